@@ -1,0 +1,52 @@
+package dev.footfall.config;
+
+import java.io.Serializable;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+
+/** An immutable set of settings. It may hold secrets, so it never prints its values. */
+public final class Settings implements Serializable {
+  public static final Settings DEFAULTS = new Settings(Map.of());
+
+  private static final long serialVersionUID = 1L;
+  private static final String KAFKA = "kafka.";
+
+  private final TreeMap<String, String> values;
+
+  public Settings(Map<String, String> values) {
+    this.values = new TreeMap<>(values);
+  }
+
+  public <T> T get(Setting<T> setting) {
+    return setting.parse(values.getOrDefault(setting.key(), setting.defaultText()));
+  }
+
+  public Map<String, String> asMap() {
+    return new TreeMap<>(values);
+  }
+
+  /** These settings, with the given ones taking precedence. */
+  public Settings with(Map<String, String> overrides) {
+    Map<String, String> merged = asMap();
+    merged.putAll(overrides);
+    return new Settings(merged);
+  }
+
+  /** The settings whose keys start with the prefix, under their whole keys. */
+  public Map<String, String> under(String prefix) {
+    return new TreeMap<>(values.subMap(prefix, prefix + Character.MAX_VALUE));
+  }
+
+  /** Kafka client properties: the {@code kafka.} settings without that prefix. */
+  public Properties kafka() {
+    Properties properties = new Properties();
+    under(KAFKA).forEach((key, value) -> properties.put(key.substring(KAFKA.length()), value));
+    return properties;
+  }
+
+  @Override
+  public String toString() {
+    return "Settings" + values.keySet();
+  }
+}

@@ -1,0 +1,91 @@
+package dev.footfall.time;
+
+import java.io.Serializable;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The event times that an aggregate covers: those inside all of its bounds. Bounds are kept in one
+ * order and without repeats, so that equal windows are equal records.
+ */
+public record TimeWindow(List<Bound> lower, List<Bound> upper) implements Serializable {
+  public static final long NEVER = Long.MAX_VALUE;
+
+  private static final Comparator<Bound> ORDER =
+      Comparator.comparingLong(Bound::length)
+          .thenComparingLong(bound -> bound.step().millis())
+          .thenComparing(Bound::after);
+
+  public static final TimeWindow LIFETIME = new TimeWindow(List.of(), List.of());
+
+  public TimeWindow {
+    lower = lower.stream().distinct().sorted(ORDER).toList();
+    // Every counted event is before NOW(), so that bound says nothing.
+    upper =
+        upper.stream()
+            .filter(bound -> bound.length() > 0 || bound.step().millis() > 1)
+            .distinct()
+            .sorted(ORDER)
+            .toList();
+  }
+
+  /** The first instant in the window at {@code now}, or Long.MIN_VALUE. */
+  public long start(long now) {
+    long start = Long.MIN_VALUE;
+    for (int i = 0; i < lower.size(); i++) {
+      start = Math.max(start, lower.get(i).edge(now));
+    }
+    return start;
+  }
+
+  /** The first instant past the upper bounds at {@code now}, or Long.MAX_VALUE. */
+  public long end(long now) {
+    long end = Long.MAX_VALUE;
+    for (int i = 0; i < upper.size(); i++) {
+      end = Math.min(end, upper.get(i).edge(now));
+    }
+    return end;
+  }
+
+  /** The start of the instant's slice: a stretch of time that no edge ever cuts. */
+  public long slice(long instant) {
+    long slice = Long.MIN_VALUE;
+    for (int i = 0; i < lower.size(); i++) {
+      slice = Math.max(slice, lower.get(i).floor(instant));
+    }
+    for (int i = 0; i < upper.size(); i++) {
+      slice = Math.max(slice, upper.get(i).floor(instant));
+    }
+    return slice;
+  }
+
+  /** The clock reading at which the instant has expired, or NEVER. */
+  public long leaves(long instant) {
+    long leaves = NEVER;
+    for (int i = 0; i < lower.size(); i++) {
+      leaves = Math.min(leaves, lower.get(i).passes(instant));
+    }
+    return leaves;
+  }
+
+  /** The clock reading from which the upper bounds let the instant in. */
+  public long enters(long instant) {
+    long enters = Long.MIN_VALUE;
+    for (int i = 0; i < upper.size(); i++) {
+      enters = Math.max(enters, upper.get(i).passes(instant));
+    }
+    return enters;
+  }
+
+  /** The bounds as SQL, or {@code lifetime}. Fingerprints hash this text, so it must not change. */
+  public String canonical() {
+    String terms =
+        Stream.concat(
+                lower.stream().map(bound -> (bound.after() ? "> " : ">= ") + bound.sql()),
+                upper.stream().map(bound -> (bound.after() ? "<= " : "< ") + bound.sql()))
+            .collect(Collectors.joining(" AND "));
+    return terms.isEmpty() ? "lifetime" : terms;
+  }
+}
