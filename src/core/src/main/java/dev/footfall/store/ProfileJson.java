@@ -1,0 +1,35 @@
+package dev.footfall.store;
+
+import dev.footfall.feature.Column;
+import dev.footfall.feature.ViewSchema;
+import dev.footfall.value.ValueText;
+import dev.footfall.value.ValueType;
+import dev.footfall.window.Profile;
+import java.time.Instant;
+
+/** A profile as one JSON object: keys by name, features by qualifier, then {@code meta:as_of}. */
+public final class ProfileJson {
+  public static final String AS_OF = "meta:as_of";
+
+  private ProfileJson() {}
+
+  /** The object on one line, with no line break at its end. */
+  public static String line(ViewSchema view, Profile profile) {
+    return ValueJson.line(
+        json -> {
+          json.writeStartObject();
+          for (int i = 0; i < view.keys().size(); i++) {
+            Column key = view.keys().get(i);
+            Object value = ValueText.parse(key.type(), profile.key().get(i));
+            ValueJson.writeField(json, key.name(), key.type(), value);
+          }
+          for (int i = 0; i < view.features().size(); i++) {
+            Column feature = view.features().get(i);
+            ValueJson.writeField(json, feature.name(), feature.type(), profile.values()[i]);
+          }
+          Instant asOf = Instant.ofEpochMilli(profile.asOf());
+          ValueJson.writeField(json, AS_OF, ValueType.INSTANT, asOf);
+          json.writeEndObject();
+        });
+  }
+}
