@@ -19,6 +19,7 @@
   </licenses>
 
   <modules>
+    <module>src/servers</module>
     <module>src/core</module>
   </modules>
 
@@ -80,6 +81,18 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.8.1</version>
+          <executions>
+            <execution>
+              <id>list-class-path</id>
+              <phase>generate-resources</phase>
+              <goals><goal>build-classpath</goal></goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <outputFile>${project.build.directory}/classpath.txt</outputFile>
+                <outputEncoding>UTF-8</outputEncoding>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>

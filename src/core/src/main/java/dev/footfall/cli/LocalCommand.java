@@ -1,0 +1,79 @@
+package dev.footfall.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.footfall.local.LocalStack;
+import dev.footfall.local.LocalStack.Running;
+import dev.footfall.local.Service;
+import java.io.PrintWriter;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code footfall local}. */
+@Command(
+    name = "local",
+    description = "Control the Kafka, HBase and Flink in $FOOTFALL_HOME (default ~/.footfall).",
+    synopsisSubcommandLabel = "COMMAND",
+    footer = {"%nExample:", "  footfall local start"})
+final class LocalCommand {
+  @Spec CommandSpec command;
+
+  static LocalStack stack(CommandSpec command) {
+    return new LocalStack(LocalStack.defaultHome(), command.commandLine().getErr()::println);
+  }
+
+  @Command(
+      description = "Start the servers that are not running.",
+      footer = {"%nExample:", "  FOOTFALL_HOME=/data/footfall footfall local start"})
+  void start() {
+    LocalStack stack = stack(command);
+    stack.start(List.of(Service.values()));
+    stack.status().forEach(server -> err().println(describe(server)));
+  }
+
+  @Command(
+      description = "List the servers that are running.",
+      footer = {"%nExample:", "  footfall local status --json"})
+  void status(@Option(names = "--json", description = "One JSON object a server.") boolean json) {
+    LocalStack stack = stack(command);
+    List<Running> running = stack.status();
+    for (Running server : running) {
+      command.commandLine().getOut().println(json ? toJson(server) : describe(server));
+    }
+    if (running.isEmpty()) {
+      err().println("Nothing is running in " + stack.home());
+    }
+  }
+
+  @Command(
+      description = "Stop the servers. Topics, tables and checkpoints are kept.",
+      footer = {"%nExample:", "  footfall local stop"})
+  void stop() {
+    LocalStack stack = stack(command);
+    String stopped = stack.stop().stream().map(Service::label).collect(joining(", "));
+    err().println(stopped.isEmpty() ? "Nothing is running in " + stack.home() : "Stopped " + stopped);
+  }
+
+  private PrintWriter err() {
+    return command.commandLine().getErr();
+  }
+
+  private static String describe(Running server) {
+    String scheme = server.service() == Service.JOBMANAGER ? "http://" : "";
+    return "%-12s pid %-8s %s127.0.0.1:%s"
+        .formatted(server.service().label(), server.pid(), scheme, server.port());
+  }
+
+  private static String toJson(Running server) {
+    return JsonNodeFactory.instance
+        .objectNode()
+        .put("name", server.service().label())
+        .put("pid", server.pid())
+        .put("port", server.port())
+        .toString();
+  }
+}

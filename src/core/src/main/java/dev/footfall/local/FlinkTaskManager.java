@@ -1,0 +1,62 @@
+package dev.footfall.local;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
+/** A Flink TaskManager. The JobManager must have its ports before this is configured. */
+final class FlinkTaskManager implements Server {
+  private static final int SLOTS = 8;
+
+  @Override
+  public String jars() {
+    return "flink";
+  }
+
+  @Override
+  public int portCount() {
+    return 1;
+  }
+
+  @Override
+  public List<String> configure(Jvm jvm, List<Integer> ports) throws IOException {
+    ServiceFolder leader = new ServiceFolder(jvm.folder().home(), Service.JOBMANAGER);
+    int leaderPort = FlinkJobManager.rpcPort(ProcessRecord.read(leader).orElseThrow().ports());
+    FlinkConfig.write(jvm.folder(), leaderPort, settings(ports.get(0)));
+    return List.of(
+        "-Xmx2g",
+        "-Xms512m",
+        "-XX:MaxDirectMemorySize=1g",
+        "org.apache.flink.runtime.taskexecutor.TaskManagerRunner",
+        "--configDir",
+        jvm.folder().conf().toString());
+  }
+
+  @Override
+  public String readyMessage() {
+    return "Successful registration at resource manager";
+  }
+
+  @Override
+  public Map<String, String> clientSettings(ServiceFolder folder, List<Integer> ports) {
+    return Map.of();
+  }
+
+  /** Flink's start scripts derive these sizes; without the scripts each must be given. */
+  private static Map<String, Object> settings(int port) {
+    return Map.ofEntries(
+        Map.entry("taskmanager.rpc.port", Integer.toString(port)),
+        Map.entry("taskmanager.numberOfTaskSlots", SLOTS),
+        Map.entry("taskmanager.cpu.cores", (double) SLOTS),
+        Map.entry("taskmanager.memory.framework.heap.size", "128m"),
+        Map.entry("taskmanager.memory.framework.off-heap.size", "128m"),
+        Map.entry("taskmanager.memory.task.heap.size", "1920m"),
+        Map.entry("taskmanager.memory.task.off-heap.size", "768m"),
+        Map.entry("taskmanager.memory.network.min", "128m"),
+        Map.entry("taskmanager.memory.network.max", "128m"),
+        Map.entry("taskmanager.memory.managed.size", "3g"),
+        Map.entry("taskmanager.memory.jvm-metaspace.size", "1g"),
+        Map.entry("taskmanager.memory.jvm-overhead.min", "256m"),
+        Map.entry("taskmanager.memory.jvm-overhead.max", "256m"));
+  }
+}

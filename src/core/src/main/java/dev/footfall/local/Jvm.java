@@ -1,0 +1,103 @@
+package dev.footfall.local;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Starts Java processes with one service's jars, configuration and logs. */
+record Jvm(ServiceFolder folder, List<Path> jars) {
+
+  /** Keeps the terminal's signals from the server, also on systems that have no setsid. */
+  private static final String DETACH =
+      "trap '' INT HUP; command -v setsid >/dev/null && exec setsid \"$@\"; exec \"$@\"";
+
+  private static final List<String> OPENED =
+      List.of(
+          "java.io",
+          "java.lang",
+          "java.lang.reflect",
+          "java.net",
+          "java.nio",
+          "java.text",
+          "java.time",
+          "java.util",
+          "java.util.concurrent",
+          "java.util.concurrent.atomic",
+          "java.util.concurrent.locks",
+          "sun.nio.ch");
+
+  /** Starts a process that outlives this one, with the stamp on its command line. */
+  Process detach(String stamp, List<String> arguments) throws IOException {
+    return start(List.of("/bin/sh", "-c", DETACH, "sh", java(), stamp), arguments);
+  }
+
+  /** Runs a tool to its end. */
+  void run(List<String> arguments) throws IOException {
+    if (start(List.of(java()), arguments).onExit().join().exitValue() != 0) {
+      throw new ServerLog(folder).failure("could not be set up");
+    }
+  }
+
+  private Process start(List<String> launcher, List<String> arguments) throws IOException {
+    List<String> command = new ArrayList<>(launcher);
+    command.add("@" + writeOptions());
+    command.addAll(arguments);
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .directory(folder.root().toFile())
+            .redirectInput(new File("/dev/null"))
+            .redirectErrorStream(true)
+            .redirectOutput(Redirect.appendTo(folder.output().toFile()));
+    // Those of the user's shell describe real clusters, or open ports.
+    builder.environment().keySet().removeIf(name -> name.matches("(FLINK|HADOOP|HBASE)_.*"));
+    builder.environment().put("FLINK_CONF_DIR", folder.conf().toString());
+    builder.environment().put("FLINK_PLUGINS_DIR", folder.home().resolve("plugins").toString());
+    return builder.start();
+  }
+
+  /** The options go in a file to keep the command line short enough for the system to report. */
+  private Path writeOptions() throws IOException {
+    try (InputStream logging = Jvm.class.getResourceAsStream("server-log4j2.properties")) {
+      Files.copy(
+          requireNonNull(logging),
+          folder.conf().resolve("log4j2.properties"),
+          StandardCopyOption.REPLACE_EXISTING);
+    }
+    List<String> options = new ArrayList<>();
+    options.add("-XX:+UseParallelGC");
+    options.add("-XX:+ExitOnOutOfMemoryError");
+    options.add("-XX:MetaspaceSize=256m");
+    options.add("-Dfile.encoding=UTF-8");
+    options.add("-Djava.net.preferIPv4Stack=true");
+    options.add("-Djava.io.tmpdir=" + folder.scratch());
+    options.add("-Dlog.file=" + folder.log());
+    OPENED.forEach(name -> options.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+    options.add("--class-path=" + classPath());
+    return Files.write(
+        folder.conf().resolve("jvm.options"), options.stream().map(Jvm::quote).toList());
+  }
+
+  private String classPath() {
+    return Stream.concat(Stream.of(folder.conf()), jars.stream())
+        .map(Path::toString)
+        .collect(joining(File.pathSeparator));
+  }
+
+  private static String quote(String option) {
+    return '"' + option.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+  }
+
+  private static String java() {
+    return Path.of(System.getProperty("java.home"), "bin", "java").toString();
+  }
+}

@@ -1,0 +1,177 @@
+package dev.footfall.local;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.stream.Collectors.joining;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** The servers of one home folder. Commands that start or stop them take turns. */
+public final class LocalStack {
+  /** A file lock keeps out other processes, but not other threads. */
+  private static final Object THREADS = new Object();
+
+  private final Path home;
+  private final Consumer<String> progress;
+
+  /**
+   * A service that runs.
+   *
+   * @param port where clients connect: the broker, ZooKeeper, Flink's REST API, or the
+   *     TaskManager's RPC
+   */
+  public record Running(Service service, long pid, int port) {}
+
+  public LocalStack(Path home, Consumer<String> progress) {
+    this.home = home.toAbsolutePath().normalize();
+    this.progress = progress;
+  }
+
+  /** {@code $FOOTFALL_HOME}, or else {@code ~/.footfall}. */
+  public static Path defaultHome() {
+    String home = System.getenv().getOrDefault("FOOTFALL_HOME", "");
+    return home.isBlank()
+        ? Path.of(System.getenv().getOrDefault("HOME", System.getProperty("user.home")), ".footfall")
+        : Path.of(home);
+  }
+
+  public Path home() {
+    return home;
+  }
+
+  /** Starts those of the services that are missing, and returns the settings that reach them. */
+  public Settings start(Collection<Service> needed) {
+    Set<Service> services = EnumSet.noneOf(Service.class);
+    services.addAll(needed);
+    if (services.contains(Service.TASKMANAGER)) {
+      services.add(Service.JOBMANAGER);
+    }
+    return services.isEmpty() ? Settings.DEFAULTS : locked(() -> startAll(processes(services)));
+  }
+
+  /** The services that run now. */
+  public List<Running> status() {
+    List<Running> running = new ArrayList<>();
+    try {
+      for (ServerProcess process : processes(List.of(Service.values()))) {
+        process
+            .running()
+            .map(record -> new Running(process.service(), record.pid(), record.ports().get(0)))
+            .ifPresent(running::add);
+      }
+    } catch (IOException e) {
+      throw unusable(e);
+    }
+    return running;
+  }
+
+  /** Stops every service, keeping its data, and returns those that ran. */
+  public List<Service> stop() {
+    return stop(List.of(Service.values()));
+  }
+
+  /** Stops the given services, keeping their data, and returns those that ran. */
+  public List<Service> stop(Collection<Service> services) {
+    return Files.exists(home) ? locked(() -> stopAll(services)) : List.of();
+  }
+
+  private Settings startAll(List<ServerProcess> processes) throws IOException {
+    launchMissing(processes);
+    Settings settings = Settings.DEFAULTS;
+    for (ServerProcess process : processes) {
+      process.awaitReady();
+      settings = settings.with(process.clientSettings());
+    }
+    return settings;
+  }
+
+  private void launchMissing(List<ServerProcess> processes) throws IOException {
+    List<ServerProcess> missing = new ArrayList<>();
+    for (ServerProcess process : processes) {
+      if (process.running().isEmpty()) {
+        missing.add(process);
+      }
+    }
+    if (!missing.isEmpty()) {
+      String names = missing.stream().map(each -> each.service().label()).collect(joining(", "));
+      progress.accept("Starting " + names + " in " + home);
+    }
+    // Kafka goes last, because its first launch waits for its storage to be formatted.
+    missing.sort(Comparator.comparing(each -> each.service() == Service.KAFKA));
+    Ports ports = new Ports();
+    for (ServerProcess process : missing) {
+      List<Integer> before = process.ports();
+      process.launch(Installation.find(), ports);
+      if (process.service() == Service.JOBMANAGER && !process.ports().equals(before)) {
+        redirectTaskManager(processes, ports);
+      }
+    }
+  }
+
+  /** A TaskManager that outlived its JobManager would look for the new one at the old port. */
+  private void redirectTaskManager(List<ServerProcess> awaited, Ports ports) throws IOException {
+    if (!stopAll(List.of(Service.TASKMANAGER)).isEmpty()) {
+      for (ServerProcess process : awaited) {
+        if (process.service() == Service.TASKMANAGER) {
+          process.launch(Installation.find(), ports);
+        }
+      }
+    }
+  }
+
+  private List<Service> stopAll(Collection<Service> services) throws IOException {
+    List<Service> stopped = new ArrayList<>();
+    for (ServerProcess process : processes(services)) {
+      if (process.running().isPresent()) {
+        process.requestStop();
+        stopped.add(process.service());
+      }
+    }
+    for (ServerProcess process : processes(stopped)) {
+      process.awaitStop();
+    }
+    return stopped;
+  }
+
+  private List<ServerProcess> processes(Collection<Service> services) {
+    return services.stream().map(each -> new ServerProcess(new ServiceFolder(home, each))).toList();
+  }
+
+  private <T> T locked(Change<T> change) {
+    synchronized (THREADS) {
+      try (FileChannel lock =
+          FileChannel.open(Files.createDirectories(home).resolve("lock"), CREATE, WRITE)) {
+        if (lock.tryLock() == null) {
+          progress.accept("Waiting for another command that is starting or stopping " + home);
+          lock.lock();
+        }
+        return change.apply();
+      } catch (IOException e) {
+        throw unusable(e);
+      }
+    }
+  }
+
+  private FootfallException unusable(IOException cause) {
+    return new FootfallException(
+        "Cannot use the local stack in %s (%s). FOOTFALL_HOME must name a folder that you can write."
+            .formatted(home, cause),
+        cause);
+  }
+
+  private interface Change<T> {
+    T apply() throws IOException;
+  }
+}

@@ -1,0 +1,58 @@
+package dev.footfall.local;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Hands out free loopback ports, never the same one twice. */
+final class Ports {
+  static final String LOOPBACK = "127.0.0.1";
+
+  // Below the range for outgoing connections, one of which could take a stopped server's port.
+  private static final int FIRST = 20_000;
+  private static final int LAST = 32_000;
+  private static final int ATTEMPTS = 1_000;
+
+  /** A process that was killed a moment ago may still hold its port. */
+  private static final Duration RELEASE = Duration.ofSeconds(2);
+
+  private final Set<Integer> given = new HashSet<>();
+
+  /** The earlier ports where they are still free, and new ones for the rest. */
+  List<Integer> choose(int count, List<Integer> earlier) throws IOException {
+    List<Integer> ports = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      ports.add(i < earlier.size() && reclaim(earlier.get(i)) ? earlier.get(i) : pick());
+    }
+    return ports;
+  }
+
+  private boolean reclaim(int port) throws IOException {
+    return given.add(port) && Polling.until(RELEASE, () -> isFree(port));
+  }
+
+  private int pick() throws IOException {
+    for (int i = 0; i < ATTEMPTS; i++) {
+      int port = ThreadLocalRandom.current().nextInt(FIRST, LAST);
+      if (given.add(port) && isFree(port)) {
+        return port;
+      }
+    }
+    throw new IOException("no port of " + LOOPBACK + " is free from " + FIRST + " to " + LAST);
+  }
+
+  private static boolean isFree(int port) {
+    try (ServerSocket socket = new ServerSocket()) {
+      socket.bind(new InetSocketAddress(LOOPBACK, port));
+      return true;
+    } catch (IOException taken) {
+      return false;
+    }
+  }
+}
