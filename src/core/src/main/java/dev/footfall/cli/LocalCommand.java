@@ -55,7 +55,9 @@ final class LocalCommand {
   void stop() {
     LocalStack stack = stack(command);
     String stopped = stack.stop().stream().map(Service::label).collect(joining(", "));
-    err().println(stopped.isEmpty() ? "Nothing is running in " + stack.home() : "Stopped " + stopped);
+    err()
+        .println(
+            stopped.isEmpty() ? "Nothing is running in " + stack.home() : "Stopped " + stopped);
   }
 
   private PrintWriter err() {

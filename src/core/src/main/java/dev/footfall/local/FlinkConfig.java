@@ -28,6 +28,7 @@ final class FlinkConfig {
     config.put("cluster.registration.refused-registration-delay", "500 ms");
     config.put("security.delegation.tokens.enabled", false);
     Files.write(
-        folder.conf().resolve("config.yaml"), YamlParserUtils.convertAndDumpYamlFromFlatMap(config));
+        folder.conf().resolve("config.yaml"),
+        YamlParserUtils.convertAndDumpYamlFromFlatMap(config));
   }
 }

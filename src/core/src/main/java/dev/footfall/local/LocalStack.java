@@ -43,7 +43,8 @@ public final class LocalStack {
   public static Path defaultHome() {
     String home = System.getenv().getOrDefault("FOOTFALL_HOME", "");
     return home.isBlank()
-        ? Path.of(System.getenv().getOrDefault("HOME", System.getProperty("user.home")), ".footfall")
+        ? Path.of(
+            System.getenv().getOrDefault("HOME", System.getProperty("user.home")), ".footfall")
         : Path.of(home);
   }
 

@@ -56,7 +56,8 @@ final class ServerProcess {
       return;
     }
     ServerLog log = new ServerLog(folder);
-    if (!Polling.until(START_LIMIT, () -> !isAlive(record) || log.contains(server.readyMessage()))) {
+    if (!Polling.until(
+        START_LIMIT, () -> !isAlive(record) || log.contains(server.readyMessage()))) {
       record.process().ifPresent(ProcessHandle::destroyForcibly);
       throw log.failure("was not ready after " + START_LIMIT.toMinutes() + " minutes");
     }
