@@ -1,0 +1,4 @@
+package dev.footfall.event;
+
+/** What became of a record. */
+public sealed interface Decoded permits EventRow, Rejection {}

@@ -1,0 +1,106 @@
+package dev.footfall.event;
+
+import dev.footfall.FootfallException;
+import dev.footfall.feature.EventTable;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The event table's options that say how records are spelled. */
+public final class EventOptions {
+  static final String HEADER = "csv.header";
+  static final String NULL_LITERAL = "csv.null-literal";
+  static final String DELIMITER = "csv.field-delimiter";
+  static final String DECIMAL_SEPARATOR = "decimal-separator";
+  static final String TIME_FORMAT = "event-time.format";
+
+  public static final Set<String> KEYS =
+      Set.of(HEADER, NULL_LITERAL, DELIMITER, DECIMAL_SEPARATOR, TIME_FORMAT);
+
+  private final EventTable table;
+
+  EventOptions(EventTable table) {
+    this.table = table;
+  }
+
+  /** Throws a {@link FootfallException} that names the first option with an unusable value. */
+  public static void check(EventTable table) {
+    EventOptions options = new EventOptions(table);
+    if (table.format() == EventTable.Format.JSON) {
+      for (String key : List.of(HEADER, NULL_LITERAL, DELIMITER)) {
+        if (table.options().containsKey(key)) {
+          throw options.invalid(key, "it needs 'format' = 'csv'");
+        }
+      }
+    }
+    options.header();
+    options.delimiter();
+    options.numbers();
+    options.eventTimes();
+  }
+
+  boolean header() {
+    return switch (table.options().getOrDefault(HEADER, "true").toLowerCase(Locale.ROOT)) {
+      case "true" -> true;
+      case "false" -> false;
+      default -> throw invalid(HEADER, "use 'true' or 'false'");
+    };
+  }
+
+  @Nullable String nullLiteral() {
+    return table.options().get(NULL_LITERAL);
+  }
+
+  Optional<Character> delimiter() {
+    String text = table.options().get(DELIMITER);
+    if (text == null) {
+      return Optional.empty();
+    } else if (text.equals("\\t")) {
+      return Optional.of('\t');
+    } else if (!text.matches("[\\p{ASCII}&&[^\\p{Alnum}\" \\r\\n\\x00]]")) {
+      throw invalid(DELIMITER, "use one punctuation mark such as ';', or '\\t' for a tab");
+    }
+    return Optional.of(text.charAt(0));
+  }
+
+  /** The delimiter of records on Kafka, whatever their file used. */
+  char recordDelimiter() {
+    return delimiter().orElse(',');
+  }
+
+  NumberSpelling numbers() {
+    String separator = table.options().get(DECIMAL_SEPARATOR);
+    if (separator == null) {
+      return NumberSpelling.UNSTATED;
+    }
+    return switch (separator) {
+      case "." -> NumberSpelling.POINT;
+      case "," -> NumberSpelling.COMMA;
+      default -> throw invalid(DECIMAL_SEPARATOR, "use '.' or ','");
+    };
+  }
+
+  TimeSpelling eventTimes() {
+    String format = table.options().get(TIME_FORMAT);
+    if (format == null) {
+      return new UsualTimes(table.zone());
+    }
+    try {
+      return EpochUnit.named(format).orElseGet(() -> new PatternTimes(format, table.zone()));
+    } catch (IllegalArgumentException e) {
+      throw invalid(
+          TIME_FORMAT,
+          e.getMessage()
+              + ". Use a pattern such as 'd/M/yyyy H:mm:ss' (M is the month, m the minute, H the"
+              + " hour of the day), or epoch-seconds, epoch-millis, epoch-micros or epoch-nanos");
+    }
+  }
+
+  private FootfallException invalid(String key, String advice) {
+    return new FootfallException(
+        "Table %s cannot have '%s' = '%s': %s."
+            .formatted(table.name(), key, table.options().get(key), advice));
+  }
+}

@@ -1,0 +1,35 @@
+package dev.footfall.event;
+
+import dev.footfall.feature.EventTable;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record that was read.
+ *
+ * @param cells the table's fields and then its computed columns; not copied
+ * @param undeclared the record's other JSON fields as one JSON object, if any are kept
+ */
+@SuppressWarnings("ArrayRecordComponent") // Expressions are evaluated over the array itself.
+public record EventRow(
+    @Nullable Object[] cells,
+    String user,
+    String type,
+    long time,
+    @Nullable String id,
+    @Nullable String undeclared)
+    implements Decoded {
+
+  /** This row of the table in its stored form. */
+  public Event toEvent(EventTable table, Position position, long arrival) {
+    Map<String, Object> values = new LinkedHashMap<>();
+    for (int i = 0; i < table.fields().size(); i++) {
+      Object cell = cells[i];
+      if (cell != null) {
+        values.put(table.fields().get(i).name(), cell);
+      }
+    }
+    return new Event(user, type, time, id, values, undeclared, position, arrival);
+  }
+}

@@ -1,0 +1,164 @@
+package dev.footfall.event;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.footfall.value.ValueType;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A parser over a record's bytes that reads JSON values as SQL values. */
+final class JsonValues implements AutoCloseable {
+  private static final int SAFE_LONG_LENGTH = 18;
+
+  private final byte[] bytes;
+  private final JsonParser parser;
+
+  JsonValues(byte[] bytes) throws IOException {
+    this.bytes = bytes;
+    this.parser = JsonSyntax.PARSERS.createParser(bytes);
+  }
+
+  /** Reads a text that is one JSON value. */
+  static @Nullable Object parse(byte[] json, Slot slot) {
+    try (JsonValues values = new JsonValues(json)) {
+      values.parser.nextToken();
+      Object value = values.read(slot.type(), slot.scalars());
+      values.requireEnd();
+      return value;
+    } catch (IOException e) {
+      throw JsonSyntax.explain(e);
+    }
+  }
+
+  JsonParser parser() {
+    return parser;
+  }
+
+  /** Reads the value that starts at the current token. */
+  @Nullable Object read(ValueType type, Scalars scalars) throws IOException {
+    return switch (parser.currentToken()) {
+      case VALUE_NULL -> null;
+      case VALUE_STRING -> scalars.fromText(wellFormed(parser.getText()), type);
+      case VALUE_NUMBER_INT -> integer(type, scalars);
+      case VALUE_NUMBER_FLOAT -> scalars.fromNumber(parser.getText(), type);
+      case START_ARRAY, START_OBJECT -> structure(type, scalars);
+      default -> scalars.fromText(parser.getText(), type);
+    };
+  }
+
+  /** Where the current token starts. */
+  int start() {
+    return (int) parser.currentTokenLocation().getByteOffset();
+  }
+
+  /** Passes over the value at the current token, and gives the offset just after it. */
+  int skip() throws IOException {
+    parser.skipChildren();
+    parser.finishToken();
+    return (int) parser.currentLocation().getByteOffset();
+  }
+
+  /** Passes over the value at the current token, and gives it as it was written. */
+  byte[] verbatim() throws IOException {
+    int start = start();
+    return Arrays.copyOfRange(bytes, start, skip());
+  }
+
+  String text(int start, int end) {
+    return new String(bytes, start, end - start, UTF_8);
+  }
+
+  void requireEnd() throws IOException {
+    if (parser.nextToken() != null) {
+      throw new BadRecord(Reason.MALFORMED, "more follows the JSON value; send one a record");
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    parser.close();
+  }
+
+  private @Nullable Object integer(ValueType type, Scalars scalars) throws IOException {
+    boolean direct = type.integral() || type.kind() == ValueType.Kind.TIMESTAMP_LTZ;
+    return direct && parser.getTextLength() <= SAFE_LONG_LENGTH
+        ? scalars.fromLong(parser.getLongValue(), type)
+        : scalars.fromNumber(parser.getText(), type);
+  }
+
+  private Object structure(ValueType type, Scalars scalars) throws IOException {
+    boolean array = parser.currentToken() == JsonToken.START_ARRAY;
+    if (array && type.kind() == ValueType.Kind.ARRAY) {
+      return array(type, scalars);
+    } else if (!array && type.kind() == ValueType.Kind.MAP) {
+      return map(type, scalars);
+    } else if (!array && type.kind() == ValueType.Kind.ROW) {
+      return row(type, scalars);
+    }
+    String json = text(start(), skip());
+    if (type.kind() != ValueType.Kind.STRING) {
+      throw BadRecord.wrongType(json, "is not " + type);
+    }
+    return json;
+  }
+
+  private Object array(ValueType type, Scalars scalars) throws IOException {
+    List<@Nullable Object> elements = new ArrayList<>();
+    while (parser.nextToken() != JsonToken.END_ARRAY) {
+      elements.add(read(type.child(0), scalars));
+    }
+    return elements;
+  }
+
+  private Object map(ValueType type, Scalars scalars) throws IOException {
+    Map<Object, @Nullable Object> entries = new LinkedHashMap<>();
+    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+      Object key = scalars.fromText(wellFormed(name), type.child(0));
+      if (key == null) {
+        throw BadRecord.wrongType(name, "is not a key of " + type);
+      }
+      parser.nextToken();
+      entries.put(key, read(type.child(1), scalars));
+    }
+    return entries;
+  }
+
+  private Object row(ValueType type, Scalars scalars) throws IOException {
+    @Nullable Object[] fields = new Object[type.names().size()];
+    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+      int index = type.names().indexOf(name);
+      for (int i = 0; index < 0 && i < fields.length; i++) {
+        if (fields[i] == null && type.names().get(i).equalsIgnoreCase(name)) {
+          index = i;
+        }
+      }
+      parser.nextToken();
+      if (index < 0) {
+        parser.skipChildren();
+      } else {
+        fields[index] = read(type.child(index), scalars);
+      }
+    }
+    return Arrays.asList(fields);
+  }
+
+  /** An escape can spell half a character, which would be stored as a question mark. */
+  private static String wellFormed(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))) {
+        if (!UTF_8.newEncoder().canEncode(text)) {
+          throw new BadRecord(Reason.MALFORMED, "the text has half of a surrogate pair");
+        }
+        break;
+      }
+    }
+    return text;
+  }
+}

@@ -1,0 +1,30 @@
+package dev.footfall.event;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record as it travels through Kafka.
+ *
+ * @param value a JSON object, or CSV cells in the declared order; null for a tombstone
+ * @param origin {@code file:line}, if it came from a file
+ * @param fault why it could not be read from that file, as {@code reason code: detail}
+ */
+@SuppressWarnings("ArrayRecordComponent") // The bytes pass through to Kafka without a copy.
+public record RawRecord(byte @Nullable [] value, @Nullable String origin, @Nullable String fault) {
+
+  public static RawRecord of(byte @Nullable [] value) {
+    return new RawRecord(value, null, null);
+  }
+
+  /** This record marked as rejected, keeping no more than the given number of its bytes. */
+  public RawRecord marked(Rejection rejection, int keptBytes) {
+    byte[] kept =
+        value == null || value.length <= keptBytes ? value : Arrays.copyOf(value, keptBytes);
+    return new RawRecord(kept, origin, rejection.asFault());
+  }
+
+  RawRecord marked(Rejection rejection) {
+    return marked(rejection, Limits.RECORD_BYTES);
+  }
+}
