@@ -79,8 +79,8 @@ final class HbaseServer implements Server {
 
   private static void setPace(Configuration site) {
     // Sessions must outlast a laptop's sleep: the servers abort when theirs expire.
-    site.setInt("hbase.zookeeper.property.tickTime", 100_000_000);
-    site.setInt("zookeeper.session.timeout.localHBaseCluster", 2_000_000_000);
+    site.setInt("hbase.zookeeper.property.tickTime", 36_000_000);
+    site.setInt("zookeeper.session.timeout.localHBaseCluster", 720_000_000);
     // There is only one region server to wait for.
     site.setInt("hbase.master.wait.on.regionservers.mintostart", 1);
     site.setInt("hbase.master.wait.on.regionservers.maxtostart", 1);
