@@ -3,18 +3,31 @@ package dev.footfall.aggregate;
 import dev.footfall.time.TimeWindow;
 import dev.footfall.value.ValueType;
 import java.util.List;
+import java.util.function.Function;
 
 /**
  * The register of aggregates. A constant's name is its SQL name, except that {@code COUNT_DISTINCT}
  * is written {@code COUNT(DISTINCT x)}. Fingerprints hash these names, so they must not change.
  */
 public enum AggregateFunction {
-  COUNT,
-  COUNT_DISTINCT,
-  SUM,
-  AVG,
-  MIN,
-  MAX;
+  COUNT(call -> new Count()),
+  COUNT_DISTINCT(call -> new CountDistinct()),
+  SUM(Sum::total),
+  AVG(Sum::average),
+  MIN(Extreme::least),
+  MAX(Extreme::greatest);
+
+  @SuppressWarnings("ImmutableEnumChecker")
+  private final Function<AggregateCall, Aggregate> factory;
+
+  AggregateFunction(Function<AggregateCall, Aggregate> factory) {
+    this.factory = factory;
+  }
+
+  /** A new, empty instance for the call. */
+  public Aggregate create(AggregateCall call) {
+    return factory.apply(call);
+  }
 
   /** Whether Flink has this function, and so gives its result type. Otherwise we declare it. */
   public boolean builtIn() {

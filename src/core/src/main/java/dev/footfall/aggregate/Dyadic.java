@@ -1,0 +1,72 @@
+package dev.footfall.aggregate;
+
+import dev.footfall.value.ByteReader;
+import dev.footfall.value.ByteWriter;
+import java.math.BigInteger;
+
+/**
+ * The exact number {@code mantissa * 2^exponent}. Every integer and finite double is one, and so
+ * are their sums and products, which is why no total here drifts or depends on order.
+ */
+record Dyadic(BigInteger mantissa, long exponent) {
+  static final Dyadic ZERO = of(0L);
+
+  private static final int FRACTION_BITS = 52;
+
+  static Dyadic of(long value) {
+    return new Dyadic(BigInteger.valueOf(value), 0);
+  }
+
+  static Dyadic of(double finite) {
+    if (finite == 0) {
+      return ZERO;
+    }
+    int exponent = Math.max(Math.getExponent(finite), Double.MIN_EXPONENT) - FRACTION_BITS;
+    long mantissa = (long) Math.scalb(finite, -exponent);
+    int zeros = Long.numberOfTrailingZeros(mantissa);
+    return new Dyadic(BigInteger.valueOf(mantissa >> zeros), exponent + (long) zeros);
+  }
+
+  static Dyadic read(ByteReader in) {
+    return new Dyadic(new BigInteger(in.readSized()), in.readOrdered());
+  }
+
+  void write(ByteWriter out) {
+    out.writeSized(mantissa.toByteArray()).writeOrdered(exponent);
+  }
+
+  boolean isZero() {
+    return mantissa.signum() == 0;
+  }
+
+  Dyadic plus(Dyadic other) {
+    if (isZero() || other.isZero()) {
+      return isZero() ? other : this;
+    }
+    long common = Math.min(exponent, other.exponent);
+    return new Dyadic(mantissaAt(common).add(other.mantissaAt(common)), common);
+  }
+
+  Dyadic negated() {
+    return new Dyadic(mantissa.negate(), exponent);
+  }
+
+  /** The value, which must be whole. */
+  BigInteger toInteger() {
+    return mantissaAt(0);
+  }
+
+  /** The nearest double. */
+  double toDouble() {
+    // Keeps the leading bits, and in the last of them whether any that were cut off is set.
+    int cut = Math.max(0, mantissa.bitLength() - (Long.SIZE - 2));
+    long leading = mantissa.shiftRight(cut).longValue();
+    boolean inexact = cut > 0 && mantissa.getLowestSetBit() < cut;
+    long scale = Math.max(Short.MIN_VALUE, Math.min(Short.MAX_VALUE, exponent + cut));
+    return Math.scalb((double) (inexact ? leading | 1 : leading), (int) scale);
+  }
+
+  private BigInteger mantissaAt(long lowerExponent) {
+    return mantissa.shiftLeft(Math.toIntExact(exponent - lowerExponent));
+  }
+}

@@ -1,0 +1,118 @@
+package dev.footfall.window;
+
+import dev.footfall.aggregate.AggregateCall;
+import dev.footfall.aggregate.Fold;
+import dev.footfall.feature.Measure;
+import dev.footfall.time.TimeWindow;
+import dev.footfall.value.ByteReader;
+import dev.footfall.value.ByteWriter;
+import dev.footfall.window.page.PageCache;
+import dev.footfall.window.page.Summary;
+import dev.footfall.window.page.TreeReader;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Fold}'s one tree: a partial result for each slice that holds events. */
+final class FoldState extends MeasureState {
+  private record Merge(Fold fold, AggregateCall call) implements Summary {
+    @Override
+    public void entry(ByteReader value) {
+      fold.merge(value);
+    }
+
+    @Override
+    public void run(ByteReader summary) {
+      fold.merge(summary);
+    }
+
+    @Override
+    public void write(ByteWriter out) {
+      fold.write(out);
+    }
+
+    @Override
+    public Summary fresh() {
+      return new Merge((Fold) call.function().create(call), call);
+    }
+  }
+
+  private final Fold fold;
+  private final Merge merge;
+
+  /** Whether slices enter the window and never leave, so that those inside can become one. */
+  private final boolean gathers;
+
+  FoldState(Fold fold, Measure measure, int tree, PageCache pages) {
+    super(measure.window(), tree, pages);
+    this.fold = fold;
+    merge = new Merge(fold, measure.call());
+    gathers =
+        window.lower().isEmpty() && !window.upper().isEmpty() && fold.slice(0) == Long.MIN_VALUE;
+  }
+
+  @Override
+  int trees() {
+    return 1;
+  }
+
+  @Override
+  void add(KeyState state, long time, byte[] arguments) {
+    load(state, Math.max(window.slice(time), fold.slice(time)));
+    fold.add(time, bytes.wrap(arguments));
+    save();
+  }
+
+  @Override
+  long settle(KeyState state) {
+    if (state.root().length(timeline) == 0) {
+      return TimeWindow.NEVER;
+    }
+    if (gathers) {
+      gather(state);
+    }
+    long next = expire(state);
+    return state.root().length(timeline) == 0 ? next : Math.min(next, fold.nextChange(state.asOf));
+  }
+
+  @Override
+  @Nullable Object result(KeyState state) {
+    fold.clear();
+    ByteWriter from =
+        window.upper().isEmpty() ? null : SliceKey.before(window.end(state.asOf), key);
+    reader.summarize(state, timeline, from, merge);
+    return fold.result(state.asOf);
+  }
+
+  @Override
+  void expired(KeyState state, TreeReader.Entry entry) {
+    // The result is merged afresh from the slices that remain.
+  }
+
+  private void gather(KeyState state) {
+    List<TreeReader.Entry> inside;
+    do {
+      inside = reader.scan(state, timeline, SliceKey.before(window.end(state.asOf), key), BATCH);
+      for (TreeReader.Entry entry : inside) {
+        if (SliceKey.read(bytes.wrap(entry.key())) != SliceKey.OLDEST) {
+          remove(state, entry);
+          load(state, SliceKey.OLDEST);
+          fold.merge(bytes.wrap(entry.value()));
+          save();
+        }
+      }
+    } while (inside.size() == BATCH);
+  }
+
+  private void load(KeyState state, long slice) {
+    ByteReader partial = writer.find(state, timeline, SliceKey.write(slice, key));
+    fold.clear();
+    if (partial != null) {
+      fold.merge(partial);
+    }
+  }
+
+  private void save() {
+    fold.write(value.clear());
+    writer.put(key, value);
+  }
+}

@@ -1,0 +1,52 @@
+package dev.footfall.window;
+
+import dev.footfall.window.page.Book;
+import dev.footfall.window.page.Sheet;
+import org.jspecify.annotations.Nullable;
+
+/** One key in memory. {@link KeyFormat} says which fields are stored. */
+final class KeyState extends Book {
+  static final long NO_TIMER = -1;
+
+  /** The key's instant T. */
+  long asOf = Long.MIN_VALUE;
+
+  /** The instant at which the key was last settled. */
+  long settledAt = Long.MIN_VALUE;
+
+  /** With {@link #timer}, the name of the key's timer. */
+  long due;
+
+  long timer = NO_TIMER;
+
+  /** The attempt that last wrote the row whole, and the wall time at which it did. */
+  long wholeBy;
+
+  long wholeAt;
+
+  /** The features as this attempt last wrote them. */
+  @Nullable Object @Nullable [] written;
+
+  /** Whether the key has changes that are not yet settled and written. */
+  boolean pending;
+
+  /** The wall time at which it became pending or, if it is not, at which it was last written. */
+  long since;
+
+  boolean stored;
+  boolean dirty;
+  int weight;
+  int writtenWeight;
+
+  KeyState(String key, Sheet root, long lastPage) {
+    super(key, root, lastPage);
+  }
+
+  /** Moves T, unless that would be back. A new key starts out settled there. */
+  void moveTo(long instant) {
+    asOf = Math.max(asOf, instant);
+    if (settledAt == Long.MIN_VALUE) {
+      settledAt = asOf;
+    }
+  }
+}

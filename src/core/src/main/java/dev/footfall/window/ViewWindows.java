@@ -1,0 +1,229 @@
+package dev.footfall.window;
+
+import dev.footfall.feature.View;
+import dev.footfall.time.TimeWindow;
+import dev.footfall.window.page.PageCache;
+import dev.footfall.window.page.PageStore;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.function.LongSupplier;
+
+/**
+ * The windows of one view, for the keys of some shards, in one thread.
+ *
+ * <p>An event changes its key's trees at once and leaves the key <em>pending</em>. The caller says
+ * when pending keys are settled and written, so that many events can share one write, and drives
+ * expiry in small steps, so that it can attend to events and checkpoints in between. The store is
+ * complete only after {@link #flush}.
+ */
+public final class ViewWindows {
+  private static final int STEP = 32;
+  private static final int MOST_PENDING = 20_000;
+
+  /** Where rows go. */
+  public interface Output {
+    /** Takes a row, of whose values {@code failures} are NULL because they could not be had. */
+    void write(Profile profile, int failures);
+  }
+
+  private final WindowOptions options;
+  private final LongSupplier wall;
+  private final PageCache pages;
+  private final ViewMeasures measures;
+  private final KeyCache keys;
+  private final Timers timers;
+  private final RowWriter rows;
+  private final ArrayDeque<KeyState> pending = new ArrayDeque<>();
+  private long clock = Long.MIN_VALUE;
+
+  public ViewWindows(View view, Slots slots, WindowOptions options, Host host) {
+    this.options = options;
+    wall = host.wall();
+    pages = new PageCache(host.store(), options.pageBytes(), this::pageAllowance);
+    measures = new ViewMeasures(view, slots, pages);
+    keys = new KeyCache(host.store(), measures.format());
+    timers = new Timers(host.store(), host.shards(), pages);
+    Derivation derivation = measures.derivation(view, host.userCode());
+    rows = new RowWriter(view, derivation, options.refreshMillis(), host.output());
+  }
+
+  /** What the windows need from whatever runs them. */
+  public record Host(
+      PageStore store, Shards shards, LongSupplier wall, ClassLoader userCode, Output output) {}
+
+  public long clock() {
+    return clock;
+  }
+
+  /** Moves the clock, unless that would be back. Nothing expires before {@link #expire}. */
+  public void advance(long instant) {
+    clock = Math.max(clock, instant);
+  }
+
+  /**
+   * Counts an event.
+   *
+   * @param pauseMillis if the key has not been written for this long, it is written at once
+   */
+  public void add(Contribution event, long pauseMillis) {
+    KeyState state = open(event.key());
+    state.moveTo(Math.max(clock, event.time() + 1));
+    measures.add(state, event);
+    keys.weigh(state);
+    if (!state.pending) {
+      long now = wall.getAsLong();
+      if (now - state.since >= pauseMillis) {
+        settle(state);
+      } else {
+        state.pending = true;
+        state.since = now;
+        pending.add(state);
+      }
+    }
+    trim();
+  }
+
+  /** Writes some keys that have been pending since the wall time. Returns whether more are. */
+  public boolean writePending(long since) {
+    for (int i = 0; i < STEP; i++) {
+      KeyState state = pending.peek();
+      if (state == null || (state.pending && state.since > since)) {
+        return false;
+      }
+      writeNextPending();
+    }
+    return true;
+  }
+
+  /** Writes some keys whose values change by the instant. Returns whether there may be more. */
+  public boolean expire(long instant) {
+    List<Timers.Timer> due = timers.due(Math.min(instant, clock), STEP);
+    for (Timers.Timer timer : due) {
+      settle(open(timer.key()));
+      trim();
+    }
+    return !due.isEmpty();
+  }
+
+  /** Writes the key's row whole, with the values over no events if it has no state. */
+  public void rewrite(String key) {
+    KeyState state = open(key);
+    if (state.asOf == Long.MIN_VALUE && clock == Long.MIN_VALUE) {
+      keys.delete(state);
+      return;
+    }
+    state.written = null;
+    settle(state);
+    trim();
+  }
+
+  /**
+   * Starts a pass over all keys that writes whole the rows that are aging.
+   *
+   * @param everyRow whether to write also all that this attempt has not yet written whole
+   */
+  public Sweep sweep(boolean everyRow) {
+    return new Sweep(
+        timers,
+        key -> {
+          KeyState state = open(key);
+          if (rows.isAging(state, wall.getAsLong()) || (everyRow && !rows.wroteWhole(state))) {
+            settle(state);
+          }
+          trim();
+        });
+  }
+
+  /** Writes each key's row as of the clock. This ends a run that is not live. */
+  public void writeAll() {
+    writeAllPending();
+    Sweep sweep =
+        new Sweep(
+            timers,
+            key -> {
+              KeyState state = open(key);
+              settle(state);
+              rows.write(state, wall.getAsLong());
+              keys.weigh(state);
+              trim();
+            });
+    sweep.finish();
+  }
+
+  /** Writes all pending keys, and then all that is cached to the store. */
+  public void flush() {
+    writeAllPending();
+    keys.flush();
+    timers.flush();
+    pages.flush();
+  }
+
+  public void writeAllPending() {
+    while (!pending.isEmpty()) {
+      writeNextPending();
+    }
+  }
+
+  private void writeNextPending() {
+    KeyState state = pending.remove();
+    if (state.pending) {
+      settle(state);
+    }
+  }
+
+  private KeyState open(String key) {
+    KeyState state = keys.cached(key);
+    if (state == null) {
+      state = keys.load(key);
+      if (options.live()) {
+        rows.recall(state);
+      }
+      keys.weigh(state);
+    }
+    return state;
+  }
+
+  private void settle(KeyState state) {
+    state.moveTo(clock);
+    long next = measures.settle(state);
+    state.pending = false;
+    state.dirty = true;
+    if (!options.live()) {
+      timers.set(state, TimeWindow.NEVER);
+      return;
+    }
+    state.since = wall.getAsLong();
+    rows.write(state, state.since);
+    if (state.root().isEmpty() && state.asOf <= clock) {
+      timers.cancel(state);
+      keys.delete(state);
+    } else {
+      // An empty key stays until the clock reaches its T, so that its next T cannot be earlier.
+      timers.set(state, state.root().isEmpty() ? state.asOf : next);
+      keys.weigh(state);
+    }
+  }
+
+  /** Keys and pages may each take what the other leaves, and at least half. */
+  private long pageAllowance() {
+    return Math.max(options.cacheBytes() / 2, options.cacheBytes() - keys.weight());
+  }
+
+  private void trim() {
+    if (pending.size() > MOST_PENDING) {
+      writeNextPending();
+    }
+    pages.trim();
+    while (keys.weight() + pages.weight() > options.cacheBytes()) {
+      KeyState eldest = keys.eldest();
+      if (eldest == null) {
+        return;
+      }
+      if (eldest.pending) {
+        settle(eldest);
+        pages.trim();
+      }
+      keys.evict(eldest);
+    }
+  }
+}
