@@ -1,0 +1,147 @@
+package dev.footfall.sql;
+
+import dev.footfall.FootfallException;
+import dev.footfall.feature.Column;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.EventTable;
+import dev.footfall.feature.View;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.sql.parser.ddl.SqlCreateFunction;
+import org.apache.flink.sql.parser.ddl.SqlCreateTable;
+import org.apache.flink.sql.parser.ddl.SqlCreateView;
+import org.apache.flink.sql.parser.ddl.SqlSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compiles definitions files. A mistake in one is a {@link FootfallException} of the form {@code
+ * features.sql:12: cause}.
+ */
+public final class DefinitionCompiler {
+  private final FileSettings settings;
+  private final UserFunctions functions;
+  private final Session session;
+  private final Relations relations = new Relations();
+  private final List<View> views = new ArrayList<>();
+  private @Nullable EventTable events;
+
+  private DefinitionCompiler(FileSettings settings, String fileName, ClassLoader userCode) {
+    this.settings = settings;
+    this.functions = new UserFunctions(userCode);
+    Planner planner = new Planner(settings.zone(), userCode);
+    this.session =
+        new Session(
+            settings.zone(), planner, new Scalars(planner, functions), new Warnings(fileName));
+  }
+
+  /** Compiles a UTF-8 file, whose functions are on the thread's context class path. */
+  public static Definitions compile(Path file) {
+    return compile(read(file), file.toString(), Thread.currentThread().getContextClassLoader());
+  }
+
+  /**
+   * Compiles the text of a file.
+   *
+   * @param fileName what messages call the file
+   * @param userCode loads the classes that CREATE FUNCTION names
+   */
+  public static Definitions compile(String text, String fileName, ClassLoader userCode) {
+    try {
+      List<Statement> statements = Script.parse(text);
+      DefinitionCompiler compiler =
+          new DefinitionCompiler(FileSettings.of(statements), fileName, userCode);
+      statements.forEach(compiler::add);
+      return compiler.finish(text);
+    } catch (Mistake mistake) {
+      throw new FootfallException(mistake.describe(fileName), mistake);
+    }
+  }
+
+  private static String read(Path file) {
+    try {
+      return Files.readString(file);
+    } catch (NoSuchFileException missing) {
+      throw new FootfallException(file + ": there is no such file", missing);
+    } catch (CharacterCodingException undecodable) {
+      throw new FootfallException(
+          file + ": the file is not UTF-8 text; save it as UTF-8", undecodable);
+    } catch (IOException unreadable) {
+      throw new FootfallException(file + ": the file cannot be read: " + unreadable, unreadable);
+    }
+  }
+
+  private void add(Statement statement) {
+    if (statement.tree() instanceof SqlCreateTable table) {
+      addTable(statement, table);
+    } else if (statement.tree() instanceof SqlCreateView view) {
+      addView(statement, view);
+    } else if (statement.tree() instanceof SqlCreateFunction function) {
+      functions.declare(statement, function);
+      session.planner().declare(statement);
+    } else if (!(statement.tree() instanceof SqlSet)) {
+      throw new Mistake(
+          statement.line(),
+          "a definitions file holds only SET, CREATE TABLE, CREATE VIEW and CREATE FUNCTION;"
+              + " to store a query, write CREATE VIEW user_profile AS SELECT ...");
+    }
+  }
+
+  private void addTable(Statement statement, SqlCreateTable table) {
+    if (events != null) {
+      throw new Mistake(
+          statement.line(),
+          "a file has one event table, and this one has %s already. Each view makes its own HBase table"
+              .formatted(events.name()));
+    }
+    events =
+        new TableCompiler(statement, table, session.planner(), session.eventRow())
+            .compile(settings.zone());
+    relations.add(
+        table.getTableName(), Relation.of(events.columns().stream().map(Column::name).toList()));
+  }
+
+  private void addView(Statement statement, SqlCreateView view) {
+    if (events == null) {
+      throw new Mistake(
+          statement.line(), "declare the event table, with CREATE TABLE, above the views");
+    }
+    Unsupported.check(view.getQuery());
+    Relation query = relations.flatten(view.getQuery()).renamed(view.getFieldList().getList());
+    relations.add(view.getViewName(), query);
+    // Our refusals say more than Flink's would, so they come first.
+    if (!view.isTemporary()) {
+      try {
+        views.add(new ViewCompiler(session, query).compile(view.getViewName()));
+      } catch (FlinkRefusal inPart) {
+        throw withExactLine(inPart, statement);
+      }
+    }
+    session.planner().declare(statement);
+  }
+
+  /** Flink places a mistake exactly only when it sees the statement as it was written. */
+  private Mistake withExactLine(FlinkRefusal inPart, Statement statement) {
+    try {
+      session.planner().declare(statement);
+      return inPart;
+    } catch (FlinkRefusal inWhole) {
+      return inWhole.line() > statement.line() ? inWhole : inPart;
+    }
+  }
+
+  private Definitions finish(String source) {
+    if (events == null) {
+      throw new Mistake(0, "the file has no event table; declare one with CREATE TABLE");
+    } else if (views.isEmpty()) {
+      throw new Mistake(
+          0,
+          "the file has no stored view; add CREATE VIEW user_profile AS SELECT ... GROUP BY user_id");
+    }
+    return new Definitions(source, settings.pipeline(), events, views, session.warnings().all());
+  }
+}

@@ -1,0 +1,78 @@
+package dev.footfall.sql;
+
+import dev.footfall.value.ValueType;
+import dev.footfall.value.ValueType.Kind;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+
+/** Converts between Flink's types and ours, which know neither NOT NULL nor a text's length. */
+public final class FlinkTypes {
+  private FlinkTypes() {}
+
+  /** Throws IllegalArgumentException, with a message for users, for a type that we lack. */
+  public static ValueType fromFlink(LogicalType type) {
+    return switch (type.getTypeRoot()) {
+      case BOOLEAN -> ValueType.BOOLEAN;
+      case TINYINT -> ValueType.of(Kind.TINYINT);
+      case SMALLINT -> ValueType.of(Kind.SMALLINT);
+      case INTEGER -> ValueType.INT;
+      case BIGINT -> ValueType.BIGINT;
+      case FLOAT -> ValueType.of(Kind.FLOAT);
+      case DOUBLE -> ValueType.DOUBLE;
+      case DECIMAL ->
+          ValueType.decimal(LogicalTypeChecks.getPrecision(type), LogicalTypeChecks.getScale(type));
+      case CHAR, VARCHAR -> ValueType.STRING;
+      case DATE -> ValueType.of(Kind.DATE);
+      case TIME_WITHOUT_TIME_ZONE -> time(Kind.TIME, type);
+      case TIMESTAMP_WITHOUT_TIME_ZONE -> time(Kind.TIMESTAMP, type);
+      case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> time(Kind.TIMESTAMP_LTZ, type);
+      case ARRAY -> ValueType.array(children(type).get(0));
+      case MAP -> ValueType.map(children(type).get(0), children(type).get(1));
+      case ROW -> ValueType.row(LogicalTypeChecks.getFieldNames(type), children(type));
+      default ->
+          throw new IllegalArgumentException(
+              "the type "
+                  + type.copy(true).asSummaryString()
+                  + " cannot be kept; use a number, STRING, BOOLEAN, a date or time,"
+                  + " or an ARRAY, MAP or ROW of those");
+    };
+  }
+
+  /** The nullable Flink type, with Flink's default class for its values. */
+  public static DataType toFlink(ValueType type) {
+    return switch (type.kind()) {
+      case BOOLEAN -> DataTypes.BOOLEAN();
+      case TINYINT -> DataTypes.TINYINT();
+      case SMALLINT -> DataTypes.SMALLINT();
+      case INT -> DataTypes.INT();
+      case BIGINT -> DataTypes.BIGINT();
+      case FLOAT -> DataTypes.FLOAT();
+      case DOUBLE -> DataTypes.DOUBLE();
+      case DECIMAL -> DataTypes.DECIMAL(type.precision(), type.scale());
+      case STRING -> DataTypes.STRING();
+      case DATE -> DataTypes.DATE();
+      case TIME -> DataTypes.TIME(type.precision());
+      case TIMESTAMP -> DataTypes.TIMESTAMP(type.precision());
+      case TIMESTAMP_LTZ -> DataTypes.TIMESTAMP_LTZ(type.precision());
+      case ARRAY -> DataTypes.ARRAY(toFlink(type.child(0)));
+      case MAP -> DataTypes.MAP(toFlink(type.child(0)), toFlink(type.child(1)));
+      case ROW ->
+          DataTypes.ROW(
+              IntStream.range(0, type.names().size())
+                  .mapToObj(i -> DataTypes.FIELD(type.names().get(i), toFlink(type.child(i))))
+                  .toList());
+    };
+  }
+
+  private static ValueType time(Kind kind, LogicalType type) {
+    return ValueType.of(kind, LogicalTypeChecks.getPrecision(type), 0);
+  }
+
+  private static List<ValueType> children(LogicalType type) {
+    return type.getChildren().stream().map(FlinkTypes::fromFlink).toList();
+  }
+}

@@ -1,0 +1,93 @@
+package dev.footfall.sql;
+
+import dev.footfall.feature.Expression;
+import dev.footfall.feature.Feature;
+import dev.footfall.feature.Measure;
+import dev.footfall.feature.NamedExpression;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlNode;
+
+/** A view's keys and measures. It gains measures as features over it are compiled. */
+final class GroupRow {
+  private static final Set<String> OTHER_FLINK_AGGREGATES =
+      Set.of(
+          "ARRAY_AGG",
+          "COLLECT",
+          "JSON_ARRAYAGG",
+          "JSON_OBJECTAGG",
+          "LISTAGG",
+          "STDDEV",
+          "VARIANCE");
+
+  private final List<String> keys;
+  private final Scalars eventRow;
+  private final Scalars cells;
+  private final MeasureCompiler compiler;
+  private final List<Measure> measures = new ArrayList<>();
+
+  GroupRow(List<NamedExpression> keys, Scalars eventRow, MeasureCompiler compiler) {
+    this.keys = keys.stream().map(key -> key.value().canonical()).toList();
+    this.eventRow = eventRow;
+    this.cells = eventRow.overNewRow();
+    this.compiler = compiler;
+    for (int i = 0; i < keys.size(); i++) {
+      cells.add("key" + i, keys.get(i).value().type(), "key(" + i + ")");
+    }
+  }
+
+  List<Measure> measures() {
+    return measures;
+  }
+
+  Feature feature(String qualifier, SqlNode expression) {
+    SortedSet<Integer> read = new TreeSet<>();
+    Expression value = cells.compile(Trees.rewrite(expression, node -> cellFor(node, read)));
+    return new Feature(
+        qualifier,
+        value,
+        List.copyOf(read),
+        SqlText.readable(expression),
+        CanonicalForm.fingerprint(compiler.grouping(), value.canonical()));
+  }
+
+  private Optional<SqlNode> cellFor(SqlNode node, Set<Integer> read) {
+    if (Aggregates.isCall(node)) {
+      int place = placeOf(compiler.compile((SqlCall) node));
+      read.add(place);
+      return Optional.of(new SqlIdentifier("measure" + place, node.getParserPosition()));
+    } else if (OTHER_FLINK_AGGREGATES.stream().anyMatch(Trees.name(node)::startsWith)) {
+      throw Aggregates.unknown(node);
+    } else if (!(node instanceof SqlCall || node instanceof SqlIdentifier)
+        || Aggregates.firstIn(node).isPresent()) {
+      return Optional.empty();
+    }
+    int key = keys.indexOf(eventRow.canonical(node));
+    if (key >= 0) {
+      return Optional.of(new SqlIdentifier("key" + key, node.getParserPosition()));
+    } else if (node instanceof SqlIdentifier column) {
+      throw new Mistake(
+          column,
+          "'%1$s' is neither in the GROUP BY nor inside one of Footfall's aggregates; group by it, or write LAST_VALUE(%1$s)"
+              .formatted(column));
+    }
+    return Optional.empty();
+  }
+
+  private int placeOf(Measure measure) {
+    int place = measures.stream().map(Measure::fingerprint).toList().indexOf(measure.fingerprint());
+    if (place < 0) {
+      place = measures.size();
+      measures.add(measure);
+      cells.add(
+          "measure" + place, measure.call().resultType(), "measure(" + measure.fingerprint() + ")");
+    }
+    return place;
+  }
+}

@@ -1,0 +1,92 @@
+package dev.footfall.sql;
+
+import dev.footfall.feature.ColumnReference;
+import dev.footfall.feature.Expression;
+import dev.footfall.value.ValueType;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.util.SerializedValue;
+
+/** Compiles scalar expressions over one kind of row, each distinct text once. */
+final class Scalars {
+  private final Planner planner;
+  private final UserFunctions functions;
+  private final Map<String, ColumnReference> cells = new HashMap<>();
+  private final Map<String, Expression> compiled = new HashMap<>();
+
+  Scalars(Planner planner, UserFunctions functions) {
+    this.planner = planner;
+    this.functions = functions;
+  }
+
+  /** A compiler for another kind of row, with no cells yet. */
+  Scalars overNewRow() {
+    return new Scalars(planner, functions);
+  }
+
+  /** Appends a cell to the row. */
+  void add(String name, ValueType type, String canonical) {
+    cells.put(name, new ColumnReference(cells.size(), type, canonical));
+  }
+
+  ColumnReference cell(String name) {
+    return Objects.requireNonNull(cells.get(name), name);
+  }
+
+  String canonical(SqlNode expression) {
+    return new CanonicalForm(name -> cell(name).canonical(), functions).of(expression);
+  }
+
+  /** Every identifier in the expression must be the name of a cell. */
+  Expression compile(SqlNode expression) {
+    if (expression instanceof SqlIdentifier name) {
+      return cell(name.getSimple());
+    }
+    Determinism.require(expression);
+    return compiled.computeIfAbsent(SqlText.exact(expression), sql -> generate(expression, sql));
+  }
+
+  Expression condition(SqlNode expression) {
+    Expression condition = compile(expression);
+    if (!condition.type().equals(ValueType.BOOLEAN)) {
+      throw new Mistake(
+          expression,
+          SqlText.readable(expression) + " is " + condition.type() + ", not a condition");
+    }
+    return condition;
+  }
+
+  private Expression generate(SqlNode expression, String sql) {
+    Map<String, ColumnReference> inputs = new LinkedHashMap<>();
+    Trees.walk(expression)
+        .filter(SqlIdentifier.class::isInstance)
+        .map(name -> ((SqlIdentifier) name).getSimple())
+        .forEach(name -> inputs.put(name, cell(name)));
+    List<DataTypes.Field> fields =
+        inputs.entrySet().stream()
+            .map(
+                input ->
+                    DataTypes.FIELD(input.getKey(), FlinkTypes.toFlink(input.getValue().type())))
+            .toList();
+    try {
+      ValueType type = FlinkTypes.fromFlink(planner.typeOf(sql, fields));
+      return new GeneratedExpression(
+          type,
+          canonical(expression),
+          List.copyOf(inputs.values()),
+          new SerializedValue<>(planner.generate(sql, type, fields)));
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    } catch (RuntimeException failure) {
+      throw FlinkRefusal.at(Trees.line(expression), failure);
+    }
+  }
+}

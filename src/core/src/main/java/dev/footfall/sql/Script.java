@@ -1,0 +1,113 @@
+package dev.footfall.sql;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.calcite.config.Lex;
+import org.apache.calcite.sql.parser.SqlAbstractParserImpl;
+import org.apache.calcite.sql.parser.SqlParseException;
+import org.apache.calcite.sql.parser.SqlParser;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.parser.SqlParserUtil;
+import org.apache.calcite.util.SourceStringReader;
+import org.apache.flink.sql.parser.impl.FlinkSqlParserImpl;
+import org.apache.flink.sql.parser.impl.FlinkSqlParserImplConstants;
+import org.apache.flink.sql.parser.impl.ParseException;
+import org.apache.flink.sql.parser.impl.Token;
+import org.apache.flink.sql.parser.impl.TokenMgrError;
+import org.apache.flink.sql.parser.validate.FlinkSqlConformance;
+
+/** Cuts a file into statements at the semicolons that Flink's own lexer finds, and parses each. */
+final class Script {
+  private static final SqlParser.Config FLINK =
+      SqlParser.config()
+          .withParserFactory(FlinkSqlParserImpl.FACTORY)
+          .withConformance(FlinkSqlConformance.DEFAULT)
+          .withLex(Lex.JAVA)
+          .withIdentifierMaxLength(256);
+
+  private Script() {}
+
+  static List<Statement> parse(String source) {
+    // The last line break ends a closing comment, and spares the lexer an empty input.
+    String text = source.replaceFirst("^\\uFEFF", "").replaceAll("\\r\\n?", "\n") + "\n";
+    List<Statement> statements = new ArrayList<>();
+    Token first = null;
+    for (Token token : tokens(text)) {
+      boolean ends =
+          token.kind == FlinkSqlParserImplConstants.SEMICOLON
+              || token.kind == FlinkSqlParserImplConstants.EOF;
+      if (ends && first != null) {
+        statements.add(statement(text, first, token));
+        first = null;
+      } else if (!ends && first == null) {
+        first = token;
+      }
+    }
+    return statements;
+  }
+
+  private static List<Token> tokens(String text) {
+    FlinkSqlParserImpl lexer = new FlinkSqlParserImpl(new SourceStringReader(text));
+    lexer.setTabSize(1);
+    lexer.switchTo(SqlAbstractParserImpl.LexicalState.forConfig(FLINK));
+    List<Token> tokens = new ArrayList<>();
+    try {
+      do {
+        tokens.add(lexer.getNextToken());
+      } while (lexer.token.kind != FlinkSqlParserImplConstants.EOF);
+    } catch (TokenMgrError unreadable) {
+      throw syntaxError(lexer.normalizeException(unreadable), 0);
+    }
+    return tokens;
+  }
+
+  private static Statement statement(String text, Token first, Token end) {
+    int to = end.kind == FlinkSqlParserImplConstants.EOF ? text.length() : offset(text, end);
+    String own = "\n".repeat(first.beginLine - 1) + text.substring(offset(text, first), to);
+    try {
+      return new Statement(first.beginLine, own, SqlParser.create(own, FLINK).parseStmt());
+    } catch (SqlParseException failure) {
+      throw syntaxError(failure, first.beginLine);
+    }
+  }
+
+  private static int offset(String text, Token token) {
+    return SqlParserUtil.lineColToIndex(text, token.beginLine, token.beginColumn);
+  }
+
+  private static Mistake syntaxError(SqlParseException failure, int statementLine) {
+    SqlParserPos position = failure.getPos();
+    int line = position == null ? statementLine : position.getLineNum();
+    if (failure.getCause() instanceof ParseException syntax && syntax.currentToken != null) {
+      return new Mistake(line, unexpected(syntax.currentToken.next, syntax.currentToken));
+    }
+    String message = Objects.toString(failure.getMessage(), "the statement is nested too deeply");
+    return new Mistake(line, "syntax error: " + message.lines().findFirst().orElse(message));
+  }
+
+  private static String unexpected(Token token, Token before) {
+    if (token.kind == FlinkSqlParserImplConstants.EOF) {
+      return "syntax error: the statement ends too early; is a bracket or a quote left open?";
+    }
+    String after = before.image == null ? "" : " after " + before.image;
+    return "syntax error at " + token.image + after + advice(token, before);
+  }
+
+  private static String advice(Token token, Token before) {
+    String following = token.next == null ? "" : token.next.image;
+    if (token.image.equalsIgnoreCase("CREATE") || token.image.equalsIgnoreCase("SET")) {
+      return "; end the statement before it with a semicolon";
+    } else if (token.image.startsWith("\"") || following.startsWith("\"")) {
+      return "; write text in 'single quotes' and names in `backticks`";
+    } else if (token.image.equals(":")) {
+      return "; put a name with a prefix in backticks, as in `model:score`";
+    } else if (",".equals(before.image) && List.of(")", "FROM").contains(token.image)) {
+      return "; remove the comma";
+    } else if (token.kind != FlinkSqlParserImplConstants.IDENTIFIER
+        && token.image.chars().allMatch(Character::isLetter)) {
+      return "; if this keyword is meant as a name, write `" + token.image + "`";
+    }
+    return "";
+  }
+}

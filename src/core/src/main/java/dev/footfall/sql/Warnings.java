@@ -1,0 +1,24 @@
+package dev.footfall.sql;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.calcite.sql.SqlNode;
+
+/** Collects what is allowed but probably not meant. */
+final class Warnings {
+  private final String fileName;
+  private final Set<String> messages = new LinkedHashSet<>();
+
+  Warnings(String fileName) {
+    this.fileName = fileName;
+  }
+
+  void add(SqlNode where, String message) {
+    messages.add(fileName + ":" + Trees.line(where) + ": " + message);
+  }
+
+  List<String> all() {
+    return List.copyOf(messages);
+  }
+}
