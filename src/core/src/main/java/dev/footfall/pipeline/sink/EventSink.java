@@ -1,0 +1,33 @@
+package dev.footfall.pipeline.sink;
+
+import dev.footfall.config.Settings;
+import dev.footfall.feature.EventTable;
+import dev.footfall.store.EventWriter;
+import dev.footfall.store.Store;
+import dev.footfall.store.WriteObserver;
+import org.apache.flink.api.common.TaskInfo;
+
+/** Stores events and their index rows. The definitions must have been installed. */
+public final class EventSink extends StoreSink<EventWrite, EventWriter> {
+  private static final long serialVersionUID = 1L;
+
+  private final EventTable table;
+
+  public EventSink(Settings settings, EventTable table) {
+    super(settings);
+    this.table = table;
+  }
+
+  @Override
+  EventWriter open(Store store, String job, TaskInfo task, WriteObserver observer) {
+    return new EventWriter(store, table, task.getNumberOfParallelSubtasks(), observer);
+  }
+
+  @Override
+  void write(EventWriter writer, EventWrite write) throws InterruptedException {
+    writer.write(write.event());
+    if (write.index()) {
+      writer.index(write.event());
+    }
+  }
+}

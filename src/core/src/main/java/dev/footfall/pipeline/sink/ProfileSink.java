@@ -1,0 +1,48 @@
+package dev.footfall.pipeline.sink;
+
+import dev.footfall.config.Settings;
+import dev.footfall.feature.ViewSchema;
+import dev.footfall.store.ProfileWriter;
+import dev.footfall.store.Share;
+import dev.footfall.store.Store;
+import dev.footfall.store.WriteObserver;
+import dev.footfall.window.Profile;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.runtime.state.KeyGroupRange;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+
+/**
+ * Stores a view's profiles. The definitions must have been installed. Each subtask leases the
+ * timestamps of its own key groups, so the sink must follow the keyed operator with no shuffle
+ * between them.
+ */
+public final class ProfileSink extends StoreSink<Profile, ProfileWriter> {
+  private static final long serialVersionUID = 1L;
+
+  /** The job's maximum parallelism. Stored leases name ranges of these groups. */
+  private static final int KEY_GROUPS = 720;
+
+  private final String pipeline;
+  private final ViewSchema view;
+
+  public ProfileSink(Settings settings, String pipeline, ViewSchema view) {
+    super(settings);
+    this.pipeline = pipeline;
+    this.view = view;
+  }
+
+  @Override
+  ProfileWriter open(Store store, String job, TaskInfo task, WriteObserver observer) {
+    int writers = task.getNumberOfParallelSubtasks();
+    KeyGroupRange groups =
+        KeyGroupRangeAssignment.computeKeyGroupRangeForOperatorIndex(
+            KEY_GROUPS, writers, task.getIndexOfThisSubtask());
+    Share share = new Share(job, groups.getStartKeyGroup(), groups.getEndKeyGroup(), writers);
+    return new ProfileWriter(store, pipeline, view, share, observer);
+  }
+
+  @Override
+  void write(ProfileWriter writer, Profile profile) throws InterruptedException {
+    writer.write(profile);
+  }
+}

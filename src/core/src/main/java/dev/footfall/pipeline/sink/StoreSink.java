@@ -1,0 +1,77 @@
+package dev.footfall.pipeline.sink;
+
+import dev.footfall.config.Settings;
+import dev.footfall.store.RowWriter;
+import dev.footfall.store.Store;
+import dev.footfall.store.WriteObserver;
+import org.apache.flink.api.common.JobInfo;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+
+/** Ties one of the store's writers to a subtask's life, checkpoints and metrics. */
+abstract class StoreSink<T, W extends RowWriter> implements Sink<T> {
+  private static final long serialVersionUID = 1L;
+
+  private final Settings settings;
+
+  StoreSink(Settings settings) {
+    this.settings = settings;
+  }
+
+  abstract W open(Store store, String job, TaskInfo task, WriteObserver observer);
+
+  abstract void write(W writer, T element) throws InterruptedException;
+
+  @Override
+  public SinkWriter<T> createWriter(WriterInitContext context) {
+    ClientTimers.stopWith(context.getUserCodeClassLoader());
+    TaskObserver observer = new TaskObserver(context.metricGroup(), context.getMailboxExecutor());
+    JobInfo job = context.getJobInfo();
+    String jobName = job.getJobId() + " (" + job.getJobName() + ")";
+    Store store = Store.open(settings);
+    try {
+      W writer = open(store, jobName, context.getTaskInfo(), observer);
+      observer.watchBuffer(writer);
+      return new Writer(store, writer);
+    } catch (RuntimeException e) {
+      store.close();
+      throw e;
+    }
+  }
+
+  /** Flink 1.20 still declares this, but calls the other. */
+  @Override
+  @SuppressWarnings("deprecation")
+  public SinkWriter<T> createWriter(InitContext context) {
+    throw new UnsupportedOperationException("This sink needs Flink 1.19 or later");
+  }
+
+  private final class Writer implements SinkWriter<T> {
+    private final Store store;
+    private final W writer;
+
+    Writer(Store store, W writer) {
+      this.store = store;
+      this.writer = writer;
+    }
+
+    @Override
+    public void write(T element, Context context) throws InterruptedException {
+      StoreSink.this.write(writer, element);
+    }
+
+    @Override
+    public void flush(boolean endOfInput) throws InterruptedException {
+      writer.flush();
+    }
+
+    @Override
+    public void close() {
+      try (store) {
+        writer.close();
+      }
+    }
+  }
+}

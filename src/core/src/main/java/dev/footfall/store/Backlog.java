@@ -1,0 +1,113 @@
+package dev.footfall.store;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * A writer's unacknowledged rows, and the rule for when the next batch leaves. Waiting rows are
+ * merged by key, so a batch never holds a row twice, and the slower HBase is the more is merged. A
+ * full batch leaves at once. A partial one keeps a short distance from the batch before, so a lone
+ * write leaves at once too while steady traffic gathers. It is not safe for use by several threads.
+ */
+final class Backlog {
+  static final long NEVER = Long.MAX_VALUE;
+  static final long MOST_BYTES = 16 << 20;
+
+  private static final int BATCH_ROWS = 1_000;
+  private static final long BATCH_BYTES = 2 << 20;
+  private static final int BATCHES_IN_FLIGHT = 3;
+  private static final int BATCHES_WAITING = 8;
+  private static final long GAP_WHEN_IDLE = TimeUnit.MILLISECONDS.toNanos(10);
+  private static final long GAP_WHEN_BUSY = TimeUnit.MILLISECONDS.toNanos(50);
+
+  /** Rows that leave together, and the bytes that were counted for them. */
+  record Batch(List<RowWrite> rows, long bytes) {}
+
+  private final Map<ByteBuffer, RowWrite> waiting = new LinkedHashMap<>();
+  private final int batchRows;
+  private final long nanosPerRow;
+  private long waitingBytes;
+  private long flyingBytes;
+  private int flying;
+  private long lastSent = System.nanoTime() - GAP_WHEN_BUSY;
+  private long cappedGap;
+
+  /**
+   * Under a cap a batch is a tenth of a second's rows, so that a flush stays short. 0 is no cap.
+   */
+  Backlog(double rowsPerSecond) {
+    boolean capped = rowsPerSecond > 0;
+    batchRows = capped ? (int) Math.min(BATCH_ROWS, Math.ceil(rowsPerSecond / 10)) : BATCH_ROWS;
+    nanosPerRow = capped ? (long) (1e9 / rowsPerSecond) : 0;
+  }
+
+  /** Returns whether the next batch may now be due sooner. */
+  boolean add(RowWrite write) {
+    boolean wasEmpty = waiting.isEmpty();
+    boolean hadBatch = hasFullBatch();
+    RowWrite earlier = waiting.putIfAbsent(ByteBuffer.wrap(write.row()), write);
+    if (earlier == null) {
+      waitingBytes += write.bytes();
+    } else {
+      waitingBytes -= earlier.bytes();
+      earlier.absorb(write);
+      waitingBytes += earlier.bytes();
+    }
+    return wasEmpty || hadBatch != hasFullBatch();
+  }
+
+  boolean full() {
+    return bytes() >= MOST_BYTES || waiting.size() >= BATCHES_WAITING * batchRows;
+  }
+
+  boolean settled() {
+    return waiting.isEmpty() && flying == 0;
+  }
+
+  long bytes() {
+    return waitingBytes + flyingBytes;
+  }
+
+  /** Not positive when a batch is due; {@link #NEVER} when waiting alone will not make one due. */
+  long nanosUntilDue(long now, boolean flushing) {
+    if (waiting.isEmpty() || flying >= BATCHES_IN_FLIGHT) {
+      return NEVER;
+    }
+    long gathering = flying == 0 ? GAP_WHEN_IDLE : GAP_WHEN_BUSY;
+    long gap = flushing || hasFullBatch() ? cappedGap : Math.max(cappedGap, gathering);
+    return lastSent + gap - now;
+  }
+
+  /** Takes the oldest rows, which count as in flight until {@link #acknowledge}. */
+  Batch take(long now) {
+    List<RowWrite> rows = new ArrayList<>(Math.min(batchRows, waiting.size()));
+    long bytes = 0;
+    Iterator<RowWrite> oldest = waiting.values().iterator();
+    while (oldest.hasNext() && rows.size() < batchRows && bytes < BATCH_BYTES) {
+      RowWrite row = oldest.next();
+      oldest.remove();
+      rows.add(row);
+      bytes += row.bytes();
+    }
+    waitingBytes -= bytes;
+    flyingBytes += bytes;
+    flying++;
+    lastSent = now;
+    cappedGap = rows.size() * nanosPerRow;
+    return new Batch(rows, bytes);
+  }
+
+  void acknowledge(Batch batch) {
+    flyingBytes -= batch.bytes();
+    flying--;
+  }
+
+  private boolean hasFullBatch() {
+    return waiting.size() >= batchRows || waitingBytes >= BATCH_BYTES;
+  }
+}

@@ -1,0 +1,58 @@
+package dev.footfall.store;
+
+import java.time.LocalDate;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.Scan;
+
+/** Reads stored events and their index. Streams must be closed. */
+public final class EventReader {
+  private final TableReader events;
+  private final TableReader index;
+  private final StoredCatalog catalog;
+  private final Map<Long, EventRows> rowsBySchema = new ConcurrentHashMap<>();
+
+  EventReader(TableReader events, TableReader index, StoredCatalog catalog) {
+    this.events = events;
+    this.index = index;
+    this.catalog = catalog;
+  }
+
+  /** The user's latest events, newest first. */
+  public Stream<StoredEvent> latest(String user, int limit) {
+    return scan(EventKey.range(user).scan().setLimit(limit));
+  }
+
+  /** The user's events with {@code from <= time < to}, newest first. */
+  public Stream<StoredEvent> between(String user, long from, long to) {
+    return from < to ? scan(EventKey.range(user, from, to).scan()) : Stream.empty();
+  }
+
+  /** The events in row-key order: each user's are together, newest first. */
+  public Stream<StoredEvent> scan(KeyRange range) {
+    return scan(range.scan().setCacheBlocks(false));
+  }
+
+  private Stream<StoredEvent> scan(Scan scan) {
+    return events.scan(scan).map(this::decode).flatMap(Optional::stream);
+  }
+
+  /** Each user with an event of the type on the local date, once. */
+  public Stream<String> users(String type, LocalDate date) {
+    return IndexKey.ranges(type, date).stream()
+        .flatMap(range -> index.scan(range.scan()).map(row -> IndexKey.user(range, row.getRow())));
+  }
+
+  private Optional<StoredEvent> decode(Result row) {
+    return Optional.ofNullable(SourceCell.NAME.in(row))
+        .map(SourceCell::decode)
+        .map(source -> rows(source.schemaId()).decode(row, source));
+  }
+
+  private EventRows rows(long schemaId) {
+    return rowsBySchema.computeIfAbsent(schemaId, id -> new EventRows(catalog.eventSchema(id)));
+  }
+}

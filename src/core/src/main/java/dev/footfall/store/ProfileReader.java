@@ -1,0 +1,48 @@
+package dev.footfall.store;
+
+import dev.footfall.feature.ViewSchema;
+import dev.footfall.window.Profile;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.util.Bytes;
+
+/** Reads one view. Keys are given as text, and streams must be closed. */
+public final class ProfileReader {
+  private static final byte[] FAMILY = Bytes.toBytes(ProfileRows.FAMILY);
+
+  private final TableReader table;
+  private final ViewSchema view;
+  private final ProfileRows rows;
+
+  ProfileReader(TableReader table, ViewSchema view) {
+    this.table = table;
+    this.view = view;
+    this.rows = new ProfileRows(view);
+  }
+
+  /** One answer for each whole key, in the keys' order. */
+  public List<Optional<Profile>> get(List<List<String>> keys) {
+    List<Get> gets =
+        keys.stream().map(key -> new Get(ProfileKeys.row(key)).addFamily(FAMILY)).toList();
+    return table.get(gets).stream().map(rows::decode).toList();
+  }
+
+  /** The profiles whose first key columns, or all of them, have these values. */
+  public Stream<Profile> startingWith(List<String> leadingColumns) {
+    return leadingColumns.size() == view.keys().size()
+        ? get(List.of(leadingColumns)).stream().flatMap(Optional::stream)
+        : scan(ProfileKeys.under(leadingColumns).scan());
+  }
+
+  /** The profiles in row-key order. It leaves HBase's block cache to the point reads. */
+  public Stream<Profile> scan(KeyRange range) {
+    return scan(range.scan().setCacheBlocks(false));
+  }
+
+  private Stream<Profile> scan(Scan scan) {
+    return table.scan(scan.addFamily(FAMILY)).map(rows::decode).flatMap(Optional::stream);
+  }
+}

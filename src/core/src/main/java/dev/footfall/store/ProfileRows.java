@@ -1,0 +1,67 @@
+package dev.footfall.store;
+
+import dev.footfall.FootfallException;
+import dev.footfall.feature.ViewSchema;
+import dev.footfall.value.ValueType;
+import dev.footfall.window.Profile;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.jspecify.annotations.Nullable;
+
+/** One view's profiles as rows: a cell for each feature, then {@code meta:as_of}. */
+final class ProfileRows {
+  static final String FAMILY = "cf";
+
+  private final ViewSchema view;
+  private final List<CellName> names = new ArrayList<>();
+  private final int asOf;
+
+  ProfileRows(ViewSchema view) {
+    this.view = view;
+    view.features().forEach(feature -> names.add(new CellName(FAMILY, feature.name())));
+    asOf = names.size();
+    names.add(new CellName(FAMILY, ProfileJson.AS_OF));
+  }
+
+  RowWrite encode(Profile profile) {
+    RowWrite write = new RowWrite(ProfileKeys.row(profile.key()), names);
+    BitSet changed = profile.changed();
+    for (int i = 0; i < asOf; i++) {
+      if (changed == null || changed.get(i)) {
+        write.set(i, CellCodec.encode(view.features().get(i).type(), profile.values()[i]));
+      }
+    }
+    return write.set(asOf, Bytes.toBytes(profile.asOf()));
+  }
+
+  /** Empty for a row that holds only other writers' cells. A missing cell reads as NULL. */
+  Optional<Profile> decode(Result row) {
+    if (!(read(row, asOf, ValueType.BIGINT) instanceof Long instant)) {
+      return Optional.empty();
+    }
+    @Nullable Object[] values = new Object[asOf];
+    for (int i = 0; i < asOf; i++) {
+      values[i] = read(row, i, view.features().get(i).type());
+    }
+    List<String> key = ProfileKeys.parse(row.getRow(), view.keys().size());
+    return Optional.of(new Profile(key, instant, values, null));
+  }
+
+  private @Nullable Object read(Result row, int cell, ValueType type) {
+    byte[] bytes = names.get(cell).in(row);
+    try {
+      return bytes == null ? null : CellCodec.decode(type, bytes);
+    } catch (IllegalArgumentException e) {
+      throw new FootfallException(
+          String.format(
+              "Cell %s of row %s in %s is not a %s. Something else wrote it, or it dates from"
+                  + " before the feature's type changed. Run the pipeline again, or delete the cell.",
+              names.get(cell), Bytes.toStringBinary(row.getRow()), view.name(), type),
+          e);
+    }
+  }
+}

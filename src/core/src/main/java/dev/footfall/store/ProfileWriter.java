@@ -1,0 +1,46 @@
+package dev.footfall.store;
+
+import dev.footfall.feature.ViewSchema;
+import dev.footfall.window.Profile;
+
+/** Writes one share of a pipeline's view, under a lease on its cell timestamps. */
+public final class ProfileWriter implements RowWriter {
+  private final ProfileRows rows;
+  private final LeasedStamps stamps;
+  private final BatchWriter writer;
+
+  /** Waits for earlier writers of these rows to go, and fails if one stays. */
+  public ProfileWriter(
+      Store store, String pipeline, ViewSchema view, Share share, WriteObserver observer) {
+    LeaseCell lease = new LeaseCell(store.meta(), pipeline, view.name(), share, LeasedStamps.TERM);
+    rows = new ProfileRows(view);
+    stamps = LeasedStamps.acquire(lease, observer::failed);
+    try {
+      writer = store.writer(store.names().view(view.name()), stamps, share.writers(), observer);
+    } catch (RuntimeException e) {
+      stamps.close();
+      throw e;
+    }
+  }
+
+  /** Writes the changed features and {@code meta:as_of}. Waits while the buffer is full. */
+  public void write(Profile profile) throws InterruptedException {
+    writer.write(rows.encode(profile));
+  }
+
+  @Override
+  public void flush() throws InterruptedException {
+    writer.flush();
+  }
+
+  @Override
+  public long bufferedBytes() {
+    return writer.bufferedBytes();
+  }
+
+  @Override
+  public void close() {
+    writer.close();
+    stamps.close();
+  }
+}

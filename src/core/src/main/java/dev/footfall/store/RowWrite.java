@@ -1,0 +1,84 @@
+package dev.footfall.store;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.client.Put;
+import org.jspecify.annotations.Nullable;
+
+/** Some cells of one row, not yet stamped. It is on the per-event path. */
+final class RowWrite {
+  /** About what the heap spends on a row, and on a cell, beyond their bytes. */
+  private static final int OVERHEAD = 96;
+
+  private final byte[] row;
+  private final List<CellName> names;
+  private final byte[] @Nullable [] values;
+  private long bytes;
+
+  /** All writes to a table share one list of names, so that their cells line up. */
+  RowWrite(byte[] row, List<CellName> names) {
+    this.row = row;
+    this.names = names;
+    this.values = new byte[names.size()][];
+    this.bytes = OVERHEAD + row.length;
+  }
+
+  byte[] row() {
+    return row;
+  }
+
+  /** The memory that the write takes up until it is acknowledged. */
+  long bytes() {
+    return bytes;
+  }
+
+  RowWrite set(int cell, byte[] value) {
+    byte[] old = values[cell];
+    bytes += value.length + (old == null ? OVERHEAD + row.length : -old.length);
+    values[cell] = value;
+    return this;
+  }
+
+  /** Takes over the cells of a later write to the same row. */
+  void absorb(RowWrite later) {
+    for (int cell = 0; cell < values.length; cell++) {
+      byte[] value = later.values[cell];
+      if (value != null) {
+        set(cell, value);
+      }
+    }
+  }
+
+  /** Empties the cells that HBase would measure as over the limit, and names them. */
+  List<CellName> emptyCellsOver(long limit) {
+    List<CellName> emptied = new ArrayList<>();
+    for (int cell = 0; cell < values.length; cell++) {
+      byte[] value = values[cell];
+      CellName name = names.get(cell);
+      if (value != null && value.length > 0 && size(name, value) > limit) {
+        set(cell, CellCodec.EMPTY);
+        emptied.add(name);
+      }
+    }
+    return emptied;
+  }
+
+  Put toPut(long stamp) {
+    Put put = new Put(row, stamp, true);
+    for (int cell = 0; cell < values.length; cell++) {
+      byte[] value = values[cell];
+      if (value != null) {
+        put.addColumn(names.get(cell).family, names.get(cell).qualifier, stamp, value);
+      }
+    }
+    return put;
+  }
+
+  /** A region server counts the cell's length prefix too. */
+  private long size(CellName name, byte[] value) {
+    return Integer.BYTES
+        + KeyValue.getKeyValueDataStructureSize(
+            row.length, name.family.length, name.qualifier.length, value.length);
+  }
+}

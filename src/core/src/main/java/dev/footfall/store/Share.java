@@ -1,0 +1,11 @@
+package dev.footfall.store;
+
+/**
+ * One writer's part of a job.
+ *
+ * @param job names the job in messages
+ * @param firstGroup the first of the key groups whose rows this writer alone writes
+ * @param lastGroup the last of them, inclusive
+ * @param writers how many writers divide the job's cap on writes
+ */
+public record Share(String job, int firstGroup, int lastGroup, int writers) {}

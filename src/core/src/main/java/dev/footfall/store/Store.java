@@ -1,0 +1,123 @@
+package dev.footfall.store;
+
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.View;
+import dev.footfall.feature.ViewSchema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.AsyncConnection;
+
+/** The tables of one namespace. It is safe for use by many threads. */
+public final class Store implements AutoCloseable {
+  private final Settings settings;
+  private final TableNames names;
+  private final SharedConnection shared;
+  private final Replies replies;
+  private final AsyncConnection connection;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  private Store(Settings settings, TableNames names, SharedConnection shared) {
+    this.settings = settings;
+    this.names = names;
+    this.shared = shared;
+    this.replies = new Replies(shared.address());
+    this.connection = replies.await(shared.connection(), "connect");
+  }
+
+  /** Connects with the {@code hbase.}, {@code zookeeper.} and {@code hadoop.} settings. */
+  public static Store open(Settings settings) {
+    TableNames names = TableNames.of(settings);
+    SharedConnection shared = SharedConnection.acquire(settings);
+    try {
+      return new Store(settings, names, shared);
+    } catch (RuntimeException e) {
+      shared.release();
+      throw e;
+    }
+  }
+
+  /**
+   * Readies the tables for a pipeline's job: creates those that are missing, checks the others,
+   * claims the pipeline's qualifiers and records what readers need.
+   */
+  public void install(Definitions definitions) {
+    List<TableLayout> tables = layouts(definitions);
+    TableCreator creator = new TableCreator(connection.getAdmin(), replies);
+    List<TableLayout> missing = creator.missing(tables);
+    Set<String> withoutTable =
+        missing.stream()
+            .map(table -> table.name().getQualifierAsString())
+            .collect(Collectors.toSet());
+    tables.stream().filter(table -> !missing.contains(table)).forEach(creator::check);
+    if (!missing.contains(TableLayout.meta(names.meta()))) {
+      catalog().check(definitions, withoutTable);
+    }
+    creator.create(names.namespace(), missing);
+    missing.forEach(creator::check);
+    catalog().record(definitions, withoutTable);
+  }
+
+  public StoredCatalog catalog() {
+    return new StoredCatalog(meta(), names.namespace());
+  }
+
+  public ProfileReader profiles(ViewSchema view) {
+    return new ProfileReader(reader(names.view(view.name())), view);
+  }
+
+  public EventReader events() {
+    StoredCatalog catalog = catalog();
+    catalog.requireInstalled();
+    return new EventReader(reader(names.events()), reader(names.index()), catalog);
+  }
+
+  @Override
+  public void close() {
+    if (closed.compareAndSet(false, true)) {
+      shared.release();
+    }
+  }
+
+  TableNames names() {
+    return names;
+  }
+
+  AsyncConnection connection() {
+    return connection;
+  }
+
+  MetaTable meta() {
+    return new MetaTable(connection.getTable(names.meta()), replies);
+  }
+
+  BatchWriter writer(TableName table, Stamps stamps, int writers, WriteObserver observer) {
+    BatchSender sender =
+        new BatchSender(
+            connection.getTable(table),
+            replies,
+            settings.get(StoreSettings.WRITE_TIMEOUT),
+            observer);
+    double rowsPerSecond = (double) settings.get(StoreSettings.ROWS_PER_SECOND) / writers;
+    return BatchWriter.start(sender, stamps, new Backlog(rowsPerSecond), observer);
+  }
+
+  private TableReader reader(TableName table) {
+    return new TableReader(connection.getTable(table), replies);
+  }
+
+  private List<TableLayout> layouts(Definitions definitions) {
+    List<TableLayout> tables = new ArrayList<>();
+    tables.add(TableLayout.meta(names.meta()));
+    tables.add(TableLayout.events(names.events(), settings));
+    tables.add(TableLayout.index(names.index(), settings));
+    for (View view : definitions.views()) {
+      tables.add(TableLayout.view(names.view(view.name()), settings));
+    }
+    return tables;
+  }
+}

@@ -1,0 +1,41 @@
+package dev.footfall.store;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.hadoop.hbase.client.AsyncTable;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.Scan;
+import org.jspecify.annotations.Nullable;
+
+/** Blocking reads of one table. */
+final class TableReader {
+  private final AsyncTable<?> table;
+  private final Replies replies;
+
+  TableReader(AsyncTable<?> table, Replies replies) {
+    this.table = table;
+    this.replies = replies;
+  }
+
+  List<Result> get(List<Get> rows) {
+    return replies.await(table.getAll(rows), "read " + table.getName());
+  }
+
+  /** The rows as they arrive. Closing the stream ends the scan. */
+  Stream<Result> scan(Scan scan) {
+    ResultScanner scanner = table.getScanner(scan);
+    return Stream.generate(() -> next(scanner)).takeWhile(Objects::nonNull).onClose(scanner::close);
+  }
+
+  private @Nullable Result next(ResultScanner scanner) {
+    try {
+      return scanner.next();
+    } catch (IOException e) {
+      throw replies.failure("read " + table.getName(), e);
+    }
+  }
+}
