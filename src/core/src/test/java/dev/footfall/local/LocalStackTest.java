@@ -1,0 +1,98 @@
+package dev.footfall.local;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.footfall.FootfallException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class LocalStackTest {
+  @TempDir Path home;
+
+  @Test
+  void stoppingAStackThatNeverRanLeavesNoTrace() {
+    LocalStack stack = new LocalStack(home.resolve("unused"), message -> {});
+
+    assertThat(stack.stop()).isEmpty();
+    assertThat(stack.status()).isEmpty();
+    assertThat(home).isEmptyDirectory();
+  }
+
+  @Test
+  void anotherProcessWithARecordedPidIsLeftAlone() throws IOException {
+    Process stranger = new ProcessBuilder("sleep", "60").start();
+    try {
+      new ProcessRecord(stranger.pid(), "2024-05-01T10:00:00Z", List.of(20_001), true)
+          .write(prepared());
+      LocalStack stack = new LocalStack(home, message -> {});
+
+      assertThat(stack.status()).isEmpty();
+      assertThat(stack.stop()).isEmpty();
+      assertThat(stranger.isAlive()).isTrue();
+    } finally {
+      stranger.destroy();
+    }
+  }
+
+  @Test
+  void aHomeThatIsAFileIsNamed() throws IOException {
+    Path file = Files.createFile(home.resolve("file"));
+
+    assertThatThrownBy(() -> new LocalStack(file, message -> {}).start(List.of(Service.KAFKA)))
+        .isInstanceOf(FootfallException.class)
+        .hasMessageContainingAll(file.toString(), "FOOTFALL_HOME");
+  }
+
+  @Test
+  void onlyAPortThatIsTakenChanges() throws IOException {
+    int free = new Ports().choose(1, List.of()).get(0);
+    try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      List<Integer> ports = new Ports().choose(2, List.of(taken.getLocalPort(), free));
+
+      assertThat(ports).doesNotContain(taken.getLocalPort()).endsWith(free).hasSize(2);
+    }
+  }
+
+  @Test
+  void aFailedStartGivesTheRootCauseAndTheLog() throws IOException {
+    ServiceFolder folder = prepared();
+    Files.writeString(
+        folder.log(),
+        """
+        2024-05-01T10:00:00,000 INFO  [main] Broker - Starting
+        2024-05-01T10:00:01,000 ERROR [main] Broker - Giving up
+        java.lang.RuntimeException: wrapped
+        \tat Broker.start(Broker.java:1)
+        Caused by: java.io.IOException: No space left on device
+        2024-05-01T10:00:02,000 ERROR [main] Broker - While closing
+        java.lang.IllegalStateException: closed
+        """);
+
+    assertThat(new ServerLog(folder).failure("ended"))
+        .hasMessage(
+            "The local kafka ended: java.io.IOException: No space left on device. See "
+                + folder.log());
+  }
+
+  @Test
+  void aJvmThatNeverLoggedIsExplainedByItsOutput() throws IOException {
+    ServiceFolder folder = prepared();
+    Files.writeString(folder.output(), "Could not reserve enough space\n");
+
+    assertThat(new ServerLog(folder).failure("ended"))
+        .hasMessageEndingWith("Could not reserve enough space. See " + folder.output());
+  }
+
+  private ServiceFolder prepared() throws IOException {
+    ServiceFolder folder = new ServiceFolder(home, Service.KAFKA);
+    folder.prepare();
+    return folder;
+  }
+}
