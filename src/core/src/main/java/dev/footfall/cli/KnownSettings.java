@@ -3,6 +3,7 @@ package dev.footfall.cli;
 import dev.footfall.FootfallException;
 import dev.footfall.config.Setting;
 import dev.footfall.config.Settings;
+import dev.footfall.event.EventSettings;
 import dev.footfall.store.StoreSettings;
 import java.util.Comparator;
 import java.util.List;
@@ -12,7 +13,9 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 /** Every {@code footfall.} setting, so that a misspelt key or a bad value stops a command early. */
 final class KnownSettings {
   static final List<Setting<?>> ALL =
-      Stream.<List<Setting<?>>>of(StoreSettings.ALL).flatMap(List::stream).toList();
+      Stream.<List<Setting<?>>>of(EventSettings.ALL, StoreSettings.ALL)
+          .flatMap(List::stream)
+          .toList();
 
   private KnownSettings() {}
 
