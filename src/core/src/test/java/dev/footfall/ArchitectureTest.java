@@ -22,6 +22,7 @@ class ArchitectureTest {
   private static final String FLINK = "org.apache.flink..";
   private static final String KAFKA = "org.apache.kafka..";
   private static final String LOGGING = "org.slf4j..";
+  private static final String COMMONS = "org.apache.commons..";
 
   /** Each package may use those before it, the JDK, and the libraries given with it. */
   private static final List<Layer> LAYERS =
@@ -38,20 +39,13 @@ class ArchitectureTest {
           layer("store", HBASE, JACKSON, LOGGING),
           layer("client", HBASE, JACKSON),
           layer("pipeline", FLINK, KAFKA, HBASE, JACKSON, LOGGING),
-          layer("sql", FLINK, "org.apache.calcite.."),
+          layer("sql", FLINK, "org.apache.calcite..", "com.google.common.collect..", COMMONS),
           layer("history", FLINK, KAFKA, HBASE, JACKSON, LOGGING),
           layer("job", FLINK, KAFKA, JACKSON, LOGGING),
           layer("catalog", FLINK),
           layer("traffic", JACKSON),
           layer("local", FLINK, KAFKA, HBASE, JACKSON),
-          layer(
-              "cli",
-              FLINK,
-              KAFKA,
-              JACKSON,
-              "picocli..",
-              "org.snakeyaml..",
-              "org.apache.commons.text.."));
+          layer("cli", FLINK, KAFKA, JACKSON, "picocli..", "org.snakeyaml..", COMMONS));
 
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()

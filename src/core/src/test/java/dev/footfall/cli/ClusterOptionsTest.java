@@ -11,6 +11,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
 
 class ClusterOptionsTest {
 
@@ -45,6 +46,8 @@ class ClusterOptionsTest {
   }
 
   private static ClusterOptions parse(String... arguments) {
-    return CommandLine.populateCommand(new ClusterOptions(), arguments);
+    ClusterOptions options = new ClusterOptions();
+    new CommandLine(CommandSpec.create()).addMixin("cluster", options).parseArgs(arguments);
+    return options;
   }
 }
