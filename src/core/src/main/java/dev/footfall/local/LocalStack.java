@@ -89,6 +89,9 @@ public final class LocalStack {
   }
 
   private Settings startAll(List<ServerProcess> processes) throws IOException {
+    if (processes.stream().anyMatch(each -> each.service() == Service.JOBMANAGER)) {
+      stopOrphanedTaskManager();
+    }
     launchMissing(processes);
     Settings settings = Settings.DEFAULTS;
     for (ServerProcess process : processes) {
@@ -113,22 +116,14 @@ public final class LocalStack {
     missing.sort(Comparator.comparing(each -> each.service() == Service.KAFKA));
     Ports ports = new Ports();
     for (ServerProcess process : missing) {
-      List<Integer> before = process.ports();
       process.launch(Installation.find(), ports);
-      if (process.service() == Service.JOBMANAGER && !process.ports().equals(before)) {
-        redirectTaskManager(processes, ports);
-      }
     }
   }
 
-  /** A TaskManager that outlived its JobManager would look for the new one at the old port. */
-  private void redirectTaskManager(List<ServerProcess> awaited, Ports ports) throws IOException {
-    if (!stopAll(List.of(Service.TASKMANAGER)).isEmpty()) {
-      for (ServerProcess process : awaited) {
-        if (process.service() == Service.TASKMANAGER) {
-          process.launch(Installation.find(), ports);
-        }
-      }
+  /** Left alone, it would take a minute to notice the loss, and run the lost jobs meanwhile. */
+  private void stopOrphanedTaskManager() throws IOException {
+    if (process(Service.JOBMANAGER).running().isEmpty()) {
+      stopAll(List.of(Service.TASKMANAGER));
     }
   }
 
@@ -147,7 +142,11 @@ public final class LocalStack {
   }
 
   private List<ServerProcess> processes(Collection<Service> services) {
-    return services.stream().map(each -> new ServerProcess(new ServiceFolder(home, each))).toList();
+    return services.stream().map(this::process).toList();
+  }
+
+  private ServerProcess process(Service service) {
+    return new ServerProcess(new ServiceFolder(home, service));
   }
 
   private <T> T locked(Change<T> change) {

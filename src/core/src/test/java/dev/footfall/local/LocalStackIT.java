@@ -2,9 +2,13 @@ package dev.footfall.local;
 
 import static org.apache.hadoop.hbase.util.Bytes.toBytes;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.footfall.config.Settings;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -63,6 +67,22 @@ class LocalStackIT {
     assertThat(after.asMap()).isEqualTo(before.asMap());
     assertCell(after, "cell");
     assertRecord(after, "record");
+  }
+
+  @Test
+  void aKilledJobManagerComesBackWithItsSlots() throws IOException {
+    stack.start(List.of(Service.TASKMANAGER));
+    ProcessHandle.of(stack.status().get(0).pid()).orElseThrow().destroyForcibly();
+    await().until(() -> stack.status().size() == 1);
+
+    String port = stack.start(List.of(Service.TASKMANAGER)).asMap().get("rest.port");
+
+    try (InputStream overview =
+        URI.create("http://127.0.0.1:" + port + "/overview").toURL().openStream()) {
+      assertThat(new ObjectMapper().readTree(overview).get("slots-available").asInt()).isEqualTo(8);
+    }
+    assertThat(stack.stop()).containsExactly(Service.JOBMANAGER, Service.TASKMANAGER);
+    assertThat(stack.status()).isEmpty();
   }
 
   private static void putCell(Settings settings, String value) throws IOException {
