@@ -302,6 +302,10 @@
                   <pattern>org.apache.flink.sql.parser</pattern>
                   <shadedPattern>dev.footfall.shaded.sqlparser</shadedPattern>
                 </relocation>
+                <relocation>
+                  <pattern>org.apache.flink.table.calcite.ExtendedRelTypeFactory</pattern>
+                  <shadedPattern>dev.footfall.shaded.sqlparser.ExtendedRelTypeFactory</shadedPattern>
+                </relocation>
               </relocations>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>

@@ -11,7 +11,6 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import picocli.CommandLine;
-import picocli.CommandLine.Model.CommandSpec;
 
 class ClusterOptionsTest {
 
@@ -46,8 +45,10 @@ class ClusterOptionsTest {
   }
 
   private static ClusterOptions parse(String... arguments) {
-    ClusterOptions options = new ClusterOptions();
-    new CommandLine(CommandSpec.create()).addMixin("cluster", options).parseArgs(arguments);
-    return options;
+    return CommandLine.populateCommand(new Host(), arguments).cluster;
+  }
+
+  static final class Host {
+    @CommandLine.Mixin ClusterOptions cluster;
   }
 }
