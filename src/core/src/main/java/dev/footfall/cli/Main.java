@@ -22,7 +22,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
     footer = {"%nExample:", "  footfall demo"},
     synopsisSubcommandLabel = "COMMAND",
     versionProvider = Main.Version.class,
-    subcommands = {LocalCommand.class})
+    subcommands = {
+      GetCommand.class,
+      ExportCommand.class,
+      EventsCommand.class,
+      UsersCommand.class,
+      LocalCommand.class
+    })
 public final class Main {
   @Option(
       names = {"-h", "--help"},

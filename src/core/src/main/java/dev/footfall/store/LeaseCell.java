@@ -73,8 +73,7 @@ final class LeaseCell {
       if (stored == null || stored.value().ended() || !isOwn(stored.value())) {
         return false;
       }
-      Lease next = change.apply(stored.value());
-      if (meta.replace(row, cell, stored, next) || next.ended()) {
+      if (meta.replace(row, cell, stored, change.apply(stored.value()))) {
         return true;
       }
     }
@@ -129,8 +128,7 @@ final class LeaseCell {
         .anyMatch(lease -> !lease.ended() && !isOwn(lease));
   }
 
-  /** This writer's own claim is left out, unless it ended, when it carries an earlier ceiling. */
-  private long floor(Map<String, Stored<Lease>> leases) {
+  private static long floor(Map<String, Stored<Lease>> leases) {
     return leases.values().stream()
         .map(Stored::value)
         .filter(Lease::ended)

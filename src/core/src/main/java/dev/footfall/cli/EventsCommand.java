@@ -1,0 +1,88 @@
+package dev.footfall.cli;
+
+import dev.footfall.client.FootfallClient;
+import dev.footfall.event.Event;
+import dev.footfall.feature.Column;
+import dev.footfall.feature.EventTable;
+import dev.footfall.local.Service;
+import dev.footfall.store.EventJson;
+import dev.footfall.store.StoredEvent;
+import java.io.PrintWriter;
+import java.time.Instant;
+import java.util.Iterator;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "events",
+    description = "List a user's stored events, newest first.",
+    footer = {"%nExample:", "  footfall events 1001866 --limit 500"})
+final class EventsCommand implements Runnable {
+  private static final Set<String> SHOWN_ANYWAY =
+      Set.of(EventTable.USER_ID, EventTable.EVENT_TYPE, EventTable.EVENT_TIME);
+
+  @Spec CommandSpec spec;
+  @Mixin ClusterOptions cluster;
+
+  @Parameters(paramLabel = "USER", description = "A user_id.")
+  String user = "";
+
+  @Option(names = "--limit", paramLabel = "N", description = "The most to list. Default: 100.")
+  int limit = 100;
+
+  @Option(
+      names = "--json",
+      description = "Print one JSON object a line, with source positions and undeclared fields.")
+  boolean json;
+
+  @Override
+  public void run() {
+    if (limit < 1) {
+      throw new ParameterException(spec.commandLine(), "--limit must be at least 1.");
+    }
+    // One event more shows whether the list was cut short.
+    int wanted = limit == Integer.MAX_VALUE ? limit : limit + 1;
+    try (FootfallClient client = FootfallClient.open(cluster.connect(Service.HBASE));
+        Stream<StoredEvent> events = client.events(user, wanted)) {
+      print(events.iterator());
+    }
+  }
+
+  private void print(Iterator<StoredEvent> events) {
+    PrintWriter out = spec.commandLine().getOut();
+    PrintWriter err = spec.commandLine().getErr();
+    if (!events.hasNext()) {
+      err.println("No events are stored for user " + Listing.text(user) + ".");
+    }
+    for (int shown = 0; shown < limit && events.hasNext(); shown++) {
+      out.println(json ? EventJson.line(events.next()) : readable(events.next()));
+      if (out.checkError()) {
+        return;
+      }
+    }
+    if (events.hasNext()) {
+      err.println("There are older events; raise --limit to see them.");
+    }
+  }
+
+  private static String readable(StoredEvent stored) {
+    Event event = stored.event();
+    StringJoiner line = new StringJoiner("  ");
+    line.add(Instant.ofEpochMilli(event.time()).toString()).add(Listing.text(event.type()));
+    for (Column column : stored.schema().columns()) {
+      Object value = event.values().get(column.name());
+      if (value != null && !SHOWN_ANYWAY.contains(column.name())) {
+        line.add(column.name() + "=" + Listing.value(column.type(), value));
+      }
+    }
+    return line.toString();
+  }
+}

@@ -1,0 +1,86 @@
+package dev.footfall.cli;
+
+import dev.footfall.client.FootfallClient;
+import dev.footfall.feature.Column;
+import dev.footfall.feature.ViewSchema;
+import dev.footfall.local.Service;
+import dev.footfall.store.ProfileJson;
+import dev.footfall.window.Profile;
+import java.time.Instant;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "get",
+    description = "Show users' stored profiles.",
+    footer = {"%nExample:", "  footfall get 1001866 1002030 --json"})
+final class GetCommand implements Runnable {
+  @Spec CommandSpec spec;
+  @Mixin ClusterOptions cluster;
+
+  @Parameters(
+      paramLabel = "USER",
+      arity = "1..*",
+      description =
+          "A value of the view's first key column. With several key columns, every row that"
+              + " starts with it is shown.")
+  List<String> keys = List.of();
+
+  @Option(
+      names = "--view",
+      paramLabel = "VIEW",
+      description = "Default: the only view, or else user_profile.")
+  @Nullable String viewName;
+
+  @Option(names = "--json", description = "Print one JSON object a line.")
+  boolean json;
+
+  @Override
+  public void run() {
+    try (FootfallClient client = FootfallClient.open(cluster.connect(Service.HBASE))) {
+      ViewSchema view = viewName == null ? client.defaultView() : client.view(viewName);
+      for (String key : keys) {
+        Stream<String> rows =
+            client
+                .profiles(view, key)
+                .map(profile -> json ? ProfileJson.line(view, profile) : readable(view, profile));
+        if (Listing.print(rows, spec.commandLine().getOut()) == 0) {
+          explainAbsence(view, key);
+        }
+      }
+    }
+  }
+
+  private void explainAbsence(ViewSchema view, String key) {
+    spec.commandLine()
+        .getErr()
+        .printf(
+            "%s has no row for %s %s. That means the values over no events: counts are 0 and"
+                + " other aggregates are NULL.%n",
+            view.name(), view.keys().get(0).name(), Listing.text(key));
+  }
+
+  private static String readable(ViewSchema view, Profile profile) {
+    StringJoiner heading = new StringJoiner(", ");
+    for (int i = 0; i < view.keys().size(); i++) {
+      heading.add(view.keys().get(i).name() + " " + Listing.text(profile.key().get(i)));
+    }
+    StringJoiner lines = new StringJoiner(System.lineSeparator());
+    lines.add(heading + ", as of " + Instant.ofEpochMilli(profile.asOf()));
+    int width = view.features().stream().mapToInt(f -> f.name().length()).max().orElse(0);
+    for (int i = 0; i < view.features().size(); i++) {
+      Column feature = view.features().get(i);
+      String gap = " ".repeat(width - feature.name().length() + 2);
+      lines.add("  " + feature.name() + gap + Listing.value(feature.type(), profile.values()[i]));
+    }
+    return lines.toString();
+  }
+}

@@ -1,0 +1,59 @@
+package dev.footfall.cli;
+
+import dev.footfall.client.FootfallClient;
+import dev.footfall.local.Service;
+import java.time.LocalDate;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "users",
+    description = "List the users who had an event of one type on one date, one id a line.",
+    footer = {"%nExample:", "  footfall users --type buy --date 2017-12-01"})
+final class UsersCommand implements Runnable {
+  @Spec CommandSpec spec;
+  @Mixin ClusterOptions cluster;
+
+  @Option(names = "--type", paramLabel = "TYPE", required = true, description = "An event_type.")
+  String type = "";
+
+  @Option(
+      names = "--date",
+      paramLabel = "DATE",
+      required = true,
+      description = "A date in the definitions' time zone, such as 2017-12-01.")
+  String date = "";
+
+  @Override
+  public void run() {
+    LocalDate day = day();
+    try (FootfallClient client = FootfallClient.open(cluster.connect(Service.HBASE))) {
+      Stream<String> users = client.users(type, day).map(Listing::text);
+      if (Listing.print(users, spec.commandLine().getOut()) == 0) {
+        spec.commandLine()
+            .getErr()
+            .println("No user had an event of type '" + Listing.text(type) + "' on " + day + ".");
+      }
+    }
+  }
+
+  /** Row keys spell dates without hyphens, so that spelling is read too. */
+  private LocalDate day() {
+    try {
+      if (date.matches("\\d{4}-\\d\\d-\\d\\d|\\d{8}")) {
+        return LocalDate.parse(date.replace("-", ""), DateTimeFormatter.BASIC_ISO_DATE);
+      }
+    } catch (DateTimeParseException e) {
+      throw new ParameterException(spec.commandLine(), "--date: there is no day " + date + ".", e);
+    }
+    throw new ParameterException(
+        spec.commandLine(), "--date: write '" + Listing.text(date) + "' as in 2017-12-01.");
+  }
+}

@@ -1,0 +1,74 @@
+package dev.footfall.client;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.feature.ViewSchema;
+import dev.footfall.store.KeyRange;
+import dev.footfall.store.Store;
+import dev.footfall.store.StoredEvent;
+import dev.footfall.window.Profile;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Reads what pipelines have stored. It is safe for use by many threads. Close each stream. */
+public final class FootfallClient implements AutoCloseable {
+  private static final String USUAL_VIEW = "user_profile";
+
+  private final Store store;
+
+  private FootfallClient(Store store) {
+    this.store = store;
+  }
+
+  public static FootfallClient open(Settings settings) {
+    return new FootfallClient(Store.open(settings));
+  }
+
+  public ViewSchema view(String name) {
+    return find(store.catalog().views(), name);
+  }
+
+  /** The only stored view, or else {@code user_profile}. */
+  public ViewSchema defaultView() {
+    List<ViewSchema> views = store.catalog().views();
+    return views.size() == 1 ? views.get(0) : find(views, USUAL_VIEW);
+  }
+
+  /**
+   * The profiles whose first key column has this text: at most one if that is the only key column.
+   * An absent row means the values over no events.
+   */
+  public Stream<Profile> profiles(ViewSchema view, String key) {
+    return store.profiles(view).startingWith(List.of(key));
+  }
+
+  /** Scans the view's whole table. */
+  public Stream<Profile> export(ViewSchema view) {
+    return store.profiles(view).scan(KeyRange.ALL);
+  }
+
+  /** The user's latest events, newest first. */
+  public Stream<StoredEvent> events(String user, int limit) {
+    return store.events().latest(user, limit);
+  }
+
+  /** Each user with an event of the type on that date in the pipeline's zone, once. */
+  public Stream<String> users(String type, LocalDate date) {
+    return store.events().users(type, date);
+  }
+
+  @Override
+  public void close() {
+    store.close();
+  }
+
+  private static ViewSchema find(List<ViewSchema> views, String name) {
+    List<String> names = views.stream().map(ViewSchema::name).toList();
+    if (!names.contains(name)) {
+      throw new FootfallException(
+          "No view '" + name + "' is stored. Name one of these: " + String.join(", ", names));
+    }
+    return views.get(names.indexOf(name));
+  }
+}

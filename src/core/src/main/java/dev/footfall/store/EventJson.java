@@ -1,0 +1,67 @@
+package dev.footfall.store;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import dev.footfall.event.Event;
+import dev.footfall.feature.Column;
+import dev.footfall.feature.EventTable;
+import dev.footfall.value.ValueType;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A stored event as one JSON object: its columns by name, then what is known about it. */
+public final class EventJson {
+  private static final JsonFactory JSON = new JsonFactory();
+
+  private EventJson() {}
+
+  /** The object on one line, with no line break at its end. */
+  public static String line(StoredEvent stored) {
+    Event event = stored.event();
+    List<String> physical = stored.schema().columns().stream().map(Column::name).toList();
+    return ValueJson.line(
+        json -> {
+          json.writeStartObject();
+          writeComputed(json, physical, EventTable.USER_ID, event.user());
+          writeComputed(json, physical, EventTable.EVENT_TYPE, event.type());
+          writeComputed(json, physical, EventTable.EVENT_ID, event.id());
+          for (Column column : stored.schema().columns()) {
+            Object value = event.values().get(column.name());
+            ValueJson.writeField(json, column.name(), column.type(), value);
+          }
+          json.writeStringField("meta:position", event.position().toString());
+          Instant arrival = Instant.ofEpochMilli(event.arrival());
+          ValueJson.writeField(json, "meta:arrival", ValueType.INSTANT, arrival);
+          String undeclared = event.undeclared();
+          if (undeclared != null) {
+            json.writeFieldName("meta:undeclared");
+            copy(undeclared, json);
+          }
+          json.writeEndObject();
+        });
+  }
+
+  private static void writeComputed(
+      JsonGenerator json, List<String> physical, String column, @Nullable String text)
+      throws IOException {
+    if (text != null && !physical.contains(column)) {
+      json.writeStringField(column, text);
+    }
+  }
+
+  /** Token by token, so that strings get our escapes and numbers keep their spelling. */
+  private static void copy(String object, JsonGenerator json) throws IOException {
+    try (JsonParser parser = JSON.createParser(object)) {
+      while (parser.nextToken() != null) {
+        if (parser.currentToken().isNumeric()) {
+          json.writeNumber(parser.getText());
+        } else {
+          json.copyCurrentEvent(parser);
+        }
+      }
+    }
+  }
+}
