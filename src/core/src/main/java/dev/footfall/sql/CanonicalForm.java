@@ -101,6 +101,8 @@ record CanonicalForm(UnaryOperator<String> columns, UserFunctions functions) {
               interval.getSign(),
               interval.getIntervalLiteral(),
               interval.getIntervalQualifier().timeUnitRange.name());
+    } else if (value instanceof Boolean truth) {
+      return truth ? "TRUE" : "FALSE";
     } else if (value instanceof Enum<?> symbol) {
       return symbol.name();
     }

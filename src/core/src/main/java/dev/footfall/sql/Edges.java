@@ -5,14 +5,13 @@ import dev.footfall.time.Durations;
 import dev.footfall.time.Step;
 import java.time.ZoneId;
 import java.util.List;
-import java.util.Objects;
-import org.apache.calcite.runtime.CalciteException;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
 import org.apache.calcite.sql.SqlIntervalLiteral;
 import org.apache.calcite.sql.SqlIntervalLiteral.IntervalValue;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.parser.SqlParserUtil;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Reads the clock's side of a time bound. */
 final class Edges {
@@ -78,8 +77,8 @@ final class Edges {
     }
     try {
       return interval.getSign() * SqlParserUtil.intervalToMillis(interval);
-    } catch (CalciteException malformed) {
-      Throwable cause = Objects.requireNonNullElse(malformed.getCause(), malformed);
+    } catch (RuntimeException malformed) {
+      Throwable cause = ExceptionUtils.getRootCause(malformed);
       throw new IllegalArgumentException(
           cause.getMessage() + "; write it as in INTERVAL '180' DAY(3) or AGO('180d')", malformed);
     }

@@ -13,6 +13,7 @@ import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.internal.TableEnvironmentInternal;
 import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.table.functions.SpecializedFunction.ExpressionEvaluator;
 import org.apache.flink.table.functions.SpecializedFunction.ExpressionEvaluatorFactory;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -63,6 +64,13 @@ final class Planner {
             .map(column -> nullOf(column.type()) + " AS " + SqlText.name(column.name()))
             .collect(Collectors.joining(", "));
     flink.createTemporaryView(SqlText.name(name), flink.sqlQuery("SELECT " + cells));
+  }
+
+  /** Makes a function of ours callable, and returns the name to call it by. */
+  String register(ScalarFunction function) {
+    String name = "footfall$" + flink.listUserDefinedFunctions().length;
+    flink.createTemporarySystemFunction(name, function);
+    return name;
   }
 
   /** The result type of one of Flink's own aggregates. */

@@ -51,7 +51,14 @@ final class Scalars {
       return cell(name.getSimple());
     }
     Determinism.require(expression);
-    return compiled.computeIfAbsent(SqlText.exact(expression), sql -> generate(expression, sql));
+    // Not computeIfAbsent: generating an expression may compile parts of it.
+    String text = SqlText.exact(expression);
+    Expression result = compiled.get(text);
+    if (result == null) {
+      result = generate(expression);
+      compiled.put(text, result);
+    }
+    return result;
   }
 
   Expression condition(SqlNode expression) {
@@ -64,7 +71,8 @@ final class Scalars {
     return condition;
   }
 
-  private Expression generate(SqlNode expression, String sql) {
+  private Expression generate(SqlNode expression) {
+    String sql = SqlText.exact(new LongLists(planner, this).rewrite(expression));
     Map<String, ColumnReference> inputs = new LinkedHashMap<>();
     Trees.walk(expression)
         .filter(SqlIdentifier.class::isInstance)

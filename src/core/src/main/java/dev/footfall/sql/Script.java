@@ -56,8 +56,9 @@ final class Script {
       do {
         tokens.add(lexer.getNextToken());
       } while (lexer.token.kind != FlinkSqlParserImplConstants.EOF);
-    } catch (TokenMgrError unreadable) {
-      throw syntaxError(lexer.normalizeException(unreadable), 0);
+    } catch (TokenMgrError unclosed) {
+      int line = tokens.isEmpty() ? 1 : tokens.get(tokens.size() - 1).endLine;
+      throw new Mistake(line, "syntax error: a comment or a quote from here on is never closed");
     }
     return tokens;
   }
@@ -83,7 +84,17 @@ final class Script {
       return new Mistake(line, unexpected(syntax.currentToken.next, syntax.currentToken));
     }
     String message = Objects.toString(failure.getMessage(), "the statement is nested too deeply");
-    return new Mistake(line, "syntax error: " + message.lines().findFirst().orElse(message));
+    return new Mistake(
+        line, "syntax error: " + message.lines().findFirst().orElse(message) + advice(message));
+  }
+
+  private static String advice(String message) {
+    if (message.startsWith("Bang equal")) {
+      return "; write <>";
+    }
+    return message.contains("near the keyword")
+        ? " Remove any stray comma before it; a keyword meant as a name needs `backticks`"
+        : "";
   }
 
   private static String unexpected(Token token, Token before) {
@@ -95,14 +106,16 @@ final class Script {
   }
 
   private static String advice(Token token, Token before) {
-    String following = token.next == null ? "" : token.next.image;
+
     if (token.image.equalsIgnoreCase("CREATE") || token.image.equalsIgnoreCase("SET")) {
       return "; end the statement before it with a semicolon";
-    } else if (token.image.startsWith("\"") || following.startsWith("\"")) {
+    } else if (token.image.startsWith("\"")) {
       return "; write text in 'single quotes' and names in `backticks`";
-    } else if (token.image.equals(":")) {
+    } else if (token.image.equals(":") || token.image.equalsIgnoreCase("model")) {
       return "; put a name with a prefix in backticks, as in `model:score`";
-    } else if (",".equals(before.image) && List.of(")", "FROM").contains(token.image)) {
+    } else if (token.image.matches("(?i)WEEKS?") && before.image.startsWith("'")) {
+      return "; give the interval in days";
+    } else if (",".equals(before.image) && token.image.equals(")")) {
       return "; remove the comma";
     } else if (token.kind != FlinkSqlParserImplConstants.IDENTIFIER
         && token.image.chars().allMatch(Character::isLetter)) {

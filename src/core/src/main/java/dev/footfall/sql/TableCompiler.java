@@ -8,7 +8,9 @@ import dev.footfall.feature.NamedExpression;
 import dev.footfall.value.ValueType;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.flink.sql.parser.ddl.SqlCreateTable;
 import org.apache.flink.sql.parser.ddl.SqlTableColumn;
@@ -88,9 +90,15 @@ final class TableCompiler {
           table.getFullConstraints().get(0),
           "remove the key constraint; to drop repeated events, declare the column event_id");
     }
-    for (SqlMetadataColumn column : columns(SqlMetadataColumn.class)) {
-      throw new Mistake(
-          column.getName(), "METADATA columns are not supported; put the value in the record");
+    Set<String> names = new HashSet<>();
+    for (SqlTableColumn column : columns(SqlTableColumn.class)) {
+      if (column instanceof SqlMetadataColumn) {
+        throw new Mistake(
+            column.getName(), "METADATA columns are not supported; put the value in the record");
+      } else if (!names.add(column.getName().getSimple())) {
+        throw new Mistake(
+            column.getName(), "the column " + column.getName() + " is declared twice");
+      }
     }
   }
 

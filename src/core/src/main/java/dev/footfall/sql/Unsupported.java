@@ -27,8 +27,10 @@ final class Unsupported {
     List<SqlNode> nodes = Trees.walk(query).toList();
     // A window function comes first, as it explains the TABLE(...) around it.
     for (SqlNode node : nodes) {
-      if (GROUP_WINDOWS.contains(Trees.name(node))) {
-        throw new Mistake(node, Trees.name(node) + " windows are not supported; " + SLIDING);
+      // The parser marks the GROUP BY forms with a dollar sign.
+      String name = Trees.name(node).replace("$", "");
+      if (GROUP_WINDOWS.contains(name)) {
+        throw new Mistake(node, name + " windows are not supported; " + SLIDING);
       }
     }
     nodes.forEach(Unsupported::checkNode);
