@@ -27,7 +27,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ExportCommand.class,
       EventsCommand.class,
       UsersCommand.class,
-      LocalCommand.class
+      LocalCommand.class,
+      SendCommand.class
     })
 public final class Main {
   @Option(

@@ -1,0 +1,111 @@
+package dev.footfall.event;
+
+import com.univocity.parsers.csv.CsvFormat;
+import com.univocity.parsers.csv.CsvParser;
+import com.univocity.parsers.csv.CsvParserSettings;
+import dev.footfall.FootfallException;
+import dev.footfall.feature.EventTable;
+import java.io.IOException;
+import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A CSV file's delimiter and header, as its first lines show them. */
+record CsvLayout(CsvDialect dialect, @Nullable CsvHeader header) {
+  private static final int SAMPLE_LINES = 30;
+
+  /** Looks at the first lines and puts them back. Throws if a declared column is lacking. */
+  static CsvLayout of(Lines lines, EventTable table) throws IOException {
+    EventOptions options = new EventOptions(table);
+    List<Line> sample = sample(lines);
+    List<CsvDialect> dialects =
+        options
+            .delimiter()
+            .map(Stream::of)
+            .orElseGet(() -> delimiters(sample))
+            .map(CsvDialect::new)
+            .toList();
+    CsvHeader closest = null;
+    for (Line line : sample) {
+      for (CsvDialect dialect : dialects) {
+        CsvHeader header = new CsvHeader(line, cells(line, dialect));
+        int lacking = header.lacking(table).size();
+        if (lacking == 0) {
+          return new CsvLayout(dialect, header);
+        } else if (closest == null || lacking < closest.lacking(table).size()) {
+          closest = header;
+        }
+      }
+    }
+    if (options.header() && closest != null) {
+      throw lacksColumns(closest, table);
+    }
+    Comparator<CsvDialect> byFullRows =
+        Comparator.comparingLong(dialect -> fullRows(sample, dialect, table));
+    return new CsvLayout(dialects.stream().max(byFullRows).orElseThrow(), null);
+  }
+
+  private static List<Line> sample(Lines lines) throws IOException {
+    List<Line> sample = new ArrayList<>();
+    for (Line line = lines.next(); line != null; line = lines.next()) {
+      if (!sample.isEmpty() || !line.blank()) {
+        sample.add(line);
+      }
+      if (sample.size() == SAMPLE_LINES) {
+        break;
+      }
+    }
+    lines.unread(sample);
+    return sample;
+  }
+
+  /** The detected delimiter, and then the others: a title or decimal commas can mislead. */
+  private static Stream<Character> delimiters(List<Line> sample) {
+    CsvParserSettings settings = CsvDialect.settings();
+    settings.setDelimiterDetectionEnabled(true, ',', ';', '\t', '|');
+    CsvParser parser = new CsvParser(settings);
+    parser.beginParsing(
+        new StringReader(sample.stream().map(Line::bytes).collect(Collectors.joining("\n"))));
+    CsvFormat detected = parser.getDetectedFormat();
+    parser.stopParsing();
+    List<Character> usual = List.of(',', ';', '\t', '|');
+    return Stream.concat(Stream.ofNullable(detected).map(CsvFormat::getDelimiter), usual.stream())
+        .filter(usual::contains)
+        .distinct();
+  }
+
+  private static List<String> cells(Line line, CsvDialect dialect) {
+    try {
+      return line.oversized() ? List.of() : dialect.split(line.bytes());
+    } catch (BadRecord e) {
+      // Such a line is no header; it is rejected when the rows are read.
+      return List.of();
+    }
+  }
+
+  private static long fullRows(List<Line> sample, CsvDialect dialect, EventTable table) {
+    return sample.stream().filter(l -> cells(l, dialect).size() >= table.fields().size()).count();
+  }
+
+  private static FootfallException lacksColumns(CsvHeader closest, EventTable table) {
+    List<String> lacking = closest.lacking(table);
+    String advice =
+        lacking.size() == table.fields().size()
+            ? "If the file has no header, set '"
+                + EventOptions.HEADER
+                + "' = 'false'; otherwise name"
+            : "Name";
+    return new FootfallException(
+        "%s has no column %s; line %s reads: %s. %s a column's source with 'fields.<column>'."
+            .formatted(
+                closest.line().file(),
+                String.join(", ", lacking),
+                closest.line().number(),
+                Excerpt.of(Line.text(closest.line().bytes()), 300),
+                advice));
+  }
+}

@@ -1,0 +1,42 @@
+package dev.footfall.pipeline.topic;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.footfall.event.RawRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/** A raw record on Kafka: its bytes are the value, and its origin and fault are UTF-8 headers. */
+public final class RecordHeaders {
+  public static final String ORIGIN = "footfall.origin";
+  public static final String FAULT = "footfall.fault";
+
+  private RecordHeaders() {}
+
+  public static RawRecord read(ConsumerRecord<byte[], byte[]> record) {
+    Headers headers = record.headers();
+    return new RawRecord(record.value(), text(headers, ORIGIN), text(headers, FAULT));
+  }
+
+  public static ProducerRecord<byte[], byte[]> write(
+      String topic, byte @Nullable [] key, RawRecord record) {
+    ProducerRecord<byte[], byte[]> written = new ProducerRecord<>(topic, key, record.value());
+    add(written.headers(), ORIGIN, record.origin());
+    add(written.headers(), FAULT, record.fault());
+    return written;
+  }
+
+  private static void add(Headers headers, String name, @Nullable String text) {
+    if (text != null) {
+      headers.add(name, text.getBytes(UTF_8));
+    }
+  }
+
+  private static @Nullable String text(Headers headers, String name) {
+    Header header = headers.lastHeader(name);
+    return header == null || header.value() == null ? null : new String(header.value(), UTF_8);
+  }
+}
