@@ -23,6 +23,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     synopsisSubcommandLabel = "COMMAND",
     versionProvider = Main.Version.class,
     subcommands = {
+      CheckCommand.class,
       GetCommand.class,
       ExportCommand.class,
       EventsCommand.class,
