@@ -24,12 +24,12 @@ import picocli.CommandLine.UnmatchedArgumentException;
     versionProvider = Main.Version.class,
     subcommands = {
       CheckCommand.class,
+      SendCommand.class,
       GetCommand.class,
       ExportCommand.class,
       EventsCommand.class,
       UsersCommand.class,
-      LocalCommand.class,
-      SendCommand.class
+      LocalCommand.class
     })
 public final class Main {
   @Option(
