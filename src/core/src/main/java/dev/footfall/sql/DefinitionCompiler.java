@@ -113,15 +113,16 @@ public final class DefinitionCompiler {
     Unsupported.check(view.getQuery());
     Relation query = relations.flatten(view.getQuery()).renamed(view.getFieldList().getList());
     relations.add(view.getViewName(), query);
+    Statement validated = RowCasts.hide(statement, view);
     // Our refusals say more than Flink's would, so they come first.
     if (!view.isTemporary()) {
       try {
         views.add(new ViewCompiler(session, query).compile(view.getViewName()));
       } catch (FlinkRefusal inPart) {
-        throw withExactLine(inPart, statement);
+        throw withExactLine(inPart, validated);
       }
     }
-    session.planner().declare(statement);
+    session.planner().declare(validated);
   }
 
   /** Flink places a mistake exactly only when it sees the statement as it was written. */

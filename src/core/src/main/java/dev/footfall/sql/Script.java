@@ -106,10 +106,12 @@ final class Script {
   }
 
   private static String advice(Token token, Token before) {
+    // The parser blames an operator for what follows it.
+    String following = token.next == null ? "" : token.next.image;
 
     if (token.image.equalsIgnoreCase("CREATE") || token.image.equalsIgnoreCase("SET")) {
       return "; end the statement before it with a semicolon";
-    } else if (token.image.startsWith("\"")) {
+    } else if (token.image.startsWith("\"") || following.startsWith("\"")) {
       return "; write text in 'single quotes' and names in `backticks`";
     } else if (token.image.equals(":") || token.image.equalsIgnoreCase("model")) {
       return "; put a name with a prefix in backticks, as in `model:score`";
