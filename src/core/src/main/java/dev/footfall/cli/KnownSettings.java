@@ -4,6 +4,7 @@ import dev.footfall.FootfallException;
 import dev.footfall.config.Setting;
 import dev.footfall.config.Settings;
 import dev.footfall.event.EventSettings;
+import dev.footfall.pipeline.PipelineSettings;
 import dev.footfall.pipeline.topic.TopicSettings;
 import dev.footfall.store.StoreSettings;
 import java.util.Comparator;
@@ -14,7 +15,8 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 /** Every {@code footfall.} setting, so that a misspelt key or a bad value stops a command early. */
 final class KnownSettings {
   static final List<Setting<?>> ALL =
-      Stream.<List<Setting<?>>>of(EventSettings.ALL, TopicSettings.ALL, StoreSettings.ALL)
+      Stream.<List<Setting<?>>>of(
+              EventSettings.ALL, TopicSettings.ALL, StoreSettings.ALL, PipelineSettings.ALL)
           .flatMap(List::stream)
           .toList();
 

@@ -29,7 +29,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ExportCommand.class,
       EventsCommand.class,
       UsersCommand.class,
-      LocalCommand.class
+      LocalCommand.class,
+      RunCommand.class,
+      ComputeCommand.class
     })
 public final class Main {
   @Option(

@@ -1,0 +1,92 @@
+package dev.footfall.job;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.client.deployment.StandaloneClusterId;
+import org.apache.flink.client.program.rest.RestClusterClient;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.runtime.client.JobStatusMessage;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.util.ExceptionUtils;
+
+/** A Flink session cluster, reached through its REST API. */
+public final class FlinkCluster implements AutoCloseable {
+  private static final long PATIENCE_SECONDS = 25;
+
+  private final Configuration options;
+  private final RestClusterClient<StandaloneClusterId> client;
+
+  public FlinkCluster(Settings settings) throws Exception {
+    options = JobConfiguration.flinkOptions(settings);
+    if (!options.contains(RestOptions.ADDRESS)) {
+      throw new FootfallException("Set rest.address, and rest.port, to the Flink JobManager's.");
+    }
+    client = new RestClusterClient<>(options, StandaloneClusterId.getInstance());
+  }
+
+  /** The address of the web UI. */
+  public String url() {
+    return "http://" + options.get(RestOptions.ADDRESS) + ":" + options.get(RestOptions.PORT);
+  }
+
+  /** An environment whose jobs run on this cluster, with the job jar. */
+  public StreamExecutionEnvironment environment(Path jobJar) {
+    Configuration remote = new Configuration(options);
+    remote.set(DeploymentOptions.TARGET, "remote");
+    remote.set(PipelineOptions.JARS, List.of(jobJar.toUri().toString()));
+    return new StreamExecutionEnvironment(remote);
+  }
+
+  /** Submits what has been built in the environment. */
+  public ClusterJob submit(StreamExecutionEnvironment environment, String name) throws Exception {
+    StreamGraph graph = environment.getStreamGraph();
+    graph.setJobName(name);
+    return job(environment.executeAsync(graph).getJobID());
+  }
+
+  /** The job of that name that has not ended. */
+  public Optional<ClusterJob> find(String name) {
+    return await(client.listJobs()).stream()
+        .filter(job -> job.getJobName().equals(name))
+        .filter(job -> !job.getJobState().isGloballyTerminalState())
+        .map(JobStatusMessage::getJobId)
+        .map(this::job)
+        .findFirst();
+  }
+
+  private ClusterJob job(JobID id) {
+    return new ClusterJob(this, client, id);
+  }
+
+  <T> T await(CompletableFuture<T> answer) {
+    try {
+      return answer.get(PATIENCE_SECONDS, TimeUnit.SECONDS);
+    } catch (TimeoutException e) {
+      throw new FootfallException(
+          "Flink at " + url() + " does not answer. Check rest.address and rest.port.", e);
+    } catch (ExecutionException e) {
+      Throwable cause = ExceptionUtils.stripExecutionException(e);
+      throw new FootfallException("Flink at " + url() + " failed: " + cause.getMessage(), e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new FootfallException("Interrupted while waiting for Flink.", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    client.close();
+  }
+}

@@ -1,0 +1,19 @@
+package dev.footfall.pipeline.intake;
+
+import dev.footfall.event.Rejection;
+import dev.footfall.pipeline.source.Delivery;
+
+/** A rejected record, and why. */
+public record DeadLetter(Delivery.Received received, Rejection rejection) {
+
+  /** Its file and line if it came from a file, and otherwise its place in the topic. */
+  String place() {
+    String origin = received.record().origin();
+    return origin != null
+        ? origin
+        : "partition "
+            + received.position().partition()
+            + ", offset "
+            + received.position().offset();
+  }
+}

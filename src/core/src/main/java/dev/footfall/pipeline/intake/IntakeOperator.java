@@ -1,0 +1,190 @@
+package dev.footfall.pipeline.intake;
+
+import dev.footfall.config.Settings;
+import dev.footfall.event.Event;
+import dev.footfall.event.EventRow;
+import dev.footfall.event.Position;
+import dev.footfall.feature.Definitions;
+import dev.footfall.pipeline.RunMode;
+import dev.footfall.pipeline.source.Delivery;
+import dev.footfall.pipeline.source.TopicProbe;
+import dev.footfall.pipeline.view.ViewClock;
+import dev.footfall.pipeline.wire.WireType;
+import dev.footfall.window.Contribution;
+import java.util.Arrays;
+import org.apache.flink.metrics.Gauge;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.ChainingStrategy;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Admits or rejects each record, and makes the job's watermarks from the admitted ones alone. It is
+ * idle only while the brokers confirm that its partitions are read to their end.
+ */
+@SuppressWarnings("NullAway.Init") // Flink calls initializeState and open first.
+public final class IntakeOperator extends AbstractStreamOperator<Admitted>
+    implements OneInputStreamOperator<Delivery, Admitted>, BoundedOneInput {
+  public static final OutputTag<DeadLetter> DEAD_LETTERS =
+      new OutputTag<>("dead-letters", WireType.chained(DeadLetter.class));
+
+  private static final long serialVersionUID = 1L;
+  private static final long TICK_MILLIS = 100;
+
+  private final Definitions definitions;
+  private final Settings settings;
+  private final RunMode mode;
+  private final boolean storesEvents;
+
+  private transient Admission admission;
+  private transient Outcomes outcomes;
+  private transient TaskProgress progress;
+  private transient @Nullable TopicProbe probe;
+  private transient long watermark;
+  private transient long newest;
+  private transient boolean quiet;
+  private transient volatile long lag;
+
+  public IntakeOperator(
+      Definitions definitions, Settings settings, RunMode mode, boolean storesEvents) {
+    this.definitions = definitions;
+    this.settings = settings;
+    this.mode = mode;
+    this.storesEvents = storesEvents;
+    setChainingStrategy(ChainingStrategy.ALWAYS);
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    outcomes = new Outcomes(context.getOperatorStateStore(), getRuntimeContext());
+  }
+
+  @Override
+  public void open() throws Exception {
+    admission = new Admission(definitions, settings, getUserCodeClassloader());
+    progress = new TaskProgress(System.currentTimeMillis());
+    watermark = Long.MIN_VALUE;
+    newest = outcomes.newest();
+    if (!mode.bounded()) {
+      probe = new TopicProbe(settings, definitions.events().topic());
+      probe.start();
+      getMetricGroup().addGroup("footfall").gauge("lag_records", (Gauge<Long>) () -> lag);
+    }
+    scheduleTick();
+  }
+
+  @Override
+  public void processElement(StreamRecord<Delivery> element) {
+    if (element.getValue() instanceof Delivery.Received received) {
+      receive(received);
+    } else if (element.getValue() instanceof Delivery.Assigned assigned) {
+      progress.partition(assigned.start().partition(), assigned.start().offset());
+      setQuiet(false);
+    }
+  }
+
+  private void receive(Delivery.Received received) {
+    setQuiet(false);
+    Position position = received.position();
+    PartitionProgress partition = progress.partition(position.partition(), position.offset());
+    long waitingSince = partition.read(position.offset(), received.arrival());
+    outcomes.read();
+    Admission.Verdict verdict = admission.admit(received.record(), received.arrival());
+    if (verdict instanceof Admission.Passed passed) {
+      EventRow row = passed.row();
+      // An event may be a little ahead of its arrival; the clock may not.
+      partition.newest = Math.max(partition.newest, Math.min(row.time(), received.arrival()));
+      newest = Math.max(newest, row.time());
+      output.collect(new StreamRecord<>(admitted(received, passed, waitingSince)));
+    } else if (verdict instanceof Admission.Refused refused) {
+      DeadLetter letter = new DeadLetter(received, refused.rejection());
+      outcomes.rejected(letter);
+      output.collect(DEAD_LETTERS, new StreamRecord<>(letter));
+    }
+  }
+
+  private Admitted admitted(Delivery.Received received, Admission.Passed passed, long since) {
+    EventRow row = passed.row();
+    @Nullable Contribution[] contributions = passed.contributions();
+    if (row.time() >= mode.limit()) {
+      Arrays.fill(contributions, null);
+    }
+    Event event =
+        storesEvents
+            ? row.toEvent(definitions.events(), received.position(), received.arrival())
+            : null;
+    return new Admitted(row.user(), row.id(), since, event, contributions);
+  }
+
+  private void scheduleTick() {
+    long next = getProcessingTimeService().getCurrentProcessingTime() + TICK_MILLIS;
+    var unused = getProcessingTimeService().registerTimer(next, time -> tick());
+  }
+
+  private void tick() {
+    TopicProbe topic = probe;
+    if (topic != null) {
+      progress.partitions().forEach((number, at) -> topic.readUpTo(number, at.nextOffset));
+    }
+    TaskProgress.Reading reading =
+        progress.read(topic == null ? null : topic.answer(), System.currentTimeMillis());
+    lag = reading.lag();
+    if (!reading.quiet()) {
+      setQuiet(false);
+    }
+    emit(Math.min(reading.watermark(), mode.limit()));
+    setQuiet(reading.quiet() && !mode.bounded());
+    scheduleTick();
+  }
+
+  private void emit(long instant) {
+    if (instant > watermark) {
+      watermark = instant;
+      output.emitWatermark(new Watermark(instant));
+    }
+  }
+
+  private void setQuiet(boolean now) {
+    if (quiet != now) {
+      quiet = now;
+      output.emitWatermarkStatus(now ? WatermarkStatus.IDLE : WatermarkStatus.ACTIVE);
+    }
+  }
+
+  @Override
+  public void processWatermark(Watermark mark) {
+    // The source's only watermark is the one at its end, which would expire every window.
+  }
+
+  @Override
+  public void processWatermarkStatus(WatermarkStatus status) {
+    // The source cannot tell a quiet topic from an unreachable one.
+  }
+
+  @Override
+  public void endInput() {
+    if (mode.bounded()) {
+      emit(ViewClock.endingAt(mode.asOf() == null ? newest + 1 : mode.limit()));
+    }
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    outcomes.snapshot(newest);
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (probe != null) {
+      probe.close();
+    }
+    super.close();
+  }
+}

@@ -1,0 +1,53 @@
+package dev.footfall.pipeline.intake;
+
+import dev.footfall.event.Reason;
+import dev.footfall.pipeline.view.WindowOperator;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a job has done with its records.
+ *
+ * @param nulled how many written values were NULL because they failed or were past a limit
+ */
+public record RunReport(
+    long read, long accepted, long duplicate, List<Rejected> rejections, long nulled) {
+  static final String COUNT = "footfall.count.";
+  static final String EXAMPLE = "footfall.example.";
+  static final String READ = "read";
+  static final String ACCEPTED = "accepted";
+  static final String DUPLICATE = "duplicate";
+  static final String REJECTED = "rejected_";
+
+  /** The rejections for one reason. The example, a place and a cause, may be empty. */
+  public record Rejected(Reason reason, long count, String example) {}
+
+  /** The report in a job's accumulators. */
+  public static RunReport of(Map<String, Object> accumulators) {
+    List<Rejected> rejections = new ArrayList<>();
+    for (Reason reason : Reason.values()) {
+      long count = number(accumulators.get(COUNT + REJECTED + reason.code()));
+      if (count > 0) {
+        Object examples = accumulators.get(EXAMPLE + reason.code());
+        String example = examples instanceof List<?> list ? String.valueOf(list.get(0)) : "";
+        rejections.add(new Rejected(reason, count, example));
+      }
+    }
+    return new RunReport(
+        number(accumulators.get(COUNT + READ)),
+        number(accumulators.get(COUNT + ACCEPTED)),
+        number(accumulators.get(COUNT + DUPLICATE)),
+        rejections,
+        number(accumulators.get(WindowOperator.NULLED)));
+  }
+
+  public long rejected() {
+    return rejections.stream().mapToLong(Rejected::count).sum();
+  }
+
+  private static long number(@Nullable Object accumulated) {
+    return accumulated instanceof Long number ? number : 0;
+  }
+}

@@ -1,0 +1,126 @@
+package dev.footfall.pipeline.intake;
+
+import dev.footfall.config.Settings;
+import dev.footfall.event.Event;
+import dev.footfall.feature.Definitions;
+import dev.footfall.pipeline.PipelineSettings;
+import dev.footfall.pipeline.sink.EventWrite;
+import dev.footfall.pipeline.view.WindowInput;
+import dev.footfall.time.Durations;
+import dev.footfall.time.Step;
+import dev.footfall.window.Contribution;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.ChainingStrategy;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.OutputTag;
+
+/**
+ * The stage keyed by user. It drops duplicates, marks each user's first event of a type and date
+ * for the index, and hands every view its part.
+ */
+@SuppressWarnings("NullAway.Init") // Flink calls initializeState first.
+public final class UserOperator extends AbstractStreamOperator<EventWrite>
+    implements OneInputStreamOperator<Admitted, EventWrite> {
+  private static final long serialVersionUID = 1L;
+
+  /** An event that is later than this only has its index row written again. */
+  private static final Duration INDEX_MEMORY = Duration.ofDays(2);
+
+  private static final int RECENT_INDEX_ROWS = 1 << 14;
+
+  private record IndexRow(String user, String type, long day) {}
+
+  private final List<OutputTag<WindowInput>> views;
+  private final Step days;
+  private final Duration duplicateMemory;
+
+  private transient SeenTexts ids;
+  private transient SeenTexts indexed;
+
+  /** Spares the state a read for the later events of a session. */
+  private transient IndexRow[] recentlyIndexed;
+
+  private transient Counts counts;
+  private transient Counts.Count accepted;
+  private transient Counts.Count duplicate;
+
+  public UserOperator(Definitions definitions, Settings settings) {
+    views = IntStream.range(0, definitions.views().size()).mapToObj(UserOperator::view).toList();
+    days = Step.of(Durations.DAY, definitions.events().zone());
+    duplicateMemory = settings.get(PipelineSettings.DUPLICATE_MEMORY);
+    setChainingStrategy(ChainingStrategy.ALWAYS);
+  }
+
+  /** The output for the view at a place in the definitions. */
+  public static OutputTag<WindowInput> view(int index) {
+    return new OutputTag<>("view-" + index, WindowInput.TYPE);
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    ids = new SeenTexts(context.getKeyedStateStore(), "event-ids", duplicateMemory);
+    indexed = new SeenTexts(context.getKeyedStateStore(), "index-rows", INDEX_MEMORY);
+    recentlyIndexed = new IndexRow[RECENT_INDEX_ROWS];
+    counts = new Counts(context.getOperatorStateStore(), getRuntimeContext());
+    accepted = counts.of(RunReport.ACCEPTED);
+    duplicate = counts.of(RunReport.DUPLICATE);
+  }
+
+  @Override
+  public boolean hasKeyContext1() {
+    // Most events touch no state here, so the key is set only for those that do.
+    return false;
+  }
+
+  @Override
+  public void processElement(StreamRecord<Admitted> element) throws Exception {
+    Admitted admitted = element.getValue();
+    if (isDuplicate(admitted)) {
+      duplicate.increment();
+      return;
+    }
+    accepted.increment();
+    for (int i = 0; i < views.size(); i++) {
+      Contribution contribution = admitted.contributions()[i];
+      if (contribution != null) {
+        WindowInput input = new WindowInput.Live(contribution, admitted.waitingSince());
+        output.collect(views.get(i), new StreamRecord<>(input));
+      }
+    }
+    Event event = admitted.event();
+    if (event != null) {
+      output.collect(new StreamRecord<>(new EventWrite(event, needsIndexRow(event))));
+    }
+  }
+
+  private boolean isDuplicate(Admitted admitted) throws Exception {
+    String id = admitted.id();
+    if (id == null) {
+      return false;
+    }
+    setCurrentKey(admitted.user());
+    return !ids.add(id);
+  }
+
+  private boolean needsIndexRow(Event event) throws Exception {
+    IndexRow row = new IndexRow(event.user(), event.type(), days.cell(event.time()));
+    int place = row.hashCode() & (RECENT_INDEX_ROWS - 1);
+    if (row.equals(recentlyIndexed[place])) {
+      return false;
+    }
+    recentlyIndexed[place] = row;
+    setCurrentKey(event.user());
+    return indexed.add(row.day() + " " + row.type());
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    counts.snapshot();
+  }
+}

@@ -1,0 +1,74 @@
+package dev.footfall.pipeline.source;
+
+import dev.footfall.event.Position;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
+import org.apache.flink.core.io.InputStatus;
+
+/** A Kafka reader that announces each partition before its records, if it has any. */
+final class AnnouncingReader implements SourceReader<Delivery, KafkaPartitionSplit> {
+  private final SourceReader<Delivery, KafkaPartitionSplit> reader;
+  private final Queue<Delivery> announcements = new ArrayDeque<>();
+  private CompletableFuture<Void> available = new CompletableFuture<>();
+
+  AnnouncingReader(SourceReader<Delivery, KafkaPartitionSplit> reader) {
+    this.reader = reader;
+  }
+
+  @Override
+  public void addSplits(List<KafkaPartitionSplit> splits) {
+    for (KafkaPartitionSplit split : splits) {
+      announcements.add(
+          new Delivery.Assigned(new Position(split.getPartition(), split.getStartingOffset())));
+    }
+    reader.addSplits(splits);
+    available.complete(null);
+  }
+
+  @Override
+  public InputStatus pollNext(ReaderOutput<Delivery> output) throws Exception {
+    while (!announcements.isEmpty()) {
+      output.collect(announcements.remove());
+    }
+    return reader.pollNext(output);
+  }
+
+  @Override
+  public CompletableFuture<Void> isAvailable() {
+    available =
+        announcements.isEmpty()
+            ? reader.isAvailable().copy()
+            : CompletableFuture.completedFuture(null);
+    return available;
+  }
+
+  @Override
+  public void start() {
+    reader.start();
+  }
+
+  @Override
+  public List<KafkaPartitionSplit> snapshotState(long checkpointId) {
+    return reader.snapshotState(checkpointId);
+  }
+
+  @Override
+  public void notifyNoMoreSplits() {
+    reader.notifyNoMoreSplits();
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpointId) throws Exception {
+    reader.notifyCheckpointComplete(checkpointId);
+  }
+
+  @Override
+  public void close() throws Exception {
+    reader.close();
+  }
+}

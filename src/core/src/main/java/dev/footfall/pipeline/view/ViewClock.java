@@ -1,0 +1,54 @@
+package dev.footfall.pipeline.view;
+
+/**
+ * A window operator's clock. It follows the watermark, moves at the wall clock's pace while every
+ * source is quiet, and never goes back.
+ */
+public final class ViewClock {
+  private static final long LEAST_ENDING = Long.MAX_VALUE / 2;
+
+  /** A reading of the clock, and the wall time at which it was so. */
+  record Anchor(long instant, long wall) {
+    static final Anchor NONE = new Anchor(Long.MIN_VALUE, 0);
+  }
+
+  private Anchor anchor;
+  private boolean quiet;
+
+  ViewClock(Anchor anchor) {
+    this.anchor = anchor;
+  }
+
+  /**
+   * The watermark with which a bounded source says where the clock should end. It lies past all
+   * real ones and falls as the instant rises, so the least over all sources, which is what Flink
+   * passes on, comes when the last has ended and names the greatest instant.
+   */
+  public static long endingAt(long instant) {
+    return Long.MAX_VALUE - 1 - instant;
+  }
+
+  void watermark(long watermark, long wall) {
+    long instant = watermark < LEAST_ENDING ? watermark : endingAt(watermark);
+    if (watermark != Long.MAX_VALUE && instant > anchor.instant()) {
+      anchor = new Anchor(instant, wall);
+    }
+  }
+
+  void setQuiet(boolean now) {
+    quiet = now;
+  }
+
+  /** Long.MIN_VALUE before the first watermark. */
+  long read(long wall) {
+    if (quiet && anchor.instant() != Long.MIN_VALUE) {
+      long paced = Math.min(wall, anchor.instant() + (wall - anchor.wall()));
+      anchor = paced > anchor.instant() ? new Anchor(paced, wall) : anchor;
+    }
+    return anchor.instant();
+  }
+
+  Anchor anchor() {
+    return anchor;
+  }
+}

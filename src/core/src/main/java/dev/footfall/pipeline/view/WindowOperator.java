@@ -1,0 +1,181 @@
+package dev.footfall.pipeline.view;
+
+import dev.footfall.config.Settings;
+import dev.footfall.feature.View;
+import dev.footfall.pipeline.PipelineSettings;
+import dev.footfall.pipeline.RunMode;
+import dev.footfall.store.StoreSettings;
+import dev.footfall.window.Profile;
+import dev.footfall.window.Slots;
+import dev.footfall.window.ViewWindows;
+import dev.footfall.window.WindowOptions;
+import java.util.List;
+import org.apache.flink.api.common.accumulators.LongCounter;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.ChainingStrategy;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+
+/**
+ * All the windows of one view. Every change is written downstream and to the state backend before a
+ * checkpoint's barrier, so a checkpoint holds no key that HBase has yet to hear of.
+ */
+@SuppressWarnings("NullAway.Init") // Flink calls initializeState first.
+public final class WindowOperator extends AbstractStreamOperator<Profile>
+    implements OneInputStreamOperator<WindowInput, Profile>, BoundedOneInput {
+  /** The accumulator of values that were written as NULL because they could not be had. */
+  public static final String NULLED = "footfall.nulled";
+
+  private static final long serialVersionUID = 1L;
+  private static final long TICK_MILLIS = 20;
+  private static final long BUSY_TICK_MILLIS = 4;
+
+  private final View view;
+  private final String definitions;
+  private final Settings settings;
+  private final RunMode mode;
+
+  private transient ListState<byte[]> state;
+  private transient Slots slots;
+  private transient ViewClock clock;
+  private transient Pacing pacing;
+  private transient ViewWindows windows;
+  private transient Upkeep upkeep;
+  private transient LongCounter nulled;
+  private transient Counter nulledMetric;
+  private transient long wall;
+
+  /** A sink that waits for its flush lets timers run, and they must not disturb the snapshot. */
+  private transient boolean snapshotting;
+
+  public WindowOperator(View view, String definitions, Settings settings, RunMode mode) {
+    this.view = view;
+    this.definitions = definitions;
+    this.settings = settings;
+    this.mode = mode;
+    setChainingStrategy(ChainingStrategy.ALWAYS);
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    wall = System.currentTimeMillis();
+    state =
+        context
+            .getOperatorStateStore()
+            .getUnionListState(
+                new ListStateDescriptor<>("view", BytePrimitiveArraySerializer.INSTANCE));
+    ViewState restored = ViewState.initial(wall);
+    for (byte[] entry : state.get()) {
+      restored = restored.merge(ViewState.of(entry));
+    }
+    slots = restored.slots().assign(view);
+    clock = new ViewClock(restored.clock());
+    pacing = new Pacing(settings.get(PipelineSettings.BACKLOG_DELAY).toMillis(), mode.bounded());
+    KeyedPages pages = new KeyedPages(this, context.getKeyedStateStore(), getRuntimeContext());
+    // A row is rewritten at a quarter of its TTL, and looked at twice in every further quarter.
+    long refresh = settings.get(StoreSettings.PROFILE_TTL).toMillis() / 4;
+    long cacheBytes = (long) settings.get(PipelineSettings.CACHE_MEGABYTES) << 20;
+    windows =
+        new ViewWindows(
+            view,
+            slots,
+            new WindowOptions(cacheBytes, WindowOptions.PAGE_BYTES, refresh, mode.live()),
+            new ViewWindows.Host(pages, pages, () -> wall, getUserCodeClassloader(), this::write));
+    windows.advance(restored.clock().instant());
+    upkeep = new Upkeep(windows, pacing, refresh / 2, restored.sweptAt(), wall);
+  }
+
+  @Override
+  public void open() {
+    nulled = getRuntimeContext().getLongCounter(NULLED);
+    nulledMetric = getMetricGroup().addGroup("footfall").counter("nulled_values");
+    if (mode.live()) {
+      scheduleTick(TICK_MILLIS);
+    }
+  }
+
+  @Override
+  public boolean hasKeyContext1() {
+    // The key is set when the cache misses, not for each event.
+    return false;
+  }
+
+  @Override
+  public void processElement(StreamRecord<WindowInput> element) {
+    wall = System.currentTimeMillis();
+    if (element.getValue() instanceof WindowInput.Live live) {
+      windows.add(live.event(), pacing.event(live.waitingSince(), wall));
+    }
+  }
+
+  @Override
+  public void processWatermark(Watermark mark) {
+    wall = System.currentTimeMillis();
+    clock.watermark(mark.getTimestamp(), wall);
+    windows.advance(clock.read(wall));
+  }
+
+  @Override
+  public void processWatermarkStatus(WatermarkStatus status) {
+    clock.setQuiet(status.isIdle());
+  }
+
+  private void scheduleTick(long delay) {
+    long next = getProcessingTimeService().getCurrentProcessingTime() + delay;
+    var unused = getProcessingTimeService().registerTimer(next, time -> tick());
+  }
+
+  private void tick() {
+    wall = System.currentTimeMillis();
+    boolean more = false;
+    if (!snapshotting) {
+      windows.advance(clock.read(wall));
+      more = upkeep.turn(wall);
+    }
+    scheduleTick(!more ? TICK_MILLIS : pacing.isLull(wall) ? 0 : BUSY_TICK_MILLIS);
+  }
+
+  private void write(Profile profile, int failures) {
+    if (failures > 0) {
+      nulled.add(failures);
+      nulledMetric.inc(failures);
+    }
+    output.collect(new StreamRecord<>(profile));
+  }
+
+  @Override
+  public void endInput() {
+    wall = System.currentTimeMillis();
+    if (mode.live()) {
+      upkeep.finish();
+    } else {
+      windows.writeAll();
+    }
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpointId) {
+    wall = System.currentTimeMillis();
+    snapshotting = true;
+    windows.flush();
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    boolean first = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0;
+    ViewState entry =
+        new ViewState(
+            clock.anchor(), upkeep.sweptAt(), first ? definitions : "", first ? slots : Slots.NONE);
+    state.update(List.of(entry.toBytes()));
+    snapshotting = false;
+  }
+}

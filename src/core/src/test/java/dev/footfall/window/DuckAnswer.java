@@ -1,0 +1,111 @@
+package dev.footfall.window;
+
+import java.sql.Array;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.sql.Struct;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** What DuckDB returns for a view, with the time bounds written as macros from the docs alone. */
+final class DuckAnswer implements AutoCloseable {
+  private static final String SCHEMA =
+      """
+      CREATE TABLE behavior (user_id TEXT, event_type TEXT, event_time TIMESTAMPTZ, item TEXT,
+        n INT, price DECIMAL(12, 2), score DOUBLE);
+      CREATE MACRO instant(ms) AS timezone('UTC', epoch_ms(ms::BIGINT));
+      CREATE MACRO span(s) AS s[:-2]::BIGINT
+        * CASE s[-1] WHEN 'm' THEN 60000 WHEN 'h' THEN 3600000 WHEN 'd' THEN 86400000 END;
+      CREATE MACRO AGO
+        (t, len) AS instant(epoch_ms(t) - span(len)),
+        (t, len, step) AS CASE WHEN step = '1d'
+          THEN (t::DATE - (span(len) // 86400000)::INT)::TIMESTAMPTZ
+          ELSE instant((epoch_ms(t) - span(len)) // span(step) * span(step)) END;
+      """;
+
+  private final Connection connection;
+  private final String select;
+
+  DuckAnswer(RandomDefinitions definitions) throws SQLException {
+    connection = DriverManager.getConnection("jdbc:duckdb:");
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("SET threads = 1; SET TimeZone = '" + definitions.zone() + "'");
+      statement.execute(SCHEMA);
+    }
+    select =
+        definitions.features().stream()
+            .map(RandomDefinitions.Spelling::duck)
+            .collect(Collectors.joining(", "))
+            .replace("TODAY()", "AGO('0d', '1d')")
+            .replace("AGO('", "AGO(t, '")
+            .replace("NOW()", "t");
+  }
+
+  void add(List<Object[]> rows) throws SQLException {
+    String values = "(?, ?, instant(?), ?, ?, ?, ?), ".repeat(rows.size());
+    try (PreparedStatement insert =
+        connection.prepareStatement("INSERT INTO behavior VALUES " + values)) {
+      int parameter = 0;
+      for (Object[] row : rows) {
+        for (Object cell : row) {
+          insert.setObject(++parameter, cell instanceof Instant time ? time.toEpochMilli() : cell);
+        }
+      }
+      insert.execute();
+    }
+  }
+
+  /** Each user's features at the clock, or just after their newest event if that is later. */
+  Map<String, List<Object>> at(long clock) throws SQLException {
+    String query =
+        """
+        SELECT user_id, %s FROM (
+          SELECT *, instant(greatest(%d, 1 + max(epoch_ms(event_time)) OVER (PARTITION BY user_id))) AS t
+          FROM behavior) behavior
+        GROUP BY user_id, t
+        """
+            .formatted(select, clock);
+    Map<String, List<Object>> rows = new HashMap<>();
+    try (Statement statement = connection.createStatement();
+        ResultSet result = statement.executeQuery(query)) {
+      while (result.next()) {
+        List<Object> row = new ArrayList<>();
+        for (int i = 2; i <= result.getMetaData().getColumnCount(); i++) {
+          row.add(plain(result.getObject(i)));
+        }
+        rows.put(result.getString(1), row);
+      }
+    }
+    return rows;
+  }
+
+  private static Object plain(Object value) throws SQLException {
+    if (value instanceof OffsetDateTime time) {
+      return time.toInstant();
+    } else if (value instanceof Array || value instanceof Struct) {
+      List<Object> parts = new ArrayList<>();
+      for (Object part :
+          value instanceof Array array
+              ? (Object[]) array.getArray()
+              : ((Struct) value).getAttributes()) {
+        parts.add(plain(part));
+      }
+      return parts;
+    }
+    return value;
+  }
+
+  @Override
+  public void close() throws SQLException {
+    connection.close();
+  }
+}

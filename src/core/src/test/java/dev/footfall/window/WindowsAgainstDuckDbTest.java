@@ -1,0 +1,196 @@
+package dev.footfall.window;
+
+import static dev.footfall.window.RandomDefinitions.pick;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.footfall.feature.View;
+import dev.footfall.sql.DefinitionCompiler;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.ShrinkingMode;
+
+/**
+ * Random definitions and events, in random order, with small pages and caches, and with crashes.
+ * The table that the core's writes build up must hold what DuckDB says, idle keys included.
+ */
+class WindowsAgainstDuckDbTest {
+  /** Each leads up to a clock change in some of the zones. */
+  private static final List<Instant> STARTS =
+      List.of(
+          Instant.parse("2024-03-28T00:00:00Z"),
+          Instant.parse("2024-10-24T00:00:00Z"),
+          Instant.parse("2024-10-02T00:00:00Z"),
+          Instant.parse("2024-03-07T00:00:00Z"));
+
+  private static final long SPAN = Duration.ofDays(6).toMillis();
+  private static final int ROUNDS = 6;
+  private static final int EVENTS_A_ROUND = 120;
+
+  @Property(tries = 30, seed = "20240331", shrinking = ShrinkingMode.OFF)
+  void theTableHoldsWhatTheQueryReturns(@ForAll long seed) throws SQLException {
+    Random random = new Random(seed);
+    RandomDefinitions definitions = RandomDefinitions.of(random);
+    WindowOptions options =
+        new WindowOptions(
+            pick(List.of(1L, 20_000L, 1L << 24), random),
+            pick(List.of(24, 100, 512), random),
+            Long.MAX_VALUE,
+            true);
+    WindowRig rig = new WindowRig(compile(definitions), options);
+    long clock = pick(STARTS, random).toEpochMilli();
+    List<Object[]> events = events(clock, random);
+
+    try (DuckAnswer duck = new DuckAnswer(definitions)) {
+      for (int round = 0; round < ROUNDS + 3; round++) {
+        List<Object[]> batch =
+            events.stream().skip((long) round * EVENTS_A_ROUND).limit(EVENTS_A_ROUND).toList();
+        clock += roundOff(random.nextLong(2 * SPAN / ROUNDS), random);
+        playWithCrashes(rig, batch, clock, random);
+        if (!batch.isEmpty()) {
+          duck.add(batch);
+        }
+        compare(definitions, rig.table, duck.at(clock));
+      }
+    }
+  }
+
+  @Property(tries = 5, seed = "7", shrinking = ShrinkingMode.OFF)
+  void arrivalOrderChangesNotEvenALastBit(@ForAll long seed) {
+    Random random = new Random(seed);
+    View view = compile(RandomDefinitions.of(random));
+    long start = STARTS.get(0).toEpochMilli();
+    List<Object[]> events = events(start, random);
+    List<WindowRig> rigs = new ArrayList<>();
+    for (int pageBytes : new int[] {32, 512}) {
+      WindowRig rig = new WindowRig(view, new WindowOptions(9_000, pageBytes, 1, pageBytes == 32));
+      Collections.shuffle(events, random);
+      events.forEach(event -> rig.add(event, time(event), Long.MAX_VALUE));
+      rig.windows.advance(start + SPAN);
+      if (pageBytes == 32) {
+        rig.settleAt(start + SPAN);
+      } else {
+        rig.windows.writeAll();
+      }
+      rigs.add(rig);
+    }
+
+    assertThat(rigs.get(0).table)
+        .isNotEmpty()
+        .containsExactlyInAnyOrderEntriesOf(rigs.get(1).table);
+  }
+
+  private static View compile(RandomDefinitions definitions) {
+    ClassLoader loader = WindowsAgainstDuckDbTest.class.getClassLoader();
+    return DefinitionCompiler.compile(definitions.file(), "random.sql", loader).views().get(0);
+  }
+
+  private static void playWithCrashes(WindowRig rig, List<Object[]> batch, long to, Random random) {
+    rig.checkpoint();
+    int checkpointed = 0;
+    int crashes = random.nextInt(3);
+    for (int next = 0; next < batch.size(); next++) {
+      rig.wall += random.nextInt(20);
+      rig.add(
+          batch.get(next), time(batch.get(next)), pick(List.of(0L, 50L, Long.MAX_VALUE), random));
+      switch (random.nextInt(25)) {
+        case 0 -> rig.windows.advance(Math.min(to, time(batch.get(next))));
+        case 1, 2 -> rig.windows.expire(to);
+        case 3 -> rig.windows.writePending(rig.wall - 30);
+        case 4 -> {
+          rig.checkpoint();
+          checkpointed = next + 1;
+        }
+        case 5 -> {
+          if (crashes-- > 0) {
+            rig.restore();
+            next = checkpointed - 1;
+          }
+        }
+        default -> {}
+      }
+    }
+    rig.settleAt(to);
+  }
+
+  /** Events in an order between sorted and shuffled, many of them right on an edge. */
+  private static List<Object[]> events(long start, Random random) {
+    record Arriving(Object[] row, double at) {}
+    double disorder = pick(List.of(0.0, 0.02, 0.3, 100.0), random) * SPAN;
+    List<Arriving> events = new ArrayList<>();
+    for (int i = 0; i < ROUNDS * EVENTS_A_ROUND; i++) {
+      long time = Math.min(start + SPAN - 1, start + roundOff(random.nextLong(SPAN), random));
+      Object[] row = {
+        "u" + (int) (12 * Math.pow(random.nextDouble(), 4)),
+        pick(List.of("pv", "pv", "buy"), random),
+        Instant.ofEpochMilli(time),
+        orNull(
+            pick(List.of("a", "ab", "é", "\uFFFD", "😀", "B"), random) + random.nextInt(9), random),
+        orNull(random.nextInt(14) - 4, random),
+        orNull(BigDecimal.valueOf(random.nextInt(9_000) - 1_000, 2), random),
+        orNull(random.nextGaussian() * 100, random)
+      };
+      events.add(new Arriving(row, time + disorder * random.nextDouble()));
+    }
+    events.sort(Comparator.comparingDouble(Arriving::at));
+    return new ArrayList<>(events.stream().map(Arriving::row).toList());
+  }
+
+  private static long roundOff(long millis, Random random) {
+    long unit = pick(List.of(1L, 60_000L, 1_800_000L, 1_800_000L), random);
+    return Math.max(0, millis / unit * unit + pick(List.of(0, 0, 0, 1, -1), random));
+  }
+
+  private static Object orNull(Object value, Random random) {
+    return random.nextInt(10) == 0 ? null : value;
+  }
+
+  private static long time(Object[] event) {
+    return ((Instant) event[2]).toEpochMilli();
+  }
+
+  private static void compare(
+      RandomDefinitions definitions, Map<String, Object[]> ours, Map<String, List<Object>> duck) {
+    assertThat(ours.keySet()).isEqualTo(duck.keySet());
+    duck.forEach(
+        (user, expected) -> {
+          for (int i = 0; i < expected.size(); i++) {
+            Object actual = ours.get(user)[i];
+            assertThat(same(expected.get(i), actual))
+                .as(
+                    "%s of %s in %s is %s, but DuckDB says %s",
+                    definitions.features().get(i).ours(),
+                    user,
+                    definitions.zone(),
+                    actual,
+                    expected.get(i))
+                .isTrue();
+          }
+        });
+  }
+
+  private static boolean same(Object expected, Object actual) {
+    if (expected instanceof Number want && actual instanceof Number got) {
+      double error = Math.abs(want.doubleValue() - got.doubleValue());
+      return want.equals(got) || error <= 1e-6 + 1e-9 * Math.abs(want.doubleValue());
+    } else if (expected instanceof List<?> want && actual instanceof List<?> got) {
+      return want.size() == got.size()
+          && IntStream.range(0, want.size()).allMatch(i -> same(want.get(i), got.get(i)));
+    } else if (expected instanceof Map<?, ?> want && actual instanceof Map<?, ?> got) {
+      return want.keySet().equals(got.keySet())
+          && want.keySet().stream().allMatch(key -> same(want.get(key), got.get(key)));
+    }
+    return Arrays.equals(new Object[] {expected}, new Object[] {actual});
+  }
+}
