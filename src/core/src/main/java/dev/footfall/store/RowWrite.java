@@ -21,7 +21,7 @@ final class RowWrite {
     this.row = row;
     this.names = names;
     this.values = new byte[names.size()][];
-    this.bytes = OVERHEAD + row.length;
+    this.bytes = (long) OVERHEAD + row.length;
   }
 
   byte[] row() {

@@ -1,0 +1,143 @@
+package dev.footfall.pipeline.sink;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.footfall.config.Settings;
+import dev.footfall.event.Event;
+import dev.footfall.feature.Column;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.View;
+import dev.footfall.local.CommandResult;
+import dev.footfall.local.LocalCluster;
+import dev.footfall.local.Service;
+import dev.footfall.store.KeyRange;
+import dev.footfall.store.Samples;
+import dev.footfall.store.Store;
+import dev.footfall.store.StoreSettings;
+import dev.footfall.store.StoredEvent;
+import dev.footfall.value.ValueType;
+import dev.footfall.window.Profile;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.streaming.runtime.operators.sink.SinkWriterOperatorFactory;
+import org.apache.flink.streaming.util.OneInputStreamOperatorTestHarness;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.types.Row;
+import org.apache.flink.util.CollectionUtil;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** What the sinks have written by a checkpoint, as the commands and stock Flink SQL read it. */
+class SinksIT {
+  private static final List<Column> SCALARS =
+      Samples.SCALARS.keySet().stream()
+          .map(type -> new Column("stat:" + type.kind(), type))
+          .toList();
+  private static final Object[] VALUES =
+      SCALARS.stream().map(column -> Samples.SCALARS.get(column.type())).toArray();
+  private static final Event OLD = Samples.buy("22", "2017-11-30T15:59:59Z", 1, 7);
+  private static final Event NEW = Samples.buy("22", "2017-11-30T15:59:59Z", 2, "\033[2J");
+  private static final Event NEIGHBOUR = Samples.buy("22585", "2017-11-30T16:00:00Z", 3, 8);
+  private static Settings settings;
+
+  @BeforeAll
+  static void write() throws Exception {
+    settings = LocalCluster.settings(Service.HBASE);
+    View scalars = Samples.view("scalars", List.of("user_id"), SCALARS);
+    View pairs = Samples.view("pairs", List.of("user_id", "shop"), List.of(Samples.COUNT));
+    Definitions before = Samples.definitions("main", scalars, pairs);
+    Definitions after =
+        new Definitions("", "main", Samples.events(ValueType.STRING), before.views(), List.of());
+    try (Store store = Store.open(settings)) {
+      store.install(before);
+      store.install(after);
+    }
+    checkpoint(
+        new EventSink(settings, before.events()),
+        List.of(new EventWrite(OLD, true), new EventWrite(NEIGHBOUR, true)));
+    checkpoint(new EventSink(settings, after.events()), List.of(new EventWrite(NEW, false)));
+    checkpoint(
+        new ProfileSink(settings, "main", scalars.schema()),
+        List.of(
+            new Profile(List.of("1"), 0, VALUES, null),
+            new Profile(List.of("22"), 0, new Object[VALUES.length], null)));
+    checkpoint(
+        new ProfileSink(settings, "main", pairs.schema()),
+        List.of(
+            new Profile(List.of("22", "a"), 0, new Object[] {1L}, null),
+            new Profile(List.of("22585", "b"), 0, new Object[] {2L}, null)));
+  }
+
+  @Test
+  void eventsReadBackWholeAcrossAChangeOfType() {
+    try (Store store = Store.open(settings);
+        Stream<StoredEvent> all = KeyRange.evenParts(5).stream().flatMap(store.events()::scan)) {
+      assertThat(all.map(StoredEvent::event)).containsExactly(NEW, OLD, NEIGHBOUR);
+    }
+  }
+
+  @Test
+  void eventsAreListedForOneUserWithControlCharactersEscaped() {
+    assertThat(LocalCluster.run(settings, "events", "22").lines())
+        .containsExactly(
+            "2017-11-30T15:59:59Z  buy  price=\"\\u001B[2J\"",
+            "2017-11-30T15:59:59Z  buy  price=7");
+    CommandResult cut = LocalCluster.run(settings, "events", "22", "--limit=1", "--json");
+    assertThat(cut.lines()).singleElement().asString().endsWith("undeclared\":{\"a\":1.50}}");
+    assertThat(cut.err()).contains("--limit");
+  }
+
+  @Test
+  void usersAreListedByLocalDate() {
+    assertThat(LocalCluster.run(settings, "users", "--type=buy", "--date=2017-12-01").lines())
+        .containsExactly("22585");
+  }
+
+  @Test
+  void getListsTheRowsUnderAUserAndExplainsAbsence() {
+    CommandResult got = LocalCluster.run(settings, "get", "22", "2", "--view=pairs", "--json");
+    assertThat(got.lines())
+        .containsExactly(
+            "{\"user_id\":\"22\",\"shop\":\"a\",\"stat:n\":1,"
+                + "\"meta:as_of\":\"1970-01-01T00:00:00Z\"}");
+    assertThat(got.err()).contains("no row for user_id 2.");
+    assertThat(LocalCluster.run(settings, "get", "1", "--view=scalars").out())
+        .containsPattern("stat:DECIMAL +-19.90");
+    assertThat(LocalCluster.run(settings, "export", "pairs").lines()).hasSize(2);
+    assertThat(LocalCluster.run(settings, "export", "x").err()).contains("scalars, pairs");
+  }
+
+  @Test
+  void stockFlinkSqlReadsEveryScalarTypeAndNull() {
+    TableEnvironment sql = TableEnvironment.create(EnvironmentSettings.inStreamingMode());
+    sql.getConfig().set("parallelism.default", "1").set("rest.bind-address", "127.0.0.1");
+    sql.executeSql(
+        String.format(
+            "CREATE TABLE p (rowkey STRING, cf ROW<%s>) WITH ('connector' = 'hbase-2.2',"
+                + " 'table-name' = '%s:scalars', 'zookeeper.quorum' = '%s:%s',"
+                + " 'null-string-literal' = '')",
+            SCALARS.stream()
+                .map(column -> "`" + column.name() + "` " + column.type())
+                .collect(Collectors.joining(", ")),
+            settings.get(StoreSettings.NAMESPACE),
+            settings.asMap().get("hbase.zookeeper.quorum"),
+            settings.asMap().get("hbase.zookeeper.property.clientPort")));
+    assertThat(CollectionUtil.iteratorToList(sql.executeSql("SELECT * FROM p").collect()))
+        .containsExactlyInAnyOrder(
+            Row.of("c4ca-1", Row.of(VALUES)), Row.of("b6d7-22", new Row(VALUES.length)));
+  }
+
+  private static <T> void checkpoint(Sink<T> sink, List<T> elements) throws Exception {
+    try (var subtask =
+        new OneInputStreamOperatorTestHarness<>(new SinkWriterOperatorFactory<T, Void>(sink))) {
+      subtask.open();
+      for (T element : elements) {
+        subtask.processElement(element, 0);
+      }
+      subtask.prepareSnapshotPreBarrier(1);
+    }
+  }
+}
