@@ -110,11 +110,11 @@ public final class Publisher implements AutoCloseable {
     producer.close(Duration.ZERO);
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
   private void produce(byte @Nullable [] key, RawRecord record) {
     try {
-      var unused =
-          producer.send(
-              RecordHeaders.write(topic, key, record), (ack, error) -> completed(record, error));
+      producer.send(
+          RecordHeaders.write(topic, key, record), (ack, error) -> completed(record, error));
     } catch (KafkaException e) {
       throw KafkaFailure.of("publish to " + topic, settings, e);
     }
