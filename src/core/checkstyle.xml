@@ -7,6 +7,11 @@
   <module name="FileLength">
     <property name="max" value="400"/>
   </module>
+  <!-- Error Prone's way of saying that a result is ignored on purpose. -->
+  <module name="SuppressionSingleFilter">
+    <property name="checks" value="UnusedLocalVariable"/>
+    <property name="message" value="'unused'"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="RedundantImport"/>

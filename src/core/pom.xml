@@ -101,6 +101,15 @@
       <artifactId>flink-sql-parser</artifactId>
       <version>1.20.0</version>
     </dependency>
+    <!-- The parser needs it, but its pom leaves it out. -->
+    <dependency>
+      <groupId>org.apache.calcite</groupId>
+      <artifactId>calcite-linq4j</artifactId>
+      <version>1.32.0</version>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.apache.hbase</groupId>
       <artifactId>hbase-client</artifactId>

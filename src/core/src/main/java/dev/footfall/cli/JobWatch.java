@@ -3,12 +3,10 @@ package dev.footfall.cli;
 import dev.footfall.job.ClusterJob;
 import dev.footfall.pipeline.intake.RunReport;
 import java.io.PrintWriter;
-import java.time.Duration;
 
 /** Shows a cluster job's progress and restarts until it ends. */
 final class JobWatch {
-  private static final Duration POLL = Duration.ofMillis(250);
-  private static final int POLLS_A_LINE = 12;
+  private static final int POLLS_A_LINE = 15;
 
   private final ClusterJob job;
   private final PrintWriter err;
@@ -26,7 +24,7 @@ final class JobWatch {
       if (poll % POLLS_A_LINE == 0) {
         showNews();
       }
-      Thread.sleep(POLL.toMillis());
+      job.pause();
     }
     return job.result();
   }

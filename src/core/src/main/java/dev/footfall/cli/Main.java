@@ -23,6 +23,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     synopsisSubcommandLabel = "COMMAND",
     versionProvider = Main.Version.class,
     subcommands = {
+      DemoCommand.class,
       CheckCommand.class,
       SendCommand.class,
       GetCommand.class,

@@ -116,7 +116,9 @@ final class RunCommand implements Callable<Integer> {
     ClusterJob job =
         FootfallJob.submit(flink, jar, definitions, settings, RunMode.untilCaughtUp(asOf));
     err().println("Running job " + job.id() + " until all is in HBase.");
-    report.conclude(new JobWatch(job, err()).untilEnd(), err());
+    try (OnExit unused = new OnExit(job::cancel)) {
+      report.conclude(new JobWatch(job, err()).untilEnd(), err());
+    }
   }
 
   private PrintWriter err() {

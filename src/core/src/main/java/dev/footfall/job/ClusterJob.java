@@ -2,9 +2,10 @@ package dev.footfall.job;
 
 import dev.footfall.FootfallException;
 import dev.footfall.pipeline.intake.RunReport;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.client.program.rest.RestClusterClient;
@@ -17,7 +18,7 @@ import org.apache.flink.runtime.rest.messages.job.JobExceptionsMessageParameters
 
 /** One job on a {@link FlinkCluster}. */
 public final class ClusterJob {
-  private static final Duration POLL = Duration.ofMillis(200);
+  private static final long POLL_MILLIS = 200;
 
   private final FlinkCluster cluster;
   private final RestClusterClient<?> client;
@@ -55,24 +56,24 @@ public final class ClusterJob {
   }
 
   /** Waits until every task runs. If one fails first, cancels the job and throws. */
-  public void awaitRunning() throws InterruptedException {
+  public void awaitRunning() {
     while (!allTasksRun()) {
       if (status().isGloballyTerminalState() || lastFailure().isPresent()) {
         FootfallException failure = ended();
         cancel();
         throw failure;
       }
-      Thread.sleep(POLL.toMillis());
+      pause();
     }
   }
 
   /** Cancels the job, unless it has ended, and waits for that. */
-  public void cancel() throws InterruptedException {
+  public void cancel() {
     if (!status().isGloballyTerminalState()) {
       cluster.await(client.cancel(id));
     }
     while (!status().isGloballyTerminalState()) {
-      Thread.sleep(POLL.toMillis());
+      pause();
     }
   }
 
@@ -87,6 +88,12 @@ public final class ClusterJob {
             .getExceptionHistory()
             .getEntries();
     return failures.stream().findFirst().map(failure -> Failures.cause(failure.getStacktrace()));
+  }
+
+  /** Waits for as long as is polite between two questions to the cluster. */
+  public void pause() {
+    cluster.await(
+        new CompletableFuture<>().completeOnTimeout(id, POLL_MILLIS, TimeUnit.MILLISECONDS));
   }
 
   private boolean allTasksRun() {

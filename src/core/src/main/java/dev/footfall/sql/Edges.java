@@ -28,9 +28,9 @@ final class Edges {
   private static Bound read(SqlNode edge, boolean after, ZoneId zone) {
     List<SqlNode> operands = edge instanceof SqlCall call ? call.getOperandList() : List.of();
     return switch (Trees.name(edge) + "/" + operands.size()) {
-      case "NOW/0", "CURRENT_TIMESTAMP/0" -> new Bound(0, Step.EXACT, after);
+      case "NOW/0", "CURRENT_TIMESTAMP/0" -> new Bound(0, Step.exact(), after);
       case "TODAY/0" -> new Bound(0, Step.of(Durations.DAY, zone), after);
-      case "AGO/1" -> new Bound(length(operands.get(0)), Step.EXACT, after);
+      case "AGO/1" -> new Bound(length(operands.get(0)), Step.exact(), after);
       case "AGO/2" ->
           new Bound(length(operands.get(0)), Step.of(length(operands.get(1)), zone), after);
       case "-/2" -> earlier(read(operands.get(0), after, zone), interval(operands.get(1)));
@@ -45,7 +45,7 @@ final class Edges {
 
   private static Bound earlier(Bound bound, long millis) {
     long length = bound.length() + millis;
-    if (!bound.step().equals(Step.EXACT)) {
+    if (!bound.step().equals(Step.exact())) {
       throw new IllegalArgumentException(
           "an INTERVAL can be taken only from NOW(); write AGO('%s', '%s')"
               .formatted(
@@ -54,7 +54,7 @@ final class Edges {
       throw new IllegalArgumentException(
           "the interval is longer than " + Durations.format(Durations.LONGEST));
     }
-    return new Bound(length, Step.EXACT, bound.after());
+    return new Bound(length, Step.exact(), bound.after());
   }
 
   private static long length(SqlNode node) {

@@ -144,7 +144,7 @@ record MeasureCompiler(Session session, TimeWindow viewWindow, String grouping) 
   }
 
   private static boolean excludesAll(Bound lower, TimeWindow window) {
-    return (lower.length() == 0 && lower.step().equals(Step.EXACT))
+    return (lower.length() == 0 && lower.step().equals(Step.exact()))
         || window.upper().stream()
             .anyMatch(
                 upper -> upper.step().equals(lower.step()) && upper.length() > lower.length());

@@ -18,7 +18,7 @@ public final class StateCost {
   public static String describe(Measure measure) {
     TimeWindow window = measure.window();
     List<Bound> bounds = Stream.concat(window.lower().stream(), window.upper().stream()).toList();
-    if (bounds.stream().anyMatch(bound -> bound.step().equals(Step.EXACT))) {
+    if (bounds.stream().anyMatch(bound -> bound.step().equals(Step.exact()))) {
       return "grows with events";
     }
     String slices = bounds.isEmpty() ? "1 slice" : upTo(slices(window, bounds));

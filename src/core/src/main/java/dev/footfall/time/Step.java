@@ -5,7 +5,10 @@ import java.time.ZoneId;
 
 /** A division of time into consecutive, numbered cells. */
 public sealed interface Step extends Serializable permits Step.Fixed, LocalDays {
-  Step EXACT = new Fixed(1);
+  /** The step of a bound that is exact to the millisecond. */
+  static Step exact() {
+    return new Fixed(1);
+  }
 
   /** A step as definitions give it. Throws IllegalArgumentException unless it divides a day. */
   static Step of(long millis, ZoneId zone) {

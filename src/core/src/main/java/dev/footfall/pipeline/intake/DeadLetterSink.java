@@ -48,7 +48,7 @@ public final class DeadLetterSink {
           .add(POSITION, position)
           .add(PLACE, bytes(place.substring(0, Math.min(place.length(), LONGEST_PLACE))))
           .add(PIPELINE, bytes(pipeline));
-      if (cut) {
+      if (value != null && cut) {
         record.headers().add(CUT_FROM, bytes(value.length));
       }
       return record;

@@ -115,10 +115,12 @@ public final class TopicProbe implements AutoCloseable {
           long end = ends.getOrDefault(partition, Long.MAX_VALUE);
           Extent before =
               previous == null ? null : previous.partitions().get(partition.partition());
-          boolean stuck = before != null && before.read() == at && before.end() == end;
           boolean drained =
               Math.max(at, 0) >= end
-                  || (stuck && (before.drained() || holdsNoRecord(consumer, partition, at, end)));
+                  || (before != null
+                      && before.read() == at
+                      && before.end() == end
+                      && (before.drained() || holdsNoRecord(consumer, partition, at, end)));
           extents.put(partition.partition(), new Extent(end, at, drained));
         });
     return new Answer(askedAt, extents);

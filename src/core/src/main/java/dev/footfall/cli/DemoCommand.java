@@ -1,0 +1,90 @@
+package dev.footfall.cli;
+
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
+import dev.footfall.job.ClusterJob;
+import dev.footfall.job.FlinkCluster;
+import dev.footfall.job.FootfallJob;
+import dev.footfall.local.Installation;
+import dev.footfall.local.LocalStack;
+import dev.footfall.local.Service;
+import dev.footfall.pipeline.RunMode;
+import dev.footfall.sql.DefinitionCompiler;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "demo",
+    description =
+        "Stream generated shop traffic through the local stack, and watch a profile change.",
+    footer = {"%nExample:", "  footfall demo --keep"})
+final class DemoCommand implements Callable<Integer> {
+  private static final String NEXT =
+      """
+
+      What to try next:
+        bin/footfall get 1                          a profile
+        bin/footfall events 1 --limit 10            the events behind it
+        bin/footfall check --sql sql/features.sql   the features, and what each costs
+        bin/footfall local stop                     when you are done; the data stays
+      """;
+
+  @Spec CommandSpec spec;
+
+  @Option(names = "--keep", description = "Leave the servers and the job running.")
+  boolean keep;
+
+  @Override
+  public Integer call() throws Exception {
+    PrintWriter err = spec.commandLine().getErr();
+    Path file = Installation.find().sqlFolder().resolve("features.sql");
+    Definitions definitions = DefinitionCompiler.compile(file);
+    LocalStack stack = LocalCommand.stack(spec);
+    List<Service> ours = new ArrayList<>(List.of(Service.values()));
+    stack.status().forEach(running -> ours.remove(running.service()));
+    Runnable stop = () -> stack.stop(keep ? List.of() : ours);
+    try (OnExit unused = new OnExit(stop)) {
+      show(definitions, stack.start(List.of(Service.values())));
+    }
+    err.print(NEXT);
+    return 0;
+  }
+
+  private void show(Definitions definitions, Settings settings) throws Exception {
+    PrintWriter err = spec.commandLine().getErr();
+    DemoShop shop = new DemoShop(definitions, settings, spec.commandLine().getOut(), err);
+    shop.refuseOthersPipeline();
+    try (FlinkCluster flink = new FlinkCluster(settings)) {
+      Optional<ClusterJob> running = flink.find(FootfallJob.name(definitions.pipeline()));
+      if (running.isPresent()) {
+        shop.play();
+        return;
+      }
+      err.println("Creating the topic and tables, and starting the job.");
+      FootfallJob.prepare(definitions, settings);
+      shop.sendHistory();
+      Path jar = Installation.find().jobJar();
+      ClusterJob job = FootfallJob.submit(flink, jar, definitions, settings, RunMode.STREAMING);
+      try (OnExit unused = new OnExit(() -> cancelUnlessKept(job))) {
+        job.awaitRunning();
+        err.println("Flink's web UI is at " + flink.url());
+        shop.play();
+        err.println(ReportOptions.counts(job.progress()) + ".");
+      }
+    }
+  }
+
+  private void cancelUnlessKept(ClusterJob job) {
+    if (!keep) {
+      job.cancel();
+    }
+  }
+}

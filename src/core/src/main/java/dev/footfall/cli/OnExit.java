@@ -1,0 +1,33 @@
+package dev.footfall.cli;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** Cleans up once, when a block ends or when the user presses Ctrl-C inside it. */
+final class OnExit implements AutoCloseable {
+  private final AtomicBoolean done = new AtomicBoolean();
+  private final Runnable cleanUp;
+  private final Thread hook = new Thread(this::runQuietly);
+
+  OnExit(Runnable cleanUp) {
+    this.cleanUp = cleanUp;
+    Runtime.getRuntime().addShutdownHook(hook);
+  }
+
+  @Override
+  public void close() {
+    if (!done.getAndSet(true)) {
+      Runtime.getRuntime().removeShutdownHook(hook);
+      cleanUp.run();
+    }
+  }
+
+  private void runQuietly() {
+    try {
+      if (!done.getAndSet(true)) {
+        cleanUp.run();
+      }
+    } catch (RuntimeException e) {
+      System.err.println("Could not clean up: " + e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package dev.footfall.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.footfall.local.CommandResult;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ComputeCommandTest {
+  private static final String DEFINITIONS =
+      """
+      CREATE TABLE behavior (user_id STRING, event_type STRING, event_time TIMESTAMP_LTZ(3), n STRING)
+      WITH ('connector' = 'footfall', 'topic' = 't', 'format' = 'csv');
+      CREATE VIEW by_user AS SELECT user_id,
+        COUNT(*) FILTER (WHERE event_time >= AGO('1h')) AS recent FROM behavior GROUP BY user_id;
+      CREATE VIEW by_type AS SELECT event_type, user_id,
+        SUM(CAST(n AS INT)) FILTER (WHERE event_type = 'buy') AS total
+      FROM behavior GROUP BY event_type, user_id;
+      """;
+  private static final String EVENTS =
+      """
+      user_id,event_type,event_time,n
+      a,buy,2024-01-01T10:00:00Z,2
+      b,pv,2024-01-01T08:00:00Z,not read for this type
+      a,buy,2024-01-01T09:00:00Z,3
+      c,buy,2024-01-01T11:00:00Z,many
+      """;
+
+  @TempDir Path folder;
+
+  @Test
+  void theClockEndsJustAfterTheLastAcceptedEvent() throws IOException {
+    CommandResult result = compute(EVENTS, "--view=by_user");
+
+    assertThat(result.lines())
+        .containsExactlyInAnyOrder(
+            "{\"user_id\":\"a\",\"stat:recent\":1,\"meta:as_of\":\"2024-01-01T10:00:00.001Z\"}",
+            "{\"user_id\":\"b\",\"stat:recent\":0,\"meta:as_of\":\"2024-01-01T10:00:00.001Z\"}");
+    assertThat(result.err())
+        .contains("Read 4 records: 3 accepted, 0 duplicate, 1 rejected")
+        .contains("1 rejected as expression, such as events.csv:5: view by_type");
+    assertThat(result.status()).isZero();
+  }
+
+  @Test
+  void eventsAtTheInstantEnterNoView() throws IOException {
+    assertThat(compute(EVENTS, "--view=by_type", "--as-of=2024-01-01T10:00:00Z").lines())
+        .hasSize(2)
+        .anyMatch(
+            row -> row.startsWith("{\"event_type\":\"buy\",\"user_id\":\"a\",\"stat:total\":3,"));
+  }
+
+  @Test
+  void aRunThatAcceptsNothingFails() throws IOException {
+    CommandResult result =
+        compute("user_id,event_type,event_time,n\na,pv,soon,1\n", "--view=by_user");
+
+    assertThat(result.status()).isEqualTo(1);
+    assertThat(result.err()).contains("wrong_type", "No record was accepted.");
+  }
+
+  @Test
+  void mistakesAreNamedBeforeTheJobStarts() throws IOException {
+    assertThat(compute(EVENTS).err()).contains("Choose a view with --view: by_user, by_type");
+    assertThat(compute(EVENTS, "--view=by_user", "--as-of=noon").err()).startsWith("--as-of: ");
+  }
+
+  private CommandResult compute(String events, String... options) throws IOException {
+    Path sql = Files.writeString(folder.resolve("features.sql"), DEFINITIONS);
+    Path input = Files.writeString(folder.resolve("events.csv"), events);
+    return CommandResult.of(
+        Stream.concat(Stream.of("compute", "--sql=" + sql, "--input=" + input), Stream.of(options))
+            .toArray(String[]::new));
+  }
+}
