@@ -34,7 +34,9 @@ public final class StoredCatalog {
   }
 
   public List<StoredPipeline> pipelines() {
-    requireInstalled();
+    if (!installed()) {
+      return List.of();
+    }
     return meta.readRow(PIPELINES, StoredPipeline.class).values().stream()
         .map(Stored::value)
         .toList();
