@@ -1,5 +1,10 @@
 package dev.footfall.aggregate;
 
+import static dev.footfall.aggregate.Parameter.FRACTION;
+import static dev.footfall.aggregate.Parameter.LENGTH;
+import static dev.footfall.aggregate.Parameter.SIZE;
+import static dev.footfall.aggregate.Parameter.STEP;
+
 import dev.footfall.time.TimeWindow;
 import dev.footfall.value.ValueType;
 import java.util.List;
@@ -10,18 +15,47 @@ import java.util.function.Function;
  * is written {@code COUNT(DISTINCT x)}. Fingerprints hash these names, so they must not change.
  */
 public enum AggregateFunction {
-  COUNT(call -> new Count()),
-  COUNT_DISTINCT(call -> new CountDistinct()),
-  SUM(Sum::total),
-  AVG(Sum::average),
-  MIN(Extreme::least),
-  MAX(Extreme::greatest);
+  COUNT(Typing.FLINK, call -> new Count()),
+  COUNT_DISTINCT(Typing.FLINK, call -> new CountDistinct()),
+  SUM(Typing.FLINK, Sum::total),
+  AVG(Typing.FLINK, Sum::average),
+  MIN(Typing.FLINK, Extreme::least),
+  MAX(Typing.FLINK, Extreme::greatest),
+  VAR_POP(Typing.FLINK, call -> new Spread(call, 0, false)),
+  VAR_SAMP(Typing.FLINK, call -> new Spread(call, 1, false)),
+  STDDEV_POP(Typing.FLINK, call -> new Spread(call, 0, true)),
+  STDDEV_SAMP(Typing.FLINK, call -> new Spread(call, 1, true)),
+  SKEWNESS(Typing.STATISTIC, Skewness::new),
+  KURTOSIS(Typing.STATISTIC, Kurtosis::new),
+  MEDIAN(Typing.STATISTIC, Median::new),
+  FIRST_VALUE(Typing.ELEMENT, call -> new Leaders(call, Leaders.Order.EARLIEST)),
+  FIRST_N(Typing.ARRAY, call -> new Leaders(call, Leaders.Order.EARLIEST), SIZE),
+  LAST_VALUE(Typing.ELEMENT, call -> new Leaders(call, Leaders.Order.LATEST)),
+  LAST_N(Typing.ARRAY, call -> new Leaders(call, Leaders.Order.LATEST), SIZE),
+  LAST_N_DISTINCT(Typing.ARRAY, call -> new Leaders(call, Leaders.Order.LATEST_DISTINCT), SIZE),
+  LARGEST_N(Typing.ARRAY, call -> new Leaders(call, Leaders.Order.LARGEST), SIZE),
+  SMALLEST_N(Typing.ARRAY, call -> new Leaders(call, Leaders.Order.SMALLEST), SIZE),
+  MOST_FREQUENT(Typing.ARRAY, MostFrequent::new, SIZE),
+  VALUE_COUNTS(Typing.COUNTS, Breakdown::counts),
+  SUM_BY(Typing.SUMS, Breakdown::sums),
+  SESSION_COUNT(Typing.COUNT, SessionCount::new, LENGTH),
+  DECAYED_SUM(Typing.STATISTIC, DecayedSum::new, LENGTH, STEP),
+  APPROX_COUNT_DISTINCT(Typing.COUNT, call -> new ApproxCountDistinct()),
+  APPROX_PERCENTILE(Typing.STATISTIC, ApproxPercentile::new, FRACTION);
+
+  private final Typing typing;
 
   @SuppressWarnings("ImmutableEnumChecker")
   private final Function<AggregateCall, Aggregate> factory;
 
-  AggregateFunction(Function<AggregateCall, Aggregate> factory) {
+  @SuppressWarnings("ImmutableEnumChecker")
+  private final List<Parameter> parameters;
+
+  AggregateFunction(
+      Typing typing, Function<AggregateCall, Aggregate> factory, Parameter... parameters) {
+    this.typing = typing;
     this.factory = factory;
+    this.parameters = List.of(parameters);
   }
 
   /** A new, empty instance for the call. */
@@ -31,22 +65,22 @@ public enum AggregateFunction {
 
   /** Whether Flink has this function, and so gives its result type. Otherwise we declare it. */
   public boolean builtIn() {
-    return true;
+    return typing == Typing.FLINK;
   }
 
   /** How many per-event arguments come first. COUNT and COUNT_DISTINCT take any number. */
   public int arguments() {
-    return 1;
+    return typing == Typing.SUMS ? 2 : 1;
   }
 
   /** The constants that follow the per-event arguments. */
   public List<Parameter> parameters() {
-    return List.of();
+    return parameters;
   }
 
   /** Whether the only argument must be the {@code event_time} column itself. */
   public boolean takesEventTime() {
-    return false;
+    return this == SESSION_COUNT;
   }
 
   /**
@@ -54,9 +88,19 @@ public enum AggregateFunction {
    * message for users, for argument types that the function does not take.
    */
   public ValueType resultType(List<ValueType> argumentTypes) {
-    return argumentTypes.get(0);
+    return typing.result(name(), argumentTypes);
   }
 
   /** Throws IllegalArgumentException, with a message for users, if the call cannot be kept. */
-  public void check(AggregateCall call, TimeWindow window) {}
+  public void check(AggregateCall call, TimeWindow window) {
+    if (parameters.contains(SIZE)
+        && call.constants().get(0).longValue() > CollectionSize.ELEMENTS) {
+      throw new IllegalArgumentException(
+          name() + " keeps at most " + CollectionSize.ELEMENTS + " elements");
+    }
+    if (builtIn() && this != COUNT && this != COUNT_DISTINCT && this != MIN && this != MAX) {
+      Typing.number(name(), call.argumentTypes().get(0));
+    }
+    create(call).check(window);
+  }
 }

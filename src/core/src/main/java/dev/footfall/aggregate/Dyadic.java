@@ -47,6 +47,17 @@ record Dyadic(BigInteger mantissa, long exponent) {
     return new Dyadic(mantissaAt(common).add(other.mantissaAt(common)), common);
   }
 
+  Dyadic times(Dyadic other) {
+    return new Dyadic(mantissa.multiply(other.mantissa), exponent + other.exponent);
+  }
+
+  /** The quotient, to well within a double's last bit. */
+  double dividedBy(Dyadic divisor) {
+    int extra = Math.max(0, divisor.mantissa.bitLength() - mantissa.bitLength() + 2 * Long.SIZE);
+    BigInteger quotient = mantissa.shiftLeft(extra).divide(divisor.mantissa);
+    return new Dyadic(quotient, exponent - divisor.exponent - extra).toDouble();
+  }
+
   Dyadic negated() {
     return new Dyadic(mantissa.negate(), exponent);
   }

@@ -19,6 +19,11 @@ public non-sealed interface Tally extends Aggregate {
     return new Count();
   }
 
+  /** Whether the result needs the items in order of frequency. */
+  default boolean ranks() {
+    return false;
+  }
+
   /** Whether a repeat within a slice matters. */
   default boolean countsRepeats() {
     return true;

@@ -51,7 +51,7 @@ final class DemoCommand implements Callable<Integer> {
     List<Service> ours = new ArrayList<>(List.of(Service.values()));
     stack.status().forEach(running -> ours.remove(running.service()));
     Runnable stop = () -> stack.stop(keep ? List.of() : ours);
-    try (OnExit unused = new OnExit(stop)) {
+    try (OnExit unused = new OnExit(stop, err)) {
       show(definitions, stack.start(List.of(Service.values())));
     }
     err.print(NEXT);
@@ -73,7 +73,7 @@ final class DemoCommand implements Callable<Integer> {
       shop.sendHistory();
       Path jar = Installation.find().jobJar();
       ClusterJob job = FootfallJob.submit(flink, jar, definitions, settings, RunMode.STREAMING);
-      try (OnExit unused = new OnExit(() -> cancelUnlessKept(job))) {
+      try (OnExit unused = new OnExit(() -> cancelUnlessKept(job), err)) {
         job.awaitRunning();
         err.println("Flink's web UI is at " + flink.url());
         shop.play();

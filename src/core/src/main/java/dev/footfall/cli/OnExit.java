@@ -1,14 +1,17 @@
 package dev.footfall.cli;
 
+import java.io.PrintWriter;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Cleans up once, when a block ends or when the user presses Ctrl-C inside it. */
 final class OnExit implements AutoCloseable {
   private final AtomicBoolean done = new AtomicBoolean();
   private final Runnable cleanUp;
+  private final PrintWriter err;
   private final Thread hook = new Thread(this::runQuietly);
 
-  OnExit(Runnable cleanUp) {
+  OnExit(Runnable cleanUp, PrintWriter err) {
+    this.err = err;
     this.cleanUp = cleanUp;
     Runtime.getRuntime().addShutdownHook(hook);
   }
@@ -27,7 +30,7 @@ final class OnExit implements AutoCloseable {
         cleanUp.run();
       }
     } catch (RuntimeException e) {
-      System.err.println("Could not clean up: " + e.getMessage());
+      err.println("Could not clean up: " + e.getMessage());
     }
   }
 }

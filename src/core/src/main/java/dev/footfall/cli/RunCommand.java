@@ -116,7 +116,7 @@ final class RunCommand implements Callable<Integer> {
     ClusterJob job =
         FootfallJob.submit(flink, jar, definitions, settings, RunMode.untilCaughtUp(asOf));
     err().println("Running job " + job.id() + " until all is in HBase.");
-    try (OnExit unused = new OnExit(job::cancel)) {
+    try (OnExit unused = new OnExit(job::cancel, err())) {
       report.conclude(new JobWatch(job, err()).untilEnd(), err());
     }
   }

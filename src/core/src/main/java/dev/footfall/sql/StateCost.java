@@ -1,17 +1,16 @@
 package dev.footfall.sql;
 
+import dev.footfall.aggregate.AggregateFunction;
+import dev.footfall.aggregate.Tally;
 import dev.footfall.feature.Measure;
 import dev.footfall.time.Bound;
 import dev.footfall.time.Step;
 import dev.footfall.time.TimeWindow;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** Says how much state a measure can hold for one key. */
 public final class StateCost {
-  private static final Set<String> KEEP_VALUES =
-      Set.of("COUNT_DISTINCT", "MEDIAN", "MOST_FREQUENT", "VALUE_COUNTS", "SUM_BY");
 
   private StateCost() {}
 
@@ -22,11 +21,11 @@ public final class StateCost {
       return "grows with events";
     }
     String slices = bounds.isEmpty() ? "1 slice" : upTo(slices(window, bounds));
-    String function = measure.call().function().name();
-    if (KEEP_VALUES.contains(function)) {
+    AggregateFunction function = measure.call().function();
+    if (function.create(measure.call()) instanceof Tally) {
       return slices + ", grows with distinct values";
     }
-    return function.equals("SESSION_COUNT") ? slices + ", grows with sessions" : slices;
+    return function == AggregateFunction.SESSION_COUNT ? slices + ", grows with sessions" : slices;
   }
 
   private static String upTo(long slices) {

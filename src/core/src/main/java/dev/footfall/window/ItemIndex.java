@@ -6,93 +6,78 @@ import dev.footfall.aggregate.Weight;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.window.page.PageCache;
-import dev.footfall.window.page.Summary;
 import dev.footfall.window.page.TreeReader;
 import dev.footfall.window.page.TreeWriter;
 
-/** The tree from each item inside a window to its total weight. */
+/**
+ * The tree from each item inside a window to its total weight. A tally that ranks has a second
+ * tree, whose keys are the negated count and then the item.
+ */
 final class ItemIndex {
-  /** How many items a run has, and the sum of their counts. */
-  private static final class Size implements Summary {
-    long distinct;
-    long total;
-
-    @Override
-    public void entry(ByteReader value) {
-      distinct++;
-      total += value.readUnsigned();
-    }
-
-    @Override
-    public void run(ByteReader summary) {
-      distinct += summary.readUnsigned();
-      total += summary.readUnsigned();
-    }
-
-    @Override
-    public void write(ByteWriter out) {
-      out.writeUnsigned(distinct).writeUnsigned(total);
-    }
-
-    @Override
-    public Summary fresh() {
-      return new Size();
-    }
-  }
-
   private final int totals;
+  private final boolean ranks;
   private final Weight weight;
   private final TreeReader reader;
   private final TreeWriter writer;
   private final ByteWriter value = new ByteWriter();
+  private final ByteWriter rank = new ByteWriter();
 
   ItemIndex(Tally tally, int firstTree, PageCache pages) {
     totals = firstTree;
+    ranks = tally.ranks();
     weight = tally.newWeight();
     reader = new TreeReader(pages);
     writer = new TreeWriter(pages);
   }
 
   int trees() {
-    return 1;
+    return ranks ? 2 : 1;
   }
 
   void add(KeyState state, ByteWriter item, ByteReader partial) {
-    load(state, item);
+    long before = load(state, item);
     weight.merge(partial);
-    save(item);
+    save(state, item, before);
   }
 
   void subtract(KeyState state, ByteWriter item, ByteReader partial) {
-    load(state, item);
+    long before = load(state, item);
     weight.subtract(partial);
-    save(item);
+    save(state, item, before);
   }
 
   Items of(KeyState state) {
-    return () -> size(state).distinct;
+    return new IndexedItems(reader, state, totals, totals + 1);
   }
 
-  private Size size(KeyState state) {
-    Size size = new Size();
-    reader.summarize(state, totals, null, size);
-    return size;
-  }
-
-  private void load(KeyState state, ByteWriter item) {
+  private long load(KeyState state, ByteWriter item) {
     ByteReader total = writer.find(state, totals, item);
     weight.clear();
     if (total != null) {
       weight.merge(total);
     }
+    return weight.count();
   }
 
-  private void save(ByteWriter item) {
+  private void save(KeyState state, ByteWriter item, long countBefore) {
     if (weight.count() == 0) {
       writer.remove();
     } else {
       weight.write(value.clear());
       writer.put(item, value);
     }
+    if (ranks && countBefore > 0) {
+      findRank(state, item, countBefore);
+      writer.remove();
+    }
+    if (ranks && weight.count() > 0) {
+      findRank(state, item, weight.count());
+      writer.put(rank, value.clear());
+    }
+  }
+
+  private void findRank(KeyState state, ByteWriter item, long count) {
+    rank.clear().writeOrdered(-count).write(item.array(), 0, item.size());
+    writer.find(state, totals + 1, rank);
   }
 }

@@ -30,6 +30,12 @@ final class DuckAnswer implements AutoCloseable {
         (t, len, step) AS CASE WHEN step = '1d'
           THEN (t::DATE - (span(len) // 86400000)::INT)::TIMESTAMPTZ
           ELSE instant((epoch_ms(t) - span(len)) // span(step) * span(step)) END;
+      CREATE MACRO present(l) AS nullif([v FOR v IN l IF v IS NOT NULL], []);
+      CREATE MACRO first_copies(l) AS list_filter(l, lambda v, i: list_position(l, v) = i);
+      CREATE MACRO sessions(l, gap) AS coalesce(len(list_filter(l, lambda v, i: i = 1 OR v - l[i - 1] > gap)), 0);
+      CREATE MACRO sums_by(l) AS map_from_entries(nullif([
+        (g, list_sum([e.x FOR e IN l IF e.k = g]))
+        FOR g IN list_distinct([e.k FOR e IN l IF e.x IS NOT NULL])], []));
       """;
 
   private final Connection connection;

@@ -56,13 +56,63 @@ record RandomDefinitions(String zone, List<Spelling> features) {
           Spelling.same("MAX(price) #"),
           Spelling.same("MIN(n) #"),
           Spelling.same("MAX(event_time) #"),
-          Spelling.same("COALESCE(SUM(n) #, 0) - 2 * COUNT(*) #"));
+          Spelling.same("COALESCE(SUM(n) #, 0) - 2 * COUNT(*) #"),
+          Spelling.same("VAR_POP(score) #"),
+          Spelling.same("VAR_SAMP(price) #"),
+          Spelling.same("STDDEV_POP(price) #"),
+          Spelling.same("STDDEV_SAMP(score) #"),
+          Spelling.same("SKEWNESS(score) #"),
+          Spelling.same("KURTOSIS(score) #"),
+          new Spelling("MEDIAN(n) #", "MEDIAN(n::DOUBLE) #"),
+          Spelling.same("MEDIAN(score) #"),
+          sequence("FIRST_VALUE(item)", "item", "event_time, item", "[1]"),
+          sequence("FIRST_N(n, 4)", "n", "event_time, n", "[:4]"),
+          sequence("LAST_VALUE(price)", "price", "event_time DESC, price DESC", "[1]"),
+          sequence("LAST_N(item, 5)", "item", "event_time DESC, item DESC", "[:5]"),
+          sequence("LARGEST_N(n, 3)", "n", "n DESC", "[:3]"),
+          sequence("SMALLEST_N(score, 3)", "score", "score", "[:3]"),
+          new Spelling(
+              "LAST_N(CAST(ROW(event_type, n) AS ROW<t STRING, n INT>), 3) #",
+              "(list({t: event_type, n: n} ORDER BY event_time DESC, event_type DESC, n DESC NULLS LAST) #)[:3]"),
+          new Spelling(
+              "LAST_N_DISTINCT(item, 6) #",
+              "first_copies(present(list(item ORDER BY event_time DESC, item DESC) #))[:6]"),
+          new Spelling(
+              "MOST_FREQUENT(n, 3) #",
+              "[e.n FOR e IN list_sort([{c: -h.value::INT, n: h.key} FOR h IN map_entries(histogram(n) #)])][:3]"),
+          new Spelling("VALUE_COUNTS(item) #", "histogram(item) #"),
+          new Spelling("SUM_BY(item, score) #", "sums_by(list({k: item, x: score}) #)"),
+          new Spelling(
+              "SESSION_COUNT(event_time, '30m') #",
+              "sessions(list(epoch_ms(event_time) ORDER BY event_time) #, 1800000)"),
+          decayed("7h", "1h"),
+          decayed("2d", "1d"),
+          // So few values are still exact in a sketch.
+          new Spelling("APPROX_COUNT_DISTINCT(item) #", "COUNT(DISTINCT item) #"),
+          new Spelling(
+              "APPROX_PERCENTILE(CASE WHEN n = 1 THEN score END, 0.75) #",
+              "quantile_disc(CASE WHEN n = 1 THEN score END, 0.75::DOUBLE) #"));
+
+  private static Spelling sequence(String ours, String value, String order, String cut) {
+    return new Spelling(ours + " #", "present(list(" + value + " ORDER BY " + order + ") #)" + cut);
+  }
+
+  private static Spelling decayed(String halfLife, String step) {
+    return new Spelling(
+        "DECAYED_SUM(n, '%s', '%s') #".formatted(halfLife, step),
+        "SUM(n * pow(0.5, (epoch_ms(AGO('0d', '%2$s')) - epoch_ms(AGO(event_time, '0d', '%2$s'))) / span('%1$s'))) #"
+            .formatted(halfLife, step));
+  }
 
   /** A view that has each aggregate once. */
   static RandomDefinitions of(Random random) {
     List<Spelling> features = new ArrayList<>();
     for (Spelling aggregate : AGGREGATES) {
-      String filter = "FILTER (WHERE (" + pick(CONDITIONS, random) + ")" + bounds(random) + ")";
+      String bounds = bounds(random);
+      if (aggregate.ours().startsWith("DECAYED_SUM")) {
+        bounds += " AND event_time >= AGO('4d', '1h')";
+      }
+      String filter = "FILTER (WHERE (" + pick(CONDITIONS, random) + ")" + bounds + ")";
       features.add(
           new Spelling(
               aggregate.ours().replace("#", filter), aggregate.duck().replace("#", filter)));

@@ -161,7 +161,7 @@ class ViewWindowsTest {
         new Object[] {user, "pv", Instant.ofEpochMilli(time), null, n, null, null}, time, pause);
   }
 
-  private static View view(String... features) {
+  static View view(String... features) {
     String file =
         """
         CREATE TABLE behavior (%s) WITH ('connector' = 'footfall', 'topic' = 't', 'format' = 'json');

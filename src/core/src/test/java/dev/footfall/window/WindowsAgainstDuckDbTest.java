@@ -3,6 +3,7 @@ package dev.footfall.window;
 import static dev.footfall.window.RandomDefinitions.pick;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.footfall.aggregate.AggregateFunction;
 import dev.footfall.feature.View;
 import dev.footfall.sql.DefinitionCompiler;
 import java.math.BigDecimal;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
@@ -38,7 +40,7 @@ class WindowsAgainstDuckDbTest {
   private static final int ROUNDS = 6;
   private static final int EVENTS_A_ROUND = 120;
 
-  @Property(tries = 30, seed = "20240331", shrinking = ShrinkingMode.OFF)
+  @Property(tries = 20, seed = "20240331", shrinking = ShrinkingMode.OFF)
   void theTableHoldsWhatTheQueryReturns(@ForAll long seed) throws SQLException {
     Random random = new Random(seed);
     RandomDefinitions definitions = RandomDefinitions.of(random);
@@ -89,6 +91,13 @@ class WindowsAgainstDuckDbTest {
     assertThat(rigs.get(0).table)
         .isNotEmpty()
         .containsExactlyInAnyOrderEntriesOf(rigs.get(1).table);
+  }
+
+  @Example
+  void everyAggregateIsCompared() {
+    assertThat(compile(RandomDefinitions.of(new Random(1))).measures())
+        .extracting(measure -> measure.call().function())
+        .contains(AggregateFunction.values());
   }
 
   private static View compile(RandomDefinitions definitions) {

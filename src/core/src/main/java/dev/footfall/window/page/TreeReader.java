@@ -4,6 +4,8 @@ import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the trees that {@link TreeWriter} keeps. A null {@code from} means the first key. */
@@ -53,6 +55,31 @@ public final class TreeReader {
   /** Gives the summary all entries from a key on, in order, reading O(log n) unchanged pages. */
   public void summarize(Book book, int tree, @Nullable ByteWriter from, Summary into) {
     summarize(book, root.open(book.root(), tree), from, into);
+  }
+
+  /** The key of the entry that brings a running total, which the summaries give, past the rank. */
+  public <S extends Summary> byte[] keyAtRank(
+      Book book, int tree, long rank, Supplier<S> summaries, ToLongFunction<S> total) {
+    Cursor page = root.open(book.root(), tree);
+    S passed = summaries.get();
+    long left = rank;
+    while (page.next()) {
+      long before = total.applyAsLong(passed);
+      if (page.level() == 0) {
+        passed.entry(page.value());
+      } else {
+        passed.run(childSummary(book, page, passed));
+      }
+      if (total.applyAsLong(passed) > left) {
+        if (page.level() == 0) {
+          return page.key().readRest();
+        }
+        left -= before;
+        page = child(book, page);
+        passed = summaries.get();
+      }
+    }
+    throw new IllegalArgumentException("No entry has the rank " + rank);
   }
 
   private byte @Nullable [] keyBelow(Book book, Cursor page, ByteWriter limit) {
