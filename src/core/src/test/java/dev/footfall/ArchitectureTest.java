@@ -51,6 +51,7 @@ class ArchitectureTest {
           layer("history", FLINK, KAFKA, HBASE, JACKSON, LOGGING, COMMONS),
           layer("job", FLINK, KAFKA, JACKSON, LOGGING, COMMONS),
           layer("catalog", FLINK),
+          layer("testing"),
           layer("traffic", JACKSON),
           layer("local", FLINK, KAFKA, HBASE, JACKSON),
           layer("cli", FLINK, KAFKA, JACKSON, "picocli..", "org.snakeyaml..", COMMONS));

@@ -32,7 +32,7 @@ final class DemoCommand implements Callable<Integer> {
 
       What to try next:
         bin/footfall get 1                          a profile
-        bin/footfall events 1 --limit 10            the events behind it
+        bin/footfall explain 1 order_cnt_30d        the events behind one value
         bin/footfall check --sql sql/features.sql   the features, and what each costs
         bin/footfall local stop                     when you are done; the data stays
       """;

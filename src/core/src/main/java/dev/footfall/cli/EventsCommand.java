@@ -8,7 +8,8 @@ import dev.footfall.local.Service;
 import dev.footfall.store.EventJson;
 import dev.footfall.store.StoredEvent;
 import java.io.PrintWriter;
-import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Iterator;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -63,7 +64,7 @@ final class EventsCommand implements Runnable {
       err.println("No events are stored for user " + Listing.text(user) + ".");
     }
     for (int shown = 0; shown < limit && events.hasNext(); shown++) {
-      out.println(json ? EventJson.line(events.next()) : readable(events.next()));
+      out.println(json ? EventJson.line(events.next()) : readable(events.next(), ZoneOffset.UTC));
       if (out.checkError()) {
         return;
       }
@@ -73,10 +74,10 @@ final class EventsCommand implements Runnable {
     }
   }
 
-  private static String readable(StoredEvent stored) {
+  static String readable(StoredEvent stored, ZoneId zone) {
     Event event = stored.event();
     StringJoiner line = new StringJoiner("  ");
-    line.add(Instant.ofEpochMilli(event.time()).toString()).add(Listing.text(event.type()));
+    line.add(Listing.time(event.time(), zone)).add(Listing.text(event.type()));
     for (Column column : stored.schema().columns()) {
       Object value = event.values().get(column.name());
       if (value != null && !SHOWN_ANYWAY.contains(column.name())) {

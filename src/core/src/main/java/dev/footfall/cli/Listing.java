@@ -4,6 +4,9 @@ import dev.footfall.store.ValueJson;
 import dev.footfall.value.ValueText;
 import dev.footfall.value.ValueType;
 import java.io.PrintWriter;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +40,11 @@ final class Listing {
     String spelledOut = text.replace("\\", "\\\\").replace("\"", "\\\"");
     boolean harmless = quoted.length() == spelledOut.length() + 2;
     return harmless && !text.isEmpty() && !text.startsWith("\"") ? text : quoted;
+  }
+
+  static String time(long instant, ZoneId zone) {
+    return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(
+        Instant.ofEpochMilli(instant).atZone(zone));
   }
 
   static String value(ValueType type, @Nullable Object value) {

@@ -30,6 +30,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ExportCommand.class,
       EventsCommand.class,
       UsersCommand.class,
+      ExplainCommand.class,
       LocalCommand.class,
       RunCommand.class,
       ComputeCommand.class

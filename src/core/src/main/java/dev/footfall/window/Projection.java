@@ -4,6 +4,7 @@ import dev.footfall.feature.Expression;
 import dev.footfall.feature.Expression.Evaluator;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
+import dev.footfall.time.TimeWindow;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.value.ValueCodec;
 import dev.footfall.value.ValueType;
@@ -22,6 +23,8 @@ public final class Projection {
   private record Input(
       int filter, List<Evaluator> arguments, List<ValueType> types, boolean needsValues) {}
 
+  private final View view;
+  private final Inputs layout;
   private final Evaluator where;
   private final List<Evaluator> keys;
   private final List<Evaluator> filters = new ArrayList<>();
@@ -30,10 +33,12 @@ public final class Projection {
   private final ByteWriter encoded = new ByteWriter();
 
   public Projection(View view, ClassLoader userCode) {
+    this.view = view;
+    layout = Inputs.of(view);
     where = open(view.where(), userCode);
     keys = view.keys().stream().map(key -> key.value().open(userCode)).toList();
     List<String> filterTexts = new ArrayList<>();
-    for (Measure measure : Inputs.of(view).examples()) {
+    for (Measure measure : layout.examples()) {
       Expression filter = measure.filter();
       String text = filter == null ? "" : filter.canonical();
       if (!filterTexts.contains(text)) {
@@ -72,6 +77,14 @@ public final class Projection {
       values[i] = passed[input.filter()] ? encode(input, row) : null;
     }
     return new Contribution(ViewKey.of(key), time, values);
+  }
+
+  /** Whether an earlier event is among those of one of the view's measures at an instant. */
+  public boolean counts(Contribution event, int measure, long asOf) {
+    TimeWindow window = view.measures().get(measure).window();
+    return event.inputs()[layout.ofMeasure().get(measure)] != null
+        && event.time() >= window.start(asOf)
+        && event.time() < window.end(asOf);
   }
 
   private byte @Nullable [] encode(Input input, @Nullable Object[] row) {

@@ -34,7 +34,7 @@ final class RowWriter {
   /** Works out, for a key that has just been loaded, what this attempt last wrote of it. */
   void recall(KeyState state) {
     if (wroteWhole(state)) {
-      remember(state, derivation.values(state, ViewKey.split(state.key(), keyColumns)));
+      remember(state, whole(state).values());
     }
   }
 
@@ -44,6 +44,11 @@ final class RowWriter {
 
   boolean isAging(KeyState state, long wall) {
     return wall - state.wholeAt >= refreshMillis;
+  }
+
+  Profile whole(KeyState state) {
+    List<String> key = ViewKey.split(state.key(), keyColumns);
+    return new Profile(key, state.asOf, derivation.values(state, key), null);
   }
 
   void write(KeyState state, long wall) {

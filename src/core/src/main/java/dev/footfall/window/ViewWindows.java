@@ -18,6 +18,7 @@ import java.util.function.LongSupplier;
  */
 public final class ViewWindows {
   private static final int STEP = 32;
+  private static final long MEMORY_CACHE_BYTES = 16 << 20;
   private static final int MOST_PENDING = 20_000;
 
   /** Where rows go. */
@@ -45,6 +46,14 @@ public final class ViewWindows {
     timers = new Timers(host.store(), host.shards(), pages);
     Derivation derivation = measures.derivation(view, host.userCode());
     rows = new RowWriter(view, derivation, options.refreshMillis(), host.output());
+  }
+
+  /** Windows on the heap, which write nothing and are {@link #read} instead. */
+  public static ViewWindows inMemory(View view, ClassLoader userCode) {
+    MemoryPages pages = new MemoryPages();
+    Host host = new Host(pages, pages, () -> 0, userCode, (profile, failures) -> {});
+    return new ViewWindows(
+        view, Slots.NONE.assign(view), WindowOptions.once(MEMORY_CACHE_BYTES), host);
   }
 
   /** What the windows need from whatever runs them. */
@@ -105,16 +114,13 @@ public final class ViewWindows {
     return !due.isEmpty();
   }
 
-  /** Writes the key's row whole, with the values over no events if it has no state. */
-  public void rewrite(String key) {
+  /** The key's row at the clock, which must have been set. Only for a run that is not live. */
+  public Profile read(String key) {
     KeyState state = open(key);
-    if (state.asOf == Long.MIN_VALUE && clock == Long.MIN_VALUE) {
-      keys.delete(state);
-      return;
-    }
-    state.written = null;
     settle(state);
+    Profile profile = rows.whole(state);
     trim();
+    return profile;
   }
 
   /**

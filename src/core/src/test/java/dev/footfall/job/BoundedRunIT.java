@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.footfall.local.CommandResult;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -49,6 +51,21 @@ class BoundedRunIT {
           .containsExactlyInAnyOrder("ann", "bob");
       assertThat(pipeline.run("users", "--type=pv", "--date=2024-03-10").lines())
           .containsExactly("cy");
+
+      assertThat(pipeline.run("explain", "ann", "today").out())
+          .contains(
+              "SUM over 2024-03-10T00:00:00+08:00 <= event_time < 2024-03-10T",
+              ": 1 event",
+              "2024-03-10T09:00:00+08:00  buy  event_id=2  price=7.50",
+              "Recomputed  7.50",
+              "They agree.");
+      assertThat(pipeline.run("explain", "nobody", "stat:today").out())
+          .contains("NULL  (there is no row)");
+      assertThat(pipeline.attempt("explain", "ann", "todya").err()).contains("It has: stat:today");
+      pipeline.overwrite(
+          "user_profile", "ann", "stat:today", Bytes.toBytes(new BigDecimal("1.00")));
+      assertThat(pipeline.run("explain", "ann", "today").out())
+          .contains("Stored      1.00", "They differ.");
 
       CommandResult again = pipeline.attempt("run", sql, input);
       assertThat(again.status()).isEqualTo(1);

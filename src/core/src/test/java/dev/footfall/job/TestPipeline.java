@@ -9,6 +9,7 @@ import dev.footfall.config.Settings;
 import dev.footfall.local.CommandResult;
 import dev.footfall.local.LocalCluster;
 import dev.footfall.local.Service;
+import dev.footfall.store.StoreSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -19,6 +20,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.HBaseConfiguration;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.hbase.util.MD5Hash;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -98,6 +108,26 @@ public final class TestPipeline implements AutoCloseable {
         producer.send(new ProducerRecord<>(name, partition, null, value));
       }
     }
+  }
+
+  /** Alters one profile cell with a plain HBase client. */
+  public void overwrite(String view, String key, String qualifier, byte[] value)
+      throws IOException {
+    byte[] row = Bytes.toBytes(MD5Hash.getMD5AsHex(Bytes.toBytes(key)).substring(0, 4) + "-" + key);
+    try (Connection connection = hbase();
+        Table table = connection.getTable(table(view))) {
+      table.put(new Put(row).addColumn(Bytes.toBytes("cf"), Bytes.toBytes(qualifier), value));
+    }
+  }
+
+  public Connection hbase() throws IOException {
+    Configuration configuration = HBaseConfiguration.create();
+    settings.under("hbase.").forEach(configuration::set);
+    return ConnectionFactory.createConnection(configuration);
+  }
+
+  public TableName table(String table) {
+    return TableName.valueOf(settings.get(StoreSettings.NAMESPACE), table);
   }
 
   public List<ConsumerRecord<byte[], byte[]>> deadLetters() {

@@ -2,6 +2,7 @@ package dev.footfall.pipeline.intake;
 
 import dev.footfall.config.Settings;
 import dev.footfall.event.Decoded;
+import dev.footfall.event.Event;
 import dev.footfall.event.EventDecoder;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.Limits;
@@ -43,6 +44,11 @@ public final class Admission {
 
   public Verdict admit(RawRecord record, long arrival) {
     return project(decoder.decode(record, arrival));
+  }
+
+  /** Takes a stored event as the definitions now see it. */
+  public Verdict admit(Event stored) {
+    return project(decoder.decode(stored));
   }
 
   private Verdict project(Decoded decoded) {

@@ -1,0 +1,108 @@
+package dev.footfall.cli;
+
+import dev.footfall.client.FootfallClient;
+import dev.footfall.config.Settings;
+import dev.footfall.history.Explainer;
+import dev.footfall.history.Explanation;
+import dev.footfall.local.Service;
+import dev.footfall.store.Store;
+import dev.footfall.time.TimeWindow;
+import dev.footfall.value.ValueType;
+import java.io.PrintWriter;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "explain",
+    description = "Show the window and the events behind one stored value, and work it out again.",
+    footer = {"%nExample:", "  footfall explain 1001866 order_cnt_30d"})
+final class ExplainCommand implements Runnable {
+  @Spec CommandSpec spec;
+  @Mixin ClusterOptions cluster;
+
+  @Parameters(index = "0", paramLabel = "USER", description = "A user_id.")
+  String user = "";
+
+  @Parameters(
+      index = "1",
+      paramLabel = "FEATURE",
+      description = "A qualifier; its prefix is optional.")
+  String feature = "";
+
+  @Option(
+      names = "--view",
+      paramLabel = "VIEW",
+      description = "Default: the only view, or else user_profile.")
+  @Nullable String view;
+
+  @Option(
+      names = "--key",
+      paramLabel = "VALUE",
+      description = "The next key column other than the user.")
+  List<String> keys = new ArrayList<>();
+
+  @Option(
+      names = "--limit",
+      paramLabel = "N",
+      description = "The most events to list. Default: 20.")
+  int limit = 20;
+
+  @Override
+  public void run() {
+    Settings settings = cluster.connect(Service.HBASE);
+    try (FootfallClient client = FootfallClient.open(settings);
+        Store store = Store.open(settings)) {
+      String name = (view == null ? client.defaultView() : client.view(view)).name();
+      print(Explainer.of(store, name, feature).explain(user, keys, limit, settings));
+    }
+  }
+
+  private void print(Explanation explanation) {
+    PrintWriter out = spec.commandLine().getOut();
+    ZoneId zone = explanation.zone();
+    out.printf(
+        "%s of user %s, as of %s%n",
+        explanation.feature().qualifier(),
+        Listing.text(user),
+        Listing.time(explanation.asOf(), zone));
+    out.print(explanation.feature().sql().indent(2));
+    for (Explanation.Part part : explanation.parts()) {
+      TimeWindow window = part.measure().window();
+      long start = window.start(explanation.asOf());
+      out.printf(
+          "%n%s over %sevent_time < %s: %,d %s%n",
+          part.measure().call().function(),
+          start == Long.MIN_VALUE ? "" : Listing.time(start, zone) + " <= ",
+          Listing.time(Math.min(explanation.asOf(), window.end(explanation.asOf())), zone),
+          part.events(),
+          part.events() == 1 ? "event" : "events");
+      part.newest().forEach(event -> out.println("  " + EventsCommand.readable(event, zone)));
+      if (part.events() > part.newest().size()) {
+        out.printf(
+            "  and %,d older; raise --limit to see them%n", part.events() - part.newest().size());
+      }
+    }
+    printValues(explanation, out);
+  }
+
+  private static void printValues(Explanation explanation, PrintWriter out) {
+    ValueType type = explanation.feature().value().type();
+    String stored = Listing.value(type, explanation.stored());
+    String recomputed = Listing.value(type, explanation.recomputed());
+    out.printf("%nStored      %s%s%n", stored, explanation.hasRow() ? "" : "  (there is no row)");
+    out.printf("Recomputed  %s%n", recomputed);
+    out.println(
+        stored.equals(recomputed) || (stored.equals("NULL") && "".equals(explanation.recomputed()))
+            ? "They agree."
+            : "They differ. That is expected while the job is still writing these events, of a"
+                + " sketch, or if the window reaches back past the events' TTL.");
+  }
+}

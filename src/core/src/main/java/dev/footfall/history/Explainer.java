@@ -1,0 +1,161 @@
+package dev.footfall.history;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.feature.ColumnReference;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.EventTable;
+import dev.footfall.feature.Feature;
+import dev.footfall.feature.Measure;
+import dev.footfall.feature.View;
+import dev.footfall.pipeline.intake.Admission;
+import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.store.Store;
+import dev.footfall.store.StoredEvent;
+import dev.footfall.store.StoredPipeline;
+import dev.footfall.window.Contribution;
+import dev.footfall.window.Profile;
+import dev.footfall.window.Projection;
+import dev.footfall.window.ViewKey;
+import dev.footfall.window.ViewWindows;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Works one stored feature out again, from one user's stored events. */
+public final class Explainer {
+  /** The events of one measure, as they are met. */
+  private static final class Tracker {
+    final int measure;
+    final List<StoredEvent> newest = new ArrayList<>();
+    long events;
+
+    Tracker(int measure) {
+      this.measure = measure;
+    }
+  }
+
+  private final Store store;
+  private final Definitions definitions;
+  private final View view;
+  private final int feature;
+  private final ClassLoader userCode = getClass().getClassLoader();
+
+  private Explainer(Store store, Definitions definitions, View view, int feature) {
+    this.store = store;
+    this.definitions = definitions;
+    this.view = view;
+    this.feature = feature;
+  }
+
+  /** Finds the feature among the stored pipelines. Its name may lack the prefix. */
+  public static Explainer of(Store store, String viewName, String name) {
+    List<String> known = new ArrayList<>();
+    for (StoredPipeline pipeline : store.catalog().pipelines()) {
+      Definitions definitions =
+          DefinitionCompiler.compile(
+              pipeline.definitions(),
+              "pipeline " + pipeline.name(),
+              Explainer.class.getClassLoader());
+      for (View view :
+          definitions.views().stream().filter(v -> v.name().equals(viewName)).toList()) {
+        List<String> qualifiers = view.features().stream().map(Feature::qualifier).toList();
+        Optional<String> found =
+            Stream.of("", "stat:", "model:", "base:")
+                .map(prefix -> prefix + name)
+                .filter(qualifiers::contains)
+                .findFirst();
+        if (found.isPresent()) {
+          return new Explainer(store, definitions, view, qualifiers.indexOf(found.get()));
+        }
+        known.addAll(qualifiers);
+      }
+    }
+    throw new FootfallException(
+        viewName + " has no feature '" + name + "'. It has: " + String.join(", ", known));
+  }
+
+  /**
+   * Explains one row.
+   *
+   * @param others the view's key columns other than the user, in their order
+   * @param listed how many events to keep of each aggregate
+   */
+  public Explanation explain(String user, List<String> others, int listed, Settings settings) {
+    List<String> key = key(user, others);
+    String stateKey = ViewKey.of(key.toArray());
+    Optional<Profile> row = store.profiles(view.schema()).get(List.of(key)).get(0);
+    long asOf = row.map(Profile::asOf).orElseGet(System::currentTimeMillis);
+    Feature chosen = view.features().get(feature);
+    List<Tracker> trackers = chosen.measures().stream().map(Tracker::new).toList();
+
+    ViewWindows windows = ViewWindows.inMemory(view, userCode);
+    windows.advance(asOf);
+    Object stored = row.orElseGet(() -> windows.read(stateKey)).values()[feature];
+    Admission admission = new Admission(definitions, settings, userCode);
+    Projection projection = new Projection(view, userCode);
+    try (Stream<StoredEvent> events = store.events().between(user, earliest(chosen, asOf), asOf)) {
+      events.forEach(
+          event -> {
+            Contribution contribution = contribution(admission, event);
+            if (contribution != null && contribution.key().equals(stateKey)) {
+              windows.add(contribution, Long.MAX_VALUE);
+              for (Tracker tracker : trackers) {
+                if (projection.counts(contribution, tracker.measure, asOf)
+                    && tracker.events++ < listed) {
+                  tracker.newest.add(event);
+                }
+              }
+            }
+          });
+    }
+    Object recomputed = windows.read(stateKey).values()[feature];
+    List<Explanation.Part> parts = trackers.stream().map(this::part).toList();
+    return new Explanation(
+        chosen, definitions.events().zone(), asOf, row.isPresent(), stored, recomputed, parts);
+  }
+
+  private Explanation.Part part(Tracker tracker) {
+    return new Explanation.Part(
+        view.measures().get(tracker.measure), tracker.events, tracker.newest);
+  }
+
+  private @Nullable Contribution contribution(Admission admission, StoredEvent event) {
+    return event.schema().topic().equals(definitions.events().topic())
+            && admission.admit(event.event()) instanceof Admission.Passed passed
+        ? passed.contributions()[definitions.views().indexOf(view)]
+        : null;
+  }
+
+  private long earliest(Feature chosen, long asOf) {
+    long earliest = asOf;
+    for (int place : chosen.measures()) {
+      Measure measure = view.measures().get(place);
+      earliest = Math.min(earliest, measure.window().start(asOf));
+    }
+    return chosen.measures().isEmpty() ? asOf : Math.max(0, earliest);
+  }
+
+  private List<String> key(String user, List<String> others) {
+    int userColumn = definitions.events().indexOf(EventTable.USER_ID);
+    List<String> names = view.keys().stream().map(column -> column.name()).toList();
+    for (int i = 0; i < names.size(); i++) {
+      if (view.keys().get(i).value() instanceof ColumnReference column
+          && column.index() == userColumn) {
+        if (others.size() != names.size() - 1) {
+          throw new FootfallException(
+              "%s is grouped by %s. Give one --key for each column other than the user."
+                  .formatted(view.name(), String.join(", ", names)));
+        }
+        List<String> key = new ArrayList<>(others);
+        key.add(i, user);
+        return key;
+      }
+    }
+    throw new FootfallException(
+        "%s is grouped by %s. Events are stored by user, so only a view with user_id in its key can be explained."
+            .formatted(view.name(), String.join(", ", names)));
+  }
+}

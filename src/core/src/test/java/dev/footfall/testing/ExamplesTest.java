@@ -1,0 +1,124 @@
+package dev.footfall.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.footfall.local.Installation;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Each shipped file, tested as a user would test it. */
+class ExamplesTest {
+  @Test
+  void anOrderLeavesTheDefaultWindowAfterThirtyDays() {
+    FeatureDriver driver = driver("features.sql");
+    driver.send(
+        json("{'user_id':'ann','event_type':'buy','event_time':'2024-03-01 10:00','price':20}"));
+
+    driver.advanceTo("2024-03-31 23:59");
+    assertThat(driver.features("user_profile", "ann")).containsEntry("stat:order_cnt_30d", 1L);
+    driver.advanceTo("2024-04-01");
+    assertThat(driver.features("user_profile", "ann"))
+        .containsEntry("stat:order_cnt_30d", 0L)
+        .containsEntry("stat:avg_price_90d", 20.0);
+    assertThatThrownBy(() -> driver.advanceTo("2024-01-01")).hasMessageContaining("cannot go back");
+    assertThatThrownBy(() -> driver.send("{}")).hasMessageStartingWith("Rejected as missing_value");
+  }
+
+  @Test
+  void recommendation() {
+    FeatureDriver driver = driver("examples/recommendation.sql");
+    driver.send(
+        json(
+            """
+            {'user_id':'a','event_type':'buy','event_time':'2024-05-02 09:10','product_id':'hat','category_id':'wear'}
+            {'user_id':'a','event_type':'pv','event_time':'2024-05-01 20:00','product_id':'pan','category_id':'cook'}
+            {'user_id':'a','event_type':'pv','event_time':'2024-05-02 09:00','product_id':'hat','category_id':'wear'}
+            """));
+
+    assertThat(driver.features("user_profile", "a"))
+        .isEqualTo(
+            Map.of(
+                "stat:recent_actions",
+                List.of(List.of("hat", "buy"), List.of("hat", "pv"), List.of("pan", "pv")),
+                "stat:top_categories_30d",
+                List.of("wear", "cook"),
+                "stat:sessions_7d",
+                2L,
+                "stat:events_yesterday",
+                1L));
+    assertThat(driver.features("product_profile", "hat")).containsEntry("model:conversion_1h", 0.1);
+    driver.advance(Duration.ofDays(3));
+    assertThat(driver.features("user_category_profile", "a", "wear"))
+        .containsEntry("stat:affinity", 4.5);
+  }
+
+  @Test
+  void risk() {
+    FeatureDriver driver = driver("examples/risk.sql");
+    driver.send(
+        json(
+            """
+            {'id':'1','user':{'id':'a','device':'d'},'type':'payment','at':'2024-06-01 10:00','amount':80,'country':'GB'}
+            {'id':'1','user':{'id':'a','device':'d'},'type':'payment','at':'2024-06-01 10:00','amount':80,'country':'GB'}
+            {'id':'2','user':{'id':'a','device':'d'},'type':'refund','at':'2024-06-01 11:00','amount':30.5,'country':'GB'}
+            {'id':'3','user':{'id':'a'},'type':'declined','at':'2024-06-01 11:55','amount':900,'country':'FR'}
+            {'id':'4','user':{'id':'b','device':'d'},'type':'payment','at':'2024-06-01 12:00','amount':5}
+            """));
+
+    assertThat(driver.features("payer_profile", "a"))
+        .isEqualTo(
+            Map.of(
+                "stat:net_30d",
+                new BigDecimal("49.50"),
+                "stat:declines_10m",
+                1L,
+                "stat:countries_24h",
+                Map.of("GB", 2L, "FR", 1L),
+                "stat:usual_amount_90d",
+                80.0,
+                "stat:first_seen_at",
+                Instant.parse("2024-06-01T09:00:00Z")));
+    assertThat(driver.features("device_profile", "d")).containsEntry("stat:is_shared", true);
+    assertThat(driver.features("device_profile", "unknown")).containsEntry("stat:users_24h", 0L);
+  }
+
+  @Test
+  void iot() {
+    FeatureDriver driver = driver("examples/iot.sql");
+    driver.send(
+        """
+        pump,2024-01-01 08:00,ok,40
+        pump,2024-01-01 08:01,ok,50
+        pump,2024-01-01 08:02,fault,-127
+        """);
+
+    assertThat(driver.features("device_status", "pump"))
+        .isEqualTo(
+            Map.of(
+                "stat:is_online",
+                true,
+                "base:state",
+                "fault",
+                "stat:faults_today",
+                1L,
+                "stat:mean_celsius_1h",
+                45.0,
+                "stat:spread_celsius_1h",
+                5.0));
+    driver.advance(Duration.ofMinutes(5));
+    assertThat(driver.features("device_status", "pump")).containsEntry("stat:is_online", false);
+  }
+
+  private static FeatureDriver driver(String file) {
+    return FeatureDriver.of(Installation.find().sqlFolder().resolve(file));
+  }
+
+  private static String json(String text) {
+    return text.replace('\'', '"');
+  }
+}
