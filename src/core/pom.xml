@@ -92,6 +92,16 @@
       <version>3.4.0-1.20</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-hbase-2.2</artifactId>
+      <version>4.0.0-1.19</version>
+      <exclusions>
+        <exclusion><groupId>org.apache.hbase</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.apache.hadoop</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
       <version>${kafka.version}</version>
@@ -206,17 +216,6 @@
         <exclusion><groupId>org.apache.curator</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
     </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-connector-hbase-2.2</artifactId>
-      <version>4.0.0-1.19</version>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion><groupId>org.apache.hbase</groupId><artifactId>*</artifactId></exclusion>
-        <exclusion><groupId>org.apache.hadoop</groupId><artifactId>*</artifactId></exclusion>
-        <exclusion><groupId>io.netty</groupId><artifactId>*</artifactId></exclusion>
-      </exclusions>
-    </dependency>
   </dependencies>
 
   <build>
@@ -287,6 +286,7 @@
                 <filter>
                   <artifact>dev.footfall:footfall</artifact>
                   <excludes>
+                    <exclude>dev/footfall/bench/**</exclude>
                     <exclude>dev/footfall/cli/**</exclude>
                     <exclude>dev/footfall/local/**</exclude>
                     <exclude>dev/footfall/traffic/**</exclude>

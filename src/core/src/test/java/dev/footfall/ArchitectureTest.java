@@ -53,6 +53,7 @@ class ArchitectureTest {
           layer("catalog", FLINK),
           layer("testing"),
           layer("traffic", JACKSON),
+          layer("bench", FLINK, KAFKA, HBASE, JACKSON),
           layer("local", FLINK, KAFKA, HBASE, JACKSON),
           layer("cli", FLINK, KAFKA, JACKSON, "picocli..", "org.snakeyaml..", COMMONS));
 

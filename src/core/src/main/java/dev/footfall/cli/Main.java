@@ -25,15 +25,16 @@ import picocli.CommandLine.UnmatchedArgumentException;
     subcommands = {
       DemoCommand.class,
       CheckCommand.class,
+      ComputeCommand.class,
+      RunCommand.class,
       SendCommand.class,
       GetCommand.class,
       ExportCommand.class,
       EventsCommand.class,
       UsersCommand.class,
       ExplainCommand.class,
-      LocalCommand.class,
-      RunCommand.class,
-      ComputeCommand.class
+      BenchCommand.class,
+      LocalCommand.class
     })
 public final class Main {
   @Option(

@@ -12,6 +12,10 @@ public final class EmbeddedFlink {
   private EmbeddedFlink() {}
 
   public static StreamExecutionEnvironment create(Settings settings, int parallelism) {
+    return StreamExecutionEnvironment.createLocalEnvironment(parallelism, options(settings));
+  }
+
+  public static Configuration options(Settings settings) {
     Configuration options = Configuration.fromMap(settings.under("state.backend."));
     options.addAll(
         Configuration.fromMap(
@@ -24,6 +28,6 @@ public final class EmbeddedFlink {
                 "taskmanager.host", LOOPBACK,
                 "taskmanager.memory.managed.size", "256m",
                 "heartbeat.interval", "1 s")));
-    return StreamExecutionEnvironment.createLocalEnvironment(parallelism, options);
+    return options;
   }
 }

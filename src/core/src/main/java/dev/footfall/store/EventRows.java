@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.IntFunction;
 import org.apache.hadoop.hbase.client.Result;
 import org.jspecify.annotations.Nullable;
 
@@ -43,28 +44,45 @@ final class EventRows {
     schema.columns().forEach(column -> names.add(new CellName(EVENT_FAMILY, column.name())));
   }
 
-  RowWrite encode(Event event) {
-    RowWrite write = new RowWrite(EventKey.row(event), names);
+  /** Packed, the whole event is in the source cell. */
+  RowWrite encode(Event event, boolean packed) {
+    byte[] @Nullable [] cells = new byte[names.size()][];
     BitSet present = new BitSet();
     String undeclared = event.undeclared();
     if (undeclared != null) {
       present.set(0);
-      write.set(UNDECLARED, undeclared.getBytes(UTF_8));
+      cells[UNDECLARED] = undeclared.getBytes(UTF_8);
     }
+    cells[TYPE] = event.type().getBytes(UTF_8);
     for (int i = 0; i < schema.columns().size(); i++) {
       Column column = schema.columns().get(i);
       Object value = event.values().get(column.name());
       present.set(i + 1, value != null);
       if (value != null && hasOwnCell(column)) {
-        write.set(FIRST_COLUMN + i, CellCodec.encode(column.type(), value));
+        cells[FIRST_COLUMN + i] = CellCodec.encode(column.type(), value);
       }
     }
-    SourceCell source = new SourceCell(schemaId, event.position(), event.arrival(), present);
-    return write.set(TYPE, event.type().getBytes(UTF_8)).set(SOURCE, source.encode());
+    RowWrite write = new RowWrite(EventKey.row(event), names);
+    List<byte[]> inside = new ArrayList<>();
+    for (int i = UNDECLARED; i < cells.length; i++) {
+      byte[] cell = cells[i];
+      if (packed) {
+        inside.add(cell == null ? CellCodec.EMPTY : cell);
+      } else if (cell != null) {
+        write.set(i, cell);
+      }
+    }
+    SourceCell source =
+        new SourceCell(schemaId, event.position(), event.arrival(), present, inside);
+    return write.set(SOURCE, source.encode());
   }
 
-  StoredEvent decode(Result row, SourceCell source) {
-    EventKey key = EventKey.parse(row.getRow());
+  StoredEvent decode(Result result, SourceCell source) {
+    EventKey key = EventKey.parse(result.getRow());
+    IntFunction<byte[]> row =
+        source.packed().isEmpty()
+            ? cell -> Objects.requireNonNullElse(names.get(cell).in(result), CellCodec.EMPTY)
+            : cell -> source.packed().get(cell - UNDECLARED);
     String type = text(row, TYPE);
     Map<String, Object> values = new LinkedHashMap<>();
     for (int i = 0; i < schema.columns().size(); i++) {
@@ -95,13 +113,14 @@ final class EventRows {
     };
   }
 
-  private @Nullable Object value(Result row, int index, EventKey key, String eventType) {
+  private @Nullable Object value(
+      IntFunction<byte[]> row, int index, EventKey key, String eventType) {
     Column column = schema.columns().get(index);
     ValueType type = column.type();
     if (hasOwnCell(column)) {
       return type.kind() == ValueType.Kind.STRING
           ? text(row, FIRST_COLUMN + index)
-          : CellCodec.decode(type, cell(row, FIRST_COLUMN + index));
+          : CellCodec.decode(type, row.apply(FIRST_COLUMN + index));
     }
     return switch (column.name()) {
       case EventTable.USER_ID -> ValueText.parse(type, key.user());
@@ -111,11 +130,7 @@ final class EventRows {
     };
   }
 
-  private String text(Result row, int cell) {
-    return new String(cell(row, cell), UTF_8);
-  }
-
-  private byte[] cell(Result row, int cell) {
-    return Objects.requireNonNullElse(names.get(cell).in(row), CellCodec.EMPTY);
+  private static String text(IntFunction<byte[]> row, int cell) {
+    return new String(row.apply(cell), UTF_8);
   }
 }

@@ -16,6 +16,7 @@ public final class EventWriter implements RowWriter {
   private static final byte[] SEEN = Bytes.toBytes(true);
 
   private final EventRows rows;
+  private final boolean packed;
   private final ZoneId zone;
   private final BatchWriter events;
   private final BatchWriter index;
@@ -23,6 +24,7 @@ public final class EventWriter implements RowWriter {
   /** The job's cap on writes is divided among so many {@code writers}. */
   public EventWriter(Store store, EventTable table, int writers, WriteObserver observer) {
     rows = new EventRows(EventSchema.of(table));
+    packed = store.settings().get(StoreSettings.PACK_EVENTS);
     zone = table.zone();
     events = store.writer(store.names().events(), Stamps.SERVER_TIME, writers, observer);
     index = store.writer(store.names().index(), Stamps.SERVER_TIME, writers, observer);
@@ -30,7 +32,7 @@ public final class EventWriter implements RowWriter {
 
   /** Waits while the buffer is full. */
   public void write(Event event) throws InterruptedException {
-    events.write(rows.encode(event));
+    events.write(rows.encode(event, packed));
   }
 
   /** Lists the event's user under its type and local date. */

@@ -83,6 +83,10 @@ public final class Store implements AutoCloseable {
     }
   }
 
+  Settings settings() {
+    return settings;
+  }
+
   TableNames names() {
     return names;
   }

@@ -22,6 +22,10 @@ public final class StoreSettings {
   public static final Setting<Duration> EVENT_TTL =
       new Setting<>("footfall.table.event-ttl", "180d", StoreSettings::lifetime);
 
+  /** Whether an event is written as one cell, which only Footfall's readers can take apart. */
+  public static final Setting<Boolean> PACK_EVENTS =
+      Setting.flag("footfall.table.pack-events", false);
+
   /** The most rows that a job writes to one table in a second; 0 is no cap. */
   public static final Setting<Integer> ROWS_PER_SECOND =
       Setting.number("footfall.write.rows-per-second", 0, 0, Integer.MAX_VALUE);
@@ -39,6 +43,7 @@ public final class StoreSettings {
           REGIONS,
           PROFILE_TTL,
           EVENT_TTL,
+          PACK_EVENTS,
           ROWS_PER_SECOND,
           WRITE_TIMEOUT);
 

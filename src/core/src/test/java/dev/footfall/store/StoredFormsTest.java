@@ -17,6 +17,8 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Chars;
 import net.jqwik.api.constraints.Size;
 import net.jqwik.api.constraints.StringLength;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.util.Bytes;
 
 class StoredFormsTest {
@@ -28,6 +30,23 @@ class StoredFormsTest {
         .isEqualTo("633463613100017ffffe9ff0a093ff70000000037fffffffffffffd5");
     assertThat(Bytes.toStringBinary(new IndexKey("buy", LocalDate.of(2017, 12, 1), "1").row()))
         .isEqualTo("cbuy\\x00\\x01201712011");
+  }
+
+  @Example
+  void aPackedEventIsOneCell() {
+    EventRows rows = new EventRows(EventSchema.of(Samples.events(ValueType.INT)));
+    Event event = Samples.buy("1", "2017-12-01T00:00:00Z", 42, 7);
+
+    Put packed = rows.encode(event, true).toPut(0);
+
+    assertThat(rows.encode(event, false).toPut(0).size()).isEqualTo(4);
+    assertThat(packed.size()).isEqualTo(1);
+    assertThat(
+            Bytes.toStringBinary(
+                CellUtil.cloneValue(
+                    packed.get(Bytes.toBytes("cf_meta"), Bytes.toBytes("source")).get(0))))
+        .startsWith("\\x02")
+        .endsWith("\\x01\\x1F\\x0A{\"a\":1.50}\\x03buy\\x00\\x00\\x00\\x04\\x00\\x00\\x00\\x07");
   }
 
   @Example

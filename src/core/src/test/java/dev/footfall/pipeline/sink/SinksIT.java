@@ -18,6 +18,7 @@ import dev.footfall.store.StoredEvent;
 import dev.footfall.value.ValueType;
 import dev.footfall.window.Profile;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -55,10 +56,13 @@ class SinksIT {
       store.install(before);
       store.install(after);
     }
+    Settings packed = settings.with(Map.of(StoreSettings.PACK_EVENTS.key(), "true"));
+    // The neighbour is stored in both forms in turn, as by a replay after the setting changed.
     checkpoint(
         new EventSink(settings, before.events()),
         List.of(new EventWrite(OLD, true), new EventWrite(NEIGHBOUR, true)));
-    checkpoint(new EventSink(settings, after.events()), List.of(new EventWrite(NEW, false)));
+    checkpoint(new EventSink(packed, before.events()), List.of(new EventWrite(NEIGHBOUR, true)));
+    checkpoint(new EventSink(packed, after.events()), List.of(new EventWrite(NEW, false)));
     checkpoint(
         new ProfileSink(settings, "main", scalars.schema()),
         List.of(
@@ -72,7 +76,7 @@ class SinksIT {
   }
 
   @Test
-  void eventsReadBackWholeAcrossAChangeOfType() {
+  void eventsReadBackWholeAcrossAChangeOfTypeAndForm() {
     try (Store store = Store.open(settings);
         Stream<StoredEvent> all = KeyRange.evenParts(5).stream().flatMap(store.events()::scan)) {
       assertThat(all.map(StoredEvent::event)).containsExactly(NEW, OLD, NEIGHBOUR);

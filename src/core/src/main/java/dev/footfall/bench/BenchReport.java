@@ -1,0 +1,102 @@
+package dev.footfall.bench;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** What a run has measured. A ratio is of the two sides' medians. */
+public final class BenchReport {
+  private record Ratio(String name, String side, String baseline) {}
+
+  private static final List<Ratio> RATIOS =
+      List.of(
+          new Ratio("compute_vs_sql", "compute", "sql"),
+          new Ratio("compute_vs_heap_sql", "compute", "heap_sql"),
+          new Ratio("compute_vs_decode", "compute", "decode"),
+          new Ratio("end_to_end_vs_sql", "end_to_end", "end_to_end_sql"),
+          new Ratio("end_to_end_vs_writer", "end_to_end", "writer"),
+          new Ratio("packed_vs_end_to_end", "end_to_end_packed", "end_to_end"),
+          new Ratio("many_keys_vs_usual", "many_keys", "compute"),
+          new Ratio("new_keys_vs_usual", "new_keys", "compute"),
+          new Ratio("hot_key_vs_usual", "hot_key", "compute"));
+
+  private final Map<String, List<Double>> rates = new LinkedHashMap<>();
+  private final Map<String, Long> events = new LinkedHashMap<>();
+  private final Map<String, Double> figures = new LinkedHashMap<>();
+  private final Consumer<String> progress;
+
+  BenchReport(Consumer<String> progress) {
+    this.progress = progress;
+  }
+
+  void rate(String side, long eventsRead, double seconds) {
+    rates.computeIfAbsent(side, unused -> new ArrayList<>()).add(eventsRead / seconds);
+    events.put(side, eventsRead);
+    progress.accept(
+        "  %-18s %,9.0f events/s, in %.0f s".formatted(side, eventsRead / seconds, seconds));
+  }
+
+  void figure(String name, double value) {
+    figures.put(name, value);
+    progress.accept("  %s %,.2f".formatted(name, value));
+  }
+
+  void delays(String name, Samples millis) {
+    figure(name + "_p50_ms", millis.median());
+    figure(name + "_p99_ms", millis.percentile(0.99));
+  }
+
+  Samples rates(String side) {
+    return new Samples(rates.getOrDefault(side, List.of()));
+  }
+
+  public void print(PrintWriter out) {
+    out.printf(
+        "%-20s %12s %12s %12s %12s%n", "Events a second", "median", "least", "most", "events");
+    events.forEach(
+        (side, count) -> {
+          Samples rate = rates(side);
+          out.printf(
+              "%-20s %,12.0f %,12.0f %,12.0f %,12d%n",
+              side, rate.median(), rate.percentile(0), rate.percentile(1), count);
+        });
+    out.println();
+    ratios().forEach(ratio -> out.printf("%-32s %,12.2f%n", ratio.name(), of(ratio)));
+    out.println();
+    figures.forEach((name, value) -> out.printf("%-32s %,12.2f%n", name, value));
+    out.println("\nStock SQL read only a prefix, while its state was small, which flatters it.");
+  }
+
+  public String json() {
+    ObjectNode json = new ObjectMapper().createObjectNode();
+    ObjectNode ratios = json.putObject("ratios");
+    ratios().forEach(ratio -> ratios.put(ratio.name(), of(ratio)));
+    ObjectNode sides = json.putObject("events_per_second");
+    events.forEach(
+        (side, count) ->
+            sides
+                .putObject(side)
+                .put("median", rates(side).median())
+                .put("least", rates(side).percentile(0))
+                .put("most", rates(side).percentile(1))
+                .put("events", count));
+    ObjectNode others = json.putObject("figures");
+    figures.forEach(others::put);
+    return json.toString();
+  }
+
+  private double of(Ratio ratio) {
+    return rates(ratio.side()).median() / rates(ratio.baseline()).median();
+  }
+
+  private Stream<Ratio> ratios() {
+    return RATIOS.stream()
+        .filter(ratio -> rates.keySet().containsAll(List.of(ratio.side(), ratio.baseline())));
+  }
+}

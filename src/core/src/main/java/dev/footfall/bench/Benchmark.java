@@ -1,0 +1,138 @@
+package dev.footfall.bench;
+
+import dev.footfall.config.Settings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.flink.runtime.checkpoint.AbstractCheckpointStats;
+
+/** The order in which the sides run. */
+public final class Benchmark {
+  private static final int WARM_UP_EVENTS = 20_000;
+  private static final Duration DORMANCY = Duration.ofDays(8);
+
+  private final Scale scale;
+  private final Servers servers;
+  private final BenchCluster flink;
+  private final OurSides ours;
+  private final StockSql stock;
+  private final BenchReport report;
+  private final Consumer<String> progress;
+  private final List<AbstractCheckpointStats> checkpoints = new ArrayList<>();
+
+  private record Feeds(Feed whole, Feed stored, Feed stock, Feed hot) {}
+
+  private Benchmark(Scale scale, Servers servers, BenchCluster flink, Consumer<String> progress) {
+    this.scale = scale;
+    this.servers = servers;
+    this.flink = flink;
+    this.progress = progress;
+    ours = new OurSides(flink, servers);
+    stock = new StockSql(flink, servers);
+    report = new BenchReport(progress);
+  }
+
+  /** Runs against the Kafka and HBase of the settings, and leaves nothing in either. */
+  public static BenchReport run(Settings settings, Scale scale, Consumer<String> progress)
+      throws Exception {
+    try (Servers servers = new Servers(settings);
+        BenchCluster flink = new BenchCluster(settings)) {
+      return new Benchmark(scale, servers, flink, progress).runAll();
+    }
+  }
+
+  private BenchReport runAll() throws Exception {
+    progress.accept("Publishing the workloads.");
+    Feeds feeds =
+        new Feeds(
+            servers.feed(Workload.usual(scale.months())),
+            prefix(scale.storedEvents()),
+            prefix(scale.stockEvents()),
+            servers.feed(Workload.withHotKey(scale.hotValues())));
+    progress.accept("Warming up.");
+    warmUp(feeds);
+    for (int round = 1; round <= scale.rounds(); round++) {
+      progress.accept("Round " + round + " of " + scale.rounds() + ":");
+      withoutHbase(feeds);
+      withHbase(feeds);
+    }
+    reportCheckpoints();
+    progress.accept("Many keys:");
+    manyKeys();
+    progress.accept("Freshness, at half the top rate:");
+    live(report.rates("end_to_end").median() / 2);
+    report.figure("values_checked", (double) ours.valuesChecked());
+    return report;
+  }
+
+  private Feed prefix(int events) {
+    return servers.feed(Workload.usual(1).limit(events));
+  }
+
+  private void warmUp(Feeds feeds) throws Exception {
+    Feed few = prefix(WARM_UP_EVENTS);
+    stock.compute(few, BenchCluster.HEAP);
+    stock.endToEnd(few);
+    ours.decode(feeds.stored());
+    ours.compute(feeds.stored());
+    ours.endToEnd(feeds.stock(), false);
+  }
+
+  private void withoutHbase(Feeds feeds) throws Exception {
+    add("decode", feeds.whole(), ours.decode(feeds.whole()));
+    add("sql", feeds.stock(), stock.compute(feeds.stock(), BenchCluster.ROCKSDB));
+    BenchCluster.Finished compute = ours.compute(feeds.whole());
+    add("compute", feeds.whole(), compute);
+    checkpoints.addAll(compute.checkpoints());
+    add("heap_sql", feeds.stock(), stock.compute(feeds.stock(), BenchCluster.HEAP));
+    add("hot_key", feeds.hot(), ours.compute(feeds.hot()));
+  }
+
+  private void withHbase(Feeds feeds) throws Exception {
+    BareWriter writer = new BareWriter(servers, feeds.stored().definitions());
+    report.rate("writer", scale.storedEvents(), writer.write(scale.storedEvents()));
+    add("end_to_end", feeds.stored(), ours.endToEnd(feeds.stored(), false));
+    add("end_to_end_sql", feeds.stock(), stock.endToEnd(feeds.stock()));
+    add("end_to_end_packed", feeds.stored(), ours.endToEnd(feeds.stored(), true));
+  }
+
+  private void reportCheckpoints() {
+    if (!checkpoints.isEmpty()) {
+      Samples millis =
+          new Samples(
+              checkpoints.stream().map(each -> (double) each.getEndToEndDuration()).toList());
+      Samples bytes =
+          new Samples(checkpoints.stream().map(each -> (double) each.getStateSize()).toList());
+      report.figure("checkpoint_median_ms", millis.median());
+      report.figure("checkpoint_longest_ms", millis.percentile(1));
+      report.figure("checkpoint_bytes_per_user", bytes.median() / Workload.USERS);
+    }
+  }
+
+  /** First every key gets state from one event; then sessions fall on any of them. */
+  private void manyKeys() throws Exception {
+    int sessionEvents = Math.min(scale.manyKeys(), Workload.EVENTS_A_MONTH);
+    Feed feed =
+        servers.feed(
+            Stream.concat(
+                Workload.dormantUsers(scale.manyKeys(), Workload.START, DORMANCY),
+                Workload.sessionsOfAny(scale.manyKeys(), sessionEvents)));
+    OurSides.Phases phases = ours.computeInPhases(feed, feed.events() - sessionEvents);
+    report.rate("new_keys", feed.events() - sessionEvents, phases.first());
+    report.rate("many_keys", sessionEvents, phases.second());
+  }
+
+  private void live(double rate) throws InterruptedException {
+    report.figure("live_events_per_second", rate);
+    LiveSides live = new LiveSides(flink, servers, rate, scale.live(), report);
+    live.freshness(true);
+    live.freshness(false);
+    live.midnight();
+  }
+
+  private void add(String side, Feed feed, BenchCluster.Finished finished) {
+    report.rate(side, feed.events(), finished.seconds());
+  }
+}

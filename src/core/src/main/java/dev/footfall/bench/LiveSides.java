@@ -1,0 +1,146 @@
+package dev.footfall.bench;
+
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.ViewSchema;
+import dev.footfall.job.FootfallJob;
+import dev.footfall.pipeline.RunMode;
+import dev.footfall.pipeline.sink.ProfileSink;
+import dev.footfall.pipeline.wire.WireType;
+import dev.footfall.store.ProfileReader;
+import dev.footfall.store.Store;
+import dev.footfall.window.Profile;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.runtime.checkpoint.AbstractCheckpointStats;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** Freshness: streaming jobs under a steady load whose events are stamped as they are sent. */
+final class LiveSides {
+  private static final Duration WARM_UP = Duration.ofSeconds(8);
+  private static final int IDLE_SAMPLE = 200;
+  private static final int MONTHS_VIEWS = 3;
+
+  private interface Measurement {
+    void take(Prober prober, ProfileReader profiles, JobID job) throws InterruptedException;
+  }
+
+  private final BenchCluster flink;
+  private final Servers servers;
+  private final double rate;
+  private final Duration length;
+  private final BenchReport report;
+
+  LiveSides(BenchCluster flink, Servers servers, double rate, Duration length, BenchReport report) {
+    this.flink = flink;
+    this.servers = servers;
+    this.rate = rate;
+    this.length = length;
+    this.report = report;
+  }
+
+  /** Measures our job, or one that only decodes, shuffles by user and writes a cell per event. */
+  void freshness(boolean passThrough) throws InterruptedException {
+    Definitions definitions = servers.feed(Stream.empty()).definitions();
+    String name = passThrough ? "pass_through" : "freshness";
+    run(
+        definitions,
+        passThrough,
+        (prober, profiles, job) -> {
+          prober.measure(Duration.ZERO, Clock.systemUTC());
+          try (LiveLoad unused = load(definitions, Clock.systemUTC())) {
+            prober.measure(WARM_UP, Clock.systemUTC());
+            report.delays(name, prober.measure(length, Clock.systemUTC()));
+          }
+        });
+  }
+
+  /** Measures our job from the midnight at which every one of many idle users' windows empties. */
+  void midnight() throws InterruptedException {
+    Instant midnight = Workload.START;
+    Instant evening = midnight.minus(Duration.ofHours(1));
+    Definitions definitions =
+        servers.feed(Workload.dormantUsers(Workload.USERS, evening, Workload.MONTH)).definitions();
+    run(
+        definitions,
+        false,
+        (prober, profiles, job) -> {
+          prober.measure(Duration.ofSeconds(2), clockAt(evening));
+          Clock clock = clockAt(midnight.minus(WARM_UP));
+          try (LiveLoad unused = load(definitions, clock)) {
+            prober.measure(WARM_UP, clock);
+            long start = System.currentTimeMillis();
+            report.delays("midnight", prober.measure(length, clock));
+            report.figure("midnight_longest_checkpoint_ms", longestCheckpointSince(job, start));
+            report.figure("midnight_share_expired", shareExpired(profiles));
+          }
+        });
+  }
+
+  private void run(Definitions definitions, boolean passThrough, Measurement measurement)
+      throws InterruptedException {
+    Settings settings = servers.freshTables(definitions);
+    StreamExecutionEnvironment environment =
+        flink.environment(BenchCluster.ROCKSDB, RunMode.STREAMING);
+    if (passThrough) {
+      buildPassThrough(environment, definitions, settings);
+    } else {
+      FootfallJob.build(environment, definitions, settings, RunMode.STREAMING);
+    }
+    JobID job = flink.start(environment);
+    try (Store store = Store.open(settings)) {
+      ProfileReader profiles = store.profiles(definitions.views().get(0).schema());
+      try (Prober prober = new Prober(settings, definitions.events().topic(), profiles)) {
+        measurement.take(prober, profiles, job);
+      }
+    } finally {
+      flink.cancel(job);
+    }
+  }
+
+  private static void buildPassThrough(
+      StreamExecutionEnvironment environment, Definitions definitions, Settings settings) {
+    ViewSchema view = definitions.views().get(0).schema();
+    ViewSchema asOfOnly = new ViewSchema(view.name(), view.keys(), List.of());
+    FootfallJob.source(environment, definitions, settings, RunMode.STREAMING)
+        .flatMap(new DecodeOnly(definitions.events()), Types.STRING)
+        .keyBy(user -> user, Types.STRING)
+        .map(
+            user -> new Profile(List.of(user), 0, new Object[0], null),
+            WireType.chained(Profile.class))
+        .sinkTo(new ProfileSink(settings, definitions.pipeline(), asOfOnly));
+  }
+
+  private LiveLoad load(Definitions definitions, Clock clock) {
+    return new LiveLoad(servers.publisher(definitions), clock, rate);
+  }
+
+  private double longestCheckpointSince(JobID job, long wall) {
+    return flink.checkpoints(job).stream()
+        .filter(checkpoint -> checkpoint.getLatestAckTimestamp() >= wall)
+        .mapToDouble(AbstractCheckpointStats::getEndToEndDuration)
+        .max()
+        .orElse(Double.NaN);
+  }
+
+  private static double shareExpired(ProfileReader profiles) {
+    List<List<String>> idle =
+        IntStream.range(0, IDLE_SAMPLE)
+            .mapToObj(i -> List.of(Workload.dormantUser(i * (Workload.USERS / IDLE_SAMPLE))))
+            .toList();
+    return profiles.get(idle).stream()
+        .mapToInt(row -> Long.valueOf(0).equals(row.orElseThrow().values()[MONTHS_VIEWS]) ? 1 : 0)
+        .average()
+        .orElseThrow();
+  }
+
+  private static Clock clockAt(Instant now) {
+    return Clock.offset(Clock.systemUTC(), Duration.between(Instant.now(), now));
+  }
+}

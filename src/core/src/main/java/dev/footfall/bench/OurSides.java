@@ -1,0 +1,123 @@
+package dev.footfall.bench;
+
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
+import dev.footfall.job.FootfallJob;
+import dev.footfall.pipeline.FeatureGraph;
+import dev.footfall.pipeline.RunMode;
+import dev.footfall.pipeline.source.Delivery;
+import dev.footfall.store.ProfileReader;
+import dev.footfall.store.Store;
+import dev.footfall.store.StoreSettings;
+import dev.footfall.window.Profile;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.jspecify.annotations.Nullable;
+
+/** Footfall's jobs, as {@code run --input} runs them. Each is checked against expected values. */
+final class OurSides {
+  static final RunMode BOUNDED = RunMode.untilCaughtUp(null);
+
+  // The tasks run in this process, one job at a time.
+  private static final Map<String, @Nullable Object[]> SAMPLE = new ConcurrentHashMap<>();
+  private static final AtomicLong RECORDS_TO_MARK = new AtomicLong();
+  private static volatile long markedAt;
+
+  /** The seconds before and after some number of records had been read. */
+  record Phases(double first, double second) {}
+
+  private final BenchCluster flink;
+  private final Servers servers;
+  private long valuesChecked;
+
+  OurSides(BenchCluster flink, Servers servers) {
+    this.flink = flink;
+    this.servers = servers;
+  }
+
+  long valuesChecked() {
+    return valuesChecked;
+  }
+
+  BenchCluster.Finished decode(Feed feed) throws Exception {
+    StreamExecutionEnvironment environment = flink.environment(BenchCluster.ROCKSDB, BOUNDED);
+    source(environment, feed)
+        .flatMap(new DecodeOnly(feed.definitions().events()), Types.STRING)
+        .sinkTo(new DiscardingSink<>());
+    return flink.run(environment);
+  }
+
+  BenchCluster.Finished compute(Feed feed) throws Exception {
+    return compute(source(flink.environment(BenchCluster.ROCKSDB, BOUNDED), feed), feed);
+  }
+
+  Phases computeInPhases(Feed feed, long firstRecords) throws Exception {
+    RECORDS_TO_MARK.set(firstRecords);
+    DataStream<Delivery> source =
+        source(flink.environment(BenchCluster.ROCKSDB, BOUNDED), feed).filter(OurSides::mark);
+    long start = System.nanoTime();
+    double seconds = compute(source, feed).seconds();
+    double first = (markedAt - start) / 1e9;
+    return new Phases(first, seconds - first);
+  }
+
+  BenchCluster.Finished endToEnd(Feed feed, boolean packed) throws Exception {
+    Settings settings =
+        servers
+            .freshTables(feed.definitions())
+            .with(Map.of(StoreSettings.PACK_EVENTS.key(), Boolean.toString(packed)));
+    StreamExecutionEnvironment environment = flink.environment(BenchCluster.ROCKSDB, BOUNDED);
+    FootfallJob.build(environment, feed.definitions(), settings, BOUNDED);
+    BenchCluster.Finished finished = flink.run(environment);
+    try (Store store = Store.open(settings)) {
+      ProfileReader profiles = store.profiles(feed.definitions().views().get(0).schema());
+      valuesChecked +=
+          feed.expected()
+              .check(
+                  user ->
+                      profiles
+                          .get(List.of(List.of(user)))
+                          .get(0)
+                          .map(Profile::values)
+                          .orElse(null));
+    }
+    servers.dropTables();
+    return finished;
+  }
+
+  private BenchCluster.Finished compute(DataStream<Delivery> source, Feed feed) throws Exception {
+    SAMPLE.clear();
+    Definitions definitions = feed.definitions();
+    new FeatureGraph(source, definitions, servers.settings(), BOUNDED, false)
+        .profiles(definitions.views().get(0))
+        .filter(OurSides::keepIfSampled)
+        .sinkTo(new DiscardingSink<>());
+    BenchCluster.Finished finished = flink.run(source.getExecutionEnvironment());
+    valuesChecked += feed.expected().check(SAMPLE::get);
+    return finished;
+  }
+
+  private DataStream<Delivery> source(StreamExecutionEnvironment environment, Feed feed) {
+    return FootfallJob.source(environment, feed.definitions(), servers.settings(), BOUNDED);
+  }
+
+  private static boolean keepIfSampled(Profile profile) {
+    if (ExpectedValues.isSampled(profile.key().get(0))) {
+      SAMPLE.put(profile.key().get(0), profile.values());
+    }
+    return false;
+  }
+
+  private static boolean mark(Delivery unused) {
+    if (RECORDS_TO_MARK.get() > 0 && RECORDS_TO_MARK.decrementAndGet() == 0) {
+      markedAt = System.nanoTime();
+    }
+    return true;
+  }
+}
