@@ -34,7 +34,7 @@ class ArchitectureTest {
           layer("aggregate", "org.apache.datasketches.."),
           layer("feature"),
           layer("window"),
-          layer("event", JACKSON, "com.univocity.."),
+          layer("event", JACKSON, "com.univocity..", COMMONS),
           layer("scoring", "ai.onnxruntime.."),
           layer("store", HBASE, JACKSON, LOGGING, COMMONS),
           layer("client", HBASE, JACKSON, COMMONS),

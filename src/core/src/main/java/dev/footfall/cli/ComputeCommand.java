@@ -54,7 +54,7 @@ final class ComputeCommand implements Callable<Integer> {
     Definitions definitions = sql.compile();
     View chosen = choose(definitions);
     Long asOf = report.asOf(definitions);
-    EventFiles.check(input, definitions.events());
+    EventFiles.check(input, definitions.events()).forEach(spec.commandLine().getErr()::println);
 
     ComputeJob job = ComputeJob.start(definitions, chosen, input, asOf, settings);
     ScheduledExecutorService progress = Executors.newSingleThreadScheduledExecutor();

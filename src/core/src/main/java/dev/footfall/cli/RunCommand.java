@@ -55,7 +55,7 @@ final class RunCommand implements Callable<Integer> {
     Definitions definitions = sql.compile();
     Long asOf = report.asOf(definitions);
     if (input != null) {
-      EventFiles.check(input, definitions.events());
+      EventFiles.check(input, definitions.events()).forEach(err()::println);
     }
     Settings settings = cluster.connect(Service.values());
     try (FlinkCluster flink = new FlinkCluster(settings)) {

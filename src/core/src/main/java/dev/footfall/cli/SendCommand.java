@@ -42,7 +42,7 @@ final class SendCommand implements Runnable {
   @Override
   public void run() {
     EventTable table = DefinitionCompiler.compile(sql).events();
-    EventFiles.check(input, table);
+    EventFiles.check(input, table).forEach(spec.commandLine().getErr()::println);
     Settings settings = cluster.connect(Service.KAFKA);
     try (Topics topics = new Topics(settings)) {
       topics.ensure(table);

@@ -45,6 +45,10 @@ final class CsvDialect {
     return settings;
   }
 
+  char delimiter() {
+    return delimiter;
+  }
+
   /** The cells of one row, whose quotes are closed. */
   List<String> split(String row) {
     if (row.length() >= MOST_CELLS

@@ -13,6 +13,8 @@ final class CsvFile implements FileRecords {
   private final @Nullable CsvHeader header;
   private final List<Integer> order;
   private final int width;
+  private final int mostCells;
+  private final DottedThousands thousands;
   private final CsvDialect output;
 
   CsvFile(Lines lines, EventTable table) throws IOException {
@@ -25,6 +27,8 @@ final class CsvFile implements FileRecords {
             ? IntStream.range(0, table.fields().size()).boxed().toList()
             : names.order(table);
     this.width = names == null ? order.size() : names.width();
+    this.mostCells = layout.mostCells();
+    this.thousands = new DottedThousands(table, layout.dialect().delimiter());
     this.output = new CsvDialect(new EventOptions(table).recordDelimiter());
   }
 
@@ -58,19 +62,25 @@ final class CsvFile implements FileRecords {
     return row.cells().equals(header.cells());
   }
 
-  /** A row longer than its header has an unquoted delimiter, which has shifted its cells. */
+  /** A row longer than the others has an unquoted delimiter, which has shifted its cells. */
   private @Nullable Rejection misfit(List<String> cells) {
     if (cells.size() < width) {
       return new Rejection(
           Reason.TOO_FEW_CELLS, "the row has " + cells.size() + " cells and needs " + width);
     }
-    for (int i = header == null ? cells.size() : header.cells().size(); i < cells.size(); i++) {
+    for (int i = mostCells; i < cells.size(); i++) {
       if (!cells.get(i).isEmpty()) {
         return new Rejection(
             Reason.MALFORMED,
-            "the row has more cells than the header; quote any cell that holds the delimiter");
+            "the row has more cells than %s; quote any cell that holds the delimiter"
+                .formatted(header == null ? "the file's usual " + mostCells : "the header"));
       }
     }
-    return null;
+    try {
+      thousands.check(place -> cells.get(order.get(place)));
+      return null;
+    } catch (BadRecord e) {
+      return e.rejection();
+    }
   }
 }

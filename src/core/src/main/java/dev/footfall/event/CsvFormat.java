@@ -2,6 +2,7 @@ package dev.footfall.event;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.footfall.feature.EventTable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,9 +10,12 @@ import org.jspecify.annotations.Nullable;
 final class CsvFormat implements RecordFormat {
   private final List<Slot> slots;
   private final CsvDialect dialect;
+  private final DottedThousands thousands;
   private final @Nullable String nullLiteral;
 
-  CsvFormat(List<Slot> slots, EventOptions options) {
+  CsvFormat(List<Slot> slots, EventTable table) {
+    EventOptions options = new EventOptions(table);
+    this.thousands = new DottedThousands(table, options.recordDelimiter());
     this.slots = slots;
     this.dialect = new CsvDialect(options.recordDelimiter());
     this.nullLiteral = options.nullLiteral();
@@ -25,6 +29,7 @@ final class CsvFormat implements RecordFormat {
           Reason.TOO_FEW_CELLS,
           "the row has " + texts.size() + " cells and the table declares " + slots.size());
     }
+    thousands.check(texts::get);
     for (Slot slot : slots) {
       String text = texts.get(slot.index());
       if (!text.isEmpty() && !text.equals(nullLiteral)) {

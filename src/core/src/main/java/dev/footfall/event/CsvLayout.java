@@ -7,21 +7,24 @@ import dev.footfall.FootfallException;
 import dev.footfall.feature.EventTable;
 import java.io.IOException;
 import java.io.StringReader;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A CSV file's delimiter and header, as its first lines show them. */
-record CsvLayout(CsvDialect dialect, @Nullable CsvHeader header) {
-  private static final int SAMPLE_LINES = 30;
+/**
+ * A CSV file's delimiter and header, as its first lines show them.
+ *
+ * @param mostCells the header's cells, or else those of a usual row
+ */
+record CsvLayout(CsvDialect dialect, @Nullable CsvHeader header, int mostCells) {
 
   /** Looks at the first lines and puts them back. Throws if a declared column is lacking. */
   static CsvLayout of(Lines lines, EventTable table) throws IOException {
     EventOptions options = new EventOptions(table);
-    List<Line> sample = sample(lines);
+    List<Line> sample = lines.sample();
     List<CsvDialect> dialects =
         options
             .delimiter()
@@ -35,7 +38,7 @@ record CsvLayout(CsvDialect dialect, @Nullable CsvHeader header) {
         CsvHeader header = new CsvHeader(line, cells(line, dialect));
         int lacking = header.lacking(table).size();
         if (lacking == 0) {
-          return new CsvLayout(dialect, header);
+          return new CsvLayout(dialect, header, header.cells().size());
         } else if (closest == null || lacking < closest.lacking(table).size()) {
           closest = header;
         }
@@ -46,21 +49,23 @@ record CsvLayout(CsvDialect dialect, @Nullable CsvHeader header) {
     }
     Comparator<CsvDialect> byFullRows =
         Comparator.comparingLong(dialect -> fullRows(sample, dialect, table));
-    return new CsvLayout(dialects.stream().max(byFullRows).orElseThrow(), null);
+    CsvDialect dialect = dialects.stream().max(byFullRows).orElseThrow();
+    return new CsvLayout(dialect, null, usualWidth(sample, dialect, table));
   }
 
-  private static List<Line> sample(Lines lines) throws IOException {
-    List<Line> sample = new ArrayList<>();
-    for (Line line = lines.next(); line != null; line = lines.next()) {
-      if (!sample.isEmpty() || !line.blank()) {
-        sample.add(line);
-      }
-      if (sample.size() == SAMPLE_LINES) {
-        break;
-      }
-    }
-    lines.unread(sample);
-    return sample;
+  /** The commonest width of the full rows, or the least of those that tie. */
+  private static int usualWidth(List<Line> sample, CsvDialect dialect, EventTable table) {
+    List<Integer> widths =
+        sample.stream()
+            .filter(line -> dialect.quotes(line.bytes(), false) == CsvDialect.Quotes.CLOSED)
+            .map(line -> cells(line, dialect).size())
+            .filter(width -> width >= table.fields().size())
+            .toList();
+    return widths.stream()
+        .max(
+            Comparator.<Integer>comparingInt(width -> Collections.frequency(widths, width))
+                .thenComparing(Comparator.reverseOrder()))
+        .orElse(CsvDialect.MOST_CELLS);
   }
 
   /** The detected delimiter, and then the others: a title or decimal commas can mislead. */

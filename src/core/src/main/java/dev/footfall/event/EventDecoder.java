@@ -24,7 +24,7 @@ public final class EventDecoder {
     this.format =
         switch (table.format()) {
           case JSON -> new JsonFormat(slots, settings.get(EventSettings.KEEP_UNDECLARED));
-          case CSV -> new CsvFormat(slots, new EventOptions(table));
+          case CSV -> new CsvFormat(slots, table);
         };
     this.storedFields = new StoredFields(slots, table);
     this.rows = new EventRows(table, userCode);

@@ -34,13 +34,23 @@ public final class EventFiles implements Iterator<RawRecord>, AutoCloseable {
     return new EventFiles(InputFile.list(fileOrFolder), table);
   }
 
-  /** Reads the start of every file, and throws if one is missing or lacks a declared column. */
-  public static void check(Path fileOrFolder, EventTable table) {
+  /**
+   * Throws if a file is missing, is in the other format or lacks a declared column. It reads the
+   * start of every file, and JSON until it has met every column.
+   *
+   * @return warnings of columns that no JSON record has
+   */
+  public static List<String> check(Path fileOrFolder, EventTable table) {
+    FieldCensus census = new FieldCensus(table);
     for (InputFile file : InputFile.list(fileOrFolder)) {
       try (EventFiles one = new EventFiles(List.of(file), table)) {
         one.advance();
+        if (table.format() == EventTable.Format.JSON) {
+          census.read(one);
+        }
       }
     }
+    return census.warnings(fileOrFolder);
   }
 
   @Override
@@ -102,6 +112,7 @@ public final class EventFiles implements Iterator<RawRecord>, AutoCloseable {
   private Open start(InputFile file) throws IOException {
     Lines lines = new Lines(file.path(), file.name());
     try {
+      WrongFormat.refuse(lines.sample(), table.format());
       boolean json = table.format() == EventTable.Format.JSON;
       return new Open(lines, json ? new JsonFile(lines) : new CsvFile(lines, table));
     } catch (IOException | RuntimeException e) {

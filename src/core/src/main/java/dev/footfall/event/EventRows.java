@@ -47,9 +47,21 @@ final class EventRows {
         throw new BadRecord(Reason.EXPRESSION, e.toString()).in(columns.get(index).name());
       }
     }
+    String userId = required(cells, user);
+    requireAllDigits(userId, user);
     String eventId = id < 0 ? null : key(cells, id);
-    return new EventRow(
-        cells, required(cells, user), required(cells, type), millis, eventId, undeclared);
+    if (eventId != null) {
+      requireAllDigits(eventId, id);
+    }
+    return new EventRow(cells, userId, required(cells, type), millis, eventId, undeclared);
+  }
+
+  private void requireAllDigits(String text, int index) {
+    try {
+      Numbers.requireAllDigits(text);
+    } catch (BadRecord e) {
+      throw e.in(columns.get(index).name());
+    }
   }
 
   /** The clock counts milliseconds, so expressions must not see a finer time than windows do. */

@@ -17,9 +17,14 @@ import java.util.stream.Stream;
  * @param name its path within the input folder, or its own name if it is the input
  */
 record InputFile(Path path, String name, long size) {
-  /** Hidden files, markers such as _SUCCESS, Office's lock files, and notes. */
+  /** Hidden files and folders, markers such as _SUCCESS, and Office's lock files. */
+  private static final Pattern HIDDEN = Pattern.compile("([._]|~\\$).*");
+
+  /** Notes, such as readme.txt and LICENSE-MIT, and what Windows leaves in a folder. */
   private static final Pattern NOT_DATA =
-      Pattern.compile("(?i)([._]|~\\$|readme|licen[sc]e).*|thumbs\\.db|desktop\\.ini|.*\\.md");
+      Pattern.compile(
+          "(README|LICEN[SC]E)-[\\w-]+(\\.txt)?"
+              + "|(?i:(readme|licen[sc]e)(\\.(txt|rst|html|pdf))?|.*\\.md|thumbs\\.db|desktop\\.ini)");
 
   /** The file itself, or the data files at any depth of a folder, in the order of their paths. */
   static List<InputFile> list(Path input) {
@@ -57,10 +62,10 @@ record InputFile(Path path, String name, long size) {
 
   private static boolean isData(Path name) {
     for (Path part : name) {
-      if (NOT_DATA.matcher(part.toString()).matches()) {
+      if (HIDDEN.matcher(part.toString()).matches()) {
         return false;
       }
     }
-    return true;
+    return !NOT_DATA.matcher(String.valueOf(name.getFileName())).matches();
   }
 }

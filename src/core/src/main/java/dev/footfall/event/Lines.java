@@ -10,6 +10,7 @@ import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class Lines implements AutoCloseable {
   private static final String BYTE_ORDER_MARK = "\u00ef\u00bb\u00bf";
   private static final int BUFFER_BYTES = 1 << 16;
+  private static final int SAMPLE_LINES = 30;
 
   private final String name;
   private final SeekableByteChannel channel;
@@ -62,6 +64,21 @@ final class Lines implements AutoCloseable {
     int skipped =
         bytes.startsWith(BYTE_ORDER_MARK) && bytes.length() <= Limits.RECORD_BYTES ? 3 : 0;
     return new Line(name, number, bytes.substring(skipped));
+  }
+
+  /** The next lines from the first that is not blank, which are put back. */
+  List<Line> sample() throws IOException {
+    List<Line> sample = new ArrayList<>();
+    for (Line line = next(); line != null; line = next()) {
+      if (!sample.isEmpty() || !line.blank()) {
+        sample.add(line);
+      }
+      if (sample.size() == SAMPLE_LINES) {
+        break;
+      }
+    }
+    unread(sample);
+    return sample;
   }
 
   /** Puts lines back, to be read next. */

@@ -11,10 +11,10 @@ enum NumberSpelling {
 
   private static final int LONGEST_GROUPED = 80;
   private static final Pattern GROUPED_WITH_POINT =
-      Pattern.compile("[-+]?[1-9]\\d{0,2}([, '\\u00a0\\u202f]\\d{3})+(\\.\\d+)?");
+      Pattern.compile("[-+]?[1-9]\\d{0,2}([, '\\u00a0\\u202f])\\d{3}(\\1\\d{3})*(\\.\\d+)?");
   private static final Pattern WITH_COMMA =
       Pattern.compile(
-          "[-+]?(\\d+|[1-9]\\d{0,2}([. '\\u00a0\\u202f]\\d{3})+)(,\\d+)?([eE][-+]?\\d+)?");
+          "[-+]?(\\d+|[1-9]\\d{0,2}([. '\\u00a0\\u202f])\\d{3}(\\2\\d{3})*)(,\\d+)?([eE][-+]?\\d+)?");
   private static final Pattern ONE_COMMA = Pattern.compile("[-+]?\\d+,\\d+");
   private static final Pattern MARKS = Pattern.compile("[^-+\\d.]");
   private static final Pattern MARKS_WITH_COMMA = Pattern.compile("[^-+\\d,eE]");

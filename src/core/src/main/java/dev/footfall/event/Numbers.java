@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.io.NumberInput;
 import dev.footfall.value.ValueType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.regex.Pattern;
 
 /**
  * Plainly written numbers as values of SQL types. Sizes are judged from the digits and the exponent
@@ -16,6 +17,8 @@ final class Numbers {
   private static final int SPREADSHEET_DIGITS = 6;
 
   private static final int SPREADSHEET_SHORTENS_FROM = 12;
+  private static final Pattern SHORTENED =
+      Pattern.compile("-?[1-9]([.,]\\d{1,5})?E\\+(1[1-9]|[2-9]\\d)");
 
   private Numbers() {}
 
@@ -46,10 +49,21 @@ final class Numbers {
     if (number.precision() <= SPREADSHEET_DIGITS
         && wholeDigits(number) >= SPREADSHEET_SHORTENS_FROM
         && text.contains("E+")) {
-      throw BadRecord.wrongType(
-          text, "has lost digits, as in a spreadsheet; save the column as text or with all digits");
+      throw lostDigits(text);
     }
     return number;
+  }
+
+  /** Refuses an id that a spreadsheet has shortened, since many ids come out as that one. */
+  static void requireAllDigits(String id) {
+    if (id.indexOf('+') > 0 && SHORTENED.matcher(id).matches()) {
+      throw lostDigits(id);
+    }
+  }
+
+  private static BadRecord lostDigits(String text) {
+    return BadRecord.wrongType(
+        text, "has lost digits, as in a spreadsheet; save the column as text or with all digits");
   }
 
   /** The digits before the point, or minus the zeros just after it. */

@@ -44,9 +44,19 @@ final class PatternTimes implements TimeSpelling {
 
   @Override
   public Instant read(String text) {
+    Temporal time = parse(text);
+    return time instanceof LocalDateTime local ? local.atZone(zone).toInstant() : (Instant) time;
+  }
+
+  @Override
+  public LocalDateTime local(String text, ZoneId clocks) {
+    Temporal time = parse(text);
+    return time instanceof Instant at ? LocalDateTime.ofInstant(at, clocks) : (LocalDateTime) time;
+  }
+
+  private Temporal parse(String text) {
     try {
-      Temporal time = resolve(formatter.parse(text));
-      return time instanceof LocalDateTime local ? local.atZone(zone).toInstant() : (Instant) time;
+      return resolve(formatter.parse(text));
     } catch (DateTimeException e) {
       throw BadRecord.wrongType(
           text, "does not follow '" + EventOptions.TIME_FORMAT + "' = '" + pattern + "'");

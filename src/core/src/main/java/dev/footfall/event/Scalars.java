@@ -18,12 +18,12 @@ final class Scalars {
 
   private final NumberSpelling numbers;
   private final TimeSpelling instants;
-  private final UsualTimes localTimes;
+  private final ZoneId zone;
 
   Scalars(NumberSpelling numbers, TimeSpelling instants, ZoneId zone) {
     this.numbers = numbers;
     this.instants = instants;
-    this.localTimes = new UsualTimes(zone);
+    this.zone = zone;
   }
 
   /** Blank text is NULL for every type but STRING. */
@@ -38,8 +38,8 @@ final class Scalars {
     return switch (type.kind()) {
       case BOOLEAN -> truth(text);
       case TIMESTAMP_LTZ -> cut(instants.read(text), type);
-      case TIMESTAMP -> cut(localTimes.local(text), type);
-      case DATE -> localTimes.local(text).toLocalDate();
+      case TIMESTAMP -> cut(instants.local(text, zone), type);
+      case DATE -> instants.local(text, zone).toLocalDate();
       case TIME -> timeOfDay(text, type);
       case ARRAY, MAP, ROW -> throw BadRecord.wrongType(text, "is not " + type);
       default -> Numbers.read(numbers.plain(text), type);

@@ -15,7 +15,7 @@ record Slot(int index, String name, String source, ValueType type, Scalars scala
       TimeSpelling times =
           field.name().equals(EventTable.EVENT_TIME)
               ? options.eventTimes()
-              : new UsualTimes(table.zone());
+              : new OtherTimes(options.eventTimes(), table.zone());
       Scalars scalars = new Scalars(options.numbers(), times, table.zone());
       slots.add(new Slot(slots.size(), field.name(), field.source(), field.type(), scalars));
     }

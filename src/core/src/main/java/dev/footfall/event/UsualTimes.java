@@ -15,6 +15,8 @@ final class UsualTimes implements TimeSpelling {
   private static final long LEAST_MILLIS = 100_000_000_000L;
 
   private static final long MOST_MILLIS = 999_999_999_999_999L;
+  private static final long FIRST_MINUTE = 1970_01_01_00_00L;
+  private static final long LAST_MINUTE = 2099_12_31_23_59L;
   private static final Pattern DAY_OR_MONTH_FIRST =
       Pattern.compile("\\d{1,2}([-/.])\\d{1,2}\\1\\d{2,4}\\b");
 
@@ -29,6 +31,7 @@ final class UsualTimes implements TimeSpelling {
     if (number < LEAST_SECONDS || number > MOST_MILLIS) {
       return epoch(BigDecimal.valueOf(number), Long.toString(number));
     }
+    refuseCalendarDigits(number);
     return number < LEAST_MILLIS ? Instant.ofEpochSecond(number) : Instant.ofEpochMilli(number);
   }
 
@@ -38,10 +41,11 @@ final class UsualTimes implements TimeSpelling {
     return time instanceof LocalDateTime local ? local.atZone(zone).toInstant() : (Instant) time;
   }
 
-  /** The time on the zone's clocks; one written without an offset is taken as it stands. */
-  LocalDateTime local(String text) {
+  /** A time written without an offset is taken as it stands. */
+  @Override
+  public LocalDateTime local(String text, ZoneId clocks) {
     Temporal time = any(text);
-    return time instanceof Instant at ? LocalDateTime.ofInstant(at, zone) : (LocalDateTime) time;
+    return time instanceof Instant at ? LocalDateTime.ofInstant(at, clocks) : (LocalDateTime) time;
   }
 
   private Temporal any(String text) {
@@ -64,8 +68,28 @@ final class UsualTimes implements TimeSpelling {
           "%s is too small for an epoch time; state any other spelling with '%s'"
               .formatted(Excerpt.quoted(text), EventOptions.TIME_FORMAT));
     }
+    if (number.compareTo(BigDecimal.valueOf(MOST_MILLIS)) < 0) {
+      refuseCalendarDigits(number.longValue());
+    }
     boolean seconds = number.compareTo(BigDecimal.valueOf(LEAST_MILLIS)) < 0;
     return (seconds ? EpochUnit.SECONDS : EpochUnit.MILLIS).instant(number, text);
+  }
+
+  /** As milliseconds, yyyyMMddHHmm is in 1976 and yyyyMMddHHmmss is after 2590. */
+  private static void refuseCalendarDigits(long number) {
+    boolean withSeconds = number > LAST_MINUTE;
+    long minute = withSeconds ? number / 100 : number;
+    if (minute < FIRST_MINUTE || minute > LAST_MINUTE) {
+      return;
+    }
+    String digits = Long.toString(number);
+    if (IsoTimes.parse(digits.substring(0, 8) + "T" + digits.substring(8)) != null) {
+      throw BadRecord.wrongType(
+          digits,
+          "may be a date and a time, or epoch milliseconds; set '%s' to '%s' or to 'epoch-millis'"
+              .formatted(
+                  EventOptions.TIME_FORMAT, withSeconds ? "yyyyMMddHHmmss" : "yyyyMMddHHmm"));
+    }
   }
 
   private static String complaint(String text) {

@@ -11,12 +11,14 @@ import dev.footfall.feature.EventTable.Field;
 import dev.footfall.value.ValueType;
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class EventDecoderTest {
   private static final long ARRIVAL = Instant.parse("2025-01-01T00:00:00Z").toEpochMilli();
@@ -49,6 +51,10 @@ class EventDecoderTest {
           "2025-01-01T00:05:00Z"            | 2025-01-01T00:05:00Z
           "2025-01-01T00:05:00.001Z"        | future_time
           20240310                          | implausible_time
+          202403101030                      | wrong_type
+          "202403101030.0"                  | wrong_type
+          20240310103000                    | wrong_type
+          202413101030                      | 1976-05-31T17:51:41.030Z
           "0001-01-01T00:00:00"             | implausible_time
           "2024-02-30 00:00:00"             | wrong_type
           "01/02/2024"                      | wrong_type
@@ -75,6 +81,9 @@ class EventDecoderTest {
           long   | 1e-999999999         | wrong_type
           double | "1,234.5"            | 1234.5
           double | "1,234"              | wrong_type
+          double | "1 234,567"          | wrong_type
+          double | "1'234,567"          | wrong_type
+          double | "1 234 567.5"        | 1234567.5
           double | "1d"                 | wrong_type
           double | 1e999                | wrong_type
           money  | 19.995               | 20.00
@@ -148,6 +157,41 @@ class EventDecoderTest {
     EventTable table =
         Tables.of("t", EventTable.Format.CSV, Map.of("event-time.format", "yyyy-MM-dd hh:mm"));
     assertThatThrownBy(() -> EventOptions.check(table)).hasMessageContaining("hour of the day");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1.51154E+12,pv,1710028740,e", "u,pv,1710028740,\"2,1E+18\""})
+  void rejectsIdsThatASpreadsheetShortened(String record) {
+    EventTable table =
+        Tables.of(
+            "t",
+            EventTable.Format.CSV,
+            Map.of(),
+            new Field("event_id", ValueType.STRING, "event_id"));
+    assertThat(((Rejection) decode(table, record)).detail()).contains("_id: ", "has lost digits");
+  }
+
+  @Test
+  void otherTimeColumnsMayFollowTheStatedPattern() {
+    Field day = new Field("day", ValueType.of(ValueType.Kind.DATE), "day");
+    Field paid = new Field("paid", ValueType.INSTANT, "paid");
+    EventTable table =
+        Tables.of(
+            "t", EventTable.Format.CSV, Map.of("event-time.format", "d/M/yyyy[ H:mm]"), day, paid);
+    assertThat(((EventRow) decode(table, "u,pv,1/2/2024 9:30,3/4/2024,1710028740")).cells())
+        .endsWith(LocalDate.of(2024, 4, 3), Instant.parse("2024-03-09T23:59:00Z"));
+    assertThat(((Rejection) decode(table, "u,pv,1/2/2024 9:30,,20240310103000")).detail())
+        .contains("paid: ", "does not follow");
+    assertThat(
+            ((Rejection) decode(table(day), event("1710028740", ",\"day\":\"3/4/2024\""))).detail())
+        .contains("TO_DATE")
+        .doesNotContain("event-time.format");
+  }
+
+  @Test
+  void namesThePatternOfCalendarDigits() {
+    assertThat(((Rejection) decode(table(), event("202403101030", ""))).detail())
+        .contains("'event-time.format' to 'yyyyMMddHHmm'");
   }
 
   private static String event(String time, String more) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.footfall.config.Settings;
 import dev.footfall.feature.EventTable;
+import dev.footfall.value.ValueType;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -69,6 +70,52 @@ class EventFilesTest {
     assertRefused(write("user_id,kind,event_time\n"), "has no column event_type");
     assertRefused(write("a,pv,1710028740\n"), "'csv.header' = 'false'");
     assertRefused(Files.writeString(folder.resolve("wide"), HEADER, UTF_16LE), "UTF-8");
+  }
+
+  @Test
+  void rejectsAHeaderlessRowThatIsWiderThanUsual() throws IOException {
+    EventTable headless = Tables.of("t", EventTable.Format.CSV, Map.of("csv.header", "false"));
+    Path file =
+        write(
+            "a,pv,1710028740,1,299.00\nb,pv,1710028740,5\nc,pv,1710028740,6\nd,pv,1710028740,7,\n");
+    assertThat(read(file, headless)).containsExactly("malformed a.csv:1", "b pv", "c pv", "d pv");
+  }
+
+  @Test
+  void doesNotGuessAtADotInAWholeNumberBetweenSemicolons() throws IOException {
+    EventTable.Field n = new EventTable.Field("n", ValueType.INT, "n");
+    EventTable unstated = Tables.of("t", EventTable.Format.CSV, Map.of(), n);
+    EventTable stated = Tables.of("t", EventTable.Format.CSV, Map.of("decimal-separator", ","), n);
+    String rows = "n;user_id;event_type;event_time\n1.000;a;pv;1710028740\n7;b;pv;1710028740\n";
+    assertThat(read(write(rows), unstated)).containsExactly("wrong_type a.csv:2", "b pv");
+    assertThat(read(write(rows), stated)).containsExactly("a pv", "b pv");
+    assertThat(read(write(rows.replace(';', ',')), unstated)).containsExactly("a pv", "b pv");
+  }
+
+  @Test
+  void skipsNotesButNotDataWithLikeNames() throws IOException {
+    Files.createDirectory(folder.resolve("licence-renewals"));
+    for (String name :
+        List.of("licence-renewals/2024.csv", "license_purchases.csv", "readme_clicks.csv")) {
+      Files.writeString(folder.resolve(name), HEADER + "a,pv,1710028740");
+    }
+    for (String name : List.of("README", "Readme.txt", "LICENSE-MIT", "notes.md")) {
+      Files.writeString(folder.resolve(name), "Some words");
+    }
+    assertThat(read(folder, CSV)).containsExactly("a pv", "a pv", "a pv");
+  }
+
+  @Test
+  void refusesAFileInTheOtherFormatButNotOneWithBadRecords() throws IOException {
+    EventTable json = Tables.of("t", EventTable.Format.JSON, Map.of());
+    String object = "{\"user_id\":\"a\",\"event_type\":\"pv\",\"event_time\":1710028740}\n";
+    Path unnamed = Files.writeString(folder.resolve("events"), "a;pv;1710028740\n");
+    assertThatThrownBy(() -> EventFiles.check(unnamed, json))
+        .hasMessageContaining("Set 'format' = 'csv'");
+    assertThatThrownBy(() -> EventFiles.check(write("Sales\n" + HEADER), json))
+        .hasMessageContaining("Set 'format' = 'csv'");
+    assertRefused(write(object), "Set 'format' = 'json'");
+    assertThat(read(write("a,b,c\n" + object), json)).containsExactly("malformed a.csv:1", "a pv");
   }
 
   private static void assertRefused(Path input, String message) {

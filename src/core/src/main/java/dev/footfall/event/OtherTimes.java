@@ -1,0 +1,49 @@
+package dev.footfall.event;
+
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * The times of columns other than event_time: in its stated pattern if they follow it, and
+ * otherwise as usual.
+ */
+final class OtherTimes implements TimeSpelling {
+  private final List<TimeSpelling> spellings;
+  private final String complaint;
+
+  OtherTimes(TimeSpelling eventTimes, ZoneId zone) {
+    // A stated epoch unit is not tried: it fits any number, so it would misread those in another
+    // unit.
+    boolean stated = eventTimes instanceof PatternTimes;
+    spellings = stated ? List.of(eventTimes, new UsualTimes(zone)) : List.of(new UsualTimes(zone));
+    complaint =
+        " is not clearly epoch seconds, epoch milliseconds or ISO 8601"
+            + (stated ? ", and does not follow '" + EventOptions.TIME_FORMAT + "'" : "")
+            + "; declare the column STRING, and convert it in a computed column with TO_DATE or TO_TIMESTAMP";
+  }
+
+  @Override
+  public Instant read(String text) {
+    return first(text, spelling -> spelling.read(text));
+  }
+
+  @Override
+  public LocalDateTime local(String text, ZoneId zone) {
+    return first(text, spelling -> spelling.local(text, zone));
+  }
+
+  private <T> T first(String text, Function<TimeSpelling, T> reading) {
+    Reason reason = Reason.WRONG_TYPE;
+    for (TimeSpelling spelling : spellings) {
+      try {
+        return reading.apply(spelling);
+      } catch (BadRecord e) {
+        reason = e.rejection().reason();
+      }
+    }
+    throw new BadRecord(reason, Excerpt.quoted(text) + complaint);
+  }
+}
