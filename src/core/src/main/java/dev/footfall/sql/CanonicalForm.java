@@ -20,6 +20,8 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.flink.table.api.TableException;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.jspecify.annotations.Nullable;
 
@@ -111,9 +113,16 @@ record CanonicalForm(UnaryOperator<String> columns, UserFunctions functions) {
 
   private static String type(SqlDataTypeSpec type) {
     String sql = SqlText.exact(type);
-    // In a CAST, unlike anywhere else, a VARCHAR with no length is unbounded.
-    return LogicalTypeParser.parse(
-            sql.equals("VARCHAR") ? "STRING" : sql, CanonicalForm.class.getClassLoader())
-        .asSerializableString();
+    try {
+      // In a CAST, unlike anywhere else, a VARCHAR with no length is unbounded.
+      return LogicalTypeParser.parse(
+              sql.equals("VARCHAR") ? "STRING" : sql, CanonicalForm.class.getClassLoader())
+          .asSerializableString();
+    } catch (ValidationException | TableException unknown) {
+      throw new Mistake(
+          type,
+          SqlText.readable(type)
+              + " is not a type of Flink SQL; write one such as STRING, BIGINT, DOUBLE or DECIMAL(12, 2)");
+    }
   }
 }

@@ -10,21 +10,17 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
 
 /** A view's keys and measures. It gains measures as features over it are compiled. */
 final class GroupRow {
-  private static final Set<String> OTHER_FLINK_AGGREGATES =
-      Set.of(
-          "ARRAY_AGG",
-          "COLLECT",
-          "JSON_ARRAYAGG",
-          "JSON_OBJECTAGG",
-          "LISTAGG",
-          "STDDEV",
-          "VARIANCE");
+  /** The parser puts a JSON aggregate's ON NULL clause in its name. */
+  private static final Pattern OTHER_FLINK_AGGREGATES =
+      Pattern.compile(
+          "ARRAY_AGG|COLLECT|LISTAGG|STDDEV|VARIANCE|JSON_(ARRAY|OBJECT)AGG(_(NULL|ABSENT)_ON_NULL)?");
 
   private final List<String> keys;
   private final Scalars eventRow;
@@ -62,7 +58,7 @@ final class GroupRow {
       int place = placeOf(compiler.compile((SqlCall) node));
       read.add(place);
       return Optional.of(new SqlIdentifier("measure" + place, node.getParserPosition()));
-    } else if (OTHER_FLINK_AGGREGATES.stream().anyMatch(Trees.name(node)::startsWith)) {
+    } else if (OTHER_FLINK_AGGREGATES.matcher(Trees.name(node)).matches()) {
       throw Aggregates.unknown(node);
     } else if (!(node instanceof SqlCall || node instanceof SqlIdentifier)
         || Aggregates.firstIn(node).isPresent()) {

@@ -10,10 +10,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.util.SerializedValue;
+import org.jspecify.annotations.Nullable;
 
 /** Compiles scalar expressions over one kind of row, each distinct text once. */
 final class Scalars {
@@ -42,11 +45,13 @@ final class Scalars {
   }
 
   String canonical(SqlNode expression) {
+    refuseStars(expression);
     return new CanonicalForm(name -> cell(name).canonical(), functions).of(expression);
   }
 
   /** Every identifier in the expression must be the name of a cell. */
   Expression compile(SqlNode expression) {
+    refuseStars(expression);
     if (expression instanceof SqlIdentifier name) {
       return cell(name.getSimple());
     }
@@ -96,5 +101,23 @@ final class Scalars {
     } catch (RuntimeException failure) {
       throw FlinkRefusal.at(Trees.line(expression), failure);
     }
+  }
+
+  /** A function of {@code *} is most likely a misspelt COUNT. */
+  private static void refuseStars(SqlNode expression) {
+    for (SqlNode node : Trees.walk(expression).toList()) {
+      if (isStar(node)) {
+        throw new Mistake(node, "* is not a value; name a column, or write COUNT(*)");
+      } else if (node instanceof SqlCall call
+          && call.getOperator() instanceof SqlFunction
+          && call.getOperandList().stream().anyMatch(Scalars::isStar)) {
+        throw new Mistake(
+            node, Trees.name(node) + " cannot take *; name a column, or write COUNT(*)");
+      }
+    }
+  }
+
+  private static boolean isStar(@Nullable SqlNode node) {
+    return node instanceof SqlIdentifier name && name.isStar();
   }
 }

@@ -44,8 +44,9 @@ record Scope(String alias, Relation from) {
 
   private List<String> withoutAlias(List<String> path) {
     int at = path.indexOf(alias);
-    boolean qualified =
-        at >= 0 && at + 1 < path.size() && from.column(path.get(at + 1)).isPresent();
+    // Only a catalog and a database can stand before the alias; after a column it is a field.
+    boolean leads = at == 0 || (at > 0 && from.column(path.get(0)).isEmpty());
+    boolean qualified = leads && at + 1 < path.size() && from.column(path.get(at + 1)).isPresent();
     return qualified ? path.subList(at + 1, path.size()) : path;
   }
 

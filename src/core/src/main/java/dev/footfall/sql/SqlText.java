@@ -41,7 +41,8 @@ final class SqlText {
   }
 
   private static String write(SqlNode node, boolean quoted) {
-    return node.toSqlString(
+    return PlainNumber.throughout(node)
+        .toSqlString(
             config ->
                 config
                     .withDialect(FLINK)

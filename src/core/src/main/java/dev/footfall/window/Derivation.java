@@ -60,7 +60,7 @@ final class Derivation {
     }
     try {
       return features.get(feature).evaluate(row);
-    } catch (RuntimeException thrownBySql) {
+    } catch (RuntimeException | StackOverflowError thrownBySql) {
       failures++;
       return null;
     }

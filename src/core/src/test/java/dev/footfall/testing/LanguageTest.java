@@ -3,6 +3,7 @@ package dev.footfall.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.math.BigDecimal;
 import java.time.LocalDate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -54,6 +55,9 @@ class LanguageTest {
           TIMESTAMPDIFF(HOUR, CAST(MIN(event_time) AS TIMESTAMP), CAST(MAX(event_time) AS TIMESTAMP)) => 25
           SUM(CASE WHEN event_type = 'pv' THEN 1 ELSE 0 END) => 2
           user_id + COUNT(*) => 10
+          CAST(SUM(n * -0.00000001) AS STRING) => -0.00000009
+          COALESCE(SUM(CAST(n AS DECIMAL(16, 8))), 0.00000000) => 9.00000000
+          SUM(n * 1E-1) > 0.00000001 => true
           """)
   void givesTheValue(String expression, String expected) {
     FeatureDriver driver =
@@ -73,6 +77,18 @@ class LanguageTest {
           DECAYED_SUM(n, '1h', '1m') => needs a lower bound
           VALUE_COUNTS(ROW(item, n)) => keys cannot be
           SESSION_COUNT(n, '30m') => SESSION_COUNT(event_time
+          COUTN(*) => COUTN cannot take *
+          SUM(COUTN(*)) => COUTN cannot take *
+          COUTN(*) FILTER (WHERE n > 1) => COUTN
+          SUM(*) => write SUM(x)
+          COUNT(n, *) => *
+          CAST(user_id AS TEXT) => TEXT is not a type
+          COUNT(*) / CAST(30 AS FLOAT8) => FLOAT8 is not a type
+          MAX(CAST(n AS TEXT)) => TEXT
+          CAST(user_id AS DECIMAL(99, 2)) => DECIMAL(99, 2)
+          CAST(user_id AS ARRAY<TEXT>) => is not a type
+          JSON_ARRAYAGG(item) => not an aggregate that
+          JSON_OBJECTAGG(KEY item VALUE n) => not an aggregate that
           """)
   void isRefusedWithItsLine(String expression, String cause) {
     assertThatThrownBy(
@@ -91,6 +107,19 @@ class LanguageTest {
               FROM behavior GROUP BY UPPER(item), CAST(event_time AS DATE))
             """);
     assertThat(driver.features("v", "A", LocalDate.of(2024, 1, 2))).containsEntry("stat:total", 6);
+  }
+
+  @Test
+  void aSmallLiteralIsExactInAComputedColumnAndThroughAView() {
+    FeatureDriver driver =
+        FeatureDriver.ofText(
+            TABLE.replace("f FLOAT", "f FLOAT, btc AS n * 0.00000001")
+                + """
+    CREATE TEMPORARY VIEW halves AS SELECT user_id, btc, n * 0.00000005 AS half FROM behavior;
+    CREATE VIEW v AS SELECT user_id, SUM(btc) AS a, SUM(half) AS b FROM halves GROUP BY user_id
+    """);
+    assertThat(driver.send(EVENTS).features("v", 7).values())
+        .containsExactly(new BigDecimal("0.00000009"), new BigDecimal("0.00000045"));
   }
 
   private static FeatureDriver driver(String query) {

@@ -62,6 +62,10 @@ public final class Admission {
         contribution = projections.get(i).project(row.cells(), row.time());
       } catch (RuntimeException thrownBySql) {
         return refuse(Reason.EXPRESSION, i, thrownBySql.getMessage());
+      } catch (StackOverflowError tooDeep) {
+        // Java's regular expressions recurse for each repeat of a group.
+        return refuse(
+            Reason.EXPRESSION, i, tooDeep + ", as from a regular expression on a long text");
       }
       if (contribution != null && !fits(contribution.key(), views.get(i))) {
         return refuse(Reason.TOO_LARGE, i, "a key is longer than " + Limits.KEY_BYTES + " bytes");
