@@ -3,6 +3,7 @@ package dev.footfall.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.FootfallException;
+import dev.footfall.job.UserJars;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -53,6 +54,12 @@ public final class Main {
     // System.out would hide a closed pipe from checkError.
     PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8);
     PrintWriter err = new PrintWriter(System.err, true, UTF_8);
+    try {
+      Thread.currentThread()
+          .setContextClassLoader(UserJars.of(System.getenv().getOrDefault(UserJars.VARIABLE, "")));
+    } catch (FootfallException unreadable) {
+      System.exit(explainFailure(unreadable, err));
+    }
     System.exit(run(out, err, arguments));
   }
 

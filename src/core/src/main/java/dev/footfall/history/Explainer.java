@@ -1,12 +1,16 @@
 package dev.footfall.history;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
+import dev.footfall.event.TypedKeys;
 import dev.footfall.feature.ColumnReference;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.EventTable;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.Measure;
+import dev.footfall.feature.NamedExpression;
 import dev.footfall.feature.View;
 import dev.footfall.pipeline.intake.Admission;
 import dev.footfall.sql.DefinitionCompiler;
@@ -41,7 +45,7 @@ public final class Explainer {
   private final Definitions definitions;
   private final View view;
   private final int feature;
-  private final ClassLoader userCode = getClass().getClassLoader();
+  private final ClassLoader userCode = Thread.currentThread().getContextClassLoader();
 
   private Explainer(Store store, Definitions definitions, View view, int feature) {
     this.store = store;
@@ -53,12 +57,20 @@ public final class Explainer {
   /** Finds the feature among the stored pipelines. Its name may lack the prefix. */
   public static Explainer of(Store store, String viewName, String name) {
     List<String> known = new ArrayList<>();
+    StringBuilder unread = new StringBuilder();
     for (StoredPipeline pipeline : store.catalog().pipelines()) {
-      Definitions definitions =
-          DefinitionCompiler.compile(
-              pipeline.definitions(),
-              "pipeline " + pipeline.name(),
-              Explainer.class.getClassLoader());
+      Definitions definitions;
+      try {
+        definitions =
+            DefinitionCompiler.compile(
+                pipeline.definitions(),
+                "pipeline " + pipeline.name(),
+                Thread.currentThread().getContextClassLoader());
+      } catch (FootfallException failure) {
+        // It matters only if no other pipeline has the feature.
+        unread.append('\n').append(failure.getMessage());
+        continue;
+      }
       for (View view :
           definitions.views().stream().filter(v -> v.name().equals(viewName)).toList()) {
         List<String> qualifiers = view.features().stream().map(Feature::qualifier).toList();
@@ -73,8 +85,10 @@ public final class Explainer {
         known.addAll(qualifiers);
       }
     }
+    String scope = unread.isEmpty() ? "" : " in the pipelines that compile here";
+    String others = known.isEmpty() ? "" : " It has: " + String.join(", ", known);
     throw new FootfallException(
-        viewName + " has no feature '" + name + "'. It has: " + String.join(", ", known));
+        "%s has no feature '%s'%s.%s%s".formatted(viewName, name, scope, others, unread));
   }
 
   /**
@@ -83,8 +97,10 @@ public final class Explainer {
    * @param others the view's key columns other than the user, in their order
    * @param listed how many events to keep of each aggregate
    */
-  public Explanation explain(String user, List<String> others, int listed, Settings settings) {
-    List<String> key = key(user, others);
+  public Explanation explain(String typedUser, List<String> others, int listed, Settings settings) {
+    int userPlace = userPlace();
+    List<String> key = key(typedUser, userPlace, others);
+    String user = key.get(userPlace);
     String stateKey = ViewKey.of(key.toArray());
     Optional<Profile> row = store.profiles(view.schema()).get(List.of(key)).get(0);
     long asOf = row.map(Profile::asOf).orElseGet(System::currentTimeMillis);
@@ -138,24 +154,32 @@ public final class Explainer {
     return chosen.measures().isEmpty() ? asOf : Math.max(0, earliest);
   }
 
-  private List<String> key(String user, List<String> others) {
+  private List<String> key(String user, int userPlace, List<String> others) {
+    if (others.size() != view.keys().size() - 1) {
+      throw new FootfallException(
+          grouping() + " Give one --key for each column other than the user.");
+    }
+    List<String> typed = new ArrayList<>(others);
+    typed.add(userPlace, user);
+    return TypedKeys.normalize(view, typed, definitions.events().zone());
+  }
+
+  private int userPlace() {
     int userColumn = definitions.events().indexOf(EventTable.USER_ID);
-    List<String> names = view.keys().stream().map(column -> column.name()).toList();
-    for (int i = 0; i < names.size(); i++) {
+    for (int i = 0; i < view.keys().size(); i++) {
       if (view.keys().get(i).value() instanceof ColumnReference column
           && column.index() == userColumn) {
-        if (others.size() != names.size() - 1) {
-          throw new FootfallException(
-              "%s is grouped by %s. Give one --key for each column other than the user."
-                  .formatted(view.name(), String.join(", ", names)));
-        }
-        List<String> key = new ArrayList<>(others);
-        key.add(i, user);
-        return key;
+        return i;
       }
     }
     throw new FootfallException(
-        "%s is grouped by %s. Events are stored by user, so only a view with user_id in its key can be explained."
-            .formatted(view.name(), String.join(", ", names)));
+        grouping()
+            + " Events are stored by user, so only a view with user_id in its key can be explained.");
+  }
+
+  private String grouping() {
+    return view.keys().stream()
+        .map(NamedExpression::name)
+        .collect(joining(", ", view.name() + " is grouped by ", "."));
   }
 }

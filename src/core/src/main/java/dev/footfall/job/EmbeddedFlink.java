@@ -3,6 +3,7 @@ package dev.footfall.job;
 import dev.footfall.config.Settings;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Flink inside this process, on loopback. Options that name a cluster do not apply to it. */
@@ -28,6 +29,7 @@ public final class EmbeddedFlink {
                 "taskmanager.host", LOOPBACK,
                 "taskmanager.memory.managed.size", "256m",
                 "heartbeat.interval", "1 s")));
+    options.set(PipelineOptions.JARS, UserJars.current());
     return options;
   }
 }

@@ -3,12 +3,12 @@ package dev.footfall.job;
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.client.deployment.StandaloneClusterId;
 import org.apache.flink.client.program.rest.RestClusterClient;
@@ -41,11 +41,13 @@ public final class FlinkCluster implements AutoCloseable {
     return "http://" + options.get(RestOptions.ADDRESS) + ":" + options.get(RestOptions.PORT);
   }
 
-  /** An environment whose jobs run on this cluster, with the job jar. */
+  /** An environment whose jobs run on this cluster, with the job jar and the user's jars. */
   public StreamExecutionEnvironment environment(Path jobJar) {
     Configuration remote = new Configuration(options);
     remote.set(DeploymentOptions.TARGET, "remote");
-    remote.set(PipelineOptions.JARS, List.of(jobJar.toUri().toString()));
+    remote.set(
+        PipelineOptions.JARS,
+        Stream.concat(Stream.of(jobJar.toUri().toString()), UserJars.current().stream()).toList());
     return new StreamExecutionEnvironment(remote);
   }
 

@@ -36,7 +36,7 @@ record GeneratedExpression(
       throw new FootfallException(
           "A function of the definitions cannot be loaded ("
               + failure
-              + "). Put its jar on the job's class path.",
+              + "). Name its jar in FOOTFALL_JARS, or put it in Flink's lib folder.",
           failure);
     }
   }

@@ -30,7 +30,8 @@ final class UserFunctions {
       throw new Mistake(statement.line(), "Python functions are not supported; write it in Java");
     } else if (!create.getResourceInfos().isEmpty()) {
       throw new Mistake(
-          statement.line(), "USING JAR is not supported; put the jar on the class path instead");
+          statement.line(),
+          "USING JAR is not supported; name the jar in the environment variable FOOTFALL_JARS");
     } else if (isTaken(name) || classByName.putIfAbsent(name, className) != null) {
       throw new Mistake(
           statement.line(), "there is a function " + name + " already; choose another name");
@@ -70,7 +71,7 @@ final class UserFunctions {
               + className
               + " cannot be loaded ("
               + missing
-              + "); put its jar on the class path");
+              + "); name its jar in the environment variable FOOTFALL_JARS");
     } catch (ValidationException unusable) {
       throw FlinkRefusal.at(statement.line(), unusable);
     }

@@ -7,10 +7,12 @@ import dev.footfall.config.Settings;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.Instants;
 import dev.footfall.event.RawRecord;
+import dev.footfall.event.TypedKeys;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.pipeline.intake.Admission;
 import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.value.ValueText;
 import dev.footfall.window.Contribution;
 import dev.footfall.window.ViewKey;
 import dev.footfall.window.ViewWindows;
@@ -91,7 +93,9 @@ public final class FeatureDriver {
     }
     ViewWindows windows = views.get(definitions.views().indexOf(view));
     windows.advance(clock);
-    @Nullable Object[] values = windows.read(ViewKey.of(key)).values();
+    List<String> typed = Arrays.stream(key).map(ValueText::format).toList();
+    List<String> columns = TypedKeys.normalize(view, typed, definitions.events().zone());
+    @Nullable Object[] values = windows.read(ViewKey.of(columns.toArray())).values();
     Map<String, @Nullable Object> features = new LinkedHashMap<>();
     for (int i = 0; i < values.length; i++) {
       features.put(view.features().get(i).qualifier(), values[i]);

@@ -132,7 +132,7 @@ public class RefusalTest {
           CREATE VIEW busy AS SELECT * FROM profile WHERE n > 5 | after the grouping
           CREATE VIEW sizes AS SELECT n, COUNT(*) users FROM profile GROUP BY n | groups once
           CREATE TEMPORARY VIEW odd AS SELECT nope(item) AS x FROM events | nope
-          CREATE FUNCTION f AS 'com.example.Absent' | class path
+          CREATE FUNCTION f AS 'com.example.Absent' | FOOTFALL_JARS
           CREATE FUNCTION f AS 'java.lang.String' | UserDefinedFunction
           CREATE FUNCTION ago AS 'com.example.Ago' | AGO already
           CREATE FUNCTION f AS 'dev.footfall.sql.RefusalTest$Dice' | not deterministic

@@ -1,0 +1,39 @@
+package dev.footfall.job;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
+import javax.tools.ToolProvider;
+
+/** A user's jar, whose function is on no class path of the tests or the servers. */
+public final class FunctionJar {
+  public static final String DECLARATION = "CREATE FUNCTION shout AS 'Shout';\n";
+
+  private static final String SOURCE =
+      """
+      public class Shout extends org.apache.flink.table.functions.ScalarFunction {
+        public String eval(String text) { return text + "!"; }
+      }
+      """;
+
+  private FunctionJar() {}
+
+  public static Path build(Path folder) throws IOException {
+    Path source = Files.writeString(folder.resolve("Shout.java"), SOURCE);
+    String classPath = System.getProperty("java.class.path");
+    assertThat(
+            ToolProvider.getSystemJavaCompiler()
+                .run(null, null, null, "-proc:none", "-cp", classPath, source.toString()))
+        .isZero();
+    Path jar = folder.resolve("my functions.jar");
+    try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar))) {
+      out.putNextEntry(new JarEntry("Shout.class"));
+      Files.copy(folder.resolve("Shout.class"), out);
+    }
+    return jar;
+  }
+}
