@@ -2,6 +2,7 @@ package dev.footfall.bench;
 
 import dev.footfall.config.Settings;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -10,8 +11,9 @@ import org.apache.flink.runtime.checkpoint.AbstractCheckpointStats;
 
 /** The order in which the sides run. */
 public final class Benchmark {
-  private static final int WARM_UP_EVENTS = 20_000;
-  private static final Duration DORMANCY = Duration.ofDays(8);
+  private static final int WARM_UP_EVENTS = 10_000;
+
+  private static final int HOT_VALUES = 1_000_000;
 
   private final Scale scale;
   private final Servers servers;
@@ -22,7 +24,7 @@ public final class Benchmark {
   private final Consumer<String> progress;
   private final List<AbstractCheckpointStats> checkpoints = new ArrayList<>();
 
-  private record Feeds(Feed whole, Feed stored, Feed stock, Feed hot) {}
+  private record Feeds(Feed whole, Feed stored, Feed stock, Feed heap, Feed hot) {}
 
   private Benchmark(Scale scale, Servers servers, BenchCluster flink, Consumer<String> progress) {
     this.scale = scale;
@@ -50,7 +52,8 @@ public final class Benchmark {
             servers.feed(Workload.usual(scale.months())),
             prefix(scale.storedEvents()),
             prefix(scale.stockEvents()),
-            servers.feed(Workload.withHotKey(scale.hotValues())));
+            prefix(scale.heapEvents()),
+            servers.feed(Workload.withHotKey(HOT_VALUES)));
     progress.accept("Warming up.");
     warmUp(feeds);
     for (int round = 1; round <= scale.rounds(); round++) {
@@ -61,7 +64,7 @@ public final class Benchmark {
     reportCheckpoints();
     progress.accept("Many keys:");
     manyKeys();
-    progress.accept("Freshness, at half the top rate:");
+    progress.accept("Freshness, at half the top rate, and over midnight at a quarter:");
     live(report.rates("end_to_end").median() / 2);
     report.figure("values_checked", (double) ours.valuesChecked());
     return report;
@@ -73,7 +76,7 @@ public final class Benchmark {
 
   private void warmUp(Feeds feeds) throws Exception {
     Feed few = prefix(WARM_UP_EVENTS);
-    stock.compute(few, BenchCluster.HEAP);
+    stock.compute(feeds.stock(), BenchCluster.HEAP);
     stock.endToEnd(few);
     ours.decode(feeds.stored());
     ours.compute(feeds.stored());
@@ -86,7 +89,7 @@ public final class Benchmark {
     BenchCluster.Finished compute = ours.compute(feeds.whole());
     add("compute", feeds.whole(), compute);
     checkpoints.addAll(compute.checkpoints());
-    add("heap_sql", feeds.stock(), stock.compute(feeds.stock(), BenchCluster.HEAP));
+    add("heap_sql", feeds.heap(), stock.compute(feeds.heap(), BenchCluster.HEAP));
     add("hot_key", feeds.hot(), ours.compute(feeds.hot()));
   }
 
@@ -113,12 +116,14 @@ public final class Benchmark {
 
   /** First every key gets state from one event; then sessions fall on any of them. */
   private void manyKeys() throws Exception {
-    int sessionEvents = Math.min(scale.manyKeys(), Workload.EVENTS_A_MONTH);
+    int sessionEvents = Workload.EVENTS_A_MONTH;
+    // The sessions span a midnight, at which a thirtieth of the keys expire.
+    Instant evening = Workload.START.minus(Duration.ofHours(6));
     Feed feed =
         servers.feed(
             Stream.concat(
-                Workload.dormantUsers(scale.manyKeys(), Workload.START, DORMANCY),
-                Workload.sessionsOfAny(scale.manyKeys(), sessionEvents)));
+                Workload.dormantUsers(scale.manyKeys(), evening, Workload.MONTH),
+                Workload.sessionsOfAny(scale.manyKeys(), evening, sessionEvents)));
     OurSides.Phases phases = ours.computeInPhases(feed, feed.events() - sessionEvents);
     report.rate("new_keys", feed.events() - sessionEvents, phases.first());
     report.rate("many_keys", sessionEvents, phases.second());
@@ -129,7 +134,7 @@ public final class Benchmark {
     LiveSides live = new LiveSides(flink, servers, rate, scale.live(), report);
     live.freshness(true);
     live.freshness(false);
-    live.midnight();
+    new LiveSides(flink, servers, rate / 2, scale.live(), report).midnight();
   }
 
   private void add(String side, Feed feed, BenchCluster.Finished finished) {

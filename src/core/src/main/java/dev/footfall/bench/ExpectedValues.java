@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 /** The features of a sample of users, worked out by brute force, with none of the engine's code. */
 final class ExpectedValues {
   private static final ObjectMapper JSON = new ObjectMapper();
-  private static final int USER_AT = "{\"user_id\":\"".length();
 
   private record Seen(String type, Instant time, String category, double price) {}
 
@@ -37,13 +36,9 @@ final class ExpectedValues {
   /** Notes the next record. The last must be the newest. */
   void add(RawRecord record) {
     last = record;
-    byte[] json = Objects.requireNonNull(record.value());
-    StringBuilder user = new StringBuilder();
-    for (int i = USER_AT; json[i] != '"'; i++) {
-      user.append((char) json[i]);
-    }
-    if (isSampled(user.toString())) {
-      sample.computeIfAbsent(user.toString(), unused -> new ArrayList<>()).add(parse(record));
+    String user = Workload.user(record);
+    if (isSampled(user)) {
+      sample.computeIfAbsent(user, unused -> new ArrayList<>()).add(parse(record));
     }
   }
 
@@ -104,7 +99,7 @@ final class ExpectedValues {
   }
 
   private static boolean same(@Nullable Object expected, @Nullable Object actual) {
-    return expected instanceof Double want && actual instanceof Double got
+    return (expected instanceof Double want && actual instanceof Double got)
         ? Math.abs(want - got) <= 1e-9 * Math.abs(want)
         : Objects.equals(expected, actual);
   }

@@ -26,7 +26,8 @@ final class LiveLoad implements AutoCloseable {
     try (publisher) {
       while (!stopped) {
         for (double due = (System.nanoTime() - start) / 1e9 * eventsASecond; sent < due; sent++) {
-          publisher.send(events.next());
+          RawRecord event = events.next();
+          publisher.send(Workload.user(event), event);
         }
         LockSupport.parkNanos(PAUSE_NANOS);
       }

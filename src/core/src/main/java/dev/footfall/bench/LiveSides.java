@@ -24,6 +24,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 /** Freshness: streaming jobs under a steady load whose events are stamped as they are sent. */
 final class LiveSides {
   private static final Duration WARM_UP = Duration.ofSeconds(8);
+  private static final int IDLE_USERS = 100_000;
   private static final int IDLE_SAMPLE = 200;
   private static final int MONTHS_VIEWS = 3;
 
@@ -66,7 +67,7 @@ final class LiveSides {
     Instant midnight = Workload.START;
     Instant evening = midnight.minus(Duration.ofHours(1));
     Definitions definitions =
-        servers.feed(Workload.dormantUsers(Workload.USERS, evening, Workload.MONTH)).definitions();
+        servers.feed(Workload.dormantUsers(IDLE_USERS, evening, Duration.ZERO)).definitions();
     run(
         definitions,
         false,
@@ -132,7 +133,7 @@ final class LiveSides {
   private static double shareExpired(ProfileReader profiles) {
     List<List<String>> idle =
         IntStream.range(0, IDLE_SAMPLE)
-            .mapToObj(i -> List.of(Workload.dormantUser(i * (Workload.USERS / IDLE_SAMPLE))))
+            .mapToObj(i -> List.of(Workload.dormantUser(i * (IDLE_USERS / IDLE_SAMPLE))))
             .toList();
     return profiles.get(idle).stream()
         .mapToInt(row -> Long.valueOf(0).equals(row.orElseThrow().values()[MONTHS_VIEWS]) ? 1 : 0)

@@ -9,6 +9,7 @@ import dev.footfall.window.Profile;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +26,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 final class Prober implements AutoCloseable {
   private static final long APART_NANOS = 40_000_000;
   private static final long POLL_MILLIS = 5;
+
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
   private final Producer<byte[], byte[]> producer;
@@ -32,6 +34,7 @@ final class Prober implements AutoCloseable {
   private final ProfileReader profiles;
   private final Map<String, Long> acknowledged = new ConcurrentHashMap<>();
   private int sent;
+  private final Map<String, Long> askedAt = new HashMap<>();
 
   Prober(Settings settings, String topic, ProfileReader profiles) {
     ByteArraySerializer bytes = new ByteArraySerializer();
@@ -69,7 +72,16 @@ final class Prober implements AutoCloseable {
   }
 
   private void collect(List<Double> delays) {
-    List<Map.Entry<String, Long>> waiting = List.copyOf(acknowledged.entrySet());
+    // A late row is asked for less often, or the asking would itself hold the job back.
+
+    long before = System.nanoTime();
+    List<Map.Entry<String, Long>> waiting =
+        acknowledged.entrySet().stream()
+            .filter(
+                probe ->
+                    before - askedAt.getOrDefault(probe.getKey(), probe.getValue())
+                        >= (before - probe.getValue()) / 10)
+            .toList();
     if (waiting.isEmpty()) {
       return;
     }
@@ -77,6 +89,7 @@ final class Prober implements AutoCloseable {
         profiles.get(waiting.stream().map(probe -> List.of(probe.getKey())).toList());
     long now = System.nanoTime();
     for (int i = 0; i < rows.size(); i++) {
+      askedAt.put(waiting.get(i).getKey(), before);
       if (rows.get(i).isPresent()) {
         delays.add((now - waiting.get(i).getValue()) / 1e6);
         acknowledged.remove(waiting.get(i).getKey());

@@ -7,7 +7,8 @@ import java.time.Duration;
  *
  * @param months how many months of the workload the sides without HBase read
  * @param storedEvents the prefix for the sides that write to HBase
- * @param stockEvents the prefix for stock SQL
+ * @param stockEvents the prefix for stock SQL on RocksDB
+ * @param heapEvents the prefix for stock SQL on heap state
  * @param live how long each freshness measurement lasts
  */
 public record Scale(
@@ -15,11 +16,11 @@ public record Scale(
     int months,
     int storedEvents,
     int stockEvents,
+    int heapEvents,
     int manyKeys,
-    int hotValues,
     Duration live) {
   public static final Scale FULL =
-      new Scale(3, 7, 1_500_000, 200_000, 10_000_000, 1_000_000, Duration.ofSeconds(30));
+      new Scale(3, 4, 1_000_000, 100_000, 600_000, 10_000_000, Duration.ofSeconds(30));
   public static final Scale QUICK =
-      new Scale(1, 4, 700_000, 100_000, 10_000_000, 1_000_000, Duration.ofSeconds(15));
+      new Scale(1, 3, 700_000, 70_000, 300_000, 3_000_000, Duration.ofSeconds(12));
 }

@@ -74,7 +74,7 @@ final class Servers implements AutoCloseable {
       records.forEach(
           record -> {
             expected.add(record);
-            publisher.send(record);
+            publisher.send(Workload.user(record), record);
             events.incrementAndGet();
           });
       publisher.flush();

@@ -7,6 +7,7 @@ import dev.footfall.traffic.Traffic;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Iterator;
+import java.util.Objects;
 import java.util.Spliterators;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -26,6 +27,7 @@ final class Workload {
   /** Enough events, each of another user, to reach every partition. */
   static final int CLOCK_SETTERS = 100;
 
+  private static final int USER_AT = "{\"user_id\":\"".length();
   private static final int SESSION_EVENTS = 8;
   private static final int OPEN_SESSIONS = 24;
   private static final long MILLIS_APART = MONTH.toMillis() / EVENTS_A_MONTH;
@@ -59,21 +61,22 @@ final class Workload {
             });
   }
 
-  /** One event each for so many users, some days before the clock, which stands at the start. */
-  static Stream<RawRecord> dormantUsers(int users, Instant clock, Duration age) {
-    long time = clock.minus(age).toEpochMilli();
+  /** One event each for so many users, spread evenly over a span that begins a month ago. */
+  static Stream<RawRecord> dormantUsers(int users, Instant clock, Duration span) {
+    long from = clock.minus(MONTH).toEpochMilli();
     return Stream.concat(
         IntStream.range(0, CLOCK_SETTERS)
             .mapToObj(i -> view("clock" + i, clock.toEpochMilli(), "1")),
-        IntStream.range(0, users).mapToObj(user -> view(dormantUser(user), time, "1")));
+        IntStream.range(0, users)
+            .mapToObj(user -> view(dormantUser(user), from + span.toMillis() * user / users, "1")));
   }
 
   static String dormantUser(int number) {
     return "d" + number;
   }
 
-  /** Sessions at the usual pace, of users drawn evenly from the dormant ones. */
-  static Stream<RawRecord> sessionsOfAny(int users, int events) {
+  /** Sessions of users drawn evenly from the dormant ones, each as active as a usual user. */
+  static Stream<RawRecord> sessionsOfAny(int users, Instant from, int events) {
     SplittableRandom random = new SplittableRandom(2);
     int[] open = random.ints(OPEN_SESSIONS, 0, users).toArray();
     return LongStream.range(0, events)
@@ -85,8 +88,18 @@ final class Workload {
                 open[session] = random.nextInt(users);
               }
               String category = Integer.toString(random.nextInt(200));
-              return view(user, START.toEpochMilli() + i * MILLIS_APART, category);
+              return view(user, from.toEpochMilli() + i * MILLIS_APART * USERS / users, category);
             });
+  }
+
+  /** Each of the workload's records starts with its user, so none need be parsed to find it. */
+  static String user(RawRecord record) {
+    byte[] json = Objects.requireNonNull(record.value());
+    int end = USER_AT;
+    while (json[end] != '"') {
+      end++;
+    }
+    return new String(json, USER_AT, end - USER_AT, UTF_8);
   }
 
   static RawRecord view(String user, long time, String category) {

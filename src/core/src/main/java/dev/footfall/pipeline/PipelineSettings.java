@@ -11,7 +11,7 @@ public final class PipelineSettings {
   public static final Setting<Integer> CACHE_MEGABYTES =
       Setting.number("footfall.window.cache-mb", 64, 1, 65_536);
   public static final Setting<Duration> BACKLOG_DELAY =
-      Setting.duration("footfall.window.backlog-delay", "5s");
+      Setting.duration("footfall.window.backlog-delay", "30s");
 
   public static final List<Setting<?>> ALL =
       List.of(DUPLICATE_MEMORY, CACHE_MEGABYTES, BACKLOG_DELAY);

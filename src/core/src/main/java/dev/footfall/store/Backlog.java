@@ -22,25 +22,41 @@ final class Backlog {
   private static final long BATCH_BYTES = 2 << 20;
   private static final int BATCHES_IN_FLIGHT = 3;
   private static final int BATCHES_WAITING = 8;
-  private static final long GAP_WHEN_IDLE = TimeUnit.MILLISECONDS.toNanos(10);
-  private static final long GAP_WHEN_BUSY = TimeUnit.MILLISECONDS.toNanos(50);
 
-  /** Rows that leave together, and the bytes that were counted for them. */
-  record Batch(List<RowWrite> rows, long bytes) {}
+  /** The least distance between partial batches. It is doubled while one is in flight. */
+  enum Gap {
+    /** For rows whose freshness is the point. */
+    SHORT(10),
+    /** For the others, since a call to HBase costs as much as dozens of rows. */
+    LONG(100);
+
+    private final long nanos;
+
+    Gap(long millis) {
+      nanos = TimeUnit.MILLISECONDS.toNanos(millis);
+    }
+  }
+
+  /** Rows that leave together, the bytes that were counted for them, and since when they wait. */
+  record Batch(List<RowWrite> rows, long bytes, long since) {}
 
   private final Map<ByteBuffer, RowWrite> waiting = new LinkedHashMap<>();
+  private final long gapNanos;
   private final int batchRows;
   private final long nanosPerRow;
   private long waitingBytes;
   private long flyingBytes;
-  private int flying;
-  private long lastSent = System.nanoTime() - GAP_WHEN_BUSY;
+  private final List<Batch> flying = new ArrayList<>();
+  private long waitingSince;
+  private long lastSent;
   private long cappedGap;
 
   /**
    * Under a cap a batch is a tenth of a second's rows, so that a flush stays short. 0 is no cap.
    */
-  Backlog(double rowsPerSecond) {
+  Backlog(double rowsPerSecond, Gap gap) {
+    gapNanos = gap.nanos;
+    lastSent = System.nanoTime() - gapNanos;
     boolean capped = rowsPerSecond > 0;
     batchRows = capped ? (int) Math.min(BATCH_ROWS, Math.ceil(rowsPerSecond / 10)) : BATCH_ROWS;
     nanosPerRow = capped ? (long) (1e9 / rowsPerSecond) : 0;
@@ -49,6 +65,9 @@ final class Backlog {
   /** Returns whether the next batch may now be due sooner. */
   boolean add(RowWrite write) {
     boolean wasEmpty = waiting.isEmpty();
+    if (wasEmpty) {
+      waitingSince = System.nanoTime();
+    }
     boolean hadBatch = hasFullBatch();
     RowWrite earlier = waiting.putIfAbsent(ByteBuffer.wrap(write.row()), write);
     if (earlier == null) {
@@ -66,7 +85,14 @@ final class Backlog {
   }
 
   boolean settled() {
-    return waiting.isEmpty() && flying == 0;
+    return waiting.isEmpty() && flying.isEmpty();
+  }
+
+  long longestWait(long now) {
+    if (!flying.isEmpty()) {
+      return now - flying.get(0).since();
+    }
+    return waiting.isEmpty() ? 0 : now - waitingSince;
   }
 
   long bytes() {
@@ -75,10 +101,10 @@ final class Backlog {
 
   /** Not positive when a batch is due; {@link #NEVER} when waiting alone will not make one due. */
   long nanosUntilDue(long now, boolean flushing) {
-    if (waiting.isEmpty() || flying >= BATCHES_IN_FLIGHT) {
+    if (waiting.isEmpty() || flying.size() >= BATCHES_IN_FLIGHT) {
       return NEVER;
     }
-    long gathering = flying == 0 ? GAP_WHEN_IDLE : GAP_WHEN_BUSY;
+    long gathering = flying.isEmpty() ? gapNanos : 2 * gapNanos;
     long gap = flushing || hasFullBatch() ? cappedGap : Math.max(cappedGap, gathering);
     return lastSent + gap - now;
   }
@@ -96,15 +122,18 @@ final class Backlog {
     }
     waitingBytes -= bytes;
     flyingBytes += bytes;
-    flying++;
+    Batch batch = new Batch(rows, bytes, waitingSince);
+    flying.add(batch);
+    // Of the rows that are left, this is no more than a bound.
+    waitingSince = now;
     lastSent = now;
     cappedGap = rows.size() * nanosPerRow;
-    return new Batch(rows, bytes);
+    return batch;
   }
 
   void acknowledge(Batch batch) {
     flyingBytes -= batch.bytes();
-    flying--;
+    flying.remove(batch);
   }
 
   private boolean hasFullBatch() {

@@ -5,6 +5,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,9 +80,17 @@ final class BatchWriter implements AutoCloseable {
   }
 
   long bufferedBytes() {
+    return read(backlog::bytes);
+  }
+
+  long longestWaitMillis() {
+    return TimeUnit.NANOSECONDS.toMillis(read(() -> backlog.longestWait(System.nanoTime())));
+  }
+
+  private long read(LongSupplier figure) {
     lock.lock();
     try {
-      return backlog.bytes();
+      return figure.getAsLong();
     } finally {
       lock.unlock();
     }

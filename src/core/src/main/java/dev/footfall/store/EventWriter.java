@@ -26,8 +26,12 @@ public final class EventWriter implements RowWriter {
     rows = new EventRows(EventSchema.of(table));
     packed = store.settings().get(StoreSettings.PACK_EVENTS);
     zone = table.zone();
-    events = store.writer(store.names().events(), Stamps.SERVER_TIME, writers, observer);
-    index = store.writer(store.names().index(), Stamps.SERVER_TIME, writers, observer);
+    events =
+        store.writer(
+            store.names().events(), Stamps.SERVER_TIME, Backlog.Gap.LONG, writers, observer);
+    index =
+        store.writer(
+            store.names().index(), Stamps.SERVER_TIME, Backlog.Gap.LONG, writers, observer);
   }
 
   /** Waits while the buffer is full. */

@@ -16,7 +16,13 @@ public final class ProfileWriter implements RowWriter {
     rows = new ProfileRows(view);
     stamps = LeasedStamps.acquire(lease, observer::failed);
     try {
-      writer = store.writer(store.names().view(view.name()), stamps, share.writers(), observer);
+      writer =
+          store.writer(
+              store.names().view(view.name()),
+              stamps,
+              Backlog.Gap.SHORT,
+              share.writers(),
+              observer);
     } catch (RuntimeException e) {
       stamps.close();
       throw e;
@@ -36,6 +42,11 @@ public final class ProfileWriter implements RowWriter {
   @Override
   public long bufferedBytes() {
     return writer.bufferedBytes();
+  }
+
+  /** How long the oldest write that is not yet acknowledged has waited. */
+  public long longestWaitMillis() {
+    return writer.longestWaitMillis();
   }
 
   @Override

@@ -99,7 +99,8 @@ public final class Store implements AutoCloseable {
     return new MetaTable(connection.getTable(names.meta()), replies);
   }
 
-  BatchWriter writer(TableName table, Stamps stamps, int writers, WriteObserver observer) {
+  BatchWriter writer(
+      TableName table, Stamps stamps, Backlog.Gap gap, int writers, WriteObserver observer) {
     BatchSender sender =
         new BatchSender(
             connection.getTable(table),
@@ -107,7 +108,7 @@ public final class Store implements AutoCloseable {
             settings.get(StoreSettings.WRITE_TIMEOUT),
             observer);
     double rowsPerSecond = (double) settings.get(StoreSettings.ROWS_PER_SECOND) / writers;
-    return BatchWriter.start(sender, stamps, new Backlog(rowsPerSecond), observer);
+    return BatchWriter.start(sender, stamps, new Backlog(rowsPerSecond, gap), observer);
   }
 
   private TableReader reader(TableName table) {

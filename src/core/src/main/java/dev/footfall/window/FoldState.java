@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Fold}'s one tree: a partial result for each slice that holds events. */
 final class FoldState extends MeasureState {
+  private static final long NO_SLICE = Long.MAX_VALUE;
+
   private record Merge(Fold fold, AggregateCall call) implements Summary {
     @Override
     public void entry(ByteReader value) {
@@ -56,10 +58,20 @@ final class FoldState extends MeasureState {
   }
 
   @Override
-  void add(KeyState state, long time, byte[] arguments) {
-    load(state, Math.max(window.slice(time), fold.slice(time)));
-    fold.add(time, bytes.wrap(arguments));
-    save();
+  void add(KeyState state, List<Contribution> events, int input) {
+    long start = window.start(state.asOf);
+    long loaded = NO_SLICE;
+    for (int i = 0; i < events.size(); i++) {
+      long time = events.get(i).time();
+      byte[] arguments = events.get(i).inputs()[input];
+      if (arguments != null && time >= start) {
+        loaded = turnTo(state, loaded, Math.max(window.slice(time), fold.slice(time)));
+        fold.add(time, bytes.wrap(arguments));
+      }
+    }
+    if (loaded != NO_SLICE) {
+      save();
+    }
   }
 
   @Override
@@ -101,6 +113,17 @@ final class FoldState extends MeasureState {
         }
       }
     } while (inside.size() == BATCH);
+  }
+
+  /** A run of events in one slice shares one visit to the tree. */
+  private long turnTo(KeyState state, long loaded, long slice) {
+    if (slice != loaded) {
+      if (loaded != NO_SLICE) {
+        save();
+      }
+      load(state, slice);
+    }
+    return slice;
   }
 
   private void load(KeyState state, long slice) {

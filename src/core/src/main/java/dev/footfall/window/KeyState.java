@@ -1,5 +1,6 @@
 package dev.footfall.window;
 
+import dev.footfall.value.ByteWriter;
 import dev.footfall.window.page.Book;
 import dev.footfall.window.page.Sheet;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,9 @@ final class KeyState extends Book {
   /** The features as this attempt last wrote them. */
   @Nullable Object @Nullable [] written;
 
+  /** Events that its trees have yet to take in. Only a pending key has any. */
+  @Nullable ByteWriter waiting;
+
   /** Whether the key has changes that are not yet settled and written. */
   boolean pending;
 
@@ -35,6 +39,7 @@ final class KeyState extends Book {
 
   boolean stored;
   boolean dirty;
+  long dirtySince;
   int weight;
   int writtenWeight;
 

@@ -10,6 +10,7 @@ import dev.footfall.value.ByteWriter;
 import dev.footfall.window.page.PageCache;
 import dev.footfall.window.page.TreeReader;
 import dev.footfall.window.page.TreeWriter;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,8 +46,8 @@ abstract sealed class MeasureState permits FoldState, TallyState {
   /** How many trees the measure has. */
   abstract int trees();
 
-  /** Takes in an event that has not expired at the key's T. */
-  abstract void add(KeyState state, long time, byte[] arguments);
+  /** Takes in those of the events that have the input and have not expired at the key's T. */
+  abstract void add(KeyState state, List<Contribution> events, int input);
 
   /** Moves the window's edges to the key's T, and returns when the result can next change. */
   abstract long settle(KeyState state);

@@ -34,7 +34,18 @@ final class TallyState extends MeasureState {
   }
 
   @Override
-  void add(KeyState state, long time, byte[] arguments) {
+  void add(KeyState state, List<Contribution> events, int input) {
+    long start = window.start(state.asOf);
+    for (int i = 0; i < events.size(); i++) {
+      Contribution event = events.get(i);
+      byte[] arguments = event.inputs()[input];
+      if (arguments != null && event.time() >= start) {
+        add(state, event.time(), arguments);
+      }
+    }
+  }
+
+  private void add(KeyState state, long time, byte[] arguments) {
     tally.skipItem(bytes.wrap(arguments));
     int itemLength = bytes.position();
     boolean inside = time < window.end(state.settledAt);

@@ -3,6 +3,8 @@ package dev.footfall.window;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
 import dev.footfall.time.TimeWindow;
+import dev.footfall.value.ByteReader;
+import dev.footfall.value.ByteWriter;
 import dev.footfall.window.page.PageCache;
 import dev.footfall.window.page.TreeWriter;
 import java.util.ArrayList;
@@ -10,8 +12,12 @@ import java.util.List;
 
 /** All the measures of a view, each with its place in a key's root. */
 final class ViewMeasures {
+  private static final int MOST_WAITING_BYTES = 900;
+
   private final List<MeasureState> measures = new ArrayList<>();
   private final List<Integer> treeNames = new ArrayList<>();
+  private final List<Contribution> events = new ArrayList<>();
+  private final ByteReader bytes = new ByteReader();
   private final int[] inputs;
   private final TreeWriter trees;
 
@@ -35,26 +41,45 @@ final class ViewMeasures {
     return new Derivation(view, measures, userCode);
   }
 
-  /** This is the per-event path. */
+  /**
+   * Takes an event, which waits beside the key's trees until enough have gathered or the key is
+   * settled. A session then costs a few changes to the trees, and none for a window that it has
+   * left by then. This is the per-event path.
+   */
   void add(KeyState state, Contribution event) {
-    for (int i = 0; i < inputs.length; i++) {
-      byte[] arguments = event.inputs()[inputs[i]];
-      if (arguments != null) {
-        MeasureState measure = measures.get(i);
-        if (event.time() >= measure.window.start(state.asOf)) {
-          measure.add(state, event.time(), arguments);
-        }
-      }
+    if (state.waiting == null) {
+      state.waiting = new ByteWriter();
+    }
+    event.write(state.waiting);
+    if (state.waiting.size() >= MOST_WAITING_BYTES) {
+      addWaiting(state);
     }
   }
 
   /** Settles the key at its T, and returns when one of its values can next change. */
   long settle(KeyState state) {
+    addWaiting(state);
     long next = TimeWindow.NEVER;
     for (int i = 0; i < measures.size(); i++) {
       next = Math.min(next, measures.get(i).settle(state));
     }
     state.settledAt = state.asOf;
     return next;
+  }
+
+  private void addWaiting(KeyState state) {
+    ByteWriter waiting = state.waiting;
+    if (waiting == null) {
+      return;
+    }
+    state.waiting = null;
+    events.clear();
+    bytes.wrap(waiting.array(), 0, waiting.size());
+    while (bytes.hasMore()) {
+      events.add(Contribution.read(state.key(), bytes));
+    }
+    for (int i = 0; i < inputs.length; i++) {
+      measures.get(i).add(state, events, inputs[i]);
+    }
   }
 }

@@ -11,15 +11,15 @@ import java.util.function.LongSupplier;
 /**
  * The windows of one view, for the keys of some shards, in one thread.
  *
- * <p>An event changes its key's trees at once and leaves the key <em>pending</em>. The caller says
- * when pending keys are settled and written, so that many events can share one write, and drives
- * expiry in small steps, so that it can attend to events and checkpoints in between. The store is
- * complete only after {@link #flush}.
+ * <p>An event leaves its key <em>pending</em>. The caller says when pending keys are settled and
+ * written, so that many events can share one write, and drives expiry in small steps, so that it
+ * can attend to events and checkpoints in between. The store is complete only after {@link #flush}.
  */
 public final class ViewWindows {
   private static final int STEP = 32;
   private static final long MEMORY_CACHE_BYTES = 16 << 20;
   private static final int MOST_PENDING = 20_000;
+  private static final long WRITE_BACK_MILLIS = 1_000;
 
   /** Where rows go. */
   public interface Output {
@@ -156,6 +156,13 @@ public final class ViewWindows {
     sweep.finish();
   }
 
+  /**
+   * Stores some keys that changed a while ago, to shorten {@link #flush}. Returns whether more did.
+   */
+  public boolean writeBack(long now) {
+    return keys.writeBack(now - WRITE_BACK_MILLIS, 4 * STEP);
+  }
+
   /** Writes all pending keys, and then all that is cached to the store. */
   public void flush() {
     writeAllPending();
@@ -193,9 +200,10 @@ public final class ViewWindows {
     state.moveTo(clock);
     long next = measures.settle(state);
     state.pending = false;
-    state.dirty = true;
+    keys.changed(state, wall.getAsLong());
     if (!options.live()) {
       timers.set(state, TimeWindow.NEVER);
+      keys.weigh(state);
       return;
     }
     state.since = wall.getAsLong();

@@ -127,6 +127,7 @@ class WindowsAgainstDuckDbTest {
             next = checkpointed - 1;
           }
         }
+        case 6 -> rig.windows.writeBack(rig.wall + 1_000);
         default -> {}
       }
     }

@@ -3,7 +3,6 @@ package dev.footfall.pipeline.intake;
 import dev.footfall.event.Event;
 import dev.footfall.event.Position;
 import dev.footfall.feature.EventTable;
-import dev.footfall.pipeline.view.WindowInputCodec;
 import dev.footfall.pipeline.wire.Codec;
 import dev.footfall.pipeline.wire.Texts;
 import dev.footfall.value.ByteReader;
@@ -48,7 +47,7 @@ public record AdmittedCodec(List<EventTable.Field> fields) implements Codec<Admi
       int form = in.read();
       if (form != ABSENT) {
         String key = form == KEYED_BY_USER ? user : Texts.read(in);
-        contributions[i] = WindowInputCodec.readInputs(key, in);
+        contributions[i] = Contribution.read(key, in);
       }
     }
     return new Admitted(user, id, waitingSince, event, contributions);
@@ -65,7 +64,7 @@ public record AdmittedCodec(List<EventTable.Field> fields) implements Codec<Admi
     } else {
       Texts.write(contribution.key(), out.write(PRESENT));
     }
-    WindowInputCodec.writeInputs(contribution, out);
+    contribution.write(out);
   }
 
   private void writeEvent(Event event, ByteWriter out) {

@@ -38,7 +38,9 @@ public final class ProfileSink extends StoreSink<Profile, ProfileWriter> {
         KeyGroupRangeAssignment.computeKeyGroupRangeForOperatorIndex(
             KEY_GROUPS, writers, task.getIndexOfThisSubtask());
     Share share = new Share(job, groups.getStartKeyGroup(), groups.getEndKeyGroup(), writers);
-    return new ProfileWriter(store, pipeline, view, share, observer);
+    ProfileWriter writer = new ProfileWriter(store, pipeline, view, share, observer);
+    WriteQueues.add(writer);
+    return writer;
   }
 
   @Override

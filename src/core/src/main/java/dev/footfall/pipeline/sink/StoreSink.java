@@ -6,6 +6,7 @@ import dev.footfall.store.Store;
 import dev.footfall.store.WriteObserver;
 import org.apache.flink.api.common.JobInfo;
 import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.api.connector.sink2.InitContext;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
@@ -69,6 +70,7 @@ abstract class StoreSink<T, W extends RowWriter> implements Sink<T> {
 
     @Override
     public void close() {
+      WriteQueues.clear();
       try (store) {
         writer.close();
       }

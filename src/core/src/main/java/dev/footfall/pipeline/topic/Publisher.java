@@ -91,6 +91,12 @@ public final class Publisher implements AutoCloseable {
     settle();
   }
 
+  /** As {@link #send(RawRecord)}, for a caller that knows the record's user. */
+  public void send(String user, RawRecord record) {
+    produce(user.getBytes(UTF_8), record);
+    settle();
+  }
+
   /** Returns once Kafka has acknowledged everything sent so far. */
   public void flush() {
     producer.flush();

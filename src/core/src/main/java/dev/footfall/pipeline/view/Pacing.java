@@ -10,6 +10,7 @@ final class Pacing {
   private static final long PAUSE_MILLIS = 20;
 
   private static final long KEEPING_UP_MILLIS = 100;
+  private static final long FAR_BEHIND_MILLIS = 30_000;
 
   /** How long without an event shows that the backlog is gone. */
   private static final long LULL_MILLIS = 200;
@@ -37,6 +38,11 @@ final class Pacing {
       return longestDelay;
     }
     return lag <= KEEPING_UP_MILLIS || isLull(wall) ? 0 : Math.min(longestDelay, lag / 2);
+  }
+
+  /** Whether events have waited so long that they have no freshness left to protect. */
+  boolean isFarBehind(long wall) {
+    return bounded || (lag > FAR_BEHIND_MILLIS && !isLull(wall));
   }
 
   boolean isLull(long wall) {

@@ -2,30 +2,50 @@ package dev.footfall.pipeline.view;
 
 import dev.footfall.window.Sweep;
 import dev.footfall.window.ViewWindows;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The work that no event prompts: writing keys that have waited, expiry, and the pass that rewrites
- * aging rows. It is done in short turns, so that midnight holds up neither events nor checkpoints.
+ * aging rows. It is done in short turns, so that it holds up neither events nor checkpoints.
+ *
+ * <p>Midnight can make every key due at once. Expiry and the pass therefore take only what HBase
+ * and fresh events leave, beyond a trickle that grows for as long as they stay behind.
  */
 final class Upkeep {
   private static final long TURN_NANOS = 5_000_000;
+  private static final long TRICKLE_MILLIS = 20;
+  private static final long TRICKLE_GROWS_MILLIS = 30_000;
+  private static final long CONGESTED_MILLIS = 40;
+  private static final int STEPS_BETWEEN_EVENTS = 2;
 
   private final ViewWindows windows;
   private final Pacing pacing;
+  private final LongSupplier writeWait;
   private final long sweepEvery;
   private long horizon = Long.MIN_VALUE;
   private long horizonSetAt;
+  private long caughtUpAt;
+  private long trickledAt;
   private long sweptAt;
   private long sweepBegan;
   private @Nullable Sweep sweep;
 
-  Upkeep(ViewWindows windows, Pacing pacing, long sweepEvery, long sweptAt, long wall) {
+  /** {@code writeWait} tells how long, in milliseconds, the sinks' oldest write has waited. */
+  Upkeep(
+      ViewWindows windows,
+      Pacing pacing,
+      LongSupplier writeWait,
+      long sweepEvery,
+      long sweptAt,
+      long wall) {
     this.windows = windows;
     this.pacing = pacing;
+    this.writeWait = writeWait;
     this.sweepEvery = sweepEvery;
     this.sweptAt = sweptAt;
     this.horizonSetAt = wall;
+    this.caughtUpAt = wall;
   }
 
   long sweptAt() {
@@ -44,12 +64,17 @@ final class Upkeep {
       sweepBegan = wall;
     }
     long deadline = System.nanoTime() + TURN_NANOS;
-    boolean more;
+    long steps = deferrableSteps(wall);
+    boolean behind = true;
+    boolean pending;
     do {
-      boolean pending = windows.writePending(wall - delay);
-      more = windows.expire(horizon) || pending || sweepOn();
-    } while (more && System.nanoTime() - deadline < 0);
-    return more;
+      pending = windows.writePending(wall - delay);
+      if (behind && steps-- > 0) {
+        behind = windows.expire(horizon) || sweepOn();
+      }
+    } while ((pending || (behind && steps > 0)) && System.nanoTime() - deadline < 0);
+    caughtUpAt = behind ? caughtUpAt : wall;
+    return (delay == 0 && windows.writeBack(wall)) || pending || behind;
   }
 
   /** Writes all that is due by the clock. */
@@ -59,6 +84,21 @@ final class Upkeep {
     while (more) {
       more = windows.expire(windows.clock());
     }
+  }
+
+  private long deferrableSteps(long wall) {
+    if (pacing.isFarBehind(wall)) {
+      return Long.MAX_VALUE;
+    }
+    long steps = 0;
+    if (wall - trickledAt >= TRICKLE_MILLIS) {
+      trickledAt = wall;
+      steps = 1 + (wall - caughtUpAt) / TRICKLE_GROWS_MILLIS;
+    }
+    if (pacing.delay(wall) > 0 || writeWait.getAsLong() > CONGESTED_MILLIS) {
+      return steps;
+    }
+    return pacing.isLull(wall) ? Long.MAX_VALUE : Math.max(steps, STEPS_BETWEEN_EVENTS);
   }
 
   private boolean sweepOn() {

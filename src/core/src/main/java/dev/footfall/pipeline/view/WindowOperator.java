@@ -4,6 +4,7 @@ import dev.footfall.config.Settings;
 import dev.footfall.feature.View;
 import dev.footfall.pipeline.PipelineSettings;
 import dev.footfall.pipeline.RunMode;
+import dev.footfall.pipeline.sink.WriteQueues;
 import dev.footfall.store.StoreSettings;
 import dev.footfall.window.Profile;
 import dev.footfall.window.Slots;
@@ -91,7 +92,9 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
             new WindowOptions(cacheBytes, WindowOptions.PAGE_BYTES, refresh, mode.live()),
             new ViewWindows.Host(pages, pages, () -> wall, getUserCodeClassloader(), this::write));
     windows.advance(restored.clock().instant());
-    upkeep = new Upkeep(windows, pacing, refresh / 2, restored.sweptAt(), wall);
+    upkeep =
+        new Upkeep(
+            windows, pacing, WriteQueues::longestWaitMillis, refresh / 2, restored.sweptAt(), wall);
   }
 
   @Override
@@ -141,7 +144,7 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
       windows.advance(clock.read(wall));
       more = upkeep.turn(wall);
     }
-    scheduleTick(!more ? TICK_MILLIS : pacing.isLull(wall) ? 0 : BUSY_TICK_MILLIS);
+    scheduleTick(!more ? TICK_MILLIS : pacing.isLull(wall) ? 1 : BUSY_TICK_MILLIS);
   }
 
   private void write(Profile profile, int failures) {
