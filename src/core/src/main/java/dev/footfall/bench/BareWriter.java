@@ -14,6 +14,9 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.Put;
@@ -21,12 +24,14 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.MD5Hash;
 
 /**
- * What HBase can take: a plain loop that puts event and index rows of the job's shape and size.
- * Decoding, keys and the choice of index rows are all done before the timing starts.
+ * What HBase can take: plain loops that put event and index rows of the job's shape and size, with
+ * as many threads and batches in flight as the job has. Decoding, keys and the choice of index rows
+ * are all done before the timing starts.
  */
 final class BareWriter {
   private static final int BATCH = 1_000;
   private static final int IN_FLIGHT = 6;
+  private static final int THREADS = BenchCluster.PARALLELISM;
   private static final byte[] EVENT = Bytes.toBytes("cf_event");
   private static final byte[] META = Bytes.toBytes("cf_meta");
   private static final byte[] INDEX = Bytes.toBytes("cf");
@@ -38,7 +43,6 @@ final class BareWriter {
 
   private final Servers servers;
   private final Definitions definitions;
-  private final Queue<CompletableFuture<Void>> flying = new ArrayDeque<>();
 
   BareWriter(Servers servers, Definitions definitions) {
     this.servers = servers;
@@ -49,11 +53,28 @@ final class BareWriter {
   double write(int events) {
     List<byte[][]> rows = rows(events);
     Settings settings = servers.freshTables(definitions);
+    ExecutorService threads = Executors.newFixedThreadPool(THREADS);
+    long start = System.nanoTime();
+    try {
+      IntStream.range(0, THREADS)
+          .mapToObj(i -> rows.subList(i * events / THREADS, (i + 1) * events / THREADS))
+          .map(part -> CompletableFuture.runAsync(() -> write(part, settings), threads))
+          .toList()
+          .forEach(CompletableFuture::join);
+    } finally {
+      threads.shutdown();
+    }
+    double seconds = (System.nanoTime() - start) / 1e9;
+    servers.dropTables();
+    return seconds;
+  }
+
+  private void write(List<byte[][]> rows, Settings settings) {
+    Queue<CompletableFuture<Void>> flying = new ArrayDeque<>();
     AsyncTable<?> eventTable = table(settings, settings.get(StoreSettings.EVENT_TABLE));
     AsyncTable<?> indexTable = table(settings, settings.get(StoreSettings.INDEX_TABLE));
     List<Put> eventPuts = new ArrayList<>();
     List<Put> indexPuts = new ArrayList<>();
-    long start = System.nanoTime();
     for (byte[][] row : rows) {
       Put put = new Put(row[0]).addColumn(META, SOURCE, new byte[SOURCE_BYTES]);
       for (int i = 0; i < FIELDS.length; i++) {
@@ -63,18 +84,16 @@ final class BareWriter {
       if (row[1].length > 0) {
         indexPuts.add(new Put(row[1]).addColumn(INDEX, SEEN, Bytes.toBytes(true)));
       }
-      send(eventTable, eventPuts, BATCH);
-      send(indexTable, indexPuts, BATCH);
+      send(eventTable, eventPuts, BATCH, flying);
+      send(indexTable, indexPuts, BATCH, flying);
     }
-    send(eventTable, eventPuts, 1);
-    send(indexTable, indexPuts, 1);
+    send(eventTable, eventPuts, 1, flying);
+    send(indexTable, indexPuts, 1, flying);
     flying.forEach(CompletableFuture::join);
-    double seconds = (System.nanoTime() - start) / 1e9;
-    servers.dropTables();
-    return seconds;
   }
 
-  private void send(AsyncTable<?> table, List<Put> puts, int least) {
+  private static void send(
+      AsyncTable<?> table, List<Put> puts, int least, Queue<CompletableFuture<Void>> flying) {
     if (puts.size() >= least) {
       if (flying.size() == IN_FLIGHT) {
         flying.remove().join();

@@ -24,8 +24,8 @@ final class BenchCluster implements AutoCloseable {
   static final String HEAP = "hashmap";
   static final int PARALLELISM = 2;
 
-  /** A bounded job that has finished. */
-  record Finished(double seconds, List<AbstractCheckpointStats> checkpoints) {}
+  /** A bounded job that has finished, at a reading of {@link System#nanoTime}. */
+  record Finished(double seconds, long endedAt, List<AbstractCheckpointStats> checkpoints) {}
 
   private final Settings settings;
   private final Path checkpoints;
@@ -69,17 +69,16 @@ final class BenchCluster implements AutoCloseable {
             .join()
             .toJobExecutionResult(getClass().getClassLoader())
             .getNetRuntime();
-    return new Finished(millis / 1000.0, checkpoints(job));
+    return new Finished(
+        millis / 1000.0,
+        System.nanoTime(),
+        checkpoints(job).stream().filter(each -> each.getStatus().isCompleted()).toList());
   }
 
-  /** The job's completed checkpoints, newest first. */
+  /** The job's checkpoints, newest first. */
   List<AbstractCheckpointStats> checkpoints(JobID job) {
     var stats = cluster.getArchivedExecutionGraph(job).join().getCheckpointStatsSnapshot();
-    return stats == null
-        ? List.of()
-        : stats.getHistory().getCheckpoints().stream()
-            .filter(checkpoint -> checkpoint.getStatus().isCompleted())
-            .toList();
+    return stats == null ? List.of() : stats.getHistory().getCheckpoints();
   }
 
   void cancel(JobID job) {

@@ -70,7 +70,8 @@ public final class BenchReport {
     ratios().forEach(ratio -> out.printf("%-32s %,12.2f%n", ratio.name(), of(ratio)));
     out.println();
     figures.forEach((name, value) -> out.printf("%-32s %,12.2f%n", name, value));
-    out.println("\nStock SQL read only a prefix, while its state was small, which flatters it.");
+    out.println(
+        "\nStock SQL read only a prefix, while its state was small, which flatters it.\nIts rates, like all, include about a second in which the job starts.");
   }
 
   public String json() {
@@ -88,6 +89,8 @@ public final class BenchReport {
                 .put("events", count));
     ObjectNode others = json.putObject("figures");
     figures.forEach(others::put);
+    json.put(
+        "note", "Rates are of backlog replays. Stock SQL read only a prefix, which flatters it.");
     return json.toString();
   }
 

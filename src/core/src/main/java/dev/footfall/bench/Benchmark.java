@@ -80,6 +80,7 @@ public final class Benchmark {
     stock.endToEnd(few);
     ours.decode(feeds.stored());
     ours.compute(feeds.stored());
+    new BareWriter(servers, few.definitions()).write(scale.stockEvents());
     ours.endToEnd(feeds.stock(), false);
   }
 
@@ -89,6 +90,7 @@ public final class Benchmark {
     BenchCluster.Finished compute = ours.compute(feeds.whole());
     add("compute", feeds.whole(), compute);
     checkpoints.addAll(compute.checkpoints());
+    report.figure("compute_rows_per_event", (double) ours.rowsEmitted() / feeds.whole().events());
     add("heap_sql", feeds.heap(), stock.compute(feeds.heap(), BenchCluster.HEAP));
     add("hot_key", feeds.hot(), ours.compute(feeds.hot()));
   }
@@ -127,10 +129,11 @@ public final class Benchmark {
     OurSides.Phases phases = ours.computeInPhases(feed, feed.events() - sessionEvents);
     report.rate("new_keys", feed.events() - sessionEvents, phases.first());
     report.rate("many_keys", sessionEvents, phases.second());
+    report.figure("many_keys_held", scale.manyKeys());
   }
 
   private void live(double rate) throws InterruptedException {
-    report.figure("live_events_per_second", rate);
+
     LiveSides live = new LiveSides(flink, servers, rate, scale.live(), report);
     live.freshness(true);
     live.freshness(false);

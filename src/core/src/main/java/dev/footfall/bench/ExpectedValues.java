@@ -4,10 +4,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.footfall.FootfallException;
 import dev.footfall.event.RawRecord;
+import dev.footfall.store.EventReader;
+import dev.footfall.store.StoredEvent;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The features of a sample of users, worked out by brute force, with none of the engine's code. */
@@ -58,6 +63,26 @@ final class ExpectedValues {
       }
     }
     return compared;
+  }
+
+  /** Throws unless the sampled users' events are all stored, and the busiest one's in the index. */
+  void checkStored(EventReader stored) {
+    sample.forEach(
+        (user, events) -> {
+          try (Stream<StoredEvent> rows = stored.latest(user, Integer.MAX_VALUE)) {
+            if (rows.count() != events.size()) {
+              throw new FootfallException("Wrong number of stored events for user " + user);
+            }
+          }
+        });
+    for (Seen event : Objects.requireNonNull(sample.get("1")).subList(0, 3)) {
+      try (Stream<String> users =
+          stored.users(event.type(), LocalDate.ofInstant(event.time(), ZoneOffset.UTC))) {
+        if (users.noneMatch("1"::equals)) {
+          throw new FootfallException("The index lacks " + event);
+        }
+      }
+    }
   }
 
   private static List<@Nullable Object> features(List<Seen> all, Instant now) {

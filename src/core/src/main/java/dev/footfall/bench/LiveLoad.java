@@ -4,28 +4,40 @@ import dev.footfall.event.RawRecord;
 import dev.footfall.pipeline.topic.Publisher;
 import java.time.Clock;
 import java.util.Iterator;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
 /** The usual traffic at a steady rate, stamped by a clock, from a thread of its own. */
 final class LiveLoad implements AutoCloseable {
   private static final long PAUSE_NANOS = 5_000_000;
 
-  private final Thread thread;
+  private final long start = System.nanoTime();
+  private final AtomicLong sent = new AtomicLong();
+  private final CompletableFuture<Void> sending;
   private volatile boolean stopped;
 
   /** Takes over the publisher. */
   LiveLoad(Publisher publisher, Clock clock, double eventsASecond) {
-    thread = new Thread(() -> send(publisher, clock, eventsASecond), "footfall-bench-load");
-    thread.start();
+    sending =
+        CompletableFuture.runAsync(
+            () -> send(publisher, clock, eventsASecond),
+            task -> new Thread(task, "footfall-bench-load").start());
+  }
+
+  /** The events a second that have really been sent. */
+  double rate() {
+    return sent.get() * 1e9 / (System.nanoTime() - start);
   }
 
   private void send(Publisher publisher, Clock clock, double eventsASecond) {
     Iterator<RawRecord> events = Workload.TRAFFIC.live(clock);
-    long start = System.nanoTime();
-    long sent = 0;
+
     try (publisher) {
       while (!stopped) {
-        for (double due = (System.nanoTime() - start) / 1e9 * eventsASecond; sent < due; sent++) {
+        for (double due = (System.nanoTime() - start) / 1e9 * eventsASecond;
+            sent.get() < due;
+            sent.incrementAndGet()) {
           RawRecord event = events.next();
           publisher.send(Workload.user(event), event);
         }
@@ -36,8 +48,8 @@ final class LiveLoad implements AutoCloseable {
   }
 
   @Override
-  public void close() throws InterruptedException {
+  public void close() {
     stopped = true;
-    thread.join();
+    sending.join();
   }
 }

@@ -1,6 +1,8 @@
 package dev.footfall.bench;
 
+import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
+import dev.footfall.feature.Column;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.job.FootfallJob;
@@ -18,12 +20,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.runtime.checkpoint.AbstractCheckpointStats;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Freshness: streaming jobs under a steady load whose events are stamped as they are sent. */
 final class LiveSides {
-  private static final Duration WARM_UP = Duration.ofSeconds(8);
+
+  private static final Duration EXPIRY_PATIENCE = Duration.ofMinutes(3);
   private static final int IDLE_USERS = 100_000;
   private static final int IDLE_SAMPLE = 200;
   private static final int MONTHS_VIEWS = 3;
@@ -36,6 +38,7 @@ final class LiveSides {
   private final Servers servers;
   private final double rate;
   private final Duration length;
+  private final Duration warmUp;
   private final BenchReport report;
 
   LiveSides(BenchCluster flink, Servers servers, double rate, Duration length, BenchReport report) {
@@ -43,10 +46,14 @@ final class LiveSides {
     this.servers = servers;
     this.rate = rate;
     this.length = length;
+    this.warmUp = length.multipliedBy(2).dividedBy(3);
     this.report = report;
   }
 
-  /** Measures our job, or one that only decodes, shuffles by user and writes a cell per event. */
+  /**
+   * Measures our job, or one that only decodes, shuffles by user and writes the time for each
+   * event.
+   */
   void freshness(boolean passThrough) throws InterruptedException {
     Definitions definitions = servers.feed(Stream.empty()).definitions();
     String name = passThrough ? "pass_through" : "freshness";
@@ -55,9 +62,10 @@ final class LiveSides {
         passThrough,
         (prober, profiles, job) -> {
           prober.measure(Duration.ZERO, Clock.systemUTC());
-          try (LiveLoad unused = load(definitions, Clock.systemUTC())) {
-            prober.measure(WARM_UP, Clock.systemUTC());
+          try (LiveLoad load = load(definitions, Clock.systemUTC())) {
+            prober.measure(warmUp, Clock.systemUTC());
             report.delays(name, prober.measure(length, Clock.systemUTC()));
+            report.figure(name + "_events_per_second", load.rate());
           }
         });
   }
@@ -73,13 +81,15 @@ final class LiveSides {
         false,
         (prober, profiles, job) -> {
           prober.measure(Duration.ofSeconds(2), clockAt(evening));
-          Clock clock = clockAt(midnight.minus(WARM_UP));
-          try (LiveLoad unused = load(definitions, clock)) {
-            prober.measure(WARM_UP, clock);
+          Clock clock = clockAt(midnight.minus(warmUp));
+          try (LiveLoad load = load(definitions, clock)) {
+            prober.measure(warmUp, clock);
             long start = System.currentTimeMillis();
             report.delays("midnight", prober.measure(length, clock));
+            report.figure("midnight_events_per_second", load.rate());
+            awaitExpiry(profiles, start);
+            report.figure("midnight_expired_within_s", (System.currentTimeMillis() - start) / 1e3);
             report.figure("midnight_longest_checkpoint_ms", longestCheckpointSince(job, start));
-            report.figure("midnight_share_expired", shareExpired(profiles));
           }
         });
   }
@@ -108,14 +118,15 @@ final class LiveSides {
   private static void buildPassThrough(
       StreamExecutionEnvironment environment, Definitions definitions, Settings settings) {
     ViewSchema view = definitions.views().get(0).schema();
-    ViewSchema asOfOnly = new ViewSchema(view.name(), view.keys(), List.of());
+    Column lastSeen = view.features().get(view.features().size() - 1);
+    ViewSchema oneFeature = new ViewSchema(view.name(), view.keys(), List.of(lastSeen));
     FootfallJob.source(environment, definitions, settings, RunMode.STREAMING)
         .flatMap(new DecodeOnly(definitions.events()), Types.STRING)
         .keyBy(user -> user, Types.STRING)
         .map(
-            user -> new Profile(List.of(user), 0, new Object[0], null),
+            user -> new Profile(List.of(user), 0, new Object[] {Instant.now()}, null),
             WireType.chained(Profile.class))
-        .sinkTo(new ProfileSink(settings, definitions.pipeline(), asOfOnly));
+        .sinkTo(new ProfileSink(settings, definitions.pipeline(), oneFeature));
   }
 
   private LiveLoad load(Definitions definitions, Clock clock) {
@@ -123,11 +134,26 @@ final class LiveSides {
   }
 
   private double longestCheckpointSince(JobID job, long wall) {
+    long now = System.currentTimeMillis();
+    // One that has not completed counts as lasting until now.
     return flink.checkpoints(job).stream()
-        .filter(checkpoint -> checkpoint.getLatestAckTimestamp() >= wall)
-        .mapToDouble(AbstractCheckpointStats::getEndToEndDuration)
+        .filter(each -> !each.getStatus().isCompleted() || each.getLatestAckTimestamp() >= wall)
+        .mapToDouble(
+            each ->
+                each.getStatus().isCompleted()
+                    ? each.getEndToEndDuration()
+                    : now - each.getTriggerTimestamp())
         .max()
         .orElse(Double.NaN);
+  }
+
+  private static void awaitExpiry(ProfileReader profiles, long since) throws InterruptedException {
+    while (shareExpired(profiles) < 1) {
+      if (System.currentTimeMillis() - since > EXPIRY_PATIENCE.toMillis()) {
+        throw new FootfallException("Idle users' windows have not expired in " + EXPIRY_PATIENCE);
+      }
+      Thread.sleep(1_000);
+    }
   }
 
   private static double shareExpired(ProfileReader profiles) {

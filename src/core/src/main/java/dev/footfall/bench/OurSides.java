@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -27,6 +28,7 @@ final class OurSides {
   // The tasks run in this process, one job at a time.
   private static final Map<String, @Nullable Object[]> SAMPLE = new ConcurrentHashMap<>();
   private static final AtomicLong RECORDS_TO_MARK = new AtomicLong();
+  private static final LongAdder ROWS = new LongAdder();
   private static volatile long markedAt;
 
   /** The seconds before and after some number of records had been read. */
@@ -45,6 +47,11 @@ final class OurSides {
     return valuesChecked;
   }
 
+  /** How many profiles the last run with no sink would have written. */
+  long rowsEmitted() {
+    return ROWS.sum();
+  }
+
   BenchCluster.Finished decode(Feed feed) throws Exception {
     StreamExecutionEnvironment environment = flink.environment(BenchCluster.ROCKSDB, BOUNDED);
     source(environment, feed)
@@ -61,10 +68,9 @@ final class OurSides {
     RECORDS_TO_MARK.set(firstRecords);
     DataStream<Delivery> source =
         source(flink.environment(BenchCluster.ROCKSDB, BOUNDED), feed).filter(OurSides::mark);
-    long start = System.nanoTime();
-    double seconds = compute(source, feed).seconds();
-    double first = (markedAt - start) / 1e9;
-    return new Phases(first, seconds - first);
+    BenchCluster.Finished finished = compute(source, feed);
+    double second = (finished.endedAt() - markedAt) / 1e9;
+    return new Phases(finished.seconds() - second, second);
   }
 
   BenchCluster.Finished endToEnd(Feed feed, boolean packed) throws Exception {
@@ -86,6 +92,7 @@ final class OurSides {
                           .get(0)
                           .map(Profile::values)
                           .orElse(null));
+      feed.expected().checkStored(store.events());
     }
     servers.dropTables();
     return finished;
@@ -93,6 +100,7 @@ final class OurSides {
 
   private BenchCluster.Finished compute(DataStream<Delivery> source, Feed feed) throws Exception {
     SAMPLE.clear();
+    ROWS.reset();
     Definitions definitions = feed.definitions();
     new FeatureGraph(source, definitions, servers.settings(), BOUNDED, false)
         .profiles(definitions.views().get(0))
@@ -108,6 +116,7 @@ final class OurSides {
   }
 
   private static boolean keepIfSampled(Profile profile) {
+    ROWS.increment();
     if (ExpectedValues.isSampled(profile.key().get(0))) {
       SAMPLE.put(profile.key().get(0), profile.values());
     }

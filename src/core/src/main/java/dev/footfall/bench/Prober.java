@@ -8,6 +8,7 @@ import dev.footfall.store.ProfileReader;
 import dev.footfall.window.Profile;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,8 +21,9 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /**
- * Sends the first event of a new user at fixed intervals, whatever became of the earlier ones, and
- * times each from Kafka's acknowledgement until its row can be read.
+ * Sends a page view of an otherwise idle user at fixed intervals, whatever became of the earlier
+ * ones, and times each from Kafka's acknowledgement until its row shows it. Users take turns, so
+ * after the first round each probe changes a row that exists.
  */
 final class Prober implements AutoCloseable {
   private static final long APART_NANOS = 40_000_000;
@@ -29,12 +31,16 @@ final class Prober implements AutoCloseable {
 
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
+  private static final int USERS = 300;
+
+  private record Probe(String user, long time) {}
+
   private final Producer<byte[], byte[]> producer;
   private final String topic;
   private final ProfileReader profiles;
-  private final Map<String, Long> acknowledged = new ConcurrentHashMap<>();
+  private final Map<Probe, Long> acknowledged = new ConcurrentHashMap<>();
   private int sent;
-  private final Map<String, Long> askedAt = new HashMap<>();
+  private final Map<Probe, Long> askedAt = new HashMap<>();
 
   Prober(Settings settings, String topic, ProfileReader profiles) {
     ByteArraySerializer bytes = new ByteArraySerializer();
@@ -55,7 +61,7 @@ final class Prober implements AutoCloseable {
         throw new FootfallException("The live job has not written a probe's row in " + PATIENCE);
       }
       for (; due < probes && due * APART_NANOS <= elapsed; due++) {
-        send("probe" + sent++, clock.millis());
+        send(new Probe("probe" + sent++ % USERS, clock.millis()));
       }
       collect(delays);
       Thread.sleep(POLL_MILLIS);
@@ -63,19 +69,20 @@ final class Prober implements AutoCloseable {
     return new Samples(delays);
   }
 
-  private void send(String user, long time) {
+  private void send(Probe probe) {
+    String user = probe.user();
     var unused =
         producer.send(
             new ProducerRecord<>(
-                topic, user.getBytes(UTF_8), Workload.view(user, time, "1").value()),
-            (metadata, failure) -> acknowledged.put(user, System.nanoTime()));
+                topic, user.getBytes(UTF_8), Workload.view(user, probe.time(), "1").value()),
+            (metadata, failure) -> acknowledged.put(probe, System.nanoTime()));
   }
 
   private void collect(List<Double> delays) {
     // A late row is asked for less often, or the asking would itself hold the job back.
 
     long before = System.nanoTime();
-    List<Map.Entry<String, Long>> waiting =
+    List<Map.Entry<Probe, Long>> waiting =
         acknowledged.entrySet().stream()
             .filter(
                 probe ->
@@ -86,15 +93,21 @@ final class Prober implements AutoCloseable {
       return;
     }
     List<Optional<Profile>> rows =
-        profiles.get(waiting.stream().map(probe -> List.of(probe.getKey())).toList());
+        profiles.get(waiting.stream().map(probe -> List.of(probe.getKey().user())).toList());
     long now = System.nanoTime();
     for (int i = 0; i < rows.size(); i++) {
       askedAt.put(waiting.get(i).getKey(), before);
-      if (rows.get(i).isPresent()) {
+      if (shows(rows.get(i), waiting.get(i).getKey())) {
         delays.add((now - waiting.get(i).getValue()) / 1e6);
         acknowledged.remove(waiting.get(i).getKey());
       }
     }
+  }
+
+  private static boolean shows(Optional<Profile> row, Probe probe) {
+    return row.isPresent()
+        && row.get().values()[row.get().values().length - 1] instanceof Instant lastSeen
+        && lastSeen.toEpochMilli() >= probe.time();
   }
 
   @Override

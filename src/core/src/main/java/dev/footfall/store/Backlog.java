@@ -88,6 +88,7 @@ final class Backlog {
     return waiting.isEmpty() && flying.isEmpty();
   }
 
+  /** An upper bound: rows count as waiting since the queue was last empty. */
   long longestWait(long now) {
     if (!flying.isEmpty()) {
       return now - flying.get(0).since();
@@ -124,8 +125,7 @@ final class Backlog {
     flyingBytes += bytes;
     Batch batch = new Batch(rows, bytes, waitingSince);
     flying.add(batch);
-    // Of the rows that are left, this is no more than a bound.
-    waitingSince = now;
+
     lastSent = now;
     cappedGap = rows.size() * nanosPerRow;
     return batch;
