@@ -57,7 +57,11 @@ final class BenchCluster implements AutoCloseable {
     return environment;
   }
 
-  JobID start(StreamExecutionEnvironment environment) {
+  JobID start(StreamExecutionEnvironment environment) throws InterruptedException {
+    // The last job's slots are freed a moment after it ends, and a job that finds none fails.
+    while (cluster.requestClusterOverview().join().getNumSlotsAvailable() < PARALLELISM) {
+      Thread.sleep(10);
+    }
     return cluster.submitJob(environment.getStreamGraph().getJobGraph()).join().getJobID();
   }
 
