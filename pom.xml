@@ -35,6 +35,7 @@
     <slf4j.version>1.7.36</slf4j.version>
     <!-- Flink, HBase and Hadoop reach into the JDK by reflection. -->
     <jvm.opens>--add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED</jvm.opens>
+    <integration.tags>!slow</integration.tags>
   </properties>
 
   <dependencyManagement>
@@ -111,6 +112,7 @@
           <version>3.5.2</version>
           <configuration>
             <argLine>${jvm.opens}</argLine>
+            <groups>${integration.tags}</groups>
           </configuration>
         </plugin>
         <plugin>

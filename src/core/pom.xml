@@ -376,6 +376,13 @@
         <maven.test.skip>true</maven.test.skip>
       </properties>
     </profile>
+    <!-- -Pslow runs the integration tests that take minutes, in place of the others. -->
+    <profile>
+      <id>slow</id>
+      <properties>
+        <integration.tags>slow</integration.tags>
+      </properties>
+    </profile>
     <profile>
       <id>lint</id>
       <activation>

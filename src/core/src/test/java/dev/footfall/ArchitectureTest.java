@@ -49,13 +49,13 @@ class ArchitectureTest {
               COMMONS),
           layer("sql", FLINK, "org.apache.calcite..", "com.google.common.collect..", COMMONS),
           layer("history", FLINK, KAFKA, HBASE, JACKSON, LOGGING, COMMONS),
-          layer("job", FLINK, KAFKA, JACKSON, LOGGING, COMMONS),
+          layer("job", FLINK, KAFKA, JACKSON, LOGGING, COMMONS, "org.snakeyaml.."),
           layer("catalog", FLINK),
           layer("testing"),
           layer("traffic", JACKSON),
           layer("bench", FLINK, KAFKA, HBASE, JACKSON),
           layer("local", FLINK, KAFKA, HBASE, JACKSON),
-          layer("cli", FLINK, KAFKA, JACKSON, "picocli..", "org.snakeyaml..", COMMONS));
+          layer("cli", FLINK, KAFKA, JACKSON, "picocli..", COMMONS));
 
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()

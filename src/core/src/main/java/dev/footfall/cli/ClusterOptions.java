@@ -1,6 +1,8 @@
 package dev.footfall.cli;
 
 import dev.footfall.config.Settings;
+import dev.footfall.job.ConfigFile;
+import dev.footfall.job.KnownSettings;
 import dev.footfall.local.LocalStack;
 import dev.footfall.local.Service;
 import java.nio.file.Path;

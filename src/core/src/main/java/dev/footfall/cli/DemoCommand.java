@@ -3,6 +3,7 @@ package dev.footfall.cli;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.job.ClusterJob;
+import dev.footfall.job.Deployment;
 import dev.footfall.job.FlinkCluster;
 import dev.footfall.job.FootfallJob;
 import dev.footfall.local.Installation;
@@ -10,6 +11,7 @@ import dev.footfall.local.LocalStack;
 import dev.footfall.local.Service;
 import dev.footfall.pipeline.RunMode;
 import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.store.Store;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -62,17 +64,19 @@ final class DemoCommand implements Callable<Integer> {
     PrintWriter err = spec.commandLine().getErr();
     DemoShop shop = new DemoShop(definitions, settings, spec.commandLine().getOut(), err);
     shop.refuseOthersPipeline();
-    try (FlinkCluster flink = new FlinkCluster(settings)) {
-      Optional<ClusterJob> running = flink.find(FootfallJob.name(definitions.pipeline()));
-      if (running.isPresent()) {
+    try (FlinkCluster flink = new FlinkCluster(settings);
+        Store store = Store.open(settings)) {
+      Deployment deployment =
+          new Deployment(flink, store, settings, definitions.pipeline(), err::println);
+      if (deployment.running().isPresent()) {
         shop.play();
         return;
       }
       err.println("Creating the topic and tables, and starting the job.");
-      FootfallJob.prepare(definitions, settings);
+      FootfallJob.prepare(definitions, settings, Optional.empty());
       shop.sendHistory();
       Path jar = Installation.find().jobJar();
-      ClusterJob job = FootfallJob.submit(flink, jar, definitions, settings, RunMode.STREAMING);
+      ClusterJob job = deployment.submit(jar, definitions, RunMode.STREAMING, null, null);
       try (OnExit unused = new OnExit(() -> cancelUnlessKept(job), err)) {
         job.awaitRunning();
         err.println("Flink's web UI is at " + flink.url());

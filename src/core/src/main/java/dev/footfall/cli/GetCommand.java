@@ -5,10 +5,14 @@ import dev.footfall.feature.Column;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.local.Service;
 import dev.footfall.store.ProfileJson;
+import dev.footfall.store.Readiness;
 import dev.footfall.window.Profile;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -47,16 +51,21 @@ final class GetCommand implements Runnable {
   public void run() {
     try (FootfallClient client = FootfallClient.open(cluster.connect(Service.HBASE))) {
       ViewSchema view = viewName == null ? client.defaultView() : client.view(viewName);
+      Map<String, Readiness> readiness = client.readiness(view);
       for (String key : keys) {
         Stream<String> rows =
-            client
-                .profiles(view, key)
-                .map(profile -> json ? ProfileJson.line(view, profile) : readable(view, profile));
+            client.profiles(view, key).map(profile -> line(view, profile, readiness));
         if (Listing.print(rows, spec.commandLine().getOut()) == 0) {
           explainAbsence(view, key);
         }
       }
     }
+  }
+
+  private String line(ViewSchema view, Profile profile, Map<String, Readiness> readiness) {
+    Map<String, Readiness> incomplete = new TreeMap<>(readiness);
+    incomplete.values().removeIf(feature -> feature.isCompleteAt(profile.asOf()));
+    return json ? ProfileJson.line(view, profile, incomplete) : readable(view, profile, incomplete);
   }
 
   private void explainAbsence(ViewSchema view, String key) {
@@ -68,7 +77,8 @@ final class GetCommand implements Runnable {
             view.name(), view.keys().get(0).name(), Listing.text(key));
   }
 
-  private static String readable(ViewSchema view, Profile profile) {
+  private static String readable(
+      ViewSchema view, Profile profile, Map<String, Readiness> incomplete) {
     StringJoiner heading = new StringJoiner(", ");
     for (int i = 0; i < view.keys().size(); i++) {
       heading.add(view.keys().get(i).name() + " " + Listing.text(profile.key().get(i)));
@@ -78,8 +88,13 @@ final class GetCommand implements Runnable {
     int width = view.features().stream().mapToInt(f -> f.name().length()).max().orElse(0);
     for (int i = 0; i < view.features().size(); i++) {
       Column feature = view.features().get(i);
+      String note =
+          Optional.ofNullable(incomplete.get(feature.name()))
+              .map(it -> "  (" + PlanText.describe(it) + ")")
+              .orElse("");
       String gap = " ".repeat(width - feature.name().length() + 2);
-      lines.add("  " + feature.name() + gap + Listing.value(feature.type(), profile.values()[i]));
+      lines.add(
+          "  " + feature.name() + gap + Listing.value(feature.type(), profile.values()[i]) + note);
     }
     return lines.toString();
   }

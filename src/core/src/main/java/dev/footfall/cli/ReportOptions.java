@@ -70,7 +70,7 @@ final class ReportOptions {
         .formatted(report.read(), report.accepted(), report.duplicate(), report.rejected());
   }
 
-  private static ObjectNode json(RunReport report) {
+  static ObjectNode json(RunReport report) {
     ObjectNode json = new ObjectMapper().createObjectNode();
     json.put("read", report.read())
         .put("accepted", report.accepted())

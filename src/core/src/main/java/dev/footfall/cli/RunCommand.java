@@ -4,15 +4,21 @@ import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.EventFiles;
 import dev.footfall.feature.Definitions;
+import dev.footfall.feature.Outline;
+import dev.footfall.feature.Plan;
 import dev.footfall.job.ClusterJob;
+import dev.footfall.job.Deployment;
 import dev.footfall.job.FlinkCluster;
 import dev.footfall.job.FootfallJob;
+import dev.footfall.job.Savepoint;
 import dev.footfall.local.Installation;
 import dev.footfall.local.Service;
 import dev.footfall.pipeline.RunMode;
 import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.store.Store;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -25,7 +31,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "run",
     description = {
-      "Submit the streaming job.",
+      "Submit the streaming job. A pipeline that has run before goes on from its latest state.",
       "With --input, publish the events, run the job until all are in HBase, and exit."
     },
     footer = {
@@ -46,6 +52,18 @@ final class RunCommand implements Callable<Integer> {
   @Option(names = "--append", description = "With --input: add to a topic that holds records.")
   boolean append;
 
+  @Option(
+      names = "--from",
+      paramLabel = "SAVEPOINT",
+      description = "Go on from this savepoint or checkpoint.")
+  @Nullable String from;
+
+  @Option(
+      names = "--fresh",
+      description = "Start with no state, from the topic's earliest offsets.")
+  boolean fresh;
+
+  @Mixin ParallelismOption parallelism;
   @Mixin ReportOptions report;
   @Mixin ClusterOptions cluster;
 
@@ -58,13 +76,18 @@ final class RunCommand implements Callable<Integer> {
       EventFiles.check(input, definitions.events()).forEach(err()::println);
     }
     Settings settings = cluster.connect(Service.values());
-    try (FlinkCluster flink = new FlinkCluster(settings)) {
-      FootfallJob.prepare(flink, definitions, settings);
+    try (FlinkCluster flink = new FlinkCluster(settings);
+        Store store = Store.open(settings)) {
+      Deployment deployment =
+          new Deployment(flink, store, settings, definitions.pipeline(), err()::println);
+      deployment.requireStopped();
       if (input == null) {
-        stream(flink, definitions, settings);
+        watch(start(deployment, definitions, settings), definitions, flink);
       } else {
-        publish(input, definitions, settings);
-        runToEnd(flink, definitions, settings, asOf);
+        refuseUnwantedRecords(definitions, settings);
+        FootfallJob.prepare(definitions, settings, Optional.empty());
+        SendCommand.publish(input, definitions.events(), settings, err());
+        runToEnd(deployment, definitions, asOf);
       }
     }
     return 0;
@@ -80,14 +103,54 @@ final class RunCommand implements Callable<Integer> {
           spec.commandLine(),
           "--detach does not go with --input; use 'send' beside a running job.");
     }
+    if (from != null && (fresh || input != null)) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "--from does not go with --fresh or --input, which start with no state.");
+    }
     report.check();
     cluster.settings();
   }
 
-  private void stream(FlinkCluster flink, Definitions definitions, Settings settings)
+  private ClusterJob start(Deployment deployment, Definitions definitions, Settings settings)
       throws Exception {
-    Path jar = Installation.find().jobJar();
-    ClusterJob job = FootfallJob.submit(flink, jar, definitions, settings, RunMode.STREAMING);
+    Optional<Savepoint> state =
+        fresh
+            ? Optional.empty()
+            : Optional.ofNullable(from)
+                .map(Savepoint::locate)
+                .or(deployment::latestState)
+                .map(deployment::describe);
+    state.ifPresent(saved -> announce(saved, definitions));
+    FootfallJob.prepare(definitions, settings, state.map(Savepoint::outline));
+    return deployment.submit(
+        Installation.find().jobJar(),
+        definitions,
+        RunMode.STREAMING,
+        state.map(Savepoint::location).orElse(null),
+        Optional.ofNullable(parallelism.value)
+            .or(() -> state.map(Savepoint::parallelism))
+            .orElse(null));
+  }
+
+  /**
+   * Two unrelated files are easily run under one name, and the second must not wipe the first's
+   * rows.
+   */
+  private void announce(Savepoint state, Definitions definitions) {
+    Plan plan = Plan.between(state.outline(), Outline.of(definitions)).requireSafe();
+    if (from == null && !plan.droppedViews().isEmpty()) {
+      throw new FootfallException(
+          "Pipeline '%s' last ran with views that this file lacks: %s. To drop them and their rows, use `footfall upgrade`; to keep them, SET another 'pipeline.name'."
+              .formatted(definitions.pipeline(), String.join(", ", plan.droppedViews())));
+    }
+    err().println("Going on from " + state.location());
+    if (plan.changes().stream().anyMatch(change -> change.kind() != Plan.Kind.KEPT)) {
+      PlanText.print(plan, err());
+    }
+  }
+
+  private void watch(ClusterJob job, Definitions definitions, FlinkCluster flink) throws Exception {
     job.awaitRunning();
     err()
         .printf(
@@ -98,7 +161,7 @@ final class RunCommand implements Callable<Integer> {
     }
   }
 
-  private void publish(Path events, Definitions definitions, Settings settings) {
+  private void refuseUnwantedRecords(Definitions definitions, Settings settings) {
     String topic = definitions.events().topic();
     try (Topics topics = new Topics(settings)) {
       if (!append && topics.holdsRecords(topic)) {
@@ -106,15 +169,17 @@ final class RunCommand implements Callable<Integer> {
             "The topic '" + topic + "' already holds records. To count them too, add --append.");
       }
     }
-    SendCommand.publish(events, definitions.events(), settings, err());
   }
 
-  private void runToEnd(
-      FlinkCluster flink, Definitions definitions, Settings settings, @Nullable Long asOf)
+  private void runToEnd(Deployment deployment, Definitions definitions, @Nullable Long asOf)
       throws Exception {
-    Path jar = Installation.find().jobJar();
     ClusterJob job =
-        FootfallJob.submit(flink, jar, definitions, settings, RunMode.untilCaughtUp(asOf));
+        deployment.submit(
+            Installation.find().jobJar(),
+            definitions,
+            RunMode.untilCaughtUp(asOf),
+            null,
+            parallelism.value);
     err().println("Running job " + job.id() + " until all is in HBase.");
     try (OnExit unused = new OnExit(job::cancel, err())) {
       report.conclude(new JobWatch(job, err()).untilEnd(), err());

@@ -4,11 +4,13 @@ import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.store.KeyRange;
+import dev.footfall.store.Readiness;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredEvent;
 import dev.footfall.window.Profile;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** Reads what pipelines have stored. It is safe for use by many threads. Close each stream. */
@@ -41,6 +43,11 @@ public final class FootfallClient implements AutoCloseable {
    */
   public Stream<Profile> profiles(ViewSchema view, String key) {
     return store.profiles(view).startingWith(List.of(key));
+  }
+
+  /** By qualifier, how far the features that upgrades have added or changed can be trusted. */
+  public Map<String, Readiness> readiness(ViewSchema view) {
+    return store.catalog().readiness(view.name());
   }
 
   /** Scans the view's whole table. */

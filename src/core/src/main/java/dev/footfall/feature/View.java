@@ -1,7 +1,9 @@
 package dev.footfall.feature;
 
+import dev.footfall.value.ValueType;
 import java.io.Serializable;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,5 +32,25 @@ public record View(
         name,
         keys.stream().map(NamedExpression::column).toList(),
         features.stream().map(Feature::column).toList());
+  }
+
+  /** Whether the measure's state depends on the field, which canonical texts name by its source. */
+  public boolean reads(Measure measure, EventTable.Field field) {
+    String reference = "field('" + field.source().replace("'", "''") + "', ";
+    return Stream.of(
+            keys.stream().map(NamedExpression::value),
+            Stream.ofNullable(where),
+            Stream.ofNullable(measure.filter()),
+            measure.arguments().stream())
+        .flatMap(expressions -> expressions)
+        .anyMatch(expression -> expression.canonical().contains(reference));
+  }
+
+  /** Whether the view's events are already in the task that has their user. */
+  public boolean isKeyedByUser(EventTable table) {
+    return keys.size() == 1
+        && keys.get(0).value() instanceof ColumnReference column
+        && column.type().equals(ValueType.STRING)
+        && column.index() == table.indexOf(EventTable.USER_ID);
   }
 }

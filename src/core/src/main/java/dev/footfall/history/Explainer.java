@@ -16,6 +16,7 @@ import dev.footfall.pipeline.intake.Admission;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredEvent;
+import dev.footfall.store.StoredEvents;
 import dev.footfall.store.StoredPipeline;
 import dev.footfall.window.Contribution;
 import dev.footfall.window.Profile;
@@ -45,6 +46,7 @@ public final class Explainer {
   private final Definitions definitions;
   private final View view;
   private final int feature;
+  private final StoredEvents stored;
   private final ClassLoader userCode = Thread.currentThread().getContextClassLoader();
 
   private Explainer(Store store, Definitions definitions, View view, int feature) {
@@ -52,6 +54,7 @@ public final class Explainer {
     this.definitions = definitions;
     this.view = view;
     this.feature = feature;
+    this.stored = new StoredEvents(definitions.events());
   }
 
   /** Finds the feature among the stored pipelines. Its name may lack the prefix. */
@@ -139,8 +142,8 @@ public final class Explainer {
   }
 
   private @Nullable Contribution contribution(Admission admission, StoredEvent event) {
-    return event.schema().topic().equals(definitions.events().topic())
-            && admission.admit(event.event()) instanceof Admission.Passed passed
+    return stored.translate(event).map(admission::admit).orElse(null)
+            instanceof Admission.Passed passed
         ? passed.contributions()[definitions.views().indexOf(view)]
         : null;
   }

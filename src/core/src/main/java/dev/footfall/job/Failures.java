@@ -2,6 +2,7 @@ package dev.footfall.job;
 
 import dev.footfall.FootfallException;
 import java.util.List;
+import org.apache.flink.util.ExceptionUtils;
 
 /** Finds what a user needs to know in a stack trace that Flink's REST API gives as text. */
 final class Failures {
@@ -9,6 +10,10 @@ final class Failures {
   private static final String CAUSED_BY = "Caused by: ";
 
   private Failures() {}
+
+  static String cause(Throwable failure) {
+    return cause(ExceptionUtils.stringifyException(failure));
+  }
 
   /** Our own message if there is one, and otherwise the innermost cause. */
   static String cause(String stackTrace) {

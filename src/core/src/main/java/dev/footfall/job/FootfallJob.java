@@ -1,8 +1,9 @@
 package dev.footfall.job;
 
-import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
+import dev.footfall.feature.Outline;
+import dev.footfall.feature.Plan;
 import dev.footfall.feature.View;
 import dev.footfall.pipeline.FeatureGraph;
 import dev.footfall.pipeline.RunMode;
@@ -12,12 +13,20 @@ import dev.footfall.pipeline.sink.ProfileSink;
 import dev.footfall.pipeline.source.Delivery;
 import dev.footfall.pipeline.source.TopicSource;
 import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.store.Store;
-import java.nio.file.Path;
+import dev.footfall.store.StoredPipeline;
+import java.io.IOException;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.GlobalConfiguration;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
 
 /** The main job: from the event table's topic to the event, index and view tables. */
 public final class FootfallJob {
@@ -28,33 +37,63 @@ public final class FootfallJob {
     return "footfall-" + pipeline;
   }
 
-  /** As {@link #prepare(Definitions, Settings)}, unless the pipeline already runs. */
-  public static void prepare(FlinkCluster flink, Definitions definitions, Settings settings) {
-    Optional<ClusterJob> running = flink.find(name(definitions.pipeline()));
-    if (running.isPresent()) {
-      throw new FootfallException(
-          "Pipeline '%s' already runs as job %s at %s. Stop it, or SET another 'pipeline.name'."
-              .formatted(definitions.pipeline(), running.get().id(), flink.url()));
+  /** The entry point for {@code flink run}. It returns once the job is submitted. */
+  public static void main(String[] arguments) throws Exception {
+    JobArguments given = JobArguments.parse(arguments);
+    Definitions definitions = DefinitionCompiler.compile(given.sql());
+    definitions.warnings().forEach(System.err::println);
+    StreamExecutionEnvironment environment = StreamExecutionEnvironment.getExecutionEnvironment();
+    environment.configure(
+        given.flinkOptions(
+            environment.getConfiguration().toMap(),
+            GlobalConfiguration.loadConfiguration().toMap()));
+    if (environment
+        .getConfiguration()
+        .getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY)
+        .isEmpty()) {
+      System.err.println(
+          "Warning: set execution.checkpointing.dir, or checkpoints stay in the JobManager's memory.");
     }
-    prepare(definitions, settings);
+    Settings settings = given.settings();
+    try (Store store = Store.open(settings)) {
+      prepare(
+          definitions,
+          settings,
+          environment
+              .getConfiguration()
+              .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
+              .flatMap(from -> outlineAt(from, store, definitions.pipeline())));
+      build(environment, definitions, settings, RunMode.STREAMING);
+      StreamGraph graph = environment.getStreamGraph();
+      graph.setJobName(name(definitions.pipeline()));
+      JobID id = environment.executeAsync(graph).getJobID();
+      store.catalog().recordJob(definitions.pipeline(), Deployment.record(id, environment));
+    }
   }
 
-  /** Starts the job of a pipeline that has been prepared. */
-  public static ClusterJob submit(
-      FlinkCluster flink, Path jobJar, Definitions definitions, Settings settings, RunMode mode)
-      throws Exception {
-    StreamExecutionEnvironment environment = flink.environment(jobJar);
-    build(environment, definitions, settings, mode);
-    return flink.submit(environment, name(definitions.pipeline()));
-  }
-
-  /** Creates the topics and tables that are missing, and claims the pipeline's qualifiers. */
-  public static void prepare(Definitions definitions, Settings settings) {
+  /**
+   * Creates the topics and tables that are missing, and claims the pipeline's qualifiers.
+   *
+   * @param state what the job will be restored from; an unsafe change is refused before all else
+   */
+  public static void prepare(Definitions definitions, Settings settings, Optional<Outline> state) {
+    Outline after = Outline.of(definitions);
+    state.ifPresent(before -> Plan.between(before, after).requireSafe());
     try (Topics topics = new Topics(settings)) {
       topics.ensure(definitions.events());
     }
     try (Store store = Store.open(settings)) {
-      store.install(definitions);
+      // Going back to an older savepoint also drops the views that were added since.
+      Optional<Outline> installed =
+          state
+              .flatMap(unused -> store.catalog().pipeline(after.pipeline()))
+              .map(StoredPipeline::outline);
+      store.install(
+          definitions,
+          Stream.concat(state.stream(), installed.stream())
+              .flatMap(before -> Plan.between(before, after).droppedViews().stream())
+              .distinct()
+              .toList());
     }
   }
 
@@ -100,5 +139,14 @@ public final class FootfallJob {
     return environment
         .fromSource(source, WatermarkStrategy.noWatermarks(), topic, Delivery.TYPE)
         .uid("source");
+  }
+
+  /** If only the cluster can read the savepoint, the job's own check of it has the last word. */
+  private static Optional<Outline> outlineAt(String from, Store store, String pipeline) {
+    try {
+      return Optional.of(Savepoint.read(from).outline());
+    } catch (IOException unreadable) {
+      return store.catalog().pipeline(pipeline).map(StoredPipeline::outline);
+    }
   }
 }

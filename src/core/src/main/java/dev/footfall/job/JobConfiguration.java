@@ -29,13 +29,23 @@ public final class JobConfiguration {
 
   private static final Map<String, String> REQUIRED =
       Map.of(
-          "pipeline.max-parallelism", Integer.toString(FeatureGraph.MAX_PARALLELISM),
-          "pipeline.generic-types", "false",
-          "pipeline.object-reuse", "true",
-          "pipeline.operator-chaining.enabled", "true",
-          "execution.runtime-mode", "STREAMING",
-          "execution.checkpointing.mode", "EXACTLY_ONCE",
-          "execution.checkpointing.unaligned.enabled", "false");
+          "pipeline.max-parallelism",
+          Integer.toString(FeatureGraph.MAX_PARALLELISM),
+          "pipeline.generic-types",
+          "false",
+          "pipeline.object-reuse",
+          "true",
+          "pipeline.operator-chaining.enabled",
+          "true",
+          "execution.runtime-mode",
+          "STREAMING",
+          // A dropped view leaves state behind. Everything else is checked by the job.
+          "execution.state-recovery.ignore-unclaimed-state",
+          "true",
+          "execution.checkpointing.mode",
+          "EXACTLY_ONCE",
+          "execution.checkpointing.unaligned.enabled",
+          "false");
 
   private JobConfiguration() {}
 
@@ -44,7 +54,10 @@ public final class JobConfiguration {
     Map<String, String> options = settings.asMap();
     options
         .keySet()
-        .removeIf(key -> Stream.of("footfall.", "kafka.", "hbase.").anyMatch(key::startsWith));
+        .removeIf(
+            key ->
+                Stream.of("footfall.", "kafka.", "hbase.", "zookeeper.", "hadoop.")
+                    .anyMatch(key::startsWith));
     return Configuration.fromMap(options);
   }
 

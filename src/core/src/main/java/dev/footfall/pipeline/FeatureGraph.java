@@ -1,21 +1,19 @@
 package dev.footfall.pipeline;
 
 import dev.footfall.config.Settings;
-import dev.footfall.feature.ColumnReference;
 import dev.footfall.feature.Definitions;
-import dev.footfall.feature.EventTable;
 import dev.footfall.feature.View;
-import dev.footfall.pipeline.intake.Admitted;
-import dev.footfall.pipeline.intake.AdmittedCodec;
 import dev.footfall.pipeline.intake.DeadLetter;
 import dev.footfall.pipeline.intake.IntakeOperator;
+import dev.footfall.pipeline.intake.UserInput;
+import dev.footfall.pipeline.intake.UserInputCodec;
 import dev.footfall.pipeline.intake.UserOperator;
 import dev.footfall.pipeline.sink.EventWrite;
 import dev.footfall.pipeline.source.Delivery;
 import dev.footfall.pipeline.view.WindowInput;
 import dev.footfall.pipeline.view.WindowOperator;
 import dev.footfall.pipeline.wire.WireType;
-import dev.footfall.value.ValueType;
+import dev.footfall.store.Share;
 import dev.footfall.window.Profile;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -26,12 +24,13 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 /** The operators between a source and the sinks. Every way of running definitions shares them. */
 public final class FeatureGraph {
   /** Divisible by most likely parallelisms, so that tasks get equal shares. */
-  public static final int MAX_PARALLELISM = 720;
+  public static final int MAX_PARALLELISM = Share.KEY_GROUPS;
 
   private final Definitions definitions;
   private final Settings settings;
   private final RunMode mode;
-  private final SingleOutputStreamOperator<Admitted> intake;
+  private final boolean storesEvents;
+  private final SingleOutputStreamOperator<UserInput> intake;
   private final SingleOutputStreamOperator<EventWrite> users;
 
   /** Without {@code storesEvents}, {@link #events} is empty. */
@@ -44,17 +43,18 @@ public final class FeatureGraph {
     this.definitions = definitions;
     this.settings = settings;
     this.mode = mode;
+    this.storesEvents = storesEvents;
     intake =
         source
             .transform(
                 "Intake",
-                new WireType<>(Admitted.class, new AdmittedCodec(definitions.events().fields())),
+                new WireType<>(UserInput.class, new UserInputCodec(definitions.events())),
                 new IntakeOperator(definitions, settings, mode, storesEvents))
             .setParallelism(source.getParallelism())
             .uid("intake");
     users =
         intake
-            .keyBy(Admitted::user, Types.STRING)
+            .keyBy(UserInput::user, Types.STRING)
             .transform(
                 "Users",
                 WireType.chained(EventWrite.class),
@@ -75,26 +75,18 @@ public final class FeatureGraph {
     DataStream<WindowInput> inputs =
         users.getSideOutput(UserOperator.view(definitions.views().indexOf(view)));
     KeyedStream<WindowInput, String> keyed =
-        isKeyedByUser(view)
+        view.isKeyedByUser(definitions.events())
             ? DataStreamUtils.reinterpretAsKeyedStream(inputs, WindowInput::key, Types.STRING)
             : inputs.keyBy(WindowInput::key, Types.STRING);
     return keyed
         .transform(
             "Windows " + view.name(),
             WireType.chained(Profile.class),
-            new WindowOperator(view, definitions.source(), settings, mode))
+            new WindowOperator(view, storesEvents ? definitions.pipeline() : null, settings, mode))
         .uid(windowsUid(view.name()));
   }
 
   public static String windowsUid(String view) {
     return "windows-" + view;
-  }
-
-  /** Such a view's events are already in the right task, and need no second shuffle. */
-  private boolean isKeyedByUser(View view) {
-    return view.keys().size() == 1
-        && view.keys().get(0).value() instanceof ColumnReference column
-        && column.type().equals(ValueType.STRING)
-        && column.index() == definitions.events().indexOf(EventTable.USER_ID);
   }
 }

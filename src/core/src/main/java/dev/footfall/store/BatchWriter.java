@@ -1,6 +1,7 @@
 package dev.footfall.store;
 
 import dev.footfall.store.Backlog.Batch;
+import dev.footfall.window.Profile;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
@@ -151,6 +152,10 @@ final class BatchWriter implements AutoCloseable {
   private void finished(Batch batch, @Nullable Throwable error) {
     if (error == null) {
       change(() -> backlog.acknowledge(batch));
+      long now = System.currentTimeMillis();
+      batch.rows().stream()
+          .filter(row -> row.eventAt() != Profile.NO_EVENT)
+          .forEach(row -> observer.fresh(now - row.eventAt()));
     } else {
       fail(error);
     }

@@ -2,6 +2,7 @@ package dev.footfall.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.client.Result;
 import org.jspecify.annotations.Nullable;
 
@@ -22,5 +23,11 @@ final class CellName {
   @Override
   public String toString() {
     return new String(family, UTF_8) + ":" + new String(qualifier, UTF_8);
+  }
+
+  /** The cell's timestamp, or 0 if the row lacks it. */
+  long stampIn(Result row) {
+    Cell cell = row.getColumnLatestCell(family, qualifier);
+    return cell == null ? 0 : cell.getTimestamp();
   }
 }

@@ -2,58 +2,70 @@ package dev.footfall.store;
 
 import dev.footfall.FootfallException;
 import dev.footfall.feature.Column;
+import dev.footfall.feature.Feature;
+import dev.footfall.feature.Outline;
+import dev.footfall.feature.View;
 import dev.footfall.feature.ViewSchema;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Which pipeline owns which qualifiers of which view. It is one document, so claims are atomic. */
 record Claims(List<Claim> claims) {
   static final Claims NONE = new Claims(List.of());
 
-  /** One pipeline's part of a view. */
-  record Claim(String pipeline, ViewSchema view) {}
+  Optional<Claim> of(String pipeline, String view) {
+    return claims.stream().filter(claim -> claim.isOf(pipeline, view)).findFirst();
+  }
+
+  List<Claim> on(String view) {
+    return claims.stream().filter(claim -> claim.view().name().equals(view)).toList();
+  }
 
   /**
-   * These claims, with the pipeline's part of each view replaced.
+   * Throws if the pipeline cannot have the view.
    *
-   * @param withoutTable views that have no rows, so that their owner may change their key
+   * @param hasTable if not, the view has no rows, and its owner may change its key
    */
-  Claims with(String pipeline, List<ViewSchema> views, Set<String> withoutTable) {
-    List<Claim> next = new ArrayList<>(claims);
-    for (ViewSchema view : views) {
-      int place = -1;
-      for (int i = 0; i < next.size(); i++) {
-        Claim claim = next.get(i);
-        if (!claim.view().name().equals(view.name())) {
-          continue;
-        }
-        if (claim.pipeline().equals(pipeline)) {
-          place = i;
-        } else {
-          refuseOwned(claim, view);
-        }
-        if (place != i || !withoutTable.contains(view.name())) {
-          refuseOtherKey(claim, view);
-        }
+  void check(String pipeline, View view, boolean hasTable) {
+    for (Claim claim : on(view.name())) {
+      boolean own = claim.pipeline().equals(pipeline);
+      if (!own) {
+        refuseOwned(claim, view);
       }
-      if (place < 0) {
-        next.add(new Claim(pipeline, view));
-      } else {
-        next.set(place, new Claim(pipeline, view));
+      if (!own || hasTable) {
+        refuseOtherKey(claim, view);
       }
     }
+  }
+
+  /** These claims, with this one in the place of its predecessor. */
+  Claims with(Claim claim) {
+    List<Claim> next = new ArrayList<>(claims);
+    of(claim.pipeline(), claim.view().name())
+        .ifPresentOrElse(old -> next.set(next.indexOf(old), claim), () -> next.add(claim));
     return new Claims(next);
   }
 
-  /** Each view with the features of all its pipelines. */
+  /** Each view that has features, with those of all its pipelines. */
   List<ViewSchema> views() {
     Map<String, ViewSchema> views = new LinkedHashMap<>();
     claims.forEach(claim -> views.merge(claim.view().name(), claim.view(), Claims::join));
-    return List.copyOf(views.values());
+    return views.values().stream().filter(view -> !view.features().isEmpty()).toList();
+  }
+
+  /** By qualifier, the stamp above which a cell of the view has today's meaning. */
+  Map<String, Long> floors(String view) {
+    Map<String, Long> floors = new HashMap<>();
+    on(view)
+        .forEach(
+            claim ->
+                claim.meanings().forEach((name, meaning) -> floors.put(name, meaning.above())));
+    return floors;
   }
 
   private static ViewSchema join(ViewSchema first, ViewSchema second) {
@@ -62,9 +74,9 @@ record Claims(List<Claim> claims) {
     return new ViewSchema(first.name(), first.keys(), features);
   }
 
-  private static void refuseOwned(Claim other, ViewSchema view) {
-    List<String> owned = other.view().features().stream().map(Column::name).toList();
-    List<String> both = view.features().stream().map(Column::name).filter(owned::contains).toList();
+  private static void refuseOwned(Claim other, View view) {
+    List<String> both =
+        view.features().stream().map(Feature::qualifier).filter(other::owns).toList();
     if (!both.isEmpty()) {
       throw new FootfallException(
           String.format(
@@ -74,13 +86,14 @@ record Claims(List<Claim> claims) {
     }
   }
 
-  private static void refuseOtherKey(Claim claim, ViewSchema view) {
-    if (!claim.view().keys().equals(view.keys())) {
+  private static void refuseOtherKey(Claim claim, View view) {
+    boolean onlyRenamed = claim.key().equals(Outline.ViewOutline.of(view).key());
+    if (!onlyRenamed && !claim.view().keys().equals(view.schema().keys())) {
       throw new FootfallException(
           String.format(
               "The pipeline '%s' stores %s under the key (%s), but this file groups it by (%s)."
                   + " Give the view another name, or set another footfall.namespace.",
-              claim.pipeline(), view.name(), key(claim.view()), key(view)));
+              claim.pipeline(), view.name(), key(claim.view()), key(view.schema())));
     }
   }
 

@@ -28,6 +28,10 @@ record EventKey(String user, long time, @Nullable String id) {
     return new EventKey(user, time, parser.int8() == BY_ID ? parser.text() : null);
   }
 
+  boolean sharesInstant(EventKey other) {
+    return time == other.time && user.equals(other.user);
+  }
+
   static KeyRange range(String user) {
     return KeyRange.startingWith(ofUser(user).build());
   }

@@ -1,6 +1,7 @@
 package dev.footfall.store;
 
 import java.time.LocalDate;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -34,6 +35,29 @@ public final class EventReader {
   /** The events in row-key order: each user's are together, newest first. */
   public Stream<StoredEvent> scan(KeyRange range) {
     return scan(range.scan().setCacheBlocks(false));
+  }
+
+  /**
+   * The events of the range's first rows. A user's events of one instant stay in one page if they
+   * fit.
+   */
+  public Page<StoredEvent> next(KeyRange range, int limit) {
+    try (Stream<Result> scanned = events.scan(range.scan().setCacheBlocks(false).setLimit(limit))) {
+      List<Result> rows = scanned.toList();
+      List<Result> kept = rows.size() < limit ? rows : withoutLastInstant(rows);
+      return Page.of(
+          kept.stream().map(this::decode).flatMap(Optional::stream).toList(),
+          kept,
+          range,
+          rows.size() < limit);
+    }
+  }
+
+  private static List<Result> withoutLastInstant(List<Result> rows) {
+    EventKey last = EventKey.parse(rows.get(rows.size() - 1).getRow());
+    List<Result> before =
+        rows.stream().takeWhile(row -> !EventKey.parse(row.getRow()).sharesInstant(last)).toList();
+    return before.isEmpty() ? rows : before;
   }
 
   private Stream<StoredEvent> scan(Scan scan) {

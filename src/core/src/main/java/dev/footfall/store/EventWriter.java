@@ -23,7 +23,7 @@ public final class EventWriter implements RowWriter {
 
   /** The job's cap on writes is divided among so many {@code writers}. */
   public EventWriter(Store store, EventTable table, int writers, WriteObserver observer) {
-    rows = new EventRows(EventSchema.of(table));
+    rows = new EventRows(EventSchema.of(table, store.settings()));
     packed = store.settings().get(StoreSettings.PACK_EVENTS);
     zone = table.zone();
     events =

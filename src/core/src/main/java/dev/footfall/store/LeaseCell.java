@@ -5,6 +5,7 @@ import dev.footfall.store.MetaTable.Stored;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.UnaryOperator;
@@ -19,6 +20,7 @@ import java.util.function.UnaryOperator;
  */
 final class LeaseCell {
   private static final int TERMS_TO_WAIT = 3;
+  private static final long SKEW_MILLIS = 60_000;
 
   /** When a lease was first seen to be as it now is. */
   private record Sighting(Lease lease, long nanos) {}
@@ -39,8 +41,37 @@ final class LeaseCell {
     this.view = view;
     this.share = share;
     this.term = term;
-    this.row = "leases:" + view + ":" + pipeline;
+    this.row = row(pipeline, view);
     this.cell = share.firstGroup() + "-" + share.lastGroup();
+  }
+
+  /**
+   * The highest stamp that the pipeline can have used in the view. Throws if it is still writing.
+   */
+  static long lastCeiling(MetaTable meta, String pipeline, String view) {
+    Map<String, Stored<Lease>> leases = meta.readRow(row(pipeline, view), Lease.class);
+    Optional<Lease> open =
+        leases.values().stream()
+            .map(Stored::value)
+            .filter(
+                lease ->
+                    !lease.ended() && lease.ceiling() > System.currentTimeMillis() - SKEW_MILLIS)
+            .findAny();
+    if (open.isPresent()) {
+      Pause.millis(LeasedStamps.TERM.toMillis() / 2);
+      Map<String, Stored<Lease>> later = meta.readRow(row(pipeline, view), Lease.class);
+      if (later.values().stream()
+          .anyMatch(lease -> !lease.value().ended() && !leases.containsValue(lease))) {
+        throw new FootfallException(
+            "Job %s is still writing %s for the pipeline '%s'. Stop it first, or use `footfall upgrade`."
+                .formatted(open.get().job(), view, pipeline));
+      }
+    }
+    return leases.values().stream().mapToLong(lease -> lease.value().ceiling()).max().orElse(0);
+  }
+
+  private static String row(String pipeline, String view) {
+    return "leases:" + view + ":" + pipeline;
   }
 
   Duration term() {

@@ -42,8 +42,8 @@ final class LeasedStamps implements Stamps, AutoCloseable {
   }
 
   /** Waits for earlier writers of the same rows to go, and fails if one stays. */
-  static LeasedStamps acquire(LeaseCell lease, Consumer<RuntimeException> onLoss) {
-    LeasedStamps stamps = new LeasedStamps(lease, lease.acquire(), onLoss);
+  static LeasedStamps acquire(LeaseCell lease, long above, Consumer<RuntimeException> onLoss) {
+    LeasedStamps stamps = new LeasedStamps(lease, Math.max(above, lease.acquire()), onLoss);
     stamps.keeper.setDaemon(true);
     stamps.keeper.start();
     return stamps;

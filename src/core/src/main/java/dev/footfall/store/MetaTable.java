@@ -12,6 +12,7 @@ import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
+import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
@@ -49,6 +50,12 @@ final class MetaTable {
 
   void write(String row, String qualifier, Object value) {
     replies.await(table.put(put(row, qualifier, value)), "write to " + table.getName());
+  }
+
+  void delete(String row, String qualifier) {
+    Delete delete =
+        new Delete(Bytes.toBytes(row)).addColumns(FAMILY_BYTES, Bytes.toBytes(qualifier));
+    replies.await(table.delete(delete), "write to " + table.getName());
   }
 
   /** Writes the value if the cell is still as it was read, or still absent. */

@@ -6,6 +6,7 @@ import dev.footfall.value.ValueText;
 import dev.footfall.value.ValueType;
 import dev.footfall.window.Profile;
 import java.time.Instant;
+import java.util.Map;
 
 /** A profile as one JSON object: keys by name, features by qualifier, then {@code meta:as_of}. */
 public final class ProfileJson {
@@ -15,6 +16,11 @@ public final class ProfileJson {
 
   /** The object on one line, with no line break at its end. */
   public static String line(ViewSchema view, Profile profile) {
+    return line(view, profile, Map.of());
+  }
+
+  /** The same, and {@code meta:complete_from} if any features are incomplete. */
+  public static String line(ViewSchema view, Profile profile, Map<String, Readiness> incomplete) {
     return ValueJson.line(
         json -> {
           json.writeStartObject();
@@ -29,6 +35,13 @@ public final class ProfileJson {
           }
           Instant asOf = Instant.ofEpochMilli(profile.asOf());
           ValueJson.writeField(json, AS_OF, ValueType.INSTANT, asOf);
+          if (!incomplete.isEmpty()) {
+            json.writeObjectFieldStart("meta:complete_from");
+            for (Map.Entry<String, Readiness> feature : incomplete.entrySet()) {
+              json.writeStringField(feature.getKey(), feature.getValue().code());
+            }
+            json.writeEndObject();
+          }
           json.writeEndObject();
         });
   }

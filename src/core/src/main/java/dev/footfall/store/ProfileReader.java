@@ -3,6 +3,7 @@ package dev.footfall.store;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.window.Profile;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.client.Get;
@@ -17,10 +18,10 @@ public final class ProfileReader {
   private final ViewSchema view;
   private final ProfileRows rows;
 
-  ProfileReader(TableReader table, ViewSchema view) {
+  ProfileReader(TableReader table, ViewSchema view, Map<String, Long> floors) {
     this.table = table;
     this.view = view;
-    this.rows = new ProfileRows(view);
+    this.rows = new ProfileRows(view, floors);
   }
 
   /** One answer for each whole key, in the keys' order. */

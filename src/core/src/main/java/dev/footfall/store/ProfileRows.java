@@ -7,6 +7,7 @@ import dev.footfall.window.Profile;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -18,10 +19,16 @@ final class ProfileRows {
 
   private final ViewSchema view;
   private final List<CellName> names = new ArrayList<>();
+  private final long[] floors;
   private final int asOf;
 
-  ProfileRows(ViewSchema view) {
+  /** Takes, by qualifier, the stamp up to which cells have an earlier meaning and read as NULL. */
+  ProfileRows(ViewSchema view, Map<String, Long> floors) {
     this.view = view;
+    this.floors =
+        view.features().stream()
+            .mapToLong(feature -> floors.getOrDefault(feature.name(), 0L))
+            .toArray();
     view.features().forEach(feature -> names.add(new CellName(FAMILY, feature.name())));
     asOf = names.size();
     names.add(new CellName(FAMILY, ProfileJson.AS_OF));
@@ -35,7 +42,7 @@ final class ProfileRows {
         write.set(i, CellCodec.encode(view.features().get(i).type(), profile.values()[i]));
       }
     }
-    return write.set(asOf, Bytes.toBytes(profile.asOf()));
+    return write.after(profile.eventAt()).set(asOf, Bytes.toBytes(profile.asOf()));
   }
 
   /** Empty for a row that holds only other writers' cells. A missing cell reads as NULL. */
@@ -45,7 +52,10 @@ final class ProfileRows {
     }
     @Nullable Object[] values = new Object[asOf];
     for (int i = 0; i < asOf; i++) {
-      values[i] = read(row, i, view.features().get(i).type());
+      values[i] =
+          names.get(i).stampIn(row) > floors[i]
+              ? read(row, i, view.features().get(i).type())
+              : null;
     }
     List<String> key = ProfileKeys.parse(row.getRow(), view.keys().size());
     return Optional.of(new Profile(key, instant, values, null));

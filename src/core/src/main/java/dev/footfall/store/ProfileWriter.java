@@ -2,6 +2,7 @@ package dev.footfall.store;
 
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.window.Profile;
+import java.util.Map;
 
 /** Writes one share of a pipeline's view, under a lease on its cell timestamps. */
 public final class ProfileWriter implements RowWriter {
@@ -13,8 +14,10 @@ public final class ProfileWriter implements RowWriter {
   public ProfileWriter(
       Store store, String pipeline, ViewSchema view, Share share, WriteObserver observer) {
     LeaseCell lease = new LeaseCell(store.meta(), pipeline, view.name(), share, LeasedStamps.TERM);
-    rows = new ProfileRows(view);
-    stamps = LeasedStamps.acquire(lease, observer::failed);
+    rows = new ProfileRows(view, Map.of());
+    long above =
+        store.catalog().claims().floors(view.name()).values().stream().reduce(0L, Math::max);
+    stamps = LeasedStamps.acquire(lease, above, observer::failed);
     try {
       writer =
           store.writer(

@@ -1,5 +1,6 @@
 package dev.footfall.store;
 
+import dev.footfall.window.Profile;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.hbase.KeyValue;
@@ -15,6 +16,7 @@ final class RowWrite {
   private final List<CellName> names;
   private final byte[] @Nullable [] values;
   private long bytes;
+  private long eventAt = Profile.NO_EVENT;
 
   /** All writes to a table share one list of names, so that their cells line up. */
   RowWrite(byte[] row, List<CellName> names) {
@@ -33,6 +35,17 @@ final class RowWrite {
     return bytes;
   }
 
+  /** Notes that the write carries an event that arrived at this wall time. */
+  RowWrite after(long arrival) {
+    eventAt = Math.min(eventAt, arrival);
+    return this;
+  }
+
+  /** When the oldest event that the write carries arrived, or {@link Profile#NO_EVENT}. */
+  long eventAt() {
+    return eventAt;
+  }
+
   RowWrite set(int cell, byte[] value) {
     byte[] old = values[cell];
     bytes += value.length + (old == null ? OVERHEAD + row.length : -old.length);
@@ -42,6 +55,7 @@ final class RowWrite {
 
   /** Takes over the cells of a later write to the same row. */
   void absorb(RowWrite later) {
+    after(later.eventAt);
     for (int cell = 0; cell < values.length; cell++) {
       byte[] value = later.values[cell];
       if (value != null) {

@@ -8,4 +8,7 @@ package dev.footfall.store;
  * @param lastGroup the last of them, inclusive
  * @param writers how many writers divide the job's cap on writes
  */
-public record Share(String job, int firstGroup, int lastGroup, int writers) {}
+public record Share(String job, int firstGroup, int lastGroup, int writers) {
+  /** The job's maximum parallelism. Stored leases name ranges of these groups. */
+  public static final int KEY_GROUPS = 720;
+}

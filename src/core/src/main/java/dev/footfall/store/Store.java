@@ -4,13 +4,17 @@ import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.feature.ViewSchema;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.AsyncConnection;
+import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
+import org.apache.hadoop.hbase.client.TableDescriptor;
 
 /** The tables of one namespace. It is safe for use by many threads. */
 public final class Store implements AutoCloseable {
@@ -46,6 +50,21 @@ public final class Store implements AutoCloseable {
    * claims the pipeline's qualifiers and records what readers need.
    */
   public void install(Definitions definitions) {
+    install(definitions, List.of());
+  }
+
+  /** As {@link #install(Definitions)}, and gives up the pipeline's cells in the dropped views. */
+  public void install(Definitions definitions, List<String> droppedViews) {
+    catalog()
+        .record(
+            definitions,
+            droppedViews,
+            EventSchema.of(definitions.events(), settings),
+            createTables(definitions));
+  }
+
+  /** The part of installing that a running job does not notice. Returns the new tables' names. */
+  public Set<String> createTables(Definitions definitions) {
     List<TableLayout> tables = layouts(definitions);
     TableCreator creator = new TableCreator(connection.getAdmin(), replies);
     List<TableLayout> missing = creator.missing(tables);
@@ -59,7 +78,7 @@ public final class Store implements AutoCloseable {
     }
     creator.create(names.namespace(), missing);
     missing.forEach(creator::check);
-    catalog().record(definitions, withoutTable);
+    return withoutTable;
   }
 
   public StoredCatalog catalog() {
@@ -67,7 +86,34 @@ public final class Store implements AutoCloseable {
   }
 
   public ProfileReader profiles(ViewSchema view) {
-    return new ProfileReader(reader(names.view(view.name())), view);
+    return new ProfileReader(
+        reader(names.view(view.name())), view, catalog().claims().floors(view.name()));
+  }
+
+  public Revisions revisions(String pipeline, String view) {
+    return new Revisions(meta(), pipeline, view);
+  }
+
+  /** For a view that the pipeline has, or had. */
+  public RowTidier tidier(String pipeline, String view) {
+    Claims claims = catalog().claims();
+    return new RowTidier(
+        connection.getTable(names.view(view)),
+        replies,
+        claims.of(pipeline, view).orElseThrow(),
+        claims.on(view));
+  }
+
+  /** How long the event table really keeps its rows, whatever the settings say. */
+  public Duration eventLifetime() {
+    TableDescriptor table =
+        replies.await(
+            connection.getAdmin().getDescriptor(names.events()), "check table " + names.events());
+    return Duration.ofSeconds(
+        Stream.of(table.getColumnFamilies())
+            .mapToInt(ColumnFamilyDescriptor::getTimeToLive)
+            .min()
+            .orElse(0));
   }
 
   public EventReader events() {

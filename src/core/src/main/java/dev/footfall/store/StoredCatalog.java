@@ -2,12 +2,17 @@ package dev.footfall.store;
 
 import dev.footfall.FootfallException;
 import dev.footfall.feature.Definitions;
+import dev.footfall.feature.Outline;
 import dev.footfall.feature.View;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.store.MetaTable.Stored;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.apache.hadoop.hbase.TableNotFoundException;
 
 /** What the meta table says of the stored data, so that readers need no definitions file. */
@@ -17,6 +22,7 @@ public final class StoredCatalog {
   private static final String VERSION = "layout";
   private static final String CLAIMS = "claims";
   private static final String PIPELINES = "pipelines";
+  private static final String JOBS = "jobs";
   private static final String EVENT_SCHEMAS = "event-schemas";
 
   private final MetaTable meta;
@@ -40,6 +46,50 @@ public final class StoredCatalog {
     return meta.readRow(PIPELINES, StoredPipeline.class).values().stream()
         .map(Stored::value)
         .toList();
+  }
+
+  public Optional<StoredPipeline> pipeline(String name) {
+    return pipelines().stream().filter(pipeline -> pipeline.name().equals(name)).findFirst();
+  }
+
+  /** By view, the revision that the pipeline's cells should have. */
+  public Map<String, Long> revisions(String pipeline) {
+    return claims().claims().stream()
+        .filter(claim -> claim.pipeline().equals(pipeline))
+        .collect(Collectors.toMap(claim -> claim.view().name(), Claim::revision));
+  }
+
+  /** By qualifier, for the view's features that an upgrade has added or changed. */
+  public Map<String, Readiness> readiness(String view) {
+    Map<String, Readiness> readiness = new TreeMap<>();
+    claims()
+        .on(view)
+        .forEach(
+            claim ->
+                readiness.putAll(new Revisions(meta, claim.pipeline(), view).readiness(claim)));
+    return readiness;
+  }
+
+  /** As {@link #readiness(String)}, for one pipeline's features. */
+  public Map<String, Readiness> readiness(String pipeline, String view) {
+    return claims()
+        .of(pipeline, view)
+        .map(new Revisions(meta, pipeline, view)::readiness)
+        .orElse(Map.of());
+  }
+
+  public void forgetJob(String pipeline) {
+    meta.delete(JOBS, pipeline);
+  }
+
+  public Optional<StoredJob> job(String pipeline) {
+    return installed()
+        ? meta.read(JOBS, pipeline, StoredJob.class).map(Stored::value)
+        : Optional.empty();
+  }
+
+  public void recordJob(String pipeline, StoredJob job) {
+    meta.write(JOBS, pipeline, job);
   }
 
   EventSchema eventSchema(long id) {
@@ -87,34 +137,66 @@ public final class StoredCatalog {
   /** Refuses what {@link #record} would refuse, and changes nothing. */
   void check(Definitions definitions, Set<String> withoutTable) {
     if (installed()) {
-      claims().with(definitions.pipeline(), schemas(definitions), withoutTable);
+      check(claims(), definitions, withoutTable);
     }
   }
 
-  void record(Definitions definitions, Set<String> withoutTable) {
+  void record(
+      Definitions definitions,
+      List<String> droppedViews,
+      EventSchema events,
+      Set<String> withoutTable) {
     meta.replace(CATALOG, VERSION, null, LAYOUT);
     requireInstalled();
+    Optional<StoredPipeline> past = pipeline(definitions.pipeline());
     Stored<Claims> before;
-    Claims after;
+    Claims claims;
     do {
       before = meta.read(CATALOG, CLAIMS, Claims.class).orElse(null);
-      Claims claims = before == null ? Claims.NONE : before.value();
-      after = claims.with(definitions.pipeline(), schemas(definitions), withoutTable);
-    } while (!meta.replace(CATALOG, CLAIMS, before, after));
-
-    EventSchema events = EventSchema.of(definitions.events());
+      claims = before == null ? Claims.NONE : before.value();
+      check(claims, definitions, withoutTable);
+    } while (!meta.replace(
+        CATALOG, CLAIMS, before, revise(claims, definitions, droppedViews, past.isPresent())));
     meta.write(EVENT_SCHEMAS, HexFormat.of().toHexDigits(events.id()), events);
-    String name = definitions.pipeline();
-    String zone = definitions.events().zone().getId();
+    long since = past.map(StoredPipeline::since).orElseGet(System::currentTimeMillis);
     meta.write(
-        PIPELINES, name, new StoredPipeline(name, events.topic(), zone, definitions.source()));
+        PIPELINES, definitions.pipeline(), new StoredPipeline(Outline.of(definitions), since));
   }
 
-  private Claims claims() {
+  Claims claims() {
     return meta.read(CATALOG, CLAIMS, Claims.class).map(Stored::value).orElse(Claims.NONE);
   }
 
-  private static List<ViewSchema> schemas(Definitions definitions) {
-    return definitions.views().stream().map(View::schema).toList();
+  private static void check(Claims claims, Definitions definitions, Set<String> withoutTable) {
+    definitions
+        .views()
+        .forEach(
+            view ->
+                claims.check(definitions.pipeline(), view, !withoutTable.contains(view.name())));
+  }
+
+  private Claims revise(
+      Claims before, Definitions definitions, List<String> droppedViews, boolean hasPast) {
+    String pipeline = definitions.pipeline();
+    Claims after = before;
+    for (View view : definitions.views()) {
+      Claim claim = before.of(pipeline, view.name()).orElse(Claim.blank(pipeline, view.schema()));
+      after =
+          after.with(
+              claim.revised(
+                  view.schema(),
+                  Outline.ViewOutline.of(view),
+                  () -> LeaseCell.lastCeiling(meta, pipeline, view.name()),
+                  hasPast));
+    }
+    for (String view : droppedViews) {
+      after =
+          before
+              .of(pipeline, view)
+              .map(claim -> claim.emptied(() -> LeaseCell.lastCeiling(meta, pipeline, view)))
+              .map(after::with)
+              .orElse(after);
+    }
+    return after;
   }
 }

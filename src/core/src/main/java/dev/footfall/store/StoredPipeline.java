@@ -1,9 +1,19 @@
 package dev.footfall.store;
 
+import dev.footfall.feature.Outline;
+
 /**
  * A pipeline as it was last installed.
  *
- * @param zone the id of the zone in which its dates are local
- * @param definitions the text of its definitions file
+ * @param since the wall time at which it was first installed
  */
-public record StoredPipeline(String name, String topic, String zone, String definitions) {}
+public record StoredPipeline(Outline outline, long since) {
+  public String name() {
+    return outline.pipeline();
+  }
+
+  /** The text of its definitions file. */
+  public String definitions() {
+    return outline.definitions();
+  }
+}

@@ -5,6 +5,9 @@ public interface WriteObserver {
   /** HBase has acknowledged a batch, this long after it was first sent. */
   void written(int rows, long millis);
 
+  /** HBase has acknowledged a profile, this long after the event that changed it arrived. */
+  void fresh(long millis);
+
   void retried(int rows);
 
   /** A cell was stored empty, or a row left out, because HBase cannot hold it. */

@@ -17,6 +17,7 @@ final class Derivation {
   private final List<MeasureState> measures;
   private final @Nullable Object[] row;
   private final BitSet failedMeasures = new BitSet();
+  private final BitSet withheld = new BitSet();
   private int failures;
 
   Derivation(View view, List<MeasureState> measures, ClassLoader userCode) {
@@ -24,6 +25,12 @@ final class Derivation {
     this.measures = measures;
     features = view.features().stream().map(feature -> feature.value().open(userCode)).toList();
     row = new Object[view.keys().size() + measures.size()];
+  }
+
+  void withhold(BitSet someMeasures) {
+    for (int i = 0; i < features.size(); i++) {
+      withheld.set(i, view.features().get(i).measures().stream().anyMatch(someMeasures::get));
+    }
   }
 
   /** The features of a settled key. */
@@ -42,7 +49,7 @@ final class Derivation {
     failures = 0;
     @Nullable Object[] values = new Object[features.size()];
     for (int i = 0; i < values.length; i++) {
-      values[i] = value(i);
+      values[i] = withheld.get(i) ? null : value(i);
     }
     return values;
   }

@@ -37,6 +37,9 @@ final class KeyState extends Book {
   /** The wall time at which it became pending or, if it is not, at which it was last written. */
   long since;
 
+  /** As {@link Profile#eventAt}, for the next write. */
+  long eventAt = Profile.NO_EVENT;
+
   boolean stored;
   boolean dirty;
   long dirtySince;
@@ -53,5 +56,9 @@ final class KeyState extends Book {
     if (settledAt == Long.MIN_VALUE) {
       settledAt = asOf;
     }
+  }
+
+  boolean isNew() {
+    return asOf == Long.MIN_VALUE;
   }
 }

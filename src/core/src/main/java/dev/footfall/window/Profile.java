@@ -11,7 +11,18 @@ import org.jspecify.annotations.Nullable;
  * @param values one for each of the view's features
  * @param changed the features that differ from this key's previous profile; null when the row must
  *     be written whole
+ * @param eventAt the wall time at which the oldest event since the previous profile arrived
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Profile(
-    List<String> key, long asOf, @Nullable Object[] values, @Nullable BitSet changed) {}
+    List<String> key,
+    long asOf,
+    @Nullable Object[] values,
+    @Nullable BitSet changed,
+    long eventAt) {
+  public static final long NO_EVENT = Long.MAX_VALUE;
+
+  public Profile(List<String> key, long asOf, @Nullable Object[] values, @Nullable BitSet changed) {
+    this(key, asOf, values, changed, NO_EVENT);
+  }
+}

@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
 final class RowWriter {
   private static final int VALUE_WEIGHT = 24;
 
-  private final long attempt = ThreadLocalRandom.current().nextLong() | 1;
   private final int keyColumns;
   private final Derivation derivation;
   private final long refreshMillis;
   private final ViewWindows.Output output;
+  private long attempt = ThreadLocalRandom.current().nextLong() | 1;
 
   RowWriter(View view, Derivation derivation, long refreshMillis, ViewWindows.Output output) {
     this.keyColumns = view.keys().size();
@@ -36,6 +36,14 @@ final class RowWriter {
     if (wroteWhole(state)) {
       remember(state, whole(state).values());
     }
+  }
+
+  /**
+   * From now on, the features over these measures are NULL, and each key is written whole again.
+   */
+  void withhold(BitSet measures) {
+    derivation.withhold(measures);
+    attempt += 2;
   }
 
   boolean wroteWhole(KeyState state) {
@@ -55,7 +63,12 @@ final class RowWriter {
     List<String> key = ViewKey.split(state.key(), keyColumns);
     @Nullable Object[] values = derivation.values(state, key);
     @Nullable Object[] before = state.written;
-    BitSet changed = before == null || isAging(state, wall) ? null : changes(before, values);
+    BitSet changed =
+        before == null || !wroteWhole(state) || isAging(state, wall)
+            ? null
+            : changes(before, values);
+    long eventAt = state.eventAt;
+    state.eventAt = Profile.NO_EVENT;
     if (changed == null) {
       state.wholeBy = attempt;
       state.wholeAt = wall;
@@ -63,7 +76,7 @@ final class RowWriter {
       return;
     }
     remember(state, values);
-    output.write(new Profile(key, state.asOf, values, changed), derivation.failures());
+    output.write(new Profile(key, state.asOf, values, changed, eventAt), derivation.failures());
   }
 
   private static BitSet changes(@Nullable Object[] before, @Nullable Object[] after) {

@@ -8,6 +8,7 @@ import dev.footfall.value.ByteWriter;
 import dev.footfall.window.page.PageCache;
 import dev.footfall.window.page.TreeWriter;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 
 /** All the measures of a view, each with its place in a key's root. */
@@ -54,6 +55,12 @@ final class ViewMeasures {
     if (state.waiting.size() >= MOST_WAITING_BYTES) {
       addWaiting(state);
     }
+  }
+
+  /** Takes an event into the measures at these places alone. */
+  void add(KeyState state, Contribution event, BitSet places) {
+    List<Contribution> one = List.of(event);
+    places.stream().forEach(i -> measures.get(i).add(state, one, inputs[i]));
   }
 
   /** Settles the key at its T, and returns when one of its values can next change. */

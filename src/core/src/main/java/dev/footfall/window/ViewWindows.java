@@ -5,6 +5,7 @@ import dev.footfall.time.TimeWindow;
 import dev.footfall.window.page.PageCache;
 import dev.footfall.window.page.PageStore;
 import java.util.ArrayDeque;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.LongSupplier;
 
@@ -36,6 +37,7 @@ public final class ViewWindows {
   private final RowWriter rows;
   private final ArrayDeque<KeyState> pending = new ArrayDeque<>();
   private long clock = Long.MIN_VALUE;
+  private boolean withholding;
 
   public ViewWindows(View view, Slots slots, WindowOptions options, Host host) {
     this.options = options;
@@ -69,13 +71,19 @@ public final class ViewWindows {
     clock = Math.max(clock, instant);
   }
 
+  /** Counts an event whose arrival does not matter. */
+  public void add(Contribution event, long pauseMillis) {
+    add(event, pauseMillis, Profile.NO_EVENT);
+  }
+
   /**
-   * Counts an event.
+   * Counts an event that arrived at a wall time.
    *
    * @param pauseMillis if the key has not been written for this long, it is written at once
    */
-  public void add(Contribution event, long pauseMillis) {
+  public void add(Contribution event, long pauseMillis, long arrival) {
     KeyState state = open(event.key());
+    state.eventAt = Math.min(state.eventAt, arrival);
     state.moveTo(Math.max(clock, event.time() + 1));
     measures.add(state, event);
     keys.weigh(state);
@@ -90,6 +98,38 @@ public final class ViewWindows {
       }
     }
     trim();
+  }
+
+  /**
+   * Writes the features over the measures at these places as NULL from now on, and all others as
+   * they are. While any are withheld no key is dropped, so that a later {@link #sweep} meets them
+   * all.
+   */
+  public void withhold(BitSet places) {
+    withholding = !places.isEmpty();
+    rows.withhold(places);
+  }
+
+  /** Counts a stored event in some withheld measures. The key's row does not change. */
+  public void addPast(Contribution event, BitSet places) {
+    KeyState state = open(event.key());
+    state.moveTo(Math.max(state.isNew() ? clock : Long.MIN_VALUE, event.time() + 1));
+    measures.add(state, event, places);
+    keep(state);
+  }
+
+  /** Makes sure that the next {@link #sweep} meets the key, even if it has no state. */
+  public void include(String key) {
+    if (clock == Long.MIN_VALUE) {
+      return;
+    }
+    KeyState state = open(key);
+    if (state.isNew()) {
+      state.moveTo(clock);
+      keep(state);
+    } else {
+      trim();
+    }
   }
 
   /** Writes some keys that have been pending since the wall time. Returns whether more are. */
@@ -208,14 +248,24 @@ public final class ViewWindows {
     }
     state.since = wall.getAsLong();
     rows.write(state, state.since);
-    if (state.root().isEmpty() && state.asOf <= clock) {
+    if (state.root().isEmpty() && state.asOf <= clock && !withholding) {
       timers.cancel(state);
       keys.delete(state);
     } else {
       // An empty key stays until the clock reaches its T, so that its next T cannot be earlier.
-      timers.set(state, state.root().isEmpty() ? state.asOf : next);
+      timers.set(state, state.root().isEmpty() && !withholding ? state.asOf : next);
       keys.weigh(state);
     }
+  }
+
+  /** Settles a key at the T that it has, where nothing that is written of it can have changed. */
+  private void keep(KeyState state) {
+    if (!state.pending) {
+      timers.set(state, measures.settle(state));
+      keys.changed(state, wall.getAsLong());
+    }
+    keys.weigh(state);
+    trim();
   }
 
   /** Keys and pages may each take what the other leaves, and at least half. */

@@ -2,6 +2,7 @@ package dev.footfall.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.footfall.job.KnownSettings;
 import dev.footfall.local.Installation;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,7 +1,10 @@
 package dev.footfall.local;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.footfall.config.Settings;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -78,5 +81,12 @@ public final class LocalCluster {
       ProcessHandle.of(server.pid()).ifPresent(ProcessHandle::destroyForcibly);
     }
     stack.stop();
+  }
+
+  /** The jars of the local Flink, which are those of a stock one. */
+  public static String flinkClassPath() throws IOException {
+    return Installation.find().classPath("flink").stream()
+        .map(Path::toString)
+        .collect(joining(File.pathSeparator));
   }
 }

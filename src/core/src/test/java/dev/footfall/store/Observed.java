@@ -28,4 +28,7 @@ final class Observed implements WriteObserver {
   public void failed(RuntimeException cause) {
     failed.incrementAndGet();
   }
+
+  @Override
+  public void fresh(long millis) {}
 }

@@ -3,6 +3,7 @@ package dev.footfall.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.footfall.config.Settings;
 import dev.footfall.event.Event;
 import dev.footfall.event.Position;
 import dev.footfall.value.ValueType;
@@ -34,7 +35,8 @@ class StoredFormsTest {
 
   @Example
   void aPackedEventIsOneCell() {
-    EventRows rows = new EventRows(EventSchema.of(Samples.events(ValueType.INT)));
+    EventRows rows =
+        new EventRows(EventSchema.of(Samples.events(ValueType.INT), Settings.DEFAULTS));
     Event event = Samples.buy("1", "2017-12-01T00:00:00Z", 42, 7);
 
     Put packed = rows.encode(event, true).toPut(0);

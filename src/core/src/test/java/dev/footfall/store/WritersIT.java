@@ -92,7 +92,7 @@ class WritersIT {
 
   @Test
   void aLiveLeaseIsNotTaken() {
-    try (LeasedStamps first = LeasedStamps.acquire(lease("live", ALL), observed::failed)) {
+    try (LeasedStamps first = LeasedStamps.acquire(lease("live", ALL), 0, observed::failed)) {
       assertThatThrownBy(lease("live", HALF)::acquire).hasMessageContaining("Job first is already");
       await().until(first::next, OptionalLong::isPresent);
     }
@@ -104,7 +104,7 @@ class WritersIT {
     LeaseCell frozen = lease("frozen", ALL);
     frozen.acquire();
     frozen.update(lease -> lease.renewedTo(ceiling));
-    try (LeasedStamps next = LeasedStamps.acquire(lease("frozen", HALF), observed::failed)) {
+    try (LeasedStamps next = LeasedStamps.acquire(lease("frozen", HALF), 0, observed::failed)) {
       assertThat(await().until(next::next, OptionalLong::isPresent).getAsLong())
           .isGreaterThan(ceiling);
       assertThat(frozen.update(lease -> lease.renewedTo(ceiling + 1))).isFalse();

@@ -2,6 +2,7 @@ package dev.footfall.window;
 
 import dev.footfall.feature.View;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +32,13 @@ final class WindowRig {
     Contribution contribution = projection.project(row, time);
     if (contribution != null) {
       windows.add(contribution, pause);
+    }
+  }
+
+  void addPast(Object[] row, long time, BitSet measures) {
+    Contribution contribution = projection.project(row, time);
+    if (contribution != null) {
+      windows.addPast(contribution, measures);
     }
   }
 

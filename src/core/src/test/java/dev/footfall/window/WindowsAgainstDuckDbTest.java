@@ -4,6 +4,7 @@ import static dev.footfall.window.RandomDefinitions.pick;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.footfall.aggregate.AggregateFunction;
+import dev.footfall.feature.Feature;
 import dev.footfall.feature.View;
 import dev.footfall.sql.DefinitionCompiler;
 import java.math.BigDecimal;
@@ -12,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -68,6 +70,55 @@ class WindowsAgainstDuckDbTest {
     }
   }
 
+  @Property(tries = 6, seed = "5", shrinking = ShrinkingMode.OFF)
+  void measuresFilledBesideLiveEventsAreAsIfTheyHadAlwaysBeenThere(@ForAll long seed)
+      throws SQLException {
+    Random random = new Random(seed);
+    RandomDefinitions definitions = RandomDefinitions.of(random);
+    View view = compile(definitions);
+    int kept = random.nextInt(view.measures().size());
+    long start = pick(STARTS, random).toEpochMilli();
+    List<Object[]> events = events(start, random);
+    List<Object[]> history = new ArrayList<>(events.subList(0, events.size() / 2));
+    WindowRig rig =
+        new WindowRig(
+            firstMeasures(view, kept), new WindowOptions(20_000, 100, Long.MAX_VALUE, true));
+    playWithCrashes(rig, history, start + SPAN / 2, random);
+    rig.checkpoint();
+
+    rig.restore(view);
+    BitSet added = new BitSet();
+    added.set(kept, view.measures().size());
+    rig.windows.withhold(added);
+    Collections.shuffle(history, random);
+    for (int i = 0; i < history.size(); i++) {
+      rig.addPast(history.get(i), time(history.get(i)), added);
+      Object[] live = events.get(history.size() + i);
+      rig.add(live, time(live), pick(List.of(0L, Long.MAX_VALUE), random));
+      if (random.nextInt(60) == 0) {
+        rig.settleAt(start + SPAN / 2 + SPAN / 2 * i / history.size());
+        rig.checkpoint();
+        rig.restore();
+        rig.windows.withhold(added);
+      }
+    }
+    int last =
+        IntStream.range(0, view.features().size())
+            .filter(i -> view.features().get(i).measures().contains(view.measures().size() - 1))
+            .findFirst()
+            .orElseThrow();
+    rig.windows.sweep(true).finish();
+    assertThat(rig.table.values()).allMatch(row -> row[last] == null);
+    rig.windows.withhold(new BitSet());
+    rig.windows.sweep(true).finish();
+    rig.settleAt(start + SPAN);
+
+    try (DuckAnswer duck = new DuckAnswer(definitions)) {
+      duck.add(events);
+      compare(definitions, rig.table, duck.at(start + SPAN));
+    }
+  }
+
   @Property(tries = 5, seed = "7", shrinking = ShrinkingMode.OFF)
   void arrivalOrderChangesNotEvenALastBit(@ForAll long seed) {
     Random random = new Random(seed);
@@ -103,6 +154,15 @@ class WindowsAgainstDuckDbTest {
   private static View compile(RandomDefinitions definitions) {
     ClassLoader loader = WindowsAgainstDuckDbTest.class.getClassLoader();
     return DefinitionCompiler.compile(definitions.file(), "random.sql", loader).views().get(0);
+  }
+
+  private static View firstMeasures(View view, int count) {
+    List<Feature> features =
+        view.features().stream()
+            .filter(feature -> feature.measures().stream().allMatch(place -> place < count))
+            .toList();
+    return new View(
+        view.name(), view.keys(), view.where(), view.measures().subList(0, count), features);
   }
 
   private static void playWithCrashes(WindowRig rig, List<Object[]> batch, long to, Random random) {

@@ -17,4 +17,5 @@ public record Admitted(
     @Nullable String id,
     long waitingSince,
     @Nullable Event event,
-    @Nullable Contribution[] contributions) {}
+    @Nullable Contribution[] contributions)
+    implements UserInput {}

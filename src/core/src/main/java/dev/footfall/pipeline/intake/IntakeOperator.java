@@ -12,6 +12,10 @@ import dev.footfall.pipeline.view.ViewClock;
 import dev.footfall.pipeline.wire.WireType;
 import dev.footfall.window.Contribution;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
@@ -30,13 +34,14 @@ import org.jspecify.annotations.Nullable;
  * idle only while the brokers confirm that its partitions are read to their end.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls initializeState and open first.
-public final class IntakeOperator extends AbstractStreamOperator<Admitted>
-    implements OneInputStreamOperator<Delivery, Admitted>, BoundedOneInput {
+public final class IntakeOperator extends AbstractStreamOperator<UserInput>
+    implements OneInputStreamOperator<Delivery, UserInput>, BoundedOneInput {
   public static final OutputTag<DeadLetter> DEAD_LETTERS =
       new OutputTag<>("dead-letters", WireType.chained(DeadLetter.class));
 
   private static final long serialVersionUID = 1L;
   private static final long TICK_MILLIS = 100;
+  private static final long FILL_TICK_MILLIS = 2;
 
   private final Definitions definitions;
   private final Settings settings;
@@ -46,6 +51,9 @@ public final class IntakeOperator extends AbstractStreamOperator<Admitted>
   private transient Admission admission;
   private transient Outcomes outcomes;
   private transient TaskProgress progress;
+  private transient Fill fill;
+  private transient Consumer<UserInput> downstream;
+  private transient ViewClock.Anchor clock;
   private transient @Nullable TopicProbe probe;
   private transient long watermark;
   private transient long newest;
@@ -64,6 +72,13 @@ public final class IntakeOperator extends AbstractStreamOperator<Admitted>
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
     outcomes = new Outcomes(context.getOperatorStateStore(), getRuntimeContext());
+    fill =
+        new Fill(
+            definitions,
+            settings,
+            storesEvents,
+            context.getOperatorStateStore(),
+            getRuntimeContext());
   }
 
   @Override
@@ -71,6 +86,8 @@ public final class IntakeOperator extends AbstractStreamOperator<Admitted>
     admission = new Admission(definitions, settings, getUserCodeClassloader());
     progress = new TaskProgress(System.currentTimeMillis());
     watermark = Long.MIN_VALUE;
+    clock = ViewClock.Anchor.NONE;
+    downstream = input -> output.collect(new StreamRecord<>(input));
     newest = outcomes.newest();
     if (!mode.bounded()) {
       probe = new TopicProbe(settings, definitions.events().topic());
@@ -78,10 +95,12 @@ public final class IntakeOperator extends AbstractStreamOperator<Admitted>
       getMetricGroup().addGroup("footfall").gauge("lag_records", (Gauge<Long>) () -> lag);
     }
     scheduleTick();
+    scheduleFill(0);
   }
 
   @Override
   public void processElement(StreamRecord<Delivery> element) {
+    fill.begin(downstream);
     if (element.getValue() instanceof Delivery.Received received) {
       receive(received);
     } else if (element.getValue() instanceof Delivery.Assigned assigned) {
@@ -123,6 +142,21 @@ public final class IntakeOperator extends AbstractStreamOperator<Admitted>
     return new Admitted(row.user(), row.id(), since, event, contributions);
   }
 
+  private void scheduleFill(long pause) {
+    long next = getProcessingTimeService().getCurrentProcessingTime() + pause + FILL_TICK_MILLIS;
+    var unused = getProcessingTimeService().registerTimer(next, time -> fillTurn());
+  }
+
+  /**
+   * Timers run even under back-pressure, so the fill must itself leave live records their share.
+   */
+  private void fillTurn() {
+    long began = System.nanoTime();
+    if (fill.turn(downstream)) {
+      scheduleFill(3 * TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
+    }
+  }
+
   private void scheduleTick() {
     long next = getProcessingTimeService().getCurrentProcessingTime() + TICK_MILLIS;
     var unused = getProcessingTimeService().registerTimer(next, time -> tick());
@@ -140,6 +174,7 @@ public final class IntakeOperator extends AbstractStreamOperator<Admitted>
       setQuiet(false);
     }
     emit(Math.min(reading.watermark(), mode.limit()));
+    clock = clock.later(new ViewClock.Anchor(reading.watermark(), System.currentTimeMillis()));
     setQuiet(reading.quiet() && !mode.bounded());
     scheduleTick();
   }
@@ -178,12 +213,18 @@ public final class IntakeOperator extends AbstractStreamOperator<Admitted>
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     outcomes.snapshot(newest);
+    Map<Integer, Long> offsets = new HashMap<>();
+    progress.partitions().forEach((number, at) -> offsets.put(number, at.nextOffset));
+    fill.snapshot(offsets, clock);
   }
 
   @Override
   public void close() throws Exception {
     if (probe != null) {
       probe.close();
+    }
+    if (fill != null) {
+      fill.close();
     }
     super.close();
   }

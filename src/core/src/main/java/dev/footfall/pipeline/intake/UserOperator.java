@@ -5,6 +5,8 @@ import dev.footfall.event.Event;
 import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.PipelineSettings;
 import dev.footfall.pipeline.sink.EventWrite;
+import dev.footfall.pipeline.view.KeyGroups;
+import dev.footfall.pipeline.view.Signals;
 import dev.footfall.pipeline.view.WindowInput;
 import dev.footfall.time.Durations;
 import dev.footfall.time.Step;
@@ -12,6 +14,7 @@ import dev.footfall.window.Contribution;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -26,7 +29,7 @@ import org.apache.flink.util.OutputTag;
  */
 @SuppressWarnings("NullAway.Init") // Flink calls initializeState first.
 public final class UserOperator extends AbstractStreamOperator<EventWrite>
-    implements OneInputStreamOperator<Admitted, EventWrite> {
+    implements OneInputStreamOperator<UserInput, EventWrite> {
   private static final long serialVersionUID = 1L;
 
   /** An event that is later than this only has its index row written again. */
@@ -37,9 +40,11 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   private record IndexRow(String user, String type, long day) {}
 
   private final List<OutputTag<WindowInput>> views;
+  private final List<Boolean> keyedByUser;
   private final Step days;
   private final Duration duplicateMemory;
 
+  private transient List<Signals> signals;
   private transient SeenTexts ids;
   private transient SeenTexts indexed;
 
@@ -52,6 +57,8 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
 
   public UserOperator(Definitions definitions, Settings settings) {
     views = IntStream.range(0, definitions.views().size()).mapToObj(UserOperator::view).toList();
+    keyedByUser =
+        definitions.views().stream().map(view -> view.isKeyedByUser(definitions.events())).toList();
     days = Step.of(Durations.DAY, definitions.events().zone());
     duplicateMemory = settings.get(PipelineSettings.DUPLICATE_MEMORY);
     setChainingStrategy(ChainingStrategy.ALWAYS);
@@ -66,6 +73,10 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   public void initializeState(StateInitializationContext context) throws Exception {
     ids = new SeenTexts(context.getKeyedStateStore(), "event-ids", duplicateMemory);
     indexed = new SeenTexts(context.getKeyedStateStore(), "index-rows", INDEX_MEMORY);
+    signals =
+        views.stream()
+            .map(view -> new Signals(KeyGroups.of(getRuntimeContext().getTaskInfo())))
+            .toList();
     recentlyIndexed = new IndexRow[RECENT_INDEX_ROWS];
     counts = new Counts(context.getOperatorStateStore(), getRuntimeContext());
     accepted = counts.of(RunReport.ACCEPTED);
@@ -79,8 +90,32 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   }
 
   @Override
-  public void processElement(StreamRecord<Admitted> element) throws Exception {
-    Admitted admitted = element.getValue();
+  public void processElement(StreamRecord<UserInput> element) throws Exception {
+    if (element.getValue() instanceof UserInput.ForView forView) {
+      pass(forView.view(), forView.input());
+    } else {
+      accept((Admitted) element.getValue());
+    }
+  }
+
+  private void pass(int view, WindowInput input) {
+    if (!(input instanceof WindowInput.Signal signal)) {
+      output.collect(views.get(view), new StreamRecord<>(input));
+    } else if (signals.get(view).counts(signal)) {
+      TaskInfo task = getRuntimeContext().getTaskInfo();
+      boolean sameTask = keyedByUser.get(view);
+      KeyGroups receivers = sameTask ? KeyGroups.of(task) : KeyGroups.of(task).all();
+      int senders = sameTask ? 1 : task.getNumberOfParallelSubtasks();
+      receivers
+          .anchors()
+          .forEach(
+              anchor ->
+                  output.collect(
+                      views.get(view), new StreamRecord<WindowInput>(signal.to(anchor, senders))));
+    }
+  }
+
+  private void accept(Admitted admitted) throws Exception {
     if (isDuplicate(admitted)) {
       duplicate.increment();
       return;

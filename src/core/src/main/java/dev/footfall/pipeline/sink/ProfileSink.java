@@ -19,9 +19,6 @@ import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 public final class ProfileSink extends StoreSink<Profile, ProfileWriter> {
   private static final long serialVersionUID = 1L;
 
-  /** The job's maximum parallelism. Stored leases name ranges of these groups. */
-  private static final int KEY_GROUPS = 720;
-
   private final String pipeline;
   private final ViewSchema view;
 
@@ -36,7 +33,7 @@ public final class ProfileSink extends StoreSink<Profile, ProfileWriter> {
     int writers = task.getNumberOfParallelSubtasks();
     KeyGroupRange groups =
         KeyGroupRangeAssignment.computeKeyGroupRangeForOperatorIndex(
-            KEY_GROUPS, writers, task.getIndexOfThisSubtask());
+            Share.KEY_GROUPS, writers, task.getIndexOfThisSubtask());
     Share share = new Share(job, groups.getStartKeyGroup(), groups.getEndKeyGroup(), writers);
     ProfileWriter writer = new ProfileWriter(store, pipeline, view, share, observer);
     WriteQueues.add(writer);

@@ -34,7 +34,7 @@ abstract class StoreSink<T, W extends RowWriter> implements Sink<T> {
     Store store = Store.open(settings);
     try {
       W writer = open(store, jobName, context.getTaskInfo(), observer);
-      observer.watchBuffer(writer);
+      observer.watch(writer);
       return new Writer(store, writer);
     } catch (RuntimeException e) {
       store.close();

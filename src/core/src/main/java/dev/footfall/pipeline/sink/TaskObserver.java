@@ -1,5 +1,6 @@
 package dev.footfall.pipeline.sink;
 
+import dev.footfall.store.ProfileWriter;
 import dev.footfall.store.RowWriter;
 import dev.footfall.store.WriteObserver;
 import java.util.concurrent.RejectedExecutionException;
@@ -23,19 +24,28 @@ final class TaskObserver implements WriteObserver {
   private final Counter retried;
   private final Counter oversized;
   private final Histogram latency;
+  private final Histogram freshness = new DescriptiveStatisticsHistogram(LATENCY_SAMPLES);
 
   TaskObserver(MetricGroup operator, MailboxExecutor mailbox) {
     this.mailbox = mailbox;
     metrics = operator.addGroup("footfall");
-    written = metrics.counter("rowsWritten", new ThreadSafeSimpleCounter());
-    retried = metrics.counter("rowsRetried", new ThreadSafeSimpleCounter());
-    oversized = metrics.counter("oversizedWrites", new ThreadSafeSimpleCounter());
+    written = metrics.counter("rows_written", new ThreadSafeSimpleCounter());
+    retried = metrics.counter("rows_retried", new ThreadSafeSimpleCounter());
+    oversized = metrics.counter("oversized_writes", new ThreadSafeSimpleCounter());
     latency =
-        metrics.histogram("writeLatencyMs", new DescriptiveStatisticsHistogram(LATENCY_SAMPLES));
+        metrics.histogram("write_latency_ms", new DescriptiveStatisticsHistogram(LATENCY_SAMPLES));
   }
 
-  void watchBuffer(RowWriter writer) {
-    metrics.gauge("bufferedBytes", writer::bufferedBytes);
+  void watch(RowWriter writer) {
+    metrics.gauge("buffered_bytes", writer::bufferedBytes);
+    if (writer instanceof ProfileWriter) {
+      metrics.histogram("freshness_ms", freshness);
+    }
+  }
+
+  @Override
+  public void fresh(long millis) {
+    freshness.update(millis);
   }
 
   @Override

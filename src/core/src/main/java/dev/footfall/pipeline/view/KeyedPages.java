@@ -2,62 +2,39 @@ package dev.footfall.pipeline.view;
 
 import dev.footfall.window.Shards;
 import dev.footfall.window.page.PageStore;
-import java.util.Arrays;
 import java.util.List;
-import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
-import org.apache.flink.runtime.state.KeyGroupRange;
-import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.streaming.api.operators.KeyContext;
 import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The window core's pages in one keyed map state. A shard is a key group, and its anchor is the
- * least decimal number that falls in it.
- */
+/** The window core's pages in one keyed map state. A shard is a key group. */
 final class KeyedPages implements PageStore, Shards {
   private final KeyContext context;
   private final MapState<Long, byte[]> pages;
-  private final int groups;
-  private final KeyGroupRange range;
+  private final KeyGroups groups;
 
-  KeyedPages(KeyContext context, KeyedStateStore store, RuntimeContext runtime) {
+  KeyedPages(KeyContext context, KeyedStateStore store, KeyGroups groups) {
     this.context = context;
     pages =
         store.getMapState(
             new MapStateDescriptor<>(
                 "pages", LongSerializer.INSTANCE, BytePrimitiveArraySerializer.INSTANCE));
-    groups = runtime.getTaskInfo().getMaxNumberOfParallelSubtasks();
-    range =
-        KeyGroupRangeAssignment.computeKeyGroupRangeForOperatorIndex(
-            groups,
-            runtime.getTaskInfo().getNumberOfParallelSubtasks(),
-            runtime.getTaskInfo().getIndexOfThisSubtask());
+    this.groups = groups;
   }
 
   @Override
   public List<String> anchors() {
-    String[] anchors = new String[range.getNumberOfKeyGroups()];
-    int found = 0;
-    for (int number = 0; found < anchors.length; number++) {
-      String key = Integer.toString(number);
-      int shard = of(key);
-      if (shard >= 0 && shard < anchors.length && anchors[shard] == null) {
-        anchors[shard] = key;
-        found++;
-      }
-    }
-    return Arrays.asList(anchors);
+    return groups.anchors();
   }
 
   @Override
   public int of(String key) {
-    return KeyGroupRangeAssignment.assignToKeyGroup(key, groups) - range.getStartKeyGroup();
+    return groups.place(key);
   }
 
   @Override

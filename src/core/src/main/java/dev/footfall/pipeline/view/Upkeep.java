@@ -23,6 +23,7 @@ final class Upkeep {
   private final Pacing pacing;
   private final LongSupplier writeWait;
   private final long sweepEvery;
+  private long now;
   private long horizon = Long.MIN_VALUE;
   private long horizonSetAt;
   private long caughtUpAt;
@@ -30,6 +31,7 @@ final class Upkeep {
   private long sweptAt;
   private long sweepBegan;
   private @Nullable Sweep sweep;
+  private Runnable afterSweep = () -> {};
 
   /** {@code writeWait} tells how long, in milliseconds, the sinks' oldest write has waited. */
   Upkeep(
@@ -46,22 +48,28 @@ final class Upkeep {
     this.sweptAt = sweptAt;
     this.horizonSetAt = wall;
     this.caughtUpAt = wall;
+    this.now = wall;
   }
 
   long sweptAt() {
     return sweptAt;
   }
 
+  /** Starts a pass, in the place of any other, that writes every row whole. */
+  void rewrite(Runnable then) {
+    startSweep(true, then);
+  }
+
   /** Takes one turn. Returns whether work is left. */
   boolean turn(long wall) {
+    now = wall;
     long delay = pacing.delay(wall);
     if (wall - horizonSetAt >= delay) {
       horizon = windows.clock();
       horizonSetAt = wall;
     }
     if (sweep == null && wall - sweptAt >= sweepEvery) {
-      sweep = windows.sweep(false);
-      sweepBegan = wall;
+      startSweep(false, () -> {});
     }
     long deadline = System.nanoTime() + TURN_NANOS;
     long steps = deferrableSteps(wall);
@@ -101,10 +109,17 @@ final class Upkeep {
     return pacing.isLull(wall) ? Long.MAX_VALUE : Math.max(steps, STEPS_BETWEEN_EVENTS);
   }
 
+  private void startSweep(boolean everyRow, Runnable then) {
+    sweep = windows.sweep(everyRow);
+    sweepBegan = now;
+    afterSweep = then;
+  }
+
   private boolean sweepOn() {
     if (sweep != null && !sweep.step()) {
       sweep = null;
       sweptAt = sweepBegan;
+      afterSweep.run();
     }
     return sweep != null;
   }

@@ -8,8 +8,12 @@ public final class ViewClock {
   private static final long LEAST_ENDING = Long.MAX_VALUE / 2;
 
   /** A reading of the clock, and the wall time at which it was so. */
-  record Anchor(long instant, long wall) {
-    static final Anchor NONE = new Anchor(Long.MIN_VALUE, 0);
+  public record Anchor(long instant, long wall) {
+    public static final Anchor NONE = new Anchor(Long.MIN_VALUE, 0);
+
+    public Anchor later(Anchor other) {
+      return instant >= other.instant ? this : other;
+    }
   }
 
   private Anchor anchor;
@@ -33,6 +37,11 @@ public final class ViewClock {
     if (watermark != Long.MAX_VALUE && instant > anchor.instant()) {
       anchor = new Anchor(instant, wall);
     }
+  }
+
+  /** Sets a clock that has never run. */
+  void startAt(Anchor start) {
+    anchor = anchor.equals(Anchor.NONE) ? start : anchor;
   }
 
   void setQuiet(boolean now) {

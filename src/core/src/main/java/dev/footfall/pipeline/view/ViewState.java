@@ -10,32 +10,32 @@ import java.util.TreeMap;
 
 /**
  * What a window operator keeps beside its keys. Every task gets all tasks' entries on a restore, so
- * only the first task's holds the definitions and slots.
+ * only the first task's holds the slots.
  *
  * @param sweptAt the wall time at which the last complete pass over all keys began
- * @param definitions the text of the file that made the state
+ * @param revision the one that all the task's rows have
  */
-record ViewState(ViewClock.Anchor clock, long sweptAt, String definitions, Slots slots) {
+record ViewState(ViewClock.Anchor clock, long sweptAt, long revision, Slots slots) {
   private static final int VERSION = 1;
 
   static ViewState initial(long wall) {
-    return new ViewState(ViewClock.Anchor.NONE, wall, "", Slots.NONE);
+    return new ViewState(ViewClock.Anchor.NONE, wall, 0, Slots.NONE);
   }
 
   /** The state for a task that takes over keys from both. */
   ViewState merge(ViewState other) {
-    ViewState first = definitions.isEmpty() ? other : this;
+
     return new ViewState(
-        clock.instant() >= other.clock.instant() ? clock : other.clock,
+        clock.later(other.clock),
         Math.min(sweptAt, other.sweptAt),
-        first.definitions,
-        first.slots);
+        Math.min(revision, other.revision),
+        slots.next() >= other.slots.next() ? slots : other.slots);
   }
 
   byte[] toBytes() {
     ByteWriter out = new ByteWriter().write(VERSION);
     out.writeOrdered(clock.instant()).writeOrdered(clock.wall()).writeOrdered(sweptAt);
-    Texts.write(definitions, out);
+    out.writeOrdered(revision);
     out.writeUnsigned(slots.next()).writeUnsigned(slots.byFingerprint().size());
     new TreeMap<>(slots.byFingerprint())
         .forEach((fingerprint, slot) -> Texts.write(fingerprint, out.writeUnsigned(slot)));
@@ -51,13 +51,13 @@ record ViewState(ViewClock.Anchor clock, long sweptAt, String definitions, Slots
     }
     ViewClock.Anchor clock = new ViewClock.Anchor(in.readOrdered(), in.readOrdered());
     long sweptAt = in.readOrdered();
-    String definitions = Texts.read(in);
+    long revision = in.readOrdered();
     int next = in.readCount();
     Map<String, Integer> slots = new TreeMap<>();
     for (int left = in.readCount(); left > 0; left--) {
       int slot = in.readCount();
       slots.put(Texts.read(in), slot);
     }
-    return new ViewState(clock, sweptAt, definitions, new Slots(slots, next));
+    return new ViewState(clock, sweptAt, revision, new Slots(slots, next));
   }
 }

@@ -5,20 +5,51 @@ import dev.footfall.pipeline.wire.Texts;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.window.Contribution;
+import java.util.BitSet;
 
 /** A {@link WindowInput} on the network. This is the per-event path. */
 public record WindowInputCodec() implements Codec<WindowInput> {
+  private static final int LIVE = 0;
+  private static final int PAST = 1;
+  private static final int REWRITE = 2;
+  private static final int BEGIN = 3;
+  private static final int END = 4;
 
   @Override
   public void write(WindowInput record, ByteWriter out) {
-    WindowInput.Live live = (WindowInput.Live) record;
-    Texts.write(live.key(), out);
-    live.event().write(out);
-    out.writeOrdered(live.waitingSince());
+    Texts.write(record.key(), out);
+    if (record instanceof WindowInput.Live live) {
+      live.event().write(out.write(LIVE));
+      out.writeOrdered(live.waitingSince());
+    } else if (record instanceof WindowInput.Past past) {
+      past.event().write(out.write(PAST));
+      out.writeSized(past.measures().toByteArray());
+    } else if (record instanceof WindowInput.Begin begin) {
+      out.write(BEGIN).writeOrdered(begin.revision()).write(begin.fresh() ? 1 : 0);
+      out.writeSized(begin.filling().toByteArray());
+      out.writeOrdered(begin.clock().instant()).writeOrdered(begin.clock().wall());
+    } else if (record instanceof WindowInput.End end) {
+      out.write(END).writeUnsigned(end.senders());
+    } else {
+      out.write(REWRITE);
+    }
   }
 
   @Override
   public WindowInput read(ByteReader in) {
-    return new WindowInput.Live(Contribution.read(Texts.read(in), in), in.readOrdered());
+    String key = Texts.read(in);
+    return switch (in.read()) {
+      case LIVE -> new WindowInput.Live(Contribution.read(key, in), in.readOrdered());
+      case PAST -> new WindowInput.Past(Contribution.read(key, in), BitSet.valueOf(in.readSized()));
+      case BEGIN ->
+          new WindowInput.Begin(
+              key,
+              in.readOrdered(),
+              in.read() == 1,
+              BitSet.valueOf(in.readSized()),
+              new ViewClock.Anchor(in.readOrdered(), in.readOrdered()));
+      case END -> new WindowInput.End(key, in.readCount());
+      default -> new WindowInput.Rewrite(key);
+    };
   }
 }

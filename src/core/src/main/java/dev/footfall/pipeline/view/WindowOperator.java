@@ -5,12 +5,14 @@ import dev.footfall.feature.View;
 import dev.footfall.pipeline.PipelineSettings;
 import dev.footfall.pipeline.RunMode;
 import dev.footfall.pipeline.sink.WriteQueues;
+import dev.footfall.store.Store;
 import dev.footfall.store.StoreSettings;
 import dev.footfall.window.Profile;
 import dev.footfall.window.Slots;
 import dev.footfall.window.ViewWindows;
 import dev.footfall.window.WindowOptions;
 import java.util.List;
+import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.accumulators.LongCounter;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -25,6 +27,7 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All the windows of one view. Every change is written downstream and to the state backend before a
@@ -41,7 +44,7 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   private static final long BUSY_TICK_MILLIS = 4;
 
   private final View view;
-  private final String definitions;
+  private final @Nullable String pipeline;
   private final Settings settings;
   private final RunMode mode;
 
@@ -51,6 +54,9 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   private transient Pacing pacing;
   private transient ViewWindows windows;
   private transient Upkeep upkeep;
+  private transient KeyGroups groups;
+  private transient Signals signals;
+  private transient Revising revising;
   private transient LongCounter nulled;
   private transient Counter nulledMetric;
   private transient long wall;
@@ -58,9 +64,10 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   /** A sink that waits for its flush lets timers run, and they must not disturb the snapshot. */
   private transient boolean snapshotting;
 
-  public WindowOperator(View view, String definitions, Settings settings, RunMode mode) {
+  /** The pipeline is null in a run that has no tables. */
+  public WindowOperator(View view, @Nullable String pipeline, Settings settings, RunMode mode) {
     this.view = view;
-    this.definitions = definitions;
+    this.pipeline = pipeline;
     this.settings = settings;
     this.mode = mode;
     setChainingStrategy(ChainingStrategy.ALWAYS);
@@ -74,14 +81,16 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
             .getOperatorStateStore()
             .getUnionListState(
                 new ListStateDescriptor<>("view", BytePrimitiveArraySerializer.INSTANCE));
-    ViewState restored = ViewState.initial(wall);
-    for (byte[] entry : state.get()) {
-      restored = restored.merge(ViewState.of(entry));
-    }
+    ViewState restored =
+        StreamSupport.stream(state.get().spliterator(), false)
+            .map(ViewState::of)
+            .reduce(ViewState::merge)
+            .orElse(ViewState.initial(wall));
     slots = restored.slots().assign(view);
     clock = new ViewClock(restored.clock());
     pacing = new Pacing(settings.get(PipelineSettings.BACKLOG_DELAY).toMillis(), mode.bounded());
-    KeyedPages pages = new KeyedPages(this, context.getKeyedStateStore(), getRuntimeContext());
+    groups = KeyGroups.of(getRuntimeContext().getTaskInfo());
+    KeyedPages pages = new KeyedPages(this, context.getKeyedStateStore(), groups);
     // A row is rewritten at a quarter of its TTL, and looked at twice in every further quarter.
     long refresh = settings.get(StoreSettings.PROFILE_TTL).toMillis() / 4;
     long cacheBytes = (long) settings.get(PipelineSettings.CACHE_MEGABYTES) << 20;
@@ -95,6 +104,8 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
     upkeep =
         new Upkeep(
             windows, pacing, WriteQueues::longestWaitMillis, refresh / 2, restored.sweptAt(), wall);
+    signals = new Signals(groups);
+    revising = new Revising(windows, upkeep, restored.revision(), this::tellReaders);
   }
 
   @Override
@@ -115,8 +126,35 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   @Override
   public void processElement(StreamRecord<WindowInput> element) {
     wall = System.currentTimeMillis();
-    if (element.getValue() instanceof WindowInput.Live live) {
-      windows.add(live.event(), pacing.event(live.waitingSince(), wall));
+    WindowInput input = element.getValue();
+    if (input instanceof WindowInput.Live live) {
+      windows.add(live.event(), pacing.event(live.waitingSince(), wall), live.waitingSince());
+    } else if (input instanceof WindowInput.Past past) {
+      windows.addPast(past.event(), past.measures());
+    } else if (input instanceof WindowInput.Rewrite) {
+      windows.include(input.key());
+    } else if (signals.counts((WindowInput.Signal) input)) {
+      signal(input);
+    }
+  }
+
+  private void signal(WindowInput signal) {
+    if (signal instanceof WindowInput.Begin begin) {
+      clock.startAt(begin.clock());
+      windows.advance(clock.read(wall));
+      revising.begin(begin);
+    } else {
+      revising.end();
+    }
+  }
+
+  private void tellReaders(long revision) {
+    if (pipeline != null) {
+      try (Store store = Store.open(settings)) {
+        store
+            .revisions(pipeline, view.name())
+            .reached(groups.range().getStartKeyGroup(), groups.range().getEndKeyGroup(), revision);
+      }
     }
   }
 
@@ -140,7 +178,7 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   private void tick() {
     wall = System.currentTimeMillis();
     boolean more = false;
-    if (!snapshotting) {
+    if (!snapshotting && signals.hasBegun()) {
       windows.advance(clock.read(wall));
       more = upkeep.turn(wall);
     }
@@ -177,8 +215,17 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
     boolean first = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0;
     ViewState entry =
         new ViewState(
-            clock.anchor(), upkeep.sweptAt(), first ? definitions : "", first ? slots : Slots.NONE);
+            clock.anchor(),
+            upkeep.sweptAt(),
+            revising.snapshot(context.getCheckpointId()),
+            first ? slots : Slots.NONE);
     state.update(List.of(entry.toBytes()));
     snapshotting = false;
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpointId) throws Exception {
+    super.notifyCheckpointComplete(checkpointId);
+    revising.checkpointComplete(checkpointId);
   }
 }

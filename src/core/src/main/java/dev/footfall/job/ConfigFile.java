@@ -1,4 +1,4 @@
-package dev.footfall.cli;
+package dev.footfall.job;
 
 import static java.util.stream.Collectors.joining;
 
@@ -27,7 +27,7 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
  * Reads settings in Flink's YAML form, with keys dotted or nested. Values stay as typed, so a
  * password such as 0123 is not taken for a number, and no message quotes one.
  */
-final class ConfigFile {
+public final class ConfigFile {
   private static final int MAX_DEPTH = 20;
 
   private final Path file;
@@ -37,7 +37,7 @@ final class ConfigFile {
     this.file = file;
   }
 
-  static Settings read(Path file) {
+  public static Settings read(Path file) {
     ConfigFile config = new ConfigFile(file);
     config.parse().ifPresent(root -> config.addAll("", root, 0));
     return new Settings(config.values);

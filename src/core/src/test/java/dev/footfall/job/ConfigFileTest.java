@@ -1,4 +1,4 @@
-package dev.footfall.cli;
+package dev.footfall.job;
 
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,4 +1,4 @@
-package dev.footfall.cli;
+package dev.footfall.job;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Setting;
@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Every {@code footfall.} setting, so that a misspelt key or a bad value stops a command early. */
-final class KnownSettings {
-  static final List<Setting<?>> ALL =
+public final class KnownSettings {
+  public static final List<Setting<?>> ALL =
       Stream.<List<Setting<?>>>of(
               EventSettings.ALL, TopicSettings.ALL, StoreSettings.ALL, PipelineSettings.ALL)
           .flatMap(List::stream)
@@ -22,7 +22,7 @@ final class KnownSettings {
 
   private KnownSettings() {}
 
-  static void check(Settings settings) {
+  public static void check(Settings settings) {
     for (String key : settings.under("footfall.").keySet()) {
       Setting<?> nearest = nearest(key);
       if (!nearest.key().equals(key)) {

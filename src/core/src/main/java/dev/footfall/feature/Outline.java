@@ -1,0 +1,66 @@
+package dev.footfall.feature;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * What a file's state means, in a form that is stored with that state and compared without
+ * compiling the file again.
+ *
+ * @param definitions the file's text
+ */
+public record Outline(
+    String pipeline, String topic, String zone, List<ViewOutline> views, String definitions) {
+
+  /**
+   * One view.
+   *
+   * @param key the canonical texts of its key columns
+   */
+  public record ViewOutline(String name, List<String> key, List<FeatureOutline> features) {
+    public static ViewOutline of(View view) {
+      return new ViewOutline(
+          view.name(),
+          view.keys().stream().map(column -> column.value().canonical()).toList(),
+          view.features().stream().map(feature -> FeatureOutline.of(feature, view)).toList());
+    }
+
+    public Set<String> measures() {
+      return features.stream()
+          .flatMap(feature -> feature.measures().stream())
+          .collect(Collectors.toSet());
+    }
+  }
+
+  /** One feature, with the fingerprints of the measures that it reads. */
+  public record FeatureOutline(String qualifier, String fingerprint, List<String> measures) {
+    static FeatureOutline of(Feature feature, View view) {
+      return new FeatureOutline(
+          feature.qualifier(),
+          feature.fingerprint(),
+          feature.measures().stream()
+              .map(place -> view.measures().get(place).fingerprint())
+              .toList());
+    }
+  }
+
+  public static Outline of(Definitions definitions) {
+    return new Outline(
+        definitions.pipeline(),
+        definitions.events().topic(),
+        definitions.events().zone().getId(),
+        definitions.views().stream().map(ViewOutline::of).toList(),
+        definitions.source());
+  }
+
+  public Optional<ViewOutline> view(String name) {
+    return views.stream().filter(view -> view.name().equals(name)).findFirst();
+  }
+
+  /** The fingerprints of the measures for which a view has state; none if there is no such view. */
+  public Set<String> measures(String view) {
+    return view(view).map(ViewOutline::measures).orElse(Set.of());
+  }
+}

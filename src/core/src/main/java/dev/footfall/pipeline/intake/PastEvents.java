@@ -1,0 +1,130 @@
+package dev.footfall.pipeline.intake;
+
+import dev.footfall.config.Settings;
+import dev.footfall.event.Event;
+import dev.footfall.event.Limits;
+import dev.footfall.event.Position;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.Measure;
+import dev.footfall.feature.View;
+import dev.footfall.pipeline.view.WindowInput;
+import dev.footfall.store.EventSchema;
+import dev.footfall.store.Revisions;
+import dev.footfall.store.Store;
+import dev.footfall.store.StoredEvent;
+import dev.footfall.store.StoredEvents;
+import dev.footfall.time.TimeWindow;
+import dev.footfall.window.Contribution;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Turns one part's stored events into inputs for the measures that it fills, and records for
+ * readers how much of each window those events cover.
+ */
+final class PastEvents {
+  private final FillPart.Events part;
+  private final Definitions definitions;
+  private final Store store;
+  private final StoredEvents stored;
+  private final Admission admission;
+  private final List<BitSet> places;
+
+  /** No event of an earlier time need still be stored. */
+  private final long lapsedBefore;
+
+  private final IdentityHashMap<EventSchema, Long> newestBySchema = new IdentityHashMap<>();
+  private final Map<List<String>, Revisions.Coverage> recorded = new HashMap<>();
+  private long oldest = Long.MAX_VALUE;
+  private long newestRefused = Long.MIN_VALUE;
+
+  PastEvents(
+      FillPart.Events part,
+      Definitions definitions,
+      Store store,
+      Settings settings,
+      ClassLoader userCode) {
+    this.part = part;
+    this.definitions = definitions;
+    this.store = store;
+    stored = new StoredEvents(definitions.events());
+    admission = new Admission(definitions, settings, userCode);
+    places = definitions.views().stream().map(part::places).toList();
+    long horizon = System.currentTimeMillis() - store.eventLifetime().toMillis();
+    boolean lapsing =
+        store
+            .catalog()
+            .pipeline(definitions.pipeline())
+            .filter(it -> it.since() < horizon)
+            .isPresent();
+    lapsedBefore = lapsing ? horizon + Limits.FUTURE_MILLIS : Long.MIN_VALUE;
+  }
+
+  List<UserInput> inputs(List<StoredEvent> page) {
+    List<UserInput> inputs = new ArrayList<>();
+    // A record that was stored both with and without an event_id has two rows, side by side.
+    Set<Position> seen = new HashSet<>();
+    for (StoredEvent row : page) {
+      Optional<Event> event =
+          stored
+              .translate(row)
+              .filter(it -> part.supplies(it.position()) && seen.add(it.position()));
+      if (event.isPresent()) {
+        oldest = Math.min(oldest, event.get().time());
+        newestBySchema.merge(row.schema(), event.get().time(), Math::max);
+        project(event.get(), inputs);
+      }
+    }
+    for (int i = 0; i < places.size(); i++) {
+      View view = definitions.views().get(i);
+      places.get(i).stream().forEach(place -> record(view, view.measures().get(place)));
+    }
+    return inputs;
+  }
+
+  private void project(Event event, List<UserInput> inputs) {
+    if (admission.admit(event) instanceof Admission.Passed passed) {
+      for (int view = 0; view < places.size(); view++) {
+        Contribution contribution = passed.contributions()[view];
+        if (contribution != null && !places.get(view).isEmpty()) {
+          inputs.add(
+              new UserInput.ForView(
+                  passed.row().user(), view, new WindowInput.Past(contribution, places.get(view))));
+        }
+      }
+    } else {
+      newestRefused = Math.max(newestRefused, event.time());
+    }
+  }
+
+  private void record(View view, Measure measure) {
+    Revisions.Coverage coverage = coverage(view, measure);
+    if (!coverage.equals(recorded.put(List.of(view.name(), measure.fingerprint()), coverage))) {
+      store.revisions(definitions.pipeline(), view.name()).covered(measure.fingerprint(), coverage);
+    }
+  }
+
+  private Revisions.Coverage coverage(View view, Measure measure) {
+    long lost = Math.max(lapsedBefore, newestRefused);
+    for (Map.Entry<EventSchema, Long> seen : newestBySchema.entrySet()) {
+      if (definitions.events().fields().stream()
+          .anyMatch(field -> seen.getKey().lacks(field) && view.reads(measure, field))) {
+        lost = Math.max(lost, seen.getValue());
+      }
+    }
+    TimeWindow window = measure.window();
+    // A lifetime begins with the first event, whenever that was.
+    boolean unspanned = oldest == Long.MAX_VALUE || window.lower().isEmpty();
+    return new Revisions.Coverage(
+        part.cut().values().stream().reduce(0L, Long::sum),
+        unspanned ? Long.MAX_VALUE : window.leaves(oldest - 1),
+        lost == Long.MIN_VALUE ? lost : window.leaves(lost));
+  }
+}

@@ -1,0 +1,90 @@
+package dev.footfall.store;
+
+import dev.footfall.feature.Outline.FeatureOutline;
+import dev.footfall.feature.Outline.ViewOutline;
+import dev.footfall.feature.ViewSchema;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.LongSupplier;
+
+/**
+ * One pipeline's part of a view. That of a dropped view has no features.
+ *
+ * @param key the canonical texts of the key columns
+ * @param revision rises whenever the features change; the job then rewrites every row
+ * @param meanings by qualifier
+ * @param retired the qualifiers given up, each with the highest stamp that its cells can have
+ */
+record Claim(
+    String pipeline,
+    ViewSchema view,
+    List<String> key,
+    long revision,
+    Map<String, Meaning> meanings,
+    Map<String, Long> retired) {
+
+  /**
+   * What a qualifier means.
+   *
+   * @param revision the one that gave it this meaning; 0 if the pipeline began with it
+   * @param above cells stamped no higher than this hold an earlier meaning, and read as NULL
+   */
+  record Meaning(String fingerprint, List<String> measures, long revision, long above) {}
+
+  /** The claim of a pipeline that has yet to write to the view. */
+  static Claim blank(String pipeline, ViewSchema view) {
+    return new Claim(
+        pipeline,
+        new ViewSchema(view.name(), view.keys(), List.of()),
+        List.of(),
+        0,
+        Map.of(),
+        Map.of());
+  }
+
+  boolean isOf(String somePipeline, String someView) {
+    return pipeline.equals(somePipeline) && view.name().equals(someView);
+  }
+
+  boolean owns(String qualifier) {
+    return meanings.containsKey(qualifier);
+  }
+
+  /**
+   * This claim for a new form of the view.
+   *
+   * @param ceiling gives the highest stamp of any cell so far; asked only if a feature changes
+   * @param hasPast whether the pipeline has run before, so that a new feature has to catch up
+   */
+  Claim revised(ViewSchema schema, ViewOutline outline, LongSupplier ceiling, boolean hasPast) {
+    if (outline.features().size() == meanings.size()
+        && outline.features().stream().allMatch(this::keeps)) {
+      return new Claim(pipeline, schema, outline.key(), revision, meanings, retired);
+    }
+    long stamp = ceiling.getAsLong();
+    long next = Math.max(revision + 1, System.currentTimeMillis());
+    Map<String, Meaning> now = new TreeMap<>();
+    for (FeatureOutline feature : outline.features()) {
+      Meaning fresh =
+          new Meaning(feature.fingerprint(), feature.measures(), hasPast ? next : 0, stamp);
+      now.put(
+          feature.qualifier(),
+          keeps(feature) ? meanings.getOrDefault(feature.qualifier(), fresh) : fresh);
+    }
+    Map<String, Long> gone = new TreeMap<>(retired);
+    meanings.keySet().forEach(qualifier -> gone.put(qualifier, stamp));
+    gone.keySet().removeAll(now.keySet());
+    return new Claim(pipeline, schema, outline.key(), next, now, gone);
+  }
+
+  Claim emptied(LongSupplier ceiling) {
+    return revised(
+        blank(pipeline, view).view(), new ViewOutline(view.name(), key, List.of()), ceiling, true);
+  }
+
+  private boolean keeps(FeatureOutline feature) {
+    Meaning meaning = meanings.get(feature.qualifier());
+    return meaning != null && meaning.fingerprint().equals(feature.fingerprint());
+  }
+}

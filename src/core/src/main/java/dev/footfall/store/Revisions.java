@@ -1,0 +1,100 @@
+package dev.footfall.store;
+
+import dev.footfall.store.MetaTable.Stored;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+
+/** How far one pipeline's job has come in bringing one view's rows up to its definitions. */
+public final class Revisions {
+  private final MetaTable meta;
+  private final String rewrites;
+  private final String history;
+
+  /** At a wall time, the rows of these key groups were all of this revision. */
+  private record Rewritten(int firstGroup, int lastGroup, long revision, long at) {}
+
+  /**
+   * From which instant stored events fill a measure's whole window.
+   *
+   * @param fill tells one fill of the measure from another
+   * @param spanned when the window's start reaches the oldest event; {@link Long#MAX_VALUE} for no
+   *     event
+   * @param intact when the window leaves behind the last event that has lapsed or lacks a column
+   */
+  public record Coverage(long fill, long spanned, long intact) {
+    public Coverage merge(Coverage later) {
+      return fill == later.fill
+          ? new Coverage(fill, Math.min(spanned, later.spanned), Math.max(intact, later.intact))
+          : later;
+    }
+
+    long completeFrom() {
+      return spanned == Long.MAX_VALUE ? intact : Math.max(spanned, intact);
+    }
+  }
+
+  Revisions(MetaTable meta, String pipeline, String view) {
+    this.meta = meta;
+    this.rewrites = "rewrites:" + view + ":" + pipeline;
+    this.history = "history:" + view + ":" + pipeline;
+  }
+
+  /** Says which revision all the rows of some key groups have. */
+  public void reached(int firstGroup, int lastGroup, long revision) {
+    meta.write(
+        rewrites,
+        firstGroup + "-" + lastGroup,
+        new Rewritten(firstGroup, lastGroup, revision, System.currentTimeMillis()));
+  }
+
+  /** Adds what one part of the event table has shown. Saying it twice does no harm. */
+  public void covered(String measure, Coverage part) {
+    Stored<Coverage> before;
+    do {
+      before = meta.read(history, measure, Coverage.class).orElse(null);
+    } while (!meta.replace(
+        history, measure, before, before == null ? part : before.value().merge(part)));
+  }
+
+  /** By qualifier, for those that the pipeline did not begin with. */
+  Map<String, Readiness> readiness(Claim claim) {
+    Map<String, Readiness> readiness = new TreeMap<>();
+    if (claim.meanings().values().stream().allMatch(meaning -> meaning.revision() == 0)) {
+      return readiness;
+    }
+    long reached = reachedEverywhere();
+    Map<String, Stored<Coverage>> coverage = meta.readRow(history, Coverage.class);
+    claim
+        .meanings()
+        .forEach(
+            (qualifier, meaning) -> {
+              long completeFrom =
+                  meaning.measures().stream()
+                      .map(coverage::get)
+                      .filter(Objects::nonNull)
+                      .mapToLong(stored -> stored.value().completeFrom())
+                      .max()
+                      .orElse(Long.MIN_VALUE);
+              if (meaning.revision() > 0) {
+                readiness.put(qualifier, new Readiness(reached < meaning.revision(), completeFrom));
+              }
+            });
+    return readiness;
+  }
+
+  /** Reports from other parallelisms stay on record, so each key group goes by its newest. */
+  private long reachedEverywhere() {
+    long[] byGroup = new long[Share.KEY_GROUPS];
+    meta.readRow(rewrites, Rewritten.class).values().stream()
+        .map(Stored::value)
+        .sorted(Comparator.comparingLong(Rewritten::at))
+        .forEach(
+            report ->
+                Arrays.fill(
+                    byGroup, report.firstGroup(), report.lastGroup() + 1, report.revision()));
+    return Arrays.stream(byGroup).min().orElseThrow();
+  }
+}

@@ -1,0 +1,86 @@
+package dev.footfall.store;
+
+import dev.footfall.FootfallException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.TableNotFoundException;
+import org.apache.hadoop.hbase.client.AsyncTable;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
+import org.apache.hadoop.hbase.util.Bytes;
+
+/**
+ * Goes over a view's rows after its features have changed. It deletes the cells that the pipeline
+ * has given up, and lists the keys whose rows the pipeline must write again.
+ */
+public final class RowTidier {
+  private static final byte[] FAMILY = Bytes.toBytes(ProfileRows.FAMILY);
+
+  private final AsyncTable<?> table;
+  private final Replies replies;
+  private final Claim claim;
+  private final Map<String, Long> doomed;
+
+  RowTidier(AsyncTable<?> table, Replies replies, Claim claim, List<Claim> allOnView) {
+    this.table = table;
+    this.replies = replies;
+    this.claim = claim;
+    doomed = new HashMap<>(claim.retired());
+    if (allOnView.stream().allMatch(each -> each.meanings().isEmpty())) {
+      doomed.put(ProfileJson.AS_OF, doomed.values().stream().reduce(0L, Math::max));
+    }
+  }
+
+  /** Tidies the range's first rows. A table that has been removed has none. */
+  public Page<List<String>> next(KeyRange range, int limit) {
+    try {
+      Scan scan =
+          range
+              .scan()
+              .addFamily(FAMILY)
+              .setFilter(new KeyOnlyFilter())
+              .setCacheBlocks(false)
+              .setLimit(limit);
+      List<Result> rows = replies.await(table.scanAll(scan), "read " + table.getName());
+      List<Delete> deletes =
+          rows.stream().map(this::delete).filter(delete -> !delete.isEmpty()).toList();
+      replies.await(table.deleteAll(deletes), "delete from " + table.getName());
+      List<List<String>> keys =
+          rows.stream()
+              .filter(RowTidier::isProfile)
+              .map(row -> ProfileKeys.parse(row.getRow(), claim.view().keys().size()))
+              .toList();
+      return Page.of(keys, rows, range, rows.size() < limit);
+    } catch (FootfallException e) {
+      if (Replies.has(e, TableNotFoundException.class)) {
+        return new Page<>(List.of(), 0, null);
+      }
+      throw e;
+    }
+  }
+
+  /** Each marker covers only the cell that was seen, so a later owner's writes are safe from it. */
+  private Delete delete(Result row) {
+    Delete delete = new Delete(row.getRow());
+    for (Cell cell : row.rawCells()) {
+      if (cell.getTimestamp() <= doomed.getOrDefault(qualifier(cell), -1L)) {
+        delete.addColumns(FAMILY, CellUtil.cloneQualifier(cell), cell.getTimestamp());
+      }
+    }
+    return delete;
+  }
+
+  /** A row without an instant holds only cells that something other than a pipeline wrote. */
+  private static boolean isProfile(Result row) {
+    return row.containsColumn(FAMILY, Bytes.toBytes(ProfileJson.AS_OF));
+  }
+
+  private static String qualifier(Cell cell) {
+    return Bytes.toString(CellUtil.cloneQualifier(cell));
+  }
+}
