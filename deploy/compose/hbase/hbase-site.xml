@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- ZooKeeper, a master and a region server in one process, on local files. -->
+<configuration>
+  <property><name>hbase.rootdir</name><value>file:///var/lib/footfall/hbase</value></property>
+  <property><name>hbase.wal.provider</name><value>filesystem</value></property>
+  <property><name>hbase.unsafe.stream.capability.enforce</name><value>false</value></property>
+
+  <property><name>hbase.zookeeper.quorum</name><value>hbase</value></property>
+  <!-- HBase looks for it on localhost, and clients on the Compose network. It is not published. -->
+  <property><name>hbase.zookeeper.property.clientPortAddress</name><value>0.0.0.0</value></property>
+  <property><name>hbase.zookeeper.property.dataDir</name><value>/run/hbase/zookeeper</value></property>
+  <property><name>hbase.master.hostname</name><value>hbase</value></property>
+  <property><name>hbase.unsafe.regionserver.hostname</name><value>hbase</value></property>
+  <property><name>hbase.master.info.port</name><value>-1</value></property>
+  <property><name>hbase.regionserver.info.port</name><value>-1</value></property>
+
+  <property><name>hbase.master.wait.on.regionservers.maxtostart</name><value>1</value></property>
+  <property><name>zookeeper.session.timeout.localHBaseCluster</name><value>120000</value></property>
+  <property><name>hbase.zookeeper.property.tickTime</name><value>6000</value></property>
+</configuration>

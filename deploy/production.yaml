@@ -1,0 +1,70 @@
+# Settings for real clusters: give this file to the job and to bin/footfall as --config.
+# It holds secrets. Keep your copy out of version control, and readable only by its user.
+
+# --- Kafka: any client property, after "kafka." ---
+
+kafka.bootstrap.servers: kafka-1.example.com:9093,kafka-2.example.com:9093
+kafka.security.protocol: SASL_SSL
+kafka.sasl.mechanism: SCRAM-SHA-512
+kafka.sasl.jaas.config: >-
+  org.apache.kafka.common.security.scram.ScramLoginModule required
+  username="footfall" password="change me";
+
+# Inline certificates travel with the job, so the TaskManagers need no files.
+# Leave these two out if a public authority signed the brokers' certificates.
+kafka.ssl.truststore.type: PEM
+kafka.ssl.truststore.certificates: |
+  -----BEGIN CERTIFICATE-----
+  The certificate of the authority that signed the brokers'
+  -----END CERTIFICATE-----
+
+# For mutual TLS:
+# kafka.ssl.keystore.type: PEM
+# kafka.ssl.keystore.certificate.chain: |
+#   The client's certificates, in PEM form
+# kafka.ssl.keystore.key: |
+#   Its PKCS #8 private key, in PEM form
+
+# --- HBase: any client property, as written ---
+
+hbase.zookeeper.quorum: zk-1.example.com,zk-2.example.com,zk-3.example.com
+hbase.zookeeper.property.clientPort: 2181
+zookeeper.znode.parent: /hbase
+
+# --- Footfall: docs/settings.md has every setting ---
+
+footfall.namespace: footfall
+
+# These apply only when Footfall creates the topic or a table.
+# Have at least a partition for each task, and a few regions for each region server.
+footfall.topic.partitions: 24
+footfall.table.regions: 32
+
+# A new feature is filled from the stored events, so keep them for your longest window.
+footfall.table.event-ttl: 180d
+footfall.table.profile-ttl: 60d
+
+# A cap keeps a catch-up or a history fill from slowing HBase's readers. 0 is none.
+footfall.write.rows-per-second: 0
+
+# How long HBase may be away before the job restarts. Keep it under the checkpoint timeout.
+footfall.write.timeout: 5m
+
+# Heap for each view in each task. A TaskManager needs this times its slots times the views.
+footfall.window.cache-mb: 64
+
+# --- Flink: options of this job, which override the cluster's ---
+# Under the Kubernetes operator, delete this part: the FlinkDeployment sets them.
+
+# Where bin/footfall finds the JobManager.
+rest.address: flink.example.com
+rest.port: 8081
+
+# A divisor of 720 gives every task an equal share of the keys.
+parallelism.default: 8
+
+# Every JobManager and TaskManager must reach both.
+execution.checkpointing.dir: s3://example-bucket/footfall/checkpoints
+execution.checkpointing.savepoint-dir: s3://example-bucket/footfall/savepoints
+execution.checkpointing.timeout: 10 min
+execution.checkpointing.num-retained: 3

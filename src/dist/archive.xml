@@ -1,0 +1,62 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- The layout that bin/footfall, Installation and deploy/Dockerfile expect. -->
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0"
+          xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+          xsi:schemaLocation="http://maven.apache.org/ASSEMBLY/2.2.0 https://maven.apache.org/xsd/assembly-2.2.0.xsd">
+  <id>dist</id>
+  <formats>
+    <format>tar.gz</format>
+  </formats>
+
+  <files>
+    <file>
+      <source>${checkout}/bin/footfall</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
+      <source>${checkout}/src/core/target/footfall-job.jar</source>
+      <outputDirectory>lib</outputDirectory>
+    </file>
+    <file>
+      <source>${checkout}/src/core/target/footfall.jar</source>
+      <outputDirectory>lib/cli</outputDirectory>
+    </file>
+  </files>
+
+  <fileSets>
+    <fileSet>
+      <directory>${checkout}</directory>
+      <outputDirectory/>
+      <includes>
+        <include>LICENSE</include>
+        <include>README.md</include>
+        <include>deploy/**</include>
+        <include>docs/**</include>
+        <include>savepoints/README.md</include>
+        <include>sql/**</include>
+      </includes>
+      <excludes>
+        <!-- A user's own files, one of which holds secrets. -->
+        <exclude>deploy/kubernetes/features.sql</exclude>
+        <exclude>deploy/kubernetes/footfall.yaml</exclude>
+      </excludes>
+    </fileSet>
+    <fileSet>
+      <directory>${checkout}/src/core/target/lib</directory>
+      <outputDirectory>lib/cli</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>${checkout}/src/servers/flink/target/lib</directory>
+      <outputDirectory>lib/flink</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>${checkout}/src/servers/hbase/target/lib</directory>
+      <outputDirectory>lib/hbase</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>${checkout}/src/servers/kafka/target/lib</directory>
+      <outputDirectory>lib/kafka</outputDirectory>
+    </fileSet>
+  </fileSets>
+</assembly>
