@@ -1,5 +1,6 @@
 package dev.footfall.cli;
 
+
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.footfall.FootfallException;
@@ -88,7 +89,7 @@ final class StatusCommand implements Callable<Integer> {
     line(
         "Freshness",
         health.freshnessP99() == null
-            ? "no event yet"
+            ? "not known yet"
             : "p50 %,d ms, p99 %,d ms".formatted(health.freshnessMedian(), health.freshnessP99()));
     addCheckpoint(health.checkpoint());
     fields.setAll(ReportOptions.json(health.records()));
