@@ -38,6 +38,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       EventsCommand.class,
       UsersCommand.class,
       ExplainCommand.class,
+      VerifyCommand.class,
       BenchCommand.class,
       LocalCommand.class
     })

@@ -1,6 +1,5 @@
 package dev.footfall.cli;
 
-
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.footfall.FootfallException;

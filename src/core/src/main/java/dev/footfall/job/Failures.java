@@ -5,13 +5,13 @@ import java.util.List;
 import org.apache.flink.util.ExceptionUtils;
 
 /** Finds what a user needs to know in a stack trace that Flink's REST API gives as text. */
-final class Failures {
+public final class Failures {
   private static final String OURS = FootfallException.class.getName() + ": ";
   private static final String CAUSED_BY = "Caused by: ";
 
   private Failures() {}
 
-  static String cause(Throwable failure) {
+  public static String cause(Throwable failure) {
     return cause(ExceptionUtils.stringifyException(failure));
   }
 

@@ -2,8 +2,6 @@ package dev.footfall.store;
 
 import dev.footfall.event.Event;
 import dev.footfall.feature.EventTable;
-import java.time.Instant;
-import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.List;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -41,9 +39,11 @@ public final class EventWriter implements RowWriter {
 
   /** Lists the event's user under its type and local date. */
   public void index(Event event) throws InterruptedException {
-    LocalDate date = LocalDate.ofInstant(Instant.ofEpochMilli(event.time()), zone);
-    byte[] row = new IndexKey(event.type(), date, event.user()).row();
-    index.write(new RowWrite(row, INDEX_CELLS).set(0, SEEN));
+    index.write(indexRow(IndexKey.of(event, zone)));
+  }
+
+  static RowWrite indexRow(IndexKey key) {
+    return new RowWrite(key.row(), INDEX_CELLS).set(0, SEEN);
   }
 
   @Override

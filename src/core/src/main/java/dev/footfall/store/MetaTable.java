@@ -6,6 +6,7 @@ import dev.footfall.FootfallException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.hbase.Cell;
@@ -52,9 +53,10 @@ final class MetaTable {
     replies.await(table.put(put(row, qualifier, value)), "write to " + table.getName());
   }
 
-  void delete(String row, String qualifier) {
-    Delete delete =
-        new Delete(Bytes.toBytes(row)).addColumns(FAMILY_BYTES, Bytes.toBytes(qualifier));
+  /** There must be at least one qualifier. */
+  void delete(String row, List<String> qualifiers) {
+    Delete delete = new Delete(Bytes.toBytes(row));
+    qualifiers.forEach(qualifier -> delete.addColumns(FAMILY_BYTES, Bytes.toBytes(qualifier)));
     replies.await(table.delete(delete), "write to " + table.getName());
   }
 

@@ -18,10 +18,13 @@ public final class ProfileReader {
   private final ViewSchema view;
   private final ProfileRows rows;
 
-  ProfileReader(TableReader table, ViewSchema view, Map<String, Long> floors) {
+  /** What a tolerant reader gives for a cell that is not of its feature's type. */
+  public record Garbled(String bytes) {}
+
+  ProfileReader(TableReader table, ViewSchema view, Map<String, Long> floors, boolean tolerant) {
     this.table = table;
     this.view = view;
-    this.rows = new ProfileRows(view, floors);
+    this.rows = new ProfileRows(view, floors, tolerant);
   }
 
   /** One answer for each whole key, in the keys' order. */

@@ -20,11 +20,13 @@ final class ProfileRows {
   private final ViewSchema view;
   private final List<CellName> names = new ArrayList<>();
   private final long[] floors;
+  private final boolean tolerant;
   private final int asOf;
 
   /** Takes, by qualifier, the stamp up to which cells have an earlier meaning and read as NULL. */
-  ProfileRows(ViewSchema view, Map<String, Long> floors) {
+  ProfileRows(ViewSchema view, Map<String, Long> floors, boolean tolerant) {
     this.view = view;
+    this.tolerant = tolerant;
     this.floors =
         view.features().stream()
             .mapToLong(feature -> floors.getOrDefault(feature.name(), 0L))
@@ -66,10 +68,13 @@ final class ProfileRows {
     try {
       return bytes == null ? null : CellCodec.decode(type, bytes);
     } catch (IllegalArgumentException e) {
+      if (tolerant) {
+        return new ProfileReader.Garbled(Bytes.toStringBinary(bytes));
+      }
       throw new FootfallException(
           String.format(
-              "Cell %s of row %s in %s is not a %s. Something else wrote it, or it dates from"
-                  + " before the feature's type changed. Run the pipeline again, or delete the cell.",
+              "Cell %s of row %s in %s is not a %s. Something else wrote it. Mend it with"
+                  + " `footfall verify --all --repair`.",
               names.get(cell), Bytes.toStringBinary(row.getRow()), view.name(), type),
           e);
     }

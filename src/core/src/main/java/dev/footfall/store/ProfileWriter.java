@@ -14,7 +14,7 @@ public final class ProfileWriter implements RowWriter {
   public ProfileWriter(
       Store store, String pipeline, ViewSchema view, Share share, WriteObserver observer) {
     LeaseCell lease = new LeaseCell(store.meta(), pipeline, view.name(), share, LeasedStamps.TERM);
-    rows = new ProfileRows(view, Map.of());
+    rows = new ProfileRows(view, Map.of(), false);
     long above =
         store.catalog().claims().floors(view.name()).values().stream().reduce(0L, Math::max);
     stamps = LeasedStamps.acquire(lease, above, observer::failed);

@@ -3,15 +3,20 @@ package dev.footfall.store;
 import dev.footfall.store.MetaTable.Stored;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** How far one pipeline's job has come in bringing one view's rows up to its definitions. */
 public final class Revisions {
+  private static final int REPAIRS_AT_ONCE = 50_000;
+
   private final MetaTable meta;
   private final String rewrites;
   private final String history;
+  private final String repairs;
 
   /** At a wall time, the rows of these key groups were all of this revision. */
   private record Rewritten(int firstGroup, int lastGroup, long revision, long at) {}
@@ -38,6 +43,7 @@ public final class Revisions {
 
   Revisions(MetaTable meta, String pipeline, String view) {
     this.meta = meta;
+    this.repairs = "repairs:" + view + ":" + pipeline;
     this.rewrites = "rewrites:" + view + ":" + pipeline;
     this.history = "history:" + view + ":" + pipeline;
   }
@@ -57,6 +63,24 @@ public final class Revisions {
       before = meta.read(history, measure, Coverage.class).orElse(null);
     } while (!meta.replace(
         history, measure, before, before == null ? part : before.value().merge(part)));
+  }
+
+  /** Asks the job to write the row of a key, as its state names it, again. */
+  public void askRepair(String key) {
+    meta.write(repairs, key, true);
+  }
+
+  /** Removes and returns the requests for some keys. */
+  public List<String> takeRepairs(Predicate<String> wanted) {
+    List<String> keys =
+        meta.readRow(repairs, Boolean.class).keySet().stream()
+            .filter(wanted)
+            .limit(REPAIRS_AT_ONCE)
+            .toList();
+    if (!keys.isEmpty()) {
+      meta.delete(repairs, keys);
+    }
+    return keys;
   }
 
   /** By qualifier, for those that the pipeline did not begin with. */

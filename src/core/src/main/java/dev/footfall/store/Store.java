@@ -1,6 +1,7 @@
 package dev.footfall.store;
 
 import dev.footfall.config.Settings;
+import dev.footfall.event.Limits;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.feature.ViewSchema;
@@ -86,8 +87,21 @@ public final class Store implements AutoCloseable {
   }
 
   public ProfileReader profiles(ViewSchema view) {
+    return profiles(view, false);
+  }
+
+  /** A reader that gives {@link ProfileReader.Garbled} where the usual one throws. */
+  public ProfileReader tolerantProfiles(ViewSchema view) {
+    return profiles(view, true);
+  }
+
+  private ProfileReader profiles(ViewSchema view, boolean tolerant) {
     return new ProfileReader(
-        reader(names.view(view.name())), view, catalog().claims().floors(view.name()));
+        reader(names.view(view.name())), view, catalog().claims().floors(view.name()), tolerant);
+  }
+
+  public IndexTable index() {
+    return new IndexTable(connection.getTable(names.index()), replies);
   }
 
   public Revisions revisions(String pipeline, String view) {
@@ -104,8 +118,15 @@ public final class Store implements AutoCloseable {
         claims.on(view));
   }
 
-  /** How long the event table really keeps its rows, whatever the settings say. */
-  public Duration eventLifetime() {
+  /** The time from which all of the pipeline's events are still stored, by the table's real TTL. */
+  public long eventsLapsedBefore(String pipeline) {
+    long horizon = System.currentTimeMillis() - eventLifetime().toMillis();
+    boolean lapsing =
+        catalog().pipeline(pipeline).filter(stored -> stored.since() < horizon).isPresent();
+    return lapsing ? horizon + Limits.FUTURE_MILLIS : Long.MIN_VALUE;
+  }
+
+  private Duration eventLifetime() {
     TableDescriptor table =
         replies.await(
             connection.getAdmin().getDescriptor(names.events()), "check table " + names.events());

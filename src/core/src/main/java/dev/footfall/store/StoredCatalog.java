@@ -79,7 +79,7 @@ public final class StoredCatalog {
   }
 
   public void forgetJob(String pipeline) {
-    meta.delete(JOBS, pipeline);
+    meta.delete(JOBS, List.of(pipeline));
   }
 
   public Optional<StoredJob> job(String pipeline) {

@@ -63,6 +63,13 @@ final class ViewMeasures {
     places.stream().forEach(i -> measures.get(i).add(state, one, inputs[i]));
   }
 
+  /** Empties a settled key's trees. */
+  void clear(KeyState state) {
+    for (int tree = 0; tree < treeNames.size(); tree++) {
+      trees.clear(state, tree);
+    }
+  }
+
   /** Settles the key at its T, and returns when one of its values can next change. */
   long settle(KeyState state) {
     addWaiting(state);

@@ -132,6 +132,16 @@ public final class ViewWindows {
     }
   }
 
+  /** Writes the key's row whole, whether or not it has state. */
+  public void rewrite(String key) {
+    KeyState state = open(key);
+    if (!state.isNew() || clock != Long.MIN_VALUE) {
+      state.written = null;
+      settle(state);
+    }
+    trim();
+  }
+
   /** Writes some keys that have been pending since the wall time. Returns whether more are. */
   public boolean writePending(long since) {
     for (int i = 0; i < STEP; i++) {
@@ -160,6 +170,22 @@ public final class ViewWindows {
     settle(state);
     Profile profile = rows.whole(state);
     trim();
+    return profile;
+  }
+
+  /**
+   * The key's row at an instant after its events, whereupon the key is forgotten. Not for a live
+   * run.
+   */
+  public Profile take(String key, long asOf) {
+    KeyState state = open(key);
+    state.moveTo(asOf);
+    settle(state);
+    Profile profile = rows.whole(state);
+    measures.clear(state);
+    timers.cancel(state);
+    keys.delete(state);
+    writeAllPending();
     return profile;
   }
 

@@ -2,7 +2,6 @@ package dev.footfall.pipeline.intake;
 
 import dev.footfall.config.Settings;
 import dev.footfall.event.Event;
-import dev.footfall.event.Limits;
 import dev.footfall.event.Position;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Measure;
@@ -57,14 +56,7 @@ final class PastEvents {
     stored = new StoredEvents(definitions.events());
     admission = new Admission(definitions, settings, userCode);
     places = definitions.views().stream().map(part::places).toList();
-    long horizon = System.currentTimeMillis() - store.eventLifetime().toMillis();
-    boolean lapsing =
-        store
-            .catalog()
-            .pipeline(definitions.pipeline())
-            .filter(it -> it.since() < horizon)
-            .isPresent();
-    lapsedBefore = lapsing ? horizon + Limits.FUTURE_MILLIS : Long.MIN_VALUE;
+    lapsedBefore = store.eventsLapsedBefore(definitions.pipeline());
   }
 
   List<UserInput> inputs(List<StoredEvent> page) {

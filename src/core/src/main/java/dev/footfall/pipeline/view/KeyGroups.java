@@ -30,6 +30,10 @@ public record KeyGroups(int total, KeyGroupRange range) {
     return KeyGroupRangeAssignment.assignToKeyGroup(key, total) - range.getStartKeyGroup();
   }
 
+  boolean holds(String key) {
+    return place(key) >= 0 && place(key) < count();
+  }
+
   public List<String> anchors() {
     String[] anchors = new String[count()];
     int found = 0;

@@ -5,13 +5,14 @@ import dev.footfall.feature.View;
 import dev.footfall.pipeline.PipelineSettings;
 import dev.footfall.pipeline.RunMode;
 import dev.footfall.pipeline.sink.WriteQueues;
-import dev.footfall.store.Store;
 import dev.footfall.store.StoreSettings;
 import dev.footfall.window.Profile;
 import dev.footfall.window.Slots;
 import dev.footfall.window.ViewWindows;
 import dev.footfall.window.WindowOptions;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Queue;
 import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.accumulators.LongCounter;
 import org.apache.flink.api.common.state.ListState;
@@ -42,6 +43,7 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   private static final long serialVersionUID = 1L;
   private static final long TICK_MILLIS = 20;
   private static final long BUSY_TICK_MILLIS = 4;
+  private static final int REPAIRS_A_TICK = 200;
 
   private final View view;
   private final @Nullable String pipeline;
@@ -54,7 +56,8 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   private transient Pacing pacing;
   private transient ViewWindows windows;
   private transient Upkeep upkeep;
-  private transient KeyGroups groups;
+  private transient ViewPost post;
+  private transient Queue<String> repairs;
   private transient Signals signals;
   private transient Revising revising;
   private transient LongCounter nulled;
@@ -89,7 +92,8 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
     slots = restored.slots().assign(view);
     clock = new ViewClock(restored.clock());
     pacing = new Pacing(settings.get(PipelineSettings.BACKLOG_DELAY).toMillis(), mode.bounded());
-    groups = KeyGroups.of(getRuntimeContext().getTaskInfo());
+    KeyGroups groups = KeyGroups.of(getRuntimeContext().getTaskInfo());
+    post = new ViewPost(settings, pipeline, view.name(), groups);
     KeyedPages pages = new KeyedPages(this, context.getKeyedStateStore(), groups);
     // A row is rewritten at a quarter of its TTL, and looked at twice in every further quarter.
     long refresh = settings.get(StoreSettings.PROFILE_TTL).toMillis() / 4;
@@ -104,8 +108,9 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
     upkeep =
         new Upkeep(
             windows, pacing, WriteQueues::longestWaitMillis, refresh / 2, restored.sweptAt(), wall);
+    repairs = new ArrayDeque<>();
     signals = new Signals(groups);
-    revising = new Revising(windows, upkeep, restored.revision(), this::tellReaders);
+    revising = new Revising(windows, upkeep, restored.revision(), post::reached);
   }
 
   @Override
@@ -148,16 +153,6 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
     }
   }
 
-  private void tellReaders(long revision) {
-    if (pipeline != null) {
-      try (Store store = Store.open(settings)) {
-        store
-            .revisions(pipeline, view.name())
-            .reached(groups.range().getStartKeyGroup(), groups.range().getEndKeyGroup(), revision);
-      }
-    }
-  }
-
   @Override
   public void processWatermark(Watermark mark) {
     wall = System.currentTimeMillis();
@@ -180,6 +175,9 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
     boolean more = false;
     if (!snapshotting && signals.hasBegun()) {
       windows.advance(clock.read(wall));
+      for (int i = 0; i < REPAIRS_A_TICK && !repairs.isEmpty(); i++) {
+        windows.rewrite(repairs.remove());
+      }
       more = upkeep.turn(wall);
     }
     scheduleTick(!more ? TICK_MILLIS : pacing.isLull(wall) ? 1 : BUSY_TICK_MILLIS);
@@ -227,5 +225,8 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   public void notifyCheckpointComplete(long checkpointId) throws Exception {
     super.notifyCheckpointComplete(checkpointId);
     revising.checkpointComplete(checkpointId);
+    if (!mode.bounded()) {
+      repairs.addAll(post.takeRepairs());
+    }
   }
 }

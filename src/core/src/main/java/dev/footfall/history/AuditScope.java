@@ -1,0 +1,117 @@
+package dev.footfall.history;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.feature.ColumnReference;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.EventTable;
+import dev.footfall.feature.Feature;
+import dev.footfall.feature.Measure;
+import dev.footfall.feature.View;
+import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.store.KeyRange;
+import dev.footfall.store.Readiness;
+import dev.footfall.store.Store;
+import dev.footfall.store.StoredPipeline;
+import dev.footfall.window.Profile;
+import java.io.Serializable;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * What an audit of one pipeline can vouch for.
+ *
+ * @param unvouched by view and qualifier, why a feature is left out
+ * @param clocks by view, an instant that the job's clock has reached, at which to judge absent rows
+ * @param streaming whether no event is left out of the views for being too new
+ * @param lapsedBefore events of earlier times may have outlived the TTL
+ */
+public record AuditScope(
+    Definitions definitions,
+    Settings settings,
+    Map<String, Map<String, String>> unvouched,
+    Map<String, Long> clocks,
+    boolean streaming,
+    long lapsedBefore)
+    implements Serializable {
+  private static final int ROWS_FOR_CLOCK = 1_000;
+
+  public static AuditScope of(Store store, Settings settings, String pipeline) {
+    StoredPipeline stored =
+        store
+            .catalog()
+            .pipeline(pipeline)
+            .orElseThrow(
+                () -> new FootfallException("Pipeline '" + pipeline + "' has never run here."));
+    Definitions definitions =
+        DefinitionCompiler.compile(
+            stored.definitions(),
+            "pipeline " + pipeline,
+            Thread.currentThread().getContextClassLoader());
+    long lapsedBefore = store.eventsLapsedBefore(pipeline);
+    Map<String, Map<String, String>> unvouched = new TreeMap<>();
+    Map<String, Long> clocks = new TreeMap<>();
+    for (View view : definitions.views()) {
+      try (Stream<Profile> rows = store.tolerantProfiles(view.schema()).scan(KeyRange.ALL)) {
+        clocks.put(
+            view.name(), rows.limit(ROWS_FOR_CLOCK).mapToLong(Profile::asOf).max().orElse(0));
+      }
+      unvouched.put(
+          view.name(),
+          unvouched(store, pipeline, view, clocks.getOrDefault(view.name(), 0L), lapsedBefore));
+    }
+    return new AuditScope(
+        definitions,
+        settings,
+        unvouched,
+        clocks,
+        store.catalog().job(pipeline).isPresent(),
+        lapsedBefore);
+  }
+
+  /** Whether the stored events of one user are all that its rows depend on. */
+  public boolean isByUser(View view) {
+    return view.keys().get(0).value() instanceof ColumnReference column
+        && column.index() == definitions.events().indexOf(EventTable.USER_ID);
+  }
+
+  boolean vouchesFor(View view, Feature feature, long asOf) {
+    return !unvouched.getOrDefault(view.name(), Map.of()).containsKey(feature.qualifier())
+        && !reachesBefore(lapsedBefore, view, feature, asOf);
+  }
+
+  private static Map<String, String> unvouched(
+      Store store, String pipeline, View view, long clock, long lapsedBefore) {
+    boolean shared =
+        store.catalog().views().stream()
+            .anyMatch(
+                all ->
+                    all.name().equals(view.name())
+                        && all.features().size() > view.features().size());
+    Map<String, Readiness> readiness = store.catalog().readiness(pipeline, view.name());
+    Map<String, String> reasons = new TreeMap<>();
+    for (Feature feature : view.features()) {
+      Readiness ready = readiness.get(feature.qualifier());
+      if (shared) {
+        reasons.put(feature.qualifier(), "another pipeline also writes the rows' instant");
+      } else if (ready != null && ready.filling()) {
+        reasons.put(feature.qualifier(), "it is still filling");
+      } else if (measures(view, feature)
+          .anyMatch(measure -> measure.call().function().name().startsWith("APPROX_"))) {
+        reasons.put(feature.qualifier(), "it is approximate");
+      } else if (reachesBefore(lapsedBefore, view, feature, clock)) {
+        reasons.put(feature.qualifier(), "its window reaches back past the events' TTL");
+      }
+    }
+    return reasons;
+  }
+
+  private static boolean reachesBefore(long instant, View view, Feature feature, long asOf) {
+    return measures(view, feature).anyMatch(measure -> measure.window().start(asOf) < instant);
+  }
+
+  private static Stream<Measure> measures(View view, Feature feature) {
+    return feature.measures().stream().map(view.measures()::get);
+  }
+}

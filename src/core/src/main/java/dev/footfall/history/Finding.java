@@ -1,0 +1,31 @@
+package dev.footfall.history;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One difference between what is stored and what the stored events imply.
+ *
+ * @param view null for the index, whose key is type, date and user, and which has no qualifier
+ * @param stored as JSON, like {@code expected}
+ * @param asOf the row's instant, so that a finding on a row that has changed since is another
+ *     finding
+ */
+public record Finding(
+    @Nullable String view,
+    List<String> key,
+    String qualifier,
+    Kind kind,
+    String stored,
+    String expected,
+    long asOf) {
+
+  /** How the two differ. */
+  public enum Kind {
+    MISMATCHED,
+    /** The events call for a value or an index row that is not there. */
+    MISSING,
+    /** There is a value or an index row, and no event behind it. */
+    EXTRA
+  }
+}
