@@ -77,7 +77,7 @@ final class DemoCommand implements Callable<Integer> {
       shop.sendHistory();
       Path jar = Installation.find().jobJar();
       ClusterJob job = deployment.submit(jar, definitions, RunMode.STREAMING, null, null);
-      try (OnExit unused = new OnExit(() -> cancelUnlessKept(job), err)) {
+      try (OnExit unused = new OnExit(() -> cancelUnlessKept(job, store, definitions), err)) {
         job.awaitRunning();
         err.println("Flink's web UI is at " + flink.url());
         shop.play();
@@ -86,9 +86,13 @@ final class DemoCommand implements Callable<Integer> {
     }
   }
 
-  private void cancelUnlessKept(ClusterJob job) {
+  /**
+   * The user's own first file is likely to have the same pipeline name, and should start afresh.
+   */
+  private void cancelUnlessKept(ClusterJob job, Store store, Definitions definitions) {
     if (!keep) {
       job.cancel();
+      store.catalog().forgetJob(definitions.pipeline());
     }
   }
 }

@@ -138,10 +138,14 @@ final class RunCommand implements Callable<Integer> {
    * rows.
    */
   private void announce(Savepoint state, Definitions definitions) {
-    Plan plan = Plan.between(state.outline(), Outline.of(definitions)).requireSafe();
+    Plan plan = Plan.between(state.outline(), Outline.of(definitions));
+    if (!plan.refusals().isEmpty()) {
+      throw new FootfallException(
+          String.join(" ", plan.refusals()) + " Or give up the saved state with --fresh.");
+    }
     if (from == null && !plan.droppedViews().isEmpty()) {
       throw new FootfallException(
-          "Pipeline '%s' last ran with views that this file lacks: %s. To drop them and their rows, use `footfall upgrade`; to keep them, SET another 'pipeline.name'."
+          "Pipeline '%s' last ran with views that this file lacks: %s. To drop them and their rows, use `footfall upgrade`; to keep them, SET another 'pipeline.name', or start with no state by --fresh."
               .formatted(definitions.pipeline(), String.join(", ", plan.droppedViews())));
     }
     err().println("Going on from " + state.location());
