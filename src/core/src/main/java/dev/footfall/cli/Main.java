@@ -39,6 +39,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       UsersCommand.class,
       ExplainCommand.class,
       VerifyCommand.class,
+      DeadLettersCommand.class,
       BenchCommand.class,
       LocalCommand.class
     })

@@ -9,9 +9,17 @@ import org.jspecify.annotations.Nullable;
  * @param value a JSON object, or CSV cells in the declared order; null for a tombstone
  * @param origin {@code file:line}, if it came from a file
  * @param fault why it could not be read from that file, as {@code reason code: detail}
+ * @param trail the rejections behind it, if it is a dead letter that was sent again
  */
 @SuppressWarnings("ArrayRecordComponent") // The bytes pass through to Kafka without a copy.
-public record RawRecord(byte @Nullable [] value, @Nullable String origin, @Nullable String fault) {
+public record RawRecord(
+    byte @Nullable [] value,
+    @Nullable String origin,
+    @Nullable String fault,
+    @Nullable String trail) {
+  public RawRecord(byte @Nullable [] value, @Nullable String origin, @Nullable String fault) {
+    this(value, origin, fault, null);
+  }
 
   public static RawRecord of(byte @Nullable [] value) {
     return new RawRecord(value, null, null);

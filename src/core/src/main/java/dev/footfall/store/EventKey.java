@@ -18,7 +18,7 @@ record EventKey(String user, long time, @Nullable String id) {
       return row.int8(BY_ID).text(id).build();
     }
     row.int8(BY_POSITION).int32(event.position().partition());
-    return row.descending(event.position().offset()).build();
+    return row.descending(event.firstOffset()).build();
   }
 
   static EventKey parse(byte[] row) {

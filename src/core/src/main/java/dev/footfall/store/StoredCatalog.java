@@ -23,6 +23,7 @@ public final class StoredCatalog {
   private static final String CLAIMS = "claims";
   private static final String PIPELINES = "pipelines";
   private static final String JOBS = "jobs";
+  private static final String READINGS = "readings";
   private static final String EVENT_SCHEMAS = "event-schemas";
 
   private final MetaTable meta;
@@ -90,6 +91,16 @@ public final class StoredCatalog {
 
   public void recordJob(String pipeline, StoredJob job) {
     meta.write(JOBS, pipeline, job);
+  }
+
+  public Readings readings(String pipeline, int partition) {
+    return meta.read(READINGS, partition + " " + pipeline, Readings.class)
+        .map(Stored::value)
+        .orElse(Readings.NONE);
+  }
+
+  public void recordReadings(String pipeline, int partition, Readings readings) {
+    meta.write(READINGS, partition + " " + pipeline, readings);
   }
 
   EventSchema eventSchema(long id) {

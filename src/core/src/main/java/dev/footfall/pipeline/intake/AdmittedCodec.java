@@ -19,6 +19,7 @@ public record AdmittedCodec(List<EventTable.Field> fields) implements Codec<Admi
   private static final int ABSENT = 0;
   private static final int PRESENT = 1;
   private static final int KEYED_BY_USER = 2;
+  private static final int RESENT = 3;
 
   @Override
   public void write(Admitted record, ByteWriter out) {
@@ -26,9 +27,13 @@ public record AdmittedCodec(List<EventTable.Field> fields) implements Codec<Admi
     Texts.writeNullable(record.id(), out);
     out.writeOrdered(record.waitingSince());
     Event event = record.event();
-    out.write(event == null ? ABSENT : PRESENT);
-    if (event != null) {
-      writeEvent(event, out);
+    if (event == null) {
+      out.write(ABSENT);
+    } else if (event.firstOffset() == event.position().offset()) {
+      writeEvent(event, out.write(PRESENT));
+    } else {
+      writeEvent(event, out.write(RESENT));
+      out.writeUnsigned(event.firstOffset());
     }
     out.writeUnsigned(record.contributions().length);
     for (Contribution contribution : record.contributions()) {
@@ -41,7 +46,12 @@ public record AdmittedCodec(List<EventTable.Field> fields) implements Codec<Admi
     String user = Texts.read(in);
     String id = Texts.readNullable(in);
     long waitingSince = in.readOrdered();
-    Event event = in.read() == ABSENT ? null : readEvent(user, id, in);
+    Event event =
+        switch (in.read()) {
+          case ABSENT -> null;
+          case RESENT -> readEvent(user, id, in).firstAt(in.readUnsigned());
+          default -> readEvent(user, id, in);
+        };
     @Nullable Contribution[] contributions = new Contribution[in.readCount()];
     for (int i = 0; i < contributions.length; i++) {
       int form = in.read();

@@ -2,9 +2,10 @@ package dev.footfall.pipeline.intake;
 
 import dev.footfall.event.Rejection;
 import dev.footfall.pipeline.source.Delivery;
+import dev.footfall.pipeline.topic.Trail;
 
-/** A rejected record, and why. */
-public record DeadLetter(Delivery.Received received, Rejection rejection) {
+/** A rejected record, and why. The trail ends with this rejection. */
+public record DeadLetter(Delivery.Received received, Rejection rejection, Trail trail) {
 
   /** Its file and line if it came from a file, and otherwise its place in the topic. */
   String place() {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.footfall.config.Settings;
 import dev.footfall.event.Limits;
 import dev.footfall.event.RawRecord;
+import dev.footfall.pipeline.topic.RecordHeaders;
 import java.util.Arrays;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
@@ -47,7 +48,11 @@ public final class DeadLetterSink {
           .add(DETAIL, bytes(letter.rejection().detail()))
           .add(POSITION, position)
           .add(PLACE, bytes(place.substring(0, Math.min(place.length(), LONGEST_PLACE))))
-          .add(PIPELINE, bytes(pipeline));
+          .add(PIPELINE, bytes(pipeline))
+          .add(RecordHeaders.TRAIL, bytes(letter.trail()));
+      if (original.fault() != null) {
+        record.headers().add(RecordHeaders.FAULT, bytes(letter.rejection().reason().code()));
+      }
       if (value != null && cut) {
         record.headers().add(CUT_FROM, bytes(value.length));
       }

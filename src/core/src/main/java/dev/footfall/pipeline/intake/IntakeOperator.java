@@ -8,6 +8,7 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.RunMode;
 import dev.footfall.pipeline.source.Delivery;
 import dev.footfall.pipeline.source.TopicProbe;
+import dev.footfall.pipeline.topic.Trail;
 import dev.footfall.pipeline.view.ViewClock;
 import dev.footfall.pipeline.wire.WireType;
 import dev.footfall.window.Contribution;
@@ -50,6 +51,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
 
   private transient Admission admission;
   private transient Outcomes outcomes;
+  private transient TaskReadings readings;
   private transient TaskProgress progress;
   private transient Fill fill;
   private transient Consumer<UserInput> downstream;
@@ -84,6 +86,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   @Override
   public void open() throws Exception {
     admission = new Admission(definitions, settings, getUserCodeClassloader());
+    readings = new TaskReadings(definitions.pipeline(), settings, storesEvents);
     progress = new TaskProgress(System.currentTimeMillis());
     watermark = Long.MIN_VALUE;
     clock = ViewClock.Anchor.NONE;
@@ -104,6 +107,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     if (element.getValue() instanceof Delivery.Received received) {
       receive(received);
     } else if (element.getValue() instanceof Delivery.Assigned assigned) {
+      readings.begin(assigned.start());
       progress.partition(assigned.start().partition(), assigned.start().offset());
       setQuiet(false);
     }
@@ -114,6 +118,11 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     Position position = received.position();
     PartitionProgress partition = progress.partition(position.partition(), position.offset());
     long waitingSince = partition.read(position.offset(), received.arrival());
+    Trail trail = Trail.parse(received.record().trail());
+    if (!trail.isEmpty() && !trail.standsIn(readings.of(position.partition()))) {
+      // A copy for another pipeline, or of a record that has since been read again.
+      return;
+    }
     outcomes.read();
     Admission.Verdict verdict = admission.admit(received.record(), received.arrival());
     if (verdict instanceof Admission.Passed passed) {
@@ -121,15 +130,20 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
       // An event may be a little ahead of its arrival; the clock may not.
       partition.newest = Math.max(partition.newest, Math.min(row.time(), received.arrival()));
       newest = Math.max(newest, row.time());
-      output.collect(new StreamRecord<>(admitted(received, passed, waitingSince)));
+      output.collect(new StreamRecord<>(admitted(received, trail, passed, waitingSince)));
     } else if (verdict instanceof Admission.Refused refused) {
-      DeadLetter letter = new DeadLetter(received, refused.rejection());
+      DeadLetter letter =
+          new DeadLetter(
+              received,
+              refused.rejection(),
+              trail.then(position.offset(), readings.of(position.partition())));
       outcomes.rejected(letter);
       output.collect(DEAD_LETTERS, new StreamRecord<>(letter));
     }
   }
 
-  private Admitted admitted(Delivery.Received received, Admission.Passed passed, long since) {
+  private Admitted admitted(
+      Delivery.Received received, Trail trail, Admission.Passed passed, long since) {
     EventRow row = passed.row();
     @Nullable Contribution[] contributions = passed.contributions();
     if (row.time() >= mode.limit()) {
@@ -138,6 +152,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     Event event =
         storesEvents
             ? row.toEvent(definitions.events(), received.position(), received.arrival())
+                .firstAt(trail.firstOffset(received.position().offset()))
             : null;
     return new Admitted(row.user(), row.id(), since, event, contributions);
   }

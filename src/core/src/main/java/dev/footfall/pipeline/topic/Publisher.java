@@ -145,7 +145,7 @@ public final class Publisher implements AutoCloseable {
     }
   }
 
-  private static Properties properties(Settings settings) {
+  static Properties properties(Settings settings) {
     Properties properties = settings.kafka();
     properties.putIfAbsent(ProducerConfig.BATCH_SIZE_CONFIG, "131072");
     properties.putIfAbsent(ProducerConfig.LINGER_MS_CONFIG, "5");

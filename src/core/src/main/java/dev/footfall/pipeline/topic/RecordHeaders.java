@@ -9,16 +9,18 @@ import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
-/** A raw record on Kafka: its bytes are the value, and its origin and fault are UTF-8 headers. */
+/** A raw record on Kafka: its bytes are the value, and its other parts are UTF-8 headers. */
 public final class RecordHeaders {
   public static final String ORIGIN = "footfall.origin";
   public static final String FAULT = "footfall.fault";
+  public static final String TRAIL = "footfall.trail";
 
   private RecordHeaders() {}
 
   public static RawRecord read(ConsumerRecord<byte[], byte[]> record) {
     Headers headers = record.headers();
-    return new RawRecord(record.value(), text(headers, ORIGIN), text(headers, FAULT));
+    return new RawRecord(
+        record.value(), text(headers, ORIGIN), text(headers, FAULT), text(headers, TRAIL));
   }
 
   public static ProducerRecord<byte[], byte[]> write(
@@ -26,6 +28,7 @@ public final class RecordHeaders {
     ProducerRecord<byte[], byte[]> written = new ProducerRecord<>(topic, key, record.value());
     add(written.headers(), ORIGIN, record.origin());
     add(written.headers(), FAULT, record.fault());
+    add(written.headers(), TRAIL, record.trail());
     return written;
   }
 
@@ -35,7 +38,7 @@ public final class RecordHeaders {
     }
   }
 
-  private static @Nullable String text(Headers headers, String name) {
+  public static @Nullable String text(Headers headers, String name) {
     Header header = headers.lastHeader(name);
     return header == null || header.value() == null ? null : new String(header.value(), UTF_8);
   }

@@ -49,6 +49,19 @@ public final class Topics implements AutoCloseable {
     return table.topic() + ".dead-letters";
   }
 
+  /** The topic that says which dead letters have been sent again. */
+  static String receipts(EventTable table) {
+    return table.topic() + ".resent";
+  }
+
+  /** It is compacted, so that no receipt expires before its letter. */
+  void ensureReceipts(EventTable table) {
+    ensure(
+        receipts(table),
+        1,
+        Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
+  }
+
   /** Creates the table's topic and its dead-letter topic, unless they exist. */
   public void ensure(EventTable table) {
     ensure(table.topic(), settings.get(TopicSettings.PARTITIONS));
@@ -71,13 +84,16 @@ public final class Topics implements AutoCloseable {
   }
 
   private void ensure(String topic, int partitions) {
+    // Append times give every replay the same arrival, and keep old events from expiring at once.
+    ensure(topic, partitions, Map.of(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, "LogAppendTime"));
+  }
+
+  private void ensure(String topic, int partitions, Map<String, String> configs) {
     if (!partitions(topic).isEmpty()) {
       return;
     }
-    // Append times give every replay the same arrival, and keep old events from expiring at once.
     NewTopic wanted =
-        new NewTopic(topic, Optional.of(partitions), Optional.empty())
-            .configs(Map.of(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, "LogAppendTime"));
+        new NewTopic(topic, Optional.of(partitions), Optional.empty()).configs(configs);
     await(admin.createTopics(List.of(wanted)).all(), "create the topic " + topic);
     // Brokers learn of a topic a moment after the controller confirms it.
     for (int poll = 0; poll < CREATION_POLLS && partitions(topic).isEmpty(); poll++) {

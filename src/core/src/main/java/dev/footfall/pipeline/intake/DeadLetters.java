@@ -1,0 +1,78 @@
+package dev.footfall.pipeline.intake;
+
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
+import dev.footfall.pipeline.topic.Resender;
+import dev.footfall.pipeline.topic.TopicScan;
+import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.store.Readings;
+import dev.footfall.store.Store;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
+
+/** A pipeline's dead letters, each once, and what its definitions would now make of them. */
+public final class DeadLetters {
+  /** What can be done with a letter. */
+  public enum State {
+    /** The definitions now accept it. */
+    READY,
+    STILL_REJECTED,
+    /** A tombstone, a value that was cut, or a row that could not be read from its file. */
+    UNSENDABLE,
+    SENT;
+
+    public String code() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  private final Definitions definitions;
+  private final Settings settings;
+  private final IntFunction<Readings> readings;
+  private final Admission admission;
+
+  /** The definitions are those that the pipeline has installed. */
+  public DeadLetters(
+      Definitions definitions, Settings settings, Store store, ClassLoader userCode) {
+    this.definitions = definitions;
+    this.settings = settings;
+    Map<Integer, Readings> known = new HashMap<>();
+    readings =
+        partition ->
+            known.computeIfAbsent(
+                partition, it -> store.catalog().readings(definitions.pipeline(), it));
+    admission = new Admission(definitions, settings, userCode);
+  }
+
+  /** Visits the letters in the order of their writing, but for those that a replay has voided. */
+  public void forEach(Predicate<FiledLetter> wanted, BiConsumer<FiledLetter, State> action) {
+    Set<String> sent = Resender.receipts(definitions.events(), settings);
+    Set<String> seen = new HashSet<>();
+    TopicScan.forEach(
+        Topics.deadLetters(definitions.events()),
+        settings,
+        record ->
+            FiledLetter.read(record, definitions.pipeline())
+                .filter(wanted)
+                .filter(it -> it.trail().standsIn(readings.apply(it.position().partition())))
+                .filter(it -> seen.add(it.trail().toString()))
+                .ifPresent(it -> action.accept(it, state(it, sent))));
+  }
+
+  private State state(FiledLetter letter, Set<String> sent) {
+    if (sent.contains(letter.trail().toString())) {
+      return State.SENT;
+    } else if (!letter.whole()) {
+      return State.UNSENDABLE;
+    }
+    return admission.admit(letter.copy(), System.currentTimeMillis()) instanceof Admission.Passed
+        ? State.READY
+        : State.STILL_REJECTED;
+  }
+}
