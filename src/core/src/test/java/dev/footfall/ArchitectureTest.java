@@ -54,7 +54,7 @@ class ArchitectureTest {
           layer("testing"),
           layer("traffic", JACKSON),
           layer("bench", FLINK, KAFKA, HBASE, JACKSON),
-          layer("local", FLINK, KAFKA, HBASE, JACKSON),
+          layer("local", FLINK, KAFKA, HBASE, "org.apache.zookeeper..", JACKSON),
           layer("cli", FLINK, KAFKA, JACKSON, "picocli..", COMMONS));
 
   private static final JavaClasses PRODUCT =

@@ -2,12 +2,17 @@ package dev.footfall.local;
 
 import static dev.footfall.local.Ports.LOOPBACK;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.zookeeper.server.DataTree;
+import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 
 /** Standalone HBase: ZooKeeper, a master and a region server in one process, on local files. */
 final class HbaseServer implements Server {
@@ -29,6 +34,7 @@ final class HbaseServer implements Server {
     setStorage(site, jvm.folder());
     setNetwork(site, ports.get(0));
     setPace(site);
+    seedZooKeeper(jvm.folder());
     try (OutputStream out = Files.newOutputStream(jvm.folder().conf().resolve("hbase-site.xml"))) {
       site.writeXml(out);
     }
@@ -60,9 +66,30 @@ final class HbaseServer implements Server {
     site.set("hbase.tmp.dir", folder.scratch().toString());
     site.set("hadoop.tmp.dir", folder.scratch().toString());
     // Each start clears this, or HBase would wait for a killed process's sessions to expire.
-    site.set("hbase.zookeeper.property.dataDir", folder.scratch().resolve("zookeeper").toString());
+    site.set("hbase.zookeeper.property.dataDir", zooKeeperFolder(folder).toString());
     site.set("hbase.wal.provider", "filesystem");
     site.set("hbase.unsafe.stream.capability.enforce", "false");
+  }
+
+  private static Path zooKeeperFolder(ServiceFolder folder) {
+    return folder.scratch().resolve("zookeeper");
+  }
+
+  /**
+   * ZooKeeper turns away, for ever, a client that has seen a later transaction than its own last.
+   * So each start counts on from the clock, and clients of the last process are told to open new
+   * sessions.
+   */
+  private static void seedZooKeeper(ServiceFolder folder) throws IOException {
+    File data = zooKeeperFolder(folder).resolve("zookeeper_0").toFile();
+    DataTree empty = new DataTree();
+    empty.lastProcessedZxid = System.currentTimeMillis() << 16;
+    FileTxnSnapLog files = new FileTxnSnapLog(data, data);
+    try {
+      files.save(empty, new ConcurrentHashMap<>(), false);
+    } finally {
+      files.close();
+    }
   }
 
   private static void setNetwork(Configuration site, int port) {

@@ -10,6 +10,7 @@ import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -36,21 +37,24 @@ record Jvm(ServiceFolder folder, List<Path> jars) {
           "java.util.concurrent.locks",
           "sun.nio.ch");
 
-  /** Starts a process that outlives this one, with the stamp on its command line. */
-  Process detach(String stamp, List<String> arguments) throws IOException {
-    return start(List.of("/bin/sh", "-c", DETACH, "sh", java(), stamp), arguments);
+  /** Starts a process that outlives this one, with the start time on its command line. */
+  Process detach(String started, List<String> arguments) throws IOException {
+    return start(List.of("/bin/sh", "-c", DETACH, "sh", java()), started, arguments);
   }
 
   /** Runs a tool to its end. */
   void run(List<String> arguments) throws IOException {
-    if (start(List.of(java()), arguments).onExit().join().exitValue() != 0) {
+    if (start(List.of(java()), Instant.now().toString(), arguments).onExit().join().exitValue()
+        != 0) {
       throw new ServerLog(folder).failure("could not be set up");
     }
   }
 
-  private Process start(List<String> launcher, List<String> arguments) throws IOException {
+  private Process start(List<String> launcher, String started, List<String> arguments)
+      throws IOException {
     List<String> command = new ArrayList<>(launcher);
-    command.add("@" + writeOptions());
+    writeOptions();
+    command.addAll(Launched.marks(folder, started));
     command.addAll(arguments);
     ProcessBuilder builder =
         new ProcessBuilder(command)
@@ -66,7 +70,7 @@ record Jvm(ServiceFolder folder, List<Path> jars) {
   }
 
   /** The options go in a file to keep the command line short enough for the system to report. */
-  private Path writeOptions() throws IOException {
+  private void writeOptions() throws IOException {
     try (InputStream logging = Jvm.class.getResourceAsStream("server-log4j2.properties")) {
       Files.copy(
           requireNonNull(logging),
@@ -83,8 +87,7 @@ record Jvm(ServiceFolder folder, List<Path> jars) {
     options.add("-Dlog.file=" + folder.log());
     OPENED.forEach(name -> options.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     options.add("--class-path=" + classPath());
-    return Files.write(
-        folder.conf().resolve("jvm.options"), options.stream().map(Jvm::quote).toList());
+    Files.write(folder.options(), options.stream().map(Jvm::quote).toList());
   }
 
   private String classPath() {

@@ -69,6 +69,8 @@ final class KafkaServer implements Server {
     properties.put("log.cleaner.dedupe.buffer.size", "16777216");
     properties.put("auto.create.topics.enable", "false");
     properties.put("broker.heartbeat.interval.ms", "500");
+    // A new broker is refused until the session of one that was killed has run out.
+    properties.put("broker.session.timeout.ms", "3000");
     properties.put("group.initial.rebalance.delay.ms", "0");
     properties.put("offsets.topic.num.partitions", "1");
     properties.put("offsets.topic.replication.factor", "1");

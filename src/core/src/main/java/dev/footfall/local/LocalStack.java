@@ -2,7 +2,6 @@ package dev.footfall.local;
 
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
-import static java.util.stream.Collectors.joining;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
@@ -12,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -85,57 +83,28 @@ public final class LocalStack {
 
   /** Stops the given services, keeping their data, and returns those that ran. */
   public List<Service> stop(Collection<Service> services) {
-    return Files.exists(home) ? locked(() -> stopAll(services)) : List.of();
+    boolean used =
+        Files.exists(home) || processes(services).stream().anyMatch(ServerProcess::hasProcess);
+    return used ? locked(() -> stopAll(services)) : List.of();
   }
 
   private Settings startAll(List<ServerProcess> processes) throws IOException {
-    if (processes.stream().anyMatch(each -> each.service() == Service.JOBMANAGER)) {
-      stopOrphanedTaskManager();
-    }
-    launchMissing(processes);
+    new Startup(home, progress, processes).run();
     Settings settings = Settings.DEFAULTS;
     for (ServerProcess process : processes) {
-      process.awaitReady();
       settings = settings.with(process.clientSettings());
     }
     return settings;
   }
 
-  private void launchMissing(List<ServerProcess> processes) throws IOException {
-    List<ServerProcess> missing = new ArrayList<>();
-    for (ServerProcess process : processes) {
-      if (process.running().isEmpty()) {
-        missing.add(process);
-      }
-    }
-    if (!missing.isEmpty()) {
-      String names = missing.stream().map(each -> each.service().label()).collect(joining(", "));
-      progress.accept("Starting " + names + " in " + home);
-    }
-    // Kafka goes last, because its first launch waits for its storage to be formatted.
-    missing.sort(Comparator.comparing(each -> each.service() == Service.KAFKA));
-    Ports ports = new Ports();
-    for (ServerProcess process : missing) {
-      process.launch(Installation.find(), ports);
-    }
-  }
-
-  /** Left alone, it would take a minute to notice the loss, and run the lost jobs meanwhile. */
-  private void stopOrphanedTaskManager() throws IOException {
-    if (process(Service.JOBMANAGER).running().isEmpty()) {
-      stopAll(List.of(Service.TASKMANAGER));
-    }
-  }
-
   private List<Service> stopAll(Collection<Service> services) throws IOException {
     List<Service> stopped = new ArrayList<>();
     for (ServerProcess process : processes(services)) {
-      if (process.running().isPresent()) {
-        process.requestStop();
+      if (process.requestStop()) {
         stopped.add(process.service());
       }
     }
-    for (ServerProcess process : processes(stopped)) {
+    for (ServerProcess process : processes(services)) {
       process.awaitStop();
     }
     return stopped;

@@ -1,8 +1,9 @@
 package dev.footfall.local;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.footfall.FootfallException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,31 +14,32 @@ import java.util.Optional;
 /**
  * The last process started for a service. The record outlives it, so its ports are used again.
  *
- * <p>The start time is also on the process's command line, and is matched there. So a process that
- * later gets the same pid is never taken for ours, nor is a zombie; and, unlike the start time that
- * the system reports, it does not move when the wall clock is set.
- *
+ * @param started the time on the process's command line
  * @param ports the port for clients, then the server's other fixed ports
  * @param ready whether the process has been seen to finish starting
  */
 record ProcessRecord(long pid, String started, List<Integer> ports, boolean ready) {
   private static final ObjectMapper JSON = new ObjectMapper();
 
+  ProcessRecord {
+    ports = List.copyOf(ports);
+    if (ports.isEmpty()) {
+      throw new IllegalArgumentException("a server has a port");
+    }
+  }
+
+  /** A damaged record, such as a power cut leaves, counts as none. */
   static Optional<ProcessRecord> read(ServiceFolder folder) throws IOException {
     Path file = folder.processFile();
     if (!Files.exists(file)) {
       return Optional.empty();
     }
     try {
-      return Optional.of(JSON.readValue(file.toFile(), ProcessRecord.class));
-    } catch (JacksonException e) {
-      throw new FootfallException(
-          file + " is damaged. End that server if it runs, then delete the file.", e);
+      String text = new String(Files.readAllBytes(file), UTF_8);
+      return Optional.ofNullable(JSON.readValue(text, ProcessRecord.class));
+    } catch (JacksonException damaged) {
+      return Optional.empty();
     }
-  }
-
-  static String stamp(String started) {
-    return "-Dfootfall.started=" + started;
   }
 
   void write(ServiceFolder folder) throws IOException {
@@ -50,12 +52,11 @@ record ProcessRecord(long pid, String started, List<Integer> ports, boolean read
     return new ProcessRecord(pid, started, ports, true);
   }
 
-  Optional<ProcessHandle> process() {
+  /** The process, unless it has ended or been killed. */
+  Optional<Launched> process(ServiceFolder folder) {
     return ProcessHandle.of(pid)
-        .filter(process -> process.info().commandLine().orElse("").contains(stamp(started)));
-  }
-
-  boolean running() {
-    return process().isPresent();
+        .filter(handle -> !ProcessStatus.of(pid).isKilled())
+        .flatMap(handle -> Launched.of(folder, handle))
+        .filter(process -> process.started().equals(started));
   }
 }

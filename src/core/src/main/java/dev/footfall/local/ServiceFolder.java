@@ -30,6 +30,16 @@ record ServiceFolder(Path home, Service service) {
     return root().resolve("process.json");
   }
 
+  /** The JVM's options. */
+  Path options() {
+    return conf().resolve("jvm.options");
+  }
+
+  /** Exists from when a server is asked to stop until the next is launched. */
+  Path stopMark() {
+    return root().resolve("stopped");
+  }
+
   Path log() {
     return home.resolve("logs").resolve(service.label() + ".log");
   }
@@ -42,6 +52,7 @@ record ServiceFolder(Path home, Service service) {
   /** Clears what the last process left, keeping its data and, under another name, its logs. */
   void prepare() throws IOException {
     deleteTree(scratch());
+    Files.deleteIfExists(stopMark());
     for (Path folder : new Path[] {conf(), data(), scratch(), home.resolve("logs")}) {
       Files.createDirectories(folder);
     }

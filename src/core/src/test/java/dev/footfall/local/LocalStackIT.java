@@ -30,6 +30,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.zookeeper.ZooKeeper;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -59,14 +60,18 @@ class LocalStackIT {
     Settings before = stack.start(STORES);
     putCell(before, "cell");
     sendRecord(before, "record");
+    try (Connection held = connect(before)) {
+      ageZooKeeper(before);
+      assertCell(held, "cell");
 
-    LocalCluster.kill(stack);
-    assertThat(stack.status()).isEmpty();
-    Settings after = stack.start(STORES);
+      LocalCluster.kill(stack);
+      assertThat(stack.status()).isEmpty();
+      Settings after = stack.start(STORES);
 
-    assertThat(after.asMap()).isEqualTo(before.asMap());
-    assertCell(after, "cell");
-    assertRecord(after, "record");
+      assertThat(after.asMap()).isEqualTo(before.asMap());
+      assertCell(held, "cell");
+      assertRecord(after, "record");
+    }
   }
 
   @Test
@@ -97,15 +102,27 @@ class LocalStackIT {
     }
   }
 
-  private static void assertCell(Settings settings, String value) throws IOException {
-    try (Connection hbase = connect(settings)) {
-      assertThat(hbase.getTable(TABLE).get(new Get(NAME)).value()).isEqualTo(toBytes(value));
+  private static void assertCell(Connection hbase, String value) throws IOException {
+    assertThat(hbase.getTable(TABLE).get(new Get(NAME)).value()).isEqualTo(toBytes(value));
+  }
+
+  /** Makes more changes than a start does, as a ZooKeeper that has long been in use has seen. */
+  private static void ageZooKeeper(Settings settings) throws Exception {
+    String port = settings.asMap().get("hbase.zookeeper.property.clientPort");
+    ZooKeeper client = new ZooKeeper("127.0.0.1:" + port, 30_000, event -> {});
+    try {
+      for (int i = 0; i < 200; i++) {
+        client.setData("/", NAME, -1);
+      }
+    } finally {
+      client.close();
     }
   }
 
   private static Connection connect(Settings settings) throws IOException {
     Configuration configuration = HBaseConfiguration.create();
     settings.under("hbase.").forEach(configuration::set);
+    configuration.setInt("hbase.client.operation.timeout", 40_000);
     return ConnectionFactory.createConnection(configuration);
   }
 

@@ -2,6 +2,7 @@ package dev.footfall.local;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.footfall.FootfallException;
 import java.io.IOException;
@@ -9,9 +10,12 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LocalStackTest {
   @TempDir Path home;
@@ -88,6 +92,73 @@ class LocalStackTest {
 
     assertThat(new ServerLog(folder).failure("ended"))
         .hasMessageEndingWith("Could not reserve enough space. See " + folder.output());
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"", "{\"pid\":47", "{}", "null", "\0\0\0\0\0", "{\"pid\":1,\"ports\":[]}"})
+  void aDamagedRecordCountsAsNone(String text) throws IOException {
+    Files.writeString(prepared().processFile(), text);
+    LocalStack stack = new LocalStack(home, message -> {});
+
+    assertThat(stack.status()).isEmpty();
+    assertThat(stack.stop()).isEmpty();
+  }
+
+  @Test
+  void aServerIsStoppedThroughALinkToItsHomeButNotThroughACopy(@TempDir Path other)
+      throws IOException {
+    Process server = launchIdle();
+    try {
+      Path copy = Files.createDirectories(other.resolve("copy/kafka"));
+      Files.copy(home.resolve("kafka/process.json"), copy.resolve("process.json"));
+      LocalStack copied = new LocalStack(other.resolve("copy"), message -> {});
+      assertThat(copied.status()).isEmpty();
+      assertThat(copied.stop()).isEmpty();
+      assertThat(server.isAlive()).isTrue();
+
+      Path link = Files.createSymbolicLink(other.resolve("link"), home);
+      assertThat(new LocalStack(link, message -> {}).stop()).containsExactly(Service.KAFKA);
+      assertThat(server.onExit()).succeedsWithin(Duration.ofSeconds(10));
+      Files.delete(link);
+    } finally {
+      server.destroyForcibly();
+    }
+  }
+
+  @Test
+  void aServerIsStoppedAfterItsHomeIsDeleted() throws IOException {
+    Process server = launchIdle();
+    try {
+      ServiceFolder.deleteTree(home);
+
+      assertThat(new LocalStack(home, message -> {}).stop()).containsExactly(Service.KAFKA);
+      assertThat(server.onExit()).succeedsWithin(Duration.ofSeconds(10));
+    } finally {
+      server.destroyForcibly();
+    }
+  }
+
+  /** Launches and records a program that only sleeps, in Kafka's place. */
+  private Process launchIdle() throws IOException {
+    ServiceFolder folder = prepared();
+    Path source =
+        Files.writeString(
+            folder.root().resolve("Idle.java"),
+            """
+      class Idle {
+        public static void main(String[] arguments) throws Exception {
+          System.out.println("up");
+          Thread.sleep(60_000);
+        }
+      }
+      """);
+    Process server = new Jvm(folder, List.of()).detach("noon", List.of(source.toString()));
+    new ProcessRecord(server.pid(), "noon", List.of(20_001), true).write(folder);
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> Files.readString(folder.output()).contains("up"));
+    return server;
   }
 
   private ServiceFolder prepared() throws IOException {
