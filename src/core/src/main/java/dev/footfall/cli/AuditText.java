@@ -5,8 +5,12 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
+import dev.footfall.feature.View;
+import dev.footfall.history.AuditScope;
 import dev.footfall.history.Finding;
+import dev.footfall.history.FullAudit;
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -33,7 +37,44 @@ final class AuditText {
               count(found, Finding.Kind.MISSING),
               count(found, Finding.Kind.EXTRA));
           found.stream().limit(LISTED).forEach(finding -> out.println("  " + describe(finding)));
+          if (found.size() > LISTED) {
+            out.printf("  and %,d more; --json lists them all%n", found.size() - LISTED);
+          }
         });
+  }
+
+  /** A line for each thing that is left out. */
+  static List<String> unchecked(AuditScope scope, boolean all) {
+    List<String> lines = new ArrayList<>();
+    for (View view : scope.definitions().views()) {
+      if (all || scope.isByUser(view)) {
+        scope
+            .unvouched()
+            .getOrDefault(view.name(), Map.of())
+            .forEach(
+                (feature, reason) ->
+                    lines.add(
+                        "Not checked: %s %s, since %s.".formatted(view.name(), feature, reason)));
+      } else {
+        lines.add(
+            "Not checked: "
+                + view.name()
+                + ", whose key does not start with the user; --all checks it.");
+      }
+    }
+    return lines;
+  }
+
+  static String total(Set<Finding> findings) {
+    if (findings.isEmpty()) {
+      return "Nothing differs.";
+    }
+    return counted(findings.size(), "difference")
+        + (findings.size() >= FullAudit.MOST_FINDINGS ? " or more." : ".");
+  }
+
+  static String counted(int count, String noun) {
+    return "%,d %s%s".formatted(count, noun, count == 1 ? "" : "s");
   }
 
   static String json(Finding finding) {
@@ -52,9 +93,11 @@ final class AuditText {
 
   private static String describe(Finding finding) {
     String key = finding.key().stream().map(Listing::text).collect(joining(", "));
-    return finding.view() == null
-        ? key + ": " + kind(finding)
-        : "%s: is %s, should be %s".formatted(key, finding.stored(), finding.expected());
+    if (finding.view() == null) {
+      return key + ": " + kind(finding);
+    }
+    String is = finding.asOf() == Finding.NO_ROW ? "has no row" : "is " + finding.stored();
+    return "%s: %s, should be %s".formatted(key, is, finding.expected());
   }
 
   private static String kind(Finding finding) {

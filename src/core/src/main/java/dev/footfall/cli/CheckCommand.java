@@ -5,10 +5,8 @@ import dev.footfall.feature.Feature;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.NamedExpression;
 import dev.footfall.feature.View;
-import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.sql.StateCost;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -16,8 +14,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 @Command(
@@ -27,12 +25,11 @@ import picocli.CommandLine.Spec;
 final class CheckCommand implements Runnable {
   @Spec CommandSpec command;
 
-  @Option(names = "--sql", required = true, paramLabel = "FILE", description = "The definitions.")
-  Path sql;
+  @Mixin DefinitionsOption sql;
 
   @Override
   public void run() {
-    Definitions definitions = DefinitionCompiler.compile(sql);
+    Definitions definitions = sql.compile();
     PrintWriter out = command.commandLine().getOut();
     out.printf(
         "Pipeline %s reads %s from the topic %s, in the time zone %s.%n",
@@ -45,9 +42,6 @@ final class CheckCommand implements Runnable {
       out.printf("%nView %s, by %s%n", view.name(), keys);
       print(rows(view), out);
     }
-    definitions
-        .warnings()
-        .forEach(text -> command.commandLine().getErr().println("Warning: " + text));
   }
 
   private static String key(NamedExpression key) {

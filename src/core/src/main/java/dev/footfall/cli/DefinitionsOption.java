@@ -18,7 +18,9 @@ final class DefinitionsOption {
   /** Compiles the file, and shows its warnings. */
   Definitions compile() {
     Definitions definitions = DefinitionCompiler.compile(file);
-    definitions.warnings().forEach(command.commandLine().getErr()::println);
+    definitions
+        .warnings()
+        .forEach(text -> command.commandLine().getErr().println("Warning: " + text));
     return definitions;
   }
 }

@@ -7,7 +7,6 @@ import dev.footfall.feature.EventTable;
 import dev.footfall.local.Service;
 import dev.footfall.pipeline.topic.Publisher;
 import dev.footfall.pipeline.topic.Topics;
-import dev.footfall.sql.DefinitionCompiler;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
@@ -29,8 +28,7 @@ final class SendCommand implements Runnable {
   @Spec CommandSpec spec;
   @Mixin ClusterOptions cluster;
 
-  @Option(names = "--sql", required = true, paramLabel = "FILE", description = "The definitions.")
-  Path sql;
+  @Mixin DefinitionsOption sql;
 
   @Option(
       names = "--input",
@@ -41,7 +39,7 @@ final class SendCommand implements Runnable {
 
   @Override
   public void run() {
-    EventTable table = DefinitionCompiler.compile(sql).events();
+    EventTable table = sql.compile().events();
     EventFiles.check(input, table).forEach(spec.commandLine().getErr()::println);
     Settings settings = cluster.connect(Service.KAFKA);
     try (Topics topics = new Topics(settings)) {

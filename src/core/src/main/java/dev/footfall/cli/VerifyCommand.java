@@ -5,8 +5,10 @@ import dev.footfall.config.Settings;
 import dev.footfall.history.AuditScope;
 import dev.footfall.history.Finding;
 import dev.footfall.history.FullAudit;
+import dev.footfall.history.LocalAudit;
+import dev.footfall.history.Recheck;
 import dev.footfall.history.Repair;
-import dev.footfall.history.SampleAudit;
+import dev.footfall.history.Sample;
 import dev.footfall.job.ClusterJob;
 import dev.footfall.job.Failures;
 import dev.footfall.job.FlinkCluster;
@@ -18,6 +20,7 @@ import java.io.PrintWriter;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.apache.flink.configuration.Configuration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -70,92 +73,87 @@ final class VerifyCommand implements Callable<Integer> {
         Store store = Store.open(settings)) {
       String name = pipeline.choose(store);
       AuditScope scope = AuditScope.of(store, settings, name);
-      scope
-          .unvouched()
-          .forEach(
-              (view, reasons) ->
-                  reasons.forEach(
-                      (feature, reason) ->
-                          err().printf("Not checked: %s %s, since %s.%n", view, feature, reason)));
-      Callable<Set<Finding>> audit = all ? whole(scope, flink) : sampled(scope, store);
       Optional<ClusterJob> job = flink.find(FootfallJob.name(name));
-      Set<Finding> findings = lasting(audit, job);
+      if (job.isPresent() && !scope.streaming()) {
+        throw new FootfallException(
+            "Pipeline '" + name + "' is still loading a file. Verify it once that run has ended.");
+      }
+      AuditText.unchecked(scope, all).forEach(err()::println);
+      LocalAudit local = new LocalAudit(scope, store);
+      Supplier<Set<Finding>> audit = all ? () -> whole(scope, flink) : sampled(scope, store, local);
+      Recheck recheck = new Recheck(scope, local, audit);
+      Set<Finding> findings = lasting(audit.get(), recheck, job);
       print(findings);
       if (repair && !findings.isEmpty()) {
-        findings = repair(Repair.begin(store, name, findings), audit, job);
+        if (Repair.begin(store, name, findings)) {
+          awaitRewrites(job);
+        }
+        findings = lasting(recheck.again(findings), recheck, job);
+        printUnmended(findings, job.isPresent());
       }
-      err()
-          .println(
-              findings.isEmpty()
-                  ? "Nothing differs."
-                  : "%,d differences%s."
-                      .formatted(
-                          findings.size(),
-                          findings.size() >= FullAudit.MOST_FINDINGS ? " or more" : ""));
+      err().println(AuditText.total(findings));
       return findings.isEmpty() ? 0 : 1;
     }
   }
 
-  private Callable<Set<Finding>> whole(AuditScope scope, FlinkCluster flink) {
+  private Set<Finding> whole(AuditScope scope, FlinkCluster flink) {
     err().println("Checking every row, as a batch job at " + flink.url());
-    return () -> {
-      try {
-        return FullAudit.run(
-            scope, flink.environment(Installation.find().jobJar(), new Configuration()));
-      } catch (Exception e) {
-        throw new FootfallException("The batch job failed: " + Failures.cause(e), e);
-      }
-    };
+    try {
+      return FullAudit.run(
+          scope, flink.environment(Installation.find().jobJar(), new Configuration()));
+    } catch (Exception e) {
+      throw new FootfallException("The batch job failed: " + Failures.cause(e), e);
+    }
   }
 
-  private Callable<Set<Finding>> sampled(AuditScope scope, Store store) {
-    scope.definitions().views().stream()
-        .filter(view -> !scope.isByUser(view))
-        .forEach(
-            view ->
-                err()
-                    .printf(
-                        "Not checked: %s, whose key does not start with the user; --all checks it.%n",
-                        view.name()));
-    SampleAudit audit = new SampleAudit(scope, store);
-    Set<String> users = audit.choose(sample == null ? USUAL_SAMPLE : sample);
-    err().printf("Checking %,d users.%n", users.size());
-    return () -> audit.run(users);
+  private Supplier<Set<Finding>> sampled(AuditScope scope, Store store, LocalAudit local) {
+    Sample chosen = Sample.choose(scope, store, sample == null ? USUAL_SAMPLE : sample);
+    err().printf("Checking %s.%n", AuditText.counted(chosen.users().size(), "user"));
+    return () -> local.run(chosen);
   }
 
   /**
    * The tables are not written together, so beside a job a difference must outlast two checkpoints.
    */
-  private Set<Finding> lasting(Callable<Set<Finding>> audit, Optional<ClusterJob> job)
-      throws Exception {
-    Set<Finding> findings = audit.call();
-    if (!findings.isEmpty() && job.isPresent()) {
+  private Set<Finding> lasting(Set<Finding> findings, Recheck recheck, Optional<ClusterJob> job) {
+    if (job.isEmpty()) {
+      return findings;
+    }
+    Recheck.Outcome outcome =
+        recheck.outlasting(
+            findings,
+            () -> {
+              err().println("Some writes may be under way. Looking again after two checkpoints.");
+              awaitTwoCheckpoints(job.get());
+            });
+    if (outcome.changedRows() > 0) {
       err()
           .printf(
-              "%,d differences may be writes under way. Looking again after two checkpoints.%n",
-              findings.size());
-      awaitTwoCheckpoints(job.get());
-      findings.retainAll(audit.call());
+              "Not checked: %s that the job wrote meanwhile.%n",
+              AuditText.counted(outcome.changedRows(), "row"));
     }
-    return findings;
+    return outcome.lasting();
   }
 
-  private Set<Finding> repair(
-      boolean needsJob, Callable<Set<Finding>> audit, Optional<ClusterJob> job) throws Exception {
-    if (needsJob) {
+  private void awaitRewrites(Optional<ClusterJob> job) {
+    err()
+        .println(
+            job.isPresent()
+                ? "Waiting for the job to write the rows again."
+                : "No job runs. The rows will be written again once one does.");
+    job.ifPresent(VerifyCommand::awaitTwoCheckpoints);
+  }
+
+  /** With no job, they are the rows that have just been listed. */
+  private void printUnmended(Set<Finding> left, boolean jobRuns) {
+    if (left.isEmpty()) {
+      err().println("Repaired.");
+    } else if (jobRuns) {
       err()
           .println(
-              job.isPresent()
-                  ? "Waiting for the job to write the rows again."
-                  : "The rows will be written again once the pipeline runs.");
-      job.ifPresent(VerifyCommand::awaitTwoCheckpoints);
-    }
-    Set<Finding> left = lasting(audit, job);
-    if (!left.isEmpty()) {
-      err().println("After the repair, these still differ:");
+              "These still differ, so the job's state and the stored events disagree. To fill a feature anew, drop it in one `footfall upgrade` and add it in the next.");
       print(left);
     }
-    return left;
   }
 
   private static void awaitTwoCheckpoints(ClusterJob job) {

@@ -2,6 +2,8 @@ package dev.footfall.event;
 
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.Optional;
 
@@ -31,7 +33,12 @@ enum EpochUnit implements TimeSpelling {
   }
 
   @Override
-  public Instant read(String text) {
+  public ZoneId zone() {
+    return ZoneOffset.UTC;
+  }
+
+  @Override
+  public Instant parse(String text) {
     return instant(Numbers.exact(text), text);
   }
 

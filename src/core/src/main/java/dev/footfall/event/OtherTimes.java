@@ -1,10 +1,8 @@
 package dev.footfall.event;
 
-import java.time.Instant;
-import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.temporal.Temporal;
 import java.util.List;
-import java.util.function.Function;
 
 /**
  * The times of columns other than event_time: in its stated pattern if they follow it, and
@@ -13,8 +11,10 @@ import java.util.function.Function;
 final class OtherTimes implements TimeSpelling {
   private final List<TimeSpelling> spellings;
   private final String complaint;
+  private final ZoneId zone;
 
   OtherTimes(TimeSpelling eventTimes, ZoneId zone) {
+    this.zone = zone;
     // A stated epoch unit is not tried: it fits any number, so it would misread those in another
     // unit.
     boolean stated = eventTimes instanceof PatternTimes;
@@ -26,20 +26,16 @@ final class OtherTimes implements TimeSpelling {
   }
 
   @Override
-  public Instant read(String text) {
-    return first(text, spelling -> spelling.read(text));
+  public ZoneId zone() {
+    return zone;
   }
 
   @Override
-  public LocalDateTime local(String text, ZoneId zone) {
-    return first(text, spelling -> spelling.local(text, zone));
-  }
-
-  private <T> T first(String text, Function<TimeSpelling, T> reading) {
+  public Temporal parse(String text) {
     Reason reason = Reason.WRONG_TYPE;
     for (TimeSpelling spelling : spellings) {
       try {
-        return reading.apply(spelling);
+        return spelling.parse(text);
       } catch (BadRecord e) {
         reason = e.rejection().reason();
       }

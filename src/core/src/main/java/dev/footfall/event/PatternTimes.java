@@ -1,7 +1,6 @@
 package dev.footfall.event;
 
 import java.time.DateTimeException;
-import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -43,18 +42,12 @@ final class PatternTimes implements TimeSpelling {
   }
 
   @Override
-  public Instant read(String text) {
-    Temporal time = parse(text);
-    return time instanceof LocalDateTime local ? local.atZone(zone).toInstant() : (Instant) time;
+  public ZoneId zone() {
+    return zone;
   }
 
   @Override
-  public LocalDateTime local(String text, ZoneId clocks) {
-    Temporal time = parse(text);
-    return time instanceof Instant at ? LocalDateTime.ofInstant(at, clocks) : (LocalDateTime) time;
-  }
-
-  private Temporal parse(String text) {
+  public Temporal parse(String text) {
     try {
       return resolve(formatter.parse(text));
     } catch (DateTimeException e) {

@@ -2,7 +2,6 @@ package dev.footfall.event;
 
 import java.math.BigDecimal;
 import java.time.Instant;
-import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.temporal.Temporal;
 import java.util.regex.Pattern;
@@ -36,19 +35,12 @@ final class UsualTimes implements TimeSpelling {
   }
 
   @Override
-  public Instant read(String text) {
-    Temporal time = any(text);
-    return time instanceof LocalDateTime local ? local.atZone(zone).toInstant() : (Instant) time;
+  public ZoneId zone() {
+    return zone;
   }
 
-  /** A time written without an offset is taken as it stands. */
   @Override
-  public LocalDateTime local(String text, ZoneId clocks) {
-    Temporal time = any(text);
-    return time instanceof Instant at ? LocalDateTime.ofInstant(at, clocks) : (LocalDateTime) time;
-  }
-
-  private Temporal any(String text) {
+  public Temporal parse(String text) {
     if (Numbers.isShortInteger(text)) {
       return read(Long.parseLong(text));
     } else if (Numbers.isPlain(text)) {

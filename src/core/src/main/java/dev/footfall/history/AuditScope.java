@@ -2,6 +2,7 @@ package dev.footfall.history;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
+import dev.footfall.event.Limits;
 import dev.footfall.feature.ColumnReference;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.EventTable;
@@ -15,7 +16,10 @@ import dev.footfall.store.Store;
 import dev.footfall.store.StoredPipeline;
 import dev.footfall.window.Profile;
 import java.io.Serializable;
+import java.time.ZoneId;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -23,17 +27,19 @@ import java.util.stream.Stream;
  * What an audit of one pipeline can vouch for.
  *
  * @param unvouched by view and qualifier, why a feature is left out
- * @param clocks by view, an instant that the job's clock has reached, at which to judge absent rows
+ * @param clock about where the job's clock is, by some rows' instants; 0 if there are no rows
  * @param streaming whether no event is left out of the views for being too new
  * @param lapsedBefore events of earlier times may have outlived the TTL
+ * @param zones those of all pipelines in the namespace
  */
 public record AuditScope(
     Definitions definitions,
     Settings settings,
     Map<String, Map<String, String>> unvouched,
-    Map<String, Long> clocks,
+    long clock,
     boolean streaming,
-    long lapsedBefore)
+    long lapsedBefore,
+    Set<ZoneId> zones)
     implements Serializable {
   private static final int ROWS_FOR_CLOCK = 1_000;
 
@@ -44,30 +50,17 @@ public record AuditScope(
             .pipeline(pipeline)
             .orElseThrow(
                 () -> new FootfallException("Pipeline '" + pipeline + "' has never run here."));
-    Definitions definitions =
-        DefinitionCompiler.compile(
-            stored.definitions(),
-            "pipeline " + pipeline,
-            Thread.currentThread().getContextClassLoader());
+    Definitions definitions = DefinitionCompiler.compile(stored.outline());
+    boolean streaming = store.catalog().job(pipeline).isPresent();
+    long clock = clock(store, definitions, streaming);
     long lapsedBefore = store.eventsLapsedBefore(pipeline);
     Map<String, Map<String, String>> unvouched = new TreeMap<>();
-    Map<String, Long> clocks = new TreeMap<>();
     for (View view : definitions.views()) {
-      try (Stream<Profile> rows = store.tolerantProfiles(view.schema()).scan(KeyRange.ALL)) {
-        clocks.put(
-            view.name(), rows.limit(ROWS_FOR_CLOCK).mapToLong(Profile::asOf).max().orElse(0));
-      }
-      unvouched.put(
-          view.name(),
-          unvouched(store, pipeline, view, clocks.getOrDefault(view.name(), 0L), lapsedBefore));
+      unvouched.put(view.name(), unvouched(store, pipeline, view, clock, lapsedBefore));
     }
-    return new AuditScope(
-        definitions,
-        settings,
-        unvouched,
-        clocks,
-        store.catalog().job(pipeline).isPresent(),
-        lapsedBefore);
+    Set<ZoneId> zones = new HashSet<>(Set.of(definitions.events().zone()));
+    store.catalog().pipelines().forEach(each -> zones.add(ZoneId.of(each.outline().zone())));
+    return new AuditScope(definitions, settings, unvouched, clock, streaming, lapsedBefore, zones);
   }
 
   /** Whether the stored events of one user are all that its rows depend on. */
@@ -76,19 +69,43 @@ public record AuditScope(
         && column.index() == definitions.events().indexOf(EventTable.USER_ID);
   }
 
+  /** A run over a file leaves out the events from its last instant on, which only its rows tell. */
+  long eventsCountBefore() {
+    return streaming || clock == 0 ? Long.MAX_VALUE : clock;
+  }
+
   boolean vouchesFor(View view, Feature feature, long asOf) {
     return !unvouched.getOrDefault(view.name(), Map.of()).containsKey(feature.qualifier())
         && !reachesBefore(lapsedBefore, view, feature, asOf);
   }
 
+  private static long clock(Store store, Definitions definitions, boolean streaming) {
+    long latest = streaming ? System.currentTimeMillis() + Limits.FUTURE_MILLIS : Long.MAX_VALUE;
+    long clock = 0;
+    for (View view : definitions.views()) {
+      if (!isShared(store, view)) {
+        try (Stream<Profile> rows = store.tolerantProfiles(view.schema()).scan(KeyRange.ALL)) {
+          clock =
+              rows.limit(ROWS_FOR_CLOCK)
+                  .mapToLong(Profile::asOf)
+                  .filter(asOf -> asOf <= latest)
+                  .reduce(clock, Math::max);
+        }
+      }
+    }
+    return clock;
+  }
+
+  private static boolean isShared(Store store, View view) {
+    return store.catalog().views().stream()
+        .anyMatch(
+            all ->
+                all.name().equals(view.name()) && all.features().size() > view.features().size());
+  }
+
   private static Map<String, String> unvouched(
       Store store, String pipeline, View view, long clock, long lapsedBefore) {
-    boolean shared =
-        store.catalog().views().stream()
-            .anyMatch(
-                all ->
-                    all.name().equals(view.name())
-                        && all.features().size() > view.features().size());
+    boolean shared = isShared(store, view);
     Map<String, Readiness> readiness = store.catalog().readiness(pipeline, view.name());
     Map<String, String> reasons = new TreeMap<>();
     for (Feature feature : view.features()) {

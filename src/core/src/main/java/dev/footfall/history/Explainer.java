@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
+import dev.footfall.event.Event;
 import dev.footfall.event.TypedKeys;
 import dev.footfall.feature.ColumnReference;
 import dev.footfall.feature.Definitions;
@@ -46,7 +47,7 @@ public final class Explainer {
   private final Definitions definitions;
   private final View view;
   private final int feature;
-  private final StoredEvents stored;
+
   private final ClassLoader userCode = Thread.currentThread().getContextClassLoader();
 
   private Explainer(Store store, Definitions definitions, View view, int feature) {
@@ -54,7 +55,6 @@ public final class Explainer {
     this.definitions = definitions;
     this.view = view;
     this.feature = feature;
-    this.stored = new StoredEvents(definitions.events());
   }
 
   /** Finds the feature among the stored pipelines. Its name may lack the prefix. */
@@ -64,11 +64,7 @@ public final class Explainer {
     for (StoredPipeline pipeline : store.catalog().pipelines()) {
       Definitions definitions;
       try {
-        definitions =
-            DefinitionCompiler.compile(
-                pipeline.definitions(),
-                "pipeline " + pipeline.name(),
-                Thread.currentThread().getContextClassLoader());
+        definitions = DefinitionCompiler.compile(pipeline.outline());
       } catch (FootfallException failure) {
         // It matters only if no other pipeline has the feature.
         unread.append('\n').append(failure.getMessage());
@@ -115,10 +111,11 @@ public final class Explainer {
     Object stored = row.orElseGet(() -> windows.read(stateKey)).values()[feature];
     Admission admission = new Admission(definitions, settings, userCode);
     Projection projection = new Projection(view, userCode);
+    StoredEvents translator = new StoredEvents(definitions.events());
     try (Stream<StoredEvent> events = store.events().between(user, earliest(chosen, asOf), asOf)) {
       events.forEach(
           event -> {
-            Contribution contribution = contribution(admission, event);
+            Contribution contribution = contribution(admission, translator.translate(event));
             if (contribution != null && contribution.key().equals(stateKey)) {
               windows.add(contribution, Long.MAX_VALUE);
               for (Tracker tracker : trackers) {
@@ -141,9 +138,8 @@ public final class Explainer {
         view.measures().get(tracker.measure), tracker.events, tracker.newest);
   }
 
-  private @Nullable Contribution contribution(Admission admission, StoredEvent event) {
-    return stored.translate(event).map(admission::admit).orElse(null)
-            instanceof Admission.Passed passed
+  private @Nullable Contribution contribution(Admission admission, Optional<Event> event) {
+    return event.map(admission::admit).orElse(null) instanceof Admission.Passed passed
         ? passed.contributions()[definitions.views().indexOf(view)]
         : null;
   }

@@ -1,5 +1,6 @@
 package dev.footfall.history;
 
+import dev.footfall.window.Profile;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,13 @@ public record Finding(
     String stored,
     String expected,
     long asOf) {
+
+  /** The instant of a finding on an absent row, or on the index. */
+  public static final long NO_ROW = 0;
+
+  static long instantOf(@Nullable Profile row) {
+    return row == null ? NO_ROW : row.asOf();
+  }
 
   /** How the two differ. */
   public enum Kind {

@@ -1,10 +1,13 @@
 package dev.footfall.history;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.footfall.pipeline.sink.ClientTimers;
 import dev.footfall.store.KeyRange;
 import dev.footfall.store.Store;
 import java.io.IOException;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -16,6 +19,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
 
 /** Audits everything, as a Flink batch job. Its sort brings each subject's evidence together. */
 public final class FullAudit {
@@ -65,11 +69,12 @@ public final class FullAudit {
 
     @Override
     public void flatMap(Long range, Collector<Tuple2<String, byte[]>> out) {
+      ClientTimers.stopWith(getRuntimeContext());
       try (Store store = Store.open(scope.settings())) {
         new Witness(scope, store, getRuntimeContext().getUserCodeClassLoader())
             .ofRange(
                 KeyRange.evenParts(ranges).get(range.intValue()),
-                (subject, evidence) -> out.collect(Tuple2.of(subject, evidence)));
+                (subject, evidence) -> out.collect(Tuple2.of(subject.text(), evidence)));
       }
     }
   }
@@ -83,7 +88,7 @@ public final class FullAudit {
     private final AuditScope scope;
     private transient Store store;
     private transient Judge judge;
-    private transient boolean hearing;
+    private transient @Nullable Hearing hearing;
 
     Compare(AuditScope scope) {
       this.scope = scope;
@@ -91,6 +96,7 @@ public final class FullAudit {
 
     @Override
     public void open(OpenContext context) {
+      ClientTimers.stopWith(getRuntimeContext());
       store = Store.open(scope.settings());
       judge = new Judge(scope, store, getRuntimeContext().getUserCodeClassLoader());
     }
@@ -98,19 +104,20 @@ public final class FullAudit {
     @Override
     public void processElement(
         Tuple2<String, byte[]> evidence, Context context, Collector<String> out) {
-      if (!hearing) {
-        hearing = true;
-        judge.open(evidence.f0);
+      if (hearing == null) {
+        Subject subject = Subject.parse(evidence.f0);
+        hearing = judge.open(subject, judge.rows(List.of(subject)).get(subject));
         context.timerService().registerEventTimeTimer(Long.MAX_VALUE);
       }
-      judge.hear(evidence.f1);
+      hearing.hear(evidence.f1);
     }
 
     @Override
     public void onTimer(long time, OnTimerContext context, Collector<String> out)
         throws IOException {
-      hearing = false;
-      for (Finding finding : judge.close()) {
+      List<Finding> findings = Objects.requireNonNull(hearing).close();
+      hearing = null;
+      for (Finding finding : findings) {
         out.collect(JSON.writeValueAsString(finding));
       }
     }

@@ -1,9 +1,7 @@
 package dev.footfall.history;
 
-import dev.footfall.store.IndexKey;
 import dev.footfall.store.Store;
 import dev.footfall.window.ViewKey;
-import java.time.LocalDate;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -23,17 +21,12 @@ public final class Repair {
             .computeIfAbsent(view, unused -> new TreeSet<>())
             .add(ViewKey.of(finding.key().toArray()));
       } else if (finding.kind() == Finding.Kind.MISSING) {
-        store.index().add(indexKey(finding));
+        store.index().add(Subject.of(Subject.INDEX, finding.key()).indexKey());
       } else {
-        store.index().remove(indexKey(finding));
+        store.index().remove(Subject.of(Subject.INDEX, finding.key()).indexKey());
       }
     }
     keysByView.forEach((view, keys) -> keys.forEach(store.revisions(pipeline, view)::askRepair));
     return !keysByView.isEmpty();
-  }
-
-  private static IndexKey indexKey(Finding finding) {
-    return new IndexKey(
-        finding.key().get(0), LocalDate.parse(finding.key().get(1)), finding.key().get(2));
   }
 }

@@ -1,7 +1,6 @@
 package dev.footfall.history;
 
-import dev.footfall.event.Event;
-import dev.footfall.event.Position;
+import dev.footfall.feature.EventTable;
 import dev.footfall.feature.View;
 import dev.footfall.pipeline.intake.Admission;
 import dev.footfall.store.EventReader;
@@ -14,8 +13,9 @@ import dev.footfall.store.StoredEvents;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.window.Contribution;
 import dev.footfall.window.Profile;
-import dev.footfall.window.ViewKey;
+import java.time.ZoneId;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -23,17 +23,20 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Reads the tables, and says what it finds of each subject. For one thread.
+ * Reads the tables, and says what it finds of each subject. For one thread, and one reading of each
+ * event.
  *
- * <p>A subject is a view's row or an index row, named by the view's place (or {@link #INDEX}), a
- * colon and the key. Evidence is {@link #ROW}, which says that the row exists, or an event that
- * bears on it.
+ * <p>Evidence on a view's row is an event's contribution, or {@link #ROW}, which only names it.
  */
 final class Witness {
-  static final int INDEX = -1;
+  /** Of an index row: it exists. */
   static final byte[] ROW = {};
 
-  private static final byte[] EVENT = {1};
+  /** Of an index row: one of this pipeline's events calls for it. */
+  static final byte[] REQUIRES = {1};
+
+  /** Of an index row: another pipeline may have written it for an event. */
+  static final byte[] ALLOWS = {2};
 
   private final AuditScope scope;
   private final Store store;
@@ -42,8 +45,6 @@ final class Witness {
   private final Admission admission;
   private final List<View> views;
   private final List<ProfileReader> profiles;
-  private final Set<Position> ofInstant = new HashSet<>();
-  private long instant;
 
   Witness(AuditScope scope, Store store, ClassLoader userCode) {
     this.scope = scope;
@@ -56,7 +57,7 @@ final class Witness {
   }
 
   /** All that lies in this range of each table. */
-  void ofRange(KeyRange range, BiConsumer<String, byte[]> out) {
+  void ofRange(KeyRange range, BiConsumer<Subject, byte[]> out) {
     try (Stream<StoredEvent> all = events.scan(range)) {
       all.forEach(event -> ofEvent(event, view -> true, out));
     }
@@ -64,63 +65,79 @@ final class Witness {
       ofRows(view, profiles.get(view).scan(range), out);
     }
     try (Stream<IndexKey> index = store.index().scan(range)) {
-      index.forEach(key -> out.accept(subject(key), ROW));
+      index.forEach(key -> out.accept(Subject.of(key), ROW));
     }
   }
 
-  /** The user's events and rows, and the index rows that those events call for. */
-  void ofUser(String user, BiConsumer<String, byte[]> out) {
-    Set<IndexKey> wanted = new HashSet<>();
-    try (Stream<StoredEvent> all = events.latest(user, Integer.MAX_VALUE)) {
-      all.forEach(
-          event -> {
-            wanted.add(indexKey(event.event()));
-            ofEvent(event, scope::isByUser, out);
-          });
+  /** Returns false if it stopped because there are more than so many. */
+  boolean ofAllEvents(int most, BiConsumer<Subject, byte[]> out) {
+    try (Stream<StoredEvent> all = events.scan(KeyRange.ALL)) {
+      Iterator<StoredEvent> rest = all.iterator();
+      for (int read = 0; read < most && rest.hasNext(); read++) {
+        ofEvent(rest.next(), view -> true, out);
+      }
+      return !rest.hasNext();
     }
+  }
+
+  /** The users' events and rows, the index rows of those events, and some more of theirs. */
+  void ofUsers(List<String> users, List<IndexKey> more, BiConsumer<Subject, byte[]> out) {
+    Set<IndexKey> wanted = new HashSet<>(more);
+    ZoneId zone = scope.definitions().events().zone();
+    for (String user : users) {
+      try (Stream<StoredEvent> all = events.latest(user, Integer.MAX_VALUE)) {
+        all.forEach(
+            event -> {
+              wanted.add(IndexKey.of(event.event(), zone));
+              ofEvent(event, scope::isByUser, out);
+            });
+      }
+      ofRows(user, out);
+    }
+    store.index().present(List.copyOf(wanted)).forEach(key -> out.accept(Subject.of(key), ROW));
+  }
+
+  private void ofRows(String user, BiConsumer<Subject, byte[]> out) {
     for (int view = 0; view < views.size(); view++) {
-      if (scope.isByUser(views.get(view))) {
+      if (!scope.isByUser(views.get(view))) {
+        continue;
+      }
+      if (views.get(view).keys().size() == 1) {
+        out.accept(Subject.of(view, List.of(user)), ROW);
+      } else {
         ofRows(view, profiles.get(view).startingWith(List.of(user)), out);
       }
     }
-    store.index().present(List.copyOf(wanted)).forEach(key -> out.accept(subject(key), ROW));
   }
 
-  private void ofRows(int view, Stream<Profile> rows, BiConsumer<String, byte[]> out) {
+  private void ofRows(int view, Stream<Profile> rows, BiConsumer<Subject, byte[]> out) {
     try (rows) {
-      rows.forEach(row -> out.accept(view + ":" + ViewKey.of(row.key().toArray()), ROW));
+      rows.forEach(row -> out.accept(Subject.of(view, row.key()), ROW));
     }
   }
 
-  private void ofEvent(StoredEvent row, Predicate<View> wanted, BiConsumer<String, byte[]> out) {
-    out.accept(subject(indexKey(row.event())), EVENT);
-    if (stored.translate(row).filter(this::isFirstCopy).map(admission::admit).orElse(null)
+  private void ofEvent(StoredEvent row, Predicate<View> wanted, BiConsumer<Subject, byte[]> out) {
+    ofIndexRows(row, out);
+    if (stored.translate(row).map(admission::admit).orElse(null)
         instanceof Admission.Passed passed) {
       for (int view = 0; view < views.size(); view++) {
         Contribution contribution = passed.contributions()[view];
         if (contribution != null && wanted.test(views.get(view))) {
           ByteWriter bytes = new ByteWriter();
           contribution.write(bytes);
-          out.accept(view + ":" + contribution.key(), bytes.toArray());
+          out.accept(new Subject(view, contribution.key()), bytes.toArray());
         }
       }
     }
   }
 
-  /** A record that was stored both with and without an event_id has two rows, side by side. */
-  private boolean isFirstCopy(Event event) {
-    if (event.time() != instant) {
-      instant = event.time();
-      ofInstant.clear();
+  /** All pipelines share the index, and each dates an event in its own zone. */
+  private void ofIndexRows(StoredEvent row, BiConsumer<Subject, byte[]> out) {
+    EventTable own = scope.definitions().events();
+    boolean ownEvent = row.schema().topic().equals(own.topic());
+    for (ZoneId zone : scope.zones()) {
+      boolean required = ownEvent && zone.equals(own.zone());
+      out.accept(Subject.of(IndexKey.of(row.event(), zone)), required ? REQUIRES : ALLOWS);
     }
-    return ofInstant.add(event.position());
-  }
-
-  private IndexKey indexKey(Event event) {
-    return IndexKey.of(event, scope.definitions().events().zone());
-  }
-
-  private static String subject(IndexKey key) {
-    return INDEX + ":" + ViewKey.of(key.type(), key.date().toString(), key.user());
   }
 }

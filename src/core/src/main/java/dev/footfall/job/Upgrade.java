@@ -114,11 +114,7 @@ public final class Upgrade {
     progress.accept("The new job did not start. Going back to the old definitions.");
     try {
       deployment.running().ifPresent(ClusterJob::cancel);
-      Definitions old =
-          DefinitionCompiler.compile(
-              state.outline().definitions(),
-              "the saved definitions",
-              Thread.currentThread().getContextClassLoader());
+      Definitions old = DefinitionCompiler.compile(state.outline());
       ClusterJob job = start(old, state, state.parallelism());
       return new FootfallException(
           "The upgrade failed and was rolled back: the old definitions run as job %s, with nothing lost. %s"

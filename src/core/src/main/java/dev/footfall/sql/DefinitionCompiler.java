@@ -4,6 +4,7 @@ import dev.footfall.FootfallException;
 import dev.footfall.feature.Column;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.EventTable;
+import dev.footfall.feature.Outline;
 import dev.footfall.feature.View;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
@@ -42,6 +43,14 @@ public final class DefinitionCompiler {
   /** Compiles a UTF-8 file, whose functions are on the thread's context class path. */
   public static Definitions compile(Path file) {
     return compile(read(file), file.toString(), Thread.currentThread().getContextClassLoader());
+  }
+
+  /** Compiles what a pipeline once ran, whose functions are on the thread's context class path. */
+  public static Definitions compile(Outline stored) {
+    return compile(
+        stored.definitions(),
+        "pipeline " + stored.pipeline(),
+        Thread.currentThread().getContextClassLoader());
   }
 
   /**

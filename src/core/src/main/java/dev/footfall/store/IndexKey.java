@@ -29,7 +29,7 @@ public record IndexKey(String type, LocalDate date, String user) {
         rest.substring(DATE_DIGITS));
   }
 
-  byte[] row() {
+  public byte[] row() {
     return prefix(Salt.of(user).substring(0, SALT_DIGITS), type, date).text(user).build();
   }
 

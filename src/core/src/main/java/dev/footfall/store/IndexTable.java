@@ -1,5 +1,9 @@
 package dev.footfall.store;
 
+import dev.footfall.FootfallException;
+import java.nio.BufferUnderflowException;
+import java.time.DateTimeException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -7,6 +11,7 @@ import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.util.Bytes;
 
 /** The index as a set of rows, for auditing and mending it. */
 public final class IndexTable {
@@ -22,7 +27,7 @@ public final class IndexTable {
   public Stream<IndexKey> scan(KeyRange range) {
     return new TableReader(table, replies)
         .scan(range.scan().setCacheBlocks(false))
-        .map(row -> IndexKey.parse(row.getRow()));
+        .map(row -> parse(row.getRow()));
   }
 
   /** Those of the rows that exist. */
@@ -42,5 +47,23 @@ public final class IndexTable {
 
   public void remove(IndexKey key) {
     replies.await(table.delete(new Delete(key.row())), "delete from " + table.getName());
+  }
+
+  private IndexKey parse(byte[] row) {
+    try {
+      IndexKey key = IndexKey.parse(row);
+      if (Arrays.equals(key.row(), row)) {
+        return key;
+      }
+    } catch (DateTimeException | IndexOutOfBoundsException | BufferUnderflowException e) {
+      throw foreign(row);
+    }
+    throw foreign(row);
+  }
+
+  private FootfallException foreign(byte[] row) {
+    return new FootfallException(
+        "Row %s in %s is not an index row. Something else wrote it; delete it."
+            .formatted(Bytes.toStringBinary(row), table.getName()));
   }
 }

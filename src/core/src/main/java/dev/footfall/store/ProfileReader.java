@@ -12,6 +12,9 @@ import org.apache.hadoop.hbase.util.Bytes;
 
 /** Reads one view. Keys are given as text, and streams must be closed. */
 public final class ProfileReader {
+  /** What a tolerant reader gives as the instant of a row that has lost it. */
+  public static final long NO_INSTANT = Long.MIN_VALUE;
+
   private static final byte[] FAMILY = Bytes.toBytes(ProfileRows.FAMILY);
 
   private final TableReader table;

@@ -4,6 +4,7 @@ import dev.footfall.FootfallException;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.value.ValueType;
 import dev.footfall.window.Profile;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** One view's profiles as rows: a cell for each feature, then {@code meta:as_of}. */
 final class ProfileRows {
   static final String FAMILY = "cf";
+  private static final long FARTHEST = Instant.parse("+10001-01-01T00:00:00Z").toEpochMilli();
 
   private final ViewSchema view;
   private final List<CellName> names = new ArrayList<>();
@@ -49,9 +51,14 @@ final class ProfileRows {
 
   /** Empty for a row that holds only other writers' cells. A missing cell reads as NULL. */
   Optional<Profile> decode(Result row) {
-    if (!(read(row, asOf, ValueType.BIGINT) instanceof Long instant)) {
+    Object stated = read(row, asOf, ValueType.BIGINT);
+    if (stated == null && !(tolerant && names.stream().anyMatch(name -> name.in(row) != null))) {
       return Optional.empty();
     }
+    long instant =
+        stated instanceof Long at && (!tolerant || (-FARTHEST < at && at < FARTHEST))
+            ? at
+            : ProfileReader.NO_INSTANT;
     @Nullable Object[] values = new Object[asOf];
     for (int i = 0; i < asOf; i++) {
       values[i] =

@@ -1,25 +1,35 @@
 package dev.footfall.store;
 
 import dev.footfall.event.Event;
+import dev.footfall.event.Position;
 import dev.footfall.feature.EventTable;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
-/** Takes stored events as one of today's event tables names their fields. For one thread. */
+/**
+ * Takes stored events as one of today's event tables names their fields. For one thread, and one
+ * pass in row-key order.
+ */
 public final class StoredEvents {
   private final EventTable table;
   private final IdentityHashMap<EventSchema, Map<String, String>> oldNames =
       new IdentityHashMap<>();
 
+  private final Set<Position> ofInstant = new HashSet<>();
+  private String user = "";
+  private long instant;
+
   public StoredEvents(EventTable table) {
     this.table = table;
   }
 
-  /** The event, or nothing if it came from another topic. */
+  /** The event, or nothing if it came from another topic or is a record's second copy. */
   public Optional<Event> translate(StoredEvent stored) {
-    if (!stored.schema().topic().equals(table.topic())) {
+    if (!stored.schema().topic().equals(table.topic()) || !isFirstCopy(stored.event())) {
       return Optional.empty();
     }
     Event event = stored.event();
@@ -45,5 +55,15 @@ public final class StoredEvents {
         .fields()
         .forEach(field -> schema.column(field).ifPresent(old -> names.put(field.name(), old)));
     return names;
+  }
+
+  /** A record that was stored both with and without an event_id has two rows at one instant. */
+  private boolean isFirstCopy(Event event) {
+    if (event.time() != instant || !event.user().equals(user)) {
+      instant = event.time();
+      user = event.user();
+      ofInstant.clear();
+    }
+    return ofInstant.add(event.position());
   }
 }

@@ -173,20 +173,21 @@ public final class ViewWindows {
     return profile;
   }
 
-  /**
-   * The key's row at an instant after its events, whereupon the key is forgotten. Not for a live
-   * run.
-   */
-  public Profile take(String key, long asOf) {
+  /** The key's row at an instant after its events, which never goes back. Not for a live run. */
+  public Profile at(String key, long asOf) {
     KeyState state = open(key);
     state.moveTo(asOf);
     settle(state);
-    Profile profile = rows.whole(state);
+    return rows.whole(state);
+  }
+
+  /** Drops all that is known of the key. Not for a live run. */
+  public void forget(String key) {
+    writeAllPending();
+    KeyState state = open(key);
     measures.clear(state);
     timers.cancel(state);
     keys.delete(state);
-    writeAllPending();
-    return profile;
   }
 
   /**

@@ -2,7 +2,6 @@ package dev.footfall.pipeline.intake;
 
 import dev.footfall.config.Settings;
 import dev.footfall.event.Event;
-import dev.footfall.event.Position;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
@@ -17,12 +16,10 @@ import dev.footfall.window.Contribution;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Turns one part's stored events into inputs for the measures that it fills, and records for
@@ -61,13 +58,8 @@ final class PastEvents {
 
   List<UserInput> inputs(List<StoredEvent> page) {
     List<UserInput> inputs = new ArrayList<>();
-    // A record that was stored both with and without an event_id has two rows, side by side.
-    Set<Position> seen = new HashSet<>();
     for (StoredEvent row : page) {
-      Optional<Event> event =
-          stored
-              .translate(row)
-              .filter(it -> part.supplies(it.position()) && seen.add(it.position()));
+      Optional<Event> event = stored.translate(row).filter(it -> part.supplies(it.position()));
       if (event.isPresent()) {
         oldest = Math.min(oldest, event.get().time());
         newestBySchema.merge(row.schema(), event.get().time(), Math::max);

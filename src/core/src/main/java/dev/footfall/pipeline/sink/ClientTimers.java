@@ -2,7 +2,9 @@ package dev.footfall.pipeline.sink;
 
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
+import java.util.function.BiConsumer;
 import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.util.FlinkUserCodeClassLoader;
 import org.apache.flink.util.UserCodeClassLoader;
 import org.apache.hadoop.hbase.client.AsyncConnectionImpl;
@@ -13,7 +15,7 @@ import org.apache.hbase.thirdparty.io.netty.util.Timer;
  * The HBase client keeps three timer threads in static fields and has no call that stops them. On a
  * session cluster they would hold on to the classes of every job that ever ran.
  */
-final class ClientTimers {
+public final class ClientTimers {
   private static final Map<String, Class<?>> FIELDS =
       Map.of(
           "RETRY_TIMER", AsyncConnectionImpl.class,
@@ -24,10 +26,18 @@ final class ClientTimers {
 
   /** Stops the timers when the job's classes are unloaded, if the client is among those classes. */
   static void stopWith(UserCodeClassLoader job) {
+    stopWith(job.asClassLoader(), job::registerReleaseHookIfAbsent);
+  }
+
+  /** The same, from a function. */
+  public static void stopWith(RuntimeContext task) {
+    stopWith(task.getUserCodeClassLoader(), task::registerUserCodeClassLoaderReleaseHookIfAbsent);
+  }
+
+  private static void stopWith(ClassLoader job, BiConsumer<String, Runnable> onRelease) {
     if (AbstractRpcClient.class.getClassLoader() instanceof FlinkUserCodeClassLoader client
-        && client.getParent().equals(job.asClassLoader().getParent())) {
-      job.registerReleaseHookIfAbsent(
-          "footfall-hbase-timers", () -> FIELDS.forEach(ClientTimers::stop));
+        && client.getParent().equals(job.getParent())) {
+      onRelease.accept("footfall-hbase-timers", () -> FIELDS.forEach(ClientTimers::stop));
     }
   }
 
