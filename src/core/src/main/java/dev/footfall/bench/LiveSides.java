@@ -16,6 +16,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
@@ -120,7 +121,7 @@ final class LiveSides {
     ViewSchema view = definitions.views().get(0).schema();
     Column lastSeen = view.features().get(view.features().size() - 1);
     ViewSchema oneFeature = new ViewSchema(view.name(), view.keys(), List.of(lastSeen));
-    FootfallJob.source(environment, definitions, settings, RunMode.STREAMING)
+    FootfallJob.source(environment, definitions, settings, RunMode.STREAMING, Map.of())
         .flatMap(new DecodeOnly(definitions.events()), Types.STRING)
         .keyBy(user -> user, Types.STRING)
         .map(

@@ -4,6 +4,7 @@ import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.job.FootfallJob;
 import dev.footfall.pipeline.FeatureGraph;
+import dev.footfall.pipeline.Footing;
 import dev.footfall.pipeline.RunMode;
 import dev.footfall.pipeline.source.Delivery;
 import dev.footfall.store.ProfileReader;
@@ -102,7 +103,7 @@ final class OurSides {
     SAMPLE.clear();
     ROWS.reset();
     Definitions definitions = feed.definitions();
-    new FeatureGraph(source, definitions, servers.settings(), BOUNDED, false)
+    new FeatureGraph(source, definitions, servers.settings(), BOUNDED, Footing.NO_TABLES)
         .profiles(definitions.views().get(0))
         .filter(OurSides::keepIfSampled)
         .sinkTo(new DiscardingSink<>());
@@ -112,7 +113,8 @@ final class OurSides {
   }
 
   private DataStream<Delivery> source(StreamExecutionEnvironment environment, Feed feed) {
-    return FootfallJob.source(environment, feed.definitions(), servers.settings(), BOUNDED);
+    return FootfallJob.source(
+        environment, feed.definitions(), servers.settings(), BOUNDED, Map.of());
   }
 
   private static boolean keepIfSampled(Profile profile) {

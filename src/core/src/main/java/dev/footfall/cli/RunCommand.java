@@ -60,7 +60,7 @@ final class RunCommand implements Callable<Integer> {
 
   @Option(
       names = "--fresh",
-      description = "Start with no state, from the topic's earliest offsets.")
+      description = "Rebuild with no state, from the stored events and the topic.")
   boolean fresh;
 
   @Mixin ParallelismOption parallelism;

@@ -186,6 +186,13 @@ public final class ClusterJob {
 
   /** The cause of the job's latest failure or restart. */
   public Optional<String> lastFailure() {
+    // The history of failures is served from a cache, which may not have the last one yet.
+    if (status() == JobStatus.FAILED) {
+      return cluster
+          .await(client.requestJobResult(id))
+          .getSerializedThrowable()
+          .map(Failures::cause);
+    }
     return failures().stream().findFirst().map(failure -> Failures.cause(failure.getStacktrace()));
   }
 

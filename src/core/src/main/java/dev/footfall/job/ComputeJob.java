@@ -5,6 +5,7 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.pipeline.FeatureGraph;
+import dev.footfall.pipeline.Footing;
 import dev.footfall.pipeline.RunMode;
 import dev.footfall.pipeline.source.Delivery;
 import dev.footfall.pipeline.source.FileReplay;
@@ -36,7 +37,7 @@ public record ComputeJob(JobClient client, CloseableIterator<String> lines) {
         environment.addSource(new FileReplay(input, definitions.events()), "Files", Delivery.TYPE);
     ViewSchema schema = view.schema();
     CloseableIterator<String> lines =
-        new FeatureGraph(source, definitions, settings, mode, false)
+        new FeatureGraph(source, definitions, settings, mode, Footing.NO_TABLES)
             .profiles(view)
             .map(profile -> ProfileJson.line(schema, profile), Types.STRING)
             .collectAsync();

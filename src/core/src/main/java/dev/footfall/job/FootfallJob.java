@@ -6,6 +6,7 @@ import dev.footfall.feature.Outline;
 import dev.footfall.feature.Plan;
 import dev.footfall.feature.View;
 import dev.footfall.pipeline.FeatureGraph;
+import dev.footfall.pipeline.Footing;
 import dev.footfall.pipeline.RunMode;
 import dev.footfall.pipeline.intake.DeadLetterSink;
 import dev.footfall.pipeline.sink.EventSink;
@@ -17,6 +18,7 @@ import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredPipeline;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
@@ -105,9 +107,17 @@ public final class FootfallJob {
       RunMode mode) {
     JobConfiguration.apply(environment, mode);
     String pipeline = definitions.pipeline();
+    Map<Integer, Long> start;
+    try (Topics topics = new Topics(settings)) {
+      start = topics.earliestOffsets(definitions.events().topic());
+    }
     FeatureGraph graph =
         new FeatureGraph(
-            source(environment, definitions, settings, mode), definitions, settings, mode, true);
+            source(environment, definitions, settings, mode, start),
+            definitions,
+            settings,
+            mode,
+            new Footing(true, true, start));
     graph
         .deadLetters()
         .sinkTo(DeadLetterSink.create(settings, Topics.deadLetters(definitions.events()), pipeline))
@@ -127,15 +137,18 @@ public final class FootfallJob {
     }
   }
 
-  /** The event table's topic. */
+  /**
+   * The event table's topic. With no state, a partition that is not in {@code start} is read whole.
+   */
   public static DataStream<Delivery> source(
       StreamExecutionEnvironment environment,
       Definitions definitions,
       Settings settings,
-      RunMode mode) {
+      RunMode mode,
+      Map<Integer, Long> start) {
     String topic = definitions.events().topic();
     TopicSource source =
-        new TopicSource(settings, topic, name(definitions.pipeline()), mode.bounded());
+        new TopicSource(settings, topic, name(definitions.pipeline()), mode.bounded(), start);
     return environment
         .fromSource(source, WatermarkStrategy.noWatermarks(), topic, Delivery.TYPE)
         .uid("source");

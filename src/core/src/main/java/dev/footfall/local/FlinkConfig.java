@@ -23,6 +23,7 @@ final class FlinkConfig {
     config.put("io.tmp.dirs", folder.scratch().toString());
     config.put("pekko.ask.timeout", "60 s");
     config.put("heartbeat.interval", "2 s");
+    config.put("heartbeat.timeout", "20 s");
     config.put("cluster.registration.max-timeout", "1 s");
     config.put("cluster.registration.error-delay", "500 ms");
     config.put("cluster.registration.refused-registration-delay", "500 ms");

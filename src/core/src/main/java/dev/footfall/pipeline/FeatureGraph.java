@@ -29,27 +29,26 @@ public final class FeatureGraph {
   private final Definitions definitions;
   private final Settings settings;
   private final RunMode mode;
-  private final boolean storesEvents;
+  private final Footing footing;
   private final SingleOutputStreamOperator<UserInput> intake;
   private final SingleOutputStreamOperator<EventWrite> users;
 
-  /** Without {@code storesEvents}, {@link #events} is empty. */
   public FeatureGraph(
       DataStream<Delivery> source,
       Definitions definitions,
       Settings settings,
       RunMode mode,
-      boolean storesEvents) {
+      Footing footing) {
     this.definitions = definitions;
     this.settings = settings;
     this.mode = mode;
-    this.storesEvents = storesEvents;
+    this.footing = footing;
     intake =
         source
             .transform(
                 "Intake",
                 new WireType<>(UserInput.class, new UserInputCodec(definitions.events())),
-                new IntakeOperator(definitions, settings, mode, storesEvents))
+                new IntakeOperator(definitions, settings, mode, footing))
             .setParallelism(source.getParallelism())
             .uid("intake");
     users =
@@ -82,7 +81,8 @@ public final class FeatureGraph {
         .transform(
             "Windows " + view.name(),
             WireType.chained(Profile.class),
-            new WindowOperator(view, storesEvents ? definitions.pipeline() : null, settings, mode))
+            new WindowOperator(
+                view, footing.ownsViews() ? definitions.pipeline() : null, settings, mode))
         .uid(windowsUid(view.name()));
   }
 

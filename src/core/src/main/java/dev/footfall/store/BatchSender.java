@@ -13,7 +13,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 import org.apache.hadoop.hbase.client.AsyncTable;
-import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.Mutation;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -76,8 +76,8 @@ final class BatchSender implements AutoCloseable {
       guarded(
           () -> {
             List<RowWrite> rows = candidates.stream().filter(limits::fit).toList();
-            List<Put> puts = rows.stream().map(row -> row.toPut(stamp)).toList();
-            List<CompletableFuture<Object>> results = table.batch(puts);
+            List<Mutation> changes = rows.stream().map(row -> row.toMutation(stamp)).toList();
+            List<CompletableFuture<Object>> results = table.batch(changes);
             CompletableFuture.allOf(results.toArray(CompletableFuture<?>[]::new))
                 .whenComplete((nothing, error) -> guarded(() -> settle(rows, results)));
           });

@@ -63,6 +63,11 @@ final class LeasedStamps implements Stamps, AutoCloseable {
     return OptionalLong.of(stamp);
   }
 
+  /** No earlier writer has used a higher stamp, and all of these are higher. */
+  long floor() {
+    return floor;
+  }
+
   /** Hands the unused stamps back, if HBase answers promptly. No stamp may be taken afterwards. */
   @Override
   public void close() {

@@ -49,6 +49,12 @@ final class ProfileRows {
     return write.after(profile.eventAt()).set(asOf, Bytes.toBytes(profile.asOf()));
   }
 
+  /** Deletes the features up to a stamp, and the instant too unless others write the row. */
+  RowWrite delete(List<String> key, long upTo, boolean shared) {
+    return new RowWrite(ProfileKeys.row(key), names)
+        .deleting(shared ? names.subList(0, asOf) : names, upTo);
+  }
+
   /** Empty for a row that holds only other writers' cells. A missing cell reads as NULL. */
   Optional<Profile> decode(Result row) {
     Object stated = read(row, asOf, ValueType.BIGINT);

@@ -7,6 +7,7 @@ import java.util.Map;
 /** Writes one share of a pipeline's view, under a lease on its cell timestamps. */
 public final class ProfileWriter implements RowWriter {
   private final ProfileRows rows;
+  private final boolean shared;
   private final LeasedStamps stamps;
   private final BatchWriter writer;
 
@@ -15,8 +16,11 @@ public final class ProfileWriter implements RowWriter {
       Store store, String pipeline, ViewSchema view, Share share, WriteObserver observer) {
     LeaseCell lease = new LeaseCell(store.meta(), pipeline, view.name(), share, LeasedStamps.TERM);
     rows = new ProfileRows(view, Map.of(), false);
-    long above =
-        store.catalog().claims().floors(view.name()).values().stream().reduce(0L, Math::max);
+    Claims claims = store.catalog().claims();
+    shared =
+        claims.on(view.name()).stream()
+            .anyMatch(claim -> !claim.pipeline().equals(pipeline) && !claim.meanings().isEmpty());
+    long above = claims.floors(view.name()).values().stream().reduce(0L, Math::max);
     stamps = LeasedStamps.acquire(lease, above, observer::failed);
     try {
       writer =
@@ -34,7 +38,11 @@ public final class ProfileWriter implements RowWriter {
 
   /** Writes the changed features and {@code meta:as_of}. Waits while the buffer is full. */
   public void write(Profile profile) throws InterruptedException {
-    writer.write(rows.encode(profile));
+    if (!profile.isGone()) {
+      writer.write(rows.encode(profile));
+    } else if (stamps.floor() > 0) {
+      writer.write(rows.delete(profile.key(), stamps.floor(), shared));
+    }
   }
 
   @Override

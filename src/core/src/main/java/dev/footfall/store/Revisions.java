@@ -11,6 +11,9 @@ import java.util.function.Predicate;
 
 /** How far one pipeline's job has come in bringing one view's rows up to its definitions. */
 public final class Revisions {
+  /** The revision of rows whose job began with no state, and has yet to read its history. */
+  public static final long UNFILLED = -1;
+
   private static final int REPAIRS_AT_ONCE = 50_000;
 
   private final MetaTable meta;
@@ -83,12 +86,10 @@ public final class Revisions {
     return keys;
   }
 
-  /** By qualifier, for those that the pipeline did not begin with. */
+  /** By qualifier, for those that have been, or are being, filled from stored events. */
   Map<String, Readiness> readiness(Claim claim) {
     Map<String, Readiness> readiness = new TreeMap<>();
-    if (claim.meanings().values().stream().allMatch(meaning -> meaning.revision() == 0)) {
-      return readiness;
-    }
+
     long reached = reachedEverywhere();
     Map<String, Stored<Coverage>> coverage = meta.readRow(history, Coverage.class);
     claim
@@ -102,7 +103,7 @@ public final class Revisions {
                       .mapToLong(stored -> stored.value().completeFrom())
                       .max()
                       .orElse(Long.MIN_VALUE);
-              if (meaning.revision() > 0) {
+              if (meaning.revision() > 0 || reached == UNFILLED || completeFrom != Long.MIN_VALUE) {
                 readiness.put(qualifier, new Readiness(reached < meaning.revision(), completeFrom));
               }
             });

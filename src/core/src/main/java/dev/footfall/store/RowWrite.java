@@ -4,6 +4,8 @@ import dev.footfall.window.Profile;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Put;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +19,8 @@ final class RowWrite {
   private final byte[] @Nullable [] values;
   private long bytes;
   private long eventAt = Profile.NO_EVENT;
+  private List<CellName> doomed = List.of();
+  private long doomedUpTo;
 
   /** All writes to a table share one list of names, so that their cells line up. */
   RowWrite(byte[] row, List<CellName> names) {
@@ -47,9 +51,17 @@ final class RowWrite {
   }
 
   RowWrite set(int cell, byte[] value) {
+    doomed = List.of();
     byte[] old = values[cell];
     bytes += value.length + (old == null ? OVERHEAD + row.length : -old.length);
     values[cell] = value;
+    return this;
+  }
+
+  /** Makes this a deletion of cells up to a stamp, until any cell is set. */
+  RowWrite deleting(List<CellName> cells, long upTo) {
+    doomed = cells;
+    doomedUpTo = upTo;
     return this;
   }
 
@@ -76,6 +88,15 @@ final class RowWrite {
       }
     }
     return emptied;
+  }
+
+  Mutation toMutation(long stamp) {
+    if (doomed.isEmpty()) {
+      return toPut(stamp);
+    }
+    Delete delete = new Delete(row);
+    doomed.forEach(cell -> delete.addColumns(cell.family, cell.qualifier, doomedUpTo));
+    return delete;
   }
 
   Put toPut(long stamp) {

@@ -13,9 +13,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.TableNotFoundException;
 import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.client.TableDescriptor;
+import org.apache.hadoop.hbase.regionserver.NoSuchColumnFamilyException;
 
 /** The tables of one namespace. It is safe for use by many threads. */
 public final class Store implements AutoCloseable {
@@ -80,6 +82,12 @@ public final class Store implements AutoCloseable {
     creator.create(names.namespace(), missing);
     missing.forEach(creator::check);
     return withoutTable;
+  }
+
+  /** Whether the failure is that of a missing table or column family, which no restart mends. */
+  public static boolean lacksSchema(Throwable failure) {
+    return Replies.has(failure, TableNotFoundException.class)
+        || Replies.has(failure, NoSuchColumnFamilyException.class);
   }
 
   public StoredCatalog catalog() {

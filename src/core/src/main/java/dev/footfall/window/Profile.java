@@ -25,4 +25,13 @@ public record Profile(
   public Profile(List<String> key, long asOf, @Nullable Object[] values, @Nullable BitSet changed) {
     this(key, asOf, values, changed, NO_EVENT);
   }
+
+  /** Says that a key's row, if an earlier job wrote it, must be deleted. */
+  public static Profile gone(List<String> key) {
+    return new Profile(key, Long.MIN_VALUE, new Object[0], null);
+  }
+
+  public boolean isGone() {
+    return asOf == Long.MIN_VALUE;
+  }
 }

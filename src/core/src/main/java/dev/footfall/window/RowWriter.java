@@ -59,6 +59,10 @@ final class RowWriter {
     return new Profile(key, state.asOf, derivation.values(state, key), null);
   }
 
+  void gone(String key) {
+    output.write(Profile.gone(ViewKey.split(key, keyColumns)), 0);
+  }
+
   void write(KeyState state, long wall) {
     List<String> key = ViewKey.split(state.key(), keyColumns);
     @Nullable Object[] values = derivation.values(state, key);

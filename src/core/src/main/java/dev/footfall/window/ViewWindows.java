@@ -132,6 +132,14 @@ public final class ViewWindows {
     }
   }
 
+  /** If the key has no state, writes that whatever an earlier job stored for it is gone. */
+  public void disown(String key) {
+    if (open(key).isNew()) {
+      rows.gone(key);
+    }
+    trim();
+  }
+
   /** Writes the key's row whole, whether or not it has state. */
   public void rewrite(String key) {
     KeyState state = open(key);

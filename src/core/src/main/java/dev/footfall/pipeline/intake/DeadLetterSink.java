@@ -6,7 +6,11 @@ import dev.footfall.config.Settings;
 import dev.footfall.event.Limits;
 import dev.footfall.event.RawRecord;
 import dev.footfall.pipeline.topic.RecordHeaders;
+import java.io.IOException;
 import java.util.Arrays;
+import org.apache.flink.api.connector.sink2.InitContext;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
 import org.apache.flink.connector.kafka.sink.KafkaSink;
@@ -64,13 +68,23 @@ public final class DeadLetterSink {
     }
   }
 
+  /** Kafka's sink without its committer, which has nothing to do and warns at every checkpoint. */
+  private record WriterOnly(KafkaSink<DeadLetter> kafka) implements Sink<DeadLetter> {
+    @Override
+    @SuppressWarnings("deprecation") // The form that the connector has.
+    public SinkWriter<DeadLetter> createWriter(InitContext context) throws IOException {
+      return kafka.createWriter(context);
+    }
+  }
+
   private DeadLetterSink() {}
 
-  public static KafkaSink<DeadLetter> create(Settings settings, String topic, String pipeline) {
-    return KafkaSink.<DeadLetter>builder()
-        .setKafkaProducerConfig(settings.kafka())
-        .setDeliveryGuarantee(DeliveryGuarantee.AT_LEAST_ONCE)
-        .setRecordSerializer(new Format(topic, pipeline))
-        .build();
+  public static Sink<DeadLetter> create(Settings settings, String topic, String pipeline) {
+    return new WriterOnly(
+        KafkaSink.<DeadLetter>builder()
+            .setKafkaProducerConfig(settings.kafka())
+            .setDeliveryGuarantee(DeliveryGuarantee.AT_LEAST_ONCE)
+            .setRecordSerializer(new Format(topic, pipeline))
+            .build());
   }
 }

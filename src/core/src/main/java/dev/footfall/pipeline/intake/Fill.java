@@ -6,6 +6,7 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Outline;
 import dev.footfall.feature.Plan;
 import dev.footfall.feature.View;
+import dev.footfall.pipeline.Footing;
 import dev.footfall.pipeline.view.KeyGroups;
 import dev.footfall.pipeline.view.ViewClock;
 import dev.footfall.pipeline.view.WindowInput;
@@ -30,9 +31,9 @@ import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One intake task's share in an upgrade. Its parts are read in the background and sent on between
- * live records, and how far each has come is checkpointed with them, so every stored event counts
- * once.
+ * One intake task's share in an upgrade or a start with no state. Its parts are read in the
+ * background and sent on between live records, and how far each has come is checkpointed with them,
+ * so every stored event counts once.
  */
 final class Fill implements AutoCloseable {
   private static final int RANGES_A_TASK = 4;
@@ -45,26 +46,32 @@ final class Fill implements AutoCloseable {
   private final Deque<FillPart> parts = new ConcurrentLinkedDeque<>();
   private final @Nullable FillReader reader;
   private final Counter rowsRead;
+  private long newest = Long.MIN_VALUE;
   private boolean begun;
   private boolean ended;
 
-  /** Without {@code stored}, the job has no tables and never anything to read. */
+  /** Stored events at or after {@code limit} enter no view. */
   Fill(
       Definitions definitions,
       Settings settings,
-      boolean stored,
+      Footing footing,
+      long limit,
       OperatorStateStore store,
       RuntimeContext runtime)
       throws Exception {
     this.definitions = definitions;
     task = runtime.getTaskInfo();
     state = FillState.in(store);
-    Map<String, Long> revisions = stored ? revisions(settings) : Map.of();
+    Map<String, Long> revisions = footing.ownsViews() ? revisions(settings) : Map.of();
     int tasks = task.getNumberOfParallelSubtasks();
     try {
       FillState before = FillState.read(state.get());
       fresh = before.outline() == null;
-      restored = before.revised(Outline.of(definitions), revisions, RANGES_A_TASK * tasks);
+      Outline now = Outline.of(definitions);
+      restored =
+          fresh
+              ? FillState.start(now, revisions, footing.start(), RANGES_A_TASK * tasks)
+              : before.revised(now, revisions, RANGES_A_TASK * tasks);
     } catch (FootfallException refusal) {
       throw new SuppressRestartsException(refusal);
     }
@@ -78,7 +85,7 @@ final class Fill implements AutoCloseable {
         parts.isEmpty()
             ? null
             : FillReader.start(
-                List.copyOf(parts), definitions, settings, runtime.getUserCodeClassLoader());
+                List.copyOf(parts), definitions, settings, limit, runtime.getUserCodeClassLoader());
   }
 
   /** Must come before the task's first record. This is the per-event path. */
@@ -104,6 +111,7 @@ final class Fill implements AutoCloseable {
     if (chunk != null) {
       chunk.inputs().forEach(out);
       rowsRead.inc(chunk.rowsRead());
+      newest = Math.max(newest, chunk.newest());
       FillPart part = parts.remove();
       KeyRange rest = chunk.rest();
       if (rest != null) {
@@ -115,6 +123,11 @@ final class Fill implements AutoCloseable {
       signal(view -> new WindowInput.End("", 0), out);
     }
     return !ended;
+  }
+
+  /** The time of the newest stored event that has been sent on. */
+  long newest() {
+    return newest;
   }
 
   void snapshot(Map<Integer, Long> offsets, ViewClock.Anchor clock) throws Exception {

@@ -9,7 +9,7 @@ import java.util.BitSet;
 import java.util.Map;
 import java.util.Set;
 
-/** A range of rows that an upgrade has yet to read. Its JSON is part of the savepoint format. */
+/** A range of rows that a job has yet to read. Its JSON is part of the savepoint format. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
 @JsonSubTypes({
   @JsonSubTypes.Type(value = FillPart.Rows.class, name = "rows"),
@@ -20,11 +20,16 @@ sealed interface FillPart {
 
   FillPart over(KeyRange rest);
 
-  /** Rows of a view whose features have changed. */
-  record Rows(String view, KeyRange range) implements FillPart {
+  /**
+   * Rows of a view.
+   *
+   * @param orphans whether they may be those of an earlier job, to be deleted unless this one has
+   *     their keys; if not, the view's features have changed
+   */
+  record Rows(String view, boolean orphans, KeyRange range) implements FillPart {
     @Override
     public FillPart over(KeyRange rest) {
-      return new Rows(view, rest);
+      return new Rows(view, orphans, rest);
     }
   }
 
@@ -33,12 +38,14 @@ sealed interface FillPart {
    *
    * @param measures by view, the fingerprints of the measures that they fill
    * @param cut by partition, the first offset that those measures get from the topic instead
+   * @param unseen whether the job has never met these events, and so does not know their ids
    */
-  record Events(Map<String, Set<String>> measures, Map<Integer, Long> cut, KeyRange range)
+  record Events(
+      Map<String, Set<String>> measures, Map<Integer, Long> cut, boolean unseen, KeyRange range)
       implements FillPart {
     @Override
     public FillPart over(KeyRange rest) {
-      return new Events(measures, cut, rest);
+      return new Events(measures, cut, unseen, rest);
     }
 
     boolean supplies(Position position) {

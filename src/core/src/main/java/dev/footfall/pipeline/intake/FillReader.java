@@ -24,26 +24,36 @@ final class FillReader implements AutoCloseable {
   private static final int PAGES_AHEAD = 3;
 
   /** A page of the current part. {@code rest} is null at the part's end. */
-  record Chunk(List<UserInput> inputs, int rowsRead, @Nullable KeyRange rest) {}
+  record Chunk(List<UserInput> inputs, int rowsRead, long newest, @Nullable KeyRange rest) {}
 
   private final Definitions definitions;
   private final Settings settings;
+  private final long limit;
   private final ClassLoader userCode;
   private final BlockingQueue<Chunk> chunks = new ArrayBlockingQueue<>(PAGES_AHEAD);
   private final Thread thread;
   private volatile @Nullable Throwable failure;
 
   private FillReader(
-      List<FillPart> parts, Definitions definitions, Settings settings, ClassLoader userCode) {
+      List<FillPart> parts,
+      Definitions definitions,
+      Settings settings,
+      long limit,
+      ClassLoader userCode) {
     this.definitions = definitions;
     this.settings = settings;
+    this.limit = limit;
     this.userCode = userCode;
     thread = new Thread(() -> readAll(parts), "footfall-fill");
   }
 
   static FillReader start(
-      List<FillPart> parts, Definitions definitions, Settings settings, ClassLoader userCode) {
-    FillReader reader = new FillReader(parts, definitions, settings, userCode);
+      List<FillPart> parts,
+      Definitions definitions,
+      Settings settings,
+      long limit,
+      ClassLoader userCode) {
+    FillReader reader = new FillReader(parts, definitions, settings, limit, userCode);
     reader.thread.setDaemon(true);
     reader.thread.start();
     return reader;
@@ -53,7 +63,7 @@ final class FillReader implements AutoCloseable {
   @Nullable Chunk poll() {
     Throwable cause = failure;
     if (cause != null) {
-      throw new FlinkRuntimeException("Could not read stored rows for an upgrade", cause);
+      throw new FlinkRuntimeException("Could not read stored rows", cause);
     }
     return chunks.poll();
   }
@@ -69,7 +79,7 @@ final class FillReader implements AutoCloseable {
         Function<KeyRange, Chunk> pages =
             part instanceof FillPart.Events events
                 ? events(store, events)
-                : rows(store, ((FillPart.Rows) part).view());
+                : rows(store, (FillPart.Rows) part);
         for (KeyRange rest = part.range(); rest != null; ) {
           Chunk chunk = pages.apply(rest);
           chunks.put(chunk);
@@ -83,15 +93,16 @@ final class FillReader implements AutoCloseable {
 
   private Function<KeyRange, Chunk> events(Store store, FillPart.Events part) {
     EventReader events = store.events();
-    PastEvents past = new PastEvents(part, definitions, store, settings, userCode);
+    PastEvents past = new PastEvents(part, definitions, store, settings, limit, userCode);
     return range -> {
       Page<StoredEvent> page = events.next(range, PAGE_ROWS);
-      return new Chunk(past.inputs(page.items()), page.rowsRead(), page.rest());
+      return new Chunk(past.inputs(page.items()), page.rowsRead(), past.newest(), page.rest());
     };
   }
 
   /** A dropped view's rows are tidied, and nothing is sent. */
-  private Function<KeyRange, Chunk> rows(Store store, String view) {
+  private Function<KeyRange, Chunk> rows(Store store, FillPart.Rows part) {
+    String view = part.view();
     RowTidier tidier = store.tidier(definitions.pipeline(), view);
     int place = definitions.views().stream().map(View::name).toList().indexOf(view);
     return range -> {
@@ -101,9 +112,15 @@ final class FillReader implements AutoCloseable {
               .filter(columns -> place >= 0)
               .map(columns -> ViewKey.of(columns.toArray()))
               .<UserInput>map(
-                  key -> new UserInput.ForView(key, place, new WindowInput.Rewrite(key)))
+                  key ->
+                      new UserInput.ForView(
+                          key,
+                          place,
+                          part.orphans()
+                              ? new WindowInput.Orphan(key)
+                              : new WindowInput.Rewrite(key)))
               .toList();
-      return new Chunk(inputs, page.rowsRead(), page.rest());
+      return new Chunk(inputs, page.rowsRead(), Long.MIN_VALUE, page.rest());
     };
   }
 }

@@ -78,21 +78,43 @@ public record FillState(
   }
 
   /**
+   * The state of a job that has none. All its measures get the stored events below the offsets, and
+   * the rows that an earlier job has left in the views that it owns are looked at.
+   *
+   * @param ranges into how many parts a table is divided
+   */
+  static FillState start(
+      Outline now, Map<String, Long> revisions, Map<Integer, Long> offsets, int ranges) {
+    List<FillPart> parts = new ArrayList<>();
+    if (offsets.values().stream().anyMatch(offset -> offset > 0)) {
+      addEvents(
+          parts, select(now, (view, measure) -> true), offsets, true, KeyRange.evenParts(ranges));
+    }
+    now.views().stream()
+        .map(Outline.ViewOutline::name)
+        .filter(revisions::containsKey)
+        .forEach(
+            view ->
+                KeyRange.evenParts(ranges)
+                    .forEach(range -> parts.add(new FillPart.Rows(view, true, range))));
+    return new FillState(VERSION, now, offsets, ViewClock.Anchor.NONE, revisions, parts);
+  }
+
+  /**
    * This state for a job that now has the outline, with the reading that the change calls for.
    *
    * @param ranges into how many parts a table is divided
    */
   FillState revised(Outline now, Map<String, Long> revisionsNow, int ranges) {
-    if (outline == null) {
-      return new FillState(VERSION, now, offsets, clock, revisionsNow, List.of());
-    }
-    Plan.between(outline, now).requireSafe();
+    Outline before = Objects.requireNonNull(outline);
+    Plan.between(before, now).requireSafe();
     List<FillPart> next = new ArrayList<>();
     Set<String> revised = new TreeSet<>(revisionsNow.keySet());
     revised.removeIf(view -> Objects.equals(revisionsNow.get(view), revisions.get(view)));
     revised.forEach(
         view ->
-            KeyRange.evenParts(ranges).forEach(range -> next.add(new FillPart.Rows(view, range))));
+            KeyRange.evenParts(ranges)
+                .forEach(range -> next.add(new FillPart.Rows(view, false, range))));
     for (FillPart part : parts) {
       if (part instanceof FillPart.Events events) {
         // A measure that is dropped now and comes back later gets a fill of its own.
@@ -103,16 +125,19 @@ public record FillState(
                 (view, measure) ->
                     events.measures().getOrDefault(view, Set.of()).contains(measure)),
             events.cut(),
+            events.unseen(),
             List.of(events.range()));
-      } else if (!revised.contains(((FillPart.Rows) part).view())) {
+      } else if (part instanceof FillPart.Rows rows
+          && (rows.orphans() || !revised.contains(rows.view()))) {
         next.add(part);
       }
     }
-    Outline before = outline;
+
     addEvents(
         next,
         select(now, (view, measure) -> !before.measures(view).contains(measure)),
         offsets,
+        false,
         KeyRange.evenParts(ranges));
     return new FillState(VERSION, now, offsets, clock, revisionsNow, next);
   }
@@ -145,9 +170,10 @@ public record FillState(
       List<FillPart> parts,
       Map<String, Set<String>> measures,
       Map<Integer, Long> cut,
+      boolean unseen,
       List<KeyRange> ranges) {
     if (!measures.isEmpty()) {
-      ranges.forEach(range -> parts.add(new FillPart.Events(measures, cut, range)));
+      ranges.forEach(range -> parts.add(new FillPart.Events(measures, cut, unseen, range)));
     }
   }
 

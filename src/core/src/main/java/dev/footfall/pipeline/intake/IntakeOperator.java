@@ -5,6 +5,7 @@ import dev.footfall.event.Event;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.Position;
 import dev.footfall.feature.Definitions;
+import dev.footfall.pipeline.Footing;
 import dev.footfall.pipeline.RunMode;
 import dev.footfall.pipeline.source.Delivery;
 import dev.footfall.pipeline.source.TopicProbe;
@@ -47,7 +48,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   private final Definitions definitions;
   private final Settings settings;
   private final RunMode mode;
-  private final boolean storesEvents;
+  private final Footing footing;
 
   private transient Admission admission;
   private transient Outcomes outcomes;
@@ -62,12 +63,11 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   private transient boolean quiet;
   private transient volatile long lag;
 
-  public IntakeOperator(
-      Definitions definitions, Settings settings, RunMode mode, boolean storesEvents) {
+  public IntakeOperator(Definitions definitions, Settings settings, RunMode mode, Footing footing) {
     this.definitions = definitions;
     this.settings = settings;
     this.mode = mode;
-    this.storesEvents = storesEvents;
+    this.footing = footing;
     setChainingStrategy(ChainingStrategy.ALWAYS);
   }
 
@@ -78,7 +78,8 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
         new Fill(
             definitions,
             settings,
-            storesEvents,
+            footing,
+            mode.limit(),
             context.getOperatorStateStore(),
             getRuntimeContext());
   }
@@ -86,7 +87,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   @Override
   public void open() throws Exception {
     admission = new Admission(definitions, settings, getUserCodeClassloader());
-    readings = new TaskReadings(definitions.pipeline(), settings, storesEvents);
+    readings = new TaskReadings(definitions.pipeline(), settings, footing.storesEvents());
     progress = new TaskProgress(System.currentTimeMillis());
     watermark = Long.MIN_VALUE;
     clock = ViewClock.Anchor.NONE;
@@ -150,7 +151,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
       Arrays.fill(contributions, null);
     }
     Event event =
-        storesEvents
+        footing.storesEvents()
             ? row.toEvent(definitions.events(), received.position(), received.arrival())
                 .firstAt(trail.firstOffset(received.position().offset()))
             : null;
@@ -185,11 +186,17 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     TaskProgress.Reading reading =
         progress.read(topic == null ? null : topic.answer(), System.currentTimeMillis());
     lag = reading.lag();
-    if (!reading.quiet()) {
+    long wall = System.currentTimeMillis();
+    // With nothing left in the topic, stored events are all that can start the clock.
+    long reached =
+        reading.quiet()
+            ? Math.max(reading.watermark(), Math.min(fill.newest(), wall))
+            : reading.watermark();
+    if (!reading.quiet() || reached > watermark) {
       setQuiet(false);
     }
-    emit(Math.min(reading.watermark(), mode.limit()));
-    clock = clock.later(new ViewClock.Anchor(reading.watermark(), System.currentTimeMillis()));
+    emit(Math.min(reached, mode.limit()));
+    clock = clock.later(new ViewClock.Anchor(reached, wall));
     setQuiet(reading.quiet() && !mode.bounded());
     scheduleTick();
   }
@@ -219,8 +226,12 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   }
 
   @Override
-  public void endInput() {
+  public void endInput() throws InterruptedException {
     if (mode.bounded()) {
+      while (fill.turn(downstream)) {
+        Thread.sleep(FILL_TICK_MILLIS);
+      }
+      newest = Math.max(newest, fill.newest());
       emit(ViewClock.endingAt(mode.asOf() == null ? newest + 1 : mode.limit()));
     }
   }

@@ -5,6 +5,7 @@ import dev.footfall.event.Event;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
+import dev.footfall.pipeline.PipelineSettings;
 import dev.footfall.pipeline.view.WindowInput;
 import dev.footfall.store.EventSchema;
 import dev.footfall.store.Revisions;
@@ -38,7 +39,10 @@ final class PastEvents {
 
   private final IdentityHashMap<EventSchema, Long> newestBySchema = new IdentityHashMap<>();
   private final Map<List<String>, Revisions.Coverage> recorded = new HashMap<>();
+  private final long limit;
+  private final long rememberedSince;
   private long oldest = Long.MAX_VALUE;
+  private long newest = Long.MIN_VALUE;
   private long newestRefused = Long.MIN_VALUE;
 
   PastEvents(
@@ -46,7 +50,11 @@ final class PastEvents {
       Definitions definitions,
       Store store,
       Settings settings,
+      long limit,
       ClassLoader userCode) {
+    this.limit = limit;
+    rememberedSince =
+        System.currentTimeMillis() - settings.get(PipelineSettings.DUPLICATE_MEMORY).toMillis();
     this.part = part;
     this.definitions = definitions;
     this.store = store;
@@ -73,8 +81,28 @@ final class PastEvents {
     return inputs;
   }
 
+  /** The time of the newest event that has gone into a view. */
+  long newest() {
+    return newest;
+  }
+
   private void project(Event event, List<UserInput> inputs) {
+    if (event.time() >= limit) {
+      return;
+    }
+    List<UserInput.ForView> parts = forViews(event);
+    String id = event.id();
+    if (part.unseen() && id != null) {
+      inputs.add(new UserInput.Unseen(event.user(), id, event.arrival() >= rememberedSince, parts));
+    } else {
+      inputs.addAll(parts);
+    }
+  }
+
+  private List<UserInput.ForView> forViews(Event event) {
+    List<UserInput.ForView> inputs = new ArrayList<>();
     if (admission.admit(event) instanceof Admission.Passed passed) {
+      newest = Math.max(newest, event.time());
       for (int view = 0; view < places.size(); view++) {
         Contribution contribution = passed.contributions()[view];
         if (contribution != null && !places.get(view).isEmpty()) {
@@ -86,6 +114,7 @@ final class PastEvents {
     } else {
       newestRefused = Math.max(newestRefused, event.time());
     }
+    return inputs;
   }
 
   private void record(View view, Measure measure) {

@@ -33,4 +33,8 @@ final class SeenTexts {
     }
     return fresh;
   }
+
+  boolean has(String text) throws Exception {
+    return remembers && seen.contains(text);
+  }
 }

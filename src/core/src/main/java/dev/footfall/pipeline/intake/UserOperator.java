@@ -93,6 +93,11 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   public void processElement(StreamRecord<UserInput> element) throws Exception {
     if (element.getValue() instanceof UserInput.ForView forView) {
       pass(forView.view(), forView.input());
+    } else if (element.getValue() instanceof UserInput.Unseen unseen) {
+      setCurrentKey(unseen.user());
+      if (unseen.recent() ? ids.add(unseen.id()) : !ids.has(unseen.id())) {
+        unseen.inputs().forEach(forView -> pass(forView.view(), forView.input()));
+      }
     } else {
       accept((Admitted) element.getValue());
     }

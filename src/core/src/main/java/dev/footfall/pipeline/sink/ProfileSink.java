@@ -2,6 +2,7 @@ package dev.footfall.pipeline.sink;
 
 import dev.footfall.config.Settings;
 import dev.footfall.feature.ViewSchema;
+import dev.footfall.pipeline.view.KeyGroups;
 import dev.footfall.store.ProfileWriter;
 import dev.footfall.store.Share;
 import dev.footfall.store.Store;
@@ -9,7 +10,6 @@ import dev.footfall.store.WriteObserver;
 import dev.footfall.window.Profile;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.runtime.state.KeyGroupRange;
-import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 
 /**
  * Stores a view's profiles. The definitions must have been installed. Each subtask leases the
@@ -31,9 +31,7 @@ public final class ProfileSink extends StoreSink<Profile, ProfileWriter> {
   @Override
   ProfileWriter open(Store store, String job, TaskInfo task, WriteObserver observer) {
     int writers = task.getNumberOfParallelSubtasks();
-    KeyGroupRange groups =
-        KeyGroupRangeAssignment.computeKeyGroupRangeForOperatorIndex(
-            Share.KEY_GROUPS, writers, task.getIndexOfThisSubtask());
+    KeyGroupRange groups = new KeyGroups(Share.KEY_GROUPS, task).range();
     Share share = new Share(job, groups.getStartKeyGroup(), groups.getEndKeyGroup(), writers);
     ProfileWriter writer = new ProfileWriter(store, pipeline, view, share, observer);
     WriteQueues.add(writer);

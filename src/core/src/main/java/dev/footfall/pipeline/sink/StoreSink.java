@@ -1,5 +1,6 @@
 package dev.footfall.pipeline.sink;
 
+import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.store.RowWriter;
 import dev.footfall.store.Store;
@@ -38,7 +39,7 @@ abstract class StoreSink<T, W extends RowWriter> implements Sink<T> {
       return new Writer(store, writer);
     } catch (RuntimeException e) {
       store.close();
-      throw e;
+      throw TaskObserver.classified(e);
     }
   }
 
@@ -60,12 +61,20 @@ abstract class StoreSink<T, W extends RowWriter> implements Sink<T> {
 
     @Override
     public void write(T element, Context context) throws InterruptedException {
-      StoreSink.this.write(writer, element);
+      try {
+        StoreSink.this.write(writer, element);
+      } catch (FootfallException e) {
+        throw TaskObserver.classified(e);
+      }
     }
 
     @Override
     public void flush(boolean endOfInput) throws InterruptedException {
-      writer.flush();
+      try {
+        writer.flush();
+      } catch (FootfallException e) {
+        throw TaskObserver.classified(e);
+      }
     }
 
     @Override

@@ -1,14 +1,20 @@
 package dev.footfall.pipeline.source;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.footfall.FootfallException;
 import dev.footfall.event.Position;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 
 /** A Kafka reader that announces each partition before its records, if it has any. */
 final class AnnouncingReader implements SourceReader<Delivery, KafkaPartitionSplit> {
@@ -35,7 +41,13 @@ final class AnnouncingReader implements SourceReader<Delivery, KafkaPartitionSpl
     while (!announcements.isEmpty()) {
       output.collect(announcements.remove());
     }
-    return reader.pollNext(output);
+    try {
+      return reader.pollNext(output);
+    } catch (RuntimeException e) {
+      OffsetOutOfRangeException gone =
+          ExceptionUtils.throwableOfType(e, OffsetOutOfRangeException.class);
+      throw gone == null ? e : new SuppressRestartsException(recordsGone(gone));
+    }
   }
 
   @Override
@@ -70,5 +82,19 @@ final class AnnouncingReader implements SourceReader<Delivery, KafkaPartitionSpl
   @Override
   public void close() throws Exception {
     reader.close();
+  }
+
+  /** No restart can mend this, and skipping ahead would lose events in silence. */
+  private static FootfallException recordsGone(OffsetOutOfRangeException cause) {
+    String places =
+        cause.offsetOutOfRangePartitions().entrySet().stream()
+            .map(entry -> "offset " + entry.getValue() + " of " + entry.getKey())
+            .sorted()
+            .collect(joining(", "));
+    return new FootfallException(
+        "Kafka no longer has "
+            + places
+            + ", where the job must go on: retention has taken unread records, or the topic was made anew. To go on without them, use `footfall run --fresh`, which rebuilds from the stored events and what Kafka still has. Then raise the topic's retention.",
+        cause);
   }
 }

@@ -5,6 +5,7 @@ import dev.footfall.event.Position;
 import dev.footfall.pipeline.topic.RecordHeaders;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -34,12 +35,18 @@ public final class TopicSource
     implements Source<Delivery, KafkaPartitionSplit, KafkaSourceEnumState> {
   private static final long serialVersionUID = 1L;
 
-  /** Starts at the earliest offsets, and fails if retention later takes records not yet read. */
-  private record EarliestThenStrict() implements OffsetsInitializer {
+  /**
+   * Starts at these offsets, or else the earliest, and fails if retention later takes records not
+   * yet read.
+   */
+  private record StrictlyFrom(Map<Integer, Long> start) implements OffsetsInitializer {
     @Override
     public Map<TopicPartition, Long> getPartitionOffsets(
         Collection<TopicPartition> partitions, PartitionOffsetsRetriever retriever) {
-      return retriever.beginningOffsets(partitions);
+      Map<TopicPartition, Long> offsets = new HashMap<>(retriever.beginningOffsets(partitions));
+      offsets.replaceAll(
+          (partition, earliest) -> start.getOrDefault(partition.partition(), earliest));
+      return offsets;
     }
 
     @Override
@@ -68,7 +75,8 @@ public final class TopicSource
   private final KafkaSource<Delivery> kafka;
 
   /** A bounded source ends at the offsets that the topic has when the job starts. */
-  public TopicSource(Settings settings, String topic, String group, boolean bounded) {
+  public TopicSource(
+      Settings settings, String topic, String group, boolean bounded, Map<Integer, Long> start) {
     Properties properties = consumerProperties(settings);
     properties.putIfAbsent(ConsumerConfig.GROUP_ID_CONFIG, group);
     properties.putIfAbsent(KafkaSourceOptions.PARTITION_DISCOVERY_INTERVAL_MS.key(), "10000");
@@ -76,7 +84,7 @@ public final class TopicSource
         KafkaSource.<Delivery>builder()
             .setProperties(properties)
             .setTopics(topic)
-            .setStartingOffsets(new EarliestThenStrict())
+            .setStartingOffsets(new StrictlyFrom(start))
             .setDeserializer(new Receiver());
     kafka = (bounded ? builder.setBounded(OffsetsInitializer.latest()) : builder).build();
   }

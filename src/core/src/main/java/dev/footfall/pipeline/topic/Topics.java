@@ -73,6 +73,12 @@ public final class Topics implements AutoCloseable {
     return !offsets(topic, OffsetSpec.earliest()).equals(endOffsets(topic));
   }
 
+  /** By partition, the offset of the oldest record that is retained. */
+  public Map<Integer, Long> earliestOffsets(String topic) {
+    return offsets(topic, OffsetSpec.earliest()).entrySet().stream()
+        .collect(Collectors.toMap(entry -> entry.getKey().partition(), Map.Entry::getValue));
+  }
+
   /** By partition, the offset that the next record will get; empty if there is no such topic. */
   public Map<TopicPartition, Long> endOffsets(String topic) {
     return offsets(topic, OffsetSpec.latest());

@@ -9,8 +9,12 @@ import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 /** Some consecutive key groups. A group's anchor is the least decimal number that falls in it. */
 public record KeyGroups(int total, KeyGroupRange range) {
   public static KeyGroups of(TaskInfo task) {
-    int total = task.getMaxNumberOfParallelSubtasks();
-    return new KeyGroups(
+    return new KeyGroups(task.getMaxNumberOfParallelSubtasks(), task);
+  }
+
+  /** The task's part of so many groups. */
+  public KeyGroups(int total, TaskInfo task) {
+    this(
         total,
         KeyGroupRangeAssignment.computeKeyGroupRangeForOperatorIndex(
             total, task.getNumberOfParallelSubtasks(), task.getIndexOfThisSubtask()));

@@ -1,5 +1,6 @@
 package dev.footfall.pipeline.view;
 
+import dev.footfall.store.Revisions;
 import dev.footfall.window.ViewWindows;
 import java.util.BitSet;
 import java.util.function.LongConsumer;
@@ -33,7 +34,7 @@ final class Revising {
     wanted = begin.revision();
     filling = !begin.filling().isEmpty();
     if (begin.fresh()) {
-      reached = wanted;
+      reached = filling ? Revisions.UNFILLED : wanted;
     }
     windows.withhold(begin.filling());
     tellReaders.accept(reached);
@@ -69,5 +70,10 @@ final class Revising {
       untold = false;
       tellReaders.accept(reached);
     }
+  }
+
+  /** A bounded run has no last checkpoint: it fails unless HBase takes all its rows. */
+  void inputEnded() {
+    checkpointComplete(NO_CHECKPOINT);
   }
 }

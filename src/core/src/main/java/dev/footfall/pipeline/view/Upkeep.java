@@ -94,6 +94,13 @@ final class Upkeep {
     }
   }
 
+  /** Takes a pass that is under way to its end. */
+  void finishRewrite() {
+    while (sweep != null) {
+      sweepOn();
+    }
+  }
+
   private long deferrableSteps(long wall) {
     if (pacing.isFarBehind(wall)) {
       return Long.MAX_VALUE;

@@ -3,14 +3,31 @@ package dev.footfall.pipeline.view;
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.store.Store;
-import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What one window task and the commands tell each other through the meta table. */
-record ViewPost(Settings settings, @Nullable String pipeline, String view, KeyGroups groups) {
+final class ViewPost {
   private static final Logger LOG = LoggerFactory.getLogger(ViewPost.class);
+
+  private final Settings settings;
+  private final @Nullable String pipeline;
+  private final String view;
+  private final KeyGroups groups;
+  private final Queue<String> repairs = new ConcurrentLinkedQueue<>();
+  private @Nullable Thread fetcher;
+
+  /** The pipeline is null in a run that has no tables. */
+  ViewPost(Settings settings, @Nullable String pipeline, String view, KeyGroups groups) {
+    this.settings = settings;
+    this.pipeline = pipeline;
+    this.view = view;
+    this.groups = groups;
+  }
 
   /** Tells readers which revision the task's rows have. */
   void reached(long revision) {
@@ -23,16 +40,32 @@ record ViewPost(Settings settings, @Nullable String pipeline, String view, KeyGr
     }
   }
 
-  /** The task's keys whose rows a repair has asked for. Whoever asked checks the outcome. */
-  List<String> takeRepairs() {
-    if (pipeline == null) {
-      return List.of();
+  /** Looks for repair requests in the background, so that a slow HBase holds up no event. */
+  void fetchRepairs() {
+    String owner = pipeline;
+    if (owner != null && (fetcher == null || !fetcher.isAlive())) {
+      fetcher = new Thread(() -> fetch(owner), "footfall-repairs");
+      fetcher.setDaemon(true);
+      fetcher.start();
     }
+  }
+
+  /** A key whose row a repair has asked for. Whoever asked checks the outcome. */
+  @Nullable String nextRepair() {
+    return repairs.poll();
+  }
+
+  void close() {
+    if (fetcher != null) {
+      fetcher.interrupt();
+    }
+  }
+
+  private void fetch(String owner) {
     try (Store store = Store.open(settings)) {
-      return store.revisions(pipeline, view).takeRepairs(groups::holds);
-    } catch (FootfallException e) {
+      repairs.addAll(store.revisions(owner, view).takeRepairs(groups::holds));
+    } catch (FootfallException | CancellationException e) {
       LOG.warn("Repairs wait for the next checkpoint. {}", e.getMessage());
-      return List.of();
     }
   }
 }

@@ -34,6 +34,9 @@ public sealed interface WindowInput {
   /** The key has a row, which must be written again even if the key has no state. */
   record Rewrite(String key) implements WindowInput {}
 
+  /** The key has a row, which must go if it is an earlier job's and the key has no state. */
+  record Orphan(String key) implements WindowInput {}
+
   /**
    * Something for every task. Each sender sends one to each key group, under the group's anchor.
    */

@@ -14,6 +14,7 @@ public record WindowInputCodec() implements Codec<WindowInput> {
   private static final int REWRITE = 2;
   private static final int BEGIN = 3;
   private static final int END = 4;
+  private static final int ORPHAN = 5;
 
   @Override
   public void write(WindowInput record, ByteWriter out) {
@@ -31,7 +32,7 @@ public record WindowInputCodec() implements Codec<WindowInput> {
     } else if (record instanceof WindowInput.End end) {
       out.write(END).writeUnsigned(end.senders());
     } else {
-      out.write(REWRITE);
+      out.write(record instanceof WindowInput.Orphan ? ORPHAN : REWRITE);
     }
   }
 
@@ -49,6 +50,7 @@ public record WindowInputCodec() implements Codec<WindowInput> {
               BitSet.valueOf(in.readSized()),
               new ViewClock.Anchor(in.readOrdered(), in.readOrdered()));
       case END -> new WindowInput.End(key, in.readCount());
+      case ORPHAN -> new WindowInput.Orphan(key);
       default -> new WindowInput.Rewrite(key);
     };
   }

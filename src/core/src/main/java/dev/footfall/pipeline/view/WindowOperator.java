@@ -10,9 +10,9 @@ import dev.footfall.window.Profile;
 import dev.footfall.window.Slots;
 import dev.footfall.window.ViewWindows;
 import dev.footfall.window.WindowOptions;
-import java.util.ArrayDeque;
 import java.util.List;
-import java.util.Queue;
+import java.util.Objects;
+import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.accumulators.LongCounter;
 import org.apache.flink.api.common.state.ListState;
@@ -57,7 +57,7 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   private transient ViewWindows windows;
   private transient Upkeep upkeep;
   private transient ViewPost post;
-  private transient Queue<String> repairs;
+
   private transient Signals signals;
   private transient Revising revising;
   private transient LongCounter nulled;
@@ -108,7 +108,7 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
     upkeep =
         new Upkeep(
             windows, pacing, WriteQueues::longestWaitMillis, refresh / 2, restored.sweptAt(), wall);
-    repairs = new ArrayDeque<>();
+
     signals = new Signals(groups);
     revising = new Revising(windows, upkeep, restored.revision(), post::reached);
   }
@@ -138,6 +138,8 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
       windows.addPast(past.event(), past.measures());
     } else if (input instanceof WindowInput.Rewrite) {
       windows.include(input.key());
+    } else if (input instanceof WindowInput.Orphan) {
+      windows.disown(input.key());
     } else if (signals.counts((WindowInput.Signal) input)) {
       signal(input);
     }
@@ -175,9 +177,10 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
     boolean more = false;
     if (!snapshotting && signals.hasBegun()) {
       windows.advance(clock.read(wall));
-      for (int i = 0; i < REPAIRS_A_TICK && !repairs.isEmpty(); i++) {
-        windows.rewrite(repairs.remove());
-      }
+      Stream.generate(post::nextRepair)
+          .limit(REPAIRS_A_TICK)
+          .takeWhile(Objects::nonNull)
+          .forEach(windows::rewrite);
       more = upkeep.turn(wall);
     }
     scheduleTick(!more ? TICK_MILLIS : pacing.isLull(wall) ? 1 : BUSY_TICK_MILLIS);
@@ -196,6 +199,10 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
     wall = System.currentTimeMillis();
     if (mode.live()) {
       upkeep.finish();
+      if (mode.bounded()) {
+        upkeep.finishRewrite();
+        revising.inputEnded();
+      }
     } else {
       windows.writeAll();
     }
@@ -226,7 +233,15 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
     super.notifyCheckpointComplete(checkpointId);
     revising.checkpointComplete(checkpointId);
     if (!mode.bounded()) {
-      repairs.addAll(post.takeRepairs());
+      post.fetchRepairs();
     }
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (post != null) {
+      post.close();
+    }
+    super.close();
   }
 }

@@ -60,7 +60,9 @@ class FillStateTest {
     Outline outline =
         new Outline(
             "main", "shop", "UTC", List.of(new Outline.ViewOutline("v", List.of(), features)), "");
-    return FillState.read(List.of(saved)).revised(outline, Map.of("v", revision), 1);
+    return state.outline() == null
+        ? new FillState(1, outline, Map.of(), state.clock(), Map.of("v", revision), List.of())
+        : FillState.read(List.of(saved)).revised(outline, Map.of("v", revision), 1);
   }
 
   private static Stream<String> describe(FillState state) {

@@ -1,0 +1,83 @@
+package dev.footfall.faults;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.hadoop.hbase.util.Bytes;
+
+/** The fault tests' views, in SQL and again by brute force. It uses nothing of the product. */
+enum Answer {
+  USER_PROFILE(Sent::user) {
+    @Override
+    Map<String, byte[]> cells(List<Sent> events, long at) {
+      List<Sent> buys = events.stream().filter(it -> it.type().equals("buy")).toList();
+      long dayAgo = Math.floorDiv(at - 24 * HOUR, HOUR) * HOUR;
+      Sent last =
+          Collections.max(
+              events, Comparator.comparingLong(Sent::time).thenComparing(Sent::product));
+      return Map.of(
+          "stat:ever", Bytes.toBytes((long) events.size()),
+          "stat:spend",
+              buys.isEmpty()
+                  ? new byte[0]
+                  : Bytes.toBytes(buys.stream().mapToLong(Sent::price).sum()),
+          "stat:lately", Bytes.toBytes(since(events, at - LATELY).count()),
+          "stat:products",
+              Bytes.toBytes(since(events, dayAgo).map(Sent::product).distinct().count()),
+          "stat:last_product", Bytes.toBytes(last.product()));
+    }
+  },
+
+  TYPE_PROFILE(Sent::type) {
+    @Override
+    Map<String, byte[]> cells(List<Sent> events, long at) {
+      long start = Math.floorDiv(at - LATELY, 2_000) * 2_000;
+      return Map.of(
+          "stat:ever", Bytes.toBytes((long) events.size()),
+          "stat:users", Bytes.toBytes(since(events, start).map(Sent::user).distinct().count()));
+    }
+  };
+
+  static final long LATELY = 12_000;
+  static final String COLUMNS = "event_id STRING, product_id STRING, price BIGINT";
+  static final String SQL =
+      """
+      CREATE VIEW user_profile AS SELECT user_id, COUNT(*) AS ever,
+        SUM(price) FILTER (WHERE event_type = 'buy') AS spend,
+        COUNT(*) FILTER (WHERE event_time >= AGO('12s')) AS lately,
+        COUNT(DISTINCT product_id) FILTER (WHERE event_time >= AGO('24h', '1h')) AS products,
+        LAST_VALUE(product_id) AS last_product
+      FROM behavior GROUP BY user_id;
+      CREATE VIEW type_profile AS SELECT event_type, COUNT(*) AS ever,
+        COUNT(DISTINCT user_id) FILTER (WHERE event_time >= AGO('12s', '2s')) AS users
+      FROM behavior GROUP BY event_type;
+      """;
+  private static final long HOUR = 3_600_000;
+
+  private final Function<Sent, String> key;
+
+  Answer(Function<Sent, String> key) {
+    this.key = key;
+  }
+
+  /** The feature cells of a key, all of whose events are before the instant. */
+  abstract Map<String, byte[]> cells(List<Sent> events, long at);
+
+  String table() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  Map<String, List<Sent>> byKey(List<Sent> events) {
+    return events.stream().collect(groupingBy(key));
+  }
+
+  private static Stream<Sent> since(List<Sent> events, long start) {
+    return events.stream().filter(it -> it.time() >= start);
+  }
+}
