@@ -85,6 +85,7 @@ final class RunCommand implements Callable<Integer> {
         watch(start(deployment, definitions, settings), definitions, flink);
       } else {
         refuseUnwantedRecords(definitions, settings);
+        warnOfOtherTopic(definitions, store);
         FootfallJob.prepare(definitions, settings, Optional.empty());
         SendCommand.publish(input, definitions.events(), settings, err());
         runToEnd(deployment, definitions, asOf);
@@ -173,6 +174,20 @@ final class RunCommand implements Callable<Integer> {
             "The topic '" + topic + "' already holds records. To count them too, add --append.");
       }
     }
+  }
+
+  private void warnOfOtherTopic(Definitions definitions, Store store) {
+    store
+        .catalog()
+        .pipeline(definitions.pipeline())
+        .map(stored -> stored.outline().topic())
+        .filter(topic -> !topic.equals(definitions.events().topic()))
+        .ifPresent(
+            topic ->
+                err()
+                    .printf(
+                        "Warning: pipeline '%s' last read the topic '%s'. This file's views replace its rows; its events stay.%n",
+                        definitions.pipeline(), topic));
   }
 
   private void runToEnd(Deployment deployment, Definitions definitions, @Nullable Long asOf)

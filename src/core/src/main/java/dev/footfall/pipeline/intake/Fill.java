@@ -7,6 +7,7 @@ import dev.footfall.feature.Outline;
 import dev.footfall.feature.Plan;
 import dev.footfall.feature.View;
 import dev.footfall.pipeline.Footing;
+import dev.footfall.pipeline.sink.Restarts;
 import dev.footfall.pipeline.view.KeyGroups;
 import dev.footfall.pipeline.view.ViewClock;
 import dev.footfall.pipeline.view.WindowInput;
@@ -182,6 +183,8 @@ final class Fill implements AutoCloseable {
                     .formatted(definitions.pipeline())));
       }
       return store.catalog().revisions(definitions.pipeline());
+    } catch (FootfallException e) {
+      throw Restarts.classify(e);
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.footfall.pipeline.intake;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
+import dev.footfall.pipeline.sink.Restarts;
 import dev.footfall.pipeline.view.WindowInput;
 import dev.footfall.store.EventReader;
 import dev.footfall.store.KeyRange;
@@ -63,7 +64,7 @@ final class FillReader implements AutoCloseable {
   @Nullable Chunk poll() {
     Throwable cause = failure;
     if (cause != null) {
-      throw new FlinkRuntimeException("Could not read stored rows", cause);
+      throw Restarts.classify(new FlinkRuntimeException("Could not read stored rows", cause));
     }
     return chunks.poll();
   }

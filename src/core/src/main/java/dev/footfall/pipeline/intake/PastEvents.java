@@ -6,6 +6,7 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
 import dev.footfall.pipeline.PipelineSettings;
+import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.pipeline.view.WindowInput;
 import dev.footfall.store.EventSchema;
 import dev.footfall.store.Revisions;
@@ -54,7 +55,8 @@ final class PastEvents {
       ClassLoader userCode) {
     this.limit = limit;
     rememberedSince =
-        System.currentTimeMillis() - settings.get(PipelineSettings.DUPLICATE_MEMORY).toMillis();
+        replayedSince(part, definitions.events().topic(), settings)
+            - settings.get(PipelineSettings.DUPLICATE_MEMORY).toMillis();
     this.part = part;
     this.definitions = definitions;
     this.store = store;
@@ -84,6 +86,20 @@ final class PastEvents {
   /** The time of the newest event that has gone into a view. */
   long newest() {
     return newest;
+  }
+
+  /** A job that begins at the topic's oldest record meets copies that arrived as long ago. */
+  private static long replayedSince(FillPart.Events part, String topic, Settings settings) {
+    long now = System.currentTimeMillis();
+    if (!part.unseen()) {
+      return now;
+    }
+    try (Topics topics = new Topics(settings)) {
+      boolean fromOldest =
+          topics.earliestOffsets(topic).entrySet().stream()
+              .allMatch(first -> part.cut().getOrDefault(first.getKey(), 0L) <= first.getValue());
+      return fromOldest ? Math.min(now, topics.oldestTime(topic)) : now;
+    }
   }
 
   private void project(Event event, List<UserInput> inputs) {

@@ -1,7 +1,9 @@
 package dev.footfall.pipeline.intake;
 
+import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.Position;
+import dev.footfall.pipeline.sink.Restarts;
 import dev.footfall.store.Readings;
 import dev.footfall.store.Store;
 import java.util.HashMap;
@@ -35,6 +37,8 @@ final class TaskReadings {
                 .then(new Readings.Start(start.offset(), UUID.randomUUID().toString()));
         store.catalog().recordReadings(pipeline, start.partition(), readings);
         partitions.put(start.partition(), readings);
+      } catch (FootfallException e) {
+        throw Restarts.classify(e);
       }
     }
   }

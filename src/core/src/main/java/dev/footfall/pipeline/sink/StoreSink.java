@@ -11,6 +11,7 @@ import org.apache.flink.api.connector.sink2.InitContext;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.hadoop.hbase.io.crypto.Context;
 
 /** Ties one of the store's writers to a subtask's life, checkpoints and metrics. */
 abstract class StoreSink<T, W extends RowWriter> implements Sink<T> {
@@ -39,7 +40,7 @@ abstract class StoreSink<T, W extends RowWriter> implements Sink<T> {
       return new Writer(store, writer);
     } catch (RuntimeException e) {
       store.close();
-      throw TaskObserver.classified(e);
+      throw Restarts.classify(e);
     }
   }
 
@@ -64,7 +65,7 @@ abstract class StoreSink<T, W extends RowWriter> implements Sink<T> {
       try {
         StoreSink.this.write(writer, element);
       } catch (FootfallException e) {
-        throw TaskObserver.classified(e);
+        throw Restarts.classify(e);
       }
     }
 
@@ -73,7 +74,7 @@ abstract class StoreSink<T, W extends RowWriter> implements Sink<T> {
       try {
         writer.flush();
       } catch (FootfallException e) {
-        throw TaskObserver.classified(e);
+        throw Restarts.classify(e);
       }
     }
 

@@ -2,7 +2,6 @@ package dev.footfall.pipeline.sink;
 
 import dev.footfall.store.ProfileWriter;
 import dev.footfall.store.RowWriter;
-import dev.footfall.store.Store;
 import dev.footfall.store.WriteObserver;
 import java.util.concurrent.RejectedExecutionException;
 import org.apache.flink.api.common.operators.MailboxExecutor;
@@ -10,7 +9,6 @@ import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Histogram;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.metrics.ThreadSafeSimpleCounter;
-import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.runtime.metrics.DescriptiveStatisticsHistogram;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,11 +34,6 @@ final class TaskObserver implements WriteObserver {
     oversized = metrics.counter("oversized_writes", new ThreadSafeSimpleCounter());
     latency =
         metrics.histogram("write_latency_ms", new DescriptiveStatisticsHistogram(LATENCY_SAMPLES));
-  }
-
-  /** Ends the job if restarting it cannot help. */
-  static RuntimeException classified(RuntimeException failure) {
-    return Store.lacksSchema(failure) ? new SuppressRestartsException(failure) : failure;
   }
 
   void watch(RowWriter writer) {
@@ -76,7 +69,7 @@ final class TaskObserver implements WriteObserver {
     try {
       mailbox.execute(
           () -> {
-            throw classified(cause);
+            throw Restarts.classify(cause);
           },
           "HBase write failure");
     } catch (RejectedExecutionException e) {

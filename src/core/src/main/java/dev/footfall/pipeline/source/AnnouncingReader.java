@@ -94,7 +94,7 @@ final class AnnouncingReader implements SourceReader<Delivery, KafkaPartitionSpl
     return new FootfallException(
         "Kafka no longer has "
             + places
-            + ", where the job must go on: retention has taken unread records, or the topic was made anew. To go on without them, use `footfall run --fresh`, which rebuilds from the stored events and what Kafka still has. Then raise the topic's retention.",
+            + ", where the job must go on: retention has taken unread records, or the topic was made anew. To go on without them, use `footfall run --fresh`, which rebuilds from the stored events and what Kafka still has. Then raise the topic's retention. If it was made anew, first read docs/guarantees.md.",
         cause);
   }
 }

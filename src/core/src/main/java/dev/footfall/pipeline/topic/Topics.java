@@ -11,6 +11,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.KafkaException;
@@ -79,6 +80,15 @@ public final class Topics implements AutoCloseable {
         .collect(Collectors.toMap(entry -> entry.getKey().partition(), Map.Entry::getValue));
   }
 
+  /** The timestamp of the oldest record that is retained, or {@link Long#MAX_VALUE}. */
+  public long oldestTime(String topic) {
+    return list(topic, OffsetSpec.forTimestamp(0)).values().stream()
+        .mapToLong(ListOffsetsResultInfo::timestamp)
+        .filter(time -> time >= 0)
+        .min()
+        .orElse(Long.MAX_VALUE);
+  }
+
   /** By partition, the offset that the next record will get; empty if there is no such topic. */
   public Map<TopicPartition, Long> endOffsets(String topic) {
     return offsets(topic, OffsetSpec.latest());
@@ -122,11 +132,14 @@ public final class Topics implements AutoCloseable {
   }
 
   private Map<TopicPartition, Long> offsets(String topic, OffsetSpec which) {
+    return list(topic, which).entrySet().stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().offset()));
+  }
+
+  private Map<TopicPartition, ListOffsetsResultInfo> list(String topic, OffsetSpec which) {
     Map<TopicPartition, OffsetSpec> request =
         partitions(topic).stream().collect(Collectors.toMap(partition -> partition, p -> which));
-    return await(admin.listOffsets(request).all(), "read the offsets of " + topic).stream()
-        .flatMap(found -> found.entrySet().stream())
-        .collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().offset()));
+    return await(admin.listOffsets(request).all(), "read the offsets of " + topic).orElse(Map.of());
   }
 
   /** The answer, or nothing if the topic to be found is missing or the one to be made exists. */
