@@ -163,6 +163,43 @@
       <version>2.9.1</version>
     </dependency>
     <dependency>
+      <groupId>com.microsoft.onnxruntime</groupId>
+      <artifactId>onnxruntime</artifactId>
+      <!-- From 1.29 on it reports to Microsoft, and Java cannot stop the first report. -->
+      <version>1.28.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.parquet</groupId>
+      <artifactId>parquet-hadoop</artifactId>
+      <version>1.15.2</version>
+    </dependency>
+    <!-- Parquet's reader refers to it. -->
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-mapreduce-client-core</artifactId>
+      <version>3.4.2</version>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <!-- These two write and load HFiles. -->
+    <dependency>
+      <groupId>org.apache.hbase</groupId>
+      <artifactId>hbase-server</artifactId>
+      <version>${hbase.version}</version>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-hdfs-client</artifactId>
+      <version>3.4.2</version>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.0</version>
@@ -173,6 +210,21 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-server</artifactId>
+      <version>12.0.25</version>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-core</artifactId>
+      <version>1.3.10</version>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+      <version>1.3.10</version>
     </dependency>
 
     <dependency>
@@ -203,16 +255,6 @@
       <artifactId>archunit</artifactId>
       <version>1.4.1</version>
       <scope>test</scope>
-    </dependency>
-    <!-- For the coprocessor of the fault tests. -->
-    <dependency>
-      <groupId>org.apache.hbase</groupId>
-      <artifactId>hbase-server</artifactId>
-      <version>${hbase.version}</version>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.duckdb</groupId>
@@ -289,6 +331,8 @@
               <artifactSet>
                 <excludes>
                   <exclude>info.picocli:*</exclude>
+                  <exclude>io.prometheus:*</exclude>
+                  <exclude>org.eclipse.jetty:*</exclude>
                   <exclude>org.apache.flink:flink-annotations</exclude>
                   <exclude>org.apache.flink:flink-shaded-*</exclude>
                   <exclude>org.slf4j:*</exclude>
@@ -304,6 +348,7 @@
                     <exclude>dev/footfall/bench/**</exclude>
                     <exclude>dev/footfall/cli/**</exclude>
                     <exclude>dev/footfall/local/**</exclude>
+                    <exclude>dev/footfall/server/**</exclude>
                     <exclude>dev/footfall/traffic/**</exclude>
                     <exclude>log4j2.properties</exclude>
                   </excludes>
@@ -315,6 +360,9 @@
                     <exclude>META-INF/*.DSA</exclude>
                     <exclude>META-INF/*.RSA</exclude>
                     <exclude>META-INF/maven/**</exclude>
+                    <exclude>**/*.dSYM/**</exclude>
+                    <exclude>ai/onnxruntime/native/win-*/**</exclude>
+                    <exclude>hbase-webapps/**</exclude>
                     <exclude>**/module-info.class</exclude>
                     <!-- Neither may register itself in a cluster's JVM. -->
                     <exclude>META-INF/services/java.net.spi.InetAddressResolverProvider</exclude>

@@ -58,5 +58,9 @@
       <directory>${checkout}/src/servers/kafka/target/lib</directory>
       <outputDirectory>lib/kafka</outputDirectory>
     </fileSet>
+    <fileSet>
+      <directory>${checkout}/src/servers/sql/target/lib</directory>
+      <outputDirectory>lib/sql</outputDirectory>
+    </fileSet>
   </fileSets>
 </assembly>

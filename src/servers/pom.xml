@@ -20,6 +20,7 @@
     <module>kafka</module>
     <module>hbase</module>
     <module>flink</module>
+    <module>sql</module>
   </modules>
 
   <dependencies>

@@ -50,7 +50,7 @@ class ArchitectureTest {
           layer("sql", FLINK, "org.apache.calcite..", "com.google.common.collect..", COMMONS),
           layer("history", FLINK, KAFKA, HBASE, JACKSON, LOGGING, COMMONS),
           layer("job", FLINK, KAFKA, JACKSON, LOGGING, COMMONS, "org.snakeyaml.."),
-          layer("catalog", FLINK),
+          layer("catalog", FLINK, LOGGING, COMMONS),
           layer("testing"),
           layer("traffic", JACKSON),
           layer("bench", FLINK, KAFKA, HBASE, JACKSON),

@@ -33,6 +33,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       StopCommand.class,
       StatusCommand.class,
       SendCommand.class,
+      SqlCommand.class,
+      DdlCommand.class,
       GetCommand.class,
       ExportCommand.class,
       EventsCommand.class,

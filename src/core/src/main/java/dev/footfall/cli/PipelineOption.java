@@ -32,10 +32,17 @@ final class PipelineOption {
       return sql == null ? Objects.requireNonNull(name) : named(DefinitionCompiler.compile(sql));
     }
     List<String> known = store.catalog().pipelines().stream().map(StoredPipeline::name).toList();
-    if (known.size() > 1 && !known.contains(USUAL)) {
-      throw new FootfallException("Choose a pipeline with --pipeline: " + String.join(", ", known));
+    if (known.isEmpty()) {
+      return USUAL;
     }
-    return known.size() == 1 ? known.get(0) : USUAL;
+    return store
+        .catalog()
+        .usualPipeline()
+        .map(StoredPipeline::name)
+        .orElseThrow(
+            () ->
+                new FootfallException(
+                    "Choose a pipeline with --pipeline: " + String.join(", ", known)));
   }
 
   private String named(Definitions definitions) {

@@ -5,6 +5,7 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.job.ClusterJob;
 import dev.footfall.job.Deployment;
 import dev.footfall.job.FlinkCluster;
+import dev.footfall.job.Publications;
 import dev.footfall.job.Upgrade;
 import dev.footfall.local.Installation;
 import dev.footfall.local.Service;
@@ -46,7 +47,13 @@ final class UpgradeCommand implements Callable<Integer> {
       Deployment deployment =
           new Deployment(flink, store, settings, definitions.pipeline(), err::println);
       Upgrade upgrade =
-          new Upgrade(deployment, store, settings, Installation.find().jobJar(), err::println);
+          new Upgrade(
+              deployment,
+              new Publications(flink, store, settings, err::println),
+              store,
+              settings,
+              Installation.find().jobJar(),
+              err::println);
       PlanText.print(upgrade.validate(definitions), spec.commandLine().getOut());
       ClusterJob job = upgrade.run(definitions, parallelism.value, savepoint.stopping(false));
       err.printf(

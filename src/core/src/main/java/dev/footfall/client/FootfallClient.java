@@ -1,6 +1,5 @@
 package dev.footfall.client;
 
-import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.store.KeyRange;
@@ -28,13 +27,13 @@ public final class FootfallClient implements AutoCloseable {
   }
 
   public ViewSchema view(String name) {
-    return find(store.catalog().views(), name);
+    return store.catalog().view(name);
   }
 
   /** The only stored view, or else {@code user_profile}. */
   public ViewSchema defaultView() {
     List<ViewSchema> views = store.catalog().views();
-    return views.size() == 1 ? views.get(0) : find(views, USUAL_VIEW);
+    return views.size() == 1 ? views.get(0) : view(USUAL_VIEW);
   }
 
   /**
@@ -68,14 +67,5 @@ public final class FootfallClient implements AutoCloseable {
   @Override
   public void close() {
     store.close();
-  }
-
-  private static ViewSchema find(List<ViewSchema> views, String name) {
-    List<String> names = views.stream().map(ViewSchema::name).toList();
-    if (!names.contains(name)) {
-      throw new FootfallException(
-          "No view '" + name + "' is stored. Name one of these: " + String.join(", ", names));
-    }
-    return views.get(names.indexOf(name));
   }
 }

@@ -83,36 +83,25 @@ public record AuditScope(
     long latest = streaming ? System.currentTimeMillis() + Limits.FUTURE_MILLIS : Long.MAX_VALUE;
     long clock = 0;
     for (View view : definitions.views()) {
-      if (!isShared(store, view)) {
-        try (Stream<Profile> rows = store.tolerantProfiles(view.schema()).scan(KeyRange.ALL)) {
-          clock =
-              rows.limit(ROWS_FOR_CLOCK)
-                  .mapToLong(Profile::asOf)
-                  .filter(asOf -> asOf <= latest)
-                  .reduce(clock, Math::max);
-        }
+      try (Stream<Profile> rows = store.tolerantProfiles(view.schema()).scan(KeyRange.ALL)) {
+        clock =
+            rows.limit(ROWS_FOR_CLOCK)
+                .mapToLong(Profile::asOf)
+                .filter(asOf -> asOf <= latest)
+                .reduce(clock, Math::max);
       }
     }
     return clock;
   }
 
-  private static boolean isShared(Store store, View view) {
-    return store.catalog().views().stream()
-        .anyMatch(
-            all ->
-                all.name().equals(view.name()) && all.features().size() > view.features().size());
-  }
-
   private static Map<String, String> unvouched(
       Store store, String pipeline, View view, long clock, long lapsedBefore) {
-    boolean shared = isShared(store, view);
+
     Map<String, Readiness> readiness = store.catalog().readiness(pipeline, view.name());
     Map<String, String> reasons = new TreeMap<>();
     for (Feature feature : view.features()) {
       Readiness ready = readiness.get(feature.qualifier());
-      if (shared) {
-        reasons.put(feature.qualifier(), "another pipeline also writes the rows' instant");
-      } else if (ready != null && ready.filling()) {
+      if (ready != null && ready.filling()) {
         reasons.put(feature.qualifier(), "it is still filling");
       } else if (measures(view, feature)
           .anyMatch(measure -> measure.call().function().name().startsWith("APPROX_"))) {

@@ -41,7 +41,9 @@ public final class Deployment {
    * @param folder null for the one that the settings or the cluster name
    * @param drain whether Flink first ends the job's input, which here expires nothing
    */
-  public record Stopping(@Nullable String folder, boolean canonical, boolean drain) {}
+  public record Stopping(@Nullable String folder, boolean canonical, boolean drain) {
+    static final Stopping USUAL = new Stopping(null, false, false);
+  }
 
   public Deployment(
       FlinkCluster flink,

@@ -2,6 +2,7 @@ package dev.footfall.job;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -58,8 +59,11 @@ public final class FlinkCluster implements AutoCloseable {
     remote.set(DeploymentOptions.TARGET, "remote");
     remote.set(
         PipelineOptions.JARS,
-        Stream.concat(Stream.of(jobJar.toUri().toString()), UserJars.current().stream()).toList());
-    return new StreamExecutionEnvironment(remote);
+        Stream.concat(Stream.of(jobJar.toUri()), UserJars.current().stream().map(URI::create))
+            .distinct()
+            .map(URI::toString)
+            .toList());
+    return new StreamExecutionEnvironment(remote, Thread.currentThread().getContextClassLoader());
   }
 
   /** Submits what has been built in the environment. */

@@ -95,7 +95,8 @@ public final class FootfallJob {
           Stream.concat(state.stream(), installed.stream())
               .flatMap(before -> Plan.between(before, after).droppedViews().stream())
               .distinct()
-              .toList());
+              .toList(),
+          null);
     }
   }
 
@@ -107,27 +108,34 @@ public final class FootfallJob {
       RunMode mode) {
     JobConfiguration.apply(environment, mode);
     String pipeline = definitions.pipeline();
-    Map<Integer, Long> start;
-    try (Topics topics = new Topics(settings)) {
-      start = topics.earliestOffsets(definitions.events().topic());
-    }
+    String topic = definitions.events().topic();
+    Optional<String> host = hostOf(pipeline, settings);
+    Footing footing =
+        host.map(name -> Footing.beside(name, settings, topic, true))
+            .orElseGet(() -> Footing.alone(settings, topic));
+    // A group that the settings name is the host's.
+    Settings reading =
+        host.isEmpty() ? settings : settings.with(Map.of("kafka.group.id", name(pipeline)));
     FeatureGraph graph =
         new FeatureGraph(
-            source(environment, definitions, settings, mode, start),
+            source(environment, definitions, reading, mode, footing.start()),
             definitions,
             settings,
             mode,
-            new Footing(true, true, start));
-    graph
-        .deadLetters()
-        .sinkTo(DeadLetterSink.create(settings, Topics.deadLetters(definitions.events()), pipeline))
-        .name("Dead letters")
-        .uid("dead-letters");
-    graph
-        .events()
-        .sinkTo(new EventSink(settings, definitions.events()))
-        .name("Events")
-        .uid("events");
+            footing);
+    if (footing.yieldsEvents()) {
+      graph
+          .deadLetters()
+          .sinkTo(
+              DeadLetterSink.create(settings, Topics.deadLetters(definitions.events()), pipeline))
+          .name("Dead letters")
+          .uid("dead-letters");
+      graph
+          .events()
+          .sinkTo(new EventSink(settings, definitions.events()))
+          .name("Events")
+          .uid("events");
+    }
     for (View view : definitions.views()) {
       graph
           .profiles(view)
@@ -149,9 +157,7 @@ public final class FootfallJob {
     String topic = definitions.events().topic();
     TopicSource source =
         new TopicSource(settings, topic, name(definitions.pipeline()), mode.bounded(), start);
-    return environment
-        .fromSource(source, WatermarkStrategy.noWatermarks(), topic, Delivery.TYPE)
-        .uid("source");
+    return environment.fromSource(source, WatermarkStrategy.noWatermarks(), topic, Delivery.TYPE);
   }
 
   /** If only the cluster can read the savepoint, the job's own check of it has the last word. */
@@ -160,6 +166,16 @@ public final class FootfallJob {
       return Optional.of(Savepoint.read(from).outline());
     } catch (IOException unreadable) {
       return store.catalog().pipeline(pipeline).map(StoredPipeline::outline);
+    }
+  }
+
+  private static Optional<String> hostOf(String pipeline, Settings settings) {
+    try (Store store = Store.open(settings)) {
+      return store
+          .catalog()
+          .pipeline(pipeline)
+          .map(StoredPipeline::guest)
+          .map(StoredPipeline.Guest::host);
     }
   }
 }

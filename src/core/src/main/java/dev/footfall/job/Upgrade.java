@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Upgrade {
   private final Deployment deployment;
+  private final Publications publications;
   private final Store store;
   private final Settings settings;
   private final Path jobJar;
@@ -28,11 +29,13 @@ public final class Upgrade {
 
   public Upgrade(
       Deployment deployment,
+      Publications publications,
       Store store,
       Settings settings,
       Path jobJar,
       Consumer<String> progress) {
     this.deployment = deployment;
+    this.publications = publications;
     this.store = store;
     this.settings = settings;
     this.jobJar = jobJar;
@@ -54,7 +57,7 @@ public final class Upgrade {
     try (Topics topics = new Topics(settings)) {
       topics.ensure(definitions.events());
     }
-    store.createTables(definitions);
+    store.createTables(definitions, takeover(definitions).pipelines());
     return plan;
   }
 
@@ -66,19 +69,26 @@ public final class Upgrade {
    */
   public ClusterJob run(
       Definitions definitions, @Nullable Integer parallelism, Deployment.Stopping how) {
+    Takeover takeover = takeover(definitions);
+    takeover.begin();
     long began = System.nanoTime();
     Savepoint state = deployment.describe(halt(how));
+    ClusterJob job;
     try {
-      ClusterJob job =
-          start(definitions, state, parallelism == null ? state.parallelism() : parallelism);
+      job = start(definitions, state, parallelism == null ? state.parallelism() : parallelism);
       progress.accept(
           "Job %s runs, %.1f s after the stop began. Waiting for its first checkpoint."
               .formatted(job.id(), (System.nanoTime() - began) / 1e9));
       job.awaitCheckpoint();
-      return job;
     } catch (Exception failure) {
-      throw rollBack(state, Failures.cause(failure));
+      throw rollBack(state, Failures.cause(failure) + takeover.leftUndone());
     }
+    takeover.finish();
+    return job;
+  }
+
+  private Takeover takeover(Definitions definitions) {
+    return new Takeover(publications, store, definitions, progress);
   }
 
   private String halt(Deployment.Stopping how) {

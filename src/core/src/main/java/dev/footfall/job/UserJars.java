@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.jar.JarFile;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.flink.util.MutableURLClassLoader;
 
 /**
  * The jars that hold the classes of {@code CREATE FUNCTION}. As a thread's context class loader,
@@ -33,9 +34,11 @@ public final class UserJars extends URLClassLoader {
   }
 
   /** This thread's jars, as Flink's {@code pipeline.jars} takes them. */
-  static List<String> current() {
-    return Thread.currentThread().getContextClassLoader() instanceof UserJars jars
-        ? Stream.of(jars.getURLs()).map(URL::toString).toList()
+  public static List<String> current() {
+    ClassLoader loader = Thread.currentThread().getContextClassLoader();
+    // The second is the SQL client's, with the jars of -j and ADD JAR.
+    return loader instanceof UserJars || loader instanceof MutableURLClassLoader
+        ? Stream.of(((URLClassLoader) loader).getURLs()).map(URL::toString).toList()
         : List.of();
   }
 

@@ -38,7 +38,10 @@ public record Installation(Path root) {
     return root.resolve("sql");
   }
 
-  /** The jars of a server: {@code kafka}, {@code hbase} or {@code flink}. */
+  /**
+   * The jars of a server: {@code kafka}, {@code hbase} or {@code flink}; or those that {@code sql}
+   * adds to the last.
+   */
   List<Path> classPath(String server) throws IOException {
     if (isCheckout(root)) {
       Path list = built(root.resolve("src/servers/" + server + "/target/classpath.txt"));

@@ -71,12 +71,7 @@ record Jvm(ServiceFolder folder, List<Path> jars) {
 
   /** The options go in a file to keep the command line short enough for the system to report. */
   private void writeOptions() throws IOException {
-    try (InputStream logging = Jvm.class.getResourceAsStream("server-log4j2.properties")) {
-      Files.copy(
-          requireNonNull(logging),
-          folder.conf().resolve("log4j2.properties"),
-          StandardCopyOption.REPLACE_EXISTING);
-    }
+    copyLogging(folder.conf());
     List<String> options = new ArrayList<>();
     options.add("-XX:+UseParallelGC");
     options.add("-XX:+ExitOnOutOfMemoryError");
@@ -85,7 +80,7 @@ record Jvm(ServiceFolder folder, List<Path> jars) {
     options.add("-Djava.net.preferIPv4Stack=true");
     options.add("-Djava.io.tmpdir=" + folder.scratch());
     options.add("-Dlog.file=" + folder.log());
-    OPENED.forEach(name -> options.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+    options.addAll(opens());
     options.add("--class-path=" + classPath());
     Files.write(folder.options(), options.stream().map(Jvm::quote).toList());
   }
@@ -100,7 +95,21 @@ record Jvm(ServiceFolder folder, List<Path> jars) {
     return '"' + option.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
   }
 
-  private static String java() {
+  static String java() {
     return Path.of(System.getProperty("java.home"), "bin", "java").toString();
+  }
+
+  static List<String> opens() {
+    return OPENED.stream().map(name -> "--add-opens=java.base/" + name + "=ALL-UNNAMED").toList();
+  }
+
+  /** With the folder on its class path, a process logs to the file that {@code log.file} names. */
+  static void copyLogging(Path folder) throws IOException {
+    try (InputStream logging = Jvm.class.getResourceAsStream("server-log4j2.properties")) {
+      Files.copy(
+          requireNonNull(logging),
+          folder.resolve("log4j2.properties"),
+          StandardCopyOption.REPLACE_EXISTING);
+    }
   }
 }

@@ -49,16 +49,17 @@ public final class FeatureGraph {
                 "Intake",
                 new WireType<>(UserInput.class, new UserInputCodec(definitions.events())),
                 new IntakeOperator(definitions, settings, mode, footing))
-            .setParallelism(source.getParallelism())
-            .uid("intake");
+            .setParallelism(source.getParallelism());
+    identify(intake, "intake");
     users =
         intake
             .keyBy(UserInput::user, Types.STRING)
             .transform(
                 "Users",
                 WireType.chained(EventWrite.class),
-                new UserOperator(definitions, settings))
-            .uid("users");
+                new UserOperator(definitions, settings));
+    identify(users, "users");
+    identify(source, "source");
   }
 
   public DataStream<DeadLetter> deadLetters() {
@@ -77,16 +78,24 @@ public final class FeatureGraph {
         view.isKeyedByUser(definitions.events())
             ? DataStreamUtils.reinterpretAsKeyedStream(inputs, WindowInput::key, Types.STRING)
             : inputs.keyBy(WindowInput::key, Types.STRING);
-    return keyed
-        .transform(
+    DataStream<Profile> profiles =
+        keyed.transform(
             "Windows " + view.name(),
             WireType.chained(Profile.class),
             new WindowOperator(
-                view, footing.ownsViews() ? definitions.pipeline() : null, settings, mode))
-        .uid(windowsUid(view.name()));
+                view, footing.ownsViews() ? definitions.pipeline() : null, settings, mode));
+    identify(profiles, windowsUid(view.name()));
+    return profiles;
   }
 
   public static String windowsUid(String view) {
     return "windows-" + view;
+  }
+
+  /** Other graphs keep no savepoints, and one SQL query may hold several of them. */
+  private void identify(DataStream<?> stream, String uid) {
+    if (footing.ownsViews()) {
+      stream.getTransformation().setUid(uid);
+    }
   }
 }

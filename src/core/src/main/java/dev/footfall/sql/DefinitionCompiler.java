@@ -13,6 +13,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.apache.flink.sql.parser.ddl.SqlCreateFunction;
 import org.apache.flink.sql.parser.ddl.SqlCreateTable;
 import org.apache.flink.sql.parser.ddl.SqlCreateView;
@@ -61,17 +62,39 @@ public final class DefinitionCompiler {
    */
   public static Definitions compile(String text, String fileName, ClassLoader userCode) {
     try {
-      List<Statement> statements = Script.parse(text);
-      DefinitionCompiler compiler =
-          new DefinitionCompiler(FileSettings.of(statements), fileName, userCode);
-      statements.forEach(compiler::add);
-      return compiler.finish(text);
+      return run(text, fileName, userCode).finish(text);
     } catch (Mistake mistake) {
       throw new FootfallException(mistake.describe(fileName), mistake);
     }
   }
 
-  private static String read(Path file) {
+  /** Compiles text of {@link AdHocDefinitions}, whose lines mean nothing to the user. */
+  public static Definitions compileAdHoc(String text, ClassLoader userCode) {
+    try {
+      return run(text, "view", userCode).finish(text);
+    } catch (Mistake mistake) {
+      throw new FootfallException(String.valueOf(mistake.getMessage()), mistake);
+    }
+  }
+
+  static EventTable compileEvents(String text, ClassLoader userCode) {
+    try {
+      return Objects.requireNonNull(run(text, "event table", userCode).events);
+    } catch (Mistake mistake) {
+      throw new FootfallException("The pipeline's event table: " + mistake.getMessage(), mistake);
+    }
+  }
+
+  private static DefinitionCompiler run(String text, String fileName, ClassLoader userCode) {
+    List<Statement> statements = Script.parse(text);
+    DefinitionCompiler compiler =
+        new DefinitionCompiler(FileSettings.of(statements), fileName, userCode);
+    statements.forEach(compiler::add);
+    return compiler;
+  }
+
+  /** The text of a file of SQL. */
+  public static String read(Path file) {
     try {
       return Files.readString(file);
     } catch (NoSuchFileException missing) {

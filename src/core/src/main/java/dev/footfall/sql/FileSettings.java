@@ -13,7 +13,7 @@ import org.apache.flink.table.api.ValidationException;
 /** What a file's {@code SET} statements say. Each holds for the whole file, wherever it stands. */
 record FileSettings(ZoneId zone, String pipeline) {
   private static final String ZONE = "table.local-time-zone";
-  private static final String PIPELINE = "pipeline.name";
+  static final String PIPELINE = "pipeline.name";
   private static final Pattern PIPELINE_NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_.-]{0,99}");
 
   static FileSettings of(List<Statement> statements) {

@@ -1,40 +1,33 @@
 package dev.footfall.sql;
 
 import dev.footfall.aggregate.AggregateFunction;
-import dev.footfall.value.ValueType;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.DataTypeFactory;
 import org.apache.flink.table.functions.FunctionDefinition;
 import org.apache.flink.table.functions.FunctionKind;
+import org.apache.flink.table.functions.SpecializedFunction;
+import org.apache.flink.table.functions.UserDefinedFunction;
 import org.apache.flink.table.module.Module;
-import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.types.inference.CallContext;
 import org.apache.flink.table.types.inference.TypeInference;
 import org.apache.flink.table.types.inference.TypeStrategies;
-import org.apache.flink.table.types.inference.TypeStrategy;
 
 /** Our functions as Flink's validator sees them: each has a type, and no implementation. */
-final class StandIns implements Module {
+public final class StandIns implements Module {
   private final Map<String, FunctionDefinition> functions = new HashMap<>();
 
-  StandIns() {
-    TypeStrategy instant = TypeStrategies.explicit(DataTypes.TIMESTAMP_LTZ(3).notNull());
-    functions.put("AGO", new StandIn(FunctionKind.SCALAR, instant));
-    functions.put("TODAY", new StandIn(FunctionKind.SCALAR, instant));
+  public StandIns() {
+    Stream.of("AGO", "TODAY").forEach(name -> functions.put(name, new ClockStandIn(name)));
     Arrays.stream(AggregateFunction.values())
         .filter(function -> !function.builtIn())
-        .forEach(
-            function ->
-                functions.put(
-                    function.name(),
-                    new StandIn(FunctionKind.AGGREGATE, call -> resultType(function, call))));
+        .forEach(function -> functions.put(function.name(), new AggregateStandIn(function)));
   }
 
   @Override
@@ -47,27 +40,29 @@ final class StandIns implements Module {
     return Optional.ofNullable(functions.get(name.toUpperCase(Locale.ROOT)));
   }
 
-  private static Optional<DataType> resultType(AggregateFunction function, CallContext call) {
-    if (call.getArgumentDataTypes().size() != function.arguments() + function.parameters().size()) {
-      throw call.newValidationError("write %s", Aggregates.usage(function));
-    }
-    List<ValueType> arguments =
-        call.getArgumentDataTypes().stream()
-            .limit(function.arguments())
-            .map(type -> FlinkTypes.fromFlink(type.getLogicalType()))
-            .toList();
-    return Optional.of(FlinkTypes.toFlink(function.resultType(arguments)));
+  /** For a function that Flink is about to run itself. */
+  static ValidationException outsideViews(String name, String reason) {
+    return new ValidationException(
+        "%s works only in a view that Footfall's engine keeps%s. Put the GROUP BY in a CREATE VIEW of the footfall catalog, not a TEMPORARY one, and select from that."
+            .formatted(name, reason));
   }
 
-  private record StandIn(FunctionKind kind, TypeStrategy result) implements FunctionDefinition {
+  private record ClockStandIn(String name) implements SpecializedFunction {
+    @Override
+    public UserDefinedFunction specialize(SpecializedContext context) {
+      throw outsideViews(name, ", since in Flink's own aggregation a value would never decay");
+    }
+
     @Override
     public FunctionKind getKind() {
-      return kind;
+      return FunctionKind.SCALAR;
     }
 
     @Override
     public TypeInference getTypeInference(DataTypeFactory types) {
-      return TypeInference.newBuilder().outputTypeStrategy(result).build();
+      return TypeInference.newBuilder()
+          .outputTypeStrategy(TypeStrategies.explicit(DataTypes.TIMESTAMP_LTZ(3).notNull()))
+          .build();
     }
   }
 }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One pipeline's part of a view. That of a dropped view has no features.
@@ -15,6 +16,7 @@ import java.util.function.LongSupplier;
  * @param revision rises whenever the features change; the job then rewrites every row
  * @param meanings by qualifier
  * @param retired the qualifiers given up, each with the highest stamp that its cells can have
+ * @param ownInstant whether its instant has a cell of its own, as another has {@code meta:as_of}
  */
 record Claim(
     String pipeline,
@@ -22,15 +24,22 @@ record Claim(
     List<String> key,
     long revision,
     Map<String, Meaning> meanings,
-    Map<String, Long> retired) {
+    Map<String, Long> retired,
+    boolean ownInstant) {
 
   /**
    * What a qualifier means.
    *
    * @param revision the one that gave it this meaning; 0 if the pipeline began with it
    * @param above cells stamped no higher than this hold an earlier meaning, and read as NULL
+   * @param empty in hex, the cell of its value over no events, unless that is NULL
    */
-  record Meaning(String fingerprint, List<String> measures, long revision, long above) {}
+  record Meaning(
+      String fingerprint,
+      List<String> measures,
+      long revision,
+      long above,
+      @Nullable String empty) {}
 
   /** The claim of a pipeline that has yet to write to the view. */
   static Claim blank(String pipeline, ViewSchema view) {
@@ -40,7 +49,8 @@ record Claim(
         List.of(),
         0,
         Map.of(),
-        Map.of());
+        Map.of(),
+        false);
   }
 
   boolean isOf(String somePipeline, String someView) {
@@ -51,23 +61,47 @@ record Claim(
     return meanings.containsKey(qualifier);
   }
 
+  boolean hasFeatures() {
+    return !meanings.isEmpty();
+  }
+
+  /** The qualifier of the instant that its features are as of. */
+  String instant() {
+    return ownInstant ? ProfileJson.AS_OF + ":" + pipeline : ProfileJson.AS_OF;
+  }
+
+  Claim withOwnInstant(boolean own) {
+    return new Claim(pipeline, view, key, revision, meanings, retired, own);
+  }
+
   /**
    * This claim for a new form of the view.
    *
+   * @param empty by qualifier, as in {@link Meaning}
    * @param ceiling gives the highest stamp of any cell so far; asked only if a feature changes
    * @param hasPast whether the pipeline has run before, so that a new feature has to catch up
    */
-  Claim revised(ViewSchema schema, ViewOutline outline, LongSupplier ceiling, boolean hasPast) {
+  Claim revised(
+      ViewSchema schema,
+      ViewOutline outline,
+      Map<String, String> empty,
+      LongSupplier ceiling,
+      boolean hasPast) {
     if (outline.features().size() == meanings.size()
         && outline.features().stream().allMatch(this::keeps)) {
-      return new Claim(pipeline, schema, outline.key(), revision, meanings, retired);
+      return new Claim(pipeline, schema, outline.key(), revision, meanings, retired, ownInstant);
     }
     long stamp = ceiling.getAsLong();
     long next = Math.max(revision + 1, System.currentTimeMillis());
     Map<String, Meaning> now = new TreeMap<>();
     for (FeatureOutline feature : outline.features()) {
       Meaning fresh =
-          new Meaning(feature.fingerprint(), feature.measures(), hasPast ? next : 0, stamp);
+          new Meaning(
+              feature.fingerprint(),
+              feature.measures(),
+              hasPast ? next : 0,
+              stamp,
+              empty.get(feature.qualifier()));
       now.put(
           feature.qualifier(),
           keeps(feature) ? meanings.getOrDefault(feature.qualifier(), fresh) : fresh);
@@ -75,12 +109,21 @@ record Claim(
     Map<String, Long> gone = new TreeMap<>(retired);
     meanings.keySet().forEach(qualifier -> gone.put(qualifier, stamp));
     gone.keySet().removeAll(now.keySet());
-    return new Claim(pipeline, schema, outline.key(), next, now, gone);
+    return new Claim(pipeline, schema, outline.key(), next, now, gone, ownInstant);
   }
 
   Claim emptied(LongSupplier ceiling) {
     return revised(
-        blank(pipeline, view).view(), new ViewOutline(view.name(), key, List.of()), ceiling, true);
+        blank(pipeline, view).view(),
+        new ViewOutline(view.name(), key, List.of()),
+        Map.of(),
+        ceiling,
+        true);
+  }
+
+  /** The highest stamp of the cells that it has given up. */
+  long retiredUpTo() {
+    return retired.values().stream().reduce(0L, Math::max);
   }
 
   private boolean keeps(FeatureOutline feature) {

@@ -7,11 +7,11 @@ import dev.footfall.feature.Outline;
 import dev.footfall.feature.View;
 import dev.footfall.feature.ViewSchema;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Which pipeline owns which qualifiers of which view. It is one document, so claims are atomic. */
@@ -43,6 +43,11 @@ record Claims(List<Claim> claims) {
     }
   }
 
+  Claims without(Set<String> pipelines) {
+    return new Claims(
+        claims.stream().filter(claim -> !pipelines.contains(claim.pipeline())).toList());
+  }
+
   /** These claims, with this one in the place of its predecessor. */
   Claims with(Claim claim) {
     List<Claim> next = new ArrayList<>(claims);
@@ -58,16 +63,6 @@ record Claims(List<Claim> claims) {
     return views.values().stream().filter(view -> !view.features().isEmpty()).toList();
   }
 
-  /** By qualifier, the stamp above which a cell of the view has today's meaning. */
-  Map<String, Long> floors(String view) {
-    Map<String, Long> floors = new HashMap<>();
-    on(view)
-        .forEach(
-            claim ->
-                claim.meanings().forEach((name, meaning) -> floors.put(name, meaning.above())));
-    return floors;
-  }
-
   private static ViewSchema join(ViewSchema first, ViewSchema second) {
     List<Column> features = new ArrayList<>(first.features());
     features.addAll(second.features());
@@ -80,8 +75,9 @@ record Claims(List<Claim> claims) {
     if (!both.isEmpty()) {
       throw new FootfallException(
           String.format(
-              "In %s, the pipeline '%s' already owns %s. Use other feature names, or"
-                  + " SET 'pipeline.name' = '%2$s' if this file replaces that pipeline's.",
+              "In %s, the pipeline '%s' already owns %s. Use other names for these, or remove them there first."
+                  + " A file that replaces that pipeline's must SET 'pipeline.name' = '%2$s', and one that"
+                  + " has all of a published view's columns takes it over with `footfall upgrade`.",
               view.name(), other.pipeline(), String.join(", ", both)));
     }
   }

@@ -66,8 +66,8 @@ public final class EventReader {
 
   /** Each user with an event of the type on the local date, once. */
   public Stream<String> users(String type, LocalDate date) {
-    return IndexKey.ranges(type, date).stream()
-        .flatMap(range -> index.scan(range.scan()).map(row -> IndexKey.user(range, row.getRow())));
+    return IndexKey.ranges(type, date, date).stream()
+        .flatMap(range -> index.scan(range.scan()).map(row -> IndexKey.parse(row.getRow()).user()));
   }
 
   private Optional<StoredEvent> decode(Result row) {

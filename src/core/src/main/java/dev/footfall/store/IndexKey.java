@@ -9,6 +9,8 @@ import java.util.List;
 
 /** An index row's key: one digit of the user's salt, event type, separator, yyyyMMdd, user. */
 public record IndexKey(String type, LocalDate date, String user) {
+  public static final LocalDate FIRST_DATE = LocalDate.of(0, 1, 1);
+  public static final LocalDate LAST_DATE = LocalDate.of(9999, 12, 31);
   static final int SALT_DIGITS = 1;
 
   private static final int DATE_DIGITS = 8;
@@ -33,16 +35,15 @@ public record IndexKey(String type, LocalDate date, String user) {
     return prefix(Salt.of(user).substring(0, SALT_DIGITS), type, date).text(user).build();
   }
 
-  /** One range in each bucket; together they hold the users of that type and date. */
-  static List<KeyRange> ranges(String type, LocalDate date) {
+  /** One range in each bucket; together they hold the users of that type on those dates. */
+  public static List<KeyRange> ranges(String type, LocalDate first, LocalDate last) {
     return BUCKETS.stream()
-        .map(bucket -> KeyRange.startingWith(prefix(bucket, type, date).build()))
+        .map(
+            bucket ->
+                new KeyRange(
+                    prefix(bucket, type, first).build(),
+                    KeyRange.startingWith(prefix(bucket, type, last).build()).stop()))
         .toList();
-  }
-
-  /** The user of a row within one of the {@link #ranges}. */
-  static String user(KeyRange range, byte[] row) {
-    return new KeyParser(row, range.start().length).text();
   }
 
   private static KeyBuilder prefix(String bucket, String type, LocalDate date) {

@@ -1,5 +1,6 @@
 package dev.footfall.store;
 
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -7,7 +8,7 @@ import org.apache.hadoop.hbase.client.Scan;
 
 /** The rows from {@code start} up to but not including {@code stop}; an empty end is open. */
 @SuppressWarnings("ArrayRecordComponent")
-public record KeyRange(byte[] start, byte[] stop) {
+public record KeyRange(byte[] start, byte[] stop) implements Serializable {
   public static final KeyRange ALL = new KeyRange(new byte[0], new byte[0]);
 
   private static final int ROWS_PER_CALL = 1_000;

@@ -4,10 +4,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A profile's row key: salt, {@code -}, and the key columns with separators between them. */
-final class ProfileKeys {
+public final class ProfileKeys {
   private ProfileKeys() {}
 
-  static byte[] row(List<String> key) {
+  public static byte[] row(List<String> key) {
     return build(key).build();
   }
 

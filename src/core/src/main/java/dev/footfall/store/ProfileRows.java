@@ -1,41 +1,59 @@
 package dev.footfall.store;
 
 import dev.footfall.FootfallException;
+import dev.footfall.feature.Column;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.value.ValueType;
 import dev.footfall.window.Profile;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Comparator;
+import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
-/** One view's profiles as rows: a cell for each feature, then {@code meta:as_of}. */
+/** One view's profiles as rows: a cell for each feature, then one for each owner's instant. */
 final class ProfileRows {
   static final String FAMILY = "cf";
+
   private static final long FARTHEST = Instant.parse("+10001-01-01T00:00:00Z").toEpochMilli();
 
   private final ViewSchema view;
   private final List<CellName> names = new ArrayList<>();
-  private final long[] floors;
   private final boolean tolerant;
+
+  /** The place of the first instant among the names. */
   private final int asOf;
 
-  /** Takes, by qualifier, the stamp up to which cells have an earlier meaning and read as NULL. */
-  ProfileRows(ViewSchema view, Map<String, Long> floors, boolean tolerant) {
+  // For each feature: its instant's place, the stamp up to which its cells have an earlier
+  // meaning, and its value over no events.
+  private final int[] instants;
+  private final long[] floors;
+  private final @Nullable Object[] empty;
+
+  /** The view may have the features of one of the claims, or of several. */
+  ProfileRows(ViewSchema view, List<Claim> claims, boolean tolerant) {
     this.view = view;
     this.tolerant = tolerant;
-    this.floors =
-        view.features().stream()
-            .mapToLong(feature -> floors.getOrDefault(feature.name(), 0L))
-            .toArray();
     view.features().forEach(feature -> names.add(new CellName(FAMILY, feature.name())));
     asOf = names.size();
-    names.add(new CellName(FAMILY, ProfileJson.AS_OF));
+    instants = new int[asOf];
+    floors = new long[asOf];
+    empty = new Object[asOf];
+    Arrays.fill(instants, asOf);
+    claims.stream()
+        .filter(claim -> view.features().stream().map(Column::name).anyMatch(claim::owns))
+        .sorted(Comparator.comparing(Claim::ownInstant))
+        .forEach(this::add);
+    if (names.size() == asOf) {
+      names.add(new CellName(FAMILY, ProfileJson.AS_OF));
+    }
   }
 
   RowWrite encode(Profile profile) {
@@ -49,15 +67,23 @@ final class ProfileRows {
     return write.after(profile.eventAt()).set(asOf, Bytes.toBytes(profile.asOf()));
   }
 
-  /** Deletes the features up to a stamp, and the instant too unless others write the row. */
-  RowWrite delete(List<String> key, long upTo, boolean shared) {
-    return new RowWrite(ProfileKeys.row(key), names)
-        .deleting(shared ? names.subList(0, asOf) : names, upTo);
+  /** Deletes the features and their instant, up to a stamp. */
+  RowWrite delete(List<String> key, long upTo) {
+    return new RowWrite(ProfileKeys.row(key), names).deleting(names, upTo);
   }
 
-  /** Empty for a row that holds only other writers' cells. A missing cell reads as NULL. */
+  /**
+   * Empty for a row that holds only other writers' cells. A missing cell reads as NULL, and the
+   * features of an owner that has never written the row have their values over no events.
+   */
   Optional<Profile> decode(Result row) {
-    Object stated = read(row, asOf, ValueType.BIGINT);
+    Object stated = null;
+    BitSet written = new BitSet();
+    for (int cell = names.size() - 1; cell >= asOf; cell--) {
+      Object instant = read(row, cell, ValueType.BIGINT);
+      written.set(cell, instant != null || tolerant);
+      stated = instant == null ? stated : instant;
+    }
     if (stated == null && !(tolerant && names.stream().anyMatch(name -> name.in(row) != null))) {
       return Optional.empty();
     }
@@ -67,13 +93,30 @@ final class ProfileRows {
             : ProfileReader.NO_INSTANT;
     @Nullable Object[] values = new Object[asOf];
     for (int i = 0; i < asOf; i++) {
-      values[i] =
-          names.get(i).stampIn(row) > floors[i]
-              ? read(row, i, view.features().get(i).type())
-              : null;
+      if (!written.get(instants[i])) {
+        values[i] = empty[i];
+      } else if (names.get(i).stampIn(row) > floors[i]) {
+        values[i] = read(row, i, view.features().get(i).type());
+      }
     }
     List<String> key = ProfileKeys.parse(row.getRow(), view.keys().size());
     return Optional.of(new Profile(key, instant, values, null));
+  }
+
+  private void add(Claim claim) {
+    for (int i = 0; i < asOf; i++) {
+      Column feature = view.features().get(i);
+      Claim.Meaning meaning = claim.meanings().get(feature.name());
+      if (meaning != null) {
+        instants[i] = names.size();
+        floors[i] = meaning.above();
+        empty[i] =
+            CellCodec.decode(
+                feature.type(),
+                HexFormat.of().parseHex(Objects.requireNonNullElse(meaning.empty(), "")));
+      }
+    }
+    names.add(new CellName(FAMILY, claim.instant()));
   }
 
   private @Nullable Object read(Result row, int cell, ValueType type) {

@@ -2,12 +2,12 @@ package dev.footfall.store;
 
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.window.Profile;
-import java.util.Map;
+import java.util.List;
 
 /** Writes one share of a pipeline's view, under a lease on its cell timestamps. */
 public final class ProfileWriter implements RowWriter {
   private final ProfileRows rows;
-  private final boolean shared;
+
   private final LeasedStamps stamps;
   private final BatchWriter writer;
 
@@ -15,12 +15,14 @@ public final class ProfileWriter implements RowWriter {
   public ProfileWriter(
       Store store, String pipeline, ViewSchema view, Share share, WriteObserver observer) {
     LeaseCell lease = new LeaseCell(store.meta(), pipeline, view.name(), share, LeasedStamps.TERM);
-    rows = new ProfileRows(view, Map.of(), false);
-    Claims claims = store.catalog().claims();
-    shared =
-        claims.on(view.name()).stream()
-            .anyMatch(claim -> !claim.pipeline().equals(pipeline) && !claim.meanings().isEmpty());
-    long above = claims.floors(view.name()).values().stream().reduce(0L, Math::max);
+    List<Claim> own = store.catalog().claims().of(pipeline, view.name()).stream().toList();
+    rows = new ProfileRows(view, own, false);
+    long above =
+        own.stream()
+            .flatMap(claim -> claim.meanings().values().stream())
+            .mapToLong(Claim.Meaning::above)
+            .max()
+            .orElse(0);
     stamps = LeasedStamps.acquire(lease, above, observer::failed);
     try {
       writer =
@@ -41,7 +43,7 @@ public final class ProfileWriter implements RowWriter {
     if (!profile.isGone()) {
       writer.write(rows.encode(profile));
     } else if (stamps.floor() > 0) {
-      writer.write(rows.delete(profile.key(), stamps.floor(), shared));
+      writer.write(rows.delete(profile.key(), stamps.floor()));
     }
   }
 

@@ -26,13 +26,13 @@ public final class RowTidier {
   private final Claim claim;
   private final Map<String, Long> doomed;
 
-  RowTidier(AsyncTable<?> table, Replies replies, Claim claim, List<Claim> allOnView) {
+  RowTidier(AsyncTable<?> table, Replies replies, Claim claim) {
     this.table = table;
     this.replies = replies;
     this.claim = claim;
     doomed = new HashMap<>(claim.retired());
-    if (allOnView.stream().allMatch(each -> each.meanings().isEmpty())) {
-      doomed.put(ProfileJson.AS_OF, doomed.values().stream().reduce(0L, Math::max));
+    if (!claim.hasFeatures()) {
+      doomed.put(claim.instant(), claim.retiredUpTo());
     }
   }
 
@@ -52,7 +52,7 @@ public final class RowTidier {
       replies.await(table.deleteAll(deletes), "delete from " + table.getName());
       List<List<String>> keys =
           rows.stream()
-              .filter(RowTidier::isProfile)
+              .filter(this::isProfile)
               .map(row -> ProfileKeys.parse(row.getRow(), claim.view().keys().size()))
               .toList();
       return Page.of(keys, rows, range, rows.size() < limit);
@@ -75,9 +75,9 @@ public final class RowTidier {
     return delete;
   }
 
-  /** A row without an instant holds only cells that something other than a pipeline wrote. */
-  private static boolean isProfile(Result row) {
-    return row.containsColumn(FAMILY, Bytes.toBytes(ProfileJson.AS_OF));
+  /** A row without the pipeline's instant holds only the cells of others. */
+  private boolean isProfile(Result row) {
+    return row.containsColumn(FAMILY, Bytes.toBytes(claim.instant()));
   }
 
   private static String qualifier(Cell cell) {

@@ -18,6 +18,7 @@ import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.regionserver.NoSuchColumnFamilyException;
+import org.jspecify.annotations.Nullable;
 
 /** The tables of one namespace. It is safe for use by many threads. */
 public final class Store implements AutoCloseable {
@@ -53,21 +54,32 @@ public final class Store implements AutoCloseable {
    * claims the pipeline's qualifiers and records what readers need.
    */
   public void install(Definitions definitions) {
-    install(definitions, List.of());
+    install(definitions, List.of(), null);
   }
 
   /** As {@link #install(Definitions)}, and gives up the pipeline's cells in the dropped views. */
-  public void install(Definitions definitions, List<String> droppedViews) {
-    catalog()
+  public void install(
+      Definitions definitions, List<String> droppedViews, StoredPipeline.@Nullable Guest guest) {
+    installer()
         .record(
             definitions,
             droppedViews,
             EventSchema.of(definitions.events(), settings),
-            createTables(definitions));
+            createTables(definitions, Set.of()),
+            guest);
   }
 
-  /** The part of installing that a running job does not notice. Returns the new tables' names. */
-  public Set<String> createTables(Definitions definitions) {
+  /** Frees all the qualifiers of a pipeline that has stopped. */
+  public void release(StoredPipeline pipeline) {
+    installer().release(pipeline);
+  }
+
+  /**
+   * The part of installing that a running job does not notice. Returns the new tables' names.
+   *
+   * @param leaving the pipelines that will have been released by the time of the rest
+   */
+  public Set<String> createTables(Definitions definitions, Set<String> leaving) {
     List<TableLayout> tables = layouts(definitions);
     TableCreator creator = new TableCreator(connection.getAdmin(), replies);
     List<TableLayout> missing = creator.missing(tables);
@@ -77,7 +89,7 @@ public final class Store implements AutoCloseable {
             .collect(Collectors.toSet());
     tables.stream().filter(table -> !missing.contains(table)).forEach(creator::check);
     if (!missing.contains(TableLayout.meta(names.meta()))) {
-      catalog().check(definitions, withoutTable);
+      installer().check(definitions, withoutTable, leaving);
     }
     creator.create(names.namespace(), missing);
     missing.forEach(creator::check);
@@ -105,7 +117,7 @@ public final class Store implements AutoCloseable {
 
   private ProfileReader profiles(ViewSchema view, boolean tolerant) {
     return new ProfileReader(
-        reader(names.view(view.name())), view, catalog().claims().floors(view.name()), tolerant);
+        reader(names.view(view.name())), view, catalog().claims().on(view.name()), tolerant);
   }
 
   public IndexTable index() {
@@ -118,12 +130,10 @@ public final class Store implements AutoCloseable {
 
   /** For a view that the pipeline has, or had. */
   public RowTidier tidier(String pipeline, String view) {
-    Claims claims = catalog().claims();
     return new RowTidier(
         connection.getTable(names.view(view)),
         replies,
-        claims.of(pipeline, view).orElseThrow(),
-        claims.on(view));
+        catalog().claims().of(pipeline, view).orElseThrow());
   }
 
   /** The time from which all of the pipeline's events are still stored, by the table's real TTL. */
@@ -184,6 +194,10 @@ public final class Store implements AutoCloseable {
             observer);
     double rowsPerSecond = (double) settings.get(StoreSettings.ROWS_PER_SECOND) / writers;
     return BatchWriter.start(sender, stamps, new Backlog(rowsPerSecond, gap), observer);
+  }
+
+  private Installer installer() {
+    return new Installer(meta(), catalog());
   }
 
   private TableReader reader(TableName table) {

@@ -1,30 +1,28 @@
 package dev.footfall.store;
 
 import dev.footfall.FootfallException;
-import dev.footfall.feature.Definitions;
-import dev.footfall.feature.Outline;
-import dev.footfall.feature.View;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.store.MetaTable.Stored;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.hadoop.hbase.TableNotFoundException;
 
 /** What the meta table says of the stored data, so that readers need no definitions file. */
 public final class StoredCatalog {
-  private static final int LAYOUT = 1;
-  private static final String CATALOG = "catalog";
-  private static final String VERSION = "layout";
-  private static final String CLAIMS = "claims";
-  private static final String PIPELINES = "pipelines";
+  static final int LAYOUT = 1;
+  static final String CATALOG = "catalog";
+  static final String VERSION = "layout";
+  static final String CLAIMS = "claims";
+  static final String PIPELINES = "pipelines";
+  private static final String USUAL_PIPELINE = "main";
+  private static final String HEARTBEATS = "heartbeats:";
   private static final String JOBS = "jobs";
   private static final String READINGS = "readings";
-  private static final String EVENT_SCHEMAS = "event-schemas";
+  static final String EVENT_SCHEMAS = "event-schemas";
 
   private final MetaTable meta;
   private final String namespace;
@@ -38,6 +36,48 @@ public final class StoredCatalog {
   public List<ViewSchema> views() {
     requireInstalled();
     return claims().views();
+  }
+
+  public ViewSchema view(String name) {
+    List<ViewSchema> views = views();
+    List<String> names = views.stream().map(ViewSchema::name).toList();
+    if (!names.contains(name)) {
+      throw new FootfallException(
+          "No view '" + name + "' is stored. Name one of these: " + String.join(", ", names));
+    }
+    return views.get(names.indexOf(name));
+  }
+
+  /** The only pipeline that is not a published view, or else {@code main}. */
+  public Optional<StoredPipeline> usualPipeline() {
+    List<StoredPipeline> hosts =
+        pipelines().stream().filter(pipeline -> pipeline.guest() == null).toList();
+    return hosts.stream()
+        .filter(host -> hosts.size() == 1 || host.name().equals(USUAL_PIPELINE))
+        .findFirst();
+  }
+
+  public void forgetPipeline(String name) {
+    meta.delete(PIPELINES, List.of(name));
+  }
+
+  public List<Heartbeat> heartbeats(String pipeline) {
+    return meta.readRow(HEARTBEATS + pipeline, Heartbeat.class).values().stream()
+        .map(Stored::value)
+        .toList();
+  }
+
+  public void recordHeartbeat(String pipeline, Heartbeat beat) {
+    meta.write(HEARTBEATS + pipeline, Integer.toString(beat.partition()), beat);
+  }
+
+  /** The views and tables that were created in the SQL client. */
+  public SqlObjects sqlRelations() {
+    return new SqlObjects(meta, "sql-relations");
+  }
+
+  public SqlObjects sqlFunctions() {
+    return new SqlObjects(meta, "sql-functions");
   }
 
   public List<StoredPipeline> pipelines() {
@@ -125,7 +165,7 @@ public final class StoredCatalog {
   }
 
   /** Whether a pipeline has been installed. A layout newer than this code's is refused. */
-  boolean installed() {
+  public boolean installed() {
     int layout;
     try {
       layout = meta.read(CATALOG, VERSION, Integer.class).map(Stored::value).orElse(0);
@@ -145,69 +185,7 @@ public final class StoredCatalog {
     return layout > 0;
   }
 
-  /** Refuses what {@link #record} would refuse, and changes nothing. */
-  void check(Definitions definitions, Set<String> withoutTable) {
-    if (installed()) {
-      check(claims(), definitions, withoutTable);
-    }
-  }
-
-  void record(
-      Definitions definitions,
-      List<String> droppedViews,
-      EventSchema events,
-      Set<String> withoutTable) {
-    meta.replace(CATALOG, VERSION, null, LAYOUT);
-    requireInstalled();
-    Optional<StoredPipeline> past = pipeline(definitions.pipeline());
-    Stored<Claims> before;
-    Claims claims;
-    do {
-      before = meta.read(CATALOG, CLAIMS, Claims.class).orElse(null);
-      claims = before == null ? Claims.NONE : before.value();
-      check(claims, definitions, withoutTable);
-    } while (!meta.replace(
-        CATALOG, CLAIMS, before, revise(claims, definitions, droppedViews, past.isPresent())));
-    meta.write(EVENT_SCHEMAS, HexFormat.of().toHexDigits(events.id()), events);
-    long since = past.map(StoredPipeline::since).orElseGet(System::currentTimeMillis);
-    meta.write(
-        PIPELINES, definitions.pipeline(), new StoredPipeline(Outline.of(definitions), since));
-  }
-
   Claims claims() {
     return meta.read(CATALOG, CLAIMS, Claims.class).map(Stored::value).orElse(Claims.NONE);
-  }
-
-  private static void check(Claims claims, Definitions definitions, Set<String> withoutTable) {
-    definitions
-        .views()
-        .forEach(
-            view ->
-                claims.check(definitions.pipeline(), view, !withoutTable.contains(view.name())));
-  }
-
-  private Claims revise(
-      Claims before, Definitions definitions, List<String> droppedViews, boolean hasPast) {
-    String pipeline = definitions.pipeline();
-    Claims after = before;
-    for (View view : definitions.views()) {
-      Claim claim = before.of(pipeline, view.name()).orElse(Claim.blank(pipeline, view.schema()));
-      after =
-          after.with(
-              claim.revised(
-                  view.schema(),
-                  Outline.ViewOutline.of(view),
-                  () -> LeaseCell.lastCeiling(meta, pipeline, view.name()),
-                  hasPast));
-    }
-    for (String view : droppedViews) {
-      after =
-          before
-              .of(pipeline, view)
-              .map(claim -> claim.emptied(() -> LeaseCell.lastCeiling(meta, pipeline, view)))
-              .map(after::with)
-              .orElse(after);
-    }
-    return after;
   }
 }

@@ -1,13 +1,23 @@
 package dev.footfall.store;
 
 import dev.footfall.feature.Outline;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A pipeline as it was last installed.
  *
- * @param since the wall time at which it was first installed
+ * @param since the wall time from which its events have been stored
+ * @param guest set if it is a view that was published from the SQL client
  */
-public record StoredPipeline(Outline outline, long since) {
+public record StoredPipeline(Outline outline, long since, @Nullable Guest guest) {
+  /**
+   * A published view. It reads its host's events, and leaves storing them to the host.
+   *
+   * @param view its name in the SQL client
+   * @param owner who published it
+   */
+  public record Guest(String host, String view, String owner) {}
+
   public String name() {
     return outline.pipeline();
   }

@@ -41,7 +41,7 @@ final class Derivation {
     failedMeasures.clear();
     for (int i = 0; i < measures.size(); i++) {
       try {
-        row[key.size() + i] = measures.get(i).result(state);
+        row[view.keys().size() + i] = measures.get(i).result(state);
       } catch (ArithmeticException pastLimit) {
         failedMeasures.set(i);
       }

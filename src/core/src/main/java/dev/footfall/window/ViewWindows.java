@@ -8,6 +8,7 @@ import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The windows of one view, for the keys of some shards, in one thread.
@@ -56,6 +57,15 @@ public final class ViewWindows {
     Host host = new Host(pages, pages, () -> 0, userCode, (profile, failures) -> {});
     return new ViewWindows(
         view, Slots.NONE.assign(view), WindowOptions.once(MEMORY_CACHE_BYTES), host);
+  }
+
+  /** The features' values over no events, with NULL for the key columns. */
+  public static @Nullable Object[] overNoEvents(View view, ClassLoader userCode) {
+    ViewWindows windows = inMemory(view, userCode);
+    windows.advance(0);
+    KeyState state = windows.open("");
+    windows.settle(state);
+    return windows.measures.derivation(view, userCode).values(state, List.of());
   }
 
   /** What the windows need from whatever runs them. */

@@ -8,6 +8,7 @@ import dev.footfall.local.LocalCluster;
 import dev.footfall.local.Service;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Set;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -22,7 +23,7 @@ class StoredLayoutsIT {
     Settings settings = LocalCluster.settings(Service.HBASE);
     try (Store store = Store.open(settings);
         InputStream cells = getClass().getResourceAsStream("layout-" + layout + ".tsv")) {
-      store.createTables(Samples.definitions("main", Samples.profile()));
+      store.createTables(Samples.definitions("main", Samples.profile()), Set.of());
       new String(cells.readAllBytes(), UTF_8)
           .lines()
           .filter(line -> !line.startsWith("#"))

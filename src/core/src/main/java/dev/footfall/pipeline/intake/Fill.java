@@ -71,7 +71,7 @@ final class Fill implements AutoCloseable {
       Outline now = Outline.of(definitions);
       restored =
           fresh
-              ? FillState.start(now, revisions, footing.start(), RANGES_A_TASK * tasks)
+              ? FillState.start(now, revisions, footing, RANGES_A_TASK * tasks)
               : before.revised(now, revisions, RANGES_A_TASK * tasks);
     } catch (FootfallException refusal) {
       throw new SuppressRestartsException(refusal);
@@ -131,6 +131,11 @@ final class Fill implements AutoCloseable {
     return newest;
   }
 
+  /** The later of this clock and the one that the job was restored with. */
+  ViewClock.Anchor later(ViewClock.Anchor clock) {
+    return restored.clock().later(clock);
+  }
+
   void snapshot(Map<Integer, Long> offsets, ViewClock.Anchor clock) throws Exception {
     boolean first = task.getIndexOfThisSubtask() == 0;
     // A partition may not have been handed to its task again yet.
@@ -141,7 +146,7 @@ final class Fill implements AutoCloseable {
             FillState.VERSION,
             first ? restored.outline() : null,
             known,
-            restored.clock().later(clock),
+            later(clock),
             first ? restored.revisions() : Map.of(),
             List.copyOf(parts));
     state.update(List.of(entry.toBytes()));

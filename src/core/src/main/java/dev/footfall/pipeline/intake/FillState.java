@@ -6,6 +6,7 @@ import dev.footfall.FootfallException;
 import dev.footfall.feature.Outline;
 import dev.footfall.feature.Plan;
 import dev.footfall.feature.View;
+import dev.footfall.pipeline.Footing;
 import dev.footfall.pipeline.view.ViewClock;
 import dev.footfall.store.KeyRange;
 import java.io.IOException;
@@ -83,8 +84,8 @@ public record FillState(
    *
    * @param ranges into how many parts a table is divided
    */
-  static FillState start(
-      Outline now, Map<String, Long> revisions, Map<Integer, Long> offsets, int ranges) {
+  static FillState start(Outline now, Map<String, Long> revisions, Footing footing, int ranges) {
+    Map<Integer, Long> offsets = footing.start();
     List<FillPart> parts = new ArrayList<>();
     if (offsets.values().stream().anyMatch(offset -> offset > 0)) {
       addEvents(
@@ -97,7 +98,7 @@ public record FillState(
             view ->
                 KeyRange.evenParts(ranges)
                     .forEach(range -> parts.add(new FillPart.Rows(view, true, range))));
-    return new FillState(VERSION, now, offsets, ViewClock.Anchor.NONE, revisions, parts);
+    return new FillState(VERSION, now, offsets, footing.clock(), revisions, parts);
   }
 
   /**

@@ -55,6 +55,8 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   private transient TaskReadings readings;
   private transient TaskProgress progress;
   private transient Fill fill;
+  private transient Pulse pulse;
+  private transient long lastWaitingSince;
   private transient Consumer<UserInput> downstream;
   private transient ViewClock.Anchor clock;
   private transient @Nullable TopicProbe probe;
@@ -87,7 +89,8 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   @Override
   public void open() throws Exception {
     admission = new Admission(definitions, settings, getUserCodeClassloader());
-    readings = new TaskReadings(definitions.pipeline(), settings, footing.storesEvents());
+    readings = new TaskReadings(definitions.pipeline(), settings, footing);
+    pulse = new Pulse(definitions, settings);
     progress = new TaskProgress(System.currentTimeMillis());
     watermark = Long.MIN_VALUE;
     clock = ViewClock.Anchor.NONE;
@@ -119,8 +122,9 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     Position position = received.position();
     PartitionProgress partition = progress.partition(position.partition(), position.offset());
     long waitingSince = partition.read(position.offset(), received.arrival());
+    lastWaitingSince = waitingSince;
     Trail trail = Trail.parse(received.record().trail());
-    if (!trail.isEmpty() && !trail.standsIn(readings.of(position.partition()))) {
+    if (!trail.isEmpty() && !readings.counts(trail, position.partition())) {
       // A copy for another pipeline, or of a record that has since been read again.
       return;
     }
@@ -151,7 +155,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
       Arrays.fill(contributions, null);
     }
     Event event =
-        footing.storesEvents()
+        footing.yieldsEvents()
             ? row.toEvent(definitions.events(), received.position(), received.arrival())
                 .firstAt(trail.firstOffset(received.position().offset()))
             : null;
@@ -242,12 +246,28 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     Map<Integer, Long> offsets = new HashMap<>();
     progress.partitions().forEach((number, at) -> offsets.put(number, at.nextOffset));
     fill.snapshot(offsets, clock);
+    if (footing.ownsViews() && !mode.bounded()) {
+      pulse.snapshot(
+          context.getCheckpointId(),
+          offsets,
+          fill.later(clock),
+          quiet ? System.currentTimeMillis() : lastWaitingSince);
+    }
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpointId) throws Exception {
+    super.notifyCheckpointComplete(checkpointId);
+    pulse.complete(checkpointId);
   }
 
   @Override
   public void close() throws Exception {
     if (probe != null) {
       probe.close();
+    }
+    if (pulse != null) {
+      pulse.close();
     }
     if (fill != null) {
       fill.close();

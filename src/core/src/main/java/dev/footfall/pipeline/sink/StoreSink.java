@@ -11,7 +11,6 @@ import org.apache.flink.api.connector.sink2.InitContext;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
-import org.apache.hadoop.hbase.io.crypto.Context;
 
 /** Ties one of the store's writers to a subtask's life, checkpoints and metrics. */
 abstract class StoreSink<T, W extends RowWriter> implements Sink<T> {

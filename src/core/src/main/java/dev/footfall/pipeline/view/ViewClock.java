@@ -1,5 +1,7 @@
 package dev.footfall.pipeline.view;
 
+import java.io.Serializable;
+
 /**
  * A window operator's clock. It follows the watermark, moves at the wall clock's pace while every
  * source is quiet, and never goes back.
@@ -8,7 +10,7 @@ public final class ViewClock {
   private static final long LEAST_ENDING = Long.MAX_VALUE / 2;
 
   /** A reading of the clock, and the wall time at which it was so. */
-  public record Anchor(long instant, long wall) {
+  public record Anchor(long instant, long wall) implements Serializable {
     public static final Anchor NONE = new Anchor(Long.MIN_VALUE, 0);
 
     public Anchor later(Anchor other) {

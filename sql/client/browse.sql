@@ -1,0 +1,14 @@
+-- The stored tables need no DDL. A filter on the key, or on the index's type and date, reads only those rows.
+SHOW TABLES;
+DESCRIBE user_profile;
+
+SELECT user_id, order_cnt_30d, `meta:as_of` FROM user_profile WHERE user_id = '1';
+
+SELECT event_time, event_type, product_id FROM user_event_behavior WHERE user_id = '1' LIMIT 5;
+
+SET 'execution.runtime-mode' = 'batch';
+
+SELECT event_date, COUNT(*) AS buyers
+FROM user_event_index
+WHERE event_type = 'buy' AND event_date >= CAST(CURRENT_DATE - INTERVAL '7' DAY AS DATE)
+GROUP BY event_date;

@@ -1,0 +1,234 @@
+package dev.footfall.job;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.Outline;
+import dev.footfall.feature.Plan;
+import dev.footfall.pipeline.RunMode;
+import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.store.Heartbeat;
+import dev.footfall.store.KeyRange;
+import dev.footfall.store.Readiness;
+import dev.footfall.store.RowTidier;
+import dev.footfall.store.Store;
+import dev.footfall.store.StoredPipeline;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.flink.api.common.JobStatus;
+import org.jspecify.annotations.Nullable;
+
+/** The views that run as jobs of their own beside a pipeline: publishing them, and ending that. */
+public final class Publications {
+  private static final String PREFIX = "sql-";
+  private static final int ROWS_A_PAGE = 1_000;
+
+  /**
+   * One published view.
+   *
+   * @param state {@code FILLING}, {@code STOPPED}, or its job's status
+   */
+  public record Publication(
+      StoredPipeline.Guest guest,
+      String pipeline,
+      String table,
+      String state,
+      @Nullable String job) {}
+
+  private final FlinkCluster flink;
+  private final Store store;
+  private final Settings settings;
+  private final Consumer<String> progress;
+
+  public Publications(
+      FlinkCluster flink, Store store, Settings settings, Consumer<String> progress) {
+    this.flink = flink;
+    this.store = store;
+    this.settings = settings;
+    this.progress = progress;
+  }
+
+  /** The name of the pipeline that a view is published as. */
+  public static String pipelineOf(String view) {
+    return PREFIX + view;
+  }
+
+  /**
+   * Starts the view's job, or replaces it, and returns once it has made a checkpoint. A first start
+   * that fails leaves nothing behind.
+   */
+  public Publication publish(Definitions definitions, StoredPipeline.Guest guest, Path jobJar)
+      throws Exception {
+    Deployment deployment = deployment(definitions.pipeline());
+    Optional<StoredPipeline> before = store.catalog().pipeline(definitions.pipeline());
+    before.ifPresent(stored -> refuseOtherUse(stored, definitions));
+    if (deployment.running().isPresent()) {
+      Upgrade upgrade = new Upgrade(deployment, this, store, settings, jobJar, progress);
+      upgrade.validate(definitions);
+      upgrade.run(definitions, null, Deployment.Stopping.USUAL);
+    } else {
+      Optional<Savepoint> state = resumable(deployment, definitions);
+      store.install(definitions, List.of(), guest);
+      start(deployment, definitions, state, jobJar, before.isEmpty());
+    }
+    return describe(find(guest.view()));
+  }
+
+  public List<Publication> list() {
+    return guests().stream().map(this::describe).toList();
+  }
+
+  /** Stops the view's job, deletes its cells, and returns its savepoint if it has one. */
+  public Optional<String> unpublish(String view) {
+    StoredPipeline guest = find(view);
+    Optional<String> state = release(guest);
+    forget(guest);
+    return state;
+  }
+
+  List<StoredPipeline> guests() {
+    return store.catalog().pipelines().stream()
+        .filter(pipeline -> pipeline.guest() != null)
+        .toList();
+  }
+
+  /** Stops the job, and frees its qualifiers. Doing so twice is harmless. */
+  Optional<String> release(StoredPipeline guest) {
+    Deployment deployment = deployment(guest.name());
+    Optional<ClusterJob> job = deployment.running();
+    if (job.isPresent() && job.get().allTasksRun()) {
+      deployment.stop(job.get(), Deployment.Stopping.USUAL);
+    } else {
+      job.ifPresent(ClusterJob::cancel);
+    }
+    store.release(guest);
+    return latestState(deployment);
+  }
+
+  /** Deletes the cells of a pipeline that has been released, and then its record. */
+  void forget(StoredPipeline guest) {
+    RowTidier tidier = store.tidier(guest.name(), table(guest));
+    for (KeyRange rest = KeyRange.ALL; rest != null; ) {
+      rest = tidier.next(rest, ROWS_A_PAGE).rest();
+    }
+    store.catalog().forgetPipeline(guest.name());
+  }
+
+  static String table(StoredPipeline guest) {
+    return guest.outline().views().get(0).name();
+  }
+
+  private void start(
+      Deployment deployment,
+      Definitions definitions,
+      Optional<Savepoint> state,
+      Path jobJar,
+      boolean first)
+      throws Exception {
+    try {
+      ClusterJob job =
+          deployment.submit(
+              jobJar,
+              definitions,
+              RunMode.STREAMING,
+              state.map(Savepoint::location).orElse(null),
+              null);
+      job.awaitRunning();
+      job.awaitCheckpoint();
+    } catch (FootfallException failure) {
+      deployment.running().ifPresent(ClusterJob::cancel);
+      if (first) {
+        store
+            .catalog()
+            .pipeline(definitions.pipeline())
+            .ifPresent(
+                guest -> {
+                  store.release(guest);
+                  forget(guest);
+                });
+      }
+      throw failure;
+    }
+  }
+
+  /** Saved state is of use if it suits the view, and Kafka still has all that came after it. */
+  private Optional<Savepoint> resumable(Deployment deployment, Definitions definitions) {
+    List<Heartbeat> beats = store.catalog().heartbeats(definitions.pipeline());
+    try (Topics topics = new Topics(settings)) {
+      Map<Integer, Long> earliest = topics.earliestOffsets(definitions.events().topic());
+      if (beats.isEmpty()
+          || beats.stream()
+              .anyMatch(beat -> beat.offset() < earliest.getOrDefault(beat.partition(), 0L))) {
+        return Optional.empty();
+      }
+    }
+    try {
+      return latestState(deployment)
+          .map(deployment::describe)
+          .filter(
+              saved -> {
+                Plan plan = Plan.between(saved.outline(), Outline.of(definitions));
+                return plan.refusals().isEmpty() && plan.droppedViews().isEmpty();
+              });
+    } catch (FootfallException gone) {
+      progress.accept(gone.getMessage());
+      return Optional.empty();
+    }
+  }
+
+  private Optional<String> latestState(Deployment deployment) {
+    try {
+      return deployment.latestState();
+    } catch (FootfallException lost) {
+      progress.accept(lost.getMessage());
+      return Optional.empty();
+    }
+  }
+
+  private static void refuseOtherUse(StoredPipeline stored, Definitions definitions) {
+    if (stored.guest() == null) {
+      throw new FootfallException(
+          "There is a pipeline '" + stored.name() + "' already. Give the view another name.");
+    } else if (!table(stored).equals(definitions.views().get(0).name())) {
+      throw new FootfallException(
+          "The view is published to %s. Unpublish it before you publish it elsewhere."
+              .formatted(table(stored)));
+    }
+  }
+
+  private StoredPipeline find(String view) {
+    return store
+        .catalog()
+        .pipeline(pipelineOf(view))
+        .filter(pipeline -> pipeline.guest() != null)
+        .orElseThrow(
+            () ->
+                new FootfallException(
+                    "No view '"
+                        + view
+                        + "' is published. CALL sys.published() lists those that are."));
+  }
+
+  private Publication describe(StoredPipeline stored) {
+    Optional<ClusterJob> job = deployment(stored.name()).running();
+    String state = job.map(it -> it.status().name()).orElse("STOPPED");
+    boolean filling =
+        state.equals(JobStatus.RUNNING.name())
+            && store.catalog().readiness(stored.name(), table(stored)).values().stream()
+                .anyMatch(Readiness::filling);
+    return new Publication(
+        Objects.requireNonNull(stored.guest()),
+        stored.name(),
+        table(stored),
+        filling ? "FILLING" : state,
+        job.map(it -> it.id().toHexString()).orElse(null));
+  }
+
+  private Deployment deployment(String pipeline) {
+    return new Deployment(flink, store, settings, pipeline, progress);
+  }
+}

@@ -1,0 +1,136 @@
+package dev.footfall.store;
+
+import dev.footfall.feature.Column;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.Outline;
+import dev.footfall.feature.View;
+import dev.footfall.store.MetaTable.Stored;
+import dev.footfall.window.ViewWindows;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Records in the meta table what a pipeline owns, and takes that back. */
+final class Installer {
+  private final MetaTable meta;
+  private final StoredCatalog catalog;
+
+  Installer(MetaTable meta, StoredCatalog catalog) {
+    this.meta = meta;
+    this.catalog = catalog;
+  }
+
+  /** Refuses what {@link #record} would refuse once some pipelines have gone. Changes nothing. */
+  void check(Definitions definitions, Set<String> withoutTable, Set<String> leaving) {
+    if (catalog.installed()) {
+      check(catalog.claims().without(leaving), definitions, withoutTable);
+    }
+  }
+
+  void record(
+      Definitions definitions,
+      List<String> droppedViews,
+      EventSchema events,
+      Set<String> withoutTable,
+      StoredPipeline.@Nullable Guest guest) {
+    meta.replace(StoredCatalog.CATALOG, StoredCatalog.VERSION, null, StoredCatalog.LAYOUT);
+    catalog.requireInstalled();
+    Optional<StoredPipeline> past = catalog.pipeline(definitions.pipeline());
+    change(
+        claims -> {
+          check(claims, definitions, withoutTable);
+          Claims after = emptied(claims, definitions.pipeline(), droppedViews);
+          for (View view : definitions.views()) {
+            after = after.with(claim(after, definitions.pipeline(), view, past.isPresent()));
+          }
+          return after;
+        });
+    meta.write(StoredCatalog.EVENT_SCHEMAS, HexFormat.of().toHexDigits(events.id()), events);
+    long since =
+        (guest == null ? past : catalog.pipeline(guest.host()))
+            .map(StoredPipeline::since)
+            .orElseGet(System::currentTimeMillis);
+    meta.write(
+        StoredCatalog.PIPELINES,
+        definitions.pipeline(),
+        new StoredPipeline(
+            Outline.of(definitions),
+            since,
+            guest == null ? past.map(StoredPipeline::guest).orElse(null) : guest));
+  }
+
+  /** Gives up all the qualifiers of a pipeline that has stopped. */
+  void release(StoredPipeline pipeline) {
+    List<String> views =
+        pipeline.outline().views().stream().map(Outline.ViewOutline::name).toList();
+    change(claims -> emptied(claims, pipeline.name(), views));
+  }
+
+  private void change(UnaryOperator<Claims> change) {
+    Stored<Claims> before;
+    do {
+      before = meta.read(StoredCatalog.CATALOG, StoredCatalog.CLAIMS, Claims.class).orElse(null);
+    } while (!meta.replace(
+        StoredCatalog.CATALOG,
+        StoredCatalog.CLAIMS,
+        before,
+        change.apply(before == null ? Claims.NONE : before.value())));
+  }
+
+  private static void check(Claims claims, Definitions definitions, Set<String> withoutTable) {
+    definitions
+        .views()
+        .forEach(
+            view ->
+                claims.check(definitions.pipeline(), view, !withoutTable.contains(view.name())));
+  }
+
+  private Claim claim(Claims claims, String pipeline, View view, boolean hasPast) {
+    List<Claim> all = claims.on(view.name());
+    Claim claim = claims.of(pipeline, view.name()).orElse(Claim.blank(pipeline, view.schema()));
+    if (!claim.hasFeatures()) {
+      claim =
+          claim.withOwnInstant(
+              all.stream().anyMatch(other -> other.hasFeatures() && !other.ownInstant()));
+    }
+    long formerOwners = all.stream().mapToLong(Claim::retiredUpTo).max().orElse(0);
+    return claim.revised(
+        view.schema(),
+        Outline.ViewOutline.of(view),
+        emptyCells(view),
+        () -> Math.max(formerOwners, LeaseCell.lastCeiling(meta, pipeline, view.name())),
+        hasPast || claim.revision() > 0);
+  }
+
+  private Claims emptied(Claims claims, String pipeline, List<String> views) {
+    Claims after = claims;
+    for (String view : views) {
+      after =
+          claims
+              .of(pipeline, view)
+              .map(claim -> claim.emptied(() -> LeaseCell.lastCeiling(meta, pipeline, view)))
+              .map(after::with)
+              .orElse(after);
+    }
+    return after;
+  }
+
+  private static Map<String, String> emptyCells(View view) {
+    @Nullable Object[] values =
+        ViewWindows.overNoEvents(view, Thread.currentThread().getContextClassLoader());
+    Map<String, String> cells = new HashMap<>();
+    for (int i = 0; i < values.length; i++) {
+      Column feature = view.features().get(i).column();
+      if (values[i] != null) {
+        cells.put(
+            feature.name(), HexFormat.of().formatHex(CellCodec.encode(feature.type(), values[i])));
+      }
+    }
+    return cells;
+  }
+}
