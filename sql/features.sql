@@ -11,7 +11,7 @@ CREATE TABLE behavior (
 ) WITH ('connector' = 'footfall', 'topic' = 'user_behavior', 'format' = 'json');
 
 -- AGO('7d', '1h') is seven days ago, rounded down to the hour; AGO('10s') is exact.
-CREATE VIEW user_profile AS
+CREATE TEMPORARY VIEW activity AS
 SELECT
   user_id,
 
@@ -38,3 +38,11 @@ SELECT
     AS `model:conversion_30d`
 FROM behavior
 GROUP BY user_id;
+
+-- The models are examples, trained on generated traffic by models/train.py.
+CREATE VIEW user_profile AS
+SELECT
+  *,
+  PREDICT('models/risk.onnx', pv_cnt_7d, cart_cnt_7d, order_cnt_30d, spend_30d) AS `model:risk_score`,
+  PREDICT('models/ctr.onnx', pv_cnt_24h, pv_cnt_7d, cart_cnt_7d, order_cnt_30d) AS `model:ctr_pred`
+FROM activity;

@@ -35,9 +35,10 @@ class ArchitectureTest {
           layer("feature"),
           layer("window"),
           layer("event", JACKSON, "com.univocity..", COMMONS),
-          layer("scoring", "ai.onnxruntime.."),
+          layer("scoring", "ai.onnxruntime..", COMMONS),
           layer("store", HBASE, JACKSON, LOGGING, COMMONS),
           layer("client", HBASE, JACKSON, COMMONS),
+          layer("tabular", JACKSON, "com.univocity..", "org.apache.parquet..", COMMONS),
           layer(
               "pipeline",
               FLINK,

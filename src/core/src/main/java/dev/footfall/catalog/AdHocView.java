@@ -1,6 +1,8 @@
 package dev.footfall.catalog;
 
 import dev.footfall.feature.Column;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.Outline;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -21,14 +23,21 @@ import org.apache.flink.table.catalog.ResolvedCatalogView;
  *
  * @param columns the names of its columns
  * @param types their types, as Flink spells them
+ * @param models the hashes of its models by path
  */
 record AdHocView(
-    String name, String query, List<String> columns, List<String> types, String comment) {
+    String name,
+    String query,
+    List<String> columns,
+    List<String> types,
+    Map<String, String> models,
+    String comment) {
   static final String LIVE = "$live";
 
   private static final String QUERY = "view.query";
   private static final String COMMENT = "view.comment";
   private static final String COLUMN = "view.column.";
+  private static final String MODEL = "view.model.";
   private static final String TYPE = "view.type.";
 
   /** Refuses a view that our engine cannot keep. */
@@ -36,16 +45,18 @@ record AdHocView(
     List<String> columns = created.getResolvedSchema().getColumnNames();
     String comment = Objects.requireNonNullElse(created.getComment(), "");
     AdHocView untyped =
-        new AdHocView(name, created.getOriginalQuery(), columns, List.of(), comment);
+        new AdHocView(name, created.getOriginalQuery(), columns, List.of(), Map.of(), comment);
     if (!name.matches("\\w[\\w.-]{0,89}")) {
       throw new ValidationException(
           "Name a view with up to 90 ASCII letters, digits, '_', '.' and '-'.");
     }
     try {
-      List<Column> stored = Rows.columns(host.compile(untyped, name).views().get(0).schema());
+      Definitions definitions = host.compileNew(untyped);
+      List<Column> stored = Rows.columns(definitions.views().get(0).schema());
       List<String> types =
           columns.stream().map(column -> source(column, stored).type().toString()).toList();
-      return new AdHocView(name, untyped.query(), columns, types, comment);
+      return new AdHocView(
+          name, untyped.query(), columns, types, Outline.of(definitions).models(), comment);
     } catch (ValidationException refusal) {
       throw new ValidationException(
           refusal.getMessage()
@@ -63,6 +74,7 @@ record AdHocView(
                     query,
                     list(properties, COLUMN),
                     list(properties, TYPE),
+                    models(properties),
                     properties.getOrDefault(COMMENT, "")));
   }
 
@@ -72,6 +84,7 @@ record AdHocView(
       properties.put(COLUMN + i, columns.get(i));
       properties.put(TYPE + i, types.get(i));
     }
+    models.forEach((path, hash) -> properties.put(MODEL + path, hash));
     return properties;
   }
 
@@ -108,5 +121,13 @@ record AdHocView(
     return IntStream.iterate(0, i -> properties.containsKey(prefix + i), i -> i + 1)
         .mapToObj(i -> properties.getOrDefault(prefix + i, ""))
         .toList();
+  }
+
+  private static Map<String, String> models(Map<String, String> properties) {
+    return properties.entrySet().stream()
+        .filter(property -> property.getKey().startsWith(MODEL))
+        .collect(
+            Collectors.toMap(
+                property -> property.getKey().substring(MODEL.length()), Map.Entry::getValue));
   }
 }

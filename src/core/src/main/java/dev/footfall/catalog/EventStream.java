@@ -7,9 +7,10 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.feature.EventTable;
 import dev.footfall.job.Publications;
 import dev.footfall.pipeline.Footing;
-import dev.footfall.pipeline.sink.ClientTimers;
 import dev.footfall.pipeline.sink.EventWrite;
+import dev.footfall.pipeline.sink.JobClasses;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -53,7 +54,7 @@ record EventStream(EventTable table, Scans scans)
 
     @Override
     public void open() {
-      ClientTimers.stopWith(getRuntimeContext());
+      JobClasses.releaseWith(getRuntimeContext());
       decoder = new EventDecoder(table, settings, getUserCodeClassloader());
       rows.open(getUserCodeClassloader());
     }
@@ -95,7 +96,8 @@ record EventStream(EventTable table, Scans scans)
     ToRows toRows = new ToRows(table, scans, Rows.of(table.columns(), context));
     TypeInformation<RowData> type = context.createTypeInformation(Rows.type(table.columns()));
     Definitions noViews =
-        new Definitions("", Publications.pipelineOf(table.name()), table, List.of(), List.of());
+        new Definitions(
+            "", Publications.pipelineOf(table.name()), table, List.of(), Map.of(), List.of());
     return new DataStreamScanProvider() {
       @Override
       public DataStream<RowData> produceDataStream(

@@ -1,6 +1,8 @@
 package dev.footfall.catalog;
 
+import dev.footfall.sql.ModelSource;
 import dev.footfall.sql.StandIns;
+import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
@@ -20,7 +22,7 @@ public final class FootfallModuleFactory implements ModuleFactory {
     private static final Set<String> ALSO_FLINKS =
         Set.of("FIRST_VALUE", "LAST_VALUE", "APPROX_COUNT_DISTINCT");
 
-    private final StandIns standIns = new StandIns();
+    private final StandIns standIns = new StandIns(ModelSource.inFolder(Path.of("")), false);
 
     @Override
     public Set<String> listFunctions() {

@@ -7,9 +7,12 @@ import dev.footfall.feature.EventTable;
 import dev.footfall.job.Publications;
 import dev.footfall.sql.AdHocDefinitions;
 import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.sql.ModelSource;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredCatalog;
 import dev.footfall.store.StoredPipeline;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -81,20 +84,41 @@ final class Host implements AutoCloseable {
 
   /** The view as the only one of a pipeline, in which it has the table's name. */
   Definitions compile(AdHocView view, String table) {
+    String text = text(view, table);
+    return views.computeIfAbsent(
+        text + view.models(),
+        unused ->
+            plainly(
+                () ->
+                    DefinitionCompiler.compileAdHoc(
+                        text, userCode, ModelSource.stored(view.models(), catalog().models()))));
+  }
+
+  /**
+   * Compiles a new view, and stores its models: files of the working directory, or else the
+   * pipeline's.
+   */
+  Definitions compileNew(AdHocView view) {
+    Map<String, String> ofPipeline = pipeline().outline().models();
+    ModelSource models =
+        path ->
+            ofPipeline.containsKey(path) && !Files.exists(Path.of(path))
+                ? ModelSource.stored(ofPipeline, catalog().models()).read(path)
+                : ModelSource.inFolder(Path.of("")).read(path);
+    Definitions definitions =
+        plainly(() -> DefinitionCompiler.compileAdHoc(text(view, view.name()), userCode, models));
+    definitions.models().values().forEach(catalog().models()::write);
+    return definitions;
+  }
+
+  private String text(AdHocView view, String table) {
     Map<String, String> functions = new TreeMap<>();
     new StoredFunctions(this)
         .all()
         .forEach((name, function) -> functions.put(name, function.getClassName()));
-    String text =
-        new AdHocDefinitions(pipeline().definitions())
-            .withView(
-                Publications.pipelineOf(view.name()),
-                table,
-                view.aliases(),
-                view.query(),
-                functions);
-    return views.computeIfAbsent(
-        text, source -> plainly(() -> DefinitionCompiler.compileAdHoc(source, userCode)));
+    return new AdHocDefinitions(pipeline().definitions())
+        .withView(
+            Publications.pipelineOf(view.name()), table, view.aliases(), view.query(), functions);
   }
 
   /** The SQL client shows only a failure's innermost cause, so a user's mistake must have none. */

@@ -5,7 +5,7 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.pipeline.Footing;
-import dev.footfall.pipeline.sink.ClientTimers;
+import dev.footfall.pipeline.sink.JobClasses;
 import dev.footfall.window.Profile;
 import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -40,7 +40,7 @@ record LiveView(Definitions definitions, List<Column> columns, Scans scans)
 
     @Override
     public void open(OpenContext context) {
-      ClientTimers.stopWith(getRuntimeContext());
+      JobClasses.releaseWith(getRuntimeContext());
       rows.open(getRuntimeContext().getUserCodeClassLoader());
     }
 

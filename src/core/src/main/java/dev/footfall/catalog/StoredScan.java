@@ -1,7 +1,7 @@
 package dev.footfall.catalog;
 
 import dev.footfall.config.Settings;
-import dev.footfall.pipeline.sink.ClientTimers;
+import dev.footfall.pipeline.sink.JobClasses;
 import dev.footfall.store.Store;
 import java.util.Iterator;
 import java.util.List;
@@ -38,7 +38,7 @@ final class StoredScan extends GenericInputFormat<RowData> {
 
   @Override
   public void openInputFormat() {
-    ClientTimers.stopWith(getRuntimeContext());
+    JobClasses.releaseWith(getRuntimeContext());
     rows.open(getRuntimeContext().getUserCodeClassLoader());
     store = Store.open(settings);
   }

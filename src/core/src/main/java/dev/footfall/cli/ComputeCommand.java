@@ -1,6 +1,5 @@
 package dev.footfall.cli;
 
-import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.EventFiles;
 import dev.footfall.feature.Definitions;
@@ -10,12 +9,10 @@ import dev.footfall.pipeline.intake.RunReport;
 import java.io.BufferedWriter;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -38,11 +35,7 @@ final class ComputeCommand implements Callable<Integer> {
   @Option(names = "--input", required = true, paramLabel = "PATH", description = "The events.")
   Path input;
 
-  @Option(
-      names = "--view",
-      paramLabel = "VIEW",
-      description = "The view to print. Default: the only one, or user_profile.")
-  @Nullable String view;
+  @Mixin ViewOption view;
 
   @Mixin ReportOptions report;
   @Mixin ClusterOptions cluster;
@@ -52,7 +45,7 @@ final class ComputeCommand implements Callable<Integer> {
     Settings settings = cluster.settings();
     report.check();
     Definitions definitions = sql.compile();
-    View chosen = choose(definitions);
+    View chosen = view.choose(definitions);
     Long asOf = report.asOf(definitions);
     EventFiles.check(input, definitions.events()).forEach(spec.commandLine().getErr()::println);
 
@@ -79,17 +72,6 @@ final class ComputeCommand implements Callable<Integer> {
         job.client()
             .getAccumulators()
             .thenApply(RunReport::of)
-            .thenAccept(soFar -> spec.commandLine().getErr().println(ReportOptions.counts(soFar)));
-  }
-
-  private View choose(Definitions definitions) {
-    if (view != null) {
-      return definitions.view(view);
-    }
-    List<String> names = definitions.views().stream().map(View::name).toList();
-    if (names.size() > 1 && !names.contains("user_profile")) {
-      throw new FootfallException("Choose a view with --view: " + String.join(", ", names));
-    }
-    return definitions.view(names.size() == 1 ? names.get(0) : "user_profile");
+            .thenAccept(soFar -> spec.commandLine().getErr().println(ReportFile.counts(soFar)));
   }
 }

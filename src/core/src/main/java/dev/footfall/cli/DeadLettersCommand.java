@@ -73,8 +73,7 @@ final class DeadLettersCommand implements Runnable {
               .pipeline(name)
               .orElseThrow(
                   () -> new FootfallException("Pipeline '" + name + "' has never run here."));
-      Definitions definitions =
-          DefinitionCompiler.compile(stored.definitions(), "pipeline " + name, userCode);
+      Definitions definitions = DefinitionCompiler.compile(stored.outline(), store);
       DeadLetters letters = new DeadLetters(definitions, settings, store, userCode);
       if (resend) {
         resend(letters, definitions.events(), settings);

@@ -81,7 +81,7 @@ final class DemoCommand implements Callable<Integer> {
         job.awaitRunning();
         err.println("Flink's web UI is at " + flink.url());
         shop.play();
-        err.println(ReportOptions.counts(job.progress()) + ".");
+        err.println(ReportFile.counts(job.progress()) + ".");
       }
     }
   }

@@ -33,7 +33,7 @@ final class JobWatch {
     RunReport progress = job.progress();
     if (progress.read() > read) {
       read = progress.read();
-      err.println(ReportOptions.counts(progress));
+      err.println(ReportFile.counts(progress));
     }
     String latest = job.lastFailure().orElse("");
     if (!latest.equals(failure)) {

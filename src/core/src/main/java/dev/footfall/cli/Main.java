@@ -33,6 +33,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       StopCommand.class,
       StatusCommand.class,
       SendCommand.class,
+      GenerateCommand.class,
+      TrainingSetCommand.class,
       SqlCommand.class,
       DdlCommand.class,
       GetCommand.class,

@@ -1,31 +1,17 @@
 package dev.footfall.cli;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.footfall.FootfallException;
 import dev.footfall.event.Instants;
 import dev.footfall.feature.Definitions;
-import dev.footfall.pipeline.intake.RunReport;
-import java.io.IOException;
-import java.io.PrintWriter;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Where a bounded run's clock ends, and how it accounts for its records. */
-final class ReportOptions {
+/** Where a bounded run's clock ends, beside its report. */
+final class ReportOptions extends ReportFile {
   @Option(
       names = "--as-of",
       paramLabel = "TIME",
       description = "The instant of the values. Default: just after the last event.")
   @Nullable String asOf;
-
-  @Option(
-      names = "--report",
-      paramLabel = "FILE",
-      description = "Write the counts of records by outcome, as JSON.")
-  @Nullable Path file;
 
   boolean given() {
     return asOf != null || file != null;
@@ -33,52 +19,5 @@ final class ReportOptions {
 
   @Nullable Long asOf(Definitions definitions) {
     return asOf == null ? null : Instants.parse(asOf, definitions.events().zone(), "--as-of");
-  }
-
-  /** Fails now if the report could not be written at the end. */
-  void check() {
-    Path folder = file == null ? null : file.toAbsolutePath().getParent();
-    if (file != null && (Files.isDirectory(file) || folder == null || !Files.isWritable(folder))) {
-      throw new FootfallException("--report: cannot write the file " + file + ".");
-    }
-  }
-
-  /** Prints the summary and writes the report. Throws if nothing was accepted. */
-  void conclude(RunReport report, PrintWriter err) throws IOException {
-    err.println(counts(report) + ".");
-    for (RunReport.Rejected rejected : report.rejections()) {
-      err.printf(
-          "  %,d rejected as %s, such as %s%n",
-          rejected.count(), rejected.reason().code(), rejected.example());
-    }
-    if (report.nulled() > 0) {
-      err.printf(
-          "  %,d values are NULL because an expression threw or a value was past its limit%n",
-          report.nulled());
-    }
-    if (file != null) {
-      Files.writeString(file, json(report).toPrettyString() + "\n");
-    }
-    if (report.accepted() == 0) {
-      throw new FootfallException(
-          report.read() == 0 ? "The input holds no records." : "No record was accepted.");
-    }
-  }
-
-  static String counts(RunReport report) {
-    return "Read %,d records: %,d accepted, %,d duplicate, %,d rejected"
-        .formatted(report.read(), report.accepted(), report.duplicate(), report.rejected());
-  }
-
-  static ObjectNode json(RunReport report) {
-    ObjectNode json = new ObjectMapper().createObjectNode();
-    json.put("read", report.read())
-        .put("accepted", report.accepted())
-        .put("duplicate", report.duplicate())
-        .put("rejected", report.rejected())
-        .put("nulled_values", report.nulled());
-    ObjectNode reasons = json.putObject("rejected_by_reason");
-    report.rejections().forEach(each -> reasons.put(each.reason().code(), each.count()));
-    return json;
   }
 }

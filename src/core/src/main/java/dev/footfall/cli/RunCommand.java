@@ -162,7 +162,7 @@ final class RunCommand implements Callable<Integer> {
             "Pipeline '%s' runs as job %s at %s%n", definitions.pipeline(), job.id(), flink.url());
     if (!detach) {
       err().println("Ctrl-C stops watching and leaves it running.");
-      err().println(ReportOptions.counts(new JobWatch(job, err()).untilEnd()) + ".");
+      err().println(ReportFile.counts(new JobWatch(job, err()).untilEnd()) + ".");
     }
   }
 

@@ -91,8 +91,8 @@ final class StatusCommand implements Callable<Integer> {
             ? "not known yet"
             : "p50 %,d ms, p99 %,d ms".formatted(health.freshnessMedian(), health.freshnessP99()));
     addCheckpoint(health.checkpoint());
-    fields.setAll(ReportOptions.json(health.records()));
-    line("Records", ReportOptions.counts(health.records()));
+    fields.setAll(ReportFile.json(health.records()));
+    line("Records", ReportFile.counts(health.records()));
     health
         .records()
         .rejections()

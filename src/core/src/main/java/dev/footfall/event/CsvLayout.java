@@ -83,7 +83,7 @@ record CsvLayout(CsvDialect dialect, @Nullable CsvHeader header, int mostCells) 
         .distinct();
   }
 
-  private static List<String> cells(Line line, CsvDialect dialect) {
+  static List<String> cells(Line line, CsvDialect dialect) {
     try {
       return line.oversized() ? List.of() : dialect.split(line.bytes());
     } catch (BadRecord e) {

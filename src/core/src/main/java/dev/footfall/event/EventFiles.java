@@ -34,6 +34,10 @@ public final class EventFiles implements Iterator<RawRecord>, AutoCloseable {
     return new EventFiles(InputFile.list(fileOrFolder), table);
   }
 
+  public static EventFiles open(InputFile file, EventTable table) {
+    return new EventFiles(List.of(file), table);
+  }
+
   /**
    * Throws if a file is missing, is in the other format or lacks a declared column. It reads the
    * start of every file, and JSON until it has met every column.
@@ -41,8 +45,13 @@ public final class EventFiles implements Iterator<RawRecord>, AutoCloseable {
    * @return warnings of columns that no JSON record has
    */
   public static List<String> check(Path fileOrFolder, EventTable table) {
+    return check(fileOrFolder, InputFile.list(fileOrFolder), table);
+  }
+
+  /** The same for some of its files. */
+  public static List<String> check(Path fileOrFolder, List<InputFile> files, EventTable table) {
     FieldCensus census = new FieldCensus(table);
-    for (InputFile file : InputFile.list(fileOrFolder)) {
+    for (InputFile file : files) {
       try (EventFiles one = new EventFiles(List.of(file), table)) {
         one.advance();
         if (table.format() == EventTable.Format.JSON) {

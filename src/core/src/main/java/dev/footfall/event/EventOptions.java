@@ -2,8 +2,10 @@ package dev.footfall.event;
 
 import dev.footfall.FootfallException;
 import dev.footfall.feature.EventTable;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -102,5 +104,21 @@ public final class EventOptions {
     return new FootfallException(
         "Table %s cannot have '%s' = '%s': %s."
             .formatted(table.name(), key, table.options().get(key), advice));
+  }
+
+  /** The table for its rows as JSON. With {@code isoTime}, the event time is in ISO 8601. */
+  public static EventTable asJson(EventTable table, boolean isoTime) {
+    Map<String, String> options = new HashMap<>(table.options());
+    options
+        .keySet()
+        .removeIf(key -> key.startsWith("csv.") || (isoTime && key.equals(TIME_FORMAT)));
+    return new EventTable(
+        table.name(),
+        table.topic(),
+        EventTable.Format.JSON,
+        table.zone(),
+        table.fields(),
+        table.computed(),
+        options);
   }
 }

@@ -12,11 +12,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * A file of events.
+ * A file of input.
  *
  * @param name its path within the input folder, or its own name if it is the input
  */
-record InputFile(Path path, String name, long size) {
+public record InputFile(Path path, String name, long size) {
   /** Hidden files and folders, markers such as _SUCCESS, and Office's lock files. */
   private static final Pattern HIDDEN = Pattern.compile("([._]|~\\$).*");
 
@@ -27,7 +27,7 @@ record InputFile(Path path, String name, long size) {
               + "|(?i:(readme|licen[sc]e)(\\.(txt|rst|html|pdf))?|.*\\.md|thumbs\\.db|desktop\\.ini)");
 
   /** The file itself, or the data files at any depth of a folder, in the order of their paths. */
-  static List<InputFile> list(Path input) {
+  public static List<InputFile> list(Path input) {
     try {
       if (Files.isRegularFile(input)) {
         return List.of(
@@ -55,7 +55,7 @@ record InputFile(Path path, String name, long size) {
       }
     }
     if (files.isEmpty()) {
-      throw new FootfallException("The folder " + folder + " holds no files of events.");
+      throw new FootfallException("The folder " + folder + " holds no data files.");
     }
     return files;
   }

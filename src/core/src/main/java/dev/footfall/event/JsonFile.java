@@ -24,7 +24,7 @@ final class JsonFile implements FileRecords {
     return line == null ? null : line.record();
   }
 
-  private @Nullable Line nextLine() throws IOException {
+  @Nullable Line nextLine() throws IOException {
     Line line = lines.next();
     while (line != null && line.blank()) {
       line = lines.next();

@@ -2,7 +2,7 @@ package dev.footfall.event;
 
 import dev.footfall.FootfallException;
 import dev.footfall.feature.Column;
-import dev.footfall.feature.View;
+import dev.footfall.feature.ViewSchema;
 import dev.footfall.value.ValueText;
 import java.time.ZoneId;
 import java.util.List;
@@ -16,10 +16,10 @@ public final class TypedKeys {
    * The one text of each of the view's key columns: {@code 1.5} for a DECIMAL(12, 2) is {@code
    * 1.50}.
    */
-  public static List<String> normalize(View view, List<String> typed, ZoneId zone) {
+  public static List<String> normalize(ViewSchema view, List<String> typed, ZoneId zone) {
     Scalars scalars = new Scalars(NumberSpelling.UNSTATED, new UsualTimes(zone), zone);
     return IntStream.range(0, typed.size())
-        .mapToObj(i -> normalize(view.keys().get(i).column(), typed.get(i), scalars))
+        .mapToObj(i -> normalize(view.keys().get(i), typed.get(i), scalars))
         .toList();
   }
 

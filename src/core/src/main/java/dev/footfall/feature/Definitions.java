@@ -3,20 +3,33 @@ package dev.footfall.feature;
 import dev.footfall.FootfallException;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A compiled definitions file.
  *
  * @param source the file's text
+ * @param models by the paths that the file gives
  * @param warnings things that are allowed but probably not meant, each with its line
  */
 public record Definitions(
-    String source, String pipeline, EventTable events, List<View> views, List<String> warnings)
+    String source,
+    String pipeline,
+    EventTable events,
+    List<View> views,
+    Map<String, ModelFile> models,
+    List<String> warnings)
     implements Serializable {
 
   public Definitions {
     views = List.copyOf(views);
+    models = Map.copyOf(models);
     warnings = List.copyOf(warnings);
+  }
+
+  /** The same over another form of the event table, with the same columns. */
+  public Definitions over(EventTable table) {
+    return new Definitions(source, pipeline, table, views, models, warnings);
   }
 
   public View view(String name) {

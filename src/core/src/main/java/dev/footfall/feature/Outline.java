@@ -1,6 +1,8 @@
 package dev.footfall.feature;
 
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -10,9 +12,18 @@ import java.util.stream.Collectors;
  * compiling the file again.
  *
  * @param definitions the file's text
+ * @param models the hashes of its models by path, which its JSON may leave out
  */
 public record Outline(
-    String pipeline, String topic, String zone, List<ViewOutline> views, String definitions) {
+    String pipeline,
+    String topic,
+    String zone,
+    List<ViewOutline> views,
+    String definitions,
+    Map<String, String> models) {
+  public Outline {
+    models = Objects.requireNonNullElse(models, Map.of());
+  }
 
   /**
    * One view.
@@ -52,7 +63,9 @@ public record Outline(
         definitions.events().topic(),
         definitions.events().zone().getId(),
         definitions.views().stream().map(ViewOutline::of).toList(),
-        definitions.source());
+        definitions.source(),
+        definitions.models().entrySet().stream()
+            .collect(Collectors.toMap(Map.Entry::getKey, model -> model.getValue().hash())));
   }
 
   public Optional<ViewOutline> view(String name) {

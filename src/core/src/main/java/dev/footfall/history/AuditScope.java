@@ -50,7 +50,7 @@ public record AuditScope(
             .pipeline(pipeline)
             .orElseThrow(
                 () -> new FootfallException("Pipeline '" + pipeline + "' has never run here."));
-    Definitions definitions = DefinitionCompiler.compile(stored.outline());
+    Definitions definitions = DefinitionCompiler.compile(stored.outline(), store);
     boolean streaming = store.catalog().job(pipeline).isPresent();
     long clock = clock(store, definitions, streaming);
     long lapsedBefore = store.eventsLapsedBefore(pipeline);

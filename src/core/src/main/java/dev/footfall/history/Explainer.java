@@ -64,7 +64,7 @@ public final class Explainer {
     for (StoredPipeline pipeline : store.catalog().pipelines()) {
       Definitions definitions;
       try {
-        definitions = DefinitionCompiler.compile(pipeline.outline());
+        definitions = DefinitionCompiler.compile(pipeline.outline(), store);
       } catch (FootfallException failure) {
         // It matters only if no other pipeline has the feature.
         unread.append('\n').append(failure.getMessage());
@@ -160,7 +160,7 @@ public final class Explainer {
     }
     List<String> typed = new ArrayList<>(others);
     typed.add(userPlace, user);
-    return TypedKeys.normalize(view, typed, definitions.events().zone());
+    return TypedKeys.normalize(view.schema(), typed, definitions.events().zone());
   }
 
   private int userPlace() {

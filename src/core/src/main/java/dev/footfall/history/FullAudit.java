@@ -1,7 +1,7 @@
 package dev.footfall.history;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.footfall.pipeline.sink.ClientTimers;
+import dev.footfall.pipeline.sink.JobClasses;
 import dev.footfall.store.KeyRange;
 import dev.footfall.store.Store;
 import java.io.IOException;
@@ -69,7 +69,7 @@ public final class FullAudit {
 
     @Override
     public void flatMap(Long range, Collector<Tuple2<String, byte[]>> out) {
-      ClientTimers.stopWith(getRuntimeContext());
+      JobClasses.releaseWith(getRuntimeContext());
       try (Store store = Store.open(scope.settings())) {
         new Witness(scope, store, getRuntimeContext().getUserCodeClassLoader())
             .ofRange(
@@ -96,7 +96,7 @@ public final class FullAudit {
 
     @Override
     public void open(OpenContext context) {
-      ClientTimers.stopWith(getRuntimeContext());
+      JobClasses.releaseWith(getRuntimeContext());
       store = Store.open(scope.settings());
       judge = new Judge(scope, store, getRuntimeContext().getUserCodeClassLoader());
     }

@@ -21,14 +21,24 @@ public final class EmbeddedFlink {
     options.addAll(
         Configuration.fromMap(
             Map.of(
-                "rest.address", LOOPBACK,
-                "rest.bind-address", LOOPBACK,
-                "rest.bind-port", "0",
-                "jobmanager.bind-host", LOOPBACK,
-                "taskmanager.bind-host", LOOPBACK,
-                "taskmanager.host", LOOPBACK,
-                "taskmanager.memory.managed.size", "256m",
-                "heartbeat.interval", "1 s")));
+                "rest.address",
+                LOOPBACK,
+                "rest.bind-address",
+                LOOPBACK,
+                "rest.bind-port",
+                "0",
+                "jobmanager.bind-host",
+                LOOPBACK,
+                "taskmanager.bind-host",
+                LOOPBACK,
+                "taskmanager.host",
+                LOOPBACK,
+                "taskmanager.memory.managed.size",
+                "256m",
+                "taskmanager.memory.network.min",
+                "256m",
+                "heartbeat.interval",
+                "1 s")));
     options.set(PipelineOptions.JARS, UserJars.current());
     return options;
   }

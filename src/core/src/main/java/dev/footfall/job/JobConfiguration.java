@@ -85,4 +85,16 @@ public final class JobConfiguration {
         .getOptional(ConfigOptions.key(key).stringType().noDefaultValue())
         .isPresent();
   }
+
+  /** Readies the environment for a batch job, and returns it. */
+  public static StreamExecutionEnvironment batch(StreamExecutionEnvironment environment) {
+    environment.configure(
+        Configuration.fromMap(
+            Map.of(
+                "execution.runtime-mode", "BATCH",
+                "execution.batch.adaptive.auto-parallelism.enabled", "false",
+                "pipeline.generic-types", "false",
+                "pipeline.object-reuse", "true")));
+    return environment;
+  }
 }

@@ -124,7 +124,7 @@ public final class Upgrade {
     progress.accept("The new job did not start. Going back to the old definitions.");
     try {
       deployment.running().ifPresent(ClusterJob::cancel);
-      Definitions old = DefinitionCompiler.compile(state.outline());
+      Definitions old = DefinitionCompiler.compile(state.outline(), store);
       ClusterJob job = start(old, state, state.parallelism());
       return new FootfallException(
           "The upgrade failed and was rolled back: the old definitions run as job %s, with nothing lost. %s"

@@ -62,6 +62,12 @@ record CanonicalForm(UnaryOperator<String> columns, UserFunctions functions) {
 
   private String call(SqlCall call) {
     List<SqlNode> operands = call.getOperandList();
+    if (UsedModels.isCall(call)) {
+      // A model means its bytes, wherever they lie.
+      String hash = functions.models().hash(call);
+      return apply(
+          PredictDefinition.NAME + SqlText.literal(hash), operands.stream().skip(1).map(this::of));
+    }
     String name = functions.canonicalName(call).orElse(Trees.name(call));
     return switch (call.getKind()) {
       case AND, OR -> apply(name, sorted(Trees.flatten(call, call.getKind())));

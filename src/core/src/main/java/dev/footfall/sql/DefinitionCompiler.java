@@ -6,6 +6,7 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.feature.EventTable;
 import dev.footfall.feature.Outline;
 import dev.footfall.feature.View;
+import dev.footfall.store.Store;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
@@ -32,26 +33,35 @@ public final class DefinitionCompiler {
   private final List<View> views = new ArrayList<>();
   private @Nullable EventTable events;
 
-  private DefinitionCompiler(FileSettings settings, String fileName, ClassLoader userCode) {
+  private DefinitionCompiler(
+      FileSettings settings, String fileName, ClassLoader userCode, UsedModels models) {
     this.settings = settings;
-    this.functions = new UserFunctions(userCode);
-    Planner planner = new Planner(settings.zone(), userCode);
+    this.functions = new UserFunctions(userCode, models);
+    Planner planner = new Planner(settings.zone(), userCode, models);
     this.session =
         new Session(
-            settings.zone(), planner, new Scalars(planner, functions), new Warnings(fileName));
+            settings.zone(),
+            planner,
+            new Scalars(planner, functions, false),
+            new Warnings(fileName));
   }
 
   /** Compiles a UTF-8 file, whose functions are on the thread's context class path. */
   public static Definitions compile(Path file) {
-    return compile(read(file), file.toString(), Thread.currentThread().getContextClassLoader());
+    return compile(
+        read(file),
+        file.toString(),
+        Thread.currentThread().getContextClassLoader(),
+        ModelSource.inFolder(file.toAbsolutePath().resolveSibling("")));
   }
 
   /** Compiles what a pipeline once ran, whose functions are on the thread's context class path. */
-  public static Definitions compile(Outline stored) {
+  public static Definitions compile(Outline stored, Store store) {
     return compile(
         stored.definitions(),
         "pipeline " + stored.pipeline(),
-        Thread.currentThread().getContextClassLoader());
+        Thread.currentThread().getContextClassLoader(),
+        ModelSource.stored(stored.models(), store.catalog().models()));
   }
 
   /**
@@ -61,17 +71,23 @@ public final class DefinitionCompiler {
    * @param userCode loads the classes that CREATE FUNCTION names
    */
   public static Definitions compile(String text, String fileName, ClassLoader userCode) {
+    return compile(text, fileName, userCode, ModelSource.inFolder(Path.of("")));
+  }
+
+  /** The same, with models from elsewhere than the working directory. */
+  public static Definitions compile(
+      String text, String fileName, ClassLoader userCode, ModelSource models) {
     try {
-      return run(text, fileName, userCode).finish(text);
+      return run(text, fileName, userCode, models).finish(text);
     } catch (Mistake mistake) {
       throw new FootfallException(mistake.describe(fileName), mistake);
     }
   }
 
   /** Compiles text of {@link AdHocDefinitions}, whose lines mean nothing to the user. */
-  public static Definitions compileAdHoc(String text, ClassLoader userCode) {
+  public static Definitions compileAdHoc(String text, ClassLoader userCode, ModelSource models) {
     try {
-      return run(text, "view", userCode).finish(text);
+      return run(text, "view", userCode, models).finish(text);
     } catch (Mistake mistake) {
       throw new FootfallException(String.valueOf(mistake.getMessage()), mistake);
     }
@@ -79,16 +95,19 @@ public final class DefinitionCompiler {
 
   static EventTable compileEvents(String text, ClassLoader userCode) {
     try {
-      return Objects.requireNonNull(run(text, "event table", userCode).events);
+      return Objects.requireNonNull(
+          run(text, "event table", userCode, ModelSource.inFolder(Path.of(""))).events);
     } catch (Mistake mistake) {
       throw new FootfallException("The pipeline's event table: " + mistake.getMessage(), mistake);
     }
   }
 
-  private static DefinitionCompiler run(String text, String fileName, ClassLoader userCode) {
+  private static DefinitionCompiler run(
+      String text, String fileName, ClassLoader userCode, ModelSource models) {
     List<Statement> statements = Script.parse(text);
     DefinitionCompiler compiler =
-        new DefinitionCompiler(FileSettings.of(statements), fileName, userCode);
+        new DefinitionCompiler(
+            FileSettings.of(statements), fileName, userCode, new UsedModels(models));
     statements.forEach(compiler::add);
     return compiler;
   }
@@ -175,6 +194,12 @@ public final class DefinitionCompiler {
           0,
           "the file has no stored view; add CREATE VIEW user_profile AS SELECT ... GROUP BY user_id");
     }
-    return new Definitions(source, settings.pipeline(), events, views, session.warnings().all());
+    return new Definitions(
+        source,
+        settings.pipeline(),
+        events,
+        views,
+        functions.models().all(),
+        session.warnings().all());
   }
 }

@@ -1,5 +1,6 @@
 package dev.footfall.sql;
 
+import dev.footfall.feature.Constant;
 import dev.footfall.feature.Expression;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.Measure;
@@ -11,6 +12,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
@@ -21,6 +23,9 @@ final class GroupRow {
   private static final Pattern OTHER_FLINK_AGGREGATES =
       Pattern.compile(
           "ARRAY_AGG|COLLECT|LISTAGG|STDDEV|VARIANCE|JSON_(ARRAY|OBJECT)AGG(_(NULL|ABSENT)_ON_NULL)?");
+
+  private static final String HASH_PREFIX = "meta:hash:";
+  private static final int HASH_DIGITS = 16;
 
   private final List<String> keys;
   private final Scalars eventRow;
@@ -42,15 +47,28 @@ final class GroupRow {
     return measures;
   }
 
-  Feature feature(String qualifier, SqlNode expression) {
+  /** The feature and, if it is a score, the one that holds the hashes of its models. */
+  List<Feature> features(String qualifier, SqlNode expression) {
     SortedSet<Integer> read = new TreeSet<>();
     Expression value = cells.compile(Trees.rewrite(expression, node -> cellFor(node, read)));
-    return new Feature(
-        qualifier,
-        value,
-        List.copyOf(read),
-        SqlText.readable(expression),
-        CanonicalForm.fingerprint(compiler.grouping(), value.canonical()));
+    String fingerprint = CanonicalForm.fingerprint(compiler.grouping(), value.canonical());
+    Feature feature =
+        new Feature(qualifier, value, List.copyOf(read), SqlText.readable(expression), fingerprint);
+    Constant hashes =
+        new Constant(
+            cells.models().hashes(expression).stream()
+                .map(hash -> hash.substring(0, HASH_DIGITS))
+                .collect(Collectors.joining(" ")));
+    return hashes.text().isEmpty()
+        ? List.of(feature)
+        : List.of(
+            feature,
+            new Feature(
+                HASH_PREFIX + qualifier,
+                hashes,
+                List.of(),
+                hashes.canonical(),
+                CanonicalForm.fingerprint(fingerprint, HASH_PREFIX)));
   }
 
   private Optional<SqlNode> cellFor(SqlNode node, Set<Integer> read) {

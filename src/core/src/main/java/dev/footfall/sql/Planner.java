@@ -26,12 +26,12 @@ final class Planner {
   private final Map<String, ValueType> aggregateTypes = new HashMap<>();
   private @Nullable ExpressionEvaluatorFactory evaluators;
 
-  Planner(ZoneId zone, ClassLoader userCode) {
+  Planner(ZoneId zone, ClassLoader userCode, ModelSource models) {
     flink =
         TableEnvironment.create(
             EnvironmentSettings.newInstance().inStreamingMode().withClassLoader(userCode).build());
     flink.getConfig().setLocalTimeZone(zone);
-    flink.loadModule("footfall", new StandIns());
+    flink.loadModule("footfall", new StandIns(models, true));
     flink.useModules("footfall", "core");
   }
 

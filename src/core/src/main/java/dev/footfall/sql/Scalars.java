@@ -25,14 +25,21 @@ final class Scalars {
   private final Map<String, ColumnReference> cells = new HashMap<>();
   private final Map<String, Expression> compiled = new HashMap<>();
 
-  Scalars(Planner planner, UserFunctions functions) {
+  private final boolean grouped;
+
+  Scalars(Planner planner, UserFunctions functions, boolean grouped) {
+    this.grouped = grouped;
     this.planner = planner;
     this.functions = functions;
   }
 
-  /** A compiler for another kind of row, with no cells yet. */
+  /** A compiler for a view's group row, with no cells yet. */
   Scalars overNewRow() {
-    return new Scalars(planner, functions);
+    return new Scalars(planner, functions, true);
+  }
+
+  UsedModels models() {
+    return functions.models();
   }
 
   /** Appends a cell to the row. */
@@ -56,6 +63,11 @@ final class Scalars {
       return cell(name.getSimple());
     }
     Determinism.require(expression);
+    if (!models().hashes(expression).isEmpty() && !grouped) {
+      throw new Mistake(
+          expression,
+          "PREDICT scores a view's features, so it stands around aggregates or after the GROUP BY, not in a key, a filter or an argument");
+    }
     // Not computeIfAbsent: generating an expression may compile parts of it.
     String text = SqlText.exact(expression);
     Expression result = compiled.get(text);

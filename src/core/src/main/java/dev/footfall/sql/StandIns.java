@@ -19,11 +19,13 @@ import org.apache.flink.table.module.Module;
 import org.apache.flink.table.types.inference.TypeInference;
 import org.apache.flink.table.types.inference.TypeStrategies;
 
-/** Our functions as Flink's validator sees them: each has a type, and no implementation. */
+/** Our functions as Flink's validator sees them: each has a type, and only PREDICT can be run. */
 public final class StandIns implements Module {
   private final Map<String, FunctionDefinition> functions = new HashMap<>();
 
-  public StandIns() {
+  /** {@code inView} says whether expressions are compiled for our engine or for Flink's. */
+  public StandIns(ModelSource models, boolean inView) {
+    functions.put(PredictDefinition.NAME, new PredictDefinition(models, inView));
     Stream.of("AGO", "TODAY").forEach(name -> functions.put(name, new ClockStandIn(name)));
     Arrays.stream(AggregateFunction.values())
         .filter(function -> !function.builtIn())

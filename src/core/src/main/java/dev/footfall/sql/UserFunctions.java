@@ -18,7 +18,10 @@ final class UserFunctions {
   private final ClassLoader userCode;
   private final Map<String, String> classByName = new HashMap<>();
 
-  UserFunctions(ClassLoader userCode) {
+  private final UsedModels models;
+
+  UserFunctions(ClassLoader userCode, UsedModels models) {
+    this.models = models;
     this.userCode = userCode;
   }
 
@@ -54,9 +57,13 @@ final class UserFunctions {
         .map(className -> "class" + SqlText.literal(className));
   }
 
-  private static boolean isTaken(String name) {
+  UsedModels models() {
+    return models;
+  }
+
+  private boolean isTaken(String name) {
     return Aggregates.named(name).isPresent()
-        || new StandIns().getFunctionDefinition(name).isPresent()
+        || new StandIns(models, true).getFunctionDefinition(name).isPresent()
         || CoreModule.INSTANCE.getFunctionDefinition(name).isPresent();
   }
 

@@ -41,7 +41,8 @@ final class ViewCompiler {
     MeasureCompiler measures =
         new MeasureCompiler(session, condition.window(), grouping(keys, where));
     GroupRow row = new GroupRow(keys, session.eventRow(), measures);
-    List<Feature> features = unclaimed.stream().map(column -> feature(column, row)).toList();
+    List<Feature> features =
+        unclaimed.stream().flatMap(column -> features(column, row).stream()).toList();
     if (row.measures().isEmpty()) {
       throw new Mistake(
           name, "the view " + name + " has no aggregate; add one, as in COUNT(*) AS events");
@@ -99,14 +100,14 @@ final class ViewCompiler {
         && session.eventRow().canonical(column.value()).equals(key.canonical());
   }
 
-  private Feature feature(Output column, GroupRow row) {
+  private List<Feature> features(Output column, GroupRow row) {
     requireName(column);
     String qualifier = Names.qualifier(column);
     if (!storedNames.add(qualifier)) {
       throw new Mistake(
           column.line(), "two columns would be stored as " + qualifier + "; rename one");
     }
-    return row.feature(qualifier, column.value());
+    return row.features(qualifier, column.value());
   }
 
   private static void requireName(Output column) {

@@ -40,6 +40,7 @@ final class Installer {
       StoredPipeline.@Nullable Guest guest) {
     meta.replace(StoredCatalog.CATALOG, StoredCatalog.VERSION, null, StoredCatalog.LAYOUT);
     catalog.requireInstalled();
+    definitions.models().values().forEach(catalog.models()::write);
     Optional<StoredPipeline> past = catalog.pipeline(definitions.pipeline());
     change(
         claims -> {

@@ -76,6 +76,10 @@ public final class StoredCatalog {
     return new SqlObjects(meta, "sql-relations");
   }
 
+  public StoredModels models() {
+    return new StoredModels(meta);
+  }
+
   public SqlObjects sqlFunctions() {
     return new SqlObjects(meta, "sql-functions");
   }

@@ -94,7 +94,7 @@ public final class FeatureDriver {
     ViewWindows windows = views.get(definitions.views().indexOf(view));
     windows.advance(clock);
     List<String> typed = Arrays.stream(key).map(ValueText::format).toList();
-    List<String> columns = TypedKeys.normalize(view, typed, definitions.events().zone());
+    List<String> columns = TypedKeys.normalize(view.schema(), typed, definitions.events().zone());
     @Nullable Object[] values = windows.read(ViewKey.of(columns.toArray())).values();
     Map<String, @Nullable Object> features = new LinkedHashMap<>();
     for (int i = 0; i < values.length; i++) {

@@ -59,6 +59,10 @@ final class RowWriter {
     return new Profile(key, state.asOf, derivation.values(state, key), null);
   }
 
+  int failures() {
+    return derivation.failures();
+  }
+
   void gone(String key) {
     output.write(Profile.gone(ViewKey.split(key, keyColumns)), 0);
   }

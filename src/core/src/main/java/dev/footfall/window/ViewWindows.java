@@ -199,6 +199,11 @@ public final class ViewWindows {
     return rows.whole(state);
   }
 
+  /** How many values of the last row that was read are NULL because they could not be had. */
+  public int failures() {
+    return rows.failures();
+  }
+
   /** Drops all that is known of the key. Not for a live run. */
   public void forget(String key) {
     writeAllPending();

@@ -181,6 +181,24 @@ class CatalogIT {
         .isEqualTo("[DOUBLE, ARRAY<ROW<`s` INT, `c` STRING>>, BIGINT]");
   }
 
+  @Test
+  void predictScoresInAViewAndInFlinksOwnQuery() {
+    String score = "PREDICT('src/test/resources/models/tensor.onnx', %s, 0)";
+    sql.executeSql(
+        "CREATE VIEW scored AS SELECT user_id, %s AS s FROM behavior GROUP BY user_id"
+            .formatted(score.formatted("COUNT(*)")));
+    sql.getConfig().set("footfall.scan.bounded", "true");
+    try {
+      assertThat(
+              rows(
+                  "SELECT s = %s, s BETWEEN 0.5 AND 1 FROM scored JOIN user_profile USING (user_id) WHERE user_profile.user_id = '22'"
+                      .formatted(score.formatted("n"))))
+          .containsExactly("+I[true, true]");
+    } finally {
+      sql.getConfig().set("footfall.scan.bounded", "false");
+    }
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -78,7 +78,8 @@ class SqlClientIT {
             + pipeline.name
             + "';\n"
             + Files.readString(SQL.resolve("features.sql"))
-                .replace("'user_behavior'", "'" + pipeline.name + "'"));
+                .replace("'user_behavior'", "'" + pipeline.name + "'")
+                .replace("'models/", "'" + SQL + "/models/"));
     pipeline.run("run", "--sql=" + pipeline.sql, "--detach");
     Random random = new Random(7);
     for (int i = 0; i < 300; i++) {
@@ -171,7 +172,7 @@ class SqlClientIT {
   }
 
   private void assertEqualsCompute(String table, String script) throws IOException {
-    String events = Files.readString(pipeline.sql).replaceFirst("(?s)CREATE VIEW.*", "");
+    String events = Files.readString(pipeline.sql).replaceFirst("(?s)CREATE TEMPORARY VIEW.*", "");
     Path sql = Files.writeString(folder.resolve("alone.sql"), events + view(script, table));
     Path input = Files.write(folder.resolve("events.jsonl"), sent);
     Map<String, JsonNode> expected =

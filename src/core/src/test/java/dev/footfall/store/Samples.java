@@ -85,6 +85,6 @@ public final class Samples {
 
   public static Definitions definitions(String pipeline, View... views) {
     return new Definitions(
-        "-- text", pipeline, events(ValueType.INT), Stream.of(views).toList(), List.of());
+        "-- text", pipeline, events(ValueType.INT), Stream.of(views).toList(), Map.of(), List.of());
   }
 }

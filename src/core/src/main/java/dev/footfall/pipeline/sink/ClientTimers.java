@@ -2,11 +2,7 @@ package dev.footfall.pipeline.sink;
 
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
-import java.util.function.BiConsumer;
 import org.apache.commons.lang3.reflect.FieldUtils;
-import org.apache.flink.api.common.functions.RuntimeContext;
-import org.apache.flink.util.FlinkUserCodeClassLoader;
-import org.apache.flink.util.UserCodeClassLoader;
 import org.apache.hadoop.hbase.client.AsyncConnectionImpl;
 import org.apache.hadoop.hbase.ipc.AbstractRpcClient;
 import org.apache.hbase.thirdparty.io.netty.util.Timer;
@@ -15,7 +11,7 @@ import org.apache.hbase.thirdparty.io.netty.util.Timer;
  * The HBase client keeps three timer threads in static fields and has no call that stops them. On a
  * session cluster they would hold on to the classes of every job that ever ran.
  */
-public final class ClientTimers {
+final class ClientTimers {
   private static final Map<String, Class<?>> FIELDS =
       Map.of(
           "RETRY_TIMER", AsyncConnectionImpl.class,
@@ -24,21 +20,8 @@ public final class ClientTimers {
 
   private ClientTimers() {}
 
-  /** Stops the timers when the job's classes are unloaded, if the client is among those classes. */
-  static void stopWith(UserCodeClassLoader job) {
-    stopWith(job.asClassLoader(), job::registerReleaseHookIfAbsent);
-  }
-
-  /** The same, from a function. */
-  public static void stopWith(RuntimeContext task) {
-    stopWith(task.getUserCodeClassLoader(), task::registerUserCodeClassLoaderReleaseHookIfAbsent);
-  }
-
-  private static void stopWith(ClassLoader job, BiConsumer<String, Runnable> onRelease) {
-    if (AbstractRpcClient.class.getClassLoader() instanceof FlinkUserCodeClassLoader client
-        && client.getParent().equals(job.getParent())) {
-      onRelease.accept("footfall-hbase-timers", () -> FIELDS.forEach(ClientTimers::stop));
-    }
+  static void stopAll() {
+    FIELDS.forEach(ClientTimers::stop);
   }
 
   private static void stop(String field, Class<?> owner) {

@@ -28,7 +28,7 @@ abstract class StoreSink<T, W extends RowWriter> implements Sink<T> {
 
   @Override
   public SinkWriter<T> createWriter(WriterInitContext context) {
-    ClientTimers.stopWith(context.getUserCodeClassLoader());
+    JobClasses.releaseWith(context.getUserCodeClassLoader());
     TaskObserver observer = new TaskObserver(context.metricGroup(), context.getMailboxExecutor());
     JobInfo job = context.getJobInfo();
     String jobName = job.getJobId() + " (" + job.getJobName() + ")";

@@ -59,7 +59,12 @@ class FillStateTest {
         Stream.of(measures).map(it -> new Outline.FeatureOutline(it, it, List.of(it))).toList();
     Outline outline =
         new Outline(
-            "main", "shop", "UTC", List.of(new Outline.ViewOutline("v", List.of(), features)), "");
+            "main",
+            "shop",
+            "UTC",
+            List.of(new Outline.ViewOutline("v", List.of(), features)),
+            "",
+            Map.of());
     return state.outline() == null
         ? new FillState(1, outline, Map.of(), state.clock(), Map.of("v", revision), List.of())
         : FillState.read(List.of(saved)).revised(outline, Map.of("v", revision), 1);

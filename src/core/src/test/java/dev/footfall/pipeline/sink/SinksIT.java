@@ -51,7 +51,8 @@ class SinksIT {
     View pairs = Samples.view("pairs", List.of("user_id", "shop"), List.of(Samples.COUNT));
     Definitions before = Samples.definitions("main", scalars, pairs);
     Definitions after =
-        new Definitions("", "main", Samples.events(ValueType.STRING), before.views(), List.of());
+        new Definitions(
+            "", "main", Samples.events(ValueType.STRING), before.views(), Map.of(), List.of());
     try (Store store = Store.open(settings)) {
       store.install(before);
       store.install(after);

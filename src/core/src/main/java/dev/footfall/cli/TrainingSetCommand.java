@@ -1,0 +1,122 @@
+package dev.footfall.cli;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.View;
+import dev.footfall.history.FileEvents;
+import dev.footfall.history.Labels;
+import dev.footfall.history.TrainingEvents;
+import dev.footfall.history.TrainingSet;
+import dev.footfall.local.Service;
+import dev.footfall.tabular.OutputTable;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "training-set",
+    description =
+        "Give each row of a label table the features that its key had just before its as_of.",
+    footer = {
+      "%nExample:",
+      "  footfall training-set --sql sql/features.sql --labels labels.csv --output train.parquet"
+    })
+final class TrainingSetCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+  @Mixin DefinitionsOption sql;
+  @Mixin ViewOption view;
+
+  @Option(
+      names = "--labels",
+      required = true,
+      paramLabel = "FILE",
+      description =
+          "CSV, JSON Lines or Parquet, with the view's key columns, as_of, and any others.")
+  Path labels;
+
+  @Option(
+      names = "--output",
+      required = true,
+      paramLabel = "FILE",
+      description = "Ends in .parquet, .csv or .jsonl.")
+  Path output;
+
+  @Option(
+      names = "--input",
+      paramLabel = "PATH",
+      description = "A file or folder of events. Default: the stored events.")
+  @Nullable Path input;
+
+  @Option(
+      names = "--as-known",
+      description = "Count only events that had also arrived before as_of.")
+  boolean asKnown;
+
+  @Option(
+      names = "--arrival",
+      paramLabel = "COLUMN",
+      description = "With --as-known and --input: the column that says when an event arrived.")
+  @Nullable String arrival;
+
+  @Mixin ReportFile report;
+  @Mixin ClusterOptions cluster;
+
+  @Override
+  public Integer call() throws Exception {
+    checkOptions();
+    PrintWriter err = spec.commandLine().getErr();
+    Definitions definitions = sql.compile();
+    View chosen = view.choose(definitions);
+    TrainingSet set = new TrainingSet(definitions, chosen, new Labels(labels, definitions, chosen));
+    if (input != null) {
+      FileEvents.check(input, definitions.events()).forEach(err::println);
+    }
+    TrainingEvents events =
+        input == null
+            ? new TrainingEvents.Stored(asKnown)
+            : new TrainingEvents.InFiles(input, arrival);
+    Settings settings = input == null ? cluster.connect(Service.HBASE) : cluster.settings();
+    TrainingSet.Outcome outcome =
+        BatchCluster.run(
+            cluster, err, environment -> set.write(environment, events, settings, output));
+    if (input == null && outcome.events().read() == 0) {
+      throw new FootfallException(
+          "No events of the topic '"
+              + definitions.events().topic()
+              + "' are stored. Name a file with --input.");
+    }
+    report.conclude(outcome.events(), err);
+    err.printf(
+        "Wrote %,d rows to %s. %,d of them had no earlier event of their key.%n",
+        outcome.labels(), output, outcome.unknown());
+    return 0;
+  }
+
+  private void checkOptions() throws IOException {
+    if ((arrival != null) != (asKnown && input != null)) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "Files do not say when events arrived, so with --input, --as-known and --arrival COLUMN go together.");
+    }
+    OutputTable.check(output);
+    for (Path source : Stream.of(labels, input).filter(Objects::nonNull).toList()) {
+      if (Files.exists(source) && Files.exists(output) && Files.isSameFile(source, output)) {
+        throw new FootfallException(
+            "--output would overwrite " + source + ". Choose another name.");
+      }
+    }
+    report.check();
+  }
+}

@@ -1,0 +1,30 @@
+package dev.footfall.cli;
+
+import dev.footfall.FootfallException;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.View;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The option that chooses one of a file's views. */
+final class ViewOption {
+  private static final String USUAL = "user_profile";
+
+  @Option(
+      names = "--view",
+      paramLabel = "VIEW",
+      description = "Default: the only view, or user_profile.")
+  @Nullable String name;
+
+  View choose(Definitions definitions) {
+    if (name != null) {
+      return definitions.view(name);
+    }
+    List<String> names = definitions.views().stream().map(View::name).toList();
+    if (names.size() > 1 && !names.contains(USUAL)) {
+      throw new FootfallException("Choose a view with --view: " + String.join(", ", names));
+    }
+    return definitions.view(names.size() == 1 ? names.get(0) : USUAL);
+  }
+}

@@ -1,0 +1,224 @@
+package dev.footfall.history;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.event.EventFiles;
+import dev.footfall.event.EventOptions;
+import dev.footfall.event.InputFile;
+import dev.footfall.event.RawRecord;
+import dev.footfall.feature.Column;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.EventTable;
+import dev.footfall.pipeline.intake.Admission;
+import dev.footfall.pipeline.intake.BatchCounts;
+import dev.footfall.store.ValueJson;
+import dev.footfall.tabular.ParquetFile;
+import dev.footfall.value.ByteWriter;
+import dev.footfall.value.ValueType;
+import dev.footfall.window.ViewKey;
+import java.io.IOException;
+import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RichFlatMapFunction;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.Collector;
+
+/**
+ * The events of files in CSV, JSON Lines or Parquet, as a batch job's source. Tasks share the
+ * files.
+ */
+public final class FileEvents {
+  private static final int ROW_BITS = 40;
+
+  /** Turns an accepted event into what the job needs of it. */
+  interface Encoder extends Serializable {
+    /** {@code order} is the event's place in the input. */
+    void write(Admission.Passed event, long order, ByteWriter out);
+  }
+
+  private FileEvents() {}
+
+  /** Throws if a file is missing or lacks a declared column. Returns warnings. */
+  public static List<String> check(Path input, EventTable table) throws IOException {
+    List<InputFile> texts = new ArrayList<>();
+    for (InputFile file : InputFile.list(input)) {
+      if (ParquetFile.is(file)) {
+        requireColumns(file, table);
+      } else {
+        texts.add(file);
+      }
+    }
+    return texts.isEmpty() ? List.of() : EventFiles.check(input, texts, table);
+  }
+
+  /** An item for each accepted event, without the later copies of an id. */
+  static DataStream<Item> read(
+      StreamExecutionEnvironment environment,
+      Path input,
+      Definitions definitions,
+      Settings settings,
+      Encoder encoder) {
+    int files = InputFile.list(input).size();
+    DataStream<Item> events =
+        environment
+            .fromSequence(0, files - 1L)
+            .flatMap(
+                new Read(input.toAbsolutePath().toString(), files, definitions, settings, encoder),
+                Item.TYPE)
+            .name("Read the files");
+    return definitions.events().indexOf(EventTable.EVENT_ID) < 0
+        ? events
+        : Item.sorted(Item.stamped(events))
+            .flatMap(new FirstCopies(), Item.TYPE)
+            .name("Drop duplicates");
+  }
+
+  private static void requireColumns(InputFile file, EventTable table) throws IOException {
+    List<Column> columns = new ParquetFile(file).columns();
+    for (EventTable.Field field : table.fields()) {
+      if (source(columns, field).isEmpty()) {
+        throw new FootfallException(
+            "%s has no column %s; it has %s. Name a column's source with 'fields.<column>'."
+                .formatted(
+                    file.name(),
+                    field.source(),
+                    columns.stream().map(Column::name).collect(Collectors.joining(", "))));
+      }
+    }
+  }
+
+  private static Optional<Column> source(List<Column> columns, EventTable.Field field) {
+    String path = field.source().toLowerCase(Locale.ROOT) + ".";
+    return columns.stream()
+        .filter(column -> path.startsWith(column.name().toLowerCase(Locale.ROOT) + "."))
+        .findFirst();
+  }
+
+  @SuppressWarnings("NullAway.Init") // Flink calls open first.
+  private static final class Read extends RichFlatMapFunction<Long, Item> {
+    private final String input;
+    private final int fileCount;
+    private final Definitions definitions;
+    private final Settings settings;
+    private final Encoder encoder;
+    private transient List<InputFile> files;
+    private transient BatchCounts counts;
+    private transient ByteWriter bytes;
+    private transient long order;
+
+    Read(String input, int fileCount, Definitions definitions, Settings settings, Encoder encoder) {
+      this.input = input;
+      this.fileCount = fileCount;
+      this.definitions = definitions;
+      this.settings = settings;
+      this.encoder = encoder;
+    }
+
+    @Override
+    public void open(OpenContext context) {
+      files = Files.exists(Path.of(input)) ? InputFile.list(Path.of(input)) : List.of();
+      if (files.size() != fileCount) {
+        throw new FootfallException(
+            "A TaskManager does not see the same files in "
+                + input
+                + ". Put them where the cluster has them mounted, and leave them unchanged.");
+      }
+      counts = new BatchCounts(getRuntimeContext());
+      bytes = new ByteWriter();
+    }
+
+    @Override
+    public void flatMap(Long index, Collector<Item> out) throws IOException {
+      InputFile file = files.get(index.intValue());
+      order = index << ROW_BITS;
+      if (ParquetFile.is(file)) {
+        readParquet(new ParquetFile(file), out);
+        return;
+      }
+      Admission admission = admission(definitions.events());
+      try (EventFiles records = EventFiles.open(file, definitions.events())) {
+        records.forEachRemaining(record -> admit(admission, record, out));
+      }
+    }
+
+    /** Rows go through the decoder as JSON, so that they meet the same rules as any record. */
+    private void readParquet(ParquetFile file, Collector<Item> out) throws IOException {
+      EventTable table = definitions.events();
+      List<Column> columns = file.columns();
+      boolean typedTime =
+          source(columns, table.fields().get(table.indexOf(EventTable.EVENT_TIME)))
+              .filter(
+                  time ->
+                      time.type().scalar()
+                          && !time.type().numeric()
+                          && !time.type().equals(ValueType.STRING))
+              .isPresent();
+      Admission admission = admission(EventOptions.asJson(table, typedTime));
+      file.read(
+          row -> {
+            String record =
+                ValueJson.line(
+                    json -> {
+                      json.writeStartObject();
+                      for (Column column : columns) {
+                        ValueJson.writeField(
+                            json, column.name(), column.type(), row.cells().get(column.name()));
+                      }
+                      json.writeEndObject();
+                    });
+            admit(admission, new RawRecord(record.getBytes(UTF_8), row.place(), null), out);
+          });
+    }
+
+    private Admission admission(EventTable table) {
+      return new Admission(
+          definitions.over(table), settings, getRuntimeContext().getUserCodeClassLoader());
+    }
+
+    private void admit(Admission admission, RawRecord record, Collector<Item> out) {
+      Admission.Verdict verdict = admission.admit(record, System.currentTimeMillis());
+      order++;
+      if (verdict instanceof Admission.Passed passed) {
+        counts.accepted();
+        String id = passed.row().id();
+        encoder.write(passed, order, bytes.clear());
+        out.collect(
+            new Item(
+                id == null ? Long.toString(order) : ViewKey.of(passed.row().user(), id),
+                order,
+                bytes.toArray()));
+      } else {
+        counts.rejected(String.valueOf(record.origin()), ((Admission.Refused) verdict).rejection());
+      }
+    }
+  }
+
+  @SuppressWarnings("NullAway.Init") // Flink calls open first.
+  private static final class FirstCopies extends SortedPass<Item> {
+    private transient BatchCounts counts;
+
+    @Override
+    public void open(OpenContext context) {
+      counts = new BatchCounts(getRuntimeContext());
+    }
+
+    @Override
+    void visit(Item item, boolean first, Collector<Item> out) {
+      if (first) {
+        out.collect(item);
+      } else {
+        counts.duplicateAfterAll();
+      }
+    }
+  }
+}

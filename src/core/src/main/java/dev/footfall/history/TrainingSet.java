@@ -1,0 +1,164 @@
+package dev.footfall.history;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Column;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.View;
+import dev.footfall.pipeline.intake.RunReport;
+import dev.footfall.tabular.OutputTable;
+import dev.footfall.value.ByteReader;
+import dev.footfall.value.ByteWriter;
+import dev.footfall.value.ValueCodec;
+import dev.footfall.window.ViewKey;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.function.Failable;
+import org.apache.flink.api.common.JobExecutionResult;
+import org.apache.flink.api.common.functions.RichFlatMapFunction;
+import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.CloseableIterator;
+import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives each label a view's features as of its instant, as a Flink batch job. Only keys and
+ * instants go to the cluster; the labels' other columns are put beside the results here.
+ */
+public final class TrainingSet {
+  private static final String LABELS = "footfall-labels";
+
+  /**
+   * What was read and written.
+   *
+   * @param unknown how many labels had no earlier event of their key
+   */
+  public record Outcome(RunReport events, long labels, long unknown) {}
+
+  private final Definitions definitions;
+  private final View view;
+  private final Labels labels;
+
+  public TrainingSet(Definitions definitions, View view, Labels labels) {
+    this.definitions = definitions;
+    this.view = view;
+    this.labels = labels;
+  }
+
+  /** The output is left as it was unless some event is accepted. */
+  public Outcome write(
+      StreamExecutionEnvironment environment, TrainingEvents events, Settings settings, Path output)
+      throws Exception {
+    Path questions = Files.createTempFile(LABELS, ".bin");
+    List<Column> own = labels.columns();
+    try (OutputTable table =
+        new OutputTable(
+            output, Stream.concat(own.stream(), view.schema().features().stream()).toList())) {
+      long count = writeQuestions(questions);
+      environment.registerCachedFile(questions.toUri().toString(), LABELS);
+      try (CloseableIterator<byte[]> answers =
+          answers(
+              environment,
+              new TrainingSources(definitions, view, settings).read(environment, events))) {
+        JobClient job = environment.executeAsync("footfall training-set");
+        labels.forEach(label -> table.write(row(label, own, answers.next())));
+        if (answers.hasNext()) {
+          throw new FootfallException("The labels changed while they were read.");
+        }
+        JobExecutionResult result = job.getJobExecutionResult().get();
+        Outcome outcome =
+            new Outcome(
+                RunReport.of(result.getAllAccumulatorResults()),
+                count,
+                (long) result.getAllAccumulatorResults().getOrDefault(LabelSweep.UNKNOWN, 0L));
+        if (outcome.events().accepted() > 0) {
+          table.commit();
+        }
+        return outcome;
+      }
+    } finally {
+      Files.deleteIfExists(questions);
+    }
+  }
+
+  private CloseableIterator<byte[]> answers(
+      StreamExecutionEnvironment environment, DataStream<Item> events) {
+    DataStream<Item> questions =
+        environment
+            .fromSequence(0, 0)
+            .flatMap(new ReadQuestions(), Item.TYPE)
+            .name("Read the labels");
+    DataStream<Item> results =
+        Item.sorted(Item.stamped(events).union(Item.stamped(questions)))
+            .flatMap(new LabelSweep(view), Item.TYPE)
+            .name("Windows " + view.name());
+    return Item.sorted(Item.stamped(results))
+        .flatMap(new InOrder(), PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO)
+        .name("Restore the order")
+        .setParallelism(1)
+        .collectAsync();
+  }
+
+  private long writeQuestions(Path file) throws IOException {
+    AtomicLong count = new AtomicLong();
+    ByteWriter bytes = new ByteWriter();
+    try (DataOutputStream out =
+        new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(file)))) {
+      labels.forEach(
+          Failable.<Labels.Label>asConsumer(
+              label -> {
+                Item.CODEC.write(
+                    LabelSweep.label(
+                        ViewKey.of(label.key().toArray()), label.asOf(), count.getAndIncrement()),
+                    bytes.clear());
+                out.writeInt(bytes.size());
+                out.write(bytes.array(), 0, bytes.size());
+              }));
+      out.writeInt(0);
+    }
+    return count.get();
+  }
+
+  private @Nullable Object[] row(Labels.Label label, List<Column> own, byte[] answer) {
+    @Nullable Object[] row = new Object[own.size() + view.features().size()];
+    ByteReader values = ByteReader.of(answer);
+    for (int i = 0; i < row.length; i++) {
+      row[i] =
+          i < own.size()
+              ? labels.value(label, own.get(i))
+              : ValueCodec.readNullable(view.features().get(i - own.size()).value().type(), values);
+    }
+    return row;
+  }
+
+  private static final class ReadQuestions extends RichFlatMapFunction<Long, Item> {
+    @Override
+    public void flatMap(Long once, Collector<Item> out) throws IOException {
+      Path file = getRuntimeContext().getDistributedCache().getFile(LABELS).toPath();
+      try (DataInputStream in =
+          new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
+        for (int size = in.readInt(); size > 0; size = in.readInt()) {
+          out.collect(Item.CODEC.read(ByteReader.of(in.readNBytes(size))));
+        }
+      }
+    }
+  }
+
+  private static final class InOrder extends SortedPass<byte[]> {
+    @Override
+    void visit(Item item, boolean first, Collector<byte[]> out) {
+      out.collect(item.bytes());
+    }
+  }
+}

@@ -1,0 +1,132 @@
+package dev.footfall.tabular;
+
+import dev.footfall.FootfallException;
+import dev.footfall.event.InputFile;
+import dev.footfall.event.TableRow;
+import dev.footfall.event.TextTables;
+import dev.footfall.feature.Column;
+import dev.footfall.value.ValueText;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of a file or folder. Opening it reads it once, to find its columns and their types. */
+public final class InputTable {
+  private final Path input;
+  private final List<InputFile> files;
+  private final Map<String, ColumnCensus> columns = new LinkedHashMap<>();
+
+  private InputTable(Path input) {
+    this.input = input;
+    files = InputFile.list(input);
+  }
+
+  public static InputTable open(Path input) {
+    InputTable table = new InputTable(input);
+    for (InputFile file : table.files) {
+      try {
+        table.survey(file);
+      } catch (IOException e) {
+        throw unreadable(file, e);
+      }
+    }
+    if (table.columns.isEmpty()) {
+      throw new FootfallException(
+          input
+              + " holds no rows that can be read. It must be Parquet, JSON Lines, or CSV with a header of two or more columns.");
+    }
+    return table;
+  }
+
+  public List<Column> columns() {
+    return columns.entrySet().stream()
+        .map(column -> new Column(column.getKey(), column.getValue().type()))
+        .toList();
+  }
+
+  /** Where a column of numbers has the text that makes it a STRING. */
+  public Optional<String> strayText(String column) {
+    return Optional.ofNullable(columns.get(column)).flatMap(ColumnCensus::strayText);
+  }
+
+  /** The file's own spelling of the first of these columns that it has, in any letter case. */
+  public String require(String... names) {
+    return Stream.of(names)
+        .flatMap(
+            name ->
+                Stream.concat(
+                    Stream.of(name).filter(columns::containsKey),
+                    columns.keySet().stream().filter(own -> plain(own).equals(plain(name)))))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new FootfallException(
+                    "%s has no column %s. It has: %s"
+                        .formatted(input, names[0], String.join(", ", columns.keySet()))));
+  }
+
+  /** Cells are as the file has them; {@link #value} gives them their column's type. */
+  public void forEach(Consumer<TableRow> action) {
+    for (InputFile file : files) {
+      try {
+        if (ParquetFile.is(file)) {
+          new ParquetFile(file).read(action);
+        } else if (TextTables.isJson(file)) {
+          TextTables.readJson(file, action);
+        } else {
+          TextTables.readCsv(file, action);
+        }
+      } catch (IOException e) {
+        throw unreadable(file, e);
+      }
+    }
+  }
+
+  /** A row's value for one of the {@link #columns}. */
+  public static @Nullable Object value(Column column, TableRow row) {
+    return ColumnCensus.convert(column.type(), row.cells().get(column.name()));
+  }
+
+  /** A cell's text, with a whole number that pandas has made a float spelled as one. */
+  public static String text(@Nullable Object cell) {
+    if (cell instanceof Double number && Double.isFinite(number)) {
+      return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
+    }
+    return cell == null ? "" : ValueText.format(cell);
+  }
+
+  private void survey(InputFile file) throws IOException {
+    if (ParquetFile.is(file)) {
+      new ParquetFile(file)
+          .columns()
+          .forEach(column -> census(column.name()).declared(column.type()));
+    } else if (TextTables.isJson(file)) {
+      TextTables.readJson(
+          file, row -> row.cells().forEach((name, cell) -> census(name).json(cell, row.place())));
+    } else {
+      TextTables.readCsv(
+          file,
+          row -> row.cells().forEach((name, cell) -> census(name).csv((String) cell, row.place())));
+    }
+  }
+
+  private ColumnCensus census(String name) {
+    return columns.computeIfAbsent(name, unused -> new ColumnCensus());
+  }
+
+  private static String plain(String name) {
+    return name.toLowerCase(Locale.ROOT).replaceAll("[-_ ]", "");
+  }
+
+  private static FootfallException unreadable(InputFile file, IOException cause) {
+    return new FootfallException("Cannot read " + file.path() + ": " + cause, cause);
+  }
+}
