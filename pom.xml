@@ -21,6 +21,7 @@
   <modules>
     <module>src/servers</module>
     <module>src/core</module>
+    <module>src/client</module>
   </modules>
 
   <properties>

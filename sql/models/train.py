@@ -1,6 +1,6 @@
 """Trains the two example models of sql/features.sql on generated traffic.
 
-Run it from the top folder. It needs pandas, pyarrow, scikit-learn, skl2onnx, xgboost and onnxmltools.
+Run it from the top folder, with pandas, pyarrow, scikit-learn, skl2onnx, xgboost and onnxmltools.
 """
 
 import re

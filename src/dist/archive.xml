@@ -22,6 +22,10 @@
       <source>${checkout}/src/core/target/footfall.jar</source>
       <outputDirectory>lib/cli</outputDirectory>
     </file>
+    <file>
+      <source>${checkout}/src/client/target/footfall-client.jar</source>
+      <outputDirectory>lib</outputDirectory>
+    </file>
   </files>
 
   <fileSets>

@@ -54,7 +54,9 @@ class ArchitectureTest {
           layer("catalog", FLINK, LOGGING, COMMONS),
           layer("testing"),
           layer("traffic", JACKSON),
-          layer("bench", FLINK, KAFKA, HBASE, JACKSON),
+          layer(
+              "server", FLINK, JACKSON, LOGGING, COMMONS, "org.eclipse.jetty..", "io.prometheus.."),
+          layer("bench", FLINK, KAFKA, HBASE, JACKSON, COMMONS),
           layer("local", FLINK, KAFKA, HBASE, "org.apache.zookeeper..", JACKSON),
           layer("cli", FLINK, KAFKA, JACKSON, "picocli..", COMMONS));
 

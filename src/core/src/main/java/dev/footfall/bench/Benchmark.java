@@ -1,10 +1,13 @@
 package dev.footfall.bench;
 
 import dev.footfall.config.Settings;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.flink.runtime.checkpoint.AbstractCheckpointStats;
@@ -24,6 +27,13 @@ public final class Benchmark {
   private final Consumer<String> progress;
   private final List<AbstractCheckpointStats> checkpoints = new ArrayList<>();
 
+  /** The parts of the benchmark, which can be run alone. */
+  public enum Part {
+    ENGINE,
+    SCORING,
+    READS
+  }
+
   private record Feeds(Feed whole, Feed stored, Feed stock, Feed heap, Feed hot) {}
 
   private Benchmark(Scale scale, Servers servers, BenchCluster flink, Consumer<String> progress) {
@@ -37,15 +47,37 @@ public final class Benchmark {
   }
 
   /** Runs against the Kafka and HBase of the settings, and leaves nothing in either. */
-  public static BenchReport run(Settings settings, Scale scale, Consumer<String> progress)
+  public static BenchReport run(
+      Settings settings, Scale scale, Set<Part> parts, Path models, Consumer<String> progress)
       throws Exception {
     try (Servers servers = new Servers(settings);
         BenchCluster flink = new BenchCluster(settings)) {
-      return new Benchmark(scale, servers, flink, progress).runAll();
+      Benchmark benchmark = new Benchmark(scale, servers, flink, progress);
+      for (Part part : new TreeSet<>(parts)) {
+        switch (part) {
+          case ENGINE -> benchmark.engine();
+          case SCORING -> benchmark.scoring(models);
+          case READS -> new ReadSides(flink, servers, scale, benchmark.report).run();
+        }
+      }
+      benchmark.report.figure("values_checked", (double) benchmark.ours.valuesChecked());
+      return benchmark.report;
     }
   }
 
-  private BenchReport runAll() throws Exception {
+  private void scoring(Path models) throws Exception {
+    progress.accept("With and without the two example models:");
+    Feed few = prefix(scale.stockEvents());
+    Feed plain = prefix(scale.storedEvents());
+    Feed scored = plain.scored(models);
+    ours.endToEnd(few.scored(models), false);
+    for (int round = 1; round <= scale.rounds(); round++) {
+      add("unscored", plain, ours.endToEnd(plain, false));
+      add("scored", scored, ours.endToEnd(scored, false));
+    }
+  }
+
+  private void engine() throws Exception {
     progress.accept("Publishing the workloads.");
     Feeds feeds =
         new Feeds(
@@ -66,8 +98,6 @@ public final class Benchmark {
     manyKeys();
     progress.accept("Freshness, at half the top rate, and over midnight at a quarter:");
     live(report.rates("end_to_end").median() / 2);
-    report.figure("values_checked", (double) ours.valuesChecked());
-    return report;
   }
 
   private Feed prefix(int events) {

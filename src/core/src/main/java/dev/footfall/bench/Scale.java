@@ -9,7 +9,8 @@ import java.time.Duration;
  * @param storedEvents the prefix for the sides that write to HBase
  * @param stockEvents the prefix for stock SQL on RocksDB
  * @param heapEvents the prefix for stock SQL on heap state
- * @param live how long each freshness measurement lasts
+ * @param profiles how many are stored while reads are timed
+ * @param live how long each measurement of freshness or of reads lasts
  */
 public record Scale(
     int rounds,
@@ -18,9 +19,10 @@ public record Scale(
     int stockEvents,
     int heapEvents,
     int manyKeys,
+    int profiles,
     Duration live) {
   public static final Scale FULL =
-      new Scale(3, 4, 1_000_000, 100_000, 600_000, 10_000_000, Duration.ofSeconds(30));
+      new Scale(3, 4, 1_000_000, 100_000, 600_000, 10_000_000, 1_000_000, Duration.ofSeconds(30));
   public static final Scale QUICK =
-      new Scale(1, 3, 700_000, 70_000, 300_000, 3_000_000, Duration.ofSeconds(12));
+      new Scale(1, 3, 700_000, 70_000, 300_000, 3_000_000, 200_000, Duration.ofSeconds(12));
 }

@@ -3,6 +3,7 @@ package dev.footfall.catalog;
 import dev.footfall.feature.Column;
 import dev.footfall.value.ValueText;
 import dev.footfall.value.ValueType;
+import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
 import java.util.HashMap;
@@ -39,7 +40,18 @@ final class Conditions {
     ValueType type = column.type();
     return Optional.ofNullable(values.get(column.name()))
         .filter(all -> all.stream().allMatch(value -> hasKeyText(type, value)))
-        .map(all -> all.stream().map(ValueText::format).distinct().sorted().toList());
+        .map(
+            all ->
+                all.stream()
+                    .map(
+                        value ->
+                            ValueText.format(
+                                type.kind() == ValueType.Kind.DECIMAL
+                                    ? new BigDecimal(value.toString()).setScale(type.scale())
+                                    : value))
+                    .distinct()
+                    .sorted()
+                    .toList());
   }
 
   /** The only dates that the column can have, as ranges with both ends included. */
@@ -61,6 +73,9 @@ final class Conditions {
       case STRING -> value instanceof String;
       case DATE -> date(value).isPresent();
       case BOOLEAN -> value instanceof Boolean;
+      case DECIMAL ->
+          value instanceof Number
+              && new BigDecimal(value.toString()).stripTrailingZeros().scale() <= type.scale();
       default -> type.integral() && ValueText.format(value).matches("0|-?[1-9]\\d*");
     };
   }

@@ -3,6 +3,7 @@ package dev.footfall.catalog;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.job.FootfallJob;
+import dev.footfall.job.JobConfiguration;
 import dev.footfall.pipeline.FeatureGraph;
 import dev.footfall.pipeline.Footing;
 import dev.footfall.pipeline.RunMode;
@@ -38,6 +39,7 @@ record Scans(Settings settings, String host, boolean bounded) {
 
   FeatureGraph graph(
       StreamExecutionEnvironment environment, Definitions definitions, Footing footing) {
+    JobConfiguration.keepStateOnDisk(environment);
     return new FeatureGraph(
         FootfallJob.source(environment, definitions, settings, mode(), footing.start()),
         definitions,

@@ -3,8 +3,11 @@ package dev.footfall.cli;
 import dev.footfall.bench.BenchReport;
 import dev.footfall.bench.Benchmark;
 import dev.footfall.bench.Scale;
+import dev.footfall.local.Installation;
 import dev.footfall.local.Service;
 import java.io.PrintWriter;
+import java.util.EnumSet;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -19,11 +22,20 @@ import picocli.CommandLine.Spec;
 final class BenchCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
 
-  @Option(names = "--quick", description = "One shorter round, within ten minutes on two cores.")
+  @Option(
+      names = "--quick",
+      description = "One shorter round. With --only engine, within ten minutes on two cores.")
   boolean quick;
 
   @Option(names = "--json", description = "Print one JSON object.")
   boolean json;
+
+  @Option(
+      names = "--only",
+      split = ",",
+      paramLabel = "PART",
+      description = "Some of: engine, scoring, reads, backfill. Default: all.")
+  Set<Benchmark.Part> parts = Set.of();
 
   @Mixin ClusterOptions cluster;
 
@@ -33,6 +45,8 @@ final class BenchCommand implements Callable<Integer> {
         Benchmark.run(
             cluster.connect(Service.KAFKA, Service.HBASE),
             quick ? Scale.QUICK : Scale.FULL,
+            parts.isEmpty() ? EnumSet.allOf(Benchmark.Part.class) : parts,
+            Installation.find().sqlFolder().resolve("models"),
             spec.commandLine().getErr()::println);
     PrintWriter out = spec.commandLine().getOut();
     if (json) {

@@ -10,14 +10,22 @@ import dev.footfall.local.Installation;
 import dev.footfall.local.LocalStack;
 import dev.footfall.local.Service;
 import dev.footfall.pipeline.RunMode;
+import dev.footfall.server.FootfallServer;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.store.Store;
+import java.awt.AWTError;
+import java.awt.Desktop;
+import java.io.Console;
+import java.io.IOException;
 import java.io.PrintWriter;
+import java.net.InetSocketAddress;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -35,6 +43,7 @@ final class DemoCommand implements Callable<Integer> {
       What to try next:
         bin/footfall get 1                          a profile
         bin/footfall explain 1 order_cnt_30d        the events behind one value
+        bin/footfall serve                          the page, and the HTTP API
         bin/footfall check --sql sql/features.sql   the features, and what each costs
         bin/footfall local stop                     when you are done; the data stays
       """;
@@ -69,7 +78,7 @@ final class DemoCommand implements Callable<Integer> {
       Deployment deployment =
           new Deployment(flink, store, settings, definitions.pipeline(), err::println);
       if (deployment.running().isPresent()) {
-        shop.play();
+        play(shop, settings);
         return;
       }
       err.println("Creating the topic and tables, and starting the job.");
@@ -80,9 +89,39 @@ final class DemoCommand implements Callable<Integer> {
       try (OnExit unused = new OnExit(() -> cancelUnlessKept(job, store, definitions), err)) {
         job.awaitRunning();
         err.println("Flink's web UI is at " + flink.url());
-        shop.play();
+        play(shop, settings);
         err.println(ReportFile.counts(job.progress()) + ".");
       }
+    }
+  }
+
+  /** At a terminal, the shop stays open for as long as its page is wanted. */
+  private void play(DemoShop shop, Settings settings) throws Exception {
+    PrintWriter err = spec.commandLine().getErr();
+    try (FootfallServer server =
+        new FootfallServer(settings, new InetSocketAddress("127.0.0.1", 0), null)) {
+      String page = server.url() + "/#user=" + DemoShop.USER;
+      err.println("The demo's page is at " + page);
+      shop.play();
+      Console console = System.console();
+      if (console != null) {
+        err.println(
+            "\nThe shop is open again, and "
+                + page
+                + " follows it live. Press Enter to end the demo.");
+        open(page);
+        shop.trade(CompletableFuture.supplyAsync(console::readLine)::isDone);
+      }
+    }
+  }
+
+  private void open(String page) {
+    try {
+      if (Desktop.isDesktopSupported()) {
+        Desktop.getDesktop().browse(URI.create(page));
+      }
+    } catch (IOException | UnsupportedOperationException | AWTError | LinkageError noBrowser) {
+      spec.commandLine().getErr().println("Open that address in a browser.");
     }
   }
 

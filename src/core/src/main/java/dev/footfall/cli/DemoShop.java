@@ -19,12 +19,13 @@ import java.time.Instant;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The demo's traffic, and the table that follows its busiest user. */
 final class DemoShop {
-  private static final String USER = "1";
+  static final String USER = "1";
   private static final int USERS = 1_000;
   private static final int HISTORY = 20_000;
   private static final int EVENTS_A_SECOND = 200;
@@ -89,6 +90,16 @@ final class DemoShop {
         }
         sendFor(second < BUSY_SECONDS ? EVENTS_A_SECOND : 0, live, publisher);
         read(profiles).ifPresent(profile -> out.println(line(cells(profile))));
+      }
+    }
+  }
+
+  void trade(BooleanSupplier closed) throws InterruptedException {
+    Iterator<RawRecord> live =
+        new Traffic(System.nanoTime(), USERS, Traffic.Style.WITH_IDS).live(Clock.systemUTC());
+    try (Publisher publisher = publisher()) {
+      while (!closed.getAsBoolean()) {
+        sendFor(EVENTS_A_SECOND / 4, live, publisher);
       }
     }
   }

@@ -1,11 +1,11 @@
 package dev.footfall.cli;
 
-import dev.footfall.client.FootfallClient;
 import dev.footfall.event.Event;
 import dev.footfall.feature.Column;
 import dev.footfall.feature.EventTable;
 import dev.footfall.local.Service;
 import dev.footfall.store.EventJson;
+import dev.footfall.store.Store;
 import dev.footfall.store.StoredEvent;
 import java.io.PrintWriter;
 import java.time.ZoneId;
@@ -51,8 +51,8 @@ final class EventsCommand implements Runnable {
     }
     // One event more shows whether the list was cut short.
     int wanted = limit == Integer.MAX_VALUE ? limit : limit + 1;
-    try (FootfallClient client = FootfallClient.open(cluster.connect(Service.HBASE));
-        Stream<StoredEvent> events = client.events(user, wanted)) {
+    try (Store store = Store.open(cluster.connect(Service.HBASE));
+        Stream<StoredEvent> events = store.events().latest(user, wanted)) {
       print(events.iterator());
     }
   }

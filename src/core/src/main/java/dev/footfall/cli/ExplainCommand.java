@@ -1,10 +1,10 @@
 package dev.footfall.cli;
 
-import dev.footfall.client.FootfallClient;
 import dev.footfall.config.Settings;
 import dev.footfall.history.Explainer;
 import dev.footfall.history.Explanation;
 import dev.footfall.local.Service;
+import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.store.Store;
 import dev.footfall.time.TimeWindow;
 import dev.footfall.value.ValueType;
@@ -58,10 +58,16 @@ final class ExplainCommand implements Runnable {
   @Override
   public void run() {
     Settings settings = cluster.connect(Service.HBASE);
-    try (FootfallClient client = FootfallClient.open(settings);
-        Store store = Store.open(settings)) {
-      String name = (view == null ? client.defaultView() : client.view(view)).name();
-      print(Explainer.of(store, name, feature).explain(user, keys, limit, settings));
+    try (Store store = Store.open(settings)) {
+      String name =
+          (view == null ? store.catalog().usualView() : store.catalog().view(view)).name();
+      print(
+          Explainer.of(
+                  store,
+                  name,
+                  feature,
+                  pipeline -> DefinitionCompiler.compile(pipeline.outline(), store))
+              .explain(user, keys, limit, settings));
     }
   }
 

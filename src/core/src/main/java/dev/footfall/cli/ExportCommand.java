@@ -1,13 +1,19 @@
 package dev.footfall.cli;
 
-import dev.footfall.client.FootfallClient;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.local.Service;
+import dev.footfall.store.KeyRange;
+import dev.footfall.store.ProfileFilter;
 import dev.footfall.store.ProfileJson;
+import dev.footfall.store.Store;
+import dev.footfall.window.Profile;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -22,13 +28,27 @@ final class ExportCommand implements Runnable {
   @Parameters(paramLabel = "VIEW", description = "The view's name in the definitions file.")
   String viewName = "";
 
+  @Option(
+      names = "--where",
+      paramLabel = "CONDITION",
+      description = "Such as 'model:risk_score >= 0.8'; join several with AND.")
+  @Nullable String where;
+
   @Override
   public void run() {
-    try (FootfallClient client = FootfallClient.open(cluster.connect(Service.HBASE))) {
-      ViewSchema view = client.view(viewName);
-      Stream<String> rows = client.export(view).map(profile -> ProfileJson.line(view, profile));
+    try (Store store = Store.open(cluster.connect(Service.HBASE))) {
+      ViewSchema view = store.catalog().view(viewName);
+      Predicate<Profile> wanted = where == null ? profile -> true : new ProfileFilter(view, where);
+      Stream<String> rows =
+          store
+              .profiles(view)
+              .scan(KeyRange.ALL)
+              .filter(wanted)
+              .map(profile -> ProfileJson.line(view, profile));
       if (Listing.print(rows, spec.commandLine().getOut()) == 0) {
-        spec.commandLine().getErr().println(view.name() + " has no rows.");
+        spec.commandLine()
+            .getErr()
+            .println(view.name() + (where == null ? " has no rows." : " has no such rows."));
       }
     }
   }

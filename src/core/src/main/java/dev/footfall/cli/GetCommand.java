@@ -1,13 +1,16 @@
 package dev.footfall.cli;
 
-import dev.footfall.client.FootfallClient;
+import dev.footfall.event.TypedKeys;
 import dev.footfall.feature.Column;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.local.Service;
 import dev.footfall.store.ProfileJson;
+import dev.footfall.store.ProfileReader;
 import dev.footfall.store.Readiness;
+import dev.footfall.store.Store;
 import dev.footfall.window.Profile;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,12 +52,16 @@ final class GetCommand implements Runnable {
 
   @Override
   public void run() {
-    try (FootfallClient client = FootfallClient.open(cluster.connect(Service.HBASE))) {
-      ViewSchema view = viewName == null ? client.defaultView() : client.view(viewName);
-      Map<String, Readiness> readiness = client.readiness(view);
+    try (Store store = Store.open(cluster.connect(Service.HBASE))) {
+      ViewSchema view =
+          viewName == null ? store.catalog().usualView() : store.catalog().view(viewName);
+      Map<String, Readiness> readiness = store.catalog().readiness(view.name());
+      ProfileReader profiles = store.profiles(view);
       for (String key : keys) {
         Stream<String> rows =
-            client.profiles(view, key).map(profile -> line(view, profile, readiness));
+            profiles
+                .startingWith(TypedKeys.normalize(view, List.of(key), ZoneOffset.UTC))
+                .map(profile -> line(view, profile, readiness));
         if (Listing.print(rows, spec.commandLine().getOut()) == 0) {
           explainAbsence(view, key);
         }
@@ -65,7 +72,9 @@ final class GetCommand implements Runnable {
   private String line(ViewSchema view, Profile profile, Map<String, Readiness> readiness) {
     Map<String, Readiness> incomplete = new TreeMap<>(readiness);
     incomplete.values().removeIf(feature -> feature.isCompleteAt(profile.asOf()));
-    return json ? ProfileJson.line(view, profile, incomplete) : readable(view, profile, incomplete);
+    return json
+        ? ProfileJson.line(view, profile, incomplete, Map.of())
+        : readable(view, profile, incomplete);
   }
 
   private void explainAbsence(ViewSchema view, String key) {

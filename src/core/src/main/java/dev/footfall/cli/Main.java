@@ -42,6 +42,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       EventsCommand.class,
       UsersCommand.class,
       ExplainCommand.class,
+      ServeCommand.class,
       VerifyCommand.class,
       DeadLettersCommand.class,
       BenchCommand.class,
@@ -81,6 +82,7 @@ public final class Main {
           .setErr(err)
           // A user id may start with @.
           .setExpandAtFiles(false)
+          .setCaseInsensitiveEnumValuesAllowed(true)
           .setParameterExceptionHandler((misuse, unused) -> explainMisuse(misuse, err))
           .setExecutionExceptionHandler((failure, command, parsed) -> explainFailure(failure, err))
           .execute(arguments);

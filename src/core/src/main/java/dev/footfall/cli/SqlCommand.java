@@ -6,6 +6,7 @@ import dev.footfall.local.LocalStack;
 import dev.footfall.local.Service;
 import dev.footfall.local.SqlClient;
 import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.sql.Script;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredPipeline;
 import java.nio.file.Files;
@@ -45,11 +46,7 @@ final class SqlCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     String script =
-        file == null
-            ? null
-            : DefinitionCompiler.read(file)
-                .replaceFirst("^\\uFEFF", "")
-                .replaceAll("\\r\\n?", "\n");
+        file == null ? null : Script.forClient(DefinitionCompiler.read(file), file.toString());
     Settings settings = cluster.connect(Service.values());
     Optional<StoredPipeline> host = host(settings);
     Settings zoned =

@@ -101,6 +101,10 @@ final class TrainingSetCommand implements Callable<Integer> {
     err.printf(
         "Wrote %,d rows to %s. %,d of them had no earlier event of their key.%n",
         outcome.labels(), output, outcome.unknown());
+    if (outcome.unknown() == outcome.labels()) {
+      err.println(
+          "Warning: no label has an event. Are the keys and times spelled as in the events?");
+    }
     return 0;
   }
 

@@ -1,7 +1,7 @@
 package dev.footfall.cli;
 
-import dev.footfall.client.FootfallClient;
 import dev.footfall.local.Service;
+import dev.footfall.store.Store;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
@@ -34,8 +34,8 @@ final class UsersCommand implements Runnable {
   @Override
   public void run() {
     LocalDate day = day();
-    try (FootfallClient client = FootfallClient.open(cluster.connect(Service.HBASE))) {
-      Stream<String> users = client.users(type, day).map(Listing::text);
+    try (Store store = Store.open(cluster.connect(Service.HBASE))) {
+      Stream<String> users = store.events().users(type, day).map(Listing::text);
       if (Listing.print(users, spec.commandLine().getOut()) == 0) {
         spec.commandLine()
             .getErr()

@@ -1,71 +1,52 @@
 package dev.footfall.client;
 
 import dev.footfall.config.Settings;
-import dev.footfall.feature.ViewSchema;
-import dev.footfall.store.KeyRange;
-import dev.footfall.store.Readiness;
-import dev.footfall.store.Store;
-import dev.footfall.store.StoredEvent;
-import dev.footfall.window.Profile;
+import dev.footfall.store.EventQuery;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Set;
 
-/** Reads what pipelines have stored. It is safe for use by many threads. Close each stream. */
+/** Reads what pipelines have stored. Make one for your process, and share it. */
 public final class FootfallClient implements AutoCloseable {
-  private static final String USUAL_VIEW = "user_profile";
+  private final Session session;
 
-  private final Store store;
-
-  private FootfallClient(Store store) {
-    this.store = store;
-  }
-
-  public static FootfallClient open(Settings settings) {
-    return new FootfallClient(Store.open(settings));
-  }
-
-  public ViewSchema view(String name) {
-    return store.catalog().view(name);
-  }
-
-  /** The only stored view, or else {@code user_profile}. */
-  public ViewSchema defaultView() {
-    List<ViewSchema> views = store.catalog().views();
-    return views.size() == 1 ? views.get(0) : view(USUAL_VIEW);
+  private FootfallClient(Session session) {
+    this.session = session;
   }
 
   /**
-   * The profiles whose first key column has this text: at most one if that is the only key column.
-   * An absent row means the values over no events.
+   * Takes {@code hbase.}, {@code zookeeper.} and {@code footfall.} settings, and ignores others.
    */
-  public Stream<Profile> profiles(ViewSchema view, String key) {
-    return store.profiles(view).startingWith(List.of(key));
+  public static FootfallClient connect(Map<String, String> settings) {
+    return new FootfallClient(new Session(new Settings(settings)));
   }
 
-  /** By qualifier, how far the features that upgrades have added or changed can be trusted. */
-  public Map<String, Readiness> readiness(ViewSchema view) {
-    return store.catalog().readiness(view.name());
+  /** The only stored view, or else {@code user_profile}. */
+  public Profiles profiles() {
+    return profiles("");
   }
 
-  /** Scans the view's whole table. */
-  public Stream<Profile> export(ViewSchema view) {
-    return store.profiles(view).scan(KeyRange.ALL);
+  public Profiles profiles(String view) {
+    return new Profiles(session, view, List.of(), session.timeout());
   }
 
-  /** The user's latest events, newest first. */
-  public Stream<StoredEvent> events(String user, int limit) {
-    return store.events().latest(user, limit);
+  /** The user's events, newest first. */
+  public Events events(String user) {
+    return new Events(
+        session,
+        new EventQuery(Session.checkKey(user), 0, Long.MAX_VALUE, Set.of(), null),
+        session.timeout());
   }
 
-  /** Each user with an event of the type on that date in the pipeline's zone, once. */
-  public Stream<String> users(String type, LocalDate date) {
-    return store.events().users(type, date);
+  /** The users who had an event of the type on one of those dates, in the pipeline's zone. */
+  public Users users(String type, LocalDate first, LocalDate last) {
+    return new Users(
+        session, Session.checkKey(type), Users.dates(first, last), null, false, session.timeout());
   }
 
   @Override
   public void close() {
-    store.close();
+    session.close();
   }
 }

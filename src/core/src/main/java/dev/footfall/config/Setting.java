@@ -30,11 +30,12 @@ public record Setting<T>(String key, String defaultText, Function<String, T> par
     return new Setting<>(key, defaultText, text -> Duration.ofMillis(Durations.parse(text)));
   }
 
-  T parse(String text) {
+  public T parse(String text) {
     try {
       return parser.apply(text.strip());
     } catch (IllegalArgumentException e) {
-      throw new FootfallException("Setting " + key + ": " + e.getMessage(), e);
+      throw new FootfallException(
+          (key.contains(".") ? "Setting " : "") + key + ": " + e.getMessage(), e);
     }
   }
 

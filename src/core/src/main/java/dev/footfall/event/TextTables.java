@@ -28,6 +28,18 @@ public final class TextTables {
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
+  /** A cell of a semicolon file that is a number if the rest of its column are. */
+  public record DecimalComma(String text) {
+    public double number() {
+      return Double.parseDouble(text.replace(',', '.'));
+    }
+
+    @Override
+    public String toString() {
+      return text;
+    }
+  }
+
   private TextTables() {}
 
   /** Whether the file is JSON, by what it holds. */
@@ -39,7 +51,7 @@ public final class TextTables {
     }
   }
 
-  /** A cell is its text, or null if it is empty. */
+  /** A cell is its text, a {@link DecimalComma}, or null if it is empty. */
   public static void readCsv(InputFile file, Consumer<TableRow> out) throws IOException {
     try (Lines lines = new Lines(file.path(), file.name())) {
       CsvDialect dialect = dialect(lines.sample());
@@ -127,7 +139,7 @@ public final class TextTables {
           text.isEmpty()
               ? null
               : decimalCommas && DECIMAL_COMMA.matcher(text).matches()
-                  ? text.replace(',', '.')
+                  ? new DecimalComma(text)
                   : text);
     }
     return TableRow.of(row.line(), values);

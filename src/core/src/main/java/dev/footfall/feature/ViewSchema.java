@@ -1,7 +1,10 @@
 package dev.footfall.feature;
 
+import dev.footfall.FootfallException;
 import java.io.Serializable;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What a reader must know of a view: its key columns, and its features by qualifier. */
 public record ViewSchema(String name, List<Column> keys, List<Column> features)
@@ -10,5 +13,23 @@ public record ViewSchema(String name, List<Column> keys, List<Column> features)
   public ViewSchema {
     keys = List.copyOf(keys);
     features = List.copyOf(features);
+  }
+
+  /** The feature with this qualifier, or else the one that has this name after its prefix. */
+  public Column feature(String name) {
+    return Stream.of("", "stat:", "model:", "base:")
+        .flatMap(
+            prefix -> features.stream().filter(feature -> feature.name().equals(prefix + name)))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new FootfallException(
+                    "There is no feature '%s' among these of %s: %s"
+                        .formatted(
+                            name,
+                            this.name,
+                            features.stream()
+                                .map(Column::name)
+                                .collect(Collectors.joining(", ")))));
   }
 }

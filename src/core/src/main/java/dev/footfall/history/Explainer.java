@@ -14,7 +14,6 @@ import dev.footfall.feature.Measure;
 import dev.footfall.feature.NamedExpression;
 import dev.footfall.feature.View;
 import dev.footfall.pipeline.intake.Admission;
-import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredEvent;
 import dev.footfall.store.StoredEvents;
@@ -27,6 +26,7 @@ import dev.footfall.window.ViewWindows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -58,13 +58,14 @@ public final class Explainer {
   }
 
   /** Finds the feature among the stored pipelines. Its name may lack the prefix. */
-  public static Explainer of(Store store, String viewName, String name) {
+  public static Explainer of(
+      Store store, String viewName, String name, Function<StoredPipeline, Definitions> compiler) {
     List<String> known = new ArrayList<>();
     StringBuilder unread = new StringBuilder();
     for (StoredPipeline pipeline : store.catalog().pipelines()) {
       Definitions definitions;
       try {
-        definitions = DefinitionCompiler.compile(pipeline.outline(), store);
+        definitions = compiler.apply(pipeline);
       } catch (FootfallException failure) {
         // It matters only if no other pipeline has the feature.
         unread.append('\n').append(failure.getMessage());

@@ -171,8 +171,12 @@ public final class FileEvents {
                     json -> {
                       json.writeStartObject();
                       for (Column column : columns) {
+                        Object cell = row.cells().get(column.name());
+                        // pandas makes a column of ids floats if one is missing.
+                        boolean whole =
+                            cell instanceof Double number && number == (double) number.longValue();
                         ValueJson.writeField(
-                            json, column.name(), column.type(), row.cells().get(column.name()));
+                            json, column.name(), whole ? ValueType.BIGINT : column.type(), cell);
                       }
                       json.writeEndObject();
                     });

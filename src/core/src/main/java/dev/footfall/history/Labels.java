@@ -93,8 +93,8 @@ public final class Labels {
     }
   }
 
-  private static String text(TableRow row, String column) {
-    String text = InputTable.text(row.cells().get(column));
+  private String text(TableRow row, String column) {
+    String text = table.text(column, row);
     if (text.isBlank()) {
       throw new FootfallException(column + " is empty.");
     }

@@ -26,6 +26,7 @@ import org.apache.flink.util.Collector;
 /** Reads {@link TrainingEvents} into items for {@link LabelSweep}. */
 record TrainingSources(Definitions definitions, View view, Settings settings) {
   private static final int RANGES_A_TASK = 4;
+  private static final long NEVER = Long.MAX_VALUE / 4;
 
   DataStream<Item> read(StreamExecutionEnvironment environment, TrainingEvents events) {
     int place = definitions.views().indexOf(view);
@@ -65,9 +66,9 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
     Contribution contribution = event.contributions()[view];
     if (contribution != null) {
       long arrived =
-          arrival >= 0 && event.row().cells()[arrival] instanceof Instant at
-              ? at.toEpochMilli()
-              : 0;
+          arrival < 0
+              ? 0
+              : event.row().cells()[arrival] instanceof Instant at ? at.toEpochMilli() : NEVER;
       Item.CODEC.write(LabelSweep.event(contribution, Math.max(contribution.time(), arrived)), out);
     }
   }

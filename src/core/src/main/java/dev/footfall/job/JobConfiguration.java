@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** The Flink options of our jobs: those that users may change, and those that the job relies on. */
@@ -96,5 +97,12 @@ public final class JobConfiguration {
                 "pipeline.generic-types", "false",
                 "pipeline.object-reuse", "true")));
     return environment;
+  }
+
+  /** For a job that is not ours, but has our operators. A backend that has been chosen stays. */
+  public static void keepStateOnDisk(StreamExecutionEnvironment environment) {
+    if (environment.getConfiguration().getOptional(StateBackendOptions.STATE_BACKEND).isEmpty()) {
+      environment.configure(new Configuration().set(StateBackendOptions.STATE_BACKEND, "rocksdb"));
+    }
   }
 }

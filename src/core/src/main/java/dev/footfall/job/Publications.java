@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.JobStatus;
 import org.jspecify.annotations.Nullable;
@@ -66,15 +67,14 @@ public final class Publications {
     Deployment deployment = deployment(definitions.pipeline());
     Optional<StoredPipeline> before = store.catalog().pipeline(definitions.pipeline());
     before.ifPresent(stored -> refuseOtherUse(stored, definitions));
-    if (deployment.running().isPresent()) {
-      Upgrade upgrade = new Upgrade(deployment, this, store, settings, jobJar, progress);
-      upgrade.validate(definitions);
-      upgrade.run(definitions, null, Deployment.Stopping.USUAL);
-    } else {
-      Optional<Savepoint> state = resumable(deployment, definitions);
-      store.install(definitions, List.of(), guest);
-      start(deployment, definitions, state, jobJar, before.isEmpty());
+    if (before.isEmpty()) {
+      deployment.requireStopped();
     }
+    store.createTables(definitions, Set.of());
+    halt(deployment);
+    Optional<Savepoint> state = resumable(deployment, definitions);
+    store.install(definitions, List.of(), guest);
+    start(deployment, definitions, state, jobJar, before.isEmpty());
     return describe(find(guest.view()));
   }
 
@@ -99,12 +99,7 @@ public final class Publications {
   /** Stops the job, and frees its qualifiers. Doing so twice is harmless. */
   Optional<String> release(StoredPipeline guest) {
     Deployment deployment = deployment(guest.name());
-    Optional<ClusterJob> job = deployment.running();
-    if (job.isPresent() && job.get().allTasksRun()) {
-      deployment.stop(job.get(), Deployment.Stopping.USUAL);
-    } else {
-      job.ifPresent(ClusterJob::cancel);
-    }
+    halt(deployment);
     store.release(guest);
     return latestState(deployment);
   }
@@ -115,11 +110,20 @@ public final class Publications {
     for (KeyRange rest = KeyRange.ALL; rest != null; ) {
       rest = tidier.next(rest, ROWS_A_PAGE).rest();
     }
-    store.catalog().forgetPipeline(guest.name());
+    store.forget(guest.name());
   }
 
   static String table(StoredPipeline guest) {
     return guest.outline().views().get(0).name();
+  }
+
+  private static void halt(Deployment deployment) {
+    Optional<ClusterJob> job = deployment.running();
+    if (job.isPresent() && job.get().allTasksRun()) {
+      deployment.stop(job.get(), Deployment.Stopping.USUAL);
+    } else {
+      job.ifPresent(ClusterJob::cancel);
+    }
   }
 
   private void start(
@@ -155,7 +159,10 @@ public final class Publications {
     }
   }
 
-  /** Saved state is of use if it suits the view, and Kafka still has all that came after it. */
+  /**
+   * Saved state is of use if it suits the view, and Kafka still has all that came after it. A new
+   * aggregate cannot be filled up to its offsets, which the host may not have reached.
+   */
   private Optional<Savepoint> resumable(Deployment deployment, Definitions definitions) {
     List<Heartbeat> beats = store.catalog().heartbeats(definitions.pipeline());
     try (Topics topics = new Topics(settings)) {
@@ -172,7 +179,9 @@ public final class Publications {
           .filter(
               saved -> {
                 Plan plan = Plan.between(saved.outline(), Outline.of(definitions));
-                return plan.refusals().isEmpty() && plan.droppedViews().isEmpty();
+                return plan.refusals().isEmpty()
+                    && plan.droppedViews().isEmpty()
+                    && plan.changes().stream().noneMatch(Plan.Change::filled);
               });
     } catch (FootfallException gone) {
       progress.accept(gone.getMessage());

@@ -70,11 +70,12 @@ public final class Upgrade {
   public ClusterJob run(
       Definitions definitions, @Nullable Integer parallelism, Deployment.Stopping how) {
     Takeover takeover = takeover(definitions);
-    takeover.begin();
+
     long began = System.nanoTime();
     Savepoint state = deployment.describe(halt(how));
     ClusterJob job;
     try {
+      takeover.begin();
       job = start(definitions, state, parallelism == null ? state.parallelism() : parallelism);
       progress.accept(
           "Job %s runs, %.1f s after the stop began. Waiting for its first checkpoint."

@@ -43,8 +43,7 @@ public final class Scorer {
           node -> inputs.add(new ModelInput(node, declared.size() == 1 ? arguments.size() : 1)));
       output = Set.of(chooseOutput(session.getOutputInfo().values()));
       check(arguments);
-      checkOutput(
-          run(arguments.stream().map(type -> type.equals(ValueType.STRING) ? "" : 0).toArray()));
+      tryOnZeros(arguments);
     } catch (OrtException e) {
       throw new IllegalArgumentException("it fails on a row of zeros (" + e.getMessage() + ")");
     }
@@ -54,9 +53,32 @@ public final class Scorer {
   public double score(@Nullable Object[] values) {
     try {
       double[] numbers = run(values);
-      return numbers[numbers.length - 1];
+      return numbers.length > 2 ? Double.NaN : numbers[numbers.length - 1];
     } catch (OrtException refusedRow) {
       return Double.NaN;
+    }
+  }
+
+  /**
+   * An encoder may refuse a text that it has not been trained on. Its declared output must then do.
+   */
+  private void tryOnZeros(List<ValueType> arguments) throws OrtException {
+    try {
+      checkOutput(
+          run(arguments.stream().map(type -> type.equals(ValueType.STRING) ? "" : 0).toArray()));
+    } catch (OrtException refused) {
+      if (!arguments.contains(ValueType.STRING)) {
+        throw refused;
+      }
+      session.getOutputInfo().values().stream()
+          .filter(node -> output.contains(node.getName()))
+          .mapToLong(
+              node ->
+                  node.getInfo() instanceof TensorInfo tensor && tensor.getShape().length > 1
+                      ? tensor.getShape()[1]
+                      : 1)
+          .filter(count -> count > 2)
+          .forEach(count -> checkOutput(new double[(int) count]));
     }
   }
 

@@ -1,8 +1,10 @@
 package dev.footfall.sql;
 
+import dev.footfall.FootfallException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import org.apache.calcite.config.Lex;
 import org.apache.calcite.sql.parser.SqlAbstractParserImpl;
 import org.apache.calcite.sql.parser.SqlParseException;
@@ -18,7 +20,7 @@ import org.apache.flink.sql.parser.impl.TokenMgrError;
 import org.apache.flink.sql.parser.validate.FlinkSqlConformance;
 
 /** Cuts a file into statements at the semicolons that Flink's own lexer finds, and parses each. */
-final class Script {
+public final class Script {
   private static final SqlParser.Config FLINK =
       SqlParser.config()
           .withParserFactory(FlinkSqlParserImpl.FACTORY)
@@ -29,19 +31,55 @@ final class Script {
   private Script() {}
 
   static List<Statement> parse(String source) {
+    return cut(
+        source, (text, tokens) -> statement(text, tokens.get(0), tokens.get(tokens.size() - 1)));
+  }
+
+  /**
+   * A script with each statement ended on a line of its own. Flink's client skips in silence
+   * whatever it takes for an unfinished statement.
+   */
+  public static String forClient(String source, String fileName) {
+    try {
+      return String.join(
+          "",
+          cut(
+              source,
+              (text, tokens) -> {
+                tokens.stream()
+                    .filter(token -> token.kind == FlinkSqlParserImplConstants.QUOTE)
+                    .findFirst()
+                    .ifPresent(
+                        quote -> {
+                          throw new Mistake(
+                              quote.beginLine,
+                              "syntax error: a quote on or above this line is never closed");
+                        });
+                Token last = tokens.get(tokens.size() - 2);
+                return text.substring(
+                        offset(text, tokens.get(0)),
+                        SqlParserUtil.lineColToIndex(text, last.endLine, last.endColumn) + 1)
+                    + ";\n";
+              }));
+    } catch (Mistake mistake) {
+      throw new FootfallException(mistake.describe(fileName), mistake);
+    }
+  }
+
+  /** Gives {@code read} the whole text, and each statement's tokens with the one that ends it. */
+  private static <T> List<T> cut(String source, BiFunction<String, List<Token>, T> read) {
     // The last line break ends a closing comment, and spares the lexer an empty input.
     String text = source.replaceFirst("^\\uFEFF", "").replaceAll("\\r\\n?", "\n") + "\n";
-    List<Statement> statements = new ArrayList<>();
-    Token first = null;
+    List<T> statements = new ArrayList<>();
+    List<Token> own = new ArrayList<>();
     for (Token token : tokens(text)) {
-      boolean ends =
-          token.kind == FlinkSqlParserImplConstants.SEMICOLON
-              || token.kind == FlinkSqlParserImplConstants.EOF;
-      if (ends && first != null) {
-        statements.add(statement(text, first, token));
-        first = null;
-      } else if (!ends && first == null) {
-        first = token;
+      own.add(token);
+      if (token.kind == FlinkSqlParserImplConstants.SEMICOLON
+          || token.kind == FlinkSqlParserImplConstants.EOF) {
+        if (own.size() > 1) {
+          statements.add(read.apply(text, own));
+        }
+        own.clear();
       }
     }
     return statements;

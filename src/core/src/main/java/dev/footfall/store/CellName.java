@@ -3,6 +3,7 @@ package dev.footfall.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.client.Result;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,8 @@ final class CellName {
   }
 
   byte @Nullable [] in(Result row) {
-    return row.getValue(family, qualifier);
+    Cell cell = cellIn(row, 0);
+    return cell == null ? null : CellUtil.cloneValue(cell);
   }
 
   @Override
@@ -25,9 +27,18 @@ final class CellName {
     return new String(family, UTF_8) + ":" + new String(qualifier, UTF_8);
   }
 
-  /** The cell's timestamp, or 0 if the row lacks it. */
-  long stampIn(Result row) {
-    Cell cell = row.getColumnLatestCell(family, qualifier);
-    return cell == null ? 0 : cell.getTimestamp();
+  /**
+   * Looks from a likely place on, and then round from the start. This is the read path: HBase's own
+   * search builds a key for every look.
+   */
+  @Nullable Cell cellIn(Result row, int likely) {
+    Cell[] cells = row.rawCells();
+    for (int i = 0; cells != null && i < cells.length; i++) {
+      Cell cell = cells[(likely + i) % cells.length];
+      if (CellUtil.matchingQualifier(cell, qualifier) && CellUtil.matchingFamily(cell, family)) {
+        return cell;
+      }
+    }
+    return null;
   }
 }

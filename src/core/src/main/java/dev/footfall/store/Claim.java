@@ -26,6 +26,8 @@ record Claim(
     Map<String, Meaning> meanings,
     Map<String, Long> retired,
     boolean ownInstant) {
+  /** The owner of imported columns. No pipeline can have this name. */
+  static final String IMPORT = "(import)";
 
   /**
    * What a qualifier means.
@@ -59,6 +61,11 @@ record Claim(
 
   boolean owns(String qualifier) {
     return meanings.containsKey(qualifier);
+  }
+
+  /** Whether its cells are imported, and so kept current by no job. */
+  boolean isImport() {
+    return pipeline.equals(IMPORT);
   }
 
   boolean hasFeatures() {

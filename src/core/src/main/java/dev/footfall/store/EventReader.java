@@ -1,6 +1,7 @@
 package dev.footfall.store;
 
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -11,6 +12,11 @@ import org.apache.hadoop.hbase.client.Scan;
 
 /** Reads stored events and their index. Streams must be closed. */
 public final class EventReader {
+  /** How many rows one page may pass over in search of its types. */
+  private static final int MOST_ROWS_A_PAGE = 10_000;
+
+  private static final int ROWS_A_SEARCH = 500;
+
   private final TableReader events;
   private final TableReader index;
   private final StoredCatalog catalog;
@@ -30,6 +36,41 @@ public final class EventReader {
   /** The user's events with {@code from <= time < to}, newest first. */
   public Stream<StoredEvent> between(String user, long from, long to) {
     return from < to ? scan(EventKey.range(user, from, to).scan()) : Stream.empty();
+  }
+
+  /**
+   * A page of the query's events, newest first. Its cursor is the key of the last row looked at.
+   */
+  public Slice<StoredEvent> page(EventQuery query, int limit, Deadline deadline) {
+    KeyRange range = EventKey.range(query.user(), query.from(), query.to());
+    String cursor = query.cursor();
+    byte[] after = cursor == null ? range.start() : Cursor.read(cursor, range::contains);
+    int rowsACall = query.types().isEmpty() ? limit : Math.max(limit, ROWS_A_SEARCH);
+    List<StoredEvent> found = new ArrayList<>();
+    for (int seen = 0; seen < MOST_ROWS_A_PAGE; seen += rowsACall) {
+      List<Result> rows =
+          query.from() >= query.to()
+              ? List.of()
+              : events
+                  .read(
+                      List.of(range.scan().withStartRow(after, false).setLimit(rowsACall)),
+                      deadline)
+                  .get(0);
+      for (Result row : rows) {
+        decode(row)
+            .filter(
+                stored -> query.types().isEmpty() || query.types().contains(stored.event().type()))
+            .ifPresent(found::add);
+        after = row.getRow();
+        if (found.size() == limit) {
+          return new Slice<>(found, Cursor.of(after));
+        }
+      }
+      if (rows.size() < rowsACall) {
+        return new Slice<>(found, null);
+      }
+    }
+    return new Slice<>(found, Cursor.of(after));
   }
 
   /** The events in row-key order: each user's are together, newest first. */

@@ -46,6 +46,23 @@ public record IndexKey(String type, LocalDate date, String user) {
         .toList();
   }
 
+  static List<KeyRange> buckets() {
+    return BUCKETS.stream()
+        .map(bucket -> KeyRange.startingWith(new KeyBuilder().ascii(bucket).build()))
+        .toList();
+  }
+
+  /** A key past all those of the row's bucket and type. */
+  static byte[] pastType(byte[] row) {
+    return KeyRange.startingWith(
+            new KeyBuilder()
+                .int8(row[0])
+                .text(new KeyParser(row, SALT_DIGITS).text())
+                .separator()
+                .build())
+        .stop();
+  }
+
   private static KeyBuilder prefix(String bucket, String type, LocalDate date) {
     String day = DateTimeFormatter.BASIC_ISO_DATE.format(date);
     return new KeyBuilder().ascii(bucket).text(type).separator().ascii(day);

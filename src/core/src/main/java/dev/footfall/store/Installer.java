@@ -42,12 +42,13 @@ final class Installer {
     catalog.requireInstalled();
     definitions.models().values().forEach(catalog.models()::write);
     Optional<StoredPipeline> past = catalog.pipeline(definitions.pipeline());
+    boolean hasPast = past.isPresent() || catalog.job(definitions.pipeline()).isPresent();
     change(
         claims -> {
           check(claims, definitions, withoutTable);
           Claims after = emptied(claims, definitions.pipeline(), droppedViews);
           for (View view : definitions.views()) {
-            after = after.with(claim(after, definitions.pipeline(), view, past.isPresent()));
+            after = after.with(claim(after, definitions.pipeline(), view, hasPast));
           }
           return after;
         });
@@ -70,6 +71,11 @@ final class Installer {
     List<String> views =
         pipeline.outline().views().stream().map(Outline.ViewOutline::name).toList();
     change(claims -> emptied(claims, pipeline.name(), views));
+  }
+
+  void forget(String pipeline) {
+    change(claims -> claims.without(Set.of(pipeline)));
+    meta.delete(StoredCatalog.PIPELINES, List.of(pipeline));
   }
 
   private void change(UnaryOperator<Claims> change) {

@@ -32,6 +32,11 @@ public record KeyRange(byte[] start, byte[] stop) implements Serializable {
     return new KeyRange(prefix, stop);
   }
 
+  /** For a range with both ends. */
+  boolean contains(byte[] key) {
+    return Arrays.compareUnsigned(start, key) <= 0 && Arrays.compareUnsigned(key, stop) < 0;
+  }
+
   Scan scan() {
     return new Scan().withStartRow(start).withStopRow(stop).setCaching(ROWS_PER_CALL);
   }

@@ -16,11 +16,15 @@ public final class ProfileJson {
 
   /** The object on one line, with no line break at its end. */
   public static String line(ViewSchema view, Profile profile) {
-    return line(view, profile, Map.of());
+    return line(view, profile, Map.of(), Map.of());
   }
 
-  /** The same, and {@code meta:complete_from} if any features are incomplete. */
-  public static String line(ViewSchema view, Profile profile, Map<String, Readiness> incomplete) {
+  /** The same, and {@code meta:complete_from} and {@code meta:status} if they have entries. */
+  public static String line(
+      ViewSchema view,
+      Profile profile,
+      Map<String, Readiness> incomplete,
+      Map<String, String> statuses) {
     return ValueJson.line(
         json -> {
           json.writeStartObject();
@@ -33,7 +37,10 @@ public final class ProfileJson {
             Column feature = view.features().get(i);
             ValueJson.writeField(json, feature.name(), feature.type(), profile.values()[i]);
           }
-          Instant asOf = Instant.ofEpochMilli(profile.asOf());
+          Instant asOf =
+              profile.asOf() == ProfileReader.NO_INSTANT
+                  ? null
+                  : Instant.ofEpochMilli(profile.asOf());
           ValueJson.writeField(json, AS_OF, ValueType.INSTANT, asOf);
           if (!incomplete.isEmpty()) {
             json.writeObjectFieldStart("meta:complete_from");
@@ -41,6 +48,10 @@ public final class ProfileJson {
               json.writeStringField(feature.getKey(), feature.getValue().code());
             }
             json.writeEndObject();
+          }
+          if (!statuses.isEmpty()) {
+            ValueJson.writeField(
+                json, "meta:status", ValueType.map(ValueType.STRING, ValueType.STRING), statuses);
           }
           json.writeEndObject();
         });

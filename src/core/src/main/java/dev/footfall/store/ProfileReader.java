@@ -3,6 +3,7 @@ package dev.footfall.store;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.window.Profile;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.client.Get;
@@ -23,10 +24,15 @@ public final class ProfileReader {
   /** What a tolerant reader gives for a cell that is not of its feature's type. */
   public record Garbled(String bytes) {}
 
-  ProfileReader(TableReader table, ViewSchema view, List<Claim> claims, boolean tolerant) {
+  ProfileReader(
+      TableReader table,
+      ViewSchema view,
+      List<Claim> claims,
+      Map<String, Readiness> readiness,
+      boolean tolerant) {
     this.table = table;
     this.view = view;
-    this.rows = new ProfileRows(view, claims, tolerant);
+    this.rows = new ProfileRows(view, claims, readiness, tolerant);
   }
 
   /** One answer for each whole key, in the keys' order. */

@@ -12,8 +12,11 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
@@ -37,8 +40,15 @@ final class ProfileRows {
   private final long[] floors;
   private final @Nullable Object[] empty;
 
-  /** The view may have the features of one of the claims, or of several. */
-  ProfileRows(ViewSchema view, List<Claim> claims, boolean tolerant) {
+  /** For each name, its place in a row that has just these cells. */
+  private final int[] ranks;
+
+  /**
+   * The view may have the features of one of the claims, or of several. One that is filling has no
+   * default.
+   */
+  ProfileRows(
+      ViewSchema view, List<Claim> claims, Map<String, Readiness> readiness, boolean tolerant) {
     this.view = view;
     this.tolerant = tolerant;
     view.features().forEach(feature -> names.add(new CellName(FAMILY, feature.name())));
@@ -51,9 +61,18 @@ final class ProfileRows {
         .filter(claim -> view.features().stream().map(Column::name).anyMatch(claim::owns))
         .sorted(Comparator.comparing(Claim::ownInstant))
         .forEach(this::add);
+    for (int i = 0; i < asOf; i++) {
+      Readiness ready = readiness.get(view.features().get(i).name());
+      empty[i] = ready != null && ready.filling() ? null : empty[i];
+    }
     if (names.size() == asOf) {
       names.add(new CellName(FAMILY, ProfileJson.AS_OF));
     }
+    List<CellName> sorted =
+        names.stream()
+            .sorted(Comparator.comparing(name -> name.qualifier, Bytes.BYTES_COMPARATOR))
+            .toList();
+    ranks = names.stream().mapToInt(sorted::indexOf).toArray();
   }
 
   RowWrite encode(Profile profile) {
@@ -77,30 +96,45 @@ final class ProfileRows {
    * features of an owner that has never written the row have their values over no events.
    */
   Optional<Profile> decode(Result row) {
+    if (row.isEmpty()) {
+      return Optional.empty();
+    }
+    Profile profile = find(row).profile();
+    boolean ours =
+        tolerant
+            ? names.stream().anyMatch(name -> name.in(row) != null)
+            : profile.asOf() != ProfileReader.NO_INSTANT;
+    return ours ? Optional.of(profile) : Optional.empty();
+  }
+
+  ProfileLookup.Found find(Result row) {
+    return find(row, ProfileKeys.parse(row.getRow(), view.keys().size()));
+  }
+
+  /** As {@link #decode}, for any row. This is the read path. */
+  ProfileLookup.Found find(Result row, List<String> key) {
     Object stated = null;
     BitSet written = new BitSet();
-    for (int cell = names.size() - 1; cell >= asOf; cell--) {
-      Object instant = read(row, cell, ValueType.BIGINT);
-      written.set(cell, instant != null || tolerant);
+    for (int place = names.size() - 1; place >= asOf; place--) {
+      Object instant = read(row, place, ValueType.BIGINT, Long.MIN_VALUE);
+      written.set(place, instant != null || tolerant);
       stated = instant == null ? stated : instant;
-    }
-    if (stated == null && !(tolerant && names.stream().anyMatch(name -> name.in(row) != null))) {
-      return Optional.empty();
     }
     long instant =
         stated instanceof Long at && (!tolerant || (-FARTHEST < at && at < FARTHEST))
             ? at
             : ProfileReader.NO_INSTANT;
     @Nullable Object[] values = new Object[asOf];
+    BitSet known = new BitSet(asOf);
     for (int i = 0; i < asOf; i++) {
-      if (!written.get(instants[i])) {
-        values[i] = empty[i];
-      } else if (names.get(i).stampIn(row) > floors[i]) {
-        values[i] = read(row, i, view.features().get(i).type());
-      }
+      known.set(i, written.get(instants[i]));
+      values[i] = known.get(i) ? read(row, i, view.features().get(i).type(), floors[i]) : empty[i];
     }
-    List<String> key = ProfileKeys.parse(row.getRow(), view.keys().size());
-    return Optional.of(new Profile(key, instant, values, null));
+    return new ProfileLookup.Found(new Profile(key, instant, values, null), known);
+  }
+
+  List<CellName> names() {
+    return names;
   }
 
   private void add(Claim claim) {
@@ -119,10 +153,14 @@ final class ProfileRows {
     names.add(new CellName(FAMILY, claim.instant()));
   }
 
-  private @Nullable Object read(Result row, int cell, ValueType type) {
-    byte[] bytes = names.get(cell).in(row);
+  private @Nullable Object read(Result row, int place, ValueType type, long floor) {
+    Cell cell = names.get(place).cellIn(row, ranks[place]);
+    if (cell == null || cell.getTimestamp() <= floor) {
+      return null;
+    }
+    byte[] bytes = CellUtil.cloneValue(cell);
     try {
-      return bytes == null ? null : CellCodec.decode(type, bytes);
+      return CellCodec.decode(type, bytes);
     } catch (IllegalArgumentException e) {
       if (tolerant) {
         return new ProfileReader.Garbled(Bytes.toStringBinary(bytes));
@@ -131,7 +169,7 @@ final class ProfileRows {
           String.format(
               "Cell %s of row %s in %s is not a %s. Something else wrote it. Mend it with"
                   + " `footfall verify --all --repair`.",
-              names.get(cell), Bytes.toStringBinary(row.getRow()), view.name(), type),
+              names.get(place), Bytes.toStringBinary(row.getRow()), view.name(), type),
           e);
     }
   }

@@ -3,6 +3,7 @@ package dev.footfall.store;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.window.Profile;
 import java.util.List;
+import java.util.Map;
 
 /** Writes one share of a pipeline's view, under a lease on its cell timestamps. */
 public final class ProfileWriter implements RowWriter {
@@ -16,7 +17,7 @@ public final class ProfileWriter implements RowWriter {
       Store store, String pipeline, ViewSchema view, Share share, WriteObserver observer) {
     LeaseCell lease = new LeaseCell(store.meta(), pipeline, view.name(), share, LeasedStamps.TERM);
     List<Claim> own = store.catalog().claims().of(pipeline, view.name()).stream().toList();
-    rows = new ProfileRows(view, own, false);
+    rows = new ProfileRows(view, own, Map.of(), false);
     long above =
         own.stream()
             .flatMap(claim -> claim.meanings().values().stream())

@@ -1,9 +1,11 @@
 package dev.footfall.store;
 
 import dev.footfall.FootfallException;
+import dev.footfall.UnavailableException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -31,17 +33,30 @@ final class Replies {
 
   <T> T await(Future<T> reply, String task, Duration patience) {
     try {
-      return reply.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+      return reply.get(patience.toNanos(), TimeUnit.NANOSECONDS);
     } catch (InterruptedException e) {
       throw interrupted(e);
     } catch (ExecutionException | TimeoutException e) {
-      throw failure(task, e);
+      throw e.getCause() instanceof FootfallException ours ? ours : failure(task, e);
     }
+  }
+
+  /** The reply, or a failure in the words of {@link #await} if it has failed or is late. */
+  <T> CompletableFuture<T> within(CompletableFuture<T> reply, String task, Duration patience) {
+    return reply
+        .copy()
+        .orTimeout(patience.toNanos(), TimeUnit.NANOSECONDS)
+        .exceptionallyAsync(
+            error -> {
+              throw error.getCause() instanceof FootfallException ours
+                  ? ours
+                  : failure(task, error);
+            });
   }
 
   FootfallException failure(String task, Throwable error) {
     String what = "Cannot " + task + " (HBase, through ZooKeeper at " + address + "): ";
-    return new FootfallException(what + explain(error), error);
+    return new UnavailableException(what + explain(error), error);
   }
 
   /** Whether trying again cannot help. A disabled table is taken to be under maintenance. */

@@ -8,7 +8,10 @@ import dev.footfall.feature.ViewSchema;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -69,6 +72,11 @@ public final class Store implements AutoCloseable {
             guest);
   }
 
+  /** Removes the records of a pipeline whose cells are gone. */
+  public void forget(String pipeline) {
+    installer().forget(pipeline);
+  }
+
   /** Frees all the qualifiers of a pipeline that has stopped. */
   public void release(StoredPipeline pipeline) {
     installer().release(pipeline);
@@ -116,8 +124,47 @@ public final class Store implements AutoCloseable {
   }
 
   private ProfileReader profiles(ViewSchema view, boolean tolerant) {
-    return new ProfileReader(
-        reader(names.view(view.name())), view, catalog().claims().on(view.name()), tolerant);
+    List<Claim> claims = catalog().claims().on(view.name());
+    // A default is read only from a row that another owner has written.
+    Map<String, Readiness> readiness =
+        claims.size() > 1 ? catalog().readiness(view.name()) : Map.of();
+    return new ProfileReader(reader(names.view(view.name())), view, claims, readiness, tolerant);
+  }
+
+  public ViewSnapshot snapshot(ViewSchema view) {
+    return new ViewSnapshot(catalog(), view);
+  }
+
+  /** HBase stops retrying one of its calls after the timeout. */
+  public ProfileLookup lookup(ViewSnapshot view, ViewSchema chosen, Duration timeout) {
+    return new ProfileLookup(
+        connection
+            .getTableBuilder(names.view(chosen.name()))
+            .setOperationTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
+            .build(),
+        view,
+        chosen);
+  }
+
+  /** All the rows of a view. The stream must be closed. */
+  public Stream<ProfileLookup.Found> scan(ViewSnapshot view) {
+    return new ProfileLookup(
+            connection.getTable(names.view(view.schema().name())), view, view.schema())
+        .scan(replies);
+  }
+
+  /** Waits for a read, and words its failure for the user. */
+  public <T> T await(CompletableFuture<T> reply, Deadline deadline) {
+    return replies.await(reply, "read", deadline.left());
+  }
+
+  /** As {@link #await}, without waiting. */
+  public <T> CompletableFuture<T> within(CompletableFuture<T> reply, Deadline deadline) {
+    return replies.within(reply, "read", deadline.left());
+  }
+
+  public IndexPages indexPages() {
+    return new IndexPages(reader(names.index()));
   }
 
   public IndexTable index() {
@@ -156,9 +203,13 @@ public final class Store implements AutoCloseable {
   }
 
   public EventReader events() {
-    StoredCatalog catalog = catalog();
-    catalog.requireInstalled();
-    return new EventReader(reader(names.events()), reader(names.index()), catalog);
+    catalog().requireInstalled();
+    return uncheckedEvents();
+  }
+
+  /** A reader that may be made before any pipeline has run. */
+  public EventReader uncheckedEvents() {
+    return new EventReader(reader(names.events()), reader(names.index()), catalog());
   }
 
   @Override

@@ -34,6 +34,13 @@ public final class StoreSettings {
   public static final Setting<Duration> WRITE_TIMEOUT =
       Setting.duration("footfall.write.timeout", "5m");
 
+  public static final Setting<Duration> READ_TIMEOUT =
+      Setting.duration("footfall.client.timeout", "2s");
+
+  /** How far a pipeline may be behind before readers are told that its features are stale. */
+  public static final Setting<Duration> STALE_AFTER =
+      Setting.duration("footfall.client.stale-after", "1m");
+
   public static final List<Setting<?>> ALL =
       List.of(
           NAMESPACE,
@@ -45,7 +52,9 @@ public final class StoreSettings {
           EVENT_TTL,
           PACK_EVENTS,
           ROWS_PER_SECOND,
-          WRITE_TIMEOUT);
+          WRITE_TIMEOUT,
+          READ_TIMEOUT,
+          STALE_AFTER);
 
   private StoreSettings() {}
 

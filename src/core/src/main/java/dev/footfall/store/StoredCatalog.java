@@ -3,6 +3,8 @@ package dev.footfall.store;
 import dev.footfall.FootfallException;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.store.MetaTable.Stored;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +50,20 @@ public final class StoredCatalog {
     return views.get(names.indexOf(name));
   }
 
+  /** The only stored view, or else {@code user_profile}. */
+  public ViewSchema usualView() {
+    List<ViewSchema> views = views();
+    return views.size() == 1 ? views.get(0) : view("user_profile");
+  }
+
+  /** The zone of the index's dates. */
+  public ZoneId zone() {
+    return usualPipeline()
+        .or(() -> pipelines().stream().findFirst())
+        .map(pipeline -> ZoneId.of(pipeline.outline().zone()))
+        .orElse(ZoneOffset.UTC);
+  }
+
   /** The only pipeline that is not a published view, or else {@code main}. */
   public Optional<StoredPipeline> usualPipeline() {
     List<StoredPipeline> hosts =
@@ -55,10 +71,6 @@ public final class StoredCatalog {
     return hosts.stream()
         .filter(host -> hosts.size() == 1 || host.name().equals(USUAL_PIPELINE))
         .findFirst();
-  }
-
-  public void forgetPipeline(String name) {
-    meta.delete(PIPELINES, List.of(name));
   }
 
   public List<Heartbeat> heartbeats(String pipeline) {

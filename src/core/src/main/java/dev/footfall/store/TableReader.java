@@ -3,6 +3,7 @@ package dev.footfall.store;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.Get;
@@ -23,6 +24,14 @@ final class TableReader {
 
   List<Result> get(List<Get> rows) {
     return replies.await(table.getAll(rows), "read " + table.getName());
+  }
+
+  /** The rows of some short scans, which run at once. */
+  List<List<Result>> read(List<Scan> scans, Deadline deadline) {
+    List<CompletableFuture<List<Result>>> started = scans.stream().map(table::scanAll).toList();
+    return started.stream()
+        .map(rows -> replies.await(rows, "read " + table.getName(), deadline.left()))
+        .toList();
   }
 
   /** The rows as they arrive. Closing the stream ends the scan. */

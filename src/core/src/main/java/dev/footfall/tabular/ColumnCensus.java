@@ -1,7 +1,9 @@
 package dev.footfall.tabular;
 
+import dev.footfall.event.TextTables;
 import dev.footfall.value.ValueText;
 import dev.footfall.value.ValueType;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -52,13 +54,14 @@ final class ColumnCensus {
     }
   }
 
-  void csv(@Nullable String cell, String place) {
-    if (cell == null || MISSING.contains(cell)) {
+  void csv(@Nullable Object raw, String place) {
+    String cell = Objects.toString(raw, "NULL");
+    if (MISSING.contains(cell)) {
       return;
     }
     if (WHOLE.matcher(cell).matches()) {
       met(ValueType.BIGINT, place);
-    } else if (FRACTION.matcher(cell).matches()) {
+    } else if (raw instanceof TextTables.DecimalComma || FRACTION.matcher(cell).matches()) {
       met(ValueType.DOUBLE, place);
     } else {
       met(TRUTH.matcher(cell).matches() ? ValueType.BOOLEAN : ValueType.STRING, place);
@@ -70,18 +73,17 @@ final class ColumnCensus {
     if (cell == null) {
       return null;
     } else if (cell instanceof String text && !type.equals(ValueType.STRING)) {
-      return isMissing(text) ? null : ValueText.parse(type, text);
+      return MISSING.contains(text) ? null : ValueText.parse(type, text);
     }
     return switch (type.kind()) {
       case STRING -> ValueText.format(cell);
       case BIGINT -> ((Number) cell).longValue();
-      case DOUBLE -> ((Number) cell).doubleValue();
+      case DOUBLE ->
+          cell instanceof TextTables.DecimalComma comma
+              ? comma.number()
+              : ((Number) cell).doubleValue();
       default -> cell;
     };
-  }
-
-  static boolean isMissing(String text) {
-    return MISSING.contains(text);
   }
 
   private void met(ValueType cell, String place) {

@@ -6,6 +6,7 @@ import dev.footfall.event.TableRow;
 import dev.footfall.event.TextTables;
 import dev.footfall.feature.Column;
 import dev.footfall.value.ValueText;
+import dev.footfall.value.ValueType;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -96,11 +97,15 @@ public final class InputTable {
   }
 
   /** A cell's text, with a whole number that pandas has made a float spelled as one. */
-  public static String text(@Nullable Object cell) {
+  public String text(String column, TableRow row) {
+    Object cell = row.cells().get(column);
     if (cell instanceof Double number && Double.isFinite(number)) {
       return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
     }
-    return cell == null ? "" : ValueText.format(cell);
+    String text = cell == null ? "" : ValueText.format(cell);
+    return text.endsWith(".0") && census(column).type().equals(ValueType.DOUBLE)
+        ? text.substring(0, text.length() - 2)
+        : text;
   }
 
   private void survey(InputFile file) throws IOException {
@@ -113,8 +118,7 @@ public final class InputTable {
           file, row -> row.cells().forEach((name, cell) -> census(name).json(cell, row.place())));
     } else {
       TextTables.readCsv(
-          file,
-          row -> row.cells().forEach((name, cell) -> census(name).csv((String) cell, row.place())));
+          file, row -> row.cells().forEach((name, cell) -> census(name).csv(cell, row.place())));
     }
   }
 

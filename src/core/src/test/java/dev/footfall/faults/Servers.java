@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Does harm to the processes of the tests' own stack, and starts spare ones beside them. */
-final class Servers {
+public final class Servers {
   private static final Set<Long> FROZEN = new HashSet<>();
 
   private Servers() {}
@@ -26,13 +26,13 @@ final class Servers {
         .until(() -> LocalCluster.stack().status().stream().noneMatch(it -> it.pid() == pid));
   }
 
-  static void freeze(Service service) throws Exception {
+  public static void freeze(Service service) throws Exception {
     long pid = pid(service);
     FROZEN.add(pid);
     signal("STOP", pid);
   }
 
-  static void thaw() throws Exception {
+  public static void thaw() throws Exception {
     for (long pid : FROZEN) {
       signal("CONT", pid);
     }

@@ -34,17 +34,18 @@ class SessionsTest {
 
   @Test
   void jobAfterJobScoresAndHasItsClassesUnloaded() throws Exception {
-    for (int job = 0; job < 3; job++) {
-      WeakReference<ClassLoader> classes = runJob();
+    // The JDK's cache of method handles holds on to the latest job alone.
+    WeakReference<ClassLoader> first = runJob();
+    runJob();
 
-      await()
-          .atMost(Duration.ofSeconds(30))
-          .until(
-              () -> {
-                System.gc();
-                return classes.get() == null;
-              });
-    }
+    await()
+        .atMost(Duration.ofSeconds(30))
+        .until(
+            () -> {
+              System.gc();
+              return first.get() == null;
+            });
+    runJob();
   }
 
   private static WeakReference<ClassLoader> runJob() throws Exception {

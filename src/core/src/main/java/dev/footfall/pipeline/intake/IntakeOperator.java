@@ -143,6 +143,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
               refused.rejection(),
               trail.then(position.offset(), readings.of(position.partition())));
       outcomes.rejected(letter);
+      readings.rejected(position, refused.rejection().reason());
       output.collect(DEAD_LETTERS, new StreamRecord<>(letter));
     }
   }

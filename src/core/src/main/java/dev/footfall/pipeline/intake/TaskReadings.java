@@ -3,6 +3,7 @@ package dev.footfall.pipeline.intake;
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.Position;
+import dev.footfall.event.Reason;
 import dev.footfall.pipeline.Footing;
 import dev.footfall.pipeline.sink.Restarts;
 import dev.footfall.pipeline.topic.Trail;
@@ -10,7 +11,9 @@ import dev.footfall.store.Readings;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredCatalog;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 
@@ -24,6 +27,10 @@ final class TaskReadings {
   private final Footing footing;
   private final Map<Integer, Readings> partitions = new HashMap<>();
 
+  // For a job that stores nothing: where it began, and what it has rejected as too early.
+  private final Map<Integer, Long> starts = new HashMap<>();
+  private final Set<Position> early = new HashSet<>();
+
   TaskReadings(String pipeline, Settings settings, Footing footing) {
     this.pipeline = pipeline;
     this.settings = settings;
@@ -31,6 +38,7 @@ final class TaskReadings {
   }
 
   void begin(Position start) {
+    starts.put(start.partition(), start.offset());
     if (footing.ownsViews() && footing.host() == null) {
       load(
           start.partition(),
@@ -47,11 +55,24 @@ final class TaskReadings {
 
   /** Whether a copy with this trail counts. Beside a host, it does if it counts for the host. */
   boolean counts(Trail trail, int partition) {
+    // Such a job reads with today's definitions, and so may have accepted what the host had not.
+    long original = trail.firstOffset(0);
+    if (!footing.ownsViews()
+        && original >= starts.getOrDefault(partition, 0L)
+        && !early.contains(new Position(partition, original))) {
+      return false;
+    }
     String host = footing.host();
     if (host != null && !trail.standsIn(of(partition))) {
       load(partition, catalog -> catalog.readings(host, partition));
     }
     return trail.standsIn(of(partition));
+  }
+
+  void rejected(Position position, Reason reason) {
+    if (!footing.ownsViews() && footing.host() != null && reason == Reason.FUTURE_TIME) {
+      early.add(position);
+    }
   }
 
   Readings of(int partition) {

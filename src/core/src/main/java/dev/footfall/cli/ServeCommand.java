@@ -1,0 +1,54 @@
+package dev.footfall.cli;
+
+import dev.footfall.local.Service;
+import dev.footfall.server.FootfallServer;
+import java.net.InetSocketAddress;
+import java.util.concurrent.Callable;
+import org.apache.commons.lang3.StringUtils;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "serve",
+    description = {
+      "Serve profiles and events over HTTP, with a page to look at them.",
+      "If FOOTFALL_TOKEN is set, callers must send it as a bearer token."
+    },
+    footer = {"%nExample:", "  footfall serve --port 8080"})
+final class ServeCommand implements Callable<Integer> {
+  private static final int LAST_PORT = 65_535;
+
+  @Spec CommandSpec spec;
+
+  @Option(names = "--port", paramLabel = "N", description = "Default: 8080. 0 is any free port.")
+  int port = 8080;
+
+  @Option(
+      names = "--host",
+      paramLabel = "ADDRESS",
+      description = "Default: 127.0.0.1. Any other than loopback needs FOOTFALL_TOKEN.")
+  String host = "127.0.0.1";
+
+  @Mixin ClusterOptions cluster;
+
+  @Override
+  public Integer call() throws Exception {
+    if (port < 0 || port > LAST_PORT) {
+      throw new ParameterException(
+          spec.commandLine(), "--port must be from 0 to " + LAST_PORT + ".");
+    }
+    InetSocketAddress address = new InetSocketAddress(host, port);
+    String token = StringUtils.stripToNull(System.getenv("FOOTFALL_TOKEN"));
+    FootfallServer.check(address, token);
+    try (FootfallServer server =
+        new FootfallServer(cluster.connect(Service.HBASE, Service.JOBMANAGER), address, token)) {
+      spec.commandLine().getErr().println("Serving at " + server.url() + " until Ctrl-C.");
+      server.awaitStop();
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,33 @@
+package dev.footfall.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.prometheus.metrics.core.metrics.Histogram;
+import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+
+/** How many requests each route has had, and how long they took, for Prometheus. */
+final class RequestMetrics {
+  private final PrometheusRegistry registry = new PrometheusRegistry();
+  private final Histogram seconds =
+      Histogram.builder()
+          .name("footfall_http_request_duration_seconds")
+          .help("The time taken to answer a request.")
+          .labelNames("route", "status")
+          .classicOnly()
+          .withoutExemplars()
+          .classicUpperBounds(0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.5, 2, 10)
+          .register(registry);
+
+  void record(String route, int status, long nanos) {
+    seconds.labelValues(route, Integer.toString(status)).observe(nanos / 1e9);
+  }
+
+  Reply scrape() throws IOException {
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    PrometheusTextFormatWriter.create().write(text, registry.scrape());
+    return new Reply.Whole(PrometheusTextFormatWriter.CONTENT_TYPE, text.toString(UTF_8));
+  }
+}
