@@ -52,6 +52,7 @@ class ArchitectureTest {
           layer("history", FLINK, KAFKA, HBASE, JACKSON, LOGGING, COMMONS),
           layer("job", FLINK, KAFKA, JACKSON, LOGGING, COMMONS, "org.snakeyaml.."),
           layer("catalog", FLINK, LOGGING, COMMONS),
+          layer("doctor", FLINK, KAFKA, "org.apache.zookeeper.."),
           layer("testing"),
           layer("traffic", JACKSON),
           layer(

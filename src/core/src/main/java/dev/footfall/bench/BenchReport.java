@@ -23,6 +23,7 @@ public final class BenchReport {
           new Ratio("end_to_end_vs_writer", "end_to_end", "writer"),
           new Ratio("packed_vs_end_to_end", "end_to_end_packed", "end_to_end"),
           new Ratio("scored_vs_unscored", "scored", "unscored"),
+          new Ratio("backfill_vs_put_path", "backfill", "put_path"),
           new Ratio("many_keys_vs_usual", "many_keys", "compute"),
           new Ratio("new_keys_vs_usual", "new_keys", "compute"),
           new Ratio("hot_key_vs_usual", "hot_key", "compute"));

@@ -31,7 +31,8 @@ public final class Benchmark {
   public enum Part {
     ENGINE,
     SCORING,
-    READS
+    READS,
+    BACKFILL
   }
 
   private record Feeds(Feed whole, Feed stored, Feed stock, Feed heap, Feed hot) {}
@@ -57,6 +58,8 @@ public final class Benchmark {
         switch (part) {
           case ENGINE -> benchmark.engine();
           case SCORING -> benchmark.scoring(models);
+          case BACKFILL ->
+              new BackfillSides(flink, servers, scale.backfilled(), benchmark.report).run();
           case READS -> new ReadSides(flink, servers, scale, benchmark.report).run();
         }
       }

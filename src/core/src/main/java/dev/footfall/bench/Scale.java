@@ -20,9 +20,20 @@ public record Scale(
     int heapEvents,
     int manyKeys,
     int profiles,
+    int backfilled,
     Duration live) {
   public static final Scale FULL =
-      new Scale(3, 4, 1_000_000, 100_000, 600_000, 10_000_000, 1_000_000, Duration.ofSeconds(30));
+      new Scale(
+          3,
+          4,
+          1_000_000,
+          100_000,
+          600_000,
+          10_000_000,
+          1_000_000,
+          5_000_000,
+          Duration.ofSeconds(30));
   public static final Scale QUICK =
-      new Scale(1, 3, 700_000, 70_000, 300_000, 3_000_000, 200_000, Duration.ofSeconds(12));
+      new Scale(
+          1, 3, 700_000, 70_000, 300_000, 3_000_000, 200_000, 1_000_000, Duration.ofSeconds(12));
 }

@@ -4,6 +4,7 @@ import dev.footfall.event.Event;
 import dev.footfall.feature.Column;
 import dev.footfall.feature.EventTable;
 import dev.footfall.local.Service;
+import dev.footfall.store.Archive;
 import dev.footfall.store.EventJson;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredEvent;
@@ -44,6 +45,9 @@ final class EventsCommand implements Runnable {
       description = "Print one JSON object a line, with source positions and undeclared fields.")
   boolean json;
 
+  @Option(names = "--archive", description = "List the archived events instead.")
+  boolean archived;
+
   @Override
   public void run() {
     if (limit < 1) {
@@ -52,7 +56,10 @@ final class EventsCommand implements Runnable {
     // One event more shows whether the list was cut short.
     int wanted = limit == Integer.MAX_VALUE ? limit : limit + 1;
     try (Store store = Store.open(cluster.connect(Service.HBASE));
-        Stream<StoredEvent> events = store.events().latest(user, wanted)) {
+        Stream<StoredEvent> events =
+            archived
+                ? new Archive(store).events(user, wanted)
+                : store.events().latest(user, wanted)) {
       print(events.iterator());
     }
   }

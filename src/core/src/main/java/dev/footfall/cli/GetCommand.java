@@ -4,6 +4,7 @@ import dev.footfall.event.TypedKeys;
 import dev.footfall.feature.Column;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.local.Service;
+import dev.footfall.store.Archive;
 import dev.footfall.store.ProfileJson;
 import dev.footfall.store.ProfileReader;
 import dev.footfall.store.Readiness;
@@ -17,6 +18,7 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -50,11 +52,18 @@ final class GetCommand implements Runnable {
   @Option(names = "--json", description = "Print one JSON object a line.")
   boolean json;
 
+  @Option(names = "--archive", description = "Show the archived copies instead, oldest first.")
+  boolean archived;
+
   @Override
   public void run() {
     try (Store store = Store.open(cluster.connect(Service.HBASE))) {
       ViewSchema view =
           viewName == null ? store.catalog().usualView() : store.catalog().view(viewName);
+      if (archived) {
+        keys.forEach(key -> showArchived(new Archive(store), view, key));
+        return;
+      }
       Map<String, Readiness> readiness = store.catalog().readiness(view.name());
       ProfileReader profiles = store.profiles(view);
       for (String key : keys) {
@@ -75,6 +84,26 @@ final class GetCommand implements Runnable {
     return json
         ? ProfileJson.line(view, profile, incomplete, Map.of())
         : readable(view, profile, incomplete);
+  }
+
+  private void showArchived(Archive archive, ViewSchema view, String key) {
+    Stream<String> copies =
+        archive
+            .profiles(view.name(), TypedKeys.normalize(view, List.of(key), ZoneOffset.UTC).get(0))
+            .map(
+                copy ->
+                    json
+                        ? StringUtils.chop(ProfileJson.line(copy.view(), copy.profile()))
+                            + ",\"meta:archived\":\""
+                            + copy.date()
+                            + "\"}"
+                        : "Archived on "
+                            + copy.date()
+                            + ": "
+                            + readable(copy.view(), copy.profile(), Map.of()));
+    if (Listing.print(copies, spec.commandLine().getOut()) == 0) {
+      spec.commandLine().getErr().println("Nothing of " + Listing.text(key) + " is archived.");
+    }
   }
 
   private void explainAbsence(ViewSchema view, String key) {

@@ -8,7 +8,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Keys that users type, in the spellings that events may use with no option. */
+/** Keys and values that users type, in the spellings that events may use with no option. */
 public final class TypedKeys {
   private TypedKeys() {}
 
@@ -17,24 +17,27 @@ public final class TypedKeys {
    * 1.50}.
    */
   public static List<String> normalize(ViewSchema view, List<String> typed, ZoneId zone) {
-    Scalars scalars = new Scalars(NumberSpelling.UNSTATED, new UsualTimes(zone), zone);
+
     return IntStream.range(0, typed.size())
-        .mapToObj(i -> normalize(view.keys().get(i), typed.get(i), scalars))
+        .mapToObj(i -> ValueText.format(value(view.keys().get(i), typed.get(i), zone)))
         .toList();
   }
 
-  private static String normalize(Column column, String text, Scalars scalars) {
-    String complaint =
-        "The key %s is %s, and cannot be %s."
-            .formatted(column.name(), column.type(), Excerpt.quoted(text));
+  /** Reads a text that is not blank as a column's value. */
+  public static Object value(Column column, String text, ZoneId zone) {
+    Object value;
     try {
-      Object value = scalars.fromText(text, column.type());
-      if (value == null) {
-        throw new FootfallException(complaint);
-      }
-      return ValueText.format(value);
+      value =
+          new Scalars(NumberSpelling.UNSTATED, new UsualTimes(zone), zone)
+              .fromText(text, column.type());
     } catch (BadRecord e) {
-      throw new FootfallException(complaint, e);
+      value = null;
     }
+    if (value == null) {
+      throw new FootfallException(
+          "%s is %s, and cannot be %s."
+              .formatted(column.name(), column.type(), Excerpt.quoted(text)));
+    }
+    return value;
   }
 }

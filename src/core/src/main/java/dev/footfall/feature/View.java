@@ -3,6 +3,7 @@ package dev.footfall.feature;
 import dev.footfall.value.ValueType;
 import java.io.Serializable;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,5 +53,16 @@ public record View(
         && keys.get(0).value() instanceof ColumnReference column
         && column.type().equals(ValueType.STRING)
         && column.index() == table.indexOf(EventTable.USER_ID);
+  }
+
+  /** The place of {@code user_id} among the keys, or -1. */
+  public int userColumn(EventTable table) {
+    return IntStream.range(0, keys.size())
+        .filter(
+            i ->
+                keys.get(i).value() instanceof ColumnReference column
+                    && column.index() == table.indexOf(EventTable.USER_ID))
+        .findFirst()
+        .orElse(-1);
   }
 }

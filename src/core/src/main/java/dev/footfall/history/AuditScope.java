@@ -3,9 +3,7 @@ package dev.footfall.history;
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.Limits;
-import dev.footfall.feature.ColumnReference;
 import dev.footfall.feature.Definitions;
-import dev.footfall.feature.EventTable;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
@@ -65,8 +63,7 @@ public record AuditScope(
 
   /** Whether the stored events of one user are all that its rows depend on. */
   public boolean isByUser(View view) {
-    return view.keys().get(0).value() instanceof ColumnReference column
-        && column.index() == definitions.events().indexOf(EventTable.USER_ID);
+    return view.userColumn(definitions.events()) == 0;
   }
 
   /** A run over a file leaves out the events from its last instant on, which only its rows tell. */

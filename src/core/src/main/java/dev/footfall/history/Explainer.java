@@ -6,9 +6,7 @@ import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.Event;
 import dev.footfall.event.TypedKeys;
-import dev.footfall.feature.ColumnReference;
 import dev.footfall.feature.Definitions;
-import dev.footfall.feature.EventTable;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.NamedExpression;
@@ -165,12 +163,9 @@ public final class Explainer {
   }
 
   private int userPlace() {
-    int userColumn = definitions.events().indexOf(EventTable.USER_ID);
-    for (int i = 0; i < view.keys().size(); i++) {
-      if (view.keys().get(i).value() instanceof ColumnReference column
-          && column.index() == userColumn) {
-        return i;
-      }
+    int place = view.userColumn(definitions.events());
+    if (place >= 0) {
+      return place;
     }
     throw new FootfallException(
         grouping()

@@ -42,8 +42,7 @@ public final class FileEvents {
 
   /** Turns an accepted event into what the job needs of it. */
   interface Encoder extends Serializable {
-    /** {@code order} is the event's place in the input. */
-    void write(Admission.Passed event, long order, ByteWriter out);
+    void write(Admission.Passed event, ByteWriter out);
   }
 
   private FileEvents() {}
@@ -195,7 +194,7 @@ public final class FileEvents {
       if (verdict instanceof Admission.Passed passed) {
         counts.accepted();
         String id = passed.row().id();
-        encoder.write(passed, order, bytes.clear());
+        encoder.write(passed, bytes.clear());
         out.collect(
             new Item(
                 id == null ? Long.toString(order) : ViewKey.of(passed.row().user(), id),

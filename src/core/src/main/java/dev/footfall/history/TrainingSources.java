@@ -37,7 +37,7 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
               files.input(),
               definitions,
               settings,
-              (event, order, out) -> write(event, place, arrival, out))
+              (event, out) -> write(event, place, arrival, out))
           .flatMap(TrainingSources::unwrap, Item.TYPE)
           .name("Events");
     }

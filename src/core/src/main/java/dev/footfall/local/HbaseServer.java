@@ -57,7 +57,8 @@ final class HbaseServer implements Server {
     return Map.ofEntries(
         Map.entry(Service.HBASE.addressKey(), LOOPBACK),
         Map.entry(CLIENT_PORT, ports.get(0).toString()),
-        Map.entry("footfall.table.regions", "2"));
+        Map.entry("footfall.table.regions", "2"),
+        Map.entry("footfall.bulk.staging", "file://" + folder.scratch().resolve("staging")));
   }
 
   private static void setStorage(Configuration site, ServiceFolder folder) {
@@ -67,6 +68,7 @@ final class HbaseServer implements Server {
     site.set("hadoop.tmp.dir", folder.scratch().toString());
     // Each start clears this, or HBase would wait for a killed process's sessions to expire.
     site.set("hbase.zookeeper.property.dataDir", zooKeeperFolder(folder).toString());
+    site.set("hbase.fs.tmp.dir", "file://" + folder.scratch().resolve("loading"));
     site.set("hbase.wal.provider", "filesystem");
     site.set("hbase.unsafe.stream.capability.enforce", "false");
   }

@@ -57,7 +57,7 @@ public final class FeatureGraph {
             .transform(
                 "Users",
                 WireType.chained(EventWrite.class),
-                new UserOperator(definitions, settings));
+                new UserOperator(definitions, settings, footing.hasTables()));
     identify(users, "users");
     identify(source, "source");
   }
@@ -83,7 +83,11 @@ public final class FeatureGraph {
             "Windows " + view.name(),
             WireType.chained(Profile.class),
             new WindowOperator(
-                view, footing.ownsViews() ? definitions.pipeline() : null, settings, mode));
+                view,
+                footing.ownsViews() ? definitions.pipeline() : null,
+                footing.hasTables() ? view.userColumn(definitions.events()) : -1,
+                settings,
+                mode));
     identify(profiles, windowsUid(view.name()));
     return profiles;
   }

@@ -1,8 +1,10 @@
 package dev.footfall.pipeline;
 
+import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.pipeline.view.ViewClock;
+import dev.footfall.store.CutOver;
 import dev.footfall.store.Heartbeat;
 import dev.footfall.store.Store;
 import java.io.Serializable;
@@ -33,8 +35,9 @@ public record Footing(
 
   /** That of a pipeline which stores everything, from the oldest record on. */
   public static Footing alone(Settings settings, String topic) {
-    try (Topics topics = new Topics(settings)) {
-      return new Footing(true, true, topics.earliestOffsets(topic), ViewClock.Anchor.NONE, null);
+    try (Topics topics = new Topics(settings);
+        Store store = Store.open(settings)) {
+      return new Footing(true, true, oldest(topics, store, topic), ViewClock.Anchor.NONE, null);
     }
   }
 
@@ -42,7 +45,7 @@ public record Footing(
   public static Footing beside(String host, Settings settings, String topic, boolean ownsViews) {
     try (Topics topics = new Topics(settings);
         Store store = Store.open(settings)) {
-      Map<Integer, Long> start = new TreeMap<>(topics.earliestOffsets(topic));
+      Map<Integer, Long> start = oldest(topics, store, topic);
       Map<TopicPartition, Long> ends = topics.endOffsets(topic);
       ViewClock.Anchor clock = ViewClock.Anchor.NONE;
       for (Heartbeat beat : store.catalog().heartbeats(host)) {
@@ -66,5 +69,28 @@ public record Footing(
   /** For a run that ends just after its last event. */
   public Footing withNoClock() {
     return new Footing(ownsViews, yieldsEvents, start, ViewClock.Anchor.NONE, host);
+  }
+
+  public boolean hasTables() {
+    return ownsViews || host != null;
+  }
+
+  /** A backfilled history counts as a partition that lies wholly below the start. */
+  private static Map<Integer, Long> oldest(Topics topics, Store store, String topic) {
+    Map<Integer, Long> start = new TreeMap<>(topics.earliestOffsets(topic));
+    store
+        .catalog()
+        .cutOver(topic)
+        .ifPresent(
+            cutOver -> {
+              if (!cutOver.loaded()) {
+                throw new FootfallException(
+                    "A backfill of '"
+                        + topic
+                        + "' has not finished. Wait for it, or run it again.");
+              }
+              start.put(CutOver.PARTITION, Long.MAX_VALUE);
+            });
+    return start;
   }
 }

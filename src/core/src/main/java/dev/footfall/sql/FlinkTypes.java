@@ -1,13 +1,17 @@
 package dev.footfall.sql;
 
+import dev.footfall.FootfallException;
 import dev.footfall.value.ValueType;
 import dev.footfall.value.ValueType.Kind;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 
 /** Converts between Flink's types and ours, which know neither NOT NULL nor a text's length. */
 public final class FlinkTypes {
@@ -74,5 +78,21 @@ public final class FlinkTypes {
 
   private static List<ValueType> children(LogicalType type) {
     return type.getChildren().stream().map(FlinkTypes::fromFlink).toList();
+  }
+
+  /** Reads a type that a user has named, such as {@code DECIMAL(12, 2)}. */
+  public static ValueType parseScalar(String text) {
+    String complaint =
+        "'"
+            + text
+            + "' is not a type such as STRING, INT, BIGINT, DOUBLE, DECIMAL(12, 2), BOOLEAN, DATE or TIMESTAMP_LTZ(3).";
+    try {
+      return Optional.of(
+              fromFlink(LogicalTypeParser.parse(text, FlinkTypes.class.getClassLoader())))
+          .filter(ValueType::scalar)
+          .orElseThrow(() -> new FootfallException(complaint));
+    } catch (IllegalArgumentException | ValidationException e) {
+      throw new FootfallException(complaint, e);
+    }
   }
 }

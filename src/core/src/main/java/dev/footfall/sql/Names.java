@@ -9,13 +9,7 @@ final class Names {
   private static final Pattern TABLE = Pattern.compile("[A-Za-z0-9_][A-Za-z0-9_.-]{0,199}");
   private static final Pattern QUALIFIER = Pattern.compile("[^:\\s]+:\\S(.*\\S)?");
   private static final Set<String> RESERVED_TABLES =
-      Set.of(
-          "footfall_meta",
-          "user_event_behavior",
-          "user_event_index",
-          "user_event_archive",
-          "user_profile_archive",
-          "zookeeper");
+      Set.of("footfall_meta", "user_event_behavior", "user_event_index", "zookeeper");
 
   private Names() {}
 
@@ -36,7 +30,7 @@ final class Names {
           view,
           "'%s' cannot name an HBase table; use up to 200 ASCII letters, digits, '_', '.' and '-'"
               .formatted(name));
-    } else if (RESERVED_TABLES.contains(name)) {
+    } else if (RESERVED_TABLES.contains(name) || name.endsWith("_archive")) {
       throw new Mistake(
           view, "the table name '" + name + "' is reserved; give the view another name");
     }

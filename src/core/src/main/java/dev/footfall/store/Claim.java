@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param meanings by qualifier
  * @param retired the qualifiers given up, each with the highest stamp that its cells can have
  * @param ownInstant whether its instant has a cell of its own, as another has {@code meta:as_of}
+ * @param userColumn the place of {@code user_id} in the key, or -1
  */
 record Claim(
     String pipeline,
@@ -25,7 +26,8 @@ record Claim(
     long revision,
     Map<String, Meaning> meanings,
     Map<String, Long> retired,
-    boolean ownInstant) {
+    boolean ownInstant,
+    int userColumn) {
   /** The owner of imported columns. No pipeline can have this name. */
   static final String IMPORT = "(import)";
 
@@ -52,7 +54,8 @@ record Claim(
         0,
         Map.of(),
         Map.of(),
-        false);
+        false,
+        -1);
   }
 
   boolean isOf(String somePipeline, String someView) {
@@ -77,8 +80,8 @@ record Claim(
     return ownInstant ? ProfileJson.AS_OF + ":" + pipeline : ProfileJson.AS_OF;
   }
 
-  Claim withOwnInstant(boolean own) {
-    return new Claim(pipeline, view, key, revision, meanings, retired, own);
+  Claim placed(boolean own, int user) {
+    return new Claim(pipeline, view, key, revision, meanings, retired, own, user);
   }
 
   /**
@@ -96,7 +99,8 @@ record Claim(
       boolean hasPast) {
     if (outline.features().size() == meanings.size()
         && outline.features().stream().allMatch(this::keeps)) {
-      return new Claim(pipeline, schema, outline.key(), revision, meanings, retired, ownInstant);
+      return new Claim(
+          pipeline, schema, outline.key(), revision, meanings, retired, ownInstant, userColumn);
     }
     long stamp = ceiling.getAsLong();
     long next = Math.max(revision + 1, System.currentTimeMillis());
@@ -116,7 +120,7 @@ record Claim(
     Map<String, Long> gone = new TreeMap<>(retired);
     meanings.keySet().forEach(qualifier -> gone.put(qualifier, stamp));
     gone.keySet().removeAll(now.keySet());
-    return new Claim(pipeline, schema, outline.key(), next, now, gone, ownInstant);
+    return new Claim(pipeline, schema, outline.key(), next, now, gone, ownInstant, userColumn);
   }
 
   Claim emptied(LongSupplier ceiling) {

@@ -72,7 +72,11 @@ record Claims(List<Claim> claims) {
   private static void refuseOwned(Claim other, View view) {
     List<String> both =
         view.features().stream().map(Feature::qualifier).filter(other::owns).toList();
-    if (!both.isEmpty()) {
+    if (!both.isEmpty() && other.isImport()) {
+      throw new FootfallException(
+          "In %s, %s is imported. Use another name, or give it up with `footfall import --drop`."
+              .formatted(view.name(), String.join(", ", both)));
+    } else if (!both.isEmpty()) {
       throw new FootfallException(
           String.format(
               "In %s, the pipeline '%s' already owns %s. Use other names for these, or remove them there first."

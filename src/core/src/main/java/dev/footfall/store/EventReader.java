@@ -111,7 +111,7 @@ public final class EventReader {
         .flatMap(range -> index.scan(range.scan()).map(row -> IndexKey.parse(row.getRow()).user()));
   }
 
-  private Optional<StoredEvent> decode(Result row) {
+  Optional<StoredEvent> decode(Result row) {
     return Optional.ofNullable(SourceCell.NAME.in(row))
         .map(SourceCell::decode)
         .map(source -> rows(source.schemaId()).decode(row, source));

@@ -26,7 +26,7 @@ final class EventRows {
   static final String EVENT_FAMILY = "cf_event";
   static final String META_FAMILY = "cf_meta";
 
-  private static final int SOURCE = 0;
+  static final int SOURCE = 0;
   private static final int UNDECLARED = 1;
   private static final int TYPE = 2;
   private static final int FIRST_COLUMN = 3;
@@ -42,6 +42,10 @@ final class EventRows {
     names.add(new CellName(META_FAMILY, "undeclared"));
     names.add(new CellName(EVENT_FAMILY, EventTable.EVENT_TYPE));
     schema.columns().forEach(column -> names.add(new CellName(EVENT_FAMILY, column.name())));
+  }
+
+  List<CellName> names() {
+    return names;
   }
 
   /** Packed, the whole event is in the source cell. */

@@ -39,11 +39,11 @@ public final class EventWriter implements RowWriter {
 
   /** Lists the event's user under its type and local date. */
   public void index(Event event) throws InterruptedException {
-    index.write(indexRow(IndexKey.of(event, zone)));
+    index.write(indexRow(IndexKey.of(event, zone).row()));
   }
 
-  static RowWrite indexRow(IndexKey key) {
-    return new RowWrite(key.row(), INDEX_CELLS).set(0, SEEN);
+  static RowWrite indexRow(byte[] key) {
+    return new RowWrite(key, INDEX_CELLS).set(0, SEEN);
   }
 
   @Override

@@ -41,7 +41,7 @@ public final class IndexTable {
 
   public void add(IndexKey key) {
     replies.await(
-        table.put(EventWriter.indexRow(key).toPut(HConstants.LATEST_TIMESTAMP)),
+        table.put(EventWriter.indexRow(key.row()).toPut(HConstants.LATEST_TIMESTAMP)),
         "write to " + table.getName());
   }
 

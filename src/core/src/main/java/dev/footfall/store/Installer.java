@@ -38,8 +38,7 @@ final class Installer {
       EventSchema events,
       Set<String> withoutTable,
       StoredPipeline.@Nullable Guest guest) {
-    meta.replace(StoredCatalog.CATALOG, StoredCatalog.VERSION, null, StoredCatalog.LAYOUT);
-    catalog.requireInstalled();
+    recordEvents(events);
     definitions.models().values().forEach(catalog.models()::write);
     Optional<StoredPipeline> past = catalog.pipeline(definitions.pipeline());
     boolean hasPast = past.isPresent() || catalog.job(definitions.pipeline()).isPresent();
@@ -48,11 +47,11 @@ final class Installer {
           check(claims, definitions, withoutTable);
           Claims after = emptied(claims, definitions.pipeline(), droppedViews);
           for (View view : definitions.views()) {
-            after = after.with(claim(after, definitions.pipeline(), view, hasPast));
+            after = after.with(claim(after, definitions, view, hasPast));
           }
           return after;
         });
-    meta.write(StoredCatalog.EVENT_SCHEMAS, HexFormat.of().toHexDigits(events.id()), events);
+
     long since =
         (guest == null ? past : catalog.pipeline(guest.host()))
             .map(StoredPipeline::since)
@@ -64,6 +63,16 @@ final class Installer {
             Outline.of(definitions),
             since,
             guest == null ? past.map(StoredPipeline::guest).orElse(null) : guest));
+  }
+
+  void recordLayout() {
+    meta.replace(StoredCatalog.CATALOG, StoredCatalog.VERSION, null, StoredCatalog.LAYOUT);
+    catalog.requireInstalled();
+  }
+
+  void recordEvents(EventSchema events) {
+    recordLayout();
+    meta.write(StoredCatalog.EVENT_SCHEMAS, HexFormat.of().toHexDigits(events.id()), events);
   }
 
   /** Gives up all the qualifiers of a pipeline that has stopped. */
@@ -78,7 +87,7 @@ final class Installer {
     meta.delete(StoredCatalog.PIPELINES, List.of(pipeline));
   }
 
-  private void change(UnaryOperator<Claims> change) {
+  void change(UnaryOperator<Claims> change) {
     Stored<Claims> before;
     do {
       before = meta.read(StoredCatalog.CATALOG, StoredCatalog.CLAIMS, Claims.class).orElse(null);
@@ -97,21 +106,23 @@ final class Installer {
                 claims.check(definitions.pipeline(), view, !withoutTable.contains(view.name())));
   }
 
-  private Claim claim(Claims claims, String pipeline, View view, boolean hasPast) {
+  private Claim claim(Claims claims, Definitions definitions, View view, boolean hasPast) {
+    String pipeline = definitions.pipeline();
     List<Claim> all = claims.on(view.name());
     Claim claim = claims.of(pipeline, view.name()).orElse(Claim.blank(pipeline, view.schema()));
-    if (!claim.hasFeatures()) {
-      claim =
-          claim.withOwnInstant(
-              all.stream().anyMatch(other -> other.hasFeatures() && !other.ownInstant()));
-    }
+    boolean own =
+        claim.hasFeatures()
+            ? claim.ownInstant()
+            : all.stream().anyMatch(other -> other.hasFeatures() && !other.ownInstant());
     long formerOwners = all.stream().mapToLong(Claim::retiredUpTo).max().orElse(0);
-    return claim.revised(
-        view.schema(),
-        Outline.ViewOutline.of(view),
-        emptyCells(view),
-        () -> Math.max(formerOwners, LeaseCell.lastCeiling(meta, pipeline, view.name())),
-        hasPast || claim.revision() > 0);
+    return claim
+        .placed(own, view.userColumn(definitions.events()))
+        .revised(
+            view.schema(),
+            Outline.ViewOutline.of(view),
+            emptyCells(view),
+            () -> Math.max(formerOwners, LeaseCell.lastCeiling(meta, pipeline, view.name())),
+            hasPast || claim.revision() > 0);
   }
 
   private Claims emptied(Claims claims, String pipeline, List<String> views) {

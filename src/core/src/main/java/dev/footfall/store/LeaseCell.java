@@ -63,7 +63,7 @@ final class LeaseCell {
       if (later.values().stream()
           .anyMatch(lease -> !lease.value().ended() && !leases.containsValue(lease))) {
         throw new FootfallException(
-            "Job %s is still writing %s for the pipeline '%s'. Stop it first, or use `footfall upgrade`."
+            "Job %s is still writing %s for the pipeline '%s'. Stop it first; to change its features, use `footfall upgrade`."
                 .formatted(open.get().job(), view, pipeline));
       }
     }

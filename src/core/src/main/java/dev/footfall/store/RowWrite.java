@@ -34,6 +34,14 @@ final class RowWrite {
     return row;
   }
 
+  List<CellName> names() {
+    return names;
+  }
+
+  byte @Nullable [] value(int cell) {
+    return values[cell];
+  }
+
   /** The memory that the write takes up until it is acknowledged. */
   long bytes() {
     return bytes;

@@ -3,6 +3,7 @@ package dev.footfall.store;
 import dev.footfall.config.Settings;
 import dev.footfall.event.Limits;
 import dev.footfall.feature.Definitions;
+import dev.footfall.feature.EventTable;
 import dev.footfall.feature.View;
 import dev.footfall.feature.ViewSchema;
 import java.time.Duration;
@@ -70,6 +71,28 @@ public final class Store implements AutoCloseable {
             EventSchema.of(definitions.events(), settings),
             createTables(definitions, Set.of()),
             guest);
+  }
+
+  /** Readies the event and index tables for a backfill, and claims nothing. */
+  public void installEvents(EventTable table) {
+    create(
+        List.of(
+            TableLayout.meta(names.meta()),
+            TableLayout.events(names.events(), settings),
+            TableLayout.index(names.index(), settings)));
+    installer().recordEvents(EventSchema.of(table, settings));
+  }
+
+  /** Throws if a job is writing the pipeline's views. */
+  public void requireStopped(StoredPipeline pipeline) {
+    pipeline
+        .outline()
+        .views()
+        .forEach(view -> LeaseCell.lastCeiling(meta(), pipeline.name(), view.name()));
+  }
+
+  public ErasureLog erasures() {
+    return new ErasureLog(meta());
   }
 
   /** Removes the records of a pipeline whose cells are gone. */
@@ -185,16 +208,15 @@ public final class Store implements AutoCloseable {
 
   /** The time from which all of the pipeline's events are still stored, by the table's real TTL. */
   public long eventsLapsedBefore(String pipeline) {
-    long horizon = System.currentTimeMillis() - eventLifetime().toMillis();
+    long horizon = System.currentTimeMillis() - lifetime(names.events()).toMillis();
     boolean lapsing =
         catalog().pipeline(pipeline).filter(stored -> stored.since() < horizon).isPresent();
     return lapsing ? horizon + Limits.FUTURE_MILLIS : Long.MIN_VALUE;
   }
 
-  private Duration eventLifetime() {
+  Duration lifetime(TableName name) {
     TableDescriptor table =
-        replies.await(
-            connection.getAdmin().getDescriptor(names.events()), "check table " + names.events());
+        replies.await(connection.getAdmin().getDescriptor(name), "check table " + name);
     return Duration.ofSeconds(
         Stream.of(table.getColumnFamilies())
             .mapToInt(ColumnFamilyDescriptor::getTimeToLive)
@@ -231,6 +253,21 @@ public final class Store implements AutoCloseable {
     return connection;
   }
 
+  Replies replies() {
+    return replies;
+  }
+
+  boolean exists(TableName table) {
+    return replies.await(connection.getAdmin().tableExists(table), "find " + table);
+  }
+
+  /** Creates those of the tables that are missing, and checks them all. */
+  void create(List<TableLayout> tables) {
+    TableCreator creator = new TableCreator(connection.getAdmin(), replies);
+    creator.create(names.namespace(), creator.missing(tables));
+    tables.forEach(creator::check);
+  }
+
   MetaTable meta() {
     return new MetaTable(connection.getTable(names.meta()), replies);
   }
@@ -247,11 +284,11 @@ public final class Store implements AutoCloseable {
     return BatchWriter.start(sender, stamps, new Backlog(rowsPerSecond, gap), observer);
   }
 
-  private Installer installer() {
+  Installer installer() {
     return new Installer(meta(), catalog());
   }
 
-  private TableReader reader(TableName table) {
+  TableReader reader(TableName table) {
     return new TableReader(connection.getTable(table), replies);
   }
 

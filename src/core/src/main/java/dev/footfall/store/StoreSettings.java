@@ -15,8 +15,22 @@ public final class StoreSettings {
       new Setting<>("footfall.table.index", "user_event_index", StoreSettings::tableName);
   public static final Setting<String> META_TABLE =
       new Setting<>("footfall.table.meta", "footfall_meta", StoreSettings::tableName);
+  public static final int MOST_REGIONS = 65_536;
   public static final Setting<Integer> REGIONS =
-      Setting.number("footfall.table.regions", 16, 1, 65_536);
+      Setting.number("footfall.table.regions", 16, 1, MOST_REGIONS);
+
+  /** 0 is as many as the other tables. */
+  public static final Setting<Integer> EVENT_REGIONS =
+      Setting.number("footfall.table.event-regions", 0, 0, MOST_REGIONS);
+
+  public static final Setting<Duration> ARCHIVE_TTL =
+      new Setting<>("footfall.table.archive-ttl", "365d", StoreSettings::lifetime);
+  public static final Setting<String> EVENT_ARCHIVE =
+      new Setting<>("footfall.table.event-archive", "user_event_archive", StoreSettings::tableName);
+
+  /** Where HFiles wait to be loaded. */
+  public static final Setting<String> STAGING = Setting.text("footfall.bulk.staging", "");
+
   public static final Setting<Duration> PROFILE_TTL =
       new Setting<>("footfall.table.profile-ttl", "60d", StoreSettings::lifetime);
   public static final Setting<Duration> EVENT_TTL =
@@ -54,7 +68,11 @@ public final class StoreSettings {
           ROWS_PER_SECOND,
           WRITE_TIMEOUT,
           READ_TIMEOUT,
-          STALE_AFTER);
+          STALE_AFTER,
+          EVENT_REGIONS,
+          ARCHIVE_TTL,
+          EVENT_ARCHIVE,
+          STAGING);
 
   private StoreSettings() {}
 

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.hbase.TableNotFoundException;
 
 /** What the meta table says of the stored data, so that readers need no definitions file. */
@@ -22,6 +23,7 @@ public final class StoredCatalog {
   static final String PIPELINES = "pipelines";
   private static final String USUAL_PIPELINE = "main";
   private static final String HEARTBEATS = "heartbeats:";
+  private static final String CUT_OVERS = "cut-overs";
   private static final String JOBS = "jobs";
   private static final String READINGS = "readings";
   static final String EVENT_SCHEMAS = "event-schemas";
@@ -86,6 +88,26 @@ public final class StoredCatalog {
   /** The views and tables that were created in the SQL client. */
   public SqlObjects sqlRelations() {
     return new SqlObjects(meta, "sql-relations");
+  }
+
+  public Optional<CutOver> cutOver(String topic) {
+    return installed()
+        ? meta.read(CUT_OVERS, topic, CutOver.class).map(Stored::value)
+        : Optional.empty();
+  }
+
+  public void recordCutOver(String topic, CutOver cutOver) {
+    meta.write(CUT_OVERS, topic, cutOver);
+  }
+
+  /** Every zone in which index rows may have been dated. */
+  List<ZoneId> zones() {
+    return Stream.concat(
+            pipelines().stream().map(pipeline -> pipeline.outline().zone()),
+            meta.readRow(CUT_OVERS, CutOver.class).values().stream()
+                .map(stored -> stored.value().zone()))
+        .map(ZoneId::of)
+        .toList();
   }
 
   public StoredModels models() {
@@ -171,7 +193,7 @@ public final class StoredCatalog {
         .value();
   }
 
-  void requireInstalled() {
+  public void requireInstalled() {
     if (!installed()) {
       throw new FootfallException(
           "Nothing is stored in the HBase namespace '"

@@ -3,7 +3,10 @@ package dev.footfall.store;
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.time.Durations;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
@@ -34,7 +37,11 @@ record TableLayout(
   static TableLayout events(TableName name, Settings settings) {
     List<String> families = List.of(EventRows.EVENT_FAMILY, EventRows.META_FAMILY);
     int ttl = (int) settings.get(StoreSettings.EVENT_TTL).toSeconds();
-    int regions = settings.get(StoreSettings.REGIONS);
+    int regions =
+        settings.get(
+            settings.get(StoreSettings.EVENT_REGIONS) > 0
+                ? StoreSettings.EVENT_REGIONS
+                : StoreSettings.REGIONS);
     return new TableLayout(name, families, ttl, Salt.DIGITS, regions, false);
   }
 
@@ -49,6 +56,48 @@ record TableLayout(
     int ttl = (int) settings.get(StoreSettings.PROFILE_TTL).toSeconds();
     int regions = settings.get(StoreSettings.REGIONS);
     return new TableLayout(name, List.of(ProfileRows.FAMILY), ttl, Salt.DIGITS, regions, true);
+  }
+
+  static TableLayout profileArchive(TableName name, Settings settings) {
+    return archive(name, List.of(ProfileRows.FAMILY), settings);
+  }
+
+  static TableLayout eventArchive(TableName name, Settings settings) {
+    return archive(name, events(name, settings).families(), settings);
+  }
+
+  /** An archive holds few rows, and HBase splits it if that changes. */
+  private static TableLayout archive(TableName name, List<String> families, Settings settings) {
+    return new TableLayout(
+        name,
+        families,
+        (int) settings.get(StoreSettings.ARCHIVE_TTL).toSeconds(),
+        Salt.DIGITS,
+        1,
+        false);
+  }
+
+  /** Where an existing table is not as we would create it, each with the command that mends it. */
+  List<String> departures(TableDescriptor existing) {
+    List<String> found = new ArrayList<>();
+    for (String family : families) {
+      ColumnFamilyDescriptor is = existing.getColumnFamily(Bytes.toBytes(family));
+      Map<String, Object> wanted = new TreeMap<>();
+      if (is != null) {
+        wanted.put("TTL", is.getTimeToLive() == ttlSeconds ? "" : ttlSeconds);
+        wanted.put("VERSIONS", is.getMaxVersions() == 1 ? "" : 1);
+        wanted.put(
+            "COMPRESSION", is.getCompressionType() == Compression.Algorithm.NONE ? "'SNAPPY'" : "");
+        wanted.put("BLOOMFILTER", is.getBloomFilterType() == BloomType.ROW ? "" : "'ROW'");
+      }
+      wanted.values().removeIf(""::equals);
+      wanted.forEach(
+          (setting, value) ->
+              found.add(
+                  "%1$s of the family %2$s is not as the layout has it. In the HBase shell: alter '%3$s', {NAME => '%2$s', %1$s => %4$s}"
+                      .formatted(setting, family, name, value)));
+    }
+    return found;
   }
 
   TableDescriptor descriptor() {

@@ -2,12 +2,13 @@ package dev.footfall.store;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
-import java.util.Set;
+import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.TableName;
 
 /** The names of the tables under some settings. */
-record TableNames(String namespace, TableName events, TableName index, TableName meta) {
+record TableNames(
+    String namespace, TableName events, TableName index, TableName meta, TableName eventArchive) {
   static TableNames of(Settings settings) {
     String namespace = settings.get(StoreSettings.NAMESPACE);
     TableName events = TableName.valueOf(namespace, settings.get(StoreSettings.EVENT_TABLE));
@@ -18,7 +19,16 @@ record TableNames(String namespace, TableName events, TableName index, TableName
           "The settings footfall.table.events, footfall.table.index and footfall.table.meta"
               + " must name three different tables.");
     }
-    return new TableNames(namespace, events, index, meta);
+    return new TableNames(
+        namespace,
+        events,
+        index,
+        meta,
+        TableName.valueOf(namespace, settings.get(StoreSettings.EVENT_ARCHIVE)));
+  }
+
+  TableName archive(String view) {
+    return TableName.valueOf(namespace, view + "_archive");
   }
 
   TableName view(String view) {
@@ -28,7 +38,7 @@ record TableNames(String namespace, TableName events, TableName index, TableName
     } catch (IllegalArgumentException e) {
       throw new FootfallException("Rename the view: " + e.getMessage(), e);
     }
-    if (Set.of(events, index, meta).contains(name)) {
+    if (List.of(events, index, meta, eventArchive).contains(name)) {
       throw new FootfallException("Rename the view '" + view + "': Footfall uses that table.");
     }
     return name;

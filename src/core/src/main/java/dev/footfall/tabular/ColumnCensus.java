@@ -20,8 +20,7 @@ final class ColumnCensus {
   private static final Pattern TRUTH = Pattern.compile("(?i)true|false");
 
   /** How R, pandas, Spark and Hive write a missing number. In a column of text they are text. */
-  private static final Set<String> MISSING =
-      Set.of("NA", "N/A", "NaN", "nan", "null", "NULL", "\\N");
+  static final Set<String> MISSING = Set.of("NA", "N/A", "NaN", "nan", "null", "NULL", "\\N");
 
   private @Nullable ValueType type;
   private long numbers;

@@ -108,6 +108,21 @@ public final class InputTable {
         : text;
   }
 
+  /**
+   * A cell's text for reading as a type other than its column's; empty if it stands for NULL there.
+   */
+  public String text(String column, TableRow row, ValueType type) {
+    String text = text(column, row);
+    if (type.equals(ValueType.STRING)) {
+      return text;
+    }
+    return ColumnCensus.MISSING.contains(text)
+        ? ""
+        : row.cells().get(column) instanceof TextTables.DecimalComma
+            ? text.replace(',', '.')
+            : text;
+  }
+
   private void survey(InputFile file) throws IOException {
     if (ParquetFile.is(file)) {
       new ParquetFile(file)

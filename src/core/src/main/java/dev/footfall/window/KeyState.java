@@ -40,6 +40,15 @@ final class KeyState extends Book {
   /** As {@link Profile#eventAt}, for the next write. */
   long eventAt = Profile.NO_EVENT;
 
+  /** The erasures against which it was last checked. */
+  int erasuresSeen;
+
+  /**
+   * Whether it has had an event from before its T. Even if that changes nothing now, it may have
+   * counted at the instant of the stored row, which must then move.
+   */
+  boolean late;
+
   boolean stored;
   boolean dirty;
   long dirtySince;

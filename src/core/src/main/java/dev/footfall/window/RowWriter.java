@@ -77,10 +77,12 @@ final class RowWriter {
             : changes(before, values);
     long eventAt = state.eventAt;
     state.eventAt = Profile.NO_EVENT;
+    boolean late = state.late;
+    state.late = false;
     if (changed == null) {
       state.wholeBy = attempt;
-      state.wholeAt = wall;
-    } else if (changed.isEmpty()) {
+      state.wholeAt = Math.max(state.wholeAt, wall);
+    } else if (changed.isEmpty() && !late) {
       return;
     }
     remember(state, values);

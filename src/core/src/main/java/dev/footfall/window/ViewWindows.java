@@ -8,6 +8,7 @@ import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.LongSupplier;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +40,8 @@ public final class ViewWindows {
   private final ArrayDeque<KeyState> pending = new ArrayDeque<>();
   private long clock = Long.MIN_VALUE;
   private boolean withholding;
+  private ToLongFunction<String> erasedAt = key -> Long.MIN_VALUE;
+  private int erasures;
 
   public ViewWindows(View view, Slots slots, WindowOptions options, Host host) {
     this.options = options;
@@ -94,6 +97,7 @@ public final class ViewWindows {
   public void add(Contribution event, long pauseMillis, long arrival) {
     KeyState state = open(event.key());
     state.eventAt = Math.min(state.eventAt, arrival);
+    state.late |= event.time() < state.asOf;
     state.moveTo(Math.max(clock, event.time() + 1));
     measures.add(state, event);
     keys.weigh(state);
@@ -176,7 +180,10 @@ public final class ViewWindows {
   public boolean expire(long instant) {
     List<Timers.Timer> due = timers.due(Math.min(instant, clock), STEP);
     for (Timers.Timer timer : due) {
-      settle(open(timer.key()));
+      KeyState state = open(timer.key());
+      if (!state.isNew()) {
+        settle(state);
+      }
       trim();
     }
     return !due.isEmpty();
@@ -207,10 +214,25 @@ public final class ViewWindows {
   /** Drops all that is known of the key. Not for a live run. */
   public void forget(String key) {
     writeAllPending();
-    KeyState state = open(key);
-    measures.clear(state);
-    timers.cancel(state);
-    keys.delete(state);
+    drop(open(key));
+  }
+
+  /**
+   * From now on, a key that is opened loses whatever it holds from before the wall time at which it
+   * was erased. Returns a pass that opens all such keys.
+   */
+  public Sweep erase(ToLongFunction<String> instants) {
+    erasedAt = instants;
+    erasures++;
+    pending.stream().filter(state -> state.pending).toList().forEach(state -> open(state.key()));
+    return new Sweep(
+        timers,
+        key -> {
+          if (instants.applyAsLong(key) != Long.MIN_VALUE) {
+            open(key);
+            trim();
+          }
+        });
   }
 
   /**
@@ -223,7 +245,8 @@ public final class ViewWindows {
         timers,
         key -> {
           KeyState state = open(key);
-          if (rows.isAging(state, wall.getAsLong()) || (everyRow && !rows.wroteWhole(state))) {
+          if (!state.isNew()
+              && (rows.isAging(state, wall.getAsLong()) || (everyRow && !rows.wroteWhole(state)))) {
             settle(state);
           }
           trim();
@@ -283,7 +306,31 @@ public final class ViewWindows {
       }
       keys.weigh(state);
     }
-    return state;
+    return state.erasuresSeen == erasures ? state : afterErasure(state);
+  }
+
+  /**
+   * State from after an erasure is marked as last written no earlier, which tells it from older
+   * state.
+   */
+  private KeyState afterErasure(KeyState state) {
+    long instant = erasedAt.applyAsLong(state.key());
+    KeyState current = state;
+    if (state.wholeAt < instant) {
+      drop(state);
+      current = keys.load(state.key());
+      current.wholeAt = instant;
+      keys.weigh(current);
+    }
+    current.erasuresSeen = erasures;
+    return current;
+  }
+
+  private void drop(KeyState state) {
+    state.pending = false;
+    measures.clear(state);
+    timers.cancel(state);
+    keys.delete(state);
   }
 
   private void settle(KeyState state) {

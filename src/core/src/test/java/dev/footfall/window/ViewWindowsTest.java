@@ -58,6 +58,43 @@ class ViewWindowsTest {
   }
 
   @Test
+  void aLateEventThatChangesNothingNowStillMovesTheRowsInstant() {
+    WindowRig rig = new WindowRig(view(COUNT), ROOMY);
+    add(rig, "u", NOON, 1, AT_ONCE);
+    rig.settleAt(NOON + HOUR / 2);
+
+    // As of the first row, it was within the hour.
+    add(rig, "u", NOON - 3 * HOUR / 4, 1, AT_ONCE);
+
+    assertThat(rig.writes).extracting(Profile::asOf).containsExactly(NOON + 1, NOON + HOUR / 2);
+  }
+
+  @Test
+  void anErasureDropsOlderStateOnceAndWritesNothing() {
+    WindowRig rig = new WindowRig(view(COUNT, DISTINCT), NO_CACHE);
+    for (int i = 0; i < 600; i++) {
+      add(rig, i % 2 == 0 ? "idle" : "back", NOON, i, LATER);
+    }
+    rig.checkpoint();
+    rig.writes.clear();
+    long instant = rig.wall + 6_000;
+
+    rig.windows.erase(key -> instant);
+    add(rig, "back", NOON, 1, AT_ONCE);
+    rig.checkpoint();
+    rig.restore();
+    rig.windows.erase(key -> instant).finish();
+    add(rig, "back", NOON, 2, AT_ONCE);
+    rig.settleAt(NOON + 2 * HOUR);
+    rig.checkpoint();
+
+    assertThat(rig.writes)
+        .extracting(row -> row.key().get(0) + row.values()[0])
+        .containsExactly("back1", "back2", "back0");
+    assertThat(rig.store.size()).isZero();
+  }
+
+  @Test
   void manyEventsShareOneWrite() {
     WindowRig rig = new WindowRig(view(COUNT), ROOMY);
     for (int i = 0; i < 100; i++) {

@@ -18,4 +18,17 @@ public record Admitted(
     long waitingSince,
     @Nullable Event event,
     @Nullable Contribution[] contributions)
-    implements UserInput {}
+    implements UserInput {
+  /** The event's time; {@link Long#MAX_VALUE} if it brings nothing to any table. */
+  long time() {
+    if (event != null) {
+      return event.time();
+    }
+    for (Contribution contribution : contributions) {
+      if (contribution != null) {
+        return contribution.time();
+      }
+    }
+    return Long.MAX_VALUE;
+  }
+}

@@ -8,6 +8,7 @@ import dev.footfall.feature.View;
 import dev.footfall.pipeline.PipelineSettings;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.pipeline.view.WindowInput;
+import dev.footfall.store.CutOver;
 import dev.footfall.store.EventSchema;
 import dev.footfall.store.Revisions;
 import dev.footfall.store.Store;
@@ -42,6 +43,7 @@ final class PastEvents {
   private final Map<List<String>, Revisions.Coverage> recorded = new HashMap<>();
   private final long limit;
   private final long rememberedSince;
+  private final long backfillRememberedSince;
   private long oldest = Long.MAX_VALUE;
   private long newest = Long.MIN_VALUE;
   private long newestRefused = Long.MIN_VALUE;
@@ -56,6 +58,9 @@ final class PastEvents {
     this.limit = limit;
     rememberedSince =
         replayedSince(part, definitions.events().topic(), settings)
+            - settings.get(PipelineSettings.DUPLICATE_MEMORY).toMillis();
+    backfillRememberedSince =
+        store.catalog().cutOver(definitions.events().topic()).map(CutOver::instant).orElse(0L)
             - settings.get(PipelineSettings.DUPLICATE_MEMORY).toMillis();
     this.part = part;
     this.definitions = definitions;
@@ -109,7 +114,15 @@ final class PastEvents {
     List<UserInput.ForView> parts = forViews(event);
     String id = event.id();
     if (part.unseen() && id != null) {
-      inputs.add(new UserInput.Unseen(event.user(), id, event.arrival() >= rememberedSince, parts));
+      inputs.add(
+          new UserInput.Unseen(
+              event.user(),
+              id,
+              event.arrival()
+                  >= (event.position().partition() == CutOver.PARTITION
+                      ? backfillRememberedSince
+                      : rememberedSince),
+              parts));
     } else {
       inputs.addAll(parts);
     }

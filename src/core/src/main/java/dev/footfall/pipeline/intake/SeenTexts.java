@@ -34,6 +34,10 @@ final class SeenTexts {
     return fresh;
   }
 
+  void clear() {
+    seen.clear();
+  }
+
   boolean has(String text) throws Exception {
     return remembers && seen.contains(text);
   }

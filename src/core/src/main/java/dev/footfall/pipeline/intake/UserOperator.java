@@ -5,13 +5,18 @@ import dev.footfall.event.Event;
 import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.PipelineSettings;
 import dev.footfall.pipeline.sink.EventWrite;
+import dev.footfall.pipeline.view.ErasureWatch;
 import dev.footfall.pipeline.view.KeyGroups;
 import dev.footfall.pipeline.view.Signals;
 import dev.footfall.pipeline.view.WindowInput;
+import dev.footfall.store.CutOver;
+import dev.footfall.store.Erasures;
+import dev.footfall.store.Store;
 import dev.footfall.time.Durations;
 import dev.footfall.time.Step;
 import dev.footfall.window.Contribution;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.TaskInfo;
@@ -24,8 +29,8 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.OutputTag;
 
 /**
- * The stage keyed by user. It drops duplicates, marks each user's first event of a type and date
- * for the index, and hands every view its part.
+ * The stage keyed by user. It drops duplicates and erased users' events, marks each user's first
+ * event of a type and date for the index, and hands every view its part.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls initializeState first.
 public final class UserOperator extends AbstractStreamOperator<EventWrite>
@@ -55,7 +60,19 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   private transient Counts.Count accepted;
   private transient Counts.Count duplicate;
 
-  public UserOperator(Definitions definitions, Settings settings) {
+  private final Settings settings;
+  private final String topic;
+  private final boolean hasTables;
+  private transient ErasureWatch watch;
+  private transient Erasures erasures;
+
+  /** A backfill has the events before this time. */
+  private transient long cutOver;
+
+  public UserOperator(Definitions definitions, Settings settings, boolean hasTables) {
+    this.settings = settings;
+    this.hasTables = hasTables;
+    topic = definitions.events().topic();
     views = IntStream.range(0, definitions.views().size()).mapToObj(UserOperator::view).toList();
     keyedByUser =
         definitions.views().stream().map(view -> view.isKeyedByUser(definitions.events())).toList();
@@ -81,6 +98,40 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     counts = new Counts(context.getOperatorStateStore(), getRuntimeContext());
     accepted = counts.of(RunReport.ACCEPTED);
     duplicate = counts.of(RunReport.DUPLICATE);
+    erasures = Erasures.NONE;
+    watch = new ErasureWatch(settings, hasTables);
+    if (hasTables) {
+      try (Store store = Store.open(settings)) {
+        cutOver = store.catalog().cutOver(topic).map(CutOver::instant).orElse(0L);
+      }
+    }
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpointId) throws InterruptedException {
+    heedErasures(System.currentTimeMillis());
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (watch != null) {
+      watch.close();
+    }
+    super.close();
+  }
+
+  private void heedErasures(long wall) throws InterruptedException {
+    Erasures now = watch.current(wall);
+    if (now.version() != erasures.version()) {
+      erasures = now;
+      Arrays.fill(recentlyIndexed, null);
+      KeyGroups own = KeyGroups.of(getRuntimeContext().getTaskInfo());
+      for (String user : now.underWay().stream().filter(own::holds).toList()) {
+        setCurrentKey(user);
+        ids.clear();
+        indexed.clear();
+      }
+    }
   }
 
   @Override
@@ -121,7 +172,12 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   }
 
   private void accept(Admitted admitted) throws Exception {
-    if (isDuplicate(admitted)) {
+    long wall = System.currentTimeMillis();
+    heedErasures(wall);
+    long time = admitted.time();
+    if (time < cutOver
+        || erasures.covers(admitted.user(), Math.min(time, admitted.waitingSince()))
+        || isDuplicate(admitted)) {
       duplicate.increment();
       return;
     }
@@ -135,7 +191,9 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     }
     Event event = admitted.event();
     if (event != null) {
-      output.collect(new StreamRecord<>(new EventWrite(event, needsIndexRow(event))));
+      output.collect(
+          new StreamRecord<>(
+              new EventWrite(event, needsIndexRow(event) || wasLatelyErased(event.user(), wall))));
     }
   }
 
@@ -146,6 +204,11 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     }
     setCurrentKey(admitted.user());
     return !ids.add(id);
+  }
+
+  /** State from before the erasure may remember index rows that it has deleted. */
+  private boolean wasLatelyErased(String user, long wall) {
+    return erasures.covers(user, wall - INDEX_MEMORY.toMillis());
   }
 
   private boolean needsIndexRow(Event event) throws Exception {

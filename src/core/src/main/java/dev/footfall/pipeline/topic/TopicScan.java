@@ -22,6 +22,15 @@ public final class TopicScan {
   /** A missing topic has no records. */
   public static void forEach(
       String topic, Settings settings, Consumer<ConsumerRecord<byte[], byte[]>> action) {
+    newest(topic, settings, Long.MAX_VALUE, action);
+  }
+
+  /** The same for about so many of its last records, with an equal share from each partition. */
+  public static void newest(
+      String topic,
+      Settings settings,
+      long records,
+      Consumer<ConsumerRecord<byte[], byte[]>> action) {
     ByteArrayDeserializer bytes = new ByteArrayDeserializer();
     try (KafkaConsumer<byte[], byte[]> consumer =
         new KafkaConsumer<>(properties(settings), bytes, bytes)) {
@@ -31,7 +40,9 @@ public final class TopicScan {
               .toList();
       consumer
           .endOffsets(partitions, PATIENCE)
-          .forEach((partition, end) -> read(consumer, partition, end, action));
+          .forEach(
+              (partition, end) ->
+                  read(consumer, partition, end - 1 - records / partitions.size(), end, action));
     } catch (KafkaException e) {
       throw KafkaFailure.of("read " + topic, settings, e);
     }
@@ -40,10 +51,12 @@ public final class TopicScan {
   private static void read(
       KafkaConsumer<byte[], byte[]> consumer,
       TopicPartition partition,
+      long from,
       long end,
       Consumer<ConsumerRecord<byte[], byte[]>> action) {
     consumer.assign(List.of(partition));
-    long at = consumer.position(partition, PATIENCE);
+    long at = Math.max(from, consumer.position(partition, PATIENCE));
+    consumer.seek(partition, at);
     long moved = System.nanoTime();
     while (at < end) {
       consumer.poll(POLL).records(partition).stream()

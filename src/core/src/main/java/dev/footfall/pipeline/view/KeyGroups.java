@@ -34,7 +34,7 @@ public record KeyGroups(int total, KeyGroupRange range) {
     return KeyGroupRangeAssignment.assignToKeyGroup(key, total) - range.getStartKeyGroup();
   }
 
-  boolean holds(String key) {
+  public boolean holds(String key) {
     return place(key) >= 0 && place(key) < count();
   }
 

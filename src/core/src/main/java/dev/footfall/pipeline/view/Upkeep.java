@@ -31,6 +31,7 @@ final class Upkeep {
   private long sweptAt;
   private long sweepBegan;
   private @Nullable Sweep sweep;
+  private @Nullable Sweep purge;
   private Runnable afterSweep = () -> {};
 
   /** {@code writeWait} tells how long, in milliseconds, the sinks' oldest write has waited. */
@@ -60,6 +61,11 @@ final class Upkeep {
     startSweep(true, then);
   }
 
+  /** Takes on a pass that drops erased users' keys, in the place of any other such. */
+  void purge(Sweep pass) {
+    purge = pass;
+  }
+
   /** Takes one turn. Returns whether work is left. */
   boolean turn(long wall) {
     now = wall;
@@ -78,7 +84,7 @@ final class Upkeep {
     do {
       pending = windows.writePending(wall - delay);
       if (behind && steps-- > 0) {
-        behind = windows.expire(horizon) || sweepOn();
+        behind = windows.expire(horizon) || purgeOn() || sweepOn();
       }
     } while ((pending || (behind && steps > 0)) && System.nanoTime() - deadline < 0);
     caughtUpAt = behind ? caughtUpAt : wall;
@@ -120,6 +126,13 @@ final class Upkeep {
     sweep = windows.sweep(everyRow);
     sweepBegan = now;
     afterSweep = then;
+  }
+
+  private boolean purgeOn() {
+    if (purge != null && !purge.step()) {
+      purge = null;
+    }
+    return purge != null;
   }
 
   private boolean sweepOn() {

@@ -5,9 +5,11 @@ import dev.footfall.feature.View;
 import dev.footfall.pipeline.PipelineSettings;
 import dev.footfall.pipeline.RunMode;
 import dev.footfall.pipeline.sink.WriteQueues;
+import dev.footfall.store.Erasures;
 import dev.footfall.store.StoreSettings;
 import dev.footfall.window.Profile;
 import dev.footfall.window.Slots;
+import dev.footfall.window.ViewKey;
 import dev.footfall.window.ViewWindows;
 import dev.footfall.window.WindowOptions;
 import java.util.List;
@@ -67,8 +69,18 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   /** A sink that waits for its flush lets timers run, and they must not disturb the snapshot. */
   private transient boolean snapshotting;
 
-  /** The pipeline is null in a run that has no tables. */
-  public WindowOperator(View view, @Nullable String pipeline, Settings settings, RunMode mode) {
+  private final int userColumn;
+  private transient ErasureWatch watch;
+  private transient Erasures erasures;
+
+  /**
+   * The pipeline is null in a run that stores no view.
+   *
+   * @param userColumn the key column that erasures name; -1 if they do not apply
+   */
+  public WindowOperator(
+      View view, @Nullable String pipeline, int userColumn, Settings settings, RunMode mode) {
+    this.userColumn = userColumn;
     this.view = view;
     this.pipeline = pipeline;
     this.settings = settings;
@@ -109,6 +121,8 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
         new Upkeep(
             windows, pacing, WriteQueues::longestWaitMillis, refresh / 2, restored.sweptAt(), wall);
 
+    erasures = Erasures.NONE;
+    watch = new ErasureWatch(settings, userColumn >= 0);
     signals = new Signals(groups);
     revising = new Revising(windows, upkeep, restored.revision(), post::reached);
   }
@@ -129,9 +143,12 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   }
 
   @Override
-  public void processElement(StreamRecord<WindowInput> element) {
-    wall = System.currentTimeMillis();
+  public void processElement(StreamRecord<WindowInput> element) throws InterruptedException {
+    readWall();
     WindowInput input = element.getValue();
+    if (isErased(input)) {
+      return;
+    }
     if (input instanceof WindowInput.Live live) {
       windows.add(live.event(), pacing.event(live.waitingSince(), wall), live.waitingSince());
     } else if (input instanceof WindowInput.Past past) {
@@ -143,6 +160,29 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
     } else if (signals.counts((WindowInput.Signal) input)) {
       signal(input);
     }
+  }
+
+  /** Comes before every step, so that none is taken in ignorance of an erasure. */
+  private void readWall() throws InterruptedException {
+    wall = System.currentTimeMillis();
+    Erasures now = watch.current(wall);
+    if (now.version() != erasures.version()) {
+      erasures = now;
+      upkeep.purge(windows.erase(key -> now.instant(user(key))));
+    }
+  }
+
+  /** Such an event had passed the stage before this one when that heard of the erasure. */
+  private boolean isErased(WindowInput input) {
+    long time =
+        input instanceof WindowInput.Live live
+            ? Math.min(live.event().time(), live.waitingSince())
+            : input instanceof WindowInput.Past past ? past.event().time() : Long.MAX_VALUE;
+    return time < erasures.latest() && erasures.covers(user(input.key()), time);
+  }
+
+  private String user(String key) {
+    return ViewKey.split(key, view.keys().size()).get(userColumn);
   }
 
   private void signal(WindowInput signal) {
@@ -172,8 +212,10 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
     var unused = getProcessingTimeService().registerTimer(next, time -> tick());
   }
 
-  private void tick() {
-    wall = System.currentTimeMillis();
+  private void tick() throws InterruptedException {
+    if (!snapshotting) {
+      readWall();
+    }
     boolean more = false;
     if (!snapshotting && signals.hasBegun()) {
       windows.advance(clock.read(wall));
@@ -195,8 +237,8 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   }
 
   @Override
-  public void endInput() {
-    wall = System.currentTimeMillis();
+  public void endInput() throws InterruptedException {
+    readWall();
     if (mode.live()) {
       upkeep.finish();
       if (mode.bounded()) {
@@ -209,8 +251,8 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   }
 
   @Override
-  public void prepareSnapshotPreBarrier(long checkpointId) {
-    wall = System.currentTimeMillis();
+  public void prepareSnapshotPreBarrier(long checkpointId) throws InterruptedException {
+    readWall();
     snapshotting = true;
     windows.flush();
   }
@@ -239,6 +281,9 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
 
   @Override
   public void close() throws Exception {
+    if (watch != null) {
+      watch.close();
+    }
     if (post != null) {
       post.close();
     }

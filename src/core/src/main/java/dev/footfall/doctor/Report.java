@@ -1,0 +1,44 @@
+package dev.footfall.doctor;
+
+import java.util.function.Consumer;
+
+/** Where the checks say what they find. */
+public final class Report {
+  private final Consumer<String> out;
+  private int faults;
+  private int warnings;
+
+  public Report(Consumer<String> out) {
+    this.out = out;
+  }
+
+  public int faults() {
+    return faults;
+  }
+
+  public int warnings() {
+    return warnings;
+  }
+
+  void heading(String text) {
+    out.accept(text);
+  }
+
+  void fine(String text) {
+    out.accept("  ok    " + text);
+  }
+
+  void detail(String text) {
+    out.accept("        " + text);
+  }
+
+  void warning(String text) {
+    warnings++;
+    out.accept("  WARN  " + text);
+  }
+
+  void fault(String text) {
+    faults++;
+    out.accept("  FAIL  " + text);
+  }
+}

@@ -1,0 +1,59 @@
+package dev.footfall.doctor;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.ZooKeeper;
+
+/** Whether HBase's ZooKeeper answers, and knows of a master. */
+final class ZooKeeperCheck {
+  private static final int PATIENCE_MILLIS = 5_000;
+
+  private ZooKeeperCheck() {}
+
+  static void run(Settings settings, Report report)
+      throws IOException, InterruptedException, KeeperException {
+    Map<String, String> given = settings.asMap();
+    String port = given.getOrDefault("hbase.zookeeper.property.clientPort", "2181");
+    String quorum =
+        Stream.of(require(given, "hbase.zookeeper.quorum").split("\\s*,\\s*"))
+            .map(host -> host.contains(":") ? host : host + ":" + port)
+            .collect(Collectors.joining(","));
+    String parent = given.getOrDefault("zookeeper.znode.parent", "/hbase");
+    CountDownLatch answered = new CountDownLatch(1);
+    try (ZooKeeper zooKeeper =
+        new ZooKeeper(quorum, PATIENCE_MILLIS, event -> answered.countDown())) {
+      if (!answered.await(PATIENCE_MILLIS, TimeUnit.MILLISECONDS)) {
+        throw new FootfallException(
+            "ZooKeeper at "
+                + quorum
+                + " does not answer. Check that it runs, and hbase.zookeeper.quorum.");
+      } else if (zooKeeper.exists(parent, false) == null) {
+        throw new FootfallException(
+            "ZooKeeper at %s has no %s. Start HBase, or set zookeeper.znode.parent."
+                .formatted(quorum, parent));
+      } else if (zooKeeper.exists(parent + "/master", false) == null) {
+        throw new FootfallException(
+            "ZooKeeper at " + quorum + " knows of no HBase master. Start one.");
+      }
+      report.fine("ZooKeeper at " + quorum + " knows of an HBase master");
+    }
+  }
+
+  static String require(Map<String, String> settings, String key) {
+    String value = settings.get(key);
+    if (value == null) {
+      throw new FootfallException(
+          "It has no address. Set "
+              + key
+              + ", or start the local stack with `footfall local start`.");
+    }
+    return value;
+  }
+}

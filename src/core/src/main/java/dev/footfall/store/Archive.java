@@ -1,0 +1,166 @@
+package dev.footfall.store;
+
+import dev.footfall.feature.ViewSchema;
+import dev.footfall.window.Profile;
+import java.time.LocalDate;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.AsyncTable;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.util.Bytes;
+
+/**
+ * Dated copies of a view's rows, and their users' events. A row names the schema that it was copied
+ * under, so it reads the same however the view changes later.
+ */
+public final class Archive {
+  private static final String SCHEMAS = "archive-schemas";
+  private static final CellName SCHEMA = new CellName(ProfileRows.FAMILY, "meta:schema");
+  private static final int EVENTS_AT_ONCE = 500;
+
+  /** A profile as it was on a date. */
+  public record Entry(LocalDate date, ViewSchema view, Profile profile) {}
+
+  /** What a run has done. {@code kept} rows had been archived on that date before. */
+  public record Copied(long profiles, long events, long kept) {}
+
+  private final Store store;
+
+  public Archive(Store store) {
+    this.store = store;
+  }
+
+  /** A row is written after its events, so one that is there is whole, and is left as it is. */
+  public Copied copy(ViewSchema view, Predicate<Profile> wanted, LocalDate date) {
+    TableName table = store.names().archive(view.name());
+    store.create(
+        List.of(
+            TableLayout.profileArchive(table, store.settings()),
+            TableLayout.eventArchive(store.names().eventArchive(), store.settings())));
+    String schema = DigestUtils.sha256Hex(view.toString()).substring(0, 16);
+    store.meta().write(SCHEMAS, schema, view);
+    int userColumn = store.catalog().claims().on(view.name()).get(0).userColumn();
+    ProfileRows rows = new ProfileRows(view, List.of(), Map.of(), false);
+    AsyncTable<?> archive = store.connection().getTable(table);
+    Set<String> users = new HashSet<>();
+    Copied copied = new Copied(0, 0, 0);
+    try (Stream<Profile> all = store.profiles(view).scan(KeyRange.ALL).filter(wanted)) {
+      for (Iterator<Profile> rest = all.iterator(); rest.hasNext(); ) {
+        Profile profile = rest.next();
+        List<String> key =
+            Stream.concat(
+                    profile.key().stream(),
+                    Stream.of(DateTimeFormatter.BASIC_ISO_DATE.format(date)))
+                .toList();
+        if (store.replies().await(archive.exists(new Get(ProfileKeys.row(key))), "read " + table)) {
+          copied = new Copied(copied.profiles(), copied.events(), copied.kept() + 1);
+          continue;
+        }
+        long events =
+            userColumn >= 0 && users.add(key.get(userColumn)) ? copyEvents(key.get(userColumn)) : 0;
+        Put row =
+            rows.encode(new Profile(key, profile.asOf(), profile.values(), null))
+                .toPut(HConstants.LATEST_TIMESTAMP);
+        store
+            .replies()
+            .await(
+                archive.put(row.addColumn(SCHEMA.family, SCHEMA.qualifier, Bytes.toBytes(schema))),
+                "write to " + table);
+        copied = new Copied(copied.profiles() + 1, copied.events() + events, copied.kept());
+      }
+    }
+    return copied;
+  }
+
+  /**
+   * The rows whose first key column has this text, by key and then by date. The stream must be
+   * closed.
+   */
+  public Stream<Entry> profiles(String view, String key) {
+    TableName table = store.names().archive(view);
+    return store.exists(table)
+        ? store
+            .reader(table)
+            .scan(ProfileKeys.under(List.of(key)).scan())
+            .map(this::decode)
+            .flatMap(Optional::stream)
+        : Stream.empty();
+  }
+
+  /** Newest first. The stream must be closed. */
+  public Stream<StoredEvent> events(String user, int limit) {
+    TableName table = store.names().eventArchive();
+    return store.exists(table)
+        ? new EventReader(store.reader(table), store.reader(store.names().index()), store.catalog())
+            .latest(user, limit)
+        : Stream.empty();
+  }
+
+  private long copyEvents(String user) {
+    TableName table = store.names().eventArchive();
+    long count = 0;
+    try (Stream<Result> events =
+        store
+            .reader(store.names().events())
+            .scan(EventKey.range(user).scan().setCacheBlocks(false))) {
+      for (Iterator<Result> rest = events.iterator(); rest.hasNext(); ) {
+        List<Put> copies = new ArrayList<>();
+        while (rest.hasNext() && copies.size() < EVENTS_AT_ONCE) {
+          copies.add(restamped(rest.next()));
+        }
+        store
+            .replies()
+            .await(store.connection().getTable(table).putAll(copies), "write to " + table);
+        count += copies.size();
+      }
+    }
+    return count;
+  }
+
+  /** With a new timestamp, so that the archive's TTL counts from now. */
+  private static Put restamped(Result row) {
+    Put copy = new Put(row.getRow());
+    row.listCells()
+        .forEach(
+            cell ->
+                copy.addColumn(
+                    CellUtil.cloneFamily(cell),
+                    CellUtil.cloneQualifier(cell),
+                    CellUtil.cloneValue(cell)));
+    return copy;
+  }
+
+  private Optional<Entry> decode(Result row) {
+    return Optional.ofNullable(SCHEMA.in(row))
+        .flatMap(id -> store.meta().read(SCHEMAS, Bytes.toString(id), ViewSchema.class))
+        .map(MetaTable.Stored::value)
+        .flatMap(
+            view ->
+                new ProfileRows(view, List.of(), Map.of(), false)
+                    .decode(row)
+                    .map(
+                        profile -> {
+                          String date =
+                              ProfileKeys.parse(row.getRow(), view.keys().size() + 1)
+                                  .get(view.keys().size());
+                          return new Entry(
+                              LocalDate.parse(date, DateTimeFormatter.BASIC_ISO_DATE),
+                              view,
+                              profile);
+                        }));
+  }
+}

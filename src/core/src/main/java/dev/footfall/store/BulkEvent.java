@@ -1,0 +1,132 @@
+package dev.footfall.store;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.footfall.config.Settings;
+import dev.footfall.event.Event;
+import dev.footfall.event.EventRow;
+import dev.footfall.event.Position;
+import dev.footfall.feature.EventTable;
+import dev.footfall.value.ByteReader;
+import dev.footfall.value.ByteWriter;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Objects;
+import org.apache.hadoop.hbase.util.Bytes;
+
+/**
+ * A backfilled event's row, on its way through a sort.
+ *
+ * <p>Its offset is a hash of its type, and then its number among the user's events of that type and
+ * instant. So the same events get the same keys in whatever files and order they come.
+ */
+public final class BulkEvent {
+  private static final int NUMBER_BITS = 28;
+
+  private final RowWrite row;
+  private final boolean hasId;
+  private final byte[] indexRow;
+
+  private BulkEvent(RowWrite row, boolean hasId, byte[] indexRow) {
+    this.row = row;
+    this.hasId = hasId;
+    this.indexRow = indexRow;
+  }
+
+  /** Writes events in the form that {@link BulkEventWriter} takes. For one thread. */
+  public static final class Encoder {
+    private final EventTable table;
+    private final EventRows rows;
+    private final boolean packed;
+
+    public Encoder(EventTable table, Settings settings) {
+      this.table = table;
+      rows = new EventRows(EventSchema.of(table, settings));
+      packed = settings.get(StoreSettings.PACK_EVENTS);
+    }
+
+    /** A log does not say when an event arrived, so that is taken to be when it happened. */
+    public void write(EventRow event, ByteWriter out) {
+      long offset = (Integer.toUnsignedLong(event.type().hashCode()) + 1 << NUMBER_BITS) - 1;
+      Event stored = event.toEvent(table, new Position(CutOver.PARTITION, offset), event.time());
+      RowWrite row = rows.encode(stored, packed);
+      out.writeSized(row.row())
+          .write(event.id() == null ? 0 : 1)
+          .writeSized(IndexKey.of(stored, table.zone()).row());
+      for (int cell = 0; cell < row.names().size(); cell++) {
+        byte[] value = row.value(cell);
+        out.writeUnsigned(value == null ? 0 : value.length + 1L)
+            .write(value == null ? CellCodec.EMPTY : value);
+      }
+    }
+  }
+
+  /** The row key in an encoded event. */
+  public static byte[] rowKey(byte[] encoded) {
+    return ByteReader.of(encoded).readSized();
+  }
+
+  /** A number that does not fall as row keys rise, and is equal for all of a user's. */
+  public static long order(byte[] rowKey) {
+    long order = HexFormat.fromHexDigits(new String(rowKey, 0, Salt.DIGITS, US_ASCII));
+    boolean ended = false;
+    for (int i = Salt.DIGITS; i < Salt.DIGITS + 5; i++) {
+      ended |= rowKey[i] == 0;
+      order = order << Byte.SIZE | (ended ? 0 : rowKey[i] & 0xff);
+    }
+    return order;
+  }
+
+  static BulkEvent read(byte[] encoded, List<CellName> names) {
+    ByteReader in = ByteReader.of(encoded);
+    BulkEvent event =
+        new BulkEvent(new RowWrite(in.readSized(), names), in.read() == 1, in.readSized());
+    for (int cell = 0; cell < names.size(); cell++) {
+      int length = in.readCount() - 1;
+      if (length >= 0) {
+        event.row.set(cell, in.read(length));
+      }
+    }
+    return event;
+  }
+
+  RowWrite row() {
+    return row;
+  }
+
+  byte[] indexRow() {
+    return indexRow;
+  }
+
+  /**
+   * Gives it a place after so many others of its instant. Keys descend by offset, so the offset
+   * falls.
+   */
+  void number(int before) {
+    if (before > 0) {
+      SourceCell source = SourceCell.decode(Objects.requireNonNull(row.value(EventRows.SOURCE)));
+      long offset = source.position().offset() - before;
+      row.set(
+          EventRows.SOURCE,
+          new SourceCell(
+                  source.schemaId(),
+                  new Position(CutOver.PARTITION, offset),
+                  source.arrival(),
+                  source.present(),
+                  source.packed())
+              .encode());
+      if (!hasId) {
+        Bytes.putLong(row.row(), row.row().length - Long.BYTES, Long.MAX_VALUE - offset);
+      }
+    }
+  }
+
+  /** Whether the two have one user and instant and, unless they have ids, one type. */
+  boolean isNumberedWith(BulkEvent other) {
+    return hasId == other.hasId
+        && (hasId
+            ? EventKey.parse(row.row()).sharesInstant(EventKey.parse(other.row.row()))
+            : Arrays.equals(row.row(), other.row.row()));
+  }
+}

@@ -1,0 +1,92 @@
+package dev.footfall.store;
+
+import dev.footfall.feature.ViewSchema;
+import dev.footfall.window.Profile;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes imported columns of a view, by put or by bulk load. Of two rows with one key, the later
+ * wins.
+ */
+public final class ImportWriter implements AutoCloseable {
+  private static final long SORTED_BYTES = 128 << 20;
+  private static final int PUTS_AT_ONCE = 1_000;
+
+  private final Store store;
+  private final TableName table;
+  private final ProfileRows rows;
+  private final @Nullable BulkTable files;
+  private final NavigableMap<byte[], RowWrite> waiting = new TreeMap<>(Bytes.BYTES_COMPARATOR);
+  private final long asOf = System.currentTimeMillis();
+  private long waitingBytes;
+  private long stamp;
+
+  /**
+   * The columns must have been claimed. With a staging folder, nothing shows before {@link
+   * #finish}.
+   */
+  public ImportWriter(Store store, ViewSchema columns, @Nullable String staging) {
+    this.store = store;
+    table = store.names().view(columns.name());
+    Claim claim = store.catalog().claims().of(Claim.IMPORT, columns.name()).orElseThrow();
+    rows = new ProfileRows(columns, List.of(claim), Map.of(), false);
+    files = staging == null ? null : new BulkTable(store, table, staging);
+    stamp = claim.meanings().values().stream().mapToLong(Claim.Meaning::above).max().orElse(0);
+  }
+
+  public void write(List<String> key, @Nullable Object[] values) throws IOException {
+    RowWrite row = rows.encode(new Profile(key, asOf, values, null));
+    waiting.put(row.row(), row);
+    waitingBytes += row.bytes();
+    if (waitingBytes >= SORTED_BYTES || (files == null && waiting.size() >= PUTS_AT_ONCE)) {
+      drain();
+    }
+  }
+
+  public void finish() throws IOException {
+    drain();
+    if (files != null) {
+      files.load(files.finish());
+    }
+  }
+
+  /** How long the table keeps a cell. */
+  public Duration lifetime() {
+    return store.lifetime(table);
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (files != null) {
+      files.close();
+    }
+  }
+
+  private void drain() throws IOException {
+    stamp = Math.max(stamp + 1, System.currentTimeMillis());
+    if (files == null) {
+      store
+          .replies()
+          .await(
+              store
+                  .connection()
+                  .getTable(table)
+                  .putAll(waiting.values().stream().map(row -> row.toPut(stamp)).toList()),
+              "write to " + table);
+    } else {
+      for (RowWrite row : waiting.values()) {
+        files.append(row, stamp);
+      }
+    }
+    waiting.clear();
+    waitingBytes = 0;
+  }
+}
