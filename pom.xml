@@ -36,6 +36,7 @@
     <slf4j.version>1.7.36</slf4j.version>
     <!-- Flink, HBase and Hadoop reach into the JDK by reflection. -->
     <jvm.opens>--add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED</jvm.opens>
+    <jvm.brief>-XX:TieredStopAtLevel=1 -XX:+UseParallelGC</jvm.brief>
     <integration.tags>!slow</integration.tags>
   </properties>
 
@@ -105,14 +106,14 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.2</version>
           <configuration>
-            <argLine>${jvm.opens}</argLine>
+            <argLine>${jvm.opens} ${jvm.brief}</argLine>
           </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.5.2</version>
           <configuration>
-            <argLine>${jvm.opens}</argLine>
+            <argLine>${jvm.opens} ${jvm.brief} -Dfootfall.test.short-lived=true</argLine>
             <groups>${integration.tags}</groups>
           </configuration>
         </plugin>

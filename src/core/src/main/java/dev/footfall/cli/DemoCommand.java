@@ -18,6 +18,7 @@ import java.awt.Desktop;
 import java.io.Console;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
@@ -99,11 +100,12 @@ final class DemoCommand implements Callable<Integer> {
   private void play(DemoShop shop, Settings settings) throws Exception {
     PrintWriter err = spec.commandLine().getErr();
     try (FootfallServer server =
-        new FootfallServer(settings, new InetSocketAddress("127.0.0.1", 0), null)) {
+        new FootfallServer(
+            settings, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), null)) {
       String page = server.url() + "/#user=" + DemoShop.USER;
       err.println("The demo's page is at " + page);
       shop.play();
-      Console console = System.console();
+      Console console = Terminal.console().orElse(null);
       if (console != null) {
         err.println(
             "\nThe shop is open again, and "

@@ -61,35 +61,44 @@ final class EraseCommand implements Callable<Integer> {
               .toList();
       Map<String, Long> instants = new LinkedHashMap<>();
       users.forEach(user -> instants.put(user, store.erasures().begin(user)));
-      awaitJobs(jobs, Collections.max(instants.values()));
-      instants.forEach(
-          (user, instant) -> {
-            UserRows.Deleted deleted = new UserRows(store, user).delete(instant);
-            store.erasures().finish(user);
-            err()
-                .printf(
-                    "Erased %s as of %s: %,d profile rows, %,d events and %,d archived rows.%n",
-                    Listing.text(user),
-                    Instant.ofEpochMilli(instant),
-                    deleted.profiles(),
-                    deleted.events(),
-                    deleted.archived());
-          });
+      try {
+        awaitJobs(jobs, Collections.max(instants.values()));
+        instants.forEach((user, instant) -> delete(store, user, instant));
+      } catch (FootfallException failure) {
+        throw new FootfallException(
+            "The erasure is not finished; run it again. " + failure.getMessage(), failure);
+      }
     }
-    err()
-        .println(
-            "Kafka's log, old savepoints and aggregates under other keys are unchanged; see docs/operations.md.");
+    err().println("Kafka's log and old savepoints are unchanged; see docs/operations.md.");
     return 0;
+  }
+
+  private void delete(Store store, String user, long instant) {
+    UserRows.Deleted deleted = new UserRows(store, user).delete(instant);
+    store.erasures().finish(user);
+    err()
+        .printf(
+            "Erased %s as of %s: %,d profile rows, %,d events and %,d archived rows.%n",
+            Listing.text(user),
+            Instant.ofEpochMilli(instant),
+            deleted.profiles(),
+            deleted.events(),
+            deleted.archived());
+    if (!deleted.otherViews().isEmpty()) {
+      err()
+          .println(
+              "These views have no plain user_id in their keys, and are unchanged: "
+                  + String.join(", ", deleted.otherViews()));
+    }
   }
 
   private void confirm() {
     if (confirmed) {
       return;
     }
-    Console console = System.console();
-    if (console == null) {
-      throw new FootfallException("Erasing cannot be undone. Add --yes.");
-    }
+    Console console =
+        Terminal.console()
+            .orElseThrow(() -> new FootfallException("Erasing cannot be undone. Add --yes."));
     String answer =
         console.readLine(
             "Erase %s for good? [y/N] ",

@@ -9,11 +9,13 @@ import dev.footfall.sql.FlinkTypes;
 import dev.footfall.store.BulkTable;
 import dev.footfall.store.ImportedColumns;
 import dev.footfall.store.Store;
+import dev.footfall.store.StoreSettings;
 import dev.footfall.tabular.InputTable;
 import dev.footfall.time.Durations;
 import dev.footfall.value.ValueType;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -41,8 +43,13 @@ final class ImportCommand implements Callable<Integer> {
 
   @Spec CommandSpec spec;
 
-  @Option(names = "--view", paramLabel = "VIEW", description = "Default: user_profile.")
-  String view = "user_profile";
+  @Option(
+      names = "--view",
+      paramLabel = "VIEW",
+      description = "Default: the only view, or else user_profile.")
+  @Nullable String viewName;
+
+  private String view = "user_profile";
 
   @Option(
       names = "--input",
@@ -74,7 +81,7 @@ final class ImportCommand implements Callable<Integer> {
   @Mixin ClusterOptions cluster;
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() {
     if ((input == null) == dropped.isEmpty()) {
       throw new ParameterException(spec.commandLine(), "Give either --input or --drop.");
     }
@@ -83,6 +90,13 @@ final class ImportCommand implements Callable<Integer> {
     InputTable table = input == null ? null : InputTable.open(input);
     Settings settings = cluster.connect(Service.HBASE);
     try (Store store = Store.open(settings)) {
+      if (store.catalog().installed() && !store.catalog().views().isEmpty()) {
+        view =
+            (viewName == null ? store.catalog().usualView() : store.catalog().view(viewName))
+                .name();
+      } else if (viewName != null) {
+        view = viewName;
+      }
       if (table == null) {
         drop(new ImportedColumns(store, view));
       } else {
@@ -90,6 +104,11 @@ final class ImportCommand implements Callable<Integer> {
             new Import(store, view, table, prefix.replaceFirst(":$", ""), stated),
             bulk ? BulkTable.newStaging(settings) : null);
       }
+    } catch (IOException | UncheckedIOException e) {
+      throw new FootfallException(
+          "Cannot write HFiles under %s (%s). Mend that setting, or leave --bulk out."
+              .formatted(StoreSettings.STAGING.key(), e),
+          e);
     }
     return 0;
   }
@@ -106,9 +125,7 @@ final class ImportCommand implements Callable<Integer> {
                 err.println(row);
               }
             });
-    if (outcome.rows() == 0) {
-      throw new FootfallException("No row could be imported.");
-    }
+
     job.columns()
         .forEach(column -> err.println("  " + Listing.text(column.name()) + "  " + column.type()));
     err.printf(

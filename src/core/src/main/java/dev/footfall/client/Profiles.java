@@ -70,7 +70,7 @@ public final class Profiles {
 
   public CompletableFuture<List<ProfileRow>> getRowsAsync(List<List<String>> keys) {
     Deadline deadline = Deadline.in(timeout);
-    return session.store().within(request(keys), deadline).thenApplyAsync(Supplier::get);
+    return session.finish(request(keys), deadline);
   }
 
   /**

@@ -19,7 +19,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Function;
-import org.apache.commons.lang3.concurrent.BasicThreadFactory;
+import java.util.function.Supplier;
 
 /**
  * What all of a client's queries share: the connection, what is known of the views, and threads.
@@ -103,7 +103,15 @@ final class Session implements AutoCloseable {
   <T> CompletableFuture<T> inBackground(Duration length, Function<Deadline, T> call) {
     Deadline deadline = Deadline.in(length);
     return store.within(
-        CompletableFuture.supplyAsync(() -> call.apply(deadline), workers), deadline);
+        CompletableFuture.supplyAsync(() -> call.apply(deadline), workers), deadline, loaders);
+  }
+
+  /**
+   * Completes on one of our threads, so that neither HBase's nor the common pool runs the caller's
+   * code.
+   */
+  <T> CompletableFuture<T> finish(CompletableFuture<Supplier<T>> reply, Deadline deadline) {
+    return store.within(reply, deadline, loaders).thenApplyAsync(Supplier::get, loaders);
   }
 
   @Override
@@ -126,6 +134,10 @@ final class Session implements AutoCloseable {
   }
 
   private static ThreadFactory threads() {
-    return BasicThreadFactory.builder().namingPattern("footfall-client-%d").daemon(true).build();
+    return task -> {
+      Thread thread = new Thread(task, "footfall-client");
+      thread.setDaemon(true);
+      return thread;
+    };
   }
 }

@@ -2,7 +2,7 @@ package dev.footfall.client;
 
 /** What a feature's value in a {@link ProfileRow} is worth. The first that applies is given. */
 public enum Status {
-  /** The feature is new or changed, and this row has yet to get it. The value is null. */
+  /** The feature is new or changed, and rows are still getting it. The value is null. */
   FILLING,
   /**
    * Its pipeline has stopped or is behind. The value is the last that it stored, or the default.

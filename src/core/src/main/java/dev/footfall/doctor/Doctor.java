@@ -6,6 +6,7 @@ import dev.footfall.job.ClusterJob;
 import dev.footfall.job.Failures;
 import dev.footfall.job.FlinkCluster;
 import dev.footfall.job.FootfallJob;
+import dev.footfall.store.Erasures;
 import dev.footfall.store.Heartbeat;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoreSettings;
@@ -71,6 +72,10 @@ public final class Doctor {
                 kafka.topic(pipeline, store.catalog().heartbeats(pipeline.name()));
               }
             });
+      }
+      if (!store.erasures().read(Erasures.NONE).underWay().isEmpty()) {
+        report.warning(
+            "An erasure is under way, or was interrupted. If so, run `footfall erase` for those users again.");
       }
       passes("Tables", () -> new TableChecks(new TableHealth(store), report).run(watched));
     }

@@ -75,21 +75,27 @@ public final class Backfill {
     String topic = definitions.events().topic();
     store.installEvents(definitions.events());
     environment.setMaxParallelism(Share.KEY_GROUPS);
-    requireRoom(environment);
+    Optional<CutOver> recorded = store.catalog().cutOver(topic);
+    if (recorded.isEmpty()) {
+      requireRoom(environment);
+    } else if (recorded.get().instant() != cutOver) {
+      throw new FootfallException(
+          "The history of '%s' has the cut-over %s. Give that one."
+              .formatted(topic, Instant.ofEpochMilli(recorded.get().instant())));
+    }
+    Erasures erasures = store.erasures().read(Erasures.NONE);
     try (BulkEventWriter loader = new BulkEventWriter(store, definitions.events(), staging, 0);
-        CloseableIterator<String> written = files(environment, input, staging).collectAsync()) {
+        CloseableIterator<String> written =
+            files(environment, input, staging, erasures).collectAsync()) {
       JobClient job = environment.executeAsync("footfall backfill");
       List<String> files = CollectionUtil.iteratorToList(written);
       Map<String, Object> counts = job.getJobExecutionResult().get().getAllAccumulatorResults();
       if (!files.isEmpty()) {
+        requireSame(erasures);
+        begin(environment, recorded.isEmpty());
         progress.accept("Loading " + files.size() + " files into HBase.");
-        store
-            .catalog()
-            .recordCutOver(topic, new CutOver(cutOver, false, definitions.events().zone().getId()));
         loader.load(files);
-        store
-            .catalog()
-            .recordCutOver(topic, new CutOver(cutOver, true, definitions.events().zone().getId()));
+        store.catalog().recordCutOver(topic, new CutOver(cutOver, true));
       }
       return new Outcome(
           RunReport.of(counts), (long) counts.getOrDefault(LATER, 0L), BatchCounts.named(counts));
@@ -98,20 +104,35 @@ public final class Backfill {
     }
   }
 
+  private void requireSame(Erasures before) {
+    if (!store.erasures().read(before).instants().equals(before.instants())) {
+      throw new FootfallException(
+          "A user was erased while the files were written, so none were loaded. Run it again.");
+    }
+  }
+
+  /** No job starts once this is on record, but one may have since the first check. */
+  private void begin(StreamExecutionEnvironment environment, boolean first) throws Exception {
+    String topic = definitions.events().topic();
+    store.catalog().recordCutOver(topic, new CutOver(cutOver, false));
+    try {
+      if (first) {
+        requireRoom(environment);
+      }
+    } catch (FootfallException refusal) {
+      store.catalog().forgetCutOver(topic);
+      throw refusal;
+    }
+  }
+
   /** Each instant's events must come from one side alone. */
   private void requireRoom(StreamExecutionEnvironment environment) throws Exception {
     String topic = definitions.events().topic();
-    Optional<CutOver> recorded = store.catalog().cutOver(topic);
-    if (recorded.isPresent() && recorded.get().instant() != cutOver) {
-      throw new FootfallException(
-          "The history of '%s' has the cut-over %s. Give that one."
-              .formatted(topic, Instant.ofEpochMilli(recorded.get().instant())));
-    }
     List<StoredPipeline> readers =
         store.catalog().pipelines().stream()
             .filter(pipeline -> pipeline.outline().topic().equals(topic))
             .toList();
-    if (recorded.isPresent() || readers.isEmpty()) {
+    if (readers.isEmpty()) {
       return;
     }
     readers.forEach(store::requireStopped);
@@ -130,9 +151,8 @@ public final class Backfill {
   }
 
   private DataStream<String> files(
-      StreamExecutionEnvironment environment, Path input, String staging) {
-    Encode encode =
-        new Encode(definitions.events(), settings, cutOver, store.erasures().read(Erasures.NONE));
+      StreamExecutionEnvironment environment, Path input, String staging, Erasures erasures) {
+    Encode encode = new Encode(definitions.events(), settings, cutOver, erasures);
     DataStream<Item> byRegion =
         FileEvents.read(environment, input, definitions, settings, encode)
             .flatMap(new ToRegion(BulkEventWriter.Regions.of(store)), Item.TYPE)

@@ -22,7 +22,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -115,6 +117,7 @@ public final class Import {
 
   /** With a staging folder it is a bulk load. A bad row is reported, and the rest are written. */
   public Outcome run(@Nullable String staging, Consumer<String> badRows) throws IOException {
+    requireGoodRow();
     imported.change(columns(), List.of());
     Erasures erasures = store.erasures().read(Erasures.NONE);
     int user = imported.userColumn();
@@ -143,6 +146,27 @@ public final class Import {
       if (staging != null) {
         BulkTable.deleteStaging(store, staging);
       }
+    }
+  }
+
+  /** A new type hides a column's older cells, so a wrong one must be found out first. */
+  private void requireGoodRow() {
+    AtomicBoolean found = new AtomicBoolean();
+    AtomicReference<String> example = new AtomicReference<>("");
+    table.forEach(
+        row -> {
+          try {
+            if (!found.get()) {
+              read(row);
+              found.set(true);
+            }
+          } catch (FootfallException mistake) {
+            example.compareAndSet("", " " + row.place() + ": " + mistake.getMessage());
+          }
+        });
+    if (!found.get()) {
+      throw new FootfallException(
+          "No row could be imported, and nothing has changed." + example.get());
     }
   }
 

@@ -22,6 +22,11 @@ record Jvm(ServiceFolder folder, List<Path> jars) {
   private static final String DETACH =
       "trap '' INT HUP; command -v setsid >/dev/null && exec setsid \"$@\"; exec \"$@\"";
 
+  /**
+   * The tests set this property: their servers end before the optimising compiler pays for itself.
+   */
+  private static final String SHORT_LIVED = "footfall.test.short-lived";
+
   private static final List<String> OPENED =
       List.of(
           "java.io",
@@ -74,6 +79,9 @@ record Jvm(ServiceFolder folder, List<Path> jars) {
     copyLogging(folder.conf());
     List<String> options = new ArrayList<>();
     options.add("-XX:+UseParallelGC");
+    if (Boolean.getBoolean(SHORT_LIVED)) {
+      options.add("-XX:TieredStopAtLevel=1");
+    }
     options.add("-XX:+ExitOnOutOfMemoryError");
     options.add("-XX:MetaspaceSize=256m");
     options.add("-Dfile.encoding=UTF-8");

@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -181,9 +180,10 @@ final class Api extends Handler.Abstract {
     // Only a whole body is closed, so a failure reaches the caller as a broken response.
     Writer out =
         new BufferedWriter(new OutputStreamWriter(Content.Sink.asOutputStream(response), UTF_8));
-    try (Stream<String> lines = ((Reply.Lines) reply).lines()) {
-      for (Iterator<String> rest = lines.iterator(); rest.hasNext(); ) {
-        out.append(rest.next()).append('\n');
+    Reply.Lines lines = (Reply.Lines) reply;
+    try (Stream<String> unused = lines.source()) {
+      while (lines.rest().hasNext()) {
+        out.append(lines.rest().next()).append('\n');
       }
       out.close();
       done.succeeded();

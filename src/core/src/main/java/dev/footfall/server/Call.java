@@ -57,7 +57,10 @@ final class Call {
   }
 
   Optional<String> text(String name) {
-    return Optional.ofNullable(query.getValue(name));
+    if (all(name).size() > 1) {
+      throw new FootfallException("Give the parameter '" + name + "' once.");
+    }
+    return all(name).stream().findFirst();
   }
 
   String required(String name) {

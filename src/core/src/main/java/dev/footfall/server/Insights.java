@@ -23,12 +23,14 @@ import dev.footfall.store.StoreSettings;
 import dev.footfall.store.StoredPipeline;
 import dev.footfall.store.ViewSnapshot;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
@@ -41,6 +43,7 @@ final class Insights implements AutoCloseable {
   private static final int EVENTS_LISTED = 20;
   private static final int TYPES_CHARTED = 8;
   private static final int DAYS_CHARTED = 14;
+  private static final Duration PAST_DAYS_KEPT = Duration.ofMinutes(15);
 
   private final Settings settings;
   private final Store store;
@@ -48,6 +51,12 @@ final class Insights implements AutoCloseable {
   private final ExecutorService loaders =
       Executors.newCachedThreadPool(BasicThreadFactory.builder().daemon(true).build());
   private final Map<String, Map.Entry<Outline, Definitions>> compiled = new HashMap<>();
+  private final Map<Outline, FootfallException> uncompiled = new HashMap<>();
+
+  /** By type and date, each count with the time until which it is kept. */
+  private final Map<List<Object>, Map.Entry<Instant, IndexPages.Count>> pastDays =
+      new ConcurrentHashMap<>();
+
   private final Recent<Boolean> installed;
   private final Recent<JsonNode> activity;
   private final Recent<JsonNode> pipelines;
@@ -134,35 +143,59 @@ final class Insights implements AutoCloseable {
   }
 
   private synchronized Definitions compile(StoredPipeline pipeline) {
-    Map.Entry<Outline, Definitions> known = compiled.get(pipeline.name());
-    if (known == null || !known.getKey().equals(pipeline.outline())) {
-      known =
-          Map.entry(
-              pipeline.outline(),
-              DefinitionCompiler.compile(
-                  pipeline.definitions(),
-                  "pipeline " + pipeline.name(),
-                  userCode,
-                  ModelSource.stored(pipeline.outline().models(), store.catalog().models())));
-      compiled.put(pipeline.name(), known);
+    Outline outline = pipeline.outline();
+    FootfallException refusal = uncompiled.get(outline);
+    if (refusal != null) {
+      throw refusal;
     }
-    return known.getValue();
+    Map.Entry<Outline, Definitions> known = compiled.get(pipeline.name());
+    try {
+      if (known == null || !known.getKey().equals(outline)) {
+        known =
+            Map.entry(
+                outline,
+                DefinitionCompiler.compile(
+                    pipeline.definitions(),
+                    "pipeline " + pipeline.name(),
+                    userCode,
+                    ModelSource.stored(outline.models(), store.catalog().models())));
+        compiled.put(pipeline.name(), known);
+      }
+      return known.getValue();
+    } catch (FootfallException failure) {
+      uncompiled.put(outline, failure);
+      throw failure;
+    }
   }
 
   private JsonNode countUsers() {
     Deadline deadline = Deadline.in(PATIENCE);
     IndexPages index = store.indexPages();
-    Map<String, LocalDate> types = index.types(TYPES_CHARTED, deadline);
+    Map<String, LocalDate> types = index.types(TYPES_CHARTED + 1, deadline);
     List<LocalDate> dates =
         types.values().stream().max(Comparator.naturalOrder()).stream()
             .flatMap(last -> last.minusDays(DAYS_CHARTED - 1).datesUntil(last.plusDays(1)))
             .toList();
     ObjectNode json = JsonNodeFactory.instance.objectNode();
     dates.stream().map(LocalDate::toString).forEach(json.putArray("dates")::add);
-    ArrayNode series = json.putArray("types");
-    for (String type : types.keySet()) {
+    ArrayNode series = json.put("more_types", types.size() > TYPES_CHARTED).putArray("types");
+    pastDays.values().removeIf(day -> day.getKey().isBefore(Instant.now()));
+    for (String type : types.keySet().stream().limit(TYPES_CHARTED).toList()) {
       List<IndexPages.Count> counts =
-          dates.stream().map(date -> index.count(type, date, deadline)).toList();
+          dates.stream()
+              .map(
+                  date ->
+                      date.equals(dates.get(dates.size() - 1))
+                          ? index.count(type, date, deadline)
+                          : pastDays
+                              .computeIfAbsent(
+                                  List.of(type, date),
+                                  unused ->
+                                      Map.entry(
+                                          Instant.now().plus(PAST_DAYS_KEPT),
+                                          index.count(type, date, deadline)))
+                              .getValue())
+              .toList();
       ArrayNode users =
           series
               .addObject()

@@ -42,7 +42,7 @@ final class Reads {
     boolean status = call.flag("status");
     return rows.size() == 1 && rows.get(0).key().size() == key.size()
         ? Reply.json(json(rows.get(0), status))
-        : new Reply.Lines(rows.stream().map(row -> json(row, status)));
+        : Reply.lines(rows.stream().map(row -> json(row, status)));
   }
 
   Reply batch(Call call) throws IOException {
@@ -70,7 +70,7 @@ final class Reads {
   }
 
   Reply export(Call call) {
-    return new Reply.Lines(
+    return Reply.lines(
         profiles(call).export(call.text("where").orElse(null)).map(ProfileRow::toJson));
   }
 

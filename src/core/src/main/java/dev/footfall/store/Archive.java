@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.hadoop.hbase.CellUtil;
@@ -28,6 +29,7 @@ import org.apache.hadoop.hbase.util.Bytes;
  * under, so it reads the same however the view changes later.
  */
 public final class Archive {
+  private static final String ARCHIVES = "archives";
   private static final String SCHEMAS = "archive-schemas";
   private static final CellName SCHEMA = new CellName(ProfileRows.FAMILY, "meta:schema");
   private static final int EVENTS_AT_ONCE = 500;
@@ -54,6 +56,7 @@ public final class Archive {
     String schema = DigestUtils.sha256Hex(view.toString()).substring(0, 16);
     store.meta().write(SCHEMAS, schema, view);
     int userColumn = store.catalog().claims().on(view.name()).get(0).userColumn();
+    store.meta().write(ARCHIVES, view.name(), userColumn);
     ProfileRows rows = new ProfileRows(view, List.of(), Map.of(), false);
     AsyncTable<?> archive = store.connection().getTable(table);
     Set<String> users = new HashSet<>();
@@ -108,6 +111,14 @@ public final class Archive {
         ? new EventReader(store.reader(table), store.reader(store.names().index()), store.catalog())
             .latest(user, limit)
         : Stream.empty();
+  }
+
+  /**
+   * For every view that has an archive, though the view may be gone: the user's place in its key.
+   */
+  Map<String, Integer> userColumns() {
+    return store.meta().readRow(ARCHIVES, Integer.class).entrySet().stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, view -> view.getValue().value()));
   }
 
   private long copyEvents(String user) {

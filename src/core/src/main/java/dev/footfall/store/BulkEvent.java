@@ -9,7 +9,6 @@ import dev.footfall.event.Position;
 import dev.footfall.feature.EventTable;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
-import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
@@ -25,12 +24,12 @@ public final class BulkEvent {
   private static final int NUMBER_BITS = 28;
 
   private final RowWrite row;
-  private final boolean hasId;
+
   private final byte[] indexRow;
 
-  private BulkEvent(RowWrite row, boolean hasId, byte[] indexRow) {
+  private BulkEvent(RowWrite row, byte[] indexRow) {
     this.row = row;
-    this.hasId = hasId;
+
     this.indexRow = indexRow;
   }
 
@@ -48,12 +47,11 @@ public final class BulkEvent {
 
     /** A log does not say when an event arrived, so that is taken to be when it happened. */
     public void write(EventRow event, ByteWriter out) {
-      long offset = (Integer.toUnsignedLong(event.type().hashCode()) + 1 << NUMBER_BITS) - 1;
+      long offset = ((Integer.toUnsignedLong(event.type().hashCode()) + 1) << NUMBER_BITS) - 1;
       Event stored = event.toEvent(table, new Position(CutOver.PARTITION, offset), event.time());
       RowWrite row = rows.encode(stored, packed);
-      out.writeSized(row.row())
-          .write(event.id() == null ? 0 : 1)
-          .writeSized(IndexKey.of(stored, table.zone()).row());
+      out.writeSized(row.row()).writeSized(IndexKey.of(stored, table.zone()).row());
+
       for (int cell = 0; cell < row.names().size(); cell++) {
         byte[] value = row.value(cell);
         out.writeUnsigned(value == null ? 0 : value.length + 1L)
@@ -80,8 +78,7 @@ public final class BulkEvent {
 
   static BulkEvent read(byte[] encoded, List<CellName> names) {
     ByteReader in = ByteReader.of(encoded);
-    BulkEvent event =
-        new BulkEvent(new RowWrite(in.readSized(), names), in.read() == 1, in.readSized());
+    BulkEvent event = new BulkEvent(new RowWrite(in.readSized(), names), in.readSized());
     for (int cell = 0; cell < names.size(); cell++) {
       int length = in.readCount() - 1;
       if (length >= 0) {
@@ -100,8 +97,8 @@ public final class BulkEvent {
   }
 
   /**
-   * Gives it a place after so many others of its instant. Keys descend by offset, so the offset
-   * falls.
+   * Gives it a place after so many others with its key, which only events without ids share. Keys
+   * descend by offset, so the offset falls.
    */
   void number(int before) {
     if (before > 0) {
@@ -116,17 +113,7 @@ public final class BulkEvent {
                   source.present(),
                   source.packed())
               .encode());
-      if (!hasId) {
-        Bytes.putLong(row.row(), row.row().length - Long.BYTES, Long.MAX_VALUE - offset);
-      }
+      Bytes.putLong(row.row(), row.row().length - Long.BYTES, Long.MAX_VALUE - offset);
     }
-  }
-
-  /** Whether the two have one user and instant and, unless they have ids, one type. */
-  boolean isNumberedWith(BulkEvent other) {
-    return hasId == other.hasId
-        && (hasId
-            ? EventKey.parse(row.row()).sharesInstant(EventKey.parse(other.row.row()))
-            : Arrays.equals(row.row(), other.row.row()));
   }
 }

@@ -75,7 +75,8 @@ public final class BulkEventWriter implements AutoCloseable {
     BulkEvent first = null;
     int before = 0;
     for (BulkEvent event : tied) {
-      before = first != null && event.isNumberedWith(first) ? before + 1 : 0;
+      before =
+          first != null && Arrays.equals(event.row().row(), first.row().row()) ? before + 1 : 0;
       first = before == 0 ? event : first;
       event.number(before);
       events.append(event.row(), stamp);

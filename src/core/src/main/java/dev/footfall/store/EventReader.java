@@ -56,8 +56,9 @@ public final class EventReader {
                       List.of(range.scan().withStartRow(after, false).setLimit(rowsACall)),
                       deadline)
                   .get(0);
+      StoredCatalog schemas = catalog.until(deadline);
       for (Result row : rows) {
-        decode(row)
+        decode(row, schemas)
             .filter(
                 stored -> query.types().isEmpty() || query.types().contains(stored.event().type()))
             .ifPresent(found::add);
@@ -112,12 +113,22 @@ public final class EventReader {
   }
 
   Optional<StoredEvent> decode(Result row) {
-    return Optional.ofNullable(SourceCell.NAME.in(row))
-        .map(SourceCell::decode)
-        .map(source -> rows(source.schemaId()).decode(row, source));
+    return decode(row, catalog);
   }
 
-  private EventRows rows(long schemaId) {
-    return rowsBySchema.computeIfAbsent(schemaId, id -> new EventRows(catalog.eventSchema(id)));
+  private Optional<StoredEvent> decode(Result row, StoredCatalog schemas) {
+    return Optional.ofNullable(SourceCell.NAME.in(row))
+        .map(SourceCell::decode)
+        .map(source -> rows(source.schemaId(), schemas).decode(row, source));
+  }
+
+  /** Not computeIfAbsent, which would make one caller wait out another's patience. */
+  private EventRows rows(long schemaId, StoredCatalog schemas) {
+    EventRows rows = rowsBySchema.get(schemaId);
+    if (rows == null) {
+      rows = new EventRows(schemas.eventSchema(schemaId));
+      rowsBySchema.put(schemaId, rows);
+    }
+    return rows;
   }
 }

@@ -74,6 +74,10 @@ public final class ImportedColumns {
                               new Outline.FeatureOutline(
                                   column.name(), column.type().toString(), List.of()))
                       .toList());
+          if (columns.isEmpty()) {
+            return new Claims(
+                claims.claims().stream().filter(claim -> !claim.isOf(Claim.IMPORT, view)).toList());
+          }
           long ceiling =
               claims.on(view).stream()
                   .mapToLong(Claim::retiredUpTo)

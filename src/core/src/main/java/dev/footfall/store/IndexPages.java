@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Bounded reads of the index: the users of a type over some dates, and how many there are. */
 public final class IndexPages {
   private static final int BUCKETS = 16;
-  private static final int ENOUGH_TO_ESTIMATE = 5_000;
+  private static final int ENOUGH_TO_ESTIMATE = 500;
   private static final int MOST_COUNTED = 50_000;
 
   /** A user, with the dates on which they had an event of the type. */

@@ -39,6 +39,10 @@ final class MetaTable {
     this.replies = replies;
   }
 
+  MetaTable until(Deadline deadline) {
+    return new MetaTable(table, replies.until(deadline));
+  }
+
   <T> Optional<Stored<T>> read(String row, String qualifier, Class<T> type) {
     Get get = new Get(Bytes.toBytes(row)).addColumn(FAMILY_BYTES, Bytes.toBytes(qualifier));
     return Optional.ofNullable(read(get, type).get(qualifier));

@@ -68,10 +68,7 @@ public final class ProfileLookup {
   public CompletableFuture<Supplier<List<Found>>> under(List<String> leading, int limit) {
     return table
         .scanAll(ProfileKeys.under(leading).scan().addFamily(FAMILY).setLimit(limit))
-        .thenApply(
-            found ->
-                () ->
-                    found.stream().map(rows::find).filter(row -> !row.known().isEmpty()).toList());
+        .thenApply(found -> () -> found.stream().map(rows::find).toList());
   }
 
   /** The stream must be closed. */

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -22,13 +23,24 @@ final class Replies {
 
   private final String address;
 
+  private final Duration usualPatience;
+
   Replies(String address) {
+    this(address, PATIENCE);
+  }
+
+  private Replies(String address, Duration patience) {
     this.address = address;
+    usualPatience = patience;
+  }
+
+  Replies until(Deadline deadline) {
+    return new Replies(address, deadline.left());
   }
 
   /** Waits a little longer than one operation may take. The task reads as "read table x". */
   <T> T await(Future<T> reply, String task) {
-    return await(reply, task, PATIENCE);
+    return await(reply, task, usualPatience);
   }
 
   <T> T await(Future<T> reply, String task, Duration patience) {
@@ -42,7 +54,8 @@ final class Replies {
   }
 
   /** The reply, or a failure in the words of {@link #await} if it has failed or is late. */
-  <T> CompletableFuture<T> within(CompletableFuture<T> reply, String task, Duration patience) {
+  <T> CompletableFuture<T> within(
+      CompletableFuture<T> reply, String task, Duration patience, Executor executor) {
     return reply
         .copy()
         .orTimeout(patience.toNanos(), TimeUnit.NANOSECONDS)
@@ -51,7 +64,8 @@ final class Replies {
               throw error.getCause() instanceof FootfallException ours
                   ? ours
                   : failure(task, error);
-            });
+            },
+            executor);
   }
 
   FootfallException failure(String task, Throwable error) {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
@@ -182,8 +183,9 @@ public final class Store implements AutoCloseable {
   }
 
   /** As {@link #await}, without waiting. */
-  public <T> CompletableFuture<T> within(CompletableFuture<T> reply, Deadline deadline) {
-    return replies.within(reply, "read", deadline.left());
+  public <T> CompletableFuture<T> within(
+      CompletableFuture<T> reply, Deadline deadline, Executor executor) {
+    return replies.within(reply, "read", deadline.left(), executor);
   }
 
   public IndexPages indexPages() {

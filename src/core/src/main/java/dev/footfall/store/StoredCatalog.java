@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.hadoop.hbase.TableNotFoundException;
 
 /** What the meta table says of the stored data, so that readers need no definitions file. */
@@ -100,14 +99,8 @@ public final class StoredCatalog {
     meta.write(CUT_OVERS, topic, cutOver);
   }
 
-  /** Every zone in which index rows may have been dated. */
-  List<ZoneId> zones() {
-    return Stream.concat(
-            pipelines().stream().map(pipeline -> pipeline.outline().zone()),
-            meta.readRow(CUT_OVERS, CutOver.class).values().stream()
-                .map(stored -> stored.value().zone()))
-        .map(ZoneId::of)
-        .toList();
+  public void forgetCutOver(String topic) {
+    meta.delete(CUT_OVERS, List.of(topic));
   }
 
   public StoredModels models() {
@@ -179,6 +172,10 @@ public final class StoredCatalog {
 
   public void recordReadings(String pipeline, int partition, Readings readings) {
     meta.write(READINGS, partition + " " + pipeline, readings);
+  }
+
+  StoredCatalog until(Deadline deadline) {
+    return new StoredCatalog(meta.until(deadline), namespace);
   }
 
   EventSchema eventSchema(long id) {

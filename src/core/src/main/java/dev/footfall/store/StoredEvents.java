@@ -64,6 +64,6 @@ public final class StoredEvents {
       user = event.user();
       ofInstant.clear();
     }
-    return ofInstant.add(event.position());
+    return event.position().partition() == CutOver.PARTITION || ofInstant.add(event.position());
   }
 }

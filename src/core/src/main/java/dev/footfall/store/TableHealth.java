@@ -46,7 +46,7 @@ public final class TableHealth {
   public Cluster cluster() {
     ClusterMetrics metrics = ask(admin.getClusterMetrics());
     return new Cluster(
-        metrics.getHBaseVersion(),
+        String.valueOf(metrics.getHBaseVersion()),
         metrics.getLiveServerMetrics().size(),
         metrics.getDeadServerNames().stream().map(ServerName::getHostname).distinct().toList(),
         metrics.getRegionStatesInTransition().size());

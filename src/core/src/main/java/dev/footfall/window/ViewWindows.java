@@ -219,7 +219,7 @@ public final class ViewWindows {
 
   /**
    * From now on, a key that is opened loses whatever it holds from before the wall time at which it
-   * was erased. Returns a pass that opens all such keys.
+   * was erased. Returns a pass that opens all such keys, and writes whole those with later events.
    */
   public Sweep erase(ToLongFunction<String> instants) {
     erasedAt = instants;
@@ -229,7 +229,10 @@ public final class ViewWindows {
         timers,
         key -> {
           if (instants.applyAsLong(key) != Long.MIN_VALUE) {
-            open(key);
+            KeyState state = open(key);
+            if (!state.isNew()) {
+              settle(state);
+            }
             trim();
           }
         });
@@ -322,6 +325,8 @@ public final class ViewWindows {
       current.wholeAt = instant;
       keys.weigh(current);
     }
+    // Its row may just have been deleted.
+    current.written = instant == Long.MIN_VALUE ? current.written : null;
     current.erasuresSeen = erasures;
     return current;
   }

@@ -115,6 +115,7 @@ async function showActivity() {
   types = activity.types.map((it) => it.type);
   byId("legend").replaceChildren(
     ...activity.types.map((it) => make("span", `type ${series(it.type)}`, it.type, it.exact ? "" : " (estimated)")),
+    activity.more_types ? make("span", "quiet", " and other types, not shown") : "",
   );
   byId("chart").replaceChildren(types.length ? chart(activity) : make("p", "quiet", "No events are stored yet."));
 }

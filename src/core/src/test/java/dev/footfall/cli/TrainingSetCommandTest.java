@@ -77,27 +77,21 @@ class TrainingSetCommandTest {
         .contains("%,d duplicate".formatted(events.size() - firstCopies.size()));
     assertThat(Files.readAllLines(folder.resolve("set.csv")).stream().skip(1))
         .containsExactlyElementsOf(
-            labels.stream()
-                .map(
-                    label -> {
-                      long asOf = Instant.parse(label.split(",")[1]).toEpochMilli();
-                      List<Sent> known =
-                          firstCopies.stream()
-                              .filter(
-                                  it ->
-                                      label.startsWith(it.user() + ",")
-                                          && it.time() < asOf
-                                          && it.arrival() < asOf)
-                              .toList();
-                      return label
-                          + ","
-                          + known.stream().filter(it -> it.time() >= asOf - 60 * MINUTE).count()
-                          + ","
-                          + (known.isEmpty()
-                              ? ""
-                              : (double) known.stream().mapToInt(Sent::price).sum());
-                    })
-                .toList());
+            labels.stream().map(label -> expected(label, firstCopies)).toList());
+  }
+
+  private static String expected(String label, List<Sent> events) {
+    long asOf = Instant.parse(label.split(",")[1]).toEpochMilli();
+    List<Sent> known =
+        events.stream()
+            .filter(
+                it -> label.startsWith(it.user() + ",") && it.time() < asOf && it.arrival() < asOf)
+            .toList();
+    return label
+        + ","
+        + known.stream().filter(it -> it.time() >= asOf - 60 * MINUTE).count()
+        + ","
+        + (known.isEmpty() ? "" : (double) known.stream().mapToInt(Sent::price).sum());
   }
 
   @Test

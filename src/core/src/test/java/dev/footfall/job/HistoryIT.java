@@ -48,20 +48,7 @@ class HistoryIT {
   @Test
   void aBackfillAndAnOverlappingStreamEqualOneStream() throws Exception {
     Random random = new Random(10);
-    TreeMap<Long, List<String>> byTime = new TreeMap<>();
-    for (int i = 0; i < 3_000; i++) {
-      long time = START + random.nextInt(240) * HOUR;
-      String event =
-          event(
-              i % 2 == 0 ? "\"e" + i + "\"" : null,
-              "u" + random.nextInt(30),
-              random.nextBoolean() ? "pv" : "buy",
-              time,
-              "p" + random.nextInt(4));
-      byTime
-          .computeIfAbsent(time, unused -> new ArrayList<>())
-          .addAll(Collections.nCopies(i % 9 == 0 ? 2 : 1, event));
-    }
+    TreeMap<Long, List<String>> byTime = eventsByTime(random);
     long cutOver = START + 200 * HOUR;
     try (TestPipeline whole = new TestPipeline(folder, Map.of());
         TestPipeline split = new TestPipeline(folder, Map.of())) {
@@ -222,5 +209,24 @@ class HistoryIT {
   private static String event(String id, String user, String type, long time, String product) {
     return "{\"event_id\":%s,\"user_id\":\"%s\",\"event_type\":\"%s\",\"event_time\":%d,\"product\":\"%s\",\"price\":1.5,\"app\":1}"
         .formatted(id, user, type, time, product);
+  }
+
+  /** Half have ids, many share an instant, and some come twice. */
+  private static TreeMap<Long, List<String>> eventsByTime(Random random) {
+    TreeMap<Long, List<String>> byTime = new TreeMap<>();
+    for (int i = 0; i < 3_000; i++) {
+      long time = START + random.nextInt(240) * HOUR;
+      String event =
+          event(
+              i % 2 == 0 ? "\"e" + i + "\"" : null,
+              "u" + random.nextInt(30),
+              random.nextBoolean() ? "pv" : "buy",
+              time,
+              "p" + random.nextInt(4));
+      byTime
+          .computeIfAbsent(time, unused -> new ArrayList<>())
+          .addAll(Collections.nCopies(i % 9 == 0 ? 2 : 1, event));
+    }
+    return byTime;
   }
 }

@@ -70,7 +70,7 @@ class ViewWindowsTest {
   }
 
   @Test
-  void anErasureDropsOlderStateOnceAndWritesNothing() {
+  void anErasureDropsOlderStateOnceAndWritesOnlyWhatCameLater() {
     WindowRig rig = new WindowRig(view(COUNT, DISTINCT), NO_CACHE);
     for (int i = 0; i < 600; i++) {
       add(rig, i % 2 == 0 ? "idle" : "back", NOON, i, LATER);
@@ -90,7 +90,7 @@ class ViewWindowsTest {
 
     assertThat(rig.writes)
         .extracting(row -> row.key().get(0) + row.values()[0])
-        .containsExactly("back1", "back2", "back0");
+        .containsExactly("back1", "back1", "back2", "back0");
     assertThat(rig.store.size()).isZero();
   }
 
