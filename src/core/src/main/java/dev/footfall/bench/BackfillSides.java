@@ -48,8 +48,13 @@ record BackfillSides(BenchCluster flink, Servers servers, int events, BenchRepor
         new Definitions(all.source(), all.pipeline(), all.events(), List.of(), Map.of(), List.of());
     StreamExecutionEnvironment environment =
         flink.environment(BenchCluster.ROCKSDB, OurSides.BOUNDED);
-    FootfallJob.build(environment, eventsOnly, servers.freshTables(eventsOnly), OurSides.BOUNDED);
-    return flink.run(environment).seconds();
+    Settings settings = servers.freshTables(eventsOnly);
+    FootfallJob.build(environment, eventsOnly, settings, OurSides.BOUNDED);
+    double seconds = flink.run(environment).seconds();
+    try (Store store = Store.open(settings)) {
+      feed.expected().checkStored(store.events());
+    }
+    return seconds;
   }
 
   private double backfill(Feed feed, Path folder) throws Exception {

@@ -72,8 +72,10 @@ public final class BenchReport {
     ratios().forEach(ratio -> out.printf("%-32s %,12.2f%n", ratio.name(), of(ratio)));
     out.println();
     figures.forEach((name, value) -> out.printf("%-32s %,12.2f%n", name, value));
-    out.println(
-        "\nStock SQL read only a prefix, while its state was small, which flatters it.\nIts rates, like all, include about a second in which the job starts.");
+    if (rates.containsKey("sql")) {
+      out.println(
+          "\nStock SQL read only a prefix, while its state was small, which flatters it.\nIts rates, like all, include about a second in which the job starts.");
+    }
   }
 
   public String json() {

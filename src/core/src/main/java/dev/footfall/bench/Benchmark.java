@@ -63,7 +63,9 @@ public final class Benchmark {
           case READS -> new ReadSides(flink, servers, scale, benchmark.report).run();
         }
       }
-      benchmark.report.figure("values_checked", (double) benchmark.ours.valuesChecked());
+      if (benchmark.ours.valuesChecked() > 0) {
+        benchmark.report.figure("values_checked", (double) benchmark.ours.valuesChecked());
+      }
       return benchmark.report;
     }
   }

@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -79,13 +80,18 @@ final class ReadSides {
                         i ->
                             Workload.view(
                                 "busy" + i % USERS_WITH_EVENTS, now.toEpochMilli() - i, "1"))));
-    Settings settings = servers.freshTables(feed.definitions());
+    // A slow read is a figure here, and not a failure.
+    Settings settings =
+        servers
+            .freshTables(feed.definitions())
+            .with(Map.of(StoreSettings.READ_TIMEOUT.key(), "1m"));
     StreamExecutionEnvironment environment =
         flink.environment(BenchCluster.ROCKSDB, RunMode.STREAMING);
     FootfallJob.build(environment, feed.definitions(), settings, RunMode.STREAMING);
     JobID job = flink.start(environment);
     try {
       awaitLoaded(feed, settings);
+      servers.settleTables();
       try (LiveLoad unused =
               new LiveLoad(
                   servers.publisher(feed.definitions()), Clock.systemUTC(), EVENTS_A_SECOND);

@@ -21,8 +21,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseConfiguration;
+import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.AsyncAdmin;
 import org.apache.hadoop.hbase.client.AsyncConnection;
+import org.apache.hadoop.hbase.client.CompactionState;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.kafka.clients.admin.Admin;
 
@@ -98,6 +100,20 @@ final class Servers implements AutoCloseable {
     }
     namespaces.add(namespace);
     return fresh;
+  }
+
+  /** Returns once HBase has no flushes or compactions left to do for what has been written. */
+  void settleTables() throws InterruptedException {
+    AsyncAdmin admin = hbase.getAdmin();
+    for (String namespace : namespaces) {
+      for (TableName table : admin.listTableNamesByNamespace(namespace).join()) {
+        admin.flush(table).join();
+        admin.majorCompact(table).join();
+        do {
+          Thread.sleep(1_000);
+        } while (admin.getCompactionState(table).join() != CompactionState.NONE);
+      }
+    }
   }
 
   void dropTables() {
