@@ -36,7 +36,7 @@
     <slf4j.version>1.7.36</slf4j.version>
     <!-- Flink, HBase and Hadoop reach into the JDK by reflection. -->
     <jvm.opens>--add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED</jvm.opens>
-    <jvm.brief>-XX:TieredStopAtLevel=1 -XX:+UseParallelGC</jvm.brief>
+    <jvm.brief>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseParallelGC</jvm.brief>
     <integration.tags>!slow</integration.tags>
   </properties>
 
@@ -107,6 +107,7 @@
           <version>3.5.2</version>
           <configuration>
             <argLine>${jvm.opens} ${jvm.brief}</argLine>
+            <forkCount>2</forkCount>
           </configuration>
         </plugin>
         <plugin>

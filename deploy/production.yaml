@@ -44,6 +44,9 @@ footfall.table.regions: 32
 footfall.table.event-ttl: 180d
 footfall.table.profile-ttl: 60d
 
+# backfill and import --bulk need a folder that their tasks and the region servers can both write.
+# footfall.bulk.staging: hdfs://namenode/tmp/footfall
+
 # A cap keeps a catch-up or a history fill from slowing HBase's readers. 0 is none.
 footfall.write.rows-per-second: 0
 
@@ -54,7 +57,8 @@ footfall.write.timeout: 5m
 footfall.window.cache-mb: 64
 
 # --- Flink: options of this job, which override the cluster's ---
-# Under the Kubernetes operator, delete this part: the FlinkDeployment sets them.
+# Under the Kubernetes operator, delete this part from the job's copy: the FlinkDeployment sets them.
+# bin/footfall still needs rest.address and rest.port.
 
 # Where bin/footfall finds the JobManager.
 rest.address: flink.example.com

@@ -48,7 +48,7 @@ spec:
           ports:
             - {name: metrics, containerPort: 9249}
 
-  # Only the JobManager reads the two files. Their content reaches the TaskManagers with the job.
+  # Only the JobManager reads these files. Their content reaches the TaskManagers with the job.
   jobManager:
     resource: {cpu: 1, memory: 2048m}
     podTemplate:

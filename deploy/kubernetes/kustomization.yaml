@@ -1,4 +1,5 @@
-# Put features.sql and footfall.yaml beside this file, then: kubectl apply -k deploy/kubernetes
+# Put features.sql, its models and footfall.yaml beside this file, and list the models under files.
+# Then: kubectl apply -k deploy/kubernetes
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 

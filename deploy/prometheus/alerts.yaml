@@ -100,7 +100,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.job_name }} could not store some values"
-          description: An expression over aggregates threw, or a value or a key is past its size limit.
+          description: An expression over aggregates threw, a model gave no score, or a value or a key is past its size limit.
 
       - alert: FootfallFillStalled
         expr: >-

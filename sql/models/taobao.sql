@@ -1,4 +1,5 @@
 -- Features for "will this user buy in the next 24 hours?", over Alibaba's UserBehavior log. See taobao.py.
+SET 'pipeline.name' = 'taobao';
 SET 'table.local-time-zone' = 'Asia/Shanghai';
 
 CREATE TABLE behavior (

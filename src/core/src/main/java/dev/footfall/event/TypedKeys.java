@@ -19,12 +19,16 @@ public final class TypedKeys {
   public static List<String> normalize(ViewSchema view, List<String> typed, ZoneId zone) {
 
     return IntStream.range(0, typed.size())
-        .mapToObj(i -> ValueText.format(value(view.keys().get(i), typed.get(i), zone)))
+        .mapToObj(i -> ValueText.format(read("The key ", view.keys().get(i), typed.get(i), zone)))
         .toList();
   }
 
   /** Reads a text that is not blank as a column's value. */
   public static Object value(Column column, String text, ZoneId zone) {
+    return read("", column, text, zone);
+  }
+
+  private static Object read(String role, Column column, String text, ZoneId zone) {
     Object value;
     try {
       value =
@@ -35,8 +39,8 @@ public final class TypedKeys {
     }
     if (value == null) {
       throw new FootfallException(
-          "%s is %s, and cannot be %s."
-              .formatted(column.name(), column.type(), Excerpt.quoted(text)));
+          "%s%s is %s, and cannot be %s."
+              .formatted(role, column.name(), column.type(), Excerpt.quoted(text)));
     }
     return value;
   }

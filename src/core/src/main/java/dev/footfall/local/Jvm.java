@@ -81,6 +81,7 @@ record Jvm(ServiceFolder folder, List<Path> jars) {
     options.add("-XX:+UseParallelGC");
     if (Boolean.getBoolean(SHORT_LIVED)) {
       options.add("-XX:TieredStopAtLevel=1");
+      options.add("-XX:ReservedCodeCacheSize=240m");
     }
     options.add("-XX:+ExitOnOutOfMemoryError");
     options.add("-XX:MetaspaceSize=256m");

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.footfall.FootfallException;
 import dev.footfall.UnavailableException;
+import dev.footfall.store.UnreadableDataException;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.InputStream;
@@ -154,11 +155,12 @@ final class Api extends Handler.Abstract {
     String message = failure.getMessage();
     if (failure instanceof Refusal refusal) {
       response.setStatus(refusal.status);
+    } else if (failure instanceof UnavailableException) {
+      response.setStatus(HttpStatus.SERVICE_UNAVAILABLE_503);
+    } else if (failure instanceof UnreadableDataException) {
+      response.setStatus(HttpStatus.INTERNAL_SERVER_ERROR_500);
     } else if (failure instanceof FootfallException) {
-      response.setStatus(
-          failure instanceof UnavailableException
-              ? HttpStatus.SERVICE_UNAVAILABLE_503
-              : HttpStatus.BAD_REQUEST_400);
+      response.setStatus(HttpStatus.BAD_REQUEST_400);
     } else {
       LOG.error("A request failed", failure);
       response.setStatus(HttpStatus.INTERNAL_SERVER_ERROR_500);

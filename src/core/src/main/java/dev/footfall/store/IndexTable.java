@@ -62,7 +62,7 @@ public final class IndexTable {
   }
 
   private FootfallException foreign(byte[] row) {
-    return new FootfallException(
+    return new UnreadableDataException(
         "Row %s in %s is not an index row. Something else wrote it; delete it."
             .formatted(Bytes.toStringBinary(row), table.getName()));
   }

@@ -2,7 +2,6 @@ package dev.footfall.store;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.footfall.FootfallException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
@@ -85,7 +84,7 @@ final class MetaTable {
       try {
         documents.put(qualifier, new Stored<>(JSON.readValue(json, type), json));
       } catch (IOException e) {
-        throw new FootfallException(
+        throw new UnreadableDataException(
             String.format(
                 "Cell %s of row %s in %s is not as Footfall wrote it. Restore it from a snapshot.",
                 qualifier, Bytes.toStringBinary(get.getRow()), table.getName()),

@@ -1,6 +1,5 @@
 package dev.footfall.store;
 
-import dev.footfall.FootfallException;
 import dev.footfall.feature.Column;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.value.ValueType;
@@ -165,7 +164,7 @@ final class ProfileRows {
       if (tolerant) {
         return new ProfileReader.Garbled(Bytes.toStringBinary(bytes));
       }
-      throw new FootfallException(
+      throw new UnreadableDataException(
           String.format(
               "Cell %s of row %s in %s is not a %s. Something else wrote it. Mend it with"
                   + " `footfall verify --all --repair`.",

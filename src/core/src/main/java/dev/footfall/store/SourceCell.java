@@ -1,6 +1,5 @@
 package dev.footfall.store;
 
-import dev.footfall.FootfallException;
 import dev.footfall.event.Position;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
@@ -41,7 +40,7 @@ record SourceCell(
     ByteReader in = ByteReader.of(cell);
     int form = cell.length < FIXED_BYTES ? 0 : in.read();
     if (form != CELL_PER_FIELD && form != PACKED) {
-      throw new FootfallException(
+      throw new UnreadableDataException(
           "An event is stored in a form that this Footfall does not know. Use a newer Footfall.");
     }
     long schemaId = in.readFixed(Long.BYTES);

@@ -183,7 +183,7 @@ public final class StoredCatalog {
     return meta.read(EVENT_SCHEMAS, name, EventSchema.class)
         .orElseThrow(
             () ->
-                new FootfallException(
+                new UnreadableDataException(
                     "The meta table lacks the event schema "
                         + name
                         + ". Run the definitions that stored these events to record it again."))
@@ -211,7 +211,7 @@ public final class StoredCatalog {
       throw e;
     }
     if (layout > LAYOUT) {
-      throw new FootfallException(
+      throw new UnreadableDataException(
           String.format(
               "The tables in the HBase namespace '%s' have layout %s, and this Footfall knows"
                   + " layouts up to %s. Use a newer Footfall.",

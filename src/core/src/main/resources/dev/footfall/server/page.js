@@ -3,12 +3,18 @@ const SVG = "http://www.w3.org/2000/svg";
 const HASH = "meta:hash:";
 const SHOWN_APART = new Set(["user_id", "event_type", "event_time", "event_id"]);
 
-const byId = (id) => document.getElementById(id);
+/** @type {<Id extends string>(id: Id) => ElementOf<Id>} */
+const byId = (id) => /** @type {ElementOf<typeof id>} */ (document.getElementById(id));
+/** @type {Map<Function, string>} */
 const problems = new Map();
+/** @type {View[]} */
 let views = [];
+/** @type {string[]} */
 let types = [];
-let shown = { subject: "", values: new Map(), events: "" };
+/** @type {{subject: string, values: Map<string, FeatureLine>, headings: Map<string, HTMLElement>, events: string}} */
+let shown = { subject: "", values: new Map(), headings: new Map(), events: "" };
 
+/** @type {(tag: string, className: string, ...children: (Node | string)[]) => HTMLElement} */
 function make(tag, className, ...children) {
   const node = document.createElement(tag);
   node.className = className;
@@ -16,22 +22,25 @@ function make(tag, className, ...children) {
   return node;
 }
 
+/** @type {(tag: string, attributes: Record<string, string | number>, ...children: (Node | string)[]) => SVGElement} */
 function draw(tag, attributes, ...children) {
   const node = document.createElementNS(SVG, tag);
-  Object.entries(attributes).forEach(([name, value]) => node.setAttribute(name, value));
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
   node.append(...children);
   return node;
 }
 
 // A whole number past 2^53, such as an id, keeps its digits.
+/** @type {(name: string, value: Json, context?: {source: string}) => Json} */
 function exact(_, value, context) {
   const rounded = Number.isInteger(value) && !Number.isSafeInteger(value);
   return rounded && context ? context.source : value;
 }
 
+/** @type {<Path extends keyof Answers>(path: Path, parameters?: Record<string, string> | string[][]) => Promise<Answers[Path][]>} */
 async function ask(path, parameters = {}) {
   const token = sessionStorage.getItem("token");
-  const headers = token ? { Authorization: `Bearer ${token}` } : {};
+  const headers = token ? { Authorization: `Bearer ${token}` } : undefined;
   const response = await fetch(`v1/${path}?${new URLSearchParams(parameters)}`, { headers });
   byId("sign-in").hidden = response.status !== 401;
   const lines = (await response.text()).split("\n").filter(Boolean);
@@ -40,26 +49,35 @@ async function ask(path, parameters = {}) {
   return objects;
 }
 
+/** @param {unknown} failure */
+function cause(failure) {
+  if (failure instanceof TypeError) return "The server does not answer.";
+  return failure instanceof Error ? failure.message : String(failure);
+}
+
+/** @param {() => Promise<void>} task */
 async function attempt(task) {
   try {
     await task();
     problems.delete(task);
   } catch (failure) {
-    problems.set(task, failure instanceof TypeError ? "The server does not answer." : failure.message);
+    problems.set(task, cause(failure));
   }
   byId("problem").hidden = problems.size === 0;
   byId("problem").textContent = [...new Set(problems.values())].join(" ");
 }
 
+/** @type {(task: () => Promise<void>, millis: number) => Promise<void>} */
 async function repeat(task, millis) {
   if (!document.hidden) await attempt(task);
   setTimeout(repeat, problems.has(task) || document.hidden ? 2000 : millis, task, millis);
 }
 
-const clock = (instant) => instant.slice(0, 19).replace("T", " ");
-const count = (number) => number?.toLocaleString("en") ?? "–";
-const series = (type) => `series-${types.indexOf(type)}`;
+const clock = (/** @type {string} */ instant) => instant.slice(0, 19).replace("T", " ");
+const count = (/** @type {number | undefined} */ number) => number?.toLocaleString("en") ?? "–";
+const series = (/** @type {string} */ type) => `series-${types.indexOf(type)}`;
 
+/** @param {Json} value */
 function text(value) {
   if (typeof value === "number" && !Number.isInteger(value)) {
     return String(Math.abs(value) < 100 ? Number(value.toPrecision(4)) : Number(value.toFixed(2)));
@@ -68,6 +86,7 @@ function text(value) {
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
+/** @type {(label: string, value: string, note: string, warn?: boolean) => HTMLElement} */
 function figure(label, value, note, warn) {
   const shownValue = make("b", warn ? "warning" : "", value);
   return make("div", "", make("dt", "", label), make("dd", "", shownValue, make("span", "quiet", note)));
@@ -75,7 +94,7 @@ function figure(label, value, note, warn) {
 
 async function showPipelines() {
   const [{ pipelines }] = await ask("pipelines");
-  const millis = (value) => (value == null ? "–" : `${count(value)} ms`);
+  const millis = (/** @type {number | undefined} */ value) => (value == null ? "–" : `${count(value)} ms`);
   byId("pipelines").replaceChildren(
     ...pipelines.map((it) => {
       const reasons = Object.entries(it.rejected_by_reason ?? {}).map(([why, n]) => `${count(n)} ${why}`);
@@ -87,7 +106,7 @@ async function showPipelines() {
         figure("Lag", count(it.lag_records), "records not yet read"),
         figure("Freshness", millis(it.freshness_p50_ms), `median; p99 ${millis(it.freshness_p99_ms)}`),
         figure("Accepted", count(it.accepted), `and ${count(it.duplicate)} duplicates`),
-        figure("Rejected", count(it.rejected), reasons.join(", "), it.rejected > 0),
+        figure("Rejected", count(it.rejected), reasons.join(", "), Boolean(it.rejected)),
       );
     }),
   );
@@ -102,7 +121,12 @@ async function showCatalogue() {
       view.features
         .filter((feature) => !feature.qualifier.startsWith(HASH))
         .map((feature) => {
-          const name = make("code", "", make("span", "quiet", views.length > 1 ? `${view.name} ` : ""), feature.qualifier);
+          const name = make(
+            "code",
+            "",
+            make("span", "quiet", views.length > 1 ? `${view.name} ` : ""),
+            feature.qualifier,
+          );
           const cells = [name, feature.type, feature.pipeline, make("code", "quiet", feature.sql ?? "")];
           return make("tr", "", ...cells.map((cell) => make("td", "", cell)));
         }),
@@ -120,28 +144,43 @@ async function showActivity() {
   byId("chart").replaceChildren(types.length ? chart(activity) : make("p", "quiet", "No events are stored yet."));
 }
 
+/** @param {Activity} activity */
 function chart({ dates, types: all }) {
   const [width, height, left, top, bottom] = [660, 190, 48, 8, 168];
   const most = Math.max(4, ...all.flatMap((it) => it.users));
   const magnitude = 10 ** Math.floor(Math.log10(most / 4));
   const step = Math.ceil(most / 4 / magnitude) * magnitude;
-  const y = (users) => bottom - ((bottom - top) * users) / (4 * step);
+  const y = (/** @type {number} */ users) => bottom - ((bottom - top) * users) / (4 * step);
   const day = (width - left) / dates.length;
   const bar = (day * 0.8) / all.length;
   const grid = [0, 1, 2, 3, 4].flatMap((i) => [
     draw("line", { x1: left, x2: width, y1: y(i * step), y2: y(i * step) }),
-    draw("text", { x: left - 6, y: y(i * step) + 4, "text-anchor": "end" }, (i * step).toLocaleString("en", { notation: "compact" })),
+    draw(
+      "text",
+      { x: left - 6, y: y(i * step) + 4, "text-anchor": "end" },
+      (i * step).toLocaleString("en", { notation: "compact" }),
+    ),
   ]);
   const days = dates.flatMap((date, i) => [
     draw("text", { x: left + (i + 0.5) * day, y: height - 6, "text-anchor": "middle" }, date.slice(5)),
     ...all.map(({ type, users }, j) => {
       const box = { x: left + (i + 0.1) * day + j * bar, y: y(users[i]), width: bar - 1, height: bottom - y(users[i]) };
-      return draw("rect", { ...box, rx: 1.5, class: series(type) }, draw("title", {}, `${date}, ${type}: ${count(users[i])}`));
+      return draw(
+        "rect",
+        { ...box, rx: 1.5, class: series(type) },
+        draw("title", {}, `${date}, ${type}: ${count(users[i])}`),
+      );
     }),
   ]);
-  return draw("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Users by day" }, ...grid, ...days);
+  return draw(
+    "svg",
+    { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Users by day" },
+    ...grid,
+    ...days,
+  );
 }
 
+/** @param {UserEvent} event */
 function eventItem(event) {
   const fields = Object.entries(event)
     .filter(([name, value]) => value !== null && !SHOWN_APART.has(name) && !name.startsWith("meta:"))
@@ -155,6 +194,7 @@ function subject() {
   return { user: parameters.get("user") ?? "", view: parameters.get("view") ?? "" };
 }
 
+/** @type {(view: View, row: Row, qualifier: string) => HTMLElement} */
 function featureRow(view, row, qualifier) {
   const id = JSON.stringify([...view.key.map((column) => row[column]), qualifier]);
   const status = make("span", "tag warning");
@@ -171,6 +211,7 @@ function featureRow(view, row, qualifier) {
   return entry.node;
 }
 
+/** @type {(line: FeatureLine, row: Row, qualifier: string) => void} */
 function update({ status, value }, row, qualifier) {
   const state = row["meta:status"][qualifier];
   status.textContent = state;
@@ -185,12 +226,17 @@ function update({ status, value }, row, qualifier) {
 }
 
 // Rows are kept from one refresh to the next, so that a click or the focus is never lost.
+/** @type {(view: View, rows: Row[]) => void} */
 function showRows(view, rows) {
   const nodes = rows.flatMap((row) => {
     const qualifiers = Object.keys(row["meta:status"]).filter((name) => !name.startsWith(HASH));
-    const rest = view.key.slice(1).map((column) => `${column} ${text(row[column])}`).join(", ");
-    if (rest && !shown.values.has(rest)) shown.values.set(rest, { node: make("tr", "", make("th", "", rest)) });
-    return [...(rest ? [shown.values.get(rest).node] : []), ...qualifiers.map((name) => featureRow(view, row, name))];
+    const rest = view.key
+      .slice(1)
+      .map((column) => `${column} ${text(row[column])}`)
+      .join(", ");
+    const heading = shown.headings.get(rest) ?? make("tr", "", make("th", "", rest));
+    shown.headings.set(rest, heading);
+    return [...(rest ? [heading] : []), ...qualifiers.map((name) => featureRow(view, row, name))];
   });
   const current = [...byId("profile").querySelectorAll("tr")];
   if (!nodes.length || current.length !== nodes.length || current.some((node, i) => node !== nodes[i])) {
@@ -204,11 +250,11 @@ async function showUser() {
   const view = views.find((it) => it.name === byId("view").value);
   if (!user || !view) return;
   const [rows, [{ events }]] = await Promise.all([
-    ask("profiles/", { user, view: view.name, status: true }),
-    view.key[0] === "user_id" ? ask("events/", { user, limit: 50 }) : [{ events: [] }],
+    ask("profiles/", { user, view: view.name, status: "true" }),
+    view.key[0] === "user_id" ? ask("events/", { user, limit: "50" }) : [{ events: [] }],
   ]);
   if (asked !== location.hash) return;
-  if (shown.subject !== asked) shown = { subject: asked, values: new Map(), events: "" };
+  if (shown.subject !== asked) shown = { subject: asked, values: new Map(), headings: new Map(), events: "" };
   const asOf = rows[0]?.["meta:as_of"];
   byId("who").replaceChildren(make("span", "quiet", `${view.key[0]} `), user);
   byId("as-of").textContent = asOf ? `as of ${clock(asOf)} UTC` : "No row: the values over no events";
@@ -220,34 +266,44 @@ async function showUser() {
   }
 }
 
+/** @type {(view: View, row: Row, feature: string) => Promise<void>} */
 async function explain(view, row, feature) {
-  const keys = view.key.filter((column) => column !== "user_id").map((column) => ["key", row[column]]);
+  const keys = view.key.filter((column) => column !== "user_id").map((column) => ["key", String(row[column])]);
   byId("explained").textContent = `${feature} of ${row.user_id}`;
   byId("explanation").replaceChildren(make("p", "quiet", "Working it out from the stored events…"));
   byId("explain").showModal();
   try {
-    const [why] = await ask("explain/", [["user", row.user_id], ["view", view.name], ["feature", feature], ...keys]);
+    const [why] = await ask("explain/", [
+      ["user", String(row.user_id)],
+      ["view", view.name],
+      ["feature", feature],
+      ...keys,
+    ]);
     const agree = JSON.stringify(why.stored) === JSON.stringify(why.recomputed);
     const verdict = `Stored ${text(why.stored)}, and ${text(why.recomputed)} from the events, as of ${clock(why.as_of)} UTC.`;
     byId("explanation").replaceChildren(
       make("pre", "", why.sql),
       make("p", agree ? "" : "warning", verdict, agree ? " They agree." : " The job may still be writing them."),
       ...why.aggregates.flatMap((part) => [
-        make("h3", "", `${part.function} over ${count(part.count)} events, ${part.from ? `from ${clock(part.from)} ` : ""}before ${clock(part.to)}`),
+        make(
+          "h3",
+          "",
+          `${part.function} over ${count(part.count)} events, ${part.from ? `from ${clock(part.from)} ` : ""}before ${clock(part.to)}`,
+        ),
         make("ol", "events", ...part.events.map(eventItem)),
       ]),
     );
   } catch (failure) {
-    byId("explanation").replaceChildren(make("p", "warning", failure.message));
+    byId("explanation").replaceChildren(make("p", "warning", cause(failure)));
   }
 }
 
 byId("search").onsubmit = (event) => {
   event.preventDefault();
-  location.hash = new URLSearchParams({ view: byId("view").value, user: byId("user").value });
+  location.hash = new URLSearchParams({ view: byId("view").value, user: byId("user").value }).toString();
 };
 byId("view").onchange = () => {
-  location.hash = new URLSearchParams({ view: byId("view").value, user: subject().user });
+  location.hash = new URLSearchParams({ view: byId("view").value, user: subject().user }).toString();
 };
 byId("sign-in").onsubmit = (event) => {
   event.preventDefault();

@@ -26,12 +26,14 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The catalog in a plain table environment, over a pipeline whose job does not run. */
+@Tag("slow")
 class CatalogIT {
   private static TestPipeline pipeline;
   private static TableEnvironment sql;

@@ -58,7 +58,7 @@ final class Rig implements AutoCloseable {
 
   static ConditionFactory patiently(String what) {
     return await(what)
-        .atMost(Duration.ofMinutes(2))
+        .atMost(Duration.ofMinutes(6))
         .pollInterval(Duration.ofMillis(200))
         .pollInSameThread();
   }

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class UserJarsIT {
   private static final String EVENT =
       "{\"user_id\":\"ann\",\"event_type\":\"buy\",\"event_time\":\"2024-03-10 09:00\",\"n\":1}";

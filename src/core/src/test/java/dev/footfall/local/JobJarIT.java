@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 class JobJarIT {
   private static final String UNWANTED =
       "(dev/footfall/(cli|local|traffic)|picocli|org/slf4j|org/apache/(logging|log4j|calcite)"
-          + "|org/apache/flink/(api|runtime|sql|table|annotation)|kafka|org/apache/hadoop/hdfs)"
+          + "|org/apache/flink/(api|runtime|sql|table|annotation)|kafka)"
           + "/.*\\.class|log4j2?\\.properties";
 
   @Test
@@ -22,6 +22,9 @@ class JobJarIT {
           .isEmpty();
       assertThat(jar.getEntry(main.replace('.', '/') + ".class")).as(main).isNotNull();
       assertThat(jar.getEntry("org/apache/hadoop/hbase/client/AsyncConnection.class")).isNotNull();
+      // Bulk loads are staged on HDFS, which takes its client and none of its servers.
+      assertThat(jar.getEntry("org/apache/hadoop/hdfs/DistributedFileSystem.class")).isNotNull();
+      assertThat(jar.getEntry("org/apache/hadoop/hdfs/server/namenode/NameNode.class")).isNull();
       assertThat(jar.getEntry("org/apache/flink/connector/kafka/source/KafkaSource.class"))
           .isNotNull();
     }

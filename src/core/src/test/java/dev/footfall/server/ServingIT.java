@@ -235,6 +235,18 @@ class ServingIT {
   }
 
   @Test
+  void aGarbledCellIsTheServersFault() throws Exception {
+    pipeline.overwrite("user_profile", "ann", "stat:n", Bytes.toBytes("8"));
+    try {
+      HttpResponse<String> response = get("/v1/profiles/ann");
+      assertThat(response.statusCode()).isEqualTo(500);
+      assertThat(response.body()).contains("is not a BIGINT", "verify --all --repair");
+    } finally {
+      pipeline.overwrite("user_profile", "ann", "stat:n", Bytes.toBytes(8L));
+    }
+  }
+
+  @Test
   void aFrozenHbaseGivesUnavailableAtTheDeadline() throws Exception {
     Profiles hasty = client.profiles().within(Duration.ofMillis(50));
     Servers.freeze(Service.HBASE);
