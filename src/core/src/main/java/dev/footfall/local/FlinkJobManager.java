@@ -37,7 +37,8 @@ final class FlinkJobManager implements Server {
             Map.entry("web.submit.enable", false)));
     return List.of(
         "-Xmx1g",
-        "-XX:TieredStopAtLevel=1",
+        // Each submission has it parse and hash the job jar, which needs the optimising compiler.
+        "-XX:TieredStopAtLevel=4",
         "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint",
         "--configDir",
         jvm.folder().conf().toString());

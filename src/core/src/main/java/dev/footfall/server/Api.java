@@ -94,7 +94,7 @@ final class Api extends Handler.Abstract {
                 "timeout_ms"),
             data("GET", "/v1/export", reads::export, "view", "features", "where"),
             data("GET", "/v1/explain/" + USER, insights::explain, "user", "feature", "view", "key"),
-            data("GET", "/v1/features", call -> insights.features()),
+            data("GET", "/v1/features", insights::features, "brief"),
             data("GET", "/v1/activity", call -> insights.activity()),
             data("GET", "/v1/pipelines", call -> insights.pipelines()),
             data("GET", "/metrics", call -> metrics.scrape()),

@@ -78,7 +78,9 @@ final class Insights implements AutoCloseable {
     return Reply.json("{\"status\":\"up\"}");
   }
 
-  Reply features() {
+  /** The first compilation takes seconds, which a brief answer does not wait for. */
+  Reply features(Call call) {
+    boolean brief = call.flag("brief");
     health();
     ObjectNode json = JsonNodeFactory.instance.objectNode();
     ArrayNode views = json.putArray("views");
@@ -94,7 +96,7 @@ final class Insights implements AutoCloseable {
             .put("qualifier", feature.name())
             .put("type", feature.type().toString())
             .put("pipeline", owner)
-            .put("sql", sql(owner, schema.name(), feature.name()).orElse(null));
+            .put("sql", brief ? null : sql(owner, schema.name(), feature.name()).orElse(null));
       }
     }
     return Reply.json(json);

@@ -5,7 +5,7 @@ type View = { name: string; key: string[]; features: Feature[] };
 type Row = Record<string, Json> & { "meta:as_of": string | null; "meta:status": Record<string, string> };
 type UserEvent = Record<string, Json> & { event_time: string };
 type Activity = { dates: string[]; types: { type: string; exact: boolean; users: number[] }[]; more_types: boolean };
-type FeatureLine = { node: HTMLElement; status: HTMLElement; value: HTMLElement };
+type FeatureLine = { node: HTMLElement; status: HTMLElement; value: HTMLElement; why: HTMLElement };
 
 interface Pipeline {
   name: string;

@@ -113,7 +113,13 @@ async function showPipelines() {
 }
 
 async function showCatalogue() {
-  [{ views }] = await ask("features");
+  if (!views.length) showViews(await ask("features", { brief: "true" }));
+  showViews(await ask("features"));
+}
+
+/** @param {Answers["features"][]} answer */
+function showViews(answer) {
+  [{ views }] = answer;
   const wanted = subject().view || "user_profile";
   byId("view").replaceChildren(...views.map((it) => new Option(it.name, it.name, false, it.name === wanted)));
   byId("catalogue").replaceChildren(
@@ -203,10 +209,10 @@ function featureRow(view, row, qualifier) {
   why.onclick = () => explain(view, row, qualifier);
   why.setAttribute("aria-label", `Explain ${qualifier}`);
   const defined = view.features.find((feature) => feature.qualifier === qualifier)?.sql;
-  why.hidden = !defined || !view.key.includes("user_id");
   const node = make("tr", "", make("td", "", make("code", "", qualifier), status), value, make("td", "", why));
-  const entry = shown.values.get(id) ?? { node, status, value };
+  const entry = shown.values.get(id) ?? { node, status, value, why };
   shown.values.set(id, entry);
+  entry.why.hidden = !defined || !view.key.includes("user_id");
   update(entry, row, qualifier);
   return entry.node;
 }
