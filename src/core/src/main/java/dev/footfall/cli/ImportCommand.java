@@ -102,7 +102,7 @@ final class ImportCommand implements Callable<Integer> {
       } else {
         load(
             new Import(store, view, table, prefix.replaceFirst(":$", ""), stated),
-            bulk ? BulkTable.newStaging(settings) : null);
+            bulk ? BulkTable.newStaging(store) : null);
       }
     } catch (IOException | UncheckedIOException e) {
       throw new FootfallException(

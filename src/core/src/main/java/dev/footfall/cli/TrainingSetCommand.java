@@ -79,7 +79,9 @@ final class TrainingSetCommand implements Callable<Integer> {
     PrintWriter err = spec.commandLine().getErr();
     Definitions definitions = sql.compile();
     View chosen = view.choose(definitions);
-    TrainingSet set = new TrainingSet(definitions, chosen, new Labels(labels, definitions, chosen));
+    Labels rows = new Labels(labels, definitions, chosen);
+    rows.warnings().forEach(warning -> err.println("Warning: " + Listing.text(warning)));
+    TrainingSet set = new TrainingSet(definitions, chosen, rows);
     if (input != null) {
       FileEvents.check(input, definitions.events()).forEach(err::println);
     }

@@ -71,7 +71,7 @@ public final class Backfill {
    */
   public Outcome run(StreamExecutionEnvironment environment, Path input, Consumer<String> progress)
       throws Exception {
-    String staging = BulkTable.newStaging(settings);
+    String staging = BulkTable.newStaging(store);
     String topic = definitions.events().topic();
     store.installEvents(definitions.events());
     environment.setMaxParallelism(Share.KEY_GROUPS);

@@ -46,6 +46,21 @@ public final class Labels {
     }
   }
 
+  /** Of the label columns that are text only because of a few cells. */
+  public List<String> warnings() {
+    return table.columns().stream()
+        .map(Column::name)
+        .filter(name -> !keyColumns.contains(name) && !name.equals(instantColumn))
+        .flatMap(
+            name ->
+                table.strayText(name).stream()
+                    .map(
+                        place ->
+                            "%s is mostly numbers, but is text because of %s."
+                                .formatted(name, place)))
+        .toList();
+  }
+
   /** As in the file, but the key has the view's types, and the instant is one. */
   List<Column> columns() {
     return table.columns().stream()

@@ -1,7 +1,6 @@
 package dev.footfall.store;
 
 import dev.footfall.FootfallException;
-import dev.footfall.config.Settings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -12,6 +11,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
@@ -62,15 +62,27 @@ public final class BulkTable implements AutoCloseable {
   }
 
   /** A folder for one load, which region servers can read. */
-  public static String newStaging(Settings settings) {
-    String root = settings.get(StoreSettings.STAGING);
+  public static String newStaging(Store store) {
+    String root = store.settings().get(StoreSettings.STAGING);
     if (root.isEmpty()) {
       throw new FootfallException(
           "Set "
               + StoreSettings.STAGING.key()
               + " to a folder on HBase's file system, such as hdfs://namenode/tmp/footfall.");
     }
-    return new Path(root, UUID.randomUUID().toString()).toString();
+    try {
+      Path folder = new Path(root);
+      if (!folder.getFileSystem(configuration(store)).mkdirs(folder)) {
+        throw new IOException("the folder cannot be made");
+      }
+      return new Path(folder, UUID.randomUUID().toString()).toString();
+    } catch (IOException | IllegalArgumentException e) {
+      throw new FootfallException(
+          "Cannot write to %s (%s). Mend that, or change %s."
+              .formatted(
+                  root, ExceptionUtils.getRootCause(e).getMessage(), StoreSettings.STAGING.key()),
+          e);
+    }
   }
 
   public static void deleteStaging(Store store, String staging) throws IOException {

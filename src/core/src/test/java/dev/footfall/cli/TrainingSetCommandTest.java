@@ -100,18 +100,20 @@ class TrainingSetCommandTest {
         run(
             "",
             Path.of("src/test/resources/models/events.parquet"),
-            "note;as_of;user_id\n=A1;2024-03-10 10:30;ann\n;2024-03-09;ann");
+            "note;as_of;user_id;paid\n=A1;2024-03-10 10:30;ann;5\n;2024-03-09;ann;$7\n;2024-03-11;cy;1");
 
     assertThat(result.err())
         .contains(
             "1 rejected as missing_value, such as events.parquet:3",
-            "1 of them had no earlier event");
+            "2 of them had no earlier event",
+            "paid is mostly numbers, but is text because of labels.csv:3");
     assertThat(folder.resolve("set.csv"))
         .hasContent(
             """
-        note,as_of,user_id,stat:lately,stat:spent
-        '=A1,2024-03-10T10:30:00Z,ann,1,2.5
-        ,2024-03-09T00:00:00Z,ann,0,
+        note,as_of,user_id,paid,stat:lately,stat:spent
+        '=A1,2024-03-10T10:30:00Z,ann,5,1,2.5
+        ,2024-03-09T00:00:00Z,ann,$7,0,
+        ,2024-03-11T00:00:00Z,cy,1,0,
         """);
   }
 

@@ -81,6 +81,11 @@ class UpkeepCommandsIT {
       part.write(new Object[] {7L, 32L, 1.5});
       part.commit();
     }
+    Settings astray =
+        pipeline.settings.with(
+            Map.of("footfall.bulk.staging", spark.resolve("_SUCCESS/x").toUri().toString()));
+    assertThat(LocalCluster.run(astray, "import", "--input=" + spark, "--bulk").err())
+        .contains("Cannot write to", "footfall.bulk.staging");
     pipeline.run("import", "--input=" + spark, "--prefix=model", "--bulk");
 
     assertThat(pipeline.run("get", "7", "new", "--json").out().replace('"', '\''))
