@@ -39,7 +39,8 @@ class HbaseFaultsIT {
 
   @Test
   void aHeldBackWriteAndLostAcknowledgementsLeaveTheNewerValue() throws Exception {
-    try (Rig rig = new Rig(folder, 2, "execution.checkpointing.interval", "8 s").run();
+    // A checkpoint would wait for the held write, and so keep its successor back.
+    try (Rig rig = new Rig(folder, 2, "execution.checkpointing.interval", Rig.ON_REQUEST).run();
         Connection hbase = rig.pipeline.hbase();
         Admin admin = hbase.getAdmin()) {
       TableName table = rig.pipeline.table("user_profile");
@@ -52,7 +53,6 @@ class HbaseFaultsIT {
                       .build())
               .build());
 
-      // A checkpoint would wait for the held write, and so keep its successor back.
       rig.awaitCovered();
       rig.ledger.send(rig.ledger.event("held", 0));
       awaitProof("holding");

@@ -31,6 +31,9 @@ import org.awaitility.core.ConditionFactory;
 
 /** A pipeline of {@link Answer}'s views on the real servers, with the means to judge its tables. */
 final class Rig implements AutoCloseable {
+  /** An interval with which the job makes checkpoints in {@link #awaitCovered} alone. */
+  static final String ON_REQUEST = "10000 d";
+
   final TestPipeline pipeline;
   final Ledger ledger;
   final Admin kafka;
@@ -125,7 +128,14 @@ final class Rig implements AutoCloseable {
                 assertThat(job.status().isGloballyTerminalState())
                     .as(() -> job.lastFailure().orElse(""))
                     .isFalse())
-        .until(() -> covers(ends));
+        .until(
+            () -> {
+              if (ON_REQUEST.equals(
+                  pipeline.settings.asMap().get("execution.checkpointing.interval"))) {
+                job.awaitCheckpoint();
+              }
+              return covers(ends);
+            });
   }
 
   /**
