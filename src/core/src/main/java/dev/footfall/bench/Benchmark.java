@@ -58,8 +58,7 @@ public final class Benchmark {
         switch (part) {
           case ENGINE -> benchmark.engine();
           case SCORING -> benchmark.scoring(models);
-          case BACKFILL ->
-              new BackfillSides(flink, servers, scale.backfilled(), benchmark.report).run();
+          case BACKFILL -> benchmark.backfill();
           case READS -> new ReadSides(flink, servers, scale, benchmark.report).run();
         }
       }
@@ -80,6 +79,12 @@ public final class Benchmark {
       add("unscored", plain, ours.endToEnd(plain, false));
       add("scored", scored, ours.endToEnd(scored, false));
     }
+  }
+
+  private void backfill() throws Exception {
+    progress.accept("Events and their index, by puts and by backfill, after a warm-up of each:");
+    new BackfillSides(flink, servers, scale.backfilled() / 10, new BenchReport(unused -> {})).run();
+    new BackfillSides(flink, servers, scale.backfilled(), report).run();
   }
 
   private void engine() throws Exception {

@@ -46,6 +46,7 @@ import org.jspecify.annotations.Nullable;
 final class ReadSides {
   private static final int BATCH = 500;
   private static final int EVENTS = 100;
+  private static final int LEAST_SAMPLES = 200;
   private static final int USERS_WITH_EVENTS = 1_000;
   private static final double EVENTS_A_SECOND = 1_000;
   private static final Duration LOADING = Duration.ofMinutes(10);
@@ -143,11 +144,16 @@ final class ReadSides {
         () -> http(url + "/v1/events/" + busyUser(), null, "\"meta:position\""));
   }
 
-  /** The three take turns, each with keys of its own. The first half of the time warms them up. */
+  /**
+   * The three take turns, each with keys of its own. They warm up for as long as they are timed,
+   * and slow reads are timed until there are enough for a p99.
+   */
   private void compare(String name, int rows, Read... reads) throws IOException {
     List<List<Double>> millis = List.of(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     long start = System.nanoTime();
-    for (long now = start; now - start < 2 * scale.live().toNanos(); now = System.nanoTime()) {
+    for (long now = start;
+        now - start < 2 * scale.live().toNanos() || millis.get(0).size() < LEAST_SAMPLES;
+        now = System.nanoTime()) {
       for (int side = 0; side < reads.length; side++) {
         long began = System.nanoTime();
         if (reads[side].rows() != rows) {

@@ -11,6 +11,7 @@ import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.hadoop.hbase.util.Bytes;
 
@@ -24,12 +25,10 @@ public final class BulkEvent {
   private static final int NUMBER_BITS = 28;
 
   private final RowWrite row;
-
   private final byte[] indexRow;
 
   private BulkEvent(RowWrite row, byte[] indexRow) {
     this.row = row;
-
     this.indexRow = indexRow;
   }
 
@@ -48,8 +47,18 @@ public final class BulkEvent {
     /** A log does not say when an event arrived, so that is taken to be when it happened. */
     public void write(EventRow event, ByteWriter out) {
       long offset = ((Integer.toUnsignedLong(event.type().hashCode()) + 1) << NUMBER_BITS) - 1;
-      Event stored = event.toEvent(table, new Position(CutOver.PARTITION, offset), event.time());
-      RowWrite row = rows.encode(stored, packed);
+      Position position = new Position(CutOver.PARTITION, offset);
+      Event stored =
+          new Event(
+              event.user(),
+              event.type(),
+              event.time(),
+              event.id(),
+              Map.of(),
+              event.undeclared(),
+              position,
+              event.time());
+      RowWrite row = rows.encode(stored, column -> event.cells()[column], packed);
       out.writeSized(row.row()).writeSized(IndexKey.of(stored, table.zone()).row());
 
       for (int cell = 0; cell < row.names().size(); cell++) {

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
  */
 public final class BulkEventWriter implements AutoCloseable {
   private static final int MOST_INDEX_ROWS = 1_000_000;
+  private static final int TYPES_A_DAY = 4;
 
   private final BulkTable events;
   private final BulkTable index;
@@ -80,8 +81,7 @@ public final class BulkEventWriter implements AutoCloseable {
       first = before == 0 ? event : first;
       event.number(before);
       events.append(event.row(), stamp);
-      if (indexRows.isEmpty()
-          || !Arrays.equals(indexRows.get(indexRows.size() - 1), event.indexRow())) {
+      if (!isAmongLast(event.indexRow())) {
         indexRows.add(event.indexRow());
       }
     }
@@ -89,6 +89,16 @@ public final class BulkEventWriter implements AutoCloseable {
     if (indexRows.size() >= MOST_INDEX_ROWS) {
       writeIndex();
     }
+  }
+
+  /** A day's events of a few types take turns, so this keeps most repeats out of the sort. */
+  private boolean isAmongLast(byte[] indexRow) {
+    for (int i = indexRows.size() - 1; i >= Math.max(0, indexRows.size() - TYPES_A_DAY); i--) {
+      if (Arrays.equals(indexRows.get(i), indexRow)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private void writeIndex() throws IOException {

@@ -28,6 +28,7 @@ import org.apache.hadoop.hbase.io.hfile.HFileContextBuilder;
 import org.apache.hadoop.hbase.regionserver.HStoreFile;
 import org.apache.hadoop.hbase.regionserver.StoreFileWriter;
 import org.apache.hadoop.hbase.tool.BulkLoadHFiles;
+import org.apache.hadoop.hbase.util.BloomFilterFactory;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -175,6 +176,9 @@ public final class BulkTable implements AutoCloseable {
     configuration.setInt(
         HConstants.HBASE_CLIENT_OPERATION_TIMEOUT,
         (int) store.settings().get(StoreSettings.WRITE_TIMEOUT).toMillis());
+    // A bloom filter is filled at random, which is quick only while its block stays in the CPU's
+    // cache.
+    configuration.setInt(BloomFilterFactory.IO_STOREFILE_BLOOM_BLOCK_SIZE, 16 << 10);
     // Hadoop's cache of file systems would hold on to a job's classes.
     configuration.setBoolean("fs.file.impl.disable.cache", true);
     return configuration;

@@ -50,6 +50,11 @@ final class EventRows {
 
   /** Packed, the whole event is in the source cell. */
   RowWrite encode(Event event, boolean packed) {
+    return encode(event, column -> event.values().get(schema.columns().get(column).name()), packed);
+  }
+
+  /** With the values by their places in the schema, and not from the event's map. */
+  RowWrite encode(Event event, IntFunction<@Nullable Object> values, boolean packed) {
     byte[] @Nullable [] cells = new byte[names.size()][];
     BitSet present = new BitSet();
     String undeclared = event.undeclared();
@@ -60,7 +65,7 @@ final class EventRows {
     cells[TYPE] = event.type().getBytes(UTF_8);
     for (int i = 0; i < schema.columns().size(); i++) {
       Column column = schema.columns().get(i);
-      Object value = event.values().get(column.name());
+      Object value = values.apply(i);
       present.set(i + 1, value != null);
       if (value != null && hasOwnCell(column)) {
         cells[FIRST_COLUMN + i] = CellCodec.encode(column.type(), value);

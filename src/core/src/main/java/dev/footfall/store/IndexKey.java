@@ -64,7 +64,12 @@ public record IndexKey(String type, LocalDate date, String user) {
   }
 
   private static KeyBuilder prefix(String bucket, String type, LocalDate date) {
-    String day = DateTimeFormatter.BASIC_ISO_DATE.format(date);
-    return new KeyBuilder().ascii(bucket).text(type).separator().ascii(day);
+    // A formatter is slow for the per-event path. The 1 in front keeps an early year's zeros.
+    int day = ((10_000 + date.getYear()) * 100 + date.getMonthValue()) * 100 + date.getDayOfMonth();
+    return new KeyBuilder()
+        .ascii(bucket)
+        .text(type)
+        .separator()
+        .ascii(Integer.toString(day).substring(1));
   }
 }

@@ -11,6 +11,8 @@ import java.util.HexFormat;
 final class Salt {
   static final int DIGITS = 4;
 
+  private static final ThreadLocal<MessageDigest> MD5 = ThreadLocal.withInitial(Salt::newDigest);
+
   private Salt() {}
 
   static String of(String text) {
@@ -18,11 +20,7 @@ final class Salt {
   }
 
   static byte[] md5(String text) {
-    try {
-      return MessageDigest.getInstance("MD5").digest(text.getBytes(UTF_8));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("This Java runtime has no MD5", e);
-    }
+    return MD5.get().digest(text.getBytes(UTF_8));
   }
 
   /** The keys that split evenly a table whose rows start with so many digits of a salt. */
@@ -34,5 +32,13 @@ final class Salt {
       splits[i] = HexFormat.of().toHexDigits(salt, digits).getBytes(US_ASCII);
     }
     return splits;
+  }
+
+  private static MessageDigest newDigest() {
+    try {
+      return MessageDigest.getInstance("MD5");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("This Java runtime has no MD5", e);
+    }
   }
 }
