@@ -29,13 +29,15 @@ record BackfillSides(BenchCluster flink, Servers servers, int events, BenchRepor
   private static final int FILES = 4;
   private static final Instant CUT_OVER = Workload.START.plus(Duration.ofDays(365));
 
-  void run() throws Exception {
+  void run(int rounds) throws Exception {
     Feed feed = servers.feed(records());
     Path folder = Files.createTempDirectory("footfall-bench");
     try {
       write(folder);
-      report.rate("put_path", events, stream(feed));
-      report.rate("backfill", events, backfill(feed, folder));
+      for (int round = 1; round <= rounds; round++) {
+        report.rate("put_path", events, stream(feed));
+        report.rate("backfill", events, backfill(feed, folder));
+      }
     } finally {
       FileUtils.deleteDirectory(folder.toFile());
     }

@@ -83,8 +83,9 @@ public final class Benchmark {
 
   private void backfill() throws Exception {
     progress.accept("Events and their index, by puts and by backfill, after a warm-up of each:");
-    new BackfillSides(flink, servers, scale.backfilled() / 10, new BenchReport(unused -> {})).run();
-    new BackfillSides(flink, servers, scale.backfilled(), report).run();
+    BenchReport discarded = new BenchReport(unused -> {});
+    new BackfillSides(flink, servers, scale.backfilled() / 10, discarded).run(1);
+    new BackfillSides(flink, servers, scale.backfilled(), report).run(scale.rounds());
   }
 
   private void engine() throws Exception {
@@ -173,7 +174,6 @@ public final class Benchmark {
   }
 
   private void live(double rate) throws InterruptedException {
-
     LiveSides live = new LiveSides(flink, servers, rate, scale.live(), report);
     live.freshness(true);
     live.freshness(false);
