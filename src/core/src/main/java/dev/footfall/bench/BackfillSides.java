@@ -43,11 +43,14 @@ record BackfillSides(BenchCluster flink, Servers servers, int events, BenchRepor
     }
   }
 
-  /** The job without its views, since a backfill writes no profiles. */
+  /** Neither side has views, since a backfill writes no profiles. */
+  private static Definitions withoutViews(Definitions all) {
+    return new Definitions(
+        all.source(), all.pipeline(), all.events(), List.of(), Map.of(), List.of());
+  }
+
   private double stream(Feed feed) throws Exception {
-    Definitions all = feed.definitions();
-    Definitions eventsOnly =
-        new Definitions(all.source(), all.pipeline(), all.events(), List.of(), Map.of(), List.of());
+    Definitions eventsOnly = withoutViews(feed.definitions());
     StreamExecutionEnvironment environment =
         flink.environment(BenchCluster.ROCKSDB, OurSides.BOUNDED);
     Settings settings = servers.freshTables(eventsOnly);
@@ -61,10 +64,7 @@ record BackfillSides(BenchCluster flink, Servers servers, int events, BenchRepor
 
   private double backfill(Feed feed, Path folder) throws Exception {
     Definitions all = feed.definitions();
-    Settings settings =
-        servers.freshTables(
-            new Definitions(
-                all.source(), all.pipeline(), all.events(), List.of(), Map.of(), List.of()));
+    Settings settings = servers.freshTables(withoutViews(all));
     try (Store store = Store.open(settings)) {
       store.forget(all.pipeline());
       long began = System.nanoTime();
