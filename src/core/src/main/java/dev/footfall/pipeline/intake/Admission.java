@@ -51,7 +51,8 @@ public final class Admission {
     return project(decoder.decode(stored));
   }
 
-  private Verdict project(Decoded decoded) {
+  /** Projects what a decoder of the same table has made. */
+  public Verdict project(Decoded decoded) {
     if (!(decoded instanceof EventRow row)) {
       return new Refused((Rejection) decoded);
     }
