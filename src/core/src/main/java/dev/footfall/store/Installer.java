@@ -65,12 +65,18 @@ final class Installer {
             guest == null ? past.map(StoredPipeline::guest).orElse(null) : guest));
   }
 
+  /** Raises the stored version to this code's, so that older code refuses what it would misread. */
   void recordLayout() {
-    meta.replace(StoredCatalog.CATALOG, StoredCatalog.VERSION, null, StoredCatalog.LAYOUT);
+    Stored<Integer> stored;
+    do {
+      stored = meta.read(StoredCatalog.CATALOG, StoredCatalog.VERSION, Integer.class).orElse(null);
+    } while ((stored == null || stored.value() < StoredCatalog.LAYOUT)
+        && !meta.replace(
+            StoredCatalog.CATALOG, StoredCatalog.VERSION, stored, StoredCatalog.LAYOUT));
     catalog.requireInstalled();
   }
 
-  void recordEvents(EventSchema events) {
+void recordEvents(EventSchema events) {
     recordLayout();
     meta.write(StoredCatalog.EVENT_SCHEMAS, HexFormat.of().toHexDigits(events.id()), events);
   }
