@@ -9,6 +9,7 @@ import dev.footfall.history.Labels;
 import dev.footfall.history.TrainingEvents;
 import dev.footfall.history.TrainingSet;
 import dev.footfall.local.Service;
+import dev.footfall.tabular.CsvUse;
 import dev.footfall.tabular.OutputTable;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -54,6 +55,13 @@ final class TrainingSetCommand implements Callable<Integer> {
   Path output;
 
   @Option(
+      names = "--csv-for",
+      paramLabel = "USE",
+      description =
+          "For text that a spreadsheet would run as a formula, such as +49151: 'program' writes it unchanged, and 'spreadsheet' puts an apostrophe before it. Default: stop and ask.")
+  @Nullable String csvFor;
+
+  @Option(
       names = "--input",
       paramLabel = "PATH",
       description = "A file or folder of events. Default: the stored events.")
@@ -76,6 +84,7 @@ final class TrainingSetCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     checkOptions();
+    CsvUse use = csvUse();
     PrintWriter err = spec.commandLine().getErr();
     Definitions definitions = sql.compile();
     View chosen = view.choose(definitions);
@@ -92,7 +101,7 @@ final class TrainingSetCommand implements Callable<Integer> {
     Settings settings = input == null ? cluster.connect(Service.HBASE) : cluster.settings();
     TrainingSet.Outcome outcome =
         BatchCluster.run(
-            cluster, err, environment -> set.write(environment, events, settings, output));
+            cluster, err, environment -> set.write(environment, events, settings, output, use));
     if (input == null && outcome.events().read() == 0) {
       throw new FootfallException(
           "No events of the topic '"
@@ -108,6 +117,19 @@ final class TrainingSetCommand implements Callable<Integer> {
           "Warning: no label has an event. Are the keys and times spelled as in the events?");
     }
     return 0;
+  }
+
+  private CsvUse csvUse() {
+    if (csvFor == null) {
+      return CsvUse.UNSTATED;
+    }
+    return switch (csvFor) {
+      case "program" -> CsvUse.PROGRAM;
+      case "spreadsheet" -> CsvUse.SPREADSHEET;
+      default ->
+          throw new ParameterException(
+              spec.commandLine(), "--csv-for is either program or spreadsheet.");
+    };
   }
 
   private void checkOptions() throws IOException {

@@ -6,10 +6,12 @@ import dev.footfall.feature.Column;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.pipeline.intake.RunReport;
+import dev.footfall.tabular.CsvUse;
 import dev.footfall.tabular.OutputTable;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.value.ValueCodec;
+import dev.footfall.value.ValueType;
 import dev.footfall.window.ViewKey;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -58,14 +60,18 @@ public final class TrainingSet {
 
   /** The output is left as it was unless some event is accepted. */
   public Outcome write(
-      StreamExecutionEnvironment environment, TrainingEvents events, Settings settings, Path output)
+      StreamExecutionEnvironment environment,
+      TrainingEvents events,
+      Settings settings,
+      Path output,
+      CsvUse use)
       throws Exception {
     Path questions = Files.createTempFile(LABELS, ".bin");
     List<Column> own = labels.columns();
     try (OutputTable table =
         new OutputTable(
-            output, Stream.concat(own.stream(), view.schema().features().stream()).toList())) {
-      long count = writeQuestions(questions);
+            output, Stream.concat(own.stream(), view.schema().features().stream()).toList(), use)) {
+      long count = writeQuestions(questions, table);
       environment.registerCachedFile(questions.toUri().toString(), LABELS);
       try (CloseableIterator<byte[]> answers =
           answers(
@@ -110,7 +116,10 @@ public final class TrainingSet {
         .collectAsync();
   }
 
-  private long writeQuestions(Path file) throws IOException {
+  /** Also finds, before the job is run, a label that the output would refuse. */
+  private long writeQuestions(Path file, OutputTable table) throws IOException {
+    List<Column> texts =
+        labels.columns().stream().filter(column -> column.type().equals(ValueType.STRING)).toList();
     AtomicLong count = new AtomicLong();
     ByteWriter bytes = new ByteWriter();
     try (DataOutputStream out =
@@ -118,6 +127,7 @@ public final class TrainingSet {
       labels.forEach(
           Failable.<Labels.Label>asConsumer(
               label -> {
+                texts.forEach(column -> table.checkCell(column, labels.value(label, column)));
                 Item.CODEC.write(
                     LabelSweep.label(
                         ViewKey.of(label.key().toArray()), label.asOf(), count.getAndIncrement()),

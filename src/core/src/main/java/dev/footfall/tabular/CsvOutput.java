@@ -6,31 +6,44 @@ import dev.footfall.feature.Column;
 import dev.footfall.store.ValueJson;
 import dev.footfall.value.ValueText;
 import dev.footfall.value.ValueType;
-import java.io.Writer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** CSV with a header. NULL is an empty cell, and arrays, maps and rows are JSON. */
+/**
+ * CSV with a header. NULL is an empty cell, an empty text is "", and arrays, maps and rows are
+ * JSON.
+ */
 final class CsvOutput implements OutputTable.Format {
-  /** What a spreadsheet would run. An apostrophe in front keeps it text. */
-  private static final Pattern FORMULA =
-      Pattern.compile("(?s)(?!-\\d+(\\.\\d+)?\\z)(\\s*[-=+@]|[\\t\\r]).*");
 
   private final CsvWriter out;
   private final List<Column> columns;
+  private final CsvUse use;
 
-  CsvOutput(Writer file, List<Column> columns) {
+  CsvOutput(Path file, List<Column> columns, CsvUse use) throws IOException {
+    String[] header =
+        columns.stream().map(Column::name).map(name -> use.cell(name, name)).toArray(String[]::new);
     CsvWriterSettings settings = new CsvWriterSettings();
     settings.getFormat().setLineSeparator("\n");
     settings.trimValues(false);
+    settings.setEmptyValue("\"\"");
     settings.setQuoteEscapingEnabled(true);
     settings.setNormalizeLineEndingsWithinQuotes(false);
     settings.setQuotationTriggers(';', '\t', '\r');
     settings.setMaxColumns(columns.size());
-    out = new CsvWriter(file, settings);
+    out = new CsvWriter(Files.newBufferedWriter(file), settings);
     this.columns = columns;
-    out.writeRow(columns.stream().map(column -> inert(column.name())).toArray(String[]::new));
+    this.use = use;
+    out.writeRow(header);
+  }
+
+  @Override
+  public void check(Column column, @Nullable Object value) {
+    if (value instanceof String text) {
+      use.cell(column.name(), text);
+    }
   }
 
   @Override
@@ -40,7 +53,7 @@ final class CsvOutput implements OutputTable.Format {
       Object value = row[i];
       ValueType type = columns.get(i).type();
       if (value instanceof String text) {
-        cells[i] = inert(text);
+        cells[i] = use.cell(columns.get(i).name(), text);
       } else if (value != null) {
         cells[i] = type.scalar() ? ValueText.format(value) : ValueJson.format(type, value);
       }
@@ -51,9 +64,5 @@ final class CsvOutput implements OutputTable.Format {
   @Override
   public void close() {
     out.close();
-  }
-
-  private static String inert(String text) {
-    return FORMULA.matcher(text).matches() ? "'" + text : text;
   }
 }

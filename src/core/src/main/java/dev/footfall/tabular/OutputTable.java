@@ -20,6 +20,8 @@ public final class OutputTable implements AutoCloseable {
   /** One format's writer. */
   interface Format extends Closeable {
     void write(@Nullable Object[] row) throws IOException;
+
+    default void check(Column column, @Nullable Object value) {}
   }
 
   private final Path file;
@@ -27,6 +29,10 @@ public final class OutputTable implements AutoCloseable {
   private final Format format;
 
   public OutputTable(Path file, List<Column> columns) throws IOException {
+    this(file, columns, CsvUse.UNSTATED);
+  }
+
+  public OutputTable(Path file, List<Column> columns, CsvUse use) throws IOException {
     check(file);
     this.file = file;
     partial = file.resolveSibling("." + file.getFileName() + "." + ProcessHandle.current().pid());
@@ -34,7 +40,7 @@ public final class OutputTable implements AutoCloseable {
     format =
         switch (extension(file)) {
           case "parquet" -> new ParquetOutput(partial, columns);
-          case "csv" -> new CsvOutput(Files.newBufferedWriter(partial), columns);
+          case "csv" -> new CsvOutput(partial, columns, use);
           default -> new JsonOutput(Files.newBufferedWriter(partial), columns);
         };
   }
@@ -48,6 +54,11 @@ public final class OutputTable implements AutoCloseable {
       throw new FootfallException(
           "Cannot write the file " + file + ": its folder must exist and be writable.");
     }
+  }
+
+  /** Fails now if the value could not be written. */
+  public void checkCell(Column column, @Nullable Object value) {
+    format.check(column, value);
   }
 
   public void write(@Nullable Object[] row) {

@@ -100,7 +100,8 @@ class TrainingSetCommandTest {
         run(
             "",
             Path.of("src/test/resources/models/events.parquet"),
-            "note;as_of;user_id;paid\n=A1;2024-03-10 10:30;ann;5\n;2024-03-09;ann;$7\n;2024-03-11;cy;1");
+            "note;as_of;user_id;paid\n=A1;2024-03-10 10:30;ann;5\n;2024-03-09;ann;$7\n;2024-03-11;cy;1",
+            "--csv-for=spreadsheet");
 
     assertThat(result.err())
         .contains(
@@ -115,6 +116,25 @@ class TrainingSetCommandTest {
         ,2024-03-09T00:00:00Z,ann,$7,0,
         ,2024-03-11T00:00:00Z,cy,1,0,
         """);
+  }
+
+  @Test
+  void aKeyThatLooksLikeAFormulaIsNeverChangedUnasked() throws IOException {
+    Path events =
+        Files.writeString(
+            folder.resolve("events.csv"),
+            "user_id,event_type,event_time,price\n+4915112345678,buy,2024-03-01,2\n");
+    String labels = "user_id,as_of\n+4915112345678,2024-03-02";
+
+    CommandResult unstated = run("", events, labels);
+    assertThat(unstated.status()).isEqualTo(1);
+    assertThat(unstated.err())
+        .contains("user_id has the text '+4915112345678'", "--csv-for program");
+    assertThat(folder).isDirectoryNotContaining("glob:**set.csv*");
+
+    assertThat(run("", events, labels, "--csv-for=program").status()).isZero();
+    assertThat(Files.readAllLines(folder.resolve("set.csv")))
+        .endsWith("+4915112345678,2024-03-02T00:00:00Z,0,2.0");
   }
 
   @ParameterizedTest

@@ -50,7 +50,7 @@ class TablesTest {
       List.of(Arrays.asList("杭", null)),
       Map.of("a", 1.5)
     };
-    Path file = write("t.parquet", columns, values, new Object[values.length]);
+    Path file = write("t.parquet", CsvUse.UNSTATED, columns, values, new Object[values.length]);
 
     try (Connection duck = DriverManager.getConnection("jdbc:duckdb:");
         ResultSet rows =
@@ -69,10 +69,11 @@ class TablesTest {
   }
 
   @Test
-  void csvKeepsFormulasAsTextAndNumbersAsNumbers() throws IOException {
+  void csvForASpreadsheetKeepsFormulasAsTextAndNumbersAsNumbers() throws IOException {
     Path file =
         write(
             "t.csv",
+            CsvUse.SPREADSHEET,
             List.of(new Column("=name", ValueType.STRING), new Column("n", ValueType.INT)),
             new Object[] {"=1+1", -1},
             new Object[] {"@a,\"b\"", null},
@@ -80,6 +81,33 @@ class TablesTest {
             new Object[] {"a;=1", 3});
 
     assertThat(file).hasContent("'=name,n\n'=1+1,-1\n\"'@a,\"\"b\"\"\",\n-5,2\n\"a;=1\",3\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"=1+1", "+49151", "-a", "@a", " =1", "＝1"})
+  void csvOfUnstatedUseRefusesAFormulaInACellOrTheHeader(String text) throws IOException {
+    List<Column> plain = List.of(new Column("a", ValueType.STRING));
+    List<Column> named = List.of(new Column(text, ValueType.STRING));
+
+    assertThatThrownBy(() -> write("t.csv", CsvUse.UNSTATED, plain, new Object[] {text}))
+        .hasMessageContaining("--csv-for");
+    assertThatThrownBy(() -> write("t.csv", CsvUse.UNSTATED, named))
+        .hasMessageContaining("--csv-for");
+    assertThat(folder).isEmptyDirectory();
+    assertThat(write("t.csv", CsvUse.PROGRAM, named, new Object[] {text}))
+        .hasContent(text + "\n" + text);
+  }
+
+  @Test
+  void csvTellsAnEmptyTextFromNull() throws IOException {
+    List<Column> columns =
+        List.of(
+            new Column("a", ValueType.STRING),
+            new Column("b", ValueType.STRING),
+            new Column("c", ValueType.STRING));
+
+    assertThat(write("t.csv", CsvUse.UNSTATED, columns, new Object[] {"", null, "\"\""}))
+        .hasContent("a,b,c\n\"\",,\"\"\"\"\"\"");
   }
 
   @ParameterizedTest
@@ -105,8 +133,9 @@ class TablesTest {
         .hasMessageContaining("cut.parquet is cut short");
   }
 
-  private Path write(String name, List<Column> columns, Object[]... rows) throws IOException {
-    try (OutputTable table = new OutputTable(folder.resolve(name), columns)) {
+  private Path write(String name, CsvUse use, List<Column> columns, Object[]... rows)
+      throws IOException {
+    try (OutputTable table = new OutputTable(folder.resolve(name), columns, use)) {
       Stream.of(rows).forEach(table::write);
       table.commit();
     }
