@@ -1,9 +1,13 @@
 package dev.footfall.sql;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.footfall.aggregate.AggregateFunction;
 import dev.footfall.feature.Feature;
+import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -23,6 +27,38 @@ class FingerprintTest {
       FROM events WHERE quantity <> 0 GROUP BY user_id
       """;
 
+  /** A call of each aggregate, after its fingerprint over the window {@code AGO('7d', '1h')}. */
+  private static final String AGGREGATES =
+      """
+      19377472925acf73549ede54270c73dc COUNT(quantity)
+      1f4c80e874fd1979de3217a3b2e0f833 COUNT(DISTINCT quantity)
+      1f7cc29c7002464880644c955ceb9eaf SUM(quantity)
+      218401b591e7e0dcd7588e697adc4109 AVG(quantity)
+      d567be49a45056cd8edb2c51cd41ce57 MIN(quantity)
+      34f4949cb776908e6045e91bd4d1fbf2 MAX(quantity)
+      c3f79ef7b3480f9e22b0c83f68907d4e VAR_POP(quantity)
+      014b622804626896e03ba799ee5e26a6 VAR_SAMP(quantity)
+      566880d02bbe6bd324f3fb8de322f14e STDDEV_POP(quantity)
+      a946227bc9570ee89c5677ddcef3726a STDDEV_SAMP(quantity)
+      da12e966b245852690ccd1ef34d6c4a9 SKEWNESS(quantity)
+      23187db9df02f81ad51d58601254ac41 KURTOSIS(quantity)
+      dc5e84709a6116f950bc82fa83ae688c MEDIAN(quantity)
+      33ab5a48edda86f714796752b8005aa2 FIRST_VALUE(quantity)
+      fab0ee801b8088e7272bf4a5a74c9751 FIRST_N(quantity, 3)
+      0e9f5a0ff1d093ce853c443074a87069 LAST_VALUE(quantity)
+      43d61b4e1138c9dfbd3f50a877c53b1b LAST_N(quantity, 3)
+      2c1e926e465b2a893ba27a38f2834c98 LAST_N_DISTINCT(quantity, 3)
+      95ba961033b5999bb714492c27fe2d57 LARGEST_N(quantity, 3)
+      c2568cf83119da4ad548df6358ce997e SMALLEST_N(quantity, 3)
+      4a8a0dc150529c457ab757d4a98b5e6f MOST_FREQUENT(quantity, 3)
+      c26c04ce6d94ecff977ac41b51e25e11 VALUE_COUNTS(quantity)
+      7e76522da7b89d997aeb65b61b3e7466 SUM_BY(item, quantity)
+      5723705e948f71fad801b30fa6d8ee4d SESSION_COUNT(event_time, '30m')
+      8111654e77113c62493e9d17398cac9f DECAYED_SUM(quantity, '3d', '1h')
+      edb78846ab46949836dadde1a108cc40 APPROX_COUNT_DISTINCT(quantity)
+      68bf36e819df6e72630a9ef317538f8c APPROX_PERCENTILE(quantity, 0.95)
+      """;
+
   /**
    * The hashes were worked out apart from this code, from the texts that CanonicalForm describes.
    */
@@ -32,6 +68,27 @@ class FingerprintTest {
 
     assertThat(view.measures().get(0).fingerprint()).isEqualTo("f160ef2f7451c67c3775a19f1842fb65");
     assertThat(view.features().get(0).fingerprint()).isEqualTo("05ef70dd1238980ae21f1a207b654a8b");
+  }
+
+  @Test
+  void arePinnedForEveryAggregate() {
+    List<String[]> pins = AGGREGATES.lines().map(line -> line.split(" ", 2)).toList();
+    View view =
+        Shop.byUser(
+            pins.stream()
+                .map(
+                    pin ->
+                        "%s FILTER (WHERE event_time >= AGO('7d', '1h')) AS f%s"
+                            .formatted(pin[1], pin[0]))
+                .collect(joining(", ")));
+
+    assertThat(view.measures())
+        .extracting(measure -> measure.call().function())
+        .as("A new aggregate needs a line in AGGREGATES")
+        .contains(AggregateFunction.values());
+    assertThat(view.measures())
+        .extracting(Measure::fingerprint)
+        .containsExactlyElementsOf(pins.stream().map(pin -> pin[0]).toList());
   }
 
   @ParameterizedTest
