@@ -47,8 +47,11 @@ final class RowHearing implements Hearing {
     if (evidence.length == 0 || lacksInstant()) {
       return;
     }
-    anyEvent = true;
     Contribution event = Contribution.read(subject.key(), ByteReader.of(evidence));
+    if (isEarly(event)) {
+      return;
+    }
+    anyEvent = true;
     if (event.time() < limit) {
       add(event);
     } else if (scope.streaming()) {
@@ -101,6 +104,13 @@ final class RowHearing implements Hearing {
   private static String current(List<List<String>> since, int feature, String stored) {
     List<String> possible = since.stream().map(values -> values.get(feature)).toList();
     return possible.isEmpty() || possible.contains(stored) ? stored : possible.get(0);
+  }
+
+  /** A streaming job counts an event that is dated ahead only when its time comes. */
+  private boolean isEarly(Contribution event) {
+    return scope.streaming()
+        && event.time() >= System.currentTimeMillis()
+        && (row == null || event.time() >= row.asOf());
   }
 
   private Profile overNoEvents(long asOf) {

@@ -12,11 +12,13 @@ import java.util.List;
 /**
  * A settled key's root as bytes: the version; T; its timer's instant and number; the attempt and
  * wall time of its last whole write; its last page number; then, for each tree that is not empty,
- * the tree's name, length and top page. A tree's name is {@code slot * PARTS + part}.
+ * the tree's name, length and top page. The tree of {@link EarlyEvents} is named 0, and a measure's
+ * {@code 1 + slot * PARTS + part}. Version 1 has no early events, and its names are one less.
  */
 final class KeyFormat {
-  static final int PARTS = 4;
-  static final int VERSION = 1;
+  static final int VERSION = 2;
+  static final int EARLY_EVENTS = 0;
+  private static final int PARTS = 4;
 
   private final int[] names;
   private final int[] treeByName;
@@ -37,8 +39,12 @@ final class KeyFormat {
     }
   }
 
+  static int treeName(int slot, int part) {
+    return 1 + slot * PARTS + part;
+  }
+
   static void checkVersion(int version) {
-    if (version != VERSION) {
+    if (version < 1 || version > VERSION) {
       throw new FootfallException(
           "The window state has format "
               + version
@@ -66,7 +72,8 @@ final class KeyFormat {
 
   /** Reads a key, and frees the pages of the measures that the view no longer has. */
   KeyState read(String key, byte[] bytes) {
-    checkVersion(in.wrap(bytes).read());
+    int version = in.wrap(bytes).read();
+    checkVersion(version);
     long asOf = in.readOrdered();
     long due = in.readOrdered();
     long timer = in.readOrdered();
@@ -74,7 +81,7 @@ final class KeyFormat {
     long wholeAt = in.readOrdered();
     long lastPage = in.readOrdered();
     int[] lengths = new int[names.length];
-    boolean dropped = locateTrees(key, lengths);
+    boolean dropped = locateTrees(key, lengths, version == 1 ? 1 : 0);
 
     KeyState state = new KeyState(key, gather(bytes, lengths), lastPage);
     state.asOf = asOf;
@@ -88,10 +95,10 @@ final class KeyFormat {
     return state;
   }
 
-  private boolean locateTrees(String key, int[] lengths) {
+  private boolean locateTrees(String key, int[] lengths, int nameShift) {
     boolean dropped = false;
     while (in.hasMore()) {
-      int name = in.readCount();
+      int name = in.readCount() + nameShift;
       int length = in.readCount();
       int tree = name < treeByName.length ? treeByName[name] : -1;
       if (tree < 0) {

@@ -2,7 +2,6 @@ package dev.footfall.window;
 
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
-import dev.footfall.time.TimeWindow;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.window.page.PageCache;
@@ -21,6 +20,7 @@ final class ViewMeasures {
   private final ByteReader bytes = new ByteReader();
   private final int[] inputs;
   private final TreeWriter trees;
+  private final EarlyEvents early;
 
   ViewMeasures(View view, Slots slots, PageCache pages) {
     inputs = Inputs.of(view).ofMeasure().stream().mapToInt(Integer::intValue).toArray();
@@ -29,9 +29,16 @@ final class ViewMeasures {
       MeasureState state = MeasureState.of(measure, treeNames.size(), pages);
       measures.add(state);
       for (int part = 0; part < state.trees(); part++) {
-        treeNames.add(slots.of(measure) * KeyFormat.PARTS + part);
+        treeNames.add(KeyFormat.treeName(slots.of(measure), part));
       }
     }
+    List<Integer> slotOfMeasure = view.measures().stream().map(slots::of).toList();
+    early = new EarlyEvents(measures, inputs, slotOfMeasure, treeNames.size(), pages);
+    treeNames.add(KeyFormat.EARLY_EVENTS);
+  }
+
+  EarlyEvents early() {
+    return early;
   }
 
   KeyFormat format() {
@@ -73,7 +80,7 @@ final class ViewMeasures {
   /** Settles the key at its T, and returns when one of its values can next change. */
   long settle(KeyState state) {
     addWaiting(state);
-    long next = TimeWindow.NEVER;
+    long next = early.release(state);
     for (int i = 0; i < measures.size(); i++) {
       next = Math.min(next, measures.get(i).settle(state));
     }

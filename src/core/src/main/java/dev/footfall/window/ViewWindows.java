@@ -4,9 +4,9 @@ import dev.footfall.feature.View;
 import dev.footfall.time.TimeWindow;
 import dev.footfall.window.page.PageCache;
 import dev.footfall.window.page.PageStore;
-import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class ViewWindows {
   private static final int STEP = 32;
   private static final long MEMORY_CACHE_BYTES = 16 << 20;
-  private static final int MOST_PENDING = 20_000;
+
   private static final long WRITE_BACK_MILLIS = 1_000;
 
   /** Where rows go. */
@@ -37,11 +37,11 @@ public final class ViewWindows {
   private final KeyCache keys;
   private final Timers timers;
   private final RowWriter rows;
-  private final ArrayDeque<KeyState> pending = new ArrayDeque<>();
+  private final KeyOpener opener;
+  private final Wakeups wakeups = new Wakeups();
+  private final PendingKeys pending = new PendingKeys(this::settle);
   private long clock = Long.MIN_VALUE;
   private boolean withholding;
-  private ToLongFunction<String> erasedAt = key -> Long.MIN_VALUE;
-  private int erasures;
 
   public ViewWindows(View view, Slots slots, WindowOptions options, Host host) {
     this.options = options;
@@ -52,6 +52,7 @@ public final class ViewWindows {
     timers = new Timers(host.store(), host.shards(), pages);
     Derivation derivation = measures.derivation(view, host.userCode());
     rows = new RowWriter(view, derivation, options.refreshMillis(), host.output());
+    opener = new KeyOpener(keys, measures, timers, options.live() ? rows::recall : state -> {});
   }
 
   /** Windows on the heap, which write nothing and are {@link #read} instead. */
@@ -96,6 +97,10 @@ public final class ViewWindows {
    */
   public void add(Contribution event, long pauseMillis, long arrival) {
     KeyState state = open(event.key());
+    if (isEarly(state, event)) {
+      hold(state, event, place -> true);
+      return;
+    }
     state.eventAt = Math.min(state.eventAt, arrival);
     state.late |= event.time() < state.asOf;
     state.moveTo(Math.max(clock, event.time() + 1));
@@ -106,9 +111,7 @@ public final class ViewWindows {
       if (now - state.since >= pauseMillis) {
         settle(state);
       } else {
-        state.pending = true;
-        state.since = now;
-        pending.add(state);
+        pending.add(state, now);
       }
     }
     trim();
@@ -127,6 +130,10 @@ public final class ViewWindows {
   /** Counts a stored event in some withheld measures. The key's row does not change. */
   public void addPast(Contribution event, BitSet places) {
     KeyState state = open(event.key());
+    if (isEarly(state, event)) {
+      hold(state, event, places::get);
+      return;
+    }
     state.moveTo(Math.max(state.isNew() ? clock : Long.MIN_VALUE, event.time() + 1));
     measures.add(state, event, places);
     keep(state);
@@ -148,8 +155,12 @@ public final class ViewWindows {
 
   /** If the key has no state, writes that whatever an earlier job stored for it is gone. */
   public void disown(String key) {
-    if (open(key).isNew()) {
+    KeyState state = open(key);
+    if (state.isNew()) {
       rows.gone(key);
+    } else if (measures.early().due(state) != TimeWindow.NEVER) {
+      // Nothing else may replace the earlier job's row before the early event counts.
+      settle(state);
     }
     trim();
   }
@@ -166,12 +177,24 @@ public final class ViewWindows {
 
   /** Writes some keys that have been pending since the wall time. Returns whether more are. */
   public boolean writePending(long since) {
+    return pending.write(since, STEP);
+  }
+
+  /**
+   * Makes some keys pending whose early events have come due. Returns whether there may be more.
+   */
+  public boolean wake() {
     for (int i = 0; i < STEP; i++) {
-      KeyState state = pending.peek();
-      if (state == null || (state.pending && state.since > since)) {
+      Wakeups.Wakeup wakeup = wakeups.poll(wall.getAsLong());
+      if (wakeup == null) {
         return false;
       }
-      writeNextPending();
+      KeyState state = open(wakeup.key());
+      if (measures.early().due(state) <= wakeup.due()) {
+        state.moveTo(wakeup.due());
+        pending.add(state, wall.getAsLong());
+      }
+      trim();
     }
     return true;
   }
@@ -214,7 +237,7 @@ public final class ViewWindows {
   /** Drops all that is known of the key. Not for a live run. */
   public void forget(String key) {
     writeAllPending();
-    drop(open(key));
+    opener.drop(open(key));
   }
 
   /**
@@ -222,9 +245,8 @@ public final class ViewWindows {
    * was erased. Returns a pass that opens all such keys, and writes whole those with later events.
    */
   public Sweep erase(ToLongFunction<String> instants) {
-    erasedAt = instants;
-    erasures++;
-    pending.stream().filter(state -> state.pending).toList().forEach(state -> open(state.key()));
+    opener.erase(instants);
+    pending.all().forEach(state -> open(state.key()));
     return new Sweep(
         timers,
         key -> {
@@ -288,54 +310,27 @@ public final class ViewWindows {
   }
 
   public void writeAllPending() {
-    while (!pending.isEmpty()) {
-      writeNextPending();
-    }
-  }
-
-  private void writeNextPending() {
-    KeyState state = pending.remove();
-    if (state.pending) {
-      settle(state);
-    }
+    pending.writeAll();
   }
 
   private KeyState open(String key) {
-    KeyState state = keys.cached(key);
-    if (state == null) {
-      state = keys.load(key);
-      if (options.live()) {
-        rows.recall(state);
-      }
-      keys.weigh(state);
-    }
-    return state.erasuresSeen == erasures ? state : afterErasure(state);
+    return opener.open(key);
   }
 
-  /**
-   * State from after an erasure is marked as last written no earlier, which tells it from older
-   * state.
-   */
-  private KeyState afterErasure(KeyState state) {
-    long instant = erasedAt.applyAsLong(state.key());
-    KeyState current = state;
-    if (state.wholeAt < instant) {
-      drop(state);
-      current = keys.load(state.key());
-      current.wholeAt = instant;
-      keys.weigh(current);
-    }
-    // Its row may just have been deleted.
-    current.written = instant == Long.MIN_VALUE ? current.written : null;
-    current.erasuresSeen = erasures;
-    return current;
+  /** Whether counting the event now would take its key's T past the wall clock. */
+  private boolean isEarly(KeyState state, Contribution event) {
+    return options.streaming()
+        && event.time() > wall.getAsLong()
+        && event.time() >= Math.max(clock, state.asOf);
   }
 
-  private void drop(KeyState state) {
-    state.pending = false;
-    measures.clear(state);
-    timers.cancel(state);
-    keys.delete(state);
+  private void hold(KeyState state, Contribution event, IntPredicate places) {
+    if (state.isNew()) {
+      state.moveTo(clock == Long.MIN_VALUE ? wall.getAsLong() : clock);
+    }
+    measures.early().add(state, event, places);
+    wakeups.add(event, wall.getAsLong());
+    keep(state);
   }
 
   private void settle(KeyState state) {
@@ -360,8 +355,11 @@ public final class ViewWindows {
     }
   }
 
-  /** Settles a key at the T that it has, where nothing that is written of it can have changed. */
+  /** Settles a key at the T that it has, where only an early event can have changed its row. */
   private void keep(KeyState state) {
+    if (measures.early().due(state) <= state.asOf) {
+      pending.add(state, wall.getAsLong());
+    }
     if (!state.pending) {
       timers.set(state, measures.settle(state));
       keys.changed(state, wall.getAsLong());
@@ -376,9 +374,7 @@ public final class ViewWindows {
   }
 
   private void trim() {
-    if (pending.size() > MOST_PENDING) {
-      writeNextPending();
-    }
+    pending.trim();
     pages.trim();
     while (keys.weight() + pages.weight() > options.cacheBytes()) {
       KeyState eldest = keys.eldest();

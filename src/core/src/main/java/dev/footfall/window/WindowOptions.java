@@ -8,9 +8,16 @@ package dev.footfall.window;
  * @param refreshMillis the age, in wall time, at which a row is next written whole
  * @param live whether rows are written as they change; if not, they are written once, by {@link
  *     ViewWindows#writeAll}, and no key is dropped
+ * @param streaming whether an event that is dated after the wall clock waits for its time
  */
-public record WindowOptions(long cacheBytes, int pageBytes, long refreshMillis, boolean live) {
+public record WindowOptions(
+    long cacheBytes, int pageBytes, long refreshMillis, boolean live, boolean streaming) {
   public static final int PAGE_BYTES = 512;
+
+  /** For a run in which every event counts at once. */
+  public WindowOptions(long cacheBytes, int pageBytes, long refreshMillis, boolean live) {
+    this(cacheBytes, pageBytes, refreshMillis, live, false);
+  }
 
   /** For computing a view once. */
   public static WindowOptions once(long cacheBytes) {

@@ -51,6 +51,14 @@ class HearingTest {
   }
 
   @Test
+  void anEventWhoseTimeHasNotComeIsOwedToNoRow() {
+    long ahead = System.currentTimeMillis() + 240_000;
+
+    assertThat(judge(scope(NOON, true), row(), "buy", ahead)).isEmpty();
+    assertThat(judge(scope(NOON, true), null, "buy", ahead)).isEmpty();
+  }
+
+  @Test
   void aTableThatWasEmptiedAfterALoadDiffers() {
     assertThat(judge(scope(0, false), null, "buy")).containsExactly("stat:buys=1", "stat:recent=1");
   }
@@ -76,7 +84,11 @@ class HearingTest {
 
   /** With one event, an hour after noon. */
   private static Stream<String> judge(AuditScope scope, @Nullable Profile row, String type) {
-    long time = NOON + HOUR;
+    return judge(scope, row, type, NOON + HOUR);
+  }
+
+  private static Stream<String> judge(
+      AuditScope scope, @Nullable Profile row, String type, long time) {
     Map<String, Object> values =
         Map.of("user_id", "1", "event_type", type, "event_time", Instant.ofEpochMilli(time));
     Event event = new Event("1", type, time, null, values, null, new Position(0, 0), time);

@@ -119,6 +119,34 @@ class WindowsAgainstDuckDbTest {
     }
   }
 
+  @Property(tries = 5, seed = "11", shrinking = ShrinkingMode.OFF)
+  void eventsThatAreDatedAheadCountFromTheirTimeOn(@ForAll long seed) throws SQLException {
+    Random random = new Random(seed);
+    RandomDefinitions definitions = RandomDefinitions.of(random);
+    WindowRig rig =
+        new WindowRig(
+            compile(definitions), new WindowOptions(20_000, 100, Long.MAX_VALUE, true, true));
+    long start = pick(STARTS, random).toEpochMilli();
+    List<Object[]> events = events(start, random);
+    rig.wall = start;
+    rig.settleAt(start);
+    events.forEach(event -> rig.add(event, time(event), Long.MAX_VALUE));
+    try (DuckAnswer duck = new DuckAnswer(definitions)) {
+      for (int third = 0; third < 3; third++) {
+        long from = rig.wall;
+        rig.checkpoint();
+        rig.restore();
+        rig.wall += SPAN / 3;
+        rig.settleAt(rig.wall);
+        duck.add(
+            events.stream()
+                .filter(event -> time(event) >= from && time(event) < rig.wall)
+                .toList());
+        compare(definitions, rig.table, duck.at(rig.wall));
+      }
+    }
+  }
+
   @Property(tries = 5, seed = "7", shrinking = ShrinkingMode.OFF)
   void arrivalOrderChangesNotEvenALastBit(@ForAll long seed) {
     Random random = new Random(seed);

@@ -82,7 +82,8 @@ final class Upkeep {
     boolean behind = true;
     boolean pending;
     do {
-      pending = windows.writePending(wall - delay);
+      boolean waking = windows.wake();
+      pending = windows.writePending(wall - delay) || waking;
       if (behind && steps-- > 0) {
         behind = windows.expire(horizon) || purgeOn() || sweepOn();
       }

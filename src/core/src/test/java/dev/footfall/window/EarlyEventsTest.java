@@ -1,0 +1,144 @@
+package dev.footfall.window;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Instant;
+import java.util.BitSet;
+import java.util.HexFormat;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Events that are dated after the wall clock, in a stream. */
+class EarlyEventsTest {
+  private static final long NOON = Instant.parse("2024-05-01T12:00:00Z").toEpochMilli();
+  private static final long AHEAD = NOON + 240_000;
+  private static final String RECENT = "COUNT(*) FILTER (WHERE event_time >= AGO('10s')) AS c";
+  private static final String EVER = "COUNT(*) AS ever";
+  private static final String SUM = "SUM(n) AS total";
+  private static final WindowOptions OPTIONS = new WindowOptions(1, 64, Long.MAX_VALUE, true, true);
+
+  private final WindowRig rig = new WindowRig(ViewWindowsTest.view(RECENT, EVER), OPTIONS);
+
+  @BeforeEach
+  void startAtNoon() {
+    passTo(NOON);
+  }
+
+  @Test
+  void oneDoesNotExpireTheOthersAndCountsWhenItsTimeComes() {
+    add(AHEAD, 1);
+    for (int i = 0; i < 50; i++) {
+      add(NOON - 1, 1);
+    }
+    assertThat(rig.table.get("u")).containsExactly(50L, 50L);
+    assertThat(rig.writes).allMatch(row -> row.asOf() == NOON);
+
+    passTo(AHEAD);
+    assertThat(rig.table.get("u")).containsExactly(0L, 50L);
+    passTo(AHEAD + 1);
+    assertThat(rig.table.get("u")).containsExactly(1L, 51L);
+  }
+
+  @Test
+  void manyOfOneInstantOutlastARestartAndGiveNoRowBeforeTheirTime() {
+    for (int i = 0; i < 600; i++) {
+      add(AHEAD + i % 2, 1);
+    }
+    rig.checkpoint();
+    rig.restore();
+    passTo(AHEAD);
+    assertThat(rig.writes).isEmpty();
+
+    passTo(AHEAD + 1);
+    assertThat(rig.table.get("u")).containsExactly(300L, 300L);
+    passTo(AHEAD + 2);
+    assertThat(rig.table.get("u")).containsExactly(600L, 600L);
+  }
+
+  @Test
+  void oneThatIsJustAheadDoesNotWaitForTheJobsClock() {
+    add(NOON + 5, 1);
+    rig.windows.wake();
+    rig.windows.writeAllPending();
+    assertThat(rig.writes).isEmpty();
+
+    rig.wall = NOON + 6;
+    rig.windows.wake();
+    rig.windows.writeAllPending();
+    assertThat(rig.table.get("u")).containsExactly(1L, 1L);
+  }
+
+  @Test
+  void oneCountsOnceInKeptAndInFilledMeasures() {
+    add(AHEAD, 7);
+    rig.checkpoint();
+    rig.restore(ViewWindowsTest.view(SUM, EVER));
+    BitSet filled = BitSet.valueOf(new long[] {1});
+    rig.windows.withhold(filled);
+    rig.addPast(row(AHEAD, 7), AHEAD, filled);
+    rig.windows.withhold(new BitSet());
+    rig.windows.sweep(true).finish();
+    assertThat(rig.table.get("u")).containsExactly(null, 0L);
+
+    passTo(AHEAD + 1);
+    assertThat(rig.table.get("u")).containsExactly(7, 1L);
+  }
+
+  @Test
+  void anErasureTakesThemToo() {
+    for (int i = 0; i < 100; i++) {
+      add(AHEAD, 1);
+    }
+    rig.checkpoint();
+
+    rig.windows.erase(key -> NOON + 6_000).finish();
+    passTo(AHEAD + 1);
+    rig.checkpoint();
+
+    assertThat(rig.writes).isEmpty();
+    assertThat(rig.store.size()).isZero();
+  }
+
+  @Test
+  void anEarlierJobsRowIsReplacedWhileOneWaits() {
+    add(AHEAD, 1);
+
+    rig.windows.disown("u");
+
+    assertThat(rig.table.get("u")).containsExactly(0L, 0L);
+  }
+
+  @Test
+  void aKeyOfFormatOneKeepsItsValuesAndItsInstant() {
+    // Two events, with n = 1 and n = 2, have moved its T to just after AHEAD.
+    String root =
+        "0186018f340a478186018f340a6e9180eb9ef7b445ddfe69830f424080"
+            + "000a00067e70cbf5b87f0102050b0002810101010281020101";
+    WindowRig old = new WindowRig(ViewWindowsTest.view(RECENT, "COUNT(DISTINCT n) AS d"), OPTIONS);
+    old.store.write("u", 0, HexFormat.of().parseHex(root));
+    old.store.write("u0", -1, HexFormat.of().parseHex("017f8101000886018f340a6e91800175"));
+    old.checkpoint();
+    old.restore();
+    old.wall = NOON;
+
+    old.add(row(AHEAD, 3), AHEAD, 0);
+    assertThat(old.table.get("u")).containsExactly(3L, 3L);
+    old.checkpoint();
+    old.restore();
+    old.settleAt(AHEAD + 10_001);
+    assertThat(old.table.get("u")).containsExactly(0L, 3L);
+  }
+
+  private void passTo(long instant) {
+    rig.wall = instant;
+    rig.settleAt(instant);
+  }
+
+  private void add(long time, int n) {
+    rig.add(row(time, n), time, 0);
+  }
+
+  private static Object[] row(long time, int n) {
+    return new Object[] {"u", "pv", Instant.ofEpochMilli(time), null, n, null, null};
+  }
+}
