@@ -10,6 +10,8 @@ tests:
       - {values: 0x30 1x29, series: 'flink_jobmanager_job_numRestarts{job_name="footfall_a"}'}
       - {values: 0+1x60, series: 'flink_jobmanager_job_numRestarts{job_name="billing"}'}
       - {values: 50x60, series: 'flink_taskmanager_job_task_operator_footfall_lag_records{job_name="footfall_a"}'}
+      - {values: 300x60, series: 'flink_taskmanager_job_task_operator_footfall_clock_lag_ms{job_name="footfall_a"}'}
+      - {values: 3x60, series: 'flink_taskmanager_job_task_operator_footfall_left_out_records{job_name="footfall_a"}'}
       - {values: 0+1000x60, series: 'flink_taskmanager_job_task_operator_footfall_outcome_records{job_name="footfall_a",outcome="read"}'}
       - {values: 0+5x60, series: 'flink_taskmanager_job_task_operator_footfall_outcome_records{job_name="footfall_a",outcome="rejected_malformed"}'}
       - {values: 60000x60, series: 'flink_taskmanager_job_task_operator_footfall_freshness_ms{job_name="footfall_a",quantile="0.99"}'}
@@ -25,6 +27,8 @@ tests:
       - {values: 7x60, series: 'flink_jobmanager_job_numberOfCompletedCheckpoints{job_name="footfall_a"}'}
       - {values: 0+1x60, series: 'flink_jobmanager_job_numRestarts{job_name="footfall_a"}'}
       - {values: 200000x60, series: 'flink_taskmanager_job_task_operator_footfall_lag_records{job_name="footfall_a"}'}
+      - {values: 0+60000x60, series: 'flink_taskmanager_job_task_operator_footfall_clock_lag_ms{job_name="footfall_a"}'}
+      - {values: 0x55 1x4, series: 'flink_taskmanager_job_task_operator_footfall_left_out_records{job_name="footfall_a"}'}
       - {values: 0x20 stale, series: 'flink_taskmanager_job_task_operator_footfall_lag_records{job_name="footfall_gone"}'}
       - {values: 8x60, series: 'flink_taskmanager_job_task_operator_footfall_outcome_records{job_name="footfall_quiet",outcome="read"}'}
       - {values: 0+1000x60, series: 'flink_taskmanager_job_task_operator_footfall_outcome_records{job_name="footfall_a",outcome="read"}'}
@@ -45,6 +49,7 @@ tests:
           - {value: 1, labels: '{alertname="FootfallRestarting",job_name="footfall_a"}'}
           - {value: 1, labels: '{alertname="FootfallNoCheckpoints",job_name="footfall_a"}'}
           - {value: 1, labels: '{alertname="FootfallLagging",job_name="footfall_a"}'}
+          - {value: 1, labels: '{alertname="FootfallClockBehind",job_name="footfall_a"}'}
           - {value: 1, labels: '{alertname="FootfallStale",job_name="footfall_a"}'}
           - {value: 1, labels: '{alertname="FootfallNoEvents",job_name="footfall_quiet"}'}
           - {value: 1, labels: '{alertname="FootfallRejecting",job_name="footfall_a"}'}
@@ -52,6 +57,7 @@ tests:
           - {value: 1, labels: '{alertname="FootfallBufferFull",job_name="footfall_a"}'}
           - {value: 1, labels: '{alertname="FootfallLosingValues",job_name="footfall_a"}'}
           - {value: 1, labels: '{alertname="FootfallLosingValues",job_name="footfall_b"}'}
+          - {value: 1, labels: '{alertname="FootfallLeavingOut",job_name="footfall_a"}'}
           - {value: 1, labels: '{alertname="FootfallFillStalled",job_name="footfall_a"}'}
 
   - name: silence is an alert

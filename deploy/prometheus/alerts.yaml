@@ -44,6 +44,14 @@ groups:
           summary: "{{ $labels.job_name }} is {{ $value | humanize }} records behind its topic"
           description: If the write buffers are full, HBase is the limit. Otherwise raise the parallelism.
 
+      - alert: FootfallClockBehind
+        expr: max by (job_name) (flink_taskmanager_job_task_operator_footfall_clock_lag_ms) / 1000 > 120
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The windows of {{ $labels.job_name }} end {{ $value | humanizeDuration }} ago"
+          description: The job has a backlog, cannot reach Kafka, or waits for a producer's open transaction.
+
       # A histogram keeps its last samples for ever, so it counts only while it gets new ones.
       - alert: FootfallStale
         expr: >-
@@ -101,6 +109,13 @@ groups:
         annotations:
           summary: "{{ $labels.job_name }} could not store some values"
           description: An expression over aggregates threw, a model gave no score, or a value or a key is past its size limit.
+
+      - alert: FootfallLeavingOut
+        expr: sum by (job_name) (increase(flink_taskmanager_job_task_operator_footfall_left_out_records[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.job_name }} leaves records out of some features"
+          description: An expression of a view threw, or a key is too long. `footfall status` shows an example.
 
       - alert: FootfallFillStalled
         expr: >-

@@ -36,6 +36,9 @@ class ReportFile {
           "  %,d rejected as %s, such as %s%n",
           rejected.count(), rejected.reason().code(), rejected.example());
     }
+    if (report.leftOut() > 0) {
+      err.println("  " + leftOut(report));
+    }
     if (report.nulled() > 0) {
       err.printf(
           "  %,d values are NULL because an expression threw or a value was past its limit%n",
@@ -55,13 +58,23 @@ class ReportFile {
         .formatted(report.read(), report.accepted(), report.duplicate(), report.rejected());
   }
 
+  static String leftOut(RunReport report) {
+    String example = report.leftOutExample();
+    return "%,d left out of some features%s"
+        .formatted(report.leftOut(), example.isEmpty() ? "" : ", such as " + example);
+  }
+
   static ObjectNode json(RunReport report) {
     ObjectNode json = new ObjectMapper().createObjectNode();
     json.put("read", report.read())
         .put("accepted", report.accepted())
         .put("duplicate", report.duplicate())
         .put("rejected", report.rejected())
-        .put("nulled_values", report.nulled());
+        .put("nulled_values", report.nulled())
+        .put("left_out", report.leftOut());
+    if (!report.leftOutExample().isEmpty()) {
+      json.put("left_out_example", report.leftOutExample());
+    }
     ObjectNode reasons = json.putObject("rejected_by_reason");
     report.rejections().forEach(each -> reasons.put(each.reason().code(), each.count()));
     return json;

@@ -10,6 +10,7 @@ import dev.footfall.job.Deployment;
 import dev.footfall.job.FlinkCluster;
 import dev.footfall.job.JobHealth;
 import dev.footfall.local.Service;
+import dev.footfall.pipeline.intake.RunReport;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredPipeline;
 import java.util.ArrayList;
@@ -82,6 +83,10 @@ final class StatusCommand implements Callable<Integer> {
             .formatted(job.id(), health.state(), health.started(), health.parallelism()));
     fields.put("lag_records", health.lag());
     line("Lag", health.lag() == null ? "not known yet" : "%,d records".formatted(health.lag()));
+    fields.put("clock_lag_ms", health.clockLag());
+    line(
+        "Clock",
+        health.clockLag() == null ? "not known yet" : "%,d ms behind".formatted(health.clockLag()));
     fields
         .put("freshness_p50_ms", health.freshnessMedian())
         .put("freshness_p99_ms", health.freshnessP99());
@@ -91,16 +96,22 @@ final class StatusCommand implements Callable<Integer> {
             ? "not known yet"
             : "p50 %,d ms, p99 %,d ms".formatted(health.freshnessMedian(), health.freshnessP99()));
     addCheckpoint(health.checkpoint());
-    fields.setAll(ReportFile.json(health.records()));
-    line("Records", ReportFile.counts(health.records()));
-    health
-        .records()
-        .rejections()
-        .forEach(
-            each -> line("", "%,d rejected as %s".formatted(each.count(), each.reason().code())));
+    addRecords(health.records());
     fields.put("last_failure", health.lastFailure());
     if (health.lastFailure() != null) {
       line("Last failure", Listing.text(health.lastFailure()));
+    }
+  }
+
+  private void addRecords(RunReport records) {
+    fields.setAll(ReportFile.json(records));
+    line("Records", ReportFile.counts(records));
+    records
+        .rejections()
+        .forEach(
+            each -> line("", "%,d rejected as %s".formatted(each.count(), each.reason().code())));
+    if (records.leftOut() > 0) {
+      line("", ReportFile.leftOut(records));
     }
   }
 

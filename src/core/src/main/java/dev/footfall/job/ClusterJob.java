@@ -162,6 +162,7 @@ public final class ClusterJob {
         Instant.ofEpochMilli(details.getStartTime()),
         progress(),
         metrics.sum("lag_records"),
+        metrics.greatest("clock_lag_ms"),
         metrics.greatest("freshness_ms_median"),
         metrics.greatest("freshness_ms_p99"),
         last == null

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Our metrics of one job, over all its tasks. */
 final class JobMetrics {
   private static final String WANTED =
-      ".*\\.footfall\\.(lag_records|freshness_ms_median|freshness_ms_p99)";
+      ".*\\.footfall\\.(lag_records|clock_lag_ms|freshness_ms_median|freshness_ms_p99)";
 
   private final List<AggregatedMetric> metrics = new ArrayList<>();
 

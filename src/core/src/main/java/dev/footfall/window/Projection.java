@@ -2,6 +2,7 @@ package dev.footfall.window;
 
 import dev.footfall.feature.Expression;
 import dev.footfall.feature.Expression.Evaluator;
+import dev.footfall.feature.Feature;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
 import dev.footfall.time.TimeWindow;
@@ -20,8 +21,13 @@ public final class Projection {
   private static final byte[] NO_ARGUMENTS = {};
   private static final Evaluator ALWAYS = row -> true;
 
+  /** {@code feature} is one that reads the input, to name in a message. */
   private record Input(
-      int filter, List<Evaluator> arguments, List<ValueType> types, boolean needsValues) {}
+      int filter,
+      List<Evaluator> arguments,
+      List<ValueType> types,
+      boolean needsValues,
+      String feature) {}
 
   private final View view;
   private final Inputs layout;
@@ -31,6 +37,7 @@ public final class Projection {
   private final List<Input> inputs = new ArrayList<>();
   private final boolean[] passed;
   private final ByteWriter encoded = new ByteWriter();
+  private @Nullable String failure;
 
   public Projection(View view, ClassLoader userCode) {
     this.view = view;
@@ -50,33 +57,41 @@ public final class Projection {
               filterTexts.indexOf(text),
               measure.arguments().stream().map(argument -> argument.open(userCode)).toList(),
               measure.call().argumentTypes(),
-              Inputs.needsValues(measure)));
+              Inputs.needsValues(measure),
+              featureOf(inputs.size())));
     }
     passed = new boolean[filters.size()];
   }
 
-  /** Null if the view's WHERE fails or a key is NULL. Throws what an expression throws. */
+  /**
+   * Null if the view's WHERE does not hold or a key is NULL. A WHERE or a key that throws leaves
+   * the event out of the view, and a filter or an argument that throws leaves it out of the
+   * measures that have it. {@link #failure} then says why.
+   */
   public @Nullable Contribution project(@Nullable Object[] row, long time) {
-    if (!Boolean.TRUE.equals(where.evaluate(row))) {
+    failure = null;
+    String key = key(row);
+    if (key == null) {
       return null;
     }
-    Object[] key = new Object[keys.size()];
-    for (int i = 0; i < key.length; i++) {
-      Object column = keys.get(i).evaluate(row);
-      if (column == null) {
-        return null;
-      }
-      key[i] = column;
-    }
     for (int i = 0; i < passed.length; i++) {
-      passed[i] = Boolean.TRUE.equals(filters.get(i).evaluate(row));
+      passed[i] = passes(i, row);
     }
     byte[] @Nullable [] values = new byte[inputs.size()][];
     for (int i = 0; i < values.length; i++) {
       Input input = inputs.get(i);
-      values[i] = passed[input.filter()] ? encode(input, row) : null;
+      try {
+        values[i] = passed[input.filter()] ? encode(input, row) : null;
+      } catch (RuntimeException | StackOverflowError thrownBySql) {
+        fail(input.feature(), thrownBySql);
+      }
     }
-    return new Contribution(ViewKey.of(key), time, values);
+    return new Contribution(key, time, values);
+  }
+
+  /** The first expression that threw in the last {@link #project}, and the cause; null if none. */
+  public @Nullable String failure() {
+    return failure;
   }
 
   /** Whether an earlier event is among those of one of the view's measures at an instant. */
@@ -85,6 +100,60 @@ public final class Projection {
     return event.inputs()[layout.ofMeasure().get(measure)] != null
         && event.time() >= window.start(asOf)
         && event.time() < window.end(asOf);
+  }
+
+  private @Nullable String key(@Nullable Object[] row) {
+    try {
+      if (!Boolean.TRUE.equals(where.evaluate(row))) {
+        return null;
+      }
+      Object[] key = new Object[keys.size()];
+      for (int i = 0; i < key.length; i++) {
+        Object column = keys.get(i).evaluate(row);
+        if (column == null) {
+          return null;
+        }
+        key[i] = column;
+      }
+      return ViewKey.of(key);
+    } catch (RuntimeException | StackOverflowError thrownBySql) {
+      fail("WHERE or GROUP BY", thrownBySql);
+      return null;
+    }
+  }
+
+  private boolean passes(int filter, @Nullable Object[] row) {
+    try {
+      return Boolean.TRUE.equals(filters.get(filter).evaluate(row));
+    } catch (RuntimeException | StackOverflowError thrownBySql) {
+      Input first =
+          inputs.stream().filter(input -> input.filter() == filter).findFirst().orElseThrow();
+      fail(first.feature(), thrownBySql);
+      return false;
+    }
+  }
+
+  private void fail(String place, Throwable cause) {
+    if (failure == null) {
+      // Java's regular expressions recurse for each repeat of a group.
+      failure =
+          place
+              + ": "
+              + (cause instanceof StackOverflowError
+                  ? cause + ", as from a regular expression on a long text"
+                  : cause.getMessage());
+    }
+  }
+
+  private String featureOf(int input) {
+    return view.features().stream()
+        .filter(
+            feature ->
+                feature.measures().stream()
+                    .anyMatch(place -> layout.ofMeasure().get(place) == input))
+        .map(Feature::qualifier)
+        .findFirst()
+        .orElse("an aggregate");
   }
 
   private byte @Nullable [] encode(Input input, @Nullable Object[] row) {

@@ -148,10 +148,12 @@ class CatalogIT {
 
     try (CloseableIterator<Row> changes =
         sql.executeSql("SELECT recent FROM lately WHERE who = 'live'").collect()) {
-      pipeline.produce(
-          0, "{'user_id':'live','event_type':'pv','event_time':'2024-04-01','city':'杭州'}");
-      assertThat(Stream.generate(changes::next).limit(3).map(Row::toString))
-          .containsExactly("+I[1]", "-U[1]", "+U[0]");
+      String event = "{'user_id':'live','event_type':'pv','event_time':%d,'city':'杭州'}";
+      pipeline.produce(0, event.formatted(System.currentTimeMillis() - 60_000));
+      assertThat(changes.next()).hasToString("+I[0]");
+      pipeline.produce(0, event.formatted(System.currentTimeMillis()));
+      assertThat(Stream.generate(changes::next).limit(4).map(Row::toString))
+          .containsExactly("-U[0]", "+U[1]", "-U[1]", "+U[0]");
     }
     assertThat(pipeline.export("visits")).containsOnlyKeys("1", "2", "3");
     try (Admin kafka = Admin.create(pipeline.settings.kafka())) {

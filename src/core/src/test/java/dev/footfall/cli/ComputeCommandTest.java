@@ -27,7 +27,8 @@ class ComputeCommandTest {
       a,buy,2024-01-01T10:00:00Z,2
       b,pv,2024-01-01T08:00:00Z,not read for this type
       a,buy,2024-01-01T09:00:00Z,3
-      c,buy,2024-01-01T11:00:00Z,many
+      c,buy,2024-01-01T09:30:00Z,many
+      ,buy,2024-01-01T11:00:00Z,1
       """;
 
   @TempDir Path folder;
@@ -39,17 +40,20 @@ class ComputeCommandTest {
     assertThat(result.lines())
         .containsExactlyInAnyOrder(
             "{\"user_id\":\"a\",\"stat:recent\":1,\"meta:as_of\":\"2024-01-01T10:00:00.001Z\"}",
-            "{\"user_id\":\"b\",\"stat:recent\":0,\"meta:as_of\":\"2024-01-01T10:00:00.001Z\"}");
+            "{\"user_id\":\"b\",\"stat:recent\":0,\"meta:as_of\":\"2024-01-01T10:00:00.001Z\"}",
+            "{\"user_id\":\"c\",\"stat:recent\":1,\"meta:as_of\":\"2024-01-01T10:00:00.001Z\"}");
     assertThat(result.err())
-        .contains("Read 4 records: 3 accepted, 0 duplicate, 1 rejected")
-        .contains("1 rejected as expression, such as events.csv:5: view by_type");
+        .contains("Read 5 records: 4 accepted, 0 duplicate, 1 rejected")
+        .contains(
+            "1 left out of some features, such as events.csv:5: view by_type, stat:total: ",
+            "many");
     assertThat(result.status()).isZero();
   }
 
   @Test
   void eventsAtTheInstantEnterNoView() throws IOException {
     assertThat(compute(EVENTS, "--view=by_type", "--as-of=2024-01-01T10:00:00Z").lines())
-        .hasSize(2)
+        .hasSize(3)
         .anyMatch(
             row -> row.startsWith("{\"event_type\":\"buy\",\"user_id\":\"a\",\"stat:total\":3,"));
   }

@@ -3,7 +3,8 @@ package dev.footfall.job;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -15,11 +16,15 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /**
- * Seeded events of March 2024: first a history, then live traffic from a thread, some of it late.
+ * Seeded events of the weeks up to yesterday: first a history, then live traffic from a thread,
+ * some of it late.
  */
 final class SteadyShop implements AutoCloseable {
-  /** Noon in Shanghai, so that no day's step passes while the clock runs on. */
-  static final long NOON = Instant.parse("2024-03-20T04:00:00Z").toEpochMilli();
+  static final ZoneId ZONE = ZoneId.of("Asia/Shanghai");
+  static final LocalDate YESTERDAY = LocalDate.now(ZONE).minusDays(1);
+
+  /** Where the history ends and the live traffic's times begin. */
+  static final long NOON = YESTERDAY.atTime(12, 0).atZone(ZONE).toInstant().toEpochMilli();
 
   private static final long DAY = 86_400_000;
 

@@ -11,6 +11,9 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -115,12 +118,13 @@ class UpgradeIT {
             "stat:spend_30d",
             "stat:cities_60d");
     assertThat(storedQualifiers("by_type")).isEmpty();
-    // The oldest event is of 4 February, so a window of 60 dates is whole from 5 April.
+    // The oldest event was 45 days before yesterday, and leaves the window 61 days after that.
+    Instant whole = SteadyShop.YESTERDAY.plusDays(16).atStartOfDay(SteadyShop.ZONE).toInstant();
     assertThat(
             TestPipeline.json(pipeline.run("get", "u500", "--json").out())
                 .get("meta:complete_from")
                 .toString())
-        .isEqualTo("{\"stat:cities_60d\":\"2024-04-04T16:00:00Z\"}");
+        .isEqualTo("{\"stat:cities_60d\":\"" + whole + "\"}");
     JsonNode status = status();
     assertThat(status.get("parallelism").asInt()).isEqualTo(3);
     assertThat(status.get("lag_records").isNumber()).isTrue();
@@ -178,15 +182,29 @@ class UpgradeIT {
   private void assertEqualsCompute(String... views) throws IOException {
     Path events = shop.pause(folder.resolve("events.jsonl"));
     for (String view : views) {
-      Map<String, JsonNode> expected =
-          values(
-              TestPipeline.rows(
-                  pipeline.run("compute", sql, "--input=" + events, "--view=" + view)));
+      // The windows move at midnight, which may come during the wait.
+      Map<LocalDate, Map<String, JsonNode>> byDate = new HashMap<>();
       await()
           .atMost(PATIENCE)
           .untilAsserted(
-              () -> assertThat(values(pipeline.export(view))).containsExactlyEntriesOf(expected));
+              () -> {
+                Map<String, JsonNode> expected =
+                    byDate.computeIfAbsent(
+                        LocalDate.now(SteadyShop.ZONE), date -> computeNow(view, events));
+                assertThat(values(pipeline.export(view))).containsExactlyEntriesOf(expected);
+              });
     }
+  }
+
+  private Map<String, JsonNode> computeNow(String view, Path events) {
+    return values(
+        TestPipeline.rows(
+            pipeline.run(
+                "compute",
+                sql,
+                "--input=" + events,
+                "--view=" + view,
+                "--as-of=" + Instant.now())));
   }
 
   private static Map<String, JsonNode> values(Map<String, JsonNode> rows) {

@@ -7,7 +7,8 @@ import dev.footfall.local.CommandResult;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
+import java.time.LocalDate;
+import java.time.format.DateTimeFormatter;
 import java.util.Map;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Delete;
@@ -20,6 +21,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Tag("slow")
 class VerifyIT {
+  private static final LocalDate DATE = SteadyShop.YESTERDAY;
+
   @Test
   void itRaisesNoAlarmUnderTrafficAndNamesAndMendsWhatWasAlteredByHand(@TempDir Path folder)
       throws Exception {
@@ -43,7 +46,9 @@ class VerifyIT {
           event("stale", "11:00", "6"),
           event("gone", "10:00", "null"),
           event("timeless", "10:00", "null"),
-          "{'user_id':'1','event_type':'buy','event_time':'2024-03-19 12:00','price':7,'product_id':'hat'}");
+          "{'user_id':'1','event_type':'buy','event_time':'"
+              + DATE
+              + " 12:00','price':7,'product_id':'hat'}");
       shop.open();
       await()
           .atMost(Duration.ofSeconds(60))
@@ -74,7 +79,7 @@ class VerifyIT {
               "user_profile stat:week: 2 mismatched, 0 missing, 0 extra");
       assertThat(repaired.lines()).contains("  gone: has no row, should be 1");
       assertThat(pipeline.export("user_profile").get("1").get("stat:week").asInt()).isEqualTo(7);
-      assertThat(pipeline.run("users", "--type=buy", "--date=2024-03-19").lines()).contains("1");
+      assertThat(pipeline.run("users", "--type=buy", "--date=" + DATE).lines()).contains("1");
 
       addIndexRow(pipeline, "note");
       assertThat(pipeline.attempt("verify").err()).contains("Row note in", "is not an index row");
@@ -82,8 +87,8 @@ class VerifyIT {
   }
 
   private static String event(String user, String time, String price) {
-    return "{'user_id':'%s','event_type':'buy','event_time':'2024-03-19 %s','price':%s}"
-        .formatted(user, time, price);
+    return "{'user_id':'%s','event_type':'buy','event_time':'%s %s','price':%s}"
+        .formatted(user, DATE, time, price);
   }
 
   private static void damage(TestPipeline pipeline) throws IOException {
@@ -91,8 +96,8 @@ class VerifyIT {
     pipeline.overwrite("user_profile", "ghost", "stat:ever", Bytes.toBytes("three"));
     pipeline.overwrite("user_profile", "ghost", "meta:as_of", Bytes.toBytes(SteadyShop.NOON));
     pipeline.overwrite("by_product", "hat", "stat:n", new byte[0]);
-    // As if the write for the second event had been lost: 10:30 in Shanghai.
-    long between = Instant.parse("2024-03-19T02:30:00Z").toEpochMilli();
+    // As if the write for the second event had been lost.
+    long between = DATE.atTime(10, 30).atZone(SteadyShop.ZONE).toInstant().toEpochMilli();
     pipeline.overwrite("user_profile", "stale", "meta:as_of", Bytes.toBytes(between));
     pipeline.overwrite("user_profile", "stale", "stat:ever", Bytes.toBytes(1L));
     pipeline.overwrite("user_profile", "stale", "stat:week", Bytes.toBytes(5));
@@ -101,9 +106,12 @@ class VerifyIT {
         Table profiles = hbase.getTable(pipeline.table("user_profile"));
         Table index = hbase.getTable(pipeline.table("user_event_index"))) {
       profiles.delete(new Delete(Bytes.toBytes("50c1-gone")));
-      index.delete(new Delete(Bytes.toBytes("cbuy\0\1" + "202403191")));
+      index.delete(
+          new Delete(
+              Bytes.toBytes("cbuy\0\1" + DATE.format(DateTimeFormatter.BASIC_ISO_DATE) + "1")));
     }
-    addIndexRow(pipeline, "cbuy\0\1" + "202403181");
+    addIndexRow(
+        pipeline, "cbuy\0\1" + DATE.minusDays(1).format(DateTimeFormatter.BASIC_ISO_DATE) + "1");
   }
 
   private static void addIndexRow(TestPipeline pipeline, String row) throws IOException {

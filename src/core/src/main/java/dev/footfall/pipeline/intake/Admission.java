@@ -18,16 +18,23 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decodes a record and projects it for every view, on one thread. An event that fails in one view
- * enters none. This is the per-event path.
+ * Decodes a record and projects it for every view, on one thread. What fails for an event in one
+ * view or feature changes no other. This is the per-event path.
  */
 public final class Admission {
   /** What becomes of a record. */
   public sealed interface Verdict {}
 
-  /** An event, and what it brings to each view; null where it does not enter. */
+  /**
+   * An event.
+   *
+   * @param contributions what it brings to each view; null where it does not enter
+   * @param leftOut the first failure that kept it out of a view or a feature; null if none did
+   */
   @SuppressWarnings("ArrayRecordComponent")
-  public record Passed(EventRow row, @Nullable Contribution[] contributions) implements Verdict {}
+  public record Passed(
+      EventRow row, @Nullable Contribution[] contributions, @Nullable Rejection leftOut)
+      implements Verdict {}
 
   /** A record that no view sees. */
   public record Refused(Rejection rejection) implements Verdict {}
@@ -57,23 +64,24 @@ public final class Admission {
       return new Refused((Rejection) decoded);
     }
     @Nullable Contribution[] contributions = new Contribution[views.size()];
+    Rejection leftOut = null;
     for (int i = 0; i < contributions.length; i++) {
-      Contribution contribution;
-      try {
-        contribution = projections.get(i).project(row.cells(), row.time());
-      } catch (RuntimeException thrownBySql) {
-        return refuse(Reason.EXPRESSION, i, thrownBySql.getMessage());
-      } catch (StackOverflowError tooDeep) {
-        // Java's regular expressions recurse for each repeat of a group.
-        return refuse(
-            Reason.EXPRESSION, i, tooDeep + ", as from a regular expression on a long text");
+      Projection projection = projections.get(i);
+      Contribution contribution = projection.project(row.cells(), row.time());
+      boolean tooLong = contribution != null && !fits(contribution.key(), views.get(i));
+      contributions[i] = tooLong ? null : contribution;
+      String failure = projection.failure();
+      if (leftOut == null && tooLong) {
+        leftOut =
+            inView(
+                Reason.TOO_LARGE,
+                i,
+                "GROUP BY: a key is longer than " + Limits.KEY_BYTES + " bytes");
+      } else if (leftOut == null && failure != null) {
+        leftOut = inView(Reason.EXPRESSION, i, failure);
       }
-      if (contribution != null && !fits(contribution.key(), views.get(i))) {
-        return refuse(Reason.TOO_LARGE, i, "a key is longer than " + Limits.KEY_BYTES + " bytes");
-      }
-      contributions[i] = contribution;
     }
-    return new Passed(row, contributions);
+    return new Passed(row, contributions, leftOut);
   }
 
   private static boolean fits(String key, View view) {
@@ -81,7 +89,7 @@ public final class Admission {
         || ViewKey.split(key, view.keys().size()).stream().allMatch(Limits::fitsKey);
   }
 
-  private Refused refuse(Reason reason, int view, @Nullable String detail) {
-    return new Refused(new Rejection(reason, "view " + views.get(view).name() + ": " + detail));
+  private Rejection inView(Reason reason, int view, String detail) {
+    return new Rejection(reason, "view " + views.get(view).name() + ", " + detail);
   }
 }

@@ -4,6 +4,7 @@ import dev.footfall.event.Rejection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.accumulators.Accumulator;
 import org.apache.flink.api.common.accumulators.ListAccumulator;
 import org.apache.flink.api.common.accumulators.LongCounter;
@@ -38,6 +39,15 @@ public final class BatchCounts {
   public void accepted() {
     read.add(1L);
     accepted.add(1L);
+  }
+
+  /** Notes whether an accepted record has failed in some view or feature. */
+  public void leftOut(Admission.Passed event, Supplier<String> place) {
+    Rejection cause = event.leftOut();
+    if (cause != null) {
+      task.getLongCounter(RunReport.COUNT + RunReport.LEFT_OUT).add(1L);
+      note(RunReport.EXAMPLE + RunReport.LEFT_OUT, 1, place.get() + ": " + cause.detail());
+    }
   }
 
   /** For a record that has been counted as accepted. */

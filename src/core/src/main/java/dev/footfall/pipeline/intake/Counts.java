@@ -12,6 +12,7 @@ import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
 
 /**
  * An operator's counts of records by outcome. They are checkpointed, so a replay counts nothing
@@ -58,13 +59,13 @@ final class Counts {
   }
 
   private Count register(String outcome) {
+    MetricGroup ours = runtime.getMetricGroup().addGroup("footfall");
+    // A record that is left out of a feature has an outcome too, and outcomes must add up.
     Count count =
         new Count(
-            runtime
-                .getMetricGroup()
-                .addGroup("footfall")
-                .addGroup("outcome", outcome)
-                .counter("records"));
+            outcome.equals(RunReport.LEFT_OUT)
+                ? ours.counter("left_out_records")
+                : ours.addGroup("outcome", outcome).counter("records"));
     runtime.addAccumulator(RunReport.COUNT + outcome, count.total);
     return count;
   }

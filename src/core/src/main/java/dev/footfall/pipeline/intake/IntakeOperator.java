@@ -4,6 +4,7 @@ import dev.footfall.config.Settings;
 import dev.footfall.event.Event;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.Position;
+import dev.footfall.event.Rejection;
 import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.Footing;
 import dev.footfall.pipeline.RunMode;
@@ -32,8 +33,8 @@ import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Admits or rejects each record, and makes the job's watermarks from the admitted ones alone. It is
- * idle only while the brokers confirm that its partitions are read to their end.
+ * Admits or rejects each record, and makes the job's watermarks from the admitted ones and from
+ * what the brokers say is left to read. It is idle only while it has no partition.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls initializeState and open first.
 public final class IntakeOperator extends AbstractStreamOperator<UserInput>
@@ -56,13 +57,13 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   private transient TaskProgress progress;
   private transient Fill fill;
   private transient Pulse pulse;
-  private transient long lastWaitingSince;
+
   private transient Consumer<UserInput> downstream;
   private transient ViewClock.Anchor clock;
   private transient @Nullable TopicProbe probe;
   private transient long watermark;
   private transient long newest;
-  private transient boolean quiet;
+  private transient boolean idle;
   private transient volatile long lag;
 
   public IntakeOperator(Definitions definitions, Settings settings, RunMode mode, Footing footing) {
@@ -113,16 +114,15 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     } else if (element.getValue() instanceof Delivery.Assigned assigned) {
       readings.begin(assigned.start());
       progress.partition(assigned.start().partition(), assigned.start().offset());
-      setQuiet(false);
+      setIdle(false);
     }
   }
 
   private void receive(Delivery.Received received) {
-    setQuiet(false);
     Position position = received.position();
     PartitionProgress partition = progress.partition(position.partition(), position.offset());
     long waitingSince = partition.read(position.offset(), received.arrival());
-    lastWaitingSince = waitingSince;
+
     Trail trail = Trail.parse(received.record().trail());
     if (!trail.isEmpty() && !readings.counts(trail, position.partition())) {
       // A copy for another pipeline, or of a record that has since been read again.
@@ -135,6 +135,10 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
       // An event may be a little ahead of its arrival; the clock may not.
       partition.newest = Math.max(partition.newest, Math.min(row.time(), received.arrival()));
       newest = Math.max(newest, row.time());
+      Rejection leftOut = passed.leftOut();
+      if (leftOut != null) {
+        outcomes.leftOut(() -> place(received), leftOut);
+      }
       output.collect(new StreamRecord<>(admitted(received, trail, passed, waitingSince)));
     } else if (verdict instanceof Admission.Refused refused) {
       DeadLetter letter =
@@ -146,6 +150,14 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
       readings.rejected(position, refused.rejection().reason());
       output.collect(DEAD_LETTERS, new StreamRecord<>(letter));
     }
+  }
+
+  private static String place(Delivery.Received received) {
+    String origin = received.record().origin();
+    Position position = received.position();
+    return origin != null
+        ? origin
+        : "partition " + position.partition() + ", offset " + position.offset();
   }
 
   private Admitted admitted(
@@ -188,21 +200,15 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     if (topic != null) {
       progress.partitions().forEach((number, at) -> topic.readUpTo(number, at.nextOffset));
     }
-    TaskProgress.Reading reading =
-        progress.read(topic == null ? null : topic.answer(), System.currentTimeMillis());
-    lag = reading.lag();
     long wall = System.currentTimeMillis();
-    // With nothing left in the topic, stored events are all that can start the clock.
+    TaskProgress.Reading reading = progress.read(topic == null ? null : topic.answer(), wall);
+    lag = reading.lag();
+    // A bounded run's task with no partition is never idle, so its stored events move the clock.
     long reached =
-        reading.quiet()
-            ? Math.max(reading.watermark(), Math.min(fill.newest(), wall))
-            : reading.watermark();
-    if (!reading.quiet() || reached > watermark) {
-      setQuiet(false);
-    }
+        reading.idle() && mode.bounded() ? Math.min(fill.newest(), wall) : reading.watermark();
     emit(Math.min(reached, mode.limit()));
     clock = clock.later(new ViewClock.Anchor(reached, wall));
-    setQuiet(reading.quiet() && !mode.bounded());
+    setIdle(reading.idle() && !mode.bounded());
     scheduleTick();
   }
 
@@ -213,9 +219,9 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     }
   }
 
-  private void setQuiet(boolean now) {
-    if (quiet != now) {
-      quiet = now;
+  private void setIdle(boolean now) {
+    if (idle != now) {
+      idle = now;
       output.emitWatermarkStatus(now ? WatermarkStatus.IDLE : WatermarkStatus.ACTIVE);
     }
   }
@@ -248,11 +254,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     progress.partitions().forEach((number, at) -> offsets.put(number, at.nextOffset));
     fill.snapshot(offsets, clock);
     if (footing.ownsViews() && !mode.bounded()) {
-      pulse.snapshot(
-          context.getCheckpointId(),
-          offsets,
-          fill.later(clock),
-          quiet ? System.currentTimeMillis() : lastWaitingSince);
+      pulse.snapshot(context.getCheckpointId(), progress.partitions(), fill.later(clock));
     }
   }
 

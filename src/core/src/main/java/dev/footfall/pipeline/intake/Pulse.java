@@ -6,6 +6,7 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.view.ViewClock;
 import dev.footfall.store.Heartbeat;
 import dev.footfall.store.Store;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -30,21 +31,20 @@ final class Pulse implements AutoCloseable {
   }
 
   void snapshot(
-      long checkpoint, Map<Integer, Long> offsets, ViewClock.Anchor clock, long currentAt) {
+      long checkpoint, Map<Integer, PartitionProgress> partitions, ViewClock.Anchor clock) {
     String topic = definitions.events().topic();
-    pending.put(
-        checkpoint,
-        offsets.entrySet().stream()
-            .map(
-                next ->
-                    new Heartbeat(
-                        topic,
-                        next.getKey(),
-                        next.getValue(),
-                        clock.instant(),
-                        clock.wall(),
-                        currentAt))
-            .toList());
+    List<Heartbeat> beats = new ArrayList<>();
+    partitions.forEach(
+        (number, at) ->
+            beats.add(
+                new Heartbeat(
+                    topic,
+                    number,
+                    at.nextOffset,
+                    clock.instant(),
+                    clock.wall(),
+                    Math.max(0, at.currentAt()))));
+    pending.put(checkpoint, beats);
   }
 
   void complete(long checkpoint) {
@@ -64,9 +64,34 @@ final class Pulse implements AutoCloseable {
     }
   }
 
+  /**
+   * A task that does not yet know how current it is, is as current as an earlier one that had read
+   * no further. So a short stop makes no feature stale, and a long one does until the backlog is
+   * read.
+   */
+  static Heartbeat following(List<Heartbeat> stored, Heartbeat beat) {
+    long currentAt =
+        stored.stream()
+            .filter(
+                old ->
+                    old.topic().equals(beat.topic())
+                        && old.partition() == beat.partition()
+                        && old.offset() <= beat.offset())
+            .mapToLong(Heartbeat::currentAt)
+            .reduce(beat.currentAt(), Math::max);
+    return new Heartbeat(
+        beat.topic(), beat.partition(), beat.offset(), beat.clock(), beat.clockAt(), currentAt);
+  }
+
   private void write(List<Heartbeat> beats) {
     try (Store store = Store.open(settings)) {
-      beats.forEach(beat -> store.catalog().recordHeartbeat(definitions.pipeline(), beat));
+      List<Heartbeat> stored =
+          beats.stream().anyMatch(beat -> beat.currentAt() == 0)
+              ? store.catalog().heartbeats(definitions.pipeline())
+              : List.of();
+      for (Heartbeat beat : beats) {
+        store.catalog().recordHeartbeat(definitions.pipeline(), following(stored, beat));
+      }
     } catch (FootfallException | CancellationException e) {
       LOG.warn("The heartbeat waits for the next checkpoint. {}", e.getMessage());
     }

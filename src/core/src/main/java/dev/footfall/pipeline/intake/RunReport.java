@@ -11,15 +11,24 @@ import org.jspecify.annotations.Nullable;
  * What a job has done with its records.
  *
  * @param nulled how many written values were NULL because they failed or were past a limit
+ * @param leftOut how many records were not rejected, but failed in some view or feature
+ * @param leftOutExample the place of one such record and the cause; may be empty
  */
 public record RunReport(
-    long read, long accepted, long duplicate, List<Rejected> rejections, long nulled) {
+    long read,
+    long accepted,
+    long duplicate,
+    List<Rejected> rejections,
+    long nulled,
+    long leftOut,
+    String leftOutExample) {
   static final String COUNT = "footfall.count.";
   static final String EXAMPLE = "footfall.example.";
   static final String READ = "read";
   static final String ACCEPTED = "accepted";
   static final String DUPLICATE = "duplicate";
   static final String REJECTED = "rejected_";
+  static final String LEFT_OUT = "left_out";
 
   /** The rejections for one reason. The example, a place and a cause, may be empty. */
   public record Rejected(Reason reason, long count, String example) {}
@@ -30,9 +39,8 @@ public record RunReport(
     for (Reason reason : Reason.values()) {
       long count = number(accumulators.get(COUNT + REJECTED + reason.code()));
       if (count > 0) {
-        Object examples = accumulators.get(EXAMPLE + reason.code());
-        String example = examples instanceof List<?> list ? String.valueOf(list.get(0)) : "";
-        rejections.add(new Rejected(reason, count, example));
+        rejections.add(
+            new Rejected(reason, count, first(accumulators.get(EXAMPLE + reason.code()))));
       }
     }
     return new RunReport(
@@ -40,7 +48,9 @@ public record RunReport(
         number(accumulators.get(COUNT + ACCEPTED)),
         number(accumulators.get(COUNT + DUPLICATE)),
         rejections,
-        number(accumulators.get(WindowOperator.NULLED)));
+        number(accumulators.get(WindowOperator.NULLED)),
+        number(accumulators.get(COUNT + LEFT_OUT)),
+        first(accumulators.get(EXAMPLE + LEFT_OUT)));
   }
 
   public long rejected() {
@@ -49,5 +59,9 @@ public record RunReport(
 
   private static long number(@Nullable Object accumulated) {
     return accumulated instanceof Long number ? number : 0;
+  }
+
+  private static String first(@Nullable Object examples) {
+    return examples instanceof List<?> list ? String.valueOf(list.get(0)) : "";
   }
 }

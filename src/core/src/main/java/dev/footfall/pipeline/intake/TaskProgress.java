@@ -6,8 +6,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A task's watermark and whether it is quiet. The watermark is the least of its partitions' newest
- * event times, leaving out those that the brokers have just confirmed to be read to their end.
+ * A task's watermark, which is the least of its partitions'. A partition's is the wall clock while
+ * the brokers confirm that it is read to its end. Otherwise it is the later of its newest event
+ * time and the last wall time up to which they confirm that it has been read.
  */
 final class TaskProgress {
   /** How long an answer from the brokers vouches for a partition. */
@@ -16,8 +17,8 @@ final class TaskProgress {
   /** How long a task waits for its first partition before it takes it that it has none. */
   private static final long ASSIGNMENT_MILLIS = 5_000;
 
-  /** The progress at one moment. */
-  record Reading(long watermark, boolean quiet, long lag) {}
+  /** The progress at one moment. A task is idle if it has been given no partition. */
+  record Reading(long watermark, boolean idle, long lag) {}
 
   private final Map<Integer, PartitionProgress> partitions = new HashMap<>();
   private final long startedAt;
@@ -29,7 +30,7 @@ final class TaskProgress {
   PartitionProgress partition(int number, long nextOffset) {
     PartitionProgress partition = partitions.get(number);
     if (partition == null) {
-      partition = new PartitionProgress(nextOffset);
+      partition = new PartitionProgress(nextOffset, startedAt);
       partitions.put(number, partition);
     }
     return partition;
@@ -40,27 +41,24 @@ final class TaskProgress {
   }
 
   Reading read(TopicProbe.@Nullable Answer answer, long wall) {
+    if (partitions.isEmpty()) {
+      return new Reading(Long.MIN_VALUE, wall - startedAt > ASSIGNMENT_MILLIS, 0);
+    }
     Map<Integer, TopicProbe.Extent> extents = answer == null ? Map.of() : answer.partitions();
     long askedAt = answer == null ? 0 : answer.askedAt();
-    long least = Long.MAX_VALUE;
-    long greatest = Long.MIN_VALUE;
+    long least = wall;
     long lag = 0;
     for (Map.Entry<Integer, PartitionProgress> entry : partitions.entrySet()) {
       PartitionProgress partition = entry.getValue();
       TopicProbe.Extent extent = extents.get(entry.getKey());
-      boolean drained = extent != null && extent.drained() && extent.read() == partition.nextOffset;
-      if (extent != null && !drained) {
-        partition.sighted(extent.end(), askedAt);
-        lag += Math.max(0, extent.end() - Math.max(0, partition.nextOffset));
+      long left = extent == null ? 0 : partition.sighted(extent, askedAt);
+      lag += left;
+      // If records have been read past the end that the brokers gave, more may follow them.
+      boolean atEnd = extent != null && left == 0 && partition.nextOffset <= extent.end();
+      if (!atEnd || wall - askedAt > FRESH_MILLIS) {
+        least = Math.min(least, Math.max(partition.newest, partition.confirmedAt()));
       }
-      if (!drained || wall - askedAt > FRESH_MILLIS) {
-        least = Math.min(least, partition.newest);
-      }
-      greatest = Math.max(greatest, partition.newest);
     }
-    if (least != Long.MAX_VALUE) {
-      return new Reading(least, false, lag);
-    }
-    return new Reading(greatest, !partitions.isEmpty() || wall - startedAt > ASSIGNMENT_MILLIS, 0);
+    return new Reading(least, false, lag);
   }
 }

@@ -30,11 +30,12 @@ public final class TopicProbe implements AutoCloseable {
   /**
    * One partition in an answer.
    *
-   * @param end the offset after its last committed record
+   * @param end the offset after its last record, even if that is in or behind an open transaction
+   * @param readable the offset at which readers must wait for an open transaction, or else the end
    * @param read how far the task had read when the brokers were asked
-   * @param drained whether nothing for the task lay between the two
+   * @param drained whether nothing for the task lay between {@code read} and {@code readable}
    */
-  public record Extent(long end, long read, boolean drained) {}
+  public record Extent(long end, long readable, long read, boolean drained) {}
 
   /** What the brokers said when asked at a wall time. */
   public record Answer(long askedAt, Map<Integer, Extent> partitions) {}
@@ -83,9 +84,14 @@ public final class TopicProbe implements AutoCloseable {
 
   private void run() {
     ByteArrayDeserializer bytes = new ByteArrayDeserializer();
-    try (Consumer<byte[], byte[]> consumer = new KafkaConsumer<>(properties, bytes, bytes)) {
+    // To a consumer of committed records, a partition ends where its first open transaction begins.
+    Properties seeingAll = new Properties();
+    seeingAll.putAll(properties);
+    seeingAll.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_uncommitted");
+    try (Consumer<byte[], byte[]> consumer = new KafkaConsumer<>(properties, bytes, bytes);
+        Consumer<byte[], byte[]> uncommitted = new KafkaConsumer<>(seeingAll, bytes, bytes)) {
       while (true) {
-        askOrLog(consumer);
+        askOrLog(consumer, uncommitted);
         Thread.sleep(PAUSE.toMillis());
       }
     } catch (InterruptedException | InterruptException closed) {
@@ -93,9 +99,10 @@ public final class TopicProbe implements AutoCloseable {
     }
   }
 
-  private void askOrLog(Consumer<byte[], byte[]> consumer) throws InterruptedException {
+  private void askOrLog(Consumer<byte[], byte[]> consumer, Consumer<byte[], byte[]> uncommitted)
+      throws InterruptedException {
     try {
-      answer = ask(consumer, answer);
+      answer = ask(consumer, uncommitted, answer);
     } catch (KafkaException e) {
       if (Thread.interrupted()) {
         throw new InterruptedException();
@@ -104,24 +111,29 @@ public final class TopicProbe implements AutoCloseable {
     }
   }
 
-  private Answer ask(Consumer<byte[], byte[]> consumer, @Nullable Answer previous) {
+  private Answer ask(
+      Consumer<byte[], byte[]> consumer,
+      Consumer<byte[], byte[]> uncommitted,
+      @Nullable Answer previous) {
     long askedAt = System.currentTimeMillis();
     Map<TopicPartition, Long> positions = new HashMap<>();
     read.forEach((partition, at) -> positions.put(new TopicPartition(topic, partition), at));
-    Map<TopicPartition, Long> ends = consumer.endOffsets(positions.keySet(), PATIENCE);
+    Map<TopicPartition, Long> ends = uncommitted.endOffsets(positions.keySet(), PATIENCE);
+    Map<TopicPartition, Long> readables = consumer.endOffsets(positions.keySet(), PATIENCE);
     Map<Integer, Extent> extents = new HashMap<>();
     positions.forEach(
         (partition, at) -> {
-          long end = ends.getOrDefault(partition, Long.MAX_VALUE);
+          long readable = readables.getOrDefault(partition, Long.MAX_VALUE);
+          long end = Math.max(readable, ends.getOrDefault(partition, Long.MAX_VALUE));
           Extent before =
               previous == null ? null : previous.partitions().get(partition.partition());
           boolean drained =
-              Math.max(at, 0) >= end
+              Math.max(at, 0) >= readable
                   || (before != null
                       && before.read() == at
-                      && before.end() == end
-                      && (before.drained() || holdsNoRecord(consumer, partition, at, end)));
-          extents.put(partition.partition(), new Extent(end, at, drained));
+                      && before.readable() == readable
+                      && (before.drained() || holdsNoRecord(consumer, partition, at, readable)));
+          extents.put(partition.partition(), new Extent(end, readable, at, drained));
         });
     return new Answer(askedAt, extents);
   }

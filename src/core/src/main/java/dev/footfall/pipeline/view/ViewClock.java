@@ -2,10 +2,7 @@ package dev.footfall.pipeline.view;
 
 import java.io.Serializable;
 
-/**
- * A window operator's clock. It follows the watermark, moves at the wall clock's pace while every
- * source is quiet, and never goes back.
- */
+/** A window operator's clock. It follows the watermark, and never goes back. */
 public final class ViewClock {
   private static final long LEAST_ENDING = Long.MAX_VALUE / 2;
 
@@ -18,8 +15,8 @@ public final class ViewClock {
     }
   }
 
-  private Anchor anchor;
-  private boolean quiet;
+  /** The thread that reports metrics reads it too. */
+  private volatile Anchor anchor;
 
   ViewClock(Anchor anchor) {
     this.anchor = anchor;
@@ -46,17 +43,15 @@ public final class ViewClock {
     anchor = anchor.equals(Anchor.NONE) ? start : anchor;
   }
 
-  void setQuiet(boolean now) {
-    quiet = now;
+  /** Long.MIN_VALUE before the first watermark. */
+  long read() {
+    return anchor.instant();
   }
 
-  /** Long.MIN_VALUE before the first watermark. */
-  long read(long wall) {
-    if (quiet && anchor.instant() != Long.MIN_VALUE) {
-      long paced = Math.min(wall, anchor.instant() + (wall - anchor.wall()));
-      anchor = paced > anchor.instant() ? new Anchor(paced, wall) : anchor;
-    }
-    return anchor.instant();
+  /** How far it is behind the wall clock. One that has never run counts from the task's start. */
+  long lag(long wall, long startedAt) {
+    long instant = read();
+    return Math.max(0, wall - (instant == Long.MIN_VALUE ? startedAt : instant));
   }
 
   Anchor anchor() {

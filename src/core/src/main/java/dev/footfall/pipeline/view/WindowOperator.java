@@ -21,6 +21,7 @@ import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.Gauge;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -114,7 +115,8 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
         new ViewWindows(
             view,
             slots,
-            new WindowOptions(cacheBytes, WindowOptions.PAGE_BYTES, refresh, mode.live()),
+            new WindowOptions(
+                cacheBytes, WindowOptions.PAGE_BYTES, refresh, mode.live(), !mode.bounded()),
             new ViewWindows.Host(pages, pages, () -> wall, getUserCodeClassloader(), this::write));
     windows.advance(restored.clock().instant());
     upkeep =
@@ -131,6 +133,13 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   public void open() {
     nulled = getRuntimeContext().getLongCounter(NULLED);
     nulledMetric = getMetricGroup().addGroup("footfall").counter("nulled_values");
+    if (!mode.bounded()) {
+      long startedAt = wall;
+      getMetricGroup()
+          .addGroup("footfall")
+          .gauge(
+              "clock_lag_ms", (Gauge<Long>) () -> clock.lag(System.currentTimeMillis(), startedAt));
+    }
     if (mode.live()) {
       scheduleTick(TICK_MILLIS);
     }
@@ -188,7 +197,7 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   private void signal(WindowInput signal) {
     if (signal instanceof WindowInput.Begin begin) {
       clock.startAt(begin.clock());
-      windows.advance(clock.read(wall));
+      windows.advance(clock.read());
       revising.begin(begin);
     } else {
       revising.end();
@@ -199,12 +208,12 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   public void processWatermark(Watermark mark) {
     wall = System.currentTimeMillis();
     clock.watermark(mark.getTimestamp(), wall);
-    windows.advance(clock.read(wall));
+    windows.advance(clock.read());
   }
 
   @Override
   public void processWatermarkStatus(WatermarkStatus status) {
-    clock.setQuiet(status.isIdle());
+    // Nothing after the windows has a clock.
   }
 
   private void scheduleTick(long delay) {
@@ -218,7 +227,7 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
     }
     boolean more = false;
     if (!snapshotting && signals.hasBegun()) {
-      windows.advance(clock.read(wall));
+      windows.advance(clock.read());
       Stream.generate(post::nextRepair)
           .limit(REPAIRS_A_TICK)
           .takeWhile(Objects::nonNull)

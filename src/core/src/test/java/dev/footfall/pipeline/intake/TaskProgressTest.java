@@ -10,41 +10,111 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class TaskProgressTest {
+  private static final long START = 90_000;
   private static final long NOW = 100_000;
-  private static final Extent DRAINED = new Extent(10, 10, true);
+  private static final Extent AT_END = new Extent(10, 10, 10, true);
 
-  private final TaskProgress progress = new TaskProgress(0);
+  private final TaskProgress progress = new TaskProgress(START);
+  private final PartitionProgress first = progress.partition(0, 10);
 
   @BeforeEach
   void readTwoPartitions() {
-    progress.partition(0, 10).newest = 500;
+    first.newest = 500;
     progress.partition(1, 10).newest = 900;
   }
 
   @Test
   void aPartitionWithABacklogHoldsTheWatermark() {
-    Answer answer = new Answer(NOW, Map.of(0, new Extent(25, 10, false), 1, DRAINED));
-    assertThat(progress.read(answer, NOW)).isEqualTo(new Reading(500, false, 15));
+    assertThat(read(backlog(25), NOW)).isEqualTo(new Reading(500, false, 15));
   }
 
   @Test
-  void aDrainedPartitionDoesNot() {
-    Answer answer = new Answer(NOW, Map.of(0, DRAINED, 1, new Extent(11, 10, false)));
+  void aPartitionThatIsReadToItsEndDoesNot() {
+    Answer answer = new Answer(NOW, Map.of(0, AT_END, 1, backlog(11)));
+
     assertThat(progress.read(answer, NOW)).isEqualTo(new Reading(900, false, 1));
   }
 
   @Test
-  void itIsQuietOnlyWhileTheBrokersKeepSayingSo() {
-    Answer answer = new Answer(NOW, Map.of(0, DRAINED, 1, DRAINED));
-    assertThat(progress.read(answer, NOW + 300).quiet()).isTrue();
-    assertThat(progress.read(answer, NOW + 3_000).quiet()).isFalse();
-    assertThat(progress.read(null, NOW).quiet()).isFalse();
+  void theWatermarkIsTheWallClockOnlyWhileTheBrokersSayThatAllIsRead() {
+    Answer answer = new Answer(NOW, Map.of(0, AT_END, 1, AT_END));
+
+    assertThat(progress.read(null, NOW).watermark()).isEqualTo(500);
+    assertThat(progress.read(answer, NOW + 300).watermark()).isEqualTo(NOW + 300);
+    assertThat(progress.read(answer, NOW + 3_000).watermark()).isEqualTo(NOW);
+  }
+
+  @Test
+  void aSteadyFlowOfOldEventsDoesNotHoldTheWatermark() {
+    read(backlog(11), NOW);
+    first.read(10, NOW + 10);
+
+    assertThat(read(backlog(12), NOW + 250).watermark()).isEqualTo(NOW);
+  }
+
+  @Test
+  void recordsBehindAnOpenTransactionAreUnread() {
+    read(AT_END, NOW);
+
+    assertThat(read(new Extent(40, 10, 10, true), NOW + 70_000))
+        .isEqualTo(new Reading(NOW, false, 30));
+    assertThat(first.currentAt()).isEqualTo(NOW);
+  }
+
+  @Test
+  void aProducerThatAlwaysHasATransactionOpenDelaysTheClockByOneTransaction() {
+    read(new Extent(12, 10, 10, true), NOW);
+    first.read(10, NOW + 5_000);
+
+    // Offset 11 has been aborted, 12 is a marker, and the next transaction begins at 13.
+    assertThat(read(new Extent(20, 13, 11, true), NOW + 5_250))
+        .isEqualTo(new Reading(NOW, false, 7));
+  }
+
+  @Test
+  void aBacklogOfUnknownAgeIsNotCurrentUntilItIsRead() {
+    first.read(10, NOW);
+    assertThat(first.currentAt()).isEqualTo(PartitionProgress.UNKNOWN);
+
+    read(backlog(13), NOW);
+    first.read(11, NOW + 1_000);
+    read(backlog(14), NOW + 1_000);
+    assertThat(first.currentAt()).isEqualTo(PartitionProgress.UNKNOWN);
+
+    first.read(12, NOW + 2_000);
+    read(backlog(15), NOW + 2_000);
+    assertThat(first.currentAt()).isEqualTo(NOW);
+  }
+
+  @Test
+  void aBacklogWithAppendTimesIsCurrentUpToThem() {
+    first.read(10, START - 60_000);
+
+    assertThat(first.currentAt()).isEqualTo(START - 60_000);
+  }
+
+  @Test
+  void aTaskWithNoPartitionGoesIdleAndMovesNoClock() {
+    TaskProgress none = new TaskProgress(START);
+
+    assertThat(none.read(null, START + 1).idle()).isFalse();
+    assertThat(none.read(new Answer(NOW, Map.of()), NOW))
+        .isEqualTo(new Reading(Long.MIN_VALUE, true, 0));
   }
 
   @Test
   void aRecordHasWaitedSinceTheBrokersFirstShowedIt() {
-    progress.read(new Answer(NOW, Map.of(0, new Extent(11, 10, false))), NOW);
-    assertThat(progress.partition(0, 10).read(10, NOW + 4_000)).isEqualTo(NOW);
-    assertThat(progress.partition(0, 11).read(11, NOW + 4_000)).isEqualTo(NOW + 4_000);
+    read(backlog(11), NOW);
+
+    assertThat(first.read(10, NOW + 4_000)).isEqualTo(NOW);
+    assertThat(first.read(11, NOW + 4_000)).isEqualTo(NOW + 4_000);
+  }
+
+  private Reading read(Extent ofFirst, long wall) {
+    return progress.read(new Answer(wall, Map.of(0, ofFirst, 1, AT_END)), wall);
+  }
+
+  private Extent backlog(long end) {
+    return new Extent(end, end, first.nextOffset, false);
   }
 }
