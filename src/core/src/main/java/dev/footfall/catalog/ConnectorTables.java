@@ -10,16 +10,59 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.utils.EncodingUtils;
 
-/** Stored views as Flink's own HBase connector sees them. */
+/**
+ * Stored views as Flink's own HBase connector sees them. A table's options are printed, shown and
+ * copied into other tables, so they have only the settings that are known to hold no secret.
+ */
 public final class ConnectorTables {
   private static final String ROW_KEY = "rowkey";
+  private static final String CONNECTOR = "hbase-2.2";
+  private static final String PROPERTIES = "properties.";
+  private static final String QUORUM = "hbase.zookeeper.quorum";
+
+  private static final Set<String> ADDRESS =
+      Set.of(
+          QUORUM,
+          "hbase.zookeeper.property.clientPort",
+          "hbase.client.zookeeper.quorum",
+          "hbase.client.zookeeper.property.clientPort",
+          "hbase.client.bootstrap.servers",
+          "hbase.masters",
+          "zookeeper.znode.parent");
+
+  private static final Set<String> HARMLESS =
+      Set.of(
+          "hbase.client.keyvalue.maxsize",
+          "hbase.client.operation.timeout",
+          "hbase.client.pause",
+          "hbase.client.registry.impl",
+          "hbase.client.retries.number",
+          "hbase.client.scanner.caching",
+          "hbase.client.scanner.timeout.period",
+          "hbase.client.netty.tls.enabled",
+          "hbase.client.netty.tls.verify.server.hostname",
+          "hbase.master.kerberos.principal",
+          "hbase.regionserver.kerberos.principal",
+          "hbase.rpc.protection",
+          "hbase.rpc.read.timeout",
+          "hbase.rpc.timeout",
+          "hbase.rpc.write.timeout",
+          "hbase.rpc.tls.enabledProtocols",
+          "hbase.rpc.tls.protocol",
+          "hbase.rpc.tls.keystore.type",
+          "hbase.rpc.tls.truststore.type",
+          "hbase.security.authentication",
+          "zookeeper.recovery.retry",
+          "zookeeper.session.timeout");
 
   private ConnectorTables() {}
 
@@ -57,6 +100,36 @@ public final class ConnectorTables {
                 .collect(Collectors.joining(",\n  ")));
   }
 
+  /** The HBase client's settings that no table's options have. */
+  public static Map<String, String> withheld(Settings settings) {
+    Map<String, String> withheld = clientSettings(settings);
+    withheld.keySet().removeIf(ConnectorTables::isSafe);
+    return withheld;
+  }
+
+  /**
+   * The table as its connector needs it, for a query that is being planned. Only a table at the
+   * address of our own HBase gets the withheld settings.
+   */
+  static ResolvedCatalogTable withSecrets(ResolvedCatalogTable table, Settings settings) {
+    Map<String, String> options = new LinkedHashMap<>(table.getOptions());
+    Map<String, String> ours = clientSettings(settings);
+    if (CONNECTOR.equals(options.get("connector"))
+        && !options.containsKey(PROPERTIES + QUORUM)
+        && ADDRESS.stream()
+            .allMatch(key -> Objects.equals(options.get(option(key)), ours.get(key)))) {
+      withheld(settings).forEach((key, value) -> options.putIfAbsent(option(key), value));
+    }
+    return table.copy(options);
+  }
+
+  /** A stored table without the withheld settings, which it may have copied from one of ours. */
+  static CatalogTable withoutSecrets(CatalogTable table, Settings settings) {
+    Map<String, String> options = new LinkedHashMap<>(table.getOptions());
+    withheld(settings).forEach((key, value) -> options.remove(option(key), value));
+    return table.copy(options);
+  }
+
   /** With every stored cell, or with the row key alone for a table to be declared LIKE it. */
   static CatalogTable table(ViewSchema view, Settings settings, boolean withCells) {
     Schema.Builder schema =
@@ -86,15 +159,31 @@ public final class ConnectorTables {
   }
 
   private static Map<String, String> options(ViewSchema view, Settings settings) {
-    Map<String, String> hbase = settings.under("hbase.");
-    hbase.putAll(settings.under("zookeeper."));
     Map<String, String> options = new LinkedHashMap<>();
-    options.put("connector", "hbase-2.2");
+    options.put("connector", CONNECTOR);
     options.put("table-name", settings.get(StoreSettings.NAMESPACE) + ":" + view.name());
-    Optional.ofNullable(hbase.remove("hbase.zookeeper.quorum"))
-        .ifPresent(quorum -> options.put("zookeeper.quorum", quorum));
     options.put("null-string-literal", "");
-    hbase.forEach((key, value) -> options.put("properties." + key, value));
+    clientSettings(settings)
+        .forEach(
+            (key, value) -> {
+              if (isSafe(key)) {
+                options.put(option(key), value);
+              }
+            });
     return options;
+  }
+
+  private static Map<String, String> clientSettings(Settings settings) {
+    Map<String, String> client = settings.under("hbase.");
+    client.putAll(settings.under("zookeeper."));
+    return client;
+  }
+
+  private static boolean isSafe(String setting) {
+    return ADDRESS.contains(setting) || HARMLESS.contains(setting);
+  }
+
+  private static String option(String setting) {
+    return setting.equals(QUORUM) ? "zookeeper.quorum" : PROPERTIES + setting;
   }
 }

@@ -32,7 +32,7 @@ public final class StoredLookup extends LookupFunction {
   private transient DataStructureConverter<Object, Object> keyRows;
 
   StoredLookup(StoredRows table, List<Column> keys, Rows rows, Settings settings) {
-    this.table = table;
+    this.table = table instanceof StoredProfiles profiles ? profiles.forLookups() : table;
     this.keys = keys;
     this.rows = rows;
     this.settings = settings;

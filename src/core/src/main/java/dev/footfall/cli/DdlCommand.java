@@ -7,6 +7,7 @@ import dev.footfall.local.Service;
 import dev.footfall.store.Store;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -37,6 +38,15 @@ final class DdlCommand implements Runnable {
       PrintWriter out = spec.commandLine().getOut();
       out.println(ConnectorTables.functionDdl());
       views.forEach(view -> out.printf("%n%s%n", ConnectorTables.ddl(view, settings)));
+      Set<String> withheld = ConnectorTables.withheld(settings).keySet();
+      if (!withheld.isEmpty()) {
+        spec.commandLine()
+            .getErr()
+            .println(
+                "These settings are left out, as they may be secret: "
+                    + String.join(", ", withheld)
+                    + ". Put those that the connector needs in the hbase-site.xml of Flink's HBASE_CONF_DIR.");
+      }
     }
   }
 }

@@ -12,6 +12,7 @@ import java.io.PrintWriter;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Iterator;
+import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
@@ -40,10 +41,11 @@ final class EventsCommand implements Runnable {
   @Option(names = "--limit", paramLabel = "N", description = "The most to list. Default: 100.")
   int limit = 100;
 
-  @Option(
-      names = "--json",
-      description = "Print one JSON object a line, with source positions and undeclared fields.")
+  @Option(names = "--json", description = "Print one JSON object a line, with source positions.")
   boolean json;
+
+  @Option(names = "--undeclared", description = "Also show the fields that no column declares.")
+  boolean undeclared;
 
   @Option(names = "--archive", description = "List the archived events instead.")
   boolean archived;
@@ -71,7 +73,7 @@ final class EventsCommand implements Runnable {
       err.println("No events are stored for user " + Listing.text(user) + ".");
     }
     for (int shown = 0; shown < limit && events.hasNext(); shown++) {
-      out.println(json ? EventJson.line(events.next()) : readable(events.next(), ZoneOffset.UTC));
+      out.println(line(events.next()));
       if (out.checkError()) {
         return;
       }
@@ -79,6 +81,14 @@ final class EventsCommand implements Runnable {
     if (events.hasNext()) {
       err.println("There are older events; raise --limit to see them.");
     }
+  }
+
+  private String line(StoredEvent stored) {
+    if (json) {
+      return EventJson.line(stored, undeclared);
+    }
+    Optional<String> rest = undeclared ? EventJson.undeclared(stored.event()) : Optional.empty();
+    return readable(stored, ZoneOffset.UTC) + rest.map(fields -> "  " + fields).orElse("");
   }
 
   static String readable(StoredEvent stored, ZoneId zone) {

@@ -1,12 +1,14 @@
 package dev.footfall.cli;
 
+import dev.footfall.FootfallException;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.local.Service;
-import dev.footfall.store.KeyRange;
 import dev.footfall.store.ProfileFilter;
 import dev.footfall.store.ProfileJson;
+import dev.footfall.store.ProfileLookup.Found;
 import dev.footfall.store.Store;
-import dev.footfall.window.Profile;
+import dev.footfall.store.ViewSnapshot;
+import java.io.PrintWriter;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,19 +39,42 @@ final class ExportCommand implements Runnable {
   @Override
   public void run() {
     try (Store store = Store.open(cluster.connect(Service.HBASE))) {
-      ViewSchema view = store.catalog().view(viewName);
-      Predicate<Profile> wanted = where == null ? profile -> true : new ProfileFilter(view, where);
+      ViewSnapshot snapshot = store.snapshot(store.catalog().view(viewName));
+      ViewSchema view = snapshot.schema();
+      Predicate<Found> wanted =
+          where == null ? row -> true : new ProfileFilter(view, where)::mayHold;
+      DamagedRows damaged = new DamagedRows();
       Stream<String> rows =
           store
-              .profiles(view)
-              .scan(KeyRange.ALL)
+              .scan(snapshot)
               .filter(wanted)
-              .map(profile -> ProfileJson.line(view, profile));
-      if (Listing.print(rows, spec.commandLine().getOut()) == 0) {
+              .map(
+                  row -> {
+                    damaged.note(row);
+                    return ProfileJson.line(
+                        view, row.profile(), snapshot.incomplete(view, row), row.missing());
+                  });
+      if (print(rows) == 0) {
         spec.commandLine()
             .getErr()
             .println(view.name() + (where == null ? " has no rows." : " has no such rows."));
       }
+      damaged.requireNone();
     }
+  }
+
+  private long print(Stream<String> rows) {
+    PrintWriter out = spec.commandLine().getOut();
+    long count;
+    try {
+      count = Listing.print(rows, out);
+    } catch (FootfallException e) {
+      throw new FootfallException("The export is cut short. " + e.getMessage(), e);
+    }
+    if (out.checkError()) {
+      throw new FootfallException(
+          "The export is cut short: its output was closed, or its disk is full.");
+    }
+    return count;
   }
 }

@@ -6,9 +6,11 @@ import dev.footfall.feature.ViewSchema;
 import dev.footfall.local.Service;
 import dev.footfall.store.Archive;
 import dev.footfall.store.ProfileJson;
+import dev.footfall.store.ProfileLookup.Found;
 import dev.footfall.store.ProfileReader;
 import dev.footfall.store.Readiness;
 import dev.footfall.store.Store;
+import dev.footfall.store.ViewSnapshot;
 import dev.footfall.window.Profile;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -64,26 +66,50 @@ final class GetCommand implements Runnable {
         keys.forEach(key -> showArchived(new Archive(store), view, key));
         return;
       }
-      Map<String, Readiness> readiness = store.catalog().readiness(view.name());
+      ViewSnapshot snapshot = store.snapshot(view);
       ProfileReader profiles = store.profiles(view);
+      DamagedRows damaged = new DamagedRows();
       for (String key : keys) {
+        List<String> columns = TypedKeys.normalize(view, List.of(key), ZoneOffset.UTC);
         Stream<String> rows =
             profiles
-                .startingWith(TypedKeys.normalize(view, List.of(key), ZoneOffset.UTC))
-                .map(profile -> line(view, profile, readiness));
+                .find(columns)
+                .map(
+                    row -> {
+                      damaged.note(row);
+                      return line(view, row, snapshot.incomplete(view, row));
+                    });
         if (Listing.print(rows, spec.commandLine().getOut()) == 0) {
-          explainAbsence(view, key);
+          Found absent = profiles.absent(columns);
+          explainAbsence(view, key, notes(absent, snapshot.incomplete(view, absent)));
         }
       }
+      damaged.requireNone();
     }
   }
 
-  private String line(ViewSchema view, Profile profile, Map<String, Readiness> readiness) {
-    Map<String, Readiness> incomplete = new TreeMap<>(readiness);
-    incomplete.values().removeIf(feature -> feature.isCompleteAt(profile.asOf()));
+  private String line(ViewSchema view, Found row, Map<String, Readiness> incomplete) {
     return json
-        ? ProfileJson.line(view, profile, incomplete, Map.of())
-        : readable(view, profile, incomplete);
+        ? ProfileJson.line(view, row.profile(), incomplete, row.missing())
+        : readable(view, row.profile(), notes(row, incomplete));
+  }
+
+  /** By qualifier, why a value cannot be taken as it stands. */
+  private static Map<String, String> notes(Found row, Map<String, Readiness> incomplete) {
+    Map<String, String> notes = new TreeMap<>();
+    incomplete.forEach(
+        (feature, readiness) ->
+            notes.put(
+                feature,
+                (readiness.filling() ? "" : "incomplete; ") + PlanText.describe(readiness)));
+    row.notComputed()
+        .forEach(
+            feature ->
+                notes.put(
+                    feature,
+                    "not computed: it reads the key, and its pipeline has written no row"));
+    row.unreadable().keySet().forEach(feature -> notes.put(feature, "unreadable"));
+    return notes;
   }
 
   private void showArchived(Archive archive, ViewSchema view, String key) {
@@ -106,30 +132,34 @@ final class GetCommand implements Runnable {
     }
   }
 
-  private void explainAbsence(ViewSchema view, String key) {
+  private void explainAbsence(ViewSchema view, String key, Map<String, String> notes) {
     spec.commandLine()
         .getErr()
         .printf(
             "%s has no row for %s %s. That means the values over no events: counts are 0 and"
                 + " other aggregates are NULL.%n",
             view.name(), view.keys().get(0).name(), Listing.text(key));
+    notes.forEach(
+        (feature, note) -> spec.commandLine().getErr().printf("  %s  (%s)%n", feature, note));
   }
 
-  private static String readable(
-      ViewSchema view, Profile profile, Map<String, Readiness> incomplete) {
+  private static String readable(ViewSchema view, Profile profile, Map<String, String> notes) {
     StringJoiner heading = new StringJoiner(", ");
     for (int i = 0; i < view.keys().size(); i++) {
       heading.add(view.keys().get(i).name() + " " + Listing.text(profile.key().get(i)));
     }
     StringJoiner lines = new StringJoiner(System.lineSeparator());
-    lines.add(heading + ", as of " + Instant.ofEpochMilli(profile.asOf()));
+    lines.add(
+        heading
+            + ", as of "
+            + (profile.asOf() == ProfileReader.NO_INSTANT
+                ? "an unknown instant"
+                : Instant.ofEpochMilli(profile.asOf())));
     int width = view.features().stream().mapToInt(f -> f.name().length()).max().orElse(0);
     for (int i = 0; i < view.features().size(); i++) {
       Column feature = view.features().get(i);
       String note =
-          Optional.ofNullable(incomplete.get(feature.name()))
-              .map(it -> "  (" + PlanText.describe(it) + ")")
-              .orElse("");
+          Optional.ofNullable(notes.get(feature.name())).map(it -> "  (" + it + ")").orElse("");
       String gap = " ".repeat(width - feature.name().length() + 2);
       lines.add(
           "  " + feature.name() + gap + Listing.value(feature.type(), profile.values()[i]) + note);

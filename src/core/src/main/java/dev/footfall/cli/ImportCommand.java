@@ -129,7 +129,7 @@ final class ImportCommand implements Callable<Integer> {
     job.columns()
         .forEach(column -> err.println("  " + Listing.text(column.name()) + "  " + column.type()));
     err.printf(
-        "Imported %,d rows into %s, and left out %,d bad ones. These cells expire in %s, with the table's TTL, unless you import them again.%n",
+        "Imported %,d rows into %s, and left out %,d bad ones. A running job renews these cells with each row that it keeps. In other rows they expire in %s, with the table's TTL.%n",
         outcome.rows(), view, outcome.bad(), Durations.format(outcome.lifetime().toMillis()));
     if (outcome.ofErased() > 0) {
       err.printf(

@@ -3,26 +3,25 @@ package dev.footfall.client;
 import dev.footfall.FootfallException;
 import dev.footfall.feature.Column;
 import dev.footfall.store.ProfileJson;
-import dev.footfall.store.ProfileLookup;
+import dev.footfall.store.ProfileLookup.Found;
+import dev.footfall.store.ProfileReader;
 import dev.footfall.store.Readiness;
 import dev.footfall.value.ValueType;
-import dev.footfall.window.Profile;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** One key's features. A feature is named by its qualifier, whose prefix may be left out. */
 public final class ProfileRow {
   private final Selection selection;
-  private final ProfileLookup.Found found;
+  private final Found found;
   private final long staleBefore;
 
-  ProfileRow(Selection selection, ProfileLookup.Found found, long staleBefore) {
+  ProfileRow(Selection selection, Found found, long staleBefore) {
     this.selection = selection;
     this.found = found;
     this.staleBefore = staleBefore;
@@ -34,7 +33,7 @@ public final class ProfileRow {
 
   /** The instant of the values; empty if the key has no row. */
   public Optional<Instant> asOf() {
-    return found.known().isEmpty()
+    return !found.hasRow() || found.profile().asOf() == ProfileReader.NO_INSTANT
         ? Optional.empty()
         : Optional.of(Instant.ofEpochMilli(found.profile().asOf()));
   }
@@ -46,10 +45,17 @@ public final class ProfileRow {
 
   public Status status(String feature) {
     int place = selection.place(feature);
-    if (isFilling(place)) {
+    String qualifier = qualifier(place);
+    if (found.unreadable().containsKey(qualifier)) {
+      return Status.UNREADABLE;
+    } else if (isFilling(place)) {
       return Status.FILLING;
-    } else if (selection.view.currentAt(qualifier(place)) < staleBefore) {
+    } else if (found.notComputed().contains(qualifier)) {
+      return Status.NOT_COMPUTED;
+    } else if (selection.view.currentAt(qualifier) < staleBefore) {
       return Status.STALE;
+    } else if (!selection.view.isComplete(qualifier, found, place)) {
+      return Status.INCOMPLETE;
     } else if (!found.known().get(place)) {
       return Status.UNKNOWN;
     }
@@ -57,11 +63,21 @@ public final class ProfileRow {
   }
 
   /**
+   * Whether the value has all the events of its window. This tells even where the status is STALE.
+   */
+  public boolean isComplete(String feature) {
+    int place = selection.place(feature);
+    return selection.view.isComplete(qualifier(place), found, place);
+  }
+
+  /**
    * A Long, Integer, Short, Byte, Double, Float, BigDecimal, String, Boolean or {@code java.time}
-   * object; a List for an array or a ROW; or a Map.
+   * object; a List for an array or a ROW; or a Map. Throws if the status is UNREADABLE.
    */
   public @Nullable Object get(String feature) {
-    return found.profile().values()[selection.place(feature)];
+    int place = selection.place(feature);
+    found.requireReadable(qualifier(place));
+    return found.profile().values()[place];
   }
 
   /** Throws unless the value is null or of that class. */
@@ -91,7 +107,7 @@ public final class ProfileRow {
 
   /** What {@code footfall get --json} prints. */
   public String toJson() {
-    return json(Map.of());
+    return json(found.missing());
   }
 
   /** The same, with each feature's status under {@code meta:status}. */
@@ -99,6 +115,7 @@ public final class ProfileRow {
     Map<String, String> statuses = new LinkedHashMap<>();
     features()
         .forEach(feature -> statuses.put(feature, status(feature).name().toLowerCase(Locale.ROOT)));
+    found.missing().forEach(statuses::putIfAbsent);
     return json(statuses);
   }
 
@@ -108,18 +125,11 @@ public final class ProfileRow {
   }
 
   private String json(Map<String, String> statuses) {
-    Profile stored = found.profile();
-    Map<String, Readiness> incomplete = new TreeMap<>();
-
-    for (int place = 0; place < stored.values().length; place++) {
-      Readiness readiness = selection.view.readiness().get(qualifier(place));
-      if (readiness != null
-          && !readiness.isCompleteAt(
-              found.known().isEmpty() ? System.currentTimeMillis() : stored.asOf())) {
-        incomplete.put(qualifier(place), readiness);
-      }
-    }
-    return ProfileJson.line(selection.chosen, stored, incomplete, statuses);
+    return ProfileJson.line(
+        selection.chosen,
+        found.profile(),
+        selection.view.incomplete(selection.chosen, found),
+        statuses);
   }
 
   private boolean isFilling(int place) {

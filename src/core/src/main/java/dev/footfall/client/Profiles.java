@@ -3,13 +3,13 @@ package dev.footfall.client;
 import dev.footfall.FootfallException;
 import dev.footfall.store.Deadline;
 import dev.footfall.store.ProfileFilter;
-import dev.footfall.store.ProfileLookup;
+import dev.footfall.store.ProfileLookup.Found;
 import dev.footfall.store.ViewSnapshot;
-import dev.footfall.window.Profile;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -81,7 +81,7 @@ public final class Profiles {
     Deadline deadline = Deadline.in(timeout);
     Selection selection = selection(session.store().await(session.view(view), deadline));
     List<String> key = selection.key(List.of(columns), false);
-    List<ProfileLookup.Found> found =
+    List<Found> found =
         session
             .store()
             .await(
@@ -97,7 +97,7 @@ public final class Profiles {
     return rows(selection, found);
   }
 
-  /** Scans the whole table, with no deadline. Close the stream. */
+  /** Scans the whole table, with no deadline. The stream throws if it is cut short. Close it. */
   public Stream<ProfileRow> export() {
     return export(null);
   }
@@ -109,8 +109,10 @@ public final class Profiles {
   public Stream<ProfileRow> export(@Nullable String condition) {
     ViewSnapshot snapshot = session.store().await(session.view(view), Deadline.in(timeout));
     Selection selection = selection(snapshot);
-    Predicate<Profile> wanted =
-        condition == null ? row -> true : new ProfileFilter(snapshot.schema(), condition);
+    ProfileFilter filter =
+        condition == null ? null : new ProfileFilter(snapshot.schema(), condition);
+    Set<String> named = new HashSet<>(filter == null ? List.of() : filter.qualifiers());
+    selection.chosen.features().forEach(feature -> named.add(feature.name()));
     int[] places =
         selection.chosen.features().stream()
             .mapToInt(snapshot.schema().features()::indexOf)
@@ -119,8 +121,8 @@ public final class Profiles {
     return session
         .store()
         .scan(snapshot)
-        .filter(row -> wanted.test(row.profile()))
-        .map(row -> new ProfileRow(selection, row.narrowed(places), staleBefore));
+        .filter(row -> filter == null || filter.mayHold(row))
+        .map(row -> new ProfileRow(selection, row.narrowed(places, named), staleBefore));
   }
 
   private CompletableFuture<Supplier<List<ProfileRow>>> request(List<List<String>> keys) {
@@ -141,7 +143,7 @@ public final class Profiles {
             });
   }
 
-  private List<ProfileRow> rows(Selection selection, List<ProfileLookup.Found> found) {
+  private List<ProfileRow> rows(Selection selection, List<Found> found) {
     long staleBefore = staleBefore();
     return found.stream().map(row -> new ProfileRow(selection, row, staleBefore)).toList();
   }

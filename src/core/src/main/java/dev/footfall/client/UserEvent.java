@@ -36,6 +36,11 @@ public final class UserEvent {
     return EventJson.line(stored);
   }
 
+  /** The same, with the fields that no column declares under {@code meta:undeclared}. */
+  public String toJsonWithUndeclared() {
+    return EventJson.line(stored, true);
+  }
+
   @Override
   public String toString() {
     return toJson();

@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.io.Content;
@@ -78,6 +77,7 @@ final class Api extends Handler.Abstract {
                 "from",
                 "to",
                 "type",
+                "undeclared",
                 "limit",
                 "cursor",
                 "timeout_ms"),
@@ -89,11 +89,20 @@ final class Api extends Handler.Abstract {
                 "from",
                 "to",
                 "events",
+                "undeclared",
                 "limit",
                 "cursor",
                 "timeout_ms"),
             data("GET", "/v1/export", reads::export, "view", "features", "where"),
-            data("GET", "/v1/explain/" + USER, insights::explain, "user", "feature", "view", "key"),
+            data(
+                "GET",
+                "/v1/explain/" + USER,
+                insights::explain,
+                "user",
+                "feature",
+                "view",
+                "key",
+                "undeclared"),
             data("GET", "/v1/features", insights::features, "brief"),
             data("GET", "/v1/activity", call -> insights.activity()),
             data("GET", "/v1/pipelines", call -> insights.pipelines()),
@@ -179,17 +188,14 @@ final class Api extends Handler.Abstract {
       return;
     }
     response.getHeaders().put(HttpHeader.CONTENT_TYPE, "application/x-ndjson");
-    // Only a whole body is closed, so a failure reaches the caller as a broken response.
     Writer out =
         new BufferedWriter(new OutputStreamWriter(Content.Sink.asOutputStream(response), UTF_8));
-    Reply.Lines lines = (Reply.Lines) reply;
-    try (Stream<String> unused = lines.source()) {
-      while (lines.rest().hasNext()) {
-        out.append(lines.rest().next()).append('\n');
-      }
+    try {
+      ((Reply.Lines) reply).writeTo(out);
+      // Only a whole body is closed, so a failure reaches the caller as a broken response.
       out.close();
       done.succeeded();
-    } catch (IOException | FootfallException failure) {
+    } catch (IOException | RuntimeException failure) {
       done.failed(failure);
     }
   }

@@ -14,7 +14,7 @@ import java.time.Instant;
 final class ExplanationJson {
   private ExplanationJson() {}
 
-  static String line(Explanation why) {
+  static String line(Explanation why, boolean withUndeclared) {
     ValueType type = why.feature().value().type();
     return ValueJson.line(
         json -> {
@@ -26,14 +26,15 @@ final class ExplanationJson {
           ValueJson.writeField(json, "recomputed", type, why.recomputed());
           json.writeArrayFieldStart("aggregates");
           for (Explanation.Part part : why.parts()) {
-            write(json, part, why.asOf());
+            write(json, part, why.asOf(), withUndeclared);
           }
           json.writeEndArray();
           json.writeEndObject();
         });
   }
 
-  private static void write(JsonGenerator json, Explanation.Part part, long asOf)
+  private static void write(
+      JsonGenerator json, Explanation.Part part, long asOf, boolean withUndeclared)
       throws IOException {
     TimeWindow window = part.measure().window();
     long start = window.start(asOf);
@@ -45,7 +46,7 @@ final class ExplanationJson {
     json.writeNumberField("count", part.events());
     json.writeArrayFieldStart("events");
     for (StoredEvent event : part.newest()) {
-      json.writeRawValue(EventJson.line(event));
+      json.writeRawValue(EventJson.line(event, withUndeclared));
     }
     json.writeEndArray();
     json.writeEndObject();

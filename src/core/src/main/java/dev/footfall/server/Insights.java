@@ -109,7 +109,7 @@ final class Insights implements AutoCloseable {
     Explanation why =
         Explainer.of(store, view, call.required("feature"), this::compile)
             .explain(call.user(), call.all("key"), EVENTS_LISTED, settings);
-    return Reply.json(ExplanationJson.line(why));
+    return Reply.json(ExplanationJson.line(why, call.flag("undeclared")));
   }
 
   Reply activity() {

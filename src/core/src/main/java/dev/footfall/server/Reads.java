@@ -40,9 +40,15 @@ final class Reads {
     List<String> key = Stream.concat(Stream.of(call.user()), call.all("key").stream()).toList();
     List<ProfileRow> rows = profiles(call).startingWith(key.toArray(String[]::new));
     boolean status = call.flag("status");
-    return rows.size() == 1 && rows.get(0).key().size() == key.size()
-        ? Reply.json(json(rows.get(0), status))
-        : Reply.lines(rows.stream().map(row -> json(row, status)));
+    if (rows.size() != 1 || rows.get(0).key().size() != key.size()) {
+      return Reply.lines(rows.stream().map(row -> json(row, status)));
+    }
+    ProfileRow row = rows.get(0);
+    if (!status) {
+      // A caller who asks for no statuses would take a damaged cell for NULL. Reading it throws.
+      row.features().forEach(row::get);
+    }
+    return Reply.json(json(row, status));
   }
 
   Reply batch(Call call) throws IOException {
@@ -85,7 +91,7 @@ final class Reads {
         ValueJson.line(
             json -> {
               json.writeStartObject();
-              writeEvents(json, page);
+              writeEvents(json, page, call.flag("undeclared"));
               json.writeEndObject();
             }));
   }
@@ -114,7 +120,7 @@ final class Reads {
                     ValueType.array(ValueType.of(ValueType.Kind.DATE)),
                     user.dates());
                 if (withEvents) {
-                  writeEvents(json, user.events());
+                  writeEvents(json, user.events(), call.flag("undeclared"));
                 }
                 json.writeEndObject();
               }
@@ -142,11 +148,11 @@ final class Reads {
     return withStatus ? row.toJsonWithStatus() : row.toJson();
   }
 
-  private static void writeEvents(JsonGenerator json, ResultPage<UserEvent> page)
-      throws IOException {
+  private static void writeEvents(
+      JsonGenerator json, ResultPage<UserEvent> page, boolean withUndeclared) throws IOException {
     json.writeArrayFieldStart("events");
     for (UserEvent event : page.items()) {
-      json.writeRawValue(event.toJson());
+      json.writeRawValue(withUndeclared ? event.toJsonWithUndeclared() : event.toJson());
     }
     json.writeEndArray();
     json.writeStringField("next", page.next().orElse(null));

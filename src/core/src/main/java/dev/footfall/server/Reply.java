@@ -1,5 +1,9 @@
 package dev.footfall.server;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.footfall.FootfallException;
+import java.io.IOException;
+import java.io.Writer;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.stream.Stream;
@@ -12,7 +16,32 @@ sealed interface Reply {
   record Whole(String type, String body) implements Reply {}
 
   /** JSON Lines, sent as they come. The stream is closed afterwards. */
-  record Lines(Iterator<String> rest, Stream<String> source) implements Reply {}
+  record Lines(Iterator<String> rest, Stream<String> source) implements Reply {
+    /**
+     * If the lines fail, this ends them with an error and then throws. The status has gone out as
+     * 200 by then, and a proxy or HTTP/1.0 may hide that the connection broke.
+     */
+    void writeTo(Writer out) throws IOException {
+      try (source) {
+        while (rest.hasNext()) {
+          out.append(rest.next()).append('\n');
+        }
+      } catch (RuntimeException failure) {
+        String cause =
+            failure instanceof FootfallException
+                ? failure.getMessage()
+                : "The server failed. Its log has the cause.";
+        out.append(
+                JsonNodeFactory.instance
+                    .objectNode()
+                    .put("error", "The answer is cut short. " + cause)
+                    .toString())
+            .append('\n')
+            .flush();
+        throw failure;
+      }
+    }
+  }
 
   /** Reads the first line now, so that a failure to begin can still have its status. */
   static Reply lines(Stream<String> lines) {

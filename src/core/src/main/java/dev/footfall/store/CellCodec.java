@@ -18,7 +18,11 @@ import java.time.temporal.ChronoField;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
-/** A value's cell: scalars as Flink's HBase connector has them, the rest as JSON, NULL as empty. */
+/**
+ * A value's cell: scalars as Flink's HBase connector has them, the rest as JSON, NULL as empty. An
+ * empty string is an empty cell too, as the connector would show any other bytes as text. Each kind
+ * of row says elsewhere which of the two it is.
+ */
 final class CellCodec {
   static final byte[] EMPTY = new byte[0];
 

@@ -5,6 +5,7 @@ import dev.footfall.feature.Outline.ViewOutline;
 import dev.footfall.feature.ViewSchema;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -37,13 +38,16 @@ record Claim(
    * @param revision the one that gave it this meaning; 0 if the pipeline began with it
    * @param above cells stamped no higher than this hold an earlier meaning, and read as NULL
    * @param empty in hex, the cell of its value over no events, unless that is NULL
+   * @param readsKey whether its value over no events depends on the key, so that none is stored;
+   *     null in a claim of layout 1
    */
   record Meaning(
       String fingerprint,
       List<String> measures,
       long revision,
       long above,
-      @Nullable String empty) {}
+      @Nullable String empty,
+      @Nullable Boolean readsKey) {}
 
   /** The claim of a pipeline that has yet to write to the view. */
   static Claim blank(String pipeline, ViewSchema view) {
@@ -84,35 +88,53 @@ record Claim(
     return new Claim(pipeline, view, key, revision, meanings, retired, own, user);
   }
 
+  /** Whether its rows were last claimed by a Footfall that knew only layout 1. */
+  boolean isOfLayoutOne() {
+    return meanings.values().stream().anyMatch(meaning -> meaning.readsKey() == null);
+  }
+
+  /**
+   * This claim under a new revision, so that the job writes every row again. No value is hidden.
+   */
+  Claim rewritten() {
+    return new Claim(
+        pipeline, view, key, nextRevision(), meanings, retired, ownInstant, userColumn);
+  }
+
+  /** This claim with its features' values over no events, by qualifier, as in {@link Meaning}. */
+  Claim overNoEvents(Map<String, String> empty, Set<String> readingKey) {
+    Map<String, Meaning> now = new TreeMap<>(meanings);
+    now.replaceAll(
+        (qualifier, was) ->
+            new Meaning(
+                was.fingerprint(),
+                was.measures(),
+                was.revision(),
+                was.above(),
+                empty.get(qualifier),
+                readingKey.contains(qualifier)));
+    return new Claim(pipeline, view, key, revision, now, retired, ownInstant, userColumn);
+  }
+
   /**
    * This claim for a new form of the view.
    *
-   * @param empty by qualifier, as in {@link Meaning}
    * @param ceiling gives the highest stamp of any cell so far; asked only if a feature changes
    * @param hasPast whether the pipeline has run before, so that a new feature has to catch up
    */
-  Claim revised(
-      ViewSchema schema,
-      ViewOutline outline,
-      Map<String, String> empty,
-      LongSupplier ceiling,
-      boolean hasPast) {
+  Claim revised(ViewSchema schema, ViewOutline outline, LongSupplier ceiling, boolean hasPast) {
     if (outline.features().size() == meanings.size()
         && outline.features().stream().allMatch(this::keeps)) {
       return new Claim(
           pipeline, schema, outline.key(), revision, meanings, retired, ownInstant, userColumn);
     }
     long stamp = ceiling.getAsLong();
-    long next = Math.max(revision + 1, System.currentTimeMillis());
+    long next = nextRevision();
     Map<String, Meaning> now = new TreeMap<>();
     for (FeatureOutline feature : outline.features()) {
       Meaning fresh =
           new Meaning(
-              feature.fingerprint(),
-              feature.measures(),
-              hasPast ? next : 0,
-              stamp,
-              empty.get(feature.qualifier()));
+              feature.fingerprint(), feature.measures(), hasPast ? next : 0, stamp, null, false);
       now.put(
           feature.qualifier(),
           keeps(feature) ? meanings.getOrDefault(feature.qualifier(), fresh) : fresh);
@@ -125,16 +147,16 @@ record Claim(
 
   Claim emptied(LongSupplier ceiling) {
     return revised(
-        blank(pipeline, view).view(),
-        new ViewOutline(view.name(), key, List.of()),
-        Map.of(),
-        ceiling,
-        true);
+        blank(pipeline, view).view(), new ViewOutline(view.name(), key, List.of()), ceiling, true);
   }
 
   /** The highest stamp of the cells that it has given up. */
   long retiredUpTo() {
     return retired.values().stream().reduce(0L, Math::max);
+  }
+
+  private long nextRevision() {
+    return Math.max(revision + 1, System.currentTimeMillis());
   }
 
   private boolean keeps(FeatureOutline feature) {

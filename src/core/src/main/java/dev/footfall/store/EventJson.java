@@ -1,6 +1,5 @@
 package dev.footfall.store;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import dev.footfall.event.Event;
@@ -10,16 +9,23 @@ import dev.footfall.value.ValueType;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A stored event as one JSON object: its columns by name, then what is known about it. */
 public final class EventJson {
-  private static final JsonFactory JSON = new JsonFactory();
 
   private EventJson() {}
 
-  /** The object on one line, with no line break at its end. */
+  /** The object on one line, with no line break at its end. It has only the declared fields. */
   public static String line(StoredEvent stored) {
+    return line(stored, false);
+  }
+
+  /**
+   * The same. Undeclared fields may hold anything that a producer sent, so they must be asked for.
+   */
+  public static String line(StoredEvent stored, boolean withUndeclared) {
     Event event = stored.event();
     List<String> physical = stored.schema().columns().stream().map(Column::name).toList();
     return ValueJson.line(
@@ -36,12 +42,18 @@ public final class EventJson {
           Instant arrival = Instant.ofEpochMilli(event.arrival());
           ValueJson.writeField(json, "meta:arrival", ValueType.INSTANT, arrival);
           String undeclared = event.undeclared();
-          if (undeclared != null) {
+          if (withUndeclared && undeclared != null) {
             json.writeFieldName("meta:undeclared");
             copy(undeclared, json);
           }
           json.writeEndObject();
         });
+  }
+
+  /** The event's undeclared fields as one object, if it has any. */
+  public static Optional<String> undeclared(Event event) {
+    return Optional.ofNullable(event.undeclared())
+        .map(fields -> ValueJson.line(json -> copy(fields, json)));
   }
 
   private static void writeComputed(
@@ -54,7 +66,7 @@ public final class EventJson {
 
   /** Token by token, so that strings get our escapes and numbers keep their spelling. */
   private static void copy(String object, JsonGenerator json) throws IOException {
-    try (JsonParser parser = JSON.createParser(object)) {
+    try (JsonParser parser = ValueJson.JSON.createParser(object)) {
       while (parser.nextToken() != null) {
         if (parser.currentToken().isNumeric()) {
           json.writeNumber(parser.getText());

@@ -26,6 +26,8 @@ public final class ImportWriter implements AutoCloseable {
   private final @Nullable BulkTable files;
   private final NavigableMap<byte[], RowWrite> waiting = new TreeMap<>(Bytes.BYTES_COMPARATOR);
   private final long asOf = System.currentTimeMillis();
+  private final OpenImports open;
+  private final String id;
   private long waitingBytes;
   private long stamp;
 
@@ -40,6 +42,8 @@ public final class ImportWriter implements AutoCloseable {
     rows = new ProfileRows(columns, List.of(claim), Map.of(), false);
     files = staging == null ? null : new BulkTable(store, table, staging);
     stamp = claim.meanings().values().stream().mapToLong(Claim.Meaning::above).max().orElse(0);
+    open = new OpenImports(store.meta(), columns.name());
+    id = open.begin(asOf);
   }
 
   public void write(List<String> key, @Nullable Object[] values) throws IOException {
@@ -68,6 +72,7 @@ public final class ImportWriter implements AutoCloseable {
     if (files != null) {
       files.close();
     }
+    open.end(id);
   }
 
   private void drain() throws IOException {

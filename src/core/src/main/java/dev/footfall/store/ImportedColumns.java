@@ -86,7 +86,6 @@ public final class ImportedColumns {
               before.revised(
                   new ViewSchema(view, key, List.copyOf(columns.values())),
                   outline,
-                  Map.of(),
                   () -> ceiling,
                   false));
         });

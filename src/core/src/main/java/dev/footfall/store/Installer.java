@@ -2,9 +2,11 @@ package dev.footfall.store;
 
 import dev.footfall.feature.Column;
 import dev.footfall.feature.Definitions;
+import dev.footfall.feature.Feature;
 import dev.footfall.feature.Outline;
 import dev.footfall.feature.View;
 import dev.footfall.store.MetaTable.Stored;
+import dev.footfall.value.ValueType;
 import dev.footfall.window.ViewWindows;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -13,10 +15,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Records in the meta table what a pipeline owns, and takes that back. */
 final class Installer {
+  /** In a canonical text, a quoted literal or else a reference to a key column. */
+  private static final Pattern LITERAL_OR_KEY = Pattern.compile("'[^']*'|(\\bkey\\(\\d+\\))");
+
   private final MetaTable meta;
   private final StoredCatalog catalog;
 
@@ -76,7 +83,7 @@ final class Installer {
     catalog.requireInstalled();
   }
 
-void recordEvents(EventSchema events) {
+  void recordEvents(EventSchema events) {
     recordLayout();
     meta.write(StoredCatalog.EVENT_SCHEMAS, HexFormat.of().toHexDigits(events.id()), events);
   }
@@ -121,14 +128,36 @@ void recordEvents(EventSchema events) {
             ? claim.ownInstant()
             : all.stream().anyMatch(other -> other.hasFeatures() && !other.ownInstant());
     long formerOwners = all.stream().mapToLong(Claim::retiredUpTo).max().orElse(0);
-    return claim
+    Set<String> readingKey =
+        view.features().stream()
+            .filter(Installer::readsKey)
+            .map(Feature::qualifier)
+            .collect(Collectors.toSet());
+    return (needsRewrite(claim, all) ? claim.rewritten() : claim)
         .placed(own, view.userColumn(definitions.events()))
         .revised(
             view.schema(),
             Outline.ViewOutline.of(view),
-            emptyCells(view),
             () -> Math.max(formerOwners, LeaseCell.lastCeiling(meta, pipeline, view.name())),
-            hasPast || claim.revision() > 0);
+            hasPast || claim.revision() > 0)
+        .overNoEvents(emptyCells(view, readingKey), readingKey);
+  }
+
+  /**
+   * Layout 1 stored an empty string as NULL, and let imported cells age while their rows lived on.
+   */
+  private static boolean needsRewrite(Claim claim, List<Claim> all) {
+    return claim.isOfLayoutOne()
+        && (all.stream().anyMatch(Claim::isImport)
+            || claim.view().features().stream()
+                .anyMatch(feature -> feature.type().kind() == ValueType.Kind.STRING));
+  }
+
+  private static boolean readsKey(Feature feature) {
+    return LITERAL_OR_KEY
+        .matcher(feature.value().canonical())
+        .results()
+        .anyMatch(match -> match.group(1) != null);
   }
 
   private Claims emptied(Claims claims, String pipeline, List<String> views) {
@@ -144,13 +173,13 @@ void recordEvents(EventSchema events) {
     return after;
   }
 
-  private static Map<String, String> emptyCells(View view) {
+  private static Map<String, String> emptyCells(View view, Set<String> readingKey) {
     @Nullable Object[] values =
         ViewWindows.overNoEvents(view, Thread.currentThread().getContextClassLoader());
     Map<String, String> cells = new HashMap<>();
     for (int i = 0; i < values.length; i++) {
       Column feature = view.features().get(i).column();
-      if (values[i] != null) {
+      if (values[i] != null && !readingKey.contains(feature.name())) {
         cells.put(
             feature.name(), HexFormat.of().formatHex(CellCodec.encode(feature.type(), values[i])));
       }

@@ -3,6 +3,7 @@ package dev.footfall.store;
 import dev.footfall.FootfallException;
 import dev.footfall.feature.Column;
 import dev.footfall.feature.ViewSchema;
+import dev.footfall.store.ProfileLookup.Found;
 import dev.footfall.window.Profile;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -18,7 +19,7 @@ public final class ProfileFilter implements Predicate<Profile> {
       Pattern.compile(
           "`?([^<>=!`]+?)`?\\s*(>=|<=|<>|!=|==?|<|>)\\s*([-+]?(?:\\d{1,40}\\.?\\d{0,40}|\\.\\d{1,40})(?:[eE][-+]?\\d{1,3})?)");
 
-  private record Term(int feature, String operator, BigDecimal number) {
+  private record Term(int feature, String qualifier, String operator, BigDecimal number) {
     boolean holds(@Nullable Object value) {
       if (value == null || Double.isNaN(((Number) value).doubleValue())) {
         return false;
@@ -57,12 +58,30 @@ public final class ProfileFilter implements Predicate<Profile> {
             feature.name() + " is " + feature.type() + ", and a condition compares numbers.");
       }
       terms.add(
-          new Term(view.features().indexOf(feature), term.group(2), new BigDecimal(term.group(3))));
+          new Term(
+              view.features().indexOf(feature),
+              feature.name(),
+              term.group(2),
+              new BigDecimal(term.group(3))));
     }
   }
 
   @Override
   public boolean test(Profile profile) {
     return terms.stream().allMatch(term -> term.holds(profile.values()[term.feature()]));
+  }
+
+  /** A damaged cell rules no row out, so that its row is reported and not lost in silence. */
+  public boolean mayHold(Found row) {
+    return terms.stream()
+        .allMatch(
+            term ->
+                row.unreadable().containsKey(term.qualifier())
+                    || term.holds(row.profile().values()[term.feature()]));
+  }
+
+  /** The features that are compared. */
+  public List<String> qualifiers() {
+    return terms.stream().map(Term::qualifier).toList();
   }
 }

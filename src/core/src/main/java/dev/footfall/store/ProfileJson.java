@@ -11,6 +11,7 @@ import java.util.Map;
 /** A profile as one JSON object: keys by name, features by qualifier, then {@code meta:as_of}. */
 public final class ProfileJson {
   public static final String AS_OF = "meta:as_of";
+  public static final String STATUS = "meta:status";
 
   private ProfileJson() {}
 
@@ -51,7 +52,7 @@ public final class ProfileJson {
           }
           if (!statuses.isEmpty()) {
             ValueJson.writeField(
-                json, "meta:status", ValueType.map(ValueType.STRING, ValueType.STRING), statuses);
+                json, STATUS, ValueType.map(ValueType.STRING, ValueType.STRING), statuses);
           }
           json.writeEndObject();
         });

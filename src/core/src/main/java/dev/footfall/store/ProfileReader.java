@@ -1,12 +1,14 @@
 package dev.footfall.store;
 
 import dev.footfall.feature.ViewSchema;
+import dev.footfall.store.ProfileLookup.Found;
 import dev.footfall.window.Profile;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.util.Bytes;
 
@@ -52,6 +54,30 @@ public final class ProfileReader {
   /** The profiles in row-key order. It leaves HBase's block cache to the point reads. */
   public Stream<Profile> scan(KeyRange range) {
     return scan(range.scan().setCacheBlocks(false));
+  }
+
+  /** What a key with no row reads as. */
+  public Found absent(List<String> key) {
+    return rows.find(Result.EMPTY_RESULT, key);
+  }
+
+  /** As {@link #startingWith}, but a damaged cell is listed in its row and fails nothing. */
+  public Stream<Found> find(List<String> leadingColumns) {
+    return found(
+        leadingColumns.size() == view.keys().size()
+            ? table
+                .get(List.of(new Get(ProfileKeys.row(leadingColumns)).addFamily(FAMILY)))
+                .stream()
+            : table.scan(ProfileKeys.under(leadingColumns).scan().addFamily(FAMILY)));
+  }
+
+  /** As {@link #scan(KeyRange)}, but a damaged cell is listed in its row and fails nothing. */
+  public Stream<Found> find(KeyRange range) {
+    return found(table.scan(range.scan().setCacheBlocks(false).addFamily(FAMILY)));
+  }
+
+  private Stream<Found> found(Stream<Result> results) {
+    return results.filter(rows::isWritten).map(rows::find);
   }
 
   private Stream<Profile> scan(Scan scan) {

@@ -11,6 +11,7 @@ public final class ProfileWriter implements RowWriter {
 
   private final LeasedStamps stamps;
   private final BatchWriter writer;
+  private final ImportRenewer imported;
 
   /** Waits for earlier writers of these rows to go, and fails if one stays. */
   public ProfileWriter(
@@ -24,6 +25,7 @@ public final class ProfileWriter implements RowWriter {
             .mapToLong(Claim.Meaning::above)
             .max()
             .orElse(0);
+    imported = new ImportRenewer(store, view.name());
     stamps = LeasedStamps.acquire(lease, above, observer::failed);
     try {
       writer =
@@ -43,6 +45,9 @@ public final class ProfileWriter implements RowWriter {
   public void write(Profile profile) throws InterruptedException {
     if (!profile.isGone()) {
       writer.write(rows.encode(profile));
+      if (profile.changed() == null) {
+        imported.renew(profile.key());
+      }
     } else if (stamps.floor() > 0) {
       writer.write(rows.delete(profile.key(), stamps.floor()));
     }
@@ -51,6 +56,7 @@ public final class ProfileWriter implements RowWriter {
   @Override
   public void flush() throws InterruptedException {
     writer.flush();
+    imported.flush();
   }
 
   @Override
@@ -65,6 +71,7 @@ public final class ProfileWriter implements RowWriter {
 
   @Override
   public void close() {
+    imported.close();
     writer.close();
     stamps.close();
   }

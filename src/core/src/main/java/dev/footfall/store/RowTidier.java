@@ -31,6 +31,9 @@ public final class RowTidier {
     this.replies = replies;
     this.claim = claim;
     doomed = new HashMap<>(claim.retired());
+    claim
+        .retired()
+        .forEach((qualifier, upTo) -> doomed.put(ProfileRows.EMPTY_MARK + qualifier, upTo));
     if (!claim.hasFeatures()) {
       doomed.put(claim.instant(), claim.retiredUpTo());
     }

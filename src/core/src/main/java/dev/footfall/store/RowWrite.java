@@ -14,6 +14,9 @@ final class RowWrite {
   /** About what the heap spends on a row, and on a cell, beyond their bytes. */
   private static final int OVERHEAD = 96;
 
+  /** Stands, by its identity, for a cell that an earlier write to the row must no longer set. */
+  private static final byte[] WITHDRAWN = new byte[0];
+
   private final byte[] row;
   private final List<CellName> names;
   private final byte[] @Nullable [] values;
@@ -39,7 +42,7 @@ final class RowWrite {
   }
 
   byte @Nullable [] value(int cell) {
-    return values[cell];
+    return values[cell] == WITHDRAWN ? null : values[cell];
   }
 
   /** The memory that the write takes up until it is acknowledged. */
@@ -64,6 +67,11 @@ final class RowWrite {
     bytes += value.length + (old == null ? OVERHEAD + row.length : -old.length);
     values[cell] = value;
     return this;
+  }
+
+  /** Leaves the cell unwritten, even if this is merged with an earlier write that sets it. */
+  RowWrite withdraw(int cell) {
+    return set(cell, WITHDRAWN);
   }
 
   /** Makes this a deletion of cells up to a stamp, until any cell is set. */
@@ -110,7 +118,7 @@ final class RowWrite {
   Put toPut(long stamp) {
     Put put = new Put(row, stamp, true);
     for (int cell = 0; cell < values.length; cell++) {
-      byte[] value = values[cell];
+      byte[] value = value(cell);
       if (value != null) {
         put.addColumn(names.get(cell).family, names.get(cell).qualifier, stamp, value);
       }

@@ -1,11 +1,15 @@
 package dev.footfall.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamWriteConstraints;
 import dev.footfall.value.ValueText;
 import dev.footfall.value.ValueType;
 import java.io.IOException;
@@ -24,8 +28,25 @@ import org.jspecify.annotations.Nullable;
  * numbers for, are the strings "NaN", "Infinity" and "-Infinity".
  */
 public final class ValueJson {
-  private static final JsonFactory JSON =
-      new JsonFactoryBuilder().characterEscapes(new TerminalEscapes()).build();
+  /**
+   * Whatever was stored must be readable, so none of Jackson's limits apply. A map's keys are
+   * users' data, which its table of names would keep, and refuse if their hashes collide.
+   */
+  static final JsonFactory JSON =
+      new JsonFactoryBuilder()
+          .characterEscapes(new TerminalEscapes())
+          .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+          .streamReadConstraints(
+              StreamReadConstraints.builder()
+                  .maxNameLength(Integer.MAX_VALUE)
+                  .maxStringLength(Integer.MAX_VALUE)
+                  .maxNumberLength(Integer.MAX_VALUE)
+                  .maxNestingDepth(Integer.MAX_VALUE)
+                  .build())
+          .streamWriteConstraints(
+              StreamWriteConstraints.builder().maxNestingDepth(Integer.MAX_VALUE).build())
+          .build();
+
   private static final String NULL_KEY = "null";
 
   /** Something that writes one JSON value. */
@@ -78,7 +99,7 @@ public final class ValueJson {
 
   /** The inverse of {@link #format}, from UTF-8. */
   static @Nullable Object parse(ValueType type, byte[] text) throws IOException {
-    try (JsonParser json = JSON.createParser(text)) {
+    try (JsonParser json = JSON.createParser(new String(text, UTF_8))) {
       json.nextToken();
       return read(json, type);
     }

@@ -1,10 +1,13 @@
 package dev.footfall.store;
 
 import dev.footfall.feature.ViewSchema;
+import dev.footfall.store.ProfileLookup.Found;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
 
 /** What the meta table said of a view at one moment, so that reading its rows takes one call. */
 public final class ViewSnapshot {
@@ -13,13 +16,25 @@ public final class ViewSnapshot {
   private final Map<String, Readiness> readiness;
   private final Map<String, Long> currentAt = new HashMap<>();
 
+  /** By qualifier, the instant up to which its job has written every change. */
+  private final Map<String, Long> writtenUpTo = new HashMap<>();
+
   ViewSnapshot(StoredCatalog catalog, ViewSchema schema) {
     claims = catalog.claims().on(schema.name());
     this.schema = new Claims(claims).views().stream().findFirst().orElse(schema);
     readiness = catalog.readiness(schema.name());
     for (Claim claim : claims.stream().filter(Claim::hasFeatures).toList()) {
-      long at = claim.isImport() ? Long.MAX_VALUE : currentAt(catalog.heartbeats(claim.pipeline()));
-      claim.meanings().keySet().forEach(qualifier -> currentAt.put(qualifier, at));
+      List<Heartbeat> beats =
+          claim.isImport() ? List.of() : ofLatestTopic(catalog.heartbeats(claim.pipeline()));
+      long at =
+          claim.isImport()
+              ? Long.MAX_VALUE
+              : beats.stream().mapToLong(Heartbeat::currentAt).min().orElse(0);
+      long upTo = beats.stream().mapToLong(ViewSnapshot::writtenUpTo).min().orElse(0);
+      for (String qualifier : claim.meanings().keySet()) {
+        currentAt.put(qualifier, at);
+        writtenUpTo.put(qualifier, upTo);
+      }
     }
   }
 
@@ -38,6 +53,30 @@ public final class ViewSnapshot {
     return currentAt.getOrDefault(qualifier, 0L);
   }
 
+  /**
+   * Whether the value at a place among the row's features has all its events. A row is not written
+   * while nothing in it changes, so its value, or its absence, also holds at the job's later
+   * instant.
+   */
+  public boolean isComplete(String qualifier, Found row, int place) {
+    Readiness ready = readiness.get(qualifier);
+    return ready == null
+        || ready.isCompleteAt(
+            Math.max(row.instants()[place], writtenUpTo.getOrDefault(qualifier, 0L)));
+  }
+
+  /** By qualifier, those of a row's features that are not complete. */
+  public Map<String, Readiness> incomplete(ViewSchema features, Found row) {
+    Map<String, Readiness> incomplete = new TreeMap<>();
+    for (int place = 0; place < features.features().size(); place++) {
+      String qualifier = features.features().get(place).name();
+      if (!isComplete(qualifier, row, place)) {
+        incomplete.put(qualifier, Objects.requireNonNull(readiness.get(qualifier)));
+      }
+    }
+    return incomplete;
+  }
+
   /** The pipeline that writes the feature. */
   public String owner(String qualifier) {
     return claims.stream()
@@ -52,16 +91,18 @@ public final class ViewSnapshot {
   }
 
   /** Beats of a topic that the pipeline read before are left out. */
-  private static long currentAt(List<Heartbeat> beats) {
+  private static List<Heartbeat> ofLatestTopic(List<Heartbeat> beats) {
     String topic =
         beats.stream()
             .max(Comparator.comparingLong(Heartbeat::currentAt))
             .map(Heartbeat::topic)
             .orElse("");
-    return beats.stream()
-        .filter(beat -> beat.topic().equals(topic))
-        .mapToLong(Heartbeat::currentAt)
-        .min()
-        .orElse(0);
+    return beats.stream().filter(beat -> beat.topic().equals(topic)).toList();
+  }
+
+  /** The wall time up to which the job has read, less what its clock is behind the wall. */
+  private static long writtenUpTo(Heartbeat beat) {
+    long behind = Math.max(0, beat.clockAt() - Math.max(0, beat.clock()));
+    return beat.currentAt() - behind;
   }
 }

@@ -2,7 +2,11 @@
 type Json = null | boolean | number | string | Json[] | { [name: string]: Json };
 type Feature = { qualifier: string; type: string; pipeline: string; sql?: string | null };
 type View = { name: string; key: string[]; features: Feature[] };
-type Row = Record<string, Json> & { "meta:as_of": string | null; "meta:status": Record<string, string> };
+type Row = Record<string, Json> & {
+  "meta:as_of": string | null;
+  "meta:status": Record<string, string>;
+  "meta:complete_from"?: Record<string, string>;
+};
 type UserEvent = Record<string, Json> & { event_time: string };
 type Activity = { dates: string[]; types: { type: string; exact: boolean; users: number[] }[]; more_types: boolean };
 type FeatureLine = { node: HTMLElement; status: HTMLElement; value: HTMLElement; why: HTMLElement };
@@ -40,6 +44,7 @@ interface Answers {
 interface Controls {
   user: HTMLInputElement;
   token: HTMLInputElement;
+  undeclared: HTMLInputElement;
   view: HTMLSelectElement;
   explain: HTMLDialogElement;
 }

@@ -1,6 +1,7 @@
 // Everything from the server enters the page as a text node, never as markup.
 const SVG = "http://www.w3.org/2000/svg";
 const HASH = "meta:hash:";
+const UNDECLARED = "meta:undeclared";
 const SHOWN_APART = new Set(["user_id", "event_type", "event_time", "event_id"]);
 
 /** @type {<Id extends string>(id: Id) => ElementOf<Id>} */
@@ -75,6 +76,7 @@ async function repeat(task, millis) {
 
 const clock = (/** @type {string} */ instant) => instant.slice(0, 19).replace("T", " ");
 const count = (/** @type {number | undefined} */ number) => number?.toLocaleString("en") ?? "–";
+const undeclared = () => String(byId("undeclared").checked);
 const series = (/** @type {string} */ type) => `series-${types.indexOf(type)}`;
 
 /** @param {Json} value */
@@ -83,6 +85,7 @@ function text(value) {
     return String(Math.abs(value) < 100 ? Number(value.toPrecision(4)) : Number(value.toFixed(2)));
   }
   if (value === null) return "NULL";
+  if (value === "") return '""';
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
@@ -189,7 +192,8 @@ function chart({ dates, types: all }) {
 /** @param {UserEvent} event */
 function eventItem(event) {
   const fields = Object.entries(event)
-    .filter(([name, value]) => value !== null && !SHOWN_APART.has(name) && !name.startsWith("meta:"))
+    .filter(([name, value]) => value !== null && !SHOWN_APART.has(name))
+    .filter(([name]) => name === UNDECLARED || !name.startsWith("meta:"))
     .flatMap(([name, value]) => [make("span", "quiet", `${name} `), `${text(value)}\u2003`]);
   const type = make("span", `type ${series(String(event.event_type))}`, String(event.event_type));
   return make("li", "", make("time", "", clock(event.event_time)), type, make("span", "", ...fields));
@@ -220,8 +224,10 @@ function featureRow(view, row, qualifier) {
 /** @type {(line: FeatureLine, row: Row, qualifier: string) => void} */
 function update({ status, value }, row, qualifier) {
   const state = row["meta:status"][qualifier];
-  status.textContent = state;
-  status.hidden = state !== "stale" && state !== "filling";
+  const completeFrom = row["meta:complete_from"]?.[qualifier];
+  status.textContent = state === "stale" && completeFrom ? "stale, incomplete" : state.replace("_", " ");
+  status.title = completeFrom ? `Complete from: ${completeFrom}` : "";
+  status.hidden = ["present", "null", "unknown"].includes(state);
   value.title = row[HASH + qualifier] ? `Model ${row[HASH + qualifier]}` : "";
   value.classList.toggle("quiet", row[qualifier] === null);
   if (value.textContent !== text(row[qualifier])) {
@@ -257,7 +263,7 @@ async function showUser() {
   if (!user || !view) return;
   const [rows, [{ events }]] = await Promise.all([
     ask("profiles/", { user, view: view.name, status: "true" }),
-    view.key[0] === "user_id" ? ask("events/", { user, limit: "50" }) : [{ events: [] }],
+    view.key[0] === "user_id" ? ask("events/", { user, limit: "50", undeclared: undeclared() }) : [{ events: [] }],
   ]);
   if (asked !== location.hash) return;
   if (shown.subject !== asked) shown = { subject: asked, values: new Map(), headings: new Map(), events: "" };
@@ -283,6 +289,7 @@ async function explain(view, row, feature) {
       ["user", String(row.user_id)],
       ["view", view.name],
       ["feature", feature],
+      ["undeclared", undeclared()],
       ...keys,
     ]);
     const agree = JSON.stringify(why.stored) === JSON.stringify(why.recomputed);

@@ -89,6 +89,13 @@ class StoredFormsTest {
   }
 
   @Example
+  void jsonOfAnySizeReadsBack() {
+    assertReadsBack(
+        ValueType.map(ValueType.STRING, ValueType.STRING),
+        Map.of("k".repeat(50_001), "v".repeat(20_000_001)));
+  }
+
+  @Example
   void aCellOfAnotherWidthIsRefused() {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> CellCodec.decode(ValueType.INT, Bytes.toBytes(1L)));

@@ -37,7 +37,11 @@ class StoredLayoutsIT {
         .isEqualTo(
             "{'user_id':'1','stat:n':3,'stat:spend':19.90,'stat:last':['a','b'],'stat:none':null,'meta:as_of':'2017-12-01T00:00:00Z',"
                 + "'meta:complete_from':{'stat:spend':'2018-01-01T00:00:00Z'}}");
-    assertThat(LocalCluster.run(settings, "events", "1", "--json").out().replace('"', '\'').lines())
+    assertThat(
+            LocalCluster.run(settings, "events", "1", "--json", "--undeclared")
+                .out()
+                .replace('"', '\'')
+                .lines())
         .containsExactly(
             "{'user_id':'1','event_type':'pv','event_time':'2017-12-01T00:00:00Z','price':8,'meta:position':'3@43','meta:arrival':'1970-01-01T00:00:00.009Z'}",
             "{'user_id':'1','event_type':'buy','event_time':'2017-12-01T00:00:00Z','price':7,'meta:position':'3@42','meta:arrival':'1970-01-01T00:00:00.009Z','meta:undeclared':{'a':1}}");

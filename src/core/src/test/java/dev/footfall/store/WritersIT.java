@@ -56,6 +56,21 @@ class WritersIT {
   }
 
   @Test
+  void nullReplacesAnEmptyStringInTheSameBatchOrALaterOne() throws InterruptedException {
+    try (ProfileWriter writer = new ProfileWriter(store, "main", VIEW, ALL, observed)) {
+      writer.write(whole("later", 1, ""));
+      writer.flush();
+      assertThat(stored("later")).containsExactly(1L, "");
+      writer.write(whole("later", 2, null));
+      writer.write(whole("merged", 1, ""));
+      writer.write(whole("merged", 2, null));
+      writer.flush();
+    }
+    assertThat(stored("later")).containsExactly(2L, null);
+    assertThat(stored("merged")).containsExactly(2L, null);
+  }
+
+  @Test
   void aCellThatTheServerRefusesBecomesNull() throws InterruptedException {
     try (ProfileWriter writer = new ProfileWriter(store, "main", VIEW, ALL, observed)) {
       writer.write(whole("large", 1, "x".repeat(11 << 20)));

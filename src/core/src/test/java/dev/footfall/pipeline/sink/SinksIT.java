@@ -90,7 +90,8 @@ class SinksIT {
         .containsExactly(
             "2017-11-30T15:59:59Z  buy  price=\"\\u001B[2J\"",
             "2017-11-30T15:59:59Z  buy  price=7");
-    CommandResult cut = LocalCluster.run(settings, "events", "22", "--limit=1", "--json");
+    CommandResult cut =
+        LocalCluster.run(settings, "events", "22", "--limit=1", "--json", "--undeclared");
     assertThat(cut.lines()).singleElement().asString().endsWith("undeclared\":{\"a\":1.50}}");
     assertThat(cut.err()).contains("--limit");
   }
