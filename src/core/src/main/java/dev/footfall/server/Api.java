@@ -195,8 +195,11 @@ final class Api extends Handler.Abstract {
       // Only a whole body is closed, so a failure reaches the caller as a broken response.
       out.close();
       done.succeeded();
-    } catch (IOException | RuntimeException failure) {
+    } catch (IOException | FootfallException failure) {
       done.failed(failure);
+    } catch (RuntimeException defect) {
+      LOG.error("A request failed", defect);
+      done.failed(defect);
     }
   }
 

@@ -118,6 +118,16 @@ class CatalogIT {
   }
 
   @Test
+  void oneDamagedCellDoesNotStopALookupJoin() {
+    assertThat(
+            rows(
+                """
+      SELECT u, n, `base:shops` FROM (SELECT *, PROCTIME() AS t FROM (VALUES ('bad'), ('22')) v (u)) v
+      JOIN user_profile FOR SYSTEM_TIME AS OF v.t ON user_id = CAST(u AS STRING)"""))
+        .containsExactlyInAnyOrder("+I[bad, null, [3]]", "+I[22, 2, [2, 1]]");
+  }
+
+  @Test
   void theConnectorAndTheCatalogLookUpTheSameRows() {
     TableEnvironment plain = TableEnvironment.create(options());
     Stream.of(pipeline.run("ddl", "visits").out().split(";\\s*")).forEach(plain::executeSql);
