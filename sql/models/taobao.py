@@ -9,9 +9,10 @@ import sys
 from pathlib import Path
 
 import pandas as pd
-from skl2onnx import to_onnx
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score
+
+from export import export
 
 SQL = Path(__file__).with_name("taobao.sql")
 FOOTFALL = sys.argv[3] if len(sys.argv) > 3 else "bin/footfall"
@@ -50,7 +51,7 @@ def main(log: Path, folder: Path) -> None:
     inputs = train[features].to_numpy("float32")
     model = RandomForestClassifier(100, max_depth=5, min_samples_leaf=30, random_state=1)
     model.fit(inputs, train.buys)
-    (folder / "will_buy.onnx").write_bytes(to_onnx(model, inputs[:1]).SerializeToString())
+    (folder / "will_buy.onnx").write_bytes(export(model, inputs[:1]))
 
     arguments = ", ".join(name.removeprefix("stat:") for name in features)
     score = f"SELECT *, PREDICT('will_buy.onnx', {arguments}) AS `model:will_buy` FROM"

@@ -22,6 +22,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Scores rows with one model, on one thread. It holds nothing that needs closing. */
@@ -29,40 +31,67 @@ public final class Scorer {
   private static final double SUM_TOLERANCE = 1e-3;
 
   private final OrtSession session;
+  private final List<ValueType> arguments;
   private final List<ModelInput> inputs = new ArrayList<>();
-  private final Set<String> output;
+  private final UnroutedTrees trees;
+  private final String output;
+  private final Set<String> fetched;
 
   /**
    * Throws IllegalArgumentException, with a message for users, if the model cannot score such rows.
    */
   public Scorer(ModelFile model, List<ValueType> arguments) {
-    session = Sessions.of(model);
+    this.arguments = arguments;
+    Sessions.Opened opened = Sessions.of(model);
+    session = opened.session();
+    trees = opened.trees();
     try {
       Collection<NodeInfo> declared = session.getInputInfo().values();
       declared.forEach(
           node -> inputs.add(new ModelInput(node, declared.size() == 1 ? arguments.size() : 1)));
-      output = Set.of(chooseOutput(session.getOutputInfo().values()));
-      check(arguments);
-      tryOnZeros(arguments);
+      output =
+          chooseOutput(
+              session.getOutputInfo().values().stream()
+                  .filter(node -> !trees.outputs().contains(node.getName()))
+                  .toList());
+      fetched =
+          Stream.concat(Stream.of(output), trees.outputs().stream()).collect(Collectors.toSet());
+      check();
+      tryOnZeros();
     } catch (OrtException e) {
       throw new IllegalArgumentException("it fails on a row of zeros (" + e.getMessage() + ")");
     }
   }
 
-  /** The positive class's probability or the regressor's value; NaN if the model has no answer. */
+  /**
+   * The positive class's probability or the regressor's value; NaN if the model has no answer.
+   *
+   * @throws UnroutedNullException if its answer could differ from that of the model as it was
+   *     trained
+   */
   public double score(@Nullable Object[] values) {
     try {
       double[] numbers = run(values);
       return numbers.length > 2 ? Double.NaN : numbers[numbers.length - 1];
     } catch (OrtException refusedRow) {
+      // Say so even if an encoder refused the row first: a row that it accepts would fare no
+      // better.
+      if (!trees.inputs().isEmpty() && !trees.imputes() && lacksANumber(values)) {
+        throw new UnroutedNullException();
+      }
       return Double.NaN;
     }
+  }
+
+  private boolean lacksANumber(@Nullable Object[] values) {
+    return IntStream.range(0, values.length)
+        .anyMatch(i -> values[i] == null && arguments.get(i).numeric());
   }
 
   /**
    * An encoder may refuse a text that it has not been trained on. Its declared output must then do.
    */
-  private void tryOnZeros(List<ValueType> arguments) throws OrtException {
+  private void tryOnZeros() throws OrtException {
     try {
       checkOutput(
           run(arguments.stream().map(type -> type.equals(ValueType.STRING) ? "" : 0).toArray()));
@@ -71,7 +100,7 @@ public final class Scorer {
         throw refused;
       }
       session.getOutputInfo().values().stream()
-          .filter(node -> output.contains(node.getName()))
+          .filter(node -> output.equals(node.getName()))
           .mapToLong(
               node ->
                   node.getInfo() instanceof TensorInfo tensor && tensor.getShape().length > 1
@@ -82,7 +111,7 @@ public final class Scorer {
     }
   }
 
-  private void check(List<ValueType> arguments) {
+  private void check() {
     int width = inputs.stream().mapToInt(ModelInput::width).sum();
     if (width != arguments.size()) {
       String names =
@@ -142,12 +171,23 @@ public final class Scorer {
         tensors.put(input.name(), tensor);
         from += input.width();
       }
-      try (OrtSession.Result result = session.run(tensors, output)) {
-        return numbers(result.get(0));
+      try (OrtSession.Result result = session.run(tensors, fetched)) {
+        for (Map.Entry<String, OnnxValue> each : result) {
+          if (!each.getKey().equals(output) && hasNaN((OnnxTensor) each.getValue())) {
+            throw new UnroutedNullException();
+          }
+        }
+        return numbers(result.get(output).orElseThrow());
       }
     } finally {
       tensors.values().forEach(OnnxTensor::close);
     }
+  }
+
+  private static boolean hasNaN(OnnxTensor tensor) throws OrtException {
+    OnnxJavaType type = tensor.getInfo().type;
+    return (type == OnnxJavaType.FLOAT || type == OnnxJavaType.DOUBLE)
+        && Arrays.stream(numbers(tensor)).anyMatch(Double::isNaN);
   }
 
   /** A ZipMap's probabilities come in the order of their classes, as a tensor's do. */

@@ -17,12 +17,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The native sessions of this class loader, by model. They are safe for use by many threads. */
 public final class Sessions {
-  private static final Map<String, OrtSession> OPEN = new HashMap<>();
+  private static final Map<String, Opened> OPEN = new HashMap<>();
+
+  /** A session, which also has the trees' {@link UnroutedTrees#outputs}. */
+  record Opened(OrtSession session, UnroutedTrees trees) {}
 
   private Sessions() {}
 
   /** Throws IllegalArgumentException, with a message for users, if the bytes are not a model. */
-  static synchronized OrtSession of(ModelFile model) {
+  static synchronized Opened of(ModelFile model) {
     return OPEN.computeIfAbsent(model.hash(), unused -> open(model));
   }
 
@@ -36,8 +39,8 @@ public final class Sessions {
       return true;
     }
     try {
-      for (OrtSession session : OPEN.values()) {
-        session.close();
+      for (Opened opened : OPEN.values()) {
+        opened.session().close();
       }
       OPEN.clear();
       for (Thread hook : ownShutdownHooks()) {
@@ -56,14 +59,15 @@ public final class Sessions {
     }
   }
 
-  private static OrtSession open(ModelFile model) {
+  private static Opened open(ModelFile model) {
     try {
       OrtEnvironment runtime = OrtEnvironment.getEnvironment();
       try (OrtSession.SessionOptions options = new OrtSession.SessionOptions()) {
         // One row at a time is too little work to share among threads.
         options.setIntraOpNumThreads(1);
         options.setSessionLogLevel(OrtLoggingLevel.ORT_LOGGING_LEVEL_FATAL);
-        return runtime.createSession(model.bytes(), options);
+        UnroutedTrees trees = UnroutedTrees.in(model.bytes());
+        return new Opened(runtime.createSession(trees.exposedIn(model.bytes()), options), trees);
       }
     } catch (OrtException e) {
       throw new IllegalArgumentException(

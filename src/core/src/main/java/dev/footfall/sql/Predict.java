@@ -2,6 +2,7 @@ package dev.footfall.sql;
 
 import dev.footfall.feature.ModelFile;
 import dev.footfall.scoring.Scorer;
+import dev.footfall.scoring.UnroutedNullException;
 import dev.footfall.value.ValueType;
 import java.util.List;
 import org.apache.flink.table.annotation.DataTypeHint;
@@ -38,7 +39,15 @@ public final class Predict extends ScalarFunction {
 
   public @Nullable Double eval(
       String path, @DataTypeHint(inputGroup = InputGroup.ANY) @Nullable Object... values) {
-    double score = scorer.score(values);
+    double score;
+    try {
+      score = scorer.score(values);
+    } catch (UnroutedNullException unrouted) {
+      if (inView) {
+        throw unrouted;
+      }
+      return null;
+    }
     if (Double.isNaN(score) && inView) {
       throw new NoScore();
     }

@@ -1,0 +1,57 @@
+package dev.footfall.sql;
+
+import dev.footfall.aggregate.AggregateFunction;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.Feature;
+import dev.footfall.feature.View;
+import dev.footfall.scoring.UnroutedNullException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the scores that will be NULL for some keys only because of how their model was exported.
+ */
+public final class PredictWarnings {
+  private static final Set<AggregateFunction> COUNTS =
+      Set.of(
+          AggregateFunction.COUNT,
+          AggregateFunction.COUNT_DISTINCT,
+          AggregateFunction.SESSION_COUNT,
+          AggregateFunction.APPROX_COUNT_DISTINCT);
+
+  private PredictWarnings() {}
+
+  /** Tries each feature over no events, where every aggregate that can be NULL is. */
+  public static List<String> of(Definitions definitions, ClassLoader userCode) {
+    List<String> warnings = new ArrayList<>();
+    for (View view : definitions.views()) {
+      for (Feature feature : view.features()) {
+        if (feature.value().canonical().contains(PredictDefinition.NAME)
+            && meetsUnroutedNull(view, feature, userCode)) {
+          warnings.add(
+              ("%s of %s is NULL whenever one of its model's inputs is, since skl2onnx has left out where the trees send a missing value."
+                      + " Export the model with sql/models/export.py, or train and score it with the NULLs replaced, as by COALESCE(x, 0).")
+                  .formatted(feature.qualifier(), view.name()));
+        }
+      }
+    }
+    return warnings;
+  }
+
+  private static boolean meetsUnroutedNull(View view, Feature feature, ClassLoader userCode) {
+    @Nullable Object[] row = new Object[view.keys().size() + view.measures().size()];
+    for (int i = 0; i < view.measures().size(); i++) {
+      row[view.keys().size() + i] =
+          COUNTS.contains(view.measures().get(i).call().function()) ? 0L : null;
+    }
+    try {
+      feature.value().open(userCode).evaluate(row);
+      return false;
+    } catch (RuntimeException thrownBySql) {
+      return ExceptionUtils.indexOfType(thrownBySql, UnroutedNullException.class) >= 0;
+    }
+  }
+}
