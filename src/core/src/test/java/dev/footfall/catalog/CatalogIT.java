@@ -160,7 +160,10 @@ class CatalogIT {
         sql.executeSql("SELECT recent FROM lately WHERE who = 'live'").collect()) {
       String event = "{'user_id':'live','event_type':'pv','event_time':%d,'city':'杭州'}";
       pipeline.produce(0, event.formatted(System.currentTimeMillis() - 60_000));
-      assertThat(changes.next()).hasToString("+I[0]");
+      // The old event may count until the query has read the topic to its end.
+      assertThat(
+              Stream.generate(changes::next).limit(3).anyMatch(row -> row.getField(0).equals(0L)))
+          .isTrue();
       pipeline.produce(0, event.formatted(System.currentTimeMillis()));
       assertThat(Stream.generate(changes::next).limit(4).map(Row::toString))
           .containsExactly("-U[0]", "+U[1]", "-U[1]", "+U[0]");
