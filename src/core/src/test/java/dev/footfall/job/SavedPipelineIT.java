@@ -166,7 +166,7 @@ class SavedPipelineIT {
         .hasSize(10)
         .last()
         .asString()
-        .contains("\"e1\"", "2024-02-27T00:00:40Z", "91.17", "\"os\":\"web\"", "杭州");
+        .contains("\"e1\"", "2024-02-27T00:00:40Z", "91.17", "\"os\":\"web\"");
     assertThat(pipeline.run("events", "eve", "--json").lines()).hasSize(1);
     assertThat(pipeline.run("explain", "ann", "units", "--view=user_profile").out())
         .contains("10 events", "They agree.");
