@@ -1,0 +1,45 @@
+package dev.footfall.lifecycle;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.footfall.job.TestPipeline;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Puts the JSON rows that commands print into one form, whichever command it was. */
+final class Rows {
+  private Rows() {}
+
+  /** Each field as {@code name=value}, with no {@code stat:} prefix and no {@code meta:} fields. */
+  static List<String> cells(String json) {
+    return fields(json).entrySet().stream()
+        .map(field -> field.getKey() + "=" + field.getValue())
+        .toList();
+  }
+
+  static Map<String, String> fields(String json) {
+    Map<String, String> fields = new TreeMap<>();
+    for (Map.Entry<String, JsonNode> field : TestPipeline.json(json).properties()) {
+      if (!field.getKey().startsWith("meta:")) {
+        fields.put(field.getKey().replace("stat:", ""), text(field.getValue()));
+      }
+    }
+    return fields;
+  }
+
+  /** A number with no exponent and no trailing zeros. */
+  static String text(BigDecimal number) {
+    return number.stripTrailingZeros().toPlainString();
+  }
+
+  private static String text(JsonNode value) {
+    if (value.isNumber()) {
+      return text(value.decimalValue());
+    }
+    return value.asText().matches("\\d{4}-.*T.*Z")
+        ? Instant.parse(value.asText()).toString()
+        : value.asText();
+  }
+}
