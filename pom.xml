@@ -37,7 +37,7 @@
     <!-- Flink, HBase and Hadoop reach into the JDK by reflection. -->
     <jvm.opens>--add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED</jvm.opens>
     <jvm.brief>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseParallelGC</jvm.brief>
-    <integration.tags>!slow</integration.tags>
+    <integration.tags>!slow &amp; !long</integration.tags>
   </properties>
 
   <dependencyManagement>

@@ -451,6 +451,23 @@
         </plugins>
       </build>
     </profile>
+    <!-- -Plong runs the tests of a pipeline's whole life, which are too long for CI. -->
+    <profile>
+      <id>long</id>
+      <properties>
+        <integration.tags>long</integration.tags>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <skipTests>true</skipTests>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>lint</id>
       <activation>

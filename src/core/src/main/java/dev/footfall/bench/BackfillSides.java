@@ -66,9 +66,9 @@ record BackfillSides(BenchCluster flink, Servers servers, int events, BenchRepor
     Definitions all = feed.definitions();
     Settings settings = servers.freshTables(withoutViews(all));
     try (Store store = Store.open(settings)) {
-      store.forget(all.pipeline());
+
       long began = System.nanoTime();
-      new Backfill(store, all, settings, CUT_OVER.toEpochMilli())
+      new Backfill(store, all, settings, CUT_OVER.toEpochMilli(), null)
           .run(
               JobConfiguration.batch(EmbeddedFlink.create(settings, BenchCluster.PARALLELISM)),
               folder,

@@ -6,6 +6,7 @@ import dev.footfall.feature.Column;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.job.FootfallJob;
+import dev.footfall.pipeline.Footing;
 import dev.footfall.pipeline.RunMode;
 import dev.footfall.pipeline.sink.ProfileSink;
 import dev.footfall.pipeline.wire.WireType;
@@ -15,8 +16,11 @@ import dev.footfall.window.Profile;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
@@ -27,6 +31,8 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 final class LiveSides {
 
   private static final Duration EXPIRY_PATIENCE = Duration.ofMinutes(3);
+  private static final Duration TO_GET_READY = Duration.ofSeconds(25);
+  private static final int DAY_SECONDS = 86_400;
   private static final int IDLE_USERS = 100_000;
   private static final int IDLE_SAMPLE = 200;
   private static final int MONTHS_VIEWS = 3;
@@ -62,31 +68,51 @@ final class LiveSides {
         definitions,
         passThrough,
         (prober, profiles, job) -> {
-          prober.measure(Duration.ZERO, Clock.systemUTC());
-          try (LiveLoad load = load(definitions, Clock.systemUTC())) {
-            prober.measure(warmUp, Clock.systemUTC());
-            report.delays(name, prober.measure(length, Clock.systemUTC()));
+          prober.measure(Duration.ZERO);
+          try (LiveLoad load = load(definitions)) {
+            prober.measure(warmUp);
+            report.delays(name, prober.measure(length));
             report.figure(name + "_events_per_second", load.rate());
           }
         });
   }
 
-  /** Measures our job from the midnight at which every one of many idle users' windows empties. */
+  /**
+   * Measures our job from the midnight at which every one of many idle users' windows empties. The
+   * job follows the wall clock, so its time zone is one whose midnight is about to come.
+   */
   void midnight() throws InterruptedException {
-    Instant midnight = Workload.START;
-    Instant evening = midnight.minus(Duration.ofHours(1));
+    Instant midnight =
+        Instant.now()
+            .plus(TO_GET_READY)
+            .plus(warmUp)
+            .plusSeconds(60)
+            .truncatedTo(ChronoUnit.MINUTES);
+    int second = LocalTime.ofInstant(midnight, ZoneOffset.UTC).toSecondOfDay();
+    ZoneOffset zone =
+        ZoneOffset.ofTotalSeconds(second <= DAY_SECONDS / 2 ? -second : DAY_SECONDS - second);
     Definitions definitions =
-        servers.feed(Workload.dormantUsers(IDLE_USERS, evening, Duration.ZERO)).definitions();
+        servers
+            .feed(
+                Workload.dormantUsers(
+                    IDLE_USERS, midnight.minus(Duration.ofHours(1)), Duration.ZERO),
+                "SET 'table.local-time-zone' = '%s';\n".formatted(ZoneId.ofOffset("GMT", zone)))
+            .definitions();
     run(
         definitions,
         false,
         (prober, profiles, job) -> {
-          prober.measure(Duration.ofSeconds(2), clockAt(evening));
-          Clock clock = clockAt(midnight.minus(warmUp));
-          try (LiveLoad load = load(definitions, clock)) {
-            prober.measure(warmUp, clock);
+          prober.measure(Duration.ofSeconds(2));
+          Thread.sleep(
+              Math.max(0, Duration.between(Instant.now(), midnight.minus(warmUp)).toMillis()));
+          if (shareExpired(profiles) > 0) {
+            throw new FootfallException(
+                "The job was not ready by its midnight. Run the benchmark on a quiet machine.");
+          }
+          try (LiveLoad load = load(definitions)) {
+            prober.measure(Duration.between(Instant.now(), midnight));
             long start = System.currentTimeMillis();
-            report.delays("midnight", prober.measure(length, clock));
+            report.delays("midnight", prober.measure(length));
             report.figure("midnight_events_per_second", load.rate());
             awaitExpiry(profiles, start);
             report.figure("midnight_expired_within_s", (System.currentTimeMillis() - start) / 1e3);
@@ -121,7 +147,7 @@ final class LiveSides {
     ViewSchema view = definitions.views().get(0).schema();
     Column lastSeen = view.features().get(view.features().size() - 1);
     ViewSchema oneFeature = new ViewSchema(view.name(), view.keys(), List.of(lastSeen));
-    FootfallJob.source(environment, definitions, settings, RunMode.STREAMING, Map.of())
+    FootfallJob.source(environment, definitions, settings, RunMode.STREAMING, Footing.NO_TABLES)
         .flatMap(new DecodeOnly(definitions.events()), Types.STRING)
         .keyBy(user -> user, Types.STRING)
         .map(
@@ -130,8 +156,8 @@ final class LiveSides {
         .sinkTo(new ProfileSink(settings, definitions.pipeline(), oneFeature));
   }
 
-  private LiveLoad load(Definitions definitions, Clock clock) {
-    return new LiveLoad(servers.publisher(definitions), clock, rate);
+  private LiveLoad load(Definitions definitions) {
+    return new LiveLoad(servers.publisher(definitions), Clock.systemUTC(), rate);
   }
 
   private double longestCheckpointSince(JobID job, long wall) {
@@ -166,9 +192,5 @@ final class LiveSides {
         .mapToInt(row -> Long.valueOf(0).equals(row.orElseThrow().values()[MONTHS_VIEWS]) ? 1 : 0)
         .average()
         .orElseThrow();
-  }
-
-  private static Clock clockAt(Instant now) {
-    return Clock.offset(Clock.systemUTC(), Duration.between(Instant.now(), now));
   }
 }

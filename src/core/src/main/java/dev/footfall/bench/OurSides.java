@@ -114,7 +114,7 @@ final class OurSides {
 
   private DataStream<Delivery> source(StreamExecutionEnvironment environment, Feed feed) {
     return FootfallJob.source(
-        environment, feed.definitions(), servers.settings(), BOUNDED, Map.of());
+        environment, feed.definitions(), servers.settings(), BOUNDED, Footing.NO_TABLES);
   }
 
   private static boolean keepIfSampled(Profile profile) {

@@ -6,7 +6,6 @@ import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.store.ProfileReader;
 import dev.footfall.window.Profile;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -50,7 +49,7 @@ final class Prober implements AutoCloseable {
   }
 
   /** The delays, in milliseconds, of the probes of a stretch of time. */
-  Samples measure(Duration length, Clock clock) throws InterruptedException {
+  Samples measure(Duration length) throws InterruptedException {
     List<Double> delays = new ArrayList<>();
     long probes = Math.max(1, length.toNanos() / APART_NANOS);
     long start = System.nanoTime();
@@ -61,7 +60,7 @@ final class Prober implements AutoCloseable {
         throw new FootfallException("The live job has not written a probe's row in " + PATIENCE);
       }
       for (; due < probes && due * APART_NANOS <= elapsed; due++) {
-        send(new Probe("probe" + sent++ % USERS, clock.millis()));
+        send(new Probe("probe" + sent++ % USERS, System.currentTimeMillis()));
       }
       collect(delays);
       Thread.sleep(POLL_MILLIS);

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.footfall.config.Settings;
 import dev.footfall.event.RawRecord;
 import dev.footfall.feature.Definitions;
+import dev.footfall.job.Preparation;
+import dev.footfall.job.StartOptions;
 import dev.footfall.pipeline.topic.Publisher;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.sql.DefinitionCompiler;
@@ -17,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -62,7 +65,12 @@ final class Servers implements AutoCloseable {
 
   /** A new topic with the records. */
   Feed feed(Stream<RawRecord> records) {
-    String text = resource("features.sql").replace("${topic}", prefix + names++);
+    return feed(records, "");
+  }
+
+  /** The same, with some statements before the definitions. */
+  Feed feed(Stream<RawRecord> records, String preamble) {
+    String text = preamble + resource("features.sql").replace("${topic}", prefix + names++);
     Definitions definitions =
         DefinitionCompiler.compile(text, "features.sql", getClass().getClassLoader());
     try (Topics admin = new Topics(settings)) {
@@ -96,7 +104,7 @@ final class Servers implements AutoCloseable {
     String namespace = prefix + names++;
     Settings fresh = settings.with(Map.of(StoreSettings.NAMESPACE.key(), namespace));
     try (Store store = Store.open(fresh)) {
-      store.install(definitions);
+      new Preparation(store, fresh, StartOptions.USUAL).prepare(definitions, Optional.empty());
     }
     namespaces.add(namespace);
     return fresh;

@@ -103,7 +103,10 @@ record EventStream(EventTable table, Scans scans)
       public DataStream<RowData> produceDataStream(
           ProviderContext provider, StreamExecutionEnvironment environment) {
         return scans
-            .graph(environment, noViews, Footing.watching(scans.host()))
+            .graph(
+                environment,
+                noViews,
+                Host.plainly(() -> Footing.watching(scans.host(), scans.settings(), table.topic())))
             .events()
             .transform("Rows", type, toRows);
       }

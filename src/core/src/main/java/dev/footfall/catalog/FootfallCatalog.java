@@ -213,7 +213,11 @@ final class FootfallCatalog extends GenericInMemoryCatalog {
             properties ->
                 AdHocView.read(name, properties)
                     .<CatalogBaseTable>map(view -> view.forFlink(getName()))
-                    .orElseGet(() -> CatalogPropertiesUtil.deserializeCatalogTable(properties)))
+                    .orElseGet(
+                        () ->
+                            ConnectorTables.withoutSecrets(
+                                CatalogPropertiesUtil.deserializeCatalogTable(properties),
+                                host.settings())))
         .or(() -> own.describe(name));
   }
 

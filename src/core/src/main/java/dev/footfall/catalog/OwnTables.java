@@ -23,6 +23,7 @@ record OwnTables(Host host) {
   static final String NAME = "table";
 
   private static final String STORED = "$stored";
+  private static final String STATUS = "$status";
   private static final String CONNECTOR = "$hbase";
   private static final String KEY = "$key";
 
@@ -109,9 +110,12 @@ record OwnTables(Host host) {
       return Optional.of(new StoredIndex());
     } else if (name.equals(host.settings().get(StoreSettings.EVENT_TABLE))
         && host.find().isPresent()) {
-      return Optional.of(new StoredHistory(host.events(), host.settings()));
+      return Optional.of(new StoredHistory(host.events(), host.pipeline().name()));
     }
-    return view(name, "").or(() -> view(name, STORED)).map(StoredProfiles::new);
+    return view(name, "")
+        .or(() -> view(name, STORED))
+        .<StoredRows>map(StoredProfiles::new)
+        .or(() -> view(name, STATUS).map(StoredProfiles::withStatus));
   }
 
   private boolean isEventTable(String name) {

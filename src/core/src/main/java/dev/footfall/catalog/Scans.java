@@ -41,7 +41,7 @@ record Scans(Settings settings, String host, boolean bounded) {
       StreamExecutionEnvironment environment, Definitions definitions, Footing footing) {
     JobConfiguration.keepStateOnDisk(environment);
     return new FeatureGraph(
-        FootfallJob.source(environment, definitions, settings, mode(), footing.start()),
+        FootfallJob.source(environment, definitions, settings, mode(), footing),
         definitions,
         settings,
         mode(),

@@ -1,14 +1,12 @@
 package dev.footfall.catalog;
 
-import dev.footfall.config.Settings;
-import dev.footfall.event.Event;
-import dev.footfall.event.EventDecoder;
 import dev.footfall.event.EventRow;
 import dev.footfall.feature.Column;
 import dev.footfall.feature.EventTable;
+import dev.footfall.store.EventHistory;
 import dev.footfall.store.KeyRange;
-import dev.footfall.store.StoredEvent;
-import dev.footfall.store.StoredEvents;
+import dev.footfall.store.PastEvent;
+import dev.footfall.store.Store;
 import dev.footfall.value.ValueType;
 import java.time.Instant;
 import java.util.Arrays;
@@ -18,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A pipeline's stored events, with the columns that its event table has today. */
-record StoredHistory(EventTable table, Settings settings) implements StoredRows {
+record StoredHistory(EventTable table, String pipeline) implements StoredRows {
   private static final List<Column> META =
       List.of(
           new Column("meta:position", ValueType.STRING),
@@ -42,27 +40,26 @@ record StoredHistory(EventTable table, Settings settings) implements StoredRows 
             users ->
                 users.stream()
                     .<Read>map(
-                        user ->
-                            (store, userCode) ->
-                                rows(store.events().latest(user, Integer.MAX_VALUE), userCode))
+                        user -> (store, userCode) -> rows(history(store, userCode).ofUser(user)))
                     .toList());
   }
 
   @Override
   public Read scan(KeyRange range) {
-    return (store, userCode) -> rows(store.events().scan(range), userCode);
+    return (store, userCode) -> rows(history(store, userCode).scan(range));
   }
 
-  private Stream<@Nullable Object[]> rows(Stream<StoredEvent> events, ClassLoader userCode) {
-    StoredEvents stored = new StoredEvents(table);
-    EventDecoder decoder = new EventDecoder(table, settings, userCode);
-    return events
-        .map(event -> stored.translate(event).flatMap(it -> values(it, decoder)))
-        .flatMap(Optional::stream);
+  private EventHistory history(Store store, ClassLoader userCode) {
+    return new EventHistory(store, store.catalog().histories().of(pipeline), table, userCode);
   }
 
-  private static Optional<@Nullable Object[]> values(Event event, EventDecoder decoder) {
-    if (!(decoder.decode(event) instanceof EventRow row)) {
+  private static Stream<@Nullable Object[]> rows(Stream<PastEvent> events) {
+    return events.map(StoredHistory::values).flatMap(Optional::stream);
+  }
+
+  private static Optional<@Nullable Object[]> values(PastEvent event) {
+    EventRow row = event.row();
+    if (row == null) {
       return Optional.empty();
     }
     @Nullable Object[] values = Arrays.copyOf(row.cells(), row.cells().length + META.size());

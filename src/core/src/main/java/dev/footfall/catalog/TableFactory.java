@@ -25,7 +25,7 @@ record TableFactory(OwnTables tables)
         : FactoryUtil.createDynamicTableSource(
             null,
             context.getObjectIdentifier(),
-            context.getCatalogTable(),
+            ConnectorTables.withSecrets(context.getCatalogTable(), tables.host().settings()),
             context.getEnrichmentOptions(),
             context.getConfiguration(),
             context.getClassLoader(),
@@ -43,7 +43,7 @@ record TableFactory(OwnTables tables)
     return FactoryUtil.createDynamicTableSink(
         null,
         context.getObjectIdentifier(),
-        context.getCatalogTable(),
+        ConnectorTables.withSecrets(context.getCatalogTable(), tables.host().settings()),
         context.getEnrichmentOptions(),
         context.getConfiguration(),
         context.getClassLoader(),

@@ -36,6 +36,9 @@ final class ArchiveCommand implements Runnable {
       description = "Default: the only view, or else user_profile.")
   @Nullable String viewName;
 
+  @Option(names = "--undeclared", description = "Also copy the fields that no column reads.")
+  boolean undeclared;
+
   @Mixin ClusterOptions cluster;
 
   @Override
@@ -44,7 +47,8 @@ final class ArchiveCommand implements Runnable {
       ViewSchema view =
           viewName == null ? store.catalog().usualView() : store.catalog().view(viewName);
       LocalDate today = LocalDate.now(store.catalog().zone());
-      Archive.Copied copied = new Archive(store).copy(view, new ProfileFilter(view, where), today);
+      Archive.Copied copied =
+          new Archive(store).copy(view, new ProfileFilter(view, where), today, undeclared);
       spec.commandLine()
           .getErr()
           .printf(

@@ -12,6 +12,7 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -22,7 +23,7 @@ import picocli.CommandLine.Spec;
     name = "backfill",
     description = {
       "Bulk-load the events of a history that lie before a cut-over, with their index.",
-      "`footfall run` then fills the features from them, and takes later events from the topic."
+      "The next `footfall run` or `upgrade` adds them to the features. Events that are stored already are left out."
     },
     footer = {
       "%nExample:",
@@ -46,6 +47,13 @@ final class BackfillCommand implements Callable<Integer> {
       description = "The event time from which the topic has every event.")
   String cutOver;
 
+  @Option(
+      names = "--source",
+      paramLabel = "NAME",
+      description =
+          "Where the files are from. Identical events of different sources all count. Default: default.")
+  @Nullable String source;
+
   @Mixin ReportFile report;
   @Mixin ClusterOptions cluster;
 
@@ -57,7 +65,7 @@ final class BackfillCommand implements Callable<Integer> {
     long instant = Instants.parse(cutOver, definitions.events().zone(), "--cut-over");
     if (instant > System.currentTimeMillis()) {
       throw new FootfallException(
-          "--cut-over lies in the future, so the job would drop every event until then.");
+          "--cut-over lies in the future. Give a time up to which the files have every event.");
     }
     FileEvents.check(input, definitions.events()).forEach(err::println);
     Settings settings = cluster.connect(Service.HBASE);
@@ -67,33 +75,34 @@ final class BackfillCommand implements Callable<Integer> {
               cluster,
               err,
               environment ->
-                  new Backfill(store, definitions, settings, instant)
+                  new Backfill(store, definitions, settings, instant, source)
                       .run(environment, input, err::println));
       outcome.badRows().forEach(err::println);
       report.conclude(outcome.report(), err);
-      long stored = outcome.report().accepted() - outcome.later();
-      if (stored == 0) {
-        throw new FootfallException(
-            "No event lies before the cut-over, "
-                + Instant.ofEpochMilli(instant)
-                + ". Nothing was stored.");
-      }
-      err.printf(
-          "Stored %,d events. %,d more are from the cut-over on, or of erased users.%n",
-          stored, outcome.later());
-      err.println(next(store, definitions));
+      printOutcome(outcome, instant, err);
     }
     return 0;
   }
 
-  /** State from before the load lacks its events. */
-  private static String next(Store store, Definitions definitions) {
-    try {
-      store.catalog().pipeline(definitions.pipeline()).ifPresent(store::requireStopped);
-    } catch (FootfallException running) {
-      return "If any of them are new, the running job lacks them: use `footfall stop`, and `footfall run --fresh`.";
+  private static void printOutcome(Backfill.Outcome outcome, long cutOver, PrintWriter err) {
+    long before = outcome.report().accepted() - outcome.later();
+    if (before == 0) {
+      throw new FootfallException(
+          "No event lies before the cut-over, "
+              + Instant.ofEpochMilli(cutOver)
+              + ". Nothing was stored.");
     }
-    store.catalog().forgetJob(definitions.pipeline());
-    return "`footfall run` now starts from the stored events.";
+    err.printf(
+        "Stored %,d events. %,d more are from the cut-over on, or of erased users.%n",
+        before - outcome.alreadyStored(), outcome.later());
+    if (outcome.alreadyStored() > 0) {
+      err.printf(
+          "%,d more were stored already. Identical events count again only if they are loaded under another --source NAME.%n",
+          outcome.alreadyStored());
+    }
+    if (before > outcome.alreadyStored()) {
+      err.println(
+          "Each pipeline of the topic adds them to its features at its next `footfall run` or `footfall upgrade`.");
+    }
   }
 }

@@ -5,7 +5,6 @@ import dev.footfall.feature.Feature;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.NamedExpression;
 import dev.footfall.feature.View;
-import dev.footfall.sql.PredictWarnings;
 import dev.footfall.sql.StateCost;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -31,8 +30,7 @@ final class CheckCommand implements Runnable {
   @Override
   public void run() {
     Definitions definitions = sql.compile();
-    PredictWarnings.of(definitions, Thread.currentThread().getContextClassLoader())
-        .forEach(text -> command.commandLine().getErr().println("Warning: " + text));
+
     PrintWriter out = command.commandLine().getOut();
     out.printf(
         "Pipeline %s reads %s from the topic %s, in the time zone %s.%n",

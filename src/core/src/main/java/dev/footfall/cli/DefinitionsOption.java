@@ -2,7 +2,9 @@ package dev.footfall.cli;
 
 import dev.footfall.feature.Definitions;
 import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.sql.PredictWarnings;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -18,8 +20,10 @@ final class DefinitionsOption {
   /** Compiles the file, and shows its warnings. */
   Definitions compile() {
     Definitions definitions = DefinitionCompiler.compile(file);
-    definitions
-        .warnings()
+    Stream.concat(
+            definitions.warnings().stream(),
+            PredictWarnings.of(definitions, Thread.currentThread().getContextClassLoader())
+                .stream())
         .forEach(text -> command.commandLine().getErr().println("Warning: " + text));
     return definitions;
   }

@@ -5,7 +5,8 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.job.ClusterJob;
 import dev.footfall.job.Deployment;
 import dev.footfall.job.FlinkCluster;
-import dev.footfall.job.FootfallJob;
+import dev.footfall.job.Preparation;
+import dev.footfall.job.StartOptions;
 import dev.footfall.local.Installation;
 import dev.footfall.local.LocalStack;
 import dev.footfall.local.Service;
@@ -83,10 +84,12 @@ final class DemoCommand implements Callable<Integer> {
         return;
       }
       err.println("Creating the topic and tables, and starting the job.");
-      FootfallJob.prepare(definitions, settings, Optional.empty());
+      Definitions prepared =
+          new Preparation(store, settings, StartOptions.USUAL)
+              .prepare(definitions, Optional.empty());
       shop.sendHistory();
       Path jar = Installation.find().jobJar();
-      ClusterJob job = deployment.submit(jar, definitions, RunMode.STREAMING, null, null);
+      ClusterJob job = deployment.submit(jar, prepared, RunMode.STREAMING, null, null);
       try (OnExit unused = new OnExit(() -> cancelUnlessKept(job, store, definitions), err)) {
         job.awaitRunning();
         err.println("Flink's web UI is at " + flink.url());

@@ -106,7 +106,7 @@ final class ExplainCommand implements Runnable {
     out.printf("%nStored      %s%s%n", stored, explanation.hasRow() ? "" : "  (there is no row)");
     out.printf("Recomputed  %s%n", recomputed);
     out.println(
-        stored.equals(recomputed) || (stored.equals("NULL") && "".equals(explanation.recomputed()))
+        stored.equals(recomputed)
             ? "They agree."
             : "They differ. That is expected while the job is still writing these events, of a"
                 + " sketch, or if the window reaches back past the events' TTL.");

@@ -4,11 +4,14 @@ import dev.footfall.FootfallException;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Outline;
 import dev.footfall.feature.Plan;
+import dev.footfall.job.Preparation;
 import dev.footfall.job.Savepoint;
+import dev.footfall.job.StartOptions;
 import dev.footfall.local.Service;
 import dev.footfall.store.Store;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -43,7 +46,12 @@ final class PlanCommand implements Runnable {
   public void run() {
     Definitions definitions = sql.compile();
     Outline before = from == null ? lastRun(definitions.pipeline()) : saved(from);
-    Plan plan = Plan.between(before, Outline.of(definitions)).requireSafe();
+    Plan plan =
+        Plan.between(
+                before,
+                Outline.of(
+                    Preparation.continuing(definitions, Optional.of(before), StartOptions.USUAL)))
+            .requireSafe();
     PrintWriter out = spec.commandLine().getOut();
     if (json) {
       plan.changes().stream().map(PlanText::json).forEach(out::println);

@@ -9,15 +9,23 @@ import dev.footfall.feature.Plan;
 import dev.footfall.job.ClusterJob;
 import dev.footfall.job.Deployment;
 import dev.footfall.job.FlinkCluster;
-import dev.footfall.job.FootfallJob;
+import dev.footfall.job.Preparation;
+import dev.footfall.job.Publications;
 import dev.footfall.job.Savepoint;
+import dev.footfall.job.StartOptions;
 import dev.footfall.local.Installation;
 import dev.footfall.local.Service;
 import dev.footfall.pipeline.RunMode;
+import dev.footfall.pipeline.intake.RunReport;
 import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.store.History;
+import dev.footfall.store.PipelineLock;
+import dev.footfall.store.Segment;
 import dev.footfall.store.Store;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +71,7 @@ final class RunCommand implements Callable<Integer> {
       description = "Rebuild with no state, from the stored events and the topic.")
   boolean fresh;
 
+  @Mixin StartFlags start;
   @Mixin ParallelismOption parallelism;
   @Mixin ReportOptions report;
   @Mixin ClusterOptions cluster;
@@ -77,18 +86,40 @@ final class RunCommand implements Callable<Integer> {
     }
     Settings settings = cluster.connect(Service.values());
     try (FlinkCluster flink = new FlinkCluster(settings);
-        Store store = Store.open(settings)) {
+        Store store = Store.open(settings);
+        PipelineLock lock = PipelineLock.acquire(store, definitions.pipeline(), err()::println)) {
       Deployment deployment =
           new Deployment(flink, store, settings, definitions.pipeline(), err()::println);
       deployment.requireStopped();
+      Preparation preparation = new Preparation(store, settings, start.options(List.of()));
+      History before = store.catalog().histories().of(definitions.pipeline());
+      ClusterJob job;
+      Map<Integer, Long> ends = Map.of();
       if (input == null) {
-        watch(start(deployment, definitions, settings), definitions, flink);
+        job = start(deployment, preparation, definitions);
+        job.awaitRunning();
       } else {
         refuseUnwantedRecords(definitions, settings);
         warnOfOtherTopic(definitions, store);
-        FootfallJob.prepare(definitions, settings, Optional.empty());
+        Definitions prepared = preparation.prepare(definitions, Optional.empty());
         SendCommand.publish(input, definitions.events(), settings, err());
-        runToEnd(deployment, definitions, asOf);
+        try (Topics topics = new Topics(settings)) {
+          ends = topics.latestOffsets(definitions.events().topic());
+        }
+        job =
+            deployment.submit(
+                Installation.find().jobJar(),
+                prepared,
+                RunMode.untilCaughtUp(asOf),
+                null,
+                parallelism.value);
+      }
+      new Publications(flink, store, settings, err()::println).stopOutdated(before);
+      lock.close();
+      if (input == null) {
+        watch(job, definitions, flink);
+      } else {
+        runToEnd(job, store, definitions.pipeline(), ends);
       }
     }
     return 0;
@@ -109,11 +140,12 @@ final class RunCommand implements Callable<Integer> {
           spec.commandLine(),
           "--from does not go with --fresh or --input, which start with no state.");
     }
+    start.applyTo(cluster);
     report.check();
     cluster.settings();
   }
 
-  private ClusterJob start(Deployment deployment, Definitions definitions, Settings settings)
+  private ClusterJob start(Deployment deployment, Preparation preparation, Definitions file)
       throws Exception {
     Optional<Savepoint> state =
         fresh
@@ -122,8 +154,8 @@ final class RunCommand implements Callable<Integer> {
                 .map(Savepoint::locate)
                 .or(deployment::latestState)
                 .map(deployment::describe);
-    state.ifPresent(saved -> announce(saved, definitions));
-    FootfallJob.prepare(definitions, settings, state.map(Savepoint::outline));
+    state.ifPresent(saved -> announce(saved, file));
+    Definitions definitions = preparation.prepare(file, state);
     return deployment.submit(
         Installation.find().jobJar(),
         definitions,
@@ -139,15 +171,28 @@ final class RunCommand implements Callable<Integer> {
    * rows.
    */
   private void announce(Savepoint state, Definitions definitions) {
-    Plan plan = Plan.between(state.outline(), Outline.of(definitions));
+    Plan plan =
+        Plan.between(
+            state.outline(),
+            Outline.of(
+                Preparation.continuing(
+                    definitions, Optional.of(state.outline()), StartOptions.USUAL)));
     if (!plan.refusals().isEmpty()) {
       throw new FootfallException(
           String.join(" ", plan.refusals()) + " Or give up the saved state with --fresh.");
     }
     if (from == null && !plan.droppedViews().isEmpty()) {
       throw new FootfallException(
-          "Pipeline '%s' last ran with views that this file lacks: %s. To drop them and their rows, use `footfall upgrade`; to keep them, SET another 'pipeline.name', or start with no state by --fresh."
+          "Pipeline '%s' last ran with views that this file lacks: %s. To drop them and their rows, use `footfall upgrade`; to keep them, SET another 'pipeline.name'."
               .formatted(definitions.pipeline(), String.join(", ", plan.droppedViews())));
+    }
+    String topic = state.outline().topic();
+    if (from == null
+        && !topic.equals(definitions.events().topic())
+        && plan.changes().stream().anyMatch(change -> change.kind() == Plan.Kind.DROPPED)) {
+      throw new FootfallException(
+          "Pipeline '%s' last read the topic %s, and had features that this file lacks. To move it and keep its history, use `footfall upgrade`; for a pipeline of its own, SET another 'pipeline.name'."
+              .formatted(definitions.pipeline(), topic));
     }
     err().println("Going on from " + state.location());
     if (plan.changes().stream().anyMatch(change -> change.kind() != Plan.Kind.KEPT)) {
@@ -156,7 +201,6 @@ final class RunCommand implements Callable<Integer> {
   }
 
   private void watch(ClusterJob job, Definitions definitions, FlinkCluster flink) throws Exception {
-    job.awaitRunning();
     err()
         .printf(
             "Pipeline '%s' runs as job %s at %s%n", definitions.pipeline(), job.id(), flink.url());
@@ -190,18 +234,16 @@ final class RunCommand implements Callable<Integer> {
                         definitions.pipeline(), topic));
   }
 
-  private void runToEnd(Deployment deployment, Definitions definitions, @Nullable Long asOf)
+  private void runToEnd(ClusterJob job, Store store, String pipeline, Map<Integer, Long> ends)
       throws Exception {
-    ClusterJob job =
-        deployment.submit(
-            Installation.find().jobJar(),
-            definitions,
-            RunMode.untilCaughtUp(asOf),
-            null,
-            parallelism.value);
     err().println("Running job " + job.id() + " until all is in HBase.");
     try (OnExit unused = new OnExit(job::cancel, err())) {
-      report.conclude(new JobWatch(job, err()).untilEnd(), err());
+      RunReport outcome = new JobWatch(job, err()).untilEnd();
+      store
+          .catalog()
+          .histories()
+          .change(pipeline, history -> history.reaching(ends, Segment.End.UNKNOWN));
+      report.conclude(outcome, err());
     }
   }
 

@@ -5,6 +5,7 @@ import dev.footfall.job.ClusterJob;
 import dev.footfall.job.Deployment;
 import dev.footfall.job.FlinkCluster;
 import dev.footfall.local.Service;
+import dev.footfall.store.PipelineLock;
 import dev.footfall.store.Store;
 import java.io.PrintWriter;
 import java.util.Optional;
@@ -38,14 +39,18 @@ final class StopCommand implements Callable<Integer> {
         Store store = Store.open(settings)) {
       String name = pipeline.choose(store);
       Deployment deployment = new Deployment(flink, store, settings, name, err::println);
-      Optional<ClusterJob> job = deployment.running();
-      if (job.isPresent()) {
-        spec.commandLine().getOut().println(deployment.stop(job.get(), savepoint.stopping(drain)));
-        err.println(
-            "Pipeline '" + name + "' has stopped. `footfall run` goes on from its savepoint.");
-      } else {
-        err.println("Pipeline '" + name + "' is not running.");
-        deployment.latestState().ifPresent(spec.commandLine().getOut()::println);
+      try (PipelineLock unused = PipelineLock.acquire(store, name, err::println)) {
+        Optional<ClusterJob> job = deployment.running();
+        if (job.isPresent()) {
+          spec.commandLine()
+              .getOut()
+              .println(deployment.stop(job.get(), savepoint.stopping(drain)));
+          err.println(
+              "Pipeline '" + name + "' has stopped. `footfall run` goes on from its savepoint.");
+        } else {
+          err.println("Pipeline '" + name + "' is not running.");
+          deployment.latestState().ifPresent(spec.commandLine().getOut()::println);
+        }
       }
     }
     return 0;

@@ -9,6 +9,7 @@ import dev.footfall.history.Labels;
 import dev.footfall.history.TrainingEvents;
 import dev.footfall.history.TrainingSet;
 import dev.footfall.local.Service;
+import dev.footfall.store.Store;
 import dev.footfall.tabular.CsvUse;
 import dev.footfall.tabular.OutputTable;
 import java.io.IOException;
@@ -78,6 +79,11 @@ final class TrainingSetCommand implements Callable<Integer> {
       description = "With --as-known and --input: the column that says when an event arrived.")
   @Nullable String arrival;
 
+  @Option(
+      names = "--allow-incomplete",
+      description = "Go on even if the stored events do not cover some labels' windows.")
+  boolean allowIncomplete;
+
   @Mixin ReportFile report;
   @Mixin ClusterOptions cluster;
 
@@ -94,11 +100,9 @@ final class TrainingSetCommand implements Callable<Integer> {
     if (input != null) {
       FileEvents.check(input, definitions.events()).forEach(err::println);
     }
-    TrainingEvents events =
-        input == null
-            ? new TrainingEvents.Stored(asKnown)
-            : new TrainingEvents.InFiles(input, arrival);
     Settings settings = input == null ? cluster.connect(Service.HBASE) : cluster.settings();
+    TrainingEvents events =
+        input == null ? stored(definitions, settings) : new TrainingEvents.InFiles(input, arrival);
     TrainingSet.Outcome outcome =
         BatchCluster.run(
             cluster, err, environment -> set.write(environment, events, settings, output, use));
@@ -112,11 +116,18 @@ final class TrainingSetCommand implements Callable<Integer> {
     err.printf(
         "Wrote %,d rows to %s. %,d of them had no earlier event of their key.%n",
         outcome.labels(), output, outcome.unknown());
+    outcome.warnings().forEach(err::println);
     if (outcome.unknown() == outcome.labels()) {
       err.println(
           "Warning: no label has an event. Are the keys and times spelled as in the events?");
     }
     return 0;
+  }
+
+  private TrainingEvents stored(Definitions definitions, Settings settings) {
+    try (Store store = Store.open(settings)) {
+      return TrainingEvents.Stored.of(store, settings, definitions, asKnown, allowIncomplete);
+    }
   }
 
   private CsvUse csvUse() {

@@ -9,9 +9,12 @@ import dev.footfall.job.Publications;
 import dev.footfall.job.Upgrade;
 import dev.footfall.local.Installation;
 import dev.footfall.local.Service;
+import dev.footfall.store.PipelineLock;
 import dev.footfall.store.Readiness;
 import dev.footfall.store.Store;
 import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -35,10 +38,18 @@ final class UpgradeCommand implements Callable<Integer> {
   @Option(names = "--wait", description = "Return only when every row has the new features.")
   boolean untilFilled;
 
+  @Option(
+      names = "--rebuild",
+      paramLabel = "VIEW",
+      description = "Drop this view's state, and fill it anew from stored events. May be repeated.")
+  List<String> rebuilt = new ArrayList<>();
+
+  @Mixin StartFlags start;
   @Mixin ClusterOptions cluster;
 
   @Override
   public Integer call() throws Exception {
+    start.applyTo(cluster);
     Definitions definitions = sql.compile();
     Settings settings = cluster.connect(Service.values());
     PrintWriter err = spec.commandLine().getErr();
@@ -52,10 +63,15 @@ final class UpgradeCommand implements Callable<Integer> {
               new Publications(flink, store, settings, err::println),
               store,
               settings,
+              start.options(rebuilt),
               Installation.find().jobJar(),
               err::println);
-      PlanText.print(upgrade.validate(definitions), spec.commandLine().getOut());
-      ClusterJob job = upgrade.run(definitions, parallelism.value, savepoint.stopping(false));
+      ClusterJob job;
+      try (PipelineLock lock = PipelineLock.acquire(store, definitions.pipeline(), err::println)) {
+        PlanText.print(upgrade.validate(definitions), spec.commandLine().getOut());
+        lock.requireHeld();
+        job = upgrade.run(definitions, parallelism.value, savepoint.stopping(false));
+      }
       err.printf(
           "Pipeline '%s' is upgraded, and runs as job %s at %s%n",
           definitions.pipeline(), job.id(), flink.url());

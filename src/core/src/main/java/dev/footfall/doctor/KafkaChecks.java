@@ -4,7 +4,7 @@ import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.EventDecoder;
 import dev.footfall.event.EventRow;
-import dev.footfall.event.RawRecord;
+import dev.footfall.pipeline.topic.RecordHeaders;
 import dev.footfall.pipeline.topic.TopicScan;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.sql.AdHocDefinitions;
@@ -70,9 +70,10 @@ record KafkaChecks(Settings settings, Report report) {
           .anyMatch(
               beat ->
                   beat.topic().equals(topic)
+                      && beat.offset() >= 0
                       && beat.offset() < earliest.getOrDefault(beat.partition(), 0L))) {
         report.fault(
-            "Retention has taken records that the job had not read. Raise retention.ms, and use `footfall run --fresh`.");
+            "Retention has taken records that the job had not read. Raise retention.ms, and go on with `footfall run --accept-loss`.");
       }
       ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
       Config config =
@@ -87,7 +88,7 @@ record KafkaChecks(Settings settings, Report report) {
       }
       if (!config.get(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG).value().equals("LogAppendTime")) {
         report.warning(
-            "A replay cannot tell when events arrived, as --as-known needs. Set the topic's message.timestamp.type=LogAppendTime.");
+            "For records that wait in the topic, --as-known must take their producers' word for when they arrived. Set the topic's message.timestamp.type=LogAppendTime.");
       }
     }
     heaviestUsers(pipeline);
@@ -104,7 +105,7 @@ record KafkaChecks(Settings settings, Report report) {
         settings,
         RECORDS_SAMPLED,
         record -> {
-          if (decoder.decode(RawRecord.of(record.value()), System.currentTimeMillis())
+          if (decoder.decode(RecordHeaders.read(record), System.currentTimeMillis())
               instanceof EventRow event) {
             counts.merge(event.user(), 1L, Long::sum);
           }

@@ -16,6 +16,7 @@ final class CsvFile implements FileRecords {
   private final int mostCells;
   private final DottedThousands thousands;
   private final CsvDialect output;
+  private final String outputNames;
 
   CsvFile(Lines lines, EventTable table) throws IOException {
     CsvLayout layout = CsvLayout.of(lines, table);
@@ -30,6 +31,7 @@ final class CsvFile implements FileRecords {
     this.mostCells = layout.mostCells();
     this.thousands = new DottedThousands(table, layout.dialect().delimiter());
     this.output = new CsvDialect(new EventOptions(table).recordDelimiter());
+    this.outputNames = CsvFormat.names(table);
   }
 
   @Override
@@ -49,7 +51,7 @@ final class CsvFile implements FileRecords {
     for (int i = 0; i < order.size(); i++) {
       output.append(record, row.cells().get(order.get(i)), i == 0);
     }
-    return row.line().with(record.toString()).record();
+    return row.line().with(record.toString()).record().named(outputNames);
   }
 
   /** The header, a repeat of it, or a title: a row above it that is too bare to be an event. */

@@ -1,17 +1,30 @@
 package dev.footfall.event;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import dev.footfall.feature.EventTable;
+import java.io.IOException;
 import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a record whose cells follow the declared order. Cells after those are ignored. */
+/**
+ * Reads a CSV record by the names that come with it, if it has any. Otherwise its cells follow the
+ * declared order, and cells after those are ignored.
+ */
 final class CsvFormat implements RecordFormat {
   private final List<Slot> slots;
   private final CsvDialect dialect;
   private final DottedThousands thousands;
   private final @Nullable String nullLiteral;
+  // For the last record: its names, how many cells it needs, and each column's place or -1.
+  private @Nullable String names;
+  private int width;
+  private int[] places;
 
   CsvFormat(List<Slot> slots, EventTable table) {
     EventOptions options = new EventOptions(table);
@@ -19,24 +32,54 @@ final class CsvFormat implements RecordFormat {
     this.slots = slots;
     this.dialect = new CsvDialect(options.recordDelimiter());
     this.nullLiteral = options.nullLiteral();
+    this.width = slots.size();
+    this.places = IntStream.range(0, width).toArray();
   }
 
   @Override
-  public @Nullable String read(byte[] record, @Nullable Object[] cells) {
-    List<String> texts = dialect.split(oneRow(new String(record, UTF_8)));
-    if (texts.size() < slots.size()) {
+  public @Nullable String read(
+      RawRecord record, byte[] value, @Nullable Object[] cells, @Nullable SentValue[] sent) {
+    if (!Objects.equals(record.columns(), names)) {
+      locate(record.columns());
+    }
+    List<String> texts = dialect.split(oneRow(new String(value, UTF_8)));
+    if (texts.size() < width) {
       throw new BadRecord(
           Reason.TOO_FEW_CELLS,
-          "the row has " + texts.size() + " cells and the table declares " + slots.size());
+          "the row has " + texts.size() + " cells and the table declares " + width);
     }
-    thousands.check(texts::get);
+    IntFunction<String> ofColumn = column -> places[column] < 0 ? "" : texts.get(places[column]);
+    thousands.check(ofColumn);
     for (Slot slot : slots) {
-      String text = texts.get(slot.index());
-      if (!text.isEmpty() && !text.equals(nullLiteral)) {
-        cells[slot.index()] = value(text, slot);
+      String text = ofColumn.apply(slot.index());
+      if (!text.isEmpty()) {
+        read(text, slot, cells, sent);
       }
     }
     return null;
+  }
+
+  /** The names that go with a record whose cells are the table's columns. */
+  static String names(EventTable table) {
+    return table.fields().stream().map(EventTable.Field::source).collect(joining("\n"));
+  }
+
+  private void locate(@Nullable String recordNames) {
+    names = recordNames;
+    List<String> known =
+        recordNames == null ? List.of() : recordNames.toLowerCase(Locale.ROOT).lines().toList();
+    width = recordNames == null ? slots.size() : known.size();
+    places =
+        slots.stream()
+            .mapToInt(
+                slot -> {
+                  String source = slot.source().toLowerCase(Locale.ROOT);
+                  boolean inPlace =
+                      recordNames == null
+                          || (slot.index() < width && known.get(slot.index()).equals(source));
+                  return inPlace ? slot.index() : known.indexOf(source);
+                })
+            .toArray();
   }
 
   /** Refuses a record of several rows, since all but the first would be lost. */
@@ -61,11 +104,23 @@ final class CsvFormat implements RecordFormat {
     return row;
   }
 
-  private static @Nullable Object value(String text, Slot slot) {
+  private void read(String text, Slot slot, @Nullable Object[] cells, @Nullable SentValue[] sent) {
     try {
-      return slot.type().scalar()
-          ? slot.scalars().fromText(text, slot.type())
-          : JsonValues.parse(text.getBytes(UTF_8), slot);
+      if (text.equals(nullLiteral) || slot.type().scalar()) {
+        Object cell = text.equals(nullLiteral) ? null : slot.scalars().fromText(text, slot.type());
+        cells[slot.index()] = cell;
+        sent[slot.index()] = cell instanceof String ? null : new SentValue(text, false);
+        return;
+      }
+      try (JsonValues json = new JsonValues(text.getBytes(UTF_8))) {
+        json.parser().nextToken();
+        cells[slot.index()] = json.readColumn(slot);
+        json.requireEnd();
+        // Nothing undeclared is kept of a CSV record.
+        sent[slot.index()] = json.skippedField() ? null : json.sent();
+      } catch (IOException e) {
+        throw JsonSyntax.explain(e);
+      }
     } catch (BadRecord e) {
       throw e.in(slot.name());
     }

@@ -9,10 +9,12 @@ import org.jspecify.annotations.Nullable;
  * @param user {@code user_id} as text
  * @param id {@code event_id} as text, if it is declared and present
  * @param values the declared physical columns by name, in the declared order, without NULLs
+ * @param sent by column, the values that reading has changed, as the record had them
  * @param undeclared the record's other JSON fields as one JSON object, if any are kept
- * @param arrival the broker's append time where the topic has it, else the wall clock
  * @param firstOffset the offset in its row key: for a dead letter that was sent again, the
  *     original's, so that a replay writes the same row
+ * @param arrivalGuessed whether the arrival is only the producer's word, so that one which is
+ *     already stored is better
  */
 public record Event(
     String user,
@@ -20,10 +22,12 @@ public record Event(
     long time,
     @Nullable String id,
     Map<String, Object> values,
+    Map<String, SentValue> sent,
     @Nullable String undeclared,
     Position position,
     long arrival,
-    long firstOffset) {
+    long firstOffset,
+    boolean arrivalGuessed) {
   public Event(
       String user,
       String type,
@@ -33,12 +37,44 @@ public record Event(
       @Nullable String undeclared,
       Position position,
       long arrival) {
-    this(user, type, time, id, values, undeclared, position, arrival, position.offset());
+    this(
+        user,
+        type,
+        time,
+        id,
+        values,
+        Map.of(),
+        undeclared,
+        position,
+        arrival,
+        position.offset(),
+        false);
   }
 
   public Event firstAt(long offset) {
     return offset == firstOffset
         ? this
-        : new Event(user, type, time, id, values, undeclared, position, arrival, offset);
+        : new Event(
+            user,
+            type,
+            time,
+            id,
+            values,
+            sent,
+            undeclared,
+            position,
+            arrival,
+            offset,
+            arrivalGuessed);
+  }
+
+  public Event arrivedAt(long instant, boolean guessed) {
+    return new Event(
+        user, type, time, id, values, sent, undeclared, position, instant, firstOffset, guessed);
+  }
+
+  /** The event with nothing but its declared columns' values. */
+  public Event declaredOnly() {
+    return new Event(user, type, time, id, values, null, position, arrival).firstAt(firstOffset);
   }
 }

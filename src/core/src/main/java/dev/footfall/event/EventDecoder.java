@@ -14,19 +14,15 @@ import org.jspecify.annotations.Nullable;
 /** Decodes the records of one event table, on one thread. No record makes it throw. */
 public final class EventDecoder {
   private final RecordFormat format;
-  private final StoredFields storedFields;
+
+  private final List<EventTable.Field> fields;
   private final EventRows rows;
   private final CharsetDecoder strictUtf8 = UTF_8.newDecoder();
 
   /** Opens the table's computed columns, whose functions are loaded from {@code userCode}. */
   public EventDecoder(EventTable table, Settings settings, ClassLoader userCode) {
-    List<Slot> slots = Slot.of(table);
-    this.format =
-        switch (table.format()) {
-          case JSON -> new JsonFormat(slots, settings.get(EventSettings.KEEP_UNDECLARED));
-          case CSV -> new CsvFormat(slots, table);
-        };
-    this.storedFields = new StoredFields(slots, table);
+    this.format = RecordFormat.of(table, settings.get(EventSettings.KEEP_UNDECLARED));
+    this.fields = table.fields();
     this.rows = new EventRows(table, userCode);
   }
 
@@ -44,7 +40,8 @@ public final class EventDecoder {
     }
     try {
       @Nullable Object[] cells = rows.blank();
-      EventRow row = rows.complete(cells, format.read(value, cells));
+      @Nullable SentValue[] sent = rows.blankSent();
+      EventRow row = rows.complete(cells, sent, format.read(record, value, cells, sent), null);
       return row.time() - Limits.FUTURE_MILLIS > arrival ? fromTheFuture(row, arrival) : row;
     } catch (BadRecord e) {
       return e.rejection();
@@ -54,11 +51,14 @@ public final class EventDecoder {
     }
   }
 
-  /** Decodes a stored event as a row of this table, which may be newer than the event. */
+  /** The row of an event that was read under this very table. */
   public Decoded decode(Event event) {
+    @Nullable Object[] cells = rows.blank();
+    for (int i = 0; i < fields.size(); i++) {
+      cells[i] = event.values().get(fields.get(i).name());
+    }
     try {
-      @Nullable Object[] cells = rows.blank();
-      return rows.complete(cells, storedFields.read(event, cells));
+      return rows.complete(cells, rows.blankSent(), event.undeclared(), null);
     } catch (BadRecord e) {
       return e.rejection();
     }

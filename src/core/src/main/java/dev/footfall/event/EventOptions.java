@@ -2,24 +2,28 @@ package dev.footfall.event;
 
 import dev.footfall.FootfallException;
 import dev.footfall.feature.EventTable;
+import dev.footfall.value.ValueType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The event table's options that say how records are spelled. */
 public final class EventOptions {
   static final String HEADER = "csv.header";
-  static final String NULL_LITERAL = "csv.null-literal";
+  static final String NULL_LITERAL = EventTable.NULL_LITERAL;
   static final String DELIMITER = "csv.field-delimiter";
-  static final String DECIMAL_SEPARATOR = "decimal-separator";
-  static final String TIME_FORMAT = "event-time.format";
+  static final String DECIMAL_SEPARATOR = EventTable.DECIMAL_SEPARATOR;
+  static final String TIME_FORMAT = EventTable.TIME_FORMAT;
+  static final String NEVER_STORE = "never-store";
 
   public static final Set<String> KEYS =
-      Set.of(HEADER, NULL_LITERAL, DELIMITER, DECIMAL_SEPARATOR, TIME_FORMAT);
+      Set.of(HEADER, NULL_LITERAL, DELIMITER, DECIMAL_SEPARATOR, TIME_FORMAT, NEVER_STORE);
 
   private final EventTable table;
 
@@ -41,6 +45,48 @@ public final class EventOptions {
     options.delimiter();
     options.numbers();
     options.eventTimes();
+    neverStored(table).forEach(options::requireUnread);
+  }
+
+  /** The paths of the fields that are left out of stored events. */
+  static List<String> neverStored(EventTable table) {
+    return Stream.of(table.options().getOrDefault(NEVER_STORE, "").split("[,;]", -1))
+        .map(String::strip)
+        .filter(path -> !path.isEmpty())
+        .toList();
+  }
+
+  /**
+   * A column's value is stored, so no column may hold the field. A ROW holds only what it declares.
+   */
+  private void requireUnread(String path) {
+    String hidden = path.toLowerCase(Locale.ROOT) + ".";
+    for (EventTable.Field field : table.fields()) {
+      String source = field.source().toLowerCase(Locale.ROOT) + ".";
+      if (source.startsWith(hidden)
+          || (hidden.startsWith(source)
+              && holds(field.type(), hidden.substring(source.length())))) {
+        throw invalid(
+            NEVER_STORE,
+            "the column "
+                + field.name()
+                + " would store "
+                + path
+                + ". Remove the column, or that name");
+      }
+    }
+  }
+
+  private static boolean holds(ValueType type, String path) {
+    if (path.isEmpty() || type.kind() != ValueType.Kind.ROW) {
+      return true;
+    }
+    int dot = path.indexOf('.');
+    return IntStream.range(0, type.names().size())
+        .anyMatch(
+            i ->
+                type.names().get(i).equalsIgnoreCase(path.substring(0, dot))
+                    && holds(type.child(i), path.substring(dot + 1)));
   }
 
   boolean header() {

@@ -6,6 +6,7 @@ import dev.footfall.feature.Expression;
 import dev.footfall.value.ValueText;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,14 +38,32 @@ final class EventRows {
     return new Object[columns.size()];
   }
 
-  EventRow complete(@Nullable Object[] cells, @Nullable String undeclared) {
+  @Nullable SentValue[] blankSent() {
+    return new SentValue[table.fields().size()];
+  }
+
+  /**
+   * Computes the other columns.
+   *
+   * @param failed gathers the computed columns that throw; if it is null, they reject the row
+   */
+  EventRow complete(
+      @Nullable Object[] cells,
+      @Nullable SentValue[] sent,
+      @Nullable String undeclared,
+      @Nullable Map<String, Rejection> failed) {
     long millis = eventTime(cells);
     for (int i = 0; i < computed.size(); i++) {
       int index = table.fields().size() + i;
       try {
         cells[index] = computed.get(i).evaluate(cells);
       } catch (RuntimeException | StackOverflowError e) {
-        throw new BadRecord(Reason.EXPRESSION, e.toString()).in(columns.get(index).name());
+        BadRecord thrown =
+            new BadRecord(Reason.EXPRESSION, e.toString()).in(columns.get(index).name());
+        if (failed == null) {
+          throw thrown;
+        }
+        failed.put(columns.get(index).name(), thrown.rejection());
       }
     }
     String userId = required(cells, user);
@@ -53,7 +72,7 @@ final class EventRows {
     if (eventId != null) {
       requireAllDigits(eventId, id);
     }
-    return new EventRow(cells, userId, required(cells, type), millis, eventId, undeclared);
+    return new EventRow(cells, sent, userId, required(cells, type), millis, eventId, undeclared);
   }
 
   private void requireAllDigits(String text, int index) {

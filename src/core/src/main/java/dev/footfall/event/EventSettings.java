@@ -1,6 +1,7 @@
 package dev.footfall.event;
 
 import dev.footfall.config.Setting;
+import java.time.Duration;
 import java.util.List;
 
 /** The settings of decoding. */
@@ -9,7 +10,11 @@ public final class EventSettings {
   public static final Setting<Boolean> KEEP_UNDECLARED =
       Setting.flag("footfall.events.keep-undeclared", true);
 
-  public static final List<Setting<?>> ALL = List.of(KEEP_UNDECLARED);
+  /** How far apart in event time two events with one user and id may be, and still be one event. */
+  public static final Setting<Duration> DUPLICATE_MEMORY =
+      Setting.duration("footfall.events.duplicate-memory", "24h");
+
+  public static final List<Setting<?>> ALL = List.of(KEEP_UNDECLARED, DUPLICATE_MEMORY);
 
   private EventSettings() {}
 }

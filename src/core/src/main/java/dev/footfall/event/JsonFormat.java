@@ -3,8 +3,8 @@ package dev.footfall.event;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import dev.footfall.feature.EventTable;
 import java.io.IOException;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,17 +16,20 @@ final class JsonFormat implements RecordFormat {
   private final boolean keepUndeclared;
   private final StringBuilder undeclared = new StringBuilder();
   private long records;
+  private @Nullable SentValue[] sent = {};
 
-  JsonFormat(List<Slot> slots, boolean keepUndeclared) {
-    this.root = JsonPaths.of(slots);
+  JsonFormat(EventTable table, boolean keepUndeclared) {
+    this.root = JsonPaths.of(Slot.of(table), EventOptions.neverStored(table));
     this.keepUndeclared = keepUndeclared;
   }
 
   @Override
-  public @Nullable String read(byte[] record, @Nullable Object[] cells) {
+  public @Nullable String read(
+      RawRecord record, byte[] value, @Nullable Object[] cells, @Nullable SentValue[] texts) {
     records++;
+    sent = texts;
     undeclared.setLength(0);
-    try (JsonValues json = new JsonValues(record)) {
+    try (JsonValues json = new JsonValues(value)) {
       if (json.parser().nextToken() != JsonToken.START_OBJECT) {
         throw new BadRecord(Reason.MALFORMED, "the record is not a JSON object");
       }
@@ -48,12 +51,17 @@ final class JsonFormat implements RecordFormat {
       JsonToken token = parser.nextToken();
       if (field != null && !field.slots().isEmpty()) {
         readColumns(json, field, cells);
+      } else if (field != null && field.isNeverStored()) {
+        parser.skipChildren();
       } else if (field != null && token == JsonToken.START_OBJECT) {
         int before = undeclared.length();
         appendName(name, start);
         if (!readObject(json, field, cells)) {
           undeclared.setLength(before);
         }
+      } else if (field != null && token == JsonToken.START_ARRAY && field.hidesAny()) {
+        // A path does not lead into an array, whose objects may still hold the field.
+        parser.skipChildren();
       } else if (keepUndeclared) {
         appendName(name, start);
         undeclared.append(json.text(json.start(), json.skip()));
@@ -82,7 +90,8 @@ final class JsonFormat implements RecordFormat {
     }
     Slot slot = field.slots().get(0);
     try {
-      cells[slot.index()] = json.read(slot.type(), slot.scalars());
+      cells[slot.index()] = json.readColumn(slot);
+      keep(json, slot, field);
     } catch (BadRecord e) {
       throw e.in(slot.name());
     }
@@ -92,8 +101,10 @@ final class JsonFormat implements RecordFormat {
   private void readShared(byte[] value, JsonPaths field, @Nullable Object[] cells)
       throws IOException {
     for (Slot slot : field.slots()) {
-      try {
-        cells[slot.index()] = JsonValues.parse(value, slot);
+      try (JsonValues json = new JsonValues(value)) {
+        json.parser().nextToken();
+        cells[slot.index()] = json.readColumn(slot);
+        keep(json, slot, field);
       } catch (BadRecord e) {
         throw e.in(slot.name());
       }
@@ -105,5 +116,11 @@ final class JsonFormat implements RecordFormat {
         undeclared.setLength(before);
       }
     }
+  }
+
+  /** The text of a ROW holds its undeclared fields too, so it is kept only where they may be. */
+  private void keep(JsonValues json, Slot slot, JsonPaths field) {
+    boolean allowed = !json.skippedField() || (keepUndeclared && !field.hidesAny());
+    sent[slot.index()] = allowed ? json.sent() : null;
   }
 }

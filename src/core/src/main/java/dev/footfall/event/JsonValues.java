@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.footfall.feature.EventTable;
 import dev.footfall.value.ValueType;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -19,6 +21,10 @@ final class JsonValues implements AutoCloseable {
 
   private final byte[] bytes;
   private final JsonParser parser;
+  // Of the last column read: its text, and whether an array, map or row has lost any of that.
+  private @Nullable SentValue sent;
+  private boolean changedInside;
+  private boolean skippedField;
 
   JsonValues(byte[] bytes) throws IOException {
     this.bytes = bytes;
@@ -41,16 +47,58 @@ final class JsonValues implements AutoCloseable {
     return parser;
   }
 
-  /** Reads the value that starts at the current token. */
-  @Nullable Object read(ValueType type, Scalars scalars) throws IOException {
+  /** Reads the column whose value starts at the current token. This is the per-event path. */
+  @Nullable Object readColumn(Slot slot) throws IOException {
+    changedInside = false;
+    skippedField = false;
+    if (slot.type().scalar() || !parser.currentToken().isStructStart()) {
+      return read(slot.type(), slot.scalars());
+    }
+    int start = start();
+    Object value = read(slot.type(), slot.scalars());
+    sent =
+        changedInside || skippedField
+            ? new SentValue(text(start, (int) parser.currentLocation().getByteOffset()), true)
+            : null;
+    return value;
+  }
+
+  /** The last column's text; null where its value is sure to give that back. */
+  @Nullable SentValue sent() {
+    return sent;
+  }
+
+  /** Whether the last column has a ROW that left out one of the record's fields. */
+  boolean skippedField() {
+    return skippedField;
+  }
+
+  private @Nullable Object read(ValueType type, Scalars scalars) throws IOException {
+    sent = null;
     return switch (parser.currentToken()) {
       case VALUE_NULL -> null;
-      case VALUE_STRING -> scalars.fromText(wellFormed(parser.getText()), type);
       case VALUE_NUMBER_INT -> integer(type, scalars);
-      case VALUE_NUMBER_FLOAT -> scalars.fromNumber(parser.getText(), type);
+      case VALUE_NUMBER_FLOAT -> number(type, scalars);
       case START_ARRAY, START_OBJECT -> structure(type, scalars);
-      default -> scalars.fromText(parser.getText(), type);
+      default -> string(wellFormed(parser.getText()), type, scalars);
     };
+  }
+
+  private @Nullable Object string(String text, ValueType type, Scalars scalars) {
+    sent = type.kind() == ValueType.Kind.STRING ? null : new SentValue(text, false);
+    return scalars.fromText(text, type);
+  }
+
+  private @Nullable Object number(ValueType type, Scalars scalars) throws IOException {
+    sent = new SentValue(parser.getText(), true);
+    return scalars.fromNumber(parser.getText(), type);
+  }
+
+  /** Notes whether a part of an array, map or row, which has just been read, has lost its text. */
+  private @Nullable Object part(@Nullable Object value) {
+    changedInside |= sent != null && !sent.isUsualFor(value, EventTable.Format.JSON);
+    sent = null;
+    return value;
   }
 
   /** Where the current token starts. */
@@ -88,9 +136,17 @@ final class JsonValues implements AutoCloseable {
 
   private @Nullable Object integer(ValueType type, Scalars scalars) throws IOException {
     boolean direct = type.integral() || type.kind() == ValueType.Kind.TIMESTAMP_LTZ;
-    return direct && parser.getTextLength() <= SAFE_LONG_LENGTH
-        ? scalars.fromLong(parser.getLongValue(), type)
-        : scalars.fromNumber(parser.getText(), type);
+    if (!direct || parser.getTextLength() > SAFE_LONG_LENGTH) {
+      return number(type, scalars);
+    }
+    long number = parser.getLongValue();
+    Object value = scalars.fromLong(number, type);
+    if (value instanceof Instant time
+        && (time.getEpochSecond() != number / 1_000
+            || time.getNano() != number % 1_000 * 1_000_000)) {
+      sent = new SentValue(parser.getText(), true);
+    }
+    return value;
   }
 
   private Object structure(ValueType type, Scalars scalars) throws IOException {
@@ -112,7 +168,7 @@ final class JsonValues implements AutoCloseable {
   private Object array(ValueType type, Scalars scalars) throws IOException {
     List<@Nullable Object> elements = new ArrayList<>();
     while (parser.nextToken() != JsonToken.END_ARRAY) {
-      elements.add(read(type.child(0), scalars));
+      elements.add(part(read(type.child(0), scalars)));
     }
     return elements;
   }
@@ -120,12 +176,12 @@ final class JsonValues implements AutoCloseable {
   private Object map(ValueType type, Scalars scalars) throws IOException {
     Map<Object, @Nullable Object> entries = new LinkedHashMap<>();
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-      Object key = scalars.fromText(wellFormed(name), type.child(0));
+      Object key = part(string(wellFormed(name), type.child(0), scalars));
       if (key == null) {
         throw BadRecord.wrongType(name, "is not a key of " + type);
       }
       parser.nextToken();
-      entries.put(key, read(type.child(1), scalars));
+      entries.put(key, part(read(type.child(1), scalars)));
     }
     return entries;
   }
@@ -141,9 +197,10 @@ final class JsonValues implements AutoCloseable {
       }
       parser.nextToken();
       if (index < 0) {
+        skippedField = true;
         parser.skipChildren();
       } else {
-        fields[index] = read(type.child(index), scalars);
+        fields[index] = part(read(type.child(index), scalars));
       }
     }
     return Arrays.asList(fields);

@@ -11,6 +11,7 @@ import java.util.Map;
  * @param source the file's text
  * @param models by the paths that the file gives
  * @param warnings things that are allowed but probably not meant, each with its line
+ * @param functions by class, a hash of the code of each declared function
  */
 public record Definitions(
     String source,
@@ -18,18 +19,45 @@ public record Definitions(
     EventTable events,
     List<View> views,
     Map<String, ModelFile> models,
-    List<String> warnings)
+    List<String> warnings,
+    Map<String, String> functions,
+    StateNames names)
     implements Serializable {
 
   public Definitions {
     views = List.copyOf(views);
     models = Map.copyOf(models);
     warnings = List.copyOf(warnings);
+    functions = Map.copyOf(functions);
+  }
+
+  /** Definitions that declare no function. */
+  public Definitions(
+      String source,
+      String pipeline,
+      EventTable events,
+      List<View> views,
+      Map<String, ModelFile> models,
+      List<String> warnings) {
+    this(
+        source,
+        pipeline,
+        events,
+        views,
+        models,
+        warnings,
+        Map.of(),
+        StateNames.beginning(events, Map.of()));
+  }
+
+  /** These definitions as the next of a pipeline whose state has such names. */
+  public Definitions continuing(StateNames earlier) {
+    return earlier.apply(this);
   }
 
   /** The same over another form of the event table, with the same columns. */
   public Definitions over(EventTable table) {
-    return new Definitions(source, pipeline, table, views, models, warnings);
+    return new Definitions(source, pipeline, table, views, models, warnings, functions, names);
   }
 
   public View view(String name) {

@@ -4,7 +4,9 @@ import dev.footfall.value.ValueType;
 import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -27,6 +29,11 @@ public record EventTable(
   public static final String EVENT_TIME = "event_time";
   public static final String EVENT_ID = "event_id";
 
+  // The options that change what a value is read as.
+  public static final String NULL_LITERAL = "csv.null-literal";
+  public static final String DECIMAL_SEPARATOR = "decimal-separator";
+  public static final String TIME_FORMAT = "event-time.format";
+
   /** How a record is written. */
   public enum Format {
     JSON,
@@ -38,7 +45,16 @@ public record EventTable(
    *
    * @param source its {@code 'fields.<column>'} option, or else its name
    */
-  public record Field(String name, ValueType type, String source) implements Serializable {}
+  public record Field(String name, ValueType type, String source) implements Serializable {
+    /** Whether the column, or any part of it, has a type that passes the test. */
+    public boolean holds(Predicate<ValueType> test) {
+      return holds(type, test);
+    }
+
+    private static boolean holds(ValueType type, Predicate<ValueType> test) {
+      return test.test(type) || type.children().stream().anyMatch(part -> holds(part, test));
+    }
+  }
 
   public EventTable {
     fields = List.copyOf(fields);
@@ -57,5 +73,20 @@ public record EventTable(
   /** The column's place in the event row, or -1. */
   public int indexOf(String column) {
     return columns().stream().map(Column::name).toList().indexOf(column);
+  }
+
+  /**
+   * What {@code user_id} or {@code event_id} is made from, as text; empty if it is not declared.
+   */
+  public String identifier(String column) {
+    int index = indexOf(column);
+    if (index >= fields.size()) {
+      return computed.get(index - fields.size()).value().canonical();
+    }
+    // Whole numbers have the same text at every width.
+    return index < 0
+        ? ""
+        : fields.get(index).source().toLowerCase(Locale.ROOT)
+            + (fields.get(index).type().integral() ? " as a number" : "");
   }
 }

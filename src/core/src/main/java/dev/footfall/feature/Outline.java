@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
  *
  * @param definitions the file's text
  * @param models the hashes of its models by path, which its JSON may leave out
+ * @param names {@link StateNames#NONE} if it was stored in format 1
  */
 public record Outline(
     String pipeline,
@@ -20,9 +21,11 @@ public record Outline(
     String zone,
     List<ViewOutline> views,
     String definitions,
-    Map<String, String> models) {
+    Map<String, String> models,
+    StateNames names) {
   public Outline {
     models = Objects.requireNonNullElse(models, Map.of());
+    names = Objects.requireNonNullElse(names, StateNames.NONE);
   }
 
   /**
@@ -65,7 +68,8 @@ public record Outline(
         definitions.views().stream().map(ViewOutline::of).toList(),
         definitions.source(),
         definitions.models().entrySet().stream()
-            .collect(Collectors.toMap(Map.Entry::getKey, model -> model.getValue().hash())));
+            .collect(Collectors.toMap(Map.Entry::getKey, model -> model.getValue().hash())),
+        definitions.names());
   }
 
   public Optional<ViewOutline> view(String name) {

@@ -17,8 +17,6 @@ import org.jspecify.annotations.Nullable;
  * @param refusals why the state cannot serve the new file, each with the way forward
  */
 public record Plan(List<Change> changes, List<String> droppedViews, List<String> refusals) {
-  private static final String NEW_PIPELINE =
-      " Run the file as a new pipeline, with another 'pipeline.name' and footfall.namespace.";
 
   /** What happens to a feature. */
   public enum Kind {
@@ -101,15 +99,11 @@ public record Plan(List<Change> changes, List<String> droppedViews, List<String>
           "The state belongs to the pipeline '%s', not '%s'. SET 'pipeline.name' = '%1$s', or start the other with `footfall run`."
               .formatted(before.pipeline(), after.pipeline()));
     }
-    if (!before.topic().equals(after.topic())) {
-      refusals.add(
-          "The topic changes from '%s' to '%s', where the saved offsets mean nothing.%s"
-              .formatted(before.topic(), after.topic(), NEW_PIPELINE));
-    }
+
     if (!ZoneId.of(before.zone()).getRules().equals(ZoneId.of(after.zone()).getRules())) {
       refusals.add(
-          "The time zone changes from %s to %s, but saved windows and the index are cut at the old midnights.%s"
-              .formatted(before.zone(), after.zone(), NEW_PIPELINE));
+          "The time zone changes from %s to %s, but saved windows and the index are cut at the old midnights. Rebuild the pipeline in the new zone with `footfall run --fresh`."
+              .formatted(before.zone(), after.zone()));
     }
     for (ViewOutline view : after.views()) {
       if (before.view(view.name()).filter(old -> !old.key().equals(view.key())).isPresent()) {

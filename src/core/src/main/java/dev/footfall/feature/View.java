@@ -37,7 +37,11 @@ public record View(
 
   /** Whether the measure's state depends on the field, which canonical texts name by its source. */
   public boolean reads(Measure measure, EventTable.Field field) {
-    String reference = "field('" + field.source().replace("'", "''") + "', ";
+    return mentions(measure, "field('" + field.source().replace("'", "''") + "', ");
+  }
+
+  /** Whether the canonical text of anything that the measure's state depends on has this part. */
+  public boolean mentions(Measure measure, String reference) {
     return Stream.of(
             keys.stream().map(NamedExpression::value),
             Stream.ofNullable(where),

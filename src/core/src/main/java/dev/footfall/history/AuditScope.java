@@ -8,15 +8,22 @@ import dev.footfall.feature.Feature;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
 import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.store.Completeness;
+import dev.footfall.store.Heartbeat;
+import dev.footfall.store.History;
+import dev.footfall.store.HistoryExtent;
 import dev.footfall.store.KeyRange;
 import dev.footfall.store.Readiness;
 import dev.footfall.store.Store;
+import dev.footfall.store.StoredJob;
 import dev.footfall.store.StoredPipeline;
+import dev.footfall.store.StoredStream;
 import dev.footfall.window.Profile;
 import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -24,18 +31,23 @@ import java.util.stream.Stream;
 /**
  * What an audit of one pipeline can vouch for.
  *
+ * @param history the stored events that the pipeline counts
  * @param unvouched by view and qualifier, why a feature is left out
  * @param clock about where the job's clock is, by some rows' instants; 0 if there are no rows
  * @param streaming whether no event is left out of the views for being too new
+ * @param readUntil the wall time that a streaming job's rows have come to; {@link Long#MAX_VALUE}
+ *     unless it has been stopped
  * @param lapsedBefore events of earlier times may have outlived the TTL
- * @param zones those of all pipelines in the namespace
+ * @param zones those in which any pipeline of the namespace has written the index
  */
 public record AuditScope(
     Definitions definitions,
     Settings settings,
+    History history,
     Map<String, Map<String, String>> unvouched,
     long clock,
     boolean streaming,
+    long readUntil,
     long lapsedBefore,
     Set<ZoneId> zones)
     implements Serializable {
@@ -51,14 +63,35 @@ public record AuditScope(
     Definitions definitions = DefinitionCompiler.compile(stored.outline(), store);
     boolean streaming = store.catalog().job(pipeline).isPresent();
     long clock = clock(store, definitions, streaming);
-    long lapsedBefore = store.eventsLapsedBefore(pipeline);
+    History history = store.catalog().historyOf(stored);
+    long lapsedBefore =
+        Completeness.ofExpiry(
+                history, HistoryExtent.all(history), HistoryExtent.NONE, store.eventLifetime())
+            .expired();
     Map<String, Map<String, String>> unvouched = new TreeMap<>();
     for (View view : definitions.views()) {
       unvouched.put(view.name(), unvouched(store, pipeline, view, clock, lapsedBefore));
     }
     Set<ZoneId> zones = new HashSet<>(Set.of(definitions.events().zone()));
     store.catalog().pipelines().forEach(each -> zones.add(ZoneId.of(each.outline().zone())));
-    return new AuditScope(definitions, settings, unvouched, clock, streaming, lapsedBefore, zones);
+    store.catalog().histories().streams().stream()
+        .map(StoredStream::reading)
+        .filter(Objects::nonNull)
+        .forEach(reading -> zones.add(ZoneId.of(reading.zone())));
+    history.streams().stream()
+        .map(StoredStream::reading)
+        .filter(Objects::nonNull)
+        .forEach(reading -> zones.add(ZoneId.of(reading.zone())));
+    return new AuditScope(
+        definitions,
+        settings,
+        history,
+        unvouched,
+        clock,
+        streaming,
+        readUntil(store, pipeline),
+        lapsedBefore,
+        zones);
   }
 
   /** Whether the stored events of one user are all that its rows depend on. */
@@ -74,6 +107,16 @@ public record AuditScope(
   boolean vouchesFor(View view, Feature feature, long asOf) {
     return !unvouched.getOrDefault(view.name(), Map.of()).containsKey(feature.qualifier())
         && !reachesBefore(lapsedBefore, view, feature, asOf);
+  }
+
+  private static long readUntil(Store store, String pipeline) {
+    boolean stopped = store.catalog().job(pipeline).map(StoredJob::stoppedAt).isPresent();
+    return stopped
+        ? store.catalog().heartbeats(pipeline).stream()
+            .mapToLong(Heartbeat::clock)
+            .min()
+            .orElse(Long.MAX_VALUE)
+        : Long.MAX_VALUE;
   }
 
   private static long clock(Store store, Definitions definitions, boolean streaming) {

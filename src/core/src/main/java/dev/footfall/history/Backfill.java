@@ -11,23 +11,19 @@ import dev.footfall.pipeline.view.KeyGroups;
 import dev.footfall.store.BulkEvent;
 import dev.footfall.store.BulkEventWriter;
 import dev.footfall.store.BulkTable;
-import dev.footfall.store.CutOver;
 import dev.footfall.store.Erasures;
-import dev.footfall.store.KeyRange;
+import dev.footfall.store.History;
 import dev.footfall.store.Share;
 import dev.footfall.store.Store;
-import dev.footfall.store.StoredEvent;
-import dev.footfall.store.StoredPipeline;
+import dev.footfall.store.StoredStream;
+import dev.footfall.store.TableReading;
 import dev.footfall.value.ByteWriter;
 import java.nio.file.Path;
-import java.time.Instant;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
-import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.core.execution.JobClient;
@@ -39,69 +35,115 @@ import org.apache.flink.util.CollectionUtil;
 import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
-/** Stores a history's events before a cut-over, and their index, by bulk load. */
+/**
+ * Stores a history's events before a cut-over, and their index, by bulk load. Each run is a stream
+ * of its own, and has only the events that earlier runs lack.
+ */
 public final class Backfill {
   private static final String LATER = "footfall.left-to-the-job";
-  private static final int RANGES_A_TASK = 4;
 
   /**
    * What was read.
    *
    * @param later accepted events that were not stored, being from the cut-over on or of an erased
    *     user
+   * @param alreadyStored accepted events that an earlier backfill has
    * @param badRows the first of the rejected records, each with its place
    */
-  public record Outcome(RunReport report, long later, List<String> badRows) {}
+  public record Outcome(RunReport report, long later, long alreadyStored, List<String> badRows) {}
 
   private final Store store;
   private final Definitions definitions;
   private final Settings settings;
   private final long cutOver;
+  private final @Nullable String source;
 
-  public Backfill(Store store, Definitions definitions, Settings settings, long cutOver) {
+  /** The source is null if the user has named none. */
+  public Backfill(
+      Store store,
+      Definitions definitions,
+      Settings settings,
+      long cutOver,
+      @Nullable String source) {
+    this.source = source;
     this.store = store;
     this.definitions = definitions;
     this.settings = settings;
     this.cutOver = cutOver;
   }
 
-  /**
-   * Nothing shows until all the files are written. If the load then fails, running it again mends
-   * that.
-   */
+  /** Nothing shows until HBase has all the files, so after a failure it can simply be run again. */
   public Outcome run(StreamExecutionEnvironment environment, Path input, Consumer<String> progress)
       throws Exception {
     String staging = BulkTable.newStaging(store);
-    String topic = definitions.events().topic();
-    store.installEvents(definitions.events());
+    EventTable table = definitions.events();
+    store.installEvents(table);
     environment.setMaxParallelism(Share.KEY_GROUPS);
-    Optional<CutOver> recorded = store.catalog().cutOver(topic);
-    if (recorded.isEmpty()) {
-      requireRoom(environment);
-    } else if (recorded.get().instant() != cutOver) {
-      throw new FootfallException(
-          "The history of '%s' has the cut-over %s. Give that one."
-              .formatted(topic, Instant.ofEpochMilli(recorded.get().instant())));
-    }
+    History earlier = earlierLoads();
+    StoredStream.Load load =
+        new StoredStream.Load(
+            Objects.requireNonNullElse(source, StoredStream.Load.USUAL_SOURCE),
+            cutOver,
+            0,
+            0,
+            System.currentTimeMillis(),
+            false);
+    StoredStream stream =
+        store
+            .catalog()
+            .histories()
+            .open(
+                new StoredStream(
+                    0,
+                    definitions.pipeline(),
+                    table.topic(),
+                    "",
+                    TableReading.of(table, settings),
+                    Set.of(),
+                    load));
     Erasures erasures = store.erasures().read(Erasures.NONE);
-    try (BulkEventWriter loader = new BulkEventWriter(store, definitions.events(), staging, 0);
+    try (BulkEventWriter loader = new BulkEventWriter(store, table, staging, 0, null, time -> {});
         CloseableIterator<String> written =
-            files(environment, input, staging, erasures).collectAsync()) {
+            files(
+                    environment,
+                    input,
+                    new Encode(table, stream, settings, cutOver, erasures),
+                    new WriteFiles(table, settings, staging, stream, earlier))
+                .collectAsync()) {
       JobClient job = environment.executeAsync("footfall backfill");
       List<String> files = CollectionUtil.iteratorToList(written);
       Map<String, Object> counts = job.getJobExecutionResult().get().getAllAccumulatorResults();
+      LoadCounts.Totals totals = LoadCounts.Totals.of(counts);
       if (!files.isEmpty()) {
+        LoadOverlap overlap = new LoadOverlap(store, table, settings, earlier, load.source());
+        overlap.requireComparable(totals);
+        if (source == null) {
+          overlap.requireOneSource(totals, environment);
+        }
         requireSame(erasures);
-        begin(environment, recorded.isEmpty());
         progress.accept("Loading " + files.size() + " files into HBase.");
         loader.load(files);
-        store.catalog().recordCutOver(topic, new CutOver(cutOver, true));
+        if (!earlierLoads().streams().equals(earlier.streams())) {
+          throw new FootfallException(
+              "Another backfill of the topic finished meanwhile, and may have the same events. Run this one again.");
+        }
+        store.catalog().histories().finish(stream, totals.added().first(), totals.added().last());
       }
       return new Outcome(
-          RunReport.of(counts), (long) counts.getOrDefault(LATER, 0L), BatchCounts.named(counts));
+          RunReport.of(counts),
+          (long) counts.getOrDefault(LATER, 0L),
+          totals.alreadyStored(),
+          BatchCounts.named(counts));
     } finally {
       BulkTable.deleteStaging(store, staging);
     }
+  }
+
+  private History earlierLoads() {
+    History history =
+        new HistoryResolver(store, settings, definitions.events())
+            .forReading(definitions.pipeline());
+    return history.withSegments(List.of()).withStreams(history.loads());
   }
 
   private void requireSame(Erasures before) {
@@ -111,83 +153,26 @@ public final class Backfill {
     }
   }
 
-  /** No job starts once this is on record, but one may have since the first check. */
-  private void begin(StreamExecutionEnvironment environment, boolean first) throws Exception {
-    String topic = definitions.events().topic();
-    store.catalog().recordCutOver(topic, new CutOver(cutOver, false));
-    try {
-      if (first) {
-        requireRoom(environment);
-      }
-    } catch (FootfallException refusal) {
-      store.catalog().forgetCutOver(topic);
-      throw refusal;
-    }
-  }
-
-  /** Each instant's events must come from one side alone. */
-  private void requireRoom(StreamExecutionEnvironment environment) throws Exception {
-    String topic = definitions.events().topic();
-    List<StoredPipeline> readers =
-        store.catalog().pipelines().stream()
-            .filter(pipeline -> pipeline.outline().topic().equals(topic))
-            .toList();
-    if (readers.isEmpty()) {
-      return;
-    }
-    readers.forEach(store::requireStopped);
-    int ranges = RANGES_A_TASK * environment.getParallelism();
-    long oldest =
-        Collections.min(
-            environment
-                .fromSequence(0, ranges - 1L)
-                .map(new OldestEvent(settings, topic, ranges), Types.LONG)
-                .executeAndCollect("footfall backfill: check", ranges));
-    if (oldest < cutOver) {
-      throw new FootfallException(
-          "Events of '%s' are already stored from %s on, and would count twice. Give a --cut-over no later than that, or use a new footfall.namespace."
-              .formatted(topic, Instant.ofEpochMilli(oldest)));
-    }
-  }
-
   private DataStream<String> files(
-      StreamExecutionEnvironment environment, Path input, String staging, Erasures erasures) {
-    Encode encode = new Encode(definitions.events(), settings, cutOver, erasures);
+      StreamExecutionEnvironment environment, Path input, Encode encode, WriteFiles write) {
     DataStream<Item> byRegion =
         FileEvents.read(environment, input, definitions, settings, encode)
             .flatMap(new ToRegion(BulkEventWriter.Regions.of(store)), Item.TYPE)
             .name("Find regions");
-    return Item.sorted(Item.stamped(byRegion))
-        .process(
-            new WriteFiles(definitions.events(), settings, staging, System.currentTimeMillis()),
-            Types.STRING)
-        .name("Write HFiles");
-  }
-
-  private record OldestEvent(Settings settings, String topic, int ranges)
-      implements MapFunction<Long, Long> {
-    @Override
-    public Long map(Long range) {
-      try (Store store = Store.open(settings);
-          Stream<StoredEvent> events =
-              store.events().scan(KeyRange.evenParts(ranges).get(range.intValue()))) {
-        return events
-            .filter(stored -> stored.schema().topic().equals(topic))
-            .mapToLong(stored -> stored.event().time())
-            .min()
-            .orElse(Long.MAX_VALUE);
-      }
-    }
+    return Item.sorted(Item.stamped(byRegion)).process(write, Types.STRING).name("Write HFiles");
   }
 
   private static final class Encode implements FileEvents.Encoder {
     private final EventTable table;
+    private final StoredStream stream;
     private final Settings settings;
     private final long cutOver;
     private final Erasures erasures;
     private transient BulkEvent.@Nullable Encoder encoder;
 
-    Encode(EventTable table, Settings settings, long cutOver, Erasures erasures) {
+    Encode(
+        EventTable table, StoredStream stream, Settings settings, long cutOver, Erasures erasures) {
+      this.stream = stream;
       this.table = table;
       this.settings = settings;
       this.cutOver = cutOver;
@@ -197,7 +182,7 @@ public final class Backfill {
     @Override
     public void write(Admission.Passed event, ByteWriter out) {
       if (encoder == null) {
-        encoder = new BulkEvent.Encoder(table, settings);
+        encoder = new BulkEvent.Encoder(table, stream, settings);
       }
       if (event.row().time() < cutOver
           && !erasures.covers(event.row().user(), event.row().time())) {

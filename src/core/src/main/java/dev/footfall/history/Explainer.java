@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
-import dev.footfall.event.Event;
+import dev.footfall.event.EventRow;
 import dev.footfall.event.TypedKeys;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Feature;
@@ -12,9 +12,11 @@ import dev.footfall.feature.Measure;
 import dev.footfall.feature.NamedExpression;
 import dev.footfall.feature.View;
 import dev.footfall.pipeline.intake.Admission;
+import dev.footfall.store.EventHistory;
+import dev.footfall.store.History;
+import dev.footfall.store.PastEvent;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredEvent;
-import dev.footfall.store.StoredEvents;
 import dev.footfall.store.StoredPipeline;
 import dev.footfall.window.Contribution;
 import dev.footfall.window.Profile;
@@ -42,14 +44,16 @@ public final class Explainer {
   }
 
   private final Store store;
+  private final History history;
   private final Definitions definitions;
   private final View view;
   private final int feature;
 
   private final ClassLoader userCode = Thread.currentThread().getContextClassLoader();
 
-  private Explainer(Store store, Definitions definitions, View view, int feature) {
+  private Explainer(Store store, History history, Definitions definitions, View view, int feature) {
     this.store = store;
+    this.history = history;
     this.definitions = definitions;
     this.view = view;
     this.feature = feature;
@@ -78,7 +82,12 @@ public final class Explainer {
                 .filter(qualifiers::contains)
                 .findFirst();
         if (found.isPresent()) {
-          return new Explainer(store, definitions, view, qualifiers.indexOf(found.get()));
+          return new Explainer(
+              store,
+              store.catalog().historyOf(pipeline),
+              definitions,
+              view,
+              qualifiers.indexOf(found.get()));
         }
         known.addAll(qualifiers);
       }
@@ -110,17 +119,18 @@ public final class Explainer {
     Object stored = row.orElseGet(() -> windows.read(stateKey)).values()[feature];
     Admission admission = new Admission(definitions, settings, userCode);
     Projection projection = new Projection(view, userCode);
-    StoredEvents translator = new StoredEvents(definitions.events());
-    try (Stream<StoredEvent> events = store.events().between(user, earliest(chosen, asOf), asOf)) {
+    try (Stream<PastEvent> events =
+        new EventHistory(store, history, definitions.events(), userCode)
+            .ofUser(user, earliest(chosen, asOf), asOf)) {
       events.forEach(
           event -> {
-            Contribution contribution = contribution(admission, translator.translate(event));
+            Contribution contribution = contribution(admission, event.row());
             if (contribution != null && contribution.key().equals(stateKey)) {
               windows.add(contribution, Long.MAX_VALUE);
               for (Tracker tracker : trackers) {
                 if (projection.counts(contribution, tracker.measure, asOf)
                     && tracker.events++ < listed) {
-                  tracker.newest.add(event);
+                  tracker.newest.add(event.stored());
                 }
               }
             }
@@ -137,8 +147,8 @@ public final class Explainer {
         view.measures().get(tracker.measure), tracker.events, tracker.newest);
   }
 
-  private @Nullable Contribution contribution(Admission admission, Optional<Event> event) {
-    return event.map(admission::admit).orElse(null) instanceof Admission.Passed passed
+  private @Nullable Contribution contribution(Admission admission, @Nullable EventRow row) {
+    return row != null && admission.project(row) instanceof Admission.Passed passed
         ? passed.contributions()[definitions.views().indexOf(view)]
         : null;
   }

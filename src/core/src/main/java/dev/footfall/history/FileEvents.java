@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
+import dev.footfall.event.DuplicateRule;
 import dev.footfall.event.EventFiles;
 import dev.footfall.event.EventOptions;
 import dev.footfall.event.InputFile;
@@ -15,6 +16,7 @@ import dev.footfall.pipeline.intake.Admission;
 import dev.footfall.pipeline.intake.BatchCounts;
 import dev.footfall.store.ValueJson;
 import dev.footfall.tabular.ParquetFile;
+import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.value.ValueType;
 import dev.footfall.window.ViewKey;
@@ -32,6 +34,7 @@ import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The events of files in CSV, JSON Lines or Parquet, as a batch job's source. Tasks share the
@@ -60,7 +63,7 @@ public final class FileEvents {
     return texts.isEmpty() ? List.of() : EventFiles.check(input, texts, table);
   }
 
-  /** An item for each accepted event, without the later copies of an id. */
+  /** An item for each accepted event, without duplicates. */
   static DataStream<Item> read(
       StreamExecutionEnvironment environment,
       Path input,
@@ -75,11 +78,12 @@ public final class FileEvents {
                 new Read(input.toAbsolutePath().toString(), files, definitions, settings, encoder),
                 Item.TYPE)
             .name("Read the files");
-    return definitions.events().indexOf(EventTable.EVENT_ID) < 0
-        ? events
-        : Item.sorted(Item.stamped(events))
-            .flatMap(new FirstCopies(), Item.TYPE)
-            .name("Drop duplicates");
+    DuplicateRule rule = DuplicateRule.of(definitions.events(), settings);
+    return rule.applies()
+        ? Item.sorted(Item.stamped(events))
+            .flatMap(new FirstCopies(rule), Item.TYPE)
+            .name("Drop duplicates")
+        : events;
   }
 
   private static void requireColumns(InputFile file, EventTable table) throws IOException {
@@ -114,6 +118,7 @@ public final class FileEvents {
     private transient BatchCounts counts;
     private transient ByteWriter bytes;
     private transient long order;
+    private transient boolean timed;
 
     Read(String input, int fileCount, Definitions definitions, Settings settings, Encoder encoder) {
       this.input = input;
@@ -134,6 +139,7 @@ public final class FileEvents {
       }
       counts = new BatchCounts(getRuntimeContext());
       bytes = new ByteWriter();
+      timed = DuplicateRule.of(definitions.events(), settings).applies();
     }
 
     @Override
@@ -193,8 +199,13 @@ public final class FileEvents {
       order++;
       if (verdict instanceof Admission.Passed passed) {
         counts.accepted();
+        counts.leftOut(passed, () -> String.valueOf(record.origin()));
         String id = passed.row().id();
-        encoder.write(passed, bytes.clear());
+        bytes.clear();
+        if (timed) {
+          bytes.writeOrdered(passed.row().time());
+        }
+        encoder.write(passed, bytes);
         out.collect(
             new Item(
                 id == null ? Long.toString(order) : ViewKey.of(passed.row().user(), id),
@@ -206,9 +217,19 @@ public final class FileEvents {
     }
   }
 
+  /**
+   * Takes the items of each user and id in the order of the files. Their bytes start with the
+   * event's time.
+   */
   @SuppressWarnings("NullAway.Init") // Flink calls open first.
   private static final class FirstCopies extends SortedPass<Item> {
+    private final DuplicateRule rule;
     private transient BatchCounts counts;
+    private transient long @Nullable [] accepted;
+
+    FirstCopies(DuplicateRule rule) {
+      this.rule = rule;
+    }
 
     @Override
     public void open(OpenContext context) {
@@ -217,8 +238,11 @@ public final class FileEvents {
 
     @Override
     void visit(Item item, boolean first, Collector<Item> out) {
-      if (first) {
-        out.collect(item);
+      ByteReader bytes = ByteReader.of(item.bytes());
+      long[] times = rule.accept(bytes.readOrdered(), first ? null : accepted);
+      if (times != null) {
+        accepted = times;
+        out.collect(new Item(item.key(), item.order(), bytes.readRest()));
       } else {
         counts.duplicateAfterAll();
       }

@@ -109,7 +109,7 @@ final class RowHearing implements Hearing {
   /** A streaming job counts an event that is dated ahead only when its time comes. */
   private boolean isEarly(Contribution event) {
     return scope.streaming()
-        && event.time() >= System.currentTimeMillis()
+        && event.time() >= Math.min(scope.readUntil(), System.currentTimeMillis())
         && (row == null || event.time() >= row.asOf());
   }
 
@@ -146,11 +146,10 @@ final class RowHearing implements Hearing {
         .toList();
   }
 
-  /** An empty string is stored as NULL is. */
   private static String text(Feature feature, @Nullable Object value) {
     if (value instanceof ProfileReader.Garbled cell) {
       return ValueJson.format(ValueType.STRING, "the bytes " + cell.bytes());
     }
-    return "".equals(value) ? NULL : ValueJson.format(feature.value().type(), value);
+    return ValueJson.format(feature.value().type(), value);
   }
 }

@@ -1,5 +1,13 @@
 package dev.footfall.history;
 
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
+import dev.footfall.store.Completeness;
+import dev.footfall.store.Heartbeat;
+import dev.footfall.store.History;
+import dev.footfall.store.HistoryExtent;
+import dev.footfall.store.Store;
+import dev.footfall.store.StoreSettings;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +21,55 @@ public sealed interface TrainingEvents {
    */
   record InFiles(Path input, @Nullable String arrival) implements TrainingEvents {}
 
-  /** The event table, whose arrival times hold events back if {@code asKnown}. */
-  record Stored(boolean asKnown) implements TrainingEvents {}
+  /**
+   * The event table.
+   *
+   * @param asKnown whether arrival times hold events back
+   * @param known what the history is known to lack before it is read
+   * @param storedUntil the wall time up to which events are stored
+   * @param allowIncomplete whether a label may get a value that lacks events
+   */
+  record Stored(
+      History history,
+      boolean asKnown,
+      Completeness known,
+      long storedUntil,
+      boolean allowIncomplete)
+      implements TrainingEvents {
+    public static Stored of(
+        Store store,
+        Settings settings,
+        Definitions definitions,
+        boolean asKnown,
+        boolean allowIncomplete) {
+      store.catalog().requireInstalled();
+      History history =
+          new HistoryResolver(store, settings, definitions.events())
+              .forReading(definitions.pipeline());
+      Completeness known =
+          Completeness.ofGaps(history)
+              .and(
+                  Completeness.ofExpiry(
+                      history,
+                      HistoryExtent.all(history),
+                      HistoryExtent.NONE,
+                      store.eventLifetime()));
+      long now = System.currentTimeMillis();
+      // A streaming job that has stopped, or is behind, has yet to store the latest events.
+      long current =
+          store.catalog().job(history.pipeline()).isEmpty()
+              ? now
+              : store.catalog().heartbeats(history.pipeline()).stream()
+                      .mapToLong(Heartbeat::currentAt)
+                      .min()
+                      .orElse(now)
+                  + settings.get(StoreSettings.STALE_AFTER).toMillis();
+      return new Stored(
+          history,
+          asKnown,
+          known,
+          Math.min(now, Math.max(current, history.cutOver())),
+          allowIncomplete);
+    }
+  }
 }

@@ -20,11 +20,13 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.function.Failable;
-import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.core.execution.JobClient;
@@ -45,8 +47,9 @@ public final class TrainingSet {
    * What was read and written.
    *
    * @param unknown how many labels had no earlier event of their key
+   * @param warnings which labels have windows that the events do not cover
    */
-  public record Outcome(RunReport events, long labels, long unknown) {}
+  public record Outcome(RunReport events, long labels, long unknown, List<String> warnings) {}
 
   private final Definitions definitions;
   private final View view;
@@ -71,7 +74,9 @@ public final class TrainingSet {
     try (OutputTable table =
         new OutputTable(
             output, Stream.concat(own.stream(), view.schema().features().stream()).toList(), use)) {
-      long count = writeQuestions(questions, table);
+      long[] instants = writeQuestions(questions, table);
+      LabelCoverage coverage = new LabelCoverage(view, instants);
+      var unused = warnings(coverage, events, Map.of());
       environment.registerCachedFile(questions.toUri().toString(), LABELS);
       try (CloseableIterator<byte[]> answers =
           answers(
@@ -82,12 +87,13 @@ public final class TrainingSet {
         if (answers.hasNext()) {
           throw new FootfallException("The labels changed while they were read.");
         }
-        JobExecutionResult result = job.getJobExecutionResult().get();
+        Map<String, Object> counts = job.getJobExecutionResult().get().getAllAccumulatorResults();
         Outcome outcome =
             new Outcome(
-                RunReport.of(result.getAllAccumulatorResults()),
-                count,
-                (long) result.getAllAccumulatorResults().getOrDefault(LabelSweep.UNKNOWN, 0L));
+                RunReport.of(counts),
+                instants.length,
+                (long) counts.getOrDefault(LabelSweep.UNKNOWN, 0L),
+                warnings(coverage, events, counts));
         if (outcome.events().accepted() > 0) {
           table.commit();
         }
@@ -96,6 +102,38 @@ public final class TrainingSet {
     } finally {
       Files.deleteIfExists(questions);
     }
+  }
+
+  /**
+   * Throws unless incomplete values are allowed. Before the job has run, it knows only of the
+   * history's gaps and TTL.
+   */
+  private List<String> warnings(
+      LabelCoverage coverage, TrainingEvents events, Map<String, Object> counts) {
+    if (events instanceof TrainingEvents.Stored stored) {
+      List<String> faults =
+          coverage.faults(
+              stored.storedUntil(),
+              place ->
+                  Math.max(
+                      stored.known().completeFrom(view.measures().get(place).window()),
+                      (long)
+                          counts.getOrDefault(
+                              TrainingSources.COMPLETE_FROM + place, Long.MIN_VALUE)));
+      if (!faults.isEmpty() && !stored.allowIncomplete()) {
+        throw new FootfallException(
+            String.join("\n", faults)
+                + "\nNothing was written. Leave those labels out, give the whole history with --input, or add --allow-incomplete.");
+      }
+      return faults;
+    }
+    long first = (long) counts.getOrDefault(TrainingSources.FIRST_EVENT, Long.MAX_VALUE);
+    long early = first == Long.MAX_VALUE ? 0 : coverage.startingBefore(first);
+    return early == 0
+        ? List.of()
+        : List.of(
+            "%,d labels have a window that starts before the first event, at %s. The files are taken as the whole history."
+                .formatted(early, Instant.ofEpochMilli(first)));
   }
 
   private CloseableIterator<byte[]> answers(
@@ -116,11 +154,15 @@ public final class TrainingSet {
         .collectAsync();
   }
 
-  /** Also finds, before the job is run, a label that the output would refuse. */
-  private long writeQuestions(Path file, OutputTable table) throws IOException {
+  /**
+   * Returns the labels' instants. Also finds, before the job is run, a label that the output would
+   * refuse.
+   */
+  private long[] writeQuestions(Path file, OutputTable table) throws IOException {
     List<Column> texts =
         labels.columns().stream().filter(column -> column.type().equals(ValueType.STRING)).toList();
     AtomicLong count = new AtomicLong();
+    LongStream.Builder instants = LongStream.builder();
     ByteWriter bytes = new ByteWriter();
     try (DataOutputStream out =
         new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(file)))) {
@@ -128,6 +170,7 @@ public final class TrainingSet {
           Failable.<Labels.Label>asConsumer(
               label -> {
                 texts.forEach(column -> table.checkCell(column, labels.value(label, column)));
+                instants.add(label.asOf());
                 Item.CODEC.write(
                     LabelSweep.label(
                         ViewKey.of(label.key().toArray()), label.asOf(), count.getAndIncrement()),
@@ -137,7 +180,7 @@ public final class TrainingSet {
               }));
       out.writeInt(0);
     }
-    return count.get();
+    return instants.build().toArray();
   }
 
   private @Nullable Object[] row(Labels.Label label, List<Column> own, byte[] answer) {

@@ -2,22 +2,29 @@ package dev.footfall.history;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
-import dev.footfall.event.Event;
+import dev.footfall.event.EventRow;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.pipeline.intake.Admission;
 import dev.footfall.pipeline.intake.BatchCounts;
 import dev.footfall.pipeline.sink.JobClasses;
+import dev.footfall.store.EventHistory;
+import dev.footfall.store.History;
 import dev.footfall.store.KeyRange;
+import dev.footfall.store.MissingHistory;
+import dev.footfall.store.PastEvent;
 import dev.footfall.store.Store;
-import dev.footfall.store.StoredEvent;
-import dev.footfall.store.StoredEvents;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.value.ValueType;
 import dev.footfall.window.Contribution;
 import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.accumulators.LongMaximum;
+import org.apache.flink.api.common.accumulators.LongMinimum;
+import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -25,6 +32,15 @@ import org.apache.flink.util.Collector;
 
 /** Reads {@link TrainingEvents} into items for {@link LabelSweep}. */
 record TrainingSources(Definitions definitions, View view, Settings settings) {
+  /** The accumulator of the time of the files' oldest event. */
+  static final String FIRST_EVENT = "footfall.first-event";
+
+  /**
+   * With a measure's place, the accumulator of when its window has left behind the stored events
+   * that it cannot count.
+   */
+  static final String COMPLETE_FROM = "footfall.complete-from.";
+
   private static final int RANGES_A_TASK = 4;
   private static final long NEVER = Long.MAX_VALUE / 4;
 
@@ -38,15 +54,16 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
               definitions,
               settings,
               (event, out) -> write(event, place, arrival, out))
-          .flatMap(TrainingSources::unwrap, Item.TYPE)
+          .flatMap(new Unwrap(), Item.TYPE)
           .name("Events");
     }
+    TrainingEvents.Stored stored = (TrainingEvents.Stored) events;
     int ranges = RANGES_A_TASK * environment.getParallelism();
     return environment
         .fromSequence(0, ranges - 1L)
         .flatMap(
             new ReadStored(
-                definitions, settings, place, ranges, ((TrainingEvents.Stored) events).asKnown()),
+                definitions, settings, place, ranges, stored.history(), stored.asKnown()),
             Item.TYPE)
         .name("Read the event table");
   }
@@ -61,8 +78,9 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
     return index;
   }
 
-  /** An event that enters no view still takes up its id, so it is written as nothing. */
+  /** An event that enters no view still takes up its id, so its time alone is written. */
   private static void write(Admission.Passed event, int view, int arrival, ByteWriter out) {
+    out.writeOrdered(event.row().time());
     Contribution contribution = event.contributions()[view];
     if (contribution != null) {
       long arrived =
@@ -73,58 +91,100 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
     }
   }
 
-  private static void unwrap(Item accepted, Collector<Item> out) {
-    if (accepted.bytes().length > 0) {
-      out.collect(Item.CODEC.read(ByteReader.of(accepted.bytes())));
+  @SuppressWarnings("NullAway.Init") // Flink calls open first.
+  private static final class Unwrap extends RichFlatMapFunction<Item, Item> {
+    private transient LongMinimum first;
+
+    @Override
+    public void open(OpenContext context) {
+      first = new LongMinimum();
+      getRuntimeContext().addAccumulator(FIRST_EVENT, first);
+    }
+
+    @Override
+    public void flatMap(Item accepted, Collector<Item> out) {
+      ByteReader bytes = ByteReader.of(accepted.bytes());
+      first.add(bytes.readOrdered());
+      if (bytes.hasMore()) {
+        out.collect(Item.CODEC.read(bytes));
+      }
     }
   }
 
+  @SuppressWarnings("NullAway.Init") // Flink calls open first.
   private static final class ReadStored extends RichFlatMapFunction<Long, Item> {
     private final Definitions definitions;
     private final Settings settings;
     private final int view;
     private final int ranges;
+    private final History history;
     private final boolean asKnown;
+    private transient List<LongMaximum> completeFrom;
 
-    ReadStored(Definitions definitions, Settings settings, int view, int ranges, boolean asKnown) {
+    ReadStored(
+        Definitions definitions,
+        Settings settings,
+        int view,
+        int ranges,
+        History history,
+        boolean asKnown) {
       this.definitions = definitions;
       this.settings = settings;
       this.view = view;
       this.ranges = ranges;
+      this.history = history;
       this.asKnown = asKnown;
     }
 
     @Override
-    public void flatMap(Long range, Collector<Item> out) {
+    public void open(OpenContext context) {
       JobClasses.releaseWith(getRuntimeContext());
+      completeFrom =
+          definitions.views().get(view).measures().stream()
+              .map(measure -> new LongMaximum())
+              .toList();
+      for (int place = 0; place < completeFrom.size(); place++) {
+        getRuntimeContext().addAccumulator(COMPLETE_FROM + place, completeFrom.get(place));
+      }
+    }
+
+    @Override
+    public void flatMap(Long range, Collector<Item> out) {
+      ClassLoader userCode = getRuntimeContext().getUserCodeClassLoader();
       BatchCounts counts = new BatchCounts(getRuntimeContext());
-      StoredEvents stored = new StoredEvents(definitions.events());
-      Admission admission =
-          new Admission(definitions, settings, getRuntimeContext().getUserCodeClassLoader());
+      Admission admission = new Admission(definitions, settings, userCode);
+      MissingHistory missing = new MissingHistory(definitions.events());
       try (Store store = Store.open(settings);
-          Stream<StoredEvent> rows =
-              store.events().scan(KeyRange.evenParts(ranges).get(range.intValue()))) {
-        rows.forEach(
-            row ->
-                stored
-                    .translate(row)
-                    .ifPresent(event -> admit(admission.admit(event), event, counts, out)));
+          Stream<PastEvent> events =
+              new EventHistory(store, history, definitions.events(), userCode)
+                  .scan(KeyRange.evenParts(ranges).get(range.intValue()))) {
+        events.forEach(
+            event -> {
+              missing.note(event);
+              admit(admission, event, counts, out);
+            });
+      }
+      View chosen = definitions.views().get(view);
+      for (int place = 0; place < completeFrom.size(); place++) {
+        completeFrom.get(place).add(missing.completeFrom(chosen, chosen.measures().get(place)));
       }
     }
 
     private void admit(
-        Admission.Verdict verdict, Event event, BatchCounts counts, Collector<Item> out) {
-      if (verdict instanceof Admission.Passed passed) {
+        Admission admission, PastEvent event, BatchCounts counts, Collector<Item> out) {
+      EventRow row = event.row();
+      if (row == null) {
+        counts.rejected(
+            "the event at " + event.position(), Objects.requireNonNull(event.rejection()));
+      } else if (admission.project(row) instanceof Admission.Passed passed) {
         counts.accepted();
+        counts.leftOut(passed, () -> "the event at " + event.position());
         Contribution contribution = passed.contributions()[view];
         if (contribution != null) {
           out.collect(
               LabelSweep.event(
                   contribution, asKnown ? Math.max(event.time(), event.arrival()) : event.time()));
         }
-      } else {
-        counts.rejected(
-            "the event at " + event.position(), ((Admission.Refused) verdict).rejection());
       }
     }
   }

@@ -1,15 +1,17 @@
 package dev.footfall.history;
 
-import dev.footfall.feature.EventTable;
+import dev.footfall.event.EventRow;
 import dev.footfall.feature.View;
 import dev.footfall.pipeline.intake.Admission;
-import dev.footfall.store.EventReader;
+import dev.footfall.store.EventHistory;
+import dev.footfall.store.EventKey;
 import dev.footfall.store.IndexKey;
 import dev.footfall.store.KeyRange;
+import dev.footfall.store.PastEvent;
 import dev.footfall.store.ProfileReader;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredEvent;
-import dev.footfall.store.StoredEvents;
+import dev.footfall.store.TableReading;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.window.Contribution;
 import dev.footfall.window.Profile;
@@ -40,8 +42,7 @@ final class Witness {
 
   private final AuditScope scope;
   private final Store store;
-  private final EventReader events;
-  private final StoredEvents stored;
+  private final EventHistory events;
   private final Admission admission;
   private final List<View> views;
   private final List<ProfileReader> profiles;
@@ -49,8 +50,7 @@ final class Witness {
   Witness(AuditScope scope, Store store, ClassLoader userCode) {
     this.scope = scope;
     this.store = store;
-    events = store.events();
-    stored = new StoredEvents(scope.definitions().events());
+    events = new EventHistory(store, scope.history(), scope.definitions().events(), userCode);
     admission = new Admission(scope.definitions(), scope.settings(), userCode);
     views = scope.definitions().views();
     profiles = views.stream().map(view -> store.tolerantProfiles(view.schema())).toList();
@@ -58,7 +58,7 @@ final class Witness {
 
   /** All that lies in this range of each table. */
   void ofRange(KeyRange range, BiConsumer<Subject, byte[]> out) {
-    try (Stream<StoredEvent> all = events.scan(range)) {
+    try (Stream<PastEvent> all = events.scan(range, row -> ofStoredRow(row, out))) {
       all.forEach(event -> ofEvent(event, view -> true, out));
     }
     for (int view = 0; view < views.size(); view++) {
@@ -71,8 +71,8 @@ final class Witness {
 
   /** Returns false if it stopped because there are more than so many. */
   boolean ofAllEvents(int most, BiConsumer<Subject, byte[]> out) {
-    try (Stream<StoredEvent> all = events.scan(KeyRange.ALL)) {
-      Iterator<StoredEvent> rest = all.iterator();
+    try (Stream<PastEvent> all = events.scan(KeyRange.ALL)) {
+      Iterator<PastEvent> rest = all.iterator();
       for (int read = 0; read < most && rest.hasNext(); read++) {
         ofEvent(rest.next(), view -> true, out);
       }
@@ -83,12 +83,12 @@ final class Witness {
   /** The users' events and rows, the index rows of those events, and some more of theirs. */
   void ofUsers(List<String> users, List<IndexKey> more, BiConsumer<Subject, byte[]> out) {
     Set<IndexKey> wanted = new HashSet<>(more);
-    ZoneId zone = scope.definitions().events().zone();
     for (String user : users) {
-      try (Stream<StoredEvent> all = events.latest(user, Integer.MAX_VALUE)) {
+      try (Stream<PastEvent> all =
+          events.scan(EventKey.range(user), row -> ofStoredRow(row, out))) {
         all.forEach(
             event -> {
-              wanted.add(IndexKey.of(event.event(), zone));
+              wanted.add(indexRow(event));
               ofEvent(event, scope::isByUser, out);
             });
       }
@@ -116,10 +116,10 @@ final class Witness {
     }
   }
 
-  private void ofEvent(StoredEvent row, Predicate<View> wanted, BiConsumer<Subject, byte[]> out) {
-    ofIndexRows(row, out);
-    if (stored.translate(row).map(admission::admit).orElse(null)
-        instanceof Admission.Passed passed) {
+  private void ofEvent(PastEvent event, Predicate<View> wanted, BiConsumer<Subject, byte[]> out) {
+    out.accept(Subject.of(indexRow(event)), REQUIRES);
+    EventRow row = event.row();
+    if (row != null && admission.project(row) instanceof Admission.Passed passed) {
       for (int view = 0; view < views.size(); view++) {
         Contribution contribution = passed.contributions()[view];
         if (contribution != null && wanted.test(views.get(view))) {
@@ -132,12 +132,15 @@ final class Witness {
   }
 
   /** All pipelines share the index, and each dates an event in its own zone. */
-  private void ofIndexRows(StoredEvent row, BiConsumer<Subject, byte[]> out) {
-    EventTable own = scope.definitions().events();
-    boolean ownEvent = row.schema().topic().equals(own.topic());
-    for (ZoneId zone : scope.zones()) {
-      boolean required = ownEvent && zone.equals(own.zone());
-      out.accept(Subject.of(IndexKey.of(row.event(), zone)), required ? REQUIRES : ALLOWS);
-    }
+  private void ofStoredRow(StoredEvent row, BiConsumer<Subject, byte[]> out) {
+    scope.zones().forEach(zone -> out.accept(Subject.of(IndexKey.of(row.event(), zone)), ALLOWS));
+  }
+
+  /** The index row that was written with the event. */
+  private IndexKey indexRow(PastEvent event) {
+    TableReading reading = event.stream().reading();
+    return IndexKey.of(
+        event.stored().event(),
+        reading == null ? scope.definitions().events().zone() : ZoneId.of(reading.zone()));
   }
 }

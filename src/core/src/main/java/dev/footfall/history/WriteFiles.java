@@ -4,11 +4,16 @@ import dev.footfall.config.Settings;
 import dev.footfall.feature.EventTable;
 import dev.footfall.pipeline.sink.JobClasses;
 import dev.footfall.store.BulkEventWriter;
+import dev.footfall.store.EventHistory;
+import dev.footfall.store.History;
 import dev.footfall.store.Store;
+import dev.footfall.store.StoredStream;
 import java.io.IOException;
+import java.util.Objects;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
 
 /** Writes each region's sorted events as HFiles, and gives the files' names once they are whole. */
 @SuppressWarnings("NullAway.Init") // Flink calls open first.
@@ -16,23 +21,44 @@ final class WriteFiles extends KeyedProcessFunction<String, Item, String> {
   private final EventTable table;
   private final Settings settings;
   private final String staging;
-  private final long stamp;
+  private final StoredStream load;
+  private final History earlier;
   private transient Store store;
   private transient BulkEventWriter writer;
+  private transient LoadCounts counts;
+  private transient @Nullable EarlierLoads matcher;
   private transient boolean begun;
 
-  WriteFiles(EventTable table, Settings settings, String staging, long stamp) {
+  WriteFiles(
+      EventTable table, Settings settings, String staging, StoredStream load, History earlier) {
     this.table = table;
     this.settings = settings;
     this.staging = staging;
-    this.stamp = stamp;
+    this.load = load;
+    this.earlier = earlier;
   }
 
   @Override
   public void open(OpenContext context) {
     JobClasses.releaseWith(getRuntimeContext());
     store = Store.open(settings);
-    writer = new BulkEventWriter(store, table, staging, stamp);
+    counts = new LoadCounts(getRuntimeContext());
+    matcher =
+        earlier.loads().isEmpty()
+            ? null
+            : new EarlierLoads(
+                new EventHistory(
+                    store, earlier, table, getRuntimeContext().getUserCodeClassLoader()),
+                load,
+                counts);
+    writer =
+        new BulkEventWriter(
+            store,
+            table,
+            staging,
+            Objects.requireNonNull(load.load()).at(),
+            matcher,
+            counts::added);
   }
 
   @Override
@@ -49,12 +75,16 @@ final class WriteFiles extends KeyedProcessFunction<String, Item, String> {
   @Override
   public void onTimer(long time, OnTimerContext context, Collector<String> out) throws IOException {
     writer.finish().forEach(out::collect);
+    counts.flush();
     begun = false;
   }
 
   @Override
   public void close() throws IOException {
     try (Store unused = store) {
+      if (matcher != null) {
+        matcher.close();
+      }
       if (writer != null) {
         writer.close();
       }

@@ -2,6 +2,7 @@ package dev.footfall.job;
 
 import dev.footfall.FootfallException;
 import dev.footfall.pipeline.intake.RunReport;
+import dev.footfall.pipeline.source.RecordsSkippedException;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -201,7 +202,10 @@ public final class ClusterJob {
     JobExceptionsHeaders request = JobExceptionsHeaders.getInstance();
     JobExceptionsMessageParameters parameters = request.getUnresolvedMessageParameters();
     parameters.jobPathParameter.resolve(id);
-    return cluster.ask(request, parameters).getExceptionHistory().getEntries();
+    return cluster.ask(request, parameters).getExceptionHistory().getEntries().stream()
+        .filter(
+            failure -> !failure.getStacktrace().contains(RecordsSkippedException.class.getName()))
+        .toList();
   }
 
   /** Waits for as long as is polite between two questions to the cluster. */

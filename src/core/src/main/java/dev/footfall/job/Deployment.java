@@ -4,6 +4,7 @@ import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.RunMode;
+import dev.footfall.store.Segment;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredJob;
 import dev.footfall.store.StoredPipeline;
@@ -11,6 +12,8 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -105,7 +108,7 @@ public final class Deployment {
       }
       progress.accept(
           "Cannot read " + state + " from here; taking it to be of the definitions that last ran.");
-      return new Savepoint(state, last.get().outline(), job.get().parallelism());
+      return new Savepoint(state, last.get().outline(), job.get().parallelism(), null);
     }
   }
 
@@ -163,7 +166,13 @@ public final class Deployment {
     String savepoint = job.stop(folder, how.canonical(), how.drain());
     store.catalog().recordJob(pipeline, record.stoppedWith(savepoint));
     try {
-      Savepoint.read(savepoint).writeManifest(record.id());
+      Savepoint saved = Savepoint.read(savepoint);
+      Map<Integer, Long> offsets = Objects.requireNonNull(saved.state()).offsets();
+      store
+          .catalog()
+          .histories()
+          .change(pipeline, history -> history.reaching(offsets, Segment.End.EXACT));
+      saved.writeManifest(record.id());
     } catch (IOException unreachable) {
       progress.accept(
           "The savepoint is sound, but has no manifest, since it cannot be reached from here: "

@@ -2,8 +2,6 @@ package dev.footfall.job;
 
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
-import dev.footfall.feature.Outline;
-import dev.footfall.feature.Plan;
 import dev.footfall.feature.View;
 import dev.footfall.pipeline.FeatureGraph;
 import dev.footfall.pipeline.Footing;
@@ -20,7 +18,6 @@ import dev.footfall.store.StoredPipeline;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -42,8 +39,8 @@ public final class FootfallJob {
   /** The entry point for {@code flink run}. It returns once the job is submitted. */
   public static void main(String[] arguments) throws Exception {
     JobArguments given = JobArguments.parse(arguments);
-    Definitions definitions = DefinitionCompiler.compile(given.sql());
-    definitions.warnings().forEach(System.err::println);
+    Definitions file = DefinitionCompiler.compile(given.sql());
+    file.warnings().forEach(System.err::println);
     StreamExecutionEnvironment environment = StreamExecutionEnvironment.getExecutionEnvironment();
     environment.configure(
         given.flinkOptions(
@@ -58,13 +55,14 @@ public final class FootfallJob {
     }
     Settings settings = given.settings();
     try (Store store = Store.open(settings)) {
-      prepare(
-          definitions,
-          settings,
-          environment
-              .getConfiguration()
-              .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
-              .flatMap(from -> outlineAt(from, store, definitions.pipeline())));
+      Definitions definitions =
+          new Preparation(store, settings, given.options())
+              .prepare(
+                  file,
+                  environment
+                      .getConfiguration()
+                      .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
+                      .flatMap(from -> savepointAt(from, store, file.pipeline())));
       build(environment, definitions, settings, RunMode.STREAMING);
       StreamGraph graph = environment.getStreamGraph();
       graph.setJobName(name(definitions.pipeline()));
@@ -74,33 +72,9 @@ public final class FootfallJob {
   }
 
   /**
-   * Creates the topics and tables that are missing, and claims the pipeline's qualifiers.
-   *
-   * @param state what the job will be restored from; an unsafe change is refused before all else
+   * Adds the job's graph to the environment. The definitions must be those that {@link Preparation}
+   * has returned.
    */
-  public static void prepare(Definitions definitions, Settings settings, Optional<Outline> state) {
-    Outline after = Outline.of(definitions);
-    state.ifPresent(before -> Plan.between(before, after).requireSafe());
-    try (Topics topics = new Topics(settings)) {
-      topics.ensure(definitions.events());
-    }
-    try (Store store = Store.open(settings)) {
-      // Going back to an older savepoint also drops the views that were added since.
-      Optional<Outline> installed =
-          state
-              .flatMap(unused -> store.catalog().pipeline(after.pipeline()))
-              .map(StoredPipeline::outline);
-      store.install(
-          definitions,
-          Stream.concat(state.stream(), installed.stream())
-              .flatMap(before -> Plan.between(before, after).droppedViews().stream())
-              .distinct()
-              .toList(),
-          null);
-    }
-  }
-
-  /** Adds the job's graph to the environment. */
   public static void build(
       StreamExecutionEnvironment environment,
       Definitions definitions,
@@ -112,13 +86,13 @@ public final class FootfallJob {
     Optional<String> host = hostOf(pipeline, settings);
     Footing footing =
         host.map(name -> Footing.beside(name, settings, topic, true))
-            .orElseGet(() -> Footing.alone(settings, topic));
+            .orElseGet(() -> Footing.alone(pipeline, settings, topic));
     // A group that the settings name is the host's.
     Settings reading =
         host.isEmpty() ? settings : settings.with(Map.of("kafka.group.id", name(pipeline)));
     FeatureGraph graph =
         new FeatureGraph(
-            source(environment, definitions, reading, mode, footing.start()),
+            source(environment, definitions, reading, mode, footing),
             definitions,
             settings,
             mode,
@@ -132,7 +106,9 @@ public final class FootfallJob {
           .uid("dead-letters");
       graph
           .events()
-          .sinkTo(new EventSink(settings, definitions.events()))
+          .sinkTo(
+              new EventSink(
+                  settings, definitions.events(), footing.history().current().orElseThrow()))
           .name("Events")
           .uid("events");
     }
@@ -145,27 +121,29 @@ public final class FootfallJob {
     }
   }
 
-  /**
-   * The event table's topic. With no state, a partition that is not in {@code start} is read whole.
-   */
+  /** The event table's topic. */
   public static DataStream<Delivery> source(
       StreamExecutionEnvironment environment,
       Definitions definitions,
       Settings settings,
       RunMode mode,
-      Map<Integer, Long> start) {
+      Footing footing) {
     String topic = definitions.events().topic();
     TopicSource source =
-        new TopicSource(settings, topic, name(definitions.pipeline()), mode.bounded(), start);
+        new TopicSource(
+            settings, topic, name(definitions.pipeline()), mode.bounded(), footing.source());
     return environment.fromSource(source, WatermarkStrategy.noWatermarks(), topic, Delivery.TYPE);
   }
 
   /** If only the cluster can read the savepoint, the job's own check of it has the last word. */
-  private static Optional<Outline> outlineAt(String from, Store store, String pipeline) {
+  private static Optional<Savepoint> savepointAt(String from, Store store, String pipeline) {
     try {
-      return Optional.of(Savepoint.read(from).outline());
+      return Optional.of(Savepoint.read(from));
     } catch (IOException unreadable) {
-      return store.catalog().pipeline(pipeline).map(StoredPipeline::outline);
+      return store
+          .catalog()
+          .pipeline(pipeline)
+          .map(last -> new Savepoint(from, last.outline(), 0, null));
     }
   }
 

@@ -10,17 +10,20 @@ import java.util.Map;
 import org.apache.flink.configuration.Configuration;
 
 /** What follows the jar in {@code flink run}. */
-record JobArguments(Path sql, Settings settings) {
+record JobArguments(Path sql, Settings settings, StartOptions options) {
   private static final String USAGE =
-      " Usage: flink run footfall-job.jar --sql FILE [--config FILE] [-Dkey=value]...";
+      " Usage: flink run footfall-job.jar --sql FILE [--config FILE] [--accept-loss] [-Dkey=value]...";
 
   static JobArguments parse(String... arguments) {
     Map<String, String> files = new HashMap<>();
     Map<String, String> overrides = new HashMap<>();
+    boolean acceptLoss = false;
     for (Iterator<String> rest = List.of(arguments).iterator(); rest.hasNext(); ) {
       String[] parts = rest.next().split("=", 2);
       if (parts[0].startsWith("-D") && parts.length == 2) {
         overrides.put(parts[0].substring(2), parts[1]);
+      } else if (parts[0].equals("--accept-loss") && parts.length == 1) {
+        acceptLoss = true;
       } else if (parts[0].matches("--(sql|config)") && (parts.length == 2 || rest.hasNext())) {
         files.put(parts[0], parts.length == 2 ? parts[1] : rest.next());
       } else {
@@ -36,7 +39,7 @@ record JobArguments(Path sql, Settings settings) {
     Settings settings =
         (config == null ? Settings.DEFAULTS : ConfigFile.read(Path.of(config))).with(overrides);
     KnownSettings.check(settings);
-    return new JobArguments(Path.of(sql), settings);
+    return new JobArguments(Path.of(sql), settings, new StartOptions(acceptLoss, List.of()));
   }
 
   /**

@@ -8,11 +8,14 @@ import dev.footfall.feature.Plan;
 import dev.footfall.pipeline.RunMode;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.store.Heartbeat;
+import dev.footfall.store.History;
 import dev.footfall.store.KeyRange;
+import dev.footfall.store.PipelineLock;
 import dev.footfall.store.Readiness;
 import dev.footfall.store.RowTidier;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredPipeline;
+import dev.footfall.store.StoredStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -62,10 +65,19 @@ public final class Publications {
    * Starts the view's job, or replaces it, and returns once it has made a checkpoint. A first start
    * that fails leaves nothing behind.
    */
-  public Publication publish(Definitions definitions, StoredPipeline.Guest guest, Path jobJar)
+  public Publication publish(Definitions view, StoredPipeline.Guest guest, Path jobJar)
       throws Exception {
-    Deployment deployment = deployment(definitions.pipeline());
-    Optional<StoredPipeline> before = store.catalog().pipeline(definitions.pipeline());
+    try (PipelineLock unused = PipelineLock.acquire(store, view.pipeline(), progress)) {
+      return replace(view, guest, jobJar);
+    }
+  }
+
+  private Publication replace(Definitions view, StoredPipeline.Guest guest, Path jobJar)
+      throws Exception {
+    Deployment deployment = deployment(view.pipeline());
+    Optional<StoredPipeline> before = store.catalog().pipeline(view.pipeline());
+    Definitions definitions =
+        Preparation.continuing(view, before.map(StoredPipeline::outline), StartOptions.USUAL);
     before.ifPresent(stored -> refuseOtherUse(stored, definitions));
     if (before.isEmpty()) {
       deployment.requireStopped();
@@ -85,9 +97,45 @@ public final class Publications {
   /** Stops the view's job, deletes its cells, and returns its savepoint if it has one. */
   public Optional<String> unpublish(String view) {
     StoredPipeline guest = find(view);
-    Optional<String> state = release(guest);
-    forget(guest);
-    return state;
+    try (PipelineLock unused = PipelineLock.acquire(store, guest.name(), progress)) {
+      Optional<String> state = release(guest);
+      forget(guest);
+      return state;
+    }
+  }
+
+  /**
+   * Stops the views that were published beside a pipeline whose events are no longer what they
+   * count: it has another topic, another backfill, or reads times, ids or numbers otherwise.
+   * Readers are then told that they are stale.
+   */
+  public void stopOutdated(History before) {
+    if (!basis(before).equals(basis(store.catalog().histories().of(before.pipeline())))) {
+      for (StoredPipeline guest : guests()) {
+        StoredPipeline.Guest view = Objects.requireNonNull(guest.guest());
+        if (view.host().equals(before.pipeline())) {
+          halt(deployment(guest.name()));
+          store.catalog().forgetHeartbeats(guest.name());
+          progress.accept(
+              "The published view "
+                  + view.view()
+                  + " is stopped, since its events have changed. Publish it again.");
+        }
+      }
+    }
+  }
+
+  private static List<Object> basis(History history) {
+    Optional<StoredStream> current = history.current();
+    return List.of(
+        history.origin(),
+        current.map(StoredStream::topic),
+        history.loads().stream().map(StoredStream::origin).toList(),
+        current
+            .map(StoredStream::reading)
+            .map(
+                reading ->
+                    List.of(reading.options(), reading.zone(), reading.user(), reading.id())));
   }
 
   List<StoredPipeline> guests() {

@@ -3,6 +3,7 @@ package dev.footfall.job;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
@@ -15,6 +16,7 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.configuration.Configuration;
@@ -33,8 +35,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A savepoint or retained checkpoint of ours, on any file system that Flink knows in this process.
+ *
+ * @param state null if only the cluster can read it
  */
-public record Savepoint(String location, Outline outline, int parallelism) {
+public record Savepoint(
+    String location, Outline outline, int parallelism, @Nullable FillState state) {
   private static final String METADATA = "_metadata";
   private static final String MANIFEST = "footfall-manifest.json";
 
@@ -62,9 +67,10 @@ public record Savepoint(String location, Outline outline, int parallelism) {
     Path file = new Path(locate(location), METADATA);
     try (DataInputStream in = new DataInputStream(file.getFileSystem().open(file))) {
       for (OperatorState operator : parse(in, file).getOperatorStates()) {
-        Outline outline = outline(operator);
+        FillState state = state(operator);
+        Outline outline = state.outline();
         if (outline != null) {
-          return new Savepoint(location, outline, operator.getParallelism());
+          return new Savepoint(location, outline, operator.getParallelism(), state);
         }
       }
     }
@@ -91,9 +97,21 @@ public record Savepoint(String location, Outline outline, int parallelism) {
     ObjectMapper json = new ObjectMapper();
     ObjectNode manifest = json.createObjectNode().put("job", job).put("parallelism", parallelism);
     manifest.setAll(json.<ObjectNode>valueToTree(outline));
+    ArrayNode tables = manifest.putArray("tables");
+    Optional.ofNullable(state)
+        .flatMap(saved -> saved.history().current())
+        .ifPresent(
+            stream ->
+                tables
+                    .addObject()
+                    .put("topic", stream.topic())
+                    .putPOJO("reading", stream.reading())
+                    .putPOJO("offsets", Objects.requireNonNull(state).offsets()));
     Path file = new Path(location, MANIFEST);
     try (OutputStream out = file.getFileSystem().create(file, FileSystem.WriteMode.OVERWRITE)) {
-      out.write((manifest.toPrettyString() + "\n").getBytes(UTF_8));
+      out.write(
+          (json.writerWithDefaultPrettyPrinter().writeValueAsString(manifest) + "\n")
+              .getBytes(UTF_8));
     }
   }
 
@@ -106,7 +124,7 @@ public record Savepoint(String location, Outline outline, int parallelism) {
     }
   }
 
-  private static @Nullable Outline outline(OperatorState operator) throws IOException {
+  private static FillState state(OperatorState operator) throws IOException {
     List<OperatorStateHandle> handles =
         operator.getStates().stream()
             .flatMap(task -> task.getManagedOperatorState().stream())
@@ -121,7 +139,7 @@ public record Savepoint(String location, Outline outline, int parallelism) {
                     handles,
                     streams)
                 .build()) {
-      return FillState.read(FillState.in(state).get()).outline();
+      return FillState.read(FillState.in(state).get());
     } catch (FootfallException e) {
       throw e;
     } catch (Exception e) {

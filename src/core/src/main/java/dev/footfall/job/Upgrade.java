@@ -6,11 +6,12 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Outline;
 import dev.footfall.feature.Plan;
 import dev.footfall.pipeline.RunMode;
-import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.store.History;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredPipeline;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,7 @@ public final class Upgrade {
   private final Publications publications;
   private final Store store;
   private final Settings settings;
+  private final StartOptions options;
   private final Path jobJar;
   private final Consumer<String> progress;
 
@@ -32,12 +34,14 @@ public final class Upgrade {
       Publications publications,
       Store store,
       Settings settings,
+      StartOptions options,
       Path jobJar,
       Consumer<String> progress) {
     this.deployment = deployment;
     this.publications = publications;
     this.store = store;
     this.settings = settings;
+    this.options = options;
     this.jobJar = jobJar;
     this.progress = progress;
   }
@@ -53,10 +57,7 @@ public final class Upgrade {
                     new FootfallException(
                         "Pipeline '%s' has no job and no saved state to upgrade. Start it with `footfall run`."
                             .formatted(definitions.pipeline())));
-    Plan plan = Plan.between(before, Outline.of(definitions)).requireSafe();
-    try (Topics topics = new Topics(settings)) {
-      topics.ensure(definitions.events());
-    }
+    Plan plan = new Preparation(store, settings, options).preview(definitions, before);
     store.createTables(definitions, takeover(definitions).pipelines());
     return plan;
   }
@@ -73,10 +74,13 @@ public final class Upgrade {
 
     long began = System.nanoTime();
     Savepoint state = deployment.describe(halt(how));
+    History before = store.catalog().histories().of(definitions.pipeline());
     ClusterJob job;
     try {
       takeover.begin();
-      job = start(definitions, state, parallelism == null ? state.parallelism() : parallelism);
+      job =
+          start(
+              definitions, options, state, parallelism == null ? state.parallelism() : parallelism);
       progress.accept(
           "Job %s runs, %.1f s after the stop began. Waiting for its first checkpoint."
               .formatted(job.id(), (System.nanoTime() - began) / 1e9));
@@ -85,6 +89,7 @@ public final class Upgrade {
       throw rollBack(state, Failures.cause(failure) + takeover.leftUndone());
     }
     takeover.finish();
+    publications.stopOutdated(before);
     return job;
   }
 
@@ -112,9 +117,10 @@ public final class Upgrade {
     return state;
   }
 
-  private ClusterJob start(Definitions definitions, Savepoint state, int parallelism)
+  private ClusterJob start(Definitions file, StartOptions how, Savepoint state, int parallelism)
       throws Exception {
-    FootfallJob.prepare(definitions, settings, Optional.of(state.outline()));
+    Definitions definitions =
+        new Preparation(store, settings, how).prepare(file, Optional.of(state));
     ClusterJob job =
         deployment.submit(jobJar, definitions, RunMode.STREAMING, state.location(), parallelism);
     job.awaitRunning();
@@ -126,7 +132,8 @@ public final class Upgrade {
     try {
       deployment.running().ifPresent(ClusterJob::cancel);
       Definitions old = DefinitionCompiler.compile(state.outline(), store);
-      ClusterJob job = start(old, state, state.parallelism());
+      ClusterJob job =
+          start(old, new StartOptions(options.acceptLoss(), List.of()), state, state.parallelism());
       return new FootfallException(
           "The upgrade failed and was rolled back: the old definitions run as job %s, with nothing lost. %s"
               .formatted(job.id(), cause));

@@ -22,6 +22,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.flink.configuration.GlobalConfiguration;
 import org.apache.flink.configuration.YamlParserUtils;
 
 /** Flink's own SQL client, in a process of its own, with our catalog and functions. */
@@ -102,6 +103,11 @@ public final class SqlClient {
     Map<String, Object> flink = new TreeMap<>(defaults);
     flink.put("execution.target", "remote");
     flink.putAll(JobConfiguration.flinkOptions(settings).toMap());
+    // The client's SET lists its options unmasked. The catalog reads the whole settings from its
+    // own file.
+    flink
+        .keySet()
+        .removeIf(key -> GlobalConfiguration.isSensitive(key) && !key.startsWith("security."));
     flink.put("sql-gateway.endpoint.rest.bind-address", Ports.LOOPBACK);
     Files.write(
         folder.resolve("config.yaml"), YamlParserUtils.convertAndDumpYamlFromFlatMap(flink));

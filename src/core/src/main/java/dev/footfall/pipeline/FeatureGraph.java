@@ -57,7 +57,7 @@ public final class FeatureGraph {
             .transform(
                 "Users",
                 WireType.chained(EventWrite.class),
-                new UserOperator(definitions, settings, footing.hasTables()));
+                new UserOperator(definitions, settings, footing));
     identify(users, "users");
     identify(source, "source");
   }

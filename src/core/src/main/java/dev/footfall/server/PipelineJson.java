@@ -30,10 +30,7 @@ final class PipelineJson {
     ArrayNode pipelines = json.putArray("pipelines");
     for (StoredPipeline stored : store.catalog().pipelines()) {
       OptionalLong beat =
-          store.catalog().heartbeats(stored.name()).stream()
-              .mapToLong(Heartbeat::currentAt)
-              .filter(at -> at > 0)
-              .min();
+          store.catalog().heartbeats(stored.name()).stream().mapToLong(Heartbeat::currentAt).min();
       pipelines
           .addObject()
           .put("name", stored.name())
@@ -41,7 +38,7 @@ final class PipelineJson {
           .put("state", "UNKNOWN")
           .put(
               "current_at",
-              beat.isPresent() ? Instant.ofEpochMilli(beat.getAsLong()).toString() : null);
+              beat.orElse(0) > 0 ? Instant.ofEpochMilli(beat.getAsLong()).toString() : null);
     }
     // A Flink that is down must not hold the page up.
     try (FlinkCluster flink =

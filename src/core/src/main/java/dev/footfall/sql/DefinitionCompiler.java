@@ -5,6 +5,7 @@ import dev.footfall.feature.Column;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.EventTable;
 import dev.footfall.feature.Outline;
+import dev.footfall.feature.StateNames;
 import dev.footfall.feature.View;
 import dev.footfall.store.Store;
 import java.io.IOException;
@@ -14,7 +15,9 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.flink.sql.parser.ddl.SqlCreateFunction;
 import org.apache.flink.sql.parser.ddl.SqlCreateTable;
 import org.apache.flink.sql.parser.ddl.SqlCreateView;
@@ -58,10 +61,34 @@ public final class DefinitionCompiler {
   /** Compiles what a pipeline once ran, whose functions are on the thread's context class path. */
   public static Definitions compile(Outline stored, Store store) {
     return compile(
-        stored.definitions(),
-        "pipeline " + stored.pipeline(),
-        Thread.currentThread().getContextClassLoader(),
-        ModelSource.stored(stored.models(), store.catalog().models()));
+            stored.definitions(),
+            "pipeline " + stored.pipeline(),
+            Thread.currentThread().getContextClassLoader(),
+            ModelSource.stored(stored.models(), store.catalog().models()))
+        .continuing(stored.names());
+  }
+
+  /** The names under which a pipeline that last ran these definitions keeps its state. */
+  public static StateNames stateNames(Outline stored) {
+    return stored.names().equals(StateNames.NONE)
+        ? eventTable(stored)
+            .map(table -> StateNames.beginning(table, Map.of()))
+            .orElse(StateNames.NONE)
+        : stored.names();
+  }
+
+  /**
+   * The event table that a pipeline once ran; empty if it no longer compiles, as when a function is
+   * gone.
+   */
+  public static Optional<EventTable> eventTable(Outline stored) {
+    try {
+      return Optional.of(
+          new AdHocDefinitions(stored.definitions())
+              .events(Thread.currentThread().getContextClassLoader()));
+    } catch (FootfallException | Mistake gone) {
+      return Optional.empty();
+    }
   }
 
   /**
@@ -200,6 +227,8 @@ public final class DefinitionCompiler {
         events,
         views,
         functions.models().all(),
-        session.warnings().all());
+        session.warnings().all(),
+        functions.code(),
+        StateNames.beginning(events, functions.code()));
   }
 }

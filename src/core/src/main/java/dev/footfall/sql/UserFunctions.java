@@ -18,6 +18,7 @@ final class UserFunctions {
   private final ClassLoader userCode;
   private final Map<String, String> classByName = new HashMap<>();
 
+  private final Map<String, String> codeByClass = new HashMap<>();
   private final UsedModels models;
 
   UserFunctions(ClassLoader userCode, UsedModels models) {
@@ -48,6 +49,7 @@ final class UserFunctions {
           statement.line(),
           className + " is not deterministic, so a replay would give other values");
     }
+    codeByClass.put(className, FunctionCode.hash(function.getClass()));
   }
 
   /** A declared function means its class, whatever it is named. */
@@ -55,6 +57,11 @@ final class UserFunctions {
     return Optional.ofNullable(classByName.get(Trees.name(call)))
         .filter(className -> call.getOperator() instanceof SqlFunction)
         .map(className -> "class" + SqlText.literal(className));
+  }
+
+  /** By class, a hash of each function's code. */
+  Map<String, String> code() {
+    return codeByClass;
   }
 
   UsedModels models() {

@@ -6,6 +6,7 @@ import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +16,6 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
-import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.AsyncTable;
@@ -41,13 +41,16 @@ public final class Archive {
   public record Copied(long profiles, long events, long kept) {}
 
   private final Store store;
+  private final EventReader reader;
 
   public Archive(Store store) {
     this.store = store;
+    reader = store.uncheckedEvents();
   }
 
   /** A row is written after its events, so one that is there is whole, and is left as it is. */
-  public Copied copy(ViewSchema view, Predicate<Profile> wanted, LocalDate date) {
+  public Copied copy(
+      ViewSchema view, Predicate<Profile> wanted, LocalDate date, boolean withUndeclared) {
     TableName table = store.names().archive(view.name());
     store.create(
         List.of(
@@ -61,7 +64,8 @@ public final class Archive {
     AsyncTable<?> archive = store.connection().getTable(table);
     Set<String> users = new HashSet<>();
     Copied copied = new Copied(0, 0, 0);
-    try (Stream<Profile> all = store.profiles(view).scan(KeyRange.ALL).filter(wanted)) {
+    try (Stream<Profile> all =
+        store.profiles(view).find(KeyRange.ALL).map(ProfileLookup.Found::profile).filter(wanted)) {
       for (Iterator<Profile> rest = all.iterator(); rest.hasNext(); ) {
         Profile profile = rest.next();
         List<String> key =
@@ -74,7 +78,9 @@ public final class Archive {
           continue;
         }
         long events =
-            userColumn >= 0 && users.add(key.get(userColumn)) ? copyEvents(key.get(userColumn)) : 0;
+            userColumn >= 0 && users.add(key.get(userColumn))
+                ? copyEvents(key.get(userColumn), withUndeclared)
+                : 0;
         Put row =
             rows.encode(new Profile(key, profile.asOf(), profile.values(), null))
                 .toPut(HConstants.LATEST_TIMESTAMP);
@@ -109,7 +115,8 @@ public final class Archive {
     TableName table = store.names().eventArchive();
     return store.exists(table)
         ? new EventReader(store.reader(table), store.reader(store.names().index()), store.catalog())
-            .latest(user, limit)
+            .rowsOf(user)
+            .limit(limit)
         : Stream.empty();
   }
 
@@ -121,17 +128,23 @@ public final class Archive {
         .collect(Collectors.toMap(Map.Entry::getKey, view -> view.getValue().value()));
   }
 
-  private long copyEvents(String user) {
+  /** The copies get new timestamps, so that the archive's TTL counts from now. */
+  private long copyEvents(String user, boolean withUndeclared) {
     TableName table = store.names().eventArchive();
+    boolean packed = store.settings().get(StoreSettings.PACK_EVENTS);
+    Map<EventSchema, EventRows> encoders = new IdentityHashMap<>();
     long count = 0;
-    try (Stream<Result> events =
-        store
-            .reader(store.names().events())
-            .scan(EventKey.range(user).scan().setCacheBlocks(false))) {
-      for (Iterator<Result> rest = events.iterator(); rest.hasNext(); ) {
+    try (Stream<StoredEvent> events = reader.latest(user, Integer.MAX_VALUE)) {
+      for (Iterator<StoredEvent> rest = events.iterator(); rest.hasNext(); ) {
         List<Put> copies = new ArrayList<>();
         while (rest.hasNext() && copies.size() < EVENTS_AT_ONCE) {
-          copies.add(restamped(rest.next()));
+          StoredEvent row = rest.next();
+          copies.add(
+              encoders
+                  .computeIfAbsent(row.schema(), EventRows::new)
+                  .encode(
+                      row.key(), withUndeclared ? row.event() : row.event().declaredOnly(), packed)
+                  .toPut(HConstants.LATEST_TIMESTAMP));
         }
         store
             .replies()
@@ -140,19 +153,6 @@ public final class Archive {
       }
     }
     return count;
-  }
-
-  /** With a new timestamp, so that the archive's TTL counts from now. */
-  private static Put restamped(Result row) {
-    Put copy = new Put(row.getRow());
-    row.listCells()
-        .forEach(
-            cell ->
-                copy.addColumn(
-                    CellUtil.cloneFamily(cell),
-                    CellUtil.cloneQualifier(cell),
-                    CellUtil.cloneValue(cell)));
-    return copy;
   }
 
   private Optional<Entry> decode(Result row) {

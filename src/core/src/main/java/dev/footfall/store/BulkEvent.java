@@ -18,11 +18,10 @@ import org.apache.hadoop.hbase.util.Bytes;
 /**
  * A backfilled event's row, on its way through a sort.
  *
- * <p>Its offset is a hash of its type, and then its number among the user's events of that type and
- * instant. So the same events get the same keys in whatever files and order they come.
+ * <p>Its offset is its number among the user's events of that instant.
  */
 public final class BulkEvent {
-  private static final int NUMBER_BITS = 28;
+  private static final Position FIRST = new Position(StoredStream.LOAD_PARTITION, 0);
 
   private final RowWrite row;
   private final byte[] indexRow;
@@ -36,9 +35,11 @@ public final class BulkEvent {
   public static final class Encoder {
     private final EventTable table;
     private final EventRows rows;
+    private final StoredStream stream;
     private final boolean packed;
 
-    public Encoder(EventTable table, Settings settings) {
+    public Encoder(EventTable table, StoredStream stream, Settings settings) {
+      this.stream = stream;
       this.table = table;
       rows = new EventRows(EventSchema.of(table, settings));
       packed = settings.get(StoreSettings.PACK_EVENTS);
@@ -46,8 +47,6 @@ public final class BulkEvent {
 
     /** A log does not say when an event arrived, so that is taken to be when it happened. */
     public void write(EventRow event, ByteWriter out) {
-      long offset = ((Integer.toUnsignedLong(event.type().hashCode()) + 1) << NUMBER_BITS) - 1;
-      Position position = new Position(CutOver.PARTITION, offset);
       Event stored =
           new Event(
               event.user(),
@@ -55,10 +54,15 @@ public final class BulkEvent {
               event.time(),
               event.id(),
               Map.of(),
+              event.changedByReading(table),
               event.undeclared(),
-              position,
-              event.time());
-      RowWrite row = rows.encode(stored, column -> event.cells()[column], packed);
+              FIRST,
+              event.time(),
+              0,
+              false);
+      RowWrite row =
+          rows.encode(
+              EventKey.row(stored, stream), stored, column -> event.cells()[column], packed);
       out.writeSized(row.row()).writeSized(IndexKey.of(stored, table.zone()).row());
 
       for (int cell = 0; cell < row.names().size(); cell++) {
@@ -106,22 +110,13 @@ public final class BulkEvent {
   }
 
   /**
-   * Gives it a place after so many others with its key, which only events without ids share. Keys
-   * descend by offset, so the offset falls.
+   * Gives it an offset among the events with its key, which only those without a unique id share.
    */
-  void number(int before) {
-    if (before > 0) {
+  void number(long offset) {
+    if (offset > 0) {
       SourceCell source = SourceCell.decode(Objects.requireNonNull(row.value(EventRows.SOURCE)));
-      long offset = source.position().offset() - before;
       row.set(
-          EventRows.SOURCE,
-          new SourceCell(
-                  source.schemaId(),
-                  new Position(CutOver.PARTITION, offset),
-                  source.arrival(),
-                  source.present(),
-                  source.packed())
-              .encode());
+          EventRows.SOURCE, source.at(new Position(StoredStream.LOAD_PARTITION, offset)).encode());
       Bytes.putLong(row.row(), row.row().length - Long.BYTES, Long.MAX_VALUE - offset);
     }
   }

@@ -6,7 +6,10 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.LongConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes backfilled events and their index rows as HFiles, and loads such files. For one thread.
@@ -17,16 +20,30 @@ public final class BulkEventWriter implements AutoCloseable {
 
   private final BulkTable events;
   private final BulkTable index;
-  private final List<CellName> names;
+  private final EventRows rows;
+  private final @Nullable Predicate<StoredEvent> isNew;
+  private final LongConsumer writtenTimes;
   private final long stamp;
   private final List<BulkEvent> tied = new ArrayList<>();
   private final List<byte[]> indexRows = new ArrayList<>();
   private long order;
 
-  public BulkEventWriter(Store store, EventTable table, String staging, long stamp) {
+  /**
+   * If there is a test of what {@code isNew}, it is asked of each event in row-key order, and only
+   * those are written.
+   */
+  public BulkEventWriter(
+      Store store,
+      EventTable table,
+      String staging,
+      long stamp,
+      @Nullable Predicate<StoredEvent> isNew,
+      LongConsumer writtenTimes) {
+    this.isNew = isNew;
+    this.writtenTimes = writtenTimes;
     events = new BulkTable(store, store.names().events(), staging);
     index = new BulkTable(store, store.names().index(), staging);
-    names = new EventRows(EventSchema.of(table, store.settings())).names();
+    rows = new EventRows(EventSchema.of(table, store.settings()));
     this.stamp = stamp;
   }
 
@@ -49,7 +66,7 @@ public final class BulkEventWriter implements AutoCloseable {
       writeTied();
       order = itsOrder;
     }
-    tied.add(BulkEvent.read(encoded, names));
+    tied.add(BulkEvent.read(encoded, rows.names()));
   }
 
   /** Completes the files, and returns those that have been written since the last call. */
@@ -73,14 +90,24 @@ public final class BulkEventWriter implements AutoCloseable {
 
   private void writeTied() throws IOException {
     tied.sort((a, b) -> Arrays.compareUnsigned(a.row().row(), b.row().row()));
-    BulkEvent first = null;
-    int before = 0;
-    for (BulkEvent event : tied) {
-      before =
-          first != null && Arrays.equals(event.row().row(), first.row().row()) ? before + 1 : 0;
-      first = before == 0 ? event : first;
-      event.number(before);
+    if (isNew != null) {
+      List<BulkEvent> wanted =
+          tied.stream().filter(event -> isNew.test(rows.decode(event.row()))).toList();
+      tied.clear();
+      tied.addAll(wanted);
+    }
+    int sharing = 0;
+    for (int i = 0; i < tied.size(); i++) {
+      BulkEvent event = tied.get(i);
+      sharing = Math.max(sharing, i + 1);
+      while (sharing < tied.size()
+          && Arrays.equals(tied.get(sharing).row().row(), event.row().row())) {
+        sharing++;
+      }
+      // Keys descend by offset, so the first of those that share one gets the highest.
+      event.number(sharing - i - 1L);
       events.append(event.row(), stamp);
+      writtenTimes.accept(EventKey.time(event.row().row()));
       if (!isAmongLast(event.indexRow())) {
         indexRows.add(event.indexRow());
       }

@@ -1,44 +1,79 @@
 package dev.footfall.store;
 
 import dev.footfall.event.Event;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An event's row key: salt, user, separator, descending time, then {@code i} and the event's id, or
- * {@code p}, the partition and the descending offset.
+ * An event's row key: salt, user, separator, descending time, {@code s} and the descending number
+ * of its stream. Then comes {@code i} and the event's id; or {@code p} and its position, which is
+ * the partition and the descending offset; or, where ids may repeat, {@code b}, the id, a separator
+ * and the position. A key of layout 1 lacks the {@code s} and the number.
  */
-record EventKey(String user, long time, @Nullable String id) {
+public record EventKey(String user, long time, int stream, @Nullable String id) {
+  static final int MOST_STREAMS = 0xffff;
+
+  private static final char IN_STREAM = 's';
   private static final char BY_ID = 'i';
   private static final char BY_POSITION = 'p';
+  private static final char BY_BOTH = 'b';
 
-  static byte[] row(Event event) {
-    KeyBuilder row = ofUser(event.user()).descending(event.time());
+  static byte[] row(Event event, StoredStream stream) {
+    int number = MOST_STREAMS - stream.id();
+    KeyBuilder row =
+        ofUser(event.user())
+            .descending(event.time())
+            .int8(IN_STREAM)
+            .int8(number >> Byte.SIZE)
+            .int8(number);
     String id = event.id();
-    if (id != null) {
+    if (id == null) {
+      row.int8(BY_POSITION);
+    } else if (stream.dropsDuplicates()) {
       return row.int8(BY_ID).text(id).build();
+    } else {
+      row.int8(BY_BOTH).text(id).separator();
     }
-    row.int8(BY_POSITION).int32(event.position().partition());
-    return row.descending(event.firstOffset()).build();
+    return row.int32(event.position().partition()).descending(event.firstOffset()).build();
   }
 
   static EventKey parse(byte[] row) {
     KeyParser parser = new KeyParser(row, Salt.DIGITS);
     String user = parser.text();
     long time = parser.descending();
-    return new EventKey(user, time, parser.int8() == BY_ID ? parser.text() : null);
+    int stream = StoredStream.LAYOUT_1;
+    byte tag = parser.int8();
+    if (tag == IN_STREAM) {
+      stream =
+          MOST_STREAMS
+              - (Byte.toUnsignedInt(parser.int8()) << Byte.SIZE
+                  | Byte.toUnsignedInt(parser.int8()));
+      tag = parser.int8();
+    }
+    return new EventKey(user, time, stream, tag == BY_POSITION ? null : parser.text());
   }
 
-  boolean sharesInstant(EventKey other) {
-    return time == other.time && user.equals(other.user);
+  /** The time alone. This is the per-event path of a backfill. */
+  static long time(byte[] row) {
+    int at = Salt.DIGITS;
+    while (row[at] != 0 || row[at + 1] != KeyBuilder.END_OF_TEXT) {
+      at++;
+    }
+    return Long.MAX_VALUE - Bytes.toLong(row, at + 2);
   }
 
-  static KeyRange range(String user) {
+  public static KeyRange range(String user) {
     return KeyRange.startingWith(ofUser(user).build());
   }
 
   /** The user's events with {@code from <= time < to}. */
   static KeyRange range(String user, long from, long to) {
     return new KeyRange(justAfter(user, to), justAfter(user, from));
+  }
+
+  /** A key before those of the user's events at this time, and past those of newer events. */
+  public static byte[] justBefore(String user, long time) {
+    return ofUser(user).descending(time).build();
   }
 
   /** A key past those of the user's events at this time, and before those of older events. */

@@ -3,6 +3,8 @@ package dev.footfall.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.event.Event;
+import dev.footfall.event.Position;
+import dev.footfall.event.SentValue;
 import dev.footfall.feature.Column;
 import dev.footfall.feature.EventTable;
 import dev.footfall.value.ValueText;
@@ -10,10 +12,12 @@ import dev.footfall.value.ValueType;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.function.IntFunction;
 import org.apache.hadoop.hbase.client.Result;
 import org.jspecify.annotations.Nullable;
@@ -49,14 +53,16 @@ final class EventRows {
   }
 
   /** Packed, the whole event is in the source cell. */
-  RowWrite encode(Event event, boolean packed) {
-    return encode(event, column -> event.values().get(schema.columns().get(column).name()), packed);
+  RowWrite encode(byte[] key, Event event, boolean packed) {
+    return encode(
+        key, event, column -> event.values().get(schema.columns().get(column).name()), packed);
   }
 
   /** With the values by their places in the schema, and not from the event's map. */
-  RowWrite encode(Event event, IntFunction<@Nullable Object> values, boolean packed) {
+  RowWrite encode(byte[] key, Event event, IntFunction<@Nullable Object> values, boolean packed) {
     byte[] @Nullable [] cells = new byte[names.size()][];
     BitSet present = new BitSet();
+    Map<Integer, SentValue> sent = event.sent().isEmpty() ? Map.of() : new TreeMap<>();
     String undeclared = event.undeclared();
     if (undeclared != null) {
       present.set(0);
@@ -67,11 +73,15 @@ final class EventRows {
       Column column = schema.columns().get(i);
       Object value = values.apply(i);
       present.set(i + 1, value != null);
+      SentValue text = event.sent().get(column.name());
+      if (text != null) {
+        sent.put(i, text);
+      }
       if (value != null && hasOwnCell(column)) {
         cells[FIRST_COLUMN + i] = CellCodec.encode(column.type(), value);
       }
     }
-    RowWrite write = new RowWrite(EventKey.row(event), names);
+    RowWrite write = new RowWrite(key, names);
     List<byte[]> inside = new ArrayList<>();
     for (int i = UNDECLARED; i < cells.length; i++) {
       byte[] cell = cells[i];
@@ -82,15 +92,26 @@ final class EventRows {
       }
     }
     SourceCell source =
-        new SourceCell(schemaId, event.position(), event.arrival(), present, inside);
+        new SourceCell(schemaId, event.position(), event.arrival(), present, inside, sent);
     return write.set(SOURCE, source.encode());
   }
 
   StoredEvent decode(Result result, SourceCell source) {
-    EventKey key = EventKey.parse(result.getRow());
+    return decode(result.getRow(), source, cell -> names.get(cell).in(result));
+  }
+
+  /** The event that a write would store. */
+  StoredEvent decode(RowWrite write) {
+    return decode(
+        write.row(), SourceCell.decode(Objects.requireNonNull(write.value(SOURCE))), write::value);
+  }
+
+  private StoredEvent decode(
+      byte[] rowKey, SourceCell source, IntFunction<byte @Nullable []> cells) {
+    EventKey key = EventKey.parse(rowKey);
     IntFunction<byte[]> row =
         source.packed().isEmpty()
-            ? cell -> Objects.requireNonNullElse(names.get(cell).in(result), CellCodec.EMPTY)
+            ? cell -> Objects.requireNonNullElse(cells.apply(cell), CellCodec.EMPTY)
             : cell -> source.packed().get(cell - UNDECLARED);
     String type = text(row, TYPE);
     Map<String, Object> values = new LinkedHashMap<>();
@@ -101,6 +122,9 @@ final class EventRows {
       }
     }
     String undeclared = source.present().get(0) ? text(row, UNDECLARED) : "";
+    Map<String, SentValue> sent = source.sent().isEmpty() ? Map.of() : new HashMap<>();
+    source.sent().forEach((column, text) -> sent.put(schema.columns().get(column).name(), text));
+    Position position = source.position();
     Event event =
         new Event(
             key.user(),
@@ -108,10 +132,17 @@ final class EventRows {
             key.time(),
             key.id(),
             values,
+            sent,
             undeclared.isEmpty() ? null : undeclared,
-            source.position(),
-            source.arrival());
-    return new StoredEvent(event, schema);
+            position,
+            source.arrival(),
+            position.offset(),
+            false);
+    boolean oldLoad =
+        key.stream() == StoredStream.LAYOUT_1
+            && position.partition() == StoredStream.LOAD_PARTITION;
+    return new StoredEvent(
+        event, schema, oldLoad ? StoredStream.LAYOUT_1_LOAD : key.stream(), rowKey);
   }
 
   private static boolean hasOwnCell(Column column) {

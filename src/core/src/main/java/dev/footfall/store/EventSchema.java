@@ -4,10 +4,7 @@ import dev.footfall.config.Settings;
 import dev.footfall.event.EventSettings;
 import dev.footfall.feature.Column;
 import dev.footfall.feature.EventTable;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
-import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -34,22 +31,11 @@ public record EventSchema(
         table.format() == EventTable.Format.JSON && settings.get(EventSettings.KEEP_UNDECLARED));
   }
 
-  /** Whether events of this schema were stored without what the field reads. */
-  public boolean lacks(EventTable.Field field) {
-    String path = field.source().toLowerCase(Locale.ROOT) + ".";
-    boolean overlapsColumn =
-        sources.stream()
-            .map(source -> source.toLowerCase(Locale.ROOT) + ".")
-            .anyMatch(source -> source.startsWith(path) || path.startsWith(source));
-    return column(field).isEmpty() && (!keepsUndeclared || overlapsColumn);
-  }
-
-  /** The name of the column that read what the field reads. */
-  Optional<String> column(EventTable.Field field) {
-    return IntStream.range(0, sources.size())
-        .filter(i -> sources.get(i).equalsIgnoreCase(field.source()))
-        .mapToObj(i -> columns.get(i).name())
-        .min(Comparator.comparing(name -> !name.equals(field.name())));
+  List<EventTable.Field> fields() {
+    return IntStream.range(0, columns.size())
+        .mapToObj(
+            i -> new EventTable.Field(columns.get(i).name(), columns.get(i).type(), sources.get(i)))
+        .toList();
   }
 
   /** A hash of the content, so that writers agree on it without asking one another. */

@@ -3,7 +3,10 @@ package dev.footfall.store;
 import dev.footfall.event.Event;
 import dev.footfall.feature.EventTable;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /** Writes events and index rows. Writing either again is harmless, so neither needs a lease. */
@@ -13,14 +16,25 @@ public final class EventWriter implements RowWriter {
   private static final List<CellName> INDEX_CELLS = List.of(new CellName(INDEX_FAMILY, "seen"));
   private static final byte[] SEEN = Bytes.toBytes(true);
 
+  private static final int MOST_GUESSED = 1_000;
+
   private final EventRows rows;
+  private final StoredStream stream;
+  private final TableReader stored;
+
+  /** Events whose rows may exist already, with a better arrival time. */
+  private final List<Event> guessed = new ArrayList<>();
+
   private final boolean packed;
   private final ZoneId zone;
   private final BatchWriter events;
   private final BatchWriter index;
 
   /** The job's cap on writes is divided among so many {@code writers}. */
-  public EventWriter(Store store, EventTable table, int writers, WriteObserver observer) {
+  public EventWriter(
+      Store store, EventTable table, StoredStream stream, int writers, WriteObserver observer) {
+    this.stream = stream;
+    stored = store.reader(store.names().events());
     rows = new EventRows(EventSchema.of(table, store.settings()));
     packed = store.settings().get(StoreSettings.PACK_EVENTS);
     zone = table.zone();
@@ -34,7 +48,14 @@ public final class EventWriter implements RowWriter {
 
   /** Waits while the buffer is full. */
   public void write(Event event) throws InterruptedException {
-    events.write(rows.encode(event, packed));
+    if (!event.arrivalGuessed()) {
+      put(event);
+      return;
+    }
+    guessed.add(event);
+    if (guessed.size() == MOST_GUESSED) {
+      writeGuessed();
+    }
   }
 
   /** Lists the event's user under its type and local date. */
@@ -48,6 +69,7 @@ public final class EventWriter implements RowWriter {
 
   @Override
   public void flush() throws InterruptedException {
+    writeGuessed();
     events.flush();
     index.flush();
   }
@@ -61,5 +83,33 @@ public final class EventWriter implements RowWriter {
   public void close() {
     events.close();
     index.close();
+  }
+
+  private void put(Event event) throws InterruptedException {
+    events.write(rows.encode(EventKey.row(event, stream), event, packed));
+  }
+
+  /** A record that is read again keeps the arrival with which it was first stored. */
+  private void writeGuessed() throws InterruptedException {
+    if (guessed.isEmpty()) {
+      return;
+    }
+    List<Result> before =
+        stored.get(
+            guessed.stream()
+                .map(
+                    event ->
+                        new Get(EventKey.row(event, stream))
+                            .addColumn(SourceCell.NAME.family, SourceCell.NAME.qualifier)
+                            .setCacheBlocks(false))
+                .toList());
+    for (int i = 0; i < guessed.size(); i++) {
+      byte[] source = SourceCell.NAME.in(before.get(i));
+      put(
+          source == null
+              ? guessed.get(i)
+              : guessed.get(i).arrivedAt(SourceCell.decode(source).arrival(), false));
+    }
+    guessed.clear();
   }
 }

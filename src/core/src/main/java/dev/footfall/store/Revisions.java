@@ -6,14 +6,17 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** How far one pipeline's job has come in bringing one view's rows up to its definitions. */
 public final class Revisions {
   /** The revision of rows whose job began with no state, and has yet to read its history. */
   public static final long UNFILLED = -1;
 
+  private static final String GAP = "gap:";
   private static final int REPAIRS_AT_ONCE = 50_000;
 
   private final MetaTable meta;
@@ -28,12 +31,12 @@ public final class Revisions {
    * From which instant stored events fill a measure's whole window.
    *
    * @param fill tells one fill of the measure from another
-   * @param spanned when the window's start reaches the oldest event; {@link Long#MAX_VALUE} for no
-   *     event
+   * @param spanned from layout 1: when the window's start reaches the oldest stored event. It is
+   *     otherwise {@link Long#MAX_VALUE}
    * @param intact when the window leaves behind the last event that has lapsed or lacks a column
    */
-  public record Coverage(long fill, long spanned, long intact) {
-    public Coverage merge(Coverage later) {
+  record Coverage(long fill, long spanned, long intact) {
+    Coverage merge(Coverage later) {
       return fill == later.fill
           ? new Coverage(fill, Math.min(spanned, later.spanned), Math.max(intact, later.intact))
           : later;
@@ -59,13 +62,45 @@ public final class Revisions {
         new Rewritten(firstGroup, lastGroup, revision, System.currentTimeMillis()));
   }
 
-  /** Adds what one part of the event table has shown. Saying it twice does no harm. */
-  public void covered(String measure, Coverage part) {
+  /**
+   * Adds what one part of the event table has shown. Saying it twice does no harm.
+   *
+   * @param replacing whether the measure's state is built anew, so that what earlier fills found no
+   *     longer holds
+   */
+  public void covered(String measure, long fill, long completeFrom, boolean replacing) {
     Stored<Coverage> before;
+    Coverage after;
     do {
       before = meta.read(history, measure, Coverage.class).orElse(null);
-    } while (!meta.replace(
-        history, measure, before, before == null ? part : before.value().merge(part)));
+      Coverage part =
+          new Coverage(
+              replacing || before == null ? fill : before.value().fill(),
+              Long.MAX_VALUE,
+              completeFrom);
+      after = before == null ? part : before.value().merge(part);
+    } while ((before == null || !after.equals(before.value()))
+        && !meta.replace(history, measure, before, after));
+  }
+
+  /** Forgets what earlier fills have found of these measures. */
+  public void refilling(List<String> measures, long fill) {
+    Set<String> known = meta.readRow(history, Coverage.class).keySet();
+    measures.stream()
+        .filter(known::contains)
+        .forEach(measure -> covered(measure, fill, Long.MIN_VALUE, true));
+  }
+
+  /** Says, by measure, from when its window is past the records that the pipeline never read. */
+  public void gaps(Map<String, Long> completeFrom) {
+    Map<String, Stored<Coverage>> known = meta.readRow(history, Coverage.class);
+    completeFrom.forEach(
+        (measure, instant) -> {
+          Stored<Coverage> before = known.get(GAP + measure);
+          if (instant != (before == null ? Long.MIN_VALUE : before.value().intact())) {
+            meta.write(history, GAP + measure, new Coverage(0, Long.MAX_VALUE, instant));
+          }
+        });
   }
 
   /** Asks the job to write the row of a key, as its state names it, again. */
@@ -98,6 +133,7 @@ public final class Revisions {
             (qualifier, meaning) -> {
               long completeFrom =
                   meaning.measures().stream()
+                      .flatMap(measure -> Stream.of(measure, GAP + measure))
                       .map(coverage::get)
                       .filter(Objects::nonNull)
                       .mapToLong(stored -> stored.value().completeFrom())

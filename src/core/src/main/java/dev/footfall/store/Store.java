@@ -1,7 +1,6 @@
 package dev.footfall.store;
 
 import dev.footfall.config.Settings;
-import dev.footfall.event.Limits;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.EventTable;
 import dev.footfall.feature.View;
@@ -208,12 +207,9 @@ public final class Store implements AutoCloseable {
         catalog().claims().of(pipeline, view).orElseThrow());
   }
 
-  /** The time from which all of the pipeline's events are still stored, by the table's real TTL. */
-  public long eventsLapsedBefore(String pipeline) {
-    long horizon = System.currentTimeMillis() - lifetime(names.events()).toMillis();
-    boolean lapsing =
-        catalog().pipeline(pipeline).filter(stored -> stored.since() < horizon).isPresent();
-    return lapsing ? horizon + Limits.FUTURE_MILLIS : Long.MIN_VALUE;
+  /** How long the event table really keeps an event. */
+  public Duration eventLifetime() {
+    return lifetime(names.events());
   }
 
   Duration lifetime(TableName name) {

@@ -15,14 +15,14 @@ import org.apache.hadoop.hbase.TableNotFoundException;
 
 /** What the meta table says of the stored data, so that readers need no definitions file. */
 public final class StoredCatalog {
-  static final int LAYOUT = 1;
+  static final int LAYOUT = 2;
   static final String CATALOG = "catalog";
   static final String VERSION = "layout";
   static final String CLAIMS = "claims";
   static final String PIPELINES = "pipelines";
   private static final String USUAL_PIPELINE = "main";
   private static final String HEARTBEATS = "heartbeats:";
-  private static final String CUT_OVERS = "cut-overs";
+
   private static final String JOBS = "jobs";
   private static final String READINGS = "readings";
   static final String EVENT_SCHEMAS = "event-schemas";
@@ -84,23 +84,30 @@ public final class StoredCatalog {
     meta.write(HEARTBEATS + pipeline, Integer.toString(beat.partition()), beat);
   }
 
+  /** Until the job reports again, readers are told that the pipeline is stale. */
+  public void forgetHeartbeats(String pipeline) {
+    List<String> partitions =
+        List.copyOf(meta.readRow(HEARTBEATS + pipeline, Heartbeat.class).keySet());
+    if (!partitions.isEmpty()) {
+      meta.delete(HEARTBEATS + pipeline, partitions);
+    }
+  }
+
+  /**
+   * The history whose events the pipeline counts: its own, or its host's if it is a published view.
+   */
+  public History historyOf(StoredPipeline pipeline) {
+    StoredPipeline.Guest guest = pipeline.guest();
+    return histories().of(guest == null ? pipeline.name() : guest.host());
+  }
+
   /** The views and tables that were created in the SQL client. */
   public SqlObjects sqlRelations() {
     return new SqlObjects(meta, "sql-relations");
   }
 
-  public Optional<CutOver> cutOver(String topic) {
-    return installed()
-        ? meta.read(CUT_OVERS, topic, CutOver.class).map(Stored::value)
-        : Optional.empty();
-  }
-
-  public void recordCutOver(String topic, CutOver cutOver) {
-    meta.write(CUT_OVERS, topic, cutOver);
-  }
-
-  public void forgetCutOver(String topic) {
-    meta.delete(CUT_OVERS, List.of(topic));
+  public Histories histories() {
+    return new Histories(meta, this);
   }
 
   public StoredModels models() {

@@ -2,5 +2,21 @@ package dev.footfall.store;
 
 import dev.footfall.event.Event;
 
-/** An event read back, with the types that its values had when it was stored. */
-public record StoredEvent(Event event, EventSchema schema) {}
+/**
+ * An event read back, with the types that its values had when it was stored.
+ *
+ * @param stream the number of its {@link StoredStream}
+ * @param key its row's key
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record StoredEvent(Event event, EventSchema schema, int stream, byte[] key) {
+  public boolean sharesInstant(StoredEvent other) {
+    return event.time() == other.event.time() && event.user().equals(other.event.user());
+  }
+
+  StoredEvent arrivedAt(long arrival) {
+    return arrival == event.arrival()
+        ? this
+        : new StoredEvent(event.arrivedAt(arrival, false), schema, stream, key);
+  }
+}

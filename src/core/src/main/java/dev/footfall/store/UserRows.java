@@ -79,7 +79,7 @@ public final class UserRows {
     if (!store.exists(store.names().events())) {
       return List.of();
     }
-    try (Stream<StoredEvent> events = store.events().latest(user, Integer.MAX_VALUE)) {
+    try (Stream<StoredEvent> events = store.events().rowsOf(user)) {
       return events.toList();
     }
   }

@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
+import dev.footfall.event.DuplicateRule;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.Instants;
 import dev.footfall.event.RawRecord;
+import dev.footfall.event.Rejection;
 import dev.footfall.event.TypedKeys;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
@@ -22,11 +24,10 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,11 +38,13 @@ public final class FeatureDriver {
   private final Definitions definitions;
   private final Admission admission;
   private final List<ViewWindows> views = new ArrayList<>();
-  private final Set<List<String>> ids = new HashSet<>();
+  private final DuplicateRule duplicates;
+  private final Map<List<String>, long[]> acceptedTimes = new HashMap<>();
   private long clock;
 
   private FeatureDriver(Definitions definitions) {
     this.definitions = definitions;
+    duplicates = DuplicateRule.of(definitions.events(), Settings.DEFAULTS);
     admission = new Admission(definitions, Settings.DEFAULTS, userCode());
     definitions.views().forEach(view -> views.add(ViewWindows.inMemory(view, userCode())));
   }
@@ -58,8 +61,9 @@ public final class FeatureDriver {
 
   /**
    * Gives records, one a line, as they would be on the topic: JSON objects, or CSV cells in the
-   * declared order. The clock moves to just after the newest. A repeated id is skipped, and a
-   * record that the job would reject throws {@link FootfallException} with the reason.
+   * declared order. The clock moves to just after the newest. A duplicate is skipped, and a record
+   * that the job would reject, or leave out of a feature, throws {@link FootfallException} with the
+   * reason.
    */
   public FeatureDriver send(String records) {
     records.lines().filter(line -> !line.isBlank()).forEach(this::sendOne);
@@ -113,10 +117,19 @@ public final class FeatureDriver {
                   refused.rejection().reason().code(), refused.rejection().detail(), record));
     }
     Admission.Passed passed = (Admission.Passed) verdict;
+    Rejection leftOut = passed.leftOut();
+    if (leftOut != null) {
+      throw new FootfallException("Left out of %s: %s".formatted(leftOut.detail(), record));
+    }
     EventRow row = passed.row();
     String id = row.id();
-    if (id != null && !ids.add(List.of(row.user(), id))) {
-      return;
+    if (id != null) {
+      List<String> key = List.of(row.user(), id);
+      long[] times = duplicates.accept(row.time(), acceptedTimes.get(key));
+      if (times == null) {
+        return;
+      }
+      acceptedTimes.put(key, times);
     }
     clock = Math.max(clock, row.time() + 1);
     for (int i = 0; i < views.size(); i++) {

@@ -344,8 +344,11 @@ public final class ViewWindows {
       return;
     }
     state.since = wall.getAsLong();
+    boolean last = state.root().isEmpty() && state.asOf <= clock && !withholding;
+    // A row's last write is whole, so that all its cells expire together.
+    state.written = last ? null : state.written;
     rows.write(state, state.since);
-    if (state.root().isEmpty() && state.asOf <= clock && !withholding) {
+    if (last) {
       timers.cancel(state);
       keys.delete(state);
     } else {

@@ -40,7 +40,7 @@ class CatalogIT {
 
   @BeforeAll
   static void load(@TempDir Path folder) throws Exception {
-    pipeline = new TestPipeline(folder, Map.of());
+    pipeline = new TestPipeline(folder, Map.of("hbase.rpc.tls.keystore.password", "hidden"));
     pipeline.define(
         "shop INT, city STRING, town AS UPPER(city)",
         """
@@ -125,6 +125,21 @@ class CatalogIT {
       SELECT u, n, `base:shops` FROM (SELECT *, PROCTIME() AS t FROM (VALUES ('bad'), ('22')) v (u)) v
       JOIN user_profile FOR SYSTEM_TIME AS OF v.t ON user_id = CAST(u AS STRING)"""))
         .containsExactlyInAnyOrder("+I[bad, null, [3]]", "+I[22, 2, [2, 1]]");
+  }
+
+  @Test
+  void theStatusTableNamesADamagedCell() {
+    assertThat(rows("SELECT user_id, n, `meta:status` FROM `user_profile$status`"))
+        .containsExactlyInAnyOrder(
+            "+I[bad, null, {stat:n=unreadable}]", "+I[22, 2, {}]", "+I[22585, 1, {}]");
+  }
+
+  @Test
+  void theConnectorsTableWorksAndShowsNoSecret() {
+    assertThat(rows("SHOW CREATE TABLE `visits$hbase`").toString())
+        .contains("hbase-2.2")
+        .doesNotContain("hidden");
+    assertThat(rows("SELECT cf.`stat:n` FROM `visits$hbase`")).hasSize(4);
   }
 
   @Test

@@ -7,10 +7,13 @@ import dev.footfall.deploy.RecordingReporter.Series;
 import dev.footfall.feature.Definitions;
 import dev.footfall.job.EmbeddedFlink;
 import dev.footfall.job.FootfallJob;
+import dev.footfall.job.Preparation;
+import dev.footfall.job.StartOptions;
 import dev.footfall.job.TestPipeline;
 import dev.footfall.local.Installation;
 import dev.footfall.pipeline.RunMode;
 import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.store.Store;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -110,7 +113,10 @@ class MonitoringIT {
     StreamExecutionEnvironment environment =
         StreamExecutionEnvironment.createLocalEnvironment(1, options);
     Definitions definitions = DefinitionCompiler.compile(pipeline.sql);
-    FootfallJob.prepare(definitions, pipeline.settings, Optional.empty());
+    try (Store store = Store.open(pipeline.settings)) {
+      new Preparation(store, pipeline.settings, StartOptions.USUAL)
+          .prepare(definitions, Optional.empty());
+    }
     FootfallJob.build(environment, definitions, pipeline.settings, RunMode.STREAMING);
     return environment.executeAsync(jobName);
   }

@@ -9,7 +9,6 @@ import dev.footfall.config.Settings;
 import dev.footfall.feature.EventTable;
 import dev.footfall.feature.EventTable.Field;
 import dev.footfall.value.ValueType;
-import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.Arrays;
@@ -111,19 +110,12 @@ class EventDecoderTest {
   }
 
   @Test
-  void givesAColumnDeclaredLaterItsHistory() {
-    EventTable before = table(new Field("n", ValueType.INT, "p.n"));
+  void keepsTheFieldsThatNoColumnReads() {
+    EventTable table = table(new Field("n", ValueType.INT, "p.n"));
     String more = ",\"p\":{\"n\":3,\"price\": 1.50 ,\"s\":\"é\"},\"ok\":true,\"z\":7";
-    var row = (EventRow) decode(before, event("1710028740", more));
+    var row = (EventRow) decode(table, event("1710028740", more));
     assertThat(row.undeclared())
         .isEqualTo("{\"p\":{\"price\":1.50,\"s\":\"é\"},\"ok\":true,\"z\":7}");
-
-    EventTable after =
-        table(
-            new Field("n", ValueType.BIGINT, "p.n"),
-            new Field("price", ValueType.decimal(5, 2), "p.price"));
-    var again = (EventRow) decoder(after).decode(row.toEvent(before, new Position(0, 0), ARRIVAL));
-    assertThat(again.cells()).endsWith(3L, new BigDecimal("1.50"));
   }
 
   @Test

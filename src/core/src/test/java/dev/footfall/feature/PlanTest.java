@@ -76,7 +76,6 @@ class PlanTest {
       quoteCharacter = '"',
       textBlock =
           """
-          'shop'           | 'store'                                                   | The topic changes from 'shop' to 'store'
           user_id,         | event_type,                                               | Give the view a new name
           CREATE TABLE     | SET 'table.local-time-zone' = 'Asia/Tokyo'; CREATE TABLE  | The time zone changes
           CREATE TABLE     | SET 'pipeline.name' = 'other'; CREATE TABLE               | belongs to the pipeline 'main'

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.footfall.config.Settings;
 import dev.footfall.event.Event;
+import dev.footfall.event.EventDecoder;
 import dev.footfall.event.Position;
 import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.intake.Admission;
 import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.store.History;
 import dev.footfall.store.IndexKey;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.window.Profile;
@@ -79,7 +81,15 @@ class HearingTest {
 
   private static AuditScope scope(long clock, boolean streaming) {
     return new AuditScope(
-        DEFINITIONS, Settings.DEFAULTS, Map.of(), clock, streaming, Long.MIN_VALUE, Set.of());
+        DEFINITIONS,
+        Settings.DEFAULTS,
+        History.empty("main"),
+        Map.of(),
+        clock,
+        streaming,
+        Long.MAX_VALUE,
+        Long.MIN_VALUE,
+        Set.of());
   }
 
   /** With one event, an hour after noon. */
@@ -92,7 +102,9 @@ class HearingTest {
     Map<String, Object> values =
         Map.of("user_id", "1", "event_type", type, "event_time", Instant.ofEpochMilli(time));
     Event event = new Event("1", type, time, null, values, null, new Position(0, 0), time);
-    Admission.Verdict verdict = new Admission(DEFINITIONS, Settings.DEFAULTS, CODE).admit(event);
+    Admission.Verdict verdict =
+        new Admission(DEFINITIONS, Settings.DEFAULTS, CODE)
+            .project(new EventDecoder(DEFINITIONS.events(), Settings.DEFAULTS, CODE).decode(event));
     ByteWriter bytes = new ByteWriter();
     ((Admission.Passed) verdict).contributions()[0].write(bytes);
     ViewWindows windows = ViewWindows.inMemory(DEFINITIONS.views().get(0), CODE);

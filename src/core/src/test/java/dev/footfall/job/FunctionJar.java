@@ -3,6 +3,7 @@ package dev.footfall.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.jar.JarEntry;
@@ -23,16 +24,24 @@ public final class FunctionJar {
   private FunctionJar() {}
 
   public static Path build(Path folder) throws IOException {
-    Path source = Files.writeString(folder.resolve("Shout.java"), SOURCE);
+    return build(folder, SOURCE);
+  }
+
+  /** The source has the class Shout, and may have others. */
+  public static Path build(Path folder, String text) throws IOException {
+    Path source = Files.writeString(folder.resolve("Shout.java"), text);
     String classPath = System.getProperty("java.class.path");
     assertThat(
             ToolProvider.getSystemJavaCompiler()
                 .run(null, null, null, "-proc:none", "-cp", classPath, source.toString()))
         .isZero();
     Path jar = folder.resolve("my functions.jar");
-    try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar))) {
-      out.putNextEntry(new JarEntry("Shout.class"));
-      Files.copy(folder.resolve("Shout.class"), out);
+    try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar));
+        DirectoryStream<Path> classes = Files.newDirectoryStream(folder, "*.class")) {
+      for (Path file : classes) {
+        out.putNextEntry(new JarEntry(file.getFileName().toString()));
+        Files.copy(file, out);
+      }
     }
     return jar;
   }

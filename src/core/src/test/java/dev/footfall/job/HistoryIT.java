@@ -85,15 +85,21 @@ class HistoryIT {
             .hasSizeGreaterThan(29)
             .isEqualTo(cells(whole, table));
       }
-      assertThat(
-              whole
-                  .attempt(
-                      "backfill",
-                      "--sql=" + whole.sql,
-                      "--input=" + history,
-                      "--cut-over=" + cutOver)
-                  .err())
-          .contains("would count twice");
+
+      // A backfill of what the topic has already brought changes no feature, and lists no event
+      // twice.
+      List<String> profiles = cells(whole, "user_profile");
+      int listed = whole.run("events", "u1", "--limit=1000").lines().size();
+      whole.run("backfill", "--sql=" + whole.sql, "--input=" + history, "--cut-over=" + cutOver);
+      assertThat(whole.run("events", "u1", "--limit=1000").lines()).hasSize(listed);
+      whole.run(
+          "run",
+          "--sql=" + whole.sql,
+          "--append",
+          "--input="
+              + Files.writeString(
+                  folder.resolve("one.jsonl"), event(null, "new", "pv", START, "p0")));
+      assertThat(cells(whole, "user_profile")).hasSize(profiles.size() + 1).containsAll(profiles);
     }
   }
 
@@ -181,7 +187,7 @@ class HistoryIT {
         String key = new String(row.getRow(), ISO_8859_1);
         rows.add(
             (name.equals("user_event_behavior")
-                    ? key.replaceFirst("(?s)^(.*?\0\1.{8}p).{12}$", "$1")
+                    ? key.replaceFirst("(?s)^(.*?\0\1.{8})s..(p(?=.{12}$)|i.*).*", "$1$2")
                     : key)
                 + row.listCells().stream()
                     .map(

@@ -11,7 +11,6 @@ import dev.footfall.client.Status;
 import dev.footfall.job.TestPipeline;
 import dev.footfall.local.CommandResult;
 import dev.footfall.store.Heartbeat;
-import dev.footfall.store.Revisions;
 import dev.footfall.store.Store;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -124,9 +123,7 @@ class ServedValuesIT {
               .measures("gappy")
               .iterator()
               .next();
-      store
-          .revisions(pipeline.name, "gappy")
-          .covered(measure, new Revisions.Coverage(1, 0, completeFrom));
+      store.revisions(pipeline.name, "gappy").covered(measure, 1, completeFrom, true);
     }
     Profiles gappy = client.profiles("gappy");
     List<String> keys = List.of("ann", "nobody");

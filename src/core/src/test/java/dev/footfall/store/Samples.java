@@ -20,6 +20,7 @@ import java.time.LocalTime;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Definitions and events for tests of storage, which evaluate nothing. */
@@ -63,6 +64,11 @@ public final class Samples {
         Map.of("user_id", user, "event_type", "buy", "event_time", at, "price", price);
     return new Event(
         user, "buy", at.toEpochMilli(), null, values, "{\"a\":1.50}", new Position(3, offset), 9);
+  }
+
+  /** A stream of the topic, which drops duplicates. */
+  public static StoredStream stream(int id) {
+    return new StoredStream(id, "main", "shop", "topic-id", null, Set.of(), null);
   }
 
   public static View view(String name, List<String> keys, List<Column> features) {

@@ -27,8 +27,10 @@ class StoredFormsTest {
   void keysAreAsDocumented() {
     assertThat(Bytes.toStringBinary(ProfileKeys.row(List.of("1", "a\0"))))
         .isEqualTo("c4ca-1\\x00\\x01a\\x00\\xFF");
-    assertThat(Bytes.toHex(EventKey.row(Samples.buy("1", "2017-12-01T00:00:00Z", 42, 1))))
-        .isEqualTo("633463613100017ffffe9ff0a093ff70000000037fffffffffffffd5");
+    assertThat(
+            Bytes.toHex(
+                EventKey.row(Samples.buy("1", "2017-12-01T00:00:00Z", 42, 1), Samples.stream(1))))
+        .isEqualTo("633463613100017ffffe9ff0a093ff73fffe70000000037fffffffffffffd5");
     assertThat(Bytes.toStringBinary(new IndexKey("buy", LocalDate.of(2017, 12, 1), "1").row()))
         .isEqualTo("cbuy\\x00\\x01201712011");
   }
@@ -39,16 +41,17 @@ class StoredFormsTest {
         new EventRows(EventSchema.of(Samples.events(ValueType.INT), Settings.DEFAULTS));
     Event event = Samples.buy("1", "2017-12-01T00:00:00Z", 42, 7);
 
-    Put packed = rows.encode(event, true).toPut(0);
+    Put packed = rows.encode(new byte[1], event, true).toPut(0);
 
-    assertThat(rows.encode(event, false).toPut(0).size()).isEqualTo(4);
+    assertThat(rows.encode(new byte[1], event, false).toPut(0).size()).isEqualTo(4);
     assertThat(packed.size()).isEqualTo(1);
     assertThat(
             Bytes.toStringBinary(
                 CellUtil.cloneValue(
                     packed.get(Bytes.toBytes("cf_meta"), Bytes.toBytes("source")).get(0))))
-        .startsWith("\\x02")
-        .endsWith("\\x01\\x1F\\x0A{\"a\":1.50}\\x03buy\\x00\\x00\\x00\\x04\\x00\\x00\\x00\\x07");
+        .startsWith("\\x03")
+        .endsWith(
+            "\\x01\\x01\\x1F\\x02\\x17\\x0A{\"a\":1.50}\\x03buy\\x00\\x00\\x00\\x04\\x00\\x00\\x00\\x07");
   }
 
   @Example
@@ -68,11 +71,13 @@ class StoredFormsTest {
   @Property(seed = "2")
   void aTimeRangeHoldsExactlyItsEvents(@ForAll long from, @ForAll long to, @ForAll long time) {
     byte[] row =
-        EventKey.row(new Event("u", "t", time, "id", Map.of(), null, new Position(0, 0), 0));
+        EventKey.row(
+            new Event("u", "t", time, "id", Map.of(), null, new Position(0, 0), 0),
+            Samples.stream(300));
     KeyRange range = EventKey.range("u", from, to);
     assertThat(Bytes.compareTo(range.start(), row) <= 0 && Bytes.compareTo(row, range.stop()) < 0)
         .isEqualTo(from <= time && time < to);
-    assertThat(EventKey.parse(row)).isEqualTo(new EventKey("u", time, "id"));
+    assertThat(EventKey.parse(row)).isEqualTo(new EventKey("u", time, 300, "id"));
   }
 
   @Example

@@ -27,11 +27,11 @@ class FeatureDriverTest {
   }
 
   @Test
-  void aFilterThatOverflowsTheStackRejectsItsEvent() {
+  void aFilterThatOverflowsTheStackIsReported() {
     FeatureDriver driver = byUser("COUNT(*) FILTER (WHERE REGEXP(url, " + RECURSIVE + ")) AS x");
     assertThatThrownBy(() -> driver.send(LONG_URL))
         .isInstanceOf(FootfallException.class)
-        .hasMessageStartingWith("Rejected as expression (view v: java.lang.StackOverflowError");
+        .hasMessageStartingWith("Left out of view v, stat:x: java.lang.StackOverflowError");
   }
 
   @Test

@@ -2,7 +2,6 @@ package dev.footfall.pipeline.intake;
 
 import dev.footfall.config.Settings;
 import dev.footfall.event.Decoded;
-import dev.footfall.event.Event;
 import dev.footfall.event.EventDecoder;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.Limits;
@@ -53,12 +52,7 @@ public final class Admission {
     return project(decoder.decode(record, arrival));
   }
 
-  /** Takes a stored event as the definitions now see it. */
-  public Verdict admit(Event stored) {
-    return project(decoder.decode(stored));
-  }
-
-  /** Projects what a decoder of the same table has made. */
+  /** Projects a row of the same table, such as a stored event's. */
   public Verdict project(Decoded decoded) {
     if (!(decoded instanceof EventRow row)) {
       return new Refused((Rejection) decoded);

@@ -1,6 +1,7 @@
 package dev.footfall.pipeline.intake;
 
 import dev.footfall.event.Event;
+import dev.footfall.event.Position;
 import dev.footfall.window.Contribution;
 import org.jspecify.annotations.Nullable;
 
@@ -8,27 +9,23 @@ import org.jspecify.annotations.Nullable;
  * An event that was not rejected, on its way to the stage keyed by user.
  *
  * @param waitingSince the wall time since which the record is known to have been in the topic
- * @param event the event to store; null in a run that stores none
+ * @param event the event with its values; null unless it is stored, or must be compared with a
+ *     backfill's
  * @param contributions one for each view; null where the event does not enter it
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Admitted(
     String user,
     @Nullable String id,
+    long time,
+    Position position,
     long waitingSince,
     @Nullable Event event,
     @Nullable Contribution[] contributions)
     implements UserInput {
-  /** The event's time; {@link Long#MAX_VALUE} if it brings nothing to any table. */
-  long time() {
-    if (event != null) {
-      return event.time();
-    }
-    for (Contribution contribution : contributions) {
-      if (contribution != null) {
-        return contribution.time();
-      }
-    }
-    return Long.MAX_VALUE;
+
+  /** The earliest instant at which the event is known to have existed. */
+  long knownSince() {
+    return Math.min(Math.min(time, waitingSince), event == null ? Long.MAX_VALUE : event.arrival());
   }
 }

@@ -2,6 +2,7 @@ package dev.footfall.pipeline.intake;
 
 import dev.footfall.event.Event;
 import dev.footfall.event.Position;
+import dev.footfall.event.SentValue;
 import dev.footfall.feature.EventTable;
 import dev.footfall.pipeline.wire.Codec;
 import dev.footfall.pipeline.wire.Texts;
@@ -9,6 +10,7 @@ import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.value.ValueCodec;
 import dev.footfall.window.Contribution;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,21 +21,17 @@ public record AdmittedCodec(List<EventTable.Field> fields) implements Codec<Admi
   private static final int ABSENT = 0;
   private static final int PRESENT = 1;
   private static final int KEYED_BY_USER = 2;
-  private static final int RESENT = 3;
 
   @Override
   public void write(Admitted record, ByteWriter out) {
     Texts.write(record.user(), out);
     Texts.writeNullable(record.id(), out);
-    out.writeOrdered(record.waitingSince());
+    out.writeOrdered(record.time()).writeOrdered(record.waitingSince());
+    out.writeUnsigned(record.position().partition()).writeUnsigned(record.position().offset());
     Event event = record.event();
-    if (event == null) {
-      out.write(ABSENT);
-    } else if (event.firstOffset() == event.position().offset()) {
-      writeEvent(event, out.write(PRESENT));
-    } else {
-      writeEvent(event, out.write(RESENT));
-      out.writeUnsigned(event.firstOffset());
+    out.write(event == null ? ABSENT : PRESENT);
+    if (event != null) {
+      writeEvent(event, out);
     }
     out.writeUnsigned(record.contributions().length);
     for (Contribution contribution : record.contributions()) {
@@ -45,13 +43,10 @@ public record AdmittedCodec(List<EventTable.Field> fields) implements Codec<Admi
   public Admitted read(ByteReader in) {
     String user = Texts.read(in);
     String id = Texts.readNullable(in);
+    long time = in.readOrdered();
     long waitingSince = in.readOrdered();
-    Event event =
-        switch (in.read()) {
-          case ABSENT -> null;
-          case RESENT -> readEvent(user, id, in).firstAt(in.readUnsigned());
-          default -> readEvent(user, id, in);
-        };
+    Position position = new Position(in.readCount(), in.readUnsigned());
+    Event event = in.read() == ABSENT ? null : readEvent(user, id, time, position, in);
     @Nullable Contribution[] contributions = new Contribution[in.readCount()];
     for (int i = 0; i < contributions.length; i++) {
       int form = in.read();
@@ -60,7 +55,7 @@ public record AdmittedCodec(List<EventTable.Field> fields) implements Codec<Admi
         contributions[i] = Contribution.read(key, in);
       }
     }
-    return new Admitted(user, id, waitingSince, event, contributions);
+    return new Admitted(user, id, time, position, waitingSince, event, contributions);
   }
 
   private static void writeContribution(
@@ -79,19 +74,29 @@ public record AdmittedCodec(List<EventTable.Field> fields) implements Codec<Admi
 
   private void writeEvent(Event event, ByteWriter out) {
     Texts.write(event.type(), out);
-    out.writeOrdered(event.time()).writeOrdered(event.arrival());
-    out.writeUnsigned(event.position().partition()).writeUnsigned(event.position().offset());
+    out.writeOrdered(event.arrival()).write(event.arrivalGuessed() ? 1 : 0);
+    out.writeUnsigned(event.position().offset() - event.firstOffset());
     Texts.writeNullable(event.undeclared(), out);
     for (EventTable.Field field : fields) {
       ValueCodec.writeNullable(field.type(), event.values().get(field.name()), out);
     }
+    out.writeUnsigned(event.sent().size());
+    event
+        .sent()
+        .forEach(
+            (column, sent) -> {
+              Texts.write(column, out);
+              Texts.write(sent.text(), out);
+              out.write(sent.json() ? 1 : 0);
+            });
   }
 
-  private Event readEvent(String user, @Nullable String id, ByteReader in) {
+  private Event readEvent(
+      String user, @Nullable String id, long time, Position position, ByteReader in) {
     String type = Texts.read(in);
-    long time = in.readOrdered();
     long arrival = in.readOrdered();
-    Position position = new Position(in.readCount(), in.readUnsigned());
+    boolean guessed = in.read() == 1;
+    long firstOffset = position.offset() - in.readUnsigned();
     String undeclared = Texts.readNullable(in);
     Map<String, Object> values = new LinkedHashMap<>();
     for (EventTable.Field field : fields) {
@@ -100,6 +105,12 @@ public record AdmittedCodec(List<EventTable.Field> fields) implements Codec<Admi
         values.put(field.name(), value);
       }
     }
-    return new Event(user, type, time, id, values, undeclared, position, arrival);
+    int changed = in.readCount();
+    Map<String, SentValue> sent = changed == 0 ? Map.of() : new HashMap<>(2 * changed);
+    for (int i = 0; i < changed; i++) {
+      sent.put(Texts.read(in), new SentValue(Texts.read(in), in.read() == 1));
+    }
+    return new Event(
+        user, type, time, id, values, sent, undeclared, position, arrival, firstOffset, guessed);
   }
 }

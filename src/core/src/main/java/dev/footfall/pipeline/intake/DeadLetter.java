@@ -5,16 +5,4 @@ import dev.footfall.pipeline.source.Delivery;
 import dev.footfall.pipeline.topic.Trail;
 
 /** A rejected record, and why. The trail ends with this rejection. */
-public record DeadLetter(Delivery.Received received, Rejection rejection, Trail trail) {
-
-  /** Its file and line if it came from a file, and otherwise its place in the topic. */
-  String place() {
-    String origin = received.record().origin();
-    return origin != null
-        ? origin
-        : "partition "
-            + received.position().partition()
-            + ", offset "
-            + received.position().offset();
-  }
-}
+public record DeadLetter(Delivery.Received received, Rejection rejection, Trail trail) {}

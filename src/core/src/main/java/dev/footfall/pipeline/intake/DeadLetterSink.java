@@ -1,6 +1,5 @@
 package dev.footfall.pipeline.intake;
 
-
 import dev.footfall.config.Settings;
 import org.apache.flink.api.connector.sink2.InitContext;
 import org.apache.flink.api.connector.sink2.Sink;

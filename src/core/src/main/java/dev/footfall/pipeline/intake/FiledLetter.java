@@ -39,7 +39,11 @@ public record FiledLetter(
             new Position(Integer.parseInt(position.group(1)), Long.parseLong(position.group(2))),
             trail,
             new RawRecord(
-                record.value(), header.apply(DeadLetterSink.PLACE), null, trail.toString()),
+                record.value(),
+                header.apply(DeadLetterSink.PLACE),
+                null,
+                trail.toString(),
+                RecordHeaders.text(record.headers(), RecordHeaders.COLUMNS)),
             record.value() != null
                 && header.apply(DeadLetterSink.CUT_FROM).isEmpty()
                 && header.apply(RecordHeaders.FAULT).isEmpty()));

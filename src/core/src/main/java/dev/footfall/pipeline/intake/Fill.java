@@ -2,7 +2,9 @@ package dev.footfall.pipeline.intake;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
+import dev.footfall.event.Limits;
 import dev.footfall.feature.Definitions;
+import dev.footfall.feature.Measure;
 import dev.footfall.feature.Outline;
 import dev.footfall.feature.Plan;
 import dev.footfall.feature.View;
@@ -11,16 +13,23 @@ import dev.footfall.pipeline.sink.Restarts;
 import dev.footfall.pipeline.view.KeyGroups;
 import dev.footfall.pipeline.view.ViewClock;
 import dev.footfall.pipeline.view.WindowInput;
+import dev.footfall.store.Completeness;
+import dev.footfall.store.History;
+import dev.footfall.store.HistoryExtent;
 import dev.footfall.store.KeyRange;
+import dev.footfall.store.Offsets;
+import dev.footfall.store.Revisions;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredPipeline;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.ListState;
@@ -63,18 +72,16 @@ final class Fill implements AutoCloseable {
     this.definitions = definitions;
     task = runtime.getTaskInfo();
     state = FillState.in(store);
-    Map<String, Long> revisions = footing.ownsViews() ? revisions(settings) : Map.of();
     int tasks = task.getNumberOfParallelSubtasks();
-    try {
-      FillState before = FillState.read(state.get());
-      fresh = before.outline() == null;
-      Outline now = Outline.of(definitions);
+    FillState before = read(state);
+    fresh = before.outline() == null;
+    try (Store tables = footing.ownsViews() ? Store.open(settings) : null) {
       restored =
-          fresh
-              ? FillState.start(now, revisions, footing, RANGES_A_TASK * tasks)
-              : before.revised(now, revisions, RANGES_A_TASK * tasks);
-    } catch (FootfallException refusal) {
-      throw new SuppressRestartsException(refusal);
+          tables == null
+              ? next(before, Map.of(), footing.history(), footing)
+              : next(before, tables, footing);
+    } catch (FootfallException e) {
+      throw Restarts.classify(e);
     }
     for (int i = task.getIndexOfThisSubtask(); i < restored.parts().size(); i += tasks) {
       parts.add(restored.parts().get(i));
@@ -86,19 +93,33 @@ final class Fill implements AutoCloseable {
         parts.isEmpty()
             ? null
             : FillReader.start(
-                List.copyOf(parts), definitions, settings, limit, runtime.getUserCodeClassLoader());
+                List.copyOf(parts),
+                definitions,
+                source().history(),
+                settings,
+                limit,
+                runtime.getUserCodeClassLoader());
   }
 
   /** Must come before the task's first record. This is the per-event path. */
   void begin(Consumer<UserInput> out) {
     if (!begun) {
       begun = true;
+      FillState.Source source = source();
+      HistoryExtent held = restored.held();
+      KeyGroups.of(task)
+          .all()
+          .anchors()
+          .forEach(
+              anchor ->
+                  out.accept(
+                      new UserInput.Start(anchor, held, source.idsSince(), source.storedUntil())));
       signal(
           view ->
               new WindowInput.Begin(
                   "",
                   restored.revisions().getOrDefault(view.name(), 0L),
-                  fresh,
+                  fresh || restored.adds(view),
                   restored.filling(view),
                   restored.clock()),
           out);
@@ -106,11 +127,16 @@ final class Fill implements AutoCloseable {
   }
 
   /** Sends on a page, if one is ready. Returns whether there is more to come. */
-  boolean turn(Consumer<UserInput> out) {
+  boolean turn(Consumer<UserInput> out, Outcomes outcomes) {
     begin(out);
     FillReader.Chunk chunk = reader == null ? null : reader.poll();
     if (chunk != null) {
       chunk.inputs().forEach(out);
+      chunk
+          .leftOut()
+          .forEach(
+              event ->
+                  outcomes.leftOut(() -> "the stored event at " + event.position(), event.cause()));
       rowsRead.inc(chunk.rowsRead());
       newest = Math.max(newest, chunk.newest());
       FillPart part = parts.remove();
@@ -145,6 +171,7 @@ final class Fill implements AutoCloseable {
         new FillState(
             FillState.VERSION,
             first ? restored.outline() : null,
+            first ? restored.source() : null,
             known,
             later(clock),
             first ? restored.revisions() : Map.of(),
@@ -171,25 +198,85 @@ final class Fill implements AutoCloseable {
     }
   }
 
-  private Map<String, Long> revisions(Settings settings) {
-    try (Store store = Store.open(settings)) {
-      Outline installed =
-          store
-              .catalog()
-              .pipeline(definitions.pipeline())
-              .map(StoredPipeline::outline)
-              .orElse(null);
-      if (installed != null
-          && Plan.between(installed, Outline.of(definitions)).changes().stream()
-              .anyMatch(change -> change.kind() != Plan.Kind.KEPT)) {
-        throw new SuppressRestartsException(
-            new FootfallException(
-                "Other definitions have been installed for the pipeline '%s' since this job was submitted, so it must not write. Start the file that you want with `footfall run`."
-                    .formatted(definitions.pipeline())));
-      }
-      return store.catalog().revisions(definitions.pipeline());
-    } catch (FootfallException e) {
-      throw Restarts.classify(e);
+  private FillState.Source source() {
+    return Objects.requireNonNull(restored.source());
+  }
+
+  private static FillState read(ListState<byte[]> state) throws Exception {
+    try {
+      return FillState.read(state.get());
+    } catch (FootfallException refusal) {
+      throw new SuppressRestartsException(refusal);
+    }
+  }
+
+  /** For a job that owns its views. Its start may have moved since it was submitted. */
+  private FillState next(FillState before, Store store, Footing footing) {
+    String pipeline = definitions.pipeline();
+    History history =
+        footing.ownsHistory() ? store.catalog().histories().of(pipeline) : footing.history();
+    Outline installed =
+        store.catalog().pipeline(pipeline).map(StoredPipeline::outline).orElse(null);
+    if (!history.current().equals(footing.history().current())
+        || (installed != null
+            && Plan.between(installed, Outline.of(definitions)).changes().stream()
+                .anyMatch(change -> change.kind() != Plan.Kind.KEPT))) {
+      throw new SuppressRestartsException(
+          new FootfallException(
+              "Other definitions have been installed for the pipeline '%s' since this job was submitted, so it must not write. Start the file that you want with `footfall run`."
+                  .formatted(pipeline)));
+    }
+    FillState next = next(before, store.catalog().revisions(pipeline), history, footing);
+    if (task.getIndexOfThisSubtask() == 0) {
+      definitions
+          .views()
+          .forEach(view -> recordGaps(store.revisions(pipeline, view.name()), view, history));
+    }
+    return next;
+  }
+
+  private FillState next(
+      FillState before, Map<String, Long> revisions, History history, Footing footing) {
+    Outline now = Outline.of(definitions);
+    int ranges = RANGES_A_TASK * task.getNumberOfParallelSubtasks();
+    Map<Integer, Long> start = footing.ownsHistory() ? history.reader().start() : footing.start();
+    if (fresh) {
+      long wall = System.currentTimeMillis();
+      long storedUntil =
+          start.equals(footing.start()) ? footing.storedUntil() : wall + Limits.FUTURE_MILLIS;
+      return FillState.start(
+          now,
+          revisions,
+          new FillState.Source(history, wall, storedUntil),
+          start,
+          footing.clock(),
+          ranges);
+    }
+    if (before.held().origin().equals(history.origin())) {
+      start = Offsets.max(before.offsets(), footing.ownsHistory() ? start : Map.of());
+    }
+    try {
+      return before.revised(now, revisions, history, start, ranges);
+    } catch (FootfallException refusal) {
+      throw new SuppressRestartsException(refusal);
+    }
+  }
+
+  /**
+   * Tells readers which windows reach over records that were never read. A start with no state also
+   * voids what earlier fills found.
+   */
+  private void recordGaps(Revisions revisions, View view, History history) {
+    Completeness gaps = Completeness.ofGaps(history);
+    revisions.gaps(
+        view.measures().stream()
+            .collect(
+                Collectors.toMap(
+                    Measure::fingerprint, measure -> gaps.completeFrom(measure.window()))));
+    if (fresh) {
+      revisions.refilling(
+          view.measures().stream().map(Measure::fingerprint).toList(),
+          history.reader().startedAt());
     }
   }
 }

@@ -2,8 +2,8 @@ package dev.footfall.pipeline.intake;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import dev.footfall.event.Position;
 import dev.footfall.feature.View;
+import dev.footfall.store.HistoryExtent;
 import dev.footfall.store.KeyRange;
 import java.util.BitSet;
 import java.util.Map;
@@ -37,19 +37,29 @@ sealed interface FillPart {
    * Stored events.
    *
    * @param measures by view, the fingerprints of the measures that they fill
-   * @param cut by partition, the first offset that those measures get from the topic instead
-   * @param unseen whether the job has never met these events, and so does not know their ids
+   * @param extent the part of history that those measures do not get from the topic
+   * @param held the part of that which they have counted already
+   * @param fill tells this fill from an earlier one of the same measures
    */
   record Events(
-      Map<String, Set<String>> measures, Map<Integer, Long> cut, boolean unseen, KeyRange range)
+      Map<String, Set<String>> measures,
+      HistoryExtent extent,
+      HistoryExtent held,
+      long fill,
+      KeyRange range)
       implements FillPart {
     @Override
     public FillPart over(KeyRange rest) {
-      return new Events(measures, cut, unseen, rest);
+      return new Events(measures, extent, held, fill, rest);
     }
 
-    boolean supplies(Position position) {
-      return position.offset() < cut.getOrDefault(position.partition(), 0L);
+    Events of(Map<String, Set<String>> others) {
+      return new Events(others, extent, held, fill, range);
+    }
+
+    /** Whether it adds to measures that have state, as a later backfill does. */
+    boolean adds() {
+      return !held.equals(HistoryExtent.NONE);
     }
 
     /** The places of the view's measures that this part fills. */

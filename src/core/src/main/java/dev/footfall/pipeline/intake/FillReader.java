@@ -1,21 +1,26 @@
 package dev.footfall.pipeline.intake;
 
 import dev.footfall.config.Settings;
+import dev.footfall.event.Event;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.pipeline.sink.Restarts;
 import dev.footfall.pipeline.view.WindowInput;
-import dev.footfall.store.EventReader;
+import dev.footfall.store.EventHistory;
+import dev.footfall.store.EventKey;
+import dev.footfall.store.History;
 import dev.footfall.store.KeyRange;
 import dev.footfall.store.Page;
+import dev.footfall.store.PastEvent;
 import dev.footfall.store.RowTidier;
 import dev.footfall.store.Store;
-import dev.footfall.store.StoredEvent;
 import dev.footfall.window.ViewKey;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
-import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
@@ -25,9 +30,15 @@ final class FillReader implements AutoCloseable {
   private static final int PAGES_AHEAD = 3;
 
   /** A page of the current part. {@code rest} is null at the part's end. */
-  record Chunk(List<UserInput> inputs, int rowsRead, long newest, @Nullable KeyRange rest) {}
+  record Chunk(
+      List<UserInput> inputs,
+      List<PastEvents.LeftOut> leftOut,
+      int rowsRead,
+      long newest,
+      @Nullable KeyRange rest) {}
 
   private final Definitions definitions;
+  private final History history;
   private final Settings settings;
   private final long limit;
   private final ClassLoader userCode;
@@ -38,10 +49,12 @@ final class FillReader implements AutoCloseable {
   private FillReader(
       List<FillPart> parts,
       Definitions definitions,
+      History history,
       Settings settings,
       long limit,
       ClassLoader userCode) {
     this.definitions = definitions;
+    this.history = history;
     this.settings = settings;
     this.limit = limit;
     this.userCode = userCode;
@@ -51,10 +64,11 @@ final class FillReader implements AutoCloseable {
   static FillReader start(
       List<FillPart> parts,
       Definitions definitions,
+      History history,
       Settings settings,
       long limit,
       ClassLoader userCode) {
-    FillReader reader = new FillReader(parts, definitions, settings, limit, userCode);
+    FillReader reader = new FillReader(parts, definitions, history, settings, limit, userCode);
     reader.thread.setDaemon(true);
     reader.thread.start();
     return reader;
@@ -77,14 +91,10 @@ final class FillReader implements AutoCloseable {
   private void readAll(List<FillPart> parts) {
     try (Store store = Store.open(settings)) {
       for (FillPart part : parts) {
-        Function<KeyRange, Chunk> pages =
-            part instanceof FillPart.Events events
-                ? events(store, events)
-                : rows(store, (FillPart.Rows) part);
-        for (KeyRange rest = part.range(); rest != null; ) {
-          Chunk chunk = pages.apply(rest);
-          chunks.put(chunk);
-          rest = chunk.rest();
+        if (part instanceof FillPart.Events events) {
+          readEvents(store, events);
+        } else {
+          readRows(store, (FillPart.Rows) part);
         }
       }
     } catch (InterruptedException | RuntimeException | Error e) {
@@ -92,22 +102,42 @@ final class FillReader implements AutoCloseable {
     }
   }
 
-  private Function<KeyRange, Chunk> events(Store store, FillPart.Events part) {
-    EventReader events = store.events();
-    PastEvents past = new PastEvents(part, definitions, store, settings, limit, userCode);
-    return range -> {
-      Page<StoredEvent> page = events.next(range, PAGE_ROWS);
-      return new Chunk(past.inputs(page.items()), page.rowsRead(), past.newest(), page.rest());
-    };
+  /** A page ends between two instants of the stored rows, since copies of an event share theirs. */
+  private void readEvents(Store store, FillPart.Events part) throws InterruptedException {
+    PastEvents past = new PastEvents(part, definitions, history, store, settings, limit, userCode);
+    try (Stream<PastEvent> events =
+        new EventHistory(store, history, definitions.events(), userCode)
+            .within(part.extent())
+            .scan(part.range())) {
+      List<PastEvent> page = new ArrayList<>();
+      for (Iterator<PastEvent> rest = events.iterator(); rest.hasNext(); ) {
+        PastEvent event = rest.next();
+        if (page.size() >= PAGE_ROWS
+            && !event.stored().sharesInstant(page.get(page.size() - 1).stored())) {
+          Event first = event.stored().event();
+          chunks.put(
+              new Chunk(
+                  past.inputs(page),
+                  past.takeLeftOut(),
+                  page.size(),
+                  past.newest(),
+                  new KeyRange(
+                      EventKey.justBefore(first.user(), first.time()), part.range().stop())));
+          page.clear();
+        }
+        page.add(event);
+      }
+      chunks.put(
+          new Chunk(past.inputs(page), past.takeLeftOut(), page.size(), past.newest(), null));
+    }
   }
 
   /** A dropped view's rows are tidied, and nothing is sent. */
-  private Function<KeyRange, Chunk> rows(Store store, FillPart.Rows part) {
-    String view = part.view();
-    RowTidier tidier = store.tidier(definitions.pipeline(), view);
-    int place = definitions.views().stream().map(View::name).toList().indexOf(view);
-    return range -> {
-      Page<List<String>> page = tidier.next(range, PAGE_ROWS);
+  private void readRows(Store store, FillPart.Rows part) throws InterruptedException {
+    RowTidier tidier = store.tidier(definitions.pipeline(), part.view());
+    int place = definitions.views().stream().map(View::name).toList().indexOf(part.view());
+    for (KeyRange rest = part.range(); rest != null; ) {
+      Page<List<String>> page = tidier.next(rest, PAGE_ROWS);
       List<UserInput> inputs =
           page.items().stream()
               .filter(columns -> place >= 0)
@@ -121,7 +151,8 @@ final class FillReader implements AutoCloseable {
                               ? new WindowInput.Orphan(key)
                               : new WindowInput.Rewrite(key)))
               .toList();
-      return new Chunk(inputs, page.rowsRead(), Long.MIN_VALUE, page.rest());
-    };
+      rest = page.rest();
+      chunks.put(new Chunk(inputs, List.of(), page.rowsRead(), Long.MIN_VALUE, rest));
+    }
   }
 }

@@ -1,14 +1,18 @@
 package dev.footfall.pipeline.intake;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.footfall.FootfallException;
+import dev.footfall.event.Limits;
 import dev.footfall.feature.Outline;
 import dev.footfall.feature.Plan;
 import dev.footfall.feature.View;
-import dev.footfall.pipeline.Footing;
 import dev.footfall.pipeline.view.ViewClock;
+import dev.footfall.store.History;
+import dev.footfall.store.HistoryExtent;
 import dev.footfall.store.KeyRange;
+import dev.footfall.store.Offsets;
+import dev.footfall.store.StoredStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,10 +20,12 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiPredicate;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.state.ListState;
@@ -30,7 +36,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What the intake tasks keep, as JSON, so that a job can tell on any restore what has changed and
- * where history ends. Every task gets all tasks' entries, so only the first task's has an outline.
+ * where history ends. Every task gets all tasks' entries, so only the first task's has an outline
+ * and a source.
  *
  * @param offsets by partition, the next to read
  * @param revisions by view, the one for which its rows are in {@code parts} or already read
@@ -38,17 +45,28 @@ import org.jspecify.annotations.Nullable;
 public record FillState(
     int version,
     @Nullable Outline outline,
+    @Nullable Source source,
     Map<Integer, Long> offsets,
     ViewClock.Anchor clock,
     Map<String, Long> revisions,
     List<FillPart> parts) {
   public static final String NAME = "fill";
 
-  static final int VERSION = 1;
+  static final int VERSION = 2;
   static final FillState NONE =
-      new FillState(VERSION, null, Map.of(), ViewClock.Anchor.NONE, Map.of(), List.of());
+      new FillState(VERSION, null, null, Map.of(), ViewClock.Anchor.NONE, Map.of(), List.of());
 
   private static final ObjectMapper JSON = new ObjectMapper();
+
+  /**
+   * Where the state's events come from.
+   *
+   * @param history the state has counted all of it that lies below the offsets, once the parts are
+   *     read
+   * @param idsSince the wall time from which the job has remembered ids
+   * @param storedUntil the job has counted events up to this time whose ids it never remembered
+   */
+  public record Source(History history, long idsSince, long storedUntil) {}
 
   /** The Flink state that holds the entries. */
   public static ListState<byte[]> in(OperatorStateStore store) throws Exception {
@@ -58,11 +76,14 @@ public record FillState(
 
   /** All tasks' entries as one, the same in whatever order they come. */
   public static FillState read(Iterable<byte[]> entries) throws IOException {
-    List<byte[]> sorted =
-        StreamSupport.stream(entries.spliterator(), false).sorted(Arrays::compare).toList();
+    List<ObjectNode> trees = new ArrayList<>();
+    for (byte[] entry :
+        StreamSupport.stream(entries.spliterator(), false).sorted(Arrays::compare).toList()) {
+      trees.add(JSON.readValue(entry, ObjectNode.class));
+    }
+    FillFormat1.migrate(trees, JSON);
     FillState all = NONE;
-    for (byte[] entry : sorted) {
-      JsonNode json = JSON.readTree(entry);
+    for (ObjectNode json : trees) {
       if (json.path("version").asInt() != VERSION) {
         throw new FootfallException(
             "The savepoint has state format "
@@ -79,79 +100,131 @@ public record FillState(
   }
 
   /**
-   * The state of a job that has none. All its measures get the stored events below the offsets, and
-   * the rows that an earlier job has left in the views that it owns are looked at.
+   * The state of a job that has none. All its measures get the stored events below the start, and
+   * the rows that an earlier job has left in the views that it owns, or has dropped, are looked at.
    *
    * @param ranges into how many parts a table is divided
    */
-  static FillState start(Outline now, Map<String, Long> revisions, Footing footing, int ranges) {
-    Map<Integer, Long> offsets = footing.start();
+  static FillState start(
+      Outline now,
+      Map<String, Long> revisions,
+      Source source,
+      Map<Integer, Long> start,
+      ViewClock.Anchor clock,
+      int ranges) {
     List<FillPart> parts = new ArrayList<>();
-    if (offsets.values().stream().anyMatch(offset -> offset > 0)) {
+    History history = source.history();
+    HistoryExtent extent = HistoryExtent.below(history, start);
+    if (!extent.whole().isEmpty() || Offsets.exceeds(start, Map.of())) {
       addEvents(
-          parts, select(now, (view, measure) -> true), offsets, true, KeyRange.evenParts(ranges));
+          parts, select(now, (view, measure) -> true), extent, HistoryExtent.NONE, history, ranges);
     }
-    now.views().stream()
-        .map(Outline.ViewOutline::name)
-        .filter(revisions::containsKey)
-        .forEach(
-            view ->
-                KeyRange.evenParts(ranges)
-                    .forEach(range -> parts.add(new FillPart.Rows(view, true, range))));
-    return new FillState(VERSION, now, offsets, footing.clock(), revisions, parts);
+    new TreeSet<>(revisions.keySet()).forEach(view -> addRows(parts, view, true, ranges));
+    return new FillState(VERSION, now, source, start, clock, revisions, parts);
   }
 
   /**
-   * This state for a job that now has the outline, with the reading that the change calls for.
+   * This state for a job that now has the outline and the history, with the reading that the change
+   * calls for.
    *
+   * @param next the offsets from which the job reads
    * @param ranges into how many parts a table is divided
    */
-  FillState revised(Outline now, Map<String, Long> revisionsNow, int ranges) {
+  FillState revised(
+      Outline now,
+      Map<String, Long> revisionsNow,
+      History history,
+      Map<Integer, Long> next,
+      int ranges) {
     Outline before = Objects.requireNonNull(outline);
     Plan.between(before, now).requireSafe();
-    List<FillPart> next = new ArrayList<>();
+    List<FillPart> after = new ArrayList<>();
     Set<String> revised = new TreeSet<>(revisionsNow.keySet());
     revised.removeIf(view -> Objects.equals(revisionsNow.get(view), revisions.get(view)));
-    revised.forEach(
-        view ->
-            KeyRange.evenParts(ranges)
-                .forEach(range -> next.add(new FillPart.Rows(view, false, range))));
+    revised.forEach(view -> addRows(after, view, false, ranges));
     for (FillPart part : parts) {
       if (part instanceof FillPart.Events events) {
         // A measure that is dropped now and comes back later gets a fill of its own.
-        addEvents(
-            next,
+        Map<String, Set<String>> kept =
             select(
                 now,
                 (view, measure) ->
-                    events.measures().getOrDefault(view, Set.of()).contains(measure)),
-            events.cut(),
-            events.unseen(),
-            List.of(events.range()));
+                    events.measures().getOrDefault(view, Set.of()).contains(measure));
+        if (!kept.isEmpty()) {
+          after.add(events.of(kept));
+        }
       } else if (part instanceof FillPart.Rows rows
           && (rows.orphans() || !revised.contains(rows.view()))) {
-        next.add(part);
+        after.add(part);
       }
     }
-
+    HistoryExtent extent = HistoryExtent.below(history, next);
+    boolean grown = extent.exceeds(held(), history);
+    if (grown) {
+      addEvents(
+          after,
+          select(now, (view, measure) -> before.measures(view).contains(measure)),
+          extent,
+          held(),
+          history,
+          ranges);
+    }
     addEvents(
-        next,
+        after,
         select(now, (view, measure) -> !before.measures(view).contains(measure)),
-        offsets,
-        false,
-        KeyRange.evenParts(ranges));
-    return new FillState(VERSION, now, offsets, clock, revisionsNow, next);
+        extent,
+        HistoryExtent.NONE,
+        history,
+        ranges);
+    return new FillState(VERSION, now, sourceOf(history, grown), next, clock, revisionsNow, after);
+  }
+
+  /** The part of history that the state has counted, or will have once the parts are read. */
+  public HistoryExtent held() {
+    return HistoryExtent.below(history(), offsets);
+  }
+
+  public History history() {
+    return Objects.requireNonNull(source).history();
   }
 
   /** The places of the view's measures that still await stored events. */
   BitSet filling(View view) {
     BitSet places = new BitSet();
-    for (FillPart part : parts) {
-      if (part instanceof FillPart.Events events) {
-        places.or(events.places(view));
-      }
-    }
+    events().forEach(events -> places.or(events.places(view)));
     return places;
+  }
+
+  /** Whether stored events are being added to measures of the view that readers already have. */
+  boolean adds(View view) {
+    return events().anyMatch(events -> events.adds() && events.measures().containsKey(view.name()));
+  }
+
+  private Stream<FillPart.Events> events() {
+    return parts.stream()
+        .filter(FillPart.Events.class::isInstance)
+        .map(FillPart.Events.class::cast);
+  }
+
+  /**
+   * The remembered ids are all that it needs, unless it gains stored events or now reads ids
+   * otherwise.
+   */
+  private Source sourceOf(History history, boolean grown) {
+    Source before = Objects.requireNonNull(source);
+    Function<History, Optional<String>> ids =
+        each ->
+            each.current()
+                .map(StoredStream::reading)
+                .map(reading -> reading.user() + reading.id() + reading.duplicateMillis());
+    boolean same =
+        !grown
+            && ids.apply(history).isPresent()
+            && ids.apply(history).equals(ids.apply(before.history()));
+    return new Source(
+        history,
+        before.idsSince(),
+        same ? before.storedUntil() : System.currentTimeMillis() + Limits.FUTURE_MILLIS);
   }
 
   private static Map<String, Set<String>> select(
@@ -167,25 +240,34 @@ public record FillState(
     return measures;
   }
 
+  private static void addRows(List<FillPart> parts, String view, boolean orphans, int ranges) {
+    KeyRange.evenParts(ranges).forEach(range -> parts.add(new FillPart.Rows(view, orphans, range)));
+  }
+
   private static void addEvents(
       List<FillPart> parts,
       Map<String, Set<String>> measures,
-      Map<Integer, Long> cut,
-      boolean unseen,
-      List<KeyRange> ranges) {
+      HistoryExtent extent,
+      HistoryExtent held,
+      History history,
+      int ranges) {
     if (!measures.isEmpty()) {
-      ranges.forEach(range -> parts.add(new FillPart.Events(measures, cut, unseen, range)));
+      KeyRange.evenParts(ranges)
+          .forEach(
+              range ->
+                  parts.add(
+                      new FillPart.Events(
+                          measures, extent, held, history.reader().startedAt(), range)));
     }
   }
 
   private FillState merge(FillState other) {
     FillState first = outline == null ? other : this;
-    Map<Integer, Long> both = new TreeMap<>(offsets);
-    other.offsets.forEach((partition, offset) -> both.merge(partition, offset, Math::max));
     return new FillState(
         VERSION,
         first.outline,
-        both,
+        first.source,
+        Offsets.max(offsets, other.offsets),
         clock.later(other.clock),
         first.revisions,
         Stream.concat(parts.stream(), other.parts.stream()).toList());

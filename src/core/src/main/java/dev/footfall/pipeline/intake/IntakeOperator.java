@@ -61,6 +61,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   private transient Consumer<UserInput> downstream;
   private transient ViewClock.Anchor clock;
   private transient @Nullable TopicProbe probe;
+  private transient long cutOver;
   private transient long watermark;
   private transient long newest;
   private transient boolean idle;
@@ -93,6 +94,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     readings = new TaskReadings(definitions.pipeline(), settings, footing);
     pulse = new Pulse(definitions, settings);
     progress = new TaskProgress(System.currentTimeMillis());
+    cutOver = footing.history().cutOver();
     watermark = Long.MIN_VALUE;
     clock = ViewClock.Anchor.NONE;
     downstream = input -> output.collect(new StreamRecord<>(input));
@@ -113,7 +115,9 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
       receive(received);
     } else if (element.getValue() instanceof Delivery.Assigned assigned) {
       readings.begin(assigned.start());
-      progress.partition(assigned.start().partition(), assigned.start().offset());
+      progress
+          .partition(assigned.start().partition(), assigned.start().offset())
+          .assigned(assigned);
       setIdle(false);
     }
   }
@@ -137,9 +141,10 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
       newest = Math.max(newest, row.time());
       Rejection leftOut = passed.leftOut();
       if (leftOut != null) {
-        outcomes.leftOut(() -> place(received), leftOut);
+        outcomes.leftOut(received::place, leftOut);
       }
-      output.collect(new StreamRecord<>(admitted(received, trail, passed, waitingSince)));
+      output.collect(
+          new StreamRecord<>(admitted(received, trail, passed, waitingSince, partition.backlog)));
     } else if (verdict instanceof Admission.Refused refused) {
       DeadLetter letter =
           new DeadLetter(
@@ -152,27 +157,29 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     }
   }
 
-  private static String place(Delivery.Received received) {
-    String origin = received.record().origin();
-    Position position = received.position();
-    return origin != null
-        ? origin
-        : "partition " + position.partition() + ", offset " + position.offset();
-  }
-
   private Admitted admitted(
-      Delivery.Received received, Trail trail, Admission.Passed passed, long since) {
+      Delivery.Received received, Trail trail, Admission.Passed passed, long since, long backlog) {
     EventRow row = passed.row();
     @Nullable Contribution[] contributions = passed.contributions();
     if (row.time() >= mode.limit()) {
       Arrays.fill(contributions, null);
     }
-    Event event =
-        footing.yieldsEvents()
-            ? row.toEvent(definitions.events(), received.position(), received.arrival())
-                .firstAt(trail.firstOffset(received.position().offset()))
-            : null;
-    return new Admitted(row.user(), row.id(), since, event, contributions);
+    Position position = received.position();
+    Event event = null;
+    if (footing.yieldsEvents() || row.time() < cutOver) {
+      event =
+          row.toEvent(definitions.events(), position, received.arrival())
+              .firstAt(trail.firstOffset(position.offset()));
+      if (received.created() != Delivery.Received.NOT_CREATED && position.offset() < backlog) {
+        // The record has waited in the topic, and only its producer says since when.
+        event =
+            event.arrivedAt(
+                Math.min(
+                    received.arrival(), received.created() > 0 ? received.created() : row.time()),
+                true);
+      }
+    }
+    return new Admitted(row.user(), row.id(), row.time(), position, since, event, contributions);
   }
 
   private void scheduleFill(long pause) {
@@ -185,7 +192,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
    */
   private void fillTurn() {
     long began = System.nanoTime();
-    if (fill.turn(downstream)) {
+    if (fill.turn(downstream, outcomes)) {
       scheduleFill(3 * TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
     }
   }
@@ -239,7 +246,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   @Override
   public void endInput() throws InterruptedException {
     if (mode.bounded()) {
-      while (fill.turn(downstream)) {
+      while (fill.turn(downstream, outcomes)) {
         Thread.sleep(FILL_TICK_MILLIS);
       }
       newest = Math.max(newest, fill.newest());

@@ -52,7 +52,7 @@ final class Outcomes {
   void rejected(DeadLetter letter) {
     Reason reason = letter.rejection().reason();
     counts.of(RunReport.REJECTED + reason.code()).increment();
-    noteExample(reason.code(), letter::place, letter.rejection());
+    noteExample(reason.code(), letter.received()::place, letter.rejection());
   }
 
   /** Counts a record that has failed in some view or feature. */

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param value the start of the record's value
  * @param originalLength the length of the whole value
+ * @param columns the names that came with a CSV record
  * @param unreadable whether the record stands for a row that could not be read from its file
  */
 @SuppressWarnings("ArrayRecordComponent")
@@ -27,6 +28,7 @@ record OutgoingLetter(
     Reason reason,
     Trail trail,
     boolean unreadable,
+    @Nullable String columns,
     int originalLength,
     byte @Nullable [] value,
     String detail,
@@ -42,10 +44,11 @@ record OutgoingLetter(
         letter.rejection().reason(),
         letter.trail(),
         original.fault() != null,
+        original.columns(),
         value == null ? 0 : value.length,
         cut(value, Limits.RECORD_BYTES),
         letter.rejection().detail(),
-        cut(letter.place(), LONGEST_PLACE));
+        cut(letter.received().place(), LONGEST_PLACE));
   }
 
   /** The length of the longest part that can be cut. */
@@ -64,6 +67,7 @@ record OutgoingLetter(
                 reason,
                 trail,
                 unreadable,
+                most < originalLength || most == 0 ? null : columns,
                 originalLength,
                 cut(value, most),
                 cut(detail, most),
@@ -80,6 +84,9 @@ record OutgoingLetter(
         .add(DeadLetterSink.PLACE, bytes(place))
         .add(DeadLetterSink.PIPELINE, bytes(pipeline))
         .add(RecordHeaders.TRAIL, bytes(trail));
+    if (columns != null) {
+      record.headers().add(RecordHeaders.COLUMNS, bytes(columns));
+    }
     if (unreadable) {
       record.headers().add(RecordHeaders.FAULT, bytes(reason.code()));
     }

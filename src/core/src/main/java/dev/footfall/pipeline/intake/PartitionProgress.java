@@ -1,8 +1,10 @@
 package dev.footfall.pipeline.intake;
 
+import dev.footfall.pipeline.source.Delivery;
 import dev.footfall.pipeline.source.TopicProbe;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.LongConsumer;
 
 /** What a task knows of one partition: how far it has read, and how long records have waited. */
 final class PartitionProgress {
@@ -16,13 +18,23 @@ final class PartitionProgress {
   private final long startedAt;
   private long confirmedAt = UNKNOWN;
   private long appendedAt = UNKNOWN;
+  private LongConsumer tellSource = offset -> {};
+
   long nextOffset;
   long newest = Long.MIN_VALUE;
+
+  /** The records below this offset were there before the task began to read. */
+  long backlog;
 
   /** Takes the wall time at which the task started. */
   PartitionProgress(long nextOffset, long startedAt) {
     this.nextOffset = nextOffset;
     this.startedAt = startedAt;
+  }
+
+  void assigned(Delivery.Assigned assignment) {
+    backlog = assignment.backlog();
+    tellSource = assignment.passed();
   }
 
   /** Notes a record, and returns the wall time since which it is known to have been there. */
@@ -40,6 +52,12 @@ final class PartitionProgress {
    */
   long sighted(TopicProbe.Extent extent, long wall) {
     long position = Math.max(nextOffset, extent.drained() ? extent.readable() : 0);
+    // A saved offset that is a commit marker's would look like lost records once retention has
+    // taken it.
+    if (position > nextOffset) {
+      nextOffset = position;
+      tellSource.accept(position);
+    }
     passed(position);
     if (extent.end() <= position) {
       confirmedAt = Math.max(confirmedAt, wall);

@@ -1,91 +1,101 @@
 package dev.footfall.pipeline.intake;
 
 import dev.footfall.config.Settings;
-import dev.footfall.event.Event;
+import dev.footfall.event.EventRow;
+import dev.footfall.event.Position;
+import dev.footfall.event.Rejection;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
-import dev.footfall.pipeline.PipelineSettings;
-import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.pipeline.view.WindowInput;
-import dev.footfall.store.CutOver;
-import dev.footfall.store.EventSchema;
-import dev.footfall.store.Revisions;
+import dev.footfall.store.Completeness;
+import dev.footfall.store.History;
+import dev.footfall.store.MissingHistory;
+import dev.footfall.store.PastEvent;
 import dev.footfall.store.Store;
-import dev.footfall.store.StoredEvent;
-import dev.footfall.store.StoredEvents;
-import dev.footfall.time.TimeWindow;
 import dev.footfall.window.Contribution;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /**
  * Turns one part's stored events into inputs for the measures that it fills, and records for
  * readers how much of each window those events cover.
  */
 final class PastEvents {
+  /** A stored event for which an expression of a view failed. */
+  record LeftOut(Position position, Rejection cause) {}
+
   private final FillPart.Events part;
   private final Definitions definitions;
+  private final History history;
   private final Store store;
-  private final StoredEvents stored;
   private final Admission admission;
   private final List<BitSet> places;
-
-  /** No event of an earlier time need still be stored. */
-  private final long lapsedBefore;
-
-  private final IdentityHashMap<EventSchema, Long> newestBySchema = new IdentityHashMap<>();
-  private final Map<List<String>, Revisions.Coverage> recorded = new HashMap<>();
+  private final MissingHistory missing;
+  private final Duration ttl;
+  private final Map<List<String>, Long> recorded = new HashMap<>();
   private final long limit;
-  private final long rememberedSince;
-  private final long backfillRememberedSince;
-  private long oldest = Long.MAX_VALUE;
+  private final List<LeftOut> leftOut = new ArrayList<>();
   private long newest = Long.MIN_VALUE;
-  private long newestRefused = Long.MIN_VALUE;
 
   PastEvents(
       FillPart.Events part,
       Definitions definitions,
+      History history,
       Store store,
       Settings settings,
       long limit,
       ClassLoader userCode) {
-    this.limit = limit;
-    rememberedSince =
-        replayedSince(part, definitions.events().topic(), settings)
-            - settings.get(PipelineSettings.DUPLICATE_MEMORY).toMillis();
-    backfillRememberedSince =
-        store.catalog().cutOver(definitions.events().topic()).map(CutOver::instant).orElse(0L)
-            - settings.get(PipelineSettings.DUPLICATE_MEMORY).toMillis();
     this.part = part;
     this.definitions = definitions;
+    this.history = history;
     this.store = store;
-    stored = new StoredEvents(definitions.events());
+    this.limit = limit;
     admission = new Admission(definitions, settings, userCode);
     places = definitions.views().stream().map(part::places).toList();
-    lapsedBefore = store.eventsLapsedBefore(definitions.pipeline());
+    missing = new MissingHistory(definitions.events());
+    ttl = store.eventLifetime();
   }
 
-  List<UserInput> inputs(List<StoredEvent> page) {
+  List<UserInput> inputs(List<PastEvent> page) {
     List<UserInput> inputs = new ArrayList<>();
-    for (StoredEvent row : page) {
-      Optional<Event> event = stored.translate(row).filter(it -> part.supplies(it.position()));
-      if (event.isPresent()) {
-        oldest = Math.min(oldest, event.get().time());
-        newestBySchema.merge(row.schema(), event.get().time(), Math::max);
-        project(event.get(), inputs);
+    for (PastEvent event : page) {
+      if (event.time() < limit && !part.held().contains(event.stream(), event.position())) {
+        missing.note(event);
+        EventRow row = event.row();
+        if (row != null && admission.project(row) instanceof Admission.Passed passed) {
+          addInputs(passed, inputs);
+          Rejection cause = passed.leftOut();
+          if (cause != null) {
+            leftOut.add(new LeftOut(event.position(), cause));
+          }
+        }
       }
     }
+    // Events go on expiring while the table is read. Whole minutes spare the meta table a write for
+    // each page.
+    long expired = Completeness.ofExpiry(history, part.extent(), part.held(), ttl).expired();
+    Completeness stored =
+        new Completeness(
+            Long.MIN_VALUE,
+            Long.MIN_VALUE,
+            expired == Long.MIN_VALUE ? expired : (expired / 60_000 + 1) * 60_000);
     for (int i = 0; i < places.size(); i++) {
       View view = definitions.views().get(i);
-      places.get(i).stream().forEach(place -> record(view, view.measures().get(place)));
+      places.get(i).stream().forEach(place -> record(view, view.measures().get(place), stored));
     }
     return inputs;
+  }
+
+  /** Those since the last call. */
+  List<LeftOut> takeLeftOut() {
+    List<LeftOut> taken = List.copyOf(leftOut);
+    leftOut.clear();
+    return taken;
   }
 
   /** The time of the newest event that has gone into a view. */
@@ -93,80 +103,26 @@ final class PastEvents {
     return newest;
   }
 
-  /** A job that begins at the topic's oldest record meets copies that arrived as long ago. */
-  private static long replayedSince(FillPart.Events part, String topic, Settings settings) {
-    long now = System.currentTimeMillis();
-    if (!part.unseen()) {
-      return now;
-    }
-    try (Topics topics = new Topics(settings)) {
-      boolean fromOldest =
-          topics.earliestOffsets(topic).entrySet().stream()
-              .allMatch(first -> part.cut().getOrDefault(first.getKey(), 0L) <= first.getValue());
-      return fromOldest ? Math.min(now, topics.oldestTime(topic)) : now;
-    }
-  }
-
-  private void project(Event event, List<UserInput> inputs) {
-    if (event.time() >= limit) {
-      return;
-    }
-    List<UserInput.ForView> parts = forViews(event);
-    String id = event.id();
-    if (part.unseen() && id != null) {
-      inputs.add(
-          new UserInput.Unseen(
-              event.user(),
-              id,
-              event.arrival()
-                  >= (event.position().partition() == CutOver.PARTITION
-                      ? backfillRememberedSince
-                      : rememberedSince),
-              parts));
-    } else {
-      inputs.addAll(parts);
-    }
-  }
-
-  private List<UserInput.ForView> forViews(Event event) {
-    List<UserInput.ForView> inputs = new ArrayList<>();
-    if (admission.admit(event) instanceof Admission.Passed passed) {
-      newest = Math.max(newest, event.time());
-      for (int view = 0; view < places.size(); view++) {
-        Contribution contribution = passed.contributions()[view];
-        if (contribution != null && !places.get(view).isEmpty()) {
-          inputs.add(
-              new UserInput.ForView(
-                  passed.row().user(), view, new WindowInput.Past(contribution, places.get(view))));
-        }
-      }
-    } else {
-      newestRefused = Math.max(newestRefused, event.time());
-    }
-    return inputs;
-  }
-
-  private void record(View view, Measure measure) {
-    Revisions.Coverage coverage = coverage(view, measure);
-    if (!coverage.equals(recorded.put(List.of(view.name(), measure.fingerprint()), coverage))) {
-      store.revisions(definitions.pipeline(), view.name()).covered(measure.fingerprint(), coverage);
-    }
-  }
-
-  private Revisions.Coverage coverage(View view, Measure measure) {
-    long lost = Math.max(lapsedBefore, newestRefused);
-    for (Map.Entry<EventSchema, Long> seen : newestBySchema.entrySet()) {
-      if (definitions.events().fields().stream()
-          .anyMatch(field -> seen.getKey().lacks(field) && view.reads(measure, field))) {
-        lost = Math.max(lost, seen.getValue());
+  private void addInputs(Admission.Passed passed, List<UserInput> inputs) {
+    newest = Math.max(newest, passed.row().time());
+    for (int view = 0; view < places.size(); view++) {
+      Contribution contribution = passed.contributions()[view];
+      if (contribution != null && !places.get(view).isEmpty()) {
+        inputs.add(
+            new UserInput.ForView(
+                passed.row().user(), view, new WindowInput.Past(contribution, places.get(view))));
       }
     }
-    TimeWindow window = measure.window();
-    // A lifetime begins with the first event, whenever that was.
-    boolean unspanned = oldest == Long.MAX_VALUE || window.lower().isEmpty();
-    return new Revisions.Coverage(
-        part.cut().values().stream().reduce(0L, Long::sum),
-        unspanned ? Long.MAX_VALUE : window.leaves(oldest - 1),
-        lost == Long.MIN_VALUE ? lost : window.leaves(lost));
+  }
+
+  private void record(View view, Measure measure, Completeness stored) {
+    Long completeFrom =
+        Math.max(stored.completeFrom(measure.window()), missing.completeFrom(view, measure));
+    if (!completeFrom.equals(
+        recorded.put(List.of(view.name(), measure.fingerprint()), completeFrom))) {
+      store
+          .revisions(definitions.pipeline(), view.name())
+          .covered(measure.fingerprint(), part.fill(), completeFrom, !part.adds());
+    }
   }
 }

@@ -10,23 +10,16 @@ import org.apache.flink.api.common.typeinfo.Types;
 /** For the current key, the texts that were first seen within some length of wall time. */
 final class SeenTexts {
   private final MapState<String, Boolean> seen;
-  private final boolean remembers;
 
   SeenTexts(KeyedStateStore store, String name, Duration memory) {
-    remembers = !memory.isZero();
     MapStateDescriptor<String, Boolean> descriptor =
         new MapStateDescriptor<>(name, Types.STRING, Types.BOOLEAN);
-    // State cannot be restored with its TTL switched off, so it keeps one even when unused.
-    descriptor.enableTimeToLive(
-        StateTtlConfig.newBuilder(remembers ? memory : Duration.ofMillis(1)).build());
+    descriptor.enableTimeToLive(StateTtlConfig.newBuilder(memory).build());
     seen = store.getMapState(descriptor);
   }
 
   /** Returns whether the text is new. */
   boolean add(String text) throws Exception {
-    if (!remembers) {
-      return true;
-    }
     boolean fresh = !seen.contains(text);
     if (fresh) {
       seen.put(text, true);
@@ -36,9 +29,5 @@ final class SeenTexts {
 
   void clear() {
     seen.clear();
-  }
-
-  boolean has(String text) throws Exception {
-    return remembers && seen.contains(text);
   }
 }

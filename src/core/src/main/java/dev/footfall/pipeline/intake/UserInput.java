@@ -1,10 +1,10 @@
 package dev.footfall.pipeline.intake;
 
 import dev.footfall.pipeline.view.WindowInput;
-import java.util.List;
+import dev.footfall.store.HistoryExtent;
 
 /** What reaches the stage keyed by user. */
-public sealed interface UserInput permits Admitted, UserInput.ForView, UserInput.Unseen {
+public sealed interface UserInput permits Admitted, UserInput.ForView, UserInput.Start {
   String user();
 
   /**
@@ -15,10 +15,13 @@ public sealed interface UserInput permits Admitted, UserInput.ForView, UserInput
   record ForView(String user, int view, WindowInput input) implements UserInput {}
 
   /**
-   * A stored event whose id the job has not met. The topic may hold a copy, and only one may count.
+   * What the state has counted. Each intake task sends it to every key group before its first
+   * record.
    *
-   * @param recent whether later copies are still its duplicates
+   * @param user the key group's anchor
+   * @param idsSince the wall time from which the job has remembered ids
+   * @param storedUntil the job has counted events up to this time whose ids it never remembered
    */
-  record Unseen(String user, String id, boolean recent, List<ForView> inputs)
+  record Start(String user, HistoryExtent held, long idsSince, long storedUntil)
       implements UserInput {}
 }

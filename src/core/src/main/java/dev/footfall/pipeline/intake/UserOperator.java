@@ -3,15 +3,14 @@ package dev.footfall.pipeline.intake;
 import dev.footfall.config.Settings;
 import dev.footfall.event.Event;
 import dev.footfall.feature.Definitions;
-import dev.footfall.pipeline.PipelineSettings;
+import dev.footfall.feature.EventTable;
+import dev.footfall.pipeline.Footing;
 import dev.footfall.pipeline.sink.EventWrite;
 import dev.footfall.pipeline.view.ErasureWatch;
 import dev.footfall.pipeline.view.KeyGroups;
 import dev.footfall.pipeline.view.Signals;
 import dev.footfall.pipeline.view.WindowInput;
-import dev.footfall.store.CutOver;
 import dev.footfall.store.Erasures;
-import dev.footfall.store.Store;
 import dev.footfall.time.Durations;
 import dev.footfall.time.Step;
 import dev.footfall.window.Contribution;
@@ -47,10 +46,9 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   private final List<OutputTag<WindowInput>> views;
   private final List<Boolean> keyedByUser;
   private final Step days;
-  private final Duration duplicateMemory;
 
   private transient List<Signals> signals;
-  private transient SeenTexts ids;
+  private transient Deduplicator duplicates;
   private transient SeenTexts indexed;
 
   /** Spares the state a read for the later events of a session. */
@@ -61,23 +59,20 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   private transient Counts.Count duplicate;
 
   private final Settings settings;
-  private final String topic;
-  private final boolean hasTables;
+  private final EventTable table;
+  private final Footing footing;
   private transient ErasureWatch watch;
   private transient Erasures erasures;
 
-  /** A backfill has the events before this time. */
-  private transient long cutOver;
-
-  public UserOperator(Definitions definitions, Settings settings, boolean hasTables) {
+  public UserOperator(Definitions definitions, Settings settings, Footing footing) {
     this.settings = settings;
-    this.hasTables = hasTables;
-    topic = definitions.events().topic();
+    this.footing = footing;
+    table = definitions.events();
     views = IntStream.range(0, definitions.views().size()).mapToObj(UserOperator::view).toList();
     keyedByUser =
         definitions.views().stream().map(view -> view.isKeyedByUser(definitions.events())).toList();
     days = Step.of(Durations.DAY, definitions.events().zone());
-    duplicateMemory = settings.get(PipelineSettings.DUPLICATE_MEMORY);
+
     setChainingStrategy(ChainingStrategy.ALWAYS);
   }
 
@@ -88,7 +83,14 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
-    ids = new SeenTexts(context.getKeyedStateStore(), "event-ids", duplicateMemory);
+    duplicates =
+        new Deduplicator(
+            table, footing, settings, context.getKeyedStateStore(), this, getUserCodeClassloader());
+    if (context.isRestored()) {
+      // Savepoint format 1 has ids without their times. Flink lets them expire only if they are
+      // claimed.
+      var unused = new SeenTexts(context.getKeyedStateStore(), "event-ids", Duration.ofMillis(1));
+    }
     indexed = new SeenTexts(context.getKeyedStateStore(), "index-rows", INDEX_MEMORY);
     signals =
         views.stream()
@@ -99,12 +101,7 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     accepted = counts.of(RunReport.ACCEPTED);
     duplicate = counts.of(RunReport.DUPLICATE);
     erasures = Erasures.NONE;
-    watch = new ErasureWatch(settings, hasTables);
-    if (hasTables) {
-      try (Store store = Store.open(settings)) {
-        cutOver = store.catalog().cutOver(topic).map(CutOver::instant).orElse(0L);
-      }
-    }
+    watch = new ErasureWatch(settings, footing.hasTables());
   }
 
   @Override
@@ -117,6 +114,9 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     if (watch != null) {
       watch.close();
     }
+    if (duplicates != null) {
+      duplicates.close();
+    }
     super.close();
   }
 
@@ -126,9 +126,10 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
       erasures = now;
       Arrays.fill(recentlyIndexed, null);
       KeyGroups own = KeyGroups.of(getRuntimeContext().getTaskInfo());
-      for (String user : now.underWay().stream().filter(own::holds).toList()) {
+      List<String> users = now.underWay().stream().filter(own::holds).toList();
+      duplicates.forget(users);
+      for (String user : users) {
         setCurrentKey(user);
-        ids.clear();
         indexed.clear();
       }
     }
@@ -144,11 +145,8 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   public void processElement(StreamRecord<UserInput> element) throws Exception {
     if (element.getValue() instanceof UserInput.ForView forView) {
       pass(forView.view(), forView.input());
-    } else if (element.getValue() instanceof UserInput.Unseen unseen) {
-      setCurrentKey(unseen.user());
-      if (unseen.recent() ? ids.add(unseen.id()) : !ids.has(unseen.id())) {
-        unseen.inputs().forEach(forView -> pass(forView.view(), forView.input()));
-      }
+    } else if (element.getValue() instanceof UserInput.Start start) {
+      duplicates.begin(start);
     } else {
       accept((Admitted) element.getValue());
     }
@@ -174,10 +172,8 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   private void accept(Admitted admitted) throws Exception {
     long wall = System.currentTimeMillis();
     heedErasures(wall);
-    long time = admitted.time();
-    if (time < cutOver
-        || erasures.covers(admitted.user(), Math.min(time, admitted.waitingSince()))
-        || isDuplicate(admitted)) {
+    if (erasures.covers(admitted.user(), admitted.knownSince())
+        || duplicates.isDuplicate(admitted, erasures, wall)) {
       duplicate.increment();
       return;
     }
@@ -190,20 +186,11 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
       }
     }
     Event event = admitted.event();
-    if (event != null) {
+    if (event != null && footing.yieldsEvents()) {
       output.collect(
           new StreamRecord<>(
               new EventWrite(event, needsIndexRow(event) || wasLatelyErased(event.user(), wall))));
     }
-  }
-
-  private boolean isDuplicate(Admitted admitted) throws Exception {
-    String id = admitted.id();
-    if (id == null) {
-      return false;
-    }
-    setCurrentKey(admitted.user());
-    return !ids.add(id);
   }
 
   /** State from before the erasure may remember index rows that it has deleted. */

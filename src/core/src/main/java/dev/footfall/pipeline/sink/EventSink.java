@@ -4,6 +4,7 @@ import dev.footfall.config.Settings;
 import dev.footfall.feature.EventTable;
 import dev.footfall.store.EventWriter;
 import dev.footfall.store.Store;
+import dev.footfall.store.StoredStream;
 import dev.footfall.store.WriteObserver;
 import org.apache.flink.api.common.TaskInfo;
 
@@ -12,15 +13,17 @@ public final class EventSink extends StoreSink<EventWrite, EventWriter> {
   private static final long serialVersionUID = 1L;
 
   private final EventTable table;
+  private final StoredStream stream;
 
-  public EventSink(Settings settings, EventTable table) {
+  public EventSink(Settings settings, EventTable table, StoredStream stream) {
     super(settings);
+    this.stream = stream;
     this.table = table;
   }
 
   @Override
   EventWriter open(Store store, String job, TaskInfo task, WriteObserver observer) {
-    return new EventWriter(store, table, task.getNumberOfParallelSubtasks(), observer);
+    return new EventWriter(store, table, stream, task.getNumberOfParallelSubtasks(), observer);
   }
 
   @Override

@@ -1,11 +1,11 @@
 package dev.footfall.pipeline.source;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.footfall.FootfallException;
 import dev.footfall.event.Position;
+import dev.footfall.store.Offsets;
 import java.util.ArrayDeque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -13,24 +13,48 @@ import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 import org.apache.flink.core.io.InputStatus;
-import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
 
-/** A Kafka reader that announces each partition before its records, if it has any. */
+/**
+ * A Kafka reader that announces each partition before its records, if it has any. It starts no
+ * partition below the pipeline's start, and saves its offsets past commit markers.
+ */
 final class AnnouncingReader implements SourceReader<Delivery, KafkaPartitionSplit> {
+  /** What a saved split of another topic is read as. */
+  static final KafkaPartitionSplit DROPPED = new KafkaPartitionSplit(new TopicPartition("", 0), 0);
+
   private final SourceReader<Delivery, KafkaPartitionSplit> reader;
+  private final TopicGuard guard;
+
+  /** By partition, an offset below which nothing is left to read. */
+  private final Map<Integer, Long> passed = new HashMap<>();
+
   private final Queue<Delivery> announcements = new ArrayDeque<>();
   private CompletableFuture<Void> available = new CompletableFuture<>();
 
-  AnnouncingReader(SourceReader<Delivery, KafkaPartitionSplit> reader) {
+  AnnouncingReader(SourceReader<Delivery, KafkaPartitionSplit> reader, TopicGuard guard) {
     this.reader = reader;
+    this.guard = guard;
   }
 
   @Override
-  public void addSplits(List<KafkaPartitionSplit> splits) {
+  public void addSplits(List<KafkaPartitionSplit> assigned) {
+    List<KafkaPartitionSplit> own =
+        assigned.stream().filter(split -> !split.equals(DROPPED)).toList();
+    if (own.isEmpty()) {
+      return;
+    }
+    guard.floor().forEach(this::pass);
+    Map<Integer, Long> ends = guard.ends();
+    List<KafkaPartitionSplit> splits = own.stream().map(this::advanced).toList();
     for (KafkaPartitionSplit split : splits) {
+      int partition = split.getPartition();
       announcements.add(
-          new Delivery.Assigned(new Position(split.getPartition(), split.getStartingOffset())));
+          new Delivery.Assigned(
+              new Position(partition, split.getStartingOffset()),
+              Offsets.at(ends, partition),
+              offset -> pass(partition, offset)));
     }
     reader.addSplits(splits);
     available.complete(null);
@@ -41,12 +65,13 @@ final class AnnouncingReader implements SourceReader<Delivery, KafkaPartitionSpl
     while (!announcements.isEmpty()) {
       output.collect(announcements.remove());
     }
+    guard.beforePoll();
     try {
       return reader.pollNext(output);
     } catch (RuntimeException e) {
       OffsetOutOfRangeException gone =
           ExceptionUtils.throwableOfType(e, OffsetOutOfRangeException.class);
-      throw gone == null ? e : new SuppressRestartsException(recordsGone(gone));
+      throw gone == null ? e : guard.missing(gone);
     }
   }
 
@@ -66,7 +91,7 @@ final class AnnouncingReader implements SourceReader<Delivery, KafkaPartitionSpl
 
   @Override
   public List<KafkaPartitionSplit> snapshotState(long checkpointId) {
-    return reader.snapshotState(checkpointId);
+    return reader.snapshotState(checkpointId).stream().map(this::advanced).toList();
   }
 
   @Override
@@ -81,20 +106,24 @@ final class AnnouncingReader implements SourceReader<Delivery, KafkaPartitionSpl
 
   @Override
   public void close() throws Exception {
-    reader.close();
+    try (guard) {
+      reader.close();
+    }
   }
 
-  /** No restart can mend this, and skipping ahead would lose events in silence. */
-  private static FootfallException recordsGone(OffsetOutOfRangeException cause) {
-    String places =
-        cause.offsetOutOfRangePartitions().entrySet().stream()
-            .map(entry -> "offset " + entry.getValue() + " of " + entry.getKey())
-            .sorted()
-            .collect(joining(", "));
-    return new FootfallException(
-        "Kafka no longer has "
-            + places
-            + ", where the job must go on: retention has taken unread records, or the topic was made anew. To go on without them, use `footfall run --fresh`, which rebuilds from the stored events and what Kafka still has. Then raise the topic's retention. If it was made anew, first read docs/guarantees.md.",
-        cause);
+  private void pass(int partition, long offset) {
+    if (offset > 0) {
+      passed.merge(partition, offset, Math::max);
+    }
+  }
+
+  private KafkaPartitionSplit advanced(KafkaPartitionSplit split) {
+    long offset = passed.getOrDefault(split.getPartition(), Long.MIN_VALUE);
+    return offset <= split.getStartingOffset()
+        ? split
+        : new KafkaPartitionSplit(
+            split.getTopicPartition(),
+            offset,
+            split.getStoppingOffset().orElse(KafkaPartitionSplit.NO_STOPPING_OFFSET));
   }
 }

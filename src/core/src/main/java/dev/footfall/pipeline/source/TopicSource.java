@@ -6,6 +6,7 @@ import dev.footfall.pipeline.topic.RecordHeaders;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -30,16 +31,19 @@ import org.apache.kafka.clients.consumer.OffsetResetStrategy;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.record.TimestampType;
 
-/** Flink's Kafka source, with the same state, whose readers also say which partitions they have. */
+/**
+ * Flink's Kafka source, whose readers also say which partitions they have, and whose state says
+ * which topic it is of.
+ */
 public final class TopicSource
     implements Source<Delivery, KafkaPartitionSplit, KafkaSourceEnumState> {
   private static final long serialVersionUID = 1L;
 
   /**
-   * Starts at these offsets, or else the earliest, and fails if retention later takes records not
+   * Starts at these offsets, or else the earliest, and notices if retention later takes records not
    * yet read.
    */
-  private record StrictlyFrom(Map<Integer, Long> start) implements OffsetsInitializer {
+  private record From(Map<Integer, Long> start, boolean mayMiss) implements OffsetsInitializer {
     @Override
     public Map<TopicPartition, Long> getPartitionOffsets(
         Collection<TopicPartition> partitions, PartitionOffsetsRetriever retriever) {
@@ -51,7 +55,7 @@ public final class TopicSource
 
     @Override
     public OffsetResetStrategy getAutoOffsetResetStrategy() {
-      return OffsetResetStrategy.NONE;
+      return mayMiss ? OffsetResetStrategy.EARLIEST : OffsetResetStrategy.NONE;
     }
   }
 
@@ -63,7 +67,8 @@ public final class TopicSource
           new Delivery.Received(
               RecordHeaders.read(record),
               new Position(record.partition(), record.offset()),
-              stamped ? record.timestamp() : System.currentTimeMillis()));
+              stamped ? record.timestamp() : System.currentTimeMillis(),
+              stamped ? Delivery.Received.NOT_CREATED : Math.max(0, record.timestamp())));
     }
 
     @Override
@@ -73,10 +78,16 @@ public final class TopicSource
   }
 
   private final KafkaSource<Delivery> kafka;
+  private final Settings settings;
+  private final String topic;
+  private final SourceStart start;
 
   /** A bounded source ends at the offsets that the topic has when the job starts. */
   public TopicSource(
-      Settings settings, String topic, String group, boolean bounded, Map<Integer, Long> start) {
+      Settings settings, String topic, String group, boolean bounded, SourceStart start) {
+    this.settings = settings;
+    this.topic = topic;
+    this.start = start;
     Properties properties = consumerProperties(settings);
     properties.putIfAbsent(ConsumerConfig.GROUP_ID_CONFIG, group);
     properties.putIfAbsent(KafkaSourceOptions.PARTITION_DISCOVERY_INTERVAL_MS.key(), "10000");
@@ -84,7 +95,7 @@ public final class TopicSource
         KafkaSource.<Delivery>builder()
             .setProperties(properties)
             .setTopics(topic)
-            .setStartingOffsets(new StrictlyFrom(start))
+            .setStartingOffsets(new From(start.offsets(), start.mayMiss()))
             .setDeserializer(new Receiver());
     kafka = (bounded ? builder.setBounded(OffsetsInitializer.latest()) : builder).build();
   }
@@ -104,7 +115,8 @@ public final class TopicSource
   @Override
   public SourceReader<Delivery, KafkaPartitionSplit> createReader(SourceReaderContext context)
       throws Exception {
-    return new AnnouncingReader(kafka.createReader(context));
+    return new AnnouncingReader(
+        kafka.createReader(context), new TopicGuard(settings, topic, start));
   }
 
   @Override
@@ -122,11 +134,16 @@ public final class TopicSource
 
   @Override
   public SimpleVersionedSerializer<KafkaPartitionSplit> getSplitSerializer() {
-    return kafka.getSplitSerializer();
+    return new OriginSerializer<>(
+        kafka.getSplitSerializer(), start.origin(), topic, AnnouncingReader.DROPPED);
   }
 
   @Override
   public SimpleVersionedSerializer<KafkaSourceEnumState> getEnumeratorCheckpointSerializer() {
-    return kafka.getEnumeratorCheckpointSerializer();
+    return new OriginSerializer<>(
+        kafka.getEnumeratorCheckpointSerializer(),
+        start.origin(),
+        topic,
+        new KafkaSourceEnumState(new HashSet<>(), false));
   }
 }

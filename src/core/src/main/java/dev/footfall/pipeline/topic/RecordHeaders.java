@@ -15,12 +15,18 @@ public final class RecordHeaders {
   public static final String FAULT = "footfall.fault";
   public static final String TRAIL = "footfall.trail";
 
+  public static final String COLUMNS = "footfall.columns";
+
   private RecordHeaders() {}
 
   public static RawRecord read(ConsumerRecord<byte[], byte[]> record) {
     Headers headers = record.headers();
     return new RawRecord(
-        record.value(), text(headers, ORIGIN), text(headers, FAULT), text(headers, TRAIL));
+        record.value(),
+        text(headers, ORIGIN),
+        text(headers, FAULT),
+        text(headers, TRAIL),
+        text(headers, COLUMNS));
   }
 
   public static ProducerRecord<byte[], byte[]> write(
@@ -29,6 +35,7 @@ public final class RecordHeaders {
     add(written.headers(), ORIGIN, record.origin());
     add(written.headers(), FAULT, record.fault());
     add(written.headers(), TRAIL, record.trail());
+    add(written.headers(), COLUMNS, record.columns());
     return written;
   }
 

@@ -3,6 +3,7 @@ package dev.footfall.pipeline.topic;
 import dev.footfall.config.Settings;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -31,6 +32,43 @@ public final class TopicScan {
       Settings settings,
       long records,
       Consumer<ConsumerRecord<byte[], byte[]>> action) {
+    scan(
+        topic,
+        settings,
+        (partition, end, partitions) -> new long[] {end - 1 - records / partitions, end},
+        action);
+  }
+
+  /**
+   * The same for up to so many records of each partition that {@code from} names, from that offset
+   * on.
+   */
+  public static void from(
+      String topic,
+      Settings settings,
+      Map<Integer, Long> from,
+      int records,
+      Consumer<ConsumerRecord<byte[], byte[]>> action) {
+    scan(
+        topic,
+        settings,
+        (partition, end, partitions) -> {
+          long first = from.getOrDefault(partition, end);
+          return new long[] {first, Math.min(end, first + records)};
+        },
+        action);
+  }
+
+  /** Chooses a partition's first offset to read, and the one after its last. */
+  private interface Range {
+    long[] of(int partition, long end, int partitions);
+  }
+
+  private static void scan(
+      String topic,
+      Settings settings,
+      Range range,
+      Consumer<ConsumerRecord<byte[], byte[]>> action) {
     ByteArrayDeserializer bytes = new ByteArrayDeserializer();
     try (KafkaConsumer<byte[], byte[]> consumer =
         new KafkaConsumer<>(properties(settings), bytes, bytes)) {
@@ -41,8 +79,10 @@ public final class TopicScan {
       consumer
           .endOffsets(partitions, PATIENCE)
           .forEach(
-              (partition, end) ->
-                  read(consumer, partition, end - 1 - records / partitions.size(), end, action));
+              (partition, end) -> {
+                long[] offsets = range.of(partition.partition(), end, partitions.size());
+                read(consumer, partition, offsets[0], offsets[1], action);
+              });
     } catch (KafkaException e) {
       throw KafkaFailure.of("read " + topic, settings, e);
     }

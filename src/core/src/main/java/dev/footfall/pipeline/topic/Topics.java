@@ -2,21 +2,27 @@ package dev.footfall.pipeline.topic;
 
 import dev.footfall.config.Settings;
 import dev.footfall.feature.EventTable;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -76,17 +82,59 @@ public final class Topics implements AutoCloseable {
 
   /** By partition, the offset of the oldest record that is retained. */
   public Map<Integer, Long> earliestOffsets(String topic) {
-    return offsets(topic, OffsetSpec.earliest()).entrySet().stream()
-        .collect(Collectors.toMap(entry -> entry.getKey().partition(), Map.Entry::getValue));
+    return byPartition(topic, OffsetSpec.earliest(), ListOffsetsResultInfo::offset);
   }
 
-  /** The timestamp of the oldest record that is retained, or {@link Long#MAX_VALUE}. */
-  public long oldestTime(String topic) {
-    return list(topic, OffsetSpec.forTimestamp(0)).values().stream()
-        .mapToLong(ListOffsetsResultInfo::timestamp)
-        .filter(time -> time >= 0)
-        .min()
-        .orElse(Long.MAX_VALUE);
+  /** By partition, the offset that the next record will get. */
+  public Map<Integer, Long> latestOffsets(String topic) {
+    return byPartition(topic, OffsetSpec.latest(), ListOffsetsResultInfo::offset);
+  }
+
+  /** By partition, the timestamp of the oldest record that is retained, where there is one. */
+  public Map<Integer, Long> oldestTimes(String topic) {
+    return byPartition(topic, OffsetSpec.forTimestamp(0), ListOffsetsResultInfo::timestamp);
+  }
+
+  /**
+   * By partition, the offset of the first record whose timestamp is no earlier, or else the end.
+   */
+  public Map<Integer, Long> offsetsAt(String topic, long time) {
+    Map<Integer, Long> offsets = latestOffsets(topic);
+    offsets.putAll(
+        byPartition(topic, OffsetSpec.forTimestamp(time), ListOffsetsResultInfo::offset));
+    return offsets;
+  }
+
+  /**
+   * What tells the topic from an earlier one of its name. Empty if it is missing, or the brokers
+   * are older than Kafka 2.8.
+   */
+  public String id(String topic) {
+    return id(topic, new DescribeTopicsOptions());
+  }
+
+  public String id(String topic, Duration patience) {
+    return id(topic, new DescribeTopicsOptions().timeoutMs((int) patience.toMillis()));
+  }
+
+  private String id(String topic, DescribeTopicsOptions options) {
+    return await(
+            admin.describeTopics(Set.of(topic), options).allTopicNames(), "find the topic " + topic)
+        .map(found -> found.get(topic))
+        .map(TopicDescription::topicId)
+        .filter(id -> !id.equals(Uuid.ZERO_UUID))
+        .map(Uuid::toString)
+        .orElse("");
+  }
+
+  /** Leaves out the partitions for which Kafka has no answer. */
+  private Map<Integer, Long> byPartition(
+      String topic, OffsetSpec which, Function<ListOffsetsResultInfo, Long> part) {
+    Map<Integer, Long> found = new TreeMap<>();
+    list(topic, which)
+        .forEach((partition, info) -> found.put(partition.partition(), part.apply(info)));
+    found.values().removeIf(value -> value < 0);
+    return found;
   }
 
   /** By partition, the offset that the next record will get; empty if there is no such topic. */

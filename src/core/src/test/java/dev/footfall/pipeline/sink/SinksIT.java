@@ -15,6 +15,7 @@ import dev.footfall.store.Samples;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoreSettings;
 import dev.footfall.store.StoredEvent;
+import dev.footfall.store.StoredStream;
 import dev.footfall.value.ValueType;
 import dev.footfall.window.Profile;
 import java.util.List;
@@ -53,17 +54,20 @@ class SinksIT {
     Definitions after =
         new Definitions(
             "", "main", Samples.events(ValueType.STRING), before.views(), Map.of(), List.of());
+    StoredStream stream;
     try (Store store = Store.open(settings)) {
       store.install(before);
       store.install(after);
+      stream = store.catalog().histories().open(Samples.stream(0));
     }
     Settings packed = settings.with(Map.of(StoreSettings.PACK_EVENTS.key(), "true"));
     // The neighbour is stored in both forms in turn, as by a replay after the setting changed.
     checkpoint(
-        new EventSink(settings, before.events()),
+        new EventSink(settings, before.events(), stream),
         List.of(new EventWrite(OLD, true), new EventWrite(NEIGHBOUR, true)));
-    checkpoint(new EventSink(packed, before.events()), List.of(new EventWrite(NEIGHBOUR, true)));
-    checkpoint(new EventSink(packed, after.events()), List.of(new EventWrite(NEW, false)));
+    checkpoint(
+        new EventSink(packed, before.events(), stream), List.of(new EventWrite(NEIGHBOUR, true)));
+    checkpoint(new EventSink(packed, after.events(), stream), List.of(new EventWrite(NEW, false)));
     checkpoint(
         new ProfileSink(settings, "main", scalars.schema()),
         List.of(

@@ -1,0 +1,234 @@
+package dev.footfall.job;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.event.Event;
+import dev.footfall.event.EventDecoder;
+import dev.footfall.event.EventRow;
+import dev.footfall.event.Position;
+import dev.footfall.event.RawRecord;
+import dev.footfall.event.Rejection;
+import dev.footfall.event.ReplayCheck;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.EventTable;
+import dev.footfall.feature.Measure;
+import dev.footfall.feature.Outline;
+import dev.footfall.history.HistoryResolver;
+import dev.footfall.pipeline.topic.RecordHeaders;
+import dev.footfall.pipeline.topic.TopicScan;
+import dev.footfall.pipeline.topic.TopicSettings;
+import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.store.Completeness;
+import dev.footfall.store.EventHistory;
+import dev.footfall.store.EventSchema;
+import dev.footfall.store.History;
+import dev.footfall.store.HistoryExtent;
+import dev.footfall.store.Offsets;
+import dev.footfall.store.PastEvent;
+import dev.footfall.store.SameContent;
+import dev.footfall.store.Segment;
+import dev.footfall.store.Store;
+import dev.footfall.store.StoredStream;
+import dev.footfall.store.TableReading;
+import dev.footfall.time.TimeWindow;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Refuses a start that would drop what history cannot give back, or change features that are not
+ * meant to change.
+ */
+record LossCheck(Store store, Settings settings, Definitions definitions, StartOptions options) {
+  private static final int PEEKED_RECORDS = 100;
+
+  /** Fewer equal records than this may be chance. */
+  private static final int LEAST_COPIES = 20;
+
+  /**
+   * Past the events' TTL, state is the only copy of a long window.
+   *
+   * @param kept whether the job keeps the state of the measures that it still has
+   * @param extent the stored events from which the dropped state could be built again
+   */
+  void requireRebuildable(Outline before, boolean kept, History history, HistoryExtent extent) {
+    Outline after = Outline.of(definitions);
+    Completeness stored =
+        Completeness.ofExpiry(history, extent, HistoryExtent.NONE, store.eventLifetime());
+    if (stored.expired() == Long.MIN_VALUE) {
+      return;
+    }
+    Map<String, TimeWindow> windows = windows(before);
+    List<String> lost = new ArrayList<>();
+    for (Outline.ViewOutline view : before.views()) {
+      view.features().stream()
+          .filter(
+              feature ->
+                  feature.measures().stream()
+                      .anyMatch(
+                          measure ->
+                              !(kept && after.measures(view.name()).contains(measure))
+                                  && stored.completeFrom(
+                                          windows.getOrDefault(measure, TimeWindow.LIFETIME))
+                                      > System.currentTimeMillis()))
+          .forEach(feature -> lost.add(view.name() + " " + feature.qualifier()));
+    }
+    if (!lost.isEmpty()) {
+      options.refuse(
+          "This would drop the state of %s. Some of their events have outlived the event table's TTL, so their values could never be built again. To keep them, keep their views' names and their definitions as they are, go on from the saved state, and add any new form under another name."
+              .formatted(String.join(", ", lost)));
+    }
+  }
+
+  /**
+   * Returns the change with the corrections of sources that a sample of the stored events shows.
+   */
+  HistoryChange requireReadable(HistoryChange change, boolean hasRun) {
+    HistoryResolver resolver = new HistoryResolver(store, settings, definitions.events());
+    if (!resolver.isReadAnew(change.past())) {
+      return change;
+    }
+    Optional<StoredStream> current = change.past().current();
+    HistoryExtent stored = change.stored();
+    List<Rejection> rejections = new ArrayList<>();
+    History corrected =
+        resolver.withCorrections(
+            change.past(),
+            event -> {
+              Rejection rejection = event.rejection();
+              if (rejection != null
+                  && (event.row() == null
+                      ? stored.contains(event.stream(), event.position())
+                      : isNew(rejection, current))) {
+                rejections.add(rejection);
+              }
+            });
+    if (hasRun && !rejections.isEmpty()) {
+      options.refuse(
+          "This event table cannot read %,d of the stored events that were sampled (%s). Records like them count today, and would be missing from every feature. Declare such a column STRING, and convert it in the view with TRY_CAST."
+              .formatted(rejections.size(), rejections.get(0).detail()));
+    }
+    return change.with(corrected);
+  }
+
+  /**
+   * A replay reads old records under the new table, and what it makes of them replaces what is
+   * stored.
+   */
+  void requireReplayable(HistoryChange change) {
+    EventTable table = definitions.events();
+    Map<Integer, Long> start = change.reader().start();
+    for (Segment segment :
+        change.past().counting(change.origin(), start, change.past().reached(change.origin()))) {
+      TableReading then =
+          change.past().stream(segment.stream()).map(StoredStream::reading).orElse(null);
+      if (then != null
+          && !(then.fields().equals(table.fields())
+              && then.options().equals(table.options())
+              && then.format() == table.format())) {
+        Map<Integer, Long> from = new TreeMap<>(segment.to());
+        from.replaceAll(
+            (partition, end) ->
+                Math.max(Offsets.at(start, partition), Offsets.at(segment.from(), partition)));
+        List<RawRecord> records = new ArrayList<>();
+        TopicScan.from(
+            table.topic(),
+            settings,
+            from,
+            PEEKED_RECORDS,
+            record -> {
+              if (record.offset() < Offsets.at(segment.to(), record.partition())) {
+                records.add(RecordHeaders.read(record));
+              }
+            });
+        ReplayCheck.loss(then.over(table.topic(), then.fields()), table, records)
+            .ifPresent(
+                loss ->
+                    options.refuse(
+                        "This start reads old records of %s again, but %s. Their stored events would be replaced. `footfall upgrade` changes the table and keeps them."
+                            .formatted(table.topic(), loss)));
+      }
+    }
+  }
+
+  /** A mirrored topic starts with records that the pipeline has already counted. */
+  void requireNoCopy(HistoryChange change) {
+    if (settings.asMap().containsKey(TopicSettings.START.key())
+        || change.past().segments().isEmpty()
+        || change.past().segments().stream()
+            .anyMatch(segment -> segment.origin().equals(change.origin()))) {
+      return;
+    }
+    EventTable table = definitions.events();
+    ClassLoader userCode = Thread.currentThread().getContextClassLoader();
+    EventDecoder decoder = new EventDecoder(table, settings, userCode);
+    List<Event> oldest = new ArrayList<>();
+    TopicScan.from(
+        table.topic(),
+        settings,
+        change.reader().start(),
+        LEAST_COPIES,
+        record -> {
+          if (decoder.decode(RecordHeaders.read(record), System.currentTimeMillis())
+                  instanceof EventRow row
+              && row.id() == null) {
+            oldest.add(row.toEvent(table, new Position(record.partition(), record.offset()), 0));
+          }
+        });
+    EventHistory history = new EventHistory(store, change.past(), table, userCode);
+    if (oldest.stream().filter(event -> isStored(event, history)).limit(LEAST_COPIES).count()
+        == LEAST_COPIES) {
+      throw new FootfallException(
+          "The topic %s starts with records that the pipeline has already counted, as a mirror of its old topic does. Say where to begin with --start: a time from which all records are new, same-offsets if the mirror keeps offsets, or earliest to count them again."
+              .formatted(table.topic()));
+    }
+  }
+
+  private boolean isStored(Event event, EventHistory history) {
+    EventSchema schema = EventSchema.of(definitions.events(), settings);
+    try (Stream<PastEvent> stored = history.ofUser(event.user(), event.time(), event.time() + 1)) {
+      return stored.anyMatch(
+          other ->
+              !other.stream().backfilled() && SameContent.matches(event, schema, other.stored()));
+    }
+  }
+
+  /**
+   * Whether the rejection is by a column that the running table does not have in this form. Its
+   * detail starts with the column.
+   */
+  private boolean isNew(Rejection rejection, Optional<StoredStream> current) {
+    TableReading before = current.map(StoredStream::reading).orElse(null);
+    TableReading after = TableReading.of(definitions.events(), settings);
+    return before == null
+        || Stream.concat(
+                after.fields().stream()
+                    .filter(field -> !before.fields().contains(field))
+                    .map(EventTable.Field::name),
+                after.computed().keySet().stream()
+                    .filter(
+                        name ->
+                            !Objects.equals(
+                                after.computed().get(name), before.computed().get(name))))
+            .anyMatch(name -> rejection.detail().startsWith(name + ": "));
+  }
+
+  /**
+   * By fingerprint. If the old definitions no longer compile, every window is taken to have no
+   * bound.
+   */
+  private Map<String, TimeWindow> windows(Outline before) {
+    try {
+      return DefinitionCompiler.compile(before, store).views().stream()
+          .flatMap(view -> view.measures().stream())
+          .collect(Collectors.toMap(Measure::fingerprint, Measure::window, (one, same) -> one));
+    } catch (FootfallException gone) {
+      return Map.of();
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package dev.footfall.job;
+
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.Outline;
+import dev.footfall.feature.Plan;
+import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.store.History;
+import dev.footfall.store.HistoryExtent;
+import dev.footfall.store.Store;
+import dev.footfall.store.StoredPipeline;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * Readies the topics, the tables and the pipeline's history for a job, once nothing speaks against
+ * its start.
+ */
+public final class Preparation {
+  private final Store store;
+  private final Settings settings;
+  private final StartOptions options;
+
+  public Preparation(Store store, Settings settings, StartOptions options) {
+    this.store = store;
+    this.settings = settings;
+    this.options = options;
+  }
+
+  /** The file as the next definitions of a pipeline that last ran these. */
+  public static Definitions continuing(
+      Definitions file, Optional<Outline> before, StartOptions options) {
+    options.rebuilt().forEach(file::view);
+    return before
+        .map(
+            outline ->
+                file.continuing(
+                    DefinitionCompiler.stateNames(outline).rebuilding(options.rebuilt())))
+        .orElse(file);
+  }
+
+  /**
+   * Makes the checks that can be made while the old job runs. Creates the topics, and changes
+   * nothing else.
+   */
+  Plan preview(Definitions file, Outline before) {
+    Definitions definitions = continuing(file, Optional.of(before), options);
+    Plan plan = Plan.between(before, Outline.of(definitions)).requireSafe();
+    try (Topics topics = new Topics(settings)) {
+      topics.ensure(definitions.events());
+      var unused =
+          check(
+              definitions,
+              new HistoryPlanner(store, topics, settings, definitions, options).preview(),
+              Optional.of(before),
+              true);
+    }
+    return plan;
+  }
+
+  /**
+   * Creates the topics and tables that are missing, claims the pipeline's qualifiers, and records
+   * where it starts.
+   *
+   * @param state what the job will be restored from
+   * @return the definitions to submit, whose state has the names that the pipeline knows it by
+   */
+  public Definitions prepare(Definitions file, Optional<Savepoint> state) {
+    String pipeline = file.pipeline();
+    Optional<Outline> before =
+        state
+            .map(Savepoint::outline)
+            .or(() -> store.catalog().pipeline(pipeline).map(StoredPipeline::outline));
+    Definitions definitions = continuing(file, before, options);
+    state.ifPresent(saved -> Plan.between(saved.outline(), Outline.of(definitions)).requireSafe());
+    try (Topics topics = new Topics(settings)) {
+      topics.ensure(definitions.events());
+      store.createTables(definitions, Set.of());
+      if (store.catalog().pipeline(pipeline).map(StoredPipeline::guest).isPresent()) {
+        store.install(definitions, List.of(), null);
+        return definitions;
+      }
+      HistoryPlanner planner = new HistoryPlanner(store, topics, settings, definitions, options);
+      HistoryChange change =
+          check(
+              definitions,
+              state.map(planner::resuming).orElseGet(planner::fresh),
+              before,
+              state.isPresent());
+      // The history comes first, since that of layout 1 is worked out from the definitions that are
+      // installed.
+      store.installEvents(definitions.events());
+      change.record(store, definitions.events(), settings);
+    }
+    // Going back to an older savepoint, or starting with none, also drops the views that the file
+    // lacks.
+    Set<String> dropped = new TreeSet<>(store.catalog().revisions(pipeline).keySet());
+    definitions.views().forEach(view -> dropped.remove(view.name()));
+    store.install(definitions, List.copyOf(dropped), null);
+    return definitions;
+  }
+
+  private HistoryChange check(
+      Definitions definitions, HistoryChange change, Optional<Outline> before, boolean keepsState) {
+    if (!store.catalog().installed()) {
+      return change;
+    }
+    LossCheck check = new LossCheck(store, settings, definitions, options);
+    History setAside = change.setAside();
+    History history = setAside == null ? change.past() : setAside;
+    before.ifPresent(
+        outline ->
+            check.requireRebuildable(
+                outline,
+                keepsState,
+                history,
+                keepsState || setAside != null ? HistoryExtent.all(history) : change.stored()));
+    HistoryChange readable = check.requireReadable(change, before.isPresent() && setAside == null);
+    if (!keepsState) {
+      check.requireReplayable(readable);
+    }
+    check.requireNoCopy(readable);
+    return readable;
+  }
+}
