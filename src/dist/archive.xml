@@ -33,6 +33,7 @@
       <directory>${checkout}</directory>
       <outputDirectory/>
       <includes>
+        <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>README.md</include>
         <include>deploy/**</include>

@@ -151,7 +151,7 @@ final class VerifyCommand implements Callable<Integer> {
     } else if (jobRuns) {
       err()
           .println(
-              "These still differ, so the job's state and the stored events disagree. To fill a feature anew, drop it in one `footfall upgrade` and add it in the next.");
+              "These still differ, so the job's state and the stored events disagree. `footfall upgrade --rebuild VIEW` fills a view anew.");
       print(left);
     }
   }
