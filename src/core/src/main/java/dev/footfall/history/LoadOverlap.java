@@ -11,6 +11,7 @@ import dev.footfall.store.Store;
 import dev.footfall.store.StoredPipeline;
 import dev.footfall.store.StoredStream;
 import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.MapFunction;
@@ -54,23 +55,28 @@ record LoadOverlap(
    */
   void requireOneSource(LoadCounts.Totals totals, StreamExecutionEnvironment environment)
       throws Exception {
-    if (totals.byContent() == 0 || !totals.addsBetween(totals.firstStored(), totals.lastStored())) {
+    List<StoredStream.Load> loads =
+        earlier.loads().stream()
+            .map(StoredStream::load)
+            .filter(Objects::nonNull)
+            .filter(load -> load.source().equals(source))
+            .toList();
+    long first =
+        Math.max(
+            Math.min(totals.firstStored(), totals.added().first()),
+            loads.stream().mapToLong(StoredStream.Load::first).min().orElse(0));
+    long last =
+        Math.min(
+            Math.max(totals.lastStored(), totals.added().last()),
+            loads.stream().mapToLong(StoredStream.Load::last).max().orElse(0));
+    if (totals.byContent() == 0 || !totals.addsBetween(first, last)) {
       return;
     }
     int ranges = RANGES_A_TASK * environment.getParallelism();
     long stored =
         environment
             .fromSequence(0, ranges - 1L)
-            .map(
-                new Count(
-                    table,
-                    settings,
-                    earlier,
-                    source,
-                    totals.firstStored(),
-                    totals.lastStored(),
-                    ranges),
-                Types.LONG)
+            .map(new Count(table, settings, earlier, source, first, last, ranges), Types.LONG)
             .executeAndCollect("footfall backfill: compare", ranges)
             .stream()
             .reduce(0L, Long::sum);
