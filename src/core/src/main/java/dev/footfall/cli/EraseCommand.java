@@ -3,19 +3,22 @@ package dev.footfall.cli;
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.Limits;
+import dev.footfall.history.Eraser;
 import dev.footfall.job.ClusterJob;
 import dev.footfall.job.FlinkCluster;
 import dev.footfall.job.FootfallJob;
 import dev.footfall.local.Service;
+import dev.footfall.pipeline.topic.ErasureTopic;
+import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.store.Remnant;
 import dev.footfall.store.Store;
-import dev.footfall.store.UserRows;
+import dev.footfall.store.StoredPipeline;
 import java.io.Console;
 import java.io.PrintWriter;
 import java.time.Instant;
-import java.util.Collections;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
@@ -30,7 +33,8 @@ import picocli.CommandLine.Spec;
     name = "erase",
     description = {
       "Remove users from the jobs' state, the views keyed by user, the events, the index and the archives.",
-      "Their later events count again. Safe to run again if interrupted."
+      "Their later events count again. Safe to run again if interrupted.",
+      "Exits with 1 while a view under another key holds an id, and says how to rebuild it."
     },
     footer = {"%nExample:", "  footfall erase 1001866 --yes"})
 final class EraseCommand implements Callable<Integer> {
@@ -46,59 +50,118 @@ final class EraseCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    if (users.stream().anyMatch(user -> user.isEmpty() || !Limits.fitsKey(user))) {
+    if (users.stream().anyMatch(user -> user.isBlank() || !Limits.fitsKey(user))) {
       throw new ParameterException(
           spec.commandLine(), "A user_id is from 1 to " + Limits.KEY_BYTES + " bytes long.");
     }
-    confirm();
-    Settings settings = cluster.connect(Service.HBASE, Service.JOBMANAGER);
+    Console console =
+        confirmed
+            ? null
+            : Terminal.console()
+                .orElseThrow(() -> new FootfallException("Erasing cannot be undone. Add --yes."));
+    Settings settings = cluster.connect(Service.KAFKA, Service.HBASE, Service.JOBMANAGER);
     try (FlinkCluster flink = new FlinkCluster(settings);
         Store store = Store.open(settings)) {
       store.catalog().requireInstalled();
+      Eraser eraser = new Eraser(store, users);
+      if (console != null) {
+        confirm(console, eraser.users());
+      }
+      List<StoredPipeline> pipelines = store.catalog().pipelines();
       List<ClusterJob> jobs =
-          store.catalog().pipelines().stream()
+          pipelines.stream()
               .flatMap(pipeline -> flink.find(FootfallJob.name(pipeline.name())).stream())
               .toList();
-      Map<String, Long> instants = new LinkedHashMap<>();
-      users.forEach(user -> instants.put(user, store.erasures().begin(user)));
+      Eraser.Outcome outcome;
       try {
-        awaitJobs(jobs, Collections.max(instants.values()));
-        instants.forEach((user, instant) -> delete(store, user, instant));
+        outcome = eraser.run(instant -> awaitJobs(jobs, instant));
       } catch (FootfallException failure) {
         throw new FootfallException(
             "The erasure is not finished; run it again. " + failure.getMessage(), failure);
       }
+      report(outcome);
+      publish(store, pipelines, settings);
+      err().println("Kafka's log and old savepoints are unchanged; see docs/operations.md.");
+      requireFinished(outcome, pipelines);
     }
-    err().println("Kafka's log and old savepoints are unchanged; see docs/operations.md.");
     return 0;
   }
 
-  private void delete(Store store, String user, long instant) {
-    UserRows.Deleted deleted = new UserRows(store, user).delete(instant);
-    store.erasures().finish(user);
-    err()
-        .printf(
-            "Erased %s as of %s: %,d profile rows, %,d events and %,d archived rows.%n",
-            Listing.text(user),
-            Instant.ofEpochMilli(instant),
-            deleted.profiles(),
-            deleted.events(),
-            deleted.archived());
-    if (!deleted.otherViews().isEmpty()) {
+  private void report(Eraser.Outcome outcome) {
+    for (Eraser.Erased erased : outcome.users()) {
+      err()
+          .printf(
+              "Erased %s as of %s: %,d profile rows, %,d events and %,d archived rows.%n",
+              Listing.text(erased.user()),
+              Instant.ofEpochMilli(erased.instant()),
+              erased.rows().profiles(),
+              erased.rows().events(),
+              erased.rows().archived());
+    }
+    if (outcome.redacted() > 0) {
+      err()
+          .printf(
+              "Took the id out of %,d events and archived rows of other keys.%n",
+              outcome.redacted());
+    }
+    if (!outcome.counting().isEmpty()) {
       err()
           .println(
-              "These views have no plain user_id in their keys, and are unchanged: "
-                  + String.join(", ", deleted.otherViews()));
+              "These views still count the erased events, and hold no id: "
+                  + String.join(", ", outcome.counting()));
     }
   }
 
-  private void confirm() {
-    if (confirmed) {
-      return;
+  /** This namespace has its erasures whatever Kafka says, and each start of a job tries again. */
+  private void publish(Store store, List<StoredPipeline> pipelines, Settings settings) {
+    for (String topic :
+        pipelines.stream().map(pipeline -> pipeline.outline().topic()).distinct().toList()) {
+      try (Topics topics = new Topics(settings)) {
+        new ErasureTopic(topic, topics, settings).publish(store.erasures());
+      } catch (FootfallException failure) {
+        err()
+            .printf(
+                "Warning: a pipeline that reads %s in another namespace would bring the user back. %s Then run this again.%n",
+                topic, failure.getMessage());
+      }
     }
-    Console console =
-        Terminal.console()
-            .orElseThrow(() -> new FootfallException("Erasing cannot be undone. Add --yes."));
+  }
+
+  private static void requireFinished(Eraser.Outcome outcome, List<StoredPipeline> pipelines) {
+    List<String> steps = new ArrayList<>();
+    for (StoredPipeline pipeline : pipelines) {
+      List<String> views =
+          outcome.remnants().stream()
+              .filter(remnant -> remnant.pipeline().equals(pipeline.name()))
+              .map(Remnant::view)
+              .distinct()
+              .sorted()
+              .toList();
+      if (!views.isEmpty() && pipeline.guest() != null) {
+        steps.add(
+            "  Unpublish %s in the SQL client, until this command has succeeded."
+                .formatted(String.join(", ", views)));
+      } else if (!views.isEmpty()) {
+        steps.add(
+            "  footfall upgrade --sql <the file of the pipeline '%s'> --rebuild %s --wait"
+                .formatted(pipeline.name(), String.join(" --rebuild ", views)));
+      }
+    }
+    outcome
+        .unsearched()
+        .forEach(
+            (pipeline, reason) ->
+                steps.add(
+                    "  Mend what kept the views of the pipeline '%s' from being searched: %s"
+                        .formatted(pipeline, reason)));
+    if (!steps.isEmpty()) {
+      throw new FootfallException(
+          "The erasure is not finished: views under other keys may still hold the id. Do this, and then run `footfall erase` again:\n"
+              + String.join("\n", steps));
+    }
+  }
+
+  private static void confirm(Console console, Set<String> users) {
     String answer =
         console.readLine(
             "Erase %s for good? [y/N] ",

@@ -78,6 +78,12 @@ final class ImportCommand implements Callable<Integer> {
       description = "Instead, give up an imported column.")
   List<String> dropped = List.of();
 
+  @Option(
+      names = "--returned",
+      description =
+          "Also import erased users who have had events since. Their rows must be newer than their erasure.")
+  boolean returned;
+
   @Mixin ClusterOptions cluster;
 
   @Override
@@ -120,6 +126,7 @@ final class ImportCommand implements Callable<Integer> {
     Import.Outcome outcome =
         job.run(
             staging,
+            returned,
             row -> {
               if (listed.incrementAndGet() <= MOST_LISTED) {
                 err.println(row);
@@ -133,7 +140,7 @@ final class ImportCommand implements Callable<Integer> {
         outcome.rows(), view, outcome.bad(), Durations.format(outcome.lifetime().toMillis()));
     if (outcome.ofErased() > 0) {
       err.printf(
-          "Warning: %,d rows are of users who have been erased. If they are from before that, remove them at the source and erase those users again.%n",
+          "Left out %,d rows of erased users. Remove them at the source. If some have come back and their rows are new, add --returned.%n",
           outcome.ofErased());
     }
   }

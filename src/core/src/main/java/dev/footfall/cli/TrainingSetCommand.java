@@ -9,6 +9,7 @@ import dev.footfall.history.Labels;
 import dev.footfall.history.TrainingEvents;
 import dev.footfall.history.TrainingSet;
 import dev.footfall.local.Service;
+import dev.footfall.store.Erasures;
 import dev.footfall.store.Store;
 import dev.footfall.tabular.CsvUse;
 import dev.footfall.tabular.OutputTable;
@@ -102,7 +103,9 @@ final class TrainingSetCommand implements Callable<Integer> {
     }
     Settings settings = input == null ? cluster.connect(Service.HBASE) : cluster.settings();
     TrainingEvents events =
-        input == null ? stored(definitions, settings) : new TrainingEvents.InFiles(input, arrival);
+        input == null
+            ? stored(definitions, settings)
+            : new TrainingEvents.InFiles(input, arrival, erasures());
     TrainingSet.Outcome outcome =
         BatchCluster.run(
             cluster, err, environment -> set.write(environment, events, settings, output, use));
@@ -127,6 +130,23 @@ final class TrainingSetCommand implements Callable<Integer> {
   private TrainingEvents stored(Definitions definitions, Settings settings) {
     try (Store store = Store.open(settings)) {
       return TrainingEvents.Stored.of(store, settings, definitions, asKnown, allowIncomplete);
+    }
+  }
+
+  /**
+   * Files need no servers, so there are none unless the settings name HBase, or the local one runs.
+   */
+  private Erasures erasures() {
+    boolean reachable =
+        cluster.settings().asMap().containsKey(Service.HBASE.addressKey())
+            || (cluster.isLocal()
+                && cluster.localStack().status().stream()
+                    .anyMatch(running -> running.service() == Service.HBASE));
+    if (!reachable) {
+      return Erasures.NONE;
+    }
+    try (Store store = Store.open(cluster.connect(Service.HBASE))) {
+      return store.catalog().installed() ? store.erasures().read(Erasures.NONE) : Erasures.NONE;
     }
   }
 

@@ -59,7 +59,7 @@ public record View(
         && column.index() == table.indexOf(EventTable.USER_ID);
   }
 
-  /** The place of {@code user_id} among the keys, or -1. */
+  /** The place of the key column that has the user's id, whatever its name; or -1. */
   public int userColumn(EventTable table) {
     return IntStream.range(0, keys.size())
         .filter(
@@ -67,6 +67,11 @@ public record View(
                 keys.get(i).value() instanceof ColumnReference column
                     && column.index() == table.indexOf(EventTable.USER_ID))
         .findFirst()
-        .orElse(-1);
+        .orElseGet(
+            () ->
+                IntStream.range(0, keys.size())
+                    .filter(i -> UserKeys.isUser(keys.get(i).value(), table))
+                    .findFirst()
+                    .orElse(-1));
   }
 }

@@ -14,6 +14,9 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.feature.EventTable;
 import dev.footfall.pipeline.intake.Admission;
 import dev.footfall.pipeline.intake.BatchCounts;
+import dev.footfall.pipeline.intake.Redactor;
+import dev.footfall.store.Erasures;
+import dev.footfall.store.Store;
 import dev.footfall.store.ValueJson;
 import dev.footfall.tabular.ParquetFile;
 import dev.footfall.value.ByteReader;
@@ -63,19 +66,42 @@ public final class FileEvents {
     return texts.isEmpty() ? List.of() : EventFiles.check(input, texts, table);
   }
 
-  /** An item for each accepted event, without duplicates. */
+  /** For events that will be stored, under the erasures of the settings' namespace. */
   static DataStream<Item> read(
       StreamExecutionEnvironment environment,
       Path input,
       Definitions definitions,
       Settings settings,
       Encoder encoder) {
+    try (Store store = Store.open(settings)) {
+      return read(
+          environment, input, definitions, settings, store.erasures().read(Erasures.NONE), encoder);
+    }
+  }
+
+  /**
+   * An item for each accepted event, without duplicates. Erased users' ids are taken out of other
+   * users' events; their own events are the encoder's to leave out.
+   */
+  static DataStream<Item> read(
+      StreamExecutionEnvironment environment,
+      Path input,
+      Definitions definitions,
+      Settings settings,
+      Erasures erasures,
+      Encoder encoder) {
     int files = InputFile.list(input).size();
     DataStream<Item> events =
         environment
             .fromSequence(0, files - 1L)
             .flatMap(
-                new Read(input.toAbsolutePath().toString(), files, definitions, settings, encoder),
+                new Read(
+                    input.toAbsolutePath().toString(),
+                    files,
+                    definitions,
+                    settings,
+                    erasures,
+                    encoder),
                 Item.TYPE)
             .name("Read the files");
     DuplicateRule rule = DuplicateRule.of(definitions.events(), settings);
@@ -113,18 +139,27 @@ public final class FileEvents {
     private final int fileCount;
     private final Definitions definitions;
     private final Settings settings;
+    private final Erasures erasures;
     private final Encoder encoder;
     private transient List<InputFile> files;
     private transient BatchCounts counts;
+    private transient Redactor redactor;
     private transient ByteWriter bytes;
     private transient long order;
     private transient boolean timed;
 
-    Read(String input, int fileCount, Definitions definitions, Settings settings, Encoder encoder) {
+    Read(
+        String input,
+        int fileCount,
+        Definitions definitions,
+        Settings settings,
+        Erasures erasures,
+        Encoder encoder) {
       this.input = input;
       this.fileCount = fileCount;
       this.definitions = definitions;
       this.settings = settings;
+      this.erasures = erasures;
       this.encoder = encoder;
     }
 
@@ -138,6 +173,9 @@ public final class FileEvents {
                 + ". Put them where the cluster has them mounted, and leave them unchanged.");
       }
       counts = new BatchCounts(getRuntimeContext());
+      redactor =
+          new Redactor(
+              definitions, settings, erasures, getRuntimeContext().getUserCodeClassLoader());
       bytes = new ByteWriter();
       timed = DuplicateRule.of(definitions.events(), settings).applies();
     }
@@ -205,7 +243,7 @@ public final class FileEvents {
         if (timed) {
           bytes.writeOrdered(passed.row().time());
         }
-        encoder.write(passed, bytes);
+        encoder.write(redactor.apply(passed), bytes);
         out.collect(
             new Item(
                 id == null ? Long.toString(order) : ViewKey.of(passed.row().user(), id),

@@ -11,6 +11,7 @@ import dev.footfall.store.Erasures;
 import dev.footfall.store.ImportWriter;
 import dev.footfall.store.ImportedColumns;
 import dev.footfall.store.Store;
+import dev.footfall.store.UserRows;
 import dev.footfall.tabular.InputTable;
 import dev.footfall.value.ValueType;
 import dev.footfall.window.Profile;
@@ -37,7 +38,9 @@ import org.jspecify.annotations.Nullable;
 public final class Import {
   private static final Pattern QUALIFIER = Pattern.compile("[^:\\s]+:\\S(.*\\S)?");
 
-  /** What was written. {@code ofErased} rows were among them. */
+  /**
+   * What was written, and what was left out: {@code bad} rows, and those {@code ofErased} users.
+   */
   public record Outcome(long rows, long bad, long ofErased, Duration lifetime) {}
 
   private final Store store;
@@ -115,8 +118,16 @@ public final class Import {
         .toList();
   }
 
-  /** With a staging folder it is a bulk load. A bad row is reported, and the rest are written. */
-  public Outcome run(@Nullable String staging, Consumer<String> badRows) throws IOException {
+  /**
+   * With a staging folder it is a bulk load. A bad row is reported, and the rest are written.
+   *
+   * <p>A file does not say whether a row is from before its user's erasure, so such rows are left
+   * out.
+   *
+   * @param withReturned whether to write them for users who have had events since
+   */
+  public Outcome run(@Nullable String staging, boolean withReturned, Consumer<String> badRows)
+      throws IOException {
     requireGoodRow();
     imported.change(columns(), List.of());
     Erasures erasures = store.erasures().read(Erasures.NONE);
@@ -136,9 +147,15 @@ public final class Import {
                   badRows.accept(row.place() + ": " + mistake.getMessage());
                   return;
                 }
+                if (erasures.instant(schema.name(), profile.key(), user) != Long.MIN_VALUE
+                    && !(withReturned
+                        && user >= 0
+                        && hasReturned(profile.key().get(user), erasures))) {
+                  erased.incrementAndGet();
+                  return;
+                }
                 writer.write(profile.key(), profile.values());
                 rows.incrementAndGet();
-                erased.addAndGet(user >= 0 && erasures.covers(profile.key().get(user), 0) ? 1 : 0);
               }));
       writer.finish();
       return new Outcome(rows.get(), bad.get(), erased.get(), writer.lifetime());
@@ -147,6 +164,11 @@ public final class Import {
         BulkTable.deleteStaging(store, staging);
       }
     }
+  }
+
+  private boolean hasReturned(String user, Erasures erasures) {
+    return new UserRows(store, user)
+        .events().stream().anyMatch(stored -> !erasures.covers(user, stored.event().time()));
   }
 
   /** A new type hides a column's older cells, so a wrong one must be found out first. */

@@ -3,6 +3,7 @@ package dev.footfall.history;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.store.Completeness;
+import dev.footfall.store.Erasures;
 import dev.footfall.store.Heartbeat;
 import dev.footfall.store.History;
 import dev.footfall.store.HistoryExtent;
@@ -18,8 +19,10 @@ public sealed interface TrainingEvents {
    *
    * @param arrival the column that says when each event became known; null if all count from their
    *     own times
+   * @param erasures whose earlier events are left out
    */
-  record InFiles(Path input, @Nullable String arrival) implements TrainingEvents {}
+  record InFiles(Path input, @Nullable String arrival, Erasures erasures)
+      implements TrainingEvents {}
 
   /**
    * The event table.

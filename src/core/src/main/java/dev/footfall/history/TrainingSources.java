@@ -8,6 +8,7 @@ import dev.footfall.feature.View;
 import dev.footfall.pipeline.intake.Admission;
 import dev.footfall.pipeline.intake.BatchCounts;
 import dev.footfall.pipeline.sink.JobClasses;
+import dev.footfall.store.Erasures;
 import dev.footfall.store.EventHistory;
 import dev.footfall.store.History;
 import dev.footfall.store.KeyRange;
@@ -48,12 +49,14 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
     int place = definitions.views().indexOf(view);
     if (events instanceof TrainingEvents.InFiles files) {
       int arrival = files.arrival() == null ? -1 : arrivalColumn(files.arrival());
+      Erasures erasures = files.erasures();
       return FileEvents.read(
               environment,
               files.input(),
               definitions,
               settings,
-              (event, out) -> write(event, place, arrival, out))
+              erasures,
+              (event, out) -> write(event, place, arrival, erasures, out))
           .flatMap(new Unwrap(), Item.TYPE)
           .name("Events");
     }
@@ -79,10 +82,11 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
   }
 
   /** An event that enters no view still takes up its id, so its time alone is written. */
-  private static void write(Admission.Passed event, int view, int arrival, ByteWriter out) {
+  private static void write(
+      Admission.Passed event, int view, int arrival, Erasures erasures, ByteWriter out) {
     out.writeOrdered(event.row().time());
     Contribution contribution = event.contributions()[view];
-    if (contribution != null) {
+    if (contribution != null && !erasures.covers(event.row().user(), event.row().time())) {
       long arrived =
           arrival < 0
               ? 0

@@ -1,11 +1,17 @@
 package dev.footfall.job;
 
+import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
+import dev.footfall.feature.EventTable;
 import dev.footfall.feature.Outline;
 import dev.footfall.feature.Plan;
+import dev.footfall.feature.UserField;
+import dev.footfall.pipeline.topic.ErasureTopic;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.store.Erasure;
+import dev.footfall.store.Erasures;
 import dev.footfall.store.History;
 import dev.footfall.store.HistoryExtent;
 import dev.footfall.store.Store;
@@ -14,12 +20,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Readies the topics, the tables and the pipeline's history for a job, once nothing speaks against
  * its start.
  */
 public final class Preparation {
+  private static final Logger LOG = LoggerFactory.getLogger(Preparation.class);
+
   private final Store store;
   private final Settings settings;
   private final StartOptions options;
@@ -79,6 +89,7 @@ public final class Preparation {
     try (Topics topics = new Topics(settings)) {
       topics.ensure(definitions.events());
       store.createTables(definitions, Set.of());
+      shareErasures(definitions.events(), topics);
       if (store.catalog().pipeline(pipeline).map(StoredPipeline::guest).isPresent()) {
         store.install(definitions, List.of(), null);
         return definitions;
@@ -101,6 +112,25 @@ public final class Preparation {
     definitions.views().forEach(view -> dropped.remove(view.name()));
     store.install(definitions, List.copyOf(dropped), null);
     return definitions;
+  }
+
+  /** A cluster that refuses the topic of erasures must still be able to run the pipeline. */
+  private void shareErasures(EventTable table, Topics topics) {
+    try {
+      new ErasureTopic(table.topic(), topics, settings).exchange(store.erasures());
+    } catch (FootfallException failure) {
+      if (!ErasureTopic.isRefusal(failure)) {
+        throw failure;
+      }
+      LOG.warn(
+          "Erasures are not shared with other namespaces that read {}. {}",
+          table.topic(),
+          failure.getMessage());
+    }
+    Erasures erasures = store.erasures().read(Erasures.NONE);
+    if (!erasures.instants().isEmpty() && !erasures.fields().containsAll(UserField.of(table))) {
+      store.erasures().append(Erasure.ofFields(UserField.of(table)));
+    }
   }
 
   private HistoryChange check(

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -19,10 +20,12 @@ import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.AsyncTable;
+import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Dated copies of a view's rows, and their users' events. A row names the schema that it was copied
@@ -64,8 +67,7 @@ public final class Archive {
     AsyncTable<?> archive = store.connection().getTable(table);
     Set<String> users = new HashSet<>();
     Copied copied = new Copied(0, 0, 0);
-    try (Stream<Profile> all =
-        store.profiles(view).find(KeyRange.ALL).map(ProfileLookup.Found::profile).filter(wanted)) {
+    try (Stream<Profile> all = profilesToCopy(view, wanted)) {
       for (Iterator<Profile> rest = all.iterator(); rest.hasNext(); ) {
         Profile profile = rest.next();
         List<String> key =
@@ -126,6 +128,72 @@ public final class Archive {
   Map<String, Integer> userColumns() {
     return store.meta().readRow(ARCHIVES, Integer.class).entrySet().stream()
         .collect(Collectors.toMap(Map.Entry::getKey, view -> view.getValue().value()));
+  }
+
+  /**
+   * Removes the values that the test picks from the archives of all views. Returns how many rows
+   * had any.
+   */
+  public long removeValues(BiPredicate<Entry, Integer> unwanted) {
+    long changed = 0;
+    for (String view : userColumns().keySet()) {
+      TableName table = store.names().archive(view);
+      if (store.exists(table)) {
+        List<Delete> deletes;
+        try (Stream<Result> rows =
+            store.reader(table).scan(KeyRange.ALL.scan().setCacheBlocks(false))) {
+          deletes =
+              rows.map(row -> removal(row, unwanted)).filter(delete -> !delete.isEmpty()).toList();
+        }
+        store
+            .replies()
+            .await(store.connection().getTable(table).deleteAll(deletes), "delete from " + table);
+        changed += deletes.size();
+      }
+    }
+    return changed;
+  }
+
+  private Delete removal(Result row, BiPredicate<Entry, Integer> unwanted) {
+    Delete delete = new Delete(row.getRow());
+    decode(row)
+        .ifPresent(
+            entry -> {
+              for (int i = 0; i < entry.view().features().size(); i++) {
+                if (entry.profile().values()[i] != null && unwanted.test(entry, i)) {
+                  delete.addColumns(
+                      SCHEMA.family, Bytes.toBytes(entry.view().features().get(i).name()));
+                }
+              }
+            });
+    return delete;
+  }
+
+  /** While a view holds an erased user's id, the keys and values that may have it are left out. */
+  private Stream<Profile> profilesToCopy(ViewSchema view, Predicate<Profile> wanted) {
+    Remnants remnants = new Remnants(store);
+    List<Remnant> all = remnants.in(view.name());
+    List<Remnant> persisting = all.stream().filter(remnants::persists).toList();
+    return store
+        .profiles(view)
+        .find(KeyRange.ALL)
+        .map(ProfileLookup.Found::profile)
+        .filter(wanted)
+        .filter(profile -> all.stream().noneMatch(remnant -> remnant.isIn(profile.key())))
+        .map(profile -> without(persisting, view, profile));
+  }
+
+  private static Profile without(List<Remnant> remnants, ViewSchema view, Profile profile) {
+    @Nullable Object[] values = profile.values().clone();
+    for (Remnant remnant : remnants) {
+      if (remnant.reaches(profile.key())) {
+        for (int i = 0; i < values.length; i++) {
+          values[i] =
+              remnant.qualifiers().contains(view.features().get(i).name()) ? null : values[i];
+        }
+      }
+    }
+    return new Profile(profile.key(), profile.asOf(), values, null);
   }
 
   /** The copies get new timestamps, so that the archive's TTL counts from now. */

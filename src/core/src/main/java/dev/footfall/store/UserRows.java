@@ -2,11 +2,11 @@ package dev.footfall.store;
 
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Delete;
@@ -23,12 +23,8 @@ public final class UserRows {
 
   private static final int DELETES_AT_ONCE = 1_000;
 
-  /**
-   * How many rows were deleted.
-   *
-   * @param otherViews those whose key does not have the user
-   */
-  public record Deleted(long profiles, long events, long archived, List<String> otherViews) {}
+  /** How many rows were deleted. */
+  public record Deleted(long profiles, long events, long archived) {}
 
   private final Store store;
   private final String user;
@@ -42,7 +38,7 @@ public final class UserRows {
    * Deletes what is from before the instant, which the jobs must have written by now. Profiles go
    * whole; a job writes those with later events again when it hears that the erasure has finished.
    */
-  public Deleted delete(long instant) {
+  public Deleted delete(long instant, Set<Aliases.Key> otherKeys) {
     TableNames names = store.names();
     Predicate<StoredEvent> earlier =
         stored -> Math.min(stored.event().time(), stored.event().arrival()) < instant;
@@ -54,13 +50,21 @@ public final class UserRows {
             names.events(),
             EventKey.range(user),
             row -> reader.decode(row).stream().allMatch(earlier));
-    Map<String, Integer> views =
-        store.catalog().claims().claims().stream()
-            .collect(Collectors.toMap(claim -> claim.view().name(), Claim::userColumn, Math::max));
-    long profiles = deleteProfiles(views, names::view);
+    Set<Aliases.Key> keys = new HashSet<>(otherKeys);
+    store
+        .catalog()
+        .claims()
+        .claims()
+        .forEach(claim -> keys.add(new Aliases.Key(claim.view().name(), claim.userColumn(), user)));
+    new Archive(store)
+        .userColumns()
+        .forEach((view, column) -> keys.add(new Aliases.Key(view, column, user)));
+    keys.removeIf(key -> key.column() < 0);
+    long profiles = deleteProfiles(keys, names::view);
     long archived =
         delete(names.eventArchive(), EventKey.range(user), row -> true)
-            + deleteProfiles(new Archive(store).userColumns(), names::archive);
+            + deleteProfiles(keys, names::archive);
+
     Pause.millis(SKEW_MILLIS);
     indexRows(
             events().stream(),
@@ -68,14 +72,18 @@ public final class UserRows {
                 .map(pipeline -> ZoneId.of(pipeline.outline().zone()))
                 .toList())
         .forEach(store.index()::add);
-    return new Deleted(
-        profiles,
-        events,
-        archived,
-        views.keySet().stream().filter(view -> views.getOrDefault(view, 0) < 0).sorted().toList());
+    return new Deleted(profiles, events, archived);
   }
 
-  private List<StoredEvent> events() {
+  /** Deletes the rows with some keys from a view and from its archive. */
+  void deleteKeys(String view, int columns, Predicate<List<String>> wanted) {
+    for (TableName table : List.of(store.names().view(view), store.names().archive(view))) {
+      delete(table, KeyRange.ALL, row -> wanted.test(ProfileKeys.parse(row.getRow(), columns)));
+    }
+  }
+
+  /** The user's stored events, of all pipelines. */
+  public List<StoredEvent> events() {
     if (!store.exists(store.names().events())) {
       return List.of();
     }
@@ -90,21 +98,20 @@ public final class UserRows {
         .distinct();
   }
 
-  private long deleteProfiles(Map<String, Integer> userColumns, Function<String, TableName> table) {
-    return userColumns.entrySet().stream()
-        .filter(view -> view.getValue() >= 0)
-        .mapToLong(view -> deleteProfiles(table.apply(view.getKey()), view.getValue()))
+  private long deleteProfiles(Set<Aliases.Key> keys, Function<String, TableName> table) {
+    return keys.stream()
+        .mapToLong(key -> deleteProfiles(table.apply(key.view()), key.column(), key.text()))
         .sum();
   }
 
   /** A view whose key has the user in another place than the first must be scanned. */
-  private long deleteProfiles(TableName table, int column) {
+  private long deleteProfiles(TableName table, int column, String text) {
     KeyRange range =
         column == 0
-            ? new KeyRange(ProfileKeys.row(List.of(user)), ProfileKeys.under(List.of(user)).stop())
+            ? new KeyRange(ProfileKeys.row(List.of(text)), ProfileKeys.under(List.of(text)).stop())
             : KeyRange.ALL;
     return delete(
-        table, range, row -> ProfileKeys.parse(row.getRow(), column + 1).get(column).equals(user));
+        table, range, row -> ProfileKeys.parse(row.getRow(), column + 1).get(column).equals(text));
   }
 
   private long delete(TableName name, KeyRange range, Predicate<Result> wanted) {

@@ -251,13 +251,18 @@ public final class ViewWindows {
         timers,
         key -> {
           if (instants.applyAsLong(key) != Long.MIN_VALUE) {
-            KeyState state = open(key);
-            if (!state.isNew()) {
-              settle(state);
-            }
-            trim();
+            purge(key);
           }
         });
+  }
+
+  /** Does for one key what the pass of {@link #erase} does. */
+  public void purge(String key) {
+    KeyState state = open(key);
+    if (!state.isNew()) {
+      settle(state);
+    }
+    trim();
   }
 
   /**

@@ -1,10 +1,12 @@
 package dev.footfall.pipeline.intake;
 
 import dev.footfall.config.Settings;
+import dev.footfall.event.EventRow;
 import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.topic.Resender;
 import dev.footfall.pipeline.topic.TopicScan;
 import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.store.Erasures;
 import dev.footfall.store.Readings;
 import dev.footfall.store.Store;
 import java.util.HashMap;
@@ -15,6 +17,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** A pipeline's dead letters, each once, and what its definitions would now make of them. */
 public final class DeadLetters {
@@ -36,6 +39,7 @@ public final class DeadLetters {
   private final Settings settings;
   private final IntFunction<Readings> readings;
   private final Admission admission;
+  private final ErasedLetters erased;
 
   /** The definitions are those that the pipeline has installed. */
   public DeadLetters(
@@ -48,9 +52,14 @@ public final class DeadLetters {
             known.computeIfAbsent(
                 partition, it -> store.catalog().readings(definitions.pipeline(), it));
     admission = new Admission(definitions, settings, userCode);
+    erased =
+        new ErasedLetters(store.erasures().read(Erasures.NONE), definitions.events(), settings);
   }
 
-  /** Visits the letters in the order of their writing, but for those that a replay has voided. */
+  /**
+   * Visits the letters in the order of their writing, but for those that a replay has voided and
+   * those of erased users.
+   */
   public void forEach(Predicate<FiledLetter> wanted, BiConsumer<FiledLetter, State> action) {
     Set<String> sent = Resender.receipts(definitions.events(), settings);
     Set<String> seen = new HashSet<>();
@@ -62,17 +71,29 @@ public final class DeadLetters {
                 .filter(wanted)
                 .filter(it -> it.trail().standsIn(readings.apply(it.position().partition())))
                 .filter(it -> seen.add(it.trail().toString()))
-                .ifPresent(it -> action.accept(it, state(it, sent))));
+                .ifPresent(
+                    it -> {
+                      EventRow row = accepted(it);
+                      if (!erased.covers(it, row, record.timestamp())) {
+                        action.accept(it, state(it, row != null, sent));
+                      }
+                    }));
   }
 
-  private State state(FiledLetter letter, Set<String> sent) {
+  private @Nullable EventRow accepted(FiledLetter letter) {
+    return letter.whole()
+            && admission.admit(letter.copy(), System.currentTimeMillis())
+                instanceof Admission.Passed passed
+        ? passed.row()
+        : null;
+  }
+
+  private static State state(FiledLetter letter, boolean accepted, Set<String> sent) {
     if (sent.contains(letter.trail().toString())) {
       return State.SENT;
     } else if (!letter.whole()) {
       return State.UNSENDABLE;
     }
-    return admission.admit(letter.copy(), System.currentTimeMillis()) instanceof Admission.Passed
-        ? State.READY
-        : State.STILL_REJECTED;
+    return accepted ? State.READY : State.STILL_REJECTED;
   }
 }

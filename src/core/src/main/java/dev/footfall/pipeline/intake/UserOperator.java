@@ -3,7 +3,6 @@ package dev.footfall.pipeline.intake;
 import dev.footfall.config.Settings;
 import dev.footfall.event.Event;
 import dev.footfall.feature.Definitions;
-import dev.footfall.feature.EventTable;
 import dev.footfall.pipeline.Footing;
 import dev.footfall.pipeline.sink.EventWrite;
 import dev.footfall.pipeline.view.ErasureWatch;
@@ -59,15 +58,16 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   private transient Counts.Count duplicate;
 
   private final Settings settings;
-  private final EventTable table;
+  private final Definitions definitions;
   private final Footing footing;
   private transient ErasureWatch watch;
   private transient Erasures erasures;
+  private transient Redactor redactor;
 
   public UserOperator(Definitions definitions, Settings settings, Footing footing) {
     this.settings = settings;
     this.footing = footing;
-    table = definitions.events();
+    this.definitions = definitions;
     views = IntStream.range(0, definitions.views().size()).mapToObj(UserOperator::view).toList();
     keyedByUser =
         definitions.views().stream().map(view -> view.isKeyedByUser(definitions.events())).toList();
@@ -85,7 +85,12 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   public void initializeState(StateInitializationContext context) throws Exception {
     duplicates =
         new Deduplicator(
-            table, footing, settings, context.getKeyedStateStore(), this, getUserCodeClassloader());
+            definitions.events(),
+            footing,
+            settings,
+            context.getKeyedStateStore(),
+            this,
+            getUserCodeClassloader());
     if (context.isRestored()) {
       // Savepoint format 1 has ids without their times. Flink lets them expire only if they are
       // claimed.
@@ -101,6 +106,7 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     accepted = counts.of(RunReport.ACCEPTED);
     duplicate = counts.of(RunReport.DUPLICATE);
     erasures = Erasures.NONE;
+    redactor = new Redactor(definitions, settings, erasures, getUserCodeClassloader());
     watch = new ErasureWatch(settings, footing.hasTables());
   }
 
@@ -122,8 +128,9 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
 
   private void heedErasures(long wall) throws InterruptedException {
     Erasures now = watch.current(wall);
-    if (now.version() != erasures.version()) {
+    if (now.differsFrom(erasures)) {
       erasures = now;
+      redactor = new Redactor(definitions, settings, erasures, getUserCodeClassloader());
       Arrays.fill(recentlyIndexed, null);
       KeyGroups own = KeyGroups.of(getRuntimeContext().getTaskInfo());
       List<String> users = now.underWay().stream().filter(own::holds).toList();
@@ -169,9 +176,11 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     }
   }
 
-  private void accept(Admitted admitted) throws Exception {
+  private void accept(Admitted read) throws Exception {
     long wall = System.currentTimeMillis();
     heedErasures(wall);
+    // Before the search for duplicates, since the stored copies have been redacted too.
+    Admitted admitted = redactor.apply(read);
     if (erasures.covers(admitted.user(), admitted.knownSince())
         || duplicates.isDuplicate(admitted, erasures, wall)) {
       duplicate.increment();

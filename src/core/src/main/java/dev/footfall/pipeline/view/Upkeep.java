@@ -2,6 +2,9 @@ package dev.footfall.pipeline.view;
 
 import dev.footfall.window.Sweep;
 import dev.footfall.window.ViewWindows;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +35,7 @@ final class Upkeep {
   private long sweepBegan;
   private @Nullable Sweep sweep;
   private @Nullable Sweep purge;
+  private final Deque<String> erasedKeys = new ArrayDeque<>();
   private Runnable afterSweep = () -> {};
 
   /** {@code writeWait} tells how long, in milliseconds, the sinks' oldest write has waited. */
@@ -64,6 +68,11 @@ final class Upkeep {
   /** Takes on a pass that drops erased users' keys, in the place of any other such. */
   void purge(Sweep pass) {
     purge = pass;
+  }
+
+  /** As {@link #purge(Sweep)} where the keys are known, which spares a pass over all the others. */
+  void purge(List<String> keys) {
+    erasedKeys.addAll(keys);
   }
 
   /** Takes one turn. Returns whether work is left. */
@@ -130,6 +139,10 @@ final class Upkeep {
   }
 
   private boolean purgeOn() {
+    if (!erasedKeys.isEmpty()) {
+      windows.purge(erasedKeys.remove());
+      return true;
+    }
     if (purge != null && !purge.step()) {
       purge = null;
     }

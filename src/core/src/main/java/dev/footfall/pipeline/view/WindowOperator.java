@@ -9,11 +9,14 @@ import dev.footfall.store.Erasures;
 import dev.footfall.store.StoreSettings;
 import dev.footfall.window.Profile;
 import dev.footfall.window.Slots;
+import dev.footfall.window.Sweep;
 import dev.footfall.window.ViewKey;
 import dev.footfall.window.ViewWindows;
 import dev.footfall.window.WindowOptions;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.accumulators.LongCounter;
@@ -77,7 +80,8 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   /**
    * The pipeline is null in a run that stores no view.
    *
-   * @param userColumn the key column that erasures name; -1 if they do not apply
+   * @param userColumn the key column that has the user's id; -1 if none has, or erasures do not
+   *     apply
    */
   public WindowOperator(
       View view, @Nullable String pipeline, int userColumn, Settings settings, RunMode mode) {
@@ -124,7 +128,7 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
             windows, pacing, WriteQueues::longestWaitMillis, refresh / 2, restored.sweptAt(), wall);
 
     erasures = Erasures.NONE;
-    watch = new ErasureWatch(settings, userColumn >= 0);
+    watch = new ErasureWatch(settings, userColumn >= 0 || pipeline != null);
     signals = new Signals(groups);
     revising = new Revising(windows, upkeep, restored.revision(), post::reached);
   }
@@ -175,10 +179,29 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   private void readWall() throws InterruptedException {
     wall = System.currentTimeMillis();
     Erasures now = watch.current(wall);
-    if (now.version() != erasures.version()) {
+    if (now.differsFrom(erasures)) {
+      Erasures before = erasures;
       erasures = now;
-      upkeep.purge(windows.erase(key -> now.instant(user(key))));
+      if (hasUsersRows()) {
+        purge(before, now);
+      }
     }
+  }
+
+  private void purge(Erasures before, Erasures now) {
+    Sweep pass = windows.erase(key -> erasedAt(now, key));
+    KeyGroups own = KeyGroups.of(getRuntimeContext().getTaskInfo());
+    Optional<Set<String>> keys =
+        userColumn == 0 && view.keys().size() == 1 && !now.views().contains(view.name())
+            ? now.usersSince(before)
+            : Optional.empty();
+    keys.ifPresentOrElse(
+        users -> upkeep.purge(users.stream().filter(own::holds).toList()),
+        () -> upkeep.purge(pass));
+  }
+
+  private boolean hasUsersRows() {
+    return userColumn >= 0 || erasures.views().contains(view.name());
   }
 
   /** Such an event had passed the stage before this one when that heard of the erasure. */
@@ -187,11 +210,11 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
         input instanceof WindowInput.Live live
             ? Math.min(live.event().time(), live.waitingSince())
             : input instanceof WindowInput.Past past ? past.event().time() : Long.MAX_VALUE;
-    return time < erasures.latest() && erasures.covers(user(input.key()), time);
+    return time < erasures.latest() && hasUsersRows() && time < erasedAt(erasures, input.key());
   }
 
-  private String user(String key) {
-    return ViewKey.split(key, view.keys().size()).get(userColumn);
+  private long erasedAt(Erasures known, String key) {
+    return known.instant(view.name(), ViewKey.split(key, view.keys().size()), userColumn);
   }
 
   private void signal(WindowInput signal) {
