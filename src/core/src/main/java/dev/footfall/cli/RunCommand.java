@@ -79,6 +79,7 @@ final class RunCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     checkOptions();
+    StartOptions options = start.options(List.of());
     Definitions definitions = sql.compile();
     Long asOf = report.asOf(definitions);
     if (input != null) {
@@ -91,7 +92,7 @@ final class RunCommand implements Callable<Integer> {
       Deployment deployment =
           new Deployment(flink, store, settings, definitions.pipeline(), err()::println);
       deployment.requireStopped();
-      Preparation preparation = new Preparation(store, settings, start.options(List.of()));
+      Preparation preparation = new Preparation(store, settings, options);
       History before = store.catalog().histories().of(definitions.pipeline());
       ClusterJob job;
       Map<Integer, Long> ends = Map.of();
@@ -140,7 +141,7 @@ final class RunCommand implements Callable<Integer> {
           spec.commandLine(),
           "--from does not go with --fresh or --input, which start with no state.");
     }
-    start.applyTo(cluster);
+
     report.check();
     cluster.settings();
   }

@@ -1,7 +1,6 @@
 package dev.footfall.cli;
 
 import dev.footfall.job.StartOptions;
-import dev.footfall.pipeline.topic.TopicSettings;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -21,14 +20,6 @@ final class StartFlags {
   boolean acceptLoss;
 
   StartOptions options(List<String> rebuilt) {
-    return new StartOptions(acceptLoss, rebuilt);
-  }
-
-  /** Throws at a wrong value, so it comes before any server is started. */
-  void applyTo(ClusterOptions cluster) {
-    if (start != null) {
-      var unused = TopicSettings.START.parse(start);
-      cluster.overrides.put(TopicSettings.START.key(), start);
-    }
+    return new StartOptions(start, acceptLoss, rebuilt);
   }
 }

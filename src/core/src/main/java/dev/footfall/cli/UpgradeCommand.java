@@ -6,6 +6,7 @@ import dev.footfall.job.ClusterJob;
 import dev.footfall.job.Deployment;
 import dev.footfall.job.FlinkCluster;
 import dev.footfall.job.Publications;
+import dev.footfall.job.StartOptions;
 import dev.footfall.job.Upgrade;
 import dev.footfall.local.Installation;
 import dev.footfall.local.Service;
@@ -49,7 +50,7 @@ final class UpgradeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    start.applyTo(cluster);
+    StartOptions options = start.options(rebuilt);
     Definitions definitions = sql.compile();
     Settings settings = cluster.connect(Service.values());
     PrintWriter err = spec.commandLine().getErr();
@@ -63,7 +64,7 @@ final class UpgradeCommand implements Callable<Integer> {
               new Publications(flink, store, settings, err::println),
               store,
               settings,
-              start.options(rebuilt),
+              options,
               Installation.find().jobJar(),
               err::println);
       ClusterJob job;

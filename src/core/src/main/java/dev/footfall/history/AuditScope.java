@@ -65,9 +65,7 @@ public record AuditScope(
     long clock = clock(store, definitions, streaming);
     History history = store.catalog().historyOf(stored);
     long lapsedBefore =
-        Completeness.ofExpiry(
-                history, HistoryExtent.all(history), HistoryExtent.NONE, store.eventLifetime())
-            .expired();
+        Completeness.ofExpiry(history, HistoryExtent.all(history), store.eventLifetime()).expired();
     Map<String, Map<String, String>> unvouched = new TreeMap<>();
     for (View view : definitions.views()) {
       unvouched.put(view.name(), unvouched(store, pipeline, view, clock, lapsedBefore));

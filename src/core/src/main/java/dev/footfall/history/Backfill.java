@@ -13,6 +13,7 @@ import dev.footfall.store.BulkEventWriter;
 import dev.footfall.store.BulkTable;
 import dev.footfall.store.Erasures;
 import dev.footfall.store.History;
+import dev.footfall.store.HistoryExtent;
 import dev.footfall.store.Share;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredStream;
@@ -80,27 +81,7 @@ public final class Backfill {
     store.installEvents(table);
     environment.setMaxParallelism(Share.KEY_GROUPS);
     History earlier = earlierLoads();
-    StoredStream.Load load =
-        new StoredStream.Load(
-            Objects.requireNonNullElse(source, StoredStream.Load.USUAL_SOURCE),
-            cutOver,
-            0,
-            0,
-            System.currentTimeMillis(),
-            false);
-    StoredStream stream =
-        store
-            .catalog()
-            .histories()
-            .open(
-                new StoredStream(
-                    0,
-                    definitions.pipeline(),
-                    table.topic(),
-                    "",
-                    TableReading.of(table, settings),
-                    Set.of(),
-                    load));
+    StoredStream stream = openStream();
     Erasures erasures = store.erasures().read(Erasures.NONE);
     try (BulkEventWriter loader = new BulkEventWriter(store, table, staging, 0, null, time -> {});
         CloseableIterator<String> written =
@@ -115,15 +96,11 @@ public final class Backfill {
       Map<String, Object> counts = job.getJobExecutionResult().get().getAllAccumulatorResults();
       LoadCounts.Totals totals = LoadCounts.Totals.of(counts);
       if (!files.isEmpty()) {
-        LoadOverlap overlap = new LoadOverlap(store, table, settings, earlier, load.source());
-        overlap.requireComparable(totals);
-        if (source == null) {
-          overlap.requireOneSource(totals, environment);
-        }
+        requireNew(totals, earlier, environment);
         requireSame(erasures);
         progress.accept("Loading " + files.size() + " files into HBase.");
         loader.load(files);
-        if (!earlierLoads().streams().equals(earlier.streams())) {
+        if (!HistoryExtent.all(earlierLoads()).equals(HistoryExtent.all(earlier))) {
           throw new FootfallException(
               "Another backfill of the topic finished meanwhile, and may have the same events. Run this one again.");
         }
@@ -136,6 +113,39 @@ public final class Backfill {
           BatchCounts.named(counts));
     } finally {
       BulkTable.deleteStaging(store, staging);
+    }
+  }
+
+  private StoredStream openStream() {
+    EventTable table = definitions.events();
+    StoredStream.Load load =
+        new StoredStream.Load(sourceName(), cutOver, 0, 0, System.currentTimeMillis(), false);
+    return store
+        .catalog()
+        .histories()
+        .open(
+            new StoredStream(
+                0,
+                definitions.pipeline(),
+                table.topic(),
+                "",
+                TableReading.of(table, settings),
+                Set.of(),
+                load));
+  }
+
+  private String sourceName() {
+    return Objects.requireNonNullElse(source, StoredStream.Load.USUAL_SOURCE);
+  }
+
+  private void requireNew(
+      LoadCounts.Totals totals, History earlier, StreamExecutionEnvironment environment)
+      throws Exception {
+    LoadOverlap overlap =
+        new LoadOverlap(store, definitions.events(), settings, earlier, sourceName());
+    overlap.requireComparable(totals);
+    if (source == null) {
+      overlap.requireOneSource(totals, environment);
     }
   }
 

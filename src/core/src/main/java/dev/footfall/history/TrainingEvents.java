@@ -53,10 +53,7 @@ public sealed interface TrainingEvents {
           Completeness.ofGaps(history)
               .and(
                   Completeness.ofExpiry(
-                      history,
-                      HistoryExtent.all(history),
-                      HistoryExtent.NONE,
-                      store.eventLifetime()));
+                      history, HistoryExtent.all(history), store.eventLifetime()));
       long now = System.currentTimeMillis();
       // A streaming job that has stopped, or is behind, has yet to store the latest events.
       long current =

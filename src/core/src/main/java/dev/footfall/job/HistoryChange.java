@@ -87,9 +87,20 @@ record HistoryChange(
                         && !Offsets.exceeds(last.from(), reader.start())
                         && !Offsets.exceeds(reader.start(), Offsets.max(last.to(), last.from())));
     if (goesOn.isEmpty()) {
-      return past.then(
-          List.of(
-              new Segment(stream, origin, from, Map.of(), Segment.End.OPEN, reader.startedAt())));
+      List<Segment> added = new ArrayList<>();
+      if (!from.equals(reader.start())) {
+        // The saved offsets are not known, but lie between the last heartbeat and the topic's end.
+        added.add(
+            new Segment(
+                Segment.ANY_STREAM,
+                origin,
+                past.reached(origin),
+                from,
+                Segment.End.EXACT,
+                reader.startedAt()));
+      }
+      added.add(new Segment(stream, origin, from, Map.of(), Segment.End.OPEN, reader.startedAt()));
+      return past.then(added);
     }
     List<Segment> segments = new ArrayList<>(past.segments());
     segments.set(segments.size() - 1, goesOn.get().endingAt(goesOn.get().to(), Segment.End.OPEN));

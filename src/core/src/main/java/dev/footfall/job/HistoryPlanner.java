@@ -2,17 +2,16 @@ package dev.footfall.job;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
-import dev.footfall.event.Instants;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.EventTable;
 import dev.footfall.feature.Outline;
 import dev.footfall.history.HistoryResolver;
 import dev.footfall.pipeline.intake.FillState;
 import dev.footfall.pipeline.topic.TopicScan;
-import dev.footfall.pipeline.topic.TopicSettings;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.store.Gap;
+import dev.footfall.store.Heartbeat;
 import dev.footfall.store.History;
 import dev.footfall.store.Offsets;
 import dev.footfall.store.Segment;
@@ -45,7 +44,7 @@ final class HistoryPlanner {
   private final HistoryResolver resolver;
   private final StartOptions options;
   private final String topicId;
-  private final String chosenStart;
+  private final FirstOffsets firstOffsets;
   private final Map<Integer, Long> earliest;
   private final Map<Integer, Long> ends;
   private final long now = System.currentTimeMillis();
@@ -64,9 +63,10 @@ final class HistoryPlanner {
     pipeline = definitions.pipeline();
     resolver = new HistoryResolver(store, settings, table);
     topicId = topics.id(table.topic());
-    chosenStart = settings.get(TopicSettings.START);
+
     earliest = topics.earliestOffsets(table.topic());
     ends = topics.latestOffsets(table.topic());
+    firstOffsets = new FirstOffsets(topics, table, options, earliest, ends);
   }
 
   /**
@@ -81,17 +81,19 @@ final class HistoryPlanner {
     Optional<History> neighbour =
         past.segments().isEmpty() ? resolver.neighbour() : Optional.empty();
     String origin = origin(neighbour.orElse(past), Map.of());
-    boolean first = past.segments().stream().noneMatch(segment -> segment.origin().equals(origin));
-    boolean begins = past.segments().isEmpty();
-    Map<Integer, Long> start =
-        first ? chosenOffsets(begins) : Offsets.max(earliest, past.skipped(origin));
-    if (neighbour.isPresent()) {
-      past = inherit(neighbour.get(), origin, start);
+    if (!past.segments().isEmpty()) {
+      return entering(resolver.withLoads(past), origin, false);
     }
-    begins &= past.segments().stream().allMatch(segment -> segment.origin().equals(origin));
-    past = withGap(resolver.withLoads(past), origin, start, begins, first);
+    Map<Integer, Long> start = firstOffsets.chosen();
+    past = resolver.withLoads(neighbour.map(other -> inherit(other, origin, start)).orElse(past));
+    past =
+        firstOffsets.beginning(
+            past,
+            origin,
+            start,
+            past.segments().isEmpty() ? Gap.BEGINNING : readUntil(neighbour.orElse(past)));
     return new HistoryChange(
-        past, origin, reader(past, origin, start, first), start, false, otherTopic ? own : null);
+        past, origin, reader(past, origin, start, true), start, false, otherTopic ? own : null);
   }
 
   /** For a start from saved state. */
@@ -109,8 +111,9 @@ final class HistoryPlanner {
     String origin = origin(past, saved);
     if (!origin.equals(savedOrigin)) {
       boolean held = state == null || state.held().whole().contains(origin);
-      return moving(savedOrigin.equals(latest.origin()) ? leaving(past) : past, origin, held);
+      return entering(savedOrigin.equals(latest.origin()) ? leaving(past) : past, origin, held);
     }
+    past = withoutFailedMove(past, latest);
     if (Offsets.exceeds(saved, ends)) {
       throw new FootfallException(
           "The topic "
@@ -136,18 +139,50 @@ final class HistoryPlanner {
   HistoryChange preview() {
     History past = resolver.withLoads(closed(resolver.own(pipeline)));
     String origin = origin(past, Map.of());
-    return new HistoryChange(past, origin, reader(past, origin, ends, false), ends, true, null);
+    return origin.equals(past.origin())
+        ? new HistoryChange(past, origin, reader(past, origin, ends, false), ends, true, null)
+        : entering(past, origin, true);
   }
 
-  private HistoryChange moving(History past, String origin, boolean held) {
+  /**
+   * For a pipeline that has a history, and no saved offsets into the topic. Its state may hold what
+   * history has of that.
+   */
+  private HistoryChange entering(History past, String origin, boolean held) {
     boolean first = past.segments().stream().noneMatch(segment -> segment.origin().equals(origin));
     Map<Integer, Long> start =
         first
-            ? chosenOffsets(false)
-            : Offsets.max(earliest, held ? past.reached(origin) : past.skipped(origin));
-    History history = withGap(past, origin, start, false, first);
+            ? firstOffsets.chosen()
+            : Offsets.max(
+                Offsets.max(earliest, past.skipped(origin)),
+                held ? past.reached(origin) : Map.of());
+    History history =
+        first
+            ? firstOffsets.moving(past, origin, start, readUntil(past))
+            : firstOffsets.afterRetention(past, origin, start, readUntil(past));
     return new HistoryChange(
         history, origin, reader(history, origin, start, first), start, false, null);
+  }
+
+  /**
+   * A move whose job never made a checkpoint is undone by going back, so that trying it again is a
+   * first move again.
+   */
+  private History withoutFailedMove(History past, History latest) {
+    String tried = latest.origin();
+    boolean failed =
+        !tried.isEmpty() && !tried.equals(past.origin()) && past.reached(tried).isEmpty();
+    return failed ? past.without(tried) : past;
+  }
+
+  /** A wall time up to which the history's job had read every record. */
+  private long readUntil(History history) {
+    long started = history.last().map(Segment::since).orElse(0L);
+    return store.catalog().heartbeats(history.pipeline()).stream()
+        .mapToLong(Heartbeat::currentAt)
+        .filter(at -> at > 0)
+        .min()
+        .orElse(started);
   }
 
   private History closed(History history) {
@@ -203,11 +238,11 @@ final class HistoryPlanner {
         || !store.catalog().histories().streams().contains(saved.current().orElseThrow())) {
       // The state is of another namespace, and so are its events.
       return past.with(saved.reader())
-          .with(new Gap(last.origin(), state.offsets(), now, now, false))
+          .with(new Gap(last.origin(), state.offsets(), 0, now, now))
           .then(
               List.of(
                   new Segment(
-                      Integer.MIN_VALUE,
+                      Segment.ANY_STREAM,
                       last.origin(),
                       state.offsets(),
                       state.offsets(),
@@ -234,10 +269,9 @@ final class HistoryPlanner {
     // taken to be the same.
     boolean plausible =
         sameName
-            && (topicId.isEmpty() || past.reader().topicId().isEmpty())
+            && (topicId.isEmpty() || !past.reader().origins().containsValue(past.origin()))
             && !Offsets.exceeds(Offsets.max(saved, past.reached(past.origin())), ends);
-    if (plausible
-        || (chosenStart.equals(TopicSettings.SAME_OFFSETS) && !past.segments().isEmpty())) {
+    if (plausible || (options.startsAt(StartOptions.SAME_OFFSETS) && !past.segments().isEmpty())) {
       return past.origin();
     }
     Stream<History> others =
@@ -262,50 +296,10 @@ final class HistoryPlanner {
         origins,
         start,
         first ? ends : origin.equals(past.origin()) ? past.reader().backlog() : Map.of(),
-        now);
-  }
-
-  /**
-   * A setting outlives the first start, so {@code latest} does not apply to a move, where it would
-   * skip new records.
-   */
-  private Map<Integer, Long> chosenOffsets(boolean begins) {
-    return chosenTime()
-        .map(time -> topics.offsetsAt(table.topic(), time))
-        .orElse(begins && chosenStart.equals(TopicSettings.LATEST) ? ends : earliest);
-  }
-
-  private Optional<Long> chosenTime() {
-    return List.of(TopicSettings.EARLIEST, TopicSettings.LATEST, TopicSettings.SAME_OFFSETS)
-            .contains(chosenStart)
-        ? Optional.empty()
-        : Optional.of(Instants.parse(chosenStart, table.zone(), TopicSettings.START.key()));
-  }
-
-  /** Records what lies below the start and was never read. */
-  private History withGap(
-      History past, String origin, Map<Integer, Long> start, boolean begins, boolean first) {
-    Set<Integer> unread = past.unread(origin, Map.of(), start);
-    if (first
-        && (Offsets.exceeds(start, earliest)
-            || (chosenTime().isPresent() && Offsets.exceeds(start, Map.of())))) {
-      long time = Math.min(now, chosenTime().orElse(now));
-      // On a move, the user skips the records that the old topic had too.
-      boolean lacks = begins && !unread.isEmpty();
-      long oldest =
-          Offsets.exceeds(start, earliest)
-              ? time
-              : Math.max(
-                  time,
-                  topics.oldestTimes(table.topic()).values().stream()
-                      .min(Long::compare)
-                      .orElse(now));
-      return past.with(new Gap(origin, start, lacks ? oldest : Long.MIN_VALUE, oldest, true));
-    }
-    return unread.isEmpty()
-        ? past
-        : past.with(
-            Gap.ofRetention(origin, start, unread, topics.oldestTimes(table.topic()), begins));
+        now,
+        Math.max(
+            past.reader().expiredBefore(),
+            past.streams().isEmpty() ? 0 : now - store.eventLifetime().toMillis()));
   }
 
   private History skippingDeleted(
@@ -318,7 +312,7 @@ final class HistoryPlanner {
         "Retention has taken records of %s that the pipeline had not read, in the partitions %s. The features whose windows cover them will be incomplete. Raise the topic's retention."
             .formatted(table.topic(), unread));
     return past.with(
-        Gap.ofRetention(origin, start, unread, topics.oldestTimes(table.topic()), false));
+        Gap.ofRetention(origin, start, unread, topics.oldestTimes(table.topic()), readUntil(past)));
   }
 
   /** The old topic can be asked only if it is on the same cluster. */
@@ -347,7 +341,7 @@ final class HistoryPlanner {
     options.refuse(
         "The topic %s has records that the pipeline has not read, and a move to %s would lose them. Switch its producers over, and let the old definitions run until `footfall status` shows no lag."
             .formatted(old, table.topic()));
-    return past.with(new Gap(past.origin(), oldEnds, now, now, false));
+    return past.with(new Gap(past.origin(), oldEnds, readUntil(past), now, now));
   }
 
   /** Another pipeline's history, as far as this one's start needs it. */

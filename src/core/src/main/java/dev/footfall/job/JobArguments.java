@@ -12,10 +12,10 @@ import org.apache.flink.configuration.Configuration;
 /** What follows the jar in {@code flink run}. */
 record JobArguments(Path sql, Settings settings, StartOptions options) {
   private static final String USAGE =
-      " Usage: flink run footfall-job.jar --sql FILE [--config FILE] [--accept-loss] [-Dkey=value]...";
+      " Usage: flink run footfall-job.jar --sql FILE [--config FILE] [--start WHERE] [--accept-loss] [-Dkey=value]...";
 
   static JobArguments parse(String... arguments) {
-    Map<String, String> files = new HashMap<>();
+    Map<String, String> values = new HashMap<>();
     Map<String, String> overrides = new HashMap<>();
     boolean acceptLoss = false;
     for (Iterator<String> rest = List.of(arguments).iterator(); rest.hasNext(); ) {
@@ -24,22 +24,24 @@ record JobArguments(Path sql, Settings settings, StartOptions options) {
         overrides.put(parts[0].substring(2), parts[1]);
       } else if (parts[0].equals("--accept-loss") && parts.length == 1) {
         acceptLoss = true;
-      } else if (parts[0].matches("--(sql|config)") && (parts.length == 2 || rest.hasNext())) {
-        files.put(parts[0], parts.length == 2 ? parts[1] : rest.next());
+      } else if (parts[0].matches("--(sql|config|start)")
+          && (parts.length == 2 || rest.hasNext())) {
+        values.put(parts[0], parts.length == 2 ? parts[1] : rest.next());
       } else {
         throw new FootfallException(
             "The argument " + parts[0] + " is unknown or lacks its value." + USAGE);
       }
     }
-    String sql = files.get("--sql");
+    String sql = values.get("--sql");
     if (sql == null) {
       throw new FootfallException("Name the definitions with --sql." + USAGE);
     }
-    String config = files.get("--config");
+    String config = values.get("--config");
     Settings settings =
         (config == null ? Settings.DEFAULTS : ConfigFile.read(Path.of(config))).with(overrides);
     KnownSettings.check(settings);
-    return new JobArguments(Path.of(sql), settings, new StartOptions(acceptLoss, List.of()));
+    return new JobArguments(
+        Path.of(sql), settings, new StartOptions(values.get("--start"), acceptLoss, List.of()));
   }
 
   /**

@@ -2,10 +2,6 @@ package dev.footfall.job;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
-import dev.footfall.event.Event;
-import dev.footfall.event.EventDecoder;
-import dev.footfall.event.EventRow;
-import dev.footfall.event.Position;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.Rejection;
 import dev.footfall.event.ReplayCheck;
@@ -16,16 +12,11 @@ import dev.footfall.feature.Outline;
 import dev.footfall.history.HistoryResolver;
 import dev.footfall.pipeline.topic.RecordHeaders;
 import dev.footfall.pipeline.topic.TopicScan;
-import dev.footfall.pipeline.topic.TopicSettings;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.store.Completeness;
-import dev.footfall.store.EventHistory;
-import dev.footfall.store.EventSchema;
 import dev.footfall.store.History;
 import dev.footfall.store.HistoryExtent;
 import dev.footfall.store.Offsets;
-import dev.footfall.store.PastEvent;
-import dev.footfall.store.SameContent;
 import dev.footfall.store.Segment;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredStream;
@@ -47,9 +38,6 @@ import java.util.stream.Stream;
 record LossCheck(Store store, Settings settings, Definitions definitions, StartOptions options) {
   private static final int PEEKED_RECORDS = 100;
 
-  /** Fewer equal records than this may be chance. */
-  private static final int LEAST_COPIES = 20;
-
   /**
    * Past the events' TTL, state is the only copy of a long window.
    *
@@ -57,11 +45,20 @@ record LossCheck(Store store, Settings settings, Definitions definitions, StartO
    * @param extent the stored events from which the dropped state could be built again
    */
   void requireRebuildable(Outline before, boolean kept, History history, HistoryExtent extent) {
+    List<String> lost = unrebuildable(before, kept, history, extent);
+    if (!lost.isEmpty()) {
+      options.refuse(
+          "This would drop the state of %s. Some of their events have outlived the event table's TTL, so their values could never be built again. To keep them, keep their views' names and their definitions as they are, go on from the saved state, and add any new form under another name."
+              .formatted(String.join(", ", lost)));
+    }
+  }
+
+  /** The features that {@link #requireRebuildable} refuses, each after its view. */
+  List<String> unrebuildable(Outline before, boolean kept, History history, HistoryExtent extent) {
     Outline after = Outline.of(definitions);
-    Completeness stored =
-        Completeness.ofExpiry(history, extent, HistoryExtent.NONE, store.eventLifetime());
+    Completeness stored = Completeness.ofExpiry(history, extent, store.eventLifetime());
     if (stored.expired() == Long.MIN_VALUE) {
-      return;
+      return List.of();
     }
     Map<String, TimeWindow> windows = windows(before);
     List<String> lost = new ArrayList<>();
@@ -78,11 +75,7 @@ record LossCheck(Store store, Settings settings, Definitions definitions, StartO
                                       > System.currentTimeMillis()))
           .forEach(feature -> lost.add(view.name() + " " + feature.qualifier()));
     }
-    if (!lost.isEmpty()) {
-      options.refuse(
-          "This would drop the state of %s. Some of their events have outlived the event table's TTL, so their values could never be built again. To keep them, keep their views' names and their definitions as they are, go on from the saved state, and add any new form under another name."
-              .formatted(String.join(", ", lost)));
-    }
+    return lost;
   }
 
   /**
@@ -122,7 +115,7 @@ record LossCheck(Store store, Settings settings, Definitions definitions, StartO
    */
   void requireReplayable(HistoryChange change) {
     EventTable table = definitions.events();
-    Map<Integer, Long> start = change.reader().start();
+    Map<Integer, Long> start = change.from();
     for (Segment segment :
         change.past().counting(change.origin(), start, change.past().reached(change.origin()))) {
       TableReading then =
@@ -153,48 +146,6 @@ record LossCheck(Store store, Settings settings, Definitions definitions, StartO
                         "This start reads old records of %s again, but %s. Their stored events would be replaced. `footfall upgrade` changes the table and keeps them."
                             .formatted(table.topic(), loss)));
       }
-    }
-  }
-
-  /** A mirrored topic starts with records that the pipeline has already counted. */
-  void requireNoCopy(HistoryChange change) {
-    if (settings.asMap().containsKey(TopicSettings.START.key())
-        || change.past().segments().isEmpty()
-        || change.past().segments().stream()
-            .anyMatch(segment -> segment.origin().equals(change.origin()))) {
-      return;
-    }
-    EventTable table = definitions.events();
-    ClassLoader userCode = Thread.currentThread().getContextClassLoader();
-    EventDecoder decoder = new EventDecoder(table, settings, userCode);
-    List<Event> oldest = new ArrayList<>();
-    TopicScan.from(
-        table.topic(),
-        settings,
-        change.reader().start(),
-        LEAST_COPIES,
-        record -> {
-          if (decoder.decode(RecordHeaders.read(record), System.currentTimeMillis())
-                  instanceof EventRow row
-              && row.id() == null) {
-            oldest.add(row.toEvent(table, new Position(record.partition(), record.offset()), 0));
-          }
-        });
-    EventHistory history = new EventHistory(store, change.past(), table, userCode);
-    if (oldest.stream().filter(event -> isStored(event, history)).limit(LEAST_COPIES).count()
-        == LEAST_COPIES) {
-      throw new FootfallException(
-          "The topic %s starts with records that the pipeline has already counted, as a mirror of its old topic does. Say where to begin with --start: a time from which all records are new, same-offsets if the mirror keeps offsets, or earliest to count them again."
-              .formatted(table.topic()));
-    }
-  }
-
-  private boolean isStored(Event event, EventHistory history) {
-    EventSchema schema = EventSchema.of(definitions.events(), settings);
-    try (Stream<PastEvent> stored = history.ofUser(event.user(), event.time(), event.time() + 1)) {
-      return stored.anyMatch(
-          other ->
-              !other.stream().backfilled() && SameContent.matches(event, schema, other.stored()));
     }
   }
 

@@ -149,10 +149,10 @@ public final class Preparation {
                 history,
                 keepsState || setAside != null ? HistoryExtent.all(history) : change.stored()));
     HistoryChange readable = check.requireReadable(change, before.isPresent() && setAside == null);
-    if (!keepsState) {
-      check.requireReplayable(readable);
-    }
-    check.requireNoCopy(readable);
+    check.requireReplayable(readable);
+    OverlapCheck overlap = new OverlapCheck(store, settings, definitions.events(), options);
+    overlap.requireNoMirror(readable);
+    overlap.requireMatchingBackfill(readable);
     return readable;
   }
 }

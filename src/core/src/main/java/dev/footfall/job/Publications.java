@@ -9,13 +9,13 @@ import dev.footfall.pipeline.RunMode;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.store.Heartbeat;
 import dev.footfall.store.History;
+import dev.footfall.store.HistoryExtent;
 import dev.footfall.store.KeyRange;
 import dev.footfall.store.PipelineLock;
 import dev.footfall.store.Readiness;
 import dev.footfall.store.RowTidier;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredPipeline;
-import dev.footfall.store.StoredStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +23,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.flink.api.common.JobStatus;
 import org.jspecify.annotations.Nullable;
 
@@ -83,8 +84,15 @@ public final class Publications {
       deployment.requireStopped();
     }
     store.createTables(definitions, Set.of());
+    Optional<Outline> installed = before.map(StoredPipeline::outline);
+    installed
+        .filter(outline -> !suits(outline, definitions))
+        .ifPresent(outline -> requireRebuildable(outline, definitions, guest));
     halt(deployment);
     Optional<Savepoint> state = resumable(deployment, definitions);
+    installed
+        .filter(outline -> state.isEmpty())
+        .ifPresent(outline -> requireRebuildable(outline, definitions, guest));
     store.install(definitions, List.of(), guest);
     start(deployment, definitions, state, jobJar, before.isEmpty());
     return describe(find(guest.view()));
@@ -110,12 +118,14 @@ public final class Publications {
    * Readers are then told that they are stale.
    */
   public void stopOutdated(History before) {
-    if (!basis(before).equals(basis(store.catalog().histories().of(before.pipeline())))) {
+    History after = store.catalog().histories().of(before.pipeline());
+    if (!HistoryExtent.all(before).equals(HistoryExtent.all(after))
+        || readsOtherwise(before, after)) {
       for (StoredPipeline guest : guests()) {
         StoredPipeline.Guest view = Objects.requireNonNull(guest.guest());
         if (view.host().equals(before.pipeline())) {
           halt(deployment(guest.name()));
-          store.catalog().forgetHeartbeats(guest.name());
+
           progress.accept(
               "The published view "
                   + view.view()
@@ -125,17 +135,37 @@ public final class Publications {
     }
   }
 
-  private static List<Object> basis(History history) {
-    Optional<StoredStream> current = history.current();
-    return List.of(
-        history.origin(),
-        current.map(StoredStream::topic),
-        history.loads().stream().map(StoredStream::origin).toList(),
-        current
-            .map(StoredStream::reading)
-            .map(
-                reading ->
-                    List.of(reading.options(), reading.zone(), reading.user(), reading.id())));
+  private static boolean readsOtherwise(History before, History after) {
+    Function<History, Optional<List<Object>>> basis =
+        history ->
+            history
+                .current()
+                .flatMap(
+                    stream ->
+                        Optional.ofNullable(stream.reading())
+                            .map(
+                                reading ->
+                                    List.of(
+                                        stream.topic(),
+                                        reading.options(),
+                                        reading.zone(),
+                                        reading.user(),
+                                        reading.id())));
+    return basis.apply(before).isPresent() && !basis.apply(before).equals(basis.apply(after));
+  }
+
+  /** A view that starts with no state has only the stored events. */
+  private void requireRebuildable(
+      Outline before, Definitions definitions, StoredPipeline.Guest guest) {
+    History history = store.catalog().histories().of(guest.host());
+    List<String> lost =
+        new LossCheck(store, settings, definitions, StartOptions.USUAL)
+            .unrebuildable(before, false, history, HistoryExtent.all(history));
+    if (!lost.isEmpty()) {
+      throw new FootfallException(
+          "This would drop the state of %s, whose oldest events have outlived their TTL. Publish the new features as another view, or give that state up with CALL sys.unpublish('%s')."
+              .formatted(String.join(", ", lost), guest.view()));
+    }
   }
 
   List<StoredPipeline> guests() {
@@ -224,17 +254,18 @@ public final class Publications {
     try {
       return latestState(deployment)
           .map(deployment::describe)
-          .filter(
-              saved -> {
-                Plan plan = Plan.between(saved.outline(), Outline.of(definitions));
-                return plan.refusals().isEmpty()
-                    && plan.droppedViews().isEmpty()
-                    && plan.changes().stream().noneMatch(Plan.Change::filled);
-              });
+          .filter(saved -> suits(saved.outline(), definitions));
     } catch (FootfallException gone) {
       progress.accept(gone.getMessage());
       return Optional.empty();
     }
+  }
+
+  private static boolean suits(Outline state, Definitions definitions) {
+    Plan plan = Plan.between(state, Outline.of(definitions));
+    return plan.refusals().isEmpty()
+        && plan.droppedViews().isEmpty()
+        && plan.changes().stream().noneMatch(Plan.Change::filled);
   }
 
   private Optional<String> latestState(Deployment deployment) {

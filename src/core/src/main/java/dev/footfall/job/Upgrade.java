@@ -133,7 +133,11 @@ public final class Upgrade {
       deployment.running().ifPresent(ClusterJob::cancel);
       Definitions old = DefinitionCompiler.compile(state.outline(), store);
       ClusterJob job =
-          start(old, new StartOptions(options.acceptLoss(), List.of()), state, state.parallelism());
+          start(
+              old,
+              new StartOptions(null, options.acceptLoss(), List.of()),
+              state,
+              state.parallelism());
       return new FootfallException(
           "The upgrade failed and was rolled back: the old definitions run as job %s, with nothing lost. %s"
               .formatted(job.id(), cause));

@@ -200,7 +200,7 @@ public final class Archive {
   private long copyEvents(String user, boolean withUndeclared) {
     TableName table = store.names().eventArchive();
     boolean packed = store.settings().get(StoreSettings.PACK_EVENTS);
-    Map<EventSchema, EventRows> encoders = new IdentityHashMap<>();
+    IdentityHashMap<EventSchema, EventRows> encoders = new IdentityHashMap<>();
     long count = 0;
     try (Stream<StoredEvent> events = reader.latest(user, Integer.MAX_VALUE)) {
       for (Iterator<StoredEvent> rest = events.iterator(); rest.hasNext(); ) {

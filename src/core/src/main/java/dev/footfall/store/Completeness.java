@@ -4,6 +4,7 @@ import dev.footfall.event.Limits;
 import dev.footfall.time.TimeWindow;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 
 /**
@@ -19,22 +20,34 @@ public record Completeness(long beginning, long lost, long expired) implements S
   public static Completeness ofGaps(History history) {
     long beginning = Long.MIN_VALUE;
     long lost = Long.MIN_VALUE;
+    List<StoredStream.Load> loads =
+        history.loads().stream().map(StoredStream::load).filter(Objects::nonNull).toList();
     for (Gap gap : history.gaps()) {
-      if (gap.time() != Long.MIN_VALUE && history.cutOver() < gap.coveredBy()) {
-        long latest = gap.time() + Limits.FUTURE_MILLIS;
-        beginning = gap.beginning() ? Math.max(beginning, latest) : beginning;
-        lost = gap.beginning() ? lost : Math.max(lost, latest);
+      if (gap.from() == Gap.BEGINNING) {
+        beginning = Math.max(beginning, gap.latestMissing(loads));
+      } else {
+        lost = Math.max(lost, gap.latestMissing(loads));
       }
     }
     return new Completeness(beginning, lost, Long.MIN_VALUE);
   }
 
-  /** For the stored events that are in the extent and not in {@code held}, under this TTL. */
+  /** For the stored events in the extent, under this TTL. */
+  public static Completeness ofExpiry(History history, HistoryExtent extent, Duration ttl) {
+    return ofExpiry(history, extent, HistoryExtent.NONE, 0, ttl);
+  }
+
+  /**
+   * The same for those that are not in {@code held}, which is what a job had read at the wall time
+   * {@code heldAt}.
+   */
   public static Completeness ofExpiry(
-      History history, HistoryExtent extent, HistoryExtent held, Duration ttl) {
-    long horizon = System.currentTimeMillis() - ttl.toMillis();
+      History history, HistoryExtent extent, HistoryExtent held, long heldAt, Duration ttl) {
+    long horizon =
+        Math.max(history.reader().expiredBefore(), System.currentTimeMillis() - ttl.toMillis());
     long expired =
-        extent.segmentsBeyond(held, history).stream().anyMatch(segment -> segment.since() < horizon)
+        extent.segmentsBeyond(held, history).stream()
+                .anyMatch(segment -> Math.max(segment.since(), heldAt) < horizon)
             ? horizon + Limits.FUTURE_MILLIS
             : Long.MIN_VALUE;
     for (StoredStream stream : history.loads()) {

@@ -103,7 +103,7 @@ final class Copies {
     for (Iterator<Copy> rest = fromTopic.iterator(); rest.hasNext(); ) {
       Copy copy = rest.next();
       if (!copy.stream().knownLoads().contains(loaded.stream().id())
-          && SameContent.matches(copy.row().event(), copy.row().schema(), loaded.row())) {
+          && SameContent.mayBeExportOf(copy.row().event(), copy.row().schema(), loaded.row())) {
         rest.remove();
         return true;
       }

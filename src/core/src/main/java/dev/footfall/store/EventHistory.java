@@ -43,8 +43,8 @@ public final class EventHistory {
   private final ClassLoader userCode;
   private final Erasures erasures;
   private final StoredDuplicates duplicates;
-  private final Map<StoredStream, Map<EventSchema, StoredDecoder>> decoders =
-      new IdentityHashMap<>();
+  private final IdentityHashMap<StoredStream, IdentityHashMap<EventSchema, StoredDecoder>>
+      decoders = new IdentityHashMap<>();
   private final boolean timesMoved;
   private HistoryExtent extent;
 

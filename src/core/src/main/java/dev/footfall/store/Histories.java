@@ -4,8 +4,10 @@ import dev.footfall.FootfallException;
 import dev.footfall.store.MetaTable.Stored;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -57,10 +59,24 @@ public final class Histories {
    */
   public History ofLayout1(StoredPipeline pipeline, @Nullable TableReading reading) {
     String topic = pipeline.outline().topic();
+    // All pipelines of the topic wrote to the same rows.
+    List<StoredPipeline> writers =
+        catalog.pipelines().stream().filter(each -> each.outline().topic().equals(topic)).toList();
+    long since =
+        writers.stream().mapToLong(StoredPipeline::since).reduce(pipeline.since(), Math::min);
     History history =
-        History.ofLayout1(
-            StoredStream.ofLayout1(pipeline.name(), topic, reading), pipeline.since());
-    return layout1Load(topic, reading, pipeline.since()).map(history::with).orElse(history);
+        History.ofLayout1(StoredStream.ofLayout1(pipeline.name(), topic, reading), since);
+    Map<Integer, Long> first = new TreeMap<>();
+    writers.forEach(
+        writer ->
+            catalog
+                .firstOffsets(writer.name())
+                .forEach((partition, offset) -> first.merge(partition, offset, Math::min)));
+    if (Offsets.exceeds(first, Map.of())) {
+      history =
+          history.with(new Gap(history.origin(), first, Gap.BEGINNING, since, Long.MIN_VALUE));
+    }
+    return layout1Load(topic, reading, since).map(history::with).orElse(history);
   }
 
   public void record(History history) {

@@ -46,18 +46,21 @@ public record History(
    * @param backlog the records below these offsets were there before the pipeline first read the
    *     topic
    * @param startedAt the wall time of the job's last start, which tells one fill from another
+   * @param expiredBefore rows written before this wall time had expired by some start, whatever the
+   *     TTL is now
    */
   public record Reader(
       String topicId,
       Map<String, String> origins,
       Map<Integer, Long> start,
       Map<Integer, Long> backlog,
-      long startedAt)
+      long startedAt,
+      long expiredBefore)
       implements Serializable {
-    public static final Reader NONE = new Reader("", Map.of(), Map.of(), Map.of(), 0);
+    public static final Reader NONE = new Reader("", Map.of(), Map.of(), Map.of(), 0, 0);
 
     public Reader from(Map<Integer, Long> offsets) {
-      return new Reader(topicId, origins, offsets, backlog, startedAt);
+      return new Reader(topicId, origins, offsets, backlog, startedAt, expiredBefore);
     }
   }
 
@@ -124,7 +127,9 @@ public record History(
       return true;
     }
     Segment deciding = deciding(stream.origin(), position.partition(), position.offset());
-    return deciding == null ? stream.pipeline().equals(pipeline) : deciding.stream() == stream.id();
+    return deciding == null
+        ? stream.pipeline().equals(pipeline)
+        : deciding.stream() == stream.id() || deciding.stream() == Segment.ANY_STREAM;
   }
 
   /** How far the origin has been read. */
@@ -202,6 +207,17 @@ public record History(
                         || read.counting(segment.origin(), segment.from(), segment.to())
                             .contains(segment))
             .toList());
+  }
+
+  /** This history as if the origin had never been read. */
+  public History without(String origin) {
+    return new History(
+        pipeline,
+        streams.stream().filter(stream -> !stream.origin().equals(origin)).toList(),
+        segments.stream().filter(segment -> !segment.origin().equals(origin)).toList(),
+        gaps.stream().filter(gap -> !gap.origin().equals(origin)).toList(),
+        corrections,
+        reader);
   }
 
   public History withStreams(List<StoredStream> all) {

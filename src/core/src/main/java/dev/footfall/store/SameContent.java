@@ -30,6 +30,24 @@ public final class SameContent {
 
   /** Events with different ids never match. */
   public static boolean matches(Event one, EventSchema itsSchema, StoredEvent other) {
+    return matches(one, itsSchema, other, false);
+  }
+
+  /**
+   * As {@link #matches}, for a record and a backfilled event, whose files may lack some of the
+   * record's columns.
+   */
+  public static boolean mayBeExportOf(Event record, EventSchema itsSchema, StoredEvent loaded) {
+    return matches(record, itsSchema, loaded, true);
+  }
+
+  /** The times that an export may give an event: its own, or that cut to whole seconds. */
+  public static List<Long> exportedTimes(long time) {
+    return time % 1_000 == 0 ? List.of(time) : List.of(time, time - time % 1_000);
+  }
+
+  private static boolean matches(
+      Event one, EventSchema itsSchema, StoredEvent other, boolean mayLack) {
     Event event = other.event();
     if ((one.id() != null && event.id() != null && !one.id().equals(event.id()))
         || !one.type().equals(event.type())) {
@@ -42,6 +60,7 @@ public final class SameContent {
       if (place >= 0
           && !name.equals(EventTable.EVENT_TIME)
           && !name.equals(EventTable.EVENT_ID)
+          && (!mayLack || event.values().containsKey(other.schema().columns().get(place).name()))
           && !agree(one, name, event, other.schema().columns().get(place).name())) {
         return false;
       }

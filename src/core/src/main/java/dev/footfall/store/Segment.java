@@ -12,6 +12,9 @@ import java.util.Map;
 public record Segment(
     int stream, String origin, Map<Integer, Long> from, Map<Integer, Long> to, End end, long since)
     implements Serializable {
+  /** For offsets among which one stream took over from another, at a place that is not known. */
+  public static final int ANY_STREAM = Integer.MIN_VALUE;
+
   /** What lies beyond {@code to}. */
   public enum End {
     /** The job reads on, so all later offsets are this segment's. */

@@ -177,6 +177,22 @@ public final class StoredCatalog {
         .orElse(Readings.NONE);
   }
 
+  /** By partition, the lowest offset at which any of the pipeline's jobs has started. */
+  Map<Integer, Long> firstOffsets(String pipeline) {
+    Map<Integer, Long> first = new TreeMap<>();
+    meta.readRow(READINGS, Readings.class)
+        .forEach(
+            (name, readings) -> {
+              String[] parts = name.split(" ", 2);
+              if (parts[1].equals(pipeline)) {
+                readings.value().starts().stream()
+                    .findFirst()
+                    .ifPresent(start -> first.put(Integer.valueOf(parts[0]), start.offset()));
+              }
+            });
+    return first;
+  }
+
   public void recordReadings(String pipeline, int partition, Readings readings) {
     meta.write(READINGS, partition + " " + pipeline, readings);
   }

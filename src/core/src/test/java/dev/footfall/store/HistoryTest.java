@@ -57,7 +57,7 @@ class HistoryTest {
   void unreadOffsetsAreFoundOnceAndMakeWindowsIncomplete() {
     assertThat(FIRST.unread(ORIGIN, Map.of(), at(100))).isEmpty();
     assertThat(FIRST.unread(ORIGIN, Map.of(), at(101))).containsExactly(0);
-    History lost = FIRST.with(Gap.ofRetention(ORIGIN, at(101), Set.of(0), at(1_000), false));
+    History lost = FIRST.with(Gap.ofRetention(ORIGIN, at(101), Set.of(0), at(1_000), 500));
     assertThat(lost.unread(ORIGIN, Map.of(), at(101))).isEmpty();
     assertThat(Completeness.ofGaps(lost).completeFrom(TimeWindow.LIFETIME))
         .isEqualTo(TimeWindow.NEVER);
@@ -65,7 +65,7 @@ class HistoryTest {
 
   @Test
   void aLifetimeBeginsWhereThePipelineDoesAndABackfillMakesUpForAGap() {
-    History late = FIRST.with(Gap.ofRetention(ORIGIN, at(5), Set.of(0), at(1_000), true));
+    History late = FIRST.with(Gap.ofRetention(ORIGIN, at(5), Set.of(0), at(1_000), Gap.BEGINNING));
     assertThat(Completeness.ofGaps(late).completeFrom(TimeWindow.LIFETIME))
         .isEqualTo(Long.MIN_VALUE);
     assertThat(Completeness.ofGaps(late).beginning()).isEqualTo(1_000 + 300_000);
@@ -74,17 +74,26 @@ class HistoryTest {
   }
 
   @Test
+  void aBackfillMakesUpOnlyForTheDaysThatItHas() {
+    StoredStream june =
+        StoredStream.ofLayout1Load(
+            "shop",
+            null,
+            new StoredStream.Load("default", 9_000_000, 8_000_000, 8_500_000, 0, true));
+    History lost = FIRST.with(Gap.ofRetention(ORIGIN, at(101), Set.of(0), at(1_000), 500));
+    assertThat(Completeness.ofGaps(lost.with(june)).lost()).isEqualTo(1_000 + 300_000);
+    assertThat(Completeness.ofGaps(lost.with(load(1_000))).lost()).isEqualTo(Long.MIN_VALUE);
+    History late =
+        FIRST.with(Gap.ofRetention(ORIGIN, at(5), Set.of(0), at(9_000_000), Gap.BEGINNING));
+    assertThat(Completeness.ofGaps(late.with(june)).beginning()).isEqualTo(7_999_999);
+  }
+
+  @Test
   void onlyEventsThatAreNeededCanHaveExpired() {
     History replayed = read(FIRST, 2, 0);
     Duration ttl = Duration.ofDays(1);
-    assertThat(
-            Completeness.ofExpiry(FIRST, HistoryExtent.all(FIRST), HistoryExtent.NONE, ttl)
-                .expired())
-        .isPositive();
-    assertThat(
-            Completeness.ofExpiry(
-                    replayed, HistoryExtent.below(replayed, at(0)), HistoryExtent.NONE, ttl)
-                .expired())
+    assertThat(Completeness.ofExpiry(FIRST, HistoryExtent.all(FIRST), ttl).expired()).isPositive();
+    assertThat(Completeness.ofExpiry(replayed, HistoryExtent.below(replayed, at(0)), ttl).expired())
         .isNegative();
   }
 

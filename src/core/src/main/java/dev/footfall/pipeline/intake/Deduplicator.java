@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
@@ -180,13 +181,28 @@ final class Deduplicator implements AutoCloseable {
     if (stored == null || event == null || event.time() >= cutOver) {
       return false;
     }
-    for (StoredEvent loaded :
-        stored
-            .around(event.user(), event.time(), counted(), wall)
-            .loaded()
-            .getOrDefault(event.time(), List.of())) {
-      String name = "loaded " + HexFormat.of().formatHex(loaded.key());
-      if (SameContent.matches(event, schema, loaded) && !seen.contains(name)) {
+    Map<Long, List<StoredEvent>> loaded =
+        stored.around(event.user(), event.time(), counted(), wall).loaded();
+    if (takesOne(
+        loaded.getOrDefault(event.time(), List.of()),
+        other -> SameContent.matches(event, schema, other))) {
+      return true;
+    }
+    for (long time : SameContent.exportedTimes(event.time())) {
+      if (takesOne(
+          loaded.getOrDefault(time, List.of()),
+          other -> SameContent.mayBeExportOf(event, schema, other))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean takesOne(List<StoredEvent> loaded, Predicate<StoredEvent> isMatch)
+      throws Exception {
+    for (StoredEvent event : loaded) {
+      String name = "loaded " + HexFormat.of().formatHex(event.key());
+      if (isMatch.test(event) && !seen.contains(name)) {
         seen.put(name, NO_TIMES);
         return true;
       }

@@ -39,22 +39,24 @@ sealed interface FillPart {
    * @param measures by view, the fingerprints of the measures that they fill
    * @param extent the part of history that those measures do not get from the topic
    * @param held the part of that which they have counted already
+   * @param heldAt the wall time at which they had
    * @param fill tells this fill from an earlier one of the same measures
    */
   record Events(
       Map<String, Set<String>> measures,
       HistoryExtent extent,
       HistoryExtent held,
+      long heldAt,
       long fill,
       KeyRange range)
       implements FillPart {
     @Override
     public FillPart over(KeyRange rest) {
-      return new Events(measures, extent, held, fill, rest);
+      return new Events(measures, extent, held, heldAt, fill, rest);
     }
 
     Events of(Map<String, Set<String>> others) {
-      return new Events(others, extent, held, fill, range);
+      return new Events(others, extent, held, heldAt, fill, range);
     }
 
     /** Whether it adds to measures that have state, as a later backfill does. */

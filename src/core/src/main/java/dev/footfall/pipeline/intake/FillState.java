@@ -116,8 +116,7 @@ public record FillState(
     History history = source.history();
     HistoryExtent extent = HistoryExtent.below(history, start);
     if (!extent.whole().isEmpty() || Offsets.exceeds(start, Map.of())) {
-      addEvents(
-          parts, select(now, (view, measure) -> true), extent, HistoryExtent.NONE, history, ranges);
+      addEvents(parts, select(now, (view, measure) -> true), extent, NONE, history, ranges);
     }
     new TreeSet<>(revisions.keySet()).forEach(view -> addRows(parts, view, true, ranges));
     return new FillState(VERSION, now, source, start, clock, revisions, parts);
@@ -165,7 +164,7 @@ public record FillState(
           after,
           select(now, (view, measure) -> before.measures(view).contains(measure)),
           extent,
-          held(),
+          this,
           history,
           ranges);
     }
@@ -173,7 +172,7 @@ public record FillState(
         after,
         select(now, (view, measure) -> !before.measures(view).contains(measure)),
         extent,
-        HistoryExtent.NONE,
+        NONE,
         history,
         ranges);
     return new FillState(VERSION, now, sourceOf(history, grown), next, clock, revisionsNow, after);
@@ -244,11 +243,15 @@ public record FillState(
     KeyRange.evenParts(ranges).forEach(range -> parts.add(new FillPart.Rows(view, orphans, range)));
   }
 
+  /**
+   * Adds the parts that bring the measures what the extent has beyond the state that is {@code
+   * held}.
+   */
   private static void addEvents(
       List<FillPart> parts,
       Map<String, Set<String>> measures,
       HistoryExtent extent,
-      HistoryExtent held,
+      FillState held,
       History history,
       int ranges) {
     if (!measures.isEmpty()) {
@@ -257,7 +260,12 @@ public record FillState(
               range ->
                   parts.add(
                       new FillPart.Events(
-                          measures, extent, held, history.reader().startedAt(), range)));
+                          measures,
+                          extent,
+                          held.source == null ? HistoryExtent.NONE : held.held(),
+                          held.clock.wall(),
+                          history.reader().startedAt(),
+                          range)));
     }
   }
 

@@ -78,7 +78,8 @@ final class PastEvents {
     }
     // Events go on expiring while the table is read. Whole minutes spare the meta table a write for
     // each page.
-    long expired = Completeness.ofExpiry(history, part.extent(), part.held(), ttl).expired();
+    long expired =
+        Completeness.ofExpiry(history, part.extent(), part.held(), part.heldAt(), ttl).expired();
     Completeness stored =
         new Completeness(
             Long.MIN_VALUE,

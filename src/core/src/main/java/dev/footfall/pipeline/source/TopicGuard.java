@@ -170,7 +170,13 @@ final class TopicGuard implements AutoCloseable {
     History skipped =
         unread.isEmpty()
             ? closed
-            : closed.with(Gap.ofRetention(open.origin(), from, unread, oldestTimes, first));
+            : closed.with(
+                Gap.ofRetention(
+                    open.origin(),
+                    from,
+                    unread,
+                    oldestTimes,
+                    first ? Gap.BEGINNING : open.since()));
     return skipped
         .then(
             List.of(

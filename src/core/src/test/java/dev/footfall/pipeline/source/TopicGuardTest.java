@@ -17,7 +17,7 @@ class TopicGuardTest {
       History.empty("main")
           .with(Samples.stream(1))
           .then(List.of(new Segment(1, "topic-id", at(10), Map.of(), Segment.End.OPEN, 0)))
-          .with(new History.Reader("topic-id", Map.of(), at(10), at(100), 0));
+          .with(new History.Reader("topic-id", Map.of(), at(10), at(100), 0, 0));
 
   @Test
   void recordsOlderThanThePipelineAreSkippedAndNoted() {
