@@ -31,8 +31,8 @@ public final class Revisions {
    * From which instant stored events fill a measure's whole window.
    *
    * @param fill tells one fill of the measure from another
-   * @param spanned from layout 1: when the window's start reaches the oldest stored event. It is
-   *     otherwise {@link Long#MAX_VALUE}
+   * @param spanned when the window's start reaches the oldest stored event; {@link Long#MAX_VALUE}
+   *     for no event, or no lower time bound
    * @param intact when the window leaves behind the last event that has lapsed or lacks a column
    */
   record Coverage(long fill, long spanned, long intact) {
@@ -68,16 +68,19 @@ public final class Revisions {
    * @param replacing whether the measure's state is built anew, so that what earlier fills found no
    *     longer holds
    */
-  public void covered(String measure, long fill, long completeFrom, boolean replacing) {
+  public void covered(String measure, long fill, long spanned, long intact, boolean replacing) {
     Stored<Coverage> before;
     Coverage after;
     do {
       before = meta.read(history, measure, Coverage.class).orElse(null);
+      // Events that are added to a state can only lengthen its history.
+      boolean hasStart =
+          replacing || (before != null && before.value().spanned() != Long.MAX_VALUE);
       Coverage part =
           new Coverage(
               replacing || before == null ? fill : before.value().fill(),
-              Long.MAX_VALUE,
-              completeFrom);
+              hasStart ? spanned : Long.MAX_VALUE,
+              intact);
       after = before == null ? part : before.value().merge(part);
     } while ((before == null || !after.equals(before.value()))
         && !meta.replace(history, measure, before, after));
@@ -88,7 +91,7 @@ public final class Revisions {
     Set<String> known = meta.readRow(history, Coverage.class).keySet();
     measures.stream()
         .filter(known::contains)
-        .forEach(measure -> covered(measure, fill, Long.MIN_VALUE, true));
+        .forEach(measure -> covered(measure, fill, Long.MAX_VALUE, Long.MIN_VALUE, true));
   }
 
   /** Says, by measure, from when its window is past the records that the pipeline never read. */

@@ -120,7 +120,7 @@ class KafkaFaultsIT {
   }
 
   @Test
-  void recordsDeletedBeyondTheSavedOffsetEndTheJobAndTheCureKeepsHistory() throws Exception {
+  void recordsDeletedBeyondTheSavedOffsetAreRefusedAndAFreshStartKeepsHistory() throws Exception {
     try (Rig rig = new Rig(folder, 12).run()) {
       rig.ledger.sendMixed(1_000, 100);
       rig.awaitCovered();
@@ -144,8 +144,7 @@ class KafkaFaultsIT {
       CommandResult watched = rig.pipeline.attempt("run", "--sql", rig.pipeline.sql.toString());
 
       assertThat(watched.status()).isEqualTo(1);
-      assertThat(watched.err())
-          .contains("Kafka no longer has offset", rig.pipeline.name + "-0", "footfall run --fresh");
+      assertThat(watched.err()).contains("Retention has taken records", "--accept-loss");
       rig.run("--fresh");
       Rig.patiently("the history")
           .until(() -> !rig.pipeline.run("status").out().contains("filling"));

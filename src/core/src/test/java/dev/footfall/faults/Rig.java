@@ -118,9 +118,11 @@ final class Rig implements AutoCloseable {
       ledger.send(ledger.event("marker" + partition, partition));
     }
     ledger.flush();
-    Map<TopicPartition, Long> ends;
+    Map<TopicPartition, Long> ends = new HashMap<>();
     try (Topics topics = new Topics(pipeline.settings)) {
-      ends = topics.endOffsets(pipeline.name);
+      topics
+          .latestOffsets(pipeline.name)
+          .forEach((partition, end) -> ends.put(new TopicPartition(pipeline.name, partition), end));
     }
     patiently("a checkpoint that covers " + ends)
         .failFast(

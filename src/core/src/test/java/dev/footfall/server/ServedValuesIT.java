@@ -123,7 +123,9 @@ class ServedValuesIT {
               .measures("gappy")
               .iterator()
               .next();
-      store.revisions(pipeline.name, "gappy").covered(measure, 1, completeFrom, true);
+      store
+          .revisions(pipeline.name, "gappy")
+          .covered(measure, 1, Long.MAX_VALUE, completeFrom, true);
     }
     Profiles gappy = client.profiles("gappy");
     List<String> keys = List.of("ann", "nobody");

@@ -13,6 +13,7 @@ import dev.footfall.store.History;
 import dev.footfall.store.MissingHistory;
 import dev.footfall.store.PastEvent;
 import dev.footfall.store.Store;
+import dev.footfall.time.TimeWindow;
 import dev.footfall.window.Contribution;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,9 +38,10 @@ final class PastEvents {
   private final List<BitSet> places;
   private final MissingHistory missing;
   private final Duration ttl;
-  private final Map<List<String>, Long> recorded = new HashMap<>();
+  private final Map<List<String>, List<Long>> recorded = new HashMap<>();
   private final long limit;
   private final List<LeftOut> leftOut = new ArrayList<>();
+  private long oldest = Long.MAX_VALUE;
   private long newest = Long.MIN_VALUE;
 
   PastEvents(
@@ -64,6 +66,7 @@ final class PastEvents {
   List<UserInput> inputs(List<PastEvent> page) {
     List<UserInput> inputs = new ArrayList<>();
     for (PastEvent event : page) {
+      oldest = Math.min(oldest, event.time());
       if (event.time() < limit && !part.held().contains(event.stream(), event.position())) {
         missing.note(event);
         EventRow row = event.row();
@@ -117,13 +120,18 @@ final class PastEvents {
   }
 
   private void record(View view, Measure measure, Completeness stored) {
-    Long completeFrom =
-        Math.max(stored.completeFrom(measure.window()), missing.completeFrom(view, measure));
-    if (!completeFrom.equals(
-        recorded.put(List.of(view.name(), measure.fingerprint()), completeFrom))) {
+    TimeWindow window = measure.window();
+    long intact = Math.max(stored.completeFrom(window), missing.completeFrom(view, measure));
+    // A lifetime begins with the first event, whenever that was.
+    long spanned =
+        oldest == Long.MAX_VALUE || window.lower().isEmpty()
+            ? Long.MAX_VALUE
+            : window.leaves(oldest - 1);
+    List<Long> found = List.of(spanned, intact);
+    if (!found.equals(recorded.put(List.of(view.name(), measure.fingerprint()), found))) {
       store
           .revisions(definitions.pipeline(), view.name())
-          .covered(measure.fingerprint(), part.fill(), completeFrom, !part.adds());
+          .covered(measure.fingerprint(), part.fill(), spanned, intact, !part.adds());
     }
   }
 }

@@ -77,7 +77,7 @@ public final class Topics implements AutoCloseable {
 
   /** Whether the topic exists and retains any record. */
   public boolean holdsRecords(String topic) {
-    return !offsets(topic, OffsetSpec.earliest()).equals(endOffsets(topic));
+    return !earliestOffsets(topic).equals(latestOffsets(topic));
   }
 
   /** By partition, the offset of the oldest record that is retained. */
@@ -137,11 +137,6 @@ public final class Topics implements AutoCloseable {
     return found;
   }
 
-  /** By partition, the offset that the next record will get; empty if there is no such topic. */
-  public Map<TopicPartition, Long> endOffsets(String topic) {
-    return offsets(topic, OffsetSpec.latest());
-  }
-
   @Override
   public void close() {
     admin.close();
@@ -177,11 +172,6 @@ public final class Topics implements AutoCloseable {
         .flatMap(description -> description.partitions().stream())
         .map(partition -> new TopicPartition(topic, partition.partition()))
         .toList();
-  }
-
-  private Map<TopicPartition, Long> offsets(String topic, OffsetSpec which) {
-    return list(topic, which).entrySet().stream()
-        .collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().offset()));
   }
 
   private Map<TopicPartition, ListOffsetsResultInfo> list(String topic, OffsetSpec which) {

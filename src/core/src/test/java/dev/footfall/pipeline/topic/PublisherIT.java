@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -38,7 +37,12 @@ class PublisherIT {
       assertThat(publisher.publish(small.iterator(), sent -> {})).isEqualTo(500);
       assertThat(topics.holdsRecords(table.topic())).isTrue();
 
-      List<RawRecord> read = consume(topics.endOffsets(table.topic()).keySet(), 501);
+      List<RawRecord> read =
+          consume(
+              topics.latestOffsets(table.topic()).keySet().stream()
+                  .map(partition -> new TopicPartition(table.topic(), partition))
+                  .toList(),
+              501);
       assertThat(read.stream().filter(record -> record.fault() == null).map(RawRecord::origin))
           .isEqualTo(small.stream().map(RawRecord::origin).toList());
       assertThat(read)
@@ -52,7 +56,7 @@ class PublisherIT {
     return new RawRecord(("u1,pv,1710028740" + more).getBytes(UTF_8), origin, null);
   }
 
-  private List<RawRecord> consume(Set<TopicPartition> partitions, int count) {
+  private List<RawRecord> consume(List<TopicPartition> partitions, int count) {
     List<RawRecord> read = new ArrayList<>();
     try (var consumer =
         new KafkaConsumer<>(
