@@ -4,11 +4,9 @@ import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.store.Completeness;
 import dev.footfall.store.Erasures;
-import dev.footfall.store.Heartbeat;
 import dev.footfall.store.History;
 import dev.footfall.store.HistoryExtent;
 import dev.footfall.store.Store;
-import dev.footfall.store.StoreSettings;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -54,22 +52,8 @@ public sealed interface TrainingEvents {
               .and(
                   Completeness.ofExpiry(
                       history, HistoryExtent.all(history), store.eventLifetime()));
-      long now = System.currentTimeMillis();
-      // A streaming job that has stopped, or is behind, has yet to store the latest events.
-      long current =
-          store.catalog().job(history.pipeline()).isEmpty()
-              ? now
-              : store.catalog().heartbeats(history.pipeline()).stream()
-                      .mapToLong(Heartbeat::currentAt)
-                      .min()
-                      .orElse(now)
-                  + settings.get(StoreSettings.STALE_AFTER).toMillis();
-      return new Stored(
-          history,
-          asKnown,
-          known,
-          Math.min(now, Math.max(current, history.cutOver())),
-          allowIncomplete);
+      long storedUntil = StoredUntil.of(store, settings, history, definitions.events().topic());
+      return new Stored(history, asKnown, known, storedUntil, allowIncomplete);
     }
   }
 }

@@ -57,6 +57,23 @@ class LostHistoryIT extends OnePipeline {
   }
 
   @ConcurrentTest
+  void aTrainingSetStopsAtALabelAfterTheCutOverOnceTheTopicHasUnreadRecords() throws Exception {
+    pipeline.features = MONTH;
+    pipeline.run(
+        "backfill",
+        pipeline.input(event(hoursAgo(72), "'amount':70")),
+        "--cut-over=" + hoursAgo(48));
+    List<String> lately = List.of("ann," + hoursAgo(1));
+    assertThat(Rows.cells(pipeline.trainingRows(lately).get(0))).contains("n_30d=1");
+
+    topic.send(event(hoursAgo(2), "'amount':1"));
+    CommandResult result = pipeline.train(lately);
+
+    assertThat(Pipeline.isRefusal(result)).as(result.toString()).isTrue();
+    assertThat(result.err()).contains("future of the stored events");
+  }
+
+  @ConcurrentTest
   void aTrainingSetStopsAtALabelInTheFuture() throws Exception {
     pipeline.features = MONTH;
     pipeline.load(purchases(70));
