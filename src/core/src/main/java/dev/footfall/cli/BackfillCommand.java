@@ -4,9 +4,12 @@ import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.Instants;
 import dev.footfall.feature.Definitions;
+import dev.footfall.feature.EventTable;
 import dev.footfall.history.Backfill;
 import dev.footfall.history.FileEvents;
 import dev.footfall.local.Service;
+import dev.footfall.pipeline.topic.ErasureTopic;
+import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.store.Store;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -70,6 +73,9 @@ final class BackfillCommand implements Callable<Integer> {
     FileEvents.check(input, definitions.events()).forEach(err::println);
     Settings settings = cluster.connect(Service.HBASE);
     try (Store store = Store.open(settings)) {
+      if (cluster.has(Service.KAFKA)) {
+        takeOverErasures(store, definitions.events(), err);
+      }
       Backfill.Outcome outcome =
           BatchCluster.run(
               cluster,
@@ -82,6 +88,19 @@ final class BackfillCommand implements Callable<Integer> {
       printOutcome(outcome, instant, err);
     }
     return 0;
+  }
+
+  /** A backfill may be the first thing that happens in a new namespace, and it needs no Kafka. */
+  private void takeOverErasures(Store store, EventTable table, PrintWriter err) {
+    store.installEvents(table);
+    Settings settings = cluster.connect(Service.KAFKA);
+    try (Topics topics = new Topics(settings)) {
+      new ErasureTopic(table.topic(), topics, settings).exchange(store.erasures());
+    } catch (FootfallException failure) {
+      err.println(
+          "Warning: the events of users who were erased in another namespace will be stored. "
+              + failure.getMessage());
+    }
   }
 
   private static void printOutcome(Backfill.Outcome outcome, long cutOver, PrintWriter err) {

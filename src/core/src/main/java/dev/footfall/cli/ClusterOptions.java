@@ -51,6 +51,13 @@ final class ClusterOptions {
     return localStack().start(local).with(given.asMap());
   }
 
+  /** Whether the settings name the service, or the local one is running. */
+  boolean has(Service service) {
+    return settings().asMap().containsKey(service.addressKey())
+        || (isLocal()
+            && localStack().status().stream().anyMatch(running -> running.service() == service));
+  }
+
   boolean isLocal() {
     return config == null;
   }

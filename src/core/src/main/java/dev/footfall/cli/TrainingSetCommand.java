@@ -137,12 +137,7 @@ final class TrainingSetCommand implements Callable<Integer> {
    * Files need no servers, so there are none unless the settings name HBase, or the local one runs.
    */
   private Erasures erasures() {
-    boolean reachable =
-        cluster.settings().asMap().containsKey(Service.HBASE.addressKey())
-            || (cluster.isLocal()
-                && cluster.localStack().status().stream()
-                    .anyMatch(running -> running.service() == Service.HBASE));
-    if (!reachable) {
+    if (!cluster.has(Service.HBASE)) {
       return Erasures.NONE;
     }
     try (Store store = Store.open(cluster.connect(Service.HBASE))) {

@@ -124,8 +124,7 @@ final class UserSearch {
 
   /** The latest time of an event that has outlived the TTL; {@link Long#MIN_VALUE} if none has. */
   long expiredUntil() {
-    return Completeness.ofExpiry(
-            history, HistoryExtent.all(history), HistoryExtent.NONE, store.eventLifetime())
+    return Completeness.ofExpiry(history, HistoryExtent.all(history), store.eventLifetime())
         .expired();
   }
 

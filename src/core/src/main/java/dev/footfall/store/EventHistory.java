@@ -170,9 +170,16 @@ public final class EventHistory {
 
   /** In layout 1, all pipelines of a topic wrote to one stream, each under its own users. */
   private boolean isOthersCopy(Copies.Copy copy, StoredDecoder.Reread reread) {
+    Rejection rejection = reread.rejection();
+    // An erasure leaves the other pipeline's row without this one's user.
+    boolean lacksUser =
+        reread.lacking().contains(EventTable.USER_ID)
+            || (rejection != null
+                && rejection.reason() == Reason.MISSING_VALUE
+                && rejection.detail().startsWith(EventTable.USER_ID + " "));
     return copy.stream().id() <= StoredStream.LAYOUT_1
         && copy.stream().sharesUsers(table)
-        && (reread.row() != null || reread.lacking().contains(EventTable.USER_ID));
+        && (reread.row() != null || lacksUser);
   }
 
   private StoredDecoder decoder(StoredStream stream, EventSchema schema) {

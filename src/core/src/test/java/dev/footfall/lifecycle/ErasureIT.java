@@ -174,6 +174,20 @@ class ErasureIT extends OnePipeline {
     assertThat(cellsWith(GONE)).isEmpty();
   }
 
+  @ConcurrentTest
+  void aBackfillIntoANewNamespaceLeavesTheUserOut() throws Exception {
+    String[] events = {by(GONE, "'amount':70"), by("bob", "'amount':5")};
+    pipeline.load(events);
+    pipeline.commands.run("erase", GONE, "--yes");
+
+    site.set("footfall.namespace", LocalCluster.uniqueName("moved"));
+    pipeline = site.pipeline(topic);
+    pipeline.run("backfill", pipeline.input(events), "--cut-over=" + Instant.now());
+
+    assertThat(cellsWith("bob")).isNotEmpty();
+    assertThat(cellsWith(GONE)).isEmpty();
+  }
+
   private String by(String user, String fields) {
     return event(hoursAgo(1), fields).replace("'ann'", "'" + user + "'");
   }

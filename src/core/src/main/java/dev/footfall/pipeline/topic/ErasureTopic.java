@@ -74,7 +74,7 @@ public final class ErasureTopic {
 
   private Set<Erasure> read() {
     Set<Erasure> entries = new HashSet<>();
-    if (!topics.endOffsets(name).isEmpty()) {
+    if (!topics.latestOffsets(name).isEmpty()) {
       TopicScan.forEach(
           name,
           settings,
@@ -128,7 +128,7 @@ public final class ErasureTopic {
   }
 
   private void create() throws ExecutionException, InterruptedException {
-    if (!topics.endOffsets(name).isEmpty()) {
+    if (!topics.latestOffsets(name).isEmpty()) {
       return;
     }
     NewTopic wanted =
