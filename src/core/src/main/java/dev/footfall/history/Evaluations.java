@@ -3,14 +3,13 @@ package dev.footfall.history;
 import dev.footfall.feature.Expression;
 import dev.footfall.value.ValueText;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Evaluates single expressions over event rows, on one thread. One that throws has no value. */
 final class Evaluations {
   private final ClassLoader userCode;
-  private final Map<Expression, Expression.Evaluator> opened = new IdentityHashMap<>();
+  private final IdentityHashMap<Expression, Expression.Evaluator> opened = new IdentityHashMap<>();
 
   Evaluations(ClassLoader userCode) {
     this.userCode = userCode;

@@ -7,7 +7,6 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.Cell;
@@ -40,7 +39,7 @@ public final class SharedEvents {
   /** Looks for the events, and changes nothing. Returns those of the event table. */
   public List<Mention> find(Erasures erasures) {
     EventReader reader = store.uncheckedEvents();
-    Map<EventSchema, Redaction> redactions = new IdentityHashMap<>();
+    IdentityHashMap<EventSchema, Redaction> redactions = new IdentityHashMap<>();
     for (TableName table : List.of(store.names().events(), store.names().eventArchive())) {
       if (!store.exists(table)) {
         continue;
