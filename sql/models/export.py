@@ -29,7 +29,9 @@ def export(model, example, **options) -> bytes:
         if len(nodes) != 1:
             raise ValueError("Only a pipeline's last step may have trees.")
         attributes = {attribute.name: attribute for attribute in nodes[0].attribute}
-        places = zip(attributes["nodes_treeids"].ints, attributes["nodes_nodeids"].ints)
+        places = zip(
+            attributes["nodes_treeids"].ints, attributes["nodes_nodeids"].ints, strict=True
+        )
         left = [tree.tree_.missing_go_to_left for tree in trees]
         attributes["nodes_missing_value_tracks_true"].ints[:] = [int(left[t][n]) for t, n in places]
         # Tells Footfall that the directions are meant, even if all of them are "right".

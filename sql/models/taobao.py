@@ -9,10 +9,9 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+from export import export
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score
-
-from export import export
 
 SQL = Path(__file__).with_name("taobao.sql")
 FOOTFALL = sys.argv[3] if len(sys.argv) > 3 else "bin/footfall"
