@@ -7,7 +7,9 @@ a NaN (onnx/sklearn-onnx#1253). This puts that back:
     Path("model.onnx").write_bytes(export(model, inputs[:1]))
 """
 
+from numpy.typing import ArrayLike
 from skl2onnx import to_onnx
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import (
     ExtraTreesClassifier,
     ExtraTreesRegressor,
@@ -20,7 +22,7 @@ from sklearn.tree import BaseDecisionTree
 FORESTS = (ExtraTreesClassifier, ExtraTreesRegressor, RandomForestClassifier, RandomForestRegressor)
 
 
-def export(model, example, **options) -> bytes:
+def export(model: BaseEstimator, example: ArrayLike, **options: object) -> bytes:
     """The ONNX file of a model or a pipeline. The other arguments are those of `to_onnx`."""
     exported = to_onnx(model, example, **options)
     trees = _trees(model)
@@ -36,12 +38,12 @@ def export(model, example, **options) -> bytes:
         attributes["nodes_missing_value_tracks_true"].ints[:] = [int(left[t][n]) for t, n in places]
         # Tells Footfall that the directions are meant, even if all of them are "right".
         exported.metadata_props.add(key="footfall.missing-values", value="kept")
-    return exported.SerializeToString()
+    return bytes(exported.SerializeToString())
 
 
-def _trees(model) -> list:
+def _trees(model: BaseEstimator) -> list[BaseDecisionTree]:
     if isinstance(model, Pipeline):
         return _trees(model[-1])
     if isinstance(model, FORESTS):
-        return model.estimators_
+        return list(model.estimators_)
     return [model] if isinstance(model, BaseDecisionTree) else []
