@@ -34,7 +34,7 @@ class InstallIT {
           .extracting(StoredPipeline::name)
           .containsExactly("geo", "main");
 
-      store.meta().write("catalog", "layout", 2);
+      store.meta().write("catalog", "layout", 3);
       assertThatThrownBy(() -> store.install(definitions("main", profile(COUNT))))
           .hasMessageContaining("Use a newer Footfall");
     }
