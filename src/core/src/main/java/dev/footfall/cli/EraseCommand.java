@@ -18,6 +18,7 @@ import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
@@ -46,6 +47,11 @@ final class EraseCommand implements Callable<Integer> {
   @Option(names = "--yes", description = "Do not ask.")
   boolean confirmed;
 
+  @Option(
+      names = "--finish",
+      description = "After the rebuild that an erasure asked for: end it, and keep later events.")
+  boolean finish;
+
   @Mixin ClusterOptions cluster;
 
   @Override
@@ -54,6 +60,23 @@ final class EraseCommand implements Callable<Integer> {
       throw new ParameterException(
           spec.commandLine(), "A user_id is from 1 to " + Limits.KEY_BYTES + " bytes long.");
     }
+    if (finish) {
+      finish();
+    } else {
+      erase();
+    }
+    return 0;
+  }
+
+  private void finish() {
+    try (Store store = Store.open(cluster.connect(Service.HBASE))) {
+      store.catalog().requireInstalled();
+      requireFinished(new Eraser(store, users).finish(), Map.of(), store.catalog().pipelines());
+      err().println("The erasure is finished.");
+    }
+  }
+
+  private void erase() throws Exception {
     Console console =
         confirmed
             ? null
@@ -72,6 +95,8 @@ final class EraseCommand implements Callable<Integer> {
           pipelines.stream()
               .flatMap(pipeline -> flink.find(FootfallJob.name(pipeline.name())).stream())
               .toList();
+      // Other namespaces may know of further fields that name users.
+      exchange(store, pipelines, settings);
       Eraser.Outcome outcome;
       try {
         outcome = eraser.run(instant -> awaitJobs(jobs, instant));
@@ -80,11 +105,10 @@ final class EraseCommand implements Callable<Integer> {
             "The erasure is not finished; run it again. " + failure.getMessage(), failure);
       }
       report(outcome);
-      publish(store, pipelines, settings);
+      exchange(store, pipelines, settings);
       err().println("Kafka's log and old savepoints are unchanged; see docs/operations.md.");
-      requireFinished(outcome, pipelines);
+      requireFinished(outcome.remnants(), outcome.unsearched(), pipelines);
     }
-    return 0;
   }
 
   private void report(Eraser.Outcome outcome) {
@@ -110,14 +134,20 @@ final class EraseCommand implements Callable<Integer> {
               "These views still count the erased events, and hold no id: "
                   + String.join(", ", outcome.counting()));
     }
+    if (!outcome.untraceable().isEmpty()) {
+      err()
+          .printf(
+              "Warning: the archives of %s may have keys or values that were made from the id. The events that would lead to them are no longer stored, so they stay until they expire.%n",
+              String.join(", ", outcome.untraceable()));
+    }
   }
 
   /** This namespace has its erasures whatever Kafka says, and each start of a job tries again. */
-  private void publish(Store store, List<StoredPipeline> pipelines, Settings settings) {
+  private void exchange(Store store, List<StoredPipeline> pipelines, Settings settings) {
     for (String topic :
         pipelines.stream().map(pipeline -> pipeline.outline().topic()).distinct().toList()) {
       try (Topics topics = new Topics(settings)) {
-        new ErasureTopic(topic, topics, settings).publish(store.erasures());
+        new ErasureTopic(topic, topics, settings).exchange(store.erasures());
       } catch (FootfallException failure) {
         err()
             .printf(
@@ -127,11 +157,12 @@ final class EraseCommand implements Callable<Integer> {
     }
   }
 
-  private static void requireFinished(Eraser.Outcome outcome, List<StoredPipeline> pipelines) {
+  private static void requireFinished(
+      List<Remnant> remnants, Map<String, String> unsearched, List<StoredPipeline> pipelines) {
     List<String> steps = new ArrayList<>();
     for (StoredPipeline pipeline : pipelines) {
       List<String> views =
-          outcome.remnants().stream()
+          remnants.stream()
               .filter(remnant -> remnant.pipeline().equals(pipeline.name()))
               .map(Remnant::view)
               .distinct()
@@ -147,17 +178,15 @@ final class EraseCommand implements Callable<Integer> {
                 .formatted(pipeline.name(), String.join(" --rebuild ", views)));
       }
     }
-    outcome
-        .unsearched()
-        .forEach(
-            (pipeline, reason) ->
-                steps.add(
-                    "  Mend what kept the views of the pipeline '%s' from being searched: %s"
-                        .formatted(pipeline, reason)));
+    unsearched.forEach(
+        (pipeline, reason) ->
+            steps.add(
+                "  Mend what kept the views of the pipeline '%s' from being searched: %s"
+                    .formatted(pipeline, reason)));
     if (!steps.isEmpty()) {
       throw new FootfallException(
-          "The erasure is not finished: views under other keys may still hold the id. Do this, and then run `footfall erase` again:\n"
-              + String.join("\n", steps));
+          "The erasure is not finished: views under other keys may still hold the id. Do this, and then run `footfall erase` again%s:\n%s"
+              .formatted(unsearched.isEmpty() ? " with --finish" : "", String.join("\n", steps)));
     }
   }
 

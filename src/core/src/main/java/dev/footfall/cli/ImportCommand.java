@@ -140,7 +140,7 @@ final class ImportCommand implements Callable<Integer> {
         outcome.rows(), view, outcome.bad(), Durations.format(outcome.lifetime().toMillis()));
     if (outcome.ofErased() > 0) {
       err.printf(
-          "Left out %,d rows of erased users. Remove them at the source. If some have come back and their rows are new, add --returned.%n",
+          "Left out %,d rows of erased users. Remove them at the source. If the view is keyed by user_id, and some have come back and their rows are new, add --returned.%n",
           outcome.ofErased());
     }
   }

@@ -2,6 +2,7 @@ package dev.footfall.feature;
 
 import java.io.Serializable;
 import java.math.BigInteger;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -19,11 +20,21 @@ public record UserField(String topic, String source, boolean number) implements 
 
   /** The fields that the table's {@code user_id} is made from. */
   public static Set<UserField> of(EventTable table) {
-    Set<String> sources = sourcesIn(UserKeys.canonicalUser(table));
-    return table.fields().stream()
+    return of(table.topic(), table.fields(), UserKeys.canonicalUser(table));
+  }
+
+  /** Those of the fields that an expression for {@code user_id}, given as canonical text, reads. */
+  public static Set<UserField> of(String topic, List<EventTable.Field> fields, String user) {
+    Set<String> sources = sourcesIn(user);
+    return fields.stream()
         .filter(field -> sources.contains(lower(field.source())))
-        .map(field -> new UserField(table.topic(), lower(field.source()), field.type().integral()))
+        .map(field -> new UserField(topic, lower(field.source()), field.type().integral()))
         .collect(Collectors.toSet());
+  }
+
+  /** The same field in another topic's records. */
+  public UserField in(String otherTopic) {
+    return new UserField(otherTopic, source, number);
   }
 
   /** Whether the expression reads this field, a part of it, or an object that has it. */

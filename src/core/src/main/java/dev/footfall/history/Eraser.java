@@ -29,6 +29,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Erases users from a namespace. What is left to do is recorded before the events that show it are
@@ -48,6 +49,8 @@ public final class Eraser {
    *
    * @param redacted how many events of other users, and archived rows of other keys, lost an id
    * @param counting the views that still count the users' events, and have no id
+   * @param untraceable the views whose archives may have keys or values that were made from an id
+   *     in events which are no longer stored
    * @param remnants the views that must be rebuilt
    * @param unsearched by pipeline, why its definitions could not be read
    */
@@ -55,6 +58,7 @@ public final class Eraser {
       List<Erased> users,
       long redacted,
       Set<String> counting,
+      Set<String> untraceable,
       List<Remnant> remnants,
       Map<String, String> unsearched) {}
 
@@ -82,6 +86,7 @@ public final class Eraser {
       }
     }
     tables.forEach(table -> fields.addAll(UserField.of(table)));
+    pipelines.forEach(pipeline -> fields.addAll(pipeline.userFields()));
     TypedIds ids = new TypedIds(store, tables);
     typed.forEach(id -> users.addAll(ids.forms(id)));
   }
@@ -91,8 +96,10 @@ public final class Eraser {
     return Collections.unmodifiableSet(users);
   }
 
+  /** Erases all that the users have done until now. */
   public Outcome run(Jobs jobs) throws InterruptedException {
     Erasures before = store.erasures().read(Erasures.NONE);
+    fields.addAll(before.fields());
     Map<String, Aliases> aliases = new HashMap<>();
     Map<String, Long> instants = new HashMap<>();
     // What the jobs write meanwhile may show further aliases, which they must hear of in turn.
@@ -102,8 +109,11 @@ public final class Eraser {
       jobs.awaitWrites(Collections.max(instants.values()));
     }
     SharedEvents shared = new SharedEvents(store);
+    // Another command's users are left to it, or it would never learn which views hold them.
     List<SharedEvents.Mention> mentions =
-        storesRecordsUnderOtherUsers() ? shared.find(store.erasures().read(before)) : List.of();
+        storesRecordsUnderOtherUsers()
+            ? shared.find(store.erasures().read(before).only(aliases))
+            : List.of();
     users.forEach(user -> search(user, mentions, before));
     long redacted = shared.redact();
     List<Erased> erased = new ArrayList<>();
@@ -121,7 +131,22 @@ public final class Eraser {
                 new ArchivedIds(users, known, store.catalog().views(), pipelines, fields));
     List<Remnant> left = closeRemnants();
     left.forEach(remnant -> counting.remove(remnant.view()));
-    return new Outcome(erased, redacted, counting, left, unsearched);
+    return new Outcome(erased, redacted, counting, untraceable(known), left, unsearched);
+  }
+
+  /**
+   * Ends the erasures that were waiting for views to be rebuilt. What the users have done since is
+   * kept. Returns the views that must still be rebuilt.
+   */
+  public List<Remnant> finish() {
+    Set<String> underWay = store.erasures().read(Erasures.NONE).underWay();
+    for (String user : users) {
+      if (underWay.contains(user) || !remnants.wasSearched(user)) {
+        throw new FootfallException(
+            "No erasure of %s is waiting for a rebuild alone. Leave --finish out.".formatted(user));
+      }
+    }
+    return closeRemnants();
   }
 
   static Set<UserField> ofTopic(Set<UserField> fields, UserSearch pipeline) {
@@ -146,7 +171,10 @@ public final class Eraser {
     return added;
   }
 
-  /** Whether some topic's users are, or have been, read in more than one way. */
+  /**
+   * Whether some topic's users are, or have been, read in more than one way, here or in another
+   * namespace.
+   */
   private boolean storesRecordsUnderOtherUsers() {
     Map<String, Set<String>> readings = new HashMap<>();
     BiConsumer<String, String> add =
@@ -159,7 +187,27 @@ public final class Eraser {
         add.accept(stream.topic(), reading.user());
       }
     }
-    return readings.values().stream().anyMatch(ways -> ways.size() > 1);
+    return readings.values().stream().anyMatch(ways -> ways.size() > 1)
+        || pipelines.stream()
+            .anyMatch(it -> !UserField.of(it.table()).containsAll(ofTopic(fields, it)));
+  }
+
+  private Set<String> untraceable(List<Remnant> known) {
+    Set<String> views = new TreeSet<>();
+    for (Remnant remnant : known) {
+      if (remnant.everyRow()
+          && new Archive(store).has(remnant.view())
+          && (remnant.inKey() || showsValuesMadeFromIds(remnant))) {
+        views.add(remnant.view());
+      }
+    }
+    return views;
+  }
+
+  private boolean showsValuesMadeFromIds(Remnant remnant) {
+    return pipelines.stream()
+        .flatMap(pipeline -> Stream.ofNullable(pipeline.views().get(remnant.view())))
+        .anyMatch(view -> !remnant.qualifiers().stream().allMatch(view::showsPlainIds));
   }
 
   /**

@@ -5,6 +5,7 @@ import dev.footfall.event.Limits;
 import dev.footfall.event.TableRow;
 import dev.footfall.event.TypedKeys;
 import dev.footfall.feature.Column;
+import dev.footfall.feature.UserField;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.store.BulkTable;
 import dev.footfall.store.Erasures;
@@ -147,7 +148,7 @@ public final class Import {
                   badRows.accept(row.place() + ": " + mistake.getMessage());
                   return;
                 }
-                if (erasures.instant(schema.name(), profile.key(), user) != Long.MIN_VALUE
+                if (erasedAt(profile.key(), user, erasures) != Long.MIN_VALUE
                     && !(withReturned
                         && user >= 0
                         && hasReturned(profile.key().get(user), erasures))) {
@@ -158,12 +159,48 @@ public final class Import {
                 rows.incrementAndGet();
               }));
       writer.finish();
-      return new Outcome(rows.get(), bad.get(), erased.get(), writer.lifetime());
+      long withdrawn = withdrawErasedSince(erasures, user, writer);
+      return new Outcome(
+          rows.get() - withdrawn, bad.get(), erased.get() + withdrawn, writer.lifetime());
     } finally {
       if (staging != null) {
         BulkTable.deleteStaging(store, staging);
       }
     }
+  }
+
+  /** Takes back the rows of users who were erased during the import, and counts them. */
+  private long withdrawErasedSince(Erasures before, int user, ImportWriter writer) {
+    Erasures now = store.erasures().read(before);
+    List<List<String>> keys = new ArrayList<>();
+    if (now.differsFrom(before)) {
+      table.forEach(
+          row -> {
+            try {
+              List<String> key = read(row).key();
+              if (erasedAt(key, user, now) > erasedAt(key, user, before)) {
+                keys.add(key);
+              }
+            } catch (FootfallException reportedAlready) {
+              // A bad row was not written.
+            }
+          });
+      writer.withdraw(keys);
+    }
+    return keys.size();
+  }
+
+  /** A view that is newer than an erasure may still have a user's field as a key column. */
+  private long erasedAt(List<String> key, int user, Erasures erasures) {
+    long instant = erasures.instant(schema.name(), key, user);
+    for (UserField field : erasures.fields()) {
+      for (int i = 0; i < key.size(); i++) {
+        if (user < 0 && schema.keys().get(i).name().equalsIgnoreCase(field.source())) {
+          instant = Math.max(instant, erasures.instant(field, key.get(i)));
+        }
+      }
+    }
+    return instant;
   }
 
   private boolean hasReturned(String user, Erasures erasures) {

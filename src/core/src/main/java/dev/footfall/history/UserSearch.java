@@ -21,6 +21,8 @@ import dev.footfall.store.KeyRange;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredEvent;
 import dev.footfall.store.StoredPipeline;
+import dev.footfall.store.StoredStream;
+import dev.footfall.store.TableReading;
 import dev.footfall.value.ValueText;
 import dev.footfall.window.Profile;
 import java.time.DateTimeException;
@@ -30,6 +32,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -59,6 +62,19 @@ final class UserSearch {
 
   EventTable table() {
     return table;
+  }
+
+  /** The fields that name the pipeline's users, in its topic and in those that it read before. */
+  Set<UserField> userFields() {
+    Set<UserField> fields = new HashSet<>(UserField.of(table));
+    for (StoredStream stream : history.streams()) {
+      UserField.of(table).forEach(field -> fields.add(field.in(stream.topic())));
+      TableReading reading = stream.reading();
+      if (reading != null) {
+        fields.addAll(reading.userFields(stream.topic()));
+      }
+    }
+    return fields;
   }
 
   /** By the view's name. */

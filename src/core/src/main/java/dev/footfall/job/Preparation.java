@@ -61,6 +61,7 @@ public final class Preparation {
     Plan plan = Plan.between(before, Outline.of(definitions)).requireSafe();
     try (Topics topics = new Topics(settings)) {
       topics.ensure(definitions.events());
+      new ErasureTopic(definitions.events().topic(), topics, settings).requireReadable();
       var unused =
           check(
               definitions,

@@ -89,7 +89,8 @@ public final class Publications {
         .filter(outline -> !suits(outline, definitions))
         .ifPresent(outline -> requireRebuildable(outline, definitions, guest));
     halt(deployment);
-    Optional<Savepoint> state = resumable(deployment, definitions);
+    // The state of a view that was unpublished is given up, since its cells have been deleted.
+    Optional<Savepoint> state = before.flatMap(unused -> resumable(deployment, definitions));
     installed
         .filter(outline -> state.isEmpty())
         .ifPresent(outline -> requireRebuildable(outline, definitions, guest));

@@ -1,6 +1,7 @@
 package dev.footfall.store;
 
 import dev.footfall.feature.UserField;
+import java.util.HashSet;
 import java.util.Set;
 
 /**
@@ -10,6 +11,14 @@ import java.util.Set;
  * @param values what the user's records have in the field behind a computed {@code user_id}
  */
 public record Aliases(Set<Key> keys, Set<Value> values) {
+  /** The hashes of the user's id and of these aliases. */
+  Set<String> hashesWith(String user) {
+    Set<String> hashes = new HashSet<>(Set.of(Erasures.hash(user)));
+    keys.forEach(key -> hashes.add(key.hash()));
+    values.forEach(value -> hashes.add(value.hash()));
+    return hashes;
+  }
+
   /** A value of one key column of a view. */
   public record Key(String view, int column, String text) {
     String hash() {

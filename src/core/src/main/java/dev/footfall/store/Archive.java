@@ -112,6 +112,11 @@ public final class Archive {
         : Stream.empty();
   }
 
+  /** Whether the view has ever been archived. */
+  public boolean has(String view) {
+    return store.exists(store.names().archive(view));
+  }
+
   /** Newest first. The stream must be closed. */
   public Stream<StoredEvent> events(String user, int limit) {
     TableName table = store.names().eventArchive();

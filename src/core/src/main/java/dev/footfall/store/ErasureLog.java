@@ -2,7 +2,6 @@ package dev.footfall.store;
 
 import dev.footfall.feature.UserField;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
@@ -64,9 +63,7 @@ public final class ErasureLog {
    * @param fields those from which the pipelines read their users
    */
   public long begin(String user, Aliases aliases, Set<UserField> fields) {
-    Set<String> hashes = new HashSet<>(Set.of(Erasures.hash(user)));
-    aliases.keys().forEach(key -> hashes.add(key.hash()));
-    aliases.values().forEach(value -> hashes.add(value.hash()));
+    Set<String> hashes = aliases.hashesWith(user);
     Set<String> views = aliases.keys().stream().map(Aliases.Key::view).collect(Collectors.toSet());
     boolean oldReaders = hasLayout1Readers();
     meta.write(UNDER_WAY, Erasures.hash(user), user);

@@ -59,6 +59,11 @@ public record Erasures(
         instant(field.normalize(text)), instantOfHash(new Aliases.Value(field, text).hash()));
   }
 
+  /** Whether the text names an erased user in any of the {@link #fields}. */
+  boolean hasAsFieldValue(String text) {
+    return fields.stream().anyMatch(field -> instant(field, text) != Long.MIN_VALUE);
+  }
+
   /**
    * As {@link #instant(String)}, for the user to whom a view's row belongs.
    *
@@ -93,6 +98,15 @@ public record Erasures(
             .map(Map.Entry::getKey)
             .allMatch(hash -> named.contains(hash) || isOfAlias(hash));
     return allNamed ? Optional.of(users) : Optional.empty();
+  }
+
+  /** These erasures, narrowed to some users. */
+  public Erasures only(Map<String, Aliases> users) {
+    Map<String, Long> theirs = new HashMap<>();
+    users.forEach(
+        (user, aliases) ->
+            aliases.hashesWith(user).forEach(hash -> theirs.put(hash, instantOfHash(hash))));
+    return new Erasures(sequence, layout1Version, theirs, latest, underWay, views, fields);
   }
 
   /** These erasures and some more entries, as a later reading. */

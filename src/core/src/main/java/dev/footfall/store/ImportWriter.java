@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +61,15 @@ public final class ImportWriter implements AutoCloseable {
     if (files != null) {
       files.load(files.finish());
     }
+  }
+
+  /** Deletes the imported cells of some rows. Other writers' cells stay. */
+  public void withdraw(List<List<String>> keys) {
+    List<Mutation> deletes =
+        keys.stream().map(key -> rows.delete(key, stamp).toMutation(stamp)).toList();
+    store
+        .replies()
+        .await(store.connection().getTable(table).batchAll(deletes), "delete from " + table);
   }
 
   /** How long the table keeps a cell. */

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -29,7 +30,7 @@ public final class Remnants {
     meta = store.meta();
   }
 
-  /** Whether the views have ever been searched for the user. */
+  /** Whether the user's last erasure searched every view. */
   public boolean wasSearched(String user) {
     return meta.read(SEARCHED + Erasures.hash(user), REMNANTS, Boolean.class).isPresent();
   }
@@ -50,6 +51,8 @@ public final class Remnants {
     }
     if (complete) {
       meta.write(SEARCHED + Erasures.hash(user), REMNANTS, true);
+    } else {
+      meta.delete(SEARCHED + Erasures.hash(user), List.of(REMNANTS));
     }
   }
 
@@ -78,21 +81,32 @@ public final class Remnants {
 
   /**
    * Ends a remnant that no longer {@link #persists}. A rebuild leaves an empty row under each key
-   * that only the user had, so those rows and their archived copies are deleted.
+   * that only the user had, so those rows are deleted. Their archived copies go only if the key
+   * shows the id: a key such as {@code MOD(user_id, 10)} is also that of other users, whose windows
+   * may just be empty.
    */
   public void close(String user, Remnant remnant) {
     if (remnant.inKey()) {
-      Set<String> inUse = keysInUse(remnant);
+      Erasures erasures = store.erasures().read(Erasures.NONE);
+      Predicate<List<String>> showsId =
+          key ->
+              key.stream().anyMatch(text -> text.contains(user) || erasures.hasAsFieldValue(text));
+      Predicate<List<String>> suspect =
+          key -> remnant.isIn(key) || (remnant.everyRow() && showsId.test(key));
+      Set<List<String>> inUse = keysInUse(remnant.view(), suspect);
+      Predicate<List<String>> unused = suspect.and(key -> !inUse.contains(key));
       UserRows rows = new UserRows(store, user);
       store.catalog().claims().on(remnant.view()).stream()
           .findFirst()
           .map(claim -> claim.view().keys().size())
           .ifPresent(
-              columns ->
-                  rows.deleteKeys(
-                      remnant.view(),
-                      columns,
-                      key -> remnant.isIn(key) && !inUse.contains(Remnant.hash(key))));
+              columns -> {
+                rows.deleteKeys(store.names().view(remnant.view()), columns, unused);
+                rows.deleteKeys(
+                    store.names().archive(remnant.view()),
+                    columns,
+                    unused.and(remnant::isIn).and(showsId));
+              });
     }
     meta.delete(REMNANTS, List.of(cell(user, remnant)));
   }
@@ -104,19 +118,19 @@ public final class Remnants {
         .toList();
   }
 
-  /** The hashes of the remnant's keys whose rows have values from other users' events. */
-  private Set<String> keysInUse(Remnant remnant) {
+  /** Those of some keys whose rows have values from other users' events. */
+  private Set<List<String>> keysInUse(String name, Predicate<List<String>> wanted) {
     Optional<ViewSchema> view =
-        store.catalog().views().stream().filter(it -> it.name().equals(remnant.view())).findFirst();
+        store.catalog().views().stream().filter(it -> it.name().equals(name)).findFirst();
     if (view.isEmpty()) {
       return Set.of();
     }
     Map<String, Claim.Meaning> meanings = new HashMap<>();
-    store.catalog().claims().on(remnant.view()).forEach(claim -> meanings.putAll(claim.meanings()));
+    store.catalog().claims().on(name).forEach(claim -> meanings.putAll(claim.meanings()));
     try (Stream<Profile> rows = store.tolerantProfiles(view.get()).scan(KeyRange.ALL)) {
-      return rows.filter(row -> remnant.isIn(row.key()))
+      return rows.filter(row -> wanted.test(row.key()))
           .filter(row -> !isEmpty(row, view.get(), meanings))
-          .map(row -> Remnant.hash(row.key()))
+          .map(Profile::key)
           .collect(Collectors.toSet());
     }
   }

@@ -3,10 +3,12 @@ package dev.footfall.store;
 import dev.footfall.config.Settings;
 import dev.footfall.event.DuplicateRule;
 import dev.footfall.feature.EventTable;
+import dev.footfall.feature.UserField;
 import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -42,6 +44,13 @@ public record TableReading(
         table.identifier(EventTable.USER_ID),
         table.identifier(EventTable.EVENT_ID),
         DuplicateRule.of(table, settings).memoryMillis());
+  }
+
+  /** The fields of a topic's records from which this reading takes the user. */
+  public Set<UserField> userFields(String topic) {
+    return computed.containsKey(EventTable.USER_ID)
+        ? UserField.of(topic, fields, user)
+        : UserField.of(over(topic, fields));
   }
 
   /** The table, with these physical columns and no computed ones. */

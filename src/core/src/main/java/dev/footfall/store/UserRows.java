@@ -75,11 +75,9 @@ public final class UserRows {
     return new Deleted(profiles, events, archived);
   }
 
-  /** Deletes the rows with some keys from a view and from its archive. */
-  void deleteKeys(String view, int columns, Predicate<List<String>> wanted) {
-    for (TableName table : List.of(store.names().view(view), store.names().archive(view))) {
-      delete(table, KeyRange.ALL, row -> wanted.test(ProfileKeys.parse(row.getRow(), columns)));
-    }
+  /** Deletes the rows with some keys from a view's table or archive. */
+  void deleteKeys(TableName table, int columns, Predicate<List<String>> wanted) {
+    delete(table, KeyRange.ALL, row -> wanted.test(ProfileKeys.parse(row.getRow(), columns)));
   }
 
   /** The user's stored events, of all pipelines. */

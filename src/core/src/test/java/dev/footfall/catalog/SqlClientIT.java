@@ -61,6 +61,7 @@ class SqlClientIT {
         readAndInsert();
         publishBesideTheMainJob();
         unpublishAndTakeOver();
+        publishAgain();
       } finally {
         cancelPublished();
       }
@@ -169,6 +170,14 @@ class SqlClientIT {
         .contains("Taking over the published view hottest");
     assertThat(pipeline.run("status", "--pipeline=sql-hottest").out()).contains("not running");
     assertEqualsCompute("category_profile", "hottest-products.sql");
+  }
+
+  /** The view's cells were deleted, so its saved state must not be taken up again. */
+  private void publishAgain() throws Exception {
+    CommandResult result = client(script("publish.sql"));
+
+    assertThat(result.status()).as(result.err()).isZero();
+    assertEqualsCompute("user_profile", "publish.sql");
   }
 
   private void assertEqualsCompute(String table, String script) throws IOException {

@@ -2,14 +2,18 @@ package dev.footfall.lifecycle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.footfall.history.Import;
 import dev.footfall.local.CommandResult;
 import dev.footfall.local.LocalCluster;
+import dev.footfall.store.Store;
+import dev.footfall.tabular.InputTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
@@ -86,13 +90,116 @@ class ErasureIT extends OnePipeline {
     assertThat(cellsWith(GONE)).noneMatch(cell -> cell.contains("viewers_archive"));
     assertThat(pipeline.commands.attempt("erase", GONE, "--yes").status()).isOne();
 
+    assertThat(pipeline.commands.attempt("erase", GONE, "--finish").status()).isOne();
+
     pipeline.run("upgrade", "--rebuild=viewers", "--rebuild=pairs", "--wait");
-    pipeline.commands.run("erase", GONE, "--yes");
+    pipeline.commands.run("erase", GONE, "--finish");
 
     assertThat(cellsWith(GONE)).isEmpty();
     assertThat(pipeline.commands.export("viewers").get("hat").get("stat:latest"))
         .hasToString("[\"bob\"]");
     assertThat(pipeline.commands.export("pairs")).containsOnlyKeys("bobhat", "bobcap");
+  }
+
+  @ConcurrentTest
+  void finishingKeepsLaterEventsAndTheArchivesOfSharedKeys() throws Exception {
+    pipeline.columns = "user_id BIGINT, amount INT";
+    pipeline.otherViews =
+        """
+        CREATE VIEW types AS SELECT event_type, LAST_N(user_id, 5) AS latest FROM behavior GROUP BY event_type;
+        CREATE VIEW digits AS SELECT MOD(user_id, 10) AS digit, COUNT(*) AS n FROM behavior GROUP BY MOD(user_id, 10);
+        """;
+    pipeline.startWith(by("77", "'amount':1"), by("41", "'amount':1"), by("5", "'amount':1"));
+    pipeline.commands.run("archive", "--view=digits", "--where=n >= 1");
+    List<String> archived = cellsWith("digits_archive");
+    assertThat(pipeline.commands.attempt("erase", "77", "--finish").err())
+        .contains("Leave --finish out");
+
+    assertThat(pipeline.commands.attempt("erase", "77", "41", "--yes").err()).contains("--finish");
+    topic.send(by("77", "'amount':2").replace(hoursAgo(1).toString(), Instant.now().toString()));
+    pipeline.expect("77", "n=1");
+    pipeline.run("upgrade", "--rebuild=types", "--rebuild=digits", "--wait");
+    pipeline.commands.run("erase", "77", "41", "--finish");
+
+    assertThat(pipeline.events("77")).hasSize(1);
+    assertThat(pipeline.row("77")).contains("n=1");
+    assertThat(pipeline.commands.export("types").get("buy").get("stat:latest"))
+        .hasToString("[77,5]");
+    assertThat(cellsWith("digits_archive")).isNotEmpty().isEqualTo(archived);
+  }
+
+  @ConcurrentTest
+  void theBuyerLeavesTheSellersEventsInAnotherNamespace() throws Exception {
+    pipeline.columns = "buyer STRING, user_id AS buyer";
+    pipeline.load(event(hoursAgo(1), "'buyer':'" + GONE + "','seller':'north'"));
+    Pipeline buyers = pipeline;
+    site.set("footfall.namespace", LocalCluster.uniqueName("sellers"));
+    pipeline = site.pipeline(topic);
+    pipeline.columns = "buyer STRING, seller STRING, user_id AS seller";
+    pipeline.features = "LAST_VALUE(buyer) AS latest";
+    pipeline.startWith();
+    buyers.commands.run("erase", GONE, "--yes");
+
+    assertThat(pipeline.commands.attempt("erase", GONE, "--yes").err())
+        .contains("--rebuild user_profile");
+    pipeline.run("upgrade", "--rebuild=user_profile", "--wait");
+    pipeline.commands.run("erase", GONE, "--finish");
+
+    assertThat(pipeline.events("north")).hasSize(1);
+    assertThat(cellsWith(GONE)).isEmpty();
+  }
+
+  @ConcurrentTest
+  void theBuyerLeavesTheSellersEventsOfAnEarlierTopic() throws Exception {
+    pipeline.columns = "buyer STRING, user_id AS buyer";
+    Pipeline sellers = site.pipeline(topic);
+    sellers.columns = "buyer STRING, seller STRING, user_id AS seller";
+    sellers.view = "seller_profile";
+    topic.send(event(hoursAgo(1), "'buyer':'" + GONE + "','seller':'north'"));
+    Topic next = site.topic();
+    for (Pipeline each : List.of(pipeline, sellers)) {
+      each.startWith();
+      each.topic = next;
+      each.upgrade();
+      each.stop();
+    }
+
+    pipeline.commands.run("erase", GONE, "--yes");
+
+    assertThat(sellers.events("north")).hasSize(1);
+    assertThat(cellsWith(GONE)).isEmpty();
+  }
+
+  @ConcurrentTest
+  void aLetterIsKeptIfOnlyAnotherOfItsFieldsHasTheId() throws Exception {
+    pipeline.options.put("fields.user_id", "user.id");
+    pipeline.startWith(
+        event(hoursAgo(1), "'user':{'id':42},'item':{'id':7},'amount':'lots'"),
+        event(hoursAgo(1), "'user':{'id':7},'item':{'id':9},'amount':'few'"));
+
+    pipeline.commands.run("erase", "7", "--yes");
+
+    assertThat(letters("wrong_type")).singleElement().asString().contains("lots");
+  }
+
+  @ConcurrentTest
+  void anImportTakesBackAUserWhoIsErasedWhileItRuns() throws Exception {
+    pipeline.load(by(GONE, "'amount':70"), by("bob", "'amount':5"));
+    Path people =
+        Files.writeString(
+            pipeline.commands.sql.resolveSibling("people.csv"),
+            "user_id,age\n,20\n" + GONE + ",30\nbob,40\n");
+
+    try (Store store = Store.open(pipeline.commands.settings)) {
+      Import.Outcome outcome =
+          new Import(store, "user_profile", InputTable.open(people), "base", Map.of())
+              .run(null, false, firstRow -> pipeline.commands.run("erase", GONE, "--yes"));
+      assertThat(List.of(outcome.rows(), outcome.ofErased())).containsExactly(1L, 1L);
+    }
+
+    assertThat(cellsWith(GONE)).isEmpty();
+    assertThat(pipeline.commands.export("user_profile").get("bob").get("base:age").asInt())
+        .isEqualTo(40);
   }
 
   @ConcurrentTest

@@ -2,6 +2,8 @@ package dev.footfall.pipeline.intake;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
@@ -23,6 +25,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +34,8 @@ import org.jspecify.annotations.Nullable;
  * for, so its text is searched: the user's field if that can be found, and otherwise every word.
  */
 final class ErasedLetters {
-  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final ObjectMapper JSON =
+      new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
   /** A JSON field's name, and its value as a whole string or as a bare word. */
   private static final Pattern MEMBER =
@@ -42,9 +46,12 @@ final class ErasedLetters {
   private static final List<Pattern> SEPARATORS =
       Stream.of("[\"']", "[,;|\\t\\r\\n]", "[^\\p{L}\\p{N}_.@+-]+").map(Pattern::compile).toList();
 
-  private record Cell(String name, String text) {
+  /** A value, with its whole path or, from broken JSON, with the last part of it. */
+  private record Cell(String name, String text, boolean wholePath) {
     boolean isOf(String source) {
-      return ("." + source.toLowerCase(Locale.ROOT)).endsWith("." + name.toLowerCase(Locale.ROOT));
+      return wholePath
+          ? source.equalsIgnoreCase(name)
+          : ("." + source.toLowerCase(Locale.ROOT)).endsWith("." + name.toLowerCase(Locale.ROOT));
     }
   }
 
@@ -140,6 +147,25 @@ final class ErasedLetters {
   }
 
   private static List<Cell> members(String text) {
+    try {
+      return members("", JSON.readTree(text)).toList();
+    } catch (IOException broken) {
+      return looseMembers(text);
+    }
+  }
+
+  private static Stream<Cell> members(String path, JsonNode node) {
+    if (node.isObject()) {
+      String prefix = path.isEmpty() ? "" : path + ".";
+      return node.properties().stream()
+          .flatMap(member -> members(prefix + member.getKey(), member.getValue()));
+    }
+    return node.isArray()
+        ? StreamSupport.stream(node.spliterator(), false).flatMap(part -> members(path, part))
+        : Stream.of(new Cell(path, node.asText(), true));
+  }
+
+  private static List<Cell> looseMembers(String text) {
     return MEMBER
         .matcher(text)
         .results()
@@ -147,7 +173,8 @@ final class ErasedLetters {
             match ->
                 new Cell(
                     match.group(1),
-                    match.group(2) == null ? match.group(3) : unquoted(match.group(2))))
+                    match.group(2) == null ? match.group(3) : unquoted(match.group(2)),
+                    false))
         .toList();
   }
 
@@ -173,7 +200,7 @@ final class ErasedLetters {
     return texts.length != names.size()
         ? List.of()
         : IntStream.range(0, texts.length)
-            .mapToObj(i -> new Cell(names.get(i), StringUtils.strip(texts[i].strip(), "\"")))
+            .mapToObj(i -> new Cell(names.get(i), StringUtils.strip(texts[i].strip(), "\""), true))
             .toList();
   }
 }

@@ -67,9 +67,15 @@ public final class ErasureTopic {
     write(own, published);
   }
 
-  /** Gives the topic the log's entries that it lacks. */
-  public void publish(ErasureLog log) {
-    write(log.entries(), read());
+  /** Throws if an {@link #exchange} could not read the topic. A refusal is let pass. */
+  public void requireReadable() {
+    try {
+      read();
+    } catch (FootfallException failure) {
+      if (!isRefusal(failure)) {
+        throw failure;
+      }
+    }
   }
 
   private Set<Erasure> read() {
