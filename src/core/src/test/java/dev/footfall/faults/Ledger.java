@@ -51,6 +51,8 @@ final class Ledger implements AutoCloseable {
 
   static KafkaProducer<String, String> producer(TestPipeline pipeline, Map<String, String> more) {
     Properties properties = pipeline.settings.kafka();
+    // With more, a new partition can lose its first batch (KAFKA-15591).
+    properties.put("max.in.flight.requests.per.connection", "1");
     properties.putAll(more);
     return new KafkaProducer<>(properties, new StringSerializer(), new StringSerializer());
   }

@@ -10,25 +10,19 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.PolicyViolationException;
-import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /**
@@ -110,42 +104,24 @@ public final class ErasureTopic {
       return;
     }
     ByteArraySerializer bytes = new ByteArraySerializer();
-    try {
-      create();
-      try (Producer<byte[], byte[]> producer =
-          new KafkaProducer<>(Publisher.properties(settings), bytes, bytes)) {
-        List<Future<RecordMetadata>> sent = new ArrayList<>();
-        for (Erasure entry : entries) {
-          if (!published.contains(entry)) {
-            byte[] value = JSON.writeValueAsBytes(entry);
-            sent.add(producer.send(new ProducerRecord<>(name, DigestUtils.sha256(value), value)));
-          }
+    topics.ensureCompacted(name);
+    try (Producer<byte[], byte[]> producer =
+        new KafkaProducer<>(Publisher.properties(settings), bytes, bytes)) {
+      List<Future<RecordMetadata>> sent = new ArrayList<>();
+      for (Erasure entry : entries) {
+        if (!published.contains(entry)) {
+          byte[] value = JSON.writeValueAsBytes(entry);
+          sent.add(producer.send(new ProducerRecord<>(name, DigestUtils.sha256(value), value)));
         }
-        for (Future<RecordMetadata> reply : sent) {
-          reply.get();
-        }
+      }
+      for (Future<RecordMetadata> reply : sent) {
+        reply.get();
       }
     } catch (KafkaException | ExecutionException | IOException e) {
       throw KafkaFailure.of("write to " + name, settings, e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw KafkaFailure.of("write to " + name, settings, e);
-    }
-  }
-
-  private void create() throws ExecutionException, InterruptedException {
-    if (!topics.latestOffsets(name).isEmpty()) {
-      return;
-    }
-    NewTopic wanted =
-        new NewTopic(name, Optional.of(1), Optional.empty())
-            .configs(Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
-    try (Admin admin = Admin.create(settings.kafka())) {
-      admin.createTopics(List.of(wanted)).all().get();
-    } catch (ExecutionException e) {
-      if (!(e.getCause() instanceof TopicExistsException)) {
-        throw e;
-      }
     }
   }
 }

@@ -63,10 +63,12 @@ public final class Topics implements AutoCloseable {
 
   /** It is compacted, so that no receipt expires before its letter. */
   void ensureReceipts(EventTable table) {
-    ensure(
-        receipts(table),
-        1,
-        Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
+    ensureCompacted(receipts(table));
+  }
+
+  /** Creates a compacted topic with one partition, unless it exists. */
+  void ensureCompacted(String topic) {
+    ensure(topic, 1, Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
   }
 
   /** Creates the table's topic and its dead-letter topic, unless they exist. */
@@ -163,6 +165,9 @@ public final class Topics implements AutoCloseable {
         throw KafkaFailure.of("create the topic " + topic, settings, e);
       }
     }
+    // This waits for every leader. One that is not ready can refuse a producer's first batch and
+    // take its second, and the first is then never accepted (KAFKA-15591).
+    list(topic, OffsetSpec.latest());
   }
 
   private List<TopicPartition> partitions(String topic) {
