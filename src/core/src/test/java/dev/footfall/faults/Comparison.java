@@ -27,7 +27,6 @@ import org.apache.hadoop.hbase.util.MD5Hash;
 /** Compares raw HBase cells with what the contract says that some events make of them. */
 final class Comparison {
   private static final byte[] SEPARATOR = {0, 1};
-  private static final byte[] FIRST_STREAM = {'s', -1, -2};
   private static final int POSITION_IN_SOURCE = 9;
 
   final List<String> differences = new ArrayList<>();
@@ -53,7 +52,8 @@ final class Comparison {
     return this;
   }
 
-  Comparison events() throws IOException {
+  Comparison events(int stream) throws IOException {
+    byte[] tag = Bytes.add(new byte[] {'s'}, Bytes.toBytes((short) ~stream));
     Map<String, Sent> rows = new HashMap<>();
     Map<String, Sent> index = new HashMap<>();
     for (Sent event : events) {
@@ -63,7 +63,7 @@ final class Comparison {
               Bytes.add(
                   user,
                   Bytes.toBytes(Long.MAX_VALUE - event.time()),
-                  Bytes.add(FIRST_STREAM, Bytes.toBytes("i" + event.id())))),
+                  Bytes.add(tag, Bytes.toBytes("i" + event.id())))),
           event);
       String date =
           LocalDate.ofInstant(Instant.ofEpochMilli(event.time()), ZoneOffset.ofHours(8))

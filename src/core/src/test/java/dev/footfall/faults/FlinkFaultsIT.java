@@ -92,6 +92,7 @@ class FlinkFaultsIT {
       rig.stop();
       rig.kafka.deleteTopics(List.of(rig.pipeline.name)).all().get();
       rig.ledger.forget(event -> true);
+      rig.stream++;
       try (Connection hbase = rig.pipeline.hbase()) {
         for (String table : List.of("user_event_behavior", "user_event_index")) {
           hbase.getAdmin().disableTable(rig.pipeline.table(table));

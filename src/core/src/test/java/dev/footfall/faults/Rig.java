@@ -37,6 +37,10 @@ final class Rig implements AutoCloseable {
   final TestPipeline pipeline;
   final Ledger ledger;
   final Admin kafka;
+
+  /** The number of the stream that has the events. A topic that is made anew gets the next. */
+  int stream = 1;
+
   private final FlinkCluster flink;
   private ClusterJob job;
 
@@ -149,7 +153,8 @@ final class Rig implements AutoCloseable {
     awaitCovered();
     List<Sent> events = ledger.events();
     try (Connection hbase = pipeline.hbase()) {
-      Comparison all = new Comparison(pipeline, hbase, events).profiles(Long.MIN_VALUE).events();
+      Comparison all =
+          new Comparison(pipeline, hbase, events).profiles(Long.MIN_VALUE).events(stream);
       assertThat(all.differences.stream().limit(10))
           .as("%d differences", all.differences.size())
           .isEmpty();

@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.table.functions.ScalarFunction;
@@ -208,7 +209,8 @@ class UpgradeIT {
   }
 
   private static Map<String, JsonNode> values(Map<String, JsonNode> rows) {
-    rows.values().forEach(row -> ((ObjectNode) row).remove("meta:as_of"));
+    rows.values()
+        .forEach(row -> ((ObjectNode) row).remove(List.of("meta:as_of", "meta:complete_from")));
     return rows;
   }
 
