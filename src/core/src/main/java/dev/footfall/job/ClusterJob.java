@@ -130,12 +130,25 @@ public final class ClusterJob {
 
   /** Where the job's latest savepoint or checkpoint is, unless that is only in memory. */
   Optional<String> latestState() {
+    if (status().isGloballyTerminalState()) {
+      awaitFinalStatistics();
+    }
     CheckpointingStatistics.LatestCheckpoints latest = checkpoints().getLatestCheckpoints();
     return Stream.of(latest.getCompletedCheckpointStatistics(), latest.getSavepointStatistics())
         .filter(Objects::nonNull)
         .max(Comparator.comparingLong(CheckpointStatistics::getId))
         .map(it -> it.getExternalPath())
         .filter(path -> !path.startsWith("<"));
+  }
+
+  /** Flink caches checkpoint statistics, and those from before the end may name a deleted one. */
+  private void awaitFinalStatistics() {
+    JobDetailsInfo details = details();
+    while (!details.getJobStatus().isGloballyTerminalState()
+        || details.getNow() - details.getEndTime() <= cluster.statisticsLifetime().toMillis()) {
+      pause();
+      details = details();
+    }
   }
 
   int parallelism() {

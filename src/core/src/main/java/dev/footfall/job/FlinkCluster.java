@@ -105,6 +105,11 @@ public final class FlinkCluster implements AutoCloseable {
     return options.getOptional(JobManagerOptions.SLOT_REQUEST_TIMEOUT).orElse(SLOT_PATIENCE);
   }
 
+  /** How long the cluster keeps a job's checkpoint statistics in its cache. */
+  Duration statisticsLifetime() {
+    return options.get(RestOptions.CACHE_CHECKPOINT_STATISTICS_TIMEOUT);
+  }
+
   <P extends MessageParameters, R extends ResponseBody> R ask(
       MessageHeaders<EmptyRequestBody, R, P> request, P parameters) {
     return await(client.sendRequest(request, parameters, EmptyRequestBody.getInstance()));
