@@ -1,5 +1,5 @@
 # Footfall and all that it needs on one machine, for trying it out: nothing here asks for a
-# password. Run it in an unpacked distribution; see docs/deploy.md.
+# password. Run it in an unpacked distribution; see docs/guides/deploy.md.
 name: footfall
 
 x-tools: &tools

@@ -31,7 +31,7 @@ hbase.zookeeper.quorum: zk-1.example.com,zk-2.example.com,zk-3.example.com
 hbase.zookeeper.property.clientPort: 2181
 zookeeper.znode.parent: /hbase
 
-# --- Footfall: docs/settings.md has every setting ---
+# --- Footfall: docs/reference/settings.md has every setting ---
 
 footfall.namespace: footfall
 

@@ -106,7 +106,7 @@ final class EraseCommand implements Callable<Integer> {
       }
       report(outcome);
       exchange(store, pipelines, settings);
-      err().println("Kafka's log and old savepoints are unchanged; see docs/operations.md.");
+      err().println("Kafka's log and old savepoints are unchanged; see docs/guides/operations.md.");
       requireFinished(outcome.remnants(), outcome.unsearched(), pipelines);
     }
   }

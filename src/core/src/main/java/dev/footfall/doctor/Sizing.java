@@ -5,7 +5,7 @@ import dev.footfall.time.Durations;
 import java.time.Duration;
 import java.util.List;
 
-/** Region counts for a load, from the sizes in docs/operations.md. */
+/** Region counts for a load, from the sizes in docs/guides/operations.md. */
 public record Sizing(long eventsADay, long users, Duration retention) {
   // Compressed bytes of a row, for events like the benchmark's.
   private static final int EVENT_BYTES = 100;

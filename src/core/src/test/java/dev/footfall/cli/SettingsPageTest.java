@@ -16,7 +16,7 @@ class SettingsPageTest {
 
   @Test
   void itListsEverySettingWithItsDefault() throws IOException {
-    String page = Files.readString(Installation.find().root().resolve("docs/settings.md"));
+    String page = Files.readString(Installation.find().root().resolve("docs/reference/settings.md"));
 
     assertThat(
             ROW.matcher(page)

@@ -102,7 +102,7 @@ class MonitoringIT {
             .filter(name -> name.startsWith(OURS))
             .map(name -> name.substring(OURS.length()).replaceFirst("_count$", ""));
 
-    assertThat(MANUAL_ROW.matcher(read("docs/deploy.md")).results().map(row -> row.group(1)))
+    assertThat(MANUAL_ROW.matcher(read("docs/guides/deploy.md")).results().map(row -> row.group(1)))
         .containsExactlyInAnyOrderElementsOf(emitted.distinct().toList());
   }
 

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Traffic under faults that a seed chooses. It is run by hand; see docs/guarantees.md. */
+/** Traffic under faults that a seed chooses. It is run by hand; see docs/reference/guarantees.md. */
 @EnabledIfSystemProperty(named = "soak.seed", matches = "\\d+")
 class SoakIT {
   private interface Harm {
