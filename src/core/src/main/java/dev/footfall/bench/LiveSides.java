@@ -10,7 +10,7 @@ import dev.footfall.pipeline.Footing;
 import dev.footfall.pipeline.RunMode;
 import dev.footfall.pipeline.sink.ProfileSink;
 import dev.footfall.pipeline.wire.WireType;
-import dev.footfall.store.ProfileReader;
+import dev.footfall.store.ProfileLookup;
 import dev.footfall.store.Store;
 import dev.footfall.window.Profile;
 import java.time.Clock;
@@ -38,7 +38,7 @@ final class LiveSides {
   private static final int MONTHS_VIEWS = 3;
 
   private interface Measurement {
-    void take(Prober prober, ProfileReader profiles, JobID job) throws InterruptedException;
+    void take(Prober prober, ProfileLookup profiles, JobID job) throws InterruptedException;
   }
 
   private final BenchCluster flink;
@@ -133,7 +133,7 @@ final class LiveSides {
     }
     JobID job = flink.start(environment);
     try (Store store = Store.open(settings)) {
-      ProfileReader profiles = store.profiles(definitions.views().get(0).schema());
+      ProfileLookup profiles = store.profiles(definitions.views().get(0).schema());
       try (Prober prober = new Prober(settings, definitions.events().topic(), profiles)) {
         measurement.take(prober, profiles, job);
       }
@@ -174,7 +174,7 @@ final class LiveSides {
         .orElse(Double.NaN);
   }
 
-  private static void awaitExpiry(ProfileReader profiles, long since) throws InterruptedException {
+  private static void awaitExpiry(ProfileLookup profiles, long since) throws InterruptedException {
     while (shareExpired(profiles) < 1) {
       if (System.currentTimeMillis() - since > EXPIRY_PATIENCE.toMillis()) {
         throw new FootfallException("Idle users' windows have not expired in " + EXPIRY_PATIENCE);
@@ -183,7 +183,7 @@ final class LiveSides {
     }
   }
 
-  private static double shareExpired(ProfileReader profiles) {
+  private static double shareExpired(ProfileLookup profiles) {
     List<List<String>> idle =
         IntStream.range(0, IDLE_SAMPLE)
             .mapToObj(i -> List.of(Workload.dormantUser(i * (IDLE_USERS / IDLE_SAMPLE))))

@@ -7,7 +7,7 @@ import dev.footfall.pipeline.FeatureGraph;
 import dev.footfall.pipeline.Footing;
 import dev.footfall.pipeline.RunMode;
 import dev.footfall.pipeline.source.Delivery;
-import dev.footfall.store.ProfileReader;
+import dev.footfall.store.ProfileLookup;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoreSettings;
 import dev.footfall.window.Profile;
@@ -83,7 +83,7 @@ final class OurSides {
     FootfallJob.build(environment, feed.definitions(), settings, BOUNDED);
     BenchCluster.Finished finished = flink.run(environment);
     try (Store store = Store.open(settings)) {
-      ProfileReader profiles = store.profiles(feed.definitions().views().get(0).schema());
+      ProfileLookup profiles = store.profiles(feed.definitions().views().get(0).schema());
       valuesChecked +=
           feed.expected()
               .check(

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
-import dev.footfall.store.ProfileReader;
+import dev.footfall.store.ProfileLookup;
 import dev.footfall.window.Profile;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,12 +36,12 @@ final class Prober implements AutoCloseable {
 
   private final Producer<byte[], byte[]> producer;
   private final String topic;
-  private final ProfileReader profiles;
+  private final ProfileLookup profiles;
   private final Map<Probe, Long> acknowledged = new ConcurrentHashMap<>();
   private int sent;
   private final Map<Probe, Long> askedAt = new HashMap<>();
 
-  Prober(Settings settings, String topic, ProfileReader profiles) {
+  Prober(Settings settings, String topic, ProfileLookup profiles) {
     ByteArraySerializer bytes = new ByteArraySerializer();
     this.producer = new KafkaProducer<>(settings.kafka(), bytes, bytes);
     this.topic = topic;

@@ -2,7 +2,6 @@ package dev.footfall.catalog;
 
 import dev.footfall.feature.Column;
 import dev.footfall.feature.Definitions;
-import dev.footfall.feature.Outline;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -56,7 +55,7 @@ record AdHocView(
       List<String> types =
           columns.stream().map(column -> source(column, stored).type().toString()).toList();
       return new AdHocView(
-          name, untyped.query(), columns, types, Outline.of(definitions).models(), comment);
+          name, untyped.query(), columns, types, definitions.manifest().models(), comment);
     } catch (ValidationException refusal) {
       throw new ValidationException(
           refusal.getMessage()

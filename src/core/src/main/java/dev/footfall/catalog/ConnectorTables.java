@@ -3,7 +3,6 @@ package dev.footfall.catalog;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Column;
 import dev.footfall.feature.ViewSchema;
-import dev.footfall.store.ProfileJson;
 import dev.footfall.store.StoreSettings;
 import dev.footfall.value.ValueType;
 import java.util.ArrayList;
@@ -154,7 +153,7 @@ public final class ConnectorTables {
           };
       cells.add(new Column(feature.name(), readable));
     }
-    cells.add(new Column(ProfileJson.AS_OF, ValueType.INSTANT));
+    cells.add(new Column(ViewSchema.AS_OF, ValueType.INSTANT));
     return cells;
   }
 

@@ -91,7 +91,9 @@ final class Host implements AutoCloseable {
             plainly(
                 () ->
                     DefinitionCompiler.compileAdHoc(
-                        text, userCode, ModelSource.stored(view.models(), catalog().models()))));
+                        text,
+                        userCode,
+                        ModelSource.stored(view.models(), catalog().models()::read))));
   }
 
   /**
@@ -103,7 +105,7 @@ final class Host implements AutoCloseable {
     ModelSource models =
         path ->
             ofPipeline.containsKey(path) && !Files.exists(Path.of(path))
-                ? ModelSource.stored(ofPipeline, catalog().models()).read(path)
+                ? ModelSource.stored(ofPipeline, catalog().models()::read).read(path)
                 : ModelSource.inFolder(Path.of("")).read(path);
     Definitions definitions =
         plainly(() -> DefinitionCompiler.compileAdHoc(text(view, view.name()), userCode, models));

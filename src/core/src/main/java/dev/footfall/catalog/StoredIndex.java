@@ -3,6 +3,7 @@ package dev.footfall.catalog;
 import dev.footfall.feature.Column;
 import dev.footfall.feature.EventTable;
 import dev.footfall.store.IndexKey;
+import dev.footfall.store.IndexTable;
 import dev.footfall.store.KeyRange;
 import dev.footfall.value.ValueType;
 import java.time.LocalDate;
@@ -46,6 +47,8 @@ record StoredIndex() implements StoredRows {
   @Override
   public Read scan(KeyRange range) {
     return (store, userCode) ->
-        store.index().scan(range).map(key -> new Object[] {key.type(), key.date(), key.user()});
+        new IndexTable(store)
+            .scan(range)
+            .map(key -> new Object[] {key.type(), key.date(), key.user()});
   }
 }

@@ -4,8 +4,8 @@ import dev.footfall.feature.Column;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.store.KeyRange;
 import dev.footfall.store.ProfileJson;
+import dev.footfall.store.ProfileLookup;
 import dev.footfall.store.ProfileLookup.Found;
-import dev.footfall.store.ProfileReader;
 import dev.footfall.store.Store;
 import dev.footfall.store.ViewSnapshot;
 import dev.footfall.value.ValueType;
@@ -59,7 +59,7 @@ record StoredProfiles(ViewSchema view, Form form) implements StoredRows {
       columns.add(
           key().contains(bare) || bare.contains(":") ? feature : new Column(bare, feature.type()));
     }
-    columns.add(new Column(ProfileJson.AS_OF, ValueType.INSTANT));
+    columns.add(new Column(ViewSchema.AS_OF, ValueType.INSTANT));
     if (form == Form.WITH_STATUS) {
       columns.add(
           new Column(ProfileJson.STATUS, ValueType.map(ValueType.STRING, ValueType.STRING)));
@@ -95,7 +95,7 @@ record StoredProfiles(ViewSchema view, Form form) implements StoredRows {
         : Optional.of(
             List.of(
                 (store, userCode) -> {
-                  ProfileReader reader = store.profiles(view);
+                  ProfileLookup reader = store.profiles(view);
                   return found.stream().flatMap(reader::find).map(values(store));
                 }));
   }
@@ -137,7 +137,7 @@ record StoredProfiles(ViewSchema view, Form form) implements StoredRows {
     @Nullable Object[] values = Rows.values(view, row.profile(), 1 + more);
     long asOf = row.profile().asOf();
     values[values.length - 1 - more] =
-        asOf == ProfileReader.NO_INSTANT ? null : Instant.ofEpochMilli(asOf);
+        asOf == ProfileLookup.NO_INSTANT ? null : Instant.ofEpochMilli(asOf);
     return values;
   }
 }

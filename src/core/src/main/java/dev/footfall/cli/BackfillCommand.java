@@ -10,6 +10,7 @@ import dev.footfall.history.FileEvents;
 import dev.footfall.local.Service;
 import dev.footfall.pipeline.topic.ErasureTopic;
 import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.store.Installer;
 import dev.footfall.store.Store;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -92,7 +93,7 @@ final class BackfillCommand implements Callable<Integer> {
 
   /** A backfill may be the first thing that happens in a new namespace, and it needs no Kafka. */
   private void takeOverErasures(Store store, EventTable table, PrintWriter err) {
-    store.installEvents(table);
+    new Installer(store).installEvents(table);
     Settings settings = cluster.connect(Service.KAFKA);
     try (Topics topics = new Topics(settings)) {
       new ErasureTopic(table.topic(), topics, settings).exchange(store.erasures());

@@ -73,7 +73,8 @@ final class DeadLettersCommand implements Runnable {
               .pipeline(name)
               .orElseThrow(
                   () -> new FootfallException("Pipeline '" + name + "' has never run here."));
-      Definitions definitions = DefinitionCompiler.compile(stored.outline(), store);
+      Definitions definitions =
+          DefinitionCompiler.compile(stored.outline(), store.catalog().models()::read);
       DeadLetters letters = new DeadLetters(definitions, settings, store, userCode);
       if (resend) {
         resend(letters, definitions.events(), settings);

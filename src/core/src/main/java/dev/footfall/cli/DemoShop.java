@@ -8,7 +8,7 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.feature.ViewSchema;
 import dev.footfall.pipeline.topic.Publisher;
 import dev.footfall.pipeline.topic.Topics;
-import dev.footfall.store.ProfileReader;
+import dev.footfall.store.ProfileLookup;
 import dev.footfall.store.Store;
 import dev.footfall.traffic.Traffic;
 import dev.footfall.window.Profile;
@@ -80,7 +80,7 @@ final class DemoShop {
     Iterator<RawRecord> live = traffic.live(Clock.systemUTC());
     try (Store store = Store.open(settings);
         Publisher publisher = publisher()) {
-      ProfileReader profiles = store.profiles(view);
+      ProfileLookup profiles = store.profiles(view);
       awaitLive(live, publisher, profiles);
       out.println("\nUser " + USER + " in HBase, each second while the shop is busy:");
       out.println(line(view.features().stream().map(Column::name).toList()));
@@ -104,7 +104,7 @@ final class DemoShop {
     }
   }
 
-  private void awaitLive(Iterator<RawRecord> live, Publisher publisher, ProfileReader profiles)
+  private void awaitLive(Iterator<RawRecord> live, Publisher publisher, ProfileLookup profiles)
       throws InterruptedException {
     err.println("Waiting for the job to catch up.");
     Instant start = Instant.now();
@@ -128,7 +128,7 @@ final class DemoShop {
     }
   }
 
-  private static Optional<Profile> read(ProfileReader profiles) {
+  private static Optional<Profile> read(ProfileLookup profiles) {
     return profiles.get(List.of(List.of(USER))).get(0);
   }
 

@@ -66,7 +66,9 @@ final class ExplainCommand implements Runnable {
                   store,
                   name,
                   feature,
-                  pipeline -> DefinitionCompiler.compile(pipeline.outline(), store))
+                  pipeline ->
+                      DefinitionCompiler.compile(
+                          pipeline.outline(), store.catalog().models()::read))
               .explain(user, keys, limit, settings));
     }
   }

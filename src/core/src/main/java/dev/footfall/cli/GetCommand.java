@@ -6,8 +6,8 @@ import dev.footfall.feature.ViewSchema;
 import dev.footfall.local.Service;
 import dev.footfall.store.Archive;
 import dev.footfall.store.ProfileJson;
+import dev.footfall.store.ProfileLookup;
 import dev.footfall.store.ProfileLookup.Found;
-import dev.footfall.store.ProfileReader;
 import dev.footfall.store.Readiness;
 import dev.footfall.store.Store;
 import dev.footfall.store.ViewSnapshot;
@@ -67,7 +67,7 @@ final class GetCommand implements Runnable {
         return;
       }
       ViewSnapshot snapshot = store.snapshot(view);
-      ProfileReader profiles = store.profiles(view);
+      ProfileLookup profiles = store.profiles(view);
       DamagedRows damaged = new DamagedRows();
       for (String key : keys) {
         List<String> columns = TypedKeys.normalize(view, List.of(key), ZoneOffset.UTC);
@@ -152,7 +152,7 @@ final class GetCommand implements Runnable {
     lines.add(
         heading
             + ", as of "
-            + (profile.asOf() == ProfileReader.NO_INSTANT
+            + (profile.asOf() == ProfileLookup.NO_INSTANT
                 ? "an unknown instant"
                 : Instant.ofEpochMilli(profile.asOf())));
     int width = view.features().stream().mapToInt(f -> f.name().length()).max().orElse(0);

@@ -49,8 +49,8 @@ final class PlanCommand implements Runnable {
     Plan plan =
         Plan.between(
                 before,
-                Outline.of(
-                    Preparation.continuing(definitions, Optional.of(before), StartOptions.USUAL)))
+                Preparation.continuing(definitions, Optional.of(before), StartOptions.USUAL)
+                    .manifest())
             .requireSafe();
     PrintWriter out = spec.commandLine().getOut();
     if (json) {

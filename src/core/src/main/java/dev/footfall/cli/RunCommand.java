@@ -4,7 +4,6 @@ import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.EventFiles;
 import dev.footfall.feature.Definitions;
-import dev.footfall.feature.Outline;
 import dev.footfall.feature.Plan;
 import dev.footfall.job.ClusterJob;
 import dev.footfall.job.Deployment;
@@ -175,9 +174,8 @@ final class RunCommand implements Callable<Integer> {
     Plan plan =
         Plan.between(
             state.outline(),
-            Outline.of(
-                Preparation.continuing(
-                    definitions, Optional.of(state.outline()), StartOptions.USUAL)));
+            Preparation.continuing(definitions, Optional.of(state.outline()), StartOptions.USUAL)
+                .manifest());
     if (!plan.refusals().isEmpty()) {
       throw new FootfallException(
           String.join(" ", plan.refusals()) + " Or give up the saved state with --fresh.");

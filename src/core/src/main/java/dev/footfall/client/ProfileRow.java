@@ -3,8 +3,8 @@ package dev.footfall.client;
 import dev.footfall.FootfallException;
 import dev.footfall.feature.Column;
 import dev.footfall.store.ProfileJson;
+import dev.footfall.store.ProfileLookup;
 import dev.footfall.store.ProfileLookup.Found;
-import dev.footfall.store.ProfileReader;
 import dev.footfall.store.Readiness;
 import dev.footfall.value.ValueType;
 import java.time.Instant;
@@ -33,7 +33,7 @@ public final class ProfileRow {
 
   /** The instant of the values; empty if the key has no row. */
   public Optional<Instant> asOf() {
-    return !found.hasRow() || found.profile().asOf() == ProfileReader.NO_INSTANT
+    return !found.hasRow() || found.profile().asOf() == ProfileLookup.NO_INSTANT
         ? Optional.empty()
         : Optional.of(Instant.ofEpochMilli(found.profile().asOf()));
   }

@@ -86,8 +86,8 @@ public final class Profiles {
             .store()
             .await(
                 key.size() == selection.chosen.keys().size()
-                    ? selection.lookup.get(List.of(key))
-                    : selection.lookup.under(key, MOST_KEYS + 1),
+                    ? selection.lookup.findAsync(List.of(key))
+                    : selection.lookup.findStartingWithAsync(key, MOST_KEYS + 1),
                 deadline)
             .get();
     if (found.size() > MOST_KEYS) {
@@ -138,7 +138,7 @@ public final class Profiles {
               Selection selection = selection(snapshot);
               return selection
                   .lookup
-                  .get(asked.stream().map(key -> selection.key(key, true)).toList())
+                  .findAsync(asked.stream().map(key -> selection.key(key, true)).toList())
                   .thenApply(found -> () -> rows(selection, found.get()));
             });
   }

@@ -3,7 +3,6 @@ package dev.footfall.event;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.feature.EventTable;
-import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -33,9 +32,6 @@ public final class StoredDecoder {
    */
   public record Reread(
       @Nullable EventRow row, Set<String> lacking, @Nullable Rejection rejection) {}
-
-  /** A column's change of source. */
-  public record SourceChange(String from, String to) implements Serializable {}
 
   /**
    * Where a column's value is found: in a stored column, else undeclared, else in its former one.

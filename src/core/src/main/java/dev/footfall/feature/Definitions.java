@@ -4,6 +4,7 @@ import dev.footfall.FootfallException;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * A compiled definitions file.
@@ -52,7 +53,7 @@ public record Definitions(
 
   /** These definitions as the next of a pipeline whose state has such names. */
   public Definitions continuing(StateNames earlier) {
-    return earlier.apply(this);
+    return new StateRenamer(earlier).apply(this);
   }
 
   /** The same over another form of the event table, with the same columns. */
@@ -67,5 +68,18 @@ public record Definitions(
           "There is no view '" + name + "'. The file has: " + String.join(", ", names));
     }
     return views.get(names.indexOf(name));
+  }
+
+  /** Describes the state of these definitions, in the form that is stored with that state. */
+  public Outline manifest() {
+    return new Outline(
+        pipeline,
+        events.topic(),
+        events.zone().getId(),
+        views.stream().map(View::manifest).toList(),
+        source,
+        models.entrySet().stream()
+            .collect(Collectors.toMap(Map.Entry::getKey, model -> model.getValue().hash())),
+        names);
   }
 }

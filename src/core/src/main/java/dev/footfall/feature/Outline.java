@@ -34,12 +34,6 @@ public record Outline(
    * @param key the canonical texts of its key columns
    */
   public record ViewOutline(String name, List<String> key, List<FeatureOutline> features) {
-    public static ViewOutline of(View view) {
-      return new ViewOutline(
-          view.name(),
-          view.keys().stream().map(column -> column.value().canonical()).toList(),
-          view.features().stream().map(feature -> FeatureOutline.of(feature, view)).toList());
-    }
 
     public Set<String> measures() {
       return features.stream()
@@ -49,28 +43,7 @@ public record Outline(
   }
 
   /** One feature, with the fingerprints of the measures that it reads. */
-  public record FeatureOutline(String qualifier, String fingerprint, List<String> measures) {
-    static FeatureOutline of(Feature feature, View view) {
-      return new FeatureOutline(
-          feature.qualifier(),
-          feature.fingerprint(),
-          feature.measures().stream()
-              .map(place -> view.measures().get(place).fingerprint())
-              .toList());
-    }
-  }
-
-  public static Outline of(Definitions definitions) {
-    return new Outline(
-        definitions.pipeline(),
-        definitions.events().topic(),
-        definitions.events().zone().getId(),
-        definitions.views().stream().map(ViewOutline::of).toList(),
-        definitions.source(),
-        definitions.models().entrySet().stream()
-            .collect(Collectors.toMap(Map.Entry::getKey, model -> model.getValue().hash())),
-        definitions.names());
-  }
+  public record FeatureOutline(String qualifier, String fingerprint, List<String> measures) {}
 
   public Optional<ViewOutline> view(String name) {
     return views.stream().filter(view -> view.name().equals(name)).findFirst();

@@ -74,4 +74,19 @@ public record View(
                     .findFirst()
                     .orElse(-1));
   }
+
+  /** This view's part of the {@link Outline}. */
+  public Outline.ViewOutline manifest() {
+    return new Outline.ViewOutline(
+        name,
+        keys.stream().map(column -> column.value().canonical()).toList(),
+        features.stream().map(this::manifestOf).toList());
+  }
+
+  private Outline.FeatureOutline manifestOf(Feature feature) {
+    return new Outline.FeatureOutline(
+        feature.qualifier(),
+        feature.fingerprint(),
+        feature.measures().stream().map(index -> measures.get(index).fingerprint()).toList());
+  }
 }

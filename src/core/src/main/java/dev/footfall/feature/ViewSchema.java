@@ -9,6 +9,8 @@ import java.util.stream.Stream;
 /** What a reader must know of a view: its key columns, and its features by qualifier. */
 public record ViewSchema(String name, List<Column> keys, List<Column> features)
     implements Serializable {
+  /** The qualifier of the cell that holds a row's as-of time. */
+  public static final String AS_OF = "meta:as_of";
 
   public ViewSchema {
     keys = List.copyOf(keys);

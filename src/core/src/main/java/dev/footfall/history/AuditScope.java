@@ -60,7 +60,8 @@ public record AuditScope(
             .pipeline(pipeline)
             .orElseThrow(
                 () -> new FootfallException("Pipeline '" + pipeline + "' has never run here."));
-    Definitions definitions = DefinitionCompiler.compile(stored.outline(), store);
+    Definitions definitions =
+        DefinitionCompiler.compile(stored.outline(), store.catalog().models()::read);
     boolean streaming = store.catalog().job(pipeline).isPresent();
     long clock = clock(store, definitions, streaming);
     History history = store.catalog().historyOf(stored);

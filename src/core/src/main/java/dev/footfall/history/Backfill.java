@@ -14,6 +14,7 @@ import dev.footfall.store.BulkTable;
 import dev.footfall.store.Erasures;
 import dev.footfall.store.History;
 import dev.footfall.store.HistoryExtent;
+import dev.footfall.store.Installer;
 import dev.footfall.store.Share;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredStream;
@@ -78,7 +79,7 @@ public final class Backfill {
       throws Exception {
     String staging = BulkTable.newStaging(store);
     EventTable table = definitions.events();
-    store.installEvents(table);
+    new Installer(store).installEvents(table);
     environment.setMaxParallelism(Share.KEY_GROUPS);
     History earlier = earlierLoads();
     StoredStream stream = openStream();

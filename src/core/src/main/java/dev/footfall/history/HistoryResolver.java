@@ -1,7 +1,7 @@
 package dev.footfall.history;
 
 import dev.footfall.config.Settings;
-import dev.footfall.event.StoredDecoder;
+import dev.footfall.event.SourceChange;
 import dev.footfall.feature.EventTable;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.store.EventHistory;
@@ -158,7 +158,7 @@ public final class HistoryResolver {
               .map(row -> new KeyRange(KeyRange.ALL.start(), row.key()))
               .orElse(KeyRange.ALL);
     }
-    Set<StoredDecoder.SourceChange> corrections = new HashSet<>(history.corrections());
+    Set<SourceChange> corrections = new HashSet<>(history.corrections());
     EventHistory events =
         new EventHistory(store, history, table, Thread.currentThread().getContextClassLoader());
     try (Stream<PastEvent> found = events.scan(sample)) {

@@ -1,7 +1,7 @@
 package dev.footfall.history;
 
 import dev.footfall.feature.View;
-import dev.footfall.store.ProfileReader;
+import dev.footfall.store.ProfileLookup;
 import dev.footfall.store.Store;
 import dev.footfall.window.Profile;
 import dev.footfall.window.ViewWindows;
@@ -18,7 +18,7 @@ final class Judge {
   private static final int ROWS_AT_ONCE = 500;
 
   private final AuditScope scope;
-  private final List<ProfileReader> profiles;
+  private final List<ProfileLookup> profiles;
   private final List<ViewWindows> windows;
 
   Judge(AuditScope scope, Store store, ClassLoader userCode) {

@@ -1,8 +1,8 @@
 package dev.footfall.history;
 
 import dev.footfall.feature.View;
+import dev.footfall.pipeline.intake.RunReport;
 import dev.footfall.pipeline.sink.JobClasses;
-import dev.footfall.pipeline.view.WindowOperator;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.value.ValueCodec;
@@ -76,7 +76,7 @@ final class LabelSweep extends SortedPass<Item> {
   private Item result(Item label) {
     Profile profile = windows.at(label.key(), label.order() / 2);
     getRuntimeContext().getLongCounter(UNKNOWN).add(known ? 0L : 1L);
-    getRuntimeContext().getLongCounter(WindowOperator.NULLED).add((long) windows.failures());
+    getRuntimeContext().getLongCounter(RunReport.NULLED).add((long) windows.failures());
     ByteWriter values = new ByteWriter();
     for (int i = 0; i < view.features().size(); i++) {
       ValueCodec.writeNullable(view.features().get(i).value().type(), profile.values()[i], values);

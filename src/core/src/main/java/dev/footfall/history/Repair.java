@@ -1,5 +1,6 @@
 package dev.footfall.history;
 
+import dev.footfall.store.IndexTable;
 import dev.footfall.store.Store;
 import dev.footfall.window.ViewKey;
 import java.util.Map;
@@ -21,9 +22,9 @@ public final class Repair {
             .computeIfAbsent(view, unused -> new TreeSet<>())
             .add(ViewKey.of(finding.key().toArray()));
       } else if (finding.kind() == Finding.Kind.MISSING) {
-        store.index().add(Subject.of(Subject.INDEX, finding.key()).indexKey());
+        new IndexTable(store).add(Subject.of(Subject.INDEX, finding.key()).indexKey());
       } else {
-        store.index().remove(Subject.of(Subject.INDEX, finding.key()).indexKey());
+        new IndexTable(store).remove(Subject.of(Subject.INDEX, finding.key()).indexKey());
       }
     }
     keysByView.forEach((view, keys) -> keys.forEach(store.revisions(pipeline, view)::askRepair));

@@ -2,8 +2,8 @@ package dev.footfall.history;
 
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.View;
-import dev.footfall.store.ProfileJson;
-import dev.footfall.store.ProfileReader;
+import dev.footfall.feature.ViewSchema;
+import dev.footfall.store.ProfileLookup;
 import dev.footfall.store.ValueJson;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ValueType;
@@ -62,7 +62,7 @@ final class RowHearing implements Hearing {
   @Override
   public List<Finding> close() {
     if (lacksInstant()) {
-      return List.of(finding(ProfileJson.AS_OF, Finding.Kind.MISSING, NULL, "\"an instant\""));
+      return List.of(finding(ViewSchema.AS_OF, Finding.Kind.MISSING, NULL, "\"an instant\""));
     }
     long asOf = row == null ? Math.max(scope.clock(), newest + 1) : row.asOf();
     List<String> expected = texts(windows.at(subject.key(), asOf));
@@ -125,7 +125,7 @@ final class RowHearing implements Hearing {
   }
 
   private boolean lacksInstant() {
-    return row != null && row.asOf() == ProfileReader.NO_INSTANT;
+    return row != null && row.asOf() == ProfileLookup.NO_INSTANT;
   }
 
   private Finding.Kind kind(String stored) {
@@ -147,7 +147,7 @@ final class RowHearing implements Hearing {
   }
 
   private static String text(Feature feature, @Nullable Object value) {
-    if (value instanceof ProfileReader.Garbled cell) {
+    if (value instanceof ProfileLookup.Garbled cell) {
       return ValueJson.format(ValueType.STRING, "the bytes " + cell.bytes());
     }
     return ValueJson.format(feature.value().type(), value);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.feature.View;
 import dev.footfall.store.IndexKey;
+import dev.footfall.store.IndexTable;
 import dev.footfall.store.KeyRange;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredEvent;
@@ -44,7 +45,7 @@ public record Sample(Set<String> users, Set<IndexKey> indexRows) {
         }
       }
       tables.add(
-          around(indexStart(scope, store, start), store.index()::scan)
+          around(indexStart(scope, store, start), new IndexTable(store)::scan)
               .peek(met::add)
               .map(IndexKey::user));
       return new Sample(inTurn(tables, count), met);

@@ -53,7 +53,7 @@ final class UserSearch {
    */
   UserSearch(Store store, StoredPipeline pipeline) {
     this.store = store;
-    definitions = DefinitionCompiler.compile(pipeline.outline(), store);
+    definitions = DefinitionCompiler.compile(pipeline.outline(), store.catalog().models()::read);
     table = definitions.events();
     history = store.catalog().historyOf(pipeline);
     userCode = Thread.currentThread().getContextClassLoader();
@@ -85,7 +85,7 @@ final class UserSearch {
   /** The rows that the pipeline makes of these stored events, if they are its own. */
   List<EventRow> rows(List<StoredEvent> events) {
     return events.stream()
-        .filter(stored -> history.streamOf(stored) != null)
+        .filter(stored -> stored.streamIn(history) != null)
         .flatMap(stored -> Stream.ofNullable(decoder(stored.schema()).read(stored.event()).row()))
         .toList();
   }

@@ -6,9 +6,10 @@ import dev.footfall.pipeline.intake.Admission;
 import dev.footfall.store.EventHistory;
 import dev.footfall.store.EventKey;
 import dev.footfall.store.IndexKey;
+import dev.footfall.store.IndexTable;
 import dev.footfall.store.KeyRange;
 import dev.footfall.store.PastEvent;
-import dev.footfall.store.ProfileReader;
+import dev.footfall.store.ProfileLookup;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredEvent;
 import dev.footfall.store.TableReading;
@@ -45,7 +46,7 @@ final class Witness {
   private final EventHistory events;
   private final Admission admission;
   private final List<View> views;
-  private final List<ProfileReader> profiles;
+  private final List<ProfileLookup> profiles;
 
   Witness(AuditScope scope, Store store, ClassLoader userCode) {
     this.scope = scope;
@@ -64,7 +65,7 @@ final class Witness {
     for (int view = 0; view < views.size(); view++) {
       ofRows(view, profiles.get(view).scan(range), out);
     }
-    try (Stream<IndexKey> index = store.index().scan(range)) {
+    try (Stream<IndexKey> index = new IndexTable(store).scan(range)) {
       index.forEach(key -> out.accept(Subject.of(key), ROW));
     }
   }
@@ -94,7 +95,9 @@ final class Witness {
       }
       ofRows(user, out);
     }
-    store.index().present(List.copyOf(wanted)).forEach(key -> out.accept(Subject.of(key), ROW));
+    new IndexTable(store)
+        .present(List.copyOf(wanted))
+        .forEach(key -> out.accept(Subject.of(key), ROW));
   }
 
   private void ofRows(String user, BiConsumer<Subject, byte[]> out) {

@@ -22,7 +22,6 @@ import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.PipelineOptionsInternal;
-import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -136,7 +135,7 @@ public final class Deployment {
     if (mode.bounded()) {
       store.catalog().forgetJob(pipeline);
     } else {
-      store.catalog().recordJob(pipeline, record(id, environment));
+      store.catalog().recordJob(pipeline, JobConfiguration.storedJob(id, environment));
     }
     try {
       return flink.submit(environment, FootfallJob.name(pipeline));
@@ -179,22 +178,6 @@ public final class Deployment {
               + unreachable.getMessage());
     }
     return savepoint;
-  }
-
-  static StoredJob record(JobID id, StreamExecutionEnvironment environment) {
-    ReadableConfig options = environment.getConfiguration();
-    String checkpoints =
-        options
-            .getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY)
-            .map(folder -> folder + "/" + id)
-            .orElse(null);
-    return new StoredJob(
-        id.toHexString(),
-        environment.getParallelism(),
-        options.get(StateRecoveryOptions.SAVEPOINT_PATH),
-        checkpoints,
-        options.get(CheckpointingOptions.SAVEPOINT_DIRECTORY),
-        null);
   }
 
   private @Nullable String savepointFolder() {

@@ -67,7 +67,9 @@ public final class FootfallJob {
       StreamGraph graph = environment.getStreamGraph();
       graph.setJobName(name(definitions.pipeline()));
       JobID id = environment.executeAsync(graph).getJobID();
-      store.catalog().recordJob(definitions.pipeline(), Deployment.record(id, environment));
+      store
+          .catalog()
+          .recordJob(definitions.pipeline(), JobConfiguration.storedJob(id, environment));
     }
   }
 

@@ -3,12 +3,17 @@ package dev.footfall.job;
 import dev.footfall.config.Settings;
 import dev.footfall.pipeline.FeatureGraph;
 import dev.footfall.pipeline.RunMode;
+import dev.footfall.store.StoredJob;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.configuration.StateBackendOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** The Flink options of our jobs: those that users may change, and those that the job relies on. */
@@ -104,5 +109,22 @@ public final class JobConfiguration {
     if (environment.getConfiguration().getOptional(StateBackendOptions.STATE_BACKEND).isEmpty()) {
       environment.configure(new Configuration().set(StateBackendOptions.STATE_BACKEND, "rocksdb"));
     }
+  }
+
+  /** Describes a submitted job for the meta table, so that its state can be found later. */
+  public static StoredJob storedJob(JobID id, StreamExecutionEnvironment environment) {
+    ReadableConfig options = environment.getConfiguration();
+    String checkpoints =
+        options
+            .getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY)
+            .map(folder -> folder + "/" + id)
+            .orElse(null);
+    return new StoredJob(
+        id.toHexString(),
+        environment.getParallelism(),
+        options.get(StateRecoveryOptions.SAVEPOINT_PATH),
+        checkpoints,
+        options.get(CheckpointingOptions.SAVEPOINT_DIRECTORY),
+        null);
   }
 }

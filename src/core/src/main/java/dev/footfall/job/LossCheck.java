@@ -55,7 +55,7 @@ record LossCheck(Store store, Settings settings, Definitions definitions, StartO
 
   /** The features that {@link #requireRebuildable} refuses, each after its view. */
   List<String> unrebuildable(Outline before, boolean kept, History history, HistoryExtent extent) {
-    Outline after = Outline.of(definitions);
+    Outline after = definitions.manifest();
     Completeness stored = Completeness.ofExpiry(history, extent, store.eventLifetime());
     if (stored.expired() == Long.MIN_VALUE) {
       return List.of();
@@ -175,7 +175,7 @@ record LossCheck(Store store, Settings settings, Definitions definitions, StartO
    */
   private Map<String, TimeWindow> windows(Outline before) {
     try {
-      return DefinitionCompiler.compile(before, store).views().stream()
+      return DefinitionCompiler.compile(before, store.catalog().models()::read).views().stream()
           .flatMap(view -> view.measures().stream())
           .collect(Collectors.toMap(Measure::fingerprint, Measure::window, (one, same) -> one));
     } catch (FootfallException gone) {

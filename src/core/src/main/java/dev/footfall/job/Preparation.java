@@ -14,6 +14,7 @@ import dev.footfall.store.Erasure;
 import dev.footfall.store.Erasures;
 import dev.footfall.store.History;
 import dev.footfall.store.HistoryExtent;
+import dev.footfall.store.Installer;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredPipeline;
 import java.util.List;
@@ -58,7 +59,7 @@ public final class Preparation {
    */
   Plan preview(Definitions file, Outline before) {
     Definitions definitions = continuing(file, Optional.of(before), options);
-    Plan plan = Plan.between(before, Outline.of(definitions)).requireSafe();
+    Plan plan = Plan.between(before, definitions.manifest()).requireSafe();
     try (Topics topics = new Topics(settings)) {
       topics.ensure(definitions.events());
       new ErasureTopic(definitions.events().topic(), topics, settings).requireReadable();
@@ -86,13 +87,13 @@ public final class Preparation {
             .map(Savepoint::outline)
             .or(() -> store.catalog().pipeline(pipeline).map(StoredPipeline::outline));
     Definitions definitions = continuing(file, before, options);
-    state.ifPresent(saved -> Plan.between(saved.outline(), Outline.of(definitions)).requireSafe());
+    state.ifPresent(saved -> Plan.between(saved.outline(), definitions.manifest()).requireSafe());
     try (Topics topics = new Topics(settings)) {
       topics.ensure(definitions.events());
-      store.createTables(definitions, Set.of());
+      new Installer(store).createTables(definitions, Set.of());
       shareErasures(definitions.events(), topics);
       if (store.catalog().pipeline(pipeline).map(StoredPipeline::guest).isPresent()) {
-        store.install(definitions, List.of(), null);
+        new Installer(store).install(definitions, List.of(), null);
         return definitions;
       }
       HistoryPlanner planner = new HistoryPlanner(store, topics, settings, definitions, options);
@@ -104,14 +105,14 @@ public final class Preparation {
               state.isPresent());
       // The history comes first, since that of layout 1 is worked out from the definitions that are
       // installed.
-      store.installEvents(definitions.events());
+      new Installer(store).installEvents(definitions.events());
       change.record(store, definitions.events(), settings);
     }
     // Going back to an older savepoint, or starting with none, also drops the views that the file
     // lacks.
     Set<String> dropped = new TreeSet<>(store.catalog().revisions(pipeline).keySet());
     definitions.views().forEach(view -> dropped.remove(view.name()));
-    store.install(definitions, List.copyOf(dropped), null);
+    new Installer(store).install(definitions, List.copyOf(dropped), null);
     return definitions;
   }
 

@@ -10,6 +10,7 @@ import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.store.Heartbeat;
 import dev.footfall.store.History;
 import dev.footfall.store.HistoryExtent;
+import dev.footfall.store.Installer;
 import dev.footfall.store.KeyRange;
 import dev.footfall.store.PipelineLock;
 import dev.footfall.store.Readiness;
@@ -83,7 +84,7 @@ public final class Publications {
     if (before.isEmpty()) {
       deployment.requireStopped();
     }
-    store.createTables(definitions, Set.of());
+    new Installer(store).createTables(definitions, Set.of());
     Optional<Outline> installed = before.map(StoredPipeline::outline);
     installed
         .filter(outline -> !suits(outline, definitions))
@@ -94,7 +95,7 @@ public final class Publications {
     installed
         .filter(outline -> state.isEmpty())
         .ifPresent(outline -> requireRebuildable(outline, definitions, guest));
-    store.install(definitions, List.of(), guest);
+    new Installer(store).install(definitions, List.of(), guest);
     start(deployment, definitions, state, jobJar, before.isEmpty());
     return describe(find(guest.view()));
   }
@@ -179,17 +180,17 @@ public final class Publications {
   Optional<String> release(StoredPipeline guest) {
     Deployment deployment = deployment(guest.name());
     halt(deployment);
-    store.release(guest);
+    new Installer(store).release(guest);
     return latestState(deployment);
   }
 
   /** Deletes the cells of a pipeline that has been released, and then its record. */
   void forget(StoredPipeline guest) {
-    RowTidier tidier = store.tidier(guest.name(), table(guest));
+    RowTidier tidier = new RowTidier(store, guest.name(), table(guest));
     for (KeyRange rest = KeyRange.ALL; rest != null; ) {
       rest = tidier.next(rest, ROWS_A_PAGE).rest();
     }
-    store.forget(guest.name());
+    new Installer(store).forget(guest.name());
   }
 
   static String table(StoredPipeline guest) {
@@ -230,7 +231,7 @@ public final class Publications {
             .pipeline(definitions.pipeline())
             .ifPresent(
                 guest -> {
-                  store.release(guest);
+                  new Installer(store).release(guest);
                   forget(guest);
                 });
       }
@@ -263,7 +264,7 @@ public final class Publications {
   }
 
   private static boolean suits(Outline state, Definitions definitions) {
-    Plan plan = Plan.between(state, Outline.of(definitions));
+    Plan plan = Plan.between(state, definitions.manifest());
     return plan.refusals().isEmpty()
         && plan.droppedViews().isEmpty()
         && plan.changes().stream().noneMatch(Plan.Change::filled);

@@ -67,7 +67,7 @@ final class Takeover {
     Outline.ViewOutline theirs = guest.outline().views().get(0);
     return isHosted(guest)
         && isStored(theirs.name())
-        && Outline.ViewOutline.of(definitions.view(theirs.name())).key().equals(theirs.key())
+        && definitions.view(theirs.name()).manifest().key().equals(theirs.key())
         && definitions.view(theirs.name()).features().stream()
             .map(Feature::qualifier)
             .toList()

@@ -8,6 +8,7 @@ import dev.footfall.feature.Plan;
 import dev.footfall.pipeline.RunMode;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.store.History;
+import dev.footfall.store.Installer;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoredPipeline;
 import java.nio.file.Path;
@@ -58,7 +59,7 @@ public final class Upgrade {
                         "Pipeline '%s' has no job and no saved state to upgrade. Start it with `footfall run`."
                             .formatted(definitions.pipeline())));
     Plan plan = new Preparation(store, settings, options).preview(definitions, before);
-    store.createTables(definitions, takeover(definitions).pipelines());
+    new Installer(store).createTables(definitions, takeover(definitions).pipelines());
     return plan;
   }
 
@@ -131,7 +132,7 @@ public final class Upgrade {
     progress.accept("The new job did not start. Going back to the old definitions.");
     try {
       deployment.running().ifPresent(ClusterJob::cancel);
-      Definitions old = DefinitionCompiler.compile(state.outline(), store);
+      Definitions old = DefinitionCompiler.compile(state.outline(), store.catalog().models()::read);
       ClusterJob job =
           start(
               old,

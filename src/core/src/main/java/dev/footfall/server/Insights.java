@@ -160,7 +160,7 @@ final class Insights implements AutoCloseable {
                     pipeline.definitions(),
                     "pipeline " + pipeline.name(),
                     userCode,
-                    ModelSource.stored(outline.models(), store.catalog().models())));
+                    ModelSource.stored(outline.models(), store.catalog().models()::read)));
         compiled.put(pipeline.name(), known);
       }
       return known.getValue();

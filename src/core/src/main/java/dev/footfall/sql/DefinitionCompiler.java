@@ -4,10 +4,10 @@ import dev.footfall.FootfallException;
 import dev.footfall.feature.Column;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.EventTable;
+import dev.footfall.feature.ModelFile;
 import dev.footfall.feature.Outline;
 import dev.footfall.feature.StateNames;
 import dev.footfall.feature.View;
-import dev.footfall.store.Store;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.flink.sql.parser.ddl.SqlCreateFunction;
 import org.apache.flink.sql.parser.ddl.SqlCreateTable;
 import org.apache.flink.sql.parser.ddl.SqlCreateView;
@@ -59,12 +60,13 @@ public final class DefinitionCompiler {
   }
 
   /** Compiles what a pipeline once ran, whose functions are on the thread's context class path. */
-  public static Definitions compile(Outline stored, Store store) {
+  public static Definitions compile(
+      Outline stored, Function<String, Optional<ModelFile>> modelsByHash) {
     return compile(
             stored.definitions(),
             "pipeline " + stored.pipeline(),
             Thread.currentThread().getContextClassLoader(),
-            ModelSource.stored(stored.models(), store.catalog().models()))
+            ModelSource.stored(stored.models(), modelsByHash))
         .continuing(stored.names());
   }
 

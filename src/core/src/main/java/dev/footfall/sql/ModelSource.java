@@ -1,12 +1,12 @@
 package dev.footfall.sql;
 
 import dev.footfall.feature.ModelFile;
-import dev.footfall.store.StoredModels;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Finds the models that {@code PREDICT} names. */
 public interface ModelSource {
@@ -31,10 +31,11 @@ public interface ModelSource {
   }
 
   /** The models that were installed, with their hashes by path. */
-  static ModelSource stored(Map<String, String> hashes, StoredModels models) {
+  static ModelSource stored(
+      Map<String, String> hashes, Function<String, Optional<ModelFile>> modelsByHash) {
     return path ->
         Optional.ofNullable(hashes.get(path))
-            .flatMap(models::read)
+            .flatMap(modelsByHash)
             .orElseThrow(
                 () ->
                     new IllegalArgumentException(

@@ -55,10 +55,11 @@ public final class Archive {
   public Copied copy(
       ViewSchema view, Predicate<Profile> wanted, LocalDate date, boolean withUndeclared) {
     TableName table = store.names().archive(view.name());
-    store.create(
-        List.of(
-            TableLayout.profileArchive(table, store.settings()),
-            TableLayout.eventArchive(store.names().eventArchive(), store.settings())));
+    new Installer(store)
+        .create(
+            List.of(
+                TableLayout.profileArchive(table, store.settings()),
+                TableLayout.eventArchive(store.names().eventArchive(), store.settings())));
     String schema = DigestUtils.sha256Hex(view.toString()).substring(0, 16);
     store.meta().write(SCHEMAS, schema, view);
     int userColumn = store.catalog().claims().on(view.name()).get(0).userColumn();

@@ -7,6 +7,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
+import org.apache.hadoop.hbase.TableName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +41,24 @@ final class BatchWriter implements AutoCloseable {
     this.backlog = backlog;
     this.observer = observer;
     this.thread = new Thread(this::dispatch, "footfall-writer " + sender.tableName());
+  }
+
+  /** Starts one of {@code writers} writers, which share the table's rate limit equally. */
+  static BatchWriter start(
+      Store store,
+      TableName table,
+      Stamps stamps,
+      Backlog.Gap gap,
+      int writers,
+      WriteObserver observer) {
+    BatchSender sender =
+        new BatchSender(
+            store.connection().getTable(table),
+            store.replies(),
+            store.settings().get(StoreSettings.WRITE_TIMEOUT),
+            observer);
+    double rowsPerSecond = (double) store.settings().get(StoreSettings.ROWS_PER_SECOND) / writers;
+    return start(sender, stamps, new Backlog(rowsPerSecond, gap), observer);
   }
 
   static BatchWriter start(

@@ -81,7 +81,7 @@ record Claim(
 
   /** The qualifier of the instant that its features are as of. */
   String instant() {
-    return ownInstant ? ProfileJson.AS_OF + ":" + pipeline : ProfileJson.AS_OF;
+    return ownInstant ? ViewSchema.AS_OF + ":" + pipeline : ViewSchema.AS_OF;
   }
 
   Claim placed(boolean own, int user) {

@@ -2,9 +2,6 @@ package dev.footfall.store;
 
 import dev.footfall.FootfallException;
 import dev.footfall.feature.Column;
-import dev.footfall.feature.Feature;
-import dev.footfall.feature.Outline;
-import dev.footfall.feature.View;
 import dev.footfall.feature.ViewSchema;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -31,14 +28,14 @@ record Claims(List<Claim> claims) {
    *
    * @param hasTable if not, the view has no rows, and its owner may change its key
    */
-  void check(String pipeline, View view, boolean hasTable) {
+  void check(String pipeline, ViewSchema view, List<String> canonicalKey, boolean hasTable) {
     for (Claim claim : on(view.name())) {
       boolean own = claim.pipeline().equals(pipeline);
       if (!own) {
         refuseOwned(claim, view);
       }
       if (!own || hasTable) {
-        refuseOtherKey(claim, view);
+        refuseOtherKey(claim, view, canonicalKey);
       }
     }
   }
@@ -69,9 +66,8 @@ record Claims(List<Claim> claims) {
     return new ViewSchema(first.name(), first.keys(), features);
   }
 
-  private static void refuseOwned(Claim other, View view) {
-    List<String> both =
-        view.features().stream().map(Feature::qualifier).filter(other::owns).toList();
+  private static void refuseOwned(Claim other, ViewSchema view) {
+    List<String> both = view.features().stream().map(Column::name).filter(other::owns).toList();
     if (!both.isEmpty() && other.isImport()) {
       throw new FootfallException(
           "In %s, %s is imported. Use another name, or give it up with `footfall import --drop`."
@@ -86,14 +82,14 @@ record Claims(List<Claim> claims) {
     }
   }
 
-  private static void refuseOtherKey(Claim claim, View view) {
-    boolean onlyRenamed = claim.key().equals(Outline.ViewOutline.of(view).key());
-    if (!onlyRenamed && !claim.view().keys().equals(view.schema().keys())) {
+  private static void refuseOtherKey(Claim claim, ViewSchema view, List<String> canonicalKey) {
+    boolean onlyRenamed = claim.key().equals(canonicalKey);
+    if (!onlyRenamed && !claim.view().keys().equals(view.keys())) {
       throw new FootfallException(
           String.format(
               "The pipeline '%s' stores %s under the key (%s), but this file groups it by (%s)."
                   + " Give the view another name, or set another footfall.namespace.",
-              claim.pipeline(), view.name(), key(claim.view()), key(view.schema())));
+              claim.pipeline(), view.name(), key(claim.view()), key(view)));
     }
   }
 

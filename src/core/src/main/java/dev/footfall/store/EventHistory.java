@@ -6,6 +6,7 @@ import dev.footfall.event.EventRow;
 import dev.footfall.event.Position;
 import dev.footfall.event.Reason;
 import dev.footfall.event.Rejection;
+import dev.footfall.event.SourceChange;
 import dev.footfall.event.StoredDecoder;
 import dev.footfall.event.StoredTable;
 import dev.footfall.feature.EventTable;
@@ -122,7 +123,7 @@ public final class EventHistory {
   }
 
   /** The changes of a column's source that the event shows to be no renaming. */
-  public List<StoredDecoder.SourceChange> corrections(PastEvent event) {
+  public List<SourceChange> corrections(PastEvent event) {
     return decoder(event.stream(), event.stored().schema()).corrections(event.stored().event());
   }
 
@@ -132,7 +133,7 @@ public final class EventHistory {
         new Copies.Selection() {
           @Override
           public @Nullable StoredStream streamOf(StoredEvent row) {
-            return history.streamOf(row);
+            return row.streamIn(history);
           }
 
           @Override
@@ -213,15 +214,14 @@ public final class EventHistory {
    * Another source of the user, in a stream that is read with today's, is another pipeline's and no
    * renaming.
    */
-  private Set<StoredDecoder.SourceChange> corrections(StoredStream stream, EventSchema schema) {
-    Set<StoredDecoder.SourceChange> all = new HashSet<>(history.corrections());
+  private Set<SourceChange> corrections(StoredStream stream, EventSchema schema) {
+    Set<SourceChange> all = new HashSet<>(history.corrections());
     if (stream.id() <= StoredStream.LAYOUT_1 && stream.sharesUsers(table)) {
       for (EventTable.Field old : schema.fields()) {
         table.fields().stream()
             .filter(
                 field -> field.name().equals(EventTable.USER_ID) && old.name().equals(field.name()))
-            .forEach(
-                field -> all.add(new StoredDecoder.SourceChange(old.source(), field.source())));
+            .forEach(field -> all.add(new SourceChange(old.source(), field.source())));
       }
     }
     return all;

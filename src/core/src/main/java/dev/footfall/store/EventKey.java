@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * and the position. A key of layout 1 lacks the {@code s} and the number.
  */
 public record EventKey(String user, long time, int stream, @Nullable String id) {
-  static final int MOST_STREAMS = 0xffff;
 
   private static final char IN_STREAM = 's';
   private static final char BY_ID = 'i';
@@ -19,7 +18,7 @@ public record EventKey(String user, long time, int stream, @Nullable String id) 
   private static final char BY_BOTH = 'b';
 
   static byte[] row(Event event, StoredStream stream) {
-    int number = MOST_STREAMS - stream.id();
+    int number = StoredStream.MAX_ID - stream.id();
     KeyBuilder row =
         ofUser(event.user())
             .descending(event.time())
@@ -45,7 +44,7 @@ public record EventKey(String user, long time, int stream, @Nullable String id) 
     byte tag = parser.int8();
     if (tag == IN_STREAM) {
       stream =
-          MOST_STREAMS
+          StoredStream.MAX_ID
               - (Byte.toUnsignedInt(parser.int8()) << Byte.SIZE
                   | Byte.toUnsignedInt(parser.int8()));
       tag = parser.int8();

@@ -39,11 +39,11 @@ public final class EventWriter implements RowWriter {
     packed = store.settings().get(StoreSettings.PACK_EVENTS);
     zone = table.zone();
     events =
-        store.writer(
-            store.names().events(), Stamps.SERVER_TIME, Backlog.Gap.LONG, writers, observer);
+        BatchWriter.start(
+            store, store.names().events(), Stamps.SERVER_TIME, Backlog.Gap.LONG, writers, observer);
     index =
-        store.writer(
-            store.names().index(), Stamps.SERVER_TIME, Backlog.Gap.LONG, writers, observer);
+        BatchWriter.start(
+            store, store.names().index(), Stamps.SERVER_TIME, Backlog.Gap.LONG, writers, observer);
   }
 
   /** Waits while the buffer is full. */

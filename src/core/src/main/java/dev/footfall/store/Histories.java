@@ -102,10 +102,10 @@ public final class Histories {
   public StoredStream open(StoredStream stream) {
     while (true) {
       int number = streams().stream().mapToInt(StoredStream::id).max().orElse(0) + 1;
-      if (number > EventKey.MOST_STREAMS) {
+      if (number > StoredStream.MAX_ID) {
         throw new FootfallException(
             "The namespace has had "
-                + EventKey.MOST_STREAMS
+                + StoredStream.MAX_ID
                 + " backfills and changes of event tables, which is the most. Use another footfall.namespace.");
       }
       if (meta.replace(STREAMS, Integer.toString(number), null, stream.numbered(number))) {

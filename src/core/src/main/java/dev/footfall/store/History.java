@@ -1,7 +1,7 @@
 package dev.footfall.store;
 
 import dev.footfall.event.Position;
-import dev.footfall.event.StoredDecoder;
+import dev.footfall.event.SourceChange;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +34,7 @@ public record History(
     List<StoredStream> streams,
     List<Segment> segments,
     List<Gap> gaps,
-    Set<StoredDecoder.SourceChange> corrections,
+    Set<SourceChange> corrections,
     Reader reader)
     implements Serializable {
   /**
@@ -112,9 +112,9 @@ public record History(
    * The row's stream, if this history has it, whether or not the row counts. This is the per-event
    * path.
    */
-  public @Nullable StoredStream streamOf(StoredEvent row) {
+  public @Nullable StoredStream streamOf(int number, String topic) {
     for (int i = streams.size() - 1; i >= 0; i--) {
-      if (streams.get(i).holds(row)) {
+      if (streams.get(i).holds(number, topic)) {
         return streams.get(i);
       }
     }
@@ -242,7 +242,7 @@ public record History(
     return new History(pipeline, streams, segments, gaps, corrections, other);
   }
 
-  public History withCorrections(Set<StoredDecoder.SourceChange> all) {
+  public History withCorrections(Set<SourceChange> all) {
     return new History(pipeline, streams, segments, gaps, all, reader);
   }
 

@@ -44,11 +44,12 @@ public final class ImportedColumns {
 
   /** Adds these, or gives them new types, and gives up those. Throws if a pipeline owns one. */
   public void change(List<Column> added, List<String> dropped) {
-    store.create(
-        List.of(
-            TableLayout.meta(store.names().meta()),
-            TableLayout.view(store.names().view(view), store.settings())));
-    Installer installer = store.installer();
+    new Installer(store)
+        .create(
+            List.of(
+                TableLayout.meta(store.names().meta()),
+                TableLayout.view(store.names().view(view), store.settings())));
+    Installer installer = new Installer(store);
     installer.recordLayout();
     List<Column> key = key();
     int userColumn = userColumn();

@@ -18,9 +18,9 @@ public final class IndexTable {
   private final AsyncTable<?> table;
   private final Replies replies;
 
-  IndexTable(AsyncTable<?> table, Replies replies) {
-    this.table = table;
-    this.replies = replies;
+  public IndexTable(Store store) {
+    table = store.connection().getTable(store.names().index());
+    replies = store.replies();
   }
 
   /** The stream must be closed. */

@@ -1,13 +1,16 @@
 package dev.footfall.store;
 
+import dev.footfall.config.Settings;
 import dev.footfall.feature.Column;
 import dev.footfall.feature.Definitions;
+import dev.footfall.feature.EventTable;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.Outline;
 import dev.footfall.feature.View;
 import dev.footfall.store.MetaTable.Stored;
 import dev.footfall.value.ValueType;
 import dev.footfall.window.ViewWindows;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -20,26 +23,98 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Records in the meta table what a pipeline owns, and takes that back. */
-final class Installer {
+public final class Installer {
   /** In a canonical text, a quoted literal or else a reference to a key column. */
   private static final Pattern LITERAL_OR_KEY = Pattern.compile("'[^']*'|(\\bkey\\(\\d+\\))");
 
+  private final Store store;
+  private final Settings settings;
+  private final TableNames names;
   private final MetaTable meta;
   private final StoredCatalog catalog;
 
-  Installer(MetaTable meta, StoredCatalog catalog) {
-    this.meta = meta;
-    this.catalog = catalog;
+  public Installer(Store store) {
+    this.store = store;
+    settings = store.settings();
+    names = store.names();
+    meta = store.meta();
+    catalog = store.catalog();
+  }
+
+  /**
+   * Readies the tables for a pipeline's job: creates those that are missing, checks the others,
+   * claims the pipeline's qualifiers and records what readers need.
+   */
+  public void install(Definitions definitions) {
+    install(definitions, List.of(), null);
+  }
+
+  /** As {@link #install(Definitions)}, and gives up the pipeline's cells in the dropped views. */
+  public void install(
+      Definitions definitions, List<String> droppedViews, StoredPipeline.@Nullable Guest guest) {
+    record(
+        definitions,
+        droppedViews,
+        EventSchema.of(definitions.events(), settings),
+        createTables(definitions, Set.of()),
+        guest);
+  }
+
+  /** Readies the event and index tables for a backfill, and claims nothing. */
+  public void installEvents(EventTable table) {
+    create(
+        List.of(
+            TableLayout.meta(names.meta()),
+            TableLayout.events(names.events(), settings),
+            TableLayout.index(names.index(), settings)));
+    recordEvents(EventSchema.of(table, settings));
+  }
+
+  /** Throws if a job is writing the pipeline's views. */
+  public void requireStopped(StoredPipeline pipeline) {
+    pipeline
+        .outline()
+        .views()
+        .forEach(view -> LeaseCell.lastCeiling(meta, pipeline.name(), view.name()));
+  }
+
+  /**
+   * The part of installing that a running job does not notice. Returns the new tables' names.
+   *
+   * @param leaving the pipelines that will have been released by the time of the rest
+   */
+  public Set<String> createTables(Definitions definitions, Set<String> leaving) {
+    List<TableLayout> tables = layouts(definitions);
+    TableCreator creator = new TableCreator(store.connection().getAdmin(), store.replies());
+    List<TableLayout> missing = creator.missing(tables);
+    Set<String> withoutTable =
+        missing.stream()
+            .map(table -> table.name().getQualifierAsString())
+            .collect(Collectors.toSet());
+    tables.stream().filter(table -> !missing.contains(table)).forEach(creator::check);
+    if (!missing.contains(TableLayout.meta(names.meta()))) {
+      check(definitions, withoutTable, leaving);
+    }
+    creator.create(names.namespace(), missing);
+    missing.forEach(creator::check);
+    return withoutTable;
+  }
+
+  /** Creates those of the tables that are missing, and checks them all. */
+  void create(List<TableLayout> tables) {
+    TableCreator creator = new TableCreator(store.connection().getAdmin(), store.replies());
+    creator.create(names.namespace(), creator.missing(tables));
+    tables.forEach(creator::check);
   }
 
   /** Refuses what {@link #record} would refuse once some pipelines have gone. Changes nothing. */
-  void check(Definitions definitions, Set<String> withoutTable, Set<String> leaving) {
+  private void check(Definitions definitions, Set<String> withoutTable, Set<String> leaving) {
     if (catalog.installed()) {
       check(catalog.claims().without(leaving), definitions, withoutTable);
     }
   }
 
-  void record(
+  private void record(
       Definitions definitions,
       List<String> droppedViews,
       EventSchema events,
@@ -67,7 +142,7 @@ final class Installer {
         StoredCatalog.PIPELINES,
         definitions.pipeline(),
         new StoredPipeline(
-            Outline.of(definitions),
+            definitions.manifest(),
             since,
             guest == null ? past.map(StoredPipeline::guest).orElse(null) : guest));
   }
@@ -89,13 +164,13 @@ final class Installer {
   }
 
   /** Gives up all the qualifiers of a pipeline that has stopped. */
-  void release(StoredPipeline pipeline) {
+  public void release(StoredPipeline pipeline) {
     List<String> views =
         pipeline.outline().views().stream().map(Outline.ViewOutline::name).toList();
     change(claims -> emptied(claims, pipeline.name(), views));
   }
 
-  void forget(String pipeline) {
+  public void forget(String pipeline) {
     change(claims -> claims.without(Set.of(pipeline)));
     meta.delete(StoredCatalog.PIPELINES, List.of(pipeline));
   }
@@ -116,7 +191,11 @@ final class Installer {
         .views()
         .forEach(
             view ->
-                claims.check(definitions.pipeline(), view, !withoutTable.contains(view.name())));
+                claims.check(
+                    definitions.pipeline(),
+                    view.schema(),
+                    view.manifest().key(),
+                    !withoutTable.contains(view.name())));
   }
 
   private Claim claim(Claims claims, Definitions definitions, View view, boolean hasPast) {
@@ -137,7 +216,7 @@ final class Installer {
         .placed(own, view.userColumn(definitions.events()))
         .revised(
             view.schema(),
-            Outline.ViewOutline.of(view),
+            view.manifest(),
             () -> Math.max(formerOwners, LeaseCell.lastCeiling(meta, pipeline, view.name())),
             hasPast || claim.revision() > 0)
         .overNoEvents(emptyCells(view, readingKey), readingKey);
@@ -185,5 +264,16 @@ final class Installer {
       }
     }
     return cells;
+  }
+
+  private List<TableLayout> layouts(Definitions definitions) {
+    List<TableLayout> tables = new ArrayList<>();
+    tables.add(TableLayout.meta(names.meta()));
+    tables.add(TableLayout.events(names.events(), settings));
+    tables.add(TableLayout.index(names.index(), settings));
+    for (View view : definitions.views()) {
+      tables.add(TableLayout.view(names.view(view.name()), settings));
+    }
+    return tables;
   }
 }

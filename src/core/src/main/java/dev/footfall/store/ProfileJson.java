@@ -10,7 +10,6 @@ import java.util.Map;
 
 /** A profile as one JSON object: keys by name, features by qualifier, then {@code meta:as_of}. */
 public final class ProfileJson {
-  public static final String AS_OF = "meta:as_of";
   public static final String STATUS = "meta:status";
 
   private ProfileJson() {}
@@ -39,10 +38,10 @@ public final class ProfileJson {
             ValueJson.writeField(json, feature.name(), feature.type(), profile.values()[i]);
           }
           Instant asOf =
-              profile.asOf() == ProfileReader.NO_INSTANT
+              profile.asOf() == ProfileLookup.NO_INSTANT
                   ? null
                   : Instant.ofEpochMilli(profile.asOf());
-          ValueJson.writeField(json, AS_OF, ValueType.INSTANT, asOf);
+          ValueJson.writeField(json, ViewSchema.AS_OF, ValueType.INSTANT, asOf);
           if (!incomplete.isEmpty()) {
             json.writeObjectFieldStart("meta:complete_from");
             for (Map.Entry<String, Readiness> feature : incomplete.entrySet()) {

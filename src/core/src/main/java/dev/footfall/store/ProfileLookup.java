@@ -5,6 +5,7 @@ import dev.footfall.window.Profile;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -15,11 +16,21 @@ import java.util.stream.Stream;
 import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
-/** Reads of some of a view's features that block no thread. It is safe for use by many threads. */
+/**
+ * Reads the rows of one view, by key or by range. Keys are given as text, and streams must be
+ * closed. It is safe for use by many threads.
+ */
 public final class ProfileLookup {
+  /** The as-of time that a tolerant lookup gives for a row that has lost its own. */
+  public static final long NO_INSTANT = Long.MIN_VALUE;
+
+  /** What a tolerant lookup gives for a cell that is not of its feature's type. */
+  public record Garbled(String bytes) {}
+
   private static final byte[] FAMILY = Bytes.toBytes(ProfileRows.FAMILY);
 
   /**
@@ -29,7 +40,7 @@ public final class ProfileLookup {
    * @param known the features whose owners have written the row; the others have their values over
    *     no events
    * @param instants for each feature, its owner's instant in the row, or {@link
-   *     ProfileReader#NO_INSTANT}
+   *     ProfileLookup#NO_INSTANT}
    * @param unreadable by qualifier, what is wrong with each damaged cell
    * @param notComputed the features that read the key, where their owner has written no row
    */
@@ -89,19 +100,36 @@ public final class ProfileLookup {
 
   private final AsyncTable<?> table;
   private final ProfileRows rows;
+  private final TableReader blocking;
+  private final int keyColumns;
   private final boolean narrowed;
 
-  ProfileLookup(AsyncTable<?> table, ViewSnapshot view, ViewSchema chosen) {
+  /**
+   * Reads the features of {@code view}.
+   *
+   * @param narrowed whether the table has other features, which a get should not fetch
+   * @param tolerant whether a damaged cell reads as {@link Garbled} instead of failing the read
+   */
+  public ProfileLookup(
+      AsyncTable<?> table,
+      Replies replies,
+      ViewSchema view,
+      List<Claim> claims,
+      Map<String, Readiness> readiness,
+      boolean narrowed,
+      boolean tolerant) {
     this.table = table;
-    rows = new ProfileRows(chosen, view.claims(), view.readiness(), false);
-    narrowed = chosen.features().size() < view.schema().features().size();
+    this.narrowed = narrowed;
+    blocking = new TableReader(table, replies);
+    rows = new ProfileRows(view, claims, readiness, tolerant);
+    keyColumns = view.keys().size();
   }
 
   /**
    * An answer for each key, in order. Decoding is left to the caller, to keep it off HBase's
    * threads.
    */
-  public CompletableFuture<Supplier<List<Found>>> get(List<List<String>> keys) {
+  public CompletableFuture<Supplier<List<Found>>> findAsync(List<List<String>> keys) {
     CompletableFuture<List<Result>> results =
         keys.size() == 1
             ? table.get(request(keys.get(0))).thenApply(List::of)
@@ -115,18 +143,55 @@ public final class ProfileLookup {
   }
 
   /** The first so many rows whose key has these first columns and more. */
-  public CompletableFuture<Supplier<List<Found>>> under(List<String> leading, int limit) {
+  public CompletableFuture<Supplier<List<Found>>> findStartingWithAsync(
+      List<String> leading, int limit) {
     return table
         .scanAll(ProfileKeys.under(leading).scan().addFamily(FAMILY).setLimit(limit))
         .thenApply(found -> () -> found.stream().map(rows::find).toList());
   }
 
-  /** The stream must be closed. */
-  Stream<Found> scan(Replies replies) {
-    return new TableReader(table, replies)
-        .scan(KeyRange.ALL.scan().addFamily(FAMILY).setCacheBlocks(false))
-        .filter(rows::isWritten)
-        .map(rows::find);
+  /** One answer for each whole key, in the keys' order. */
+  public List<Optional<Profile>> get(List<List<String>> keys) {
+    List<Get> gets = keys.stream().map(this::request).toList();
+    return blocking.get(gets).stream().map(rows::decode).toList();
+  }
+
+  /** The profiles whose first key columns, or all of them, have these values. */
+  public Stream<Profile> startingWith(List<String> leadingColumns) {
+    return leadingColumns.size() == keyColumns
+        ? get(List.of(leadingColumns)).stream().flatMap(Optional::stream)
+        : scan(ProfileKeys.under(leadingColumns).scan());
+  }
+
+  /** The profiles in row-key order. It leaves HBase's block cache to the point reads. */
+  public Stream<Profile> scan(KeyRange range) {
+    return scan(range.scan().setCacheBlocks(false));
+  }
+
+  /** What a key with no row reads as. */
+  public Found absent(List<String> key) {
+    return rows.find(Result.EMPTY_RESULT, key);
+  }
+
+  /** As {@link #startingWith}, but a damaged cell is listed in its row and fails nothing. */
+  public Stream<Found> find(List<String> leadingColumns) {
+    return found(
+        leadingColumns.size() == keyColumns
+            ? blocking.get(List.of(request(leadingColumns))).stream()
+            : blocking.scan(ProfileKeys.under(leadingColumns).scan().addFamily(FAMILY)));
+  }
+
+  /** As {@link #scan(KeyRange)}, but a damaged cell is listed in its row and fails nothing. */
+  public Stream<Found> find(KeyRange range) {
+    return found(blocking.scan(range.scan().setCacheBlocks(false).addFamily(FAMILY)));
+  }
+
+  private Stream<Found> found(Stream<Result> results) {
+    return results.filter(rows::isWritten).map(rows::find);
+  }
+
+  private Stream<Profile> scan(Scan scan) {
+    return blocking.scan(scan.addFamily(FAMILY)).map(rows::decode).flatMap(Optional::stream);
   }
 
   private Get request(List<String> key) {

@@ -86,7 +86,7 @@ final class ProfileRows {
       empty[i] = ready != null && ready.filling() ? null : empty[i];
     }
     if (names.size() == asOf) {
-      names.add(new CellName(FAMILY, ProfileJson.AS_OF));
+      names.add(new CellName(FAMILY, ViewSchema.AS_OF));
     }
     List<CellName> sorted =
         names.stream()
@@ -187,10 +187,10 @@ final class ProfileRows {
       values[i] = known.get(i) ? read(row, i, feature.type()) : empty[i];
       if (!known.get(i) && readsKey.get(i)) {
         notComputed.add(feature.name());
-      } else if (!tolerant && values[i] instanceof ProfileReader.Garbled) {
+      } else if (!tolerant && values[i] instanceof ProfileLookup.Garbled) {
         unreadable.put(feature.name(), damage(row, i, feature.type()));
         values[i] = null;
-      } else if (!tolerant && instant instanceof ProfileReader.Garbled) {
+      } else if (!tolerant && instant instanceof ProfileLookup.Garbled) {
         unreadable.put(feature.name(), damage(row, instants[i], ValueType.BIGINT));
         values[i] = null;
       }
@@ -240,7 +240,7 @@ final class ProfileRows {
   private long instant(@Nullable Object stated) {
     return stated instanceof Long at && (!tolerant || (-FARTHEST < at && at < FARTHEST))
         ? at
-        : ProfileReader.NO_INSTANT;
+        : ProfileLookup.NO_INSTANT;
   }
 
   /** A feature's or an instant's cell, unless it holds an earlier meaning. */
@@ -266,7 +266,7 @@ final class ProfileRows {
     try {
       return isEmptyString(row, place, cell) ? "" : CellCodec.decode(type, bytes);
     } catch (IllegalArgumentException notOfType) {
-      return new ProfileReader.Garbled(Bytes.toStringBinary(bytes));
+      return new ProfileLookup.Garbled(Bytes.toStringBinary(bytes));
     }
   }
 

@@ -29,7 +29,8 @@ public final class ProfileWriter implements RowWriter {
     stamps = LeasedStamps.acquire(lease, above, observer::failed);
     try {
       writer =
-          store.writer(
+          BatchWriter.start(
+              store,
               store.names().view(view.name()),
               stamps,
               Backlog.Gap.SHORT,

@@ -145,7 +145,7 @@ public final class Remnants {
       if (value != null
           && meaning != null
           && !Boolean.TRUE.equals(meaning.readsKey())
-          && (value instanceof ProfileReader.Garbled
+          && (value instanceof ProfileLookup.Garbled
               || !HexFormat.of()
                   .formatHex(CellCodec.encode(feature.type(), value))
                   .equals(meaning.empty()))) {

@@ -26,10 +26,11 @@ public final class RowTidier {
   private final Claim claim;
   private final Map<String, Long> doomed;
 
-  RowTidier(AsyncTable<?> table, Replies replies, Claim claim) {
-    this.table = table;
-    this.replies = replies;
-    this.claim = claim;
+  /** The pipeline must have the view, or have had it. */
+  public RowTidier(Store store, String pipeline, String view) {
+    table = store.connection().getTable(store.names().view(view));
+    replies = store.replies();
+    claim = store.catalog().claims().of(pipeline, view).orElseThrow();
     doomed = new HashMap<>(claim.retired());
     claim
         .retired()

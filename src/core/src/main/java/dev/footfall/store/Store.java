@@ -1,20 +1,14 @@
 package dev.footfall.store;
 
 import dev.footfall.config.Settings;
-import dev.footfall.feature.Definitions;
-import dev.footfall.feature.EventTable;
-import dev.footfall.feature.View;
 import dev.footfall.feature.ViewSchema;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.TableNotFoundException;
@@ -22,7 +16,6 @@ import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.regionserver.NoSuchColumnFamilyException;
-import org.jspecify.annotations.Nullable;
 
 /** The tables of one namespace. It is safe for use by many threads. */
 public final class Store implements AutoCloseable {
@@ -53,78 +46,8 @@ public final class Store implements AutoCloseable {
     }
   }
 
-  /**
-   * Readies the tables for a pipeline's job: creates those that are missing, checks the others,
-   * claims the pipeline's qualifiers and records what readers need.
-   */
-  public void install(Definitions definitions) {
-    install(definitions, List.of(), null);
-  }
-
-  /** As {@link #install(Definitions)}, and gives up the pipeline's cells in the dropped views. */
-  public void install(
-      Definitions definitions, List<String> droppedViews, StoredPipeline.@Nullable Guest guest) {
-    installer()
-        .record(
-            definitions,
-            droppedViews,
-            EventSchema.of(definitions.events(), settings),
-            createTables(definitions, Set.of()),
-            guest);
-  }
-
-  /** Readies the event and index tables for a backfill, and claims nothing. */
-  public void installEvents(EventTable table) {
-    create(
-        List.of(
-            TableLayout.meta(names.meta()),
-            TableLayout.events(names.events(), settings),
-            TableLayout.index(names.index(), settings)));
-    installer().recordEvents(EventSchema.of(table, settings));
-  }
-
-  /** Throws if a job is writing the pipeline's views. */
-  public void requireStopped(StoredPipeline pipeline) {
-    pipeline
-        .outline()
-        .views()
-        .forEach(view -> LeaseCell.lastCeiling(meta(), pipeline.name(), view.name()));
-  }
-
   public ErasureLog erasures() {
     return new ErasureLog(meta());
-  }
-
-  /** Removes the records of a pipeline whose cells are gone. */
-  public void forget(String pipeline) {
-    installer().forget(pipeline);
-  }
-
-  /** Frees all the qualifiers of a pipeline that has stopped. */
-  public void release(StoredPipeline pipeline) {
-    installer().release(pipeline);
-  }
-
-  /**
-   * The part of installing that a running job does not notice. Returns the new tables' names.
-   *
-   * @param leaving the pipelines that will have been released by the time of the rest
-   */
-  public Set<String> createTables(Definitions definitions, Set<String> leaving) {
-    List<TableLayout> tables = layouts(definitions);
-    TableCreator creator = new TableCreator(connection.getAdmin(), replies);
-    List<TableLayout> missing = creator.missing(tables);
-    Set<String> withoutTable =
-        missing.stream()
-            .map(table -> table.name().getQualifierAsString())
-            .collect(Collectors.toSet());
-    tables.stream().filter(table -> !missing.contains(table)).forEach(creator::check);
-    if (!missing.contains(TableLayout.meta(names.meta()))) {
-      installer().check(definitions, withoutTable, leaving);
-    }
-    creator.create(names.namespace(), missing);
-    missing.forEach(creator::check);
-    return withoutTable;
   }
 
   /** Whether the failure is that of a missing table or column family, which no restart mends. */
@@ -137,21 +60,28 @@ public final class Store implements AutoCloseable {
     return new StoredCatalog(meta(), names.namespace());
   }
 
-  public ProfileReader profiles(ViewSchema view) {
+  public ProfileLookup profiles(ViewSchema view) {
     return profiles(view, false);
   }
 
-  /** A reader that gives {@link ProfileReader.Garbled} where the usual one throws. */
-  public ProfileReader tolerantProfiles(ViewSchema view) {
+  /** A reader that gives {@link ProfileLookup.Garbled} where the usual one throws. */
+  public ProfileLookup tolerantProfiles(ViewSchema view) {
     return profiles(view, true);
   }
 
-  private ProfileReader profiles(ViewSchema view, boolean tolerant) {
+  private ProfileLookup profiles(ViewSchema view, boolean tolerant) {
     List<Claim> claims = catalog().claims().on(view.name());
     // A default is read only from a row that another owner has written.
     Map<String, Readiness> readiness =
         claims.size() > 1 ? catalog().readiness(view.name()) : Map.of();
-    return new ProfileReader(reader(names.view(view.name())), view, claims, readiness, tolerant);
+    return new ProfileLookup(
+        connection.getTable(names.view(view.name())),
+        replies,
+        view,
+        claims,
+        readiness,
+        false,
+        tolerant);
   }
 
   public ViewSnapshot snapshot(ViewSchema view) {
@@ -165,15 +95,25 @@ public final class Store implements AutoCloseable {
             .getTableBuilder(names.view(chosen.name()))
             .setOperationTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
             .build(),
-        view,
-        chosen);
+        replies,
+        chosen,
+        view.claims(),
+        view.readiness(),
+        chosen.features().size() < view.schema().features().size(),
+        false);
   }
 
   /** All the rows of a view. The stream must be closed. */
   public Stream<ProfileLookup.Found> scan(ViewSnapshot view) {
     return new ProfileLookup(
-            connection.getTable(names.view(view.schema().name())), view, view.schema())
-        .scan(replies);
+            connection.getTable(names.view(view.schema().name())),
+            replies,
+            view.schema(),
+            view.claims(),
+            view.readiness(),
+            false,
+            false)
+        .find(KeyRange.ALL);
   }
 
   /** Waits for a read, and words its failure for the user. */
@@ -191,20 +131,8 @@ public final class Store implements AutoCloseable {
     return new IndexPages(reader(names.index()));
   }
 
-  public IndexTable index() {
-    return new IndexTable(connection.getTable(names.index()), replies);
-  }
-
   public Revisions revisions(String pipeline, String view) {
     return new Revisions(meta(), pipeline, view);
-  }
-
-  /** For a view that the pipeline has, or had. */
-  public RowTidier tidier(String pipeline, String view) {
-    return new RowTidier(
-        connection.getTable(names.view(view)),
-        replies,
-        catalog().claims().of(pipeline, view).orElseThrow());
   }
 
   /** How long the event table really keeps an event. */
@@ -259,45 +187,11 @@ public final class Store implements AutoCloseable {
     return replies.await(connection.getAdmin().tableExists(table), "find " + table);
   }
 
-  /** Creates those of the tables that are missing, and checks them all. */
-  void create(List<TableLayout> tables) {
-    TableCreator creator = new TableCreator(connection.getAdmin(), replies);
-    creator.create(names.namespace(), creator.missing(tables));
-    tables.forEach(creator::check);
-  }
-
   MetaTable meta() {
     return new MetaTable(connection.getTable(names.meta()), replies);
   }
 
-  BatchWriter writer(
-      TableName table, Stamps stamps, Backlog.Gap gap, int writers, WriteObserver observer) {
-    BatchSender sender =
-        new BatchSender(
-            connection.getTable(table),
-            replies,
-            settings.get(StoreSettings.WRITE_TIMEOUT),
-            observer);
-    double rowsPerSecond = (double) settings.get(StoreSettings.ROWS_PER_SECOND) / writers;
-    return BatchWriter.start(sender, stamps, new Backlog(rowsPerSecond, gap), observer);
-  }
-
-  Installer installer() {
-    return new Installer(meta(), catalog());
-  }
-
   TableReader reader(TableName table) {
     return new TableReader(connection.getTable(table), replies);
-  }
-
-  private List<TableLayout> layouts(Definitions definitions) {
-    List<TableLayout> tables = new ArrayList<>();
-    tables.add(TableLayout.meta(names.meta()));
-    tables.add(TableLayout.events(names.events(), settings));
-    tables.add(TableLayout.index(names.index(), settings));
-    for (View view : definitions.views()) {
-      tables.add(TableLayout.view(names.view(view.name()), settings));
-    }
-    return tables;
   }
 }

@@ -1,6 +1,7 @@
 package dev.footfall.store;
 
 import dev.footfall.event.Event;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An event read back, with the types that its values had when it was stored.
@@ -12,6 +13,11 @@ import dev.footfall.event.Event;
 public record StoredEvent(Event event, EventSchema schema, int stream, byte[] key) {
   public boolean sharesInstant(StoredEvent other) {
     return event.time() == other.event.time() && event.user().equals(other.event.user());
+  }
+
+  /** This event's stream, or null if the history does not have that stream. */
+  public @Nullable StoredStream streamIn(History history) {
+    return history.streamOf(stream, schema.topic());
   }
 
   StoredEvent arrivedAt(long arrival) {

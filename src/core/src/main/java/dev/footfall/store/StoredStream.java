@@ -25,6 +25,9 @@ public record StoredStream(
     Set<Integer> knownLoads,
     @Nullable Load load)
     implements Serializable {
+  /** The highest stream number. An event's row key has four hex digits for it. */
+  public static final int MAX_ID = 0xffff;
+
   /** The numbers under which the rows of layout 1 are read: a topic's, and its backfill's. */
   public static final int LAYOUT_1 = 0;
 
@@ -75,8 +78,8 @@ public record StoredStream(
   }
 
   /** Whether the row is one of this stream's. Rows of layout 1 are told apart by their topic. */
-  public boolean holds(StoredEvent row) {
-    return id == row.stream() && (id > LAYOUT_1 || topic.equals(row.schema().topic()));
+  public boolean holds(int number, String rowTopic) {
+    return id == number && (id > LAYOUT_1 || topic.equals(rowTopic));
   }
 
   public boolean backfilled() {

@@ -43,7 +43,7 @@ public final class UserRows {
     Predicate<StoredEvent> earlier =
         stored -> Math.min(stored.event().time(), stored.event().arrival()) < instant;
     // The index goes first: once the events have gone, nothing would lead a second try to it.
-    indexRows(events().stream().filter(earlier), ALL_DATES).forEach(store.index()::remove);
+    indexRows(events().stream().filter(earlier), ALL_DATES).forEach(new IndexTable(store)::remove);
     EventReader reader = store.events();
     long events =
         delete(
@@ -71,7 +71,7 @@ public final class UserRows {
             store.catalog().pipelines().stream()
                 .map(pipeline -> ZoneId.of(pipeline.outline().zone()))
                 .toList())
-        .forEach(store.index()::add);
+        .forEach(new IndexTable(store)::add);
     return new Deleted(profiles, events, archived);
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.footfall.config.Settings;
 import dev.footfall.feature.ViewSchema;
+import dev.footfall.store.SampleViews;
 import dev.footfall.store.Samples;
 import java.util.HashMap;
 import java.util.List;
@@ -13,7 +14,7 @@ import org.apache.flink.table.catalog.ResolvedSchema;
 import org.junit.jupiter.api.Test;
 
 class ConnectorTablesTest {
-  private static final ViewSchema VIEW = Samples.profile(Samples.COUNT).schema();
+  private static final ViewSchema VIEW = SampleViews.profile(Samples.COUNT).schema();
   private static final String PASSWORD = "properties.hbase.rpc.tls.keystore.password";
   private static final Settings SETTINGS =
       new Settings(

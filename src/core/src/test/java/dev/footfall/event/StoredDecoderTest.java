@@ -162,7 +162,7 @@ class StoredDecoderTest {
   }
 
   private static StoredDecoder decoder(
-      EventTable before, EventTable after, Set<StoredDecoder.SourceChange> corrections) {
+      EventTable before, EventTable after, Set<SourceChange> corrections) {
     return new StoredDecoder(
         new StoredTable(before, before.format() == EventTable.Format.JSON, true),
         after,

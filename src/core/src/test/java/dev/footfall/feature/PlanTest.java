@@ -101,7 +101,6 @@ class PlanTest {
   }
 
   private static Outline outline(String file) {
-    return Outline.of(
-        DefinitionCompiler.compile(file, "test.sql", PlanTest.class.getClassLoader()));
+    return DefinitionCompiler.compile(file, "test.sql", PlanTest.class.getClassLoader()).manifest();
   }
 }

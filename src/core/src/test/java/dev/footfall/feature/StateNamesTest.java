@@ -54,7 +54,7 @@ class StateNamesTest {
       """)
   void aChangeOfReadingChangesTheFeaturesThatItTouches(String from, String to, String expected) {
     ClassLoader code = getClass().getClassLoader();
-    Outline first = Outline.of(DefinitionCompiler.compile(FILE, "a.sql", code));
+    Outline first = DefinitionCompiler.compile(FILE, "a.sql", code).manifest();
     Outline ofFormat1 =
         new Outline(
             first.pipeline(), first.topic(), first.zone(), first.views(), FILE, Map.of(), null);
@@ -74,7 +74,7 @@ class StateNamesTest {
     try (UserJars first = jar("first", SHOUT);
         UserJars rebuilt = jar("rebuilt", SHOUT.replace("version = 1", "version = 2"));
         UserJars changed = jar("changed", SHOUT.replace("\"!\"", "\"?\""))) {
-      Outline before = Outline.of(DefinitionCompiler.compile(file, "a.sql", first));
+      Outline before = DefinitionCompiler.compile(file, "a.sql", first).manifest();
       assertThat(kinds(before, next(before, file, rebuilt))).isEqualTo("KEPT KEPT KEPT KEPT");
       assertThat(Plan.between(before, next(before, file, changed)).changes())
           .map(change -> change.kind() + " " + change.filled())
@@ -88,11 +88,11 @@ class StateNamesTest {
   }
 
   private static Outline next(Outline before, String file, ClassLoader code) {
-    return Outline.of(
-        Preparation.continuing(
+    return Preparation.continuing(
             DefinitionCompiler.compile(file, "b.sql", code),
             Optional.of(before),
-            StartOptions.USUAL));
+            StartOptions.USUAL)
+        .manifest();
   }
 
   private static String kinds(Outline before, Outline after) {

@@ -2,16 +2,13 @@ package dev.footfall.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.footfall.local.CommandResult;
 import dev.footfall.testing.FeatureDriver;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Forests that were trained with NULLs. They and Python's scores come from models/make_forests.py.
@@ -66,12 +63,8 @@ class PredictForestsTest {
   }
 
   @Test
-  void checkNamesTheScoresThatANullWouldLose(@TempDir Path folder) throws IOException {
-    CommandResult check =
-        CommandResult.of("check", "--sql=" + Files.writeString(folder.resolve("f.sql"), FILE));
-
-    assertThat(check.status()).isZero();
-    assertThat(check.err().lines())
+  void warnsOfTheScoresThatANullWouldLose() {
+    assertThat(DefinitionCompiler.compile(FILE, "f.sql", getClass().getClassLoader()).warnings())
         .allMatch(warning -> warning.contains("sql/models/export.py"))
         .map(warning -> warning.split(" ", -1)[1])
         .containsExactly("stat:forest", "stat:forest_imputing_a", "stat:forest_with_city");

@@ -67,16 +67,16 @@ class PredictTest {
 
   @Test
   void anotherModelChangesTheScoreAndNeedsNoHistory() {
-    Outline before = Outline.of(compile("PREDICT('tensor.onnx', SUM(a), COUNT(*))"));
+    Outline before = compile("PREDICT('tensor.onnx', SUM(a), COUNT(*))").manifest();
 
     assertThat(
             Plan.between(
                     before,
-                    Outline.of(compile("PREDICT('../models/tensor.onnx', SUM(a), COUNT(*))")))
+                    compile("PREDICT('../models/tensor.onnx', SUM(a), COUNT(*))").manifest())
                 .changes())
         .allMatch(change -> change.kind() == Plan.Kind.KEPT);
     assertThat(
-            Plan.between(before, Outline.of(compile("PREDICT('boosted.onnx', SUM(a), COUNT(*))")))
+            Plan.between(before, compile("PREDICT('boosted.onnx', SUM(a), COUNT(*))").manifest())
                 .changes())
         .hasSize(2)
         .allMatch(change -> change.kind() == Plan.Kind.CHANGED && !change.filled());

@@ -103,7 +103,7 @@ class HistoryTest {
 
   private static History read(History history, int stream, long from) {
     return history
-        .with(Samples.stream(stream))
+        .with(SampleStreams.stream(stream))
         .then(List.of(new Segment(stream, ORIGIN, at(from), Map.of(), Segment.End.OPEN, 0)));
   }
 

@@ -20,8 +20,8 @@ import org.junit.jupiter.api.Test;
 
 class ImportLifetimeIT {
   private static final Column AGE = new Column("base:age", ValueType.INT);
-  private static final ViewSchema OWN = Samples.profile(Samples.COUNT).schema();
-  private static final ViewSchema IMPORTED = Samples.profile(AGE, Samples.CITY).schema();
+  private static final ViewSchema OWN = SampleViews.profile(Samples.COUNT).schema();
+  private static final ViewSchema IMPORTED = SampleViews.profile(AGE, Samples.CITY).schema();
   private static final Share ALL = new Share("job", 0, 719, 1);
   private static final List<String> ANN = List.of("ann");
 
@@ -108,7 +108,8 @@ class ImportLifetimeIT {
   }
 
   private static void install(Store store) {
-    store.install(Samples.definitions("main", Samples.profile(Samples.COUNT)));
+    new Installer(store)
+        .install(SampleViews.definitions("main", SampleViews.profile(Samples.COUNT)));
   }
 
   private static void rewrite(ProfileWriter job) throws InterruptedException {

@@ -1,9 +1,9 @@
 package dev.footfall.store;
 
+import static dev.footfall.store.SampleViews.definitions;
+import static dev.footfall.store.SampleViews.profile;
 import static dev.footfall.store.Samples.CITY;
 import static dev.footfall.store.Samples.COUNT;
-import static dev.footfall.store.Samples.definitions;
-import static dev.footfall.store.Samples.profile;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -20,22 +20,23 @@ class InstallIT {
     try (Store store = Store.open(LocalCluster.settings(Service.HBASE))) {
       assertThatThrownBy(() -> store.catalog().views()).hasMessageContaining("Nothing is stored");
       CompletableFuture<Void> other =
-          CompletableFuture.runAsync(() -> store.install(definitions("geo", profile(CITY))));
-      store.install(definitions("main", profile(COUNT)));
+          CompletableFuture.runAsync(
+              () -> new Installer(store).install(definitions("geo", profile(CITY))));
+      new Installer(store).install(definitions("main", profile(COUNT)));
       other.join();
 
       assertThat(store.catalog().views().get(0).features()).containsExactlyInAnyOrder(COUNT, CITY);
-      assertThatThrownBy(() -> store.install(definitions("third", profile(CITY))))
+      assertThatThrownBy(() -> new Installer(store).install(definitions("third", profile(CITY))))
           .hasMessageContaining("'geo' already owns base:city");
-      View byShop = Samples.view("user_profile", List.of("shop"), List.of());
-      assertThatThrownBy(() -> store.install(definitions("third", byShop)))
+      View byShop = SampleViews.view("user_profile", List.of("shop"), List.of());
+      assertThatThrownBy(() -> new Installer(store).install(definitions("third", byShop)))
           .hasMessageContaining("under the key (user_id STRING)");
       assertThat(store.catalog().pipelines())
           .extracting(StoredPipeline::name)
           .containsExactly("geo", "main");
 
       store.meta().write("catalog", "layout", 3);
-      assertThatThrownBy(() -> store.install(definitions("main", profile(COUNT))))
+      assertThatThrownBy(() -> new Installer(store).install(definitions("main", profile(COUNT))))
           .hasMessageContaining("Use a newer Footfall");
     }
   }

@@ -3,13 +3,8 @@ package dev.footfall.store;
 import dev.footfall.event.Event;
 import dev.footfall.event.Position;
 import dev.footfall.feature.Column;
-import dev.footfall.feature.ColumnReference;
-import dev.footfall.feature.Definitions;
 import dev.footfall.feature.EventTable;
 import dev.footfall.feature.EventTable.Field;
-import dev.footfall.feature.Feature;
-import dev.footfall.feature.NamedExpression;
-import dev.footfall.feature.View;
 import dev.footfall.value.ValueType;
 import dev.footfall.value.ValueType.Kind;
 import java.math.BigDecimal;
@@ -20,8 +15,6 @@ import java.time.LocalTime;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Stream;
 
 /** Definitions and events for tests of storage, which evaluate nothing. */
 public final class Samples {
@@ -64,33 +57,5 @@ public final class Samples {
         Map.of("user_id", user, "event_type", "buy", "event_time", at, "price", price);
     return new Event(
         user, "buy", at.toEpochMilli(), null, values, "{\"a\":1.50}", new Position(3, offset), 9);
-  }
-
-  /** A stream of the topic, which drops duplicates. */
-  public static StoredStream stream(int id) {
-    return new StoredStream(id, "main", "shop", "topic-id", null, Set.of(), null);
-  }
-
-  public static View view(String name, List<String> keys, List<Column> features) {
-    return new View(
-        name,
-        keys.stream()
-            .map(key -> new NamedExpression(key, new ColumnReference(0, ValueType.STRING, key)))
-            .toList(),
-        null,
-        List.of(),
-        features.stream()
-            .map(
-                f -> new Feature(f.name(), new ColumnReference(0, f.type(), ""), List.of(), "", ""))
-            .toList());
-  }
-
-  public static View profile(Column... features) {
-    return view("user_profile", List.of("user_id"), List.of(features));
-  }
-
-  public static Definitions definitions(String pipeline, View... views) {
-    return new Definitions(
-        "-- text", pipeline, events(ValueType.INT), Stream.of(views).toList(), Map.of(), List.of());
   }
 }

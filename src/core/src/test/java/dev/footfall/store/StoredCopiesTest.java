@@ -28,7 +28,7 @@ class StoredCopiesTest {
   private static final long DAY = 86_400_000;
   private static final Map<Integer, StoredStream> STREAMS =
       Map.of(
-          1, Samples.stream(1),
+          1, SampleStreams.stream(1),
           2,
               new StoredStream(
                   2, "main", "shop", "load 2", null, Set.of(), StoredStream.Load.ofLayout1(1, 0)),

@@ -29,7 +29,8 @@ class StoredFormsTest {
         .isEqualTo("c4ca-1\\x00\\x01a\\x00\\xFF");
     assertThat(
             Bytes.toHex(
-                EventKey.row(Samples.buy("1", "2017-12-01T00:00:00Z", 42, 1), Samples.stream(1))))
+                EventKey.row(
+                    Samples.buy("1", "2017-12-01T00:00:00Z", 42, 1), SampleStreams.stream(1))))
         .isEqualTo("633463613100017ffffe9ff0a093ff73fffe70000000037fffffffffffffd5");
     assertThat(Bytes.toStringBinary(new IndexKey("buy", LocalDate.of(2017, 12, 1), "1").row()))
         .isEqualTo("cbuy\\x00\\x01201712011");
@@ -73,7 +74,7 @@ class StoredFormsTest {
     byte[] row =
         EventKey.row(
             new Event("u", "t", time, "id", Map.of(), null, new Position(0, 0), 0),
-            Samples.stream(300));
+            SampleStreams.stream(300));
     KeyRange range = EventKey.range("u", from, to);
     assertThat(Bytes.compareTo(range.start(), row) <= 0 && Bytes.compareTo(row, range.stop()) < 0)
         .isEqualTo(from <= time && time < to);

@@ -23,7 +23,8 @@ class StoredLayoutsIT {
     Settings settings = LocalCluster.settings(Service.HBASE);
     try (Store store = Store.open(settings);
         InputStream cells = getClass().getResourceAsStream("layout-" + layout + ".tsv")) {
-      store.createTables(Samples.definitions("main", Samples.profile()), Set.of());
+      new Installer(store)
+          .createTables(SampleViews.definitions("main", SampleViews.profile()), Set.of());
       new String(cells.readAllBytes(), UTF_8)
           .lines()
           .filter(line -> !line.startsWith("#"))

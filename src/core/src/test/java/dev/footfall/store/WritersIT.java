@@ -22,7 +22,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 class WritersIT {
-  private static final ViewSchema VIEW = Samples.profile(COUNT, CITY).schema();
+  private static final ViewSchema VIEW = SampleViews.profile(COUNT, CITY).schema();
   private static final Share ALL = new Share("first", 0, 719, 1);
   private static final Share HALF = new Share("second", 0, 359, 2);
   private static Store store;
@@ -33,7 +33,7 @@ class WritersIT {
   static void install() {
     Settings settings = LocalCluster.settings(Service.HBASE);
     store = Store.open(settings.with(Map.of("hbase.client.keyvalue.maxsize", "0")));
-    store.install(Samples.definitions("main", Samples.profile(COUNT, CITY)));
+    new Installer(store).install(SampleViews.definitions("main", SampleViews.profile(COUNT, CITY)));
   }
 
   @AfterAll

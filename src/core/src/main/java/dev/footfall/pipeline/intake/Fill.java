@@ -219,7 +219,7 @@ final class Fill implements AutoCloseable {
         store.catalog().pipeline(pipeline).map(StoredPipeline::outline).orElse(null);
     if (!history.current().equals(footing.history().current())
         || (installed != null
-            && Plan.between(installed, Outline.of(definitions)).changes().stream()
+            && Plan.between(installed, definitions.manifest()).changes().stream()
                 .anyMatch(change -> change.kind() != Plan.Kind.KEPT))) {
       throw new SuppressRestartsException(
           new FootfallException(
@@ -237,7 +237,7 @@ final class Fill implements AutoCloseable {
 
   private FillState next(
       FillState before, Map<String, Long> revisions, History history, Footing footing) {
-    Outline now = Outline.of(definitions);
+    Outline now = definitions.manifest();
     int ranges = RANGES_A_TASK * task.getNumberOfParallelSubtasks();
     Map<Integer, Long> start = footing.ownsHistory() ? history.reader().start() : footing.start();
     if (fresh) {

@@ -134,7 +134,7 @@ final class FillReader implements AutoCloseable {
 
   /** A dropped view's rows are tidied, and nothing is sent. */
   private void readRows(Store store, FillPart.Rows part) throws InterruptedException {
-    RowTidier tidier = store.tidier(definitions.pipeline(), part.view());
+    RowTidier tidier = new RowTidier(store, definitions.pipeline(), part.view());
     int place = definitions.views().stream().map(View::name).toList().indexOf(part.view());
     for (KeyRange rest = part.range(); rest != null; ) {
       Page<List<String>> page = tidier.next(rest, PAGE_ROWS);

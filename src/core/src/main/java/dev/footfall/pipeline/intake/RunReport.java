@@ -1,7 +1,6 @@
 package dev.footfall.pipeline.intake;
 
 import dev.footfall.event.Reason;
-import dev.footfall.pipeline.view.WindowOperator;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +21,9 @@ public record RunReport(
     long nulled,
     long leftOut,
     String leftOutExample) {
+  /** The accumulator of values that were written as NULL because they could not be had. */
+  public static final String NULLED = "footfall.nulled";
+
   static final String COUNT = "footfall.count.";
   static final String EXAMPLE = "footfall.example.";
   static final String READ = "read";
@@ -48,7 +50,7 @@ public record RunReport(
         number(accumulators.get(COUNT + ACCEPTED)),
         number(accumulators.get(COUNT + DUPLICATE)),
         rejections,
-        number(accumulators.get(WindowOperator.NULLED)),
+        number(accumulators.get(RunReport.NULLED)),
         number(accumulators.get(COUNT + LEFT_OUT)),
         first(accumulators.get(EXAMPLE + LEFT_OUT)));
   }

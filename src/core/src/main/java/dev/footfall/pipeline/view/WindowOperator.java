@@ -4,6 +4,7 @@ import dev.footfall.config.Settings;
 import dev.footfall.feature.View;
 import dev.footfall.pipeline.PipelineSettings;
 import dev.footfall.pipeline.RunMode;
+import dev.footfall.pipeline.intake.RunReport;
 import dev.footfall.pipeline.sink.WriteQueues;
 import dev.footfall.store.Erasures;
 import dev.footfall.store.StoreSettings;
@@ -43,8 +44,6 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("NullAway.Init") // Flink calls initializeState first.
 public final class WindowOperator extends AbstractStreamOperator<Profile>
     implements OneInputStreamOperator<WindowInput, Profile>, BoundedOneInput {
-  /** The accumulator of values that were written as NULL because they could not be had. */
-  public static final String NULLED = "footfall.nulled";
 
   private static final long serialVersionUID = 1L;
   private static final long TICK_MILLIS = 20;
@@ -135,7 +134,7 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
 
   @Override
   public void open() {
-    nulled = getRuntimeContext().getLongCounter(NULLED);
+    nulled = getRuntimeContext().getLongCounter(RunReport.NULLED);
     nulledMetric = getMetricGroup().addGroup("footfall").counter("nulled_values");
     if (!mode.bounded()) {
       long startedAt = wall;

@@ -8,7 +8,7 @@ import dev.footfall.feature.Outline;
 import dev.footfall.feature.StateNames;
 import dev.footfall.store.History;
 import dev.footfall.store.HistoryExtent;
-import dev.footfall.store.Samples;
+import dev.footfall.store.SampleStreams;
 import dev.footfall.store.Segment;
 import dev.footfall.store.StoredStream;
 import java.io.IOException;
@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 class FillStateTest {
   private static final History TOPIC =
       History.empty("main")
-          .with(Samples.stream(1))
+          .with(SampleStreams.stream(1))
           .withSegments(
               List.of(new Segment(1, "topic-id", Map.of(), Map.of(), Segment.End.OPEN, 0)));
 

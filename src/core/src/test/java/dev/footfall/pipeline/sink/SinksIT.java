@@ -10,7 +10,10 @@ import dev.footfall.feature.View;
 import dev.footfall.local.CommandResult;
 import dev.footfall.local.LocalCluster;
 import dev.footfall.local.Service;
+import dev.footfall.store.Installer;
 import dev.footfall.store.KeyRange;
+import dev.footfall.store.SampleStreams;
+import dev.footfall.store.SampleViews;
 import dev.footfall.store.Samples;
 import dev.footfall.store.Store;
 import dev.footfall.store.StoreSettings;
@@ -48,17 +51,17 @@ class SinksIT {
   @BeforeAll
   static void write() throws Exception {
     settings = LocalCluster.settings(Service.HBASE);
-    View scalars = Samples.view("scalars", List.of("user_id"), SCALARS);
-    View pairs = Samples.view("pairs", List.of("user_id", "shop"), List.of(Samples.COUNT));
-    Definitions before = Samples.definitions("main", scalars, pairs);
+    View scalars = SampleViews.view("scalars", List.of("user_id"), SCALARS);
+    View pairs = SampleViews.view("pairs", List.of("user_id", "shop"), List.of(Samples.COUNT));
+    Definitions before = SampleViews.definitions("main", scalars, pairs);
     Definitions after =
         new Definitions(
             "", "main", Samples.events(ValueType.STRING), before.views(), Map.of(), List.of());
     StoredStream stream;
     try (Store store = Store.open(settings)) {
-      store.install(before);
-      store.install(after);
-      stream = store.catalog().histories().open(Samples.stream(0));
+      new Installer(store).install(before);
+      new Installer(store).install(after);
+      stream = store.catalog().histories().open(SampleStreams.stream(0));
     }
     Settings packed = settings.with(Map.of(StoreSettings.PACK_EVENTS.key(), "true"));
     // The neighbour is stored in both forms in turn, as by a replay after the setting changed.

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.footfall.store.Completeness;
 import dev.footfall.store.History;
 import dev.footfall.store.HistoryExtent;
-import dev.footfall.store.Samples;
+import dev.footfall.store.SampleStreams;
 import dev.footfall.store.Segment;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +15,7 @@ class TopicGuardTest {
   /** A first start at offset 10, when the partition ended at 100. */
   private static final History STARTED =
       History.empty("main")
-          .with(Samples.stream(1))
+          .with(SampleStreams.stream(1))
           .then(List.of(new Segment(1, "topic-id", at(10), Map.of(), Segment.End.OPEN, 0)))
           .with(new History.Reader("topic-id", Map.of(), at(10), at(100), 0, 0));
 
