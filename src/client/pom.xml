@@ -13,9 +13,14 @@
 
   <artifactId>footfall-client</artifactId>
   <name>Footfall client</name>
-  <description>The package dev.footfall.client, with the packages of the core that it stands on.</description>
+  <description>The formats of the HBase tables, and the public API for reading them.</description>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.footfall</groupId>
+      <artifactId>footfall-model</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>org.apache.hbase</groupId>
       <artifactId>hbase-client</artifactId>
@@ -42,46 +47,50 @@
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>
-    <dependency>
-      <groupId>org.jspecify</groupId>
-      <artifactId>jspecify</artifactId>
-      <version>1.0.0</version>
-    </dependency>
-    <!-- This only puts the module after the core. -->
+
     <dependency>
       <groupId>dev.footfall</groupId>
-      <artifactId>footfall</artifactId>
+      <artifactId>footfall-model</artifactId>
       <version>${project.version}</version>
-      <scope>provided</scope>
-      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+      <type>test-jar</type>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 
   <build>
-    <finalName>footfall-client</finalName>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <classesDirectory>${project.basedir}/../core/target/classes</classesDirectory>
-          <includes>
-            <include>dev/footfall/*.class</include>
-            <include>dev/footfall/client/**</include>
-            <include>dev/footfall/config/**</include>
-            <include>dev/footfall/event/**</include>
-            <include>dev/footfall/feature/**</include>
-            <include>dev/footfall/store/**</include>
-            <include>dev/footfall/time/**</include>
-            <include>dev/footfall/value/**</include>
-            <include>dev/footfall/window/Profile.class</include>
-          </includes>
-        </configuration>
+        <executions>
+          <!-- Later modules use these test fixtures. Maven looks for the jar even under -Dquick. -->
+          <execution>
+            <goals><goal>test-jar</goal></goals>
+            <configuration><skip>false</skip></configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <!-- The distribution's client jar also holds the model, so that it is one file. -->
+          <execution>
+            <id>client-jar</id>
+            <goals><goal>shade</goal></goals>
+            <configuration>
+              <outputFile>${project.build.directory}/footfall-client.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes><include>dev.footfall:*</include></includes>
+              </artifactSet>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>
 
+  <!-- The example is not a module, so it is formatted and linted with this one. -->
   <profiles>
-    <!-- The example is no module, so it is checked from here. -->
     <profile>
       <id>lint</id>
       <activation>
@@ -92,46 +101,23 @@
           <plugin>
             <groupId>com.diffplug.spotless</groupId>
             <artifactId>spotless-maven-plugin</artifactId>
-            <version>3.5.0</version>
             <configuration>
               <java>
-                <includes><include>example/src/**/*.java</include></includes>
-                <googleJavaFormat>
-                  <version>1.28.0</version>
-                  <reflowLongStrings>false</reflowLongStrings>
-                </googleJavaFormat>
+                <includes>
+                  <include>src/**/*.java</include>
+                  <include>example/src/**/*.java</include>
+                </includes>
               </java>
             </configuration>
-            <executions>
-              <execution>
-                <phase>validate</phase>
-                <goals><goal>check</goal></goals>
-              </execution>
-            </executions>
           </plugin>
           <plugin>
             <artifactId>maven-checkstyle-plugin</artifactId>
-            <version>3.6.0</version>
-            <dependencies>
-              <dependency>
-                <groupId>com.puppycrawl.tools</groupId>
-                <artifactId>checkstyle</artifactId>
-                <version>12.3.1</version>
-              </dependency>
-            </dependencies>
             <configuration>
-              <configLocation>${project.basedir}/../core/checkstyle.xml</configLocation>
-              <testSourceDirectories><directory>${project.basedir}/example/src/test/java</directory></testSourceDirectories>
-              <includeTestSourceDirectory>true</includeTestSourceDirectory>
-              <includeResources>false</includeResources>
-              <includeTestResources>false</includeTestResources>
+              <testSourceDirectories>
+                <directory>${project.basedir}/src/test/java</directory>
+                <directory>${project.basedir}/example/src/test/java</directory>
+              </testSourceDirectories>
             </configuration>
-            <executions>
-              <execution>
-                <phase>validate</phase>
-                <goals><goal>check</goal></goals>
-              </execution>
-            </executions>
           </plugin>
         </plugins>
       </build>

@@ -15,11 +15,11 @@
       <fileMode>0755</fileMode>
     </file>
     <file>
-      <source>${checkout}/src/core/target/footfall-job.jar</source>
+      <source>${checkout}/src/job/target/footfall-job.jar</source>
       <outputDirectory>lib</outputDirectory>
     </file>
     <file>
-      <source>${checkout}/src/core/target/footfall.jar</source>
+      <source>${checkout}/src/tools/target/footfall-tools.jar</source>
       <outputDirectory>lib/cli</outputDirectory>
     </file>
     <file>
@@ -48,7 +48,7 @@
       </excludes>
     </fileSet>
     <fileSet>
-      <directory>${checkout}/src/core/target/lib</directory>
+      <directory>${checkout}/src/tools/target/lib</directory>
       <outputDirectory>lib/cli</outputDirectory>
     </fileSet>
     <fileSet>

@@ -24,7 +24,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.footfall</groupId>
-      <artifactId>footfall</artifactId>
+      <artifactId>footfall-tools</artifactId>
       <version>${project.version}</version>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>

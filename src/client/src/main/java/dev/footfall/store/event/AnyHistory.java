@@ -1,0 +1,55 @@
+package dev.footfall.store.event;
+
+import dev.footfall.event.Position;
+import dev.footfall.store.meta.Histories;
+import dev.footfall.store.meta.History;
+import dev.footfall.store.meta.StoredStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Selects the rows that count for any pipeline or backfill, for those who list a user's events. */
+final class AnyHistory implements EventCopies.Selection {
+  private final List<History> histories;
+  private final Map<Integer, StoredStream> streams = new HashMap<>();
+
+  AnyHistory(Histories stored) {
+    histories = stored.recorded();
+    stored.streams().forEach(stream -> streams.put(stream.id(), stream));
+  }
+
+  /** Whether the row's stream was opened after this was read. */
+  boolean isOlderThan(StoredEvent row) {
+    return row.stream() > StoredStream.LAYOUT_1 && !streams.containsKey(row.stream());
+  }
+
+  @Override
+  public StoredStream streamOf(StoredEvent row) {
+    String topic = row.schema().topic();
+    if (row.stream() == StoredStream.LAYOUT_1_LOAD) {
+      return StoredStream.ofLayout1Load(topic, null, StoredStream.Load.ofLayout1(0, 0));
+    }
+    StoredStream stream = streams.get(row.stream());
+    return stream == null ? StoredStream.ofLayout1("", topic, null) : stream;
+  }
+
+  /** Rows of a stream that no history has, such as one of layout 1, are all listed. */
+  @Override
+  public boolean includes(StoredStream stream, Position position) {
+    StoredStream.Load load = stream.load();
+    if (load != null) {
+      return load.finished();
+    }
+    boolean claimed = false;
+    for (History history : histories) {
+      Optional<StoredStream> own =
+          history.stream(stream.id()).filter(it -> it.topic().equals(stream.topic()));
+      if (own.isPresent() && history.includes(own.get(), position)) {
+        return true;
+      }
+      claimed |= own.isPresent();
+    }
+    return !claimed;
+  }
+}

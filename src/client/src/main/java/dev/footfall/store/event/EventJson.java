@@ -1,0 +1,80 @@
+package dev.footfall.store.event;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import dev.footfall.event.Event;
+import dev.footfall.schema.Column;
+import dev.footfall.schema.EventTable;
+import dev.footfall.value.ValueJson;
+import dev.footfall.value.ValueType;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A stored event as one JSON object: its columns by name, then what is known about it. */
+public final class EventJson {
+
+  private EventJson() {}
+
+  /** The object on one line, with no line break at its end. It has only the declared fields. */
+  public static String line(StoredEvent stored) {
+    return line(stored, false);
+  }
+
+  /**
+   * The same. Undeclared fields may hold anything that a producer sent, so they must be asked for.
+   */
+  public static String line(StoredEvent stored, boolean withUndeclared) {
+    Event event = stored.event();
+    List<String> physical = stored.schema().columns().stream().map(Column::name).toList();
+    return ValueJson.line(
+        json -> {
+          json.writeStartObject();
+          writeComputed(json, physical, EventTable.USER_ID, event.user());
+          writeComputed(json, physical, EventTable.EVENT_TYPE, event.type());
+          writeComputed(json, physical, EventTable.EVENT_ID, event.id());
+          for (Column column : stored.schema().columns()) {
+            Object value = event.values().get(column.name());
+            ValueJson.writeField(json, column.name(), column.type(), value);
+          }
+          json.writeStringField("meta:position", event.position().toString());
+          Instant arrival = Instant.ofEpochMilli(event.arrival());
+          ValueJson.writeField(json, "meta:arrival", ValueType.INSTANT, arrival);
+          String undeclared = event.undeclared();
+          if (withUndeclared && undeclared != null) {
+            json.writeFieldName("meta:undeclared");
+            copy(undeclared, json);
+          }
+          json.writeEndObject();
+        });
+  }
+
+  /** The event's undeclared fields as one object, if it has any. */
+  public static Optional<String> undeclared(Event event) {
+    return Optional.ofNullable(event.undeclared())
+        .map(fields -> ValueJson.line(json -> copy(fields, json)));
+  }
+
+  private static void writeComputed(
+      JsonGenerator json, List<String> physical, String column, @Nullable String text)
+      throws IOException {
+    if (text != null && !physical.contains(column)) {
+      json.writeStringField(column, text);
+    }
+  }
+
+  /** Token by token, so that strings get our escapes and numbers keep their spelling. */
+  private static void copy(String object, JsonGenerator json) throws IOException {
+    try (JsonParser parser = ValueJson.JSON.createParser(object)) {
+      while (parser.nextToken() != null) {
+        if (parser.currentToken().isNumeric()) {
+          json.writeNumber(parser.getText());
+        } else {
+          json.copyCurrentEvent(parser);
+        }
+      }
+    }
+  }
+}

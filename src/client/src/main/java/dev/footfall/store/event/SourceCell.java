@@ -1,0 +1,115 @@
+package dev.footfall.store.event;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.footfall.event.Position;
+import dev.footfall.event.SentValue;
+import dev.footfall.store.hbase.CellName;
+import dev.footfall.store.hbase.UnreadableDataException;
+import dev.footfall.value.ByteReader;
+import dev.footfall.value.ByteWriter;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * The cell {@code cf_meta:source}: form (1 byte), schema id (8), partition (4), offset (8) and
+ * arrival (8). Parts follow, each a tag, a length and that many bytes. A reader passes over a tag
+ * that it does not know, so a later release can add parts. Layout 1 has two older forms, with no
+ * tags.
+ *
+ * @param present bit 0 for undeclared fields, then a bit for each column of the schema. Cells left
+ *     by an earlier write of the row, perhaps of other types, are thereby never read.
+ * @param packed the row's other cells, empty where absent; none if each has a cell of its own
+ * @param sent by their places in the schema, the values that are also stored as they were sent
+ */
+public record SourceCell(
+    long schemaId,
+    Position position,
+    long arrival,
+    BitSet present,
+    List<byte[]> packed,
+    Map<Integer, SentValue> sent) {
+  public static final CellName NAME = new CellName(EventRowCodec.META_FAMILY, "source");
+
+  private static final int LAYOUT_1_CELLS = 1;
+  private static final int LAYOUT_1_PACKED = 2;
+  private static final int TAGGED = 3;
+  private static final int FIXED_BYTES = 29;
+
+  /** The bits, lowest first. */
+  private static final int PRESENT = 1;
+
+  /** Each of the row's other cells in turn, after its length. */
+  private static final int CELLS = 2;
+
+  /** Twice a column's place, plus one for JSON, and then the text. */
+  private static final int SENT = 3;
+
+  public byte[] encode() {
+    ByteWriter out = new ByteWriter().write(TAGGED);
+    out.writeFixed(schemaId, Long.BYTES).writeFixed(position.partition(), Integer.BYTES);
+    out.writeFixed(position.offset(), Long.BYTES).writeFixed(arrival, Long.BYTES);
+    out.write(PRESENT).writeSized(present.toByteArray());
+    if (!packed.isEmpty()) {
+      ByteWriter cells = new ByteWriter();
+      packed.forEach(cells::writeSized);
+      out.write(CELLS).writeSized(cells.toArray());
+    }
+    sent.forEach(
+        (column, value) ->
+            out.write(SENT)
+                .writeSized(
+                    new ByteWriter()
+                        .writeUnsigned(2L * column + (value.json() ? 1 : 0))
+                        .write(value.text().getBytes(UTF_8))
+                        .toArray()));
+    return out.toArray();
+  }
+
+  public static SourceCell decode(byte[] cell) {
+    ByteReader in = ByteReader.of(cell);
+    int form = cell.length < FIXED_BYTES ? 0 : in.read();
+    if (form < LAYOUT_1_CELLS || form > TAGGED) {
+      throw new UnreadableDataException(
+          "An event is stored in a form that this Footfall does not know. Use a newer Footfall.");
+    }
+    long schemaId = in.readFixed(Long.BYTES);
+    Position position = new Position((int) in.readFixed(Integer.BYTES), in.readFixed(Long.BYTES));
+    long arrival = in.readFixed(Long.BYTES);
+    if (form != TAGGED) {
+      BitSet present = BitSet.valueOf(form == LAYOUT_1_PACKED ? in.readSized() : in.readRest());
+      return new SourceCell(schemaId, position, arrival, present, cells(in), Map.of());
+    }
+    BitSet present = new BitSet();
+    List<byte[]> packed = List.of();
+    Map<Integer, SentValue> sent = new TreeMap<>();
+    while (in.hasMore()) {
+      int tag = in.read();
+      ByteReader part = ByteReader.of(in.readSized());
+      if (tag == PRESENT) {
+        present = BitSet.valueOf(part.array());
+      } else if (tag == CELLS) {
+        packed = cells(part);
+      } else if (tag == SENT) {
+        int head = part.readCount();
+        sent.put(head / 2, new SentValue(new String(part.readRest(), UTF_8), head % 2 == 1));
+      }
+    }
+    return new SourceCell(schemaId, position, arrival, present, packed, sent);
+  }
+
+  public SourceCell at(Position other) {
+    return new SourceCell(schemaId, other, arrival, present, packed, sent);
+  }
+
+  private static List<byte[]> cells(ByteReader in) {
+    List<byte[]> cells = new ArrayList<>();
+    while (in.hasMore()) {
+      cells.add(in.readSized());
+    }
+    return cells;
+  }
+}

@@ -1,0 +1,31 @@
+package dev.footfall.store.event;
+
+import dev.footfall.event.Event;
+import dev.footfall.store.meta.EventSchema;
+import dev.footfall.store.meta.History;
+import dev.footfall.store.meta.StoredStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An event read back, with the types that its values had when it was stored.
+ *
+ * @param stream the number of its {@link StoredStream}
+ * @param key its row's key
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record StoredEvent(Event event, EventSchema schema, int stream, byte[] key) {
+  public boolean sharesInstant(StoredEvent other) {
+    return event.time() == other.event.time() && event.user().equals(other.event.user());
+  }
+
+  /** This event's stream, or null if the history does not have that stream. */
+  public @Nullable StoredStream streamIn(History history) {
+    return history.streamOf(stream, schema.topic());
+  }
+
+  StoredEvent arrivedAt(long arrival) {
+    return arrival == event.arrival()
+        ? this
+        : new StoredEvent(event.arrivedAt(arrival, false), schema, stream, key);
+  }
+}

@@ -1,0 +1,109 @@
+package dev.footfall.store.hbase;
+
+import dev.footfall.FootfallException;
+import dev.footfall.UnavailableException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.hbase.DoNotRetryIOException;
+import org.apache.hadoop.hbase.TableNotEnabledException;
+import org.apache.hadoop.hbase.TableNotFoundException;
+import org.apache.hadoop.hbase.regionserver.NoSuchColumnFamilyException;
+
+/** Waits for HBase's replies, and puts its failures into words for the user. */
+public final class HBaseCalls {
+  private static final Duration PATIENCE = Duration.ofSeconds(22);
+
+  private final String address;
+
+  private final Duration usualPatience;
+
+  public HBaseCalls(String address) {
+    this(address, PATIENCE);
+  }
+
+  private HBaseCalls(String address, Duration patience) {
+    this.address = address;
+    usualPatience = patience;
+  }
+
+  public HBaseCalls until(Deadline deadline) {
+    return new HBaseCalls(address, deadline.left());
+  }
+
+  /** Waits a little longer than one operation may take. The task reads as "read table x". */
+  public <T> T await(Future<T> reply, String task) {
+    return await(reply, task, usualPatience);
+  }
+
+  public <T> T await(Future<T> reply, String task, Duration patience) {
+    try {
+      return reply.get(patience.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      throw interrupted(e);
+    } catch (ExecutionException | TimeoutException e) {
+      throw e.getCause() instanceof FootfallException ours ? ours : failure(task, e);
+    }
+  }
+
+  /** The reply, or a failure in the words of {@link #await} if it has failed or is late. */
+  public <T> CompletableFuture<T> within(
+      CompletableFuture<T> reply, String task, Duration patience, Executor executor) {
+    return reply
+        .copy()
+        .orTimeout(patience.toNanos(), TimeUnit.NANOSECONDS)
+        .exceptionallyAsync(
+            error -> {
+              throw error.getCause() instanceof FootfallException ours
+                  ? ours
+                  : failure(task, error);
+            },
+            executor);
+  }
+
+  public FootfallException failure(String task, Throwable error) {
+    String what = "Cannot " + task + " (HBase, through ZooKeeper at " + address + "): ";
+    return new UnavailableException(what + explain(error), error);
+  }
+
+  /** Whether trying again cannot help. A disabled table is taken to be under maintenance. */
+  public static boolean permanent(Throwable error) {
+    return has(error, DoNotRetryIOException.class) && !has(error, TableNotEnabledException.class);
+  }
+
+  public static boolean has(Throwable error, Class<? extends Throwable> cause) {
+    return ExceptionUtils.indexOfType(error, cause) >= 0;
+  }
+
+  static CancellationException interrupted(InterruptedException cause) {
+    Thread.currentThread().interrupt();
+    CancellationException cancelled = new CancellationException("Stopped waiting for HBase");
+    cancelled.initCause(cause);
+    return cancelled;
+  }
+
+  private static String explain(Throwable error) {
+    if (has(error, TableNotFoundException.class)) {
+      return "the table does not exist. `footfall run` creates missing tables.";
+    } else if (has(error, NoSuchColumnFamilyException.class)) {
+      return "the table lacks a column family. `footfall run` names it and says how to add it.";
+    } else if (has(error, TableNotEnabledException.class)) {
+      return "the table is disabled. Enable it in the HBase shell.";
+    }
+    List<Throwable> causes = ExceptionUtils.getThrowableList(error);
+    String message = causes.get(causes.size() - 1).getMessage();
+    String cause = message == null ? "no answer in time" : message.lines().findFirst().orElse("");
+    return permanent(error)
+        ? cause
+        : cause
+            + ". Check that HBase is running, and the settings hbase.zookeeper.quorum and"
+            + " hbase.zookeeper.property.clientPort.";
+  }
+}

@@ -1,0 +1,44 @@
+package dev.footfall.store.hbase;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+
+/** The hex digits that open a row key and spread neighbouring ids over the regions. */
+public final class Salt {
+  public static final int DIGITS = 4;
+
+  private static final ThreadLocal<MessageDigest> MD5 = ThreadLocal.withInitial(Salt::newDigest);
+
+  private Salt() {}
+
+  public static String of(String text) {
+    return HexFormat.of().formatHex(md5(text), 0, DIGITS / 2);
+  }
+
+  public static byte[] md5(String text) {
+    return MD5.get().digest(text.getBytes(UTF_8));
+  }
+
+  /** The keys that split evenly a table whose rows start with so many digits of a salt. */
+  public static byte[][] splits(int digits, int regions) {
+    long salts = 1L << (4 * digits);
+    byte[][] splits = new byte[(int) Math.min(regions, salts) - 1][];
+    for (int i = 0; i < splits.length; i++) {
+      long salt = (i + 1) * salts / (splits.length + 1);
+      splits[i] = HexFormat.of().toHexDigits(salt, digits).getBytes(US_ASCII);
+    }
+    return splits;
+  }
+
+  private static MessageDigest newDigest() {
+    try {
+      return MessageDigest.getInstance("MD5");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("This Java runtime has no MD5", e);
+    }
+  }
+}

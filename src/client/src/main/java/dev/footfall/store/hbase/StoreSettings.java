@@ -1,0 +1,103 @@
+package dev.footfall.store.hbase;
+
+import dev.footfall.config.Setting;
+import dev.footfall.time.Durations;
+import java.time.Duration;
+import java.util.List;
+
+/** The names, sizes and lifetimes of the tables, and the limits on writing to them. */
+public final class StoreSettings {
+  public static final Setting<String> NAMESPACE =
+      new Setting<>("footfall.namespace", "default", StoreSettings::namespace);
+  public static final Setting<String> EVENT_TABLE =
+      new Setting<>("footfall.table.events", "user_event_behavior", StoreSettings::tableName);
+  public static final Setting<String> INDEX_TABLE =
+      new Setting<>("footfall.table.index", "user_event_index", StoreSettings::tableName);
+  public static final Setting<String> META_TABLE =
+      new Setting<>("footfall.table.meta", "footfall_meta", StoreSettings::tableName);
+  public static final int MOST_REGIONS = 65_536;
+  public static final Setting<Integer> REGIONS =
+      Setting.number("footfall.table.regions", 16, 1, MOST_REGIONS);
+
+  /** 0 is as many as the other tables. */
+  public static final Setting<Integer> EVENT_REGIONS =
+      Setting.number("footfall.table.event-regions", 0, 0, MOST_REGIONS);
+
+  public static final Setting<Duration> ARCHIVE_TTL =
+      new Setting<>("footfall.table.archive-ttl", "365d", StoreSettings::lifetime);
+  public static final Setting<String> EVENT_ARCHIVE =
+      new Setting<>("footfall.table.event-archive", "user_event_archive", StoreSettings::tableName);
+
+  /** Where HFiles wait to be loaded. */
+  public static final Setting<String> STAGING = Setting.text("footfall.bulk.staging", "");
+
+  public static final Setting<Duration> PROFILE_TTL =
+      new Setting<>("footfall.table.profile-ttl", "60d", StoreSettings::lifetime);
+  public static final Setting<Duration> EVENT_TTL =
+      new Setting<>("footfall.table.event-ttl", "180d", StoreSettings::lifetime);
+
+  /** Whether an event is written as one cell, which only Footfall's readers can take apart. */
+  public static final Setting<Boolean> PACK_EVENTS =
+      Setting.flag("footfall.table.pack-events", false);
+
+  /** The most rows that a job writes to one table in a second; 0 is no cap. */
+  public static final Setting<Integer> ROWS_PER_SECOND =
+      Setting.number("footfall.write.rows-per-second", 0, 0, Integer.MAX_VALUE);
+
+  /** How long a write is retried before the job fails. Keep it under the checkpoint timeout. */
+  public static final Setting<Duration> WRITE_TIMEOUT =
+      Setting.duration("footfall.write.timeout", "5m");
+
+  public static final Setting<Duration> READ_TIMEOUT =
+      Setting.duration("footfall.client.timeout", "2s");
+
+  /** How far a pipeline may be behind before readers are told that its features are stale. */
+  public static final Setting<Duration> STALE_AFTER =
+      Setting.duration("footfall.client.stale-after", "1m");
+
+  public static final List<Setting<?>> ALL =
+      List.of(
+          NAMESPACE,
+          EVENT_TABLE,
+          INDEX_TABLE,
+          META_TABLE,
+          REGIONS,
+          PROFILE_TTL,
+          EVENT_TTL,
+          PACK_EVENTS,
+          ROWS_PER_SECOND,
+          WRITE_TIMEOUT,
+          READ_TIMEOUT,
+          STALE_AFTER,
+          EVENT_REGIONS,
+          ARCHIVE_TTL,
+          EVENT_ARCHIVE,
+          STAGING);
+
+  private StoreSettings() {}
+
+  static String tableName(String text) {
+    if (!text.matches("[\\p{IsAlphabetic}\\d_][\\p{IsAlphabetic}\\d_.-]{0,199}")) {
+      throw new IllegalArgumentException(
+          "'" + text + "' cannot name an HBase table; use up to 200 letters, digits, _, - and .");
+    }
+    return text;
+  }
+
+  private static String namespace(String text) {
+    if (!text.matches("\\w{1,200}") || text.equals("hbase")) {
+      throw new IllegalArgumentException(
+          "'" + text + "' cannot be the namespace; use letters, digits and _, other than 'hbase'");
+    }
+    return text;
+  }
+
+  /** HBase keeps a TTL as an int of seconds. */
+  private static Duration lifetime(String text) {
+    Duration ttl = Duration.ofMillis(Durations.parse(text));
+    if (ttl.toSeconds() < 1 || ttl.toSeconds() > Integer.MAX_VALUE) {
+      throw new IllegalArgumentException("'" + text + "' is not a length from 1s to 24855d");
+    }
+    return ttl;
+  }
+}

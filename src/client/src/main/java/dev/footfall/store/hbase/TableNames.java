@@ -1,0 +1,46 @@
+package dev.footfall.store.hbase;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.hadoop.hbase.TableName;
+
+/** The names of the tables under some settings. */
+public record TableNames(
+    String namespace, TableName events, TableName index, TableName meta, TableName eventArchive) {
+  public static TableNames of(Settings settings) {
+    String namespace = settings.get(StoreSettings.NAMESPACE);
+    TableName events = TableName.valueOf(namespace, settings.get(StoreSettings.EVENT_TABLE));
+    TableName index = TableName.valueOf(namespace, settings.get(StoreSettings.INDEX_TABLE));
+    TableName meta = TableName.valueOf(namespace, settings.get(StoreSettings.META_TABLE));
+    if (Stream.of(events, index, meta).distinct().count() < 3) {
+      throw new FootfallException(
+          "The settings footfall.table.events, footfall.table.index and footfall.table.meta"
+              + " must name three different tables.");
+    }
+    return new TableNames(
+        namespace,
+        events,
+        index,
+        meta,
+        TableName.valueOf(namespace, settings.get(StoreSettings.EVENT_ARCHIVE)));
+  }
+
+  public TableName archive(String view) {
+    return TableName.valueOf(namespace, view + "_archive");
+  }
+
+  public TableName view(String view) {
+    TableName name;
+    try {
+      name = TableName.valueOf(namespace, StoreSettings.tableName(view));
+    } catch (IllegalArgumentException e) {
+      throw new FootfallException("Rename the view: " + e.getMessage(), e);
+    }
+    if (List.of(events, index, meta, eventArchive).contains(name)) {
+      throw new FootfallException("Rename the view '" + view + "': Footfall uses that table.");
+    }
+    return name;
+  }
+}

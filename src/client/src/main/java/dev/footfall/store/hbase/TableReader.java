@@ -1,0 +1,50 @@
+package dev.footfall.store.hbase;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.apache.hadoop.hbase.client.AsyncTable;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.Scan;
+import org.jspecify.annotations.Nullable;
+
+/** Blocking reads of one table. */
+public final class TableReader {
+  private final AsyncTable<?> table;
+  private final HBaseCalls replies;
+
+  public TableReader(AsyncTable<?> table, HBaseCalls replies) {
+    this.table = table;
+    this.replies = replies;
+  }
+
+  public List<Result> get(List<Get> rows) {
+    return replies.await(table.getAll(rows), "read " + table.getName());
+  }
+
+  /** The rows of some short scans, which run at once. */
+  public List<List<Result>> read(List<Scan> scans, Deadline deadline) {
+    List<CompletableFuture<List<Result>>> started = scans.stream().map(table::scanAll).toList();
+    return started.stream()
+        .map(rows -> replies.await(rows, "read " + table.getName(), deadline.left()))
+        .toList();
+  }
+
+  /** The rows as they arrive. Closing the stream ends the scan. */
+  public Stream<Result> scan(Scan scan) {
+    ResultScanner scanner = table.getScanner(scan);
+    return Stream.generate(() -> next(scanner)).takeWhile(Objects::nonNull).onClose(scanner::close);
+  }
+
+  private @Nullable Result next(ResultScanner scanner) {
+    try {
+      return scanner.next();
+    } catch (IOException e) {
+      throw replies.failure("read " + table.getName(), e);
+    }
+  }
+}

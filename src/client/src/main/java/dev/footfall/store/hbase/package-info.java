@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.store.hbase;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,172 @@
+package dev.footfall.store.meta;
+
+import dev.footfall.FootfallException;
+import dev.footfall.store.meta.MetaTable.Stored;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The streams of a namespace and the histories of its pipelines, in the meta table. */
+public final class Histories {
+  private static final String STREAMS = "streams";
+  private static final String HISTORIES = "histories";
+  private static final String CUT_OVERS = "cut-overs";
+
+  private final MetaTable meta;
+  private final StoredCatalog catalog;
+
+  /** How layout 1 records a topic's backfill. */
+  private record CutOver(long instant, boolean loaded) {}
+
+  Histories(MetaTable meta, StoredCatalog catalog) {
+    this.meta = meta;
+    this.catalog = catalog;
+  }
+
+  /**
+   * The pipeline's history. One that last ran under layout 1 has all that is stored of its topic.
+   */
+  public History of(String pipeline) {
+    return recorded(pipeline)
+        .or(
+            () ->
+                catalog
+                    .pipeline(pipeline)
+                    .filter(stored -> stored.guest() == null)
+                    .map(stored -> ofLayout1(stored, null)))
+        .orElseGet(() -> History.empty(pipeline));
+  }
+
+  public Optional<History> recorded(String pipeline) {
+    return catalog.installed()
+        ? meta.read(HISTORIES, pipeline, History.class).map(Stored::value)
+        : Optional.empty();
+  }
+
+  /** Those of all pipelines, and those that a pipeline has left behind. */
+  public List<History> recorded() {
+    return meta.readRow(HISTORIES, History.class).values().stream().map(Stored::value).toList();
+  }
+
+  /**
+   * The history of a pipeline that has none on record, whose table read records in the given way.
+   */
+  public History ofLayout1(StoredPipeline pipeline, @Nullable ParsingRules reading) {
+    String topic = pipeline.outline().topic();
+    // All pipelines of the topic wrote to the same rows.
+    List<StoredPipeline> writers =
+        catalog.pipelines().stream().filter(each -> each.outline().topic().equals(topic)).toList();
+    long since =
+        writers.stream().mapToLong(StoredPipeline::since).reduce(pipeline.since(), Math::min);
+    History history =
+        History.ofLayout1(StoredStream.ofLayout1(pipeline.name(), topic, reading), since);
+    Map<Integer, Long> first = new TreeMap<>();
+    writers.forEach(
+        writer ->
+            catalog
+                .firstOffsets(writer.name())
+                .forEach((partition, offset) -> first.merge(partition, offset, Math::min)));
+    if (Offsets.exceeds(first, Map.of())) {
+      history =
+          history.with(new Gap(history.origin(), first, Gap.BEGINNING, since, Long.MIN_VALUE));
+    }
+    return layout1Load(topic, reading, since).map(history::with).orElse(history);
+  }
+
+  public void record(History history) {
+    meta.write(HISTORIES, history.pipeline(), history);
+  }
+
+  /** Keeps the history of a pipeline that starts anew on another topic, in case it comes back. */
+  public void setAside(History history) {
+    meta.write(
+        HISTORIES, history.pipeline() + " " + history.current().orElseThrow().topic(), history);
+  }
+
+  /** Changes a history that is on record, by compare-and-set. */
+  public void change(String pipeline, UnaryOperator<History> change) {
+    Optional<Stored<History>> before;
+    do {
+      before = meta.read(HISTORIES, pipeline, History.class);
+    } while (before.isPresent()
+        && !meta.replace(HISTORIES, pipeline, before.get(), change.apply(before.get().value())));
+  }
+
+  /** Records a new stream under the next free number. */
+  public StoredStream open(StoredStream stream) {
+    while (true) {
+      int number = streams().stream().mapToInt(StoredStream::id).max().orElse(0) + 1;
+      if (number > StoredStream.MAX_ID) {
+        throw new FootfallException(
+            "The namespace has had "
+                + StoredStream.MAX_ID
+                + " backfills and changes of event tables, which is the most. Use another footfall.namespace.");
+      }
+      if (meta.replace(STREAMS, Integer.toString(number), null, stream.numbered(number))) {
+        return stream.numbered(number);
+      }
+    }
+  }
+
+  /** Records that HBase has all of a backfill's rows. */
+  public void finish(StoredStream stream, long first, long last) {
+    StoredStream.Load load = Objects.requireNonNull(stream.load());
+    meta.write(
+        STREAMS,
+        Integer.toString(stream.id()),
+        new StoredStream(
+            stream.id(),
+            stream.pipeline(),
+            stream.topic(),
+            stream.origin(),
+            stream.reading(),
+            stream.knownLoads(),
+            new StoredStream.Load(load.source(), load.cutOver(), first, last, load.at(), true)));
+  }
+
+  /** The finished backfills of a topic, oldest first. */
+  public List<StoredStream> loads(String topic) {
+    if (!catalog.installed()) {
+      return List.of();
+    }
+    long since =
+        catalog.pipelines().stream()
+            .filter(pipeline -> pipeline.outline().topic().equals(topic))
+            .mapToLong(StoredPipeline::since)
+            .min()
+            .orElseGet(System::currentTimeMillis);
+    return Stream.concat(
+            layout1Load(topic, null, since).stream(),
+            streams().stream()
+                .filter(
+                    stream ->
+                        stream.topic().equals(topic)
+                            && stream.load() != null
+                            && stream.load().finished()))
+        .toList();
+  }
+
+  public List<StoredStream> streams() {
+    return meta.readRow(STREAMS, StoredStream.class).values().stream()
+        .map(Stored::value)
+        .sorted(Comparator.comparingInt(StoredStream::id))
+        .toList();
+  }
+
+  private Optional<StoredStream> layout1Load(
+      String topic, @Nullable ParsingRules reading, long at) {
+    return meta.read(CUT_OVERS, topic, CutOver.class)
+        .map(Stored::value)
+        .filter(CutOver::loaded)
+        .map(
+            cutOver ->
+                StoredStream.ofLayout1Load(
+                    topic, reading, StoredStream.Load.ofLayout1(cutOver.instant(), at)));
+  }
+}

@@ -1,0 +1,108 @@
+package dev.footfall.store.meta;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.footfall.store.hbase.Deadline;
+import dev.footfall.store.hbase.HBaseCalls;
+import dev.footfall.store.hbase.UnreadableDataException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.client.AsyncTable;
+import org.apache.hadoop.hbase.client.CheckAndMutate;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.jspecify.annotations.Nullable;
+
+/** The meta table as JSON documents, one to a cell, that change by compare-and-set. */
+public final class MetaTable {
+  public static final String FAMILY = "cf";
+
+  private static final byte[] FAMILY_BYTES = Bytes.toBytes(FAMILY);
+  private static final ObjectMapper JSON =
+      new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
+  /** A document, with the text that a compare-and-set must still find. */
+  public record Stored<T>(T value, String json) {}
+
+  private final AsyncTable<?> table;
+  private final HBaseCalls replies;
+
+  public MetaTable(AsyncTable<?> table, HBaseCalls replies) {
+    this.table = table;
+    this.replies = replies;
+  }
+
+  MetaTable until(Deadline deadline) {
+    return new MetaTable(table, replies.until(deadline));
+  }
+
+  public <T> Optional<Stored<T>> read(String row, String qualifier, Class<T> type) {
+    Get get = new Get(Bytes.toBytes(row)).addColumn(FAMILY_BYTES, Bytes.toBytes(qualifier));
+    return Optional.ofNullable(read(get, type).get(qualifier));
+  }
+
+  /** All of a row's documents at one instant, by qualifier. */
+  public <T> Map<String, Stored<T>> readRow(String row, Class<T> type) {
+    return read(new Get(Bytes.toBytes(row)).addFamily(FAMILY_BYTES), type);
+  }
+
+  public void write(String row, String qualifier, Object value) {
+    replies.await(table.put(put(row, qualifier, value)), "write to " + table.getName());
+  }
+
+  /** There must be at least one qualifier. */
+  public void delete(String row, List<String> qualifiers) {
+    Delete delete = new Delete(Bytes.toBytes(row));
+    qualifiers.forEach(qualifier -> delete.addColumns(FAMILY_BYTES, Bytes.toBytes(qualifier)));
+    replies.await(table.delete(delete), "write to " + table.getName());
+  }
+
+  /** Writes the value if the cell is still as it was read, or still absent. */
+  public boolean replace(String row, String qualifier, @Nullable Stored<?> expected, Object value) {
+    CheckAndMutate.Builder check = CheckAndMutate.newBuilder(Bytes.toBytes(row));
+    byte[] cell = Bytes.toBytes(qualifier);
+    CheckAndMutate.Builder condition =
+        expected == null
+            ? check.ifNotExists(FAMILY_BYTES, cell)
+            : check.ifEquals(FAMILY_BYTES, cell, Bytes.toBytes(expected.json()));
+    CheckAndMutate change = condition.build(put(row, qualifier, value));
+    return replies.await(table.checkAndMutate(change), "write to " + table.getName()).isSuccess();
+  }
+
+  private <T> Map<String, Stored<T>> read(Get get, Class<T> type) {
+    Result row = replies.await(table.get(get), "read " + table.getName());
+    Map<String, Stored<T>> documents = new LinkedHashMap<>();
+    for (Cell cell : row.isEmpty() ? new Cell[0] : row.rawCells()) {
+      String json = Bytes.toString(CellUtil.cloneValue(cell));
+      String qualifier = Bytes.toString(CellUtil.cloneQualifier(cell));
+      try {
+        documents.put(qualifier, new Stored<>(JSON.readValue(json, type), json));
+      } catch (IOException e) {
+        throw new UnreadableDataException(
+            String.format(
+                "Cell %s of row %s in %s is not as Footfall wrote it. Restore it from a snapshot.",
+                qualifier, Bytes.toStringBinary(get.getRow()), table.getName()),
+            e);
+      }
+    }
+    return documents;
+  }
+
+  private static Put put(String row, String qualifier, Object value) {
+    try {
+      return new Put(Bytes.toBytes(row))
+          .addColumn(FAMILY_BYTES, Bytes.toBytes(qualifier), JSON.writeValueAsBytes(value));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package dev.footfall.store.meta;
+
+import dev.footfall.config.Settings;
+import dev.footfall.event.DuplicateRule;
+import dev.footfall.schema.EventTable;
+import dev.footfall.schema.UserField;
+import java.io.Serializable;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * How an event table reads records: all that decides which records become events, and with what
+ * values. It is stored as JSON.
+ *
+ * @param computed the canonical text of each computed column, by name
+ * @param user what {@code user_id} is made from
+ * @param id what {@code event_id} is made from; empty if it is not declared
+ * @param duplicateMillis how far apart two copies of an id may lie; 0 if ids are not compared
+ */
+public record ParsingRules(
+    String table,
+    EventTable.Format format,
+    String zone,
+    List<EventTable.Field> fields,
+    Map<String, String> computed,
+    Map<String, String> options,
+    String user,
+    String id,
+    long duplicateMillis)
+    implements Serializable {
+  public static ParsingRules of(EventTable table, Settings settings) {
+    Map<String, String> computed = new TreeMap<>();
+    table.computed().forEach(column -> computed.put(column.name(), column.value().canonical()));
+    return new ParsingRules(
+        table.name(),
+        table.format(),
+        table.zone().getId(),
+        table.fields(),
+        computed,
+        table.options(),
+        table.identifier(EventTable.USER_ID),
+        table.identifier(EventTable.EVENT_ID),
+        DuplicateRule.of(table, settings).memoryMillis());
+  }
+
+  /** The fields of a topic's records from which this reading takes the user. */
+  public Set<UserField> userFields(String topic) {
+    return computed.containsKey(EventTable.USER_ID)
+        ? UserField.of(topic, fields, user)
+        : UserField.of(over(topic, fields));
+  }
+
+  /** The table, with these physical columns and no computed ones. */
+  public EventTable over(String topic, List<EventTable.Field> columns) {
+    return new EventTable(table, topic, format, ZoneId.of(zone), columns, List.of(), options);
+  }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.store.meta;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.store.profile;
+
+import org.jspecify.annotations.NullMarked;

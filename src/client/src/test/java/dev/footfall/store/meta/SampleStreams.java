@@ -1,0 +1,13 @@
+package dev.footfall.store.meta;
+
+import java.util.Set;
+
+/** Stored streams for tests. */
+public final class SampleStreams {
+  private SampleStreams() {}
+
+  /** A stream of the topic, which drops duplicates. */
+  public static StoredStream stream(int id) {
+    return new StoredStream(id, "main", "shop", "topic-id", null, Set.of(), null);
+  }
+}

@@ -1,0 +1,58 @@
+package dev.footfall.aggregate;
+
+import dev.footfall.value.ByteReader;
+import dev.footfall.value.ValueCodec;
+import dev.footfall.value.ValueType;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** {@code VALUE_COUNTS} and {@code SUM_BY}: a map from each item to its count or sum. */
+final class Breakdown<W extends RetractableAccumulator & MergeableAggregate>
+    implements MultisetAggregate {
+  private final ValueType keyType;
+  private final Supplier<W> weights;
+  private long bytes;
+
+  private Breakdown(AggregateCall call, Supplier<W> weights) {
+    this.keyType = call.argumentTypes().get(0);
+    this.weights = weights;
+  }
+
+  static MultisetAggregate counts(AggregateCall call) {
+    return new Breakdown<>(call, Count::new);
+  }
+
+  static MultisetAggregate sums(AggregateCall call) {
+    return new Breakdown<>(
+        call, () -> new Sum(call.argumentTypes().get(1), call.resultType().child(1), false));
+  }
+
+  @Override
+  public void skipItem(ByteReader arguments) {
+    ValueCodec.read(keyType, arguments);
+  }
+
+  @Override
+  public RetractableAccumulator newWeight() {
+    return weights.get();
+  }
+
+  @Override
+  public @Nullable Object result(Items items) {
+    CollectionSize.check(items.distinct(), 0);
+    Map<Object, @Nullable Object> map = new LinkedHashMap<>();
+    W weight = weights.get();
+    bytes = 0;
+    items.forEach(
+        (item, partial) -> {
+          bytes += item.end() - item.position();
+          CollectionSize.check(0, bytes);
+          weight.clear();
+          weight.merge(partial);
+          map.put(ValueCodec.read(keyType, item), weight.result(0));
+        });
+    return map.isEmpty() ? null : map;
+  }
+}

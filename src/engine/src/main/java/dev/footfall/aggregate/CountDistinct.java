@@ -1,0 +1,14 @@
+package dev.footfall.aggregate;
+
+/** {@code COUNT(DISTINCT)}. */
+final class CountDistinct implements MultisetAggregate {
+  @Override
+  public Object result(Items items) {
+    return items.distinct();
+  }
+
+  @Override
+  public boolean countsRepeats() {
+    return false;
+  }
+}

@@ -1,0 +1,82 @@
+package dev.footfall.aggregate;
+
+import dev.footfall.value.ByteReader;
+import dev.footfall.value.ByteWriter;
+import dev.footfall.value.OrderedNumbers;
+import dev.footfall.value.ValueType;
+import java.util.Arrays;
+
+/**
+ * The exact sums of some numbers' first few powers; of a DECIMAL, its unscaled values. Central
+ * moments are worked out from them exactly too, so the usual cancellation loses nothing.
+ */
+abstract class PowerSums implements MergeableAggregate {
+  final ValueType type;
+  long count;
+  boolean finite = true;
+  private final Dyadic[] sums;
+
+  PowerSums(AggregateCall call, int highestPower) {
+    type = call.argumentTypes().get(0);
+    sums = new Dyadic[highestPower];
+    Arrays.fill(sums, Dyadic.ZERO);
+  }
+
+  @Override
+  public final void clear() {
+    count = 0;
+    finite = true;
+    Arrays.fill(sums, Dyadic.ZERO);
+  }
+
+  @Override
+  public final void add(long time, ByteReader arguments) {
+    count++;
+    Dyadic value;
+    if (type.floating()) {
+      double number = OrderedNumbers.readDouble(arguments);
+      finite &= Double.isFinite(number);
+      value = finite ? Dyadic.of(number) : Dyadic.ZERO;
+    } else {
+      value = new Dyadic(OrderedNumbers.readInteger(arguments), 0);
+    }
+    Dyadic power = Dyadic.of(1L);
+    for (int i = 0; i < sums.length; i++) {
+      power = power.times(value);
+      sums[i] = sums[i].plus(power);
+    }
+  }
+
+  @Override
+  public final void merge(ByteReader partial) {
+    count += partial.readUnsigned();
+    finite &= partial.read() == 1;
+    for (int i = 0; i < sums.length; i++) {
+      sums[i] = sums[i].plus(Dyadic.read(partial));
+    }
+  }
+
+  @Override
+  public final void write(ByteWriter out) {
+    out.writeUnsigned(count).write(finite ? 1 : 0);
+    for (Dyadic sum : sums) {
+      sum.write(out);
+    }
+  }
+
+  /** The central moment of an order, times the count to that power. */
+  final Dyadic moment(int order) {
+    // The sum of (n x - S1)^order, over n, by Horner's rule in -S1.
+    Dyadic negatedSum = sums[0].negated();
+    Dyadic moment = negatedSum.times(Dyadic.of(1L - order));
+    Dyadic countPower = Dyadic.of(1L);
+    long binomial = order;
+    for (int power = 2; power <= order; power++) {
+      countPower = countPower.times(Dyadic.of(count));
+      binomial = binomial * (order - power + 1) / power;
+      Dyadic term = sums[power - 1].times(countPower).times(Dyadic.of(binomial));
+      moment = moment.times(negatedSum).plus(term);
+    }
+    return moment;
+  }
+}

@@ -1,0 +1,141 @@
+package dev.footfall.aggregate;
+
+import dev.footfall.value.ByteReader;
+import dev.footfall.value.ByteWriter;
+import dev.footfall.value.ValueCodec;
+import dev.footfall.value.ValueType;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The first n values in some order: the first, last, largest and smallest families.
+ *
+ * <p>An entry is the event's time, if the order uses it, and then the value; the partial result is
+ * the entries in order, each after its length. Nothing is kept beyond the entry that passes the
+ * size limit, since no result that holds that entry is ever given.
+ */
+final class TopN implements MergeableAggregate {
+  private static final int TIME_BYTES = 6;
+
+  enum Order {
+    EARLIEST(TIME_BYTES, 1),
+    LATEST(TIME_BYTES, -1),
+    LATEST_DISTINCT(TIME_BYTES, -1),
+    SMALLEST(0, 1),
+    LARGEST(0, -1);
+
+    private final int prefix;
+    private final int direction;
+
+    Order(int prefix, int direction) {
+      this.prefix = prefix;
+      this.direction = direction;
+    }
+  }
+
+  private final ValueType type;
+  private final Order order;
+  private final Comparator<byte[]> comparator;
+  private final boolean single;
+  private final int most;
+  private final List<byte[]> entries = new ArrayList<>();
+  private final Map<ByteBuffer, byte[]> byValue = new HashMap<>();
+  private final ByteWriter scratch = new ByteWriter();
+  private long bytes;
+
+  TopN(AggregateCall call, Order order) {
+    this.order = order;
+    type = call.argumentTypes().get(0);
+    single = call.constants().isEmpty();
+    most = single ? 1 : call.constants().get(0).intValue();
+    comparator = (a, b) -> order.direction * Arrays.compareUnsigned(a, b);
+  }
+
+  @Override
+  public void clear() {
+    entries.clear();
+    byValue.clear();
+    bytes = 0;
+  }
+
+  @Override
+  public void add(long time, ByteReader arguments) {
+    offer(scratch.clear().writeFixed(time, order.prefix).write(arguments).toArray());
+  }
+
+  @Override
+  public void merge(ByteReader partial) {
+    boolean wanted = true;
+    while (wanted && partial.hasMore()) {
+      wanted = offer(partial.readSized());
+    }
+  }
+
+  @Override
+  public void write(ByteWriter out) {
+    entries.forEach(out::writeSized);
+  }
+
+  @Override
+  public @Nullable Object result(long asOf) {
+    if (entries.isEmpty()) {
+      return null;
+    } else if (single) {
+      return value(entries.get(0));
+    }
+    CollectionSize.check(entries.size(), bytes);
+    return entries.stream().map(this::value).toList();
+  }
+
+  /** Returns false if the entry, and so any after it, comes too far down. */
+  private boolean offer(byte[] entry) {
+    boolean last = entries.isEmpty() || comparator.compare(entry, last()) >= 0;
+    if (last && (entries.size() == most || bytes > CollectionSize.BYTES)) {
+      return false;
+    }
+    if (order == Order.LATEST_DISTINCT && !supersedes(entry)) {
+      return true;
+    }
+    int place = last ? entries.size() : Collections.binarySearch(entries, entry, comparator);
+    entries.add(place < 0 ? -place - 1 : place, entry);
+    bytes += entry.length;
+    while (entries.size() > most || bytes - last().length > CollectionSize.BYTES) {
+      byte[] dropped = entries.remove(entries.size() - 1);
+      bytes -= dropped.length;
+      byValue.remove(valueOf(dropped));
+    }
+    return true;
+  }
+
+  /** Makes way for the entry, unless its value is already there with a time as late. */
+  private boolean supersedes(byte[] entry) {
+    byte[] known = byValue.get(valueOf(entry));
+    if (known != null && comparator.compare(known, entry) <= 0) {
+      return false;
+    } else if (known != null) {
+      entries.remove(Collections.binarySearch(entries, known, comparator));
+      bytes -= known.length;
+    }
+    byValue.put(valueOf(entry), entry);
+    return true;
+  }
+
+  private byte[] last() {
+    return entries.get(entries.size() - 1);
+  }
+
+  private ByteBuffer valueOf(byte[] entry) {
+    return ByteBuffer.wrap(entry, order.prefix, entry.length - order.prefix);
+  }
+
+  private Object value(byte[] entry) {
+    return ValueCodec.read(type, new ByteReader().wrap(entry, order.prefix, entry.length));
+  }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.eval;
+
+import org.jspecify.annotations.NullMarked;

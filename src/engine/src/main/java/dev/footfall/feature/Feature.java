@@ -1,0 +1,28 @@
+package dev.footfall.feature;
+
+import dev.footfall.schema.Column;
+import dev.footfall.schema.Expression;
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * One stored column of a view.
+ *
+ * @param qualifier as stored, such as {@code stat:order_cnt_30d}
+ * @param value over the group row
+ * @param measures the places, among the view's measures, of those that the value reads
+ * @param sql the expression as the user wrote it
+ * @param fingerprint equal for two features of a view that mean the same, whatever their names
+ */
+public record Feature(
+    String qualifier, Expression value, List<Integer> measures, String sql, String fingerprint)
+    implements Serializable {
+
+  public Feature {
+    measures = List.copyOf(measures);
+  }
+
+  public Column column() {
+    return new Column(qualifier, value.type());
+  }
+}

@@ -1,0 +1,99 @@
+package dev.footfall.feature;
+
+import dev.footfall.schema.ColumnReference;
+import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Expression;
+import dev.footfall.schema.Manifest;
+import dev.footfall.schema.NamedExpression;
+import dev.footfall.schema.UserKeys;
+import dev.footfall.schema.ViewSchema;
+import dev.footfall.value.ValueType;
+import java.io.Serializable;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stored {@code GROUP BY}.
+ *
+ * @param keys scalars, in GROUP BY order, named as selected
+ * @param where the WHERE without its time bounds, over the event row
+ * @param measures no two have the same fingerprint
+ */
+public record View(
+    String name,
+    List<NamedExpression> keys,
+    @Nullable Expression where,
+    List<Measure> measures,
+    List<Feature> features)
+    implements Serializable {
+
+  public View {
+    keys = List.copyOf(keys);
+    measures = List.copyOf(measures);
+    features = List.copyOf(features);
+  }
+
+  public ViewSchema schema() {
+    return new ViewSchema(
+        name,
+        keys.stream().map(NamedExpression::column).toList(),
+        features.stream().map(Feature::column).toList());
+  }
+
+  /** Whether the measure's state depends on the field, which canonical texts name by its source. */
+  public boolean reads(Measure measure, EventTable.Field field) {
+    return mentions(measure, "field('" + field.source().replace("'", "''") + "', ");
+  }
+
+  /** Whether the canonical text of anything that the measure's state depends on has this part. */
+  public boolean mentions(Measure measure, String reference) {
+    return Stream.of(
+            keys.stream().map(NamedExpression::value),
+            Stream.ofNullable(where),
+            Stream.ofNullable(measure.filter()),
+            measure.arguments().stream())
+        .flatMap(expressions -> expressions)
+        .anyMatch(expression -> expression.canonical().contains(reference));
+  }
+
+  /** Whether the view's events are already in the task that has their user. */
+  public boolean isKeyedByUser(EventTable table) {
+    return keys.size() == 1
+        && keys.get(0).value() instanceof ColumnReference column
+        && column.type().equals(ValueType.STRING)
+        && column.index() == table.indexOf(EventTable.USER_ID);
+  }
+
+  /** The place of the key column that has the user's id, whatever its name; or -1. */
+  public int userColumn(EventTable table) {
+    return IntStream.range(0, keys.size())
+        .filter(
+            i ->
+                keys.get(i).value() instanceof ColumnReference column
+                    && column.index() == table.indexOf(EventTable.USER_ID))
+        .findFirst()
+        .orElseGet(
+            () ->
+                IntStream.range(0, keys.size())
+                    .filter(i -> UserKeys.isUser(keys.get(i).value(), table))
+                    .findFirst()
+                    .orElse(-1));
+  }
+
+  /** This view's part of the {@link Manifest}. */
+  public Manifest.ViewManifest manifest() {
+    return new Manifest.ViewManifest(
+        name,
+        keys.stream().map(column -> column.value().canonical()).toList(),
+        features.stream().map(this::manifestOf).toList());
+  }
+
+  private Manifest.FeatureManifest manifestOf(Feature feature) {
+    return new Manifest.FeatureManifest(
+        feature.qualifier(),
+        feature.fingerprint(),
+        feature.measures().stream().map(index -> measures.get(index).fingerprint()).toList());
+  }
+}

@@ -1,0 +1,29 @@
+package dev.footfall.format;
+
+import dev.footfall.event.text.EventOptions;
+import dev.footfall.event.text.OtherTimes;
+import dev.footfall.event.text.ScalarParser;
+import dev.footfall.event.text.TimeFormat;
+import dev.footfall.schema.EventTable;
+import dev.footfall.value.ValueType;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A physical column, with its place in the row and the way its values are spelled. */
+record ColumnReader(int index, String name, String source, ValueType type, ScalarParser scalars) {
+
+  static List<ColumnReader> of(EventTable table) {
+    EventOptions options = new EventOptions(table);
+    List<ColumnReader> slots = new ArrayList<>();
+    for (EventTable.Field field : table.fields()) {
+      TimeFormat times =
+          field.name().equals(EventTable.EVENT_TIME)
+              ? options.eventTimes()
+              : new OtherTimes(options.eventTimes(), table.zone());
+      ScalarParser scalars = new ScalarParser(options.numbers(), times, table.zone());
+      slots.add(
+          new ColumnReader(slots.size(), field.name(), field.source(), field.type(), scalars));
+    }
+    return List.copyOf(slots);
+  }
+}

@@ -1,0 +1,99 @@
+package dev.footfall.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.footfall.config.Settings;
+import dev.footfall.event.BadRecord;
+import dev.footfall.event.Decoded;
+import dev.footfall.event.Event;
+import dev.footfall.event.EventRow;
+import dev.footfall.event.EventSettings;
+import dev.footfall.event.Limits;
+import dev.footfall.event.RawRecord;
+import dev.footfall.event.Reason;
+import dev.footfall.event.Rejection;
+import dev.footfall.event.SentValue;
+import dev.footfall.schema.EventTable;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.CharsetDecoder;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes the records of one event table, on one thread. No record makes it throw. */
+public final class EventDecoder {
+  private final RecordFormat format;
+
+  private final List<EventTable.Field> fields;
+  private final EventRowBuilder rows;
+  private final CharsetDecoder strictUtf8 = UTF_8.newDecoder();
+
+  /** Opens the table's computed columns, whose functions are loaded from {@code userCode}. */
+  public EventDecoder(EventTable table, Settings settings, ClassLoader userCode) {
+    this.format = RecordFormat.of(table, settings.get(EventSettings.KEEP_UNDECLARED));
+    this.fields = table.fields();
+    this.rows = new EventRowBuilder(table, userCode);
+  }
+
+  /** Decodes a record that arrived at the given epoch millisecond. */
+  public Decoded decode(RawRecord record, long arrival) {
+    byte[] value = record.value();
+    if (record.fault() != null) {
+      return Rejection.ofFault(record.fault());
+    } else if (value == null) {
+      return new Rejection(Reason.TOMBSTONE, "the record has no value");
+    } else if (value.length > Limits.RECORD_BYTES) {
+      return Limits.OVERSIZED;
+    } else if (!isUtf8(value)) {
+      return new Rejection(Reason.MALFORMED, "the text is not UTF-8; save or send it as UTF-8");
+    }
+    try {
+      @Nullable Object[] cells = rows.blank();
+      @Nullable SentValue[] sent = rows.blankSent();
+      EventRow row = rows.complete(cells, sent, format.read(record, value, cells, sent), null);
+      return row.time() - Limits.FUTURE_MILLIS > arrival ? fromTheFuture(row, arrival) : row;
+    } catch (BadRecord e) {
+      return e.rejection();
+    } catch (RuntimeException e) {
+      // A parser's own failure would otherwise restart the job on this record for ever.
+      return new Rejection(Reason.MALFORMED, e.toString());
+    }
+  }
+
+  /** The row of an event that was read under this very table. */
+  public Decoded decode(Event event) {
+    @Nullable Object[] cells = rows.blank();
+    for (int i = 0; i < fields.size(); i++) {
+      cells[i] = event.values().get(fields.get(i).name());
+    }
+    try {
+      return rows.complete(cells, rows.blankSent(), event.undeclared(), null);
+    } catch (BadRecord e) {
+      return e.rejection();
+    }
+  }
+
+  private boolean isUtf8(byte[] value) {
+    int highBits = 0;
+    for (byte b : value) {
+      highBits |= b;
+    }
+    if (highBits >= 0) {
+      return true;
+    }
+    try {
+      strictUtf8.decode(ByteBuffer.wrap(value));
+      return true;
+    } catch (CharacterCodingException e) {
+      return false;
+    }
+  }
+
+  private static Rejection fromTheFuture(EventRow row, long arrival) {
+    return new Rejection(
+        Reason.FUTURE_TIME,
+        "event_time: %s is more than 5 minutes after the record's arrival at %s"
+            .formatted(Instant.ofEpochMilli(row.time()), Instant.ofEpochMilli(arrival)));
+  }
+}

@@ -1,0 +1,129 @@
+package dev.footfall.format;
+
+import dev.footfall.event.BadRecord;
+import dev.footfall.event.EventRow;
+import dev.footfall.event.Limits;
+import dev.footfall.event.Reason;
+import dev.footfall.event.Rejection;
+import dev.footfall.event.SentValue;
+import dev.footfall.event.text.Numbers;
+import dev.footfall.schema.Column;
+import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Expression;
+import dev.footfall.value.ValueText;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Completes rows whose fields are read: computes their other columns, and checks what they need.
+ */
+final class EventRowBuilder {
+  /** Later times are refused before they can overflow a count of milliseconds. */
+  private static final Instant LAST_TIME = Instant.parse("9999-12-31T23:59:59Z");
+
+  private final EventTable table;
+  private final List<Column> columns;
+  private final List<Expression.Evaluator> computed;
+  private final int user;
+  private final int type;
+  private final int time;
+  private final int id;
+
+  EventRowBuilder(EventTable table, ClassLoader userCode) {
+    this.table = table;
+    this.columns = table.columns();
+    this.computed = table.computed().stream().map(column -> column.value().open(userCode)).toList();
+    this.user = table.indexOf(EventTable.USER_ID);
+    this.type = table.indexOf(EventTable.EVENT_TYPE);
+    this.time = table.indexOf(EventTable.EVENT_TIME);
+    this.id = table.indexOf(EventTable.EVENT_ID);
+  }
+
+  @Nullable Object[] blank() {
+    return new Object[columns.size()];
+  }
+
+  @Nullable SentValue[] blankSent() {
+    return new SentValue[table.fields().size()];
+  }
+
+  /**
+   * Computes the other columns.
+   *
+   * @param failed gathers the computed columns that throw; if it is null, they reject the row
+   */
+  EventRow complete(
+      @Nullable Object[] cells,
+      @Nullable SentValue[] sent,
+      @Nullable String undeclared,
+      @Nullable Map<String, Rejection> failed) {
+    long millis = eventTime(cells);
+    for (int i = 0; i < computed.size(); i++) {
+      int index = table.fields().size() + i;
+      try {
+        cells[index] = computed.get(i).evaluate(cells);
+      } catch (RuntimeException | StackOverflowError e) {
+        BadRecord thrown =
+            new BadRecord(Reason.EXPRESSION, e.toString()).in(columns.get(index).name());
+        if (failed == null) {
+          throw thrown;
+        }
+        failed.put(columns.get(index).name(), thrown.rejection());
+      }
+    }
+    String userId = required(cells, user);
+    requireAllDigits(userId, user);
+    String eventId = id < 0 ? null : key(cells, id);
+    if (eventId != null) {
+      requireAllDigits(eventId, id);
+    }
+    return new EventRow(cells, sent, userId, required(cells, type), millis, eventId, undeclared);
+  }
+
+  private void requireAllDigits(String text, int index) {
+    try {
+      Numbers.requireAllDigits(text);
+    } catch (BadRecord e) {
+      throw e.in(columns.get(index).name());
+    }
+  }
+
+  /** The clock counts milliseconds, so expressions must not see a finer time than windows do. */
+  private long eventTime(@Nullable Object[] cells) {
+    if (!(cells[time] instanceof Instant instant)) {
+      throw missing(time);
+    } else if (instant.isBefore(Instant.EPOCH) || instant.isAfter(LAST_TIME)) {
+      Reason reason = instant.isAfter(LAST_TIME) ? Reason.FUTURE_TIME : Reason.IMPLAUSIBLE_TIME;
+      throw new BadRecord(reason, instant + " is not from 1970 to 9999").in(EventTable.EVENT_TIME);
+    }
+    cells[time] = instant.minusNanos(instant.getNano() % 1_000_000);
+    return instant.toEpochMilli();
+  }
+
+  private String required(@Nullable Object[] cells, int index) {
+    String text = key(cells, index);
+    if (text == null) {
+      throw missing(index);
+    }
+    return text;
+  }
+
+  private @Nullable String key(@Nullable Object[] cells, int index) {
+    Object cell = cells[index];
+    String text = cell == null ? "" : ValueText.format(cell);
+    if (!Limits.fitsKey(text)) {
+      throw new BadRecord(Reason.TOO_LARGE, "longer than " + Limits.KEY_BYTES + " bytes")
+          .in(columns.get(index).name());
+    }
+    return text.isBlank() ? null : text;
+  }
+
+  private BadRecord missing(int index) {
+    String name = columns.get(index).name();
+    String source = index < table.fields().size() ? table.fields().get(index).source() : name;
+    String from = source.equals(name) ? "" : " (from " + source + ")";
+    return new BadRecord(Reason.MISSING_VALUE, name + from + " is missing or empty");
+  }
+}

@@ -1,0 +1,131 @@
+package dev.footfall.format;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import dev.footfall.event.BadRecord;
+import dev.footfall.event.RawRecord;
+import dev.footfall.event.Reason;
+import dev.footfall.event.SentValue;
+import dev.footfall.event.text.EventOptions;
+import dev.footfall.schema.EventTable;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a record that is one JSON object. This is the per-event path: one pass over the tokens, no
+ * tree, and the values of undeclared fields copied as they were written.
+ */
+final class JsonFormat implements RecordFormat {
+  private final JsonPaths root;
+  private final boolean keepUndeclared;
+  private final StringBuilder undeclared = new StringBuilder();
+  private long records;
+  private @Nullable SentValue[] sent = {};
+
+  JsonFormat(EventTable table, boolean keepUndeclared) {
+    this.root = JsonPaths.of(ColumnReader.of(table), EventOptions.neverStored(table));
+    this.keepUndeclared = keepUndeclared;
+  }
+
+  @Override
+  public @Nullable String read(
+      RawRecord record, byte[] value, @Nullable Object[] cells, @Nullable SentValue[] texts) {
+    records++;
+    sent = texts;
+    undeclared.setLength(0);
+    try (JsonValues json = new JsonValues(value)) {
+      if (json.parser().nextToken() != JsonToken.START_OBJECT) {
+        throw new BadRecord(Reason.MALFORMED, "the record is not a JSON object");
+      }
+      boolean kept = readObject(json, root, cells);
+      json.requireEnd();
+      return kept ? undeclared.toString() : null;
+    } catch (IOException e) {
+      throw JsonSyntax.explain(e);
+    }
+  }
+
+  /** Returns whether the object has undeclared fields, which it appends as an object. */
+  private boolean readObject(JsonValues json, JsonPaths paths, @Nullable Object[] cells)
+      throws IOException {
+    JsonParser parser = json.parser();
+    int start = undeclared.length();
+    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+      JsonPaths field = paths.child(name, records);
+      JsonToken token = parser.nextToken();
+      if (field != null && !field.slots().isEmpty()) {
+        readColumns(json, field, cells);
+      } else if (field != null && field.isNeverStored()) {
+        parser.skipChildren();
+      } else if (field != null && token == JsonToken.START_OBJECT) {
+        int before = undeclared.length();
+        appendName(name, start);
+        if (!readObject(json, field, cells)) {
+          undeclared.setLength(before);
+        }
+      } else if (field != null && token == JsonToken.START_ARRAY && field.hidesAny()) {
+        // A path does not lead into an array, whose objects may still hold the field.
+        parser.skipChildren();
+      } else if (keepUndeclared) {
+        appendName(name, start);
+        undeclared.append(json.text(json.start(), json.skip()));
+      } else {
+        parser.skipChildren();
+      }
+    }
+    boolean kept = keepUndeclared && undeclared.length() > start;
+    if (kept) {
+      undeclared.append('}');
+    }
+    return kept;
+  }
+
+  private void appendName(String name, int objectStart) {
+    undeclared.append(undeclared.length() == objectStart ? '{' : ',').append('"');
+    JsonStringEncoder.getInstance().quoteAsString(name, undeclared);
+    undeclared.append("\":");
+  }
+
+  private void readColumns(JsonValues json, JsonPaths field, @Nullable Object[] cells)
+      throws IOException {
+    if (field.slots().size() > 1 || field.hasChildren()) {
+      readShared(json.verbatim(), field, cells);
+      return;
+    }
+    ColumnReader slot = field.slots().get(0);
+    try {
+      cells[slot.index()] = json.readColumn(slot);
+      keep(json, slot, field);
+    } catch (BadRecord e) {
+      throw e.in(slot.name());
+    }
+  }
+
+  /** A field that several columns read, whole or in part, is parsed again for each. */
+  private void readShared(byte[] value, JsonPaths field, @Nullable Object[] cells)
+      throws IOException {
+    for (ColumnReader slot : field.slots()) {
+      try (JsonValues json = new JsonValues(value)) {
+        json.parser().nextToken();
+        cells[slot.index()] = json.readColumn(slot);
+        keep(json, slot, field);
+      } catch (BadRecord e) {
+        throw e.in(slot.name());
+      }
+    }
+    try (JsonValues json = new JsonValues(value)) {
+      if (json.parser().nextToken() == JsonToken.START_OBJECT) {
+        int before = undeclared.length();
+        readObject(json, field, cells);
+        undeclared.setLength(before);
+      }
+    }
+  }
+
+  /** The text of a ROW holds its undeclared fields too, so it is kept only where they may be. */
+  private void keep(JsonValues json, ColumnReader slot, JsonPaths field) {
+    boolean allowed = !json.skippedField() || (keepUndeclared && !field.hidesAny());
+    sent[slot.index()] = allowed ? json.sent() : null;
+  }
+}

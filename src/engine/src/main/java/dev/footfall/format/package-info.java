@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.format;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,75 @@
+package dev.footfall.window;
+
+import dev.footfall.feature.View;
+import dev.footfall.schema.Expression.Evaluator;
+import dev.footfall.value.ValueText;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stateless step after a view's windows, for one thread. A feature is NULL if its expression
+ * throws or one of its measures is past its limit.
+ */
+final class FeatureEvaluator {
+  private final View view;
+  private final List<Evaluator> features;
+  private final List<MeasureState> measures;
+  private final @Nullable Object[] row;
+  private final BitSet failedMeasures = new BitSet();
+  private final BitSet withheld = new BitSet();
+  private int failures;
+
+  FeatureEvaluator(View view, List<MeasureState> measures, ClassLoader userCode) {
+    this.view = view;
+    this.measures = measures;
+    features = view.features().stream().map(feature -> feature.value().open(userCode)).toList();
+    row = new Object[view.keys().size() + measures.size()];
+  }
+
+  void withhold(BitSet someMeasures) {
+    for (int i = 0; i < features.size(); i++) {
+      withheld.set(i, view.features().get(i).measures().stream().anyMatch(someMeasures::get));
+    }
+  }
+
+  /** The features of a settled key. */
+  @Nullable Object[] values(KeyState state, List<String> key) {
+    for (int i = 0; i < key.size(); i++) {
+      row[i] = ValueText.parse(view.keys().get(i).value().type(), key.get(i));
+    }
+    failedMeasures.clear();
+    for (int i = 0; i < measures.size(); i++) {
+      try {
+        row[view.keys().size() + i] = measures.get(i).result(state);
+      } catch (ArithmeticException pastLimit) {
+        failedMeasures.set(i);
+      }
+    }
+    failures = 0;
+    @Nullable Object[] values = new Object[features.size()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = withheld.get(i) ? null : value(i);
+    }
+    return values;
+  }
+
+  /** How many of the last values are NULL because they failed. */
+  int failures() {
+    return failures;
+  }
+
+  private @Nullable Object value(int feature) {
+    if (!failedMeasures.isEmpty()
+        && view.features().get(feature).measures().stream().anyMatch(failedMeasures::get)) {
+      failures++;
+      return null;
+    }
+    try {
+      return features.get(feature).evaluate(row);
+    } catch (RuntimeException | StackOverflowError thrownBySql) {
+      failures++;
+      return null;
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package dev.footfall.window;
+
+import dev.footfall.FootfallException;
+import dev.footfall.value.ByteReader;
+import dev.footfall.value.ByteWriter;
+import dev.footfall.window.page.PageBuffer;
+import dev.footfall.window.page.PageSet;
+import dev.footfall.window.page.TreeWriter;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * A settled key's root as bytes: the version; T; its timer's instant and number; the attempt and
+ * wall time of its last whole write; its last page number; then, for each tree that is not empty,
+ * the tree's name, length and top page. The tree of {@link EarlyEvents} is named 0, and a measure's
+ * {@code 1 + slot * PARTS + part}. Version 1 has no early events, and its names are one less.
+ */
+final class KeyFormat {
+  static final int VERSION = 2;
+  static final int EARLY_EVENTS = 0;
+  private static final int PARTS = 4;
+
+  private final int[] names;
+  private final int[] treeByName;
+  private final TreeWriter trees;
+  private final ByteWriter out = new ByteWriter();
+  private final ByteReader in = new ByteReader();
+  private final int[] starts;
+
+  /** Takes the name of each tree, in the order of the root's sections. */
+  KeyFormat(List<Integer> treeNames, TreeWriter trees) {
+    this.trees = trees;
+    names = treeNames.stream().mapToInt(Integer::intValue).toArray();
+    starts = new int[names.length];
+    treeByName = new int[Arrays.stream(names).max().orElse(0) + 1];
+    Arrays.fill(treeByName, -1);
+    for (int tree = 0; tree < names.length; tree++) {
+      treeByName[names[tree]] = tree;
+    }
+  }
+
+  static int treeName(int slot, int part) {
+    return 1 + slot * PARTS + part;
+  }
+
+  static void checkVersion(int version) {
+    if (version < 1 || version > VERSION) {
+      throw new FootfallException(
+          "The window state has format "
+              + version
+              + ", which this Footfall cannot read. Run the release that wrote it, or a later one.");
+    }
+  }
+
+  KeyState empty(String key) {
+    return new KeyState(key, new PageBuffer(new byte[0], new int[names.length]), 0);
+  }
+
+  byte[] write(KeyState state) {
+    out.clear().write(VERSION).writeOrdered(state.asOf);
+    out.writeOrdered(state.due).writeOrdered(state.timer);
+    out.writeFixed(state.wholeBy, Long.BYTES).writeOrdered(state.wholeAt);
+    out.writeOrdered(state.lastPage());
+    for (int tree = 0; tree < names.length; tree++) {
+      int length = state.root().length(tree);
+      if (length > 0) {
+        state.root().copyTo(tree, out.writeUnsigned(names[tree]).writeUnsigned(length));
+      }
+    }
+    return out.toArray();
+  }
+
+  /** Reads a key, and frees the pages of the measures that the view no longer has. */
+  KeyState read(String key, byte[] bytes) {
+    int version = in.wrap(bytes).read();
+    checkVersion(version);
+    long asOf = in.readOrdered();
+    long due = in.readOrdered();
+    long timer = in.readOrdered();
+    long wholeBy = in.readFixed(Long.BYTES);
+    long wholeAt = in.readOrdered();
+    long lastPage = in.readOrdered();
+    int[] lengths = new int[names.length];
+    boolean dropped = locateTrees(key, lengths, version == 1 ? 1 : 0);
+
+    KeyState state = new KeyState(key, gather(bytes, lengths), lastPage);
+    state.asOf = asOf;
+    state.settledAt = asOf;
+    state.due = due;
+    state.timer = timer;
+    state.wholeBy = wholeBy;
+    state.wholeAt = wholeAt;
+    state.stored = true;
+    state.dirty = dropped;
+    return state;
+  }
+
+  private boolean locateTrees(String key, int[] lengths, int nameShift) {
+    boolean dropped = false;
+    while (in.hasMore()) {
+      int name = in.readCount() + nameShift;
+      int length = in.readCount();
+      int tree = name < treeByName.length ? treeByName[name] : -1;
+      if (tree < 0) {
+        trees.clear(new PageSet(key, new PageBuffer(in.read(length), new int[] {length}), 0), 0);
+        dropped = true;
+      } else {
+        starts[tree] = in.position();
+        lengths[tree] = length;
+        in.skip(length);
+      }
+    }
+    return dropped;
+  }
+
+  private PageBuffer gather(byte[] stored, int[] lengths) {
+    byte[] bytes = new byte[stored.length];
+    int end = 0;
+    for (int tree = 0; tree < lengths.length; tree++) {
+      if (lengths[tree] > 0) {
+        System.arraycopy(stored, starts[tree], bytes, end, lengths[tree]);
+        end += lengths[tree];
+      }
+      lengths[tree] = end;
+    }
+    return new PageBuffer(bytes, lengths);
+  }
+}

@@ -1,0 +1,92 @@
+package dev.footfall.window;
+
+import dev.footfall.aggregate.Aggregate;
+import dev.footfall.aggregate.MergeableAggregate;
+import dev.footfall.aggregate.MultisetAggregate;
+import dev.footfall.feature.Measure;
+import dev.footfall.time.TimeWindow;
+import dev.footfall.value.ByteReader;
+import dev.footfall.value.ByteWriter;
+import dev.footfall.window.page.PageCache;
+import dev.footfall.window.page.TreeReader;
+import dev.footfall.window.page.TreeWriter;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one measure is kept in the trees of any key. The first of its trees is the timeline, whose
+ * keys start with a {@link SliceKey}.
+ */
+abstract sealed class MeasureState permits MergeableState, MultisetState {
+  /** How many entries are copied out of a tree at a time. */
+  static final int BATCH = 256;
+
+  final TimeWindow window;
+  final int timeline;
+  final TreeReader reader;
+  final TreeWriter writer;
+  final ByteWriter key = new ByteWriter();
+  final ByteWriter value = new ByteWriter();
+  final ByteReader bytes = new ByteReader();
+
+  MeasureState(TimeWindow window, int firstTree, PageCache pages) {
+    this.window = window;
+    this.timeline = firstTree;
+    this.reader = new TreeReader(pages);
+    this.writer = new TreeWriter(pages);
+  }
+
+  static MeasureState of(Measure measure, int firstTree, PageCache pages) {
+    Aggregate aggregate = measure.call().function().create(measure.call());
+    return aggregate instanceof MultisetAggregate tally
+        ? new MultisetState(tally, measure.window(), firstTree, pages)
+        : new MergeableState((MergeableAggregate) aggregate, measure, firstTree, pages);
+  }
+
+  /** How many trees the measure has. */
+  abstract int trees();
+
+  /** Takes in those of the events that have the input and have not expired at the key's T. */
+  abstract void add(KeyState state, List<AggregateInput> events, int input);
+
+  /** Moves the window's edges to the key's T, and returns when the result can next change. */
+  abstract long settle(KeyState state);
+
+  /** The value for a settled key. */
+  abstract @Nullable Object result(KeyState state);
+
+  /** Takes in a slice's entry that has just left the timeline because it expired. */
+  abstract void expired(KeyState state, TreeReader.Entry entry);
+
+  /** Removes what has expired, and returns when the next slice leaves or enters the window. */
+  final long expire(KeyState state) {
+    long next = window.upper().isEmpty() ? TimeWindow.NEVER : nextEntry(state);
+    if (window.lower().isEmpty()) {
+      return next;
+    }
+    for (ByteReader oldest = reader.lastKey(state, timeline);
+        oldest != null;
+        oldest = reader.lastKey(state, timeline)) {
+      long leaves = window.leaves(SliceKey.read(oldest));
+      if (leaves > state.asOf) {
+        return Math.min(next, leaves);
+      }
+      ByteWriter from = SliceKey.before(window.start(state.asOf), key);
+      for (TreeReader.Entry entry : reader.scan(state, timeline, from, BATCH)) {
+        remove(state, entry);
+        expired(state, entry);
+      }
+    }
+    return TimeWindow.NEVER;
+  }
+
+  final void remove(KeyState state, TreeReader.Entry entry) {
+    writer.find(state, timeline, key.clear().write(entry.key()));
+    writer.remove();
+  }
+
+  private long nextEntry(KeyState state) {
+    byte[] waiting = reader.keyBelow(state, timeline, SliceKey.before(window.end(state.asOf), key));
+    return waiting == null ? TimeWindow.NEVER : window.enters(SliceKey.read(bytes.wrap(waiting)));
+  }
+}

@@ -1,0 +1,124 @@
+package dev.footfall.window;
+
+import dev.footfall.aggregate.MultisetAggregate;
+import dev.footfall.aggregate.RetractableAccumulator;
+import dev.footfall.time.TimeWindow;
+import dev.footfall.value.ByteReader;
+import dev.footfall.value.ByteWriter;
+import dev.footfall.window.page.PageCache;
+import dev.footfall.window.page.TreeReader;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link MultisetAggregate}'s trees. The timeline has a weight for each slice and item that has
+ * still to enter or leave the window; the {@link ItemIndex} has the totals of what was inside when
+ * the key was last settled.
+ */
+final class MultisetState extends MeasureState {
+  private final MultisetAggregate tally;
+  private final RetractableAccumulator weight;
+  private final ItemIndex index;
+  private final ByteWriter item = new ByteWriter();
+
+  MultisetState(MultisetAggregate tally, TimeWindow window, int firstTree, PageCache pages) {
+    super(window, firstTree, pages);
+    this.tally = tally;
+    weight = tally.newWeight();
+    index = new ItemIndex(tally, firstTree + 1, pages);
+  }
+
+  @Override
+  int trees() {
+    return 1 + index.trees();
+  }
+
+  @Override
+  void add(KeyState state, List<AggregateInput> events, int input) {
+    long start = window.start(state.asOf);
+    for (int i = 0; i < events.size(); i++) {
+      AggregateInput event = events.get(i);
+      byte[] arguments = event.inputs()[input];
+      if (arguments != null && event.time() >= start) {
+        add(state, event.time(), arguments);
+      }
+    }
+  }
+
+  private void add(KeyState state, long time, byte[] arguments) {
+    tally.skipItem(bytes.wrap(arguments));
+    int itemLength = bytes.position();
+    boolean inside = time < window.end(state.settledAt);
+    if (!inside || !window.lower().isEmpty()) {
+      SliceKey.write(window.slice(time), key).write(arguments, 0, itemLength);
+      ByteReader earlier = writer.find(state, timeline, key);
+      if (earlier != null && !tally.countsRepeats()) {
+        return;
+      }
+      weigh(earlier, time, bytes.wrap(arguments, itemLength, arguments.length));
+      writer.put(key, value);
+    }
+    if (inside) {
+      weigh(null, time, bytes.wrap(arguments, itemLength, arguments.length));
+      item.clear().write(arguments, 0, itemLength);
+      index.add(state, item, bytes.wrap(value.array(), 0, value.size()));
+    }
+  }
+
+  @Override
+  long settle(KeyState state) {
+    if (!window.upper().isEmpty()) {
+      admit(state, window.end(state.settledAt), window.end(state.asOf));
+    }
+    return expire(state);
+  }
+
+  @Override
+  @Nullable Object result(KeyState state) {
+    return tally.result(index.of(state));
+  }
+
+  @Override
+  void expired(KeyState state, TreeReader.Entry entry) {
+    if (slice(entry) < window.end(state.asOf)) {
+      index.subtract(state, item(entry), bytes.wrap(entry.value()));
+    }
+  }
+
+  /** Adds to the index the slices that the upper edge has passed. */
+  private void admit(KeyState state, long oldEnd, long newEnd) {
+    ByteWriter from = SliceKey.before(newEnd, new ByteWriter());
+    boolean more = oldEnd < newEnd;
+    while (more) {
+      List<TreeReader.Entry> entries = reader.scan(state, timeline, from, BATCH);
+      for (TreeReader.Entry entry : entries) {
+        if (slice(entry) < oldEnd) {
+          return;
+        }
+        index.add(state, item(entry), bytes.wrap(entry.value()));
+        if (window.lower().isEmpty()) {
+          remove(state, entry);
+        }
+        from.clear().write(entry.key()).write(0);
+      }
+      more = entries.size() == BATCH;
+    }
+  }
+
+  private void weigh(@Nullable ByteReader earlier, long time, ByteReader arguments) {
+    weight.clear();
+    if (earlier != null) {
+      weight.merge(earlier);
+    }
+    weight.add(time, arguments);
+    weight.write(value.clear());
+  }
+
+  private long slice(TreeReader.Entry entry) {
+    return SliceKey.read(bytes.wrap(entry.key()));
+  }
+
+  private ByteWriter item(TreeReader.Entry entry) {
+    return item.clear().write(entry.key(), SliceKey.WIDTH, entry.key().length);
+  }
+}

@@ -1,0 +1,156 @@
+package dev.footfall.window.page;
+
+import dev.footfall.value.ByteReader;
+import dev.footfall.value.ByteWriter;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Changes one entry at a time in B+ trees: {@link #find} it, then {@link #put} or {@link #remove}
+ * it, with no other use of the book in between. Pages split when they are full and go when they are
+ * empty; they are never merged.
+ */
+public final class TreeWriter {
+  private static final int LEAST_ENTRIES_TO_SPLIT = 6;
+  private static final PageSet NO_BOOK = new PageSet("", PageBuffer.of(new byte[0]), 0);
+
+  private final PageCache pages;
+  private final List<PageCursor> path = new ArrayList<>(List.of(new PageCursor()));
+  private final ByteWriter entry = new ByteWriter();
+  private final ByteWriter link = new ByteWriter();
+  private final ByteReader scratch = new ByteReader();
+  private PageSet book = NO_BOOK;
+  private int depth;
+
+  public TreeWriter(PageCache pages) {
+    this.pages = pages;
+  }
+
+  /** The key's value, valid until the next call, or null. */
+  public @Nullable ByteReader find(PageSet owner, int tree, ByteWriter key) {
+    book = owner;
+    depth = 0;
+    PageCursor at = path.get(0).open(owner.root(), tree);
+    while (at.level() > 0) {
+      at.seekChild(key);
+      if (++depth == path.size()) {
+        path.add(new PageCursor());
+      }
+      at = path.get(depth).open(pages.get(owner, at.child()), 0);
+    }
+    return at.seek(key) ? at.value() : null;
+  }
+
+  /** Sets the value of the key that was just sought. */
+  public void put(ByteWriter key, ByteWriter value) {
+    encode(entry.clear(), scratch.wrap(key.array(), 0, key.size()), value);
+    path.get(depth).replace(entry);
+    for (int level = depth; level > 0; level--) {
+      PageCursor parent = path.get(level - 1);
+      forgetSummary(parent);
+      split(path.get(level), parent);
+    }
+    if (isFull(path.get(0))) {
+      growRoot();
+    }
+    trim();
+  }
+
+  /** Removes the key that was just found. */
+  public void remove() {
+    path.get(depth).replace(entry.clear());
+    for (int level = depth; level > 0; level--) {
+      PageCursor parent = path.get(level - 1);
+      if (path.get(level).pageLength() == 0) {
+        pages.delete(book, parent.child());
+        parent.replace(entry.clear());
+      } else {
+        forgetSummary(parent);
+      }
+    }
+    shrinkRoot();
+    trim();
+  }
+
+  /** Empties a tree. */
+  public void clear(PageSet owner, int tree) {
+    PageCursor root = new PageCursor().open(owner.root(), tree);
+    deleteChildren(owner, root);
+    root.replacePage(new byte[0]);
+  }
+
+  static ByteWriter encode(ByteWriter out, ByteReader key, ByteWriter value) {
+    out.writeUnsigned(key.end() - (long) key.position()).write(key);
+    return out.writeUnsigned(value.size()).write(value.array(), 0, value.size());
+  }
+
+  private void deleteChildren(PageSet owner, PageCursor page) {
+    while (page.level() > 0 && page.next()) {
+      if (page.level() > 1) {
+        deleteChildren(owner, new PageCursor().open(pages.get(owner, page.child()), 0));
+      }
+      pages.delete(owner, page.child());
+    }
+  }
+
+  private void trim() {
+    if (depth > 0) {
+      pages.trim();
+    }
+  }
+
+  private void forgetSummary(PageCursor parent) {
+    ByteReader value = parent.value();
+    long child = value.readOrdered();
+    if (value.hasMore()) {
+      parent.replace(encode(entry.clear(), parent.key(), link.clear().writeOrdered(child)));
+    }
+  }
+
+  private boolean isFull(PageCursor page) {
+    return page.pageLength() > pages.pageBytes() && entries(page) >= LEAST_ENTRIES_TO_SPLIT;
+  }
+
+  private static int entries(PageCursor page) {
+    int count = 0;
+    for (page.rewind(); page.next(); ) {
+      count++;
+    }
+    return count;
+  }
+
+  private void split(PageCursor page, PageCursor parent) {
+    if (!isFull(page)) {
+      return;
+    }
+    int half = entries(page) / 2;
+    page.rewind();
+    for (int i = 0; i <= half; i++) {
+      page.next();
+    }
+    byte[] least = page.key().readRest();
+    long sibling = pages.create(book, page.cut());
+    parent.skipToGap();
+    parent.replace(encode(entry.clear(), scratch.wrap(least), link.clear().writeOrdered(sibling)));
+  }
+
+  private void growRoot() {
+    PageCursor root = path.get(0);
+    long child = pages.create(book, root.copyPage());
+    entry.clear().write(root.level() + 1);
+    encode(entry, scratch.wrap(new byte[0]), link.clear().writeOrdered(child));
+    root.replacePage(entry.toArray());
+    root.next();
+    split(new PageCursor().open(pages.get(book, child), 0), root);
+  }
+
+  private void shrinkRoot() {
+    PageCursor root = path.get(0).rewind();
+    while (root.level() > 0 && root.next() && root.isLast()) {
+      long child = root.child();
+      root.replacePage(pages.get(book, child).copy(0));
+      pages.delete(book, child);
+    }
+  }
+}

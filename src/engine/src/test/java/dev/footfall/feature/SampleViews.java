@@ -1,0 +1,43 @@
+package dev.footfall.feature;
+
+import dev.footfall.event.Samples;
+import dev.footfall.schema.Column;
+import dev.footfall.schema.ColumnReference;
+import dev.footfall.schema.NamedExpression;
+import dev.footfall.value.ValueType;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Views and definitions for tests, made without the SQL compiler. */
+public final class SampleViews {
+  private SampleViews() {}
+
+  public static View view(String name, List<String> keys, List<Column> features) {
+    return new View(
+        name,
+        keys.stream()
+            .map(key -> new NamedExpression(key, new ColumnReference(0, ValueType.STRING, key)))
+            .toList(),
+        null,
+        List.of(),
+        features.stream()
+            .map(
+                f -> new Feature(f.name(), new ColumnReference(0, f.type(), ""), List.of(), "", ""))
+            .toList());
+  }
+
+  public static View profile(Column... features) {
+    return view("user_profile", List.of("user_id"), List.of(features));
+  }
+
+  public static Definitions definitions(String pipeline, View... views) {
+    return new Definitions(
+        "-- text",
+        pipeline,
+        Samples.events(ValueType.INT),
+        Stream.of(views).toList(),
+        Map.of(),
+        List.of());
+  }
+}

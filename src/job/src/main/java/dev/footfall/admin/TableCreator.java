@@ -1,0 +1,81 @@
+package dev.footfall.admin;
+
+import dev.footfall.FootfallException;
+import dev.footfall.store.hbase.HBaseCalls;
+import dev.footfall.store.hbase.Pause;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.hadoop.hbase.NamespaceDescriptor;
+import org.apache.hadoop.hbase.NamespaceExistException;
+import org.apache.hadoop.hbase.TableExistsException;
+import org.apache.hadoop.hbase.client.AsyncAdmin;
+
+/** Creates what is missing. Losing a race to another creator counts as success. */
+final class TableCreator {
+  private static final Duration CREATION = Duration.ofMinutes(10);
+  private static final long POLL_MILLIS = 100;
+
+  private final AsyncAdmin admin;
+  private final HBaseCalls replies;
+
+  TableCreator(AsyncAdmin admin, HBaseCalls replies) {
+    this.admin = admin;
+    this.replies = replies;
+  }
+
+  List<TableLayout> missing(List<TableLayout> tables) {
+    return tables.stream()
+        .filter(table -> !replies.await(admin.tableExists(table.name()), "find " + table.name()))
+        .toList();
+  }
+
+  /** Starts all the creations before it waits for any. */
+  void create(String namespace, List<TableLayout> tables) {
+    if (tables.isEmpty()) {
+      return;
+    }
+    if (!replies.await(admin.listNamespaces(), "list namespaces").contains(namespace)) {
+      NamespaceDescriptor descriptor = NamespaceDescriptor.create(namespace).build();
+      awaitCreation(admin.createNamespace(descriptor), "namespace " + namespace);
+    }
+    List<CompletableFuture<Void>> creations = new ArrayList<>();
+    for (TableLayout table : tables) {
+      byte[][] splits = table.splits();
+      creations.add(
+          splits.length == 0
+              ? admin.createTable(table.descriptor())
+              : admin.createTable(table.descriptor(), splits));
+    }
+    for (int i = 0; i < tables.size(); i++) {
+      awaitCreation(creations.get(i), "table " + tables.get(i).name());
+    }
+  }
+
+  /** Checks the table against its layout, once whoever is creating it has finished. */
+  void check(TableLayout table) {
+    String task = "check table " + table.name();
+    long deadline = System.nanoTime() + CREATION.toNanos();
+    while (!replies.await(admin.isTableEnabled(table.name()), task)) {
+      if (replies.await(admin.isTableDisabled(table.name()), task)
+          || System.nanoTime() - deadline > 0) {
+        throw new FootfallException(
+            "HBase table " + table.name() + " is not enabled. Enable it in the HBase shell.");
+      }
+      Pause.millis(POLL_MILLIS);
+    }
+    table.check(replies.await(admin.getDescriptor(table.name()), task));
+  }
+
+  private void awaitCreation(CompletableFuture<Void> creation, String what) {
+    try {
+      replies.await(creation, "create " + what, CREATION);
+    } catch (FootfallException e) {
+      if (!HBaseCalls.has(e, TableExistsException.class)
+          && !HBaseCalls.has(e, NamespaceExistException.class)) {
+        throw e;
+      }
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package dev.footfall.admin;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.schema.ViewSchema;
+import dev.footfall.store.Store;
+import dev.footfall.store.hbase.TableNames;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.apache.hadoop.hbase.ClusterMetrics;
+import org.apache.hadoop.hbase.RegionMetrics;
+import org.apache.hadoop.hbase.ServerName;
+import org.apache.hadoop.hbase.Size;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.AsyncAdmin;
+import org.apache.hadoop.hbase.client.TableDescriptor;
+import org.apache.hadoop.hbase.util.Bytes;
+
+/** What HBase says of itself and of our tables. */
+public final class TableHealth {
+  /** The cluster's region servers, and the regions that none of them serves at present. */
+  public record Cluster(String version, int servers, List<String> dead, int regionsInTransition) {}
+
+  /**
+   * One region.
+   *
+   * @param requests reads and writes of rows since it was opened
+   * @param files store files for each family, on average
+   */
+  public record Region(String start, String server, long requests, long megabytes, int files) {}
+
+  /** How a table differs from its layout, each with its cure, and its regions in order. */
+  public record Table(
+      String name, List<String> faults, List<String> departures, List<Region> regions) {}
+
+  private final Store store;
+  private final AsyncAdmin admin;
+
+  public TableHealth(Store store) {
+    this.store = store;
+    admin = store.connection().getAdmin();
+  }
+
+  public Cluster cluster() {
+    ClusterMetrics metrics = ask(admin.getClusterMetrics());
+    return new Cluster(
+        String.valueOf(metrics.getHBaseVersion()),
+        metrics.getLiveServerMetrics().size(),
+        metrics.getDeadServerNames().stream().map(ServerName::getHostname).distinct().toList(),
+        metrics.getRegionStatesInTransition().size());
+  }
+
+  public List<Table> tables() {
+    TableNames names = store.names();
+    Settings settings = store.settings();
+    List<TableLayout> layouts =
+        new ArrayList<>(
+            List.of(
+                TableLayout.meta(names.meta()),
+                TableLayout.events(names.events(), settings),
+                TableLayout.index(names.index(), settings)));
+    List<TableLayout> archives =
+        new ArrayList<>(List.of(TableLayout.eventArchive(names.eventArchive(), settings)));
+    for (ViewSchema view : store.catalog().views()) {
+      layouts.add(TableLayout.view(names.view(view.name()), settings));
+      archives.add(TableLayout.profileArchive(names.archive(view.name()), settings));
+    }
+    return Stream.concat(
+            layouts.stream(), archives.stream().filter(archive -> store.exists(archive.name())))
+        .map(this::inspect)
+        .toList();
+  }
+
+  private Table inspect(TableLayout layout) {
+    String name = layout.name().getNameAsString();
+    if (!store.exists(layout.name())) {
+      return new Table(
+          name, List.of("It does not exist. `footfall run` creates it."), List.of(), List.of());
+    } else if (!ask(admin.isTableEnabled(layout.name()))) {
+      return new Table(
+          name,
+          List.of("It is not enabled. In the HBase shell: enable '" + name + "'"),
+          List.of(),
+          List.of());
+    }
+    TableDescriptor existing = ask(admin.getDescriptor(layout.name()));
+    List<String> faults = new ArrayList<>();
+    try {
+      layout.check(existing);
+    } catch (FootfallException fault) {
+      faults.add(String.valueOf(fault.getMessage()));
+    }
+    return new Table(name, faults, layout.departures(existing), regions(layout.name()));
+  }
+
+  private List<Region> regions(TableName table) {
+    Map<byte[], Region> regions = new TreeMap<>(Bytes.BYTES_COMPARATOR);
+    Map<byte[], byte[]> starts = new TreeMap<>(Bytes.BYTES_COMPARATOR);
+    ask(admin.getRegions(table))
+        .forEach(region -> starts.put(region.getRegionName(), region.getStartKey()));
+    for (ServerName server : ask(admin.getRegionServers())) {
+      for (RegionMetrics region : ask(admin.getRegionMetrics(server, table))) {
+        byte[] start = starts.getOrDefault(region.getRegionName(), region.getRegionName());
+        regions.put(
+            start,
+            new Region(
+                Bytes.toStringBinary(start),
+                server.getHostname(),
+                region.getRequestCount(),
+                Math.round(
+                    region.getStoreFileSize().get(Size.Unit.MEGABYTE)
+                        + region.getMemStoreSize().get(Size.Unit.MEGABYTE)),
+                region.getStoreFileCount() / Math.max(1, region.getStoreCount())));
+      }
+    }
+    return List.copyOf(regions.values());
+  }
+
+  private <T> T ask(CompletableFuture<T> reply) {
+    return store.replies().await(reply, "ask HBase of its state");
+  }
+}

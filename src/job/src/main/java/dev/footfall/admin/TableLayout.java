@@ -1,0 +1,151 @@
+package dev.footfall.admin;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.store.event.EventRowCodec;
+import dev.footfall.store.event.IndexKey;
+import dev.footfall.store.hbase.Salt;
+import dev.footfall.store.hbase.StoreSettings;
+import dev.footfall.store.meta.MetaTable;
+import dev.footfall.store.profile.ProfileRows;
+import dev.footfall.time.Durations;
+import dev.footfall.writer.EventWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
+import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
+import org.apache.hadoop.hbase.client.TableDescriptor;
+import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
+import org.apache.hadoop.hbase.io.compress.Compression;
+import org.apache.hadoop.hbase.regionserver.BloomType;
+import org.apache.hadoop.hbase.util.Bytes;
+
+/**
+ * How a table is created, and what an existing one must have.
+ *
+ * @param rewritten whether the job keeps rows alive by rewriting them within the TTL
+ */
+record TableLayout(
+    TableName name,
+    List<String> families,
+    int ttlSeconds,
+    int saltDigits,
+    int regions,
+    boolean rewritten) {
+
+  static TableLayout meta(TableName name) {
+    return new TableLayout(name, List.of(MetaTable.FAMILY), HConstants.FOREVER, 0, 1, false);
+  }
+
+  static TableLayout events(TableName name, Settings settings) {
+    List<String> families = List.of(EventRowCodec.EVENT_FAMILY, EventRowCodec.META_FAMILY);
+    int ttl = (int) settings.get(StoreSettings.EVENT_TTL).toSeconds();
+    int regions =
+        settings.get(
+            settings.get(StoreSettings.EVENT_REGIONS) > 0
+                ? StoreSettings.EVENT_REGIONS
+                : StoreSettings.REGIONS);
+    return new TableLayout(name, families, ttl, Salt.DIGITS, regions, false);
+  }
+
+  static TableLayout index(TableName name, Settings settings) {
+    List<String> families = List.of(EventWriter.INDEX_FAMILY);
+    int ttl = (int) settings.get(StoreSettings.EVENT_TTL).toSeconds();
+    int regions = settings.get(StoreSettings.REGIONS);
+    return new TableLayout(name, families, ttl, IndexKey.SALT_DIGITS, regions, false);
+  }
+
+  static TableLayout view(TableName name, Settings settings) {
+    int ttl = (int) settings.get(StoreSettings.PROFILE_TTL).toSeconds();
+    int regions = settings.get(StoreSettings.REGIONS);
+    return new TableLayout(name, List.of(ProfileRows.FAMILY), ttl, Salt.DIGITS, regions, true);
+  }
+
+  static TableLayout profileArchive(TableName name, Settings settings) {
+    return archive(name, List.of(ProfileRows.FAMILY), settings);
+  }
+
+  static TableLayout eventArchive(TableName name, Settings settings) {
+    return archive(name, events(name, settings).families(), settings);
+  }
+
+  /** An archive holds few rows, and HBase splits it if that changes. */
+  private static TableLayout archive(TableName name, List<String> families, Settings settings) {
+    return new TableLayout(
+        name,
+        families,
+        (int) settings.get(StoreSettings.ARCHIVE_TTL).toSeconds(),
+        Salt.DIGITS,
+        1,
+        false);
+  }
+
+  /** Where an existing table is not as we would create it, each with the command that mends it. */
+  List<String> departures(TableDescriptor existing) {
+    List<String> found = new ArrayList<>();
+    for (String family : families) {
+      ColumnFamilyDescriptor is = existing.getColumnFamily(Bytes.toBytes(family));
+      Map<String, Object> wanted = new TreeMap<>();
+      if (is != null) {
+        wanted.put("TTL", is.getTimeToLive() == ttlSeconds ? "" : ttlSeconds);
+        wanted.put("VERSIONS", is.getMaxVersions() == 1 ? "" : 1);
+        wanted.put(
+            "COMPRESSION", is.getCompressionType() == Compression.Algorithm.NONE ? "'SNAPPY'" : "");
+        wanted.put("BLOOMFILTER", is.getBloomFilterType() == BloomType.ROW ? "" : "'ROW'");
+      }
+      wanted.values().removeIf(""::equals);
+      wanted.forEach(
+          (setting, value) ->
+              found.add(
+                  "%1$s of the family %2$s is not as the layout has it. In the HBase shell: alter '%3$s', {NAME => '%2$s', %1$s => %4$s}"
+                      .formatted(setting, family, name, value)));
+    }
+    return found;
+  }
+
+  TableDescriptor descriptor() {
+    return TableDescriptorBuilder.newBuilder(name)
+        .setColumnFamilies(families.stream().map(this::family).toList())
+        .build();
+  }
+
+  byte[][] splits() {
+    return Salt.splits(saltDigits, regions);
+  }
+
+  void check(TableDescriptor existing) {
+    for (String family : families) {
+      ColumnFamilyDescriptor found = existing.getColumnFamily(Bytes.toBytes(family));
+      if (found == null) {
+        throw new FootfallException(
+            String.format(
+                "HBase table %s has no column family '%s'. Add it in the HBase shell with"
+                    + " \"alter '%1$s', '%2$s'\", or set another footfall.namespace.",
+                name, family));
+      }
+      if (rewritten && found.getTimeToLive() < ttlSeconds) {
+        throw new FootfallException(
+            String.format(
+                "HBase table %s keeps cells for %s, less than %s, so current values would lapse."
+                    + " Lower that setting, or raise the TTL of the family '%s'.",
+                name,
+                Durations.format(found.getTimeToLive() * 1000L),
+                StoreSettings.PROFILE_TTL.key(),
+                family));
+      }
+    }
+  }
+
+  private ColumnFamilyDescriptor family(String family) {
+    return ColumnFamilyDescriptorBuilder.newBuilder(Bytes.toBytes(family))
+        .setMaxVersions(1)
+        .setCompressionType(Compression.Algorithm.SNAPPY)
+        .setBloomFilterType(BloomType.ROW)
+        .setTimeToLive(ttlSeconds)
+        .build();
+  }
+}

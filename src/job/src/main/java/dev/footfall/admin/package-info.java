@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.admin;
+
+import org.jspecify.annotations.NullMarked;

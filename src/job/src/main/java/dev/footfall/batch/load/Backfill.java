@@ -1,0 +1,235 @@
+package dev.footfall.batch.load;
+
+import dev.footfall.FootfallException;
+import dev.footfall.admin.Installer;
+import dev.footfall.batch.FileEvents;
+import dev.footfall.batch.SortRecord;
+import dev.footfall.config.Settings;
+import dev.footfall.eval.EventEvaluator;
+import dev.footfall.feature.Definitions;
+import dev.footfall.history.HistoryResolver;
+import dev.footfall.pipeline.runtime.BatchCounts;
+import dev.footfall.pipeline.runtime.KeyGroups;
+import dev.footfall.pipeline.runtime.RunReport;
+import dev.footfall.schema.EventTable;
+import dev.footfall.store.Store;
+import dev.footfall.store.meta.Erasures;
+import dev.footfall.store.meta.History;
+import dev.footfall.store.meta.HistoryExtent;
+import dev.footfall.store.meta.KeyGroupAssignment;
+import dev.footfall.store.meta.ParsingRules;
+import dev.footfall.store.meta.StoredStream;
+import dev.footfall.value.ByteWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.flink.api.common.functions.RichFlatMapFunction;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.runtime.state.KeyGroupRange;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.CloseableIterator;
+import org.apache.flink.util.CollectionUtil;
+import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stores a history's events before a cut-over, and their index, by bulk load. Each run is a stream
+ * of its own, and has only the events that earlier runs lack.
+ */
+public final class Backfill {
+  private static final String LATER = "footfall.left-to-the-job";
+
+  /**
+   * What was read.
+   *
+   * @param later accepted events that were not stored, being from the cut-over on or of an erased
+   *     user
+   * @param alreadyStored accepted events that an earlier backfill has
+   * @param badRows the first of the rejected records, each with its place
+   */
+  public record Outcome(RunReport report, long later, long alreadyStored, List<String> badRows) {}
+
+  private final Store store;
+  private final Definitions definitions;
+  private final Settings settings;
+  private final long cutOver;
+  private final @Nullable String source;
+
+  /** The source is null if the user has named none. */
+  public Backfill(
+      Store store,
+      Definitions definitions,
+      Settings settings,
+      long cutOver,
+      @Nullable String source) {
+    this.source = source;
+    this.store = store;
+    this.definitions = definitions;
+    this.settings = settings;
+    this.cutOver = cutOver;
+  }
+
+  /** Nothing shows until HBase has all the files, so after a failure it can simply be run again. */
+  public Outcome run(StreamExecutionEnvironment environment, Path input, Consumer<String> progress)
+      throws Exception {
+    String staging = BulkTable.newStaging(store);
+    EventTable table = definitions.events();
+    new Installer(store).installEvents(table);
+    environment.setMaxParallelism(KeyGroupAssignment.KEY_GROUPS);
+    History earlier = earlierLoads();
+    StoredStream stream = openStream();
+    Erasures erasures = store.erasures().read(Erasures.NONE);
+    try (BulkEventWriter loader = new BulkEventWriter(store, table, staging, 0, null, time -> {});
+        CloseableIterator<String> written =
+            files(
+                    environment,
+                    input,
+                    new Encode(table, stream, settings, cutOver, erasures),
+                    new HFileWriteOperator(table, settings, staging, stream, earlier))
+                .collectAsync()) {
+      JobClient job = environment.executeAsync("footfall backfill");
+      List<String> files = CollectionUtil.iteratorToList(written);
+      Map<String, Object> counts = job.getJobExecutionResult().get().getAllAccumulatorResults();
+      LoadCounts.Totals totals = LoadCounts.Totals.of(counts);
+      if (!files.isEmpty()) {
+        requireNew(totals, earlier, environment);
+        requireSame(erasures);
+        progress.accept("Loading " + files.size() + " files into HBase.");
+        loader.load(files);
+        if (!HistoryExtent.all(earlierLoads()).equals(HistoryExtent.all(earlier))) {
+          throw new FootfallException(
+              "Another backfill of the topic finished meanwhile, and may have the same events. Run this one again.");
+        }
+        store.catalog().histories().finish(stream, totals.added().first(), totals.added().last());
+      }
+      return new Outcome(
+          RunReport.of(counts),
+          (long) counts.getOrDefault(LATER, 0L),
+          totals.alreadyStored(),
+          BatchCounts.named(counts));
+    } finally {
+      BulkTable.deleteStaging(store, staging);
+    }
+  }
+
+  private StoredStream openStream() {
+    EventTable table = definitions.events();
+    StoredStream.Load load =
+        new StoredStream.Load(sourceName(), cutOver, 0, 0, System.currentTimeMillis(), false);
+    return store
+        .catalog()
+        .histories()
+        .open(
+            new StoredStream(
+                0,
+                definitions.pipeline(),
+                table.topic(),
+                "",
+                ParsingRules.of(table, settings),
+                Set.of(),
+                load));
+  }
+
+  private String sourceName() {
+    return Objects.requireNonNullElse(source, StoredStream.Load.USUAL_SOURCE);
+  }
+
+  private void requireNew(
+      LoadCounts.Totals totals, History earlier, StreamExecutionEnvironment environment)
+      throws Exception {
+    LoadOverlap overlap =
+        new LoadOverlap(store, definitions.events(), settings, earlier, sourceName());
+    overlap.requireComparable(totals);
+    if (source == null) {
+      overlap.requireOneSource(totals, environment);
+    }
+  }
+
+  private History earlierLoads() {
+    History history =
+        new HistoryResolver(store, settings, definitions.events())
+            .forReading(definitions.pipeline());
+    return history.withSegments(List.of()).withStreams(history.loads());
+  }
+
+  private void requireSame(Erasures before) {
+    if (!store.erasures().read(before).instants().equals(before.instants())) {
+      throw new FootfallException(
+          "A user was erased while the files were written, so none were loaded. Run it again.");
+    }
+  }
+
+  private DataStream<String> files(
+      StreamExecutionEnvironment environment, Path input, Encode encode, HFileWriteOperator write) {
+    DataStream<SortRecord> byRegion =
+        FileEvents.read(environment, input, definitions, settings, encode)
+            .flatMap(new ToRegion(BulkEventWriter.Regions.of(store)), SortRecord.TYPE)
+            .name("Find regions");
+    return SortRecord.sorted(SortRecord.stamped(byRegion))
+        .process(write, Types.STRING)
+        .name("Write HFiles");
+  }
+
+  private static final class Encode implements FileEvents.Encoder {
+    private final EventTable table;
+    private final StoredStream stream;
+    private final Settings settings;
+    private final long cutOver;
+    private final Erasures erasures;
+    private transient BulkEvent.@Nullable Encoder encoder;
+
+    Encode(
+        EventTable table, StoredStream stream, Settings settings, long cutOver, Erasures erasures) {
+      this.stream = stream;
+      this.table = table;
+      this.settings = settings;
+      this.cutOver = cutOver;
+      this.erasures = erasures;
+    }
+
+    @Override
+    public void write(EventEvaluator.Accepted event, ByteWriter out) {
+      if (encoder == null) {
+        encoder = new BulkEvent.Encoder(table, stream, settings);
+      }
+      if (event.row().time() < cutOver
+          && !erasures.covers(event.row().user(), event.row().time())) {
+        encoder.write(event.row(), out);
+      }
+    }
+  }
+
+  /** Each region gets a key of its own, chosen so that tasks get equal shares of them. */
+  private static final class ToRegion extends RichFlatMapFunction<SortRecord, SortRecord> {
+    private final BulkEventWriter.Regions regions;
+    private final List<String> keys =
+        List.copyOf(
+            new KeyGroups(
+                    KeyGroupAssignment.KEY_GROUPS,
+                    KeyGroupRange.of(0, KeyGroupAssignment.KEY_GROUPS - 1))
+                .anchors());
+
+    ToRegion(BulkEventWriter.Regions regions) {
+      this.regions = regions;
+    }
+
+    @Override
+    public void flatMap(SortRecord event, Collector<SortRecord> out) {
+      if (event.bytes().length == 0) {
+        getRuntimeContext().getLongCounter(LATER).add(1L);
+        return;
+      }
+      byte[] row = BulkEvent.rowKey(event.bytes());
+      out.collect(
+          new SortRecord(
+              keys.get((int) ((long) regions.of(row) * keys.size() / regions.starts().size())),
+              BulkEvent.order(row),
+              event.bytes()));
+    }
+  }
+}

@@ -1,0 +1,254 @@
+package dev.footfall.batch.load;
+
+import dev.footfall.FootfallException;
+import dev.footfall.store.Store;
+import dev.footfall.store.hbase.CellName;
+import dev.footfall.store.hbase.RowWrite;
+import dev.footfall.store.hbase.StoreSettings;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocalFileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
+import org.apache.hadoop.hbase.client.RegionInfo;
+import org.apache.hadoop.hbase.client.RegionReplicaUtil;
+import org.apache.hadoop.hbase.client.TableDescriptor;
+import org.apache.hadoop.hbase.io.hfile.CacheConfig;
+import org.apache.hadoop.hbase.io.hfile.HFileContextBuilder;
+import org.apache.hadoop.hbase.regionserver.HStoreFile;
+import org.apache.hadoop.hbase.regionserver.StoreFileWriter;
+import org.apache.hadoop.hbase.tool.BulkLoadHFiles;
+import org.apache.hadoop.hbase.util.BloomFilterFactory;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a table's rows as HFiles in a staging folder, and has HBase take them. For one thread. */
+public final class BulkTable implements AutoCloseable {
+  private final Store store;
+  private final TableName name;
+  private final Path folder;
+  private final Configuration configuration;
+  private final TableDescriptor descriptor;
+  private final List<byte[]> regionStarts;
+  private final Map<byte[], StoreFileWriter> writers = new TreeMap<>(Bytes.BYTES_COMPARATOR);
+  private final List<String> written = new ArrayList<>();
+  private byte @Nullable [] lastRow;
+  private int lastRegion;
+
+  // For the names of the rows being written: their places in HBase's order, and each one's writer.
+  private List<CellName> names = List.of();
+  private int[] order = {};
+  private @Nullable StoreFileWriter[] writerOf = {};
+
+  BulkTable(Store store, TableName name, String staging) {
+    this.store = store;
+    this.name = name;
+    folder = new Path(staging, name.getQualifierAsString());
+    configuration = configuration(store);
+    descriptor =
+        store
+            .replies()
+            .await(store.connection().getAdmin().getDescriptor(name), "check table " + name);
+    regionStarts = regionStarts(store, name);
+  }
+
+  /** A folder for one load, which region servers can read. */
+  public static String newStaging(Store store) {
+    String root = store.settings().get(StoreSettings.STAGING);
+    if (root.isEmpty()) {
+      throw new FootfallException(
+          "Set "
+              + StoreSettings.STAGING.key()
+              + " to a folder on HBase's file system, such as hdfs://namenode/tmp/footfall.");
+    }
+    try {
+      Path folder = new Path(root);
+      if (!folder.getFileSystem(configuration(store)).mkdirs(folder)) {
+        throw new IOException("the folder cannot be made");
+      }
+      return new Path(folder, UUID.randomUUID().toString()).toString();
+    } catch (IOException | IllegalArgumentException e) {
+      throw new FootfallException(
+          "Cannot write to %s (%s). Mend that, or change %s."
+              .formatted(
+                  root, ExceptionUtils.getRootCause(e).getMessage(), StoreSettings.STAGING.key()),
+          e);
+    }
+  }
+
+  public static void deleteStaging(Store store, String staging) throws IOException {
+    Path folder = new Path(staging);
+    folder.getFileSystem(configuration(store)).delete(folder, true);
+  }
+
+  static List<byte[]> regionStarts(Store store, TableName name) {
+    return store
+        .replies()
+        .await(
+            store.connection().getRegionLocator(name).getAllRegionLocations(),
+            "find the regions of " + name)
+        .stream()
+        .map(place -> place.getRegion())
+        .filter(RegionReplicaUtil::isDefaultReplica)
+        .map(RegionInfo::getStartKey)
+        .sorted(Bytes.BYTES_COMPARATOR)
+        .toList();
+  }
+
+  static int regionOf(List<byte[]> starts, byte[] row) {
+    int place = Collections.binarySearch(starts, row, Bytes.BYTES_COMPARATOR);
+    return place >= 0 ? place : -place - 2;
+  }
+
+  /**
+   * Rows should come in order. One that does not, or that is in another region, begins new files.
+   */
+  void append(RowWrite write, long stamp) throws IOException {
+    byte[] row = write.row();
+    int region = regionOf(regionStarts, row);
+    if (lastRow != null && (region != lastRegion || Bytes.compareTo(lastRow, row) >= 0)) {
+      closeFiles();
+    }
+    lastRow = row;
+    lastRegion = region;
+    if (!names.equals(write.names())) {
+      use(write.names());
+    }
+    for (int place : order) {
+      byte[] value = write.value(place);
+      if (value != null) {
+        CellName cell = names.get(place);
+        writer(place).append(new KeyValue(row, cell.family, cell.qualifier, stamp, value));
+      }
+    }
+  }
+
+  /** Completes the files, and returns those that have been written since the last call. */
+  List<String> finish() throws IOException {
+    closeFiles();
+    List<String> files = List.copyOf(written);
+    written.clear();
+    return files;
+  }
+
+  /** Each region takes its files at once. Files of other tables are passed over. */
+  void load(List<String> files) throws IOException {
+    Map<byte[], List<Path>> byFamily = new TreeMap<>(Bytes.BYTES_COMPARATOR);
+    files.stream()
+        .map(Path::new)
+        .filter(file -> file.getParent().getParent().getName().equals(folder.getName()))
+        .forEach(
+            file ->
+                byFamily
+                    .computeIfAbsent(
+                        Bytes.toBytes(file.getParent().getName()), family -> new ArrayList<>())
+                    .add(file));
+    if (!byFamily.isEmpty()) {
+      try {
+        BulkLoadHFiles.create(configuration).bulkLoad(name, byFamily);
+      } catch (IOException e) {
+        throw store.replies().failure("load files into " + name, e);
+      }
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    closeFiles();
+  }
+
+  private static Configuration configuration(Store store) {
+    Configuration configuration = new Configuration(store.connection().getConfiguration());
+    configuration.setInt(BulkLoadHFiles.MAX_FILES_PER_REGION_PER_FAMILY, Integer.MAX_VALUE);
+    configuration.setInt(
+        HConstants.HBASE_RPC_TIMEOUT_KEY,
+        (int) store.settings().get(StoreSettings.WRITE_TIMEOUT).toMillis());
+    configuration.setInt(
+        HConstants.HBASE_CLIENT_OPERATION_TIMEOUT,
+        (int) store.settings().get(StoreSettings.WRITE_TIMEOUT).toMillis());
+    // A bloom filter is filled at random, which is quick only while its block stays in the CPU's
+    // cache.
+    configuration.setInt(BloomFilterFactory.IO_STOREFILE_BLOOM_BLOCK_SIZE, 16 << 10);
+    // Hadoop's cache of file systems would hold on to a job's classes.
+    configuration.setBoolean("fs.file.impl.disable.cache", true);
+    return configuration;
+  }
+
+  private void use(List<CellName> cells) {
+    names = cells;
+    order =
+        IntStream.range(0, cells.size())
+            .boxed()
+            .sorted(
+                Comparator.comparing(place -> cells.get(place).qualifier, Bytes.BYTES_COMPARATOR))
+            .mapToInt(place -> place)
+            .toArray();
+    writerOf = new StoreFileWriter[cells.size()];
+  }
+
+  private StoreFileWriter writer(int place) throws IOException {
+    StoreFileWriter writer = writerOf[place];
+    if (writer == null) {
+      byte[] family = names.get(place).family;
+      writer =
+          writers.containsKey(family)
+              ? writers.get(family)
+              : open(descriptor.getColumnFamily(family));
+      writers.put(family, writer);
+      writerOf[place] = writer;
+    }
+    return writer;
+  }
+
+  private StoreFileWriter open(ColumnFamilyDescriptor family) throws IOException {
+    FileSystem files = folder.getFileSystem(configuration);
+    Path file =
+        new Path(
+            new Path(folder, family.getNameAsString()),
+            UUID.randomUUID().toString().replace("-", ""));
+    // An HFile has checksums of its own.
+    return new StoreFileWriter.Builder(
+            configuration,
+            CacheConfig.DISABLED,
+            files instanceof LocalFileSystem local ? local.getRaw() : files)
+        .withFilePath(file)
+        .withBloomType(family.getBloomFilterType())
+        .withFileContext(
+            new HFileContextBuilder()
+                .withCompression(family.getCompressionType())
+                .withDataBlockEncoding(family.getDataBlockEncoding())
+                .withBlockSize(family.getBlocksize())
+                .withIncludesMvcc(false)
+                .withColumnFamily(family.getName())
+                .withTableName(name.getName())
+                .build())
+        .build();
+  }
+
+  private void closeFiles() throws IOException {
+    for (StoreFileWriter writer : writers.values()) {
+      writer.appendFileInfo(
+          HStoreFile.BULKLOAD_TIME_KEY, Bytes.toBytes(System.currentTimeMillis()));
+      writer.appendTrackedTimestampsToMetadata();
+      writer.close();
+      written.add(writer.getPath().toString());
+    }
+    writers.clear();
+    Arrays.fill(writerOf, null);
+    lastRow = null;
+  }
+}

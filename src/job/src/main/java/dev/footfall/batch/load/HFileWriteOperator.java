@@ -1,0 +1,93 @@
+package dev.footfall.batch.load;
+
+import dev.footfall.batch.SortRecord;
+import dev.footfall.config.Settings;
+import dev.footfall.history.EventHistory;
+import dev.footfall.pipeline.runtime.JobClasses;
+import dev.footfall.schema.EventTable;
+import dev.footfall.store.Store;
+import dev.footfall.store.meta.History;
+import dev.footfall.store.meta.StoredStream;
+import java.io.IOException;
+import java.util.Objects;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
+import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
+
+/** Writes each region's sorted events as HFiles, and gives the files' names once they are whole. */
+@SuppressWarnings("NullAway.Init") // Flink calls open first.
+final class HFileWriteOperator extends KeyedProcessFunction<String, SortRecord, String> {
+  private final EventTable table;
+  private final Settings settings;
+  private final String staging;
+  private final StoredStream load;
+  private final History earlier;
+  private transient Store store;
+  private transient BulkEventWriter writer;
+  private transient LoadCounts counts;
+  private transient @Nullable EarlierLoads matcher;
+  private transient boolean begun;
+
+  HFileWriteOperator(
+      EventTable table, Settings settings, String staging, StoredStream load, History earlier) {
+    this.table = table;
+    this.settings = settings;
+    this.staging = staging;
+    this.load = load;
+    this.earlier = earlier;
+  }
+
+  @Override
+  public void open(OpenContext context) {
+    JobClasses.releaseWith(getRuntimeContext());
+    store = Store.open(settings);
+    counts = new LoadCounts(getRuntimeContext());
+    matcher =
+        earlier.loads().isEmpty()
+            ? null
+            : new EarlierLoads(
+                new EventHistory(
+                    store, earlier, table, getRuntimeContext().getUserCodeClassLoader()),
+                load,
+                counts);
+    writer =
+        new BulkEventWriter(
+            store,
+            table,
+            staging,
+            Objects.requireNonNull(load.load()).at(),
+            matcher,
+            counts::added);
+  }
+
+  @Override
+  public void processElement(SortRecord event, Context context, Collector<String> out)
+      throws IOException {
+    if (!begun) {
+      // In batch mode a key's timer fires after its last record and before the next key's first.
+      context.timerService().registerEventTimeTimer(Long.MAX_VALUE);
+      begun = true;
+    }
+    writer.add(event.bytes(), event.order());
+  }
+
+  @Override
+  public void onTimer(long time, OnTimerContext context, Collector<String> out) throws IOException {
+    writer.finish().forEach(out::collect);
+    counts.flush();
+    begun = false;
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (Store unused = store) {
+      if (matcher != null) {
+        matcher.close();
+      }
+      if (writer != null) {
+        writer.close();
+      }
+    }
+  }
+}

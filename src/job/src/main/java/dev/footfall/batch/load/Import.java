@@ -1,0 +1,257 @@
+package dev.footfall.batch.load;
+
+import dev.footfall.FootfallException;
+import dev.footfall.admin.ImportedColumns;
+import dev.footfall.admin.UserRows;
+import dev.footfall.event.Limits;
+import dev.footfall.event.text.TypedKeys;
+import dev.footfall.file.InputTable;
+import dev.footfall.file.TableRow;
+import dev.footfall.schema.Column;
+import dev.footfall.schema.Profile;
+import dev.footfall.schema.UserField;
+import dev.footfall.schema.ViewSchema;
+import dev.footfall.store.Store;
+import dev.footfall.store.meta.Erasures;
+import dev.footfall.value.ValueType;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.ObjectUtils;
+import org.apache.commons.lang3.function.Failable;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a table's columns into a view's rows. */
+public final class Import {
+  private static final Pattern QUALIFIER = Pattern.compile("[^:\\s]+:\\S(.*\\S)?");
+
+  /**
+   * What was written, and what was left out: {@code bad} rows, and those {@code ofErased} users.
+   */
+  public record Outcome(long rows, long bad, long ofErased, Duration lifetime) {}
+
+  private final Store store;
+  private final InputTable table;
+  private final ImportedColumns imported;
+  private final List<String> keyColumns;
+  private final List<Column> sources = new ArrayList<>();
+  private final ViewSchema schema;
+  private final ZoneId zone;
+
+  /**
+   * Works out the columns, and changes nothing.
+   *
+   * @param prefix for the columns whose names have none
+   * @param types by column or qualifier; any other keeps the type that it was first imported with
+   */
+  public Import(
+      Store store, String view, InputTable table, String prefix, Map<String, ValueType> types) {
+    this.store = store;
+    this.table = table;
+    imported = new ImportedColumns(store, view);
+    zone = store.catalog().zone();
+    keyColumns = imported.key().stream().map(key -> table.require(key.name())).toList();
+    Map<String, ValueType> known =
+        imported.current().stream().collect(Collectors.toMap(Column::name, Column::type));
+    Map<String, ValueType> unused = new HashMap<>(types);
+    Map<String, Column> features = new LinkedHashMap<>();
+    for (Column column : table.columns()) {
+      if (!keyColumns.contains(column.name())
+          && !column.name().startsWith("meta:")
+          && !isIndex(column)) {
+        String qualifier =
+            column.name().contains(":") ? column.name() : prefix + ":" + column.name();
+        ValueType type =
+            ObjectUtils.firstNonNull(
+                unused.remove(qualifier),
+                unused.remove(column.name()),
+                known.get(qualifier),
+                column.type());
+        if (!QUALIFIER.matcher(qualifier).matches()
+            || qualifier.startsWith("meta:")
+            || features.put(qualifier, new Column(qualifier, type)) != null) {
+          throw new FootfallException(
+              "The column '%s' cannot be stored as %s. Rename it, or give another --prefix."
+                  .formatted(column.name(), qualifier));
+        }
+        sources.add(column);
+      }
+    }
+    if (!unused.isEmpty() || features.isEmpty()) {
+      throw new FootfallException(
+          features.isEmpty()
+              ? "The input has no columns besides the key."
+              : "--type names no column of the input: " + unused.keySet());
+    }
+    schema = new ViewSchema(view, imported.key(), List.copyOf(features.values()));
+  }
+
+  public List<Column> columns() {
+    return schema.features();
+  }
+
+  /** Of the columns that are text only because of a few cells. */
+  public List<String> warnings() {
+    return IntStream.range(0, sources.size())
+        .filter(i -> columns().get(i).type().equals(ValueType.STRING))
+        .mapToObj(sources::get)
+        .flatMap(
+            source ->
+                table.strayText(source.name()).stream()
+                    .map(
+                        place ->
+                            "%s is mostly numbers, but is text because of %s. To leave such rows out, add --type '%1$s=DOUBLE'."
+                                .formatted(source.name(), place)))
+        .toList();
+  }
+
+  /**
+   * With a staging folder it is a bulk load. A bad row is reported, and the rest are written.
+   *
+   * <p>A file does not say whether a row is from before its user's erasure, so such rows are left
+   * out.
+   *
+   * @param withReturned whether to write them for users who have had events since
+   */
+  public Outcome run(@Nullable String staging, boolean withReturned, Consumer<String> badRows)
+      throws IOException {
+    requireGoodRow();
+    imported.change(columns(), List.of());
+    Erasures erasures = store.erasures().read(Erasures.NONE);
+    int user = imported.userColumn();
+    AtomicLong rows = new AtomicLong();
+    AtomicLong bad = new AtomicLong();
+    AtomicLong erased = new AtomicLong();
+    try (ImportWriter writer = new ImportWriter(store, schema, staging)) {
+      table.forEach(
+          Failable.<TableRow>asConsumer(
+              row -> {
+                Profile profile;
+                try {
+                  profile = read(row);
+                } catch (FootfallException mistake) {
+                  bad.incrementAndGet();
+                  badRows.accept(row.place() + ": " + mistake.getMessage());
+                  return;
+                }
+                if (erasedAt(profile.key(), user, erasures) != Long.MIN_VALUE
+                    && !(withReturned
+                        && user >= 0
+                        && hasReturned(profile.key().get(user), erasures))) {
+                  erased.incrementAndGet();
+                  return;
+                }
+                writer.write(profile.key(), profile.values());
+                rows.incrementAndGet();
+              }));
+      writer.finish();
+      long withdrawn = withdrawErasedSince(erasures, user, writer);
+      return new Outcome(
+          rows.get() - withdrawn, bad.get(), erased.get() + withdrawn, writer.lifetime());
+    } finally {
+      if (staging != null) {
+        BulkTable.deleteStaging(store, staging);
+      }
+    }
+  }
+
+  /** Takes back the rows of users who were erased during the import, and counts them. */
+  private long withdrawErasedSince(Erasures before, int user, ImportWriter writer) {
+    Erasures now = store.erasures().read(before);
+    List<List<String>> keys = new ArrayList<>();
+    if (now.differsFrom(before)) {
+      table.forEach(
+          row -> {
+            try {
+              List<String> key = read(row).key();
+              if (erasedAt(key, user, now) > erasedAt(key, user, before)) {
+                keys.add(key);
+              }
+            } catch (FootfallException reportedAlready) {
+              // A bad row was not written.
+            }
+          });
+      writer.withdraw(keys);
+    }
+    return keys.size();
+  }
+
+  /** A view that is newer than an erasure may still have a user's field as a key column. */
+  private long erasedAt(List<String> key, int user, Erasures erasures) {
+    long instant = erasures.instant(schema.name(), key, user);
+    for (UserField field : erasures.fields()) {
+      for (int i = 0; i < key.size(); i++) {
+        if (user < 0 && schema.keys().get(i).name().equalsIgnoreCase(field.source())) {
+          instant = Math.max(instant, erasures.instant(field, key.get(i)));
+        }
+      }
+    }
+    return instant;
+  }
+
+  private boolean hasReturned(String user, Erasures erasures) {
+    return new UserRows(store, user)
+        .events().stream().anyMatch(stored -> !erasures.covers(user, stored.event().time()));
+  }
+
+  /** A new type hides a column's older cells, so a wrong one must be found out first. */
+  private void requireGoodRow() {
+    AtomicBoolean found = new AtomicBoolean();
+    AtomicReference<String> example = new AtomicReference<>("");
+    table.forEach(
+        row -> {
+          try {
+            if (!found.get()) {
+              read(row);
+              found.set(true);
+            }
+          } catch (FootfallException mistake) {
+            example.compareAndSet("", " " + row.place() + ": " + mistake.getMessage());
+          }
+        });
+    if (!found.get()) {
+      throw new FootfallException(
+          "No row could be imported, and nothing has changed." + example.get());
+    }
+  }
+
+  private Profile read(TableRow row) {
+    String fault = row.fault();
+    if (fault != null) {
+      throw new FootfallException(fault + ".");
+    }
+    List<String> key = keyColumns.stream().map(column -> table.text(column, row)).toList();
+    if (key.stream().anyMatch(text -> text.isBlank() || !Limits.fitsKey(text))) {
+      throw new FootfallException(
+          "the key is empty, or longer than " + Limits.KEY_BYTES + " bytes.");
+    }
+    @Nullable Object[] values = new Object[sources.size()];
+    for (int i = 0; i < values.length; i++) {
+      Column column = columns().get(i);
+      Object value = InputTable.value(sources.get(i), row);
+      if (value != null && !column.type().equals(sources.get(i).type())) {
+        String text = table.text(sources.get(i).name(), row, column.type());
+        value = text.isEmpty() ? null : TypedKeys.value(column, text, zone);
+      }
+      values[i] = value;
+    }
+    return new Profile(TypedKeys.normalize(schema, key, zone), 0, values, null);
+  }
+
+  /** The row numbers that pandas adds. */
+  private static boolean isIndex(Column column) {
+    return column.name().equals("column_1") || column.name().startsWith("__index_level_");
+  }
+}

@@ -1,0 +1,113 @@
+package dev.footfall.batch.load;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.history.EventHistory;
+import dev.footfall.history.PastEvent;
+import dev.footfall.schema.EventTable;
+import dev.footfall.store.Store;
+import dev.footfall.store.hbase.KeyRange;
+import dev.footfall.store.meta.History;
+import dev.footfall.store.meta.StoredPipeline;
+import dev.footfall.store.meta.StoredStream;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** Refuses a backfill of which it cannot be told whether its events have been counted before. */
+record LoadOverlap(
+    Store store, EventTable table, Settings settings, History earlier, String source) {
+  private static final int RANGES_A_TASK = 4;
+
+  /** Events that have expired can no longer be compared, but a job's state still counts them. */
+  void requireComparable(LoadCounts.Totals totals) {
+    long horizon = System.currentTimeMillis() - store.eventLifetime().toMillis();
+    for (StoredStream stream : earlier.loads()) {
+      StoredStream.Load load = Objects.requireNonNull(stream.load());
+      if (load.at() < horizon
+          && load.source().equals(source)
+          && totals.addsBetween(load.first(), load.last())) {
+        throw new FootfallException(
+            "An earlier backfill of the same days has outlived the events' TTL, so these events cannot be compared with it and might count twice. Nothing was loaded. If they are other events, give them another --source NAME.");
+      }
+    }
+    long firstWrite =
+        store.catalog().pipelines().stream()
+            .filter(pipeline -> pipeline.outline().topic().equals(table.topic()))
+            .mapToLong(StoredPipeline::since)
+            .min()
+            .orElse(Long.MAX_VALUE);
+    if (firstWrite < horizon && totals.addsBetween(firstWrite, horizon)) {
+      throw new FootfallException(
+          "The job has counted events from %s on, and some have outlived the TTL, so these cannot be compared with them and might count twice. Nothing was loaded. Give a --cut-over no later than that."
+              .formatted(Instant.ofEpochMilli(firstWrite)));
+    }
+  }
+
+  /**
+   * A second export of some days has all that the first had, or part of it. If each has events of
+   * those days that the other lacks, the identical ones may as well be different events of two
+   * sources.
+   */
+  void requireOneSource(LoadCounts.Totals totals, StreamExecutionEnvironment environment)
+      throws Exception {
+    List<StoredStream.Load> loads =
+        earlier.loads().stream()
+            .map(StoredStream::load)
+            .filter(Objects::nonNull)
+            .filter(load -> load.source().equals(source))
+            .toList();
+    long first =
+        Math.max(
+            Math.min(totals.firstStored(), totals.added().first()),
+            loads.stream().mapToLong(StoredStream.Load::first).min().orElse(0));
+    long last =
+        Math.min(
+            Math.max(totals.lastStored(), totals.added().last()),
+            loads.stream().mapToLong(StoredStream.Load::last).max().orElse(0));
+    if (totals.byContent() == 0 || !totals.addsBetween(first, last)) {
+      return;
+    }
+    int ranges = RANGES_A_TASK * environment.getParallelism();
+    long stored =
+        environment
+            .fromSequence(0, ranges - 1L)
+            .map(new Count(table, settings, earlier, source, first, last, ranges), Types.LONG)
+            .executeAndCollect("footfall backfill: compare", ranges)
+            .stream()
+            .reduce(0L, Long::sum);
+    if (stored > totals.alreadyStored()) {
+      throw new FootfallException(
+          "%,d of these events have no id and are identical to some that were loaded before, but each load also has events of those days that the other lacks. Nothing was loaded. If the files are from another source, such as a second shop, name it with --source NAME, and all count. If they overlap the earlier ones, add --source %s."
+              .formatted(totals.byContent(), source));
+    }
+  }
+
+  private record Count(
+      EventTable table,
+      Settings settings,
+      History earlier,
+      String source,
+      long first,
+      long last,
+      int ranges)
+      implements MapFunction<Long, Long> {
+    @Override
+    public Long map(Long range) {
+      try (Store store = Store.open(settings);
+          Stream<PastEvent> events =
+              new EventHistory(
+                      store, earlier, table, Thread.currentThread().getContextClassLoader())
+                  .scan(KeyRange.evenParts(ranges).get(range.intValue()))) {
+        return events
+            .filter(event -> first <= event.time() && event.time() <= last)
+            .filter(event -> source.equals(Objects.requireNonNull(event.stream().load()).source()))
+            .count();
+      }
+    }
+  }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.batch.load;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.batch;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,219 @@
+package dev.footfall.batch.training;
+
+import dev.footfall.FootfallException;
+import dev.footfall.batch.SortRecord;
+import dev.footfall.batch.SortedPass;
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.View;
+import dev.footfall.file.CsvUse;
+import dev.footfall.file.OutputTable;
+import dev.footfall.pipeline.runtime.RunReport;
+import dev.footfall.schema.Column;
+import dev.footfall.schema.ViewKey;
+import dev.footfall.value.ByteReader;
+import dev.footfall.value.ByteWriter;
+import dev.footfall.value.ValueCodec;
+import dev.footfall.value.ValueType;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.function.Failable;
+import org.apache.flink.api.common.functions.RichFlatMapFunction;
+import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.CloseableIterator;
+import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives each label a view's features as of its instant, as a Flink batch job. Only keys and
+ * instants go to the cluster; the labels' other columns are put beside the results here.
+ */
+public final class TrainingSet {
+  private static final String LABELS = "footfall-labels";
+
+  /**
+   * What was read and written.
+   *
+   * @param unknown how many labels had no earlier event of their key
+   * @param warnings which labels have windows that the events do not cover
+   */
+  public record Outcome(RunReport events, long labels, long unknown, List<String> warnings) {}
+
+  private final Definitions definitions;
+  private final View view;
+  private final Labels labels;
+
+  public TrainingSet(Definitions definitions, View view, Labels labels) {
+    this.definitions = definitions;
+    this.view = view;
+    this.labels = labels;
+  }
+
+  /** The output is left as it was unless some event is accepted. */
+  public Outcome write(
+      StreamExecutionEnvironment environment,
+      TrainingEvents events,
+      Settings settings,
+      Path output,
+      CsvUse use)
+      throws Exception {
+    Path questions = Files.createTempFile(LABELS, ".bin");
+    List<Column> own = labels.columns();
+    try (OutputTable table =
+        new OutputTable(
+            output, Stream.concat(own.stream(), view.schema().features().stream()).toList(), use)) {
+      long[] instants = writeQuestions(questions, table);
+      LabelCoverage coverage = new LabelCoverage(view, instants);
+      var unused = warnings(coverage, events, Map.of());
+      environment.registerCachedFile(questions.toUri().toString(), LABELS);
+      try (CloseableIterator<byte[]> answers =
+          answers(
+              environment,
+              new TrainingSources(definitions, view, settings).read(environment, events))) {
+        JobClient job = environment.executeAsync("footfall training-set");
+        labels.forEach(label -> table.write(row(label, own, answers.next())));
+        if (answers.hasNext()) {
+          throw new FootfallException("The labels changed while they were read.");
+        }
+        Map<String, Object> counts = job.getJobExecutionResult().get().getAllAccumulatorResults();
+        Outcome outcome =
+            new Outcome(
+                RunReport.of(counts),
+                instants.length,
+                (long) counts.getOrDefault(PointInTimeJoin.UNKNOWN, 0L),
+                warnings(coverage, events, counts));
+        if (outcome.events().accepted() > 0) {
+          table.commit();
+        }
+        return outcome;
+      }
+    } finally {
+      Files.deleteIfExists(questions);
+    }
+  }
+
+  /**
+   * Throws unless incomplete values are allowed. Before the job has run, it knows only of the
+   * history's gaps and TTL.
+   */
+  private List<String> warnings(
+      LabelCoverage coverage, TrainingEvents events, Map<String, Object> counts) {
+    if (events instanceof TrainingEvents.Stored stored) {
+      List<String> faults =
+          coverage.faults(
+              stored.storedUntil(),
+              place ->
+                  Math.max(
+                      stored.known().completeFrom(view.measures().get(place).window()),
+                      (long)
+                          counts.getOrDefault(
+                              TrainingSources.COMPLETE_FROM + place, Long.MIN_VALUE)));
+      if (!faults.isEmpty() && !stored.allowIncomplete()) {
+        throw new FootfallException(
+            String.join("\n", faults)
+                + "\nNothing was written. Leave those labels out, give the whole history with --input, or add --allow-incomplete.");
+      }
+      return faults;
+    }
+    long first = (long) counts.getOrDefault(TrainingSources.FIRST_EVENT, Long.MAX_VALUE);
+    long early = first == Long.MAX_VALUE ? 0 : coverage.startingBefore(first);
+    return early == 0
+        ? List.of()
+        : List.of(
+            "%,d labels have a window that starts before the first event, at %s. The files are taken as the whole history."
+                .formatted(early, Instant.ofEpochMilli(first)));
+  }
+
+  private CloseableIterator<byte[]> answers(
+      StreamExecutionEnvironment environment, DataStream<SortRecord> events) {
+    DataStream<SortRecord> questions =
+        environment
+            .fromSequence(0, 0)
+            .flatMap(new ReadQuestions(), SortRecord.TYPE)
+            .name("Read the labels");
+    DataStream<SortRecord> results =
+        SortRecord.sorted(SortRecord.stamped(events).union(SortRecord.stamped(questions)))
+            .flatMap(new PointInTimeJoin(view), SortRecord.TYPE)
+            .name("Windows " + view.name());
+    return SortRecord.sorted(SortRecord.stamped(results))
+        .flatMap(new InOrder(), PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO)
+        .name("Restore the order")
+        .setParallelism(1)
+        .collectAsync();
+  }
+
+  /**
+   * Returns the labels' instants. Also finds, before the job is run, a label that the output would
+   * refuse.
+   */
+  private long[] writeQuestions(Path file, OutputTable table) throws IOException {
+    List<Column> texts =
+        labels.columns().stream().filter(column -> column.type().equals(ValueType.STRING)).toList();
+    AtomicLong count = new AtomicLong();
+    LongStream.Builder instants = LongStream.builder();
+    ByteWriter bytes = new ByteWriter();
+    try (DataOutputStream out =
+        new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(file)))) {
+      labels.forEach(
+          Failable.<Labels.Label>asConsumer(
+              label -> {
+                texts.forEach(column -> table.checkCell(column, labels.value(label, column)));
+                instants.add(label.asOf());
+                SortRecord.CODEC.write(
+                    PointInTimeJoin.label(
+                        ViewKey.of(label.key().toArray()), label.asOf(), count.getAndIncrement()),
+                    bytes.clear());
+                out.writeInt(bytes.size());
+                out.write(bytes.array(), 0, bytes.size());
+              }));
+      out.writeInt(0);
+    }
+    return instants.build().toArray();
+  }
+
+  private @Nullable Object[] row(Labels.Label label, List<Column> own, byte[] answer) {
+    @Nullable Object[] row = new Object[own.size() + view.features().size()];
+    ByteReader values = ByteReader.of(answer);
+    for (int i = 0; i < row.length; i++) {
+      row[i] =
+          i < own.size()
+              ? labels.value(label, own.get(i))
+              : ValueCodec.readNullable(view.features().get(i - own.size()).value().type(), values);
+    }
+    return row;
+  }
+
+  private static final class ReadQuestions extends RichFlatMapFunction<Long, SortRecord> {
+    @Override
+    public void flatMap(Long once, Collector<SortRecord> out) throws IOException {
+      Path file = getRuntimeContext().getDistributedCache().getFile(LABELS).toPath();
+      try (DataInputStream in =
+          new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
+        for (int size = in.readInt(); size > 0; size = in.readInt()) {
+          out.collect(SortRecord.CODEC.read(ByteReader.of(in.readNBytes(size))));
+        }
+      }
+    }
+  }
+
+  private static final class InOrder extends SortedPass<byte[]> {
+    @Override
+    protected void visit(SortRecord item, boolean first, Collector<byte[]> out) {
+      out.collect(item.bytes());
+    }
+  }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.batch.training;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,162 @@
+package dev.footfall.batch.verify;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.event.Limits;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.Feature;
+import dev.footfall.feature.Measure;
+import dev.footfall.feature.View;
+import dev.footfall.schema.Profile;
+import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.store.Store;
+import dev.footfall.store.hbase.KeyRange;
+import dev.footfall.store.meta.Completeness;
+import dev.footfall.store.meta.Heartbeat;
+import dev.footfall.store.meta.History;
+import dev.footfall.store.meta.HistoryExtent;
+import dev.footfall.store.meta.Readiness;
+import dev.footfall.store.meta.StoredJob;
+import dev.footfall.store.meta.StoredPipeline;
+import dev.footfall.store.meta.StoredStream;
+import java.io.Serializable;
+import java.time.ZoneId;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * What an audit of one pipeline can vouch for.
+ *
+ * @param history the stored events that the pipeline counts
+ * @param unvouched by view and qualifier, why a feature is left out
+ * @param clock about where the job's clock is, by some rows' instants; 0 if there are no rows
+ * @param streaming whether no event is left out of the views for being too new
+ * @param readUntil the wall time that a streaming job's rows have come to; {@link Long#MAX_VALUE}
+ *     unless it has been stopped
+ * @param lapsedBefore events of earlier times may have outlived the TTL
+ * @param zones those in which any pipeline of the namespace has written the index
+ */
+public record AuditScope(
+    Definitions definitions,
+    Settings settings,
+    History history,
+    Map<String, Map<String, String>> unvouched,
+    long clock,
+    boolean streaming,
+    long readUntil,
+    long lapsedBefore,
+    Set<ZoneId> zones)
+    implements Serializable {
+  private static final int ROWS_FOR_CLOCK = 1_000;
+
+  public static AuditScope of(Store store, Settings settings, String pipeline) {
+    StoredPipeline stored =
+        store
+            .catalog()
+            .pipeline(pipeline)
+            .orElseThrow(
+                () -> new FootfallException("Pipeline '" + pipeline + "' has never run here."));
+    Definitions definitions =
+        DefinitionCompiler.compile(stored.outline(), store.catalog().models()::read);
+    boolean streaming = store.catalog().job(pipeline).isPresent();
+    long clock = clock(store, definitions, streaming);
+    History history = store.catalog().historyOf(stored);
+    long lapsedBefore =
+        Completeness.ofExpiry(history, HistoryExtent.all(history), store.eventLifetime()).expired();
+    Map<String, Map<String, String>> unvouched = new TreeMap<>();
+    for (View view : definitions.views()) {
+      unvouched.put(view.name(), unvouched(store, pipeline, view, clock, lapsedBefore));
+    }
+    Set<ZoneId> zones = new HashSet<>(Set.of(definitions.events().zone()));
+    store.catalog().pipelines().forEach(each -> zones.add(ZoneId.of(each.outline().zone())));
+    store.catalog().histories().streams().stream()
+        .map(StoredStream::reading)
+        .filter(Objects::nonNull)
+        .forEach(reading -> zones.add(ZoneId.of(reading.zone())));
+    history.streams().stream()
+        .map(StoredStream::reading)
+        .filter(Objects::nonNull)
+        .forEach(reading -> zones.add(ZoneId.of(reading.zone())));
+    return new AuditScope(
+        definitions,
+        settings,
+        history,
+        unvouched,
+        clock,
+        streaming,
+        readUntil(store, pipeline),
+        lapsedBefore,
+        zones);
+  }
+
+  /** Whether the stored events of one user are all that its rows depend on. */
+  public boolean isByUser(View view) {
+    return view.userColumn(definitions.events()) == 0;
+  }
+
+  /** A run over a file leaves out the events from its last instant on, which only its rows tell. */
+  long eventsCountBefore() {
+    return streaming || clock == 0 ? Long.MAX_VALUE : clock;
+  }
+
+  boolean vouchesFor(View view, Feature feature, long asOf) {
+    return !unvouched.getOrDefault(view.name(), Map.of()).containsKey(feature.qualifier())
+        && !reachesBefore(lapsedBefore, view, feature, asOf);
+  }
+
+  private static long readUntil(Store store, String pipeline) {
+    boolean stopped = store.catalog().job(pipeline).map(StoredJob::stoppedAt).isPresent();
+    return stopped
+        ? store.catalog().heartbeats(pipeline).stream()
+            .mapToLong(Heartbeat::clock)
+            .min()
+            .orElse(Long.MAX_VALUE)
+        : Long.MAX_VALUE;
+  }
+
+  private static long clock(Store store, Definitions definitions, boolean streaming) {
+    long latest = streaming ? System.currentTimeMillis() + Limits.FUTURE_MILLIS : Long.MAX_VALUE;
+    long clock = 0;
+    for (View view : definitions.views()) {
+      try (Stream<Profile> rows = store.tolerantProfiles(view.schema()).scan(KeyRange.ALL)) {
+        clock =
+            rows.limit(ROWS_FOR_CLOCK)
+                .mapToLong(Profile::asOf)
+                .filter(asOf -> asOf <= latest)
+                .reduce(clock, Math::max);
+      }
+    }
+    return clock;
+  }
+
+  private static Map<String, String> unvouched(
+      Store store, String pipeline, View view, long clock, long lapsedBefore) {
+
+    Map<String, Readiness> readiness = store.catalog().readiness(pipeline, view.name());
+    Map<String, String> reasons = new TreeMap<>();
+    for (Feature feature : view.features()) {
+      Readiness ready = readiness.get(feature.qualifier());
+      if (ready != null && ready.filling()) {
+        reasons.put(feature.qualifier(), "it is still filling");
+      } else if (measures(view, feature)
+          .anyMatch(measure -> measure.call().function().name().startsWith("APPROX_"))) {
+        reasons.put(feature.qualifier(), "it is approximate");
+      } else if (reachesBefore(lapsedBefore, view, feature, clock)) {
+        reasons.put(feature.qualifier(), "its window reaches back past the events' TTL");
+      }
+    }
+    return reasons;
+  }
+
+  private static boolean reachesBefore(long instant, View view, Feature feature, long asOf) {
+    return measures(view, feature).anyMatch(measure -> measure.window().start(asOf) < instant);
+  }
+
+  private static Stream<Measure> measures(View view, Feature feature) {
+    return feature.measures().stream().map(view.measures()::get);
+  }
+}

@@ -1,0 +1,132 @@
+package dev.footfall.batch.verify;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.footfall.pipeline.runtime.JobClasses;
+import dev.footfall.store.Store;
+import dev.footfall.store.hbase.KeyRange;
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RichFlatMapFunction;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
+import org.apache.flink.util.CloseableIterator;
+import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
+
+/** Audits everything, as a Flink batch job. Its sort brings each subject's evidence together. */
+public final class FullAudit {
+  /** More than this is no longer a matter of single rows. */
+  public static final int MOST_FINDINGS = 100_000;
+
+  private static final int RANGES_A_TASK = 4;
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private FullAudit() {}
+
+  public static Set<Finding> run(AuditScope scope, StreamExecutionEnvironment environment)
+      throws Exception {
+    environment.setRuntimeMode(RuntimeExecutionMode.BATCH);
+    int ranges = RANGES_A_TASK * environment.getParallelism();
+    DataStream<String> lines =
+        environment
+            .fromSequence(0, ranges - 1L)
+            .flatMap(
+                new Gather(scope, ranges),
+                Types.<Tuple2<String, byte[]>>TUPLE(
+                    Types.STRING, Types.PRIMITIVE_ARRAY(Types.BYTE)))
+            .name("Read the tables")
+            .keyBy(evidence -> evidence.f0, Types.STRING)
+            .process(new Compare(scope), Types.STRING)
+            .name("Compare");
+    Set<Finding> findings = new LinkedHashSet<>();
+    try (CloseableIterator<String> found =
+        lines.executeAndCollect("verify " + scope.definitions().pipeline())) {
+      while (findings.size() < MOST_FINDINGS && found.hasNext()) {
+        findings.add(JSON.readValue(found.next(), Finding.class));
+      }
+    }
+    return findings;
+  }
+
+  private static final class Gather extends RichFlatMapFunction<Long, Tuple2<String, byte[]>> {
+    private static final long serialVersionUID = 1L;
+
+    private final AuditScope scope;
+    private final int ranges;
+
+    Gather(AuditScope scope, int ranges) {
+      this.scope = scope;
+      this.ranges = ranges;
+    }
+
+    @Override
+    public void flatMap(Long range, Collector<Tuple2<String, byte[]>> out) {
+      JobClasses.releaseWith(getRuntimeContext());
+      try (Store store = Store.open(scope.settings())) {
+        new AuditScanner(scope, store, getRuntimeContext().getUserCodeClassLoader())
+            .ofRange(
+                KeyRange.evenParts(ranges).get(range.intValue()),
+                (subject, evidence) -> out.collect(Tuple2.of(subject.text(), evidence)));
+      }
+    }
+  }
+
+  /** In batch mode a key's timer fires after its last record and before the next key's first. */
+  @SuppressWarnings("NullAway.Init") // Flink calls open first.
+  private static final class Compare
+      extends KeyedProcessFunction<String, Tuple2<String, byte[]>, String> {
+    private static final long serialVersionUID = 1L;
+
+    private final AuditScope scope;
+    private transient Store store;
+    private transient RowCheckFactory judge;
+    private transient @Nullable RowCheck hearing;
+
+    Compare(AuditScope scope) {
+      this.scope = scope;
+    }
+
+    @Override
+    public void open(OpenContext context) {
+      JobClasses.releaseWith(getRuntimeContext());
+      store = Store.open(scope.settings());
+      judge = new RowCheckFactory(scope, store, getRuntimeContext().getUserCodeClassLoader());
+    }
+
+    @Override
+    public void processElement(
+        Tuple2<String, byte[]> evidence, Context context, Collector<String> out) {
+      if (hearing == null) {
+        AuditKey subject = AuditKey.parse(evidence.f0);
+        hearing = judge.open(subject, judge.rows(List.of(subject)).get(subject));
+        context.timerService().registerEventTimeTimer(Long.MAX_VALUE);
+      }
+      hearing.hear(evidence.f1);
+    }
+
+    @Override
+    public void onTimer(long time, OnTimerContext context, Collector<String> out)
+        throws IOException {
+      List<Finding> findings = Objects.requireNonNull(hearing).close();
+      hearing = null;
+      for (Finding finding : findings) {
+        out.collect(JSON.writeValueAsString(finding));
+      }
+    }
+
+    @Override
+    public void close() {
+      if (store != null) {
+        store.close();
+      }
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package dev.footfall.batch.verify;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.footfall.feature.View;
+import dev.footfall.store.Store;
+import dev.footfall.store.event.IndexKey;
+import dev.footfall.store.event.StoredEvent;
+import dev.footfall.store.hbase.KeyRange;
+import dev.footfall.writer.IndexTable;
+import java.time.ZoneId;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Some users, and those of their index rows that were met in choosing them. */
+public record Sample(Set<String> users, Set<IndexKey> indexRows) {
+  private static final int SALTS = 1 << 16;
+
+  /**
+   * Up to so many users, from a random place on. The tables take turns to name one, since damage
+   * may leave a user in only one of them.
+   */
+  public static Sample choose(AuditScope scope, Store store, int count) {
+    short salt = (short) ThreadLocalRandom.current().nextInt(SALTS);
+    byte[] start = HexFormat.of().toHexDigits(salt).getBytes(UTF_8);
+    Set<IndexKey> met = new HashSet<>();
+    List<Stream<String>> tables = new ArrayList<>();
+    try {
+      tables.add(around(start, store.events()::scan).map(row -> row.event().user()));
+      for (View view : scope.definitions().views()) {
+        if (scope.isByUser(view)) {
+          tables.add(
+              around(start, store.tolerantProfiles(view.schema())::scan)
+                  .map(row -> row.key().get(0)));
+        }
+      }
+      tables.add(
+          around(indexStart(scope, store, start), new IndexTable(store)::scan)
+              .peek(met::add)
+              .map(IndexKey::user));
+      return new Sample(inTurn(tables, count), met);
+    } finally {
+      tables.forEach(Stream::close);
+    }
+  }
+
+  private static Set<String> inTurn(List<Stream<String>> tables, int count) {
+    Set<String> users = new LinkedHashSet<>();
+    Queue<Iterator<String>> turns = new ArrayDeque<>();
+    tables.forEach(table -> turns.add(table.iterator()));
+    while (users.size() < count && !turns.isEmpty()) {
+      Iterator<String> table = turns.remove();
+      while (table.hasNext()) {
+        if (users.add(table.next())) {
+          turns.add(table);
+          break;
+        }
+      }
+    }
+    return users;
+  }
+
+  /** A salt alone would always lead to the first type's oldest date. */
+  private static byte[] indexStart(AuditScope scope, Store store, byte[] salt) {
+    try (Stream<StoredEvent> events =
+        store.events().scan(new KeyRange(salt, KeyRange.ALL.stop()))) {
+      ZoneId zone = scope.definitions().events().zone();
+      return events.findFirst().map(row -> IndexKey.of(row.event(), zone).row()).orElse(salt);
+    }
+  }
+
+  private static <T> Stream<T> around(byte[] start, Function<KeyRange, Stream<T>> table) {
+    return Stream.concat(
+        table.apply(new KeyRange(start, KeyRange.ALL.stop())),
+        table.apply(new KeyRange(KeyRange.ALL.start(), start)));
+  }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.batch.verify;
+
+import org.jspecify.annotations.NullMarked;

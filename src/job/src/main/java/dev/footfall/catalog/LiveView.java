@@ -1,0 +1,117 @@
+package dev.footfall.catalog;
+
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.View;
+import dev.footfall.pipeline.runtime.Footing;
+import dev.footfall.pipeline.runtime.JobClasses;
+import dev.footfall.schema.Column;
+import dev.footfall.schema.Profile;
+import dev.footfall.schema.ViewSchema;
+import java.util.List;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.source.DataStreamScanProvider;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
+
+/** A view's rows as they change, from our engine. It writes nothing. */
+record LiveView(Definitions definitions, List<Column> columns, Scans scans)
+    implements ScanTableSource {
+  private static final class ToRows extends RichMapFunction<Profile, RowData> {
+    private final ViewSchema view;
+    private final int[] places;
+    private final Rows rows;
+    private final RowKind kind;
+
+    ToRows(ViewSchema view, int[] places, Rows rows, RowKind kind) {
+      this.view = view;
+      this.places = places;
+      this.rows = rows;
+      this.kind = kind;
+    }
+
+    @Override
+    public void open(OpenContext context) {
+      JobClasses.releaseWith(getRuntimeContext());
+      rows.open(getRuntimeContext().getUserCodeClassLoader());
+    }
+
+    @Override
+    public RowData map(Profile profile) {
+      @Nullable Object[] stored = Rows.values(view, profile, 0);
+      @Nullable Object[] selected = new Object[places.length];
+      for (int i = 0; i < places.length; i++) {
+        selected[i] = stored[places[i]];
+      }
+      return rows.convert(kind, selected);
+    }
+  }
+
+  /** The view's columns in its own order, with the types that they compile to. */
+  static List<Column> columns(AdHocView view, Definitions definitions) {
+    List<Column> stored = Rows.columns(definitions.views().get(0).schema());
+    return view.columns().stream()
+        .map(name -> new Column(name, AdHocView.source(name, stored).type()))
+        .toList();
+  }
+
+  @Override
+  public ChangelogMode getChangelogMode() {
+    return scans.bounded() ? ChangelogMode.insertOnly() : ChangelogMode.upsert();
+  }
+
+  @Override
+  public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
+    View view = definitions.views().get(0);
+    List<Column> stored = Rows.columns(view.schema());
+    int[] places =
+        columns.stream()
+            .mapToInt(column -> stored.indexOf(AdHocView.source(column.name(), stored)))
+            .toArray();
+    ToRows toRows =
+        new ToRows(
+            view.schema(),
+            places,
+            Rows.of(columns, context),
+            scans.bounded() ? RowKind.INSERT : RowKind.UPDATE_AFTER);
+    TypeInformation<RowData> type = context.createTypeInformation(Rows.type(columns));
+    return new DataStreamScanProvider() {
+      @Override
+      public DataStream<RowData> produceDataStream(
+          ProviderContext provider, StreamExecutionEnvironment environment) {
+        Footing footing =
+            Host.plainly(
+                () ->
+                    Footing.beside(
+                        scans.host(), scans.settings(), definitions.events().topic(), false));
+        return scans
+            .graph(environment, definitions, scans.bounded() ? footing.withNoClock() : footing)
+            .profiles(view)
+            .map(toRows, type);
+      }
+
+      @Override
+      public boolean isBounded() {
+        return scans.bounded();
+      }
+    };
+  }
+
+  @Override
+  public DynamicTableSource copy() {
+    return this;
+  }
+
+  @Override
+  public String asSummaryString() {
+    return "Footfall view";
+  }
+}

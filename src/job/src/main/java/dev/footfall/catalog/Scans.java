@@ -1,0 +1,50 @@
+package dev.footfall.catalog;
+
+import dev.footfall.cluster.JobConfiguration;
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
+import dev.footfall.job.FootfallJob;
+import dev.footfall.pipeline.FeatureGraph;
+import dev.footfall.pipeline.runtime.Footing;
+import dev.footfall.pipeline.runtime.RunMode;
+import java.util.Map;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.ValidationException;
+
+/** What the tables that read the topic have in common. */
+record Scans(Settings settings, String host, boolean bounded) {
+  /** Whether they end at the records that the topic has when the query starts. */
+  static final ConfigOption<Boolean> BOUNDED =
+      ConfigOptions.key("footfall.scan.bounded").booleanType().defaultValue(false);
+
+  static Scans of(Host host, ReadableConfig session) {
+    if (session.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH) {
+      throw new ValidationException(
+          "Views and the event table need streaming mode. For a query that ends, SET '%s' = 'true', or read the stored events."
+              .formatted(BOUNDED.key()));
+    }
+    Map<String, String> unseen =
+        Map.of("kafka.commit.offsets.on.checkpoint", "false", "kafka.enable.auto.commit", "false");
+    return new Scans(host.settings().with(unseen), host.pipeline().name(), session.get(BOUNDED));
+  }
+
+  RunMode mode() {
+    return bounded ? RunMode.once(null) : RunMode.STREAMING;
+  }
+
+  FeatureGraph graph(
+      StreamExecutionEnvironment environment, Definitions definitions, Footing footing) {
+    JobConfiguration.keepStateOnDisk(environment);
+    return new FeatureGraph(
+        FootfallJob.source(environment, definitions, settings, mode(), footing),
+        definitions,
+        settings,
+        mode(),
+        footing);
+  }
+}

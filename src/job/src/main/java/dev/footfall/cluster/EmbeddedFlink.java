@@ -1,0 +1,45 @@
+package dev.footfall.cluster;
+
+import dev.footfall.config.Settings;
+import java.util.Map;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** Flink inside this process, on loopback. Options that name a cluster do not apply to it. */
+public final class EmbeddedFlink {
+  private static final String LOOPBACK = "127.0.0.1";
+
+  private EmbeddedFlink() {}
+
+  public static StreamExecutionEnvironment create(Settings settings, int parallelism) {
+    return StreamExecutionEnvironment.createLocalEnvironment(parallelism, options(settings));
+  }
+
+  public static Configuration options(Settings settings) {
+    Configuration options = Configuration.fromMap(settings.under("state.backend."));
+    options.addAll(
+        Configuration.fromMap(
+            Map.of(
+                "rest.address",
+                LOOPBACK,
+                "rest.bind-address",
+                LOOPBACK,
+                "rest.bind-port",
+                "0",
+                "jobmanager.bind-host",
+                LOOPBACK,
+                "taskmanager.bind-host",
+                LOOPBACK,
+                "taskmanager.host",
+                LOOPBACK,
+                "taskmanager.memory.managed.size",
+                "256m",
+                "taskmanager.memory.network.min",
+                "256m",
+                "heartbeat.interval",
+                "1 s")));
+    options.set(PipelineOptions.JARS, UserJars.current());
+    return options;
+  }
+}

@@ -1,0 +1,130 @@
+package dev.footfall.cluster;
+
+import dev.footfall.config.Settings;
+import dev.footfall.pipeline.FeatureGraph;
+import dev.footfall.pipeline.runtime.RunMode;
+import dev.footfall.store.meta.StoredJob;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.configuration.StateBackendOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** The Flink options of our jobs: those that users may change, and those that the job relies on. */
+public final class JobConfiguration {
+  private static final Map<String, String> DEFAULTS =
+      Map.of(
+          "state.backend.type", "rocksdb",
+          "state.backend.rocksdb.use-bloom-filter", "true",
+          "execution.buffer-timeout.interval", "10 ms");
+
+  private static final Map<String, String> RECOVERY_DEFAULTS =
+      Map.of(
+          "execution.checkpointing.interval", "10 s",
+          "execution.checkpointing.min-pause", "2 s",
+          "execution.checkpointing.incremental", "true",
+          "execution.checkpointing.tolerable-failed-checkpoints", "3",
+          "restart-strategy.type", "exponential-delay",
+          "restart-strategy.exponential-delay.max-backoff", "30 s");
+
+  private static final Map<String, String> REQUIRED =
+      Map.of(
+          "pipeline.max-parallelism",
+          Integer.toString(FeatureGraph.MAX_PARALLELISM),
+          "pipeline.generic-types",
+          "false",
+          "pipeline.object-reuse",
+          "true",
+          "pipeline.operator-chaining.enabled",
+          "true",
+          "execution.runtime-mode",
+          "STREAMING",
+          // A dropped view leaves state behind. Everything else is checked by the job.
+          "execution.state-recovery.ignore-unclaimed-state",
+          "true",
+          "execution.checkpointing.mode",
+          "EXACTLY_ONCE",
+          "execution.checkpointing.unaligned.enabled",
+          "false");
+
+  private JobConfiguration() {}
+
+  /** The settings that are Flink's. The others may hold secrets, and its web UI would show them. */
+  public static Configuration flinkOptions(Settings settings) {
+    Map<String, String> options = settings.asMap();
+    options
+        .keySet()
+        .removeIf(
+            key ->
+                Stream.of("footfall.", "kafka.", "hbase.", "zookeeper.", "hadoop.")
+                    .anyMatch(key::startsWith));
+    return Configuration.fromMap(options);
+  }
+
+  /** Adds our defaults where the environment has no value, and what the job relies on. */
+  public static void apply(StreamExecutionEnvironment environment, RunMode mode) {
+    Map<String, String> options = new HashMap<>(DEFAULTS);
+    if (mode.live()) {
+      options.putAll(RECOVERY_DEFAULTS);
+    }
+    if (mode.bounded()) {
+      options.put("execution.checkpointing.checkpoints-after-tasks-finish.enabled", "false");
+      options.put("restart-strategy.exponential-delay.attempts-before-reset-backoff", "3");
+    } else {
+      options.put(
+          "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION");
+    }
+    options.keySet().removeIf(key -> isSet(environment, key));
+    options.putAll(REQUIRED);
+    environment.configure(Configuration.fromMap(options));
+  }
+
+  private static boolean isSet(StreamExecutionEnvironment environment, String key) {
+    return environment
+        .getConfiguration()
+        .getOptional(ConfigOptions.key(key).stringType().noDefaultValue())
+        .isPresent();
+  }
+
+  /** Readies the environment for a batch job, and returns it. */
+  public static StreamExecutionEnvironment batch(StreamExecutionEnvironment environment) {
+    environment.configure(
+        Configuration.fromMap(
+            Map.of(
+                "execution.runtime-mode", "BATCH",
+                "execution.batch.adaptive.auto-parallelism.enabled", "false",
+                "pipeline.generic-types", "false",
+                "pipeline.object-reuse", "true")));
+    return environment;
+  }
+
+  /** For a job that is not ours, but has our operators. A backend that has been chosen stays. */
+  public static void keepStateOnDisk(StreamExecutionEnvironment environment) {
+    if (environment.getConfiguration().getOptional(StateBackendOptions.STATE_BACKEND).isEmpty()) {
+      environment.configure(new Configuration().set(StateBackendOptions.STATE_BACKEND, "rocksdb"));
+    }
+  }
+
+  /** Describes a submitted job for the meta table, so that its state can be found later. */
+  public static StoredJob storedJob(JobID id, StreamExecutionEnvironment environment) {
+    ReadableConfig options = environment.getConfiguration();
+    String checkpoints =
+        options
+            .getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY)
+            .map(folder -> folder + "/" + id)
+            .orElse(null);
+    return new StoredJob(
+        id.toHexString(),
+        environment.getParallelism(),
+        options.get(StateRecoveryOptions.SAVEPOINT_PATH),
+        checkpoints,
+        options.get(CheckpointingOptions.SAVEPOINT_DIRECTORY),
+        null);
+  }
+}

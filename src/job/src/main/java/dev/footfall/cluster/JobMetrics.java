@@ -1,0 +1,80 @@
+package dev.footfall.cluster;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.runtime.jobgraph.JobVertexID;
+import org.apache.flink.runtime.rest.messages.JobIDPathParameter;
+import org.apache.flink.runtime.rest.messages.JobVertexIdPathParameter;
+import org.apache.flink.runtime.rest.messages.job.JobDetailsInfo;
+import org.apache.flink.runtime.rest.messages.job.metrics.AggregatedMetric;
+import org.apache.flink.runtime.rest.messages.job.metrics.AggregatedSubtaskMetricsHeaders;
+import org.apache.flink.runtime.rest.messages.job.metrics.AggregatedSubtaskMetricsParameters;
+import org.apache.flink.runtime.rest.messages.job.metrics.MetricsFilterParameter;
+import org.jspecify.annotations.Nullable;
+
+/** Our metrics of one job, over all its tasks. */
+final class JobMetrics {
+  private static final String WANTED =
+      ".*\\.footfall\\.(lag_records|clock_lag_ms|freshness_ms_median|freshness_ms_p99)";
+
+  private final List<AggregatedMetric> metrics = new ArrayList<>();
+
+  JobMetrics(FlinkCluster cluster, JobDetailsInfo job) {
+    for (JobDetailsInfo.JobVertexDetailsInfo vertex : job.getJobVertexInfos()) {
+      List<String> names =
+          ask(cluster, job.getJobId(), vertex.getJobVertexID(), List.of()).stream()
+              .map(AggregatedMetric::getId)
+              .filter(name -> name.matches(WANTED))
+              .toList();
+      if (!names.isEmpty()) {
+        metrics.addAll(ask(cluster, job.getJobId(), vertex.getJobVertexID(), names));
+      }
+    }
+  }
+
+  boolean isEmpty() {
+    return metrics.isEmpty();
+  }
+
+  @Nullable Long sum(String name) {
+    return named(name)
+        .map(AggregatedMetric::getSum)
+        .reduce(Double::sum)
+        .map(Math::round)
+        .orElse(null);
+  }
+
+  /** A histogram with no samples gives NaN. */
+  @Nullable Long greatest(String name) {
+    return named(name)
+        .map(AggregatedMetric::getMax)
+        .filter(Double::isFinite)
+        .reduce(Math::max)
+        .map(Math::round)
+        .orElse(null);
+  }
+
+  private Stream<AggregatedMetric> named(String name) {
+    return metrics.stream().filter(metric -> metric.getId().endsWith("." + name));
+  }
+
+  /** With no names, the answer lists them. */
+  private static Collection<AggregatedMetric> ask(
+      FlinkCluster cluster, JobID job, JobVertexID vertex, List<String> names) {
+    AggregatedSubtaskMetricsHeaders request = AggregatedSubtaskMetricsHeaders.getInstance();
+    AggregatedSubtaskMetricsParameters parameters = request.getUnresolvedMessageParameters();
+    only(JobIDPathParameter.class, parameters.getPathParameters()).resolve(job);
+    only(JobVertexIdPathParameter.class, parameters.getPathParameters()).resolve(vertex);
+    if (!names.isEmpty()) {
+      only(MetricsFilterParameter.class, parameters.getQueryParameters()).resolve(names);
+    }
+    return cluster.ask(request, parameters).getMetrics();
+  }
+
+  private static <T> T only(Class<T> type, Collection<?> parameters) {
+    return parameters.stream().filter(type::isInstance).map(type::cast).findFirst().orElseThrow();
+  }
+}

@@ -1,0 +1,149 @@
+package dev.footfall.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.pipeline.fill.FillState;
+import dev.footfall.schema.Manifest;
+import java.io.DataInputStream;
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.flink.api.common.ExecutionConfig;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.fs.CloseableRegistry;
+import org.apache.flink.core.fs.FileStatus;
+import org.apache.flink.core.fs.FileSystem;
+import org.apache.flink.core.fs.Path;
+import org.apache.flink.core.plugin.PluginUtils;
+import org.apache.flink.runtime.checkpoint.Checkpoints;
+import org.apache.flink.runtime.checkpoint.OperatorState;
+import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
+import org.apache.flink.runtime.state.DefaultOperatorStateBackendBuilder;
+import org.apache.flink.runtime.state.OperatorStateBackend;
+import org.apache.flink.runtime.state.OperatorStateHandle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A savepoint or retained checkpoint of ours, on any file system that Flink knows in this process.
+ *
+ * @param state null if only the cluster can read it
+ */
+public record Savepoint(
+    String location, Manifest outline, int parallelism, @Nullable FillState state) {
+  private static final String METADATA = "_metadata";
+  private static final String MANIFEST = "footfall-manifest.json";
+
+  /** Loads the file systems of {@code $FLINK_PLUGINS_DIR}, as Flink's own commands do. */
+  public static void useFileSystems(Settings settings) {
+    Configuration options = JobConfiguration.flinkOptions(settings);
+    FileSystem.initialize(options, PluginUtils.createPluginManagerFromRootFolder(options));
+  }
+
+  /** The folder as the cluster must be given it: a relative path is one of this machine. */
+  public static String locate(String typed) {
+    Path path = new Path(typed);
+    if (path.toUri().getScheme() == null) {
+      path = Path.fromLocalFile(new File(typed).getAbsoluteFile());
+    }
+    return (path.getName().equals(METADATA) ? path.getParent() : path).toString();
+  }
+
+  /**
+   * Reads the state itself, so a savepoint needs no manifest.
+   *
+   * @throws IOException if it is missing or out of this process's reach
+   */
+  public static Savepoint read(String location) throws IOException {
+    Path file = new Path(locate(location), METADATA);
+    try (DataInputStream in = new DataInputStream(file.getFileSystem().open(file))) {
+      for (OperatorState operator : parse(in, file).getOperatorStates()) {
+        FillState state = state(operator);
+        Manifest outline = state.outline();
+        if (outline != null) {
+          return new Savepoint(location, outline, operator.getParallelism(), state);
+        }
+      }
+    }
+    throw new FootfallException(location + " is not a savepoint of a Footfall job.");
+  }
+
+  /** The newest finished savepoint or checkpoint in the folder whose name has the prefix. */
+  public static Optional<FileStatus> newest(String folder, String prefix) throws IOException {
+    FileSystem files = new Path(folder).getFileSystem();
+    FileStatus[] entries =
+        files.exists(new Path(folder)) ? files.listStatus(new Path(folder)) : new FileStatus[0];
+    List<FileStatus> finished = new ArrayList<>();
+    for (FileStatus entry : entries) {
+      Path metadata = new Path(entry.getPath(), METADATA);
+      if (entry.getPath().getName().startsWith(prefix) && files.exists(metadata)) {
+        finished.add(files.getFileStatus(metadata));
+      }
+    }
+    return finished.stream().max(Comparator.comparingLong(FileStatus::getModificationTime));
+  }
+
+  /** Puts the definitions that made the state beside it, for people and scripts. */
+  public void writeManifest(String job) throws IOException {
+    ObjectMapper json = new ObjectMapper();
+    ObjectNode manifest = json.createObjectNode().put("job", job).put("parallelism", parallelism);
+    manifest.setAll(json.<ObjectNode>valueToTree(outline));
+    ArrayNode tables = manifest.putArray("tables");
+    Optional.ofNullable(state)
+        .flatMap(saved -> saved.history().current())
+        .ifPresent(
+            stream ->
+                tables
+                    .addObject()
+                    .put("topic", stream.topic())
+                    .putPOJO("reading", stream.reading())
+                    .putPOJO("offsets", Objects.requireNonNull(state).offsets()));
+    Path file = new Path(location, MANIFEST);
+    try (OutputStream out = file.getFileSystem().create(file, FileSystem.WriteMode.OVERWRITE)) {
+      out.write(
+          (json.writerWithDefaultPrettyPrinter().writeValueAsString(manifest) + "\n")
+              .getBytes(UTF_8));
+    }
+  }
+
+  private static CheckpointMetadata parse(DataInputStream in, Path file) {
+    try {
+      return Checkpoints.loadCheckpointMetadata(
+          in, Savepoint.class.getClassLoader(), file.getParent().toString());
+    } catch (IOException | RuntimeException e) {
+      throw new FootfallException(file + " is damaged, or is not a Flink savepoint's: " + e, e);
+    }
+  }
+
+  private static FillState state(OperatorState operator) throws IOException {
+    List<OperatorStateHandle> handles =
+        operator.getStates().stream()
+            .flatMap(task -> task.getManagedOperatorState().stream())
+            .filter(handle -> handle.getStateNameToPartitionOffsets().containsKey(FillState.NAME))
+            .toList();
+    try (CloseableRegistry streams = new CloseableRegistry();
+        OperatorStateBackend state =
+            new DefaultOperatorStateBackendBuilder(
+                    Savepoint.class.getClassLoader(),
+                    new ExecutionConfig(),
+                    false,
+                    handles,
+                    streams)
+                .build()) {
+      return FillState.read(FillState.in(state).get());
+    } catch (FootfallException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new IOException(e);
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package dev.footfall.cluster;
+
+import dev.footfall.FootfallException;
+import java.io.File;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.jar.JarFile;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.flink.util.MutableURLClassLoader;
+
+/**
+ * The jars that hold the classes of {@code CREATE FUNCTION}. As a thread's context class loader,
+ * they also go with its jobs.
+ */
+public final class UserJars extends URLClassLoader {
+  public static final String VARIABLE = "FOOTFALL_JARS";
+
+  private UserJars(URL[] jars) {
+    super(jars, UserJars.class.getClassLoader());
+  }
+
+  /** Opens jars that are listed as in a class path. */
+  public static UserJars of(String list) {
+    return new UserJars(
+        Pattern.compile(File.pathSeparator)
+            .splitAsStream(list)
+            .filter(name -> !name.isBlank())
+            .map(UserJars::url)
+            .toArray(URL[]::new));
+  }
+
+  /** This thread's jars, as Flink's {@code pipeline.jars} takes them. */
+  public static List<String> current() {
+    ClassLoader loader = Thread.currentThread().getContextClassLoader();
+    // The second is the SQL client's, with the jars of -j and ADD JAR.
+    return loader instanceof UserJars || loader instanceof MutableURLClassLoader
+        ? Stream.of(((URLClassLoader) loader).getURLs()).map(URL::toString).toList()
+        : List.of();
+  }
+
+  private static URL url(String name) {
+    try (JarFile unused = new JarFile(name)) {
+      return Path.of(name).toUri().toURL();
+    } catch (IOException e) {
+      throw new FootfallException(
+          "%s names %s, which is not a readable jar. List jar files, with '%s' between them."
+              .formatted(VARIABLE, name, File.pathSeparator),
+          e);
+    }
+  }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.cluster;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,35 @@
+package dev.footfall.erasure;
+
+import dev.footfall.schema.Expression;
+import dev.footfall.value.ValueText;
+import java.util.IdentityHashMap;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Evaluates single expressions over event rows, on one thread. One that throws has no value. */
+final class Evaluations {
+  private final ClassLoader userCode;
+  private final IdentityHashMap<Expression, Expression.Evaluator> opened = new IdentityHashMap<>();
+
+  Evaluations(ClassLoader userCode) {
+    this.userCode = userCode;
+  }
+
+  Optional<Object> value(Expression expression, @Nullable Object[] row) {
+    Expression.Evaluator evaluator = opened.computeIfAbsent(expression, it -> it.open(userCode));
+    try {
+      return Optional.ofNullable(evaluator.evaluate(row));
+    } catch (RuntimeException | StackOverflowError thrownBySql) {
+      return Optional.empty();
+    }
+  }
+
+  Optional<String> text(Expression expression, @Nullable Object[] row) {
+    return value(expression, row).map(ValueText::format);
+  }
+
+  /** A condition that is not given holds. */
+  boolean holds(@Nullable Expression condition, @Nullable Object[] row) {
+    return condition == null || value(condition, row).filter(Boolean.TRUE::equals).isPresent();
+  }
+}

@@ -1,0 +1,115 @@
+package dev.footfall.erasure;
+
+import dev.footfall.event.Event;
+import dev.footfall.schema.UserField;
+import dev.footfall.store.Store;
+import dev.footfall.store.event.EventReader;
+import dev.footfall.store.event.EventRowCodec;
+import dev.footfall.store.event.SourceCell;
+import dev.footfall.store.event.StoredEvent;
+import dev.footfall.store.hbase.KeyRange;
+import dev.footfall.store.meta.Erasures;
+import dev.footfall.store.meta.EventSchema;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.RowMutations;
+
+/**
+ * The stored and archived events of other users that name an erased user. No key leads to them, so
+ * finding them is a scan of both tables.
+ */
+public final class SharedEvents {
+  /** A stored event as it is before the ids go, and the fields that have them. */
+  public record Mention(StoredEvent event, Set<UserField> fields) {}
+
+  private record Change(
+      TableName table, Result row, StoredEvent before, Redaction.Redacted after) {}
+
+  private final Store store;
+  private final List<Change> changes = new ArrayList<>();
+
+  /** Finds nothing until {@link #find} is called. */
+  public SharedEvents(Store store) {
+    this.store = store;
+  }
+
+  /** Looks for the events, and changes nothing. Returns those of the event table. */
+  public List<Mention> find(Erasures erasures) {
+    EventReader reader = store.uncheckedEvents();
+    IdentityHashMap<EventSchema, Redaction> redactions = new IdentityHashMap<>();
+    for (TableName table : List.of(store.names().events(), store.names().eventArchive())) {
+      if (!store.exists(table)) {
+        continue;
+      }
+      try (Stream<Result> rows =
+          store.reader(table).scan(KeyRange.ALL.scan().setCacheBlocks(false))) {
+        rows.forEach(
+            row ->
+                reader
+                    .decode(row)
+                    .ifPresent(
+                        stored -> {
+                          Event event = stored.event();
+                          long knownSince = Math.min(event.time(), event.arrival());
+                          redactions
+                              .computeIfAbsent(
+                                  stored.schema(),
+                                  schema -> new Redaction(erasures, schema, Set.of()))
+                              .apply(event, knownSince)
+                              .filter(after -> !erasures.covers(event.user(), knownSince))
+                              .ifPresent(
+                                  after -> changes.add(new Change(table, row, stored, after)));
+                        }));
+      }
+    }
+    return changes.stream()
+        .filter(change -> change.table().equals(store.names().events()))
+        .map(change -> new Mention(change.before(), change.after().fields()))
+        .toList();
+  }
+
+  /** Writes those that were found without the ids, and returns how many they are. */
+  public int redact() {
+    changes.forEach(this::write);
+    return changes.size();
+  }
+
+  /** The cells keep their timestamp, so that the event expires when it would have. */
+  private void write(Change change) {
+    Result row = change.row();
+    Cell source = row.getColumnLatestCell(SourceCell.NAME.family, SourceCell.NAME.qualifier);
+    boolean packed = !SourceCell.decode(CellUtil.cloneValue(source)).packed().isEmpty();
+    Put put =
+        new EventRowCodec(change.before().schema())
+            .encode(row.getRow(), change.after().event(), packed)
+            .toPut(source.getTimestamp());
+    Delete rest = new Delete(row.getRow());
+    for (Cell cell : row.rawCells()) {
+      if (!put.has(CellUtil.cloneFamily(cell), CellUtil.cloneQualifier(cell))) {
+        rest.addColumns(
+            CellUtil.cloneFamily(cell), CellUtil.cloneQualifier(cell), cell.getTimestamp());
+      }
+    }
+    try {
+      RowMutations both = RowMutations.of(rest.isEmpty() ? List.of(put) : List.of(put, rest));
+      store
+          .replies()
+          .await(
+              store.connection().getTable(change.table()).mutateRow(both),
+              "write to " + change.table());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

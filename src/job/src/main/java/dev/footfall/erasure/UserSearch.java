@@ -1,0 +1,213 @@
+package dev.footfall.erasure;
+
+import dev.footfall.event.EventRow;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.View;
+import dev.footfall.format.StoredDecoder;
+import dev.footfall.format.StoredTable;
+import dev.footfall.schema.Column;
+import dev.footfall.schema.ColumnReference;
+import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Expression;
+import dev.footfall.schema.Profile;
+import dev.footfall.schema.UserField;
+import dev.footfall.schema.UserKeys;
+import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.store.Store;
+import dev.footfall.store.event.StoredEvent;
+import dev.footfall.store.hbase.KeyRange;
+import dev.footfall.store.meta.Aliases;
+import dev.footfall.store.meta.Completeness;
+import dev.footfall.store.meta.EventSchema;
+import dev.footfall.store.meta.History;
+import dev.footfall.store.meta.HistoryExtent;
+import dev.footfall.store.meta.ParsingRules;
+import dev.footfall.store.meta.StoredPipeline;
+import dev.footfall.store.meta.StoredStream;
+import dev.footfall.value.ValueText;
+import java.time.DateTimeException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds what one pipeline has of a user. It changes nothing. */
+final class UserSearch {
+  private final Store store;
+  private final Definitions definitions;
+  private final EventTable table;
+  private final History history;
+  private final ClassLoader userCode;
+  private final Evaluations evaluations;
+  private final Map<EventSchema, StoredDecoder> decoders = new HashMap<>();
+
+  /**
+   * Throws if the pipeline's definitions do not compile here, as when a function's jar is missing.
+   */
+  UserSearch(Store store, StoredPipeline pipeline) {
+    this.store = store;
+    definitions = DefinitionCompiler.compile(pipeline.outline(), store.catalog().models()::read);
+    table = definitions.events();
+    history = store.catalog().historyOf(pipeline);
+    userCode = Thread.currentThread().getContextClassLoader();
+    evaluations = new Evaluations(userCode);
+  }
+
+  EventTable table() {
+    return table;
+  }
+
+  /** The fields that name the pipeline's users, in its topic and in those that it read before. */
+  Set<UserField> userFields() {
+    Set<UserField> fields = new HashSet<>(UserField.of(table));
+    for (StoredStream stream : history.streams()) {
+      UserField.of(table).forEach(field -> fields.add(field.in(stream.topic())));
+      ParsingRules reading = stream.reading();
+      if (reading != null) {
+        fields.addAll(reading.userFields(stream.topic()));
+      }
+    }
+    return fields;
+  }
+
+  /** By the view's name. */
+  Map<String, IdExposure> views() {
+    return definitions.views().stream().collect(Collectors.toMap(View::name, this::exposure));
+  }
+
+  /** The rows that the pipeline makes of these stored events, if they are its own. */
+  List<EventRow> rows(List<StoredEvent> events) {
+    return events.stream()
+        .filter(stored -> stored.streamIn(history) != null)
+        .flatMap(stored -> Stream.ofNullable(decoder(stored.schema()).read(stored.event()).row()))
+        .toList();
+  }
+
+  /** The rows of the user, among the events that are stored under the user's id. */
+  List<EventRow> rowsOf(String user, List<StoredEvent> events) {
+    return rows(events).stream().filter(row -> row.user().equals(user)).toList();
+  }
+
+  /** The keys of the views in which the id itself is a key column. */
+  Stream<Aliases.Key> plainKeys(String user) {
+    return definitions.views().stream()
+        .filter(view -> view.userColumn(table) >= 0)
+        .map(view -> new Aliases.Key(view.name(), view.userColumn(table), user));
+  }
+
+  /**
+   * A row may outlive its events, so keys are also worked out from the id, and looked for in the
+   * view.
+   */
+  Aliases aliases(String user, List<StoredEvent> events) {
+    List<@Nullable Object[]> rows = new ArrayList<>();
+    rowsOf(user, events).forEach(row -> rows.add(row.cells()));
+    Optional<Integer> field = UserKeys.soleField(table).map(table.fields()::indexOf);
+    rowWith(table.indexOf(EventTable.USER_ID), user, user).ifPresent(rows::add);
+    field.flatMap(place -> rowWith(place, user, user)).ifPresent(rows::add);
+    Aliases found = new Aliases(new HashSet<>(), new HashSet<>());
+    for (View view : definitions.views()) {
+      int column = exposure(view).ownerColumn();
+      if (column >= 0 && view.userColumn(table) < 0) {
+        Expression key = view.keys().get(column).value();
+        if (key instanceof ColumnReference cell && cell.index() < table.fields().size()) {
+          rows.addAll(rowsFromKeys(view, column, cell.index(), user));
+        }
+        rows.stream()
+            .flatMap(row -> evaluations.text(key, row).stream())
+            .forEach(text -> found.keys().add(new Aliases.Key(view.name(), column, text)));
+      }
+    }
+    field.ifPresent(
+        place ->
+            rows.stream()
+                .flatMap(row -> Stream.ofNullable(row[place]))
+                .map(ValueText::format)
+                .filter(text -> !text.equals(user))
+                .forEach(
+                    text ->
+                        UserField.of(table)
+                            .forEach(it -> found.values().add(new Aliases.Value(it, text)))));
+    return found;
+  }
+
+  /** The latest time of an event that has outlived the TTL; {@link Long#MIN_VALUE} if none has. */
+  long expiredUntil() {
+    return Completeness.ofExpiry(history, HistoryExtent.all(history), store.eventLifetime())
+        .expired();
+  }
+
+  /** For a view whose key is the field behind a computed {@code user_id}. */
+  private List<@Nullable Object[]> rowsFromKeys(View view, int column, int cell, String user) {
+    try (Stream<Profile> profiles = store.tolerantProfiles(view.schema()).scan(KeyRange.ALL)) {
+      return profiles
+          .flatMap(profile -> rowWith(cell, profile.key().get(column), user).stream())
+          .toList();
+    }
+  }
+
+  /**
+   * An event row with one cell, and what is computed from it; empty unless that makes it the
+   * user's.
+   */
+  private Optional<@Nullable Object[]> rowWith(int cell, String text, String user) {
+    List<Column> columns = table.columns();
+    @Nullable Object[] row = new Object[columns.size()];
+    try {
+      row[cell] = ValueText.parse(columns.get(cell).type(), text);
+    } catch (IllegalArgumentException | DateTimeException ofAnotherType) {
+      return Optional.empty();
+    }
+    for (int i = table.fields().size(); i < row.length; i++) {
+      if (i != cell) {
+        row[i] =
+            evaluations
+                .value(table.computed().get(i - table.fields().size()).value(), row)
+                .orElse(null);
+      }
+    }
+    Object id = row[table.indexOf(EventTable.USER_ID)];
+    return id != null && ValueText.format(id).equals(user) ? Optional.of(row) : Optional.empty();
+  }
+
+  private IdExposure exposure(View view) {
+    return new IdExposure(definitions.pipeline(), view, table, evaluations);
+  }
+
+  private StoredDecoder decoder(EventSchema schema) {
+    return decoders.computeIfAbsent(
+        schema,
+        unused -> {
+          List<EventTable.Field> fields =
+              IntStream.range(0, schema.columns().size())
+                  .mapToObj(
+                      i ->
+                          new EventTable.Field(
+                              schema.columns().get(i).name(),
+                              schema.columns().get(i).type(),
+                              schema.sources().get(i)))
+                  .toList();
+          EventTable then =
+              new EventTable(
+                  table.name(),
+                  schema.topic(),
+                  table.format(),
+                  table.zone(),
+                  fields,
+                  List.of(),
+                  table.options());
+          return new StoredDecoder(
+              new StoredTable(then, schema.keepsUndeclared(), false),
+              table,
+              history.corrections(),
+              userCode);
+        });
+  }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.erasure;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,46 @@
+package dev.footfall.file;
+
+import dev.footfall.FootfallException;
+import dev.footfall.event.RawRecord;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A JSON Lines file. Blank lines are not records. */
+final class JsonFile implements FileRecords {
+  private final Lines lines;
+
+  JsonFile(Lines lines) throws IOException {
+    this.lines = lines;
+    Line first = nextLine();
+    if (first != null) {
+      requireOneObjectPerLine(first);
+      lines.unread(List.of(first));
+    }
+  }
+
+  @Override
+  public @Nullable RawRecord next() throws IOException {
+    Line line = nextLine();
+    return line == null ? null : line.record();
+  }
+
+  @Nullable Line nextLine() throws IOException {
+    Line line = lines.next();
+    while (line != null && line.blank()) {
+      line = lines.next();
+    }
+    return line;
+  }
+
+  private static void requireOneObjectPerLine(Line first) {
+    String text = first.bytes().strip();
+    boolean array = text.matches("(?s)\\[\\s*(\\{.*)?");
+    if (array || text.equals("{")) {
+      throw new FootfallException(
+          "%s holds %s, and needs one JSON object a line. `jq -c '%s'` converts it."
+              .formatted(
+                  first.file(), array ? "a JSON array" : "indented JSON", array ? ".[]" : "."));
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package dev.footfall.file;
+
+import dev.footfall.FootfallException;
+import dev.footfall.schema.Column;
+import dev.footfall.value.ValueJson;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.apache.commons.io.FilenameUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Writes rows to a file in the format of its name. The file appears only when it is complete. */
+public final class OutputTable implements AutoCloseable {
+  /** One format's writer. */
+  interface Format extends Closeable {
+    void write(@Nullable Object[] row) throws IOException;
+
+    default void check(Column column, @Nullable Object value) {}
+  }
+
+  private final Path file;
+  private final Path partial;
+  private final Format format;
+
+  public OutputTable(Path file, List<Column> columns) throws IOException {
+    this(file, columns, CsvUse.UNSTATED);
+  }
+
+  public OutputTable(Path file, List<Column> columns, CsvUse use) throws IOException {
+    check(file);
+    this.file = file;
+    partial = file.resolveSibling("." + file.getFileName() + "." + ProcessHandle.current().pid());
+    partial.toFile().deleteOnExit();
+    format =
+        switch (extension(file)) {
+          case "parquet" -> new ParquetOutput(partial, columns);
+          case "csv" -> new CsvOutput(partial, columns, use);
+          default -> new JsonOutput(Files.newBufferedWriter(partial), columns);
+        };
+  }
+
+  /** Fails now if the file could not be written. */
+  public static void check(Path file) {
+    Path folder = file.toAbsolutePath().getParent();
+    if (!Set.of("parquet", "csv", "jsonl").contains(extension(file))) {
+      throw new FootfallException("The name " + file + " must end in .parquet, .csv or .jsonl.");
+    } else if (Files.isDirectory(file) || folder == null || !Files.isWritable(folder)) {
+      throw new FootfallException(
+          "Cannot write the file " + file + ": its folder must exist and be writable.");
+    }
+  }
+
+  /** Fails now if the value could not be written. */
+  public void checkCell(Column column, @Nullable Object value) {
+    format.check(column, value);
+  }
+
+  public void write(@Nullable Object[] row) {
+    try {
+      format.write(row);
+    } catch (IOException e) {
+      throw new FootfallException("Cannot write " + file + ": " + e.getMessage(), e);
+    }
+  }
+
+  public void commit() throws IOException {
+    format.close();
+    Files.move(partial, file, StandardCopyOption.REPLACE_EXISTING);
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (Files.deleteIfExists(partial)) {
+      format.close();
+    }
+  }
+
+  private static String extension(Path file) {
+    return FilenameUtils.getExtension(file.toString()).toLowerCase(Locale.ROOT);
+  }
+
+  private record JsonOutput(Writer out, List<Column> columns) implements Format {
+    @Override
+    public void write(@Nullable Object[] row) throws IOException {
+      out.append(
+              ValueJson.line(
+                  json -> {
+                    json.writeStartObject();
+                    for (int i = 0; i < row.length; i++) {
+                      ValueJson.writeField(
+                          json, columns.get(i).name(), columns.get(i).type(), row[i]);
+                    }
+                    json.writeEndObject();
+                  }))
+          .append('\n');
+    }
+
+    @Override
+    public void close() throws IOException {
+      out.close();
+    }
+  }
+}

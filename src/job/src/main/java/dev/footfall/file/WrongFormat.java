@@ -1,0 +1,51 @@
+package dev.footfall.file;
+
+import dev.footfall.FootfallException;
+import dev.footfall.schema.EventTable;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Tells a file in the other format from one that merely has bad records. */
+final class WrongFormat {
+  private static final int REQUIRED_CELLS = 3;
+  private static final Pattern JSON_START =
+      Pattern.compile("(?s)\\[|\\{|\\[\\s*\\{\\s*\".*|\\{\\s*\"[^\"]*\"\\s*:.*");
+  private static final Pattern CSV_NAME = Pattern.compile("(?i).*\\.[ct]sv(\\.gz)?");
+
+  private WrongFormat() {}
+
+  /** Throws if the first lines of a file are plainly not in the table's format. */
+  static void refuse(List<Line> sample, EventTable.Format format) {
+    List<String> texts =
+        sample.stream().filter(line -> !line.blank()).map(line -> line.bytes().strip()).toList();
+    if (texts.isEmpty()) {
+      return;
+    }
+    String file = sample.get(0).file();
+    if (format == EventTable.Format.CSV && JSON_START.matcher(texts.get(0)).matches()) {
+      throw mismatch(file, "json", "csv");
+    } else if (format == EventTable.Format.JSON && isCsv(file, texts)) {
+      throw mismatch(file, "csv", "json");
+    }
+  }
+
+  private static boolean isCsv(String file, List<String> texts) {
+    if (texts.stream().anyMatch(text -> text.startsWith("{") || text.startsWith("["))) {
+      return false;
+    }
+    return CSV_NAME.matcher(file).matches()
+        || Stream.of(",", ";", "\t", "\\|")
+            .anyMatch(
+                delimiter ->
+                    texts.stream()
+                        .allMatch(text -> text.split(delimiter).length >= REQUIRED_CELLS));
+  }
+
+  private static FootfallException mismatch(String file, String found, String declared) {
+    return new FootfallException(
+        "%s holds %s, but the event table has 'format' = '%s'. Set 'format' = '%s', or convert the file."
+            .formatted(file, found.toUpperCase(Locale.ROOT), declared, found));
+  }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.file;
+
+import org.jspecify.annotations.NullMarked;

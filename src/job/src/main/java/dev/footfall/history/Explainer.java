@@ -1,0 +1,188 @@
+package dev.footfall.history;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.eval.EventEvaluator;
+import dev.footfall.event.EventRow;
+import dev.footfall.event.text.TypedKeys;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.Feature;
+import dev.footfall.feature.Measure;
+import dev.footfall.feature.View;
+import dev.footfall.schema.NamedExpression;
+import dev.footfall.schema.Profile;
+import dev.footfall.schema.ViewKey;
+import dev.footfall.store.Store;
+import dev.footfall.store.event.StoredEvent;
+import dev.footfall.store.meta.History;
+import dev.footfall.store.meta.StoredPipeline;
+import dev.footfall.window.AggregateInput;
+import dev.footfall.window.Projection;
+import dev.footfall.window.ViewWindows;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Works one stored feature out again, from one user's stored events. */
+public final class Explainer {
+  /** The events of one measure, as they are met. */
+  private static final class Tracker {
+    final int measure;
+    final List<StoredEvent> newest = new ArrayList<>();
+    long events;
+
+    Tracker(int measure) {
+      this.measure = measure;
+    }
+  }
+
+  private final Store store;
+  private final History history;
+  private final Definitions definitions;
+  private final View view;
+  private final int feature;
+
+  private final ClassLoader userCode = Thread.currentThread().getContextClassLoader();
+
+  private Explainer(Store store, History history, Definitions definitions, View view, int feature) {
+    this.store = store;
+    this.history = history;
+    this.definitions = definitions;
+    this.view = view;
+    this.feature = feature;
+  }
+
+  /** Finds the feature among the stored pipelines. Its name may lack the prefix. */
+  public static Explainer of(
+      Store store, String viewName, String name, Function<StoredPipeline, Definitions> compiler) {
+    List<String> known = new ArrayList<>();
+    StringBuilder unread = new StringBuilder();
+    for (StoredPipeline pipeline : store.catalog().pipelines()) {
+      Definitions definitions;
+      try {
+        definitions = compiler.apply(pipeline);
+      } catch (FootfallException failure) {
+        // It matters only if no other pipeline has the feature.
+        unread.append('\n').append(failure.getMessage());
+        continue;
+      }
+      for (View view :
+          definitions.views().stream().filter(v -> v.name().equals(viewName)).toList()) {
+        List<String> qualifiers = view.features().stream().map(Feature::qualifier).toList();
+        Optional<String> found =
+            Stream.of("", "stat:", "model:", "base:")
+                .map(prefix -> prefix + name)
+                .filter(qualifiers::contains)
+                .findFirst();
+        if (found.isPresent()) {
+          return new Explainer(
+              store,
+              store.catalog().historyOf(pipeline),
+              definitions,
+              view,
+              qualifiers.indexOf(found.get()));
+        }
+        known.addAll(qualifiers);
+      }
+    }
+    String scope = unread.isEmpty() ? "" : " in the pipelines that compile here";
+    String others = known.isEmpty() ? "" : " It has: " + String.join(", ", known);
+    throw new FootfallException(
+        "%s has no feature '%s'%s.%s%s".formatted(viewName, name, scope, others, unread));
+  }
+
+  /**
+   * Explains one row.
+   *
+   * @param others the view's key columns other than the user, in their order
+   * @param listed how many events to keep of each aggregate
+   */
+  public Explanation explain(String typedUser, List<String> others, int listed, Settings settings) {
+    int userPlace = userPlace();
+    List<String> key = key(typedUser, userPlace, others);
+    String user = key.get(userPlace);
+    String stateKey = ViewKey.of(key.toArray());
+    Optional<Profile> row = store.profiles(view.schema()).get(List.of(key)).get(0);
+    long asOf = row.map(Profile::asOf).orElseGet(System::currentTimeMillis);
+    Feature chosen = view.features().get(feature);
+    List<Tracker> trackers = chosen.measures().stream().map(Tracker::new).toList();
+
+    ViewWindows windows = ViewWindows.inMemory(view, userCode);
+    windows.advance(asOf);
+    Object stored = row.orElseGet(() -> windows.read(stateKey)).values()[feature];
+    EventEvaluator admission = new EventEvaluator(definitions, settings, userCode);
+    Projection projection = new Projection(view, userCode);
+    try (Stream<PastEvent> events =
+        new EventHistory(store, history, definitions.events(), userCode)
+            .ofUser(user, earliest(chosen, asOf), asOf)) {
+      events.forEach(
+          event -> {
+            AggregateInput contribution = contribution(admission, event.row());
+            if (contribution != null && contribution.key().equals(stateKey)) {
+              windows.add(contribution, Long.MAX_VALUE);
+              for (Tracker tracker : trackers) {
+                if (projection.counts(contribution, tracker.measure, asOf)
+                    && tracker.events++ < listed) {
+                  tracker.newest.add(event.stored());
+                }
+              }
+            }
+          });
+    }
+    Object recomputed = windows.read(stateKey).values()[feature];
+    List<Explanation.Part> parts = trackers.stream().map(this::part).toList();
+    return new Explanation(
+        chosen, definitions.events().zone(), asOf, row.isPresent(), stored, recomputed, parts);
+  }
+
+  private Explanation.Part part(Tracker tracker) {
+    return new Explanation.Part(
+        view.measures().get(tracker.measure), tracker.events, tracker.newest);
+  }
+
+  private @Nullable AggregateInput contribution(EventEvaluator admission, @Nullable EventRow row) {
+    return row != null && admission.project(row) instanceof EventEvaluator.Accepted passed
+        ? passed.contributions()[definitions.views().indexOf(view)]
+        : null;
+  }
+
+  private long earliest(Feature chosen, long asOf) {
+    long earliest = asOf;
+    for (int place : chosen.measures()) {
+      Measure measure = view.measures().get(place);
+      earliest = Math.min(earliest, measure.window().start(asOf));
+    }
+    return chosen.measures().isEmpty() ? asOf : Math.max(0, earliest);
+  }
+
+  private List<String> key(String user, int userPlace, List<String> others) {
+    if (others.size() != view.keys().size() - 1) {
+      throw new FootfallException(
+          grouping() + " Give one --key for each column other than the user.");
+    }
+    List<String> typed = new ArrayList<>(others);
+    typed.add(userPlace, user);
+    return TypedKeys.normalize(view.schema(), typed, definitions.events().zone());
+  }
+
+  private int userPlace() {
+    int place = view.userColumn(definitions.events());
+    if (place >= 0) {
+      return place;
+    }
+    throw new FootfallException(
+        grouping()
+            + " Events are stored by user, so only a view with user_id in its key can be explained.");
+  }
+
+  private String grouping() {
+    return view.keys().stream()
+        .map(NamedExpression::name)
+        .collect(joining(", ", view.name() + " is grouped by ", "."));
+  }
+}

@@ -1,0 +1,188 @@
+package dev.footfall.history;
+
+import dev.footfall.config.Settings;
+import dev.footfall.schema.EventTable;
+import dev.footfall.schema.SourceChange;
+import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.store.Store;
+import dev.footfall.store.event.StoredEvent;
+import dev.footfall.store.hbase.KeyRange;
+import dev.footfall.store.meta.Histories;
+import dev.footfall.store.meta.History;
+import dev.footfall.store.meta.Offsets;
+import dev.footfall.store.meta.ParsingRules;
+import dev.footfall.store.meta.Segment;
+import dev.footfall.store.meta.StoredPipeline;
+import dev.footfall.store.meta.StoredStream;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Finds the stored events that a definitions file can call its own, whether or not it has ever run.
+ */
+public final class HistoryResolver {
+  /** The table is salted, so its first rows are those of users picked at random. */
+  private static final int SAMPLED_ROWS = 10_000;
+
+  private final Store store;
+  private final Settings settings;
+  private final EventTable table;
+  private final Histories histories;
+
+  public HistoryResolver(Store store, Settings settings, EventTable table) {
+    this.store = store;
+    this.settings = settings;
+    this.table = table;
+    histories = store.catalog().histories();
+  }
+
+  /** What the file's pipeline would count if it were started now, as far as that is stored. */
+  public History forReading(String pipeline) {
+    History own = own(pipeline);
+    History base = reads(own) ? own : neighbour().orElse(History.empty(pipeline));
+    // A job that is reading its topic again has yet to replace what lies ahead of it.
+    History history =
+        withLoads(
+            base.reaching(
+                Offsets.of(store.catalog().heartbeats(base.pipeline())), Segment.End.UNKNOWN));
+    return isReadAnew(history) ? withCorrections(history, event -> {}) : history;
+  }
+
+  /** The pipeline's history as it stands. */
+  public History own(String pipeline) {
+    return histories
+        .recorded(pipeline)
+        .or(
+            () ->
+                store
+                    .catalog()
+                    .pipeline(pipeline)
+                    .filter(stored -> stored.guest() == null)
+                    .map(this::ofLayout1))
+        .orElseGet(() -> History.empty(pipeline));
+  }
+
+  /**
+   * The history of any pipeline that has stored the topic's events under the same users, and has
+   * come furthest.
+   */
+  public Optional<History> neighbour() {
+    if (!store.catalog().installed()) {
+      return Optional.empty();
+    }
+    Stream<History> unrecorded =
+        store.catalog().pipelines().stream()
+            .filter(
+                stored ->
+                    stored.guest() == null
+                        && stored.outline().topic().equals(table.topic())
+                        && histories.recorded(stored.name()).isEmpty())
+            .map(this::ofLayout1);
+    return Stream.concat(histories.recorded().stream(), unrecorded)
+        .filter(
+            history ->
+                history
+                    .current()
+                    .filter(
+                        stream -> stream.topic().equals(table.topic()) && stream.sharesUsers(table))
+                    .isPresent())
+        .map(
+            history ->
+                history.reaching(
+                    Offsets.of(
+                        store.catalog().heartbeats(history.pipeline()).stream()
+                            .filter(beat -> beat.topic().equals(table.topic()))
+                            .toList()),
+                    Segment.End.UNKNOWN))
+        .max(
+            Comparator.comparingLong(
+                history ->
+                    history.reached(history.origin()).values().stream().reduce(0L, Long::sum)));
+  }
+
+  /**
+   * The history with every finished backfill of its topics. One that was made under other users
+   * gives way to its repeat.
+   */
+  public History withLoads(History history) {
+    List<StoredStream> usable =
+        Stream.concat(history.streams().stream().map(StoredStream::topic), Stream.of(table.topic()))
+            .distinct()
+            .flatMap(topic -> histories.loads(topic).stream())
+            .filter(load -> load.sharesUsers(table))
+            .toList();
+    List<StoredStream> streams = new ArrayList<>(history.streams());
+    streams.removeIf(
+        stream ->
+            stream.backfilled()
+                && !stream.sharesUsers(table)
+                && usable.stream()
+                    .anyMatch(load -> load.id() > 0 && source(load).equals(source(stream))));
+    usable.stream()
+        .filter(
+            load ->
+                history.streams().stream().noneMatch(known -> known.origin().equals(load.origin())))
+        .forEach(streams::add);
+    return history.withStreams(streams);
+  }
+
+  /**
+   * Whether some of the history was stored under another form of the table, and has not been looked
+   * at under this one.
+   */
+  public boolean isReadAnew(History history) {
+    return !history.streams().isEmpty()
+        && !ParsingRules.of(table, settings)
+            .equals(history.current().map(StoredStream::reading).orElse(null));
+  }
+
+  /**
+   * Reads a sample of the history, shows it to the observer, and notes which changes of source it
+   * proves to be corrections.
+   */
+  public History withCorrections(History history, Consumer<PastEvent> observer) {
+    KeyRange sample;
+    try (Stream<StoredEvent> rows = store.events().scan(KeyRange.ALL)) {
+      sample =
+          rows.skip(SAMPLED_ROWS)
+              .findFirst()
+              .map(row -> new KeyRange(KeyRange.ALL.start(), row.key()))
+              .orElse(KeyRange.ALL);
+    }
+    Set<SourceChange> corrections = new HashSet<>(history.corrections());
+    EventHistory events =
+        new EventHistory(store, history, table, Thread.currentThread().getContextClassLoader());
+    try (Stream<PastEvent> found = events.scan(sample)) {
+      found.forEach(
+          event -> {
+            corrections.addAll(events.corrections(event));
+            observer.accept(event);
+          });
+    }
+    return history.withCorrections(corrections);
+  }
+
+  private boolean reads(History history) {
+    return history.streams().stream()
+        .anyMatch(stream -> !stream.backfilled() && stream.topic().equals(table.topic()));
+  }
+
+  private History ofLayout1(StoredPipeline pipeline) {
+    return histories.ofLayout1(
+        pipeline,
+        DefinitionCompiler.eventTable(pipeline.outline())
+            .map(old -> ParsingRules.of(old, settings))
+            .orElse(null));
+  }
+
+  private static String source(StoredStream load) {
+    return Objects.requireNonNull(load.load()).source();
+  }
+}

@@ -1,0 +1,49 @@
+package dev.footfall.job;
+
+import dev.footfall.cluster.EmbeddedFlink;
+import dev.footfall.cluster.JobConfiguration;
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.View;
+import dev.footfall.pipeline.FeatureGraph;
+import dev.footfall.pipeline.runtime.Footing;
+import dev.footfall.pipeline.runtime.RunMode;
+import dev.footfall.pipeline.source.FileReplay;
+import dev.footfall.pipeline.source.SourceRecord;
+import dev.footfall.schema.ViewSchema;
+import dev.footfall.store.profile.ProfileJson;
+import java.nio.file.Path;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.CloseableIterator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One view over local files, on the main job's operators, with no Kafka or HBase.
+ *
+ * @param lines the view's rows as JSON, which come when all the input has been read
+ */
+public record ComputeJob(JobClient client, CloseableIterator<String> lines) {
+
+  /** Starts the job in this process. */
+  @SuppressWarnings("deprecation") // See FileReplay.
+  public static ComputeJob start(
+      Definitions definitions, View view, Path input, @Nullable Long asOf, Settings settings)
+      throws Exception {
+    RunMode mode = RunMode.once(asOf);
+    StreamExecutionEnvironment environment = EmbeddedFlink.create(settings, 1);
+    JobConfiguration.apply(environment, mode);
+    DataStream<SourceRecord> source =
+        environment.addSource(
+            new FileReplay(input, definitions.events()), "Files", SourceRecord.TYPE);
+    ViewSchema schema = view.schema();
+    CloseableIterator<String> lines =
+        new FeatureGraph(source, definitions, settings, mode, Footing.NO_TABLES)
+            .profiles(view)
+            .map(profile -> ProfileJson.line(schema, profile), Types.STRING)
+            .collectAsync();
+    return new ComputeJob(environment.executeAsync("footfall compute"), lines);
+  }
+}

@@ -1,0 +1,165 @@
+package dev.footfall.job;
+
+import dev.footfall.cluster.JobConfiguration;
+import dev.footfall.cluster.Savepoint;
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.View;
+import dev.footfall.pipeline.FeatureGraph;
+import dev.footfall.pipeline.deadletter.DeadLetterSink;
+import dev.footfall.pipeline.runtime.Footing;
+import dev.footfall.pipeline.runtime.RunMode;
+import dev.footfall.pipeline.sink.EventSink;
+import dev.footfall.pipeline.sink.ProfileSink;
+import dev.footfall.pipeline.source.SourceRecord;
+import dev.footfall.pipeline.source.TopicSource;
+import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.startup.Preparation;
+import dev.footfall.store.Store;
+import dev.footfall.store.meta.StoredPipeline;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.GlobalConfiguration;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+
+/** The main job: from the event table's topic to the event, index and view tables. */
+public final class FootfallJob {
+  private FootfallJob() {}
+
+  /** The name of a pipeline's Flink job, and of its consumer group. */
+  public static String name(String pipeline) {
+    return "footfall-" + pipeline;
+  }
+
+  /** The entry point for {@code flink run}. It returns once the job is submitted. */
+  public static void main(String[] arguments) throws Exception {
+    JobArguments given = JobArguments.parse(arguments);
+    Definitions file = DefinitionCompiler.compile(given.sql());
+    file.warnings().forEach(System.err::println);
+    StreamExecutionEnvironment environment = StreamExecutionEnvironment.getExecutionEnvironment();
+    environment.configure(
+        given.flinkOptions(
+            environment.getConfiguration().toMap(),
+            GlobalConfiguration.loadConfiguration().toMap()));
+    if (environment
+        .getConfiguration()
+        .getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY)
+        .isEmpty()) {
+      System.err.println(
+          "Warning: set execution.checkpointing.dir, or checkpoints stay in the JobManager's memory.");
+    }
+    Settings settings = given.settings();
+    try (Store store = Store.open(settings)) {
+      Definitions definitions =
+          new Preparation(store, settings, given.options())
+              .prepare(
+                  file,
+                  environment
+                      .getConfiguration()
+                      .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
+                      .flatMap(from -> savepointAt(from, store, file.pipeline())));
+      build(environment, definitions, settings, RunMode.STREAMING);
+      StreamGraph graph = environment.getStreamGraph();
+      graph.setJobName(name(definitions.pipeline()));
+      JobID id = environment.executeAsync(graph).getJobID();
+      store
+          .catalog()
+          .recordJob(definitions.pipeline(), JobConfiguration.storedJob(id, environment));
+    }
+  }
+
+  /**
+   * Adds the job's graph to the environment. The definitions must be those that {@link Preparation}
+   * has returned.
+   */
+  public static void build(
+      StreamExecutionEnvironment environment,
+      Definitions definitions,
+      Settings settings,
+      RunMode mode) {
+    JobConfiguration.apply(environment, mode);
+    String pipeline = definitions.pipeline();
+    String topic = definitions.events().topic();
+    Optional<String> host = hostOf(pipeline, settings);
+    Footing footing =
+        host.map(name -> Footing.beside(name, settings, topic, true))
+            .orElseGet(() -> Footing.alone(pipeline, settings, topic));
+    // A group that the settings name is the host's.
+    Settings reading =
+        host.isEmpty() ? settings : settings.with(Map.of("kafka.group.id", name(pipeline)));
+    FeatureGraph graph =
+        new FeatureGraph(
+            source(environment, definitions, reading, mode, footing),
+            definitions,
+            settings,
+            mode,
+            footing);
+    if (footing.yieldsEvents()) {
+      graph
+          .deadLetters()
+          .sinkTo(
+              DeadLetterSink.create(settings, Topics.deadLetters(definitions.events()), pipeline))
+          .name("Dead letters")
+          .uid("dead-letters");
+      graph
+          .events()
+          .sinkTo(
+              new EventSink(
+                  settings, definitions.events(), footing.history().current().orElseThrow()))
+          .name("Events")
+          .uid("events");
+    }
+    for (View view : definitions.views()) {
+      graph
+          .profiles(view)
+          .sinkTo(new ProfileSink(settings, pipeline, view.schema()))
+          .name(view.name())
+          .uid("profiles-" + view.name());
+    }
+  }
+
+  /** The event table's topic. */
+  public static DataStream<SourceRecord> source(
+      StreamExecutionEnvironment environment,
+      Definitions definitions,
+      Settings settings,
+      RunMode mode,
+      Footing footing) {
+    String topic = definitions.events().topic();
+    TopicSource source =
+        new TopicSource(
+            settings, topic, name(definitions.pipeline()), mode.bounded(), footing.source());
+    return environment.fromSource(
+        source, WatermarkStrategy.noWatermarks(), topic, SourceRecord.TYPE);
+  }
+
+  /** If only the cluster can read the savepoint, the job's own check of it has the last word. */
+  private static Optional<Savepoint> savepointAt(String from, Store store, String pipeline) {
+    try {
+      return Optional.of(Savepoint.read(from));
+    } catch (IOException unreadable) {
+      return store
+          .catalog()
+          .pipeline(pipeline)
+          .map(last -> new Savepoint(from, last.outline(), 0, null));
+    }
+  }
+
+  private static Optional<String> hostOf(String pipeline, Settings settings) {
+    try (Store store = Store.open(settings)) {
+      return store
+          .catalog()
+          .pipeline(pipeline)
+          .map(StoredPipeline::guest)
+          .map(StoredPipeline.Guest::host);
+    }
+  }
+}

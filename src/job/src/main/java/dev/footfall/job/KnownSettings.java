@@ -1,0 +1,42 @@
+package dev.footfall.job;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Setting;
+import dev.footfall.config.Settings;
+import dev.footfall.event.EventSettings;
+import dev.footfall.pipeline.runtime.PipelineSettings;
+import dev.footfall.pipeline.topic.TopicSettings;
+import dev.footfall.store.hbase.StoreSettings;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** Every {@code footfall.} setting, so that a misspelt key or a bad value stops a command early. */
+public final class KnownSettings {
+  public static final List<Setting<?>> ALL =
+      Stream.<List<Setting<?>>>of(
+              EventSettings.ALL, TopicSettings.ALL, StoreSettings.ALL, PipelineSettings.ALL)
+          .flatMap(List::stream)
+          .toList();
+
+  private KnownSettings() {}
+
+  public static void check(Settings settings) {
+    for (String key : settings.under("footfall.").keySet()) {
+      Setting<?> nearest = nearest(key);
+      if (!nearest.key().equals(key)) {
+        throw new FootfallException(
+            "There is no setting " + key + ". Did you mean " + nearest.key() + "?");
+      }
+      settings.get(nearest);
+    }
+  }
+
+  private static Setting<?> nearest(String key) {
+    LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
+    return ALL.stream()
+        .min(Comparator.comparing(setting -> distance.apply(key, setting.key())))
+        .orElseThrow();
+  }
+}

@@ -1,0 +1,225 @@
+package dev.footfall.lifecycle;
+
+import dev.footfall.FootfallException;
+import dev.footfall.cluster.ClusterJob;
+import dev.footfall.cluster.Failures;
+import dev.footfall.cluster.FlinkCluster;
+import dev.footfall.cluster.JobConfiguration;
+import dev.footfall.cluster.Savepoint;
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
+import dev.footfall.job.FootfallJob;
+import dev.footfall.pipeline.runtime.RunMode;
+import dev.footfall.store.Store;
+import dev.footfall.store.meta.Segment;
+import dev.footfall.store.meta.StoredJob;
+import dev.footfall.store.meta.StoredPipeline;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.PipelineOptionsInternal;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.core.fs.FileStatus;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One pipeline on a Flink cluster: starting it, stopping it, and finding the state that it left.
+ */
+public final class Deployment {
+  private final FlinkCluster flink;
+  private final Store store;
+  private final Settings settings;
+  private final String pipeline;
+  private final Consumer<String> progress;
+
+  /**
+   * How to stop.
+   *
+   * @param folder null for the one that the settings or the cluster name
+   * @param drain whether Flink first ends the job's input, which here expires nothing
+   */
+  public record Stopping(@Nullable String folder, boolean canonical, boolean drain) {
+    static final Stopping USUAL = new Stopping(null, false, false);
+  }
+
+  public Deployment(
+      FlinkCluster flink,
+      Store store,
+      Settings settings,
+      String pipeline,
+      Consumer<String> progress) {
+    this.flink = flink;
+    this.store = store;
+    this.settings = settings;
+    this.pipeline = pipeline;
+    this.progress = progress;
+  }
+
+  public Optional<ClusterJob> running() {
+    return flink.find(FootfallJob.name(pipeline));
+  }
+
+  public void requireStopped() {
+    running()
+        .ifPresent(
+            job -> {
+              throw new FootfallException(
+                  "Pipeline '%s' already runs as job %s at %s. Change it with `footfall upgrade`, end it with `footfall stop`, or SET another 'pipeline.name'."
+                      .formatted(pipeline, job.id(), flink.url()));
+            });
+  }
+
+  /** The latest savepoint or retained checkpoint of the pipeline's last streaming job. */
+  public Optional<String> latestState() {
+    return store
+        .catalog()
+        .job(pipeline)
+        .flatMap(
+            job ->
+                Optional.ofNullable(job.stoppedAt())
+                    .or(
+                        () ->
+                            flink
+                                .find(JobID.fromHexString(job.id()))
+                                .map(ClusterJob::latestState)
+                                .orElseGet(() -> onFileSystem(job)))
+                    .or(() -> Optional.ofNullable(job.from())));
+  }
+
+  /** What the state holds or, if only the cluster can read it, what the pipeline last ran. */
+  public Savepoint describe(String state) {
+    try {
+      return Savepoint.read(state);
+    } catch (IOException unreadable) {
+      Optional<StoredJob> job = store.catalog().job(pipeline);
+      Optional<StoredPipeline> last = store.catalog().pipeline(pipeline);
+      if (job.isEmpty()
+          || last.isEmpty()
+          || (unreadable instanceof FileNotFoundException
+              && !latestState().equals(Optional.of(state)))) {
+        throw new FootfallException(
+            "Cannot read " + state + ": " + unreadable.getMessage(), unreadable);
+      }
+      progress.accept(
+          "Cannot read " + state + " from here; taking it to be of the definitions that last ran.");
+      return new Savepoint(state, last.get().outline(), job.get().parallelism(), null);
+    }
+  }
+
+  /** Starts a job for definitions that have been installed. A null parallelism is the settings'. */
+  public ClusterJob submit(
+      Path jobJar,
+      Definitions definitions,
+      RunMode mode,
+      @Nullable String from,
+      @Nullable Integer parallelism)
+      throws Exception {
+    JobID id = JobID.generate();
+    Configuration options = new Configuration();
+    options.set(PipelineOptionsInternal.PIPELINE_FIXED_JOB_ID, id.toHexString());
+    if (from != null) {
+      options.set(StateRecoveryOptions.SAVEPOINT_PATH, from);
+    }
+    if (parallelism != null) {
+      options.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
+    }
+    StreamExecutionEnvironment environment = flink.environment(jobJar, options);
+    FootfallJob.build(environment, definitions, settings, mode);
+    // Recorded first, so that a command that is interrupted leaves no job unaccounted for.
+    Optional<StoredJob> previous = store.catalog().job(pipeline);
+    if (mode.bounded()) {
+      store.catalog().forgetJob(pipeline);
+    } else {
+      store.catalog().recordJob(pipeline, JobConfiguration.storedJob(id, environment));
+    }
+    try {
+      return flink.submit(environment, FootfallJob.name(pipeline));
+    } catch (Exception refused) {
+      if (running().isEmpty()) {
+        previous.ifPresent(job -> store.catalog().recordJob(pipeline, job));
+      }
+      throw new FootfallException(
+          "Flink did not take the job: " + Failures.cause(refused), refused);
+    }
+  }
+
+  /** Stops the job with a savepoint, and returns where that is. If that fails, the job goes on. */
+  public String stop(ClusterJob job, Stopping how) {
+    String folder = how.folder() == null ? savepointFolder() : Savepoint.locate(how.folder());
+    StoredJob record =
+        store
+            .catalog()
+            .job(pipeline)
+            .filter(it -> it.id().equals(job.id().toHexString()))
+            .orElseGet(
+                () ->
+                    new StoredJob(
+                        job.id().toHexString(), job.parallelism(), null, null, null, null))
+            .stoppingIn(folder);
+    store.catalog().recordJob(pipeline, record);
+    String savepoint = job.stop(folder, how.canonical(), how.drain());
+    store.catalog().recordJob(pipeline, record.stoppedWith(savepoint));
+    try {
+      Savepoint saved = Savepoint.read(savepoint);
+      Map<Integer, Long> offsets = Objects.requireNonNull(saved.state()).offsets();
+      store
+          .catalog()
+          .histories()
+          .change(pipeline, history -> history.reaching(offsets, Segment.End.EXACT));
+      saved.writeManifest(record.id());
+    } catch (IOException unreachable) {
+      progress.accept(
+          "The savepoint is sound, but has no manifest, since it cannot be reached from here: "
+              + unreachable.getMessage());
+    }
+    return savepoint;
+  }
+
+  private @Nullable String savepointFolder() {
+    Configuration options = JobConfiguration.flinkOptions(settings);
+    return options
+        .getOptional(CheckpointingOptions.SAVEPOINT_DIRECTORY)
+        .or(
+            () ->
+                options
+                    .getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY)
+                    .map(folder -> folder + "/savepoints"))
+        .orElse(null);
+  }
+
+  /** Flink names a savepoint after the first six digits of its job. */
+  private Optional<String> onFileSystem(StoredJob job) {
+    if (job.checkpoints() == null) {
+      throw new FootfallException(
+          "The cluster has forgotten job %s of the pipeline '%s', and where it kept checkpoints is not on record. Use `footfall run` with --from or --fresh."
+              .formatted(job.id(), pipeline));
+    }
+    return Stream.concat(
+            newest(job.checkpoints(), "chk-"),
+            newest(job.savepoints(), "savepoint-" + job.id().substring(0, 6)))
+        .max(Comparator.comparingLong(FileStatus::getModificationTime))
+        .map(metadata -> metadata.getPath().getParent().toString());
+  }
+
+  private static Stream<FileStatus> newest(@Nullable String folder, String prefix) {
+    try {
+      return folder == null ? Stream.empty() : Savepoint.newest(folder, prefix).stream();
+    } catch (IOException e) {
+      throw new FootfallException(
+          "Cannot look for the last job's state in %s (%s). Name it with `footfall run --from`."
+              .formatted(folder, e.getMessage()),
+          e);
+    }
+  }
+}

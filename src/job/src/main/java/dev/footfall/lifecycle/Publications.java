@@ -1,0 +1,330 @@
+package dev.footfall.lifecycle;
+
+import dev.footfall.FootfallException;
+import dev.footfall.admin.Installer;
+import dev.footfall.admin.PipelineLock;
+import dev.footfall.cluster.ClusterJob;
+import dev.footfall.cluster.FlinkCluster;
+import dev.footfall.cluster.Savepoint;
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
+import dev.footfall.pipeline.runtime.RunMode;
+import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.schema.Manifest;
+import dev.footfall.schema.UpgradePlan;
+import dev.footfall.startup.LossCheck;
+import dev.footfall.startup.Preparation;
+import dev.footfall.startup.StartOptions;
+import dev.footfall.store.Store;
+import dev.footfall.store.hbase.KeyRange;
+import dev.footfall.store.meta.Heartbeat;
+import dev.footfall.store.meta.History;
+import dev.footfall.store.meta.HistoryExtent;
+import dev.footfall.store.meta.Readiness;
+import dev.footfall.store.meta.StoredPipeline;
+import dev.footfall.writer.RowCleaner;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.flink.api.common.JobStatus;
+import org.jspecify.annotations.Nullable;
+
+/** The views that run as jobs of their own beside a pipeline: publishing them, and ending that. */
+public final class Publications {
+  private static final String PREFIX = "sql-";
+  private static final int ROWS_A_PAGE = 1_000;
+
+  /**
+   * One published view.
+   *
+   * @param state {@code FILLING}, {@code STOPPED}, or its job's status
+   */
+  public record Publication(
+      StoredPipeline.Guest guest,
+      String pipeline,
+      String table,
+      String state,
+      @Nullable String job) {}
+
+  private final FlinkCluster flink;
+  private final Store store;
+  private final Settings settings;
+  private final Consumer<String> progress;
+
+  public Publications(
+      FlinkCluster flink, Store store, Settings settings, Consumer<String> progress) {
+    this.flink = flink;
+    this.store = store;
+    this.settings = settings;
+    this.progress = progress;
+  }
+
+  /** The name of the pipeline that a view is published as. */
+  public static String pipelineOf(String view) {
+    return PREFIX + view;
+  }
+
+  /**
+   * Starts the view's job, or replaces it, and returns once it has made a checkpoint. A first start
+   * that fails leaves nothing behind.
+   */
+  public Publication publish(Definitions view, StoredPipeline.Guest guest, Path jobJar)
+      throws Exception {
+    try (PipelineLock unused = PipelineLock.acquire(store, view.pipeline(), progress)) {
+      return replace(view, guest, jobJar);
+    }
+  }
+
+  private Publication replace(Definitions view, StoredPipeline.Guest guest, Path jobJar)
+      throws Exception {
+    Deployment deployment = deployment(view.pipeline());
+    Optional<StoredPipeline> before = store.catalog().pipeline(view.pipeline());
+    Definitions definitions =
+        Preparation.continuing(view, before.map(StoredPipeline::outline), StartOptions.USUAL);
+    before.ifPresent(stored -> refuseOtherUse(stored, definitions));
+    if (before.isEmpty()) {
+      deployment.requireStopped();
+    }
+    new Installer(store).createTables(definitions, Set.of());
+    Optional<Manifest> installed = before.map(StoredPipeline::outline);
+    installed
+        .filter(outline -> !suits(outline, definitions))
+        .ifPresent(outline -> requireRebuildable(outline, definitions, guest));
+    halt(deployment);
+    // The state of a view that was unpublished is given up, since its cells have been deleted.
+    Optional<Savepoint> state = before.flatMap(unused -> resumable(deployment, definitions));
+    installed
+        .filter(outline -> state.isEmpty())
+        .ifPresent(outline -> requireRebuildable(outline, definitions, guest));
+    new Installer(store).install(definitions, List.of(), guest);
+    start(deployment, definitions, state, jobJar, before.isEmpty());
+    return describe(find(guest.view()));
+  }
+
+  public List<Publication> list() {
+    return guests().stream().map(this::describe).toList();
+  }
+
+  /** Stops the view's job, deletes its cells, and returns its savepoint if it has one. */
+  public Optional<String> unpublish(String view) {
+    StoredPipeline guest = find(view);
+    try (PipelineLock unused = PipelineLock.acquire(store, guest.name(), progress)) {
+      Optional<String> state = release(guest);
+      forget(guest);
+      return state;
+    }
+  }
+
+  /**
+   * Stops the views that were published beside a pipeline whose events are no longer what they
+   * count: it has another topic, another backfill, or reads times, ids or numbers otherwise.
+   * Readers are then told that they are stale.
+   */
+  public void stopOutdated(History before) {
+    History after = store.catalog().histories().of(before.pipeline());
+    if (!HistoryExtent.all(before).equals(HistoryExtent.all(after))
+        || readsOtherwise(before, after)) {
+      for (StoredPipeline guest : guests()) {
+        StoredPipeline.Guest view = Objects.requireNonNull(guest.guest());
+        if (view.host().equals(before.pipeline())) {
+          halt(deployment(guest.name()));
+
+          progress.accept(
+              "The published view "
+                  + view.view()
+                  + " is stopped, since its events have changed. Publish it again.");
+        }
+      }
+    }
+  }
+
+  private static boolean readsOtherwise(History before, History after) {
+    Function<History, Optional<List<Object>>> basis =
+        history ->
+            history
+                .current()
+                .flatMap(
+                    stream ->
+                        Optional.ofNullable(stream.reading())
+                            .map(
+                                reading ->
+                                    List.of(
+                                        stream.topic(),
+                                        reading.options(),
+                                        reading.zone(),
+                                        reading.user(),
+                                        reading.id())));
+    return basis.apply(before).isPresent() && !basis.apply(before).equals(basis.apply(after));
+  }
+
+  /** A view that starts with no state has only the stored events. */
+  private void requireRebuildable(
+      Manifest before, Definitions definitions, StoredPipeline.Guest guest) {
+    History history = store.catalog().histories().of(guest.host());
+    List<String> lost =
+        new LossCheck(store, settings, definitions, StartOptions.USUAL)
+            .unrebuildable(before, false, history, HistoryExtent.all(history));
+    if (!lost.isEmpty()) {
+      throw new FootfallException(
+          "This would drop the state of %s, whose oldest events have outlived their TTL. Publish the new features as another view, or give that state up with CALL sys.unpublish('%s')."
+              .formatted(String.join(", ", lost), guest.view()));
+    }
+  }
+
+  List<StoredPipeline> guests() {
+    return store.catalog().pipelines().stream()
+        .filter(pipeline -> pipeline.guest() != null)
+        .toList();
+  }
+
+  /** Stops the job, and frees its qualifiers. Doing so twice is harmless. */
+  Optional<String> release(StoredPipeline guest) {
+    Deployment deployment = deployment(guest.name());
+    halt(deployment);
+    new Installer(store).release(guest);
+    return latestState(deployment);
+  }
+
+  /** Deletes the cells of a pipeline that has been released, and then its record. */
+  void forget(StoredPipeline guest) {
+    RowCleaner tidier = new RowCleaner(store, guest.name(), table(guest));
+    for (KeyRange rest = KeyRange.ALL; rest != null; ) {
+      rest = tidier.next(rest, ROWS_A_PAGE).rest();
+    }
+    new Installer(store).forget(guest.name());
+  }
+
+  static String table(StoredPipeline guest) {
+    return guest.outline().views().get(0).name();
+  }
+
+  private static void halt(Deployment deployment) {
+    Optional<ClusterJob> job = deployment.running();
+    if (job.isPresent() && job.get().allTasksRun()) {
+      deployment.stop(job.get(), Deployment.Stopping.USUAL);
+    } else {
+      job.ifPresent(ClusterJob::cancel);
+    }
+  }
+
+  private void start(
+      Deployment deployment,
+      Definitions definitions,
+      Optional<Savepoint> state,
+      Path jobJar,
+      boolean first)
+      throws Exception {
+    try {
+      ClusterJob job =
+          deployment.submit(
+              jobJar,
+              definitions,
+              RunMode.STREAMING,
+              state.map(Savepoint::location).orElse(null),
+              null);
+      job.awaitRunning();
+      job.awaitCheckpoint();
+    } catch (FootfallException failure) {
+      deployment.running().ifPresent(ClusterJob::cancel);
+      if (first) {
+        store
+            .catalog()
+            .pipeline(definitions.pipeline())
+            .ifPresent(
+                guest -> {
+                  new Installer(store).release(guest);
+                  forget(guest);
+                });
+      }
+      throw failure;
+    }
+  }
+
+  /**
+   * Saved state is of use if it suits the view, and Kafka still has all that came after it. A new
+   * aggregate cannot be filled up to its offsets, which the host may not have reached.
+   */
+  private Optional<Savepoint> resumable(Deployment deployment, Definitions definitions) {
+    List<Heartbeat> beats = store.catalog().heartbeats(definitions.pipeline());
+    try (Topics topics = new Topics(settings)) {
+      Map<Integer, Long> earliest = topics.earliestOffsets(definitions.events().topic());
+      if (beats.isEmpty()
+          || beats.stream()
+              .anyMatch(beat -> beat.offset() < earliest.getOrDefault(beat.partition(), 0L))) {
+        return Optional.empty();
+      }
+    }
+    try {
+      return latestState(deployment)
+          .map(deployment::describe)
+          .filter(saved -> suits(saved.outline(), definitions));
+    } catch (FootfallException gone) {
+      progress.accept(gone.getMessage());
+      return Optional.empty();
+    }
+  }
+
+  private static boolean suits(Manifest state, Definitions definitions) {
+    UpgradePlan plan = UpgradePlan.between(state, definitions.manifest());
+    return plan.refusals().isEmpty()
+        && plan.droppedViews().isEmpty()
+        && plan.changes().stream().noneMatch(UpgradePlan.Change::filled);
+  }
+
+  private Optional<String> latestState(Deployment deployment) {
+    try {
+      return deployment.latestState();
+    } catch (FootfallException lost) {
+      progress.accept(lost.getMessage());
+      return Optional.empty();
+    }
+  }
+
+  private static void refuseOtherUse(StoredPipeline stored, Definitions definitions) {
+    if (stored.guest() == null) {
+      throw new FootfallException(
+          "There is a pipeline '" + stored.name() + "' already. Give the view another name.");
+    } else if (!table(stored).equals(definitions.views().get(0).name())) {
+      throw new FootfallException(
+          "The view is published to %s. Unpublish it before you publish it elsewhere."
+              .formatted(table(stored)));
+    }
+  }
+
+  private StoredPipeline find(String view) {
+    return store
+        .catalog()
+        .pipeline(pipelineOf(view))
+        .filter(pipeline -> pipeline.guest() != null)
+        .orElseThrow(
+            () ->
+                new FootfallException(
+                    "No view '"
+                        + view
+                        + "' is published. CALL sys.published() lists those that are."));
+  }
+
+  private Publication describe(StoredPipeline stored) {
+    Optional<ClusterJob> job = deployment(stored.name()).running();
+    String state = job.map(it -> it.status().name()).orElse("STOPPED");
+    boolean filling =
+        state.equals(JobStatus.RUNNING.name())
+            && store.catalog().readiness(stored.name(), table(stored)).values().stream()
+                .anyMatch(Readiness::filling);
+    return new Publication(
+        Objects.requireNonNull(stored.guest()),
+        stored.name(),
+        table(stored),
+        filling ? "FILLING" : state,
+        job.map(it -> it.id().toHexString()).orElse(null));
+  }
+
+  private Deployment deployment(String pipeline) {
+    return new Deployment(flink, store, settings, pipeline, progress);
+  }
+}

@@ -1,0 +1,157 @@
+package dev.footfall.lifecycle;
+
+import dev.footfall.FootfallException;
+import dev.footfall.admin.Installer;
+import dev.footfall.cluster.ClusterJob;
+import dev.footfall.cluster.Failures;
+import dev.footfall.cluster.Savepoint;
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
+import dev.footfall.pipeline.runtime.RunMode;
+import dev.footfall.schema.Manifest;
+import dev.footfall.schema.UpgradePlan;
+import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.startup.Preparation;
+import dev.footfall.startup.StartOptions;
+import dev.footfall.store.Store;
+import dev.footfall.store.meta.History;
+import dev.footfall.store.meta.StoredPipeline;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Replaces a pipeline's job with one that takes over its state. Each step leaves enough on record
+ * for a second run to go on from there.
+ */
+public final class Upgrade {
+  private final Deployment deployment;
+  private final Publications publications;
+  private final Store store;
+  private final Settings settings;
+  private final StartOptions options;
+  private final Path jobJar;
+  private final Consumer<String> progress;
+
+  public Upgrade(
+      Deployment deployment,
+      Publications publications,
+      Store store,
+      Settings settings,
+      StartOptions options,
+      Path jobJar,
+      Consumer<String> progress) {
+    this.deployment = deployment;
+    this.publications = publications;
+    this.store = store;
+    this.settings = settings;
+    this.options = options;
+    this.jobJar = jobJar;
+    this.progress = progress;
+  }
+
+  /** Checks all that can be checked while the old job runs, and creates the new views' tables. */
+  public UpgradePlan validate(Definitions definitions) {
+    Manifest before =
+        (deployment.running().isPresent()
+                ? store.catalog().pipeline(definitions.pipeline()).map(StoredPipeline::outline)
+                : deployment.latestState().map(deployment::describe).map(Savepoint::outline))
+            .orElseThrow(
+                () ->
+                    new FootfallException(
+                        "Pipeline '%s' has no job and no saved state to upgrade. Start it with `footfall run`."
+                            .formatted(definitions.pipeline())));
+    UpgradePlan plan = new Preparation(store, settings, options).preview(definitions, before);
+    new Installer(store).createTables(definitions, takeover(definitions).pipelines());
+    return plan;
+  }
+
+  /**
+   * Returns the new job once it has made a checkpoint. If it fails before that, the old definitions
+   * are started again and this throws.
+   *
+   * @param parallelism null to keep the old job's
+   */
+  public ClusterJob run(
+      Definitions definitions, @Nullable Integer parallelism, Deployment.Stopping how) {
+    Takeover takeover = takeover(definitions);
+
+    long began = System.nanoTime();
+    Savepoint state = deployment.describe(halt(how));
+    History before = store.catalog().histories().of(definitions.pipeline());
+    ClusterJob job;
+    try {
+      takeover.begin();
+      job =
+          start(
+              definitions, options, state, parallelism == null ? state.parallelism() : parallelism);
+      progress.accept(
+          "Job %s runs, %.1f s after the stop began. Waiting for its first checkpoint."
+              .formatted(job.id(), (System.nanoTime() - began) / 1e9));
+      job.awaitCheckpoint();
+    } catch (Exception failure) {
+      throw rollBack(state, Failures.cause(failure) + takeover.leftUndone());
+    }
+    takeover.finish();
+    publications.stopOutdated(before);
+    return job;
+  }
+
+  private Takeover takeover(Definitions definitions) {
+    return new Takeover(publications, store, definitions, progress);
+  }
+
+  private String halt(Deployment.Stopping how) {
+    Optional<ClusterJob> job = deployment.running();
+    if (job.isPresent() && (job.get().allTasksRun() || deployment.latestState().isEmpty())) {
+      progress.accept("Stopping job " + job.get().id() + " with a savepoint.");
+      String savepoint = deployment.stop(job.get(), how);
+      progress.accept("Saved " + savepoint);
+      return savepoint;
+    }
+    if (job.isPresent()) {
+      progress.accept(
+          "Cancelling job "
+              + job.get().id()
+              + ", which cannot make a savepoint while its tasks do not run.");
+      job.get().cancel();
+    }
+    String state = deployment.latestState().orElseThrow();
+    progress.accept("Going on from " + state);
+    return state;
+  }
+
+  private ClusterJob start(Definitions file, StartOptions how, Savepoint state, int parallelism)
+      throws Exception {
+    Definitions definitions =
+        new Preparation(store, settings, how).prepare(file, Optional.of(state));
+    ClusterJob job =
+        deployment.submit(jobJar, definitions, RunMode.STREAMING, state.location(), parallelism);
+    job.awaitRunning();
+    return job;
+  }
+
+  private FootfallException rollBack(Savepoint state, String cause) {
+    progress.accept("The new job did not start. Going back to the old definitions.");
+    try {
+      deployment.running().ifPresent(ClusterJob::cancel);
+      Definitions old = DefinitionCompiler.compile(state.outline(), store.catalog().models()::read);
+      ClusterJob job =
+          start(
+              old,
+              new StartOptions(null, options.acceptLoss(), List.of()),
+              state,
+              state.parallelism());
+      return new FootfallException(
+          "The upgrade failed and was rolled back: the old definitions run as job %s, with nothing lost. %s"
+              .formatted(job.id(), cause));
+    } catch (Exception again) {
+      return new FootfallException(
+          "The upgrade failed: %s%nGoing back failed too: %s%nNo job runs, and nothing is lost. The state is in %s; `footfall upgrade` goes on from there."
+              .formatted(cause, Failures.cause(again), state.location()),
+          again);
+    }
+  }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.lifecycle;
+
+import org.jspecify.annotations.NullMarked;

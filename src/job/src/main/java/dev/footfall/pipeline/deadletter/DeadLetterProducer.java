@@ -1,0 +1,78 @@
+package dev.footfall.pipeline.deadletter;
+
+import dev.footfall.config.Settings;
+import java.util.List;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.DescribeConfigsOptions;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Opens a producer whose batches fit the dead-letter topic. Kafka's producer splits a refused batch
+ * only down to {@code batch.size}, so under a lower limit it would send the same one until it timed
+ * out.
+ */
+final class DeadLetterProducer {
+  private static final Logger LOG = LoggerFactory.getLogger(DeadLetterProducer.class);
+  private static final int TIMEOUT_MILLIS = 15_000;
+  private static final long BATCH_BYTES = 16_384;
+
+  private DeadLetterProducer() {}
+
+  static Producer<byte[], byte[]> open(Settings settings, String topic) {
+    Properties properties = settings.kafka();
+    long batch = Math.min(BATCH_BYTES, topicLimit(settings, topic) / 2);
+    for (String limit :
+        List.of(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, ProducerConfig.BUFFER_MEMORY_CONFIG)) {
+      if (properties.containsKey(limit)) {
+        batch = Math.min(batch, Long.parseLong(properties.getProperty(limit).strip()));
+      }
+    }
+    properties.put(ProducerConfig.BATCH_SIZE_CONFIG, Long.toString(batch));
+    // A record that fitted its own topic only when compressed can then be kept whole.
+    properties.putIfAbsent(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
+    // Without an acknowledgement, a refusal would go unheard.
+    properties.put(ProducerConfig.ACKS_CONFIG, "all");
+    return new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
+  }
+
+  /** The largest batch that the topic takes; 0, which turns batching off, if Kafka does not say. */
+  private static long topicLimit(Settings settings, String topic) {
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    try (Admin admin = Admin.create(settings.kafka())) {
+      Config config =
+          admin
+              .describeConfigs(
+                  List.of(resource), new DescribeConfigsOptions().timeoutMs(TIMEOUT_MILLIS))
+              .all()
+              .get()
+              .get(resource);
+      return Stream.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, TopicConfig.SEGMENT_BYTES_CONFIG)
+          .map(Objects.requireNonNull(config)::get)
+          .filter(entry -> entry != null && entry.value() != null)
+          .mapToLong(entry -> Long.parseLong(entry.value()))
+          .min()
+          .orElse(0);
+    } catch (ExecutionException e) {
+      LOG.warn(
+          "Dead letters go one at a time, since the limits of {} cannot be read: {}",
+          topic,
+          e.getMessage());
+      return 0;
+    } catch (InterruptedException e) {
+      throw new InterruptException(e);
+    }
+  }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.pipeline.deadletter;
+
+import org.jspecify.annotations.NullMarked;

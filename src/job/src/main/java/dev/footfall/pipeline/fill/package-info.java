@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.pipeline.fill;
+
+import org.jspecify.annotations.NullMarked;

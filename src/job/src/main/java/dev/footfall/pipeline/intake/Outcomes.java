@@ -1,0 +1,88 @@
+package dev.footfall.pipeline.intake;
+
+import dev.footfall.event.Reason;
+import dev.footfall.event.Rejection;
+import dev.footfall.pipeline.deadletter.DeadLetter;
+import dev.footfall.pipeline.runtime.Counts;
+import dev.footfall.pipeline.runtime.RunReport;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.flink.api.common.accumulators.ListAccumulator;
+import org.apache.flink.api.common.functions.RuntimeContext;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.state.OperatorStateStore;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What an intake task has seen: its counts, a first example of each failure, its newest event. */
+final class Outcomes {
+  private static final Logger LOG = LoggerFactory.getLogger(Outcomes.class);
+  private static final long LOG_PAUSE_MILLIS = 10 * 60_000;
+
+  private final Counts counts;
+  private final Counts.Count read;
+  private final Counts.Count leftOut;
+  private final RuntimeContext runtime;
+  private final ListState<Long> newest;
+  private final Set<String> exemplified = new HashSet<>();
+  private long loggedAt;
+
+  Outcomes(OperatorStateStore store, RuntimeContext runtime) throws Exception {
+    this.runtime = runtime;
+    counts = new Counts(store, runtime);
+    read = counts.of(RunReport.READ);
+    leftOut = counts.of(RunReport.LEFT_OUT);
+    newest = store.getListState(new ListStateDescriptor<>("newest-event", Types.LONG));
+  }
+
+  /** The newest event time in the restored state, or -1. */
+  long newest() throws Exception {
+    long time = -1;
+    for (long restored : newest.get()) {
+      time = Math.max(time, restored);
+    }
+    return time;
+  }
+
+  void read() {
+    read.increment();
+  }
+
+  void rejected(DeadLetter letter) {
+    Reason reason = letter.rejection().reason();
+    counts.of(RunReport.REJECTED + reason.code()).increment();
+    noteExample(reason.code(), letter.received()::place, letter.rejection());
+  }
+
+  /** Counts a record that has failed in some view or feature. */
+  void leftOut(Supplier<String> place, Rejection cause) {
+    leftOut.increment();
+    noteExample(RunReport.LEFT_OUT, place, cause);
+    long wall = System.currentTimeMillis();
+    if (wall - loggedAt >= LOG_PAUSE_MILLIS) {
+      loggedAt = wall;
+      // The cause may quote the record, and no erasure reaches a log.
+      LOG.warn(
+          "Records are left out of some features ({}), such as the one at {}. `footfall status` shows a cause.",
+          cause.reason().code(),
+          place.get());
+    }
+  }
+
+  void snapshot(long newestTime) throws Exception {
+    counts.snapshot();
+    newest.update(List.of(newestTime));
+  }
+
+  private void noteExample(String kind, Supplier<String> place, Rejection cause) {
+    if (exemplified.add(kind)) {
+      ListAccumulator<String> example = new ListAccumulator<>();
+      example.add(place.get() + ": " + cause.detail());
+      runtime.addAccumulator(RunReport.EXAMPLE + kind, example);
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package dev.footfall.pipeline.runtime;
+
+import dev.footfall.eval.EventEvaluator;
+import dev.footfall.event.Rejection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.flink.api.common.accumulators.Accumulator;
+import org.apache.flink.api.common.accumulators.ListAccumulator;
+import org.apache.flink.api.common.accumulators.LongCounter;
+import org.apache.flink.api.common.functions.RuntimeContext;
+
+/** Counts a batch task's records into the accumulators that {@link RunReport} reads. */
+public final class BatchCounts {
+  /** How many of its rejected records each task names. */
+  public static final int MOST_NAMED = 1_000;
+
+  private static final String NAMED = "footfall.rejected-rows";
+
+  private final RuntimeContext task;
+  private final LongCounter read;
+  private final LongCounter accepted;
+  private final LongCounter duplicate;
+
+  public BatchCounts(RuntimeContext task) {
+    this.task = task;
+    read = task.getLongCounter(RunReport.COUNT + RunReport.READ);
+    accepted = task.getLongCounter(RunReport.COUNT + RunReport.ACCEPTED);
+    duplicate = task.getLongCounter(RunReport.COUNT + RunReport.DUPLICATE);
+  }
+
+  /** The rejected records that a job has named, each as its place and the cause. */
+  public static List<String> named(Map<String, Object> accumulators) {
+    return accumulators.get(NAMED) instanceof List<?> rows
+        ? rows.stream().map(String::valueOf).toList()
+        : List.of();
+  }
+
+  public void accepted() {
+    read.add(1L);
+    accepted.add(1L);
+  }
+
+  /** Notes whether an accepted record has failed in some view or feature. */
+  public void leftOut(EventEvaluator.Accepted event, Supplier<String> place) {
+    Rejection cause = event.leftOut();
+    if (cause != null) {
+      task.getLongCounter(RunReport.COUNT + RunReport.LEFT_OUT).add(1L);
+      note(RunReport.EXAMPLE + RunReport.LEFT_OUT, 1, place.get() + ": " + cause.detail());
+    }
+  }
+
+  /** For a record that has been counted as accepted. */
+  public void duplicateAfterAll() {
+    accepted.add(-1L);
+    duplicate.add(1L);
+  }
+
+  public void rejected(String place, Rejection rejection) {
+    read.add(1L);
+    String reason = rejection.reason().code();
+    task.getLongCounter(RunReport.COUNT + RunReport.REJECTED + reason).add(1L);
+    note(RunReport.EXAMPLE + reason, 1, place + ": " + rejection.detail());
+    note(NAMED, MOST_NAMED, place + ": " + rejection.detail());
+  }
+
+  private void note(String name, int most, String text) {
+    if (task.getAccumulator(name) == null) {
+      task.addAccumulator(name, new ListAccumulator<String>());
+    }
+    Accumulator<String, ArrayList<String>> texts = task.getAccumulator(name);
+    if (texts.getLocalValue().size() < most) {
+      texts.add(text);
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package dev.footfall.pipeline.runtime;
+
+import dev.footfall.event.Event;
+import dev.footfall.event.Position;
+import dev.footfall.event.SentValue;
+import dev.footfall.pipeline.wire.Codec;
+import dev.footfall.pipeline.wire.Texts;
+import dev.footfall.schema.EventTable;
+import dev.footfall.value.ByteReader;
+import dev.footfall.value.ByteWriter;
+import dev.footfall.value.ValueCodec;
+import dev.footfall.window.AggregateInput;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** An {@link EvaluatedEvent} on the network. This is the per-event path. */
+public record EvaluatedEventCodec(List<EventTable.Field> fields) implements Codec<EvaluatedEvent> {
+  private static final int ABSENT = 0;
+  private static final int PRESENT = 1;
+  private static final int KEYED_BY_USER = 2;
+
+  @Override
+  public void write(EvaluatedEvent record, ByteWriter out) {
+    Texts.write(record.user(), out);
+    Texts.writeNullable(record.id(), out);
+    out.writeOrdered(record.time()).writeOrdered(record.waitingSince());
+    out.writeUnsigned(record.position().partition()).writeUnsigned(record.position().offset());
+    Event event = record.event();
+    out.write(event == null ? ABSENT : PRESENT);
+    if (event != null) {
+      writeEvent(event, out);
+    }
+    out.writeUnsigned(record.contributions().length);
+    for (AggregateInput contribution : record.contributions()) {
+      writeContribution(contribution, record.user(), out);
+    }
+  }
+
+  @Override
+  public EvaluatedEvent read(ByteReader in) {
+    String user = Texts.read(in);
+    String id = Texts.readNullable(in);
+    long time = in.readOrdered();
+    long waitingSince = in.readOrdered();
+    Position position = new Position(in.readCount(), in.readUnsigned());
+    Event event = in.read() == ABSENT ? null : readEvent(user, id, time, position, in);
+    @Nullable AggregateInput[] contributions = new AggregateInput[in.readCount()];
+    for (int i = 0; i < contributions.length; i++) {
+      int form = in.read();
+      if (form != ABSENT) {
+        String key = form == KEYED_BY_USER ? user : Texts.read(in);
+        contributions[i] = AggregateInput.read(key, in);
+      }
+    }
+    return new EvaluatedEvent(user, id, time, position, waitingSince, event, contributions);
+  }
+
+  private static void writeContribution(
+      @Nullable AggregateInput contribution, String user, ByteWriter out) {
+    if (contribution == null) {
+      out.write(ABSENT);
+      return;
+    }
+    if (contribution.key().equals(user)) {
+      out.write(KEYED_BY_USER);
+    } else {
+      Texts.write(contribution.key(), out.write(PRESENT));
+    }
+    contribution.write(out);
+  }
+
+  private void writeEvent(Event event, ByteWriter out) {
+    Texts.write(event.type(), out);
+    out.writeOrdered(event.arrival()).write(event.arrivalGuessed() ? 1 : 0);
+    out.writeUnsigned(event.position().offset() - event.firstOffset());
+    Texts.writeNullable(event.undeclared(), out);
+    for (EventTable.Field field : fields) {
+      ValueCodec.writeNullable(field.type(), event.values().get(field.name()), out);
+    }
+    out.writeUnsigned(event.sent().size());
+    event
+        .sent()
+        .forEach(
+            (column, sent) -> {
+              Texts.write(column, out);
+              Texts.write(sent.text(), out);
+              out.write(sent.json() ? 1 : 0);
+            });
+  }
+
+  private Event readEvent(
+      String user, @Nullable String id, long time, Position position, ByteReader in) {
+    String type = Texts.read(in);
+    long arrival = in.readOrdered();
+    boolean guessed = in.read() == 1;
+    long firstOffset = position.offset() - in.readUnsigned();
+    String undeclared = Texts.readNullable(in);
+    Map<String, Object> values = new LinkedHashMap<>();
+    for (EventTable.Field field : fields) {
+      Object value = ValueCodec.readNullable(field.type(), in);
+      if (value != null) {
+        values.put(field.name(), value);
+      }
+    }
+    int changed = in.readCount();
+    Map<String, SentValue> sent = changed == 0 ? Map.of() : new HashMap<>(2 * changed);
+    for (int i = 0; i < changed; i++) {
+      sent.put(Texts.read(in), new SentValue(Texts.read(in), in.read() == 1));
+    }
+    return new Event(
+        user, type, time, id, values, sent, undeclared, position, arrival, firstOffset, guessed);
+  }
+}

@@ -1,0 +1,69 @@
+package dev.footfall.pipeline.runtime;
+
+import dev.footfall.event.Reason;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a job has done with its records.
+ *
+ * @param nulled how many written values were NULL because they failed or were past a limit
+ * @param leftOut how many records were not rejected, but failed in some view or feature
+ * @param leftOutExample the place of one such record and the cause; may be empty
+ */
+public record RunReport(
+    long read,
+    long accepted,
+    long duplicate,
+    List<Rejected> rejections,
+    long nulled,
+    long leftOut,
+    String leftOutExample) {
+  /** The accumulator of values that were written as NULL because they could not be had. */
+  public static final String NULLED = "footfall.nulled";
+
+  static final String COUNT = "footfall.count.";
+  public static final String EXAMPLE = "footfall.example.";
+  public static final String READ = "read";
+  public static final String ACCEPTED = "accepted";
+  public static final String DUPLICATE = "duplicate";
+  public static final String REJECTED = "rejected_";
+  public static final String LEFT_OUT = "left_out";
+
+  /** The rejections for one reason. The example, a place and a cause, may be empty. */
+  public record Rejected(Reason reason, long count, String example) {}
+
+  /** The report in a job's accumulators. */
+  public static RunReport of(Map<String, Object> accumulators) {
+    List<Rejected> rejections = new ArrayList<>();
+    for (Reason reason : Reason.values()) {
+      long count = number(accumulators.get(COUNT + REJECTED + reason.code()));
+      if (count > 0) {
+        rejections.add(
+            new Rejected(reason, count, first(accumulators.get(EXAMPLE + reason.code()))));
+      }
+    }
+    return new RunReport(
+        number(accumulators.get(COUNT + READ)),
+        number(accumulators.get(COUNT + ACCEPTED)),
+        number(accumulators.get(COUNT + DUPLICATE)),
+        rejections,
+        number(accumulators.get(RunReport.NULLED)),
+        number(accumulators.get(COUNT + LEFT_OUT)),
+        first(accumulators.get(EXAMPLE + LEFT_OUT)));
+  }
+
+  public long rejected() {
+    return rejections.stream().mapToLong(Rejected::count).sum();
+  }
+
+  private static long number(@Nullable Object accumulated) {
+    return accumulated instanceof Long number ? number : 0;
+  }
+
+  private static String first(@Nullable Object examples) {
+    return examples instanceof List<?> list ? String.valueOf(list.get(0)) : "";
+  }
+}

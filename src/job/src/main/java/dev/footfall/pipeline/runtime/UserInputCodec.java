@@ -1,0 +1,72 @@
+package dev.footfall.pipeline.runtime;
+
+import dev.footfall.pipeline.wire.Codec;
+import dev.footfall.pipeline.wire.Texts;
+import dev.footfall.schema.EventTable;
+import dev.footfall.store.meta.HistoryExtent;
+import dev.footfall.value.ByteReader;
+import dev.footfall.value.ByteWriter;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** A {@link UserInput} on the network. This is the per-event path. */
+public record UserInputCodec(EvaluatedEventCodec admitted, WindowInputCodec inputs)
+    implements Codec<UserInput> {
+  private static final int ADMITTED = 0;
+  private static final int START = 1;
+  private static final int FIRST_VIEW = 2;
+
+  public UserInputCodec(EventTable table) {
+    this(new EvaluatedEventCodec(table.fields()), new WindowInputCodec());
+  }
+
+  @Override
+  public void write(UserInput record, ByteWriter out) {
+    if (record instanceof UserInput.ForView forView) {
+      Texts.write(forView.user(), out.writeUnsigned((long) forView.view() + FIRST_VIEW));
+      inputs.write(forView.input(), out);
+    } else if (record instanceof UserInput.Start start) {
+      writeStart(start, out.write(START));
+    } else {
+      admitted.write((EvaluatedEvent) record, out.write(ADMITTED));
+    }
+  }
+
+  @Override
+  public UserInput read(ByteReader in) {
+    int tag = in.readCount();
+    return switch (tag) {
+      case ADMITTED -> admitted.read(in);
+      case START -> readStart(in);
+      default -> new UserInput.ForView(Texts.read(in), tag - FIRST_VIEW, inputs.read(in));
+    };
+  }
+
+  private static void writeStart(UserInput.Start start, ByteWriter out) {
+    HistoryExtent held = start.held();
+    Texts.write(start.user(), out);
+    out.writeUnsigned(held.whole().size());
+    held.whole().forEach(origin -> Texts.write(origin, out));
+    Texts.write(held.origin(), out);
+    out.writeUnsigned(held.below().size());
+    held.below().forEach((partition, offset) -> out.writeUnsigned(partition).writeOrdered(offset));
+    out.writeOrdered(start.idsSince()).writeOrdered(start.storedUntil());
+  }
+
+  private static UserInput.Start readStart(ByteReader in) {
+    String anchor = Texts.read(in);
+    Set<String> whole = new TreeSet<>();
+    for (int left = in.readCount(); left > 0; left--) {
+      whole.add(Texts.read(in));
+    }
+    String origin = Texts.read(in);
+    Map<Integer, Long> below = new TreeMap<>();
+    for (int left = in.readCount(); left > 0; left--) {
+      below.put(in.readCount(), in.readOrdered());
+    }
+    return new UserInput.Start(
+        anchor, new HistoryExtent(whole, origin, below), in.readOrdered(), in.readOrdered());
+  }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.pipeline.runtime;
+
+import org.jspecify.annotations.NullMarked;

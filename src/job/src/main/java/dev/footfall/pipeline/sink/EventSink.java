@@ -1,0 +1,37 @@
+package dev.footfall.pipeline.sink;
+
+import dev.footfall.config.Settings;
+import dev.footfall.pipeline.runtime.EventWrite;
+import dev.footfall.schema.EventTable;
+import dev.footfall.store.Store;
+import dev.footfall.store.meta.StoredStream;
+import dev.footfall.writer.EventWriter;
+import dev.footfall.writer.WriteObserver;
+import org.apache.flink.api.common.TaskInfo;
+
+/** Stores events and their index rows. The definitions must have been installed. */
+public final class EventSink extends StoreSink<EventWrite, EventWriter> {
+  private static final long serialVersionUID = 1L;
+
+  private final EventTable table;
+  private final StoredStream stream;
+
+  public EventSink(Settings settings, EventTable table, StoredStream stream) {
+    super(settings);
+    this.stream = stream;
+    this.table = table;
+  }
+
+  @Override
+  EventWriter open(Store store, String job, TaskInfo task, WriteObserver observer) {
+    return new EventWriter(store, table, stream, task.getNumberOfParallelSubtasks(), observer);
+  }
+
+  @Override
+  void write(EventWriter writer, EventWrite write) throws InterruptedException {
+    writer.write(write.event());
+    if (write.index()) {
+      writer.index(write.event());
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package dev.footfall.pipeline.sink;
+
+import dev.footfall.pipeline.runtime.Restarts;
+import dev.footfall.writer.AsyncRowWriter;
+import dev.footfall.writer.ProfileWriter;
+import dev.footfall.writer.WriteObserver;
+import java.util.concurrent.RejectedExecutionException;
+import org.apache.flink.api.common.operators.MailboxExecutor;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.Histogram;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.metrics.ThreadSafeSimpleCounter;
+import org.apache.flink.runtime.metrics.DescriptiveStatisticsHistogram;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns a writer's news into metrics, and its failure into the task's, even when that is idle. */
+final class TaskObserver implements WriteObserver {
+  private static final Logger LOG = LoggerFactory.getLogger(TaskObserver.class);
+  private static final int LATENCY_SAMPLES = 1_024;
+
+  private final MetricGroup metrics;
+  private final MailboxExecutor mailbox;
+  private final Counter written;
+  private final Counter retried;
+  private final Counter oversized;
+  private final Histogram latency;
+  private final Histogram freshness = new DescriptiveStatisticsHistogram(LATENCY_SAMPLES);
+
+  TaskObserver(MetricGroup operator, MailboxExecutor mailbox) {
+    this.mailbox = mailbox;
+    metrics = operator.addGroup("footfall");
+    written = metrics.counter("rows_written", new ThreadSafeSimpleCounter());
+    retried = metrics.counter("rows_retried", new ThreadSafeSimpleCounter());
+    oversized = metrics.counter("oversized_writes", new ThreadSafeSimpleCounter());
+    latency =
+        metrics.histogram("write_latency_ms", new DescriptiveStatisticsHistogram(LATENCY_SAMPLES));
+  }
+
+  void watch(AsyncRowWriter writer) {
+    metrics.gauge("buffered_bytes", writer::bufferedBytes);
+    if (writer instanceof ProfileWriter) {
+      metrics.histogram("freshness_ms", freshness);
+    }
+  }
+
+  @Override
+  public void fresh(long millis) {
+    freshness.update(millis);
+  }
+
+  @Override
+  public void written(int rows, long millis) {
+    written.inc(rows);
+    latency.update(millis);
+  }
+
+  @Override
+  public void retried(int rows) {
+    retried.inc(rows);
+  }
+
+  @Override
+  public void oversized() {
+    oversized.inc();
+  }
+
+  @Override
+  public void failed(RuntimeException cause) {
+    try {
+      mailbox.execute(
+          () -> {
+            throw Restarts.classify(cause);
+          },
+          "HBase write failure");
+    } catch (RejectedExecutionException e) {
+      LOG.debug("The task is already ending, and its last flush reports any failure", cause);
+    }
+  }
+}

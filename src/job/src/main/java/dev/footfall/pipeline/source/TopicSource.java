@@ -1,0 +1,149 @@
+package dev.footfall.pipeline.source;
+
+import dev.footfall.config.Settings;
+import dev.footfall.event.Position;
+import dev.footfall.pipeline.topic.RecordHeaders;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.connector.kafka.source.KafkaSource;
+import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
+import org.apache.flink.connector.kafka.source.KafkaSourceOptions;
+import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumState;
+import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
+import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
+import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.util.Collector;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetResetStrategy;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.record.TimestampType;
+
+/**
+ * Flink's Kafka source, whose readers also say which partitions they have, and whose state says
+ * which topic it is of.
+ */
+public final class TopicSource
+    implements Source<SourceRecord, KafkaPartitionSplit, KafkaSourceEnumState> {
+  private static final long serialVersionUID = 1L;
+
+  /**
+   * Starts at these offsets, or else the earliest, and notices if retention later takes records not
+   * yet read.
+   */
+  private record From(Map<Integer, Long> start, boolean mayMiss) implements OffsetsInitializer {
+    @Override
+    public Map<TopicPartition, Long> getPartitionOffsets(
+        Collection<TopicPartition> partitions, PartitionOffsetsRetriever retriever) {
+      Map<TopicPartition, Long> offsets = new HashMap<>(retriever.beginningOffsets(partitions));
+      offsets.replaceAll(
+          (partition, earliest) -> start.getOrDefault(partition.partition(), earliest));
+      return offsets;
+    }
+
+    @Override
+    public OffsetResetStrategy getAutoOffsetResetStrategy() {
+      return mayMiss ? OffsetResetStrategy.EARLIEST : OffsetResetStrategy.NONE;
+    }
+  }
+
+  private record Receiver() implements KafkaRecordDeserializationSchema<SourceRecord> {
+    @Override
+    public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<SourceRecord> out) {
+      boolean stamped = record.timestampType() == TimestampType.LOG_APPEND_TIME;
+      out.collect(
+          new SourceRecord.Received(
+              RecordHeaders.read(record),
+              new Position(record.partition(), record.offset()),
+              stamped ? record.timestamp() : System.currentTimeMillis(),
+              stamped ? SourceRecord.Received.NOT_CREATED : Math.max(0, record.timestamp())));
+    }
+
+    @Override
+    public TypeInformation<SourceRecord> getProducedType() {
+      return SourceRecord.TYPE;
+    }
+  }
+
+  private final KafkaSource<SourceRecord> kafka;
+  private final Settings settings;
+  private final String topic;
+  private final SourceStart start;
+
+  /** A bounded source ends at the offsets that the topic has when the job starts. */
+  public TopicSource(
+      Settings settings, String topic, String group, boolean bounded, SourceStart start) {
+    this.settings = settings;
+    this.topic = topic;
+    this.start = start;
+    Properties properties = consumerProperties(settings);
+    properties.putIfAbsent(ConsumerConfig.GROUP_ID_CONFIG, group);
+    properties.putIfAbsent(KafkaSourceOptions.PARTITION_DISCOVERY_INTERVAL_MS.key(), "10000");
+    KafkaSourceBuilder<SourceRecord> builder =
+        KafkaSource.<SourceRecord>builder()
+            .setProperties(properties)
+            .setTopics(topic)
+            .setStartingOffsets(new From(start.offsets(), start.mayMiss()))
+            .setDeserializer(new Receiver());
+    kafka = (bounded ? builder.setBounded(OffsetsInitializer.latest()) : builder).build();
+  }
+
+  static Properties consumerProperties(Settings settings) {
+    Properties properties = settings.kafka();
+    properties.putIfAbsent(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+    properties.putIfAbsent(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, "false");
+    return properties;
+  }
+
+  @Override
+  public Boundedness getBoundedness() {
+    return kafka.getBoundedness();
+  }
+
+  @Override
+  public SourceReader<SourceRecord, KafkaPartitionSplit> createReader(SourceReaderContext context)
+      throws Exception {
+    return new AnnouncingReader(
+        kafka.createReader(context), new TopicGuard(settings, topic, start));
+  }
+
+  @Override
+  public SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> createEnumerator(
+      SplitEnumeratorContext<KafkaPartitionSplit> context) {
+    return kafka.createEnumerator(context);
+  }
+
+  @Override
+  public SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> restoreEnumerator(
+      SplitEnumeratorContext<KafkaPartitionSplit> context, KafkaSourceEnumState checkpoint)
+      throws IOException {
+    return kafka.restoreEnumerator(context, checkpoint);
+  }
+
+  @Override
+  public SimpleVersionedSerializer<KafkaPartitionSplit> getSplitSerializer() {
+    return new OriginSerializer<>(
+        kafka.getSplitSerializer(), start.origin(), topic, AnnouncingReader.DROPPED);
+  }
+
+  @Override
+  public SimpleVersionedSerializer<KafkaSourceEnumState> getEnumeratorCheckpointSerializer() {
+    return new OriginSerializer<>(
+        kafka.getEnumeratorCheckpointSerializer(),
+        start.origin(),
+        topic,
+        new KafkaSourceEnumState(new HashSet<>(), false));
+  }
+}

@@ -1,0 +1,127 @@
+package dev.footfall.pipeline.topic;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.store.meta.Erasure;
+import dev.footfall.store.meta.ErasureLog;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.PolicyViolationException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/**
+ * The compacted topic {@code <topic>.erasures}, which keeps erasures beside the records that they
+ * apply to. A pipeline in another namespace learns of them there. It is created with its first
+ * entry, so a topic whose users have never been erased has none.
+ */
+public final class ErasureTopic {
+  private static final ObjectMapper JSON =
+      new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
+  private final String name;
+  private final Topics topics;
+  private final Settings settings;
+
+  public ErasureTopic(String eventTopic, Topics topics, Settings settings) {
+    name = eventTopic + ".erasures";
+    this.topics = topics;
+    this.settings = settings;
+  }
+
+  /** Whether Kafka has answered, and does not allow what was asked. */
+  public static boolean isRefusal(FootfallException failure) {
+    return ExceptionUtils.getThrowableList(failure).stream()
+        .anyMatch(
+            cause ->
+                cause instanceof AuthorizationException
+                    || cause instanceof PolicyViolationException);
+  }
+
+  /** Gives the log the topic's entries, and the topic the log's. */
+  public void exchange(ErasureLog log) {
+    Set<Erasure> published = read();
+    Set<Erasure> own = log.entries();
+    published.stream().filter(entry -> !own.contains(entry)).forEach(log::append);
+    write(own, published);
+  }
+
+  /** Throws if an {@link #exchange} could not read the topic. A refusal is let pass. */
+  public void requireReadable() {
+    try {
+      read();
+    } catch (FootfallException failure) {
+      if (!isRefusal(failure)) {
+        throw failure;
+      }
+    }
+  }
+
+  private Set<Erasure> read() {
+    Set<Erasure> entries = new HashSet<>();
+    if (!topics.latestOffsets(name).isEmpty()) {
+      TopicScan.forEach(
+          name,
+          settings,
+          record -> {
+            if (record.value() != null) {
+              entries.add(parse(record));
+            }
+          });
+    }
+    return entries;
+  }
+
+  private Erasure parse(ConsumerRecord<byte[], byte[]> record) {
+    try {
+      return JSON.readValue(record.value(), Erasure.class);
+    } catch (IOException e) {
+      throw new FootfallException(
+          "The record at offset %d of %s is not an erasure. Only Footfall may write to that topic: delete it, and run `footfall erase` or `upgrade` in the namespace that has the erasures."
+              .formatted(record.offset(), name),
+          e);
+    }
+  }
+
+  /** Each entry has a key of its own, so that compaction keeps them all. */
+  private void write(Set<Erasure> entries, Set<Erasure> published) {
+    if (published.containsAll(entries)) {
+      return;
+    }
+    ByteArraySerializer bytes = new ByteArraySerializer();
+    topics.ensureCompacted(name);
+    try (Producer<byte[], byte[]> producer =
+        new KafkaProducer<>(Publisher.properties(settings), bytes, bytes)) {
+      List<Future<RecordMetadata>> sent = new ArrayList<>();
+      for (Erasure entry : entries) {
+        if (!published.contains(entry)) {
+          byte[] value = JSON.writeValueAsBytes(entry);
+          sent.add(producer.send(new ProducerRecord<>(name, DigestUtils.sha256(value), value)));
+        }
+      }
+      for (Future<RecordMetadata> reply : sent) {
+        reply.get();
+      }
+    } catch (KafkaException | ExecutionException | IOException e) {
+      throw KafkaFailure.of("write to " + name, settings, e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw KafkaFailure.of("write to " + name, settings, e);
+    }
+  }
+}

@@ -1,0 +1,158 @@
+package dev.footfall.pipeline.topic;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.footfall.config.Settings;
+import dev.footfall.event.EventRow;
+import dev.footfall.event.EventSettings;
+import dev.footfall.event.RawRecord;
+import dev.footfall.event.Reason;
+import dev.footfall.event.Rejection;
+import dev.footfall.format.EventDecoder;
+import dev.footfall.schema.EventTable;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Publishes records to the event table's topic, which must exist, from one thread. The key is the
+ * user, and the producer is idempotent, so each user's records keep their order through retries.
+ */
+public final class Publisher implements AutoCloseable {
+  private static final int PROGRESS_RECORDS = 10_000;
+
+  /** What is kept of a record that Kafka refuses for its size. */
+  private static final int EXCERPT_BYTES = 256;
+
+  private static final Rejection REFUSED =
+      new Rejection(Reason.TOO_LARGE, "the record is larger than Kafka accepts");
+
+  private final String topic;
+  private final Settings settings;
+  private final EventDecoder decoder;
+  private final Producer<byte[], byte[]> producer;
+  private final Queue<RawRecord> refused = new ConcurrentLinkedQueue<>();
+  private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
+  private long undecodable;
+
+  /** The user may be a computed column, whose functions are loaded from {@code userCode}. */
+  public Publisher(EventTable table, Settings settings, ClassLoader userCode) {
+    this.topic = table.topic();
+    this.settings = settings;
+    Settings lean = settings.with(Map.of(EventSettings.KEEP_UNDECLARED.key(), "false"));
+    this.decoder = new EventDecoder(table, lean, userCode);
+    try {
+      this.producer =
+          new KafkaProducer<>(
+              properties(settings), new ByteArraySerializer(), new ByteArraySerializer());
+    } catch (KafkaException e) {
+      throw KafkaFailure.of("open a connection", settings, e);
+    }
+  }
+
+  /**
+   * Publishes all the records, and returns their number once Kafka has acknowledged them.
+   *
+   * @param progress told the number sent so far, every few thousand records
+   */
+  public long publish(Iterator<RawRecord> records, LongConsumer progress) {
+    long count = 0;
+    while (records.hasNext()) {
+      send(records.next());
+      if (++count % PROGRESS_RECORDS == 0) {
+        progress.accept(count);
+      }
+    }
+    flush();
+    return count;
+  }
+
+  /** Starts publishing a record. Only {@link #flush} confirms it. */
+  public void send(RawRecord record) {
+    byte[] key = null;
+    if (decoder.decode(record, System.currentTimeMillis()) instanceof EventRow row) {
+      key = row.user().getBytes(UTF_8);
+    } else {
+      undecodable++;
+    }
+    produce(key, record);
+    settle();
+  }
+
+  /** As {@link #send(RawRecord)}, for a caller that knows the record's user. */
+  public void send(String user, RawRecord record) {
+    produce(user.getBytes(UTF_8), record);
+    settle();
+  }
+
+  /** Returns once Kafka has acknowledged everything sent so far. */
+  public void flush() {
+    producer.flush();
+    settle();
+    producer.flush();
+    settle();
+  }
+
+  /** How many of the records sent do not decode, and so will be rejected. */
+  public long undecodable() {
+    return undecodable;
+  }
+
+  /** Abandons whatever has not been flushed. */
+  @Override
+  public void close() {
+    producer.close(Duration.ZERO);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
+  private void produce(byte @Nullable [] key, RawRecord record) {
+    try {
+      producer.send(
+          RecordHeaders.write(topic, key, record), (ack, error) -> completed(record, error));
+    } catch (KafkaException e) {
+      throw KafkaFailure.of("publish to " + topic, settings, e);
+    }
+  }
+
+  private void completed(RawRecord record, @Nullable Exception error) {
+    byte[] value = record.value();
+    if (error instanceof RecordTooLargeException && value != null && value.length > EXCERPT_BYTES) {
+      refused.add(record.marked(REFUSED, EXCERPT_BYTES));
+    } else if (error != null) {
+      failure.compareAndSet(null, error);
+    }
+  }
+
+  private void settle() {
+    for (RawRecord marked = refused.poll(); marked != null; marked = refused.poll()) {
+      produce(null, marked);
+    }
+    Exception error = failure.get();
+    if (error != null) {
+      throw KafkaFailure.of("publish to " + topic, settings, error);
+    }
+  }
+
+  public static Properties properties(Settings settings) {
+    Properties properties = settings.kafka();
+    properties.putIfAbsent(ProducerConfig.BATCH_SIZE_CONFIG, "131072");
+    properties.putIfAbsent(ProducerConfig.LINGER_MS_CONFIG, "5");
+    properties.putIfAbsent(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
+    properties.putIfAbsent(ProducerConfig.MAX_BLOCK_MS_CONFIG, "25000");
+    properties.put(ProducerConfig.ACKS_CONFIG, "all");
+    properties.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, "true");
+    return properties;
+  }
+}

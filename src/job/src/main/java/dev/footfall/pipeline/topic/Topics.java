@@ -1,0 +1,203 @@
+package dev.footfall.pipeline.topic;
+
+import dev.footfall.config.Settings;
+import dev.footfall.schema.EventTable;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/**
+ * Creates and inspects topics. Each request gives up after 15 s unless the settings say otherwise.
+ */
+public final class Topics implements AutoCloseable {
+  private static final int CREATION_POLLS = 200;
+  private static final long POLL_MILLIS = 50;
+
+  private final Settings settings;
+  private final Admin admin;
+
+  public Topics(Settings settings) {
+    this.settings = settings;
+    Properties properties = settings.kafka();
+    properties.putIfAbsent(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, "15000");
+    properties.putIfAbsent(
+        AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
+        properties.getProperty(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG));
+    try {
+      this.admin = Admin.create(properties);
+    } catch (KafkaException e) {
+      throw KafkaFailure.of("open a connection", settings, e);
+    }
+  }
+
+  /** The topic that takes the table's rejected records. */
+  public static String deadLetters(EventTable table) {
+    return table.topic() + ".dead-letters";
+  }
+
+  /** The topic that says which dead letters have been sent again. */
+  public static String receipts(EventTable table) {
+    return table.topic() + ".resent";
+  }
+
+  /** It is compacted, so that no receipt expires before its letter. */
+  public void ensureReceipts(EventTable table) {
+    ensureCompacted(receipts(table));
+  }
+
+  /** Creates a compacted topic with one partition, unless it exists. */
+  void ensureCompacted(String topic) {
+    ensure(topic, 1, Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
+  }
+
+  /** Creates the table's topic and its dead-letter topic, unless they exist. */
+  public void ensure(EventTable table) {
+    ensure(table.topic(), settings.get(TopicSettings.PARTITIONS));
+    ensure(deadLetters(table), 1);
+  }
+
+  /** Whether the topic exists and retains any record. */
+  public boolean holdsRecords(String topic) {
+    return !earliestOffsets(topic).equals(latestOffsets(topic));
+  }
+
+  /** By partition, the offset of the oldest record that is retained. */
+  public Map<Integer, Long> earliestOffsets(String topic) {
+    return byPartition(topic, OffsetSpec.earliest(), ListOffsetsResultInfo::offset);
+  }
+
+  /** By partition, the offset that the next record will get. */
+  public Map<Integer, Long> latestOffsets(String topic) {
+    return byPartition(topic, OffsetSpec.latest(), ListOffsetsResultInfo::offset);
+  }
+
+  /** By partition, the timestamp of the oldest record that is retained, where there is one. */
+  public Map<Integer, Long> oldestTimes(String topic) {
+    return byPartition(topic, OffsetSpec.forTimestamp(0), ListOffsetsResultInfo::timestamp);
+  }
+
+  /**
+   * By partition, the offset of the first record whose timestamp is no earlier, or else the end.
+   */
+  public Map<Integer, Long> offsetsAt(String topic, long time) {
+    Map<Integer, Long> offsets = latestOffsets(topic);
+    offsets.putAll(
+        byPartition(topic, OffsetSpec.forTimestamp(time), ListOffsetsResultInfo::offset));
+    return offsets;
+  }
+
+  /**
+   * What tells the topic from an earlier one of its name. Empty if it is missing, or the brokers
+   * are older than Kafka 2.8.
+   */
+  public String id(String topic) {
+    return id(topic, new DescribeTopicsOptions());
+  }
+
+  public String id(String topic, Duration patience) {
+    return id(topic, new DescribeTopicsOptions().timeoutMs((int) patience.toMillis()));
+  }
+
+  private String id(String topic, DescribeTopicsOptions options) {
+    return await(
+            admin.describeTopics(Set.of(topic), options).allTopicNames(), "find the topic " + topic)
+        .map(found -> found.get(topic))
+        .map(TopicDescription::topicId)
+        .filter(id -> !id.equals(Uuid.ZERO_UUID))
+        .map(Uuid::toString)
+        .orElse("");
+  }
+
+  /** Leaves out the partitions for which Kafka has no answer. */
+  private Map<Integer, Long> byPartition(
+      String topic, OffsetSpec which, Function<ListOffsetsResultInfo, Long> part) {
+    Map<Integer, Long> found = new TreeMap<>();
+    list(topic, which)
+        .forEach((partition, info) -> found.put(partition.partition(), part.apply(info)));
+    found.values().removeIf(value -> value < 0);
+    return found;
+  }
+
+  @Override
+  public void close() {
+    admin.close();
+  }
+
+  private void ensure(String topic, int partitions) {
+    // Append times give every replay the same arrival, and keep old events from expiring at once.
+    ensure(topic, partitions, Map.of(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, "LogAppendTime"));
+  }
+
+  private void ensure(String topic, int partitions, Map<String, String> configs) {
+    if (!partitions(topic).isEmpty()) {
+      return;
+    }
+    NewTopic wanted =
+        new NewTopic(topic, Optional.of(partitions), Optional.empty()).configs(configs);
+    await(admin.createTopics(List.of(wanted)).all(), "create the topic " + topic);
+    // Brokers learn of a topic a moment after the controller confirms it.
+    for (int poll = 0; poll < CREATION_POLLS && partitions(topic).isEmpty(); poll++) {
+      try {
+        Thread.sleep(POLL_MILLIS);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw KafkaFailure.of("create the topic " + topic, settings, e);
+      }
+    }
+    // This waits for every leader. One that is not ready can refuse a producer's first batch and
+    // take its second, and the first is then never accepted (KAFKA-15591).
+    list(topic, OffsetSpec.latest());
+  }
+
+  private List<TopicPartition> partitions(String topic) {
+    return await(admin.describeTopics(Set.of(topic)).allTopicNames(), "find the topic " + topic)
+        .stream()
+        .flatMap(found -> found.values().stream())
+        .flatMap(description -> description.partitions().stream())
+        .map(partition -> new TopicPartition(topic, partition.partition()))
+        .toList();
+  }
+
+  private Map<TopicPartition, ListOffsetsResultInfo> list(String topic, OffsetSpec which) {
+    Map<TopicPartition, OffsetSpec> request =
+        partitions(topic).stream().collect(Collectors.toMap(partition -> partition, p -> which));
+    return await(admin.listOffsets(request).all(), "read the offsets of " + topic).orElse(Map.of());
+  }
+
+  /** The answer, or nothing if the topic to be found is missing or the one to be made exists. */
+  private <T> Optional<T> await(KafkaFuture<T> request, String action) {
+    try {
+      return Optional.ofNullable(request.get());
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof UnknownTopicOrPartitionException
+          || e.getCause() instanceof TopicExistsException) {
+        return Optional.empty();
+      }
+      throw KafkaFailure.of(action, settings, e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw KafkaFailure.of(action, settings, e);
+    }
+  }
+}

@@ -1,0 +1,235 @@
+package dev.footfall.pipeline.user;
+
+import dev.footfall.config.Settings;
+import dev.footfall.event.DuplicateRule;
+import dev.footfall.event.Event;
+import dev.footfall.event.Limits;
+import dev.footfall.pipeline.runtime.EvaluatedEvent;
+import dev.footfall.pipeline.runtime.Footing;
+import dev.footfall.pipeline.runtime.UserInput;
+import dev.footfall.schema.EventTable;
+import dev.footfall.store.event.SameContent;
+import dev.footfall.store.event.StoredEvent;
+import dev.footfall.store.meta.Erasures;
+import dev.footfall.store.meta.EventSchema;
+import dev.footfall.store.meta.HistoryExtent;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
+import org.apache.flink.api.common.state.KeyedStateStore;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.state.StateTtlConfig;
+import org.apache.flink.api.common.typeutils.base.StringSerializer;
+import org.apache.flink.api.common.typeutils.base.array.LongPrimitiveArraySerializer;
+import org.apache.flink.streaming.api.operators.KeyContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies the {@link DuplicateRule} to one task's records, and finds the records that a backfill
+ * has already brought.
+ *
+ * <p>Keyed state remembers the ids that were accepted lately, which settles nearly every record.
+ * The event table is asked only about a record whose first copy may be older than that memory, or
+ * may have come from a backfill. Of the stored events, only those that the job has counted are
+ * taken for copies, since after a crash the table also has the very record that is being read
+ * again.
+ */
+final class Deduplicator implements AutoCloseable {
+  private static final long LEAST_SLACK_MILLIS = TimeUnit.HOURS.toMillis(1);
+
+  /** An id's times are kept in groups of so many memories, which bounds the size of an entry. */
+  private static final int MEMORIES_A_GROUP = 64;
+
+  private static final long[] NO_TIMES = {};
+
+  private final DuplicateRule rule;
+  private final EventSchema schema;
+  private final String idReading;
+  private final long cutOver;
+  private final long rememberedMillis;
+  private final KeyContext keys;
+  private final MapState<String, long[]> seen;
+  private final @Nullable RecentHistory stored;
+  private UserInput.Start start = new UserInput.Start("", HistoryExtent.NONE, 0, Long.MIN_VALUE);
+  private final Map<Integer, Long> reached = new HashMap<>();
+
+  Deduplicator(
+      EventTable table,
+      Footing footing,
+      Settings settings,
+      KeyedStateStore state,
+      KeyContext keys,
+      ClassLoader userCode) {
+    this.keys = keys;
+    rule = DuplicateRule.of(table, settings);
+    schema = EventSchema.of(table, settings);
+    idReading = Integer.toHexString(table.identifier(EventTable.EVENT_ID).hashCode()) + " ";
+    cutOver = footing.history().cutOver();
+    rememberedMillis = rule.memoryMillis() + Math.max(rule.memoryMillis(), LEAST_SLACK_MILLIS);
+    stored =
+        footing.hasTables()
+            ? new RecentHistory(table, footing.history(), settings, userCode)
+            : null;
+    MapStateDescriptor<String, long[]> descriptor =
+        new MapStateDescriptor<>(
+            "event-times", StringSerializer.INSTANCE, LongPrimitiveArraySerializer.INSTANCE);
+    if (stored != null) {
+      descriptor.enableTimeToLive(
+          StateTtlConfig.newBuilder(Duration.ofMillis(rememberedMillis)).build());
+    }
+    seen = state.getMapState(descriptor);
+  }
+
+  /** Every intake task says the same, so the first to arrive is taken. */
+  void begin(UserInput.Start given) {
+    if (start.user().isEmpty()) {
+      start = given;
+      reached.putAll(given.held().below());
+    }
+  }
+
+  /**
+   * Remembers the event if it is the first copy. Copies from before the user's erasure are none.
+   * This is the per-event path.
+   */
+  boolean isDuplicate(EvaluatedEvent event, Erasures erasures, long wall) throws Exception {
+    String id = rule.applies() ? event.id() : null;
+    if (id == null && event.time() >= cutOver) {
+      return false;
+    }
+    keys.setCurrentKey(event.user());
+    boolean duplicate =
+        (id != null && repeatsId(event, id, erasures, wall)) || takesLoaded(event, wall);
+    if (stored != null) {
+      reached.merge(event.position().partition(), event.position().offset() + 1, Math::max);
+    }
+    return duplicate;
+  }
+
+  /** For when users have been erased: these, just now. */
+  void forget(List<String> users) {
+    for (String user : users) {
+      keys.setCurrentKey(user);
+      seen.clear();
+    }
+    if (stored != null) {
+      stored.clear();
+    }
+  }
+
+  @Override
+  public void close() {
+    if (stored != null) {
+      stored.close();
+    }
+  }
+
+  private boolean repeatsId(EvaluatedEvent event, String id, Erasures erasures, long wall)
+      throws Exception {
+    long time = event.time();
+    LongPredicate isCopy =
+        other -> rule.repeats(time, other) && !erasures.covers(event.user(), other);
+    String own = entry(id, time);
+    long[] times = Objects.requireNonNullElse(seen.get(own), NO_TIMES);
+    if (anyMatch(times, isCopy) || isInNeighbour(id, time, isCopy)) {
+      return true;
+    }
+    if (stored != null
+        && mayBeForgotten(time, wall)
+        && stored
+            .around(event.user(), time, counted(), wall)
+            .times()
+            .getOrDefault(id, List.of())
+            .stream()
+            .anyMatch(isCopy::test)) {
+      return true;
+    }
+    long[] more = Arrays.copyOf(times, times.length + 1);
+    more[times.length] = time;
+    seen.put(own, more);
+    return false;
+  }
+
+  private boolean isInNeighbour(String id, long time, LongPredicate isCopy) throws Exception {
+    long earlier = time - rule.memoryMillis();
+    long near = group(earlier) != group(time) ? earlier : time + rule.memoryMillis();
+    return group(near) != group(time)
+        && anyMatch(Objects.requireNonNullElse(seen.get(entry(id, near)), NO_TIMES), isCopy);
+  }
+
+  /** A first copy was accepted no earlier than five minutes before its own time. */
+  private boolean mayBeForgotten(long time, long wall) {
+    long earliestCopy = time - rule.memoryMillis();
+    long forgottenBefore = wall - rememberedMillis;
+    return earliestCopy <= start.storedUntil()
+        || (start.idsSince() < forgottenBefore
+            && earliestCopy - Limits.FUTURE_MILLIS < forgottenBefore);
+  }
+
+  /**
+   * Each backfilled event stands for one record, so two equal records against one such event count
+   * once more.
+   */
+  private boolean takesLoaded(EvaluatedEvent admitted, long wall) throws Exception {
+    Event event = admitted.event();
+    if (stored == null || event == null || event.time() >= cutOver) {
+      return false;
+    }
+    Map<Long, List<StoredEvent>> loaded =
+        stored.around(event.user(), event.time(), counted(), wall).loaded();
+    if (takesOne(
+        loaded.getOrDefault(event.time(), List.of()),
+        other -> SameContent.matches(event, schema, other))) {
+      return true;
+    }
+    for (long time : SameContent.exportedTimes(event.time())) {
+      if (takesOne(
+          loaded.getOrDefault(time, List.of()),
+          other -> SameContent.mayBeExportOf(event, schema, other))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean takesOne(List<StoredEvent> loaded, Predicate<StoredEvent> isMatch)
+      throws Exception {
+    for (StoredEvent event : loaded) {
+      String name = "loaded " + HexFormat.of().formatHex(event.key());
+      if (isMatch.test(event) && !seen.contains(name)) {
+        seen.put(name, NO_TIMES);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private HistoryExtent counted() {
+    return new HistoryExtent(start.held().whole(), start.held().origin(), reached);
+  }
+
+  private String entry(String id, long time) {
+    return idReading + group(time) + " " + id;
+  }
+
+  private long group(long time) {
+    return Math.floorDiv(time / MEMORIES_A_GROUP, rule.memoryMillis());
+  }
+
+  private static boolean anyMatch(long[] times, LongPredicate test) {
+    for (long time : times) {
+      if (test.test(time)) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

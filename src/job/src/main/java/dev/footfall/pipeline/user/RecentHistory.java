@@ -1,0 +1,133 @@
+package dev.footfall.pipeline.user;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.event.DuplicateRule;
+import dev.footfall.history.EventHistory;
+import dev.footfall.history.PastEvent;
+import dev.footfall.pipeline.runtime.Restarts;
+import dev.footfall.schema.EventTable;
+import dev.footfall.store.Store;
+import dev.footfall.store.event.StoredEvent;
+import dev.footfall.store.meta.History;
+import dev.footfall.store.meta.HistoryExtent;
+import dev.footfall.time.Durations;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One task's short-lived copy of what the event table holds for some users' days. */
+final class RecentHistory implements AutoCloseable {
+  private static final int MOST_EVENTS = 50_000;
+
+  /**
+   * Shorter than the job remembers an id, so that state has whatever was accepted since a day was
+   * read.
+   */
+  private static final long USABLE_MILLIS = TimeUnit.MINUTES.toMillis(30);
+
+  /**
+   * A user's events that may be copies of those of one day.
+   *
+   * @param times by id
+   * @param loaded the backfilled ones, by time
+   */
+  record Day(
+      Map<String, List<Long>> times,
+      Map<Long, List<StoredEvent>> loaded,
+      int weight,
+      long readAt) {}
+
+  private record Key(String user, long day) {}
+
+  private final Map<Key, Day> days = new LinkedHashMap<>(16, 0.75f, true);
+  private final EventTable table;
+  private final History history;
+  private final Settings settings;
+  private final ClassLoader userCode;
+  private final long margin;
+  private @Nullable Store store;
+  private @Nullable EventHistory events;
+  private int weight;
+
+  RecentHistory(EventTable table, History history, Settings settings, ClassLoader userCode) {
+    this.table = table;
+    this.history = history;
+    this.settings = settings;
+    this.userCode = userCode;
+    margin = DuplicateRule.of(table, settings).memoryMillis();
+  }
+
+  /** Waits for HBase unless the day has been read lately. */
+  Day around(String user, long time, HistoryExtent counted, long wall) {
+    Key key = new Key(user, Math.floorDiv(time, Durations.DAY));
+    Day day = days.get(key);
+    if (day == null || wall - day.readAt() > USABLE_MILLIS) {
+      weight -= day == null ? 0 : day.weight();
+      day = read(key, counted, wall);
+      days.put(key, day);
+      weight += day.weight();
+      for (Iterator<Day> eldest = days.values().iterator();
+          weight > MOST_EVENTS && days.size() > 1;
+          eldest.remove()) {
+        weight -= eldest.next().weight();
+      }
+    }
+    return day;
+  }
+
+  /** For when users have been erased. */
+  void clear() {
+    days.clear();
+    weight = 0;
+    events = null;
+  }
+
+  @Override
+  public void close() {
+    if (store != null) {
+      store.close();
+    }
+  }
+
+  private Day read(Key key, HistoryExtent counted, long wall) {
+    Map<String, List<Long>> times = new HashMap<>();
+    Map<Long, List<StoredEvent>> loaded = new HashMap<>();
+    long start = key.day() * Durations.DAY;
+    int count = 1;
+    try (Stream<PastEvent> found =
+        events()
+            .within(counted)
+            .ofUser(key.user(), start - margin, start + Durations.DAY + margin)) {
+      for (Iterator<PastEvent> rest = found.iterator(); rest.hasNext(); count++) {
+        PastEvent event = rest.next();
+        String id = event.id();
+        if (id != null) {
+          times.computeIfAbsent(id, unused -> new ArrayList<>(1)).add(event.time());
+        }
+        if (event.row() != null && event.stream().backfilled()) {
+          loaded.computeIfAbsent(event.time(), unused -> new ArrayList<>(1)).add(event.stored());
+        }
+      }
+    } catch (FootfallException e) {
+      throw Restarts.classify(e);
+    }
+    return new Day(times, loaded, count, wall);
+  }
+
+  private EventHistory events() {
+    if (store == null) {
+      store = Store.open(settings);
+    }
+    if (events == null) {
+      events = new EventHistory(store, history, table, userCode);
+    }
+    return events;
+  }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.pipeline.user;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,329 @@
+package dev.footfall.pipeline.view;
+
+import dev.footfall.config.Settings;
+import dev.footfall.feature.View;
+import dev.footfall.pipeline.runtime.ErasureWatch;
+import dev.footfall.pipeline.runtime.KeyGroups;
+import dev.footfall.pipeline.runtime.PipelineSettings;
+import dev.footfall.pipeline.runtime.RunMode;
+import dev.footfall.pipeline.runtime.RunReport;
+import dev.footfall.pipeline.runtime.Signals;
+import dev.footfall.pipeline.runtime.ViewClock;
+import dev.footfall.pipeline.runtime.WindowInput;
+import dev.footfall.pipeline.runtime.WriteQueues;
+import dev.footfall.schema.Profile;
+import dev.footfall.schema.ViewKey;
+import dev.footfall.store.hbase.StoreSettings;
+import dev.footfall.store.meta.Erasures;
+import dev.footfall.window.KeyScan;
+import dev.footfall.window.Slots;
+import dev.footfall.window.ViewWindows;
+import dev.footfall.window.WindowOptions;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.apache.flink.api.common.accumulators.LongCounter;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.Gauge;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.ChainingStrategy;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All the windows of one view. Every change is written downstream and to the state backend before a
+ * checkpoint's barrier, so a checkpoint holds no key that HBase has yet to hear of.
+ */
+@SuppressWarnings("NullAway.Init") // Flink calls initializeState first.
+public final class WindowOperator extends AbstractStreamOperator<Profile>
+    implements OneInputStreamOperator<WindowInput, Profile>, BoundedOneInput {
+
+  private static final long serialVersionUID = 1L;
+  private static final long TICK_MILLIS = 20;
+  private static final long BUSY_TICK_MILLIS = 4;
+  private static final int REPAIRS_A_TICK = 200;
+
+  private final View view;
+  private final @Nullable String pipeline;
+  private final Settings settings;
+  private final RunMode mode;
+
+  private transient ListState<byte[]> state;
+  private transient Slots slots;
+  private transient ViewClock clock;
+  private transient EmitThrottle pacing;
+  private transient ViewWindows windows;
+  private transient MaintenanceScheduler upkeep;
+  private transient ViewMetadata post;
+
+  private transient Signals signals;
+  private transient RevisionTracker revising;
+  private transient LongCounter nulled;
+  private transient Counter nulledMetric;
+  private transient long wall;
+
+  /** A sink that waits for its flush lets timers run, and they must not disturb the snapshot. */
+  private transient boolean snapshotting;
+
+  private final int userColumn;
+  private transient ErasureWatch watch;
+  private transient Erasures erasures;
+
+  /**
+   * The pipeline is null in a run that stores no view.
+   *
+   * @param userColumn the key column that has the user's id; -1 if none has, or erasures do not
+   *     apply
+   */
+  public WindowOperator(
+      View view, @Nullable String pipeline, int userColumn, Settings settings, RunMode mode) {
+    this.userColumn = userColumn;
+    this.view = view;
+    this.pipeline = pipeline;
+    this.settings = settings;
+    this.mode = mode;
+    setChainingStrategy(ChainingStrategy.ALWAYS);
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    wall = System.currentTimeMillis();
+    state =
+        context
+            .getOperatorStateStore()
+            .getUnionListState(
+                new ListStateDescriptor<>("view", BytePrimitiveArraySerializer.INSTANCE));
+    ViewState restored =
+        StreamSupport.stream(state.get().spliterator(), false)
+            .map(ViewState::of)
+            .reduce(ViewState::merge)
+            .orElse(ViewState.initial(wall));
+    slots = restored.slots().assign(view);
+    clock = new ViewClock(restored.clock());
+    pacing =
+        new EmitThrottle(settings.get(PipelineSettings.BACKLOG_DELAY).toMillis(), mode.bounded());
+    KeyGroups groups = KeyGroups.of(getRuntimeContext().getTaskInfo());
+    post = new ViewMetadata(settings, pipeline, view.name(), groups);
+    KeyedPages pages = new KeyedPages(this, context.getKeyedStateStore(), groups);
+    // A row is rewritten at a quarter of its TTL, and looked at twice in every further quarter.
+    long refresh = settings.get(StoreSettings.PROFILE_TTL).toMillis() / 4;
+    long cacheBytes = (long) settings.get(PipelineSettings.CACHE_MEGABYTES) << 20;
+    windows =
+        new ViewWindows(
+            view,
+            slots,
+            new WindowOptions(
+                cacheBytes, WindowOptions.PAGE_BYTES, refresh, mode.live(), !mode.bounded()),
+            new ViewWindows.Host(pages, pages, () -> wall, getUserCodeClassloader(), this::write));
+    windows.advance(restored.clock().instant());
+    upkeep =
+        new MaintenanceScheduler(
+            windows, pacing, WriteQueues::longestWaitMillis, refresh / 2, restored.sweptAt(), wall);
+
+    erasures = Erasures.NONE;
+    watch = new ErasureWatch(settings, userColumn >= 0 || pipeline != null);
+    signals = new Signals(groups);
+    revising = new RevisionTracker(windows, upkeep, restored.revision(), post::reached);
+  }
+
+  @Override
+  public void open() {
+    nulled = getRuntimeContext().getLongCounter(RunReport.NULLED);
+    nulledMetric = getMetricGroup().addGroup("footfall").counter("nulled_values");
+    if (!mode.bounded()) {
+      long startedAt = wall;
+      getMetricGroup()
+          .addGroup("footfall")
+          .gauge(
+              "clock_lag_ms", (Gauge<Long>) () -> clock.lag(System.currentTimeMillis(), startedAt));
+    }
+    if (mode.live()) {
+      scheduleTick(TICK_MILLIS);
+    }
+  }
+
+  @Override
+  public boolean hasKeyContext1() {
+    // The key is set when the cache misses, not for each event.
+    return false;
+  }
+
+  @Override
+  public void processElement(StreamRecord<WindowInput> element) throws InterruptedException {
+    readWall();
+    WindowInput input = element.getValue();
+    if (isErased(input)) {
+      return;
+    }
+    if (input instanceof WindowInput.Live live) {
+      windows.add(live.event(), pacing.event(live.waitingSince(), wall), live.waitingSince());
+    } else if (input instanceof WindowInput.Past past) {
+      windows.addPast(past.event(), past.measures());
+    } else if (input instanceof WindowInput.Rewrite) {
+      windows.include(input.key());
+    } else if (input instanceof WindowInput.Orphan) {
+      windows.disown(input.key());
+    } else if (signals.counts((WindowInput.Signal) input)) {
+      signal(input);
+    }
+  }
+
+  /** Comes before every step, so that none is taken in ignorance of an erasure. */
+  private void readWall() throws InterruptedException {
+    wall = System.currentTimeMillis();
+    Erasures now = watch.current(wall);
+    if (now.differsFrom(erasures)) {
+      Erasures before = erasures;
+      erasures = now;
+      if (hasUsersRows()) {
+        purge(before, now);
+      }
+    }
+  }
+
+  private void purge(Erasures before, Erasures now) {
+    KeyScan pass = windows.erase(key -> erasedAt(now, key));
+    KeyGroups own = KeyGroups.of(getRuntimeContext().getTaskInfo());
+    Optional<Set<String>> keys =
+        userColumn == 0 && view.keys().size() == 1 && !now.views().contains(view.name())
+            ? now.usersSince(before)
+            : Optional.empty();
+    keys.ifPresentOrElse(
+        users -> upkeep.purge(users.stream().filter(own::holds).toList()),
+        () -> upkeep.purge(pass));
+  }
+
+  private boolean hasUsersRows() {
+    return userColumn >= 0 || erasures.views().contains(view.name());
+  }
+
+  /** Such an event had passed the stage before this one when that heard of the erasure. */
+  private boolean isErased(WindowInput input) {
+    long time =
+        input instanceof WindowInput.Live live
+            ? Math.min(live.event().time(), live.waitingSince())
+            : input instanceof WindowInput.Past past ? past.event().time() : Long.MAX_VALUE;
+    return time < erasures.latest() && hasUsersRows() && time < erasedAt(erasures, input.key());
+  }
+
+  private long erasedAt(Erasures known, String key) {
+    return known.instant(view.name(), ViewKey.split(key, view.keys().size()), userColumn);
+  }
+
+  private void signal(WindowInput signal) {
+    if (signal instanceof WindowInput.Begin begin) {
+      clock.startAt(begin.clock());
+      windows.advance(clock.read());
+      revising.begin(begin);
+    } else {
+      revising.end();
+    }
+  }
+
+  @Override
+  public void processWatermark(Watermark mark) {
+    wall = System.currentTimeMillis();
+    clock.watermark(mark.getTimestamp(), wall);
+    windows.advance(clock.read());
+  }
+
+  @Override
+  public void processWatermarkStatus(WatermarkStatus status) {
+    // Nothing after the windows has a clock.
+  }
+
+  private void scheduleTick(long delay) {
+    long next = getProcessingTimeService().getCurrentProcessingTime() + delay;
+    var unused = getProcessingTimeService().registerTimer(next, time -> tick());
+  }
+
+  private void tick() throws InterruptedException {
+    if (!snapshotting) {
+      readWall();
+    }
+    boolean more = false;
+    if (!snapshotting && signals.hasBegun()) {
+      windows.advance(clock.read());
+      Stream.generate(post::nextRepair)
+          .limit(REPAIRS_A_TICK)
+          .takeWhile(Objects::nonNull)
+          .forEach(windows::rewrite);
+      more = upkeep.turn(wall);
+    }
+    scheduleTick(!more ? TICK_MILLIS : pacing.isLull(wall) ? 1 : BUSY_TICK_MILLIS);
+  }
+
+  private void write(Profile profile, int failures) {
+    if (failures > 0) {
+      nulled.add(failures);
+      nulledMetric.inc(failures);
+    }
+    output.collect(new StreamRecord<>(profile));
+  }
+
+  @Override
+  public void endInput() throws InterruptedException {
+    readWall();
+    if (mode.live()) {
+      upkeep.finish();
+      if (mode.bounded()) {
+        upkeep.finishRewrite();
+        revising.inputEnded();
+      }
+    } else {
+      windows.writeAll();
+    }
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpointId) throws InterruptedException {
+    readWall();
+    snapshotting = true;
+    windows.flush();
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    boolean first = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0;
+    ViewState entry =
+        new ViewState(
+            clock.anchor(),
+            upkeep.sweptAt(),
+            revising.snapshot(context.getCheckpointId()),
+            first ? slots : Slots.NONE);
+    state.update(List.of(entry.toBytes()));
+    snapshotting = false;
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpointId) throws Exception {
+    super.notifyCheckpointComplete(checkpointId);
+    revising.checkpointComplete(checkpointId);
+    if (!mode.bounded()) {
+      post.fetchRepairs();
+    }
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (watch != null) {
+      watch.close();
+    }
+    if (post != null) {
+      post.close();
+    }
+    super.close();
+  }
+}

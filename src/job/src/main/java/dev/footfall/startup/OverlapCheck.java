@@ -1,0 +1,120 @@
+package dev.footfall.startup;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.event.DuplicateRule;
+import dev.footfall.event.Event;
+import dev.footfall.event.EventRow;
+import dev.footfall.event.Position;
+import dev.footfall.format.EventDecoder;
+import dev.footfall.history.EventHistory;
+import dev.footfall.history.PastEvent;
+import dev.footfall.pipeline.topic.RecordHeaders;
+import dev.footfall.pipeline.topic.TopicScan;
+import dev.footfall.schema.EventTable;
+import dev.footfall.store.Store;
+import dev.footfall.store.event.SameContent;
+import dev.footfall.store.meta.EventSchema;
+import dev.footfall.store.meta.History;
+import dev.footfall.store.meta.Segment;
+import dev.footfall.store.meta.StoredStream;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Refuses a start whose first records show that the job would count events twice. */
+record OverlapCheck(Store store, Settings settings, EventTable table, StartOptions options) {
+  /** Fewer records than this may agree or differ by chance. */
+  private static final int ENOUGH = 20;
+
+  /** A mirrored topic starts with records that the pipeline has already counted. */
+  void requireNoMirror(HistoryChange change) {
+    List<Segment> segments = change.past().segments();
+    if (options.startsAt(StartOptions.EARLIEST)
+        || segments.isEmpty()
+        || segments.stream().anyMatch(segment -> segment.origin().equals(change.origin()))) {
+      return;
+    }
+    EventHistory history = history(change.past());
+    if (firstRecords(change).stream()
+            .filter(event -> isStored(event, history, false))
+            .limit(ENOUGH)
+            .count()
+        == ENOUGH) {
+      throw new FootfallException(
+          "The topic %s starts with records that the pipeline has already counted, as a mirror of its old topic does. Say where to begin with --start: a time from which all records are new, same-offsets if the mirror keeps offsets, or earliest to count them again."
+              .formatted(table.topic()));
+    }
+  }
+
+  /** Records of the days that a backfill has are dropped only if they match its events. */
+  void requireMatchingBackfill(HistoryChange change) {
+    List<StoredStream.Load> loads =
+        change.past().loads().stream()
+            .map(StoredStream::load)
+            .filter(Objects::nonNull)
+            .filter(load -> load.source().equals(StoredStream.Load.USUAL_SOURCE))
+            .toList();
+    if (loads.isEmpty() || change.resumes()) {
+      return;
+    }
+    List<Event> overlap =
+        firstRecords(change).stream()
+            .filter(
+                event ->
+                    loads.stream()
+                        .anyMatch(
+                            load -> load.first() <= event.time() && event.time() <= load.last()))
+            .toList();
+    EventHistory history = history(change.past().withStreams(change.past().loads()));
+    if (overlap.size() >= ENOUGH
+        && overlap.stream().noneMatch(event -> isStored(event, history, true))) {
+      options.refuse(
+          "The topic %s starts with %d records of days that were backfilled, and none equals a backfilled event. If the files have them in another form, such as with other times, they would count twice. Then declare event_id, or begin a new pipeline with --start at the cut-over."
+              .formatted(table.topic(), overlap.size()));
+    }
+  }
+
+  /** Those that no id will show to be duplicates. */
+  private List<Event> firstRecords(HistoryChange change) {
+    EventDecoder decoder =
+        new EventDecoder(table, settings, Thread.currentThread().getContextClassLoader());
+    boolean byId = DuplicateRule.of(table, settings).applies();
+    List<Event> events = new ArrayList<>();
+    TopicScan.from(
+        table.topic(),
+        settings,
+        change.reader().start(),
+        2 * ENOUGH,
+        record -> {
+          if (decoder.decode(RecordHeaders.read(record), System.currentTimeMillis())
+                  instanceof EventRow row
+              && (row.id() == null || !byId)) {
+            events.add(row.toEvent(table, new Position(record.partition(), record.offset()), 0));
+          }
+        });
+    return events;
+  }
+
+  private EventHistory history(History past) {
+    return new EventHistory(store, past, table, Thread.currentThread().getContextClassLoader());
+  }
+
+  private boolean isStored(Event event, EventHistory history, boolean backfilled) {
+    EventSchema schema = EventSchema.of(table, settings);
+    List<Long> times = backfilled ? SameContent.exportedTimes(event.time()) : List.of(event.time());
+    try (Stream<PastEvent> stored =
+        history.ofUser(event.user(), Collections.min(times), event.time() + 1)) {
+      return stored
+          .filter(
+              other -> other.stream().backfilled() == backfilled && times.contains(other.time()))
+          .anyMatch(
+              other ->
+                  backfilled
+                      ? SameContent.mayBeExportOf(event, schema, other.stored())
+                      : SameContent.matches(event, schema, other.stored()));
+    }
+  }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.startup;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,136 @@
+package dev.footfall.writer;
+
+import dev.footfall.event.Event;
+import dev.footfall.schema.EventTable;
+import dev.footfall.store.Store;
+import dev.footfall.store.event.EventKey;
+import dev.footfall.store.event.EventRowCodec;
+import dev.footfall.store.event.IndexKey;
+import dev.footfall.store.event.SourceCell;
+import dev.footfall.store.hbase.CellName;
+import dev.footfall.store.hbase.RowWrite;
+import dev.footfall.store.hbase.StoreSettings;
+import dev.footfall.store.hbase.TableReader;
+import dev.footfall.store.meta.EventSchema;
+import dev.footfall.store.meta.StoredStream;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.util.Bytes;
+
+/** Writes events and index rows. Writing either again is harmless, so neither needs a lease. */
+public final class EventWriter implements AsyncRowWriter {
+  public static final String INDEX_FAMILY = "cf";
+
+  private static final List<CellName> INDEX_CELLS = List.of(new CellName(INDEX_FAMILY, "seen"));
+  private static final byte[] SEEN = Bytes.toBytes(true);
+
+  private static final int MOST_GUESSED = 1_000;
+
+  private final EventRowCodec rows;
+  private final StoredStream stream;
+  private final TableReader stored;
+
+  /** Events whose rows may exist already, with a better arrival time. */
+  private final List<Event> guessed = new ArrayList<>();
+
+  private final boolean packed;
+  private final ZoneId zone;
+  private final BatchWriter events;
+  private final BatchWriter index;
+
+  /** The job's cap on writes is divided among so many {@code writers}. */
+  public EventWriter(
+      Store store, EventTable table, StoredStream stream, int writers, WriteObserver observer) {
+    this.stream = stream;
+    stored = store.reader(store.names().events());
+    rows = new EventRowCodec(EventSchema.of(table, store.settings()));
+    packed = store.settings().get(StoreSettings.PACK_EVENTS);
+    zone = table.zone();
+    events =
+        BatchWriter.start(
+            store,
+            store.names().events(),
+            CellTimestamps.SERVER_TIME,
+            WriteBuffer.Gap.LONG,
+            writers,
+            observer);
+    index =
+        BatchWriter.start(
+            store,
+            store.names().index(),
+            CellTimestamps.SERVER_TIME,
+            WriteBuffer.Gap.LONG,
+            writers,
+            observer);
+  }
+
+  /** Waits while the buffer is full. */
+  public void write(Event event) throws InterruptedException {
+    if (!event.arrivalGuessed()) {
+      put(event);
+      return;
+    }
+    guessed.add(event);
+    if (guessed.size() == MOST_GUESSED) {
+      writeGuessed();
+    }
+  }
+
+  /** Lists the event's user under its type and local date. */
+  public void index(Event event) throws InterruptedException {
+    index.write(indexRow(IndexKey.of(event, zone).row()));
+  }
+
+  public static RowWrite indexRow(byte[] key) {
+    return new RowWrite(key, INDEX_CELLS).set(0, SEEN);
+  }
+
+  @Override
+  public void flush() throws InterruptedException {
+    writeGuessed();
+    events.flush();
+    index.flush();
+  }
+
+  @Override
+  public long bufferedBytes() {
+    return events.bufferedBytes() + index.bufferedBytes();
+  }
+
+  @Override
+  public void close() {
+    events.close();
+    index.close();
+  }
+
+  private void put(Event event) throws InterruptedException {
+    events.write(rows.encode(EventKey.row(event, stream), event, packed));
+  }
+
+  /** A record that is read again keeps the arrival with which it was first stored. */
+  private void writeGuessed() throws InterruptedException {
+    if (guessed.isEmpty()) {
+      return;
+    }
+    List<Result> before =
+        stored.get(
+            guessed.stream()
+                .map(
+                    event ->
+                        new Get(EventKey.row(event, stream))
+                            .addColumn(SourceCell.NAME.family, SourceCell.NAME.qualifier)
+                            .setCacheBlocks(false))
+                .toList());
+    for (int i = 0; i < guessed.size(); i++) {
+      byte[] source = SourceCell.NAME.in(before.get(i));
+      put(
+          source == null
+              ? guessed.get(i)
+              : guessed.get(i).arrivedAt(SourceCell.decode(source).arrival(), false));
+    }
+    guessed.clear();
+  }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.writer;
+
+import org.jspecify.annotations.NullMarked;

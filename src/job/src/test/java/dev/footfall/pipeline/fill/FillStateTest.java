@@ -1,0 +1,140 @@
+package dev.footfall.pipeline.fill;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.footfall.schema.Manifest;
+import dev.footfall.schema.StateNames;
+import dev.footfall.store.meta.History;
+import dev.footfall.store.meta.HistoryExtent;
+import dev.footfall.store.meta.SampleStreams;
+import dev.footfall.store.meta.Segment;
+import dev.footfall.store.meta.StoredStream;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Upgrades that follow one another before their history is read. A measure is named by a letter.
+ */
+class FillStateTest {
+  private static final History TOPIC =
+      History.empty("main")
+          .with(SampleStreams.stream(1))
+          .withSegments(
+              List.of(new Segment(1, "topic-id", Map.of(), Map.of(), Segment.End.OPEN, 0)));
+
+  @Test
+  void aRestartReadsNothing() throws IOException {
+    assertThat(next(next(FillState.NONE, 0, 1, "a"), 10, 1, "a").parts()).isEmpty();
+  }
+
+  @Test
+  void eachMeasureKeepsTheCutOfItsOwnUpgrade() throws IOException {
+    FillState second =
+        next(next(next(FillState.NONE, 0, 1, "a"), 10, 2, "a", "b"), 25, 3, "a", "b", "c");
+    assertThat(describe(second)).containsExactly("rows of v", "[b] below 10", "[c] below 25");
+  }
+
+  @Test
+  void aMeasureThatIsDroppedAndComesBackIsFilledOnce() throws IOException {
+    FillState added = next(next(FillState.NONE, 0, 1, "a"), 10, 2, "a", "b");
+    assertThat(describe(next(next(added, 20, 3, "a"), 30, 4, "a", "b")))
+        .containsExactly("rows of v", "[b] below 30");
+  }
+
+  @Test
+  void aLaterBackfillIsAddedOnceToTheMeasuresThatAreKept() throws IOException {
+    History loaded =
+        TOPIC.with(StoredStream.ofLayout1Load("shop", null, StoredStream.Load.ofLayout1(5, 0)));
+    FillState added = next(next(FillState.NONE, 0, 1, "a"), loaded, 10, 1, "a", "b");
+    assertThat(describe(added)).containsExactly("[a] below 10, added", "[b] below 10");
+    assertThat(describe(next(added, loaded, 20, 1, "a", "b"))).isEqualTo(describe(added));
+  }
+
+  @Test
+  void aFillOfFormat1GoesOnWithItsBackfill() throws IOException {
+    String first =
+        """
+        {"version":1,"outline":{"pipeline":"main","topic":"shop","zone":"UTC","views":[],"definitions":""},
+         "offsets":{"-1":9223372036854775807,"0":7},"clock":{"instant":1,"wall":2},"revisions":{},"parts":[]}""";
+    String second =
+        """
+        {"version":1,"outline":null,"offsets":{"1":4},"clock":{"instant":1,"wall":2},"revisions":{},
+         "parts":[{"kind":"events","measures":{"v":["a"]},"cut":{"-1":9223372036854775807,"0":3},"unseen":true,"range":{"start":"","stop":""}}]}""";
+    FillState state = FillState.read(List.of(first.getBytes(UTF_8), second.getBytes(UTF_8)));
+    Set<String> load = Set.of("layout 1 load: shop");
+    assertThat(state.held())
+        .isEqualTo(new HistoryExtent(load, "layout 1: shop", Map.of(0, 7L, 1, 4L)));
+    assertThat(((FillSplit.Events) state.parts().get(0)).extent())
+        .isEqualTo(new HistoryExtent(load, "layout 1: shop", Map.of(0, 3L)));
+  }
+
+  @Test
+  void aLaterFormatIsRefused() {
+    assertThatThrownBy(
+            () -> FillState.read(List.of("{\"version\":3,\"other\":[]}".getBytes(UTF_8))))
+        .hasMessageContaining("a later Footfall");
+  }
+
+  private static FillState next(FillState state, long offset, long revision, String... measures)
+      throws IOException {
+    return next(state, TOPIC, offset, revision, measures);
+  }
+
+  /** Saves the state at an offset, and restores it under these measures. */
+  private static FillState next(
+      FillState state, History history, long offset, long revision, String... measures)
+      throws IOException {
+    Map<Integer, Long> offsets = Map.of(0, offset);
+    byte[] saved =
+        new FillState(
+                2,
+                state.outline(),
+                state.source(),
+                offsets,
+                state.clock(),
+                state.revisions(),
+                state.parts())
+            .toBytes();
+    List<Manifest.FeatureManifest> features =
+        Stream.of(measures).map(it -> new Manifest.FeatureManifest(it, it, List.of(it))).toList();
+    Manifest outline =
+        new Manifest(
+            "main",
+            "shop",
+            "UTC",
+            List.of(new Manifest.ViewManifest("v", List.of(), features)),
+            "",
+            Map.of(),
+            StateNames.NONE);
+    return state.outline() == null
+        ? new FillState(
+            2,
+            outline,
+            new FillState.Source(history, 0, 0),
+            Map.of(),
+            state.clock(),
+            Map.of("v", revision),
+            List.of())
+        : FillState.read(List.of(saved))
+            .revised(outline, Map.of("v", revision), history, offsets, 1);
+  }
+
+  private static List<String> describe(FillState state) {
+    return state.parts().stream()
+        .map(
+            part ->
+                part instanceof FillSplit.Events events
+                    ? events.measures().get("v")
+                        + " below "
+                        + events.extent().below().get(0)
+                        + (events.adds() ? ", added" : "")
+                    : "rows of " + ((FillSplit.Rows) part).view())
+        .toList();
+  }
+}

@@ -1,0 +1,62 @@
+package dev.footfall.event;
+
+import dev.footfall.schema.EventTable;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record that was read.
+ *
+ * @param cells the table's fields and then its computed columns; not copied
+ * @param sent for each field, its text in the record, unless that is plainly its value
+ * @param undeclared the record's other JSON fields as one JSON object, if any are kept
+ */
+@SuppressWarnings("ArrayRecordComponent") // Expressions are evaluated over the array itself.
+public record EventRow(
+    @Nullable Object[] cells,
+    @Nullable SentValue[] sent,
+    String user,
+    String type,
+    long time,
+    @Nullable String id,
+    @Nullable String undeclared)
+    implements Decoded {
+
+  /** This row of the table in its stored form. */
+  public Event toEvent(EventTable table, Position position, long arrival) {
+    Map<String, Object> values = new LinkedHashMap<>();
+    for (int i = 0; i < table.fields().size(); i++) {
+      Object cell = cells[i];
+      if (cell != null) {
+        values.put(table.fields().get(i).name(), cell);
+      }
+    }
+    return new Event(
+        user,
+        type,
+        time,
+        id,
+        values,
+        changedByReading(table),
+        undeclared,
+        position,
+        arrival,
+        position.offset(),
+        false);
+  }
+
+  /** By column, the texts that the values cannot give back. This is the per-event path. */
+  public Map<String, SentValue> changedByReading(EventTable table) {
+    Map<String, SentValue> changed = Map.of();
+    for (int i = 0; i < sent.length; i++) {
+      SentValue text = sent[i];
+      if (text != null && !text.isUsualFor(cells[i], table.format())) {
+        changed = changed.isEmpty() ? new HashMap<>(4) : changed;
+        changed.put(table.fields().get(i).name(), text);
+      }
+    }
+    return changed;
+  }
+}

@@ -1,0 +1,101 @@
+package dev.footfall.event.text;
+
+import dev.footfall.event.BadRecord;
+import dev.footfall.event.Excerpt;
+import dev.footfall.event.Reason;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.temporal.Temporal;
+import java.util.regex.Pattern;
+
+/** The times that need no option: epoch seconds, epoch milliseconds and ISO 8601. */
+public final class DefaultTimes implements TimeFormat {
+  private static final long LEAST_SECONDS = 100_000_000L;
+
+  /** As seconds this is the year 5138, and as milliseconds 1973, so the two never meet. */
+  private static final long LEAST_MILLIS = 100_000_000_000L;
+
+  private static final long MOST_MILLIS = 999_999_999_999_999L;
+  private static final long FIRST_MINUTE = 1970_01_01_00_00L;
+  private static final long LAST_MINUTE = 2099_12_31_23_59L;
+  private static final Pattern DAY_OR_MONTH_FIRST =
+      Pattern.compile("\\d{1,2}([-/.])\\d{1,2}\\1\\d{2,4}\\b");
+
+  private final ZoneId zone;
+
+  public DefaultTimes(ZoneId zone) {
+    this.zone = zone;
+  }
+
+  @Override
+  public Instant read(long number) {
+    if (number < LEAST_SECONDS || number > MOST_MILLIS) {
+      return epoch(BigDecimal.valueOf(number), Long.toString(number));
+    }
+    refuseCalendarDigits(number);
+    return number < LEAST_MILLIS ? Instant.ofEpochSecond(number) : Instant.ofEpochMilli(number);
+  }
+
+  @Override
+  public ZoneId zone() {
+    return zone;
+  }
+
+  @Override
+  public Temporal parse(String text) {
+    if (Numbers.isShortInteger(text)) {
+      return read(Long.parseLong(text));
+    } else if (Numbers.isPlain(text)) {
+      return epoch(Numbers.exact(text), text);
+    }
+    Temporal time = IsoTimes.parse(text);
+    if (time == null) {
+      throw BadRecord.wrongType(text, complaint(text));
+    }
+    return time;
+  }
+
+  private static Instant epoch(BigDecimal number, String text) {
+    if (number.compareTo(BigDecimal.valueOf(LEAST_SECONDS)) < 0) {
+      throw new BadRecord(
+          Reason.IMPLAUSIBLE_TIME,
+          "%s is too small for an epoch time; state any other spelling with '%s'"
+              .formatted(Excerpt.quoted(text), EventOptions.TIME_FORMAT));
+    }
+    if (number.compareTo(BigDecimal.valueOf(MOST_MILLIS)) < 0) {
+      refuseCalendarDigits(number.longValue());
+    }
+    boolean seconds = number.compareTo(BigDecimal.valueOf(LEAST_MILLIS)) < 0;
+    return (seconds ? EpochUnit.SECONDS : EpochUnit.MILLIS).instant(number, text);
+  }
+
+  /** As milliseconds, yyyyMMddHHmm is in 1976 and yyyyMMddHHmmss is after 2590. */
+  private static void refuseCalendarDigits(long number) {
+    boolean withSeconds = number > LAST_MINUTE;
+    long minute = withSeconds ? number / 100 : number;
+    if (minute < FIRST_MINUTE || minute > LAST_MINUTE) {
+      return;
+    }
+    String digits = Long.toString(number);
+    if (IsoTimes.parse(digits.substring(0, 8) + "T" + digits.substring(8)) != null) {
+      throw BadRecord.wrongType(
+          digits,
+          "may be a date and a time, or epoch milliseconds; set '%s' to '%s' or to 'epoch-millis'"
+              .formatted(
+                  EventOptions.TIME_FORMAT, withSeconds ? "yyyyMMddHHmmss" : "yyyyMMddHHmm"));
+    }
+  }
+
+  private static String complaint(String text) {
+    var date = DAY_OR_MONTH_FIRST.matcher(text);
+    if (date.lookingAt()) {
+      return ("may have the day or the month first; say which with '%1$s', as in"
+              + " 'd%2$sM%2$syyyy H:mm' or 'M%2$sd%2$syyyy H:mm'")
+          .formatted(EventOptions.TIME_FORMAT, date.group(1));
+    }
+    return "is neither an epoch time nor a valid ISO 8601 time; state any other spelling with '"
+        + EventOptions.TIME_FORMAT
+        + "'";
+  }
+}

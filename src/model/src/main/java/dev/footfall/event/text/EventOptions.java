@@ -1,0 +1,170 @@
+package dev.footfall.event.text;
+
+import dev.footfall.FootfallException;
+import dev.footfall.schema.EventTable;
+import dev.footfall.value.ValueType;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The event table's options that say how records are spelled. */
+public final class EventOptions {
+  public static final String HEADER = "csv.header";
+  static final String NULL_LITERAL = EventTable.NULL_LITERAL;
+  static final String DELIMITER = "csv.field-delimiter";
+  public static final String DECIMAL_SEPARATOR = EventTable.DECIMAL_SEPARATOR;
+  static final String TIME_FORMAT = EventTable.TIME_FORMAT;
+  static final String NEVER_STORE = "never-store";
+
+  public static final Set<String> KEYS =
+      Set.of(HEADER, NULL_LITERAL, DELIMITER, DECIMAL_SEPARATOR, TIME_FORMAT, NEVER_STORE);
+
+  private final EventTable table;
+
+  public EventOptions(EventTable table) {
+    this.table = table;
+  }
+
+  /** Throws a {@link FootfallException} that names the first option with an unusable value. */
+  public static void check(EventTable table) {
+    EventOptions options = new EventOptions(table);
+    if (table.format() == EventTable.Format.JSON) {
+      for (String key : List.of(HEADER, NULL_LITERAL, DELIMITER)) {
+        if (table.options().containsKey(key)) {
+          throw options.invalid(key, "it needs 'format' = 'csv'");
+        }
+      }
+    }
+    options.header();
+    options.delimiter();
+    options.numbers();
+    options.eventTimes();
+    neverStored(table).forEach(options::requireUnread);
+  }
+
+  /** The paths of the fields that are left out of stored events. */
+  public static List<String> neverStored(EventTable table) {
+    return Stream.of(table.options().getOrDefault(NEVER_STORE, "").split("[,;]", -1))
+        .map(String::strip)
+        .filter(path -> !path.isEmpty())
+        .toList();
+  }
+
+  /**
+   * A column's value is stored, so no column may hold the field. A ROW holds only what it declares.
+   */
+  private void requireUnread(String path) {
+    String hidden = path.toLowerCase(Locale.ROOT) + ".";
+    for (EventTable.Field field : table.fields()) {
+      String source = field.source().toLowerCase(Locale.ROOT) + ".";
+      if (source.startsWith(hidden)
+          || (hidden.startsWith(source)
+              && holds(field.type(), hidden.substring(source.length())))) {
+        throw invalid(
+            NEVER_STORE,
+            "the column "
+                + field.name()
+                + " would store "
+                + path
+                + ". Remove the column, or that name");
+      }
+    }
+  }
+
+  private static boolean holds(ValueType type, String path) {
+    if (path.isEmpty() || type.kind() != ValueType.Kind.ROW) {
+      return true;
+    }
+    int dot = path.indexOf('.');
+    return IntStream.range(0, type.names().size())
+        .anyMatch(
+            i ->
+                type.names().get(i).equalsIgnoreCase(path.substring(0, dot))
+                    && holds(type.child(i), path.substring(dot + 1)));
+  }
+
+  public boolean header() {
+    return switch (table.options().getOrDefault(HEADER, "true").toLowerCase(Locale.ROOT)) {
+      case "true" -> true;
+      case "false" -> false;
+      default -> throw invalid(HEADER, "use 'true' or 'false'");
+    };
+  }
+
+  public @Nullable String nullLiteral() {
+    return table.options().get(NULL_LITERAL);
+  }
+
+  public Optional<Character> delimiter() {
+    String text = table.options().get(DELIMITER);
+    if (text == null) {
+      return Optional.empty();
+    } else if (text.equals("\\t")) {
+      return Optional.of('\t');
+    } else if (!text.matches("[\\p{ASCII}&&[^\\p{Alnum}\" \\r\\n\\x00]]")) {
+      throw invalid(DELIMITER, "use one punctuation mark such as ';', or '\\t' for a tab");
+    }
+    return Optional.of(text.charAt(0));
+  }
+
+  /** The delimiter of records on Kafka, whatever their file used. */
+  public char recordDelimiter() {
+    return delimiter().orElse(',');
+  }
+
+  public NumberSyntax numbers() {
+    String separator = table.options().get(DECIMAL_SEPARATOR);
+    if (separator == null) {
+      return NumberSyntax.UNSTATED;
+    }
+    return switch (separator) {
+      case "." -> NumberSyntax.POINT;
+      case "," -> NumberSyntax.COMMA;
+      default -> throw invalid(DECIMAL_SEPARATOR, "use '.' or ','");
+    };
+  }
+
+  public TimeFormat eventTimes() {
+    String format = table.options().get(TIME_FORMAT);
+    if (format == null) {
+      return new DefaultTimes(table.zone());
+    }
+    try {
+      return EpochUnit.named(format).orElseGet(() -> new PatternTimes(format, table.zone()));
+    } catch (IllegalArgumentException e) {
+      throw invalid(
+          TIME_FORMAT,
+          e.getMessage()
+              + ". Use a pattern such as 'd/M/yyyy H:mm:ss' (M is the month, m the minute, H the"
+              + " hour of the day), or epoch-seconds, epoch-millis, epoch-micros or epoch-nanos");
+    }
+  }
+
+  private FootfallException invalid(String key, String advice) {
+    return new FootfallException(
+        "Table %s cannot have '%s' = '%s': %s."
+            .formatted(table.name(), key, table.options().get(key), advice));
+  }
+
+  /** The table for its rows as JSON. With {@code isoTime}, the event time is in ISO 8601. */
+  public static EventTable asJson(EventTable table, boolean isoTime) {
+    Map<String, String> options = new HashMap<>(table.options());
+    options
+        .keySet()
+        .removeIf(key -> key.startsWith("csv.") || (isoTime && key.equals(TIME_FORMAT)));
+    return new EventTable(
+        table.name(),
+        table.topic(),
+        EventTable.Format.JSON,
+        table.zone(),
+        table.fields(),
+        table.computed(),
+        options);
+  }
+}

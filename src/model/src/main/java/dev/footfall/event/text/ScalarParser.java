@@ -1,0 +1,88 @@
+package dev.footfall.event.text;
+
+import dev.footfall.event.BadRecord;
+import dev.footfall.value.ValueType;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the scalar values of one column. Every method throws {@link BadRecord} for a bad value. */
+public final class ScalarParser {
+  /** By a type's precision, the nanoseconds in its last digit. */
+  private static final int[] NANOS_PER_UNIT = {
+    1_000_000_000, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1
+  };
+
+  private final NumberSyntax numbers;
+  private final TimeFormat instants;
+  private final ZoneId zone;
+
+  public ScalarParser(NumberSyntax numbers, TimeFormat instants, ZoneId zone) {
+    this.numbers = numbers;
+    this.instants = instants;
+    this.zone = zone;
+  }
+
+  /** Blank text is NULL for every type but STRING. */
+  public @Nullable Object fromText(String written, ValueType type) {
+    if (type.kind() == ValueType.Kind.STRING) {
+      return written;
+    }
+    String text = written.strip();
+    if (text.isEmpty()) {
+      return null;
+    }
+    return switch (type.kind()) {
+      case BOOLEAN -> truth(text);
+      case TIMESTAMP_LTZ -> cut(instants.read(text), type);
+      case TIMESTAMP -> cut(instants.local(text, zone), type);
+      case DATE -> instants.local(text, zone).toLocalDate();
+      case TIME -> timeOfDay(text, type);
+      case ARRAY, MAP, ROW -> throw BadRecord.wrongType(text, "is not " + type);
+      default -> Numbers.read(numbers.plain(text), type);
+    };
+  }
+
+  /** Reads a JSON number, whose spelling no option changes. */
+  public @Nullable Object fromNumber(String digits, ValueType type) {
+    return type.numeric() ? Numbers.read(digits, type) : fromText(digits, type);
+  }
+
+  /** Reads a JSON integer for an integral type or an instant, without going through text. */
+  public Object fromLong(long number, ValueType type) {
+    return type.integral() ? Numbers.integer(number, type) : cut(instants.read(number), type);
+  }
+
+  private static Boolean truth(String text) {
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "true", "t", "yes", "y", "1" -> true;
+      case "false", "f", "no", "n", "0" -> false;
+      default -> throw BadRecord.wrongType(text, "is neither true nor false");
+    };
+  }
+
+  private static LocalTime timeOfDay(String text, ValueType type) {
+    try {
+      LocalTime time = LocalTime.parse(text.indexOf(':') == 1 ? "0" + text : text);
+      return time.minusNanos(excess(time.getNano(), type));
+    } catch (DateTimeException e) {
+      throw BadRecord.wrongType(text, "is not a time of day such as 17:30:00");
+    }
+  }
+
+  private static Instant cut(Instant time, ValueType type) {
+    return time.minusNanos(excess(time.getNano(), type));
+  }
+
+  private static LocalDateTime cut(LocalDateTime time, ValueType type) {
+    return time.minusNanos(excess(time.getNano(), type));
+  }
+
+  private static int excess(int nanos, ValueType type) {
+    return nanos % NANOS_PER_UNIT[type.precision()];
+  }
+}

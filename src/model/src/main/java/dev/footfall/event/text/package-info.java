@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.event.text;
+
+import org.jspecify.annotations.NullMarked;

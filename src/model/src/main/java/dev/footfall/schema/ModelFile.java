@@ -1,0 +1,26 @@
+package dev.footfall.schema;
+
+import java.io.Serializable;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+
+/**
+ * The content of a model that definitions name.
+ *
+ * @param hash its SHA-256, in hex
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record ModelFile(String hash, byte[] bytes) implements Serializable {
+  /** A model travels with the job and is kept in the meta table. */
+  public static final int MOST_BYTES = 32 << 20;
+
+  public static ModelFile of(byte[] bytes) {
+    try {
+      return new ModelFile(
+          HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes)), bytes);
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("This Java runtime has no SHA-256", e);
+    }
+  }
+}

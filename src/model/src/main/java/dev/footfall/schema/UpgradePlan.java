@@ -1,0 +1,125 @@
+package dev.footfall.schema;
+
+import dev.footfall.FootfallException;
+import dev.footfall.schema.Manifest.FeatureManifest;
+import dev.footfall.schema.Manifest.ViewManifest;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What becomes of one file's state under another file.
+ *
+ * @param refusals why the state cannot serve the new file, each with the way forward
+ */
+public record UpgradePlan(List<Change> changes, List<String> droppedViews, List<String> refusals) {
+
+  /** What happens to a feature. */
+  public enum Kind {
+    KEPT,
+    RENAMED,
+    ADDED,
+    CHANGED,
+    DROPPED
+  }
+
+  /**
+   * One feature's fate.
+   *
+   * @param formerly its qualifier before, if it is renamed
+   * @param filled whether it needs state that only stored events can give
+   */
+  public record Change(
+      String view, String qualifier, Kind kind, @Nullable String formerly, boolean filled) {}
+
+  public static UpgradePlan between(Manifest before, Manifest after) {
+    List<Change> changes = new ArrayList<>();
+    for (ViewManifest view : after.views()) {
+      changes.addAll(changes(before.view(view.name()).orElse(emptied(view)), view));
+    }
+    List<ViewManifest> dropped =
+        before.views().stream().filter(view -> after.view(view.name()).isEmpty()).toList();
+    dropped.forEach(view -> changes.addAll(changes(view, emptied(view))));
+    return new UpgradePlan(
+        changes, dropped.stream().map(ViewManifest::name).toList(), refusals(before, after));
+  }
+
+  /** Returns this plan, or throws its refusals. */
+  public UpgradePlan requireSafe() {
+    if (!refusals.isEmpty()) {
+      throw new FootfallException(String.join(" ", refusals));
+    }
+    return this;
+  }
+
+  private static List<Change> changes(ViewManifest before, ViewManifest after) {
+    List<FeatureManifest> unmatched = new ArrayList<>(before.features());
+    unmatched.removeAll(after.features());
+    Set<String> oldNames = names(before);
+    List<Change> changes = new ArrayList<>();
+    for (FeatureManifest feature : after.features()) {
+      String name = feature.qualifier();
+      Optional<FeatureManifest> twin =
+          unmatched.stream()
+              .filter(old -> old.fingerprint().equals(feature.fingerprint()))
+              .findFirst();
+      if (before.features().contains(feature)) {
+        changes.add(new Change(after.name(), name, Kind.KEPT, null, false));
+      } else if (twin.isPresent()) {
+        unmatched.remove(twin.get());
+        changes.add(new Change(after.name(), name, Kind.RENAMED, twin.get().qualifier(), false));
+      } else {
+        boolean filled = !before.measures().containsAll(feature.measures());
+        changes.add(
+            new Change(
+                after.name(),
+                name,
+                oldNames.contains(name) ? Kind.CHANGED : Kind.ADDED,
+                null,
+                filled));
+      }
+    }
+    Set<String> newNames = names(after);
+    unmatched.stream()
+        .filter(old -> !newNames.contains(old.qualifier()))
+        .forEach(
+            old ->
+                changes.add(new Change(after.name(), old.qualifier(), Kind.DROPPED, null, false)));
+    return changes;
+  }
+
+  private static List<String> refusals(Manifest before, Manifest after) {
+    List<String> refusals = new ArrayList<>();
+    if (!before.pipeline().equals(after.pipeline())) {
+      refusals.add(
+          "The state belongs to the pipeline '%s', not '%s'. SET 'pipeline.name' = '%1$s', or start the other with `footfall run`."
+              .formatted(before.pipeline(), after.pipeline()));
+    }
+
+    if (!ZoneId.of(before.zone()).getRules().equals(ZoneId.of(after.zone()).getRules())) {
+      refusals.add(
+          "The time zone changes from %s to %s, but saved windows and the index are cut at the old midnights. Rebuild the pipeline in the new zone with `footfall run --fresh`."
+              .formatted(before.zone(), after.zone()));
+    }
+    for (ViewManifest view : after.views()) {
+      if (before.view(view.name()).filter(old -> !old.key().equals(view.key())).isPresent()) {
+        refusals.add(
+            "The key of %s changes, but its state and rows are stored under the old one. Give the view a new name; it is then filled from history."
+                .formatted(view.name()));
+      }
+    }
+    return refusals;
+  }
+
+  private static Set<String> names(ViewManifest view) {
+    return view.features().stream().map(FeatureManifest::qualifier).collect(Collectors.toSet());
+  }
+
+  private static ViewManifest emptied(ViewManifest view) {
+    return new ViewManifest(view.name(), view.key(), List.of());
+  }
+}

@@ -1,0 +1,73 @@
+package dev.footfall.schema;
+
+import java.io.Serializable;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * A field of a topic's records from which some pipeline reads its users.
+ *
+ * @param source the field's path, in lower case
+ * @param number whether it is read as a whole number, so that {@code 007} is {@code 7}
+ */
+public record UserField(String topic, String source, boolean number) implements Serializable {
+  private static final Pattern REFERENCE = Pattern.compile("field\\('((?:[^']|'')*+)', ");
+  private static final Pattern WHOLE_NUMBER = Pattern.compile("[+-]?\\d{1,40}");
+
+  /** The fields that the table's {@code user_id} is made from. */
+  public static Set<UserField> of(EventTable table) {
+    return of(table.topic(), table.fields(), UserKeys.canonicalUser(table));
+  }
+
+  /** Those of the fields that an expression for {@code user_id}, given as canonical text, reads. */
+  public static Set<UserField> of(String topic, List<EventTable.Field> fields, String user) {
+    Set<String> sources = sourcesIn(user);
+    return fields.stream()
+        .filter(field -> sources.contains(lower(field.source())))
+        .map(field -> new UserField(topic, lower(field.source()), field.type().integral()))
+        .collect(Collectors.toSet());
+  }
+
+  /** The same field in another topic's records. */
+  public UserField in(String otherTopic) {
+    return new UserField(otherTopic, source, number);
+  }
+
+  /** Whether the expression reads this field, a part of it, or an object that has it. */
+  public boolean isReadBy(Expression expression) {
+    return sourcesIn(expression.canonical()).stream().anyMatch(this::overlaps);
+  }
+
+  /** Whether the path is this field's, or lies inside it. */
+  public boolean contains(String path) {
+    return (lower(path) + ".").startsWith(source + ".");
+  }
+
+  /** As {@link #contains}, or the other way round. */
+  public boolean overlaps(String path) {
+    return contains(path) || source.startsWith(lower(path) + ".");
+  }
+
+  /** The one text of a value of this field. */
+  public String normalize(String text) {
+    return number && WHOLE_NUMBER.matcher(text.strip()).matches()
+        ? new BigInteger(text.strip()).toString()
+        : text;
+  }
+
+  static Set<String> sourcesIn(String canonical) {
+    return REFERENCE
+        .matcher(canonical)
+        .results()
+        .map(match -> lower(match.group(1).replace("''", "'")))
+        .collect(Collectors.toSet());
+  }
+
+  private static String lower(String path) {
+    return path.toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,85 @@
+package dev.footfall.schema;
+
+import dev.footfall.value.ValueType;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Says how an expression stands to {@code user_id}. It goes by canonical texts, so names, aliases
+ * and temporary views make no difference.
+ */
+public final class UserKeys {
+  private static final String CAST = "CAST(";
+  private static final String TO_TEXT = ", VARCHAR(2147483647))";
+
+  /** Stands for a part of a canonical text that no two users share. */
+  private static final String UNIQUE = "\uE000";
+
+  /** The calls that give different results for different values of that part. */
+  private static final Pattern ONE_TO_ONE =
+      Pattern.compile(
+          String.join(
+                  "|",
+                  "\\b(MD5|SHA1|SHA224|SHA256|SHA384|SHA512|TO_BASE64|HEX|REVERSE)\\(#\\)",
+                  "\\bSHA2\\(#, \\d+\\)",
+                  "\\bCAST\\(#" + Pattern.quote(TO_TEXT),
+                  "(\\bCONCAT|\\|\\|)\\(('[^']*', )*#(, '[^']*')*\\)")
+              .replace("#", UNIQUE));
+
+  private UserKeys() {}
+
+  /** Whether the expression's text is always the user's id. */
+  public static boolean isUser(Expression expression, EventTable table) {
+    String user = canonicalUser(table);
+    return expression.canonical().equals(user)
+        || (castsToSameText(expression.type())
+            && castsToSameText(table.columns().get(table.indexOf(EventTable.USER_ID)).type())
+            && uncast(expression.canonical()).equals(uncast(user)));
+  }
+
+  /**
+   * Whether each value belongs to one user, as that of {@code MD5(user_id)} does, or that of the
+   * one field behind a computed {@code user_id}.
+   */
+  public static boolean belongsToOneUser(Expression expression, EventTable table) {
+    String user = uncast(canonicalUser(table));
+    return Stream.concat(Stream.of(user), soleField(table).map(UserKeys::canonical).stream())
+        .anyMatch(unique -> isOneToOne(expression.canonical().replace(unique, UNIQUE)));
+  }
+
+  /** The field that {@code user_id} is made from, if there is just one and it is a scalar. */
+  public static Optional<EventTable.Field> soleField(EventTable table) {
+    String user = canonicalUser(table);
+    return table.fields().stream()
+        .filter(field -> field.type().scalar() && user.contains(canonical(field)))
+        .findFirst()
+        .filter(field -> UserField.sourcesIn(user).size() == 1);
+  }
+
+  static String canonicalUser(EventTable table) {
+    int index = table.indexOf(EventTable.USER_ID);
+    return index < table.fields().size()
+        ? canonical(table.fields().get(index))
+        : table.computed().get(index - table.fields().size()).value().canonical();
+  }
+
+  private static String canonical(EventTable.Field field) {
+    return "field('" + field.source().replace("'", "''") + "', " + field.type() + ")";
+  }
+
+  private static boolean isOneToOne(String text) {
+    String reduced = ONE_TO_ONE.matcher(text).replaceAll(UNIQUE);
+    return reduced.equals(text) ? text.equals(UNIQUE) : isOneToOne(reduced);
+  }
+
+  private static String uncast(String text) {
+    return text.startsWith(CAST) && text.endsWith(TO_TEXT)
+        ? uncast(text.substring(CAST.length(), text.length() - TO_TEXT.length()))
+        : text;
+  }
+
+  private static boolean castsToSameText(ValueType type) {
+    return type.integral() || type.kind() == ValueType.Kind.STRING;
+  }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.footfall.schema;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,188 @@
+package dev.footfall.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamWriteConstraints;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Typed values as JSON, for output and for the cells of arrays, maps and rows. Times are ISO 8601,
+ * decimals have no exponent, a ROW is an object, and NaN and the infinities, which JSON has no
+ * numbers for, are the strings "NaN", "Infinity" and "-Infinity".
+ */
+public final class ValueJson {
+  /**
+   * Whatever was stored must be readable, so none of Jackson's limits apply. A map's keys are
+   * users' data, which its table of names would keep, and refuse if their hashes collide.
+   */
+  public static final JsonFactory JSON =
+      new JsonFactoryBuilder()
+          .characterEscapes(new TerminalEscapes())
+          .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+          .streamReadConstraints(
+              StreamReadConstraints.builder()
+                  .maxNameLength(Integer.MAX_VALUE)
+                  .maxStringLength(Integer.MAX_VALUE)
+                  .maxNumberLength(Integer.MAX_VALUE)
+                  .maxNestingDepth(Integer.MAX_VALUE)
+                  .build())
+          .streamWriteConstraints(
+              StreamWriteConstraints.builder().maxNestingDepth(Integer.MAX_VALUE).build())
+          .build();
+
+  private static final String NULL_KEY = "null";
+
+  /** Something that writes one JSON value. */
+  @FunctionalInterface
+  public interface Content {
+    void writeTo(JsonGenerator json) throws IOException;
+  }
+
+  private ValueJson() {}
+
+  /** The content on one line, free of control characters. */
+  public static String line(Content content) {
+    StringWriter text = new StringWriter();
+    try (JsonGenerator json = JSON.createGenerator(text)) {
+      content.writeTo(json);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return text.toString();
+  }
+
+  public static String format(ValueType type, @Nullable Object value) {
+    return line(json -> write(json, type, value));
+  }
+
+  public static void writeField(
+      JsonGenerator json, String name, ValueType type, @Nullable Object value) throws IOException {
+    json.writeFieldName(name);
+    write(json, type, value);
+  }
+
+  public static void write(JsonGenerator json, ValueType type, @Nullable Object value)
+      throws IOException {
+    if (value == null) {
+      json.writeNull();
+      return;
+    }
+    switch (type.kind()) {
+      case BOOLEAN -> json.writeBoolean((Boolean) value);
+      case TINYINT, SMALLINT, INT, BIGINT -> json.writeNumber(((Number) value).longValue());
+      case FLOAT -> json.writeNumber((float) value);
+      case DOUBLE -> json.writeNumber((double) value);
+      case DECIMAL -> json.writeNumber(ValueText.format(value));
+      case ARRAY -> writeArray(json, type.child(0), (List<?>) value);
+      case MAP -> writeMap(json, type.child(1), (Map<?, ?>) value);
+      case ROW -> writeRow(json, type, (List<?>) value);
+      default -> json.writeString(ValueText.format(value));
+    }
+  }
+
+  /** The inverse of {@link #format}, from UTF-8. */
+  public static @Nullable Object parse(ValueType type, byte[] text) throws IOException {
+    try (JsonParser json = JSON.createParser(new String(text, UTF_8))) {
+      json.nextToken();
+      return read(json, type);
+    }
+  }
+
+  private static void writeArray(JsonGenerator json, ValueType element, List<?> values)
+      throws IOException {
+    json.writeStartArray();
+    for (Object value : values) {
+      write(json, element, value);
+    }
+    json.writeEndArray();
+  }
+
+  private static void writeMap(JsonGenerator json, ValueType valueType, Map<?, ?> map)
+      throws IOException {
+    json.writeStartObject();
+    for (Map.Entry<?, ?> entry : map.entrySet()) {
+      String key = entry.getKey() == null ? NULL_KEY : ValueText.format(entry.getKey());
+      writeField(json, key, valueType, entry.getValue());
+    }
+    json.writeEndObject();
+  }
+
+  private static void writeRow(JsonGenerator json, ValueType type, List<?> fields)
+      throws IOException {
+    json.writeStartObject();
+    for (int i = 0; i < fields.size(); i++) {
+      writeField(json, type.names().get(i), type.child(i), fields.get(i));
+    }
+    json.writeEndObject();
+  }
+
+  private static @Nullable Object read(JsonParser json, ValueType type) throws IOException {
+    if (json.hasToken(JsonToken.VALUE_NULL)) {
+      return null;
+    }
+    return switch (type.kind()) {
+      case ARRAY -> readArray(json, type.child(0));
+      case MAP -> readMap(json, type.child(0), type.child(1));
+      case ROW -> readRow(json, type);
+      default -> {
+        expect(json, json.hasCurrentToken() && json.currentToken().isScalarValue());
+        yield ValueText.parse(type, json.getText());
+      }
+    };
+  }
+
+  private static Object readArray(JsonParser json, ValueType element) throws IOException {
+    expect(json, json.isExpectedStartArrayToken());
+    List<@Nullable Object> values = new ArrayList<>();
+    while (json.nextToken() != JsonToken.END_ARRAY) {
+      values.add(read(json, element));
+    }
+    return values;
+  }
+
+  private static Object readMap(JsonParser json, ValueType keyType, ValueType valueType)
+      throws IOException {
+    expect(json, json.isExpectedStartObjectToken());
+    Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
+    for (String key = json.nextFieldName(); key != null; key = json.nextFieldName()) {
+      boolean isNull = key.equals(NULL_KEY) && keyType.kind() != ValueType.Kind.STRING;
+      json.nextToken();
+      map.put(isNull ? null : ValueText.parse(keyType, key), read(json, valueType));
+    }
+    return map;
+  }
+
+  private static Object readRow(JsonParser json, ValueType type) throws IOException {
+    expect(json, json.isExpectedStartObjectToken());
+    Object[] fields = new Object[type.names().size()];
+    List<@Nullable Object> row = new ArrayList<>(Arrays.asList(fields));
+    for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+      int field = type.names().indexOf(name);
+      expect(json, field >= 0);
+      json.nextToken();
+      row.set(field, read(json, type.child(field)));
+    }
+    return row;
+  }
+
+  private static void expect(JsonParser json, boolean fits) throws JsonParseException {
+    if (!fits) {
+      throw new JsonParseException(json, "JSON of another type");
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package dev.footfall.scoring;
+
+import ai.onnxruntime.OrtEnvironment;
+import ai.onnxruntime.OrtException;
+import ai.onnxruntime.OrtLoggingLevel;
+import ai.onnxruntime.OrtSession;
+import dev.footfall.schema.ModelFile;
+import java.lang.reflect.Field;
+import java.lang.reflect.InaccessibleObjectException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.FileUtils;
+import org.jspecify.annotations.Nullable;
+
+/** The native sessions of this class loader, by model. They are safe for use by many threads. */
+public final class Sessions {
+  private static final Map<String, Opened> OPEN = new HashMap<>();
+
+  /** A session, which also has the trees' {@link UnroutedTrees#outputs}. */
+  record Opened(OrtSession session, UnroutedTrees trees) {}
+
+  private Sessions() {}
+
+  /** Throws IllegalArgumentException, with a message for users, if the bytes are not a model. */
+  static synchronized Opened of(ModelFile model) {
+    return OPEN.computeIfAbsent(model.hash(), unused -> open(model));
+  }
+
+  /**
+   * Frees all, so that a session cluster can unload the job's classes. Nothing may score
+   * afterwards. Returns false if the runtime's shutdown hook, which holds on to them, is out of
+   * reach.
+   */
+  public static synchronized boolean release() {
+    if (OPEN.isEmpty()) {
+      return true;
+    }
+    try {
+      for (Opened opened : OPEN.values()) {
+        opened.session().close();
+      }
+      OPEN.clear();
+      for (Thread hook : ownShutdownHooks()) {
+        Runtime.getRuntime().removeShutdownHook(hook);
+        ((Runnable) read(Thread.class, "target", hook)).run();
+      }
+      FileUtils.deleteQuietly(
+          ((Path) read(Class.forName("ai.onnxruntime.OnnxRuntime"), "tempDirectory", null))
+              .toFile());
+      return true;
+    } catch (OrtException
+        | ReflectiveOperationException
+        | InaccessibleObjectException
+        | IllegalStateException e) {
+      return false;
+    }
+  }
+
+  private static Opened open(ModelFile model) {
+    try {
+      OrtEnvironment runtime = OrtEnvironment.getEnvironment();
+      try (OrtSession.SessionOptions options = new OrtSession.SessionOptions()) {
+        // One row at a time is too little work to share among threads.
+        options.setIntraOpNumThreads(1);
+        options.setSessionLogLevel(OrtLoggingLevel.ORT_LOGGING_LEVEL_FATAL);
+        UnroutedTrees trees = UnroutedTrees.in(model.bytes());
+        return new Opened(runtime.createSession(trees.exposedIn(model.bytes()), options), trees);
+      }
+    } catch (OrtException e) {
+      throw new IllegalArgumentException(
+          "ONNX Runtime cannot load it; export it again (" + e.getMessage() + ")");
+    } catch (LinkageError e) {
+      throw new IllegalArgumentException(
+          "ONNX Runtime does not run here; it needs Linux with glibc, or macOS on ARM (" + e + ")");
+    }
+  }
+
+  private static List<Thread> ownShutdownHooks() throws ReflectiveOperationException {
+    Class<?> registry = Class.forName("java.lang.ApplicationShutdownHooks");
+    List<Thread> own = new ArrayList<>();
+    synchronized (registry) {
+      for (Object hook : ((Map<?, ?>) read(registry, "hooks", null)).keySet()) {
+        Object task = read(Thread.class, "target", hook);
+        if (task != null && task.getClass().getEnclosingClass() == OrtEnvironment.class) {
+          own.add((Thread) hook);
+        }
+      }
+    }
+    return own;
+  }
+
+  private static Object read(Class<?> owner, String name, @Nullable Object instance)
+      throws ReflectiveOperationException {
+    Field field = owner.getDeclaredField(name);
+    field.setAccessible(true);
+    return field.get(instance);
+  }
+}

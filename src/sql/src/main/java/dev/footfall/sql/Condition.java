@@ -1,0 +1,79 @@
+package dev.footfall.sql;
+
+import dev.footfall.schema.EventTable;
+import dev.footfall.time.Bound;
+import dev.footfall.time.TimeWindow;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.fun.SqlBetweenOperator;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+
+/**
+ * A WHERE or a FILTER, parted into its time bounds and the rest. A term that reads the clock and is
+ * no bound stays in the rest, where compiling it refuses it.
+ */
+record Condition(TimeWindow window, Optional<SqlNode> rest) {
+
+  static Condition of(List<SqlNode> terms, ZoneId zone) {
+    List<Bound> lower = new ArrayList<>();
+    List<Bound> upper = new ArrayList<>();
+    List<SqlNode> rest = new ArrayList<>();
+    for (SqlNode term : terms.stream().flatMap(Condition::splitBetween).toList()) {
+      if (!isBound(term)) {
+        rest.add(term);
+        continue;
+      }
+      SqlCall comparison = (SqlCall) term;
+      boolean timeFirst = isEventTime(comparison.operand(0));
+      SqlKind kind = timeFirst ? term.getKind() : term.getKind().reverse();
+      boolean after = kind == SqlKind.GREATER_THAN || kind == SqlKind.LESS_THAN_OR_EQUAL;
+      boolean isLower = kind == SqlKind.GREATER_THAN || kind == SqlKind.GREATER_THAN_OR_EQUAL;
+      (isLower ? lower : upper)
+          .add(Edges.bound(comparison.operand(timeFirst ? 1 : 0), after, zone));
+    }
+    return new Condition(new TimeWindow(lower, upper), Trees.and(rest));
+  }
+
+  static boolean isEventTime(SqlNode node) {
+    return node instanceof SqlIdentifier name && name.toString().equals(EventTable.EVENT_TIME);
+  }
+
+  /** The window inside both this condition's bounds and the other's. */
+  TimeWindow within(TimeWindow other) {
+    return new TimeWindow(
+        Stream.concat(window.lower().stream(), other.lower().stream()).toList(),
+        Stream.concat(window.upper().stream(), other.upper().stream()).toList());
+  }
+
+  private static boolean isBound(SqlNode term) {
+    return switch (term.getKind()) {
+      case GREATER_THAN, GREATER_THAN_OR_EQUAL, LESS_THAN, LESS_THAN_OR_EQUAL ->
+          ((SqlCall) term).getOperandList().stream().anyMatch(Condition::isEventTime)
+              && Determinism.readsClock(term);
+      default -> false;
+    };
+  }
+
+  private static Stream<SqlNode> splitBetween(SqlNode term) {
+    if (term instanceof SqlCall call
+        && call.getOperator() instanceof SqlBetweenOperator between
+        && !between.isNegated()
+        && between.flag == SqlBetweenOperator.Flag.ASYMMETRIC
+        && Determinism.readsClock(term)) {
+      List<SqlNode> parts = call.getOperandList();
+      return Stream.of(
+          SqlStdOperatorTable.GREATER_THAN_OR_EQUAL.createCall(
+              call.getParserPosition(), parts.get(0), parts.get(1)),
+          SqlStdOperatorTable.LESS_THAN_OR_EQUAL.createCall(
+              call.getParserPosition(), parts.get(0), parts.get(2)));
+    }
+    return Stream.of(term);
+  }
+}

@@ -1,0 +1,236 @@
+package dev.footfall.sql;
+
+import dev.footfall.FootfallException;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.View;
+import dev.footfall.schema.Column;
+import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Manifest;
+import dev.footfall.schema.ModelFile;
+import dev.footfall.schema.StateNames;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.flink.sql.parser.ddl.SqlCreateFunction;
+import org.apache.flink.sql.parser.ddl.SqlCreateTable;
+import org.apache.flink.sql.parser.ddl.SqlCreateView;
+import org.apache.flink.sql.parser.ddl.SqlSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compiles definitions files. A mistake in one is a {@link FootfallException} of the form {@code
+ * features.sql:12: cause}.
+ */
+public final class DefinitionCompiler {
+  private final FileSettings settings;
+  private final UserFunctions functions;
+  private final CompileContext session;
+  private final Relations relations = new Relations();
+  private final List<View> views = new ArrayList<>();
+  private @Nullable EventTable events;
+
+  private DefinitionCompiler(
+      FileSettings settings, String fileName, ClassLoader userCode, UsedModels models) {
+    this.settings = settings;
+    this.functions = new UserFunctions(userCode, models);
+    Planner planner = new Planner(settings.zone(), userCode, models);
+    this.session =
+        new CompileContext(
+            settings.zone(),
+            planner,
+            new ExpressionCompiler(planner, functions, false),
+            new Warnings(fileName));
+  }
+
+  /** Compiles a UTF-8 file, whose functions are on the thread's context class path. */
+  public static Definitions compile(Path file) {
+    return compile(
+        read(file),
+        file.toString(),
+        Thread.currentThread().getContextClassLoader(),
+        ModelSource.inFolder(file.toAbsolutePath().resolveSibling("")));
+  }
+
+  /** Compiles what a pipeline once ran, whose functions are on the thread's context class path. */
+  public static Definitions compile(
+      Manifest stored, Function<String, Optional<ModelFile>> modelsByHash) {
+    return compile(
+            stored.definitions(),
+            "pipeline " + stored.pipeline(),
+            Thread.currentThread().getContextClassLoader(),
+            ModelSource.stored(stored.models(), modelsByHash))
+        .continuing(stored.names());
+  }
+
+  /** The names under which a pipeline that last ran these definitions keeps its state. */
+  public static StateNames stateNames(Manifest stored) {
+    return stored.names().equals(StateNames.NONE)
+        ? eventTable(stored)
+            .map(table -> StateNames.beginning(table, Map.of()))
+            .orElse(StateNames.NONE)
+        : stored.names();
+  }
+
+  /**
+   * The event table that a pipeline once ran; empty if it no longer compiles, as when a function is
+   * gone.
+   */
+  public static Optional<EventTable> eventTable(Manifest stored) {
+    try {
+      return Optional.of(
+          new AdHocDefinitions(stored.definitions())
+              .events(Thread.currentThread().getContextClassLoader()));
+    } catch (FootfallException | CompileException gone) {
+      return Optional.empty();
+    }
+  }
+
+  /**
+   * Compiles the text of a file.
+   *
+   * @param fileName what messages call the file
+   * @param userCode loads the classes that CREATE FUNCTION names
+   */
+  public static Definitions compile(String text, String fileName, ClassLoader userCode) {
+    return compile(text, fileName, userCode, ModelSource.inFolder(Path.of("")));
+  }
+
+  /** The same, with models from elsewhere than the working directory. */
+  public static Definitions compile(
+      String text, String fileName, ClassLoader userCode, ModelSource models) {
+    try {
+      return run(text, fileName, userCode, models).finish(text);
+    } catch (CompileException mistake) {
+      throw new FootfallException(mistake.describe(fileName), mistake);
+    }
+  }
+
+  /** Compiles text of {@link AdHocDefinitions}, whose lines mean nothing to the user. */
+  public static Definitions compileAdHoc(String text, ClassLoader userCode, ModelSource models) {
+    try {
+      return run(text, "view", userCode, models).finish(text);
+    } catch (CompileException mistake) {
+      throw new FootfallException(String.valueOf(mistake.getMessage()), mistake);
+    }
+  }
+
+  static EventTable compileEvents(String text, ClassLoader userCode) {
+    try {
+      return Objects.requireNonNull(
+          run(text, "event table", userCode, ModelSource.inFolder(Path.of(""))).events);
+    } catch (CompileException mistake) {
+      throw new FootfallException("The pipeline's event table: " + mistake.getMessage(), mistake);
+    }
+  }
+
+  private static DefinitionCompiler run(
+      String text, String fileName, ClassLoader userCode, ModelSource models) {
+    List<Statement> statements = Script.parse(text);
+    DefinitionCompiler compiler =
+        new DefinitionCompiler(
+            FileSettings.of(statements), fileName, userCode, new UsedModels(models));
+    statements.forEach(compiler::add);
+    return compiler;
+  }
+
+  /** The text of a file of SQL. */
+  public static String read(Path file) {
+    try {
+      return Files.readString(file);
+    } catch (NoSuchFileException missing) {
+      throw new FootfallException(file + ": there is no such file", missing);
+    } catch (CharacterCodingException undecodable) {
+      throw new FootfallException(
+          file + ": the file is not UTF-8 text; save it as UTF-8", undecodable);
+    } catch (IOException unreadable) {
+      throw new FootfallException(file + ": the file cannot be read: " + unreadable, unreadable);
+    }
+  }
+
+  private void add(Statement statement) {
+    if (statement.tree() instanceof SqlCreateTable table) {
+      addTable(statement, table);
+    } else if (statement.tree() instanceof SqlCreateView view) {
+      addView(statement, view);
+    } else if (statement.tree() instanceof SqlCreateFunction function) {
+      functions.declare(statement, function);
+      session.planner().declare(statement);
+    } else if (!(statement.tree() instanceof SqlSet)) {
+      throw new CompileException(
+          statement.line(),
+          "a definitions file holds only SET, CREATE TABLE, CREATE VIEW and CREATE FUNCTION;"
+              + " to store a query, write CREATE VIEW user_profile AS SELECT ...");
+    }
+  }
+
+  private void addTable(Statement statement, SqlCreateTable table) {
+    if (events != null) {
+      throw new CompileException(
+          statement.line(),
+          "a file has one event table, and this one has %s already. Each view makes its own HBase table"
+              .formatted(events.name()));
+    }
+    events =
+        new TableCompiler(statement, table, session.planner(), session.eventRow())
+            .compile(settings.zone());
+    relations.add(
+        table.getTableName(), Relation.of(events.columns().stream().map(Column::name).toList()));
+  }
+
+  private void addView(Statement statement, SqlCreateView view) {
+    if (events == null) {
+      throw new CompileException(
+          statement.line(), "declare the event table, with CREATE TABLE, above the views");
+    }
+    Unsupported.check(view.getQuery());
+    Relation query = relations.flatten(view.getQuery()).renamed(view.getFieldList().getList());
+    relations.add(view.getViewName(), query);
+    Statement validated = RowCasts.hide(statement, view);
+    // Our refusals say more than Flink's would, so they come first.
+    if (!view.isTemporary()) {
+      try {
+        views.add(new ViewCompiler(session, query).compile(view.getViewName()));
+      } catch (FlinkRefusal inPart) {
+        throw withExactLine(inPart, validated);
+      }
+    }
+    session.planner().declare(validated);
+  }
+
+  /** Flink places a mistake exactly only when it sees the statement as it was written. */
+  private CompileException withExactLine(FlinkRefusal inPart, Statement statement) {
+    try {
+      session.planner().declare(statement);
+      return inPart;
+    } catch (FlinkRefusal inWhole) {
+      return inWhole.line() > statement.line() ? inWhole : inPart;
+    }
+  }
+
+  private Definitions finish(String source) {
+    if (events == null) {
+      throw new CompileException(0, "the file has no event table; declare one with CREATE TABLE");
+    } else if (views.isEmpty()) {
+      throw new CompileException(
+          0,
+          "the file has no stored view; add CREATE VIEW user_profile AS SELECT ... GROUP BY user_id");
+    }
+    return new Definitions(
+        source,
+        settings.pipeline(),
+        events,
+        views,
+        functions.models().all(),
+        session.warnings().all(),
+        functions.code(),
+        StateNames.beginning(events, functions.code()));
+  }
+}

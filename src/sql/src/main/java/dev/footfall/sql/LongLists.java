@@ -1,0 +1,86 @@
+package dev.footfall.sql;
+
+import dev.footfall.value.ValueType;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.calcite.sql.SqlBasicTypeNameSpec;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlCharStringLiteral;
+import org.apache.calcite.sql.SqlDataTypeSpec;
+import org.apache.calcite.sql.SqlFunctionCategory;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlNumericLiteral;
+import org.apache.calcite.sql.SqlUnresolvedFunction;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.SqlTypeName;
+
+/**
+ * Turns a long {@code IN} list into a look-up in a set. In a query Flink's optimizer does that; a
+ * lone expression would become a chain of ORs, which is slow to run and far slower to generate.
+ */
+record LongLists(Planner planner, ExpressionCompiler row) {
+  private static final int SHORTEST = 9;
+  private static final int LONGEST_CHAIN = 100;
+
+  SqlNode rewrite(SqlNode expression) {
+    return Trees.rewrite(
+        expression,
+        node ->
+            node.getKind() == SqlKind.IN || node.getKind() == SqlKind.NOT_IN
+                ? lookUp((SqlCall) node)
+                : Optional.empty());
+  }
+
+  private Optional<SqlNode> lookUp(SqlCall in) {
+    SqlNode value = in.operand(0);
+    SqlNodeList list = in.operand(1);
+    if (list.size() < SHORTEST) {
+      return Optional.empty();
+    } else if (!equalExactlyWhenTheirTextsAre(row.compile(value).type(), list)) {
+      if (list.size() > LONGEST_CHAIN) {
+        throw new CompileException(
+            in,
+            "an IN list of over %d items must hold only texts, for a STRING, or only whole numbers, for a whole number"
+                .formatted(LONGEST_CHAIN));
+      }
+      return Optional.empty();
+    }
+    List<String> members =
+        list.stream().map(item -> text((SqlLiteral) Objects.requireNonNull(item))).toList();
+    SqlParserPos at = in.getParserPosition();
+    SqlIdentifier name = new SqlIdentifier(planner.register(new OneOf(members)), at);
+    SqlNode asText =
+        SqlStdOperatorTable.CAST.createCall(
+            at,
+            rewrite(value),
+            new SqlDataTypeSpec(
+                new SqlBasicTypeNameSpec(SqlTypeName.VARCHAR, Integer.MAX_VALUE, at), at));
+    SqlNode found =
+        new SqlUnresolvedFunction(
+                name, null, null, null, null, SqlFunctionCategory.USER_DEFINED_FUNCTION)
+            .createCall(at, asText);
+    return Optional.of(
+        in.getKind() == SqlKind.IN ? found : SqlStdOperatorTable.NOT.createCall(at, found));
+  }
+
+  private static boolean equalExactlyWhenTheirTextsAre(ValueType type, SqlNodeList list) {
+    return type.equals(ValueType.STRING)
+        ? list.stream().allMatch(SqlCharStringLiteral.class::isInstance)
+        : type.integral()
+            && list.stream()
+                .allMatch(item -> item instanceof SqlNumericLiteral number && number.isInteger());
+  }
+
+  private static String text(SqlLiteral literal) {
+    return literal instanceof SqlCharStringLiteral
+        ? literal.getValueAs(String.class)
+        : literal.getValueAs(BigDecimal.class).toPlainString();
+  }
+}

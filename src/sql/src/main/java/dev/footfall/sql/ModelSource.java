@@ -1,0 +1,44 @@
+package dev.footfall.sql;
+
+import dev.footfall.schema.ModelFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Finds the models that {@code PREDICT} names. */
+public interface ModelSource {
+  /** Throws IllegalArgumentException, with a message for users, if there is none. */
+  ModelFile read(String path);
+
+  static ModelSource inFolder(Path folder) {
+    return path -> {
+      Path file = folder.resolve(path).toAbsolutePath().normalize();
+      try {
+        if (!Files.isRegularFile(file)) {
+          throw new IllegalArgumentException("there is no file " + file);
+        } else if (Files.size(file) > ModelFile.MOST_BYTES) {
+          throw new IllegalArgumentException(
+              "it is larger than " + (ModelFile.MOST_BYTES >> 20) + " MiB");
+        }
+        return ModelFile.of(Files.readAllBytes(file));
+      } catch (IOException e) {
+        throw new IllegalArgumentException("it cannot be read (" + e + ")");
+      }
+    };
+  }
+
+  /** The models that were installed, with their hashes by path. */
+  static ModelSource stored(
+      Map<String, String> hashes, Function<String, Optional<ModelFile>> modelsByHash) {
+    return path ->
+        Optional.ofNullable(hashes.get(path))
+            .flatMap(modelsByHash)
+            .orElseThrow(
+                () ->
+                    new IllegalArgumentException(
+                        "the meta table does not have it; run the definitions file again"));
+  }
+}

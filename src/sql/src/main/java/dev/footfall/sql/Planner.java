@@ -1,0 +1,115 @@
+package dev.footfall.sql;
+
+import dev.footfall.aggregate.AggregateFunction;
+import dev.footfall.schema.Column;
+import dev.footfall.value.ValueType;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.internal.TableEnvironmentInternal;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.functions.ScalarFunction;
+import org.apache.flink.table.functions.SpecializedFunction.ExpressionEvaluator;
+import org.apache.flink.table.functions.SpecializedFunction.ExpressionEvaluatorFactory;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** One file's session with Flink's planner. It runs no job. */
+final class Planner {
+  private final TableEnvironment flink;
+  private final Map<String, ValueType> aggregateTypes = new HashMap<>();
+  private @Nullable ExpressionEvaluatorFactory evaluators;
+
+  Planner(ZoneId zone, ClassLoader userCode, ModelSource models) {
+    flink =
+        TableEnvironment.create(
+            EnvironmentSettings.newInstance().inStreamingMode().withClassLoader(userCode).build());
+    flink.getConfig().setLocalTimeZone(zone);
+    flink.loadModule("footfall", new StandIns(models, true));
+    flink.useModules("footfall", "core");
+  }
+
+  /** Has Flink validate a CREATE statement, and remember what it creates. */
+  void declare(Statement statement) {
+    try {
+      flink.executeSql(statement.text());
+    } catch (RuntimeException failure) {
+      throw FlinkRefusal.ofStatement(statement, failure);
+    }
+  }
+
+  /**
+   * Declares the event table, and then puts a view of the same columns in its place, so that
+   * queries are validated with no connector.
+   */
+  ResolvedSchema declareEvents(Statement statement, String name, boolean temporary) {
+    declare(statement);
+    String path = SqlText.name(name);
+    ResolvedSchema schema = flink.from(path).getResolvedSchema();
+    if (temporary) {
+      flink.dropTemporaryTable(path);
+    }
+    return schema;
+  }
+
+  void standInForEvents(String name, List<Column> columns) {
+    String cells =
+        columns.stream()
+            .map(column -> nullOf(column.type()) + " AS " + SqlText.name(column.name()))
+            .collect(Collectors.joining(", "));
+    flink.createTemporaryView(SqlText.name(name), flink.sqlQuery("SELECT " + cells));
+  }
+
+  /** Makes a function of ours callable, and returns the name to call it by. */
+  String register(ScalarFunction function) {
+    String name = "footfall$" + flink.listUserDefinedFunctions().length;
+    flink.createTemporarySystemFunction(name, function);
+    return name;
+  }
+
+  /** The result type of one of Flink's own aggregates. */
+  ValueType typeOf(AggregateFunction function, List<ValueType> arguments) {
+    String name = function == AggregateFunction.COUNT_DISTINCT ? "COUNT" : function.name();
+    String cells =
+        arguments.isEmpty()
+            ? "*"
+            : arguments.stream().map(Planner::nullOf).findFirst().orElseThrow();
+    return aggregateTypes.computeIfAbsent(
+        "SELECT " + name + "(" + cells + ")",
+        query ->
+            FlinkTypes.fromFlink(
+                flink
+                    .sqlQuery(query)
+                    .getResolvedSchema()
+                    .getColumnDataTypes()
+                    .get(0)
+                    .getLogicalType()));
+  }
+
+  LogicalType typeOf(String expression, List<DataTypes.Field> inputs) {
+    RowType row = (RowType) DataTypes.ROW(inputs).getLogicalType();
+    return ((TableEnvironmentInternal) flink)
+        .getParser()
+        .parseSqlExpression(expression, row, null)
+        .getOutputDataType()
+        .getLogicalType();
+  }
+
+  ExpressionEvaluator generate(String expression, ValueType type, List<DataTypes.Field> inputs) {
+    if (evaluators == null) {
+      evaluators = EvaluatorProbe.factoryOf(flink);
+    }
+    return evaluators.createEvaluator(
+        expression, FlinkTypes.toFlink(type), inputs.toArray(DataTypes.Field[]::new));
+  }
+
+  private static String nullOf(ValueType type) {
+    return "CAST(NULL AS " + type + ")";
+  }
+}

@@ -1,0 +1,60 @@
+package dev.footfall.sql;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.parser.SqlParserPos;
+
+/**
+ * A query flattened to one SELECT over the event table: its expressions name only that table's
+ * columns.
+ *
+ * @param where the AND terms that an event must meet
+ * @param keys the GROUP BY; empty while the rows are still events
+ */
+record Relation(List<Output> columns, List<SqlNode> where, List<SqlNode> keys) {
+
+  /**
+   * A selected column.
+   *
+   * @param name empty for an expression with no alias
+   * @param line where it got its name
+   */
+  record Output(String name, SqlNode value, int line) {}
+
+  static Relation of(List<String> eventColumns) {
+    List<Output> columns =
+        eventColumns.stream()
+            .map(name -> new Output(name, new SqlIdentifier(name, SqlParserPos.ZERO), 0))
+            .toList();
+    return new Relation(columns, List.of(), List.of());
+  }
+
+  boolean grouped() {
+    return !keys.isEmpty();
+  }
+
+  Optional<Output> column(String name) {
+    return columns.stream().filter(column -> column.name().equals(name)).findFirst();
+  }
+
+  /** With the names of a column list, as in {@code WITH t (a, b)}, unless that is empty. */
+  Relation renamed(List<SqlNode> names) {
+    if (names.isEmpty()) {
+      return this;
+    } else if (names.size() != columns.size()) {
+      throw new CompileException(
+          names.get(0), names.size() + " names are listed for " + columns.size() + " columns");
+    }
+    List<Output> renamed =
+        IntStream.range(0, names.size())
+            .mapToObj(
+                i ->
+                    new Output(
+                        names.get(i).toString(), columns.get(i).value(), Trees.line(names.get(i))))
+            .toList();
+    return new Relation(renamed, where, keys);
+  }
+}

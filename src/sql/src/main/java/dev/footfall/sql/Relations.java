@@ -1,0 +1,139 @@
+package dev.footfall.sql;
+
+import dev.footfall.sql.Relation.Output;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlWith;
+import org.apache.calcite.sql.SqlWithItem;
+import org.jspecify.annotations.Nullable;
+
+/** The tables and views that a query can name. Flattens queries over them. */
+final class Relations {
+  private final Map<String, Relation> byName = new HashMap<>();
+
+  void add(SqlIdentifier name, Relation relation) {
+    if (byName.putIfAbsent(Names.simple(name), relation) != null) {
+      throw new CompileException(name, "the name '" + name + "' is used twice; rename one");
+    }
+  }
+
+  Relation flatten(SqlNode query) {
+    if (query instanceof SqlSelect select) {
+      return select(select);
+    } else if (query instanceof SqlWith with) {
+      return with(with);
+    }
+    throw new CompileException(
+        query, "only the event table, a view, or a SELECT from one of them can be read here");
+  }
+
+  private Relation with(SqlWith with) {
+    Relations inner = new Relations();
+    inner.byName.putAll(byName);
+    for (SqlNode node : with.withList.getList()) {
+      SqlWithItem item = (SqlWithItem) node;
+      Relation relation = inner.flatten(item.query).renamed(items(item.columnList));
+      inner.byName.put(item.name.getSimple(), relation);
+    }
+    return inner.flatten(with.body);
+  }
+
+  private Scope scope(SqlNode from) {
+    if (from instanceof SqlIdentifier table) {
+      String name = table.names.get(table.names.size() - 1);
+      Relation relation = byName.get(name);
+      if (relation == null) {
+        throw new CompileException(
+            table,
+            "there is no table or view '%s' above this line; there are %s"
+                .formatted(name, String.join(", ", new TreeSet<>(byName.keySet()))));
+      }
+      return new Scope(name, relation);
+    } else if (from.getKind() == SqlKind.AS) {
+      List<SqlNode> parts = ((SqlCall) from).getOperandList();
+      Relation relation = scope(parts.get(0)).from().renamed(parts.subList(2, parts.size()));
+      return new Scope(parts.get(1).toString(), relation);
+    }
+    return new Scope("", flatten(from));
+  }
+
+  private Relation select(SqlSelect select) {
+    SqlNode source = select.getFrom();
+    if (source == null) {
+      throw new CompileException(select, "the SELECT has no FROM; a view reads the event table");
+    }
+    Scope scope = scope(source);
+    Stream.of(select.getSelectList(), select.getWhere(), select.getGroup())
+        .filter(Objects::nonNull)
+        .forEach(Unsupported::checkNoSubquery);
+    List<Output> columns =
+        items(select.getSelectList()).stream().flatMap(item -> outputs(item, scope)).toList();
+    return new Relation(columns, where(select, scope), keys(select, scope));
+  }
+
+  private static List<SqlNode> where(SqlSelect select, Scope scope) {
+    List<SqlNode> terms = new ArrayList<>(scope.from().where());
+    SqlNode where = select.getWhere();
+    if (where != null) {
+      if (scope.from().grouped() || Aggregates.firstIn(where).isPresent()) {
+        throw new CompileException(
+            where, "this WHERE comes after the grouping, but " + Unsupported.ROW_FILTER);
+      }
+      terms.addAll(Trees.terms(scope.resolve(where)));
+    }
+    return terms;
+  }
+
+  private static List<SqlNode> keys(SqlSelect select, Scope scope) {
+    List<SqlNode> keys =
+        items(select.getGroup()).stream()
+            .flatMap(key -> Trees.flatten(key, SqlKind.ROW).stream())
+            .filter(key -> !(key instanceof SqlNodeList))
+            .map(scope::resolve)
+            .toList();
+    boolean aggregates = Aggregates.firstIn(select.getSelectList()).isPresent();
+    if (scope.from().grouped() && (aggregates || !keys.isEmpty())) {
+      throw new CompileException(
+          select,
+          "this SELECT groups rows that are grouped already, and a view groups once. Aggregate the"
+              + " events directly, as in COUNT(DISTINCT CAST(event_time AS DATE)) for active days");
+    } else if (aggregates && keys.isEmpty()) {
+      throw new CompileException(
+          select, "the SELECT has aggregates and no key; add one, as in GROUP BY user_id");
+    }
+    return keys.isEmpty() ? scope.from().keys() : keys;
+  }
+
+  private static Stream<Output> outputs(SqlNode item, Scope scope) {
+    int line = Trees.line(item);
+    if (item instanceof SqlIdentifier name) {
+      return name.isStar()
+          ? scope.from().columns().stream()
+              .map(
+                  column ->
+                      new Output(
+                          column.name(), column.value(), column.line() > 0 ? column.line() : line))
+          : Stream.of(new Output(name.names.get(name.names.size() - 1), scope.resolve(name), line));
+    } else if (item.getKind() == SqlKind.AS) {
+      SqlNode alias = ((SqlCall) item).operand(1);
+      SqlNode value = scope.resolve(((SqlCall) item).operand(0));
+      return Stream.of(new Output(alias.toString(), value, Trees.line(alias)));
+    }
+    return Stream.of(new Output("", scope.resolve(item), line));
+  }
+
+  private static List<SqlNode> items(@Nullable SqlNodeList list) {
+    return list == null ? List.of() : list.getList();
+  }
+}

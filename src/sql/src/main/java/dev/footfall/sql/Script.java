@@ -1,0 +1,167 @@
+package dev.footfall.sql;
+
+import dev.footfall.FootfallException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import org.apache.calcite.config.Lex;
+import org.apache.calcite.sql.parser.SqlAbstractParserImpl;
+import org.apache.calcite.sql.parser.SqlParseException;
+import org.apache.calcite.sql.parser.SqlParser;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.parser.SqlParserUtil;
+import org.apache.calcite.util.SourceStringReader;
+import org.apache.flink.sql.parser.impl.FlinkSqlParserImpl;
+import org.apache.flink.sql.parser.impl.FlinkSqlParserImplConstants;
+import org.apache.flink.sql.parser.impl.ParseException;
+import org.apache.flink.sql.parser.impl.Token;
+import org.apache.flink.sql.parser.impl.TokenMgrError;
+import org.apache.flink.sql.parser.validate.FlinkSqlConformance;
+
+/** Cuts a file into statements at the semicolons that Flink's own lexer finds, and parses each. */
+public final class Script {
+  private static final SqlParser.Config FLINK =
+      SqlParser.config()
+          .withParserFactory(FlinkSqlParserImpl.FACTORY)
+          .withConformance(FlinkSqlConformance.DEFAULT)
+          .withLex(Lex.JAVA)
+          .withIdentifierMaxLength(256);
+
+  private Script() {}
+
+  static List<Statement> parse(String source) {
+    return cut(
+        source, (text, tokens) -> statement(text, tokens.get(0), tokens.get(tokens.size() - 1)));
+  }
+
+  /**
+   * A script with each statement ended on a line of its own. Flink's client skips in silence
+   * whatever it takes for an unfinished statement.
+   */
+  public static String forClient(String source, String fileName) {
+    try {
+      return String.join(
+          "",
+          cut(
+              source,
+              (text, tokens) -> {
+                tokens.stream()
+                    .filter(token -> token.kind == FlinkSqlParserImplConstants.QUOTE)
+                    .findFirst()
+                    .ifPresent(
+                        quote -> {
+                          throw new CompileException(
+                              quote.beginLine,
+                              "syntax error: a quote on or above this line is never closed");
+                        });
+                Token last = tokens.get(tokens.size() - 2);
+                return text.substring(
+                        offset(text, tokens.get(0)),
+                        SqlParserUtil.lineColToIndex(text, last.endLine, last.endColumn) + 1)
+                    + ";\n";
+              }));
+    } catch (CompileException mistake) {
+      throw new FootfallException(mistake.describe(fileName), mistake);
+    }
+  }
+
+  /** Gives {@code read} the whole text, and each statement's tokens with the one that ends it. */
+  private static <T> List<T> cut(String source, BiFunction<String, List<Token>, T> read) {
+    // The last line break ends a closing comment, and spares the lexer an empty input.
+    String text = source.replaceFirst("^\\uFEFF", "").replaceAll("\\r\\n?", "\n") + "\n";
+    List<T> statements = new ArrayList<>();
+    List<Token> own = new ArrayList<>();
+    for (Token token : tokens(text)) {
+      own.add(token);
+      if (token.kind == FlinkSqlParserImplConstants.SEMICOLON
+          || token.kind == FlinkSqlParserImplConstants.EOF) {
+        if (own.size() > 1) {
+          statements.add(read.apply(text, own));
+        }
+        own.clear();
+      }
+    }
+    return statements;
+  }
+
+  private static List<Token> tokens(String text) {
+    FlinkSqlParserImpl lexer = new FlinkSqlParserImpl(new SourceStringReader(text));
+    lexer.setTabSize(1);
+    lexer.switchTo(SqlAbstractParserImpl.LexicalState.forConfig(FLINK));
+    List<Token> tokens = new ArrayList<>();
+    try {
+      do {
+        tokens.add(lexer.getNextToken());
+      } while (lexer.token.kind != FlinkSqlParserImplConstants.EOF);
+    } catch (TokenMgrError unclosed) {
+      int line = tokens.isEmpty() ? 1 : tokens.get(tokens.size() - 1).endLine;
+      throw new CompileException(
+          line, "syntax error: a comment or a quote from here on is never closed");
+    }
+    return tokens;
+  }
+
+  private static Statement statement(String text, Token first, Token end) {
+    int to = end.kind == FlinkSqlParserImplConstants.EOF ? text.length() : offset(text, end);
+    String own = "\n".repeat(first.beginLine - 1) + text.substring(offset(text, first), to);
+    try {
+      return new Statement(first.beginLine, own, SqlParser.create(own, FLINK).parseStmt());
+    } catch (SqlParseException failure) {
+      throw syntaxError(failure, first.beginLine);
+    }
+  }
+
+  private static int offset(String text, Token token) {
+    return SqlParserUtil.lineColToIndex(text, token.beginLine, token.beginColumn);
+  }
+
+  private static CompileException syntaxError(SqlParseException failure, int statementLine) {
+    SqlParserPos position = failure.getPos();
+    int line = position == null ? statementLine : position.getLineNum();
+    if (failure.getCause() instanceof ParseException syntax && syntax.currentToken != null) {
+      return new CompileException(line, unexpected(syntax.currentToken.next, syntax.currentToken));
+    }
+    String message = Objects.toString(failure.getMessage(), "the statement is nested too deeply");
+    return new CompileException(
+        line, "syntax error: " + message.lines().findFirst().orElse(message) + advice(message));
+  }
+
+  private static String advice(String message) {
+    if (message.startsWith("Bang equal")) {
+      return "; write <>";
+    }
+    return message.contains("near the keyword")
+        ? " Remove any stray comma before it; a keyword meant as a name needs `backticks`"
+        : "";
+  }
+
+  private static String unexpected(Token token, Token before) {
+    if (token.kind == FlinkSqlParserImplConstants.EOF) {
+      return "syntax error: the statement ends too early; is a bracket or a quote left open?";
+    }
+    String after = before.image == null ? "" : " after " + before.image;
+    return "syntax error at " + token.image + after + advice(token, before);
+  }
+
+  private static String advice(Token token, Token before) {
+    // The parser blames an operator for what follows it.
+    String following = token.next == null ? "" : token.next.image;
+
+    if (token.image.equalsIgnoreCase("CREATE") || token.image.equalsIgnoreCase("SET")) {
+      return "; end the statement before it with a semicolon";
+    } else if (token.image.startsWith("\"") || following.startsWith("\"")) {
+      return "; write text in 'single quotes' and names in `backticks`";
+    } else if (token.image.equals(":") || token.image.equalsIgnoreCase("model")) {
+      return "; put a name with a prefix in backticks, as in `model:score`";
+    } else if (token.image.matches("(?i)WEEKS?") && before.image.startsWith("'")) {
+      return "; give the interval in days";
+    } else if (",".equals(before.image) && token.image.equals(")")) {
+      return "; remove the comma";
+    } else if (token.kind != FlinkSqlParserImplConstants.IDENTIFIER
+        && token.image.chars().allMatch(Character::isLetter)) {
+      return "; if this keyword is meant as a name, write `" + token.image + "`";
+    }
+    return "";
+  }
+}

@@ -1,0 +1,64 @@
+package dev.footfall.sql;
+
+import dev.footfall.aggregate.AggregateFunction;
+import dev.footfall.aggregate.MultisetAggregate;
+import dev.footfall.feature.Measure;
+import dev.footfall.time.Bound;
+import dev.footfall.time.Step;
+import dev.footfall.time.TimeWindow;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Says how much state a measure can hold for one key. */
+public final class StateCost {
+
+  private StateCost() {}
+
+  public static String describe(Measure measure) {
+    TimeWindow window = measure.window();
+    List<Bound> bounds = Stream.concat(window.lower().stream(), window.upper().stream()).toList();
+    if (bounds.stream().anyMatch(bound -> bound.step().equals(Step.exact()))) {
+      return "grows with events";
+    }
+    String slices = bounds.isEmpty() ? "1 slice" : upTo(slices(window, bounds));
+    AggregateFunction function = measure.call().function();
+    if (function.create(measure.call()) instanceof MultisetAggregate) {
+      return slices + ", grows with distinct values";
+    }
+    return function == AggregateFunction.SESSION_COUNT ? slices + ", grows with sessions" : slices;
+  }
+
+  private static String upTo(long slices) {
+    return slices == 1 ? "1 slice" : "up to " + slices + " slices";
+  }
+
+  /** One slice, and one more for each place in the kept stretch where an edge can come to stand. */
+  private static long slices(TimeWindow window, List<Bound> bounds) {
+    long kept =
+        window.lower().stream()
+            .mapToLong(StateCost::reach)
+            .min()
+            .orElseGet(() -> bounds.stream().mapToLong(StateCost::reach).max().orElseThrow());
+    List<Bound> grids =
+        bounds.stream().map(bound -> new Bound(0, bound.step(), bound.after())).distinct().toList();
+    long slices =
+        grids.stream()
+            .filter(grid -> grids.stream().noneMatch(other -> refines(other, grid)))
+            .mapToLong(grid -> -Math.floorDiv(-kept, grid.step().millis()))
+            .sum();
+    // With no lower bound, all that is older than the upper bounds is one more slice.
+    return window.lower().isEmpty() ? slices + 1 : slices;
+  }
+
+  /** How far behind the clock the edge can be. */
+  private static long reach(Bound bound) {
+    return bound.length() + bound.step().millis();
+  }
+
+  private static boolean refines(Bound fine, Bound coarse) {
+    return !fine.equals(coarse)
+        && fine.after() == coarse.after()
+        && coarse.step() instanceof Step.Fixed
+        && coarse.step().millis() % fine.step().millis() == 0;
+  }
+}

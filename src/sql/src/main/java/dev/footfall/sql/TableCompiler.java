@@ -1,0 +1,175 @@
+package dev.footfall.sql;
+
+import dev.footfall.schema.Column;
+import dev.footfall.schema.EventTable;
+import dev.footfall.schema.EventTable.Field;
+import dev.footfall.schema.Expression;
+import dev.footfall.schema.NamedExpression;
+import dev.footfall.value.ValueType;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.flink.sql.parser.ddl.SqlCreateTable;
+import org.apache.flink.sql.parser.ddl.SqlTableColumn;
+import org.apache.flink.sql.parser.ddl.SqlTableColumn.SqlComputedColumn;
+import org.apache.flink.sql.parser.ddl.SqlTableColumn.SqlMetadataColumn;
+import org.apache.flink.sql.parser.ddl.SqlTableColumn.SqlRegularColumn;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.types.logical.LogicalType;
+
+/** Compiles {@code CREATE TABLE}, and adds its columns to the event row. */
+final class TableCompiler {
+  private static final List<String> REQUIRED =
+      List.of(EventTable.USER_ID, EventTable.EVENT_TYPE, EventTable.EVENT_TIME);
+  private static final List<String> IDENTIFIERS =
+      List.of(EventTable.USER_ID, EventTable.EVENT_TYPE, EventTable.EVENT_ID);
+
+  private final Statement statement;
+  private final SqlCreateTable table;
+  private final Planner planner;
+  private final ExpressionCompiler eventRow;
+
+  TableCompiler(
+      Statement statement, SqlCreateTable table, Planner planner, ExpressionCompiler eventRow) {
+    this.statement = statement;
+    this.table = table;
+    this.planner = planner;
+    this.eventRow = eventRow;
+  }
+
+  EventTable compile(ZoneId zone) {
+    refuseClauses();
+    String name = Names.simple(table.getTableName());
+    TableOptions options = new TableOptions(statement.line(), table);
+    List<Field> fields =
+        fields(planner.declareEvents(statement, name, table.isTemporary()), options);
+    options.checkMappings(fields.stream().map(Field::name).toList());
+    EventTable events =
+        new EventTable(
+            name,
+            options.topic(),
+            options.format(),
+            zone,
+            fields,
+            computed(name, fields),
+            options.decoding());
+    for (String required : REQUIRED) {
+      if (events.indexOf(required) < 0) {
+        throw missing(required);
+      }
+    }
+    options.checkDecoding(events);
+    planner.standInForEvents(name, events.columns());
+    return events;
+  }
+
+  private CompileException missing(String column) {
+    String type = column.equals(EventTable.EVENT_TIME) ? "TIMESTAMP_LTZ(3)" : "STRING";
+    return new CompileException(
+        statement.line(),
+        ("the event table needs the column %1$s %2$s. If the records call it something else,"
+                + " add 'fields.%1$s' = 'that name' to the options")
+            .formatted(column, type));
+  }
+
+  private void refuseClauses() {
+    if (table.getClass() != SqlCreateTable.class
+        || !table.getPartitionKeyList().isEmpty()
+        || table.getDistribution() != null) {
+      throw new CompileException(
+          statement.line(),
+          "the event table takes only columns and options, with no LIKE, AS, PARTITIONED or DISTRIBUTED");
+    } else if (table.getWatermark().isPresent()) {
+      throw new CompileException(
+          table.getWatermark().get().getEventTimeColumnName(),
+          "remove the WATERMARK: Footfall keeps its own clock, and counts late events");
+    } else if (!table.getFullConstraints().isEmpty()) {
+      throw new CompileException(
+          table.getFullConstraints().get(0),
+          "remove the key constraint; to drop repeated events, declare the column event_id");
+    }
+    Set<String> names = new HashSet<>();
+    for (SqlTableColumn column : columns(SqlTableColumn.class)) {
+      if (column instanceof SqlMetadataColumn) {
+        throw new CompileException(
+            column.getName(), "METADATA columns are not supported; put the value in the record");
+      } else if (!names.add(column.getName().getSimple())) {
+        throw new CompileException(
+            column.getName(), "the column " + column.getName() + " is declared twice");
+      }
+    }
+  }
+
+  private List<Field> fields(ResolvedSchema schema, TableOptions options) {
+    List<Field> fields = new ArrayList<>();
+    for (SqlRegularColumn column : columns(SqlRegularColumn.class)) {
+      String name = column.getName().getSimple();
+      ValueType type =
+          fieldType(column, schema.getColumn(name).orElseThrow().getDataType().getLogicalType());
+      String source = options.sourceOf(name);
+      checkType(column, new Column(name, type));
+      fields.add(new Field(name, type, source));
+      eventRow.add(name, type, "field(" + SqlText.literal(source) + ", " + type + ")");
+    }
+    return fields;
+  }
+
+  private static ValueType fieldType(SqlRegularColumn column, LogicalType type) {
+    String name = column.getName().getSimple();
+    if (!type.isNullable() && !REQUIRED.contains(name)) {
+      throw new CompileException(
+          column.getName(),
+          "NOT NULL would not be enforced; remove it, and write WHERE "
+              + name
+              + " IS NOT NULL in the views");
+    }
+    try {
+      return FlinkTypes.fromFlink(type);
+    } catch (IllegalArgumentException unsupported) {
+      throw FlinkRefusal.at(Trees.line(column.getName()), unsupported);
+    }
+  }
+
+  private List<NamedExpression> computed(String tableName, List<Field> fields) {
+    Relation physical = Relation.of(fields.stream().map(Field::name).toList());
+    List<NamedExpression> computed = new ArrayList<>();
+    for (SqlComputedColumn column : columns(SqlComputedColumn.class)) {
+      String name = column.getName().getSimple();
+      if (name.equals(EventTable.EVENT_TIME)) {
+        throw new CompileException(
+            column.getName(),
+            "event_time cannot be computed. Declare it TIMESTAMP_LTZ(3), and say where and how"
+                + " it is written with 'fields.event_time' and 'event-time.format'");
+      }
+      SqlNode resolved = new Scope(tableName, physical).resolve(column.getExpr());
+      Expression value = eventRow.compile(resolved);
+      checkType(column, new Column(name, value.type()));
+      computed.add(new NamedExpression(name, value));
+      eventRow.add(name, value.type(), value.canonical());
+    }
+    return computed;
+  }
+
+  private static void checkType(SqlTableColumn where, Column column) {
+    ValueType type = column.type();
+    if (column.name().equals(EventTable.EVENT_TIME) && !type.equals(ValueType.INSTANT)) {
+      throw new CompileException(
+          where.getName(),
+          "event_time is "
+              + type
+              + "; declare it TIMESTAMP_LTZ(3), which reads epoch numbers and ISO 8601 text");
+    } else if (IDENTIFIERS.contains(column.name())
+        && !type.equals(ValueType.STRING)
+        && !type.integral()) {
+      throw new CompileException(
+          where.getName(), column.name() + " is " + type + "; make it a STRING or a whole number");
+    }
+  }
+
+  private <T extends SqlTableColumn> List<T> columns(Class<T> kind) {
+    return table.getColumnList().stream().filter(kind::isInstance).map(kind::cast).toList();
+  }
+}

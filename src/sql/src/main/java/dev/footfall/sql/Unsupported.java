@@ -1,0 +1,92 @@
+package dev.footfall.sql;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlJoin;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlOrderBy;
+import org.apache.calcite.sql.SqlSelect;
+
+/** Refuses the valid SQL that a view cannot be, and says what to write instead. */
+final class Unsupported {
+  static final String ROW_FILTER =
+      "a stored row cannot be dropped by a condition on its aggregates. Store the condition, as in"
+          + " COUNT(*) > 5 AS is_active, or write CASE WHEN COUNT(*) > 5 THEN ... END";
+
+  private static final String SLIDING =
+      "group by the key alone and give each aggregate its window, as in"
+          + " COUNT(*) FILTER (WHERE event_time >= AGO('7d', '1h'))";
+  private static final Set<String> GROUP_WINDOWS = Set.of("TUMBLE", "HOP", "SESSION", "CUMULATE");
+
+  private Unsupported() {}
+
+  static void check(SqlNode query) {
+    List<SqlNode> nodes = Trees.walk(query).toList();
+    // A window function comes first, as it explains the TABLE(...) around it.
+    for (SqlNode node : nodes) {
+      // The parser marks the GROUP BY forms with a dollar sign.
+      String name = Trees.name(node).replace("$", "");
+      if (GROUP_WINDOWS.contains(name)) {
+        throw new CompileException(node, name + " windows are not supported; " + SLIDING);
+      }
+    }
+    nodes.forEach(Unsupported::checkNode);
+  }
+
+  /** For an expression, in which no query may stand. */
+  static void checkNoSubquery(SqlNode expression) {
+    Optional<SqlNode> query =
+        Trees.walk(expression).filter(node -> node.isA(SqlKind.QUERY)).findFirst();
+    if (query.isPresent()) {
+      throw new CompileException(
+          query.get(),
+          "a subquery can stand only in FROM or WITH; within an expression it is a join, and"
+              + " a view reads each event on its own");
+    }
+  }
+
+  private static void checkNode(SqlNode node) {
+    switch (node.getKind()) {
+      case JOIN ->
+          throw new CompileException(
+              ((SqlJoin) node).getRight(),
+              "a JOIN is not supported: a view reads only the event table. Add the columns to the"
+                  + " events upstream, or give each aggregate its own FILTER in one SELECT");
+      case OVER -> throw new CompileException(node, "OVER windows are not supported; " + SLIDING);
+      case UNION, INTERSECT, EXCEPT ->
+          throw new CompileException(
+              ((SqlCall) node).<SqlNode>operand(1),
+              node.getKind()
+                  + " is not supported; write one SELECT, with a FILTER on each aggregate");
+      case ROLLUP, CUBE, GROUPING_SETS ->
+          throw new CompileException(
+              node, Trees.name(node) + " is not supported; write one view for each key");
+      case ORDER_BY -> throw ordering((SqlOrderBy) node);
+      case SELECT -> checkSelect((SqlSelect) node);
+      default -> {}
+    }
+  }
+
+  private static CompileException ordering(SqlOrderBy query) {
+    SqlNode limit = query.fetch == null ? query : query.fetch;
+    return new CompileException(
+        query.orderList.isEmpty() ? limit : query.orderList,
+        "ORDER BY and LIMIT are not supported: every key has a row. For a ranking within a key,"
+            + " use LAST_N, LARGEST_N or MOST_FREQUENT");
+  }
+
+  private static void checkSelect(SqlSelect select) {
+    SqlNode having = select.getHaving();
+    if (having != null) {
+      throw new CompileException(having, "HAVING is not supported: " + ROW_FILTER);
+    } else if (select.isDistinct()) {
+      throw new CompileException(
+          select,
+          "SELECT DISTINCT is not supported; use COUNT(DISTINCT x), or declare event_id to drop"
+              + " repeated events");
+    }
+  }
+}

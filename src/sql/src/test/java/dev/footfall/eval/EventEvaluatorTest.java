@@ -1,0 +1,77 @@
+package dev.footfall.eval;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.footfall.config.Settings;
+import dev.footfall.event.RawRecord;
+import dev.footfall.sql.DefinitionCompiler;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class EventEvaluatorTest {
+  private static final ClassLoader CODE = EventEvaluatorTest.class.getClassLoader();
+  private static final String PLAIN = "SELECT user_id, COUNT(*) AS n FROM t GROUP BY user_id";
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"SUM(CAST(coupon AS INT))", "COUNT(*) FILTER (WHERE CAST(coupon AS INT) > 0)"})
+  void anArgumentOrAFilterThatThrowsCostsOnlyItsOwnFeature(String feature) {
+    EventEvaluator.Accepted passed =
+        admit("SELECT user_id, " + feature + " AS x, COUNT(*) AS n FROM t GROUP BY user_id");
+
+    assertThat(Stream.of(passed.contributions()[0].inputs()).map(Objects::nonNull))
+        .containsExactlyInAnyOrder(false, true);
+    assertThat(passed.contributions()[1]).isNotNull();
+    assertThat(passed.leftOut().detail()).startsWith("view v, stat:x: ").contains("SPRING");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT user_id, COUNT(*) AS n FROM t WHERE CAST(coupon AS INT) > 0 GROUP BY user_id",
+        "SELECT CAST(coupon AS INT) AS k, COUNT(*) AS n FROM t GROUP BY CAST(coupon AS INT)",
+        "SELECT REPEAT(coupon, 9000) AS k, COUNT(*) AS n FROM t GROUP BY REPEAT(coupon, 9000)"
+      })
+  void aWhereOrAKeyThatFailsCostsOnlyItsOwnView(String query) {
+    EventEvaluator.Accepted passed = admit(query);
+
+    assertThat(passed.contributions()[0]).isNull();
+    assertThat(passed.contributions()[1]).isNotNull();
+    assertThat(passed.leftOut().detail()).startsWith("view v, ").contains("GROUP BY");
+  }
+
+  @Test
+  void aFailureIsNotCarriedOverToTheNextEvent() {
+    EventEvaluator admission =
+        admission("SELECT user_id, SUM(CAST(coupon AS INT)) AS x FROM t GROUP BY user_id");
+
+    assertThat(admit(admission, "SPRING").leftOut()).isNotNull();
+    assertThat(admit(admission, "10").leftOut()).isNull();
+  }
+
+  private static EventEvaluator.Accepted admit(String query) {
+    return admit(admission(query), "SPRING");
+  }
+
+  private static EventEvaluator.Accepted admit(EventEvaluator admission, String coupon) {
+    RawRecord record = RawRecord.of(("ann,buy,2024-01-01," + coupon).getBytes(UTF_8));
+    return (EventEvaluator.Accepted) admission.admit(record, System.currentTimeMillis());
+  }
+
+  private static EventEvaluator admission(String query) {
+    String file =
+        """
+        CREATE TABLE t (user_id STRING, event_type STRING, event_time TIMESTAMP_LTZ(3), coupon STRING)
+        WITH ('connector' = 'footfall', 'topic' = 't', 'format' = 'csv');
+        CREATE VIEW v AS %s;
+        CREATE VIEW w AS %s;
+        """
+            .formatted(query, PLAIN);
+    return new EventEvaluator(
+        DefinitionCompiler.compile(file, "t.sql", CODE), Settings.DEFAULTS, CODE);
+  }
+}

@@ -1,0 +1,92 @@
+package dev.footfall.window;
+
+import dev.footfall.feature.View;
+import dev.footfall.schema.Profile;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The window core with a table that takes its writes cell by cell, as HBase does. */
+final class WindowRig {
+  final Map<String, Object[]> table = new HashMap<>();
+  final List<Profile> writes = new ArrayList<>();
+  CountingStore store = new CountingStore();
+  ViewWindows windows;
+  long wall = 1_000_000;
+  int failures;
+
+  private final WindowOptions options;
+  private Slots slots = Slots.NONE;
+  private Projection projection;
+  private View view;
+  private CountingStore saved = new CountingStore();
+  private long savedClock = Long.MIN_VALUE;
+
+  WindowRig(View view, WindowOptions options) {
+    this.options = options;
+    restore(view);
+  }
+
+  void add(Object[] row, long time, long pause) {
+    AggregateInput contribution = projection.project(row, time);
+    if (contribution != null) {
+      windows.add(contribution, pause);
+    }
+  }
+
+  void addPast(Object[] row, long time, BitSet measures) {
+    AggregateInput contribution = projection.project(row, time);
+    if (contribution != null) {
+      windows.addPast(contribution, measures);
+    }
+  }
+
+  /** Moves the clock and writes all that is due. */
+  void settleAt(long clock) {
+    windows.advance(clock);
+    windows.writeAllPending();
+    boolean more = true;
+    while (more) {
+      more = windows.expire(clock);
+    }
+  }
+
+  void checkpoint() {
+    windows.flush();
+    saved = store.copy();
+    savedClock = windows.clock();
+  }
+
+  void restore() {
+    restore(view);
+  }
+
+  /** Loses all since the last checkpoint, except what the table has been sent. */
+  void restore(View newView) {
+    ClassLoader loader = getClass().getClassLoader();
+    view = newView;
+    slots = slots.assign(view);
+    store = saved.copy();
+    projection = new Projection(view, loader);
+    windows =
+        new ViewWindows(
+            view,
+            slots,
+            options,
+            new ViewWindows.Host(store, store, () -> wall, loader, this::put));
+    windows.advance(savedClock);
+  }
+
+  private void put(Profile profile, int failed) {
+    writes.add(profile);
+    failures += failed;
+    String key = String.join("|", profile.key());
+    if (profile.changed() == null) {
+      table.put(key, profile.values().clone());
+    } else {
+      profile.changed().stream().forEach(i -> table.get(key)[i] = profile.values()[i]);
+    }
+  }
+}

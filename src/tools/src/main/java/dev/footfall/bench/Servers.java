@@ -1,0 +1,147 @@
+package dev.footfall.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.footfall.config.Settings;
+import dev.footfall.event.RawRecord;
+import dev.footfall.feature.Definitions;
+import dev.footfall.pipeline.topic.Publisher;
+import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.startup.Preparation;
+import dev.footfall.startup.StartOptions;
+import dev.footfall.store.Store;
+import dev.footfall.store.hbase.StoreSettings;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.HBaseConfiguration;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.AsyncAdmin;
+import org.apache.hadoop.hbase.client.AsyncConnection;
+import org.apache.hadoop.hbase.client.CompactionState;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.kafka.clients.admin.Admin;
+
+/** The topics and tables of one run, which are removed when it ends. */
+final class Servers implements AutoCloseable {
+  private final String prefix = "bench_" + Long.toString(System.currentTimeMillis(), 36) + "_";
+  private final Settings settings;
+  private final AsyncConnection hbase;
+  private final List<String> topics = new ArrayList<>();
+  private final List<String> namespaces = new ArrayList<>();
+  private int names;
+
+  Servers(Settings settings) {
+    this.settings = settings;
+    Configuration configuration = HBaseConfiguration.create();
+    settings.under("hbase.").forEach(configuration::set);
+    hbase = ConnectionFactory.createAsyncConnection(configuration).join();
+  }
+
+  static String resource(String name) {
+    try (InputStream in = Objects.requireNonNull(Servers.class.getResourceAsStream(name))) {
+      return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  Settings settings() {
+    return settings;
+  }
+
+  AsyncConnection hbase() {
+    return hbase;
+  }
+
+  /** A new topic with the records. */
+  Feed feed(Stream<RawRecord> records) {
+    return feed(records, "");
+  }
+
+  /** The same, with some statements before the definitions. */
+  Feed feed(Stream<RawRecord> records, String preamble) {
+    String text = preamble + resource("features.sql").replace("${topic}", prefix + names++);
+    Definitions definitions =
+        DefinitionCompiler.compile(text, "features.sql", getClass().getClassLoader());
+    try (Topics admin = new Topics(settings)) {
+      admin.ensure(definitions.events());
+    }
+    topics.add(definitions.events().topic());
+    topics.add(Topics.deadLetters(definitions.events()));
+    ExpectedValues expected = new ExpectedValues();
+    AtomicLong events = new AtomicLong();
+    try (Publisher publisher = publisher(definitions)) {
+      records.forEach(
+          record -> {
+            expected.add(record);
+            publisher.send(Workload.user(record), record);
+            events.incrementAndGet();
+          });
+      publisher.flush();
+    }
+    return new Feed(definitions, events.get(), expected);
+  }
+
+  Publisher publisher(Definitions definitions) {
+    return new Publisher(definitions.events(), settings, getClass().getClassLoader());
+  }
+
+  /**
+   * Settings that name new, empty tables. Earlier ones go, lest their compactions disturb a side.
+   */
+  Settings freshTables(Definitions definitions) {
+    dropTables();
+    String namespace = prefix + names++;
+    Settings fresh = settings.with(Map.of(StoreSettings.NAMESPACE.key(), namespace));
+    try (Store store = Store.open(fresh)) {
+      new Preparation(store, fresh, StartOptions.USUAL).prepare(definitions, Optional.empty());
+    }
+    namespaces.add(namespace);
+    return fresh;
+  }
+
+  /** Returns once HBase has no flushes or compactions left to do for what has been written. */
+  void settleTables() throws InterruptedException {
+    AsyncAdmin admin = hbase.getAdmin();
+    for (String namespace : namespaces) {
+      for (TableName table : admin.listTableNamesByNamespace(namespace).join()) {
+        admin.flush(table).join();
+        admin.majorCompact(table).join();
+        do {
+          Thread.sleep(1_000);
+        } while (admin.getCompactionState(table).join() != CompactionState.NONE);
+      }
+    }
+  }
+
+  void dropTables() {
+    AsyncAdmin admin = hbase.getAdmin();
+    for (String namespace : namespaces) {
+      admin.listTableNamesByNamespace(namespace).join().stream()
+          .map(table -> admin.disableTable(table).thenCompose(unused -> admin.deleteTable(table)))
+          .toList()
+          .forEach(dropped -> dropped.join());
+      admin.deleteNamespace(namespace).join();
+    }
+    namespaces.clear();
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (hbase;
+        Admin admin = Admin.create(settings.kafka())) {
+      admin.deleteTopics(topics).all().toCompletionStage().toCompletableFuture().join();
+      dropTables();
+    }
+  }
+}

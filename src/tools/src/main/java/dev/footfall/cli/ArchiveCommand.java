@@ -1,0 +1,59 @@
+package dev.footfall.cli;
+
+import dev.footfall.admin.Archive;
+import dev.footfall.local.Service;
+import dev.footfall.schema.ViewSchema;
+import dev.footfall.store.Store;
+import dev.footfall.store.profile.ProfileFilter;
+import java.time.LocalDate;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "archive",
+    description = {
+      "Copy the profiles that meet a condition, and their users' events, to tables that keep them for a year.",
+      "Read them with `get --archive` and `events --archive`."
+    },
+    footer = {"%nExample:", "  footfall archive --where 'model:risk_score >= 0.8'"})
+final class ArchiveCommand implements Runnable {
+  @Spec CommandSpec spec;
+
+  @Option(
+      names = "--where",
+      required = true,
+      paramLabel = "CONDITION",
+      description = "A numeric feature compared with a number; join several with AND.")
+  String where;
+
+  @Option(
+      names = "--view",
+      paramLabel = "VIEW",
+      description = "Default: the only view, or else user_profile.")
+  @Nullable String viewName;
+
+  @Option(names = "--undeclared", description = "Also copy the fields that no column reads.")
+  boolean undeclared;
+
+  @Mixin ClusterOptions cluster;
+
+  @Override
+  public void run() {
+    try (Store store = Store.open(cluster.connect(Service.HBASE))) {
+      ViewSchema view =
+          viewName == null ? store.catalog().usualView() : store.catalog().view(viewName);
+      LocalDate today = LocalDate.now(store.catalog().zone());
+      Archive.Copied copied =
+          new Archive(store).copy(view, new ProfileFilter(view, where), today, undeclared);
+      spec.commandLine()
+          .getErr()
+          .printf(
+              "Archived %,d profiles and %,d events under %s. %,d profiles were there already.%n",
+              copied.profiles(), copied.events(), today, copied.kept());
+    }
+  }
+}

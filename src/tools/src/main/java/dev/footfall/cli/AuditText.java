@@ -1,0 +1,110 @@
+package dev.footfall.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import dev.footfall.batch.verify.AuditScope;
+import dev.footfall.batch.verify.Finding;
+import dev.footfall.batch.verify.FullAudit;
+import dev.footfall.feature.View;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** How an audit's outcome is shown. */
+final class AuditText {
+  private static final int LISTED = 20;
+
+  private AuditText() {}
+
+  static void print(Set<Finding> findings, PrintWriter out) {
+    Map<String, List<Finding>> byFeature =
+        findings.stream()
+            .collect(Collectors.groupingBy(AuditText::feature, TreeMap::new, Collectors.toList()));
+    byFeature.forEach(
+        (feature, found) -> {
+          out.printf(
+              "%s: %,d mismatched, %,d missing, %,d extra%n",
+              feature,
+              count(found, Finding.Kind.MISMATCHED),
+              count(found, Finding.Kind.MISSING),
+              count(found, Finding.Kind.EXTRA));
+          found.stream().limit(LISTED).forEach(finding -> out.println("  " + describe(finding)));
+          if (found.size() > LISTED) {
+            out.printf("  and %,d more; --json lists them all%n", found.size() - LISTED);
+          }
+        });
+  }
+
+  /** A line for each thing that is left out. */
+  static List<String> unchecked(AuditScope scope, boolean all) {
+    List<String> lines = new ArrayList<>();
+    for (View view : scope.definitions().views()) {
+      if (all || scope.isByUser(view)) {
+        scope
+            .unvouched()
+            .getOrDefault(view.name(), Map.of())
+            .forEach(
+                (feature, reason) ->
+                    lines.add(
+                        "Not checked: %s %s, since %s.".formatted(view.name(), feature, reason)));
+      } else {
+        lines.add(
+            "Not checked: "
+                + view.name()
+                + ", whose key does not start with the user; --all checks it.");
+      }
+    }
+    return lines;
+  }
+
+  static String total(Set<Finding> findings) {
+    if (findings.isEmpty()) {
+      return "Nothing differs.";
+    }
+    return counted(findings.size(), "difference")
+        + (findings.size() >= FullAudit.MOST_FINDINGS ? " or more." : ".");
+  }
+
+  static String counted(int count, String noun) {
+    return "%,d %s%s".formatted(count, noun, count == 1 ? "" : "s");
+  }
+
+  static String json(Finding finding) {
+    ObjectNode json = JsonNodeFactory.instance.objectNode().put("view", finding.view());
+    finding.key().forEach(json.putArray("key")::add);
+    json.put("qualifier", finding.view() == null ? null : finding.qualifier())
+        .put("kind", kind(finding));
+    return json.putRawValue("stored", new RawValue(finding.stored()))
+        .putRawValue("expected", new RawValue(finding.expected()))
+        .toString();
+  }
+
+  private static String feature(Finding finding) {
+    return finding.view() == null ? "The index" : finding.view() + " " + finding.qualifier();
+  }
+
+  private static String describe(Finding finding) {
+    String key = finding.key().stream().map(Listing::text).collect(joining(", "));
+    if (finding.view() == null) {
+      return key + ": " + kind(finding);
+    }
+    String is = finding.asOf() == Finding.NO_ROW ? "has no row" : "is " + finding.stored();
+    return "%s: %s, should be %s".formatted(key, is, finding.expected());
+  }
+
+  private static String kind(Finding finding) {
+    return finding.kind().name().toLowerCase(Locale.ROOT);
+  }
+
+  private static long count(List<Finding> findings, Finding.Kind kind) {
+    return findings.stream().filter(finding -> finding.kind() == kind).count();
+  }
+}

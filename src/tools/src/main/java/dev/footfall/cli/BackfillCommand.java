@@ -1,0 +1,128 @@
+package dev.footfall.cli;
+
+import dev.footfall.FootfallException;
+import dev.footfall.admin.Installer;
+import dev.footfall.batch.FileEvents;
+import dev.footfall.batch.load.Backfill;
+import dev.footfall.config.Settings;
+import dev.footfall.event.text.Instants;
+import dev.footfall.feature.Definitions;
+import dev.footfall.local.Service;
+import dev.footfall.pipeline.topic.ErasureTopic;
+import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.schema.EventTable;
+import dev.footfall.store.Store;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "backfill",
+    description = {
+      "Bulk-load the events of a history that lie before a cut-over, with their index.",
+      "The next `footfall run` or `upgrade` adds them to the features. Events that are stored already are left out."
+    },
+    footer = {
+      "%nExample:",
+      "  footfall backfill --sql sql/features.sql --input logs/ --cut-over 2024-03-01"
+    })
+final class BackfillCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+  @Mixin DefinitionsOption sql;
+
+  @Option(
+      names = "--input",
+      required = true,
+      paramLabel = "PATH",
+      description = "A file or folder of CSV, JSON Lines or Parquet, in any order.")
+  Path input;
+
+  @Option(
+      names = "--cut-over",
+      required = true,
+      paramLabel = "TIME",
+      description = "The event time from which the topic has every event.")
+  String cutOver;
+
+  @Option(
+      names = "--source",
+      paramLabel = "NAME",
+      description =
+          "Where the files are from. Identical events of different sources all count. Default: default.")
+  @Nullable String source;
+
+  @Mixin ReportFile report;
+  @Mixin ClusterOptions cluster;
+
+  @Override
+  public Integer call() throws Exception {
+    PrintWriter err = spec.commandLine().getErr();
+    report.check();
+    Definitions definitions = sql.compile();
+    long instant = Instants.parse(cutOver, definitions.events().zone(), "--cut-over");
+    if (instant > System.currentTimeMillis()) {
+      throw new FootfallException(
+          "--cut-over lies in the future. Give a time up to which the files have every event.");
+    }
+    FileEvents.check(input, definitions.events()).forEach(err::println);
+    Settings settings = cluster.connect(Service.HBASE);
+    try (Store store = Store.open(settings)) {
+      if (cluster.has(Service.KAFKA)) {
+        takeOverErasures(store, definitions.events(), err);
+      }
+      Backfill.Outcome outcome =
+          BatchCluster.run(
+              cluster,
+              err,
+              environment ->
+                  new Backfill(store, definitions, settings, instant, source)
+                      .run(environment, input, err::println));
+      outcome.badRows().forEach(err::println);
+      report.conclude(outcome.report(), err);
+      printOutcome(outcome, instant, err);
+    }
+    return 0;
+  }
+
+  /** A backfill may be the first thing that happens in a new namespace, and it needs no Kafka. */
+  private void takeOverErasures(Store store, EventTable table, PrintWriter err) {
+    new Installer(store).installEvents(table);
+    Settings settings = cluster.connect(Service.KAFKA);
+    try (Topics topics = new Topics(settings)) {
+      new ErasureTopic(table.topic(), topics, settings).exchange(store.erasures());
+    } catch (FootfallException failure) {
+      err.println(
+          "Warning: the events of users who were erased in another namespace will be stored. "
+              + failure.getMessage());
+    }
+  }
+
+  private static void printOutcome(Backfill.Outcome outcome, long cutOver, PrintWriter err) {
+    long before = outcome.report().accepted() - outcome.later();
+    if (before == 0) {
+      throw new FootfallException(
+          "No event lies before the cut-over, "
+              + Instant.ofEpochMilli(cutOver)
+              + ". Nothing was stored.");
+    }
+    err.printf(
+        "Stored %,d events. %,d more are from the cut-over on, or of erased users.%n",
+        before - outcome.alreadyStored(), outcome.later());
+    if (outcome.alreadyStored() > 0) {
+      err.printf(
+          "%,d more were stored already. Identical events count again only if they are loaded under another --source NAME.%n",
+          outcome.alreadyStored());
+    }
+    if (before > outcome.alreadyStored()) {
+      err.println(
+          "Each pipeline of the topic adds them to its features at its next `footfall run` or `footfall upgrade`.");
+    }
+  }
+}

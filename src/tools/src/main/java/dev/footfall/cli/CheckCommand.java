@@ -1,0 +1,104 @@
+package dev.footfall.cli;
+
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.Feature;
+import dev.footfall.feature.Measure;
+import dev.footfall.feature.View;
+import dev.footfall.schema.NamedExpression;
+import dev.footfall.sql.StateCost;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "check",
+    description = "Validate a definitions file, and list its qualifiers, types, windows and state.",
+    footer = {"%nExample:", "  footfall check --sql sql/features.sql"})
+final class CheckCommand implements Runnable {
+  @Spec CommandSpec command;
+
+  @Mixin DefinitionsOption sql;
+
+  @Override
+  public void run() {
+    Definitions definitions = sql.compile();
+
+    PrintWriter out = command.commandLine().getOut();
+    out.printf(
+        "Pipeline %s reads %s from the topic %s, in the time zone %s.%n",
+        definitions.pipeline(),
+        definitions.events().format().name().toLowerCase(Locale.ROOT),
+        definitions.events().topic(),
+        definitions.events().zone());
+    for (View view : definitions.views()) {
+      String keys = view.keys().stream().map(CheckCommand::key).collect(Collectors.joining(", "));
+      out.printf("%nView %s, by %s%n", view.name(), keys);
+      print(rows(view), out);
+    }
+  }
+
+  private static String key(NamedExpression key) {
+    return key.name() + " " + key.value().type();
+  }
+
+  /** A row for each aggregate of each feature. */
+  private static List<List<String>> rows(View view) {
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(List.of("QUALIFIER", "TYPE", "AGGREGATE", "WINDOW", "STATE PER KEY"));
+    for (Feature feature : view.features()) {
+      String qualifier = feature.qualifier();
+      String type = feature.value().type().toString();
+      if (feature.measures().isEmpty()) {
+        rows.add(List.of(qualifier, type, "-", "-", "none"));
+      }
+      for (int place : feature.measures()) {
+        Measure measure = view.measures().get(place);
+        String function = measure.call().function().name();
+        rows.add(
+            List.of(
+                qualifier,
+                type,
+                function,
+                measure.window().canonical(),
+                state(view, feature, place)));
+        qualifier = "";
+        type = "";
+      }
+    }
+    return rows;
+  }
+
+  /** State that several features read is charged to the first of them. */
+  private static String state(View view, Feature feature, int place) {
+    Feature first =
+        view.features().stream()
+            .filter(other -> other.measures().contains(place))
+            .findFirst()
+            .orElseThrow();
+    return first.equals(feature)
+        ? StateCost.describe(view.measures().get(place))
+        : "shared with " + first.qualifier();
+  }
+
+  private static void print(List<List<String>> rows, PrintWriter out) {
+    int[] widths =
+        IntStream.range(0, rows.get(0).size())
+            .map(i -> rows.stream().mapToInt(row -> row.get(i).length()).max().orElseThrow())
+            .toArray();
+    for (List<String> row : rows) {
+      out.println(
+          IntStream.range(0, widths.length)
+              .mapToObj(i -> "  " + StringUtils.rightPad(row.get(i), widths[i]))
+              .collect(Collectors.joining())
+              .stripTrailing());
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package dev.footfall.cli;
+
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.View;
+import dev.footfall.file.EventFiles;
+import dev.footfall.job.ComputeJob;
+import dev.footfall.pipeline.runtime.RunReport;
+import java.io.BufferedWriter;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "compute",
+    description = "Print a view over a file or folder of events, with no Kafka or HBase.",
+    footer = {
+      "%nExample:",
+      "  footfall compute --sql sql/features.sql --input events.jsonl --as-of 2024-03-10"
+    })
+final class ComputeCommand implements Callable<Integer> {
+  private static final long PROGRESS_SECONDS = 5;
+
+  @Spec CommandSpec spec;
+  @Mixin DefinitionsOption sql;
+
+  @Option(names = "--input", required = true, paramLabel = "PATH", description = "The events.")
+  Path input;
+
+  @Mixin ViewOption view;
+
+  @Mixin ReportOptions report;
+  @Mixin ClusterOptions cluster;
+
+  @Override
+  public Integer call() throws Exception {
+    Settings settings = cluster.settings();
+    report.check();
+    Definitions definitions = sql.compile();
+    View chosen = view.choose(definitions);
+    Long asOf = report.asOf(definitions);
+    EventFiles.check(input, definitions.events()).forEach(spec.commandLine().getErr()::println);
+
+    ComputeJob job = ComputeJob.start(definitions, chosen, input, asOf, settings);
+    ScheduledExecutorService progress = Executors.newSingleThreadScheduledExecutor();
+    try {
+      var unused =
+          progress.scheduleWithFixedDelay(
+              () -> showProgress(job), PROGRESS_SECONDS, PROGRESS_SECONDS, TimeUnit.SECONDS);
+      PrintWriter out = new PrintWriter(new BufferedWriter(spec.commandLine().getOut()));
+      job.lines().forEachRemaining(out::println);
+      out.flush();
+    } finally {
+      progress.shutdownNow();
+    }
+    report.conclude(
+        RunReport.of(job.client().getJobExecutionResult().get().getAllAccumulatorResults()),
+        spec.commandLine().getErr());
+    return 0;
+  }
+
+  private void showProgress(ComputeJob job) {
+    var unused =
+        job.client()
+            .getAccumulators()
+            .thenApply(RunReport::of)
+            .thenAccept(soFar -> spec.commandLine().getErr().println(ReportFile.counts(soFar)));
+  }
+}

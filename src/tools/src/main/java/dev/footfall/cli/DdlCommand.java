@@ -1,0 +1,52 @@
+package dev.footfall.cli;
+
+import dev.footfall.catalog.ConnectorTables;
+import dev.footfall.config.Settings;
+import dev.footfall.local.Service;
+import dev.footfall.schema.ViewSchema;
+import dev.footfall.store.Store;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Set;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "ddl",
+    description =
+        "Print the tables of Flink's HBase connector for the stored views, for use without our catalog.",
+    footer = {"%nExample:", "  footfall ddl user_profile > profiles.sql"})
+final class DdlCommand implements Runnable {
+  @Spec CommandSpec spec;
+
+  @Parameters(paramLabel = "VIEW", description = "Default: all of them.")
+  List<String> names = List.of();
+
+  @Mixin ClusterOptions cluster;
+
+  @Override
+  public void run() {
+    Settings settings = cluster.connect(Service.HBASE);
+    try (Store store = Store.open(settings)) {
+      List<ViewSchema> views =
+          names.isEmpty()
+              ? store.catalog().views()
+              : names.stream().map(store.catalog()::view).toList();
+      PrintWriter out = spec.commandLine().getOut();
+      out.println(ConnectorTables.functionDdl());
+      views.forEach(view -> out.printf("%n%s%n", ConnectorTables.ddl(view, settings)));
+      Set<String> withheld = ConnectorTables.withheld(settings).keySet();
+      if (!withheld.isEmpty()) {
+        spec.commandLine()
+            .getErr()
+            .println(
+                "These settings are left out, as they may be secret: "
+                    + String.join(", ", withheld)
+                    + ". Put those that the connector needs in the hbase-site.xml of Flink's HBASE_CONF_DIR.");
+      }
+    }
+  }
+}

@@ -1,0 +1,168 @@
+package dev.footfall.cli;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.event.Reason;
+import dev.footfall.feature.Definitions;
+import dev.footfall.local.Service;
+import dev.footfall.pipeline.deadletter.DeadLetters;
+import dev.footfall.pipeline.deadletter.DeadLetters.State;
+import dev.footfall.pipeline.deadletter.Resender;
+import dev.footfall.pipeline.deadletter.StoredDeadLetter;
+import dev.footfall.schema.EventTable;
+import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.store.Store;
+import dev.footfall.store.meta.StoredPipeline;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "dead-letters",
+    description = {
+      "Count a pipeline's rejected records by reason, list them, or send them again.",
+      "Fix the definitions with `footfall upgrade` first. No record is counted twice."
+    },
+    footer = {
+      "%nExamples:",
+      "  footfall dead-letters --reason wrong_type",
+      "  footfall dead-letters --resend"
+    })
+final class DeadLettersCommand implements Runnable {
+  private static final int USUAL_LIMIT = 20;
+
+  @Spec CommandSpec spec;
+  @Mixin PipelineOption pipeline;
+
+  @Option(
+      names = "--reason",
+      paramLabel = "REASON",
+      description = "List, or resend, the letters of this reason.")
+  @Nullable String reason;
+
+  @Option(names = "--limit", paramLabel = "N", description = "The most to list. Default: 20.")
+  @Nullable Integer limit;
+
+  @Option(names = "--resend", description = "Send again those that the pipeline now accepts.")
+  boolean resend;
+
+  @Option(names = "--json", description = "Print one JSON object a line.")
+  boolean json;
+
+  @Mixin ClusterOptions cluster;
+
+  private final DeadLetterCounts counts = new DeadLetterCounts();
+
+  @Override
+  public void run() {
+    checkOptions();
+    Settings settings = cluster.connect(Service.KAFKA, Service.HBASE);
+    ClassLoader userCode = Thread.currentThread().getContextClassLoader();
+    try (Store store = Store.open(settings)) {
+      String name = pipeline.choose(store);
+      StoredPipeline stored =
+          store
+              .catalog()
+              .pipeline(name)
+              .orElseThrow(
+                  () -> new FootfallException("Pipeline '" + name + "' has never run here."));
+      Definitions definitions =
+          DefinitionCompiler.compile(stored.outline(), store.catalog().models()::read);
+      DeadLetters letters = new DeadLetters(definitions, settings, store, userCode);
+      if (resend) {
+        resend(letters, definitions.events(), settings);
+      } else if (reason != null) {
+        list(letters);
+      } else {
+        letters.forEach(this::wanted, counts::add);
+        counts.lines(json).forEach(out()::println);
+      }
+    }
+    advise();
+  }
+
+  private void checkOptions() {
+    List<String> reasons = Stream.of(Reason.values()).map(Reason::code).toList();
+    if (reason != null && !reasons.contains(reason)) {
+      throw new ParameterException(
+          spec.commandLine(), "--reason must be one of: " + String.join(", ", reasons));
+    }
+    if (limit != null && (limit < 1 || reason == null || resend)) {
+      throw new ParameterException(
+          spec.commandLine(), "--limit is at least 1, and goes with --reason but not --resend.");
+    }
+  }
+
+  private boolean wanted(StoredDeadLetter letter) {
+    return reason == null || reason.equals(letter.reason());
+  }
+
+  private void list(DeadLetters letters) {
+    int most = limit == null ? USUAL_LIMIT : limit;
+    letters.forEach(
+        this::wanted,
+        (letter, state) -> {
+          counts.add(letter, state);
+          if (counts.total() <= most) {
+            out()
+                .println(
+                    json
+                        ? DeadLetterText.json(letter, state)
+                        : DeadLetterText.plain(letter, state));
+          }
+        });
+    if (counts.total() > most) {
+      err().printf("And %,d more; raise --limit to see them.%n", counts.total() - most);
+    }
+  }
+
+  private void resend(DeadLetters letters, EventTable table, Settings settings) {
+    try (Resender resender = new Resender(table, settings)) {
+      letters.forEach(
+          this::wanted,
+          (letter, state) -> {
+            if (state == State.READY) {
+              resender.send(letter.position().partition(), letter.copy());
+            }
+            counts.add(letter, state == State.READY ? State.SENT : state);
+          });
+      long sent = resender.commit();
+      counts.lines(json).forEach(out()::println);
+      err().printf("Sent %,d records again to %s.%n", sent, table.topic());
+    }
+  }
+
+  private void advise() {
+    if (counts.total() == 0) {
+      err().println("There are no dead letters" + (reason == null ? "." : " of this reason."));
+    }
+    advise(State.READY, "%,d would now be accepted; --resend sends them.%n");
+    advise(
+        State.STILL_REJECTED,
+        "%,d would be rejected again by the installed definitions; `footfall upgrade` changes those.%n");
+    advise(
+        State.UNSENDABLE,
+        "%,d cannot be sent again: tombstones, values that were cut, or rows that `send` could not read.%n");
+  }
+
+  private void advise(State state, String format) {
+    if (counts.total(state) > 0) {
+      err().printf(format, counts.total(state));
+    }
+  }
+
+  private PrintWriter out() {
+    return spec.commandLine().getOut();
+  }
+
+  private PrintWriter err() {
+    return spec.commandLine().getErr();
+  }
+}

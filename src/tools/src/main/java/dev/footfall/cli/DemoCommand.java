@@ -1,0 +1,142 @@
+package dev.footfall.cli;
+
+import dev.footfall.cluster.ClusterJob;
+import dev.footfall.cluster.FlinkCluster;
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
+import dev.footfall.lifecycle.Deployment;
+import dev.footfall.local.Installation;
+import dev.footfall.local.LocalStack;
+import dev.footfall.local.Service;
+import dev.footfall.pipeline.runtime.RunMode;
+import dev.footfall.server.FootfallServer;
+import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.startup.Preparation;
+import dev.footfall.startup.StartOptions;
+import dev.footfall.store.Store;
+import java.awt.AWTError;
+import java.awt.Desktop;
+import java.io.Console;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "demo",
+    description =
+        "Stream generated shop traffic through the local stack, and watch a profile change.",
+    footer = {"%nExample:", "  footfall demo --keep"})
+final class DemoCommand implements Callable<Integer> {
+  private static final String NEXT =
+      """
+
+      What to try next:
+        bin/footfall get 1                          a profile
+        bin/footfall explain 1 order_cnt_30d        the events behind one value
+        bin/footfall serve                          the page, and the HTTP API
+        bin/footfall check --sql sql/features.sql   the features, and what each costs
+        bin/footfall local stop                     when you are done; the data stays
+      """;
+
+  @Spec CommandSpec spec;
+
+  @Option(names = "--keep", description = "Leave the servers and the job running.")
+  boolean keep;
+
+  @Override
+  public Integer call() throws Exception {
+    PrintWriter err = spec.commandLine().getErr();
+    Path file = Installation.find().sqlFolder().resolve("features.sql");
+    Definitions definitions = DefinitionCompiler.compile(file);
+    LocalStack stack = LocalCommand.stack(spec);
+    List<Service> ours = new ArrayList<>(List.of(Service.values()));
+    stack.status().forEach(running -> ours.remove(running.service()));
+    Runnable stop = () -> stack.stop(keep ? List.of() : ours);
+    try (OnExit unused = new OnExit(stop, err)) {
+      show(definitions, stack.start(List.of(Service.values())));
+    }
+    err.print(NEXT);
+    return 0;
+  }
+
+  private void show(Definitions definitions, Settings settings) throws Exception {
+    PrintWriter err = spec.commandLine().getErr();
+    DemoShop shop = new DemoShop(definitions, settings, spec.commandLine().getOut(), err);
+    shop.refuseOthersPipeline();
+    try (FlinkCluster flink = new FlinkCluster(settings);
+        Store store = Store.open(settings)) {
+      Deployment deployment =
+          new Deployment(flink, store, settings, definitions.pipeline(), err::println);
+      if (deployment.running().isPresent()) {
+        play(shop, settings);
+        return;
+      }
+      err.println("Creating the topic and tables, and starting the job.");
+      Definitions prepared =
+          new Preparation(store, settings, StartOptions.USUAL)
+              .prepare(definitions, Optional.empty());
+      shop.sendHistory();
+      Path jar = Installation.find().jobJar();
+      ClusterJob job = deployment.submit(jar, prepared, RunMode.STREAMING, null, null);
+      try (OnExit unused = new OnExit(() -> cancelUnlessKept(job, store, definitions), err)) {
+        job.awaitRunning();
+        err.println("Flink's web UI is at " + flink.url());
+        play(shop, settings);
+        err.println(ReportFile.counts(job.progress()) + ".");
+      }
+    }
+  }
+
+  /** At a terminal, the shop stays open for as long as its page is wanted. */
+  private void play(DemoShop shop, Settings settings) throws Exception {
+    PrintWriter err = spec.commandLine().getErr();
+    try (FootfallServer server =
+        new FootfallServer(
+            settings, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), null)) {
+      String page = server.url() + "/#user=" + DemoShop.USER;
+      err.println("The demo's page is at " + page);
+      shop.play();
+      Console console = Terminal.console().orElse(null);
+      if (console != null) {
+        err.println(
+            "\nThe shop is open again, and "
+                + page
+                + " follows it live. Press Enter to end the demo.");
+        open(page);
+        shop.trade(CompletableFuture.supplyAsync(console::readLine)::isDone);
+      }
+    }
+  }
+
+  private void open(String page) {
+    try {
+      if (Desktop.isDesktopSupported()) {
+        Desktop.getDesktop().browse(URI.create(page));
+      }
+    } catch (IOException | UnsupportedOperationException | AWTError | LinkageError noBrowser) {
+      spec.commandLine().getErr().println("Open that address in a browser.");
+    }
+  }
+
+  /**
+   * The user's own first file is likely to have the same pipeline name, and should start afresh.
+   */
+  private void cancelUnlessKept(ClusterJob job, Store store, Definitions definitions) {
+    if (!keep) {
+      job.cancel();
+      store.catalog().forgetJob(definitions.pipeline());
+    }
+  }
+}

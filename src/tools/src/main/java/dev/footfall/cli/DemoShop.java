@@ -1,0 +1,148 @@
+package dev.footfall.cli;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.event.RawRecord;
+import dev.footfall.feature.Definitions;
+import dev.footfall.pipeline.topic.Publisher;
+import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.schema.Column;
+import dev.footfall.schema.Profile;
+import dev.footfall.schema.ViewSchema;
+import dev.footfall.store.Store;
+import dev.footfall.store.profile.ProfileLookup;
+import dev.footfall.traffic.Traffic;
+import java.io.PrintWriter;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** The demo's traffic, and the table that follows its busiest user. */
+final class DemoShop {
+  static final String USER = "1";
+  private static final int USERS = 1_000;
+  private static final int HISTORY = 20_000;
+  private static final int EVENTS_A_SECOND = 200;
+  private static final int BUSY_SECONDS = 8;
+  private static final int QUIET_SECONDS = 12;
+  private static final Duration PATIENCE = Duration.ofMinutes(3);
+  private static final int COLUMNS_SHOWN = 4;
+
+  private final Definitions definitions;
+  private final ViewSchema view;
+  private final Settings settings;
+  private final PrintWriter out;
+  private final PrintWriter err;
+
+  DemoShop(Definitions definitions, Settings settings, PrintWriter out, PrintWriter err) {
+    this.definitions = definitions;
+    this.view = definitions.view("user_profile").schema();
+    this.settings = settings;
+    this.out = out;
+    this.err = err;
+  }
+
+  /** Refuses a home whose pipeline of this name is the user's own, lest it get made-up events. */
+  void refuseOthersPipeline() {
+    try (Store store = Store.open(settings)) {
+      if (store.catalog().pipelines().stream()
+          .anyMatch(
+              stored ->
+                  stored.name().equals(definitions.pipeline())
+                      && !stored.definitions().equals(definitions.source()))) {
+        throw new FootfallException(
+            "This local stack holds a pipeline with other definitions, which the demo would"
+                + " overwrite. Give it a stack of its own: FOOTFALL_HOME=~/footfall-demo footfall demo");
+      }
+    }
+  }
+
+  void sendHistory() {
+    try (Topics topics = new Topics(settings);
+        Publisher publisher = publisher()) {
+      if (!topics.holdsRecords(definitions.events().topic())) {
+        err.printf("Sending a month of history: %,d events of %,d users.%n", HISTORY, USERS);
+        Traffic traffic = new Traffic(1, USERS, Traffic.Style.FLAWED);
+        publisher.publish(traffic.history(HISTORY, Duration.ofDays(30), Instant.now()), sent -> {});
+      }
+    }
+  }
+
+  void play() throws InterruptedException {
+    // A new seed gives new event ids, so that a second demo is not all duplicates.
+    Traffic traffic = new Traffic(System.nanoTime(), USERS, Traffic.Style.WITH_IDS);
+    Iterator<RawRecord> live = traffic.live(Clock.systemUTC());
+    try (Store store = Store.open(settings);
+        Publisher publisher = publisher()) {
+      ProfileLookup profiles = store.profiles(view);
+      awaitLive(live, publisher, profiles);
+      out.println("\nUser " + USER + " in HBase, each second while the shop is busy:");
+      out.println(line(view.features().stream().map(Column::name).toList()));
+      for (int second = 0; second < BUSY_SECONDS + QUIET_SECONDS; second++) {
+        if (second == BUSY_SECONDS) {
+          out.println("The traffic stops. With no event to prompt it, the short window empties:");
+        }
+        sendFor(second < BUSY_SECONDS ? EVENTS_A_SECOND : 0, live, publisher);
+        read(profiles).ifPresent(profile -> out.println(line(cells(profile))));
+      }
+    }
+  }
+
+  void trade(BooleanSupplier closed) throws InterruptedException {
+    Iterator<RawRecord> live =
+        new Traffic(System.nanoTime(), USERS, Traffic.Style.WITH_IDS).live(Clock.systemUTC());
+    try (Publisher publisher = publisher()) {
+      while (!closed.getAsBoolean()) {
+        sendFor(EVENTS_A_SECOND / 4, live, publisher);
+      }
+    }
+  }
+
+  private void awaitLive(Iterator<RawRecord> live, Publisher publisher, ProfileLookup profiles)
+      throws InterruptedException {
+    err.println("Waiting for the job to catch up.");
+    Instant start = Instant.now();
+    while (read(profiles)
+        .filter(row -> row.asOf() > System.currentTimeMillis() - 1_500)
+        .isEmpty()) {
+      if (Instant.now().isAfter(start.plus(PATIENCE))) {
+        throw new FootfallException("The job has not caught up. See logs/ in FOOTFALL_HOME.");
+      }
+      sendFor(EVENTS_A_SECOND, live, publisher);
+    }
+  }
+
+  /** Takes a second. */
+  private static void sendFor(int events, Iterator<RawRecord> live, Publisher publisher)
+      throws InterruptedException {
+    for (int tenth = 0; tenth < 10; tenth++) {
+      IntStream.range(0, events / 10).forEach(unused -> publisher.send(live.next()));
+      publisher.flush();
+      Thread.sleep(100);
+    }
+  }
+
+  private static Optional<Profile> read(ProfileLookup profiles) {
+    return profiles.get(List.of(List.of(USER))).get(0);
+  }
+
+  private static List<String> cells(Profile profile) {
+    return IntStream.range(0, profile.values().length)
+        .mapToObj(i -> String.valueOf(profile.values()[i]))
+        .toList();
+  }
+
+  private static String line(List<String> cells) {
+    return cells.stream().limit(COLUMNS_SHOWN).map("%18s"::formatted).collect(Collectors.joining());
+  }
+
+  private Publisher publisher() {
+    return new Publisher(definitions.events(), settings, getClass().getClassLoader());
+  }
+}

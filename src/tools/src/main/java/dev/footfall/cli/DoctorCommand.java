@@ -1,0 +1,88 @@
+package dev.footfall.cli;
+
+import dev.footfall.config.Setting;
+import dev.footfall.doctor.Doctor;
+import dev.footfall.doctor.Report;
+import dev.footfall.doctor.Sizing;
+import dev.footfall.local.LocalStack;
+import dev.footfall.local.Service;
+import dev.footfall.store.hbase.StoreSettings;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "doctor",
+    description = {
+      "Check Kafka, ZooKeeper, HBase, Flink, the pipelines and the tables, and say what to fix.",
+      "It starts and changes nothing. The exit status is 1 if a check fails."
+    },
+    footer = {
+      "%nExamples:",
+      "  footfall doctor",
+      "  footfall doctor --plan --events-per-day 2e9 --retention 180d"
+    })
+final class DoctorCommand implements Callable<Integer> {
+  private static final Duration WATCHED = Duration.ofSeconds(2);
+  private static final int EVENTS_A_USER = 10;
+
+  @Spec CommandSpec spec;
+
+  @Option(names = "--plan", description = "Instead, work out region counts for a load.")
+  boolean plan;
+
+  @Option(names = "--events-per-day", paramLabel = "N", description = "With --plan.")
+  double eventsADay;
+
+  @Option(
+      names = "--retention",
+      paramLabel = "LENGTH",
+      description = "With --plan: how long events are kept. Default: footfall.table.event-ttl.")
+  @Nullable String retention;
+
+  @Option(
+      names = "--users",
+      paramLabel = "N",
+      description = "With --plan: how many have a profile. Default: a tenth of a day's events.")
+  double users;
+
+  @Mixin ClusterOptions cluster;
+
+  @Override
+  public Integer call() {
+    PrintWriter out = spec.commandLine().getOut();
+    if (plan != (eventsADay >= 1) || users < 0 || (!plan && (retention != null || users > 0))) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "--plan needs --events-per-day of at least 1, and its options go only with it.");
+    } else if (plan) {
+      Duration kept =
+          retention == null
+              ? cluster.settings().get(StoreSettings.EVENT_TTL)
+              : Setting.duration("--retention", "").parse(retention);
+      new Sizing((long) eventsADay, (long) (users > 0 ? users : eventsADay / EVENTS_A_USER), kept)
+          .lines()
+          .forEach(out::println);
+      return 0;
+    }
+    Service[] running =
+        cluster.isLocal()
+            ? cluster.localStack().status().stream()
+                .map(LocalStack.Running::service)
+                .toArray(Service[]::new)
+            : new Service[0];
+    Report report = new Report(out::println);
+    new Doctor(cluster.connect(running), report).run(WATCHED);
+    spec.commandLine()
+        .getErr()
+        .printf("Failures: %d. Warnings: %d.%n", report.faults(), report.warnings());
+    return report.faults() == 0 ? 0 : 1;
+  }
+}

@@ -1,0 +1,106 @@
+package dev.footfall.cli;
+
+import dev.footfall.admin.Archive;
+import dev.footfall.event.Event;
+import dev.footfall.local.Service;
+import dev.footfall.schema.Column;
+import dev.footfall.schema.EventTable;
+import dev.footfall.store.Store;
+import dev.footfall.store.event.EventJson;
+import dev.footfall.store.event.StoredEvent;
+import java.io.PrintWriter;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Iterator;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "events",
+    description = "List a user's stored events, newest first.",
+    footer = {"%nExample:", "  footfall events 1001866 --limit 500"})
+final class EventsCommand implements Runnable {
+  private static final Set<String> SHOWN_ANYWAY =
+      Set.of(EventTable.USER_ID, EventTable.EVENT_TYPE, EventTable.EVENT_TIME);
+
+  @Spec CommandSpec spec;
+  @Mixin ClusterOptions cluster;
+
+  @Parameters(paramLabel = "USER", description = "A user_id.")
+  String user = "";
+
+  @Option(names = "--limit", paramLabel = "N", description = "The most to list. Default: 100.")
+  int limit = 100;
+
+  @Option(names = "--json", description = "Print one JSON object a line, with source positions.")
+  boolean json;
+
+  @Option(names = "--undeclared", description = "Also show the fields that no column declares.")
+  boolean undeclared;
+
+  @Option(names = "--archive", description = "List the archived events instead.")
+  boolean archived;
+
+  @Override
+  public void run() {
+    if (limit < 1) {
+      throw new ParameterException(spec.commandLine(), "--limit must be at least 1.");
+    }
+    // One event more shows whether the list was cut short.
+    int wanted = limit == Integer.MAX_VALUE ? limit : limit + 1;
+    try (Store store = Store.open(cluster.connect(Service.HBASE));
+        Stream<StoredEvent> events =
+            archived
+                ? new Archive(store).events(user, wanted)
+                : store.events().latest(user, wanted)) {
+      print(events.iterator());
+    }
+  }
+
+  private void print(Iterator<StoredEvent> events) {
+    PrintWriter out = spec.commandLine().getOut();
+    PrintWriter err = spec.commandLine().getErr();
+    if (!events.hasNext()) {
+      err.println("No events are stored for user " + Listing.text(user) + ".");
+    }
+    for (int shown = 0; shown < limit && events.hasNext(); shown++) {
+      out.println(line(events.next()));
+      if (out.checkError()) {
+        return;
+      }
+    }
+    if (events.hasNext()) {
+      err.println("There are older events; raise --limit to see them.");
+    }
+  }
+
+  private String line(StoredEvent stored) {
+    if (json) {
+      return EventJson.line(stored, undeclared);
+    }
+    Optional<String> rest = undeclared ? EventJson.undeclared(stored.event()) : Optional.empty();
+    return readable(stored, ZoneOffset.UTC) + rest.map(fields -> "  " + fields).orElse("");
+  }
+
+  static String readable(StoredEvent stored, ZoneId zone) {
+    Event event = stored.event();
+    StringJoiner line = new StringJoiner("  ");
+    line.add(Listing.time(event.time(), zone)).add(Listing.text(event.type()));
+    for (Column column : stored.schema().columns()) {
+      Object value = event.values().get(column.name());
+      if (value != null && !SHOWN_ANYWAY.contains(column.name())) {
+        line.add(column.name() + "=" + Listing.value(column.type(), value));
+      }
+    }
+    return line.toString();
+  }
+}

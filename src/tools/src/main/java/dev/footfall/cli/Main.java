@@ -1,0 +1,130 @@
+package dev.footfall.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.footfall.FootfallException;
+import dev.footfall.cluster.UserJars;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintWriter;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The entry point of {@code bin/footfall}. */
+@Command(
+    name = "footfall",
+    description = "Keeps the answer to a GROUP BY over Kafka events current in HBase.",
+    footer = {"%nExample:", "  footfall demo"},
+    synopsisSubcommandLabel = "COMMAND",
+    versionProvider = Main.Version.class,
+    subcommands = {
+      DemoCommand.class,
+      CheckCommand.class,
+      ComputeCommand.class,
+      RunCommand.class,
+      PlanCommand.class,
+      UpgradeCommand.class,
+      StopCommand.class,
+      StatusCommand.class,
+      SendCommand.class,
+      GenerateCommand.class,
+      TrainingSetCommand.class,
+      SqlCommand.class,
+      DdlCommand.class,
+      GetCommand.class,
+      ExportCommand.class,
+      EventsCommand.class,
+      UsersCommand.class,
+      ExplainCommand.class,
+      ServeCommand.class,
+      BackfillCommand.class,
+      ImportCommand.class,
+      ArchiveCommand.class,
+      EraseCommand.class,
+      DoctorCommand.class,
+      VerifyCommand.class,
+      DeadLettersCommand.class,
+      BenchCommand.class,
+      LocalCommand.class
+    })
+public final class Main {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(names = "--version", versionHelp = true, description = "Show the version.")
+  boolean version;
+
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    // System.out would hide a closed pipe from checkError.
+    PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8);
+    PrintWriter err = new PrintWriter(System.err, true, UTF_8);
+    try {
+      Thread.currentThread()
+          .setContextClassLoader(UserJars.of(System.getenv().getOrDefault(UserJars.VARIABLE, "")));
+    } catch (FootfallException unreadable) {
+      System.exit(explainFailure(unreadable, err));
+    }
+    System.exit(run(out, err, arguments));
+  }
+
+  /** Runs one command, and returns its exit status. */
+  public static int run(PrintWriter out, PrintWriter err, String... arguments) {
+    try {
+      return new CommandLine(new Main())
+          .setOut(out)
+          .setErr(err)
+          // A user id may start with @.
+          .setExpandAtFiles(false)
+          .setCaseInsensitiveEnumValuesAllowed(true)
+          .setParameterExceptionHandler((misuse, unused) -> explainMisuse(misuse, err))
+          .setExecutionExceptionHandler((failure, command, parsed) -> explainFailure(failure, err))
+          .execute(arguments);
+    } finally {
+      out.flush();
+      err.flush();
+    }
+  }
+
+  private static int explainMisuse(ParameterException misuse, PrintWriter err) {
+    CommandLine command = misuse.getCommandLine();
+    err.println(misuse.getMessage());
+    UnmatchedArgumentException.printSuggestions(misuse, err);
+    if (command.getSubcommands().isEmpty()) {
+      err.println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+    } else {
+      command.usage(err);
+    }
+    return ExitCode.USAGE;
+  }
+
+  /** A user's mistake may arrive wrapped by Flink or a future. Anything else is a defect. */
+  private static int explainFailure(Exception failure, PrintWriter err) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof FootfallException) {
+        err.println(cause.getMessage());
+        return ExitCode.SOFTWARE;
+      }
+    }
+    failure.printStackTrace(err);
+    return ExitCode.SOFTWARE;
+  }
+
+  static final class Version implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"footfall " + Main.class.getPackage().getImplementationVersion()};
+    }
+  }
+}

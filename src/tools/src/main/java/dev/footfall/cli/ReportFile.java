@@ -1,0 +1,82 @@
+package dev.footfall.cli;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.footfall.FootfallException;
+import dev.footfall.pipeline.runtime.RunReport;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** How a run that ends accounts for its records. */
+class ReportFile {
+
+  @Option(
+      names = "--report",
+      paramLabel = "FILE",
+      description = "Write the counts of records by outcome, as JSON.")
+  @Nullable Path file;
+
+  /** Fails now if the report could not be written at the end. */
+  void check() {
+    Path folder = file == null ? null : file.toAbsolutePath().getParent();
+    if (file != null && (Files.isDirectory(file) || folder == null || !Files.isWritable(folder))) {
+      throw new FootfallException("--report: cannot write the file " + file + ".");
+    }
+  }
+
+  /** Prints the summary and writes the report. Throws if nothing was accepted. */
+  void conclude(RunReport report, PrintWriter err) throws IOException {
+    err.println(counts(report) + ".");
+    for (RunReport.Rejected rejected : report.rejections()) {
+      err.printf(
+          "  %,d rejected as %s, such as %s%n",
+          rejected.count(), rejected.reason().code(), rejected.example());
+    }
+    if (report.leftOut() > 0) {
+      err.println("  " + leftOut(report));
+    }
+    if (report.nulled() > 0) {
+      err.printf(
+          "  %,d values are NULL because an expression threw or a value was past its limit%n",
+          report.nulled());
+    }
+    if (file != null) {
+      Files.writeString(file, json(report).toPrettyString() + "\n");
+    }
+    if (report.accepted() == 0) {
+      throw new FootfallException(
+          report.read() == 0 ? "The input holds no records." : "No record was accepted.");
+    }
+  }
+
+  static String counts(RunReport report) {
+    return "Read %,d records: %,d accepted, %,d duplicate, %,d rejected"
+        .formatted(report.read(), report.accepted(), report.duplicate(), report.rejected());
+  }
+
+  static String leftOut(RunReport report) {
+    String example = report.leftOutExample();
+    return "%,d left out of some features%s"
+        .formatted(report.leftOut(), example.isEmpty() ? "" : ", such as " + example);
+  }
+
+  static ObjectNode json(RunReport report) {
+    ObjectNode json = new ObjectMapper().createObjectNode();
+    json.put("read", report.read())
+        .put("accepted", report.accepted())
+        .put("duplicate", report.duplicate())
+        .put("rejected", report.rejected())
+        .put("nulled_values", report.nulled())
+        .put("left_out", report.leftOut());
+    if (!report.leftOutExample().isEmpty()) {
+      json.put("left_out_example", report.leftOutExample());
+    }
+    ObjectNode reasons = json.putObject("rejected_by_reason");
+    report.rejections().forEach(each -> reasons.put(each.reason().code(), each.count()));
+    return json;
+  }
+}

@@ -1,0 +1,23 @@
+package dev.footfall.cli;
+
+import dev.footfall.event.text.Instants;
+import dev.footfall.feature.Definitions;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Where a bounded run's clock ends, beside its report. */
+final class ReportOptions extends ReportFile {
+  @Option(
+      names = "--as-of",
+      paramLabel = "TIME",
+      description = "The instant of the values. Default: just after the last event.")
+  @Nullable String asOf;
+
+  boolean given() {
+    return asOf != null || file != null;
+  }
+
+  @Nullable Long asOf(Definitions definitions) {
+    return asOf == null ? null : Instants.parse(asOf, definitions.events().zone(), "--as-of");
+  }
+}

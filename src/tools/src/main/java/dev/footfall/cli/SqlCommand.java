@@ -1,0 +1,85 @@
+package dev.footfall.cli;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.local.LocalStack;
+import dev.footfall.local.Service;
+import dev.footfall.local.SqlClient;
+import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.sql.Script;
+import dev.footfall.store.Store;
+import dev.footfall.store.meta.StoredPipeline;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "sql",
+    description =
+        "Start Flink's SQL client with Footfall's catalog, to try, publish and query features.",
+    footer = {"%nExamples:", "  footfall sql", "  footfall sql -f sql/client/publish.sql"})
+final class SqlCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+
+  @Option(
+      names = {"-f", "--file"},
+      paramLabel = "FILE",
+      description = "Run this script. The exit status is 1 if a statement fails.")
+  @Nullable Path file;
+
+  @Option(
+      names = "--pipeline",
+      paramLabel = "NAME",
+      description = "Whose events views read. Default: the only pipeline, or else main.")
+  @Nullable String pipeline;
+
+  @Mixin ClusterOptions cluster;
+
+  @Override
+  public Integer call() throws Exception {
+    String script =
+        file == null ? null : Script.forClient(DefinitionCompiler.read(file), file.toString());
+    Settings settings = cluster.connect(Service.values());
+    Optional<StoredPipeline> host = host(settings);
+    Settings zoned =
+        new Settings(
+                host.map(it -> Map.of("table.local-time-zone", it.outline().zone()))
+                    .orElse(Map.of()))
+            .with(settings.asMap());
+    Path log =
+        Files.createDirectories(LocalStack.defaultHome().resolve("logs")).resolve("sql-client.log");
+    SqlClient client = new SqlClient(zoned, host.map(StoredPipeline::name).orElse(""), log);
+    if (script == null) {
+
+      return client.interact();
+    }
+    return client.run(
+            script, spec.commandLine().getOut()::println, spec.commandLine().getErr()::println)
+        ? 0
+        : 1;
+  }
+
+  private Optional<StoredPipeline> host(Settings settings) {
+    try (Store store = Store.open(settings)) {
+      Optional<StoredPipeline> host =
+          pipeline == null ? store.catalog().usualPipeline() : store.catalog().pipeline(pipeline);
+      if (host.isEmpty() && pipeline != null) {
+        throw new FootfallException("Pipeline '" + pipeline + "' has never run here.");
+      } else if (host.isEmpty()) {
+        spec.commandLine()
+            .getErr()
+            .println(
+                "The catalog has no event table. Start a pipeline with `footfall run` or `footfall demo --keep`, or choose one with --pipeline.");
+      }
+      return host;
+    }
+  }
+}

@@ -1,0 +1,25 @@
+package dev.footfall.cli;
+
+import dev.footfall.startup.StartOptions;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of the commands that start a job. */
+final class StartFlags {
+  @Option(
+      names = "--start",
+      paramLabel = "WHERE",
+      description =
+          "Where to begin in a topic that the pipeline has not read before: earliest, latest, a time, or same-offsets. Default: earliest.")
+  @Nullable String start;
+
+  @Option(
+      names = "--accept-loss",
+      description = "Go on even if that drops values or records which history cannot give back.")
+  boolean acceptLoss;
+
+  StartOptions options(List<String> rebuilt) {
+    return new StartOptions(start, acceptLoss, rebuilt);
+  }
+}

@@ -1,0 +1,155 @@
+package dev.footfall.cli;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.footfall.FootfallException;
+import dev.footfall.cluster.ClusterJob;
+import dev.footfall.cluster.FlinkCluster;
+import dev.footfall.cluster.JobHealth;
+import dev.footfall.config.Settings;
+import dev.footfall.lifecycle.Deployment;
+import dev.footfall.local.Service;
+import dev.footfall.pipeline.runtime.RunReport;
+import dev.footfall.schema.Manifest;
+import dev.footfall.store.Store;
+import dev.footfall.store.meta.StoredPipeline;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "status",
+    description =
+        "Show a pipeline's job: lag, freshness, last checkpoint, rejects and features that are filling.",
+    footer = {"%nExample:", "  footfall status --json"})
+final class StatusCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+  @Mixin PipelineOption pipeline;
+
+  @Option(names = "--json", description = "Print one JSON object.")
+  boolean json;
+
+  @Mixin ClusterOptions cluster;
+
+  private final ObjectNode fields = JsonNodeFactory.instance.objectNode();
+  private final List<String> lines = new ArrayList<>();
+
+  @Override
+  public Integer call() throws Exception {
+    Settings settings = cluster.connect(Service.HBASE, Service.JOBMANAGER);
+    try (FlinkCluster flink = new FlinkCluster(settings);
+        Store store = Store.open(settings)) {
+      String name = pipeline.choose(store);
+      Deployment deployment =
+          new Deployment(flink, store, settings, name, spec.commandLine().getErr()::println);
+      fields.put("pipeline", name);
+      line("Pipeline", name);
+      deployment.running().ifPresentOrElse(this::addJob, () -> addStopped(deployment));
+      store.catalog().pipeline(name).ifPresent(stored -> addIncomplete(store, stored));
+    }
+    (json ? List.of(fields.toString()) : lines).forEach(spec.commandLine().getOut()::println);
+    return 0;
+  }
+
+  private void addStopped(Deployment deployment) {
+    Optional<String> state = Optional.empty();
+    try {
+      state = deployment.latestState();
+    } catch (FootfallException lost) {
+      spec.commandLine().getErr().println(lost.getMessage());
+    }
+    fields.put("state", "STOPPED").put("savepoint", state.orElse(null));
+    line("Job", "not running");
+    line("Saved state", state.orElse("none"));
+  }
+
+  private void addJob(ClusterJob job) {
+    JobHealth health = job.health();
+    fields
+        .put("state", health.state().name())
+        .put("job", job.id().toHexString())
+        .put("parallelism", health.parallelism())
+        .put("started", health.started().toString());
+    line(
+        "Job",
+        "%s, %s since %s at parallelism %d"
+            .formatted(job.id(), health.state(), health.started(), health.parallelism()));
+    fields.put("lag_records", health.lag());
+    line("Lag", health.lag() == null ? "not known yet" : "%,d records".formatted(health.lag()));
+    fields.put("clock_lag_ms", health.clockLag());
+    line(
+        "Clock",
+        health.clockLag() == null ? "not known yet" : "%,d ms behind".formatted(health.clockLag()));
+    fields
+        .put("freshness_p50_ms", health.freshnessMedian())
+        .put("freshness_p99_ms", health.freshnessP99());
+    line(
+        "Freshness",
+        health.freshnessP99() == null
+            ? "not known yet"
+            : "p50 %,d ms, p99 %,d ms".formatted(health.freshnessMedian(), health.freshnessP99()));
+    addCheckpoint(health.checkpoint());
+    addRecords(health.records());
+    fields.put("last_failure", health.lastFailure());
+    if (health.lastFailure() != null) {
+      line("Last failure", Listing.text(health.lastFailure()));
+    }
+  }
+
+  private void addRecords(RunReport records) {
+    fields.setAll(ReportFile.json(records));
+    line("Records", ReportFile.counts(records));
+    records
+        .rejections()
+        .forEach(
+            each -> line("", "%,d rejected as %s".formatted(each.count(), each.reason().code())));
+    if (records.leftOut() > 0) {
+      line("", ReportFile.leftOut(records));
+    }
+  }
+
+  private void addCheckpoint(JobHealth.@Nullable Checkpoint last) {
+    if (last == null) {
+      fields.putNull("last_checkpoint");
+      line("Last checkpoint", "none yet");
+    } else {
+      fields
+          .putObject("last_checkpoint")
+          .put("at", last.at().toString())
+          .put("duration_ms", last.millis())
+          .put("bytes", last.bytes());
+      line(
+          "Last checkpoint",
+          "%s, %,d bytes in %,d ms".formatted(last.at(), last.bytes(), last.millis()));
+    }
+  }
+
+  private void addIncomplete(Store store, StoredPipeline stored) {
+    ObjectNode views = fields.putObject("complete_from");
+    for (Manifest.ViewManifest view : stored.outline().views()) {
+      store
+          .catalog()
+          .readiness(stored.name(), view.name())
+          .forEach(
+              (qualifier, readiness) -> {
+                if (!readiness.isCompleteAt(System.currentTimeMillis())) {
+                  views.withObjectProperty(view.name()).put(qualifier, readiness.code());
+                  line(
+                      "Incomplete",
+                      view.name() + " " + qualifier + ": " + PlanText.describe(readiness));
+                }
+              });
+    }
+  }
+
+  private void line(String label, String text) {
+    lines.add("%-16s %s".formatted(label, text));
+  }
+}

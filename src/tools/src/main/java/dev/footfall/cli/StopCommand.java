@@ -1,0 +1,58 @@
+package dev.footfall.cli;
+
+import dev.footfall.admin.PipelineLock;
+import dev.footfall.cluster.ClusterJob;
+import dev.footfall.cluster.FlinkCluster;
+import dev.footfall.config.Settings;
+import dev.footfall.lifecycle.Deployment;
+import dev.footfall.local.Service;
+import dev.footfall.store.Store;
+import java.io.PrintWriter;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "stop",
+    description =
+        "Stop a pipeline's job with a savepoint, and print where that is. `run` goes on from it.",
+    footer = {"%nExample:", "  footfall stop --canonical"})
+final class StopCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+  @Mixin PipelineOption pipeline;
+  @Mixin SavepointOptions savepoint;
+
+  @Option(names = "--drain", description = "First write every value that is due to decay.")
+  boolean drain;
+
+  @Mixin ClusterOptions cluster;
+
+  @Override
+  public Integer call() throws Exception {
+    Settings settings = cluster.connect(Service.HBASE, Service.JOBMANAGER);
+    PrintWriter err = spec.commandLine().getErr();
+    try (FlinkCluster flink = new FlinkCluster(settings);
+        Store store = Store.open(settings)) {
+      String name = pipeline.choose(store);
+      Deployment deployment = new Deployment(flink, store, settings, name, err::println);
+      try (PipelineLock unused = PipelineLock.acquire(store, name, err::println)) {
+        Optional<ClusterJob> job = deployment.running();
+        if (job.isPresent()) {
+          spec.commandLine()
+              .getOut()
+              .println(deployment.stop(job.get(), savepoint.stopping(drain)));
+          err.println(
+              "Pipeline '" + name + "' has stopped. `footfall run` goes on from its savepoint.");
+        } else {
+          err.println("Pipeline '" + name + "' is not running.");
+          deployment.latestState().ifPresent(spec.commandLine().getOut()::println);
+        }
+      }
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,176 @@
+package dev.footfall.cli;
+
+import dev.footfall.FootfallException;
+import dev.footfall.batch.FileEvents;
+import dev.footfall.batch.training.Labels;
+import dev.footfall.batch.training.TrainingEvents;
+import dev.footfall.batch.training.TrainingSet;
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.View;
+import dev.footfall.file.CsvUse;
+import dev.footfall.file.OutputTable;
+import dev.footfall.local.Service;
+import dev.footfall.store.Store;
+import dev.footfall.store.meta.Erasures;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "training-set",
+    description =
+        "Give each row of a label table the features that its key had just before its as_of.",
+    footer = {
+      "%nExample:",
+      "  footfall training-set --sql sql/features.sql --labels labels.csv --output train.parquet"
+    })
+final class TrainingSetCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+  @Mixin DefinitionsOption sql;
+  @Mixin ViewOption view;
+
+  @Option(
+      names = "--labels",
+      required = true,
+      paramLabel = "FILE",
+      description =
+          "CSV, JSON Lines or Parquet, with the view's key columns, as_of, and any others.")
+  Path labels;
+
+  @Option(
+      names = "--output",
+      required = true,
+      paramLabel = "FILE",
+      description = "Ends in .parquet, .csv or .jsonl.")
+  Path output;
+
+  @Option(
+      names = "--csv-for",
+      paramLabel = "USE",
+      description =
+          "For text that a spreadsheet would run as a formula, such as +49151: 'program' writes it unchanged, and 'spreadsheet' puts an apostrophe before it. Default: stop and ask.")
+  @Nullable String csvFor;
+
+  @Option(
+      names = "--input",
+      paramLabel = "PATH",
+      description = "A file or folder of events. Default: the stored events.")
+  @Nullable Path input;
+
+  @Option(
+      names = "--as-known",
+      description = "Count only events that had also arrived before as_of.")
+  boolean asKnown;
+
+  @Option(
+      names = "--arrival",
+      paramLabel = "COLUMN",
+      description = "With --as-known and --input: the column that says when an event arrived.")
+  @Nullable String arrival;
+
+  @Option(
+      names = "--allow-incomplete",
+      description = "Go on even if the stored events do not cover some labels' windows.")
+  boolean allowIncomplete;
+
+  @Mixin ReportFile report;
+  @Mixin ClusterOptions cluster;
+
+  @Override
+  public Integer call() throws Exception {
+    checkOptions();
+    CsvUse use = csvUse();
+    PrintWriter err = spec.commandLine().getErr();
+    Definitions definitions = sql.compile();
+    View chosen = view.choose(definitions);
+    Labels rows = new Labels(labels, definitions, chosen);
+    rows.warnings().forEach(warning -> err.println("Warning: " + Listing.text(warning)));
+    TrainingSet set = new TrainingSet(definitions, chosen, rows);
+    if (input != null) {
+      FileEvents.check(input, definitions.events()).forEach(err::println);
+    }
+    Settings settings = input == null ? cluster.connect(Service.HBASE) : cluster.settings();
+    TrainingEvents events =
+        input == null
+            ? stored(definitions, settings)
+            : new TrainingEvents.InFiles(input, arrival, erasures());
+    TrainingSet.Outcome outcome =
+        BatchCluster.run(
+            cluster, err, environment -> set.write(environment, events, settings, output, use));
+    if (input == null && outcome.events().read() == 0) {
+      throw new FootfallException(
+          "No events of the topic '"
+              + definitions.events().topic()
+              + "' are stored. Name a file with --input.");
+    }
+    report.conclude(outcome.events(), err);
+    err.printf(
+        "Wrote %,d rows to %s. %,d of them had no earlier event of their key.%n",
+        outcome.labels(), output, outcome.unknown());
+    outcome.warnings().forEach(err::println);
+    if (outcome.unknown() == outcome.labels()) {
+      err.println(
+          "Warning: no label has an event. Are the keys and times spelled as in the events?");
+    }
+    return 0;
+  }
+
+  private TrainingEvents stored(Definitions definitions, Settings settings) {
+    try (Store store = Store.open(settings)) {
+      return TrainingEvents.Stored.of(store, settings, definitions, asKnown, allowIncomplete);
+    }
+  }
+
+  /**
+   * Files need no servers, so there are none unless the settings name HBase, or the local one runs.
+   */
+  private Erasures erasures() {
+    if (!cluster.has(Service.HBASE)) {
+      return Erasures.NONE;
+    }
+    try (Store store = Store.open(cluster.connect(Service.HBASE))) {
+      return store.catalog().installed() ? store.erasures().read(Erasures.NONE) : Erasures.NONE;
+    }
+  }
+
+  private CsvUse csvUse() {
+    if (csvFor == null) {
+      return CsvUse.UNSTATED;
+    }
+    return switch (csvFor) {
+      case "program" -> CsvUse.PROGRAM;
+      case "spreadsheet" -> CsvUse.SPREADSHEET;
+      default ->
+          throw new ParameterException(
+              spec.commandLine(), "--csv-for is either program or spreadsheet.");
+    };
+  }
+
+  private void checkOptions() throws IOException {
+    if ((arrival != null) != (asKnown && input != null)) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "Files do not say when events arrived, so with --input, --as-known and --arrival COLUMN go together.");
+    }
+    OutputTable.check(output);
+    for (Path source : Stream.of(labels, input).filter(Objects::nonNull).toList()) {
+      if (Files.exists(source) && Files.exists(output) && Files.isSameFile(source, output)) {
+        throw new FootfallException(
+            "--output would overwrite " + source + ". Choose another name.");
+      }
+    }
+    report.check();
+  }
+}

@@ -1,0 +1,96 @@
+package dev.footfall.cli;
+
+import dev.footfall.admin.PipelineLock;
+import dev.footfall.cluster.ClusterJob;
+import dev.footfall.cluster.FlinkCluster;
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
+import dev.footfall.lifecycle.Deployment;
+import dev.footfall.lifecycle.Publications;
+import dev.footfall.lifecycle.Upgrade;
+import dev.footfall.local.Installation;
+import dev.footfall.local.Service;
+import dev.footfall.startup.StartOptions;
+import dev.footfall.store.Store;
+import dev.footfall.store.meta.Readiness;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "upgrade",
+    description = {
+      "Replace a pipeline's job through a savepoint, and fill new features from stored events.",
+      "If the new job fails to start, the old one is restored. Safe to run again if interrupted."
+    },
+    footer = {"%nExample:", "  footfall upgrade --sql sql/features.sql --parallelism 4"})
+final class UpgradeCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+  @Mixin DefinitionsOption sql;
+  @Mixin ParallelismOption parallelism;
+  @Mixin SavepointOptions savepoint;
+
+  @Option(names = "--wait", description = "Return only when every row has the new features.")
+  boolean untilFilled;
+
+  @Option(
+      names = "--rebuild",
+      paramLabel = "VIEW",
+      description = "Drop this view's state, and fill it anew from stored events. May be repeated.")
+  List<String> rebuilt = new ArrayList<>();
+
+  @Mixin StartFlags start;
+  @Mixin ClusterOptions cluster;
+
+  @Override
+  public Integer call() throws Exception {
+    StartOptions options = start.options(rebuilt);
+    Definitions definitions = sql.compile();
+    Settings settings = cluster.connect(Service.values());
+    PrintWriter err = spec.commandLine().getErr();
+    try (FlinkCluster flink = new FlinkCluster(settings);
+        Store store = Store.open(settings)) {
+      Deployment deployment =
+          new Deployment(flink, store, settings, definitions.pipeline(), err::println);
+      Upgrade upgrade =
+          new Upgrade(
+              deployment,
+              new Publications(flink, store, settings, err::println),
+              store,
+              settings,
+              options,
+              Installation.find().jobJar(),
+              err::println);
+      ClusterJob job;
+      try (PipelineLock lock = PipelineLock.acquire(store, definitions.pipeline(), err::println)) {
+        PlanText.print(upgrade.validate(definitions), spec.commandLine().getOut());
+        lock.requireHeld();
+        job = upgrade.run(definitions, parallelism.value, savepoint.stopping(false));
+      }
+      err.printf(
+          "Pipeline '%s' is upgraded, and runs as job %s at %s%n",
+          definitions.pipeline(), job.id(), flink.url());
+      if (isFilling(store, definitions)) {
+        err.println("Rows are getting the new features; `footfall status` says when all have.");
+      }
+      while (untilFilled && isFilling(store, definitions)) {
+        job.awaitCheckpoint();
+      }
+    }
+    return 0;
+  }
+
+  private static boolean isFilling(Store store, Definitions definitions) {
+    return definitions.views().stream()
+        .anyMatch(
+            view ->
+                store.catalog().readiness(definitions.pipeline(), view.name()).values().stream()
+                    .anyMatch(Readiness::filling));
+  }
+}

@@ -1,0 +1,163 @@
+package dev.footfall.doctor;
+
+import dev.footfall.FootfallException;
+import dev.footfall.admin.TableHealth;
+import dev.footfall.cluster.ClusterJob;
+import dev.footfall.cluster.Failures;
+import dev.footfall.cluster.FlinkCluster;
+import dev.footfall.config.Settings;
+import dev.footfall.job.FootfallJob;
+import dev.footfall.store.Store;
+import dev.footfall.store.hbase.StoreSettings;
+import dev.footfall.store.meta.Erasures;
+import dev.footfall.store.meta.Heartbeat;
+import dev.footfall.store.meta.StoredPipeline;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.api.common.JobStatus;
+import org.apache.flink.runtime.rest.handler.legacy.messages.ClusterOverviewWithVersion;
+
+/** Goes through the servers from the one that depends on no other, and then through the tables. */
+public final class Doctor {
+  private static final Map<String, String> IMPATIENT =
+      Map.of(
+          "kafka.request.timeout.ms",
+          "5000",
+          "rest.retry.max-attempts",
+          "0",
+          "rest.connection-timeout",
+          "5000");
+
+  private final Settings settings;
+  private final Report report;
+
+  private interface Check {
+    void run() throws Exception;
+  }
+
+  public Doctor(Settings settings, Report report) {
+    this.settings = new Settings(IMPATIENT).with(settings.asMap());
+    this.report = report;
+  }
+
+  /** Requests are counted over {@code watched}, beside the regions' own totals. */
+  public void run(Duration watched) {
+    KafkaChecks kafka = new KafkaChecks(settings, report);
+    boolean hasKafka = passes("Kafka", kafka::brokers);
+    boolean hasHbase =
+        passes("ZooKeeper", () -> ZooKeeperCheck.run(settings, report))
+            && passes("HBase", this::hbase);
+    boolean hasFlink = passes("Flink", this::flink);
+    if (!hasHbase) {
+      report.heading("The pipelines and tables cannot be checked without HBase.");
+      return;
+    }
+    try (Store store = Store.open(settings)) {
+      if (!store.catalog().installed()) {
+        report.heading(
+            "No pipeline has run in the namespace '"
+                + settings.get(StoreSettings.NAMESPACE)
+                + "' yet.");
+        return;
+      }
+      for (StoredPipeline pipeline : store.catalog().pipelines()) {
+        passes(
+            "Pipeline " + pipeline.name(),
+            () -> {
+              if (hasFlink) {
+                job(store, pipeline);
+              }
+              if (hasKafka && pipeline.guest() == null) {
+                kafka.topic(pipeline, store.catalog().heartbeats(pipeline.name()));
+              }
+            });
+      }
+      if (!store.erasures().read(Erasures.NONE).underWay().isEmpty()) {
+        report.warning(
+            "An erasure is under way, or was interrupted. If so, run `footfall erase` for those users again.");
+      }
+      passes("Tables", () -> new TableChecks(new TableHealth(store), report).run(watched));
+    }
+  }
+
+  private boolean passes(String subject, Check check) {
+    report.heading(subject);
+    try {
+      check.run();
+      return true;
+    } catch (Exception failure) {
+      report.fault(Failures.cause(failure));
+      return false;
+    }
+  }
+
+  private void hbase() {
+    try (Store store = Store.open(settings)) {
+      TableHealth.Cluster cluster = new TableHealth(store).cluster();
+      if (cluster.servers() == 0) {
+        throw new FootfallException("No region server is alive. Start them, and read their logs.");
+      }
+      report.fine("HBase %s; region servers: %d".formatted(cluster.version(), cluster.servers()));
+      if (!cluster.dead().isEmpty()) {
+        report.warning(
+            "Region servers have died on "
+                + String.join(", ", cluster.dead())
+                + ". Read their logs.");
+      }
+      if (cluster.regionsInTransition() > 0) {
+        report.warning(
+            cluster.regionsInTransition()
+                + " regions are in transition. If that lasts, see the master's web UI.");
+      }
+    }
+  }
+
+  private void flink() throws Exception {
+    try (FlinkCluster flink = new FlinkCluster(settings)) {
+      ClusterOverviewWithVersion overview = flink.overview();
+      if (overview.getNumTaskManagersConnected() == 0) {
+        report.fault("Flink at " + flink.url() + " has no TaskManager. Start one.");
+      } else {
+        report.fine(
+            "Flink %s at %s; %d of %d slots are free"
+                .formatted(
+                    overview.getVersion(),
+                    flink.url(),
+                    overview.getNumSlotsAvailable(),
+                    overview.getNumSlotsTotal()));
+      }
+      if (!overview.getVersion().startsWith("1.20.")) {
+        report.warning("Footfall is built for Flink 1.20.");
+      }
+    }
+  }
+
+  private void job(Store store, StoredPipeline pipeline) throws Exception {
+    try (FlinkCluster flink = new FlinkCluster(settings)) {
+      Optional<ClusterJob> job = flink.find(FootfallJob.name(pipeline.name()));
+      long behind =
+          System.currentTimeMillis()
+              - store.catalog().heartbeats(pipeline.name()).stream()
+                  .mapToLong(Heartbeat::currentAt)
+                  .min()
+                  .orElse(0);
+      if (job.isEmpty()) {
+        report.warning(
+            "Its job does not run, so its features are stale. Start it with "
+                + (pipeline.guest() == null ? "`footfall run`." : "sys.publish."));
+      } else if (job.get().status() != JobStatus.RUNNING) {
+        report.fault(
+            "Its job is %s: %s"
+                .formatted(
+                    job.get().status(),
+                    job.get().lastFailure().orElse("it may be waiting for slots.")));
+      } else if (behind > settings.get(StoreSettings.STALE_AFTER).toMillis()) {
+        report.warning(
+            "Its job runs, but has not caught up, or its checkpoints fail. See `footfall status`.");
+      } else {
+        report.fine("Its job runs and is current");
+      }
+    }
+  }
+}

@@ -1,0 +1,141 @@
+package dev.footfall.doctor;
+
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.event.EventRow;
+import dev.footfall.format.EventDecoder;
+import dev.footfall.pipeline.topic.RecordHeaders;
+import dev.footfall.pipeline.topic.TopicScan;
+import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.sql.AdHocDefinitions;
+import dev.footfall.store.meta.Heartbeat;
+import dev.footfall.store.meta.StoredPipeline;
+import dev.footfall.value.ValueJson;
+import dev.footfall.value.ValueType;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
+
+/** The brokers, a pipeline's topic, and the users who fill its newest records. */
+record KafkaChecks(Settings settings, Report report) {
+  private static final int PATIENCE_MILLIS = 5_000;
+  private static final int RECORDS_SAMPLED = 50_000;
+  private static final int USERS_LISTED = 3;
+  private static final double HEAVY_SHARE = 0.2;
+  private static final int LEAST_HEAVY = 1_000;
+
+  void brokers() throws InterruptedException {
+    String address = ZooKeeperCheck.require(settings.asMap(), "kafka.bootstrap.servers");
+    Admin admin = Admin.create(settings.kafka());
+    try {
+      report.fine(
+          "Kafka at %s; brokers: %d"
+              .formatted(
+                  address,
+                  admin
+                      .describeCluster(new DescribeClusterOptions().timeoutMs(PATIENCE_MILLIS))
+                      .nodes()
+                      .get()
+                      .size()));
+    } catch (ExecutionException e) {
+      throw new FootfallException(
+          "Kafka at %s does not answer (%s). Check that it runs, kafka.bootstrap.servers, and its advertised listeners."
+              .formatted(address, e.getCause()));
+    } finally {
+      admin.close(Duration.ZERO);
+    }
+  }
+
+  void topic(StoredPipeline pipeline, List<Heartbeat> beats)
+      throws InterruptedException, ExecutionException {
+    String topic = pipeline.outline().topic();
+    try (Topics topics = new Topics(settings);
+        Admin admin = Admin.create(settings.kafka())) {
+      Map<Integer, Long> earliest = topics.earliestOffsets(topic);
+      if (earliest.isEmpty()) {
+        throw new FootfallException(
+            "Its topic " + topic + " does not exist. `footfall run` creates it.");
+      }
+      report.fine("Its topic %s has %d partitions".formatted(topic, earliest.size()));
+      if (beats.stream()
+          .anyMatch(
+              beat ->
+                  beat.topic().equals(topic)
+                      && beat.offset() >= 0
+                      && beat.offset() < earliest.getOrDefault(beat.partition(), 0L))) {
+        report.fault(
+            "Retention has taken records that the job had not read. Raise retention.ms, and go on with `footfall run --accept-loss`.");
+      }
+      ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+      Config config =
+          Objects.requireNonNull(
+              admin.describeConfigs(List.of(resource)).all().get().get(resource));
+      if (config
+          .get(TopicConfig.CLEANUP_POLICY_CONFIG)
+          .value()
+          .contains(TopicConfig.CLEANUP_POLICY_COMPACT)) {
+        report.fault(
+            "The topic is compacted, so a replay loses all but each key's last event. Set cleanup.policy=delete.");
+      }
+      if (!config.get(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG).value().equals("LogAppendTime")) {
+        report.warning(
+            "For records that wait in the topic, --as-known must take their producers' word for when they arrived. Set the topic's message.timestamp.type=LogAppendTime.");
+      }
+    }
+    heaviestUsers(pipeline);
+  }
+
+  private void heaviestUsers(StoredPipeline pipeline) {
+    ClassLoader userCode = Thread.currentThread().getContextClassLoader();
+    EventDecoder decoder =
+        new EventDecoder(
+            new AdHocDefinitions(pipeline.definitions()).events(userCode), settings, userCode);
+    Map<String, Long> counts = new HashMap<>();
+    TopicScan.newest(
+        pipeline.outline().topic(),
+        settings,
+        RECORDS_SAMPLED,
+        record -> {
+          if (decoder.decode(RecordHeaders.read(record), System.currentTimeMillis())
+              instanceof EventRow event) {
+            counts.merge(event.user(), 1L, Long::sum);
+          }
+        });
+    long total = counts.values().stream().mapToLong(Long::longValue).sum();
+    List<Map.Entry<String, Long>> heaviest =
+        counts.entrySet().stream()
+            .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+            .limit(USERS_LISTED)
+            .toList();
+    if (!heaviest.isEmpty()) {
+      String text =
+          "The heaviest users of its newest %,d events: %s"
+              .formatted(
+                  total,
+                  heaviest.stream()
+                      .map(
+                          user ->
+                              "%s %.1f%%"
+                                  .formatted(
+                                      ValueJson.format(ValueType.STRING, user.getKey()),
+                                      100.0 * user.getValue() / total))
+                      .collect(Collectors.joining(", ")));
+      if (heaviest.get(0).getValue() >= Math.max(LEAST_HEAVY, HEAVY_SHARE * total)) {
+        report.warning(
+            text
+                + ". One task and one region take all of a user's events; if it is a bot or a placeholder, filter it out upstream.");
+      } else {
+        report.fine(text);
+      }
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package dev.footfall.local;
+
+import dev.footfall.FootfallException;
+import java.io.File;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Where Footfall's own files are. A checkout's build lists each server's jars in {@code
+ * src/servers/<name>/target/classpath.txt}; a distribution holds them in {@code lib/<name>/}.
+ */
+public record Installation(Path root) {
+  private static final String JOB_JAR = "footfall-job.jar";
+
+  /** The checkout or distribution that this class was loaded from. */
+  public static Installation find() {
+    Path code = codeLocation();
+    for (Path folder = code; folder != null; folder = folder.getParent()) {
+      if (isCheckout(folder) || Files.isDirectory(folder.resolve("lib/flink"))) {
+        return new Installation(folder);
+      }
+    }
+    throw new FootfallException(
+        code + " is not inside a Footfall checkout or distribution. Start it with bin/footfall.");
+  }
+
+  /** The jar to submit to a Flink cluster. */
+  public Path jobJar() {
+    return built(root.resolve(isCheckout(root) ? "src/job/target" : "lib").resolve(JOB_JAR));
+  }
+
+  /** The folder of the shipped definitions. */
+  public Path sqlFolder() {
+    return root.resolve("sql");
+  }
+
+  /**
+   * The jars of a server: {@code kafka}, {@code hbase} or {@code flink}; or those that {@code sql}
+   * adds to the last.
+   */
+  List<Path> classPath(String server) throws IOException {
+    if (isCheckout(root)) {
+      Path list = built(root.resolve("src/servers/" + server + "/target/classpath.txt"));
+      return Stream.of(Files.readString(list).strip().split(File.pathSeparator))
+          .map(jar -> built(Path.of(jar)))
+          .toList();
+    }
+    try (Stream<Path> jars = Files.list(built(root.resolve("lib").resolve(server)))) {
+      return jars.sorted().toList();
+    }
+  }
+
+  private Path built(Path file) {
+    if (!Files.exists(file)) {
+      String cure =
+          isCheckout(root)
+              ? "Run ./mvnw package -Dquick in " + root + "."
+              : "Unpack the distribution again.";
+      throw new FootfallException(file + " is missing. " + cure);
+    }
+    return file;
+  }
+
+  private static boolean isCheckout(Path folder) {
+    return Files.exists(folder.resolve("src/servers/pom.xml"));
+  }
+
+  private static Path codeLocation() {
+    try {
+      return Path.of(
+          Installation.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    } catch (URISyntaxException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,159 @@
+package dev.footfall.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.footfall.catalog.FootfallCatalogFactory;
+import dev.footfall.cluster.JobConfiguration;
+import dev.footfall.cluster.UserJars;
+import dev.footfall.config.Settings;
+import java.io.BufferedReader;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.GlobalConfiguration;
+import org.apache.flink.configuration.YamlParserUtils;
+
+/** Flink's own SQL client, in a process of its own, with our catalog and functions. */
+public final class SqlClient {
+  /**
+   * The client exits with 0 whatever happens. A failure shows as such a line, which is no table's
+   * row.
+   */
+  private static final Pattern FAILURE =
+      Pattern.compile(
+          "(?s)(?!\\|).*\\e\\[[\\d;]*m\\[ERROR\\] .*|Failed to initialize from sql script.*");
+
+  private static final Pattern COLOUR = Pattern.compile("\\e\\[[\\d;]*m");
+
+  private final Installation installation = Installation.find();
+  private final Settings settings;
+  private final String pipeline;
+  private final Path log;
+
+  /** The pipeline may be empty, if there is none yet. */
+  public SqlClient(Settings settings, String pipeline, Path log) {
+    this.settings = settings;
+    this.pipeline = pipeline;
+    this.log = log;
+  }
+
+  /** Hands the terminal to the client, and returns its exit status. */
+  public int interact() throws IOException {
+    Path folder = Files.createTempDirectory("footfall-sql");
+    Process client = builder(folder, Map.of(), List.of()).inheritIO().start();
+    // Ctrl-C cancels the client's query, but would end this process and return the shell's prompt.
+    Thread outlast = new Thread(() -> cleanUpAfter(client, folder));
+    Runtime.getRuntime().addShutdownHook(outlast);
+    cleanUpAfter(client, folder);
+    return client.exitValue();
+  }
+
+  /** Runs a script up to its first failure, and returns whether there was none. */
+  public boolean run(String script, Consumer<String> out, Consumer<String> err)
+      throws IOException, InterruptedException {
+    Path folder = Files.createTempDirectory("footfall-sql");
+    Path file = Files.writeString(folder.resolve("script.sql"), script);
+    Process client =
+        builder(
+                folder,
+                Map.of("sql-client.execution.result-mode", "tableau"),
+                List.of("-f", file.toString()))
+            .redirectErrorStream(true)
+            .start();
+    client.getOutputStream().close();
+    Thread stop = new Thread(client::destroy);
+    Runtime.getRuntime().addShutdownHook(stop);
+    try (BufferedReader lines = client.inputReader(UTF_8)) {
+      boolean failed = false;
+      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+        failed |= FAILURE.matcher(line).matches();
+        (failed ? err : out).accept(COLOUR.matcher(line).replaceAll(""));
+      }
+      return client.waitFor() == 0 && !failed;
+    } finally {
+      client.destroy();
+      Runtime.getRuntime().removeShutdownHook(stop);
+      ServiceFolder.deleteTree(folder);
+    }
+  }
+
+  private static synchronized void cleanUpAfter(Process client, Path folder) {
+    client.onExit().join();
+    try {
+      ServiceFolder.deleteTree(folder);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private ProcessBuilder builder(Path folder, Map<String, String> defaults, List<String> arguments)
+      throws IOException {
+    Map<String, Object> flink = new TreeMap<>(defaults);
+    flink.put("execution.target", "remote");
+    flink.putAll(JobConfiguration.flinkOptions(settings).toMap());
+    // The client's SET lists its options unmasked. The catalog reads the whole settings from its
+    // own file.
+    flink
+        .keySet()
+        .removeIf(key -> GlobalConfiguration.isSensitive(key) && !key.startsWith("security."));
+    flink.put("sql-gateway.endpoint.rest.bind-address", Ports.LOOPBACK);
+    Files.write(
+        folder.resolve("config.yaml"), YamlParserUtils.convertAndDumpYamlFromFlatMap(flink));
+    Path ours = folder.resolve("footfall.yaml");
+    // JSON is YAML.
+    new ObjectMapper().writeValue(ours.toFile(), settings.asMap());
+    Jvm.copyLogging(folder);
+    ProcessBuilder builder = new ProcessBuilder(command(folder, arguments));
+    builder.environment().put("FLINK_CONF_DIR", folder.toString());
+    builder.environment().put(FootfallCatalogFactory.CONFIG_VARIABLE, ours.toString());
+    if (!pipeline.isEmpty()) {
+      builder.environment().put(FootfallCatalogFactory.PIPELINE_VARIABLE, pipeline);
+    }
+    return builder;
+  }
+
+  private List<String> command(Path folder, List<String> arguments) throws IOException {
+    String classPath =
+        Stream.of(List.of(folder), installation.classPath("flink"), installation.classPath("sql"))
+            .flatMap(List::stream)
+            .map(Path::toString)
+            .collect(joining(File.pathSeparator));
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Jvm.java(),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-XX:MetaspaceSize=256m",
+                "-Dfile.encoding=UTF-8",
+                "-Dlog.file=" + log,
+                "-Djava.io.tmpdir=" + folder));
+    command.addAll(Jvm.opens());
+    command.addAll(
+        List.of(
+            "-cp",
+            classPath,
+            "org.apache.flink.table.client.SqlClient",
+            "embedded",
+            "-j",
+            installation.jobJar().toString(),
+            "-i",
+            installation.sqlFolder().resolve("init.sql").toString()));
+    UserJars.current()
+        .forEach(jar -> command.addAll(List.of("-j", Path.of(URI.create(jar)).toString())));
+    command.addAll(arguments);
+    return command;
+  }
+}

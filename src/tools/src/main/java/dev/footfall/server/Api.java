@@ -1,0 +1,216 @@
+package dev.footfall.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.footfall.FootfallException;
+import dev.footfall.UnavailableException;
+import dev.footfall.store.hbase.UnreadableDataException;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds a request's route, and turns its outcome into a response. */
+final class Api extends Handler.Abstract {
+  private static final Logger LOG = LoggerFactory.getLogger(Api.class);
+  private static final String USER = "{user}";
+  private static final String POLICY =
+      "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'";
+
+  private interface Action {
+    Reply answer(Call call) throws IOException;
+  }
+
+  /** An open route holds no data, and so needs no token. */
+  private record Route(
+      String method, String path, boolean open, Set<String> parameters, Action action) {
+    String prefix() {
+      return path.replace(USER, "");
+    }
+
+    boolean matches(String asked) {
+      return path.endsWith(USER)
+          ? asked.startsWith(prefix()) && asked.indexOf('/', prefix().length()) < 0
+          : asked.equals(path);
+    }
+  }
+
+  private final AccessControl gate;
+  private final RequestMetrics metrics = new RequestMetrics();
+  private final List<Route> routes;
+
+  Api(AccessControl gate, Reads reads, Insights insights) throws IOException {
+    this.gate = gate;
+    routes =
+        List.of(
+            data(
+                "GET",
+                "/v1/profiles/" + USER,
+                reads::profile,
+                "user",
+                "view",
+                "features",
+                "key",
+                "status",
+                "timeout_ms"),
+            data("POST", "/v1/profiles", reads::batch, "view", "features", "status", "timeout_ms"),
+            data(
+                "GET",
+                "/v1/events/" + USER,
+                reads::events,
+                "user",
+                "from",
+                "to",
+                "type",
+                "undeclared",
+                "limit",
+                "cursor",
+                "timeout_ms"),
+            data(
+                "GET",
+                "/v1/users",
+                reads::users,
+                "type",
+                "from",
+                "to",
+                "events",
+                "undeclared",
+                "limit",
+                "cursor",
+                "timeout_ms"),
+            data("GET", "/v1/export", reads::export, "view", "features", "where"),
+            data(
+                "GET",
+                "/v1/explain/" + USER,
+                insights::explain,
+                "user",
+                "feature",
+                "view",
+                "key",
+                "undeclared"),
+            data("GET", "/v1/features", insights::features, "brief"),
+            data("GET", "/v1/activity", call -> insights.activity()),
+            data("GET", "/v1/pipelines", call -> insights.pipelines()),
+            data("GET", "/metrics", call -> metrics.scrape()),
+            new Route("GET", "/health", true, Set.of(), call -> insights.health()),
+            resource("/openapi.json", "openapi.json", Reply.JSON),
+            resource("/", "index.html", "text/html;charset=utf-8"),
+            resource("/page.css", "page.css", "text/css;charset=utf-8"),
+            resource("/page.js", "page.js", "text/javascript;charset=utf-8"));
+  }
+
+  @Override
+  public boolean handle(Request request, Response response, Callback done) {
+    long began = System.nanoTime();
+    String path = Objects.requireNonNullElse(request.getHttpURI().getPath(), "");
+    Optional<Route> route = routes.stream().filter(each -> each.matches(path)).findFirst();
+    response
+        .getHeaders()
+        .put("Content-Security-Policy", POLICY)
+        .put("X-Content-Type-Options", "nosniff")
+        .put(HttpHeader.CACHE_CONTROL, "no-store");
+    Reply reply;
+    try {
+      reply =
+          answer(
+              route.orElseThrow(
+                  () ->
+                      new HttpError(
+                          HttpStatus.NOT_FOUND_404, "There is no such route. See /openapi.json.")),
+              path,
+              request,
+              response);
+    } catch (IOException | RuntimeException failure) {
+      reply = explain(failure, response);
+    }
+    metrics.record(
+        route.map(Route::path).orElse("other"),
+        Math.max(response.getStatus(), HttpStatus.OK_200),
+        System.nanoTime() - began);
+    send(reply, response, done);
+    return true;
+  }
+
+  private Reply answer(Route route, String path, Request request, Response response)
+      throws IOException {
+    if (!route.open()) {
+      gate.admit(request);
+    }
+    if (!route.method().equals(request.getMethod().replace("HEAD", "GET"))) {
+      response.getHeaders().put(HttpHeader.ALLOW, route.method());
+      throw new HttpError(HttpStatus.METHOD_NOT_ALLOWED_405, "Use " + route.method() + " here.");
+    }
+    return route
+        .action()
+        .answer(new Call(request, path.substring(route.prefix().length()), route.parameters()));
+  }
+
+  private static Reply explain(Exception failure, Response response) {
+    String message = failure.getMessage();
+    if (failure instanceof HttpError refusal) {
+      response.setStatus(refusal.status);
+    } else if (failure instanceof UnavailableException) {
+      response.setStatus(HttpStatus.SERVICE_UNAVAILABLE_503);
+    } else if (failure instanceof UnreadableDataException) {
+      response.setStatus(HttpStatus.INTERNAL_SERVER_ERROR_500);
+    } else if (failure instanceof FootfallException) {
+      response.setStatus(HttpStatus.BAD_REQUEST_400);
+    } else {
+      LOG.error("A request failed", failure);
+      response.setStatus(HttpStatus.INTERNAL_SERVER_ERROR_500);
+      message = "The server failed. Its log has the cause.";
+    }
+    if (response.getStatus() == HttpStatus.UNAUTHORIZED_401) {
+      response.getHeaders().put(HttpHeader.WWW_AUTHENTICATE, "Bearer");
+    }
+    return Reply.json(JsonNodeFactory.instance.objectNode().put("error", message));
+  }
+
+  private static void send(Reply reply, Response response, Callback done) {
+    if (reply instanceof Reply.Whole whole) {
+      response.getHeaders().put(HttpHeader.CONTENT_TYPE, whole.type());
+      Content.Sink.write(response, true, whole.body(), done);
+      return;
+    }
+    response.getHeaders().put(HttpHeader.CONTENT_TYPE, "application/x-ndjson");
+    Writer out =
+        new BufferedWriter(new OutputStreamWriter(Content.Sink.asOutputStream(response), UTF_8));
+    try {
+      ((Reply.Lines) reply).writeTo(out);
+      // Only a whole body is closed, so a failure reaches the caller as a broken response.
+      out.close();
+      done.succeeded();
+    } catch (IOException | FootfallException failure) {
+      done.failed(failure);
+    } catch (RuntimeException defect) {
+      LOG.error("A request failed", defect);
+      done.failed(defect);
+    }
+  }
+
+  private static Route data(String method, String path, Action action, String... parameters) {
+    return new Route(method, path, false, Set.of(parameters), action);
+  }
+
+  private static Route resource(String path, String name, String type) throws IOException {
+    try (InputStream in = Objects.requireNonNull(Api.class.getResourceAsStream(name))) {
+      Reply reply = new Reply.Whole(type, new String(in.readAllBytes(), UTF_8));
+      return new Route("GET", path, true, Set.of(), call -> reply);
+    }
+  }
+}

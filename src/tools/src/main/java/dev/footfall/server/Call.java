@@ -1,0 +1,119 @@
+package dev.footfall.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.footfall.FootfallException;
+import dev.footfall.config.Setting;
+import dev.footfall.event.text.Instants;
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.util.Fields;
+
+/** A request's arguments. Each method throws, with a message for users, at one that is wrong. */
+final class Call {
+  private static final int MOST_BODY_BYTES = 2 << 20;
+  private static final ObjectMapper JSON =
+      new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+  private final Request request;
+  private final Fields query;
+  private final String subject;
+
+  /** {@code subject} is the last part of the path, still encoded. */
+  Call(Request request, String subject, Set<String> parameters) {
+    this.request = request;
+    try {
+      query = Request.extractQueryParameters(request, UTF_8);
+      this.subject = URLDecoder.decode(subject.replace("+", "%2B"), UTF_8);
+    } catch (RuntimeException malformed) {
+      throw new FootfallException("The URL is not percent-encoded UTF-8.", malformed);
+    }
+    for (String name : query.getNames()) {
+      if (!parameters.contains(name)) {
+        throw new FootfallException(
+            "There is no parameter '%s' here. There are: %s"
+                .formatted(name, String.join(", ", new TreeSet<>(parameters))));
+      }
+    }
+  }
+
+  /** The path's user or, for an id that no path can hold, the parameter's. */
+  String user() {
+    return subject.isEmpty() ? required("user") : subject;
+  }
+
+  Optional<String> text(String name) {
+    if (all(name).size() > 1) {
+      throw new FootfallException("Give the parameter '" + name + "' once.");
+    }
+    return all(name).stream().findFirst();
+  }
+
+  String required(String name) {
+    return text(name)
+        .orElseThrow(() -> new FootfallException("The parameter '" + name + "' is required."));
+  }
+
+  List<String> all(String name) {
+    return query.getValuesOrEmpty(name);
+  }
+
+  boolean flag(String name) {
+    return text(name).map(Setting.flag(name, false)::parse).orElse(false);
+  }
+
+  Optional<Integer> number(String name) {
+    return text(name).map(Setting.number(name, 0, 1, 1_000_000)::parse);
+  }
+
+  /** A plus sign that was not encoded arrives as a space. */
+  Optional<Instant> instant(String name) {
+    return text(name)
+        .map(
+            text ->
+                Instant.ofEpochMilli(
+                    Instants.parse(
+                        text.replaceFirst("(T\\S+) (\\d\\d:?\\d\\d)$", "$1+$2"),
+                        ZoneOffset.UTC,
+                        name)));
+  }
+
+  static LocalDate date(String text) {
+    try {
+      return LocalDate.parse(text);
+    } catch (DateTimeParseException e) {
+      throw new FootfallException("Write a date as in 2017-12-01.", e);
+    }
+  }
+
+  JsonNode body() throws IOException {
+    byte[] bytes =
+        request.getLength() > MOST_BODY_BYTES
+            ? null
+            : Request.asInputStream(request).readNBytes(MOST_BODY_BYTES + 1);
+    if (bytes == null || bytes.length > MOST_BODY_BYTES) {
+      throw new HttpError(
+          HttpStatus.PAYLOAD_TOO_LARGE_413,
+          "A request's body is at most " + (MOST_BODY_BYTES >> 20) + " MiB.");
+    }
+    try {
+      return JSON.readTree(bytes);
+    } catch (JsonProcessingException e) {
+      throw new FootfallException("The body is not JSON: " + e.getOriginalMessage(), e);
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package dev.footfall.server;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.footfall.history.Explanation;
+import dev.footfall.store.event.EventJson;
+import dev.footfall.store.event.StoredEvent;
+import dev.footfall.time.TimeWindow;
+import dev.footfall.value.ValueJson;
+import dev.footfall.value.ValueType;
+import java.io.IOException;
+import java.time.Instant;
+
+/** An {@link Explanation} as the API gives it. */
+final class ExplanationJson {
+  private ExplanationJson() {}
+
+  static String line(Explanation why, boolean withUndeclared) {
+    ValueType type = why.feature().value().type();
+    return ValueJson.line(
+        json -> {
+          json.writeStartObject();
+          json.writeStringField("feature", why.feature().qualifier());
+          json.writeStringField("sql", why.feature().sql());
+          json.writeStringField("as_of", Instant.ofEpochMilli(why.asOf()).toString());
+          ValueJson.writeField(json, "stored", type, why.stored());
+          ValueJson.writeField(json, "recomputed", type, why.recomputed());
+          json.writeArrayFieldStart("aggregates");
+          for (Explanation.Part part : why.parts()) {
+            write(json, part, why.asOf(), withUndeclared);
+          }
+          json.writeEndArray();
+          json.writeEndObject();
+        });
+  }
+
+  private static void write(
+      JsonGenerator json, Explanation.Part part, long asOf, boolean withUndeclared)
+      throws IOException {
+    TimeWindow window = part.measure().window();
+    long start = window.start(asOf);
+    json.writeStartObject();
+    json.writeStringField("function", part.measure().call().function().name());
+    json.writeStringField(
+        "from", start == Long.MIN_VALUE ? null : Instant.ofEpochMilli(start).toString());
+    json.writeStringField("to", Instant.ofEpochMilli(Math.min(asOf, window.end(asOf))).toString());
+    json.writeNumberField("count", part.events());
+    json.writeArrayFieldStart("events");
+    for (StoredEvent event : part.newest()) {
+      json.writeRawValue(EventJson.line(event, withUndeclared));
+    }
+    json.writeEndArray();
+    json.writeEndObject();
+  }
+}

@@ -1,0 +1,84 @@
+package dev.footfall.server;
+
+import dev.footfall.FootfallException;
+import dev.footfall.client.FootfallClient;
+import dev.footfall.config.Settings;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.eclipse.jetty.http.UriCompliance;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.ErrorHandler;
+import org.eclipse.jetty.util.component.LifeCycle;
+import org.jspecify.annotations.Nullable;
+
+/** A running HTTP server. */
+public final class FootfallServer implements AutoCloseable {
+  private static final int HEADER_BYTES = 16 << 10;
+
+  private final Server jetty = new Server();
+  private final ServerConnector connector;
+  private final FootfallClient client;
+  private final Insights insights;
+
+  /** Port 0 is any free one. An address that is not loopback needs a token. */
+  public FootfallServer(Settings settings, InetSocketAddress address, @Nullable String token)
+      throws Exception {
+    AccessControl.check(address, token);
+    HttpConfiguration http = new HttpConfiguration();
+    http.setSendServerVersion(false);
+    http.setRequestHeaderSize(HEADER_BYTES);
+    // An id may hold any character. No path is ever taken for a file's.
+    http.setUriCompliance(UriCompliance.UNSAFE);
+    connector = new ServerConnector(jetty, 1, 1, new HttpConnectionFactory(http));
+    connector.setHost(address.getAddress().getHostAddress());
+    connector.setPort(address.getPort());
+    jetty.addConnector(connector);
+    ErrorHandler errors = new ErrorHandler();
+    errors.setDefaultResponseMimeType("application/json");
+    jetty.setErrorHandler(errors);
+    client = FootfallClient.connect(settings.asMap());
+    insights = new Insights(settings);
+    jetty.setHandler(new Api(new AccessControl(token), new Reads(client), insights));
+    try {
+      jetty.start();
+    } catch (IOException taken) {
+      close();
+      throw new FootfallException(
+          "Cannot listen on %s:%s (%s). Choose another --port."
+              .formatted(
+                  connector.getHost(),
+                  address.getPort(),
+                  ExceptionUtils.getRootCause(taken).getMessage()),
+          taken);
+    }
+  }
+
+  /** Refuses now what the constructor would. */
+  public static void check(InetSocketAddress address, @Nullable String token) {
+    AccessControl.check(address, token);
+  }
+
+  public String url() {
+    String host = connector.getHost();
+    return "http://"
+        + (host.contains(":") ? "[" + host + "]" : host)
+        + ":"
+        + connector.getLocalPort();
+  }
+
+  public void awaitStop() throws InterruptedException {
+    jetty.join();
+  }
+
+  @Override
+  public void close() {
+    try (client;
+        insights) {
+      LifeCycle.stop(jetty);
+    }
+  }
+}

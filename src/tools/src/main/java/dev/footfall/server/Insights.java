@@ -1,0 +1,211 @@
+package dev.footfall.server;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.footfall.FootfallException;
+import dev.footfall.client.Recent;
+import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.Feature;
+import dev.footfall.history.Explainer;
+import dev.footfall.history.Explanation;
+import dev.footfall.schema.Column;
+import dev.footfall.schema.Manifest;
+import dev.footfall.schema.ViewSchema;
+import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.sql.ModelSource;
+import dev.footfall.store.Store;
+import dev.footfall.store.event.IndexPages;
+import dev.footfall.store.hbase.Deadline;
+import dev.footfall.store.hbase.StoreSettings;
+import dev.footfall.store.meta.StoredPipeline;
+import dev.footfall.store.profile.ViewSnapshot;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.apache.commons.lang3.concurrent.BasicThreadFactory;
+
+/**
+ * The routes for people: what is defined, why a value is what it is, and how the pipelines fare.
+ */
+final class Insights implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final int EVENTS_LISTED = 20;
+  private static final int TYPES_CHARTED = 8;
+  private static final int DAYS_CHARTED = 14;
+  private static final Duration PAST_DAYS_KEPT = Duration.ofMinutes(15);
+
+  private final Settings settings;
+  private final Store store;
+  private final ClassLoader userCode = Thread.currentThread().getContextClassLoader();
+  private final ExecutorService loaders =
+      Executors.newCachedThreadPool(BasicThreadFactory.builder().daemon(true).build());
+  private final Map<String, Map.Entry<Manifest, Definitions>> compiled = new HashMap<>();
+  private final Map<Manifest, FootfallException> uncompiled = new HashMap<>();
+
+  /** By type and date, each count with the time until which it is kept. */
+  private final Map<List<Object>, Map.Entry<Instant, IndexPages.Count>> pastDays =
+      new ConcurrentHashMap<>();
+
+  private final Recent<Boolean> installed;
+  private final Recent<JsonNode> activity;
+  private final Recent<JsonNode> pipelines;
+
+  Insights(Settings settings) {
+    this.settings = settings;
+    store = Store.open(settings);
+    installed = new Recent<>(store.catalog()::installed, Duration.ZERO, Duration.ZERO, loaders);
+    activity =
+        new Recent<>(this::countUsers, Duration.ofSeconds(30), Duration.ofMinutes(5), loaders);
+    pipelines =
+        new Recent<>(
+            () -> PipelineJson.all(store, settings), Duration.ofSeconds(2), PATIENCE, loaders);
+  }
+
+  /** Throws unless HBase answers promptly. */
+  Reply health() {
+    store.await(installed.get(), Deadline.in(settings.get(StoreSettings.READ_TIMEOUT)));
+    return Reply.json("{\"status\":\"up\"}");
+  }
+
+  /** The first compilation takes seconds, which a brief answer does not wait for. */
+  Reply features(Call call) {
+    boolean brief = call.flag("brief");
+    health();
+    ObjectNode json = JsonNodeFactory.instance.objectNode();
+    ArrayNode views = json.putArray("views");
+    for (ViewSchema schema : store.catalog().views()) {
+      ObjectNode view = views.addObject().put("name", schema.name());
+      schema.keys().stream().map(Column::name).forEach(view.putArray("key")::add);
+      ViewSnapshot snapshot = store.snapshot(schema);
+      ArrayNode features = view.putArray("features");
+      for (Column feature : snapshot.schema().features()) {
+        String owner = snapshot.owner(feature.name());
+        features
+            .addObject()
+            .put("qualifier", feature.name())
+            .put("type", feature.type().toString())
+            .put("pipeline", owner)
+            .put("sql", brief ? null : sql(owner, schema.name(), feature.name()).orElse(null));
+      }
+    }
+    return Reply.json(json);
+  }
+
+  Reply explain(Call call) {
+    health();
+    String view =
+        call.text("view").map(store.catalog()::view).orElseGet(store.catalog()::usualView).name();
+    Explanation why =
+        Explainer.of(store, view, call.required("feature"), this::compile)
+            .explain(call.user(), call.all("key"), EVENTS_LISTED, settings);
+    return Reply.json(ExplanationJson.line(why, call.flag("undeclared")));
+  }
+
+  Reply activity() {
+    health();
+    return Reply.json(store.await(activity.get(), Deadline.in(PATIENCE)));
+  }
+
+  Reply pipelines() {
+    health();
+    return Reply.json(store.await(pipelines.get(), Deadline.in(PATIENCE)));
+  }
+
+  @Override
+  public void close() {
+    loaders.shutdownNow();
+    store.close();
+  }
+
+  /**
+   * Empty for an imported column, and where the pipeline's functions are not on this class path.
+   */
+  private Optional<String> sql(String pipeline, String view, String qualifier) {
+    Optional<StoredPipeline> stored = store.catalog().pipeline(pipeline);
+    try {
+      return stored.stream()
+          .flatMap(it -> compile(it).view(view).features().stream())
+          .filter(feature -> feature.qualifier().equals(qualifier))
+          .map(Feature::sql)
+          .findFirst();
+    } catch (FootfallException notHere) {
+      return Optional.empty();
+    }
+  }
+
+  private synchronized Definitions compile(StoredPipeline pipeline) {
+    Manifest outline = pipeline.outline();
+    FootfallException refusal = uncompiled.get(outline);
+    if (refusal != null) {
+      throw refusal;
+    }
+    Map.Entry<Manifest, Definitions> known = compiled.get(pipeline.name());
+    try {
+      if (known == null || !known.getKey().equals(outline)) {
+        known =
+            Map.entry(
+                outline,
+                DefinitionCompiler.compile(
+                    pipeline.definitions(),
+                    "pipeline " + pipeline.name(),
+                    userCode,
+                    ModelSource.stored(outline.models(), store.catalog().models()::read)));
+        compiled.put(pipeline.name(), known);
+      }
+      return known.getValue();
+    } catch (FootfallException failure) {
+      uncompiled.put(outline, failure);
+      throw failure;
+    }
+  }
+
+  private JsonNode countUsers() {
+    Deadline deadline = Deadline.in(PATIENCE);
+    IndexPages index = store.indexPages();
+    Map<String, LocalDate> types = index.types(TYPES_CHARTED + 1, deadline);
+    List<LocalDate> dates =
+        types.values().stream().max(Comparator.naturalOrder()).stream()
+            .flatMap(last -> last.minusDays(DAYS_CHARTED - 1).datesUntil(last.plusDays(1)))
+            .toList();
+    ObjectNode json = JsonNodeFactory.instance.objectNode();
+    dates.stream().map(LocalDate::toString).forEach(json.putArray("dates")::add);
+    ArrayNode series = json.put("more_types", types.size() > TYPES_CHARTED).putArray("types");
+    pastDays.values().removeIf(day -> day.getKey().isBefore(Instant.now()));
+    for (String type : types.keySet().stream().limit(TYPES_CHARTED).toList()) {
+      List<IndexPages.Count> counts =
+          dates.stream()
+              .map(
+                  date ->
+                      date.equals(dates.get(dates.size() - 1))
+                          ? index.count(type, date, deadline)
+                          : pastDays
+                              .computeIfAbsent(
+                                  List.of(type, date),
+                                  unused ->
+                                      Map.entry(
+                                          Instant.now().plus(PAST_DAYS_KEPT),
+                                          index.count(type, date, deadline)))
+                              .getValue())
+              .toList();
+      ArrayNode users =
+          series
+              .addObject()
+              .put("type", type)
+              .put("exact", counts.stream().allMatch(IndexPages.Count::exact))
+              .putArray("users");
+      counts.forEach(count -> users.add(count.users()));
+    }
+    return json;
+  }
+}

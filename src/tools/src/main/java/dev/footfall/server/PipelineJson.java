@@ -1,0 +1,72 @@
+package dev.footfall.server;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.footfall.cluster.FlinkCluster;
+import dev.footfall.cluster.JobHealth;
+import dev.footfall.config.Settings;
+import dev.footfall.job.FootfallJob;
+import dev.footfall.store.Store;
+import dev.footfall.store.meta.Heartbeat;
+import dev.footfall.store.meta.StoredPipeline;
+import java.time.Instant;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The pipelines' vital signs: their heartbeats from HBase, and the rest from Flink if it answers.
+ */
+final class PipelineJson {
+  private static final Logger LOG = LoggerFactory.getLogger(PipelineJson.class);
+
+  private PipelineJson() {}
+
+  static JsonNode all(Store store, Settings settings) {
+    ObjectNode json = JsonNodeFactory.instance.objectNode();
+    ArrayNode pipelines = json.putArray("pipelines");
+    for (StoredPipeline stored : store.catalog().pipelines()) {
+      OptionalLong beat =
+          store.catalog().heartbeats(stored.name()).stream().mapToLong(Heartbeat::currentAt).min();
+      pipelines
+          .addObject()
+          .put("name", stored.name())
+          .put("topic", stored.outline().topic())
+          .put("state", "UNKNOWN")
+          .put(
+              "current_at",
+              beat.orElse(0) > 0 ? Instant.ofEpochMilli(beat.getAsLong()).toString() : null);
+    }
+    // A Flink that is down must not hold the page up.
+    try (FlinkCluster flink =
+        new FlinkCluster(
+            settings.with(
+                Map.of("rest.retry.max-attempts", "0", "rest.connection-timeout", "2000")))) {
+      for (JsonNode pipeline : pipelines) {
+        ObjectNode fields = (ObjectNode) pipeline;
+        flink
+            .find(FootfallJob.name(pipeline.get("name").asText()))
+            .ifPresentOrElse(
+                job -> add(fields, job.health()), () -> fields.put("state", "STOPPED"));
+      }
+    } catch (Exception unreachable) {
+      LOG.debug("The jobs' states are unknown", unreachable);
+    }
+    return json;
+  }
+
+  private static void add(ObjectNode json, JobHealth health) {
+    json.put("state", health.state().name())
+        .put("lag_records", health.lag())
+        .put("freshness_p50_ms", health.freshnessMedian())
+        .put("freshness_p99_ms", health.freshnessP99())
+        .put("accepted", health.records().accepted())
+        .put("duplicate", health.records().duplicate())
+        .put("rejected", health.records().rejected());
+    ObjectNode reasons = json.putObject("rejected_by_reason");
+    health.records().rejections().forEach(each -> reasons.put(each.reason().code(), each.count()));
+  }
+}

@@ -1,0 +1,168 @@
+package dev.footfall.server;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.footfall.FootfallException;
+import dev.footfall.client.ActiveUser;
+import dev.footfall.client.Events;
+import dev.footfall.client.FootfallClient;
+import dev.footfall.client.ProfileRow;
+import dev.footfall.client.Profiles;
+import dev.footfall.client.ResultPage;
+import dev.footfall.client.UserEvent;
+import dev.footfall.client.Users;
+import dev.footfall.value.ValueJson;
+import dev.footfall.value.ValueType;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.stream.Streams;
+import org.eclipse.jetty.http.HttpStatus;
+
+/** The routes that are the Java client's calls. */
+final class Reads {
+  private static final int USUAL_LIMIT = 100;
+
+  private final FootfallClient client;
+
+  /** The commonest query, which is kept so that it keeps its plan. */
+  private final Profiles usual;
+
+  Reads(FootfallClient client) {
+    this.client = client;
+    usual = client.profiles();
+  }
+
+  Reply profile(Call call) {
+    List<String> key = Stream.concat(Stream.of(call.user()), call.all("key").stream()).toList();
+    List<ProfileRow> rows = profiles(call).startingWith(key.toArray(String[]::new));
+    boolean status = call.flag("status");
+    if (rows.size() != 1 || rows.get(0).key().size() != key.size()) {
+      return Reply.lines(rows.stream().map(row -> json(row, status)));
+    }
+    ProfileRow row = rows.get(0);
+    if (!status) {
+      // A caller who asks for no statuses would take a damaged cell for NULL. Reading it throws.
+      row.features().forEach(row::get);
+    }
+    return Reply.json(json(row, status));
+  }
+
+  Reply batch(Call call) throws IOException {
+    JsonNode body = call.body();
+    if (body.size() != 1 || !body.path("keys").isArray()) {
+      throw new FootfallException(
+          "The body must be as in {\"keys\": [\"1\", \"2\"]}. Options go in the URL.");
+    }
+    List<List<String>> keys =
+        Streams.of(body.get("keys"))
+            .map(
+                key ->
+                    (key.isArray() ? Streams.of(key) : Stream.of(key)).map(Reads::keyText).toList())
+            .toList();
+    if (keys.size() > Profiles.MOST_KEYS) {
+      throw new HttpError(
+          HttpStatus.PAYLOAD_TOO_LARGE_413,
+          "A batch has at most " + Profiles.MOST_KEYS + " keys, not " + keys.size() + ".");
+    }
+    boolean status = call.flag("status");
+    return Reply.json(
+        profiles(call).getRows(keys).stream()
+            .map(row -> json(row, status))
+            .collect(Collectors.joining(",", "{\"profiles\":[", "]}")));
+  }
+
+  Reply export(Call call) {
+    return Reply.lines(
+        profiles(call).export(call.text("where").orElse(null)).map(ProfileRow::toJson));
+  }
+
+  Reply events(Call call) {
+    Events events = client.events(call.user()).ofType(call.all("type").toArray(String[]::new));
+    events = call.instant("from").map(events::since).orElse(events);
+    events = call.instant("to").map(events::before).orElse(events);
+    events = call.text("cursor").map(events::after).orElse(events);
+    events = timeout(call).map(events::within).orElse(events);
+    ResultPage<UserEvent> page = events.page(call.number("limit").orElse(USUAL_LIMIT));
+    return Reply.json(
+        ValueJson.line(
+            json -> {
+              json.writeStartObject();
+              writeEvents(json, page, call.flag("undeclared"));
+              json.writeEndObject();
+            }));
+  }
+
+  Reply users(Call call) {
+    String first = call.required("from");
+    Users users =
+        client.users(
+            call.required("type"), Call.date(first), Call.date(call.text("to").orElse(first)));
+    users = call.text("cursor").map(users::after).orElse(users);
+    users = timeout(call).map(users::within).orElse(users);
+    boolean withEvents = call.flag("events");
+    ResultPage<ActiveUser> page =
+        (withEvents ? users.withEvents() : users).page(call.number("limit").orElse(USUAL_LIMIT));
+    return Reply.json(
+        ValueJson.line(
+            json -> {
+              json.writeStartObject();
+              json.writeArrayFieldStart("users");
+              for (ActiveUser user : page.items()) {
+                json.writeStartObject();
+                json.writeStringField("user_id", user.id());
+                ValueJson.writeField(
+                    json,
+                    "dates",
+                    ValueType.array(ValueType.of(ValueType.Kind.DATE)),
+                    user.dates());
+                if (withEvents) {
+                  writeEvents(json, user.events(), call.flag("undeclared"));
+                }
+                json.writeEndObject();
+              }
+              json.writeEndArray();
+              json.writeStringField("next", page.next().orElse(null));
+              json.writeEndObject();
+            }));
+  }
+
+  private Profiles profiles(Call call) {
+    Profiles profiles = call.text("view").map(client::profiles).orElse(usual);
+    profiles =
+        call.text("features")
+            .map(names -> names.split("\\s*,\\s*", -1))
+            .map(profiles::select)
+            .orElse(profiles);
+    return timeout(call).map(profiles::within).orElse(profiles);
+  }
+
+  private static Optional<Duration> timeout(Call call) {
+    return call.number("timeout_ms").map(Duration::ofMillis);
+  }
+
+  private static String json(ProfileRow row, boolean withStatus) {
+    return withStatus ? row.toJsonWithStatus() : row.toJson();
+  }
+
+  private static void writeEvents(
+      JsonGenerator json, ResultPage<UserEvent> page, boolean withUndeclared) throws IOException {
+    json.writeArrayFieldStart("events");
+    for (UserEvent event : page.items()) {
+      json.writeRawValue(withUndeclared ? event.toJsonWithUndeclared() : event.toJson());
+    }
+    json.writeEndArray();
+    json.writeStringField("next", page.next().orElse(null));
+  }
+
+  private static String keyText(JsonNode column) {
+    if (!column.isTextual() && !column.isIntegralNumber()) {
+      throw new FootfallException(
+          "A key is a string or a whole number, or an array of them for several key columns.");
+    }
+    return column.asText();
+  }
+}

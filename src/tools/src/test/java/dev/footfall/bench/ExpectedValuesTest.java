@@ -1,0 +1,48 @@
+package dev.footfall.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.footfall.config.Settings;
+import dev.footfall.eval.EventEvaluator;
+import dev.footfall.feature.Definitions;
+import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.window.ViewWindows;
+import java.time.Duration;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The benchmark's check of our values agrees with the engine, and can fail. */
+class ExpectedValuesTest {
+  private final ExpectedValues expected = new ExpectedValues();
+  private ViewWindows windows;
+
+  @BeforeEach
+  void readSomeWeeks() {
+    ClassLoader loader = getClass().getClassLoader();
+    String text = Servers.resource("features.sql").replace("${topic}", "bench");
+    Definitions definitions = DefinitionCompiler.compile(text, "features.sql", loader);
+    EventEvaluator admission = new EventEvaluator(definitions, Settings.DEFAULTS, loader);
+    windows = ViewWindows.inMemory(definitions.views().get(0), loader);
+    Workload.TRAFFIC
+        .history(20_000, Duration.ofDays(45), Workload.START)
+        .forEachRemaining(
+            record -> {
+              expected.add(record);
+              var passed = (EventEvaluator.Accepted) admission.admit(record, Long.MAX_VALUE / 2);
+              windows.add(passed.contributions()[0], Long.MAX_VALUE);
+              windows.advance(passed.row().time() + 1);
+            });
+  }
+
+  @Test
+  void passesTheEngineButNotValuesOfAnotherDay() {
+    assertThat(expected.check(user -> windows.read(user).values())).isGreaterThan(32);
+
+    windows.advance(windows.clock() + Duration.ofDays(1).toMillis());
+
+    assertThatThrownBy(() -> expected.check(user -> windows.read(user).values()))
+        .hasMessageContaining("Wrong values for user");
+    assertThatThrownBy(() -> expected.check(user -> null)).hasMessageContaining("null, not [");
+  }
+}

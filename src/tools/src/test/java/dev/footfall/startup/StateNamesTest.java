@@ -1,0 +1,103 @@
+package dev.footfall.startup;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.footfall.cluster.UserJars;
+import dev.footfall.job.FunctionJar;
+import dev.footfall.schema.Manifest;
+import dev.footfall.schema.UpgradePlan;
+import dev.footfall.sql.DefinitionCompiler;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Changes that fingerprints do not show, as `plan` reports them. */
+class StateNamesTest {
+  private static final String FILE =
+      """
+      CREATE TABLE e (user_id STRING, event_type STRING, event_time TIMESTAMP_LTZ(3), price DOUBLE)
+      WITH ('connector' = 'footfall', 'topic' = 'shop', 'format' = 'csv');
+      CREATE VIEW v AS SELECT user_id, COUNT(*) AS n, SUM(price) AS spend FROM e GROUP BY user_id;
+      """;
+  private static final String SHOUT =
+      """
+      public class Shout extends org.apache.flink.table.functions.ScalarFunction {
+        public String eval(String text) { return text + Mark.get(); }
+      }
+      class Mark { static String get() { return "!"; } }
+      class Unused { int version = 1; }
+      """;
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+      'csv'        | 'csv', 'decimal-separator' = ','        | KEPT CHANGED
+      'csv'        | 'csv', 'decimal-separator' = '.'        | KEPT KEPT
+      'csv'        | 'csv', 'csv.null-literal' = 'NA'        | CHANGED CHANGED
+      'csv'        | 'csv', 'event-time.format' = 'd/M/yyyy' | CHANGED CHANGED
+      'csv'        | 'csv', 'fields.event_time' = 'sent_at'  | CHANGED CHANGED
+      'csv'        | 'csv', 'csv.header' = 'false'           | KEPT KEPT
+      'shop'       | 'store'                                 | KEPT KEPT
+      price DOUBLE | price DOUBLE, event_id STRING           | CHANGED CHANGED
+      """)
+  void aChangeOfReadingChangesTheFeaturesThatItTouches(String from, String to, String expected) {
+    ClassLoader code = getClass().getClassLoader();
+    Manifest first = DefinitionCompiler.compile(FILE, "a.sql", code).manifest();
+    Manifest ofFormat1 =
+        new Manifest(
+            first.pipeline(), first.topic(), first.zone(), first.views(), FILE, Map.of(), null);
+    Manifest second = next(ofFormat1, FILE.replace(from, to), code);
+    assertThat(kinds(first, second)).isEqualTo(expected);
+    assertThat(kinds(second, next(second, FILE.replace(from, to), code))).isEqualTo("KEPT KEPT");
+    assertThat(kinds(second, next(second, FILE, code))).isEqualTo(expected);
+  }
+
+  @Test
+  void aFunctionMeansItsCodeAndAllThatItCalls() throws IOException {
+    String file =
+        FunctionJar.DECLARATION
+            + FILE.replace(
+                "AS spend",
+                "AS spend, MAX(shout(event_type)) AS inside, shout(MAX(event_type)) AS outside");
+    try (UserJars first = jar("first", SHOUT);
+        UserJars rebuilt = jar("rebuilt", SHOUT.replace("version = 1", "version = 2"));
+        UserJars changed = jar("changed", SHOUT.replace("\"!\"", "\"?\""))) {
+      Manifest before = DefinitionCompiler.compile(file, "a.sql", first).manifest();
+      assertThat(kinds(before, next(before, file, rebuilt))).isEqualTo("KEPT KEPT KEPT KEPT");
+      assertThat(UpgradePlan.between(before, next(before, file, changed)).changes())
+          .map(change -> change.kind() + " " + change.filled())
+          .containsExactly("KEPT false", "KEPT false", "CHANGED true", "CHANGED false");
+    }
+  }
+
+  private UserJars jar(String name, String source) throws IOException {
+    return UserJars.of(
+        FunctionJar.build(Files.createDirectory(folder.resolve(name)), source).toString());
+  }
+
+  private static Manifest next(Manifest before, String file, ClassLoader code) {
+    return Preparation.continuing(
+            DefinitionCompiler.compile(file, "b.sql", code),
+            Optional.of(before),
+            StartOptions.USUAL)
+        .manifest();
+  }
+
+  private static String kinds(Manifest before, Manifest after) {
+    return UpgradePlan.between(before, after).requireSafe().changes().stream()
+        .map(change -> change.kind().name())
+        .collect(joining(" "));
+  }
+}
