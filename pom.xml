@@ -112,6 +112,8 @@
           <configuration>
             <argLine>${jvm.opens} ${jvm.brief}</argLine>
             <forkCount>2</forkCount>
+            <!-- A test that -Dtest names is in only one of the modules. -->
+            <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           </configuration>
         </plugin>
         <plugin>
@@ -129,6 +131,11 @@
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.0</version>
+        </plugin>
+        <plugin>
+          <groupId>com.diffplug.spotless</groupId>
+          <artifactId>spotless-maven-plugin</artifactId>
+          <version>3.5.0</version>
         </plugin>
       </plugins>
     </pluginManagement>
@@ -237,7 +244,6 @@
           <plugin>
             <groupId>com.diffplug.spotless</groupId>
             <artifactId>spotless-maven-plugin</artifactId>
-            <version>3.5.0</version>
             <configuration>
               <java>
                 <googleJavaFormat>

@@ -34,6 +34,7 @@
       <outputDirectory/>
       <includes>
         <include>CHANGELOG.md</include>
+        <include>CONTRIBUTING.md</include>
         <include>LICENSE</include>
         <include>README.md</include>
         <include>deploy/**</include>
