@@ -6,8 +6,9 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.format.EventDecoder;
 import dev.footfall.lifecycle.Publications;
 import dev.footfall.pipeline.runtime.EventWrite;
-import dev.footfall.pipeline.runtime.Footing;
 import dev.footfall.pipeline.runtime.JobClasses;
+import dev.footfall.pipeline.runtime.JobRole;
+import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.schema.EventTable;
 import java.util.List;
 import java.util.Map;
@@ -106,7 +107,9 @@ record EventStream(EventTable table, Scans scans)
             .graph(
                 environment,
                 noViews,
-                Host.plainly(() -> Footing.watching(scans.host(), scans.settings(), table.topic())))
+                JobRole.eventQuery(scans.host()),
+                Host.plainly(
+                    () -> StartPosition.earliestOf(scans.host(), scans.settings(), table.topic())))
             .events()
             .transform("Rows", type, toRows);
       }

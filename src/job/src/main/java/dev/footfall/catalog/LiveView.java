@@ -2,8 +2,9 @@ package dev.footfall.catalog;
 
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
-import dev.footfall.pipeline.runtime.Footing;
 import dev.footfall.pipeline.runtime.JobClasses;
+import dev.footfall.pipeline.runtime.JobRole;
+import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.Profile;
 import dev.footfall.schema.ViewSchema;
@@ -87,13 +88,17 @@ record LiveView(Definitions definitions, List<Column> columns, Scans scans)
       @Override
       public DataStream<RowData> produceDataStream(
           ProviderContext provider, StreamExecutionEnvironment environment) {
-        Footing footing =
+        StartPosition start =
             Host.plainly(
                 () ->
-                    Footing.beside(
-                        scans.host(), scans.settings(), definitions.events().topic(), false));
+                    StartPosition.latestOf(
+                        scans.host(), scans.settings(), definitions.events().topic()));
         return scans
-            .graph(environment, definitions, scans.bounded() ? footing.withNoClock() : footing)
+            .graph(
+                environment,
+                definitions,
+                JobRole.viewQuery(scans.host()),
+                scans.bounded() ? start.withNoClock() : start)
             .profiles(view)
             .map(toRows, type);
       }

@@ -5,8 +5,9 @@ import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.job.FootfallJob;
 import dev.footfall.pipeline.FeatureGraph;
-import dev.footfall.pipeline.runtime.Footing;
+import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.RunMode;
+import dev.footfall.pipeline.runtime.StartPosition;
 import java.util.Map;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.ConfigOption;
@@ -38,13 +39,17 @@ record Scans(Settings settings, String host, boolean bounded) {
   }
 
   FeatureGraph graph(
-      StreamExecutionEnvironment environment, Definitions definitions, Footing footing) {
+      StreamExecutionEnvironment environment,
+      Definitions definitions,
+      JobRole role,
+      StartPosition start) {
     JobConfiguration.keepStateOnDisk(environment);
     return new FeatureGraph(
-        FootfallJob.source(environment, definitions, settings, mode(), footing),
+        FootfallJob.source(environment, definitions, settings, mode(), role, start),
         definitions,
         settings,
         mode(),
-        footing);
+        role,
+        start);
   }
 }

@@ -6,8 +6,9 @@ import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.pipeline.FeatureGraph;
-import dev.footfall.pipeline.runtime.Footing;
+import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.RunMode;
+import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.pipeline.source.FileReplay;
 import dev.footfall.pipeline.source.SourceRecord;
 import dev.footfall.schema.ViewSchema;
@@ -40,7 +41,8 @@ public record ComputeJob(JobClient client, CloseableIterator<String> lines) {
             new FileReplay(input, definitions.events()), "Files", SourceRecord.TYPE);
     ViewSchema schema = view.schema();
     CloseableIterator<String> lines =
-        new FeatureGraph(source, definitions, settings, mode, Footing.NO_TABLES)
+        new FeatureGraph(
+                source, definitions, settings, mode, JobRole.NO_TABLES, StartPosition.BEGINNING)
             .profiles(view)
             .map(profile -> ProfileJson.line(schema, profile), Types.STRING)
             .collectAsync();

@@ -7,8 +7,9 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.pipeline.FeatureGraph;
 import dev.footfall.pipeline.deadletter.DeadLetterSink;
-import dev.footfall.pipeline.runtime.Footing;
+import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.RunMode;
+import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.pipeline.sink.EventSink;
 import dev.footfall.pipeline.sink.ProfileSink;
 import dev.footfall.pipeline.source.SourceRecord;
@@ -89,20 +90,22 @@ public final class FootfallJob {
     String pipeline = definitions.pipeline();
     String topic = definitions.events().topic();
     Optional<String> host = hostOf(pipeline, settings);
-    Footing footing =
-        host.map(name -> Footing.beside(name, settings, topic, true))
-            .orElseGet(() -> Footing.alone(pipeline, settings, topic));
+    JobRole role = host.map(JobRole::guestOf).orElse(JobRole.STANDALONE);
+    StartPosition start =
+        host.map(name -> StartPosition.latestOf(name, settings, topic))
+            .orElseGet(() -> StartPosition.recorded(pipeline, settings, topic));
     // A group that the settings name is the host's.
     Settings reading =
         host.isEmpty() ? settings : settings.with(Map.of("kafka.group.id", name(pipeline)));
     FeatureGraph graph =
         new FeatureGraph(
-            source(environment, definitions, reading, mode, footing),
+            source(environment, definitions, reading, mode, role, start),
             definitions,
             settings,
             mode,
-            footing);
-    if (footing.yieldsEvents()) {
+            role,
+            start);
+    if (role.emitsEvents()) {
       graph
           .deadLetters()
           .sinkTo(
@@ -113,7 +116,7 @@ public final class FootfallJob {
           .events()
           .sinkTo(
               new EventSink(
-                  settings, definitions.events(), footing.history().current().orElseThrow()))
+                  settings, definitions.events(), start.history().current().orElseThrow()))
           .name("Events")
           .uid("events");
     }
@@ -132,11 +135,12 @@ public final class FootfallJob {
       Definitions definitions,
       Settings settings,
       RunMode mode,
-      Footing footing) {
+      JobRole role,
+      StartPosition start) {
     String topic = definitions.events().topic();
     TopicSource source =
         new TopicSource(
-            settings, topic, name(definitions.pipeline()), mode.bounded(), footing.source());
+            settings, topic, name(definitions.pipeline()), mode.bounded(), start.forSource(role));
     return environment.fromSource(
         source, WatermarkStrategy.noWatermarks(), topic, SourceRecord.TYPE);
   }

@@ -6,8 +6,9 @@ import dev.footfall.feature.View;
 import dev.footfall.pipeline.deadletter.DeadLetter;
 import dev.footfall.pipeline.intake.IntakeOperator;
 import dev.footfall.pipeline.runtime.EventWrite;
-import dev.footfall.pipeline.runtime.Footing;
+import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.RunMode;
+import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.pipeline.runtime.UserInput;
 import dev.footfall.pipeline.runtime.UserInputCodec;
 import dev.footfall.pipeline.runtime.WindowInput;
@@ -31,7 +32,7 @@ public final class FeatureGraph {
   private final Definitions definitions;
   private final Settings settings;
   private final RunMode mode;
-  private final Footing footing;
+  private final JobRole role;
   private final SingleOutputStreamOperator<UserInput> intake;
   private final SingleOutputStreamOperator<EventWrite> users;
 
@@ -40,17 +41,18 @@ public final class FeatureGraph {
       Definitions definitions,
       Settings settings,
       RunMode mode,
-      Footing footing) {
+      JobRole role,
+      StartPosition start) {
     this.definitions = definitions;
     this.settings = settings;
     this.mode = mode;
-    this.footing = footing;
+    this.role = role;
     intake =
         source
             .transform(
                 "Intake",
                 new WireType<>(UserInput.class, new UserInputCodec(definitions.events())),
-                new IntakeOperator(definitions, settings, mode, footing))
+                new IntakeOperator(definitions, settings, mode, role, start))
             .setParallelism(source.getParallelism());
     identify(intake, "intake");
     users =
@@ -59,7 +61,7 @@ public final class FeatureGraph {
             .transform(
                 "Users",
                 WireType.chained(EventWrite.class),
-                new UserOperator(definitions, settings, footing));
+                new UserOperator(definitions, settings, role, start));
     identify(users, "users");
     identify(source, "source");
   }
@@ -86,8 +88,8 @@ public final class FeatureGraph {
             WireType.chained(Profile.class),
             new WindowOperator(
                 view,
-                footing.ownsViews() ? definitions.pipeline() : null,
-                footing.hasTables() ? view.userColumn(definitions.events()) : -1,
+                role.ownsViews() ? definitions.pipeline() : null,
+                role.hasTables() ? view.userColumn(definitions.events()) : -1,
                 settings,
                 mode));
     identify(profiles, windowsUid(view.name()));
@@ -100,7 +102,7 @@ public final class FeatureGraph {
 
   /** Other graphs keep no savepoints, and one SQL query may hold several of them. */
   private void identify(DataStream<?> stream, String uid) {
-    if (footing.ownsViews()) {
+    if (role.ownsViews()) {
       stream.getTransformation().setUid(uid);
     }
   }

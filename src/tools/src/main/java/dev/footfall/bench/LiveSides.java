@@ -4,8 +4,9 @@ import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.job.FootfallJob;
-import dev.footfall.pipeline.runtime.Footing;
+import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.RunMode;
+import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.pipeline.sink.ProfileSink;
 import dev.footfall.pipeline.wire.WireType;
 import dev.footfall.schema.Column;
@@ -147,7 +148,13 @@ final class LiveSides {
     ViewSchema view = definitions.views().get(0).schema();
     Column lastSeen = view.features().get(view.features().size() - 1);
     ViewSchema oneFeature = new ViewSchema(view.name(), view.keys(), List.of(lastSeen));
-    FootfallJob.source(environment, definitions, settings, RunMode.STREAMING, Footing.NO_TABLES)
+    FootfallJob.source(
+            environment,
+            definitions,
+            settings,
+            RunMode.STREAMING,
+            JobRole.NO_TABLES,
+            StartPosition.BEGINNING)
         .flatMap(new DecodeOnly(definitions.events()), Types.STRING)
         .keyBy(user -> user, Types.STRING)
         .map(

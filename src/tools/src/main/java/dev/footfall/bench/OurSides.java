@@ -4,8 +4,9 @@ import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.job.FootfallJob;
 import dev.footfall.pipeline.FeatureGraph;
-import dev.footfall.pipeline.runtime.Footing;
+import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.RunMode;
+import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.pipeline.source.SourceRecord;
 import dev.footfall.schema.Profile;
 import dev.footfall.store.Store;
@@ -104,7 +105,13 @@ final class OurSides {
     SAMPLE.clear();
     ROWS.reset();
     Definitions definitions = feed.definitions();
-    new FeatureGraph(source, definitions, servers.settings(), BOUNDED, Footing.NO_TABLES)
+    new FeatureGraph(
+            source,
+            definitions,
+            servers.settings(),
+            BOUNDED,
+            JobRole.NO_TABLES,
+            StartPosition.BEGINNING)
         .profiles(definitions.views().get(0))
         .filter(OurSides::keepIfSampled)
         .sinkTo(new DiscardingSink<>());
@@ -115,7 +122,12 @@ final class OurSides {
 
   private DataStream<SourceRecord> source(StreamExecutionEnvironment environment, Feed feed) {
     return FootfallJob.source(
-        environment, feed.definitions(), servers.settings(), BOUNDED, Footing.NO_TABLES);
+        environment,
+        feed.definitions(),
+        servers.settings(),
+        BOUNDED,
+        JobRole.NO_TABLES,
+        StartPosition.BEGINNING);
   }
 
   private static boolean keepIfSampled(Profile profile) {

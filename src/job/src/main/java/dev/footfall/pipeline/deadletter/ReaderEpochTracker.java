@@ -4,7 +4,7 @@ import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.Position;
 import dev.footfall.event.Reason;
-import dev.footfall.pipeline.runtime.Footing;
+import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.Restarts;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.ReaderEpochs;
@@ -23,22 +23,22 @@ import java.util.function.Function;
 public final class ReaderEpochTracker {
   private final String pipeline;
   private final Settings settings;
-  private final Footing footing;
+  private final JobRole role;
   private final Map<Integer, ReaderEpochs> partitions = new HashMap<>();
 
   // For a job that stores nothing: where it began, and what it has rejected as too early.
   private final Map<Integer, Long> starts = new HashMap<>();
   private final Set<Position> early = new HashSet<>();
 
-  public ReaderEpochTracker(String pipeline, Settings settings, Footing footing) {
+  public ReaderEpochTracker(String pipeline, Settings settings, JobRole role) {
     this.pipeline = pipeline;
     this.settings = settings;
-    this.footing = footing;
+    this.role = role;
   }
 
   public void begin(Position start) {
     starts.put(start.partition(), start.offset());
-    if (footing.ownsViews() && footing.host() == null) {
+    if (role.ownsHistory()) {
       load(
           start.partition(),
           catalog -> {
@@ -56,12 +56,12 @@ public final class ReaderEpochTracker {
   public boolean counts(ResendHistory trail, int partition) {
     // Such a job reads with today's definitions, and so may have accepted what the host had not.
     long original = trail.firstOffset(0);
-    if (!footing.ownsViews()
+    if (!role.ownsViews()
         && original >= starts.getOrDefault(partition, 0L)
         && !early.contains(new Position(partition, original))) {
       return false;
     }
-    String host = footing.host();
+    String host = role.host();
     if (host != null && !trail.standsIn(of(partition))) {
       load(partition, catalog -> catalog.readings(host, partition));
     }
@@ -69,7 +69,7 @@ public final class ReaderEpochTracker {
   }
 
   public void rejected(Position position, Reason reason) {
-    if (!footing.ownsViews() && footing.host() != null && reason == Reason.FUTURE_TIME) {
+    if (!role.ownsViews() && role.host() != null && reason == Reason.FUTURE_TIME) {
       early.add(position);
     }
   }

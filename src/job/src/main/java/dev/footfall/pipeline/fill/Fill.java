@@ -7,9 +7,10 @@ import dev.footfall.event.Rejection;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
-import dev.footfall.pipeline.runtime.Footing;
+import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.KeyGroups;
 import dev.footfall.pipeline.runtime.Restarts;
+import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.pipeline.runtime.UserInput;
 import dev.footfall.pipeline.runtime.ViewClock;
 import dev.footfall.pipeline.runtime.WindowInput;
@@ -68,7 +69,8 @@ public final class Fill implements AutoCloseable {
   public Fill(
       Definitions definitions,
       Settings settings,
-      Footing footing,
+      JobRole role,
+      StartPosition position,
       long limit,
       OperatorStateStore store,
       RuntimeContext runtime)
@@ -79,11 +81,11 @@ public final class Fill implements AutoCloseable {
     int tasks = task.getNumberOfParallelSubtasks();
     FillState before = read(state);
     fresh = before.outline() == null;
-    try (Store tables = footing.ownsViews() ? Store.open(settings) : null) {
+    try (Store tables = role.ownsViews() ? Store.open(settings) : null) {
       restored =
           tables == null
-              ? next(before, Map.of(), footing.history(), footing)
-              : next(before, tables, footing);
+              ? next(before, Map.of(), position.history(), role, position)
+              : next(before, tables, role, position);
     } catch (FootfallException e) {
       throw Restarts.classify(e);
     }
@@ -215,13 +217,13 @@ public final class Fill implements AutoCloseable {
   }
 
   /** For a job that owns its views. Its start may have moved since it was submitted. */
-  private FillState next(FillState before, Store store, Footing footing) {
+  private FillState next(FillState before, Store store, JobRole role, StartPosition position) {
     String pipeline = definitions.pipeline();
     History history =
-        footing.ownsHistory() ? store.catalog().histories().of(pipeline) : footing.history();
+        role.ownsHistory() ? store.catalog().histories().of(pipeline) : position.history();
     Manifest installed =
         store.catalog().pipeline(pipeline).map(StoredPipeline::outline).orElse(null);
-    if (!history.current().equals(footing.history().current())
+    if (!history.current().equals(position.history().current())
         || (installed != null
             && UpgradePlan.between(installed, definitions.manifest()).changes().stream()
                 .anyMatch(change -> change.kind() != UpgradePlan.Kind.KEPT))) {
@@ -230,7 +232,7 @@ public final class Fill implements AutoCloseable {
               "Other definitions have been installed for the pipeline '%s' since this job was submitted, so it must not write. Start the file that you want with `footfall run`."
                   .formatted(pipeline)));
     }
-    FillState next = next(before, store.catalog().revisions(pipeline), history, footing);
+    FillState next = next(before, store.catalog().revisions(pipeline), history, role, position);
     if (task.getIndexOfThisSubtask() == 0) {
       definitions
           .views()
@@ -240,24 +242,28 @@ public final class Fill implements AutoCloseable {
   }
 
   private FillState next(
-      FillState before, Map<String, Long> revisions, History history, Footing footing) {
+      FillState before,
+      Map<String, Long> revisions,
+      History history,
+      JobRole role,
+      StartPosition position) {
     Manifest now = definitions.manifest();
     int ranges = RANGES_A_TASK * task.getNumberOfParallelSubtasks();
-    Map<Integer, Long> start = footing.ownsHistory() ? history.reader().start() : footing.start();
+    Map<Integer, Long> start = role.ownsHistory() ? history.reader().start() : position.offsets();
     if (fresh) {
       long wall = System.currentTimeMillis();
       long storedUntil =
-          start.equals(footing.start()) ? footing.storedUntil() : wall + Limits.FUTURE_MILLIS;
+          start.equals(position.offsets()) ? position.storedUntil() : wall + Limits.FUTURE_MILLIS;
       return FillState.start(
           now,
           revisions,
           new FillState.Source(history, wall, storedUntil),
           start,
-          footing.clock(),
+          position.clock(),
           ranges);
     }
     if (before.held().origin().equals(history.origin())) {
-      start = Offsets.max(before.offsets(), footing.ownsHistory() ? start : Map.of());
+      start = Offsets.max(before.offsets(), role.ownsHistory() ? start : Map.of());
     }
     try {
       return before.revised(now, revisions, history, start, ranges);

@@ -12,8 +12,9 @@ import dev.footfall.pipeline.deadletter.ReaderEpochTracker;
 import dev.footfall.pipeline.deadletter.ResendHistory;
 import dev.footfall.pipeline.fill.Fill;
 import dev.footfall.pipeline.runtime.EvaluatedEvent;
-import dev.footfall.pipeline.runtime.Footing;
+import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.RunMode;
+import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.pipeline.runtime.UserInput;
 import dev.footfall.pipeline.runtime.ViewClock;
 import dev.footfall.pipeline.source.SourceRecord;
@@ -55,7 +56,8 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   private final Definitions definitions;
   private final Settings settings;
   private final RunMode mode;
-  private final Footing footing;
+  private final JobRole role;
+  private final StartPosition start;
 
   private transient EventEvaluator admission;
   private transient Outcomes outcomes;
@@ -73,11 +75,13 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   private transient boolean idle;
   private transient volatile long lag;
 
-  public IntakeOperator(Definitions definitions, Settings settings, RunMode mode, Footing footing) {
+  public IntakeOperator(
+      Definitions definitions, Settings settings, RunMode mode, JobRole role, StartPosition start) {
     this.definitions = definitions;
     this.settings = settings;
     this.mode = mode;
-    this.footing = footing;
+    this.role = role;
+    this.start = start;
     setChainingStrategy(ChainingStrategy.ALWAYS);
   }
 
@@ -88,7 +92,8 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
         new Fill(
             definitions,
             settings,
-            footing,
+            role,
+            start,
             mode.limit(),
             context.getOperatorStateStore(),
             getRuntimeContext());
@@ -97,10 +102,10 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   @Override
   public void open() throws Exception {
     admission = new EventEvaluator(definitions, settings, getUserCodeClassloader());
-    readings = new ReaderEpochTracker(definitions.pipeline(), settings, footing);
+    readings = new ReaderEpochTracker(definitions.pipeline(), settings, role);
     pulse = new HeartbeatPublisher(definitions, settings);
     progress = new TaskProgress(System.currentTimeMillis());
-    cutOver = footing.history().cutOver();
+    cutOver = start.history().cutOver();
     watermark = Long.MIN_VALUE;
     clock = ViewClock.Anchor.NONE;
     downstream = input -> output.collect(new StreamRecord<>(input));
@@ -176,7 +181,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     }
     Position position = received.position();
     Event event = null;
-    if (footing.yieldsEvents() || row.time() < cutOver) {
+    if (role.emitsEvents() || row.time() < cutOver) {
       event =
           row.toEvent(definitions.events(), position, received.arrival())
               .firstAt(trail.firstOffset(position.offset()));
@@ -271,7 +276,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     Map<Integer, Long> offsets = new HashMap<>();
     progress.partitions().forEach((number, at) -> offsets.put(number, at.nextOffset));
     fill.snapshot(offsets, clock);
-    if (footing.ownsViews() && !mode.bounded()) {
+    if (role.ownsViews() && !mode.bounded()) {
       pulse.snapshot(context.getCheckpointId(), progress.partitions(), fill.later(clock));
     }
   }

@@ -5,7 +5,8 @@ import dev.footfall.event.DuplicateRule;
 import dev.footfall.event.Event;
 import dev.footfall.event.Limits;
 import dev.footfall.pipeline.runtime.EvaluatedEvent;
-import dev.footfall.pipeline.runtime.Footing;
+import dev.footfall.pipeline.runtime.JobRole;
+import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.pipeline.runtime.UserInput;
 import dev.footfall.schema.EventTable;
 import dev.footfall.store.event.SameContent;
@@ -63,7 +64,8 @@ final class Deduplicator implements AutoCloseable {
 
   Deduplicator(
       EventTable table,
-      Footing footing,
+      JobRole role,
+      StartPosition position,
       Settings settings,
       KeyedStateStore state,
       KeyContext keys,
@@ -72,12 +74,10 @@ final class Deduplicator implements AutoCloseable {
     rule = DuplicateRule.of(table, settings);
     schema = EventSchema.of(table, settings);
     idReading = Integer.toHexString(table.identifier(EventTable.EVENT_ID).hashCode()) + " ";
-    cutOver = footing.history().cutOver();
+    cutOver = position.history().cutOver();
     rememberedMillis = rule.memoryMillis() + Math.max(rule.memoryMillis(), LEAST_SLACK_MILLIS);
     stored =
-        footing.hasTables()
-            ? new RecentHistory(table, footing.history(), settings, userCode)
-            : null;
+        role.hasTables() ? new RecentHistory(table, position.history(), settings, userCode) : null;
     MapStateDescriptor<String, long[]> descriptor =
         new MapStateDescriptor<>(
             "event-times", StringSerializer.INSTANCE, LongPrimitiveArraySerializer.INSTANCE);

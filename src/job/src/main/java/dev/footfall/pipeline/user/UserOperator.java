@@ -7,11 +7,12 @@ import dev.footfall.pipeline.runtime.Counts;
 import dev.footfall.pipeline.runtime.ErasureWatch;
 import dev.footfall.pipeline.runtime.EvaluatedEvent;
 import dev.footfall.pipeline.runtime.EventWrite;
-import dev.footfall.pipeline.runtime.Footing;
+import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.KeyGroups;
 import dev.footfall.pipeline.runtime.Redactor;
 import dev.footfall.pipeline.runtime.RunReport;
 import dev.footfall.pipeline.runtime.Signals;
+import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.pipeline.runtime.UserInput;
 import dev.footfall.pipeline.runtime.WindowInput;
 import dev.footfall.store.meta.Erasures;
@@ -64,14 +65,17 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
 
   private final Settings settings;
   private final Definitions definitions;
-  private final Footing footing;
+  private final JobRole role;
+  private final StartPosition start;
   private transient ErasureWatch watch;
   private transient Erasures erasures;
   private transient Redactor redactor;
 
-  public UserOperator(Definitions definitions, Settings settings, Footing footing) {
+  public UserOperator(
+      Definitions definitions, Settings settings, JobRole role, StartPosition start) {
     this.settings = settings;
-    this.footing = footing;
+    this.role = role;
+    this.start = start;
     this.definitions = definitions;
     views = IntStream.range(0, definitions.views().size()).mapToObj(UserOperator::view).toList();
     keyedByUser =
@@ -91,7 +95,8 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     duplicates =
         new Deduplicator(
             definitions.events(),
-            footing,
+            role,
+            start,
             settings,
             context.getKeyedStateStore(),
             this,
@@ -112,7 +117,7 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     duplicate = counts.of(RunReport.DUPLICATE);
     erasures = Erasures.NONE;
     redactor = new Redactor(definitions, settings, erasures, getUserCodeClassloader());
-    watch = new ErasureWatch(settings, footing.hasTables());
+    watch = new ErasureWatch(settings, role.hasTables());
   }
 
   @Override
@@ -157,8 +162,8 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   public void processElement(StreamRecord<UserInput> element) throws Exception {
     if (element.getValue() instanceof UserInput.ForView forView) {
       pass(forView.view(), forView.input());
-    } else if (element.getValue() instanceof UserInput.Start start) {
-      duplicates.begin(start);
+    } else if (element.getValue() instanceof UserInput.Start begin) {
+      duplicates.begin(begin);
     } else {
       accept((EvaluatedEvent) element.getValue());
     }
@@ -200,7 +205,7 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
       }
     }
     Event event = admitted.event();
-    if (event != null && footing.yieldsEvents()) {
+    if (event != null && role.emitsEvents()) {
       output.collect(
           new StreamRecord<>(
               new EventWrite(event, needsIndexRow(event) || wasLatelyErased(event.user(), wall))));
