@@ -17,12 +17,13 @@ import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedCatalogView;
 
 /**
- * A view that was created in the catalog. Flink sees it as a view of a hidden table, whose source
- * is our engine.
+ * A view that a user has created in the catalog with {@code CREATE VIEW}. Footfall's engine must
+ * run its query, not Flink's planner. The catalog therefore presents it to Flink as a view over a
+ * hidden table, {@code <name>$live}, whose source is a {@link LiveView}.
  *
- * @param columns the names of its columns
- * @param types their types, as Flink spells them
- * @param models the hashes of its models by path
+ * @param columns the names of the view's columns
+ * @param types the types of those columns, in Flink's SQL syntax
+ * @param models the hash of each model that the view uses, by the model's path
  */
 record AdHocView(
     String name,
@@ -39,7 +40,7 @@ record AdHocView(
   private static final String MODEL = "view.model.";
   private static final String TYPE = "view.type.";
 
-  /** Refuses a view that our engine cannot keep. */
+  /** Compiles a new view and stores its models. Throws if Footfall's engine cannot run the view. */
   static AdHocView create(String name, ResolvedCatalogView created, Host host) {
     List<String> columns = created.getResolvedSchema().getColumnNames();
     String comment = Objects.requireNonNullElse(created.getComment(), "");
@@ -63,7 +64,7 @@ record AdHocView(
     }
   }
 
-  /** Empty for the properties of a table. */
+  /** Reads a view from its stored properties. Returns empty if they describe a table instead. */
   static Optional<AdHocView> read(String name, Map<String, String> properties) {
     return Optional.ofNullable(properties.get(QUERY))
         .map(
@@ -87,12 +88,18 @@ record AdHocView(
     return properties;
   }
 
-  /** None if Flink has had to name a column, which the compiler then refuses in its own words. */
+  /**
+   * Returns the column names to give to the compiler. Returns none if Flink had to generate a name,
+   * so that the compiler sees the unnamed column and reports it with its own message.
+   */
   List<String> aliases() {
     return columns.stream().anyMatch(column -> column.startsWith("EXPR$")) ? List.of() : columns;
   }
 
-  /** The view's own text is a comment in Flink's, which is what SHOW CREATE VIEW prints. */
+  /**
+   * Returns the view that Flink plans, which selects from the hidden table. The user's query is
+   * included as a comment, because this is the text that {@code SHOW CREATE VIEW} prints.
+   */
   CatalogView forFlink(String catalog) {
     String expanded =
         "%s\nSELECT * FROM %s"
@@ -108,9 +115,9 @@ record AdHocView(
         schema.build(), comment.isEmpty() ? null : comment, query, expanded, Map.of());
   }
 
-  /** The key column or feature that a column of the view is stored as. */
+  /** Finds the stored key column or feature that corresponds to a column of the view. */
   static Column source(String column, List<Column> stored) {
-    return Stream.of(column, Rows.USUAL_PREFIX + column)
+    return Stream.of(column, Rows.DEFAULT_PREFIX + column)
         .flatMap(name -> stored.stream().filter(candidate -> candidate.name().equals(name)))
         .findFirst()
         .orElseThrow();

@@ -20,7 +20,11 @@ import org.apache.flink.table.expressions.ValueLiteralExpression;
 import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
 import org.apache.flink.table.functions.FunctionDefinition;
 
-/** What a query's filters say of single columns. A term that is not understood says nothing. */
+/**
+ * Extracts from a query's filters the values or date ranges that individual columns are limited to,
+ * so that a source can read fewer HBase rows. A filter that this class does not understand is
+ * ignored, which is safe because Flink still applies every filter.
+ */
 final class Conditions {
   private final Map<String, Set<Object>> values = new HashMap<>();
   private final Map<String, LocalDate> firstDates = new HashMap<>();
@@ -30,12 +34,15 @@ final class Conditions {
     terms.forEach(this::add);
   }
 
-  /** The column has exactly this value. */
+  /** Limits a column to exactly this value. */
   void require(String column, Object value) {
     values.put(column, Set.of(value));
   }
 
-  /** The only texts that the column can have in a row key. */
+  /**
+   * Returns the values that the column is limited to, as they are written in a row key. Returns
+   * empty if the column is not limited, or if a value has no exact form in a row key.
+   */
   Optional<List<String>> texts(Column column) {
     ValueType type = column.type();
     return Optional.ofNullable(values.get(column.name()))
@@ -54,7 +61,10 @@ final class Conditions {
                     .toList());
   }
 
-  /** The only dates that the column can have, as ranges with both ends included. */
+  /**
+   * Returns the dates that the column is limited to, as pairs of a first and a last date, both
+   * inclusive. {@code least} and {@code greatest} replace any bound that the filters do not give.
+   */
   List<List<LocalDate>> dates(String column, LocalDate least, LocalDate greatest) {
     List<Optional<LocalDate>> exact =
         values.getOrDefault(column, Set.of()).stream().map(Conditions::date).distinct().toList();
@@ -80,7 +90,10 @@ final class Conditions {
     };
   }
 
-  /** Flink compares a date with a text literal as it is. */
+  /**
+   * Parses a literal as a date. The literal may be a string, because Flink does not cast a string
+   * that is compared with a date.
+   */
   private static Optional<LocalDate> date(Object value) {
     try {
       return Optional.of(LocalDate.parse(value.toString()));
@@ -120,7 +133,10 @@ final class Conditions {
     return term instanceof CallExpression call && call.getFunctionDefinition().equals(function);
   }
 
-  /** A column is equal to a value (0), at least it (1) or at most it (-1). */
+  /**
+   * A comparison of a column with a literal. The sign is 0 for "equal to", 1 for "at least" and -1
+   * for "at most". Strict inequalities are widened to include the literal.
+   */
   private record Comparison(String column, int sign, Object value) {
     private static final Map<FunctionDefinition, Integer> SIGNS =
         Map.of(

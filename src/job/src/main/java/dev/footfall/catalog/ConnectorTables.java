@@ -19,8 +19,11 @@ import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.utils.EncodingUtils;
 
 /**
- * Stored views as Flink's own HBase connector sees them. A table's options are printed, shown and
- * copied into other tables, so they have only the settings that are known to hold no secret.
+ * Describes stored views as tables of Flink's own HBase connector.
+ *
+ * <p>A table's options can be printed, shown, and copied into other tables, so they include only
+ * the HBase settings that are known to hold no secret. The other settings are withheld until a
+ * query is planned.
  */
 public final class ConnectorTables {
   private static final String ROW_KEY = "rowkey";
@@ -38,7 +41,7 @@ public final class ConnectorTables {
           "hbase.masters",
           "zookeeper.znode.parent");
 
-  private static final Set<String> HARMLESS =
+  private static final Set<String> NOT_SECRET =
       Set.of(
           "hbase.client.keyvalue.maxsize",
           "hbase.client.operation.timeout",
@@ -65,7 +68,10 @@ public final class ConnectorTables {
 
   private ConnectorTables() {}
 
-  /** The statement that declares {@code PROFILE_KEY} where our module is not loaded. */
+  /**
+   * Returns the statement that declares {@code PROFILE_KEY} in a session that has not loaded
+   * Footfall's module.
+   */
   public static String functionDdl() {
     return "CREATE TEMPORARY FUNCTION IF NOT EXISTS PROFILE_KEY AS '"
         + ProfileKey.class.getName()
@@ -99,7 +105,9 @@ public final class ConnectorTables {
                 .collect(Collectors.joining(",\n  ")));
   }
 
-  /** The HBase client's settings that no table's options have. */
+  /**
+   * Returns the HBase client settings that are left out of table options, as they may be secret.
+   */
   public static Map<String, String> withheld(Settings settings) {
     Map<String, String> withheld = clientSettings(settings);
     withheld.keySet().removeIf(ConnectorTables::isSafe);
@@ -107,8 +115,9 @@ public final class ConnectorTables {
   }
 
   /**
-   * The table as its connector needs it, for a query that is being planned. Only a table at the
-   * address of our own HBase gets the withheld settings.
+   * Adds the withheld settings to a table while a query is being planned. They are added only if
+   * the table points to Footfall's own HBase cluster, so that secrets are never sent to another
+   * one.
    */
   static ResolvedCatalogTable withSecrets(ResolvedCatalogTable table, Settings settings) {
     Map<String, String> options = new LinkedHashMap<>(table.getOptions());
@@ -122,14 +131,20 @@ public final class ConnectorTables {
     return table.copy(options);
   }
 
-  /** A stored table without the withheld settings, which it may have copied from one of ours. */
+  /**
+   * Removes the withheld settings from a user's table, which may have copied them from one of
+   * Footfall's tables.
+   */
   static CatalogTable withoutSecrets(CatalogTable table, Settings settings) {
     Map<String, String> options = new LinkedHashMap<>(table.getOptions());
     withheld(settings).forEach((key, value) -> options.remove(option(key), value));
     return table.copy(options);
   }
 
-  /** With every stored cell, or with the row key alone for a table to be declared LIKE it. */
+  /**
+   * Describes a view as a connector table. Without {@code withCells}, the table has only the row
+   * key, and serves as a template for {@code CREATE TABLE ... LIKE}.
+   */
   static CatalogTable table(ViewSchema view, Settings settings, boolean withCells) {
     Schema.Builder schema =
         Schema.newBuilder().column(ROW_KEY, DataTypes.STRING().notNull()).primaryKey(ROW_KEY);
@@ -139,7 +154,10 @@ public final class ConnectorTables {
     return CatalogTable.of(schema.build(), null, List.of(), options(view, settings));
   }
 
-  /** The connector takes no collections, and no time finer than a millisecond. */
+  /**
+   * Returns a view's cells with types that the connector supports. Arrays, maps and rows become
+   * strings, and times are limited to millisecond precision.
+   */
   private static List<Column> cells(ViewSchema view) {
     List<Column> cells = new ArrayList<>();
     for (Column feature : view.features()) {
@@ -179,7 +197,7 @@ public final class ConnectorTables {
   }
 
   private static boolean isSafe(String setting) {
-    return ADDRESS.contains(setting) || HARMLESS.contains(setting);
+    return ADDRESS.contains(setting) || NOT_SECRET.contains(setting);
   }
 
   private static String option(String setting) {

@@ -9,12 +9,12 @@ import org.apache.flink.table.catalog.CatalogPropertiesUtil;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.ResolvedCatalogView;
 
-/** Changes to the views and tables that users create in the catalog. */
-record CreatedTables(Host host, OwnTables own) {
+/** Creates, alters, renames and drops the views and tables that users define in the catalog. */
+record CreatedTables(Host host, CatalogTables tables) {
   /** Returns false if the name is taken. */
   boolean create(String name, CatalogBaseTable table) {
-    return !own.names().contains(name)
-        && !own.created().containsKey(name)
+    return !tables.builtInNames().contains(name)
+        && !tables.created().containsKey(name)
         && store(name, table, false);
   }
 
@@ -33,11 +33,11 @@ record CreatedTables(Host host, OwnTables own) {
   boolean rename(String name, String newName) {
     requireCreated(name);
     refusePublished(name);
-    requirePlain(newName);
+    requireNoDollarSign(newName);
     SqlObjects stored = host.catalog().sqlRelations();
     boolean free =
-        !own.names().contains(newName)
-            && stored.add(newName, own.created().getOrDefault(name, Map.of()));
+        !tables.builtInNames().contains(newName)
+            && stored.add(newName, tables.created().getOrDefault(name, Map.of()));
     if (free) {
       stored.remove(name);
     }
@@ -45,7 +45,7 @@ record CreatedTables(Host host, OwnTables own) {
   }
 
   private boolean store(String name, CatalogBaseTable table, boolean replace) {
-    requirePlain(name);
+    requireNoDollarSign(name);
     host.pipeline();
     if (TableFactory.isOurs(table.getOptions())) {
       throw new ValidationException(
@@ -62,7 +62,7 @@ record CreatedTables(Host host, OwnTables own) {
     return replace || stored.add(name, properties);
   }
 
-  private static void requirePlain(String name) {
+  private static void requireNoDollarSign(String name) {
     if (name.contains("$")) {
       throw new ValidationException(
           "Names with a dollar sign are the catalog's own. Choose another.");
@@ -70,7 +70,7 @@ record CreatedTables(Host host, OwnTables own) {
   }
 
   private void requireCreated(String name) {
-    if (!own.created().containsKey(name)) {
+    if (!tables.created().containsKey(name)) {
       throw new ValidationException(
           name
               + " belongs to a pipeline. Change its definitions file, and use `footfall upgrade`.");

@@ -30,10 +30,15 @@ import org.apache.flink.table.connector.source.abilities.SupportsSourceWatermark
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 
-/** The events that a pipeline accepts, from the oldest that its topic has. */
+/**
+ * The source of the event table in the catalog. It streams the events that the pipeline's
+ * definitions accept, starting from the oldest record in the topic.
+ */
 record EventStream(EventTable table, Scans scans)
     implements ScanTableSource, SupportsSourceWatermark {
-  /** How far out of order an event may be, and still count in one of Flink's own windows. */
+  /**
+   * How far out of order an event may be and still count in Flink's own windows, such as TUMBLE.
+   */
   private static final long LATENESS_MILLIS = 5_000;
 
   @SuppressWarnings("NullAway.Init") // Flink calls open first.
@@ -67,7 +72,10 @@ record EventStream(EventTable table, Scans scans)
       }
     }
 
-    /** In a query that ends, no event is late. */
+    /**
+     * Forwards a delayed watermark. A bounded query gets none until its input ends, so that no
+     * event is late.
+     */
     @Override
     public void processWatermark(Watermark mark) {
       if (!bounded) {
@@ -108,7 +116,7 @@ record EventStream(EventTable table, Scans scans)
                 environment,
                 noViews,
                 JobRole.eventQuery(scans.host()),
-                Host.plainly(
+                Host.withPlainErrors(
                     () -> StartPosition.earliestOf(scans.host(), scans.settings(), table.topic())))
             .events()
             .transform("Rows", type, toRows);
@@ -123,7 +131,7 @@ record EventStream(EventTable table, Scans scans)
 
   @Override
   public void applySourceWatermark() {
-    // The intake makes them whether or not they are asked for.
+    // The intake operator always emits watermarks, so there is nothing to turn on.
   }
 
   @Override

@@ -24,8 +24,9 @@ import org.apache.flink.table.factories.Factory;
 import org.apache.flink.table.procedures.Procedure;
 
 /**
- * One namespace as a Flink catalog. Its base class answers for partitions and statistics: there are
- * none.
+ * Presents one HBase namespace as a Flink catalog. It extends Flink's in-memory catalog only to
+ * inherit the methods for databases, partitions and statistics. Footfall's tables have no
+ * partitions or statistics.
  */
 final class FootfallCatalog extends GenericInMemoryCatalog {
   static final String DATABASE = "default";
@@ -33,7 +34,7 @@ final class FootfallCatalog extends GenericInMemoryCatalog {
   private static final String SYSTEM = "sys";
 
   private final Host host;
-  private final OwnTables own;
+  private final CatalogTables tables;
   private final CreatedTables created;
   private final StoredFunctions functions;
   private final Map<String, Procedure> procedures;
@@ -41,8 +42,8 @@ final class FootfallCatalog extends GenericInMemoryCatalog {
   FootfallCatalog(String name, Host host) {
     super(name, DATABASE);
     this.host = host;
-    own = new OwnTables(host);
-    created = new CreatedTables(host, own);
+    tables = new CatalogTables(host);
+    created = new CreatedTables(host, tables);
     functions = new StoredFunctions(host);
     procedures =
         new TreeMap<>(
@@ -62,7 +63,7 @@ final class FootfallCatalog extends GenericInMemoryCatalog {
 
   @Override
   public Optional<Factory> getFactory() {
-    return Optional.of(new TableFactory(own));
+    return Optional.of(new TableFactory(tables));
   }
 
   @Override
@@ -88,7 +89,7 @@ final class FootfallCatalog extends GenericInMemoryCatalog {
   @Override
   public List<String> listTables(String database) {
     return database.equals(DATABASE)
-        ? Stream.concat(own.names().stream(), own.created().keySet().stream())
+        ? Stream.concat(tables.builtInNames().stream(), tables.created().keySet().stream())
             .distinct()
             .sorted()
             .toList()
@@ -98,7 +99,7 @@ final class FootfallCatalog extends GenericInMemoryCatalog {
   @Override
   public List<String> listViews(String database) {
     return database.equals(DATABASE)
-        ? own.created().keySet().stream().filter(name -> own.adHoc(name).isPresent()).toList()
+        ? tables.created().keySet().stream().filter(name -> tables.adHoc(name).isPresent()).toList()
         : List.of();
   }
 
@@ -208,7 +209,7 @@ final class FootfallCatalog extends GenericInMemoryCatalog {
       return Optional.empty();
     }
     String name = path.getObjectName();
-    return Optional.ofNullable(own.created().get(name))
+    return Optional.ofNullable(tables.created().get(name))
         .map(
             properties ->
                 AdHocView.read(name, properties)
@@ -218,7 +219,7 @@ final class FootfallCatalog extends GenericInMemoryCatalog {
                             ConnectorTables.withoutSecrets(
                                 CatalogPropertiesUtil.deserializeCatalogTable(properties),
                                 host.settings())))
-        .or(() -> own.describe(name));
+        .or(() -> tables.describe(name));
   }
 
   private boolean has(ObjectPath path, boolean ignoreIfNotExists) throws TableNotExistException {

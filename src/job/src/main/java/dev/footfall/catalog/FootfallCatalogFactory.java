@@ -15,8 +15,10 @@ import org.apache.flink.table.factories.CatalogFactory;
 import org.apache.flink.table.factories.FactoryUtil;
 
 /**
- * {@code CREATE CATALOG footfall WITH ('type' = 'footfall')}. Its settings are the session's, under
- * those of the file that {@code 'config'} or {@value #CONFIG_VARIABLE} names.
+ * Creates the catalog for {@code CREATE CATALOG footfall WITH ('type' = 'footfall')}.
+ *
+ * <p>The catalog takes its settings from the SQL session. A settings file overrides them, if the
+ * option {@code 'config'} or the environment variable {@value #CONFIG_VARIABLE} names one.
  */
 public final class FootfallCatalogFactory implements CatalogFactory {
   public static final String CONFIG_VARIABLE = "FOOTFALL_CONFIG";

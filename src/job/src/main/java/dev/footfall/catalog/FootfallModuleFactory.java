@@ -13,13 +13,19 @@ import org.apache.flink.table.factories.ModuleFactory;
 import org.apache.flink.table.functions.FunctionDefinition;
 import org.apache.flink.table.module.Module;
 
-/** {@code LOAD MODULE footfall}: the functions of definitions files, and {@code PROFILE_KEY}. */
+/**
+ * Creates the module for {@code LOAD MODULE footfall}, which provides {@code PROFILE_KEY} and the
+ * functions that definitions files can use.
+ */
 public final class FootfallModuleFactory implements ModuleFactory {
   private static final class Functions implements Module {
     private static final String PROFILE_KEY = "PROFILE_KEY";
 
-    /** Flink has these too, and its own queries must keep them. */
-    private static final Set<String> ALSO_FLINKS =
+    /**
+     * Flink has built-in functions of these names, and the module must not hide them from the
+     * queries that Flink runs.
+     */
+    private static final Set<String> FLINK_BUILT_INS =
         Set.of("FIRST_VALUE", "LAST_VALUE", "APPROX_COUNT_DISTINCT");
 
     private final StandIns standIns = new StandIns(ModelSource.inFolder(Path.of("")), false);
@@ -36,7 +42,7 @@ public final class FootfallModuleFactory implements ModuleFactory {
       if (name.equalsIgnoreCase(PROFILE_KEY)) {
         return Optional.of(new ProfileKey());
       }
-      return ALSO_FLINKS.contains(name.toUpperCase(Locale.ROOT))
+      return FLINK_BUILT_INS.contains(name.toUpperCase(Locale.ROOT))
           ? Optional.empty()
           : standIns.getFunctionDefinition(name);
     }

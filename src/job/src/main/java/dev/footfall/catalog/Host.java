@@ -22,13 +22,17 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.table.api.ValidationException;
 import org.jspecify.annotations.Nullable;
 
-/** The namespace that a catalog shows, and the pipeline whose events its views read. */
+/**
+ * Gives a catalog access to its HBase namespace and to its host pipeline, and compiles the
+ * catalog's views. The host pipeline is the one whose events those views read.
+ */
 final class Host implements AutoCloseable {
   private final Settings settings;
   private final @Nullable String chosen;
   private final ClassLoader userCode;
 
-  // By the text that was compiled, since Flink asks for a table many times in one statement.
+  // These caches are keyed by the compiled text. They exist because Flink asks for the same table
+  // many times while it plans one statement.
   private final Map<String, EventTable> eventTables = new ConcurrentHashMap<>();
   private final Map<String, Definitions> views = new ConcurrentHashMap<>();
   private @Nullable Store store;
@@ -49,7 +53,7 @@ final class Host implements AutoCloseable {
 
   synchronized Store store() {
     if (store == null) {
-      store = plainly(() -> Store.open(settings));
+      store = withPlainErrors(() -> Store.open(settings));
     }
     return store;
   }
@@ -59,12 +63,16 @@ final class Host implements AutoCloseable {
   }
 
   boolean isInstalled() {
-    return plainly(() -> catalog().installed());
+    return withPlainErrors(() -> catalog().installed());
   }
 
-  /** Empty if no pipeline has run, or several have and none is chosen. */
+  /**
+   * Returns the host pipeline: the one that the user chose, or else the namespace's default
+   * pipeline. Returns empty if there is no such pipeline.
+   */
   Optional<StoredPipeline> find() {
-    return plainly(() -> chosen == null ? catalog().usualPipeline() : catalog().pipeline(chosen));
+    return withPlainErrors(
+        () -> chosen == null ? catalog().usualPipeline() : catalog().pipeline(chosen));
   }
 
   StoredPipeline pipeline() {
@@ -79,16 +87,16 @@ final class Host implements AutoCloseable {
   EventTable events() {
     return eventTables.computeIfAbsent(
         pipeline().definitions(),
-        source -> plainly(() -> new AdHocDefinitions(source).events(userCode)));
+        source -> withPlainErrors(() -> new AdHocDefinitions(source).events(userCode)));
   }
 
-  /** The view as the only one of a pipeline, in which it has the table's name. */
+  /** Compiles a view as the only view of a pipeline, naming it after the given table. */
   Definitions compile(AdHocView view, String table) {
     String text = text(view, table);
     return views.computeIfAbsent(
         text + view.models(),
         unused ->
-            plainly(
+            withPlainErrors(
                 () ->
                     DefinitionCompiler.compileAdHoc(
                         text,
@@ -97,8 +105,8 @@ final class Host implements AutoCloseable {
   }
 
   /**
-   * Compiles a new view, and stores its models: files of the working directory, or else the
-   * pipeline's.
+   * Compiles a new view, and stores its models in HBase. A model is read from the working directory
+   * if the file exists there, and is otherwise taken from the host pipeline's models.
    */
   Definitions compileNew(AdHocView view) {
     Map<String, String> ofPipeline = pipeline().outline().models();
@@ -108,7 +116,8 @@ final class Host implements AutoCloseable {
                 ? ModelSource.stored(ofPipeline, catalog().models()::read).read(path)
                 : ModelSource.inFolder(Path.of("")).read(path);
     Definitions definitions =
-        plainly(() -> DefinitionCompiler.compileAdHoc(text(view, view.name()), userCode, models));
+        withPlainErrors(
+            () -> DefinitionCompiler.compileAdHoc(text(view, view.name()), userCode, models));
     definitions.models().values().forEach(catalog().models()::write);
     return definitions;
   }
@@ -123,8 +132,11 @@ final class Host implements AutoCloseable {
             Publications.pipelineOf(view.name()), table, view.aliases(), view.query(), functions);
   }
 
-  /** The SQL client shows only a failure's innermost cause, so a user's mistake must have none. */
-  static <T> T plainly(Callable<T> step) {
+  /**
+   * Runs a step, and rethrows a Footfall error as an exception that has no cause. The SQL client
+   * shows only the innermost cause of a failure, which would otherwise hide Footfall's message.
+   */
+  static <T> T withPlainErrors(Callable<T> step) {
     try {
       return step.call();
     } catch (Exception failure) {

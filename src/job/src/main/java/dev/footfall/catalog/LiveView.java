@@ -23,18 +23,22 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
-/** A view's rows as they change, from our engine. It writes nothing. */
+/**
+ * The source behind an {@link AdHocView}. It runs Footfall's operators inside the user's query, and
+ * emits the view's rows as they change, or only the final rows if the query is bounded. It writes
+ * nothing to HBase.
+ */
 record LiveView(Definitions definitions, List<Column> columns, Scans scans)
     implements ScanTableSource {
   private static final class ToRows extends RichMapFunction<Profile, RowData> {
     private final ViewSchema view;
-    private final int[] places;
+    private final int[] indexes;
     private final Rows rows;
     private final RowKind kind;
 
-    ToRows(ViewSchema view, int[] places, Rows rows, RowKind kind) {
+    ToRows(ViewSchema view, int[] indexes, Rows rows, RowKind kind) {
       this.view = view;
-      this.places = places;
+      this.indexes = indexes;
       this.rows = rows;
       this.kind = kind;
     }
@@ -48,15 +52,15 @@ record LiveView(Definitions definitions, List<Column> columns, Scans scans)
     @Override
     public RowData map(Profile profile) {
       @Nullable Object[] stored = Rows.values(view, profile, 0);
-      @Nullable Object[] selected = new Object[places.length];
-      for (int i = 0; i < places.length; i++) {
-        selected[i] = stored[places[i]];
+      @Nullable Object[] selected = new Object[indexes.length];
+      for (int i = 0; i < indexes.length; i++) {
+        selected[i] = stored[indexes[i]];
       }
       return rows.convert(kind, selected);
     }
   }
 
-  /** The view's columns in its own order, with the types that they compile to. */
+  /** Returns the view's columns in their declared order, with the types that they compile to. */
   static List<Column> columns(AdHocView view, Definitions definitions) {
     List<Column> stored = Rows.columns(definitions.views().get(0).schema());
     return view.columns().stream()
@@ -73,14 +77,14 @@ record LiveView(Definitions definitions, List<Column> columns, Scans scans)
   public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
     View view = definitions.views().get(0);
     List<Column> stored = Rows.columns(view.schema());
-    int[] places =
+    int[] indexes =
         columns.stream()
             .mapToInt(column -> stored.indexOf(AdHocView.source(column.name(), stored)))
             .toArray();
     ToRows toRows =
         new ToRows(
             view.schema(),
-            places,
+            indexes,
             Rows.of(columns, context),
             scans.bounded() ? RowKind.INSERT : RowKind.UPDATE_AFTER);
     TypeInformation<RowData> type = context.createTypeInformation(Rows.type(columns));
@@ -89,7 +93,7 @@ record LiveView(Definitions definitions, List<Column> columns, Scans scans)
       public DataStream<RowData> produceDataStream(
           ProviderContext provider, StreamExecutionEnvironment environment) {
         StartPosition start =
-            Host.plainly(
+            Host.withPlainErrors(
                 () ->
                     StartPosition.latestOf(
                         scans.host(), scans.settings(), definitions.events().topic()));

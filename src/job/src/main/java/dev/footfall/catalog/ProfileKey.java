@@ -10,9 +10,12 @@ import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.jspecify.annotations.Nullable;
 
-/** {@code PROFILE_KEY(user_id, ...)}: the salted row key of a view's row. NULL if any part is. */
+/**
+ * The SQL function {@code PROFILE_KEY(user_id, ...)}, which returns the salted HBase row key of a
+ * view's row. The result is NULL if any argument is NULL.
+ */
 public final class ProfileKey extends ScalarFunction {
-  /** The result is Flink's own string, which keeps bytes that are not UTF-8. */
+  /** Returns the key as Flink's internal string type, which preserves bytes that are not UTF-8. */
   public @DataTypeHint(value = "STRING", bridgedTo = StringData.class) @Nullable StringData eval(
       @DataTypeHint(inputGroup = InputGroup.ANY) @Nullable Object... columns) {
     List<String> key = new ArrayList<>();

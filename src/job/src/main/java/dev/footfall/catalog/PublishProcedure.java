@@ -8,7 +8,10 @@ import org.apache.flink.table.procedure.ProcedureContext;
 import org.apache.flink.table.procedures.Procedure;
 import org.apache.flink.types.Row;
 
-/** {@code CALL sys.publish('view', 'table')}: runs a view as a job of its own. */
+/**
+ * Implements {@code CALL sys.publish('view', 'table')}, which starts a separate job that keeps the
+ * view's features current in the table.
+ */
 public final class PublishProcedure implements Procedure {
   private final Host host;
 
@@ -16,7 +19,7 @@ public final class PublishProcedure implements Procedure {
     this.host = host;
   }
 
-  /** Into a table of the view's own name. */
+  /** Publishes the view into a table that has the view's own name. */
   public @DataTypeHint(Publishing.ROW) Row[] call(ProcedureContext context, String view) {
     return call(context, view, view);
   }
@@ -24,7 +27,7 @@ public final class PublishProcedure implements Procedure {
   public @DataTypeHint(Publishing.ROW) Row[] call(
       ProcedureContext context, String view, String table) {
     AdHocView found =
-        new OwnTables(host)
+        new CatalogTables(host)
             .adHoc(view)
             .orElseThrow(
                 () ->

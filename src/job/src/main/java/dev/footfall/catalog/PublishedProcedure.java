@@ -5,7 +5,7 @@ import org.apache.flink.table.procedure.ProcedureContext;
 import org.apache.flink.table.procedures.Procedure;
 import org.apache.flink.types.Row;
 
-/** {@code CALL sys.published()}: lists the published views. */
+/** Implements {@code CALL sys.published()}, which lists the published views. */
 public final class PublishedProcedure implements Procedure {
   private final Host host;
 

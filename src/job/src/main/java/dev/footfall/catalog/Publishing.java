@@ -12,18 +12,24 @@ import org.apache.flink.util.TemporaryClassLoaderContext;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs a procedure's work on the session's Flink cluster. */
+/**
+ * Holds what the publishing procedures share: connecting to the SQL session's Flink cluster, and
+ * the format of their result rows.
+ */
 final class Publishing {
   static final String ROW =
       "ROW<view_name STRING, table_name STRING, owner STRING, state STRING, pipeline STRING, job STRING>";
 
   private static final Logger LOG = LoggerFactory.getLogger(Publishing.class);
 
-  /** Of the session's options, these say how the cluster is reached and how a job runs on it. */
+  /**
+   * Matches the session options that a published job inherits. They say how to reach the cluster,
+   * and how a job runs on it.
+   */
   private static final String INHERITED =
       "(rest|security|state|restart-strategy|parallelism|slot|execution\\.checkpointing)\\..*";
 
-  /** What is done. */
+  /** What a procedure does once it is connected to the cluster. */
   interface Work<T> {
     T with(Publications publications, Path jobJar) throws Exception;
   }
@@ -35,7 +41,7 @@ final class Publishing {
         new HashMap<>(context.getExecutionEnvironment().getConfiguration().toMap());
     session.keySet().removeIf(key -> !key.matches(INHERITED));
     Settings settings = host.settings().with(session);
-    return Host.plainly(
+    return Host.withPlainErrors(
         () -> {
           try (TemporaryClassLoaderContext unused =
                   TemporaryClassLoaderContext.of(host.userCode());

@@ -20,10 +20,11 @@ import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
-/** Makes Flink's rows of our values. */
+/** Converts Footfall's columns and values to Flink's schemas and internal rows. */
 record Rows(List<ValueType> types, DynamicTableSource.DataStructureConverter converter)
     implements Serializable {
-  static final String USUAL_PREFIX = "stat:";
+  /** The prefix that a feature's qualifier gets if the view's query gives it none. */
+  static final String DEFAULT_PREFIX = "stat:";
 
   static Rows of(List<Column> columns, DynamicTableSource.Context context) {
     return new Rows(
@@ -51,10 +52,13 @@ record Rows(List<ValueType> types, DynamicTableSource.DataStructureConverter con
     return Stream.concat(view.keys().stream(), view.features().stream()).toList();
   }
 
-  /** The values of {@link #columns}, with room for so many more. */
-  static @Nullable Object[] values(ViewSchema view, Profile profile, int more) {
+  /**
+   * Returns a profile's values in the order of {@link #columns}, followed by {@code extra} empty
+   * elements for the caller to fill.
+   */
+  static @Nullable Object[] values(ViewSchema view, Profile profile, int extra) {
     int keys = view.keys().size();
-    @Nullable Object[] values = new Object[keys + view.features().size() + more];
+    @Nullable Object[] values = new Object[keys + view.features().size() + extra];
     for (int i = 0; i < keys; i++) {
       values[i] = ValueText.parse(view.keys().get(i).type(), profile.key().get(i));
     }
@@ -62,7 +66,7 @@ record Rows(List<ValueType> types, DynamicTableSource.DataStructureConverter con
     return values;
   }
 
-  /** Must come first, in the task. */
+  /** Opens the converter. The task must call this before {@link #convert}. */
   void open(ClassLoader userCode) {
     converter.open(RuntimeConverter.Context.create(userCode));
   }

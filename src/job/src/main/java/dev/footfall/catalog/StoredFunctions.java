@@ -11,13 +11,16 @@ import org.apache.flink.table.catalog.FunctionLanguage;
 import org.apache.flink.table.resource.ResourceType;
 import org.apache.flink.table.resource.ResourceUri;
 
-/** The catalog's functions: those of the pipeline's file, and those that users have created. */
+/**
+ * Holds the catalog's functions. These are the functions in the host pipeline's definitions file,
+ * which are read-only here, and the functions that users have created in the catalog.
+ */
 record StoredFunctions(Host host) {
   private static final String CLASS = "class";
   private static final String LANGUAGE = "language";
   private static final String JARS = "jars";
 
-  /** By name in lower case. */
+  /** Returns all the functions, by their names in lower case. */
   Map<String, CatalogFunction> all() {
     Map<String, CatalogFunction> all = new TreeMap<>();
     if (host.isInstalled()) {
@@ -26,12 +29,13 @@ record StoredFunctions(Host host) {
           .all()
           .forEach((name, properties) -> all.put(name, read(properties)));
     }
-    ofPipeline().forEach((name, className) -> all.put(name, new CatalogFunctionImpl(className)));
+    pipelineFunctions()
+        .forEach((name, className) -> all.put(name, new CatalogFunctionImpl(className)));
     return all;
   }
 
   void put(String name, CatalogFunction function) {
-    refuseOfPipeline(name);
+    refusePipelineFunction(name);
     host.catalog()
         .sqlFunctions()
         .replace(
@@ -46,12 +50,12 @@ record StoredFunctions(Host host) {
   }
 
   void remove(String name) {
-    refuseOfPipeline(name);
+    refusePipelineFunction(name);
     host.catalog().sqlFunctions().remove(name);
   }
 
-  private void refuseOfPipeline(String name) {
-    if (ofPipeline().containsKey(name)) {
+  private void refusePipelineFunction(String name) {
+    if (pipelineFunctions().containsKey(name)) {
       throw new ValidationException(
           "The function "
               + name
@@ -59,7 +63,7 @@ record StoredFunctions(Host host) {
     }
   }
 
-  private Map<String, String> ofPipeline() {
+  private Map<String, String> pipelineFunctions() {
     return host.find()
         .map(pipeline -> new AdHocDefinitions(pipeline.definitions()).functions())
         .orElse(Map.of());

@@ -10,7 +10,10 @@ import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
 
-/** Which users had an event of which type on which local date. */
+/**
+ * Presents the index table as SQL rows. Each row says that a user had an event of a given type on a
+ * given local date.
+ */
 record StoredIndex() implements StoredRows {
   private static final Column TYPE = new Column(EventTable.EVENT_TYPE, ValueType.STRING);
   private static final Column DATE = new Column("event_date", ValueType.of(ValueType.Kind.DATE));

@@ -19,7 +19,8 @@ import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lookup join's side of {@link StoredRows}. Public only because Flink's generated code calls it.
+ * Looks up {@link StoredRows} by key for a lookup join. The class is public only because Flink's
+ * generated code calls it.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls open first.
 public final class StoredLookup extends LookupFunction {
@@ -57,9 +58,9 @@ public final class StoredLookup extends LookupFunction {
       if (wanted == null) {
         return List.of();
       }
-      int place = table.columns().indexOf(keys.get(i));
+      int index = table.columns().indexOf(keys.get(i));
       conditions.require(keys.get(i).name(), wanted);
-      matches = matches.and(values -> wanted.equals(values[place]));
+      matches = matches.and(values -> wanted.equals(values[index]));
     }
     return table
         .find(conditions)

@@ -21,31 +21,37 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A stored view. Its columns are named as in its query, so without {@code stat:}. */
-record StoredProfiles(ViewSchema view, Form form) implements StoredRows {
+/**
+ * Presents a view's HBase table as SQL rows. The columns are named as in the view's query, without
+ * the {@code stat:} prefix.
+ */
+record StoredProfiles(ViewSchema view, Mode mode) implements StoredRows {
   private static final Logger LOG = LoggerFactory.getLogger(StoredProfiles.class);
-  private static final int MOST_KEYS = 10_000;
+  private static final int MAX_KEYS = 10_000;
 
-  /** What a damaged cell does, since a plain SQL value has no status. */
-  enum Form {
-    /** It fails the query. */
+  /** Says how a damaged cell is reported, since a plain SQL value cannot carry a status. */
+  enum Mode {
+    /** A damaged cell fails the query. */
     STRICT,
-    /** It is NULL and is logged, so that one key cannot stop a stream's lookup join. */
+    /** A damaged cell is logged and read as NULL, so that one key cannot stop a lookup join. */
     LENIENT,
-    /** It is NULL. A last column has the status of each value that cannot be taken as it stands. */
+    /**
+     * A damaged cell is read as NULL. An extra column gives the status of each feature that is
+     * damaged, missing, incomplete or still being filled.
+     */
     WITH_STATUS
   }
 
   StoredProfiles(ViewSchema view) {
-    this(view, Form.STRICT);
+    this(view, Mode.STRICT);
   }
 
   static StoredProfiles withStatus(ViewSchema view) {
-    return new StoredProfiles(view, Form.WITH_STATUS);
+    return new StoredProfiles(view, Mode.WITH_STATUS);
   }
 
   StoredProfiles forLookups() {
-    return form == Form.STRICT ? new StoredProfiles(view, Form.LENIENT) : this;
+    return mode == Mode.STRICT ? new StoredProfiles(view, Mode.LENIENT) : this;
   }
 
   @Override
@@ -53,14 +59,14 @@ record StoredProfiles(ViewSchema view, Form form) implements StoredRows {
     List<Column> columns = new ArrayList<>(view.keys());
     for (Column feature : view.features()) {
       String bare =
-          feature.name().startsWith(Rows.USUAL_PREFIX)
-              ? feature.name().substring(Rows.USUAL_PREFIX.length())
+          feature.name().startsWith(Rows.DEFAULT_PREFIX)
+              ? feature.name().substring(Rows.DEFAULT_PREFIX.length())
               : feature.name();
       columns.add(
           key().contains(bare) || bare.contains(":") ? feature : new Column(bare, feature.type()));
     }
     columns.add(new Column(ViewSchema.AS_OF, ValueType.INSTANT));
-    if (form == Form.WITH_STATUS) {
+    if (mode == Mode.WITH_STATUS) {
       columns.add(
           new Column(ProfileJson.STATUS, ValueType.map(ValueType.STRING, ValueType.STRING)));
     }
@@ -78,7 +84,7 @@ record StoredProfiles(ViewSchema view, Form form) implements StoredRows {
     for (Column column : view.keys()) {
       List<String> texts = conditions.texts(column).orElse(List.of());
       if (texts.isEmpty()
-          || (prefixes.size() > 1 && (long) texts.size() * prefixes.size() > MOST_KEYS)) {
+          || (prefixes.size() > 1 && (long) texts.size() * prefixes.size() > MAX_KEYS)) {
         break;
       }
       prefixes =
@@ -106,7 +112,7 @@ record StoredProfiles(ViewSchema view, Form form) implements StoredRows {
   }
 
   private Function<Found, @Nullable Object[]> values(Store store) {
-    if (form != Form.WITH_STATUS) {
+    if (mode != Mode.WITH_STATUS) {
       return row -> values(checked(row), 0);
     }
     ViewSnapshot snapshot = store.snapshot(view);
@@ -125,18 +131,21 @@ record StoredProfiles(ViewSchema view, Form form) implements StoredRows {
   }
 
   private Found checked(Found row) {
-    if (form == Form.STRICT) {
+    if (mode == Mode.STRICT) {
       return row.requireReadable();
     }
     row.unreadable().values().forEach(damage -> LOG.warn("A lookup gives NULL. {}", damage));
     return row;
   }
 
-  /** The key, the features and the instant, with room for so many more. */
-  private @Nullable Object[] values(Found row, int more) {
-    @Nullable Object[] values = Rows.values(view, row.profile(), 1 + more);
+  /**
+   * Returns a row's key, features and as-of time, followed by {@code extra} empty elements for the
+   * caller to fill.
+   */
+  private @Nullable Object[] values(Found row, int extra) {
+    @Nullable Object[] values = Rows.values(view, row.profile(), 1 + extra);
     long asOf = row.profile().asOf();
-    values[values.length - 1 - more] =
+    values[values.length - 1 - extra] =
         asOf == ProfileLookup.NO_INSTANT ? null : Instant.ofEpochMilli(asOf);
     return values;
   }

@@ -9,22 +9,27 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One of our HBase tables as flat rows. */
+/** Presents one of Footfall's HBase tables as flat SQL rows. */
 interface StoredRows extends Serializable {
-  /** Enough for tasks to share a scan evenly. */
+  /**
+   * The number of key ranges in a full scan, which is enough to spread it evenly over the tasks.
+   */
   int SCAN_PARTS = 16;
 
-  /** Some of the rows. The stream must be closed. */
+  /** Reads a part of the table. The caller must close the stream. */
   interface Read extends Serializable {
     Stream<@Nullable Object[]> rows(Store store, ClassLoader userCode);
   }
 
   List<Column> columns();
 
-  /** Empty if the rows have no key among their columns. */
+  /** Returns the primary key's columns, or an empty list if the columns contain no unique key. */
   List<String> key();
 
-  /** Reads that find at least the rows which meet the conditions; empty if only a scan would. */
+  /**
+   * Returns reads that cover all the rows that meet the conditions, and possibly other rows too.
+   * Returns empty if only a full scan can find those rows.
+   */
   Optional<List<Read>> find(Conditions conditions);
 
   Read scan(KeyRange range);

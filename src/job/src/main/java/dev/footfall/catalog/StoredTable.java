@@ -16,7 +16,8 @@ import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.hadoop.hbase.client.Result;
 
 /**
- * Scans and look-ups of {@link StoredRows}. Filters narrow what is read; Flink still applies them.
+ * The Flink table source for {@link StoredRows}, which supports scans and lookup joins. Filters
+ * that are pushed down only reduce what is read from HBase, so Flink still applies all of them.
  */
 final class StoredTable implements ScanTableSource, LookupTableSource, SupportsFilterPushDown {
   private final StoredRows table;

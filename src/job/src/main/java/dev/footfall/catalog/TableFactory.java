@@ -10,8 +10,11 @@ import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.FactoryUtil;
 
-/** Makes the sources of our own tables, and leaves all others to their connectors. */
-record TableFactory(OwnTables tables)
+/**
+ * Creates the sources of the catalog's built-in tables, and refuses writes to them. Every other
+ * table is passed to its own connector.
+ */
+record TableFactory(CatalogTables tables)
     implements DynamicTableSourceFactory, DynamicTableSinkFactory {
   static boolean isOurs(Map<String, String> options) {
     return FootfallCatalogFactory.IDENTIFIER.equals(options.get(FactoryUtil.CONNECTOR.key()));
@@ -21,7 +24,7 @@ record TableFactory(OwnTables tables)
   public DynamicTableSource createDynamicTableSource(Context context) {
     Map<String, String> options = context.getCatalogTable().getOptions();
     return isOurs(options)
-        ? tables.source(options.getOrDefault(OwnTables.NAME, ""), context.getConfiguration())
+        ? tables.source(options.getOrDefault(CatalogTables.NAME, ""), context.getConfiguration())
         : FactoryUtil.createDynamicTableSource(
             null,
             context.getObjectIdentifier(),

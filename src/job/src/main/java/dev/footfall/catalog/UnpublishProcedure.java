@@ -7,7 +7,8 @@ import org.apache.flink.table.procedures.Procedure;
 import org.apache.flink.types.Row;
 
 /**
- * {@code CALL sys.unpublish('view')}: stops a view's job with a savepoint, and deletes its cells.
+ * Implements {@code CALL sys.unpublish('view')}, which stops the view's job with a savepoint and
+ * deletes the view's cells.
  */
 public final class UnpublishProcedure implements Procedure {
   private final Host host;

@@ -28,7 +28,7 @@ import org.apache.flink.runtime.rest.messages.job.JobDetailsInfo;
 import org.apache.flink.runtime.rest.messages.job.JobExceptionsMessageParameters;
 import org.jspecify.annotations.Nullable;
 
-/** One job on a {@link FlinkCluster}. */
+/** Monitors and controls one job on a {@link FlinkCluster}, through Flink's REST API. */
 public final class ClusterJob {
   private static final long POLL_MILLIS = 200;
   private static final int METRIC_POLLS = 10;
@@ -52,15 +52,15 @@ public final class ClusterJob {
     return cluster.await(client.getJobStatus(id));
   }
 
-  /** What the job has done so far, a few seconds late while it runs. */
+  /** Returns the job's record counts so far. While the job runs, they are a few seconds old. */
   public RunReport progress() {
     return RunReport.of(cluster.await(client.getAccumulators(id, getClass().getClassLoader())));
   }
 
-  /** The report of a job that has ended. Throws if it did not finish. */
+  /** Returns the final report of a job that has ended. Throws unless it finished successfully. */
   public RunReport result() throws Exception {
     if (status() != JobStatus.FINISHED) {
-      throw ended();
+      throw failureOrCancellation();
     }
     return RunReport.of(
         cluster
@@ -69,24 +69,30 @@ public final class ClusterJob {
             .getAllAccumulatorResults());
   }
 
-  /** Waits until every task runs. If one fails first, cancels the job and throws. */
+  /**
+   * Waits until every task is running. Cancels the job and throws if a task fails first, or if the
+   * cluster does not provide enough slots in time.
+   */
   public void awaitRunning() {
-    long slotDeadline = System.nanoTime() + cluster.slotPatience().toNanos();
+    long slotDeadline = System.nanoTime() + cluster.slotTimeout().toNanos();
     while (!allTasksRun()) {
       if (hasFailed()) {
-        throw cancelled(ended());
+        throw cancelAndReturn(failureOrCancellation());
       }
       if (System.nanoTime() - slotDeadline > 0 && lacksSlots()) {
-        throw cancelled(
+        throw cancelAndReturn(
             new FootfallException(
                 "The cluster has not given the job its %d slots in %d s. Add TaskManagers, lower the parallelism, or raise slot.request.timeout."
-                    .formatted(parallelism(), cluster.slotPatience().toSeconds())));
+                    .formatted(parallelism(), cluster.slotTimeout().toSeconds())));
       }
       pause();
     }
   }
 
-  /** Has the job run for a moment, and then make a checkpoint. Throws if it fails meanwhile. */
+  /**
+   * Waits until the job completes another checkpoint, and triggers one if none has completed after
+   * a few seconds. Throws if the job fails or ends in the meantime.
+   */
   public void awaitCheckpoint() {
     long failures = failures().size();
     long before = checkpoints().getCounts().getNumberCompletedCheckpoints();
@@ -94,7 +100,7 @@ public final class ClusterJob {
         checkpoints().getCounts().getNumberCompletedCheckpoints() == before;
         poll++) {
       if (status().isGloballyTerminalState() || failures().size() > failures) {
-        throw ended();
+        throw failureOrCancellation();
       }
       if (poll == POLLS_BEFORE_CHECKPOINT) {
         var unused = client.triggerCheckpoint(id, CheckpointType.CONFIGURED);
@@ -103,7 +109,7 @@ public final class ClusterJob {
     }
   }
 
-  /** Ends the job with a savepoint, however long that takes, and returns where it is. */
+  /** Stops the job with a savepoint, however long that takes, and returns the savepoint's path. */
   public String stop(@Nullable String folder, boolean canonical, boolean drain) {
     try {
       return client
@@ -114,7 +120,7 @@ public final class ClusterJob {
               canonical ? SavepointFormatType.CANONICAL : SavepointFormatType.NATIVE)
           .join();
     } catch (CompletionException e) {
-      // An interrupted command may have asked for the same.
+      // An earlier command that was interrupted may already have stopped the job with a savepoint.
       return latestState()
           .filter(state -> status() == JobStatus.FINISHED)
           .orElseThrow(
@@ -124,11 +130,14 @@ public final class ClusterJob {
                           .formatted(id, Failures.cause(e)),
                       e));
     } finally {
-      cluster.noteEnd();
+      cluster.recordJobEnd();
     }
   }
 
-  /** Where the job's latest savepoint or checkpoint is, unless that is only in memory. */
+  /**
+   * Returns the path of the job's latest savepoint or checkpoint. Returns empty if there is none,
+   * or if the latest is only in the JobManager's memory.
+   */
   public Optional<String> latestState() {
     if (status().isGloballyTerminalState()) {
       awaitFinalStatistics();
@@ -141,7 +150,10 @@ public final class ClusterJob {
         .filter(path -> !path.startsWith("<"));
   }
 
-  /** Flink caches checkpoint statistics, and those from before the end may name a deleted one. */
+  /**
+   * Waits until Flink's cache of checkpoint statistics has expired after the job's end. Statistics
+   * that were cached earlier may name a checkpoint that has since been deleted.
+   */
   private void awaitFinalStatistics() {
     JobDetailsInfo details = details();
     while (!details.getJobStatus().isGloballyTerminalState()
@@ -160,7 +172,7 @@ public final class ClusterJob {
 
   public JobHealth health() {
     JobDetailsInfo details = details();
-    // The first request only makes the JobManager fetch the metrics.
+    // The first request only makes the JobManager start fetching metrics, so ask again.
     JobMetrics metrics = new JobMetrics(cluster, details);
     for (int poll = 0; poll < 2 || (poll < METRIC_POLLS && metrics.isEmpty()); poll++) {
       pause();
@@ -176,9 +188,9 @@ public final class ClusterJob {
         Instant.ofEpochMilli(details.getStartTime()),
         progress(),
         metrics.sum("lag_records"),
-        metrics.greatest("clock_lag_ms"),
-        metrics.greatest("freshness_ms_median"),
-        metrics.greatest("freshness_ms_p99"),
+        metrics.max("clock_lag_ms"),
+        metrics.max("freshness_ms_median"),
+        metrics.max("freshness_ms_p99"),
         last == null
             ? null
             : new JobHealth.Checkpoint(
@@ -188,7 +200,7 @@ public final class ClusterJob {
         lastFailure().orElse(null));
   }
 
-  /** Cancels the job, unless it has ended, and waits for that. */
+  /** Cancels the job unless it has already ended, and waits until it has ended. */
   public void cancel() {
     if (!status().isGloballyTerminalState()) {
       cluster.await(client.cancel(id));
@@ -196,12 +208,12 @@ public final class ClusterJob {
     while (!status().isGloballyTerminalState()) {
       pause();
     }
-    cluster.noteEnd();
+    cluster.recordJobEnd();
   }
 
-  /** The cause of the job's latest failure or restart. */
+  /** Returns the cause of the job's latest failure or restart. */
   public Optional<String> lastFailure() {
-    // The history of failures is served from a cache, which may not have the last one yet.
+    // Flink serves the exception history from a cache, which may not have the final failure yet.
     if (status() == JobStatus.FAILED) {
       return cluster
           .await(client.requestJobResult(id))
@@ -215,13 +227,13 @@ public final class ClusterJob {
     JobExceptionsHeaders request = JobExceptionsHeaders.getInstance();
     JobExceptionsMessageParameters parameters = request.getUnresolvedMessageParameters();
     parameters.jobPathParameter.resolve(id);
-    return cluster.ask(request, parameters).getExceptionHistory().getEntries().stream()
+    return cluster.send(request, parameters).getExceptionHistory().getEntries().stream()
         .filter(
             failure -> !failure.getStacktrace().contains(RecordsSkippedException.class.getName()))
         .toList();
   }
 
-  /** Waits for as long as is polite between two questions to the cluster. */
+  /** Sleeps for the interval between two polls of the cluster. */
   public void pause() {
     cluster.await(
         new CompletableFuture<>().completeOnTimeout(id, POLL_MILLIS, TimeUnit.MILLISECONDS));
@@ -231,7 +243,7 @@ public final class ClusterJob {
     CheckpointingStatisticsHeaders request = CheckpointingStatisticsHeaders.getInstance();
     JobMessageParameters parameters = request.getUnresolvedMessageParameters();
     parameters.jobPathParameter.resolve(id);
-    return cluster.ask(request, parameters);
+    return cluster.send(request, parameters);
   }
 
   private JobDetailsInfo details() {
@@ -248,7 +260,7 @@ public final class ClusterJob {
             vertex -> vertex.getTasksPerState().getOrDefault(ExecutionState.SCHEDULED, 0) > 0);
   }
 
-  private FootfallException cancelled(FootfallException failure) {
+  private FootfallException cancelAndReturn(FootfallException failure) {
     cancel();
     return failure;
   }
@@ -263,7 +275,7 @@ public final class ClusterJob {
                         == vertex.getParallelism());
   }
 
-  private FootfallException ended() {
+  private FootfallException failureOrCancellation() {
     return new FootfallException(
         lastFailure().map(cause -> "The job failed: " + cause).orElse("The job was cancelled."));
   }

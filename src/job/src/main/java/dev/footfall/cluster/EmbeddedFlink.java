@@ -6,7 +6,11 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
-/** Flink inside this process, on loopback. Options that name a cluster do not apply to it. */
+/**
+ * Configures a Flink mini cluster that runs inside this process and listens only on the loopback
+ * address. It takes only the {@code state.backend.*} options from the settings, so options that
+ * name a remote cluster have no effect on it.
+ */
 public final class EmbeddedFlink {
   private static final String LOOPBACK = "127.0.0.1";
 

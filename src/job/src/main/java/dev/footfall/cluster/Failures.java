@@ -5,9 +5,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.util.ExceptionUtils;
 
-/** Finds what a user needs to know in a stack trace that Flink's REST API gives as text. */
+/**
+ * Extracts the message that a user needs from a stack trace, which Flink's REST API provides only
+ * as text.
+ */
 public final class Failures {
-  /** All our exceptions are FootfallExceptions, but only their names survive as text. */
+  /**
+   * Matches Footfall's exceptions by their package. A stack trace gives only a class's name, so it
+   * cannot show whether the class extends {@code FootfallException}.
+   */
   private static final Pattern OURS = Pattern.compile(".*dev\\.footfall\\.[\\w.]*Exception: (.*)");
 
   private static final String CAUSED_BY = "Caused by: ";
@@ -18,7 +24,7 @@ public final class Failures {
     return cause(ExceptionUtils.stringifyException(failure));
   }
 
-  /** Our own message if there is one, and otherwise the innermost cause. */
+  /** Returns the message of the first Footfall exception, or else the innermost cause. */
   static String cause(String stackTrace) {
     List<String> lines = stackTrace.lines().toList();
     String innermost = lines.isEmpty() ? "no cause was given" : lines.get(0);

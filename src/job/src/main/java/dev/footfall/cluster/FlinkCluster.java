@@ -29,15 +29,18 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.util.ExceptionUtils;
 
-/** A Flink session cluster, reached through its REST API. */
+/**
+ * A client for a Flink session cluster, which submits and finds jobs through the cluster's REST
+ * API.
+ */
 public final class FlinkCluster implements AutoCloseable {
-  private static final long PATIENCE_SECONDS = 25;
-  private static final Duration SLOT_PATIENCE = Duration.ofMinutes(1);
-  private static final long RELEASE_MILLIS = 1_000;
+  private static final long TIMEOUT_SECONDS = 25;
+  private static final Duration DEFAULT_SLOT_TIMEOUT = Duration.ofMinutes(1);
+  private static final long SLOT_RELEASE_MILLIS = 1_000;
 
   private final Configuration options;
   private final RestClusterClient<StandaloneClusterId> client;
-  private long lastEnd;
+  private long lastJobEnd;
 
   public FlinkCluster(Settings settings) throws Exception {
     options = JobConfiguration.flinkOptions(settings);
@@ -48,12 +51,14 @@ public final class FlinkCluster implements AutoCloseable {
     client = new RestClusterClient<>(options, StandaloneClusterId.getInstance());
   }
 
-  /** The address of the web UI. */
+  /** Returns the address of the cluster's web UI. */
   public String url() {
     return "http://" + options.get(RestOptions.ADDRESS) + ":" + options.get(RestOptions.PORT);
   }
 
-  /** An environment whose jobs run on this cluster, with the job jar and the user's jars. */
+  /**
+   * Returns an environment whose jobs run on this cluster, with the job jar and the user's jars.
+   */
   public StreamExecutionEnvironment environment(Path jobJar, Configuration overrides) {
     Configuration remote = new Configuration(options);
     remote.addAll(overrides);
@@ -67,7 +72,7 @@ public final class FlinkCluster implements AutoCloseable {
     return new StreamExecutionEnvironment(remote, Thread.currentThread().getContextClassLoader());
   }
 
-  /** Submits what has been built in the environment. */
+  /** Submits the job that has been built in the environment. */
   public ClusterJob submit(StreamExecutionEnvironment environment, String name) throws Exception {
     awaitReleasedSlots();
     StreamGraph graph = environment.getStreamGraph();
@@ -79,7 +84,7 @@ public final class FlinkCluster implements AutoCloseable {
     return await(client.getClusterOverview());
   }
 
-  /** The job of that name that has not ended. */
+  /** Finds the job that has this name and has not ended. */
   public Optional<ClusterJob> find(String name) {
     return await(client.listJobs()).stream()
         .filter(job -> job.getJobName().equals(name))
@@ -89,7 +94,7 @@ public final class FlinkCluster implements AutoCloseable {
         .findFirst();
   }
 
-  /** The job, whether or not it has ended, unless the cluster has forgotten it. */
+  /** Finds a job by its id, even if it has ended, as long as the cluster still remembers it. */
   public Optional<ClusterJob> find(JobID id) {
     return await(client.listJobs()).stream()
         .map(JobStatusMessage::getJobId)
@@ -99,33 +104,34 @@ public final class FlinkCluster implements AutoCloseable {
   }
 
   /**
-   * How long a new job may wait for slots. Flink's own default would be five minutes of downtime.
+   * Returns how long a new job may wait for slots. The default is one minute, because Flink's own
+   * default would mean five minutes of downtime.
    */
-  Duration slotPatience() {
-    return options.getOptional(JobManagerOptions.SLOT_REQUEST_TIMEOUT).orElse(SLOT_PATIENCE);
+  Duration slotTimeout() {
+    return options.getOptional(JobManagerOptions.SLOT_REQUEST_TIMEOUT).orElse(DEFAULT_SLOT_TIMEOUT);
   }
 
-  /** How long the cluster keeps a job's checkpoint statistics in its cache. */
+  /** Returns how long the cluster caches a job's checkpoint statistics. */
   Duration statisticsLifetime() {
     return options.get(RestOptions.CACHE_CHECKPOINT_STATISTICS_TIMEOUT);
   }
 
-  <P extends MessageParameters, R extends ResponseBody> R ask(
+  <P extends MessageParameters, R extends ResponseBody> R send(
       MessageHeaders<EmptyRequestBody, R, P> request, P parameters) {
     return await(client.sendRequest(request, parameters, EmptyRequestBody.getInstance()));
   }
 
   /**
-   * A job's slots are freed just after it ends, and a standalone cluster fails a job that finds
-   * none.
+   * Waits briefly if this client has just ended a job. Flink frees a job's slots a moment after the
+   * job ends, and a standalone cluster fails a new job that finds no free slots.
    */
   private void awaitReleasedSlots() throws InterruptedException {
-    long sinceLastEnd = System.currentTimeMillis() - lastEnd;
-    Thread.sleep(Math.max(0, RELEASE_MILLIS - sinceLastEnd));
+    long sinceLastEnd = System.currentTimeMillis() - lastJobEnd;
+    Thread.sleep(Math.max(0, SLOT_RELEASE_MILLIS - sinceLastEnd));
   }
 
-  void noteEnd() {
-    lastEnd = System.currentTimeMillis();
+  void recordJobEnd() {
+    lastJobEnd = System.currentTimeMillis();
   }
 
   private ClusterJob job(JobID id) {
@@ -134,7 +140,7 @@ public final class FlinkCluster implements AutoCloseable {
 
   <T> T await(CompletableFuture<T> answer) {
     try {
-      return answer.get(PATIENCE_SECONDS, TimeUnit.SECONDS);
+      return answer.get(TIMEOUT_SECONDS, TimeUnit.SECONDS);
     } catch (TimeoutException e) {
       throw new FootfallException(
           "Flink at " + url() + " does not answer. Check rest.address and rest.port.", e);

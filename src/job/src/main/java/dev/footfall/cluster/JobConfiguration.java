@@ -16,7 +16,10 @@ import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
-/** The Flink options of our jobs: those that users may change, and those that the job relies on. */
+/**
+ * Sets the Flink options of Footfall's jobs. Some are defaults that users may override, and others
+ * are forced because the job relies on them.
+ */
 public final class JobConfiguration {
   private static final Map<String, String> DEFAULTS =
       Map.of(
@@ -45,7 +48,8 @@ public final class JobConfiguration {
           "true",
           "execution.runtime-mode",
           "STREAMING",
-          // A dropped view leaves state behind. Everything else is checked by the job.
+          // A view that was removed leaves unclaimed state in the savepoint. The job itself checks
+          // the savepoint for every other mismatch.
           "execution.state-recovery.ignore-unclaimed-state",
           "true",
           "execution.checkpointing.mode",
@@ -55,7 +59,10 @@ public final class JobConfiguration {
 
   private JobConfiguration() {}
 
-  /** The settings that are Flink's. The others may hold secrets, and its web UI would show them. */
+  /**
+   * Returns the settings that are meant for Flink. The others are left out because they may hold
+   * secrets, which Flink's web UI would show.
+   */
   public static Configuration flinkOptions(Settings settings) {
     Map<String, String> options = settings.asMap();
     options
@@ -67,7 +74,10 @@ public final class JobConfiguration {
     return Configuration.fromMap(options);
   }
 
-  /** Adds our defaults where the environment has no value, and what the job relies on. */
+  /**
+   * Applies Footfall's default for each option that the environment does not set, and then forces
+   * the options that the job relies on.
+   */
   public static void apply(StreamExecutionEnvironment environment, RunMode mode) {
     Map<String, String> options = new HashMap<>(DEFAULTS);
     if (mode.live()) {
@@ -92,7 +102,7 @@ public final class JobConfiguration {
         .isPresent();
   }
 
-  /** Readies the environment for a batch job, and returns it. */
+  /** Configures the environment for a batch job, and returns it. */
   public static StreamExecutionEnvironment batch(StreamExecutionEnvironment environment) {
     environment.configure(
         Configuration.fromMap(
@@ -104,7 +114,10 @@ public final class JobConfiguration {
     return environment;
   }
 
-  /** For a job that is not ours, but has our operators. A backend that has been chosen stays. */
+  /**
+   * Selects RocksDB, unless a state backend has already been chosen. This is for a job that
+   * contains Footfall's operators but is configured by someone else, such as a SQL client query.
+   */
   public static void keepStateOnDisk(StreamExecutionEnvironment environment) {
     if (environment.getConfiguration().getOptional(StateBackendOptions.STATE_BACKEND).isEmpty()) {
       environment.configure(new Configuration().set(StateBackendOptions.STATE_BACKEND, "rocksdb"));

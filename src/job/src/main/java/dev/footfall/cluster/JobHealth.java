@@ -6,12 +6,14 @@ import org.apache.flink.api.common.JobStatus;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A running job's vital signs, some seconds old. A figure that Flink does not have yet is null.
+ * A snapshot of a running job's status and metrics, which may be a few seconds old. A figure is
+ * null if Flink does not have it yet.
  *
- * @param lag the records in the topic that are not yet read
- * @param clockLag milliseconds by which the slowest task's clock is behind the wall clock
- * @param freshnessMedian milliseconds from an event's arrival until HBase has its profile, over
- *     each task's last thousand or so; the slowest task's
+ * @param lag the number of records in the topic that the job has not read yet
+ * @param clockLag how many milliseconds the slowest task's clock is behind the wall clock
+ * @param freshnessMedian the median time in milliseconds from an event's arrival until HBase has
+ *     the updated profile. Each task measures its last thousand or so writes, and this is the
+ *     highest of their medians.
  */
 public record JobHealth(
     JobStatus state,
@@ -25,6 +27,6 @@ public record JobHealth(
     @Nullable Checkpoint checkpoint,
     @Nullable String lastFailure) {
 
-  /** The last checkpoint to complete. */
+  /** The most recently completed checkpoint. */
   public record Checkpoint(Instant at, long millis, long bytes) {}
 }

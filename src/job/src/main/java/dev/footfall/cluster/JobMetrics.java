@@ -15,7 +15,10 @@ import org.apache.flink.runtime.rest.messages.job.metrics.AggregatedSubtaskMetri
 import org.apache.flink.runtime.rest.messages.job.metrics.MetricsFilterParameter;
 import org.jspecify.annotations.Nullable;
 
-/** Our metrics of one job, over all its tasks. */
+/**
+ * Fetches the metrics that {@link JobHealth} needs from Flink's REST API, and aggregates them over
+ * all of a job's tasks.
+ */
 final class JobMetrics {
   private static final String WANTED =
       ".*\\.footfall\\.(lag_records|clock_lag_ms|freshness_ms_median|freshness_ms_p99)";
@@ -25,12 +28,12 @@ final class JobMetrics {
   JobMetrics(FlinkCluster cluster, JobDetailsInfo job) {
     for (JobDetailsInfo.JobVertexDetailsInfo vertex : job.getJobVertexInfos()) {
       List<String> names =
-          ask(cluster, job.getJobId(), vertex.getJobVertexID(), List.of()).stream()
+          fetch(cluster, job.getJobId(), vertex.getJobVertexID(), List.of()).stream()
               .map(AggregatedMetric::getId)
               .filter(name -> name.matches(WANTED))
               .toList();
       if (!names.isEmpty()) {
-        metrics.addAll(ask(cluster, job.getJobId(), vertex.getJobVertexID(), names));
+        metrics.addAll(fetch(cluster, job.getJobId(), vertex.getJobVertexID(), names));
       }
     }
   }
@@ -47,8 +50,8 @@ final class JobMetrics {
         .orElse(null);
   }
 
-  /** A histogram with no samples gives NaN. */
-  @Nullable Long greatest(String name) {
+  /** Returns a metric's highest value, ignoring the NaN that a histogram without samples gives. */
+  @Nullable Long max(String name) {
     return named(name)
         .map(AggregatedMetric::getMax)
         .filter(Double::isFinite)
@@ -61,8 +64,10 @@ final class JobMetrics {
     return metrics.stream().filter(metric -> metric.getId().endsWith("." + name));
   }
 
-  /** With no names, the answer lists them. */
-  private static Collection<AggregatedMetric> ask(
+  /**
+   * Fetches the named metrics of a vertex. If no names are given, Flink lists the available ones.
+   */
+  private static Collection<AggregatedMetric> fetch(
       FlinkCluster cluster, JobID job, JobVertexID vertex, List<String> names) {
     AggregatedSubtaskMetricsHeaders request = AggregatedSubtaskMetricsHeaders.getInstance();
     AggregatedSubtaskMetricsParameters parameters = request.getUnresolvedMessageParameters();
@@ -71,7 +76,7 @@ final class JobMetrics {
     if (!names.isEmpty()) {
       only(MetricsFilterParameter.class, parameters.getQueryParameters()).resolve(names);
     }
-    return cluster.ask(request, parameters).getMetrics();
+    return cluster.send(request, parameters).getMetrics();
   }
 
   private static <T> T only(Class<T> type, Collection<?> parameters) {

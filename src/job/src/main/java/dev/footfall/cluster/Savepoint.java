@@ -34,9 +34,11 @@ import org.apache.flink.runtime.state.OperatorStateHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A savepoint or retained checkpoint of ours, on any file system that Flink knows in this process.
+ * Describes a savepoint or retained checkpoint of a Footfall job. It may be on any file system that
+ * Flink has loaded in this process.
  *
- * @param state null if only the cluster can read it
+ * @param state the saved state of the intake operator, or null if only the cluster can read the
+ *     savepoint
  */
 public record Savepoint(
     String location, Manifest outline, int parallelism, @Nullable FillState state) {
@@ -49,35 +51,41 @@ public record Savepoint(
     FileSystem.initialize(options, PluginUtils.createPluginManagerFromRootFolder(options));
   }
 
-  /** The folder as the cluster must be given it: a relative path is one of this machine. */
-  public static String locate(String typed) {
-    Path path = new Path(typed);
+  /**
+   * Converts a path that the user typed into the folder to give to the cluster. A path without a
+   * scheme is resolved on this machine, and a trailing {@code _metadata} is removed.
+   */
+  public static String locate(String typedPath) {
+    Path path = new Path(typedPath);
     if (path.toUri().getScheme() == null) {
-      path = Path.fromLocalFile(new File(typed).getAbsoluteFile());
+      path = Path.fromLocalFile(new File(typedPath).getAbsoluteFile());
     }
     return (path.getName().equals(METADATA) ? path.getParent() : path).toString();
   }
 
   /**
-   * Reads the state itself, so a savepoint needs no manifest.
+   * Reads a savepoint's description from its operator state, so the manifest file is not needed.
    *
-   * @throws IOException if it is missing or out of this process's reach
+   * @throws IOException if the savepoint is missing, or this process cannot reach it
    */
   public static Savepoint read(String location) throws IOException {
     Path file = new Path(locate(location), METADATA);
     try (DataInputStream in = new DataInputStream(file.getFileSystem().open(file))) {
       for (OperatorState operator : parse(in, file).getOperatorStates()) {
         FillState state = state(operator);
-        Manifest outline = state.outline();
-        if (outline != null) {
-          return new Savepoint(location, outline, operator.getParallelism(), state);
+        Manifest manifest = state.outline();
+        if (manifest != null) {
+          return new Savepoint(location, manifest, operator.getParallelism(), state);
         }
       }
     }
     throw new FootfallException(location + " is not a savepoint of a Footfall job.");
   }
 
-  /** The newest finished savepoint or checkpoint in the folder whose name has the prefix. */
+  /**
+   * Finds the newest completed savepoint or checkpoint in a folder, among those whose names start
+   * with the prefix, and returns its metadata file.
+   */
   public static Optional<FileStatus> newest(String folder, String prefix) throws IOException {
     FileSystem files = new Path(folder).getFileSystem();
     FileStatus[] entries =
@@ -92,12 +100,15 @@ public record Savepoint(
     return finished.stream().max(Comparator.comparingLong(FileStatus::getModificationTime));
   }
 
-  /** Puts the definitions that made the state beside it, for people and scripts. */
+  /**
+   * Writes {@code footfall-manifest.json} into the savepoint's folder. The file tells people and
+   * scripts which definitions produced the state.
+   */
   public void writeManifest(String job) throws IOException {
     ObjectMapper json = new ObjectMapper();
-    ObjectNode manifest = json.createObjectNode().put("job", job).put("parallelism", parallelism);
-    manifest.setAll(json.<ObjectNode>valueToTree(outline));
-    ArrayNode tables = manifest.putArray("tables");
+    ObjectNode root = json.createObjectNode().put("job", job).put("parallelism", parallelism);
+    root.setAll(json.<ObjectNode>valueToTree(outline));
+    ArrayNode tables = root.putArray("tables");
     Optional.ofNullable(state)
         .flatMap(saved -> saved.history().current())
         .ifPresent(
@@ -110,8 +121,7 @@ public record Savepoint(
     Path file = new Path(location, MANIFEST);
     try (OutputStream out = file.getFileSystem().create(file, FileSystem.WriteMode.OVERWRITE)) {
       out.write(
-          (json.writerWithDefaultPrettyPrinter().writeValueAsString(manifest) + "\n")
-              .getBytes(UTF_8));
+          (json.writerWithDefaultPrettyPrinter().writeValueAsString(root) + "\n").getBytes(UTF_8));
     }
   }
 

@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 import org.apache.flink.util.MutableURLClassLoader;
 
 /**
- * The jars that hold the classes of {@code CREATE FUNCTION}. As a thread's context class loader,
- * they also go with its jobs.
+ * A class loader for the jars that hold the user's {@code CREATE FUNCTION} classes. If it is a
+ * thread's context class loader, its jars are also shipped with the jobs that the thread submits.
  */
 public final class UserJars extends URLClassLoader {
   public static final String VARIABLE = "FOOTFALL_JARS";
@@ -23,7 +23,7 @@ public final class UserJars extends URLClassLoader {
     super(jars, UserJars.class.getClassLoader());
   }
 
-  /** Opens jars that are listed as in a class path. */
+  /** Opens the jars in a list that has the syntax of a class path. */
   public static UserJars of(String list) {
     return new UserJars(
         Pattern.compile(File.pathSeparator)
@@ -33,10 +33,10 @@ public final class UserJars extends URLClassLoader {
             .toArray(URL[]::new));
   }
 
-  /** This thread's jars, as Flink's {@code pipeline.jars} takes them. */
+  /** Returns the current thread's user jars, as URLs for Flink's {@code pipeline.jars} option. */
   public static List<String> current() {
     ClassLoader loader = Thread.currentThread().getContextClassLoader();
-    // The second is the SQL client's, with the jars of -j and ADD JAR.
+    // The SQL client uses a MutableURLClassLoader for the jars of -j and ADD JAR.
     return loader instanceof UserJars || loader instanceof MutableURLClassLoader
         ? Stream.of(((URLClassLoader) loader).getURLs()).map(URL::toString).toList()
         : List.of();

@@ -24,8 +24,10 @@ import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
 /**
- * Reads settings in Flink's YAML form, with keys dotted or nested. Values stay as typed, so a
- * password such as 0123 is not taken for a number, and no message quotes one.
+ * Reads a settings file in Flink's YAML format, in which keys may be dotted or nested.
+ *
+ * <p>Every value is kept exactly as it was typed, so that a password such as 0123 is not parsed as
+ * a number. Error messages never quote a value, because it may be a secret.
  */
 public final class ConfigFile {
   private static final int MAX_DEPTH = 20;
@@ -49,7 +51,7 @@ public final class ConfigFile {
     } catch (NoSuchFileException e) {
       throw new FootfallException("The settings file " + file + " does not exist.", e);
     } catch (MarkedYamlEngineException e) {
-      throw mistake(e.getProblemMark(), "not valid YAML: " + e.getProblem());
+      throw error(e.getProblemMark(), "not valid YAML: " + e.getProblem());
     } catch (IOException | YamlEngineException e) {
       throw new FootfallException("Cannot read the settings file " + file + ": " + e, e);
     }
@@ -57,10 +59,10 @@ public final class ConfigFile {
 
   private void addAll(String prefix, Node node, int depth) {
     if (!(node instanceof MappingNode mapping)) {
-      throw mistake(node.getStartMark(), "write each setting as 'key: value'");
+      throw error(node.getStartMark(), "write each setting as 'key: value'");
     }
     if (depth > MAX_DEPTH) {
-      throw mistake(node.getStartMark(), "keys are nested more than " + MAX_DEPTH + " deep");
+      throw error(node.getStartMark(), "keys are nested more than " + MAX_DEPTH + " deep");
     }
     for (NodeTuple entry : mapping.getValue()) {
       String key = prefix + scalar(entry.getKeyNode());
@@ -68,14 +70,14 @@ public final class ConfigFile {
       if (value instanceof MappingNode) {
         addAll(key + ".", value, depth + 1);
       } else if (values.put(key, text(key, value)) != null) {
-        throw mistake(entry.getKeyNode().getStartMark(), key + " is set twice; keep one");
+        throw error(entry.getKeyNode().getStartMark(), key + " is set twice; keep one");
       }
     }
   }
 
   private String text(String key, Node value) {
     if (value instanceof SequenceNode list) {
-      // Flink separates a list's items with semicolons, and the others with commas.
+      // Flink separates list items with semicolons. Footfall, Kafka and HBase use commas.
       String separator = key.matches("(footfall|kafka|hbase)\\..*") ? "," : ";";
       return list.getValue().stream().map(this::scalar).collect(joining(separator));
     }
@@ -86,11 +88,11 @@ public final class ConfigFile {
     if (node instanceof ScalarNode scalar) {
       return scalar.getValue();
     }
-    throw mistake(node.getStartMark(), "expected plain text here, not a list or nested keys");
+    throw error(node.getStartMark(), "expected plain text here, not a list or nested keys");
   }
 
-  private FootfallException mistake(Optional<Mark> place, String problem) {
-    String line = place.map(mark -> ", line " + (mark.getLine() + 1)).orElse("");
+  private FootfallException error(Optional<Mark> position, String problem) {
+    String line = position.map(mark -> ", line " + (mark.getLine() + 1)).orElse("");
     return new FootfallException(file + line + ": " + problem);
   }
 }

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;
 
-/** What follows the jar in {@code flink run}. */
+/** The arguments that follow the jar in {@code flink run}. */
 record JobArguments(Path sql, Settings settings, StartOptions options) {
   private static final String USAGE =
       " Usage: flink run footfall-job.jar --sql FILE [--config FILE] [--start WHERE] [--accept-loss] [-Dkey=value]...";
@@ -47,8 +47,13 @@ record JobArguments(Path sql, Settings settings, StartOptions options) {
   }
 
   /**
-   * The Flink options to add to the launcher's. It has already chosen the cluster, and what its own
-   * command line has changed, such as {@code -p}, stands.
+   * Returns the Flink options from the settings that should be added to those of {@code flink run}.
+   * Two kinds are left out: options that choose the cluster or the jars, which {@code flink run}
+   * has already done, and options that its own command line has set, such as {@code -p}.
+   *
+   * @param launcher the options that {@code flink run} has in effect
+   * @param launcherFile the options in Flink's configuration file. An option whose value in {@code
+   *     launcher} differs from this was set on the command line.
    */
   Configuration flinkOptions(Map<String, String> launcher, Map<String, String> launcherFile) {
     Map<String, String> options = JobConfiguration.flinkOptions(settings).toMap();

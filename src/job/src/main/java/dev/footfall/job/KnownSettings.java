@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
-/** Every {@code footfall.} setting, so that a misspelt key or a bad value stops a command early. */
+/**
+ * Lists every {@code footfall.*} setting, and checks settings against that list, so that a misspelt
+ * key or an invalid value stops a command before it does anything.
+ */
 public final class KnownSettings {
   public static final List<Setting<?>> ALL =
       Stream.<List<Setting<?>>>of(

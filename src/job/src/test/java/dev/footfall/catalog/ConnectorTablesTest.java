@@ -37,7 +37,7 @@ class ConnectorTablesTest {
   }
 
   @Test
-  void onlyOurOwnHbaseGetsTheOthers() {
+  void onlyTablesInOurOwnHbaseGetTheWithheldSettings() {
     ResolvedCatalogTable ours =
         new ResolvedCatalogTable(ConnectorTables.table(VIEW, SETTINGS, false), ResolvedSchema.of());
     Map<String, String> elsewhere = new HashMap<>(ours.getOptions());

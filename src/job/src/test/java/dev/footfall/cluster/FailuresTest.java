@@ -13,8 +13,8 @@ class FailuresTest {
 
   @Test
   void ourMessageIsFoundInEveryKindOfOurExceptions() {
-    assertThat(Failures.cause(new ExecutionException(new FootfallException("Mend it.", timeout))))
-        .isEqualTo("Mend it.");
+    assertThat(Failures.cause(new ExecutionException(new FootfallException("Fix it.", timeout))))
+        .isEqualTo("Fix it.");
     assertThat(
             Failures.cause(
                 new RuntimeException("Restart", new UnavailableException("Start HBase.", timeout))))

@@ -64,7 +64,7 @@ class ConfigFileTest {
           a: [[secret]]                    | line 1: expected plain text
           a: &loop {b: *loop}              | nested more than 20 deep
           """)
-  void namesTheLineOfAMistakeWithoutQuotingValues(String yaml, String message) {
+  void namesTheLineOfAnErrorWithoutQuotingValues(String yaml, String message) {
     assertThatThrownBy(() -> read(yaml.translateEscapes()))
         .isInstanceOf(FootfallException.class)
         .hasMessageContaining(message)

@@ -31,7 +31,7 @@ class JobArgumentsTest {
   }
 
   @Test
-  void aMistakeIsNamedWithoutItsValue() {
+  void anInvalidArgumentIsNamedWithoutItsValue() {
     assertThatThrownBy(() -> JobArguments.parse("--sql=f.sql", "--password=secret"))
         .hasMessageContaining("--password is unknown")
         .hasMessageNotContaining("secret");

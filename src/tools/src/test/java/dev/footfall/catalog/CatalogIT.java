@@ -32,7 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The catalog in a plain table environment, over a pipeline whose job does not run. */
+/** Tests the catalog in a plain table environment, over a pipeline whose job is not running. */
 @Tag("slow")
 class CatalogIT {
   private static TestPipeline pipeline;
@@ -162,7 +162,7 @@ class CatalogIT {
   }
 
   @Test
-  void aViewOutlastsItsSessionAndShowsValuesRisingAndDecaying() throws Exception {
+  void aViewOutlastsItsSessionAndShowsEventsEnteringAndLeavingItsWindow() throws Exception {
     TableEnvironment first = session();
     first.executeSql(
         """
@@ -197,7 +197,7 @@ class CatalogIT {
   }
 
   @Test
-  void everyAggregateIsTakenWithOurTypes() {
+  void aViewAcceptsEveryAggregateWithFootfallsResultTypes() {
     sql.executeSql(
         """
         CREATE VIEW kinds AS SELECT user_id, LAST_VALUE(event_time) AS a, APPROX_COUNT_DISTINCT(city) AS b, MEDIAN(shop) AS c,
@@ -249,7 +249,7 @@ class CatalogIT {
       CALL sys.publish('nothing') | There is no view 'nothing'
       CALL sys.unpublish('nothing') | No view 'nothing' is published
       """)
-  void whatCannotBeDoneIsRefusedWithTheCause(String statement, String cause) {
+  void unsupportedStatementsAreRefusedWithTheReason(String statement, String cause) {
     assertThatThrownBy(() -> sql.executeSql(statement)).hasStackTraceContaining(cause);
   }
 

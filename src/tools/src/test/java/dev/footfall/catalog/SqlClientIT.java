@@ -36,11 +36,14 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The scripts of sql/client in the real client, beside the shipped pipeline. */
+/**
+ * Runs the scripts in {@code sql/client} in the real SQL client, beside a job that runs {@code
+ * sql/features.sql}.
+ */
 @Tag("slow")
 class SqlClientIT {
   private static final Path SQL = Installation.find().sqlFolder();
-  private static final String NEXT =
+  private static final String RESET_OPTIONS =
       "RESET 'footfall.scan.bounded';\nRESET 'execution.runtime-mode';\n";
   private static final long HOUR = 3_600_000;
 
@@ -172,7 +175,7 @@ class SqlClientIT {
     assertEqualsCompute("category_profile", "hottest-products.sql");
   }
 
-  /** The view's cells were deleted, so its saved state must not be taken up again. */
+  /** Unpublishing deleted the view's cells, so the new job must not restore the old job's state. */
   private void publishAgain() throws Exception {
     CommandResult result = client(script("publish.sql"));
 
@@ -205,7 +208,10 @@ class SqlClientIT {
             });
   }
 
-  /** With their timestamps. The users whose windows move during the test are left out. */
+  /**
+   * Returns the main job's cells for user 1, with their timestamps. Other users are left out,
+   * because their windows may move during the test.
+   */
   private String mainCells() throws IOException {
     return cells("user_profile").entrySet().stream()
         .filter(
@@ -253,7 +259,7 @@ class SqlClientIT {
 
   private String script(String name) throws IOException {
     scriptsRun.add(name);
-    return Files.readString(SQL.resolve("client").resolve(name)) + NEXT;
+    return Files.readString(SQL.resolve("client").resolve(name)) + RESET_OPTIONS;
   }
 
   private CommandResult client(String statements) throws IOException {

@@ -30,7 +30,8 @@ class ClusterJobIT {
       pipeline.run("run", "--sql=" + pipeline.sql, "--detach");
       ClusterJob job = flink.find(FootfallJob.name(pipeline.name)).orElseThrow();
       job.awaitCheckpoint();
-      // Flink goes on naming this one for three seconds, although the next checkpoint deletes it.
+      // Flink's cache reports this checkpoint for three seconds, even after the next checkpoint has
+      // deleted it.
       Path cached = latestState(job);
       await().atMost(Duration.ofMinutes(1)).until(() -> Files.notExists(cached));
 

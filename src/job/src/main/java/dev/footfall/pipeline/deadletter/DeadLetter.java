@@ -3,6 +3,10 @@ package dev.footfall.pipeline.deadletter;
 import dev.footfall.event.Rejection;
 import dev.footfall.pipeline.source.SourceRecord;
 
-/** A rejected record, and why. The trail ends with this rejection. */
+/**
+ * A rejected record and the reason for its rejection, on the way to the dead-letter sink.
+ *
+ * @param history the record's rejections, of which this one is the last
+ */
 public record DeadLetter(
-    SourceRecord.Received received, Rejection rejection, ResendHistory trail) {}
+    SourceRecord.Received received, Rejection rejection, ResendHistory history) {}

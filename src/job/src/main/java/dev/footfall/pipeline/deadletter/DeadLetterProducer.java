@@ -20,9 +20,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Opens a producer whose batches fit the dead-letter topic. Kafka's producer splits a refused batch
- * only down to {@code batch.size}, so under a lower limit it would send the same one until it timed
- * out.
+ * Opens a Kafka producer whose batches fit the size limit of the dead-letter topic.
+ *
+ * <p>When the broker refuses a batch as too large, Kafka's producer splits the batch, but only down
+ * to {@code batch.size}. If the topic's limit were lower than that, the producer would resend the
+ * same batch until it timed out.
  */
 final class DeadLetterProducer {
   private static final Logger LOG = LoggerFactory.getLogger(DeadLetterProducer.class);
@@ -41,14 +43,18 @@ final class DeadLetterProducer {
       }
     }
     properties.put(ProducerConfig.BATCH_SIZE_CONFIG, Long.toString(batch));
-    // A record that fitted its own topic only when compressed can then be kept whole.
+    // With compression, a record that fitted the event topic only because it was compressed need
+    // not be truncated.
     properties.putIfAbsent(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
-    // Without an acknowledgement, a refusal would go unheard.
+    // Without acknowledgements, the writer would not learn that a dead letter was refused.
     properties.put(ProducerConfig.ACKS_CONFIG, "all");
     return new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
   }
 
-  /** The largest batch that the topic takes; 0, which turns batching off, if Kafka does not say. */
+  /**
+   * Returns the size of the largest batch that the topic accepts. If the limit cannot be read,
+   * returns 0, which turns batching off.
+   */
   private static long topicLimit(Settings settings, String topic) {
     ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
     try (Admin admin = Admin.create(settings.kafka())) {

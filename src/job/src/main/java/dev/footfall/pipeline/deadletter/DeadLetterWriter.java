@@ -17,14 +17,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One task's producer of dead letters. A checkpoint waits for all of them. A letter's size never
- * fails the task, which would only meet the same record again after its restart.
+ * Sends one subtask's dead letters to Kafka. A checkpoint waits until Kafka has acknowledged all of
+ * them.
+ *
+ * <p>A dead letter that is too large never fails the task, because the task would read the same
+ * record again after its restart. The dead letter is truncated instead, and is only logged if even
+ * an empty one does not fit.
  */
 final class DeadLetterWriter implements SinkWriter<DeadLetter> {
   private static final Logger LOG = LoggerFactory.getLogger(DeadLetterWriter.class);
 
-  /** Letters are kept until they are acknowledged, and Kafka counts only their compressed bytes. */
-  private static final long MOST_UNFLUSHED_BYTES = 16 << 20;
+  /**
+   * The writer flushes after this many bytes, to bound its memory. It keeps each dead letter until
+   * Kafka acknowledges it, and the producer's own buffer limit counts only compressed bytes.
+   */
+  private static final long MAX_UNFLUSHED_BYTES = 16 << 20;
 
   private final Settings settings;
   private final String topic;
@@ -44,11 +51,11 @@ final class DeadLetterWriter implements SinkWriter<DeadLetter> {
   }
 
   @Override
-  public void write(DeadLetter letter, Context context) throws IOException {
-    send(OutgoingDeadLetter.of(letter));
+  public void write(DeadLetter deadLetter, Context context) throws IOException {
+    send(OutgoingDeadLetter.of(deadLetter));
     metrics.getNumRecordsSendCounter().inc();
     resendRefused();
-    if (unflushedBytes > MOST_UNFLUSHED_BYTES) {
+    if (unflushedBytes > MAX_UNFLUSHED_BYTES) {
       flush(false);
     }
   }
@@ -71,41 +78,46 @@ final class DeadLetterWriter implements SinkWriter<DeadLetter> {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
-  private void send(OutgoingDeadLetter letter) {
+  private void send(OutgoingDeadLetter deadLetter) {
     if (producer == null) {
       producer = DeadLetterProducer.open(settings, topic);
     }
-    unflushedBytes += letter.longestPart();
+    unflushedBytes += deadLetter.longestPart();
     producer.send(
-        letter.toRecord(topic, pipeline),
+        deadLetter.toRecord(topic, pipeline),
         (ack, error) -> {
           if (error instanceof RecordTooLargeException
               || error instanceof RecordBatchTooLargeException) {
-            tooLarge.add(letter);
+            tooLarge.add(deadLetter);
           } else if (error != null) {
             failure.compareAndSet(null, error);
           }
         });
   }
 
-  /** Returns whether there were any. */
+  /**
+   * Truncates and resends the dead letters that Kafka refused as too large, and returns whether
+   * there were any. Throws if a send has failed for another reason.
+   */
   private boolean resendRefused() throws IOException {
     Exception error = failure.get();
     if (error != null) {
       throw new IOException("Cannot write a dead letter to the topic " + topic, error);
     }
     boolean any = false;
-    for (OutgoingDeadLetter letter = tooLarge.poll(); letter != null; letter = tooLarge.poll()) {
+    for (OutgoingDeadLetter deadLetter = tooLarge.poll();
+        deadLetter != null;
+        deadLetter = tooLarge.poll()) {
       any = true;
-      Optional<OutgoingDeadLetter> shorter = letter.shortened();
+      Optional<OutgoingDeadLetter> shorter = deadLetter.shortened();
       if (shorter.isPresent()) {
         send(shorter.get());
       } else {
         metrics.getNumRecordsSendErrorsCounter().inc();
         LOG.error(
             "The record at {} was rejected as {}, and has no dead letter: even an empty one is too large for {}. Raise that topic's max.message.bytes, or kafka.max.request.size.",
-            letter.position(),
-            letter.reason().code(),
+            deadLetter.position(),
+            deadLetter.reason().code(),
             topic);
       }
     }

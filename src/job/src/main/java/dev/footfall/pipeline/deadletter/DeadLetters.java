@@ -19,15 +19,20 @@ import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A pipeline's dead letters, each once, and what its definitions would now make of them. */
+/**
+ * Lists a pipeline's dead letters without duplicates, and works out for each one whether the
+ * pipeline's installed definitions would accept its record.
+ */
 public final class DeadLetters {
-  /** What can be done with a letter. */
+  /** Says whether a dead letter can be resent. */
   public enum State {
-    /** The definitions now accept it. */
+    /** The installed definitions accept the record, so it can be resent. */
     READY,
+    /** The installed definitions would reject the record again. */
     STILL_REJECTED,
-    /** A tombstone, a value that was cut, or a row that could not be read from its file. */
+    /** The record is a tombstone, was truncated, or could not be read from its file. */
     UNSENDABLE,
+    /** A copy of the record has already been sent to the event topic. */
     SENT;
 
     public String code() {
@@ -37,28 +42,29 @@ public final class DeadLetters {
 
   private final Definitions definitions;
   private final Settings settings;
-  private final IntFunction<ReaderEpochs> readings;
-  private final EventEvaluator admission;
+  private final IntFunction<ReaderEpochs> epochs;
+  private final EventEvaluator evaluator;
   private final ErasedDeadLetters erased;
 
-  /** The definitions are those that the pipeline has installed. */
+  /** Creates a listing. The definitions must be the ones that the pipeline has installed. */
   public DeadLetters(
       Definitions definitions, Settings settings, Store store, ClassLoader userCode) {
     this.definitions = definitions;
     this.settings = settings;
     Map<Integer, ReaderEpochs> known = new HashMap<>();
-    readings =
+    epochs =
         partition ->
             known.computeIfAbsent(
                 partition, it -> store.catalog().readings(definitions.pipeline(), it));
-    admission = new EventEvaluator(definitions, settings, userCode);
+    evaluator = new EventEvaluator(definitions, settings, userCode);
     erased =
         new ErasedDeadLetters(store.erasures().read(Erasures.NONE), definitions.events(), settings);
   }
 
   /**
-   * Visits the letters in the order of their writing, but for those that a replay has voided and
-   * those of erased users.
+   * Passes the wanted dead letters to the action, in the order in which they were written. Leaves
+   * out the dead letters of erased users, and those that are obsolete because the job has since
+   * restarted at or before their record.
    */
   public void forEach(
       Predicate<StoredDeadLetter> wanted, BiConsumer<StoredDeadLetter, State> action) {
@@ -70,29 +76,29 @@ public final class DeadLetters {
         record ->
             StoredDeadLetter.read(record, definitions.pipeline())
                 .filter(wanted)
-                .filter(it -> it.trail().standsIn(readings.apply(it.position().partition())))
-                .filter(it -> seen.add(it.trail().toString()))
+                .filter(it -> it.history().standsIn(epochs.apply(it.position().partition())))
+                .filter(it -> seen.add(it.history().toString()))
                 .ifPresent(
                     it -> {
-                      EventRow row = accepted(it);
+                      EventRow row = acceptedRow(it);
                       if (!erased.covers(it, row, record.timestamp())) {
                         action.accept(it, state(it, row != null, sent));
                       }
                     }));
   }
 
-  private @Nullable EventRow accepted(StoredDeadLetter letter) {
-    return letter.whole()
-            && admission.admit(letter.copy(), System.currentTimeMillis())
-                instanceof EventEvaluator.Accepted passed
-        ? passed.row()
+  private @Nullable EventRow acceptedRow(StoredDeadLetter deadLetter) {
+    return deadLetter.resendable()
+            && evaluator.admit(deadLetter.copy(), System.currentTimeMillis())
+                instanceof EventEvaluator.Accepted accepted
+        ? accepted.row()
         : null;
   }
 
-  private static State state(StoredDeadLetter letter, boolean accepted, Set<String> sent) {
-    if (sent.contains(letter.trail().toString())) {
+  private static State state(StoredDeadLetter deadLetter, boolean accepted, Set<String> sent) {
+    if (sent.contains(deadLetter.history().toString())) {
       return State.SENT;
-    } else if (!letter.whole()) {
+    } else if (!deadLetter.resendable()) {
       return State.UNSENDABLE;
     }
     return accepted ? State.READY : State.STILL_REJECTED;

@@ -30,26 +30,32 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says which dead letters are of erased users. A rejected record has no user that the table vouches
- * for, so its text is searched: the user's field if that can be found, and otherwise every word.
+ * Decides which dead letters belong to erased users, so that they are neither listed nor resent.
+ *
+ * <p>A rejected record may not decode, so its user id is not reliably known. This class therefore
+ * searches the record's text. It checks the user's field if it can find that field, and otherwise
+ * checks every word.
  */
 final class ErasedDeadLetters {
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
-  /** A JSON field's name, and its value as a whole string or as a bare word. */
+  /** Matches a field in malformed JSON: its name, and a value that is a string or a bare word. */
   private static final Pattern MEMBER =
       Pattern.compile(
           "\"([^\"]*+)\"\\s*+:\\s*+(?:(\"[^\"\\\\]*+(?:\\\\.[^\"\\\\]*+)*+\")|([^\\s\",\\[\\]{}]++))");
 
-  /** An id may have spaces or punctuation in it, so a text is split in several ways. */
+  /** A user id may contain spaces or punctuation, so the text is split in several ways. */
   private static final List<Pattern> SEPARATORS =
       Stream.of("[\"']", "[,;|\\t\\r\\n]", "[^\\p{L}\\p{N}_.@+-]+").map(Pattern::compile).toList();
 
-  /** A value, with its whole path or, from broken JSON, with the last part of it. */
-  private record Cell(String name, String text, boolean wholePath) {
+  /**
+   * A named value in a record. The name is the field's full path, except in malformed JSON, where
+   * only the last part of the path is known.
+   */
+  private record Cell(String name, String text, boolean fullPath) {
     boolean isOf(String source) {
-      return wholePath
+      return fullPath
           ? source.equalsIgnoreCase(name)
           : ("." + source.toLowerCase(Locale.ROOT)).endsWith("." + name.toLowerCase(Locale.ROOT));
     }
@@ -58,28 +64,29 @@ final class ErasedDeadLetters {
   private final Erasures erasures;
   private final EventTable table;
   private final Settings settings;
-  private final Set<UserField> own;
+  private final Set<UserField> currentFields;
   private final Set<UserField> fields;
 
   ErasedDeadLetters(Erasures erasures, EventTable table, Settings settings) {
     this.erasures = erasures;
     this.table = table;
     this.settings = settings;
-    own = UserField.of(table);
-    fields = new HashSet<>(own);
+    currentFields = UserField.of(table);
+    fields = new HashSet<>(currentFields);
     erasures.fields().stream()
         .filter(field -> field.topic().equals(table.topic()))
         .forEach(fields::add);
   }
 
   /**
-   * Whether the letter names a user who was erased after its record happened or arrived.
+   * Returns whether the dead letter names a user who was erased after the record's event time, or
+   * after the record's arrival.
    *
-   * @param row what the table now makes of the record; null if it still rejects it
-   * @param writtenAt the letter's own timestamp
+   * @param row the record as the installed definitions decode it, or null if they still reject it
+   * @param writtenAt the Kafka timestamp of the dead letter itself
    */
-  boolean covers(StoredDeadLetter letter, @Nullable EventRow row, long writtenAt) {
-    byte[] value = letter.copy().value();
+  boolean covers(StoredDeadLetter deadLetter, @Nullable EventRow row, long writtenAt) {
+    byte[] value = deadLetter.copy().value();
     if (value == null || erasures.instants().isEmpty()) {
       return false;
     }
@@ -87,7 +94,7 @@ final class ErasedDeadLetters {
     List<Cell> cells =
         table.format() == EventTable.Format.JSON
             ? members(text)
-            : cells(text, letter.copy().columns());
+            : cells(text, deadLetter.copy().columns());
     long instant = row == null ? Long.MIN_VALUE : erasures.instant(row.user());
     for (Cell cell : cells) {
       instant = Math.max(instant, erasedAt(cell.text(), field -> cell.isOf(field.source())));
@@ -101,13 +108,13 @@ final class ErasedDeadLetters {
     }
     return instant != Long.MIN_VALUE
         && (Math.min(writtenAt, row == null ? eventTime(cells) : row.time()) < instant
-            || arrival(letter.position()) < instant);
+            || arrival(deadLetter.position()) < instant);
   }
 
   private boolean namesUser(Cell cell) {
     return !cell.text().isBlank()
         && !cell.text().equals("null")
-        && own.stream().anyMatch(field -> cell.isOf(field.source()));
+        && currentFields.stream().anyMatch(field -> cell.isOf(field.source()));
   }
 
   private long erasedAt(String text, Predicate<UserField> wanted) {
@@ -132,8 +139,9 @@ final class ErasedDeadLetters {
   }
 
   /**
-   * A replay writes a letter again, so only the record says when it came. If it has expired, it
-   * counts as old.
+   * Returns the Kafka timestamp of the original record. The dead letter's own timestamp can be much
+   * later, because a replay writes the dead letter again. If retention has deleted the original, it
+   * counts as older than any erasure.
    */
   private long arrival(Position position) {
     AtomicLong arrival = new AtomicLong(Long.MIN_VALUE);
@@ -187,7 +195,8 @@ final class ErasedDeadLetters {
   }
 
   /**
-   * None unless the row has just as many cells as it should, since they may otherwise have shifted.
+   * Splits a CSV row into named cells. Returns no cells if their number is wrong, because the
+   * values may then have shifted into other columns.
    */
   private List<Cell> cells(String row, @Nullable String columns) {
     List<String> names =

@@ -13,64 +13,69 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A dead letter on its way to Kafka. Only the broker knows whether a letter fits, since its limit
- * is on compressed bytes, so one that is refused is shortened and sent again.
+ * A dead letter in the form that is sent to Kafka, which can be truncated if it is too large. Only
+ * the broker can tell whether a dead letter fits, because its limit applies to compressed bytes.
+ * The writer therefore shortens and resends a dead letter each time Kafka refuses it.
  *
- * @param value the start of the record's value
- * @param originalLength the length of the whole value
- * @param columns the names that came with a CSV record
- * @param unreadable whether the record stands for a row that could not be read from its file
+ * @param unreadable whether the record is a placeholder for a row that could not be read from its
+ *     file
+ * @param columns the column names that came with a CSV record
+ * @param originalLength the length of the record's value before any truncation
+ * @param value the record's value, possibly truncated
  */
 @SuppressWarnings("ArrayRecordComponent")
 record OutgoingDeadLetter(
     Position position,
     Reason reason,
-    ResendHistory trail,
+    ResendHistory history,
     boolean unreadable,
     @Nullable String columns,
     int originalLength,
     byte @Nullable [] value,
     String detail,
     String place) {
-  private static final int LONGEST_PLACE = 4096;
+  private static final int MAX_PLACE_LENGTH = 4096;
   private static final String ELLIPSIS = "...";
 
-  static OutgoingDeadLetter of(DeadLetter letter) {
-    RawRecord original = letter.received().record();
+  static OutgoingDeadLetter of(DeadLetter deadLetter) {
+    RawRecord original = deadLetter.received().record();
     byte[] value = original.value();
     return new OutgoingDeadLetter(
-        letter.received().position(),
-        letter.rejection().reason(),
-        letter.trail(),
+        deadLetter.received().position(),
+        deadLetter.rejection().reason(),
+        deadLetter.history(),
         original.fault() != null,
         original.columns(),
         value == null ? 0 : value.length,
-        cut(value, Limits.RECORD_BYTES),
-        letter.rejection().detail(),
-        cut(letter.received().place(), LONGEST_PLACE));
+        truncate(value, Limits.RECORD_BYTES),
+        deadLetter.rejection().detail(),
+        truncate(deadLetter.received().place(), MAX_PLACE_LENGTH));
   }
 
-  /** The length of the longest part that can be cut. */
+  /** Returns the length of the longest of the parts that can be truncated. */
   int longestPart() {
     return Math.max(value == null ? 0 : value.length, Math.max(detail.length(), place.length()));
   }
 
-  /** This letter with its longest parts halved; empty if nothing is left to cut. */
+  /**
+   * Returns this dead letter with every part truncated to half the length of the longest one, or
+   * empty if nothing is left to truncate.
+   */
   Optional<OutgoingDeadLetter> shortened() {
-    int most = longestPart() / 2;
+    int maxLength = longestPart() / 2;
     return longestPart() == 0
         ? Optional.empty()
         : Optional.of(
             new OutgoingDeadLetter(
                 position,
                 reason,
-                trail,
+                history,
                 unreadable,
-                most < originalLength || most == 0 ? null : columns,
+                maxLength < originalLength || maxLength == 0 ? null : columns,
                 originalLength,
-                cut(value, most),
-                cut(detail, most),
-                cut(place, most)));
+                truncate(value, maxLength),
+                truncate(detail, maxLength),
+                truncate(place, maxLength)));
   }
 
   ProducerRecord<byte[], byte[]> toRecord(String topic, String pipeline) {
@@ -82,7 +87,7 @@ record OutgoingDeadLetter(
         .add(DeadLetterSink.POSITION, bytes(position))
         .add(DeadLetterSink.PLACE, bytes(place))
         .add(DeadLetterSink.PIPELINE, bytes(pipeline))
-        .add(RecordHeaders.TRAIL, bytes(trail));
+        .add(RecordHeaders.RESEND_HISTORY, bytes(history));
     if (columns != null) {
       record.headers().add(RecordHeaders.COLUMNS, bytes(columns));
     }
@@ -95,15 +100,17 @@ record OutgoingDeadLetter(
     return record;
   }
 
-  private static byte @Nullable [] cut(byte @Nullable [] value, int most) {
-    return value == null || value.length <= most ? value : Arrays.copyOf(value, most);
+  private static byte @Nullable [] truncate(byte @Nullable [] value, int maxLength) {
+    return value == null || value.length <= maxLength ? value : Arrays.copyOf(value, maxLength);
   }
 
-  private static String cut(String text, int most) {
-    if (text.length() <= most) {
+  private static String truncate(String text, int maxLength) {
+    if (text.length() <= maxLength) {
       return text;
     }
-    return most < ELLIPSIS.length() ? "" : text.substring(0, most - ELLIPSIS.length()) + ELLIPSIS;
+    return maxLength < ELLIPSIS.length()
+        ? ""
+        : text.substring(0, maxLength - ELLIPSIS.length()) + ELLIPSIS;
   }
 
   private static byte[] bytes(Object value) {

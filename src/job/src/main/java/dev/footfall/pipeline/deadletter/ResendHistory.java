@@ -11,22 +11,30 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rejections behind a dead letter, or behind the copy sent from it: the original's, then those
- * of its earlier copies, all in one partition. A rejection stands until its offset is read again.
- * Of a record's trails, those that stand are prefixes of one another, so one copy at most counts.
+ * Lists each rejection of a record, with the offset and the reader epoch that rejected it. A reader
+ * epoch is the reading of a partition by one start of the job. Every dead letter carries this
+ * history, and so does a copy that is resent from it.
  *
- * <p>As text, each step is {@code offset:id}, with spaces between them.
+ * <p>The first step is the rejection of the original record, and any later steps are rejections of
+ * its resent copies. All the offsets are in the same partition.
+ *
+ * <p>A rejection is valid until the job restarts at or before its offset. The job then decides on
+ * that record again, and ignores copies that were resent from the old rejection. Of any two valid
+ * histories of a record, one is a prefix of the other, so the record counts at most once.
+ *
+ * <p>In a Kafka header, each step is written as {@code offset:epochId}, with spaces between the
+ * steps.
  */
 public record ResendHistory(List<Step> steps) {
-  /** The trail of a record that is not a copy. */
+  /** The history of a record that is not a resent copy. */
   public static final ResendHistory NONE = new ResendHistory(List.of());
 
   private static final Pattern STEP = Pattern.compile("(\\d{1,18}):([\\w-]+)");
 
-  /** A rejection at an offset, by one of the {@link ReaderEpochs}. */
-  public record Step(long offset, String reading) {}
+  /** A rejection of the record at an offset, by one of the partition's {@link ReaderEpochs}. */
+  public record Step(long offset, String epochId) {}
 
-  /** Text that is not a trail gives {@link #NONE}. */
+  /** Parses a header's text. Returns {@link #NONE} if the text is null or malformed. */
   public static ResendHistory parse(@Nullable String text) {
     if (text == null) {
       return NONE;
@@ -46,24 +54,30 @@ public record ResendHistory(List<Step> steps) {
     return steps.isEmpty();
   }
 
-  /** This trail, and then a rejection at the offset. */
-  public ResendHistory then(long offset, ReaderEpochs readings) {
+  /** Returns this history with a rejection at the offset appended. */
+  public ResendHistory then(long offset, ReaderEpochs epochs) {
     return new ResendHistory(
-        Stream.concat(steps.stream(), Stream.of(new Step(offset, readings.idAt(offset)))).toList());
+        Stream.concat(steps.stream(), Stream.of(new Step(offset, epochs.idAt(offset)))).toList());
   }
 
-  /** Whether each of these rejections is part of the state of the pipeline with these readings. */
-  public boolean standsIn(ReaderEpochs readings) {
-    return steps.stream().allMatch(step -> step.reading().equals(readings.idAt(step.offset())));
+  /**
+   * Returns whether every rejection is still valid, which means that its offset still belongs to
+   * the reader epoch that rejected it.
+   */
+  public boolean standsIn(ReaderEpochs epochs) {
+    return steps.stream().allMatch(step -> step.epochId().equals(epochs.idAt(step.offset())));
   }
 
-  /** The original's offset, for the record with this trail that lies at the given one. */
+  /**
+   * Returns the offset of the original record, given the offset of the record that carries this
+   * history.
+   */
   public long firstOffset(long offset) {
     return steps.isEmpty() ? offset : steps.get(0).offset();
   }
 
   @Override
   public String toString() {
-    return steps.stream().map(step -> step.offset() + ":" + step.reading()).collect(joining(" "));
+    return steps.stream().map(step -> step.offset() + ":" + step.epochId()).collect(joining(" "));
   }
 }

@@ -30,21 +30,27 @@ import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /**
- * Publishes copies of rejected records, each once. A copy and its receipt are one transaction.
- * Opening a resender settles and fences any earlier one of the topic, so the receipts that it then
- * reads are complete for as long as it can commit.
+ * Publishes copies of rejected records to the event topic, each at most once.
+ *
+ * <p>Each copy is committed in the same Kafka transaction as a receipt in the receipts topic, and a
+ * copy that already has a receipt is skipped. Opening a resender fences any earlier resender of the
+ * topic, and waits for its open transaction to end. The receipts that the new resender then reads
+ * are therefore complete for as long as it is able to commit.
  */
 public final class Resender implements AutoCloseable {
   private static final int BATCH_RECORDS = 1_000;
   private static final int BATCH_BYTES = 4 << 20;
-  private static final Duration CLOSING = Duration.ofSeconds(5);
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
 
   private final EventTable table;
   private final Settings settings;
   private final Producer<byte[], byte[]> producer;
   private final Set<String> receipts;
 
-  /** Held back until it is full, since an open transaction holds up the topic's readers. */
+  /**
+   * The copies and receipts of the next transaction. They are buffered here so that the transaction
+   * is short, because an open transaction blocks the topic's readers.
+   */
   private final List<ProducerRecord<byte[], byte[]>> batch = new ArrayList<>();
 
   private int batchBytes;
@@ -70,21 +76,26 @@ public final class Resender implements AutoCloseable {
     }
   }
 
-  /** The trails of the copies that have been sent, as text. */
+  /** Returns the resend history, as text, of every copy that has been sent. */
   public static Set<String> receipts(EventTable table, Settings settings) {
-    Set<String> trails = new HashSet<>();
+    Set<String> histories = new HashSet<>();
     TopicScan.forEach(
-        Topics.receipts(table), settings, receipt -> trails.add(new String(receipt.key(), UTF_8)));
-    return trails;
+        Topics.receipts(table),
+        settings,
+        receipt -> histories.add(new String(receipt.key(), UTF_8)));
+    return histories;
   }
 
-  /** Queues a copy for its original's partition, unless one with its trail has been sent. */
+  /**
+   * Queues a copy for its original's partition, unless a copy with the same resend history has
+   * already been sent.
+   */
   public void send(int partition, RawRecord copy) {
-    String trail = Objects.requireNonNull(copy.trail());
-    if (!receipts.add(trail)) {
+    String history = Objects.requireNonNull(copy.trail());
+    if (!receipts.add(history)) {
       return;
     }
-    byte[] key = trail.getBytes(UTF_8);
+    byte[] key = history.getBytes(UTF_8);
     Headers headers = RecordHeaders.write(table.topic(), key, copy).headers();
     batch.add(new ProducerRecord<>(table.topic(), partition, key, copy.value(), headers));
     batch.add(new ProducerRecord<>(Topics.receipts(table), key, new byte[0]));
@@ -115,7 +126,7 @@ public final class Resender implements AutoCloseable {
   /** Abandons whatever has not been committed. */
   @Override
   public void close() {
-    producer.close(CLOSING);
+    producer.close(CLOSE_TIMEOUT);
   }
 
   private static FootfallException failure(EventTable table, Settings settings, Throwable failure) {

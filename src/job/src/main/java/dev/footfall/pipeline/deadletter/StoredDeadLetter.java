@@ -11,29 +11,31 @@ import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
- * A dead letter as read back from its topic.
+ * A dead letter that has been read back from the dead-letter topic.
  *
- * @param copy what would be sent again
- * @param whole whether that is a record that other definitions could accept
+ * @param copy the record that a resend would publish
+ * @param resendable whether the copy is the complete original record, so that corrected definitions
+ *     could accept it. This is false for a tombstone, a truncated value, and a row that could not
+ *     be read from its file.
  */
 public record StoredDeadLetter(
     String reason,
     String detail,
     Position position,
-    ResendHistory trail,
+    ResendHistory history,
     RawRecord copy,
-    boolean whole) {
+    boolean resendable) {
   private static final Pattern POSITION = Pattern.compile("(\\d{1,9})@(\\d{1,18})");
 
-  /** Empty for a record that is not one of the pipeline's letters. */
+  /** Parses a Kafka record. Returns empty if it is not a dead letter of the given pipeline. */
   static Optional<StoredDeadLetter> read(ConsumerRecord<byte[], byte[]> record, String pipeline) {
     UnaryOperator<String> header =
         name -> Objects.requireNonNullElse(RecordHeaders.text(record.headers(), name), "");
     Matcher position = POSITION.matcher(header.apply(DeadLetterSink.POSITION));
-    ResendHistory trail = ResendHistory.parse(header.apply(RecordHeaders.TRAIL));
+    ResendHistory history = ResendHistory.parse(header.apply(RecordHeaders.RESEND_HISTORY));
     if (!pipeline.equals(header.apply(DeadLetterSink.PIPELINE))
         || !position.matches()
-        || trail.isEmpty()) {
+        || history.isEmpty()) {
       return Optional.empty();
     }
     return Optional.of(
@@ -41,12 +43,12 @@ public record StoredDeadLetter(
             header.apply(DeadLetterSink.REASON),
             header.apply(DeadLetterSink.DETAIL),
             new Position(Integer.parseInt(position.group(1)), Long.parseLong(position.group(2))),
-            trail,
+            history,
             new RawRecord(
                 record.value(),
                 header.apply(DeadLetterSink.PLACE),
                 null,
-                trail.toString(),
+                history.toString(),
                 RecordHeaders.text(record.headers(), RecordHeaders.COLUMNS)),
             record.value() != null
                 && header.apply(DeadLetterSink.CUT_FROM).isEmpty()

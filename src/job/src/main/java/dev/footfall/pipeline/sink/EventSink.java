@@ -9,7 +9,10 @@ import dev.footfall.writer.EventWriter;
 import dev.footfall.writer.WriteObserver;
 import org.apache.flink.api.common.TaskInfo;
 
-/** Stores events and their index rows. The definitions must have been installed. */
+/**
+ * Writes accepted events and their index rows to HBase. The pipeline's definitions must have been
+ * installed first.
+ */
 public final class EventSink extends StoreSink<EventWrite, EventWriter> {
   private static final long serialVersionUID = 1L;
 

@@ -13,9 +13,10 @@ import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.runtime.state.KeyGroupRange;
 
 /**
- * Stores a view's profiles. The definitions must have been installed. Each subtask leases the
- * timestamps of its own key groups, so the sink must follow the keyed operator with no shuffle
- * between them.
+ * Writes a view's profiles to HBase. The pipeline's definitions must have been installed first.
+ *
+ * <p>Each subtask leases the cell timestamps for its own key groups. The sink must therefore follow
+ * the keyed operator directly, with no shuffle between them.
  */
 public final class ProfileSink extends StoreSink<Profile, ProfileWriter> {
   private static final long serialVersionUID = 1L;
@@ -33,9 +34,9 @@ public final class ProfileSink extends StoreSink<Profile, ProfileWriter> {
   ProfileWriter open(Store store, String job, TaskInfo task, WriteObserver observer) {
     int writers = task.getNumberOfParallelSubtasks();
     KeyGroupRange groups = new KeyGroups(KeyGroupAssignment.KEY_GROUPS, task).range();
-    KeyGroupAssignment share =
+    KeyGroupAssignment assignment =
         new KeyGroupAssignment(job, groups.getStartKeyGroup(), groups.getEndKeyGroup(), writers);
-    ProfileWriter writer = new ProfileWriter(store, pipeline, view, share, observer);
+    ProfileWriter writer = new ProfileWriter(store, pipeline, view, assignment, observer);
     WriteQueues.add(writer);
     return writer;
   }

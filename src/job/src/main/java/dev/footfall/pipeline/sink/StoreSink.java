@@ -15,7 +15,10 @@ import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 
-/** Ties one of the store's writers to a subtask's life, checkpoints and metrics. */
+/**
+ * Adapts an HBase row writer to Flink's sink interface. Each subtask opens its own writer, flushes
+ * it at every checkpoint, and reports its metrics.
+ */
 abstract class StoreSink<T, W extends AsyncRowWriter> implements Sink<T> {
   private static final long serialVersionUID = 1L;
 
@@ -46,7 +49,7 @@ abstract class StoreSink<T, W extends AsyncRowWriter> implements Sink<T> {
     }
   }
 
-  /** Flink 1.20 still declares this, but calls the other. */
+  /** Always throws. Flink 1.20 still requires this overload, but calls only the other one. */
   @Override
   @SuppressWarnings("deprecation")
   public SinkWriter<T> createWriter(InitContext context) {

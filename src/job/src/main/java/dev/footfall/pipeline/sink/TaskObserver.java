@@ -14,7 +14,10 @@ import org.apache.flink.runtime.metrics.DescriptiveStatisticsHistogram;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Turns a writer's news into metrics, and its failure into the task's, even when that is idle. */
+/**
+ * Publishes an HBase writer's progress as Flink metrics, and fails the task when the writer fails.
+ * The failure goes through the task's mailbox, so that even an idle task fails promptly.
+ */
 final class TaskObserver implements WriteObserver {
   private static final Logger LOG = LoggerFactory.getLogger(TaskObserver.class);
   private static final int LATENCY_SAMPLES = 1_024;

@@ -1,6 +1,8 @@
 /**
- * The Flink sinks that write to HBase. They hold no state: a checkpoint completes only when every
- * earlier write is acknowledged, and writing a row again is harmless.
+ * Contains the Flink sinks that write events and profiles to HBase.
+ *
+ * <p>The sinks hold no state. A checkpoint completes only when HBase has acknowledged every earlier
+ * write, and writing a row again during a replay is harmless.
  */
 @NullMarked
 package dev.footfall.pipeline.sink;

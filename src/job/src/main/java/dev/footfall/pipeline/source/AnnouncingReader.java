@@ -17,18 +17,26 @@ import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * A Kafka reader that announces each partition before its records, if it has any. It starts no
- * partition below the pipeline's start, and saves its offsets past commit markers.
+ * Wraps the Kafka connector's reader, and adds four things to it.
+ *
+ * <ul>
+ *   <li>It emits a {@link SourceRecord.Assigned} for each partition before any of the partition's
+ *       records, so that the next operator also learns of partitions that are empty.
+ *   <li>It never starts a partition below the start offset in the pipeline's history.
+ *   <li>It moves checkpointed offsets past transaction markers. An offset that pointed at a marker
+ *       would look like lost records once retention had deleted the marker.
+ *   <li>It runs the checks of {@link TopicGuard}.
+ * </ul>
  */
 final class AnnouncingReader implements SourceReader<SourceRecord, KafkaPartitionSplit> {
-  /** What a saved split of another topic is read as. */
+  /** The placeholder that replaces a saved split of another topic. The reader ignores it. */
   static final KafkaPartitionSplit DROPPED = new KafkaPartitionSplit(new TopicPartition("", 0), 0);
 
   private final SourceReader<SourceRecord, KafkaPartitionSplit> reader;
   private final TopicGuard guard;
 
-  /** By partition, an offset below which nothing is left to read. */
-  private final Map<Integer, Long> passed = new HashMap<>();
+  /** For each partition, an offset below which nothing is left to read. */
+  private final Map<Integer, Long> minimumOffsets = new HashMap<>();
 
   private final Queue<SourceRecord> announcements = new ArrayDeque<>();
   private CompletableFuture<Void> available = new CompletableFuture<>();
@@ -40,21 +48,21 @@ final class AnnouncingReader implements SourceReader<SourceRecord, KafkaPartitio
 
   @Override
   public void addSplits(List<KafkaPartitionSplit> assigned) {
-    List<KafkaPartitionSplit> own =
+    List<KafkaPartitionSplit> kept =
         assigned.stream().filter(split -> !split.equals(DROPPED)).toList();
-    if (own.isEmpty()) {
+    if (kept.isEmpty()) {
       return;
     }
-    guard.floor().forEach(this::pass);
-    Map<Integer, Long> ends = guard.ends();
-    List<KafkaPartitionSplit> splits = own.stream().map(this::advanced).toList();
+    guard.startOffsets().forEach(this::advanceTo);
+    Map<Integer, Long> endOffsets = guard.endOffsets();
+    List<KafkaPartitionSplit> splits = kept.stream().map(this::advanced).toList();
     for (KafkaPartitionSplit split : splits) {
       int partition = split.getPartition();
       announcements.add(
           new SourceRecord.Assigned(
               new Position(partition, split.getStartingOffset()),
-              Offsets.at(ends, partition),
-              offset -> pass(partition, offset)));
+              Offsets.at(endOffsets, partition),
+              offset -> advanceTo(partition, offset)));
     }
     reader.addSplits(splits);
     available.complete(null);
@@ -69,9 +77,9 @@ final class AnnouncingReader implements SourceReader<SourceRecord, KafkaPartitio
     try {
       return reader.pollNext(output);
     } catch (RuntimeException e) {
-      OffsetOutOfRangeException gone =
+      OffsetOutOfRangeException outOfRange =
           ExceptionUtils.throwableOfType(e, OffsetOutOfRangeException.class);
-      throw gone == null ? e : guard.missing(gone);
+      throw outOfRange == null ? e : guard.failureFor(outOfRange);
     }
   }
 
@@ -111,14 +119,14 @@ final class AnnouncingReader implements SourceReader<SourceRecord, KafkaPartitio
     }
   }
 
-  private void pass(int partition, long offset) {
+  private void advanceTo(int partition, long offset) {
     if (offset > 0) {
-      passed.merge(partition, offset, Math::max);
+      minimumOffsets.merge(partition, offset, Math::max);
     }
   }
 
   private KafkaPartitionSplit advanced(KafkaPartitionSplit split) {
-    long offset = passed.getOrDefault(split.getPartition(), Long.MIN_VALUE);
+    long offset = minimumOffsets.getOrDefault(split.getPartition(), Long.MIN_VALUE);
     return offset <= split.getStartingOffset()
         ? split
         : new KafkaPartitionSplit(

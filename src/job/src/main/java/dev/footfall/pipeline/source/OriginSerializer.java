@@ -8,12 +8,17 @@ import java.io.IOException;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /**
- * Stores a part of the Kafka source's state with the log that its offsets are of. When a pipeline
- * has moved to another topic, or its topic was made anew, the old offsets mean nothing and are
- * dropped.
+ * Wraps a serializer of the Kafka source's state, and stores the topic and its origin with the
+ * state. An origin identifies one topic from its creation to its deletion.
+ *
+ * <p>If the pipeline has moved to another topic, or if its topic was deleted and recreated, the
+ * saved offsets are meaningless. This serializer drops them on restore.
  */
 final class OriginSerializer<T> implements SimpleVersionedSerializer<T> {
-  /** Added to the connector's own version. State of format 1 has only that, and no origin. */
+  /**
+   * This number is added to the connector's own version. State in savepoint format 1 has the
+   * connector's version alone, and no origin.
+   */
   private static final int WITH_ORIGIN = 1_000;
 
   private final SimpleVersionedSerializer<T> connector;
@@ -21,7 +26,7 @@ final class OriginSerializer<T> implements SimpleVersionedSerializer<T> {
   private final String topic;
   private final T dropped;
 
-  /** State of another log reads as {@code dropped}. */
+  /** Creates a serializer that returns {@code dropped} for state of another origin or topic. */
   OriginSerializer(SimpleVersionedSerializer<T> connector, String origin, String topic, T dropped) {
     this.connector = connector;
     this.origin = origin;

@@ -6,15 +6,20 @@ import dev.footfall.pipeline.wire.WireType;
 import java.util.function.LongConsumer;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
-/** What a source hands to the operator that is chained to it. */
+/**
+ * What a source emits to the operator that is chained to it: either a record, or the announcement
+ * that the task has been assigned a partition.
+ */
 public sealed interface SourceRecord {
   TypeInformation<SourceRecord> TYPE = WireType.chained(SourceRecord.class);
 
   /**
-   * A record.
+   * A record that the source has read.
    *
-   * @param arrival the broker's append time where the topic has it, else the wall clock
-   * @param created the producer's timestamp, where the topic has that instead
+   * @param arrival the broker's append time if the topic uses append times, and otherwise the
+   *     wall-clock time at which the record was read
+   * @param created the producer's timestamp, or -1 if the record has an append time or was read
+   *     directly from a file
    */
   record Received(RawRecord record, Position position, long arrival, long created)
       implements SourceRecord {
@@ -24,7 +29,9 @@ public sealed interface SourceRecord {
       this(record, position, arrival, NOT_CREATED);
     }
 
-    /** Its file and line if it came from a file, and otherwise its place in the topic. */
+    /**
+     * Describes where the record came from: its file and line, or else its partition and offset.
+     */
     public String place() {
       String origin = record.origin();
       return origin != null
@@ -34,12 +41,15 @@ public sealed interface SourceRecord {
   }
 
   /**
-   * This task now reads a partition. It comes before any of that partition's records.
+   * Announces that this task has been assigned a partition. The announcement comes before any of
+   * the partition's records.
    *
-   * @param start negative for the partition's beginning
-   * @param backlog the records below this offset were there before the task began to read
-   * @param passed takes an offset below which all that the task has not been handed is no record,
-   *     such as a commit marker
+   * @param start the first position that the task will read. A negative offset means the beginning
+   *     of the partition.
+   * @param backlog the partition's end offset when it was assigned, so the records below it were
+   *     already waiting. It is 0 in a job that stores no events.
+   * @param passed moves the source's checkpointed offset forward. Call it only if the skipped
+   *     offsets hold no records, but only transaction markers or aborted writes.
    */
   record Assigned(Position start, long backlog, LongConsumer passed) implements SourceRecord {}
 }

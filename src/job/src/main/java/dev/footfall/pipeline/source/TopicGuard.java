@@ -20,17 +20,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps one reader from taking another topic's records for its own, and from losing records in
- * silence.
+ * Protects one source reader from two faults: reading a recreated topic at the old topic's offsets,
+ * and silently losing records that Kafka has deleted before they were read.
  */
 final class TopicGuard implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TopicGuard.class);
 
-  /** Deleting a topic and making it anew leaves a longer pause than this between two records. */
+  /**
+   * The topic's id is checked after any pause between polls that is longer than this, because
+   * deleting and recreating a topic always causes a longer pause.
+   */
   private static final long PAUSE_MILLIS = 100;
 
   private static final long CHECK_EVERY_MILLIS = 5_000;
-  private static final Duration PATIENCE = Duration.ofSeconds(2);
+  private static final Duration TIMEOUT = Duration.ofSeconds(2);
 
   private final Settings settings;
   private final String topic;
@@ -46,8 +49,12 @@ final class TopicGuard implements AutoCloseable {
     topics = new Topics(settings);
   }
 
-  /** The offsets below which the job reads nothing, because history has them or they are gone. */
-  Map<Integer, Long> floor() {
+  /**
+   * Returns the start offsets in the pipeline's history. The job reads nothing below them, because
+   * those records are either stored already or deleted. The map is empty if the job stores no
+   * events.
+   */
+  Map<Integer, Long> startOffsets() {
     String pipeline = start.pipeline();
     if (pipeline == null) {
       return Map.of();
@@ -57,12 +64,15 @@ final class TopicGuard implements AutoCloseable {
     }
   }
 
-  /** Where the partitions end now, for a job that stores events. */
-  Map<Integer, Long> ends() {
+  /** Returns the partitions' current end offsets, or an empty map if the job stores no events. */
+  Map<Integer, Long> endOffsets() {
     return start.pipeline() == null ? Map.of() : topics.latestOffsets(topic);
   }
 
-  /** Comes before each poll. This is the per-event path. */
+  /**
+   * Checks the topic's id after a pause, and otherwise every few seconds. The reader calls this
+   * before each poll, so this is the per-event path.
+   */
   void beforePoll() {
     long now = System.currentTimeMillis();
     if (now - polledAt > PAUSE_MILLIS || now - checkedAt > CHECK_EVERY_MILLIS) {
@@ -74,12 +84,13 @@ final class TopicGuard implements AutoCloseable {
   }
 
   /**
-   * The failure for offsets that Kafka does not have. It ends the job, unless a restart can go on
-   * without loss.
+   * Returns the exception to throw when Kafka does not have the offsets that the reader asked for.
+   * If the pipeline can do without the missing records, the exception restarts the job at a later
+   * offset. Otherwise the exception ends the job.
    */
-  RuntimeException missing(OffsetOutOfRangeException cause) {
+  RuntimeException failureFor(OffsetOutOfRangeException cause) {
     requireSameTopic();
-    String places =
+    String positions =
         cause.offsetOutOfRangePartitions().entrySet().stream()
             .map(entry -> "offset " + entry.getValue() + " of " + entry.getKey())
             .sorted()
@@ -91,13 +102,13 @@ final class TopicGuard implements AutoCloseable {
     if (deleted && skipTo(earliest)) {
       return new RecordsSkippedException(
           "Retention has taken "
-              + places
+              + positions
               + ", which the pipeline can do without. The job goes on from the oldest record.");
     }
     return new SuppressRestartsException(
         new FootfallException(
             "Kafka no longer has "
-                + places
+                + positions
                 + ", where the job must go on. "
                 + (deleted
                     ? "Retention has taken unread records. Raise the topic's retention, and go on without them by `footfall run --accept-loss`."
@@ -113,7 +124,7 @@ final class TopicGuard implements AutoCloseable {
   private void requireSameTopic() {
     String id = "";
     try {
-      id = start.topicId().isEmpty() ? "" : topics.id(topic, PATIENCE);
+      id = start.topicId().isEmpty() ? "" : topics.id(topic, TIMEOUT);
     } catch (FootfallException unreachable) {
       LOG.debug("The topic's id is checked again later", unreachable);
     }
@@ -127,8 +138,9 @@ final class TopicGuard implements AutoCloseable {
   }
 
   /**
-   * Moves the pipeline's start past records that are stored already, or that are older than the
-   * pipeline.
+   * Tries to move the pipeline's start to the earliest offsets, and returns whether it succeeded.
+   * Records may be skipped only if they are stored already, or if they were in the topic before the
+   * pipeline first read it.
    */
   private boolean skipTo(Map<Integer, Long> earliest) {
     String pipeline = start.pipeline();
@@ -141,16 +153,17 @@ final class TopicGuard implements AutoCloseable {
       store
           .catalog()
           .histories()
-          .change(pipeline, history -> skipping(history, read, earliest, times));
+          .change(pipeline, history -> withStartAt(history, read, earliest, times));
       return !Offsets.exceeds(earliest, store.catalog().histories().of(pipeline).reader().start());
     }
   }
 
   /**
-   * The history with its start moved to the earliest offsets; or as it is, if that would lose
-   * records.
+   * Returns the history with its start moved to the earliest offsets, and with a gap for any
+   * skipped records that were never read. Returns the history unchanged if the move would lose
+   * records that arrived after the pipeline first read the topic.
    */
-  static History skipping(
+  static History withStartAt(
       History history,
       Map<Integer, Long> read,
       Map<Integer, Long> earliest,

@@ -19,25 +19,32 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Asks the brokers, in the background, where a task's partitions end. Silence from a source proves
- * nothing, since an outage is silent too; only an answer from the brokers does.
+ * Asks the brokers for the end offsets of a task's partitions, repeatedly and on a background
+ * thread.
+ *
+ * <p>The task needs to know whether it has caught up, so that it can advance the as-of time while
+ * the topic is idle. A source that emits nothing does not prove that, because it also emits nothing
+ * during a Kafka outage. Only an answer from the brokers does.
  */
 public final class TopicProbe implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TopicProbe.class);
-  private static final Duration PAUSE = Duration.ofMillis(250);
-  private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final Duration INTERVAL = Duration.ofMillis(250);
+  private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
   /**
-   * One partition in an answer.
+   * The offsets of one partition in an {@link Answer}.
    *
-   * @param end the offset after its last record, even if that is in or behind an open transaction
-   * @param readable the offset at which readers must wait for an open transaction, or else the end
-   * @param read how far the task had read when the brokers were asked
-   * @param drained whether nothing for the task lay between {@code read} and {@code readable}
+   * @param end the offset after the partition's last record, even if that record is in or behind an
+   *     open transaction
+   * @param readable the offset at which readers must wait for an open transaction, or {@code end}
+   *     if they need not wait
+   * @param read the next offset that the task was going to read when the brokers were asked
+   * @param drained whether the task had no records left to read between {@code read} and {@code
+   *     readable}
    */
   public record Extent(long end, long readable, long read, boolean drained) {}
 
-  /** What the brokers said when asked at a wall time. */
+  /** The brokers' answer to a request that was made at the wall-clock time {@code askedAt}. */
   public record Answer(long askedAt, Map<Integer, Extent> partitions) {}
 
   private final String topic;
@@ -62,12 +69,12 @@ public final class TopicProbe implements AutoCloseable {
     thread.start();
   }
 
-  /** Tells the probe the next offset that the task will read; negative for the beginning. */
+  /** Sets the next offset that the task will read. A negative offset means the beginning. */
   public void readUpTo(int partition, long offset) {
     read.put(partition, offset);
   }
 
-  /** The latest answer, however old. */
+  /** Returns the latest answer, however old it is, or null if the brokers have not answered yet. */
   public @Nullable Answer answer() {
     return answer;
   }
@@ -76,7 +83,7 @@ public final class TopicProbe implements AutoCloseable {
   public void close() {
     thread.interrupt();
     try {
-      thread.join(PATIENCE.toMillis());
+      thread.join(TIMEOUT.toMillis());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
@@ -84,15 +91,17 @@ public final class TopicProbe implements AutoCloseable {
 
   private void run() {
     ByteArrayDeserializer bytes = new ByteArrayDeserializer();
-    // To a consumer of committed records, a partition ends where its first open transaction begins.
-    Properties seeingAll = new Properties();
-    seeingAll.putAll(properties);
-    seeingAll.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_uncommitted");
+    // For a read_committed consumer, a partition ends where its first open transaction begins. A
+    // second consumer is therefore needed to see the real end.
+    Properties uncommittedProperties = new Properties();
+    uncommittedProperties.putAll(properties);
+    uncommittedProperties.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_uncommitted");
     try (Consumer<byte[], byte[]> consumer = new KafkaConsumer<>(properties, bytes, bytes);
-        Consumer<byte[], byte[]> uncommitted = new KafkaConsumer<>(seeingAll, bytes, bytes)) {
+        Consumer<byte[], byte[]> uncommitted =
+            new KafkaConsumer<>(uncommittedProperties, bytes, bytes)) {
       while (true) {
         askOrLog(consumer, uncommitted);
-        Thread.sleep(PAUSE.toMillis());
+        Thread.sleep(INTERVAL.toMillis());
       }
     } catch (InterruptedException | InterruptException closed) {
       LOG.debug("The probe of {} has ended", topic);
@@ -118,9 +127,9 @@ public final class TopicProbe implements AutoCloseable {
     long askedAt = System.currentTimeMillis();
     Map<TopicPartition, Long> positions = new HashMap<>();
     read.forEach((partition, at) -> positions.put(new TopicPartition(topic, partition), at));
-    Map<TopicPartition, Long> ends = uncommitted.endOffsets(positions.keySet(), PATIENCE);
-    Map<TopicPartition, Long> readables = consumer.endOffsets(positions.keySet(), PATIENCE);
-    Map<Integer, Extent> extents = new HashMap<>();
+    Map<TopicPartition, Long> ends = uncommitted.endOffsets(positions.keySet(), TIMEOUT);
+    Map<TopicPartition, Long> readables = consumer.endOffsets(positions.keySet(), TIMEOUT);
+    Map<Integer, Extent> partitions = new HashMap<>();
     positions.forEach(
         (partition, at) -> {
           long readable = readables.getOrDefault(partition, Long.MAX_VALUE);
@@ -133,12 +142,15 @@ public final class TopicProbe implements AutoCloseable {
                       && before.read() == at
                       && before.readable() == readable
                       && (before.drained() || holdsNoRecord(consumer, partition, at, readable)));
-          extents.put(partition.partition(), new Extent(end, readable, at, drained));
+          partitions.put(partition.partition(), new Extent(end, readable, at, drained));
         });
-    return new Answer(askedAt, extents);
+    return new Answer(askedAt, partitions);
   }
 
-  /** Transaction markers and aborted records take offsets that no reader is ever handed. */
+  /**
+   * Returns whether a range of offsets holds no readable record. This happens because transaction
+   * markers and aborted records take up offsets, but are never delivered to a reader.
+   */
   private static boolean holdsNoRecord(
       Consumer<byte[], byte[]> consumer, TopicPartition partition, long from, long end) {
     consumer.assign(List.of(partition));
@@ -148,8 +160,8 @@ public final class TopicProbe implements AutoCloseable {
       } else {
         consumer.seek(partition, from);
       }
-      long deadline = System.nanoTime() + PATIENCE.toNanos();
-      while (consumer.position(partition, PATIENCE) < end) {
+      long deadline = System.nanoTime() + TIMEOUT.toNanos();
+      while (consumer.position(partition, TIMEOUT) < end) {
         if (!consumer.poll(Duration.ofMillis(50)).isEmpty() || System.nanoTime() > deadline) {
           return false;
         }

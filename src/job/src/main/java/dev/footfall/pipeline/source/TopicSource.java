@@ -32,18 +32,20 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.record.TimestampType;
 
 /**
- * Flink's Kafka source, whose readers also say which partitions they have, and whose state says
- * which topic it is of.
+ * Wraps Flink's Kafka source. Its readers also announce their partitions ({@link
+ * AnnouncingReader}), and its state records which topic the offsets belong to ({@link
+ * OriginSerializer}).
  */
 public final class TopicSource
     implements Source<SourceRecord, KafkaPartitionSplit, KafkaSourceEnumState> {
   private static final long serialVersionUID = 1L;
 
   /**
-   * Starts at these offsets, or else the earliest, and notices if retention later takes records not
-   * yet read.
+   * Starts each partition at its given offset, or at its earliest offset if none is given. Unless
+   * {@code maySkipDeleted} is set, the consumer fails if retention later deletes unread records.
    */
-  private record From(Map<Integer, Long> start, boolean mayMiss) implements OffsetsInitializer {
+  private record StartingOffsets(Map<Integer, Long> start, boolean maySkipDeleted)
+      implements OffsetsInitializer {
     @Override
     public Map<TopicPartition, Long> getPartitionOffsets(
         Collection<TopicPartition> partitions, PartitionOffsetsRetriever retriever) {
@@ -55,20 +57,20 @@ public final class TopicSource
 
     @Override
     public OffsetResetStrategy getAutoOffsetResetStrategy() {
-      return mayMiss ? OffsetResetStrategy.EARLIEST : OffsetResetStrategy.NONE;
+      return maySkipDeleted ? OffsetResetStrategy.EARLIEST : OffsetResetStrategy.NONE;
     }
   }
 
-  private record Receiver() implements KafkaRecordDeserializationSchema<SourceRecord> {
+  private record RecordDeserializer() implements KafkaRecordDeserializationSchema<SourceRecord> {
     @Override
     public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<SourceRecord> out) {
-      boolean stamped = record.timestampType() == TimestampType.LOG_APPEND_TIME;
+      boolean hasAppendTime = record.timestampType() == TimestampType.LOG_APPEND_TIME;
       out.collect(
           new SourceRecord.Received(
               RecordHeaders.read(record),
               new Position(record.partition(), record.offset()),
-              stamped ? record.timestamp() : System.currentTimeMillis(),
-              stamped ? SourceRecord.Received.NOT_CREATED : Math.max(0, record.timestamp())));
+              hasAppendTime ? record.timestamp() : System.currentTimeMillis(),
+              hasAppendTime ? SourceRecord.Received.NOT_CREATED : Math.max(0, record.timestamp())));
     }
 
     @Override
@@ -82,7 +84,10 @@ public final class TopicSource
   private final String topic;
   private final SourceStart start;
 
-  /** A bounded source ends at the offsets that the topic has when the job starts. */
+  /**
+   * Creates a source. A bounded source stops at the end offsets that the topic has when the job
+   * starts.
+   */
   public TopicSource(
       Settings settings, String topic, String group, boolean bounded, SourceStart start) {
     this.settings = settings;
@@ -95,8 +100,8 @@ public final class TopicSource
         KafkaSource.<SourceRecord>builder()
             .setProperties(properties)
             .setTopics(topic)
-            .setStartingOffsets(new From(start.offsets(), start.mayMiss()))
-            .setDeserializer(new Receiver());
+            .setStartingOffsets(new StartingOffsets(start.offsets(), start.maySkipDeleted()))
+            .setDeserializer(new RecordDeserializer());
     kafka = (bounded ? builder.setBounded(OffsetsInitializer.latest()) : builder).build();
   }
 

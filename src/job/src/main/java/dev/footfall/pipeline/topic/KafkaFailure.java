@@ -5,7 +5,9 @@ import dev.footfall.config.Settings;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.common.errors.TimeoutException;
 
-/** Words a Kafka client's failure for the user. */
+/**
+ * Turns a Kafka client's exception into an error that tells the user what failed and what to check.
+ */
 public final class KafkaFailure {
   private KafkaFailure() {}
 

@@ -27,32 +27,38 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Publishes records to the event table's topic, which must exist, from one thread. The key is the
- * user, and the producer is idempotent, so each user's records keep their order through retries.
+ * Publishes records to the event table's topic, which must already exist. A publisher must be used
+ * from one thread only.
+ *
+ * <p>Each record's Kafka key is its user id, and the producer is idempotent, so each user's records
+ * keep their order even when a send is retried.
  */
 public final class Publisher implements AutoCloseable {
   private static final int PROGRESS_RECORDS = 10_000;
 
-  /** What is kept of a record that Kafka refuses for its size. */
+  /** How many bytes of a record are published if Kafka refuses the record as too large. */
   private static final int EXCERPT_BYTES = 256;
 
-  private static final Rejection REFUSED =
+  private static final Rejection TOO_LARGE_FOR_KAFKA =
       new Rejection(Reason.TOO_LARGE, "the record is larger than Kafka accepts");
 
   private final String topic;
   private final Settings settings;
   private final EventDecoder decoder;
   private final Producer<byte[], byte[]> producer;
-  private final Queue<RawRecord> refused = new ConcurrentLinkedQueue<>();
+  private final Queue<RawRecord> tooLarge = new ConcurrentLinkedQueue<>();
   private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
   private long undecodable;
 
-  /** The user may be a computed column, whose functions are loaded from {@code userCode}. */
+  /**
+   * Creates a publisher. It decodes records to find their user id, which may be a computed column,
+   * so it needs {@code userCode} to load user-defined functions.
+   */
   public Publisher(EventTable table, Settings settings, ClassLoader userCode) {
     this.topic = table.topic();
     this.settings = settings;
-    Settings lean = settings.with(Map.of(EventSettings.KEEP_UNDECLARED.key(), "false"));
-    this.decoder = new EventDecoder(table, lean, userCode);
+    Settings declaredOnly = settings.with(Map.of(EventSettings.KEEP_UNDECLARED.key(), "false"));
+    this.decoder = new EventDecoder(table, declaredOnly, userCode);
     try {
       this.producer =
           new KafkaProducer<>(
@@ -65,7 +71,7 @@ public final class Publisher implements AutoCloseable {
   /**
    * Publishes all the records, and returns their number once Kafka has acknowledged them.
    *
-   * @param progress told the number sent so far, every few thousand records
+   * @param progress receives the number of records sent so far, after every 10,000 records
    */
   public long publish(Iterator<RawRecord> records, LongConsumer progress) {
     long count = 0;
@@ -79,7 +85,7 @@ public final class Publisher implements AutoCloseable {
     return count;
   }
 
-  /** Starts publishing a record. Only {@link #flush} confirms it. */
+  /** Sends a record asynchronously. Call {@link #flush} to be sure that Kafka has it. */
   public void send(RawRecord record) {
     byte[] key = null;
     if (decoder.decode(record, System.currentTimeMillis()) instanceof EventRow row) {
@@ -88,24 +94,24 @@ public final class Publisher implements AutoCloseable {
       undecodable++;
     }
     produce(key, record);
-    settle();
+    handleFailedSends();
   }
 
-  /** As {@link #send(RawRecord)}, for a caller that knows the record's user. */
+  /** Like {@link #send(RawRecord)}, but skips decoding because the caller knows the user id. */
   public void send(String user, RawRecord record) {
     produce(user.getBytes(UTF_8), record);
-    settle();
+    handleFailedSends();
   }
 
   /** Returns once Kafka has acknowledged everything sent so far. */
   public void flush() {
     producer.flush();
-    settle();
+    handleFailedSends();
     producer.flush();
-    settle();
+    handleFailedSends();
   }
 
-  /** How many of the records sent do not decode, and so will be rejected. */
+  /** Returns how many of the sent records could not be decoded. The job will reject those. */
   public long undecodable() {
     return undecodable;
   }
@@ -129,14 +135,18 @@ public final class Publisher implements AutoCloseable {
   private void completed(RawRecord record, @Nullable Exception error) {
     byte[] value = record.value();
     if (error instanceof RecordTooLargeException && value != null && value.length > EXCERPT_BYTES) {
-      refused.add(record.marked(REFUSED, EXCERPT_BYTES));
+      tooLarge.add(record.marked(TOO_LARGE_FOR_KAFKA, EXCERPT_BYTES));
     } else if (error != null) {
       failure.compareAndSet(null, error);
     }
   }
 
-  private void settle() {
-    for (RawRecord marked = refused.poll(); marked != null; marked = refused.poll()) {
+  /**
+   * Sends a marked excerpt of each record that was too large, and throws if any send has failed for
+   * another reason.
+   */
+  private void handleFailedSends() {
+    for (RawRecord marked = tooLarge.poll(); marked != null; marked = tooLarge.poll()) {
       produce(null, marked);
     }
     Exception error = failure.get();

@@ -9,11 +9,14 @@ import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
-/** A raw record on Kafka: its bytes are the value, and its other parts are UTF-8 headers. */
+/**
+ * Converts between a {@link RawRecord} and a Kafka record. The record's bytes are the Kafka value,
+ * and each of its other components is a header in UTF-8.
+ */
 public final class RecordHeaders {
   public static final String ORIGIN = "footfall.origin";
   public static final String FAULT = "footfall.fault";
-  public static final String TRAIL = "footfall.trail";
+  public static final String RESEND_HISTORY = "footfall.trail";
 
   public static final String COLUMNS = "footfall.columns";
 
@@ -25,7 +28,7 @@ public final class RecordHeaders {
         record.value(),
         text(headers, ORIGIN),
         text(headers, FAULT),
-        text(headers, TRAIL),
+        text(headers, RESEND_HISTORY),
         text(headers, COLUMNS));
   }
 
@@ -34,7 +37,7 @@ public final class RecordHeaders {
     ProducerRecord<byte[], byte[]> written = new ProducerRecord<>(topic, key, record.value());
     add(written.headers(), ORIGIN, record.origin());
     add(written.headers(), FAULT, record.fault());
-    add(written.headers(), TRAIL, record.trail());
+    add(written.headers(), RESEND_HISTORY, record.trail());
     add(written.headers(), COLUMNS, record.columns());
     return written;
   }

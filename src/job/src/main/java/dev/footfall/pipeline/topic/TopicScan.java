@@ -13,20 +13,26 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
-/** Reads the committed records that a topic holds now, outside any consumer group. */
+/**
+ * Reads the committed records that a topic holds at the time of the call, one partition after
+ * another. A scan joins no consumer group and commits no offsets.
+ */
 public final class TopicScan {
-  private static final Duration POLL = Duration.ofMillis(100);
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration POLL_TIMEOUT = Duration.ofMillis(100);
+  private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
   private TopicScan() {}
 
-  /** A missing topic has no records. */
+  /** Passes every record of the topic to the action. A missing topic is treated as empty. */
   public static void forEach(
       String topic, Settings settings, Consumer<ConsumerRecord<byte[], byte[]>> action) {
     newest(topic, settings, Long.MAX_VALUE, action);
   }
 
-  /** The same for about so many of its last records, with an equal share from each partition. */
+  /**
+   * Passes roughly the last {@code records} records of the topic to the action, taking an equal
+   * share from each partition.
+   */
   public static void newest(
       String topic,
       Settings settings,
@@ -40,8 +46,8 @@ public final class TopicScan {
   }
 
   /**
-   * The same for up to so many records of each partition that {@code from} names, from that offset
-   * on.
+   * Passes at most {@code records} records of each partition in {@code from} to the action,
+   * starting at the offset given there. Other partitions are skipped.
    */
   public static void from(
       String topic,
@@ -59,7 +65,7 @@ public final class TopicScan {
         action);
   }
 
-  /** Chooses a partition's first offset to read, and the one after its last. */
+  /** Chooses the offsets to read in a partition: the first one, and the one after the last. */
   private interface Range {
     long[] of(int partition, long end, int partitions);
   }
@@ -73,11 +79,11 @@ public final class TopicScan {
     try (KafkaConsumer<byte[], byte[]> consumer =
         new KafkaConsumer<>(properties(settings), bytes, bytes)) {
       List<TopicPartition> partitions =
-          consumer.partitionsFor(topic, PATIENCE).stream()
+          consumer.partitionsFor(topic, TIMEOUT).stream()
               .map(partition -> new TopicPartition(topic, partition.partition()))
               .toList();
       consumer
-          .endOffsets(partitions, PATIENCE)
+          .endOffsets(partitions, TIMEOUT)
           .forEach(
               (partition, end) -> {
                 long[] offsets = range.of(partition.partition(), end, partitions.size());
@@ -95,18 +101,18 @@ public final class TopicScan {
       long end,
       Consumer<ConsumerRecord<byte[], byte[]>> action) {
     consumer.assign(List.of(partition));
-    long at = Math.max(from, consumer.position(partition, PATIENCE));
+    long at = Math.max(from, consumer.position(partition, TIMEOUT));
     consumer.seek(partition, at);
-    long moved = System.nanoTime();
+    long lastProgress = System.nanoTime();
     while (at < end) {
-      consumer.poll(POLL).records(partition).stream()
+      consumer.poll(POLL_TIMEOUT).records(partition).stream()
           .filter(record -> record.offset() < end)
           .forEach(action);
-      long next = consumer.position(partition, PATIENCE);
+      long next = consumer.position(partition, TIMEOUT);
       if (next > at) {
         at = next;
-        moved = System.nanoTime();
-      } else if (System.nanoTime() - moved > PATIENCE.toNanos()) {
+        lastProgress = System.nanoTime();
+      } else if (System.nanoTime() - lastProgress > TIMEOUT.toNanos()) {
         throw new org.apache.kafka.common.errors.TimeoutException();
       }
     }

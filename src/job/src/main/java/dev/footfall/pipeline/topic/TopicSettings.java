@@ -5,7 +5,7 @@ import java.util.List;
 
 /** The settings of topics that Footfall creates. */
 public final class TopicSettings {
-  /** The partitions of a new event topic. */
+  /** The number of partitions in a new event topic. */
   public static final Setting<Integer> PARTITIONS =
       Setting.number("footfall.topic.partitions", 4, 1, 10_000);
 

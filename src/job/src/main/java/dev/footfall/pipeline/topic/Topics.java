@@ -28,7 +28,8 @@ import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /**
- * Creates and inspects topics. Each request gives up after 15 s unless the settings say otherwise.
+ * Creates and inspects Kafka topics. Each request times out after 15 seconds, unless the settings
+ * give another timeout.
  */
 public final class Topics implements AutoCloseable {
   private static final int CREATION_POLLS = 200;
@@ -51,17 +52,20 @@ public final class Topics implements AutoCloseable {
     }
   }
 
-  /** The topic that takes the table's rejected records. */
+  /** Returns the name of the topic that holds the table's dead letters. */
   public static String deadLetters(EventTable table) {
     return table.topic() + ".dead-letters";
   }
 
-  /** The topic that says which dead letters have been sent again. */
+  /** Returns the name of the topic that holds a receipt for each dead letter that was resent. */
   public static String receipts(EventTable table) {
     return table.topic() + ".resent";
   }
 
-  /** It is compacted, so that no receipt expires before its letter. */
+  /**
+   * Creates the receipts topic, unless it exists. The topic is compacted, so that a receipt cannot
+   * expire before its dead letter.
+   */
   public void ensureReceipts(EventTable table) {
     ensureCompacted(receipts(table));
   }
@@ -77,28 +81,29 @@ public final class Topics implements AutoCloseable {
     ensure(deadLetters(table), 1);
   }
 
-  /** Whether the topic exists and retains any record. */
+  /** Returns whether the topic exists and holds at least one record. */
   public boolean holdsRecords(String topic) {
     return !earliestOffsets(topic).equals(latestOffsets(topic));
   }
 
-  /** By partition, the offset of the oldest record that is retained. */
+  /** Returns the offset of the oldest record that each partition still holds. */
   public Map<Integer, Long> earliestOffsets(String topic) {
     return byPartition(topic, OffsetSpec.earliest(), ListOffsetsResultInfo::offset);
   }
 
-  /** By partition, the offset that the next record will get. */
+  /** Returns the offset that the next record of each partition will get. */
   public Map<Integer, Long> latestOffsets(String topic) {
     return byPartition(topic, OffsetSpec.latest(), ListOffsetsResultInfo::offset);
   }
 
-  /** By partition, the timestamp of the oldest record that is retained, where there is one. */
+  /** Returns the timestamp of each partition's oldest record. Empty partitions are left out. */
   public Map<Integer, Long> oldestTimes(String topic) {
     return byPartition(topic, OffsetSpec.forTimestamp(0), ListOffsetsResultInfo::timestamp);
   }
 
   /**
-   * By partition, the offset of the first record whose timestamp is no earlier, or else the end.
+   * Returns, for each partition, the offset of the first record whose timestamp is at or after
+   * {@code time}. If a partition has no such record, its end offset is returned.
    */
   public Map<Integer, Long> offsetsAt(String topic, long time) {
     Map<Integer, Long> offsets = latestOffsets(topic);
@@ -108,15 +113,15 @@ public final class Topics implements AutoCloseable {
   }
 
   /**
-   * What tells the topic from an earlier one of its name. Empty if it is missing, or the brokers
-   * are older than Kafka 2.8.
+   * Returns Kafka's id of the topic, which distinguishes it from a deleted topic of the same name.
+   * The id is empty if the topic is missing, or if the brokers are older than Kafka 2.8.
    */
   public String id(String topic) {
     return id(topic, new DescribeTopicsOptions());
   }
 
-  public String id(String topic, Duration patience) {
-    return id(topic, new DescribeTopicsOptions().timeoutMs((int) patience.toMillis()));
+  public String id(String topic, Duration timeout) {
+    return id(topic, new DescribeTopicsOptions().timeoutMs((int) timeout.toMillis()));
   }
 
   private String id(String topic, DescribeTopicsOptions options) {
@@ -129,7 +134,7 @@ public final class Topics implements AutoCloseable {
         .orElse("");
   }
 
-  /** Leaves out the partitions for which Kafka has no answer. */
+  /** Lists one offset or timestamp per partition, omitting partitions for which Kafka has none. */
   private Map<Integer, Long> byPartition(
       String topic, OffsetSpec which, Function<ListOffsetsResultInfo, Long> part) {
     Map<Integer, Long> found = new TreeMap<>();
@@ -145,7 +150,8 @@ public final class Topics implements AutoCloseable {
   }
 
   private void ensure(String topic, int partitions) {
-    // Append times give every replay the same arrival, and keep old events from expiring at once.
+    // With the broker's append time as its timestamp, a record has the same arrival time in every
+    // replay, and retention does not delete it at once if its producer's timestamp is old.
     ensure(topic, partitions, Map.of(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, "LogAppendTime"));
   }
 
@@ -165,8 +171,9 @@ public final class Topics implements AutoCloseable {
         throw KafkaFailure.of("create the topic " + topic, settings, e);
       }
     }
-    // This waits for every leader. One that is not ready can refuse a producer's first batch and
-    // take its second, and the first is then never accepted (KAFKA-15591).
+    // Listing the offsets waits until every partition's leader is ready. A leader that is not ready
+    // can refuse a producer's first batch and accept its second, after which it never accepts the
+    // first (KAFKA-15591).
     list(topic, OffsetSpec.latest());
   }
 
@@ -185,7 +192,10 @@ public final class Topics implements AutoCloseable {
     return await(admin.listOffsets(request).all(), "read the offsets of " + topic).orElse(Map.of());
   }
 
-  /** The answer, or nothing if the topic to be found is missing or the one to be made exists. */
+  /**
+   * Waits for a request's result. Returns empty if the requested topic is missing, or if the topic
+   * to be created already exists.
+   */
   private <T> Optional<T> await(KafkaFuture<T> request, String action) {
     try {
       return Optional.ofNullable(request.get());

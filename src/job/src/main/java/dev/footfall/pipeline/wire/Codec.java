@@ -4,7 +4,10 @@ import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import java.io.Serializable;
 
-/** The bytes of an immutable record on the network. Holds no scratch space. */
+/**
+ * Converts an immutable record to and from the bytes that are sent between tasks. A codec must hold
+ * no buffers or other mutable state, because the copies of a serializer share it across threads.
+ */
 public interface Codec<T> extends Serializable {
   void write(T record, ByteWriter out);
 

@@ -6,7 +6,10 @@ import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import org.jspecify.annotations.Nullable;
 
-/** Text inside records and operator state: its length, then UTF-8. */
+/**
+ * Writes and reads strings inside records and operator state. A string is stored as its length in
+ * bytes, followed by its UTF-8 bytes. Savepoints contain this format, so it must not change.
+ */
 public final class Texts {
   private Texts() {}
 

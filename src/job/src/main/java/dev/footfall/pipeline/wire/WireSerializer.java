@@ -9,7 +9,10 @@ import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.jspecify.annotations.Nullable;
 
-/** Sends a record as its length and its {@link Codec}'s bytes. This is the per-event path. */
+/**
+ * Adapts a {@link Codec} to Flink's serializer interface. A record is written as a four-byte
+ * length, followed by the codec's bytes. This is the per-event path.
+ */
 final class WireSerializer<T> extends TypeSerializer<T> {
   private static final long serialVersionUID = 1L;
 

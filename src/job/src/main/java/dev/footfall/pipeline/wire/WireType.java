@@ -7,7 +7,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
-/** The Flink type of an immutable record. */
+/** The Flink type information for an immutable record that a {@link Codec} serializes. */
 public final class WireType<T> extends TypeInformation<T> {
   private static final long serialVersionUID = 1L;
 
@@ -35,13 +35,16 @@ public final class WireType<T> extends TypeInformation<T> {
     this.codec = codec;
   }
 
-  /** The type of a record that never leaves its task. */
+  /**
+   * Returns the type of a record that passes only between chained operators, and so needs no codec.
+   * Serializing a record of this type throws an exception.
+   */
   public static <T> WireType<T> chained(Class<T> type) {
     return new WireType<>(type, new Chained<>(type.getSimpleName()));
   }
 
   @Override
-  @SuppressWarnings("deprecation") // Abstract in Flink 1.20, and called by its successor.
+  @SuppressWarnings("deprecation") // Abstract in Flink 1.20; the newer overload calls it.
   public TypeSerializer<T> createSerializer(ExecutionConfig config) {
     return new WireSerializer<>(codec);
   }

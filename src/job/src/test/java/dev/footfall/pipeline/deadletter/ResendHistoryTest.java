@@ -13,13 +13,13 @@ class ResendHistoryTest {
       ReaderEpochs.NONE.then(new ReaderEpochs.Start(0, "a")).then(new ReaderEpochs.Start(10, "b"));
 
   @Test
-  void aRejectionStandsThroughAnUpgradeButNotForAnotherPipeline() {
-    ResendHistory trail = ResendHistory.parse("9:a");
+  void aRejectionStaysValidThroughAnUpgradeButNotForAnotherPipeline() {
+    ResendHistory history = ResendHistory.parse("9:a");
 
-    assertThat(trail.standsIn(UPGRADED_AT_10)).isTrue();
-    assertThat(trail.standsIn(ReaderEpochs.NONE.then(new ReaderEpochs.Start(0, "other"))))
+    assertThat(history.standsIn(UPGRADED_AT_10)).isTrue();
+    assertThat(history.standsIn(ReaderEpochs.NONE.then(new ReaderEpochs.Start(0, "other"))))
         .isFalse();
-    assertThat(trail.standsIn(ReaderEpochs.NONE)).isFalse();
+    assertThat(history.standsIn(ReaderEpochs.NONE)).isFalse();
   }
 
   @ParameterizedTest
@@ -30,25 +30,26 @@ class ResendHistoryTest {
     "12, true, false",
     "13, true, true"
   })
-  void readingAnOffsetAgainVoidsEveryTrailThroughIt(long from, boolean first, boolean second) {
-    ReaderEpochs readings = UPGRADED_AT_10.then(new ReaderEpochs.Start(from, "c"));
+  void readingAnOffsetAgainInvalidatesEveryHistoryThatContainsIt(
+      long from, boolean first, boolean second) {
+    ReaderEpochs epochs = UPGRADED_AT_10.then(new ReaderEpochs.Start(from, "c"));
 
-    assertThat(ResendHistory.parse("4:a").standsIn(readings)).isEqualTo(first);
-    assertThat(ResendHistory.parse("4:a 12:b").standsIn(readings)).isEqualTo(second);
+    assertThat(ResendHistory.parse("4:a").standsIn(epochs)).isEqualTo(first);
+    assertThat(ResendHistory.parse("4:a 12:b").standsIn(epochs)).isEqualTo(second);
   }
 
   @Test
-  void aCopyThatIsRejectedAgainKeepsItsOriginal() {
-    ResendHistory trail = ResendHistory.parse("4:a").then(12, UPGRADED_AT_10);
+  void aCopyThatIsRejectedAgainKeepsItsOriginalOffset() {
+    ResendHistory history = ResendHistory.parse("4:a").then(12, UPGRADED_AT_10);
 
-    assertThat(trail).hasToString("4:a 12:b");
-    assertThat(trail.firstOffset(20)).isEqualTo(4);
+    assertThat(history).hasToString("4:a 12:b");
+    assertThat(history.firstOffset(20)).isEqualTo(4);
     assertThat(ResendHistory.NONE.firstOffset(20)).isEqualTo(20);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"", "4:", "x:a", "4:a ", "99999999999999999999:a"})
-  void aHeaderThatIsNoTrailMakesNoCopy(String text) {
+  void aMalformedHeaderGivesAnEmptyHistory(String text) {
     assertThat(ResendHistory.parse(text).isEmpty()).isTrue();
   }
 }

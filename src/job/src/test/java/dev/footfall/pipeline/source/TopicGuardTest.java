@@ -12,7 +12,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class TopicGuardTest {
-  /** A first start at offset 10, when the partition ended at 100. */
+  /** The history of a pipeline that first started at offset 10, when the end offset was 100. */
   private static final History STARTED =
       History.empty("main")
           .with(SampleStreams.stream(1))
@@ -20,21 +20,21 @@ class TopicGuardTest {
           .with(new History.Reader("topic-id", Map.of(), at(10), at(100), 0, 0));
 
   @Test
-  void recordsOlderThanThePipelineAreSkippedAndNoted() {
-    History skipped = TopicGuard.skipping(STARTED, at(20), at(50), at(1_000));
+  void recordsOlderThanThePipelineAreSkippedAndRecordedAsAGap() {
+    History skipped = TopicGuard.withStartAt(STARTED, at(20), at(50), at(1_000));
     assertThat(skipped.reader().start()).isEqualTo(at(50));
     assertThat(Completeness.ofGaps(skipped).beginning()).isPositive();
   }
 
   @Test
-  void recordsThatCameLaterAreNotSkipped() {
-    assertThat(TopicGuard.skipping(STARTED, at(20), at(101), at(1_000))).isEqualTo(STARTED);
+  void recordsNewerThanThePipelineAreNotSkipped() {
+    assertThat(TopicGuard.withStartAt(STARTED, at(20), at(101), at(1_000))).isEqualTo(STARTED);
   }
 
   @Test
   void recordsThatAnEarlierJobHasStoredAreSkippedWithNoLoss() {
     History replay = STARTED.reaching(at(500), Segment.End.EXACT).then(STARTED.segments());
-    History skipped = TopicGuard.skipping(replay, at(20), at(300), at(1_000));
+    History skipped = TopicGuard.withStartAt(replay, at(20), at(300), at(1_000));
     assertThat(skipped.reader().start()).isEqualTo(at(300));
     assertThat(skipped.gaps()).isEmpty();
     assertThat(

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The sink in a small job of its own, against real limits of a topic and of the producer. */
+/** Runs the sink in a small job of its own, against real size limits of a topic and a producer. */
 @Timeout(60)
 class DeadLetterSinkIT {
   private final String topic = LocalCluster.uniqueName("letters");
@@ -36,34 +36,38 @@ class DeadLetterSinkIT {
 
   @ParameterizedTest
   @CsvSource({"20000, 1048576", "2000, 1048576", "1048576, 20000"})
-  void aLetterThatIsTooLargeIsCutAndSaysSo(int topicLimit, int producerLimit) throws Exception {
+  void anOversizedDeadLetterIsTruncatedAndMarked(int topicLimit, int producerLimit)
+      throws Exception {
     List<Integer> sizes = new ArrayList<>(Collections.nCopies(200, 100));
     sizes.set(3, 900_000);
     sizes.set(4, 3_000_000);
 
-    Map<Long, ConsumerRecord<byte[], byte[]>> letters = file(topicLimit, producerLimit, sizes);
+    Map<Long, ConsumerRecord<byte[], byte[]>> deadLetters =
+        writeAndReadBack(topicLimit, producerLimit, sizes);
 
-    assertThat(letters).hasSize(sizes.size());
-    letters.forEach(
-        (offset, letter) -> {
+    assertThat(deadLetters).hasSize(sizes.size());
+    deadLetters.forEach(
+        (offset, deadLetter) -> {
           int size = sizes.get(offset.intValue());
           boolean small = size == 100;
-          assertThat(letter.value())
+          assertThat(deadLetter.value())
               .hasSizeGreaterThanOrEqualTo(100)
-              .isEqualTo(Arrays.copyOf(noise(size), letter.value().length));
-          assertThat(RecordHeaders.text(letter.headers(), DeadLetterSink.CUT_FROM))
+              .isEqualTo(Arrays.copyOf(noise(size), deadLetter.value().length));
+          assertThat(RecordHeaders.text(deadLetter.headers(), DeadLetterSink.CUT_FROM))
               .isEqualTo(small ? null : Integer.toString(size));
-          assertThat(StoredDeadLetter.read(letter, "main").orElseThrow().whole()).isEqualTo(small);
+          assertThat(StoredDeadLetter.read(deadLetter, "main").orElseThrow().resendable())
+              .isEqualTo(small);
         });
   }
 
   @ParameterizedTest
   @CsvSource({"100, 1048576", "1048576, 100"})
-  void aLimitThatNoLetterFitsDoesNotFailTheJob(int topicLimit, int producerLimit) throws Exception {
-    assertThat(file(topicLimit, producerLimit, List.of(10, 5_000))).isEmpty();
+  void aLimitThatNoDeadLetterFitsDoesNotFailTheJob(int topicLimit, int producerLimit)
+      throws Exception {
+    assertThat(writeAndReadBack(topicLimit, producerLimit, List.of(10, 5_000))).isEmpty();
   }
 
-  private Map<Long, ConsumerRecord<byte[], byte[]>> file(
+  private Map<Long, ConsumerRecord<byte[], byte[]>> writeAndReadBack(
       int topicLimit, int producerLimit, List<Integer> sizes) throws Exception {
     try (Admin admin = Admin.create(settings.kafka())) {
       NewTopic limited =
@@ -76,7 +80,7 @@ class DeadLetterSinkIT {
     flink
         .fromSequence(0, sizes.size() - 1)
         .map(
-            offset -> letter(offset, sizes.get(offset.intValue())),
+            offset -> deadLetter(offset, sizes.get(offset.intValue())),
             WireType.chained(DeadLetter.class))
         .sinkTo(
             DeadLetterSink.create(
@@ -85,17 +89,17 @@ class DeadLetterSinkIT {
                 "main"));
     flink.execute();
 
-    Map<Long, ConsumerRecord<byte[], byte[]>> letters = new TreeMap<>();
+    Map<Long, ConsumerRecord<byte[], byte[]>> deadLetters = new TreeMap<>();
     TopicScan.forEach(
         topic,
         settings,
         record ->
-            letters.put(
+            deadLetters.put(
                 StoredDeadLetter.read(record, "main").orElseThrow().position().offset(), record));
-    return letters;
+    return deadLetters;
   }
 
-  private static DeadLetter letter(long offset, int size) {
+  private static DeadLetter deadLetter(long offset, int size) {
     return new DeadLetter(
         new SourceRecord.Received(
             new RawRecord(noise(size), null, null, null), new Position(0, offset), 0),
@@ -103,7 +107,7 @@ class DeadLetterSinkIT {
         ResendHistory.parse(offset + ":a"));
   }
 
-  /** Bytes that do not compress. */
+  /** Returns random bytes, which do not compress. */
   private static byte[] noise(int size) {
     byte[] bytes = new byte[size];
     new Random(size).nextBytes(bytes);

@@ -36,7 +36,10 @@ import org.apache.flink.util.CollectionUtil;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** What the sinks have written by a checkpoint, as the commands and stock Flink SQL read it. */
+/**
+ * Checks what the sinks have written to HBase by the time of a checkpoint, reading it back with the
+ * commands and with Flink's own HBase connector.
+ */
 class SinksIT {
   private static final List<Column> SCALARS =
       Samples.SCALARS.keySet().stream()
@@ -65,7 +68,8 @@ class SinksIT {
       stream = store.catalog().histories().open(SampleStreams.stream(0));
     }
     Settings packed = settings.with(Map.of(StoreSettings.PACK_EVENTS.key(), "true"));
-    // The neighbour is stored in both forms in turn, as by a replay after the setting changed.
+    // Store the neighbour's event unpacked and then packed, as a replay would after a change of
+    // that setting.
     checkpoint(
         new EventSink(settings, before.events(), stream),
         List.of(new EventWrite(OLD, true), new EventWrite(NEIGHBOUR, true)));
@@ -85,7 +89,7 @@ class SinksIT {
   }
 
   @Test
-  void eventsReadBackWholeAcrossAChangeOfTypeAndForm() {
+  void eventsReadBackIntactAfterAChangeOfColumnTypeAndPacking() {
     try (Store store = Store.open(settings);
         Stream<StoredEvent> all = KeyRange.evenParts(5).stream().flatMap(store.events()::scan)) {
       assertThat(all.map(StoredEvent::event)).containsExactly(NEW, OLD, NEIGHBOUR);

@@ -15,11 +15,12 @@ import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.FactoryUtil;
 
 /**
- * The tables that the catalog has without any DDL. They describe themselves, and make their
- * sources.
+ * Looks up the catalog's tables by name, and provides their schemas and sources. Most are built-in
+ * tables, which exist without any DDL: the event table, the stored events, the index, the stored
+ * views, and the variants of a view whose names end in a suffix such as {@code $status}.
  */
-record OwnTables(Host host) {
-  /** The option by which a table of ours says which it is. */
+record CatalogTables(Host host) {
+  /** The table option that holds a built-in table's name, so that its source can be found. */
   static final String NAME = "table";
 
   private static final String STORED = "$stored";
@@ -27,8 +28,11 @@ record OwnTables(Host host) {
   private static final String CONNECTOR = "$hbase";
   private static final String KEY = "$key";
 
-  /** Those that are listed. The others have a dollar sign in their names. */
-  List<String> names() {
+  /**
+   * Returns the built-in tables that {@code SHOW TABLES} lists. The others are hidden, and have a
+   * dollar sign in their names.
+   */
+  List<String> builtInNames() {
     List<String> names = new ArrayList<>(views().stream().map(ViewSchema::name).toList());
     if (host.isInstalled()) {
       names.add(host.settings().get(StoreSettings.INDEX_TABLE));
@@ -89,7 +93,7 @@ record OwnTables(Host host) {
         .flatMap(properties -> AdHocView.read(name, properties));
   }
 
-  /** The views and tables that users have created, as properties. */
+  /** Returns the stored properties of each view and table that users have created, by name. */
   Map<String, Map<String, String>> created() {
     return host.isInstalled() ? host.catalog().sqlRelations().all() : Map.of();
   }
