@@ -6,6 +6,8 @@ import dev.footfall.feature.View;
 import dev.footfall.pipeline.deadletter.DeadLetter;
 import dev.footfall.pipeline.intake.IntakeOperator;
 import dev.footfall.pipeline.runtime.EventWrite;
+import dev.footfall.pipeline.runtime.HBaseMetadata;
+import dev.footfall.pipeline.runtime.JobMetadata;
 import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.RunMode;
 import dev.footfall.pipeline.runtime.StartPosition;
@@ -33,6 +35,7 @@ public final class FeatureGraph {
   private final Settings settings;
   private final RunMode mode;
   private final JobRole role;
+  private final JobMetadata.Factory metadata;
   private final SingleOutputStreamOperator<UserInput> intake;
   private final SingleOutputStreamOperator<EventWrite> users;
 
@@ -47,12 +50,13 @@ public final class FeatureGraph {
     this.settings = settings;
     this.mode = mode;
     this.role = role;
+    metadata = HBaseMetadata.factory(settings, definitions.pipeline());
     intake =
         source
             .transform(
                 "Intake",
                 new WireType<>(UserInput.class, new UserInputCodec(definitions.events())),
-                new IntakeOperator(definitions, settings, mode, role, start))
+                new IntakeOperator(definitions, settings, mode, role, start, metadata))
             .setParallelism(source.getParallelism());
     identify(intake, "intake");
     users =
@@ -61,7 +65,7 @@ public final class FeatureGraph {
             .transform(
                 "Users",
                 WireType.chained(EventWrite.class),
-                new UserOperator(definitions, settings, role, start));
+                new UserOperator(definitions, settings, role, start, metadata));
     identify(users, "users");
     identify(source, "source");
   }
@@ -87,11 +91,7 @@ public final class FeatureGraph {
             "Windows " + view.name(),
             WireType.chained(Profile.class),
             new WindowOperator(
-                view,
-                role.ownsViews() ? definitions.pipeline() : null,
-                role.hasTables() ? view.userColumn(definitions.events()) : -1,
-                settings,
-                mode));
+                view, view.userColumn(definitions.events()), settings, mode, role, metadata));
     identify(profiles, windowsUid(view.name()));
     return profiles;
   }

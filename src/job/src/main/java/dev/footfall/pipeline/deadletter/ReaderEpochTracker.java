@@ -1,20 +1,18 @@
 package dev.footfall.pipeline.deadletter;
 
 import dev.footfall.FootfallException;
-import dev.footfall.config.Settings;
 import dev.footfall.event.Position;
 import dev.footfall.event.Reason;
+import dev.footfall.pipeline.runtime.JobMetadata;
 import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.Restarts;
-import dev.footfall.store.Store;
 import dev.footfall.store.meta.ReaderEpochs;
-import dev.footfall.store.meta.StoredCatalog;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * The {@link ReaderEpochs} of one task's partitions. A start is on record before its first verdict,
@@ -22,7 +20,7 @@ import java.util.function.Function;
  */
 public final class ReaderEpochTracker {
   private final String pipeline;
-  private final Settings settings;
+  private final JobMetadata metadata;
   private final JobRole role;
   private final Map<Integer, ReaderEpochs> partitions = new HashMap<>();
 
@@ -30,9 +28,9 @@ public final class ReaderEpochTracker {
   private final Map<Integer, Long> starts = new HashMap<>();
   private final Set<Position> early = new HashSet<>();
 
-  public ReaderEpochTracker(String pipeline, Settings settings, JobRole role) {
+  public ReaderEpochTracker(String pipeline, JobRole role, JobMetadata metadata) {
     this.pipeline = pipeline;
-    this.settings = settings;
+    this.metadata = metadata;
     this.role = role;
   }
 
@@ -41,12 +39,12 @@ public final class ReaderEpochTracker {
     if (role.ownsHistory()) {
       load(
           start.partition(),
-          catalog -> {
+          () -> {
             ReaderEpochs readings =
-                catalog
-                    .readings(pipeline, start.partition())
+                metadata
+                    .readerEpochs(pipeline, start.partition())
                     .then(new ReaderEpochs.Start(start.offset(), UUID.randomUUID().toString()));
-            catalog.recordReadings(pipeline, start.partition(), readings);
+            metadata.recordReaderEpochs(start.partition(), readings);
             return readings;
           });
     }
@@ -63,7 +61,7 @@ public final class ReaderEpochTracker {
     }
     String host = role.host();
     if (host != null && !trail.standsIn(of(partition))) {
-      load(partition, catalog -> catalog.readings(host, partition));
+      load(partition, () -> metadata.readerEpochs(host, partition));
     }
     return trail.standsIn(of(partition));
   }
@@ -78,9 +76,9 @@ public final class ReaderEpochTracker {
     return partitions.getOrDefault(partition, ReaderEpochs.NONE);
   }
 
-  private void load(int partition, Function<StoredCatalog, ReaderEpochs> source) {
-    try (Store store = Store.open(settings)) {
-      partitions.put(partition, source.apply(store.catalog()));
+  private void load(int partition, Supplier<ReaderEpochs> source) {
+    try {
+      partitions.put(partition, source.get());
     } catch (FootfallException e) {
       throw Restarts.classify(e);
     }

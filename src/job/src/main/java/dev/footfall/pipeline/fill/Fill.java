@@ -7,6 +7,7 @@ import dev.footfall.event.Rejection;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
+import dev.footfall.pipeline.runtime.JobMetadata;
 import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.KeyGroups;
 import dev.footfall.pipeline.runtime.Restarts;
@@ -16,14 +17,11 @@ import dev.footfall.pipeline.runtime.ViewClock;
 import dev.footfall.pipeline.runtime.WindowInput;
 import dev.footfall.schema.Manifest;
 import dev.footfall.schema.UpgradePlan;
-import dev.footfall.store.Store;
 import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.meta.Completeness;
 import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.HistoryExtent;
 import dev.footfall.store.meta.Offsets;
-import dev.footfall.store.meta.Revisions;
-import dev.footfall.store.meta.StoredPipeline;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +52,9 @@ public final class Fill implements AutoCloseable {
   private static final int RANGES_A_TASK = 4;
 
   private final Definitions definitions;
+  private final JobRole role;
+  private final StartPosition position;
+  private final JobMetadata metadata;
   private final TaskInfo task;
   private final ListState<byte[]> state;
   private final FillState restored;
@@ -71,21 +72,23 @@ public final class Fill implements AutoCloseable {
       Settings settings,
       JobRole role,
       StartPosition position,
+      JobMetadata metadata,
       long limit,
       OperatorStateStore store,
       RuntimeContext runtime)
       throws Exception {
     this.definitions = definitions;
+    this.role = role;
+    this.position = position;
+    this.metadata = metadata;
     task = runtime.getTaskInfo();
     state = FillState.in(store);
     int tasks = task.getNumberOfParallelSubtasks();
     FillState before = read(state);
     fresh = before.outline() == null;
-    try (Store tables = role.ownsViews() ? Store.open(settings) : null) {
+    try {
       restored =
-          tables == null
-              ? next(before, Map.of(), position.history(), role, position)
-              : next(before, tables, role, position);
+          role.ownsViews() ? planAsOwner(before) : plan(before, Map.of(), position.history());
     } catch (FootfallException e) {
       throw Restarts.classify(e);
     }
@@ -104,6 +107,7 @@ public final class Fill implements AutoCloseable {
                 source().history(),
                 settings,
                 limit,
+                metadata,
                 runtime.getUserCodeClassLoader());
   }
 
@@ -217,12 +221,9 @@ public final class Fill implements AutoCloseable {
   }
 
   /** For a job that owns its views. Its start may have moved since it was submitted. */
-  private FillState next(FillState before, Store store, JobRole role, StartPosition position) {
-    String pipeline = definitions.pipeline();
-    History history =
-        role.ownsHistory() ? store.catalog().histories().of(pipeline) : position.history();
-    Manifest installed =
-        store.catalog().pipeline(pipeline).map(StoredPipeline::outline).orElse(null);
+  private FillState planAsOwner(FillState before) {
+    History history = role.ownsHistory() ? metadata.history() : position.history();
+    Manifest installed = metadata.installedManifest().orElse(null);
     if (!history.current().equals(position.history().current())
         || (installed != null
             && UpgradePlan.between(installed, definitions.manifest()).changes().stream()
@@ -230,23 +231,16 @@ public final class Fill implements AutoCloseable {
       throw new SuppressRestartsException(
           new FootfallException(
               "Other definitions have been installed for the pipeline '%s' since this job was submitted, so it must not write. Start the file that you want with `footfall run`."
-                  .formatted(pipeline)));
+                  .formatted(definitions.pipeline())));
     }
-    FillState next = next(before, store.catalog().revisions(pipeline), history, role, position);
+    FillState next = plan(before, metadata.wantedRevisions(), history);
     if (task.getIndexOfThisSubtask() == 0) {
-      definitions
-          .views()
-          .forEach(view -> recordGaps(store.revisions(pipeline, view.name()), view, history));
+      definitions.views().forEach(view -> recordGaps(view, history));
     }
     return next;
   }
 
-  private FillState next(
-      FillState before,
-      Map<String, Long> revisions,
-      History history,
-      JobRole role,
-      StartPosition position) {
+  private FillState plan(FillState before, Map<String, Long> revisions, History history) {
     Manifest now = definitions.manifest();
     int ranges = RANGES_A_TASK * task.getNumberOfParallelSubtasks();
     Map<Integer, Long> start = role.ownsHistory() ? history.reader().start() : position.offsets();
@@ -276,15 +270,17 @@ public final class Fill implements AutoCloseable {
    * Tells readers which windows reach over records that were never read. A start with no state also
    * voids what earlier fills found.
    */
-  private void recordGaps(Revisions revisions, View view, History history) {
+  private void recordGaps(View view, History history) {
     Completeness gaps = Completeness.ofGaps(history);
-    revisions.gaps(
+    metadata.recordGaps(
+        view.name(),
         view.measures().stream()
             .collect(
                 Collectors.toMap(
                     Measure::fingerprint, measure -> gaps.completeFrom(measure.window()))));
     if (fresh) {
-      revisions.refilling(
+      metadata.resetCoverage(
+          view.name(),
           view.measures().stream().map(Measure::fingerprint).toList(),
           history.reader().startedAt());
     }

@@ -10,9 +10,9 @@ import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
 import dev.footfall.history.MissingHistory;
 import dev.footfall.history.PastEvent;
+import dev.footfall.pipeline.runtime.JobMetadata;
 import dev.footfall.pipeline.runtime.UserInput;
 import dev.footfall.pipeline.runtime.WindowInput;
-import dev.footfall.store.Store;
 import dev.footfall.store.meta.Completeness;
 import dev.footfall.store.meta.History;
 import dev.footfall.time.TimeWindow;
@@ -35,7 +35,7 @@ final class FillInputs {
   private final FillSplit.Events part;
   private final Definitions definitions;
   private final History history;
-  private final Store store;
+  private final JobMetadata metadata;
   private final EventEvaluator admission;
   private final List<BitSet> places;
   private final MissingHistory missing;
@@ -50,19 +50,19 @@ final class FillInputs {
       FillSplit.Events part,
       Definitions definitions,
       History history,
-      Store store,
+      JobMetadata metadata,
       Settings settings,
       long limit,
       ClassLoader userCode) {
     this.part = part;
     this.definitions = definitions;
     this.history = history;
-    this.store = store;
+    this.metadata = metadata;
     this.limit = limit;
     admission = new EventEvaluator(definitions, settings, userCode);
     places = definitions.views().stream().map(part::places).toList();
     missing = new MissingHistory(definitions.events());
-    ttl = store.eventLifetime();
+    ttl = metadata.storedData().eventLifetime();
   }
 
   List<UserInput> inputs(List<PastEvent> page) {
@@ -131,9 +131,8 @@ final class FillInputs {
             : window.leaves(oldest - 1);
     List<Long> found = List.of(spanned, intact);
     if (!found.equals(recorded.put(List.of(view.name(), measure.fingerprint()), found))) {
-      store
-          .revisions(definitions.pipeline(), view.name())
-          .covered(measure.fingerprint(), part.fill(), spanned, intact, !part.adds());
+      metadata.recordCoverage(
+          view.name(), measure.fingerprint(), part.fill(), spanned, intact, !part.adds());
     }
   }
 }

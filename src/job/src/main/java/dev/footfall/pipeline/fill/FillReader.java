@@ -4,23 +4,23 @@ import dev.footfall.config.Settings;
 import dev.footfall.event.Event;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
-import dev.footfall.history.EventHistory;
 import dev.footfall.history.PastEvent;
+import dev.footfall.pipeline.runtime.JobMetadata;
 import dev.footfall.pipeline.runtime.Restarts;
+import dev.footfall.pipeline.runtime.StoredData;
 import dev.footfall.pipeline.runtime.UserInput;
 import dev.footfall.pipeline.runtime.WindowInput;
 import dev.footfall.schema.ViewKey;
-import dev.footfall.store.Store;
 import dev.footfall.store.event.EventKey;
 import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.hbase.ScanPage;
 import dev.footfall.store.meta.History;
-import dev.footfall.writer.RowCleaner;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
@@ -42,24 +42,25 @@ final class FillReader implements AutoCloseable {
   private final History history;
   private final Settings settings;
   private final long limit;
+  private final JobMetadata metadata;
   private final ClassLoader userCode;
   private final BlockingQueue<Chunk> chunks = new ArrayBlockingQueue<>(PAGES_AHEAD);
-  private final Thread thread;
+  private @Nullable Future<?> work;
   private volatile @Nullable Throwable failure;
 
   private FillReader(
-      List<FillSplit> parts,
       Definitions definitions,
       History history,
       Settings settings,
       long limit,
+      JobMetadata metadata,
       ClassLoader userCode) {
     this.definitions = definitions;
     this.history = history;
     this.settings = settings;
     this.limit = limit;
+    this.metadata = metadata;
     this.userCode = userCode;
-    thread = new Thread(() -> readAll(parts), "footfall-fill");
   }
 
   static FillReader start(
@@ -68,10 +69,10 @@ final class FillReader implements AutoCloseable {
       History history,
       Settings settings,
       long limit,
+      JobMetadata metadata,
       ClassLoader userCode) {
-    FillReader reader = new FillReader(parts, definitions, history, settings, limit, userCode);
-    reader.thread.setDaemon(true);
-    reader.thread.start();
+    FillReader reader = new FillReader(definitions, history, settings, limit, metadata, userCode);
+    reader.work = metadata.runInBackground(() -> reader.readAll(parts));
     return reader;
   }
 
@@ -86,16 +87,18 @@ final class FillReader implements AutoCloseable {
 
   @Override
   public void close() {
-    thread.interrupt();
+    if (work != null) {
+      work.cancel(true);
+    }
   }
 
   private void readAll(List<FillSplit> parts) {
-    try (Store store = Store.open(settings)) {
+    try {
       for (FillSplit part : parts) {
         if (part instanceof FillSplit.Events events) {
-          readEvents(store, events);
+          readEvents(events);
         } else {
-          readRows(store, (FillSplit.Rows) part);
+          readRows((FillSplit.Rows) part);
         }
       }
     } catch (InterruptedException | RuntimeException | Error e) {
@@ -104,12 +107,14 @@ final class FillReader implements AutoCloseable {
   }
 
   /** A page ends between two instants of the stored rows, since copies of an event share theirs. */
-  private void readEvents(Store store, FillSplit.Events part) throws InterruptedException {
-    FillInputs past = new FillInputs(part, definitions, history, store, settings, limit, userCode);
+  private void readEvents(FillSplit.Events part) throws InterruptedException {
+    FillInputs past =
+        new FillInputs(part, definitions, history, metadata, settings, limit, userCode);
     try (Stream<PastEvent> events =
-        new EventHistory(store, history, definitions.events(), userCode)
-            .within(part.extent())
-            .scan(part.range())) {
+        metadata
+            .storedData()
+            .events(history, definitions.events())
+            .scan(part.extent(), part.range())) {
       List<PastEvent> page = new ArrayList<>();
       for (Iterator<PastEvent> rest = events.iterator(); rest.hasNext(); ) {
         PastEvent event = rest.next();
@@ -134,11 +139,11 @@ final class FillReader implements AutoCloseable {
   }
 
   /** A dropped view's rows are tidied, and nothing is sent. */
-  private void readRows(Store store, FillSplit.Rows part) throws InterruptedException {
-    RowCleaner tidier = new RowCleaner(store, definitions.pipeline(), part.view());
+  private void readRows(FillSplit.Rows part) throws InterruptedException {
+    StoredData.RowKeys rows = metadata.storedData().rowKeys(part.view());
     int place = definitions.views().stream().map(View::name).toList().indexOf(part.view());
     for (KeyRange rest = part.range(); rest != null; ) {
-      ScanPage<List<String>> page = tidier.next(rest, PAGE_ROWS);
+      ScanPage<List<String>> page = rows.next(rest, PAGE_ROWS);
       List<UserInput> inputs =
           page.items().stream()
               .filter(columns -> place >= 0)

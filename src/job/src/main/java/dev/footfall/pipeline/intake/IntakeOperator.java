@@ -12,6 +12,7 @@ import dev.footfall.pipeline.deadletter.ReaderEpochTracker;
 import dev.footfall.pipeline.deadletter.ResendHistory;
 import dev.footfall.pipeline.fill.Fill;
 import dev.footfall.pipeline.runtime.EvaluatedEvent;
+import dev.footfall.pipeline.runtime.JobMetadata;
 import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.RunMode;
 import dev.footfall.pipeline.runtime.StartPosition;
@@ -58,7 +59,9 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   private final RunMode mode;
   private final JobRole role;
   private final StartPosition start;
+  private final JobMetadata.Factory metadataFactory;
 
+  private transient JobMetadata metadata;
   private transient EventEvaluator admission;
   private transient Outcomes outcomes;
   private transient ReaderEpochTracker readings;
@@ -76,17 +79,24 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   private transient volatile long lag;
 
   public IntakeOperator(
-      Definitions definitions, Settings settings, RunMode mode, JobRole role, StartPosition start) {
+      Definitions definitions,
+      Settings settings,
+      RunMode mode,
+      JobRole role,
+      StartPosition start,
+      JobMetadata.Factory metadataFactory) {
     this.definitions = definitions;
     this.settings = settings;
     this.mode = mode;
     this.role = role;
     this.start = start;
+    this.metadataFactory = metadataFactory;
     setChainingStrategy(ChainingStrategy.ALWAYS);
   }
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
+    metadata = metadataFactory.open(getRuntimeContext());
     outcomes = new Outcomes(context.getOperatorStateStore(), getRuntimeContext());
     fill =
         new Fill(
@@ -94,6 +104,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
             settings,
             role,
             start,
+            metadata,
             mode.limit(),
             context.getOperatorStateStore(),
             getRuntimeContext());
@@ -102,8 +113,8 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   @Override
   public void open() throws Exception {
     admission = new EventEvaluator(definitions, settings, getUserCodeClassloader());
-    readings = new ReaderEpochTracker(definitions.pipeline(), settings, role);
-    pulse = new HeartbeatPublisher(definitions, settings);
+    readings = new ReaderEpochTracker(definitions.pipeline(), role, metadata);
+    pulse = new HeartbeatPublisher(definitions.events().topic(), metadata);
     progress = new TaskProgress(System.currentTimeMillis());
     cutOver = start.history().cutOver();
     watermark = Long.MIN_VALUE;
@@ -292,11 +303,11 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     if (probe != null) {
       probe.close();
     }
-    if (pulse != null) {
-      pulse.close();
-    }
     if (fill != null) {
       fill.close();
+    }
+    if (metadata != null) {
+      metadata.close();
     }
     super.close();
   }

@@ -1,81 +1,67 @@
 package dev.footfall.pipeline.runtime;
 
-import dev.footfall.UnavailableException;
-import dev.footfall.config.Settings;
-import dev.footfall.store.Store;
 import dev.footfall.store.meta.Erasures;
-import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a task told of erasures. An erasure takes effect later than a reading is trusted, so a task
- * that asks before each step knows of it in time. While HBase does not answer, the task waits.
+ * Holds the latest copy of the erasures, and makes tasks wait while that copy is too old.
+ *
+ * <p>A copy is trusted for four seconds, and an erasure takes effect six seconds after it is
+ * recorded. A task that calls {@link #current} before each step therefore learns of every erasure
+ * before it takes effect. One poller updates the watch, and any number of tasks read it.
  */
-public final class ErasureWatch implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(ErasureWatch.class);
-  private static final long PAUSE_MILLIS = 1_000;
+public final class ErasureWatch {
   private static final long WAIT_MILLIS = 5;
   private static final long TRUSTED_MILLIS = Erasures.TRUSTED.toMillis();
 
-  private record Reading(Erasures erasures, long trustedUntil) {}
+  private record Copy(Erasures erasures, long trustedUntil) {}
 
-  private final Thread thread;
-  private volatile Reading reading = new Reading(Erasures.NONE, Long.MAX_VALUE);
+  private volatile Copy copy = new Copy(Erasures.NONE, Long.MIN_VALUE);
   private volatile @Nullable RuntimeException failure;
 
-  /** Unless {@code wanted}, there are never any. */
-  public ErasureWatch(Settings settings, boolean wanted) {
-    thread = new Thread(() -> watch(settings), "footfall-erasures");
-    if (wanted) {
-      reading = new Reading(Erasures.NONE, Long.MIN_VALUE);
-      thread.setDaemon(true);
-      thread.start();
-    }
+  /** Creates a watch that makes tasks wait until its first update. */
+  ErasureWatch() {}
+
+  /** Returns a watch that is always empty, for an operator to which erasures do not apply. */
+  public static ErasureWatch none() {
+    ErasureWatch watch = new ErasureWatch();
+    watch.copy = new Copy(Erasures.NONE, Long.MAX_VALUE);
+    return watch;
   }
 
-  /** This is the per-event path. */
+  /**
+   * Returns a copy that can be trusted at the wall time, waiting for one if necessary. If the
+   * poller has stopped, this throws its failure instead of waiting. This is the per-event path.
+   */
   public Erasures current(long wall) throws InterruptedException {
-    Reading latest = reading;
+    Copy latest = copy;
     while (latest.trustedUntil() < wall) {
       RuntimeException cause = failure;
       if (cause != null) {
         throw Restarts.classify(cause);
       }
       Thread.sleep(WAIT_MILLIS);
-      latest = reading;
+      latest = copy;
     }
     return latest.erasures();
   }
 
-  @Override
-  public void close() {
-    thread.interrupt();
+  /** Returns the latest copy, however old it is. */
+  Erasures latest() {
+    return copy.erasures();
   }
 
-  private void watch(Settings settings) {
-    try (Store store = Store.open(settings)) {
-      while (true) {
-        readOnce(store);
-        Thread.sleep(PAUSE_MILLIS);
-      }
-    } catch (InterruptedException | CancellationException closed) {
-      LOG.debug("The watch for erasures has ended");
-    } catch (RuntimeException e) {
-      failure = e;
-    }
+  /** Replaces the copy. Its age counts from the wall time at which the read began. */
+  void update(Erasures erasures, long askedAt) {
+    copy = new Copy(erasures, askedAt + TRUSTED_MILLIS);
   }
 
-  private void readOnce(Store store) {
-    long asked = System.currentTimeMillis();
-    try {
-      reading = new Reading(store.erasures().read(reading.erasures()), asked + TRUSTED_MILLIS);
-    } catch (UnavailableException e) {
-      if (Store.lacksSchema(e)) {
-        throw e;
-      }
-      LOG.warn("The task waits to hear of erasures. {}", e.getMessage());
-    }
+  /** Records why there will be no more updates. */
+  void fail(RuntimeException cause) {
+    failure = cause;
+  }
+
+  boolean hasFailed() {
+    return failure != null;
   }
 }

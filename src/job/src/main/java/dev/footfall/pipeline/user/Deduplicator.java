@@ -7,6 +7,7 @@ import dev.footfall.event.Limits;
 import dev.footfall.pipeline.runtime.EvaluatedEvent;
 import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.StartPosition;
+import dev.footfall.pipeline.runtime.StoredData;
 import dev.footfall.pipeline.runtime.UserInput;
 import dev.footfall.schema.EventTable;
 import dev.footfall.store.event.SameContent;
@@ -43,7 +44,7 @@ import org.jspecify.annotations.Nullable;
  * taken for copies, since after a crash the table also has the very record that is being read
  * again.
  */
-final class Deduplicator implements AutoCloseable {
+final class Deduplicator {
   private static final long LEAST_SLACK_MILLIS = TimeUnit.HOURS.toMillis(1);
 
   /** An id's times are kept in groups of so many memories, which bounds the size of an entry. */
@@ -69,7 +70,7 @@ final class Deduplicator implements AutoCloseable {
       Settings settings,
       KeyedStateStore state,
       KeyContext keys,
-      ClassLoader userCode) {
+      StoredData storedData) {
     this.keys = keys;
     rule = DuplicateRule.of(table, settings);
     schema = EventSchema.of(table, settings);
@@ -77,7 +78,9 @@ final class Deduplicator implements AutoCloseable {
     cutOver = position.history().cutOver();
     rememberedMillis = rule.memoryMillis() + Math.max(rule.memoryMillis(), LEAST_SLACK_MILLIS);
     stored =
-        role.hasTables() ? new RecentHistory(table, position.history(), settings, userCode) : null;
+        role.hasTables()
+            ? new RecentHistory(table, position.history(), settings, storedData)
+            : null;
     MapStateDescriptor<String, long[]> descriptor =
         new MapStateDescriptor<>(
             "event-times", StringSerializer.INSTANCE, LongPrimitiveArraySerializer.INSTANCE);
@@ -122,13 +125,6 @@ final class Deduplicator implements AutoCloseable {
     }
     if (stored != null) {
       stored.clear();
-    }
-  }
-
-  @Override
-  public void close() {
-    if (stored != null) {
-      stored.close();
     }
   }
 

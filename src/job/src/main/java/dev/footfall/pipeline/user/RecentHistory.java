@@ -3,11 +3,10 @@ package dev.footfall.pipeline.user;
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.DuplicateRule;
-import dev.footfall.history.EventHistory;
 import dev.footfall.history.PastEvent;
 import dev.footfall.pipeline.runtime.Restarts;
+import dev.footfall.pipeline.runtime.StoredData;
 import dev.footfall.schema.EventTable;
-import dev.footfall.store.Store;
 import dev.footfall.store.event.StoredEvent;
 import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.HistoryExtent;
@@ -23,7 +22,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One task's short-lived copy of what the event table holds for some users' days. */
-final class RecentHistory implements AutoCloseable {
+final class RecentHistory {
   private static final int MOST_EVENTS = 50_000;
 
   /**
@@ -49,18 +48,15 @@ final class RecentHistory implements AutoCloseable {
   private final Map<Key, Day> days = new LinkedHashMap<>(16, 0.75f, true);
   private final EventTable table;
   private final History history;
-  private final Settings settings;
-  private final ClassLoader userCode;
+  private final StoredData stored;
   private final long margin;
-  private @Nullable Store store;
-  private @Nullable EventHistory events;
+  private StoredData.@Nullable Events events;
   private int weight;
 
-  RecentHistory(EventTable table, History history, Settings settings, ClassLoader userCode) {
+  RecentHistory(EventTable table, History history, Settings settings, StoredData stored) {
     this.table = table;
     this.history = history;
-    this.settings = settings;
-    this.userCode = userCode;
+    this.stored = stored;
     margin = DuplicateRule.of(table, settings).memoryMillis();
   }
 
@@ -89,22 +85,13 @@ final class RecentHistory implements AutoCloseable {
     events = null;
   }
 
-  @Override
-  public void close() {
-    if (store != null) {
-      store.close();
-    }
-  }
-
   private Day read(Key key, HistoryExtent counted, long wall) {
     Map<String, List<Long>> times = new HashMap<>();
     Map<Long, List<StoredEvent>> loaded = new HashMap<>();
     long start = key.day() * Durations.DAY;
     int count = 1;
     try (Stream<PastEvent> found =
-        events()
-            .within(counted)
-            .ofUser(key.user(), start - margin, start + Durations.DAY + margin)) {
+        events().ofUser(counted, key.user(), start - margin, start + Durations.DAY + margin)) {
       for (Iterator<PastEvent> rest = found.iterator(); rest.hasNext(); count++) {
         PastEvent event = rest.next();
         String id = event.id();
@@ -121,12 +108,9 @@ final class RecentHistory implements AutoCloseable {
     return new Day(times, loaded, count, wall);
   }
 
-  private EventHistory events() {
-    if (store == null) {
-      store = Store.open(settings);
-    }
+  private StoredData.Events events() {
     if (events == null) {
-      events = new EventHistory(store, history, table, userCode);
+      events = stored.events(history, table);
     }
     return events;
   }

@@ -7,6 +7,7 @@ import dev.footfall.pipeline.runtime.Counts;
 import dev.footfall.pipeline.runtime.ErasureWatch;
 import dev.footfall.pipeline.runtime.EvaluatedEvent;
 import dev.footfall.pipeline.runtime.EventWrite;
+import dev.footfall.pipeline.runtime.JobMetadata;
 import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.KeyGroups;
 import dev.footfall.pipeline.runtime.Redactor;
@@ -67,15 +68,22 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   private final Definitions definitions;
   private final JobRole role;
   private final StartPosition start;
+  private final JobMetadata.Factory metadataFactory;
+  private transient JobMetadata metadata;
   private transient ErasureWatch watch;
   private transient Erasures erasures;
   private transient Redactor redactor;
 
   public UserOperator(
-      Definitions definitions, Settings settings, JobRole role, StartPosition start) {
+      Definitions definitions,
+      Settings settings,
+      JobRole role,
+      StartPosition start,
+      JobMetadata.Factory metadataFactory) {
     this.settings = settings;
     this.role = role;
     this.start = start;
+    this.metadataFactory = metadataFactory;
     this.definitions = definitions;
     views = IntStream.range(0, definitions.views().size()).mapToObj(UserOperator::view).toList();
     keyedByUser =
@@ -92,6 +100,7 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
+    metadata = metadataFactory.open(getRuntimeContext());
     duplicates =
         new Deduplicator(
             definitions.events(),
@@ -100,7 +109,7 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
             settings,
             context.getKeyedStateStore(),
             this,
-            getUserCodeClassloader());
+            metadata.storedData());
     if (context.isRestored()) {
       // Savepoint format 1 has ids without their times. Flink lets them expire only if they are
       // claimed.
@@ -117,7 +126,7 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     duplicate = counts.of(RunReport.DUPLICATE);
     erasures = Erasures.NONE;
     redactor = new Redactor(definitions, settings, erasures, getUserCodeClassloader());
-    watch = new ErasureWatch(settings, role.hasTables());
+    watch = role.hasTables() ? metadata.watchErasures() : ErasureWatch.none();
   }
 
   @Override
@@ -127,11 +136,8 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
 
   @Override
   public void close() throws Exception {
-    if (watch != null) {
-      watch.close();
-    }
-    if (duplicates != null) {
-      duplicates.close();
+    if (metadata != null) {
+      metadata.close();
     }
     super.close();
   }

@@ -3,6 +3,8 @@ package dev.footfall.pipeline.view;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.View;
 import dev.footfall.pipeline.runtime.ErasureWatch;
+import dev.footfall.pipeline.runtime.JobMetadata;
+import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.KeyGroups;
 import dev.footfall.pipeline.runtime.PipelineSettings;
 import dev.footfall.pipeline.runtime.RunMode;
@@ -22,7 +24,9 @@ import dev.footfall.window.WindowOptions;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.accumulators.LongCounter;
@@ -40,7 +44,6 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
-import org.jspecify.annotations.Nullable;
 
 /**
  * All the windows of one view. Every change is written downstream and to the state backend before a
@@ -56,9 +59,11 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   private static final int REPAIRS_A_TICK = 200;
 
   private final View view;
-  private final @Nullable String pipeline;
+  private final int userColumn;
   private final Settings settings;
   private final RunMode mode;
+  private final JobRole role;
+  private final JobMetadata.Factory metadataFactory;
 
   private transient ListState<byte[]> state;
   private transient Slots slots;
@@ -66,7 +71,11 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   private transient EmitThrottle pacing;
   private transient ViewWindows windows;
   private transient MaintenanceScheduler upkeep;
-  private transient ViewMetadata post;
+  private transient JobMetadata metadata;
+  private transient KeyGroups groups;
+
+  /** The keys whose rows a repair has asked for. Whoever asked checks the outcome. */
+  private transient Queue<String> repairs;
 
   private transient Signals signals;
   private transient RevisionTracker revising;
@@ -77,23 +86,27 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   /** A sink that waits for its flush lets timers run, and they must not disturb the snapshot. */
   private transient boolean snapshotting;
 
-  private final int userColumn;
   private transient ErasureWatch watch;
   private transient Erasures erasures;
 
   /**
-   * The pipeline is null in a run that stores no view.
+   * Creates the operator for one view.
    *
-   * @param userColumn the key column that has the user's id; -1 if none has, or erasures do not
-   *     apply
+   * @param userColumn the index of the key column that holds the user's id, or -1 if there is none
    */
   public WindowOperator(
-      View view, @Nullable String pipeline, int userColumn, Settings settings, RunMode mode) {
-    this.userColumn = userColumn;
+      View view,
+      int userColumn,
+      Settings settings,
+      RunMode mode,
+      JobRole role,
+      JobMetadata.Factory metadataFactory) {
     this.view = view;
-    this.pipeline = pipeline;
+    this.userColumn = userColumn;
     this.settings = settings;
     this.mode = mode;
+    this.role = role;
+    this.metadataFactory = metadataFactory;
     setChainingStrategy(ChainingStrategy.ALWAYS);
   }
 
@@ -114,8 +127,9 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
     clock = new ViewClock(restored.clock());
     pacing =
         new EmitThrottle(settings.get(PipelineSettings.BACKLOG_DELAY).toMillis(), mode.bounded());
-    KeyGroups groups = KeyGroups.of(getRuntimeContext().getTaskInfo());
-    post = new ViewMetadata(settings, pipeline, view.name(), groups);
+    groups = KeyGroups.of(getRuntimeContext().getTaskInfo());
+    metadata = metadataFactory.open(getRuntimeContext());
+    repairs = new ConcurrentLinkedQueue<>();
     KeyedPages pages = new KeyedPages(this, context.getKeyedStateStore(), groups);
     // A row is rewritten at a quarter of its TTL, and looked at twice in every further quarter.
     long refresh = settings.get(StoreSettings.PROFILE_TTL).toMillis() / 4;
@@ -133,9 +147,10 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
             windows, pacing, WriteQueues::longestWaitMillis, refresh / 2, restored.sweptAt(), wall);
 
     erasures = Erasures.NONE;
-    watch = new ErasureWatch(settings, userColumn >= 0 || pipeline != null);
+    boolean erasable = role.ownsViews() || (role.hasTables() && userColumn >= 0);
+    watch = erasable ? metadata.watchErasures() : ErasureWatch.none();
     signals = new Signals(groups);
-    revising = new RevisionTracker(windows, upkeep, restored.revision(), post::reached);
+    revising = new RevisionTracker(windows, upkeep, restored.revision(), this::recordRevision);
   }
 
   @Override
@@ -195,13 +210,12 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
 
   private void purge(Erasures before, Erasures now) {
     KeyScan pass = windows.erase(key -> erasedAt(now, key));
-    KeyGroups own = KeyGroups.of(getRuntimeContext().getTaskInfo());
     Optional<Set<String>> keys =
         userColumn == 0 && view.keys().size() == 1 && !now.views().contains(view.name())
             ? now.usersSince(before)
             : Optional.empty();
     keys.ifPresentOrElse(
-        users -> upkeep.purge(users.stream().filter(own::holds).toList()),
+        users -> upkeep.purge(users.stream().filter(groups::holds).toList()),
         () -> upkeep.purge(pass));
   }
 
@@ -256,13 +270,19 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
     boolean more = false;
     if (!snapshotting && signals.hasBegun()) {
       windows.advance(clock.read());
-      Stream.generate(post::nextRepair)
+      Stream.generate(repairs::poll)
           .limit(REPAIRS_A_TICK)
           .takeWhile(Objects::nonNull)
           .forEach(windows::rewrite);
       more = upkeep.turn(wall);
     }
     scheduleTick(!more ? TICK_MILLIS : pacing.isLull(wall) ? 1 : BUSY_TICK_MILLIS);
+  }
+
+  private void recordRevision(long revision) {
+    if (role.ownsViews()) {
+      metadata.recordRevision(view.name(), groups, revision);
+    }
   }
 
   private void write(Profile profile, int failures) {
@@ -311,18 +331,15 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   public void notifyCheckpointComplete(long checkpointId) throws Exception {
     super.notifyCheckpointComplete(checkpointId);
     revising.checkpointComplete(checkpointId);
-    if (!mode.bounded()) {
-      post.fetchRepairs();
+    if (role.ownsViews() && !mode.bounded()) {
+      metadata.fetchRepairs(view.name(), groups, repairs::addAll);
     }
   }
 
   @Override
   public void close() throws Exception {
-    if (watch != null) {
-      watch.close();
-    }
-    if (post != null) {
-      post.close();
+    if (metadata != null) {
+      metadata.close();
     }
     super.close();
   }
