@@ -1,6 +1,7 @@
 package dev.footfall.lifecycle;
 
 import dev.footfall.FootfallException;
+import dev.footfall.admin.PipelineLock;
 import dev.footfall.cluster.ClusterJob;
 import dev.footfall.cluster.Failures;
 import dev.footfall.cluster.FlinkCluster;
@@ -36,13 +37,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * One pipeline on a Flink cluster: starting it, stopping it, and finding the state that it left.
  */
-public final class Deployment {
-  private final FlinkCluster flink;
-  private final Store store;
-  private final Settings settings;
-  private final String pipeline;
-  private final Consumer<String> progress;
-
+public record Deployment(
+    FlinkCluster flink,
+    Store store,
+    Settings settings,
+    String pipeline,
+    Consumer<String> progress) {
   /**
    * How to stop.
    *
@@ -53,24 +53,29 @@ public final class Deployment {
     static final Stopping USUAL = new Stopping(null, false, false);
   }
 
-  public Deployment(
-      FlinkCluster flink,
-      Store store,
-      Settings settings,
-      String pipeline,
-      Consumer<String> progress) {
-    this.flink = flink;
-    this.store = store;
-    this.settings = settings;
-    this.pipeline = pipeline;
-    this.progress = progress;
+  /** Takes the lock that a command must hold while it starts, stops or replaces the job. */
+  public PipelineLock lock() {
+    return PipelineLock.acquire(store, pipeline, progress);
+  }
+
+  Publications publications() {
+    return new Publications(flink, store, settings, progress);
+  }
+
+  /**
+   * Returns once everything that the job has processed so far is in HBase. That takes two
+   * checkpoints, because the first may have started before this call.
+   */
+  static void awaitWrites(ClusterJob job) {
+    job.awaitCheckpoint();
+    job.awaitCheckpoint();
   }
 
   public Optional<ClusterJob> running() {
     return flink.find(FootfallJob.name(pipeline));
   }
 
-  public void requireStopped() {
+  void requireStopped() {
     running()
         .ifPresent(
             job -> {
@@ -98,7 +103,7 @@ public final class Deployment {
   }
 
   /** What the state holds or, if only the cluster can read it, what the pipeline last ran. */
-  public Savepoint describe(String state) {
+  Savepoint describe(String state) {
     try {
       return Savepoint.read(state);
     } catch (IOException unreadable) {

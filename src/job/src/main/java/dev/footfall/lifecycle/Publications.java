@@ -35,7 +35,8 @@ import org.apache.flink.api.common.JobStatus;
 import org.jspecify.annotations.Nullable;
 
 /** The views that run as jobs of their own beside a pipeline: publishing them, and ending that. */
-public final class Publications {
+public record Publications(
+    FlinkCluster flink, Store store, Settings settings, Consumer<String> progress) {
   private static final String PREFIX = "sql-";
   private static final int ROWS_A_PAGE = 1_000;
 
@@ -50,19 +51,6 @@ public final class Publications {
       String table,
       String state,
       @Nullable String job) {}
-
-  private final FlinkCluster flink;
-  private final Store store;
-  private final Settings settings;
-  private final Consumer<String> progress;
-
-  public Publications(
-      FlinkCluster flink, Store store, Settings settings, Consumer<String> progress) {
-    this.flink = flink;
-    this.store = store;
-    this.settings = settings;
-    this.progress = progress;
-  }
 
   /** The name of the pipeline that a view is published as. */
   public static String pipelineOf(String view) {
@@ -125,7 +113,7 @@ public final class Publications {
    * count: it has another topic, another backfill, or reads times, ids or numbers otherwise.
    * Readers are then told that they are stale.
    */
-  public void stopOutdated(History before) {
+  void stopOutdated(History before) {
     History after = store.catalog().histories().of(before.pipeline());
     if (!HistoryExtent.all(before).equals(HistoryExtent.all(after))
         || readsOtherwise(before, after)) {

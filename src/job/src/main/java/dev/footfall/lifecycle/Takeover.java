@@ -3,28 +3,21 @@ package dev.footfall.lifecycle;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Feature;
 import dev.footfall.schema.Manifest;
-import dev.footfall.store.Store;
 import dev.footfall.store.meta.StoredPipeline;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** The published views whose every feature a definitions file now has, in the same table. */
 final class Takeover {
   private final Publications publications;
-  private final Store store;
   private final Definitions definitions;
-  private final Consumer<String> progress;
   private final List<StoredPipeline> guests;
 
-  Takeover(
-      Publications publications, Store store, Definitions definitions, Consumer<String> progress) {
+  Takeover(Publications publications, Definitions definitions) {
     this.publications = publications;
-    this.store = store;
     this.definitions = definitions;
-    this.progress = progress;
     guests = publications.guests().stream().filter(this::isTaken).toList();
   }
 
@@ -34,7 +27,7 @@ final class Takeover {
 
   void begin() {
     for (StoredPipeline guest : guests) {
-      progress.accept("Taking over the published view " + view(guest) + ".");
+      publications.progress().accept("Taking over the published view " + view(guest) + ".");
       publications.release(guest);
     }
   }
@@ -44,16 +37,18 @@ final class Takeover {
     for (StoredPipeline guest : guests) {
       publications.forget(guest);
       if (isStored(view(guest))) {
-        store.catalog().sqlRelations().remove(view(guest));
+        publications.store().catalog().sqlRelations().remove(view(guest));
       }
     }
     publications.guests().stream()
         .filter(guest -> isHosted(guest) && isStored(view(guest)))
         .forEach(
             guest ->
-                progress.accept(
-                    "The published view %s still writes to %s. To take that over, put its columns into the view %2$s."
-                        .formatted(view(guest), Publications.table(guest))));
+                publications
+                    .progress()
+                    .accept(
+                        "The published view %s still writes to %s. To take that over, put its columns into the view %2$s."
+                            .formatted(view(guest), Publications.table(guest))));
   }
 
   /** What to add to the message of an upgrade that failed. */

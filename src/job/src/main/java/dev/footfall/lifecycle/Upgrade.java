@@ -2,6 +2,7 @@ package dev.footfall.lifecycle;
 
 import dev.footfall.FootfallException;
 import dev.footfall.admin.Installer;
+import dev.footfall.admin.PipelineLock;
 import dev.footfall.cluster.ClusterJob;
 import dev.footfall.cluster.Failures;
 import dev.footfall.cluster.Savepoint;
@@ -15,6 +16,7 @@ import dev.footfall.startup.Preparation;
 import dev.footfall.startup.StartOptions;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.History;
+import dev.footfall.store.meta.Readiness;
 import dev.footfall.store.meta.StoredPipeline;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,32 +30,51 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Upgrade {
   private final Deployment deployment;
-  private final Publications publications;
   private final Store store;
   private final Settings settings;
+  private final Consumer<String> progress;
   private final StartOptions options;
   private final Path jobJar;
-  private final Consumer<String> progress;
 
-  public Upgrade(
-      Deployment deployment,
-      Publications publications,
-      Store store,
-      Settings settings,
-      StartOptions options,
-      Path jobJar,
-      Consumer<String> progress) {
+  public Upgrade(Deployment deployment, StartOptions options, Path jobJar) {
     this.deployment = deployment;
-    this.publications = publications;
-    this.store = store;
-    this.settings = settings;
     this.options = options;
     this.jobJar = jobJar;
-    this.progress = progress;
+    store = deployment.store();
+    settings = deployment.settings();
+    progress = deployment.progress();
+  }
+
+  /**
+   * Replaces the job, and returns the new job once it has completed a checkpoint. If the new job
+   * fails before that, this restarts the old definitions and throws.
+   *
+   * @param parallelism null to keep the old job's parallelism
+   * @param onPlan receives the plan after it has been validated, and before the old job is stopped
+   */
+  public ClusterJob run(
+      Definitions definitions,
+      @Nullable Integer parallelism,
+      Deployment.Stopping how,
+      Consumer<UpgradePlan> onPlan) {
+    try (PipelineLock lock = deployment.lock()) {
+      onPlan.accept(validate(definitions));
+      lock.requireHeld();
+      return replace(definitions, parallelism, how);
+    }
+  }
+
+  /** Returns whether any feature is still being filled from stored events. */
+  public boolean isFilling(Definitions definitions) {
+    return definitions.views().stream()
+        .anyMatch(
+            view ->
+                store.catalog().readiness(definitions.pipeline(), view.name()).values().stream()
+                    .anyMatch(Readiness::filling));
   }
 
   /** Checks all that can be checked while the old job runs, and creates the new views' tables. */
-  public UpgradePlan validate(Definitions definitions) {
+  private UpgradePlan validate(Definitions definitions) {
     Manifest before =
         (deployment.running().isPresent()
                 ? store.catalog().pipeline(definitions.pipeline()).map(StoredPipeline::outline)
@@ -68,13 +89,7 @@ public final class Upgrade {
     return plan;
   }
 
-  /**
-   * Returns the new job once it has made a checkpoint. If it fails before that, the old definitions
-   * are started again and this throws.
-   *
-   * @param parallelism null to keep the old job's
-   */
-  public ClusterJob run(
+  private ClusterJob replace(
       Definitions definitions, @Nullable Integer parallelism, Deployment.Stopping how) {
     Takeover takeover = takeover(definitions);
 
@@ -95,12 +110,12 @@ public final class Upgrade {
       throw rollBack(state, Failures.cause(failure) + takeover.leftUndone());
     }
     takeover.finish();
-    publications.stopOutdated(before);
+    deployment.publications().stopOutdated(before);
     return job;
   }
 
   private Takeover takeover(Definitions definitions) {
-    return new Takeover(publications, store, definitions, progress);
+    return new Takeover(deployment.publications(), definitions);
   }
 
   private String halt(Deployment.Stopping how) {

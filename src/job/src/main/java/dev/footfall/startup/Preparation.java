@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,18 +30,8 @@ import org.slf4j.LoggerFactory;
  * Readies the topics, the tables and the pipeline's history for a job, once nothing speaks against
  * its start.
  */
-public final class Preparation {
+public record Preparation(Store store, Settings settings, StartOptions options) {
   private static final Logger LOG = LoggerFactory.getLogger(Preparation.class);
-
-  private final Store store;
-  private final Settings settings;
-  private final StartOptions options;
-
-  public Preparation(Store store, Settings settings, StartOptions options) {
-    this.store = store;
-    this.settings = settings;
-    this.options = options;
-  }
 
   /** The file as the next definitions of a pipeline that last ran these. */
   public static Definitions continuing(
@@ -63,7 +54,8 @@ public final class Preparation {
     UpgradePlan plan = UpgradePlan.between(before, definitions.manifest()).requireSafe();
     try (Topics topics = new Topics(settings)) {
       topics.ensure(definitions.events());
-      new ErasureTopic(definitions.events().topic(), topics, settings).requireReadable();
+      new ErasureTopic(definitions.events().topic(), settings, Preparation::throwUnlessRefusal)
+          .checkReadable();
       var unused =
           check(
               definitions,
@@ -93,7 +85,7 @@ public final class Preparation {
     try (Topics topics = new Topics(settings)) {
       topics.ensure(definitions.events());
       new Installer(store).createTables(definitions, Set.of());
-      shareErasures(definitions.events(), topics);
+      shareErasures(definitions.events());
       if (store.catalog().pipeline(pipeline).map(StoredPipeline::guest).isPresent()) {
         new Installer(store).install(definitions, List.of(), null);
         return definitions;
@@ -118,22 +110,30 @@ public final class Preparation {
     return definitions;
   }
 
-  /** A cluster that refuses the topic of erasures must still be able to run the pipeline. */
-  private void shareErasures(EventTable table, Topics topics) {
-    try {
-      new ErasureTopic(table.topic(), topics, settings).exchange(store.erasures());
-    } catch (FootfallException failure) {
-      if (!ErasureTopic.isRefusal(failure)) {
-        throw failure;
-      }
-      LOG.warn(
-          "Erasures are not shared with other namespaces that read {}. {}",
-          table.topic(),
-          failure.getMessage());
-    }
+  /**
+   * Exchanges erasures with the other namespaces that read the topic. If any user has been erased,
+   * also records which of this table's fields name users.
+   */
+  private void shareErasures(EventTable table) {
+    Consumer<FootfallException> warn =
+        failure -> {
+          throwUnlessRefusal(failure);
+          LOG.warn(
+              "Erasures are not shared with other namespaces that read {}. {}",
+              table.topic(),
+              failure.getMessage());
+        };
+    new ErasureTopic(table.topic(), settings, warn).exchange(store.erasures());
     Erasures erasures = store.erasures().read(Erasures.NONE);
     if (!erasures.instants().isEmpty() && !erasures.fields().containsAll(UserField.of(table))) {
       store.erasures().append(Erasure.ofFields(UserField.of(table)));
+    }
+  }
+
+  /** A pipeline must be able to run on a Kafka cluster that denies access to the erasure topic. */
+  private static void throwUnlessRefusal(FootfallException failure) {
+    if (!ErasureTopic.isRefusal(failure)) {
+      throw failure;
     }
   }
 

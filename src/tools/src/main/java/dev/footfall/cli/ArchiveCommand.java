@@ -6,7 +6,6 @@ import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.Store;
 import dev.footfall.store.profile.ProfileFilter;
 import java.time.LocalDate;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -30,11 +29,7 @@ final class ArchiveCommand implements Runnable {
       description = "A numeric feature compared with a number; join several with AND.")
   String where;
 
-  @Option(
-      names = "--view",
-      paramLabel = "VIEW",
-      description = "Default: the only view, or else user_profile.")
-  @Nullable String viewName;
+  @Mixin ViewOption viewOption;
 
   @Option(names = "--undeclared", description = "Also copy the fields that no column reads.")
   boolean undeclared;
@@ -44,8 +39,7 @@ final class ArchiveCommand implements Runnable {
   @Override
   public void run() {
     try (Store store = Store.open(cluster.connect(Service.HBASE))) {
-      ViewSchema view =
-          viewName == null ? store.catalog().usualView() : store.catalog().view(viewName);
+      ViewSchema view = viewOption.choose(store);
       LocalDate today = LocalDate.now(store.catalog().zone());
       Archive.Copied copied =
           new Archive(store).copy(view, new ProfileFilter(view, where), today, undeclared);

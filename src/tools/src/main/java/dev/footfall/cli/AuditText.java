@@ -5,12 +5,8 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
-import dev.footfall.batch.verify.AuditScope;
 import dev.footfall.batch.verify.Finding;
-import dev.footfall.batch.verify.FullAudit;
-import dev.footfall.feature.View;
 import java.io.PrintWriter;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -41,40 +37,6 @@ final class AuditText {
             out.printf("  and %,d more; --json lists them all%n", found.size() - LISTED);
           }
         });
-  }
-
-  /** A line for each thing that is left out. */
-  static List<String> unchecked(AuditScope scope, boolean all) {
-    List<String> lines = new ArrayList<>();
-    for (View view : scope.definitions().views()) {
-      if (all || scope.isByUser(view)) {
-        scope
-            .unvouched()
-            .getOrDefault(view.name(), Map.of())
-            .forEach(
-                (feature, reason) ->
-                    lines.add(
-                        "Not checked: %s %s, since %s.".formatted(view.name(), feature, reason)));
-      } else {
-        lines.add(
-            "Not checked: "
-                + view.name()
-                + ", whose key does not start with the user; --all checks it.");
-      }
-    }
-    return lines;
-  }
-
-  static String total(Set<Finding> findings) {
-    if (findings.isEmpty()) {
-      return "Nothing differs.";
-    }
-    return counted(findings.size(), "difference")
-        + (findings.size() >= FullAudit.MOST_FINDINGS ? " or more." : ".");
-  }
-
-  static String counted(int count, String noun) {
-    return "%,d %s%s".formatted(count, noun, count == 1 ? "" : "s");
   }
 
   static String json(Finding finding) {

@@ -1,16 +1,13 @@
 package dev.footfall.cli;
 
 import dev.footfall.FootfallException;
-import dev.footfall.admin.Installer;
 import dev.footfall.batch.FileEvents;
 import dev.footfall.batch.load.Backfill;
 import dev.footfall.config.Settings;
 import dev.footfall.event.text.Instants;
 import dev.footfall.feature.Definitions;
+import dev.footfall.lifecycle.UserErasure;
 import dev.footfall.local.Service;
-import dev.footfall.pipeline.topic.ErasureTopic;
-import dev.footfall.pipeline.topic.Topics;
-import dev.footfall.schema.EventTable;
 import dev.footfall.store.Store;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -75,7 +72,8 @@ final class BackfillCommand implements Callable<Integer> {
     Settings settings = cluster.connect(Service.HBASE);
     try (Store store = Store.open(settings)) {
       if (cluster.has(Service.KAFKA)) {
-        takeOverErasures(store, definitions.events(), err);
+        UserErasure.importFromTopic(
+            store, definitions.events(), cluster.connect(Service.KAFKA), err::println);
       }
       Backfill.Outcome outcome =
           BatchCluster.run(
@@ -89,19 +87,6 @@ final class BackfillCommand implements Callable<Integer> {
       printOutcome(outcome, instant, err);
     }
     return 0;
-  }
-
-  /** A backfill may be the first thing that happens in a new namespace, and it needs no Kafka. */
-  private void takeOverErasures(Store store, EventTable table, PrintWriter err) {
-    new Installer(store).installEvents(table);
-    Settings settings = cluster.connect(Service.KAFKA);
-    try (Topics topics = new Topics(settings)) {
-      new ErasureTopic(table.topic(), topics, settings).exchange(store.erasures());
-    } catch (FootfallException failure) {
-      err.println(
-          "Warning: the events of users who were erased in another namespace will be stored. "
-              + failure.getMessage());
-    }
   }
 
   private static void printOutcome(Backfill.Outcome outcome, long cutOver, PrintWriter err) {

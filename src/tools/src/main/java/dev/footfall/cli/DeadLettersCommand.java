@@ -1,18 +1,13 @@
 package dev.footfall.cli;
 
-import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.Reason;
-import dev.footfall.feature.Definitions;
+import dev.footfall.lifecycle.DeadLetterReview;
 import dev.footfall.local.Service;
 import dev.footfall.pipeline.deadletter.DeadLetters;
 import dev.footfall.pipeline.deadletter.DeadLetters.State;
-import dev.footfall.pipeline.deadletter.Resender;
 import dev.footfall.pipeline.deadletter.StoredDeadLetter;
-import dev.footfall.schema.EventTable;
-import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.store.Store;
-import dev.footfall.store.meta.StoredPipeline;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.stream.Stream;
@@ -64,24 +59,16 @@ final class DeadLettersCommand implements Runnable {
   public void run() {
     checkOptions();
     Settings settings = cluster.connect(Service.KAFKA, Service.HBASE);
-    ClassLoader userCode = Thread.currentThread().getContextClassLoader();
     try (Store store = Store.open(settings)) {
-      String name = pipeline.choose(store);
-      StoredPipeline stored =
-          store
-              .catalog()
-              .pipeline(name)
-              .orElseThrow(
-                  () -> new FootfallException("Pipeline '" + name + "' has never run here."));
-      Definitions definitions =
-          DefinitionCompiler.compile(stored.outline(), store.catalog().models()::read);
-      DeadLetters letters = new DeadLetters(definitions, settings, store, userCode);
+      DeadLetterReview review = DeadLetterReview.of(store, settings, pipeline.choose(store));
       if (resend) {
-        resend(letters, definitions.events(), settings);
+        long sent = review.resend(this::wanted, counts::add);
+        counts.lines(json).forEach(out()::println);
+        err().printf("Sent %,d records again to %s.%n", sent, review.table().topic());
       } else if (reason != null) {
-        list(letters);
+        list(review.deadLetters());
       } else {
-        letters.forEach(this::wanted, counts::add);
+        review.deadLetters().forEach(this::wanted, counts::add);
         counts.lines(json).forEach(out()::println);
       }
     }
@@ -120,22 +107,6 @@ final class DeadLettersCommand implements Runnable {
         });
     if (counts.total() > most) {
       err().printf("And %,d more; raise --limit to see them.%n", counts.total() - most);
-    }
-  }
-
-  private void resend(DeadLetters letters, EventTable table, Settings settings) {
-    try (Resender resender = new Resender(table, settings)) {
-      letters.forEach(
-          this::wanted,
-          (letter, state) -> {
-            if (state == State.READY) {
-              resender.send(letter.position().partition(), letter.copy());
-            }
-            counts.add(letter, state == State.READY ? State.SENT : state);
-          });
-      long sent = resender.commit();
-      counts.lines(json).forEach(out()::println);
-      err().printf("Sent %,d records again to %s.%n", sent, table.topic());
     }
   }
 

@@ -12,7 +12,6 @@ import java.io.PrintWriter;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -37,11 +36,7 @@ final class ExplainCommand implements Runnable {
       description = "A qualifier; its prefix is optional.")
   String feature = "";
 
-  @Option(
-      names = "--view",
-      paramLabel = "VIEW",
-      description = "Default: the only view, or else user_profile.")
-  @Nullable String view;
+  @Mixin ViewOption viewOption;
 
   @Option(
       names = "--key",
@@ -59,8 +54,7 @@ final class ExplainCommand implements Runnable {
   public void run() {
     Settings settings = cluster.connect(Service.HBASE);
     try (Store store = Store.open(settings)) {
-      String name =
-          (view == null ? store.catalog().usualView() : store.catalog().view(view)).name();
+      String name = viewOption.choose(store).name();
       print(
           Explainer.of(
                   store,

@@ -21,7 +21,6 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -45,11 +44,7 @@ final class GetCommand implements Runnable {
               + " starts with it is shown.")
   List<String> keys = List.of();
 
-  @Option(
-      names = "--view",
-      paramLabel = "VIEW",
-      description = "Default: the only view, or else user_profile.")
-  @Nullable String viewName;
+  @Mixin ViewOption viewOption;
 
   @Option(names = "--json", description = "Print one JSON object a line.")
   boolean json;
@@ -60,8 +55,7 @@ final class GetCommand implements Runnable {
   @Override
   public void run() {
     try (Store store = Store.open(cluster.connect(Service.HBASE))) {
-      ViewSchema view =
-          viewName == null ? store.catalog().usualView() : store.catalog().view(viewName);
+      ViewSchema view = viewOption.choose(store);
       if (archived) {
         keys.forEach(key -> showArchived(new Archive(store), view, key));
         return;

@@ -43,13 +43,9 @@ final class ImportCommand implements Callable<Integer> {
 
   @Spec CommandSpec spec;
 
-  @Option(
-      names = "--view",
-      paramLabel = "VIEW",
-      description = "Default: the only view, or else user_profile.")
-  @Nullable String viewName;
+  @Mixin ViewOption viewOption;
 
-  private String view = "user_profile";
+  private String view = ViewOption.USUAL;
 
   @Option(
       names = "--input",
@@ -97,11 +93,9 @@ final class ImportCommand implements Callable<Integer> {
     Settings settings = cluster.connect(Service.HBASE);
     try (Store store = Store.open(settings)) {
       if (store.catalog().installed() && !store.catalog().views().isEmpty()) {
-        view =
-            (viewName == null ? store.catalog().usualView() : store.catalog().view(viewName))
-                .name();
-      } else if (viewName != null) {
-        view = viewName;
+        view = viewOption.choose(store).name();
+      } else if (viewOption.name != null) {
+        view = viewOption.name;
       }
       if (table == null) {
         drop(new ImportedColumns(store, view));

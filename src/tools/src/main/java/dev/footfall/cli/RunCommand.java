@@ -1,31 +1,20 @@
 package dev.footfall.cli;
 
-import dev.footfall.FootfallException;
-import dev.footfall.admin.PipelineLock;
 import dev.footfall.cluster.ClusterJob;
 import dev.footfall.cluster.FlinkCluster;
-import dev.footfall.cluster.Savepoint;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.file.EventFiles;
 import dev.footfall.lifecycle.Deployment;
-import dev.footfall.lifecycle.Publications;
+import dev.footfall.lifecycle.Launch;
 import dev.footfall.local.Installation;
 import dev.footfall.local.Service;
-import dev.footfall.pipeline.runtime.RunMode;
 import dev.footfall.pipeline.runtime.RunReport;
-import dev.footfall.pipeline.topic.Topics;
-import dev.footfall.schema.UpgradePlan;
-import dev.footfall.startup.Preparation;
 import dev.footfall.startup.StartOptions;
 import dev.footfall.store.Store;
-import dev.footfall.store.meta.History;
-import dev.footfall.store.meta.Segment;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -86,40 +75,18 @@ final class RunCommand implements Callable<Integer> {
     }
     Settings settings = cluster.connect(Service.values());
     try (FlinkCluster flink = new FlinkCluster(settings);
-        Store store = Store.open(settings);
-        PipelineLock lock = PipelineLock.acquire(store, definitions.pipeline(), err()::println)) {
+        Store store = Store.open(settings)) {
       Deployment deployment =
           new Deployment(flink, store, settings, definitions.pipeline(), err()::println);
-      deployment.requireStopped();
-      Preparation preparation = new Preparation(store, settings, options);
-      History before = store.catalog().histories().of(definitions.pipeline());
-      ClusterJob job;
-      Map<Integer, Long> ends = Map.of();
+      Launch launch =
+          new Launch(deployment, options, Installation.find().jobJar(), parallelism.value);
       if (input == null) {
-        job = start(deployment, preparation, definitions);
-        job.awaitRunning();
+        watch(
+            launch.streaming(definitions, from, fresh, plan -> PlanText.print(plan, err())),
+            definitions,
+            flink);
       } else {
-        refuseUnwantedRecords(definitions, settings);
-        warnOfOtherTopic(definitions, store);
-        Definitions prepared = preparation.prepare(definitions, Optional.empty());
-        SendCommand.publish(input, definitions.events(), settings, err());
-        try (Topics topics = new Topics(settings)) {
-          ends = topics.latestOffsets(definitions.events().topic());
-        }
-        job =
-            deployment.submit(
-                Installation.find().jobJar(),
-                prepared,
-                RunMode.untilCaughtUp(asOf),
-                null,
-                parallelism.value);
-      }
-      new Publications(flink, store, settings, err()::println).stopOutdated(before);
-      lock.close();
-      if (input == null) {
-        watch(job, definitions, flink);
-      } else {
-        runToEnd(job, store, definitions.pipeline(), ends);
+        runToEnd(launch, launch.bounded(definitions, input, append, asOf));
       }
     }
     return 0;
@@ -145,60 +112,6 @@ final class RunCommand implements Callable<Integer> {
     cluster.settings();
   }
 
-  private ClusterJob start(Deployment deployment, Preparation preparation, Definitions file)
-      throws Exception {
-    Optional<Savepoint> state =
-        fresh
-            ? Optional.empty()
-            : Optional.ofNullable(from)
-                .map(Savepoint::locate)
-                .or(deployment::latestState)
-                .map(deployment::describe);
-    state.ifPresent(saved -> announce(saved, file));
-    Definitions definitions = preparation.prepare(file, state);
-    return deployment.submit(
-        Installation.find().jobJar(),
-        definitions,
-        RunMode.STREAMING,
-        state.map(Savepoint::location).orElse(null),
-        Optional.ofNullable(parallelism.value)
-            .or(() -> state.map(Savepoint::parallelism))
-            .orElse(null));
-  }
-
-  /**
-   * Two unrelated files are easily run under one name, and the second must not wipe the first's
-   * rows.
-   */
-  private void announce(Savepoint state, Definitions definitions) {
-    UpgradePlan plan =
-        UpgradePlan.between(
-            state.outline(),
-            Preparation.continuing(definitions, Optional.of(state.outline()), StartOptions.USUAL)
-                .manifest());
-    if (!plan.refusals().isEmpty()) {
-      throw new FootfallException(
-          String.join(" ", plan.refusals()) + " Or give up the saved state with --fresh.");
-    }
-    if (from == null && !plan.droppedViews().isEmpty()) {
-      throw new FootfallException(
-          "Pipeline '%s' last ran with views that this file lacks: %s. To drop them and their rows, use `footfall upgrade`; to keep them, SET another 'pipeline.name'."
-              .formatted(definitions.pipeline(), String.join(", ", plan.droppedViews())));
-    }
-    String topic = state.outline().topic();
-    if (from == null
-        && !topic.equals(definitions.events().topic())
-        && plan.changes().stream().anyMatch(change -> change.kind() == UpgradePlan.Kind.DROPPED)) {
-      throw new FootfallException(
-          "Pipeline '%s' last read the topic %s, and had features that this file lacks. To move it and keep its history, use `footfall upgrade`; for a pipeline of its own, SET another 'pipeline.name'."
-              .formatted(definitions.pipeline(), topic));
-    }
-    err().println("Going on from " + state.location());
-    if (plan.changes().stream().anyMatch(change -> change.kind() != UpgradePlan.Kind.KEPT)) {
-      PlanText.print(plan, err());
-    }
-  }
-
   private void watch(ClusterJob job, Definitions definitions, FlinkCluster flink) throws Exception {
     err()
         .printf(
@@ -209,39 +122,12 @@ final class RunCommand implements Callable<Integer> {
     }
   }
 
-  private void refuseUnwantedRecords(Definitions definitions, Settings settings) {
-    String topic = definitions.events().topic();
-    try (Topics topics = new Topics(settings)) {
-      if (!append && topics.holdsRecords(topic)) {
-        throw new FootfallException(
-            "The topic '" + topic + "' already holds records. To count them too, add --append.");
-      }
-    }
-  }
-
-  private void warnOfOtherTopic(Definitions definitions, Store store) {
-    store
-        .catalog()
-        .pipeline(definitions.pipeline())
-        .map(stored -> stored.outline().topic())
-        .filter(topic -> !topic.equals(definitions.events().topic()))
-        .ifPresent(
-            topic ->
-                err()
-                    .printf(
-                        "Warning: pipeline '%s' last read the topic '%s'. This file's views replace its rows; its events stay.%n",
-                        definitions.pipeline(), topic));
-  }
-
-  private void runToEnd(ClusterJob job, Store store, String pipeline, Map<Integer, Long> ends)
-      throws Exception {
+  private void runToEnd(Launch launch, Launch.BoundedJob bounded) throws Exception {
+    ClusterJob job = bounded.job();
     err().println("Running job " + job.id() + " until all is in HBase.");
     try (OnExit unused = new OnExit(job::cancel, err())) {
       RunReport outcome = new JobWatch(job, err()).untilEnd();
-      store
-          .catalog()
-          .histories()
-          .change(pipeline, history -> history.reaching(ends, Segment.End.UNKNOWN));
+      launch.recordEnd(bounded);
       report.conclude(outcome, err());
     }
   }

@@ -39,7 +39,7 @@ final class StopCommand implements Callable<Integer> {
         Store store = Store.open(settings)) {
       String name = pipeline.choose(store);
       Deployment deployment = new Deployment(flink, store, settings, name, err::println);
-      try (PipelineLock unused = PipelineLock.acquire(store, name, err::println)) {
+      try (PipelineLock unused = deployment.lock()) {
         Optional<ClusterJob> job = deployment.running();
         if (job.isPresent()) {
           spec.commandLine()

@@ -1,18 +1,15 @@
 package dev.footfall.cli;
 
-import dev.footfall.admin.PipelineLock;
 import dev.footfall.cluster.ClusterJob;
 import dev.footfall.cluster.FlinkCluster;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.lifecycle.Deployment;
-import dev.footfall.lifecycle.Publications;
 import dev.footfall.lifecycle.Upgrade;
 import dev.footfall.local.Installation;
 import dev.footfall.local.Service;
 import dev.footfall.startup.StartOptions;
 import dev.footfall.store.Store;
-import dev.footfall.store.meta.Readiness;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,41 +53,27 @@ final class UpgradeCommand implements Callable<Integer> {
     PrintWriter err = spec.commandLine().getErr();
     try (FlinkCluster flink = new FlinkCluster(settings);
         Store store = Store.open(settings)) {
-      Deployment deployment =
-          new Deployment(flink, store, settings, definitions.pipeline(), err::println);
       Upgrade upgrade =
           new Upgrade(
-              deployment,
-              new Publications(flink, store, settings, err::println),
-              store,
-              settings,
+              new Deployment(flink, store, settings, definitions.pipeline(), err::println),
               options,
-              Installation.find().jobJar(),
-              err::println);
-      ClusterJob job;
-      try (PipelineLock lock = PipelineLock.acquire(store, definitions.pipeline(), err::println)) {
-        PlanText.print(upgrade.validate(definitions), spec.commandLine().getOut());
-        lock.requireHeld();
-        job = upgrade.run(definitions, parallelism.value, savepoint.stopping(false));
-      }
+              Installation.find().jobJar());
+      ClusterJob job =
+          upgrade.run(
+              definitions,
+              parallelism.value,
+              savepoint.stopping(false),
+              plan -> PlanText.print(plan, spec.commandLine().getOut()));
       err.printf(
           "Pipeline '%s' is upgraded, and runs as job %s at %s%n",
           definitions.pipeline(), job.id(), flink.url());
-      if (isFilling(store, definitions)) {
+      if (upgrade.isFilling(definitions)) {
         err.println("Rows are getting the new features; `footfall status` says when all have.");
       }
-      while (untilFilled && isFilling(store, definitions)) {
+      while (untilFilled && upgrade.isFilling(definitions)) {
         job.awaitCheckpoint();
       }
     }
     return 0;
-  }
-
-  private static boolean isFilling(Store store, Definitions definitions) {
-    return definitions.views().stream()
-        .anyMatch(
-            view ->
-                store.catalog().readiness(definitions.pipeline(), view.name()).values().stream()
-                    .anyMatch(Readiness::filling));
   }
 }

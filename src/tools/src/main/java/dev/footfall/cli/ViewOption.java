@@ -3,13 +3,15 @@ package dev.footfall.cli;
 import dev.footfall.FootfallException;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
+import dev.footfall.schema.ViewSchema;
+import dev.footfall.store.Store;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The option that chooses one of a file's views. */
 final class ViewOption {
-  private static final String USUAL = "user_profile";
+  static final String USUAL = "user_profile";
 
   @Option(
       names = "--view",
@@ -17,6 +19,12 @@ final class ViewOption {
       description = "Default: the only view, or user_profile.")
   @Nullable String name;
 
+  /** Chooses among the views that are installed in HBase. */
+  ViewSchema choose(Store store) {
+    return name == null ? store.catalog().usualView() : store.catalog().view(name);
+  }
+
+  /** Chooses among the views of a definitions file. */
   View choose(Definitions definitions) {
     if (name != null) {
       return definitions.view(name);

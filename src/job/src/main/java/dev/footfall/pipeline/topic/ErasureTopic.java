@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -35,13 +36,18 @@ public final class ErasureTopic {
       new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
   private final String name;
-  private final Topics topics;
   private final Settings settings;
+  private final Consumer<FootfallException> onFailure;
 
-  public ErasureTopic(String eventTopic, Topics topics, Settings settings) {
+  /**
+   * Creates a handle without contacting Kafka.
+   *
+   * @param onFailure receives any failure to use the topic, and either warns or throws
+   */
+  public ErasureTopic(String eventTopic, Settings settings, Consumer<FootfallException> onFailure) {
     name = eventTopic + ".erasures";
-    this.topics = topics;
     this.settings = settings;
+    this.onFailure = onFailure;
   }
 
   /** Whether Kafka has answered, and does not allow what was asked. */
@@ -53,26 +59,36 @@ public final class ErasureTopic {
                     || cause instanceof PolicyViolationException);
   }
 
-  /** Gives the log the topic's entries, and the topic the log's. */
-  public void exchange(ErasureLog log) {
-    Set<Erasure> published = read();
-    Set<Erasure> own = log.entries();
-    published.stream().filter(entry -> !own.contains(entry)).forEach(log::append);
-    write(own, published);
+  /**
+   * Copies entries in both directions, so that the topic and the namespace's log each have them
+   * all. Returns whether that succeeded.
+   */
+  public boolean exchange(ErasureLog log) {
+    return attempt(
+        topics -> {
+          Set<Erasure> published = read(topics);
+          Set<Erasure> own = log.entries();
+          published.stream().filter(entry -> !own.contains(entry)).forEach(log::append);
+          write(own, published, topics);
+        });
   }
 
-  /** Throws if an {@link #exchange} could not read the topic. A refusal is let pass. */
-  public void requireReadable() {
-    try {
-      read();
+  /** Reads the topic and changes nothing, to find out early whether an exchange would fail. */
+  public void checkReadable() {
+    attempt(this::read);
+  }
+
+  private boolean attempt(Consumer<Topics> work) {
+    try (Topics topics = new Topics(settings)) {
+      work.accept(topics);
+      return true;
     } catch (FootfallException failure) {
-      if (!isRefusal(failure)) {
-        throw failure;
-      }
+      onFailure.accept(failure);
+      return false;
     }
   }
 
-  private Set<Erasure> read() {
+  private Set<Erasure> read(Topics topics) {
     Set<Erasure> entries = new HashSet<>();
     if (!topics.latestOffsets(name).isEmpty()) {
       TopicScan.forEach(
@@ -99,7 +115,7 @@ public final class ErasureTopic {
   }
 
   /** Each entry has a key of its own, so that compaction keeps them all. */
-  private void write(Set<Erasure> entries, Set<Erasure> published) {
+  private void write(Set<Erasure> entries, Set<Erasure> published, Topics topics) {
     if (published.containsAll(entries)) {
       return;
     }

@@ -1,0 +1,156 @@
+package dev.footfall.lifecycle;
+
+import dev.footfall.FootfallException;
+import dev.footfall.admin.Installer;
+import dev.footfall.admin.Remnant;
+import dev.footfall.cluster.ClusterJob;
+import dev.footfall.cluster.FlinkCluster;
+import dev.footfall.config.Settings;
+import dev.footfall.erasure.Eraser;
+import dev.footfall.job.FootfallJob;
+import dev.footfall.pipeline.topic.ErasureTopic;
+import dev.footfall.schema.EventTable;
+import dev.footfall.store.Store;
+import dev.footfall.store.meta.StoredPipeline;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Runs {@code footfall erase}. {@link Eraser} removes the users from HBase. This class adds the
+ * steps that involve other systems: it waits for the running jobs, and shares the erasure with
+ * other namespaces through Kafka.
+ *
+ * @param users the ids as they were typed
+ */
+public record UserErasure(Store store, List<String> users, Consumer<String> progress) {
+  /**
+   * Erases the users. Throws at the end if views under other keys may still hold an id, with a
+   * message that says how to rebuild them.
+   *
+   * @param confirm receives the ids in their stored form before anything changes, and throws to
+   *     cancel the erasure
+   * @param onErased receives what was removed from HBase
+   */
+  public void run(
+      FlinkCluster flink,
+      Settings settings,
+      Consumer<Set<String>> confirm,
+      Consumer<Eraser.Outcome> onErased)
+      throws InterruptedException {
+    store.catalog().requireInstalled();
+    Eraser eraser = new Eraser(store, users);
+    confirm.accept(eraser.users());
+    List<StoredPipeline> pipelines = store.catalog().pipelines();
+    List<ClusterJob> jobs =
+        pipelines.stream()
+            .flatMap(pipeline -> flink.find(FootfallJob.name(pipeline.name())).stream())
+            .toList();
+    // Exchange first, because other namespaces may know of more fields that name users. A topic
+    // that fails here is not tried again, so that the user waits and is warned only once.
+    List<String> reachable =
+        pipelines.stream()
+            .map(pipeline -> pipeline.outline().topic())
+            .distinct()
+            .filter(topic -> exchange(topic, settings))
+            .toList();
+    Eraser.Outcome outcome;
+    try {
+      outcome = eraser.run(instant -> awaitJobs(jobs, instant));
+    } catch (FootfallException failure) {
+      throw new FootfallException(
+          "The erasure is not finished; run it again. " + failure.getMessage(), failure);
+    }
+    onErased.accept(outcome);
+    reachable.forEach(topic -> exchange(topic, settings));
+    progress.accept("Kafka's log and old savepoints are unchanged; see docs/guides/operations.md.");
+    requireFinished(outcome.remnants(), outcome.unsearched(), pipelines);
+  }
+
+  /**
+   * Completes an erasure that was waiting for views to be rebuilt. Throws if some still need it.
+   */
+  public void finish() {
+    store.catalog().requireInstalled();
+    requireFinished(new Eraser(store, users).finish(), Map.of(), store.catalog().pipelines());
+  }
+
+  /**
+   * Learns of the erasures of other namespaces before a backfill, which may be the first thing that
+   * happens in a new namespace. A backfill does not otherwise need Kafka, so a failure is only a
+   * warning.
+   */
+  public static void importFromTopic(
+      Store store, EventTable table, Settings settings, Consumer<String> progress) {
+    new Installer(store).installEvents(table);
+    String warning =
+        "Warning: the events of users who were erased in another namespace will be stored. ";
+    new ErasureTopic(
+            table.topic(), settings, failure -> progress.accept(warning + failure.getMessage()))
+        .exchange(store.erasures());
+  }
+
+  /**
+   * Exchanges erasures with Kafka, and returns whether that succeeded. A failure is only a warning,
+   * because the erasure holds in this namespace regardless, and every start of a job tries again.
+   */
+  private boolean exchange(String topic, Settings settings) {
+    Consumer<FootfallException> warn =
+        failure ->
+            progress.accept(
+                "Warning: a pipeline that reads %s in another namespace would bring the user back. %s Then run this again."
+                    .formatted(topic, failure.getMessage()));
+    return new ErasureTopic(topic, settings, warn).exchange(store.erasures());
+  }
+
+  /**
+   * Waits until the erasure takes effect and the jobs' earlier writes have reached HBase, so that
+   * none can arrive after the users' rows are deleted.
+   */
+  private void awaitJobs(List<ClusterJob> jobs, long instant) throws InterruptedException {
+    progress.accept(
+        "Waiting for the erasure to take effect"
+            + (jobs.isEmpty() ? "." : ", and for the jobs to write what they hold."));
+    Thread.sleep(Math.max(0, instant - System.currentTimeMillis()));
+    for (ClusterJob job : jobs) {
+      if (!job.status().isGloballyTerminalState()) {
+        Deployment.awaitWrites(job);
+      }
+    }
+  }
+
+  private static void requireFinished(
+      List<Remnant> remnants, Map<String, String> unsearched, List<StoredPipeline> pipelines) {
+    List<String> steps = new ArrayList<>();
+    for (StoredPipeline pipeline : pipelines) {
+      List<String> views =
+          remnants.stream()
+              .filter(remnant -> remnant.pipeline().equals(pipeline.name()))
+              .map(Remnant::view)
+              .distinct()
+              .sorted()
+              .toList();
+      if (!views.isEmpty() && pipeline.guest() != null) {
+        steps.add(
+            "  Unpublish %s in the SQL client, until this command has succeeded."
+                .formatted(String.join(", ", views)));
+      } else if (!views.isEmpty()) {
+        steps.add(
+            "  footfall upgrade --sql <the file of the pipeline '%s'> --rebuild %s --wait"
+                .formatted(pipeline.name(), String.join(" --rebuild ", views)));
+      }
+    }
+    unsearched.forEach(
+        (pipeline, reason) ->
+            steps.add(
+                "  Mend what kept the views of the pipeline '%s' from being searched: %s"
+                    .formatted(pipeline, reason)));
+    if (!steps.isEmpty()) {
+      throw new FootfallException(
+          "The erasure is not finished: views under other keys may still hold the id. Do this, and then run `footfall erase` again%s:\n%s"
+              .formatted(unsearched.isEmpty() ? " with --finish" : "", String.join("\n", steps)));
+    }
+  }
+}
