@@ -35,7 +35,11 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pipeline on a Flink cluster: starting it, stopping it, and finding the state that it left.
+ * One pipeline on a Flink cluster. It submits and stops the pipeline's job, and finds the state
+ * that the last job left. Jobs and their savepoints are recorded in the meta table, because a Flink
+ * cluster forgets jobs that have ended.
+ *
+ * @param progress receives messages for the user
  */
 public record Deployment(
     FlinkCluster flink,
@@ -44,13 +48,15 @@ public record Deployment(
     String pipeline,
     Consumer<String> progress) {
   /**
-   * How to stop.
+   * The options for stopping a job with a savepoint.
    *
-   * @param folder null for the one that the settings or the cluster name
-   * @param drain whether Flink first ends the job's input, which here expires nothing
+   * @param folder where to write the savepoint, or null for the folder that the settings or the
+   *     cluster name
+   * @param drain whether Flink first ends the job's input. This does not advance the as-of time, so
+   *     no event leaves a window early
    */
   public record Stopping(@Nullable String folder, boolean canonical, boolean drain) {
-    static final Stopping USUAL = new Stopping(null, false, false);
+    static final Stopping DEFAULT = new Stopping(null, false, false);
   }
 
   /** Takes the lock that a command must hold while it starts, stops or replaces the job. */
@@ -85,7 +91,10 @@ public record Deployment(
             });
   }
 
-  /** The latest savepoint or retained checkpoint of the pipeline's last streaming job. */
+  /**
+   * Returns the latest savepoint or retained checkpoint of the pipeline's last streaming job. If
+   * that job made none, returns the state from which it was started.
+   */
   public Optional<String> latestState() {
     return store
         .catalog()
@@ -102,7 +111,10 @@ public record Deployment(
                     .or(() -> Optional.ofNullable(job.from())));
   }
 
-  /** What the state holds or, if only the cluster can read it, what the pipeline last ran. */
+  /**
+   * Reads a savepoint's or checkpoint's metadata. If only the cluster can reach the files, assumes
+   * that the state belongs to the definitions that the pipeline last ran.
+   */
   Savepoint describe(String state) {
     try {
       return Savepoint.read(state);
@@ -122,7 +134,12 @@ public record Deployment(
     }
   }
 
-  /** Starts a job for definitions that have been installed. A null parallelism is the settings'. */
+  /**
+   * Submits a job for definitions that are already installed.
+   *
+   * @param from the savepoint or checkpoint to restore, or null to start without state
+   * @param parallelism null for the parallelism in the settings
+   */
   public ClusterJob submit(
       Path jobJar,
       Definitions definitions,
@@ -141,7 +158,8 @@ public record Deployment(
     }
     StreamExecutionEnvironment environment = flink.environment(jobJar, options);
     FootfallJob.build(environment, definitions, settings, mode);
-    // Recorded first, so that a command that is interrupted leaves no job unaccounted for.
+    // Record the job before submitting it, so that an interrupted command cannot leave a running
+    // job that is not on record.
     Optional<StoredJob> previous = store.catalog().job(pipeline);
     if (mode.bounded()) {
       store.catalog().forgetJob(pipeline);
@@ -159,7 +177,10 @@ public record Deployment(
     }
   }
 
-  /** Stops the job with a savepoint, and returns where that is. If that fails, the job goes on. */
+  /**
+   * Stops the job with a savepoint, and returns the savepoint's path. If the savepoint fails, the
+   * job keeps running.
+   */
   public String stop(ClusterJob job, Stopping how) {
     String folder = how.folder() == null ? savepointFolder() : Savepoint.locate(how.folder());
     StoredJob record =
@@ -203,7 +224,10 @@ public record Deployment(
         .orElse(null);
   }
 
-  /** Flink names a savepoint after the first six digits of its job. */
+  /**
+   * Searches the file system for the newest state of a job that the cluster has forgotten. Flink
+   * names each savepoint after the first six digits of its job's id.
+   */
   private Optional<String> onFileSystem(StoredJob job) {
     if (job.checkpoints() == null) {
       throw new FootfallException(

@@ -34,11 +34,15 @@ import java.util.function.Function;
 import org.apache.flink.api.common.JobStatus;
 import org.jspecify.annotations.Nullable;
 
-/** The views that run as jobs of their own beside a pipeline: publishing them, and ending that. */
+/**
+ * Publishes and unpublishes views from the SQL client. A published view runs as a separate pipeline
+ * with its own job, called a guest. It reads the events of a host pipeline, and leaves storing
+ * those events to the host.
+ */
 public record Publications(
     FlinkCluster flink, Store store, Settings settings, Consumer<String> progress) {
   private static final String PREFIX = "sql-";
-  private static final int ROWS_A_PAGE = 1_000;
+  private static final int ROWS_PER_PAGE = 1_000;
 
   /**
    * One published view.
@@ -52,14 +56,14 @@ public record Publications(
       String state,
       @Nullable String job) {}
 
-  /** The name of the pipeline that a view is published as. */
+  /** Returns the name of the guest pipeline that runs a published view. */
   public static String pipelineOf(String view) {
     return PREFIX + view;
   }
 
   /**
-   * Starts the view's job, or replaces it, and returns once it has made a checkpoint. A first start
-   * that fails leaves nothing behind.
+   * Starts or replaces the view's job, and returns once the job has completed a checkpoint. If a
+   * view's first start fails, its cells and its record are removed again.
    */
   public Publication publish(Definitions view, StoredPipeline.Guest guest, Path jobJar)
       throws Exception {
@@ -81,14 +85,14 @@ public record Publications(
     new Installer(store).createTables(definitions, Set.of());
     Optional<Manifest> installed = before.map(StoredPipeline::outline);
     installed
-        .filter(outline -> !suits(outline, definitions))
-        .ifPresent(outline -> requireRebuildable(outline, definitions, guest));
-    halt(deployment);
-    // The state of a view that was unpublished is given up, since its cells have been deleted.
+        .filter(manifest -> !isCompatible(manifest, definitions))
+        .ifPresent(manifest -> requireRebuildable(manifest, definitions, guest));
+    stopJob(deployment);
+    // Do not restore the state of a view that was unpublished, because its cells have been deleted.
     Optional<Savepoint> state = before.flatMap(unused -> resumable(deployment, definitions));
     installed
-        .filter(outline -> state.isEmpty())
-        .ifPresent(outline -> requireRebuildable(outline, definitions, guest));
+        .filter(manifest -> state.isEmpty())
+        .ifPresent(manifest -> requireRebuildable(manifest, definitions, guest));
     new Installer(store).install(definitions, List.of(), guest);
     start(deployment, definitions, state, jobJar, before.isEmpty());
     return describe(find(guest.view()));
@@ -109,18 +113,20 @@ public record Publications(
   }
 
   /**
-   * Stops the views that were published beside a pipeline whose events are no longer what they
-   * count: it has another topic, another backfill, or reads times, ids or numbers otherwise.
-   * Readers are then told that they are stale.
+   * Stops a pipeline's published views if the events that they count have changed: the pipeline has
+   * moved to another topic, has gained a backfill, or parses times, ids or numbers differently.
+   * Readers then see that those views are stale.
+   *
+   * @param before the pipeline's history before its job was started
    */
   void stopOutdated(History before) {
     History after = store.catalog().histories().of(before.pipeline());
     if (!HistoryExtent.all(before).equals(HistoryExtent.all(after))
-        || readsOtherwise(before, after)) {
+        || parsingChanged(before, after)) {
       for (StoredPipeline guest : guests()) {
         StoredPipeline.Guest view = Objects.requireNonNull(guest.guest());
         if (view.host().equals(before.pipeline())) {
-          halt(deployment(guest.name()));
+          stopJob(deployment(guest.name()));
 
           progress.accept(
               "The published view "
@@ -131,8 +137,8 @@ public record Publications(
     }
   }
 
-  private static boolean readsOtherwise(History before, History after) {
-    Function<History, Optional<List<Object>>> basis =
+  private static boolean parsingChanged(History before, History after) {
+    Function<History, Optional<List<Object>>> parsing =
         history ->
             history
                 .current()
@@ -140,17 +146,20 @@ public record Publications(
                     stream ->
                         Optional.ofNullable(stream.reading())
                             .map(
-                                reading ->
+                                rules ->
                                     List.of(
                                         stream.topic(),
-                                        reading.options(),
-                                        reading.zone(),
-                                        reading.user(),
-                                        reading.id())));
-    return basis.apply(before).isPresent() && !basis.apply(before).equals(basis.apply(after));
+                                        rules.options(),
+                                        rules.zone(),
+                                        rules.user(),
+                                        rules.id())));
+    return parsing.apply(before).isPresent() && !parsing.apply(before).equals(parsing.apply(after));
   }
 
-  /** A view that starts with no state has only the stored events. */
+  /**
+   * Throws if dropping the view's state would lose values. A view that starts without state is
+   * rebuilt from the stored events, and some of those may have expired.
+   */
   private void requireRebuildable(
       Manifest before, Definitions definitions, StoredPipeline.Guest guest) {
     History history = store.catalog().histories().of(guest.host());
@@ -170,19 +179,22 @@ public record Publications(
         .toList();
   }
 
-  /** Stops the job, and frees its qualifiers. Doing so twice is harmless. */
+  /**
+   * Stops the guest's job, frees its qualifiers, and returns its latest state. Calling this twice
+   * is harmless.
+   */
   Optional<String> release(StoredPipeline guest) {
     Deployment deployment = deployment(guest.name());
-    halt(deployment);
+    stopJob(deployment);
     new Installer(store).release(guest);
     return latestState(deployment);
   }
 
   /** Deletes the cells of a pipeline that has been released, and then its record. */
   void forget(StoredPipeline guest) {
-    RowCleaner tidier = new RowCleaner(store, guest.name(), table(guest));
+    RowCleaner cleaner = new RowCleaner(store, guest.name(), table(guest));
     for (KeyRange rest = KeyRange.ALL; rest != null; ) {
-      rest = tidier.next(rest, ROWS_A_PAGE).rest();
+      rest = cleaner.next(rest, ROWS_PER_PAGE).rest();
     }
     new Installer(store).forget(guest.name());
   }
@@ -191,10 +203,10 @@ public record Publications(
     return guest.outline().views().get(0).name();
   }
 
-  private static void halt(Deployment deployment) {
+  private static void stopJob(Deployment deployment) {
     Optional<ClusterJob> job = deployment.running();
     if (job.isPresent() && job.get().allTasksRun()) {
-      deployment.stop(job.get(), Deployment.Stopping.USUAL);
+      deployment.stop(job.get(), Deployment.Stopping.DEFAULT);
     } else {
       job.ifPresent(ClusterJob::cancel);
     }
@@ -234,30 +246,37 @@ public record Publications(
   }
 
   /**
-   * Saved state is of use if it suits the view, and Kafka still has all that came after it. A new
-   * aggregate cannot be filled up to its offsets, which the host may not have reached.
+   * Returns the saved state if the view can resume from it: the state must be compatible with the
+   * view, and Kafka must still have every later record.
    */
   private Optional<Savepoint> resumable(Deployment deployment, Definitions definitions) {
-    List<Heartbeat> beats = store.catalog().heartbeats(definitions.pipeline());
+    List<Heartbeat> heartbeats = store.catalog().heartbeats(definitions.pipeline());
     try (Topics topics = new Topics(settings)) {
       Map<Integer, Long> earliest = topics.earliestOffsets(definitions.events().topic());
-      if (beats.isEmpty()
-          || beats.stream()
-              .anyMatch(beat -> beat.offset() < earliest.getOrDefault(beat.partition(), 0L))) {
+      if (heartbeats.isEmpty()
+          || heartbeats.stream()
+              .anyMatch(
+                  heartbeat ->
+                      heartbeat.offset() < earliest.getOrDefault(heartbeat.partition(), 0L))) {
         return Optional.empty();
       }
     }
     try {
       return latestState(deployment)
           .map(deployment::describe)
-          .filter(saved -> suits(saved.outline(), definitions));
+          .filter(saved -> isCompatible(saved.outline(), definitions));
     } catch (FootfallException gone) {
       progress.accept(gone.getMessage());
       return Optional.empty();
     }
   }
 
-  private static boolean suits(Manifest state, Definitions definitions) {
+  /**
+   * Returns whether the view can use the state as it is. State that lacks an aggregate is no use:
+   * filling it needs the stored events up to the state's offsets, which the host may not have
+   * reached.
+   */
+  private static boolean isCompatible(Manifest state, Definitions definitions) {
     UpgradePlan plan = UpgradePlan.between(state, definitions.manifest());
     return plan.refusals().isEmpty()
         && plan.droppedViews().isEmpty()

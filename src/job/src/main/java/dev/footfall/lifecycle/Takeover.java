@@ -9,7 +9,11 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The published views whose every feature a definitions file now has, in the same table. */
+/**
+ * Hands published views over to their host pipeline during an upgrade. A published view is taken
+ * over if the new definitions file has a view for the same table, with the same key and all of its
+ * features. The published view's own job is then no longer needed.
+ */
 final class Takeover {
   private final Publications publications;
   private final Definitions definitions;
@@ -18,13 +22,16 @@ final class Takeover {
   Takeover(Publications publications, Definitions definitions) {
     this.publications = publications;
     this.definitions = definitions;
-    guests = publications.guests().stream().filter(this::isTaken).toList();
+    guests = publications.guests().stream().filter(this::isTakenOver).toList();
   }
 
   Set<String> pipelines() {
     return guests.stream().map(StoredPipeline::name).collect(Collectors.toSet());
   }
 
+  /**
+   * Stops the jobs of the views that are taken over, and frees their qualifiers for the new job.
+   */
   void begin() {
     for (StoredPipeline guest : guests) {
       publications.progress().accept("Taking over the published view " + view(guest) + ".");
@@ -32,16 +39,19 @@ final class Takeover {
     }
   }
 
-  /** Once the new job runs. A view of the file hides nothing in the SQL client any more. */
+  /**
+   * Removes the views that were taken over, once the new job is running. Their definitions in the
+   * SQL client are removed too, because they would hide the file's views of the same name.
+   */
   void finish() {
     for (StoredPipeline guest : guests) {
       publications.forget(guest);
-      if (isStored(view(guest))) {
+      if (isInFile(view(guest))) {
         publications.store().catalog().sqlRelations().remove(view(guest));
       }
     }
     publications.guests().stream()
-        .filter(guest -> isHosted(guest) && isStored(view(guest)))
+        .filter(guest -> isHosted(guest) && isInFile(view(guest)))
         .forEach(
             guest ->
                 publications
@@ -51,30 +61,33 @@ final class Takeover {
                             .formatted(view(guest), Publications.table(guest))));
   }
 
-  /** What to add to the message of an upgrade that failed. */
-  String leftUndone() {
+  /**
+   * Returns advice to append to the error of a failed upgrade, because a rollback does not restart
+   * the views that {@link #begin} stopped.
+   */
+  String rollbackAdvice() {
     return guests.stream()
         .map(guest -> " Publish the view " + view(guest) + " again.")
         .collect(Collectors.joining());
   }
 
-  private boolean isTaken(StoredPipeline guest) {
-    Manifest.ViewManifest theirs = guest.outline().views().get(0);
+  private boolean isTakenOver(StoredPipeline guest) {
+    Manifest.ViewManifest published = guest.outline().views().get(0);
     return isHosted(guest)
-        && isStored(theirs.name())
-        && definitions.view(theirs.name()).manifest().key().equals(theirs.key())
-        && definitions.view(theirs.name()).features().stream()
+        && isInFile(published.name())
+        && definitions.view(published.name()).manifest().key().equals(published.key())
+        && definitions.view(published.name()).features().stream()
             .map(Feature::qualifier)
             .toList()
             .containsAll(
-                theirs.features().stream().map(Manifest.FeatureManifest::qualifier).toList());
+                published.features().stream().map(Manifest.FeatureManifest::qualifier).toList());
   }
 
   private boolean isHosted(StoredPipeline guest) {
     return Objects.requireNonNull(guest.guest()).host().equals(definitions.pipeline());
   }
 
-  private boolean isStored(String name) {
+  private boolean isInFile(String name) {
     return definitions.views().stream().anyMatch(view -> view.name().equals(name));
   }
 

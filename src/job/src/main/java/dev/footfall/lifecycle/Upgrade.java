@@ -25,8 +25,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Replaces a pipeline's job with one that takes over its state. Each step leaves enough on record
- * for a second run to go on from there.
+ * Runs {@code footfall upgrade}: stops a pipeline's job with a savepoint, and starts the new
+ * definitions from that savepoint. Each step records enough in the meta table for a second run to
+ * continue after an interruption.
  */
 public final class Upgrade {
   private final Deployment deployment;
@@ -73,7 +74,10 @@ public final class Upgrade {
                     .anyMatch(Readiness::filling));
   }
 
-  /** Checks all that can be checked while the old job runs, and creates the new views' tables. */
+  /**
+   * Makes every check that is possible while the old job is still running, and creates the new
+   * views' tables.
+   */
   private UpgradePlan validate(Definitions definitions) {
     Manifest before =
         (deployment.running().isPresent()
@@ -94,7 +98,7 @@ public final class Upgrade {
     Takeover takeover = takeover(definitions);
 
     long began = System.nanoTime();
-    Savepoint state = deployment.describe(halt(how));
+    Savepoint state = deployment.describe(stopOldJob(how));
     History before = store.catalog().histories().of(definitions.pipeline());
     ClusterJob job;
     try {
@@ -107,7 +111,7 @@ public final class Upgrade {
               .formatted(job.id(), (System.nanoTime() - began) / 1e9));
       job.awaitCheckpoint();
     } catch (Exception failure) {
-      throw rollBack(state, Failures.cause(failure) + takeover.leftUndone());
+      throw rollBack(state, Failures.cause(failure) + takeover.rollbackAdvice());
     }
     takeover.finish();
     deployment.publications().stopOutdated(before);
@@ -118,7 +122,8 @@ public final class Upgrade {
     return new Takeover(deployment.publications(), definitions);
   }
 
-  private String halt(Deployment.Stopping how) {
+  /** Ends the old job if it is running, and returns the state from which to start the new job. */
+  private String stopOldJob(Deployment.Stopping how) {
     Optional<ClusterJob> job = deployment.running();
     if (job.isPresent() && (job.get().allTasksRun() || deployment.latestState().isEmpty())) {
       progress.accept("Stopping job " + job.get().id() + " with a savepoint.");
@@ -162,11 +167,11 @@ public final class Upgrade {
       return new FootfallException(
           "The upgrade failed and was rolled back: the old definitions run as job %s, with nothing lost. %s"
               .formatted(job.id(), cause));
-    } catch (Exception again) {
+    } catch (Exception rollbackFailure) {
       return new FootfallException(
           "The upgrade failed: %s%nGoing back failed too: %s%nNo job runs, and nothing is lost. The state is in %s; `footfall upgrade` goes on from there."
-              .formatted(cause, Failures.cause(again), state.location()),
-          again);
+              .formatted(cause, Failures.cause(rollbackFailure), state.location()),
+          rollbackFailure);
     }
   }
 }

@@ -9,7 +9,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Where a job begins in a topic for which it has no saved offsets, and what it thereby never reads.
+ * Chooses where a job starts in a topic for which it has no saved offsets, and adds a gap to the
+ * history for the records that the job will therefore never read.
  */
 final class FirstOffsets {
   private final Topics topics;
@@ -31,7 +32,10 @@ final class FirstOffsets {
     this.ends = ends;
   }
 
-  /** For a topic that the pipeline has not read before. */
+  /**
+   * Returns the offsets that {@code --start} selects in a topic that the pipeline has not read
+   * before.
+   */
   Map<Integer, Long> chosen() {
     return options
         .startTime(table.zone())
@@ -40,13 +44,15 @@ final class FirstOffsets {
   }
 
   /**
-   * The history with what a new pipeline leaves out below its chosen start.
+   * Adds a gap for the records that a new pipeline skips below its start offsets.
    *
-   * @param readUntil as {@link Gap#from}
+   * @param readUntil the time up to which every record has been read, which becomes {@link
+   *     Gap#from}
    */
-  History beginning(History past, String origin, Map<Integer, Long> start, long readUntil) {
+  History withGapOfNewPipeline(
+      History past, String origin, Map<Integer, Long> start, long readUntil) {
     if (!Offsets.exceeds(start, earliest)) {
-      return afterRetention(past, origin, start, readUntil);
+      return withRetentionGap(past, origin, start, readUntil);
     }
     long time =
         Math.min(
@@ -61,24 +67,28 @@ final class FirstOffsets {
   }
 
   /**
-   * The same for a move. A start at a time says that the earlier records are those of the old
-   * topic.
+   * Adds a gap for the records that a pipeline skips when it moves to another topic. By giving a
+   * start time, the user says that the earlier records are copies of the old topic's, so the gap is
+   * harmless. Any other skip is a loss.
    */
-  History moving(History past, String origin, Map<Integer, Long> start, long readUntil) {
+  History withGapOfMove(History past, String origin, Map<Integer, Long> start, long readUntil) {
     if (past.unread(origin, Map.of(), start).isEmpty()) {
       return past;
     }
     if (options.startTime(table.zone()).isPresent()) {
       return past.with(new Gap(origin, start, readUntil, Gap.HARMLESS, 0));
     }
-    options.refuse(
+    options.requireLossAccepted(
         "The pipeline would not read the first records of %s, and the features whose windows cover them would be incomplete. If the old topic had them too, give --start a time from which all records are new."
             .formatted(table.topic()));
-    return beginning(past, origin, start, readUntil);
+    return withGapOfNewPipeline(past, origin, start, readUntil);
   }
 
-  /** The history with the records below the start that retention has taken unread. */
-  History afterRetention(History past, String origin, Map<Integer, Long> start, long readUntil) {
+  /**
+   * Adds a gap for any records below the start offsets that Kafka's retention deleted before they
+   * were read.
+   */
+  History withRetentionGap(History past, String origin, Map<Integer, Long> start, long readUntil) {
     Set<Integer> unread = past.unread(origin, Map.of(), start);
     return unread.isEmpty()
         ? past

@@ -20,13 +20,16 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a job's start does to its pipeline's history, worked out but not yet on record.
+ * The change that a job's start makes to its pipeline's history. It is planned and checked first,
+ * and takes effect only when {@link #record} is called.
  *
  * @param past the history up to the start, with no open segment
- * @param origin that of the topic which the job reads
- * @param from the offsets from which the job's stream takes over
- * @param resumes whether the job goes on from saved offsets
- * @param setAside the history that the pipeline gives up, if it starts anew on another topic
+ * @param origin the origin of the topic that the job reads
+ * @param reader the job's position in Kafka
+ * @param from the offsets from which stored events belong to the new job's stream
+ * @param resumes whether the job continues from saved offsets
+ * @param setAside the history that the pipeline abandons, if it starts from scratch on another
+ *     topic
  */
 record HistoryChange(
     History past,
@@ -35,7 +38,7 @@ record HistoryChange(
     Map<Integer, Long> from,
     boolean resumes,
     @Nullable History setAside) {
-  /** The stored events that the job does not get from the topic. */
+  /** Returns the stored events that the job will not read from the topic. */
   HistoryExtent stored() {
     Set<String> others = new TreeSet<>(HistoryExtent.all(past).whole());
     others.remove(origin);
@@ -68,17 +71,21 @@ record HistoryChange(
     if (setAside != null) {
       histories.setAside(setAside);
     }
-    histories.record(reading(stream.id()).with(stream).with(reader));
+    histories.record(withOpenSegment(stream.id()).with(stream).with(reader));
     if (!resumes
         || Offsets.exceeds(Offsets.of(store.catalog().heartbeats(past.pipeline())), from)) {
-      // The rows are behind until the job has caught up, and its heartbeats must not say otherwise.
+      // The rows are stale until the job has caught up, but the old heartbeats would make them look
+      // current.
       store.catalog().forgetHeartbeats(past.pipeline());
     }
   }
 
-  /** The past, with an open segment of the stream. */
-  History reading(int stream) {
-    Optional<Segment> goesOn =
+  /**
+   * Returns the history with an open segment for the job's stream. If the job resumes the same
+   * stream within its last segment, that segment is reopened. Otherwise a new segment is added.
+   */
+  History withOpenSegment(int stream) {
+    Optional<Segment> continued =
         past.last()
             .filter(
                 last ->
@@ -86,10 +93,11 @@ record HistoryChange(
                         && last.stream() == stream
                         && !Offsets.exceeds(last.from(), reader.start())
                         && !Offsets.exceeds(reader.start(), Offsets.max(last.to(), last.from())));
-    if (goesOn.isEmpty()) {
+    if (continued.isEmpty()) {
       List<Segment> added = new ArrayList<>();
       if (!from.equals(reader.start())) {
-        // The saved offsets are not known, but lie between the last heartbeat and the topic's end.
+        // The saved offsets are unknown, but lie between the last heartbeat and the topic's end.
+        // Events in that range may be stored in either stream.
         added.add(
             new Segment(
                 Segment.ANY_STREAM,
@@ -103,7 +111,8 @@ record HistoryChange(
       return past.then(added);
     }
     List<Segment> segments = new ArrayList<>(past.segments());
-    segments.set(segments.size() - 1, goesOn.get().endingAt(goesOn.get().to(), Segment.End.OPEN));
+    segments.set(
+        segments.size() - 1, continued.get().endingAt(continued.get().to(), Segment.End.OPEN));
     return past.withSegments(segments).then(List.of());
   }
 }

@@ -31,11 +31,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
 /**
- * Works out where a starting job reads its topic from, and which stored events lie before that. It
- * changes nothing, and refuses a start that would lose records unless that is accepted.
+ * Works out at which offsets a starting job reads its topic, and which stored events precede them.
+ * It writes nothing. It refuses a start that would skip records, unless the user accepts the loss.
+ * {@link History} explains streams, segments and gaps.
  */
 final class HistoryPlanner {
-  private static final int PEEKED_RECORDS = 1_000;
+  private static final int SAMPLED_RECORDS = 1_000;
 
   private final Store store;
   private final Topics topics;
@@ -71,8 +72,8 @@ final class HistoryPlanner {
   }
 
   /**
-   * For a start with no state. A pipeline that is new to the topic takes over what another has
-   * stored of it.
+   * Plans a start without state. A pipeline that is new to the topic inherits the events that
+   * another pipeline has stored from it.
    */
   HistoryChange fresh() {
     History own = closed(resolver.own(pipeline));
@@ -83,12 +84,12 @@ final class HistoryPlanner {
         past.segments().isEmpty() ? resolver.neighbour() : Optional.empty();
     String origin = origin(neighbour.orElse(past), Map.of());
     if (!past.segments().isEmpty()) {
-      return entering(resolver.withLoads(past), origin, false);
+      return withoutSavedOffsets(resolver.withLoads(past), origin, false);
     }
     Map<Integer, Long> start = firstOffsets.chosen();
     past = resolver.withLoads(neighbour.map(other -> inherit(other, origin, start)).orElse(past));
     past =
-        firstOffsets.beginning(
+        firstOffsets.withGapOfNewPipeline(
             past,
             origin,
             start,
@@ -97,7 +98,7 @@ final class HistoryPlanner {
         past, origin, reader(past, origin, start, true), start, false, otherTopic ? own : null);
   }
 
-  /** For a start from saved state. */
+  /** Plans a start from a savepoint or checkpoint. */
   HistoryChange resuming(Savepoint savepoint) {
     FillState state = savepoint.state();
     History latest = resolver.own(pipeline);
@@ -112,7 +113,8 @@ final class HistoryPlanner {
     String origin = origin(past, saved);
     if (!origin.equals(savedOrigin)) {
       boolean held = state == null || state.held().whole().contains(origin);
-      return entering(savedOrigin.equals(latest.origin()) ? leaving(past) : past, origin, held);
+      return withoutSavedOffsets(
+          savedOrigin.equals(latest.origin()) ? leavingOldTopic(past) : past, origin, held);
     }
     past = withoutFailedMove(past, latest);
     if (Offsets.exceeds(saved, ends)) {
@@ -122,7 +124,7 @@ final class HistoryPlanner {
               + " ends before the saved offsets, so it has lost its newest records. Rebuild the pipeline with `footfall run --fresh`.");
     }
     Map<Integer, Long> start = new TreeMap<>();
-    // A partition that the job has found and not yet read is at a negative offset.
+    // A negative offset marks a partition that the job had discovered but not yet read.
     saved.forEach(
         (partition, offset) ->
             start.put(
@@ -131,25 +133,29 @@ final class HistoryPlanner {
     if (state != null) {
       return new HistoryChange(past, origin, reader(past, origin, start, false), start, true, null);
     }
-    // The state is no further than the topic's end, and the job reads on from wherever it is.
+    // The saved offsets are unknown, but cannot be past the topic's end. The job will resume from
+    // them.
     Map<Integer, Long> floor = Offsets.exceeds(start, saved) ? start : past.reader().start();
     return new HistoryChange(past, origin, reader(past, origin, floor, false), ends, true, null);
   }
 
-  /** For a look ahead while the old job still runs, whose offsets are not yet known. */
+  /**
+   * Plans an upgrade while the old job is still running, so its final offsets are not yet known.
+   */
   HistoryChange preview() {
     History past = resolver.withLoads(closed(resolver.own(pipeline)));
     String origin = origin(past, Map.of());
     return origin.equals(past.origin())
         ? new HistoryChange(past, origin, reader(past, origin, ends, false), ends, true, null)
-        : entering(past, origin, true);
+        : withoutSavedOffsets(past, origin, true);
   }
 
   /**
-   * For a pipeline that has a history, and no saved offsets into the topic. Its state may hold what
-   * history has of that.
+   * Plans a start for a pipeline that has a history but no saved offsets in this topic.
+   *
+   * @param held whether the job's state already counts the events that are stored from this topic
    */
-  private HistoryChange entering(History past, String origin, boolean held) {
+  private HistoryChange withoutSavedOffsets(History past, String origin, boolean held) {
     boolean first = past.segments().stream().noneMatch(segment -> segment.origin().equals(origin));
     Map<Integer, Long> start =
         first
@@ -159,15 +165,15 @@ final class HistoryPlanner {
                 held ? past.reached(origin) : Map.of());
     History history =
         first
-            ? firstOffsets.moving(past, origin, start, readUntil(past))
-            : firstOffsets.afterRetention(past, origin, start, readUntil(past));
+            ? firstOffsets.withGapOfMove(past, origin, start, readUntil(past))
+            : firstOffsets.withRetentionGap(past, origin, start, readUntil(past));
     return new HistoryChange(
         history, origin, reader(history, origin, start, first), start, false, null);
   }
 
   /**
-   * A move whose job never made a checkpoint is undone by going back, so that trying it again is a
-   * first move again.
+   * Removes a move to another topic whose job never completed a checkpoint. After the rollback, a
+   * second attempt then counts as the first.
    */
   private History withoutFailedMove(History past, History latest) {
     String tried = latest.origin();
@@ -176,7 +182,7 @@ final class HistoryPlanner {
     return failed ? past.without(tried) : past;
   }
 
-  /** A wall time up to which the history's job had read every record. */
+  /** Returns a wall-clock time up to which the history's job had read every record. */
   private long readUntil(History history) {
     long started = history.last().map(Segment::since).orElse(0L);
     return store.catalog().heartbeats(history.pipeline()).stream()
@@ -186,23 +192,24 @@ final class HistoryPlanner {
         .orElse(started);
   }
 
+  /** Ends the history's open segment at the offsets of the job's last heartbeats. */
   private History closed(History history) {
     boolean read =
         !history.reader().topicId().isEmpty() || store.catalog().job(pipeline).isPresent();
-    Map<Integer, Long> beats = Offsets.of(store.catalog().heartbeats(pipeline));
-    // A run over a file, under layout 1, left no offsets. It had read all that was there.
+    Map<Integer, Long> heartbeats = Offsets.of(store.catalog().heartbeats(pipeline));
+    // Under layout 1, a run over a file recorded no offsets. It had read the whole topic.
     return history.reaching(
-        read || Offsets.exceeds(beats, Map.of()) ? beats : ends, Segment.End.UNKNOWN);
+        read || Offsets.exceeds(heartbeats, Map.of()) ? heartbeats : ends, Segment.End.UNKNOWN);
   }
 
   /**
-   * The history that the state was built on counts again, even if the topic has since been read
-   * under other definitions.
+   * Returns the history for a restore. The events on which the state was built count again, even if
+   * the topic has since been read under other definitions.
    */
-  private History restoring(History latest, FillState state, Manifest outline) {
+  private History restoring(History latest, FillState state, Manifest manifest) {
     History saved = state.history();
     Segment last = saved.last().orElseThrow();
-    Map<Integer, Long> beats = Offsets.of(store.catalog().heartbeats(pipeline));
+    Map<Integer, Long> heartbeats = Offsets.of(store.catalog().heartbeats(pipeline));
     if (latest
         .last()
         .filter(
@@ -211,9 +218,9 @@ final class HistoryPlanner {
                     && it.origin().equals(last.origin())
                     && it.from().equals(last.from()))
         .isPresent()) {
-      return latest.reaching(Offsets.max(beats, state.offsets()), Segment.End.UNKNOWN);
+      return latest.reaching(Offsets.max(heartbeats, state.offsets()), Segment.End.UNKNOWN);
     }
-    History past = latest.reaching(beats, Segment.End.UNKNOWN);
+    History past = latest.reaching(heartbeats, Segment.End.UNKNOWN);
     if (last.stream() == StoredStream.LAYOUT_1) {
       long since = store.catalog().pipeline(pipeline).map(StoredPipeline::since).orElse(now);
       if (past.stream(StoredStream.LAYOUT_1).isEmpty()) {
@@ -221,8 +228,8 @@ final class HistoryPlanner {
             past.with(
                 StoredStream.ofLayout1(
                     pipeline,
-                    outline.topic(),
-                    DefinitionCompiler.eventTable(outline)
+                    manifest.topic(),
+                    DefinitionCompiler.eventTable(manifest)
                         .map(old -> ParsingRules.of(old, settings))
                         .orElse(null)));
       }
@@ -237,7 +244,7 @@ final class HistoryPlanner {
                   since)));
     } else if (!store.catalog().installed()
         || !store.catalog().histories().streams().contains(saved.current().orElseThrow())) {
-      // The state is of another namespace, and so are its events.
+      // The state comes from another namespace, so its events are not stored in this one.
       return past.with(saved.reader())
           .with(new Gap(last.origin(), state.offsets(), 0, now, now))
           .then(
@@ -258,7 +265,10 @@ final class HistoryPlanner {
     return past.then(segments);
   }
 
-  /** The origin of the topic as it is now: one that some pipeline has read, or else a new one. */
+  /**
+   * Returns the topic's origin: a known one if some pipeline has read this topic, or else a new
+   * one.
+   */
   private String origin(History past, Map<Integer, Long> saved) {
     boolean sameName =
         past.current().filter(stream -> stream.topic().equals(table.topic())).isPresent();
@@ -266,8 +276,8 @@ final class HistoryPlanner {
     if (known != null) {
       return known;
     }
-    // Layout 1 has no topic ids, and neither have old brokers. A topic that has all the offsets is
-    // taken to be the same.
+    // Layout 1 and old brokers have no topic ids. Without an id, a topic of the same name counts as
+    // the same topic if it reaches every offset that has been read.
     boolean plausible =
         sameName
             && (topicId.isEmpty() || !past.reader().origins().containsValue(past.origin()))
@@ -309,15 +319,18 @@ final class HistoryPlanner {
     if (unread.isEmpty()) {
       return past;
     }
-    options.refuse(
+    options.requireLossAccepted(
         "Retention has taken records of %s that the pipeline had not read, in the partitions %s. The features whose windows cover them will be incomplete. Raise the topic's retention."
             .formatted(table.topic(), unread));
     return past.with(
         Gap.ofRetention(origin, start, unread, topics.oldestTimes(table.topic()), readUntil(past)));
   }
 
-  /** The old topic can be asked only if it is on the same cluster. */
-  private History leaving(History past) {
+  /**
+   * Checks that the pipeline has read all of the topic that it is leaving, and adds a gap if the
+   * user accepts a loss. The check is possible only if the old topic is on the same Kafka cluster.
+   */
+  private History leavingOldTopic(History past) {
     String old = past.current().map(StoredStream::topic).orElse(table.topic());
     if (old.equals(table.topic())
         || !(past.reader().topicId().isEmpty() || topics.id(old).equals(past.reader().topicId()))) {
@@ -335,17 +348,17 @@ final class HistoryPlanner {
                         Offsets.max(past.reached(past.origin()), past.reader().start()),
                         partition)));
     AtomicBoolean unread = new AtomicBoolean(Offsets.exceeds(topics.earliestOffsets(old), read));
-    TopicScan.from(old, settings, read, PEEKED_RECORDS, record -> unread.set(true));
+    TopicScan.from(old, settings, read, SAMPLED_RECORDS, record -> unread.set(true));
     if (!unread.get()) {
       return past;
     }
-    options.refuse(
+    options.requireLossAccepted(
         "The topic %s has records that the pipeline has not read, and a move to %s would lose them. Switch its producers over, and let the old definitions run until `footfall status` shows no lag."
             .formatted(old, table.topic()));
     return past.with(new Gap(past.origin(), oldEnds, readUntil(past), now, now));
   }
 
-  /** Another pipeline's history, as far as this one's start needs it. */
+  /** Returns the part of another pipeline's history that precedes this pipeline's start offsets. */
   private History inherit(History other, String origin, Map<Integer, Long> start) {
     List<Gap> gaps =
         other.gaps().stream()

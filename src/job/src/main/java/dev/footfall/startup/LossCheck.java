@@ -32,29 +32,34 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Refuses a start that would drop what history cannot give back, or change features that are not
- * meant to change.
+ * Refuses a start that would lose data: by dropping state that the stored events cannot rebuild, or
+ * by changing the event table so that records which count today would be lost or changed. The user
+ * can override each check with {@code --accept-loss}.
  */
 public record LossCheck(
     Store store, Settings settings, Definitions definitions, StartOptions options) {
-  private static final int PEEKED_RECORDS = 100;
+  private static final int SAMPLED_RECORDS = 100;
 
   /**
-   * Past the events' TTL, state is the only copy of a long window.
+   * Refuses a start that drops state which cannot be rebuilt. Once events have outlived their TTL,
+   * the state of a long window is the only record of them.
    *
-   * @param kept whether the job keeps the state of the measures that it still has
-   * @param extent the stored events from which the dropped state could be built again
+   * @param kept whether the job keeps the state of the measures that are still defined
+   * @param extent the stored events from which dropped state could be rebuilt
    */
   void requireRebuildable(Manifest before, boolean kept, History history, HistoryExtent extent) {
     List<String> lost = unrebuildable(before, kept, history, extent);
     if (!lost.isEmpty()) {
-      options.refuse(
+      options.requireLossAccepted(
           "This would drop the state of %s. Some of their events have outlived the event table's TTL, so their values could never be built again. To keep them, keep their views' names and their definitions as they are, go on from the saved state, and add any new form under another name."
               .formatted(String.join(", ", lost)));
     }
   }
 
-  /** The features that {@link #requireRebuildable} refuses, each after its view. */
+  /**
+   * Returns the features that {@link #requireRebuildable} would refuse to drop, each as its view's
+   * name and its qualifier.
+   */
   public List<String> unrebuildable(
       Manifest before, boolean kept, History history, HistoryExtent extent) {
     Manifest after = definitions.manifest();
@@ -81,7 +86,10 @@ public record LossCheck(
   }
 
   /**
-   * Returns the change with the corrections of sources that a sample of the stored events shows.
+   * Decodes a sample of the stored events with the new event table, and refuses the start of a
+   * pipeline that has run before if the table newly rejects any. The sample also shows which
+   * changes of a column's source are corrections rather than renames. The returned change includes
+   * those.
    */
   HistoryChange requireReadable(HistoryChange change, boolean hasRun) {
     HistoryResolver resolver = new HistoryResolver(store, settings, definitions.events());
@@ -99,12 +107,12 @@ public record LossCheck(
               if (rejection != null
                   && (event.row() == null
                       ? stored.contains(event.stream(), event.position())
-                      : isNew(rejection, current))) {
+                      : isCausedByChange(rejection, current))) {
                 rejections.add(rejection);
               }
             });
     if (hasRun && !rejections.isEmpty()) {
-      options.refuse(
+      options.requireLossAccepted(
           "This event table cannot read %,d of the stored events that were sampled (%s). Records like them count today, and would be missing from every feature. Declare such a column STRING, and convert it in the view with TRY_CAST."
               .formatted(rejections.size(), rejections.get(0).detail()));
     }
@@ -112,7 +120,8 @@ public record LossCheck(
   }
 
   /**
-   * A replay reads old records under the new table, and what it makes of them replaces what is
+   * Refuses a start that would read old records again under a changed event table, if a sample
+   * shows that this loses data. The events that the job decodes would replace those that are
    * stored.
    */
   void requireReplayable(HistoryChange change) {
@@ -120,12 +129,12 @@ public record LossCheck(
     Map<Integer, Long> start = change.from();
     for (Segment segment :
         change.past().counting(change.origin(), start, change.past().reached(change.origin()))) {
-      ParsingRules then =
+      ParsingRules old =
           change.past().stream(segment.stream()).map(StoredStream::reading).orElse(null);
-      if (then != null
-          && !(then.fields().equals(table.fields())
-              && then.options().equals(table.options())
-              && then.format() == table.format())) {
+      if (old != null
+          && !(old.fields().equals(table.fields())
+              && old.options().equals(table.options())
+              && old.format() == table.format())) {
         Map<Integer, Long> from = new TreeMap<>(segment.to());
         from.replaceAll(
             (partition, end) ->
@@ -135,16 +144,16 @@ public record LossCheck(
             table.topic(),
             settings,
             from,
-            PEEKED_RECORDS,
+            SAMPLED_RECORDS,
             record -> {
               if (record.offset() < Offsets.at(segment.to(), record.partition())) {
                 records.add(RecordHeaders.read(record));
               }
             });
-        ReplayCheck.loss(then.over(table.topic(), then.fields()), table, records)
+        ReplayCheck.loss(old.over(table.topic(), old.fields()), table, records)
             .ifPresent(
                 loss ->
-                    options.refuse(
+                    options.requireLossAccepted(
                         "This start reads old records of %s again, but %s. Their stored events would be replaced. `footfall upgrade` changes the table and keeps them."
                             .formatted(table.topic(), loss)));
       }
@@ -152,10 +161,10 @@ public record LossCheck(
   }
 
   /**
-   * Whether the rejection is by a column that the running table does not have in this form. Its
-   * detail starts with the column.
+   * Returns whether a rejection was caused by a column that is new or changed in this event table.
+   * A rejection's detail starts with the column's name.
    */
-  private boolean isNew(Rejection rejection, Optional<StoredStream> current) {
+  private boolean isCausedByChange(Rejection rejection, Optional<StoredStream> current) {
     ParsingRules before = current.map(StoredStream::reading).orElse(null);
     ParsingRules after = ParsingRules.of(definitions.events(), settings);
     return before == null
@@ -172,8 +181,8 @@ public record LossCheck(
   }
 
   /**
-   * By fingerprint. If the old definitions no longer compile, every window is taken to have no
-   * bound.
+   * Returns the window of each old measure, by fingerprint. If the old definitions no longer
+   * compile, the map is empty, and the caller treats every window as unbounded.
    */
   private Map<String, TimeWindow> windows(Manifest before) {
     try {

@@ -24,12 +24,18 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** Refuses a start whose first records show that the job would count events twice. */
+/**
+ * Refuses a start that would count events twice. It compares the first records that the job would
+ * read with the events that are already stored.
+ */
 record OverlapCheck(Store store, Settings settings, EventTable table, StartOptions options) {
-  /** Fewer records than this may agree or differ by chance. */
-  private static final int ENOUGH = 20;
+  /** The smallest sample that is conclusive. Fewer records could match or differ by chance. */
+  private static final int MIN_SAMPLE = 20;
 
-  /** A mirrored topic starts with records that the pipeline has already counted. */
+  /**
+   * Throws if a new topic starts with records that the pipeline has already counted, as a mirror of
+   * its old topic does. {@code --start earliest} turns this check off.
+   */
   void requireNoMirror(HistoryChange change) {
     List<Segment> segments = change.past().segments();
     if (options.startsAt(StartOptions.EARLIEST)
@@ -40,16 +46,20 @@ record OverlapCheck(Store store, Settings settings, EventTable table, StartOptio
     EventHistory history = history(change.past());
     if (firstRecords(change).stream()
             .filter(event -> isStored(event, history, false))
-            .limit(ENOUGH)
+            .limit(MIN_SAMPLE)
             .count()
-        == ENOUGH) {
+        == MIN_SAMPLE) {
       throw new FootfallException(
           "The topic %s starts with records that the pipeline has already counted, as a mirror of its old topic does. Say where to begin with --start: a time from which all records are new, same-offsets if the mirror keeps offsets, or earliest to count them again."
               .formatted(table.topic()));
     }
   }
 
-  /** Records of the days that a backfill has are dropped only if they match its events. */
+  /**
+   * Refuses the start if the topic's first records fall in a backfill's time range, and yet none of
+   * them matches a backfilled event. The job drops such a record only if it matches, so these
+   * events would probably count twice.
+   */
   void requireMatchingBackfill(HistoryChange change) {
     List<StoredStream.Load> loads =
         change.past().loads().stream()
@@ -69,15 +79,17 @@ record OverlapCheck(Store store, Settings settings, EventTable table, StartOptio
                             load -> load.first() <= event.time() && event.time() <= load.last()))
             .toList();
     EventHistory history = history(change.past().withStreams(change.past().loads()));
-    if (overlap.size() >= ENOUGH
+    if (overlap.size() >= MIN_SAMPLE
         && overlap.stream().noneMatch(event -> isStored(event, history, true))) {
-      options.refuse(
+      options.requireLossAccepted(
           "The topic %s starts with %d records of days that were backfilled, and none equals a backfilled event. If the files have them in another form, such as with other times, they would count twice. Then declare event_id, or begin a new pipeline with --start at the cut-over."
               .formatted(table.topic(), overlap.size()));
     }
   }
 
-  /** Those that no id will show to be duplicates. */
+  /**
+   * Returns the first events that the job would read, except those that it can deduplicate by id.
+   */
   private List<Event> firstRecords(HistoryChange change) {
     EventDecoder decoder =
         new EventDecoder(table, settings, Thread.currentThread().getContextClassLoader());
@@ -87,7 +99,7 @@ record OverlapCheck(Store store, Settings settings, EventTable table, StartOptio
         table.topic(),
         settings,
         change.reader().start(),
-        2 * ENOUGH,
+        2 * MIN_SAMPLE,
         record -> {
           if (decoder.decode(RecordHeaders.read(record), System.currentTimeMillis())
                   instanceof EventRow row

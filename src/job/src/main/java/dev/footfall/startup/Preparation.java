@@ -27,27 +27,32 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Readies the topics, the tables and the pipeline's history for a job, once nothing speaks against
- * its start.
+ * Prepares the topics, the tables and the pipeline's history for a job that is about to start, and
+ * refuses a start that would lose data or count events twice.
  */
 public record Preparation(Store store, Settings settings, StartOptions options) {
   private static final Logger LOG = LoggerFactory.getLogger(Preparation.class);
 
-  /** The file as the next definitions of a pipeline that last ran these. */
+  /**
+   * Returns the file's definitions with the state names that the pipeline already uses, so that the
+   * new job finds its state. Throws if a view to be rebuilt is not in the file.
+   *
+   * @param before the definitions that the pipeline last ran, if it has run
+   */
   public static Definitions continuing(
       Definitions file, Optional<Manifest> before, StartOptions options) {
     options.rebuilt().forEach(file::view);
     return before
         .map(
-            outline ->
+            manifest ->
                 file.continuing(
-                    DefinitionCompiler.stateNames(outline).rebuilding(options.rebuilt())))
+                    DefinitionCompiler.stateNames(manifest).rebuilding(options.rebuilt())))
         .orElse(file);
   }
 
   /**
-   * Makes the checks that can be made while the old job runs. Creates the topics, and changes
-   * nothing else.
+   * Makes the checks that are possible while the old job is still running, and returns the upgrade
+   * plan. Creates any missing topics, and changes nothing else.
    */
   public UpgradePlan preview(Definitions file, Manifest before) {
     Definitions definitions = continuing(file, Optional.of(before), options);
@@ -67,11 +72,11 @@ public record Preparation(Store store, Settings settings, StartOptions options) 
   }
 
   /**
-   * Creates the topics and tables that are missing, claims the pipeline's qualifiers, and records
-   * where it starts.
+   * Creates any missing topics and tables, registers the pipeline as the owner of its qualifiers,
+   * and records where the job starts.
    *
-   * @param state what the job will be restored from
-   * @return the definitions to submit, whose state has the names that the pipeline knows it by
+   * @param state the state from which the job will be restored, if any
+   * @return the definitions to submit, with the state names that the pipeline already uses
    */
   public Definitions prepare(Definitions file, Optional<Savepoint> state) {
     String pipeline = file.pipeline();
@@ -97,13 +102,13 @@ public record Preparation(Store store, Settings settings, StartOptions options) 
               state.map(planner::resuming).orElseGet(planner::fresh),
               before,
               state.isPresent());
-      // The history comes first, since that of layout 1 is worked out from the definitions that are
-      // installed.
+      // Record the history before installing the new definitions. Layout 1 has no stored history,
+      // so its history is derived from the definitions that are installed.
       new Installer(store).installEvents(definitions.events());
       change.record(store, definitions.events(), settings);
     }
-    // Going back to an older savepoint, or starting with none, also drops the views that the file
-    // lacks.
+    // Drop the views that the file lacks. This also applies when the job starts from an older
+    // savepoint, or without state.
     Set<String> dropped = new TreeSet<>(store.catalog().revisions(pipeline).keySet());
     definitions.views().forEach(view -> dropped.remove(view.name()));
     new Installer(store).install(definitions, List.copyOf(dropped), null);
@@ -149,9 +154,9 @@ public record Preparation(Store store, Settings settings, StartOptions options) 
     History setAside = change.setAside();
     History history = setAside == null ? change.past() : setAside;
     before.ifPresent(
-        outline ->
+        manifest ->
             check.requireRebuildable(
-                outline,
+                manifest,
                 keepsState,
                 history,
                 keepsState || setAside != null ? HistoryExtent.all(history) : change.stored()));

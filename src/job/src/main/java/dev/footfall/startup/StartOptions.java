@@ -10,12 +10,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the user has said about one start of a job.
+ * The options that the user gave for one start of a job.
  *
- * @param start where to begin in a topic that the pipeline has not read before: one of the words
- *     below, or a time. Null if nothing was said
- * @param acceptLoss whether to go on even if values or records are lost for good
- * @param rebuilt the views whose state is to be built anew from stored events
+ * @param start where to start in a topic that the pipeline has not read before: {@code earliest},
+ *     {@code latest}, {@code same-offsets} or a time. Null if the option was not given
+ * @param acceptLoss whether to continue even if values or records would be lost permanently
+ * @param rebuilt the views whose state is to be rebuilt from the stored events
  */
 public record StartOptions(@Nullable String start, boolean acceptLoss, List<String> rebuilt) {
   public static final StartOptions USUAL = new StartOptions(null, false, List.of());
@@ -24,8 +24,8 @@ public record StartOptions(@Nullable String start, boolean acceptLoss, List<Stri
   static final String LATEST = "latest";
 
   /**
-   * For a copy of the pipeline's last topic in which every record has kept its partition and
-   * offset.
+   * Says that the topic is a copy of the pipeline's last topic, in which every record has kept its
+   * partition and offset.
    */
   static final String SAME_OFFSETS = "same-offsets";
 
@@ -45,16 +45,17 @@ public record StartOptions(@Nullable String start, boolean acceptLoss, List<Stri
     return word.equalsIgnoreCase(start);
   }
 
-  /** The start, if it is a time. */
+  /** Returns {@code start} in epoch milliseconds, if it is a time. */
   Optional<Long> startTime(ZoneId zone) {
     return time(start, zone);
   }
 
   /**
-   * Throws, unless the loss is accepted. The message says what would be lost, and what else can be
-   * done.
+   * Throws unless the user has passed {@code --accept-loss}.
+   *
+   * @param loss a message that says what would be lost, and what the user can do instead
    */
-  void refuse(String loss) {
+  void requireLossAccepted(String loss) {
     if (!acceptLoss) {
       throw new FootfallException(loss + " To go on all the same, add --accept-loss.");
     }

@@ -15,8 +15,8 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "archive",
     description = {
-      "Copy the profiles that meet a condition, and their users' events, to tables that keep them for a year.",
-      "Read them with `get --archive` and `events --archive`."
+      "Copy the profiles that meet a condition, and their users' events, to the archive tables.",
+      "The copies are kept for a year. Read them with `footfall get --archive` and `footfall events --archive`."
     },
     footer = {"%nExample:", "  footfall archive --where 'model:risk_score >= 0.8'"})
 final class ArchiveCommand implements Runnable {
@@ -26,12 +26,14 @@ final class ArchiveCommand implements Runnable {
       names = "--where",
       required = true,
       paramLabel = "CONDITION",
-      description = "A numeric feature compared with a number; join several with AND.")
+      description = "A comparison of a numeric feature with a number. Join several with AND.")
   String where;
 
   @Mixin ViewOption viewOption;
 
-  @Option(names = "--undeclared", description = "Also copy the fields that no column reads.")
+  @Option(
+      names = "--undeclared",
+      description = "Also copy the event fields that the event table does not declare.")
   boolean undeclared;
 
   @Mixin ClusterOptions cluster;

@@ -14,9 +14,9 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** How an audit's outcome is shown. */
+/** Formats the differences that {@code verify} finds, as text or JSON. */
 final class AuditText {
-  private static final int LISTED = 20;
+  private static final int MAX_LISTED = 20;
 
   private AuditText() {}
 
@@ -32,9 +32,11 @@ final class AuditText {
               count(found, Finding.Kind.MISMATCHED),
               count(found, Finding.Kind.MISSING),
               count(found, Finding.Kind.EXTRA));
-          found.stream().limit(LISTED).forEach(finding -> out.println("  " + describe(finding)));
-          if (found.size() > LISTED) {
-            out.printf("  and %,d more; --json lists them all%n", found.size() - LISTED);
+          found.stream()
+              .limit(MAX_LISTED)
+              .forEach(finding -> out.println("  " + describe(finding)));
+          if (found.size() > MAX_LISTED) {
+            out.printf("  and %,d more; --json lists them all%n", found.size() - MAX_LISTED);
           }
         });
   }

@@ -23,8 +23,8 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "backfill",
     description = {
-      "Bulk-load the events of a history that lie before a cut-over, with their index.",
-      "The next `footfall run` or `upgrade` adds them to the features. Events that are stored already are left out."
+      "Bulk-load past events from files into the event table and its index.",
+      "Only events before the cut-over time are loaded, and events that are already stored are skipped. The next `footfall run` or `footfall upgrade` adds the loaded events to the features."
     },
     footer = {
       "%nExample:",
@@ -38,21 +38,22 @@ final class BackfillCommand implements Callable<Integer> {
       names = "--input",
       required = true,
       paramLabel = "PATH",
-      description = "A file or folder of CSV, JSON Lines or Parquet, in any order.")
+      description =
+          "A CSV, JSON Lines or Parquet file, or a folder of them. The events may be in any order.")
   Path input;
 
   @Option(
       names = "--cut-over",
       required = true,
       paramLabel = "TIME",
-      description = "The event time from which the topic has every event.")
+      description = "The event time from which the Kafka topic has every event.")
   String cutOver;
 
   @Option(
       names = "--source",
       paramLabel = "NAME",
       description =
-          "Where the files are from. Identical events of different sources all count. Default: default.")
+          "A name for the system that the files come from. Identical events count once within a source, but separately in different sources. Default: default.")
   @Nullable String source;
 
   @Mixin ReportFile report;

@@ -13,11 +13,11 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
- * Where a batch job runs: on the Flink cluster that the user's settings name, or else in this
- * process.
+ * Runs a batch job on the Flink cluster that the user's settings name, or in this process if they
+ * name none.
  */
 final class BatchCluster {
-  private static final int MOST_LOCAL_TASKS = 4;
+  private static final int MAX_LOCAL_TASKS = 4;
 
   /** Builds and runs a job. */
   interface Job<T> {
@@ -33,8 +33,7 @@ final class BatchCluster {
         return job.run(
             JobConfiguration.batch(
                 EmbeddedFlink.create(
-                    given,
-                    Math.min(MOST_LOCAL_TASKS, Runtime.getRuntime().availableProcessors()))));
+                    given, Math.min(MAX_LOCAL_TASKS, Runtime.getRuntime().availableProcessors()))));
       }
       try (FlinkCluster flink = new FlinkCluster(given)) {
         err.println("Running as a batch job at " + flink.url());
@@ -42,8 +41,8 @@ final class BatchCluster {
             JobConfiguration.batch(
                 flink.environment(Installation.find().jobJar(), new Configuration())));
       }
-    } catch (FootfallException mistake) {
-      throw mistake;
+    } catch (FootfallException explained) {
+      throw explained;
     } catch (Exception failure) {
       throw new FootfallException("The batch job failed: " + Failures.cause(failure), failure);
     }

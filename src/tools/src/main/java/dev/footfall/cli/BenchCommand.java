@@ -17,24 +17,27 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "bench",
-    description = "Compare Footfall's speed with stock Flink SQL and with what HBase can take.",
+    description =
+        "Measure Footfall's speed, and compare it with plain Flink SQL and with HBase's write capacity.",
     footer = {"%nExample:", "  footfall bench --quick --json"})
 final class BenchCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
 
   @Option(
       names = "--quick",
-      description = "One shorter round. With --only engine, within ten minutes on two cores.")
+      description =
+          "Run a single, shorter round. With --only engine, this takes under ten minutes on two cores.")
   boolean quick;
 
-  @Option(names = "--json", description = "Print one JSON object.")
+  @Option(names = "--json", description = "Print the results as one JSON object.")
   boolean json;
 
   @Option(
       names = "--only",
       split = ",",
       paramLabel = "PART",
-      description = "Some of: engine, scoring, reads, backfill. Default: all.")
+      description =
+          "The parts to run, separated by commas: engine, scoring, reads, backfill. Default: all of them.")
   Set<Benchmark.Part> parts = Set.of();
 
   @Mixin ClusterOptions cluster;

@@ -20,7 +20,8 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "check",
-    description = "Validate a definitions file, and list its qualifiers, types, windows and state.",
+    description =
+        "Validate a definitions file, and list each feature's qualifier, type, windows and state size.",
     footer = {"%nExample:", "  footfall check --sql sql/features.sql"})
 final class CheckCommand implements Runnable {
   @Spec CommandSpec command;
@@ -49,7 +50,7 @@ final class CheckCommand implements Runnable {
     return key.name() + " " + key.value().type();
   }
 
-  /** A row for each aggregate of each feature. */
+  /** Returns the table to print: a heading, and a row for each aggregate of each feature. */
   private static List<List<String>> rows(View view) {
     List<List<String>> rows = new ArrayList<>();
     rows.add(List.of("QUALIFIER", "TYPE", "AGGREGATE", "WINDOW", "STATE PER KEY"));
@@ -59,8 +60,8 @@ final class CheckCommand implements Runnable {
       if (feature.measures().isEmpty()) {
         rows.add(List.of(qualifier, type, "-", "-", "none"));
       }
-      for (int place : feature.measures()) {
-        Measure measure = view.measures().get(place);
+      for (int index : feature.measures()) {
+        Measure measure = view.measures().get(index);
         String function = measure.call().function().name();
         rows.add(
             List.of(
@@ -68,7 +69,7 @@ final class CheckCommand implements Runnable {
                 type,
                 function,
                 measure.window().canonical(),
-                state(view, feature, place)));
+                state(view, feature, index)));
         qualifier = "";
         type = "";
       }
@@ -76,15 +77,15 @@ final class CheckCommand implements Runnable {
     return rows;
   }
 
-  /** State that several features read is charged to the first of them. */
-  private static String state(View view, Feature feature, int place) {
+  /** Describes a measure's state. If several features share it, only the first shows its size. */
+  private static String state(View view, Feature feature, int index) {
     Feature first =
         view.features().stream()
-            .filter(other -> other.measures().contains(place))
+            .filter(other -> other.measures().contains(index))
             .findFirst()
             .orElseThrow();
     return first.equals(feature)
-        ? StateCost.describe(view.measures().get(place))
+        ? StateCost.describe(view.measures().get(index))
         : "shared with " + first.qualifier();
   }
 

@@ -23,13 +23,17 @@ final class ClusterOptions {
   @Option(
       names = "--config",
       paramLabel = "FILE",
-      description = "Settings for real clusters, in Flink's YAML form. Default: the local stack.")
+      description =
+          "A settings file for your own clusters, in Flink's YAML format. Default: use the local stack.")
   @Nullable Path config;
 
-  @Option(names = "-D", paramLabel = "KEY=VALUE", description = "One setting; overrides the file.")
+  @Option(
+      names = "-D",
+      paramLabel = "KEY=VALUE",
+      description = "Set one setting. Overrides the --config file. May be repeated.")
   Map<String, String> overrides = new LinkedHashMap<>();
 
-  /** The settings that the user gave. Starts nothing. */
+  /** Returns the settings that the user gave, without starting any server. */
   Settings settings() {
     Settings file = config == null ? Settings.DEFAULTS : ConfigFile.read(config);
     Settings settings = file.with(overrides);
@@ -38,8 +42,9 @@ final class ClusterOptions {
   }
 
   /**
-   * The settings that reach the services. Without {@code --config} those are the local stack's,
-   * started if need be, except for any whose address is given with {@code -D}.
+   * Returns the settings with which to connect to the services. Without {@code --config}, the
+   * services are those of the local stack, and any that are not running are started. A service
+   * whose address is given with {@code -D} is not started.
    */
   Settings connect(Service... needed) {
     Settings given = settings();
@@ -51,7 +56,10 @@ final class ClusterOptions {
     return localStack().start(local).with(given.asMap());
   }
 
-  /** Whether the settings name the service, or the local one is running. */
+  /**
+   * Returns whether a service is available without starting it: either the settings give its
+   * address, or it is running in the local stack.
+   */
   boolean has(Service service) {
     return settings().asMap().containsKey(service.addressKey())
         || (isLocal()

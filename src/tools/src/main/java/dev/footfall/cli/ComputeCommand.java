@@ -21,7 +21,8 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "compute",
-    description = "Print a view over a file or folder of events, with no Kafka or HBase.",
+    description =
+        "Compute a view from a file or folder of events and print its rows, without Kafka or HBase.",
     footer = {
       "%nExample:",
       "  footfall compute --sql sql/features.sql --input events.jsonl --as-of 2024-03-10"
@@ -32,7 +33,11 @@ final class ComputeCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
   @Mixin DefinitionsOption sql;
 
-  @Option(names = "--input", required = true, paramLabel = "PATH", description = "The events.")
+  @Option(
+      names = "--input",
+      required = true,
+      paramLabel = "PATH",
+      description = "A file or folder of events.")
   Path input;
 
   @Mixin ViewOption view;

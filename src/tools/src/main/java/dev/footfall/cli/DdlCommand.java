@@ -17,12 +17,12 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "ddl",
     description =
-        "Print the tables of Flink's HBase connector for the stored views, for use without our catalog.",
+        "Print CREATE TABLE statements that read the stored views through Flink's HBase connector, without Footfall's catalog.",
     footer = {"%nExample:", "  footfall ddl user_profile > profiles.sql"})
 final class DdlCommand implements Runnable {
   @Spec CommandSpec spec;
 
-  @Parameters(paramLabel = "VIEW", description = "Default: all of them.")
+  @Parameters(paramLabel = "VIEW", description = "The views to print. Default: all of them.")
   List<String> names = List.of();
 
   @Mixin ClusterOptions cluster;

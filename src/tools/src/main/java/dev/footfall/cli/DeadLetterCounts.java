@@ -13,14 +13,16 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Dead letters counted by reason and state. */
+/**
+ * Counts dead letters by rejection reason and state, and formats the counts as a table or as JSON.
+ */
 final class DeadLetterCounts {
   private final Map<String, Map<State, Long>> reasons = new TreeMap<>();
   private long total;
 
-  void add(StoredDeadLetter letter, State state) {
+  void add(StoredDeadLetter deadLetter, State state) {
     reasons
-        .computeIfAbsent(letter.reason(), unused -> new EnumMap<>(State.class))
+        .computeIfAbsent(deadLetter.reason(), unused -> new EnumMap<>(State.class))
         .merge(state, 1L, Long::sum);
     total++;
   }
@@ -33,7 +35,7 @@ final class DeadLetterCounts {
     return reasons.values().stream().mapToLong(states -> states.getOrDefault(state, 0L)).sum();
   }
 
-  /** A line for each reason, as JSON or under a heading. */
+  /** Returns one line for each reason: a JSON object, or a table row below a heading. */
   List<String> lines(boolean json) {
     List<String> lines = new ArrayList<>();
     if (!json && total > 0) {

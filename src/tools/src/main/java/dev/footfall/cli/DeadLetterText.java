@@ -8,33 +8,36 @@ import dev.footfall.value.ValueJson;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** How one dead letter is shown. Nothing in it can steer a terminal. */
+/**
+ * Formats one dead letter as text or JSON. Control characters are escaped, because the record is
+ * untrusted input and will be printed to a terminal.
+ */
 final class DeadLetterText {
   private static final int EXCERPT_BYTES = 200;
 
   private DeadLetterText() {}
 
-  static String plain(StoredDeadLetter letter, DeadLetters.State state) {
-    String excerpt = excerpt(letter.copy().value());
+  static String plain(StoredDeadLetter deadLetter, DeadLetters.State state) {
+    String excerpt = excerpt(deadLetter.copy().value());
     return "%s  %s  (%s)%n  %s%n  %s"
         .formatted(
-            letter.position(),
+            deadLetter.position(),
             state.code(),
-            Listing.text(Objects.requireNonNullElse(letter.copy().origin(), "")),
-            Listing.text(letter.detail()),
+            Listing.text(Objects.requireNonNullElse(deadLetter.copy().origin(), "")),
+            Listing.text(deadLetter.detail()),
             excerpt == null ? "(no value)" : Listing.text(excerpt));
   }
 
-  static String json(StoredDeadLetter letter, DeadLetters.State state) {
+  static String json(StoredDeadLetter deadLetter, DeadLetters.State state) {
     return ValueJson.line(
         json -> {
           json.writeStartObject();
-          json.writeStringField("position", letter.position().toString());
-          json.writeStringField("place", letter.copy().origin());
-          json.writeStringField("reason", letter.reason());
+          json.writeStringField("position", deadLetter.position().toString());
+          json.writeStringField("place", deadLetter.copy().origin());
+          json.writeStringField("reason", deadLetter.reason());
           json.writeStringField("state", state.code());
-          json.writeStringField("detail", letter.detail());
-          json.writeStringField("excerpt", excerpt(letter.copy().value()));
+          json.writeStringField("detail", deadLetter.detail());
+          json.writeStringField("excerpt", excerpt(deadLetter.copy().value()));
           json.writeEndObject();
         });
   }

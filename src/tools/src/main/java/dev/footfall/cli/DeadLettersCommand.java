@@ -22,8 +22,8 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "dead-letters",
     description = {
-      "Count a pipeline's rejected records by reason, list them, or send them again.",
-      "Fix the definitions with `footfall upgrade` first. No record is counted twice."
+      "Count, list or resend the records that a pipeline has rejected (its dead letters).",
+      "Before you resend, fix the definitions with `footfall upgrade`. Resending never counts a record twice."
     },
     footer = {
       "%nExamples:",
@@ -31,7 +31,7 @@ import picocli.CommandLine.Spec;
       "  footfall dead-letters --resend"
     })
 final class DeadLettersCommand implements Runnable {
-  private static final int USUAL_LIMIT = 20;
+  private static final int DEFAULT_LIMIT = 20;
 
   @Spec CommandSpec spec;
   @Mixin PipelineOption pipeline;
@@ -39,16 +39,22 @@ final class DeadLettersCommand implements Runnable {
   @Option(
       names = "--reason",
       paramLabel = "REASON",
-      description = "List, or resend, the letters of this reason.")
+      description =
+          "List the dead letters that were rejected for this reason. With --resend, resend only those.")
   @Nullable String reason;
 
-  @Option(names = "--limit", paramLabel = "N", description = "The most to list. Default: 20.")
+  @Option(
+      names = "--limit",
+      paramLabel = "N",
+      description = "The maximum number of dead letters to list. Default: 20.")
   @Nullable Integer limit;
 
-  @Option(names = "--resend", description = "Send again those that the pipeline now accepts.")
+  @Option(
+      names = "--resend",
+      description = "Resend the dead letters that the pipeline's current definitions accept.")
   boolean resend;
 
-  @Option(names = "--json", description = "Print one JSON object a line.")
+  @Option(names = "--json", description = "Print one JSON object per line.")
   boolean json;
 
   @Mixin ClusterOptions cluster;
@@ -87,26 +93,26 @@ final class DeadLettersCommand implements Runnable {
     }
   }
 
-  private boolean wanted(StoredDeadLetter letter) {
-    return reason == null || reason.equals(letter.reason());
+  private boolean wanted(StoredDeadLetter deadLetter) {
+    return reason == null || reason.equals(deadLetter.reason());
   }
 
-  private void list(DeadLetters letters) {
-    int most = limit == null ? USUAL_LIMIT : limit;
-    letters.forEach(
+  private void list(DeadLetters deadLetters) {
+    int max = limit == null ? DEFAULT_LIMIT : limit;
+    deadLetters.forEach(
         this::wanted,
-        (letter, state) -> {
-          counts.add(letter, state);
-          if (counts.total() <= most) {
+        (deadLetter, state) -> {
+          counts.add(deadLetter, state);
+          if (counts.total() <= max) {
             out()
                 .println(
                     json
-                        ? DeadLetterText.json(letter, state)
-                        : DeadLetterText.plain(letter, state));
+                        ? DeadLetterText.json(deadLetter, state)
+                        : DeadLetterText.plain(deadLetter, state));
           }
         });
-    if (counts.total() > most) {
-      err().printf("And %,d more; raise --limit to see them.%n", counts.total() - most);
+    if (counts.total() > max) {
+      err().printf("And %,d more; raise --limit to see them.%n", counts.total() - max);
     }
   }
 

@@ -14,7 +14,11 @@ final class DefinitionsOption {
   @Spec(Spec.Target.MIXEE)
   CommandSpec command;
 
-  @Option(names = "--sql", required = true, paramLabel = "FILE", description = "The definitions.")
+  @Option(
+      names = "--sql",
+      required = true,
+      paramLabel = "FILE",
+      description = "The definitions file.")
   Path file;
 
   /** Compiles the file, and shows its warnings. */

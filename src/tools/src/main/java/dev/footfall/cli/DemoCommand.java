@@ -36,7 +36,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "demo",
     description =
-        "Stream generated shop traffic through the local stack, and watch a profile change.",
+        "Run a demo: stream generated shop traffic through the local stack, and watch a profile change.",
     footer = {"%nExample:", "  footfall demo --keep"})
 final class DemoCommand implements Callable<Integer> {
   private static final String NEXT =
@@ -52,7 +52,7 @@ final class DemoCommand implements Callable<Integer> {
 
   @Spec CommandSpec spec;
 
-  @Option(names = "--keep", description = "Leave the servers and the job running.")
+  @Option(names = "--keep", description = "Leave the servers and the job running afterwards.")
   boolean keep;
 
   @Override
@@ -61,9 +61,9 @@ final class DemoCommand implements Callable<Integer> {
     Path file = Installation.find().sqlFolder().resolve("features.sql");
     Definitions definitions = DefinitionCompiler.compile(file);
     LocalStack stack = LocalCommand.stack(spec);
-    List<Service> ours = new ArrayList<>(List.of(Service.values()));
-    stack.status().forEach(running -> ours.remove(running.service()));
-    Runnable stop = () -> stack.stop(keep ? List.of() : ours);
+    List<Service> startedHere = new ArrayList<>(List.of(Service.values()));
+    stack.status().forEach(running -> startedHere.remove(running.service()));
+    Runnable stop = () -> stack.stop(keep ? List.of() : startedHere);
     try (OnExit unused = new OnExit(stop, err)) {
       show(definitions, stack.start(List.of(Service.values())));
     }
@@ -74,7 +74,7 @@ final class DemoCommand implements Callable<Integer> {
   private void show(Definitions definitions, Settings settings) throws Exception {
     PrintWriter err = spec.commandLine().getErr();
     DemoShop shop = new DemoShop(definitions, settings, spec.commandLine().getOut(), err);
-    shop.refuseOthersPipeline();
+    shop.requireNoUserPipeline();
     try (FlinkCluster flink = new FlinkCluster(settings);
         Store store = Store.open(settings)) {
       Deployment deployment =
@@ -99,7 +99,10 @@ final class DemoCommand implements Callable<Integer> {
     }
   }
 
-  /** At a terminal, the shop stays open for as long as its page is wanted. */
+  /**
+   * Plays the demo. In an interactive terminal, traffic then continues until the user presses
+   * Enter, so that the web page stays live.
+   */
   private void play(DemoShop shop, Settings settings) throws Exception {
     PrintWriter err = spec.commandLine().getErr();
     try (FootfallServer server =
@@ -115,7 +118,7 @@ final class DemoCommand implements Callable<Integer> {
                 + page
                 + " follows it live. Press Enter to end the demo.");
         open(page);
-        shop.trade(CompletableFuture.supplyAsync(console::readLine)::isDone);
+        shop.sendUntil(CompletableFuture.supplyAsync(console::readLine)::isDone);
       }
     }
   }
@@ -131,7 +134,8 @@ final class DemoCommand implements Callable<Integer> {
   }
 
   /**
-   * The user's own first file is likely to have the same pipeline name, and should start afresh.
+   * Cancels the job and forgets it. The user's first definitions file will probably have the same
+   * pipeline name, and should not resume from the demo's state.
    */
   private void cancelUnlessKept(ClusterJob job, Store store, Definitions definitions) {
     if (!keep) {

@@ -23,15 +23,18 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The demo's traffic, and the table that follows its busiest user. */
+/**
+ * Sends the demo's generated events, and prints a table that shows its busiest user's profile
+ * changing.
+ */
 final class DemoShop {
   static final String USER = "1";
   private static final int USERS = 1_000;
-  private static final int HISTORY = 20_000;
-  private static final int EVENTS_A_SECOND = 200;
+  private static final int HISTORY_EVENTS = 20_000;
+  private static final int EVENTS_PER_SECOND = 200;
   private static final int BUSY_SECONDS = 8;
-  private static final int QUIET_SECONDS = 12;
-  private static final Duration PATIENCE = Duration.ofMinutes(3);
+  private static final int IDLE_SECONDS = 12;
+  private static final Duration CATCH_UP_TIMEOUT = Duration.ofMinutes(3);
   private static final int COLUMNS_SHOWN = 4;
 
   private final Definitions definitions;
@@ -48,8 +51,11 @@ final class DemoShop {
     this.err = err;
   }
 
-  /** Refuses a home whose pipeline of this name is the user's own, lest it get made-up events. */
-  void refuseOthersPipeline() {
+  /**
+   * Throws if the stack has a pipeline with the demo's name but other definitions. That pipeline is
+   * the user's own, and must not receive generated events.
+   */
+  void requireNoUserPipeline() {
     try (Store store = Store.open(settings)) {
       if (store.catalog().pipelines().stream()
           .anyMatch(
@@ -67,9 +73,10 @@ final class DemoShop {
     try (Topics topics = new Topics(settings);
         Publisher publisher = publisher()) {
       if (!topics.holdsRecords(definitions.events().topic())) {
-        err.printf("Sending a month of history: %,d events of %,d users.%n", HISTORY, USERS);
+        err.printf("Sending a month of history: %,d events of %,d users.%n", HISTORY_EVENTS, USERS);
         Traffic traffic = new Traffic(1, USERS, Traffic.Style.FLAWED);
-        publisher.publish(traffic.history(HISTORY, Duration.ofDays(30), Instant.now()), sent -> {});
+        publisher.publish(
+            traffic.history(HISTORY_EVENTS, Duration.ofDays(30), Instant.now()), sent -> {});
       }
     }
   }
@@ -84,22 +91,22 @@ final class DemoShop {
       awaitLive(live, publisher, profiles);
       out.println("\nUser " + USER + " in HBase, each second while the shop is busy:");
       out.println(line(view.features().stream().map(Column::name).toList()));
-      for (int second = 0; second < BUSY_SECONDS + QUIET_SECONDS; second++) {
+      for (int second = 0; second < BUSY_SECONDS + IDLE_SECONDS; second++) {
         if (second == BUSY_SECONDS) {
           out.println("The traffic stops. With no event to prompt it, the short window empties:");
         }
-        sendFor(second < BUSY_SECONDS ? EVENTS_A_SECOND : 0, live, publisher);
+        sendForOneSecond(second < BUSY_SECONDS ? EVENTS_PER_SECOND : 0, live, publisher);
         read(profiles).ifPresent(profile -> out.println(line(cells(profile))));
       }
     }
   }
 
-  void trade(BooleanSupplier closed) throws InterruptedException {
+  void sendUntil(BooleanSupplier done) throws InterruptedException {
     Iterator<RawRecord> live =
         new Traffic(System.nanoTime(), USERS, Traffic.Style.WITH_IDS).live(Clock.systemUTC());
     try (Publisher publisher = publisher()) {
-      while (!closed.getAsBoolean()) {
-        sendFor(EVENTS_A_SECOND / 4, live, publisher);
+      while (!done.getAsBoolean()) {
+        sendForOneSecond(EVENTS_PER_SECOND / 4, live, publisher);
       }
     }
   }
@@ -111,15 +118,15 @@ final class DemoShop {
     while (read(profiles)
         .filter(row -> row.asOf() > System.currentTimeMillis() - 1_500)
         .isEmpty()) {
-      if (Instant.now().isAfter(start.plus(PATIENCE))) {
+      if (Instant.now().isAfter(start.plus(CATCH_UP_TIMEOUT))) {
         throw new FootfallException("The job has not caught up. See logs/ in FOOTFALL_HOME.");
       }
-      sendFor(EVENTS_A_SECOND, live, publisher);
+      sendForOneSecond(EVENTS_PER_SECOND, live, publisher);
     }
   }
 
-  /** Takes a second. */
-  private static void sendFor(int events, Iterator<RawRecord> live, Publisher publisher)
+  /** Sends this many events, spread over one second. */
+  private static void sendForOneSecond(int events, Iterator<RawRecord> live, Publisher publisher)
       throws InterruptedException {
     for (int tenth = 0; tenth < 10; tenth++) {
       IntStream.range(0, events / 10).forEach(unused -> publisher.send(live.next()));

@@ -22,7 +22,7 @@ import picocli.CommandLine.Spec;
     name = "doctor",
     description = {
       "Check Kafka, ZooKeeper, HBase, Flink, the pipelines and the tables, and say what to fix.",
-      "It starts and changes nothing. The exit status is 1 if a check fails."
+      "This command starts no servers and changes nothing. The exit status is 1 if a check fails."
     },
     footer = {
       "%nExamples:",
@@ -30,16 +30,21 @@ import picocli.CommandLine.Spec;
       "  footfall doctor --plan --events-per-day 2e9 --retention 180d"
     })
 final class DoctorCommand implements Callable<Integer> {
-  private static final Duration WATCHED = Duration.ofSeconds(2);
-  private static final int EVENTS_A_USER = 10;
+  private static final Duration OBSERVATION_TIME = Duration.ofSeconds(2);
+  private static final int EVENTS_PER_USER = 10;
 
   @Spec CommandSpec spec;
 
-  @Option(names = "--plan", description = "Instead, work out region counts for a load.")
+  @Option(
+      names = "--plan",
+      description = "Instead of checking, calculate how many HBase regions an expected load needs.")
   boolean plan;
 
-  @Option(names = "--events-per-day", paramLabel = "N", description = "With --plan.")
-  double eventsADay;
+  @Option(
+      names = "--events-per-day",
+      paramLabel = "N",
+      description = "With --plan: the expected number of events per day.")
+  double eventsPerDay;
 
   @Option(
       names = "--retention",
@@ -50,7 +55,8 @@ final class DoctorCommand implements Callable<Integer> {
   @Option(
       names = "--users",
       paramLabel = "N",
-      description = "With --plan: how many have a profile. Default: a tenth of a day's events.")
+      description =
+          "With --plan: the number of users who have a profile. Default: a tenth of --events-per-day.")
   double users;
 
   @Mixin ClusterOptions cluster;
@@ -58,7 +64,7 @@ final class DoctorCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     PrintWriter out = spec.commandLine().getOut();
-    if (plan != (eventsADay >= 1) || users < 0 || (!plan && (retention != null || users > 0))) {
+    if (plan != (eventsPerDay >= 1) || users < 0 || (!plan && (retention != null || users > 0))) {
       throw new ParameterException(
           spec.commandLine(),
           "--plan needs --events-per-day of at least 1, and its options go only with it.");
@@ -67,7 +73,10 @@ final class DoctorCommand implements Callable<Integer> {
           retention == null
               ? cluster.settings().get(StoreSettings.EVENT_TTL)
               : Setting.duration("--retention", "").parse(retention);
-      new Sizing((long) eventsADay, (long) (users > 0 ? users : eventsADay / EVENTS_A_USER), kept)
+      new Sizing(
+              (long) eventsPerDay,
+              (long) (users > 0 ? users : eventsPerDay / EVENTS_PER_USER),
+              kept)
           .lines()
           .forEach(out::println);
       return 0;
@@ -79,7 +88,7 @@ final class DoctorCommand implements Callable<Integer> {
                 .toArray(Service[]::new)
             : new Service[0];
     Report report = new Report(out::println);
-    new Doctor(cluster.connect(running), report).run(WATCHED);
+    new Doctor(cluster.connect(running), report).run(OBSERVATION_TIME);
     spec.commandLine()
         .getErr()
         .printf("Failures: %d. Warnings: %d.%n", report.faults(), report.warnings());

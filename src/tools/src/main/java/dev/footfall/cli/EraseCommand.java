@@ -27,23 +27,27 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "erase",
     description = {
-      "Remove users from the jobs' state, the views keyed by user, the events, the index and the archives.",
-      "Their later events count again. Safe to run again if interrupted.",
-      "Exits with 1 while a view under another key holds an id, and says how to rebuild it."
+      "Erase users from HBase and from the state of running jobs.",
+      "This removes their events, index entries, archived rows, and rows in views keyed by user. Events that they cause later are counted as usual. It is safe to run again after an interruption.",
+      "If a view with another key still holds an erased id, the exit status is 1, and the output says how to rebuild the view."
     },
     footer = {"%nExample:", "  footfall erase 1001866 --yes"})
 final class EraseCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
 
-  @Parameters(paramLabel = "USER", arity = "1..*", description = "A user_id.")
+  @Parameters(
+      paramLabel = "USER",
+      arity = "1..*",
+      description = "The user_id of each user to erase.")
   List<String> users = List.of();
 
-  @Option(names = "--yes", description = "Do not ask.")
+  @Option(names = "--yes", description = "Do not ask for confirmation.")
   boolean confirmed;
 
   @Option(
       names = "--finish",
-      description = "After the rebuild that an erasure asked for: end it, and keep later events.")
+      description =
+          "Complete an erasure after you have rebuilt the views that it listed. Keeps the events that the users have had since the erasure.")
   boolean finish;
 
   @Mixin ClusterOptions cluster;
@@ -114,6 +118,7 @@ final class EraseCommand implements Callable<Integer> {
     }
   }
 
+  /** Asks at the console, and throws unless the answer is yes. The console is null with --yes. */
   private static void confirm(@Nullable Console console, Set<String> users) {
     if (console == null) {
       return;

@@ -29,25 +29,32 @@ import picocli.CommandLine.Spec;
     description = "List a user's stored events, newest first.",
     footer = {"%nExample:", "  footfall events 1001866 --limit 500"})
 final class EventsCommand implements Runnable {
-  private static final Set<String> SHOWN_ANYWAY =
+  private static final Set<String> STANDARD_COLUMNS =
       Set.of(EventTable.USER_ID, EventTable.EVENT_TYPE, EventTable.EVENT_TIME);
 
   @Spec CommandSpec spec;
   @Mixin ClusterOptions cluster;
 
-  @Parameters(paramLabel = "USER", description = "A user_id.")
+  @Parameters(paramLabel = "USER", description = "The user_id whose events to list.")
   String user = "";
 
-  @Option(names = "--limit", paramLabel = "N", description = "The most to list. Default: 100.")
+  @Option(
+      names = "--limit",
+      paramLabel = "N",
+      description = "The maximum number of events to list. Default: 100.")
   int limit = 100;
 
-  @Option(names = "--json", description = "Print one JSON object a line, with source positions.")
+  @Option(
+      names = "--json",
+      description = "Print one JSON object per line, including each event's source position.")
   boolean json;
 
-  @Option(names = "--undeclared", description = "Also show the fields that no column declares.")
+  @Option(
+      names = "--undeclared",
+      description = "Also show the fields that the event table does not declare.")
   boolean undeclared;
 
-  @Option(names = "--archive", description = "List the archived events instead.")
+  @Option(names = "--archive", description = "List the user's archived events instead.")
   boolean archived;
 
   @Override
@@ -55,7 +62,7 @@ final class EventsCommand implements Runnable {
     if (limit < 1) {
       throw new ParameterException(spec.commandLine(), "--limit must be at least 1.");
     }
-    // One event more shows whether the list was cut short.
+    // Read one extra event to find out whether the limit cuts the list short.
     int wanted = limit == Integer.MAX_VALUE ? limit : limit + 1;
     try (Store store = Store.open(cluster.connect(Service.HBASE));
         Stream<StoredEvent> events =
@@ -97,7 +104,7 @@ final class EventsCommand implements Runnable {
     line.add(Listing.time(event.time(), zone)).add(Listing.text(event.type()));
     for (Column column : stored.schema().columns()) {
       Object value = event.values().get(column.name());
-      if (value != null && !SHOWN_ANYWAY.contains(column.name())) {
+      if (value != null && !STANDARD_COLUMNS.contains(column.name())) {
         line.add(column.name() + "=" + Listing.value(column.type(), value));
       }
     }

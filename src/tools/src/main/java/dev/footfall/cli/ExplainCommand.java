@@ -21,19 +21,20 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "explain",
-    description = "Show the window and the events behind one stored value, and work it out again.",
+    description =
+        "Show the window and the events behind one stored value, and recompute the value.",
     footer = {"%nExample:", "  footfall explain 1001866 order_cnt_30d"})
 final class ExplainCommand implements Runnable {
   @Spec CommandSpec spec;
   @Mixin ClusterOptions cluster;
 
-  @Parameters(index = "0", paramLabel = "USER", description = "A user_id.")
+  @Parameters(index = "0", paramLabel = "USER", description = "The user_id whose value to explain.")
   String user = "";
 
   @Parameters(
       index = "1",
       paramLabel = "FEATURE",
-      description = "A qualifier; its prefix is optional.")
+      description = "The feature's qualifier. You may leave out its prefix.")
   String feature = "";
 
   @Mixin ViewOption viewOption;
@@ -41,13 +42,14 @@ final class ExplainCommand implements Runnable {
   @Option(
       names = "--key",
       paramLabel = "VALUE",
-      description = "The next key column other than the user.")
+      description =
+          "For a view with more key columns than the user: the value of another key column. Repeat it for each, in key order.")
   List<String> keys = new ArrayList<>();
 
   @Option(
       names = "--limit",
       paramLabel = "N",
-      description = "The most events to list. Default: 20.")
+      description = "The maximum number of events to list. Default: 20.")
   int limit = 20;
 
   @Override

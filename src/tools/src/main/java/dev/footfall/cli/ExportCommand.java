@@ -21,7 +21,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "export",
-    description = "Print every stored row of a view, one JSON object a line.",
+    description = "Print every stored row of a view, one JSON object per line.",
     footer = {"%nExample:", "  footfall export user_profile > profiles.jsonl"})
 final class ExportCommand implements Runnable {
   @Spec CommandSpec spec;
@@ -33,7 +33,8 @@ final class ExportCommand implements Runnable {
   @Option(
       names = "--where",
       paramLabel = "CONDITION",
-      description = "Such as 'model:risk_score >= 0.8'; join several with AND.")
+      description =
+          "Print only the rows that meet a condition, such as 'model:risk_score >= 0.8'. Join several with AND.")
   @Nullable String where;
 
   @Override

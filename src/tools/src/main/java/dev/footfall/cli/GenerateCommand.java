@@ -20,8 +20,10 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "generate",
-    description =
-        "Print made-up shop events for sql/features.sql, one JSON object a line. The same options give the same events.",
+    description = {
+      "Print synthetic shop events for sql/features.sql, one JSON object per line.",
+      "The same options, including --until, always give the same events."
+    },
     footer = {
       "%nExample:",
       "  footfall generate --events 100000 --until 2024-04-01 > events.jsonl"
@@ -29,22 +31,28 @@ import picocli.CommandLine.Spec;
 final class GenerateCommand implements Runnable {
   @Spec CommandSpec spec;
 
-  @Option(names = "--events", paramLabel = "N", description = "Default: 100000.")
+  @Option(
+      names = "--events",
+      paramLabel = "N",
+      description = "The number of events. Default: 100000.")
   long events = 100_000;
 
-  @Option(names = "--users", paramLabel = "N", description = "Default: 5000.")
+  @Option(names = "--users", paramLabel = "N", description = "The number of users. Default: 5000.")
   int users = 5_000;
 
-  @Option(names = "--days", paramLabel = "N", description = "How many days they span. Default: 30.")
+  @Option(
+      names = "--days",
+      paramLabel = "N",
+      description = "The number of days that the events span. Default: 30.")
   int days = 30;
 
   @Option(
       names = "--until",
       paramLabel = "TIME",
-      description = "When they end, in UTC. Default: now.")
+      description = "The time at which the events end, in UTC. Default: now.")
   @Nullable String until;
 
-  @Option(names = "--seed", paramLabel = "N", description = "Default: 1.")
+  @Option(names = "--seed", paramLabel = "N", description = "The random seed. Default: 1.")
   long seed = 1;
 
   @Override

@@ -30,7 +30,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "get",
-    description = "Show users' stored profiles.",
+    description = "Show the stored profiles of one or more users.",
     footer = {"%nExample:", "  footfall get 1001866 1002030 --json"})
 final class GetCommand implements Runnable {
   @Spec CommandSpec spec;
@@ -40,13 +40,12 @@ final class GetCommand implements Runnable {
       paramLabel = "USER",
       arity = "1..*",
       description =
-          "A value of the view's first key column. With several key columns, every row that"
-              + " starts with it is shown.")
+          "A value of the view's first key column. If the view has several key columns, every row whose key starts with this value is shown.")
   List<String> keys = List.of();
 
   @Mixin ViewOption viewOption;
 
-  @Option(names = "--json", description = "Print one JSON object a line.")
+  @Option(names = "--json", description = "Print one JSON object per line.")
   boolean json;
 
   @Option(names = "--archive", description = "Show the archived copies instead, oldest first.")
@@ -88,7 +87,7 @@ final class GetCommand implements Runnable {
         : readable(view, row.profile(), notes(row, incomplete));
   }
 
-  /** By qualifier, why a value cannot be taken as it stands. */
+  /** Returns a note for each qualifier whose value is incomplete, not computed or unreadable. */
   private static Map<String, String> notes(Found row, Map<String, Readiness> incomplete) {
     Map<String, String> notes = new TreeMap<>();
     incomplete.forEach(

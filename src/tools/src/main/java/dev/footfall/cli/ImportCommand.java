@@ -32,52 +32,54 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "import",
-    description = "Put columns that were made elsewhere, such as base:age, into a view's rows.",
+    description = "Add columns that were computed elsewhere, such as base:age, to a view's rows.",
     footer = {
       "%nExamples:",
       "  footfall import --view user_profile --input people.csv",
       "  footfall import --view user_profile --input spark-output/ --prefix stat --bulk"
     })
 final class ImportCommand implements Callable<Integer> {
-  private static final int MOST_LISTED = 1_000;
+  private static final int MAX_LISTED_ROWS = 1_000;
 
   @Spec CommandSpec spec;
 
   @Mixin ViewOption viewOption;
 
-  private String view = ViewOption.USUAL;
+  private String view = ViewOption.DEFAULT_VIEW;
 
   @Option(
       names = "--input",
       paramLabel = "PATH",
-      description = "A file or folder of CSV, JSON Lines or Parquet, with the view's key columns.")
+      description =
+          "A CSV, JSON Lines or Parquet file, or a folder of them. It must include the view's key columns.")
   @Nullable Path input;
 
   @Option(
       names = "--prefix",
       paramLabel = "PREFIX",
-      description = "For the columns whose names have none. Default: base.")
+      description = "The qualifier prefix for columns whose names have none. Default: base.")
   String prefix = "base";
 
   @Option(
       names = "--type",
       paramLabel = "COLUMN=TYPE",
-      description = "A column's SQL type, as in age=INT. Default: found from its cells.")
+      description =
+          "A column's SQL type, such as age=INT. Default: inferred from the column's values.")
   Map<String, String> types = Map.of();
 
-  @Option(names = "--bulk", description = "Load HFiles instead of putting rows.")
+  @Option(names = "--bulk", description = "Bulk-load HFiles instead of writing rows with puts.")
   boolean bulk;
 
   @Option(
       names = "--drop",
       paramLabel = "QUALIFIER",
-      description = "Instead, give up an imported column.")
+      description = "Stop reading an imported column, instead of importing. May be repeated.")
   List<String> dropped = List.of();
 
   @Option(
       names = "--returned",
       description =
-          "Also import erased users who have had events since. Their rows must be newer than their erasure.")
+          "Also import the rows of erased users who have had new events since their erasure. Use this only if those rows hold data from after the erasure.")
   boolean returned;
 
   @Mixin ClusterOptions cluster;
@@ -87,8 +89,8 @@ final class ImportCommand implements Callable<Integer> {
     if ((input == null) == dropped.isEmpty()) {
       throw new ParameterException(spec.commandLine(), "Give either --input or --drop.");
     }
-    Map<String, ValueType> stated = new HashMap<>();
-    types.forEach((column, type) -> stated.put(column, FlinkTypes.parseScalar(type)));
+    Map<String, ValueType> declaredTypes = new HashMap<>();
+    types.forEach((column, type) -> declaredTypes.put(column, FlinkTypes.parseScalar(type)));
     InputTable table = input == null ? null : InputTable.open(input);
     Settings settings = cluster.connect(Service.HBASE);
     try (Store store = Store.open(settings)) {
@@ -101,7 +103,7 @@ final class ImportCommand implements Callable<Integer> {
         drop(new ImportedColumns(store, view));
       } else {
         load(
-            new Import(store, view, table, prefix.replaceFirst(":$", ""), stated),
+            new Import(store, view, table, prefix.replaceFirst(":$", ""), declaredTypes),
             bulk ? BulkTable.newStaging(store) : null);
       }
     } catch (IOException | UncheckedIOException e) {
@@ -122,7 +124,7 @@ final class ImportCommand implements Callable<Integer> {
             staging,
             returned,
             row -> {
-              if (listed.incrementAndGet() <= MOST_LISTED) {
+              if (listed.incrementAndGet() <= MAX_LISTED_ROWS) {
                 err.println(row);
               }
             });

@@ -6,7 +6,7 @@ import java.io.PrintWriter;
 
 /** Shows a cluster job's progress and restarts until it ends. */
 final class JobWatch {
-  private static final int POLLS_A_LINE = 15;
+  private static final int POLLS_PER_LINE = 15;
 
   private final ClusterJob job;
   private final PrintWriter err;
@@ -18,18 +18,18 @@ final class JobWatch {
     this.err = err;
   }
 
-  /** Throws if the job fails or is cancelled. */
+  /** Waits for the job to end, and returns its counts. Throws if the job fails or is cancelled. */
   RunReport untilEnd() throws Exception {
     for (int poll = 1; !job.status().isGloballyTerminalState(); poll++) {
-      if (poll % POLLS_A_LINE == 0) {
-        showNews();
+      if (poll % POLLS_PER_LINE == 0) {
+        showChanges();
       }
       job.pause();
     }
     return job.result();
   }
 
-  private void showNews() {
+  private void showChanges() {
     RunReport progress = job.progress();
     if (progress.read() > read) {
       read = progress.read();

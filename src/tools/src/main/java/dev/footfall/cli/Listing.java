@@ -11,13 +11,16 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** How the read commands show stored data. */
+/** Formats and prints stored data for the commands that read it. */
 final class Listing {
   private static final int LINES_PER_FLUSH = 256;
 
   private Listing() {}
 
-  /** Prints the lines until they end or nobody reads them, closes them, and returns their count. */
+  /**
+   * Prints the lines until they end or the output is closed, as by {@code head}. Closes the stream,
+   * and returns the number of lines printed.
+   */
   static long print(Stream<String> lines, PrintWriter out) {
     AtomicLong count = new AtomicLong();
     try (lines) {
@@ -34,11 +37,15 @@ final class Listing {
     return count.get();
   }
 
-  /** A user's text as it is, or as a JSON string if it could be misread or steer a terminal. */
+  /**
+   * Returns untrusted text in a form that is safe to print. Text that is empty, starts with a
+   * quote, or has characters that could control a terminal becomes a JSON string. Other text is
+   * unchanged.
+   */
   static String text(String text) {
     String quoted = ValueJson.format(ValueType.STRING, text);
-    String spelledOut = text.replace("\\", "\\\\").replace("\"", "\\\"");
-    boolean harmless = quoted.length() == spelledOut.length() + 2;
+    String quotesEscaped = text.replace("\\", "\\\\").replace("\"", "\\\"");
+    boolean harmless = quoted.length() == quotesEscaped.length() + 2;
     return harmless && !text.isEmpty() && !text.startsWith("\"") ? text : quoted;
   }
 

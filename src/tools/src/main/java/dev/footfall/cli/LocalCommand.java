@@ -13,10 +13,10 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** {@code footfall local}. */
 @Command(
     name = "local",
-    description = "Control the Kafka, HBase and Flink in $FOOTFALL_HOME (default ~/.footfall).",
+    description =
+        "Manage the local stack: the Kafka, HBase and Flink servers in $FOOTFALL_HOME (default ~/.footfall).",
     synopsisSubcommandLabel = "COMMAND",
     footer = {"%nExample:", "  footfall local start"})
 final class LocalCommand {
@@ -38,7 +38,8 @@ final class LocalCommand {
   @Command(
       description = "List the servers that are running.",
       footer = {"%nExample:", "  footfall local status --json"})
-  void status(@Option(names = "--json", description = "One JSON object a server.") boolean json) {
+  void status(
+      @Option(names = "--json", description = "Print each server as a JSON object.") boolean json) {
     LocalStack stack = stack(command);
     List<Running> running = stack.status();
     for (Running server : running) {

@@ -19,7 +19,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** The entry point of {@code bin/footfall}. */
 @Command(
     name = "footfall",
-    description = "Keeps the answer to a GROUP BY over Kafka events current in HBase.",
+    description = "Keeps SQL features over Kafka events up to date in HBase.",
     footer = {"%nExample:", "  footfall demo"},
     synopsisSubcommandLabel = "COMMAND",
     versionProvider = Main.Version.class,
@@ -67,7 +67,7 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    // System.out would hide a closed pipe from checkError.
+    // System.out swallows write errors, so checkError could not detect a closed pipe.
     PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8);
     PrintWriter err = new PrintWriter(System.err, true, UTF_8);
     try {
@@ -85,10 +85,10 @@ public final class Main {
       return new CommandLine(new Main())
           .setOut(out)
           .setErr(err)
-          // A user id may start with @.
+          // Do not treat @name as an argument file, because a user id may start with @.
           .setExpandAtFiles(false)
           .setCaseInsensitiveEnumValuesAllowed(true)
-          .setParameterExceptionHandler((misuse, unused) -> explainMisuse(misuse, err))
+          .setParameterExceptionHandler((usageError, unused) -> explainUsageError(usageError, err))
           .setExecutionExceptionHandler((failure, command, parsed) -> explainFailure(failure, err))
           .execute(arguments);
     } finally {
@@ -97,10 +97,10 @@ public final class Main {
     }
   }
 
-  private static int explainMisuse(ParameterException misuse, PrintWriter err) {
-    CommandLine command = misuse.getCommandLine();
-    err.println(misuse.getMessage());
-    UnmatchedArgumentException.printSuggestions(misuse, err);
+  private static int explainUsageError(ParameterException usageError, PrintWriter err) {
+    CommandLine command = usageError.getCommandLine();
+    err.println(usageError.getMessage());
+    UnmatchedArgumentException.printSuggestions(usageError, err);
     if (command.getSubcommands().isEmpty()) {
       err.println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
     } else {
@@ -109,7 +109,10 @@ public final class Main {
     return ExitCode.USAGE;
   }
 
-  /** A user's mistake may arrive wrapped by Flink or a future. Anything else is a defect. */
+  /**
+   * Prints only the message of a {@link FootfallException}, even if Flink or a future has wrapped
+   * it. Any other exception is a bug, so its stack trace is printed.
+   */
   private static int explainFailure(Exception failure, PrintWriter err) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof FootfallException) {

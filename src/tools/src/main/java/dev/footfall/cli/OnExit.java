@@ -3,7 +3,10 @@ package dev.footfall.cli;
 import java.io.PrintWriter;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** Cleans up once, when a block ends or when the user presses Ctrl-C inside it. */
+/**
+ * Runs a clean-up action exactly once: when its try-with-resources block ends, or when the user
+ * presses Ctrl-C inside that block.
+ */
 final class OnExit implements AutoCloseable {
   private final AtomicBoolean done = new AtomicBoolean();
   private final Runnable cleanUp;

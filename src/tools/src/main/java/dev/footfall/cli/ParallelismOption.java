@@ -17,7 +17,8 @@ final class ParallelismOption {
   @Option(
       names = "--parallelism",
       paramLabel = "N",
-      description = "Default: that of the state, or else parallelism.default.")
+      description =
+          "The job's parallelism. Default: the parallelism of the saved state, or parallelism.default if there is no saved state.")
   void set(int parallelism) {
     if (parallelism < 1 || parallelism > FeatureGraph.MAX_PARALLELISM) {
       throw new ParameterException(

@@ -11,20 +11,21 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that say which pipeline a command means. */
+/** The options that select the pipeline on which a command acts. */
 final class PipelineOption {
-  private static final String USUAL = "main";
+  private static final String DEFAULT_PIPELINE = "main";
 
   @Option(
       names = "--pipeline",
       paramLabel = "NAME",
-      description = "Default: the only pipeline, or else main.")
+      description =
+          "The pipeline to use. Default: the only pipeline, or main if there are several.")
   @Nullable String name;
 
   @Option(
       names = "--sql",
       paramLabel = "FILE",
-      description = "Instead, definitions that name the pipeline.")
+      description = "Use the pipeline that this definitions file names.")
   @Nullable Path sql;
 
   String choose(Store store) {
@@ -33,7 +34,7 @@ final class PipelineOption {
     }
     List<String> known = store.catalog().pipelines().stream().map(StoredPipeline::name).toList();
     if (known.isEmpty()) {
-      return USUAL;
+      return DEFAULT_PIPELINE;
     }
     return store
         .catalog()

@@ -22,7 +22,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "plan",
     description =
-        "Say what an upgrade to a definitions file would do to each feature. Changes nothing.",
+        "Show what an upgrade to a definitions file would do to each feature, without changing anything.",
     footer = {
       "%nExample:",
       "  footfall plan --sql sql/features.sql --from ~/.footfall/savepoints/savepoint-3fa2c1-77b0d4e1c9aa"
@@ -34,10 +34,11 @@ final class PlanCommand implements Runnable {
   @Option(
       names = "--from",
       paramLabel = "SAVEPOINT",
-      description = "A savepoint or retained checkpoint. Default: what the pipeline last ran.")
+      description =
+          "Compare the file with this savepoint or retained checkpoint. Default: the definitions that the pipeline last ran.")
   @Nullable String from;
 
-  @Option(names = "--json", description = "Print one JSON object a feature.")
+  @Option(names = "--json", description = "Print one JSON object for each feature.")
   boolean json;
 
   @Mixin ClusterOptions cluster;

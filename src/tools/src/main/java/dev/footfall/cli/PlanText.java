@@ -8,7 +8,7 @@ import java.time.Instant;
 import java.util.Locale;
 import org.apache.commons.lang3.StringUtils;
 
-/** How a plan, and its aftermath, are shown. */
+/** Formats an upgrade plan, and the readiness of features that are not complete. */
 final class PlanText {
   private PlanText() {}
 
@@ -36,7 +36,7 @@ final class PlanText {
         .toString();
   }
 
-  /** For a feature that is not complete. */
+  /** Describes a feature that is not complete, and when it will be. */
   static String describe(Readiness readiness) {
     if (readiness.filling()) {
       return "still filling";

@@ -11,16 +11,20 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** How a run that ends accounts for its records. */
+/**
+ * The {@code --report} option, and the summary of record counts that a bounded run prints when it
+ * ends.
+ */
 class ReportFile {
 
   @Option(
       names = "--report",
       paramLabel = "FILE",
-      description = "Write the counts of records by outcome, as JSON.")
+      description =
+          "Write the numbers of accepted, duplicate and rejected records to this file, as JSON.")
   @Nullable Path file;
 
-  /** Fails now if the report could not be written at the end. */
+  /** Throws if the report file cannot be written, so that this is found before the run starts. */
   void check() {
     Path folder = file == null ? null : file.toAbsolutePath().getParent();
     if (file != null && (Files.isDirectory(file) || folder == null || !Files.isWritable(folder))) {

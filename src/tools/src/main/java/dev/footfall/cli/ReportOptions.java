@@ -5,12 +5,13 @@ import dev.footfall.feature.Definitions;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Where a bounded run's clock ends, beside its report. */
+/** The options of a bounded run: {@code --report}, and the as-of time of its final values. */
 final class ReportOptions extends ReportFile {
   @Option(
       names = "--as-of",
       paramLabel = "TIME",
-      description = "The instant of the values. Default: just after the last event.")
+      description =
+          "The time as of which the values are computed. Default: just after the last event.")
   @Nullable String asOf;
 
   boolean given() {

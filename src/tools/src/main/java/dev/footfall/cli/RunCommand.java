@@ -27,8 +27,9 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "run",
     description = {
-      "Submit the streaming job. A pipeline that has run before goes on from its latest state.",
-      "With --input, publish the events, run the job until all are in HBase, and exit."
+      "Start a pipeline's streaming job.",
+      "A pipeline that has run before resumes from its latest savepoint or checkpoint.",
+      "With --input, send the events to Kafka, run the job until all of them are in HBase, and exit."
     },
     footer = {
       "%nExamples:",
@@ -39,24 +40,32 @@ final class RunCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
   @Mixin DefinitionsOption sql;
 
-  @Option(names = "--detach", description = "Return once the job runs.")
+  @Option(
+      names = "--detach",
+      description = "Exit as soon as the job is running, instead of watching it.")
   boolean detach;
 
-  @Option(names = "--input", paramLabel = "PATH", description = "A file or folder of events.")
+  @Option(
+      names = "--input",
+      paramLabel = "PATH",
+      description = "A file or folder of events to send and process.")
   @Nullable Path input;
 
-  @Option(names = "--append", description = "With --input: add to a topic that holds records.")
+  @Option(
+      names = "--append",
+      description = "With --input: allow a topic that already holds records, and count those too.")
   boolean append;
 
   @Option(
       names = "--from",
       paramLabel = "SAVEPOINT",
-      description = "Go on from this savepoint or checkpoint.")
+      description = "Resume from this savepoint or checkpoint.")
   @Nullable String from;
 
   @Option(
       names = "--fresh",
-      description = "Rebuild with no state, from the stored events and the topic.")
+      description =
+          "Ignore any saved state, and rebuild the state from the stored events and the topic.")
   boolean fresh;
 
   @Mixin StartFlags start;

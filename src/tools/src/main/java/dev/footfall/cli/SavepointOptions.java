@@ -4,18 +4,19 @@ import dev.footfall.lifecycle.Deployment;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Where a savepoint goes, and in what format. */
+/** The options that set a savepoint's folder and format. */
 final class SavepointOptions {
   @Option(
       names = "--savepoint-dir",
       paramLabel = "DIR",
       description =
-          "A folder on any Flink file system. Default: savepoints/ in the local stack's home, or execution.checkpointing.savepoint-dir.")
+          "The folder for the savepoint, on any file system that Flink supports. Default: execution.checkpointing.savepoint-dir, or savepoints/ in the local stack's home.")
   @Nullable String folder;
 
   @Option(
       names = "--canonical",
-      description = "Make a slower savepoint that any state backend can restore.")
+      description =
+          "Use Flink's canonical savepoint format, which is slower but can be restored with any state backend.")
   boolean canonical;
 
   Deployment.Stopping stopping(boolean drain) {

@@ -13,10 +13,9 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** Publishes files of events. */
 @Command(
     name = "send",
-    description = "Publish a file or folder of events to the event table's topic.",
+    description = "Send a file or folder of events to the event table's Kafka topic.",
     footer = {"%nExample:", "  footfall send --sql sql/features.sql --input events.jsonl"})
 final class SendCommand implements Runnable {
   @Spec CommandSpec spec;
@@ -28,7 +27,7 @@ final class SendCommand implements Runnable {
       names = "--input",
       required = true,
       paramLabel = "PATH",
-      description = "A JSON Lines or CSV file, plain or .gz, or a folder of them.")
+      description = "A JSON Lines or CSV file, which may be gzipped (.gz), or a folder of them.")
   Path input;
 
   @Override

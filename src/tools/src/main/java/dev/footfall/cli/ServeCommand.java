@@ -15,8 +15,8 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "serve",
     description = {
-      "Serve profiles and events over HTTP, with a page to look at them.",
-      "If FOOTFALL_TOKEN is set, callers must send it as a bearer token."
+      "Serve profiles and events over HTTP, with a web page for browsing them.",
+      "If FOOTFALL_TOKEN is set, callers must send its value as a bearer token."
     },
     footer = {"%nExample:", "  footfall serve --port 8080"})
 final class ServeCommand implements Callable<Integer> {
@@ -24,13 +24,17 @@ final class ServeCommand implements Callable<Integer> {
 
   @Spec CommandSpec spec;
 
-  @Option(names = "--port", paramLabel = "N", description = "Default: 8080. 0 is any free port.")
+  @Option(
+      names = "--port",
+      paramLabel = "N",
+      description = "The port to listen on, or 0 for any free port. Default: 8080.")
   int port = 8080;
 
   @Option(
       names = "--host",
       paramLabel = "ADDRESS",
-      description = "Default: 127.0.0.1. Any other than loopback needs FOOTFALL_TOKEN.")
+      description =
+          "The address to listen on. Any address other than loopback requires FOOTFALL_TOKEN. Default: 127.0.0.1.")
   String host = "127.0.0.1";
 
   @Mixin ClusterOptions cluster;

@@ -24,7 +24,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "sql",
     description =
-        "Start Flink's SQL client with Footfall's catalog, to try, publish and query features.",
+        "Start Flink's SQL client with Footfall's catalog, to try out, publish and query features.",
     footer = {"%nExamples:", "  footfall sql", "  footfall sql -f sql/client/publish.sql"})
 final class SqlCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
@@ -32,13 +32,15 @@ final class SqlCommand implements Callable<Integer> {
   @Option(
       names = {"-f", "--file"},
       paramLabel = "FILE",
-      description = "Run this script. The exit status is 1 if a statement fails.")
+      description =
+          "Run this script instead of an interactive session. The exit status is 1 if a statement fails.")
   @Nullable Path file;
 
   @Option(
       names = "--pipeline",
       paramLabel = "NAME",
-      description = "Whose events views read. Default: the only pipeline, or else main.")
+      description =
+          "The pipeline whose events your views read. Default: the only pipeline, or main if there are several.")
   @Nullable String pipeline;
 
   @Mixin ClusterOptions cluster;

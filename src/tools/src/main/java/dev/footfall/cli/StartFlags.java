@@ -11,12 +11,13 @@ final class StartFlags {
       names = "--start",
       paramLabel = "WHERE",
       description =
-          "Where to begin in a topic that the pipeline has not read before: earliest, latest, a time, or same-offsets. Default: earliest.")
+          "Where to start in a topic that the pipeline has not read before: earliest, latest, a time, or same-offsets (for a mirror of the old topic that keeps its offsets). Default: earliest.")
   @Nullable String start;
 
   @Option(
       names = "--accept-loss",
-      description = "Go on even if that drops values or records which history cannot give back.")
+      description =
+          "Continue even if that loses records, or feature values that cannot be rebuilt from the stored events.")
   boolean acceptLoss;
 
   StartOptions options(List<String> rebuilt) {

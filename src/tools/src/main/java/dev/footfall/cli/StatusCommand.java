@@ -27,13 +27,13 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "status",
     description =
-        "Show a pipeline's job: lag, freshness, last checkpoint, rejects and features that are filling.",
+        "Show the status of a pipeline's job: lag, freshness, last checkpoint, rejected records, and features that are incomplete.",
     footer = {"%nExample:", "  footfall status --json"})
 final class StatusCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
   @Mixin PipelineOption pipeline;
 
-  @Option(names = "--json", description = "Print one JSON object.")
+  @Option(names = "--json", description = "Print the status as one JSON object.")
   boolean json;
 
   @Mixin ClusterOptions cluster;

@@ -18,15 +18,20 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "stop",
-    description =
-        "Stop a pipeline's job with a savepoint, and print where that is. `run` goes on from it.",
+    description = {
+      "Stop a pipeline's job with a savepoint, and print the savepoint's path.",
+      "The next `footfall run` resumes from that savepoint."
+    },
     footer = {"%nExample:", "  footfall stop --canonical"})
 final class StopCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
   @Mixin PipelineOption pipeline;
   @Mixin SavepointOptions savepoint;
 
-  @Option(names = "--drain", description = "First write every value that is due to decay.")
+  @Option(
+      names = "--drain",
+      description =
+          "Before stopping, write all pending updates, including the rows whose events have already left their windows.")
   boolean drain;
 
   @Mixin ClusterOptions cluster;

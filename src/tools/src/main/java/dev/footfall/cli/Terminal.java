@@ -3,7 +3,7 @@ package dev.footfall.cli;
 import java.io.Console;
 import java.util.Optional;
 
-/** Tells whether a person is there to answer. */
+/** Gives access to the console, which exists only if the command runs interactively. */
 final class Terminal {
   private Terminal() {}
 

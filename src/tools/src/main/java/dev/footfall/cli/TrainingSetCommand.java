@@ -30,8 +30,10 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "training-set",
-    description =
-        "Give each row of a label table the features that its key had just before its as_of.",
+    description = {
+      "Add point-in-time features to a table of labels.",
+      "Each row gets the values that its key had just before the time in its as_of column."
+    },
     footer = {
       "%nExample:",
       "  footfall training-set --sql sql/features.sql --labels labels.csv --output train.parquet"
@@ -46,43 +48,44 @@ final class TrainingSetCommand implements Callable<Integer> {
       required = true,
       paramLabel = "FILE",
       description =
-          "CSV, JSON Lines or Parquet, with the view's key columns, as_of, and any others.")
+          "A CSV, JSON Lines or Parquet file with the view's key columns, an as_of column, and any other columns.")
   Path labels;
 
   @Option(
       names = "--output",
       required = true,
       paramLabel = "FILE",
-      description = "Ends in .parquet, .csv or .jsonl.")
+      description = "The file to write. Its name must end in .parquet, .csv or .jsonl.")
   Path output;
 
   @Option(
       names = "--csv-for",
       paramLabel = "USE",
       description =
-          "For text that a spreadsheet would run as a formula, such as +49151: 'program' writes it unchanged, and 'spreadsheet' puts an apostrophe before it. Default: stop and ask.")
+          "How to write CSV text that a spreadsheet would run as a formula, such as +49151: 'program' writes it unchanged, and 'spreadsheet' puts an apostrophe before it. Default: stop with an error at such text.")
   @Nullable String csvFor;
 
   @Option(
       names = "--input",
       paramLabel = "PATH",
-      description = "A file or folder of events. Default: the stored events.")
+      description = "A file or folder of events. Default: the events stored in HBase.")
   @Nullable Path input;
 
   @Option(
       names = "--as-known",
-      description = "Count only events that had also arrived before as_of.")
+      description =
+          "Count an event only if it had also arrived before as_of, and not merely happened.")
   boolean asKnown;
 
   @Option(
       names = "--arrival",
       paramLabel = "COLUMN",
-      description = "With --as-known and --input: the column that says when an event arrived.")
+      description = "With --as-known and --input: the column that holds each event's arrival time.")
   @Nullable String arrival;
 
   @Option(
       names = "--allow-incomplete",
-      description = "Go on even if the stored events do not cover some labels' windows.")
+      description = "Continue even if the stored events do not cover the windows of some labels.")
   boolean allowIncomplete;
 
   @Mixin ReportFile report;
@@ -134,7 +137,8 @@ final class TrainingSetCommand implements Callable<Integer> {
   }
 
   /**
-   * Files need no servers, so there are none unless the settings name HBase, or the local one runs.
+   * Returns the erasures to apply to event files. Reading files needs no servers, so erasures apply
+   * only if the settings name HBase or the local HBase is already running.
    */
   private Erasures erasures() {
     if (!cluster.has(Service.HBASE)) {

@@ -23,8 +23,8 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "upgrade",
     description = {
-      "Replace a pipeline's job through a savepoint, and fill new features from stored events.",
-      "If the new job fails to start, the old one is restored. Safe to run again if interrupted."
+      "Move a pipeline to new definitions, and keep its state.",
+      "This stops the job with a savepoint, starts a new job from it, and fills new features from the stored events. If the new job fails to start, the old definitions are restarted. It is safe to run again after an interruption."
     },
     footer = {"%nExample:", "  footfall upgrade --sql sql/features.sql --parallelism 4"})
 final class UpgradeCommand implements Callable<Integer> {
@@ -33,13 +33,14 @@ final class UpgradeCommand implements Callable<Integer> {
   @Mixin ParallelismOption parallelism;
   @Mixin SavepointOptions savepoint;
 
-  @Option(names = "--wait", description = "Return only when every row has the new features.")
+  @Option(names = "--wait", description = "Wait until every row has the new features.")
   boolean untilFilled;
 
   @Option(
       names = "--rebuild",
       paramLabel = "VIEW",
-      description = "Drop this view's state, and fill it anew from stored events. May be repeated.")
+      description =
+          "Drop this view's state, and rebuild it from the stored events. May be repeated.")
   List<String> rebuilt = new ArrayList<>();
 
   @Mixin StartFlags start;

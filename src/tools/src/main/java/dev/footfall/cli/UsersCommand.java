@@ -15,13 +15,18 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "users",
-    description = "List the users who had an event of one type on one date, one id a line.",
+    description =
+        "List the users who had an event of a given type on a given date, one id per line.",
     footer = {"%nExample:", "  footfall users --type buy --date 2017-12-01"})
 final class UsersCommand implements Runnable {
   @Spec CommandSpec spec;
   @Mixin ClusterOptions cluster;
 
-  @Option(names = "--type", paramLabel = "TYPE", required = true, description = "An event_type.")
+  @Option(
+      names = "--type",
+      paramLabel = "TYPE",
+      required = true,
+      description = "The event_type to look for.")
   String type = "";
 
   @Option(
@@ -44,7 +49,9 @@ final class UsersCommand implements Runnable {
     }
   }
 
-  /** Row keys spell dates without hyphens, so that spelling is read too. */
+  /**
+   * Parses {@code --date}. Also accepts yyyyMMdd, because dates appear in that form in row keys.
+   */
   private LocalDate day() {
     try {
       if (date.matches("\\d{4}-\\d\\d-\\d\\d|\\d{8}")) {

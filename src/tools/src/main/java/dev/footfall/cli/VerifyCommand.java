@@ -22,28 +22,31 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "verify",
     description = {
-      "Work profiles and the index out again from the stored events, and list what differs.",
-      "It may run beside the job. The exit status is 1 if anything differs."
+      "Recompute profiles and the index from the stored events, and list the differences.",
+      "The job may keep running meanwhile. The exit status is 1 if anything differs."
     },
     footer = {"%nExample:", "  footfall verify --all --repair"})
 final class VerifyCommand implements Callable<Integer> {
-  private static final int USUAL_SAMPLE = 1_000;
+  private static final int DEFAULT_SAMPLE = 1_000;
 
   @Spec CommandSpec spec;
   @Mixin PipelineOption pipeline;
 
-  @Option(names = "--sample", paramLabel = "N", description = "Check so many users. Default: 1000.")
+  @Option(
+      names = "--sample",
+      paramLabel = "N",
+      description = "The number of users to check. Default: 1000.")
   @Nullable Integer sample;
 
-  @Option(names = "--all", description = "Check everything, as a batch job on the Flink cluster.")
+  @Option(names = "--all", description = "Check every row, with a batch job on the Flink cluster.")
   boolean all;
 
   @Option(
       names = "--repair",
-      description = "Mend the index, have the job rewrite the rows that differ, and check again.")
+      description = "Fix the index, ask the job to rewrite the rows that differ, and check again.")
   boolean repair;
 
-  @Option(names = "--json", description = "Print one JSON object a difference.")
+  @Option(names = "--json", description = "Print each difference as a JSON object.")
   boolean json;
 
   @Mixin ClusterOptions cluster;
@@ -67,7 +70,7 @@ final class VerifyCommand implements Callable<Integer> {
       boolean consistent =
           all
               ? verification.checkAll(Installation.find().jobJar())
-              : verification.checkSample(sample == null ? USUAL_SAMPLE : sample);
+              : verification.checkSample(sample == null ? DEFAULT_SAMPLE : sample);
       return consistent ? 0 : 1;
     }
   }

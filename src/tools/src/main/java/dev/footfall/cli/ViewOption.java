@@ -9,14 +9,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The option that chooses one of a file's views. */
+/** The option that selects the view on which a command acts. */
 final class ViewOption {
-  static final String USUAL = "user_profile";
+  static final String DEFAULT_VIEW = "user_profile";
 
   @Option(
       names = "--view",
       paramLabel = "VIEW",
-      description = "Default: the only view, or user_profile.")
+      description =
+          "The view to use. Default: the only view, or user_profile if there are several.")
   @Nullable String name;
 
   /** Chooses among the views that are installed in HBase. */
@@ -30,9 +31,9 @@ final class ViewOption {
       return definitions.view(name);
     }
     List<String> names = definitions.views().stream().map(View::name).toList();
-    if (names.size() > 1 && !names.contains(USUAL)) {
+    if (names.size() > 1 && !names.contains(DEFAULT_VIEW)) {
       throw new FootfallException("Choose a view with --view: " + String.join(", ", names));
     }
-    return definitions.view(names.size() == 1 ? names.get(0) : USUAL);
+    return definitions.view(names.size() == 1 ? names.get(0) : DEFAULT_VIEW);
   }
 }

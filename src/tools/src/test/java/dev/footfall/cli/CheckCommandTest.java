@@ -12,7 +12,7 @@ import picocli.CommandLine;
 
 class CheckCommandTest {
   @Test
-  void listsEachFeatureAndWarnsApart(@TempDir Path folder) throws Exception {
+  void listsEachFeatureAndPrintsWarningsToStandardError(@TempDir Path folder) throws Exception {
     Path file =
         Files.writeString(
             folder.resolve("features.sql"),

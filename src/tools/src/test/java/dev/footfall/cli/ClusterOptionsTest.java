@@ -32,7 +32,7 @@ class ClusterOptionsTest {
   }
 
   @Test
-  void aMisspeltSettingIsRefusedWithTheNearest() {
+  void aMisspeltSettingIsRefusedWithASuggestion() {
     assertThatThrownBy(parse("-Dfootfall.tables.region=4")::settings)
         .hasMessage(
             "There is no setting footfall.tables.region. Did you mean footfall.table.regions?");

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 
 class DeadLettersCommandTest {
   @Test
-  void anUnknownReasonGetsTheKnownOnes() {
+  void anUnknownReasonListsTheValidReasons() {
     CommandResult result = CommandResult.of("dead-letters", "--reason=typo");
 
     assertThat(result.status()).isEqualTo(2);
@@ -21,7 +21,7 @@ class DeadLettersCommandTest {
   }
 
   @Test
-  void aLimitDoesNotGoWithAResend() {
+  void aLimitCannotBeCombinedWithAResend() {
     assertThat(
             CommandResult.of("dead-letters", "--reason=malformed", "--limit=1", "--resend")
                 .status())
@@ -32,11 +32,11 @@ class DeadLettersCommandTest {
   void anExcerptIsShortAndEscaped() {
     byte[] value = ("\033[2J\n" + "x".repeat(300)).getBytes(UTF_8);
     RawRecord copy = new RawRecord(value, "a.csv:7", null);
-    StoredDeadLetter letter =
+    StoredDeadLetter deadLetter =
         new StoredDeadLetter(
             "malformed", "why", new Position(1, 2), ResendHistory.NONE, copy, true);
 
-    assertThat(DeadLetterText.plain(letter, DeadLetters.State.READY).lines())
+    assertThat(DeadLetterText.plain(deadLetter, DeadLetters.State.READY).lines())
         .containsExactly(
             "1@2  ready  (a.csv:7)", "  why", "  \"\\u001B[2J\\n" + "x".repeat(195) + "...\"");
   }

@@ -27,9 +27,10 @@ import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /**
- * The compacted topic {@code <topic>.erasures}, which keeps erasures beside the records that they
- * apply to. A pipeline in another namespace learns of them there. It is created with its first
- * entry, so a topic whose users have never been erased has none.
+ * The compacted Kafka topic {@code <topic>.erasures}, through which namespaces that read the same
+ * event topic share their erasures. Without it, a pipeline in another namespace would read an
+ * erased user's records from Kafka and store them again. The topic is created with its first entry,
+ * so it does not exist until a user has been erased.
  */
 public final class ErasureTopic {
   private static final ObjectMapper JSON =
@@ -50,7 +51,7 @@ public final class ErasureTopic {
     this.onFailure = onFailure;
   }
 
-  /** Whether Kafka has answered, and does not allow what was asked. */
+  /** Returns whether Kafka denied the request, as opposed to being unreachable. */
   public static boolean isRefusal(FootfallException failure) {
     return ExceptionUtils.getThrowableList(failure).stream()
         .anyMatch(
@@ -114,7 +115,10 @@ public final class ErasureTopic {
     }
   }
 
-  /** Each entry has a key of its own, so that compaction keeps them all. */
+  /**
+   * Writes the entries that the topic lacks. Each gets a unique key, so that compaction keeps them
+   * all.
+   */
   private void write(Set<Erasure> entries, Set<Erasure> published, Topics topics) {
     if (published.containsAll(entries)) {
       return;
