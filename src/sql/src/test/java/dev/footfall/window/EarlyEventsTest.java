@@ -17,7 +17,8 @@ class EarlyEventsTest {
   private static final String SUM = "SUM(n) AS total";
   private static final WindowOptions OPTIONS = new WindowOptions(1, 64, Long.MAX_VALUE, true, true);
 
-  private final WindowRig rig = new WindowRig(ViewWindowsTest.view(RECENT, EVER), OPTIONS);
+  private final WindowHarness harness =
+      new WindowHarness(ViewWindowsTest.view(RECENT, EVER), OPTIONS);
 
   @BeforeEach
   void startAtNoon() {
@@ -30,13 +31,13 @@ class EarlyEventsTest {
     for (int i = 0; i < 50; i++) {
       add(NOON - 1, 1);
     }
-    assertThat(rig.table.get("u")).containsExactly(50L, 50L);
-    assertThat(rig.writes).allMatch(row -> row.asOf() == NOON);
+    assertThat(harness.table.get("u")).containsExactly(50L, 50L);
+    assertThat(harness.writes).allMatch(row -> row.asOf() == NOON);
 
     passTo(AHEAD);
-    assertThat(rig.table.get("u")).containsExactly(0L, 50L);
+    assertThat(harness.table.get("u")).containsExactly(0L, 50L);
     passTo(AHEAD + 1);
-    assertThat(rig.table.get("u")).containsExactly(1L, 51L);
+    assertThat(harness.table.get("u")).containsExactly(1L, 51L);
   }
 
   @Test
@@ -44,44 +45,44 @@ class EarlyEventsTest {
     for (int i = 0; i < 600; i++) {
       add(AHEAD + i % 2, 1);
     }
-    rig.checkpoint();
-    rig.restore();
+    harness.checkpoint();
+    harness.restore();
     passTo(AHEAD);
-    assertThat(rig.writes).isEmpty();
+    assertThat(harness.writes).isEmpty();
 
     passTo(AHEAD + 1);
-    assertThat(rig.table.get("u")).containsExactly(300L, 300L);
+    assertThat(harness.table.get("u")).containsExactly(300L, 300L);
     passTo(AHEAD + 2);
-    assertThat(rig.table.get("u")).containsExactly(600L, 600L);
+    assertThat(harness.table.get("u")).containsExactly(600L, 600L);
   }
 
   @Test
   void oneThatIsJustAheadDoesNotWaitForTheJobsClock() {
     add(NOON + 5, 1);
-    rig.windows.wake();
-    rig.windows.writeAllPending();
-    assertThat(rig.writes).isEmpty();
+    harness.windows.wake();
+    harness.windows.writeAllPending();
+    assertThat(harness.writes).isEmpty();
 
-    rig.wall = NOON + 6;
-    rig.windows.wake();
-    rig.windows.writeAllPending();
-    assertThat(rig.table.get("u")).containsExactly(1L, 1L);
+    harness.wall = NOON + 6;
+    harness.windows.wake();
+    harness.windows.writeAllPending();
+    assertThat(harness.table.get("u")).containsExactly(1L, 1L);
   }
 
   @Test
   void oneCountsOnceInKeptAndInFilledMeasures() {
     add(AHEAD, 7);
-    rig.checkpoint();
-    rig.restore(ViewWindowsTest.view(SUM, EVER));
+    harness.checkpoint();
+    harness.restore(ViewWindowsTest.view(SUM, EVER));
     BitSet filled = BitSet.valueOf(new long[] {1});
-    rig.windows.withhold(filled);
-    rig.addPast(row(AHEAD, 7), AHEAD, filled);
-    rig.windows.withhold(new BitSet());
-    rig.windows.sweep(true).finish();
-    assertThat(rig.table.get("u")).containsExactly(null, 0L);
+    harness.windows.withhold(filled);
+    harness.addPast(row(AHEAD, 7), AHEAD, filled);
+    harness.windows.withhold(new BitSet());
+    harness.windows.sweep(true).finish();
+    assertThat(harness.table.get("u")).containsExactly(null, 0L);
 
     passTo(AHEAD + 1);
-    assertThat(rig.table.get("u")).containsExactly(7, 1L);
+    assertThat(harness.table.get("u")).containsExactly(7, 1L);
   }
 
   @Test
@@ -89,23 +90,23 @@ class EarlyEventsTest {
     for (int i = 0; i < 100; i++) {
       add(AHEAD, 1);
     }
-    rig.checkpoint();
+    harness.checkpoint();
 
-    rig.windows.erase(key -> NOON + 6_000).finish();
+    harness.windows.erase(key -> NOON + 6_000).finish();
     passTo(AHEAD + 1);
-    rig.checkpoint();
+    harness.checkpoint();
 
-    assertThat(rig.writes).isEmpty();
-    assertThat(rig.store.size()).isZero();
+    assertThat(harness.writes).isEmpty();
+    assertThat(harness.store.size()).isZero();
   }
 
   @Test
   void anEarlierJobsRowIsReplacedWhileOneWaits() {
     add(AHEAD, 1);
 
-    rig.windows.disown("u");
+    harness.windows.disown("u");
 
-    assertThat(rig.table.get("u")).containsExactly(0L, 0L);
+    assertThat(harness.table.get("u")).containsExactly(0L, 0L);
   }
 
   @Test
@@ -114,7 +115,8 @@ class EarlyEventsTest {
     String root =
         "0186018f340a478186018f340a6e9180eb9ef7b445ddfe69830f424080"
             + "000a00067e70cbf5b87f0102050b0002810101010281020101";
-    WindowRig old = new WindowRig(ViewWindowsTest.view(RECENT, "COUNT(DISTINCT n) AS d"), OPTIONS);
+    WindowHarness old =
+        new WindowHarness(ViewWindowsTest.view(RECENT, "COUNT(DISTINCT n) AS d"), OPTIONS);
     old.store.write("u", 0, HexFormat.of().parseHex(root));
     old.store.write("u0", -1, HexFormat.of().parseHex("017f8101000886018f340a6e91800175"));
     old.checkpoint();
@@ -130,12 +132,12 @@ class EarlyEventsTest {
   }
 
   private void passTo(long instant) {
-    rig.wall = instant;
-    rig.settleAt(instant);
+    harness.wall = instant;
+    harness.settleAt(instant);
   }
 
   private void add(long time, int n) {
-    rig.add(row(time, n), time, 0);
+    harness.add(row(time, n), time, 0);
   }
 
   private static Object[] row(long time, int n) {

@@ -18,63 +18,70 @@ class LargeWindowsTest {
 
   @Test
   void sketchesStayWithinTheirDocumentedError() {
-    WindowRig rig = rig("APPROX_COUNT_DISTINCT(n)", "APPROX_PERCENTILE(n, 0.9)");
+    WindowHarness harness = harness("APPROX_COUNT_DISTINCT(n)", "APPROX_PERCENTILE(n, 0.9)");
     // 7919 is prime, so this is each of 0 to 29,999 once, mixed across 50 minutes.
-    add(rig, 30_000, 100, i -> new Object[] {null, i * 7919 % 30_000, null});
+    add(harness, 30_000, 100, i -> new Object[] {null, i * 7919 % 30_000, null});
 
-    assertThat((Long) rig.table.get("u")[0]).isCloseTo(30_000L, Percentage.withPercentage(3 * 1.6));
+    assertThat((Long) harness.table.get("u")[0])
+        .isCloseTo(30_000L, Percentage.withPercentage(3 * 1.6));
     // The percentile's sketch is random; twice its bound is passed about once in 10^7.
-    assertThat((Double) rig.table.get("u")[1]).isCloseTo(27_000, within(2 * 0.0133 * 30_000));
+    assertThat((Double) harness.table.get("u")[1]).isCloseTo(27_000, within(2 * 0.0133 * 30_000));
   }
 
   @Test
   void momentsAreUnharmedByALargeMean() {
-    WindowRig rig = rig("VAR_POP(score)", "SKEWNESS(score)", "KURTOSIS(score)");
+    WindowHarness harness = harness("VAR_POP(score)", "SKEWNESS(score)", "KURTOSIS(score)");
     double[] offsets = {4, 7, 13, 16};
-    add(rig, 4, 60_000, i -> new Object[] {null, null, 1e15 + offsets[i]});
+    add(harness, 4, 60_000, i -> new Object[] {null, null, 1e15 + offsets[i]});
 
-    assertThat(rig.table.get("u")[0]).isEqualTo(22.5);
-    assertThat(rig.table.get("u")[1]).isEqualTo(0.0);
-    assertThat((Double) rig.table.get("u")[2]).isCloseTo(-3.3, within(1e-12));
+    assertThat(harness.table.get("u")[0]).isEqualTo(22.5);
+    assertThat(harness.table.get("u")[1]).isEqualTo(0.0);
+    assertThat((Double) harness.table.get("u")[2]).isCloseTo(-3.3, within(1e-12));
   }
 
   @Test
   void aMapPastItsLimitIsNullUntilItFitsAgain() {
-    WindowRig rig = rig("VALUE_COUNTS(n)");
-    add(rig, 10_001, 10, i -> new Object[] {null, i, null});
-    assertThat(rig.table.get("u")[0]).isNull();
-    assertThat(rig.failures).isEqualTo(1);
+    WindowHarness harness = harness("VALUE_COUNTS(n)");
+    add(harness, 10_001, 10, i -> new Object[] {null, i, null});
+    assertThat(harness.table.get("u")[0]).isNull();
+    assertThat(harness.failures).isEqualTo(1);
 
-    rig.settleAt(NOON + HOUR + 60_000);
-    assertThat((Map<?, ?>) rig.table.get("u")[0]).hasSize(4_001);
+    harness.settleAt(NOON + HOUR + 60_000);
+    assertThat((Map<?, ?>) harness.table.get("u")[0]).hasSize(4_001);
   }
 
   @Test
   void anArrayPastItsLimitIsNullRatherThanCut() {
-    WindowRig rig = rig("LAST_N(item, 5)");
-    add(rig, 6, 60_000, i -> new Object[] {i < 4 ? "x".repeat(400_000) + i : "s" + i, null, null});
-    assertThat(rig.table.get("u")[0]).isNull();
+    WindowHarness harness = harness("LAST_N(item, 5)");
+    add(
+        harness,
+        6,
+        60_000,
+        i -> new Object[] {i < 4 ? "x".repeat(400_000) + i : "s" + i, null, null});
+    assertThat(harness.table.get("u")[0]).isNull();
 
-    rig.settleAt(NOON + HOUR + 120_000);
-    assertThat((List<?>) rig.table.get("u")[0]).hasSize(4).first().isEqualTo("s5");
+    harness.settleAt(NOON + HOUR + 120_000);
+    assertThat((List<?>) harness.table.get("u")[0]).hasSize(4).first().isEqualTo("s5");
   }
 
   /** Each event is its item, n and score. */
-  private static void add(WindowRig rig, int events, long apart, IntFunction<Object[]> cells) {
+  private static void add(
+      WindowHarness harness, int events, long apart, IntFunction<Object[]> cells) {
     for (int i = 0; i < events; i++) {
       long time = NOON + i * apart;
       Object[] given = cells.apply(i);
       Object[] row = {"u", "pv", Instant.ofEpochMilli(time), given[0], given[1], null, given[2]};
-      rig.add(row, time, Long.MAX_VALUE);
+      harness.add(row, time, Long.MAX_VALUE);
     }
-    rig.settleAt(NOON);
+    harness.settleAt(NOON);
   }
 
-  private static WindowRig rig(String... aggregates) {
+  private static WindowHarness harness(String... aggregates) {
     String[] features = new String[aggregates.length];
     for (int i = 0; i < features.length; i++) {
       features[i] = aggregates[i] + WINDOW + " AS f" + i;
     }
-    return new WindowRig(ViewWindowsTest.view(features), new WindowOptions(1 << 24, 512, 1, true));
+    return new WindowHarness(
+        ViewWindowsTest.view(features), new WindowOptions(1 << 24, 512, 1, true));
   }
 }

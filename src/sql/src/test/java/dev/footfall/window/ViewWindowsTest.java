@@ -21,117 +21,119 @@ class ViewWindowsTest {
 
   @Test
   void stateGoesOnceTheWindowsAreEmpty() {
-    WindowRig rig = new WindowRig(view(COUNT, DISTINCT), NO_CACHE);
+    WindowHarness harness = new WindowHarness(view(COUNT, DISTINCT), NO_CACHE);
     for (int i = 0; i < 2_000; i++) {
-      add(rig, i % 2 == 0 ? "busy" : "user" + i, NOON + i, i, LATER);
+      add(harness, i % 2 == 0 ? "busy" : "user" + i, NOON + i, i, LATER);
     }
-    rig.checkpoint();
-    assertThat(rig.store.size()).isGreaterThan(1_000);
+    harness.checkpoint();
+    assertThat(harness.store.size()).isGreaterThan(1_000);
 
-    rig.settleAt(NOON + 2 * HOUR);
-    rig.checkpoint();
+    harness.settleAt(NOON + 2 * HOUR);
+    harness.checkpoint();
 
-    assertThat(rig.table.values()).hasSize(1_001).allMatch(row -> row[0].equals(0L));
-    assertThat(rig.store.size()).isZero();
+    assertThat(harness.table.values()).hasSize(1_001).allMatch(row -> row[0].equals(0L));
+    assertThat(harness.store.size()).isZero();
   }
 
   @Test
   void anEventThatHadAlreadyExpiredIsWrittenOnce() {
-    WindowRig rig = new WindowRig(view(COUNT), ROOMY);
-    rig.windows.advance(NOON);
-    add(rig, "u", NOON - 2 * HOUR, 1, AT_ONCE);
-    rig.settleAt(NOON + 9 * HOUR);
+    WindowHarness harness = new WindowHarness(view(COUNT), ROOMY);
+    harness.windows.advance(NOON);
+    add(harness, "u", NOON - 2 * HOUR, 1, AT_ONCE);
+    harness.settleAt(NOON + 9 * HOUR);
 
-    assertThat(rig.writes).singleElement().satisfies(row -> assertThat(row.asOf()).isEqualTo(NOON));
-    assertThat(rig.table.get("u")).containsExactly(0L);
+    assertThat(harness.writes)
+        .singleElement()
+        .satisfies(row -> assertThat(row.asOf()).isEqualTo(NOON));
+    assertThat(harness.table.get("u")).containsExactly(0L);
   }
 
   @Test
   void aRowsInstantNeverGoesBack() {
-    WindowRig rig = new WindowRig(view("COUNT(*) FILTER (WHERE n > 0) AS c"), NO_CACHE);
-    rig.windows.advance(NOON);
-    add(rig, "u", NOON + HOUR, 0, AT_ONCE);
-    add(rig, "u", NOON, 1, AT_ONCE);
+    WindowHarness harness = new WindowHarness(view("COUNT(*) FILTER (WHERE n > 0) AS c"), NO_CACHE);
+    harness.windows.advance(NOON);
+    add(harness, "u", NOON + HOUR, 0, AT_ONCE);
+    add(harness, "u", NOON, 1, AT_ONCE);
 
-    assertThat(rig.writes)
+    assertThat(harness.writes)
         .extracting(Profile::asOf)
         .containsExactly(NOON + HOUR + 1, NOON + HOUR + 1);
   }
 
   @Test
   void aLateEventThatChangesNothingNowStillMovesTheRowsInstant() {
-    WindowRig rig = new WindowRig(view(COUNT), ROOMY);
-    add(rig, "u", NOON, 1, AT_ONCE);
-    rig.settleAt(NOON + HOUR / 2);
+    WindowHarness harness = new WindowHarness(view(COUNT), ROOMY);
+    add(harness, "u", NOON, 1, AT_ONCE);
+    harness.settleAt(NOON + HOUR / 2);
 
     // As of the first row, it was within the hour.
-    add(rig, "u", NOON - 3 * HOUR / 4, 1, AT_ONCE);
+    add(harness, "u", NOON - 3 * HOUR / 4, 1, AT_ONCE);
 
-    assertThat(rig.writes).extracting(Profile::asOf).containsExactly(NOON + 1, NOON + HOUR / 2);
+    assertThat(harness.writes).extracting(Profile::asOf).containsExactly(NOON + 1, NOON + HOUR / 2);
   }
 
   @Test
   void anErasureDropsOlderStateOnceAndWritesOnlyWhatCameLater() {
-    WindowRig rig = new WindowRig(view(COUNT, DISTINCT), NO_CACHE);
+    WindowHarness harness = new WindowHarness(view(COUNT, DISTINCT), NO_CACHE);
     for (int i = 0; i < 600; i++) {
-      add(rig, i % 2 == 0 ? "idle" : "back", NOON, i, LATER);
+      add(harness, i % 2 == 0 ? "idle" : "back", NOON, i, LATER);
     }
-    rig.checkpoint();
-    rig.writes.clear();
-    long instant = rig.wall + 6_000;
+    harness.checkpoint();
+    harness.writes.clear();
+    long instant = harness.wall + 6_000;
 
-    rig.windows.erase(key -> instant);
-    add(rig, "back", NOON, 1, AT_ONCE);
-    rig.checkpoint();
-    rig.restore();
-    rig.windows.erase(key -> instant).finish();
-    add(rig, "back", NOON, 2, AT_ONCE);
-    rig.settleAt(NOON + 2 * HOUR);
-    rig.checkpoint();
+    harness.windows.erase(key -> instant);
+    add(harness, "back", NOON, 1, AT_ONCE);
+    harness.checkpoint();
+    harness.restore();
+    harness.windows.erase(key -> instant).finish();
+    add(harness, "back", NOON, 2, AT_ONCE);
+    harness.settleAt(NOON + 2 * HOUR);
+    harness.checkpoint();
 
-    assertThat(rig.writes)
+    assertThat(harness.writes)
         .extracting(row -> row.key().get(0) + row.values()[0])
         .containsExactly("back1", "back1", "back2", "back0");
-    assertThat(rig.store.size()).isZero();
+    assertThat(harness.store.size()).isZero();
   }
 
   @Test
   void manyEventsShareOneWrite() {
-    WindowRig rig = new WindowRig(view(COUNT), ROOMY);
+    WindowHarness harness = new WindowHarness(view(COUNT), ROOMY);
     for (int i = 0; i < 100; i++) {
-      add(rig, "u", NOON + i, i, 50);
+      add(harness, "u", NOON + i, i, 50);
     }
-    rig.windows.writePending(rig.wall);
+    harness.windows.writePending(harness.wall);
 
-    assertThat(rig.writes).extracting(row -> row.values()[0]).containsExactly(1L, 100L);
+    assertThat(harness.writes).extracting(row -> row.values()[0]).containsExactly(1L, 100L);
   }
 
   @Test
   void onlyChangedCellsAreWrittenUntilARestart() {
-    WindowRig rig = new WindowRig(view(COUNT, DISTINCT), NO_CACHE);
-    add(rig, "u", NOON, 7, AT_ONCE);
-    add(rig, "u", NOON, 7, AT_ONCE);
-    rig.checkpoint();
-    rig.restore();
-    add(rig, "u", NOON, 7, AT_ONCE);
+    WindowHarness harness = new WindowHarness(view(COUNT, DISTINCT), NO_CACHE);
+    add(harness, "u", NOON, 7, AT_ONCE);
+    add(harness, "u", NOON, 7, AT_ONCE);
+    harness.checkpoint();
+    harness.restore();
+    add(harness, "u", NOON, 7, AT_ONCE);
 
-    assertThat(rig.writes)
+    assertThat(harness.writes)
         .extracting(row -> String.valueOf(row.changed()))
         .containsExactly("null", "{0}", "null");
   }
 
   @Test
   void aSweepRewritesTheRowsThatAreAging() {
-    WindowRig rig = new WindowRig(view("COUNT(*) AS c"), NO_CACHE);
-    add(rig, "old", NOON, 1, AT_ONCE);
-    rig.wall += 600;
-    add(rig, "young", NOON, 1, AT_ONCE);
-    rig.wall += 600;
-    rig.writes.clear();
+    WindowHarness harness = new WindowHarness(view("COUNT(*) AS c"), NO_CACHE);
+    add(harness, "old", NOON, 1, AT_ONCE);
+    harness.wall += 600;
+    add(harness, "young", NOON, 1, AT_ONCE);
+    harness.wall += 600;
+    harness.writes.clear();
 
-    rig.windows.sweep(false).finish();
+    harness.windows.sweep(false).finish();
 
-    assertThat(rig.writes)
+    assertThat(harness.writes)
         .extracting(row -> row.key().get(0) + row.changed())
         .containsExactly("oldnull");
   }
@@ -144,58 +146,58 @@ class ViewWindowsTest {
 
   @Test
   void aMeasureThatIsDroppedAndAddedAgainStartsEmpty() {
-    WindowRig rig = new WindowRig(view(COUNT, DISTINCT), ROOMY);
+    WindowHarness harness = new WindowHarness(view(COUNT, DISTINCT), ROOMY);
     for (int i = 0; i < 500; i++) {
-      add(rig, "u", NOON + i, i, LATER);
+      add(harness, "u", NOON + i, i, LATER);
     }
-    rig.checkpoint();
-    rig.restore(view(COUNT));
-    rig.restore(view(DISTINCT, COUNT));
-    add(rig, "u", NOON, 1, AT_ONCE);
-    assertThat(rig.table.get("u")).containsExactly(1L, 501L);
+    harness.checkpoint();
+    harness.restore(view(COUNT));
+    harness.restore(view(DISTINCT, COUNT));
+    add(harness, "u", NOON, 1, AT_ONCE);
+    assertThat(harness.table.get("u")).containsExactly(1L, 501L);
 
-    rig.settleAt(NOON + 2 * HOUR);
-    rig.checkpoint();
-    assertThat(rig.store.size()).isZero();
+    harness.settleAt(NOON + 2 * HOUR);
+    harness.checkpoint();
+    assertThat(harness.store.size()).isZero();
   }
 
   @Test
   void aSumThatOverflowsIsNullAndCountedUntilItFitsAgain() {
     String sum = "COALESCE(SUM(n) FILTER (WHERE event_time >= AGO('1h')), 0) AS s";
-    WindowRig rig = new WindowRig(view(sum, COUNT), ROOMY);
-    add(rig, "u", NOON, Integer.MAX_VALUE, AT_ONCE);
-    add(rig, "u", NOON + 1, 5, AT_ONCE);
-    assertThat(rig.table.get("u")).containsExactly(null, 2L);
-    assertThat(rig.failures).isEqualTo(1);
+    WindowHarness harness = new WindowHarness(view(sum, COUNT), ROOMY);
+    add(harness, "u", NOON, Integer.MAX_VALUE, AT_ONCE);
+    add(harness, "u", NOON + 1, 5, AT_ONCE);
+    assertThat(harness.table.get("u")).containsExactly(null, 2L);
+    assertThat(harness.failures).isEqualTo(1);
 
-    rig.settleAt(NOON + HOUR + 1);
-    assertThat(rig.table.get("u")).containsExactly(5, 1L);
+    harness.settleAt(NOON + HOUR + 1);
+    assertThat(harness.table.get("u")).containsExactly(5, 1L);
   }
 
   @Test
   void anExpressionThatThrowsSpoilsOnlyItsOwnCell() {
-    WindowRig rig = new WindowRig(view("COUNT(*) / SUM(n) AS ratio", COUNT), ROOMY);
-    add(rig, "u", NOON, 0, AT_ONCE);
+    WindowHarness harness = new WindowHarness(view("COUNT(*) / SUM(n) AS ratio", COUNT), ROOMY);
+    add(harness, "u", NOON, 0, AT_ONCE);
 
-    assertThat(rig.table.get("u")).containsExactly(null, 1L);
-    assertThat(rig.failures).isEqualTo(1);
+    assertThat(harness.table.get("u")).containsExactly(null, 1L);
+    assertThat(harness.failures).isEqualTo(1);
   }
 
   private static long bytesMovedByAnEvent(View view, int size) {
-    WindowRig rig = new WindowRig(view, ROOMY);
+    WindowHarness harness = new WindowHarness(view, ROOMY);
     for (int i = 0; i < size; i++) {
-      add(rig, "u", NOON + i, i, LATER);
+      add(harness, "u", NOON + i, i, LATER);
     }
-    rig.checkpoint();
-    rig.restore();
-    add(rig, "u", NOON + size / 2, -1, AT_ONCE);
-    rig.windows.flush();
-    assertThat(rig.table.get("u")).containsExactly(size + 1L, size + 1L);
-    return rig.store.bytesMoved();
+    harness.checkpoint();
+    harness.restore();
+    add(harness, "u", NOON + size / 2, -1, AT_ONCE);
+    harness.windows.flush();
+    assertThat(harness.table.get("u")).containsExactly(size + 1L, size + 1L);
+    return harness.store.bytesMoved();
   }
 
-  private static void add(WindowRig rig, String user, long time, int n, long pause) {
-    rig.add(
+  private static void add(WindowHarness harness, String user, long time, int n, long pause) {
+    harness.add(
         new Object[] {user, "pv", Instant.ofEpochMilli(time), null, n, null, null}, time, pause);
   }
 

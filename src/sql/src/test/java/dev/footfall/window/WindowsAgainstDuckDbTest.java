@@ -52,7 +52,7 @@ class WindowsAgainstDuckDbTest {
             pick(List.of(24, 100, 512), random),
             Long.MAX_VALUE,
             true);
-    WindowRig rig = new WindowRig(compile(definitions), options);
+    WindowHarness harness = new WindowHarness(compile(definitions), options);
     long clock = pick(STARTS, random).toEpochMilli();
     List<Object[]> events = events(clock, random);
 
@@ -61,11 +61,11 @@ class WindowsAgainstDuckDbTest {
         List<Object[]> batch =
             events.stream().skip((long) round * EVENTS_A_ROUND).limit(EVENTS_A_ROUND).toList();
         clock += roundOff(random.nextLong(2 * SPAN / ROUNDS), random);
-        playWithCrashes(rig, batch, clock, random);
+        playWithCrashes(harness, batch, clock, random);
         if (!batch.isEmpty()) {
           duck.add(batch);
         }
-        compare(definitions, rig.table, duck.at(clock));
+        compare(definitions, harness.table, duck.at(clock));
       }
     }
   }
@@ -80,26 +80,26 @@ class WindowsAgainstDuckDbTest {
     long start = pick(STARTS, random).toEpochMilli();
     List<Object[]> events = events(start, random);
     List<Object[]> history = new ArrayList<>(events.subList(0, events.size() / 2));
-    WindowRig rig =
-        new WindowRig(
+    WindowHarness harness =
+        new WindowHarness(
             firstMeasures(view, kept), new WindowOptions(20_000, 100, Long.MAX_VALUE, true));
-    playWithCrashes(rig, history, start + SPAN / 2, random);
-    rig.checkpoint();
+    playWithCrashes(harness, history, start + SPAN / 2, random);
+    harness.checkpoint();
 
-    rig.restore(view);
+    harness.restore(view);
     BitSet added = new BitSet();
     added.set(kept, view.measures().size());
-    rig.windows.withhold(added);
+    harness.windows.withhold(added);
     Collections.shuffle(history, random);
     for (int i = 0; i < history.size(); i++) {
-      rig.addPast(history.get(i), time(history.get(i)), added);
+      harness.addPast(history.get(i), time(history.get(i)), added);
       Object[] live = events.get(history.size() + i);
-      rig.add(live, time(live), pick(List.of(0L, Long.MAX_VALUE), random));
+      harness.add(live, time(live), pick(List.of(0L, Long.MAX_VALUE), random));
       if (random.nextInt(60) == 0) {
-        rig.settleAt(start + SPAN / 2 + SPAN / 2 * i / history.size());
-        rig.checkpoint();
-        rig.restore();
-        rig.windows.withhold(added);
+        harness.settleAt(start + SPAN / 2 + SPAN / 2 * i / history.size());
+        harness.checkpoint();
+        harness.restore();
+        harness.windows.withhold(added);
       }
     }
     int last =
@@ -107,15 +107,15 @@ class WindowsAgainstDuckDbTest {
             .filter(i -> view.features().get(i).measures().contains(view.measures().size() - 1))
             .findFirst()
             .orElseThrow();
-    rig.windows.sweep(true).finish();
-    assertThat(rig.table.values()).allMatch(row -> row[last] == null);
-    rig.windows.withhold(new BitSet());
-    rig.windows.sweep(true).finish();
-    rig.settleAt(start + SPAN);
+    harness.windows.sweep(true).finish();
+    assertThat(harness.table.values()).allMatch(row -> row[last] == null);
+    harness.windows.withhold(new BitSet());
+    harness.windows.sweep(true).finish();
+    harness.settleAt(start + SPAN);
 
     try (DuckAnswer duck = new DuckAnswer(definitions)) {
       duck.add(events);
-      compare(definitions, rig.table, duck.at(start + SPAN));
+      compare(definitions, harness.table, duck.at(start + SPAN));
     }
   }
 
@@ -123,26 +123,26 @@ class WindowsAgainstDuckDbTest {
   void eventsThatAreDatedAheadCountFromTheirTimeOn(@ForAll long seed) throws SQLException {
     Random random = new Random(seed);
     RandomDefinitions definitions = RandomDefinitions.of(random);
-    WindowRig rig =
-        new WindowRig(
+    WindowHarness harness =
+        new WindowHarness(
             compile(definitions), new WindowOptions(20_000, 100, Long.MAX_VALUE, true, true));
     long start = pick(STARTS, random).toEpochMilli();
     List<Object[]> events = events(start, random);
-    rig.wall = start;
-    rig.settleAt(start);
-    events.forEach(event -> rig.add(event, time(event), Long.MAX_VALUE));
+    harness.wall = start;
+    harness.settleAt(start);
+    events.forEach(event -> harness.add(event, time(event), Long.MAX_VALUE));
     try (DuckAnswer duck = new DuckAnswer(definitions)) {
       for (int third = 0; third < 3; third++) {
-        long from = rig.wall;
-        rig.checkpoint();
-        rig.restore();
-        rig.wall += SPAN / 3;
-        rig.settleAt(rig.wall);
+        long from = harness.wall;
+        harness.checkpoint();
+        harness.restore();
+        harness.wall += SPAN / 3;
+        harness.settleAt(harness.wall);
         duck.add(
             events.stream()
-                .filter(event -> time(event) >= from && time(event) < rig.wall)
+                .filter(event -> time(event) >= from && time(event) < harness.wall)
                 .toList());
-        compare(definitions, rig.table, duck.at(rig.wall));
+        compare(definitions, harness.table, duck.at(harness.wall));
       }
     }
   }
@@ -153,23 +153,24 @@ class WindowsAgainstDuckDbTest {
     View view = compile(RandomDefinitions.of(random));
     long start = STARTS.get(0).toEpochMilli();
     List<Object[]> events = events(start, random);
-    List<WindowRig> rigs = new ArrayList<>();
+    List<WindowHarness> harnesses = new ArrayList<>();
     for (int pageBytes : new int[] {32, 512}) {
-      WindowRig rig = new WindowRig(view, new WindowOptions(9_000, pageBytes, 1, pageBytes == 32));
+      WindowHarness harness =
+          new WindowHarness(view, new WindowOptions(9_000, pageBytes, 1, pageBytes == 32));
       Collections.shuffle(events, random);
-      events.forEach(event -> rig.add(event, time(event), Long.MAX_VALUE));
-      rig.windows.advance(start + SPAN);
+      events.forEach(event -> harness.add(event, time(event), Long.MAX_VALUE));
+      harness.windows.advance(start + SPAN);
       if (pageBytes == 32) {
-        rig.settleAt(start + SPAN);
+        harness.settleAt(start + SPAN);
       } else {
-        rig.windows.writeAll();
+        harness.windows.writeAll();
       }
-      rigs.add(rig);
+      harnesses.add(harness);
     }
 
-    assertThat(rigs.get(0).table)
+    assertThat(harnesses.get(0).table)
         .isNotEmpty()
-        .containsExactlyInAnyOrderEntriesOf(rigs.get(1).table);
+        .containsExactlyInAnyOrderEntriesOf(harnesses.get(1).table);
   }
 
   @Example
@@ -193,33 +194,34 @@ class WindowsAgainstDuckDbTest {
         view.name(), view.keys(), view.where(), view.measures().subList(0, count), features);
   }
 
-  private static void playWithCrashes(WindowRig rig, List<Object[]> batch, long to, Random random) {
-    rig.checkpoint();
+  private static void playWithCrashes(
+      WindowHarness harness, List<Object[]> batch, long to, Random random) {
+    harness.checkpoint();
     int checkpointed = 0;
     int crashes = random.nextInt(3);
     for (int next = 0; next < batch.size(); next++) {
-      rig.wall += random.nextInt(20);
-      rig.add(
+      harness.wall += random.nextInt(20);
+      harness.add(
           batch.get(next), time(batch.get(next)), pick(List.of(0L, 50L, Long.MAX_VALUE), random));
       switch (random.nextInt(25)) {
-        case 0 -> rig.windows.advance(Math.min(to, time(batch.get(next))));
-        case 1, 2 -> rig.windows.expire(to);
-        case 3 -> rig.windows.writePending(rig.wall - 30);
+        case 0 -> harness.windows.advance(Math.min(to, time(batch.get(next))));
+        case 1, 2 -> harness.windows.expire(to);
+        case 3 -> harness.windows.writePending(harness.wall - 30);
         case 4 -> {
-          rig.checkpoint();
+          harness.checkpoint();
           checkpointed = next + 1;
         }
         case 5 -> {
           if (crashes-- > 0) {
-            rig.restore();
+            harness.restore();
             next = checkpointed - 1;
           }
         }
-        case 6 -> rig.windows.writeBack(rig.wall + 1_000);
+        case 6 -> harness.windows.writeBack(harness.wall + 1_000);
         default -> {}
       }
     }
-    rig.settleAt(to);
+    harness.settleAt(to);
   }
 
   /** Events in an order between sorted and shuffled, many of them right on an edge. */

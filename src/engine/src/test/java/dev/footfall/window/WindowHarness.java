@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The window core with a table that takes its writes cell by cell, as HBase does. */
-final class WindowRig {
+final class WindowHarness {
   final Map<String, Object[]> table = new HashMap<>();
   final List<Profile> writes = new ArrayList<>();
   CountingStore store = new CountingStore();
@@ -24,7 +24,7 @@ final class WindowRig {
   private CountingStore saved = new CountingStore();
   private long savedClock = Long.MIN_VALUE;
 
-  WindowRig(View view, WindowOptions options) {
+  WindowHarness(View view, WindowOptions options) {
     this.options = options;
     restore(view);
   }
