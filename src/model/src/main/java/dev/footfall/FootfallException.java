@@ -1,7 +1,7 @@
 package dev.footfall;
 
 /**
- * A failure that the user can mend. Its message says what was wrong, where, and what to do, and is
+ * A failure that the user can fix. Its message says what was wrong, where, and what to do, and is
  * shown without a stack trace.
  */
 public class FootfallException extends RuntimeException {

@@ -1,6 +1,6 @@
 package dev.footfall;
 
-/** HBase has failed a call, or has not answered in time. The same call may succeed later. */
+/** Thrown when a call to HBase fails or times out. The same call may succeed later. */
 public final class UnavailableException extends FootfallException {
   public UnavailableException(String message, Throwable cause) {
     super(message, cause);

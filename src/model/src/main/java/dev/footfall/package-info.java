@@ -1,4 +1,4 @@
-/** What every package shares: the one exception that is shown to users without a stack trace. */
+/** Holds the exceptions that every package may throw, and that users see without a stack trace. */
 @NullMarked
 package dev.footfall;
 

@@ -3,16 +3,19 @@ package dev.footfall.aggregate;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 
-/** A partial result under construction. */
+/** Builds a partial result from events and from other partial results. */
 public interface Accumulator {
   void clear();
 
-  /** Takes in one event. */
+  /** Adds one event. */
   void add(long time, ByteReader arguments);
 
-  /** Takes in what {@link #write} wrote, which is all that the reader has left. */
+  /**
+   * Merges a partial result that {@link #write} wrote. It takes up all the reader's remaining
+   * bytes.
+   */
   void merge(ByteReader partial);
 
-  /** Writes the partial result, which holds at least one event. */
+  /** Writes the partial result. It is called only after at least one event has been added. */
   void write(ByteWriter out);
 }

@@ -3,10 +3,11 @@ package dev.footfall.aggregate;
 import dev.footfall.time.TimeWindow;
 
 /**
- * The two ways in which a window can be kept. Instances hold scratch space for one thread. A result
+ * The implementation of an aggregate function. Its two kinds differ in the state that a window
+ * keeps for them. An instance holds scratch space, so it is for one thread. Asking for a result
  * that does not fit its type or its size limit throws ArithmeticException.
  */
 public sealed interface Aggregate permits MergeableAggregate, MultisetAggregate {
-  /** Throws IllegalArgumentException, with a message for users, for a window that will not do. */
+  /** Throws IllegalArgumentException, with a message for users, if the window is not supported. */
   default void check(TimeWindow window) {}
 }

@@ -11,8 +11,9 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * The register of aggregates. A constant's name is its SQL name, except that {@code COUNT_DISTINCT}
- * is written {@code COUNT(DISTINCT x)}. Fingerprints hash these names, so they must not change.
+ * Lists all aggregate functions. A constant's name is its SQL name, except that {@code
+ * COUNT_DISTINCT} is written {@code COUNT(DISTINCT x)}. Fingerprints hash these names, so they must
+ * not change.
  */
 public enum AggregateFunction {
   COUNT(ResultTypes.FLINK, call -> new Count()),
@@ -43,7 +44,7 @@ public enum AggregateFunction {
   APPROX_COUNT_DISTINCT(ResultTypes.COUNT, call -> new ApproxCountDistinct()),
   APPROX_PERCENTILE(ResultTypes.STATISTIC, ApproxPercentile::new, FRACTION);
 
-  private final ResultTypes typing;
+  private final ResultTypes resultTypes;
 
   @SuppressWarnings("ImmutableEnumChecker")
   private final Function<AggregateCall, Aggregate> factory;
@@ -52,25 +53,27 @@ public enum AggregateFunction {
   private final List<Parameter> parameters;
 
   AggregateFunction(
-      ResultTypes typing, Function<AggregateCall, Aggregate> factory, Parameter... parameters) {
-    this.typing = typing;
+      ResultTypes resultTypes,
+      Function<AggregateCall, Aggregate> factory,
+      Parameter... parameters) {
+    this.resultTypes = resultTypes;
     this.factory = factory;
     this.parameters = List.of(parameters);
   }
 
-  /** A new, empty instance for the call. */
+  /** Creates an empty aggregate for the call. */
   public Aggregate create(AggregateCall call) {
     return factory.apply(call);
   }
 
-  /** Whether Flink has this function, and so gives its result type. Otherwise we declare it. */
+  /** Whether Flink has this function and gives its result type. Footfall declares the others. */
   public boolean builtIn() {
-    return typing == ResultTypes.FLINK;
+    return resultTypes == ResultTypes.FLINK;
   }
 
-  /** How many per-event arguments come first. COUNT and COUNT_DISTINCT take any number. */
+  /** Returns the number of per-event arguments. COUNT and COUNT_DISTINCT accept any number. */
   public int arguments() {
-    return typing == ResultTypes.SUMS ? 2 : 1;
+    return resultTypes == ResultTypes.SUMS ? 2 : 1;
   }
 
   /** The constants that follow the per-event arguments. */
@@ -88,10 +91,10 @@ public enum AggregateFunction {
    * message for users, for argument types that the function does not take.
    */
   public ValueType resultType(List<ValueType> argumentTypes) {
-    return typing.result(name(), argumentTypes);
+    return resultTypes.result(name(), argumentTypes);
   }
 
-  /** Throws IllegalArgumentException, with a message for users, if the call cannot be kept. */
+  /** Throws IllegalArgumentException, with a message for users, if the call is not supported. */
   public void check(AggregateCall call, TimeWindow window) {
     if (parameters.contains(SIZE)
         && call.constants().get(0).longValue() > CollectionSize.ELEMENTS) {

@@ -5,7 +5,10 @@ import dev.footfall.value.ByteWriter;
 import org.apache.datasketches.hll.HllSketch;
 import org.apache.datasketches.hll.Union;
 
-/** A HyperLogLog sketch of 4,096 registers, whose standard error is 1.6%. */
+/**
+ * Estimates a distinct count with a HyperLogLog sketch of 4,096 registers, whose standard error is
+ * 1.6%.
+ */
 final class ApproxCountDistinct implements MergeableAggregate {
   private static final int LOG_REGISTERS = 12;
 

@@ -9,7 +9,10 @@ import org.apache.datasketches.memory.Memory;
 import org.apache.datasketches.quantilescommon.QuantileSearchCriteria;
 import org.jspecify.annotations.Nullable;
 
-/** A KLL sketch with k = 200, whose rank is within 1.33% of the one asked for, 99 times in 100. */
+/**
+ * Estimates a percentile with a KLL sketch with k = 200. The result's rank is within 1.33% of the
+ * requested rank, with 99% confidence.
+ */
 final class ApproxPercentile implements MergeableAggregate {
   private static final int K = 200;
 

@@ -8,16 +8,16 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** {@code VALUE_COUNTS} and {@code SUM_BY}: a map from each item to its count or sum. */
+/** Computes {@code VALUE_COUNTS} and {@code SUM_BY}, which map each item to its count or sum. */
 final class Breakdown<W extends RetractableAccumulator & MergeableAggregate>
     implements MultisetAggregate {
   private final ValueType keyType;
-  private final Supplier<W> weights;
+  private final Supplier<W> accumulators;
   private long bytes;
 
-  private Breakdown(AggregateCall call, Supplier<W> weights) {
+  private Breakdown(AggregateCall call, Supplier<W> accumulators) {
     this.keyType = call.argumentTypes().get(0);
-    this.weights = weights;
+    this.accumulators = accumulators;
   }
 
   static MultisetAggregate counts(AggregateCall call) {
@@ -35,23 +35,23 @@ final class Breakdown<W extends RetractableAccumulator & MergeableAggregate>
   }
 
   @Override
-  public RetractableAccumulator newWeight() {
-    return weights.get();
+  public RetractableAccumulator newAccumulator() {
+    return accumulators.get();
   }
 
   @Override
   public @Nullable Object result(Items items) {
     CollectionSize.check(items.distinct(), 0);
     Map<Object, @Nullable Object> map = new LinkedHashMap<>();
-    W weight = weights.get();
+    W accumulator = accumulators.get();
     bytes = 0;
     items.forEach(
         (item, partial) -> {
           bytes += item.end() - item.position();
           CollectionSize.check(0, bytes);
-          weight.clear();
-          weight.merge(partial);
-          map.put(ValueCodec.read(keyType, item), weight.result(0));
+          accumulator.clear();
+          accumulator.merge(partial);
+          map.put(ValueCodec.read(keyType, item), accumulator.result(0));
         });
     return map.isEmpty() ? null : map;
   }

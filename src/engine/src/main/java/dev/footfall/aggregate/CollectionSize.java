@@ -1,6 +1,6 @@
 package dev.footfall.aggregate;
 
-/** The size past which an array or map is NULL, rather than cut short. */
+/** The size limits of array and map results. A larger result is NULL rather than truncated. */
 final class CollectionSize {
   static final int ELEMENTS = 10_000;
   static final int BYTES = 1_000_000;

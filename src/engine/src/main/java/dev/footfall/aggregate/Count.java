@@ -3,7 +3,7 @@ package dev.footfall.aggregate;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 
-/** {@code COUNT}, and the weight of most tallies. */
+/** Computes {@code COUNT}. It is also the accumulator of each item in most multiset aggregates. */
 final class Count implements MergeableAggregate, RetractableAccumulator {
   private long count;
 

@@ -10,18 +10,21 @@ import dev.footfall.value.ValueType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A sum whose terms halve with each half-life. Rather than shrink old terms, it keeps the exact sum
- * of each value times 2^(time / half-life), and divides by the same factor for T.
+ * Computes a sum whose terms halve with each half-life. Stored terms never need to be updated: it
+ * keeps the exact sum of each value times 2^(event time / half-life), and divides that by 2^(as-of
+ * time / half-life) for the result. Both times are rounded down to the step.
  */
 final class DecayedSum implements MergeableAggregate {
-  /** The exact sum takes a bit for each half-life in its window. */
-  private static final long MOST_HALF_LIVES = 100_000;
+  /**
+   * Limits the state's size, since the exact sum needs one bit for each half-life in its window.
+   */
+  private static final long MAX_HALF_LIVES = 100_000;
 
   private final ValueType type;
   private final long halfLife;
   private final Step step;
   private boolean empty = true;
-  private Dyadic grown = Dyadic.ZERO;
+  private Dyadic scaledSum = Dyadic.ZERO;
   private double nonFinite;
 
   DecayedSum(AggregateCall call) {
@@ -37,11 +40,10 @@ final class DecayedSum implements MergeableAggregate {
           "DECAYED_SUM needs a lower bound, as in FILTER (WHERE event_time >= AGO('30d', '1h'))");
     }
     if (window.lower().stream()
-        .allMatch(
-            bound -> (bound.length() + bound.step().millis()) / MOST_HALF_LIVES >= halfLife)) {
+        .allMatch(bound -> (bound.length() + bound.step().millis()) / MAX_HALF_LIVES >= halfLife)) {
       throw new IllegalArgumentException(
           "the window of DECAYED_SUM must be under "
-              + MOST_HALF_LIVES
+              + MAX_HALF_LIVES
               + " half-lives; shorten it, or lengthen the half-life");
     }
   }
@@ -49,7 +51,7 @@ final class DecayedSum implements MergeableAggregate {
   @Override
   public void clear() {
     empty = true;
-    grown = Dyadic.ZERO;
+    scaledSum = Dyadic.ZERO;
     nonFinite = 0;
   }
 
@@ -58,7 +60,7 @@ final class DecayedSum implements MergeableAggregate {
     empty = false;
     double value = ((Number) ValueCodec.read(type, arguments)).doubleValue();
     if (Double.isFinite(value)) {
-      grown = grown.plus(Dyadic.of(value).times(growth(time)));
+      scaledSum = scaledSum.plus(Dyadic.of(value).times(growth(time)));
     } else {
       nonFinite += value;
     }
@@ -67,13 +69,13 @@ final class DecayedSum implements MergeableAggregate {
   @Override
   public void merge(ByteReader partial) {
     empty = false;
-    grown = grown.plus(Dyadic.read(partial));
+    scaledSum = scaledSum.plus(Dyadic.read(partial));
     nonFinite += partial.hasMore() ? OrderedNumbers.readDouble(partial) : 0;
   }
 
   @Override
   public void write(ByteWriter out) {
-    grown.write(out);
+    scaledSum.write(out);
     if (nonFinite != 0) {
       OrderedNumbers.writeDouble(nonFinite, out);
     }
@@ -81,7 +83,7 @@ final class DecayedSum implements MergeableAggregate {
 
   @Override
   public @Nullable Object result(long asOf) {
-    return empty ? null : nonFinite + grown.dividedBy(growth(asOf));
+    return empty ? null : nonFinite + scaledSum.dividedBy(growth(asOf));
   }
 
   @Override

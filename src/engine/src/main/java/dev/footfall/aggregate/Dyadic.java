@@ -5,8 +5,9 @@ import dev.footfall.value.ByteWriter;
 import java.math.BigInteger;
 
 /**
- * The exact number {@code mantissa * 2^exponent}. Every integer and finite double is one, and so
- * are their sums and products, which is why no total here drifts or depends on order.
+ * The exact number {@code mantissa * 2^exponent}. This form can represent every integer and finite
+ * double, and all their sums and products. Totals that use it have no rounding errors, so they
+ * neither drift nor depend on the order of the events.
  */
 record Dyadic(BigInteger mantissa, long exponent) {
   static final Dyadic ZERO = of(0L);
@@ -51,7 +52,7 @@ record Dyadic(BigInteger mantissa, long exponent) {
     return new Dyadic(mantissa.multiply(other.mantissa), exponent + other.exponent);
   }
 
-  /** The quotient, to well within a double's last bit. */
+  /** Returns the quotient, computed with far more precision than a double has and then rounded. */
   double dividedBy(Dyadic divisor) {
     int extra = Math.max(0, divisor.mantissa.bitLength() - mantissa.bitLength() + 2 * Long.SIZE);
     BigInteger quotient = mantissa.shiftLeft(extra).divide(divisor.mantissa);
@@ -62,14 +63,15 @@ record Dyadic(BigInteger mantissa, long exponent) {
     return new Dyadic(mantissa.negate(), exponent);
   }
 
-  /** The value, which must be whole. */
+  /** Returns the value, which must be a whole number. */
   BigInteger toInteger() {
     return mantissaAt(0);
   }
 
   /** The nearest double. */
   double toDouble() {
-    // Keeps the leading bits, and in the last of them whether any that were cut off is set.
+    // Keep the leading bits. Set the last of them if any dropped bit is set, so that the conversion
+    // to double rounds correctly.
     int cut = Math.max(0, mantissa.bitLength() - (Long.SIZE - 2));
     long leading = mantissa.shiftRight(cut).longValue();
     boolean inexact = cut > 0 && mantissa.getLowestSetBit() < cut;

@@ -7,11 +7,13 @@ import dev.footfall.value.ValueType;
 import java.math.BigDecimal;
 
 /**
- * The count and exact sum of some numbers; of a DECIMAL, its unscaled values. Infinities and NaN
- * are counted apart, so that they leave with their events.
+ * Keeps the count and the exact sum of some numbers. For a DECIMAL, it sums the unscaled values.
+ * Infinities and NaN are counted separately, so that they can be subtracted when their events
+ * expire.
  *
- * <p>Bytes: the count; then either {@code SMALL} and a long, or {@code FINITE} and a dyadic, or
- * {@code SPECIAL}, a dyadic and the two counts.
+ * <p>The stored bytes are the count, followed by one of three forms: {@code SMALL} and a long;
+ * {@code FINITE} and a {@link Dyadic}; or {@code SPECIAL}, a dyadic and the two counts of
+ * infinities.
  */
 class ExactTotal implements RetractableAccumulator {
   private static final int SMALL = 0;
@@ -20,10 +22,10 @@ class ExactTotal implements RetractableAccumulator {
 
   private final ValueType type;
   private long count;
-  // The sum is small + large; whole numbers seldom need the second, which allocates.
+  // The sum is small + large. Adding to large allocates, and whole numbers seldom need it.
   private long small;
   private Dyadic large = Dyadic.ZERO;
-  // NaN counts as both.
+  // NaN is counted in both fields, because the sum of both infinities is NaN.
   private long positiveInfinities;
   private long negativeInfinities;
 

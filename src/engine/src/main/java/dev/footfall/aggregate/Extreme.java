@@ -7,7 +7,7 @@ import dev.footfall.value.ValueType;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** {@code MIN} and {@code MAX}. The partial result is the value. */
+/** Computes {@code MIN} and {@code MAX}. The partial result is the encoded value itself. */
 final class Extreme implements MergeableAggregate {
   private final ValueType type;
   private final boolean greatest;

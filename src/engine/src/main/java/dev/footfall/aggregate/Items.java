@@ -4,23 +4,23 @@ import dev.footfall.value.ByteReader;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
-/** The items of a {@link MultisetAggregate} that are in its window. */
+/** Gives a {@link MultisetAggregate} access to the items that are in its window. */
 public interface Items {
-  /** How many different items there are. */
+  /** Returns the number of distinct items. */
   long distinct();
 
-  /** How many events there are. */
+  /** Returns the number of events, which is the number of items including repeats. */
   long total();
 
-  /** The item at a place, from 0, among all the events' items in ascending order. */
+  /** Returns the item at a zero-based index in the ascending list of all items, with repeats. */
   ByteReader at(long rank);
 
-  /** Gives each item and its weight, in ascending order of item. */
+  /** Passes each item and its accumulator's bytes to the visitor, in ascending order of item. */
   void forEach(BiConsumer<ByteReader, ByteReader> visitor);
 
   /**
-   * Gives the items from the most frequent down, smaller first, while the visitor returns true.
-   * Only for a tally that {@link MultisetAggregate#ranks}.
+   * Passes the items to the visitor, most frequent first, until it returns false. Among equally
+   * frequent items, the smallest comes first. This requires {@link MultisetAggregate#ranks}.
    */
   void byFrequency(Predicate<ByteReader> visitor);
 }

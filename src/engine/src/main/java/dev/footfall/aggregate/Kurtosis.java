@@ -2,7 +2,10 @@ package dev.footfall.aggregate;
 
 import org.jspecify.annotations.Nullable;
 
-/** The sample excess kurtosis: NULL under four values, and if all are equal. */
+/**
+ * Computes the sample excess kurtosis. It is NULL for fewer than four values, or if all values are
+ * equal.
+ */
 final class Kurtosis extends PowerSums {
   Kurtosis(AggregateCall call) {
     super(call, 4);

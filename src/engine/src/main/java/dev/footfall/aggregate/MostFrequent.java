@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
 /** The n most frequent values. */
 final class MostFrequent implements MultisetAggregate {
   private final ValueType type;
-  private final int most;
+  private final int limit;
   private long bytes;
 
   MostFrequent(AggregateCall call) {
     type = call.argumentTypes().get(0);
-    most = call.constants().get(0).intValue();
+    limit = call.constants().get(0).intValue();
   }
 
   @Override
@@ -31,7 +31,7 @@ final class MostFrequent implements MultisetAggregate {
           bytes += item.end() - item.position();
           CollectionSize.check(values.size() + 1L, bytes);
           values.add(ValueCodec.read(type, item));
-          return values.size() < most;
+          return values.size() < limit;
         });
     return values.isEmpty() ? null : values;
   }

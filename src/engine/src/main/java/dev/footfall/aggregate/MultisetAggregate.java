@@ -4,18 +4,19 @@ import dev.footfall.value.ByteReader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An aggregate that needs each distinct item of the window. The window keeps a weight for each item
- * and slice, and their total for each item.
+ * An aggregate that needs every distinct <em>item</em> (argument value) in its window, such as a
+ * distinct count or a median. The window keeps an accumulator, usually a count, for each item in
+ * each slice. It also keeps each item's total, and subtracts from it as slices expire.
  */
 public non-sealed interface MultisetAggregate extends Aggregate {
   @Nullable Object result(Items items);
 
-  /** Moves the reader past the arguments that make the item. The others go to the weight. */
+  /** Moves the reader past the arguments that form the item. The rest go to its accumulator. */
   default void skipItem(ByteReader arguments) {
     arguments.skip(arguments.end() - arguments.position());
   }
 
-  default RetractableAccumulator newWeight() {
+  default RetractableAccumulator newAccumulator() {
     return new Count();
   }
 
@@ -24,7 +25,7 @@ public non-sealed interface MultisetAggregate extends Aggregate {
     return false;
   }
 
-  /** Whether a repeat within a slice matters. */
+  /** Whether a second occurrence of an item in one slice matters. If not, it is not stored. */
   default boolean countsRepeats() {
     return true;
   }

@@ -7,8 +7,9 @@ import dev.footfall.value.ValueType;
 import java.util.Arrays;
 
 /**
- * The exact sums of some numbers' first few powers; of a DECIMAL, its unscaled values. Central
- * moments are worked out from them exactly too, so the usual cancellation loses nothing.
+ * Keeps the exact sums of the first few powers of some numbers, for variance, skewness and
+ * kurtosis. For a DECIMAL, it uses the unscaled values. The central moments are computed exactly
+ * too, so they do not suffer from the usual loss of precision through cancellation.
  */
 abstract class PowerSums implements MergeableAggregate {
   final ValueType type;
@@ -64,9 +65,10 @@ abstract class PowerSums implements MergeableAggregate {
     }
   }
 
-  /** The central moment of an order, times the count to that power. */
+  /** Returns the central moment of the given order, multiplied by {@code count^order}. */
   final Dyadic moment(int order) {
-    // The sum of (n x - S1)^order, over n, by Horner's rule in -S1.
+    // With S1 as the sum of the values, this is sum((n * x - S1)^order) / n. It is expanded as a
+    // polynomial in -S1 and evaluated by Horner's rule.
     Dyadic negatedSum = sums[0].negated();
     Dyadic moment = negatedSum.times(Dyadic.of(1L - order));
     Dyadic countPower = Dyadic.of(1L);

@@ -3,7 +3,7 @@ package dev.footfall.aggregate;
 import dev.footfall.value.ValueType;
 import java.util.List;
 
-/** The ways in which an aggregate's result type follows from its arguments'. */
+/** The rules that derive an aggregate's result type from the types of its arguments. */
 enum ResultTypes {
   /** Flink's validator gives the type. */
   FLINK,
@@ -14,7 +14,7 @@ enum ResultTypes {
   COUNTS,
   SUMS;
 
-  private static final int MOST_DIGITS = 38;
+  private static final int MAX_DIGITS = 38;
 
   ValueType result(String function, List<ValueType> arguments) {
     ValueType first = arguments.get(0);
@@ -53,7 +53,7 @@ enum ResultTypes {
 
   private static ValueType widest(ValueType number) {
     if (number.kind() == ValueType.Kind.DECIMAL) {
-      return ValueType.decimal(MOST_DIGITS, number.scale());
+      return ValueType.decimal(MAX_DIGITS, number.scale());
     }
     return number.integral() ? ValueType.BIGINT : ValueType.DOUBLE;
   }

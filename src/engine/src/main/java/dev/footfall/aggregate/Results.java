@@ -4,11 +4,11 @@ import dev.footfall.value.ValueType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 
-/** Puts numbers into Flink's result types. One that does not fit throws ArithmeticException. */
+/** Converts numbers to Flink's result types, and throws ArithmeticException if one does not fit. */
 final class Results {
   private Results() {}
 
-  /** The quotient: truncated in a whole type, and rounded half up in a DECIMAL. */
+  /** Returns the quotient, truncated for an integer type and rounded half up for a DECIMAL. */
   static Object exact(BigDecimal dividend, long divisor, ValueType type) {
     RoundingMode rounding = type.integral() ? RoundingMode.DOWN : RoundingMode.HALF_UP;
     BigDecimal value = dividend.divide(BigDecimal.valueOf(divisor), type.scale(), rounding);

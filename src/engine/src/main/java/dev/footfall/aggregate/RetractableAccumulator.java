@@ -2,9 +2,12 @@ package dev.footfall.aggregate;
 
 import dev.footfall.value.ByteReader;
 
-/** An accumulator that can be undone exactly. Its bytes start with its count, unsigned. */
+/**
+ * An accumulator from which a partial result can be subtracted exactly. Its bytes must start with
+ * its count, written by {@code writeUnsigned}.
+ */
 public interface RetractableAccumulator extends Accumulator {
-  /** Takes out a partial result that was merged before. */
+  /** Subtracts a partial result that was merged earlier. */
   void subtract(ByteReader partial);
 
   long count();

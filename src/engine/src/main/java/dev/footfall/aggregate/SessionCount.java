@@ -4,8 +4,9 @@ import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 
 /**
- * The runs of events with no gap longer than a limit. No slice is wider than that limit, so each is
- * within one session, and neighbouring stretches of time need only their ends to be joined.
+ * Counts sessions, which are sequences of events with no gap longer than a limit. No slice is wider
+ * than that limit, so the events of a slice belong to one session. To merge two neighbouring spans
+ * of time, it is enough to know the number of sessions and the first and last event time of each.
  */
 final class SessionCount implements MergeableAggregate {
   private final long gap;

@@ -2,7 +2,10 @@ package dev.footfall.aggregate;
 
 import org.jspecify.annotations.Nullable;
 
-/** The sample skewness: NULL under three values, and NaN if all are equal. */
+/**
+ * Computes the sample skewness. It is NULL for fewer than three values, and NaN if all values are
+ * equal.
+ */
 final class Skewness extends PowerSums {
   Skewness(AggregateCall call) {
     super(call, 3);

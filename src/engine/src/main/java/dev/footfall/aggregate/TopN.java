@@ -15,11 +15,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The first n values in some order: the first, last, largest and smallest families.
+ * Keeps the first n values in some order. It implements {@code FIRST_VALUE}, {@code LAST_VALUE} and
+ * the functions whose names contain {@code _N}.
  *
- * <p>An entry is the event's time, if the order uses it, and then the value; the partial result is
- * the entries in order, each after its length. Nothing is kept beyond the entry that passes the
- * size limit, since no result that holds that entry is ever given.
+ * <p>An entry is the event's time, if the order uses it, followed by the value. The partial result
+ * is the entries in order, each preceded by its length. Entries after the one that exceeds the size
+ * limit are dropped, because any result that includes that entry is NULL anyway.
  */
 final class TopN implements MergeableAggregate {
   private static final int TIME_BYTES = 6;
@@ -44,7 +45,7 @@ final class TopN implements MergeableAggregate {
   private final Order order;
   private final Comparator<byte[]> comparator;
   private final boolean single;
-  private final int most;
+  private final int limit;
   private final List<byte[]> entries = new ArrayList<>();
   private final Map<ByteBuffer, byte[]> byValue = new HashMap<>();
   private final ByteWriter scratch = new ByteWriter();
@@ -54,7 +55,7 @@ final class TopN implements MergeableAggregate {
     this.order = order;
     type = call.argumentTypes().get(0);
     single = call.constants().isEmpty();
-    most = single ? 1 : call.constants().get(0).intValue();
+    limit = single ? 1 : call.constants().get(0).intValue();
     comparator = (a, b) -> order.direction * Arrays.compareUnsigned(a, b);
   }
 
@@ -94,19 +95,21 @@ final class TopN implements MergeableAggregate {
     return entries.stream().map(this::value).toList();
   }
 
-  /** Returns false if the entry, and so any after it, comes too far down. */
+  /**
+   * Inserts the entry if it qualifies. Returns false if it ranks too low, as any later entry will.
+   */
   private boolean offer(byte[] entry) {
     boolean last = entries.isEmpty() || comparator.compare(entry, last()) >= 0;
-    if (last && (entries.size() == most || bytes > CollectionSize.BYTES)) {
+    if (last && (entries.size() == limit || bytes > CollectionSize.BYTES)) {
       return false;
     }
     if (order == Order.LATEST_DISTINCT && !supersedes(entry)) {
       return true;
     }
-    int place = last ? entries.size() : Collections.binarySearch(entries, entry, comparator);
-    entries.add(place < 0 ? -place - 1 : place, entry);
+    int index = last ? entries.size() : Collections.binarySearch(entries, entry, comparator);
+    entries.add(index < 0 ? -index - 1 : index, entry);
     bytes += entry.length;
-    while (entries.size() > most || bytes - last().length > CollectionSize.BYTES) {
+    while (entries.size() > limit || bytes - last().length > CollectionSize.BYTES) {
       byte[] dropped = entries.remove(entries.size() - 1);
       bytes -= dropped.length;
       byValue.remove(valueOf(dropped));
@@ -114,7 +117,10 @@ final class TopN implements MergeableAggregate {
     return true;
   }
 
-  /** Makes way for the entry, unless its value is already there with a time as late. */
+  /**
+   * Removes the older entry with the same value, if there is one. Returns false, and changes
+   * nothing, if the existing entry is at least as recent.
+   */
   private boolean supersedes(byte[] entry) {
     byte[] known = byValue.get(valueOf(entry));
     if (known != null && comparator.compare(known, entry) <= 0) {

@@ -7,9 +7,9 @@ import java.math.MathContext;
 import java.math.RoundingMode;
 import org.jspecify.annotations.Nullable;
 
-/** The variances and standard deviations. */
+/** Computes the population and sample variances and standard deviations. */
 final class Variance extends PowerSums {
-  private static final MathContext AMPLE = new MathContext(80);
+  private static final MathContext PRECISION = new MathContext(80);
 
   private final ValueType resultType;
   private final int correction;
@@ -34,10 +34,10 @@ final class Variance extends PowerSums {
       return Results.floating(root ? Math.sqrt(variance) : variance, resultType);
     }
     BigDecimal variance = type.integral() ? truncatedVariance() : decimalVariance();
-    return Results.exact(root ? variance.sqrt(AMPLE) : variance, 1, resultType);
+    return Results.exact(root ? variance.sqrt(PRECISION) : variance, 1, resultType);
   }
 
-  /** Flink's (S2 - S1 * S1 / n) / n, where both divisions drop their fractions. */
+  /** Computes (S2 - S1 * S1 / n) / n as Flink does for integers, where both divisions truncate. */
   private BigDecimal truncatedVariance() {
     BigDecimal squares =
         new BigDecimal(moment(2).toInteger())
@@ -48,6 +48,6 @@ final class Variance extends PowerSums {
   private BigDecimal decimalVariance() {
     BigInteger divisor = BigInteger.valueOf(count).multiply(BigInteger.valueOf(count - correction));
     return new BigDecimal(moment(2).toInteger(), 2 * type.scale())
-        .divide(new BigDecimal(divisor), AMPLE);
+        .divide(new BigDecimal(divisor), PRECISION);
   }
 }

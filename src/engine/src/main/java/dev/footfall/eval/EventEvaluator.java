@@ -17,25 +17,25 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decodes a record and projects it for every view, on one thread. What fails for an event in one
- * view or feature changes no other. This is the per-event path.
+ * Decodes a record and projects it for every view. A failure in one view or feature does not affect
+ * the others. An instance is for one thread. This is the per-event path.
  */
 public final class EventEvaluator {
-  /** What becomes of a record. */
+  /** The outcome of evaluating a record. */
   public sealed interface Verdict {}
 
   /**
-   * An event.
+   * An accepted event. Its array has the input for each view, or null for a view that the event
+   * does not enter.
    *
-   * @param contributions what it brings to each view; null where it does not enter
-   * @param leftOut the first failure that kept it out of a view or a feature; null if none did
+   * @param leftOut the first failure that kept the event out of a view or a feature, or null
    */
   @SuppressWarnings("ArrayRecordComponent")
   public record Accepted(
       EventRow row, @Nullable AggregateInput[] contributions, @Nullable Rejection leftOut)
       implements Verdict {}
 
-  /** A record that no view sees. */
+  /** A rejected record, which enters no view. */
   public record Rejected(Rejection rejection) implements Verdict {}
 
   private final List<View> views;
@@ -57,13 +57,13 @@ public final class EventEvaluator {
     if (!(decoded instanceof EventRow row)) {
       return new Rejected((Rejection) decoded);
     }
-    @Nullable AggregateInput[] contributions = new AggregateInput[views.size()];
+    @Nullable AggregateInput[] inputs = new AggregateInput[views.size()];
     Rejection leftOut = null;
-    for (int i = 0; i < contributions.length; i++) {
+    for (int i = 0; i < inputs.length; i++) {
       Projection projection = projections.get(i);
-      AggregateInput contribution = projection.project(row.cells(), row.time());
-      boolean tooLong = contribution != null && !fits(contribution.key(), views.get(i));
-      contributions[i] = tooLong ? null : contribution;
+      AggregateInput input = projection.project(row.cells(), row.time());
+      boolean tooLong = input != null && !fits(input.key(), views.get(i));
+      inputs[i] = tooLong ? null : input;
       String failure = projection.failure();
       if (leftOut == null && tooLong) {
         leftOut =
@@ -75,7 +75,7 @@ public final class EventEvaluator {
         leftOut = inView(Reason.EXPRESSION, i, failure);
       }
     }
-    return new Accepted(row, contributions, leftOut);
+    return new Accepted(row, inputs, leftOut);
   }
 
   private static boolean fits(String key, View view) {

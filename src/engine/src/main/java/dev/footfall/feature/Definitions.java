@@ -11,12 +11,12 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /**
- * A compiled definitions file.
+ * A compiled definitions file: one event table and the views over it.
  *
  * @param source the file's text
- * @param models by the paths that the file gives
- * @param warnings things that are allowed but probably not meant, each with its line
- * @param functions by class, a hash of the code of each declared function
+ * @param models the model files, by the paths that the definitions file gives
+ * @param warnings descriptions of what is allowed but probably unintended, each with its line
+ * @param functions a hash of the code of each declared function, by class name
  */
 public record Definitions(
     String source,
@@ -36,7 +36,7 @@ public record Definitions(
     functions = Map.copyOf(functions);
   }
 
-  /** Definitions that declare no function. */
+  /** Creates definitions that declare no function. */
   public Definitions(
       String source,
       String pipeline,
@@ -55,12 +55,15 @@ public record Definitions(
         StateNames.beginning(events, Map.of()));
   }
 
-  /** These definitions as the next of a pipeline whose state has such names. */
+  /**
+   * Returns these definitions as an upgrade of a pipeline that has the given state names. Measures
+   * whose meaning differs from the pipeline's baseline get new fingerprints.
+   */
   public Definitions continuing(StateNames earlier) {
     return new StateRenamer(earlier).apply(this);
   }
 
-  /** The same over another form of the event table, with the same columns. */
+  /** Returns these definitions over another form of the event table that has the same columns. */
   public Definitions over(EventTable table) {
     return new Definitions(source, pipeline, table, views, models, warnings, functions, names);
   }

@@ -8,9 +8,9 @@ import java.util.List;
 /**
  * One stored column of a view.
  *
- * @param qualifier as stored, such as {@code stat:order_cnt_30d}
- * @param value over the group row
- * @param measures the places, among the view's measures, of those that the value reads
+ * @param qualifier the HBase qualifier, such as {@code stat:order_cnt_30d}
+ * @param value an expression over the group row
+ * @param measures the indexes of the view's measures that the value reads
  * @param sql the expression as the user wrote it
  * @param fingerprint equal for two features of a view that mean the same, whatever their names
  */

@@ -8,11 +8,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One aggregate over one window: the unit that has state. Its expressions read the event row.
+ * One aggregate over one window. State is kept for each measure, and several features may share
+ * one. Its expressions read the event row.
  *
  * @param filter the FILTER without its time bounds
- * @param window the bounds of the FILTER and of the view's WHERE
- * @param fingerprint equal for two measures of a view exactly when one's state can serve the other
+ * @param window the time bounds of the FILTER and of the view's WHERE
+ * @param fingerprint equal for two measures of a view exactly when they can use the same state
  */
 public record Measure(
     AggregateCall call,

@@ -13,7 +13,10 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Predicate;
 
-/** Applies a pipeline's {@link StateNames} to the fingerprints of compiled definitions. */
+/**
+ * Adds a suffix to the fingerprints of the measures and features that are affected by a difference
+ * from a pipeline's {@link StateNames}, so that their state is filled again.
+ */
 final class StateRenamer {
   private final StateNames names;
 
@@ -21,13 +24,13 @@ final class StateRenamer {
     this.names = names;
   }
 
-  /** The definitions as those of the pipeline that has these names. */
+  /** Returns the definitions with the fingerprints that they have in this pipeline. */
   Definitions apply(Definitions definitions) {
-    Map<String, String> now =
+    Map<String, String> current =
         StateNames.beginning(definitions.events(), definitions.functions()).baseline();
-    Map<String, String> first = new TreeMap<>(now);
+    Map<String, String> first = new TreeMap<>(current);
     first.putAll(names.baseline());
-    Map<String, String> changed = new TreeMap<>(now);
+    Map<String, String> changed = new TreeMap<>(current);
     changed.entrySet().removeAll(first.entrySet());
     return new Definitions(
         definitions.source(),
@@ -50,7 +53,7 @@ final class StateRenamer {
                     (names.rebuilds().containsKey(view.name())
                             ? "rebuild " + names.rebuilds().get(view.name())
                             : "")
-                        + differences(changed, key -> bearsOn(key, view, measure, table)))
+                        + differences(changed, key -> affects(key, view, measure, table)))
             .toList();
     List<Measure> measures = new ArrayList<>();
     for (Measure measure : view.measures()) {
@@ -86,7 +89,7 @@ final class StateRenamer {
     return new View(view.name(), view.keys(), view.where(), measures, features);
   }
 
-  private static boolean bearsOn(String key, View view, Measure measure, EventTable table) {
+  private static boolean affects(String key, View view, Measure measure, EventTable table) {
     if (key.startsWith(StateNames.FUNCTION)) {
       return view.mentions(measure, call(key))
           || table.identifier(EventTable.EVENT_ID).contains(call(key));
@@ -99,7 +102,7 @@ final class StateRenamer {
     };
   }
 
-  /** How a canonical text spells a call of the function. */
+  /** Returns the text with which a canonical text refers to the function. */
   private static String call(String key) {
     return "class'" + key.substring(StateNames.FUNCTION.length()) + "'";
   }

@@ -15,11 +15,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stored {@code GROUP BY}.
+ * A {@code GROUP BY} query over the event table, whose result is kept as one row for each key.
  *
- * @param keys scalars, in GROUP BY order, named as selected
+ * @param keys the scalar key columns, in GROUP BY order and named as in the SELECT list
  * @param where the WHERE without its time bounds, over the event row
- * @param measures no two have the same fingerprint
+ * @param measures the measures, of which no two have the same fingerprint
  */
 public record View(
     String name,
@@ -47,7 +47,9 @@ public record View(
     return mentions(measure, "field('" + field.source().replace("'", "''") + "', ");
   }
 
-  /** Whether the canonical text of anything that the measure's state depends on has this part. */
+  /**
+   * Whether the text occurs in the canonical text of any expression that the measure depends on.
+   */
   public boolean mentions(Measure measure, String reference) {
     return Stream.of(
             keys.stream().map(NamedExpression::value),
@@ -58,7 +60,7 @@ public record View(
         .anyMatch(expression -> expression.canonical().contains(reference));
   }
 
-  /** Whether the view's events are already in the task that has their user. */
+  /** Whether the view's key is the user, so that its events need no shuffle of their own. */
   public boolean isKeyedByUser(EventTable table) {
     return keys.size() == 1
         && keys.get(0).value() instanceof ColumnReference column
@@ -66,7 +68,7 @@ public record View(
         && column.index() == table.indexOf(EventTable.USER_ID);
   }
 
-  /** The place of the key column that has the user's id, whatever its name; or -1. */
+  /** Returns the index of the key column that holds the user's id under any name, or -1. */
   public int userColumn(EventTable table) {
     return IntStream.range(0, keys.size())
         .filter(

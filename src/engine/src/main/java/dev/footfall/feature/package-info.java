@@ -1,7 +1,10 @@
 /**
- * Compiled definitions: immutable, serializable, and free of any engine. An <em>event row</em>
- * holds the table's fields and then its computed columns; a <em>group row</em> holds a view's keys
- * and then its measures. Every expression reads one of the two.
+ * Holds compiled definitions: views, their features and their measures. They are immutable and
+ * serializable, and do not depend on Flink.
+ *
+ * <p>Every expression reads one of two kinds of row. An <em>event row</em> holds the event table's
+ * fields and then its computed columns. A <em>group row</em> holds a view's key columns and then
+ * the results of its measures.
  */
 @NullMarked
 package dev.footfall.feature;

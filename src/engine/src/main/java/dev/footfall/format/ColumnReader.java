@@ -9,21 +9,23 @@ import dev.footfall.value.ValueType;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A physical column, with its place in the row and the way its values are spelled. */
+/**
+ * A physical column of the event table, with its index in the row and the parser for its values.
+ */
 record ColumnReader(int index, String name, String source, ValueType type, ScalarParser scalars) {
 
   static List<ColumnReader> of(EventTable table) {
     EventOptions options = new EventOptions(table);
-    List<ColumnReader> slots = new ArrayList<>();
+    List<ColumnReader> columns = new ArrayList<>();
     for (EventTable.Field field : table.fields()) {
       TimeFormat times =
           field.name().equals(EventTable.EVENT_TIME)
               ? options.eventTimes()
               : new OtherTimes(options.eventTimes(), table.zone());
       ScalarParser scalars = new ScalarParser(options.numbers(), times, table.zone());
-      slots.add(
-          new ColumnReader(slots.size(), field.name(), field.source(), field.type(), scalars));
+      columns.add(
+          new ColumnReader(columns.size(), field.name(), field.source(), field.type(), scalars));
     }
-    return List.copyOf(slots);
+    return List.copyOf(columns);
   }
 }

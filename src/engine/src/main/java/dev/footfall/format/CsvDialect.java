@@ -9,18 +9,24 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Splits and joins rows with one delimiter, on one thread. Spaces outside quotes are dropped. */
+/**
+ * Splits and joins CSV rows that have a given delimiter. Spaces around a cell are dropped unless
+ * they are inside its quotes. An instance is for one thread.
+ */
 public final class CsvDialect {
   public static final int MOST_CELLS = 16_384;
 
   private static final char QUOTE = '"';
 
-  /** How a text ends. */
+  /** The state of the quotes at the end of a line. */
   public enum Quotes {
     CLOSED,
-    /** Inside a quoted cell. */
+    /** The line ends inside a quoted cell. */
     OPEN,
-    /** Outside quotes, but text followed a closing quote, so that quote was probably a stray. */
+    /**
+     * Text followed the quote that closed a cell from an earlier line, so the opening quote was
+     * probably a stray one.
+     */
     STRAY
   }
 
@@ -51,7 +57,7 @@ public final class CsvDialect {
     return delimiter;
   }
 
-  /** The cells of one row, whose quotes are closed. */
+  /** Returns the cells of one row, whose quotes must be closed. */
   public List<String> split(String row) {
     if (row.length() >= MOST_CELLS
         && row.chars().filter(c -> c == delimiter).count() >= MOST_CELLS) {
@@ -84,8 +90,8 @@ public final class CsvDialect {
   }
 
   /**
-   * Follows the quotes of a line. The parser cannot be asked: it takes the end of its input for a
-   * closing quote.
+   * Scans the quotes of a line. The CSV parser cannot do this, because it treats the end of its
+   * input as a closing quote.
    *
    * @param open whether the line starts inside a quoted cell
    */

@@ -18,27 +18,29 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a CSV record by the names that come with it, if it has any. Otherwise its cells follow the
- * declared order, and cells after those are ignored.
+ * Reads a record that is one CSV row. If the record comes with column names, its cells are matched
+ * to the table's columns by name. Otherwise the cells must follow the declared order, and any extra
+ * cells are ignored.
  */
 public final class CsvFormat implements RecordFormat {
-  private final List<ColumnReader> slots;
+  private final List<ColumnReader> columns;
   private final CsvDialect dialect;
   private final DottedThousands thousands;
   private final @Nullable String nullLiteral;
-  // For the last record: its names, how many cells it needs, and each column's place or -1.
+  // The layout of the last record: its column names, the number of cells that it needs, and the
+  // index of each column's cell (-1 if it has none).
   private @Nullable String names;
   private int width;
-  private int[] places;
+  private int[] cellIndexes;
 
-  CsvFormat(List<ColumnReader> slots, EventTable table) {
+  CsvFormat(List<ColumnReader> columns, EventTable table) {
     EventOptions options = new EventOptions(table);
     this.thousands = new DottedThousands(table, options.recordDelimiter());
-    this.slots = slots;
+    this.columns = columns;
     this.dialect = new CsvDialect(options.recordDelimiter());
     this.nullLiteral = options.nullLiteral();
-    this.width = slots.size();
-    this.places = IntStream.range(0, width).toArray();
+    this.width = columns.size();
+    this.cellIndexes = IntStream.range(0, width).toArray();
   }
 
   @Override
@@ -53,18 +55,19 @@ public final class CsvFormat implements RecordFormat {
           Reason.TOO_FEW_CELLS,
           "the row has " + texts.size() + " cells and the table declares " + width);
     }
-    IntFunction<String> ofColumn = column -> places[column] < 0 ? "" : texts.get(places[column]);
+    IntFunction<String> ofColumn =
+        column -> cellIndexes[column] < 0 ? "" : texts.get(cellIndexes[column]);
     thousands.check(ofColumn);
-    for (ColumnReader slot : slots) {
-      String text = ofColumn.apply(slot.index());
+    for (ColumnReader column : columns) {
+      String text = ofColumn.apply(column.index());
       if (!text.isEmpty()) {
-        read(text, slot, cells, sent);
+        read(text, column, cells, sent);
       }
     }
     return null;
   }
 
-  /** The names that go with a record whose cells are the table's columns. */
+  /** Returns the column names for a record whose cells are the table's columns in order. */
   public static String names(EventTable table) {
     return table.fields().stream().map(EventTable.Field::source).collect(joining("\n"));
   }
@@ -73,21 +76,21 @@ public final class CsvFormat implements RecordFormat {
     names = recordNames;
     List<String> known =
         recordNames == null ? List.of() : recordNames.toLowerCase(Locale.ROOT).lines().toList();
-    width = recordNames == null ? slots.size() : known.size();
-    places =
-        slots.stream()
+    width = recordNames == null ? columns.size() : known.size();
+    cellIndexes =
+        columns.stream()
             .mapToInt(
-                slot -> {
-                  String source = slot.source().toLowerCase(Locale.ROOT);
+                column -> {
+                  String source = column.source().toLowerCase(Locale.ROOT);
                   boolean inPlace =
                       recordNames == null
-                          || (slot.index() < width && known.get(slot.index()).equals(source));
-                  return inPlace ? slot.index() : known.indexOf(source);
+                          || (column.index() < width && known.get(column.index()).equals(source));
+                  return inPlace ? column.index() : known.indexOf(source);
                 })
             .toArray();
   }
 
-  /** Refuses a record of several rows, since all but the first would be lost. */
+  /** Rejects a record that has several rows, because all but the first would be lost. */
   private String oneRow(String record) {
     int end = record.length();
     while (end > 0 && (record.charAt(end - 1) == '\n' || record.charAt(end - 1) == '\r')) {
@@ -110,25 +113,26 @@ public final class CsvFormat implements RecordFormat {
   }
 
   private void read(
-      String text, ColumnReader slot, @Nullable Object[] cells, @Nullable SentValue[] sent) {
+      String text, ColumnReader column, @Nullable Object[] cells, @Nullable SentValue[] sent) {
     try {
-      if (text.equals(nullLiteral) || slot.type().scalar()) {
-        Object cell = text.equals(nullLiteral) ? null : slot.scalars().fromText(text, slot.type());
-        cells[slot.index()] = cell;
-        sent[slot.index()] = cell instanceof String ? null : new SentValue(text, false);
+      if (text.equals(nullLiteral) || column.type().scalar()) {
+        Object cell =
+            text.equals(nullLiteral) ? null : column.scalars().fromText(text, column.type());
+        cells[column.index()] = cell;
+        sent[column.index()] = cell instanceof String ? null : new SentValue(text, false);
         return;
       }
       try (JsonValues json = new JsonValues(text.getBytes(UTF_8))) {
         json.parser().nextToken();
-        cells[slot.index()] = json.readColumn(slot);
+        cells[column.index()] = json.readColumn(column);
         json.requireEnd();
-        // Nothing undeclared is kept of a CSV record.
-        sent[slot.index()] = json.skippedField() ? null : json.sent();
+        // Undeclared data of a CSV record is never stored, and this text would contain some.
+        sent[column.index()] = json.skippedField() ? null : json.sent();
       } catch (IOException e) {
         throw JsonSyntax.explain(e);
       }
     } catch (BadRecord e) {
-      throw e.in(slot.name());
+      throw e.in(column.name());
     }
   }
 }

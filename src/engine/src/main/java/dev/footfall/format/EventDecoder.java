@@ -21,7 +21,10 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Decodes the records of one event table, on one thread. No record makes it throw. */
+/**
+ * Decodes the records of one event table. It returns a rejection for a bad record and never throws.
+ * An instance is for one thread.
+ */
 public final class EventDecoder {
   private final RecordFormat format;
 
@@ -56,12 +59,12 @@ public final class EventDecoder {
     } catch (BadRecord e) {
       return e.rejection();
     } catch (RuntimeException e) {
-      // A parser's own failure would otherwise restart the job on this record for ever.
+      // An unexpected failure of a parser would otherwise restart the job on this record endlessly.
       return new Rejection(Reason.MALFORMED, e.toString());
     }
   }
 
-  /** The row of an event that was read under this very table. */
+  /** Rebuilds the row of an event that was decoded with this same table. */
   public Decoded decode(Event event) {
     @Nullable Object[] cells = rows.blank();
     for (int i = 0; i < fields.size(); i++) {

@@ -17,7 +17,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Completes rows whose fields are read: computes their other columns, and checks what they need.
+ * Completes an event row after a format has read its physical columns. It evaluates the computed
+ * columns, and validates the user, the event type, the event time and the event id.
  */
 final class EventRowBuilder {
   /** Later times are refused before they can overflow a count of milliseconds. */
@@ -50,9 +51,10 @@ final class EventRowBuilder {
   }
 
   /**
-   * Computes the other columns.
+   * Evaluates the computed columns and validates the row.
    *
-   * @param failed gathers the computed columns that throw; if it is null, they reject the row
+   * @param failed collects the computed columns that throw. If it is null, such a column rejects
+   *     the row instead.
    */
   EventRow complete(
       @Nullable Object[] cells,
@@ -90,7 +92,10 @@ final class EventRowBuilder {
     }
   }
 
-  /** The clock counts milliseconds, so expressions must not see a finer time than windows do. */
+  /**
+   * Validates the event time and truncates it to milliseconds, so that expressions see the same
+   * time as windows do.
+   */
   private long eventTime(@Nullable Object[] cells) {
     if (!(cells[time] instanceof Instant instant)) {
       throw missing(time);

@@ -13,8 +13,8 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a record that is one JSON object. This is the per-event path: one pass over the tokens, no
- * tree, and the values of undeclared fields copied as they were written.
+ * Reads a record that is one JSON object. This is the per-event path, so it makes one pass over the
+ * tokens, builds no tree, and copies the values of undeclared fields as they were written.
  */
 final class JsonFormat implements RecordFormat {
   private final JsonPaths root;
@@ -46,7 +46,10 @@ final class JsonFormat implements RecordFormat {
     }
   }
 
-  /** Returns whether the object has undeclared fields, which it appends as an object. */
+  /**
+   * Reads an object's fields, and appends the undeclared ones to {@link #undeclared} as an object.
+   * Returns whether it kept any.
+   */
   private boolean readObject(JsonValues json, JsonPaths paths, @Nullable Object[] cells)
       throws IOException {
     JsonParser parser = json.parser();
@@ -54,7 +57,7 @@ final class JsonFormat implements RecordFormat {
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
       JsonPaths field = paths.child(name, records);
       JsonToken token = parser.nextToken();
-      if (field != null && !field.slots().isEmpty()) {
+      if (field != null && !field.columns().isEmpty()) {
         readColumns(json, field, cells);
       } else if (field != null && field.isNeverStored()) {
         parser.skipChildren();
@@ -64,8 +67,8 @@ final class JsonFormat implements RecordFormat {
         if (!readObject(json, field, cells)) {
           undeclared.setLength(before);
         }
-      } else if (field != null && token == JsonToken.START_ARRAY && field.hidesAny()) {
-        // A path does not lead into an array, whose objects may still hold the field.
+      } else if (field != null && token == JsonToken.START_ARRAY && field.hasNeverStored()) {
+        // A never-store path cannot address an array's elements, but they may hold the field.
         parser.skipChildren();
       } else if (keepUndeclared) {
         appendName(name, start);
@@ -89,29 +92,29 @@ final class JsonFormat implements RecordFormat {
 
   private void readColumns(JsonValues json, JsonPaths field, @Nullable Object[] cells)
       throws IOException {
-    if (field.slots().size() > 1 || field.hasChildren()) {
+    if (field.columns().size() > 1 || field.hasChildren()) {
       readShared(json.verbatim(), field, cells);
       return;
     }
-    ColumnReader slot = field.slots().get(0);
+    ColumnReader column = field.columns().get(0);
     try {
-      cells[slot.index()] = json.readColumn(slot);
-      keep(json, slot, field);
+      cells[column.index()] = json.readColumn(column);
+      keep(json, column, field);
     } catch (BadRecord e) {
-      throw e.in(slot.name());
+      throw e.in(column.name());
     }
   }
 
-  /** A field that several columns read, whole or in part, is parsed again for each. */
+  /** Reads a field that several columns use, in full or in part, by parsing it again for each. */
   private void readShared(byte[] value, JsonPaths field, @Nullable Object[] cells)
       throws IOException {
-    for (ColumnReader slot : field.slots()) {
+    for (ColumnReader column : field.columns()) {
       try (JsonValues json = new JsonValues(value)) {
         json.parser().nextToken();
-        cells[slot.index()] = json.readColumn(slot);
-        keep(json, slot, field);
+        cells[column.index()] = json.readColumn(column);
+        keep(json, column, field);
       } catch (BadRecord e) {
-        throw e.in(slot.name());
+        throw e.in(column.name());
       }
     }
     try (JsonValues json = new JsonValues(value)) {
@@ -123,9 +126,12 @@ final class JsonFormat implements RecordFormat {
     }
   }
 
-  /** The text of a ROW holds its undeclared fields too, so it is kept only where they may be. */
-  private void keep(JsonValues json, ColumnReader slot, JsonPaths field) {
-    boolean allowed = !json.skippedField() || (keepUndeclared && !field.hidesAny());
-    sent[slot.index()] = allowed ? json.sent() : null;
+  /**
+   * Keeps the column's original text. The text of a ROW includes its undeclared fields, so it is
+   * kept only if those may be stored.
+   */
+  private void keep(JsonValues json, ColumnReader column, JsonPaths field) {
+    boolean allowed = !json.skippedField() || (keepUndeclared && !field.hasNeverStored());
+    sent[column.index()] = allowed ? json.sent() : null;
   }
 }

@@ -8,10 +8,13 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The tree of JSON fields that columns read. Each node is one field; the root is the record. */
+/**
+ * The tree of the JSON fields that columns read or that are never stored. Each node is one field,
+ * and the root is the record.
+ */
 final class JsonPaths {
   private final String name;
-  private final List<ColumnReader> slots = new ArrayList<>();
+  private final List<ColumnReader> columns = new ArrayList<>();
   private final Map<String, JsonPaths> children = new HashMap<>();
   private final Map<String, JsonPaths> byLowerCase = new HashMap<>();
   private long lastExactMatch = -1;
@@ -21,16 +24,16 @@ final class JsonPaths {
     this.name = name;
   }
 
-  static JsonPaths of(List<ColumnReader> slots, List<String> neverStored) {
+  static JsonPaths of(List<ColumnReader> columns, List<String> neverStored) {
     JsonPaths root = new JsonPaths("");
-    slots.forEach(slot -> root.add(slot.source(), field -> field.slots.add(slot)));
+    columns.forEach(column -> root.add(column.source(), field -> field.columns.add(column)));
     neverStored.forEach(path -> root.add(path, field -> field.neverStored = true));
     return root;
   }
 
-  /** The columns that read this very field. */
-  List<ColumnReader> slots() {
-    return slots;
+  /** Returns the columns that read exactly this field, rather than a field inside it. */
+  List<ColumnReader> columns() {
+    return columns;
   }
 
   boolean isNeverStored() {
@@ -38,8 +41,8 @@ final class JsonPaths {
   }
 
   /** Whether this field, or one inside it, is never stored. */
-  boolean hidesAny() {
-    return neverStored || children.values().stream().anyMatch(JsonPaths::hidesAny);
+  boolean hasNeverStored() {
+    return neverStored || children.values().stream().anyMatch(JsonPaths::hasNeverStored);
   }
 
   boolean hasChildren() {
@@ -47,10 +50,10 @@ final class JsonPaths {
   }
 
   /**
-   * The node for a field of this object. Letter case is ignored unless the record has already given
-   * the field in its declared spelling.
+   * Returns the node for a field of this object, or null if the table does not mention the field.
+   * Letter case is ignored, unless the record has already given the field in its declared case.
    *
-   * @param record a number that is new for each record
+   * @param record a number that is different for each record
    */
   @Nullable JsonPaths child(String field, long record) {
     JsonPaths child = children.get(field);
@@ -62,7 +65,7 @@ final class JsonPaths {
     return child == null || (child.lastExactMatch == record && !child.neverStored) ? null : child;
   }
 
-  /** Flattened records have the dots inside a name, so the rest of a path is also tried whole. */
+  /** Adds a path both as nested fields and as one name with dots, which flattened records use. */
   private void add(String path, Consumer<JsonPaths> mark) {
     mark.accept(named(path));
     int dot = path.indexOf('.');

@@ -10,7 +10,7 @@ import dev.footfall.event.Limits;
 import dev.footfall.event.Reason;
 import java.io.IOException;
 
-/** The JSON that records may hold, and what to say of the rest. */
+/** Configures the parser for JSON records, and turns its errors into rejections. */
 public final class JsonSyntax {
   public static final JsonFactory PARSERS =
       JsonFactory.builder()
@@ -39,7 +39,7 @@ public final class JsonSyntax {
         failure instanceof JsonProcessingException json
             ? json.getOriginalMessage()
             : failure.toString();
-    // What follows these marks is advice on Jackson's own settings.
+    // Cut off the advice about Jackson's own settings, which users cannot change.
     return new BadRecord(
         Reason.MALFORMED,
         "not JSON: "

@@ -19,13 +19,17 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A parser over a record's bytes that reads JSON values as SQL values. */
+/**
+ * Reads the JSON values in a record's bytes as SQL values. It also captures a value's original text
+ * if the SQL value may have lost some of it (see {@link SentValue}).
+ */
 final class JsonValues implements AutoCloseable {
   private static final int SAFE_LONG_LENGTH = 18;
 
   private final byte[] bytes;
   private final JsonParser parser;
-  // Of the last column read: its text, and whether an array, map or row has lost any of that.
+  // These describe the last column that was read: its original text, whether parsing changed a part
+  // of an array, map or row, and whether a row skipped a field.
   private @Nullable SentValue sent;
   private boolean changedInside;
   private boolean skippedField;
@@ -36,10 +40,10 @@ final class JsonValues implements AutoCloseable {
   }
 
   /** Reads a text that is one JSON value. */
-  static @Nullable Object parse(byte[] json, ColumnReader slot) {
+  static @Nullable Object parse(byte[] json, ColumnReader column) {
     try (JsonValues values = new JsonValues(json)) {
       values.parser.nextToken();
-      Object value = values.read(slot.type(), slot.scalars());
+      Object value = values.read(column.type(), column.scalars());
       values.requireEnd();
       return value;
     } catch (IOException e) {
@@ -52,14 +56,14 @@ final class JsonValues implements AutoCloseable {
   }
 
   /** Reads the column whose value starts at the current token. This is the per-event path. */
-  @Nullable Object readColumn(ColumnReader slot) throws IOException {
+  @Nullable Object readColumn(ColumnReader column) throws IOException {
     changedInside = false;
     skippedField = false;
-    if (slot.type().scalar() || !parser.currentToken().isStructStart()) {
-      return read(slot.type(), slot.scalars());
+    if (column.type().scalar() || !parser.currentToken().isStructStart()) {
+      return read(column.type(), column.scalars());
     }
     int start = start();
-    Object value = read(slot.type(), slot.scalars());
+    Object value = read(column.type(), column.scalars());
     sent =
         changedInside || skippedField
             ? new SentValue(text(start, (int) parser.currentLocation().getByteOffset()), true)
@@ -67,7 +71,9 @@ final class JsonValues implements AutoCloseable {
     return value;
   }
 
-  /** The last column's text; null where its value is sure to give that back. */
+  /**
+   * Returns the last column's original text, or null if its value is sure to reproduce that text.
+   */
   @Nullable SentValue sent() {
     return sent;
   }
@@ -98,26 +104,26 @@ final class JsonValues implements AutoCloseable {
     return scalars.fromNumber(parser.getText(), type);
   }
 
-  /** Notes whether a part of an array, map or row, which has just been read, has lost its text. */
+  /** Records whether parsing changed the part of an array, map or row that has just been read. */
   private @Nullable Object part(@Nullable Object value) {
     changedInside |= sent != null && !sent.isUsualFor(value, EventTable.Format.JSON);
     sent = null;
     return value;
   }
 
-  /** Where the current token starts. */
+  /** Returns the byte offset at which the current token starts. */
   int start() {
     return (int) parser.currentTokenLocation().getByteOffset();
   }
 
-  /** Passes over the value at the current token, and gives the offset just after it. */
+  /** Skips the value at the current token, and returns the offset just after it. */
   int skip() throws IOException {
     parser.skipChildren();
     parser.finishToken();
     return (int) parser.currentLocation().getByteOffset();
   }
 
-  /** Passes over the value at the current token, and gives it as it was written. */
+  /** Skips the value at the current token, and returns its bytes as they were written. */
   byte[] verbatim() throws IOException {
     int start = start();
     return Arrays.copyOfRange(bytes, start, skip());
@@ -210,7 +216,9 @@ final class JsonValues implements AutoCloseable {
     return Arrays.asList(fields);
   }
 
-  /** An escape can spell half a character, which would be stored as a question mark. */
+  /**
+   * Rejects an unpaired surrogate, which an escape can produce and which would be stored as "?".
+   */
   private static String wellFormed(String text) {
     for (int i = 0; i < text.length(); i++) {
       if (Character.isSurrogate(text.charAt(i))) {

@@ -5,13 +5,13 @@ import dev.footfall.event.SentValue;
 import dev.footfall.schema.EventTable;
 import org.jspecify.annotations.Nullable;
 
-/** Reads records of one format, on one thread. */
+/** Reads the records of one format. An instance is for one thread. */
 interface RecordFormat {
   /**
-   * Puts the physical columns of a record, which is valid UTF-8, into the cells.
+   * Reads the physical columns of a record into {@code cells}. The value must be valid UTF-8.
    *
-   * @param sent takes each column's text, wherever its value may not give that back
-   * @return the undeclared fields, if there are any and they are kept
+   * @param sent receives the original text of each column whose value may not reproduce it
+   * @return the undeclared fields as a JSON object, or null if there are none or they are not kept
    * @throws BadRecord if the record or one of its values cannot be read
    */
   @Nullable String read(

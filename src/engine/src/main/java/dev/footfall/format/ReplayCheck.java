@@ -13,16 +13,17 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares what two forms of a table read from the same records, to see what a replay would lose.
+ * Reads the same records with an old and a new version of the event table, to find out whether
+ * replaying them under the new version would lose data.
  */
 public final class ReplayCheck {
   private ReplayCheck() {}
 
-  /** What the later table would no longer get from these records, in words; empty if nothing. */
+  /** Describes what the new table would fail to read from these records, if anything. */
   public static Optional<String> loss(
       EventTable before, EventTable after, List<RawRecord> records) {
     RecordFormat old = RecordFormat.of(before, false);
-    RecordFormat now = RecordFormat.of(after, false);
+    RecordFormat current = RecordFormat.of(after, false);
     Set<String> hadValue = new TreeSet<>();
     Set<String> hasValue = new HashSet<>();
     for (RawRecord record : records) {
@@ -35,7 +36,7 @@ public final class ReplayCheck {
         return Optional.of(
             "they are CSV with no column names, and were read in another order of columns");
       }
-      String rejection = read(now, after, record, hasValue);
+      String rejection = read(current, after, record, hasValue);
       if (!rejection.isEmpty()) {
         return Optional.of("they would now be rejected (" + rejection + ")");
       }
@@ -53,7 +54,10 @@ public final class ReplayCheck {
         .findFirst();
   }
 
-  /** Adds the columns that have a value. Returns why the record is rejected, or nothing. */
+  /**
+   * Adds the columns that have a value to {@code present}. Returns why the record is rejected, or
+   * an empty string if it is not.
+   */
   private static String read(
       RecordFormat format, EventTable table, RawRecord record, Set<String> present) {
     byte[] value = record.value();

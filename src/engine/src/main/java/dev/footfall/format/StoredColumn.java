@@ -20,47 +20,53 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads what one stored column holds as a column of today's table, whose type or options may
- * differ.
+ * Converts the values of one stored column to a column of the current table, whose type or parsing
+ * options may differ. It parses the original text again where that was stored.
  */
 final class StoredColumn {
   private final EventTable.Field old;
-  private final ColumnReader slot;
-  private final StoredTable then;
+  private final ColumnReader column;
+  private final StoredTable storedTable;
   private final @Nullable String nullLiteral;
   private final boolean unchanged;
   private final boolean exact;
   private final ScalarParser plain;
 
-  StoredColumn(EventTable.Field old, StoredTable then, ColumnReader slot, EventTable now) {
+  StoredColumn(
+      EventTable.Field old, StoredTable storedTable, ColumnReader column, EventTable current) {
     this.old = old;
-    this.slot = slot;
-    this.then = then;
-    // A change of format changes how later records are written, and says nothing of these.
-    boolean sameFormat = then.table().format() == now.format();
-    nullLiteral = (sameFormat ? now : then.table()).options().get(EventTable.NULL_LITERAL);
+    this.column = column;
+    this.storedTable = storedTable;
+    // A change of format applies only to later records, so stored ones keep their old null literal.
+    boolean sameFormat = storedTable.table().format() == current.format();
+    nullLiteral =
+        (sameFormat ? current : storedTable.table()).options().get(EventTable.NULL_LITERAL);
     boolean sameOptions =
-        Objects.equals(nullLiteral, then.table().options().get(EventTable.NULL_LITERAL))
-            && (!old.holds(ValueType::numeric) || isComma(then.table()) == isComma(now))
-            && (!old.holds(StoredColumn::isTime) || sameTimes(then.table(), now));
-    unchanged = sameOptions && old.type().equals(slot.type());
+        Objects.equals(nullLiteral, storedTable.table().options().get(EventTable.NULL_LITERAL))
+            && (!old.holds(ValueType::numeric) || isComma(storedTable.table()) == isComma(current))
+            && (!old.holds(StoredColumn::isTime) || sameTimes(storedTable.table(), current));
+    unchanged = sameOptions && old.type().equals(column.type());
     boolean asSent =
         old.holds(type -> type.kind() == ValueType.Kind.ROW)
-            ? then.keptInside(old)
-            : then.keptSent();
+            ? storedTable.keptInside(old)
+            : storedTable.keptSent();
     exact =
         unchanged
             || asSent
-            || ((sameOptions || isText(old.type())) && widens(old.type(), slot.type()));
-    plain = new ScalarParser(NumberSyntax.POINT, new DefaultTimes(now.zone()), now.zone());
+            || ((sameOptions || isText(old.type())) && widens(old.type(), column.type()));
+    plain = new ScalarParser(NumberSyntax.POINT, new DefaultTimes(current.zone()), current.zone());
   }
 
-  /** Whether {@link #read} gives what today's table would have made of the record. */
+  /**
+   * Whether {@link #read} returns what the current table would have read from the original record.
+   */
   boolean isExact() {
     return exact;
   }
 
-  /** Throws {@link BadRecord} if today's type cannot hold the value. */
+  /**
+   * Returns the converted value, or throws {@link BadRecord} if the current type cannot hold it.
+   */
   @Nullable Object read(Event event) {
     Object value = event.values().get(old.name());
     if (unchanged) {
@@ -68,13 +74,14 @@ final class StoredColumn {
     }
     try {
       SentValue sent = event.sent().get(old.name());
-      return sent == null ? convert(value, old.type(), slot.type()) : reread(sent, slot.type());
+      return sent == null ? convert(value, old.type(), column.type()) : reread(sent, column.type());
     } catch (BadRecord unreadable) {
-      // The producer has changed its spelling, and the option has followed. The old reading stands.
-      if (old.type().equals(slot.type())) {
+      // The type is the same, so an option was changed to follow a change in the producer's output.
+      // The value that was parsed with the old option is still right.
+      if (old.type().equals(column.type())) {
         return value;
       }
-      throw unreadable.in(slot.name());
+      throw unreadable.in(column.name());
     }
   }
 
@@ -85,11 +92,11 @@ final class StoredColumn {
     if (!type.scalar() && !sent.text().isBlank()) {
       return JsonValues.parse(
           sent.text().getBytes(UTF_8),
-          new ColumnReader(0, slot.name(), slot.source(), type, slot.scalars()));
+          new ColumnReader(0, column.name(), column.source(), type, column.scalars()));
     }
     return sent.json()
-        ? slot.scalars().fromNumber(sent.text(), type)
-        : slot.scalars().fromText(sent.text(), type);
+        ? column.scalars().fromNumber(sent.text(), type)
+        : column.scalars().fromText(sent.text(), type);
   }
 
   private @Nullable Object convert(@Nullable Object value, ValueType from, ValueType to) {
@@ -97,8 +104,8 @@ final class StoredColumn {
       return null;
     }
     if (from.scalar()) {
-      return then.keptSent() || isText(from)
-          ? reread(SentValue.usual(value, then.table().format()), to)
+      return storedTable.keptSent() || isText(from)
+          ? reread(SentValue.usual(value, storedTable.table().format()), to)
           : plain.fromText(ValueText.format(value), to);
     } else if (from.kind() != to.kind()) {
       throw BadRecord.wrongType(value.toString(), "is not " + to);
@@ -117,14 +124,15 @@ final class StoredColumn {
       parts.forEach(part -> converted.add(convert(part, from.child(0), to.child(0))));
     }
     for (int i = 0; i < to.names().size(); i++) {
-      int place = placeOf(to.names().get(i), from);
-      converted.add(place < 0 ? null : convert(parts.get(place), from.child(place), to.child(i)));
+      int index = indexOf(to.names().get(i), from);
+      converted.add(index < 0 ? null : convert(parts.get(index), from.child(index), to.child(i)));
     }
     return converted;
   }
 
   /**
-   * Whether a typed value, with no text beside it, says all that the other type would have read.
+   * Whether a value of the first type, without its original text, holds everything that the second
+   * type would have read.
    */
   private static boolean widens(ValueType from, ValueType to) {
     if (from.equals(to) || isText(from) || (from.integral() && to.numeric())) {
@@ -138,12 +146,12 @@ final class StoredColumn {
     return IntStream.range(0, to.children().size())
         .allMatch(
             i -> {
-              int place = to.names().isEmpty() ? i : placeOf(to.names().get(i), from);
-              return place >= 0 && widens(from.child(place), to.child(i));
+              int index = to.names().isEmpty() ? i : indexOf(to.names().get(i), from);
+              return index >= 0 && widens(from.child(index), to.child(i));
             });
   }
 
-  private static int placeOf(String name, ValueType row) {
+  private static int indexOf(String name, ValueType row) {
     int exactly = row.names().indexOf(name);
     return exactly >= 0
         ? exactly

@@ -20,31 +20,35 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the events that were stored under one table as rows of a later table, on one thread.
+ * Reads events that were stored under an earlier version of the event table as rows of the current
+ * version. An instance is for one thread.
  *
- * <p>A column takes the stored column that had its source, or else that source among the undeclared
- * fields. If the event has neither, the producer is taken to have renamed the field, and the column
- * keeps what it had under its former source.
+ * <p>A column's <em>source</em> is the record field that it reads. A column takes its value from
+ * the stored column that had the same source, or else from that source among the undeclared fields.
+ * If the event has neither, the producer is assumed to have renamed the field, and the column keeps
+ * the value from its former source.
  *
- * <p>A stored event has been accepted, so a value that today's table cannot read does not reject
- * it. Only that column is NULL, and the result says so.
+ * <p>A stored event has already been accepted, so a value that the current table cannot read does
+ * not reject it. Only that column is NULL, and the result reports it.
  */
 public final class StoredDecoder {
   /**
-   * A stored event as a row.
+   * The result of reading a stored event.
    *
-   * @param row null if the event has no user, type or time under today's table
-   * @param lacking the columns that may not be what today's table would have read from the record
-   * @param rejection why today's table would not accept such a record
+   * @param row the row, or null if the event has no user, type or time under the current table
+   * @param lacking the columns that may differ from what the current table would have read from the
+   *     original record
+   * @param rejection why the current table would reject the original record, if it would
    */
   public record Reread(
       @Nullable EventRow row, Set<String> lacking, @Nullable Rejection rejection) {}
 
   /**
-   * Where a column's value is found: in a stored column, else undeclared, else in its former one.
+   * Says where to look for a column's value: in a stored column, else among the undeclared fields,
+   * else in the column's former source.
    */
   private record Plan(
-      ColumnReader slot,
+      ColumnReader column,
       @Nullable StoredColumn stored,
       @Nullable JsonFormat undeclared,
       @Nullable StoredColumn former,
@@ -54,31 +58,44 @@ public final class StoredDecoder {
   private final Set<String> alwaysLacking = new HashSet<>();
   private final EventRowBuilder rows;
 
-  /** A change of source that is among the {@code corrections} is no renaming. */
+  /**
+   * Creates a decoder for the events that were stored under one table.
+   *
+   * @param corrections the changes of source that fix a wrong mapping instead of following a
+   *     renamed field. These columns do not fall back to their former source.
+   */
   public StoredDecoder(
-      StoredTable then, EventTable now, Set<SourceChange> corrections, ClassLoader userCode) {
-    rows = new EventRowBuilder(now, userCode);
-    for (ColumnReader slot : ColumnReader.of(now)) {
-      EventTable.Field field = now.fields().get(slot.index());
+      StoredTable storedTable,
+      EventTable current,
+      Set<SourceChange> corrections,
+      ClassLoader userCode) {
+    rows = new EventRowBuilder(current, userCode);
+    for (ColumnReader column : ColumnReader.of(current)) {
+      EventTable.Field field = current.fields().get(column.index());
       Optional<StoredColumn> stored =
-          then.withSource(field).map(old -> new StoredColumn(old, then, slot, now));
+          storedTable
+              .withSource(field)
+              .map(old -> new StoredColumn(old, storedTable, column, current));
       Optional<EventTable.Field> old =
-          then.replacedBy(field, now)
+          storedTable
+              .replacedBy(field, current)
               .filter(
                   it ->
                       stored.isEmpty()
                           && !corrections.contains(new SourceChange(it.source(), field.source())));
-      Optional<StoredColumn> former = old.map(it -> new StoredColumn(it, then, slot, now));
+      Optional<StoredColumn> former =
+          old.map(it -> new StoredColumn(it, storedTable, column, current));
       plans.add(
           new Plan(
-              slot,
+              column,
               stored.orElse(null),
-              stored.isEmpty() ? new JsonFormat(alone(field, now), false) : null,
+              stored.isEmpty() ? new JsonFormat(alone(field, current), false) : null,
               former.orElse(null),
               old.map(EventTable.Field::source).orElse("")));
       if (!stored
           .map(StoredColumn::isExact)
-          .orElseGet(() -> then.kept(field) && former.map(StoredColumn::isExact).orElse(true))) {
+          .orElseGet(
+              () -> storedTable.kept(field) && former.map(StoredColumn::isExact).orElse(true))) {
         alwaysLacking.add(field.name());
       }
     }
@@ -95,9 +112,9 @@ public final class StoredDecoder {
     Map<String, Rejection> failed = new LinkedHashMap<>();
     for (Plan plan : plans) {
       try {
-        cells[plan.slot().index()] = value(plan, event);
+        cells[plan.column().index()] = value(plan, event);
       } catch (BadRecord e) {
-        failed.put(plan.slot().name(), e.rejection());
+        failed.put(plan.column().name(), e.rejection());
       }
     }
     try {
@@ -115,28 +132,28 @@ public final class StoredDecoder {
   }
 
   /**
-   * The changes of source that the event shows to be no renaming: it has both fields, with
-   * different values.
+   * Returns the changes of source that this event proves to be corrections: it has both the old and
+   * the new field, with different values.
    */
   public List<SourceChange> corrections(Event event) {
     List<SourceChange> found = new ArrayList<>();
     for (Plan plan : plans) {
       StoredColumn former = plan.former();
       if (former != null && differ(plan, former, event)) {
-        found.add(new SourceChange(plan.formerSource(), plan.slot().source()));
+        found.add(new SourceChange(plan.formerSource(), plan.column().source()));
       }
     }
     return found;
   }
 
   private static boolean differ(Plan plan, StoredColumn former, Event event) {
-    Object now = null;
+    Object current = null;
     try {
-      now = undeclared(plan, event);
+      current = undeclared(plan, event);
       Object before = former.read(event);
-      return now != null && before != null && !now.equals(before);
+      return current != null && before != null && !current.equals(before);
     } catch (BadRecord ofAnotherType) {
-      return now != null;
+      return current != null;
     }
   }
 

@@ -8,33 +8,35 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The table under which some events were stored.
+ * The version of the event table under which some events were stored.
  *
- * @param table with its physical columns alone
- * @param keptUndeclared whether the records' other fields were stored
- * @param keptSent whether values that reading changed were also stored as sent, which layout 1 did
- *     not do
+ * @param table the table, with only its physical columns
+ * @param keptUndeclared whether the fields that no column read were stored
+ * @param keptSent whether the original text was stored for values that parsing changed. Layout 1 of
+ *     the stored format did not store it.
  */
 public record StoredTable(EventTable table, boolean keptUndeclared, boolean keptSent) {
-  /** The column that read what the field reads. */
+  /** Returns the stored column that has the same source as the field, preferring the same name. */
   Optional<EventTable.Field> withSource(EventTable.Field field) {
     return table.fields().stream()
         .filter(old -> old.source().equalsIgnoreCase(field.source()))
         .min(Comparator.comparing(old -> !old.name().equals(field.name())));
   }
 
-  /** The column of the field's name, if it read a source that the later table no longer reads. */
+  /**
+   * Returns the stored column with the field's name, if the later table no longer reads its source.
+   */
   Optional<EventTable.Field> replacedBy(EventTable.Field field, EventTable later) {
     return table.fields().stream()
         .filter(old -> old.name().equals(field.name()))
         .filter(
             old ->
                 later.fields().stream()
-                    .noneMatch(now -> now.source().equalsIgnoreCase(old.source())))
+                    .noneMatch(current -> current.source().equalsIgnoreCase(old.source())))
         .findFirst();
   }
 
-  /** Whether the field, if a record had it and no column read it, is among the undeclared ones. */
+  /** Whether the field was stored among the undeclared fields, for the records that had it. */
   boolean kept(EventTable.Field field) {
     return keptUndeclared
         && Stream.concat(

@@ -5,17 +5,17 @@ import dev.footfall.value.ByteWriter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one event brings to one view.
+ * What one event contributes to one view. This is the record that is shuffled to the view's key.
  *
- * @param key as {@code ViewKey} gives it
- * @param inputs the encoded arguments for each of the view's {@link Inputs}; null where the filter
- *     fails or an argument is NULL
+ * @param key the view's key, as {@code ViewKey} encodes it
+ * @param inputs the encoded arguments for each of the view's {@link Inputs}. An element is null if
+ *     the event fails that input's filter or an argument is NULL.
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record AggregateInput(String key, long time, byte[] @Nullable [] inputs) {
   private static final byte[] EMPTY = {};
 
-  /** Writes all but the key. These bytes are never stored. This is the per-event path. */
+  /** Writes everything except the key. These bytes are never stored. This is the per-event path. */
   public void write(ByteWriter out) {
     out.writeOrdered(time).writeUnsigned(inputs.length);
     for (byte[] input : inputs) {

@@ -10,11 +10,13 @@ import java.util.List;
 import java.util.function.IntPredicate;
 
 /**
- * The events of a key that are not yet before its T. They wait in a tree of their own.
+ * Holds the events that are dated at or after their key's as-of time, in a separate tree of the
+ * key, until the as-of time passes them. Counting such an event immediately would move the as-of
+ * time into the future and expire the key's other events too soon.
  *
- * <p>An entry's key is the event's time and a serial number. Its value has the slot and the input
- * of each measure that the event counts in, since the places of measures and inputs change with an
- * upgrade.
+ * <p>An entry's key is the event's time and a serial number. Its value lists the slot (see {@link
+ * Slots}) and the arguments of each measure that the event counts in. Slots are used because the
+ * indexes of measures and inputs can change with an upgrade.
  */
 final class EarlyEvents {
   private final List<MeasureState> measures;
@@ -26,7 +28,7 @@ final class EarlyEvents {
   private final ByteWriter key = new ByteWriter();
   private final ByteWriter value = new ByteWriter();
 
-  /** Takes each measure's input and slot. */
+  /** The parameters {@code inputs} and {@code slots} give each measure's input index and slot. */
   EarlyEvents(
       List<MeasureState> measures, int[] inputs, List<Integer> slots, int tree, PageCache pages) {
     this.measures = measures;
@@ -37,13 +39,13 @@ final class EarlyEvents {
     writer = new TreeWriter(pages);
   }
 
-  /** Keeps an event for the measures at some places. */
-  void add(KeyState state, AggregateInput event, IntPredicate places) {
+  /** Stores an event for the measures whose indexes pass the test. */
+  void add(KeyState state, AggregateInput event, IntPredicate measureIndexes) {
     value.clear();
-    for (int place = 0; place < inputs.length; place++) {
-      byte[] input = event.inputs()[inputs[place]];
-      if (input != null && places.test(place)) {
-        value.writeUnsigned(slots.get(place)).writeUnsigned(input.length).write(input);
+    for (int measure = 0; measure < inputs.length; measure++) {
+      byte[] input = event.inputs()[inputs[measure]];
+      if (input != null && measureIndexes.test(measure)) {
+        value.writeUnsigned(slots.get(measure)).writeUnsigned(input.length).write(input);
       }
     }
     long serial = nextSerial(state, event.time());
@@ -51,15 +53,16 @@ final class EarlyEvents {
     writer.put(key, value);
   }
 
-  /**
-   * The least T at which one of the key's events counts; {@link TimeWindow#NEVER} if none waits.
-   */
+  /** Returns the first as-of time at which a waiting event counts, or {@link TimeWindow#NEVER}. */
   long due(KeyState state) {
     ByteReader first = state.root().length(tree) == 0 ? null : reader.firstKey(state, tree);
     return first == null ? TimeWindow.NEVER : first.readOrdered() + 1;
   }
 
-  /** Hands the measures the events that are now before the key's T, and returns {@link #due}. */
+  /**
+   * Moves the events that are before the key's as-of time into the measures, and returns {@link
+   * #due} for the rest.
+   */
   long release(KeyState state) {
     long due = due(state);
     while (due <= state.asOf) {
@@ -74,11 +77,11 @@ final class EarlyEvents {
 
   private void count(KeyState state, long time, ByteReader parts) {
     while (parts.hasMore()) {
-      int place = slots.indexOf(parts.readCount());
+      int measure = slots.indexOf(parts.readCount());
       byte[][] input = {parts.read(parts.readCount())};
-      // An upgrade may have dropped the measure meanwhile.
-      if (place >= 0) {
-        measures.get(place).add(state, List.of(new AggregateInput(state.key(), time, input)), 0);
+      // An upgrade may have dropped the measure while the event was waiting.
+      if (measure >= 0) {
+        measures.get(measure).add(state, List.of(new AggregateInput(state.key(), time, input)), 0);
       }
     }
   }

@@ -8,8 +8,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stateless step after a view's windows, for one thread. A feature is NULL if its expression
- * throws or one of its measures is past its limit.
+ * Computes a key's features from the results of its measures. A feature is NULL if its expression
+ * throws, or if one of its measures does not fit its type or size limit. An instance is for one
+ * thread.
  */
 final class FeatureEvaluator {
   private final View view;
@@ -33,7 +34,7 @@ final class FeatureEvaluator {
     }
   }
 
-  /** The features of a settled key. */
+  /** Returns the feature values of a settled key. */
   @Nullable Object[] values(KeyState state, List<String> key) {
     for (int i = 0; i < key.size(); i++) {
       row[i] = ValueText.parse(view.keys().get(i).value().type(), key.get(i));
@@ -54,7 +55,7 @@ final class FeatureEvaluator {
     return values;
   }
 
-  /** How many of the last values are NULL because they failed. */
+  /** Returns how many values of the last call to {@link #values} are NULL because they failed. */
   int failures() {
     return failures;
   }

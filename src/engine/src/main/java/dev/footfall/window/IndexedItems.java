@@ -9,23 +9,28 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
-/** One key's {@link ItemIndex}, as its tally reads it. */
+/**
+ * Presents one key's {@link ItemIndex} to a multiset aggregate.
+ *
+ * @param totals the index of the tree of totals
+ * @param ranking the index of the tree that is ordered by frequency, if the aggregate has one
+ */
 record IndexedItems(TreeReader reader, KeyState state, int totals, int ranking) implements Items {
   private static final int BATCH = 32;
 
-  /** How many items a run has, and the sum of their counts. */
+  /** Summarizes a range of items as their number and the sum of their counts. */
   private static final class Size implements Summary {
     long distinct;
     long total;
 
     @Override
-    public void entry(ByteReader value) {
+    public void addEntry(ByteReader value) {
       distinct++;
       total += value.readUnsigned();
     }
 
     @Override
-    public void run(ByteReader summary) {
+    public void addSummary(ByteReader summary) {
       distinct += summary.readUnsigned();
       total += summary.readUnsigned();
     }
@@ -36,7 +41,7 @@ record IndexedItems(TreeReader reader, KeyState state, int totals, int ranking) 
     }
 
     @Override
-    public Summary fresh() {
+    public Summary newEmpty() {
       return new Size();
     }
   }

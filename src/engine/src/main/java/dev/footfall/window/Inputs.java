@@ -8,11 +8,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The different pairs of filter and arguments in a view. Measures that differ only in window or
- * function share one, which is evaluated and sent once.
+ * The distinct combinations of filter and arguments among a view's measures. Measures that differ
+ * only in their window or function share an input, so that it is evaluated and sent only once.
  *
- * @param examples for each input, one measure that has it
- * @param ofMeasure for each measure, its input
+ * @param examples for each input, one measure that uses it
+ * @param ofMeasure for each measure, the index of its input
  */
 record Inputs(List<Measure> examples, List<Integer> ofMeasure) {
 
@@ -36,7 +36,7 @@ record Inputs(List<Measure> examples, List<Integer> ofMeasure) {
     return new Inputs(examples, ofMeasure);
   }
 
-  /** {@code COUNT(x)} only asks whether x is NULL. */
+  /** Returns false for {@code COUNT(x)}, which only needs to know whether x is NULL. */
   static boolean needsValues(Measure measure) {
     return measure.call().function() != AggregateFunction.COUNT;
   }

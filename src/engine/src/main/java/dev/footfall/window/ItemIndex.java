@@ -10,22 +10,24 @@ import dev.footfall.window.page.TreeReader;
 import dev.footfall.window.page.TreeWriter;
 
 /**
- * The tree from each item inside a window to its total weight. A tally that ranks has a second
- * tree, whose keys are the negated count and then the item.
+ * Maintains the tree that maps each distinct item inside a multiset aggregate's window to the
+ * item's accumulator over the whole window. An aggregate that ranks items by frequency has a second
+ * tree, whose keys are the negated count followed by the item, so that the most frequent item comes
+ * first.
  */
 final class ItemIndex {
   private final int totals;
   private final boolean ranks;
-  private final RetractableAccumulator weight;
+  private final RetractableAccumulator accumulator;
   private final TreeReader reader;
   private final TreeWriter writer;
   private final ByteWriter value = new ByteWriter();
   private final ByteWriter rank = new ByteWriter();
 
-  ItemIndex(MultisetAggregate tally, int firstTree, PageCache pages) {
+  ItemIndex(MultisetAggregate aggregate, int firstTree, PageCache pages) {
     totals = firstTree;
-    ranks = tally.ranks();
-    weight = tally.newWeight();
+    ranks = aggregate.ranks();
+    accumulator = aggregate.newAccumulator();
     reader = new TreeReader(pages);
     writer = new TreeWriter(pages);
   }
@@ -36,13 +38,13 @@ final class ItemIndex {
 
   void add(KeyState state, ByteWriter item, ByteReader partial) {
     long before = load(state, item);
-    weight.merge(partial);
+    accumulator.merge(partial);
     save(state, item, before);
   }
 
   void subtract(KeyState state, ByteWriter item, ByteReader partial) {
     long before = load(state, item);
-    weight.subtract(partial);
+    accumulator.subtract(partial);
     save(state, item, before);
   }
 
@@ -52,26 +54,26 @@ final class ItemIndex {
 
   private long load(KeyState state, ByteWriter item) {
     ByteReader total = writer.find(state, totals, item);
-    weight.clear();
+    accumulator.clear();
     if (total != null) {
-      weight.merge(total);
+      accumulator.merge(total);
     }
-    return weight.count();
+    return accumulator.count();
   }
 
   private void save(KeyState state, ByteWriter item, long countBefore) {
-    if (weight.count() == 0) {
+    if (accumulator.count() == 0) {
       writer.remove();
     } else {
-      weight.write(value.clear());
+      accumulator.write(value.clear());
       writer.put(item, value);
     }
     if (ranks && countBefore > 0) {
       findRank(state, item, countBefore);
       writer.remove();
     }
-    if (ranks && weight.count() > 0) {
-      findRank(state, item, weight.count());
+    if (ranks && accumulator.count() > 0) {
+      findRank(state, item, accumulator.count());
       writer.put(rank, value.clear());
     }
   }

@@ -8,7 +8,10 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A write-back cache of keys' roots, in order of use. */
+/**
+ * A write-back cache of {@link KeyState}s, in order of last use. A key's root is stored as its page
+ * 0. Weights are estimated bytes of heap, and {@link KeySettler#trim} decides when to evict.
+ */
 final class KeyCache {
   private static final long ROOT = 0;
   private static final int ENTRY_OVERHEAD = 250;
@@ -17,7 +20,7 @@ final class KeyCache {
   private final KeyFormat format;
   private final Map<String, KeyState> keys = new LinkedHashMap<>(1024, 0.75f, true);
 
-  /** The keys that are dirty, longest first. */
+  /** The dirty keys, in the order in which they became dirty. */
   private final Set<KeyState> changed = new LinkedHashSet<>();
 
   private long weight;
@@ -35,7 +38,7 @@ final class KeyCache {
     return keys.get(key);
   }
 
-  /** Brings in a key that is not cached, empty if it has no state. */
+  /** Loads a key that is not cached. A key with no stored state starts out empty. */
   KeyState load(String key) {
     byte[] root = store.read(key, ROOT);
     KeyState state = root == null ? format.empty(key) : format.read(key, root);
@@ -46,14 +49,14 @@ final class KeyCache {
     return state;
   }
 
-  /** Accounts for a key's present size. */
+  /** Updates the cache's weight for the key's current size. */
   void weigh(KeyState state) {
     int current =
         ENTRY_OVERHEAD
             + 2 * state.key().length()
             + state.root().weight()
             + state.writtenWeight
-            + (state.waiting == null ? 0 : state.waiting.array().length);
+            + (state.buffered == null ? 0 : state.buffered.array().length);
     weight += current - state.weight;
     state.weight = current;
   }
@@ -62,13 +65,13 @@ final class KeyCache {
     return keys.isEmpty() ? null : keys.values().iterator().next();
   }
 
-  /** Lets a settled key go from memory. */
+  /** Stores a settled key if it has changed, and removes it from the cache. */
   void evict(KeyState state) {
     write(state);
     forget(state);
   }
 
-  /** Lets a key go for good. Its trees are empty. */
+  /** Removes a key from the cache and the store. Its trees must already be empty. */
   void delete(KeyState state) {
     if (state.stored) {
       store.delete(state.key(), ROOT);
@@ -78,7 +81,7 @@ final class KeyCache {
     forget(state);
   }
 
-  /** Notes that a cached key differs from what is stored of it. */
+  /** Marks a cached key as different from its stored form. */
   void changed(KeyState state, long wall) {
     if (!state.dirty) {
       state.dirty = true;
@@ -87,16 +90,19 @@ final class KeyCache {
     }
   }
 
-  /** Writes up to so many keys that changed by the wall time. Returns whether more did. */
-  boolean writeBack(long changedBy, int most) {
+  /**
+   * Stores up to {@code limit} keys that have been dirty since the wall-clock time {@code
+   * changedBy} or earlier. Returns whether there may be more.
+   */
+  boolean writeBack(long changedBy, int limit) {
     Iterator<KeyState> oldest = changed.iterator();
-    for (int left = most; left > 0; left--) {
+    for (int left = limit; left > 0; left--) {
       KeyState state = oldest.hasNext() ? oldest.next() : null;
       if (state == null || state.dirtySince > changedBy) {
         return false;
       }
       oldest.remove();
-      // A pending key is not settled, and counts as changed again when it is.
+      // A pending key cannot be stored. Settling it will mark it as dirty again.
       if (state.pending) {
         state.dirty = false;
       } else {
@@ -106,7 +112,7 @@ final class KeyCache {
     return true;
   }
 
-  /** Writes every changed key. All are settled. */
+  /** Stores every dirty key. No key may be pending. */
   void flush() {
     changed.forEach(this::write);
     changed.clear();

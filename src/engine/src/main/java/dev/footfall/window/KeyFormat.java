@@ -10,10 +10,20 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * A settled key's root as bytes: the version; T; its timer's instant and number; the attempt and
- * wall time of its last whole write; its last page number; then, for each tree that is not empty,
- * the tree's name, length and top page. The tree of {@link EarlyEvents} is named 0, and a measure's
- * {@code 1 + slot * PARTS + part}. Version 1 has no early events, and its names are one less.
+ * Serializes the root of a settled key. This is part of the savepoint format. The fields are:
+ *
+ * <ol>
+ *   <li>the format version
+ *   <li>the as-of time
+ *   <li>the due time and serial number of the key's timer
+ *   <li>the attempt and wall-clock time of the row's last full write
+ *   <li>the last page number
+ *   <li>for each tree that is not empty, its name, its top page's length and its top page
+ * </ol>
+ *
+ * <p>A tree's <em>name</em> is a number that survives upgrades, unlike its index in memory. The
+ * tree of {@link EarlyEvents} is named 0, and a measure's trees are named {@code 1 + slot * PARTS +
+ * part}. Version 1 has no early events, and each of its names is one less.
  */
 final class KeyFormat {
   static final int VERSION = 2;
@@ -27,7 +37,7 @@ final class KeyFormat {
   private final ByteReader in = new ByteReader();
   private final int[] starts;
 
-  /** Takes the name of each tree, in the order of the root's sections. */
+  /** Creates a format for roots whose sections hold the trees with these names, in this order. */
   KeyFormat(List<Integer> treeNames, TreeWriter trees) {
     this.trees = trees;
     names = treeNames.stream().mapToInt(Integer::intValue).toArray();
@@ -59,7 +69,7 @@ final class KeyFormat {
   byte[] write(KeyState state) {
     out.clear().write(VERSION).writeOrdered(state.asOf);
     out.writeOrdered(state.due).writeOrdered(state.timer);
-    out.writeFixed(state.wholeBy, Long.BYTES).writeOrdered(state.wholeAt);
+    out.writeFixed(state.fullWriteAttempt, Long.BYTES).writeOrdered(state.fullWriteTime);
     out.writeOrdered(state.lastPage());
     for (int tree = 0; tree < names.length; tree++) {
       int length = state.root().length(tree);
@@ -77,8 +87,8 @@ final class KeyFormat {
     long asOf = in.readOrdered();
     long due = in.readOrdered();
     long timer = in.readOrdered();
-    long wholeBy = in.readFixed(Long.BYTES);
-    long wholeAt = in.readOrdered();
+    long fullWriteAttempt = in.readFixed(Long.BYTES);
+    long fullWriteTime = in.readOrdered();
     long lastPage = in.readOrdered();
     int[] lengths = new int[names.length];
     boolean dropped = locateTrees(key, lengths, version == 1 ? 1 : 0);
@@ -88,8 +98,8 @@ final class KeyFormat {
     state.settledAt = asOf;
     state.due = due;
     state.timer = timer;
-    state.wholeBy = wholeBy;
-    state.wholeAt = wholeAt;
+    state.fullWriteAttempt = fullWriteAttempt;
+    state.fullWriteTime = fullWriteTime;
     state.stored = true;
     state.dirty = dropped;
     return state;

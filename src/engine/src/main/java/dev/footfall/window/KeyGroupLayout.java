@@ -2,11 +2,17 @@ package dev.footfall.window;
 
 import java.util.List;
 
-/** The groups in which keys move between tasks: Flink's key groups. Timers are kept by shard. */
+/**
+ * Describes the key groups that one task owns. Timers are stored for each key group, so that they
+ * move with their keys when the job is rescaled.
+ */
 public interface KeyGroupLayout {
-  /** For each shard of this task, a key in it that is the same in every run. */
+  /**
+   * Returns an <em>anchor</em> for each key group: a key that belongs to the group and is the same
+   * in every run. State that belongs to the whole group is stored under that key.
+   */
   List<String> anchors();
 
-  /** The place of the key's shard in {@link #anchors}. */
+  /** Returns the index in {@link #anchors} of the key's group. */
   int of(String key);
 }

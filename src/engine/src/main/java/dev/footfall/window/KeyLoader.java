@@ -3,7 +3,10 @@ package dev.footfall.window;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 
-/** Gives a key's state from the cache or the store, without what has been erased. */
+/**
+ * Returns a key's state from the cache or the store. It applies erasures lazily: state from before
+ * a key's erasure is dropped when the key is next opened.
+ */
 final class KeyLoader {
   private final KeyCache keys;
   private final ViewMeasures measures;
@@ -19,7 +22,7 @@ final class KeyLoader {
     this.onLoad = onLoad;
   }
 
-  /** This is the per-event path. */
+  /** Returns the key's state, which is empty if it has none. This is the per-event path. */
   KeyState open(String key) {
     KeyState state = keys.cached(key);
     if (state == null) {
@@ -30,7 +33,10 @@ final class KeyLoader {
     return state.erasuresSeen == erasures ? state : afterErasure(state);
   }
 
-  /** Takes the wall time at which each key was erased; Long.MIN_VALUE for one that never was. */
+  /**
+   * Sets the function that gives the wall-clock time at which each key was erased, or
+   * Long.MIN_VALUE for a key that never was.
+   */
   void erase(ToLongFunction<String> instants) {
     erasedAt = instants;
     erasures++;
@@ -44,19 +50,19 @@ final class KeyLoader {
   }
 
   /**
-   * State from after an erasure is marked as last written no earlier, which tells it from older
-   * state.
+   * Drops the key's state if its last full write was before its erasure. The new state gets the
+   * erasure time as the time of its last full write, so that it is not dropped again.
    */
   private KeyState afterErasure(KeyState state) {
     long instant = erasedAt.applyAsLong(state.key());
     KeyState current = state;
-    if (state.wholeAt < instant) {
+    if (state.fullWriteTime < instant) {
       drop(state);
       current = keys.load(state.key());
-      current.wholeAt = instant;
+      current.fullWriteTime = instant;
       keys.weigh(current);
     }
-    // Its row may just have been deleted.
+    // The erasure may just have deleted the row, so the next write must be a full one.
     current.written = instant == Long.MIN_VALUE ? current.written : null;
     current.erasuresSeen = erasures;
     return current;

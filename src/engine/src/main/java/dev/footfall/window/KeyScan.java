@@ -5,15 +5,16 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pass over the keys that have state, in small steps. A key whose timer moves meanwhile may be
- * met twice or not at all, but it has then just been settled anyway.
+ * Visits the keys that have state, a few at a time, so that the caller can process events in
+ * between. It finds the keys through their timers. A key whose timer moves during the scan may be
+ * visited twice or not at all, which is harmless because that key has just been settled.
  */
 public final class KeyScan {
-  private static final int STEP = 32;
+  private static final int BATCH_SIZE = 32;
 
   private final Timers timers;
   private final Consumer<String> visitor;
-  private int shard;
+  private int keyGroup;
   private Timers.@Nullable Timer last;
 
   KeyScan(Timers timers, Consumer<String> visitor) {
@@ -23,13 +24,13 @@ public final class KeyScan {
 
   /** Visits some keys. Returns whether there may be more. */
   public boolean step() {
-    if (shard == timers.shards()) {
+    if (keyGroup == timers.keyGroupCount()) {
       return false;
     }
-    List<Timers.Timer> next = timers.after(shard, last, STEP);
+    List<Timers.Timer> next = timers.after(keyGroup, last, BATCH_SIZE);
     next.forEach(timer -> visitor.accept(timer.key()));
     last = next.isEmpty() ? null : next.get(next.size() - 1);
-    shard += next.isEmpty() ? 1 : 0;
+    keyGroup += next.isEmpty() ? 1 : 0;
     return true;
   }
 

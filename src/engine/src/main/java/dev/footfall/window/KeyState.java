@@ -6,61 +6,73 @@ import dev.footfall.window.page.PageBuffer;
 import dev.footfall.window.page.PageSet;
 import org.jspecify.annotations.Nullable;
 
-/** One key in memory. {@link KeyFormat} says which fields are stored. */
+/**
+ * The state of one key in memory: its trees, and the bookkeeping for its timer, its row and the
+ * cache. {@link KeyFormat} lists the fields that are stored.
+ */
 final class KeyState extends PageSet {
   static final long NO_TIMER = -1;
 
-  /** The key's instant T. */
+  /** The key's as-of time, or Long.MIN_VALUE if the key has no state yet. */
   long asOf = Long.MIN_VALUE;
 
-  /** The instant at which the key was last settled. */
+  /** The as-of time at which the key was last settled. */
   long settledAt = Long.MIN_VALUE;
 
-  /** With {@link #timer}, the name of the key's timer. */
+  /**
+   * The time at which the key's timer is due. With the serial number {@link #timer}, it is the
+   * timer's key in {@link Timers}.
+   */
   long due;
 
   long timer = NO_TIMER;
 
-  /** The attempt that last wrote the row whole, and the wall time at which it did. */
-  long wholeBy;
+  /** The attempt (see {@link RowEmitter}) that last wrote the row in full. */
+  long fullWriteAttempt;
 
-  long wholeAt;
+  /** The wall-clock time of the row's last full write. */
+  long fullWriteTime;
 
-  /** The features as this attempt last wrote them. */
+  /** The feature values that this attempt last wrote, or null if the next write must be full. */
   @Nullable Object @Nullable [] written;
 
-  /** Events that its trees have yet to take in. Only a pending key has any. */
-  @Nullable ByteWriter waiting;
+  /** Serialized events that are not yet in the trees. Only a pending key has any. */
+  @Nullable ByteWriter buffered;
 
   /** Whether the key has changes that are not yet settled and written. */
   boolean pending;
 
-  /** The wall time at which it became pending or, if it is not, at which it was last written. */
+  /** The wall-clock time at which the key became pending, or else at which it was last written. */
   long since;
 
-  /** As {@link Profile#eventAt}, for the next write. */
+  /** The {@link Profile#eventAt} of the next write. */
   long eventAt = Profile.NO_EVENT;
 
-  /** The erasures against which it was last checked. */
+  /** How many updates of the erasures {@link KeyLoader} had seen when it last checked this key. */
   int erasuresSeen;
 
   /**
-   * Whether it has had an event from before its T. Even if that changes nothing now, it may have
-   * counted at the instant of the stored row, which must then move.
+   * Whether the key has had an event from before its as-of time since the last write. Even if that
+   * event changes no current value, it may belong in the values at the stored row's as-of time. The
+   * stored as-of time must therefore be updated.
    */
   boolean late;
 
+  /** Whether the store has a root for this key. This and the next three fields are the cache's. */
   boolean stored;
+
   boolean dirty;
   long dirtySince;
   int weight;
+
+  /** The estimated bytes of heap that {@link #written} takes. */
   int writtenWeight;
 
   KeyState(String key, PageBuffer root, long lastPage) {
     super(key, root, lastPage);
   }
 
-  /** Moves T, unless that would be back. A new key starts out settled there. */
+  /** Advances the as-of time, but never moves it back. A new key counts as settled there. */
   void moveTo(long instant) {
     asOf = Math.max(asOf, instant);
     if (settledAt == Long.MIN_VALUE) {

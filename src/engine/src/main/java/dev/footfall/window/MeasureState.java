@@ -14,8 +14,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one measure is kept in the trees of any key. The first of its trees is the timeline, whose
- * keys start with a {@link SliceKey}.
+ * Maintains one measure in the trees of a key. An instance holds only scratch space, and serves all
+ * the keys of a view. The measure's first tree is its <em>timeline</em>, whose keys start with a
+ * {@link SliceKey}, so the newest slice comes first and the oldest comes last.
  */
 abstract sealed class MeasureState permits MergeableState, MultisetState {
   /** How many entries are copied out of a tree at a time. */
@@ -38,24 +39,24 @@ abstract sealed class MeasureState permits MergeableState, MultisetState {
 
   static MeasureState of(Measure measure, int firstTree, PageCache pages) {
     Aggregate aggregate = measure.call().function().create(measure.call());
-    return aggregate instanceof MultisetAggregate tally
-        ? new MultisetState(tally, measure.window(), firstTree, pages)
+    return aggregate instanceof MultisetAggregate multiset
+        ? new MultisetState(multiset, measure.window(), firstTree, pages)
         : new MergeableState((MergeableAggregate) aggregate, measure, firstTree, pages);
   }
 
-  /** How many trees the measure has. */
+  /** Returns the number of trees that the measure uses. */
   abstract int trees();
 
-  /** Takes in those of the events that have the input and have not expired at the key's T. */
+  /** Adds the events that have this input and have not expired at the key's as-of time. */
   abstract void add(KeyState state, List<AggregateInput> events, int input);
 
-  /** Moves the window's edges to the key's T, and returns when the result can next change. */
+  /** Moves the window to the key's as-of time, and returns when the result can next change. */
   abstract long settle(KeyState state);
 
-  /** The value for a settled key. */
+  /** Returns the measure's value for a settled key. */
   abstract @Nullable Object result(KeyState state);
 
-  /** Takes in a slice's entry that has just left the timeline because it expired. */
+  /** Is called after an expired entry has been removed from the timeline. */
   abstract void expired(KeyState state, TreeReader.Entry entry);
 
   /** Removes what has expired, and returns when the next slice leaves or enters the window. */

@@ -6,25 +6,25 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Pages on the heap, in one shard. */
+/** A page store on the heap, with one key group, for windows that need no Flink state. */
 final class MemoryPages implements PageStore, KeyGroupLayout {
-  private record Name(String key, long page) {}
+  private record PageId(String key, long page) {}
 
-  private final Map<Name, byte[]> pages = new HashMap<>();
+  private final Map<PageId, byte[]> pages = new HashMap<>();
 
   @Override
   public byte @Nullable [] read(String key, long page) {
-    return pages.get(new Name(key, page));
+    return pages.get(new PageId(key, page));
   }
 
   @Override
   public void write(String key, long page, byte[] bytes) {
-    pages.put(new Name(key, page), bytes);
+    pages.put(new PageId(key, page), bytes);
   }
 
   @Override
   public void delete(String key, long page) {
-    pages.remove(new Name(key, page));
+    pages.remove(new PageId(key, page));
   }
 
   @Override

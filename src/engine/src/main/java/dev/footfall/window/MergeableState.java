@@ -12,44 +12,54 @@ import dev.footfall.window.page.TreeReader;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link MergeableAggregate}'s one tree: a partial result for each slice that holds events. */
+/**
+ * Maintains a {@link MergeableAggregate}. Its only tree is the timeline, which has a partial result
+ * for each slice that holds events. The measure's value is the merge of the slices inside the
+ * window, which the tree's cached summaries make cheap.
+ */
 final class MergeableState extends MeasureState {
   private static final long NO_SLICE = Long.MAX_VALUE;
 
-  private record Merge(MergeableAggregate fold, AggregateCall call) implements Summary {
+  private record MergingSummary(MergeableAggregate aggregate, AggregateCall call)
+      implements Summary {
     @Override
-    public void entry(ByteReader value) {
-      fold.merge(value);
+    public void addEntry(ByteReader value) {
+      aggregate.merge(value);
     }
 
     @Override
-    public void run(ByteReader summary) {
-      fold.merge(summary);
+    public void addSummary(ByteReader summary) {
+      aggregate.merge(summary);
     }
 
     @Override
     public void write(ByteWriter out) {
-      fold.write(out);
+      aggregate.write(out);
     }
 
     @Override
-    public Summary fresh() {
-      return new Merge((MergeableAggregate) call.function().create(call), call);
+    public Summary newEmpty() {
+      return new MergingSummary((MergeableAggregate) call.function().create(call), call);
     }
   }
 
-  private final MergeableAggregate fold;
-  private final Merge merge;
+  private final MergeableAggregate aggregate;
+  private final MergingSummary summary;
 
-  /** Whether slices enter the window and never leave, so that those inside can become one. */
-  private final boolean gathers;
+  /**
+   * Whether the slices inside the window can be merged into one, because they never expire and the
+   * aggregate does not need them apart.
+   */
+  private final boolean compacts;
 
-  MergeableState(MergeableAggregate fold, Measure measure, int tree, PageCache pages) {
+  MergeableState(MergeableAggregate aggregate, Measure measure, int tree, PageCache pages) {
     super(measure.window(), tree, pages);
-    this.fold = fold;
-    merge = new Merge(fold, measure.call());
-    gathers =
-        window.lower().isEmpty() && !window.upper().isEmpty() && fold.slice(0) == Long.MIN_VALUE;
+    this.aggregate = aggregate;
+    summary = new MergingSummary(aggregate, measure.call());
+    compacts =
+        window.lower().isEmpty()
+            && !window.upper().isEmpty()
+            && aggregate.slice(0) == Long.MIN_VALUE;
   }
 
   @Override
@@ -65,8 +75,8 @@ final class MergeableState extends MeasureState {
       long time = events.get(i).time();
       byte[] arguments = events.get(i).inputs()[input];
       if (arguments != null && time >= start) {
-        loaded = turnTo(state, loaded, Math.max(window.slice(time), fold.slice(time)));
-        fold.add(time, bytes.wrap(arguments));
+        loaded = switchSlice(state, loaded, Math.max(window.slice(time), aggregate.slice(time)));
+        aggregate.add(time, bytes.wrap(arguments));
       }
     }
     if (loaded != NO_SLICE) {
@@ -79,28 +89,30 @@ final class MergeableState extends MeasureState {
     if (state.root().length(timeline) == 0) {
       return TimeWindow.NEVER;
     }
-    if (gathers) {
-      gather(state);
+    if (compacts) {
+      compact(state);
     }
     long next = expire(state);
-    return state.root().length(timeline) == 0 ? next : Math.min(next, fold.nextChange(state.asOf));
+    return state.root().length(timeline) == 0
+        ? next
+        : Math.min(next, aggregate.nextChange(state.asOf));
   }
 
   @Override
   @Nullable Object result(KeyState state) {
-    fold.clear();
+    aggregate.clear();
     ByteWriter from =
         window.upper().isEmpty() ? null : SliceKey.before(window.end(state.asOf), key);
-    reader.summarize(state, timeline, from, merge);
-    return fold.result(state.asOf);
+    reader.summarize(state, timeline, from, summary);
+    return aggregate.result(state.asOf);
   }
 
   @Override
   void expired(KeyState state, TreeReader.Entry entry) {
-    // The result is merged afresh from the slices that remain.
+    // There is nothing to subtract, because each result is merged from the remaining slices.
   }
 
-  private void gather(KeyState state) {
+  private void compact(KeyState state) {
     List<TreeReader.Entry> inside;
     do {
       inside = reader.scan(state, timeline, SliceKey.before(window.end(state.asOf), key), BATCH);
@@ -108,15 +120,15 @@ final class MergeableState extends MeasureState {
         if (SliceKey.read(bytes.wrap(entry.key())) != SliceKey.OLDEST) {
           remove(state, entry);
           load(state, SliceKey.OLDEST);
-          fold.merge(bytes.wrap(entry.value()));
+          aggregate.merge(bytes.wrap(entry.value()));
           save();
         }
       }
     } while (inside.size() == BATCH);
   }
 
-  /** A run of events in one slice shares one visit to the tree. */
-  private long turnTo(KeyState state, long loaded, long slice) {
+  /** Switches to a slice. Consecutive events of one slice share one load and one save. */
+  private long switchSlice(KeyState state, long loaded, long slice) {
     if (slice != loaded) {
       if (loaded != NO_SLICE) {
         save();
@@ -128,14 +140,14 @@ final class MergeableState extends MeasureState {
 
   private void load(KeyState state, long slice) {
     ByteReader partial = writer.find(state, timeline, SliceKey.write(slice, key));
-    fold.clear();
+    aggregate.clear();
     if (partial != null) {
-      fold.merge(partial);
+      aggregate.merge(partial);
     }
   }
 
   private void save() {
-    fold.write(value.clear());
+    aggregate.write(value.clear());
     writer.put(key, value);
   }
 }

@@ -11,21 +11,23 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link MultisetAggregate}'s trees. The timeline has a weight for each slice and item that has
- * still to enter or leave the window; the {@link ItemIndex} has the totals of what was inside when
- * the key was last settled.
+ * Maintains a {@link MultisetAggregate}. The {@link ItemIndex} has an accumulator for each item
+ * that was inside the window when the key was last settled, and the result is computed from it. The
+ * timeline has an accumulator for each pair of slice and item that has yet to enter or leave the
+ * window. That accumulator is added to the index when its slice enters, and subtracted when its
+ * slice expires.
  */
 final class MultisetState extends MeasureState {
-  private final MultisetAggregate tally;
-  private final RetractableAccumulator weight;
+  private final MultisetAggregate aggregate;
+  private final RetractableAccumulator accumulator;
   private final ItemIndex index;
   private final ByteWriter item = new ByteWriter();
 
-  MultisetState(MultisetAggregate tally, TimeWindow window, int firstTree, PageCache pages) {
+  MultisetState(MultisetAggregate aggregate, TimeWindow window, int firstTree, PageCache pages) {
     super(window, firstTree, pages);
-    this.tally = tally;
-    weight = tally.newWeight();
-    index = new ItemIndex(tally, firstTree + 1, pages);
+    this.aggregate = aggregate;
+    accumulator = aggregate.newAccumulator();
+    index = new ItemIndex(aggregate, firstTree + 1, pages);
   }
 
   @Override
@@ -46,20 +48,20 @@ final class MultisetState extends MeasureState {
   }
 
   private void add(KeyState state, long time, byte[] arguments) {
-    tally.skipItem(bytes.wrap(arguments));
+    aggregate.skipItem(bytes.wrap(arguments));
     int itemLength = bytes.position();
     boolean inside = time < window.end(state.settledAt);
     if (!inside || !window.lower().isEmpty()) {
       SliceKey.write(window.slice(time), key).write(arguments, 0, itemLength);
       ByteReader earlier = writer.find(state, timeline, key);
-      if (earlier != null && !tally.countsRepeats()) {
+      if (earlier != null && !aggregate.countsRepeats()) {
         return;
       }
-      weigh(earlier, time, bytes.wrap(arguments, itemLength, arguments.length));
+      accumulate(earlier, time, bytes.wrap(arguments, itemLength, arguments.length));
       writer.put(key, value);
     }
     if (inside) {
-      weigh(null, time, bytes.wrap(arguments, itemLength, arguments.length));
+      accumulate(null, time, bytes.wrap(arguments, itemLength, arguments.length));
       item.clear().write(arguments, 0, itemLength);
       index.add(state, item, bytes.wrap(value.array(), 0, value.size()));
     }
@@ -68,14 +70,14 @@ final class MultisetState extends MeasureState {
   @Override
   long settle(KeyState state) {
     if (!window.upper().isEmpty()) {
-      admit(state, window.end(state.settledAt), window.end(state.asOf));
+      addEntered(state, window.end(state.settledAt), window.end(state.asOf));
     }
     return expire(state);
   }
 
   @Override
   @Nullable Object result(KeyState state) {
-    return tally.result(index.of(state));
+    return aggregate.result(index.of(state));
   }
 
   @Override
@@ -86,7 +88,7 @@ final class MultisetState extends MeasureState {
   }
 
   /** Adds to the index the slices that the upper edge has passed. */
-  private void admit(KeyState state, long oldEnd, long newEnd) {
+  private void addEntered(KeyState state, long oldEnd, long newEnd) {
     ByteWriter from = SliceKey.before(newEnd, new ByteWriter());
     boolean more = oldEnd < newEnd;
     while (more) {
@@ -105,13 +107,13 @@ final class MultisetState extends MeasureState {
     }
   }
 
-  private void weigh(@Nullable ByteReader earlier, long time, ByteReader arguments) {
-    weight.clear();
+  private void accumulate(@Nullable ByteReader earlier, long time, ByteReader arguments) {
+    accumulator.clear();
     if (earlier != null) {
-      weight.merge(earlier);
+      accumulator.merge(earlier);
     }
-    weight.add(time, arguments);
-    weight.write(value.clear());
+    accumulator.add(time, arguments);
+    accumulator.write(value.clear());
   }
 
   private long slice(TreeReader.Entry entry) {

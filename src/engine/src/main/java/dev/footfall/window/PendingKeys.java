@@ -5,11 +5,11 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * The keys with changes that are not yet written, longest first. A key that has been settled
- * meanwhile keeps its place in the queue, and is passed over.
+ * Queues the keys whose changes are not yet written, oldest first. A key that is settled for
+ * another reason stays in the queue, and is skipped when its turn comes.
  */
 final class PendingKeys {
-  private static final int MOST = 20_000;
+  private static final int MAX_SIZE = 20_000;
 
   private final ArrayDeque<KeyState> queue = new ArrayDeque<>();
   private final Consumer<KeyState> settle;
@@ -31,10 +31,11 @@ final class PendingKeys {
   }
 
   /**
-   * Writes up to so many keys that have been pending since the wall time. Returns whether more are.
+   * Settles and writes up to {@code limit} keys that have been pending since the given wall-clock
+   * time or earlier. Returns whether there may be more.
    */
-  boolean write(long since, int most) {
-    for (int i = 0; i < most; i++) {
+  boolean write(long since, int limit) {
+    for (int i = 0; i < limit; i++) {
       KeyState state = queue.peek();
       if (state == null || (state.pending && state.since > since)) {
         return false;
@@ -51,7 +52,7 @@ final class PendingKeys {
   }
 
   void trim() {
-    if (queue.size() > MOST) {
+    if (queue.size() > MAX_SIZE) {
       writeNext();
     }
   }

@@ -15,14 +15,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stateless step before a view's windows, for one thread. This is the per-event path. An
- * argument is evaluated only where its filter holds.
+ * Evaluates a view's WHERE, key, filters and aggregate arguments for an event. An argument is
+ * evaluated only if its filter holds. An instance is for one thread. This is the per-event path.
  */
 public final class Projection {
   private static final byte[] NO_ARGUMENTS = {};
   private static final Evaluator ALWAYS = row -> true;
 
-  /** {@code feature} is one that reads the input, to name in a message. */
+  /** One of the view's {@link Inputs}. Error messages name {@code feature}, which reads it. */
   private record Input(
       int filter,
       List<Evaluator> arguments,
@@ -31,7 +31,7 @@ public final class Projection {
       String feature) {}
 
   private final View view;
-  private final Inputs layout;
+  private final Inputs distinctInputs;
   private final Evaluator where;
   private final List<Evaluator> keys;
   private final List<Evaluator> filters = new ArrayList<>();
@@ -42,11 +42,11 @@ public final class Projection {
 
   public Projection(View view, ClassLoader userCode) {
     this.view = view;
-    layout = Inputs.of(view);
+    distinctInputs = Inputs.of(view);
     where = open(view.where(), userCode);
     keys = view.keys().stream().map(key -> key.value().open(userCode)).toList();
     List<String> filterTexts = new ArrayList<>();
-    for (Measure measure : layout.examples()) {
+    for (Measure measure : distinctInputs.examples()) {
       Expression filter = measure.filter();
       String text = filter == null ? "" : filter.canonical();
       if (!filterTexts.contains(text)) {
@@ -65,9 +65,10 @@ public final class Projection {
   }
 
   /**
-   * Null if the view's WHERE does not hold or a key is NULL. A WHERE or a key that throws leaves
-   * the event out of the view, and a filter or an argument that throws leaves it out of the
-   * measures that have it. {@link #failure} then says why.
+   * Returns what the event contributes to the view, or null if the view's WHERE does not hold or a
+   * key column is NULL. If the WHERE or a key column throws, the event is left out of the view. If
+   * a filter or an argument throws, the event is left out of the measures that use it. In both
+   * cases, {@link #failure} says why.
    */
   public @Nullable AggregateInput project(@Nullable Object[] row, long time) {
     failure = null;
@@ -90,15 +91,15 @@ public final class Projection {
     return new AggregateInput(key, time, values);
   }
 
-  /** The first expression that threw in the last {@link #project}, and the cause; null if none. */
+  /** Describes the first expression that threw in the last {@link #project}, or returns null. */
   public @Nullable String failure() {
     return failure;
   }
 
-  /** Whether an earlier event is among those of one of the view's measures at an instant. */
+  /** Returns whether an event from before {@code asOf} counts in the measure at that time. */
   public boolean counts(AggregateInput event, int measure, long asOf) {
     TimeWindow window = view.measures().get(measure).window();
-    return event.inputs()[layout.ofMeasure().get(measure)] != null
+    return event.inputs()[distinctInputs.ofMeasure().get(measure)] != null
         && event.time() >= window.start(asOf)
         && event.time() < window.end(asOf);
   }
@@ -134,11 +135,11 @@ public final class Projection {
     }
   }
 
-  private void fail(String place, Throwable cause) {
+  private void fail(String location, Throwable cause) {
     if (failure == null) {
-      // Java's regular expressions recurse for each repeat of a group.
+      // Java's regular expressions recurse for each repetition of a group.
       failure =
-          place
+          location
               + ": "
               + (cause instanceof StackOverflowError
                   ? cause + ", as from a regular expression on a long text"
@@ -151,7 +152,7 @@ public final class Projection {
         .filter(
             feature ->
                 feature.measures().stream()
-                    .anyMatch(place -> layout.ofMeasure().get(place) == input))
+                    .anyMatch(index -> distinctInputs.ofMeasure().get(index) == input))
         .map(Feature::qualifier)
         .findFirst()
         .orElse("an aggregate");

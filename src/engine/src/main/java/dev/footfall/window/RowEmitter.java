@@ -12,70 +12,71 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides what to write of a settled key: nothing, the cells that changed, or the whole row.
+ * Decides what to write for a settled key: nothing, the cells that changed, or the full row.
  *
- * <p>A lost attempt may have written values that its checkpoint does not know of, so each attempt
- * first writes a key whole. It does so again before the table's TTL can take an unchanged cell.
+ * <p>An <em>attempt</em> is one run of the task, identified by a random number. A failed attempt
+ * may have written values after its last checkpoint, so each attempt's first write of a key is a
+ * full one. A row is also written in full before the table's TTL can expire its unchanged cells.
  */
 final class RowEmitter {
   private static final int VALUE_WEIGHT = 24;
 
   private final int keyColumns;
-  private final FeatureEvaluator derivation;
+  private final FeatureEvaluator evaluator;
   private final long refreshMillis;
   private final ViewWindows.Output output;
   private long attempt = ThreadLocalRandom.current().nextLong() | 1;
 
-  RowEmitter(
-      View view, FeatureEvaluator derivation, long refreshMillis, ViewWindows.Output output) {
+  RowEmitter(View view, FeatureEvaluator evaluator, long refreshMillis, ViewWindows.Output output) {
     this.keyColumns = view.keys().size();
-    this.derivation = derivation;
+    this.evaluator = evaluator;
     this.refreshMillis = refreshMillis;
     this.output = output;
   }
 
-  /** Works out, for a key that has just been loaded, what this attempt last wrote of it. */
-  void recall(KeyState state) {
-    if (wroteWhole(state)) {
-      remember(state, whole(state).values());
+  /** Recomputes the values that this attempt last wrote for a key that has just been loaded. */
+  void restoreWritten(KeyState state) {
+    if (wroteInFull(state)) {
+      remember(state, fullRow(state).values());
     }
   }
 
   /**
-   * From now on, the features over these measures are NULL, and each key is written whole again.
+   * Makes the features over these measures NULL. It also starts a new attempt, so that each key's
+   * next write is a full one.
    */
   void withhold(BitSet measures) {
-    derivation.withhold(measures);
+    evaluator.withhold(measures);
     attempt += 2;
   }
 
-  boolean wroteWhole(KeyState state) {
-    return state.wholeBy == attempt;
+  boolean wroteInFull(KeyState state) {
+    return state.fullWriteAttempt == attempt;
   }
 
-  boolean isAging(KeyState state, long wall) {
-    return wall - state.wholeAt >= refreshMillis;
+  boolean needsRefresh(KeyState state, long wall) {
+    return wall - state.fullWriteTime >= refreshMillis;
   }
 
-  Profile whole(KeyState state) {
+  Profile fullRow(KeyState state) {
     List<String> key = ViewKey.split(state.key(), keyColumns);
-    return new Profile(key, state.asOf, derivation.values(state, key), null);
+    return new Profile(key, state.asOf, evaluator.values(state, key), null);
   }
 
   int failures() {
-    return derivation.failures();
+    return evaluator.failures();
   }
 
-  void gone(String key) {
+  void writeDeletion(String key) {
     output.write(Profile.gone(ViewKey.split(key, keyColumns)), 0);
   }
 
   void write(KeyState state, long wall) {
     List<String> key = ViewKey.split(state.key(), keyColumns);
-    @Nullable Object[] values = derivation.values(state, key);
+    @Nullable Object[] values = evaluator.values(state, key);
     @Nullable Object[] before = state.written;
     BitSet changed =
-        before == null || !wroteWhole(state) || isAging(state, wall)
+        before == null || !wroteInFull(state) || needsRefresh(state, wall)
             ? null
             : changes(before, values);
     long eventAt = state.eventAt;
@@ -83,13 +84,13 @@ final class RowEmitter {
     boolean late = state.late;
     state.late = false;
     if (changed == null) {
-      state.wholeBy = attempt;
-      state.wholeAt = Math.max(state.wholeAt, wall);
+      state.fullWriteAttempt = attempt;
+      state.fullWriteTime = Math.max(state.fullWriteTime, wall);
     } else if (changed.isEmpty() && !late) {
       return;
     }
     remember(state, values);
-    output.write(new Profile(key, state.asOf, values, changed, eventAt), derivation.failures());
+    output.write(new Profile(key, state.asOf, values, changed, eventAt), evaluator.failures());
   }
 
   private static BitSet changes(@Nullable Object[] before, @Nullable Object[] after) {

@@ -4,13 +4,13 @@ import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 
 /**
- * The start of a slice as the first six bytes of a tree's key. Newer slices sort first, since most
- * events belong to the newest.
+ * Encodes a slice's start time as the first six bytes of a timeline's key. Newer slices sort first,
+ * because most events belong to the newest slice and pages are searched from the front.
  */
 final class SliceKey {
   static final int WIDTH = 6;
 
-  /** The one slice of a lifetime. It also takes times too far back for any window to tell apart. */
+  /** The only slice of a window that has no bounds. All earlier times are clamped to it. */
   static final long OLDEST = -(1L << 47);
 
   private static final long NEWEST = (1L << 47) - 1;
@@ -21,7 +21,7 @@ final class SliceKey {
     return out.clear().writeFixed(NEWEST - Math.min(NEWEST, Math.max(OLDEST, slice)), WIDTH);
   }
 
-  /** The least key of the slices that start before the edge. */
+  /** Writes the smallest key of the slices that start before the edge. */
   static ByteWriter before(long edge, ByteWriter out) {
     return write(edge - 1, out);
   }

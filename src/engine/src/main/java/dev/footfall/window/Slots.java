@@ -6,11 +6,11 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * The number under which each measure's state is stored. A number is never given out twice, so what
- * a dropped measure left in an idle key cannot be taken for another's, or for its own if it
- * returns.
+ * Maps each measure of a view to its <em>slot</em>, the number under which its state is stored. A
+ * slot is never reused, because an idle key may still hold the state of a dropped measure. That
+ * state must not be read as another measure's, or as the same measure's if it is added again.
  *
- * @param next the first number not yet given out
+ * @param next the first number that has not been used
  */
 public record Slots(Map<String, Integer> byFingerprint, int next) {
   public static final Slots NONE = new Slots(Map.of(), 0);
@@ -19,7 +19,7 @@ public record Slots(Map<String, Integer> byFingerprint, int next) {
     byFingerprint = Map.copyOf(byFingerprint);
   }
 
-  /** The slots of the view: these for the measures that it keeps, and new ones for the others. */
+  /** Returns the view's slots. Measures that have a slot keep it, and the others get new ones. */
   public Slots assign(View view) {
     Map<String, Integer> assigned = new TreeMap<>();
     int free = next;

@@ -16,29 +16,32 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One timer for each key that has state, which also makes this the list of keys.
+ * Keeps one timer for each key that has state, and so also serves as the list of all keys.
  *
- * <p>Flink's timers are not used: on the heap they grow with the keys, and in RocksDB each is a
- * write and a delete. Here each shard has a tree from (instant, serial number) to key, under its
- * anchor and with negative page numbers. New timers land together at the end of their instant, so
- * many share each page write. The root holds the version, the last page and serial number, and the
- * top page.
+ * <p>Flink's timers are not used: on the heap they grow with the number of keys, and in RocksDB
+ * each costs a write and a delete. Here, each key group has a tree from (due time, serial number)
+ * to key. A new timer sorts after the others with the same due time, so many timers share each page
+ * write.
+ *
+ * <p>The tree is stored under the group's anchor key. Its page numbers are negative, so that they
+ * cannot collide with the anchor's own pages. Its root holds the format version, the last page
+ * number, the next serial number and the top page.
  */
 final class Timers {
   private static final long ROOT = -1;
 
-  /** A timer's name, which orders it within its shard, and its key. */
+  /** A timer. Its {@code name} is its key in the tree, which orders it within its key group. */
   @SuppressWarnings("ArrayRecordComponent")
   record Timer(byte[] name, long due, String key) {}
 
-  private static final class Shard extends PageSet {
+  private static final class KeyGroup extends PageSet {
     long serial;
     boolean dirty;
 
     /** No timer is due before this. */
     long earliest = Long.MIN_VALUE;
 
-    Shard(String anchor, byte[] top, long lastPage, long serial) {
+    KeyGroup(String anchor, byte[] top, long lastPage, long serial) {
       super(anchor, new PageBuffer(top, new int[] {top.length}), lastPage);
       this.serial = serial;
     }
@@ -46,7 +49,7 @@ final class Timers {
 
   private final PageStore store;
   private final KeyGroupLayout layout;
-  private final List<Shard> shards = new ArrayList<>();
+  private final List<KeyGroup> keyGroups = new ArrayList<>();
   private final TreeReader reader;
   private final TreeWriter writer;
   private final ByteWriter name = new ByteWriter();
@@ -58,11 +61,11 @@ final class Timers {
     this.layout = layout;
     reader = new TreeReader(pages);
     writer = new TreeWriter(pages);
-    layout.anchors().forEach(anchor -> shards.add(read(anchor, store.read(anchor, ROOT))));
+    layout.anchors().forEach(anchor -> keyGroups.add(read(anchor, store.read(anchor, ROOT))));
   }
 
-  int shards() {
-    return shards.size();
+  int keyGroupCount() {
+    return keyGroups.size();
   }
 
   void set(KeyState state, long due) {
@@ -70,50 +73,52 @@ final class Timers {
       return;
     }
     cancel(state);
-    Shard shard = shards.get(layout.of(state.key()));
+    KeyGroup keyGroup = keyGroups.get(layout.of(state.key()));
     state.due = due;
-    state.timer = shard.serial++;
-    writer.find(shard, 0, name(state));
+    state.timer = keyGroup.serial++;
+    writer.find(keyGroup, 0, name(state));
     writer.put(name, value.clear().write(state.key().getBytes(UTF_8)));
-    shard.earliest = Math.min(shard.earliest, due);
-    shard.dirty = true;
+    keyGroup.earliest = Math.min(keyGroup.earliest, due);
+    keyGroup.dirty = true;
   }
 
   void cancel(KeyState state) {
     if (state.timer == KeyState.NO_TIMER) {
       return;
     }
-    Shard shard = shards.get(layout.of(state.key()));
-    if (writer.find(shard, 0, name(state)) == null) {
+    KeyGroup keyGroup = keyGroups.get(layout.of(state.key()));
+    if (writer.find(keyGroup, 0, name(state)) == null) {
       throw new IllegalStateException("Window state lacks the timer of a key");
     }
     writer.remove();
     state.timer = KeyState.NO_TIMER;
-    shard.dirty = true;
+    keyGroup.dirty = true;
   }
 
-  /** Some of the timers that are due, from each shard in turn; none if none is. */
-  List<Timer> due(long clock, int most) {
+  /** Returns some due timers of one key group, taking the groups in turn. Empty if none is due. */
+  List<Timer> due(long clock, int limit) {
     List<Timer> due = new ArrayList<>();
-    for (int tried = 0; tried < shards.size() && due.isEmpty(); tried++) {
-      turn = (turn + 1) % shards.size();
-      Shard shard = shards.get(turn);
-      if (shard.earliest <= clock) {
-        ByteReader first = reader.firstKey(shard, 0);
-        shard.earliest = first == null ? TimeWindow.NEVER : first.readOrdered();
+    for (int tried = 0; tried < keyGroups.size() && due.isEmpty(); tried++) {
+      turn = (turn + 1) % keyGroups.size();
+      KeyGroup keyGroup = keyGroups.get(turn);
+      if (keyGroup.earliest <= clock) {
+        ByteReader first = reader.firstKey(keyGroup, 0);
+        keyGroup.earliest = first == null ? TimeWindow.NEVER : first.readOrdered();
       }
-      if (shard.earliest <= clock) {
-        after(turn, null, most).stream().filter(timer -> timer.due() <= clock).forEach(due::add);
+      if (keyGroup.earliest <= clock) {
+        after(turn, null, limit).stream().filter(timer -> timer.due() <= clock).forEach(due::add);
       }
     }
     return due;
   }
 
-  /** A shard's next timers, in order. */
-  List<Timer> after(int shard, @Nullable Timer last, int most) {
+  /**
+   * Returns a key group's timers after {@code last} in order, or its first ones if that is null.
+   */
+  List<Timer> after(int keyGroup, @Nullable Timer last, int limit) {
     ByteWriter from = last == null ? null : name.clear().write(last.name()).write(0);
     List<Timer> timers = new ArrayList<>();
-    for (TreeReader.Entry entry : reader.scan(shards.get(shard), 0, from, most)) {
+    for (TreeReader.Entry entry : reader.scan(keyGroups.get(keyGroup), 0, from, limit)) {
       long due = ByteReader.of(entry.key()).readOrdered();
       timers.add(new Timer(entry.key(), due, new String(entry.value(), UTF_8)));
     }
@@ -121,15 +126,17 @@ final class Timers {
   }
 
   void flush() {
-    for (Shard shard : shards) {
-      if (shard.dirty && shard.root().isEmpty()) {
-        store.delete(shard.key(), ROOT);
-      } else if (shard.dirty) {
+    for (KeyGroup keyGroup : keyGroups) {
+      if (keyGroup.dirty && keyGroup.root().isEmpty()) {
+        store.delete(keyGroup.key(), ROOT);
+      } else if (keyGroup.dirty) {
         value.clear().write(KeyFormat.VERSION);
-        shard.root().copyTo(0, value.writeOrdered(shard.lastPage()).writeOrdered(shard.serial));
-        store.write(shard.key(), ROOT, value.toArray());
+        keyGroup
+            .root()
+            .copyTo(0, value.writeOrdered(keyGroup.lastPage()).writeOrdered(keyGroup.serial));
+        store.write(keyGroup.key(), ROOT, value.toArray());
       }
-      shard.dirty = false;
+      keyGroup.dirty = false;
     }
   }
 
@@ -137,14 +144,14 @@ final class Timers {
     return name.clear().writeOrdered(state.due).writeOrdered(state.timer);
   }
 
-  private static Shard read(String anchor, byte @Nullable [] root) {
+  private static KeyGroup read(String anchor, byte @Nullable [] root) {
     if (root == null) {
-      return new Shard(anchor, new byte[0], ROOT, 0);
+      return new KeyGroup(anchor, new byte[0], ROOT, 0);
     }
     ByteReader in = ByteReader.of(root);
     KeyFormat.checkVersion(in.read());
     long lastPage = in.readOrdered();
     long serial = in.readOrdered();
-    return new Shard(anchor, in.readRest(), lastPage, serial);
+    return new KeyGroup(anchor, in.readRest(), lastPage, serial);
   }
 }

@@ -10,9 +10,12 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 
-/** All the measures of a view, each with its place in a key's root. */
+/**
+ * Applies events and the passing of time to all the measures of a view. It also assigns each
+ * measure its trees in a key's root.
+ */
 final class ViewMeasures {
-  private static final int MOST_WAITING_BYTES = 900;
+  private static final int MAX_BUFFERED_BYTES = 900;
 
   private final List<MeasureState> measures = new ArrayList<>();
   private final List<Integer> treeNames = new ArrayList<>();
@@ -45,29 +48,29 @@ final class ViewMeasures {
     return new KeyFormat(treeNames, trees);
   }
 
-  FeatureEvaluator derivation(View view, ClassLoader userCode) {
+  FeatureEvaluator newEvaluator(View view, ClassLoader userCode) {
     return new FeatureEvaluator(view, measures, userCode);
   }
 
   /**
-   * Takes an event, which waits beside the key's trees until enough have gathered or the key is
-   * settled. A session then costs a few changes to the trees, and none for a window that it has
-   * left by then. This is the per-event path.
+   * Buffers an event until enough have gathered or the key is settled. A burst of events then costs
+   * only a few changes to the trees, and none for a window that the events have left by then. This
+   * is the per-event path.
    */
   void add(KeyState state, AggregateInput event) {
-    if (state.waiting == null) {
-      state.waiting = new ByteWriter();
+    if (state.buffered == null) {
+      state.buffered = new ByteWriter();
     }
-    event.write(state.waiting);
-    if (state.waiting.size() >= MOST_WAITING_BYTES) {
-      addWaiting(state);
+    event.write(state.buffered);
+    if (state.buffered.size() >= MAX_BUFFERED_BYTES) {
+      addBuffered(state);
     }
   }
 
-  /** Takes an event into the measures at these places alone. */
-  void add(KeyState state, AggregateInput event, BitSet places) {
+  /** Adds an event to the given measures only, without buffering it. */
+  void add(KeyState state, AggregateInput event, BitSet measureIndexes) {
     List<AggregateInput> one = List.of(event);
-    places.stream().forEach(i -> measures.get(i).add(state, one, inputs[i]));
+    measureIndexes.stream().forEach(i -> measures.get(i).add(state, one, inputs[i]));
   }
 
   /** Empties a settled key's trees. */
@@ -77,9 +80,9 @@ final class ViewMeasures {
     }
   }
 
-  /** Settles the key at its T, and returns when one of its values can next change. */
+  /** Settles the key at its as-of time, and returns when one of its values can next change. */
   long settle(KeyState state) {
-    addWaiting(state);
+    addBuffered(state);
     long next = early.release(state);
     for (int i = 0; i < measures.size(); i++) {
       next = Math.min(next, measures.get(i).settle(state));
@@ -88,14 +91,14 @@ final class ViewMeasures {
     return next;
   }
 
-  private void addWaiting(KeyState state) {
-    ByteWriter waiting = state.waiting;
-    if (waiting == null) {
+  private void addBuffered(KeyState state) {
+    ByteWriter buffered = state.buffered;
+    if (buffered == null) {
       return;
     }
-    state.waiting = null;
+    state.buffered = null;
     events.clear();
-    bytes.wrap(waiting.array(), 0, waiting.size());
+    bytes.wrap(buffered.array(), 0, buffered.size());
     while (bytes.hasMore()) {
       events.add(AggregateInput.read(state.key(), bytes));
     }

@@ -13,21 +13,23 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The windows of one view, for the keys of some shards, in one thread.
+ * Keeps the windows of one view for the keys of one task, on one thread. The package comment
+ * defines the terms.
  *
- * <p>An event leaves its key <em>pending</em>. The caller says when pending keys are settled and
- * written, so that many events can share one write, and drives expiry in small steps, so that it
- * can attend to events and checkpoints in between. The store is complete only after {@link #flush}.
+ * <p>An event leaves its key pending. The caller decides when pending keys are settled and written,
+ * so that many events can share one write. The caller also drives expiry in small batches, so that
+ * it can process events and checkpoints in between. The store is complete only after {@link
+ * #flush}.
  */
 public final class ViewWindows {
-  private static final int STEP = 32;
+  private static final int BATCH_SIZE = 32;
   private static final long MEMORY_CACHE_BYTES = 16 << 20;
 
   private static final long WRITE_BACK_MILLIS = 1_000;
 
-  /** Where rows go. */
+  /** Receives the rows that the windows write. */
   public interface Output {
-    /** Takes a row, of whose values {@code failures} are NULL because they could not be had. */
+    /** Receives a row, and the number of its values that are NULL because they failed. */
     void write(Profile profile, int failures);
   }
 
@@ -38,11 +40,10 @@ public final class ViewWindows {
   private final KeyCache keys;
   private final Timers timers;
   private final RowEmitter rows;
-  private final KeyLoader opener;
+  private final KeyLoader loader;
   private final Wakeups wakeups = new Wakeups();
-  private final PendingKeys pending = new PendingKeys(this::settle);
-  private long clock = Long.MIN_VALUE;
-  private boolean withholding;
+  private final KeySettler settler;
+  private final PendingKeys pending;
 
   public ViewWindows(View view, Slots slots, WindowOptions options, Host host) {
     this.options = options;
@@ -50,13 +51,16 @@ public final class ViewWindows {
     pages = new PageCache(host.store(), options.pageBytes(), this::pageAllowance);
     measures = new ViewMeasures(view, slots, pages);
     keys = new KeyCache(host.store(), measures.format());
-    timers = new Timers(host.store(), host.shards(), pages);
-    FeatureEvaluator derivation = measures.derivation(view, host.userCode());
-    rows = new RowEmitter(view, derivation, options.refreshMillis(), host.output());
-    opener = new KeyLoader(keys, measures, timers, options.live() ? rows::recall : state -> {});
+    timers = new Timers(host.store(), host.keyGroups(), pages);
+    FeatureEvaluator evaluator = measures.newEvaluator(view, host.userCode());
+    rows = new RowEmitter(view, evaluator, options.refreshMillis(), host.output());
+    loader =
+        new KeyLoader(keys, measures, timers, options.live() ? rows::restoreWritten : state -> {});
+    settler = new KeySettler(options, wall, pages, measures, keys, timers, rows);
+    pending = settler.pending;
   }
 
-  /** Windows on the heap, which write nothing and are {@link #read} instead. */
+  /** Creates windows on the heap, which write no rows. Use {@link #read} to get a row. */
   public static ViewWindows inMemory(View view, ClassLoader userCode) {
     MemoryPages pages = new MemoryPages();
     Host host = new Host(pages, pages, () -> 0, userCode, (profile, failures) -> {});
@@ -64,132 +68,129 @@ public final class ViewWindows {
         view, Slots.NONE.assign(view), WindowOptions.once(MEMORY_CACHE_BYTES), host);
   }
 
-  /** The features' values over no events, with NULL for the key columns. */
+  /** Returns the features' values over no events, taking the key columns to be NULL. */
   public static @Nullable Object[] overNoEvents(View view, ClassLoader userCode) {
     ViewWindows windows = inMemory(view, userCode);
     windows.advance(0);
     KeyState state = windows.open("");
-    windows.settle(state);
-    return windows.measures.derivation(view, userCode).values(state, List.of());
+    windows.settler.settle(state);
+    return windows.measures.newEvaluator(view, userCode).values(state, List.of());
   }
 
-  /** What the windows need from whatever runs them. */
+  /** What the windows need from the code that runs them. {@code wall} is the wall clock. */
   public record Host(
       PageStore store,
-      KeyGroupLayout shards,
+      KeyGroupLayout keyGroups,
       LongSupplier wall,
       ClassLoader userCode,
       Output output) {}
 
   public long clock() {
-    return clock;
+    return settler.clock;
   }
 
-  /** Moves the clock, unless that would be back. Nothing expires before {@link #expire}. */
+  /** Advances the clock, but never moves it back. Call {@link #expire} to update the idle keys. */
   public void advance(long instant) {
-    clock = Math.max(clock, instant);
+    settler.clock = Math.max(settler.clock, instant);
   }
 
-  /** Counts an event whose arrival does not matter. */
+  /** Counts an event whose arrival time is not tracked. */
   public void add(AggregateInput event, long pauseMillis) {
     add(event, pauseMillis, Profile.NO_EVENT);
   }
 
   /**
-   * Counts an event that arrived at a wall time.
+   * Counts an event that arrived at the given wall-clock time.
    *
-   * @param pauseMillis if the key has not been written for this long, it is written at once
+   * @param pauseMillis a key that has not been written for this long is written immediately
    */
   public void add(AggregateInput event, long pauseMillis, long arrival) {
     KeyState state = open(event.key());
     if (isEarly(state, event)) {
-      hold(state, event, place -> true);
+      holdEarlyEvent(state, event, measure -> true);
       return;
     }
     state.eventAt = Math.min(state.eventAt, arrival);
     state.late |= event.time() < state.asOf;
-    state.moveTo(Math.max(clock, event.time() + 1));
+    state.moveTo(Math.max(settler.clock, event.time() + 1));
     measures.add(state, event);
     keys.weigh(state);
     if (!state.pending) {
       long now = wall.getAsLong();
       if (now - state.since >= pauseMillis) {
-        settle(state);
+        settler.settle(state);
       } else {
         pending.add(state, now);
       }
     }
-    trim();
+    settler.trim();
   }
 
   /**
-   * Writes the features over the measures at these places as NULL from now on, and all others as
-   * they are. While any are withheld no key is dropped, so that a later {@link #sweep} meets them
-   * all.
+   * Writes the features over the given measures as NULL from now on, as is needed while they are
+   * filled. No key is dropped while any measure is withheld, so a later key scan finds them all.
    */
-  public void withhold(BitSet places) {
-    withholding = !places.isEmpty();
-    rows.withhold(places);
+  public void withhold(BitSet measureIndexes) {
+    settler.withholding = !measureIndexes.isEmpty();
+    rows.withhold(measureIndexes);
   }
 
   /** Counts a stored event in some withheld measures. The key's row does not change. */
-  public void addPast(AggregateInput event, BitSet places) {
+  public void addPast(AggregateInput event, BitSet measureIndexes) {
     KeyState state = open(event.key());
     if (isEarly(state, event)) {
-      hold(state, event, places::get);
+      holdEarlyEvent(state, event, measureIndexes::get);
       return;
     }
-    state.moveTo(Math.max(state.isNew() ? clock : Long.MIN_VALUE, event.time() + 1));
-    measures.add(state, event, places);
-    keep(state);
+    state.moveTo(Math.max(state.isNew() ? settler.clock : Long.MIN_VALUE, event.time() + 1));
+    measures.add(state, event, measureIndexes);
+    settler.settleInPlace(state);
   }
 
-  /** Makes sure that the next {@link #sweep} meets the key, even if it has no state. */
+  /** Makes sure that the next key scan visits the key, even if it has no state. */
   public void include(String key) {
-    if (clock == Long.MIN_VALUE) {
+    if (settler.clock == Long.MIN_VALUE) {
       return;
     }
     KeyState state = open(key);
     if (state.isNew()) {
-      state.moveTo(clock);
-      keep(state);
+      state.moveTo(settler.clock);
+      settler.settleInPlace(state);
     } else {
-      trim();
+      settler.trim();
     }
   }
 
-  /** If the key has no state, writes that whatever an earlier job stored for it is gone. */
+  /** Deletes the row that an earlier job wrote for the key, if the key has no state. */
   public void disown(String key) {
     KeyState state = open(key);
     if (state.isNew()) {
-      rows.gone(key);
+      rows.writeDeletion(key);
     } else if (measures.early().due(state) != TimeWindow.NEVER) {
-      // Nothing else may replace the earlier job's row before the early event counts.
-      settle(state);
+      // Without this write, the earlier job's row could remain until the early event counts.
+      settler.settle(state);
     }
-    trim();
+    settler.trim();
   }
 
-  /** Writes the key's row whole, whether or not it has state. */
+  /** Writes the key's row in full, whether or not the key has state. */
   public void rewrite(String key) {
     KeyState state = open(key);
-    if (!state.isNew() || clock != Long.MIN_VALUE) {
+    if (!state.isNew() || settler.clock != Long.MIN_VALUE) {
       state.written = null;
-      settle(state);
+      settler.settle(state);
     }
-    trim();
+    settler.trim();
   }
 
-  /** Writes some keys that have been pending since the wall time. Returns whether more are. */
+  /** Writes some keys that have been pending since that time. Returns whether more may be. */
   public boolean writePending(long since) {
-    return pending.write(since, STEP);
+    return pending.write(since, BATCH_SIZE);
   }
 
-  /**
-   * Makes some keys pending whose early events have come due. Returns whether there may be more.
-   */
+  /** Makes some keys pending whose early events are due. Returns whether there may be more. */
   public boolean wake() {
-    for (int i = 0; i < STEP; i++) {
+    for (int i = 0; i < BATCH_SIZE; i++) {
       Wakeups.Wakeup wakeup = wakeups.poll(wall.getAsLong());
       if (wakeup == null) {
         return false;
@@ -199,58 +200,59 @@ public final class ViewWindows {
         state.moveTo(wakeup.due());
         pending.add(state, wall.getAsLong());
       }
-      trim();
+      settler.trim();
     }
     return true;
   }
 
-  /** Writes some keys whose values change by the instant. Returns whether there may be more. */
+  /** Writes some keys whose timers are due by the instant. Returns whether there may be more. */
   public boolean expire(long instant) {
-    List<Timers.Timer> due = timers.due(Math.min(instant, clock), STEP);
+    List<Timers.Timer> due = timers.due(Math.min(instant, settler.clock), BATCH_SIZE);
     for (Timers.Timer timer : due) {
-      KeyState state = open(timer.key());
-      if (!state.isNew()) {
-        settle(state);
-      }
-      trim();
+      settleIfItHasState(timer.key());
     }
     return !due.isEmpty();
   }
 
-  /** The key's row at the clock, which must have been set. Only for a run that is not live. */
+  /** Returns the key's row as of the clock, which must have been set. Not for a live run. */
   public Profile read(String key) {
     KeyState state = open(key);
-    settle(state);
-    Profile profile = rows.whole(state);
-    trim();
+    settler.settle(state);
+    Profile profile = rows.fullRow(state);
+    settler.trim();
     return profile;
   }
 
-  /** The key's row at an instant after its events, which never goes back. Not for a live run. */
+  /**
+   * Returns the key's row as of a time that is after all its events. The time must not go back
+   * between calls. Not for a live run.
+   */
   public Profile at(String key, long asOf) {
     KeyState state = open(key);
     state.moveTo(asOf);
-    settle(state);
-    return rows.whole(state);
+    settler.settle(state);
+    return rows.fullRow(state);
   }
 
-  /** How many values of the last row that was read are NULL because they could not be had. */
+  /** Returns how many values of the last row that was read are NULL because they failed. */
   public int failures() {
     return rows.failures();
   }
 
-  /** Drops all that is known of the key. Not for a live run. */
+  /** Drops all the state of the key. Not for a live run. */
   public void forget(String key) {
     writeAllPending();
-    opener.drop(open(key));
+    loader.drop(open(key));
   }
 
   /**
-   * From now on, a key that is opened loses whatever it holds from before the wall time at which it
-   * was erased. Returns a pass that opens all such keys, and writes whole those with later events.
+   * Applies erasures: from now on, opening a key drops its state from before its erasure.
+   *
+   * @param instants gives the wall-clock time of each key's erasure, or Long.MIN_VALUE
+   * @return a scan that calls {@link #purge} for every erased key
    */
   public KeyScan erase(ToLongFunction<String> instants) {
-    opener.erase(instants);
+    loader.erase(instants);
     pending.all().forEach(state -> open(state.key()));
     return new KeyScan(
         timers,
@@ -261,19 +263,15 @@ public final class ViewWindows {
         });
   }
 
-  /** Does for one key what the pass of {@link #erase} does. */
+  /** Applies the key's erasure now, and writes its row in full if it has had later events. */
   public void purge(String key) {
-    KeyState state = open(key);
-    if (!state.isNew()) {
-      settle(state);
-    }
-    trim();
+    settleIfItHasState(key);
   }
 
   /**
-   * Starts a pass over all keys that writes whole the rows that are aging.
+   * Starts a scan of all keys that rewrites the rows whose last full write is too old.
    *
-   * @param everyRow whether to write also all that this attempt has not yet written whole
+   * @param everyRow whether to rewrite also the rows that this attempt has not yet written in full
    */
   public KeyScan sweep(boolean everyRow) {
     return new KeyScan(
@@ -281,37 +279,36 @@ public final class ViewWindows {
         key -> {
           KeyState state = open(key);
           if (!state.isNew()
-              && (rows.isAging(state, wall.getAsLong()) || (everyRow && !rows.wroteWhole(state)))) {
-            settle(state);
+              && (rows.needsRefresh(state, wall.getAsLong())
+                  || (everyRow && !rows.wroteInFull(state)))) {
+            settler.settle(state);
           }
-          trim();
+          settler.trim();
         });
   }
 
   /** Writes each key's row as of the clock. This ends a run that is not live. */
   public void writeAll() {
     writeAllPending();
-    KeyScan sweep =
+    KeyScan scan =
         new KeyScan(
             timers,
             key -> {
               KeyState state = open(key);
-              settle(state);
+              settler.settle(state);
               rows.write(state, wall.getAsLong());
               keys.weigh(state);
-              trim();
+              settler.trim();
             });
-    sweep.finish();
+    scan.finish();
   }
 
-  /**
-   * Stores some keys that changed a while ago, to shorten {@link #flush}. Returns whether more did.
-   */
+  /** Stores some keys that changed a while ago, to shorten {@link #flush}. True if more remain. */
   public boolean writeBack(long now) {
-    return keys.writeBack(now - WRITE_BACK_MILLIS, 4 * STEP);
+    return keys.writeBack(now - WRITE_BACK_MILLIS, 4 * BATCH_SIZE);
   }
 
-  /** Writes all pending keys, and then all that is cached to the store. */
+  /** Writes the rows of all pending keys, and then stores all cached changes. */
   public void flush() {
     writeAllPending();
     keys.flush();
@@ -324,81 +321,35 @@ public final class ViewWindows {
   }
 
   private KeyState open(String key) {
-    return opener.open(key);
+    return loader.open(key);
   }
 
-  /** Whether counting the event now would take its key's T past the wall clock. */
+  private void settleIfItHasState(String key) {
+    KeyState state = open(key);
+    if (!state.isNew()) {
+      settler.settle(state);
+    }
+    settler.trim();
+  }
+
+  /** Whether counting the event now would move its key's as-of time past the wall clock. */
   private boolean isEarly(KeyState state, AggregateInput event) {
     return options.streaming()
         && event.time() > wall.getAsLong()
-        && event.time() >= Math.max(clock, state.asOf);
+        && event.time() >= Math.max(settler.clock, state.asOf);
   }
 
-  private void hold(KeyState state, AggregateInput event, IntPredicate places) {
+  private void holdEarlyEvent(KeyState state, AggregateInput event, IntPredicate measureIndexes) {
     if (state.isNew()) {
-      state.moveTo(clock == Long.MIN_VALUE ? wall.getAsLong() : clock);
+      state.moveTo(settler.clock == Long.MIN_VALUE ? wall.getAsLong() : settler.clock);
     }
-    measures.early().add(state, event, places);
+    measures.early().add(state, event, measureIndexes);
     wakeups.add(event, wall.getAsLong());
-    keep(state);
+    settler.settleInPlace(state);
   }
 
-  private void settle(KeyState state) {
-    state.moveTo(clock);
-    long next = measures.settle(state);
-    state.pending = false;
-    keys.changed(state, wall.getAsLong());
-    if (!options.live()) {
-      timers.set(state, TimeWindow.NEVER);
-      keys.weigh(state);
-      return;
-    }
-    state.since = wall.getAsLong();
-    boolean last = state.root().isEmpty() && state.asOf <= clock && !withholding;
-    // A row's last write is whole, so that all its cells expire together.
-    state.written = last ? null : state.written;
-    rows.write(state, state.since);
-    if (last) {
-      timers.cancel(state);
-      keys.delete(state);
-    } else {
-      // An empty key stays until the clock reaches its T, so that its next T cannot be earlier.
-      timers.set(state, state.root().isEmpty() && !withholding ? state.asOf : next);
-      keys.weigh(state);
-    }
-  }
-
-  /** Settles a key at the T that it has, where only an early event can have changed its row. */
-  private void keep(KeyState state) {
-    if (measures.early().due(state) <= state.asOf) {
-      pending.add(state, wall.getAsLong());
-    }
-    if (!state.pending) {
-      timers.set(state, measures.settle(state));
-      keys.changed(state, wall.getAsLong());
-    }
-    keys.weigh(state);
-    trim();
-  }
-
-  /** Keys and pages may each take what the other leaves, and at least half. */
+  /** The page cache may use the memory that the key cache leaves, and always at least half. */
   private long pageAllowance() {
     return Math.max(options.cacheBytes() / 2, options.cacheBytes() - keys.weight());
-  }
-
-  private void trim() {
-    pending.trim();
-    pages.trim();
-    while (keys.weight() + pages.weight() > options.cacheBytes()) {
-      KeyState eldest = keys.eldest();
-      if (eldest == null) {
-        return;
-      }
-      if (eldest.pending) {
-        settle(eldest);
-        pages.trim();
-      }
-      keys.evict(eldest);
-    }
   }
 }

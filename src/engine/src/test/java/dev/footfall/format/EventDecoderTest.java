@@ -141,7 +141,7 @@ class EventDecoderTest {
   }
 
   @Test
-  void followsStatedSpellings() {
+  void followsTheParsingOptions() {
     Map<String, String> options =
         Map.of("event-time.format", "d/M/yyyy H:mm", "decimal-separator", ",");
     EventTable table =

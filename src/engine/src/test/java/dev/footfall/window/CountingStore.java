@@ -5,11 +5,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Pages in a map, with the traffic counted. */
+/**
+ * A page store for tests, which keeps pages in a map and counts the bytes that are read and
+ * written.
+ */
 public final class CountingStore implements PageStore, KeyGroupLayout {
-  private record Name(String key, long page) {}
+  private record PageId(String key, long page) {}
 
-  private final Map<Name, byte[]> pages = new HashMap<>();
+  private final Map<PageId, byte[]> pages = new HashMap<>();
   private long bytesMoved;
 
   public CountingStore copy() {
@@ -28,7 +31,7 @@ public final class CountingStore implements PageStore, KeyGroupLayout {
 
   @Override
   public byte[] read(String key, long page) {
-    byte[] bytes = pages.get(new Name(key, page));
+    byte[] bytes = pages.get(new PageId(key, page));
     bytesMoved += bytes == null ? 0 : bytes.length;
     return bytes == null ? null : bytes.clone();
   }
@@ -36,12 +39,12 @@ public final class CountingStore implements PageStore, KeyGroupLayout {
   @Override
   public void write(String key, long page, byte[] bytes) {
     bytesMoved += bytes.length;
-    pages.put(new Name(key, page), bytes.clone());
+    pages.put(new PageId(key, page), bytes.clone());
   }
 
   @Override
   public void delete(String key, long page) {
-    pages.remove(new Name(key, page));
+    pages.remove(new PageId(key, page));
   }
 
   @Override

@@ -8,7 +8,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The window core with a table that takes its writes cell by cell, as HBase does. */
+/**
+ * Runs a {@link ViewWindows} for tests, with a wall clock that the test sets and with checkpoints.
+ * It applies the written rows to a table cell by cell, as HBase does.
+ */
 final class WindowHarness {
   final Map<String, Object[]> table = new HashMap<>();
   final List<Profile> writes = new ArrayList<>();
@@ -30,16 +33,16 @@ final class WindowHarness {
   }
 
   void add(Object[] row, long time, long pause) {
-    AggregateInput contribution = projection.project(row, time);
-    if (contribution != null) {
-      windows.add(contribution, pause);
+    AggregateInput input = projection.project(row, time);
+    if (input != null) {
+      windows.add(input, pause);
     }
   }
 
   void addPast(Object[] row, long time, BitSet measures) {
-    AggregateInput contribution = projection.project(row, time);
-    if (contribution != null) {
-      windows.addPast(contribution, measures);
+    AggregateInput input = projection.project(row, time);
+    if (input != null) {
+      windows.addPast(input, measures);
     }
   }
 
@@ -63,7 +66,9 @@ final class WindowHarness {
     restore(view);
   }
 
-  /** Loses all since the last checkpoint, except what the table has been sent. */
+  /**
+   * Simulates a restart from the last checkpoint. The table keeps all the writes that it has had.
+   */
   void restore(View newView) {
     ClassLoader loader = getClass().getClassLoader();
     view = newView;

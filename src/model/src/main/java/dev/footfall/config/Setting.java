@@ -7,9 +7,10 @@ import java.util.Locale;
 import java.util.function.Function;
 
 /**
- * One {@code footfall.} setting.
+ * Declares one {@code footfall.} setting: its key, its default and how to parse its value.
  *
- * @param parser throws IllegalArgumentException, saying what it expects, for text it cannot read
+ * @param parser throws IllegalArgumentException for invalid text, with a message that says what it
+ *     expects
  */
 public record Setting<T>(String key, String defaultText, Function<String, T> parser) {
 
@@ -21,9 +22,8 @@ public record Setting<T>(String key, String defaultText, Function<String, T> par
     return new Setting<>(key, Boolean.toString(defaultValue), Setting::parseFlag);
   }
 
-  public static Setting<Integer> number(String key, int defaultValue, int least, int most) {
-    return new Setting<>(
-        key, Integer.toString(defaultValue), text -> parseNumber(text, least, most));
+  public static Setting<Integer> number(String key, int defaultValue, int min, int max) {
+    return new Setting<>(key, Integer.toString(defaultValue), text -> parseNumber(text, min, max));
   }
 
   public static Setting<Duration> duration(String key, String defaultText) {
@@ -47,14 +47,14 @@ public record Setting<T>(String key, String defaultText, Function<String, T> par
     };
   }
 
-  private static int parseNumber(String text, int least, int most) {
+  private static int parseNumber(String text, int min, int max) {
     if (text.matches("-?\\d{1,18}")) {
       long number = Long.parseLong(text);
-      if (number >= least && number <= most) {
+      if (number >= min && number <= max) {
         return (int) number;
       }
     }
     throw new IllegalArgumentException(
-        "'" + text + "' is not a whole number from " + least + " to " + most);
+        "'" + text + "' is not a whole number from " + min + " to " + max);
   }
 }

@@ -26,14 +26,14 @@ public final class Settings implements Serializable {
     return new TreeMap<>(values);
   }
 
-  /** These settings, with the given ones taking precedence. */
+  /** Returns these settings merged with the given ones, which take precedence. */
   public Settings with(Map<String, String> overrides) {
     Map<String, String> merged = asMap();
     merged.putAll(overrides);
     return new Settings(merged);
   }
 
-  /** The settings whose keys start with the prefix, under their whole keys. */
+  /** Returns the settings whose keys start with the prefix. The keys keep the prefix. */
   public Map<String, String> under(String prefix) {
     return new TreeMap<>(values.subMap(prefix, prefix + Character.MAX_VALUE));
   }

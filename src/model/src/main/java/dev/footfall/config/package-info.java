@@ -1,6 +1,7 @@
 /**
- * Settings as plain text pairs. Keys under {@code footfall.} are ours, and each package declares
- * its own; {@code kafka.} and {@code hbase.} keys go to those clients; all others are Flink's.
+ * Holds settings as pairs of texts. Keys that start with {@code footfall.} are Footfall's own, and
+ * each is declared by the package that uses it. Keys that start with {@code kafka.} or {@code
+ * hbase.} go to those clients, and all others go to Flink.
  */
 @NullMarked
 package dev.footfall.config;

@@ -1,6 +1,6 @@
 package dev.footfall.event;
 
-/** Carries a rejection out of the readers. It has no stack trace, so bad input stays cheap. */
+/** Thrown by parsers to reject a record. It has no stack trace, so that bad input stays cheap. */
 public final class BadRecord extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
@@ -13,8 +13,8 @@ public final class BadRecord extends RuntimeException {
     this.detail = detail;
   }
 
-  public static BadRecord wrongType(String value, String complaint) {
-    return new BadRecord(Reason.WRONG_TYPE, Excerpt.quoted(value) + " " + complaint);
+  public static BadRecord wrongType(String value, String problem) {
+    return new BadRecord(Reason.WRONG_TYPE, Excerpt.quoted(value) + " " + problem);
   }
 
   public BadRecord in(String column) {

@@ -1,4 +1,4 @@
 package dev.footfall.event;
 
-/** What became of a record. */
+/** The result of decoding a record: a row or a rejection. */
 public sealed interface Decoded permits EventRow, Rejection {}

@@ -7,12 +7,12 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one rule for duplicates. An event is a duplicate if its table has already accepted one with
- * the same user and id, whose event time is no further from its own than the memory. Wall time
- * plays no part, so a live job, a replay and a batch agree. Each caller keeps the accepted times in
- * its own way.
+ * Decides which events are duplicates. An event is a duplicate if its table has already accepted an
+ * event with the same user and id, and their event times are at most {@code memoryMillis} apart.
+ * The wall clock plays no part, so a live job, a replay and a batch job agree. Every caller uses
+ * this rule, and stores the accepted times in its own way.
  *
- * @param memoryMillis 0 if nothing is a duplicate
+ * @param memoryMillis the greatest distance in event time, or 0 if no event is a duplicate
  */
 public record DuplicateRule(long memoryMillis) implements Serializable {
   private static final long[] NONE = {};
@@ -28,17 +28,15 @@ public record DuplicateRule(long memoryMillis) implements Serializable {
     return memoryMillis > 0;
   }
 
-  /**
-   * Whether, of two events with one user and id at these times, the later to come is a duplicate.
-   */
+  /** Whether an event duplicates an accepted event that has the same user and id. */
   public boolean repeats(long time, long acceptedTime) {
     return applies() && Math.abs(time - acceptedTime) <= memoryMillis;
   }
 
   /**
-   * Judges an event by the times of those with its user and id that have been accepted.
+   * Checks an event against the times of the accepted events that have the same user and id.
    *
-   * @return those times with its own, or null if it is a duplicate
+   * @return those times with the event's own time added, or null if the event is a duplicate
    */
   public long @Nullable [] accept(long time, long @Nullable [] acceptedTimes) {
     long[] before = acceptedTimes == null ? NONE : acceptedTimes;

@@ -4,17 +4,17 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An accepted event, as it is stored.
+ * An accepted event, in the form that is stored.
  *
  * @param user {@code user_id} as text
  * @param id {@code event_id} as text, if it is declared and present
  * @param values the declared physical columns by name, in the declared order, without NULLs
- * @param sent by column, the values that reading has changed, as the record had them
+ * @param sent the original text of each value that parsing changed, by column name
  * @param undeclared the record's other JSON fields as one JSON object, if any are kept
- * @param firstOffset the offset in its row key: for a dead letter that was sent again, the
- *     original's, so that a replay writes the same row
- * @param arrivalGuessed whether the arrival is only the producer's word, so that one which is
- *     already stored is better
+ * @param firstOffset the offset in the event's row key. For a resent dead letter, this is the
+ *     original record's offset, so that a replay writes the same row.
+ * @param arrivalGuessed whether the arrival time is only an estimate from the producer's
+ *     timestamps. If the event is already stored, the stored arrival time is then preferred.
  */
 public record Event(
     String user,
@@ -73,7 +73,7 @@ public record Event(
         user, type, time, id, values, sent, undeclared, position, instant, firstOffset, guessed);
   }
 
-  /** The event with nothing but its declared columns' values. */
+  /** Returns the event without its original texts and undeclared fields. */
   public Event declaredOnly() {
     return new Event(user, type, time, id, values, null, position, arrival).firstAt(firstOffset);
   }

@@ -7,10 +7,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record that was read.
+ * A decoded record, in the form that expressions read.
  *
- * @param cells the table's fields and then its computed columns; not copied
- * @param sent for each field, its text in the record, unless that is plainly its value
+ * @param cells the table's fields and then its computed columns. The array is not copied.
+ * @param sent the original text of each field, or null where the value is sure to reproduce it
  * @param undeclared the record's other JSON fields as one JSON object, if any are kept
  */
 @SuppressWarnings("ArrayRecordComponent") // Expressions are evaluated over the array itself.
@@ -24,7 +24,7 @@ public record EventRow(
     @Nullable String undeclared)
     implements Decoded {
 
-  /** This row of the table in its stored form. */
+  /** Converts this row of the table to the form that is stored. */
   public Event toEvent(EventTable table, Position position, long arrival) {
     Map<String, Object> values = new LinkedHashMap<>();
     for (int i = 0; i < table.fields().size(); i++) {
@@ -47,7 +47,10 @@ public record EventRow(
         false);
   }
 
-  /** By column, the texts that the values cannot give back. This is the per-event path. */
+  /**
+   * Returns the original texts that the values cannot reproduce, by column name. This is the
+   * per-event path.
+   */
   public Map<String, SentValue> changedByReading(EventTable table) {
     Map<String, SentValue> changed = Map.of();
     for (int i = 0; i < sent.length; i++) {

@@ -4,13 +4,15 @@ import dev.footfall.config.Setting;
 import java.time.Duration;
 import java.util.List;
 
-/** The settings of decoding. */
+/** The settings that control how events are decoded and deduplicated. */
 public final class EventSettings {
   /** Whether JSON fields that no column reads are kept with the stored event. */
   public static final Setting<Boolean> KEEP_UNDECLARED =
       Setting.flag("footfall.events.keep-undeclared", true);
 
-  /** How far apart in event time two events with one user and id may be, and still be one event. */
+  /**
+   * The greatest distance in event time at which events with the same user and id are duplicates.
+   */
   public static final Setting<Duration> DUPLICATE_MEMORY =
       Setting.duration("footfall.events.duplicate-memory", "24h");
 

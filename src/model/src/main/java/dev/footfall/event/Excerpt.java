@@ -1,6 +1,6 @@
 package dev.footfall.event;
 
-/** Users' text made fit for a message: short, on one line, and with no terminal controls. */
+/** Prepares users' text for a message: it is shortened, and control characters become spaces. */
 public final class Excerpt {
   private static final int LONGEST_VALUE = 60;
 

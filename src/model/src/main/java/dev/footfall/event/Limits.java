@@ -2,35 +2,37 @@ package dev.footfall.event;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** The sizes past which a record is rejected. */
+/** The limits beyond which a record is rejected. */
 public final class Limits {
-  /** Leaves room for a dead letter's headers under Kafka's default limit of 1 MiB. */
+  /**
+   * The size of a record. It leaves room for a dead letter's headers within Kafka's default 1 MiB.
+   */
   public static final int RECORD_BYTES = 1_000_000;
 
-  /** Levels of JSON objects and arrays, the record itself included. */
+  /** The depth of JSON objects and arrays, including the record itself. */
   public static final int NESTING = 64;
 
   /**
-   * UTF-8 bytes of a user, an event type, an event id or one column of a view's key. Fifteen of
-   * them fit HBase's 32,767-byte row key even if every byte needs escaping.
+   * The UTF-8 length of a user, an event type, an event id or one column of a view's key. Fifteen
+   * such values fit in HBase's 32,767-byte row key, even if every byte needs escaping.
    */
   public static final int KEY_BYTES = 1024;
 
-  /** Characters of a number. */
+  /** The number of characters in a number. */
   public static final int NUMBER_LENGTH = 1000;
 
-  /** How far an event's time may lie after its arrival. */
+  /** How far an event's time may be ahead of its arrival. */
   public static final long FUTURE_MILLIS = 5 * 60_000L;
 
   public static final Rejection OVERSIZED =
       new Rejection(Reason.TOO_LARGE, "the record is longer than " + RECORD_BYTES + " bytes");
 
-  private static final int MOST_BYTES_PER_CHAR = 3;
+  private static final int MAX_BYTES_PER_CHAR = 3;
 
   private Limits() {}
 
   public static boolean fitsKey(String text) {
-    return text.length() <= KEY_BYTES / MOST_BYTES_PER_CHAR
+    return text.length() <= KEY_BYTES / MAX_BYTES_PER_CHAR
         || text.getBytes(UTF_8).length <= KEY_BYTES;
   }
 }

@@ -4,13 +4,14 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record as it travels through Kafka.
+ * An undecoded record: its bytes, and what Footfall's own Kafka headers say about it. A resent dead
+ * letter also carries its resend history, which lists its earlier rejections.
  *
- * @param value a JSON object, or CSV cells; null for a tombstone
- * @param origin {@code file:line}, if it came from a file
- * @param fault why it could not be read from that file, as {@code reason code: detail}
- * @param trail the rejections behind it, if it is a dead letter that was sent again
- * @param columns the source fields of its CSV cells, one a line; null for the declared order
+ * @param value a JSON object or a CSV row, or null for a tombstone
+ * @param origin {@code file:line}, if the record came from a file
+ * @param fault why the record could not be read from that file, as {@code reason code: detail}
+ * @param columns the field names of the CSV cells, one on each line, or null if the cells are in
+ *     the declared order
  */
 @SuppressWarnings("ArrayRecordComponent") // The bytes pass through to Kafka without a copy.
 public record RawRecord(
@@ -27,8 +28,8 @@ public record RawRecord(
       byte @Nullable [] value,
       @Nullable String origin,
       @Nullable String fault,
-      @Nullable String trail) {
-    this(value, origin, fault, trail, null);
+      @Nullable String resendHistory) {
+    this(value, origin, fault, resendHistory, null);
   }
 
   public RawRecord named(@Nullable String names) {
@@ -39,7 +40,7 @@ public record RawRecord(
     return new RawRecord(value, null, null);
   }
 
-  /** This record marked as rejected, keeping no more than the given number of its bytes. */
+  /** Returns this record marked as rejected, and truncated to at most the given number of bytes. */
   public RawRecord marked(Rejection rejection, int keptBytes) {
     byte[] kept =
         value == null || value.length <= keptBytes ? value : Arrays.copyOf(value, keptBytes);

@@ -1,7 +1,7 @@
 package dev.footfall.event;
 
 /**
- * A record that is not accepted.
+ * Says why a record is not accepted.
  *
  * @param detail one printable line, short enough for a Kafka header
  */
@@ -13,7 +13,7 @@ public record Rejection(Reason reason, String detail) implements Decoded {
     detail = Excerpt.of(detail, LONGEST_DETAIL);
   }
 
-  /** Reads a {@link RawRecord#fault}. One that names no reason is malformed. */
+  /** Parses a {@link RawRecord#fault}. A fault that names no reason counts as malformed. */
   public static Rejection ofFault(String fault) {
     for (Reason reason : Reason.values()) {
       String prefix = reason.code() + SEPARATOR;

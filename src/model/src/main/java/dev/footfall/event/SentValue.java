@@ -8,15 +8,15 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A value as its record had it. It is stored where the typed value has lost something, such as the
- * zero of {@code 01234} in an INT, so that the event can be read again under another type or
- * option.
+ * The original text of a value, as the producer sent it. It is stored when the typed value has lost
+ * something, such as the leading zero of {@code 01234} in an INT. The event can then be parsed
+ * again after the column's type or the table's options change.
  *
- * @param json whether the text is a JSON number, array or object, and not the content of a JSON
+ * @param json whether the text is a JSON number, array or object, rather than the content of a JSON
  *     string or a CSV cell
  */
 public record SentValue(String text, boolean json) {
-  /** How a scalar is taken to have been sent when no text is stored with it. */
+  /** Returns the original text that is assumed for a scalar when none is stored with it. */
   public static SentValue usual(Object value, EventTable.Format format) {
     boolean json = format == EventTable.Format.JSON;
     return value instanceof Instant time
@@ -24,7 +24,7 @@ public record SentValue(String text, boolean json) {
         : new SentValue(ValueText.format(value), json && value instanceof Number);
   }
 
-  /** Whether the typed value is enough to give this text back. */
+  /** Whether the typed value reproduces this text, so that the text need not be stored. */
   public boolean isUsualFor(@Nullable Object value, EventTable.Format format) {
     return value != null
         && !(value instanceof List || value instanceof Map)

@@ -3,5 +3,5 @@ package dev.footfall.schema;
 import dev.footfall.value.ValueType;
 import java.io.Serializable;
 
-/** A name with a type. */
+/** A column's name and type. */
 public record Column(String name, ValueType type) implements Serializable {}

@@ -2,7 +2,7 @@ package dev.footfall.schema;
 
 import dev.footfall.value.ValueType;
 
-/** The expression that is just one of the row's cells. */
+/** An expression that returns one cell of the row. */
 public record ColumnReference(int index, ValueType type, String canonical) implements Expression {
   @Override
   public Evaluator open(ClassLoader userCode) {

@@ -2,7 +2,7 @@ package dev.footfall.schema;
 
 import dev.footfall.value.ValueType;
 
-/** The expression that is always one text. */
+/** An expression that always returns the same text. */
 public record Constant(String text) implements Expression {
   @Override
   public ValueType type() {

@@ -10,8 +10,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * The event table. It has the columns {@code user_id} and {@code event_type}, and the field {@code
- * event_time}, a TIMESTAMP_LTZ.
+ * The event table that a definitions file declares. It always has the columns {@code user_id} and
+ * {@code event_type}, and the physical column {@code event_time}, which is a TIMESTAMP_LTZ.
  *
  * @param options the table's options other than the connector, topic, format and field mappings
  */
@@ -29,21 +29,22 @@ public record EventTable(
   public static final String EVENT_TIME = "event_time";
   public static final String EVENT_ID = "event_id";
 
-  // The options that change what a value is read as.
+  // The options that affect how a value is parsed.
   public static final String NULL_LITERAL = "csv.null-literal";
   public static final String DECIMAL_SEPARATOR = "decimal-separator";
   public static final String TIME_FORMAT = "event-time.format";
 
-  /** How a record is written. */
+  /** The format of the table's records. */
   public enum Format {
     JSON,
     CSV
   }
 
   /**
-   * A physical column.
+   * A physical column, which is read from the record.
    *
-   * @param source its {@code 'fields.<column>'} option, or else its name
+   * @param source the record field that it reads: its {@code 'fields.<column>'} option, or else its
+   *     name
    */
   public record Field(String name, ValueType type, String source) implements Serializable {
     /** Whether the column, or any part of it, has a type that passes the test. */
@@ -70,20 +71,21 @@ public record EventTable(
         .toList();
   }
 
-  /** The column's place in the event row, or -1. */
+  /** Returns the column's index in the event row, or -1. */
   public int indexOf(String column) {
     return columns().stream().map(Column::name).toList().indexOf(column);
   }
 
   /**
-   * What {@code user_id} or {@code event_id} is made from, as text; empty if it is not declared.
+   * Describes what {@code user_id} or {@code event_id} is derived from, so that a change to it can
+   * be detected. Returns an empty string if the column is not declared.
    */
   public String identifier(String column) {
     int index = indexOf(column);
     if (index >= fields.size()) {
       return computed.get(index - fields.size()).value().canonical();
     }
-    // Whole numbers have the same text at every width.
+    // An integer has the same text in every integer type, so the exact type does not matter.
     return index < 0
         ? ""
         : fields.get(index).source().toLowerCase(Locale.ROOT)

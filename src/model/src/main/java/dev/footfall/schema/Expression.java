@@ -12,17 +12,21 @@ public interface Expression extends Serializable {
   ValueType type();
 
   /**
-   * Our own spelling of the meaning: free of layout, letter case, aliases and column order, with
-   * computed columns and field mappings spelled out.
+   * Returns the <em>canonical text</em>, which identifies the expression's meaning. It does not
+   * depend on layout, letter case, aliases or column order. Computed columns and field mappings are
+   * expanded in it.
    */
   String canonical();
 
   /** Prepares the expression for use by one thread. */
   Evaluator open(ClassLoader userCode);
 
-  /** An opened expression. */
+  /** An expression that is ready to be evaluated. */
   interface Evaluator {
-    /** The value, of the class that {@link ValueType.Kind} gives. Throws what the SQL throws. */
+    /**
+     * Returns the value, whose class {@link ValueType.Kind} gives. Throws if the SQL expression
+     * fails.
+     */
     @Nullable Object evaluate(@Nullable Object[] row);
   }
 }

@@ -8,12 +8,13 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * What a file's state means, in a form that is stored with that state and compared without
- * compiling the file again.
+ * Describes the state that a definitions file produces. It is stored with that state, so that an
+ * upgrade can compare old and new definitions without compiling the old file again.
  *
  * @param definitions the file's text
- * @param models the hashes of its models by path, which its JSON may leave out
- * @param names {@link StateNames#NONE} if it was stored in format 1
+ * @param models the hashes of the file's models by path. The stored JSON may omit them.
+ * @param names the pipeline's state names, or {@link StateNames#NONE} if the manifest was stored in
+ *     format 1
  */
 public record Manifest(
     String pipeline,
@@ -49,7 +50,7 @@ public record Manifest(
     return views.stream().filter(view -> view.name().equals(name)).findFirst();
   }
 
-  /** The fingerprints of the measures for which a view has state; none if there is no such view. */
+  /** Returns the fingerprints of a view's measures, or an empty set if there is no such view. */
   public Set<String> measures(String view) {
     return view(view).map(ViewManifest::measures).orElse(Set.of());
   }

@@ -6,13 +6,15 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
 /**
- * The content of a model that definitions name.
+ * The content of a model file that a definitions file refers to.
  *
- * @param hash its SHA-256, in hex
+ * @param hash the SHA-256 of the content, in hex
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record ModelFile(String hash, byte[] bytes) implements Serializable {
-  /** A model travels with the job and is kept in the meta table. */
+  /**
+   * The size limit. It exists because a model is sent with the job and stored in the meta table.
+   */
   public static final int MOST_BYTES = 32 << 20;
 
   public static ModelFile of(byte[] bytes) {

@@ -5,13 +5,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One key's features at one instant. Nobody alters its contents after it is made.
+ * One row of a view: a key's feature values at an as-of time. Its contents must not be changed
+ * after it is created.
  *
- * @param key the key columns, each as {@code ValueText} gives it
- * @param values one for each of the view's features
- * @param changed the features that differ from this key's previous profile; null when the row must
- *     be written whole
- * @param eventAt the wall time at which the oldest event since the previous profile arrived
+ * @param key the key columns, as {@code ValueText} formats them
+ * @param values one value for each of the view's features
+ * @param changed the features that differ from the key's previous profile, or null if the row must
+ *     be written in full
+ * @param eventAt the wall-clock arrival time of the oldest event since the previous profile, or
+ *     {@link #NO_EVENT}
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Profile(
@@ -26,7 +28,9 @@ public record Profile(
     this(key, asOf, values, changed, NO_EVENT);
   }
 
-  /** Says that a key's row, if an earlier job wrote it, must be deleted. */
+  /**
+   * Returns a marker that tells the sink to delete any row that an earlier job wrote for the key.
+   */
   public static Profile gone(List<String> key) {
     return new Profile(key, Long.MIN_VALUE, new Object[0], null);
   }

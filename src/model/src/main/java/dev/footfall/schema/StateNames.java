@@ -6,14 +6,17 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Gives a measure's state a new name when its meaning changes in a way that its fingerprint cannot
- * show: a table option, the event id, a function's code, or a request to rebuild its view. The job
- * then fills it anew. Fingerprints of released savepoints must not change, so each of these counts
- * only by how it differs from the pipeline's first. It is stored as JSON, with the {@link
+ * Tracks the changes to a measure's meaning that its fingerprint does not cover: a table option,
+ * the event id, a function's code, or a request to rebuild the view. After such a change, the
+ * measure's state gets a new name, so the job fills it again.
+ *
+ * <p>The fingerprints in released savepoints must not change. A name therefore depends only on how
+ * these things differ from when the pipeline started. This record is stored as JSON with the {@link
  * Manifest}.
  *
- * @param baseline each such thing as the pipeline first had it
- * @param rebuilds by view, how often it has been rebuilt on request
+ * @param baseline the first value that the pipeline had for each option, the event id and each
+ *     function
+ * @param rebuilds how often each view has been rebuilt on request
  */
 public record StateNames(Map<String, String> baseline, Map<String, Integer> rebuilds)
     implements Serializable {
@@ -22,7 +25,9 @@ public record StateNames(Map<String, String> baseline, Map<String, Integer> rebu
   public static final String FUNCTION = "function ";
 
   /**
-   * Those of a pipeline that begins with this table, and these hashes of its functions by class.
+   * Returns the state names of a new pipeline.
+   *
+   * @param functions a hash of the code of each declared function, by class name
    */
   public static StateNames beginning(EventTable table, Map<String, String> functions) {
     Map<String, String> all = new TreeMap<>();
@@ -30,7 +35,7 @@ public record StateNames(Map<String, String> baseline, Map<String, Integer> rebu
     all.put(EventTable.EVENT_ID, table.identifier(EventTable.EVENT_ID));
     all.put(EventTable.TIME_FORMAT, table.options().getOrDefault(EventTable.TIME_FORMAT, ""));
     all.put(EventTable.NULL_LITERAL, table.options().getOrDefault(EventTable.NULL_LITERAL, ""));
-    // With no separator stated, whatever is accepted is read as with a point.
+    // With no separator stated, every accepted number is read as it would be with a point.
     all.put(
         EventTable.DECIMAL_SEPARATOR,
         table.options().getOrDefault(EventTable.DECIMAL_SEPARATOR, "."));

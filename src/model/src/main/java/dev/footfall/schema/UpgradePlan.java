@@ -12,9 +12,10 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What becomes of one file's state under another file.
+ * Says what an upgrade from one definitions file to another does to each feature and its state.
  *
- * @param refusals why the state cannot serve the new file, each with the way forward
+ * @param refusals the reasons why the new file cannot use the old state, each with advice on what
+ *     to do
  */
 public record UpgradePlan(List<Change> changes, List<String> droppedViews, List<String> refusals) {
 
@@ -28,10 +29,10 @@ public record UpgradePlan(List<Change> changes, List<String> droppedViews, List<
   }
 
   /**
-   * One feature's fate.
+   * What happens to one feature.
    *
-   * @param formerly its qualifier before, if it is renamed
-   * @param filled whether it needs state that only stored events can give
+   * @param formerly the feature's old qualifier, if it is renamed
+   * @param filled whether the feature needs new state, which must be filled from stored events
    */
   public record Change(
       String view, String qualifier, Kind kind, @Nullable String formerly, boolean filled) {}
@@ -48,7 +49,7 @@ public record UpgradePlan(List<Change> changes, List<String> droppedViews, List<
         changes, dropped.stream().map(ViewManifest::name).toList(), refusals(before, after));
   }
 
-  /** Returns this plan, or throws its refusals. */
+  /** Returns this plan if it has no refusals, and otherwise throws them. */
   public UpgradePlan requireSafe() {
     if (!refusals.isEmpty()) {
       throw new FootfallException(String.join(" ", refusals));
@@ -63,15 +64,16 @@ public record UpgradePlan(List<Change> changes, List<String> droppedViews, List<
     List<Change> changes = new ArrayList<>();
     for (FeatureManifest feature : after.features()) {
       String name = feature.qualifier();
-      Optional<FeatureManifest> twin =
+      Optional<FeatureManifest> sameMeaning =
           unmatched.stream()
               .filter(old -> old.fingerprint().equals(feature.fingerprint()))
               .findFirst();
       if (before.features().contains(feature)) {
         changes.add(new Change(after.name(), name, Kind.KEPT, null, false));
-      } else if (twin.isPresent()) {
-        unmatched.remove(twin.get());
-        changes.add(new Change(after.name(), name, Kind.RENAMED, twin.get().qualifier(), false));
+      } else if (sameMeaning.isPresent()) {
+        unmatched.remove(sameMeaning.get());
+        changes.add(
+            new Change(after.name(), name, Kind.RENAMED, sameMeaning.get().qualifier(), false));
       } else {
         boolean filled = !before.measures().containsAll(feature.measures());
         changes.add(

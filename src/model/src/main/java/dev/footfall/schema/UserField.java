@@ -9,21 +9,21 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * A field of a topic's records from which some pipeline reads its users.
+ * A field of a topic's records from which some pipeline derives {@code user_id}.
  *
  * @param source the field's path, in lower case
- * @param number whether it is read as a whole number, so that {@code 007} is {@code 7}
+ * @param number whether the field is read as an integer, so that {@code 007} equals {@code 7}
  */
 public record UserField(String topic, String source, boolean number) implements Serializable {
   private static final Pattern REFERENCE = Pattern.compile("field\\('((?:[^']|'')*+)', ");
   private static final Pattern WHOLE_NUMBER = Pattern.compile("[+-]?\\d{1,40}");
 
-  /** The fields that the table's {@code user_id} is made from. */
+  /** Returns the fields that the table's {@code user_id} is derived from. */
   public static Set<UserField> of(EventTable table) {
     return of(table.topic(), table.fields(), UserKeys.canonicalUser(table));
   }
 
-  /** Those of the fields that an expression for {@code user_id}, given as canonical text, reads. */
+  /** Returns the fields that are read by {@code user}, the canonical text of {@code user_id}. */
   public static Set<UserField> of(String topic, List<EventTable.Field> fields, String user) {
     Set<String> sources = sourcesIn(user);
     return fields.stream()
@@ -37,22 +37,22 @@ public record UserField(String topic, String source, boolean number) implements 
     return new UserField(otherTopic, source, number);
   }
 
-  /** Whether the expression reads this field, a part of it, or an object that has it. */
+  /** Whether the expression reads this field, a part of it, or an object that contains it. */
   public boolean isReadBy(Expression expression) {
     return sourcesIn(expression.canonical()).stream().anyMatch(this::overlaps);
   }
 
-  /** Whether the path is this field's, or lies inside it. */
+  /** Whether the path names this field or a field inside it. */
   public boolean contains(String path) {
     return (lower(path) + ".").startsWith(source + ".");
   }
 
-  /** As {@link #contains}, or the other way round. */
+  /** Whether the path names this field, a field inside it, or an object that contains it. */
   public boolean overlaps(String path) {
     return contains(path) || source.startsWith(lower(path) + ".");
   }
 
-  /** The one text of a value of this field. */
+  /** Returns the value's normal form, so that equal values have equal texts. */
   public String normalize(String text) {
     return number && WHOLE_NUMBER.matcher(text.strip()).matches()
         ? new BigInteger(text.strip()).toString()

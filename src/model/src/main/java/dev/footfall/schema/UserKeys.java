@@ -6,17 +6,17 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Says how an expression stands to {@code user_id}. It goes by canonical texts, so names, aliases
- * and temporary views make no difference.
+ * Determines whether an expression, such as a view's key column, identifies a user. It compares
+ * canonical texts, so names, aliases and temporary views make no difference.
  */
 public final class UserKeys {
   private static final String CAST = "CAST(";
   private static final String TO_TEXT = ", VARCHAR(2147483647))";
 
-  /** Stands for a part of a canonical text that no two users share. */
+  /** A placeholder for a part of a canonical text whose value is different for every user. */
   private static final String UNIQUE = "\uE000";
 
-  /** The calls that give different results for different values of that part. */
+  /** Matches the calls that give a different result for each value of the placeholder. */
   private static final Pattern ONE_TO_ONE =
       Pattern.compile(
           String.join(
@@ -39,8 +39,8 @@ public final class UserKeys {
   }
 
   /**
-   * Whether each value belongs to one user, as that of {@code MD5(user_id)} does, or that of the
-   * one field behind a computed {@code user_id}.
+   * Whether each value of the expression belongs to only one user. Examples are {@code
+   * MD5(user_id)}, and the only field that a computed {@code user_id} is derived from.
    */
   public static boolean belongsToOneUser(Expression expression, EventTable table) {
     String user = uncast(canonicalUser(table));
@@ -48,7 +48,10 @@ public final class UserKeys {
         .anyMatch(unique -> isOneToOne(expression.canonical().replace(unique, UNIQUE)));
   }
 
-  /** The field that {@code user_id} is made from, if there is just one and it is a scalar. */
+  /**
+   * Returns the field that {@code user_id} is derived from, if there is only one and it is a
+   * scalar.
+   */
   public static Optional<EventTable.Field> soleField(EventTable table) {
     String user = canonicalUser(table);
     return table.fields().stream()

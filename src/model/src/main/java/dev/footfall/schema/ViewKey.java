@@ -5,9 +5,12 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A view's key as the one string that state is kept under. A single column is its own text, so a
- * view by user is partitioned as the users are. Several are joined by the characters 0 and 1, with
- * a 0 inside a column written as 0 and 2.
+ * Encodes a view's key columns as the single string that Flink keys the state by. This is a stored
+ * format.
+ *
+ * <p>A key of one column is that column's text, so a view by user is partitioned in the same way as
+ * the users are. Several columns are joined with the two characters U+0000 U+0001, and a U+0000
+ * inside a column is written as U+0000 U+0002.
  */
 public final class ViewKey {
   private static final String ZERO = "\0";

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What a reader must know of a view: its key columns, and its features by qualifier. */
+/** What a reader needs to know about a view: its key columns, and its features by qualifier. */
 public record ViewSchema(String name, List<Column> keys, List<Column> features)
     implements Serializable {
   /** The qualifier of the cell that holds a row's as-of time. */
@@ -17,7 +17,7 @@ public record ViewSchema(String name, List<Column> keys, List<Column> features)
     features = List.copyOf(features);
   }
 
-  /** The feature with this qualifier, or else the one that has this name after its prefix. */
+  /** Finds a feature by its qualifier, or by its name without a prefix such as {@code stat:}. */
   public Column feature(String name) {
     return Stream.of("", "stat:", "model:", "base:")
         .flatMap(

@@ -3,14 +3,16 @@ package dev.footfall.time;
 import java.io.Serializable;
 
 /**
- * One moving edge: {@code AGO(length, step)}.
+ * One bound of a window, written {@code AGO(length, step)}. Its instant is the as-of time minus the
+ * length, rounded down to the step. Its <em>edge</em> is the first millisecond on the later side of
+ * the bound.
  *
- * @param after whether the edge lies just after that instant, as for {@code >} and {@code <=},
- *     rather than just before it, as for {@code >=} and {@code <}
+ * @param after whether the edge is just after the instant, as for {@code >} and {@code <=}, rather
+ *     than at the instant, as for {@code >=} and {@code <}
  */
 public record Bound(long length, Step step, boolean after) implements Serializable {
 
-  /** Throws IllegalArgumentException with a message for users. */
+  /** Throws IllegalArgumentException, with a message for users, for an invalid length. */
   public Bound {
     if (length < 0) {
       throw new IllegalArgumentException("a time bound cannot lie in the future");
@@ -23,8 +25,8 @@ public record Bound(long length, Step step, boolean after) implements Serializab
     }
   }
 
-  /** The first instant on the later side of this edge, when the clock reads {@code now}. */
-  public long edge(long now) {
+  /** Returns the edge at the as-of time {@code now}. */
+  long edge(long now) {
     long instant =
         step instanceof LocalDays
             ? step.start(step.cell(now) - length / Durations.DAY)
@@ -32,15 +34,15 @@ public record Bound(long length, Step step, boolean after) implements Serializab
     return instant + shift();
   }
 
-  /** The first clock reading at which the instant lies before this edge. */
-  public long passes(long instant) {
-    long cell = step.cell(instant - shift()) + 1;
+  /** Returns the first as-of time at which the instant is before the edge. */
+  long passes(long instant) {
+    long interval = step.cell(instant - shift()) + 1;
     return step instanceof LocalDays
-        ? step.start(cell + length / Durations.DAY)
-        : step.start(cell) + length;
+        ? step.start(interval + length / Durations.DAY)
+        : step.start(interval) + length;
   }
 
-  /** The latest place at or before the instant where this edge can stand. */
+  /** Returns the latest possible edge that is at or before the instant. */
   long floor(long instant) {
     return step.floor(instant - shift()) + shift();
   }

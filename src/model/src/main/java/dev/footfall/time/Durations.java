@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Lengths of time as users write them: {@code 500ms}, {@code 30m}, {@code 7d}. */
+/** Parses and formats durations as users write them: {@code 500ms}, {@code 30m}, {@code 7d}. */
 public final class Durations {
   public static final long DAY = 86_400_000L;
   public static final long LONGEST = 36_500 * DAY;
@@ -16,7 +16,7 @@ public final class Durations {
 
   private Durations() {}
 
-  /** The length in milliseconds. Throws IllegalArgumentException with a message for users. */
+  /** Returns the milliseconds, or throws IllegalArgumentException with a message for users. */
   public static long parse(String text) {
     // An upper-case M could mean months, so it is the one unit whose case matters.
     String plain = text.strip().endsWith("M") ? text : text.strip().toLowerCase(Locale.ROOT);
@@ -33,7 +33,7 @@ public final class Durations {
     return count * unit;
   }
 
-  /** The length in the largest unit that divides it. */
+  /** Formats the duration in the largest unit that divides it. */
   public static String format(long millis) {
     int unit = 0;
     while (millis % UNIT_MILLIS[unit] != 0) {

@@ -5,8 +5,9 @@ import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The calendar dates of a zone, numbered as epoch days. Midnights are asked for several times per
- * event, so they are cached; a race on the cache only repeats work.
+ * The step of one day, which follows a zone's calendar. Its intervals are numbered as epoch days.
+ * Each event needs several midnights, so they are cached. The cache has no lock, because a race
+ * only repeats work.
  */
 final class LocalDays implements Step {
   private static final long serialVersionUID = 1L;

@@ -3,14 +3,20 @@ package dev.footfall.time;
 import java.io.Serializable;
 import java.time.ZoneId;
 
-/** A division of time into consecutive, numbered cells. */
+/**
+ * Divides time into consecutive, numbered intervals. A window's edge moves by one interval at a
+ * time.
+ */
 public sealed interface Step extends Serializable permits Step.Fixed, LocalDays {
   /** The step of a bound that is exact to the millisecond. */
   static Step exact() {
     return new Fixed(1);
   }
 
-  /** A step as definitions give it. Throws IllegalArgumentException unless it divides a day. */
+  /**
+   * Creates a step, or throws IllegalArgumentException unless it divides a day. A step of one day
+   * follows the zone's calendar, and shorter steps are counted from the epoch.
+   */
   static Step of(long millis, ZoneId zone) {
     if (millis <= 0 || Durations.DAY % millis != 0) {
       throw new IllegalArgumentException(
@@ -21,25 +27,25 @@ public sealed interface Step extends Serializable permits Step.Fixed, LocalDays 
     return millis == Durations.DAY ? new LocalDays(zone) : new Fixed(millis);
   }
 
-  /** The usual width of a cell. A local day may be longer or shorter. */
+  /** Returns the usual width of an interval. A local day may be longer or shorter. */
   long millis();
 
-  /** The number of the cell that holds the instant. */
+  /** Returns the number of the interval that holds the instant. */
   long cell(long instant);
 
-  /** The first instant of a cell. */
-  long start(long cell);
+  /** Returns the first instant of an interval. */
+  long start(long interval);
 
   default long floor(long instant) {
     return start(cell(instant));
   }
 
-  /** The start of the cell after the instant's. */
+  /** Returns the start of the interval after the one that holds the instant. */
   default long next(long instant) {
     return start(cell(instant) + 1);
   }
 
-  /** Equal cells, counted from the epoch. */
+  /** A step whose intervals are equally wide and are counted from the epoch. */
   record Fixed(long millis) implements Step {
     @Override
     public long cell(long instant) {
@@ -47,8 +53,8 @@ public sealed interface Step extends Serializable permits Step.Fixed, LocalDays 
     }
 
     @Override
-    public long start(long cell) {
-      return cell * millis;
+    public long start(long interval) {
+      return interval * millis;
     }
   }
 }

@@ -7,8 +7,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The event times that an aggregate covers: those inside all of its bounds. Bounds are kept in one
- * order and without repeats, so that equal windows are equal records.
+ * The event times that an aggregate covers, which are those that satisfy all its bounds. The bounds
+ * are sorted and deduplicated, so that equal windows are equal records.
  */
 public record TimeWindow(List<Bound> lower, List<Bound> upper) implements Serializable {
   public static final long NEVER = Long.MAX_VALUE;
@@ -22,7 +22,7 @@ public record TimeWindow(List<Bound> lower, List<Bound> upper) implements Serial
 
   public TimeWindow {
     lower = lower.stream().distinct().sorted(ORDER).toList();
-    // Every counted event is before NOW(), so that bound says nothing.
+    // Every counted event is before NOW(), so an upper bound of NOW() is redundant.
     upper =
         upper.stream()
             .filter(bound -> bound.length() > 0 || bound.step().millis() > 1)
@@ -31,7 +31,9 @@ public record TimeWindow(List<Bound> lower, List<Bound> upper) implements Serial
             .toList();
   }
 
-  /** The first instant in the window at {@code now}, or Long.MIN_VALUE. */
+  /**
+   * Returns the first instant in the window at {@code now}, or Long.MIN_VALUE with no lower bound.
+   */
   public long start(long now) {
     long start = Long.MIN_VALUE;
     for (int i = 0; i < lower.size(); i++) {
@@ -40,7 +42,7 @@ public record TimeWindow(List<Bound> lower, List<Bound> upper) implements Serial
     return start;
   }
 
-  /** The first instant past the upper bounds at {@code now}, or Long.MAX_VALUE. */
+  /** Returns the window's exclusive end at {@code now}, or Long.MAX_VALUE with no upper bound. */
   public long end(long now) {
     long end = Long.MAX_VALUE;
     for (int i = 0; i < upper.size(); i++) {
@@ -49,7 +51,10 @@ public record TimeWindow(List<Bound> lower, List<Bound> upper) implements Serial
     return end;
   }
 
-  /** The start of the instant's slice: a stretch of time that no edge ever cuts. */
+  /**
+   * Returns the start of the instant's <em>slice</em>. A slice is a span of time that no edge ever
+   * falls inside, so all its events enter and leave the window together.
+   */
   public long slice(long instant) {
     long slice = Long.MIN_VALUE;
     for (int i = 0; i < lower.size(); i++) {
@@ -61,7 +66,7 @@ public record TimeWindow(List<Bound> lower, List<Bound> upper) implements Serial
     return slice;
   }
 
-  /** The clock reading at which the instant has expired, or NEVER. */
+  /** Returns the as-of time at which an event at this instant expires, or {@link #NEVER}. */
   public long leaves(long instant) {
     long leaves = NEVER;
     for (int i = 0; i < lower.size(); i++) {
@@ -70,7 +75,7 @@ public record TimeWindow(List<Bound> lower, List<Bound> upper) implements Serial
     return leaves;
   }
 
-  /** The clock reading from which the upper bounds let the instant in. */
+  /** Returns the first as-of time at which an event at this instant satisfies the upper bounds. */
   public long enters(long instant) {
     long enters = Long.MIN_VALUE;
     for (int i = 0; i < upper.size(); i++) {

@@ -1,6 +1,7 @@
 /**
- * The time rules: lengths, steps, and the edges of a window at an instant. Instants are epoch
- * milliseconds. No edge ever moves back as the instant grows.
+ * Defines the time rules: durations, steps, and which event times a window covers at a given as-of
+ * time. All instants are epoch milliseconds. A window's edges never move back as the as-of time
+ * advances, so an event that has expired never returns.
  */
 @NullMarked
 package dev.footfall.time;

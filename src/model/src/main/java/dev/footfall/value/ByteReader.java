@@ -2,7 +2,10 @@ package dev.footfall.value;
 
 import java.util.Arrays;
 
-/** A movable view of some bytes, with a method for each of {@link ByteWriter}'s forms. */
+/**
+ * Reads the encodings that {@link ByteWriter} writes from a range of a byte array. A reader can be
+ * pointed at other bytes with {@code wrap}, so the per-event path need not allocate one.
+ */
 public final class ByteReader {
   private byte[] bytes = {};
   private int position;

@@ -12,7 +12,9 @@ public final class ByteWriter {
     return this;
   }
 
-  /** The buffer itself, valid up to {@link #size} and until the next write. */
+  /**
+   * Returns the buffer without copying it. It is valid up to {@link #size}, until the next write.
+   */
   public byte[] array() {
     return bytes;
   }
@@ -42,17 +44,17 @@ public final class ByteWriter {
     return this;
   }
 
-  /** Copies what the reader has left, without moving it. */
+  /** Writes the reader's remaining bytes, without advancing the reader. */
   public ByteWriter write(ByteReader source) {
     return write(source.array(), source.position(), source.end());
   }
 
-  /** The bytes after their length. */
+  /** Writes the array's length and then its bytes. */
   public ByteWriter writeSized(byte[] source) {
     return writeUnsigned(source.length).write(source);
   }
 
-  /** The low {@code width} bytes, most significant first. */
+  /** Writes the low {@code width} bytes, most significant first. */
   public ByteWriter writeFixed(long value, int width) {
     reserve(width);
     for (int shift = (width - 1) * Byte.SIZE; shift >= 0; shift -= Byte.SIZE) {
@@ -61,7 +63,9 @@ public final class ByteWriter {
     return this;
   }
 
-  /** Seven bits a byte, low bits first; the top bit says that more follow. */
+  /**
+   * Writes a varint: seven bits in each byte, low bits first, with the top bit set if more follow.
+   */
   public ByteWriter writeUnsigned(long value) {
     reserve(10);
     long rest = value;
@@ -74,8 +78,9 @@ public final class ByteWriter {
   }
 
   /**
-   * A form that sorts as the numbers do: {@code 0x80 + n}, or {@code 0x7F - n} below zero, and then
-   * the n bytes that are not just the sign.
+   * Writes a number so that the bytes sort as the numbers do. The first byte is {@code 0x80 + n},
+   * or {@code 0x7F - n} for a negative number. It is followed by the number's n significant bytes,
+   * most significant first.
    */
   public ByteWriter writeOrdered(long value) {
     int width = (Long.SIZE - Long.numberOfLeadingZeros(value < 0 ? ~value : value) + 7) / 8;

@@ -2,12 +2,12 @@ package dev.footfall.value;
 
 import java.math.BigInteger;
 
-/** Numbers of any size in forms that sort as the numbers do. */
+/** Encodes big integers and doubles so that their bytes sort as the numbers do. */
 public final class OrderedNumbers {
   private OrderedNumbers() {}
 
-  /** The form of {@link ByteWriter#writeOrdered}, for up to 127 bytes. */
-  public static void writeInteger(BigInteger value, ByteWriter out) {
+  /** Writes an integer of up to 127 bytes in the encoding of {@link ByteWriter#writeOrdered}. */
+  static void writeInteger(BigInteger value, ByteWriter out) {
     byte[] bytes = value.toByteArray();
     int width = (value.bitLength() + 7) / 8;
     out.write(value.signum() < 0 ? 0x7F - width : 0x80 + width);
@@ -32,7 +32,7 @@ public final class OrderedNumbers {
     return new BigInteger(signed);
   }
 
-  /** Both zeros are one value, and NaN is the greatest. */
+  /** Writes a double. Negative zero is written as zero, and NaN sorts after every other value. */
   public static void writeDouble(double value, ByteWriter out) {
     long bits = Double.doubleToLongBits(value + 0.0);
     out.writeFixed(bits < 0 ? ~bits : bits ^ Long.MIN_VALUE, Long.BYTES);

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.core.io.CharacterEscapes;
 import com.fasterxml.jackson.core.io.SerializedString;
 import org.jspecify.annotations.Nullable;
 
-/** JSON's escapes, and also those characters it allows that would steer a terminal. */
+/** Extends JSON's escapes to the characters that JSON allows but that can control a terminal. */
 final class TerminalEscapes extends CharacterEscapes {
   private static final long serialVersionUID = 1L;
   private static final int DELETE = 0x7f;

@@ -16,11 +16,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The byte form of values, which savepoints hold. Forms sort, unsigned, as their values do, and
- * none is a prefix of another of its type.
+ * Encodes SQL values as bytes. This is part of the savepoint format. Encodings sort, as unsigned
+ * bytes, in the same order as their values, and none is a prefix of another of the same type.
  *
- * <p>Text is UTF-8 with one added to each byte, then a zero. A part of an array, map or row starts
- * with 1 if it is NULL and 2 otherwise; a zero ends an array or map.
+ * <p>Text is UTF-8 with one added to each byte, followed by a zero. Each part of an array, map or
+ * row starts with 1 if it is NULL, and with 2 otherwise. A zero ends an array or a map.
  */
 public final class ValueCodec {
   private static final int END = 0;

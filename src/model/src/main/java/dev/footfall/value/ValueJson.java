@@ -21,14 +21,15 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Typed values as JSON, for output and for the cells of arrays, maps and rows. Times are ISO 8601,
- * decimals have no exponent, a ROW is an object, and NaN and the infinities, which JSON has no
- * numbers for, are the strings "NaN", "Infinity" and "-Infinity".
+ * Converts SQL values to and from JSON, for output and for the HBase cells of arrays, maps and
+ * rows. Times are ISO 8601, decimals have no exponent, and a ROW is an object. JSON has no numbers
+ * for NaN and the infinities, so they are the strings "NaN", "Infinity" and "-Infinity".
  */
 public final class ValueJson {
   /**
-   * Whatever was stored must be readable, so none of Jackson's limits apply. A map's keys are
-   * users' data, which its table of names would keep, and refuse if their hashes collide.
+   * The JSON factory. Jackson's size limits are lifted, because every stored value must be
+   * readable. Its table of field names is disabled, because a map's keys are users' data: the table
+   * would retain them, and would fail if many of their hashes collided.
    */
   public static final JsonFactory JSON =
       new JsonFactoryBuilder()
@@ -55,7 +56,7 @@ public final class ValueJson {
 
   private ValueJson() {}
 
-  /** The content on one line, free of control characters. */
+  /** Returns the content as one line of JSON, with all control characters escaped. */
   public static String line(Content content) {
     StringWriter text = new StringWriter();
     try (JsonGenerator json = JSON.createGenerator(text)) {
@@ -95,7 +96,7 @@ public final class ValueJson {
     }
   }
 
-  /** The inverse of {@link #format}, from UTF-8. */
+  /** Parses the UTF-8 bytes of a text that {@link #format} wrote. */
   public static @Nullable Object parse(ValueType type, byte[] text) throws IOException {
     try (JsonParser json = JSON.createParser(new String(text, UTF_8))) {
       json.nextToken();

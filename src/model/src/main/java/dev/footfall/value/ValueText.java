@@ -7,7 +7,10 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
 
-/** The one text of each scalar value, as in row keys and the keys of JSON maps. */
+/**
+ * Converts each scalar value to and from its single text form, which row keys and the keys of JSON
+ * maps use. This is a stored format.
+ */
 public final class ValueText {
   private ValueText() {}
 

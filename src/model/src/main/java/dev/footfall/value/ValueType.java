@@ -6,10 +6,10 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * A SQL type. Any value may be null.
+ * A SQL type. A value of any type may be null.
  *
- * @param precision digits of a DECIMAL, or fraction digits of a time; otherwise 0
- * @param children an array's element, a map's key and value, or a row's fields
+ * @param precision the digits of a DECIMAL, or the fraction digits of a time, and otherwise 0
+ * @param children the type of an array's elements, of a map's keys and values, or of a row's fields
  * @param names a row's field names
  */
 public record ValueType(
@@ -111,7 +111,7 @@ public record ValueType(
     return kind != Kind.ARRAY && kind != Kind.MAP && kind != Kind.ROW;
   }
 
-  /** The type as Flink SQL spells it. Fingerprints hash this text, so it must not change. */
+  /** Returns the type in Flink SQL syntax. Fingerprints hash this text, so it must not change. */
   @Override
   public String toString() {
     return switch (kind) {

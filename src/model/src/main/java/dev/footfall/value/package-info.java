@@ -1,6 +1,7 @@
 /**
- * SQL values as plain JDK objects, and their byte and text forms. The byte form sorts as the values
- * do and ends by itself, so aggregates compare and join values without knowing their types.
+ * Represents SQL values as plain JDK objects, and converts them to bytes, text and JSON. The bytes
+ * sort in the same order as the values and are self-delimiting, so aggregates can compare and
+ * concatenate values without knowing their types.
  */
 @NullMarked
 package dev.footfall.value;

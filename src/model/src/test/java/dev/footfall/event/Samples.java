@@ -14,7 +14,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 
-/** Definitions and events for tests of storage, which evaluate nothing. */
+/** Sample columns, tables and events for tests of storage, which evaluate no expressions. */
 public final class Samples {
   public static final Column COUNT = new Column("stat:n", ValueType.BIGINT);
   public static final Column CITY = new Column("base:city", ValueType.STRING);

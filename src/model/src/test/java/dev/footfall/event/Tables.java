@@ -8,7 +8,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Event tables in Shanghai's zone, with the required columns first. */
+/**
+ * Builds event tables for tests. They use Shanghai's time zone, and have the required columns
+ * first.
+ */
 public final class Tables {
   private Tables() {}
 

@@ -20,13 +20,13 @@ class EventEvaluatorTest {
   @ValueSource(
       strings = {"SUM(CAST(coupon AS INT))", "COUNT(*) FILTER (WHERE CAST(coupon AS INT) > 0)"})
   void anArgumentOrAFilterThatThrowsCostsOnlyItsOwnFeature(String feature) {
-    EventEvaluator.Accepted passed =
-        admit("SELECT user_id, " + feature + " AS x, COUNT(*) AS n FROM t GROUP BY user_id");
+    EventEvaluator.Accepted accepted =
+        evaluate("SELECT user_id, " + feature + " AS x, COUNT(*) AS n FROM t GROUP BY user_id");
 
-    assertThat(Stream.of(passed.contributions()[0].inputs()).map(Objects::nonNull))
+    assertThat(Stream.of(accepted.contributions()[0].inputs()).map(Objects::nonNull))
         .containsExactlyInAnyOrder(false, true);
-    assertThat(passed.contributions()[1]).isNotNull();
-    assertThat(passed.leftOut().detail()).startsWith("view v, stat:x: ").contains("SPRING");
+    assertThat(accepted.contributions()[1]).isNotNull();
+    assertThat(accepted.leftOut().detail()).startsWith("view v, stat:x: ").contains("SPRING");
   }
 
   @ParameterizedTest
@@ -37,32 +37,32 @@ class EventEvaluatorTest {
         "SELECT REPEAT(coupon, 9000) AS k, COUNT(*) AS n FROM t GROUP BY REPEAT(coupon, 9000)"
       })
   void aWhereOrAKeyThatFailsCostsOnlyItsOwnView(String query) {
-    EventEvaluator.Accepted passed = admit(query);
+    EventEvaluator.Accepted accepted = evaluate(query);
 
-    assertThat(passed.contributions()[0]).isNull();
-    assertThat(passed.contributions()[1]).isNotNull();
-    assertThat(passed.leftOut().detail()).startsWith("view v, ").contains("GROUP BY");
+    assertThat(accepted.contributions()[0]).isNull();
+    assertThat(accepted.contributions()[1]).isNotNull();
+    assertThat(accepted.leftOut().detail()).startsWith("view v, ").contains("GROUP BY");
   }
 
   @Test
   void aFailureIsNotCarriedOverToTheNextEvent() {
-    EventEvaluator admission =
-        admission("SELECT user_id, SUM(CAST(coupon AS INT)) AS x FROM t GROUP BY user_id");
+    EventEvaluator evaluator =
+        evaluator("SELECT user_id, SUM(CAST(coupon AS INT)) AS x FROM t GROUP BY user_id");
 
-    assertThat(admit(admission, "SPRING").leftOut()).isNotNull();
-    assertThat(admit(admission, "10").leftOut()).isNull();
+    assertThat(evaluate(evaluator, "SPRING").leftOut()).isNotNull();
+    assertThat(evaluate(evaluator, "10").leftOut()).isNull();
   }
 
-  private static EventEvaluator.Accepted admit(String query) {
-    return admit(admission(query), "SPRING");
+  private static EventEvaluator.Accepted evaluate(String query) {
+    return evaluate(evaluator(query), "SPRING");
   }
 
-  private static EventEvaluator.Accepted admit(EventEvaluator admission, String coupon) {
+  private static EventEvaluator.Accepted evaluate(EventEvaluator evaluator, String coupon) {
     RawRecord record = RawRecord.of(("ann,buy,2024-01-01," + coupon).getBytes(UTF_8));
-    return (EventEvaluator.Accepted) admission.admit(record, System.currentTimeMillis());
+    return (EventEvaluator.Accepted) evaluator.admit(record, System.currentTimeMillis());
   }
 
-  private static EventEvaluator admission(String query) {
+  private static EventEvaluator evaluator(String query) {
     String file =
         """
         CREATE TABLE t (user_id STRING, event_type STRING, event_time TIMESTAMP_LTZ(3), coupon STRING)

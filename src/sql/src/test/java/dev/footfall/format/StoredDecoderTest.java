@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A record is stored under one table, and read back under another. */
+/** Each test stores a record under one version of a table, and reads it back under another. */
 class StoredDecoderTest {
   private static final ClassLoader CODE = StoredDecoderTest.class.getClassLoader();
   private static final long ARRIVAL = Instant.parse("2025-01-01T00:00:00Z").toEpochMilli();
@@ -45,7 +45,7 @@ class StoredDecoderTest {
       y INT                        | x DECIMAL(5, 2)              | 1.50                      | 1.50                 | true
       """)
   void aValueIsReadAsItWasSent(
-      String before, String after, String sent, String expected, boolean wholeInLayout1) {
+      String before, String after, String sent, String expected, boolean completeInLayout1) {
     String record =
         "{\"user_id\":\"u\",\"event_type\":\"pv\",\"event_time\":1710028740,\"x\":" + sent + "}";
     StoredDecoder.Reread read = reread(table(before, ""), table(after, ""), record);
@@ -60,8 +60,8 @@ class StoredDecoderTest {
         new StoredDecoder(
                 new StoredTable(table(before, ""), true, false), table(after, ""), Set.of(), CODE)
             .read(old);
-    assertThat(ofLayout1.lacking().isEmpty()).isEqualTo(wholeInLayout1);
-    if (wholeInLayout1) {
+    assertThat(ofLayout1.lacking().isEmpty()).isEqualTo(completeInLayout1);
+    if (completeInLayout1) {
       assertThat(ofLayout1.row().cells()[3]).hasToString(expected);
     }
   }

@@ -20,7 +20,7 @@ class UpgradePlanTest {
         MAX(price) AS c
       FROM e GROUP BY user_id;
       """;
-  private static final Manifest BEFORE = outline(FILE);
+  private static final Manifest BEFORE = manifest(FILE);
 
   @Test
   void reformattingAndReorderingKeepsEverything() {
@@ -36,7 +36,7 @@ class UpgradePlanTest {
   }
 
   @Test
-  void eachFeatureHasOneFate() {
+  void eachFeatureHasOneKindOfChange() {
     String file =
         FILE.replace("'buy'", "'cart'")
             .replace("AS b", "AS total, SUM(price) + 1 AS more, MIN(price) AS least")
@@ -61,7 +61,7 @@ class UpgradePlanTest {
 
   @Test
   void aViewUnderANewNameIsFilledAndTheOldOneDropped() {
-    UpgradePlan plan = UpgradePlan.between(BEFORE, outline(FILE.replace("VIEW v", "VIEW w")));
+    UpgradePlan plan = UpgradePlan.between(BEFORE, manifest(FILE.replace("VIEW v", "VIEW w")));
 
     assertThat(plan.droppedViews()).containsExactly("v");
     assertThat(plan.changes())
@@ -89,7 +89,7 @@ class UpgradePlanTest {
   }
 
   private static List<String> changes(String file) {
-    return UpgradePlan.between(BEFORE, outline(file)).requireSafe().changes().stream()
+    return UpgradePlan.between(BEFORE, manifest(file)).requireSafe().changes().stream()
         .map(
             it ->
                 it.qualifier().substring("stat:".length())
@@ -100,7 +100,7 @@ class UpgradePlanTest {
         .toList();
   }
 
-  private static Manifest outline(String file) {
+  private static Manifest manifest(String file) {
     return DefinitionCompiler.compile(file, "test.sql", UpgradePlanTest.class.getClassLoader())
         .manifest();
   }

@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** What DuckDB returns for a view, with the time bounds written as macros from the docs alone. */
+/**
+ * Computes a view with DuckDB, as an independent reference. The macros for the time bounds are
+ * written from the documentation, not from Footfall's code.
+ */
 final class DuckAnswer implements AutoCloseable {
   private static final String SCHEMA =
       """

@@ -8,7 +8,7 @@ import java.util.HexFormat;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Events that are dated after the wall clock, in a stream. */
+/** Tests how a stream handles events that are dated after the wall clock. */
 class EarlyEventsTest {
   private static final long NOON = Instant.parse("2024-05-01T12:00:00Z").toEpochMilli();
   private static final long AHEAD = NOON + 240_000;
@@ -22,11 +22,11 @@ class EarlyEventsTest {
 
   @BeforeEach
   void startAtNoon() {
-    passTo(NOON);
+    advanceTo(NOON);
   }
 
   @Test
-  void oneDoesNotExpireTheOthersAndCountsWhenItsTimeComes() {
+  void anEarlyEventExpiresNoOthersAndCountsWhenItsTimeComes() {
     add(AHEAD, 1);
     for (int i = 0; i < 50; i++) {
       add(NOON - 1, 1);
@@ -34,30 +34,30 @@ class EarlyEventsTest {
     assertThat(harness.table.get("u")).containsExactly(50L, 50L);
     assertThat(harness.writes).allMatch(row -> row.asOf() == NOON);
 
-    passTo(AHEAD);
+    advanceTo(AHEAD);
     assertThat(harness.table.get("u")).containsExactly(0L, 50L);
-    passTo(AHEAD + 1);
+    advanceTo(AHEAD + 1);
     assertThat(harness.table.get("u")).containsExactly(1L, 51L);
   }
 
   @Test
-  void manyOfOneInstantOutlastARestartAndGiveNoRowBeforeTheirTime() {
+  void earlyEventsSurviveARestartAndWriteNoRowBeforeTheirTime() {
     for (int i = 0; i < 600; i++) {
       add(AHEAD + i % 2, 1);
     }
     harness.checkpoint();
     harness.restore();
-    passTo(AHEAD);
+    advanceTo(AHEAD);
     assertThat(harness.writes).isEmpty();
 
-    passTo(AHEAD + 1);
+    advanceTo(AHEAD + 1);
     assertThat(harness.table.get("u")).containsExactly(300L, 300L);
-    passTo(AHEAD + 2);
+    advanceTo(AHEAD + 2);
     assertThat(harness.table.get("u")).containsExactly(600L, 600L);
   }
 
   @Test
-  void oneThatIsJustAheadDoesNotWaitForTheJobsClock() {
+  void anEventThatIsJustAheadDoesNotWaitForTheJobsClock() {
     add(NOON + 5, 1);
     harness.windows.wake();
     harness.windows.writeAllPending();
@@ -70,7 +70,7 @@ class EarlyEventsTest {
   }
 
   @Test
-  void oneCountsOnceInKeptAndInFilledMeasures() {
+  void anEarlyEventCountsOnceInKeptAndInFilledMeasures() {
     add(AHEAD, 7);
     harness.checkpoint();
     harness.restore(ViewWindowsTest.view(SUM, EVER));
@@ -81,19 +81,19 @@ class EarlyEventsTest {
     harness.windows.sweep(true).finish();
     assertThat(harness.table.get("u")).containsExactly(null, 0L);
 
-    passTo(AHEAD + 1);
+    advanceTo(AHEAD + 1);
     assertThat(harness.table.get("u")).containsExactly(7, 1L);
   }
 
   @Test
-  void anErasureTakesThemToo() {
+  void anErasureDropsEarlyEvents() {
     for (int i = 0; i < 100; i++) {
       add(AHEAD, 1);
     }
     harness.checkpoint();
 
     harness.windows.erase(key -> NOON + 6_000).finish();
-    passTo(AHEAD + 1);
+    advanceTo(AHEAD + 1);
     harness.checkpoint();
 
     assertThat(harness.writes).isEmpty();
@@ -101,7 +101,7 @@ class EarlyEventsTest {
   }
 
   @Test
-  void anEarlierJobsRowIsReplacedWhileOneWaits() {
+  void anEarlierJobsRowIsReplacedWhileAnEarlyEventWaits() {
     add(AHEAD, 1);
 
     harness.windows.disown("u");
@@ -110,8 +110,8 @@ class EarlyEventsTest {
   }
 
   @Test
-  void aKeyOfFormatOneKeepsItsValuesAndItsInstant() {
-    // Two events, with n = 1 and n = 2, have moved its T to just after AHEAD.
+  void aKeyOfFormatOneKeepsItsValuesAndItsAsOfTime() {
+    // In this stored root, two events (n = 1 and n = 2) have moved the as-of time past AHEAD.
     String root =
         "0186018f340a478186018f340a6e9180eb9ef7b445ddfe69830f424080"
             + "000a00067e70cbf5b87f0102050b0002810101010281020101";
@@ -131,7 +131,7 @@ class EarlyEventsTest {
     assertThat(old.table.get("u")).containsExactly(0L, 3L);
   }
 
-  private void passTo(long instant) {
+  private void advanceTo(long instant) {
     harness.wall = instant;
     harness.settleAt(instant);
   }

@@ -10,7 +10,10 @@ import java.util.function.IntFunction;
 import org.assertj.core.data.Percentage;
 import org.junit.jupiter.api.Test;
 
-/** Sketches, stability and size limits, which need more events than the comparison with DuckDB. */
+/**
+ * Tests sketches, numerical stability and size limits, which need more events than the comparison
+ * with DuckDB uses.
+ */
 class LargeWindowsTest {
   private static final long NOON = Instant.parse("2024-05-01T12:00:00Z").toEpochMilli();
   private static final long HOUR = 3_600_000;
@@ -24,7 +27,7 @@ class LargeWindowsTest {
 
     assertThat((Long) harness.table.get("u")[0])
         .isCloseTo(30_000L, Percentage.withPercentage(3 * 1.6));
-    // The percentile's sketch is random; twice its bound is passed about once in 10^7.
+    // The percentile's sketch is random. It exceeds twice its bound about once in 10^7 runs.
     assertThat((Double) harness.table.get("u")[1]).isCloseTo(27_000, within(2 * 0.0133 * 30_000));
   }
 
@@ -64,7 +67,7 @@ class LargeWindowsTest {
     assertThat((List<?>) harness.table.get("u")[0]).hasSize(4).first().isEqualTo("s5");
   }
 
-  /** Each event is its item, n and score. */
+  /** Adds evenly spaced events. The function gives each event's item, n and score. */
   private static void add(
       WindowHarness harness, int events, long apart, IntFunction<Object[]> cells) {
     for (int i = 0; i < events; i++) {

@@ -7,8 +7,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * A random view, as Footfall and as DuckDB spell it. The two differ only where DuckDB lacks a
- * function or has another result type.
+ * A random view, written both in Footfall's SQL and in DuckDB's. The two differ only where DuckDB
+ * lacks a function or has another result type.
  */
 record RandomDefinitions(String zone, List<Spelling> features) {
   static final String COLUMNS =
@@ -87,7 +87,7 @@ record RandomDefinitions(String zone, List<Spelling> features) {
               "sessions(list(epoch_ms(event_time) ORDER BY event_time) #, 1800000)"),
           decayed("7h", "1h"),
           decayed("2d", "1d"),
-          // So few values are still exact in a sketch.
+          // With so few values, the sketches are still exact.
           new Spelling("APPROX_COUNT_DISTINCT(item) #", "COUNT(DISTINCT item) #"),
           new Spelling(
               "APPROX_PERCENTILE(CASE WHEN n = 1 THEN score END, 0.75) #",

@@ -49,7 +49,7 @@ class ViewWindowsTest {
   }
 
   @Test
-  void aRowsInstantNeverGoesBack() {
+  void aRowsAsOfTimeNeverGoesBack() {
     WindowHarness harness = new WindowHarness(view("COUNT(*) FILTER (WHERE n > 0) AS c"), NO_CACHE);
     harness.windows.advance(NOON);
     add(harness, "u", NOON + HOUR, 0, AT_ONCE);
@@ -61,12 +61,12 @@ class ViewWindowsTest {
   }
 
   @Test
-  void aLateEventThatChangesNothingNowStillMovesTheRowsInstant() {
+  void aLateEventThatChangesNoValueStillMovesTheAsOfTime() {
     WindowHarness harness = new WindowHarness(view(COUNT), ROOMY);
     add(harness, "u", NOON, 1, AT_ONCE);
     harness.settleAt(NOON + HOUR / 2);
 
-    // As of the first row, it was within the hour.
+    // At the first row's as-of time, this event was within the hour.
     add(harness, "u", NOON - 3 * HOUR / 4, 1, AT_ONCE);
 
     assertThat(harness.writes).extracting(Profile::asOf).containsExactly(NOON + 1, NOON + HOUR / 2);
@@ -123,7 +123,7 @@ class ViewWindowsTest {
   }
 
   @Test
-  void aSweepRewritesTheRowsThatAreAging() {
+  void aKeyScanRewritesTheRowsThatNeedARefresh() {
     WindowHarness harness = new WindowHarness(view("COUNT(*) AS c"), NO_CACHE);
     add(harness, "old", NOON, 1, AT_ONCE);
     harness.wall += 600;

@@ -26,11 +26,11 @@ import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 
 /**
- * Random definitions and events, in random order, with small pages and caches, and with crashes.
- * The table that the core's writes build up must hold what DuckDB says, idle keys included.
+ * Runs random definitions over random events in random order, with small pages, small caches and
+ * crashes. The table that the writes build up must match DuckDB's answer, even for idle keys.
  */
 class WindowsAgainstDuckDbTest {
-  /** Each leads up to a clock change in some of the zones. */
+  /** Each start is a few days before a clock change in some of the zones. */
   private static final List<Instant> STARTS =
       List.of(
           Instant.parse("2024-03-28T00:00:00Z"),
@@ -188,7 +188,7 @@ class WindowsAgainstDuckDbTest {
   private static View firstMeasures(View view, int count) {
     List<Feature> features =
         view.features().stream()
-            .filter(feature -> feature.measures().stream().allMatch(place -> place < count))
+            .filter(feature -> feature.measures().stream().allMatch(index -> index < count))
             .toList();
     return new View(
         view.name(), view.keys(), view.where(), view.measures().subList(0, count), features);
@@ -224,7 +224,9 @@ class WindowsAgainstDuckDbTest {
     harness.settleAt(to);
   }
 
-  /** Events in an order between sorted and shuffled, many of them right on an edge. */
+  /**
+   * Returns events in an order between sorted and shuffled. Many fall exactly on a window's edge.
+   */
   private static List<Object[]> events(long start, Random random) {
     record Arriving(Object[] row, double at) {}
     double disorder = pick(List.of(0.0, 0.02, 0.3, 100.0), random) * SPAN;

@@ -3,7 +3,11 @@ package dev.footfall.window.page;
 import dev.footfall.value.ByteWriter;
 import java.util.Arrays;
 
-/** One byte array, divided into sections that grow and shrink in place. */
+/**
+ * Holds pages in one byte array, which is divided into sections that grow and shrink in place. The
+ * root of a {@link PageSet} has a section for each tree, and any other page is a buffer with one
+ * section.
+ */
 public final class PageBuffer {
   private static final int OVERHEAD = 72;
 
@@ -11,7 +15,7 @@ public final class PageBuffer {
   boolean dirty;
   private final int[] ends;
 
-  /** Takes both arrays. Each section ends where {@code ends} says and the next begins. */
+  /** Wraps both arrays without copying them. Section i ends at {@code ends[i]}. */
   public PageBuffer(byte[] bytes, int[] ends) {
     this.bytes = bytes;
     this.ends = ends;
@@ -33,7 +37,7 @@ public final class PageBuffer {
     out.write(bytes, start(section), end(section));
   }
 
-  /** The memory that this sheet takes. */
+  /** Estimates the bytes of heap that this buffer takes. */
   public int weight() {
     return OVERHEAD + bytes.length + ends.length * Integer.BYTES;
   }

@@ -5,19 +5,22 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.LongSupplier;
 
-/** A write-back cache of the pages below the roots, which drops the least recently used. */
+/**
+ * A write-back cache of the numbered pages of all page sets. It evicts the least recently used page
+ * first, and writes a changed page to the store only on eviction or on {@link #flush}.
+ */
 public final class PageCache {
   private static final int ENTRY_OVERHEAD = 96;
 
-  private record Name(String key, long number) {}
+  private record PageId(String key, long number) {}
 
   private static final class Page {
-    final PageBuffer sheet;
+    final PageBuffer buffer;
     boolean stored;
     int weight;
 
-    Page(PageBuffer sheet, boolean stored) {
-      this.sheet = sheet;
+    Page(PageBuffer buffer, boolean stored) {
+      this.buffer = buffer;
       this.stored = stored;
     }
   }
@@ -25,12 +28,15 @@ public final class PageCache {
   private final PageStore store;
   private final int pageBytes;
   private final LongSupplier allowance;
-  private final Map<Name, Page> pages = new LinkedHashMap<>(256, 0.75f, true);
+  private final Map<PageId, Page> pages = new LinkedHashMap<>(256, 0.75f, true);
   private long weight;
 
   /**
-   * @param pageBytes the size past which a page is split; any size reads pages of any other
-   * @param allowance the bytes that this cache may hold at present
+   * Creates an empty cache.
+   *
+   * @param pageBytes the size above which a page is split. It may differ from the size with which
+   *     the stored pages were written.
+   * @param allowance gives the number of bytes that the cache may currently hold
    */
   public PageCache(PageStore store, int pageBytes, LongSupplier allowance) {
     this.store = store;
@@ -47,15 +53,18 @@ public final class PageCache {
     pages.forEach(this::write);
   }
 
-  /** Returns to the allowance. No tree may be in the middle of an operation. */
+  /**
+   * Evicts pages until the cache fits its allowance. Call this only between tree operations,
+   * because a change to an evicted page would be lost.
+   */
   public void trim() {
     long limit = allowance.getAsLong();
     if (weight <= limit) {
       return;
     }
-    Iterator<Map.Entry<Name, Page>> eldest = pages.entrySet().iterator();
+    Iterator<Map.Entry<PageId, Page>> eldest = pages.entrySet().iterator();
     while (weight > limit && eldest.hasNext()) {
-      Map.Entry<Name, Page> entry = eldest.next();
+      Map.Entry<PageId, Page> entry = eldest.next();
       write(entry.getKey(), entry.getValue());
       weight -= entry.getValue().weight;
       eldest.remove();
@@ -66,11 +75,11 @@ public final class PageCache {
     return pageBytes;
   }
 
-  PageBuffer get(PageSet book, long number) {
-    Name name = new Name(book.key(), number);
+  PageBuffer get(PageSet pageSet, long number) {
+    PageId name = new PageId(pageSet.key(), number);
     Page page = pages.get(name);
     if (page == null) {
-      byte[] bytes = store.read(book.key(), number);
+      byte[] bytes = store.read(pageSet.key(), number);
       if (bytes == null) {
         throw new IllegalStateException("Window state lacks page " + number + " of a key");
       }
@@ -78,36 +87,36 @@ public final class PageCache {
       pages.put(name, page);
     }
     weigh(page);
-    return page.sheet;
+    return page.buffer;
   }
 
-  long create(PageSet book, byte[] bytes) {
-    long number = book.newPage();
+  long create(PageSet pageSet, byte[] bytes) {
+    long number = pageSet.newPage();
     Page page = new Page(PageBuffer.of(bytes), false);
-    page.sheet.dirty = true;
-    pages.put(new Name(book.key(), number), page);
+    page.buffer.dirty = true;
+    pages.put(new PageId(pageSet.key(), number), page);
     weigh(page);
     return number;
   }
 
-  void delete(PageSet book, long number) {
-    Page page = pages.remove(new Name(book.key(), number));
+  void delete(PageSet pageSet, long number) {
+    Page page = pages.remove(new PageId(pageSet.key(), number));
     weight -= page == null ? 0 : page.weight;
     if (page == null || page.stored) {
-      store.delete(book.key(), number);
+      store.delete(pageSet.key(), number);
     }
   }
 
   private void weigh(Page page) {
-    int current = ENTRY_OVERHEAD + page.sheet.weight();
+    int current = ENTRY_OVERHEAD + page.buffer.weight();
     weight += current - page.weight;
     page.weight = current;
   }
 
-  private void write(Name name, Page page) {
-    if (page.sheet.dirty) {
-      store.write(name.key(), name.number(), page.sheet.copy(0));
-      page.sheet.dirty = false;
+  private void write(PageId name, Page page) {
+    if (page.buffer.dirty) {
+      store.write(name.key(), name.number(), page.buffer.copy(0));
+      page.buffer.dirty = false;
       page.stored = true;
     }
   }

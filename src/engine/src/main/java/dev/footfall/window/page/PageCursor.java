@@ -5,17 +5,21 @@ import dev.footfall.value.ByteWriter;
 import java.util.Arrays;
 
 /**
- * A place in one page. This is the per-event path.
+ * Points at an entry of one page, or at a gap between entries, and edits the page there. This is
+ * the per-event path.
  *
- * <p>A page is empty, or a level byte (0 for a leaf) and then entries in key order: key length,
- * key, value length, value. Above the leaves a key is the least that its child may hold, the first
- * key is ignored, and a value is the child's page number and then its summary, if that is known.
+ * <p>An empty page has no bytes. Any other page is a level byte (0 for a leaf) followed by its
+ * entries in key order. An entry is the key's length, the key, the value's length and the value.
+ *
+ * <p>In an inner page, an entry's key is the smallest key that its child may hold, except that the
+ * first entry's key is ignored. The entry's value is the child's page number, followed by the
+ * child's {@link Summary} if one is cached.
  */
 final class PageCursor {
   private static final PageBuffer NOWHERE = PageBuffer.of(new byte[0]);
 
   private final ByteReader reader = new ByteReader();
-  private PageBuffer sheet = NOWHERE;
+  private PageBuffer buffer = NOWHERE;
   private int section;
   private int start;
   private int keyStart;
@@ -25,7 +29,7 @@ final class PageCursor {
 
   /** Moves to just before the page's first entry. */
   PageCursor open(PageBuffer page, int pageSection) {
-    sheet = page;
+    buffer = page;
     section = pageSection;
     return rewind();
   }
@@ -39,10 +43,10 @@ final class PageCursor {
   /** Moves to the next entry or, if there is none, to the gap at the page's end. */
   boolean next() {
     start = end;
-    if (start >= sheet.end(section)) {
+    if (start >= buffer.end(section)) {
       return false;
     }
-    byte[] bytes = sheet.bytes;
+    byte[] bytes = buffer.bytes;
     int length = bytes[start];
     keyStart = start + 1;
     if (length < 0) {
@@ -94,25 +98,25 @@ final class PageCursor {
   }
 
   boolean isLast() {
-    return end >= sheet.end(section);
+    return end >= buffer.end(section);
   }
 
   int level() {
-    return pageLength() == 0 ? 0 : sheet.bytes[sheet.start(section)];
+    return pageLength() == 0 ? 0 : buffer.bytes[buffer.start(section)];
   }
 
   int pageLength() {
-    return sheet.length(section);
+    return buffer.length(section);
   }
 
-  /** The entry's key, in a reader that the next call reuses. */
+  /** Returns the entry's key, in a reader that the next call reuses. */
   ByteReader key() {
-    return reader.wrap(sheet.bytes, keyStart, keyEnd);
+    return reader.wrap(buffer.bytes, keyStart, keyEnd);
   }
 
-  /** The entry's value, in a reader that the next call reuses. */
+  /** Returns the entry's value, in a reader that the next call reuses. */
   ByteReader value() {
-    return reader.wrap(sheet.bytes, valueStart, end);
+    return reader.wrap(buffer.bytes, valueStart, end);
   }
 
   long child() {
@@ -122,12 +126,12 @@ final class PageCursor {
   /** Replaces the entry, or fills the gap, with encoded entries, and moves to the first of them. */
   void replace(ByteWriter entries) {
     if (pageLength() == 0) {
-      sheet.replace(section, new byte[1], 1);
+      buffer.replace(section, new byte[1], 1);
       rewind();
     }
-    sheet.splice(section, start, end, entries.array(), entries.size());
+    buffer.splice(section, start, end, entries.array(), entries.size());
     if (pageLength() == 1) {
-      sheet.replace(section, entries.array(), 0);
+      buffer.replace(section, entries.array(), 0);
       rewind();
     }
     end = start;
@@ -139,30 +143,30 @@ final class PageCursor {
     start = end;
   }
 
-  /** Takes this entry and all after it off the page, and returns them as a page. */
+  /** Removes this entry and all later ones from the page, and returns them as a new page. */
   byte[] cut() {
-    byte[] page = Arrays.copyOfRange(sheet.bytes, start - 1, sheet.end(section));
+    byte[] page = Arrays.copyOfRange(buffer.bytes, start - 1, buffer.end(section));
     page[0] = (byte) level();
-    sheet.splice(section, start, sheet.end(section), page, 0);
+    buffer.splice(section, start, buffer.end(section), page, 0);
     return page;
   }
 
   byte[] copyPage() {
-    return sheet.copy(section);
+    return buffer.copy(section);
   }
 
   void replacePage(byte[] page) {
-    sheet.replace(section, page, page.length);
+    buffer.replace(section, page, page.length);
     rewind();
   }
 
   private int firstEntry() {
-    return Math.min(sheet.start(section) + 1, sheet.end(section));
+    return Math.min(buffer.start(section) + 1, buffer.end(section));
   }
 
   private int compareTo(ByteWriter key) {
     // Keys are a few bytes long, where a plain loop beats the JDK's vectorized comparison.
-    byte[] bytes = sheet.bytes;
+    byte[] bytes = buffer.bytes;
     byte[] other = key.array();
     int shared = Math.min(keyEnd - keyStart, key.size());
     for (int i = 0; i < shared; i++) {

@@ -1,15 +1,16 @@
 package dev.footfall.window.page;
 
 /**
- * The pages of one owner. Two books may share a key if one numbers its pages upwards and the other
- * downwards.
+ * The B+ trees of one owner: a root buffer that holds each tree's top page, and a counter that
+ * numbers the other pages. Two page sets may be stored under the same key if one numbers its pages
+ * upwards and the other downwards. A view's key and a key group's timers do so.
  */
 public class PageSet {
   private final String key;
   private final PageBuffer root;
   private long lastPage;
 
-  /** Pages are numbered away from zero, starting beyond {@code lastPage}. */
+  /** Creates a page set whose new pages are numbered away from zero, beyond {@code lastPage}. */
   public PageSet(String key, PageBuffer root, long lastPage) {
     this.key = key;
     this.root = root;

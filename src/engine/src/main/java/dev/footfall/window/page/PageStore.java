@@ -2,7 +2,7 @@ package dev.footfall.window.page;
 
 import org.jspecify.annotations.Nullable;
 
-/** Where pages last: RocksDB in the job. */
+/** Stores pages by key and page number. In the job, this is Flink's keyed state in RocksDB. */
 public interface PageStore {
   byte @Nullable [] read(String key, long page);
 

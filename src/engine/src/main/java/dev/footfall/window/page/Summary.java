@@ -3,17 +3,20 @@ package dev.footfall.window.page;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 
-/** Something that can be said of a run of entries, and merged. A tree has one kind of summary. */
+/**
+ * An aggregate of consecutive entries of a tree, such as the sum of their values. Inner pages cache
+ * the summary of each child, so all reads of one tree must use the same kind of summary.
+ */
 public interface Summary {
-  /** Takes in the next entry's value. */
-  void entry(ByteReader value);
+  /** Adds the value of the next entry. */
+  void addEntry(ByteReader value);
 
-  /** Takes in what {@link #write} wrote of the next run. */
-  void run(ByteReader summary);
+  /** Adds the next range of entries, given as the bytes that {@link #write} wrote for it. */
+  void addSummary(ByteReader summary);
 
-  /** Writes at least one byte. */
+  /** Writes the summary. It must take at least one byte, because no bytes mean "not cached". */
   void write(ByteWriter out);
 
-  /** An empty summary of the same kind. */
-  Summary fresh();
+  /** Returns an empty summary of the same kind. */
+  Summary newEmpty();
 }

@@ -8,7 +8,11 @@ import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the trees that {@link TreeWriter} keeps. A null {@code from} means the first key. */
+/**
+ * Reads the trees that {@link TreeWriter} builds. A tree is identified by its page set and its
+ * section in the root. A null {@code from} means the first key. Reads that use a {@link Summary}
+ * may change inner pages, because they cache the summaries that they compute.
+ */
 public final class TreeReader {
   /** A copy of one entry. */
   @SuppressWarnings("ArrayRecordComponent")
@@ -22,67 +26,75 @@ public final class TreeReader {
     this.pages = pages;
   }
 
-  /** The least key, valid until the next call, or null. */
-  public @Nullable ByteReader firstKey(PageSet book, int tree) {
-    PageCursor at = root.open(book.root(), tree);
+  /** Returns the smallest key, or null if the tree is empty. It is valid until the next call. */
+  public @Nullable ByteReader firstKey(PageSet pageSet, int tree) {
+    PageCursor at = root.open(pageSet.root(), tree);
     while (at.next() && at.level() > 0) {
-      at.open(pages.get(book, at.child()), 0);
+      at.open(pages.get(pageSet, at.child()), 0);
     }
     return at.pageLength() == 0 ? null : at.key();
   }
 
-  /** The greatest key, valid until the next call, or null. */
-  public @Nullable ByteReader lastKey(PageSet book, int tree) {
-    PageCursor at = root.open(book.root(), tree);
+  /** Returns the greatest key, or null if the tree is empty. It is valid until the next call. */
+  public @Nullable ByteReader lastKey(PageSet pageSet, int tree) {
+    PageCursor at = root.open(pageSet.root(), tree);
     for (at.seekLast(); at.level() > 0; at.seekLast()) {
-      at.open(pages.get(book, at.child()), 0);
+      at.open(pages.get(pageSet, at.child()), 0);
     }
     return at.pageLength() == 0 ? null : at.key();
   }
 
-  /** The greatest key below the limit, or null. */
-  public byte @Nullable [] keyBelow(PageSet book, int tree, ByteWriter limit) {
-    return keyBelow(book, root.open(book.root(), tree), limit);
+  /** Returns the greatest key below the limit, or null if there is none. */
+  public byte @Nullable [] keyBelow(PageSet pageSet, int tree, ByteWriter limit) {
+    return keyBelow(pageSet, root.open(pageSet.root(), tree), limit);
   }
 
-  /** Up to {@code most} entries, in order. */
-  public List<Entry> scan(PageSet book, int tree, @Nullable ByteWriter from, int most) {
+  /** Returns copies of up to {@code limit} entries in order, starting at the key {@code from}. */
+  public List<Entry> scan(PageSet pageSet, int tree, @Nullable ByteWriter from, int limit) {
     List<Entry> found = new ArrayList<>();
-    scan(book, root.open(book.root(), tree), from, most, found);
+    scan(pageSet, root.open(pageSet.root(), tree), from, limit, found);
     return found;
   }
 
-  /** Gives the summary all entries from a key on, in order, reading O(log n) unchanged pages. */
-  public void summarize(PageSet book, int tree, @Nullable ByteWriter from, Summary into) {
-    summarize(book, root.open(book.root(), tree), from, into);
+  /**
+   * Adds all entries from the key {@code from} onwards to the summary, in order. Because summaries
+   * are cached, this reads only O(log n) pages besides those that have changed.
+   */
+  public void summarize(PageSet pageSet, int tree, @Nullable ByteWriter from, Summary into) {
+    summarize(pageSet, root.open(pageSet.root(), tree), from, into);
   }
 
-  /** The key of the entry that brings a running total, which the summaries give, past the rank. */
+  /**
+   * Returns the key of the first entry at which a running total exceeds the rank. If the total
+   * counts events, this finds the event at that index in sorted order, as a median needs.
+   *
+   * @param total extracts the total from a summary
+   */
   public <S extends Summary> byte[] keyAtRank(
-      PageSet book, int tree, long rank, Supplier<S> summaries, ToLongFunction<S> total) {
-    PageCursor page = root.open(book.root(), tree);
+      PageSet pageSet, int tree, long rank, Supplier<S> summaries, ToLongFunction<S> total) {
+    PageCursor page = root.open(pageSet.root(), tree);
     S passed = summaries.get();
     long left = rank;
     while (page.next()) {
       long before = total.applyAsLong(passed);
       if (page.level() == 0) {
-        passed.entry(page.value());
+        passed.addEntry(page.value());
       } else {
-        passed.run(childSummary(book, page, passed));
+        passed.addSummary(childSummary(pageSet, page, passed));
       }
       if (total.applyAsLong(passed) > left) {
         if (page.level() == 0) {
           return page.key().readRest();
         }
         left -= before;
-        page = child(book, page);
+        page = child(pageSet, page);
         passed = summaries.get();
       }
     }
     throw new IllegalArgumentException("No entry has the rank " + rank);
   }
 
-  private byte @Nullable [] keyBelow(PageSet book, PageCursor page, ByteWriter limit) {
+  private byte @Nullable [] keyBelow(PageSet pageSet, PageCursor page, ByteWriter limit) {
     if (page.level() == 0) {
       byte[] key = null;
       while (page.next() && page.isBelow(limit)) {
@@ -96,53 +108,54 @@ public final class TreeReader {
     }
     byte[] key = null;
     for (int i = children.size() - 1; i >= 0 && key == null; i--) {
-      key = keyBelow(book, new PageCursor().open(pages.get(book, children.get(i)), 0), limit);
+      key = keyBelow(pageSet, new PageCursor().open(pages.get(pageSet, children.get(i)), 0), limit);
     }
     return key;
   }
 
   private void scan(
-      PageSet book, PageCursor page, @Nullable ByteWriter from, int most, List<Entry> out) {
+      PageSet pageSet, PageCursor page, @Nullable ByteWriter from, int limit, List<Entry> out) {
     if (page.level() == 0) {
-      for (boolean more = start(page, from); more && out.size() < most; more = page.next()) {
+      for (boolean more = start(page, from); more && out.size() < limit; more = page.next()) {
         out.add(new Entry(page.key().readRest(), page.value().readRest()));
       }
       return;
     }
     if (from != null) {
       page.seekChild(from);
-      scan(book, child(book, page), from, most, out);
+      scan(pageSet, child(pageSet, page), from, limit, out);
     }
-    while (out.size() < most && page.next()) {
-      scan(book, child(book, page), null, most, out);
+    while (out.size() < limit && page.next()) {
+      scan(pageSet, child(pageSet, page), null, limit, out);
     }
   }
 
-  private void summarize(PageSet book, PageCursor page, @Nullable ByteWriter from, Summary into) {
+  private void summarize(
+      PageSet pageSet, PageCursor page, @Nullable ByteWriter from, Summary into) {
     if (page.level() == 0) {
       for (boolean more = start(page, from); more; more = page.next()) {
-        into.entry(page.value());
+        into.addEntry(page.value());
       }
       return;
     }
     if (from != null) {
       page.seekChild(from);
-      summarize(book, child(book, page), from, into);
+      summarize(pageSet, child(pageSet, page), from, into);
     }
     while (page.next()) {
-      into.run(childSummary(book, page, into));
+      into.addSummary(childSummary(pageSet, page, into));
     }
   }
 
-  /** The summary in a parent's entry, worked out and kept there if a change has dropped it. */
-  private ByteReader childSummary(PageSet book, PageCursor parent, Summary kind) {
+  /** Returns the child's cached summary, after computing and caching it if it is missing. */
+  private ByteReader childSummary(PageSet pageSet, PageCursor parent, Summary kind) {
     ByteReader value = parent.value();
     long child = value.readOrdered();
     if (value.hasMore()) {
       return value;
     }
-    Summary summary = kind.fresh();
-    summarize(book, child(book, parent), null, summary);
+    Summary summary = kind.newEmpty();
+    summarize(pageSet, child(pageSet, parent), null, summary);
     ByteWriter link = new ByteWriter().writeOrdered(child);
     summary.write(link);
     parent.replace(TreeWriter.encode(entry.clear(), parent.key(), link));
@@ -151,8 +164,8 @@ public final class TreeReader {
     return value;
   }
 
-  private PageCursor child(PageSet book, PageCursor parent) {
-    return new PageCursor().open(pages.get(book, parent.child()), 0);
+  private PageCursor child(PageSet pageSet, PageCursor parent) {
+    return new PageCursor().open(pages.get(pageSet, parent.child()), 0);
   }
 
   private static boolean start(PageCursor leaf, @Nullable ByteWriter from) {

@@ -7,29 +7,33 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Changes one entry at a time in B+ trees: {@link #find} it, then {@link #put} or {@link #remove}
- * it, with no other use of the book in between. Pages split when they are full and go when they are
- * empty; they are never merged.
+ * Changes B+ trees, one entry at a time. First call {@link #find}, which remembers the path to the
+ * entry, and then {@link #put} or {@link #remove}. Nothing else may use the page set between the
+ * two calls.
+ *
+ * <p>A page is split when it is full and deleted when it is empty, but pages are never merged. A
+ * change drops the cached summaries along its path, and {@link TreeReader} recomputes them on
+ * demand.
  */
 public final class TreeWriter {
-  private static final int LEAST_ENTRIES_TO_SPLIT = 6;
-  private static final PageSet NO_BOOK = new PageSet("", PageBuffer.of(new byte[0]), 0);
+  private static final int MIN_ENTRIES_TO_SPLIT = 6;
+  private static final PageSet NO_PAGE_SET = new PageSet("", PageBuffer.of(new byte[0]), 0);
 
   private final PageCache pages;
   private final List<PageCursor> path = new ArrayList<>(List.of(new PageCursor()));
   private final ByteWriter entry = new ByteWriter();
   private final ByteWriter link = new ByteWriter();
   private final ByteReader scratch = new ByteReader();
-  private PageSet book = NO_BOOK;
+  private PageSet pageSet = NO_PAGE_SET;
   private int depth;
 
   public TreeWriter(PageCache pages) {
     this.pages = pages;
   }
 
-  /** The key's value, valid until the next call, or null. */
+  /** Returns the key's value, or null if it is absent. The value is valid until the next call. */
   public @Nullable ByteReader find(PageSet owner, int tree, ByteWriter key) {
-    book = owner;
+    pageSet = owner;
     depth = 0;
     PageCursor at = path.get(0).open(owner.root(), tree);
     while (at.level() > 0) {
@@ -42,7 +46,7 @@ public final class TreeWriter {
     return at.seek(key) ? at.value() : null;
   }
 
-  /** Sets the value of the key that was just sought. */
+  /** Inserts or replaces the entry of the key that was just passed to {@link #find}. */
   public void put(ByteWriter key, ByteWriter value) {
     encode(entry.clear(), scratch.wrap(key.array(), 0, key.size()), value);
     path.get(depth).replace(entry);
@@ -57,13 +61,13 @@ public final class TreeWriter {
     trim();
   }
 
-  /** Removes the key that was just found. */
+  /** Removes the entry that {@link #find} has just found. */
   public void remove() {
     path.get(depth).replace(entry.clear());
     for (int level = depth; level > 0; level--) {
       PageCursor parent = path.get(level - 1);
       if (path.get(level).pageLength() == 0) {
-        pages.delete(book, parent.child());
+        pages.delete(pageSet, parent.child());
         parent.replace(entry.clear());
       } else {
         forgetSummary(parent);
@@ -109,7 +113,7 @@ public final class TreeWriter {
   }
 
   private boolean isFull(PageCursor page) {
-    return page.pageLength() > pages.pageBytes() && entries(page) >= LEAST_ENTRIES_TO_SPLIT;
+    return page.pageLength() > pages.pageBytes() && entries(page) >= MIN_ENTRIES_TO_SPLIT;
   }
 
   private static int entries(PageCursor page) {
@@ -130,27 +134,27 @@ public final class TreeWriter {
       page.next();
     }
     byte[] least = page.key().readRest();
-    long sibling = pages.create(book, page.cut());
+    long sibling = pages.create(pageSet, page.cut());
     parent.skipToGap();
     parent.replace(encode(entry.clear(), scratch.wrap(least), link.clear().writeOrdered(sibling)));
   }
 
   private void growRoot() {
     PageCursor root = path.get(0);
-    long child = pages.create(book, root.copyPage());
+    long child = pages.create(pageSet, root.copyPage());
     entry.clear().write(root.level() + 1);
     encode(entry, scratch.wrap(new byte[0]), link.clear().writeOrdered(child));
     root.replacePage(entry.toArray());
     root.next();
-    split(new PageCursor().open(pages.get(book, child), 0), root);
+    split(new PageCursor().open(pages.get(pageSet, child), 0), root);
   }
 
   private void shrinkRoot() {
     PageCursor root = path.get(0).rewind();
     while (root.level() > 0 && root.next() && root.isLast()) {
       long child = root.child();
-      root.replacePage(pages.get(book, child).copy(0));
-      pages.delete(book, child);
+      root.replacePage(pages.get(pageSet, child).copy(0));
+      pages.delete(pageSet, child);
     }
   }
 }

@@ -168,12 +168,12 @@ class TreesAgainstTreeMapTest {
     long sum;
 
     @Override
-    public void entry(ByteReader value) {
+    public void addEntry(ByteReader value) {
       sum += value.read();
     }
 
     @Override
-    public void run(ByteReader summary) {
+    public void addSummary(ByteReader summary) {
       sum += summary.readUnsigned();
     }
 
@@ -183,7 +183,7 @@ class TreesAgainstTreeMapTest {
     }
 
     @Override
-    public Summary fresh() {
+    public Summary newEmpty() {
       return new Total();
     }
   }

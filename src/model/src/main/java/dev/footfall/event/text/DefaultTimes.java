@@ -9,14 +9,17 @@ import java.time.ZoneId;
 import java.time.temporal.Temporal;
 import java.util.regex.Pattern;
 
-/** The times that need no option: epoch seconds, epoch milliseconds and ISO 8601. */
+/** Parses the time formats that need no option: epoch seconds, epoch milliseconds and ISO 8601. */
 public final class DefaultTimes implements TimeFormat {
-  private static final long LEAST_SECONDS = 100_000_000L;
+  private static final long MIN_SECONDS = 100_000_000L;
 
-  /** As seconds this is the year 5138, and as milliseconds 1973, so the two never meet. */
-  private static final long LEAST_MILLIS = 100_000_000_000L;
+  /**
+   * Smaller numbers are seconds, and others are milliseconds. This boundary is the year 5138 as
+   * seconds and 1973 as milliseconds, so no realistic time is misread.
+   */
+  private static final long MIN_MILLIS = 100_000_000_000L;
 
-  private static final long MOST_MILLIS = 999_999_999_999_999L;
+  private static final long MAX_MILLIS = 999_999_999_999_999L;
   private static final long FIRST_MINUTE = 1970_01_01_00_00L;
   private static final long LAST_MINUTE = 2099_12_31_23_59L;
   private static final Pattern DAY_OR_MONTH_FIRST =
@@ -30,11 +33,11 @@ public final class DefaultTimes implements TimeFormat {
 
   @Override
   public Instant read(long number) {
-    if (number < LEAST_SECONDS || number > MOST_MILLIS) {
+    if (number < MIN_SECONDS || number > MAX_MILLIS) {
       return epoch(BigDecimal.valueOf(number), Long.toString(number));
     }
     refuseCalendarDigits(number);
-    return number < LEAST_MILLIS ? Instant.ofEpochSecond(number) : Instant.ofEpochMilli(number);
+    return number < MIN_MILLIS ? Instant.ofEpochSecond(number) : Instant.ofEpochMilli(number);
   }
 
   @Override
@@ -51,26 +54,29 @@ public final class DefaultTimes implements TimeFormat {
     }
     Temporal time = IsoTimes.parse(text);
     if (time == null) {
-      throw BadRecord.wrongType(text, complaint(text));
+      throw BadRecord.wrongType(text, problem(text));
     }
     return time;
   }
 
   private static Instant epoch(BigDecimal number, String text) {
-    if (number.compareTo(BigDecimal.valueOf(LEAST_SECONDS)) < 0) {
+    if (number.compareTo(BigDecimal.valueOf(MIN_SECONDS)) < 0) {
       throw new BadRecord(
           Reason.IMPLAUSIBLE_TIME,
           "%s is too small for an epoch time; state any other spelling with '%s'"
               .formatted(Excerpt.quoted(text), EventOptions.TIME_FORMAT));
     }
-    if (number.compareTo(BigDecimal.valueOf(MOST_MILLIS)) < 0) {
+    if (number.compareTo(BigDecimal.valueOf(MAX_MILLIS)) < 0) {
       refuseCalendarDigits(number.longValue());
     }
-    boolean seconds = number.compareTo(BigDecimal.valueOf(LEAST_MILLIS)) < 0;
+    boolean seconds = number.compareTo(BigDecimal.valueOf(MIN_MILLIS)) < 0;
     return (seconds ? EpochUnit.SECONDS : EpochUnit.MILLIS).instant(number, text);
   }
 
-  /** As milliseconds, yyyyMMddHHmm is in 1976 and yyyyMMddHHmmss is after 2590. */
+  /**
+   * Rejects a number that is also a valid yyyyMMddHHmm or yyyyMMddHHmmss. As milliseconds, those
+   * would silently become times around 1976 and after 2590.
+   */
   private static void refuseCalendarDigits(long number) {
     boolean withSeconds = number > LAST_MINUTE;
     long minute = withSeconds ? number / 100 : number;
@@ -87,7 +93,7 @@ public final class DefaultTimes implements TimeFormat {
     }
   }
 
-  private static String complaint(String text) {
+  private static String problem(String text) {
     var date = DAY_OR_MONTH_FIRST.matcher(text);
     if (date.lookingAt()) {
       return ("may have the day or the month first; say which with '%1$s', as in"

@@ -8,7 +8,7 @@ import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** Times written as a count from 1970, perhaps with a fraction. */
+/** Parses times that are written as a number of units since 1970, with an optional fraction. */
 enum EpochUnit implements TimeFormat {
   SECONDS(0),
   MILLIS(3),
@@ -16,7 +16,7 @@ enum EpochUnit implements TimeFormat {
   NANOS(9);
 
   /** Twelve digits of seconds reach past the year 30,000. */
-  private static final int MOST_SECOND_DIGITS = 12;
+  private static final int MAX_SECOND_DIGITS = 12;
 
   private static final int NANO_DIGITS = 9;
 
@@ -44,7 +44,7 @@ enum EpochUnit implements TimeFormat {
   }
 
   Instant instant(BigDecimal count, String text) {
-    if (Numbers.wholeDigits(count) - digits > MOST_SECOND_DIGITS) {
+    if (Numbers.wholeDigits(count) - digits > MAX_SECOND_DIGITS) {
       throw BadRecord.wrongType(
           text,
           "is too large for an epoch time; state its unit, as in '"

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The event table's options that say how records are spelled. */
+/** Reads and validates the event table's options that control how records are parsed. */
 public final class EventOptions {
   public static final String HEADER = "csv.header";
   static final String NULL_LITERAL = EventTable.NULL_LITERAL;
@@ -48,7 +48,9 @@ public final class EventOptions {
     neverStored(table).forEach(options::requireUnread);
   }
 
-  /** The paths of the fields that are left out of stored events. */
+  /**
+   * Returns the paths of the fields that the option {@code never-store} keeps out of stored events.
+   */
   public static List<String> neverStored(EventTable table) {
     return Stream.of(table.options().getOrDefault(NEVER_STORE, "").split("[,;]", -1))
         .map(String::strip)
@@ -57,7 +59,8 @@ public final class EventOptions {
   }
 
   /**
-   * A column's value is stored, so no column may hold the field. A ROW holds only what it declares.
+   * Refuses a never-store path that a column reads, because the values of columns are always
+   * stored. A ROW column reads only the fields that it declares.
    */
   private void requireUnread(String path) {
     String hidden = path.toLowerCase(Locale.ROOT) + ".";
@@ -113,7 +116,7 @@ public final class EventOptions {
     return Optional.of(text.charAt(0));
   }
 
-  /** The delimiter of records on Kafka, whatever their file used. */
+  /** Returns the delimiter of records in Kafka, which may differ from that of their file. */
   public char recordDelimiter() {
     return delimiter().orElse(',');
   }
@@ -152,7 +155,10 @@ public final class EventOptions {
             .formatted(table.name(), key, table.options().get(key), advice));
   }
 
-  /** The table for its rows as JSON. With {@code isoTime}, the event time is in ISO 8601. */
+  /**
+   * Returns a copy of the table that reads JSON records. If {@code isoTime} is true, the copy also
+   * drops the event-time format, so that it reads ISO 8601 times.
+   */
   public static EventTable asJson(EventTable table, boolean isoTime) {
     Map<String, String> options = new HashMap<>(table.options());
     options

@@ -6,16 +6,16 @@ import dev.footfall.event.Excerpt;
 import java.time.Instant;
 import java.time.ZoneId;
 
-/** Instants that users type, in the spellings that events may use with no option. */
+/** Parses the instants that users type, in the formats that events may use without an option. */
 public final class Instants {
   private static final long YEAR_3000 = Instant.parse("3000-01-01T00:00:00Z").toEpochMilli();
 
   private Instants() {}
 
   /**
-   * The instant in epoch milliseconds.
+   * Returns the instant in epoch milliseconds.
    *
-   * @param what names the text's place in a message, as in {@code --as-of}
+   * @param what says in an error message where the text came from, such as {@code --as-of}
    */
   public static long parse(String text, ZoneId zone, String what) {
     try {

@@ -12,8 +12,8 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Dates and times with the year first. The usual layout is on the per-event path and is read by
- * position; the rest go to a formatter.
+ * Parses ISO 8601 times and similar ones that start with the year. The most common layout is parsed
+ * by character position, because this is the per-event path. All others go to a formatter.
  */
 final class IsoTimes {
   private static final String USUAL = "0000-00-00T00:00:00";
@@ -37,7 +37,10 @@ final class IsoTimes {
 
   private IsoTimes() {}
 
-  /** An Instant if the text has an offset, a LocalDateTime if not, and null if it is no time. */
+  /**
+   * Returns an Instant if the text has an offset, else a LocalDateTime. Returns null for invalid
+   * text.
+   */
   static @Nullable Temporal parse(String text) {
     if (text.length() > LONGEST || text.isEmpty() || !isDigit(text.charAt(0))) {
       return null;
@@ -91,7 +94,9 @@ final class IsoTimes {
     return null;
   }
 
-  /** In a layout, 0 stands for any digit, and the T may be a space. */
+  /**
+   * Whether the text matches the layout, in which 0 matches any digit and T also matches a space.
+   */
   private static boolean follows(String text, int from, String layout) {
     if (text.length() < from + layout.length()) {
       return false;

@@ -3,9 +3,13 @@ package dev.footfall.event.text;
 import dev.footfall.event.BadRecord;
 import java.util.regex.Pattern;
 
-/** Which marks set off the fraction and the thousands of a number that is written as text. */
+/**
+ * Says which characters separate the fraction and the thousands in a number that is sent as text.
+ */
 public enum NumberSyntax {
-  /** A decimal point, and commas only where they cannot be decimal commas. */
+  /**
+   * The default: a decimal point. Commas may mark thousands only if they cannot be decimal commas.
+   */
   UNSTATED,
   POINT,
   COMMA;
@@ -20,7 +24,10 @@ public enum NumberSyntax {
   private static final Pattern MARKS = Pattern.compile("[^-+\\d.]");
   private static final Pattern MARKS_WITH_COMMA = Pattern.compile("[^-+\\d,eE]");
 
-  /** The number as JSON or SQL would write it. Other text comes back as it is. */
+  /**
+   * Rewrites the number as JSON or SQL would write it. Throws {@link BadRecord} if it is ambiguous
+   * or breaks the stated syntax. Other text is returned unchanged, for the caller to reject.
+   */
   String plain(String text) {
     if (text.length() > LONGEST_GROUPED) {
       return text;

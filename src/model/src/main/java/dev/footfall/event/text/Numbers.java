@@ -10,13 +10,16 @@ import java.math.RoundingMode;
 import java.util.regex.Pattern;
 
 /**
- * Plainly written numbers as values of SQL types. Sizes are judged from the digits and the exponent
- * before any arithmetic, so {@code 1e999999999} costs no more than {@code 1}.
+ * Converts numbers in plain notation (see {@link #isPlain}) to values of SQL types. A number's size
+ * is checked from its digits and exponent before any arithmetic, so {@code 1e999999999} costs no
+ * more than {@code 1}.
  */
 public final class Numbers {
   private static final int SAFE_LONG_DIGITS = 18;
 
-  /** What a spreadsheet keeps of a long number when it saves it as {@code 1.51154E+12}. */
+  /**
+   * The digits that a spreadsheet keeps of a long number when it saves it as {@code 1.51154E+12}.
+   */
   private static final int SPREADSHEET_DIGITS = 6;
 
   private static final int SPREADSHEET_SHORTENS_FROM = 12;
@@ -46,7 +49,7 @@ public final class Numbers {
     return narrowed;
   }
 
-  /** A number of which every digit matters, such as an id or a time. */
+  /** Parses a number whose every digit matters, such as an id or a time. */
   static BigDecimal exact(String text) {
     BigDecimal number = parse(text);
     if (number.precision() <= SPREADSHEET_DIGITS
@@ -57,7 +60,7 @@ public final class Numbers {
     return number;
   }
 
-  /** Refuses an id that a spreadsheet has shortened, since many ids come out as that one. */
+  /** Rejects an id that a spreadsheet has shortened, because many ids shorten to the same text. */
   public static void requireAllDigits(String id) {
     if (id.indexOf('+') > 0 && SHORTENED.matcher(id).matches()) {
       throw lostDigits(id);
@@ -69,7 +72,10 @@ public final class Numbers {
         text, "has lost digits, as in a spreadsheet; save the column as text or with all digits");
   }
 
-  /** The digits before the point, or minus the zeros just after it. */
+  /**
+   * Returns the number of digits before the point. For a number below 1, returns the negated number
+   * of zeros directly after the point.
+   */
   static long wholeDigits(BigDecimal number) {
     return (long) number.precision() - number.scale();
   }

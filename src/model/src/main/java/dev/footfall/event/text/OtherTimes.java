@@ -8,22 +8,22 @@ import java.time.temporal.Temporal;
 import java.util.List;
 
 /**
- * The times of columns other than event_time: in its stated pattern if they follow it, and
- * otherwise as usual.
+ * Parses the time columns other than {@code event_time}. It tries the table's event-time pattern
+ * first, if there is one, and then the default formats.
  */
 public final class OtherTimes implements TimeFormat {
-  private final List<TimeFormat> spellings;
-  private final String complaint;
+  private final List<TimeFormat> formats;
+  private final String problem;
   private final ZoneId zone;
 
   public OtherTimes(TimeFormat eventTimes, ZoneId zone) {
     this.zone = zone;
-    // A stated epoch unit is not tried: it fits any number, so it would misread those in another
-    // unit.
+    // A stated epoch unit is not tried. It accepts any number, so it would misread a column that
+    // uses another unit.
     boolean stated = eventTimes instanceof PatternTimes;
-    spellings =
+    formats =
         stated ? List.of(eventTimes, new DefaultTimes(zone)) : List.of(new DefaultTimes(zone));
-    complaint =
+    problem =
         " is not clearly epoch seconds, epoch milliseconds or ISO 8601"
             + (stated ? ", and does not follow '" + EventOptions.TIME_FORMAT + "'" : "")
             + "; declare the column STRING, and convert it in a computed column with TO_DATE or TO_TIMESTAMP";
@@ -37,13 +37,13 @@ public final class OtherTimes implements TimeFormat {
   @Override
   public Temporal parse(String text) {
     Reason reason = Reason.WRONG_TYPE;
-    for (TimeFormat spelling : spellings) {
+    for (TimeFormat format : formats) {
       try {
-        return spelling.parse(text);
+        return format.parse(text);
       } catch (BadRecord e) {
         reason = e.rejection().reason();
       }
     }
-    throw new BadRecord(reason, Excerpt.quoted(text) + complaint);
+    throw new BadRecord(reason, Excerpt.quoted(text) + problem);
   }
 }

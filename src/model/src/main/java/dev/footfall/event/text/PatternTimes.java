@@ -16,7 +16,7 @@ import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.Locale;
 
-/** Times that follow a {@link DateTimeFormatter} pattern, with English names. */
+/** Parses times that follow a {@link DateTimeFormatter} pattern, with English names. */
 final class PatternTimes implements TimeFormat {
   private final String pattern;
   private final ZoneId zone;
@@ -26,7 +26,7 @@ final class PatternTimes implements TimeFormat {
   PatternTimes(String pattern, ZoneId zone) {
     this.pattern = pattern;
     this.zone = zone;
-    // Strict resolving refuses 30 February, but reads 'yyyy' only when it is given an era.
+    // Strict resolving rejects 30 February, but it needs an era to read 'yyyy'.
     this.formatter =
         new DateTimeFormatterBuilder()
             .parseCaseInsensitive()
@@ -57,7 +57,7 @@ final class PatternTimes implements TimeFormat {
     }
   }
 
-  /** An Instant if a zone or offset was read, and otherwise a LocalDateTime. */
+  /** Returns an Instant if the text had a zone or an offset, and otherwise a LocalDateTime. */
   static Temporal resolve(TemporalAccessor parsed) {
     LocalDate date = parsed.query(TemporalQueries.localDate());
     LocalTime time = parsed.query(TemporalQueries.localTime());

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the scalar values of one column. Every method throws {@link BadRecord} for a bad value. */
 public final class ScalarParser {
-  /** By a type's precision, the nanoseconds in its last digit. */
+  /** The nanoseconds that the last digit of a time stands for, indexed by the type's precision. */
   private static final int[] NANOS_PER_UNIT = {
     1_000_000_000, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1
   };
@@ -27,7 +27,7 @@ public final class ScalarParser {
     this.zone = zone;
   }
 
-  /** Blank text is NULL for every type but STRING. */
+  /** Reads a CSV cell or a JSON string. Blank text is NULL for every type except STRING. */
   public @Nullable Object fromText(String written, ValueType type) {
     if (type.kind() == ValueType.Kind.STRING) {
       return written;
@@ -37,9 +37,9 @@ public final class ScalarParser {
       return null;
     }
     return switch (type.kind()) {
-      case BOOLEAN -> truth(text);
-      case TIMESTAMP_LTZ -> cut(instants.read(text), type);
-      case TIMESTAMP -> cut(instants.local(text, zone), type);
+      case BOOLEAN -> parseBoolean(text);
+      case TIMESTAMP_LTZ -> truncate(instants.read(text), type);
+      case TIMESTAMP -> truncate(instants.local(text, zone), type);
       case DATE -> instants.local(text, zone).toLocalDate();
       case TIME -> timeOfDay(text, type);
       case ARRAY, MAP, ROW -> throw BadRecord.wrongType(text, "is not " + type);
@@ -47,17 +47,17 @@ public final class ScalarParser {
     };
   }
 
-  /** Reads a JSON number, whose spelling no option changes. */
+  /** Reads a JSON number, to which the decimal separator option does not apply. */
   public @Nullable Object fromNumber(String digits, ValueType type) {
     return type.numeric() ? Numbers.read(digits, type) : fromText(digits, type);
   }
 
   /** Reads a JSON integer for an integral type or an instant, without going through text. */
   public Object fromLong(long number, ValueType type) {
-    return type.integral() ? Numbers.integer(number, type) : cut(instants.read(number), type);
+    return type.integral() ? Numbers.integer(number, type) : truncate(instants.read(number), type);
   }
 
-  private static Boolean truth(String text) {
+  private static Boolean parseBoolean(String text) {
     return switch (text.toLowerCase(Locale.ROOT)) {
       case "true", "t", "yes", "y", "1" -> true;
       case "false", "f", "no", "n", "0" -> false;
@@ -74,11 +74,11 @@ public final class ScalarParser {
     }
   }
 
-  private static Instant cut(Instant time, ValueType type) {
+  private static Instant truncate(Instant time, ValueType type) {
     return time.minusNanos(excess(time.getNano(), type));
   }
 
-  private static LocalDateTime cut(LocalDateTime time, ValueType type) {
+  private static LocalDateTime truncate(LocalDateTime time, ValueType type) {
     return time.minusNanos(excess(time.getNano(), type));
   }
 

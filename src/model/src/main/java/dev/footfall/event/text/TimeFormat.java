@@ -5,12 +5,12 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.temporal.Temporal;
 
-/** One way of writing instants. Reading anything else throws {@code BadRecord}. */
+/** Parses instants in one format, and throws {@code BadRecord} for any other text. */
 public interface TimeFormat {
-  /** An Instant, or a LocalDateTime if the text gives no offset. */
+  /** Returns an Instant, or a LocalDateTime if the text has no offset. */
   Temporal parse(String text);
 
-  /** The zone of times that give no offset. */
+  /** Returns the zone of times that have no offset. */
   ZoneId zone();
 
   default Instant read(String text) {
@@ -22,7 +22,7 @@ public interface TimeFormat {
     return read(Long.toString(number));
   }
 
-  /** The time on some zone's clocks. One written without an offset is taken as it stands. */
+  /** Returns the local time in the given zone. A time without an offset is returned as written. */
   default LocalDateTime local(String text, ZoneId clocks) {
     Temporal time = parse(text);
     return time instanceof Instant at ? LocalDateTime.ofInstant(at, clocks) : (LocalDateTime) time;

@@ -10,13 +10,15 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Keys and values that users type, in the spellings that events may use with no option. */
+/**
+ * Parses the keys and values that users type, in the formats that events may use without an option.
+ */
 public final class TypedKeys {
   private TypedKeys() {}
 
   /**
-   * The one text of each of the view's key columns: {@code 1.5} for a DECIMAL(12, 2) is {@code
-   * 1.50}.
+   * Converts each key column's text to the form in which it is stored. For example, {@code 1.5}
+   * becomes {@code 1.50} for a DECIMAL(12, 2).
    */
   public static List<String> normalize(ViewSchema view, List<String> typed, ZoneId zone) {
 
@@ -25,7 +27,7 @@ public final class TypedKeys {
         .toList();
   }
 
-  /** Reads a text that is not blank as a column's value. */
+  /** Parses the text, which must not be blank, as a value of the column. */
   public static Object value(Column column, String text, ZoneId zone) {
     return read("", column, text, zone);
   }

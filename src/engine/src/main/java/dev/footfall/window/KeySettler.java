@@ -1,0 +1,105 @@
+package dev.footfall.window;
+
+import dev.footfall.time.TimeWindow;
+import dev.footfall.window.page.PageCache;
+import java.util.function.LongSupplier;
+
+/**
+ * Settles the keys of a {@link ViewWindows}: it brings a key's trees up to date, writes its row,
+ * and then either sets its timer or drops it. It also keeps the caches within their memory limit,
+ * because a pending key must be settled before it can be evicted.
+ */
+final class KeySettler {
+  final PendingKeys pending = new PendingKeys(this::settle);
+
+  /** The view's clock, which is the earliest as-of time that {@link #settle} gives a key. */
+  long clock = Long.MIN_VALUE;
+
+  /** Whether some measures are being filled. No key is dropped during that time. */
+  boolean withholding;
+
+  private final WindowOptions options;
+  private final LongSupplier wall;
+  private final PageCache pages;
+  private final ViewMeasures measures;
+  private final KeyCache keys;
+  private final Timers timers;
+  private final RowEmitter rows;
+
+  KeySettler(
+      WindowOptions options,
+      LongSupplier wall,
+      PageCache pages,
+      ViewMeasures measures,
+      KeyCache keys,
+      Timers timers,
+      RowEmitter rows) {
+    this.options = options;
+    this.wall = wall;
+    this.pages = pages;
+    this.measures = measures;
+    this.keys = keys;
+    this.timers = timers;
+    this.rows = rows;
+  }
+
+  /** Settles the key at the clock or later. In a live run, this also writes the key's row. */
+  void settle(KeyState state) {
+    state.moveTo(clock);
+    long next = measures.settle(state);
+    state.pending = false;
+    keys.changed(state, wall.getAsLong());
+    if (!options.live()) {
+      timers.set(state, TimeWindow.NEVER);
+      keys.weigh(state);
+      return;
+    }
+    state.since = wall.getAsLong();
+    boolean last = state.root().isEmpty() && state.asOf <= clock && !withholding;
+    // A row's last write is a full one, so that all its cells expire together.
+    state.written = last ? null : state.written;
+    rows.write(state, state.since);
+    if (last) {
+      timers.cancel(state);
+      keys.delete(state);
+    } else {
+      // An empty key stays until the clock reaches its as-of time. Otherwise a new event could give
+      // the key an earlier as-of time than its row already has.
+      timers.set(state, state.root().isEmpty() && !withholding ? state.asOf : next);
+      keys.weigh(state);
+    }
+  }
+
+  /**
+   * Settles a key at its current as-of time, without writing its row. Only an early event that has
+   * become due can change the row here, and in that case the key becomes pending instead.
+   */
+  void settleInPlace(KeyState state) {
+    if (measures.early().due(state) <= state.asOf) {
+      pending.add(state, wall.getAsLong());
+    }
+    if (!state.pending) {
+      timers.set(state, measures.settle(state));
+      keys.changed(state, wall.getAsLong());
+    }
+    keys.weigh(state);
+    trim();
+  }
+
+  /** Limits the number of pending keys, and evicts pages and keys until the caches fit. */
+  void trim() {
+    pending.trim();
+    pages.trim();
+    while (keys.weight() + pages.weight() > options.cacheBytes()) {
+      KeyState eldest = keys.eldest();
+      if (eldest == null) {
+        return;
+      }
+      if (eldest.pending) {
+        settle(eldest);
+        pages.trim();
+      }
+      keys.evict(eldest);
+    }
+  }
+}
