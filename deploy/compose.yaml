@@ -1,5 +1,5 @@
-# Footfall and all that it needs on one machine, for trying it out: nothing here asks for a
-# password. Run it in an unpacked distribution; see docs/guides/deploy.md.
+# Runs Footfall and all the servers that it needs on one machine. Use it only for trying Footfall out,
+# because no service asks for a password. Run it in an unpacked distribution; see docs/guides/deploy.md.
 name: footfall
 
 x-tools: &tools
@@ -52,7 +52,7 @@ services:
       - /etc/hbase:/opt/footfall/lib/hbase/*
       - org.apache.hadoop.hbase.master.HMaster
       - start
-    # ZooKeeper starts empty, or HBase would wait for the last container's sessions to expire.
+    # ZooKeeper must start empty. Otherwise HBase would wait for the last container's sessions to expire.
     tmpfs: ["/run/hbase:mode=1777"]
     volumes:
       - ./compose/hbase:/etc/hbase:ro
@@ -63,7 +63,7 @@ services:
 
   jobmanager:
     <<: *flink
-    # --sql must come before --config, which Flink would take for its own --configDir.
+    # --sql must come before --config. Otherwise Flink would read --config as its own --configDir.
     command: >-
       standalone-job --job-classname dev.footfall.job.FootfallJob
       ${SAVEPOINT:+--fromSavepoint ${SAVEPOINT}}
@@ -96,7 +96,7 @@ services:
       - ./compose/grafana-source.yaml:/etc/grafana/provisioning/datasources/prometheus.yaml:ro
       - ./grafana/dashboard.json:/etc/grafana/dashboard.json:ro
 
-  # docker compose run --rm footfall get 1 --config footfall.yaml
+  # The command line. For example: docker compose run --rm footfall get 1 --config footfall.yaml
   footfall:
     <<: *tools
     profiles: [tools]

@@ -1,7 +1,7 @@
-# Settings for real clusters: give this file to the job and to bin/footfall as --config.
-# It holds secrets. Keep your copy out of version control, and readable only by its user.
+# Settings for real clusters. Pass this file to the job and to bin/footfall as --config.
+# It holds secrets. Keep your copy out of version control, and readable only by its owner.
 
-# --- Kafka: any client property, after "kafka." ---
+# --- Kafka: any client property, with the prefix "kafka." ---
 
 kafka.bootstrap.servers: kafka-1.example.com:9093,kafka-2.example.com:9093
 kafka.security.protocol: SASL_SSL
@@ -10,8 +10,8 @@ kafka.sasl.jaas.config: >-
   org.apache.kafka.common.security.scram.ScramLoginModule required
   username="footfall" password="change me";
 
-# Inline certificates travel with the job, so the TaskManagers need no files.
-# Leave these two out if a public authority signed the brokers' certificates.
+# Inline certificates are submitted with the job, so the TaskManagers need no files.
+# Leave these two settings out if a public authority signed the brokers' certificates.
 kafka.ssl.truststore.type: PEM
 kafka.ssl.truststore.certificates: |
   -----BEGIN CERTIFICATE-----
@@ -25,7 +25,7 @@ kafka.ssl.truststore.certificates: |
 # kafka.ssl.keystore.key: |
 #   Its PKCS #8 private key, in PEM form
 
-# --- HBase: any client property, as written ---
+# --- HBase: any client property, under its usual name ---
 
 hbase.zookeeper.quorum: zk-1.example.com,zk-2.example.com,zk-3.example.com
 hbase.zookeeper.property.clientPort: 2181
@@ -35,30 +35,31 @@ zookeeper.znode.parent: /hbase
 
 footfall.namespace: footfall
 
-# These apply only when Footfall creates the topic or a table.
-# Have at least a partition for each task, and a few regions for each region server.
+# These two settings apply only when Footfall creates the topic or a table.
+# Use at least one partition for each task, and a few regions for each region server.
 footfall.topic.partitions: 24
 footfall.table.regions: 32
 
-# A new feature is filled from the stored events, so keep them for your longest window.
+# A new feature is filled from the stored events, so keep events for at least your longest window.
 footfall.table.event-ttl: 180d
 footfall.table.profile-ttl: 60d
 
 # backfill and import --bulk need a folder that their tasks and the region servers can both write.
 # footfall.bulk.staging: hdfs://namenode/tmp/footfall
 
-# A cap keeps a catch-up or a history fill from slowing HBase's readers. 0 is none.
+# A write limit keeps a catch-up or a fill from slowing HBase's readers. 0 means no limit.
 footfall.write.rows-per-second: 0
 
-# How long HBase may be away before the job restarts. Keep it under the checkpoint timeout.
+# How long HBase may be unavailable before the job restarts. Keep it under the checkpoint timeout.
 footfall.write.timeout: 5m
 
-# Heap for each view in each task. A TaskManager needs this times its slots times the views.
+# The heap that each view's cache uses in each task. A TaskManager needs this amount multiplied by
+# its number of slots and by the number of views.
 footfall.window.cache-mb: 64
 
 # --- Flink: options of this job, which override the cluster's ---
-# Under the Kubernetes operator, delete this part from the job's copy: the FlinkDeployment sets them.
-# bin/footfall still needs rest.address and rest.port.
+# Under the Kubernetes operator, delete this section from the job's copy of the file, because the
+# FlinkDeployment sets these options. bin/footfall still needs rest.address and rest.port.
 
 # Where bin/footfall finds the JobManager.
 rest.address: flink.example.com
@@ -67,7 +68,7 @@ rest.port: 8081
 # A divisor of 720 gives every task an equal share of the keys.
 parallelism.default: 8
 
-# Every JobManager and TaskManager must reach both.
+# Every JobManager and TaskManager must be able to reach both folders.
 execution.checkpointing.dir: s3://example-bucket/footfall/checkpoints
 execution.checkpointing.savepoint-dir: s3://example-bucket/footfall/savepoints
 execution.checkpointing.timeout: 10 min

@@ -1,7 +1,7 @@
 -- A shop's default features. Check them with: bin/footfall check --sql sql/features.sql
 
 CREATE TABLE behavior (
-  event_id    STRING,  -- a user's repeat of an id counts once
+  event_id    STRING,  -- an id that a user repeats counts only once
   user_id     STRING,
   event_type  STRING,  -- pv (page view), cart, fav or buy
   event_time  TIMESTAMP_LTZ(3),
@@ -10,7 +10,7 @@ CREATE TABLE behavior (
   price       DOUBLE
 ) WITH ('connector' = 'footfall', 'topic' = 'user_behavior', 'format' = 'json');
 
--- AGO('7d', '1h') is seven days ago, rounded down to the hour; AGO('10s') is exact.
+-- AGO('7d', '1h') is seven days ago, rounded down to the hour; AGO('10s') is not rounded.
 CREATE TEMPORARY VIEW activity AS
 SELECT
   user_id,
@@ -32,7 +32,7 @@ SELECT
   MIN(price) FILTER (WHERE event_type = 'buy' AND event_time >= AGO('90d', '1d')) AS min_price_90d,
   MAX(price) FILTER (WHERE event_type = 'buy' AND event_time >= AGO('90d', '1d')) AS max_price_90d,
 
-  -- Orders per page view; NULL with no page views
+  -- Orders per page view; NULL if there are no page views
   CAST(COUNT(*) FILTER (WHERE event_type = 'buy' AND event_time >= AGO('30d', '1d')) AS DOUBLE)
     / NULLIF(COUNT(*) FILTER (WHERE event_type = 'pv' AND event_time >= AGO('30d', '1d')), 0)
     AS `model:conversion_30d`

@@ -1,4 +1,4 @@
-# One pipeline as an application cluster, for a Flink Kubernetes Operator that knows Flink 1.20.
+# Runs one pipeline as an application cluster. The Flink Kubernetes Operator must support Flink 1.20.
 apiVersion: flink.apache.org/v1beta1
 kind: FlinkDeployment
 metadata:
@@ -10,12 +10,12 @@ spec:
   # The operator's Helm chart creates this account, and sets the options that Java 17 needs.
   serviceAccount: flink
 
-  # Flink's web UI shows these and the job's arguments. Secrets belong in footfall.yaml.
+  # Flink's web UI shows these options and the job's arguments, so put secrets in footfall.yaml.
   flinkConfiguration:
     taskmanager.numberOfTaskSlots: "4"
     execution.checkpointing.dir: s3://example-bucket/footfall/checkpoints
     execution.checkpointing.savepoint-dir: s3://example-bucket/footfall/savepoints
-    # The job has defaults for these, but the operator sees only what is set here.
+    # The job has defaults for the next two options, but the operator sees only what is set here.
     execution.checkpointing.interval: 10 s
     execution.checkpointing.externalized-checkpoint-retention: RETAIN_ON_CANCELLATION
     high-availability.type: kubernetes

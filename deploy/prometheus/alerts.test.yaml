@@ -1,4 +1,4 @@
-# promtool test rules alerts.test.yaml
+# Tests of the alert rules. Run them with: promtool test rules alerts.test.yaml
 rule_files: [alerts.yaml]
 evaluation_interval: 1m
 

@@ -1,5 +1,5 @@
 # Alerts for every Footfall job that Prometheus scrapes. The thresholds are starting points.
-# After an edit: promtool test rules alerts.test.yaml
+# After an edit, run: promtool test rules alerts.test.yaml
 groups:
   - name: footfall
     rules:
@@ -52,7 +52,7 @@ groups:
           summary: "The windows of {{ $labels.job_name }} end {{ $value | humanizeDuration }} ago"
           description: The job has a backlog, cannot reach Kafka, or waits for a producer's open transaction.
 
-      # A histogram keeps its last samples for ever, so it counts only while it gets new ones.
+      # Flink's histogram keeps its last samples indefinitely, so the rule ignores one that gets no new samples.
       - alert: FootfallStale
         expr: >-
           max by (job_name) (
@@ -92,7 +92,7 @@ groups:
           summary: "HBase keeps failing writes of {{ $labels.job_name }}"
           description: Nothing is lost. The job restarts when a write has failed for footfall.write.timeout.
 
-      # A sink holds back its input at 16 MiB.
+      # A sink applies backpressure when its buffer reaches 16 MiB.
       - alert: FootfallBufferFull
         expr: max by (job_name) (avg_over_time(flink_taskmanager_job_task_operator_footfall_buffered_bytes[5m])) > 12 * 1024 * 1024
         for: 10m

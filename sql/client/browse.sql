@@ -1,4 +1,5 @@
--- The stored tables need no DDL. A filter on the key, or on the index's type and date, reads only those rows.
+-- The catalog already has the stored tables, so they need no DDL. A query that filters on the key,
+-- or on the index's event type and date, reads only the matching rows.
 SHOW TABLES;
 DESCRIBE user_profile;
 

@@ -1,4 +1,4 @@
--- A lookup join through Flink's HBase connector: each order beside its user's average.
+-- Finds orders that cost much more than their user's average, with a lookup join through Flink's HBase connector.
 SET 'footfall.scan.bounded' = 'true';
 
 SELECT o.user_id, o.price, p.cf.`stat:avg_price_90d` AS usual_price

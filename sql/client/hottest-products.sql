@@ -1,4 +1,4 @@
--- The ten most viewed products of each category over the last day, stored as the table category_profile.
+-- Stores each category's ten most viewed products of the last day in the table category_profile.
 CREATE VIEW IF NOT EXISTS hottest AS
 SELECT
   category_id,

@@ -1,8 +1,8 @@
--- A qualifier of your own in user_profile, from one of Flink's windows through its HBase connector.
--- Footfall leaves such cells alone: they do not decay, and its commands do not show them.
+-- Writes a qualifier of your own to user_profile, using a Flink window and Flink's HBase connector.
+-- Footfall ignores these cells: their values do not decay, and its commands do not show them.
 CREATE TEMPORARY TABLE busiest (cf ROW<`adhoc:busiest_hour` BIGINT>) LIKE `user_profile$key`;
 
--- Without these two, the job goes on and the client returns at once.
+-- The first setting makes the job end when it has read the events. The second makes the client wait for it.
 SET 'footfall.scan.bounded' = 'true';
 SET 'table.dml-sync' = 'true';
 

@@ -1,4 +1,4 @@
--- Adds two features to user_profile, with their history, as a job of their own.
+-- Adds two features to user_profile. A separate job computes them, and includes past events.
 CREATE VIEW IF NOT EXISTS baskets AS
 SELECT
   user_id,

@@ -1,4 +1,4 @@
--- A feature that nobody has stored yet, worked out from history by Footfall's engine.
+-- Queries features without storing them. Footfall's engine computes them from past events.
 CREATE VIEW IF NOT EXISTS browsing AS
 SELECT
   user_id,
@@ -7,7 +7,7 @@ SELECT
 FROM behavior
 GROUP BY user_id;
 
--- Without this, the query goes on and shows the values rising and decaying.
+-- Without this setting, the query keeps running and shows the values rising and decaying.
 SET 'footfall.scan.bounded' = 'true';
 
 SELECT * FROM browsing WHERE user_id IN ('1', '2');

@@ -1,4 +1,4 @@
--- The status of devices that report as CSV. Each device stands in for a user.
+-- The status of devices that report as CSV. A device's serial number serves as the user id.
 SET 'pipeline.name' = 'iot';
 
 CREATE TABLE readings (
@@ -10,7 +10,7 @@ CREATE TABLE readings (
   event_type AS state
 ) WITH ('connector' = 'footfall', 'topic' = 'readings', 'format' = 'csv');
 
--- A sensor that has come loose reads -127.
+-- A disconnected sensor reports -127, which is treated as a missing value.
 CREATE TEMPORARY VIEW cleaned AS
 SELECT serial, event_time, state, NULLIF(celsius, -127) AS celsius FROM readings;
 

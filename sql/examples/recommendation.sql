@@ -20,7 +20,7 @@ SELECT
 FROM behavior
 GROUP BY user_id;
 
--- Interest halves every three days.
+-- A user's interest in a category. The weight of an event halves every three days.
 CREATE VIEW user_category_profile AS
 SELECT
   user_id,

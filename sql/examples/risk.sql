@@ -1,4 +1,4 @@
--- Features for payment risk, over nested tracker JSON.
+-- Features for payment risk, over events that arrive as nested JSON.
 SET 'pipeline.name' = 'risk';
 SET 'table.local-time-zone' = 'Europe/London';
 

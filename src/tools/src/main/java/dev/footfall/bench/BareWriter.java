@@ -24,13 +24,14 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.MD5Hash;
 
 /**
- * What HBase can take: plain loops that put event and index rows of the job's shape and size, with
- * as many threads and batches in flight as the job has. Decoding, keys and the choice of index rows
- * are all done before the timing starts.
+ * Measures how fast HBase accepts writes without Flink, as a baseline for the job. Plain loops put
+ * event and index rows of the same shape and size as the job's, with as many threads and in-flight
+ * batches as the job has. The events are decoded and their row keys are built before the timing
+ * starts.
  */
 final class BareWriter {
   private static final int BATCH = 1_000;
-  private static final int IN_FLIGHT = 6;
+  private static final int MAX_IN_FLIGHT = 6;
   private static final int THREADS = BenchCluster.PARALLELISM;
   private static final byte[] EVENT = Bytes.toBytes("cf_event");
   private static final byte[] META = Bytes.toBytes("cf_meta");
@@ -49,7 +50,10 @@ final class BareWriter {
     this.definitions = definitions;
   }
 
-  /** The seconds that it takes to write a prefix of the usual workload. */
+  /**
+   * Writes the first {@code events} events of the standard workload, and returns the seconds that
+   * it took.
+   */
   double write(int events) {
     List<byte[][]> rows = rows(events);
     Settings settings = servers.freshTables(definitions);
@@ -70,7 +74,7 @@ final class BareWriter {
   }
 
   private void write(List<byte[][]> rows, Settings settings) {
-    Queue<CompletableFuture<Void>> flying = new ArrayDeque<>();
+    Queue<CompletableFuture<Void>> inFlight = new ArrayDeque<>();
     AsyncTable<?> eventTable = table(settings, settings.get(StoreSettings.EVENT_TABLE));
     AsyncTable<?> indexTable = table(settings, settings.get(StoreSettings.INDEX_TABLE));
     List<Put> eventPuts = new ArrayList<>();
@@ -84,32 +88,35 @@ final class BareWriter {
       if (row[1].length > 0) {
         indexPuts.add(new Put(row[1]).addColumn(INDEX, SEEN, Bytes.toBytes(true)));
       }
-      send(eventTable, eventPuts, BATCH, flying);
-      send(indexTable, indexPuts, BATCH, flying);
+      send(eventTable, eventPuts, BATCH, inFlight);
+      send(indexTable, indexPuts, BATCH, inFlight);
     }
-    send(eventTable, eventPuts, 1, flying);
-    send(indexTable, indexPuts, 1, flying);
-    flying.forEach(CompletableFuture::join);
+    send(eventTable, eventPuts, 1, inFlight);
+    send(indexTable, indexPuts, 1, inFlight);
+    inFlight.forEach(CompletableFuture::join);
   }
 
   private static void send(
-      AsyncTable<?> table, List<Put> puts, int least, Queue<CompletableFuture<Void>> flying) {
-    if (puts.size() >= least) {
-      if (flying.size() == IN_FLIGHT) {
-        flying.remove().join();
+      AsyncTable<?> table, List<Put> puts, int minBatch, Queue<CompletableFuture<Void>> inFlight) {
+    if (puts.size() >= minBatch) {
+      if (inFlight.size() == MAX_IN_FLIGHT) {
+        inFlight.remove().join();
       }
-      flying.add(table.putAll(List.copyOf(puts)));
+      inFlight.add(table.putAll(List.copyOf(puts)));
       puts.clear();
     }
   }
 
-  /** For each event: its row key, its index row's key or nothing, and its fields. */
+  /**
+   * Returns an array for each event. It holds the row key, then the key of the index row (empty if
+   * an earlier event has the same one), then the fields.
+   */
   private List<byte[][]> rows(int events) {
     EventDecoder decoder =
         new EventDecoder(definitions.events(), Settings.DEFAULTS, getClass().getClassLoader());
     Set<String> indexed = new HashSet<>();
     List<byte[][]> rows = new ArrayList<>();
-    Workload.usual(1)
+    Workload.standard(1)
         .limit(events)
         .map(record -> (EventRow) decoder.decode(record, Long.MAX_VALUE / 2))
         .forEach(event -> rows.add(row(event, rows.size(), indexed)));

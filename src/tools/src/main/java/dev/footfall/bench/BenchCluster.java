@@ -18,13 +18,13 @@ import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.FileUtils;
 
-/** The Flink cluster on which every side runs, with the same options. */
+/** The in-process Flink cluster on which every variant runs, so that all have the same options. */
 final class BenchCluster implements AutoCloseable {
   static final String ROCKSDB = "rocksdb";
   static final String HEAP = "hashmap";
   static final int PARALLELISM = 2;
 
-  /** A bounded job that has finished, at a reading of {@link System#nanoTime}. */
+  /** The result of a bounded job. {@code endedAt} is a value of {@link System#nanoTime}. */
   record Finished(double seconds, long endedAt, List<AbstractCheckpointStats> checkpoints) {}
 
   private final Settings settings;
@@ -58,7 +58,8 @@ final class BenchCluster implements AutoCloseable {
   }
 
   JobID start(StreamExecutionEnvironment environment) throws InterruptedException {
-    // The last job's slots are freed a moment after it ends, and a job that finds none fails.
+    // The previous job's slots are freed a moment after it ends, and a job that finds no free slots
+    // fails.
     while (cluster.requestClusterOverview().join().getNumSlotsAvailable() < PARALLELISM) {
       Thread.sleep(10);
     }

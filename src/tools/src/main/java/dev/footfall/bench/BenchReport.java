@@ -10,9 +10,12 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** What a run has measured. A ratio is of the two sides' medians. */
+/**
+ * Collects the measurements of a run, and prints them as text or JSON. Each ratio divides one
+ * variant's median rate by another's.
+ */
 public final class BenchReport {
-  private record Ratio(String name, String side, String baseline) {}
+  private record Ratio(String name, String variant, String baseline) {}
 
   private static final List<Ratio> RATIOS =
       List.of(
@@ -37,11 +40,11 @@ public final class BenchReport {
     this.progress = progress;
   }
 
-  void rate(String side, long eventsRead, double seconds) {
-    rates.computeIfAbsent(side, unused -> new ArrayList<>()).add(eventsRead / seconds);
-    events.put(side, eventsRead);
+  void rate(String variant, long eventsRead, double seconds) {
+    rates.computeIfAbsent(variant, unused -> new ArrayList<>()).add(eventsRead / seconds);
+    events.put(variant, eventsRead);
     progress.accept(
-        "  %-18s %,9.0f events/s, in %.0f s".formatted(side, eventsRead / seconds, seconds));
+        "  %-18s %,9.0f events/s, in %.0f s".formatted(variant, eventsRead / seconds, seconds));
   }
 
   void figure(String name, double value) {
@@ -54,19 +57,19 @@ public final class BenchReport {
     figure(name + "_p99_ms", millis.percentile(0.99));
   }
 
-  Samples rates(String side) {
-    return new Samples(rates.getOrDefault(side, List.of()));
+  Samples rates(String variant) {
+    return new Samples(rates.getOrDefault(variant, List.of()));
   }
 
   public void print(PrintWriter out) {
     out.printf(
         "%-20s %12s %12s %12s %12s%n", "Events a second", "median", "least", "most", "events");
     events.forEach(
-        (side, count) -> {
-          Samples rate = rates(side);
+        (variant, count) -> {
+          Samples rate = rates(variant);
           out.printf(
               "%-20s %,12.0f %,12.0f %,12.0f %,12d%n",
-              side, rate.median(), rate.percentile(0), rate.percentile(1), count);
+              variant, rate.median(), rate.percentile(0), rate.percentile(1), count);
         });
     out.println();
     ratios().forEach(ratio -> out.printf("%-32s %,12.2f%n", ratio.name(), of(ratio)));
@@ -82,14 +85,14 @@ public final class BenchReport {
     ObjectNode json = new ObjectMapper().createObjectNode();
     ObjectNode ratios = json.putObject("ratios");
     ratios().forEach(ratio -> ratios.put(ratio.name(), of(ratio)));
-    ObjectNode sides = json.putObject("events_per_second");
+    ObjectNode variants = json.putObject("events_per_second");
     events.forEach(
-        (side, count) ->
-            sides
-                .putObject(side)
-                .put("median", rates(side).median())
-                .put("least", rates(side).percentile(0))
-                .put("most", rates(side).percentile(1))
+        (variant, count) ->
+            variants
+                .putObject(variant)
+                .put("median", rates(variant).median())
+                .put("least", rates(variant).percentile(0))
+                .put("most", rates(variant).percentile(1))
                 .put("events", count));
     ObjectNode others = json.putObject("figures");
     figures.forEach(others::put);
@@ -99,11 +102,11 @@ public final class BenchReport {
   }
 
   private double of(Ratio ratio) {
-    return rates(ratio.side()).median() / rates(ratio.baseline()).median();
+    return rates(ratio.variant()).median() / rates(ratio.baseline()).median();
   }
 
   private Stream<Ratio> ratios() {
     return RATIOS.stream()
-        .filter(ratio -> rates.keySet().containsAll(List.of(ratio.side(), ratio.baseline())));
+        .filter(ratio -> rates.keySet().containsAll(List.of(ratio.variant(), ratio.baseline())));
   }
 }

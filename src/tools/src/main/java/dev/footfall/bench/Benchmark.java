@@ -12,7 +12,10 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.flink.runtime.checkpoint.AbstractCheckpointStats;
 
-/** The order in which the sides run. */
+/**
+ * Runs the benchmark. It publishes the workloads, warms up, and then runs the variants in turn for
+ * each round.
+ */
 public final class Benchmark {
   private static final int WARM_UP_EVENTS = 10_000;
 
@@ -21,13 +24,13 @@ public final class Benchmark {
   private final Scale scale;
   private final Servers servers;
   private final BenchCluster flink;
-  private final OurSides ours;
+  private final FootfallVariants footfall;
   private final StockSql stock;
   private final BenchReport report;
   private final Consumer<String> progress;
   private final List<AbstractCheckpointStats> checkpoints = new ArrayList<>();
 
-  /** The parts of the benchmark, which can be run alone. */
+  /** The parts of the benchmark, each of which can be run separately. */
   public enum Part {
     ENGINE,
     SCORING,
@@ -35,19 +38,22 @@ public final class Benchmark {
     BACKFILL
   }
 
-  private record Feeds(Feed whole, Feed stored, Feed stock, Feed heap, Feed hot) {}
+  private record Feeds(Feed full, Feed stored, Feed stock, Feed heap, Feed hot) {}
 
   private Benchmark(Scale scale, Servers servers, BenchCluster flink, Consumer<String> progress) {
     this.scale = scale;
     this.servers = servers;
     this.flink = flink;
     this.progress = progress;
-    ours = new OurSides(flink, servers);
+    footfall = new FootfallVariants(flink, servers);
     stock = new StockSql(flink, servers);
     report = new BenchReport(progress);
   }
 
-  /** Runs against the Kafka and HBase of the settings, and leaves nothing in either. */
+  /**
+   * Runs the given parts against the Kafka and HBase that the settings name. Afterwards it removes
+   * the topics and tables that it created.
+   */
   public static BenchReport run(
       Settings settings, Scale scale, Set<Part> parts, Path models, Consumer<String> progress)
       throws Exception {
@@ -59,11 +65,11 @@ public final class Benchmark {
           case ENGINE -> benchmark.engine();
           case SCORING -> benchmark.scoring(models);
           case BACKFILL -> benchmark.backfill();
-          case READS -> new ReadSides(flink, servers, scale, benchmark.report).run();
+          case READS -> new ReadBenchmark(flink, servers, scale, benchmark.report).run();
         }
       }
-      if (benchmark.ours.valuesChecked() > 0) {
-        benchmark.report.figure("values_checked", (double) benchmark.ours.valuesChecked());
+      if (benchmark.footfall.valuesChecked() > 0) {
+        benchmark.report.figure("values_checked", (double) benchmark.footfall.valuesChecked());
       }
       return benchmark.report;
     }
@@ -74,25 +80,25 @@ public final class Benchmark {
     Feed few = prefix(scale.stockEvents());
     Feed plain = prefix(scale.storedEvents());
     Feed scored = plain.scored(models);
-    ours.endToEnd(few.scored(models), false);
+    footfall.endToEnd(few.scored(models), false);
     for (int round = 1; round <= scale.rounds(); round++) {
-      add("unscored", plain, ours.endToEnd(plain, false));
-      add("scored", scored, ours.endToEnd(scored, false));
+      add("unscored", plain, footfall.endToEnd(plain, false));
+      add("scored", scored, footfall.endToEnd(scored, false));
     }
   }
 
   private void backfill() throws Exception {
     progress.accept("Events and their index, by puts and by backfill, after a warm-up of each:");
     BenchReport discarded = new BenchReport(unused -> {});
-    new BackfillSides(flink, servers, scale.backfilled() / 10, discarded).run(1);
-    new BackfillSides(flink, servers, scale.backfilled(), report).run(scale.rounds());
+    new BackfillBenchmark(flink, servers, scale.backfilled() / 10, discarded).run(1);
+    new BackfillBenchmark(flink, servers, scale.backfilled(), report).run(scale.rounds());
   }
 
   private void engine() throws Exception {
     progress.accept("Publishing the workloads.");
     Feeds feeds =
         new Feeds(
-            servers.feed(Workload.usual(scale.months())),
+            servers.feed(Workload.standard(scale.months())),
             prefix(scale.storedEvents()),
             prefix(scale.stockEvents()),
             prefix(scale.heapEvents()),
@@ -112,36 +118,37 @@ public final class Benchmark {
   }
 
   private Feed prefix(int events) {
-    return servers.feed(Workload.usual(1).limit(events));
+    return servers.feed(Workload.standard(1).limit(events));
   }
 
   private void warmUp(Feeds feeds) throws Exception {
     Feed few = prefix(WARM_UP_EVENTS);
     stock.compute(feeds.stock(), BenchCluster.HEAP);
     stock.endToEnd(few);
-    ours.decode(feeds.stored());
-    ours.compute(feeds.stored());
+    footfall.decode(feeds.stored());
+    footfall.compute(feeds.stored());
     new BareWriter(servers, few.definitions()).write(scale.stockEvents());
-    ours.endToEnd(feeds.stock(), false);
+    footfall.endToEnd(feeds.stock(), false);
   }
 
   private void withoutHbase(Feeds feeds) throws Exception {
-    add("decode", feeds.whole(), ours.decode(feeds.whole()));
+    add("decode", feeds.full(), footfall.decode(feeds.full()));
     add("sql", feeds.stock(), stock.compute(feeds.stock(), BenchCluster.ROCKSDB));
-    BenchCluster.Finished compute = ours.compute(feeds.whole());
-    add("compute", feeds.whole(), compute);
+    BenchCluster.Finished compute = footfall.compute(feeds.full());
+    add("compute", feeds.full(), compute);
     checkpoints.addAll(compute.checkpoints());
-    report.figure("compute_rows_per_event", (double) ours.rowsEmitted() / feeds.whole().events());
+    report.figure(
+        "compute_rows_per_event", (double) footfall.rowsEmitted() / feeds.full().events());
     add("heap_sql", feeds.heap(), stock.compute(feeds.heap(), BenchCluster.HEAP));
-    add("hot_key", feeds.hot(), ours.compute(feeds.hot()));
+    add("hot_key", feeds.hot(), footfall.compute(feeds.hot()));
   }
 
   private void withHbase(Feeds feeds) throws Exception {
     BareWriter writer = new BareWriter(servers, feeds.stored().definitions());
     report.rate("writer", scale.storedEvents(), writer.write(scale.storedEvents()));
-    add("end_to_end", feeds.stored(), ours.endToEnd(feeds.stored(), false));
+    add("end_to_end", feeds.stored(), footfall.endToEnd(feeds.stored(), false));
     add("end_to_end_sql", feeds.stock(), stock.endToEnd(feeds.stock()));
-    add("end_to_end_packed", feeds.stored(), ours.endToEnd(feeds.stored(), true));
+    add("end_to_end_packed", feeds.stored(), footfall.endToEnd(feeds.stored(), true));
   }
 
   private void reportCheckpoints() {
@@ -157,9 +164,12 @@ public final class Benchmark {
     }
   }
 
-  /** First every key gets state from one event; then sessions fall on any of them. */
+  /**
+   * Measures a job with many keys, in two phases. First, one event for each key creates its state.
+   * Then sessions arrive for randomly chosen keys.
+   */
   private void manyKeys() throws Exception {
-    int sessionEvents = Workload.EVENTS_A_MONTH;
+    int sessionEvents = Workload.EVENTS_PER_MONTH;
     // The sessions span a midnight, at which a thirtieth of the keys expire.
     Instant evening = Workload.START.minus(Duration.ofHours(6));
     Feed feed =
@@ -167,20 +177,20 @@ public final class Benchmark {
             Stream.concat(
                 Workload.dormantUsers(scale.manyKeys(), evening, Workload.MONTH),
                 Workload.sessionsOfAny(scale.manyKeys(), evening, sessionEvents)));
-    OurSides.Phases phases = ours.computeInPhases(feed, feed.events() - sessionEvents);
+    FootfallVariants.Phases phases = footfall.computeInPhases(feed, feed.events() - sessionEvents);
     report.rate("new_keys", feed.events() - sessionEvents, phases.first());
     report.rate("many_keys", sessionEvents, phases.second());
     report.figure("many_keys_held", scale.manyKeys());
   }
 
   private void live(double rate) throws InterruptedException {
-    LiveSides live = new LiveSides(flink, servers, rate, scale.live(), report);
+    FreshnessBenchmark live = new FreshnessBenchmark(flink, servers, rate, scale.live(), report);
     live.freshness(true);
     live.freshness(false);
-    new LiveSides(flink, servers, rate / 2, scale.live(), report).midnight();
+    new FreshnessBenchmark(flink, servers, rate / 2, scale.live(), report).midnight();
   }
 
-  private void add(String side, Feed feed, BenchCluster.Finished finished) {
-    report.rate(side, feed.events(), finished.seconds());
+  private void add(String variant, Feed feed, BenchCluster.Finished finished) {
+    report.rate(variant, feed.events(), finished.seconds());
   }
 }

@@ -9,7 +9,10 @@ import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.util.Collector;
 
-/** Decodes each record as the job does, and passes on its user. */
+/**
+ * Decodes each record as the job does, and emits only its user id. The baselines that compute no
+ * features use it.
+ */
 @SuppressWarnings("NullAway.Init") // Flink calls open first.
 final class DecodeOnly extends RichFlatMapFunction<SourceRecord, String> {
   private static final long serialVersionUID = 1L;
@@ -27,8 +30,8 @@ final class DecodeOnly extends RichFlatMapFunction<SourceRecord, String> {
   }
 
   @Override
-  public void flatMap(SourceRecord delivery, Collector<String> out) {
-    if (delivery instanceof SourceRecord.Received received
+  public void flatMap(SourceRecord record, Collector<String> out) {
+    if (record instanceof SourceRecord.Received received
         && decoder.decode(received.record(), received.arrival()) instanceof EventRow row) {
       out.collect(row.user());
     }

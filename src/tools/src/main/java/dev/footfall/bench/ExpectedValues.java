@@ -24,21 +24,30 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The features of a sample of users, worked out by brute force, with none of the engine's code. */
+/**
+ * Checks the benchmark's results. It computes the features of a sample of users by brute force,
+ * without any of the engine's code.
+ */
 final class ExpectedValues {
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  private record Seen(String type, Instant time, String category, double price) {}
+  private record SampledEvent(String type, Instant time, String category, double price) {}
 
-  private final Map<String, List<Seen>> sample = new HashMap<>();
+  private final Map<String, List<SampledEvent>> sample = new HashMap<>();
   private @Nullable RawRecord last;
 
-  /** About one user in 500, with the busiest and the hot one. */
+  /**
+   * Whether the user is in the sample, which holds about one user in 500, the most active user, and
+   * the hot key.
+   */
   static boolean isSampled(String user) {
     return user.hashCode() % 499 == 0 || user.equals("1") || user.equals(Workload.HOT_USER);
   }
 
-  /** Notes the next record. The last must be the newest. */
+  /**
+   * Records an event of the workload. The last event to be added must be the newest, because it
+   * determines the as-of time.
+   */
   void add(RawRecord record) {
     last = record;
     String user = Workload.user(record);
@@ -47,11 +56,14 @@ final class ExpectedValues {
     }
   }
 
-  /** Throws unless every sampled user's values are right. Returns how many were compared. */
+  /**
+   * Throws if any value of a sampled user is wrong, and otherwise returns the number of values
+   * compared.
+   */
   int check(Function<String, @Nullable Object @Nullable []> valuesOfUser) {
     Instant now = parse(Objects.requireNonNull(last)).time().plusMillis(1);
     int compared = 0;
-    for (Map.Entry<String, List<Seen>> user : sample.entrySet()) {
+    for (Map.Entry<String, List<SampledEvent>> user : sample.entrySet()) {
       List<@Nullable Object> expected = features(user.getValue(), now);
       @Nullable Object[] actual = valuesOfUser.apply(user.getKey());
       for (int i = 0; i < expected.size(); i++, compared++) {
@@ -65,7 +77,10 @@ final class ExpectedValues {
     return compared;
   }
 
-  /** Throws unless the sampled users' events are all stored, and the busiest one's in the index. */
+  /**
+   * Throws if a sampled user has the wrong number of stored events, or if the index lacks one of
+   * the most active user's first three events.
+   */
   void checkStored(EventReader stored) {
     sample.forEach(
         (user, events) -> {
@@ -75,7 +90,7 @@ final class ExpectedValues {
             }
           }
         });
-    for (Seen event : Objects.requireNonNull(sample.get("1")).subList(0, 3)) {
+    for (SampledEvent event : Objects.requireNonNull(sample.get("1")).subList(0, 3)) {
       try (Stream<String> users =
           stored.users(event.type(), LocalDate.ofInstant(event.time(), ZoneOffset.UTC))) {
         if (users.noneMatch("1"::equals)) {
@@ -85,11 +100,11 @@ final class ExpectedValues {
     }
   }
 
-  private static List<@Nullable Object> features(List<Seen> all, Instant now) {
-    List<Seen> hour = since(all, now, Duration.ofHours(1), ChronoUnit.MINUTES);
-    List<Seen> day = since(all, now, Duration.ofDays(1), ChronoUnit.HOURS);
-    List<Seen> week = since(all, now, Duration.ofDays(7), ChronoUnit.HOURS);
-    List<Seen> month = since(all, now, Duration.ofDays(30), ChronoUnit.DAYS);
+  private static List<@Nullable Object> features(List<SampledEvent> all, Instant now) {
+    List<SampledEvent> hour = since(all, now, Duration.ofHours(1), ChronoUnit.MINUTES);
+    List<SampledEvent> day = since(all, now, Duration.ofDays(1), ChronoUnit.HOURS);
+    List<SampledEvent> week = since(all, now, Duration.ofDays(7), ChronoUnit.HOURS);
+    List<SampledEvent> month = since(all, now, Duration.ofDays(30), ChronoUnit.DAYS);
     DoubleSummaryStatistics weekOrders = prices(week, "buy");
     DoubleSummaryStatistics monthOrders = prices(month, "buy");
     return Arrays.<@Nullable Object>asList(
@@ -105,21 +120,22 @@ final class ExpectedValues {
         monthOrders.getCount() == 0 ? null : monthOrders.getSum(),
         weekOrders.getCount() == 0 ? null : weekOrders.getAverage(),
         monthOrders.getCount() == 0 ? null : monthOrders.getAverage(),
-        week.stream().map(Seen::price).max(Double::compare).orElse(null),
-        day.stream().map(Seen::category).distinct().count(),
-        week.stream().map(Seen::category).distinct().count(),
-        month.stream().map(Seen::time).max(Instant::compareTo).orElse(null));
+        week.stream().map(SampledEvent::price).max(Double::compare).orElse(null),
+        day.stream().map(SampledEvent::category).distinct().count(),
+        week.stream().map(SampledEvent::category).distinct().count(),
+        month.stream().map(SampledEvent::time).max(Instant::compareTo).orElse(null));
   }
 
-  private static List<Seen> since(List<Seen> all, Instant now, Duration length, ChronoUnit step) {
+  private static List<SampledEvent> since(
+      List<SampledEvent> all, Instant now, Duration length, ChronoUnit step) {
     Instant edge = now.minus(length).truncatedTo(step);
     return all.stream().filter(event -> !event.time().isBefore(edge)).toList();
   }
 
-  private static DoubleSummaryStatistics prices(List<Seen> events, String type) {
+  private static DoubleSummaryStatistics prices(List<SampledEvent> events, String type) {
     return events.stream()
         .filter(event -> event.type().equals(type))
-        .mapToDouble(Seen::price)
+        .mapToDouble(SampledEvent::price)
         .summaryStatistics();
   }
 
@@ -129,10 +145,10 @@ final class ExpectedValues {
         : Objects.equals(expected, actual);
   }
 
-  private static Seen parse(RawRecord record) {
+  private static SampledEvent parse(RawRecord record) {
     try {
       JsonNode event = JSON.readTree(record.value());
-      return new Seen(
+      return new SampledEvent(
           event.get("event_type").asText().intern(),
           Instant.ofEpochMilli(event.get("event_time").asLong()),
           event.get("category_id").asText(),

@@ -5,13 +5,19 @@ import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.sql.ModelSource;
 import java.nio.file.Path;
 
-/** A topic that holds some of the workload, and the benchmark's definitions over it. */
+/**
+ * A Kafka topic that holds part of a workload, together with the definitions that read it and the
+ * values that they should give.
+ */
 record Feed(Definitions definitions, long events, ExpectedValues expected) {
   String topic() {
     return definitions.events().topic();
   }
 
-  /** The same records, with the scores of sql/features.sql after the other features. */
+  /**
+   * Returns a feed of the same topic whose view also has the model scores of sql/features.sql,
+   * after its other features.
+   */
   Feed scored(Path models) {
     String text =
         definitions.source().replace("CREATE VIEW user_profile", "CREATE TEMPORARY VIEW activity")

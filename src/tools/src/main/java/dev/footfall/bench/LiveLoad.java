@@ -8,7 +8,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
-/** The usual traffic at a steady rate, stamped by a clock, from a thread of its own. */
+/**
+ * Publishes the standard traffic at a steady rate from a background thread. The event times come
+ * from a clock.
+ */
 final class LiveLoad implements AutoCloseable {
   private static final long PAUSE_NANOS = 5_000_000;
 
@@ -17,25 +20,25 @@ final class LiveLoad implements AutoCloseable {
   private final CompletableFuture<Void> sending;
   private volatile boolean stopped;
 
-  /** Takes over the publisher. */
-  LiveLoad(Publisher publisher, Clock clock, double eventsASecond) {
+  /** Starts sending. The publisher is closed when the sending ends. */
+  LiveLoad(Publisher publisher, Clock clock, double eventsPerSecond) {
     sending =
         CompletableFuture.runAsync(
-            () -> send(publisher, clock, eventsASecond),
+            () -> send(publisher, clock, eventsPerSecond),
             task -> new Thread(task, "footfall-bench-load").start());
   }
 
-  /** The events a second that have really been sent. */
+  /** Returns the rate that was actually achieved, in events per second. */
   double rate() {
     return sent.get() * 1e9 / (System.nanoTime() - start);
   }
 
-  private void send(Publisher publisher, Clock clock, double eventsASecond) {
+  private void send(Publisher publisher, Clock clock, double eventsPerSecond) {
     Iterator<RawRecord> events = Workload.TRAFFIC.live(clock);
 
     try (publisher) {
       while (!stopped) {
-        for (double due = (System.nanoTime() - start) / 1e9 * eventsASecond;
+        for (double due = (System.nanoTime() - start) / 1e9 * eventsPerSecond;
             sent.get() < due;
             sent.incrementAndGet()) {
           RawRecord event = events.next();

@@ -20,15 +20,16 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /**
- * Sends a page view of an otherwise idle user at fixed intervals, whatever became of the earlier
- * ones, and times each from Kafka's acknowledgement until its row shows it. Users take turns, so
- * after the first round each probe changes a row that exists.
+ * Measures freshness with probe events. It sends a page view of an otherwise idle user at fixed
+ * intervals, without waiting for earlier probes. It times each probe from Kafka's acknowledgement
+ * until the user's row shows it. A fixed set of users is used in rotation, so after the first round
+ * each probe updates an existing row.
  */
 final class Prober implements AutoCloseable {
-  private static final long APART_NANOS = 40_000_000;
+  private static final long INTERVAL_NANOS = 40_000_000;
   private static final long POLL_MILLIS = 5;
 
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
   private static final int USERS = 300;
 
@@ -39,7 +40,7 @@ final class Prober implements AutoCloseable {
   private final ProfileLookup profiles;
   private final Map<Probe, Long> acknowledged = new ConcurrentHashMap<>();
   private int sent;
-  private final Map<Probe, Long> askedAt = new HashMap<>();
+  private final Map<Probe, Long> polledAt = new HashMap<>();
 
   Prober(Settings settings, String topic, ProfileLookup profiles) {
     ByteArraySerializer bytes = new ByteArraySerializer();
@@ -48,18 +49,18 @@ final class Prober implements AutoCloseable {
     this.profiles = profiles;
   }
 
-  /** The delays, in milliseconds, of the probes of a stretch of time. */
+  /** Sends probes for the given time, and returns their delays in milliseconds. */
   Samples measure(Duration length) throws InterruptedException {
     List<Double> delays = new ArrayList<>();
-    long probes = Math.max(1, length.toNanos() / APART_NANOS);
+    long probes = Math.max(1, length.toNanos() / INTERVAL_NANOS);
     long start = System.nanoTime();
     int due = 0;
     while (delays.size() < probes) {
       long elapsed = System.nanoTime() - start;
-      if (elapsed > length.plus(PATIENCE).toNanos()) {
-        throw new FootfallException("The live job has not written a probe's row in " + PATIENCE);
+      if (elapsed > length.plus(TIMEOUT).toNanos()) {
+        throw new FootfallException("The live job has not written a probe's row in " + TIMEOUT);
       }
-      for (; due < probes && due * APART_NANOS <= elapsed; due++) {
+      for (; due < probes && due * INTERVAL_NANOS <= elapsed; due++) {
         send(new Probe("probe" + sent++ % USERS, System.currentTimeMillis()));
       }
       collect(delays);
@@ -78,14 +79,15 @@ final class Prober implements AutoCloseable {
   }
 
   private void collect(List<Double> delays) {
-    // A late row is asked for less often, or the asking would itself hold the job back.
+    // The longer a probe has waited, the less often its row is read. Otherwise the polling itself
+    // would slow the job down.
 
     long before = System.nanoTime();
     List<Map.Entry<Probe, Long>> waiting =
         acknowledged.entrySet().stream()
             .filter(
                 probe ->
-                    before - askedAt.getOrDefault(probe.getKey(), probe.getValue())
+                    before - polledAt.getOrDefault(probe.getKey(), probe.getValue())
                         >= (before - probe.getValue()) / 10)
             .toList();
     if (waiting.isEmpty()) {
@@ -95,7 +97,7 @@ final class Prober implements AutoCloseable {
         profiles.get(waiting.stream().map(probe -> List.of(probe.getKey().user())).toList());
     long now = System.nanoTime();
     for (int i = 0; i < rows.size(); i++) {
-      askedAt.put(waiting.get(i).getKey(), before);
+      polledAt.put(waiting.get(i).getKey(), before);
       if (shows(rows.get(i), waiting.get(i).getKey())) {
         delays.add((now - waiting.get(i).getValue()) / 1e6);
         acknowledged.remove(waiting.get(i).getKey());

@@ -3,13 +3,14 @@ package dev.footfall.bench;
 import java.time.Duration;
 
 /**
- * The sizes of a run.
+ * The sizes of a benchmark run.
  *
- * @param months how many months of the workload the sides without HBase read
- * @param storedEvents the prefix for the sides that write to HBase
- * @param stockEvents the prefix for stock SQL on RocksDB
- * @param heapEvents the prefix for stock SQL on heap state
- * @param profiles how many are stored while reads are timed
+ * @param months how many months of the workload are read by Footfall's variants that do not write
+ *     to HBase
+ * @param storedEvents how many events are read by Footfall's variants that write to HBase
+ * @param stockEvents how many events stock SQL reads with RocksDB state
+ * @param heapEvents how many events stock SQL reads with heap state
+ * @param profiles how many profiles are stored while reads are timed
  * @param live how long each measurement of freshness or of reads lasts
  */
 public record Scale(

@@ -31,7 +31,10 @@ import org.apache.hadoop.hbase.client.CompactionState;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.kafka.clients.admin.Admin;
 
-/** The topics and tables of one run, which are removed when it ends. */
+/**
+ * Creates the Kafka topics and HBase tables of one benchmark run, and removes them when it is
+ * closed.
+ */
 final class Servers implements AutoCloseable {
   private final String prefix = "bench_" + Long.toString(System.currentTimeMillis(), 36) + "_";
   private final Settings settings;
@@ -63,12 +66,15 @@ final class Servers implements AutoCloseable {
     return hbase;
   }
 
-  /** A new topic with the records. */
+  /** Creates a topic and publishes the records to it. */
   Feed feed(Stream<RawRecord> records) {
     return feed(records, "");
   }
 
-  /** The same, with some statements before the definitions. */
+  /**
+   * Creates a topic and publishes the records to it. The SQL statements in {@code preamble} are
+   * placed before the definitions.
+   */
   Feed feed(Stream<RawRecord> records, String preamble) {
     String text = preamble + resource("features.sql").replace("${topic}", prefix + names++);
     Definitions definitions =
@@ -97,7 +103,8 @@ final class Servers implements AutoCloseable {
   }
 
   /**
-   * Settings that name new, empty tables. Earlier ones go, lest their compactions disturb a side.
+   * Creates empty tables, and returns settings that name them. The earlier tables are dropped
+   * first, so that their compactions cannot disturb the next measurement.
    */
   Settings freshTables(Definitions definitions) {
     dropTables();
@@ -110,7 +117,7 @@ final class Servers implements AutoCloseable {
     return fresh;
   }
 
-  /** Returns once HBase has no flushes or compactions left to do for what has been written. */
+  /** Flushes and compacts the tables, and waits until HBase has finished. */
   void settleTables() throws InterruptedException {
     AsyncAdmin admin = hbase.getAdmin();
     for (String namespace : namespaces) {

@@ -12,7 +12,10 @@ import org.apache.flink.table.api.TableDescriptor;
 import org.apache.flink.table.api.bridge.java.StreamStatementSet;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 
-/** The same features in stock Flink SQL, with the stock Kafka and HBase connectors. */
+/**
+ * The baseline that computes the same features in stock Flink SQL, with the stock Kafka and HBase
+ * connectors.
+ */
 final class StockSql {
   private static final String SALT = "SUBSTRING(MD5(user_id), 1, 4)";
   private static final String EVENT_ROWS =
@@ -33,7 +36,7 @@ final class StockSql {
   }
 
   BenchCluster.Finished compute(Feed feed, String backend) throws Exception {
-    StreamExecutionEnvironment environment = flink.environment(backend, OurSides.BOUNDED);
+    StreamExecutionEnvironment environment = flink.environment(backend, FootfallVariants.BOUNDED);
     StreamTableEnvironment tables = tables(environment, feed);
     tables
         .createStatementSet()
@@ -42,11 +45,13 @@ final class StockSql {
     return flink.run(environment);
   }
 
-  /** Writes profiles and events, but no index. */
+  /**
+   * Runs a job that writes profiles and events to HBase. Unlike Footfall's job, it writes no index.
+   */
   BenchCluster.Finished endToEnd(Feed feed) throws Exception {
     Settings settings = servers.freshTables(feed.definitions());
     StreamExecutionEnvironment environment =
-        flink.environment(BenchCluster.ROCKSDB, OurSides.BOUNDED);
+        flink.environment(BenchCluster.ROCKSDB, FootfallVariants.BOUNDED);
     StreamTableEnvironment tables = tables(environment, feed);
     List<String> columns = tables.from("features").getResolvedSchema().getColumnNames();
     Table profiles =

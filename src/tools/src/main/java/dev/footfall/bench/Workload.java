@@ -15,53 +15,63 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
-/** The benchmark's events. The same call always gives the same bytes. */
+/** Generates the benchmark's events. The same arguments always give the same bytes. */
 final class Workload {
   static final int USERS = 200_000;
-  static final int EVENTS_A_MONTH = 2_000_000;
+  static final int EVENTS_PER_MONTH = 2_000_000;
   static final Duration MONTH = Duration.ofDays(30);
   static final Instant START = Instant.parse("2024-01-01T00:00:00Z");
   static final Traffic TRAFFIC = new Traffic(1, USERS, Traffic.Style.CLEAN);
   static final String HOT_USER = "hot";
 
-  /** Enough events, each of another user, to reach every partition. */
+  /**
+   * How many events are sent to advance the job's clock. Each has a different user, and there are
+   * enough of them to reach every partition.
+   */
   static final int CLOCK_SETTERS = 100;
 
-  private static final int USER_AT = "{\"user_id\":\"".length();
+  private static final int USER_OFFSET = "{\"user_id\":\"".length();
   private static final int SESSION_EVENTS = 8;
   private static final int OPEN_SESSIONS = 24;
-  private static final long MILLIS_APART = MONTH.toMillis() / EVENTS_A_MONTH;
+  private static final long MILLIS_APART = MONTH.toMillis() / EVENTS_PER_MONTH;
 
   private Workload() {}
 
-  /** The usual traffic, in time order. */
-  static Stream<RawRecord> usual(int months) {
+  /** Returns the standard shop traffic, in time order. */
+  static Stream<RawRecord> standard(int months) {
     Duration span = MONTH.multipliedBy(months);
-    return stream(TRAFFIC.history((long) months * EVENTS_A_MONTH, span, START.plus(span)));
+    return stream(TRAFFIC.history((long) months * EVENTS_PER_MONTH, span, START.plus(span)));
   }
 
-  /** The usual month, in whose last six days one user sees so many different categories. */
+  /**
+   * Returns one month of standard traffic plus a hot key: during the last six days, one user views
+   * {@code values} different categories.
+   */
   static Stream<RawRecord> withHotKey(int values) {
-    int sharing = EVENTS_A_MONTH / 5;
-    int quiet = EVENTS_A_MONTH - sharing;
-    Iterator<RawRecord> usual = usual(1).iterator();
+    int duringHotKey = EVENTS_PER_MONTH / 5;
+    int beforeHotKey = EVENTS_PER_MONTH - duringHotKey;
+    Iterator<RawRecord> standard = standard(1).iterator();
     long from = START.plus(Duration.ofDays(24)).toEpochMilli();
-    return IntStream.range(0, EVENTS_A_MONTH)
+    return IntStream.range(0, EVENTS_PER_MONTH)
         .boxed()
         .flatMap(
             i -> {
-              long step = Math.max(-1, i - quiet);
+              long step = Math.max(-1, i - beforeHotKey);
               LongStream hot =
                   LongStream.range(
-                      Math.max(0, step) * values / sharing, (step + 1) * values / sharing);
+                      Math.max(0, step) * values / duringHotKey,
+                      (step + 1) * values / duringHotKey);
               long time = from + step * MILLIS_APART;
               return Stream.concat(
-                  Stream.of(usual.next()),
+                  Stream.of(standard.next()),
                   hot.mapToObj(value -> view(HOT_USER, time, Long.toHexString(mix(value)))));
             });
   }
 
-  /** One event each for so many users, spread evenly over a span that begins a month ago. */
+  /**
+   * Returns one event for each of {@code users} users, spread evenly over a span that begins a
+   * month before {@code clock}. They follow events that advance the job's clock to {@code clock}.
+   */
   static Stream<RawRecord> dormantUsers(int users, Instant clock, Duration span) {
     long from = clock.minus(MONTH).toEpochMilli();
     return Stream.concat(
@@ -75,7 +85,10 @@ final class Workload {
     return "d" + number;
   }
 
-  /** Sessions of users drawn evenly from the dormant ones, each as active as a usual user. */
+  /**
+   * Returns sessions of users who are drawn uniformly from the dormant users. The events are spaced
+   * so that each user is as active as an average user of the standard traffic.
+   */
   static Stream<RawRecord> sessionsOfAny(int users, Instant from, int events) {
     SplittableRandom random = new SplittableRandom(2);
     int[] open = random.ints(OPEN_SESSIONS, 0, users).toArray();
@@ -92,14 +105,17 @@ final class Workload {
             });
   }
 
-  /** Each of the workload's records starts with its user, so none need be parsed to find it. */
+  /**
+   * Extracts a record's user id without parsing the JSON. Every record of the workload starts with
+   * its user id.
+   */
   static String user(RawRecord record) {
     byte[] json = Objects.requireNonNull(record.value());
-    int end = USER_AT;
+    int end = USER_OFFSET;
     while (json[end] != '"') {
       end++;
     }
-    return new String(json, USER_AT, end - USER_AT, UTF_8);
+    return new String(json, USER_OFFSET, end - USER_OFFSET, UTF_8);
   }
 
   static RawRecord view(String user, long time, String category) {
@@ -114,7 +130,7 @@ final class Workload {
     return RawRecord.of(json.getBytes(UTF_8));
   }
 
-  /** A one-to-one scramble, so that values do not arrive in their sorted order. */
+  /** Scrambles a value one-to-one, so that the values do not arrive in sorted order. */
   private static long mix(long value) {
     return value * 0x9E3779B1L & 0xFFFFFFFFL;
   }

@@ -1,6 +1,9 @@
 /**
- * The benchmark. Its sides take turns on one Flink cluster inside this process, against real Kafka
- * and HBase servers, and only ratios within one run are compared.
+ * The benchmark behind {@code footfall bench}. It measures variants, each of which is a
+ * configuration of Footfall or a baseline such as stock Flink SQL.
+ *
+ * <p>The variants take turns on one Flink cluster inside this process, against real Kafka and HBase
+ * servers. Absolute rates depend on the machine, so only ratios within one run are compared.
  */
 @NullMarked
 package dev.footfall.bench;

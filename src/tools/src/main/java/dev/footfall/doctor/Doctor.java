@@ -18,9 +18,12 @@ import java.util.Optional;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.runtime.rest.handler.legacy.messages.ClusterOverviewWithVersion;
 
-/** Goes through the servers from the one that depends on no other, and then through the tables. */
+/**
+ * Runs the checks of {@code footfall doctor}: first the servers, then each pipeline, then the
+ * tables. A check is skipped if a server that it needs has failed its own check.
+ */
 public final class Doctor {
-  private static final Map<String, String> IMPATIENT =
+  private static final Map<String, String> SHORT_TIMEOUTS =
       Map.of(
           "kafka.request.timeout.ms",
           "5000",
@@ -37,12 +40,15 @@ public final class Doctor {
   }
 
   public Doctor(Settings settings, Report report) {
-    this.settings = new Settings(IMPATIENT).with(settings.asMap());
+    this.settings = new Settings(SHORT_TIMEOUTS).with(settings.asMap());
     this.report = report;
   }
 
-  /** Requests are counted over {@code watched}, beside the regions' own totals. */
-  public void run(Duration watched) {
+  /**
+   * Runs all checks. To find regions that are hot at the moment, it counts each region's requests
+   * for {@code sampleTime}, in addition to reading the region's total.
+   */
+  public void run(Duration sampleTime) {
     KafkaChecks kafka = new KafkaChecks(settings, report);
     boolean hasKafka = passes("Kafka", kafka::brokers);
     boolean hasHbase =
@@ -77,7 +83,7 @@ public final class Doctor {
         report.warning(
             "An erasure is under way, or was interrupted. If so, run `footfall erase` for those users again.");
       }
-      passes("Tables", () -> new TableChecks(new TableHealth(store), report).run(watched));
+      passes("Tables", () -> new TableChecks(new TableHealth(store), report).run(sampleTime));
     }
   }
 
@@ -87,7 +93,7 @@ public final class Doctor {
       check.run();
       return true;
     } catch (Exception failure) {
-      report.fault(Failures.cause(failure));
+      report.failure(Failures.cause(failure));
       return false;
     }
   }
@@ -98,7 +104,7 @@ public final class Doctor {
       if (cluster.servers() == 0) {
         throw new FootfallException("No region server is alive. Start them, and read their logs.");
       }
-      report.fine("HBase %s; region servers: %d".formatted(cluster.version(), cluster.servers()));
+      report.ok("HBase %s; region servers: %d".formatted(cluster.version(), cluster.servers()));
       if (!cluster.dead().isEmpty()) {
         report.warning(
             "Region servers have died on "
@@ -117,9 +123,9 @@ public final class Doctor {
     try (FlinkCluster flink = new FlinkCluster(settings)) {
       ClusterOverviewWithVersion overview = flink.overview();
       if (overview.getNumTaskManagersConnected() == 0) {
-        report.fault("Flink at " + flink.url() + " has no TaskManager. Start one.");
+        report.failure("Flink at " + flink.url() + " has no TaskManager. Start one.");
       } else {
-        report.fine(
+        report.ok(
             "Flink %s at %s; %d of %d slots are free"
                 .formatted(
                     overview.getVersion(),
@@ -147,7 +153,7 @@ public final class Doctor {
             "Its job does not run, so its features are stale. Start it with "
                 + (pipeline.guest() == null ? "`footfall run`." : "sys.publish."));
       } else if (job.get().status() != JobStatus.RUNNING) {
-        report.fault(
+        report.failure(
             "Its job is %s: %s"
                 .formatted(
                     job.get().status(),
@@ -156,7 +162,7 @@ public final class Doctor {
         report.warning(
             "Its job runs, but has not caught up, or its checkpoints fail. See `footfall status`.");
       } else {
-        report.fine("Its job runs and is current");
+        report.ok("Its job runs and is current");
       }
     }
   }

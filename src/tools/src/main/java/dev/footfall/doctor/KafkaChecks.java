@@ -25,24 +25,27 @@ import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 
-/** The brokers, a pipeline's topic, and the users who fill its newest records. */
+/**
+ * Checks that the Kafka brokers answer, that a pipeline's topic is configured safely, and that no
+ * single user dominates the topic's newest records.
+ */
 record KafkaChecks(Settings settings, Report report) {
-  private static final int PATIENCE_MILLIS = 5_000;
+  private static final int TIMEOUT_MILLIS = 5_000;
   private static final int RECORDS_SAMPLED = 50_000;
   private static final int USERS_LISTED = 3;
   private static final double HEAVY_SHARE = 0.2;
-  private static final int LEAST_HEAVY = 1_000;
+  private static final int MIN_HEAVY_EVENTS = 1_000;
 
   void brokers() throws InterruptedException {
     String address = ZooKeeperCheck.require(settings.asMap(), "kafka.bootstrap.servers");
     Admin admin = Admin.create(settings.kafka());
     try {
-      report.fine(
+      report.ok(
           "Kafka at %s; brokers: %d"
               .formatted(
                   address,
                   admin
-                      .describeCluster(new DescribeClusterOptions().timeoutMs(PATIENCE_MILLIS))
+                      .describeCluster(new DescribeClusterOptions().timeoutMs(TIMEOUT_MILLIS))
                       .nodes()
                       .get()
                       .size()));
@@ -55,7 +58,7 @@ record KafkaChecks(Settings settings, Report report) {
     }
   }
 
-  void topic(StoredPipeline pipeline, List<Heartbeat> beats)
+  void topic(StoredPipeline pipeline, List<Heartbeat> heartbeats)
       throws InterruptedException, ExecutionException {
     String topic = pipeline.outline().topic();
     try (Topics topics = new Topics(settings);
@@ -65,14 +68,14 @@ record KafkaChecks(Settings settings, Report report) {
         throw new FootfallException(
             "Its topic " + topic + " does not exist. `footfall run` creates it.");
       }
-      report.fine("Its topic %s has %d partitions".formatted(topic, earliest.size()));
-      if (beats.stream()
+      report.ok("Its topic %s has %d partitions".formatted(topic, earliest.size()));
+      if (heartbeats.stream()
           .anyMatch(
-              beat ->
-                  beat.topic().equals(topic)
-                      && beat.offset() >= 0
-                      && beat.offset() < earliest.getOrDefault(beat.partition(), 0L))) {
-        report.fault(
+              heartbeat ->
+                  heartbeat.topic().equals(topic)
+                      && heartbeat.offset() >= 0
+                      && heartbeat.offset() < earliest.getOrDefault(heartbeat.partition(), 0L))) {
+        report.failure(
             "Retention has taken records that the job had not read. Raise retention.ms, and go on with `footfall run --accept-loss`.");
       }
       ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
@@ -83,7 +86,7 @@ record KafkaChecks(Settings settings, Report report) {
           .get(TopicConfig.CLEANUP_POLICY_CONFIG)
           .value()
           .contains(TopicConfig.CLEANUP_POLICY_COMPACT)) {
-        report.fault(
+        report.failure(
             "The topic is compacted, so a replay loses all but each key's last event. Set cleanup.policy=delete.");
       }
       if (!config.get(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG).value().equals("LogAppendTime")) {
@@ -129,12 +132,12 @@ record KafkaChecks(Settings settings, Report report) {
                                       ValueJson.format(ValueType.STRING, user.getKey()),
                                       100.0 * user.getValue() / total))
                       .collect(Collectors.joining(", ")));
-      if (heaviest.get(0).getValue() >= Math.max(LEAST_HEAVY, HEAVY_SHARE * total)) {
+      if (heaviest.get(0).getValue() >= Math.max(MIN_HEAVY_EVENTS, HEAVY_SHARE * total)) {
         report.warning(
             text
                 + ". One task and one region take all of a user's events; if it is a bot or a placeholder, filter it out upstream.");
       } else {
-        report.fine(text);
+        report.ok(text);
       }
     }
   }

@@ -2,7 +2,7 @@ package dev.footfall.doctor;
 
 import java.util.function.Consumer;
 
-/** Where the checks say what they find. */
+/** Prints the findings of the checks, and counts the warnings and failures among them. */
 public final class Report {
   private final Consumer<String> out;
   private int faults;
@@ -24,7 +24,7 @@ public final class Report {
     out.accept(text);
   }
 
-  void fine(String text) {
+  void ok(String text) {
     out.accept("  ok    " + text);
   }
 
@@ -37,7 +37,7 @@ public final class Report {
     out.accept("  WARN  " + text);
   }
 
-  void fault(String text) {
+  void failure(String text) {
     faults++;
     out.accept("  FAIL  " + text);
   }

@@ -11,9 +11,9 @@ import java.util.stream.Stream;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooKeeper;
 
-/** Whether HBase's ZooKeeper answers, and knows of a master. */
+/** Checks that HBase's ZooKeeper answers, and that an HBase master is registered in it. */
 final class ZooKeeperCheck {
-  private static final int PATIENCE_MILLIS = 5_000;
+  private static final int TIMEOUT_MILLIS = 5_000;
 
   private ZooKeeperCheck() {}
 
@@ -28,8 +28,8 @@ final class ZooKeeperCheck {
     String parent = given.getOrDefault("zookeeper.znode.parent", "/hbase");
     CountDownLatch answered = new CountDownLatch(1);
     try (ZooKeeper zooKeeper =
-        new ZooKeeper(quorum, PATIENCE_MILLIS, event -> answered.countDown())) {
-      if (!answered.await(PATIENCE_MILLIS, TimeUnit.MILLISECONDS)) {
+        new ZooKeeper(quorum, TIMEOUT_MILLIS, event -> answered.countDown())) {
+      if (!answered.await(TIMEOUT_MILLIS, TimeUnit.MILLISECONDS)) {
         throw new FootfallException(
             "ZooKeeper at "
                 + quorum
@@ -42,7 +42,7 @@ final class ZooKeeperCheck {
         throw new FootfallException(
             "ZooKeeper at " + quorum + " knows of no HBase master. Start one.");
       }
-      report.fine("ZooKeeper at " + quorum + " knows of an HBase master");
+      report.ok("ZooKeeper at " + quorum + " knows of an HBase master");
     }
   }
 

@@ -1,4 +1,7 @@
-/** Checks of the servers and tables that say what to fix. They change nothing. */
+/**
+ * The checks behind {@code footfall doctor}, which examine the servers, pipelines and tables and
+ * tell the user what to fix. The checks only read, and never change anything.
+ */
 @NullMarked
 package dev.footfall.doctor;
 

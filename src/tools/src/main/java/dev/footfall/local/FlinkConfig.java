@@ -8,11 +8,14 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.apache.flink.configuration.YamlParserUtils;
 
-/** The {@code config.yaml} of a Flink process. */
+/** Writes the {@code config.yaml} of a local Flink process. */
 final class FlinkConfig {
   private FlinkConfig() {}
 
-  /** Writes the process's own settings, and those on which both processes must agree. */
+  /**
+   * Writes the process's own options, plus the options that the JobManager and the TaskManager
+   * share.
+   */
   static void write(ServiceFolder folder, int rpcPort, Map<String, Object> own) throws IOException {
     Map<String, Object> config = new TreeMap<>(own);
     config.put("jobmanager.rpc.address", LOOPBACK);

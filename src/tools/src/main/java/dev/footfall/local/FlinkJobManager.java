@@ -6,7 +6,10 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 
-/** The JobManager of a Flink session cluster. Its ports are for REST, then for RPC. */
+/**
+ * Configures the JobManager of the local Flink session cluster. Its first port is for REST, and its
+ * second for RPC.
+ */
 final class FlinkJobManager implements Server {
 
   static int rpcPort(List<Integer> ports) {
@@ -37,7 +40,8 @@ final class FlinkJobManager implements Server {
             Map.entry("web.submit.enable", false)));
     return List.of(
         "-Xmx1g",
-        // Each submission has it parse and hash the job jar, which needs the optimising compiler.
+        // The JobManager parses and hashes the job jar on each submission, which is slow without
+        // the optimising compiler.
         "-XX:TieredStopAtLevel=4",
         "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint",
         "--configDir",

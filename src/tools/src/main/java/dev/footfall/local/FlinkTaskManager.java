@@ -4,7 +4,10 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 
-/** A Flink TaskManager. The JobManager must have its ports before this is configured. */
+/**
+ * Configures the local Flink TaskManager. The JobManager must be launched first, because the
+ * TaskManager needs its RPC port.
+ */
 final class FlinkTaskManager implements Server {
   private static final int SLOTS = 8;
 
@@ -20,9 +23,10 @@ final class FlinkTaskManager implements Server {
 
   @Override
   public List<String> configure(Jvm jvm, List<Integer> ports) throws IOException {
-    ServiceFolder leader = new ServiceFolder(jvm.folder().home(), Service.JOBMANAGER);
-    int leaderPort = FlinkJobManager.rpcPort(ProcessRecord.read(leader).orElseThrow().ports());
-    FlinkConfig.write(jvm.folder(), leaderPort, settings(ports.get(0)));
+    ServiceFolder jobManager = new ServiceFolder(jvm.folder().home(), Service.JOBMANAGER);
+    int jobManagerPort =
+        FlinkJobManager.rpcPort(ProcessRecord.read(jobManager).orElseThrow().ports());
+    FlinkConfig.write(jvm.folder(), jobManagerPort, settings(ports.get(0)));
     return List.of(
         "-Xmx2g",
         "-Xms512m",
@@ -42,7 +46,10 @@ final class FlinkTaskManager implements Server {
     return Map.of();
   }
 
-  /** Flink's start scripts derive these sizes; without the scripts each must be given. */
+  /**
+   * Returns the TaskManager's own options. Flink's start scripts would derive the memory sizes, but
+   * they are not used here, so every size must be given.
+   */
   private static Map<String, Object> settings(int port) {
     return Map.ofEntries(
         Map.entry("taskmanager.rpc.port", Integer.toString(port)),

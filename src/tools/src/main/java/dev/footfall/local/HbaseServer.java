@@ -14,7 +14,10 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.zookeeper.server.DataTree;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 
-/** Standalone HBase: ZooKeeper, a master and a region server in one process, on local files. */
+/**
+ * Configures the local HBase, which runs ZooKeeper, a master and a region server in one process and
+ * stores its data in local files.
+ */
 final class HbaseServer implements Server {
   private static final String CLIENT_PORT = "hbase.zookeeper.property.clientPort";
 
@@ -33,7 +36,7 @@ final class HbaseServer implements Server {
     Configuration site = new Configuration(false);
     setStorage(site, jvm.folder());
     setNetwork(site, ports.get(0));
-    setPace(site);
+    setTimings(site);
     seedZooKeeper(jvm.folder());
     try (OutputStream out = Files.newOutputStream(jvm.folder().conf().resolve("hbase-site.xml"))) {
       site.writeXml(out);
@@ -62,11 +65,13 @@ final class HbaseServer implements Server {
   }
 
   private static void setStorage(Configuration site, ServiceFolder folder) {
-    // Hadoop takes a path as it is written, and would not decode a URI's escapes.
+    // This is not built with toUri(), because Hadoop takes a path literally and would not decode
+    // percent escapes.
     site.set("hbase.rootdir", "file://" + folder.data());
     site.set("hbase.tmp.dir", folder.scratch().toString());
     site.set("hadoop.tmp.dir", folder.scratch().toString());
-    // Each start clears this, or HBase would wait for a killed process's sessions to expire.
+    // ZooKeeper's data is cleared on each start. Otherwise HBase would wait for the sessions of a
+    // killed process to expire.
     site.set("hbase.zookeeper.property.dataDir", zooKeeperFolder(folder).toString());
     site.set("hbase.fs.tmp.dir", "file://" + folder.scratch().resolve("loading"));
     site.set("hbase.wal.provider", "filesystem");
@@ -78,9 +83,10 @@ final class HbaseServer implements Server {
   }
 
   /**
-   * ZooKeeper turns away, for ever, a client that has seen a later transaction than its own last.
-   * So each start counts on from the clock, and clients of the last process are told to open new
-   * sessions.
+   * Writes an empty ZooKeeper snapshot whose transaction id is derived from the clock. ZooKeeper
+   * permanently refuses a client that has seen a higher transaction id than its own. Because every
+   * start has a higher id than the last, clients of the previous process are told to open new
+   * sessions instead.
    */
   private static void seedZooKeeper(ServiceFolder folder) throws IOException {
     File data = zooKeeperFolder(folder).resolve("zookeeper_0").toFile();
@@ -106,8 +112,9 @@ final class HbaseServer implements Server {
     }
   }
 
-  private static void setPace(Configuration site) {
-    // Sessions must outlast a laptop's sleep: the servers abort when theirs expire.
+  private static void setTimings(Configuration site) {
+    // The servers abort when their ZooKeeper sessions expire, so the sessions must outlast a
+    // laptop's sleep.
     site.setInt("hbase.zookeeper.property.tickTime", 36_000_000);
     site.setInt("zookeeper.session.timeout.localHBaseCluster", 720_000_000);
     // There is only one region server to wait for.

@@ -10,8 +10,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Where Footfall's own files are. A checkout's build lists each server's jars in {@code
- * src/servers/<name>/target/classpath.txt}; a distribution holds them in {@code lib/<name>/}.
+ * Locates Footfall's own files, either in a source checkout or in a distribution. In a checkout,
+ * the build lists each server's jars in {@code src/servers/<name>/target/classpath.txt}. A
+ * distribution holds them in {@code lib/<name>/}.
  */
 public record Installation(Path root) {
   private static final String JOB_JAR = "footfall-job.jar";
@@ -33,14 +34,14 @@ public record Installation(Path root) {
     return built(root.resolve(isCheckout(root) ? "src/job/target" : "lib").resolve(JOB_JAR));
   }
 
-  /** The folder of the shipped definitions. */
+  /** The folder of the SQL files that ship with Footfall. */
   public Path sqlFolder() {
     return root.resolve("sql");
   }
 
   /**
-   * The jars of a server: {@code kafka}, {@code hbase} or {@code flink}; or those that {@code sql}
-   * adds to the last.
+   * Returns the jars of the server {@code kafka}, {@code hbase} or {@code flink}. For {@code sql},
+   * it returns the jars that the SQL client needs in addition to Flink's.
    */
   List<Path> classPath(String server) throws IOException {
     if (isCheckout(root)) {
@@ -56,11 +57,11 @@ public record Installation(Path root) {
 
   private Path built(Path file) {
     if (!Files.exists(file)) {
-      String cure =
+      String advice =
           isCheckout(root)
               ? "Run ./mvnw package -Dquick in " + root + "."
               : "Unpack the distribution again.";
-      throw new FootfallException(file + " is missing. " + cure);
+      throw new FootfallException(file + " is missing. " + advice);
     }
     return file;
   }

@@ -18,12 +18,16 @@ import java.util.stream.Stream;
 /** Starts Java processes with one service's jars, configuration and logs. */
 record Jvm(ServiceFolder folder, List<Path> jars) {
 
-  /** Keeps the terminal's signals from the server, also on systems that have no setsid. */
+  /**
+   * A shell script that keeps the terminal's signals, such as Ctrl-C, from reaching the server. It
+   * also works on systems that have no setsid.
+   */
   private static final String DETACH =
       "trap '' INT HUP; command -v setsid >/dev/null && exec setsid \"$@\"; exec \"$@\"";
 
   /**
-   * The tests set this property: their servers end before the optimising compiler pays for itself.
+   * A system property that turns off the servers' optimising compiler. The tests set it, because
+   * their servers do not run long enough to benefit from that compiler.
    */
   private static final String SHORT_LIVED = "footfall.test.short-lived";
 
@@ -42,12 +46,15 @@ record Jvm(ServiceFolder folder, List<Path> jars) {
           "java.util.concurrent.locks",
           "sun.nio.ch");
 
-  /** Starts a process that outlives this one, with the start time on its command line. */
+  /**
+   * Starts a process that keeps running after this one ends. {@code started} goes on its command
+   * line, where {@link LaunchedProcess} finds it.
+   */
   Process detach(String started, List<String> arguments) throws IOException {
     return start(List.of("/bin/sh", "-c", DETACH, "sh", java()), started, arguments);
   }
 
-  /** Runs a tool to its end. */
+  /** Runs a set-up tool and waits for it to end. Throws if the tool fails. */
   void run(List<String> arguments) throws IOException {
     if (start(List.of(java()), Instant.now().toString(), arguments).onExit().join().exitValue()
         != 0) {
@@ -59,7 +66,7 @@ record Jvm(ServiceFolder folder, List<Path> jars) {
       throws IOException {
     List<String> command = new ArrayList<>(launcher);
     writeOptions();
-    command.addAll(Launched.marks(folder, started));
+    command.addAll(LaunchedProcess.identifyingArguments(folder, started));
     command.addAll(arguments);
     ProcessBuilder builder =
         new ProcessBuilder(command)
@@ -67,14 +74,17 @@ record Jvm(ServiceFolder folder, List<Path> jars) {
             .redirectInput(new File("/dev/null"))
             .redirectErrorStream(true)
             .redirectOutput(Redirect.appendTo(folder.output().toFile()));
-    // Those of the user's shell describe real clusters, or open ports.
+    // These variables, inherited from the user's shell, may point at real clusters or open ports.
     builder.environment().keySet().removeIf(name -> name.matches("(FLINK|HADOOP|HBASE)_.*"));
     builder.environment().put("FLINK_CONF_DIR", folder.conf().toString());
     builder.environment().put("FLINK_PLUGINS_DIR", folder.home().resolve("plugins").toString());
     return builder.start();
   }
 
-  /** The options go in a file to keep the command line short enough for the system to report. */
+  /**
+   * Writes the JVM's options to a file. This keeps the command line short enough for the operating
+   * system to report it in full.
+   */
   private void writeOptions() throws IOException {
     copyLogging(folder.conf());
     List<String> options = new ArrayList<>();
@@ -112,7 +122,10 @@ record Jvm(ServiceFolder folder, List<Path> jars) {
     return OPENED.stream().map(name -> "--add-opens=java.base/" + name + "=ALL-UNNAMED").toList();
   }
 
-  /** With the folder on its class path, a process logs to the file that {@code log.file} names. */
+  /**
+   * Copies the logging configuration into a folder. A process with that folder on its class path
+   * logs to the file that the system property {@code log.file} names.
+   */
   static void copyLogging(Path folder) throws IOException {
     try (InputStream logging = Jvm.class.getResourceAsStream("server-log4j2.properties")) {
       Files.copy(

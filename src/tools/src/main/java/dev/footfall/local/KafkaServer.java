@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Properties;
 import org.apache.kafka.common.Uuid;
 
-/** One Kafka process that is both the broker and its KRaft controller. */
+/** Configures the local Kafka, in which one process is both the broker and its KRaft controller. */
 final class KafkaServer implements Server {
 
   @Override
@@ -69,7 +69,8 @@ final class KafkaServer implements Server {
     properties.put("log.cleaner.dedupe.buffer.size", "16777216");
     properties.put("auto.create.topics.enable", "false");
     properties.put("broker.heartbeat.interval.ms", "500");
-    // A new broker is refused until the session of one that was killed has run out.
+    // After a broker is killed, its replacement is refused until the old session expires, so
+    // sessions are kept short.
     properties.put("broker.session.timeout.ms", "3000");
     properties.put("group.initial.rebalance.delay.ms", "0");
     properties.put("offsets.topic.num.partitions", "1");

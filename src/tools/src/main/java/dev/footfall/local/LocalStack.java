@@ -16,19 +16,22 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** The servers of one home folder. Commands that start or stop them take turns. */
+/**
+ * Starts, lists and stops the local servers of one home folder. A lock in that folder lets only one
+ * command at a time start or stop them.
+ */
 public final class LocalStack {
-  /** A file lock keeps out other processes, but not other threads. */
+  /** Excludes the other threads of this process. The file lock excludes only other processes. */
   private static final Object THREADS = new Object();
 
   private final Path home;
   private final Consumer<String> progress;
 
   /**
-   * A service that runs.
+   * A running service.
    *
-   * @param port where clients connect: the broker, ZooKeeper, Flink's REST API, or the
-   *     TaskManager's RPC
+   * @param port the port for clients: that of the Kafka broker, HBase's ZooKeeper, Flink's REST
+   *     API, or the TaskManager's RPC
    */
   public record Running(Service service, long pid, int port) {}
 
@@ -37,7 +40,7 @@ public final class LocalStack {
     this.progress = progress;
   }
 
-  /** {@code $FOOTFALL_HOME}, or else {@code ~/.footfall}. */
+  /** Returns {@code $FOOTFALL_HOME}, or {@code ~/.footfall} if that is not set. */
   public static Path defaultHome() {
     String home = System.getenv().getOrDefault("FOOTFALL_HOME", "");
     return home.isBlank()
@@ -50,7 +53,10 @@ public final class LocalStack {
     return home;
   }
 
-  /** Starts those of the services that are missing, and returns the settings that reach them. */
+  /**
+   * Starts the needed services that are not running, and returns the settings with which clients
+   * connect to them.
+   */
   public Settings start(Collection<Service> needed) {
     Set<Service> services = EnumSet.noneOf(Service.class);
     services.addAll(needed);
@@ -60,7 +66,7 @@ public final class LocalStack {
     return services.isEmpty() ? Settings.DEFAULTS : locked(() -> startAll(processes(services)));
   }
 
-  /** The services that run now. */
+  /** Returns the services that are running. */
   public List<Running> status() {
     List<Running> running = new ArrayList<>();
     try {
@@ -76,12 +82,12 @@ public final class LocalStack {
     return running;
   }
 
-  /** Stops every service, keeping its data, and returns those that ran. */
+  /** Stops every service and keeps its data. Returns the services that were running. */
   public List<Service> stop() {
     return stop(List.of(Service.values()));
   }
 
-  /** Stops the given services, keeping their data, and returns those that ran. */
+  /** Stops the given services and keeps their data. Returns those that were running. */
   public List<Service> stop(Collection<Service> services) {
     boolean used =
         Files.exists(home) || processes(services).stream().anyMatch(ServerProcess::hasProcess);

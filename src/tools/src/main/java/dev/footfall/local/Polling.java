@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 
-/** Waits for a change in another process, which cannot signal this one. */
+/**
+ * Waits for a change in another process by polling, because that process cannot notify this one.
+ */
 final class Polling {
   private static final long PAUSE_MILLIS = 100;
 
@@ -14,7 +16,7 @@ final class Polling {
     boolean holds() throws IOException;
   }
 
-  /** Returns whether the condition held within the limit. */
+  /** Waits until the condition holds, and returns false if the time limit passes first. */
   static boolean until(Duration limit, Condition condition) throws IOException {
     long start = System.nanoTime();
     while (!condition.holds()) {

@@ -11,21 +11,25 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** Hands out free loopback ports, never the same one twice. */
+/** Chooses free loopback ports. An instance never returns the same port twice. */
 final class Ports {
   static final String LOOPBACK = "127.0.0.1";
 
-  // Below the range for outgoing connections, one of which could take a stopped server's port.
+  // The range lies below the ephemeral ports, because an outgoing connection could otherwise take
+  // the port of a stopped server.
   private static final int FIRST = 20_000;
   private static final int LAST = 32_000;
   private static final int ATTEMPTS = 1_000;
 
-  /** A process that was killed a moment ago may still hold its port. */
-  private static final Duration RELEASE = Duration.ofSeconds(2);
+  /** How long to wait for an earlier port, which a process that was just killed may still hold. */
+  private static final Duration RELEASE_TIMEOUT = Duration.ofSeconds(2);
 
   private final Set<Integer> given = new HashSet<>();
 
-  /** The earlier ports where they are still free, and new ones for the rest. */
+  /**
+   * Returns {@code count} ports. It reuses each earlier port that is free, and picks new ports for
+   * the rest.
+   */
   List<Integer> choose(int count, List<Integer> earlier) throws IOException {
     List<Integer> ports = new ArrayList<>();
     for (int i = 0; i < count; i++) {
@@ -35,7 +39,7 @@ final class Ports {
   }
 
   private boolean reclaim(int port) throws IOException {
-    return given.add(port) && Polling.until(RELEASE, () -> isFree(port));
+    return given.add(port) && Polling.until(RELEASE_TIMEOUT, () -> isFree(port));
   }
 
   private int pick() throws IOException {

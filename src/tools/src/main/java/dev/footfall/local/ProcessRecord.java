@@ -12,9 +12,10 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The last process started for a service. The record outlives it, so its ports are used again.
+ * Describes the last process that was started for a service, and is stored in {@code process.json}.
+ * The file stays after the process ends, so that the next process can reuse its ports.
  *
- * @param started the time on the process's command line
+ * @param started the start time on the process's command line
  * @param ports the port for clients, then the server's other fixed ports
  * @param ready whether the process has been seen to finish starting
  */
@@ -28,7 +29,9 @@ record ProcessRecord(long pid, String started, List<Integer> ports, boolean read
     }
   }
 
-  /** A damaged record, such as a power cut leaves, counts as none. */
+  /**
+   * Reads a service's record. A damaged file, which a power cut can leave, is treated as missing.
+   */
   static Optional<ProcessRecord> read(ServiceFolder folder) throws IOException {
     Path file = folder.processFile();
     if (!Files.exists(file)) {
@@ -52,11 +55,11 @@ record ProcessRecord(long pid, String started, List<Integer> ports, boolean read
     return new ProcessRecord(pid, started, ports, true);
   }
 
-  /** The process, unless it has ended or been killed. */
-  Optional<Launched> process(ServiceFolder folder) {
+  /** Returns the recorded process, or empty if it has ended or been killed. */
+  Optional<LaunchedProcess> process(ServiceFolder folder) {
     return ProcessHandle.of(pid)
         .filter(handle -> !ProcessStatus.of(pid).isKilled())
-        .flatMap(handle -> Launched.of(folder, handle))
+        .flatMap(handle -> LaunchedProcess.of(folder, handle))
         .filter(process -> process.started().equals(started));
   }
 }

@@ -8,7 +8,10 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The fields of Linux's {@code /proc/<pid>/status}. There are none on other systems. */
+/**
+ * The state of a process, as read from Linux's {@code /proc/<pid>/status}. On other systems, and
+ * for a process that does not exist, {@code fields} is empty.
+ */
 record ProcessStatus(Map<String, String> fields) {
   private static final int SIGKILL = 9;
   private static final int SIGSTOP = 19;
@@ -31,12 +34,15 @@ record ProcessStatus(Map<String, String> fields) {
     return fields.isEmpty() || isIn("T") || isPending(SIGSTOP);
   }
 
-  /** A killed process keeps its command line until it next gets a core. */
+  /**
+   * Whether SIGKILL is pending. A killed process keeps its command line, and so looks alive, until
+   * it is next scheduled.
+   */
   boolean isKilled() {
     return isPending(SIGKILL);
   }
 
-  /** Whether it is on its way out, but may still hold its ports and the locks on its files. */
+  /** Whether the process is terminating, but may still hold its ports and file locks. */
   boolean isEnding() {
     return isIn("Z") ? !"1".equals(fields.get("Threads:")) : isKilled();
   }

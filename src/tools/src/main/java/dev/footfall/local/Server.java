@@ -4,7 +4,10 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 
-/** What is particular to one kind of server. Its first port is the one for clients. */
+/**
+ * Describes how to configure and start one kind of server. A server's first port is the one to
+ * which clients connect.
+ */
 sealed interface Server permits KafkaServer, HbaseServer, FlinkJobManager, FlinkTaskManager {
 
   static Server of(Service service) {
@@ -24,9 +27,9 @@ sealed interface Server permits KafkaServer, HbaseServer, FlinkJobManager, Flink
   /** Writes the configuration, and returns the JVM's options, main class and arguments. */
   List<String> configure(Jvm jvm, List<Integer> ports) throws IOException;
 
-  /** What the server logs once it can serve. */
+  /** The message that the server logs when it is ready for clients. */
   String readyMessage();
 
-  /** What a client needs to use the server. */
+  /** The settings with which a client connects to the server. */
   Map<String, String> clientSettings(ServiceFolder folder, List<Integer> ports);
 }

@@ -9,14 +9,17 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** What a starting server has written. */
+/** Reads the log and output of a starting server, to learn whether it is ready or why it failed. */
 record ServerLog(ServiceFolder folder) {
 
   boolean contains(String message) throws IOException {
     return text(folder.log()).contains(message);
   }
 
-  /** A failure that gives the likeliest cause, and the file to read for more. */
+  /**
+   * Builds an exception whose message gives the most likely cause, and names the file that has the
+   * details.
+   */
   FootfallException failure(String what) throws IOException {
     Optional<String> logged = cause(text(folder.log()));
     String output = text(folder.output());
@@ -28,7 +31,10 @@ record ServerLog(ServiceFolder folder) {
                 folder.service().label(), what, cause.map(line -> ": " + line).orElse(""), file));
   }
 
-  /** The root cause of the first error, or else that error's own line. */
+  /**
+   * Finds the first error in the text. Returns the root cause from its stack trace, or the error's
+   * own line if there is no trace.
+   */
   private static Optional<String> cause(String text) {
     List<String> error =
         text.lines()
@@ -48,7 +54,8 @@ record ServerLog(ServiceFolder folder) {
   }
 
   private static String text(Path file) throws IOException {
-    // The writer may be in the middle of a character, which Files.readString would refuse.
+    // The server may have written only part of a multi-byte character, which Files.readString would
+    // reject.
     return Files.exists(file) ? new String(Files.readAllBytes(file), UTF_8) : "";
   }
 }

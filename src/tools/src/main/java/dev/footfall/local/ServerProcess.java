@@ -11,7 +11,10 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Starts, watches and stops one service. The caller holds the home's lock while it does. */
+/**
+ * Starts, monitors and stops the process of one service. The caller must hold the home folder's
+ * lock while it starts or stops the process.
+ */
 final class ServerProcess {
   private static final Duration STOP_LIMIT = Duration.ofSeconds(20);
 
@@ -36,16 +39,17 @@ final class ServerProcess {
     return ProcessRecord.read(folder).filter(record -> record.process(folder).isPresent());
   }
 
-  /** Whether any process of this service runs, recorded or not. */
+  /** Whether any process of this service is running, even one that has no {@link ProcessRecord}. */
   boolean hasProcess() {
-    return !Launched.all(folder).isEmpty();
+    return !LaunchedProcess.all(folder).isEmpty();
   }
 
-  /** Whether it serves or is starting, and no command has begun to stop it. */
+  /** Whether the service is running or starting, and no command has begun to stop it. */
   boolean isUp() throws IOException {
-    // A new child's command line is blank for a moment, while the shell gives way to Java.
+    // A new child's command line is briefly empty while the shell execs Java, so the child is asked
+    // directly.
     boolean alive = child == null ? running().isPresent() : child.isAlive();
-    return alive && !Files.exists(folder.stopMark());
+    return alive && !Files.exists(folder.stopMarker());
   }
 
   /** The ports of the last process, whether or not it still runs. */
@@ -57,7 +61,10 @@ final class ServerProcess {
     return server.clientSettings(folder, ports());
   }
 
-  /** First ends what is left of earlier launches, so that two never share the data. */
+  /**
+   * Launches the server. It first kills any process left from an earlier launch, so that two
+   * servers never use the same data.
+   */
   void launch(Installation installation, Ports free) throws IOException {
     Jvm jvm = new Jvm(folder, installation.classPath(server.jars()));
     kill();
@@ -69,7 +76,10 @@ final class ServerProcess {
     new ProcessRecord(child.pid(), started, ports, false).write(folder);
   }
 
-  /** Whether it has finished starting, whichever command launched it. */
+  /**
+   * Whether the server has finished starting, even if another command launched it. A positive
+   * result is saved in its record.
+   */
   boolean checkReady() throws IOException {
     Optional<ProcessRecord> record = ProcessRecord.read(folder);
     if (record.isEmpty() || record.get().ready()) {
@@ -83,35 +93,39 @@ final class ServerProcess {
   }
 
   void resume() throws IOException {
-    Optional<Launched> process = ProcessRecord.read(folder).flatMap(last -> last.process(folder));
+    Optional<LaunchedProcess> process =
+        ProcessRecord.read(folder).flatMap(last -> last.process(folder));
     if (process.isPresent()) {
       process.get().resume();
     }
   }
 
-  /** Returns whether there was anything to stop. */
+  /** Asks the service's processes to stop, and returns whether there were any. */
   boolean requestStop() throws IOException {
-    List<Launched> processes = Launched.all(folder);
-    for (Launched process : processes) {
+    List<LaunchedProcess> processes = LaunchedProcess.all(folder);
+    for (LaunchedProcess process : processes) {
       Files.createDirectories(folder.root());
-      Files.writeString(folder.stopMark(), "");
+      Files.writeString(folder.stopMarker(), "");
       process.handle().destroy();
       process.resume();
     }
     return !processes.isEmpty();
   }
 
-  /** Kills a server that does not end by itself. */
+  /** Waits for the server to stop, and kills it if it takes too long. */
   void awaitStop() throws IOException {
     Polling.until(STOP_LIMIT, () -> !hasProcess());
     kill();
   }
 
-  /** Loses nothing: each server recovers from its own log. */
+  /**
+   * Kills the service's processes and waits for them to end. No data is lost, because each server
+   * recovers from its own log.
+   */
   void kill() throws IOException {
     Set<Long> pids = new HashSet<>();
     ProcessRecord.read(folder).ifPresent(last -> pids.add(last.pid()));
-    for (Launched process : Launched.all(folder)) {
+    for (LaunchedProcess process : LaunchedProcess.all(folder)) {
       process.handle().destroyForcibly();
       pids.add(process.handle().pid());
     }

@@ -2,14 +2,14 @@ package dev.footfall.local;
 
 import java.util.Locale;
 
-/** The processes of the local stack, each listed after those that it depends on. */
+/** The processes of the local stack. Each is listed after the ones that it depends on. */
 public enum Service {
   KAFKA,
   HBASE,
   JOBMANAGER,
   TASKMANAGER;
 
-  /** The name that commands print, and that the service's folder has. */
+  /** The name that commands print, which is also the name of the service's folder. */
   public String label() {
     return name().toLowerCase(Locale.ROOT);
   }

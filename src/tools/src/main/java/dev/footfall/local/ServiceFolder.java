@@ -7,7 +7,10 @@ import java.nio.file.StandardCopyOption;
 import java.util.Comparator;
 import java.util.stream.Stream;
 
-/** One service's files. Only {@code data/} is precious: each start writes {@code conf/} anew. */
+/**
+ * The locations of one service's files in the home folder. Only {@code data/} must be preserved,
+ * because each start recreates {@code conf/}.
+ */
 record ServiceFolder(Path home, Service service) {
 
   Path root() {
@@ -30,13 +33,15 @@ record ServiceFolder(Path home, Service service) {
     return root().resolve("process.json");
   }
 
-  /** The JVM's options. */
+  /** The file that holds the JVM's options. */
   Path options() {
     return conf().resolve("jvm.options");
   }
 
-  /** Exists from when a server is asked to stop until the next is launched. */
-  Path stopMark() {
+  /**
+   * A marker file that exists from when a server is asked to stop until the next one is launched.
+   */
+  Path stopMarker() {
     return root().resolve("stopped");
   }
 
@@ -44,15 +49,21 @@ record ServiceFolder(Path home, Service service) {
     return home.resolve("logs").resolve(service.label() + ".log");
   }
 
-  /** What the process writes to its standard streams, such as a JVM's refusal to start. */
+  /**
+   * The file that receives the process's standard output and error, such as the message of a JVM
+   * that cannot start.
+   */
   Path output() {
     return home.resolve("logs").resolve(service.label() + ".out");
   }
 
-  /** Clears what the last process left, keeping its data and, under another name, its logs. */
+  /**
+   * Prepares the folders for a launch. It deletes the last process's temporary files, keeps its
+   * data, and renames its logs to {@code *.previous}.
+   */
   void prepare() throws IOException {
     deleteTree(scratch());
-    Files.deleteIfExists(stopMark());
+    Files.deleteIfExists(stopMarker());
     for (Path folder : new Path[] {conf(), data(), scratch(), home.resolve("logs")}) {
       Files.createDirectories(folder);
     }

@@ -25,11 +25,11 @@ import java.util.stream.Stream;
 import org.apache.flink.configuration.GlobalConfiguration;
 import org.apache.flink.configuration.YamlParserUtils;
 
-/** Flink's own SQL client, in a process of its own, with our catalog and functions. */
+/** Runs Flink's SQL client in a separate process, with Footfall's catalog and functions loaded. */
 public final class SqlClient {
   /**
-   * The client exits with 0 whatever happens. A failure shows as such a line, which is no table's
-   * row.
+   * Matches an output line that reports a failure, but not a row of a result table, which starts
+   * with a bar. The output must be searched because the client always exits with 0.
    */
   private static final Pattern FAILURE =
       Pattern.compile(
@@ -42,25 +42,26 @@ public final class SqlClient {
   private final String pipeline;
   private final Path log;
 
-  /** The pipeline may be empty, if there is none yet. */
+  /** Creates a launcher. {@code pipeline} is an empty string if there is no pipeline yet. */
   public SqlClient(Settings settings, String pipeline, Path log) {
     this.settings = settings;
     this.pipeline = pipeline;
     this.log = log;
   }
 
-  /** Hands the terminal to the client, and returns its exit status. */
+  /** Runs the client interactively on this terminal, and returns its exit status. */
   public int interact() throws IOException {
     Path folder = Files.createTempDirectory("footfall-sql");
     Process client = builder(folder, Map.of(), List.of()).inheritIO().start();
-    // Ctrl-C cancels the client's query, but would end this process and return the shell's prompt.
-    Thread outlast = new Thread(() -> cleanUpAfter(client, folder));
-    Runtime.getRuntime().addShutdownHook(outlast);
+    // Ctrl-C only cancels the client's query, but it also shuts this process down. The hook waits
+    // for the client, so that the shell's prompt does not return while the client still runs.
+    Thread awaitClient = new Thread(() -> cleanUpAfter(client, folder));
+    Runtime.getRuntime().addShutdownHook(awaitClient);
     cleanUpAfter(client, folder);
     return client.exitValue();
   }
 
-  /** Runs a script up to its first failure, and returns whether there was none. */
+  /** Runs a script, which stops at its first failure. Returns whether it succeeded. */
   public boolean run(String script, Consumer<String> out, Consumer<String> err)
       throws IOException, InterruptedException {
     Path folder = Files.createTempDirectory("footfall-sql");
@@ -103,8 +104,8 @@ public final class SqlClient {
     Map<String, Object> flink = new TreeMap<>(defaults);
     flink.put("execution.target", "remote");
     flink.putAll(JobConfiguration.flinkOptions(settings).toMap());
-    // The client's SET lists its options unmasked. The catalog reads the whole settings from its
-    // own file.
+    // Secrets are left out, because the client's SET command lists options unmasked. The catalog
+    // reads the complete settings from a separate file.
     flink
         .keySet()
         .removeIf(key -> GlobalConfiguration.isSensitive(key) && !key.startsWith("security."));
@@ -112,7 +113,7 @@ public final class SqlClient {
     Files.write(
         folder.resolve("config.yaml"), YamlParserUtils.convertAndDumpYamlFromFlatMap(flink));
     Path ours = folder.resolve("footfall.yaml");
-    // JSON is YAML.
+    // JSON is valid YAML.
     new ObjectMapper().writeValue(ours.toFile(), settings.asMap());
     Jvm.copyLogging(folder);
     ProcessBuilder builder = new ProcessBuilder(command(folder, arguments));

@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** Brings services up from whatever state they were left in. The caller holds the home's lock. */
+/**
+ * Starts a set of services, whatever state they were left in, and waits until they are ready. The
+ * caller must hold the home folder's lock.
+ */
 final class Startup {
   private static final Duration LIMIT = Duration.ofMinutes(5);
   private static final int ATTEMPTS = 3;
@@ -27,7 +30,10 @@ final class Startup {
     this.processes = processes;
   }
 
-  /** A server that ends gets another try: its port may have been taken before it could bind. */
+  /**
+   * Starts the services. A server that exits while starting is launched again, because another
+   * process may have taken its port before it could bind.
+   */
   void run() throws IOException {
     Map<Service, Integer> failures = new EnumMap<>(Service.class);
     while (true) {
@@ -52,7 +58,8 @@ final class Startup {
     }
     List<ServerProcess> missing = missing();
     if (missing.stream().anyMatch(each -> each.service() == Service.JOBMANAGER)) {
-      // Left alone, it would take a minute to notice the loss, and run the lost jobs meanwhile.
+      // Kill the old TaskManager too. It would take a minute to notice that its JobManager is gone,
+      // and would keep running the old jobs until then.
       new ServerProcess(new ServiceFolder(home, Service.TASKMANAGER)).kill();
       processes.stream()
           .filter(each -> each.service() == Service.TASKMANAGER && !missing.contains(each))
@@ -81,7 +88,10 @@ final class Startup {
     }
   }
 
-  /** Watches them all at once: a TaskManager would wait for ever for a JobManager that ended. */
+  /**
+   * Waits until all servers are ready or one has exited. They are watched together, because a
+   * TaskManager would wait indefinitely for a JobManager that has exited.
+   */
   private void awaitReadyOrEnded() throws IOException {
     Polling.until(LIMIT, () -> starting().isEmpty() || !missing().isEmpty());
     List<ServerProcess> stuck = starting();

@@ -12,9 +12,13 @@ import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Request;
 import org.jspecify.annotations.Nullable;
 
-/** Decides who may ask. */
+/**
+ * Decides which requests may read data. If the server has a token, a request must send it as a
+ * bearer token. If it has none, the server may only listen on loopback, and a request must address
+ * it by a loopback name.
+ */
 record AccessControl(@Nullable String token) {
-  private static final int LEAST_TOKEN = 16;
+  private static final int MIN_TOKEN_LENGTH = 16;
   private static final Pattern LOOPBACK =
       Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[[0:]*:0*1]");
 
@@ -24,15 +28,18 @@ record AccessControl(@Nullable String token) {
     } else if (token == null && !address.getAddress().isLoopbackAddress()) {
       throw new FootfallException(
           "To listen beyond loopback, set FOOTFALL_TOKEN to a secret that callers must send as a bearer token.");
-    } else if (token != null && !token.matches("\\p{Graph}{" + LEAST_TOKEN + ",}")) {
+    } else if (token != null && !token.matches("\\p{Graph}{" + MIN_TOKEN_LENGTH + ",}")) {
       throw new FootfallException(
-          "FOOTFALL_TOKEN must be at least " + LEAST_TOKEN + " ASCII characters, with no spaces.");
+          "FOOTFALL_TOKEN must be at least "
+              + MIN_TOKEN_LENGTH
+              + " ASCII characters, with no spaces.");
     }
   }
 
-  void admit(Request request) {
+  void authorize(Request request) {
     if (token == null) {
-      // Another site's page could otherwise reach us under a name of its own that points here.
+      // This prevents DNS rebinding, in which another site's page reaches this server through a
+      // host name that the site has pointed at loopback.
       if (!LOOPBACK.matcher(Request.getServerName(request)).matches()) {
         throw new HttpError(
             HttpStatus.FORBIDDEN_403, "Without a token, this server answers only as localhost.");
@@ -48,8 +55,9 @@ record AccessControl(@Nullable String token) {
     }
   }
 
+  /** Leaves out the token, which a record's default text would show. */
   @Override
   public String toString() {
-    return "Gate";
+    return "AccessControl";
   }
 }

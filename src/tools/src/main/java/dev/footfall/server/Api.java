@@ -25,7 +25,10 @@ import org.eclipse.jetty.util.Callback;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds a request's route, and turns its outcome into a response. */
+/**
+ * The Jetty handler for all routes. It finds a request's route, checks access, and turns the
+ * route's reply or exception into an HTTP response.
+ */
 final class Api extends Handler.Abstract {
   private static final Logger LOG = LoggerFactory.getLogger(Api.class);
   private static final String USER = "{user}";
@@ -36,26 +39,26 @@ final class Api extends Handler.Abstract {
     Reply answer(Call call) throws IOException;
   }
 
-  /** An open route holds no data, and so needs no token. */
+  /** One HTTP endpoint. An {@code open} route returns no stored data, so it needs no token. */
   private record Route(
       String method, String path, boolean open, Set<String> parameters, Action action) {
     String prefix() {
       return path.replace(USER, "");
     }
 
-    boolean matches(String asked) {
+    boolean matches(String requested) {
       return path.endsWith(USER)
-          ? asked.startsWith(prefix()) && asked.indexOf('/', prefix().length()) < 0
-          : asked.equals(path);
+          ? requested.startsWith(prefix()) && requested.indexOf('/', prefix().length()) < 0
+          : requested.equals(path);
     }
   }
 
-  private final AccessControl gate;
+  private final AccessControl access;
   private final RequestMetrics metrics = new RequestMetrics();
   private final List<Route> routes;
 
-  Api(AccessControl gate, Reads reads, Insights insights) throws IOException {
-    this.gate = gate;
+  Api(AccessControl access, ReadRoutes reads, InspectionRoutes inspection) throws IOException {
+    this.access = access;
     routes =
         List.of(
             data(
@@ -97,17 +100,17 @@ final class Api extends Handler.Abstract {
             data(
                 "GET",
                 "/v1/explain/" + USER,
-                insights::explain,
+                inspection::explain,
                 "user",
                 "feature",
                 "view",
                 "key",
                 "undeclared"),
-            data("GET", "/v1/features", insights::features, "brief"),
-            data("GET", "/v1/activity", call -> insights.activity()),
-            data("GET", "/v1/pipelines", call -> insights.pipelines()),
+            data("GET", "/v1/features", inspection::features, "brief"),
+            data("GET", "/v1/activity", call -> inspection.activity()),
+            data("GET", "/v1/pipelines", call -> inspection.pipelines()),
             data("GET", "/metrics", call -> metrics.scrape()),
-            new Route("GET", "/health", true, Set.of(), call -> insights.health()),
+            new Route("GET", "/health", true, Set.of(), call -> inspection.health()),
             resource("/openapi.json", "openapi.json", Reply.JSON),
             resource("/", "index.html", "text/html;charset=utf-8"),
             resource("/page.css", "page.css", "text/css;charset=utf-8"),
@@ -136,7 +139,7 @@ final class Api extends Handler.Abstract {
               request,
               response);
     } catch (IOException | RuntimeException failure) {
-      reply = explain(failure, response);
+      reply = errorReply(failure, response);
     }
     metrics.record(
         route.map(Route::path).orElse("other"),
@@ -149,7 +152,7 @@ final class Api extends Handler.Abstract {
   private Reply answer(Route route, String path, Request request, Response response)
       throws IOException {
     if (!route.open()) {
-      gate.admit(request);
+      access.authorize(request);
     }
     if (!route.method().equals(request.getMethod().replace("HEAD", "GET"))) {
       response.getHeaders().put(HttpHeader.ALLOW, route.method());
@@ -160,10 +163,10 @@ final class Api extends Handler.Abstract {
         .answer(new Call(request, path.substring(route.prefix().length()), route.parameters()));
   }
 
-  private static Reply explain(Exception failure, Response response) {
+  private static Reply errorReply(Exception failure, Response response) {
     String message = failure.getMessage();
-    if (failure instanceof HttpError refusal) {
-      response.setStatus(refusal.status);
+    if (failure instanceof HttpError error) {
+      response.setStatus(error.status);
     } else if (failure instanceof UnavailableException) {
       response.setStatus(HttpStatus.SERVICE_UNAVAILABLE_503);
     } else if (failure instanceof UnreadableDataException) {
@@ -182,9 +185,9 @@ final class Api extends Handler.Abstract {
   }
 
   private static void send(Reply reply, Response response, Callback done) {
-    if (reply instanceof Reply.Whole whole) {
-      response.getHeaders().put(HttpHeader.CONTENT_TYPE, whole.type());
-      Content.Sink.write(response, true, whole.body(), done);
+    if (reply instanceof Reply.Buffered buffered) {
+      response.getHeaders().put(HttpHeader.CONTENT_TYPE, buffered.type());
+      Content.Sink.write(response, true, buffered.body(), done);
       return;
     }
     response.getHeaders().put(HttpHeader.CONTENT_TYPE, "application/x-ndjson");
@@ -192,7 +195,8 @@ final class Api extends Handler.Abstract {
         new BufferedWriter(new OutputStreamWriter(Content.Sink.asOutputStream(response), UTF_8));
     try {
       ((Reply.Lines) reply).writeTo(out);
-      // Only a whole body is closed, so a failure reaches the caller as a broken response.
+      // The writer is closed only after the complete body, so that the caller sees a failure as a
+      // broken response.
       out.close();
       done.succeeded();
     } catch (IOException | FootfallException failure) {
@@ -209,7 +213,7 @@ final class Api extends Handler.Abstract {
 
   private static Route resource(String path, String name, String type) throws IOException {
     try (InputStream in = Objects.requireNonNull(Api.class.getResourceAsStream(name))) {
-      Reply reply = new Reply.Whole(type, new String(in.readAllBytes(), UTF_8));
+      Reply reply = new Reply.Buffered(type, new String(in.readAllBytes(), UTF_8));
       return new Route("GET", path, true, Set.of(), call -> reply);
     }
   }

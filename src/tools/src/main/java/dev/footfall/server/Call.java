@@ -23,22 +23,30 @@ import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.util.Fields;
 
-/** A request's arguments. Each method throws, with a message for users, at one that is wrong. */
+/**
+ * Parses the arguments of one request from its path, query and body. If an argument is invalid, the
+ * method that reads it throws an exception with a message for the caller.
+ */
 final class Call {
-  private static final int MOST_BODY_BYTES = 2 << 20;
+  private static final int MAX_BODY_BYTES = 2 << 20;
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
   private final Request request;
   private final Fields query;
-  private final String subject;
+  private final String pathUser;
 
-  /** {@code subject} is the last part of the path, still encoded. */
-  Call(Request request, String subject, Set<String> parameters) {
+  /**
+   * Parses the query, and rejects any parameter that is not in {@code parameters}.
+   *
+   * @param pathUser the part of the path that holds the user id, still percent-encoded, or an empty
+   *     string
+   */
+  Call(Request request, String pathUser, Set<String> parameters) {
     this.request = request;
     try {
       query = Request.extractQueryParameters(request, UTF_8);
-      this.subject = URLDecoder.decode(subject.replace("+", "%2B"), UTF_8);
+      this.pathUser = URLDecoder.decode(pathUser.replace("+", "%2B"), UTF_8);
     } catch (RuntimeException malformed) {
       throw new FootfallException("The URL is not percent-encoded UTF-8.", malformed);
     }
@@ -51,9 +59,12 @@ final class Call {
     }
   }
 
-  /** The path's user or, for an id that no path can hold, the parameter's. */
+  /**
+   * Returns the user id from the path, or else from the parameter {@code user}. The parameter
+   * exists for ids that a path cannot hold, such as {@code ..}.
+   */
   String user() {
-    return subject.isEmpty() ? required("user") : subject;
+    return pathUser.isEmpty() ? required("user") : pathUser;
   }
 
   Optional<String> text(String name) {
@@ -80,7 +91,10 @@ final class Call {
     return text(name).map(Setting.number(name, 0, 1, 1_000_000)::parse);
   }
 
-  /** A plus sign that was not encoded arrives as a space. */
+  /**
+   * Parses a parameter as an instant. If the plus sign of its offset was not percent-encoded, it
+   * arrives as a space, and is restored here.
+   */
   Optional<Instant> instant(String name) {
     return text(name)
         .map(
@@ -102,13 +116,13 @@ final class Call {
 
   JsonNode body() throws IOException {
     byte[] bytes =
-        request.getLength() > MOST_BODY_BYTES
+        request.getLength() > MAX_BODY_BYTES
             ? null
-            : Request.asInputStream(request).readNBytes(MOST_BODY_BYTES + 1);
-    if (bytes == null || bytes.length > MOST_BODY_BYTES) {
+            : Request.asInputStream(request).readNBytes(MAX_BODY_BYTES + 1);
+    if (bytes == null || bytes.length > MAX_BODY_BYTES) {
       throw new HttpError(
           HttpStatus.PAYLOAD_TOO_LARGE_413,
-          "A request's body is at most " + (MOST_BODY_BYTES >> 20) + " MiB.");
+          "A request's body is at most " + (MAX_BODY_BYTES >> 20) + " MiB.");
     }
     try {
       return JSON.readTree(bytes);

@@ -10,23 +10,23 @@ import dev.footfall.value.ValueType;
 import java.io.IOException;
 import java.time.Instant;
 
-/** An {@link Explanation} as the API gives it. */
+/** Writes an {@link Explanation} as the JSON response of {@code /v1/explain}. */
 final class ExplanationJson {
   private ExplanationJson() {}
 
-  static String line(Explanation why, boolean withUndeclared) {
-    ValueType type = why.feature().value().type();
+  static String line(Explanation explanation, boolean withUndeclared) {
+    ValueType type = explanation.feature().value().type();
     return ValueJson.line(
         json -> {
           json.writeStartObject();
-          json.writeStringField("feature", why.feature().qualifier());
-          json.writeStringField("sql", why.feature().sql());
-          json.writeStringField("as_of", Instant.ofEpochMilli(why.asOf()).toString());
-          ValueJson.writeField(json, "stored", type, why.stored());
-          ValueJson.writeField(json, "recomputed", type, why.recomputed());
+          json.writeStringField("feature", explanation.feature().qualifier());
+          json.writeStringField("sql", explanation.feature().sql());
+          json.writeStringField("as_of", Instant.ofEpochMilli(explanation.asOf()).toString());
+          ValueJson.writeField(json, "stored", type, explanation.stored());
+          ValueJson.writeField(json, "recomputed", type, explanation.recomputed());
           json.writeArrayFieldStart("aggregates");
-          for (Explanation.Part part : why.parts()) {
-            write(json, part, why.asOf(), withUndeclared);
+          for (Explanation.Part part : explanation.parts()) {
+            write(json, part, explanation.asOf(), withUndeclared);
           }
           json.writeEndArray();
           json.writeEndObject();

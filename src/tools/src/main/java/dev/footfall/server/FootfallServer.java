@@ -15,23 +15,30 @@ import org.eclipse.jetty.server.handler.ErrorHandler;
 import org.eclipse.jetty.util.component.LifeCycle;
 import org.jspecify.annotations.Nullable;
 
-/** A running HTTP server. */
+/**
+ * The HTTP server, which serves the read API and the web page. It runs from its construction until
+ * it is closed.
+ */
 public final class FootfallServer implements AutoCloseable {
   private static final int HEADER_BYTES = 16 << 10;
 
   private final Server jetty = new Server();
   private final ServerConnector connector;
   private final FootfallClient client;
-  private final Insights insights;
+  private final InspectionRoutes inspection;
 
-  /** Port 0 is any free one. An address that is not loopback needs a token. */
+  /**
+   * Starts the server. Port 0 chooses any free port. An address other than loopback requires a
+   * token.
+   */
   public FootfallServer(Settings settings, InetSocketAddress address, @Nullable String token)
       throws Exception {
     AccessControl.check(address, token);
     HttpConfiguration http = new HttpConfiguration();
     http.setSendServerVersion(false);
     http.setRequestHeaderSize(HEADER_BYTES);
-    // An id may hold any character. No path is ever taken for a file's.
+    // A user id in a path may contain any character. Allowing them all is safe, because no path is
+    // ever used as a file name.
     http.setUriCompliance(UriCompliance.UNSAFE);
     connector = new ServerConnector(jetty, 1, 1, new HttpConnectionFactory(http));
     connector.setHost(address.getAddress().getHostAddress());
@@ -41,8 +48,8 @@ public final class FootfallServer implements AutoCloseable {
     errors.setDefaultResponseMimeType("application/json");
     jetty.setErrorHandler(errors);
     client = FootfallClient.connect(settings.asMap());
-    insights = new Insights(settings);
-    jetty.setHandler(new Api(new AccessControl(token), new Reads(client), insights));
+    inspection = new InspectionRoutes(settings);
+    jetty.setHandler(new Api(new AccessControl(token), new ReadRoutes(client), inspection));
     try {
       jetty.start();
     } catch (IOException taken) {
@@ -57,7 +64,9 @@ public final class FootfallServer implements AutoCloseable {
     }
   }
 
-  /** Refuses now what the constructor would. */
+  /**
+   * Throws if the constructor would refuse this address or token, so that a command can fail early.
+   */
   public static void check(InetSocketAddress address, @Nullable String token) {
     AccessControl.check(address, token);
   }
@@ -77,7 +86,7 @@ public final class FootfallServer implements AutoCloseable {
   @Override
   public void close() {
     try (client;
-        insights) {
+        inspection) {
       LifeCycle.stop(jetty);
     }
   }

@@ -2,7 +2,10 @@ package dev.footfall.server;
 
 import dev.footfall.FootfallException;
 
-/** A request that gets a status of its own. */
+/**
+ * An error that is answered with a specific HTTP status, instead of the 400 of a plain {@link
+ * FootfallException}.
+ */
 final class HttpError extends FootfallException {
   final int status;
 

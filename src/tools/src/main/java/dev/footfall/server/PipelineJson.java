@@ -18,7 +18,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The pipelines' vital signs: their heartbeats from HBase, and the rest from Flink if it answers.
+ * Builds the response of {@code /v1/pipelines}. The heartbeats come from HBase. The jobs' states
+ * and metrics come from Flink, and a state is {@code UNKNOWN} if Flink does not answer.
  */
 final class PipelineJson {
   private static final Logger LOG = LoggerFactory.getLogger(PipelineJson.class);
@@ -29,7 +30,7 @@ final class PipelineJson {
     ObjectNode json = JsonNodeFactory.instance.objectNode();
     ArrayNode pipelines = json.putArray("pipelines");
     for (StoredPipeline stored : store.catalog().pipelines()) {
-      OptionalLong beat =
+      OptionalLong oldestHeartbeat =
           store.catalog().heartbeats(stored.name()).stream().mapToLong(Heartbeat::currentAt).min();
       pipelines
           .addObject()
@@ -38,9 +39,11 @@ final class PipelineJson {
           .put("state", "UNKNOWN")
           .put(
               "current_at",
-              beat.orElse(0) > 0 ? Instant.ofEpochMilli(beat.getAsLong()).toString() : null);
+              oldestHeartbeat.orElse(0) > 0
+                  ? Instant.ofEpochMilli(oldestHeartbeat.getAsLong()).toString()
+                  : null);
     }
-    // A Flink that is down must not hold the page up.
+    // Give up quickly, so that the page does not have to wait when Flink is down.
     try (FlinkCluster flink =
         new FlinkCluster(
             settings.with(

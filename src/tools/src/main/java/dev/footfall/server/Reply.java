@@ -8,18 +8,21 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.stream.Stream;
 
-/** What a route answers. */
+/** The body of a route's response. */
 sealed interface Reply {
   String JSON = "application/json";
 
-  /** A body that is known at once. */
-  record Whole(String type, String body) implements Reply {}
+  /** A body that is complete in memory before it is sent. */
+  record Buffered(String type, String body) implements Reply {}
 
-  /** JSON Lines, sent as they come. The stream is closed afterwards. */
+  /**
+   * A body of JSON Lines, which are sent as they are produced. {@code source} is closed afterwards.
+   */
   record Lines(Iterator<String> rest, Stream<String> source) implements Reply {
     /**
-     * If the lines fail, this ends them with an error and then throws. The status has gone out as
-     * 200 by then, and a proxy or HTTP/1.0 may hide that the connection broke.
+     * Writes the lines. If producing a line fails, it writes a last line with the error and then
+     * throws. The error line is needed because the status 200 has already been sent, and a proxy or
+     * HTTP/1.0 may hide that the connection broke.
      */
     void writeTo(Writer out) throws IOException {
       try (source) {
@@ -43,7 +46,10 @@ sealed interface Reply {
     }
   }
 
-  /** Reads the first line now, so that a failure to begin can still have its status. */
+  /**
+   * Returns a streamed reply. It reads the first line at once, so that an immediate failure can
+   * still be answered with an error status.
+   */
   static Reply lines(Stream<String> lines) {
     try {
       Iterator<String> rest = lines.iterator();
@@ -55,6 +61,6 @@ sealed interface Reply {
   }
 
   static Reply json(Object body) {
-    return new Whole(JSON, body + "\n");
+    return new Buffered(JSON, body + "\n");
   }
 }

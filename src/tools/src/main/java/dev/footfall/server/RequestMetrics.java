@@ -8,7 +8,7 @@ import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 
-/** How many requests each route has had, and how long they took, for Prometheus. */
+/** Records the number and duration of requests by route and status, for Prometheus to scrape. */
 final class RequestMetrics {
   private final PrometheusRegistry registry = new PrometheusRegistry();
   private final Histogram seconds =
@@ -28,6 +28,6 @@ final class RequestMetrics {
   Reply scrape() throws IOException {
     ByteArrayOutputStream text = new ByteArrayOutputStream();
     PrometheusTextFormatWriter.create().write(text, registry.scrape());
-    return new Reply.Whole(PrometheusTextFormatWriter.CONTENT_TYPE, text.toString(UTF_8));
+    return new Reply.Buffered(PrometheusTextFormatWriter.CONTENT_TYPE, text.toString(UTF_8));
   }
 }

@@ -1,11 +1,12 @@
 package dev.footfall.traffic;
 
 /**
- * Spreads a number of ascending times over a span, thinly by night (UTC) and thickly by evening.
+ * Generates a given number of ascending event times within a time span. The times follow a daily
+ * pattern in UTC, with few events at night and the most in the evening.
  */
 final class DayAndNight {
   private static final long HOUR = 3_600_000;
-  private static final int[] BUSYNESS = {
+  private static final int[] HOURLY_WEIGHTS = {
     4, 2, 1, 1, 1, 2, 3, 5, 7, 8, 9, 9, 9, 9, 9, 9, 9, 9, 10, 12, 14, 15, 13, 8
   };
 
@@ -13,7 +14,7 @@ final class DayAndNight {
   private final double weightPerEvent;
   private long from;
   private double weightBefore;
-  private long given;
+  private long generated;
 
   DayAndNight(long start, long end, long count) {
     double total = 0;
@@ -25,22 +26,25 @@ final class DayAndNight {
     this.weightPerEvent = total / count;
   }
 
-  /** The next time, placed within its share of the span by a jitter from 0 to 1. */
+  /**
+   * Returns the next time. Each event has its own part of the span, and {@code jitter}, from 0 to
+   * 1, chooses the point within that part.
+   */
   long next(double jitter) {
-    double wanted = (given++ + jitter) * weightPerEvent;
+    double wanted = (generated++ + jitter) * weightPerEvent;
     while (nextHour(from) < end && weightBefore + weight(from, end) <= wanted) {
       weightBefore += weight(from, end);
       from = nextHour(from);
     }
-    return Math.min(end - 1, from + (long) ((wanted - weightBefore) / busyness(from)));
+    return Math.min(end - 1, from + (long) ((wanted - weightBefore) / hourlyWeight(from)));
   }
 
   private static double weight(long from, long end) {
-    return (double) busyness(from) * (Math.min(nextHour(from), end) - from);
+    return (double) hourlyWeight(from) * (Math.min(nextHour(from), end) - from);
   }
 
-  private static int busyness(long time) {
-    return BUSYNESS[Math.floorMod(Math.floorDiv(time, HOUR), BUSYNESS.length)];
+  private static int hourlyWeight(long time) {
+    return HOURLY_WEIGHTS[Math.floorMod(Math.floorDiv(time, HOUR), HOURLY_WEIGHTS.length)];
   }
 
   private static long nextHour(long time) {

@@ -3,8 +3,9 @@ package dev.footfall.traffic;
 import java.util.SplittableRandom;
 
 /**
- * Decides who does what next. A fixed number of sessions are open at once, and each event continues
- * one of them. A user's eagerness to buy and a product's category and price never change.
+ * Simulates the users of a shop, and decides which user does what next. A fixed number of sessions
+ * are open at once, and each event continues one of them. A user's eagerness to buy never changes,
+ * and neither do a product's category and price.
  */
 final class Shoppers {
   private static final int PRODUCTS = 50_000;
@@ -23,7 +24,7 @@ final class Shoppers {
   private final Zipf products = new Zipf(PRODUCTS);
   private final Zipf productsOfCategory = new Zipf(PRODUCTS / CATEGORIES);
 
-  /** By session, its user, or 0 if it has ended. */
+  /** The user of each session, or 0 if the session has ended. */
   private final int[] sessionUsers;
 
   private final int[] sessionProducts;
@@ -43,7 +44,9 @@ final class Shoppers {
     int product = sessionProducts[session];
     if (starts || type.equals("pv")) {
       product =
-          starts || random.nextDouble() > SAME_CATEGORY ? products.draw(random) : near(product);
+          starts || random.nextDouble() > SAME_CATEGORY
+              ? products.draw(random)
+              : productInSameCategory(product);
     }
     sessionUsers[session] = random.nextInt(SESSION_EVENTS) == 0 ? 0 : user;
     sessionProducts[session] = product;
@@ -62,7 +65,7 @@ final class Shoppers {
     return draw < (BUY + CART) * eagerness + FAV ? "fav" : "pv";
   }
 
-  private int near(int product) {
+  private int productInSameCategory(int product) {
     return (productsOfCategory.draw(random) - 1) * CATEGORIES + category(product);
   }
 
@@ -70,7 +73,10 @@ final class Shoppers {
     return (product - 1) % CATEGORIES + 1;
   }
 
-  /** Steps of the golden ratio spread evenly over 0 to 1, even among the few most active ids. */
+  /**
+   * Maps an id to a fixed number from 0 to 1. Multiplying by the golden ratio spreads the numbers
+   * evenly, even among the few most active ids.
+   */
   private static double trait(int id) {
     return ((id * 0x9E3779B97F4A7C15L) >>> 11) * 0x1.0p-53;
   }

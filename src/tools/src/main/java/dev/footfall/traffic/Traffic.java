@@ -14,23 +14,26 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A shop's events as JSON records, with the fields user_id, event_type, event_time, product_id,
- * category_id and price.
+ * Generates a shop's events as JSON records, with the fields user_id, event_type, event_time,
+ * product_id, category_id and price.
  *
- * @param users the users are "1" up to this number, the most active first
+ * @param users the number of users; their ids count up from "1", and lower ids are more active
  */
 public record Traffic(long seed, int users, Style style) {
   private static final int LIVE_SESSIONS = 32;
-  private static final int MOST_SESSIONS = 100_000;
+  private static final int MAX_SESSIONS = 100_000;
   private static final long MILLIS_BETWEEN_CLICKS = 30_000;
 
-  /** What the records hold beyond the events. */
+  /** Whether the records have event ids, and whether some of them are faulty. */
   public enum Style {
-    /** Nothing. */
+    /** The records have no event_id, and none is faulty. */
     CLEAN,
-    /** An event_id. */
+    /** Each record has an event_id. */
     WITH_IDS,
-    /** An event_id; and in 1,000 records about 5 are late, 2 are repeats and 1 is cut short. */
+    /**
+     * Each record has an event_id. Of 1,000 records, about 5 are late, 2 are duplicates and 1 is
+     * truncated.
+     */
     FLAWED
   }
 
@@ -40,7 +43,10 @@ public record Traffic(long seed, int users, Style style) {
     }
   }
 
-  /** Exactly this many records from the span before the end; in time order, but for late ones. */
+  /**
+   * Returns exactly {@code records} records from the {@code span} before {@code end}. They are in
+   * time order, except for the late records of {@link Style#FLAWED}.
+   */
   public Iterator<RawRecord> history(long records, Duration span, Instant end) {
     if (span.toMillis() < 1) {
       throw new IllegalArgumentException("Traffic needs a positive span, not " + span);
@@ -49,21 +55,24 @@ public record Traffic(long seed, int users, Style style) {
     DayAndNight times =
         new DayAndNight(end.minus(span).toEpochMilli(), end.toEpochMilli(), records);
     long open = Math.min(records * MILLIS_BETWEEN_CLICKS / span.toMillis(), records / 100);
-    Shoppers shoppers = new Shoppers(random, users, (int) Math.min(MOST_SESSIONS, open + 1));
-    Tracker tracker = new Tracker(style, random, shoppers, () -> times.next(random.nextDouble()));
-    return Stream.generate(tracker::next).limit(records).iterator();
+    Shoppers shoppers = new Shoppers(random, users, (int) Math.min(MAX_SESSIONS, open + 1));
+    Encoder encoder = new Encoder(style, random, shoppers, () -> times.next(random.nextDouble()));
+    return Stream.generate(encoder::next).limit(records).iterator();
   }
 
-  /** Endless records, each stamped when it is asked for. The caller sets the pace. */
+  /**
+   * Returns an endless sequence of records. Each takes its event time from the clock when it is
+   * requested, so the caller sets the rate.
+   */
   public Iterator<RawRecord> live(Clock clock) {
     SplittableRandom random = new SplittableRandom(~seed);
     Shoppers shoppers = new Shoppers(random, users, LIVE_SESSIONS);
-    return Stream.generate(new Tracker(style, random, shoppers, clock::millis)::next).iterator();
+    return Stream.generate(new Encoder(style, random, shoppers, clock::millis)::next).iterator();
   }
 
-  /** Writes actions as a shop's tracker would, mishaps included. */
-  private static final class Tracker {
-    private static final int MOST_LATE_MILLIS = 600_000;
+  /** Encodes actions as JSON records, and adds the faults that the style asks for. */
+  private static final class Encoder {
+    private static final int MAX_LATE_MILLIS = 600_000;
 
     private final Style style;
     private final SplittableRandom random;
@@ -72,7 +81,7 @@ public record Traffic(long seed, int users, Style style) {
     private byte @Nullable [] previous;
     private long count;
 
-    Tracker(Style style, SplittableRandom random, Shoppers shoppers, LongSupplier times) {
+    Encoder(Style style, SplittableRandom random, Shoppers shoppers, LongSupplier times) {
       this.style = style;
       this.random = random;
       this.shoppers = shoppers;
@@ -86,7 +95,7 @@ public record Traffic(long seed, int users, Style style) {
         return RawRecord.of(previous);
       }
       boolean late = perMille >= 3 && perMille < 8;
-      byte[] json = json(shoppers.next(), late ? time - random.nextInt(MOST_LATE_MILLIS) : time);
+      byte[] json = json(shoppers.next(), late ? time - random.nextInt(MAX_LATE_MILLIS) : time);
       if (perMille == 2) {
         return RawRecord.of(Arrays.copyOf(json, json.length / 2));
       }
@@ -98,7 +107,7 @@ public record Traffic(long seed, int users, Style style) {
     private byte[] json(Shoppers.Action action, long time) {
       StringBuilder json = new StringBuilder(192).append('{');
       if (style != Style.CLEAN) {
-        // The time keeps ids apart when one seed is run twice.
+        // Including the time keeps the ids distinct when the same seed is used for a second run.
         json.append("\"event_id\":\"").append(Long.toString(time, Character.MAX_RADIX));
         json.append('-').append(++count).append("\",");
       }

@@ -2,7 +2,10 @@ package dev.footfall.traffic;
 
 import java.util.SplittableRandom;
 
-/** Draws ranks from 1 to n by inverting the continuous power law, so it needs no table. */
+/**
+ * Draws ranks from 1 to {@code size} from an approximate Zipf distribution. It inverts the
+ * continuous power law, so it needs no table of probabilities.
+ */
 final class Zipf {
   private static final double EXPONENT = 0.8;
 

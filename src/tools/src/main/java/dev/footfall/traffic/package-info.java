@@ -1,4 +1,7 @@
-/** Made-up shop traffic for demos and benchmarks. The same arguments give the same bytes. */
+/**
+ * Generates synthetic shop traffic for the demo, the {@code generate} command and the benchmark.
+ * The same arguments always give the same bytes.
+ */
 @NullMarked
 package dev.footfall.traffic;
 

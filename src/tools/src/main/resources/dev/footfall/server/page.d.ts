@@ -1,4 +1,4 @@
-// What the page reads of the server's answers, and the elements that it uses.
+// Types for checking page.js: the fields that it reads from the server's responses, and the elements that it uses.
 type Json = null | boolean | number | string | Json[] | { [name: string]: Json };
 type Feature = { qualifier: string; type: string; pipeline: string; sql?: string | null };
 type View = { name: string; key: string[]; features: Feature[] };

@@ -1,4 +1,5 @@
-// Everything from the server enters the page as a text node, never as markup.
+// The script of the web page. It polls the HTTP API and displays the responses.
+// Data from the server is always inserted as text nodes, never as markup, so an event cannot inject HTML.
 const SVG = "http://www.w3.org/2000/svg";
 const HASH = "meta:hash:";
 const UNDECLARED = "meta:undeclared";
@@ -31,7 +32,7 @@ function draw(tag, attributes, ...children) {
   return node;
 }
 
-// A whole number past 2^53, such as an id, keeps its digits.
+// A reviver for JSON.parse. It keeps an integer above 2^53, such as an id, as a string so that no digit is lost.
 /** @type {(name: string, value: Json, context?: {source: string}) => Json} */
 function exact(_, value, context) {
   const rounded = Number.isInteger(value) && !Number.isSafeInteger(value);
@@ -237,7 +238,7 @@ function update({ status, value }, row, qualifier) {
   }
 }
 
-// Rows are kept from one refresh to the next, so that a click or the focus is never lost.
+// Table rows are reused between refreshes, so that a refresh never loses a click or the focus.
 /** @type {(view: View, rows: Row[]) => void} */
 function showRows(view, rows) {
   const nodes = rows.flatMap((row) => {

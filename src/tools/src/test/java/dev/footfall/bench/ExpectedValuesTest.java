@@ -12,7 +12,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** The benchmark's check of our values agrees with the engine, and can fail. */
+/** Tests that the benchmark's check accepts the engine's values and rejects wrong ones. */
 class ExpectedValuesTest {
   private final ExpectedValues expected = new ExpectedValues();
   private ViewWindows windows;
@@ -22,16 +22,16 @@ class ExpectedValuesTest {
     ClassLoader loader = getClass().getClassLoader();
     String text = Servers.resource("features.sql").replace("${topic}", "bench");
     Definitions definitions = DefinitionCompiler.compile(text, "features.sql", loader);
-    EventEvaluator admission = new EventEvaluator(definitions, Settings.DEFAULTS, loader);
+    EventEvaluator evaluator = new EventEvaluator(definitions, Settings.DEFAULTS, loader);
     windows = ViewWindows.inMemory(definitions.views().get(0), loader);
     Workload.TRAFFIC
         .history(20_000, Duration.ofDays(45), Workload.START)
         .forEachRemaining(
             record -> {
               expected.add(record);
-              var passed = (EventEvaluator.Accepted) admission.admit(record, Long.MAX_VALUE / 2);
-              windows.add(passed.contributions()[0], Long.MAX_VALUE);
-              windows.advance(passed.row().time() + 1);
+              var accepted = (EventEvaluator.Accepted) evaluator.admit(record, Long.MAX_VALUE / 2);
+              windows.add(accepted.contributions()[0], Long.MAX_VALUE);
+              windows.advance(accepted.row().time() + 1);
             });
   }
 

@@ -34,18 +34,21 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 
-/** Holds the alert rules, the dashboard and the manual to the metrics of a running job. */
+/**
+ * Checks that the alert rules, the dashboard and the deployment guide match the metrics that a
+ * running job reports.
+ */
 class MonitoringIT {
   private static final List<String> FILES =
       List.of("deploy/prometheus/alerts.yaml", "deploy/grafana/dashboard.json");
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
-  private static final String OURS = "flink_taskmanager_job_task_operator_footfall_";
+  private static final Duration TIMEOUT = Duration.ofSeconds(60);
+  private static final String FOOTFALL_PREFIX = "flink_taskmanager_job_task_operator_footfall_";
 
   private static final Pattern SELECTOR = Pattern.compile("\\b(flink_\\w+)(\\{[^}]*}|)");
   private static final Pattern MATCHER = Pattern.compile("(\\w+)(=|!=|=~|!~)\"([^\"]*)\"");
   private static final Pattern NAMED_LABELS =
       Pattern.compile("(?:\\b(?:by|on|ignoring) \\(|\\{\\{(?: \\$labels\\.)?)(\\w+(?:, \\w+)*)");
-  private static final Pattern MANUAL_ROW =
+  private static final Pattern GUIDE_ROW =
       Pattern.compile("(?m)^\\| `(\\w+)` \\| (?:Counter|Gauge|Histogram) ");
 
   private static String jobName;
@@ -61,9 +64,9 @@ class MonitoringIT {
       try {
         pipeline.produce(
             0, "not JSON", "{'user_id':'ann','event_type':'pv','event_time':'2024-03-01'}");
-        await().atMost(PATIENCE).until(() -> !pipeline.deadLetters().isEmpty());
+        await().atMost(TIMEOUT).until(() -> !pipeline.deadLetters().isEmpty());
         // By the time that a profile is written, every operator has registered its metrics.
-        await().atMost(PATIENCE).until(() -> pipeline.export("visits").containsKey("ann"));
+        await().atMost(TIMEOUT).until(() -> pipeline.export("visits").containsKey("ann"));
       } finally {
         job.cancel().get();
         job.getJobExecutionResult().exceptionally(cancelled -> null).get();
@@ -95,14 +98,14 @@ class MonitoringIT {
   }
 
   @Test
-  void theManualListsEveryMetricOfOurs() throws IOException {
+  void theGuideListsEveryFootfallMetric() throws IOException {
     Stream<String> emitted =
         RecordingReporter.SERIES.stream()
             .map(Series::name)
-            .filter(name -> name.startsWith(OURS))
-            .map(name -> name.substring(OURS.length()).replaceFirst("_count$", ""));
+            .filter(name -> name.startsWith(FOOTFALL_PREFIX))
+            .map(name -> name.substring(FOOTFALL_PREFIX.length()).replaceFirst("_count$", ""));
 
-    assertThat(MANUAL_ROW.matcher(read("docs/guides/deploy.md")).results().map(row -> row.group(1)))
+    assertThat(GUIDE_ROW.matcher(read("docs/guides/deploy.md")).results().map(row -> row.group(1)))
         .containsExactlyInAnyOrderElementsOf(emitted.distinct().toList());
   }
 
@@ -130,7 +133,7 @@ class MonitoringIT {
   private static boolean holds(MatchResult matcher, Series series) {
     String actual = series.labels().get(matcher.group(1));
     String operator = matcher.group(2);
-    String wanted = matcher.group(3).replace("$job", RecordingReporter.legal(jobName));
+    String wanted = matcher.group(3).replace("$job", RecordingReporter.sanitize(jobName));
     return actual != null
         && actual.matches(operator.endsWith("~") ? wanted : Pattern.quote(wanted))
             == operator.startsWith("=");

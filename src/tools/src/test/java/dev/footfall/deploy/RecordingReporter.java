@@ -18,25 +18,26 @@ import org.apache.flink.metrics.reporter.MetricReporterFactory;
 public final class RecordingReporter implements MetricReporterFactory, MetricReporter {
   record Series(String name, Map<String, String> labels) {}
 
-  /** Static, because Flink makes the instances. */
+  /** The recorded series. The field is static because Flink creates the reporter instances. */
   static final Set<Series> SERIES = ConcurrentHashMap.newKeySet();
 
   private static final List<String> QUANTILES =
       List.of("0.5", "0.75", "0.95", "0.98", "0.99", "0.999");
 
-  static String legal(String text) {
+  static String sanitize(String text) {
     return text.replaceAll("[^a-zA-Z0-9:_]", "_");
   }
 
   @Override
   public void notifyOfAddedMetric(Metric metric, String shortName, MetricGroup group) {
     String scope =
-        LogicalScopeProvider.castFrom(group).getLogicalScope(RecordingReporter::legal, '_');
-    String name = "flink_" + scope + "_" + legal(shortName);
+        LogicalScopeProvider.castFrom(group).getLogicalScope(RecordingReporter::sanitize, '_');
+    String name = "flink_" + scope + "_" + sanitize(shortName);
     Map<String, String> labels = new HashMap<>();
     group
         .getAllVariables()
-        .forEach((key, value) -> labels.put(legal(key.replaceAll("^<|>$", "")), legal(value)));
+        .forEach(
+            (key, value) -> labels.put(sanitize(key.replaceAll("^<|>$", "")), sanitize(value)));
     if (metric instanceof Histogram) {
       SERIES.add(new Series(name + "_count", Map.copyOf(labels)));
       for (String quantile : QUANTILES) {

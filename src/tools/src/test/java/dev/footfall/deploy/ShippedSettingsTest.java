@@ -23,7 +23,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 
-/** The settings files in deploy/. Kafka and Flink would ignore a misspelt key in silence. */
+/**
+ * Checks the keys of the settings files in deploy/, because Kafka and Flink would silently ignore a
+ * misspelt key.
+ */
 class ShippedSettingsTest {
   private static final List<String> FILES = List.of("production.yaml", "compose/footfall.yaml");
 

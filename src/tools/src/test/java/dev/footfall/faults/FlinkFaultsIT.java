@@ -13,50 +13,55 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Flink's processes die, freeze, and go back to older state. */
+/**
+ * Tests that the tables end up exact after Flink's processes are killed or frozen, or the job is
+ * restored from older state.
+ */
 @Tag("slow")
 class FlinkFaultsIT {
   @TempDir Path folder;
 
   @Test
   void aTaskManagerKilledMidBatchAndAJobManagerKilledMidCheckpointLoseNothing() throws Exception {
-    try (Rig rig = new Rig(folder, 1).run()) {
-      rig.ledger.flow(300);
-      rig.awaitCovered();
+    try (FaultHarness harness = new FaultHarness(folder, 1).run()) {
+      harness.sender.startTraffic(300);
+      harness.awaitCovered();
 
-      holdACheckpoint(rig);
-      Servers.kill(Service.TASKMANAGER);
-      Servers.restore();
-      rig.awaitCovered();
-      assertThat(rig.checkpoints("restored")).isPositive();
+      holdACheckpoint(harness);
+      ServerFaults.kill(Service.TASKMANAGER);
+      ServerFaults.restore();
+      harness.awaitCovered();
+      assertThat(harness.checkpoints("restored")).isPositive();
 
-      holdACheckpoint(rig);
-      Servers.kill(Service.JOBMANAGER);
-      Servers.restore();
-      rig.run().assertExact();
+      holdACheckpoint(harness);
+      ServerFaults.kill(Service.JOBMANAGER);
+      ServerFaults.restore();
+      harness.run().assertExact();
     }
   }
 
   @Test
   void aThawedTaskManagerNeverOverwritesItsSuccessor() throws Exception {
-    // The cap leaves the frozen writers with a queue of rows that will be stale when they wake.
-    try (Rig rig = new Rig(folder, 3, "footfall.write.rows-per-second", "40").run()) {
-      rig.awaitCovered();
-      Process spare = Servers.spareTaskManager(folder);
+    // The rate limit leaves the frozen writers with a queue of rows, which will be stale when they
+    // resume.
+    try (FaultHarness harness =
+        new FaultHarness(folder, 3, "footfall.write.rows-per-second", "40").run()) {
+      harness.awaitCovered();
+      Process spare = ServerFaults.spareTaskManager(folder);
       try {
-        sendToEach(rig, 120);
-        rig.awaitCell("u0", "stat:ever", 1);
-        Servers.freeze(Service.TASKMANAGER);
-        sendToEach(rig, 120);
-        rig.assertExact();
-        rig.assertDecayedTo(System.currentTimeMillis() + Answer.LATELY);
+        sendToEach(harness, 120);
+        harness.awaitCell("u0", "stat:ever", 1);
+        ServerFaults.freeze(Service.TASKMANAGER);
+        sendToEach(harness, 120);
+        harness.assertExact();
+        harness.assertDecayedTo(System.currentTimeMillis() + ReferenceView.SHORT_WINDOW_MILLIS);
 
         long registrations = registrations();
-        Servers.restore();
-        Rig.patiently("the thawed TaskManager").until(() -> registrations() > registrations);
-        rig.assertExact();
+        ServerFaults.restore();
+        FaultHarness.waitFor("the thawed TaskManager").until(() -> registrations() > registrations);
+        harness.assertExact();
       } finally {
-        rig.pipeline.close();
+        harness.pipeline.close();
         spare.destroy();
         spare.waitFor();
       }
@@ -65,82 +70,85 @@ class FlinkFaultsIT {
 
   @Test
   void anOlderSavepointConvergesEvenWhereItsReplayChangesNothing() throws Exception {
-    try (Rig rig = new Rig(folder, 4).run()) {
-      rig.ledger.sendMixed(500, 50);
-      rig.ledger.send(rig.ledger.event("steady", 0, "p0", 60_000));
-      rig.awaitCovered();
-      String older = rig.stop();
+    try (FaultHarness harness = new FaultHarness(folder, 4).run()) {
+      harness.sender.sendMixed(500, 50);
+      harness.sender.send(harness.sender.event("steady", 0, "p0", 60_000));
+      harness.awaitCovered();
+      String older = harness.stop();
 
-      rig.run();
-      rig.ledger.send(rig.ledger.event("steady", 0, "p0", 0));
-      rig.awaitCell("steady", "stat:lately", 1);
-      rig.stop();
+      harness.run();
+      harness.sender.send(harness.sender.event("steady", 0, "p0", 0));
+      harness.awaitCell("steady", "stat:lately", 1);
+      harness.stop();
 
-      // The savepoint holds 0 and the table 1. The replay goes 0, 1, 0 before it writes anything.
-      Thread.sleep(Answer.LATELY);
-      rig.ledger.sendMixed(500, 50);
-      rig.run("--from", older).assertExact();
-      rig.awaitCell("steady", "stat:lately", 0);
+      // The savepoint holds the value 0 and the table holds 1. During the replay, the value goes
+      // from 0 to 1 and back to 0 before anything is written.
+      Thread.sleep(ReferenceView.SHORT_WINDOW_MILLIS);
+      harness.sender.sendMixed(500, 50);
+      harness.run("--from", older).assertExact();
+      harness.awaitCell("steady", "stat:lately", 0);
     }
   }
 
   @Test
   void aRebuildWithFewerUsersLowersValuesAndDeletesOrphans() throws Exception {
-    try (Rig rig = new Rig(folder, 5).run()) {
-      rig.ledger.sendMixed(2_000, 200);
-      rig.awaitCovered();
-      rig.stop();
-      rig.kafka.deleteTopics(List.of(rig.pipeline.name)).all().get();
-      rig.ledger.forget(event -> true);
-      rig.stream++;
-      try (Connection hbase = rig.pipeline.hbase()) {
+    try (FaultHarness harness = new FaultHarness(folder, 5).run()) {
+      harness.sender.sendMixed(2_000, 200);
+      harness.awaitCovered();
+      harness.stop();
+      harness.kafka.deleteTopics(List.of(harness.pipeline.name)).all().get();
+      harness.sender.forget(event -> true);
+      harness.stream++;
+      try (Connection hbase = harness.pipeline.hbase()) {
         for (String table : List.of("user_event_behavior", "user_event_index")) {
-          hbase.getAdmin().disableTable(rig.pipeline.table(table));
-          hbase.getAdmin().truncateTable(rig.pipeline.table(table), true);
+          hbase.getAdmin().disableTable(harness.pipeline.table(table));
+          hbase.getAdmin().truncateTable(harness.pipeline.table(table), true);
         }
       }
 
-      rig.run("--fresh", "--parallelism=3");
-      rig.ledger.sendMixed(60, 20);
-      rig.assertDecayedTo(0);
-      rig.assertExact();
+      harness.run("--fresh", "--parallelism=3");
+      harness.sender.sendMixed(60, 20);
+      harness.assertDecayedTo(0);
+      harness.assertExact();
     }
   }
 
   @Test
-  void aDrainedJobZeroesNothingAndDecaysOnWhenRestored() throws Exception {
-    try (Rig rig = new Rig(folder, 13).run()) {
-      rig.ledger.sendMixed(500, 50);
-      rig.awaitCovered();
-      rig.stop("--drain");
-      rig.assertDecayedTo(0);
-      try (Connection hbase = rig.pipeline.hbase()) {
-        assertThat(rig.cell(hbase, "marker0", "stat:lately")).isEqualTo(1);
+  void aDrainedJobZeroesNothingAndResumesDecayWhenRestored() throws Exception {
+    try (FaultHarness harness = new FaultHarness(folder, 13).run()) {
+      harness.sender.sendMixed(500, 50);
+      harness.awaitCovered();
+      harness.stop("--drain");
+      harness.assertDecayedTo(0);
+      try (Connection hbase = harness.pipeline.hbase()) {
+        assertThat(harness.cell(hbase, "marker0", "stat:lately")).isEqualTo(1);
       }
 
-      rig.run().awaitCell("marker0", "stat:lately", 0);
-      rig.assertExact();
+      harness.run().awaitCell("marker0", "stat:lately", 0);
+      harness.assertExact();
     }
   }
 
-  /** With HBase frozen, batches stay in flight and the next checkpoint waits for them. */
-  private static void holdACheckpoint(Rig rig) throws Exception {
-    Servers.freeze(Service.HBASE);
-    Rig.patiently("a held checkpoint")
+  /**
+   * Freezes HBase, so that batches stay in flight, and waits until a checkpoint is blocked on them.
+   */
+  private static void holdACheckpoint(FaultHarness harness) throws Exception {
+    ServerFaults.freeze(Service.HBASE);
+    FaultHarness.waitFor("a held checkpoint")
         .atMost(Duration.ofSeconds(15))
         .during(Duration.ofSeconds(2))
-        .until(() -> rig.checkpoints("in_progress") > 0);
+        .until(() -> harness.checkpoints("in_progress") > 0);
   }
 
-  private static void sendToEach(Rig rig, int users) {
+  private static void sendToEach(FaultHarness harness, int users) {
     for (int user = 0; user < users; user++) {
-      rig.ledger.send(rig.ledger.event("u" + user, user % Ledger.PARTITIONS));
+      harness.sender.send(harness.sender.event("u" + user, user % EventSender.PARTITIONS));
     }
-    rig.ledger.flush();
+    harness.sender.flush();
   }
 
   private static long registrations() throws IOException {
-    return Files.readAllLines(Servers.log(Service.TASKMANAGER)).stream()
+    return Files.readAllLines(ServerFaults.log(Service.TASKMANAGER)).stream()
         .filter(line -> line.contains("Successful registration at resource manager"))
         .count();
   }

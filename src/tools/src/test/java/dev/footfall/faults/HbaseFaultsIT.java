@@ -31,7 +31,10 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** HBase delays writes, loses servers and acknowledgements, and goes away. */
+/**
+ * Tests that the tables end up exact after HBase delays writes, loses servers or acknowledgements,
+ * or is unavailable.
+ */
 @Tag("slow")
 class HbaseFaultsIT {
 
@@ -39,56 +42,59 @@ class HbaseFaultsIT {
 
   @Test
   void aHeldBackWriteAndLostAcknowledgementsLeaveTheNewerValue() throws Exception {
-    // A checkpoint would wait for the held write, and so keep its successor back.
-    try (Rig rig = new Rig(folder, 2, "execution.checkpointing.interval", Rig.ON_REQUEST).run();
-        Connection hbase = rig.pipeline.hbase();
+    // Periodic checkpoints are off, because a checkpoint would wait for the held write and so block
+    // the write that must overtake it.
+    try (FaultHarness harness =
+            new FaultHarness(folder, 2, "execution.checkpointing.interval", FaultHarness.ON_REQUEST)
+                .run();
+        Connection hbase = harness.pipeline.hbase();
         Admin admin = hbase.getAdmin()) {
-      TableName table = rig.pipeline.table("user_profile");
+      TableName table = harness.pipeline.table("user_profile");
       admin.modifyTable(
           TableDescriptorBuilder.newBuilder(admin.getDescriptor(table))
               .setCoprocessor(
-                  CoprocessorDescriptorBuilder.newBuilder(Saboteur.class.getName())
-                      .setJarPath(saboteurJar().toUri().toString())
-                      .setProperty(Saboteur.FOLDER, folder.toString())
+                  CoprocessorDescriptorBuilder.newBuilder(WriteFaultCoprocessor.class.getName())
+                      .setJarPath(coprocessorJar().toUri().toString())
+                      .setProperty(WriteFaultCoprocessor.FOLDER, folder.toString())
                       .build())
               .build());
 
-      rig.awaitCovered();
-      rig.ledger.send(rig.ledger.event("held", 0));
-      awaitProof("holding");
-      rig.ledger.send(rig.ledger.event("held", 0));
-      awaitProof("overtaken");
-      rig.ledger.flow(30);
-      awaitProof("dropped");
-      rig.ledger.events();
+      harness.awaitCovered();
+      harness.sender.send(harness.sender.event("held", 0));
+      awaitMarker("holding");
+      harness.sender.send(harness.sender.event("held", 0));
+      awaitMarker("overtaken");
+      harness.sender.startTraffic(30);
+      awaitMarker("dropped");
+      harness.sender.events();
 
       admin.flush(table);
       admin.majorCompact(table);
-      Rig.patiently("the compaction")
+      FaultHarness.waitFor("the compaction")
           .until(
               () ->
                   admin.getLastMajorCompactionTimestamp(table) > 0
                       && admin.getCompactionState(table) == CompactionState.NONE);
-      rig.assertExact();
+      harness.assertExact();
     }
   }
 
   @Test
   void splitsMovesAndAKilledRegionServerLoseNothing() throws Exception {
-    try (Rig rig = new Rig(folder, 6).run();
-        Connection hbase = rig.pipeline.hbase();
+    try (FaultHarness harness = new FaultHarness(folder, 6).run();
+        Connection hbase = harness.pipeline.hbase();
         Admin admin = hbase.getAdmin()) {
       boolean balancing = admin.balancerSwitch(false, true);
       Set<ServerName> first = Set.copyOf(admin.getRegionServers());
-      Process spare = Servers.spareRegionServer(folder);
+      Process spare = ServerFaults.spareRegionServer(folder);
       ServerName second = null;
       try {
-        rig.ledger.flow(300);
-        rig.awaitCovered();
-        TableName profiles = rig.pipeline.table("user_profile");
+        harness.sender.startTraffic(300);
+        harness.awaitCovered();
+        TableName profiles = harness.pipeline.table("user_profile");
         admin.split(profiles, Bytes.toBytes("4000"));
         second =
-            Rig.patiently("a second region server")
+            FaultHarness.waitFor("a second region server")
                 .until(
                     () ->
                         admin.getRegionServers().stream()
@@ -99,25 +105,26 @@ class HbaseFaultsIT {
         for (String name :
             List.of("user_profile", "user_event_behavior", "user_event_index", "footfall_meta")) {
           RegionInfo region =
-              Collections.max(admin.getRegions(rig.pipeline.table(name)), RegionInfo.COMPARATOR);
+              Collections.max(
+                  admin.getRegions(harness.pipeline.table(name)), RegionInfo.COMPARATOR);
           move(admin, region, second);
         }
-        rig.awaitCovered();
+        harness.awaitCovered();
         assertThat(admin.getRegions(second)).hasSize(4);
         assertThat(admin.getRegions(profiles)).hasSize(3);
       } finally {
         spare.destroyForcibly().waitFor();
-        forget(rig, second);
+        deleteZnode(harness, second);
         admin.balancerSwitch(balancing, true);
       }
-      rig.assertExact();
+      harness.assertExact();
     }
   }
 
   @Test
   void anOutagePastEveryTimeoutCompletesNoCheckpointAndEndsByItself() throws Exception {
-    try (Rig rig =
-        new Rig(
+    try (FaultHarness harness =
+        new FaultHarness(
                 folder,
                 7,
                 "hbase.rpc.timeout",
@@ -129,74 +136,81 @@ class HbaseFaultsIT {
                 "execution.checkpointing.timeout",
                 "12 s")
             .run()) {
-      rig.awaitCovered();
-      Servers.kill(Service.HBASE);
-      rig.ledger.sendMixed(60_000, 20_000);
-      rig.ledger.flush();
+      harness.awaitCovered();
+      ServerFaults.kill(Service.HBASE);
+      harness.sender.sendMixed(60_000, 20_000);
+      harness.sender.flush();
 
-      Rig.patiently("the writes to time out")
+      FaultHarness.waitFor("the writes to time out")
           .until(
               () -> {
-                assertThat(rig.job().progress().accepted())
+                assertThat(harness.job().progress().accepted())
                     .as("events taken in")
                     .isLessThan(50_000);
-                return rig.job().lastFailure().isPresent();
+                return harness.job().lastFailure().isPresent();
               });
-      assertThat(rig.job().lastFailure().get()).contains("Check that HBase is running");
-      Rig.patiently("a restart to fail")
-          .until(() -> rig.rest("/exceptions").at("/exceptionHistory/entries").size() > 1);
-      assertThat(rig.covered()).as("events that a checkpoint covers").isEqualTo(Ledger.PARTITIONS);
+      assertThat(harness.job().lastFailure().get()).contains("Check that HBase is running");
+      FaultHarness.waitFor("a restart to fail")
+          .until(() -> harness.rest("/exceptions").at("/exceptionHistory/entries").size() > 1);
+      assertThat(harness.covered())
+          .as("events that a checkpoint covers")
+          .isEqualTo(EventSender.PARTITIONS);
 
-      Servers.restore();
-      rig.assertExact();
+      ServerFaults.restore();
+      harness.assertExact();
     }
   }
 
   @Test
   void aMissingFamilyEndsTheJobWithItsCause() throws Exception {
-    try (Rig rig = new Rig(folder, 8).run();
-        Connection hbase = rig.pipeline.hbase();
+    try (FaultHarness harness = new FaultHarness(folder, 8).run();
+        Connection hbase = harness.pipeline.hbase();
         Admin admin = hbase.getAdmin()) {
-      TableName events = rig.pipeline.table("user_event_behavior");
+      TableName events = harness.pipeline.table("user_event_behavior");
       ColumnFamilyDescriptor family =
           admin.getDescriptor(events).getColumnFamily(Bytes.toBytes("cf_meta"));
       admin.deleteColumnFamily(events, family.getName());
-      rig.ledger.sendMixed(100, 10);
+      harness.sender.sendMixed(100, 10);
 
-      Rig.patiently("the job to fail").until(() -> rig.job().status() == JobStatus.FAILED);
-      assertThat(rig.job().lastFailure().get())
+      FaultHarness.waitFor("the job to fail")
+          .until(() -> harness.job().status() == JobStatus.FAILED);
+      assertThat(harness.job().lastFailure().get())
           .contains("user_event_behavior", "lacks a column family");
-      assertThat(rig.pipeline.attempt(rig.runCommand()).err())
+      assertThat(harness.pipeline.attempt(harness.runCommand()).err())
           .contains("no column family 'cf_meta'");
-      assertThat(rig.pipeline.deadLetters()).isEmpty();
+      assertThat(harness.pipeline.deadLetters()).isEmpty();
 
       admin.addColumnFamily(events, family);
-      rig.run().assertExact();
+      harness.run().assertExact();
     }
   }
 
   @Test
   void aSecondPipelineCannotClaimAQualifier() throws Exception {
-    try (Rig rig = new Rig(folder, 14).run()) {
-      rig.ledger.flow(50);
+    try (FaultHarness harness = new FaultHarness(folder, 14).run()) {
+      harness.sender.startTraffic(50);
       Path other =
           Files.writeString(
               folder.resolve("other.sql"),
-              Files.readString(rig.pipeline.sql)
-                  .replaceFirst(rig.pipeline.name, "rival")
+              Files.readString(harness.pipeline.sql)
+                  .replaceFirst(harness.pipeline.name, "rival")
                   .replace("COUNT(*) AS ever", "SUM(price) AS ever"));
 
-      CommandResult refused = rig.pipeline.attempt("run", "--sql", other.toString(), "--detach");
+      CommandResult refused =
+          harness.pipeline.attempt("run", "--sql", other.toString(), "--detach");
 
       assertThat(refused.status()).isEqualTo(1);
-      assertThat(refused.err()).contains("'" + rig.pipeline.name + "' already owns stat:ever");
-      rig.assertExact();
+      assertThat(refused.err()).contains("'" + harness.pipeline.name + "' already owns stat:ever");
+      harness.assertExact();
     }
   }
 
-  /** The master sends a region elsewhere until the server has reported to it. */
+  /**
+   * Moves a region to a server. The move is repeated because the master chooses another server
+   * until the new one has reported to it.
+   */
   private static void move(Admin admin, RegionInfo region, ServerName server) {
-    Rig.patiently("the move")
+    FaultHarness.waitFor("the move")
         .until(
             () -> {
               admin.move(region.getEncodedNameAsBytes(), server);
@@ -204,25 +218,31 @@ class HbaseFaultsIT {
             });
   }
 
-  private void awaitProof(String what) {
-    Rig.patiently(what).until(() -> Files.exists(folder.resolve(what)));
+  private void awaitMarker(String what) {
+    FaultHarness.waitFor(what).until(() -> Files.exists(folder.resolve(what)));
   }
 
-  /** It stays in the stack's home, because the table outlives the test. */
-  private static Path saboteurJar() throws IOException {
-    Path jar = LocalCluster.stack().home().resolve("saboteur.jar");
-    String entry = Saboteur.class.getName().replace('.', '/') + ".class";
+  /**
+   * Builds the coprocessor's jar. The jar is kept in the stack's home folder, because the table
+   * that uses it outlives the test.
+   */
+  private static Path coprocessorJar() throws IOException {
+    Path jar = LocalCluster.stack().home().resolve("write-faults.jar");
+    String entry = WriteFaultCoprocessor.class.getName().replace('.', '/') + ".class";
     try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar));
-        InputStream in = Saboteur.class.getResourceAsStream("/" + entry)) {
+        InputStream in = WriteFaultCoprocessor.class.getResourceAsStream("/" + entry)) {
       out.putNextEntry(new JarEntry(entry));
       in.transferTo(out);
     }
     return jar;
   }
 
-  /** As HBase's start script does after a crash, so that the master need not await a timeout. */
-  private static void forget(Rig rig, ServerName server) throws Exception {
-    String port = rig.pipeline.settings.asMap().get("hbase.zookeeper.property.clientPort");
+  /**
+   * Deletes a killed region server's znode, as HBase's start script does after a crash, so that the
+   * master does not have to wait for a timeout.
+   */
+  private static void deleteZnode(FaultHarness harness, ServerName server) throws Exception {
+    String port = harness.pipeline.settings.asMap().get("hbase.zookeeper.property.clientPort");
     try (ZooKeeper zooKeeper = new ZooKeeper("127.0.0.1:" + port, 30_000, event -> {})) {
       zooKeeper.delete("/hbase/rs/" + server, -1);
     }

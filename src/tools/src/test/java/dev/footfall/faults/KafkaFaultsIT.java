@@ -20,7 +20,10 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The topic holds bad records, goes quiet, goes away, grows, and loses records. */
+/**
+ * Tests the job when its topic holds bad records, is idle, is unavailable, gains partitions, or
+ * loses records.
+ */
 @Tag("slow")
 class KafkaFaultsIT {
   private static final int PRODUCTS = 1_000_000;
@@ -29,134 +32,145 @@ class KafkaFaultsIT {
 
   @Test
   void onlyBadRecordsAreDeadLetters() throws Exception {
-    try (Rig rig = new Rig(folder, 8).run()) {
-      rig.ledger.flow(50);
-      String oversized = rig.ledger.event("x".repeat(900_000), 1).json();
-      rig.pipeline.produce(1, null, "{'user_id':", oversized);
+    try (FaultHarness harness = new FaultHarness(folder, 8).run()) {
+      harness.sender.startTraffic(50);
+      String oversized = harness.sender.event("x".repeat(900_000), 1).json();
+      harness.pipeline.produce(1, null, "{'user_id':", oversized);
 
-      rig.assertExact();
-      assertThat(reasons(rig)).containsExactly("tombstone", "malformed", "too_large");
-      assertThat(rig.job().lastFailure()).isEmpty();
+      harness.assertExact();
+      assertThat(reasons(harness)).containsExactly("tombstone", "malformed", "too_large");
+      assertThat(harness.job().lastFailure()).isEmpty();
     }
   }
 
   @Test
   void anEventOf2099ExpiresNothingWhileOtherPartitionsIdle() throws Exception {
-    try (Rig rig = new Rig(folder, 9).run()) {
-      rig.ledger.sendMixed(200, 20);
-      rig.awaitCovered();
-      rig.pipeline.produce(
+    try (FaultHarness harness = new FaultHarness(folder, 9).run()) {
+      harness.sender.sendMixed(200, 20);
+      harness.awaitCovered();
+      harness.pipeline.produce(
           2, "{'event_id':'f','user_id':'u2','event_type':'pv','event_time':'2099-01-01'}");
-      Rig.patiently("the rejection").until(() -> reasons(rig).equals(List.of("future_time")));
-      rig.job().awaitCheckpoint();
+      FaultHarness.waitFor("the rejection")
+          .until(() -> reasons(harness).equals(List.of("future_time")));
+      harness.job().awaitCheckpoint();
 
-      // No row may be as of the future, and each must be right for its instant.
-      rig.assertExact();
+      // No row may have an as-of time in the future, and each row must be correct at its as-of
+      // time.
+      harness.assertExact();
     }
   }
 
   @Test
-  void aQuietTopicDecaysAndTheBacklogOfAKilledBrokerCounts() throws Exception {
-    try (Rig rig = new Rig(folder, 10).run()) {
-      rig.ledger.sendMixed(200, 20);
-      rig.awaitCovered();
-      rig.awaitCell("marker0", "stat:lately", 0);
-      rig.assertDecayedTo(System.currentTimeMillis());
+  void anIdleTopicDecaysAndTheBacklogOfAKilledBrokerCounts() throws Exception {
+    try (FaultHarness harness = new FaultHarness(folder, 10).run()) {
+      harness.sender.sendMixed(200, 20);
+      harness.awaitCovered();
+      harness.awaitCell("marker0", "stat:lately", 0);
+      harness.assertDecayedTo(System.currentTimeMillis());
 
-      rig.awaitCovered();
-      Servers.freeze(Service.TASKMANAGER);
-      rig.ledger.sendMixed(5_000, 200);
-      rig.ledger.flush();
-      Servers.kill(Service.KAFKA);
-      Servers.thaw();
-      // An outage is not quiet time.
-      try (Connection hbase = rig.pipeline.hbase()) {
-        Rig.patiently("the clock to stand")
+      harness.awaitCovered();
+      ServerFaults.freeze(Service.TASKMANAGER);
+      harness.sender.sendMixed(5_000, 200);
+      harness.sender.flush();
+      ServerFaults.kill(Service.KAFKA);
+      ServerFaults.thaw();
+      // An outage must not be treated as an idle topic, so the clock must not advance.
+      try (Connection hbase = harness.pipeline.hbase()) {
+        FaultHarness.waitFor("the clock to stay unchanged")
             .atMost(Duration.ofSeconds(20))
-            .during(Duration.ofMillis(Answer.LATELY))
-            .until(() -> rig.cell(hbase, "marker0", "stat:lately") == 1);
+            .during(Duration.ofMillis(ReferenceView.SHORT_WINDOW_MILLIS))
+            .until(() -> harness.cell(hbase, "marker0", "stat:lately") == 1);
       }
-      Servers.restore();
-      rig.assertExact();
+      ServerFaults.restore();
+      harness.assertExact();
     }
   }
 
   @Test
   void aSkewedCatchUpANewPartitionAndTransactionsCountWhatWasCommitted() throws Exception {
-    try (Rig rig = new Rig(folder, 11);
+    try (FaultHarness harness = new FaultHarness(folder, 11);
         KafkaProducer<String, String> producer =
-            Ledger.producer(rig.pipeline, Map.of("transactional.id", rig.pipeline.name))) {
-      rig.kafka.createTopics(List.of(new NewTopic(rig.pipeline.name, 4, (short) 1))).all().get();
+            EventSender.producer(
+                harness.pipeline, Map.of("transactional.id", harness.pipeline.name))) {
+      harness
+          .kafka
+          .createTopics(List.of(new NewTopic(harness.pipeline.name, 4, (short) 1)))
+          .all()
+          .get();
       for (int i = 20_000; i > 0; i--) {
-        rig.ledger.send(rig.ledger.event("u" + i % 50 * 4, 0, "p" + i % 40, i * 10_000L));
+        harness.sender.send(harness.sender.event("u" + i % 50 * 4, 0, "p" + i % 40, i * 10_000L));
       }
-      rig.ledger.sendMixed(200, 200);
-      rig.run();
-      rig.kafka
-          .createPartitions(Map.of(rig.pipeline.name, NewPartitions.increaseTo(5)))
+      harness.sender.sendMixed(200, 200);
+      harness.run();
+      harness
+          .kafka
+          .createPartitions(Map.of(harness.pipeline.name, NewPartitions.increaseTo(5)))
           .all()
           .get();
 
       producer.initTransactions();
       for (int round = 0; round < 6; round++) {
         producer.beginTransaction();
-        List<Sent> events = new ArrayList<>();
+        List<SentEvent> events = new ArrayList<>();
         for (int partition = 0; partition < 5; partition++) {
-          Sent event = rig.ledger.event("t" + partition, partition);
-          events.add(event.at(producer.send(rig.ledger.record(event)).get()));
+          SentEvent event = harness.sender.event("t" + partition, partition);
+          events.add(event.at(producer.send(harness.sender.record(event)).get()));
         }
         if (round % 2 == 0) {
           producer.commitTransaction();
-          events.forEach(rig.ledger::note);
+          events.forEach(harness.sender::expect);
         } else {
           producer.abortTransaction();
         }
       }
       // Each partition now ends in an aborted transaction, which must not stop the clock.
-      rig.awaitCell("t4", "stat:ever", 3);
-      rig.awaitCell("t4", "stat:lately", 0);
-      rig.assertExact();
+      harness.awaitCell("t4", "stat:ever", 3);
+      harness.awaitCell("t4", "stat:lately", 0);
+      harness.assertExact();
     }
   }
 
   @Test
   void recordsDeletedBeyondTheSavedOffsetAreRefusedAndAFreshStartKeepsHistory() throws Exception {
-    try (Rig rig = new Rig(folder, 12).run()) {
-      rig.ledger.sendMixed(1_000, 100);
-      rig.awaitCovered();
-      rig.stop();
-      List<Sent> read = rig.ledger.events();
-      rig.ledger.sendMixed(200, 100);
+    try (FaultHarness harness = new FaultHarness(folder, 12).run()) {
+      harness.sender.sendMixed(1_000, 100);
+      harness.awaitCovered();
+      harness.stop();
+      List<SentEvent> read = harness.sender.events();
+      harness.sender.sendMixed(200, 100);
       long kept =
-          rig.ledger.events().stream()
+          harness.sender.events().stream()
                   .filter(it -> it.partition() == 0)
-                  .mapToLong(Sent::offset)
+                  .mapToLong(SentEvent::offset)
                   .max()
                   .orElseThrow()
               + 1;
-      rig.kafka
+      harness
+          .kafka
           .deleteRecords(
-              Map.of(new TopicPartition(rig.pipeline.name, 0), RecordsToDelete.beforeOffset(kept)))
+              Map.of(
+                  new TopicPartition(harness.pipeline.name, 0), RecordsToDelete.beforeOffset(kept)))
           .all()
           .get();
-      rig.ledger.forget(it -> it.partition() == 0 && !read.contains(it));
+      harness.sender.forget(it -> it.partition() == 0 && !read.contains(it));
 
-      CommandResult watched = rig.pipeline.attempt("run", "--sql", rig.pipeline.sql.toString());
+      CommandResult watched =
+          harness.pipeline.attempt("run", "--sql", harness.pipeline.sql.toString());
 
       assertThat(watched.status()).isEqualTo(1);
       assertThat(watched.err()).contains("Retention has taken records", "--accept-loss");
-      rig.run("--fresh");
-      Rig.patiently("the history")
-          .until(() -> !rig.pipeline.run("status").out().contains("filling"));
-      rig.assertDecayedTo(0);
-      rig.assertExact();
+      harness.run("--fresh");
+      FaultHarness.waitFor("the history")
+          .until(() -> !harness.pipeline.run("status").out().contains("filling"));
+      harness.assertDecayedTo(0);
+      harness.assertExact();
     }
   }
 
   @Test
-  void aUserWithAMillionProductsHoldsUpNobody() throws Exception {
-    try (Rig rig =
-            new Rig(
+  void aUserWithAMillionProductsDelaysNoOtherUser() throws Exception {
+    try (FaultHarness harness =
+            new FaultHarness(
                     folder,
                     15,
                     "execution.checkpointing.interval",
@@ -164,26 +178,28 @@ class KafkaFaultsIT {
                     "footfall.window.backlog-delay",
                     "1s")
                 .run();
-        Connection hbase = rig.pipeline.hbase()) {
+        Connection hbase = harness.pipeline.hbase()) {
       for (int i = 0; i < PRODUCTS; i++) {
-        rig.ledger.send(rig.ledger.event("whale", 0, "p" + i, 60_000));
+        harness.sender.send(harness.sender.event("whale", 0, "p" + i, 60_000));
       }
-      rig.ledger.flush();
+      harness.sender.flush();
 
-      for (int partition = 1; partition < Ledger.PARTITIONS; partition++) {
-        rig.ledger.send(rig.ledger.event("other" + partition, partition));
-        rig.awaitCell("other" + partition, "stat:ever", 1);
+      for (int partition = 1; partition < EventSender.PARTITIONS; partition++) {
+        harness.sender.send(harness.sender.event("other" + partition, partition));
+        harness.awaitCell("other" + partition, "stat:ever", 1);
       }
-      assertThat(rig.cell(hbase, "whale", "stat:products"))
+      assertThat(harness.cell(hbase, "whale", "stat:products"))
           .as("still being counted")
           .isLessThan(PRODUCTS);
-      rig.assertExact();
+      harness.assertExact();
     }
   }
 
-  private static List<String> reasons(Rig rig) {
-    return rig.pipeline.deadLetters().stream()
-        .map(letter -> new String(letter.headers().lastHeader("footfall.reason").value(), UTF_8))
+  private static List<String> reasons(FaultHarness harness) {
+    return harness.pipeline.deadLetters().stream()
+        .map(
+            deadLetter ->
+                new String(deadLetter.headers().lastHeader("footfall.reason").value(), UTF_8))
         .toList();
   }
 }

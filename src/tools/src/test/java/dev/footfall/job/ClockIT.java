@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A streaming job's clock and heartbeats, on a topic whose records have no append time. */
+/** Tests a streaming job's clock and heartbeats, on a topic whose records have no append time. */
 @Tag("long")
 class ClockIT {
   private static final long MINUTE = 60_000;
@@ -93,7 +93,7 @@ class ClockIT {
     StringSerializer text = new StringSerializer();
     try (KafkaProducer<String, String> producer = new KafkaProducer<>(properties, text, text);
         Store store = Store.open(pipeline.settings)) {
-      patiently().until(() -> currentAt(store, 0) > 0);
+      eventually().until(() -> currentAt(store, 0) > 0);
       producer.initTransactions();
       producer.beginTransaction();
       String held = event("ann", System.currentTimeMillis()).replace('\'', '"');
@@ -101,21 +101,21 @@ class ClockIT {
       long opened = System.currentTimeMillis();
       pipeline.produce(0, event("ann", opened));
 
-      patiently().until(() -> currentAt(store, 1) > opened + 4_000);
+      eventually().until(() -> currentAt(store, 1) > opened + 4_000);
       assertThat(currentAt(store, 0)).isBetween(opened - MINUTE, opened);
       pipeline.produce(1, event("bob", opened - MINUTE));
       awaitCounts("bob", 1, 1);
       assertThat(asOf("bob")).as("the clock").isLessThan(opened + 3_000);
-      patiently().until(() -> status().path("lag_records").asLong() == 2);
+      eventually().until(() -> status().path("lag_records").asLong() == 2);
 
       pipeline.run("stop");
       run();
       long restarted = System.currentTimeMillis();
-      patiently().until(() -> currentAt(store, 1) > restarted + 2_000);
+      eventually().until(() -> currentAt(store, 1) > restarted + 2_000);
       assertThat(currentAt(store, 0)).isBetween(opened - MINUTE, opened);
 
       producer.commitTransaction();
-      patiently().until(() -> currentAt(store, 0) > restarted);
+      eventually().until(() -> currentAt(store, 0) > restarted);
       assertThat(pipeline.export("visits").get("ann").get("stat:ever").asInt()).isEqualTo(2);
     }
   }
@@ -130,14 +130,14 @@ class ClockIT {
 
   private long currentAt(Store store, int partition) {
     return store.catalog().heartbeats(pipeline.name).stream()
-        .filter(beat -> beat.partition() == partition)
+        .filter(heartbeat -> heartbeat.partition() == partition)
         .mapToLong(Heartbeat::currentAt)
         .findAny()
         .orElse(0);
   }
 
   private void awaitCounts(String user, int ever, int recent) {
-    patiently()
+    eventually()
         .untilAsserted(
             () ->
                 assertThat(pipeline.export("visits").get(user))
@@ -151,7 +151,7 @@ class ClockIT {
         .toEpochMilli();
   }
 
-  private static ConditionFactory patiently() {
+  private static ConditionFactory eventually() {
     return await().atMost(Duration.ofSeconds(30)).pollInterval(Duration.ofMillis(500));
   }
 

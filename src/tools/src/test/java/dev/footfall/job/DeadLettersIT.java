@@ -29,7 +29,7 @@ class DeadLettersIT {
       "CREATE VIEW user_profile AS SELECT user_id, COUNT(*) AS n FROM behavior GROUP BY user_id;";
 
   @Test
-  void aRejectedRecordCountsOnceHoweverOftenItIsFiledResentOrReplayed(@TempDir Path folder)
+  void aRejectedRecordCountsOnceHoweverOftenItIsDeadLetteredResentOrReplayed(@TempDir Path folder)
       throws Exception {
     try (TestPipeline pipeline = new TestPipeline(folder, Map.of())) {
       String sql = "--sql=" + pipeline.sql;
@@ -37,14 +37,16 @@ class DeadLettersIT {
       pipeline.run("run", sql, "--detach");
       pipeline.produce(0, buy("u", "1"), buy("u", "2.5"), buy("u", "3.5"), buy("u", "'x'"), null);
       await().atMost(Duration.ofSeconds(60)).until(() -> pipeline.deadLetters().size() == 4);
-      fileTwiceAndLeaveAResendHalfDone(pipeline);
+      duplicateADeadLetterAndLeaveAResendHalfDone(pipeline);
 
       pipeline.define("price DOUBLE", VIEW);
       pipeline.run("stop");
       pipeline.run("run", sql, "--detach");
       assertThat(pipeline.run("dead-letters", "--reason=wrong_type", "--json").lines())
           .map(TestPipeline::json)
-          .map(letter -> letter.get("position").asText() + " " + letter.get("state").asText())
+          .map(
+              deadLetter ->
+                  deadLetter.get("position").asText() + " " + deadLetter.get("state").asText())
           .containsExactly("0@1 ready", "0@2 ready", "0@3 still_rejected");
 
       EventTable table = DefinitionCompiler.compile(pipeline.sql).events();
@@ -75,7 +77,10 @@ class DeadLettersIT {
         .formatted(user, price);
   }
 
-  /** The marker's record follows all of u's in their partition. */
+  /**
+   * Waits for the marker user's event, and asserts the count of the user u. The marker follows all
+   * of u's records in their partition, so they have all been processed by then.
+   */
   private static void assertCountAfter(String marker, int count, TestPipeline pipeline) {
     await()
         .atMost(Duration.ofSeconds(60))
@@ -89,14 +94,16 @@ class DeadLettersIT {
             });
   }
 
-  private static void fileTwiceAndLeaveAResendHalfDone(TestPipeline pipeline) {
-    ConsumerRecord<byte[], byte[]> letter = pipeline.deadLetters().get(0);
+  private static void duplicateADeadLetterAndLeaveAResendHalfDone(TestPipeline pipeline) {
+    ConsumerRecord<byte[], byte[]> deadLetter = pipeline.deadLetters().get(0);
     Function<String, ProducerRecord<byte[], byte[]>> copy =
-        topic -> new ProducerRecord<>(topic, 0, letter.key(), letter.value(), letter.headers());
+        topic ->
+            new ProducerRecord<>(
+                topic, 0, deadLetter.key(), deadLetter.value(), deadLetter.headers());
     ByteArraySerializer bytes = new ByteArraySerializer();
     Properties properties = pipeline.settings.kafka();
     try (KafkaProducer<byte[], byte[]> sink = new KafkaProducer<>(properties, bytes, bytes)) {
-      sink.send(copy.apply(letter.topic()));
+      sink.send(copy.apply(deadLetter.topic()));
     }
     properties.put("transactional.id", "footfall-resend-" + pipeline.name);
     KafkaProducer<byte[], byte[]> killed = new KafkaProducer<>(properties, bytes, bytes);

@@ -10,7 +10,10 @@ import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import javax.tools.ToolProvider;
 
-/** A user's jar, whose function is on no class path of the tests or the servers. */
+/**
+ * Builds a jar with a user-defined function that is not on the class path of the tests or the
+ * servers.
+ */
 public final class FunctionJar {
   public static final String DECLARATION = "CREATE FUNCTION shout AS 'Shout';\n";
 
@@ -27,7 +30,10 @@ public final class FunctionJar {
     return build(folder, SOURCE);
   }
 
-  /** The source has the class Shout, and may have others. */
+  /**
+   * Compiles the source into a jar. The source must define the class {@code Shout}, and may define
+   * others.
+   */
   public static Path build(Path folder, String text) throws IOException {
     Path source = Files.writeString(folder.resolve("Shout.java"), text);
     String classPath = System.getProperty("java.class.path");

@@ -16,9 +16,11 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The streaming job, from the job jar, on the real three servers. */
+/**
+ * Tests the streaming job, submitted from the job jar, against real Kafka, HBase and Flink servers.
+ */
 class LiveJobIT {
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
   private static TestPipeline pipeline;
 
@@ -44,30 +46,30 @@ class LiveJobIT {
   }
 
   @Test
-  void aLoneEventArrivesAndThenDecaysOnTheQuietTopic() {
+  void aSingleEventArrivesAndThenDecaysOnTheIdleTopic() {
     long time = System.currentTimeMillis();
     pipeline.produce(
         0, "{'user_id':'lone','event_type':'pv','product_id':'hat','event_time':" + time + "}");
 
-    JsonNode first = await().atMost(PATIENCE).until(() -> profile("lone"), row -> row != null);
+    JsonNode first = await().atMost(TIMEOUT).until(() -> profile("lone"), row -> row != null);
     assertThat(first.get("stat:ever").asInt()).isEqualTo(1);
     assertThat(first.get("stat:just_now").asInt()).isEqualTo(asOf(first) <= time + 8_000 ? 1 : 0);
 
     JsonNode later =
         await()
-            .atMost(PATIENCE)
+            .atMost(TIMEOUT)
             .until(() -> profile("lone"), row -> row.get("stat:just_now").asInt() == 0);
     assertThat(later.get("stat:ever").asInt()).isEqualTo(1);
     assertThat(asOf(later)).isBetween(time + 8_001, System.currentTimeMillis());
     await()
-        .atMost(PATIENCE)
+        .atMost(TIMEOUT)
         .until(
             () -> pipeline.export("product_profile").get("hat").get("stat:viewers").asInt() == 0);
     assertThat(pipeline.run("events", "lone").lines()).hasSize(1);
   }
 
   @Test
-  void badRecordsBecomeDeadLettersAndTheJobGoesOn() {
+  void badRecordsBecomeDeadLettersAndTheJobContinues() {
     String future = "{'user_id':'x','event_type':'pv','event_time':'2099-01-01'}";
     pipeline.produce(
         1,
@@ -77,13 +79,14 @@ class LiveJobIT {
         "{'user_id':'next','event_type':'pv','event_time':'2020-01-01'}");
 
     await()
-        .atMost(PATIENCE)
+        .atMost(TIMEOUT)
         .until(() -> profile("next") != null && pipeline.deadLetters().size() == 3);
     assertThat(pipeline.deadLetters())
         .extracting(
-            letter -> new String(letter.headers().lastHeader("footfall.reason").value(), UTF_8),
-            letter -> new String(letter.key(), UTF_8),
-            letter -> letter.value() == null ? null : new String(letter.value(), UTF_8))
+            deadLetter ->
+                new String(deadLetter.headers().lastHeader("footfall.reason").value(), UTF_8),
+            deadLetter -> new String(deadLetter.key(), UTF_8),
+            deadLetter -> deadLetter.value() == null ? null : new String(deadLetter.value(), UTF_8))
         .containsExactlyInAnyOrder(
             tuple("malformed", "1@0", "{\"user_id\":"),
             tuple("tombstone", "1@1", null),

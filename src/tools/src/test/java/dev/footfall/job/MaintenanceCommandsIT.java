@@ -30,7 +30,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** {@code import}, {@code archive} and {@code doctor}, over one small history. */
+/** Tests {@code import}, {@code archive} and {@code doctor} against one small set of events. */
 class MaintenanceCommandsIT {
   @TempDir static Path folder;
 
@@ -81,10 +81,10 @@ class MaintenanceCommandsIT {
       part.write(new Object[] {7L, 32L, 1.5});
       part.commit();
     }
-    Settings astray =
+    Settings badStaging =
         pipeline.settings.with(
             Map.of("footfall.bulk.staging", spark.resolve("_SUCCESS/x").toUri().toString()));
-    assertThat(LocalCluster.run(astray, "import", "--input=" + spark, "--bulk").err())
+    assertThat(LocalCluster.run(badStaging, "import", "--input=" + spark, "--bulk").err())
         .contains("Cannot write to", "footfall.bulk.staging");
     pipeline.run("import", "--input=" + spark, "--prefix=model", "--bulk");
 
@@ -163,7 +163,7 @@ class MaintenanceCommandsIT {
         .containsSubsequence("kafka.bootstrap.servers", "hbase.zookeeper.quorum", "rest.address");
   }
 
-  /** Each cell's text has its timestamp. */
+  /** Returns the cells of the archive tables as text, which includes each cell's timestamp. */
   private static String archiveCells() throws IOException {
     StringBuilder cells = new StringBuilder();
     try (Connection hbase = pipeline.hbase()) {

@@ -17,7 +17,10 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The live job and the training set agree, scores included, before and after a change of model. */
+/**
+ * Tests that the live job and a training set give the same features and scores, before and after a
+ * model is replaced.
+ */
 @Tag("slow")
 class ModelsIT {
   private static final Path MODELS = Path.of("../sql/src/test/resources/models");

@@ -39,15 +39,15 @@ class SavedFormatsIT {
 
   @ParameterizedTest
   @MethodSource("savepoints")
-  void itsStateGoesOnUnderPlainFlinkRun(Path savepoint, @TempDir Path folder) throws Exception {
+  void itsStateIsRestoredByPlainFlinkRun(Path savepoint, @TempDir Path folder) throws Exception {
     // Kafka ignores the password on a plain connection.
     Settings settings =
         LocalCluster.settings(Service.values())
             .with(Map.of("footfall.topic.partitions", "1", "kafka.ssl.key.password", SECRET));
     Path sql = SAMPLES.resolve("sample.sql");
     String text = Files.readString(sql);
-    forgetTopic(settings);
-    // These fill the offsets that the savepoint has already read, and must not count.
+    deleteTopic(settings);
+    // These records occupy the offsets that the savepoint has already read, so they must not count.
     Path read =
         Files.writeString(
             folder.resolve("read.csv"),
@@ -100,7 +100,7 @@ class SavedFormatsIT {
         .toList();
   }
 
-  private static void forgetTopic(Settings settings) throws Exception {
+  private static void deleteTopic(Settings settings) throws Exception {
     try (Admin admin = Admin.create(settings.kafka())) {
       if (admin.listTopics().names().get().contains("sample")) {
         admin.deleteTopics(List.of("sample")).all().get();
@@ -142,7 +142,7 @@ class SavedFormatsIT {
     return new String(process.getInputStream().readAllBytes(), UTF_8);
   }
 
-  /** Its logs, and the pages of the web UI that list options. */
+  /** Returns Flink's logs, and the pages of its web UI that list options. */
   private static String whatFlinkShows(FlinkCluster flink, ClusterJob job) throws IOException {
     StringBuilder shown = new StringBuilder();
     for (String page :

@@ -44,16 +44,20 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * What moving to this release is for a user: the tables, topic and savepoint that an earlier one
- * left in savepoints/shop go on, and give the values that DuckDB works out from the same events.
+ * Tests a user's upgrade to this release. It resumes from the tables, topic and savepoint that an
+ * earlier release left in savepoints/shop, and compares the values with those that DuckDB computes
+ * from the same events.
  */
 @Tag("slow")
 class SavedPipelineIT {
   private static final Path SHOP = Installation.find().root().resolve("savepoints/shop");
   private static final String NAME = "saved_shop";
-  private static final Duration PATIENCE = Duration.ofSeconds(90);
+  private static final Duration TIMEOUT = Duration.ofSeconds(90);
 
-  /** A user's features at an instant. No event is later than its row. */
+  /**
+   * A DuckDB query for one user's features at an as-of time. It needs no upper time bound, because
+   * no event is later than its row's as-of time.
+   */
   private static final String PROFILE =
       """
       WITH e AS (
@@ -96,7 +100,8 @@ class SavedPipelineIT {
 
   @BeforeEach
   void open() throws SQLException {
-    // The sample's ids must be remembered however old it has become.
+    // The duplicate memory is long, so that the sample's event ids are remembered however old the
+    // sample becomes.
     pipeline =
         new TestPipeline(
             folder,
@@ -117,10 +122,10 @@ class SavedPipelineIT {
 
   @ParameterizedTest
   @MethodSource("samples")
-  void itGoesOnAndTakesANewFeature(Path sample) throws Exception {
+  void itResumesAndTakesANewFeature(Path sample) throws Exception {
     String sql = "--sql=" + Files.copy(SHOP.resolve("shop.sql"), pipeline.sql);
     loadTables(sample.resolve("tables.tsv.gz"));
-    forgetTopic();
+    deleteTopic();
     pipeline.run("send", sql, "--input=" + SHOP.resolve("events.jsonl"));
     pipeline.run("send", sql, "--input=" + SHOP.resolve("during-fill.jsonl"));
     List<String> counted = new ArrayList<>();
@@ -191,7 +196,7 @@ class SavedPipelineIT {
               .formatted(Files.write(folder.resolve("counted.jsonl"), events)));
     }
     await()
-        .atMost(PATIENCE)
+        .atMost(TIMEOUT)
         .pollInterval(Duration.ofMillis(500))
         .untilAsserted(
             () -> {
@@ -225,7 +230,10 @@ class SavedPipelineIT {
     }
   }
 
-  /** The type 'wish' is the erased user's alone, and its row is not under a user's key. */
+  /**
+   * Compares the other two views. The row of the type 'wish' is skipped, because only the erased
+   * user has that type, and the row is not keyed by user.
+   */
   private void assertOtherViews() throws SQLException {
     assertThat(
             cells("type_profile", "event_type", "stat:units", "stat:users")
@@ -258,7 +266,10 @@ class SavedPipelineIT {
     return texts;
   }
 
-  /** The tables get no TTL, so that the cells can keep their timestamps. */
+  /**
+   * Loads the tables from a dump. They are created without a TTL, so that the cells can keep their
+   * old timestamps without expiring.
+   */
   private void loadTables(Path dump) throws IOException {
     Map<String, List<String[]>> tables;
     try (InputStream in = new GZIPInputStream(Files.newInputStream(dump))) {
@@ -299,7 +310,7 @@ class SavedPipelineIT {
             Bytes.toBytesBinary(cell[4]));
   }
 
-  private void forgetTopic() throws Exception {
+  private void deleteTopic() throws Exception {
     try (var admin = org.apache.kafka.clients.admin.Admin.create(pipeline.settings.kafka())) {
       if (admin.listTopics().names().get().contains(NAME)) {
         admin.deleteTopics(List.of(NAME)).all().get();

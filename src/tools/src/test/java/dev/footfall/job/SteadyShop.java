@@ -16,14 +16,15 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /**
- * Seeded events of the weeks up to yesterday: first a history, then live traffic from a thread,
- * some of it late.
+ * Publishes random events, from a fixed seed, whose times lie in the weeks up to yesterday. It
+ * sends a history first, and then live traffic from a background thread. Some of the live events
+ * are late.
  */
 final class SteadyShop implements AutoCloseable {
   static final ZoneId ZONE = ZoneId.of("Asia/Shanghai");
   static final LocalDate YESTERDAY = LocalDate.now(ZONE).minusDays(1);
 
-  /** Where the history ends and the live traffic's times begin. */
+  /** The time at which the history ends and the live traffic's event times begin. */
   static final long NOON = YESTERDAY.atTime(12, 0).atZone(ZONE).toInstant().toEpochMilli();
 
   private static final long DAY = 86_400_000;
@@ -42,7 +43,7 @@ final class SteadyShop implements AutoCloseable {
             pipeline.settings.kafka(), new StringSerializer(), new StringSerializer());
   }
 
-  /** Of 600 users, most of whom never come back. */
+  /** Sends past events of 600 users, most of whom do not appear in the live traffic. */
   void sendHistory(int events) {
     for (int i = 0; i < events; i++) {
       send(random.nextInt(600), NOON - random.nextLong(45 * DAY));

@@ -39,7 +39,10 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** A pipeline of its own on the shared servers, driven through the command line. */
+/**
+ * A pipeline with a unique name and its own HBase namespace on the shared servers. Tests drive it
+ * through the command line.
+ */
 public final class TestPipeline implements AutoCloseable {
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -52,7 +55,7 @@ public final class TestPipeline implements AutoCloseable {
     sql = folder.resolve(name + ".sql");
   }
 
-  /** Writes the definitions file, whose topic is named as the pipeline is. */
+  /** Writes the definitions file. The topic has the same name as the pipeline. */
   public void define(String columns, String views) throws IOException {
     Files.writeString(
         sql,
@@ -78,7 +81,7 @@ public final class TestPipeline implements AutoCloseable {
     return result;
   }
 
-  /** A view's rows by their first column. */
+  /** Exports a view, and returns its rows keyed by their first column. */
   public Map<String, JsonNode> export(String view) {
     return rows(run("export", view));
   }
@@ -100,7 +103,10 @@ public final class TestPipeline implements AutoCloseable {
     }
   }
 
-  /** Publishes to one partition with a plain producer. Single quotes stand for double ones. */
+  /**
+   * Publishes to one partition with a plain producer. Single quotes in the records become double
+   * quotes.
+   */
   public void produce(int partition, String... records) {
     ByteArraySerializer bytes = new ByteArraySerializer();
     try (KafkaProducer<byte[], byte[]> producer =
@@ -144,11 +150,11 @@ public final class TestPipeline implements AutoCloseable {
       consumer.assign(partitions);
       consumer.seekToBeginning(partitions);
       Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
-      List<ConsumerRecord<byte[], byte[]>> letters = new ArrayList<>();
+      List<ConsumerRecord<byte[], byte[]>> deadLetters = new ArrayList<>();
       while (partitions.stream().anyMatch(each -> consumer.position(each) < ends.get(each))) {
-        consumer.poll(Duration.ofMillis(100)).forEach(letters::add);
+        consumer.poll(Duration.ofMillis(100)).forEach(deadLetters::add);
       }
-      return letters;
+      return deadLetters;
     }
   }
 

@@ -31,10 +31,10 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Upgrades of a job that is being sent events all the while. */
+/** Tests upgrades of a job while events keep arriving. */
 @Tag("slow")
 class UpgradeIT {
-  private static final Duration PATIENCE = Duration.ofSeconds(90);
+  private static final Duration TIMEOUT = Duration.ofSeconds(90);
   private static final String COLUMNS = "product_id STRING, price INT";
   private static final String BEFORE =
       """
@@ -62,7 +62,10 @@ class UpgradeIT {
       FROM behavior GROUP BY user_id;
       """;
 
-  /** It compiles here, but the cluster does not have the class. */
+  /**
+   * A function that makes a job fail to start: the definitions compile in this process, but the
+   * cluster does not have the class.
+   */
   public static final class Doubled extends ScalarFunction {
     public Integer eval(Integer value) {
       return 2 * value;
@@ -83,7 +86,7 @@ class UpgradeIT {
     shop = new SteadyShop(pipeline);
     shop.sendHistory(4_000);
     shop.open();
-    await().atMost(PATIENCE).until(() -> pipeline.export("user_profile").size() > 590);
+    await().atMost(TIMEOUT).until(() -> pipeline.export("user_profile").size() > 590);
   }
 
   @AfterEach
@@ -120,12 +123,13 @@ class UpgradeIT {
             "stat:cities_60d");
     assertThat(storedQualifiers("by_type")).isEmpty();
     // The oldest event was 45 days before yesterday, and leaves the window 61 days after that.
-    Instant whole = SteadyShop.YESTERDAY.plusDays(16).atStartOfDay(SteadyShop.ZONE).toInstant();
+    Instant completeFrom =
+        SteadyShop.YESTERDAY.plusDays(16).atStartOfDay(SteadyShop.ZONE).toInstant();
     assertThat(
             TestPipeline.json(pipeline.run("get", "u500", "--json").out())
                 .get("meta:complete_from")
                 .toString())
-        .isEqualTo("{\"stat:cities_60d\":\"" + whole + "\"}");
+        .isEqualTo("{\"stat:cities_60d\":\"" + completeFrom + "\"}");
     JsonNode status = status();
     assertThat(status.get("parallelism").asInt()).isEqualTo(3);
     assertThat(status.get("lag_records").isNumber()).isTrue();
@@ -156,7 +160,8 @@ class UpgradeIT {
     assertEqualsCompute("user_profile", "by_type");
 
     shop.open();
-    // An upgrade that is interrupted after its first step has done just this.
+    // Stopping the job leaves the same state as an upgrade that is interrupted after its first
+    // step.
     Path savepoint = Path.of(URI.create(pipeline.run("stop", sql, "--canonical").out().strip()));
     assertThat(
             TestPipeline.json(Files.readString(savepoint.resolve("footfall-manifest.json")))
@@ -186,7 +191,7 @@ class UpgradeIT {
       // The windows move at midnight, which may come during the wait.
       Map<LocalDate, Map<String, JsonNode>> byDate = new HashMap<>();
       await()
-          .atMost(PATIENCE)
+          .atMost(TIMEOUT)
           .untilAsserted(
               () -> {
                 Map<String, JsonNode> expected =

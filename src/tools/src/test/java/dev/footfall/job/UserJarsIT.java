@@ -16,7 +16,7 @@ class UserJarsIT {
       "{\"user_id\":\"ann\",\"event_type\":\"buy\",\"event_time\":\"2024-03-10 09:00\",\"n\":1}";
 
   @Test
-  void aFunctionGoesWithItsJobAndTroublesNoOtherPipeline(@TempDir Path folder) throws Exception {
+  void aFunctionShipsWithItsJobAndAffectsNoOtherPipeline(@TempDir Path folder) throws Exception {
     String input = "--input=" + Files.writeString(folder.resolve("events.jsonl"), EVENT);
     try (TestPipeline loud = new TestPipeline(folder, Map.of());
         TestPipeline plain = new TestPipeline(folder, loud.settings.asMap())) {

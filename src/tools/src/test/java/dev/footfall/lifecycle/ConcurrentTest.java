@@ -9,8 +9,9 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /**
- * A test that may run beside others of its class. The mode is on the method because a concurrent
- * class would also run beside other classes, some of which kill the servers.
+ * Marks a test that may run concurrently with other tests of its class. The mode is set on each
+ * method because a concurrent class would also run alongside other classes, some of which kill the
+ * servers.
  */
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)

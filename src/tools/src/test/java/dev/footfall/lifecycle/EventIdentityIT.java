@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 
-/** Each event counts once, whoever stores it and however often it comes. */
+/**
+ * Tests that each event counts once, whichever pipeline or backfill stores it and however often it
+ * arrives.
+ */
 @Tag("long")
 class EventIdentityIT extends OnePipeline {
   private static final String WITH_ID = "user_id STRING, event_id STRING, amount INT";

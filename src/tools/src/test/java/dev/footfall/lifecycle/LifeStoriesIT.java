@@ -11,11 +11,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * After any mix of what teams do to a pipeline, its values are those of its query over what was
+ * Runs stories, which are random sequences of the operations that teams apply to a pipeline. After
+ * any story, the pipeline's values must equal the result of its query over everything that was
  * sent.
  *
  * <p>{@code -Dstory.seeds=1-30} or {@code -Dstory.seeds=4,17} chooses the stories, and {@code
- * -Dstory.steps=12} their length. Each prints its steps, with a sale as id:buyer/seller:age:amount.
+ * -Dstory.steps=12} sets their length. Each story prints its steps, and shows a sale as
+ * id:buyer/seller:age:amount.
  */
 @Tag("slow")
 class LifeStoriesIT {
@@ -31,15 +33,15 @@ class LifeStoriesIT {
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("seeds")
   @Execution(ExecutionMode.CONCURRENT)
-  void everyValueIsTheAnswerOverWhatWasSent(long seed, @TempDir Path folder) throws Exception {
-    try (Site site = new Site(folder)) {
-      Story story = new Story(site, seed);
+  void everyValueMatchesItsQueryOverWhatWasSent(long seed, @TempDir Path folder) throws Exception {
+    try (TestEnvironment environment = new TestEnvironment(folder)) {
+      Story story = new Story(environment, seed);
       String outcome = "failed";
       try {
-        story.tell(Integer.getInteger("story.steps", 6));
+        story.run(Integer.getInteger("story.steps", 6));
         outcome = "held";
       } finally {
-        System.out.printf("Story %d %s:%n  %s%n", seed, outcome, story.account());
+        System.out.printf("Story %d %s:%n  %s%n", seed, outcome, story.describeSteps());
       }
     }
   }

@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 
-/** No command drops state that history cannot rebuild, or passes a cut window off as whole. */
+/**
+ * Tests that no command silently drops state that the stored events cannot rebuild, or presents an
+ * incomplete window as complete.
+ */
 @Tag("long")
 class LostHistoryIT extends OnePipeline {
   private static final String MONTH =
@@ -26,7 +29,8 @@ class LostHistoryIT extends OnePipeline {
     assertThat(pipeline.refusal("upgrade")).contains("--accept-loss");
     pipeline.columns = "user_id STRING, amount INT";
 
-    // These features do not depend on the zone, so keeping their state is right too.
+    // These features do not depend on the time zone, so the upgrade may either keep their state or
+    // refuse.
     pipeline.zone = "Etc/UTC";
     CommandResult respelled = pipeline.attempt("upgrade", "--wait");
     if (respelled.status() != 0) {
@@ -45,7 +49,7 @@ class LostHistoryIT extends OnePipeline {
 
   @ConcurrentTest
   void aLaterBackfillAddsToStateThatOutlivedItsEvents() throws Exception {
-    // The loaded events must last until the job has read them.
+    // The TTL must be long enough for the job to read the backfilled events before they expire.
     outliveEvents("60s", "COUNT(*) AS n, SUM(amount) AS total");
     pipeline.stop();
 
@@ -126,12 +130,12 @@ class LostHistoryIT extends OnePipeline {
 
   @ConcurrentTest
   void aFreshStartAfterUnreadRecordsExpiredMarksTheWindowsOverThem() throws Exception {
-    goOnAfterLosingUnreadRecords("--fresh");
+    resumeAfterLosingUnreadRecords("--fresh");
   }
 
   @ConcurrentTest
   void acceptingTheLossOfUnreadRecordsMarksTheWindowsOverThem() throws Exception {
-    goOnAfterLosingUnreadRecords("--accept-loss");
+    resumeAfterLosingUnreadRecords("--accept-loss");
   }
 
   @ConcurrentTest
@@ -150,7 +154,7 @@ class LostHistoryIT extends OnePipeline {
             () -> assertThat(pipeline.commands.attempt("export", "spending").out()).isEmpty());
   }
 
-  private void goOnAfterLosingUnreadRecords(String flag) throws Exception {
+  private void resumeAfterLosingUnreadRecords(String flag) throws Exception {
     pipeline.features = MONTH;
     // The stored events span the window, so only the gap can make it incomplete.
     pipeline.startWith(event(hoursAgo(60 * 24), "'amount':1"), purchases(1)[0]);
@@ -166,7 +170,10 @@ class LostHistoryIT extends OnePipeline {
         .untilAsserted(() -> assertThat(pipeline.incomplete(ANN)).containsExactly("stat:n_30d"));
   }
 
-  /** Leaves a running job whose state is the only trace of three purchases, of 1, 2 and 3. */
+  /**
+   * Starts a job, sends it purchases of 1, 2 and 3, and lets them expire from Kafka and HBase.
+   * Afterwards they exist only in the running job's state.
+   */
   private void outliveEvents(String ttl, String features) throws Exception {
     site.set("footfall.table.event-ttl", ttl);
     pipeline = site.pipeline(topic);

@@ -9,18 +9,21 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Gives each test a site, a topic, and events of the user {@code ann} to send to it. */
+/**
+ * A base class that gives each test its own environment, topic and pipeline, and builds events of
+ * the user {@code ann}.
+ */
 abstract class OnePipeline {
   static final String ANN = "ann";
 
   final Instant began = Instant.now().truncatedTo(ChronoUnit.SECONDS);
-  Site site;
+  TestEnvironment site;
   Topic topic;
   Pipeline pipeline;
 
   @BeforeEach
   void open(@TempDir Path folder) throws Exception {
-    site = new Site(folder);
+    site = new TestEnvironment(folder);
     topic = site.topic();
     pipeline = site.pipeline(topic);
   }

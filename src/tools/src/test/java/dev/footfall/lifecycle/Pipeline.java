@@ -20,8 +20,8 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * A definitions file that a test edits field by field, and the commands that a user runs with it.
- * Each command first writes the file.
+ * A pipeline whose definitions a test edits through the fields of this class, with methods for the
+ * commands that a user would run. Each command first writes the definitions file from the fields.
  */
 final class Pipeline {
   /** The columns besides {@code event_type} and {@code event_time}. */
@@ -44,10 +44,10 @@ final class Pipeline {
     this.topic = topic;
   }
 
-  /** Runs a command with {@code --sql}, whatever comes of it. */
+  /** Runs a command with {@code --sql}, and returns its result even if it fails. */
   CommandResult attempt(String command, String... flags) throws Exception {
     if (command.equals("run") && !isRunning()) {
-      topic.forget(jobName());
+      topic.deleteOffsets(jobName());
     }
     List<String> line = new ArrayList<>(List.of(command, "--sql=" + write()));
     line.addAll(List.of(flags));
@@ -72,7 +72,7 @@ final class Pipeline {
     return result.err();
   }
 
-  /** Whether a command declined with a message, as opposed to succeeding or crashing. */
+  /** Whether a command refused with a message, as opposed to succeeding or crashing. */
   static boolean isRefusal(CommandResult result) {
     return result.status() == 1
         && !result.err().isBlank()
@@ -83,7 +83,7 @@ final class Pipeline {
     run("run", Stream.concat(Stream.of("--detach"), Stream.of(flags)).toArray(String[]::new));
   }
 
-  /** Starts the job, and waits until HBase has these records. */
+  /** Sends the records, starts the job, and waits until they are stored in HBase. */
   void startWith(String... records) throws Exception {
     topic.send(records);
     start();
@@ -104,7 +104,7 @@ final class Pipeline {
     run("stop");
   }
 
-  /** Publishes the lines of a file, and runs a job to their end. */
+  /** Publishes the lines as an input file, and runs a bounded job until it has read them. */
   void load(String... lines) throws Exception {
     run("run", input(lines));
   }
@@ -123,7 +123,10 @@ final class Pipeline {
     Waits.upTo(60, "the end of the job").until(() -> !isRunning());
   }
 
-  /** The job commits its offsets after a checkpoint, by when HBase has what lies below them. */
+  /**
+   * Waits until the job has committed the topic's end offsets. The job commits offsets after a
+   * checkpoint, so HBase then has all earlier records.
+   */
   void catchUp() {
     Waits.upTo(120, "the job at the end of " + topic.name)
         .until(
@@ -162,7 +165,7 @@ final class Pipeline {
     return commands.run("events", user, "--json").lines().stream().map(TestPipeline::json).toList();
   }
 
-  /** What {@code plan} says of each feature, as in {@code stat:n kept}. */
+  /** Returns what {@code plan} reports for each feature, in the form {@code stat:n kept}. */
   List<String> plan() throws Exception {
     return run("plan", "--json").lines().stream()
         .map(TestPipeline::json)
@@ -182,19 +185,22 @@ final class Pipeline {
             .toArray(String[]::new));
   }
 
-  /** The lines of a training set that must be written. */
+  /** Runs {@code training-set}, which must succeed, and returns the lines of its output. */
   List<String> trainingRows(List<String> labels, String... flags) throws Exception {
     CommandResult result = train(labels, flags);
     assertThat(result.status()).as("training-set: %s", result.err()).isZero();
     return Files.readAllLines(trainingSet());
   }
 
-  /** The user's features over the stored events, as a training set has them for this moment. */
+  /** Returns the user's features from a training set with one label at the current time. */
   List<String> trainingRow(String user) throws Exception {
     return Rows.cells(trainingRows(List.of(user + "," + System.currentTimeMillis())).get(0));
   }
 
-  /** Writes a file of events, in which ' stands for ", and returns the flag that names it. */
+  /**
+   * Writes a file of events, and returns the flag that names it. Single quotes in the lines become
+   * double quotes.
+   */
   String input(String... lines) throws IOException {
     return "--input="
         + file(

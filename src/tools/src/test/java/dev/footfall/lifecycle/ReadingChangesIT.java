@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 
-/** Stored events say what was sent, whatever the definitions made of it at the time. */
+/**
+ * Tests changes to how records are parsed. Stored events must keep what was sent, however the
+ * definitions parsed it at the time.
+ */
 @Tag("long")
 class ReadingChangesIT extends OnePipeline {
   @ConcurrentTest

@@ -8,11 +8,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Puts the JSON rows that commands print into one form, whichever command it was. */
+/**
+ * Normalises the JSON rows that commands print, so that the output of different commands can be
+ * compared.
+ */
 final class Rows {
   private Rows() {}
 
-  /** Each field as {@code name=value}, with no {@code stat:} prefix and no {@code meta:} fields. */
+  /**
+   * Returns each field as {@code name=value}, without the {@code stat:} prefix. The {@code meta:}
+   * fields are left out.
+   */
   static List<String> cells(String json) {
     return fields(json).entrySet().stream()
         .map(field -> field.getKey() + "=" + field.getValue())
@@ -29,7 +35,7 @@ final class Rows {
     return fields;
   }
 
-  /** A number with no exponent and no trailing zeros. */
+  /** Formats a number with no exponent and no trailing zeros. */
   static String text(BigDecimal number) {
     return number.stripTrailingZeros().toPlainString();
   }

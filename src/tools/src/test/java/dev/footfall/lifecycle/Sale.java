@@ -7,11 +7,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One record of a story, as its producer wrote it. Only copies of a record share its amount.
+ * One record of a story, as its producer wrote it. Two sales have the same amount only if they are
+ * copies of one record.
  *
- * @param id null if the record has none
- * @param code digits that read differently as a number and as text, such as 007
- * @param weight such as 1,234, which reads differently under each decimal separator
+ * @param id the event id, or null if the record has none
+ * @param code digits whose value differs between a number and text, such as 007
+ * @param weight a number whose value depends on the decimal separator, such as 1,234
  */
 record Sale(
     @Nullable String id,
@@ -24,13 +25,16 @@ record Sale(
     String code,
     String weight) {
 
-  /** The same id on a record that says something else. */
+  /** Returns a sale with the same id, but an earlier time and another amount. */
   Sale reissued(Duration earlier, BigDecimal otherAmount) {
     return new Sale(
         id, buyer, seller, type, time.minus(earlier), product, otherAmount, code, weight);
   }
 
-  /** Records that share an id share a partition, so that it is certain which came first. */
+  /**
+   * Chooses the sale's partition. Records with the same id get the same partition, so that their
+   * order is certain.
+   */
   int partition(int partitions) {
     return Math.floorMod(Objects.hashCode(id) + product.hashCode(), partitions);
   }

@@ -17,11 +17,17 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
 
-/** A random life of a pipeline. The seed decides the steps, and timing has no say in them. */
+/**
+ * Applies a random sequence of operations to a pipeline, such as sends, upgrades, backfills and
+ * erasures, and checks its values. The steps depend only on the seed, never on timing.
+ */
 final class Story {
   private static final int PARTITIONS = 2;
 
-  /** The steps that start a job are the rarer ones, since they take nearly all of the time. */
+  /**
+   * The kinds of step, with their relative frequencies. Steps that start a job are rarer, because
+   * they take nearly all of the time.
+   */
   private enum Step {
     SEND(30),
     REPEAT(20),
@@ -30,7 +36,7 @@ final class Story {
     UPGRADE(11),
     BACKFILL(6),
     FRESH(4),
-    TOPIC_ANEW(4),
+    RECREATE_TOPIC(4),
     MOVE(3),
     SECOND_PIPELINE(6);
 
@@ -46,10 +52,10 @@ final class Story {
           .flatMap(step -> Collections.nCopies(step.weight, step).stream())
           .toList();
 
-  private final Site site;
+  private final TestEnvironment environment;
   private final SplittableRandom random;
-  private final Market market;
-  private final Truth truth = new Truth();
+  private final SaleGenerator generator;
+  private final ExpectedEvents expectedEvents = new ExpectedEvents();
   private final List<StoryPipeline> pipelines = new ArrayList<>();
   private final List<Sale> originals = new ArrayList<>();
   private final List<Sale> published = new ArrayList<>();
@@ -59,27 +65,27 @@ final class Story {
   private boolean topicHasEverything = true;
   private int refusals;
 
-  Story(Site site, long seed) throws Exception {
-    this.site = site;
+  Story(TestEnvironment environment, long seed) throws Exception {
+    this.environment = environment;
     random = new SplittableRandom(seed);
-    market = new Market(random);
-    topic = site.topic(PARTITIONS, Map.of());
+    generator = new SaleGenerator(random);
+    topic = environment.topic(PARTITIONS, Map.of());
   }
 
-  void tell(int steps) throws Exception {
+  void run(int steps) throws Exception {
     send();
-    addPipeline(Reading.random(random));
+    addPipeline(ParsingOptions.random(random));
     for (int i = 0; i < steps; i++) {
-      take(market.pick(WEIGHTED_STEPS));
+      take(generator.pick(WEIGHTED_STEPS));
     }
     for (StoryPipeline each : pipelines) {
       log.add("check " + each.pipeline.view);
-      each.checkEverything(market.midway());
+      each.checkEverything(generator.midway());
     }
   }
 
-  /** The steps so far, a line each. */
-  String account() {
+  /** Returns the steps taken so far, one on each line. */
+  String describeSteps() {
     return String.join("\n  ", log) + "\n  refusals: " + refusals;
   }
 
@@ -89,14 +95,15 @@ final class Story {
       case REPEAT -> repeat();
       case RETENTION -> applyRetention();
       case ERASE -> erase();
-      case UPGRADE -> upgrade(market.pick(pipelines));
+      case UPGRADE -> upgrade(generator.pick(pipelines));
       case BACKFILL -> backfill();
-      case FRESH -> runFresh(market.pick(pipelines));
-      case TOPIC_ANEW -> makeTopicAnew();
+      case FRESH -> runFresh(generator.pick(pipelines));
+      case RECREATE_TOPIC -> recreateTopic();
       case MOVE -> move();
       case SECOND_PIPELINE -> addSecondPipeline();
     }
-    // Otherwise the next step meets a job that may still be reading or filling.
+    // Check only sometimes, so that the next step often meets a job that is still reading or
+    // filling.
     if (random.nextInt(3) == 0) {
       log.add("check the rows");
       pipelines.forEach(StoryPipeline::checkRows);
@@ -104,20 +111,23 @@ final class Story {
   }
 
   private void send() throws Exception {
-    List<Sale> sales = Stream.generate(market::any).limit(random.nextInt(4, 12)).toList();
+    List<Sale> sales = Stream.generate(generator::any).limit(random.nextInt(4, 12)).toList();
     originals.addAll(sales);
     publish("send", sales);
   }
 
-  /** Exact copies of what was sent or loaded, and used ids on other records. */
+  /**
+   * Sends exact copies of sales that were already sent or loaded, and different sales that reuse an
+   * id.
+   */
   private void repeat() throws Exception {
     List<Sale> sales = new ArrayList<>();
     for (int i = random.nextInt(2, 6); i > 0; i--) {
       sales.add(
           switch (random.nextInt(4)) {
-            case 0 -> market.reissue(market.pick(originals));
-            case 1 -> market.pick(loads.isEmpty() ? originals : market.pick(loads));
-            default -> market.pick(published);
+            case 0 -> generator.reissue(generator.pick(originals));
+            case 1 -> generator.pick(loads.isEmpty() ? originals : generator.pick(loads));
+            default -> generator.pick(published);
           });
     }
     publish("repeat", sales);
@@ -135,7 +145,7 @@ final class Story {
               .toList());
     }
     published.addAll(sales);
-    sales.forEach(truth::sent);
+    sales.forEach(expectedEvents::sent);
   }
 
   private void applyRetention() throws Exception {
@@ -147,40 +157,43 @@ final class Story {
   }
 
   private void erase() {
-    String user = market.pick(market.pick(pipelines).design.reading().users());
+    String user = generator.pick(generator.pick(pipelines).definitions.parsing().users());
     log.add("erase " + user);
     pipelines.get(0).pipeline.commands.run("erase", user, "--yes");
-    truth.erased(user, Instant.now().truncatedTo(ChronoUnit.MILLIS));
+    expectedEvents.erased(user, Instant.now().truncatedTo(ChronoUnit.MILLIS));
   }
 
   private void upgrade(StoryPipeline which) throws Exception {
-    Design next = which.design.changed(random);
+    StoryDefinitions next = which.definitions.changed(random);
     log.add("upgrade " + which.pipeline.view + " to " + next);
     next.applyTo(which.pipeline);
     if (accepted(which.pipeline.attempt("upgrade"))) {
-      which.design = next;
+      which.definitions = next;
       which.awaitsLoad = false;
     }
-    which.design.applyTo(which.pipeline);
+    which.definitions.applyTo(which.pipeline);
   }
 
-  /** New sales with some that the topic had too, or an earlier load again. */
+  /**
+   * Either backfills new sales mixed with some that were also sent to the topic, or repeats an
+   * earlier backfill.
+   */
   private void backfill() throws Exception {
     Set<Sale> sales = new LinkedHashSet<>();
     if (!loads.isEmpty() && random.nextInt(3) == 0) {
-      sales.addAll(market.pick(loads));
+      sales.addAll(generator.pick(loads));
     } else {
-      Stream.generate(market::old).limit(6).forEach(sales::add);
-      Stream.generate(() -> market.pick(originals))
+      Stream.generate(generator::old).limit(6).forEach(sales::add);
+      Stream.generate(() -> generator.pick(originals))
           .limit(4)
-          .filter(sale -> sale.time().isBefore(market.cutOver()))
+          .filter(sale -> sale.time().isBefore(generator.cutOver()))
           .forEach(sales::add);
     }
     List<Sale> load = List.copyOf(sales);
     log.add("backfill " + describe(load));
     if (accepted(load(pipelines.get(0), load))) {
       loads.add(load);
-      load.forEach(truth::loaded);
+      load.forEach(expectedEvents::loaded);
       for (StoryPipeline other : pipelines.subList(1, pipelines.size())) {
         requireAccepted(load(other, load));
       }
@@ -189,7 +202,7 @@ final class Story {
 
   private CommandResult load(StoryPipeline which, List<Sale> sales) throws Exception {
     String input = which.pipeline.input(sales.stream().map(Sale::json).toArray(String[]::new));
-    String cutOver = "--cut-over=" + market.cutOver();
+    String cutOver = "--cut-over=" + generator.cutOver();
     CommandResult result = which.pipeline.attempt("backfill", input, cutOver);
     if (result.err().contains("--source") && !accepted(result)) {
       result = which.pipeline.attempt("backfill", input, cutOver, "--source=default");
@@ -208,16 +221,16 @@ final class Story {
     }
   }
 
-  private void makeTopicAnew() throws Exception {
+  private void recreateTopic() throws Exception {
     boolean stopFirst = random.nextBoolean();
-    log.add("make the topic anew, " + (stopFirst ? "with no job" : "under the jobs"));
+    log.add("recreate the topic, " + (stopFirst ? "with no job" : "under the jobs"));
     catchUp();
     if (stopFirst) {
       for (StoryPipeline each : pipelines) {
         each.pipeline.stop();
       }
     }
-    topic.makeAnew();
+    topic.recreate();
     topicHasEverything = false;
     send();
     for (StoryPipeline each : pipelines) {
@@ -229,7 +242,7 @@ final class Story {
   private void move() throws Exception {
     log.add("move to another topic");
     catchUp();
-    Topic next = site.topic(PARTITIONS, Map.of());
+    Topic next = environment.topic(PARTITIONS, Map.of());
     for (StoryPipeline each : pipelines) {
       each.pipeline.topic = next;
       CommandResult result = each.pipeline.attempt("upgrade");
@@ -245,22 +258,28 @@ final class Story {
     send();
   }
 
-  /** A later pipeline is only owed the whole past while the topic and the files still have it. */
+  /**
+   * Adds a second pipeline, but only while the topic still has every record. Otherwise the new
+   * pipeline could not be expected to count all past events.
+   */
   private void addSecondPipeline() throws Exception {
     if (pipelines.size() > 1 || !topicHasEverything) {
       repeat();
     } else {
-      Reading reading =
-          random.nextBoolean() ? pipelines.get(0).design.reading() : Reading.random(random);
-      addPipeline(random.nextBoolean() ? reading.withSellerAsUser() : reading);
+      ParsingOptions parsing =
+          random.nextBoolean()
+              ? pipelines.get(0).definitions.parsing()
+              : ParsingOptions.random(random);
+      addPipeline(random.nextBoolean() ? parsing.withSellerAsUser() : parsing);
     }
   }
 
-  private void addPipeline(Reading reading) throws Exception {
-    Pipeline pipeline = site.pipeline(topic);
+  private void addPipeline(ParsingOptions parsing) throws Exception {
+    Pipeline pipeline = environment.pipeline(topic);
     pipeline.view = pipelines.isEmpty() ? "first_profile" : "second_profile";
-    StoryPipeline added = new StoryPipeline(pipeline, Design.random(reading, random), truth);
-    log.add("start " + pipeline.view + " with " + added.design);
+    StoryPipeline added =
+        new StoryPipeline(pipeline, StoryDefinitions.random(parsing, random), expectedEvents);
+    log.add("start " + pipeline.view + " with " + added.definitions);
     for (List<Sale> load : new LinkedHashSet<>(loads)) {
       requireAccepted(load(added, load));
     }
@@ -272,7 +291,7 @@ final class Story {
     pipelines.forEach(each -> each.pipeline.catchUp());
   }
 
-  /** Whether the command did its work. It may refuse instead, but not crash. */
+  /** Returns true if the command succeeded and false if it refused. A crash fails the test. */
   private boolean accepted(CommandResult result) {
     if (!Pipeline.isRefusal(result)) {
       requireAccepted(result);

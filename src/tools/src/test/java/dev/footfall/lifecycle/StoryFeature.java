@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** The features that a story may define, each with its answer in plain Java. The zone is UTC. */
+/**
+ * The features that a story may define. Each has its SQL, and computes its expected value in plain
+ * Java. The time zone is UTC.
+ */
 enum StoryFeature {
   N("COUNT(*)"),
   N_24H("COUNT(*) FILTER (WHERE event_time >= AGO('24h'))"),
@@ -18,7 +21,10 @@ enum StoryFeature {
   LOAD_KG("SUM(weight)"),
   CODES("COUNT(DISTINCT code)"),
   LAST_SEEN("MAX(event_time)"),
-  /** Added only at a story's end. It shares no state, and every event changes it. */
+  /**
+   * A feature that is added only at the end of a story, to test filling. It shares no state with
+   * other features, and every event changes it.
+   */
   FILLED("SUM(amount + weight)");
 
   private final String sql;
@@ -35,17 +41,17 @@ enum StoryFeature {
     return sql + " AS " + column();
   }
 
-  /** The value over a key's sales, as {@link Rows#fields} would give it. */
-  String value(List<Sale> sales, Reading reading, Instant asOf) {
+  /** Returns the expected value over a key's sales, formatted as {@link Rows#fields} formats it. */
+  String value(List<Sale> sales, ParsingOptions parsing, Instant asOf) {
     Instant today = asOf.truncatedTo(ChronoUnit.DAYS);
     return switch (this) {
       case N -> count(sales.stream());
       case N_24H -> count(since(sales, asOf, 1));
       case BUYS_7D -> count(since(sales, today, 7).filter(sale -> sale.type().equals("buy")));
-      case SPEND -> sum(sales.stream().map(reading::amount));
-      case SPEND_30D -> sum(since(sales, today, 30).map(reading::amount));
-      case LOAD_KG -> sum(sales.stream().map(reading::weight));
-      case CODES -> count(sales.stream().map(reading::code).distinct());
+      case SPEND -> sum(sales.stream().map(parsing::amount));
+      case SPEND_30D -> sum(since(sales, today, 30).map(parsing::amount));
+      case LOAD_KG -> sum(sales.stream().map(parsing::weight));
+      case CODES -> count(sales.stream().map(parsing::code).distinct());
       case LAST_SEEN ->
           sales.stream()
               .map(Sale::time)
@@ -53,7 +59,7 @@ enum StoryFeature {
               .map(Instant::toString)
               .orElse("null");
       case FILLED ->
-          sum(sales.stream().map(sale -> reading.amount(sale).add(reading.weight(sale))));
+          sum(sales.stream().map(sale -> parsing.amount(sale).add(parsing.weight(sale))));
     };
   }
 

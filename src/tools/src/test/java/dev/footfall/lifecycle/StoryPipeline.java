@@ -13,23 +13,25 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** A pipeline of a story, and the checks of what it gives against the {@link Truth}. */
+/**
+ * One pipeline of a story, with methods that check its output against the {@link ExpectedEvents}.
+ */
 final class StoryPipeline {
   final Pipeline pipeline;
 
-  /** The last design that a command accepted. */
-  Design design;
+  /** The last definitions that a command accepted. */
+  StoryDefinitions definitions;
 
-  /** Whether a backfill has stored events that the job will only get when it next starts. */
+  /** Whether a backfill has stored events that the job will not count until its next start. */
   boolean awaitsLoad;
 
-  private final Truth truth;
+  private final ExpectedEvents expectedEvents;
 
-  StoryPipeline(Pipeline pipeline, Design design, Truth truth) {
+  StoryPipeline(Pipeline pipeline, StoryDefinitions definitions, ExpectedEvents expectedEvents) {
     this.pipeline = pipeline;
-    this.design = design;
-    this.truth = truth;
-    design.applyTo(pipeline);
+    this.definitions = definitions;
+    this.expectedEvents = expectedEvents;
+    definitions.applyTo(pipeline);
   }
 
   void start() throws Exception {
@@ -37,15 +39,17 @@ final class StoryPipeline {
     awaitsLoad = false;
   }
 
-  /** The live rows, a newly filled feature, a training set and an audit must all be right. */
+  /**
+   * Checks the live rows, a newly filled feature, a training set, and the result of {@code verify}.
+   */
   void checkEverything(Instant past) throws Exception {
     checkRows();
-    design = design.with(StoryFeature.FILLED);
-    design.applyTo(pipeline);
+    definitions = definitions.with(StoryFeature.FILLED);
+    definitions.applyTo(pipeline);
     pipeline.upgrade();
     awaitsLoad = false;
     checkRows();
-    for (String user : design.reading().users()) {
+    for (String user : definitions.parsing().users()) {
       Waits.upTo(60, "complete features")
           .untilAsserted(
               () ->
@@ -66,20 +70,20 @@ final class StoryPipeline {
     if (awaitsLoad) {
       return;
     }
-    Reading reading = design.reading();
-    checkView(pipeline.view, design.features(), sale -> Map.of("user_id", reading.user(sale)));
-    if (design.hasProductView()) {
+    ParsingOptions parsing = definitions.parsing();
+    checkView(pipeline.view, definitions.features(), sale -> Map.of("user_id", parsing.user(sale)));
+    if (definitions.hasProductView()) {
       checkView(
-          Design.productView(pipeline),
-          Design.PRODUCT_FEATURES,
-          sale -> Map.of("user_id", reading.user(sale), "product", sale.product()));
+          StoryDefinitions.productView(pipeline),
+          StoryDefinitions.PRODUCT_FEATURES,
+          sale -> Map.of("user_id", parsing.user(sale), "product", sale.product()));
     }
   }
 
   private void checkView(
       String view, Collection<StoryFeature> features, Function<Sale, Map<String, String>> key) {
     List<Map<String, String>> expected = new ArrayList<>();
-    truth.events(design.reading()).stream()
+    expectedEvents.events(definitions.parsing()).stream()
         .collect(Collectors.groupingBy(key))
         .forEach(
             (columns, sales) -> {
@@ -95,27 +99,27 @@ final class StoryPipeline {
                             .map(Rows::fields)
                             .toList())
                     .as("the rows of " + view)
-                    // A row over no events means the same as no row.
+                    // A row that counts no events is equivalent to no row.
                     .filteredOn(row -> !"0".equals(row.get("n")))
                     .containsExactlyInAnyOrderElementsOf(expected));
   }
 
   private void checkTrainingSet(List<Instant> instants) throws Exception {
-    Reading reading = design.reading();
-    List<Sale> events = truth.events(reading);
+    ParsingOptions parsing = definitions.parsing();
+    List<Sale> events = expectedEvents.events(parsing);
     if (events.isEmpty()) {
       return;
     }
     List<String> labels = new ArrayList<>();
     List<Map<String, String>> expected = new ArrayList<>();
-    for (String user : reading.users()) {
+    for (String user : parsing.users()) {
       for (Instant asOf : instants) {
         labels.add(user + "," + asOf);
         expected.add(
             values(
-                design.features(),
+                definitions.features(),
                 events.stream()
-                    .filter(sale -> reading.user(sale).equals(user) && sale.time().isBefore(asOf))
+                    .filter(sale -> parsing.user(sale).equals(user) && sale.time().isBefore(asOf))
                     .toList(),
                 asOf));
       }
@@ -133,7 +137,7 @@ final class StoryPipeline {
       Collection<StoryFeature> features, List<Sale> sales, Instant asOf) {
     Map<String, String> values = new TreeMap<>();
     features.forEach(
-        feature -> values.put(feature.column(), feature.value(sales, design.reading(), asOf)));
+        feature -> values.put(feature.column(), feature.value(sales, definitions.parsing(), asOf)));
     return values;
   }
 }

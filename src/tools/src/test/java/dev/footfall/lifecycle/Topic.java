@@ -18,7 +18,10 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.serialization.StringSerializer;
 
-/** A Kafka topic, as its producers and operators handle it. In records, ' stands for ". */
+/**
+ * A Kafka topic, with the operations that its producers and administrators apply to it. Single
+ * quotes in records become double quotes.
+ */
 final class Topic {
   final String name = LocalCluster.uniqueName("events");
 
@@ -44,8 +47,8 @@ final class Topic {
         .until(() -> offsets(OffsetSpec.latest()).values().stream().allMatch(end -> end == 0));
   }
 
-  /** Deletes the topic, and makes an empty one of the same name. */
-  void makeAnew() throws Exception {
+  /** Deletes the topic, and creates an empty one with the same name. */
+  void recreate() throws Exception {
     admin.deleteTopics(List.of(name)).all().get();
     Waits.upTo(30, "the deletion of " + name)
         .until(() -> !admin.listTopics().names().get().contains(name));
@@ -72,7 +75,10 @@ final class Topic {
     }
   }
 
-  /** The record is followed by a commit marker, which takes an offset of its own. */
+  /**
+   * Sends a record in a transaction. A commit marker follows the record, and takes an offset of its
+   * own.
+   */
   void sendInTransaction(int partition, String record) throws Exception {
     try (KafkaProducer<String, String> producer = producer(Map.of("transactional.id", name))) {
       producer.initTransactions();
@@ -87,7 +93,10 @@ final class Topic {
     expire(end -> end);
   }
 
-  /** Deletes each partition's records below an offset, which is worked out from its end. */
+  /**
+   * Deletes the oldest records of each partition. {@code below} maps a partition's end offset to
+   * the first offset to keep.
+   */
   void expire(LongUnaryOperator below) throws Exception {
     Map<TopicPartition, RecordsToDelete> request = new HashMap<>();
     offsets(OffsetSpec.latest())
@@ -97,7 +106,9 @@ final class Topic {
     admin.deleteRecords(request).all().get();
   }
 
-  /** Whether the group has committed the end of each partition that holds records. */
+  /**
+   * Whether the consumer group has committed the end offset of each partition that holds records.
+   */
   boolean isReadBy(String group) throws Exception {
     Map<TopicPartition, Long> first = offsets(OffsetSpec.earliest());
     Map<TopicPartition, Long> ends = offsets(OffsetSpec.latest());
@@ -110,8 +121,11 @@ final class Topic {
     return ends.keySet().stream().allMatch(each -> read.get(each) >= ends.get(each));
   }
 
-  /** Deletes the group's offsets, so that only its next job can answer {@link #isReadBy}. */
-  void forget(String group) throws Exception {
+  /**
+   * Deletes the consumer group's offsets, so that {@link #isReadBy} reflects only the group's next
+   * job.
+   */
+  void deleteOffsets(String group) throws Exception {
     try {
       admin.deleteConsumerGroups(List.of(group)).all().get();
     } catch (ExecutionException e) {

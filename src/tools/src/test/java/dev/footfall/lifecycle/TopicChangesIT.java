@@ -10,14 +10,17 @@ import java.util.List;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Tag;
 
-/** A pipeline outlives its topic, and can tell a topic's ordinary upkeep from a loss. */
+/**
+ * Tests that a pipeline survives the recreation or replacement of its topic, and does not mistake
+ * routine topic maintenance for data loss.
+ */
 @Tag("long")
 class TopicChangesIT extends OnePipeline {
   @ConcurrentTest
-  void aTopicMadeAnewWhileTheJobIsStoppedAddsToStateAndHistory() throws Exception {
+  void aTopicRecreatedWhileTheJobIsStoppedAddsToStateAndHistory() throws Exception {
     pipeline.startWith(purchases(1, 2, 3));
     pipeline.stop();
-    topic.makeAnew();
+    topic.recreate();
 
     pipeline.startWith(purchases(10, 20, 30, 40, 50));
 
@@ -26,9 +29,9 @@ class TopicChangesIT extends OnePipeline {
   }
 
   @ConcurrentTest
-  void aJobEndsWhenItsTopicIsMadeAnewAndThenGoesOn() throws Exception {
+  void aJobEndsWhenItsTopicIsRecreatedAndCanBeResumed() throws Exception {
     pipeline.startWith(purchases(1, 2, 3));
-    topic.makeAnew();
+    topic.recreate();
     topic.send(purchases(10));
     pipeline.awaitEnd();
 
@@ -84,7 +87,8 @@ class TopicChangesIT extends OnePipeline {
     String other = purchases(1)[0].replace(ANN, "bob");
     topic.send(other, other);
     topic.send(purchases(1, 2, 3));
-    // Flink lists a job well before its tasks read, and after its offsets have been chosen.
+    // Flink lists a job after its start offsets have been chosen, but well before its tasks read.
+    // The records are deleted in between.
     FutureTask<Void> retention =
         new FutureTask<>(
             () -> {
@@ -128,7 +132,10 @@ class TopicChangesIT extends OnePipeline {
     assertHealthy();
   }
 
-  /** Doctor goes by what the job records after a checkpoint, so this first lets two pass. */
+  /**
+   * Asserts that {@code doctor} finds no failure. It waits for two checkpoints first, because
+   * {@code doctor} reads the heartbeats that the job records after a checkpoint.
+   */
   private void assertHealthy() {
     pipeline.awaitCheckpoints(2);
     CommandResult doctor = pipeline.commands.attempt("doctor");

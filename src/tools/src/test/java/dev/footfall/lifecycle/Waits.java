@@ -5,7 +5,10 @@ import static org.awaitility.Awaitility.await;
 import java.time.Duration;
 import org.awaitility.core.ConditionFactory;
 
-/** Polling that a test running beside this one cannot fail with an exception of its own. */
+/**
+ * Configures Awaitility for concurrent tests, so that an uncaught exception in another test cannot
+ * fail this test's wait.
+ */
 final class Waits {
   private Waits() {}
 

@@ -5,7 +5,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
 
-/** What a command did when run in this process. */
+/** The exit status and output of a command that was run in this process. */
 public record CommandResult(int status, String out, String err) {
 
   /** Runs the command with exactly these arguments. */

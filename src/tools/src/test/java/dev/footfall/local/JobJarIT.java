@@ -22,7 +22,7 @@ class JobJarIT {
           .isEmpty();
       assertThat(jar.getEntry(main.replace('.', '/') + ".class")).as(main).isNotNull();
       assertThat(jar.getEntry("org/apache/hadoop/hbase/client/AsyncConnection.class")).isNotNull();
-      // Bulk loads are staged on HDFS, which takes its client and none of its servers.
+      // Bulk loads are staged on HDFS, so the jar needs the HDFS client but not the HDFS servers.
       assertThat(jar.getEntry("org/apache/hadoop/hdfs/DistributedFileSystem.class")).isNotNull();
       assertThat(jar.getEntry("org/apache/hadoop/hdfs/server/namenode/NameNode.class")).isNull();
       assertThat(jar.getEntry("org/apache/flink/connector/kafka/source/KafkaSource.class"))
@@ -31,7 +31,7 @@ class JobJarIT {
   }
 
   @Test
-  void theLocalFlinkIsAsBareAsAStockOne() throws IOException {
+  void theLocalFlinkHasNoConnectorsOrFootfallJars() throws IOException {
     assertThat(Installation.find().classPath("flink"))
         .map(jar -> jar.getFileName().toString())
         .isNotEmpty()

@@ -15,16 +15,19 @@ import java.util.Map;
 import java.util.UUID;
 
 /**
- * The real servers that all integration tests in a JVM share. Each starts when first needed, and
- * all stop at exit. If the system property {@code footfall.test.home} names a home, its stack is
- * used instead and left running.
+ * The real servers that all integration tests in a JVM share. Each server starts when it is first
+ * needed, and all stop when the JVM exits. If the system property {@code footfall.test.home} names
+ * a home folder, the stack in that folder is used instead and is left running.
  */
 public final class LocalCluster {
   private static final LocalStack STACK = open();
 
   private LocalCluster() {}
 
-  /** Settings that reach the services, with an HBase namespace that no other caller has. */
+  /**
+   * Starts the needed services, and returns their settings with an HBase namespace that no other
+   * caller has.
+   */
   public static Settings settings(Service... needed) {
     return STACK.start(List.of(needed)).with(Map.of("footfall.namespace", uniqueName("test")));
   }
@@ -39,7 +42,7 @@ public final class LocalCluster {
     try {
       Path config = Files.createTempFile("footfall", ".yaml");
       try {
-        // JSON is YAML.
+        // JSON is valid YAML.
         new ObjectMapper().writeValue(config.toFile(), settings.asMap());
         List<String> line = new ArrayList<>(List.of(arguments));
         line.add(1, "--config=" + config);
@@ -62,7 +65,7 @@ public final class LocalCluster {
     if (!shared.isEmpty()) {
       return new LocalStack(Path.of(shared), System.err::println);
     }
-    // Under target/, so that the logs are there to read after a failure.
+    // The home is under target/, so that the logs can be read after a failure.
     Path home = Installation.find().root().resolve("src/tools/target/test-stack");
     LocalStack stack = new LocalStack(home, System.err::println);
     kill(stack);
@@ -75,7 +78,9 @@ public final class LocalCluster {
     return stack;
   }
 
-  /** Ends a stack whose data is not wanted, without waiting for it to be flushed. */
+  /**
+   * Kills the servers of a stack whose data is not needed, without waiting for them to flush it.
+   */
   static void kill(LocalStack stack) {
     for (LocalStack.Running server : stack.status()) {
       ProcessHandle.of(server.pid()).ifPresent(ProcessHandle::destroyForcibly);
@@ -83,7 +88,7 @@ public final class LocalCluster {
     stack.stop();
   }
 
-  /** The jars of the local Flink, which are those of a stock one. */
+  /** The class path of the local Flink, which has only the jars of a stock Flink. */
   public static String flinkClassPath() throws IOException {
     return Installation.find().classPath("flink").stream()
         .map(Path::toString)

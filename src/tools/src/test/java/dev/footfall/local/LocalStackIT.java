@@ -36,7 +36,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** These kill their servers, so they have a stack of their own. */
+/**
+ * Tests that the local stack recovers after its servers are killed. Each test has its own stack, so
+ * that the shared one is not disturbed.
+ */
 class LocalStackIT {
   private static final List<Service> STORES = List.of(Service.KAFKA, Service.HBASE);
   private static final TableName TABLE = TableName.valueOf("kept");
@@ -106,7 +109,7 @@ class LocalStackIT {
     assertThat(hbase.getTable(TABLE).get(new Get(NAME)).value()).isEqualTo(toBytes(value));
   }
 
-  /** Makes more changes than a start does, as a ZooKeeper that has long been in use has seen. */
+  /** Raises ZooKeeper's transaction id above what a new start reaches, as long use would. */
   private static void ageZooKeeper(Settings settings) throws Exception {
     String port = settings.asMap().get("hbase.zookeeper.property.clientPort");
     ZooKeeper client = new ZooKeeper("127.0.0.1:" + port, 30_000, event -> {});

@@ -31,17 +31,17 @@ class LocalStackTest {
 
   @Test
   void anotherProcessWithARecordedPidIsLeftAlone() throws IOException {
-    Process stranger = new ProcessBuilder("sleep", "60").start();
+    Process unrelated = new ProcessBuilder("sleep", "60").start();
     try {
-      new ProcessRecord(stranger.pid(), "2024-05-01T10:00:00Z", List.of(20_001), true)
+      new ProcessRecord(unrelated.pid(), "2024-05-01T10:00:00Z", List.of(20_001), true)
           .write(prepared());
       LocalStack stack = new LocalStack(home, message -> {});
 
       assertThat(stack.status()).isEmpty();
       assertThat(stack.stop()).isEmpty();
-      assertThat(stranger.isAlive()).isTrue();
+      assertThat(unrelated.isAlive()).isTrue();
     } finally {
-      stranger.destroy();
+      unrelated.destroy();
     }
   }
 
@@ -139,7 +139,7 @@ class LocalStackTest {
     }
   }
 
-  /** Launches and records a program that only sleeps, in Kafka's place. */
+  /** Launches a program that only sleeps, and records it as the Kafka process. */
   private Process launchIdle() throws IOException {
     ServiceFolder folder = prepared();
     Path source =

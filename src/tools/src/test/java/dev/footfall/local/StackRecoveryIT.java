@@ -26,7 +26,10 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Faults in the stack's own processes, on the servers that are quickest to start. */
+/**
+ * Tests recovery from faults that happen while the stack starts or stops. The tests use the servers
+ * that start fastest.
+ */
 class StackRecoveryIT {
   private static final List<Service> JOBMANAGER = List.of(Service.JOBMANAGER);
   private static final List<Service> KAFKA = List.of(Service.KAFKA);
@@ -37,7 +40,10 @@ class StackRecoveryIT {
   private Path home;
   private LocalStack stack;
 
-  /** A command in a process of its own: starts the named service in the named home. */
+  /**
+   * Starts a service from a separate process, which a test can kill. The arguments are the home
+   * folder and the service.
+   */
   public static void main(String[] arguments) {
     new LocalStack(Path.of(arguments[0]), System.out::println)
         .start(List.of(Service.valueOf(arguments[1])));
@@ -167,7 +173,9 @@ class StackRecoveryIT {
     return command;
   }
 
-  /** The processes that use a file in the home, as the system tells. */
+  /**
+   * Returns the pids of the processes whose command line names an options file in the home folder.
+   */
   private List<Long> servers() {
     return ProcessHandle.allProcesses()
         .filter(process -> process.info().commandLine().orElse("").contains("@" + home + "/"))

@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Headless Chromium, driven through the chromedriver on PATH. */
+/** Controls a headless Chromium through the chromedriver on PATH. */
 final class Browser implements AutoCloseable {
   private static final ObjectMapper JSON = new ObjectMapper();
 

@@ -32,7 +32,10 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Values that are easily served wrong, through the client, HTTP and the commands. */
+/**
+ * Tests values that are easy to serve wrongly, such as empty strings and damaged cells, through the
+ * client, HTTP and the commands.
+ */
 class ServedValuesIT {
   private static final String LONG_COUPON = "x".repeat(50_001);
   private static final String EMAIL = "ann@example.org";
@@ -77,7 +80,7 @@ class ServedValuesIT {
         "run",
         "--sql=" + pipeline.sql,
         "--input=" + Files.write(folder.resolve("events.jsonl"), events));
-    beat(System.currentTimeMillis());
+    recordHeartbeat(System.currentTimeMillis());
     client = FootfallClient.connect(pipeline.settings.asMap());
     server = new FootfallServer(pipeline.settings, new InetSocketAddress("127.0.0.1", 0), null);
   }
@@ -112,7 +115,7 @@ class ServedValuesIT {
   @Test
   void aValueIsIncompleteUntilTheJobHasPassedTheGap() throws Exception {
     long completeFrom = System.currentTimeMillis() - 60_000;
-    beat(completeFrom - 1);
+    recordHeartbeat(completeFrom - 1);
     try (Store store = Store.open(pipeline.settings)) {
       String measure =
           store
@@ -134,7 +137,7 @@ class ServedValuesIT {
     assertThat(pipeline.export("gappy").get("ann").has("meta:complete_from")).isTrue();
     assertThat(pipeline.run("get", "nobody", "--view=gappy").err()).contains("incomplete");
 
-    beat(System.currentTimeMillis());
+    recordHeartbeat(System.currentTimeMillis());
 
     await()
         .untilAsserted(
@@ -199,8 +202,11 @@ class ServedValuesIT {
     assertThat(pipeline.run("events", "ann", "--undeclared").out()).contains(EMAIL);
   }
 
-  /** Says that the job has read, and its clock has come, up to an instant. */
-  private static void beat(long at) {
+  /**
+   * Records a heartbeat which says that the job has read its topic, and advanced its clock, up to
+   * the given time.
+   */
+  private static void recordHeartbeat(long at) {
     try (Store store = Store.open(pipeline.settings)) {
       store
           .catalog()

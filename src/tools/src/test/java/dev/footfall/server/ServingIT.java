@@ -15,7 +15,7 @@ import dev.footfall.client.Profiles;
 import dev.footfall.client.ResultPage;
 import dev.footfall.client.Status;
 import dev.footfall.client.Users;
-import dev.footfall.faults.Servers;
+import dev.footfall.faults.ServerFaults;
 import dev.footfall.job.TestPipeline;
 import dev.footfall.local.Service;
 import dev.footfall.store.Store;
@@ -51,7 +51,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The Java client, the HTTP API and the page, over one small history. */
+/** Tests the Java client, the HTTP API and the web page against one small set of events. */
 class ServingIT {
   private static final String MARKUP = "<img src=x onerror=document.title='run'>/é+%";
   private static final String PRODUCT = "<script>document.title='run'</script>";
@@ -213,7 +213,7 @@ class ServingIT {
       /v1/profiles                                      | 405 | Use POST
       /v2                                               | 404 | no such route
       """)
-  void aMistakeGetsItsCause(String path, int status, String cause) throws Exception {
+  void anInvalidRequestGetsItsCause(String path, int status, String cause) throws Exception {
     assertThat(get(path))
         .matches(answer -> answer.statusCode() == status)
         .extracting(HttpResponse::body)
@@ -222,7 +222,7 @@ class ServingIT {
   }
 
   @Test
-  void limitsAndTokensAreHeldTo() throws Exception {
+  void limitsAndTokensAreEnforced() throws Exception {
     assertThat(post("{\"keys\":[" + "1,".repeat(1_000) + "1]}").statusCode()).isEqualTo(413);
     assertThat(get("/v1/profiles/" + "x".repeat(1_025)).statusCode()).isEqualTo(400);
     assertThat(pipeline.attempt("serve", "--host=0.0.0.0").err()).contains("FOOTFALL_TOKEN");
@@ -237,7 +237,7 @@ class ServingIT {
   }
 
   @Test
-  void aGarbledCellIsTheServersFault() throws Exception {
+  void aDamagedCellIsAServerError() throws Exception {
     pipeline.overwrite("user_profile", "ann", "stat:n", Bytes.toBytes("8"));
     try {
       HttpResponse<String> response = get("/v1/profiles/ann");
@@ -250,15 +250,15 @@ class ServingIT {
 
   @Test
   void aFrozenHbaseGivesUnavailableAtTheDeadline() throws Exception {
-    Profiles hasty = client.profiles().within(Duration.ofMillis(50));
-    Servers.freeze(Service.HBASE);
+    Profiles shortTimeout = client.profiles().within(Duration.ofMillis(50));
+    ServerFaults.freeze(Service.HBASE);
     try {
       assertThat(get("/v1/profiles/ann?timeout_ms=50").statusCode()).isEqualTo(503);
-      assertThatThrownBy(() -> hasty.get("ann")).isInstanceOf(UnavailableException.class);
-      assertThatThrownBy(hasty.getAsync("ann")::join)
+      assertThatThrownBy(() -> shortTimeout.get("ann")).isInstanceOf(UnavailableException.class);
+      assertThatThrownBy(shortTimeout.getAsync("ann")::join)
           .hasCauseInstanceOf(UnavailableException.class);
     } finally {
-      Servers.thaw();
+      ServerFaults.thaw();
     }
     assertThat(get("/health").statusCode()).isEqualTo(200);
   }

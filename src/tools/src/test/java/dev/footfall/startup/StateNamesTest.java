@@ -18,7 +18,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Changes that fingerprints do not show, as `plan` reports them. */
+/**
+ * Tests that {@code plan} reports the changes that fingerprints do not show: changes to parsing
+ * options and to the code of user functions.
+ */
 class StateNamesTest {
   private static final String FILE =
       """
@@ -52,7 +55,7 @@ class StateNamesTest {
       'shop'       | 'store'                                 | KEPT KEPT
       price DOUBLE | price DOUBLE, event_id STRING           | CHANGED CHANGED
       """)
-  void aChangeOfReadingChangesTheFeaturesThatItTouches(String from, String to, String expected) {
+  void aChangeOfParsingChangesTheFeaturesThatItAffects(String from, String to, String expected) {
     ClassLoader code = getClass().getClassLoader();
     Manifest first = DefinitionCompiler.compile(FILE, "a.sql", code).manifest();
     Manifest ofFormat1 =
@@ -65,7 +68,7 @@ class StateNamesTest {
   }
 
   @Test
-  void aFunctionMeansItsCodeAndAllThatItCalls() throws IOException {
+  void aFunctionChangesWithItsCodeAndTheCodeThatItCalls() throws IOException {
     String file =
         FunctionJar.DECLARATION
             + FILE.replace(

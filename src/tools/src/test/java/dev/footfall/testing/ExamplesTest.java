@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** Each shipped file, tested as a user would test it. */
+/** Tests each shipped definitions file with {@link FeatureDriver}, as a user would. */
 class ExamplesTest {
   @Test
   void anOrderLeavesTheDefaultWindowAfterThirtyDays() {

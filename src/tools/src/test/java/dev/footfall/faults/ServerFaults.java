@@ -11,18 +11,21 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Does harm to the processes of the tests' own stack, and starts spare ones beside them. */
-public final class Servers {
+/**
+ * Kills, freezes and restores the servers of the tests' own stack, and starts spare servers beside
+ * them.
+ */
+public final class ServerFaults {
   private static final Set<Long> FROZEN = new HashSet<>();
 
-  private Servers() {}
+  private ServerFaults() {}
 
-  /** {@code kill -9}. */
+  /** Kills the service as {@code kill -9} does, and waits for it to end. */
   static void kill(Service service) {
     long pid = pid(service);
     ProcessHandle.of(pid).orElseThrow().destroyForcibly();
     FROZEN.remove(pid);
-    Rig.patiently("the end of " + service)
+    FaultHarness.waitFor("the end of " + service)
         .until(() -> LocalCluster.stack().status().stream().noneMatch(it -> it.pid() == pid));
   }
 
@@ -39,7 +42,7 @@ public final class Servers {
     FROZEN.clear();
   }
 
-  /** Thaws the frozen and starts the dead. */
+  /** Resumes the frozen servers and restarts the killed ones. */
   static void restore() throws Exception {
     thaw();
     LocalCluster.stack().start(List.of(Service.values()));

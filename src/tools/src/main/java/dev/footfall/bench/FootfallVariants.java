@@ -23,24 +23,31 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.jspecify.annotations.Nullable;
 
-/** Footfall's jobs, as {@code run --input} runs them. Each is checked against expected values. */
-final class OurSides {
+/**
+ * Runs the variants of Footfall's job as bounded jobs, as {@code run --input} does. Every run that
+ * computes features is checked against {@link ExpectedValues}.
+ */
+final class FootfallVariants {
   static final RunMode BOUNDED = RunMode.untilCaughtUp(null);
 
-  // The tasks run in this process, one job at a time.
+  // The tasks can report through static fields, because they run in this process, one job at a
+  // time.
   private static final Map<String, @Nullable Object[]> SAMPLE = new ConcurrentHashMap<>();
   private static final AtomicLong RECORDS_TO_MARK = new AtomicLong();
   private static final LongAdder ROWS = new LongAdder();
   private static volatile long markedAt;
 
-  /** The seconds before and after some number of records had been read. */
+  /**
+   * A job's running time in seconds, split at the moment when it had read a given number of
+   * records.
+   */
   record Phases(double first, double second) {}
 
   private final BenchCluster flink;
   private final Servers servers;
   private long valuesChecked;
 
-  OurSides(BenchCluster flink, Servers servers) {
+  FootfallVariants(BenchCluster flink, Servers servers) {
     this.flink = flink;
     this.servers = servers;
   }
@@ -49,7 +56,7 @@ final class OurSides {
     return valuesChecked;
   }
 
-  /** How many profiles the last run with no sink would have written. */
+  /** Returns how many profile rows the last compute-only run would have written to HBase. */
   long rowsEmitted() {
     return ROWS.sum();
   }
@@ -69,7 +76,8 @@ final class OurSides {
   Phases computeInPhases(Feed feed, long firstRecords) throws Exception {
     RECORDS_TO_MARK.set(firstRecords);
     DataStream<SourceRecord> source =
-        source(flink.environment(BenchCluster.ROCKSDB, BOUNDED), feed).filter(OurSides::mark);
+        source(flink.environment(BenchCluster.ROCKSDB, BOUNDED), feed)
+            .filter(FootfallVariants::mark);
     BenchCluster.Finished finished = compute(source, feed);
     double second = (finished.endedAt() - markedAt) / 1e9;
     return new Phases(finished.seconds() - second, second);
@@ -113,7 +121,7 @@ final class OurSides {
             JobRole.NO_TABLES,
             StartPosition.BEGINNING)
         .profiles(definitions.views().get(0))
-        .filter(OurSides::keepIfSampled)
+        .filter(FootfallVariants::keepIfSampled)
         .sinkTo(new DiscardingSink<>());
     BenchCluster.Finished finished = flink.run(source.getExecutionEnvironment());
     valuesChecked += feed.expected().check(SAMPLE::get);

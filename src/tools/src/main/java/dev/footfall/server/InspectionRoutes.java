@@ -36,14 +36,15 @@ import java.util.concurrent.Executors;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 
 /**
- * The routes for people: what is defined, why a value is what it is, and how the pipelines fare.
+ * The routes for inspecting Footfall, which the web page uses. They list the defined features,
+ * explain a value, count active users, and report the health of HBase and the pipelines.
  */
-final class Insights implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+final class InspectionRoutes implements AutoCloseable {
+  private static final Duration TIMEOUT = Duration.ofSeconds(30);
   private static final int EVENTS_LISTED = 20;
   private static final int TYPES_CHARTED = 8;
   private static final int DAYS_CHARTED = 14;
-  private static final Duration PAST_DAYS_KEPT = Duration.ofMinutes(15);
+  private static final Duration PAST_DAYS_TTL = Duration.ofMinutes(15);
 
   private final Settings settings;
   private final Store store;
@@ -51,9 +52,12 @@ final class Insights implements AutoCloseable {
   private final ExecutorService loaders =
       Executors.newCachedThreadPool(BasicThreadFactory.builder().daemon(true).build());
   private final Map<String, Map.Entry<Manifest, Definitions>> compiled = new HashMap<>();
-  private final Map<Manifest, FootfallException> uncompiled = new HashMap<>();
+  private final Map<Manifest, FootfallException> compileFailures = new HashMap<>();
 
-  /** By type and date, each count with the time until which it is kept. */
+  /**
+   * Caches the user counts of past days. The key is an event type and a date, and the value is the
+   * entry's expiry time and the count.
+   */
   private final Map<List<Object>, Map.Entry<Instant, IndexPages.Count>> pastDays =
       new ConcurrentHashMap<>();
 
@@ -61,7 +65,7 @@ final class Insights implements AutoCloseable {
   private final Recent<JsonNode> activity;
   private final Recent<JsonNode> pipelines;
 
-  Insights(Settings settings) {
+  InspectionRoutes(Settings settings) {
     this.settings = settings;
     store = Store.open(settings);
     installed = new Recent<>(store.catalog()::installed, Duration.ZERO, Duration.ZERO, loaders);
@@ -69,16 +73,20 @@ final class Insights implements AutoCloseable {
         new Recent<>(this::countUsers, Duration.ofSeconds(30), Duration.ofMinutes(5), loaders);
     pipelines =
         new Recent<>(
-            () -> PipelineJson.all(store, settings), Duration.ofSeconds(2), PATIENCE, loaders);
+            () -> PipelineJson.all(store, settings), Duration.ofSeconds(2), TIMEOUT, loaders);
   }
 
-  /** Throws unless HBase answers promptly. */
+  /** Throws if HBase does not answer within the read timeout. */
   Reply health() {
     store.await(installed.get(), Deadline.in(settings.get(StoreSettings.READ_TIMEOUT)));
     return Reply.json("{\"status\":\"up\"}");
   }
 
-  /** The first compilation takes seconds, which a brief answer does not wait for. */
+  /**
+   * Lists the views and their features. A feature's SQL comes from compiling its pipeline's
+   * definitions, which takes seconds the first time, so the parameter {@code brief} leaves the SQL
+   * out.
+   */
   Reply features(Call call) {
     boolean brief = call.flag("brief");
     health();
@@ -106,20 +114,20 @@ final class Insights implements AutoCloseable {
     health();
     String view =
         call.text("view").map(store.catalog()::view).orElseGet(store.catalog()::usualView).name();
-    Explanation why =
+    Explanation explanation =
         Explainer.of(store, view, call.required("feature"), this::compile)
             .explain(call.user(), call.all("key"), EVENTS_LISTED, settings);
-    return Reply.json(ExplanationJson.line(why, call.flag("undeclared")));
+    return Reply.json(ExplanationJson.line(explanation, call.flag("undeclared")));
   }
 
   Reply activity() {
     health();
-    return Reply.json(store.await(activity.get(), Deadline.in(PATIENCE)));
+    return Reply.json(store.await(activity.get(), Deadline.in(TIMEOUT)));
   }
 
   Reply pipelines() {
     health();
-    return Reply.json(store.await(pipelines.get(), Deadline.in(PATIENCE)));
+    return Reply.json(store.await(pipelines.get(), Deadline.in(TIMEOUT)));
   }
 
   @Override
@@ -129,7 +137,8 @@ final class Insights implements AutoCloseable {
   }
 
   /**
-   * Empty for an imported column, and where the pipeline's functions are not on this class path.
+   * Returns a feature's SQL. The result is empty for an imported column, and if the pipeline uses
+   * functions that are not on this process's class path.
    */
   private Optional<String> sql(String pipeline, String view, String qualifier) {
     Optional<StoredPipeline> stored = store.catalog().pipeline(pipeline);
@@ -145,33 +154,33 @@ final class Insights implements AutoCloseable {
   }
 
   private synchronized Definitions compile(StoredPipeline pipeline) {
-    Manifest outline = pipeline.outline();
-    FootfallException refusal = uncompiled.get(outline);
-    if (refusal != null) {
-      throw refusal;
+    Manifest manifest = pipeline.outline();
+    FootfallException earlierFailure = compileFailures.get(manifest);
+    if (earlierFailure != null) {
+      throw earlierFailure;
     }
     Map.Entry<Manifest, Definitions> known = compiled.get(pipeline.name());
     try {
-      if (known == null || !known.getKey().equals(outline)) {
+      if (known == null || !known.getKey().equals(manifest)) {
         known =
             Map.entry(
-                outline,
+                manifest,
                 DefinitionCompiler.compile(
                     pipeline.definitions(),
                     "pipeline " + pipeline.name(),
                     userCode,
-                    ModelSource.stored(outline.models(), store.catalog().models()::read)));
+                    ModelSource.stored(manifest.models(), store.catalog().models()::read)));
         compiled.put(pipeline.name(), known);
       }
       return known.getValue();
     } catch (FootfallException failure) {
-      uncompiled.put(outline, failure);
+      compileFailures.put(manifest, failure);
       throw failure;
     }
   }
 
   private JsonNode countUsers() {
-    Deadline deadline = Deadline.in(PATIENCE);
+    Deadline deadline = Deadline.in(TIMEOUT);
     IndexPages index = store.indexPages();
     Map<String, LocalDate> types = index.types(TYPES_CHARTED + 1, deadline);
     List<LocalDate> dates =
@@ -194,7 +203,7 @@ final class Insights implements AutoCloseable {
                                   List.of(type, date),
                                   unused ->
                                       Map.entry(
-                                          Instant.now().plus(PAST_DAYS_KEPT),
+                                          Instant.now().plus(PAST_DAYS_TTL),
                                           index.count(type, date, deadline)))
                               .getValue())
               .toList();

@@ -18,21 +18,21 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 
-/** Publishes seeded events, and keeps those that must count. */
-final class Ledger implements AutoCloseable {
+/** Publishes random events from a seed, and remembers the ones that the job must count. */
+final class EventSender implements AutoCloseable {
   static final int PARTITIONS = 4;
   private static final List<String> TYPES = List.of("pv", "pv", "cart", "buy");
 
   private final Random random;
   private final String topic;
   private final KafkaProducer<String, String> producer;
-  private final Queue<Sent> sent = new ConcurrentLinkedQueue<>();
+  private final Queue<SentEvent> sent = new ConcurrentLinkedQueue<>();
   private final AtomicLong ids = new AtomicLong();
   private final AtomicReference<Exception> failure = new AtomicReference<>();
   private Thread traffic;
-  private volatile boolean flowing;
+  private volatile boolean sending;
 
-  Ledger(TestPipeline pipeline, long seed) {
+  EventSender(TestPipeline pipeline, long seed) {
     random = new Random(seed);
     topic = pipeline.name;
     producer =
@@ -51,19 +51,19 @@ final class Ledger implements AutoCloseable {
 
   static KafkaProducer<String, String> producer(TestPipeline pipeline, Map<String, String> more) {
     Properties properties = pipeline.settings.kafka();
-    // With more, a new partition can lose its first batch (KAFKA-15591).
+    // With more than one request in flight, a new partition can lose its first batch (KAFKA-15591).
     properties.put("max.in.flight.requests.per.connection", "1");
     properties.putAll(more);
     return new KafkaProducer<>(properties, new StringSerializer(), new StringSerializer());
   }
 
-  /** An event of just now, which is not yet sent. */
-  Sent event(String user, int partition) {
+  /** Creates an event with the current time, without sending it. */
+  SentEvent event(String user, int partition) {
     return event(user, partition, "p" + random.nextInt(40), 0);
   }
 
-  Sent event(String user, int partition, String product, long late) {
-    return new Sent(
+  SentEvent event(String user, int partition, String product, long late) {
+    return new SentEvent(
         "e" + ids.incrementAndGet(),
         user,
         TYPES.get(random.nextInt(TYPES.size())),
@@ -74,28 +74,31 @@ final class Ledger implements AutoCloseable {
         -1);
   }
 
-  ProducerRecord<String, String> record(Sent event) {
+  ProducerRecord<String, String> record(SentEvent event) {
     return new ProducerRecord<>(topic, event.partition(), event.user(), event.json());
   }
 
-  void send(Sent event) {
+  void send(SentEvent event) {
     producer.send(
         record(event),
-        (place, error) -> {
+        (metadata, error) -> {
           if (error == null) {
-            sent.add(event.at(place));
+            sent.add(event.at(metadata));
           } else {
             failure.set(error);
           }
         });
   }
 
-  /** Events of so many users. A tenth are up to three days late, and some are sent twice. */
+  /**
+   * Sends events of randomly chosen users. A tenth of the events are up to three days late, and
+   * some are sent twice.
+   */
   void sendMixed(int events, int users) {
     for (int i = 0; i < events; i++) {
       int user = random.nextInt(users);
       long late = random.nextInt(10) == 0 ? random.nextLong(3 * 86_400_000L) : 0;
-      Sent event = event("u" + user, user % PARTITIONS, "p" + random.nextInt(40), late);
+      SentEvent event = event("u" + user, user % PARTITIONS, "p" + random.nextInt(40), late);
       send(event);
       if (random.nextInt(20) == 0) {
         producer.send(record(event));
@@ -103,13 +106,13 @@ final class Ledger implements AutoCloseable {
     }
   }
 
-  /** Sends about 200 events a second until {@link #events} is called. */
-  void flow(int users) {
-    flowing = true;
+  /** Sends about 200 events a second in the background, until {@link #events} is called. */
+  void startTraffic(int users) {
+    sending = true;
     traffic =
         new Thread(
             () -> {
-              while (flowing) {
+              while (sending) {
                 sendMixed(4, users);
                 LockSupport.parkNanos(20_000_000);
               }
@@ -122,9 +125,9 @@ final class Ledger implements AutoCloseable {
     assertThat(failure.get()).isNull();
   }
 
-  /** Stops the traffic, and returns all that must count. */
-  List<Sent> events() throws InterruptedException {
-    flowing = false;
+  /** Stops the background traffic, and returns all events that the job must count. */
+  List<SentEvent> events() throws InterruptedException {
+    sending = false;
     if (traffic != null) {
       traffic.join();
     }
@@ -132,19 +135,19 @@ final class Ledger implements AutoCloseable {
     return List.copyOf(sent);
   }
 
-  /** Notes an event that another producer has sent. */
-  void note(Sent event) {
+  /** Adds an event that another producer has sent to those that the job must count. */
+  void expect(SentEvent event) {
     sent.add(event);
   }
 
-  void forget(Predicate<Sent> lost) {
+  void forget(Predicate<SentEvent> lost) {
     flush();
     sent.removeIf(lost);
   }
 
   @Override
   public void close() {
-    flowing = false;
+    sending = false;
     producer.close(Duration.ofSeconds(1));
   }
 }

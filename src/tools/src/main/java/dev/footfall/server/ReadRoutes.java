@@ -22,18 +22,24 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.stream.Streams;
 import org.eclipse.jetty.http.HttpStatus;
 
-/** The routes that are the Java client's calls. */
-final class Reads {
-  private static final int USUAL_LIMIT = 100;
+/**
+ * The routes that read profiles, events and users. Each translates its request into calls of {@link
+ * FootfallClient}.
+ */
+final class ReadRoutes {
+  private static final int DEFAULT_LIMIT = 100;
 
   private final FootfallClient client;
 
-  /** The commonest query, which is kept so that it keeps its plan. */
-  private final Profiles usual;
+  /**
+   * The query for the default view. Most requests use it, so it is reused along with the read plan
+   * that it caches.
+   */
+  private final Profiles defaultProfiles;
 
-  Reads(FootfallClient client) {
+  ReadRoutes(FootfallClient client) {
     this.client = client;
-    usual = client.profiles();
+    defaultProfiles = client.profiles();
   }
 
   Reply profile(Call call) {
@@ -45,7 +51,8 @@ final class Reads {
     }
     ProfileRow row = rows.get(0);
     if (!status) {
-      // A caller who asks for no statuses would take a damaged cell for NULL. Reading it throws.
+      // Without statuses, the caller could not tell a damaged cell from NULL. Reading each feature
+      // throws if its cell is damaged.
       row.features().forEach(row::get);
     }
     return Reply.json(json(row, status));
@@ -61,7 +68,9 @@ final class Reads {
         Streams.of(body.get("keys"))
             .map(
                 key ->
-                    (key.isArray() ? Streams.of(key) : Stream.of(key)).map(Reads::keyText).toList())
+                    (key.isArray() ? Streams.of(key) : Stream.of(key))
+                        .map(ReadRoutes::keyText)
+                        .toList())
             .toList();
     if (keys.size() > Profiles.MOST_KEYS) {
       throw new HttpError(
@@ -86,7 +95,7 @@ final class Reads {
     events = call.instant("to").map(events::before).orElse(events);
     events = call.text("cursor").map(events::after).orElse(events);
     events = timeout(call).map(events::within).orElse(events);
-    ResultPage<UserEvent> page = events.page(call.number("limit").orElse(USUAL_LIMIT));
+    ResultPage<UserEvent> page = events.page(call.number("limit").orElse(DEFAULT_LIMIT));
     return Reply.json(
         ValueJson.line(
             json -> {
@@ -105,7 +114,7 @@ final class Reads {
     users = timeout(call).map(users::within).orElse(users);
     boolean withEvents = call.flag("events");
     ResultPage<ActiveUser> page =
-        (withEvents ? users.withEvents() : users).page(call.number("limit").orElse(USUAL_LIMIT));
+        (withEvents ? users.withEvents() : users).page(call.number("limit").orElse(DEFAULT_LIMIT));
     return Reply.json(
         ValueJson.line(
             json -> {
@@ -131,7 +140,7 @@ final class Reads {
   }
 
   private Profiles profiles(Call call) {
-    Profiles profiles = call.text("view").map(client::profiles).orElse(usual);
+    Profiles profiles = call.text("view").map(client::profiles).orElse(defaultProfiles);
     profiles =
         call.text("features")
             .map(names -> names.split("\\s*,\\s*", -1))

@@ -14,8 +14,11 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 
-/** One test's HBase namespace on the shared servers, with its pipelines and topics. */
-final class Site implements AutoCloseable {
+/**
+ * One test's own HBase namespace on the shared servers. It creates the test's topics and pipelines,
+ * and cancels their jobs when it is closed.
+ */
+final class TestEnvironment implements AutoCloseable {
   private final Path folder;
   private final Map<String, String> overrides = new HashMap<>();
   private final Settings settings;
@@ -23,9 +26,9 @@ final class Site implements AutoCloseable {
   private final FlinkCluster flink;
   private final List<TestPipeline> pipelines = new ArrayList<>();
 
-  Site(Path folder) throws Exception {
+  TestEnvironment(Path folder) throws Exception {
     this.folder = folder;
-    synchronized (Site.class) {
+    synchronized (TestEnvironment.class) {
       settings = LocalCluster.settings(Service.values());
     }
     kafka = Admin.create(settings.kafka());
@@ -37,7 +40,7 @@ final class Site implements AutoCloseable {
     set("execution.checkpointing.min-pause", "500 ms");
   }
 
-  /** Changes a setting for the pipelines that are made from now on. */
+  /** Changes a setting for the pipelines that are created after this call. */
   void set(String key, String value) {
     overrides.put(key, value);
   }
@@ -53,9 +56,9 @@ final class Site implements AutoCloseable {
     return topic;
   }
 
-  /** A pipeline that has not run yet, and counts each user's events. */
+  /** Creates a pipeline that counts each user's events, without starting it. */
   Pipeline pipeline(Topic topic) {
-    synchronized (Site.class) {
+    synchronized (TestEnvironment.class) {
       TestPipeline commands = new TestPipeline(folder, overrides);
       pipelines.add(commands);
       return new Pipeline(commands, flink, topic);

@@ -5,12 +5,15 @@ import java.math.RoundingMode;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** How a story's definitions read a record, both as a file says it and in plain Java. */
-record Reading(
+/**
+ * How a story's event table parses records. It can write these options into a definitions file, and
+ * can apply them in plain Java to get the expected values.
+ */
+record ParsingOptions(
     boolean bySeller, boolean hasId, int amountScale, boolean codeIsText, boolean decimalComma) {
 
-  static Reading random(SplittableRandom random) {
-    return new Reading(
+  static ParsingOptions random(SplittableRandom random) {
+    return new ParsingOptions(
         false,
         random.nextBoolean(),
         2 * random.nextInt(2),
@@ -18,14 +21,17 @@ record Reading(
         random.nextBoolean());
   }
 
-  Reading withSellerAsUser() {
-    return new Reading(true, hasId, amountScale, codeIsText, decimalComma);
+  ParsingOptions withSellerAsUser() {
+    return new ParsingOptions(true, hasId, amountScale, codeIsText, decimalComma);
   }
 
-  /** Another type for one column, the other separator, or an id where none was declared. */
-  Reading changed(SplittableRandom random) {
+  /**
+   * Returns options with one change: another type for a column, the other decimal separator, or an
+   * event id if none was declared.
+   */
+  ParsingOptions changed(SplittableRandom random) {
     int what = random.nextInt(hasId ? 3 : 5);
-    return new Reading(
+    return new ParsingOptions(
         bySeller,
         hasId || what >= 3,
         what == 0 ? 2 - amountScale : amountScale,
@@ -45,7 +51,7 @@ record Reading(
   }
 
   List<String> users() {
-    return bySeller ? Market.SELLERS : Market.BUYERS;
+    return bySeller ? SaleGenerator.SELLERS : SaleGenerator.BUYERS;
   }
 
   String user(Sale sale) {

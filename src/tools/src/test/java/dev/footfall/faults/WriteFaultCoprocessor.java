@@ -22,12 +22,13 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.wal.WALEdit;
 
 /**
- * A coprocessor that holds back the first write of the user {@code held} until a later value has
- * been stored, and fails every fortieth other write after it has been applied. It leaves a file as
- * proof of each.
+ * An HBase coprocessor that injects write faults. It blocks the first write for the user {@code
+ * held} until a later value has been stored. For all other users, it fails every fortieth write
+ * after the write has been applied. Each kind of fault creates a marker file, so that the test can
+ * tell that it happened.
  */
-public final class Saboteur implements RegionCoprocessor, RegionObserver {
-  static final String FOLDER = "saboteur.folder";
+public final class WriteFaultCoprocessor implements RegionCoprocessor, RegionObserver {
+  static final String FOLDER = "write-faults.folder";
 
   private final AtomicBoolean holding = new AtomicBoolean();
   private final CountDownLatch overtaken = new CountDownLatch(1);
@@ -46,9 +47,9 @@ public final class Saboteur implements RegionCoprocessor, RegionObserver {
       WALEdit edit,
       Durability durability)
       throws IOException {
-    if (ever(put) == 1 && holding.compareAndSet(false, true)) {
+    if (heldUserCount(put) == 1 && holding.compareAndSet(false, true)) {
       held = put;
-      prove(context, "holding");
+      writeMarker(context, "holding");
       try {
         overtaken.await(60, TimeUnit.SECONDS);
       } catch (InterruptedException e) {
@@ -64,26 +65,29 @@ public final class Saboteur implements RegionCoprocessor, RegionObserver {
       WALEdit edit,
       Durability durability)
       throws IOException {
-    if (ever(put) == 2) {
+    if (heldUserCount(put) == 2) {
       overtaken.countDown();
     } else if (put == held && overtaken.getCount() == 0) {
-      prove(context, "overtaken");
-    } else if (ever(put) < 0 && writes.incrementAndGet() % 40 == 0) {
-      prove(context, "dropped");
+      writeMarker(context, "overtaken");
+    } else if (heldUserCount(put) < 0 && writes.incrementAndGet() % 40 == 0) {
+      writeMarker(context, "dropped");
       throw new IOException("The acknowledgement is lost");
     }
   }
 
-  /** The count that a write of the held user carries, or else -1. */
-  private static long ever(Put put) {
+  /**
+   * Returns the {@code stat:ever} count in a write for the user {@code held}, or -1 for any other
+   * write.
+   */
+  private static long heldUserCount(Put put) {
     List<Cell> cells = put.get(Bytes.toBytes("cf"), Bytes.toBytes("stat:ever"));
     return !Bytes.toString(put.getRow()).endsWith("-held") || cells.isEmpty()
         ? -1
         : Bytes.toLong(CellUtil.cloneValue(cells.get(0)));
   }
 
-  private static void prove(ObserverContext<RegionCoprocessorEnvironment> context, String what)
-      throws IOException {
+  private static void writeMarker(
+      ObserverContext<RegionCoprocessorEnvironment> context, String what) throws IOException {
     Files.writeString(Path.of(context.getEnvironment().getConfiguration().get(FOLDER), what), "");
   }
 }

@@ -29,23 +29,32 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.awaitility.core.ConditionFactory;
 
-/** A pipeline of {@link Answer}'s views on the real servers, with the means to judge its tables. */
-final class Rig implements AutoCloseable {
-  /** An interval with which the job makes checkpoints in {@link #awaitCovered} alone. */
+/**
+ * Runs a pipeline with the views of {@link ReferenceView} on the real servers, and checks its
+ * tables against the events that were sent.
+ */
+final class FaultHarness implements AutoCloseable {
+  /**
+   * A checkpoint interval so long that the job takes checkpoints only when {@link #awaitCovered}
+   * requests them.
+   */
   static final String ON_REQUEST = "10000 d";
 
   final TestPipeline pipeline;
-  final Ledger ledger;
+  final EventSender sender;
   final Admin kafka;
 
-  /** The number of the stream that has the events. A topic that is made anew gets the next. */
+  /**
+   * The number of the stream under which the events are stored. A recreated topic gets the next
+   * number.
+   */
   int stream = 1;
 
   private final FlinkCluster flink;
   private ClusterJob job;
 
-  /** Takes settings as keys and values in turn. */
-  Rig(Path folder, long seed, String... settings) throws Exception {
+  /** Defines the pipeline without starting it. {@code settings} alternates keys and values. */
+  FaultHarness(Path folder, long seed, String... settings) throws Exception {
     Map<String, String> overrides =
         new HashMap<>(
             Map.of(
@@ -57,20 +66,20 @@ final class Rig implements AutoCloseable {
       overrides.put(settings[i], settings[i + 1]);
     }
     pipeline = new TestPipeline(folder, overrides);
-    pipeline.define(Answer.COLUMNS, Answer.SQL);
-    ledger = new Ledger(pipeline, seed);
+    pipeline.define(ReferenceView.COLUMNS, ReferenceView.SQL);
+    sender = new EventSender(pipeline, seed);
     kafka = Admin.create(pipeline.settings.kafka());
     flink = new FlinkCluster(pipeline.settings);
   }
 
-  static ConditionFactory patiently(String what) {
+  static ConditionFactory waitFor(String what) {
     return await(what)
         .atMost(Duration.ofMinutes(6))
         .pollInterval(Duration.ofMillis(200))
         .pollInSameThread();
   }
 
-  Rig run(String... options) {
+  FaultHarness run(String... options) {
     pipeline.run(runCommand(options));
     job = flink.find(FootfallJob.name(pipeline.name)).orElseThrow();
     return this;
@@ -82,7 +91,7 @@ final class Rig implements AutoCloseable {
         .toArray(String[]::new);
   }
 
-  /** Returns the savepoint. */
+  /** Stops the job, and returns the path of its savepoint. */
   String stop(String... options) {
     return pipeline
         .run(Stream.concat(Stream.of("stop"), Stream.of(options)).toArray(String[]::new))
@@ -94,7 +103,7 @@ final class Rig implements AutoCloseable {
     return job;
   }
 
-  /** A part of Flink's REST API, under the job's path. */
+  /** Calls Flink's REST API. The path is relative to the job's own path. */
   JsonNode rest(String path) throws IOException {
     try (InputStream body =
         URI.create(flink.url() + "/jobs/" + job.id() + path).toURL().openStream()) {
@@ -107,7 +116,8 @@ final class Rig implements AutoCloseable {
   }
 
   /**
-   * Waits until a completed checkpoint covers a new event, and all before it, in each partition.
+   * Sends a marker event to each partition, and waits until a completed checkpoint covers the
+   * markers and everything before them.
    */
   void awaitCovered() throws Exception {
     int partitions =
@@ -119,16 +129,16 @@ final class Rig implements AutoCloseable {
             .partitions()
             .size();
     for (int partition = 0; partition < partitions; partition++) {
-      ledger.send(ledger.event("marker" + partition, partition));
+      sender.send(sender.event("marker" + partition, partition));
     }
-    ledger.flush();
+    sender.flush();
     Map<TopicPartition, Long> ends = new HashMap<>();
     try (Topics topics = new Topics(pipeline.settings)) {
       topics
           .latestOffsets(pipeline.name)
           .forEach((partition, end) -> ends.put(new TopicPartition(pipeline.name, partition), end));
     }
-    patiently("a checkpoint that covers " + ends)
+    waitFor("a checkpoint that covers " + ends)
         .failFast(
             () ->
                 assertThat(job.status().isGloballyTerminalState())
@@ -145,43 +155,47 @@ final class Rig implements AutoCloseable {
   }
 
   /**
-   * Stops the traffic and compares every cell of every table. The checkpoint must mean that all is
-   * written, so only decay is waited for. Returns the number of cells.
+   * Stops the traffic, compares every cell of every table, and returns the number of cells. A
+   * completed checkpoint must mean that all events are written, so the comparison is not retried.
+   * Only the expiry of old events from windows is waited for.
    */
   long assertExact() throws Exception {
-    List<Sent> before = ledger.events();
+    List<SentEvent> before = sender.events();
     awaitCovered();
-    List<Sent> events = ledger.events();
+    List<SentEvent> events = sender.events();
     try (Connection hbase = pipeline.hbase()) {
-      Comparison all =
-          new Comparison(pipeline, hbase, events).profiles(Long.MIN_VALUE).events(stream);
+      TableComparison all =
+          new TableComparison(pipeline, hbase, events).profiles(Long.MIN_VALUE).events(stream);
       assertThat(all.differences.stream().limit(10))
           .as("%d differences", all.differences.size())
           .isEmpty();
-      assertDecayedTo(before.stream().mapToLong(Sent::time).max().orElse(0));
+      assertDecayedTo(before.stream().mapToLong(SentEvent::time).max().orElse(0));
       return all.cells;
     }
   }
 
-  /** Waits until every profile is right at the instant, or at its own if that is later. */
+  /**
+   * Waits until every profile is correct at {@code instant}, or at its own as-of time if that is
+   * later.
+   */
   void assertDecayedTo(long instant) throws Exception {
-    List<Sent> events = ledger.events();
+    List<SentEvent> events = sender.events();
     try (Connection hbase = pipeline.hbase()) {
-      patiently("decay")
+      waitFor("decay")
           .atMost(Duration.ofMinutes(1))
           .untilAsserted(
               () ->
                   assertThat(
-                          new Comparison(pipeline, hbase, events)
+                          new TableComparison(pipeline, hbase, events)
                               .profiles(instant).differences.stream().limit(10))
                       .isEmpty());
     }
   }
 
-  /** A BIGINT cell of a user's row, or -1. */
+  /** Returns a BIGINT cell of a user's row, or -1 if the cell is missing. */
   long cell(Connection hbase, String user, String qualifier) throws IOException {
     try (Table table = hbase.getTable(pipeline.table("user_profile"))) {
-      Result row = table.get(new Get(Bytes.toBytes(Comparison.salt(user) + "-" + user)));
+      Result row = table.get(new Get(Bytes.toBytes(TableComparison.salt(user) + "-" + user)));
       byte[] cell = row.getValue(Bytes.toBytes("cf"), Bytes.toBytes(qualifier));
       return cell == null ? -1 : Bytes.toLong(cell);
     }
@@ -189,7 +203,7 @@ final class Rig implements AutoCloseable {
 
   void awaitCell(String user, String qualifier, long value) throws IOException {
     try (Connection hbase = pipeline.hbase()) {
-      patiently(user + " " + qualifier)
+      waitFor(user + " " + qualifier)
           .pollInterval(Duration.ofMillis(20))
           .until(() -> cell(hbase, user, qualifier), found -> found == value);
     }
@@ -200,7 +214,10 @@ final class Rig implements AutoCloseable {
     return committed().values().stream().mapToLong(OffsetAndMetadata::offset).sum();
   }
 
-  /** The job commits its offsets to Kafka as each checkpoint completes. */
+  /**
+   * Returns the offsets that the job has committed to Kafka, which it does whenever a checkpoint
+   * completes.
+   */
   private Map<TopicPartition, OffsetAndMetadata> committed() throws Exception {
     return kafka
         .listConsumerGroupOffsets(FootfallJob.name(pipeline.name))
@@ -221,8 +238,8 @@ final class Rig implements AutoCloseable {
   public void close() throws Exception {
     try (flink;
         kafka;
-        ledger) {
-      Servers.restore();
+        sender) {
+      ServerFaults.restore();
       pipeline.close();
     }
   }

@@ -11,40 +11,44 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.util.Bytes;
 
-/** The fault tests' views, in SQL and again by brute force. It uses nothing of the product. */
-enum Answer {
-  USER_PROFILE(Sent::user) {
+/**
+ * The views of the fault tests. Each is defined in SQL for the job, and also computed by brute
+ * force without any of Footfall's code.
+ */
+enum ReferenceView {
+  USER_PROFILE(SentEvent::user) {
     @Override
-    Map<String, byte[]> cells(List<Sent> events, long at) {
-      List<Sent> buys = events.stream().filter(it -> it.type().equals("buy")).toList();
+    Map<String, byte[]> cells(List<SentEvent> events, long at) {
+      List<SentEvent> buys = events.stream().filter(it -> it.type().equals("buy")).toList();
       long dayAgo = Math.floorDiv(at - 24 * HOUR, HOUR) * HOUR;
-      Sent last =
+      SentEvent last =
           Collections.max(
-              events, Comparator.comparingLong(Sent::time).thenComparing(Sent::product));
+              events, Comparator.comparingLong(SentEvent::time).thenComparing(SentEvent::product));
       return Map.of(
           "stat:ever", Bytes.toBytes((long) events.size()),
           "stat:spend",
               buys.isEmpty()
                   ? new byte[0]
-                  : Bytes.toBytes(buys.stream().mapToLong(Sent::price).sum()),
-          "stat:lately", Bytes.toBytes(since(events, at - LATELY).count()),
+                  : Bytes.toBytes(buys.stream().mapToLong(SentEvent::price).sum()),
+          "stat:lately", Bytes.toBytes(since(events, at - SHORT_WINDOW_MILLIS).count()),
           "stat:products",
-              Bytes.toBytes(since(events, dayAgo).map(Sent::product).distinct().count()),
+              Bytes.toBytes(since(events, dayAgo).map(SentEvent::product).distinct().count()),
           "stat:last_product", Bytes.toBytes(last.product()));
     }
   },
 
-  TYPE_PROFILE(Sent::type) {
+  TYPE_PROFILE(SentEvent::type) {
     @Override
-    Map<String, byte[]> cells(List<Sent> events, long at) {
-      long start = Math.floorDiv(at - LATELY, 2_000) * 2_000;
+    Map<String, byte[]> cells(List<SentEvent> events, long at) {
+      long start = Math.floorDiv(at - SHORT_WINDOW_MILLIS, 2_000) * 2_000;
       return Map.of(
           "stat:ever", Bytes.toBytes((long) events.size()),
-          "stat:users", Bytes.toBytes(since(events, start).map(Sent::user).distinct().count()));
+          "stat:users",
+              Bytes.toBytes(since(events, start).map(SentEvent::user).distinct().count()));
     }
   };
 
-  static final long LATELY = 12_000;
+  static final long SHORT_WINDOW_MILLIS = 12_000;
   static final String COLUMNS = "event_id STRING, product_id STRING, price BIGINT";
   static final String SQL =
       """
@@ -60,24 +64,27 @@ enum Answer {
       """;
   private static final long HOUR = 3_600_000;
 
-  private final Function<Sent, String> key;
+  private final Function<SentEvent, String> key;
 
-  Answer(Function<Sent, String> key) {
+  ReferenceView(Function<SentEvent, String> key) {
     this.key = key;
   }
 
-  /** The feature cells of a key, all of whose events are before the instant. */
-  abstract Map<String, byte[]> cells(List<Sent> events, long at);
+  /**
+   * Returns the expected feature cells of one key as of {@code at}. All of the events must be
+   * earlier than that time.
+   */
+  abstract Map<String, byte[]> cells(List<SentEvent> events, long at);
 
   String table() {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  Map<String, List<Sent>> byKey(List<Sent> events) {
+  Map<String, List<SentEvent>> byKey(List<SentEvent> events) {
     return events.stream().collect(groupingBy(key));
   }
 
-  private static Stream<Sent> since(List<Sent> events, long start) {
+  private static Stream<SentEvent> since(List<SentEvent> events, long start) {
     return events.stream().filter(it -> it.time() >= start);
   }
 }

@@ -24,8 +24,11 @@ import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.MD5Hash;
 
-/** Compares raw HBase cells with what the contract says that some events make of them. */
-final class Comparison {
+/**
+ * Compares the raw cells of the HBase tables with the cells that the documented formats require for
+ * a list of events, and collects the differences.
+ */
+final class TableComparison {
   private static final byte[] SEPARATOR = {0, 1};
   private static final int POSITION_IN_SOURCE = 9;
 
@@ -34,29 +37,32 @@ final class Comparison {
 
   private final TestPipeline pipeline;
   private final Connection hbase;
-  private final List<Sent> events;
+  private final List<SentEvent> events;
 
-  Comparison(TestPipeline pipeline, Connection hbase, List<Sent> events) {
+  TableComparison(TestPipeline pipeline, Connection hbase, List<SentEvent> events) {
     this.pipeline = pipeline;
     this.hbase = hbase;
     this.events = events;
   }
 
-  /** Each row must be right for its own instant, and still right at {@code clock}. */
-  Comparison profiles(long clock) throws IOException {
-    for (Answer view : Answer.values()) {
-      Map<String, List<Sent>> rows = new HashMap<>();
+  /**
+   * Compares the views' tables. Each row must be correct at its own as-of time, or at {@code clock}
+   * if that is later.
+   */
+  TableComparison profiles(long clock) throws IOException {
+    for (ReferenceView view : ReferenceView.values()) {
+      Map<String, List<SentEvent>> rows = new HashMap<>();
       view.byKey(events).forEach((key, own) -> rows.put(salt(key) + "-" + key, own));
       scan(view.table(), rows, (row, own) -> profile(view, row, own, clock));
     }
     return this;
   }
 
-  Comparison events(int stream) throws IOException {
+  TableComparison events(int stream) throws IOException {
     byte[] tag = Bytes.add(new byte[] {'s'}, Bytes.toBytes((short) ~stream));
-    Map<String, Sent> rows = new HashMap<>();
-    Map<String, Sent> index = new HashMap<>();
-    for (Sent event : events) {
+    Map<String, SentEvent> rows = new HashMap<>();
+    Map<String, SentEvent> index = new HashMap<>();
+    for (SentEvent event : events) {
       byte[] user = Bytes.add(Bytes.toBytes(salt(event.user()) + event.user()), SEPARATOR);
       rows.put(
           Bytes.toStringBinary(
@@ -79,7 +85,7 @@ final class Comparison {
     return this;
   }
 
-  private void profile(Answer view, Result row, List<Sent> own, long clock) {
+  private void profile(ReferenceView view, Result row, List<SentEvent> own, long clock) {
     Map<String, byte[]> found = cellsOf(row);
     byte[] cell = found.remove("meta:as_of");
     long asOf = cell == null ? Long.MIN_VALUE : Bytes.toLong(cell);
@@ -87,14 +93,14 @@ final class Comparison {
       differences.add(name(row) + " is as of the future");
     }
 
-    long newest = own.stream().mapToLong(Sent::time).max().orElseThrow();
+    long newest = own.stream().mapToLong(SentEvent::time).max().orElseThrow();
     compare(row, found, view.cells(own, Math.max(Math.max(asOf, clock), newest + 1)));
     if (asOf <= newest) {
       differences.add(name(row) + " is as of " + asOf + ", not after its event of " + newest);
     }
   }
 
-  private void event(Result row, Sent event) {
+  private void event(Result row, SentEvent event) {
     Map<String, byte[]> found = cellsOf(row);
     found.computeIfPresent("source", (name, cell) -> Bytes.copy(cell, POSITION_IN_SOURCE, 12));
     compare(

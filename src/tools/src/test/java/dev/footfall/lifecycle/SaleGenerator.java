@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /**
- * Makes up a story's records. No time is within half a day of a window's edge, so the right values
- * do not change while the story runs.
+ * Generates the random sales of a story. No event time is within half a day of a window's edge, so
+ * the expected values do not change while the story runs.
  */
-final class Market {
+final class SaleGenerator {
   static final List<String> BUYERS = List.of("ann", "bob", "cy");
   static final List<String> SELLERS = List.of("north", "south");
 
@@ -21,16 +21,19 @@ final class Market {
   private final SplittableRandom random;
   private int serial;
 
-  Market(SplittableRandom random) {
+  SaleGenerator(SplittableRandom random) {
     this.random = random;
   }
 
-  /** Later than every old sale, and earlier than every current one. */
+  /**
+   * The cut-over time for backfills. It is later than every old sale, and earlier than every
+   * current one.
+   */
   Instant cutOver() {
     return began.minus(Duration.ofDays(2));
   }
 
-  /** An instant in the past with sales on both sides of it, and none near. */
+  /** A time in the past that has sales before and after it, but none close to it. */
   Instant midway() {
     return began.minus(Duration.ofDays(9));
   }
@@ -39,12 +42,18 @@ final class Market {
     return random.nextInt(3) == 0 ? at(Instant.now().truncatedTo(ChronoUnit.MILLIS)) : old();
   }
 
-  /** Old sales fall on few instants, so that many share a user and a time. */
+  /**
+   * Generates a sale from days ago. These sales use only a few distinct times, so that many share a
+   * user and a time.
+   */
   Sale old() {
     return at(began.minus(Duration.ofDays(pick(AGES_IN_DAYS)).plusHours(random.nextInt(3))));
   }
 
-  /** The sale's id again: an hour apart it is a duplicate, and ten days apart it is not. */
+  /**
+   * Generates another sale with the same id. It is either an hour earlier, which makes it a
+   * duplicate, or ten days earlier, which makes it a new event.
+   */
   Sale reissue(Sale sale) {
     return sale.reissued(
         random.nextBoolean() ? Duration.ofHours(1) : Duration.ofDays(10), amount());

@@ -2,8 +2,10 @@ package dev.footfall.faults;
 
 import org.apache.kafka.clients.producer.RecordMetadata;
 
-/** An event that Kafka has acknowledged, and that must count once. */
-record Sent(
+/**
+ * An event of the fault tests. Once Kafka has acknowledged it, the job must count it exactly once.
+ */
+record SentEvent(
     String id,
     String user,
     String type,
@@ -12,8 +14,9 @@ record Sent(
     long price,
     int partition,
     long offset) {
-  Sent at(RecordMetadata place) {
-    return new Sent(id, user, type, time, product, price, place.partition(), place.offset());
+  SentEvent at(RecordMetadata metadata) {
+    return new SentEvent(
+        id, user, type, time, product, price, metadata.partition(), metadata.offset());
   }
 
   String json() {

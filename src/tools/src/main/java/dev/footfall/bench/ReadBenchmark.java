@@ -40,19 +40,19 @@ import org.apache.hadoop.hbase.util.MD5Hash;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The time of a read through our client and over HTTP, each beside HBase's own call, while the job
- * writes.
+ * Measures the latency of reads while the job is writing. Each kind of read is made in three ways:
+ * with HBase's own client, with Footfall's client, and over HTTP.
  */
-final class ReadSides {
+final class ReadBenchmark {
   private static final int BATCH = 500;
   private static final int EVENTS = 100;
-  private static final int LEAST_SAMPLES = 200;
+  private static final int MIN_SAMPLES = 200;
   private static final int USERS_WITH_EVENTS = 1_000;
-  private static final double EVENTS_A_SECOND = 1_000;
-  private static final Duration LOADING = Duration.ofMinutes(10);
+  private static final double EVENTS_PER_SECOND = 1_000;
+  private static final Duration LOAD_TIMEOUT = Duration.ofMinutes(10);
   private static final byte[] FAMILY = Bytes.toBytes("cf");
 
-  /** One read of keys that it chooses. Returns how many rows it got. */
+  /** One read of randomly chosen keys, which returns the number of rows that it got. */
   private interface Read {
     int rows() throws IOException;
   }
@@ -63,7 +63,7 @@ final class ReadSides {
   private final BenchReport report;
   private final SplittableRandom random = new SplittableRandom(3);
 
-  ReadSides(BenchCluster flink, Servers servers, Scale scale, BenchReport report) {
+  ReadBenchmark(BenchCluster flink, Servers servers, Scale scale, BenchReport report) {
     this.flink = flink;
     this.servers = servers;
     this.scale = scale;
@@ -81,7 +81,7 @@ final class ReadSides {
                         i ->
                             Workload.view(
                                 "busy" + i % USERS_WITH_EVENTS, now.toEpochMilli() - i, "1"))));
-    // A slow read is a figure here, and not a failure.
+    // The timeout is long so that a slow read is measured instead of failing.
     Settings settings =
         servers
             .freshTables(feed.definitions())
@@ -95,7 +95,7 @@ final class ReadSides {
       servers.settleTables();
       try (LiveLoad unused =
               new LiveLoad(
-                  servers.publisher(feed.definitions()), Clock.systemUTC(), EVENTS_A_SECOND);
+                  servers.publisher(feed.definitions()), Clock.systemUTC(), EVENTS_PER_SECOND);
           FootfallClient client = FootfallClient.connect(settings.asMap());
           FootfallServer server =
               new FootfallServer(
@@ -123,7 +123,7 @@ final class ReadSides {
         BATCH,
         () ->
             (int)
-                table.getAll(users().map(ReadSides::get).toList()).join().stream()
+                table.getAll(users().map(ReadBenchmark::get).toList()).join().stream()
                     .filter(row -> !row.isEmpty())
                     .count(),
         () ->
@@ -145,21 +145,22 @@ final class ReadSides {
   }
 
   /**
-   * The three take turns, each with keys of its own. They warm up for as long as they are timed,
-   * and slow reads are timed until there are enough for a p99.
+   * Times the three ways of making one read. They take turns, and each chooses its own keys. The
+   * warm-up lasts as long as the measurement, which is extended if slow reads have not yet given
+   * enough samples for a p99.
    */
   private void compare(String name, int rows, Read... reads) throws IOException {
     List<List<Double>> millis = List.of(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     long start = System.nanoTime();
     for (long now = start;
-        now - start < 2 * scale.live().toNanos() || millis.get(0).size() < LEAST_SAMPLES;
+        now - start < 2 * scale.live().toNanos() || millis.get(0).size() < MIN_SAMPLES;
         now = System.nanoTime()) {
-      for (int side = 0; side < reads.length; side++) {
+      for (int variant = 0; variant < reads.length; variant++) {
         long began = System.nanoTime();
-        if (reads[side].rows() != rows) {
+        if (reads[variant].rows() != rows) {
           throw new FootfallException("A read of " + name + " did not give " + rows + " rows.");
         } else if (now - start >= scale.live().toNanos()) {
-          millis.get(side).add((System.nanoTime() - began) / 1e6);
+          millis.get(variant).add((System.nanoTime() - began) / 1e6);
         }
       }
     }
@@ -175,8 +176,8 @@ final class ReadSides {
               .mapToLong(Heartbeat::offset)
               .sum()
           < feed.events()) {
-        if (System.nanoTime() - began > LOADING.toNanos()) {
-          throw new FootfallException("The job has not stored the profiles in " + LOADING);
+        if (System.nanoTime() - began > LOAD_TIMEOUT.toNanos()) {
+          throw new FootfallException("The job has not stored the profiles in " + LOAD_TIMEOUT);
         }
         Thread.sleep(1_000);
       }

@@ -8,37 +8,41 @@ import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 
-/** What a story's definitions file says. */
-record Design(Reading reading, Set<StoryFeature> features, boolean hasProductView) {
+/**
+ * The content of a story's definitions file: how it parses records, and which features and views it
+ * has.
+ */
+record StoryDefinitions(
+    ParsingOptions parsing, Set<StoryFeature> features, boolean hasProductView) {
   static final List<StoryFeature> PRODUCT_FEATURES =
       List.of(StoryFeature.N, StoryFeature.SPEND_30D);
 
   private static final List<StoryFeature> OPTIONAL =
       List.copyOf(EnumSet.complementOf(EnumSet.of(StoryFeature.N, StoryFeature.FILLED)));
 
-  static Design random(Reading reading, SplittableRandom random) {
+  static StoryDefinitions random(ParsingOptions parsing, SplittableRandom random) {
     Set<StoryFeature> features = EnumSet.of(StoryFeature.N);
     OPTIONAL.stream().filter(feature -> random.nextInt(3) > 0).forEach(features::add);
-    return new Design(reading, features, random.nextInt(4) == 0);
+    return new StoryDefinitions(parsing, features, random.nextInt(4) == 0);
   }
 
-  /** Other features, another reading of the records, or both. */
-  Design changed(SplittableRandom random) {
+  /** Returns definitions with different features, different parsing options, or both. */
+  StoryDefinitions changed(SplittableRandom random) {
     return switch (random.nextInt(3)) {
-      case 0 -> random(reading, random);
-      case 1 -> new Design(reading.changed(random), features, hasProductView);
-      default -> random(reading.changed(random), random);
+      case 0 -> random(parsing, random);
+      case 1 -> new StoryDefinitions(parsing.changed(random), features, hasProductView);
+      default -> random(parsing.changed(random), random);
     };
   }
 
-  Design with(StoryFeature feature) {
+  StoryDefinitions with(StoryFeature feature) {
     Set<StoryFeature> more = EnumSet.copyOf(features);
     more.add(feature);
-    return new Design(reading, more, hasProductView);
+    return new StoryDefinitions(parsing, more, hasProductView);
   }
 
   void applyTo(Pipeline pipeline) {
-    reading.applyTo(pipeline);
+    parsing.applyTo(pipeline);
     pipeline.features = list(features);
     pipeline.otherViews =
         hasProductView

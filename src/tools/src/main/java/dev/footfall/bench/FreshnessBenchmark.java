@@ -28,15 +28,18 @@ import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
-/** Freshness: streaming jobs under a steady load whose events are stamped as they are sent. */
-final class LiveSides {
+/**
+ * Measures freshness, which is the time from publishing an event until its profile row shows it. A
+ * streaming job runs under a steady load whose event times are the times of sending.
+ */
+final class FreshnessBenchmark {
 
-  private static final Duration EXPIRY_PATIENCE = Duration.ofMinutes(3);
-  private static final Duration TO_GET_READY = Duration.ofSeconds(25);
+  private static final Duration EXPIRY_TIMEOUT = Duration.ofMinutes(3);
+  private static final Duration STARTUP_TIME = Duration.ofSeconds(25);
   private static final int DAY_SECONDS = 86_400;
   private static final int IDLE_USERS = 100_000;
   private static final int IDLE_SAMPLE = 200;
-  private static final int MONTHS_VIEWS = 3;
+  private static final int PV_30D_INDEX = 3;
 
   private interface Measurement {
     void take(Prober prober, ProfileLookup profiles, JobID job) throws InterruptedException;
@@ -49,7 +52,8 @@ final class LiveSides {
   private final Duration warmUp;
   private final BenchReport report;
 
-  LiveSides(BenchCluster flink, Servers servers, double rate, Duration length, BenchReport report) {
+  FreshnessBenchmark(
+      BenchCluster flink, Servers servers, double rate, Duration length, BenchReport report) {
     this.flink = flink;
     this.servers = servers;
     this.rate = rate;
@@ -59,8 +63,8 @@ final class LiveSides {
   }
 
   /**
-   * Measures our job, or one that only decodes, shuffles by user and writes the time for each
-   * event.
+   * Measures Footfall's job or, with {@code passThrough}, a baseline job. The baseline only decodes
+   * each event, shuffles it by user and writes the current time to the user's row.
    */
   void freshness(boolean passThrough) throws InterruptedException {
     Definitions definitions = servers.feed(Stream.empty()).definitions();
@@ -79,13 +83,14 @@ final class LiveSides {
   }
 
   /**
-   * Measures our job from the midnight at which every one of many idle users' windows empties. The
-   * job follows the wall clock, so its time zone is one whose midnight is about to come.
+   * Measures Footfall's job from a midnight at which the windows of many idle users all become
+   * empty. The job follows the wall clock, so it is given a time zone in which midnight is about to
+   * come.
    */
   void midnight() throws InterruptedException {
     Instant midnight =
         Instant.now()
-            .plus(TO_GET_READY)
+            .plus(STARTUP_TIME)
             .plus(warmUp)
             .plusSeconds(60)
             .truncatedTo(ChronoUnit.MINUTES);
@@ -169,7 +174,7 @@ final class LiveSides {
 
   private double longestCheckpointSince(JobID job, long wall) {
     long now = System.currentTimeMillis();
-    // One that has not completed counts as lasting until now.
+    // A checkpoint that has not completed counts as lasting until now.
     return flink.checkpoints(job).stream()
         .filter(each -> !each.getStatus().isCompleted() || each.getLatestAckTimestamp() >= wall)
         .mapToDouble(
@@ -183,8 +188,8 @@ final class LiveSides {
 
   private static void awaitExpiry(ProfileLookup profiles, long since) throws InterruptedException {
     while (shareExpired(profiles) < 1) {
-      if (System.currentTimeMillis() - since > EXPIRY_PATIENCE.toMillis()) {
-        throw new FootfallException("Idle users' windows have not expired in " + EXPIRY_PATIENCE);
+      if (System.currentTimeMillis() - since > EXPIRY_TIMEOUT.toMillis()) {
+        throw new FootfallException("Idle users' windows have not expired in " + EXPIRY_TIMEOUT);
       }
       Thread.sleep(1_000);
     }
@@ -196,7 +201,7 @@ final class LiveSides {
             .mapToObj(i -> List.of(Workload.dormantUser(i * (IDLE_USERS / IDLE_SAMPLE))))
             .toList();
     return profiles.get(idle).stream()
-        .mapToInt(row -> Long.valueOf(0).equals(row.orElseThrow().values()[MONTHS_VIEWS]) ? 1 : 0)
+        .mapToInt(row -> Long.valueOf(0).equals(row.orElseThrow().values()[PV_30D_INDEX]) ? 1 : 0)
         .average()
         .orElseThrow();
   }

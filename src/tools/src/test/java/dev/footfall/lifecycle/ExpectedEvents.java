@@ -8,8 +8,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** Everything that a story has sent, loaded and erased, and which events therefore count. */
-final class Truth {
+/**
+ * Records everything that a story has sent, backfilled and erased, and works out which events must
+ * therefore count.
+ */
+final class ExpectedEvents {
   private static final Duration DUPLICATE_MEMORY = Duration.ofHours(24);
 
   private record Entry(Sale sale, boolean loaded) {}
@@ -24,7 +27,10 @@ final class Truth {
     entries.add(new Entry(sale, false));
   }
 
-  /** A load never has a sale twice, and loading one again adds nothing. */
+  /**
+   * Records a backfilled sale. A backfill never contains a sale twice, and backfilling the same
+   * sale again adds nothing.
+   */
   void loaded(Sale sale) {
     if (!entries.contains(new Entry(sale, true))) {
       entries.add(new Entry(sale, true));
@@ -35,17 +41,17 @@ final class Truth {
     erasures.put(user, new Erasure(instant, entries.size()));
   }
 
-  /** The events that count, under one way of reading the records. */
-  List<Sale> events(Reading reading) {
+  /** Returns the events that must count when the records are parsed with these options. */
+  List<Sale> events(ParsingOptions parsing) {
     List<Sale> accepted = new ArrayList<>();
     for (int i = 0; i < entries.size(); i++) {
       Sale sale = entries.get(i).sale();
-      Erasure erasure = erasures.get(reading.user(sale));
+      Erasure erasure = erasures.get(parsing.user(sale));
       boolean erased =
           erasure != null && (i < erasure.entries() || sale.time().isBefore(erasure.instant()));
       boolean repeated =
-          reading.hasId() && sale.id() != null
-              ? accepted.stream().anyMatch(earlier -> isDuplicate(sale, earlier, reading))
+          parsing.hasId() && sale.id() != null
+              ? accepted.stream().anyMatch(earlier -> isDuplicate(sale, earlier, parsing))
               : isMatchedByLoad(entries.get(i));
       if (!erased && !repeated) {
         accepted.add(sale);
@@ -54,13 +60,16 @@ final class Truth {
     return accepted;
   }
 
-  private static boolean isDuplicate(Sale sale, Sale earlier, Reading reading) {
+  private static boolean isDuplicate(Sale sale, Sale earlier, ParsingOptions parsing) {
     return Objects.equals(sale.id(), earlier.id())
-        && reading.user(sale).equals(reading.user(earlier))
+        && parsing.user(sale).equals(parsing.user(earlier))
         && Duration.between(sale.time(), earlier.time()).abs().compareTo(DUPLICATE_MEMORY) <= 0;
   }
 
-  /** With no ids, a loaded event and one equal record of the topic are the same event. */
+  /**
+   * Whether this is a backfilled sale that was also sent to the topic. Without ids, a backfilled
+   * event and one equal record in the topic are the same event.
+   */
   private boolean isMatchedByLoad(Entry entry) {
     return entry.loaded() && entries.contains(new Entry(entry.sale(), false));
   }

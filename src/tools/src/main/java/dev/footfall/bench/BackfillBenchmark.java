@@ -24,8 +24,11 @@ import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
-/** The same events and index rows into HBase, by the streaming job's puts and by backfill. */
-record BackfillSides(BenchCluster flink, Servers servers, int events, BenchReport report) {
+/**
+ * Compares two ways of writing the same events and index rows to HBase: the streaming job's puts,
+ * and a backfill.
+ */
+record BackfillBenchmark(BenchCluster flink, Servers servers, int events, BenchReport report) {
   private static final int FILES = 4;
   private static final Instant CUT_OVER = Workload.START.plus(Duration.ofDays(365));
 
@@ -43,7 +46,10 @@ record BackfillSides(BenchCluster flink, Servers servers, int events, BenchRepor
     }
   }
 
-  /** Neither side has views, since a backfill writes no profiles. */
+  /**
+   * Removes the views. A backfill writes no profiles, so the streaming job must not write any
+   * either.
+   */
   private static Definitions withoutViews(Definitions all) {
     return new Definitions(
         all.source(), all.pipeline(), all.events(), List.of(), Map.of(), List.of());
@@ -52,9 +58,9 @@ record BackfillSides(BenchCluster flink, Servers servers, int events, BenchRepor
   private double stream(Feed feed) throws Exception {
     Definitions eventsOnly = withoutViews(feed.definitions());
     StreamExecutionEnvironment environment =
-        flink.environment(BenchCluster.ROCKSDB, OurSides.BOUNDED);
+        flink.environment(BenchCluster.ROCKSDB, FootfallVariants.BOUNDED);
     Settings settings = servers.freshTables(eventsOnly);
-    FootfallJob.build(environment, eventsOnly, settings, OurSides.BOUNDED);
+    FootfallJob.build(environment, eventsOnly, settings, FootfallVariants.BOUNDED);
     double seconds = flink.run(environment).seconds();
     try (Store store = Store.open(settings)) {
       feed.expected().checkStored(store.events());
@@ -90,7 +96,7 @@ record BackfillSides(BenchCluster flink, Servers servers, int events, BenchRepor
   }
 
   private Stream<RawRecord> records() {
-    return Workload.usual(events / Workload.EVENTS_A_MONTH + 1).limit(events);
+    return Workload.standard(events / Workload.EVENTS_PER_MONTH + 1).limit(events);
   }
 
   private void write(Path folder) throws IOException {
