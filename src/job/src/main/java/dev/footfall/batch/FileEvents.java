@@ -1,37 +1,24 @@
 package dev.footfall.batch;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.eval.EventEvaluator;
 import dev.footfall.event.DuplicateRule;
 import dev.footfall.event.RawRecord;
-import dev.footfall.event.text.EventOptions;
 import dev.footfall.feature.Definitions;
 import dev.footfall.file.EventFiles;
-import dev.footfall.file.InputFile;
-import dev.footfall.file.ParquetFile;
 import dev.footfall.pipeline.runtime.BatchCounts;
 import dev.footfall.pipeline.runtime.Redactor;
-import dev.footfall.schema.Column;
+import dev.footfall.pipeline.source.SourceRecord;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.ViewKey;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.Erasures;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
-import dev.footfall.value.ValueJson;
-import dev.footfall.value.ValueType;
 import java.io.IOException;
 import java.io.Serializable;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Optional;
-import java.util.stream.Collectors;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -54,16 +41,8 @@ public final class FileEvents {
   private FileEvents() {}
 
   /** Throws if a file is missing or lacks a declared column. Returns warnings. */
-  public static List<String> check(Path input, EventTable table) throws IOException {
-    List<InputFile> texts = new ArrayList<>();
-    for (InputFile file : InputFile.list(input)) {
-      if (ParquetFile.is(file)) {
-        requireColumns(file, table);
-      } else {
-        texts.add(file);
-      }
-    }
-    return texts.isEmpty() ? List.of() : EventFiles.check(input, texts, table);
+  public static List<String> check(Path input, EventTable table) {
+    return EventFiles.check(input, table);
   }
 
   /** For events that will be stored, under the erasures of the settings' namespace. */
@@ -90,19 +69,10 @@ public final class FileEvents {
       Settings settings,
       Erasures erasures,
       Encoder encoder) {
-    int files = InputFile.list(input).size();
+    RecordSource.Input files = new RecordSource.Input(input, definitions.events());
     DataStream<SortRecord> events =
-        environment
-            .fromSequence(0, files - 1L)
-            .flatMap(
-                new Read(
-                    input.toAbsolutePath().toString(),
-                    files,
-                    definitions,
-                    settings,
-                    erasures,
-                    encoder),
-                SortRecord.TYPE)
+        RecordSource.inParallel(environment, files)
+            .flatMap(new Evaluate(files, definitions, settings, erasures, encoder), SortRecord.TYPE)
             .name("Read the files");
     DuplicateRule rule = DuplicateRule.of(definitions.events(), settings);
     return rule.applies()
@@ -112,51 +82,26 @@ public final class FileEvents {
         : events;
   }
 
-  private static void requireColumns(InputFile file, EventTable table) throws IOException {
-    List<Column> columns = new ParquetFile(file).columns();
-    for (EventTable.Field field : table.fields()) {
-      if (source(columns, field).isEmpty()) {
-        throw new FootfallException(
-            "%s has no column %s; it has %s. Name a column's source with 'fields.<column>'."
-                .formatted(
-                    file.name(),
-                    field.source(),
-                    columns.stream().map(Column::name).collect(Collectors.joining(", "))));
-      }
-    }
-  }
-
-  private static Optional<Column> source(List<Column> columns, EventTable.Field field) {
-    String path = field.source().toLowerCase(Locale.ROOT) + ".";
-    return columns.stream()
-        .filter(column -> path.startsWith(column.name().toLowerCase(Locale.ROOT) + "."))
-        .findFirst();
-  }
-
   @SuppressWarnings("NullAway.Init") // Flink calls open first.
-  private static final class Read extends RichFlatMapFunction<Long, SortRecord> {
-    private final String input;
-    private final int fileCount;
+  private static final class Evaluate extends RichFlatMapFunction<SourceRecord, SortRecord> {
+    private final RecordSource.Input input;
     private final Definitions definitions;
     private final Settings settings;
     private final Erasures erasures;
     private final Encoder encoder;
-    private transient List<InputFile> files;
+    private transient EventEvaluator evaluator;
     private transient BatchCounts counts;
     private transient Redactor redactor;
     private transient ByteWriter bytes;
-    private transient long order;
     private transient boolean timed;
 
-    Read(
-        String input,
-        int fileCount,
+    Evaluate(
+        RecordSource.Input input,
         Definitions definitions,
         Settings settings,
         Erasures erasures,
         Encoder encoder) {
       this.input = input;
-      this.fileCount = fileCount;
       this.definitions = definitions;
       this.settings = settings;
       this.erasures = erasures;
@@ -165,13 +110,7 @@ public final class FileEvents {
 
     @Override
     public void open(OpenContext context) {
-      files = Files.exists(Path.of(input)) ? InputFile.list(Path.of(input)) : List.of();
-      if (files.size() != fileCount) {
-        throw new FootfallException(
-            "A TaskManager does not see the same files in "
-                + input
-                + ". Put them where the cluster has them mounted, and leave them unchanged.");
-      }
+
       counts = new BatchCounts(getRuntimeContext());
       redactor =
           new Redactor(
@@ -181,60 +120,20 @@ public final class FileEvents {
     }
 
     @Override
-    public void flatMap(Long index, Collector<SortRecord> out) throws IOException {
-      InputFile file = files.get(index.intValue());
-      order = index << ROW_BITS;
-      if (ParquetFile.is(file)) {
-        readParquet(new ParquetFile(file), out);
-        return;
+    public void flatMap(SourceRecord read, Collector<SortRecord> out) throws IOException {
+      SourceRecord.Received received = (SourceRecord.Received) read;
+      RawRecord record = received.record();
+      int file = received.position().partition();
+      long row = received.position().offset();
+      if (row == 0) {
+        evaluator =
+            new EventEvaluator(
+                definitions.over(input.table(file)),
+                settings,
+                getRuntimeContext().getUserCodeClassLoader());
       }
-      EventEvaluator admission = admission(definitions.events());
-      try (EventFiles records = EventFiles.open(file, definitions.events())) {
-        records.forEachRemaining(record -> admit(admission, record, out));
-      }
-    }
-
-    /** Rows go through the decoder as JSON, so that they meet the same rules as any record. */
-    private void readParquet(ParquetFile file, Collector<SortRecord> out) throws IOException {
-      EventTable table = definitions.events();
-      List<Column> columns = file.columns();
-      boolean typedTime =
-          source(columns, table.fields().get(table.indexOf(EventTable.EVENT_TIME)))
-              .filter(
-                  time ->
-                      time.type().scalar()
-                          && !time.type().numeric()
-                          && !time.type().equals(ValueType.STRING))
-              .isPresent();
-      EventEvaluator admission = admission(EventOptions.asJson(table, typedTime));
-      file.read(
-          row -> {
-            String record =
-                ValueJson.line(
-                    json -> {
-                      json.writeStartObject();
-                      for (Column column : columns) {
-                        Object cell = row.cells().get(column.name());
-                        // pandas makes a column of ids floats if one is missing.
-                        boolean whole =
-                            cell instanceof Double number && number == (double) number.longValue();
-                        ValueJson.writeField(
-                            json, column.name(), whole ? ValueType.BIGINT : column.type(), cell);
-                      }
-                      json.writeEndObject();
-                    });
-            admit(admission, new RawRecord(record.getBytes(UTF_8), row.place(), null), out);
-          });
-    }
-
-    private EventEvaluator admission(EventTable table) {
-      return new EventEvaluator(
-          definitions.over(table), settings, getRuntimeContext().getUserCodeClassLoader());
-    }
-
-    private void admit(EventEvaluator admission, RawRecord record, Collector<SortRecord> out) {
-      EventEvaluator.Verdict verdict = admission.admit(record, System.currentTimeMillis());
-      order++;
+      long order = ((long) file << ROW_BITS) + row;
+      EventEvaluator.Verdict verdict = evaluator.admit(record, received.arrival());
       if (verdict instanceof EventEvaluator.Accepted passed) {
         counts.accepted();
         counts.leftOut(passed, () -> String.valueOf(record.origin()));

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A CSV file's rows, rewritten with the declared columns in the declared order. */
 final class CsvFile implements FileRecords {
+  private final Lines lines;
   private final CsvRows rows;
   private final @Nullable CsvHeader header;
   private final List<Integer> order;
@@ -29,6 +30,7 @@ final class CsvFile implements FileRecords {
   CsvFile(Lines lines, EventTable table) throws IOException {
     CsvLayout layout = CsvLayout.of(lines, table);
     CsvHeader names = layout.header();
+    this.lines = lines;
     this.rows = new CsvRows(lines, layout.dialect());
     this.header = names;
     this.order =
@@ -60,6 +62,16 @@ final class CsvFile implements FileRecords {
       output.append(record, row.cells().get(order.get(i)), i == 0);
     }
     return row.line().with(record.toString()).record().named(outputNames);
+  }
+
+  @Override
+  public long bytesRead() throws IOException {
+    return lines.bytesRead();
+  }
+
+  @Override
+  public void close() throws IOException {
+    lines.close();
   }
 
   /** The header, a repeat of it, or a title: a row above it that is too bare to be an event. */

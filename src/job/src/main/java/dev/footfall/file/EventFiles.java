@@ -17,13 +17,12 @@ import org.jspecify.annotations.Nullable;
  * FootfallException}.
  */
 public final class EventFiles implements Iterator<RawRecord>, AutoCloseable {
-  private record Open(Lines lines, FileRecords records) {}
 
   private final List<InputFile> files;
   private final EventTable table;
   private int index;
   private long finishedBytes;
-  private @Nullable Open current;
+  private @Nullable FileRecords current;
   private @Nullable RawRecord next;
 
   private EventFiles(List<InputFile> files, EventTable table) {
@@ -46,21 +45,27 @@ public final class EventFiles implements Iterator<RawRecord>, AutoCloseable {
    * @return warnings of columns that no JSON record has
    */
   public static List<String> check(Path fileOrFolder, EventTable table) {
-    return check(fileOrFolder, InputFile.list(fileOrFolder), table);
-  }
-
-  /** The same for some of its files. */
-  public static List<String> check(Path fileOrFolder, List<InputFile> files, EventTable table) {
-    MissingFields census = new MissingFields(table);
-    for (InputFile file : files) {
-      try (EventFiles one = new EventFiles(List.of(file), table)) {
-        one.advance();
-        if (table.format() == EventTable.Format.JSON) {
-          census.read(one);
+    MissingFields missing = new MissingFields(table);
+    for (InputFile file : InputFile.list(fileOrFolder)) {
+      try (FileRecords records = start(file, table)) {
+        if (records instanceof JsonFile json) {
+          missing.read(json);
         }
+      } catch (IOException e) {
+        throw unreadable(file, e);
       }
     }
-    return census.warnings(fileOrFolder);
+    return missing.warnings(fileOrFolder);
+  }
+
+  /**
+   * Returns the table under which a file is read with no loss. For a text file, that is the given
+   * table. For a Parquet file it is a JSON version of the table, since CSV cannot tell an empty
+   * string from NULL, and a time pattern may leave out the seconds. Only a job that does not pass
+   * the records through Kafka can use it.
+   */
+  public static EventTable losslessTable(InputFile file, EventTable table) throws IOException {
+    return ParquetFile.is(file) ? ParquetEvents.losslessTable(file, table) : table;
   }
 
   @Override
@@ -83,9 +88,9 @@ public final class EventFiles implements Iterator<RawRecord>, AutoCloseable {
   /** How much has been read, in bytes on disk. */
   public long bytesRead() {
     try {
-      return finishedBytes + (current == null ? 0 : current.lines().bytesRead());
+      return finishedBytes + (current == null ? 0 : current.bytesRead());
     } catch (IOException e) {
-      throw unreadable(e);
+      throw unreadable(files.get(index), e);
     }
   }
 
@@ -98,7 +103,7 @@ public final class EventFiles implements Iterator<RawRecord>, AutoCloseable {
     try {
       closeCurrent();
     } catch (IOException e) {
-      throw unreadable(e);
+      throw unreadable(files.get(index), e);
     }
   }
 
@@ -106,25 +111,28 @@ public final class EventFiles implements Iterator<RawRecord>, AutoCloseable {
     try {
       while (next == null && index < files.size()) {
         if (current == null) {
-          current = start(files.get(index));
+          current = start(files.get(index), table);
         }
-        next = current.records().next();
+        next = current.next();
         if (next == null) {
           closeCurrent();
           finishedBytes += files.get(index++).size();
         }
       }
     } catch (IOException e) {
-      throw unreadable(e);
+      throw unreadable(files.get(index), e);
     }
   }
 
-  private Open start(InputFile file) throws IOException {
+  private static FileRecords start(InputFile file, EventTable table) throws IOException {
+    if (ParquetFile.is(file)) {
+      return ParquetEvents.open(file, table);
+    }
     Lines lines = new Lines(file.path(), file.name());
     try {
       WrongFormat.refuse(lines.sample(), table.format());
       boolean json = table.format() == EventTable.Format.JSON;
-      return new Open(lines, json ? new JsonFile(lines) : new CsvFile(lines, table));
+      return json ? new JsonFile(lines) : new CsvFile(lines, table);
     } catch (IOException | RuntimeException e) {
       lines.close();
       throw e;
@@ -133,13 +141,13 @@ public final class EventFiles implements Iterator<RawRecord>, AutoCloseable {
 
   private void closeCurrent() throws IOException {
     if (current != null) {
-      current.lines().close();
+      current.close();
       current = null;
     }
   }
 
-  private FootfallException unreadable(IOException e) {
+  private static FootfallException unreadable(InputFile file, IOException e) {
     String cause = e instanceof EOFException ? "the compressed file is cut short" : e.toString();
-    return new FootfallException("Cannot read " + files.get(index).path() + ": " + cause + ".", e);
+    return new FootfallException("Cannot read " + file.path() + ": " + cause + ".", e);
   }
 }

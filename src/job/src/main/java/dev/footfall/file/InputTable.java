@@ -76,7 +76,11 @@ public final class InputTable {
     for (InputFile file : files) {
       try {
         if (ParquetFile.is(file)) {
-          new ParquetFile(file).read(action);
+          try (ParquetFile parquet = new ParquetFile(file)) {
+            for (TableRow row = parquet.next(); row != null; row = parquet.next()) {
+              action.accept(row);
+            }
+          }
         } else if (TextTables.isJson(file)) {
           TextTables.readJson(file, action);
         } else {
@@ -122,9 +126,9 @@ public final class InputTable {
 
   private void survey(InputFile file) throws IOException {
     if (ParquetFile.is(file)) {
-      new ParquetFile(file)
-          .columns()
-          .forEach(column -> census(column.name()).declared(column.type()));
+      try (ParquetFile parquet = new ParquetFile(file)) {
+        parquet.columns().forEach(column -> census(column.name()).declared(column.type()));
+      }
     } else if (TextTables.isJson(file)) {
       TextTables.readJson(
           file, row -> row.cells().forEach((name, cell) -> census(name).json(cell, row.place())));

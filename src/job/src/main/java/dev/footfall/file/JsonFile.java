@@ -25,6 +25,16 @@ final class JsonFile implements FileRecords {
     return line == null ? null : line.record();
   }
 
+  @Override
+  public long bytesRead() throws IOException {
+    return lines.bytesRead();
+  }
+
+  @Override
+  public void close() throws IOException {
+    lines.close();
+  }
+
   @Nullable Line nextLine() throws IOException {
     Line line = lines.next();
     while (line != null && line.blank()) {

@@ -11,10 +11,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.text.similarity.LevenshteinDistance;
@@ -37,12 +37,13 @@ final class MissingFields {
   }
 
   /** Reads until every column has been met, or to the end. */
-  void read(Iterator<RawRecord> records) {
-    while (!absent.isEmpty() && records.hasNext()) {
-      byte[] record = records.next().value();
-      if (record != null) {
-        note(record);
+  void read(JsonFile file) throws IOException {
+    while (!absent.isEmpty()) {
+      RawRecord record = file.next();
+      if (record == null) {
+        return;
       }
+      note(Objects.requireNonNull(record.value()));
     }
   }
 

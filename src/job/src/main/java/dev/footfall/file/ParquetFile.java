@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.footfall.FootfallException;
 import dev.footfall.schema.Column;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -12,7 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.conf.PlainParquetConfiguration;
@@ -26,63 +27,74 @@ import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one Parquet file. A row's line is its number, from 1. */
-public final class ParquetFile {
+final class ParquetFile implements Closeable {
   private static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
 
   private final InputFile file;
+  private final ParquetFileReader reader;
+  private final MessageType schema;
+  private final List<ParquetField> fields;
+  private @Nullable RecordReader<Group> rowGroup;
+  private long leftInGroup;
+  private long rowsRead;
 
-  public ParquetFile(InputFile file) {
+  ParquetFile(InputFile file) {
     this.file = file;
+    reader =
+        guarded(
+            () ->
+                ParquetFileReader.open(
+                    new LocalInputFile(file.path()),
+                    ParquetReadOptions.builder(new PlainParquetConfiguration()).build()));
+    schema = reader.getFileMetaData().getSchema();
+    fields = schema.getFields().stream().map(ParquetField::of).toList();
   }
 
   /** By its content, since some writers give their files no extension. */
-  public static boolean is(InputFile file) throws IOException {
+  static boolean is(InputFile file) throws IOException {
     try (InputStream in = Files.newInputStream(file.path())) {
       return Arrays.equals(in.readNBytes(MAGIC.length), MAGIC);
     }
   }
 
-  public List<Column> columns() throws IOException {
-    try (ParquetFileReader reader = open()) {
-      return reader.getFileMetaData().getSchema().getFields().stream()
-          .map(field -> new Column(field.getName(), ParquetField.of(field).type()))
-          .toList();
-    }
+  List<Column> columns() {
+    return IntStream.range(0, fields.size())
+        .mapToObj(i -> new Column(schema.getFieldName(i), fields.get(i).type()))
+        .toList();
   }
 
-  public void read(Consumer<TableRow> out) throws IOException {
-    try (ParquetFileReader reader = open()) {
-      MessageType schema = reader.getFileMetaData().getSchema();
-      List<ParquetField> fields = schema.getFields().stream().map(ParquetField::of).toList();
-      long number = 0;
-      for (PageReadStore pages = guarded(reader::readNextRowGroup);
-          pages != null;
-          pages = guarded(reader::readNextRowGroup)) {
-        PageReadStore group = pages;
-        RecordReader<Group> rows =
-            guarded(
-                () ->
-                    new ColumnIOFactory()
-                        .getColumnIO(schema)
-                        .getRecordReader(group, new GroupRecordConverter(schema)));
-        for (long left = pages.getRowCount(); left > 0; left--) {
-          Group row = guarded(rows::read);
-          Map<String, @Nullable Object> cells = new LinkedHashMap<>();
-          for (int i = 0; i < fields.size(); i++) {
-            cells.put(schema.getFieldName(i), fields.get(i).read(row, i));
-          }
-          out.accept(new TableRow(file.name() + ":" + ++number, cells, null));
-        }
+  /** Returns the next row, or null at the end of the file. */
+  @Nullable TableRow next() {
+    while (rowGroup == null || leftInGroup == 0) {
+      PageReadStore pages = guarded(reader::readNextRowGroup);
+      if (pages == null) {
+        return null;
       }
+      leftInGroup = pages.getRowCount();
+      rowGroup =
+          guarded(
+              () ->
+                  new ColumnIOFactory()
+                      .getColumnIO(schema)
+                      .getRecordReader(pages, new GroupRecordConverter(schema)));
     }
+    leftInGroup--;
+    Group row = guarded(rowGroup::read);
+    Map<String, @Nullable Object> cells = new LinkedHashMap<>();
+    for (int i = 0; i < fields.size(); i++) {
+      cells.put(schema.getFieldName(i), fields.get(i).read(row, i));
+    }
+    return new TableRow(file.name() + ":" + ++rowsRead, cells, null);
   }
 
-  private ParquetFileReader open() {
-    return guarded(
-        () ->
-            ParquetFileReader.open(
-                new LocalInputFile(file.path()),
-                ParquetReadOptions.builder(new PlainParquetConfiguration()).build()));
+  /** Estimates the bytes read from the fraction of the rows that have been read. */
+  long bytesRead() {
+    return (long) ((double) file.size() * rowsRead / Math.max(1, reader.getRecordCount()));
+  }
+
+  @Override
+  public void close() throws IOException {
+    reader.close();
   }
 
   /** The library reports damage, and a codec that it lacks, with exceptions of every kind. */

@@ -1,5 +1,6 @@
 package dev.footfall.job;
 
+import dev.footfall.batch.RecordSource;
 import dev.footfall.cluster.EmbeddedFlink;
 import dev.footfall.cluster.JobConfiguration;
 import dev.footfall.config.Settings;
@@ -9,7 +10,6 @@ import dev.footfall.pipeline.FeatureGraph;
 import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.RunMode;
 import dev.footfall.pipeline.runtime.StartPosition;
-import dev.footfall.pipeline.source.FileReplay;
 import dev.footfall.pipeline.source.SourceRecord;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.profile.ProfileJson;
@@ -29,7 +29,6 @@ import org.jspecify.annotations.Nullable;
 public record ComputeJob(JobClient client, CloseableIterator<String> lines) {
 
   /** Starts the job in this process. */
-  @SuppressWarnings("deprecation") // See FileReplay.
   public static ComputeJob start(
       Definitions definitions, View view, Path input, @Nullable Long asOf, Settings settings)
       throws Exception {
@@ -37,8 +36,7 @@ public record ComputeJob(JobClient client, CloseableIterator<String> lines) {
     StreamExecutionEnvironment environment = EmbeddedFlink.create(settings, 1);
     JobConfiguration.apply(environment, mode);
     DataStream<SourceRecord> source =
-        environment.addSource(
-            new FileReplay(input, definitions.events()), "Files", SourceRecord.TYPE);
+        RecordSource.inOrder(environment, input, definitions.events());
     ViewSchema schema = view.schema();
     CloseableIterator<String> lines =
         new FeatureGraph(

@@ -59,6 +59,30 @@ class ComputeCommandTest {
   }
 
   @Test
+  void readsParquet() throws IOException {
+    Path sql =
+        Files.writeString(
+            folder.resolve("features.sql"),
+            """
+        CREATE TABLE behavior (user_id STRING, event_type STRING, event_time TIMESTAMP_LTZ(3), price DOUBLE)
+        WITH ('connector' = 'footfall', 'topic' = 't', 'format' = 'csv');
+        CREATE VIEW v AS SELECT user_id, SUM(price) AS spent FROM behavior GROUP BY user_id;
+        """);
+
+    CommandResult result =
+        CommandResult.of(
+            "compute",
+            "--sql=" + sql,
+            "--input=../sql/src/test/resources/models/events.parquet",
+            "--as-of=2024-03-10T10:30:00Z");
+
+    assertThat(result.lines())
+        .contains(
+            "{\"user_id\":\"ann\",\"stat:spent\":2.5,\"meta:as_of\":\"2024-03-10T10:30:00Z\"}");
+    assertThat(result.err()).contains("1 rejected as missing_value, such as events.parquet:3");
+  }
+
+  @Test
   void aRunThatAcceptsNothingFails() throws IOException {
     CommandResult result =
         compute("user_id,event_type,event_time,n\na,pv,soon,1\n", "--view=by_user");

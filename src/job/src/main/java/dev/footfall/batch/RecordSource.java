@@ -1,0 +1,115 @@
+package dev.footfall.batch;
+
+import dev.footfall.FootfallException;
+import dev.footfall.event.Position;
+import dev.footfall.file.EventFiles;
+import dev.footfall.file.InputFile;
+import dev.footfall.pipeline.source.SourceRecord;
+import dev.footfall.schema.EventTable;
+import java.io.IOException;
+import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.CloseableIterator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The Flink source of event files. It presents files as if they were a Kafka topic: each split is a
+ * partition, whose records are numbered from offset 0. The operator that follows must be chained to
+ * the source, because a {@link SourceRecord} cannot be serialized.
+ */
+public final class RecordSource {
+
+  private RecordSource() {}
+
+  /** Reads all the files in order, as partition 0. */
+  public static DataStream<SourceRecord> inOrder(
+      StreamExecutionEnvironment environment, Path input, EventTable table) {
+    String path = input.toString();
+    return add(environment, 1, split -> numbered(EventFiles.open(Path.of(path), table), split));
+  }
+
+  /**
+   * Reads the files in parallel. A record's partition is the index of its file, and the record must
+   * be decoded with the {@link Input#table} of that file.
+   */
+  static DataStream<SourceRecord> inParallel(StreamExecutionEnvironment environment, Input input) {
+    return add(
+        environment,
+        input.fileCount,
+        split -> numbered(EventFiles.open(input.file(split), input.table(split)), split));
+  }
+
+  private static DataStream<SourceRecord> add(
+      StreamExecutionEnvironment environment,
+      int splits,
+      BoundedSource.Opener<SourceRecord> opener) {
+    environment.configure(new Configuration().set(PipelineOptions.OPERATOR_CHAINING, true));
+    return environment.fromSource(
+        new BoundedSource<>(splits, opener),
+        WatermarkStrategy.noWatermarks(),
+        "Files",
+        SourceRecord.TYPE);
+  }
+
+  private static CloseableIterator<SourceRecord> numbered(EventFiles records, int partition) {
+    return new CloseableIterator<>() {
+      private long offset;
+
+      @Override
+      public boolean hasNext() {
+        return records.hasNext();
+      }
+
+      @Override
+      public SourceRecord next() {
+        return new SourceRecord.Received(
+            records.next(), new Position(partition, offset++), System.currentTimeMillis());
+      }
+
+      @Override
+      public void close() {
+        records.close();
+      }
+    };
+  }
+
+  /** A file or folder that the client and every TaskManager must see at the same path. */
+  static final class Input implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final String path;
+    private final EventTable table;
+    private final int fileCount;
+    private transient @Nullable List<InputFile> files;
+
+    Input(Path input, EventTable table) {
+      this.path = input.toAbsolutePath().toString();
+      this.table = table;
+      this.fileCount = InputFile.list(input).size();
+    }
+
+    EventTable table(int file) throws IOException {
+      return EventFiles.losslessTable(file(file), table);
+    }
+
+    private InputFile file(int index) {
+      if (files == null) {
+        files = Files.exists(Path.of(path)) ? InputFile.list(Path.of(path)) : List.of();
+      }
+      if (files.size() != fileCount) {
+        throw new FootfallException(
+            "A TaskManager does not see the same files in "
+                + path
+                + ". Put them where the cluster has them mounted, and leave them unchanged.");
+      }
+      return files.get(index);
+    }
+  }
+}
