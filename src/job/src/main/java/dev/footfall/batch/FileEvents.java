@@ -76,9 +76,7 @@ public final class FileEvents {
             .name("Read the files");
     DuplicateRule rule = DuplicateRule.of(definitions.events(), settings);
     return rule.applies()
-        ? SortRecord.sorted(SortRecord.stamped(events))
-            .flatMap(new FirstCopies(rule), SortRecord.TYPE)
-            .name("Drop duplicates")
+        ? new FirstCopies(rule).over(List.of(events), "Drop duplicates", SortRecord.TYPE)
         : events;
   }
 
@@ -170,20 +168,25 @@ public final class FileEvents {
     }
 
     @Override
-    public void open(OpenContext context) {
+    public void open() {
       counts = new BatchCounts(getRuntimeContext());
     }
 
     @Override
-    protected void visit(SortRecord item, boolean first, Collector<SortRecord> out) {
+    protected void visit(SortRecord item) {
       ByteReader bytes = ByteReader.of(item.bytes());
-      long[] times = rule.accept(bytes.readOrdered(), first ? null : accepted);
+      long[] times = rule.accept(bytes.readOrdered(), accepted);
       if (times != null) {
         accepted = times;
-        out.collect(new SortRecord(item.key(), item.order(), bytes.readRest()));
+        emit(new SortRecord(item.key(), item.order(), bytes.readRest()));
       } else {
         counts.duplicateAfterAll();
       }
+    }
+
+    @Override
+    protected void endOfKey() {
+      accepted = null;
     }
   }
 }

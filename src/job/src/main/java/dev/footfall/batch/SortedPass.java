@@ -1,25 +1,70 @@
 package dev.footfall.batch;
 
-import org.apache.flink.api.common.functions.RichFlatMapFunction;
-import org.apache.flink.util.Collector;
+import java.util.List;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
 
-/** One pass over {@link SortRecord#sorted} items. */
-public abstract class SortedPass<T> extends RichFlatMapFunction<SortRecord, T> {
+/**
+ * An operator that receives {@link SortRecord}s one key at a time, each key's in ascending order.
+ * It relies on Flink's batch mode, which sorts the input of a keyed operator by key and then by
+ * timestamp. A subclass can therefore keep the current key's data in plain fields, with no keyed
+ * state.
+ */
+public abstract class SortedPass<T> extends AbstractStreamOperator<T>
+    implements OneInputStreamOperator<SortRecord, T>, BoundedOneInput {
   private transient @Nullable SortRecord previous;
+  private transient @Nullable StreamRecord<T> reused;
 
-  /** {@code first} says whether the item is its key's first. */
-  protected abstract void visit(SortRecord item, boolean first, Collector<T> out) throws Exception;
+  /** Adds this operator to the job, with the union of the streams as its input. */
+  public final SingleOutputStreamOperator<T> over(
+      List<DataStream<SortRecord>> inputs, String name, TypeInformation<T> type) {
+    WatermarkStrategy<SortRecord> byOrder =
+        WatermarkStrategy.<SortRecord>noWatermarks()
+            .withTimestampAssigner((record, unused) -> record.order());
+    return inputs.stream()
+        .<DataStream<SortRecord>>map(input -> input.assignTimestampsAndWatermarks(byOrder))
+        .reduce(DataStream::union)
+        .orElseThrow()
+        .keyBy(SortRecord::key, Types.STRING)
+        .transform(name, type, this);
+  }
+
+  protected abstract void visit(SortRecord record) throws Exception;
+
+  /** Called after each key's last record, and before the next key's first. */
+  protected void endOfKey() throws Exception {}
+
+  protected final void emit(T result) {
+    reused = reused == null ? new StreamRecord<>(result) : reused.replace(result);
+    output.collect(reused);
+  }
 
   @Override
-  public final void flatMap(SortRecord item, Collector<T> out) throws Exception {
+  public final void processElement(StreamRecord<SortRecord> element) throws Exception {
+    SortRecord record = element.getValue();
     SortRecord before = previous;
-    boolean first = before == null || !before.key().equals(item.key());
-    if (before != null && !first && item.order() < before.order()) {
+    if (before != null && !before.key().equals(record.key())) {
+      endOfKey();
+    } else if (before != null && record.order() < before.order()) {
       throw new IllegalStateException(
           "Flink has not sorted the input; leave execution.sorted-inputs.enabled on");
     }
-    previous = item;
-    visit(item, first, out);
+    previous = record;
+    visit(record);
+  }
+
+  @Override
+  public final void endInput() throws Exception {
+    if (previous != null) {
+      endOfKey();
+    }
   }
 }

@@ -170,9 +170,7 @@ public final class Backfill {
         FileEvents.read(environment, input, definitions, settings, encode)
             .flatMap(new ToRegion(BulkEventWriter.Regions.of(store)), SortRecord.TYPE)
             .name("Find regions");
-    return SortRecord.sorted(SortRecord.stamped(byRegion))
-        .process(write, Types.STRING)
-        .name("Write HFiles");
+    return write.over(List.of(byRegion), "Write HFiles", Types.STRING);
   }
 
   private static final class Encode implements FileEvents.Encoder {

@@ -1,6 +1,7 @@
 package dev.footfall.batch.load;
 
 import dev.footfall.batch.SortRecord;
+import dev.footfall.batch.SortedPass;
 import dev.footfall.config.Settings;
 import dev.footfall.history.EventHistory;
 import dev.footfall.pipeline.runtime.JobClasses;
@@ -10,14 +11,11 @@ import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.StoredStream;
 import java.io.IOException;
 import java.util.Objects;
-import org.apache.flink.api.common.functions.OpenContext;
-import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
-import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
 /** Writes each region's sorted events as HFiles, and gives the files' names once they are whole. */
 @SuppressWarnings("NullAway.Init") // Flink calls open first.
-final class HFileWriteOperator extends KeyedProcessFunction<String, SortRecord, String> {
+final class HFileWriteOperator extends SortedPass<String> {
   private final EventTable table;
   private final Settings settings;
   private final String staging;
@@ -27,7 +25,6 @@ final class HFileWriteOperator extends KeyedProcessFunction<String, SortRecord, 
   private transient BulkEventWriter writer;
   private transient LoadCounts counts;
   private transient @Nullable EarlierLoads matcher;
-  private transient boolean begun;
 
   HFileWriteOperator(
       EventTable table, Settings settings, String staging, StoredStream load, History earlier) {
@@ -39,7 +36,7 @@ final class HFileWriteOperator extends KeyedProcessFunction<String, SortRecord, 
   }
 
   @Override
-  public void open(OpenContext context) {
+  public void open() {
     JobClasses.releaseWith(getRuntimeContext());
     store = Store.open(settings);
     counts = new LoadCounts(getRuntimeContext());
@@ -62,25 +59,19 @@ final class HFileWriteOperator extends KeyedProcessFunction<String, SortRecord, 
   }
 
   @Override
-  public void processElement(SortRecord event, Context context, Collector<String> out)
-      throws IOException {
-    if (!begun) {
-      // In batch mode a key's timer fires after its last record and before the next key's first.
-      context.timerService().registerEventTimeTimer(Long.MAX_VALUE);
-      begun = true;
-    }
+  protected void visit(SortRecord event) throws IOException {
     writer.add(event.bytes(), event.order());
   }
 
   @Override
-  public void onTimer(long time, OnTimerContext context, Collector<String> out) throws IOException {
-    writer.finish().forEach(out::collect);
+  protected void endOfKey() throws IOException {
+    writer.finish().forEach(this::emit);
     counts.flush();
-    begun = false;
   }
 
   @Override
-  public void close() throws IOException {
+  public void close() throws Exception {
+    super.close();
     try (Store unused = store) {
       if (matcher != null) {
         matcher.close();

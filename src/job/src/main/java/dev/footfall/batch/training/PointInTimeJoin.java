@@ -13,8 +13,6 @@ import dev.footfall.window.AggregateInput;
 import dev.footfall.window.ViewWindows;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.flink.api.common.functions.OpenContext;
-import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,20 +50,17 @@ final class PointInTimeJoin extends SortedPass<SortRecord> {
   }
 
   @Override
-  public void open(OpenContext context) {
+  public void open() {
     JobClasses.releaseWith(getRuntimeContext());
     windows = ViewWindows.inMemory(view, getRuntimeContext().getUserCodeClassLoader());
     waiting = new ArrayList<>();
   }
 
   @Override
-  protected void visit(SortRecord item, boolean first, Collector<SortRecord> out) {
-    if (first) {
-      forgetKey();
-    }
+  protected void visit(SortRecord item) {
     if (item.order() % 2 == 0) {
       addWaiting(item.key());
-      out.collect(result(item));
+      emit(result(item));
     } else {
       known = true;
       waiting.add(item);
@@ -94,7 +89,8 @@ final class PointInTimeJoin extends SortedPass<SortRecord> {
     waiting.clear();
   }
 
-  private void forgetKey() {
+  @Override
+  protected void endOfKey() {
     if (open != null) {
       windows.forget(open);
     }

@@ -146,12 +146,13 @@ public final class TrainingSet {
             .flatMap(new ReadQuestions(), SortRecord.TYPE)
             .name("Read the labels");
     DataStream<SortRecord> results =
-        SortRecord.sorted(SortRecord.stamped(events).union(SortRecord.stamped(questions)))
-            .flatMap(new PointInTimeJoin(view), SortRecord.TYPE)
-            .name("Windows " + view.name());
-    return SortRecord.sorted(SortRecord.stamped(results))
-        .flatMap(new InOrder(), PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO)
-        .name("Restore the order")
+        new PointInTimeJoin(view)
+            .over(List.of(events, questions), "Windows " + view.name(), SortRecord.TYPE);
+    return new InOrder()
+        .over(
+            List.of(results),
+            "Restore the order",
+            PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO)
         .setParallelism(1)
         .collectAsync();
   }
@@ -212,8 +213,8 @@ public final class TrainingSet {
 
   private static final class InOrder extends SortedPass<byte[]> {
     @Override
-    protected void visit(SortRecord item, boolean first, Collector<byte[]> out) {
-      out.collect(item.bytes());
+    protected void visit(SortRecord item) {
+      emit(item.bytes());
     }
   }
 }

@@ -1,6 +1,8 @@
 package dev.footfall.batch.verify;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.footfall.batch.SortRecord;
+import dev.footfall.batch.SortedPass;
 import dev.footfall.pipeline.runtime.JobClasses;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.KeyRange;
@@ -10,13 +12,10 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.flink.api.common.RuntimeExecutionMode;
-import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
@@ -35,17 +34,12 @@ public final class FullAudit {
       throws Exception {
     environment.setRuntimeMode(RuntimeExecutionMode.BATCH);
     int ranges = RANGES_A_TASK * environment.getParallelism();
-    DataStream<String> lines =
+    DataStream<SortRecord> evidence =
         environment
             .fromSequence(0, ranges - 1L)
-            .flatMap(
-                new Gather(scope, ranges),
-                Types.<Tuple2<String, byte[]>>TUPLE(
-                    Types.STRING, Types.PRIMITIVE_ARRAY(Types.BYTE)))
-            .name("Read the tables")
-            .keyBy(evidence -> evidence.f0, Types.STRING)
-            .process(new Compare(scope), Types.STRING)
-            .name("Compare");
+            .flatMap(new Gather(scope, ranges), SortRecord.TYPE)
+            .name("Read the tables");
+    DataStream<String> lines = new Compare(scope).over(List.of(evidence), "Compare", Types.STRING);
     Set<Finding> findings = new LinkedHashSet<>();
     try (CloseableIterator<String> found =
         lines.executeAndCollect("verify " + scope.definitions().pipeline())) {
@@ -56,7 +50,7 @@ public final class FullAudit {
     return findings;
   }
 
-  private static final class Gather extends RichFlatMapFunction<Long, Tuple2<String, byte[]>> {
+  private static final class Gather extends RichFlatMapFunction<Long, SortRecord> {
     private static final long serialVersionUID = 1L;
 
     private final AuditScope scope;
@@ -68,21 +62,20 @@ public final class FullAudit {
     }
 
     @Override
-    public void flatMap(Long range, Collector<Tuple2<String, byte[]>> out) {
+    public void flatMap(Long range, Collector<SortRecord> out) {
       JobClasses.releaseWith(getRuntimeContext());
       try (Store store = Store.open(scope.settings())) {
         new AuditScanner(scope, store, getRuntimeContext().getUserCodeClassLoader())
             .ofRange(
                 KeyRange.evenParts(ranges).get(range.intValue()),
-                (subject, evidence) -> out.collect(Tuple2.of(subject.text(), evidence)));
+                (subject, evidence) -> out.collect(new SortRecord(subject.text(), 0, evidence)));
       }
     }
   }
 
-  /** In batch mode a key's timer fires after its last record and before the next key's first. */
+  /** Checks one row at a time against its evidence, and emits the findings as JSON. */
   @SuppressWarnings("NullAway.Init") // Flink calls open first.
-  private static final class Compare
-      extends KeyedProcessFunction<String, Tuple2<String, byte[]>, String> {
+  private static final class Compare extends SortedPass<String> {
     private static final long serialVersionUID = 1L;
 
     private final AuditScope scope;
@@ -95,35 +88,33 @@ public final class FullAudit {
     }
 
     @Override
-    public void open(OpenContext context) {
+    public void open() {
       JobClasses.releaseWith(getRuntimeContext());
       store = Store.open(scope.settings());
       judge = new RowCheckFactory(scope, store, getRuntimeContext().getUserCodeClassLoader());
     }
 
     @Override
-    public void processElement(
-        Tuple2<String, byte[]> evidence, Context context, Collector<String> out) {
+    protected void visit(SortRecord evidence) {
       if (hearing == null) {
-        AuditKey subject = AuditKey.parse(evidence.f0);
+        AuditKey subject = AuditKey.parse(evidence.key());
         hearing = judge.open(subject, judge.rows(List.of(subject)).get(subject));
-        context.timerService().registerEventTimeTimer(Long.MAX_VALUE);
       }
-      hearing.hear(evidence.f1);
+      hearing.hear(evidence.bytes());
     }
 
     @Override
-    public void onTimer(long time, OnTimerContext context, Collector<String> out)
-        throws IOException {
+    protected void endOfKey() throws IOException {
       List<Finding> findings = Objects.requireNonNull(hearing).close();
       hearing = null;
       for (Finding finding : findings) {
-        out.collect(JSON.writeValueAsString(finding));
+        emit(JSON.writeValueAsString(finding));
       }
     }
 
     @Override
-    public void close() {
+    public void close() throws Exception {
+      super.close();
       if (store != null) {
         store.close();
       }
