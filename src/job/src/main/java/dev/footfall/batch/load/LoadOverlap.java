@@ -1,6 +1,7 @@
 package dev.footfall.batch.load;
 
 import dev.footfall.FootfallException;
+import dev.footfall.batch.TableScan;
 import dev.footfall.config.Settings;
 import dev.footfall.history.EventHistory;
 import dev.footfall.history.PastEvent;
@@ -14,14 +15,17 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.CloseableIterator;
+import org.apache.flink.util.CollectionUtil;
+import org.apache.flink.util.Collector;
 
 /** Refuses a backfill of which it cannot be told whether its events have been counted before. */
 record LoadOverlap(
     Store store, EventTable table, Settings settings, History earlier, String source) {
-  private static final int RANGES_A_TASK = 4;
 
   /** Events that have expired can no longer be compared, but a job's state still counts them. */
   void requireComparable(LoadCounts.Totals totals) {
@@ -72,41 +76,44 @@ record LoadOverlap(
     if (totals.byContent() == 0 || !totals.addsBetween(first, last)) {
       return;
     }
-    int ranges = RANGES_A_TASK * environment.getParallelism();
-    long stored =
-        environment
-            .fromSequence(0, ranges - 1L)
-            .map(new Count(table, settings, earlier, source, first, last, ranges), Types.LONG)
-            .executeAndCollect("footfall backfill: compare", ranges)
-            .stream()
-            .reduce(0L, Long::sum);
-    if (stored > totals.alreadyStored()) {
+    if (countStored(first, last, environment) > totals.alreadyStored()) {
       throw new FootfallException(
           "%,d of these events have no id and are identical to some that were loaded before, but each load also has events of those days that the other lacks. Nothing was loaded. If the files are from another source, such as a second shop, name it with --source NAME, and all count. If they overlap the earlier ones, add --source %s."
               .formatted(totals.byContent(), source));
     }
   }
 
-  private record Count(
-      EventTable table,
-      Settings settings,
-      History earlier,
-      String source,
-      long first,
-      long last,
-      int ranges)
-      implements MapFunction<Long, Long> {
+  /**
+   * Counts the events from {@code first} to {@code last} that earlier backfills of this source
+   * stored.
+   */
+  private long countStored(long first, long last, StreamExecutionEnvironment environment)
+      throws Exception {
+    DataStream<Long> counts =
+        TableScan.of(
+            environment,
+            settings,
+            "Count stored events",
+            Types.LONG,
+            new Count(table, earlier, source, first, last));
+    try (CloseableIterator<Long> perRange =
+        counts.executeAndCollect("footfall backfill: compare")) {
+      return CollectionUtil.iteratorToList(perRange).stream().reduce(0L, Long::sum);
+    }
+  }
+
+  private record Count(EventTable table, History earlier, String source, long first, long last)
+      implements TableScan.RangeReader<Long> {
     @Override
-    public Long map(Long range) {
-      try (Store store = Store.open(settings);
-          Stream<PastEvent> events =
-              new EventHistory(
-                      store, earlier, table, Thread.currentThread().getContextClassLoader())
-                  .scan(KeyRange.evenParts(ranges).get(range.intValue()))) {
-        return events
-            .filter(event -> first <= event.time() && event.time() <= last)
-            .filter(event -> source.equals(Objects.requireNonNull(event.stream().load()).source()))
-            .count();
+    public void read(Store store, KeyRange range, RuntimeContext task, Collector<Long> out) {
+      try (Stream<PastEvent> events =
+          new EventHistory(store, earlier, table, task.getUserCodeClassLoader()).scan(range)) {
+        out.collect(
+            events
+                .filter(event -> first <= event.time() && event.time() <= last)
+                .filter(
+                    event -> source.equals(Objects.requireNonNull(event.stream().load()).source()))
+                .count());
       }
     }
   }

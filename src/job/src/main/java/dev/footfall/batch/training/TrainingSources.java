@@ -3,6 +3,7 @@ package dev.footfall.batch.training;
 import dev.footfall.FootfallException;
 import dev.footfall.batch.FileEvents;
 import dev.footfall.batch.SortRecord;
+import dev.footfall.batch.TableScan;
 import dev.footfall.config.Settings;
 import dev.footfall.eval.EventEvaluator;
 import dev.footfall.event.EventRow;
@@ -12,7 +13,6 @@ import dev.footfall.history.EventHistory;
 import dev.footfall.history.MissingHistory;
 import dev.footfall.history.PastEvent;
 import dev.footfall.pipeline.runtime.BatchCounts;
-import dev.footfall.pipeline.runtime.JobClasses;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.meta.Erasures;
@@ -22,13 +22,13 @@ import dev.footfall.value.ByteWriter;
 import dev.footfall.value.ValueType;
 import dev.footfall.window.AggregateInput;
 import java.time.Instant;
-import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.accumulators.LongMaximum;
 import org.apache.flink.api.common.accumulators.LongMinimum;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
+import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.Collector;
@@ -44,7 +44,6 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
    */
   static final String COMPLETE_FROM = "footfall.complete-from.";
 
-  private static final int RANGES_A_TASK = 4;
   private static final long NEVER = Long.MAX_VALUE / 4;
 
   DataStream<SortRecord> read(StreamExecutionEnvironment environment, TrainingEvents events) {
@@ -63,14 +62,12 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
           .name("Events");
     }
     TrainingEvents.Stored stored = (TrainingEvents.Stored) events;
-    int ranges = RANGES_A_TASK * environment.getParallelism();
-    return environment
-        .fromSequence(0, ranges - 1L)
-        .flatMap(
-            new ReadStored(
-                definitions, settings, place, ranges, stored.history(), stored.asKnown()),
-            SortRecord.TYPE)
-        .name("Read the event table");
+    return TableScan.of(
+        environment,
+        settings,
+        "Read the event table",
+        SortRecord.TYPE,
+        new ReadStored(definitions, settings, place, stored.history(), stored.asKnown()));
   }
 
   private int arrivalColumn(String name) {
@@ -118,53 +115,18 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
     }
   }
 
-  @SuppressWarnings("NullAway.Init") // Flink calls open first.
-  private static final class ReadStored extends RichFlatMapFunction<Long, SortRecord> {
-    private final Definitions definitions;
-    private final Settings settings;
-    private final int view;
-    private final int ranges;
-    private final History history;
-    private final boolean asKnown;
-    private transient List<LongMaximum> completeFrom;
-
-    ReadStored(
-        Definitions definitions,
-        Settings settings,
-        int view,
-        int ranges,
-        History history,
-        boolean asKnown) {
-      this.definitions = definitions;
-      this.settings = settings;
-      this.view = view;
-      this.ranges = ranges;
-      this.history = history;
-      this.asKnown = asKnown;
-    }
+  private record ReadStored(
+      Definitions definitions, Settings settings, int view, History history, boolean asKnown)
+      implements TableScan.RangeReader<SortRecord> {
 
     @Override
-    public void open(OpenContext context) {
-      JobClasses.releaseWith(getRuntimeContext());
-      completeFrom =
-          definitions.views().get(view).measures().stream()
-              .map(measure -> new LongMaximum())
-              .toList();
-      for (int place = 0; place < completeFrom.size(); place++) {
-        getRuntimeContext().addAccumulator(COMPLETE_FROM + place, completeFrom.get(place));
-      }
-    }
-
-    @Override
-    public void flatMap(Long range, Collector<SortRecord> out) {
-      ClassLoader userCode = getRuntimeContext().getUserCodeClassLoader();
-      BatchCounts counts = new BatchCounts(getRuntimeContext());
+    public void read(Store store, KeyRange range, RuntimeContext task, Collector<SortRecord> out) {
+      ClassLoader userCode = task.getUserCodeClassLoader();
+      BatchCounts counts = new BatchCounts(task);
       EventEvaluator admission = new EventEvaluator(definitions, settings, userCode);
       MissingHistory missing = new MissingHistory(definitions.events());
-      try (Store store = Store.open(settings);
-          Stream<PastEvent> events =
-              new EventHistory(store, history, definitions.events(), userCode)
-                  .scan(KeyRange.evenParts(ranges).get(range.intValue()))) {
+      try (Stream<PastEvent> events =
+          new EventHistory(store, history, definitions.events(), userCode).scan(range)) {
         events.forEach(
             event -> {
               missing.note(event);
@@ -172,8 +134,12 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
             });
       }
       View chosen = definitions.views().get(view);
-      for (int place = 0; place < completeFrom.size(); place++) {
-        completeFrom.get(place).add(missing.completeFrom(chosen, chosen.measures().get(place)));
+      for (int i = 0; i < chosen.measures().size(); i++) {
+        if (task.getAccumulator(COMPLETE_FROM + i) == null) {
+          task.addAccumulator(COMPLETE_FROM + i, new LongMaximum());
+        }
+        task.<Long, Long>getAccumulator(COMPLETE_FROM + i)
+            .add(missing.completeFrom(chosen, chosen.measures().get(i)));
       }
     }
 

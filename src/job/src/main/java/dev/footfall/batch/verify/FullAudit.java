@@ -3,21 +3,19 @@ package dev.footfall.batch.verify;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.footfall.batch.SortRecord;
 import dev.footfall.batch.SortedPass;
+import dev.footfall.batch.TableScan;
 import dev.footfall.pipeline.runtime.JobClasses;
 import dev.footfall.store.Store;
-import dev.footfall.store.hbase.KeyRange;
 import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.flink.api.common.RuntimeExecutionMode;
-import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.CloseableIterator;
-import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
 /** Audits everything, as a Flink batch job. Its sort brings each subject's evidence together. */
@@ -25,7 +23,6 @@ public final class FullAudit {
   /** More than this is no longer a matter of single rows. */
   public static final int MOST_FINDINGS = 100_000;
 
-  private static final int RANGES_A_TASK = 4;
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private FullAudit() {}
@@ -33,12 +30,16 @@ public final class FullAudit {
   public static Set<Finding> run(AuditScope scope, StreamExecutionEnvironment environment)
       throws Exception {
     environment.setRuntimeMode(RuntimeExecutionMode.BATCH);
-    int ranges = RANGES_A_TASK * environment.getParallelism();
     DataStream<SortRecord> evidence =
-        environment
-            .fromSequence(0, ranges - 1L)
-            .flatMap(new Gather(scope, ranges), SortRecord.TYPE)
-            .name("Read the tables");
+        TableScan.of(
+            environment,
+            scope.settings(),
+            "Read the tables",
+            SortRecord.TYPE,
+            (store, range, task, out) ->
+                new AuditScanner(scope, store, task.getUserCodeClassLoader())
+                    .ofRange(
+                        range, (key, bytes) -> out.collect(new SortRecord(key.text(), 0, bytes))));
     DataStream<String> lines = new Compare(scope).over(List.of(evidence), "Compare", Types.STRING);
     Set<Finding> findings = new LinkedHashSet<>();
     try (CloseableIterator<String> found =
@@ -48,29 +49,6 @@ public final class FullAudit {
       }
     }
     return findings;
-  }
-
-  private static final class Gather extends RichFlatMapFunction<Long, SortRecord> {
-    private static final long serialVersionUID = 1L;
-
-    private final AuditScope scope;
-    private final int ranges;
-
-    Gather(AuditScope scope, int ranges) {
-      this.scope = scope;
-      this.ranges = ranges;
-    }
-
-    @Override
-    public void flatMap(Long range, Collector<SortRecord> out) {
-      JobClasses.releaseWith(getRuntimeContext());
-      try (Store store = Store.open(scope.settings())) {
-        new AuditScanner(scope, store, getRuntimeContext().getUserCodeClassLoader())
-            .ofRange(
-                KeyRange.evenParts(ranges).get(range.intValue()),
-                (subject, evidence) -> out.collect(new SortRecord(subject.text(), 0, evidence)));
-      }
-    }
   }
 
   /** Checks one row at a time against its evidence, and emits the findings as JSON. */
