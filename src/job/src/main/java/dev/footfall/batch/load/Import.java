@@ -146,7 +146,7 @@ public final class Import {
                   badRows.accept(row.place() + ": " + mistake.getMessage());
                   return;
                 }
-                if (erasedAt(profile.key(), user, erasures) != Long.MIN_VALUE
+                if (erasedAt(schema, profile.key(), user, erasures) != Long.MIN_VALUE
                     && !(withReturned
                         && user >= 0
                         && hasReturned(profile.key().get(user), erasures))) {
@@ -176,7 +176,7 @@ public final class Import {
           row -> {
             try {
               List<String> key = read(row).key();
-              if (erasedAt(key, user, now) > erasedAt(key, user, before)) {
+              if (erasedAt(schema, key, user, now) > erasedAt(schema, key, user, before)) {
                 keys.add(key);
               }
             } catch (FootfallException reportedAlready) {
@@ -188,12 +188,23 @@ public final class Import {
     return keys.size();
   }
 
-  /** A view that is newer than an erasure may still have a user's field as a key column. */
-  private long erasedAt(List<String> key, int user, Erasures erasures) {
-    long instant = erasures.instant(schema.name(), key, user);
+  /**
+   * Returns when the user of a row was last erased, or {@link Long#MIN_VALUE} if never.
+   *
+   * <p>If the view has no user column, a key column may still hold user ids. An erasure records
+   * such keys only for the views that exist at the time. To cover newer views, a key column that is
+   * named after a field from which user ids are read is also taken to hold them.
+   *
+   * @param userColumn the index of the user's id in the key, or -1
+   */
+  static long erasedAt(ViewSchema view, List<String> key, int userColumn, Erasures erasures) {
+    long instant = erasures.instant(view.name(), key, userColumn);
+    if (userColumn >= 0) {
+      return instant;
+    }
     for (UserField field : erasures.fields()) {
       for (int i = 0; i < key.size(); i++) {
-        if (user < 0 && schema.keys().get(i).name().equalsIgnoreCase(field.source())) {
+        if (view.keys().get(i).name().equalsIgnoreCase(field.source())) {
           instant = Math.max(instant, erasures.instant(field, key.get(i)));
         }
       }
