@@ -16,6 +16,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 
+/**
+ * Checks that dependencies between packages point only one way. A new package must be added to
+ * {@link #MODULES}.
+ */
 class ArchitectureTest {
   private static final String JACKSON = "com.fasterxml.jackson..";
   private static final String HBASE = "org.apache.hadoop..";
@@ -25,8 +29,10 @@ class ArchitectureTest {
       List.of("java..", "javax..", "org.jspecify..", "org.slf4j..", "org.apache.commons..");
 
   /**
-   * The map of the code. A package may use the packages before it in its module, the modules that
-   * its module names, and the libraries that are given with it.
+   * The map of the code: the Maven modules, and each module's packages from the lowest to the
+   * highest. A package may use the packages listed before it in its module, any package of the
+   * modules that its module lists, the libraries listed with the package, and those in {@link
+   * #EVERYWHERE}.
    */
   private static final List<MavenModule> MODULES =
       List.of(
@@ -159,7 +165,7 @@ class ArchitectureTest {
 
   @ParameterizedTest
   @FieldSource("LAYERS")
-  void liesWhollyInItsModule(Layer layer) {
+  void hasAllItsClassesInItsModule(Layer layer) {
     assertThat(PRODUCT.stream().filter(type -> type.getPackageName().equals(layer.name())))
         .map(type -> type.getName().replaceAll("[$].*", ""))
         .isNotEmpty()
@@ -167,7 +173,7 @@ class ArchitectureTest {
   }
 
   @Test
-  void everyPackageHasItsPlaceInTheOrder() {
+  void everyPackageIsOnTheMap() {
     classes()
         .should()
         .resideInAnyPackage(LAYERS.stream().map(Layer::name).toArray(String[]::new))

@@ -27,25 +27,29 @@ import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The events of files in CSV, JSON Lines or Parquet, as a batch job's source. Tasks share the
- * files.
+ * The first stages of {@code backfill} and {@code training-set}: reads files of events in parallel,
+ * evaluates each record as the streaming job would, and drops duplicates.
  */
 public final class FileEvents {
+  /** A record's sort order has the index of its file, followed by this many bits of row number. */
   private static final int ROW_BITS = 40;
 
-  /** Turns an accepted event into what the job needs of it. */
+  /** Serializes the parts of an accepted event that the job needs. */
   public interface Encoder extends Serializable {
     void write(EventEvaluator.Accepted event, ByteWriter out);
   }
 
   private FileEvents() {}
 
-  /** Throws if a file is missing or lacks a declared column. Returns warnings. */
+  /** Throws if a file is missing or lacks a declared column, and otherwise returns any warnings. */
   public static List<String> check(Path input, EventTable table) {
     return EventFiles.check(input, table);
   }
 
-  /** For events that will be stored, under the erasures of the settings' namespace. */
+  /**
+   * Reads events that will be stored, applying the erasures that are recorded in the settings'
+   * namespace.
+   */
   public static DataStream<SortRecord> read(
       StreamExecutionEnvironment environment,
       Path input,
@@ -59,8 +63,9 @@ public final class FileEvents {
   }
 
   /**
-   * An item for each accepted event, without duplicates. Erased users' ids are taken out of other
-   * users' events; their own events are the encoder's to leave out.
+   * Returns a record with the encoder's bytes for each accepted event that is not a duplicate. The
+   * ids of erased users are removed from other users' events. The encoder must leave out the erased
+   * users' own events.
    */
   public static DataStream<SortRecord> read(
       StreamExecutionEnvironment environment,
@@ -76,7 +81,7 @@ public final class FileEvents {
             .name("Read the files");
     DuplicateRule rule = DuplicateRule.of(definitions.events(), settings);
     return rule.applies()
-        ? new FirstCopies(rule).over(List.of(events), "Drop duplicates", SortRecord.TYPE)
+        ? new DropDuplicates(rule).over(List.of(events), "Drop duplicates", SortRecord.TYPE)
         : events;
   }
 
@@ -91,7 +96,7 @@ public final class FileEvents {
     private transient BatchCounts counts;
     private transient Redactor redactor;
     private transient ByteWriter bytes;
-    private transient boolean timed;
+    private transient boolean prefixTime;
 
     Evaluate(
         RecordSource.Input input,
@@ -114,7 +119,7 @@ public final class FileEvents {
           new Redactor(
               definitions, settings, erasures, getRuntimeContext().getUserCodeClassLoader());
       bytes = new ByteWriter();
-      timed = DuplicateRule.of(definitions.events(), settings).applies();
+      prefixTime = DuplicateRule.of(definitions.events(), settings).applies();
     }
 
     @Override
@@ -132,18 +137,18 @@ public final class FileEvents {
       }
       long order = ((long) file << ROW_BITS) + row;
       EventEvaluator.Verdict verdict = evaluator.admit(record, received.arrival());
-      if (verdict instanceof EventEvaluator.Accepted passed) {
+      if (verdict instanceof EventEvaluator.Accepted event) {
         counts.accepted();
-        counts.leftOut(passed, () -> String.valueOf(record.origin()));
-        String id = passed.row().id();
+        counts.leftOut(event, () -> String.valueOf(record.origin()));
+        String id = event.row().id();
         bytes.clear();
-        if (timed) {
-          bytes.writeOrdered(passed.row().time());
+        if (prefixTime) {
+          bytes.writeOrdered(event.row().time());
         }
-        encoder.write(redactor.apply(passed), bytes);
+        encoder.write(redactor.apply(event), bytes);
         out.collect(
             new SortRecord(
-                id == null ? Long.toString(order) : ViewKey.of(passed.row().user(), id),
+                id == null ? Long.toString(order) : ViewKey.of(event.row().user(), id),
                 order,
                 bytes.toArray()));
       } else {
@@ -154,16 +159,16 @@ public final class FileEvents {
   }
 
   /**
-   * Takes the items of each user and id in the order of the files. Their bytes start with the
-   * event's time.
+   * Drops duplicates. The records are keyed by user and event id, and sorted by their position in
+   * the files. Their bytes start with the event time, which this operator removes.
    */
   @SuppressWarnings("NullAway.Init") // Flink calls open first.
-  private static final class FirstCopies extends SortedPass<SortRecord> {
+  private static final class DropDuplicates extends SortedPass<SortRecord> {
     private final DuplicateRule rule;
     private transient BatchCounts counts;
     private transient long @Nullable [] accepted;
 
-    FirstCopies(DuplicateRule rule) {
+    DropDuplicates(DuplicateRule rule) {
       this.rule = rule;
     }
 
@@ -173,12 +178,12 @@ public final class FileEvents {
     }
 
     @Override
-    protected void visit(SortRecord item) {
-      ByteReader bytes = ByteReader.of(item.bytes());
+    protected void visit(SortRecord record) {
+      ByteReader bytes = ByteReader.of(record.bytes());
       long[] times = rule.accept(bytes.readOrdered(), accepted);
       if (times != null) {
         accepted = times;
-        emit(new SortRecord(item.key(), item.order(), bytes.readRest()));
+        emit(new SortRecord(record.key(), record.order(), bytes.readRest()));
       } else {
         counts.duplicateAfterAll();
       }

@@ -7,7 +7,13 @@ import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
-/** A record of a batch job, which Flink's sort brings together by key and in order. */
+/**
+ * The one record type that the batch jobs shuffle. A {@link SortedPass} receives these records
+ * grouped by key.
+ *
+ * @param order the sort order among the records with the same key
+ * @param bytes the payload, in a format that each job defines
+ */
 @SuppressWarnings("ArrayRecordComponent")
 public record SortRecord(String key, long order, byte[] bytes) {
   public static final Codec<SortRecord> CODEC = new Bytes();
@@ -15,9 +21,9 @@ public record SortRecord(String key, long order, byte[] bytes) {
 
   private record Bytes() implements Codec<SortRecord> {
     @Override
-    public void write(SortRecord item, ByteWriter out) {
-      Texts.write(item.key(), out);
-      out.writeOrdered(item.order()).writeSized(item.bytes());
+    public void write(SortRecord record, ByteWriter out) {
+      Texts.write(record.key(), out);
+      out.writeOrdered(record.order()).writeSized(record.bytes());
     }
 
     @Override

@@ -17,9 +17,13 @@ import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.ValidationException;
 
-/** What the tables that read the topic have in common. */
+/**
+ * The settings and job graph shared by the SQL tables that read the Kafka topic, which are the
+ * event table and the views. A query never commits offsets, so it does not affect the pipeline's
+ * consumer group.
+ */
 record Scans(Settings settings, String host, boolean bounded) {
-  /** Whether they end at the records that the topic has when the query starts. */
+  /** Whether a query stops at the offsets that are the end of the topic when it starts. */
   static final ConfigOption<Boolean> BOUNDED =
       ConfigOptions.key("footfall.scan.bounded").booleanType().defaultValue(false);
 
@@ -29,9 +33,9 @@ record Scans(Settings settings, String host, boolean bounded) {
           "Views and the event table need streaming mode. For a query that ends, SET '%s' = 'true', or read the stored events."
               .formatted(BOUNDED.key()));
     }
-    Map<String, String> unseen =
+    Map<String, String> noCommits =
         Map.of("kafka.commit.offsets.on.checkpoint", "false", "kafka.enable.auto.commit", "false");
-    return new Scans(host.settings().with(unseen), host.pipeline().name(), session.get(BOUNDED));
+    return new Scans(host.settings().with(noCommits), host.pipeline().name(), session.get(BOUNDED));
   }
 
   RunMode mode() {

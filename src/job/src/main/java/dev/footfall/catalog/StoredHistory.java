@@ -15,7 +15,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A pipeline's stored events, with the columns that its event table has today. */
+/**
+ * Presents a pipeline's stored events as a SQL table. The table has the event table's current
+ * columns, followed by each event's position and arrival time. Events that the current definition
+ * cannot read are left out.
+ */
 record StoredHistory(EventTable table, String pipeline) implements StoredRows {
   private static final List<Column> META =
       List.of(

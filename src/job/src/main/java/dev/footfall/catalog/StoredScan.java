@@ -13,7 +13,10 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
-/** Does some reads, each as a split of its own. */
+/**
+ * The Flink input format that scans a {@link StoredRows} table for a SQL query. Each read, which is
+ * a key range or a look-up, is one split. A task keeps one connection to HBase for all its splits.
+ */
 @SuppressWarnings("NullAway.Init") // Flink calls open first.
 final class StoredScan extends GenericInputFormat<RowData> {
   private final List<StoredRows.Read> reads;
@@ -30,7 +33,7 @@ final class StoredScan extends GenericInputFormat<RowData> {
   }
 
   @Override
-  public GenericInputSplit[] createInputSplits(int least) {
+  public GenericInputSplit[] createInputSplits(int minSplits) {
     return IntStream.range(0, reads.size())
         .mapToObj(i -> new GenericInputSplit(i, reads.size()))
         .toArray(GenericInputSplit[]::new);

@@ -8,17 +8,26 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the narrowest type that holds all of a column's cells. */
+/**
+ * Infers the type of one column of an {@link InputTable}: the narrowest type that can hold all of
+ * the column's cells.
+ */
 final class ColumnTypeInference {
-  /** A leading zero or a plus sign marks a code, which a number would not give back. */
-  private static final Pattern WHOLE = Pattern.compile("0|-?[1-9]\\d{0,17}");
+  /**
+   * Digits after a leading zero or a plus sign are a code, such as a phone number, that a numeric
+   * type would change.
+   */
+  private static final Pattern INTEGER = Pattern.compile("0|-?[1-9]\\d{0,17}");
 
   private static final Pattern FRACTION =
       Pattern.compile(
           "-?(0|[1-9]\\d{0,14})?(\\.\\d+([eE][-+]?\\d{1,3})?|(?<=\\d)[eE][-+]\\d{1,3})");
-  private static final Pattern TRUTH = Pattern.compile("(?i)true|false");
+  private static final Pattern BOOLEAN_TEXT = Pattern.compile("(?i)true|false");
 
-  /** How R, pandas, Spark and Hive write a missing number. In a column of text they are text. */
+  /**
+   * How R, pandas, Spark and Hive write a missing number. In a STRING column these are ordinary
+   * values.
+   */
   static final Set<String> MISSING = Set.of("NA", "N/A", "NaN", "nan", "null", "NULL", "\\N");
 
   private @Nullable ValueType type;
@@ -44,29 +53,30 @@ final class ColumnTypeInference {
     }
   }
 
-  void json(@Nullable Object cell, String place) {
+  void json(@Nullable Object cell, String location) {
     if (cell instanceof Number) {
-      met(cell instanceof Long ? ValueType.BIGINT : ValueType.DOUBLE, place);
+      observe(cell instanceof Long ? ValueType.BIGINT : ValueType.DOUBLE, location);
     } else if (cell != null) {
-      met(cell instanceof Boolean ? ValueType.BOOLEAN : ValueType.STRING, place);
+      observe(cell instanceof Boolean ? ValueType.BOOLEAN : ValueType.STRING, location);
     }
   }
 
-  void csv(@Nullable Object raw, String place) {
+  void csv(@Nullable Object raw, String location) {
     String cell = Objects.toString(raw, "NULL");
     if (MISSING.contains(cell)) {
       return;
     }
-    if (WHOLE.matcher(cell).matches()) {
-      met(ValueType.BIGINT, place);
+    if (INTEGER.matcher(cell).matches()) {
+      observe(ValueType.BIGINT, location);
     } else if (raw instanceof TextTables.DecimalComma || FRACTION.matcher(cell).matches()) {
-      met(ValueType.DOUBLE, place);
+      observe(ValueType.DOUBLE, location);
     } else {
-      met(TRUTH.matcher(cell).matches() ? ValueType.BOOLEAN : ValueType.STRING, place);
+      observe(
+          BOOLEAN_TEXT.matcher(cell).matches() ? ValueType.BOOLEAN : ValueType.STRING, location);
     }
   }
 
-  /** For a type that was found for the cell's column. */
+  /** Converts a cell to the type that was inferred for its column. */
   static @Nullable Object convert(ValueType type, @Nullable Object cell) {
     if (cell == null) {
       return null;
@@ -84,12 +94,12 @@ final class ColumnTypeInference {
     };
   }
 
-  private void met(ValueType cell, String place) {
+  private void observe(ValueType cell, String location) {
     declared(cell);
     if (cell.numeric()) {
       numbers++;
     } else if (texts++ == 0) {
-      firstText = place;
+      firstText = location;
     }
   }
 }

@@ -15,14 +15,17 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A CSV file's rows, rewritten with the declared columns in the declared order. */
+/**
+ * Reads a CSV file of events. Each row is rewritten with the declared columns in the declared order
+ * and with the table's delimiter, so that the job can decode it without the file's header.
+ */
 final class CsvFile implements FileRecords {
   private final Lines lines;
   private final CsvRows rows;
   private final @Nullable CsvHeader header;
   private final List<Integer> order;
   private final int width;
-  private final int mostCells;
+  private final int maxCells;
   private final DottedThousands thousands;
   private final CsvDialect output;
   private final String outputNames;
@@ -38,7 +41,7 @@ final class CsvFile implements FileRecords {
             ? IntStream.range(0, table.fields().size()).boxed().toList()
             : names.order(table);
     this.width = names == null ? order.size() : names.width();
-    this.mostCells = layout.mostCells();
+    this.maxCells = layout.maxCells();
     this.thousands = new DottedThousands(table, layout.dialect().delimiter());
     this.output = new CsvDialect(new EventOptions(table).recordDelimiter());
     this.outputNames = CsvFormat.names(table);
@@ -53,7 +56,7 @@ final class CsvFile implements FileRecords {
     if (row == null) {
       return null;
     }
-    Rejection fault = row.fault() != null ? row.fault() : misfit(row.cells());
+    Rejection fault = row.fault() != null ? row.fault() : checkCells(row.cells());
     if (fault != null) {
       return row.line().record().marked(fault);
     }
@@ -74,7 +77,10 @@ final class CsvFile implements FileRecords {
     lines.close();
   }
 
-  /** The header, a repeat of it, or a title: a row above it that is too bare to be an event. */
+  /**
+   * Returns whether the row is the header, a repeat of the header, or a title. A title is a row
+   * above the header with too few cells to be an event.
+   */
   private boolean isHeading(Row row) {
     if (header == null) {
       return false;
@@ -84,22 +90,25 @@ final class CsvFile implements FileRecords {
     return row.cells().equals(header.cells());
   }
 
-  /** A row longer than the others has an unquoted delimiter, which has shifted its cells. */
-  private @Nullable Rejection misfit(List<String> cells) {
+  /**
+   * Returns why the cells do not fit the columns, or null if they do. A row with too many cells
+   * probably has an unquoted delimiter, which has shifted the cells after it.
+   */
+  private @Nullable Rejection checkCells(List<String> cells) {
     if (cells.size() < width) {
       return new Rejection(
           Reason.TOO_FEW_CELLS, "the row has " + cells.size() + " cells and needs " + width);
     }
-    for (int i = mostCells; i < cells.size(); i++) {
+    for (int i = maxCells; i < cells.size(); i++) {
       if (!cells.get(i).isEmpty()) {
         return new Rejection(
             Reason.MALFORMED,
             "the row has more cells than %s; quote any cell that holds the delimiter"
-                .formatted(header == null ? "the file's usual " + mostCells : "the header"));
+                .formatted(header == null ? "the file's usual " + maxCells : "the header"));
       }
     }
     try {
-      thousands.check(place -> cells.get(order.get(place)));
+      thousands.check(column -> cells.get(order.get(column)));
       return null;
     } catch (BadRecord e) {
       return e.rejection();

@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** A row of a CSV file, taken as the names of its columns. */
+/** A row of a CSV file that is treated as the header, which maps column names to cell indexes. */
 record CsvHeader(Line line, List<String> cells) {
   /** The ways to compare names, strictest first. */
   private static final List<UnaryOperator<String>> SPELLINGS =
@@ -16,17 +16,17 @@ record CsvHeader(Line line, List<String> cells) {
           name -> name.toLowerCase(Locale.ROOT),
           name -> name.toLowerCase(Locale.ROOT).replaceAll("[-_#\\h\\v]", ""));
 
-  /** The sources of the declared columns that this row does not name. */
-  List<String> lacking(EventTable table) {
+  /** Returns the source names of the declared columns that this header lacks. */
+  List<String> missing(EventTable table) {
     return table.fields().stream()
         .map(EventTable.Field::source)
-        .filter(source -> places(source).isEmpty())
+        .filter(source -> indexes(source).isEmpty())
         .toList();
   }
 
-  /** For each declared column, its place in the file's rows. */
+  /** Returns, for each declared column, the index of its cell in the file's rows. */
   List<Integer> order(EventTable table) {
-    return table.fields().stream().map(field -> onlyPlace(field.source())).toList();
+    return table.fields().stream().map(field -> onlyIndex(field.source())).toList();
   }
 
   /** The number of cells up to the last that has a name. */
@@ -38,26 +38,26 @@ record CsvHeader(Line line, List<String> cells) {
     return width;
   }
 
-  private int onlyPlace(String source) {
-    List<Integer> places = places(source);
-    if (places.size() > 1) {
+  private int onlyIndex(String source) {
+    List<Integer> indexes = indexes(source);
+    if (indexes.size() > 1) {
       throw new FootfallException(
           "%s:%s names the column %s more than once. Rename all but one."
               .formatted(line.file(), line.number(), source));
     }
-    return places.get(0);
+    return indexes.get(0);
   }
 
-  private List<Integer> places(String source) {
+  private List<Integer> indexes(String source) {
     for (UnaryOperator<String> spelling : SPELLINGS) {
       String wanted = spelling.apply(source);
-      List<Integer> places =
+      List<Integer> indexes =
           IntStream.range(0, cells.size())
               .filter(i -> spelling.apply(Line.text(cells.get(i)).strip()).equals(wanted))
               .boxed()
               .toList();
-      if (!places.isEmpty()) {
-        return places;
+      if (!indexes.isEmpty()) {
+        return indexes;
       }
     }
     return List.of();

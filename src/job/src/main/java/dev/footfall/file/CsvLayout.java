@@ -19,13 +19,17 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A CSV file's delimiter and header, as its first lines show them.
+ * The delimiter and header of a CSV file of events, as detected from its first lines.
  *
- * @param mostCells the header's cells, or else those of a usual row
+ * @param header null if the file has no header
+ * @param maxCells the number of cells in the header or, if there is none, in a typical row
  */
-record CsvLayout(CsvDialect dialect, @Nullable CsvHeader header, int mostCells) {
+record CsvLayout(CsvDialect dialect, @Nullable CsvHeader header, int maxCells) {
 
-  /** Looks at the first lines and puts them back. Throws if a declared column is lacking. */
+  /**
+   * Detects the layout without consuming any line. Throws if the table expects a header and no line
+   * names all the declared columns.
+   */
   static CsvLayout of(Lines lines, EventTable table) throws IOException {
     EventOptions options = new EventOptions(table);
     List<Line> sample = lines.sample();
@@ -40,10 +44,10 @@ record CsvLayout(CsvDialect dialect, @Nullable CsvHeader header, int mostCells) 
     for (Line line : sample) {
       for (CsvDialect dialect : dialects) {
         CsvHeader header = new CsvHeader(line, cells(line, dialect));
-        int lacking = header.lacking(table).size();
-        if (lacking == 0) {
+        int missing = header.missing(table).size();
+        if (missing == 0) {
           return new CsvLayout(dialect, header, header.cells().size());
-        } else if (closest == null || lacking < closest.lacking(table).size()) {
+        } else if (closest == null || missing < closest.missing(table).size()) {
           closest = header;
         }
       }
@@ -57,7 +61,10 @@ record CsvLayout(CsvDialect dialect, @Nullable CsvHeader header, int mostCells) 
     return new CsvLayout(dialect, null, usualWidth(sample, dialect, table));
   }
 
-  /** The commonest width of the full rows, or the least of those that tie. */
+  /**
+   * Returns the most common number of cells among the rows that have enough for every column. A tie
+   * goes to the smaller number.
+   */
   private static int usualWidth(List<Line> sample, CsvDialect dialect, EventTable table) {
     List<Integer> widths =
         sample.stream()
@@ -72,7 +79,10 @@ record CsvLayout(CsvDialect dialect, @Nullable CsvHeader header, int mostCells) 
         .orElse(CsvDialect.MOST_CELLS);
   }
 
-  /** The detected delimiter, and then the others: a title or decimal commas can mislead. */
+  /**
+   * Returns the delimiters to try: first the one that the parser detects, and then the others,
+   * because a title or decimal commas can mislead the parser.
+   */
   private static Stream<Character> delimiters(List<Line> sample) {
     CsvParserSettings settings = CsvDialect.settings();
     settings.setDelimiterDetectionEnabled(true, ',', ';', '\t', '|');
@@ -91,7 +101,8 @@ record CsvLayout(CsvDialect dialect, @Nullable CsvHeader header, int mostCells) 
     try {
       return line.oversized() ? List.of() : dialect.split(line.bytes());
     } catch (BadRecord e) {
-      // Such a line is no header; it is rejected when the rows are read.
+      // A line that cannot be split is not the header. It is rejected later, when the rows are
+      // read.
       return List.of();
     }
   }
@@ -101,9 +112,9 @@ record CsvLayout(CsvDialect dialect, @Nullable CsvHeader header, int mostCells) 
   }
 
   private static FootfallException lacksColumns(CsvHeader closest, EventTable table) {
-    List<String> lacking = closest.lacking(table);
+    List<String> missing = closest.missing(table);
     String advice =
-        lacking.size() == table.fields().size()
+        missing.size() == table.fields().size()
             ? "If the file has no header, set '"
                 + EventOptions.HEADER
                 + "' = 'false'; otherwise name"
@@ -112,7 +123,7 @@ record CsvLayout(CsvDialect dialect, @Nullable CsvHeader header, int mostCells) 
         "%s has no column %s; line %s reads: %s. %s a column's source with 'fields.<column>'."
             .formatted(
                 closest.line().file(),
-                String.join(", ", lacking),
+                String.join(", ", missing),
                 closest.line().number(),
                 Excerpt.of(Line.text(closest.line().bytes()), 300),
                 advice));

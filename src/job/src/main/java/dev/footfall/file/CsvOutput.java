@@ -13,8 +13,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * CSV with a header. NULL is an empty cell, an empty text is "", and arrays, maps and rows are
- * JSON.
+ * Writes CSV with a header. NULL is an empty cell, an empty string is {@code ""}, and arrays, maps
+ * and rows are written as JSON.
  */
 final class CsvOutput implements OutputTable.Format {
 

@@ -12,12 +12,16 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Joins a file's lines into rows. A quote that is never closed costs only its own line. */
+/**
+ * Splits a CSV file into rows. A row can span several lines, because a quoted cell may contain line
+ * breaks. If a quote is never closed, only the line that opens it is rejected, and reading
+ * continues with the next line.
+ */
 final class CsvRows {
-  /** Bounds the search for a closing quote. */
-  private static final int MOST_LINES = 10_000;
+  /** How many lines are searched for a closing quote. */
+  private static final int MAX_LINES = 10_000;
 
-  /** A row's cells, or else why it has none. */
+  /** A row's cells or, if it could not be split, the reason. */
   record Row(Line line, List<String> cells, @Nullable Rejection fault) {}
 
   private final Lines lines;
@@ -28,7 +32,7 @@ final class CsvRows {
     this.dialect = dialect;
   }
 
-  /** The next row that holds anything, or null after the last. */
+  /** Returns the next row that is not empty, or null at the end of the file. */
   @Nullable Row next() throws IOException {
     for (Line line = lines.next(); line != null; line = lines.next()) {
       Row row = row(line);
@@ -58,7 +62,7 @@ final class CsvRows {
     List<Line> rest = new ArrayList<>();
     long size = first.bytes().length();
     Quotes quotes = Quotes.OPEN;
-    while (quotes == Quotes.OPEN && size <= Limits.RECORD_BYTES && rest.size() < MOST_LINES) {
+    while (quotes == Quotes.OPEN && size <= Limits.RECORD_BYTES && rest.size() < MAX_LINES) {
       Line line = lines.next();
       if (line == null) {
         break;

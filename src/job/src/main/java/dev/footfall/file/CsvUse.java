@@ -5,22 +5,26 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
 /**
- * What a CSV file is for. It matters only for a text that a spreadsheet would run as a formula,
- * such as {@code +4915112345678}: CSV has no way to write one that is both unchanged and safe.
+ * Says what will read a CSV output file. This matters only for a string that a spreadsheet would
+ * run as a formula, such as {@code +4915112345678}. CSV cannot hold such a string both unchanged
+ * and safely, so the user has to choose.
  */
 public enum CsvUse {
-  /** Such a text stops the writing. */
+  /** The user has not chosen, so a string that looks like a formula is an error. */
   UNSTATED,
-  /** It is written as it is. */
+  /** A program will read the file, so strings are written unchanged. */
   PROGRAM,
-  /** It gets an apostrophe in front. */
+  /**
+   * A spreadsheet will read the file, so an apostrophe is put before a string that looks like a
+   * formula.
+   */
   SPREADSHEET;
 
   private static final Pattern FORMULA =
       Pattern.compile("(?s)(?!-\\d+(\\.\\d+)?\\z)(\\s*[-=+@＝＋－＠]|[\\t\\r]).*");
   private static final int LONGEST_EXCERPT = 40;
 
-  /** The text as it is to be written in the column. */
+  /** Returns the text to write in a cell. The column's name is used only in the error. */
   String cell(String column, String text) {
     if (this == PROGRAM || !FORMULA.matcher(text).matches()) {
       return text;

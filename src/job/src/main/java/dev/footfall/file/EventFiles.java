@@ -12,9 +12,12 @@ import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records of a file or folder in the form they have on Kafka, read one at a time. A row that
- * cannot be read comes marked with its fault; a file that cannot be read is a {@link
- * FootfallException}.
+ * Iterates over the records of a file or folder of events, in the form that the records have on
+ * Kafka. Every command that takes files of events reads them through this class.
+ *
+ * <p>A text file must be in the event table's format. The rows of a Parquet file are converted to
+ * that format. A row that cannot be read is returned as a record that is marked with the reason,
+ * and a file that cannot be read causes a {@link FootfallException}.
  */
 public final class EventFiles implements Iterator<RawRecord>, AutoCloseable {
 
@@ -39,10 +42,11 @@ public final class EventFiles implements Iterator<RawRecord>, AutoCloseable {
   }
 
   /**
-   * Throws if a file is missing, is in the other format or lacks a declared column. It reads the
-   * start of every file, and JSON until it has met every column.
+   * Checks the input before any work starts. Throws if a file is missing, is JSON where the table
+   * expects CSV or the reverse, or lacks a declared column. Only the start of each file is read,
+   * except that JSON is read until every column has been seen.
    *
-   * @return warnings of columns that no JSON record has
+   * @return a warning for each column that no JSON record has
    */
   public static List<String> check(Path fileOrFolder, EventTable table) {
     MissingFields missing = new MissingFields(table);
@@ -85,7 +89,7 @@ public final class EventFiles implements Iterator<RawRecord>, AutoCloseable {
     return record;
   }
 
-  /** How much has been read, in bytes on disk. */
+  /** Returns how many bytes on disk have been read, out of {@link #totalBytes}. */
   public long bytesRead() {
     try {
       return finishedBytes + (current == null ? 0 : current.bytesRead());

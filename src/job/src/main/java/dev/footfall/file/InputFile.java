@@ -12,21 +12,25 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * A file of input.
+ * One data file of the input that the user has named, which may be a file or a folder.
  *
- * @param name its path within the input folder, or its own name if it is the input
+ * @param name the path within the input folder, or the file's name if the input is a single file
  */
 public record InputFile(Path path, String name, long size) {
   /** Hidden files and folders, markers such as _SUCCESS, and Office's lock files. */
   private static final Pattern HIDDEN = Pattern.compile("([._]|~\\$).*");
 
-  /** Notes, such as readme.txt and LICENSE-MIT, and what Windows leaves in a folder. */
+  /**
+   * Documentation, such as readme.txt and LICENSE-MIT, and files that Windows leaves in a folder.
+   */
   private static final Pattern NOT_DATA =
       Pattern.compile(
           "(README|LICEN[SC]E)-[\\w-]+(\\.txt)?"
               + "|(?i:(readme|licen[sc]e)(\\.(txt|rst|html|pdf))?|.*\\.md|thumbs\\.db|desktop\\.ini)");
 
-  /** The file itself, or the data files at any depth of a folder, in the order of their paths. */
+  /**
+   * Lists the input: the file itself, or the data files at any depth of a folder, sorted by path.
+   */
   public static List<InputFile> list(Path input) {
     try {
       if (Files.isRegularFile(input)) {

@@ -16,7 +16,11 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a file or folder. Opening it reads it once, to find its columns and their types. */
+/**
+ * A file or folder whose columns are not declared anywhere, such as labels or the input of {@code
+ * import}. Opening the table reads it once to infer the columns and their types, and each call of
+ * {@link #forEach} reads it again.
+ */
 public final class InputTable {
   private final Path input;
   private final List<InputFile> files;
@@ -31,7 +35,7 @@ public final class InputTable {
     InputTable table = new InputTable(input);
     for (InputFile file : table.files) {
       try {
-        table.survey(file);
+        table.inferColumns(file);
       } catch (IOException e) {
         throw unreadable(file, e);
       }
@@ -50,19 +54,26 @@ public final class InputTable {
         .toList();
   }
 
-  /** Where a column of numbers has the text that makes it a STRING. */
+  /**
+   * If a column is a STRING although most of its cells are numbers, returns the file and line of
+   * its first cell that is not a number.
+   */
   public Optional<String> strayText(String column) {
     return Optional.ofNullable(columns.get(column)).flatMap(ColumnTypeInference::strayText);
   }
 
-  /** The file's own spelling of the first of these columns that it has, in any letter case. */
+  /**
+   * Finds the first of the named columns that the table has, and returns its name as the file
+   * spells it. Letter case, spaces, hyphens and underscores are ignored. Throws if there is none.
+   */
   public String require(String... names) {
     return Stream.of(names)
         .flatMap(
             name ->
                 Stream.concat(
                     Stream.of(name).filter(columns::containsKey),
-                    columns.keySet().stream().filter(own -> plain(own).equals(plain(name)))))
+                    columns.keySet().stream()
+                        .filter(own -> normalize(own).equals(normalize(name)))))
         .findFirst()
         .orElseThrow(
             () ->
@@ -71,7 +82,10 @@ public final class InputTable {
                         .formatted(input, names[0], String.join(", ", columns.keySet()))));
   }
 
-  /** Cells are as the file has them; {@link #value} gives them their column's type. */
+  /**
+   * Passes each row to the action. The cells are unconverted: {@link #value} converts a cell to its
+   * column's type.
+   */
   public void forEach(Consumer<TableRow> action) {
     for (InputFile file : files) {
       try {
@@ -97,20 +111,24 @@ public final class InputTable {
     return ColumnTypeInference.convert(column.type(), row.cells().get(column.name()));
   }
 
-  /** A cell's text, with a whole number that pandas has made a float spelled as one. */
+  /**
+   * Returns a cell's text. A whole number is written without a fraction, because pandas turns a
+   * column of ids into floats if one id is missing.
+   */
   public String text(String column, TableRow row) {
     Object cell = row.cells().get(column);
     if (cell instanceof Double number && Double.isFinite(number)) {
       return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
     }
     String text = cell == null ? "" : ValueText.format(cell);
-    return text.endsWith(".0") && census(column).type().equals(ValueType.DOUBLE)
+    return text.endsWith(".0") && inference(column).type().equals(ValueType.DOUBLE)
         ? text.substring(0, text.length() - 2)
         : text;
   }
 
   /**
-   * A cell's text for reading as a type other than its column's; empty if it stands for NULL there.
+   * Returns a cell's text, to be parsed as the given type instead of the column's inferred type.
+   * The text is empty if the cell means NULL in that type.
    */
   public String text(String column, TableRow row, ValueType type) {
     String text = text(column, row);
@@ -124,25 +142,27 @@ public final class InputTable {
             : text;
   }
 
-  private void survey(InputFile file) throws IOException {
+  private void inferColumns(InputFile file) throws IOException {
     if (ParquetFile.is(file)) {
       try (ParquetFile parquet = new ParquetFile(file)) {
-        parquet.columns().forEach(column -> census(column.name()).declared(column.type()));
+        parquet.columns().forEach(column -> inference(column.name()).declared(column.type()));
       }
     } else if (TextTables.isJson(file)) {
       TextTables.readJson(
-          file, row -> row.cells().forEach((name, cell) -> census(name).json(cell, row.place())));
+          file,
+          row -> row.cells().forEach((name, cell) -> inference(name).json(cell, row.location())));
     } else {
       TextTables.readCsv(
-          file, row -> row.cells().forEach((name, cell) -> census(name).csv(cell, row.place())));
+          file,
+          row -> row.cells().forEach((name, cell) -> inference(name).csv(cell, row.location())));
     }
   }
 
-  private ColumnTypeInference census(String name) {
+  private ColumnTypeInference inference(String name) {
     return columns.computeIfAbsent(name, unused -> new ColumnTypeInference());
   }
 
-  private static String plain(String name) {
+  private static String normalize(String name) {
     return name.toLowerCase(Locale.ROOT).replaceAll("[-_ ]", "");
   }
 

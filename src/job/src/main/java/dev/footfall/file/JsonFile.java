@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A JSON Lines file. Blank lines are not records. */
+/** Reads a JSON Lines file, with one record for each line that is not blank. */
 final class JsonFile implements FileRecords {
   private final Lines lines;
 

@@ -7,9 +7,10 @@ import dev.footfall.event.Limits;
 import dev.footfall.event.RawRecord;
 
 /**
- * A line of a file, without its ending.
+ * A line of a file, without its line terminator.
  *
- * @param bytes one char for each byte, so that invalid UTF-8 reaches the decoder unchanged
+ * @param bytes the line's bytes, one in each char (ISO 8859-1), so that invalid UTF-8 reaches the
+ *     decoder unchanged
  */
 record Line(String file, long number, String bytes) {
 

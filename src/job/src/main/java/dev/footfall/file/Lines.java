@@ -19,8 +19,9 @@ import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The lines of a plain or gzipped file, ended by LF, CRLF or CR. A line is cut one byte past the
- * record limit, so memory is bounded whatever the file holds.
+ * Reads the lines of a plain or gzipped file. A line ends with LF, CRLF or CR. A long line is
+ * truncated to one byte more than the record limit, so that memory stays bounded and the line can
+ * still be recognized as too long.
  */
 final class Lines implements AutoCloseable {
   private static final String BYTE_ORDER_MARK = "\u00ef\u00bb\u00bf";
@@ -61,13 +62,15 @@ final class Lines implements AutoCloseable {
     if (++number == 1) {
       requireText(bytes);
     }
-    // Files that were joined with cat have a mark on later lines too.
+    // Files that were joined with cat have a byte order mark on later lines too.
     int skipped =
         bytes.startsWith(BYTE_ORDER_MARK) && bytes.length() <= Limits.RECORD_BYTES ? 3 : 0;
     return new Line(name, number, bytes.substring(skipped));
   }
 
-  /** The next lines from the first that is not blank, which are put back. */
+  /**
+   * Returns the next few lines without consuming them. Blank lines before the first are dropped.
+   */
   List<Line> sample() throws IOException {
     List<Line> sample = new ArrayList<>();
     for (Line line = next(); line != null; line = next()) {

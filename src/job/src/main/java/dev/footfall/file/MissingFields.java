@@ -20,12 +20,15 @@ import java.util.Set;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /**
- * Finds the declared columns that no JSON record of an input has. A field that is null counts as
- * there.
+ * Finds the declared columns that no JSON record of an input has. Such a column would always be
+ * NULL, which usually means that its name is misspelled. A field whose value is null counts as
+ * present.
  */
 final class MissingFields {
-  /** Bounds the memory where field names are data, as in a map by product. */
-  private static final int MOST_PATHS = 10_000;
+  /**
+   * Limits the memory used when field names are data, as in an object that is keyed by product id.
+   */
+  private static final int MAX_PATHS = 10_000;
 
   private final EventTable table;
   private final List<EventTable.Field> absent;
@@ -36,42 +39,45 @@ final class MissingFields {
     this.absent = new ArrayList<>(table.fields());
   }
 
-  /** Reads until every column has been met, or to the end. */
+  /** Reads until every column has been seen, or to the end of the file. */
   void read(JsonFile file) throws IOException {
     while (!absent.isEmpty()) {
       RawRecord record = file.next();
       if (record == null) {
         return;
       }
-      note(Objects.requireNonNull(record.value()));
+      collectPaths(Objects.requireNonNull(record.value()));
     }
   }
 
-  /** A warning for each absent column. Throws if the input has its name in another style. */
+  /**
+   * Returns a warning for each missing column. Throws instead if the input has the same name in
+   * another style, such as productId for product_id.
+   */
   List<String> warnings(Path input) {
     return paths.isEmpty()
         ? List.of()
         : absent.stream().map(field -> warning(input, field)).toList();
   }
 
-  private void note(byte[] record) {
+  private void collectPaths(byte[] record) {
     try (JsonParser parser = JsonSyntax.PARSERS.createParser(record)) {
       if (parser.nextToken() == JsonToken.START_OBJECT) {
-        noteObject(parser, "");
+        collectObjectPaths(parser, "");
       }
     } catch (IOException ignored) {
       // The decoder rejects this record, with the reason.
     }
   }
 
-  private void noteObject(JsonParser parser, String prefix) throws IOException {
+  private void collectObjectPaths(JsonParser parser, String prefix) throws IOException {
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
       String path = prefix.isEmpty() ? name : prefix + name;
-      if (paths.size() >= MOST_PATHS || paths.add(path)) {
+      if (paths.size() >= MAX_PATHS || paths.add(path)) {
         absent.removeIf(field -> field.source().equalsIgnoreCase(path));
       }
       if (parser.nextToken() == JsonToken.START_OBJECT) {
-        noteObject(parser, path + ".");
+        collectObjectPaths(parser, path + ".");
       } else {
         parser.skipChildren();
       }
@@ -90,7 +96,7 @@ final class MissingFields {
     }
     String found = Excerpt.of(nearest.get(), 200);
     String option = "'fields.%s' = '%s'".formatted(field.name(), found);
-    if (bare(found).equals(bare(field.source()))) {
+    if (normalize(found).equals(normalize(field.source()))) {
       throw new FootfallException(
           "The column %s would always be NULL: %s, but some have %s. Set %s."
               .formatted(field.name(), lack, found, option));
@@ -106,20 +112,26 @@ final class MissingFields {
         .noneMatch(source -> source.startsWith(dotted));
   }
 
-  /** The same name at another depth comes just after the same path. */
+  /**
+   * Returns the edit distance between two paths. The same field name at another depth has distance
+   * 1, so it is the best match after the same path.
+   */
   private static int distance(String source, String path) {
     LevenshteinDistance edits = LevenshteinDistance.getDefaultInstance();
     return Math.min(
-        edits.apply(bare(source), bare(path)),
-        1 + edits.apply(bare(last(source)), bare(last(path))));
+        edits.apply(normalize(source), normalize(path)),
+        1 + edits.apply(normalize(last(source)), normalize(last(path))));
   }
 
   private static String last(String path) {
     return path.substring(path.lastIndexOf('.') + 1);
   }
 
-  /** Marks before a name stay: _id is not another style of id. */
-  private static String bare(String name) {
+  /**
+   * Removes letter case and word separators. Leading separators are kept, because _id and id are
+   * different fields.
+   */
+  private static String normalize(String name) {
     return name.toLowerCase(Locale.ROOT).replaceAll("(?<=[^-_ .])[-_ ]+", "");
   }
 }

@@ -15,7 +15,10 @@ import java.util.Set;
 import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Writes rows to a file in the format of its name. The file appears only when it is complete. */
+/**
+ * Writes rows to a Parquet, CSV or JSON Lines file, depending on the file's extension. The rows go
+ * to a hidden file that {@link #commit} renames, so a failure never leaves a partial output.
+ */
 public final class OutputTable implements AutoCloseable {
   /** One format's writer. */
   interface Format extends Closeable {
@@ -45,7 +48,9 @@ public final class OutputTable implements AutoCloseable {
         };
   }
 
-  /** Fails now if the file could not be written. */
+  /**
+   * Throws if the file could not be written, so that a command can fail before it does any work.
+   */
   public static void check(Path file) {
     Path folder = file.toAbsolutePath().getParent();
     if (!Set.of("parquet", "csv", "jsonl").contains(extension(file))) {
@@ -56,7 +61,7 @@ public final class OutputTable implements AutoCloseable {
     }
   }
 
-  /** Fails now if the value could not be written. */
+  /** Throws if {@link #write} would refuse the value. */
   public void checkCell(Column column, @Nullable Object value) {
     format.check(column, value);
   }

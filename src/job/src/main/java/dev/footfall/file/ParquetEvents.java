@@ -104,9 +104,9 @@ final class ParquetEvents implements FileRecords {
       if (timeColumn != null && row.cells().get(timeColumn.name()) instanceof Temporal time) {
         cells.put(timeColumn.name(), new Cell(ValueType.STRING, inTimeFormat(time)));
       }
-      return record(cells, row.place());
+      return record(cells, row.location());
     } catch (BadRecord e) {
-      return record(cells, row.place()).marked(e.in(EventTable.EVENT_TIME).rejection());
+      return record(cells, row.location()).marked(e.in(EventTable.EVENT_TIME).rejection());
     }
   }
 

@@ -29,7 +29,9 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
-/** A Parquet field's type as ours, and how its values are read. */
+/**
+ * Maps a Parquet field to a {@link ValueType}, and reads the field's values as values of that type.
+ */
 record ParquetField(ValueType type, boolean repeated, Getter getter) {
   private static final long JULIAN_EPOCH_DAY = 2_440_588;
 
@@ -56,8 +58,8 @@ record ParquetField(ValueType type, boolean repeated, Getter getter) {
 
   private static ParquetField group(GroupType type) {
     List<ParquetField> parts = type.getFields().stream().map(ParquetField::of).toList();
-    LogicalTypeAnnotation meaning = type.getLogicalTypeAnnotation();
-    if (meaning == null || parts.size() != 1 || !parts.get(0).repeated) {
+    LogicalTypeAnnotation logicalType = type.getLogicalTypeAnnotation();
+    if (logicalType == null || parts.size() != 1 || !parts.get(0).repeated) {
       return single(
           ValueType.row(
               type.getFields().stream().map(Type::getName).toList(),
@@ -73,7 +75,7 @@ record ParquetField(ValueType type, boolean repeated, Getter getter) {
     Getter all =
         (group, field, index) ->
             Objects.requireNonNull(entries.read(group.getGroup(field, index), 0));
-    if (meaning instanceof MapLogicalTypeAnnotation && entry.children().size() == 2) {
+    if (logicalType instanceof MapLogicalTypeAnnotation && entry.children().size() == 2) {
       return single(
           ValueType.map(entry.child(0), entry.child(1)),
           (group, field, index) -> map((List<?>) all.get(group, field, index)));
@@ -94,9 +96,9 @@ record ParquetField(ValueType type, boolean repeated, Getter getter) {
   }
 
   private static ParquetField primitive(PrimitiveType type) {
-    LogicalTypeAnnotation meaning = type.getLogicalTypeAnnotation();
+    LogicalTypeAnnotation logicalType = type.getLogicalTypeAnnotation();
     ParquetField plain = physical(type);
-    if (meaning instanceof DecimalLogicalTypeAnnotation decimal) {
+    if (logicalType instanceof DecimalLogicalTypeAnnotation decimal) {
       return single(
           ValueType.decimal(decimal.getPrecision(), decimal.getScale()),
           (group, field, index) ->
@@ -107,14 +109,14 @@ record ParquetField(ValueType type, boolean repeated, Getter getter) {
                   : new BigDecimal(
                       new BigInteger(group.getBinary(field, index).getBytes()),
                       decimal.getScale()));
-    } else if (meaning instanceof DateLogicalTypeAnnotation) {
+    } else if (logicalType instanceof DateLogicalTypeAnnotation) {
       return plain.as(ValueType.of(Kind.DATE), LocalDate::ofEpochDay);
-    } else if (meaning instanceof TimeLogicalTypeAnnotation time) {
+    } else if (logicalType instanceof TimeLogicalTypeAnnotation time) {
       return plain.as(
           ValueType.of(Kind.TIME, 3, 0),
           count ->
               LocalTime.MIDNIGHT.plus(count, unit(time.getUnit())).truncatedTo(ChronoUnit.MILLIS));
-    } else if (meaning instanceof TimestampLogicalTypeAnnotation time) {
+    } else if (logicalType instanceof TimestampLogicalTypeAnnotation time) {
       ChronoUnit unit = unit(time.getUnit());
       int digits = unit == ChronoUnit.MILLIS ? 3 : unit == ChronoUnit.MICROS ? 6 : 9;
       return time.isAdjustedToUTC()
@@ -123,13 +125,13 @@ record ParquetField(ValueType type, boolean repeated, Getter getter) {
           : plain.as(
               ValueType.of(Kind.TIMESTAMP, digits, 0),
               count -> LocalDate.EPOCH.atStartOfDay().plus(count, unit));
-    } else if (meaning instanceof IntLogicalTypeAnnotation whole
+    } else if (logicalType instanceof IntLogicalTypeAnnotation whole
         && !whole.isSigned()
         && whole.getBitWidth() >= Integer.SIZE) {
       return whole.getBitWidth() == Integer.SIZE
           ? plain.as(ValueType.BIGINT, bits -> Integer.toUnsignedLong((int) bits))
           : plain.as(ValueType.decimal(20, 0), bits -> new BigDecimal(Long.toUnsignedString(bits)));
-    } else if (meaning instanceof UUIDLogicalTypeAnnotation) {
+    } else if (logicalType instanceof UUIDLogicalTypeAnnotation) {
       return single(
           ValueType.STRING,
           (group, field, index) -> type.stringifier().stringify(group.getBinary(field, index)));
@@ -145,7 +147,7 @@ record ParquetField(ValueType type, boolean repeated, Getter getter) {
       case FLOAT -> single(ValueType.of(Kind.FLOAT), Group::getFloat);
       case DOUBLE -> single(ValueType.DOUBLE, Group::getDouble);
       case BINARY, FIXED_LEN_BYTE_ARRAY -> single(ValueType.STRING, Group::getString);
-      // Spark's usual timestamp.
+      // INT96 is Spark's default timestamp type.
       case INT96 ->
           single(
               ValueType.of(Kind.TIMESTAMP_LTZ, 9, 0),
@@ -162,9 +164,9 @@ record ParquetField(ValueType type, boolean repeated, Getter getter) {
     return ChronoUnit.valueOf(unit.name());
   }
 
-  private ParquetField as(ValueType meant, LongFunction<Object> value) {
+  private ParquetField as(ValueType target, LongFunction<Object> value) {
     return single(
-        meant,
+        target,
         (group, field, index) ->
             value.apply(((Number) getter.get(group, field, index)).longValue()));
   }

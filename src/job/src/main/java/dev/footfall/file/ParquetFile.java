@@ -26,7 +26,10 @@ import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one Parquet file. A row's line is its number, from 1. */
+/**
+ * Reads the rows of one Parquet file. Messages give a row's number, counted from 1, in place of a
+ * line number.
+ */
 final class ParquetFile implements Closeable {
   private static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
 
@@ -50,7 +53,10 @@ final class ParquetFile implements Closeable {
     fields = schema.getFields().stream().map(ParquetField::of).toList();
   }
 
-  /** By its content, since some writers give their files no extension. */
+  /**
+   * Recognizes a Parquet file by its first bytes, because some writers give their files no
+   * extension.
+   */
   static boolean is(InputFile file) throws IOException {
     try (InputStream in = Files.newInputStream(file.path())) {
       return Arrays.equals(in.readNBytes(MAGIC.length), MAGIC);
@@ -97,7 +103,10 @@ final class ParquetFile implements Closeable {
     reader.close();
   }
 
-  /** The library reports damage, and a codec that it lacks, with exceptions of every kind. */
+  /**
+   * Runs a call of the Parquet library, and turns any failure into a message for the user. The
+   * library reports a damaged file or a missing codec with exceptions of many kinds.
+   */
   private <T> T guarded(Callable<T> step) {
     try {
       return step.call();

@@ -31,7 +31,10 @@ import org.apache.parquet.schema.Type;
 import org.apache.parquet.schema.Types;
 import org.jspecify.annotations.Nullable;
 
-/** Parquet with Snappy, in the standard logical types. Times are kept to the microsecond. */
+/**
+ * Writes Parquet with Snappy compression and the standard logical types. Timestamps are stored in
+ * microseconds.
+ */
 final class ParquetOutput implements OutputTable.Format {
   private final List<Column> columns;
   private final MessageType schema;
@@ -69,7 +72,8 @@ final class ParquetOutput implements OutputTable.Format {
 
   private static Type field(String name, ValueType type, Type.Repetition repetition) {
     BiFunction<PrimitiveTypeName, @Nullable LogicalTypeAnnotation, Type> of =
-        (physical, meaning) -> Types.primitive(physical, repetition).as(meaning).named(name);
+        (physical, logicalType) ->
+            Types.primitive(physical, repetition).as(logicalType).named(name);
     return switch (type.kind()) {
       case BOOLEAN -> of.apply(PrimitiveTypeName.BOOLEAN, null);
       case TINYINT, SMALLINT, INT -> of.apply(PrimitiveTypeName.INT32, null);
@@ -133,7 +137,10 @@ final class ParquetOutput implements OutputTable.Format {
     }
   }
 
-  /** Parquet has no NULL key, so such an entry is left out. */
+  /**
+   * Writes the contents of an array, map or row. A map entry with a NULL key is left out, because
+   * Parquet does not allow one.
+   */
   private static void addParts(Group parts, ValueType type, Object value) {
     if (value instanceof Map<?, ?> map) {
       map.forEach(

@@ -4,13 +4,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row of a file that is not one of events, such as labels.
+ * A row of an {@link InputTable}.
  *
- * @param place its file and line
- * @param cells by column, in the file's order
- * @param fault why it has no cells
+ * @param location the row's file and line, for messages
+ * @param cells the values by column name, in the file's order
+ * @param fault why the row could not be read, in which case it has no cells; otherwise null
  */
-public record TableRow(String place, Map<String, @Nullable Object> cells, @Nullable String fault) {
+public record TableRow(
+    String location, Map<String, @Nullable Object> cells, @Nullable String fault) {
   static TableRow faulty(Line line, String fault) {
     return new TableRow(line.file() + ":" + line.number(), Map.of(), fault);
   }

@@ -23,16 +23,22 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Reads CSV and JSON Lines files whose columns no definitions declare. */
-public final class TextTables {
+/**
+ * Reads the CSV and JSON Lines files of an {@link InputTable}, whose columns are not declared
+ * anywhere.
+ */
+final class TextTables {
   private static final String NOT_UTF8 = "the text is not UTF-8; save it as UTF-8";
   private static final Pattern DECIMAL_COMMA = Pattern.compile("-?\\d+,\\d+(E[-+]?\\d+)?");
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
-  /** A cell of a semicolon file that is a number if the rest of its column are. */
-  public record DecimalComma(String text) {
-    public double number() {
+  /**
+   * A cell such as {@code 0,5} in a file with semicolons as delimiters. It is read as a number if
+   * the column's other cells are numbers, and otherwise as text.
+   */
+  record DecimalComma(String text) {
+    double number() {
       return Double.parseDouble(text.replace(',', '.'));
     }
 
@@ -44,8 +50,8 @@ public final class TextTables {
 
   private TextTables() {}
 
-  /** Whether the file is JSON, by what it holds. */
-  public static boolean isJson(InputFile file) throws IOException {
+  /** Returns whether the file's first line looks like JSON. */
+  static boolean isJson(InputFile file) throws IOException {
     try (Lines lines = new Lines(file.path(), file.name())) {
       return lines.sample().stream()
           .limit(1)
@@ -53,8 +59,8 @@ public final class TextTables {
     }
   }
 
-  /** A cell is its text, a {@link DecimalComma}, or null if it is empty. */
-  public static void readCsv(InputFile file, Consumer<TableRow> out) throws IOException {
+  /** Reads a CSV file. Each cell is a String, a {@link DecimalComma}, or null if it is empty. */
+  static void readCsv(InputFile file, Consumer<TableRow> out) throws IOException {
     try (Lines lines = new Lines(file.path(), file.name())) {
       CsvDialect dialect = dialect(lines.sample());
       CsvRows rows = new CsvRows(lines, dialect);
@@ -72,8 +78,11 @@ public final class TextTables {
     }
   }
 
-  /** A cell is a Long, a Double, a Boolean or a String. An object or an array is its JSON text. */
-  public static void readJson(InputFile file, Consumer<TableRow> out) throws IOException {
+  /**
+   * Reads a JSON Lines file. Each cell is a Long, Double, Boolean, String or null. An object or an
+   * array becomes its JSON text.
+   */
+  static void readJson(InputFile file, Consumer<TableRow> out) throws IOException {
     try (Lines lines = new Lines(file.path(), file.name())) {
       JsonFile records = new JsonFile(lines);
       for (Line line = records.nextLine(); line != null; line = records.nextLine()) {
@@ -104,9 +113,9 @@ public final class TextTables {
 
   private static List<String> names(CsvHeader header) {
     List<String> names = new ArrayList<>();
-    String place = header.line().file() + ":" + header.line().number();
+    String location = header.line().file() + ":" + header.line().number();
     if (!isUtf8(header.line())) {
-      throw new FootfallException(place + ": " + NOT_UTF8 + ".");
+      throw new FootfallException(location + ": " + NOT_UTF8 + ".");
     }
     for (String cell : header.cells().subList(0, header.width())) {
       String name =
@@ -115,7 +124,7 @@ public final class TextTables {
               : StringUtils.normalizeSpace(Line.text(cell));
       if (names.contains(name)) {
         throw new FootfallException(
-            "%s names the column %s more than once. Rename all but one.".formatted(place, name));
+            "%s names the column %s more than once. Rename all but one.".formatted(location, name));
       }
       names.add(name);
     }

@@ -7,7 +7,10 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Tells a file in the other format from one that merely has bad records. */
+/**
+ * Detects a CSV file given to a JSON table, or the reverse. The user then gets one clear error
+ * instead of a rejection for every record.
+ */
 final class WrongFormat {
   private static final int REQUIRED_CELLS = 3;
   private static final Pattern JSON_START =
@@ -16,7 +19,7 @@ final class WrongFormat {
 
   private WrongFormat() {}
 
-  /** Throws if the first lines of a file are plainly not in the table's format. */
+  /** Throws if the first lines of a file are clearly not in the table's format. */
   static void refuse(List<Line> sample, EventTable.Format format) {
     List<String> texts =
         sample.stream().filter(line -> !line.blank()).map(line -> line.bytes().strip()).toList();

@@ -22,9 +22,10 @@ import org.apache.flink.util.CloseableIterator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One view over local files, on the main job's operators, with no Kafka or HBase.
+ * The Flink job behind {@code footfall compute}. It computes one view over local files with the
+ * streaming job's own operators, and needs neither Kafka nor HBase.
  *
- * @param lines the view's rows as JSON, which come when all the input has been read
+ * @param lines the view's rows as JSON, which are emitted once all the input has been read
  */
 public record ComputeJob(JobClient client, CloseableIterator<String> lines) {
 

@@ -51,7 +51,7 @@ class ComputeCommandTest {
   }
 
   @Test
-  void eventsAtTheInstantEnterNoView() throws IOException {
+  void eventsAtTheAsOfTimeEnterNoView() throws IOException {
     assertThat(compute(EVENTS, "--view=by_type", "--as-of=2024-01-01T10:00:00Z").lines())
         .hasSize(3)
         .anyMatch(
@@ -92,7 +92,7 @@ class ComputeCommandTest {
   }
 
   @Test
-  void mistakesAreNamedBeforeTheJobStarts() throws IOException {
+  void invalidOptionsAreReportedBeforeTheJobStarts() throws IOException {
     assertThat(compute(EVENTS).err()).contains("Choose a view with --view: by_user, by_type");
     assertThat(compute(EVENTS, "--view=by_user", "--as-of=noon").err()).startsWith("--as-of: ");
   }

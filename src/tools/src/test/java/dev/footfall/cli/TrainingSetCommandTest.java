@@ -147,7 +147,7 @@ class TrainingSetCommandTest {
       user_id,as_of/,2024-01-01            | labels.csv:2: user_id is empty
       user_id,as_of/ann                    | holds no rows that can be read
       """)
-  void aBadLabelStopsItAndLeavesNoOutput(String labels, String cause) throws IOException {
+  void aBadLabelFailsTheCommandAndLeavesNoOutput(String labels, String cause) throws IOException {
     CommandResult result =
         run(
             "",

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Backfill and erasure, against jobs on the real cluster. */
+/** Tests backfill and erasure with jobs on a real cluster. */
 @Tag("slow")
 class HistoryIT {
   private static final long START = Instant.parse("2024-03-01T00:00:00Z").toEpochMilli();
@@ -56,7 +56,7 @@ class HistoryIT {
       split.define(COLUMNS, VIEWS);
       whole.run("run", "--sql=" + whole.sql, "--input=" + shuffled("all", byTime, random));
 
-      // The second load has the first's events again, in other places.
+      // The second load contains the first load's events again, at other positions in the files.
       split.run(
           "backfill",
           "--sql=" + split.sql,
@@ -126,7 +126,7 @@ class HistoryIT {
           .contains("3 profile rows, 2 events and 3 archived rows");
       assertNoTrace(pipeline);
 
-      // The new feature has every row that the old state knows of written again.
+      // Adding a feature makes the job rewrite every row that the old state knows.
       pipeline.close();
       pipeline.define(COLUMNS, VIEWS.replace("AS seen", "AS seen, MAX(price) AS most"));
       pipeline.run("run", sql, "--detach", "--from=" + before);
@@ -178,7 +178,10 @@ class HistoryIT {
     }
   }
 
-  /** A row a line, with neither source positions nor instants. */
+  /**
+   * Returns a string for each row of a table, without the source positions and as-of times, which
+   * differ between runs.
+   */
   private static List<String> cells(TestPipeline pipeline, String name) throws IOException {
     List<String> rows = new ArrayList<>();
     try (Connection hbase = pipeline.hbase();
@@ -217,7 +220,7 @@ class HistoryIT {
         .formatted(id, user, type, time, product);
   }
 
-  /** Half have ids, many share an instant, and some come twice. */
+  /** Generates events. Half of them have ids, many share a time, and some occur twice. */
   private static TreeMap<Long, List<String>> eventsByTime(Random random) {
     TreeMap<Long, List<String>> byTime = new TreeMap<>();
     for (int i = 0; i < 3_000; i++) {

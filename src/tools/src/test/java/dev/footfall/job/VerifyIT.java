@@ -24,7 +24,7 @@ class VerifyIT {
   private static final LocalDate DATE = SteadyShop.YESTERDAY;
 
   @Test
-  void itRaisesNoAlarmUnderTrafficAndNamesAndMendsWhatWasAlteredByHand(@TempDir Path folder)
+  void findsNothingUnderTrafficButFindsAndRepairsRowsAlteredByHand(@TempDir Path folder)
       throws Exception {
     try (TestPipeline pipeline =
             new TestPipeline(folder, Map.of("execution.checkpointing.interval", "2 s"));

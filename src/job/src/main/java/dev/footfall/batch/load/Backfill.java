@@ -38,19 +38,22 @@ import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stores a history's events before a cut-over, and their index, by bulk load. Each run is a stream
- * of its own, and has only the events that earlier runs lack.
+ * Loads the events before a cut-over time from files into the event table and its index. A Flink
+ * batch job sorts the events by region and writes HFiles, which HBase then bulk loads.
+ *
+ * <p>Each run is recorded as a separate stream of the pipeline's history, and stores only the
+ * events that earlier backfills lack.
  */
 public final class Backfill {
   private static final String LATER = "footfall.left-to-the-job";
 
   /**
-   * What was read.
+   * The counts that the command reports.
    *
-   * @param later accepted events that were not stored, being from the cut-over on or of an erased
-   *     user
-   * @param alreadyStored accepted events that an earlier backfill has
-   * @param badRows the first of the rejected records, each with its place
+   * @param later accepted events that were not stored, because they are at or after the cut-over or
+   *     belong to an erased user
+   * @param alreadyStored accepted events that an earlier backfill has stored
+   * @param badRows the first rejected records, each with its file and line
    */
   public record Outcome(RunReport report, long later, long alreadyStored, List<String> badRows) {}
 
@@ -60,7 +63,10 @@ public final class Backfill {
   private final long cutOver;
   private final @Nullable String source;
 
-  /** The source is null if the user has named none. */
+  /**
+   * Creates a backfill. {@code source} is the name given with {@code --source}, or null if there is
+   * none.
+   */
   public Backfill(
       Store store,
       Definitions definitions,
@@ -74,7 +80,10 @@ public final class Backfill {
     this.cutOver = cutOver;
   }
 
-  /** Nothing shows until HBase has all the files, so after a failure it can simply be run again. */
+  /**
+   * Runs the backfill. No event is visible until HBase has loaded all the files, so a failed run
+   * can be repeated.
+   */
   public Outcome run(StreamExecutionEnvironment environment, Path input, Consumer<String> progress)
       throws Exception {
     String staging = BulkTable.newStaging(store);
@@ -98,7 +107,7 @@ public final class Backfill {
       LoadCounts.Totals totals = LoadCounts.Totals.of(counts);
       if (!files.isEmpty()) {
         requireNew(totals, earlier, environment);
-        requireSame(erasures);
+        requireNoNewErasure(erasures);
         progress.accept("Loading " + files.size() + " files into HBase.");
         loader.load(files);
         if (!HistoryExtent.all(earlierLoads()).equals(HistoryExtent.all(earlier))) {
@@ -157,7 +166,7 @@ public final class Backfill {
     return history.withSegments(List.of()).withStreams(history.loads());
   }
 
-  private void requireSame(Erasures before) {
+  private void requireNoNewErasure(Erasures before) {
     if (!store.erasures().read(before).instants().equals(before.instants())) {
       throw new FootfallException(
           "A user was erased while the files were written, so none were loaded. Run it again.");
@@ -202,7 +211,11 @@ public final class Backfill {
     }
   }
 
-  /** Each region gets a key of its own, chosen so that tasks get equal shares of them. */
+  /**
+   * Keys each event by its HBase region, and orders it by its row key. The regions' keys are spread
+   * evenly over Flink's key groups, so that each task writes about the same number of regions. An
+   * event that {@link Encode} left empty is counted and dropped.
+   */
   private static final class ToRegion extends RichFlatMapFunction<SortRecord, SortRecord> {
     private final BulkEventWriter.Regions regions;
     private final List<String> keys =

@@ -27,11 +27,13 @@ import java.util.Objects;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /**
- * A backfilled event's row, on its way through a sort.
+ * A backfilled event's HBase row and the key of its index row, in a form that can pass through
+ * Flink's sort.
  *
- * <p>Its offset is its number among the user's events of that instant.
+ * <p>A backfilled event has no Kafka offset. Its offset only tells it apart from other events of
+ * the same user and time that would have the same row key.
  */
-public final class BulkEvent {
+final class BulkEvent {
   private static final Position FIRST = new Position(StoredStream.LOAD_PARTITION, 0);
 
   private final RowWrite row;
@@ -42,22 +44,25 @@ public final class BulkEvent {
     this.indexRow = indexRow;
   }
 
-  /** Writes events in the form that {@link BulkEventWriter} takes. For one thread. */
-  public static final class Encoder {
+  /** Serializes events for {@link BulkEventWriter#add}. Not thread-safe. */
+  static final class Encoder {
     private final EventTable table;
     private final EventRowCodec rows;
     private final StoredStream stream;
     private final boolean packed;
 
-    public Encoder(EventTable table, StoredStream stream, Settings settings) {
+    Encoder(EventTable table, StoredStream stream, Settings settings) {
       this.stream = stream;
       this.table = table;
       rows = new EventRowCodec(EventSchema.of(table, settings));
       packed = settings.get(StoreSettings.PACK_EVENTS);
     }
 
-    /** A log does not say when an event arrived, so that is taken to be when it happened. */
-    public void write(EventRow event, ByteWriter out) {
+    /**
+     * Serializes an event. A file does not say when an event arrived, so the event time is stored
+     * as the arrival time.
+     */
+    void write(EventRow event, ByteWriter out) {
       Event stored =
           new Event(
               event.user(),
@@ -84,13 +89,16 @@ public final class BulkEvent {
     }
   }
 
-  /** The row key in an encoded event. */
-  public static byte[] rowKey(byte[] encoded) {
+  /** Returns the row key of a serialized event. */
+  static byte[] rowKey(byte[] encoded) {
     return ByteReader.of(encoded).readSized();
   }
 
-  /** A number that does not fall as row keys rise, and is equal for all of a user's. */
-  public static long order(byte[] rowKey) {
+  /**
+   * Returns the sort order of a row key: the salt, followed by the next five bytes. The order never
+   * decreases as row keys increase, and all of a user's rows have the same order.
+   */
+  static long order(byte[] rowKey) {
     long order = HexFormat.fromHexDigits(new String(rowKey, 0, Salt.DIGITS, US_ASCII));
     boolean ended = false;
     for (int i = Salt.DIGITS; i < Salt.DIGITS + 5; i++) {
@@ -121,9 +129,10 @@ public final class BulkEvent {
   }
 
   /**
-   * Gives it an offset among the events with its key, which only those without a unique id share.
+   * Sets the offset that makes the row key unique. Only events without a unique id can share a row
+   * key, and so need an offset above 0.
    */
-  void number(long offset) {
+  void setOffset(long offset) {
     if (offset > 0) {
       SourceCell source =
           SourceCell.decode(Objects.requireNonNull(row.value(EventRowCodec.SOURCE)));

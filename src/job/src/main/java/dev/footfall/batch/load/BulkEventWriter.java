@@ -18,31 +18,36 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes backfilled events and their index rows as HFiles, and loads such files. For one thread.
+ * Writes backfilled events and their index rows as HFiles, and bulk loads those files. Not
+ * thread-safe.
  */
-public final class BulkEventWriter implements AutoCloseable {
-  private static final int MOST_INDEX_ROWS = 1_000_000;
-  private static final int TYPES_A_DAY = 4;
+final class BulkEventWriter implements AutoCloseable {
+  private static final int MAX_INDEX_ROWS = 1_000_000;
+  private static final int RECENT_INDEX_ROWS = 4;
 
   private final BulkTable events;
   private final BulkTable index;
   private final EventRowCodec rows;
   private final @Nullable Predicate<StoredEvent> isNew;
   private final LongConsumer writtenTimes;
-  private final long stamp;
-  private final List<BulkEvent> tied = new ArrayList<>();
+  private final long timestamp;
+  private final List<BulkEvent> sameOrder = new ArrayList<>();
   private final List<byte[]> indexRows = new ArrayList<>();
   private long order;
 
   /**
-   * If there is a test of what {@code isNew}, it is asked of each event in row-key order, and only
-   * those are written.
+   * Creates a writer.
+   *
+   * @param timestamp the timestamp of every cell
+   * @param isNew tests each event, in row key order, and only the events that pass are written;
+   *     null to write all
+   * @param writtenTimes receives the time of each event that is written
    */
-  public BulkEventWriter(
+  BulkEventWriter(
       Store store,
       EventTable table,
       String staging,
-      long stamp,
+      long timestamp,
       @Nullable Predicate<StoredEvent> isNew,
       LongConsumer writtenTimes) {
     this.isNew = isNew;
@@ -50,39 +55,42 @@ public final class BulkEventWriter implements AutoCloseable {
     events = new BulkTable(store, store.names().events(), staging);
     index = new BulkTable(store, store.names().index(), staging);
     rows = new EventRowCodec(EventSchema.of(table, store.settings()));
-    this.stamp = stamp;
+    this.timestamp = timestamp;
   }
 
-  /** Finds a row's region, by its place among the event table's. */
-  public record Regions(List<byte[]> starts) implements Serializable {
-    public static Regions of(Store store) {
+  /**
+   * The sorted start keys of the event table's regions, for finding the index of a row's region.
+   */
+  record Regions(List<byte[]> starts) implements Serializable {
+    static Regions of(Store store) {
       return new Regions(BulkTable.regionStarts(store, store.names().events()));
     }
 
-    public int of(byte[] rowKey) {
+    int of(byte[] rowKey) {
       return BulkTable.regionOf(starts, rowKey);
     }
   }
 
   /**
-   * Events must come by their {@link BulkEvent#order}. Those that share one are sorted in memory.
+   * Adds an event. Events must be added in ascending {@link BulkEvent#order}. Those with the same
+   * order are buffered, and sorted by row key in memory.
    */
-  public void add(byte[] encoded, long itsOrder) throws IOException {
-    if (itsOrder != order) {
-      writeTied();
-      order = itsOrder;
+  void add(byte[] encoded, long eventOrder) throws IOException {
+    if (eventOrder != order) {
+      writeSameOrder();
+      order = eventOrder;
     }
-    tied.add(BulkEvent.read(encoded, rows.names()));
+    sameOrder.add(BulkEvent.read(encoded, rows.names()));
   }
 
   /** Completes the files, and returns those that have been written since the last call. */
-  public List<String> finish() throws IOException {
-    writeTied();
+  List<String> finish() throws IOException {
+    writeSameOrder();
     writeIndex();
     return Stream.concat(events.finish().stream(), index.finish().stream()).toList();
   }
 
-  public void load(List<String> files) throws IOException {
+  void load(List<String> files) throws IOException {
     events.load(files);
     index.load(files);
   }
@@ -94,39 +102,45 @@ public final class BulkEventWriter implements AutoCloseable {
     }
   }
 
-  private void writeTied() throws IOException {
-    tied.sort((a, b) -> Arrays.compareUnsigned(a.row().row(), b.row().row()));
+  private void writeSameOrder() throws IOException {
+    sameOrder.sort((a, b) -> Arrays.compareUnsigned(a.row().row(), b.row().row()));
     if (isNew != null) {
       List<BulkEvent> wanted =
-          tied.stream().filter(event -> isNew.test(rows.decode(event.row()))).toList();
-      tied.clear();
-      tied.addAll(wanted);
+          sameOrder.stream().filter(event -> isNew.test(rows.decode(event.row()))).toList();
+      sameOrder.clear();
+      sameOrder.addAll(wanted);
     }
     int sharing = 0;
-    for (int i = 0; i < tied.size(); i++) {
-      BulkEvent event = tied.get(i);
+    for (int i = 0; i < sameOrder.size(); i++) {
+      BulkEvent event = sameOrder.get(i);
       sharing = Math.max(sharing, i + 1);
-      while (sharing < tied.size()
-          && Arrays.equals(tied.get(sharing).row().row(), event.row().row())) {
+      while (sharing < sameOrder.size()
+          && Arrays.equals(sameOrder.get(sharing).row().row(), event.row().row())) {
         sharing++;
       }
-      // Keys descend by offset, so the first of those that share one gets the highest.
-      event.number(sharing - i - 1L);
-      events.append(event.row(), stamp);
+      // Row keys sort by descending offset, so the first of the events that share a key gets the
+      // highest offset.
+      event.setOffset(sharing - i - 1L);
+      events.append(event.row(), timestamp);
       writtenTimes.accept(EventKey.time(event.row().row()));
-      if (!isAmongLast(event.indexRow())) {
+      if (!isRecent(event.indexRow())) {
         indexRows.add(event.indexRow());
       }
     }
-    tied.clear();
-    if (indexRows.size() >= MOST_INDEX_ROWS) {
+    sameOrder.clear();
+    if (indexRows.size() >= MAX_INDEX_ROWS) {
       writeIndex();
     }
   }
 
-  /** A day's events of a few types take turns, so this keeps most repeats out of the sort. */
-  private boolean isAmongLast(byte[] indexRow) {
-    for (int i = indexRows.size() - 1; i >= Math.max(0, indexRows.size() - TYPES_A_DAY); i--) {
+  /**
+   * Returns whether the index row is one of the last few that were added. A user's events of one
+   * day usually alternate between a few types, so this check keeps most duplicates out of the sort.
+   */
+  private boolean isRecent(byte[] indexRow) {
+    for (int i = indexRows.size() - 1;
+        i >= Math.max(0, indexRows.size() - RECENT_INDEX_ROWS);
+        i--) {
       if (Arrays.equals(indexRows.get(i), indexRow)) {
         return true;
       }
@@ -138,7 +152,7 @@ public final class BulkEventWriter implements AutoCloseable {
     indexRows.sort(Arrays::compareUnsigned);
     for (int i = 0; i < indexRows.size(); i++) {
       if (i == 0 || !Arrays.equals(indexRows.get(i - 1), indexRows.get(i))) {
-        index.append(EventWriter.indexRow(indexRows.get(i)), stamp);
+        index.append(EventWriter.indexRow(indexRows.get(i)), timestamp);
       }
     }
     indexRows.clear();

@@ -36,7 +36,10 @@ import org.apache.hadoop.hbase.util.BloomFilterFactory;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a table's rows as HFiles in a staging folder, and has HBase take them. For one thread. */
+/**
+ * Writes rows of one HBase table as HFiles in a staging folder, and bulk loads the files into the
+ * table. Not thread-safe.
+ */
 public final class BulkTable implements AutoCloseable {
   private final Store store;
   private final TableName name;
@@ -49,7 +52,8 @@ public final class BulkTable implements AutoCloseable {
   private byte @Nullable [] lastRow;
   private int lastRegion;
 
-  // For the names of the rows being written: their places in HBase's order, and each one's writer.
+  // The cell names of the rows being written, their indexes in HBase's sort order, and the writer
+  // of each one's column family.
   private List<CellName> names = List.of();
   private int[] order = {};
   private @Nullable StoreFileWriter[] writerOf = {};
@@ -66,7 +70,10 @@ public final class BulkTable implements AutoCloseable {
     regionStarts = regionStarts(store, name);
   }
 
-  /** A folder for one load, which region servers can read. */
+  /**
+   * Returns the path of a new folder for one load, under the configured staging folder, which the
+   * region servers must be able to read.
+   */
   public static String newStaging(Store store) {
     String root = store.settings().get(StoreSettings.STAGING);
     if (root.isEmpty()) {
@@ -102,7 +109,7 @@ public final class BulkTable implements AutoCloseable {
             store.connection().getRegionLocator(name).getAllRegionLocations(),
             "find the regions of " + name)
         .stream()
-        .map(place -> place.getRegion())
+        .map(location -> location.getRegion())
         .filter(RegionReplicaUtil::isDefaultReplica)
         .map(RegionInfo::getStartKey)
         .sorted(Bytes.BYTES_COMPARATOR)
@@ -110,14 +117,16 @@ public final class BulkTable implements AutoCloseable {
   }
 
   static int regionOf(List<byte[]> starts, byte[] row) {
-    int place = Collections.binarySearch(starts, row, Bytes.BYTES_COMPARATOR);
-    return place >= 0 ? place : -place - 2;
+    int index = Collections.binarySearch(starts, row, Bytes.BYTES_COMPARATOR);
+    return index >= 0 ? index : -index - 2;
   }
 
   /**
-   * Rows should come in order. One that does not, or that is in another region, begins new files.
+   * Appends a row. Rows should be appended in row key order. A row that is out of order, or in
+   * another region than the last, starts new files, because an HFile must be sorted and is loaded
+   * into one region.
    */
-  void append(RowWrite write, long stamp) throws IOException {
+  void append(RowWrite write, long timestamp) throws IOException {
     byte[] row = write.row();
     int region = regionOf(regionStarts, row);
     if (lastRow != null && (region != lastRegion || Bytes.compareTo(lastRow, row) >= 0)) {
@@ -128,11 +137,11 @@ public final class BulkTable implements AutoCloseable {
     if (!names.equals(write.names())) {
       use(write.names());
     }
-    for (int place : order) {
-      byte[] value = write.value(place);
+    for (int index : order) {
+      byte[] value = write.value(index);
       if (value != null) {
-        CellName cell = names.get(place);
-        writer(place).append(new KeyValue(row, cell.family, cell.qualifier, stamp, value));
+        CellName cell = names.get(index);
+        writer(index).append(new KeyValue(row, cell.family, cell.qualifier, timestamp, value));
       }
     }
   }
@@ -145,7 +154,10 @@ public final class BulkTable implements AutoCloseable {
     return files;
   }
 
-  /** Each region takes its files at once. Files of other tables are passed over. */
+  /**
+   * Bulk loads this table's files, and ignores any other files in the list. Each region loads its
+   * files atomically.
+   */
   void load(List<String> files) throws IOException {
     Map<byte[], List<Path>> byFamily = new TreeMap<>(Bytes.BYTES_COMPARATOR);
     files.stream()
@@ -180,8 +192,8 @@ public final class BulkTable implements AutoCloseable {
     configuration.setInt(
         HConstants.HBASE_CLIENT_OPERATION_TIMEOUT,
         (int) store.settings().get(StoreSettings.WRITE_TIMEOUT).toMillis());
-    // A bloom filter is filled at random, which is quick only while its block stays in the CPU's
-    // cache.
+    // A bloom filter's bits are set at random positions, which is fast only while the block fits in
+    // the CPU cache.
     configuration.setInt(BloomFilterFactory.IO_STOREFILE_BLOOM_BLOCK_SIZE, 16 << 10);
     // Hadoop's cache of file systems would hold on to a job's classes.
     configuration.setBoolean("fs.file.impl.disable.cache", true);
@@ -194,22 +206,22 @@ public final class BulkTable implements AutoCloseable {
         IntStream.range(0, cells.size())
             .boxed()
             .sorted(
-                Comparator.comparing(place -> cells.get(place).qualifier, Bytes.BYTES_COMPARATOR))
-            .mapToInt(place -> place)
+                Comparator.comparing(index -> cells.get(index).qualifier, Bytes.BYTES_COMPARATOR))
+            .mapToInt(index -> index)
             .toArray();
     writerOf = new StoreFileWriter[cells.size()];
   }
 
-  private StoreFileWriter writer(int place) throws IOException {
-    StoreFileWriter writer = writerOf[place];
+  private StoreFileWriter writer(int index) throws IOException {
+    StoreFileWriter writer = writerOf[index];
     if (writer == null) {
-      byte[] family = names.get(place).family;
+      byte[] family = names.get(index).family;
       writer =
           writers.containsKey(family)
               ? writers.get(family)
               : open(descriptor.getColumnFamily(family));
       writers.put(family, writer);
-      writerOf[place] = writer;
+      writerOf[index] = writer;
     }
     return writer;
   }
@@ -220,7 +232,7 @@ public final class BulkTable implements AutoCloseable {
         new Path(
             new Path(folder, family.getNameAsString()),
             UUID.randomUUID().toString().replace("-", ""));
-    // An HFile has checksums of its own.
+    // An HFile has its own checksums, so the raw file system is used to avoid Hadoop's .crc files.
     return new StoreFileWriter.Builder(
             configuration,
             CacheConfig.DISABLED,

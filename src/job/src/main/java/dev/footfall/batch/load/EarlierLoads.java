@@ -21,9 +21,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells which events of a backfill are not stored yet, by reading the earlier backfills beside
- * them. Each stored event stands for one identical event of its source, and for any with its id.
- * For one thread.
+ * Tests whether an event of a backfill is new, by scanning the events of earlier backfills in step
+ * with it, as in a merge join. Not thread-safe.
+ *
+ * <p>A stored event matches a new event of the same user and time if they have the same id, or if
+ * they have the same content and come from the same source. Each stored event matches at most one
+ * new event.
  */
 final class EarlierLoads implements Predicate<StoredEvent>, AutoCloseable {
   private final EventHistory history;
@@ -35,7 +38,7 @@ final class EarlierLoads implements Predicate<StoredEvent>, AutoCloseable {
   private byte[] userStart = {};
   private Stream<PastEvent> scan = Stream.empty();
   private Iterator<PastEvent> rest = Collections.emptyIterator();
-  private @Nullable PastEvent ahead;
+  private @Nullable PastEvent lookahead;
 
   EarlierLoads(EventHistory history, StoredStream load, LoadCounts counts) {
     this.history = history;
@@ -45,7 +48,8 @@ final class EarlierLoads implements Predicate<StoredEvent>, AutoCloseable {
   }
 
   /**
-   * Events must come in the order of their row keys, except that they may start again lower down.
+   * Returns whether the event is new. Events must be tested in row key order. A step back to an
+   * earlier user is allowed, and restarts the scan.
    */
   @Override
   public boolean test(StoredEvent row) {
@@ -81,19 +85,19 @@ final class EarlierLoads implements Predicate<StoredEvent>, AutoCloseable {
       scan.close();
       scan = history.scan(new KeyRange(start, KeyRange.ALL.stop()));
       rest = scan.iterator();
-      ahead = rest.hasNext() ? rest.next() : null;
+      lookahead = rest.hasNext() ? rest.next() : null;
     }
     user = next;
     userStart = start;
     ofUser.clear();
     byte[] stop = EventKey.range(next).stop();
-    for (PastEvent event = ahead;
+    for (PastEvent event = lookahead;
         event != null && Arrays.compareUnsigned(event.stored().key(), stop) < 0;
-        event = ahead) {
+        event = lookahead) {
       if (event.row() != null && event.stored().event().user().equals(next)) {
         ofUser.computeIfAbsent(event.time(), unused -> new ArrayList<>(1)).add(event);
       }
-      ahead = rest.hasNext() ? rest.next() : null;
+      lookahead = rest.hasNext() ? rest.next() : null;
     }
   }
 }

@@ -13,7 +13,10 @@ import java.io.IOException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Writes each region's sorted events as HFiles, and gives the files' names once they are whole. */
+/**
+ * The last stage of a backfill. It receives the events of one region at a time, writes those that
+ * are not stored yet to HFiles, and emits the files' paths when the region is complete.
+ */
 @SuppressWarnings("NullAway.Init") // Flink calls open first.
 final class HFileWriteOperator extends SortedPass<String> {
   private final EventTable table;

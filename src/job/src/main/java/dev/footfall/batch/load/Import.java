@@ -33,12 +33,20 @@ import org.apache.commons.lang3.ObjectUtils;
 import org.apache.commons.lang3.function.Failable;
 import org.jspecify.annotations.Nullable;
 
-/** Puts a table's columns into a view's rows. */
+/**
+ * Writes the columns of a file into a view's rows, for the {@code import} command. The columns then
+ * appear beside the features that pipelines compute.
+ */
 public final class Import {
   private static final Pattern QUALIFIER = Pattern.compile("[^:\\s]+:\\S(.*\\S)?");
 
   /**
-   * What was written, and what was left out: {@code bad} rows, and those {@code ofErased} users.
+   * The counts that the command reports.
+   *
+   * @param rows the rows that were written
+   * @param bad the rows that could not be read
+   * @param ofErased the rows that were left out because their users have been erased
+   * @param lifetime how long the view's table keeps a cell
    */
   public record Outcome(long rows, long bad, long ofErased, Duration lifetime) {}
 
@@ -51,10 +59,11 @@ public final class Import {
   private final ZoneId zone;
 
   /**
-   * Works out the columns, and changes nothing.
+   * Chooses a qualifier and a type for each column. Nothing is written until {@link #run}.
    *
-   * @param prefix for the columns whose names have none
-   * @param types by column or qualifier; any other keeps the type that it was first imported with
+   * @param prefix the qualifier's prefix for each column whose name has no colon
+   * @param types the types that the user has given, by column name or qualifier. Any other column
+   *     keeps its type from an earlier import, or else gets the inferred type.
    */
   public Import(
       Store store, String view, InputTable table, String prefix, Map<String, ValueType> types) {
@@ -102,7 +111,10 @@ public final class Import {
     return schema.features();
   }
 
-  /** Of the columns that are text only because of a few cells. */
+  /**
+   * Returns a warning for each column that is a STRING only because a few of its cells are not
+   * numbers.
+   */
   public List<String> warnings() {
     return IntStream.range(0, sources.size())
         .filter(i -> columns().get(i).type().equals(ValueType.STRING))
@@ -111,19 +123,22 @@ public final class Import {
             source ->
                 table.strayText(source.name()).stream()
                     .map(
-                        place ->
+                        location ->
                             "%s is mostly numbers, but is text because of %s. To leave such rows out, add --type '%1$s=DOUBLE'."
-                                .formatted(source.name(), place)))
+                                .formatted(source.name(), location)))
         .toList();
   }
 
   /**
-   * With a staging folder it is a bulk load. A bad row is reported, and the rest are written.
+   * Writes the rows. A bad row is reported to {@code badRows}, and the other rows are still
+   * written.
    *
-   * <p>A file does not say whether a row is from before its user's erasure, so such rows are left
-   * out.
+   * <p>The rows of erased users are left out, because the file does not say whether a row's data is
+   * from before the erasure.
    *
-   * @param withReturned whether to write them for users who have had events since
+   * @param staging the folder for a bulk load, or null to write with puts
+   * @param withReturned whether to write the rows of erased users who have had events since their
+   *     erasure
    */
   public Outcome run(@Nullable String staging, boolean withReturned, Consumer<String> badRows)
       throws IOException {
@@ -141,9 +156,9 @@ public final class Import {
                 Profile profile;
                 try {
                   profile = read(row);
-                } catch (FootfallException mistake) {
+                } catch (FootfallException invalid) {
                   bad.incrementAndGet();
-                  badRows.accept(row.place() + ": " + mistake.getMessage());
+                  badRows.accept(row.location() + ": " + invalid.getMessage());
                   return;
                 }
                 if (erasedAt(schema, profile.key(), user, erasures) != Long.MIN_VALUE
@@ -167,7 +182,10 @@ public final class Import {
     }
   }
 
-  /** Takes back the rows of users who were erased during the import, and counts them. */
+  /**
+   * Deletes the imported cells of users who were erased during the import, and returns the number
+   * of rows.
+   */
   private long withdrawErasedSince(Erasures before, int user, ImportWriter writer) {
     Erasures now = store.erasures().read(before);
     List<List<String>> keys = new ArrayList<>();
@@ -217,7 +235,10 @@ public final class Import {
         .events().stream().anyMatch(stored -> !erasures.covers(user, stored.event().time()));
   }
 
-  /** A new type hides a column's older cells, so a wrong one must be found out first. */
+  /**
+   * Throws if no row can be read. Changing a column's type hides its older cells, so a wrong type
+   * must be detected before it is recorded.
+   */
   private void requireGoodRow() {
     AtomicBoolean found = new AtomicBoolean();
     AtomicReference<String> example = new AtomicReference<>("");
@@ -228,8 +249,8 @@ public final class Import {
               read(row);
               found.set(true);
             }
-          } catch (FootfallException mistake) {
-            example.compareAndSet("", " " + row.place() + ": " + mistake.getMessage());
+          } catch (FootfallException invalid) {
+            example.compareAndSet("", " " + row.location() + ": " + invalid.getMessage());
           }
         });
     if (!found.get()) {
@@ -261,7 +282,7 @@ public final class Import {
     return new Profile(TypedKeys.normalize(schema, key, zone), 0, values, null);
   }
 
-  /** The row numbers that pandas adds. */
+  /** Returns whether the column holds the row numbers that pandas adds. */
   private static boolean isIndex(Column column) {
     return column.name().equals("column_1") || column.name().startsWith("__index_level_");
   }

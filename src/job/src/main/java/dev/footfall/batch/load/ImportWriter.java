@@ -19,37 +19,37 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes imported columns of a view, by put or by bulk load. Of two rows with one key, the later
- * wins.
+ * Writes imported columns to a view's table, with puts or by bulk load. Rows are buffered and
+ * sorted by row key. If two rows have the same key, the later one wins.
  */
 public final class ImportWriter implements AutoCloseable {
-  private static final long SORTED_BYTES = 128 << 20;
-  private static final int PUTS_AT_ONCE = 1_000;
+  private static final long MAX_BUFFERED_BYTES = 128 << 20;
+  private static final int PUTS_PER_BATCH = 1_000;
 
   private final Store store;
   private final TableName table;
   private final ProfileRows rows;
   private final @Nullable BulkTable files;
-  private final NavigableMap<byte[], RowWrite> waiting = new TreeMap<>(Bytes.BYTES_COMPARATOR);
+  private final NavigableMap<byte[], RowWrite> buffer = new TreeMap<>(Bytes.BYTES_COMPARATOR);
   private final long asOf = System.currentTimeMillis();
   private final OpenImports open;
   private final String id;
-  private long waitingBytes;
-  private long stamp;
+  private long bufferedBytes;
+  private long timestamp;
 
   /**
-   * The columns must have been claimed. With a staging folder, nothing shows before {@link
-   * #finish}.
+   * Starts an import, which must already be recorded as the owner of the columns. With a staging
+   * folder, the rows are bulk loaded and none is visible before {@link #finish}.
    */
   public ImportWriter(Store store, ViewSchema columns, @Nullable String staging) {
     this.store = store;
     table = store.names().view(columns.name());
-    ColumnOwnership claim =
+    ColumnOwnership ownership =
         store.catalog().claims().of(ColumnOwnership.IMPORT, columns.name()).orElseThrow();
-    rows = new ProfileRows(columns, List.of(claim), Map.of(), false);
+    rows = new ProfileRows(columns, List.of(ownership), Map.of(), false);
     files = staging == null ? null : new BulkTable(store, table, staging);
-    stamp =
-        claim.meanings().values().stream()
+    timestamp =
+        ownership.meanings().values().stream()
             .mapToLong(ColumnOwnership.Meaning::above)
             .max()
             .orElse(0);
@@ -59,15 +59,15 @@ public final class ImportWriter implements AutoCloseable {
 
   public void write(List<String> key, @Nullable Object[] values) throws IOException {
     RowWrite row = rows.encode(new Profile(key, asOf, values, null));
-    waiting.put(row.row(), row);
-    waitingBytes += row.bytes();
-    if (waitingBytes >= SORTED_BYTES || (files == null && waiting.size() >= PUTS_AT_ONCE)) {
-      drain();
+    buffer.put(row.row(), row);
+    bufferedBytes += row.bytes();
+    if (bufferedBytes >= MAX_BUFFERED_BYTES || (files == null && buffer.size() >= PUTS_PER_BATCH)) {
+      flush();
     }
   }
 
   public void finish() throws IOException {
-    drain();
+    flush();
     if (files != null) {
       files.load(files.finish());
     }
@@ -76,7 +76,7 @@ public final class ImportWriter implements AutoCloseable {
   /** Deletes the imported cells of some rows. Other writers' cells stay. */
   public void withdraw(List<List<String>> keys) {
     List<Mutation> deletes =
-        keys.stream().map(key -> rows.delete(key, stamp).toMutation(stamp)).toList();
+        keys.stream().map(key -> rows.delete(key, timestamp).toMutation(timestamp)).toList();
     store
         .replies()
         .await(store.connection().getTable(table).batchAll(deletes), "delete from " + table);
@@ -95,8 +95,8 @@ public final class ImportWriter implements AutoCloseable {
     open.end(id);
   }
 
-  private void drain() throws IOException {
-    stamp = Math.max(stamp + 1, System.currentTimeMillis());
+  private void flush() throws IOException {
+    timestamp = Math.max(timestamp + 1, System.currentTimeMillis());
     if (files == null) {
       store
           .replies()
@@ -104,14 +104,14 @@ public final class ImportWriter implements AutoCloseable {
               store
                   .connection()
                   .getTable(table)
-                  .putAll(waiting.values().stream().map(row -> row.toPut(stamp)).toList()),
+                  .putAll(buffer.values().stream().map(row -> row.toPut(timestamp)).toList()),
               "write to " + table);
     } else {
-      for (RowWrite row : waiting.values()) {
-        files.append(row, stamp);
+      for (RowWrite row : buffer.values()) {
+        files.append(row, timestamp);
       }
     }
-    waiting.clear();
-    waitingBytes = 0;
+    buffer.clear();
+    bufferedBytes = 0;
   }
 }

@@ -15,7 +15,8 @@ import org.apache.flink.api.common.accumulators.LongMinimum;
 import org.apache.flink.api.common.functions.RuntimeContext;
 
 /**
- * Counts, in a backfill's accumulators, which of its events are new and which were stored already.
+ * Counts how many events of a backfill were already stored, and records the times of the new ones,
+ * in Flink accumulators. {@link LoadOverlap} uses the totals to decide whether the load is safe.
  */
 final class LoadCounts {
   private static final String STORED = "footfall.load.already-stored";
@@ -32,10 +33,11 @@ final class LoadCounts {
   private final Map<Long, LongSummaryStatistics> addedByDay = new HashMap<>();
 
   /**
-   * What all tasks have counted.
+   * The totals of all tasks.
    *
-   * @param byContent how many of those that were stored already had no id to prove it
-   * @param added the times of some new events, among them each day's first and last
+   * @param byContent how many of the already stored events were matched by content alone, with no
+   *     id to confirm the match
+   * @param added the times of some of the new events, including the first and last of each day
    */
   record Totals(
       long alreadyStored,
@@ -82,7 +84,10 @@ final class LoadCounts {
         .accept(time);
   }
 
-  /** Must come after the task's last event. */
+  /**
+   * Moves the times of the new events into the accumulator. It must be called after the task's last
+   * event.
+   */
   void flush() {
     addedByDay
         .values()

@@ -23,11 +23,17 @@ import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.CollectionUtil;
 import org.apache.flink.util.Collector;
 
-/** Refuses a backfill of which it cannot be told whether its events have been counted before. */
+/**
+ * Refuses a backfill when there is no way to tell whether its events have already been counted. The
+ * checks run after the HFiles are written, and before they are loaded.
+ */
 record LoadOverlap(
     Store store, EventTable table, Settings settings, History earlier, String source) {
 
-  /** Events that have expired can no longer be compared, but a job's state still counts them. */
+  /**
+   * Throws if the new events overlap events that have expired from the event table. Expired events
+   * cannot be compared with the new ones, but a job's state still counts them.
+   */
   void requireComparable(LoadCounts.Totals totals) {
     long horizon = System.currentTimeMillis() - store.eventLifetime().toMillis();
     for (StoredStream stream : earlier.loads()) {
@@ -53,9 +59,11 @@ record LoadOverlap(
   }
 
   /**
-   * A second export of some days has all that the first had, or part of it. If each has events of
-   * those days that the other lacks, the identical ones may as well be different events of two
-   * sources.
+   * Throws if the files may come from a second source that the user has not named.
+   *
+   * <p>If two exports of the same days come from one source, one normally contains all the events
+   * of the other. If each has events that the other lacks, then identical events without an id may
+   * really be different events from two sources, and dropping them would lose data.
    */
   void requireOneSource(LoadCounts.Totals totals, StreamExecutionEnvironment environment)
       throws Exception {

@@ -10,20 +10,23 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntToLongFunction;
 
-/** Says which labels would get values from windows that the events do not cover. */
+/**
+ * Finds the labels whose feature values would be incomplete, because a window reaches outside the
+ * time that the events cover.
+ */
 final class LabelCoverage {
   private final View view;
-  private final long[] instants;
+  private final long[] asOfTimes;
 
-  LabelCoverage(View view, long[] instants) {
+  LabelCoverage(View view, long[] asOfTimes) {
     this.view = view;
-    this.instants = instants;
-    Arrays.sort(instants);
+    this.asOfTimes = asOfTimes;
+    Arrays.sort(asOfTimes);
   }
 
   /** How many labels have a window that starts before this time. */
   long startingBefore(long time) {
-    return Arrays.stream(instants)
+    return Arrays.stream(asOfTimes)
         .filter(
             asOf ->
                 view.measures().stream()
@@ -33,15 +36,16 @@ final class LabelCoverage {
   }
 
   /**
-   * What is wrong with the labels for stored events, each in a sentence.
+   * Returns a message for each way in which the stored events fail to cover the labels.
    *
-   * @param completeFrom by a measure's place, the first instant at which its window lacks nothing
+   * @param completeFrom gives, for a measure's index, the first as-of time at which its window
+   *     lacks no event
    */
-  List<String> faults(long storedUntil, IntToLongFunction completeFrom) {
-    List<String> faults = new ArrayList<>();
-    long later = Arrays.stream(instants).filter(asOf -> asOf > storedUntil).count();
+  List<String> problems(long storedUntil, IntToLongFunction completeFrom) {
+    List<String> problems = new ArrayList<>();
+    long later = Arrays.stream(asOfTimes).filter(asOf -> asOf > storedUntil).count();
     if (later > 0) {
-      faults.add(
+      problems.add(
           "%,d labels lie in the future of the stored events, so all features would lack some. The last complete as_of is %s."
               .formatted(later, Instant.ofEpochMilli(storedUntil)));
     }
@@ -51,9 +55,9 @@ final class LabelCoverage {
               .mapToLong(completeFrom::applyAsLong)
               .max()
               .orElse(Long.MIN_VALUE);
-      long earlier = Arrays.stream(instants).filter(asOf -> asOf < from).count();
+      long earlier = Arrays.stream(asOfTimes).filter(asOf -> asOf < from).count();
       if (earlier > 0) {
-        faults.add(
+        problems.add(
             "For %,d labels, %s reaches back to events that are not stored, or lack a column that it reads. %s"
                 .formatted(
                     earlier,
@@ -63,6 +67,6 @@ final class LabelCoverage {
                         : "Its first complete as_of is " + Instant.ofEpochMilli(from) + "."));
       }
     }
-    return faults;
+    return problems;
   }
 }

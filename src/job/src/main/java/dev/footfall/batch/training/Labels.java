@@ -18,7 +18,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A table of labels: each row names a key of a view and an instant. */
+/**
+ * The labels file of a training set. Each row has a key of the view and an {@code as_of} time. Any
+ * other columns are copied to the output.
+ */
 public final class Labels {
   private static final String AS_OF = "as_of";
 
@@ -26,9 +29,9 @@ public final class Labels {
   private final View view;
   private final ZoneId zone;
   private final List<String> keyColumns;
-  private final String instantColumn;
+  private final String asOfColumn;
 
-  /** A row, with the texts of its key. */
+  /** A row of the file, with its key as normalized text and its as-of time. */
   record Label(TableRow row, List<String> key, long asOf) {}
 
   public Labels(Path file, Definitions definitions, View view) {
@@ -36,7 +39,7 @@ public final class Labels {
     zone = definitions.events().zone();
     table = InputTable.open(file);
     keyColumns = view.keys().stream().map(key -> table.require(key.name())).toList();
-    instantColumn = table.require(AS_OF);
+    asOfColumn = table.require(AS_OF);
     for (Column column : table.columns()) {
       if (view.features().stream().map(Feature::qualifier).anyMatch(column.name()::equals)) {
         throw new FootfallException(
@@ -46,22 +49,28 @@ public final class Labels {
     }
   }
 
-  /** Of the label columns that are text only because of a few cells. */
+  /**
+   * Returns a warning for each column that is a STRING only because a few of its cells are not
+   * numbers.
+   */
   public List<String> warnings() {
     return table.columns().stream()
         .map(Column::name)
-        .filter(name -> !keyColumns.contains(name) && !name.equals(instantColumn))
+        .filter(name -> !keyColumns.contains(name) && !name.equals(asOfColumn))
         .flatMap(
             name ->
                 table.strayText(name).stream()
                     .map(
-                        place ->
+                        location ->
                             "%s is mostly numbers, but is text because of %s."
-                                .formatted(name, place)))
+                                .formatted(name, location)))
         .toList();
   }
 
-  /** As in the file, but the key has the view's types, and the instant is one. */
+  /**
+   * Returns the file's columns as they appear in the output: the key columns have the view's types,
+   * and {@code as_of} is a timestamp.
+   */
   List<Column> columns() {
     return table.columns().stream()
         .map(
@@ -69,7 +78,7 @@ public final class Labels {
               int key = keyColumns.indexOf(column.name());
               return key >= 0
                   ? new Column(column.name(), view.keys().get(key).value().type())
-                  : column.name().equals(instantColumn)
+                  : column.name().equals(asOfColumn)
                       ? new Column(column.name(), ValueType.INSTANT)
                       : column;
             })
@@ -82,12 +91,15 @@ public final class Labels {
     if (key >= 0) {
       return ValueText.parse(column.type(), label.key().get(key));
     }
-    return column.name().equals(instantColumn)
+    return column.name().equals(asOfColumn)
         ? Instant.ofEpochMilli(label.asOf())
         : InputTable.value(column, label.row());
   }
 
-  /** Throws at the first row that is no label, since leaving it out would shift the others. */
+  /**
+   * Passes each label to the action. Throws at the first invalid row, because skipping it would
+   * misalign the output with the labels file.
+   */
   void forEach(Consumer<Label> action) {
     table.forEach(row -> action.accept(read(row)));
   }
@@ -102,9 +114,9 @@ public final class Labels {
       return new Label(
           row,
           TypedKeys.normalize(view.schema(), key, zone),
-          Instants.parse(text(row, instantColumn), zone, instantColumn));
-    } catch (FootfallException mistake) {
-      throw new FootfallException(row.place() + ": " + mistake.getMessage());
+          Instants.parse(text(row, asOfColumn), zone, asOfColumn));
+    } catch (FootfallException invalid) {
+      throw new FootfallException(row.location() + ": " + invalid.getMessage());
     }
   }
 

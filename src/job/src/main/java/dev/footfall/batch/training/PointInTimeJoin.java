@@ -16,23 +16,29 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Goes once through each key's events and labels in time order, and reads the windows at each
- * label. An item's order is twice its instant, plus one for an event, so a label comes before the
- * events of its own instant. A label's bytes are its row number, which is the order of its result.
+ * Computes the features of each label. It receives one key's events and labels in time order, adds
+ * the events to in-memory windows, and reads the windows at each label.
+ *
+ * <p>A record's sort order is twice its time, plus one for an event. A label therefore comes before
+ * the events of the same millisecond, and does not see them. A label's payload is its row number,
+ * which becomes the sort order of its result.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls open first.
 final class PointInTimeJoin extends SortedPass<SortRecord> {
-  /** The accumulator of labels whose key had no event before them. */
+  /** The name of the accumulator that counts the labels whose key had no earlier event. */
   static final String UNKNOWN = "footfall.unknown-labels";
 
-  /** Events wait for a label, so that those of keys without one mostly cost nothing. */
-  private static final int MOST_WAITING = 10_000;
+  /**
+   * Events are buffered until a label needs them or the buffer has this many. Most events of a key
+   * that has no label are therefore never aggregated.
+   */
+  private static final int MAX_BUFFERED = 10_000;
 
   private final View view;
   private transient ViewWindows windows;
-  private transient List<SortRecord> waiting;
-  private transient @Nullable String open;
-  private transient boolean known;
+  private transient List<SortRecord> buffered;
+  private transient @Nullable String keyInWindows;
+  private transient boolean hasEvents;
 
   PointInTimeJoin(View view) {
     this.view = view;
@@ -42,7 +48,7 @@ final class PointInTimeJoin extends SortedPass<SortRecord> {
     return new SortRecord(key, 2 * asOf, new ByteWriter().writeUnsigned(row).toArray());
   }
 
-  /** An event that counts for the labels after the instant. */
+  /** Returns the record of an event that is visible to labels after {@code knownAt}. */
   static SortRecord event(AggregateInput event, long knownAt) {
     ByteWriter bytes = new ByteWriter();
     event.write(bytes);
@@ -53,26 +59,26 @@ final class PointInTimeJoin extends SortedPass<SortRecord> {
   public void open() {
     JobClasses.releaseWith(getRuntimeContext());
     windows = ViewWindows.inMemory(view, getRuntimeContext().getUserCodeClassLoader());
-    waiting = new ArrayList<>();
+    buffered = new ArrayList<>();
   }
 
   @Override
-  protected void visit(SortRecord item) {
-    if (item.order() % 2 == 0) {
-      addWaiting(item.key());
-      emit(result(item));
+  protected void visit(SortRecord record) {
+    if (record.order() % 2 == 0) {
+      aggregateBuffered(record.key());
+      emit(result(record));
     } else {
-      known = true;
-      waiting.add(item);
-      if (waiting.size() == MOST_WAITING) {
-        addWaiting(item.key());
+      hasEvents = true;
+      buffered.add(record);
+      if (buffered.size() == MAX_BUFFERED) {
+        aggregateBuffered(record.key());
       }
     }
   }
 
   private SortRecord result(SortRecord label) {
     Profile profile = windows.at(label.key(), label.order() / 2);
-    getRuntimeContext().getLongCounter(UNKNOWN).add(known ? 0L : 1L);
+    getRuntimeContext().getLongCounter(UNKNOWN).add(hasEvents ? 0L : 1L);
     getRuntimeContext().getLongCounter(RunReport.NULLED).add((long) windows.failures());
     ByteWriter values = new ByteWriter();
     for (int i = 0; i < view.features().size(); i++) {
@@ -81,21 +87,21 @@ final class PointInTimeJoin extends SortedPass<SortRecord> {
     return new SortRecord("", ByteReader.of(label.bytes()).readUnsigned(), values.toArray());
   }
 
-  private void addWaiting(String key) {
-    open = key;
-    waiting.forEach(
+  private void aggregateBuffered(String key) {
+    keyInWindows = key;
+    buffered.forEach(
         event ->
             windows.add(AggregateInput.read(key, ByteReader.of(event.bytes())), Long.MAX_VALUE));
-    waiting.clear();
+    buffered.clear();
   }
 
   @Override
   protected void endOfKey() {
-    if (open != null) {
-      windows.forget(open);
+    if (keyInWindows != null) {
+      windows.forget(keyInWindows);
     }
-    open = null;
-    known = false;
-    waiting.clear();
+    keyInWindows = null;
+    hasEvents = false;
+    buffered.clear();
   }
 }

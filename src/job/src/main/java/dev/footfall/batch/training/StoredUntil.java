@@ -11,16 +11,22 @@ import dev.footfall.store.meta.Offsets;
 import java.util.List;
 import java.util.Map;
 
-/** Up to which wall time the event table has a topic's events. */
+/**
+ * Finds the wall-clock time up to which the event table has all of a topic's events. Labels after
+ * that time would get incomplete features.
+ */
 final class StoredUntil {
   private StoredUntil() {}
 
-  /** A job that has stopped, is behind or has never run has yet to store the latest events. */
+  /**
+   * Returns the current time, unless the job has yet to store the latest events because it has
+   * stopped, is behind or has never run.
+   */
   static long of(Store store, Settings settings, History history, String topic) {
     long now = System.currentTimeMillis();
-    List<Heartbeat> beats = store.catalog().heartbeats(history.pipeline());
-    long read = beats.stream().mapToLong(Heartbeat::currentAt).min().orElse(0);
-    long sure =
+    List<Heartbeat> heartbeats = store.catalog().heartbeats(history.pipeline());
+    long read = heartbeats.stream().mapToLong(Heartbeat::currentAt).min().orElse(0);
+    long confirmed =
         Math.max(read + settings.get(StoreSettings.STALE_AFTER).toMillis(), history.cutOver());
     boolean starting =
         read == 0
@@ -29,7 +35,7 @@ final class StoredUntil {
                 .job(history.pipeline())
                 .filter(job -> job.stoppedAt() == null)
                 .isPresent();
-    if (sure >= now || starting) {
+    if (confirmed >= now || starting) {
       return now;
     }
     try (Topics topics = new Topics(settings)) {
@@ -37,10 +43,11 @@ final class StoredUntil {
           Offsets.max(topics.earliestOffsets(topic), history.reader().start());
       return history.unread(history.origin(), from, topics.latestOffsets(topic)).isEmpty()
           ? now
-          : sure;
+          : confirmed;
     } catch (FootfallException noKafka) {
-      // Those who only backfill and train need no Kafka.
-      return history.last().isEmpty() ? now : sure;
+      // Kafka may be unreachable, since a user who only runs backfills and training sets does not
+      // need it.
+      return history.last().isEmpty() ? now : confirmed;
     }
   }
 }

@@ -11,25 +11,28 @@ import dev.footfall.store.meta.HistoryExtent;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** Where a training set's events come from. */
+/** Says where a training set's events come from: files, or the event table in HBase. */
 public sealed interface TrainingEvents {
   /**
-   * Files.
+   * Events that are read from files.
    *
-   * @param arrival the column that says when each event became known; null if all count from their
-   *     own times
-   * @param erasures whose earlier events are left out
+   * @param arrival the column that says when each event became known, or null if every event counts
+   *     from its event time
+   * @param erasures the erased users, whose events from before their erasure are left out
    */
   record InFiles(Path input, @Nullable String arrival, Erasures erasures)
       implements TrainingEvents {}
 
   /**
-   * The event table.
+   * Events that are read from the event table.
    *
-   * @param asKnown whether arrival times hold events back
-   * @param known what the history is known to lack before it is read
-   * @param storedUntil the wall time up to which events are stored
-   * @param allowIncomplete whether a label may get a value that lacks events
+   * @param asKnown whether an event counts only from its arrival time, if that is later than its
+   *     event time
+   * @param known what the history is known to lack, through gaps and the TTL, before any event is
+   *     read
+   * @param storedUntil the wall-clock time up to which events have been stored
+   * @param allowIncomplete whether to write a label's features even if some of their events are
+   *     missing
    */
   record Stored(
       History history,

@@ -39,17 +39,20 @@ import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives each label a view's features as of its instant, as a Flink batch job. Only keys and
- * instants go to the cluster; the labels' other columns are put beside the results here.
+ * Runs the Flink batch job that computes a view's features at the as-of time of each label, and
+ * writes the result to a file.
+ *
+ * <p>Only the labels' keys and as-of times are sent to the cluster. The job returns the features in
+ * the labels' order, and this process reads the labels again to add their other columns.
  */
 public final class TrainingSet {
   private static final String LABELS = "footfall-labels";
 
   /**
-   * What was read and written.
+   * The counts and warnings that the command reports.
    *
-   * @param unknown how many labels had no earlier event of their key
-   * @param warnings which labels have windows that the events do not cover
+   * @param unknown how many labels had no earlier event for their key
+   * @param warnings descriptions of the labels whose windows the events do not cover
    */
   public record Outcome(RunReport events, long labels, long unknown, List<String> warnings) {}
 
@@ -63,7 +66,9 @@ public final class TrainingSet {
     this.labels = labels;
   }
 
-  /** The output is left as it was unless some event is accepted. */
+  /**
+   * Runs the job and writes the output file. If no event is accepted, the file is left unchanged.
+   */
   public Outcome write(
       StreamExecutionEnvironment environment,
       TrainingEvents events,
@@ -71,29 +76,31 @@ public final class TrainingSet {
       Path output,
       CsvUse use)
       throws Exception {
-    Path questions = Files.createTempFile(LABELS, ".bin");
-    List<Column> own = labels.columns();
+    Path labelKeys = Files.createTempFile(LABELS, ".bin");
+    List<Column> labelColumns = labels.columns();
     try (OutputTable table =
         new OutputTable(
-            output, Stream.concat(own.stream(), view.schema().features().stream()).toList(), use)) {
-      long[] instants = writeQuestions(questions, table);
-      LabelCoverage coverage = new LabelCoverage(view, instants);
+            output,
+            Stream.concat(labelColumns.stream(), view.schema().features().stream()).toList(),
+            use)) {
+      long[] asOfTimes = writeLabelKeys(labelKeys, table);
+      LabelCoverage coverage = new LabelCoverage(view, asOfTimes);
       var unused = warnings(coverage, events, Map.of());
-      environment.registerCachedFile(questions.toUri().toString(), LABELS);
-      try (CloseableIterator<byte[]> answers =
-          answers(
+      environment.registerCachedFile(labelKeys.toUri().toString(), LABELS);
+      try (CloseableIterator<byte[]> features =
+          features(
               environment,
               new TrainingSources(definitions, view, settings).read(environment, events))) {
         JobClient job = environment.executeAsync("footfall training-set");
-        labels.forEach(label -> table.write(row(label, own, answers.next())));
-        if (answers.hasNext()) {
+        labels.forEach(label -> table.write(row(label, labelColumns, features.next())));
+        if (features.hasNext()) {
           throw new FootfallException("The labels changed while they were read.");
         }
         Map<String, Object> counts = job.getJobExecutionResult().get().getAllAccumulatorResults();
         Outcome outcome =
             new Outcome(
                 RunReport.of(counts),
-                instants.length,
+                asOfTimes.length,
                 (long) counts.getOrDefault(PointInTimeJoin.UNKNOWN, 0L),
                 warnings(coverage, events, counts));
         if (outcome.events().accepted() > 0) {
@@ -102,32 +109,33 @@ public final class TrainingSet {
         return outcome;
       }
     } finally {
-      Files.deleteIfExists(questions);
+      Files.deleteIfExists(labelKeys);
     }
   }
 
   /**
-   * Throws unless incomplete values are allowed. Before the job has run, it knows only of the
-   * history's gaps and TTL.
+   * Returns warnings about labels whose windows the events do not cover. For stored events it
+   * throws instead, unless incomplete values are allowed. It is also called with no counts before
+   * the job starts, to fail early on the history's gaps and TTL.
    */
   private List<String> warnings(
       LabelCoverage coverage, TrainingEvents events, Map<String, Object> counts) {
     if (events instanceof TrainingEvents.Stored stored) {
-      List<String> faults =
-          coverage.faults(
+      List<String> problems =
+          coverage.problems(
               stored.storedUntil(),
-              place ->
+              measure ->
                   Math.max(
-                      stored.known().completeFrom(view.measures().get(place).window()),
+                      stored.known().completeFrom(view.measures().get(measure).window()),
                       (long)
                           counts.getOrDefault(
-                              TrainingSources.COMPLETE_FROM + place, Long.MIN_VALUE)));
-      if (!faults.isEmpty() && !stored.allowIncomplete()) {
+                              TrainingSources.COMPLETE_FROM + measure, Long.MIN_VALUE)));
+      if (!problems.isEmpty() && !stored.allowIncomplete()) {
         throw new FootfallException(
-            String.join("\n", faults)
+            String.join("\n", problems)
                 + "\nNothing was written. Leave those labels out, give the whole history with --input, or add --allow-incomplete.");
       }
-      return faults;
+      return problems;
     }
     long first = (long) counts.getOrDefault(TrainingSources.FIRST_EVENT, Long.MAX_VALUE);
     long early = first == Long.MAX_VALUE ? 0 : coverage.startingBefore(first);
@@ -138,16 +146,16 @@ public final class TrainingSet {
                 .formatted(early, Instant.ofEpochMilli(first)));
   }
 
-  private CloseableIterator<byte[]> answers(
+  private CloseableIterator<byte[]> features(
       StreamExecutionEnvironment environment, DataStream<SortRecord> events) {
-    DataStream<SortRecord> questions =
+    DataStream<SortRecord> labelKeys =
         environment
             .fromSequence(0, 0)
-            .flatMap(new ReadQuestions(), SortRecord.TYPE)
+            .flatMap(new ReadLabelKeys(), SortRecord.TYPE)
             .name("Read the labels");
     DataStream<SortRecord> results =
         new PointInTimeJoin(view)
-            .over(List.of(events, questions), "Windows " + view.name(), SortRecord.TYPE);
+            .over(List.of(events, labelKeys), "Windows " + view.name(), SortRecord.TYPE);
     return new InOrder()
         .over(
             List.of(results),
@@ -158,14 +166,15 @@ public final class TrainingSet {
   }
 
   /**
-   * Returns the labels' instants. Also finds, before the job is run, a label that the output would
-   * refuse.
+   * Writes each label's key and as-of time to a file for the job to read, and returns the as-of
+   * times. It also throws if the output would refuse one of a label's cells, so that the error
+   * comes before the job runs.
    */
-  private long[] writeQuestions(Path file, OutputTable table) throws IOException {
+  private long[] writeLabelKeys(Path file, OutputTable table) throws IOException {
     List<Column> texts =
         labels.columns().stream().filter(column -> column.type().equals(ValueType.STRING)).toList();
     AtomicLong count = new AtomicLong();
-    LongStream.Builder instants = LongStream.builder();
+    LongStream.Builder asOfTimes = LongStream.builder();
     ByteWriter bytes = new ByteWriter();
     try (DataOutputStream out =
         new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(file)))) {
@@ -173,7 +182,7 @@ public final class TrainingSet {
           Failable.<Labels.Label>asConsumer(
               label -> {
                 texts.forEach(column -> table.checkCell(column, labels.value(label, column)));
-                instants.add(label.asOf());
+                asOfTimes.add(label.asOf());
                 SortRecord.CODEC.write(
                     PointInTimeJoin.label(
                         ViewKey.of(label.key().toArray()), label.asOf(), count.getAndIncrement()),
@@ -183,22 +192,23 @@ public final class TrainingSet {
               }));
       out.writeInt(0);
     }
-    return instants.build().toArray();
+    return asOfTimes.build().toArray();
   }
 
-  private @Nullable Object[] row(Labels.Label label, List<Column> own, byte[] answer) {
-    @Nullable Object[] row = new Object[own.size() + view.features().size()];
-    ByteReader values = ByteReader.of(answer);
+  private @Nullable Object[] row(Labels.Label label, List<Column> labelColumns, byte[] features) {
+    @Nullable Object[] row = new Object[labelColumns.size() + view.features().size()];
+    ByteReader values = ByteReader.of(features);
     for (int i = 0; i < row.length; i++) {
       row[i] =
-          i < own.size()
-              ? labels.value(label, own.get(i))
-              : ValueCodec.readNullable(view.features().get(i - own.size()).value().type(), values);
+          i < labelColumns.size()
+              ? labels.value(label, labelColumns.get(i))
+              : ValueCodec.readNullable(
+                  view.features().get(i - labelColumns.size()).value().type(), values);
     }
     return row;
   }
 
-  private static final class ReadQuestions extends RichFlatMapFunction<Long, SortRecord> {
+  private static final class ReadLabelKeys extends RichFlatMapFunction<Long, SortRecord> {
     @Override
     public void flatMap(Long once, Collector<SortRecord> out) throws IOException {
       Path file = getRuntimeContext().getDistributedCache().getFile(LABELS).toPath();
@@ -211,10 +221,11 @@ public final class TrainingSet {
     }
   }
 
+  /** Restores the labels' order. All results have the same key, and are sorted by row number. */
   private static final class InOrder extends SortedPass<byte[]> {
     @Override
-    protected void visit(SortRecord item) {
-      emit(item.bytes());
+    protected void visit(SortRecord record) {
+      emit(record.bytes());
     }
   }
 }

@@ -33,21 +33,25 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.Collector;
 
-/** Reads {@link TrainingEvents} into items for {@link PointInTimeJoin}. */
+/**
+ * Adds the stages that read {@link TrainingEvents} and turn them into input for {@link
+ * PointInTimeJoin}.
+ */
 record TrainingSources(Definitions definitions, View view, Settings settings) {
-  /** The accumulator of the time of the files' oldest event. */
+  /** The name of the accumulator that holds the time of the oldest event in the files. */
   static final String FIRST_EVENT = "footfall.first-event";
 
   /**
-   * With a measure's place, the accumulator of when its window has left behind the stored events
-   * that it cannot count.
+   * The prefix of an accumulator's name, which ends with a measure's index. The accumulator holds
+   * the first as-of time at which the measure's window has passed all the stored events that the
+   * measure cannot count.
    */
   static final String COMPLETE_FROM = "footfall.complete-from.";
 
   private static final long NEVER = Long.MAX_VALUE / 4;
 
   DataStream<SortRecord> read(StreamExecutionEnvironment environment, TrainingEvents events) {
-    int place = definitions.views().indexOf(view);
+    int viewIndex = definitions.views().indexOf(view);
     if (events instanceof TrainingEvents.InFiles files) {
       int arrival = files.arrival() == null ? -1 : arrivalColumn(files.arrival());
       Erasures erasures = files.erasures();
@@ -57,7 +61,7 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
               definitions,
               settings,
               erasures,
-              (event, out) -> write(event, place, arrival, erasures, out))
+              (event, out) -> write(event, viewIndex, arrival, erasures, out))
           .flatMap(new Unwrap(), SortRecord.TYPE)
           .name("Events");
     }
@@ -67,7 +71,7 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
         settings,
         "Read the event table",
         SortRecord.TYPE,
-        new ReadStored(definitions, settings, place, stored.history(), stored.asKnown()));
+        new ReadStored(definitions, settings, viewIndex, stored.history(), stored.asKnown()));
   }
 
   private int arrivalColumn(String name) {
@@ -80,21 +84,25 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
     return index;
   }
 
-  /** An event that enters no view still takes up its id, so its time alone is written. */
+  /**
+   * Serializes an event from a file. Only the time is written for an event that does not enter the
+   * view or whose user is erased, because the event still makes later events with its id
+   * duplicates.
+   */
   private static void write(
       EventEvaluator.Accepted event, int view, int arrival, Erasures erasures, ByteWriter out) {
     out.writeOrdered(event.row().time());
-    AggregateInput contribution = event.contributions()[view];
-    if (contribution != null && !erasures.covers(event.row().user(), event.row().time())) {
+    AggregateInput input = event.contributions()[view];
+    if (input != null && !erasures.covers(event.row().user(), event.row().time())) {
       long arrived =
           arrival < 0
               ? 0
               : event.row().cells()[arrival] instanceof Instant at ? at.toEpochMilli() : NEVER;
-      SortRecord.CODEC.write(
-          PointInTimeJoin.event(contribution, Math.max(contribution.time(), arrived)), out);
+      SortRecord.CODEC.write(PointInTimeJoin.event(input, Math.max(input.time(), arrived)), out);
     }
   }
 
+  /** Decodes what {@link #write} wrote, once duplicates are dropped, and tracks the oldest time. */
   @SuppressWarnings("NullAway.Init") // Flink calls open first.
   private static final class Unwrap extends RichFlatMapFunction<SortRecord, SortRecord> {
     private transient LongMinimum first;
@@ -123,14 +131,14 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
     public void read(Store store, KeyRange range, RuntimeContext task, Collector<SortRecord> out) {
       ClassLoader userCode = task.getUserCodeClassLoader();
       BatchCounts counts = new BatchCounts(task);
-      EventEvaluator admission = new EventEvaluator(definitions, settings, userCode);
+      EventEvaluator evaluator = new EventEvaluator(definitions, settings, userCode);
       MissingHistory missing = new MissingHistory(definitions.events());
       try (Stream<PastEvent> events =
           new EventHistory(store, history, definitions.events(), userCode).scan(range)) {
         events.forEach(
             event -> {
               missing.note(event);
-              admit(admission, event, counts, out);
+              evaluate(evaluator, event, counts, out);
             });
       }
       View chosen = definitions.views().get(view);
@@ -143,20 +151,20 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
       }
     }
 
-    private void admit(
-        EventEvaluator admission, PastEvent event, BatchCounts counts, Collector<SortRecord> out) {
+    private void evaluate(
+        EventEvaluator evaluator, PastEvent event, BatchCounts counts, Collector<SortRecord> out) {
       EventRow row = event.row();
       if (row == null) {
         counts.rejected(
             "the event at " + event.position(), Objects.requireNonNull(event.rejection()));
-      } else if (admission.project(row) instanceof EventEvaluator.Accepted passed) {
+      } else if (evaluator.project(row) instanceof EventEvaluator.Accepted accepted) {
         counts.accepted();
-        counts.leftOut(passed, () -> "the event at " + event.position());
-        AggregateInput contribution = passed.contributions()[view];
-        if (contribution != null) {
+        counts.leftOut(accepted, () -> "the event at " + event.position());
+        AggregateInput input = accepted.contributions()[view];
+        if (input != null) {
           out.collect(
               PointInTimeJoin.event(
-                  contribution, asKnown ? Math.max(event.time(), event.arrival()) : event.time()));
+                  input, asKnown ? Math.max(event.time(), event.arrival()) : event.time()));
         }
       }
     }

@@ -8,10 +8,11 @@ import java.time.LocalDate;
 import java.util.List;
 
 /**
- * A row that an audit judges.
+ * Identifies a row that an audit checks, in a view's table or in the index.
  *
- * @param view the view's place in the definitions, or {@link #INDEX}
- * @param key as a {@link ViewKey}; an index row's columns are type, date and user
+ * @param view the view's index in the definitions, or {@link #INDEX} for a row of the index table
+ * @param key the key columns as a {@link ViewKey}; for the index table they are event type, date
+ *     and user
  */
 record AuditKey(int view, String key) {
   static final int INDEX = -1;

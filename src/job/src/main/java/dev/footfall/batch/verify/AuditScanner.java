@@ -26,25 +26,31 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Reads the tables, and says what it finds of each subject. For one thread, and one reading of each
- * event.
+ * Reads the events, the views' rows and the index, and emits evidence for the {@link RowCheck} of
+ * each row. Not thread-safe. Each event must be read only once, or its evidence would count twice.
  *
- * <p>Evidence on a view's row is an event's contribution, or {@link #ROW}, which only names it.
+ * <p>Evidence about a view's row is either the serialized {@link AggregateInput} of an event, or
+ * {@link #ROW}. Evidence about an index row is one of the three constants.
  */
 final class AuditScanner {
-  /** Of an index row: it exists. */
+  /**
+   * For an index row, says that the row exists. For a view's row, only asks for the row to be
+   * checked.
+   */
   static final byte[] ROW = {};
 
-  /** Of an index row: one of this pipeline's events calls for it. */
+  /** Says that one of this pipeline's events requires the index row. */
   static final byte[] REQUIRES = {1};
 
-  /** Of an index row: another pipeline may have written it for an event. */
+  /**
+   * Says that the index row may exist, because another pipeline may have written it for an event.
+   */
   static final byte[] ALLOWS = {2};
 
   private final AuditScope scope;
   private final Store store;
   private final EventHistory events;
-  private final EventEvaluator admission;
+  private final EventEvaluator evaluator;
   private final List<View> views;
   private final List<ProfileLookup> profiles;
 
@@ -52,55 +58,62 @@ final class AuditScanner {
     this.scope = scope;
     this.store = store;
     events = new EventHistory(store, scope.history(), scope.definitions().events(), userCode);
-    admission = new EventEvaluator(scope.definitions(), scope.settings(), userCode);
+    evaluator = new EventEvaluator(scope.definitions(), scope.settings(), userCode);
     views = scope.definitions().views();
     profiles = views.stream().map(view -> store.tolerantProfiles(view.schema())).toList();
   }
 
-  /** All that lies in this range of each table. */
-  void ofRange(KeyRange range, BiConsumer<AuditKey, byte[]> out) {
-    try (Stream<PastEvent> all = events.scan(range, row -> ofStoredRow(row, out))) {
-      all.forEach(event -> ofEvent(event, view -> true, out));
+  /** Emits the evidence from this key range of every table. */
+  void scanRange(KeyRange range, BiConsumer<AuditKey, byte[]> out) {
+    try (Stream<PastEvent> all = events.scan(range, row -> allowIndexRows(row, out))) {
+      all.forEach(event -> emitEvent(event, view -> true, out));
     }
     for (int view = 0; view < views.size(); view++) {
-      ofRows(view, profiles.get(view).scan(range), out);
+      emitRows(view, profiles.get(view).scan(range), out);
     }
     try (Stream<IndexKey> index = new IndexTable(store).scan(range)) {
       index.forEach(key -> out.accept(AuditKey.of(key), ROW));
     }
   }
 
-  /** Returns false if it stopped because there are more than so many. */
-  boolean ofAllEvents(int most, BiConsumer<AuditKey, byte[]> out) {
+  /**
+   * Emits the evidence from all events. Returns false if it stopped early because there are more
+   * than {@code limit}.
+   */
+  boolean scanAllEvents(int limit, BiConsumer<AuditKey, byte[]> out) {
     try (Stream<PastEvent> all = events.scan(KeyRange.ALL)) {
       Iterator<PastEvent> rest = all.iterator();
-      for (int read = 0; read < most && rest.hasNext(); read++) {
-        ofEvent(rest.next(), view -> true, out);
+      for (int read = 0; read < limit && rest.hasNext(); read++) {
+        emitEvent(rest.next(), view -> true, out);
       }
       return !rest.hasNext();
     }
   }
 
-  /** The users' events and rows, the index rows of those events, and some more of theirs. */
-  void ofUsers(List<String> users, List<IndexKey> more, BiConsumer<AuditKey, byte[]> out) {
-    Set<IndexKey> wanted = new HashSet<>(more);
+  /**
+   * Emits the evidence from the users' events and their rows in the views. It also looks up the
+   * index rows of those events, and those in {@code otherIndexRows}.
+   */
+  void scanUsers(
+      List<String> users, List<IndexKey> otherIndexRows, BiConsumer<AuditKey, byte[]> out) {
+    Set<IndexKey> wanted = new HashSet<>(otherIndexRows);
     for (String user : users) {
       try (Stream<PastEvent> all =
-          events.scan(EventKey.range(user), row -> ofStoredRow(row, out))) {
+          events.scan(EventKey.range(user), row -> allowIndexRows(row, out))) {
         all.forEach(
             event -> {
               wanted.add(indexRow(event));
-              ofEvent(event, scope::isByUser, out);
+              emitEvent(event, scope::isByUser, out);
             });
       }
-      ofRows(user, out);
+      emitRows(user, out);
     }
     new IndexTable(store)
         .present(List.copyOf(wanted))
         .forEach(key -> out.accept(AuditKey.of(key), ROW));
   }
 
-  private void ofRows(String user, BiConsumer<AuditKey, byte[]> out) {
+  private void emitRows(String user, BiConsumer<AuditKey, byte[]> out) {
     for (int view = 0; view < views.size(); view++) {
       if (!scope.isByUser(views.get(view))) {
         continue;
@@ -108,42 +121,48 @@ final class AuditScanner {
       if (views.get(view).keys().size() == 1) {
         out.accept(AuditKey.of(view, List.of(user)), ROW);
       } else {
-        ofRows(view, profiles.get(view).startingWith(List.of(user)), out);
+        emitRows(view, profiles.get(view).startingWith(List.of(user)), out);
       }
     }
   }
 
-  private void ofRows(int view, Stream<Profile> rows, BiConsumer<AuditKey, byte[]> out) {
+  private void emitRows(int view, Stream<Profile> rows, BiConsumer<AuditKey, byte[]> out) {
     try (rows) {
       rows.forEach(row -> out.accept(AuditKey.of(view, row.key()), ROW));
     }
   }
 
-  private void ofEvent(PastEvent event, Predicate<View> wanted, BiConsumer<AuditKey, byte[]> out) {
+  private void emitEvent(
+      PastEvent event, Predicate<View> wanted, BiConsumer<AuditKey, byte[]> out) {
     out.accept(AuditKey.of(indexRow(event)), REQUIRES);
     EventRow row = event.row();
-    if (row != null && admission.project(row) instanceof EventEvaluator.Accepted passed) {
+    if (row != null && evaluator.project(row) instanceof EventEvaluator.Accepted accepted) {
       for (int view = 0; view < views.size(); view++) {
-        AggregateInput contribution = passed.contributions()[view];
-        if (contribution != null && wanted.test(views.get(view))) {
+        AggregateInput input = accepted.contributions()[view];
+        if (input != null && wanted.test(views.get(view))) {
           ByteWriter bytes = new ByteWriter();
-          contribution.write(bytes);
-          out.accept(new AuditKey(view, contribution.key()), bytes.toArray());
+          input.write(bytes);
+          out.accept(new AuditKey(view, input.key()), bytes.toArray());
         }
       }
     }
   }
 
-  /** All pipelines share the index, and each dates an event in its own zone. */
-  private void ofStoredRow(StoredEvent row, BiConsumer<AuditKey, byte[]> out) {
+  /**
+   * Allows the event's index row in every time zone, because all pipelines share the index and each
+   * uses its own zone for the date.
+   */
+  private void allowIndexRows(StoredEvent row, BiConsumer<AuditKey, byte[]> out) {
     scope.zones().forEach(zone -> out.accept(AuditKey.of(IndexKey.of(row.event(), zone)), ALLOWS));
   }
 
-  /** The index row that was written with the event. */
+  /**
+   * Returns the index row that was written with the event, using the time zone that applied then.
+   */
   private IndexKey indexRow(PastEvent event) {
-    ParsingRules reading = event.stream().reading();
+    ParsingRules rules = event.stream().reading();
     return IndexKey.of(
         event.stored().event(),
-        reading == null ? scope.definitions().events().zone() : ZoneId.of(reading.zone()));
+        rules == null ? scope.definitions().events().zone() : ZoneId.of(rules.zone()));
   }
 }

@@ -29,16 +29,19 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * What an audit of one pipeline can vouch for.
+ * What an audit of one pipeline needs to know before it starts, including which features cannot be
+ * checked.
  *
  * @param history the stored events that the pipeline counts
- * @param unvouched by view and qualifier, why a feature is left out
- * @param clock about where the job's clock is, by some rows' instants; 0 if there are no rows
- * @param streaming whether no event is left out of the views for being too new
- * @param readUntil the wall time that a streaming job's rows have come to; {@link Long#MAX_VALUE}
- *     unless it has been stopped
- * @param lapsedBefore events of earlier times may have outlived the TTL
- * @param zones those in which any pipeline of the namespace has written the index
+ * @param unvouched the features that are not checked, by view and qualifier, each with the reason
+ * @param clock an estimate of the job's clock, which is the latest as-of time in a sample of rows;
+ *     0 if there are no rows
+ * @param streaming whether the pipeline has a streaming job, which counts every event, as opposed
+ *     to a bounded run, which ignores events from its final as-of time on
+ * @param readUntil the time that a stopped streaming job had reached, or {@link Long#MAX_VALUE} if
+ *     the job has not been stopped
+ * @param expiredBefore the time before which events may have expired from the event table
+ * @param zones the time zones in which any pipeline of the namespace has written the index
  */
 public record AuditScope(
     Definitions definitions,
@@ -48,7 +51,7 @@ public record AuditScope(
     long clock,
     boolean streaming,
     long readUntil,
-    long lapsedBefore,
+    long expiredBefore,
     Set<ZoneId> zones)
     implements Serializable {
   private static final int ROWS_FOR_CLOCK = 1_000;
@@ -65,22 +68,22 @@ public record AuditScope(
     boolean streaming = store.catalog().job(pipeline).isPresent();
     long clock = clock(store, definitions, streaming);
     History history = store.catalog().historyOf(stored);
-    long lapsedBefore =
+    long expiredBefore =
         Completeness.ofExpiry(history, HistoryExtent.all(history), store.eventLifetime()).expired();
     Map<String, Map<String, String>> unvouched = new TreeMap<>();
     for (View view : definitions.views()) {
-      unvouched.put(view.name(), unvouched(store, pipeline, view, clock, lapsedBefore));
+      unvouched.put(view.name(), unvouched(store, pipeline, view, clock, expiredBefore));
     }
     Set<ZoneId> zones = new HashSet<>(Set.of(definitions.events().zone()));
     store.catalog().pipelines().forEach(each -> zones.add(ZoneId.of(each.outline().zone())));
     store.catalog().histories().streams().stream()
         .map(StoredStream::reading)
         .filter(Objects::nonNull)
-        .forEach(reading -> zones.add(ZoneId.of(reading.zone())));
+        .forEach(rules -> zones.add(ZoneId.of(rules.zone())));
     history.streams().stream()
         .map(StoredStream::reading)
         .filter(Objects::nonNull)
-        .forEach(reading -> zones.add(ZoneId.of(reading.zone())));
+        .forEach(rules -> zones.add(ZoneId.of(rules.zone())));
     return new AuditScope(
         definitions,
         settings,
@@ -89,23 +92,29 @@ public record AuditScope(
         clock,
         streaming,
         readUntil(store, pipeline),
-        lapsedBefore,
+        expiredBefore,
         zones);
   }
 
-  /** Whether the stored events of one user are all that its rows depend on. */
+  /**
+   * Returns whether the view's key starts with the user, so that a user's rows can be checked from
+   * that user's events alone.
+   */
   public boolean isByUser(View view) {
     return view.userColumn(definitions.events()) == 0;
   }
 
-  /** A run over a file leaves out the events from its last instant on, which only its rows tell. */
+  /**
+   * Returns the time from which events are not expected in the views. A bounded run ignores events
+   * from its final as-of time on, and only its rows record that time.
+   */
   long eventsCountBefore() {
     return streaming || clock == 0 ? Long.MAX_VALUE : clock;
   }
 
-  boolean vouchesFor(View view, Feature feature, long asOf) {
+  boolean canCheck(View view, Feature feature, long asOf) {
     return !unvouched.getOrDefault(view.name(), Map.of()).containsKey(feature.qualifier())
-        && !reachesBefore(lapsedBefore, view, feature, asOf);
+        && !reachesBefore(expiredBefore, view, feature, asOf);
   }
 
   private static long readUntil(Store store, String pipeline) {
@@ -134,7 +143,7 @@ public record AuditScope(
   }
 
   private static Map<String, String> unvouched(
-      Store store, String pipeline, View view, long clock, long lapsedBefore) {
+      Store store, String pipeline, View view, long clock, long expiredBefore) {
 
     Map<String, Readiness> readiness = store.catalog().readiness(pipeline, view.name());
     Map<String, String> reasons = new TreeMap<>();
@@ -145,7 +154,7 @@ public record AuditScope(
       } else if (measures(view, feature)
           .anyMatch(measure -> measure.call().function().name().startsWith("APPROX_"))) {
         reasons.put(feature.qualifier(), "it is approximate");
-      } else if (reachesBefore(lapsedBefore, view, feature, clock)) {
+      } else if (reachesBefore(expiredBefore, view, feature, clock)) {
         reasons.put(feature.qualifier(), "its window reaches back past the events' TTL");
       }
     }

@@ -5,12 +5,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One difference between what is stored and what the stored events imply.
+ * One difference between what HBase holds and what the stored events imply.
  *
- * @param view null for the index, whose key is type, date and user, and which has no qualifier
- * @param stored as JSON, like {@code expected}
- * @param asOf the row's instant, so that a finding on a row that has changed since is another
- *     finding
+ * @param view null for a row of the index, which has no qualifier and whose key is event type, date
+ *     and user
+ * @param stored the stored value, as JSON
+ * @param expected the recomputed value, as JSON
+ * @param asOf the row's as-of time. It is part of a finding's identity, so the same difference in a
+ *     rewritten row is a different finding.
  */
 public record Finding(
     @Nullable String view,
@@ -21,19 +23,19 @@ public record Finding(
     String expected,
     long asOf) {
 
-  /** The instant of a finding on an absent row, or on the index. */
+  /** The {@code asOf} of a finding about a missing row or an index row. */
   public static final long NO_ROW = 0;
 
-  static long instantOf(@Nullable Profile row) {
+  static long asOfTime(@Nullable Profile row) {
     return row == null ? NO_ROW : row.asOf();
   }
 
-  /** How the two differ. */
+  /** How the stored value differs from the expected value. */
   public enum Kind {
     MISMATCHED,
-    /** The events call for a value or an index row that is not there. */
+    /** The events imply a value or an index row that is not stored. */
     MISSING,
-    /** There is a value or an index row, and no event behind it. */
+    /** A value or an index row is stored, but no event accounts for it. */
     EXTRA
   }
 }

@@ -18,9 +18,15 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.CloseableIterator;
 import org.jspecify.annotations.Nullable;
 
-/** Audits everything, as a Flink batch job. Its sort brings each subject's evidence together. */
+/**
+ * Checks every row of a pipeline's views and of the index, as a Flink batch job. The job scans all
+ * the tables in parallel, and Flink's sort brings together the evidence about each row.
+ */
 public final class FullAudit {
-  /** More than this is no longer a matter of single rows. */
+  /**
+   * The audit stops at this many findings, because so many point to a general fault and not to
+   * single rows.
+   */
   public static final int MOST_FINDINGS = 100_000;
 
   private static final ObjectMapper JSON = new ObjectMapper();
@@ -38,7 +44,7 @@ public final class FullAudit {
             SortRecord.TYPE,
             (store, range, task, out) ->
                 new AuditScanner(scope, store, task.getUserCodeClassLoader())
-                    .ofRange(
+                    .scanRange(
                         range, (key, bytes) -> out.collect(new SortRecord(key.text(), 0, bytes))));
     DataStream<String> lines = new Compare(scope).over(List.of(evidence), "Compare", Types.STRING);
     Set<Finding> findings = new LinkedHashSet<>();
@@ -58,8 +64,8 @@ public final class FullAudit {
 
     private final AuditScope scope;
     private transient Store store;
-    private transient RowCheckFactory judge;
-    private transient @Nullable RowCheck hearing;
+    private transient RowCheckFactory checks;
+    private transient @Nullable RowCheck check;
 
     Compare(AuditScope scope) {
       this.scope = scope;
@@ -69,22 +75,22 @@ public final class FullAudit {
     public void open() {
       JobClasses.releaseWith(getRuntimeContext());
       store = Store.open(scope.settings());
-      judge = new RowCheckFactory(scope, store, getRuntimeContext().getUserCodeClassLoader());
+      checks = new RowCheckFactory(scope, store, getRuntimeContext().getUserCodeClassLoader());
     }
 
     @Override
     protected void visit(SortRecord evidence) {
-      if (hearing == null) {
-        AuditKey subject = AuditKey.parse(evidence.key());
-        hearing = judge.open(subject, judge.rows(List.of(subject)).get(subject));
+      if (check == null) {
+        AuditKey key = AuditKey.parse(evidence.key());
+        check = checks.open(key, checks.rows(List.of(key)).get(key));
       }
-      hearing.hear(evidence.bytes());
+      check.add(evidence.bytes());
     }
 
     @Override
     protected void endOfKey() throws IOException {
-      List<Finding> findings = Objects.requireNonNull(hearing).close();
-      hearing = null;
+      List<Finding> findings = Objects.requireNonNull(check).finish();
+      check = null;
       for (Finding finding : findings) {
         emit(JSON.writeValueAsString(finding));
       }

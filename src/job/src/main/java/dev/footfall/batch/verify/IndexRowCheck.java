@@ -4,44 +4,50 @@ import dev.footfall.time.Durations;
 import java.util.Arrays;
 import java.util.List;
 
-/** Whether an index row is there just if an event calls for it. */
+/**
+ * Checks that an index row exists if an event requires it, and does not exist unless an event
+ * requires or allows it.
+ */
 final class IndexRowCheck implements RowCheck {
   private final AuditScope scope;
-  private final AuditKey subject;
-  private boolean listed;
+  private final AuditKey key;
+  private boolean exists;
   private boolean required;
   private boolean allowed;
 
-  IndexRowCheck(AuditScope scope, AuditKey subject) {
+  IndexRowCheck(AuditScope scope, AuditKey key) {
     this.scope = scope;
-    this.subject = subject;
+    this.key = key;
   }
 
   @Override
-  public void hear(byte[] evidence) {
-    listed |= Arrays.equals(evidence, AuditScanner.ROW);
+  public void add(byte[] evidence) {
+    exists |= Arrays.equals(evidence, AuditScanner.ROW);
     required |= Arrays.equals(evidence, AuditScanner.REQUIRES);
     allowed |= Arrays.equals(evidence, AuditScanner.ALLOWS);
   }
 
   @Override
-  public List<Finding> close() {
-    if ((listed ? required || allowed : !required) || isLapsing()) {
+  public List<Finding> finish() {
+    if ((exists ? required || allowed : !required) || mayHaveExpired()) {
       return List.of();
     }
     return List.of(
         new Finding(
             null,
-            subject.columns(scope.definitions()),
+            key.columns(scope.definitions()),
             "",
-            listed ? Finding.Kind.EXTRA : Finding.Kind.MISSING,
-            String.valueOf(listed),
-            String.valueOf(!listed),
+            exists ? Finding.Kind.EXTRA : Finding.Kind.MISSING,
+            String.valueOf(exists),
+            String.valueOf(!exists),
             Finding.NO_ROW));
   }
 
-  /** An index row and its day's events lapse up to a day apart. */
-  private boolean isLapsing() {
-    return (subject.indexKey().date().toEpochDay() - 2) * Durations.DAY < scope.lapsedBefore();
+  /**
+   * Returns whether the row is too close to the TTL to be checked. An index row and the events of
+   * its day can expire up to a day apart.
+   */
+  private boolean mayHaveExpired() {
+    return (key.indexKey().date().toEpochDay() - 2) * Durations.DAY < scope.expiredBefore();
   }
 }

@@ -14,102 +14,110 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Audits part of the tables, in this process. For one thread. */
+/**
+ * Checks a sample of users, or a given set of rows, in this process and without a Flink job. Not
+ * thread-safe.
+ */
 public final class LocalAudit {
-  private static final int USERS_AT_ONCE = 100;
+  private static final int USERS_PER_BATCH = 100;
 
-  /** Beyond these, a batch job is quicker than this process. */
-  private static final int MOST_SUBJECTS = 10_000;
+  /** Above either of these limits, a batch job is faster than this process. */
+  private static final int MAX_ROWS = 10_000;
 
-  private static final int MOST_SCANNED_EVENTS = 200_000;
+  private static final int MAX_SCANNED_EVENTS = 200_000;
 
   private final AuditScope scope;
   private final Store store;
   private final ClassLoader userCode = Thread.currentThread().getContextClassLoader();
-  private final RowCheckFactory judge;
+  private final RowCheckFactory checks;
 
   public LocalAudit(AuditScope scope, Store store) {
     this.scope = scope;
     this.store = store;
-    judge = new RowCheckFactory(scope, store, userCode);
+    checks = new RowCheckFactory(scope, store, userCode);
   }
 
   public Set<Finding> run(Sample sample) {
-    AuditScanner witness = new AuditScanner(scope, store, userCode);
+    AuditScanner scanner = new AuditScanner(scope, store, userCode);
     Map<String, List<IndexKey>> indexRows =
         sample.indexRows().stream().collect(Collectors.groupingBy(IndexKey::user));
     List<String> users = List.copyOf(sample.users());
     Set<Finding> findings = new LinkedHashSet<>();
-    for (int from = 0; from < users.size(); from += USERS_AT_ONCE) {
-      List<String> some = users.subList(from, Math.min(users.size(), from + USERS_AT_ONCE));
+    for (int from = 0; from < users.size(); from += USERS_PER_BATCH) {
+      List<String> batch = users.subList(from, Math.min(users.size(), from + USERS_PER_BATCH));
       List<IndexKey> named =
-          some.stream().flatMap(user -> indexRows.getOrDefault(user, List.of()).stream()).toList();
+          batch.stream().flatMap(user -> indexRows.getOrDefault(user, List.of()).stream()).toList();
       Map<AuditKey, List<byte[]>> evidence = new LinkedHashMap<>();
-      witness.ofUsers(
-          some,
+      scanner.scanUsers(
+          batch,
           named,
-          (subject, item) ->
-              evidence.computeIfAbsent(subject, unused -> new ArrayList<>()).add(item));
-      findings.addAll(judge(evidence));
+          (key, item) -> evidence.computeIfAbsent(key, unused -> new ArrayList<>()).add(item));
+      findings.addAll(compare(evidence));
     }
     return findings;
   }
 
-  /** What differs in these rows and some near them, unless that takes too much reading. */
-  Optional<Set<Finding>> run(Set<AuditKey> subjects) {
-    if (subjects.size() > MOST_SUBJECTS) {
+  /**
+   * Checks the given rows again. The result may include findings about other rows of the same
+   * users. It is empty if the check would need too much reading for this process.
+   */
+  Optional<Set<Finding>> run(Set<AuditKey> keys) {
+    if (keys.size() > MAX_ROWS) {
       return Optional.empty();
     }
     Sample sample = new Sample(new LinkedHashSet<>(), new HashSet<>());
     Map<AuditKey, List<byte[]>> others = new LinkedHashMap<>();
-    for (AuditKey subject : subjects) {
-      if (subject.isIndexRow()) {
-        sample.users().add(subject.indexKey().user());
-        sample.indexRows().add(subject.indexKey());
-      } else if (scope.isByUser(scope.definitions().views().get(subject.view()))) {
-        sample.users().add(subject.columns(scope.definitions()).get(0));
+    for (AuditKey key : keys) {
+      if (key.isIndexRow()) {
+        sample.users().add(key.indexKey().user());
+        sample.indexRows().add(key.indexKey());
+      } else if (scope.isByUser(scope.definitions().views().get(key.view()))) {
+        sample.users().add(key.columns(scope.definitions()).get(0));
       } else {
-        others.put(subject, new ArrayList<>());
+        others.put(key, new ArrayList<>());
       }
     }
     if (!others.isEmpty() && !gather(others)) {
       return Optional.empty();
     }
-    Set<Finding> findings = judge(others);
+    Set<Finding> findings = compare(others);
     findings.addAll(run(sample));
     return Optional.of(findings);
   }
 
-  /** The findings whose row still has the instant that it had. */
+  /** Returns the findings whose rows still have the same as-of time. */
   Set<Finding> onUnchangedRows(Set<Finding> findings) {
-    Function<Finding, AuditKey> subject = finding -> AuditKey.of(finding, scope.definitions());
-    Map<AuditKey, Profile> rows = judge.rows(findings.stream().map(subject).distinct().toList());
+    Function<Finding, AuditKey> key = finding -> AuditKey.of(finding, scope.definitions());
+    Map<AuditKey, Profile> rows = checks.rows(findings.stream().map(key).distinct().toList());
     return findings.stream()
-        .filter(finding -> finding.asOf() == Finding.instantOf(rows.get(subject.apply(finding))))
+        .filter(finding -> finding.asOf() == Finding.asOfTime(rows.get(key.apply(finding))))
         .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
-  /** Any user's event may bear on these rows. Returns whether all events were read. */
+  /**
+   * Collects the evidence about rows that any user's events can affect, by scanning all events.
+   * Returns false if there are too many events.
+   */
   private boolean gather(Map<AuditKey, List<byte[]>> evidence) {
     return new AuditScanner(scope, store, userCode)
-        .ofAllEvents(
-            MOST_SCANNED_EVENTS,
-            (subject, item) -> {
-              List<byte[]> items = evidence.get(subject);
+        .scanAllEvents(
+            MAX_SCANNED_EVENTS,
+            (key, item) -> {
+              List<byte[]> items = evidence.get(key);
               if (items != null) {
                 items.add(item);
               }
             });
   }
 
-  private Set<Finding> judge(Map<AuditKey, List<byte[]>> evidence) {
-    Map<AuditKey, Profile> rows = judge.rows(evidence.keySet());
+  private Set<Finding> compare(Map<AuditKey, List<byte[]>> evidence) {
+    Map<AuditKey, Profile> rows = checks.rows(evidence.keySet());
     Set<Finding> findings = new LinkedHashSet<>();
     evidence.forEach(
-        (subject, items) -> {
-          RowCheck hearing = judge.open(subject, rows.get(subject));
-          items.forEach(hearing::hear);
-          findings.addAll(hearing.close());
+        (key, items) -> {
+          RowCheck check = checks.open(key, rows.get(key));
+          items.forEach(check::add);
+          findings.addAll(check.finish());
         });
     return findings;
   }

@@ -16,58 +16,61 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Whether a view's row, or its absence, is what the events give. */
+/**
+ * Checks one row of a view, by recomputing its features from the events at the row's own as-of
+ * time. If the row does not exist, the features must equal their values over no events.
+ */
 final class ProfileRowCheck implements RowCheck {
   private static final String NULL = "null";
 
   private final AuditScope scope;
-  private final AuditKey subject;
+  private final AuditKey key;
   private final View view;
   private final ViewWindows windows;
   private final @Nullable Profile row;
 
-  /** The events before this instant are the ones that the row claims to hold. */
+  /** The row should reflect exactly the events before this time. */
   private final long limit;
 
   private final List<AggregateInput> newer = new ArrayList<>();
   private boolean anyEvent;
   private long newest;
 
-  ProfileRowCheck(AuditScope scope, AuditKey subject, ViewWindows windows, @Nullable Profile row) {
+  ProfileRowCheck(AuditScope scope, AuditKey key, ViewWindows windows, @Nullable Profile row) {
     this.scope = scope;
-    this.subject = subject;
-    this.view = scope.definitions().views().get(subject.view());
+    this.key = key;
+    this.view = scope.definitions().views().get(key.view());
     this.windows = windows;
     this.row = row;
     limit = row != null ? row.asOf() : scope.eventsCountBefore();
   }
 
   @Override
-  public void hear(byte[] evidence) {
-    if (evidence.length == 0 || lacksInstant()) {
+  public void add(byte[] evidence) {
+    if (evidence.length == 0 || lacksAsOf()) {
       return;
     }
-    AggregateInput event = AggregateInput.read(subject.key(), ByteReader.of(evidence));
+    AggregateInput event = AggregateInput.read(key.key(), ByteReader.of(evidence));
     if (isEarly(event)) {
       return;
     }
     anyEvent = true;
     if (event.time() < limit) {
-      add(event);
+      aggregate(event);
     } else if (scope.streaming()) {
       newer.add(event);
     }
   }
 
   @Override
-  public List<Finding> close() {
-    if (lacksInstant()) {
+  public List<Finding> finish() {
+    if (lacksAsOf()) {
       return List.of(finding(ViewSchema.AS_OF, Finding.Kind.MISSING, NULL, "\"an instant\""));
     }
     long asOf = row == null ? Math.max(scope.clock(), newest + 1) : row.asOf();
-    List<String> expected = texts(windows.at(subject.key(), asOf));
-    List<List<String>> since = valuesWithNewerEvents();
-    windows.forget(subject.key());
+    List<String> expected = texts(windows.at(key.key(), asOf));
+    List<List<String>> withNewer = valuesWithNewerEvents();
+    windows.forget(key.key());
     // An absent row means the values over no events.
     List<String> stored = texts(row == null ? overNoEvents(asOf) : row);
 
@@ -75,8 +78,8 @@ final class ProfileRowCheck implements RowCheck {
     for (int i = 0; i < stored.size(); i++) {
       Feature feature = view.features().get(i);
       String is = stored.get(i);
-      String should = is.equals(expected.get(i)) ? current(since, i, is) : expected.get(i);
-      if (!is.equals(should) && scope.vouchesFor(view, feature, asOf)) {
+      String should = is.equals(expected.get(i)) ? current(withNewer, i, is) : expected.get(i);
+      if (!is.equals(should) && scope.canCheck(view, feature, asOf)) {
         findings.add(finding(feature.qualifier(), kind(is), row == null ? NULL : is, should));
       }
     }
@@ -84,29 +87,38 @@ final class ProfileRowCheck implements RowCheck {
   }
 
   /**
-   * An event that changes no value leaves the row's instant behind, so a newer event is no fault in
-   * itself. The job met it at an instant that is not on record: just after it, near the clock, or
-   * at the latest now. These are the values at each.
+   * Returns the values that the row may have if the job has processed the events from the row's
+   * as-of time on.
+   *
+   * <p>The job does not rewrite a row for an event that changes no value, so a newer event is not
+   * in itself a fault. The time at which the job processed that event is not recorded, so this
+   * method tries three: just after the newest event, the job's clock, and now.
    */
   private List<List<String>> valuesWithNewerEvents() {
     if (newer.isEmpty()) {
       return List.of();
     }
-    newer.forEach(this::add);
+    newer.forEach(this::aggregate);
     return LongStream.of(newest + 1, scope.clock(), System.currentTimeMillis())
         .map(instant -> Math.max(instant, newest + 1))
         .sorted()
-        .mapToObj(instant -> texts(windows.at(subject.key(), instant)))
+        .mapToObj(instant -> texts(windows.at(key.key(), instant)))
         .toList();
   }
 
-  /** The stored value, unless the job cannot have had it once it had met the newer events. */
-  private static String current(List<List<String>> since, int feature, String stored) {
-    List<String> possible = since.stream().map(values -> values.get(feature)).toList();
+  /**
+   * Returns the value to expect after the newer events: the stored value if it is one of the
+   * possible values, and otherwise the first possible value.
+   */
+  private static String current(List<List<String>> withNewer, int feature, String stored) {
+    List<String> possible = withNewer.stream().map(values -> values.get(feature)).toList();
     return possible.isEmpty() || possible.contains(stored) ? stored : possible.get(0);
   }
 
-  /** A streaming job counts an event that is dated ahead only when its time comes. */
+  /**
+   * Returns whether the event's time is still in the future for the job. A streaming job counts
+   * such an event only when its time arrives.
+   */
   private boolean isEarly(AggregateInput event) {
     return scope.streaming()
         && event.time() >= Math.min(scope.readUntil(), System.currentTimeMillis())
@@ -114,17 +126,17 @@ final class ProfileRowCheck implements RowCheck {
   }
 
   private Profile overNoEvents(long asOf) {
-    Profile empty = windows.at(subject.key(), asOf);
-    windows.forget(subject.key());
+    Profile empty = windows.at(key.key(), asOf);
+    windows.forget(key.key());
     return empty;
   }
 
-  private void add(AggregateInput event) {
+  private void aggregate(AggregateInput event) {
     newest = Math.max(newest, event.time());
     windows.add(event, Long.MAX_VALUE);
   }
 
-  private boolean lacksInstant() {
+  private boolean lacksAsOf() {
     return row != null && row.asOf() == ProfileLookup.NO_INSTANT;
   }
 
@@ -136,8 +148,8 @@ final class ProfileRowCheck implements RowCheck {
   }
 
   private Finding finding(String qualifier, Finding.Kind kind, String is, String should) {
-    List<String> key = subject.columns(scope.definitions());
-    return new Finding(view.name(), key, qualifier, kind, is, should, Finding.instantOf(row));
+    List<String> columns = key.columns(scope.definitions());
+    return new Finding(view.name(), columns, qualifier, kind, is, should, Finding.asOfTime(row));
   }
 
   private List<String> texts(Profile profile) {

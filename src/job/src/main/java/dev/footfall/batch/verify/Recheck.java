@@ -6,13 +6,19 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** Looks again at the rows in which an audit found differences, and at little else. */
+/**
+ * Checks again the rows in which an audit found differences. A running job writes a row shortly
+ * after it stores the event, so a difference is a fault only if it lasts.
+ */
 public final class Recheck {
   private final Definitions definitions;
   private final LocalAudit local;
   private final Supplier<Set<Finding>> audit;
 
-  /** The audit is run again whole when there is no quicker way. */
+  /**
+   * Creates a recheck. {@code audit} repeats the original audit, and is used only if checking the
+   * rows in this process would be too slow.
+   */
   public Recheck(AuditScope scope, LocalAudit local, Supplier<Set<Finding>> audit) {
     this.definitions = scope.definitions();
     this.local = local;
@@ -20,25 +26,33 @@ public final class Recheck {
   }
 
   /**
-   * What came of some differences.
+   * The result of checking some findings again.
    *
-   * @param changedRows how many of their rows the job wrote meanwhile, so that they show nothing
+   * @param lasting the findings that are still the same
+   * @param changedRows how many of the rows the job has rewritten since, so that their findings
+   *     prove nothing
    */
   public record Outcome(Set<Finding> lasting, int changedRows) {}
 
-  /** Keeps the differences that are the same after a wait, which is left out if none can be. */
+  /**
+   * Returns the findings that are still the same after {@code wait} has run. The wait is skipped if
+   * all their rows have already changed.
+   */
   public Outcome outlasting(Set<Finding> findings, Runnable wait) {
     Set<Finding> left = local.onUnchangedRows(findings);
     if (!left.isEmpty()) {
       wait.run();
       left = local.onUnchangedRows(left);
     }
-    int changedRows = subjects(findings).size() - subjects(left).size();
+    int changedRows = keys(findings).size() - keys(left).size();
     left.retainAll(sameRows(left));
     return new Outcome(left, changedRows);
   }
 
-  /** What differs now in the findings' rows, or anywhere if their list was cut short. */
+  /**
+   * Returns the current differences in the findings' rows. If the list of findings was truncated,
+   * the whole audit is repeated instead.
+   */
   public Set<Finding> again(Set<Finding> findings) {
     return findings.size() >= FullAudit.MOST_FINDINGS ? audit.get() : sameRows(findings);
   }
@@ -47,13 +61,13 @@ public final class Recheck {
     if (findings.isEmpty()) {
       return findings;
     }
-    Set<AuditKey> subjects = subjects(findings);
-    Set<Finding> now = local.run(subjects).orElseGet(audit);
-    now.removeIf(finding -> !subjects.contains(AuditKey.of(finding, definitions)));
+    Set<AuditKey> keys = keys(findings);
+    Set<Finding> now = local.run(keys).orElseGet(audit);
+    now.removeIf(finding -> !keys.contains(AuditKey.of(finding, definitions)));
     return now;
   }
 
-  private Set<AuditKey> subjects(Set<Finding> findings) {
+  private Set<AuditKey> keys(Set<Finding> findings) {
     return findings.stream()
         .map(finding -> AuditKey.of(finding, definitions))
         .collect(Collectors.toCollection(LinkedHashSet::new));

@@ -8,11 +8,14 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** Mends the index, and asks the job to write rows again from its state. */
+/**
+ * Repairs the differences that an audit found. Index rows are fixed directly. For a view's row, a
+ * request in the meta table asks the job to write the row again from its state.
+ */
 public final class Repair {
   private Repair() {}
 
-  /** Returns whether any rows are left to the job. */
+  /** Starts the repair, and returns whether the job has been asked to write any rows. */
   public static boolean begin(Store store, String pipeline, Set<Finding> findings) {
     Map<String, Set<String>> keysByView = new TreeMap<>();
     for (Finding finding : findings) {

@@ -13,9 +13,12 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Fetches subjects' rows and opens their hearings, one at a time. For one thread. */
+/**
+ * Fetches stored rows and creates their {@link RowCheck}s. The checks of a view share one set of
+ * in-memory windows, so each check must be finished before the next is opened. Not thread-safe.
+ */
 final class RowCheckFactory {
-  private static final int ROWS_AT_ONCE = 500;
+  private static final int ROWS_PER_BATCH = 500;
 
   private final AuditScope scope;
   private final List<ProfileLookup> profiles;
@@ -28,31 +31,33 @@ final class RowCheckFactory {
     windows = views.stream().map(view -> ViewWindows.inMemory(view, userCode)).toList();
   }
 
-  /** The profiles that are stored now. */
-  Map<AuditKey, Profile> rows(Collection<AuditKey> subjects) {
+  /**
+   * Fetches the current rows of the views. Index rows and missing rows have no entry in the result.
+   */
+  Map<AuditKey, Profile> rows(Collection<AuditKey> keys) {
     Map<AuditKey, Profile> rows = new HashMap<>();
-    subjects.stream()
-        .filter(subject -> !subject.isIndexRow())
+    keys.stream()
+        .filter(key -> !key.isIndexRow())
         .collect(Collectors.groupingBy(AuditKey::view))
         .forEach(
             (view, all) -> {
-              for (int from = 0; from < all.size(); from += ROWS_AT_ONCE) {
-                fetch(view, all.subList(from, Math.min(all.size(), from + ROWS_AT_ONCE)), rows);
+              for (int from = 0; from < all.size(); from += ROWS_PER_BATCH) {
+                fetch(view, all.subList(from, Math.min(all.size(), from + ROWS_PER_BATCH)), rows);
               }
             });
     return rows;
   }
 
-  RowCheck open(AuditKey subject, @Nullable Profile row) {
-    return subject.isIndexRow()
-        ? new IndexRowCheck(scope, subject)
-        : new ProfileRowCheck(scope, subject, windows.get(subject.view()), row);
+  RowCheck open(AuditKey key, @Nullable Profile row) {
+    return key.isIndexRow()
+        ? new IndexRowCheck(scope, key)
+        : new ProfileRowCheck(scope, key, windows.get(key.view()), row);
   }
 
-  private void fetch(int view, List<AuditKey> subjects, Map<AuditKey, Profile> rows) {
+  private void fetch(int view, List<AuditKey> keys, Map<AuditKey, Profile> rows) {
     profiles
         .get(view)
-        .get(subjects.stream().map(subject -> subject.columns(scope.definitions())).toList())
+        .get(keys.stream().map(key -> key.columns(scope.definitions())).toList())
         .stream()
         .flatMap(Optional::stream)
         .forEach(row -> rows.put(AuditKey.of(view, row.key()), row));

@@ -22,33 +22,38 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Some users, and those of their index rows that were met in choosing them. */
+/**
+ * The users that a {@link LocalAudit} checks.
+ *
+ * @param indexRows the index rows that were read while choosing the users, which are checked too
+ */
 public record Sample(Set<String> users, Set<IndexKey> indexRows) {
   private static final int SALTS = 1 << 16;
 
   /**
-   * Up to so many users, from a random place on. The tables take turns to name one, since damage
-   * may leave a user in only one of them.
+   * Chooses up to {@code count} users, starting at a random salt. Users are taken from the event
+   * table, the views and the index in turn, because damage may have left a user in only one of the
+   * tables.
    */
   public static Sample choose(AuditScope scope, Store store, int count) {
     short salt = (short) ThreadLocalRandom.current().nextInt(SALTS);
     byte[] start = HexFormat.of().toHexDigits(salt).getBytes(UTF_8);
-    Set<IndexKey> met = new HashSet<>();
+    Set<IndexKey> seen = new HashSet<>();
     List<Stream<String>> tables = new ArrayList<>();
     try {
-      tables.add(around(start, store.events()::scan).map(row -> row.event().user()));
+      tables.add(scanWrapping(start, store.events()::scan).map(row -> row.event().user()));
       for (View view : scope.definitions().views()) {
         if (scope.isByUser(view)) {
           tables.add(
-              around(start, store.tolerantProfiles(view.schema())::scan)
+              scanWrapping(start, store.tolerantProfiles(view.schema())::scan)
                   .map(row -> row.key().get(0)));
         }
       }
       tables.add(
-          around(indexStart(scope, store, start), new IndexTable(store)::scan)
-              .peek(met::add)
+          scanWrapping(indexStart(scope, store, start), new IndexTable(store)::scan)
+              .peek(seen::add)
               .map(IndexKey::user));
-      return new Sample(inTurn(tables, count), met);
+      return new Sample(inTurn(tables, count), seen);
     } finally {
       tables.forEach(Stream::close);
     }
@@ -70,7 +75,10 @@ public record Sample(Set<String> users, Set<IndexKey> indexRows) {
     return users;
   }
 
-  /** A salt alone would always lead to the first type's oldest date. */
+  /**
+   * Returns where to start in the index: at the index row of an event near the salt. Starting at
+   * the salt itself would always sample the oldest date of the first event type.
+   */
   private static byte[] indexStart(AuditScope scope, Store store, byte[] salt) {
     try (Stream<StoredEvent> events =
         store.events().scan(new KeyRange(salt, KeyRange.ALL.stop()))) {
@@ -79,7 +87,7 @@ public record Sample(Set<String> users, Set<IndexKey> indexRows) {
     }
   }
 
-  private static <T> Stream<T> around(byte[] start, Function<KeyRange, Stream<T>> table) {
+  private static <T> Stream<T> scanWrapping(byte[] start, Function<KeyRange, Stream<T>> table) {
     return Stream.concat(
         table.apply(new KeyRange(start, KeyRange.ALL.stop())),
         table.apply(new KeyRange(KeyRange.ALL.start(), start)));

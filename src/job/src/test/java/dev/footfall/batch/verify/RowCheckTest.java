@@ -42,37 +42,38 @@ class RowCheckTest {
 
   @Test
   void aNewerEventThatHadExpiredWhenItCameIsNoFault() {
-    assertThat(judge(scope(NOON + 5 * HOUR, true), row(), "pv")).isEmpty();
-    assertThat(judge(scope(NOON, true), row(), "pv")).isEmpty();
+    assertThat(differences(scope(NOON + 5 * HOUR, true), row(), "pv")).isEmpty();
+    assertThat(differences(scope(NOON, true), row(), "pv")).isEmpty();
   }
 
   @Test
   void aNewerEventThatTheRowLacksIsAFaultOnlyInAStream() {
-    assertThat(judge(scope(NOON, true), row(), "buy")).containsExactly("stat:buys=1");
-    assertThat(judge(scope(NOON, false), row(), "buy")).isEmpty();
+    assertThat(differences(scope(NOON, true), row(), "buy")).containsExactly("stat:buys=1");
+    assertThat(differences(scope(NOON, false), row(), "buy")).isEmpty();
   }
 
   @Test
-  void anEventWhoseTimeHasNotComeIsOwedToNoRow() {
+  void anEventInTheFutureIsNotExpectedInAnyRow() {
     long ahead = System.currentTimeMillis() + 240_000;
 
-    assertThat(judge(scope(NOON, true), row(), "buy", ahead)).isEmpty();
-    assertThat(judge(scope(NOON, true), null, "buy", ahead)).isEmpty();
+    assertThat(differences(scope(NOON, true), row(), "buy", ahead)).isEmpty();
+    assertThat(differences(scope(NOON, true), null, "buy", ahead)).isEmpty();
   }
 
   @Test
   void aTableThatWasEmptiedAfterALoadDiffers() {
-    assertThat(judge(scope(0, false), null, "buy")).containsExactly("stat:buys=1", "stat:recent=1");
+    assertThat(differences(scope(0, false), null, "buy"))
+        .containsExactly("stat:buys=1", "stat:recent=1");
   }
 
   @Test
   void anotherPipelinesIndexRowIsNeitherExtraNorMissing() {
-    AuditKey subject = AuditKey.of(new IndexKey("buy", LocalDate.of(2024, 3, 20), "1"));
-    RowCheck hearing = new IndexRowCheck(scope(NOON, true), subject);
-    hearing.hear(AuditScanner.ALLOWS);
-    assertThat(hearing.close()).isEmpty();
-    hearing.hear(AuditScanner.ROW);
-    assertThat(hearing.close()).isEmpty();
+    AuditKey key = AuditKey.of(new IndexKey("buy", LocalDate.of(2024, 3, 20), "1"));
+    RowCheck check = new IndexRowCheck(scope(NOON, true), key);
+    check.add(AuditScanner.ALLOWS);
+    assertThat(check.finish()).isEmpty();
+    check.add(AuditScanner.ROW);
+    assertThat(check.finish()).isEmpty();
   }
 
   private static Profile row() {
@@ -92,12 +93,12 @@ class RowCheckTest {
         Set.of());
   }
 
-  /** With one event, an hour after noon. */
-  private static Stream<String> judge(AuditScope scope, @Nullable Profile row, String type) {
-    return judge(scope, row, type, NOON + HOUR);
+  /** Checks the row against one event, an hour after noon. */
+  private static Stream<String> differences(AuditScope scope, @Nullable Profile row, String type) {
+    return differences(scope, row, type, NOON + HOUR);
   }
 
-  private static Stream<String> judge(
+  private static Stream<String> differences(
       AuditScope scope, @Nullable Profile row, String type, long time) {
     Map<String, Object> values =
         Map.of("user_id", "1", "event_type", type, "event_time", Instant.ofEpochMilli(time));
@@ -108,8 +109,8 @@ class RowCheckTest {
     ByteWriter bytes = new ByteWriter();
     ((EventEvaluator.Accepted) verdict).contributions()[0].write(bytes);
     ViewWindows windows = ViewWindows.inMemory(DEFINITIONS.views().get(0), CODE);
-    RowCheck hearing = new ProfileRowCheck(scope, new AuditKey(0, "1"), windows, row);
-    hearing.hear(bytes.toArray());
-    return hearing.close().stream().map(finding -> finding.qualifier() + "=" + finding.expected());
+    RowCheck check = new ProfileRowCheck(scope, new AuditKey(0, "1"), windows, row);
+    check.add(bytes.toArray());
+    return check.finish().stream().map(finding -> finding.qualifier() + "=" + finding.expected());
   }
 }
