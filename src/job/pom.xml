@@ -59,7 +59,7 @@
       <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
-      <!-- Otherwise a project that depends on this one gets the Kafka connector's older version. -->
+      <!-- Declared so that projects that use this one do not get the Kafka connector's older version. -->
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
     </dependency>
@@ -68,7 +68,7 @@
       <artifactId>parquet-hadoop</artifactId>
       <version>1.15.2</version>
     </dependency>
-    <!-- Parquet's reader refers to it. -->
+    <!-- Parquet's reader refers to classes of this jar. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-mapreduce-client-core</artifactId>
@@ -77,7 +77,7 @@
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
     </dependency>
-    <!-- These two write and load HFiles. -->
+    <!-- The next two jars write and load HFiles. -->
     <dependency>
       <groupId>org.apache.hbase</groupId>
       <artifactId>hbase-server</artifactId>
@@ -174,13 +174,13 @@
                     <exclude>ai/onnxruntime/native/win-*/**</exclude>
                     <exclude>hbase-webapps/**</exclude>
                     <exclude>**/module-info.class</exclude>
-                    <!-- Neither may register itself in a cluster's JVM. -->
+                    <!-- These services must not register themselves in a cluster's JVM. -->
                     <exclude>META-INF/services/java.net.spi.InetAddressResolverProvider</exclude>
                     <exclude>META-INF/services/java.sql.Driver</exclude>
                   </excludes>
                 </filter>
               </filters>
-              <!-- A cluster may have Flink's planner, with its own Calcite, in lib/. -->
+              <!-- Calcite is relocated because a cluster may have Flink's planner, with its own Calcite, in lib/. -->
               <relocations>
                 <relocation>
                   <pattern>org.apache.calcite</pattern>

@@ -31,11 +31,14 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 
-/** The main job: from the event table's topic to the event, index and view tables. */
+/**
+ * The entry point of a pipeline's Flink job. It connects the Kafka source to a {@link
+ * FeatureGraph}, and the graph's outputs to the sinks for dead letters, events and views.
+ */
 public final class FootfallJob {
   private FootfallJob() {}
 
-  /** The name of a pipeline's Flink job, and of its consumer group. */
+  /** Returns the name of a pipeline's Flink job, which is also the name of its consumer group. */
   public static String name(String pipeline) {
     return "footfall-" + pipeline;
   }
@@ -94,12 +97,12 @@ public final class FootfallJob {
     StartPosition start =
         host.map(name -> StartPosition.latestOf(name, settings, topic))
             .orElseGet(() -> StartPosition.recorded(pipeline, settings, topic));
-    // A group that the settings name is the host's.
-    Settings reading =
+    // A consumer group in the settings belongs to the host, so a guest uses a group of its own.
+    Settings sourceSettings =
         host.isEmpty() ? settings : settings.with(Map.of("kafka.group.id", name(pipeline)));
     FeatureGraph graph =
         new FeatureGraph(
-            source(environment, definitions, reading, mode, role, start),
+            source(environment, definitions, sourceSettings, mode, role, start),
             definitions,
             settings,
             mode,
@@ -129,7 +132,7 @@ public final class FootfallJob {
     }
   }
 
-  /** The event table's topic. */
+  /** Adds the source that reads the event table's topic. */
   public static DataStream<SourceRecord> source(
       StreamExecutionEnvironment environment,
       Definitions definitions,
@@ -145,7 +148,10 @@ public final class FootfallJob {
         source, WatermarkStrategy.noWatermarks(), topic, SourceRecord.TYPE);
   }
 
-  /** If only the cluster can read the savepoint, the job's own check of it has the last word. */
+  /**
+   * Reads the savepoint. If only the cluster can read it, this assumes that it has the installed
+   * definitions, and the job checks the real ones when it restores.
+   */
   private static Optional<Savepoint> savepointAt(String from, Store store, String pipeline) {
     try {
       return Optional.of(Savepoint.read(from));

@@ -26,9 +26,23 @@ import org.apache.flink.streaming.api.datastream.DataStreamUtils;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 
-/** The operators between a source and the sinks. Every way of running definitions shares them. */
+/**
+ * Builds the operators between a source and the sinks. The streaming job, {@code footfall compute}
+ * and SQL queries all use this graph, and differ only in their source, sinks and {@link JobRole}.
+ *
+ * <pre>{@code
+ * source -> Intake -(by user)-> Users -(by the view's key)-> Windows -> profiles(view)
+ *             |                   |
+ *             +-> deadLetters()   +-> events()
+ * }</pre>
+ *
+ * <p>{@link IntakeOperator} decodes each record and evaluates every view's expressions on it.
+ * {@link UserOperator} drops duplicates and the events of erased users. One {@link WindowOperator}
+ * for each view aggregates the events and emits the rows that change. A view that is grouped by
+ * user alone needs no second shuffle.
+ */
 public final class FeatureGraph {
-  /** Divisible by most likely parallelisms, so that tasks get equal shares. */
+  /** The number of key groups. Most likely parallelisms divide it, so tasks get equal shares. */
   public static final int MAX_PARALLELISM = KeyGroupAssignment.KEY_GROUPS;
 
   private final Definitions definitions;
@@ -58,7 +72,7 @@ public final class FeatureGraph {
                 new WireType<>(UserInput.class, new UserInputCodec(definitions.events())),
                 new IntakeOperator(definitions, settings, mode, role, start, metadata))
             .setParallelism(source.getParallelism());
-    identify(intake, "intake");
+    setUid(intake, "intake");
     users =
         intake
             .keyBy(UserInput::user, Types.STRING)
@@ -66,8 +80,8 @@ public final class FeatureGraph {
                 "Users",
                 WireType.chained(EventWrite.class),
                 new UserOperator(definitions, settings, role, start, metadata));
-    identify(users, "users");
-    identify(source, "source");
+    setUid(users, "users");
+    setUid(source, "source");
   }
 
   public DataStream<DeadLetter> deadLetters() {
@@ -78,7 +92,7 @@ public final class FeatureGraph {
     return users;
   }
 
-  /** Adds a view's window operator. */
+  /** Adds a view's window operator to the graph, and returns the rows that it emits. */
   public DataStream<Profile> profiles(View view) {
     DataStream<WindowInput> inputs =
         users.getSideOutput(UserOperator.view(definitions.views().indexOf(view)));
@@ -92,7 +106,7 @@ public final class FeatureGraph {
             WireType.chained(Profile.class),
             new WindowOperator(
                 view, view.userColumn(definitions.events()), settings, mode, role, metadata));
-    identify(profiles, windowsUid(view.name()));
+    setUid(profiles, windowsUid(view.name()));
     return profiles;
   }
 
@@ -100,8 +114,11 @@ public final class FeatureGraph {
     return "windows-" + view;
   }
 
-  /** Other graphs keep no savepoints, and one SQL query may hold several of them. */
-  private void identify(DataStream<?> stream, String uid) {
+  /**
+   * Sets a uid only in a job that owns its views. Other graphs need no savepoints, and one SQL
+   * query may hold several of them, whose uids would clash.
+   */
+  private void setUid(DataStream<?> stream, String uid) {
     if (role.ownsViews()) {
       stream.getTransformation().setUid(uid);
     }

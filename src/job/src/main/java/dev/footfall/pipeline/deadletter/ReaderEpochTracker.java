@@ -15,8 +15,12 @@ import java.util.UUID;
 import java.util.function.Supplier;
 
 /**
- * The {@link ReaderEpochs} of one task's partitions. A start is on record before its first verdict,
- * so a dead letter or a copy from offsets that are being read again is void from then on.
+ * Keeps the {@link ReaderEpochs} of one intake task's partitions, and uses them to decide whether a
+ * resent dead letter counts.
+ *
+ * <p>A task records a new epoch before it evaluates any record of a partition. It will evaluate
+ * every later offset again, so from then on it ignores copies that were resent from earlier
+ * rejections of those offsets. A record therefore counts at most once.
  */
 public final class ReaderEpochTracker {
   private final String pipeline;
@@ -24,9 +28,10 @@ public final class ReaderEpochTracker {
   private final JobRole role;
   private final Map<Integer, ReaderEpochs> partitions = new HashMap<>();
 
-  // For a job that stores nothing: where it began, and what it has rejected as too early.
+  // A job that stores nothing has no epochs. It remembers instead where it started, and which
+  // records it rejected because their time was in the future.
   private final Map<Integer, Long> starts = new HashMap<>();
-  private final Set<Position> early = new HashSet<>();
+  private final Set<Position> rejectedAsFuture = new HashSet<>();
 
   public ReaderEpochTracker(String pipeline, JobRole role, JobMetadata metadata) {
     this.pipeline = pipeline;
@@ -34,41 +39,46 @@ public final class ReaderEpochTracker {
     this.role = role;
   }
 
+  /** Starts a new epoch. The task must call this before it reads the partition. */
   public void begin(Position start) {
     starts.put(start.partition(), start.offset());
     if (role.ownsHistory()) {
       load(
           start.partition(),
           () -> {
-            ReaderEpochs readings =
+            ReaderEpochs epochs =
                 metadata
                     .readerEpochs(pipeline, start.partition())
                     .then(new ReaderEpochs.Start(start.offset(), UUID.randomUUID().toString()));
-            metadata.recordReaderEpochs(start.partition(), readings);
-            return readings;
+            metadata.recordReaderEpochs(start.partition(), epochs);
+            return epochs;
           });
     }
   }
 
-  /** Whether a copy with this trail counts. Beside a host, it does if it counts for the host. */
-  public boolean counts(ResendHistory trail, int partition) {
-    // Such a job reads with today's definitions, and so may have accepted what the host had not.
-    long original = trail.firstOffset(0);
+  /**
+   * Returns whether a resent copy with this resend history counts. In a job that has a host, the
+   * copy counts only if it counts for the host.
+   */
+  public boolean acceptsCopy(ResendHistory resends, int partition) {
+    // A job that stores nothing uses the current definitions, so it may already have accepted the
+    // original record that the host once rejected.
+    long original = resends.firstOffset(0);
     if (!role.ownsViews()
         && original >= starts.getOrDefault(partition, 0L)
-        && !early.contains(new Position(partition, original))) {
+        && !rejectedAsFuture.contains(new Position(partition, original))) {
       return false;
     }
     String host = role.host();
-    if (host != null && !trail.standsIn(of(partition))) {
+    if (host != null && !resends.standsIn(of(partition))) {
       load(partition, () -> metadata.readerEpochs(host, partition));
     }
-    return trail.standsIn(of(partition));
+    return resends.standsIn(of(partition));
   }
 
   public void rejected(Position position, Reason reason) {
     if (!role.ownsViews() && role.host() != null && reason == Reason.FUTURE_TIME) {
-      early.add(position);
+      rejectedAsFuture.add(position);
     }
   }
 

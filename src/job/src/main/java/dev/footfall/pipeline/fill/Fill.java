@@ -44,12 +44,20 @@ import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One intake task's share in an upgrade or a start with no state. Its parts are read in the
- * background and sent on between live records, and how far each has come is checkpointed with them,
- * so every stored event counts once.
+ * One intake task's part of a fill, which builds state from stored events after an upgrade or a
+ * start without state.
+ *
+ * <p>On every start, each task computes the same {@link FillState} from the restored state and the
+ * current definitions, and takes its share of the {@link FillSplit}s. A {@link FillReader} reads
+ * them in the background, and the task emits their pages between live records. The unread rest of
+ * each split is checkpointed, so every stored event counts exactly once.
+ *
+ * <p>The views learn of the fill through two signals: {@link WindowInput.Begin} before the task's
+ * first record, and {@link WindowInput.End} after its last page. Both are sent even when there is
+ * nothing to read.
  */
 public final class Fill implements AutoCloseable {
-  private static final int RANGES_A_TASK = 4;
+  private static final int RANGES_PER_TASK = 4;
 
   private final Definitions definitions;
   private final JobRole role;
@@ -57,16 +65,18 @@ public final class Fill implements AutoCloseable {
   private final JobMetadata metadata;
   private final TaskInfo task;
   private final ListState<byte[]> state;
-  private final FillState restored;
+  private final FillState planned;
   private final boolean fresh;
-  private final Deque<FillSplit> parts = new ConcurrentLinkedDeque<>();
+  private final Deque<FillSplit> splits = new ConcurrentLinkedDeque<>();
   private final @Nullable FillReader reader;
   private final Counter rowsRead;
   private long newest = Long.MIN_VALUE;
   private boolean begun;
   private boolean ended;
 
-  /** Stored events at or after {@code limit} enter no view. */
+  /**
+   * Restores the state and starts reading. Stored events at or after {@code limit} enter no view.
+   */
   public Fill(
       Definitions definitions,
       Settings settings,
@@ -87,22 +97,21 @@ public final class Fill implements AutoCloseable {
     FillState before = read(state);
     fresh = before.outline() == null;
     try {
-      restored =
-          role.ownsViews() ? planAsOwner(before) : plan(before, Map.of(), position.history());
+      planned = role.ownsViews() ? planAsOwner(before) : plan(before, Map.of(), position.history());
     } catch (FootfallException e) {
       throw Restarts.classify(e);
     }
-    for (int i = task.getIndexOfThisSubtask(); i < restored.parts().size(); i += tasks) {
-      parts.add(restored.parts().get(i));
+    for (int i = task.getIndexOfThisSubtask(); i < planned.parts().size(); i += tasks) {
+      splits.add(planned.parts().get(i));
     }
     MetricGroup metrics = runtime.getMetricGroup().addGroup("footfall");
     rowsRead = metrics.counter("history_rows_read");
-    metrics.gauge("history_parts_left", (Gauge<Integer>) parts::size);
+    metrics.gauge("history_parts_left", (Gauge<Integer>) splits::size);
     reader =
-        parts.isEmpty()
+        splits.isEmpty()
             ? null
             : FillReader.start(
-                List.copyOf(parts),
+                List.copyOf(splits),
                 definitions,
                 source().history(),
                 settings,
@@ -111,12 +120,15 @@ public final class Fill implements AutoCloseable {
                 runtime.getUserCodeClassLoader());
   }
 
-  /** Must come before the task's first record. This is the per-event path. */
+  /**
+   * Emits the opening signals on the first call, which must come before the task's first record.
+   * This is the per-event path.
+   */
   public void begin(Consumer<UserInput> out) {
     if (!begun) {
       begun = true;
       FillState.Source source = source();
-      HistoryExtent held = restored.held();
+      HistoryExtent held = planned.held();
       KeyGroups.of(task)
           .all()
           .anchors()
@@ -128,64 +140,64 @@ public final class Fill implements AutoCloseable {
           view ->
               new WindowInput.Begin(
                   "",
-                  restored.revisions().getOrDefault(view.name(), 0L),
-                  fresh || restored.adds(view),
-                  restored.filling(view),
-                  restored.clock()),
+                  planned.revisions().getOrDefault(view.name(), 0L),
+                  fresh || planned.adds(view),
+                  planned.filling(view),
+                  planned.clock()),
           out);
     }
   }
 
-  /** Sends on a page, if one is ready. Returns whether there is more to come. */
-  public boolean turn(Consumer<UserInput> out, BiConsumer<Supplier<String>, Rejection> leftOut) {
+  /** Emits a page if one is ready, and returns whether more are to come. */
+  public boolean emitPage(
+      Consumer<UserInput> out, BiConsumer<Supplier<String>, Rejection> leftOut) {
     begin(out);
-    FillReader.Chunk chunk = reader == null ? null : reader.poll();
-    if (chunk != null) {
-      chunk.inputs().forEach(out);
-      chunk
-          .leftOut()
+    FillReader.Page page = reader == null ? null : reader.poll();
+    if (page != null) {
+      page.inputs().forEach(out);
+      page.leftOut()
           .forEach(
               event ->
                   leftOut.accept(() -> "the stored event at " + event.position(), event.cause()));
-      rowsRead.inc(chunk.rowsRead());
-      newest = Math.max(newest, chunk.newest());
-      FillSplit part = parts.remove();
-      KeyRange rest = chunk.rest();
+      rowsRead.inc(page.rowsRead());
+      newest = Math.max(newest, page.newest());
+      FillSplit split = splits.remove();
+      KeyRange rest = page.rest();
       if (rest != null) {
-        parts.addFirst(part.over(rest));
+        splits.addFirst(split.withRange(rest));
       }
     }
-    if (parts.isEmpty() && !ended) {
+    if (splits.isEmpty() && !ended) {
       ended = true;
       signal(view -> new WindowInput.End("", 0), out);
     }
     return !ended;
   }
 
-  /** The time of the newest stored event that has been sent on. */
+  /** Returns the time of the newest stored event that has been emitted. */
   public long newest() {
     return newest;
   }
 
-  /** The later of this clock and the one that the job was restored with. */
-  public ViewClock.Anchor later(ViewClock.Anchor clock) {
-    return restored.clock().later(clock);
+  /** Returns the later of this clock and the one that the job was restored with. */
+  public ViewClock.Anchor laterClock(ViewClock.Anchor clock) {
+    return planned.clock().later(clock);
   }
 
   public void snapshot(Map<Integer, Long> offsets, ViewClock.Anchor clock) throws Exception {
     boolean first = task.getIndexOfThisSubtask() == 0;
-    // A partition may not have been handed to its task again yet.
-    Map<Integer, Long> known = new TreeMap<>(first ? restored.offsets() : Map.of());
+    // Keep the restored offsets, because the source may not have assigned every partition yet.
+    Map<Integer, Long> known = new TreeMap<>(first ? planned.offsets() : Map.of());
     offsets.forEach((partition, offset) -> known.merge(partition, offset, Math::max));
     FillState entry =
         new FillState(
             FillState.VERSION,
-            first ? restored.outline() : null,
-            first ? restored.source() : null,
+            first ? planned.outline() : null,
+            first ? planned.source() : null,
             known,
-            later(clock),
-            first ? restored.revisions() : Map.of(),
-            List.copyOf(parts));
+            laterClock(clock),
+            first ? planned.revisions() : Map.of(),
+            List.copyOf(splits));
     state.update(List.of(entry.toBytes()));
   }
 
@@ -209,7 +221,7 @@ public final class Fill implements AutoCloseable {
   }
 
   private FillState.Source source() {
-    return Objects.requireNonNull(restored.source());
+    return Objects.requireNonNull(planned.source());
   }
 
   private static FillState read(ListState<byte[]> state) throws Exception {
@@ -220,7 +232,11 @@ public final class Fill implements AutoCloseable {
     }
   }
 
-  /** For a job that owns its views. Its start may have moved since it was submitted. */
+  /**
+   * Plans the fill of a job that owns its views. It reads the history again, because the start
+   * offsets may have moved since the job was submitted. It fails the job if other definitions have
+   * been installed since then.
+   */
   private FillState planAsOwner(FillState before) {
     History history = role.ownsHistory() ? metadata.history() : position.history();
     Manifest installed = metadata.installedManifest().orElse(null);
@@ -240,9 +256,10 @@ public final class Fill implements AutoCloseable {
     return next;
   }
 
+  /** Returns the state for this start, including the splits that all tasks together must read. */
   private FillState plan(FillState before, Map<String, Long> revisions, History history) {
     Manifest now = definitions.manifest();
-    int ranges = RANGES_A_TASK * task.getNumberOfParallelSubtasks();
+    int ranges = RANGES_PER_TASK * task.getNumberOfParallelSubtasks();
     Map<Integer, Long> start = role.ownsHistory() ? history.reader().start() : position.offsets();
     if (fresh) {
       long wall = System.currentTimeMillis();
@@ -267,8 +284,8 @@ public final class Fill implements AutoCloseable {
   }
 
   /**
-   * Tells readers which windows reach over records that were never read. A start with no state also
-   * voids what earlier fills found.
+   * Tells readers which windows overlap records that were never read. A start without state also
+   * discards the coverage that earlier fills recorded.
    */
   private void recordGaps(View view, History history) {
     Completeness gaps = Completeness.ofGaps(history);

@@ -25,19 +25,19 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Turns one part's stored events into inputs for the measures that it fills, and records for
- * readers how much of each window those events cover.
+ * Converts one split's stored events into inputs for the measures that the split fills. It also
+ * records for readers how much of each measure's window those events cover.
  */
 final class FillInputs {
   /** A stored event for which an expression of a view failed. */
   record LeftOut(Position position, Rejection cause) {}
 
-  private final FillSplit.Events part;
+  private final FillSplit.Events split;
   private final Definitions definitions;
   private final History history;
   private final JobMetadata metadata;
-  private final EventEvaluator admission;
-  private final List<BitSet> places;
+  private final EventEvaluator evaluator;
+  private final List<BitSet> measuresByView;
   private final MissingHistory missing;
   private final Duration ttl;
   private final Map<List<String>, List<Long>> recorded = new HashMap<>();
@@ -47,20 +47,20 @@ final class FillInputs {
   private long newest = Long.MIN_VALUE;
 
   FillInputs(
-      FillSplit.Events part,
+      FillSplit.Events split,
       Definitions definitions,
       History history,
       JobMetadata metadata,
       Settings settings,
       long limit,
       ClassLoader userCode) {
-    this.part = part;
+    this.split = split;
     this.definitions = definitions;
     this.history = history;
     this.metadata = metadata;
     this.limit = limit;
-    admission = new EventEvaluator(definitions, settings, userCode);
-    places = definitions.views().stream().map(part::places).toList();
+    evaluator = new EventEvaluator(definitions, settings, userCode);
+    measuresByView = definitions.views().stream().map(split::measureIndexes).toList();
     missing = new MissingHistory(definitions.events());
     ttl = metadata.storedData().eventLifetime();
   }
@@ -69,62 +69,65 @@ final class FillInputs {
     List<UserInput> inputs = new ArrayList<>();
     for (PastEvent event : page) {
       oldest = Math.min(oldest, event.time());
-      if (event.time() < limit && !part.held().contains(event.stream(), event.position())) {
+      if (event.time() < limit && !split.held().contains(event.stream(), event.position())) {
         missing.note(event);
         EventRow row = event.row();
-        if (row != null && admission.project(row) instanceof EventEvaluator.Accepted passed) {
-          addInputs(passed, inputs);
-          Rejection cause = passed.leftOut();
+        if (row != null && evaluator.project(row) instanceof EventEvaluator.Accepted accepted) {
+          addInputs(accepted, inputs);
+          Rejection cause = accepted.leftOut();
           if (cause != null) {
             leftOut.add(new LeftOut(event.position(), cause));
           }
         }
       }
     }
-    // Events go on expiring while the table is read. Whole minutes spare the meta table a write for
-    // each page.
+    // Events keep expiring while the table is read. Rounding up to a whole minute avoids a write to
+    // the meta table for each page.
     long expired =
-        Completeness.ofExpiry(history, part.extent(), part.held(), part.heldAt(), ttl).expired();
+        Completeness.ofExpiry(history, split.extent(), split.held(), split.heldAt(), ttl).expired();
     Completeness stored =
         new Completeness(
             Long.MIN_VALUE,
             Long.MIN_VALUE,
             expired == Long.MIN_VALUE ? expired : (expired / 60_000 + 1) * 60_000);
-    for (int i = 0; i < places.size(); i++) {
+    for (int i = 0; i < measuresByView.size(); i++) {
       View view = definitions.views().get(i);
-      places.get(i).stream().forEach(place -> record(view, view.measures().get(place), stored));
+      measuresByView.get(i).stream()
+          .forEach(index -> recordCoverage(view, view.measures().get(index), stored));
     }
     return inputs;
   }
 
-  /** Those since the last call. */
+  /** Returns the events whose evaluation has failed since the last call. */
   List<LeftOut> takeLeftOut() {
     List<LeftOut> taken = List.copyOf(leftOut);
     leftOut.clear();
     return taken;
   }
 
-  /** The time of the newest event that has gone into a view. */
+  /** Returns the time of the newest event that has been converted. */
   long newest() {
     return newest;
   }
 
-  private void addInputs(EventEvaluator.Accepted passed, List<UserInput> inputs) {
-    newest = Math.max(newest, passed.row().time());
-    for (int view = 0; view < places.size(); view++) {
-      AggregateInput contribution = passed.contributions()[view];
-      if (contribution != null && !places.get(view).isEmpty()) {
+  private void addInputs(EventEvaluator.Accepted accepted, List<UserInput> inputs) {
+    newest = Math.max(newest, accepted.row().time());
+    for (int view = 0; view < measuresByView.size(); view++) {
+      AggregateInput contribution = accepted.contributions()[view];
+      if (contribution != null && !measuresByView.get(view).isEmpty()) {
         inputs.add(
             new UserInput.ForView(
-                passed.row().user(), view, new WindowInput.Past(contribution, places.get(view))));
+                accepted.row().user(),
+                view,
+                new WindowInput.Past(contribution, measuresByView.get(view))));
       }
     }
   }
 
-  private void record(View view, Measure measure, Completeness stored) {
+  private void recordCoverage(View view, Measure measure, Completeness stored) {
     TimeWindow window = measure.window();
     long intact = Math.max(stored.completeFrom(window), missing.completeFrom(view, measure));
-    // A lifetime begins with the first event, whenever that was.
+    // A window with no lower bound starts at the first event, whenever that was.
     long spanned =
         oldest == Long.MAX_VALUE || window.lower().isEmpty()
             ? Long.MAX_VALUE
@@ -132,7 +135,7 @@ final class FillInputs {
     List<Long> found = List.of(spanned, intact);
     if (!found.equals(recorded.put(List.of(view.name(), measure.fingerprint()), found))) {
       metadata.recordCoverage(
-          view.name(), measure.fingerprint(), part.fill(), spanned, intact, !part.adds());
+          view.name(), measure.fingerprint(), split.fill(), spanned, intact, !split.adds());
     }
   }
 }

@@ -25,13 +25,16 @@ import java.util.stream.Stream;
 import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a task's parts in order, in a thread of its own, a few pages ahead of the task. */
+/**
+ * Reads a task's splits in order, in the background. It stays at most a few pages ahead of the
+ * task, which never has to wait for HBase.
+ */
 final class FillReader implements AutoCloseable {
   private static final int PAGE_ROWS = 1_000;
   private static final int PAGES_AHEAD = 3;
 
-  /** A page of the current part. {@code rest} is null at the part's end. */
-  record Chunk(
+  /** A page of the current split. {@code rest} is the split's unread range, or null at its end. */
+  record Page(
       List<UserInput> inputs,
       List<FillInputs.LeftOut> leftOut,
       int rowsRead,
@@ -44,7 +47,7 @@ final class FillReader implements AutoCloseable {
   private final long limit;
   private final JobMetadata metadata;
   private final ClassLoader userCode;
-  private final BlockingQueue<Chunk> chunks = new ArrayBlockingQueue<>(PAGES_AHEAD);
+  private final BlockingQueue<Page> pages = new ArrayBlockingQueue<>(PAGES_AHEAD);
   private @Nullable Future<?> work;
   private volatile @Nullable Throwable failure;
 
@@ -64,7 +67,7 @@ final class FillReader implements AutoCloseable {
   }
 
   static FillReader start(
-      List<FillSplit> parts,
+      List<FillSplit> splits,
       Definitions definitions,
       History history,
       Settings settings,
@@ -72,17 +75,20 @@ final class FillReader implements AutoCloseable {
       JobMetadata metadata,
       ClassLoader userCode) {
     FillReader reader = new FillReader(definitions, history, settings, limit, metadata, userCode);
-    reader.work = metadata.runInBackground(() -> reader.readAll(parts));
+    reader.work = metadata.runInBackground(() -> reader.readAll(splits));
     return reader;
   }
 
-  /** The next page if it is ready. A failure fails the task, which goes on from its checkpoint. */
-  @Nullable Chunk poll() {
+  /**
+   * Returns the next page, or null if none is ready. If reading has failed, this throws, and the
+   * task restarts from its checkpoint.
+   */
+  @Nullable Page poll() {
     Throwable cause = failure;
     if (cause != null) {
       throw Restarts.classify(new FlinkRuntimeException("Could not read stored rows", cause));
     }
-    return chunks.poll();
+    return pages.poll();
   }
 
   @Override
@@ -92,13 +98,13 @@ final class FillReader implements AutoCloseable {
     }
   }
 
-  private void readAll(List<FillSplit> parts) {
+  private void readAll(List<FillSplit> splits) {
     try {
-      for (FillSplit part : parts) {
-        if (part instanceof FillSplit.Events events) {
+      for (FillSplit split : splits) {
+        if (split instanceof FillSplit.Events events) {
           readEvents(events);
         } else {
-          readRows((FillSplit.Rows) part);
+          readRows((FillSplit.Rows) split);
         }
       }
     } catch (InterruptedException | RuntimeException | Error e) {
@@ -106,59 +112,70 @@ final class FillReader implements AutoCloseable {
     }
   }
 
-  /** A page ends between two instants of the stored rows, since copies of an event share theirs. */
-  private void readEvents(FillSplit.Events part) throws InterruptedException {
-    FillInputs past =
-        new FillInputs(part, definitions, history, metadata, settings, limit, userCode);
+  /**
+   * Reads a split of events. A page never ends between rows with the same user and time, because
+   * those may be copies of one event and must be compared together.
+   */
+  private void readEvents(FillSplit.Events split) throws InterruptedException {
+    FillInputs converter =
+        new FillInputs(split, definitions, history, metadata, settings, limit, userCode);
     try (Stream<PastEvent> events =
         metadata
             .storedData()
             .events(history, definitions.events())
-            .scan(part.extent(), part.range())) {
+            .scan(split.extent(), split.range())) {
       List<PastEvent> page = new ArrayList<>();
       for (Iterator<PastEvent> rest = events.iterator(); rest.hasNext(); ) {
         PastEvent event = rest.next();
         if (page.size() >= PAGE_ROWS
             && !event.stored().sharesInstant(page.get(page.size() - 1).stored())) {
           Event first = event.stored().event();
-          chunks.put(
-              new Chunk(
-                  past.inputs(page),
-                  past.takeLeftOut(),
+          pages.put(
+              new Page(
+                  converter.inputs(page),
+                  converter.takeLeftOut(),
                   page.size(),
-                  past.newest(),
+                  converter.newest(),
                   new KeyRange(
-                      EventKey.justBefore(first.user(), first.time()), part.range().stop())));
+                      EventKey.justBefore(first.user(), first.time()), split.range().stop())));
           page.clear();
         }
         page.add(event);
       }
-      chunks.put(
-          new Chunk(past.inputs(page), past.takeLeftOut(), page.size(), past.newest(), null));
+      pages.put(
+          new Page(
+              converter.inputs(page),
+              converter.takeLeftOut(),
+              page.size(),
+              converter.newest(),
+              null));
     }
   }
 
-  /** A dropped view's rows are tidied, and nothing is sent. */
-  private void readRows(FillSplit.Rows part) throws InterruptedException {
-    StoredData.RowKeys rows = metadata.storedData().rowKeys(part.view());
-    int place = definitions.views().stream().map(View::name).toList().indexOf(part.view());
-    for (KeyRange rest = part.range(); rest != null; ) {
+  /**
+   * Reads a split of a view's rows. For a dropped view, the rows are cleaned and nothing is
+   * emitted.
+   */
+  private void readRows(FillSplit.Rows split) throws InterruptedException {
+    StoredData.RowKeys rows = metadata.storedData().rowKeys(split.view());
+    int viewIndex = definitions.views().stream().map(View::name).toList().indexOf(split.view());
+    for (KeyRange rest = split.range(); rest != null; ) {
       ScanPage<List<String>> page = rows.next(rest, PAGE_ROWS);
       List<UserInput> inputs =
           page.items().stream()
-              .filter(columns -> place >= 0)
+              .filter(columns -> viewIndex >= 0)
               .map(columns -> ViewKey.of(columns.toArray()))
               .<UserInput>map(
                   key ->
                       new UserInput.ForView(
                           key,
-                          place,
-                          part.orphans()
+                          viewIndex,
+                          split.orphans()
                               ? new WindowInput.Orphan(key)
                               : new WindowInput.Rewrite(key)))
               .toList();
       rest = page.rest();
-      chunks.put(new Chunk(inputs, List.of(), page.rowsRead(), Long.MIN_VALUE, rest));
+      pages.put(new Page(inputs, List.of(), page.rowsRead(), Long.MIN_VALUE, rest));
     }
   }
 }

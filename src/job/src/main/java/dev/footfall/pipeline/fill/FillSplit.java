@@ -9,7 +9,7 @@ import java.util.BitSet;
 import java.util.Map;
 import java.util.Set;
 
-/** A range of rows that a job has yet to read. Its JSON is part of the savepoint format. */
+/** A range of HBase rows that a fill has yet to read. Its JSON is part of the savepoint format. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
 @JsonSubTypes({
   @JsonSubTypes.Type(value = FillSplit.Rows.class, name = "rows"),
@@ -18,29 +18,29 @@ import java.util.Set;
 sealed interface FillSplit {
   KeyRange range();
 
-  FillSplit over(KeyRange rest);
+  FillSplit withRange(KeyRange rest);
 
   /**
-   * Rows of a view.
+   * A range of a view's rows.
    *
-   * @param orphans whether they may be those of an earlier job, to be deleted unless this one has
-   *     their keys; if not, the view's features have changed
+   * @param orphans if true, the rows may be an earlier job's, and those whose keys have no state
+   *     are deleted. If false, the view's features have changed, and the rows are written again.
    */
   record Rows(String view, boolean orphans, KeyRange range) implements FillSplit {
     @Override
-    public FillSplit over(KeyRange rest) {
+    public FillSplit withRange(KeyRange rest) {
       return new Rows(view, orphans, rest);
     }
   }
 
   /**
-   * Stored events.
+   * A range of stored events.
    *
-   * @param measures by view, the fingerprints of the measures that they fill
-   * @param extent the part of history that those measures do not get from the topic
-   * @param held the part of that which they have counted already
-   * @param heldAt the wall time at which they had
-   * @param fill tells this fill from an earlier one of the same measures
+   * @param measures the fingerprints of the measures to fill, by view
+   * @param extent the part of the history that those measures do not get from the topic
+   * @param held the part of the extent that the measures have already counted
+   * @param heldAt the wall time at which the measures had counted {@code held}
+   * @param fill an id that distinguishes this fill from earlier fills of the same measures
    */
   record Events(
       Map<String, Set<String>> measures,
@@ -51,27 +51,30 @@ sealed interface FillSplit {
       KeyRange range)
       implements FillSplit {
     @Override
-    public FillSplit over(KeyRange rest) {
+    public FillSplit withRange(KeyRange rest) {
       return new Events(measures, extent, held, heldAt, fill, rest);
     }
 
-    Events of(Map<String, Set<String>> others) {
+    Events withMeasures(Map<String, Set<String>> others) {
       return new Events(others, extent, held, heldAt, fill, range);
     }
 
-    /** Whether it adds to measures that have state, as a later backfill does. */
+    /**
+     * Returns whether the split adds to measures that already have state, as after a later
+     * backfill.
+     */
     boolean adds() {
       return !held.equals(HistoryExtent.NONE);
     }
 
-    /** The places of the view's measures that this part fills. */
-    BitSet places(View view) {
+    /** Returns the indexes of the view's measures that this split fills. */
+    BitSet measureIndexes(View view) {
       Set<String> filled = measures.getOrDefault(view.name(), Set.of());
-      BitSet places = new BitSet();
+      BitSet indexes = new BitSet();
       for (int i = 0; i < view.measures().size(); i++) {
-        places.set(i, filled.contains(view.measures().get(i).fingerprint()));
+        indexes.set(i, filled.contains(view.measures().get(i).fingerprint()));
       }
-      return places;
+      return indexes;
     }
   }
 }

@@ -35,12 +35,19 @@ import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerial
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the intake tasks keep, as JSON, so that a job can tell on any restore what has changed and
- * where history ends. Every task gets all tasks' entries, so only the first task's has an outline
- * and a source.
+ * The state that lets a restored job work out which stored events it must read. It holds the
+ * definitions that the job ran with, how far the job had read, and the splits of any unfinished
+ * fill.
  *
- * @param offsets by partition, the next to read
- * @param revisions by view, the one for which its rows are in {@code parts} or already read
+ * <p>Each intake task stores one entry as JSON, so the component names are part of the savepoint
+ * format. The entries are union state: every task receives all of them on a restore. Only the first
+ * task's entry therefore has the manifest, the source and the revisions.
+ *
+ * @param outline the manifest of the job's definitions
+ * @param offsets the next offset to read in each partition
+ * @param revisions by view, the revision for which its rows have been read or are listed in {@code
+ *     parts}
+ * @param parts the splits that are still to be read
  */
 public record FillState(
     int version,
@@ -59,22 +66,25 @@ public record FillState(
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /**
-   * Where the state's events come from.
+   * Says where the state's events come from.
    *
-   * @param history the state has counted all of it that lies below the offsets, once the parts are
-   *     read
-   * @param idsSince the wall time from which the job has remembered ids
-   * @param storedUntil the job has counted events up to this time whose ids it never remembered
+   * @param history once all splits are read, the state has counted every event of this history that
+   *     comes before the offsets
+   * @param idsSince the wall time since which the job has remembered event ids
+   * @param storedUntil an upper bound on the time of counted events whose ids the job never
+   *     remembered
    */
   public record Source(History history, long idsSince, long storedUntil) {}
 
-  /** The Flink state that holds the entries. */
+  /** Returns the Flink state that holds the entries. */
   public static ListState<byte[]> in(OperatorStateStore store) throws Exception {
     return store.getUnionListState(
         new ListStateDescriptor<>(NAME, BytePrimitiveArraySerializer.INSTANCE));
   }
 
-  /** All tasks' entries as one, the same in whatever order they come. */
+  /**
+   * Merges all tasks' entries. The result does not depend on their order, so all tasks agree on it.
+   */
   public static FillState read(Iterable<byte[]> entries) throws IOException {
     List<ObjectNode> trees = new ArrayList<>();
     for (byte[] entry :
@@ -100,10 +110,11 @@ public record FillState(
   }
 
   /**
-   * The state of a job that has none. All its measures get the stored events below the start, and
-   * the rows that an earlier job has left in the views that it owns, or has dropped, are looked at.
+   * Returns the state for a job that starts without a savepoint. Every measure is filled from the
+   * stored events before the start offsets. The views that the pipeline owns or has dropped are
+   * scanned for rows that an earlier job has left.
    *
-   * @param ranges into how many parts a table is divided
+   * @param ranges the number of splits into which a table is divided
    */
   static FillState start(
       Manifest now,
@@ -123,11 +134,12 @@ public record FillState(
   }
 
   /**
-   * This state for a job that now has the outline and the history, with the reading that the change
-   * calls for.
+   * Returns this state as restored under the given manifest and history. Splits are added for
+   * revised views, for new measures, and for stored events that the existing measures have not
+   * counted.
    *
    * @param next the offsets from which the job reads
-   * @param ranges into how many parts a table is divided
+   * @param ranges the number of splits into which a table is divided
    */
   FillState revised(
       Manifest now,
@@ -141,8 +153,8 @@ public record FillState(
     Set<String> revised = new TreeSet<>(revisionsNow.keySet());
     revised.removeIf(view -> Objects.equals(revisionsNow.get(view), revisions.get(view)));
     revised.forEach(view -> addRows(after, view, false, ranges));
-    for (FillSplit part : parts) {
-      if (part instanceof FillSplit.Events events) {
+    for (FillSplit split : parts) {
+      if (split instanceof FillSplit.Events events) {
         // A measure that is dropped now and comes back later gets a fill of its own.
         Map<String, Set<String>> kept =
             select(
@@ -150,11 +162,11 @@ public record FillState(
                 (view, measure) ->
                     events.measures().getOrDefault(view, Set.of()).contains(measure));
         if (!kept.isEmpty()) {
-          after.add(events.of(kept));
+          after.add(events.withMeasures(kept));
         }
-      } else if (part instanceof FillSplit.Rows rows
+      } else if (split instanceof FillSplit.Rows rows
           && (rows.orphans() || !revised.contains(rows.view()))) {
-        after.add(part);
+        after.add(split);
       }
     }
     HistoryExtent extent = HistoryExtent.below(history, next);
@@ -178,7 +190,7 @@ public record FillState(
     return new FillState(VERSION, now, sourceOf(history, grown), next, clock, revisionsNow, after);
   }
 
-  /** The part of history that the state has counted, or will have once the parts are read. */
+  /** Returns the part of the history that the state will have counted once all splits are read. */
   public HistoryExtent held() {
     return HistoryExtent.below(history(), offsets);
   }
@@ -187,14 +199,16 @@ public record FillState(
     return Objects.requireNonNull(source).history();
   }
 
-  /** The places of the view's measures that still await stored events. */
+  /** Returns the indexes of the view's measures that still wait for stored events. */
   BitSet filling(View view) {
-    BitSet places = new BitSet();
-    events().forEach(events -> places.or(events.places(view)));
-    return places;
+    BitSet indexes = new BitSet();
+    events().forEach(events -> indexes.or(events.measureIndexes(view)));
+    return indexes;
   }
 
-  /** Whether stored events are being added to measures of the view that readers already have. */
+  /**
+   * Returns whether stored events are being added to measures of the view that already have state.
+   */
   boolean adds(View view) {
     return events().anyMatch(events -> events.adds() && events.measures().containsKey(view.name()));
   }
@@ -206,8 +220,9 @@ public record FillState(
   }
 
   /**
-   * The remembered ids are all that it needs, unless it gains stored events or now reads ids
-   * otherwise.
+   * Returns the source for the new history. If the state gains stored events, or ids are now parsed
+   * differently, the remembered ids are not enough to find duplicates, so {@code storedUntil} moves
+   * up to the present.
    */
   private Source sourceOf(History history, boolean grown) {
     Source before = Objects.requireNonNull(source);
@@ -215,7 +230,7 @@ public record FillState(
         each ->
             each.current()
                 .map(StoredStream::reading)
-                .map(reading -> reading.user() + reading.id() + reading.duplicateMillis());
+                .map(rules -> rules.user() + rules.id() + rules.duplicateMillis());
     boolean same =
         !grown
             && ids.apply(history).isPresent()
@@ -227,9 +242,9 @@ public record FillState(
   }
 
   private static Map<String, Set<String>> select(
-      Manifest outline, BiPredicate<String, String> wanted) {
+      Manifest manifest, BiPredicate<String, String> wanted) {
     Map<String, Set<String>> measures = new TreeMap<>();
-    for (Manifest.ViewManifest view : outline.views()) {
+    for (Manifest.ViewManifest view : manifest.views()) {
       view.measures().stream()
           .filter(measure -> wanted.test(view.name(), measure))
           .forEach(
@@ -245,8 +260,8 @@ public record FillState(
   }
 
   /**
-   * Adds the parts that bring the measures what the extent has beyond the state that is {@code
-   * held}.
+   * Adds the splits that give the measures those events of the extent that {@code held} has not
+   * counted.
    */
   private static void addEvents(
       List<FillSplit> parts,

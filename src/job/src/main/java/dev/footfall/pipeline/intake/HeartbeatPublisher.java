@@ -9,7 +9,11 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** Stores a task's heartbeats once their checkpoint is complete, without holding the task up. */
+/**
+ * Publishes one heartbeat for each of a task's partitions after every checkpoint. A heartbeat
+ * promises that HBase has everything below its offset. That is known only when the checkpoint
+ * completes, so the heartbeats are captured at the snapshot and held until then.
+ */
 final class HeartbeatPublisher {
   private final String topic;
   private final JobMetadata metadata;
@@ -24,15 +28,15 @@ final class HeartbeatPublisher {
       long checkpoint, Map<Integer, PartitionProgress> partitions, ViewClock.Anchor clock) {
     List<Heartbeat> beats = new ArrayList<>();
     partitions.forEach(
-        (number, at) ->
+        (number, progress) ->
             beats.add(
                 new Heartbeat(
                     topic,
                     number,
-                    at.nextOffset,
+                    progress.nextOffset,
                     clock.instant(),
                     clock.wall(),
-                    Math.max(0, at.currentAt()))));
+                    Math.max(0, progress.currentAt()))));
     pending.put(checkpoint, beats);
   }
 

@@ -41,8 +41,27 @@ import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Admits or rejects each record, and makes the job's watermarks from the admitted ones and from
- * what the brokers say is left to read. It is idle only while it has no partition.
+ * The job's first operator, which is chained to the source. It turns raw records into evaluated
+ * events, and generates the job's watermarks.
+ *
+ * <p>Each record takes these steps in {@link #receive}:
+ *
+ * <ol>
+ *   <li>{@link PartitionProgress} notes its offset.
+ *   <li>If it is a resent dead letter, {@link ReaderEpochTracker} decides whether it still counts.
+ *   <li>{@link EventEvaluator} decodes it and evaluates each view's key, filters and aggregate
+ *       arguments.
+ *   <li>An accepted record goes to {@code UserOperator} as an {@link EvaluatedEvent}. A rejected
+ *       record goes to the side output {@link #DEAD_LETTERS}.
+ * </ol>
+ *
+ * <p>Two processing-time timers run between records. One emits the watermark, which {@link
+ * TaskProgress} derives from the accepted events and from what the brokers say is left to read. The
+ * source's own watermarks are ignored, and the task is idle only while it has no partition. The
+ * other timer lets the {@link Fill} emit stored events, when some measure's state has to be built.
+ *
+ * <p>The operator has no keyed state. A checkpoint holds the record counts and the fill's state,
+ * and when it completes, {@link HeartbeatPublisher} tells readers how far the job has come.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls initializeState and open first.
 public final class IntakeOperator extends AbstractStreamOperator<UserInput>
@@ -62,19 +81,26 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   private final JobMetadata.Factory metadataFactory;
 
   private transient JobMetadata metadata;
-  private transient EventEvaluator admission;
+  private transient EventEvaluator evaluator;
   private transient Outcomes outcomes;
-  private transient ReaderEpochTracker readings;
+  private transient ReaderEpochTracker epochs;
   private transient TaskProgress progress;
   private transient Fill fill;
-  private transient HeartbeatPublisher pulse;
+  private transient HeartbeatPublisher heartbeats;
 
   private transient Consumer<UserInput> downstream;
   private transient ViewClock.Anchor clock;
   private transient @Nullable TopicProbe probe;
-  private transient long cutOver;
   private transient long watermark;
+
+  /** Events before this time may also have been backfilled, so their content must be compared. */
+  private transient long cutOver;
+
+  /**
+   * The newest event time so far. A bounded run ends just after it, unless it has an as-of time.
+   */
   private transient long newest;
+
   private transient boolean idle;
   private transient volatile long lag;
 
@@ -112,15 +138,15 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
 
   @Override
   public void open() throws Exception {
-    admission = new EventEvaluator(definitions, settings, getUserCodeClassloader());
-    readings = new ReaderEpochTracker(definitions.pipeline(), role, metadata);
-    pulse = new HeartbeatPublisher(definitions.events().topic(), metadata);
+    evaluator = new EventEvaluator(definitions, settings, getUserCodeClassloader());
+    epochs = new ReaderEpochTracker(definitions.pipeline(), role, metadata);
+    heartbeats = new HeartbeatPublisher(definitions.events().topic(), metadata);
     progress = new TaskProgress(System.currentTimeMillis());
     cutOver = start.history().cutOver();
     watermark = Long.MIN_VALUE;
     clock = ViewClock.Anchor.NONE;
     downstream = input -> output.collect(new StreamRecord<>(input));
-    newest = outcomes.newest();
+    newest = outcomes.restoredNewestTime();
     if (!mode.bounded()) {
       probe = new TopicProbe(settings, definitions.events().topic());
       probe.start();
@@ -136,7 +162,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     if (element.getValue() instanceof SourceRecord.Received received) {
       receive(received);
     } else if (element.getValue() instanceof SourceRecord.Assigned assigned) {
-      readings.begin(assigned.start());
+      epochs.begin(assigned.start());
       progress
           .partition(assigned.start().partition(), assigned.start().offset())
           .assigned(assigned);
@@ -149,44 +175,45 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     PartitionProgress partition = progress.partition(position.partition(), position.offset());
     long waitingSince = partition.read(position.offset(), received.arrival());
 
-    ResendHistory trail = ResendHistory.parse(received.record().trail());
-    if (!trail.isEmpty() && !readings.counts(trail, position.partition())) {
-      // A copy for another pipeline, or of a record that has since been read again.
+    ResendHistory resends = ResendHistory.parse(received.record().trail());
+    if (!resends.isEmpty() && !epochs.acceptsCopy(resends, position.partition())) {
+      // This copy was resent for another pipeline, or its original has since been read again.
       return;
     }
-    outcomes.read();
-    EventEvaluator.Verdict verdict = admission.admit(received.record(), received.arrival());
-    if (verdict instanceof EventEvaluator.Accepted passed) {
-      EventRow row = passed.row();
-      // An event may be a little ahead of its arrival; the clock may not.
+    outcomes.countRead();
+    EventEvaluator.Verdict verdict = evaluator.admit(received.record(), received.arrival());
+    if (verdict instanceof EventEvaluator.Accepted accepted) {
+      EventRow row = accepted.row();
+      // An event's time may be a little later than its arrival, but the watermark must not be.
       partition.newest = Math.max(partition.newest, Math.min(row.time(), received.arrival()));
       newest = Math.max(newest, row.time());
-      Rejection leftOut = passed.leftOut();
+      Rejection leftOut = accepted.leftOut();
       if (leftOut != null) {
         outcomes.leftOut(received::place, leftOut);
       }
       output.collect(
-          new StreamRecord<>(admitted(received, trail, passed, waitingSince, partition.backlog)));
-    } else if (verdict instanceof EventEvaluator.Rejected refused) {
-      DeadLetter letter =
+          new StreamRecord<>(
+              toEvaluatedEvent(received, resends, accepted, waitingSince, partition.backlog)));
+    } else if (verdict instanceof EventEvaluator.Rejected rejected) {
+      DeadLetter deadLetter =
           new DeadLetter(
               received,
-              refused.rejection(),
-              trail.then(position.offset(), readings.of(position.partition())));
-      outcomes.rejected(letter);
-      readings.rejected(position, refused.rejection().reason());
-      output.collect(DEAD_LETTERS, new StreamRecord<>(letter));
+              rejected.rejection(),
+              resends.then(position.offset(), epochs.of(position.partition())));
+      outcomes.rejected(deadLetter);
+      epochs.rejected(position, rejected.rejection().reason());
+      output.collect(DEAD_LETTERS, new StreamRecord<>(deadLetter));
     }
   }
 
-  private EvaluatedEvent admitted(
+  private EvaluatedEvent toEvaluatedEvent(
       SourceRecord.Received received,
-      ResendHistory trail,
-      EventEvaluator.Accepted passed,
-      long since,
+      ResendHistory resends,
+      EventEvaluator.Accepted accepted,
+      long waitingSince,
       long backlog) {
-    EventRow row = passed.row();
-    @Nullable AggregateInput[] contributions = passed.contributions();
+    EventRow row = accepted.row();
+    @Nullable AggregateInput[] contributions = accepted.contributions();
     if (row.time() >= mode.limit()) {
       Arrays.fill(contributions, null);
     }
@@ -195,9 +222,10 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     if (role.emitsEvents() || row.time() < cutOver) {
       event =
           row.toEvent(definitions.events(), position, received.arrival())
-              .firstAt(trail.firstOffset(position.offset()));
+              .firstAt(resends.firstOffset(position.offset()));
       if (received.created() != SourceRecord.Received.NOT_CREATED && position.offset() < backlog) {
-        // The record has waited in the topic, and only its producer says since when.
+        // The record was in the topic before this task started, and only the producer's timestamp
+        // says since when.
         event =
             event.arrivedAt(
                 Math.min(
@@ -206,20 +234,21 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
       }
     }
     return new EvaluatedEvent(
-        row.user(), row.id(), row.time(), position, since, event, contributions);
+        row.user(), row.id(), row.time(), position, waitingSince, event, contributions);
   }
 
   private void scheduleFill(long pause) {
     long next = getProcessingTimeService().getCurrentProcessingTime() + pause + FILL_TICK_MILLIS;
-    var unused = getProcessingTimeService().registerTimer(next, time -> fillTurn());
+    var unused = getProcessingTimeService().registerTimer(next, time -> emitFillPage());
   }
 
   /**
-   * Timers run even under back-pressure, so the fill must itself leave live records their share.
+   * Emits a page of the fill, and then pauses for three times as long as that took. Timers fire
+   * even under back-pressure, so the fill itself must leave time for live records.
    */
-  private void fillTurn() {
+  private void emitFillPage() {
     long began = System.nanoTime();
-    if (fill.turn(downstream, outcomes::leftOut)) {
+    if (fill.emitPage(downstream, outcomes::leftOut)) {
       scheduleFill(3 * TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
     }
   }
@@ -232,21 +261,24 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   private void tick() {
     TopicProbe topic = probe;
     if (topic != null) {
-      progress.partitions().forEach((number, at) -> topic.readUpTo(number, at.nextOffset));
+      progress
+          .partitions()
+          .forEach((number, partition) -> topic.readUpTo(number, partition.nextOffset));
     }
     long wall = System.currentTimeMillis();
-    TaskProgress.Reading reading = progress.read(topic == null ? null : topic.answer(), wall);
-    lag = reading.lag();
-    // A bounded run's task with no partition is never idle, so its stored events move the clock.
+    TaskProgress.Status status = progress.status(topic == null ? null : topic.answer(), wall);
+    lag = status.lag();
+    // In a bounded run, a task with no partition never goes idle. The stored events that it has
+    // emitted advance its watermark instead.
     long reached =
-        reading.idle() && mode.bounded() ? Math.min(fill.newest(), wall) : reading.watermark();
-    emit(Math.min(reached, mode.limit()));
+        status.idle() && mode.bounded() ? Math.min(fill.newest(), wall) : status.watermark();
+    advanceWatermark(Math.min(reached, mode.limit()));
     clock = clock.later(new ViewClock.Anchor(reached, wall));
-    setIdle(reading.idle() && !mode.bounded());
+    setIdle(status.idle() && !mode.bounded());
     scheduleTick();
   }
 
-  private void emit(long instant) {
+  private void advanceWatermark(long instant) {
     if (instant > watermark) {
       watermark = instant;
       output.emitWatermark(new Watermark(instant));
@@ -267,17 +299,17 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
 
   @Override
   public void processWatermarkStatus(WatermarkStatus status) {
-    // The source cannot tell a quiet topic from an unreachable one.
+    // The source cannot tell an idle topic from an unreachable one, so its status is ignored.
   }
 
   @Override
   public void endInput() throws InterruptedException {
     if (mode.bounded()) {
-      while (fill.turn(downstream, outcomes::leftOut)) {
+      while (fill.emitPage(downstream, outcomes::leftOut)) {
         Thread.sleep(FILL_TICK_MILLIS);
       }
       newest = Math.max(newest, fill.newest());
-      emit(ViewClock.endingAt(mode.asOf() == null ? newest + 1 : mode.limit()));
+      advanceWatermark(ViewClock.endingAt(mode.asOf() == null ? newest + 1 : mode.limit()));
     }
   }
 
@@ -285,17 +317,17 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   public void snapshotState(StateSnapshotContext context) throws Exception {
     outcomes.snapshot(newest);
     Map<Integer, Long> offsets = new HashMap<>();
-    progress.partitions().forEach((number, at) -> offsets.put(number, at.nextOffset));
+    progress.partitions().forEach((number, partition) -> offsets.put(number, partition.nextOffset));
     fill.snapshot(offsets, clock);
     if (role.ownsViews() && !mode.bounded()) {
-      pulse.snapshot(context.getCheckpointId(), progress.partitions(), fill.later(clock));
+      heartbeats.snapshot(context.getCheckpointId(), progress.partitions(), fill.laterClock(clock));
     }
   }
 
   @Override
   public void notifyCheckpointComplete(long checkpointId) throws Exception {
     super.notifyCheckpointComplete(checkpointId);
-    pulse.complete(checkpointId);
+    heartbeats.complete(checkpointId);
   }
 
   @Override

@@ -18,7 +18,10 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What an intake task has seen: its counts, a first example of each failure, its newest event. */
+/**
+ * Records what an intake task has done with its records: the counts, the first example of each kind
+ * of failure, and the newest event time. The counts and the time are checkpointed.
+ */
 final class Outcomes {
   private static final Logger LOG = LoggerFactory.getLogger(Outcomes.class);
   private static final long LOG_PAUSE_MILLIS = 10 * 60_000;
@@ -28,7 +31,7 @@ final class Outcomes {
   private final Counts.Count leftOut;
   private final RuntimeContext runtime;
   private final ListState<Long> newest;
-  private final Set<String> exemplified = new HashSet<>();
+  private final Set<String> kindsWithExample = new HashSet<>();
   private long loggedAt;
 
   Outcomes(OperatorStateStore store, RuntimeContext runtime) throws Exception {
@@ -39,8 +42,8 @@ final class Outcomes {
     newest = store.getListState(new ListStateDescriptor<>("newest-event", Types.LONG));
   }
 
-  /** The newest event time in the restored state, or -1. */
-  long newest() throws Exception {
+  /** Returns the newest event time in the restored state, or -1 if there is none. */
+  long restoredNewestTime() throws Exception {
     long time = -1;
     for (long restored : newest.get()) {
       time = Math.max(time, restored);
@@ -48,28 +51,29 @@ final class Outcomes {
     return time;
   }
 
-  void read() {
+  void countRead() {
     read.increment();
   }
 
-  void rejected(DeadLetter letter) {
-    Reason reason = letter.rejection().reason();
+  void rejected(DeadLetter deadLetter) {
+    Reason reason = deadLetter.rejection().reason();
     counts.of(RunReport.REJECTED + reason.code()).increment();
-    noteExample(reason.code(), letter.received()::place, letter.rejection());
+    noteExample(reason.code(), deadLetter.received()::place, deadLetter.rejection());
   }
 
-  /** Counts a record that has failed in some view or feature. */
-  void leftOut(Supplier<String> place, Rejection cause) {
+  /** Counts an accepted record whose evaluation failed in some view or feature. */
+  void leftOut(Supplier<String> location, Rejection cause) {
     leftOut.increment();
-    noteExample(RunReport.LEFT_OUT, place, cause);
+    noteExample(RunReport.LEFT_OUT, location, cause);
     long wall = System.currentTimeMillis();
     if (wall - loggedAt >= LOG_PAUSE_MILLIS) {
       loggedAt = wall;
-      // The cause may quote the record, and no erasure reaches a log.
+      // The cause's detail is not logged, because it may quote the record and logs cannot be
+      // erased.
       LOG.warn(
           "Records are left out of some features ({}), such as the one at {}. `footfall status` shows a cause.",
           cause.reason().code(),
-          place.get());
+          location.get());
     }
   }
 
@@ -78,10 +82,10 @@ final class Outcomes {
     newest.update(List.of(newestTime));
   }
 
-  private void noteExample(String kind, Supplier<String> place, Rejection cause) {
-    if (exemplified.add(kind)) {
+  private void noteExample(String kind, Supplier<String> location, Rejection cause) {
+    if (kindsWithExample.add(kind)) {
       ListAccumulator<String> example = new ListAccumulator<>();
-      example.add(place.get() + ": " + cause.detail());
+      example.add(location.get() + ": " + cause.detail());
       runtime.addAccumulator(RunReport.EXAMPLE + kind, example);
     }
   }

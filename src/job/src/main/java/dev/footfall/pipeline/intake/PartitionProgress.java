@@ -6,19 +6,25 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.LongConsumer;
 
-/** What a task knows of one partition: how far it has read, and how long records have waited. */
+/**
+ * Tracks how far a task has read one partition, and how long the partition's records have waited.
+ *
+ * <p>A record need not say when it reached Kafka. The class therefore remembers the end offsets
+ * that the brokers reported and the wall time of each report. Once the task has read up to such an
+ * offset, it has read everything that the partition held at that time.
+ */
 final class PartitionProgress {
   static final long UNKNOWN = Long.MIN_VALUE;
-  private static final int MOST_SIGHTINGS = 256;
+  private static final int MAX_REPORTED_ENDS = 256;
 
-  /** At a wall time, the partition was seen to reach an offset. */
-  private record Sighting(long end, long wall) {}
+  /** An end offset that the brokers reported at a wall time. */
+  private record ReportedEnd(long end, long wall) {}
 
-  private final Deque<Sighting> sightings = new ArrayDeque<>();
+  private final Deque<ReportedEnd> reportedEnds = new ArrayDeque<>();
   private final long startedAt;
   private long confirmedAt = UNKNOWN;
   private long appendedAt = UNKNOWN;
-  private LongConsumer tellSource = offset -> {};
+  private LongConsumer advanceSource = offset -> {};
 
   long nextOffset;
   long newest = Long.MIN_VALUE;
@@ -26,7 +32,7 @@ final class PartitionProgress {
   /** The records below this offset were there before the task began to read. */
   long backlog;
 
-  /** Takes the wall time at which the task started. */
+  /** Creates the tracker. {@code startedAt} is the wall time at which the task started. */
   PartitionProgress(long nextOffset, long startedAt) {
     this.nextOffset = nextOffset;
     this.startedAt = startedAt;
@@ -34,60 +40,65 @@ final class PartitionProgress {
 
   void assigned(SourceRecord.Assigned assignment) {
     backlog = assignment.backlog();
-    tellSource = assignment.passed();
-  }
-
-  /** Notes a record, and returns the wall time since which it is known to have been there. */
-  long read(long offset, long arrival) {
-    nextOffset = offset + 1;
-    // An arrival from before the start is the broker's. A later one may be just the time of
-    // reading.
-    appendedAt = arrival < startedAt ? arrival : appendedAt;
-    passed(offset);
-    return sightings.isEmpty() ? arrival : Math.min(arrival, sightings.getFirst().wall());
+    advanceSource = assignment.passed();
   }
 
   /**
-   * Takes in what the brokers said at a wall time, and returns how many offsets are left to read.
+   * Notes a record, and returns the wall time since which it is known to have been in the topic.
    */
-  long sighted(TopicProbe.Extent extent, long wall) {
+  long read(long offset, long arrival) {
+    nextOffset = offset + 1;
+    // An arrival time before the task's start must be the broker's append time. A later one may be
+    // only the time at which the source read the record.
+    appendedAt = arrival < startedAt ? arrival : appendedAt;
+    confirmUpTo(offset);
+    return reportedEnds.isEmpty() ? arrival : Math.min(arrival, reportedEnds.getFirst().wall());
+  }
+
+  /**
+   * Notes what the brokers reported at a wall time, and returns how many offsets are left to read.
+   */
+  long observe(TopicProbe.Extent extent, long wall) {
     long position = Math.max(nextOffset, extent.drained() ? extent.readable() : 0);
-    // A saved offset that is a commit marker's would look like lost records once retention has
-    // taken it.
+    // Move the source past commit markers. If it saved a marker's offset, records would seem to be
+    // lost once Kafka's retention had deleted the marker.
     if (position > nextOffset) {
       nextOffset = position;
-      tellSource.accept(position);
+      advanceSource.accept(position);
     }
-    passed(position);
+    confirmUpTo(position);
     if (extent.end() <= position) {
       confirmedAt = Math.max(confirmedAt, wall);
       return 0;
     }
-    if (sightings.isEmpty() || extent.end() > sightings.getLast().end()) {
-      if (sightings.size() == MOST_SIGHTINGS) {
-        sightings.removeLast();
+    if (reportedEnds.isEmpty() || extent.end() > reportedEnds.getLast().end()) {
+      if (reportedEnds.size() == MAX_REPORTED_ENDS) {
+        reportedEnds.removeLast();
       }
-      sightings.addLast(new Sighting(extent.end(), wall));
+      reportedEnds.addLast(new ReportedEnd(extent.end(), wall));
     }
     return extent.end() - position;
   }
 
   /**
-   * The last wall time at which the brokers had no record that is still unread, or {@link
-   * #UNKNOWN}.
+   * Returns the latest wall time at which the brokers reported an end offset that the task has
+   * reached, or {@link #UNKNOWN}.
    */
   long confirmedAt() {
     return confirmedAt;
   }
 
-  /** A wall time up to which all records have been read, or {@link #UNKNOWN}. */
+  /**
+   * Returns a wall time such that the task has read every record appended before it, or {@link
+   * #UNKNOWN}.
+   */
   long currentAt() {
     return Math.max(confirmedAt, appendedAt);
   }
 
-  private void passed(long offset) {
-    while (!sightings.isEmpty() && sightings.getFirst().end() <= offset) {
-      confirmedAt = Math.max(confirmedAt, sightings.removeFirst().wall());
+  private void confirmUpTo(long offset) {
+    while (!reportedEnds.isEmpty() && reportedEnds.getFirst().end() <= offset) {
+      confirmedAt = Math.max(confirmedAt, reportedEnds.removeFirst().wall());
     }
   }
 }

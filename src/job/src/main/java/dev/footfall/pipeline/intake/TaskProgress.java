@@ -6,19 +6,22 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A task's watermark, which is the least of its partitions'. A partition's is the wall clock while
- * the brokers confirm that it is read to its end. Otherwise it is the later of its newest event
- * time and the last wall time up to which they confirm that it has been read.
+ * Computes an intake task's watermark, which is the minimum of its partitions' watermarks.
+ *
+ * <p>While the brokers confirm that a partition has been read to its end, its watermark is the wall
+ * clock, so windows keep expiring on an idle topic. Otherwise its watermark is the later of its
+ * newest event time and the last wall time up to which it is confirmed to have been read. A backlog
+ * or an outage therefore holds the watermark back.
  */
 final class TaskProgress {
-  /** How long an answer from the brokers vouches for a partition. */
+  /** How long the brokers' answer counts as proof that a partition has been read to its end. */
   private static final long FRESH_MILLIS = 2_000;
 
-  /** How long a task waits for its first partition before it takes it that it has none. */
+  /** How long a task waits for its first partition before it assumes that it will get none. */
   private static final long ASSIGNMENT_MILLIS = 5_000;
 
-  /** The progress at one moment. A task is idle if it has been given no partition. */
-  record Reading(long watermark, boolean idle, long lag) {}
+  /** The task's progress at one moment. The task is idle if it has been assigned no partition. */
+  record Status(long watermark, boolean idle, long lag) {}
 
   private final Map<Integer, PartitionProgress> partitions = new HashMap<>();
   private final long startedAt;
@@ -40,9 +43,9 @@ final class TaskProgress {
     return partitions;
   }
 
-  Reading read(TopicProbe.@Nullable Answer answer, long wall) {
+  Status status(TopicProbe.@Nullable Answer answer, long wall) {
     if (partitions.isEmpty()) {
-      return new Reading(Long.MIN_VALUE, wall - startedAt > ASSIGNMENT_MILLIS, 0);
+      return new Status(Long.MIN_VALUE, wall - startedAt > ASSIGNMENT_MILLIS, 0);
     }
     Map<Integer, TopicProbe.Extent> extents = answer == null ? Map.of() : answer.partitions();
     long askedAt = answer == null ? 0 : answer.askedAt();
@@ -51,7 +54,7 @@ final class TaskProgress {
     for (Map.Entry<Integer, PartitionProgress> entry : partitions.entrySet()) {
       PartitionProgress partition = entry.getValue();
       TopicProbe.Extent extent = extents.get(entry.getKey());
-      long left = extent == null ? 0 : partition.sighted(extent, askedAt);
+      long left = extent == null ? 0 : partition.observe(extent, askedAt);
       lag += left;
       // If records have been read past the end that the brokers gave, more may follow them.
       boolean atEnd = extent != null && left == 0 && partition.nextOffset <= extent.end();
@@ -59,6 +62,6 @@ final class TaskProgress {
         least = Math.min(least, Math.max(partition.newest, partition.confirmedAt()));
       }
     }
-    return new Reading(least, false, lag);
+    return new Status(least, false, lag);
   }
 }

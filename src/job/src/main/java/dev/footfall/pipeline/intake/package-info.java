@@ -1,7 +1,10 @@
 /**
- * From records to accepted events: decoding, projection, dead letters and watermarks where records
- * are read, then duplicates and the index in the stage keyed by user. Every record that is read is
- * counted as exactly one of accepted, duplicate and rejected.
+ * Holds the job's first operator, which is chained to the source. It decodes and evaluates each
+ * record, emits dead letters for the rejected ones, and generates the job's watermarks and
+ * heartbeats.
+ *
+ * <p>Every record that is counted as read is also counted as exactly one of rejected (here),
+ * accepted or duplicate (both in {@code pipeline.user}).
  */
 @NullMarked
 package dev.footfall.pipeline.intake;

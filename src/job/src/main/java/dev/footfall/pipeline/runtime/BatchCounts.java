@@ -13,7 +13,7 @@ import org.apache.flink.api.common.functions.RuntimeContext;
 
 /** Counts a batch task's records into the accumulators that {@link RunReport} reads. */
 public final class BatchCounts {
-  /** How many of its rejected records each task names. */
+  /** The maximum number of rejected records that each task lists. */
   public static final int MOST_NAMED = 1_000;
 
   private static final String NAMED = "footfall.rejected-rows";
@@ -30,7 +30,7 @@ public final class BatchCounts {
     duplicate = task.getLongCounter(RunReport.COUNT + RunReport.DUPLICATE);
   }
 
-  /** The rejected records that a job has named, each as its place and the cause. */
+  /** Returns the rejected records that a job has listed, each as its location and the cause. */
   public static List<String> named(Map<String, Object> accumulators) {
     return accumulators.get(NAMED) instanceof List<?> rows
         ? rows.stream().map(String::valueOf).toList()
@@ -42,35 +42,35 @@ public final class BatchCounts {
     accepted.add(1L);
   }
 
-  /** Notes whether an accepted record has failed in some view or feature. */
-  public void leftOut(EventEvaluator.Accepted event, Supplier<String> place) {
+  /** Counts an accepted record as left out if its evaluation failed in some view or feature. */
+  public void leftOut(EventEvaluator.Accepted event, Supplier<String> location) {
     Rejection cause = event.leftOut();
     if (cause != null) {
       task.getLongCounter(RunReport.COUNT + RunReport.LEFT_OUT).add(1L);
-      note(RunReport.EXAMPLE + RunReport.LEFT_OUT, 1, place.get() + ": " + cause.detail());
+      note(RunReport.EXAMPLE + RunReport.LEFT_OUT, 1, location.get() + ": " + cause.detail());
     }
   }
 
-  /** For a record that has been counted as accepted. */
+  /** Changes the outcome of a record that has been counted as accepted to duplicate. */
   public void duplicateAfterAll() {
     accepted.add(-1L);
     duplicate.add(1L);
   }
 
-  public void rejected(String place, Rejection rejection) {
+  public void rejected(String location, Rejection rejection) {
     read.add(1L);
     String reason = rejection.reason().code();
     task.getLongCounter(RunReport.COUNT + RunReport.REJECTED + reason).add(1L);
-    note(RunReport.EXAMPLE + reason, 1, place + ": " + rejection.detail());
-    note(NAMED, MOST_NAMED, place + ": " + rejection.detail());
+    note(RunReport.EXAMPLE + reason, 1, location + ": " + rejection.detail());
+    note(NAMED, MOST_NAMED, location + ": " + rejection.detail());
   }
 
-  private void note(String name, int most, String text) {
+  private void note(String name, int limit, String text) {
     if (task.getAccumulator(name) == null) {
       task.addAccumulator(name, new ListAccumulator<String>());
     }
     Accumulator<String, ArrayList<String>> texts = task.getAccumulator(name);
-    if (texts.getLocalValue().size() < most) {
+    if (texts.getLocalValue().size() < limit) {
       texts.add(text);
     }
   }

@@ -8,8 +8,9 @@ import org.apache.hadoop.hbase.ipc.AbstractRpcClient;
 import org.apache.hbase.thirdparty.io.netty.util.Timer;
 
 /**
- * The HBase client keeps three timer threads in static fields and has no call that stops them. On a
- * session cluster they would hold on to the classes of every job that ever ran.
+ * Stops the three timer threads that the HBase client keeps in static fields. The client has no
+ * call that stops them, and on a session cluster they would keep the classes of every finished job
+ * loaded.
  */
 final class ClientTimers {
   private static final Map<String, Class<?>> FIELDS =

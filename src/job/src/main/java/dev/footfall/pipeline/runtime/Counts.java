@@ -15,11 +15,12 @@ import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
 
 /**
- * An operator's counts of records by outcome. They are checkpointed, so a replay counts nothing
- * twice, and are shown as accumulators. Metrics count what this attempt has seen.
+ * Counts an operator's records by outcome. The totals are exposed as accumulators and are
+ * checkpointed, so a replay counts nothing twice. The metrics count only what the current attempt
+ * has seen.
  */
 public final class Counts {
-  /** One outcome. */
+  /** The count of one outcome. */
   public static final class Count {
     private final LongCounter total = new LongCounter();
     private final Counter metric;
@@ -60,7 +61,8 @@ public final class Counts {
 
   private Count register(String outcome) {
     MetricGroup ours = runtime.getMetricGroup().addGroup("footfall");
-    // A record that is left out of a feature has an outcome too, and outcomes must add up.
+    // A left-out record also has another outcome. It gets a separate metric so that the outcome
+    // metrics add up to the records read.
     Count count =
         new Count(
             outcome.equals(RunReport.LEFT_OUT)

@@ -6,12 +6,12 @@ import dev.footfall.window.AggregateInput;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An event that was not rejected, on its way to the stage keyed by user.
+ * An event that the intake operator has decoded and evaluated, on its way to the user operator.
  *
  * @param waitingSince the wall time since which the record is known to have been in the topic
- * @param event the event with its values; null unless it is stored, or must be compared with a
- *     backfill's
- * @param contributions one for each view; null where the event does not enter it
+ * @param event the event with all its values; null unless the job outputs events or must compare
+ *     this event with backfilled ones
+ * @param contributions the input for each view; null for a view that the event does not enter
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record EvaluatedEvent(
@@ -24,7 +24,10 @@ public record EvaluatedEvent(
     @Nullable AggregateInput[] contributions)
     implements UserInput {
 
-  /** The earliest instant at which the event is known to have existed. */
+  /**
+   * Returns the earliest instant at which the event is known to have existed. An erasure with a
+   * later instant covers the event.
+   */
   public long knownSince() {
     return Math.min(Math.min(time, waitingSince), event == null ? Long.MAX_VALUE : event.arrival());
   }

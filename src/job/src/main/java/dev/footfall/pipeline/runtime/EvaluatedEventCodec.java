@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** An {@link EvaluatedEvent} on the network. This is the per-event path. */
+/** Serializes an {@link EvaluatedEvent} for the network. This is the per-event path. */
 public record EvaluatedEventCodec(List<EventTable.Field> fields) implements Codec<EvaluatedEvent> {
   private static final int ABSENT = 0;
   private static final int PRESENT = 1;

@@ -9,7 +9,11 @@ import org.apache.hadoop.hbase.ipc.AbstractRpcClient;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Ends what would keep a finished job's classes loaded on a session cluster. */
+/**
+ * Registers hooks that run when Flink releases a job's class loader. They stop the library threads
+ * and native sessions that would otherwise keep a finished job's classes loaded on a session
+ * cluster.
+ */
 public final class JobClasses {
   private static final Logger LOG = LoggerFactory.getLogger(JobClasses.class);
 
@@ -24,7 +28,7 @@ public final class JobClasses {
         task.getUserCodeClassLoader(), task::registerUserCodeClassLoaderReleaseHookIfAbsent);
   }
 
-  /** Classes that the cluster itself has loaded are shared with other jobs, and left alone. */
+  /** Leaves alone the classes that the cluster itself has loaded, because other jobs share them. */
   private static void releaseWith(ClassLoader job, BiConsumer<String, Runnable> onRelease) {
     if (isOf(job, AbstractRpcClient.class)) {
       onRelease.accept("footfall-hbase-timers", ClientTimers::stopAll);

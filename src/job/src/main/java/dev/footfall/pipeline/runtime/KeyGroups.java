@@ -6,13 +6,19 @@ import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.runtime.state.KeyGroupRange;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 
-/** Some consecutive key groups. A group's anchor is the least decimal number that falls in it. */
+/**
+ * A range of Flink key groups, usually those of one task.
+ *
+ * <p>Each key group has an <em>anchor</em>, which is the smallest decimal number whose text hashes
+ * to the group. Anchors serve as keys for sending a record to every group, and for storing state
+ * that belongs to a whole group, so they are part of the savepoint format.
+ */
 public record KeyGroups(int total, KeyGroupRange range) {
   public static KeyGroups of(TaskInfo task) {
     return new KeyGroups(task.getMaxNumberOfParallelSubtasks(), task);
   }
 
-  /** The task's part of so many groups. */
+  /** Creates the task's share of {@code total} key groups. */
   public KeyGroups(int total, TaskInfo task) {
     this(
         total,
@@ -20,7 +26,7 @@ public record KeyGroups(int total, KeyGroupRange range) {
             total, task.getNumberOfParallelSubtasks(), task.getIndexOfThisSubtask()));
   }
 
-  /** Those of every task. */
+  /** Returns the key groups of all tasks. */
   public KeyGroups all() {
     return new KeyGroups(total, KeyGroupRange.of(0, total - 1));
   }
@@ -29,13 +35,13 @@ public record KeyGroups(int total, KeyGroupRange range) {
     return range.getNumberOfKeyGroups();
   }
 
-  /** The place of the key's group among these. */
-  public int place(String key) {
+  /** Returns the index of the key's group, counted from the start of this range. */
+  public int indexOf(String key) {
     return KeyGroupRangeAssignment.assignToKeyGroup(key, total) - range.getStartKeyGroup();
   }
 
   public boolean holds(String key) {
-    return place(key) >= 0 && place(key) < count();
+    return indexOf(key) >= 0 && indexOf(key) < count();
   }
 
   public List<String> anchors() {
@@ -43,9 +49,9 @@ public record KeyGroups(int total, KeyGroupRange range) {
     int found = 0;
     for (int number = 0; found < anchors.length; number++) {
       String key = Integer.toString(number);
-      int place = place(key);
-      if (place >= 0 && place < anchors.length && anchors[place] == null) {
-        anchors[place] = key;
+      int index = indexOf(key);
+      if (index >= 0 && index < anchors.length && anchors[index] == null) {
+        anchors[index] = key;
         found++;
       }
     }

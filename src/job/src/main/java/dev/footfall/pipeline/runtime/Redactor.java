@@ -17,8 +17,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes erased users' ids out of events that are read again, from the topic or from files, and
- * projects what is left. It is for one thread.
+ * Removes erased users' ids from the fields of events that are read again, from the topic or from
+ * files, and evaluates the views on what is left. An instance is for use by one thread.
  */
 public final class Redactor {
   private final Definitions definitions;
@@ -26,10 +26,10 @@ public final class Redactor {
   private final ClassLoader userCode;
   private final Redaction redaction;
 
-  /** Opened at the first event that needs them, which most tasks never see. */
+  /** Created for the first event that needs redaction. Most tasks never see such an event. */
   private @Nullable Opened opened;
 
-  private record Opened(EventDecoder decoder, EventEvaluator admission) {}
+  private record Opened(EventDecoder decoder, EventEvaluator evaluator) {}
 
   public Redactor(
       Definitions definitions, Settings settings, Erasures erasures, ClassLoader userCode) {
@@ -40,43 +40,45 @@ public final class Redactor {
     redaction = new Redaction(erasures, EventSchema.of(table, settings), UserField.of(table));
   }
 
-  /** This is the per-event path of a file. */
-  public EventEvaluator.Accepted apply(EventEvaluator.Accepted passed) {
-    long time = passed.row().time();
+  /** Redacts an event from a file. This is the per-event path. */
+  public EventEvaluator.Accepted apply(EventEvaluator.Accepted accepted) {
+    long time = accepted.row().time();
     if (!redaction.appliesAt(time)) {
-      return passed;
+      return accepted;
     }
     return redaction
-        .apply(passed.row().toEvent(definitions.events(), new Position(0, 0), time), time)
+        .apply(accepted.row().toEvent(definitions.events(), new Position(0, 0), time), time)
         .flatMap(redacted -> project(redacted.event()))
-        .orElse(passed);
+        .orElse(accepted);
   }
 
-  /** This is the per-event path of the topic. */
-  public EvaluatedEvent apply(EvaluatedEvent admitted) {
-    Event event = admitted.event();
-    if (event == null || !redaction.appliesAt(admitted.knownSince())) {
-      return admitted;
+  /** Redacts an event from the topic. This is the per-event path. */
+  public EvaluatedEvent apply(EvaluatedEvent evaluated) {
+    Event event = evaluated.event();
+    if (event == null || !redaction.appliesAt(evaluated.knownSince())) {
+      return evaluated;
     }
     return redaction
-        .apply(event, admitted.knownSince())
+        .apply(event, evaluated.knownSince())
         .map(Redaction.Redacted::event)
         .map(
             redacted ->
                 new EvaluatedEvent(
-                    admitted.user(),
-                    admitted.id(),
-                    admitted.time(),
-                    admitted.position(),
-                    admitted.waitingSince(),
+                    evaluated.user(),
+                    evaluated.id(),
+                    evaluated.time(),
+                    evaluated.position(),
+                    evaluated.waitingSince(),
                     redacted,
                     project(redacted)
                         .map(EventEvaluator.Accepted::contributions)
-                        .orElse(admitted.contributions())))
-        .orElse(admitted);
+                        .orElse(evaluated.contributions())))
+        .orElse(evaluated);
   }
 
-  /** Empty if the table can no longer tell the event's user. */
+  /**
+   * Evaluates a redacted event. The result is empty if the event does not decode to the same user.
+   */
   private Optional<EventEvaluator.Accepted> project(Event event) {
     if (opened == null) {
       opened =
@@ -92,6 +94,6 @@ public final class Redactor {
     for (int i = 0; i < fields.size(); i++) {
       row.sent()[i] = event.sent().get(fields.get(i).name());
     }
-    return Optional.of((EventEvaluator.Accepted) opened.admission().project(row));
+    return Optional.of((EventEvaluator.Accepted) opened.evaluator().project(row));
   }
 }

@@ -4,11 +4,12 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a run treats time.
+ * Says whether a run ends, at which as-of time, and when it emits rows.
  *
- * @param bounded whether the input ends, so that there is no quiet time
- * @param asOf where a bounded run's clock ends; null for just after the last event
- * @param live whether rows are written as they change, rather than once at the end
+ * @param bounded whether the input ends. If it does, the as-of time never follows the wall clock on
+ *     an idle topic.
+ * @param asOf the final as-of time of a bounded run; null for just after the last event
+ * @param live whether rows are emitted as they change, rather than once at the end
  */
 public record RunMode(boolean bounded, @Nullable Long asOf, boolean live) implements Serializable {
   public static final RunMode STREAMING = new RunMode(false, null, true);
@@ -21,7 +22,7 @@ public record RunMode(boolean bounded, @Nullable Long asOf, boolean live) implem
     return new RunMode(true, asOf, false);
   }
 
-  /** Events at or after this instant enter no view. */
+  /** Returns the instant at or after which events enter no view. */
   public long limit() {
     return asOf == null ? Long.MAX_VALUE : asOf;
   }

@@ -7,11 +7,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a job has done with its records.
+ * Summarizes what a job has done with its records. It is built from the job's accumulators.
  *
- * @param nulled how many written values were NULL because they failed or were past a limit
+ * @param nulled how many values were written as NULL because they failed or exceeded a limit
  * @param leftOut how many records were not rejected, but failed in some view or feature
- * @param leftOutExample the place of one such record and the cause; may be empty
+ * @param leftOutExample the location of one left-out record and the cause; may be empty
  */
 public record RunReport(
     long read,
@@ -21,7 +21,7 @@ public record RunReport(
     long nulled,
     long leftOut,
     String leftOutExample) {
-  /** The accumulator of values that were written as NULL because they could not be had. */
+  /** The accumulator that counts values written as NULL because they could not be computed. */
   public static final String NULLED = "footfall.nulled";
 
   static final String COUNT = "footfall.count.";
@@ -32,10 +32,12 @@ public record RunReport(
   public static final String REJECTED = "rejected_";
   public static final String LEFT_OUT = "left_out";
 
-  /** The rejections for one reason. The example, a place and a cause, may be empty. */
+  /**
+   * The rejections for one reason. The example gives a record's location and cause, or is empty.
+   */
   public record Rejected(Reason reason, long count, String example) {}
 
-  /** The report in a job's accumulators. */
+  /** Reads the report from a job's accumulators. */
   public static RunReport of(Map<String, Object> accumulators) {
     List<Rejected> rejections = new ArrayList<>();
     for (Reason reason : Reason.values()) {

@@ -2,24 +2,27 @@ package dev.footfall.pipeline.runtime;
 
 import dev.footfall.store.meta.HistoryExtent;
 
-/** What reaches the stage keyed by user. */
+/** A record that the intake operator sends to the user operator, keyed by {@link #user}. */
 public sealed interface UserInput permits EvaluatedEvent, UserInput.ForView, UserInput.Start {
   String user();
 
   /**
-   * Something other than a live event, for the view at a place in the definitions.
+   * A fill's record or signal, which the user operator forwards to the view at an index in the
+   * definitions.
    *
-   * @param user what it is routed by: its key, if the view is keyed by user
+   * @param user the routing key. If the view is keyed by user, this must be the input's own key.
    */
   record ForView(String user, int view, WindowInput input) implements UserInput {}
 
   /**
-   * What the state has counted. Each intake task sends it to every key group before its first
-   * record.
+   * Tells the duplicate check which stored events the job's state has counted. Each intake task
+   * sends it to every key group before its first record.
    *
    * @param user the key group's anchor
-   * @param idsSince the wall time from which the job has remembered ids
-   * @param storedUntil the job has counted events up to this time whose ids it never remembered
+   * @param held the part of the history that the state has counted
+   * @param idsSince the wall time since which the job has remembered event ids
+   * @param storedUntil an upper bound on the time of counted events whose ids the job never
+   *     remembered
    */
   record Start(String user, HistoryExtent held, long idsSince, long storedUntil)
       implements UserInput {}

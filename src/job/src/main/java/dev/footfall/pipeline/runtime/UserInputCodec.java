@@ -11,10 +11,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** A {@link UserInput} on the network. This is the per-event path. */
-public record UserInputCodec(EvaluatedEventCodec admitted, WindowInputCodec inputs)
+/** Serializes a {@link UserInput} for the network. This is the per-event path. */
+public record UserInputCodec(EvaluatedEventCodec events, WindowInputCodec inputs)
     implements Codec<UserInput> {
-  private static final int ADMITTED = 0;
+  private static final int EVENT = 0;
   private static final int START = 1;
   private static final int FIRST_VIEW = 2;
 
@@ -30,7 +30,7 @@ public record UserInputCodec(EvaluatedEventCodec admitted, WindowInputCodec inpu
     } else if (record instanceof UserInput.Start start) {
       writeStart(start, out.write(START));
     } else {
-      admitted.write((EvaluatedEvent) record, out.write(ADMITTED));
+      events.write((EvaluatedEvent) record, out.write(EVENT));
     }
   }
 
@@ -38,7 +38,7 @@ public record UserInputCodec(EvaluatedEventCodec admitted, WindowInputCodec inpu
   public UserInput read(ByteReader in) {
     int tag = in.readCount();
     return switch (tag) {
-      case ADMITTED -> admitted.read(in);
+      case EVENT -> events.read(in);
       case START -> readStart(in);
       default -> new UserInput.ForView(Texts.read(in), tag - FIRST_VIEW, inputs.read(in));
     };

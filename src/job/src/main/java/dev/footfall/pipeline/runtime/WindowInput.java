@@ -5,7 +5,7 @@ import dev.footfall.window.AggregateInput;
 import java.util.BitSet;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
-/** Something for a window operator to do to one key. */
+/** A record that a window operator receives: an event, an instruction for one key, or a signal. */
 public sealed interface WindowInput {
   TypeInformation<WindowInput> TYPE = new WireType<>(WindowInput.class, new WindowInputCodec());
 
@@ -14,7 +14,7 @@ public sealed interface WindowInput {
   /**
    * An event from the topic.
    *
-   * @param waitingSince the wall time since which it is known to have been there
+   * @param waitingSince the wall time since which the record is known to have been in the topic
    */
   record Live(AggregateInput event, long waitingSince) implements WindowInput {
     @Override
@@ -23,7 +23,7 @@ public sealed interface WindowInput {
     }
   }
 
-  /** A stored event, for the measures at these places alone. */
+  /** A stored event from a fill, which counts only in the measures at these indexes. */
   record Past(AggregateInput event, BitSet measures) implements WindowInput {
     @Override
     public String key() {
@@ -31,26 +31,33 @@ public sealed interface WindowInput {
     }
   }
 
-  /** The key has a row, which must be written again even if the key has no state. */
+  /**
+   * Says that the key has a stored row, which must be written again even if the key has no state.
+   */
   record Rewrite(String key) implements WindowInput {}
 
-  /** The key has a row, which must go if it is an earlier job's and the key has no state. */
+  /**
+   * Says that the key has a stored row. If the key has no state and an earlier job wrote the row,
+   * the row must be deleted.
+   */
   record Orphan(String key) implements WindowInput {}
 
   /**
-   * Something for every task. Each sender sends one to each key group, under the group's anchor.
+   * A message for every task. Each sender sends a copy to each key group, with the group's anchor
+   * as the key, and {@link Signals} reduces the copies to one.
    */
   sealed interface Signal extends WindowInput {
     Signal to(String anchor, int senders);
   }
 
   /**
-   * Comes before all else in each attempt.
+   * The first record that a task receives after each start or restart.
    *
-   * @param revision the one that the view's rows should have
-   * @param fresh whether the job has started with no state
-   * @param filling the places of the measures that still await stored events
-   * @param clock for a view that has none yet
+   * @param revision the revision that the view's rows should have
+   * @param fresh whether the job has started without state, or is adding stored events to existing
+   *     measures of the view
+   * @param filling the indexes of the measures that still wait for stored events
+   * @param clock the starting value for a view whose clock has none yet
    */
   record Begin(String key, long revision, boolean fresh, BitSet filling, ViewClock.Anchor clock)
       implements Signal {
@@ -61,7 +68,8 @@ public sealed interface WindowInput {
   }
 
   /**
-   * One of so many senders has no more {@link Past} or {@link Rewrite}. It says so in each attempt.
+   * Says that one of the {@code senders} has no more {@link Past}, {@link Rewrite} or {@link
+   * Orphan} records. Each sender says so again after every restart.
    */
   record End(String key, int senders) implements Signal {
     @Override

@@ -7,7 +7,7 @@ import dev.footfall.value.ByteWriter;
 import dev.footfall.window.AggregateInput;
 import java.util.BitSet;
 
-/** A {@link WindowInput} on the network. This is the per-event path. */
+/** Serializes a {@link WindowInput} for the network. This is the per-event path. */
 public record WindowInputCodec() implements Codec<WindowInput> {
   private static final int LIVE = 0;
   private static final int PAST = 1;

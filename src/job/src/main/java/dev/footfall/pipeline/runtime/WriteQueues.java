@@ -5,16 +5,17 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Lets an operator see how long profiles wait in the sinks that are chained to it. Flink gives
- * chained operators nothing in common but their thread, and its back-pressure comes only once a
- * sink's buffer is full, which is too late for work that can wait.
+ * Lets a window operator see how long rows wait in the sinks that are chained to it, so that it can
+ * postpone expiry while HBase is busy. Back-pressure would come too late, only when a sink's buffer
+ * is full. The sinks register in a thread-local, because chained operators share nothing but their
+ * thread.
  */
 public final class WriteQueues {
   private static final ThreadLocal<List<ProfileWriter>> OF_TASK = new ThreadLocal<>();
 
   private WriteQueues() {}
 
-  /** How long the oldest unacknowledged write of the calling task has waited. */
+  /** Returns how long the calling task's oldest unacknowledged write has waited. */
   public static long longestWaitMillis() {
     List<ProfileWriter> writers = OF_TASK.get();
     return writers == null

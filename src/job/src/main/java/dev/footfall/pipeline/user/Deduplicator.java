@@ -35,32 +35,41 @@ import org.apache.flink.streaming.api.operators.KeyContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies the {@link DuplicateRule} to one task's records, and finds the records that a backfill
- * has already brought.
+ * Finds the duplicates among one task's events. An event is a duplicate if the {@link
+ * DuplicateRule} says so, or if a backfill has already loaded it.
  *
- * <p>Keyed state remembers the ids that were accepted lately, which settles nearly every record.
- * The event table is asked only about a record whose first copy may be older than that memory, or
- * may have come from a backfill. Of the stored events, only those that the job has counted are
- * taken for copies, since after a crash the table also has the very record that is being read
- * again.
+ * <p>Keyed state remembers the ids that were accepted recently, which decides nearly every event.
+ * The event table is read only when an event's first copy may be older than that state, or may have
+ * come from a backfill. A stored event is treated as a first copy only if the job's state has
+ * counted it, because after a crash the table also holds the very record that is being read again.
  */
 final class Deduplicator {
-  private static final long LEAST_SLACK_MILLIS = TimeUnit.HOURS.toMillis(1);
+  private static final long MIN_SLACK_MILLIS = TimeUnit.HOURS.toMillis(1);
 
-  /** An id's times are kept in groups of so many memories, which bounds the size of an entry. */
-  private static final int MEMORIES_A_GROUP = 64;
+  /**
+   * An id's event times are split over state entries, each of which spans this many lengths of the
+   * duplicate memory. That bounds the size of an entry.
+   */
+  private static final int MEMORIES_PER_GROUP = 64;
 
   private static final long[] NO_TIMES = {};
 
   private final DuplicateRule rule;
   private final EventSchema schema;
-  private final String idReading;
+
+  /**
+   * Starts every state key, so that old entries are ignored if the definition of the id changes.
+   */
+  private final String idPrefix;
+
   private final long cutOver;
   private final long rememberedMillis;
   private final KeyContext keys;
   private final MapState<String, long[]> seen;
   private final @Nullable RecentHistory stored;
   private UserInput.Start start = new UserInput.Start("", HistoryExtent.NONE, 0, Long.MIN_VALUE);
+
+  /** The offset in each partition below which this task's state has counted the events. */
   private final Map<Integer, Long> reached = new HashMap<>();
 
   Deduplicator(
@@ -74,9 +83,9 @@ final class Deduplicator {
     this.keys = keys;
     rule = DuplicateRule.of(table, settings);
     schema = EventSchema.of(table, settings);
-    idReading = Integer.toHexString(table.identifier(EventTable.EVENT_ID).hashCode()) + " ";
+    idPrefix = Integer.toHexString(table.identifier(EventTable.EVENT_ID).hashCode()) + " ";
     cutOver = position.history().cutOver();
-    rememberedMillis = rule.memoryMillis() + Math.max(rule.memoryMillis(), LEAST_SLACK_MILLIS);
+    rememberedMillis = rule.memoryMillis() + Math.max(rule.memoryMillis(), MIN_SLACK_MILLIS);
     stored =
         role.hasTables()
             ? new RecentHistory(table, position.history(), settings, storedData)
@@ -91,7 +100,9 @@ final class Deduplicator {
     seen = state.getMapState(descriptor);
   }
 
-  /** Every intake task says the same, so the first to arrive is taken. */
+  /**
+   * Takes note of what the state has counted. All intake tasks send the same, so the first is kept.
+   */
   void begin(UserInput.Start given) {
     if (start.user().isEmpty()) {
       start = given;
@@ -100,8 +111,8 @@ final class Deduplicator {
   }
 
   /**
-   * Remembers the event if it is the first copy. Copies from before the user's erasure are none.
-   * This is the per-event path.
+   * Returns whether the event is a duplicate, and remembers it if it is not. A copy from before the
+   * user's erasure does not count as a first copy. This is the per-event path.
    */
   boolean isDuplicate(EvaluatedEvent event, Erasures erasures, long wall) throws Exception {
     String id = rule.applies() ? event.id() : null;
@@ -110,14 +121,14 @@ final class Deduplicator {
     }
     keys.setCurrentKey(event.user());
     boolean duplicate =
-        (id != null && repeatsId(event, id, erasures, wall)) || takesLoaded(event, wall);
+        (id != null && repeatsId(event, id, erasures, wall)) || matchesBackfilled(event, wall);
     if (stored != null) {
       reached.merge(event.position().partition(), event.position().offset() + 1, Math::max);
     }
     return duplicate;
   }
 
-  /** For when users have been erased: these, just now. */
+  /** Clears the state of users who have just been erased, and the cache of stored events. */
   void forget(List<String> users) {
     for (String user : users) {
       keys.setCurrentKey(user);
@@ -135,7 +146,7 @@ final class Deduplicator {
         other -> rule.repeats(time, other) && !erasures.covers(event.user(), other);
     String own = entry(id, time);
     long[] times = Objects.requireNonNullElse(seen.get(own), NO_TIMES);
-    if (anyMatch(times, isCopy) || isInNeighbour(id, time, isCopy)) {
+    if (anyMatch(times, isCopy) || isInAdjacentGroup(id, time, isCopy)) {
       return true;
     }
     if (stored != null
@@ -154,14 +165,17 @@ final class Deduplicator {
     return false;
   }
 
-  private boolean isInNeighbour(String id, long time, LongPredicate isCopy) throws Exception {
+  private boolean isInAdjacentGroup(String id, long time, LongPredicate isCopy) throws Exception {
     long earlier = time - rule.memoryMillis();
     long near = group(earlier) != group(time) ? earlier : time + rule.memoryMillis();
     return group(near) != group(time)
         && anyMatch(Objects.requireNonNullElse(seen.get(entry(id, near)), NO_TIMES), isCopy);
   }
 
-  /** A first copy was accepted no earlier than five minutes before its own time. */
+  /**
+   * Returns whether keyed state may lack the first copy of an event with this time. The bound uses
+   * the fact that no event is accepted more than five minutes before its own time.
+   */
   private boolean mayBeForgotten(long time, long wall) {
     long earliestCopy = time - rule.memoryMillis();
     long forgottenBefore = wall - rememberedMillis;
@@ -171,23 +185,23 @@ final class Deduplicator {
   }
 
   /**
-   * Each backfilled event stands for one record, so two equal records against one such event count
-   * once more.
+   * Returns whether the event matches a backfilled event that no other record has matched yet. If
+   * two equal records meet one backfilled event, the second record is therefore accepted.
    */
-  private boolean takesLoaded(EvaluatedEvent admitted, long wall) throws Exception {
-    Event event = admitted.event();
+  private boolean matchesBackfilled(EvaluatedEvent evaluated, long wall) throws Exception {
+    Event event = evaluated.event();
     if (stored == null || event == null || event.time() >= cutOver) {
       return false;
     }
     Map<Long, List<StoredEvent>> loaded =
         stored.around(event.user(), event.time(), counted(), wall).loaded();
-    if (takesOne(
+    if (claimFirstMatch(
         loaded.getOrDefault(event.time(), List.of()),
         other -> SameContent.matches(event, schema, other))) {
       return true;
     }
     for (long time : SameContent.exportedTimes(event.time())) {
-      if (takesOne(
+      if (claimFirstMatch(
           loaded.getOrDefault(time, List.of()),
           other -> SameContent.mayBeExportOf(event, schema, other))) {
         return true;
@@ -196,7 +210,7 @@ final class Deduplicator {
     return false;
   }
 
-  private boolean takesOne(List<StoredEvent> loaded, Predicate<StoredEvent> isMatch)
+  private boolean claimFirstMatch(List<StoredEvent> loaded, Predicate<StoredEvent> isMatch)
       throws Exception {
     for (StoredEvent event : loaded) {
       String name = "loaded " + HexFormat.of().formatHex(event.key());
@@ -213,11 +227,11 @@ final class Deduplicator {
   }
 
   private String entry(String id, long time) {
-    return idReading + group(time) + " " + id;
+    return idPrefix + group(time) + " " + id;
   }
 
   private long group(long time) {
-    return Math.floorDiv(time / MEMORIES_A_GROUP, rule.memoryMillis());
+    return Math.floorDiv(time / MEMORIES_PER_GROUP, rule.memoryMillis());
   }
 
   private static boolean anyMatch(long[] times, LongPredicate test) {

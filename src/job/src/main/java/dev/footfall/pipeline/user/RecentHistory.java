@@ -21,21 +21,24 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One task's short-lived copy of what the event table holds for some users' days. */
+/**
+ * Caches stored events by user and day for one task's {@link Deduplicator}, so that replaying old
+ * records does not read HBase once for each record. The least recently used days are evicted.
+ */
 final class RecentHistory {
-  private static final int MOST_EVENTS = 50_000;
+  private static final int MAX_EVENTS = 50_000;
 
   /**
-   * Shorter than the job remembers an id, so that state has whatever was accepted since a day was
-   * read.
+   * How long a cached day is used. This is shorter than keyed state remembers an id, so the state
+   * has every event that was accepted since the day was read.
    */
   private static final long USABLE_MILLIS = TimeUnit.MINUTES.toMillis(30);
 
   /**
-   * A user's events that may be copies of those of one day.
+   * A user's stored events that could be first copies of that user's events on one day.
    *
-   * @param times by id
-   * @param loaded the backfilled ones, by time
+   * @param times the event times, by event id
+   * @param loaded the backfilled events, by time
    */
   record Day(
       Map<String, List<Long>> times,
@@ -60,7 +63,9 @@ final class RecentHistory {
     margin = DuplicateRule.of(table, settings).memoryMillis();
   }
 
-  /** Waits for HBase unless the day has been read lately. */
+  /**
+   * Returns the user's day that contains the time. This blocks on HBase unless the day is cached.
+   */
   Day around(String user, long time, HistoryExtent counted, long wall) {
     Key key = new Key(user, Math.floorDiv(time, Durations.DAY));
     Day day = days.get(key);
@@ -70,7 +75,7 @@ final class RecentHistory {
       days.put(key, day);
       weight += day.weight();
       for (Iterator<Day> eldest = days.values().iterator();
-          weight > MOST_EVENTS && days.size() > 1;
+          weight > MAX_EVENTS && days.size() > 1;
           eldest.remove()) {
         weight -= eldest.next().weight();
       }
@@ -78,7 +83,9 @@ final class RecentHistory {
     return day;
   }
 
-  /** For when users have been erased. */
+  /**
+   * Empties the cache after an erasure. The reader is dropped too, since it has the old erasures.
+   */
   void clear() {
     days.clear();
     weight = 0;

@@ -7,7 +7,9 @@ import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.state.StateTtlConfig;
 import org.apache.flink.api.common.typeinfo.Types;
 
-/** For the current key, the texts that were first seen within some length of wall time. */
+/**
+ * A set of strings in keyed state. Each string expires a fixed wall time after it was first added.
+ */
 final class TtlSetState {
   private final MapState<String, Boolean> seen;
 
@@ -18,7 +20,7 @@ final class TtlSetState {
     seen = store.getMapState(descriptor);
   }
 
-  /** Returns whether the text is new. */
+  /** Adds the text to the current key's set, and returns whether it was absent. */
   boolean add(String text) throws Exception {
     boolean fresh = !seen.contains(text);
     if (fresh) {

@@ -34,15 +34,30 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.OutputTag;
 
 /**
- * The stage keyed by user. It drops duplicates and erased users' events, marks each user's first
- * event of a type and date for the index, and hands every view its part.
+ * The operator that is keyed by user. It decides which events are accepted, and distributes them to
+ * the event sink and the views.
+ *
+ * <p>Each {@link EvaluatedEvent} takes these steps in {@link #accept}:
+ *
+ * <ol>
+ *   <li>The operator checks for new erasures, and waits if its copy of them is too old.
+ *   <li>{@link Redactor} removes the ids of erased users from the event's other fields.
+ *   <li>The event is dropped if its own user has been erased, or if {@link Deduplicator} finds that
+ *       it is a duplicate. Both cases are counted as duplicates.
+ *   <li>Each view that the event enters receives its input through a side output.
+ *   <li>The event goes to the main output to be stored. The first event of each user, type and date
+ *       is marked, so that the sink also writes an index row.
+ * </ol>
+ *
+ * <p>A fill's records and signals only pass through on their way to a view, in {@link #forward}.
+ * The keyed state holds each user's recent event ids and index rows.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls initializeState first.
 public final class UserOperator extends AbstractStreamOperator<EventWrite>
     implements OneInputStreamOperator<UserInput, EventWrite> {
   private static final long serialVersionUID = 1L;
 
-  /** An event that is later than this only has its index row written again. */
+  /** How long an index row is remembered. A later event only causes the row to be written again. */
   private static final Duration INDEX_MEMORY = Duration.ofDays(2);
 
   private static final int RECENT_INDEX_ROWS = 1 << 14;
@@ -57,7 +72,9 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   private transient Deduplicator duplicates;
   private transient TtlSetState indexed;
 
-  /** Spares the state a read for the later events of a session. */
+  /**
+   * A direct-mapped cache of index rows, which saves a state read for most of a session's events.
+   */
   private transient IndexRow[] recentlyIndexed;
 
   private transient Counts counts;
@@ -93,7 +110,7 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     setChainingStrategy(ChainingStrategy.ALWAYS);
   }
 
-  /** The output for the view at a place in the definitions. */
+  /** Returns the side output for the view at this index in the definitions. */
   public static OutputTag<WindowInput> view(int index) {
     return new OutputTag<>("view-" + index, WindowInput.TYPE);
   }
@@ -111,8 +128,8 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
             this,
             metadata.storedData());
     if (context.isRestored()) {
-      // Savepoint format 1 has ids without their times. Flink lets them expire only if they are
-      // claimed.
+      // Savepoint format 1 stored event ids without their times, in a state that is not read any
+      // more. Flink expires a state's entries only if the operator registers it.
       var unused = new TtlSetState(context.getKeyedStateStore(), "event-ids", Duration.ofMillis(1));
     }
     indexed = new TtlSetState(context.getKeyedStateStore(), "index-rows", INDEX_MEMORY);
@@ -131,7 +148,7 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpointId) throws InterruptedException {
-    heedErasures(System.currentTimeMillis());
+    applyErasures(System.currentTimeMillis());
   }
 
   @Override
@@ -142,7 +159,8 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     super.close();
   }
 
-  private void heedErasures(long wall) throws InterruptedException {
+  /** Checks for new erasures, and clears the state of this task's users who are being erased. */
+  private void applyErasures(long wall) throws InterruptedException {
     Erasures now = watch.current(wall);
     if (now.differsFrom(erasures)) {
       erasures = now;
@@ -167,7 +185,7 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   @Override
   public void processElement(StreamRecord<UserInput> element) throws Exception {
     if (element.getValue() instanceof UserInput.ForView forView) {
-      pass(forView.view(), forView.input());
+      forward(forView.view(), forView.input());
     } else if (element.getValue() instanceof UserInput.Start begin) {
       duplicates.begin(begin);
     } else {
@@ -175,10 +193,14 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     }
   }
 
-  private void pass(int view, WindowInput input) {
+  /**
+   * Forwards a fill's record to a view. A signal arrives in many copies, so it is reduced to one
+   * and then sent to each key group that this task feeds.
+   */
+  private void forward(int view, WindowInput input) {
     if (!(input instanceof WindowInput.Signal signal)) {
       output.collect(views.get(view), new StreamRecord<>(input));
-    } else if (signals.get(view).counts(signal)) {
+    } else if (signals.get(view).takesEffect(signal)) {
       TaskInfo task = getRuntimeContext().getTaskInfo();
       boolean sameTask = keyedByUser.get(view);
       KeyGroups receivers = sameTask ? KeyGroups.of(task) : KeyGroups.of(task).all();
@@ -192,44 +214,48 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     }
   }
 
-  private void accept(EvaluatedEvent read) throws Exception {
+  private void accept(EvaluatedEvent original) throws Exception {
     long wall = System.currentTimeMillis();
-    heedErasures(wall);
-    // Before the search for duplicates, since the stored copies have been redacted too.
-    EvaluatedEvent admitted = redactor.apply(read);
-    if (erasures.covers(admitted.user(), admitted.knownSince())
-        || duplicates.isDuplicate(admitted, erasures, wall)) {
+    applyErasures(wall);
+    // Redaction comes before the duplicate check, because the stored copies are redacted too.
+    EvaluatedEvent evaluated = redactor.apply(original);
+    if (erasures.covers(evaluated.user(), evaluated.knownSince())
+        || duplicates.isDuplicate(evaluated, erasures, wall)) {
       duplicate.increment();
       return;
     }
     accepted.increment();
     for (int i = 0; i < views.size(); i++) {
-      AggregateInput contribution = admitted.contributions()[i];
+      AggregateInput contribution = evaluated.contributions()[i];
       if (contribution != null) {
-        WindowInput input = new WindowInput.Live(contribution, admitted.waitingSince());
+        WindowInput input = new WindowInput.Live(contribution, evaluated.waitingSince());
         output.collect(views.get(i), new StreamRecord<>(input));
       }
     }
-    Event event = admitted.event();
+    Event event = evaluated.event();
     if (event != null && role.emitsEvents()) {
       output.collect(
           new StreamRecord<>(
-              new EventWrite(event, needsIndexRow(event) || wasLatelyErased(event.user(), wall))));
+              new EventWrite(
+                  event, needsIndexRow(event) || wasRecentlyErased(event.user(), wall))));
     }
   }
 
-  /** State from before the erasure may remember index rows that it has deleted. */
-  private boolean wasLatelyErased(String user, long wall) {
+  /**
+   * Returns whether the user was erased within {@link #INDEX_MEMORY}. State from before the erasure
+   * may still remember index rows that the erasure has deleted.
+   */
+  private boolean wasRecentlyErased(String user, long wall) {
     return erasures.covers(user, wall - INDEX_MEMORY.toMillis());
   }
 
   private boolean needsIndexRow(Event event) throws Exception {
     IndexRow row = new IndexRow(event.user(), event.type(), days.cell(event.time()));
-    int place = row.hashCode() & (RECENT_INDEX_ROWS - 1);
-    if (row.equals(recentlyIndexed[place])) {
+    int slot = row.hashCode() & (RECENT_INDEX_ROWS - 1);
+    if (row.equals(recentlyIndexed[slot])) {
       return false;
     }
-    recentlyIndexed[place] = row;
+    recentlyIndexed[slot] = row;
     setCurrentKey(event.user());
     return indexed.add(row.day() + " " + row.type());
   }

@@ -1,9 +1,11 @@
 package dev.footfall.pipeline.view;
 
 /**
- * How long a changed key waits to be written. While the job keeps up, a key's first change after a
- * pause goes out at once. Once it is behind, freshness is lost already and HBase's capacity is what
- * counts, so keys wait for half the lag, up to a limit, and more events share each write.
+ * Decides how long a changed key waits before its row is emitted.
+ *
+ * <p>While the job keeps up, a key's first change after a pause is emitted at once. When the job is
+ * behind, the rows are stale anyway and HBase's capacity matters more. Keys then wait for half the
+ * lag, up to a limit, so that more events share each write.
  */
 final class EmitThrottle {
   /** The shortest time between two writes of a busy key. */
@@ -12,8 +14,8 @@ final class EmitThrottle {
   private static final long KEEPING_UP_MILLIS = 100;
   private static final long FAR_BEHIND_MILLIS = 30_000;
 
-  /** How long without an event shows that the backlog is gone. */
-  private static final long LULL_MILLIS = 200;
+  /** After this long without an event, the backlog is assumed to be gone. */
+  private static final long IDLE_MILLIS = 200;
 
   private final long longestDelay;
   private final boolean bounded;
@@ -25,27 +27,30 @@ final class EmitThrottle {
     this.bounded = bounded;
   }
 
-  /** Notes an event, and returns the pause after which its key is written at once. */
+  /**
+   * Notes an event. Its key may be emitted at once if it has not been emitted for the returned
+   * number of milliseconds.
+   */
   long event(long waitingSince, long wall) {
     lag = wall - waitingSince;
     lastEventAt = wall;
     return !bounded && lag <= KEEPING_UP_MILLIS ? PAUSE_MILLIS : Long.MAX_VALUE;
   }
 
-  /** How long changes, by events or by expiry, are held at present. */
+  /** Returns how long changed rows should now be held, whether events or expiry changed them. */
   long delay(long wall) {
     if (bounded) {
       return longestDelay;
     }
-    return lag <= KEEPING_UP_MILLIS || isLull(wall) ? 0 : Math.min(longestDelay, lag / 2);
+    return lag <= KEEPING_UP_MILLIS || isIdle(wall) ? 0 : Math.min(longestDelay, lag / 2);
   }
 
-  /** Whether events have waited so long that they have no freshness left to protect. */
+  /** Returns whether events are so late that delaying other work for their sake gains nothing. */
   boolean isFarBehind(long wall) {
-    return bounded || (lag > FAR_BEHIND_MILLIS && !isLull(wall));
+    return bounded || (lag > FAR_BEHIND_MILLIS && !isIdle(wall));
   }
 
-  boolean isLull(long wall) {
-    return wall - lastEventAt >= LULL_MILLIS;
+  boolean isIdle(long wall) {
+    return wall - lastEventAt >= IDLE_MILLIS;
   }
 }

@@ -13,7 +13,10 @@ import org.apache.flink.streaming.api.operators.KeyContext;
 import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
-/** The window core's pages in one keyed map state. A shard is a key group. */
+/**
+ * Stores the pages of {@code ViewWindows} in one keyed map state, and tells it the task's key
+ * groups. Each call sets Flink's current key, so a task can reach any of its keys at any time.
+ */
 final class KeyedPages implements PageStore, KeyGroupLayout {
   private final KeyContext context;
   private final MapState<Long, byte[]> pages;
@@ -35,7 +38,7 @@ final class KeyedPages implements PageStore, KeyGroupLayout {
 
   @Override
   public int of(String key) {
-    return groups.place(key);
+    return groups.indexOf(key);
   }
 
   @Override

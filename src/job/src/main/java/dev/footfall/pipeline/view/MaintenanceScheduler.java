@@ -9,84 +9,97 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The work that no event prompts: writing keys that have waited, expiry, and the pass that rewrites
- * aging rows. It is done in short turns, so that it holds up neither events nor checkpoints.
+ * Runs the work of a window task that no event causes. It emits keys that have waited, expires old
+ * events, removes erased users' keys, and scans all keys to rewrite rows before their TTL ends. The
+ * work runs in short batches, so that it delays neither events nor checkpoints.
  *
- * <p>Midnight can make every key due at once. Expiry and the pass therefore take only what HBase
- * and fresh events leave, beyond a trickle that grows for as long as they stay behind.
+ * <p>At midnight every key may expire at once. Expiry and key scans therefore use only the capacity
+ * that HBase and new events leave free. They always get a small minimum rate, which grows for as
+ * long as they stay behind.
  */
 final class MaintenanceScheduler {
-  private static final long TURN_NANOS = 5_000_000;
+  private static final long BATCH_NANOS = 5_000_000;
   private static final long TRICKLE_MILLIS = 20;
   private static final long TRICKLE_GROWS_MILLIS = 30_000;
   private static final long CONGESTED_MILLIS = 40;
   private static final int STEPS_BETWEEN_EVENTS = 2;
 
   private final ViewWindows windows;
-  private final EmitThrottle pacing;
+  private final EmitThrottle throttle;
   private final LongSupplier writeWait;
-  private final long sweepEvery;
+  private final long scanInterval;
   private long now;
+
+  /**
+   * The as-of time up to which rows are expired. Under a backlog it advances only once per delay.
+   */
   private long horizon = Long.MIN_VALUE;
+
   private long horizonSetAt;
   private long caughtUpAt;
   private long trickledAt;
-  private long sweptAt;
-  private long sweepBegan;
-  private @Nullable KeyScan sweep;
+  private long scannedAt;
+  private long scanStartedAt;
+  private @Nullable KeyScan scan;
   private @Nullable KeyScan purge;
   private final Deque<String> erasedKeys = new ArrayDeque<>();
-  private Runnable afterSweep = () -> {};
+  private Runnable afterScan = () -> {};
 
-  /** {@code writeWait} tells how long, in milliseconds, the sinks' oldest write has waited. */
+  /**
+   * Creates the scheduler. {@code writeWait} returns how many milliseconds the sinks' oldest write
+   * has waited.
+   */
   MaintenanceScheduler(
       ViewWindows windows,
-      EmitThrottle pacing,
+      EmitThrottle throttle,
       LongSupplier writeWait,
-      long sweepEvery,
-      long sweptAt,
+      long scanInterval,
+      long scannedAt,
       long wall) {
     this.windows = windows;
-    this.pacing = pacing;
+    this.throttle = throttle;
     this.writeWait = writeWait;
-    this.sweepEvery = sweepEvery;
-    this.sweptAt = sweptAt;
+    this.scanInterval = scanInterval;
+    this.scannedAt = scannedAt;
     this.horizonSetAt = wall;
     this.caughtUpAt = wall;
     this.now = wall;
   }
 
-  long sweptAt() {
-    return sweptAt;
+  long scannedAt() {
+    return scannedAt;
   }
 
-  /** Starts a pass, in the place of any other, that writes every row whole. */
+  /**
+   * Starts a key scan that writes every row in full and then runs the callback. It replaces any
+   * scan in progress, whose callback is not run.
+   */
   void rewrite(Runnable then) {
-    startSweep(true, then);
+    startScan(true, then);
   }
 
-  /** Takes on a pass that drops erased users' keys, in the place of any other such. */
-  void purge(KeyScan pass) {
-    purge = pass;
+  /** Schedules a key scan that removes erased users' keys. It replaces any earlier purge scan. */
+  void purge(KeyScan purgeScan) {
+    purge = purgeScan;
   }
 
-  /** As {@link #purge(Sweep)} where the keys are known, which spares a pass over all the others. */
+  /** Schedules the removal of erased keys that are known, which saves a scan of all keys. */
   void purge(List<String> keys) {
     erasedKeys.addAll(keys);
   }
 
-  /** Takes one turn. Returns whether work is left. */
-  boolean turn(long wall) {
+  /** Works for a few milliseconds, and returns whether any work is left. */
+  boolean runBatch(long wall) {
     now = wall;
-    long delay = pacing.delay(wall);
+    long delay = throttle.delay(wall);
     if (wall - horizonSetAt >= delay) {
       horizon = windows.clock();
       horizonSetAt = wall;
     }
-    if (sweep == null && wall - sweptAt >= sweepEvery) {
-      startSweep(false, () -> {});
+    if (scan == null && wall - scannedAt >= scanInterval) {
+      startScan(false, () -> {});
     }
-    long deadline = System.nanoTime() + TURN_NANOS;
+    long deadline = System.nanoTime() + BATCH_NANOS;
     long steps = deferrableSteps(wall);
     boolean behind = true;
     boolean pending;
@@ -94,14 +107,14 @@ final class MaintenanceScheduler {
       boolean waking = windows.wake();
       pending = windows.writePending(wall - delay) || waking;
       if (behind && steps-- > 0) {
-        behind = windows.expire(horizon) || purgeOn() || sweepOn();
+        behind = windows.expire(horizon) || stepPurge() || stepScan();
       }
     } while ((pending || (behind && steps > 0)) && System.nanoTime() - deadline < 0);
     caughtUpAt = behind ? caughtUpAt : wall;
     return (delay == 0 && windows.writeBack(wall)) || pending || behind;
   }
 
-  /** Writes all that is due by the clock. */
+  /** Emits every waiting key, and every row that has expired by the current as-of time. */
   void finish() {
     windows.writeAllPending();
     boolean more = true;
@@ -110,15 +123,16 @@ final class MaintenanceScheduler {
     }
   }
 
-  /** Takes a pass that is under way to its end. */
+  /** Runs the key scan in progress, if there is one, to its end. */
   void finishRewrite() {
-    while (sweep != null) {
-      sweepOn();
+    while (scan != null) {
+      stepScan();
     }
   }
 
+  /** Returns how many steps of expiry or key scans this batch may take. */
   private long deferrableSteps(long wall) {
-    if (pacing.isFarBehind(wall)) {
+    if (throttle.isFarBehind(wall)) {
       return Long.MAX_VALUE;
     }
     long steps = 0;
@@ -126,19 +140,19 @@ final class MaintenanceScheduler {
       trickledAt = wall;
       steps = 1 + (wall - caughtUpAt) / TRICKLE_GROWS_MILLIS;
     }
-    if (pacing.delay(wall) > 0 || writeWait.getAsLong() > CONGESTED_MILLIS) {
+    if (throttle.delay(wall) > 0 || writeWait.getAsLong() > CONGESTED_MILLIS) {
       return steps;
     }
-    return pacing.isLull(wall) ? Long.MAX_VALUE : Math.max(steps, STEPS_BETWEEN_EVENTS);
+    return throttle.isIdle(wall) ? Long.MAX_VALUE : Math.max(steps, STEPS_BETWEEN_EVENTS);
   }
 
-  private void startSweep(boolean everyRow, Runnable then) {
-    sweep = windows.sweep(everyRow);
-    sweepBegan = now;
-    afterSweep = then;
+  private void startScan(boolean everyRow, Runnable then) {
+    scan = windows.sweep(everyRow);
+    scanStartedAt = now;
+    afterScan = then;
   }
 
-  private boolean purgeOn() {
+  private boolean stepPurge() {
     if (!erasedKeys.isEmpty()) {
       windows.purge(erasedKeys.remove());
       return true;
@@ -149,12 +163,12 @@ final class MaintenanceScheduler {
     return purge != null;
   }
 
-  private boolean sweepOn() {
-    if (sweep != null && !sweep.step()) {
-      sweep = null;
-      sweptAt = sweepBegan;
-      afterSweep.run();
+  private boolean stepScan() {
+    if (scan != null && !scan.step()) {
+      scan = null;
+      scannedAt = scanStartedAt;
+      afterScan.run();
     }
-    return sweep != null;
+    return scan != null;
   }
 }

@@ -7,29 +7,31 @@ import java.util.BitSet;
 import java.util.function.LongConsumer;
 
 /**
- * Brings one task's rows up to the view's revision. Features that await history are written as NULL
- * until all of it has come; then every row is written whole. Readers are told once a checkpoint
- * shows that HBase has those rows.
+ * Brings one task's rows up to the view's revision, which rises when the view's features change.
+ *
+ * <p>Features that wait for a fill are written as NULL until the fill ends. Then every row is
+ * written in full. The new revision is reported to readers only after the next checkpoint
+ * completes, because that proves that HBase has the rewritten rows.
  */
 final class RevisionTracker {
   private static final long NO_CHECKPOINT = Long.MAX_VALUE;
 
   private final ViewWindows windows;
-  private final MaintenanceScheduler upkeep;
-  private final LongConsumer tellReaders;
+  private final MaintenanceScheduler maintenance;
+  private final LongConsumer report;
   private long reached;
   private long wanted;
   private boolean filling;
-  private boolean untold;
-  private long provingCheckpoint = NO_CHECKPOINT;
+  private boolean unreported;
+  private long confirmingCheckpoint = NO_CHECKPOINT;
 
-  /** Takes the revision that the restored rows have. */
+  /** Creates the tracker. {@code reached} is the revision of the rows in the restored state. */
   RevisionTracker(
-      ViewWindows windows, MaintenanceScheduler upkeep, long reached, LongConsumer tellReaders) {
+      ViewWindows windows, MaintenanceScheduler maintenance, long reached, LongConsumer report) {
     this.windows = windows;
-    this.upkeep = upkeep;
+    this.maintenance = maintenance;
     this.reached = reached;
-    this.tellReaders = tellReaders;
+    this.report = report;
   }
 
   void begin(WindowInput.Begin begin) {
@@ -39,10 +41,11 @@ final class RevisionTracker {
       reached = filling ? Revisions.UNFILLED : wanted;
     }
     windows.withhold(begin.filling());
-    tellReaders.accept(reached);
+    report.accept(reached);
     if (filling || reached != wanted) {
-      // Renamed features, and those over kept measures, need not wait for any view's history.
-      upkeep.rewrite(() -> {});
+      // Rewrite now as well, because renamed features and features over existing measures need not
+      // wait for the fill.
+      maintenance.rewrite(() -> {});
     }
   }
 
@@ -51,30 +54,33 @@ final class RevisionTracker {
       windows.withhold(new BitSet());
     }
     if (filling || reached != wanted) {
-      upkeep.rewrite(
+      maintenance.rewrite(
           () -> {
             reached = wanted;
-            untold = true;
+            unreported = true;
           });
     }
   }
 
-  /** The revision to store with the checkpoint. */
+  /** Returns the revision to store in the checkpoint. */
   long snapshot(long checkpoint) {
-    if (untold) {
-      provingCheckpoint = Math.min(provingCheckpoint, checkpoint);
+    if (unreported) {
+      confirmingCheckpoint = Math.min(confirmingCheckpoint, checkpoint);
     }
     return reached;
   }
 
   void checkpointComplete(long checkpoint) {
-    if (untold && checkpoint >= provingCheckpoint) {
-      untold = false;
-      tellReaders.accept(reached);
+    if (unreported && checkpoint >= confirmingCheckpoint) {
+      unreported = false;
+      report.accept(reached);
     }
   }
 
-  /** A bounded run has no last checkpoint: it fails unless HBase takes all its rows. */
+  /**
+   * Reports the revision at the end of a bounded run. Such a run has no last checkpoint, but it
+   * fails unless HBase accepts all its rows.
+   */
   void inputEnded() {
     checkpointComplete(NO_CHECKPOINT);
   }

@@ -10,32 +10,32 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * What a window operator keeps beside its keys. Every task gets all tasks' entries on a restore, so
- * only the first task's holds the slots.
+ * The operator state of a window task. It is union state, so every task receives all tasks' entries
+ * on a restore, and only the first task's entry holds the slots. The bytes are part of the
+ * savepoint format.
  *
- * @param sweptAt the wall time at which the last complete pass over all keys began
- * @param revision the one that all the task's rows have
+ * @param scannedAt the wall time at which the last complete key scan began
+ * @param revision the revision that all the task's rows have
  */
-record ViewState(ViewClock.Anchor clock, long sweptAt, long revision, Slots slots) {
+record ViewState(ViewClock.Anchor clock, long scannedAt, long revision, Slots slots) {
   private static final int VERSION = 1;
 
   static ViewState initial(long wall) {
     return new ViewState(ViewClock.Anchor.NONE, wall, 0, Slots.NONE);
   }
 
-  /** The state for a task that takes over keys from both. */
+  /** Returns the state for a task that takes over keys from both entries. */
   ViewState merge(ViewState other) {
-
     return new ViewState(
         clock.later(other.clock),
-        Math.min(sweptAt, other.sweptAt),
+        Math.min(scannedAt, other.scannedAt),
         Math.min(revision, other.revision),
         slots.next() >= other.slots.next() ? slots : other.slots);
   }
 
   byte[] toBytes() {
     ByteWriter out = new ByteWriter().write(VERSION);
-    out.writeOrdered(clock.instant()).writeOrdered(clock.wall()).writeOrdered(sweptAt);
+    out.writeOrdered(clock.instant()).writeOrdered(clock.wall()).writeOrdered(scannedAt);
     out.writeOrdered(revision);
     out.writeUnsigned(slots.next()).writeUnsigned(slots.byFingerprint().size());
     new TreeMap<>(slots.byFingerprint())
@@ -51,7 +51,7 @@ record ViewState(ViewClock.Anchor clock, long sweptAt, long revision, Slots slot
           "The savepoint has state format " + version + "; restore it with a later Footfall.");
     }
     ViewClock.Anchor clock = new ViewClock.Anchor(in.readOrdered(), in.readOrdered());
-    long sweptAt = in.readOrdered();
+    long scannedAt = in.readOrdered();
     long revision = in.readOrdered();
     int next = in.readCount();
     Map<String, Integer> slots = new TreeMap<>();
@@ -59,6 +59,6 @@ record ViewState(ViewClock.Anchor clock, long sweptAt, long revision, Slots slot
       int slot = in.readCount();
       slots.put(Texts.read(in), slot);
     }
-    return new ViewState(clock, sweptAt, revision, new Slots(slots, next));
+    return new ViewState(clock, scannedAt, revision, new Slots(slots, next));
   }
 }

@@ -46,8 +46,27 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /**
- * All the windows of one view. Every change is written downstream and to the state backend before a
- * checkpoint's barrier, so a checkpoint holds no key that HBase has yet to hear of.
+ * Computes one view. The operator is keyed by the view's key, and emits a {@link Profile} whenever
+ * a key's row has to be written. The aggregation itself is in {@link ViewWindows}, which caches
+ * keys on the heap and keeps them in Flink's state through {@link KeyedPages}.
+ *
+ * <p>Each event takes these steps in {@link #processElement}:
+ *
+ * <ol>
+ *   <li>The operator checks for new erasures, and drops the event if its user has been erased.
+ *   <li>{@code ViewWindows} adds the event to the key's measures.
+ *   <li>If the job is keeping up and the key has not just been written, its row is emitted at once.
+ *       Otherwise the key waits, so that several events share a write. {@link EmitThrottle}
+ *       decides.
+ * </ol>
+ *
+ * <p>Watermarks only advance the {@link ViewClock}. A processing-time timer does the rest through
+ * {@link MaintenanceScheduler}: it emits the waiting keys, and the rows that change because events
+ * have left their windows. During a fill the operator also receives stored events, and {@link
+ * RevisionTracker} writes the new features as NULL until the fill ends.
+ *
+ * <p>Before each checkpoint barrier, the operator emits every waiting key and flushes its cache to
+ * the state backend. The sink then flushes too, so HBase has every change that a checkpoint holds.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls initializeState first.
 public final class WindowOperator extends AbstractStreamOperator<Profile>
@@ -56,7 +75,7 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   private static final long serialVersionUID = 1L;
   private static final long TICK_MILLIS = 20;
   private static final long BUSY_TICK_MILLIS = 4;
-  private static final int REPAIRS_A_TICK = 200;
+  private static final int REPAIRS_PER_TICK = 200;
 
   private final View view;
   private final int userColumn;
@@ -68,22 +87,25 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   private transient ListState<byte[]> state;
   private transient Slots slots;
   private transient ViewClock clock;
-  private transient EmitThrottle pacing;
+  private transient EmitThrottle throttle;
   private transient ViewWindows windows;
-  private transient MaintenanceScheduler upkeep;
+  private transient MaintenanceScheduler maintenance;
   private transient JobMetadata metadata;
   private transient KeyGroups groups;
 
-  /** The keys whose rows a repair has asked for. Whoever asked checks the outcome. */
+  /** The keys whose rows a repair has asked to rewrite. The requester checks the outcome. */
   private transient Queue<String> repairs;
 
   private transient Signals signals;
-  private transient RevisionTracker revising;
+  private transient RevisionTracker revisions;
   private transient LongCounter nulled;
   private transient Counter nulledMetric;
   private transient long wall;
 
-  /** A sink that waits for its flush lets timers run, and they must not disturb the snapshot. */
+  /**
+   * Timers can fire while the chained sink waits for its flush. They must do nothing until the
+   * snapshot has been taken.
+   */
   private transient boolean snapshotting;
 
   private transient ErasureWatch watch;
@@ -125,13 +147,14 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
             .orElse(ViewState.initial(wall));
     slots = restored.slots().assign(view);
     clock = new ViewClock(restored.clock());
-    pacing =
+    throttle =
         new EmitThrottle(settings.get(PipelineSettings.BACKLOG_DELAY).toMillis(), mode.bounded());
     groups = KeyGroups.of(getRuntimeContext().getTaskInfo());
     metadata = metadataFactory.open(getRuntimeContext());
     repairs = new ConcurrentLinkedQueue<>();
     KeyedPages pages = new KeyedPages(this, context.getKeyedStateStore(), groups);
-    // A row is rewritten at a quarter of its TTL, and looked at twice in every further quarter.
+    // A row is rewritten when a quarter of its TTL has passed. Key scans look for such rows twice
+    // in every quarter.
     long refresh = settings.get(StoreSettings.PROFILE_TTL).toMillis() / 4;
     long cacheBytes = (long) settings.get(PipelineSettings.CACHE_MEGABYTES) << 20;
     windows =
@@ -142,15 +165,21 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
                 cacheBytes, WindowOptions.PAGE_BYTES, refresh, mode.live(), !mode.bounded()),
             new ViewWindows.Host(pages, pages, () -> wall, getUserCodeClassloader(), this::write));
     windows.advance(restored.clock().instant());
-    upkeep =
+    maintenance =
         new MaintenanceScheduler(
-            windows, pacing, WriteQueues::longestWaitMillis, refresh / 2, restored.sweptAt(), wall);
+            windows,
+            throttle,
+            WriteQueues::longestWaitMillis,
+            refresh / 2,
+            restored.scannedAt(),
+            wall);
 
     erasures = Erasures.NONE;
     boolean erasable = role.ownsViews() || (role.hasTables() && userColumn >= 0);
     watch = erasable ? metadata.watchErasures() : ErasureWatch.none();
     signals = new Signals(groups);
-    revising = new RevisionTracker(windows, upkeep, restored.revision(), this::recordRevision);
+    revisions =
+        new RevisionTracker(windows, maintenance, restored.revision(), this::recordRevision);
   }
 
   @Override
@@ -177,26 +206,29 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
 
   @Override
   public void processElement(StreamRecord<WindowInput> element) throws InterruptedException {
-    readWall();
+    refreshWallAndErasures();
     WindowInput input = element.getValue();
     if (isErased(input)) {
       return;
     }
     if (input instanceof WindowInput.Live live) {
-      windows.add(live.event(), pacing.event(live.waitingSince(), wall), live.waitingSince());
+      windows.add(live.event(), throttle.event(live.waitingSince(), wall), live.waitingSince());
     } else if (input instanceof WindowInput.Past past) {
       windows.addPast(past.event(), past.measures());
     } else if (input instanceof WindowInput.Rewrite) {
       windows.include(input.key());
     } else if (input instanceof WindowInput.Orphan) {
       windows.disown(input.key());
-    } else if (signals.counts((WindowInput.Signal) input)) {
+    } else if (signals.takesEffect((WindowInput.Signal) input)) {
       signal(input);
     }
   }
 
-  /** Comes before every step, so that none is taken in ignorance of an erasure. */
-  private void readWall() throws InterruptedException {
+  /**
+   * Reads the wall clock and checks for new erasures. It is called before anything that may emit a
+   * row.
+   */
+  private void refreshWallAndErasures() throws InterruptedException {
     wall = System.currentTimeMillis();
     Erasures now = watch.current(wall);
     if (now.differsFrom(erasures)) {
@@ -208,22 +240,29 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
     }
   }
 
+  /**
+   * Schedules the removal of erased users' state. If the keys are simply the users' ids, they are
+   * removed directly. Otherwise all keys are scanned.
+   */
   private void purge(Erasures before, Erasures now) {
-    KeyScan pass = windows.erase(key -> erasedAt(now, key));
+    KeyScan scan = windows.erase(key -> erasedAt(now, key));
     Optional<Set<String>> keys =
         userColumn == 0 && view.keys().size() == 1 && !now.views().contains(view.name())
             ? now.usersSince(before)
             : Optional.empty();
     keys.ifPresentOrElse(
-        users -> upkeep.purge(users.stream().filter(groups::holds).toList()),
-        () -> upkeep.purge(pass));
+        users -> maintenance.purge(users.stream().filter(groups::holds).toList()),
+        () -> maintenance.purge(scan));
   }
 
   private boolean hasUsersRows() {
     return userColumn >= 0 || erasures.views().contains(view.name());
   }
 
-  /** Such an event had passed the stage before this one when that heard of the erasure. */
+  /**
+   * {@code UserOperator} drops the events of erased users, but some may be in flight when it learns
+   * of an erasure. They are checked again here so that they cannot recreate the user's state.
+   */
   private boolean isErased(WindowInput input) {
     long time =
         input instanceof WindowInput.Live live
@@ -240,9 +279,9 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
     if (signal instanceof WindowInput.Begin begin) {
       clock.startAt(begin.clock());
       windows.advance(clock.read());
-      revising.begin(begin);
+      revisions.begin(begin);
     } else {
-      revising.end();
+      revisions.end();
     }
   }
 
@@ -255,7 +294,7 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
 
   @Override
   public void processWatermarkStatus(WatermarkStatus status) {
-    // Nothing after the windows has a clock.
+    // No operator after this one uses event time.
   }
 
   private void scheduleTick(long delay) {
@@ -265,18 +304,18 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
 
   private void tick() throws InterruptedException {
     if (!snapshotting) {
-      readWall();
+      refreshWallAndErasures();
     }
     boolean more = false;
     if (!snapshotting && signals.hasBegun()) {
       windows.advance(clock.read());
       Stream.generate(repairs::poll)
-          .limit(REPAIRS_A_TICK)
+          .limit(REPAIRS_PER_TICK)
           .takeWhile(Objects::nonNull)
           .forEach(windows::rewrite);
-      more = upkeep.turn(wall);
+      more = maintenance.runBatch(wall);
     }
-    scheduleTick(!more ? TICK_MILLIS : pacing.isLull(wall) ? 1 : BUSY_TICK_MILLIS);
+    scheduleTick(!more ? TICK_MILLIS : throttle.isIdle(wall) ? 1 : BUSY_TICK_MILLIS);
   }
 
   private void recordRevision(long revision) {
@@ -295,12 +334,12 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
 
   @Override
   public void endInput() throws InterruptedException {
-    readWall();
+    refreshWallAndErasures();
     if (mode.live()) {
-      upkeep.finish();
+      maintenance.finish();
       if (mode.bounded()) {
-        upkeep.finishRewrite();
-        revising.inputEnded();
+        maintenance.finishRewrite();
+        revisions.inputEnded();
       }
     } else {
       windows.writeAll();
@@ -309,7 +348,7 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpointId) throws InterruptedException {
-    readWall();
+    refreshWallAndErasures();
     snapshotting = true;
     windows.flush();
   }
@@ -320,8 +359,8 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
     ViewState entry =
         new ViewState(
             clock.anchor(),
-            upkeep.sweptAt(),
-            revising.snapshot(context.getCheckpointId()),
+            maintenance.scannedAt(),
+            revisions.snapshot(context.getCheckpointId()),
             first ? slots : Slots.NONE);
     state.update(List.of(entry.toBytes()));
     snapshotting = false;
@@ -330,7 +369,7 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   @Override
   public void notifyCheckpointComplete(long checkpointId) throws Exception {
     super.notifyCheckpointComplete(checkpointId);
-    revising.checkpointComplete(checkpointId);
+    revisions.checkpointComplete(checkpointId);
     if (role.ownsViews() && !mode.bounded()) {
       metadata.fetchRepairs(view.name(), groups, repairs::addAll);
     }

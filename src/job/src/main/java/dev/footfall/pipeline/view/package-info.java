@@ -1,4 +1,10 @@
-/** One view's window operator: the window core on Flink's keyed state, clock and checkpoints. */
+/**
+ * Holds the operator that computes one view. It runs the engine's {@code ViewWindows} on Flink's
+ * keyed state, watermarks, timers and checkpoints.
+ *
+ * <p>Every changed row is emitted before the next checkpoint barrier. Work that no event causes,
+ * such as expiry, runs in short batches so that it delays neither events nor checkpoints.
+ */
 @NullMarked
 package dev.footfall.pipeline.view;
 

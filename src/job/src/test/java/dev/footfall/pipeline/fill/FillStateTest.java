@@ -19,7 +19,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
- * Upgrades that follow one another before their history is read. A measure is named by a letter.
+ * Tests upgrades that follow one another before their fills have finished. Measures are named a, b
+ * and c.
  */
 class FillStateTest {
   private static final History TOPIC =
@@ -34,7 +35,7 @@ class FillStateTest {
   }
 
   @Test
-  void eachMeasureKeepsTheCutOfItsOwnUpgrade() throws IOException {
+  void eachMeasureKeepsTheOffsetsOfItsOwnUpgrade() throws IOException {
     FillState second =
         next(next(next(FillState.NONE, 0, 1, "a"), 10, 2, "a", "b"), 25, 3, "a", "b", "c");
     assertThat(describe(second)).containsExactly("rows of v", "[b] below 10", "[c] below 25");
@@ -57,7 +58,7 @@ class FillStateTest {
   }
 
   @Test
-  void aFillOfFormat1GoesOnWithItsBackfill() throws IOException {
+  void aFillOfFormat1ContinuesWithItsBackfill() throws IOException {
     String first =
         """
         {"version":1,"outline":{"pipeline":"main","topic":"shop","zone":"UTC","views":[],"definitions":""},
@@ -103,7 +104,7 @@ class FillStateTest {
             .toBytes();
     List<Manifest.FeatureManifest> features =
         Stream.of(measures).map(it -> new Manifest.FeatureManifest(it, it, List.of(it))).toList();
-    Manifest outline =
+    Manifest manifest =
         new Manifest(
             "main",
             "shop",
@@ -115,14 +116,14 @@ class FillStateTest {
     return state.outline() == null
         ? new FillState(
             2,
-            outline,
+            manifest,
             new FillState.Source(history, 0, 0),
             Map.of(),
             state.clock(),
             Map.of("v", revision),
             List.of())
         : FillState.read(List.of(saved))
-            .revised(outline, Map.of("v", revision), history, offsets, 1);
+            .revised(manifest, Map.of("v", revision), history, offsets, 1);
   }
 
   private static List<String> describe(FillState state) {

@@ -2,7 +2,7 @@ package dev.footfall.pipeline.intake;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.footfall.pipeline.intake.TaskProgress.Reading;
+import dev.footfall.pipeline.intake.TaskProgress.Status;
 import dev.footfall.pipeline.source.TopicProbe.Answer;
 import dev.footfall.pipeline.source.TopicProbe.Extent;
 import java.util.Map;
@@ -25,23 +25,23 @@ class TaskProgressTest {
 
   @Test
   void aPartitionWithABacklogHoldsTheWatermark() {
-    assertThat(read(backlog(25), NOW)).isEqualTo(new Reading(500, false, 15));
+    assertThat(read(backlog(25), NOW)).isEqualTo(new Status(500, false, 15));
   }
 
   @Test
   void aPartitionThatIsReadToItsEndDoesNot() {
     Answer answer = new Answer(NOW, Map.of(0, AT_END, 1, backlog(11)));
 
-    assertThat(progress.read(answer, NOW)).isEqualTo(new Reading(900, false, 1));
+    assertThat(progress.status(answer, NOW)).isEqualTo(new Status(900, false, 1));
   }
 
   @Test
   void theWatermarkIsTheWallClockOnlyWhileTheBrokersSayThatAllIsRead() {
     Answer answer = new Answer(NOW, Map.of(0, AT_END, 1, AT_END));
 
-    assertThat(progress.read(null, NOW).watermark()).isEqualTo(500);
-    assertThat(progress.read(answer, NOW + 300).watermark()).isEqualTo(NOW + 300);
-    assertThat(progress.read(answer, NOW + 3_000).watermark()).isEqualTo(NOW);
+    assertThat(progress.status(null, NOW).watermark()).isEqualTo(500);
+    assertThat(progress.status(answer, NOW + 300).watermark()).isEqualTo(NOW + 300);
+    assertThat(progress.status(answer, NOW + 3_000).watermark()).isEqualTo(NOW);
   }
 
   @Test
@@ -57,7 +57,7 @@ class TaskProgressTest {
     read(AT_END, NOW);
 
     assertThat(read(new Extent(40, 10, 10, true), NOW + 70_000))
-        .isEqualTo(new Reading(NOW, false, 30));
+        .isEqualTo(new Status(NOW, false, 30));
     assertThat(first.currentAt()).isEqualTo(NOW);
   }
 
@@ -68,7 +68,7 @@ class TaskProgressTest {
 
     // Offset 11 has been aborted, 12 is a marker, and the next transaction begins at 13.
     assertThat(read(new Extent(20, 13, 11, true), NOW + 5_250))
-        .isEqualTo(new Reading(NOW, false, 7));
+        .isEqualTo(new Status(NOW, false, 7));
   }
 
   @Test
@@ -97,9 +97,9 @@ class TaskProgressTest {
   void aTaskWithNoPartitionGoesIdleAndMovesNoClock() {
     TaskProgress none = new TaskProgress(START);
 
-    assertThat(none.read(null, START + 1).idle()).isFalse();
-    assertThat(none.read(new Answer(NOW, Map.of()), NOW))
-        .isEqualTo(new Reading(Long.MIN_VALUE, true, 0));
+    assertThat(none.status(null, START + 1).idle()).isFalse();
+    assertThat(none.status(new Answer(NOW, Map.of()), NOW))
+        .isEqualTo(new Status(Long.MIN_VALUE, true, 0));
   }
 
   @Test
@@ -110,8 +110,8 @@ class TaskProgressTest {
     assertThat(first.read(11, NOW + 4_000)).isEqualTo(NOW + 4_000);
   }
 
-  private Reading read(Extent ofFirst, long wall) {
-    return progress.read(new Answer(wall, Map.of(0, ofFirst, 1, AT_END)), wall);
+  private Status read(Extent ofFirst, long wall) {
+    return progress.status(new Answer(wall, Map.of(0, ofFirst, 1, AT_END)), wall);
   }
 
   private Extent backlog(long end) {

@@ -12,14 +12,14 @@ import dev.footfall.window.WindowOptions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Midnight for 3,000 keys, under a sink that is idle or congested. */
+/** Expires 3,000 keys at midnight, with a sink that is either idle or congested. */
 class MaintenanceSchedulerTest {
   private static final int KEYS = 3_000;
   private static final long DAY = 86_400_000;
 
-  private final EmitThrottle pacing = new EmitThrottle(30_000, false);
+  private final EmitThrottle throttle = new EmitThrottle(30_000, false);
   private ViewWindows windows;
-  private MaintenanceScheduler upkeep;
+  private MaintenanceScheduler maintenance;
   private long wall = 1_000_000;
   private long writeWait;
   private int writes;
@@ -46,7 +46,7 @@ class MaintenanceSchedulerTest {
             Slots.NONE.assign(view),
             new WindowOptions(1 << 24, 512, DAY, true),
             new ViewWindows.Host(store, store, () -> wall, loader, (profile, failed) -> writes++));
-    upkeep = new MaintenanceScheduler(windows, pacing, () -> writeWait, DAY, wall, wall);
+    maintenance = new MaintenanceScheduler(windows, throttle, () -> writeWait, DAY, wall, wall);
     for (int key = 0; key < KEYS; key++) {
       windows.add(new AggregateInput("u" + key, 5, new byte[][] {{}}), 0);
     }
@@ -57,29 +57,29 @@ class MaintenanceSchedulerTest {
   @Test
   void aCongestedSinkGetsOnlyATrickleWhichStillEnds() {
     writeWait = 500;
-    for (int turn = 0; turn < 10; turn++) {
-      turn(4);
+    for (int batch = 0; batch < 10; batch++) {
+      runBatch(4);
     }
     assertThat(writes).isBetween(1, 100);
 
-    for (int turn = 0; turn < KEYS; turn++) {
-      turn(20);
+    for (int batch = 0; batch < KEYS; batch++) {
+      runBatch(20);
     }
     assertThat(writes).isEqualTo(KEYS);
   }
 
   @Test
-  void anIdleSinkGetsSomeInEveryTurnBetweenEvents() {
-    for (int turn = 0; turn < 10; turn++) {
+  void anIdleSinkGetsSomeInEveryBatchBetweenEvents() {
+    for (int batch = 0; batch < 10; batch++) {
       int before = writes;
-      turn(4);
+      runBatch(4);
       assertThat(writes - before).isBetween(1, 64);
     }
   }
 
-  private void turn(long millis) {
+  private void runBatch(long millis) {
     wall += millis;
-    pacing.event(wall, wall);
-    upkeep.turn(wall);
+    throttle.event(wall, wall);
+    maintenance.runBatch(wall);
   }
 }
