@@ -1,0 +1,181 @@
+package dev.footfall.pipeline.runtime;
+
+import dev.footfall.history.PastEvent;
+import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Manifest;
+import dev.footfall.store.hbase.KeyRange;
+import dev.footfall.store.hbase.ScanPage;
+import dev.footfall.store.meta.Erasure;
+import dev.footfall.store.meta.Erasures;
+import dev.footfall.store.meta.Heartbeat;
+import dev.footfall.store.meta.History;
+import dev.footfall.store.meta.HistoryExtent;
+import dev.footfall.store.meta.ReaderEpochs;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Stands in for HBase in operator tests. All tasks of a test share one instance, which outlives
+ * their restarts. Only fills run in the background; everything else takes effect at once.
+ */
+public final class InMemoryMetadata implements JobMetadata, StoredData {
+  /** The heartbeats that tasks have published, oldest first. */
+  public final List<Heartbeat> heartbeats = new ArrayList<>();
+
+  /** The revisions that tasks have reported, oldest first. */
+  public final List<Long> reportedRevisions = new ArrayList<>();
+
+  /** The keys for which a repair is waiting to be fetched. */
+  public final List<String> repairRequests = new ArrayList<>();
+
+  private final NavigableMap<byte[], PastEvent> eventTable =
+      new ConcurrentSkipListMap<>(Arrays::compareUnsigned);
+  private final Map<Integer, ReaderEpochs> epochs = new HashMap<>();
+  private final ErasureWatch watch = new ErasureWatch();
+
+  public InMemoryMetadata() {
+    publish(Erasures.NONE);
+  }
+
+  public Factory factory() {
+    return task -> this;
+  }
+
+  public void store(PastEvent event) {
+    eventTable.put(event.stored().key(), event);
+  }
+
+  /** Starts an erasure of everything that the user did before the instant. */
+  public void erase(String user, long instant) {
+    Erasures before = watch.latest();
+    Erasure entry = new Erasure(Set.of(Erasures.hash(user)), instant, Set.of(), Set.of());
+    publish(before.with(List.of(entry), before.sequence() + 1, 0, Set.of(user)));
+  }
+
+  /** Acts as if the poller had stopped with this failure a long time ago. */
+  public void failPoller(RuntimeException cause) {
+    watch.update(watch.latest(), 0);
+    watch.fail(cause);
+  }
+
+  private void publish(Erasures erasures) {
+    watch.update(erasures, System.currentTimeMillis() + Duration.ofDays(1).toMillis());
+  }
+
+  @Override
+  public ErasureWatch watchErasures() {
+    return watch;
+  }
+
+  @Override
+  public History history() {
+    return SamplePipeline.HISTORY;
+  }
+
+  @Override
+  public Optional<Manifest> installedManifest() {
+    return Optional.empty();
+  }
+
+  @Override
+  public ReaderEpochs readerEpochs(String pipeline, int partition) {
+    return epochs.getOrDefault(partition, ReaderEpochs.NONE);
+  }
+
+  @Override
+  public void recordReaderEpochs(int partition, ReaderEpochs recorded) {
+    epochs.put(partition, recorded);
+  }
+
+  @Override
+  public void publishHeartbeats(List<Heartbeat> published) {
+    heartbeats.addAll(published);
+  }
+
+  @Override
+  public Map<String, Long> wantedRevisions() {
+    return Map.of();
+  }
+
+  @Override
+  public void recordRevision(String view, KeyGroups groups, long revision) {
+    reportedRevisions.add(revision);
+  }
+
+  @Override
+  public void recordGaps(String view, Map<String, Long> completeFrom) {}
+
+  @Override
+  public void resetCoverage(String view, List<String> measures, long fillId) {}
+
+  @Override
+  public void recordCoverage(
+      String view, String measure, long fillId, long spanned, long intact, boolean replacing) {}
+
+  @Override
+  public void fetchRepairs(String view, KeyGroups groups, Consumer<List<String>> receiver) {
+    receiver.accept(repairRequests.stream().filter(groups::holds).toList());
+    repairRequests.removeIf(groups::holds);
+  }
+
+  @Override
+  public StoredData storedData() {
+    return this;
+  }
+
+  @Override
+  public Events events(History history, EventTable table) {
+    Erasures erased = watch.latest();
+    return new Events() {
+      @Override
+      public Stream<PastEvent> scan(HistoryExtent extent, KeyRange range) {
+        Map<byte[], PastEvent> rows =
+            range.stop().length == 0
+                ? eventTable.tailMap(range.start())
+                : eventTable.subMap(range.start(), range.stop());
+        return rows.values().stream()
+            .filter(event -> extent.contains(event.stream(), event.position()))
+            .filter(event -> !erased.covers(event.stored().event().user(), event.time()));
+      }
+
+      @Override
+      public Stream<PastEvent> ofUser(HistoryExtent extent, String user, long from, long to) {
+        return scan(extent, KeyRange.ALL)
+            .filter(event -> event.stored().event().user().equals(user))
+            .filter(event -> from <= event.time() && event.time() < to);
+      }
+    };
+  }
+
+  @Override
+  public RowKeys rowKeys(String view) {
+    return (range, limit) -> new ScanPage<>(List.of(), 0, null);
+  }
+
+  @Override
+  public Duration eventLifetime() {
+    return Duration.ofDays(365);
+  }
+
+  @Override
+  public Future<?> runInBackground(Runnable work) {
+    FutureTask<?> task = new FutureTask<>(work, true);
+    new Thread(task, "test-fill").start();
+    return task;
+  }
+
+  @Override
+  public void close() {}
+}
