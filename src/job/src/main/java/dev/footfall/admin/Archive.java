@@ -155,19 +155,9 @@ public final class Archive {
   public long removeValues(BiPredicate<Entry, Integer> unwanted) {
     long changed = 0;
     for (String view : userColumns().keySet()) {
-      TableName table = store.names().archive(view);
-      if (store.exists(table)) {
-        List<Delete> deletes;
-        try (Stream<Result> rows =
-            store.reader(table).scan(KeyRange.ALL.scan().setCacheBlocks(false))) {
-          deletes =
-              rows.map(row -> removal(row, unwanted)).filter(delete -> !delete.isEmpty()).toList();
-        }
-        store
-            .replies()
-            .await(store.connection().getTable(table).deleteAll(deletes), "delete from " + table);
-        changed += deletes.size();
-      }
+      changed +=
+          new RowDeleter(store)
+              .deleteCells(store.names().archive(view), row -> removal(row, unwanted));
     }
     return changed;
   }

@@ -20,7 +20,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.TableName;
-import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Result;
 
 /** All that the tables hold under one user's id, for deleting it. */
@@ -31,8 +30,6 @@ public final class UserRows {
   /** Between them, these give every date that an instant has anywhere. */
   private static final List<ZoneId> ALL_DATES =
       List.of(ZoneOffset.MIN, ZoneOffset.UTC, ZoneOffset.MAX);
-
-  private static final int DELETES_AT_ONCE = 1_000;
 
   /** How many rows were deleted. */
   public record Deleted(long profiles, long events, long archived) {}
@@ -86,11 +83,6 @@ public final class UserRows {
     return new Deleted(profiles, events, archived);
   }
 
-  /** Deletes the rows with some keys from a view's table or archive. */
-  void deleteKeys(TableName table, int columns, Predicate<List<String>> wanted) {
-    delete(table, KeyRange.ALL, row -> wanted.test(ProfileKeys.parse(row.getRow(), columns)));
-  }
-
   /** The user's stored events, of all pipelines. */
   public List<StoredEvent> events() {
     if (!store.exists(store.names().events())) {
@@ -123,25 +115,7 @@ public final class UserRows {
         table, range, row -> ProfileKeys.parse(row.getRow(), column + 1).get(column).equals(text));
   }
 
-  private long delete(TableName name, KeyRange range, Predicate<Result> wanted) {
-    if (!store.exists(name)) {
-      return 0;
-    }
-    List<Delete> deletes;
-    try (Stream<Result> rows = store.reader(name).scan(range.scan().setCacheBlocks(false))) {
-      deletes = rows.filter(wanted).map(row -> new Delete(row.getRow())).toList();
-    }
-    for (int from = 0; from < deletes.size(); from += DELETES_AT_ONCE) {
-      store
-          .replies()
-          .await(
-              store
-                  .connection()
-                  .getTable(name)
-                  .deleteAll(
-                      deletes.subList(from, Math.min(deletes.size(), from + DELETES_AT_ONCE))),
-              "delete from " + name);
-    }
-    return deletes.size();
+  private long delete(TableName table, KeyRange range, Predicate<Result> wanted) {
+    return new RowDeleter(store).deleteRows(table, range, wanted);
   }
 }

@@ -31,20 +31,14 @@ public final class RowCleaner {
   private final AsyncTable<?> table;
   private final HBaseCalls replies;
   private final ColumnOwnership claim;
-  private final Map<String, Long> doomed;
+  private final Map<String, Long> retired;
 
   /** The pipeline must have the view, or have had it. */
   public RowCleaner(Store store, String pipeline, String view) {
     table = store.connection().getTable(store.names().view(view));
     replies = store.replies();
     claim = store.catalog().claims().of(pipeline, view).orElseThrow();
-    doomed = new HashMap<>(claim.retired());
-    claim
-        .retired()
-        .forEach((qualifier, upTo) -> doomed.put(ProfileRows.EMPTY_MARK + qualifier, upTo));
-    if (!claim.hasFeatures()) {
-      doomed.put(claim.instant(), claim.retiredUpTo());
-    }
+    retired = retiredCells(claim);
   }
 
   /** Tidies the range's first rows. A table that has been removed has none. */
@@ -59,7 +53,10 @@ public final class RowCleaner {
               .setLimit(limit);
       List<Result> rows = replies.await(table.scanAll(scan), "read " + table.getName());
       List<Delete> deletes =
-          rows.stream().map(this::delete).filter(delete -> !delete.isEmpty()).toList();
+          rows.stream()
+              .map(row -> deletion(row, retired))
+              .filter(delete -> !delete.isEmpty())
+              .toList();
       replies.await(table.deleteAll(deletes), "delete from " + table.getName());
       List<List<String>> keys =
           rows.stream()
@@ -75,11 +72,44 @@ public final class RowCleaner {
     }
   }
 
-  /** Each marker covers only the cell that was seen, so a later owner's writes are safe from it. */
-  private Delete delete(Result row) {
+  /**
+   * Builds the deletion of one owner's cells in a row, both current and retired. The result is
+   * empty if the row has no such cell, and must then not be sent: an empty delete removes the whole
+   * row.
+   */
+  public static Delete deletionOfAllCells(ColumnOwnership owner, Result row) {
+    Map<String, Long> upTo = retiredCells(owner);
+    for (String qualifier : owner.meanings().keySet()) {
+      upTo.put(qualifier, Long.MAX_VALUE);
+      upTo.put(ProfileRows.EMPTY_MARK + qualifier, Long.MAX_VALUE);
+    }
+    upTo.putIfAbsent(owner.instant(), Long.MAX_VALUE);
+    return deletion(row, upTo);
+  }
+
+  /**
+   * Maps each qualifier that the owner has given up to the highest timestamp that it can have used.
+   */
+  private static Map<String, Long> retiredCells(ColumnOwnership owner) {
+    Map<String, Long> upTo = new HashMap<>(owner.retired());
+    owner
+        .retired()
+        .forEach((qualifier, last) -> upTo.put(ProfileRows.EMPTY_MARK + qualifier, last));
+    if (!owner.hasFeatures()) {
+      upTo.put(owner.instant(), owner.retiredUpTo());
+    }
+    return upTo;
+  }
+
+  /**
+   * Each delete marker has the timestamp of the cell that was read, so it cannot hide a later
+   * write, such as one by the qualifier's next owner.
+   */
+  private static Delete deletion(Result row, Map<String, Long> upTo) {
     Delete delete = new Delete(row.getRow());
     for (Cell cell : row.rawCells()) {
-      if (cell.getTimestamp() <= doomed.getOrDefault(qualifier(cell), -1L)) {
+      if (CellUtil.matchingFamily(cell, FAMILY)
+          && cell.getTimestamp() <= upTo.getOrDefault(qualifier(cell), -1L)) {
         delete.addColumns(FAMILY, CellUtil.cloneQualifier(cell), cell.getTimestamp());
       }
     }
