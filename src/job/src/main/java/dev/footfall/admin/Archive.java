@@ -67,8 +67,8 @@ public final class Archive {
   public Copied copy(
       ViewSchema view, Predicate<Profile> wanted, LocalDate date, boolean withUndeclared) {
     TableName table = store.names().archive(view.name());
-    new Installer(store)
-        .create(
+    new TableCreator(store)
+        .ensure(
             List.of(
                 TableLayout.profileArchive(table, store.settings()),
                 TableLayout.eventArchive(store.names().eventArchive(), store.settings())));

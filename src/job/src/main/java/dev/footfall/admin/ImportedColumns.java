@@ -47,56 +47,61 @@ public final class ImportedColumns {
 
   /** Adds these, or gives them new types, and gives up those. Throws if a pipeline owns one. */
   public void change(List<Column> added, List<String> dropped) {
-    new Installer(store)
-        .create(
+    new TableCreator(store)
+        .ensure(
             List.of(
                 TableLayout.meta(store.names().meta()),
                 TableLayout.view(store.names().view(view), store.settings())));
-    Installer installer = new Installer(store);
-    installer.recordLayout();
+    new Installer(store).recordLayout();
     List<Column> key = key();
     int userColumn = userColumn();
-    installer.change(
-        claims -> {
-          ColumnOwnership before =
-              claims
-                  .of(ColumnOwnership.IMPORT, view)
-                  .orElse(
-                      ColumnOwnership.blank(
-                          ColumnOwnership.IMPORT, new ViewSchema(view, key, List.of())))
-                  .placed(true, userColumn);
-          Map<String, Column> columns = new LinkedHashMap<>();
-          Stream.concat(before.view().features().stream(), added.stream())
-              .forEach(column -> columns.put(column.name(), column));
-          dropped.forEach(columns::remove);
-          refuseOwned(claims, columns.keySet());
-          Manifest.ViewManifest outline =
-              new Manifest.ViewManifest(
-                  view,
-                  before.key(),
-                  columns.values().stream()
-                      .map(
-                          column ->
-                              new Manifest.FeatureManifest(
-                                  column.name(), column.type().toString(), List.of()))
-                      .toList());
-          if (columns.isEmpty()) {
-            return new OwnershipRegistry(
-                claims.claims().stream()
-                    .filter(claim -> !claim.isOf(ColumnOwnership.IMPORT, view))
-                    .toList());
-          }
-          long ceiling =
-              claims.on(view).stream()
-                  .mapToLong(ColumnOwnership::retiredUpTo)
-                  .reduce(System.currentTimeMillis(), Math::max);
-          return claims.with(
-              before.revised(
-                  new ViewSchema(view, key, List.copyOf(columns.values())),
-                  outline,
-                  () -> ceiling,
-                  false));
-        });
+    new OwnershipRecorder(store.meta())
+        .update(claims -> changed(claims, key, userColumn, added, dropped));
+  }
+
+  private OwnershipRegistry changed(
+      OwnershipRegistry claims,
+      List<Column> key,
+      int userColumn,
+      List<Column> added,
+      List<String> dropped) {
+    ColumnOwnership before =
+        claims
+            .of(ColumnOwnership.IMPORT, view)
+            .orElse(
+                ColumnOwnership.blank(ColumnOwnership.IMPORT, new ViewSchema(view, key, List.of())))
+            .placed(true, userColumn);
+    Map<String, Column> columns = new LinkedHashMap<>();
+    Stream.concat(before.view().features().stream(), added.stream())
+        .forEach(column -> columns.put(column.name(), column));
+    dropped.forEach(columns::remove);
+    refuseOwned(claims, columns.keySet());
+    Manifest.ViewManifest outline =
+        new Manifest.ViewManifest(
+            view,
+            before.key(),
+            columns.values().stream()
+                .map(
+                    column ->
+                        new Manifest.FeatureManifest(
+                            column.name(), column.type().toString(), List.of()))
+                .toList());
+    if (columns.isEmpty()) {
+      return new OwnershipRegistry(
+          claims.claims().stream()
+              .filter(claim -> !claim.isOf(ColumnOwnership.IMPORT, view))
+              .toList());
+    }
+    long ceiling =
+        claims.on(view).stream()
+            .mapToLong(ColumnOwnership::retiredUpTo)
+            .reduce(System.currentTimeMillis(), Math::max);
+    return claims.with(
+        before.revised(
+            new ViewSchema(view, key, List.copyOf(columns.values())),
+            outline,
+            () -> ceiling,
+            false));
   }
 
   private void refuseOwned(OwnershipRegistry claims, Set<String> qualifiers) {

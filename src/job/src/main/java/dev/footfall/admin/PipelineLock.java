@@ -63,7 +63,7 @@ public final class PipelineLock implements AutoCloseable {
 
   static PipelineLock acquire(
       Store store, String pipeline, Consumer<String> progress, Duration term) {
-    new Installer(store).create(List.of(TableLayout.meta(store.names().meta())));
+    new TableCreator(store).ensure(List.of(TableLayout.meta(store.names().meta())));
     PipelineLock lock = new PipelineLock(store.meta(), pipeline, term);
     lock.take(progress);
     Thread renewer = new Thread(lock::keepRenewing, "footfall-lock");

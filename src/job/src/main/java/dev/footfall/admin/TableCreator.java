@@ -1,6 +1,7 @@
 package dev.footfall.admin;
 
 import dev.footfall.FootfallException;
+import dev.footfall.store.Store;
 import dev.footfall.store.hbase.HBaseCalls;
 import dev.footfall.store.hbase.Pause;
 import java.time.Duration;
@@ -17,12 +18,20 @@ final class TableCreator {
   private static final Duration CREATION = Duration.ofMinutes(10);
   private static final long POLL_MILLIS = 100;
 
+  private final String namespace;
   private final AsyncAdmin admin;
   private final HBaseCalls replies;
 
-  TableCreator(AsyncAdmin admin, HBaseCalls replies) {
-    this.admin = admin;
-    this.replies = replies;
+  TableCreator(Store store) {
+    namespace = store.names().namespace();
+    admin = store.connection().getAdmin();
+    replies = store.replies();
+  }
+
+  /** Creates the tables that are missing, and then checks all of them. */
+  void ensure(List<TableLayout> tables) {
+    create(missing(tables));
+    tables.forEach(this::check);
   }
 
   List<TableLayout> missing(List<TableLayout> tables) {
@@ -32,7 +41,7 @@ final class TableCreator {
   }
 
   /** Starts all the creations before it waits for any. */
-  void create(String namespace, List<TableLayout> tables) {
+  void create(List<TableLayout> tables) {
     if (tables.isEmpty()) {
       return;
     }

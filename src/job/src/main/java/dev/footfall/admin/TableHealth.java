@@ -57,12 +57,7 @@ public final class TableHealth {
   public List<Table> tables() {
     TableNames names = store.names();
     Settings settings = store.settings();
-    List<TableLayout> layouts =
-        new ArrayList<>(
-            List.of(
-                TableLayout.meta(names.meta()),
-                TableLayout.events(names.events(), settings),
-                TableLayout.index(names.index(), settings)));
+    List<TableLayout> layouts = new ArrayList<>(TableLayout.shared(names, settings));
     List<TableLayout> archives =
         new ArrayList<>(List.of(TableLayout.eventArchive(names.eventArchive(), settings)));
     for (ViewSchema view : store.catalog().views()) {

@@ -6,6 +6,7 @@ import dev.footfall.store.event.EventRowCodec;
 import dev.footfall.store.event.IndexKey;
 import dev.footfall.store.hbase.Salt;
 import dev.footfall.store.hbase.StoreSettings;
+import dev.footfall.store.hbase.TableNames;
 import dev.footfall.store.meta.MetaTable;
 import dev.footfall.store.profile.ProfileRows;
 import dev.footfall.time.Durations;
@@ -37,11 +38,17 @@ record TableLayout(
     int regions,
     boolean rewritten) {
 
+  /** Returns the tables that all pipelines of a namespace share: meta, events and index. */
+  static List<TableLayout> shared(TableNames names, Settings settings) {
+    return List.of(
+        meta(names.meta()), events(names.events(), settings), index(names.index(), settings));
+  }
+
   static TableLayout meta(TableName name) {
     return new TableLayout(name, List.of(MetaTable.FAMILY), HConstants.FOREVER, 0, 1, false);
   }
 
-  static TableLayout events(TableName name, Settings settings) {
+  private static TableLayout events(TableName name, Settings settings) {
     List<String> families = List.of(EventRowCodec.EVENT_FAMILY, EventRowCodec.META_FAMILY);
     int ttl = (int) settings.get(StoreSettings.EVENT_TTL).toSeconds();
     int regions =
@@ -52,7 +59,7 @@ record TableLayout(
     return new TableLayout(name, families, ttl, Salt.DIGITS, regions, false);
   }
 
-  static TableLayout index(TableName name, Settings settings) {
+  private static TableLayout index(TableName name, Settings settings) {
     List<String> families = List.of(EventWriter.INDEX_FAMILY);
     int ttl = (int) settings.get(StoreSettings.EVENT_TTL).toSeconds();
     int regions = settings.get(StoreSettings.REGIONS);
