@@ -38,7 +38,7 @@ final class ArchivedIds implements BiPredicate<Archive.Entry, Integer> {
           .views()
           .forEach(
               (view, exposure) -> {
-                for (String qualifier : exposure.showing(Eraser.ofTopic(fields, pipeline))) {
+                for (String qualifier : exposure.showing(pipeline.inTopic(fields))) {
                   showing.add(new Name(view, qualifier));
                   if (exposure.showsPlainIds(qualifier)) {
                     plain.add(new Name(view, qualifier));

@@ -27,7 +27,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -81,10 +80,15 @@ public final class Eraser {
         tables.add(search.table());
       } catch (FootfallException failure) {
         unsearched.put(pipeline.name(), String.valueOf(failure.getMessage()));
-        DefinitionCompiler.eventTable(pipeline.outline()).ifPresent(tables::add);
+        DefinitionCompiler.eventTable(pipeline.outline())
+            .ifPresent(
+                table -> {
+                  tables.add(table);
+                  fields.addAll(UserField.of(table));
+                });
       }
     }
-    tables.forEach(table -> fields.addAll(UserField.of(table)));
+
     pipelines.forEach(pipeline -> fields.addAll(pipeline.userFields()));
     TypedIds ids = new TypedIds(store, tables);
     typed.forEach(id -> users.addAll(ids.forms(id)));
@@ -148,12 +152,6 @@ public final class Eraser {
     return closeRemnants();
   }
 
-  static Set<UserField> ofTopic(Set<UserField> fields, UserSearch pipeline) {
-    return fields.stream()
-        .filter(field -> field.topic().equals(pipeline.table().topic()))
-        .collect(Collectors.toSet());
-  }
-
   /** Returns whether it has added anything. */
   private boolean findAliases(Map<String, Aliases> known) {
     boolean added = known.isEmpty();
@@ -187,8 +185,7 @@ public final class Eraser {
       }
     }
     return readings.values().stream().anyMatch(ways -> ways.size() > 1)
-        || pipelines.stream()
-            .anyMatch(it -> !UserField.of(it.table()).containsAll(ofTopic(fields, it)));
+        || pipelines.stream().anyMatch(it -> !it.ownFields().containsAll(it.inTopic(fields)));
   }
 
   private Set<String> untraceable(List<Remnant> known) {
@@ -220,7 +217,7 @@ public final class Eraser {
     List<Remnant> found = new ArrayList<>();
     for (UserSearch pipeline : pipelines) {
       List<IdExposure.Trace> traces = new ArrayList<>();
-      Set<UserField> own = UserField.of(pipeline.table());
+      Set<UserField> own = pipeline.ownFields();
       pipeline.rowsOf(user, events).forEach(row -> traces.add(new IdExposure.Trace(row, own)));
       for (SharedEvents.Mention mention : mentions) {
         pipeline
@@ -229,7 +226,7 @@ public final class Eraser {
       }
       long unseenUntil =
           searched ? Long.MIN_VALUE : Math.max(deletedUntil, pipeline.expiredUntil());
-      Set<UserField> unseen = unseenUntil == Long.MIN_VALUE ? Set.of() : ofTopic(fields, pipeline);
+      Set<UserField> unseen = unseenUntil == Long.MIN_VALUE ? Set.of() : pipeline.inTopic(fields);
       pipeline
           .views()
           .forEach(

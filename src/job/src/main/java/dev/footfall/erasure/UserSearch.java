@@ -43,6 +43,8 @@ final class UserSearch {
   private final Store store;
   private final Definitions definitions;
   private final EventTable table;
+  private final Set<UserField> ownFields;
+  private final Map<String, IdExposure> views;
   private final History history;
   private final ClassLoader userCode;
   private final Evaluations evaluations;
@@ -58,17 +60,31 @@ final class UserSearch {
     history = store.catalog().historyOf(pipeline);
     userCode = Thread.currentThread().getContextClassLoader();
     evaluations = new Evaluations(userCode);
+    ownFields = UserField.of(table);
+    views = definitions.views().stream().collect(Collectors.toMap(View::name, this::exposure));
   }
 
   EventTable table() {
     return table;
   }
 
+  /** Returns the fields from which the pipeline's current event table reads {@code user_id}. */
+  Set<UserField> ownFields() {
+    return ownFields;
+  }
+
+  /** Returns those of the fields that belong to the pipeline's topic. */
+  Set<UserField> inTopic(Set<UserField> fields) {
+    return fields.stream()
+        .filter(field -> field.topic().equals(table.topic()))
+        .collect(Collectors.toSet());
+  }
+
   /** The fields that name the pipeline's users, in its topic and in those that it read before. */
   Set<UserField> userFields() {
-    Set<UserField> fields = new HashSet<>(UserField.of(table));
+    Set<UserField> fields = new HashSet<>(ownFields);
     for (StoredStream stream : history.streams()) {
-      UserField.of(table).forEach(field -> fields.add(field.in(stream.topic())));
+      ownFields.forEach(field -> fields.add(field.in(stream.topic())));
       ParsingRules reading = stream.reading();
       if (reading != null) {
         fields.addAll(reading.userFields(stream.topic()));
@@ -79,7 +95,7 @@ final class UserSearch {
 
   /** By the view's name. */
   Map<String, IdExposure> views() {
-    return definitions.views().stream().collect(Collectors.toMap(View::name, this::exposure));
+    return views;
   }
 
   /** The rows that the pipeline makes of these stored events, if they are its own. */
@@ -133,8 +149,7 @@ final class UserSearch {
                 .filter(text -> !text.equals(user))
                 .forEach(
                     text ->
-                        UserField.of(table)
-                            .forEach(it -> found.values().add(new Aliases.Value(it, text)))));
+                        ownFields.forEach(it -> found.values().add(new Aliases.Value(it, text)))));
     return found;
   }
 
