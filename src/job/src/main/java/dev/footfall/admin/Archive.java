@@ -40,19 +40,23 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Dated copies of a view's rows, and their users' events. A row names the schema that it was copied
- * under, so it reads the same however the view changes later.
+ * Copies a view's rows, and the events of their users, to archive tables, and reads them back. Each
+ * archived row has the date of the copy in its key. It also refers to the view's schema at that
+ * time, so later changes to the view do not affect how it is read.
  */
 public final class Archive {
   private static final String ARCHIVES = "archives";
   private static final String SCHEMAS = "archive-schemas";
   private static final CellName SCHEMA = new CellName(ProfileRows.FAMILY, "meta:schema");
-  private static final int EVENTS_AT_ONCE = 500;
+  private static final int EVENT_BATCH_SIZE = 500;
 
   /** A profile as it was on a date. */
   public record Entry(LocalDate date, ViewSchema view, Profile profile) {}
 
-  /** What a run has done. {@code kept} rows had been archived on that date before. */
+  /**
+   * The numbers of profiles and events that {@link #copy} archived, and of the rows that it skipped
+   * because they were already archived under that date.
+   */
   public record Copied(long profiles, long events, long kept) {}
 
   private final Store store;
@@ -63,7 +67,11 @@ public final class Archive {
     reader = store.uncheckedEvents();
   }
 
-  /** A row is written after its events, so one that is there is whole, and is left as it is. */
+  /**
+   * Archives the wanted rows under a date, with their users' events. A row that is already archived
+   * under that date is skipped. Each row is written after its events, so an interrupted run can
+   * safely be repeated.
+   */
   public Copied copy(
       ViewSchema view, Predicate<Profile> wanted, LocalDate date, boolean withUndeclared) {
     TableName table = store.names().archive(view.name());
@@ -111,8 +119,8 @@ public final class Archive {
   }
 
   /**
-   * The rows whose first key column has this text, by key and then by date. The stream must be
-   * closed.
+   * Returns the archived rows with this value in the first key column, ordered by key and then by
+   * date. The caller must close the stream.
    */
   public Stream<Entry> profiles(String view, String key) {
     TableName table = store.names().archive(view);
@@ -130,7 +138,7 @@ public final class Archive {
     return store.exists(store.names().archive(view));
   }
 
-  /** Newest first. The stream must be closed. */
+  /** Returns a user's archived events, newest first. The caller must close the stream. */
   public Stream<StoredEvent> events(String user, int limit) {
     TableName table = store.names().eventArchive();
     return store.exists(table)
@@ -141,7 +149,8 @@ public final class Archive {
   }
 
   /**
-   * For every view that has an archive, though the view may be gone: the user's place in its key.
+   * Maps each view that has an archive to the index of {@code user_id} in its key, or to -1. This
+   * includes views that have since been dropped.
    */
   Map<String, Integer> userColumns() {
     return store.meta().readRow(ARCHIVES, Integer.class).entrySet().stream()
@@ -149,8 +158,8 @@ public final class Archive {
   }
 
   /**
-   * Removes the values that the test picks from the archives of all views. Returns how many rows
-   * had any.
+   * Deletes values from the archives of all views, and returns the number of rows changed. The
+   * predicate receives an archived row and the index of a feature.
    */
   public long removeValues(BiPredicate<Entry, Integer> unwanted) {
     long changed = 0;
@@ -177,7 +186,10 @@ public final class Archive {
     return delete;
   }
 
-  /** While a view holds an erased user's id, the keys and values that may have it are left out. */
+  /**
+   * Scans the rows to archive. While an erasure is unfinished in the view, this leaves out the keys
+   * and values that may contain the erased id.
+   */
   private Stream<Profile> profilesToCopy(ViewSchema view, Predicate<Profile> wanted) {
     Remnants remnants = new Remnants(store);
     List<Remnant> all = remnants.in(view.name());
@@ -187,14 +199,14 @@ public final class Archive {
         .find(KeyRange.ALL)
         .map(ProfileLookup.Found::profile)
         .filter(wanted)
-        .filter(profile -> all.stream().noneMatch(remnant -> remnant.isIn(profile.key())))
+        .filter(profile -> all.stream().noneMatch(remnant -> remnant.isKeyFromId(profile.key())))
         .map(profile -> without(persisting, view, profile));
   }
 
   private static Profile without(List<Remnant> remnants, ViewSchema view, Profile profile) {
     @Nullable Object[] values = profile.values().clone();
     for (Remnant remnant : remnants) {
-      if (remnant.reaches(profile.key())) {
+      if (remnant.mayAffect(profile.key())) {
         for (int i = 0; i < values.length; i++) {
           values[i] =
               remnant.qualifiers().contains(view.features().get(i).name()) ? null : values[i];
@@ -204,7 +216,9 @@ public final class Archive {
     return new Profile(profile.key(), profile.asOf(), values, null);
   }
 
-  /** The copies get new timestamps, so that the archive's TTL counts from now. */
+  /**
+   * Archives a user's events. The copies get new cell timestamps, so the archive's TTL starts now.
+   */
   private long copyEvents(String user, boolean withUndeclared) {
     TableName table = store.names().eventArchive();
     boolean packed = store.settings().get(StoreSettings.PACK_EVENTS);
@@ -213,7 +227,7 @@ public final class Archive {
     try (Stream<StoredEvent> events = reader.latest(user, Integer.MAX_VALUE)) {
       for (Iterator<StoredEvent> rest = events.iterator(); rest.hasNext(); ) {
         List<Put> copies = new ArrayList<>();
-        while (rest.hasNext() && copies.size() < EVENTS_AT_ONCE) {
+        while (rest.hasNext() && copies.size() < EVENT_BATCH_SIZE) {
           StoredEvent row = rest.next();
           copies.add(
               encoders

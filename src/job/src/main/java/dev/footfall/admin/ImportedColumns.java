@@ -15,7 +15,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Which of a view's columns are imported, and with what types. */
+/**
+ * Reads and changes the list of a view's imported columns and their types. The ownership registry
+ * records these columns under a special owner, so that no pipeline can use their names.
+ */
 public final class ImportedColumns {
   private final Store store;
   private final String view;
@@ -25,27 +28,33 @@ public final class ImportedColumns {
     this.view = view;
   }
 
-  /** The view's key; for a view that nothing has written yet, the user. */
+  /**
+   * Returns the view's key columns. A view that has no owner yet is keyed by a string {@code
+   * user_id}.
+   */
   public List<Column> key() {
-    return claims().stream()
+    return owners().stream()
         .findFirst()
-        .map(claim -> claim.view().keys())
+        .map(owner -> owner.view().keys())
         .orElse(List.of(new Column(EventTable.USER_ID, ValueType.STRING)));
   }
 
-  /** The place of the user in the key, or -1. */
+  /** Returns the index of {@code user_id} in the key, or -1. */
   public int userColumn() {
-    return claims().stream().findFirst().map(ColumnOwnership::userColumn).orElse(0);
+    return owners().stream().findFirst().map(ColumnOwnership::userColumn).orElse(0);
   }
 
   public List<Column> current() {
-    return claims().stream()
+    return owners().stream()
         .filter(ColumnOwnership::isImport)
-        .flatMap(claim -> claim.view().features().stream())
+        .flatMap(owner -> owner.view().features().stream())
         .toList();
   }
 
-  /** Adds these, or gives them new types, and gives up those. Throws if a pipeline owns one. */
+  /**
+   * Adds the {@code added} columns, or changes their types, and gives up the {@code dropped} ones.
+   * Throws if a pipeline owns one of the added columns.
+   */
   public void change(List<Column> added, List<String> dropped) {
     new TableCreator(store)
         .ensure(
@@ -56,17 +65,17 @@ public final class ImportedColumns {
     List<Column> key = key();
     int userColumn = userColumn();
     new OwnershipRecorder(store.meta())
-        .update(claims -> changed(claims, key, userColumn, added, dropped));
+        .update(registry -> changed(registry, key, userColumn, added, dropped));
   }
 
   private OwnershipRegistry changed(
-      OwnershipRegistry claims,
+      OwnershipRegistry registry,
       List<Column> key,
       int userColumn,
       List<Column> added,
       List<String> dropped) {
     ColumnOwnership before =
-        claims
+        registry
             .of(ColumnOwnership.IMPORT, view)
             .orElse(
                 ColumnOwnership.blank(ColumnOwnership.IMPORT, new ViewSchema(view, key, List.of())))
@@ -75,8 +84,8 @@ public final class ImportedColumns {
     Stream.concat(before.view().features().stream(), added.stream())
         .forEach(column -> columns.put(column.name(), column));
     dropped.forEach(columns::remove);
-    refuseOwned(claims, columns.keySet());
-    Manifest.ViewManifest outline =
+    refuseOwned(registry, columns.keySet());
+    Manifest.ViewManifest manifest =
         new Manifest.ViewManifest(
             view,
             before.key(),
@@ -88,34 +97,34 @@ public final class ImportedColumns {
                 .toList());
     if (columns.isEmpty()) {
       return new OwnershipRegistry(
-          claims.claims().stream()
-              .filter(claim -> !claim.isOf(ColumnOwnership.IMPORT, view))
+          registry.claims().stream()
+              .filter(owner -> !owner.isOf(ColumnOwnership.IMPORT, view))
               .toList());
     }
     long ceiling =
-        claims.on(view).stream()
+        registry.on(view).stream()
             .mapToLong(ColumnOwnership::retiredUpTo)
             .reduce(System.currentTimeMillis(), Math::max);
-    return claims.with(
+    return registry.with(
         before.revised(
             new ViewSchema(view, key, List.copyOf(columns.values())),
-            outline,
+            manifest,
             () -> ceiling,
             false));
   }
 
-  private void refuseOwned(OwnershipRegistry claims, Set<String> qualifiers) {
-    for (ColumnOwnership claim : claims.on(view)) {
-      List<String> owned = qualifiers.stream().filter(claim::owns).toList();
-      if (!claim.isImport() && !owned.isEmpty()) {
+  private void refuseOwned(OwnershipRegistry registry, Set<String> qualifiers) {
+    for (ColumnOwnership owner : registry.on(view)) {
+      List<String> owned = qualifiers.stream().filter(owner::owns).toList();
+      if (!owner.isImport() && !owned.isEmpty()) {
         throw new FootfallException(
             "In %s, the pipeline '%s' owns %s. Import under other names."
-                .formatted(view, claim.pipeline(), String.join(", ", owned)));
+                .formatted(view, owner.pipeline(), String.join(", ", owned)));
       }
     }
   }
 
-  private List<ColumnOwnership> claims() {
+  private List<ColumnOwnership> owners() {
     return store.catalog().installed() ? store.catalog().claims().on(view) : List.of();
   }
 }

@@ -20,24 +20,24 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The right to start, stop or replace one pipeline's job, which one command has at a time. It is a
- * cell of the meta table that changes by compare-and-set.
+ * A lock that lets only one command at a time start, stop or replace a pipeline's job. The lock is
+ * a cell in the meta table that changes by compare-and-set. It is not reentrant.
  *
- * <p>The holder keeps changing the cell. Whoever has watched it stay the same for a whole term may
- * take it, so the lock of a killed command lapses, and no two clocks are ever compared. It is not
- * reentrant.
+ * <p>The holder renews the lock by changing the cell regularly. A command that sees the cell stay
+ * unchanged for a whole term may take the lock. The lock of a killed command therefore expires, and
+ * clocks on different machines are never compared.
  */
 public final class PipelineLock implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PipelineLock.class);
   private static final String ROW = "locks";
   private static final Duration TERM = Duration.ofSeconds(10);
-  private static final int RENEWALS_A_TERM = 10;
+  private static final int RENEWALS_PER_TERM = 10;
 
   /**
-   * The cell.
+   * The content of the lock's cell, stored as JSON.
    *
-   * @param id unique to one acquisition
-   * @param who the user, process and time, for messages
+   * @param id an id that is unique to one acquisition
+   * @param who the holder's user, process and start time, for messages
    */
   record Holder(String id, String who, long renewals, boolean released) {}
 
@@ -54,8 +54,9 @@ public final class PipelineLock implements AutoCloseable {
   }
 
   /**
-   * Takes the lock, creating the meta table if need be. Waits a few seconds for another holder, and
-   * throws, naming it, if it is still at work.
+   * Takes the lock, and creates the meta table first if it is missing. If another command holds the
+   * lock, this waits a few seconds, and then throws an error that names the holder if it is still
+   * active.
    */
   public static PipelineLock acquire(Store store, String pipeline, Consumer<String> progress) {
     return acquire(store, pipeline, progress, TERM);
@@ -73,8 +74,8 @@ public final class PipelineLock implements AutoCloseable {
   }
 
   /**
-   * Throws if another command has taken the lock, as it may have while this process was suspended
-   * or cut off from HBase. Otherwise the lock is good for another term.
+   * Renews the lock for another term. Throws if another command has taken the lock, which can
+   * happen while this process is suspended or cannot reach HBase.
    */
   public void requireHeld() {
     if (!renew(false)) {
@@ -84,7 +85,7 @@ public final class PipelineLock implements AutoCloseable {
     }
   }
 
-  /** May be called more than once. */
+  /** Releases the lock. Calling this again has no effect. */
   @Override
   public void close() {
     if (closed.getCount() > 0) {
@@ -102,12 +103,12 @@ public final class PipelineLock implements AutoCloseable {
     Holder watched = null;
     long watchedSince = began;
     while (true) {
-      // Taken before the read, so that a slow reply does not count as the holder's silence.
+      // Take the time before the read, so that a slow reply does not make the holder look dead.
       long asked = System.nanoTime();
       Stored<Holder> stored = read();
       Holder holder = stored == null ? null : stored.value();
       if (holder != null && holder.id().equals(id)) {
-        // The write went through, and its acknowledgement was lost.
+        // Our previous write succeeded, but its acknowledgement was lost.
         return;
       } else if (holder == null
           || holder.released()
@@ -128,14 +129,14 @@ public final class PipelineLock implements AutoCloseable {
         watched = holder;
         watchedSince = System.nanoTime();
       }
-      Pause.millis(term.toMillis() / RENEWALS_A_TERM / 4);
+      Pause.millis(term.toMillis() / RENEWALS_PER_TERM / 4);
     }
   }
 
   private void keepRenewing() {
     try {
       boolean held = true;
-      while (held && !closed.await(term.toMillis() / RENEWALS_A_TERM, TimeUnit.MILLISECONDS)) {
+      while (held && !closed.await(term.toMillis() / RENEWALS_PER_TERM, TimeUnit.MILLISECONDS)) {
         try {
           held = renew(false);
         } catch (FootfallException e) {
@@ -147,7 +148,7 @@ public final class PipelineLock implements AutoCloseable {
     }
   }
 
-  /** Changes the cell if the lock is still this one's, and says whether it was. */
+  /** Renews or releases the lock. Returns false if this object no longer holds it. */
   private boolean renew(boolean release) {
     while (true) {
       Stored<Holder> stored = read();
@@ -166,7 +167,7 @@ public final class PipelineLock implements AutoCloseable {
     return meta.read(ROW, pipeline, Holder.class).orElse(null);
   }
 
-  /** Not the command line, which may hold secrets. */
+  /** Describes this process. The command line is left out because it may contain secrets. */
   private static String thisProcess() {
     return "%s (process %s, since %s)"
         .formatted(

@@ -7,14 +7,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A view that may still hold an erased user's id, in rows that are not the user's own. It is stored
- * as JSON until the view has been rebuilt.
+ * Records that a view may still contain an erased user's id in rows that are not the user's own,
+ * such as a product's list of recent buyers. Only a rebuild of the view removes the id. Until the
+ * erasure is finished, this record is stored as JSON in the meta table.
  *
- * @param measures the fingerprints of the state that holds the id
- * @param qualifiers the features that can show it
- * @param keys the {@link #hash} of each key that the user's events had
- * @param everyRow whether some of those events are no longer stored, so that any row may have it
- * @param inKey whether the keys themselves are made from the id
+ * @param measures the fingerprints of the measures whose state contains the id
+ * @param qualifiers the features whose values can show the id
+ * @param keys the {@link #hash} of each view key that the user's stored events had
+ * @param everyRow whether some of the user's events are no longer stored, so that any row may be
+ *     affected
+ * @param inKey whether the view's keys are computed from the id
  */
 public record Remnant(
     String pipeline,
@@ -30,16 +32,20 @@ public record Remnant(
     return Erasures.hash(String.join("\0", key)).substring(0, HASH_DIGITS);
   }
 
-  public boolean reaches(List<String> key) {
+  /** Whether the row with this key may contain the id. */
+  public boolean mayAffect(List<String> key) {
     return everyRow || keys.contains(hash(key));
   }
 
-  /** Whether this very key was made from the id. */
-  boolean isIn(List<String> key) {
+  /**
+   * Whether this key is known to have been computed from the user's id. Other users' ids may give
+   * the same key.
+   */
+  boolean isKeyFromId(List<String> key) {
     return inKey && keys.contains(hash(key));
   }
 
-  Remnant and(Remnant other) {
+  Remnant merge(Remnant other) {
     return new Remnant(
         pipeline,
         view,

@@ -66,7 +66,7 @@ final class RemnantRows {
 
   private Optional<Delete> deletion(Result row) {
     List<String> key = key(row);
-    if (!remnant.isIn(key) && !(remnant.everyRow() && showsId(key))) {
+    if (!remnant.isKeyFromId(key) && !(remnant.everyRow() && showsId(key))) {
       return Optional.empty();
     }
     if (isUsersKey(key)) {
@@ -87,7 +87,7 @@ final class RemnantRows {
   }
 
   private boolean isUsersKey(List<String> key) {
-    return remnant.isIn(key) && showsId(key);
+    return remnant.isKeyFromId(key) && showsId(key);
   }
 
   private boolean showsId(List<String> key) {

@@ -9,8 +9,8 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * The record, in the meta table, of each {@link Remnant}. The user's events are deleted, so nothing
- * else tells a later {@code erase} what is left to do.
+ * Stores each {@link Remnant} in the meta table. An erasure deletes the user's events, so these
+ * records are the only way for a later {@code erase} to know which views still need a rebuild.
  */
 public final class Remnants {
   private static final String REMNANTS = "erasure-remnants";
@@ -30,8 +30,9 @@ public final class Remnants {
   }
 
   /**
-   * Adds the result of a search to what is on record. It is {@code complete} if it went through
-   * every pipeline.
+   * Merges the result of a search into the stored remnants.
+   *
+   * @param complete whether the search covered every pipeline
    */
   public void record(String user, List<Remnant> found, boolean complete) {
     for (Remnant remnant : found) {
@@ -40,7 +41,7 @@ public final class Remnants {
           REMNANTS,
           cell,
           meta.read(REMNANTS, cell, Remnant.class)
-              .map(old -> old.value().and(remnant))
+              .map(old -> old.value().merge(remnant))
               .orElse(remnant));
     }
     if (complete) {
@@ -58,7 +59,8 @@ public final class Remnants {
   }
 
   /**
-   * Whether the pipeline still has the state that held the id, or rows that were written from it.
+   * Whether the view may still contain the id. This is so while the pipeline has one of the
+   * measures that held the id, or while a fill of the view is still running.
    */
   public boolean persists(Remnant remnant) {
     StoredCatalog catalog = store.catalog();

@@ -13,19 +13,22 @@ import org.apache.hadoop.hbase.NamespaceExistException;
 import org.apache.hadoop.hbase.TableExistsException;
 import org.apache.hadoop.hbase.client.AsyncAdmin;
 
-/** Creates what is missing. Losing a race to another creator counts as success. */
+/**
+ * Creates missing tables and their namespace, and checks existing tables against their layouts. If
+ * another process creates the same table or namespace first, that counts as success.
+ */
 final class TableCreator {
-  private static final Duration CREATION = Duration.ofMinutes(10);
+  private static final Duration CREATION_TIMEOUT = Duration.ofMinutes(10);
   private static final long POLL_MILLIS = 100;
 
   private final String namespace;
   private final AsyncAdmin admin;
-  private final HBaseCalls replies;
+  private final HBaseCalls calls;
 
   TableCreator(Store store) {
     namespace = store.names().namespace();
     admin = store.connection().getAdmin();
-    replies = store.replies();
+    calls = store.replies();
   }
 
   /** Creates the tables that are missing, and then checks all of them. */
@@ -36,16 +39,16 @@ final class TableCreator {
 
   List<TableLayout> missing(List<TableLayout> tables) {
     return tables.stream()
-        .filter(table -> !replies.await(admin.tableExists(table.name()), "find " + table.name()))
+        .filter(table -> !calls.await(admin.tableExists(table.name()), "find " + table.name()))
         .toList();
   }
 
-  /** Starts all the creations before it waits for any. */
+  /** Creates the tables in parallel, and the namespace first if it is missing. */
   void create(List<TableLayout> tables) {
     if (tables.isEmpty()) {
       return;
     }
-    if (!replies.await(admin.listNamespaces(), "list namespaces").contains(namespace)) {
+    if (!calls.await(admin.listNamespaces(), "list namespaces").contains(namespace)) {
       NamespaceDescriptor descriptor = NamespaceDescriptor.create(namespace).build();
       awaitCreation(admin.createNamespace(descriptor), "namespace " + namespace);
     }
@@ -62,24 +65,27 @@ final class TableCreator {
     }
   }
 
-  /** Checks the table against its layout, once whoever is creating it has finished. */
+  /**
+   * Waits until the table is enabled, since another process may still be creating it, and then
+   * checks it against its layout.
+   */
   void check(TableLayout table) {
     String task = "check table " + table.name();
-    long deadline = System.nanoTime() + CREATION.toNanos();
-    while (!replies.await(admin.isTableEnabled(table.name()), task)) {
-      if (replies.await(admin.isTableDisabled(table.name()), task)
+    long deadline = System.nanoTime() + CREATION_TIMEOUT.toNanos();
+    while (!calls.await(admin.isTableEnabled(table.name()), task)) {
+      if (calls.await(admin.isTableDisabled(table.name()), task)
           || System.nanoTime() - deadline > 0) {
         throw new FootfallException(
             "HBase table " + table.name() + " is not enabled. Enable it in the HBase shell.");
       }
       Pause.millis(POLL_MILLIS);
     }
-    table.check(replies.await(admin.getDescriptor(table.name()), task));
+    table.check(calls.await(admin.getDescriptor(table.name()), task));
   }
 
   private void awaitCreation(CompletableFuture<Void> creation, String what) {
     try {
-      replies.await(creation, "create " + what, CREATION);
+      calls.await(creation, "create " + what, CREATION_TIMEOUT);
     } catch (FootfallException e) {
       if (!HBaseCalls.has(e, TableExistsException.class)
           && !HBaseCalls.has(e, NamespaceExistException.class)) {

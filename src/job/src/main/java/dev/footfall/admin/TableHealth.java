@@ -20,20 +20,30 @@ import org.apache.hadoop.hbase.client.AsyncAdmin;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.util.Bytes;
 
-/** What HBase says of itself and of our tables. */
+/**
+ * Asks HBase for the state of the cluster and of the namespace's tables, mainly for {@code footfall
+ * doctor}.
+ */
 public final class TableHealth {
-  /** The cluster's region servers, and the regions that none of them serves at present. */
+  /**
+   * The cluster's live and dead region servers, and the number of regions that no server is serving
+   * at the moment.
+   */
   public record Cluster(String version, int servers, List<String> dead, int regionsInTransition) {}
 
   /**
-   * One region.
+   * The load and size of one region.
    *
-   * @param requests reads and writes of rows since it was opened
-   * @param files store files for each family, on average
+   * @param requests the number of row reads and writes since the region was opened
+   * @param files the average number of store files per column family
    */
   public record Region(String start, String server, long requests, long megabytes, int files) {}
 
-  /** How a table differs from its layout, each with its cure, and its regions in order. */
+  /**
+   * The state of one table. Each message says how to fix the problem that it reports. The first
+   * list has the problems that make the table unusable, and the second has settings that merely
+   * differ from the recommended ones. The regions are in key order.
+   */
   public record Table(
       String name, List<String> faults, List<String> departures, List<Region> regions) {}
 
@@ -46,7 +56,7 @@ public final class TableHealth {
   }
 
   public Cluster cluster() {
-    ClusterMetrics metrics = ask(admin.getClusterMetrics());
+    ClusterMetrics metrics = await(admin.getClusterMetrics());
     return new Cluster(
         String.valueOf(metrics.getHBaseVersion()),
         metrics.getLiveServerMetrics().size(),
@@ -75,30 +85,30 @@ public final class TableHealth {
     if (!store.exists(layout.name())) {
       return new Table(
           name, List.of("It does not exist. `footfall run` creates it."), List.of(), List.of());
-    } else if (!ask(admin.isTableEnabled(layout.name()))) {
+    } else if (!await(admin.isTableEnabled(layout.name()))) {
       return new Table(
           name,
           List.of("It is not enabled. In the HBase shell: enable '" + name + "'"),
           List.of(),
           List.of());
     }
-    TableDescriptor existing = ask(admin.getDescriptor(layout.name()));
+    TableDescriptor existing = await(admin.getDescriptor(layout.name()));
     List<String> faults = new ArrayList<>();
     try {
       layout.check(existing);
     } catch (FootfallException fault) {
       faults.add(String.valueOf(fault.getMessage()));
     }
-    return new Table(name, faults, layout.departures(existing), regions(layout.name()));
+    return new Table(name, faults, layout.deviations(existing), regions(layout.name()));
   }
 
   private List<Region> regions(TableName table) {
     Map<byte[], Region> regions = new TreeMap<>(Bytes.BYTES_COMPARATOR);
     Map<byte[], byte[]> starts = new TreeMap<>(Bytes.BYTES_COMPARATOR);
-    ask(admin.getRegions(table))
+    await(admin.getRegions(table))
         .forEach(region -> starts.put(region.getRegionName(), region.getStartKey()));
-    for (ServerName server : ask(admin.getRegionServers())) {
-      for (RegionMetrics region : ask(admin.getRegionMetrics(server, table))) {
+    for (ServerName server : await(admin.getRegionServers())) {
+      for (RegionMetrics region : await(admin.getRegionMetrics(server, table))) {
         byte[] start = starts.getOrDefault(region.getRegionName(), region.getRegionName());
         regions.put(
             start,
@@ -115,7 +125,7 @@ public final class TableHealth {
     return List.copyOf(regions.values());
   }
 
-  private <T> T ask(CompletableFuture<T> reply) {
-    return store.replies().await(reply, "ask HBase of its state");
+  private <T> T await(CompletableFuture<T> call) {
+    return store.replies().await(call, "ask HBase of its state");
   }
 }

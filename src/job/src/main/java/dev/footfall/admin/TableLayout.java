@@ -26,9 +26,10 @@ import org.apache.hadoop.hbase.regionserver.BloomType;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /**
- * How a table is created, and what an existing one must have.
+ * Describes how to create a table, and what an existing table must have to be usable.
  *
- * @param rewritten whether the job keeps rows alive by rewriting them within the TTL
+ * @param rewritten whether the job keeps rows from expiring by rewriting them within the TTL, in
+ *     which case an existing table must not have a shorter TTL
  */
 record TableLayout(
     TableName name,
@@ -80,7 +81,10 @@ record TableLayout(
     return archive(name, events(name, settings).families(), settings);
   }
 
-  /** An archive holds few rows, and HBase splits it if that changes. */
+  /**
+   * An archive starts with one region, because it usually has few rows. HBase splits it if it
+   * grows.
+   */
   private static TableLayout archive(TableName name, List<String> families, Settings settings) {
     return new TableLayout(
         name,
@@ -91,18 +95,22 @@ record TableLayout(
         false);
   }
 
-  /** Where an existing table is not as we would create it, each with the command that mends it. */
-  List<String> departures(TableDescriptor existing) {
+  /**
+   * Lists the settings in which an existing table differs from this layout, each with the HBase
+   * shell command that fixes it.
+   */
+  List<String> deviations(TableDescriptor existing) {
     List<String> found = new ArrayList<>();
     for (String family : families) {
-      ColumnFamilyDescriptor is = existing.getColumnFamily(Bytes.toBytes(family));
+      ColumnFamilyDescriptor actual = existing.getColumnFamily(Bytes.toBytes(family));
       Map<String, Object> wanted = new TreeMap<>();
-      if (is != null) {
-        wanted.put("TTL", is.getTimeToLive() == ttlSeconds ? "" : ttlSeconds);
-        wanted.put("VERSIONS", is.getMaxVersions() == 1 ? "" : 1);
+      if (actual != null) {
+        wanted.put("TTL", actual.getTimeToLive() == ttlSeconds ? "" : ttlSeconds);
+        wanted.put("VERSIONS", actual.getMaxVersions() == 1 ? "" : 1);
         wanted.put(
-            "COMPRESSION", is.getCompressionType() == Compression.Algorithm.NONE ? "'SNAPPY'" : "");
-        wanted.put("BLOOMFILTER", is.getBloomFilterType() == BloomType.ROW ? "" : "'ROW'");
+            "COMPRESSION",
+            actual.getCompressionType() == Compression.Algorithm.NONE ? "'SNAPPY'" : "");
+        wanted.put("BLOOMFILTER", actual.getBloomFilterType() == BloomType.ROW ? "" : "'ROW'");
       }
       wanted.values().removeIf(""::equals);
       wanted.forEach(
@@ -124,6 +132,7 @@ record TableLayout(
     return Salt.splits(saltDigits, regions);
   }
 
+  /** Throws if the existing table lacks a column family, or would let current values expire. */
   void check(TableDescriptor existing) {
     for (String family : families) {
       ColumnFamilyDescriptor found = existing.getColumnFamily(Bytes.toBytes(family));

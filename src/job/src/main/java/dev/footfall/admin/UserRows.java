@@ -22,13 +22,15 @@ import java.util.stream.Stream;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Result;
 
-/** All that the tables hold under one user's id, for deleting it. */
+/**
+ * Finds and deletes the rows that belong to one user in the event, index, view and archive tables.
+ */
 public final class UserRows {
-  /** An event's row and its index row are written within about this time. */
-  private static final long SKEW_MILLIS = 2_000;
+  /** An event's row and its index row are written within about this time of each other. */
+  private static final long INDEX_LAG_MILLIS = 2_000;
 
-  /** Between them, these give every date that an instant has anywhere. */
-  private static final List<ZoneId> ALL_DATES =
+  /** Together, these zones give every local date that an instant can have anywhere. */
+  private static final List<ZoneId> EXTREME_ZONES =
       List.of(ZoneOffset.MIN, ZoneOffset.UTC, ZoneOffset.MAX);
 
   /** How many rows were deleted. */
@@ -43,15 +45,20 @@ public final class UserRows {
   }
 
   /**
-   * Deletes what is from before the instant, which the jobs must have written by now. Profiles go
-   * whole; a job writes those with later events again when it hears that the erasure has finished.
+   * Deletes the user's events from before the erasure time, and all of the user's profiles and
+   * archived rows. The jobs must already have flushed their writes up to that time. If the user has
+   * later events, a job writes the profiles again when it learns that the erasure has finished.
+   *
+   * @param otherKeys further key values whose rows belong to the user, such as a hash of the id
    */
   public Deleted delete(long instant, Set<Aliases.Key> otherKeys) {
     TableNames names = store.names();
     Predicate<StoredEvent> earlier =
         stored -> Math.min(stored.event().time(), stored.event().arrival()) < instant;
-    // The index goes first: once the events have gone, nothing would lead a second try to it.
-    indexRows(events().stream().filter(earlier), ALL_DATES).forEach(new IndexTable(store)::remove);
+    // Delete the index rows first. They are found through the events, so a retry could not
+    // find them once the events are deleted.
+    indexRows(events().stream().filter(earlier), EXTREME_ZONES)
+        .forEach(new IndexTable(store)::remove);
     EventReader reader = store.events();
     long events =
         delete(
@@ -63,7 +70,7 @@ public final class UserRows {
         .catalog()
         .claims()
         .claims()
-        .forEach(claim -> keys.add(new Aliases.Key(claim.view().name(), claim.userColumn(), user)));
+        .forEach(owner -> keys.add(new Aliases.Key(owner.view().name(), owner.userColumn(), user)));
     new Archive(store)
         .userColumns()
         .forEach((view, column) -> keys.add(new Aliases.Key(view, column, user)));
@@ -73,7 +80,8 @@ public final class UserRows {
         delete(names.eventArchive(), EventKey.range(user), row -> true)
             + deleteProfiles(keys, names::archive);
 
-    Pause.millis(SKEW_MILLIS);
+    // The events that remain may have shared a deleted index row, so write their index rows again.
+    Pause.millis(INDEX_LAG_MILLIS);
     indexRows(
             events().stream(),
             store.catalog().pipelines().stream()
@@ -83,7 +91,7 @@ public final class UserRows {
     return new Deleted(profiles, events, archived);
   }
 
-  /** The user's stored events, of all pipelines. */
+  /** Returns the user's stored events from all pipelines. */
   public List<StoredEvent> events() {
     if (!store.exists(store.names().events())) {
       return List.of();
@@ -105,7 +113,10 @@ public final class UserRows {
         .sum();
   }
 
-  /** A view whose key has the user in another place than the first must be scanned. */
+  /**
+   * Deletes the rows with this text in a key column. Unless it is the first column, this scans the
+   * whole table.
+   */
   private long deleteProfiles(TableName table, int column, String text) {
     KeyRange range =
         column == 0

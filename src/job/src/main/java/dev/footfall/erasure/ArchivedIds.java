@@ -12,15 +12,18 @@ import java.util.Set;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** Picks the archived values of other keys that show an erased user's id. */
+/**
+ * Selects the archived feature values that may reveal an erased user's id in rows of other keys,
+ * such as a product's list of recent buyers.
+ */
 final class ArchivedIds implements BiPredicate<Archive.Entry, Integer> {
   private record Name(String view, String qualifier) {}
 
   private final Set<String> users;
   private final List<Remnant> remnants;
   private final Set<Name> defined = new HashSet<>();
-  private final Set<Name> showing = new HashSet<>();
-  private final Set<Name> plain = new HashSet<>();
+  private final Set<Name> mayShowIds = new HashSet<>();
+  private final Set<Name> showPlainIds = new HashSet<>();
 
   ArchivedIds(
       Set<String> users,
@@ -38,10 +41,10 @@ final class ArchivedIds implements BiPredicate<Archive.Entry, Integer> {
           .views()
           .forEach(
               (view, exposure) -> {
-                for (String qualifier : exposure.showing(pipeline.inTopic(fields))) {
-                  showing.add(new Name(view, qualifier));
+                for (String qualifier : exposure.featuresShowing(pipeline.inTopic(fields))) {
+                  mayShowIds.add(new Name(view, qualifier));
                   if (exposure.showsPlainIds(qualifier)) {
-                    plain.add(new Name(view, qualifier));
+                    showPlainIds.add(new Name(view, qualifier));
                   }
                 }
               });
@@ -49,9 +52,10 @@ final class ArchivedIds implements BiPredicate<Archive.Entry, Integer> {
   }
 
   /**
-   * A value that is worked out from ids cannot be searched, so it goes wherever the user had
-   * events. What a feature that no longer exists was made from is not known, so only its texts are
-   * searched.
+   * Whether to delete a value. A value that contains plain ids is searched for the erased ones. A
+   * value that is computed from ids cannot be searched, so it is deleted under every key for which
+   * the user had events. If the feature has been dropped, its definition is unknown, so only its
+   * strings are searched.
    */
   @Override
   public boolean test(Archive.Entry entry, Integer feature) {
@@ -60,8 +64,8 @@ final class ArchivedIds implements BiPredicate<Archive.Entry, Integer> {
     if (!defined.contains(name)) {
       return hasId(value, false);
     }
-    return (showing.contains(name) && hasId(value, true))
-        || (!plain.contains(name)
+    return (mayShowIds.contains(name) && hasId(value, true))
+        || (!showPlainIds.contains(name)
             && remnants.stream()
                 .anyMatch(
                     remnant ->

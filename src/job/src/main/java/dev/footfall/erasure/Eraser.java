@@ -30,27 +30,37 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /**
- * Erases users from a namespace. What is left to do is recorded before the events that show it are
- * deleted, so it can be interrupted anywhere and run again.
+ * Erases users from a namespace. It records the erasure so that the jobs drop the users' state,
+ * waits for the jobs' pending writes, removes the ids from other users' events, and deletes the
+ * users' rows. Views that hold an id under other keys are reported, and must be rebuilt.
+ *
+ * <p>The remaining work is recorded before the events that reveal it are deleted, so an erasure can
+ * be interrupted at any point and run again.
  */
 public final class Eraser {
-  /** Waits until HBase has all that the jobs had in hand at an instant. */
+  /**
+   * The running jobs of the namespace, whose pending writes must reach HBase before rows are
+   * deleted.
+   */
   public interface Jobs {
+
+    /** Blocks until HBase has every write that the jobs had pending at this wall time. */
     void awaitWrites(long instant) throws InterruptedException;
   }
 
-  /** What was deleted under one id. */
+  /** The time at which one user's erasure took effect, and the numbers of rows deleted. */
   public record Erased(String user, long instant, UserRows.Deleted rows) {}
 
   /**
-   * What was done, and what was not.
+   * The result of an erasure, including the work that remains.
    *
-   * @param redacted how many events of other users, and archived rows of other keys, lost an id
-   * @param counting the views that still count the users' events, and have no id
-   * @param untraceable the views whose archives may have keys or values that were made from an id
-   *     in events which are no longer stored
+   * @param redacted the number of other users' events, and of other keys' archived rows, from which
+   *     an id was removed
+   * @param counting the views whose aggregates still include the users' events but contain no id
+   * @param untraceable the views whose archives may still have keys or values computed from an id,
+   *     which cannot be found because the events are no longer stored
    * @param remnants the views that must be rebuilt
-   * @param unsearched by pipeline, why its definitions could not be read
+   * @param unsearched the pipelines whose definitions could not be compiled, each with the reason
    */
   public record Outcome(
       List<Erased> users,
@@ -68,8 +78,11 @@ public final class Eraser {
   private final Set<String> users = new LinkedHashSet<>();
   private final Set<String> counting = new TreeSet<>();
 
-  /** Reads the ids, and changes nothing. Throws if one is of a type that no pipeline has. */
-  public Eraser(Store store, List<String> typed) {
+  /**
+   * Parses the ids as the operator typed them, and changes nothing. Throws if an id does not fit
+   * the {@code user_id} type of any pipeline.
+   */
+  public Eraser(Store store, List<String> typedIds) {
     this.store = store;
     remnants = new Remnants(store);
     List<EventTable> tables = new ArrayList<>();
@@ -91,28 +104,30 @@ public final class Eraser {
 
     pipelines.forEach(pipeline -> fields.addAll(pipeline.userFields()));
     TypedIds ids = new TypedIds(store, tables);
-    typed.forEach(id -> users.addAll(ids.forms(id)));
+    typedIds.forEach(id -> users.addAll(ids.forms(id)));
   }
 
-  /** The ids as they are stored. */
+  /** Returns the ids in the forms in which they are stored. */
   public Set<String> users() {
     return Collections.unmodifiableSet(users);
   }
 
-  /** Erases all that the users have done until now. */
+  /** Erases everything that the users have done until now. */
   public Outcome run(Jobs jobs) throws InterruptedException {
     Erasures before = store.erasures().read(Erasures.NONE);
     fields.addAll(before.fields());
     Map<String, Aliases> aliases = new HashMap<>();
     Map<String, Long> instants = new HashMap<>();
-    // What the jobs write meanwhile may show further aliases, which they must hear of in turn.
+    // Events that the jobs write while we wait may reveal more aliases. The jobs must learn of
+    // those too, so repeat until no new alias appears.
     while (findAliases(aliases)) {
       aliases.forEach(
           (user, known) -> instants.put(user, store.erasures().begin(user, known, fields)));
       jobs.awaitWrites(Collections.max(instants.values()));
     }
     SharedEvents shared = new SharedEvents(store);
-    // Another command's users are left to it, or it would never learn which views hold them.
+    // Redact only this command's users. If we redacted those of another running erasure, it
+    // could no longer tell which views contain their ids.
     List<SharedEvents.Mention> mentions =
         storesRecordsUnderOtherUsers()
             ? shared.find(store.erasures().read(before).only(aliases))
@@ -138,8 +153,8 @@ public final class Eraser {
   }
 
   /**
-   * Ends the erasures that were waiting for views to be rebuilt. What the users have done since is
-   * kept. Returns the views that must still be rebuilt.
+   * Finishes the erasures that were waiting for views to be rebuilt, and keeps the events that the
+   * users have had since. Returns the views that must still be rebuilt.
    */
   public List<Remnant> finish() {
     Set<String> underWay = store.erasures().read(Erasures.NONE).underWay();
@@ -152,7 +167,10 @@ public final class Eraser {
     return closeRemnants();
   }
 
-  /** Returns whether it has added anything. */
+  /**
+   * Adds the aliases that the users' stored events reveal. Returns true on the first call, and
+   * whenever it finds a new alias.
+   */
   private boolean findAliases(Map<String, Aliases> known) {
     boolean added = known.isEmpty();
     for (String user : users) {
@@ -169,22 +187,23 @@ public final class Eraser {
   }
 
   /**
-   * Whether some topic's users are, or have been, read in more than one way, here or in another
-   * namespace.
+   * Whether a user's id can appear in events that are stored under another user. This is possible
+   * if {@code user_id} is, or once was, read from one topic in more than one way, in this namespace
+   * or another.
    */
   private boolean storesRecordsUnderOtherUsers() {
-    Map<String, Set<String>> readings = new HashMap<>();
+    Map<String, Set<String>> userSources = new HashMap<>();
     BiConsumer<String, String> add =
-        (topic, user) -> readings.computeIfAbsent(topic, unused -> new HashSet<>()).add(user);
+        (topic, user) -> userSources.computeIfAbsent(topic, unused -> new HashSet<>()).add(user);
     pipelines.forEach(
         it -> add.accept(it.table().topic(), it.table().identifier(EventTable.USER_ID)));
     for (StoredStream stream : store.catalog().histories().streams()) {
-      ParsingRules reading = stream.reading();
-      if (reading != null) {
-        add.accept(stream.topic(), reading.user());
+      ParsingRules rules = stream.reading();
+      if (rules != null) {
+        add.accept(stream.topic(), rules.user());
       }
     }
-    return readings.values().stream().anyMatch(ways -> ways.size() > 1)
+    return userSources.values().stream().anyMatch(sources -> sources.size() > 1)
         || pipelines.stream().anyMatch(it -> !it.ownFields().containsAll(it.inTopic(fields)));
   }
 
@@ -207,8 +226,9 @@ public final class Eraser {
   }
 
   /**
-   * Records the views that hold the user's id. Events that have expired, or went in an erasure that
-   * made no such search, may have reached any.
+   * Finds and records the views that contain the user's id. Events that have expired, or were
+   * deleted by an earlier erasure that did not search the views, cannot be inspected, and so may
+   * have affected any row.
    */
   private void search(String user, List<SharedEvents.Mention> mentions, Erasures before) {
     List<StoredEvent> events = new UserRows(store, user).events();
@@ -216,13 +236,15 @@ public final class Eraser {
     long deletedUntil = before.underWay().contains(user) ? Long.MIN_VALUE : before.instant(user);
     List<Remnant> found = new ArrayList<>();
     for (UserSearch pipeline : pipelines) {
-      List<IdExposure.Trace> traces = new ArrayList<>();
+      List<IdExposure.UserEvent> userEvents = new ArrayList<>();
       Set<UserField> own = pipeline.ownFields();
-      pipeline.rowsOf(user, events).forEach(row -> traces.add(new IdExposure.Trace(row, own)));
+      pipeline
+          .rowsOf(user, events)
+          .forEach(row -> userEvents.add(new IdExposure.UserEvent(row, own)));
       for (SharedEvents.Mention mention : mentions) {
         pipeline
             .rows(List.of(mention.event()))
-            .forEach(row -> traces.add(new IdExposure.Trace(row, mention.fields())));
+            .forEach(row -> userEvents.add(new IdExposure.UserEvent(row, mention.fields())));
       }
       long unseenUntil =
           searched ? Long.MIN_VALUE : Math.max(deletedUntil, pipeline.expiredUntil());
@@ -231,9 +253,9 @@ public final class Eraser {
           .views()
           .forEach(
               (name, view) -> {
-                view.remnant(traces, unseen, unseenUntil).ifPresent(found::add);
+                view.remnant(userEvents, unseen, unseenUntil).ifPresent(found::add);
                 if (view.ownerColumn() < 0
-                    && traces.stream().anyMatch(trace -> view.counts(trace.row()))) {
+                    && userEvents.stream().anyMatch(event -> view.counts(event.row()))) {
                   counting.add(name);
                 }
               });
@@ -241,7 +263,7 @@ public final class Eraser {
     remnants.record(user, found, unsearched.isEmpty());
   }
 
-  /** Returns those that persist. */
+  /** Closes the remnants whose views have been rebuilt, and returns the others. */
   private List<Remnant> closeRemnants() {
     List<Remnant> left = new ArrayList<>();
     for (String user : users) {

@@ -6,7 +6,10 @@ import java.util.IdentityHashMap;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Evaluates single expressions over event rows, on one thread. One that throws has no value. */
+/**
+ * Evaluates individual expressions over event rows, and caches their evaluators. An expression that
+ * throws is treated as NULL. This class is not thread-safe.
+ */
 final class Evaluations {
   private final ClassLoader userCode;
   private final IdentityHashMap<Expression, Expression.Evaluator> opened = new IdentityHashMap<>();
@@ -28,7 +31,7 @@ final class Evaluations {
     return value(expression, row).map(ValueText::format);
   }
 
-  /** A condition that is not given holds. */
+  /** Whether the condition is true for the row. A null condition counts as true. */
   boolean holds(@Nullable Expression condition, @Nullable Object[] row) {
     return condition == null || value(condition, row).filter(Boolean.TRUE::equals).isPresent();
   }

@@ -22,17 +22,23 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Where one view can hold a user's id, judged from its definition and from the user's events. */
+/**
+ * Works out whether one view can contain a user's id in its keys, its state or its feature values.
+ * It uses the view's definition and the user's stored events, and does not read the view's rows.
+ */
 final class IdExposure {
-  /** These keep a count or a sketch, and none of their arguments. */
+  /**
+   * The aggregates whose state is only a count or a sketch, and so never contains an argument's
+   * value.
+   */
   private static final Set<AggregateFunction> COUNTING =
       EnumSet.of(
           AggregateFunction.COUNT,
           AggregateFunction.APPROX_COUNT_DISTINCT,
           AggregateFunction.SESSION_COUNT);
 
-  /** An event, and the fields of it that name the user. */
-  record Trace(EventRow row, Set<UserField> fields) {}
+  /** An event, and those of its fields that contain the user's id. */
+  record UserEvent(EventRow row, Set<UserField> fields) {}
 
   private final String pipeline;
   private final View view;
@@ -46,7 +52,10 @@ final class IdExposure {
     this.evaluations = evaluations;
   }
 
-  /** The place of a key column whose values each belong to one user, or -1. */
+  /**
+   * Returns the index of a key column in which each value belongs to a single user, or -1 if there
+   * is none.
+   */
   int ownerColumn() {
     int user = view.userColumn(table);
     return user >= 0
@@ -57,27 +66,29 @@ final class IdExposure {
             .orElse(-1);
   }
 
-  /** Whether the event counts in the view. */
+  /** Whether the event passes the view's filter and has a key. */
   boolean counts(EventRow row) {
     return key(row).isPresent();
   }
 
   /**
-   * What the view holds of the user once the user's own rows have gone.
+   * Returns what the view still contains of the user after the user's own rows are deleted, if
+   * anything.
    *
-   * @param unseen the fields that may have named the user in events that are no longer stored
-   * @param unseenUntil the latest time that such an event can have
+   * @param unseen the fields that may have contained the id in events that are no longer stored
+   * @param unseenUntil the latest event time that those events can have
    */
-  Optional<Remnant> remnant(List<Trace> traces, Set<UserField> unseen, long unseenUntil) {
+  Optional<Remnant> remnant(List<UserEvent> events, Set<UserField> unseen, long unseenUntil) {
     Set<Measure> holding = new HashSet<>();
     Set<String> keys = new HashSet<>();
     boolean inKey = false;
-    for (Trace trace : traces) {
-      Optional<List<String>> key = key(trace.row());
-      Set<UserField> fields = outsideOwnRows(trace.fields());
-      List<Measure> fed = keeping(fields).filter(measure -> feeds(trace.row(), measure)).toList();
-      if (key.isPresent() && (isInKey(fields) || !fed.isEmpty())) {
-        holding.addAll(fed);
+    for (UserEvent event : events) {
+      Optional<List<String>> key = key(event.row());
+      Set<UserField> fields = outsideOwnRows(event.fields());
+      List<Measure> affected =
+          measuresStoring(fields).filter(measure -> contributesTo(event.row(), measure)).toList();
+      if (key.isPresent() && (isInKey(fields) || !affected.isEmpty())) {
+        holding.addAll(affected);
         keys.add(Remnant.hash(key.get()));
         inKey |= isInKey(fields);
       }
@@ -85,10 +96,10 @@ final class IdExposure {
     long now = System.currentTimeMillis();
     Set<UserField> fields = outsideOwnRows(unseen);
     List<Measure> unknown =
-        (isInKey(fields) ? view.measures().stream() : keeping(fields))
+        (isInKey(fields) ? view.measures().stream() : measuresStoring(fields))
             .filter(measure -> measure.window().start(now) <= unseenUntil)
             .toList();
-    keeping(fields).filter(unknown::contains).forEach(holding::add);
+    measuresStoring(fields).filter(unknown::contains).forEach(holding::add);
     inKey |= isInKey(fields) && !unknown.isEmpty();
     Set<String> measures =
         (inKey ? view.measures() : holding)
@@ -100,19 +111,20 @@ final class IdExposure {
                 pipeline,
                 view.name(),
                 measures,
-                showing(holding::contains),
+                featuresShowing(holding::contains),
                 keys,
                 !unknown.isEmpty(),
                 inKey));
   }
 
-  /** The features that can show a value of these fields. */
-  Set<String> showing(Set<UserField> fields) {
-    return showing(keeping(fields).collect(Collectors.toSet())::contains);
+  /** Returns the qualifiers of the features that can show a value of these fields. */
+  Set<String> featuresShowing(Set<UserField> fields) {
+    return featuresShowing(measuresStoring(fields).collect(Collectors.toSet())::contains);
   }
 
   /**
-   * Whether the feature is one aggregate of plain ids, so that an id can be found in its values.
+   * Whether the feature is a single aggregate over unmodified ids, so that its values can be
+   * searched for an id.
    */
   boolean showsPlainIds(String qualifier) {
     return view.features().stream()
@@ -124,8 +136,11 @@ final class IdExposure {
         .anyMatch(argument -> UserKeys.isUser(argument, table));
   }
 
-  /** A count of distinct ids has them in its state, and not in its value. */
-  private Set<String> showing(Predicate<Measure> holding) {
+  /**
+   * Returns the features that can show an id from these measures. {@code COUNT(DISTINCT)} is left
+   * out, because it has ids in its state but not in its value.
+   */
+  private Set<String> featuresShowing(Predicate<Measure> holding) {
     return view.features().stream()
         .filter(
             feature ->
@@ -138,6 +153,10 @@ final class IdExposure {
         .collect(Collectors.toSet());
   }
 
+  /**
+   * Returns the fields that can put the id into rows that are not the user's own. If the view is
+   * keyed by user, the table's own user fields cannot.
+   */
   private Set<UserField> outsideOwnRows(Set<UserField> fields) {
     Set<UserField> rest = new HashSet<>(fields);
     if (ownerColumn() >= 0) {
@@ -147,23 +166,24 @@ final class IdExposure {
   }
 
   private boolean isInKey(Set<UserField> fields) {
-    return view.keys().stream().anyMatch(key -> carries(key.value(), fields));
+    return view.keys().stream().anyMatch(key -> canContain(key.value(), fields));
   }
 
-  private Stream<Measure> keeping(Set<UserField> fields) {
+  /** Returns the measures whose state can contain a value of these fields. */
+  private Stream<Measure> measuresStoring(Set<UserField> fields) {
     return view.measures().stream()
         .filter(measure -> !COUNTING.contains(measure.call().function()))
         .filter(
             measure ->
-                measure.arguments().stream().anyMatch(argument -> carries(argument, fields)));
+                measure.arguments().stream().anyMatch(argument -> canContain(argument, fields)));
   }
 
-  private static boolean carries(Expression expression, Set<UserField> fields) {
+  private static boolean canContain(Expression expression, Set<UserField> fields) {
     return !expression.type().equals(ValueType.BOOLEAN)
         && fields.stream().anyMatch(field -> field.isReadBy(expression));
   }
 
-  private boolean feeds(EventRow row, Measure measure) {
+  private boolean contributesTo(EventRow row, Measure measure) {
     return evaluations.holds(measure.filter(), row.cells())
         && measure.arguments().stream()
             .allMatch(argument -> evaluations.text(argument, row.cells()).isPresent());

@@ -27,9 +27,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes erased users' ids out of other users' events. Where two pipelines read their users from
- * different fields of one topic, the seller's event has the buyer's id: in a column, in the text
- * that is kept as sent, or among the undeclared fields. It is for one thread.
+ * Removes erased users' ids from other users' events. This is needed when two pipelines read {@code
+ * user_id} from different fields of one topic. For example, an event that is stored under the
+ * seller also contains the buyer's id: in a column, in a value's text as it was sent, or in the
+ * undeclared fields. This class is not thread-safe.
  */
 public final class Redaction {
   private static final JsonFactory JSON =
@@ -41,11 +42,11 @@ public final class Redaction {
                   .build())
           .build();
 
-  /** The row key has these. */
+  /** The columns that are part of the row key, which are never redacted. */
   private static final Set<String> IN_KEY =
       Set.of(EventTable.USER_ID, EventTable.EVENT_TYPE, EventTable.EVENT_TIME, EventTable.EVENT_ID);
 
-  /** An event without its erased ids, and the fields that had them. */
+  /** An event with the erased ids removed, and the fields that contained them. */
   public record Redacted(Event event, Set<UserField> fields) {}
 
   private final Erasures erasures;
@@ -54,7 +55,10 @@ public final class Redaction {
   private final Set<UserField> found = new HashSet<>();
   private long time;
 
-  /** The fields in {@code own} name the events' own users, and are not looked at. */
+  /**
+   * Creates a redaction for events of one schema. It ignores the fields in {@code own}, which
+   * identify the event's own user.
+   */
   public Redaction(Erasures erasures, EventSchema schema, Set<UserField> own) {
     this.erasures = erasures;
     this.schema = schema;
@@ -65,14 +69,17 @@ public final class Redaction {
   }
 
   /**
-   * Whether an event that existed at that time can have anything to take out. This is the per-event
-   * path.
+   * Whether an event that already existed at this time may need redacting. This quick check is on
+   * the per-event path.
    */
   public boolean appliesAt(long knownSince) {
     return knownSince < erasures.latest() && !fields.isEmpty();
   }
 
-  /** Empty if the event, which existed at that time, names nobody who was erased later. */
+  /**
+   * Removes the ids of the users who were erased after {@code knownSince}, a time at which the
+   * event already existed. Returns empty if the event contains no such id.
+   */
   public Optional<Redacted> apply(Event event, long knownSince) {
     if (!appliesAt(knownSince)) {
       return Optional.empty();
@@ -145,11 +152,14 @@ public final class Redaction {
     } else if (isErased(path, ValueText.format(value))) {
       return null;
     }
-    // A STRING column may hold a whole object.
+    // A STRING column may contain a whole JSON object.
     return value instanceof String text ? json(text, path) : value;
   }
 
-  /** The text with null for each erased id, if it is a JSON object or array that has any. */
+  /**
+   * If the text is a JSON object or array, returns it with each erased id replaced by null. Any
+   * other text is returned unchanged.
+   */
   private String json(String text, String path) {
     if (!text.startsWith("{") && !text.startsWith("[")) {
       return text;
@@ -166,7 +176,7 @@ public final class Redaction {
     return changed ? copy.toString() : text;
   }
 
-  /** Copies one value, and returns whether it has left anything out. */
+  /** Copies one JSON value, and returns whether it replaced an id. */
   private boolean copy(JsonParser in, JsonGenerator out, String path) throws IOException {
     JsonToken token = in.currentToken();
     boolean changed = false;
@@ -186,7 +196,7 @@ public final class Redaction {
       out.writeNull();
       changed = true;
     } else if (token.isNumeric()) {
-      // As text, so that it keeps its spelling.
+      // Copy the number as text, so that 1.50e0 does not become 1.5.
       out.writeNumber(in.getText());
     } else {
       out.copyCurrentEvent(in);

@@ -26,12 +26,12 @@ import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.RowMutations;
 
 /**
- * The stored and archived events of other users that name an erased user. No key leads to them, so
- * finding them is a scan of both tables.
+ * Finds and redacts the stored and archived events of other users that contain an erased user's id.
+ * No key or index leads to those events, so this scans the whole event table and event archive.
  */
-public final class SharedEvents {
-  /** A stored event as it is before the ids go, and the fields that have them. */
-  public record Mention(StoredEvent event, Set<UserField> fields) {}
+final class SharedEvents {
+  /** A stored event before redaction, and the fields that contain erased ids. */
+  record Mention(StoredEvent event, Set<UserField> fields) {}
 
   private record Change(
       TableName table, Result row, StoredEvent before, Redaction.Redacted after) {}
@@ -39,13 +39,15 @@ public final class SharedEvents {
   private final Store store;
   private final List<Change> changes = new ArrayList<>();
 
-  /** Finds nothing until {@link #find} is called. */
-  public SharedEvents(Store store) {
+  SharedEvents(Store store) {
     this.store = store;
   }
 
-  /** Looks for the events, and changes nothing. Returns those of the event table. */
-  public List<Mention> find(Erasures erasures) {
+  /**
+   * Scans for the events to redact and remembers them, without changing anything. Returns those
+   * that are in the event table.
+   */
+  List<Mention> find(Erasures erasures) {
     EventReader reader = store.uncheckedEvents();
     IdentityHashMap<EventSchema, Redaction> redactions = new IdentityHashMap<>();
     for (TableName table : List.of(store.names().events(), store.names().eventArchive())) {
@@ -79,13 +81,15 @@ public final class SharedEvents {
         .toList();
   }
 
-  /** Writes those that were found without the ids, and returns how many they are. */
-  public int redact() {
+  /** Rewrites the events that {@link #find} found, without the ids, and returns their number. */
+  int redact() {
     changes.forEach(this::write);
     return changes.size();
   }
 
-  /** The cells keep their timestamp, so that the event expires when it would have. */
+  /**
+   * Rewrites one event with its original cell timestamp, so that its expiry time does not change.
+   */
   private void write(Change change) {
     Result row = change.row();
     Cell source = row.getColumnLatestCell(SourceCell.NAME.family, SourceCell.NAME.qualifier);

@@ -13,19 +13,26 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Reads a typed id as each table of a namespace reads {@code user_id}. */
+/**
+ * Converts an id that an operator typed into the forms in which it may be stored. The id is parsed
+ * with every type that {@code user_id} has in the namespace, so {@code 007} may stand for both
+ * {@code 007} and {@code 7}.
+ */
 final class TypedIds {
   private final Set<ValueType> types = new LinkedHashSet<>();
   private final ZoneId zone;
 
-  /** Earlier forms of the tables count too, since their events are still stored. */
+  /**
+   * Collects the types of {@code user_id}, including those of earlier definitions, whose events may
+   * still be stored.
+   */
   TypedIds(Store store, List<EventTable> tables) {
     zone = store.catalog().zone();
     tables.forEach(
         table -> types.add(table.columns().get(table.indexOf(EventTable.USER_ID)).type()));
     store.catalog().histories().streams().stream()
         .flatMap(stream -> Stream.ofNullable(stream.reading()))
-        .flatMap(reading -> reading.fields().stream())
+        .flatMap(rules -> rules.fields().stream())
         .filter(field -> field.name().equals(EventTable.USER_ID))
         .forEach(field -> types.add(field.type()));
     store.catalog().views().stream()
@@ -37,20 +44,22 @@ final class TypedIds {
     }
   }
 
-  /** The texts under which the id may be stored. Throws if no table can have it. */
+  /**
+   * Returns the texts under which the id may be stored. Throws if the id fits none of the types.
+   */
   Set<String> forms(String typed) {
     Set<String> forms = new LinkedHashSet<>();
-    String refusal = "";
+    String error = "";
     for (ValueType type : types) {
       try {
         forms.add(
             ValueText.format(TypedKeys.value(new Column(EventTable.USER_ID, type), typed, zone)));
       } catch (FootfallException ofAnotherType) {
-        refusal = String.valueOf(ofAnotherType.getMessage());
+        error = String.valueOf(ofAnotherType.getMessage());
       }
     }
     if (forms.isEmpty()) {
-      throw new FootfallException(refusal + " Nothing was erased.");
+      throw new FootfallException(error + " Nothing was erased.");
     }
     return forms;
   }

@@ -38,7 +38,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds what one pipeline has of a user. It changes nothing. */
+/** Finds a user's events, keys and aliases in one pipeline. It only reads. */
 final class UserSearch {
   private final Store store;
   private final Definitions definitions;
@@ -51,7 +51,8 @@ final class UserSearch {
   private final Map<EventSchema, StoredDecoder> decoders = new HashMap<>();
 
   /**
-   * Throws if the pipeline's definitions do not compile here, as when a function's jar is missing.
+   * Compiles the pipeline's stored definitions. Throws if they do not compile in this process, for
+   * example because a function's jar is missing.
    */
   UserSearch(Store store, StoredPipeline pipeline) {
     this.store = store;
@@ -80,25 +81,31 @@ final class UserSearch {
         .collect(Collectors.toSet());
   }
 
-  /** The fields that name the pipeline's users, in its topic and in those that it read before. */
+  /**
+   * Returns the fields that contain the pipeline's user ids, in its current topic and in the topics
+   * that it read before.
+   */
   Set<UserField> userFields() {
     Set<UserField> fields = new HashSet<>(ownFields);
     for (StoredStream stream : history.streams()) {
       ownFields.forEach(field -> fields.add(field.in(stream.topic())));
-      ParsingRules reading = stream.reading();
-      if (reading != null) {
-        fields.addAll(reading.userFields(stream.topic()));
+      ParsingRules rules = stream.reading();
+      if (rules != null) {
+        fields.addAll(rules.userFields(stream.topic()));
       }
     }
     return fields;
   }
 
-  /** By the view's name. */
+  /** Returns an {@link IdExposure} for each of the pipeline's views, by view name. */
   Map<String, IdExposure> views() {
     return views;
   }
 
-  /** The rows that the pipeline makes of these stored events, if they are its own. */
+  /**
+   * Decodes those of the stored events that are in the pipeline's history, using its current event
+   * table.
+   */
   List<EventRow> rows(List<StoredEvent> events) {
     return events.stream()
         .filter(stored -> stored.streamIn(history) != null)
@@ -106,12 +113,15 @@ final class UserSearch {
         .toList();
   }
 
-  /** The rows of the user, among the events that are stored under the user's id. */
+  /**
+   * Like {@link #rows}, but keeps only the rows whose {@code user_id} is this user under the
+   * current event table.
+   */
   List<EventRow> rowsOf(String user, List<StoredEvent> events) {
     return rows(events).stream().filter(row -> row.user().equals(user)).toList();
   }
 
-  /** The keys of the views in which the id itself is a key column. */
+  /** Returns the user's key in each view that has {@code user_id} itself as a key column. */
   Stream<Aliases.Key> plainKeys(String user) {
     return definitions.views().stream()
         .filter(view -> view.userColumn(table) >= 0)
@@ -119,15 +129,16 @@ final class UserSearch {
   }
 
   /**
-   * A row may outlive its events, so keys are also worked out from the id, and looked for in the
-   * view.
+   * Returns the key values and field values, other than the id itself, that identify the user. A
+   * view's row may outlive its events, so aliases come not only from the events, but also from the
+   * id and from the keys stored in the view.
    */
   Aliases aliases(String user, List<StoredEvent> events) {
     List<@Nullable Object[]> rows = new ArrayList<>();
     rowsOf(user, events).forEach(row -> rows.add(row.cells()));
     Optional<Integer> field = UserKeys.soleField(table).map(table.fields()::indexOf);
     rowWith(table.indexOf(EventTable.USER_ID), user, user).ifPresent(rows::add);
-    field.flatMap(place -> rowWith(place, user, user)).ifPresent(rows::add);
+    field.flatMap(index -> rowWith(index, user, user)).ifPresent(rows::add);
     Aliases found = new Aliases(new HashSet<>(), new HashSet<>());
     for (View view : definitions.views()) {
       int column = exposure(view).ownerColumn();
@@ -142,9 +153,9 @@ final class UserSearch {
       }
     }
     field.ifPresent(
-        place ->
+        index ->
             rows.stream()
-                .flatMap(row -> Stream.ofNullable(row[place]))
+                .flatMap(row -> Stream.ofNullable(row[index]))
                 .map(ValueText::format)
                 .filter(text -> !text.equals(user))
                 .forEach(
@@ -153,13 +164,19 @@ final class UserSearch {
     return found;
   }
 
-  /** The latest time of an event that has outlived the TTL; {@link Long#MIN_VALUE} if none has. */
+  /**
+   * Returns the latest event time that an expired event can have, or {@link Long#MIN_VALUE} if no
+   * event has expired.
+   */
   long expiredUntil() {
     return Completeness.ofExpiry(history, HistoryExtent.all(history), store.eventLifetime())
         .expired();
   }
 
-  /** For a view whose key is the field behind a computed {@code user_id}. */
+  /**
+   * Scans a view that is keyed by the field from which {@code user_id} is computed, and returns an
+   * event row for each key that gives this user.
+   */
   private List<@Nullable Object[]> rowsFromKeys(View view, int column, int cell, String user) {
     try (Stream<Profile> profiles = store.tolerantProfiles(view.schema()).scan(KeyRange.ALL)) {
       return profiles
@@ -169,8 +186,8 @@ final class UserSearch {
   }
 
   /**
-   * An event row with one cell, and what is computed from it; empty unless that makes it the
-   * user's.
+   * Builds an event row from the text of one column, and evaluates the computed columns. Returns
+   * empty unless the row's {@code user_id} is this user.
    */
   private Optional<@Nullable Object[]> rowWith(int cell, String text, String user) {
     List<Column> columns = table.columns();
@@ -209,7 +226,7 @@ final class UserSearch {
                               schema.columns().get(i).type(),
                               schema.sources().get(i)))
                   .toList();
-          EventTable then =
+          EventTable storedTable =
               new EventTable(
                   table.name(),
                   schema.topic(),
@@ -219,7 +236,7 @@ final class UserSearch {
                   List.of(),
                   table.options());
           return new StoredDecoder(
-              new StoredTable(then, schema.keepsUndeclared(), false),
+              new StoredTable(storedTable, schema.keepsUndeclared(), false),
               table,
               history.corrections(),
               userCode);

@@ -38,15 +38,22 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one reader of a pipeline's stored events, for fills, {@code explain}, {@code verify},
- * training sets and the SQL client. It gives each event once, as today's table reads it: without
- * the rows of other pipelines or of superseded readings, and without duplicates and erased events.
- * Each user's events come together, newest first. It is for one thread, and its streams must be
- * closed.
+ * Reads a pipeline's stored events. Fills, {@code explain}, {@code verify}, training sets and the
+ * SQL client all use this class, so they agree on which events count.
+ *
+ * <p>Each event is returned once, decoded with the current event table. The reader skips
+ * duplicates, erased events, rows outside the pipeline's history, and rows that were superseded
+ * when the topic was read again. Events are grouped by user, and each user's events come newest
+ * first.
+ *
+ * <p>This class is not thread-safe. The caller must close each stream that it returns.
  */
 public final class EventHistory {
-  /** A user with more events than this is read twice, so as not to hold them all. */
-  private static final int MOST_HELD = 10_000;
+  /**
+   * The most events of one user that are held in memory. A user with more is read twice: once to
+   * find the duplicates, and once to return the events.
+   */
+  private static final int MAX_BUFFERED_EVENTS = 10_000;
 
   private static final Rejection OTHER_USER =
       new Rejection(Reason.MISSING_VALUE, "it is stored under another user_id than it has now");
@@ -59,11 +66,15 @@ public final class EventHistory {
   private final StoredDuplicates duplicates;
   private final IdentityHashMap<StoredStream, IdentityHashMap<EventSchema, StoredDecoder>>
       decoders = new IdentityHashMap<>();
-  private final boolean timesMoved;
+
+  /** Whether some events were stored with a time that the current table may parse differently. */
+  private final boolean timesMayDiffer;
+
   private HistoryExtent extent;
 
   /**
-   * The duplicate rule is the history's own if its job has the same ids, and otherwise that of the
+   * Creates a reader. If the history's current stream reads {@code event_id} in the same way as
+   * this table, the reader uses that stream's duplicate rule. Otherwise it takes the rule from the
    * store's settings.
    */
   public EventHistory(Store store, History history, EventTable table, ClassLoader userCode) {
@@ -79,11 +90,11 @@ public final class EventHistory {
             history
                 .current()
                 .map(StoredStream::reading)
-                .filter(reading -> reading.id().equals(id))
-                .map(reading -> new DuplicateRule(reading.duplicateMillis()))
+                .filter(rules -> rules.id().equals(id))
+                .map(rules -> new DuplicateRule(rules.duplicateMillis()))
                 .orElseGet(() -> DuplicateRule.of(table, store.settings())),
             id);
-    timesMoved =
+    timesMayDiffer =
         history.streams().stream()
             .filter(
                 stream ->
@@ -92,11 +103,13 @@ public final class EventHistory {
                             .anyMatch(segment -> segment.stream() == stream.id()))
             .map(StoredStream::reading)
             .filter(Objects::nonNull)
-            .anyMatch(
-                reading -> !StoredDecoder.readSameTimes(reading.over("", reading.fields()), table));
+            .anyMatch(rules -> !StoredDecoder.readSameTimes(rules.over("", rules.fields()), table));
   }
 
-  /** From now on, reads only this part of the history. Duplicates are judged within it. */
+  /**
+   * Restricts later reads to a part of the history, and returns this reader. Duplicates are
+   * detected only within that part.
+   */
   public EventHistory within(HistoryExtent part) {
     extent = part;
     return this;
@@ -107,8 +120,8 @@ public final class EventHistory {
   }
 
   /**
-   * As {@link #scan(KeyRange)}, and shows the observer every row of the range, whether or not it
-   * counts.
+   * Like {@link #scan(KeyRange)}, but also passes every stored row of the range to the observer,
+   * including the rows that are skipped.
    */
   public Stream<PastEvent> scan(KeyRange range, Consumer<StoredEvent> observer) {
     return withoutDuplicates(read(reader.scan(range).peek(observer)), range, EventKey::range);
@@ -118,12 +131,13 @@ public final class EventHistory {
     return scan(EventKey.range(user));
   }
 
-  /** The user's events with {@code from <= time < to}. */
+  /** Returns the user's events with {@code from <= time < to}. */
   public Stream<PastEvent> ofUser(String user, long from, long to) {
     long margin = duplicates.rule().memoryMillis();
-    // Rows are in the order of the times with which they were stored.
+    // Row keys contain the event time as it was first parsed. If the current table may parse
+    // it differently, a time range does not map to a key range, so read all the user's rows.
     KeyRange range =
-        timesMoved
+        timesMayDiffer
             ? EventKey.range(user)
             : EventKey.range(
                 user,
@@ -135,7 +149,10 @@ public final class EventHistory {
             .filter(event -> from <= event.time() && event.time() < to);
   }
 
-  /** The changes of a column's source that the event shows to be no renaming. */
+  /**
+   * Returns the changes of a column's source field that this event proves to be corrections rather
+   * than renames, because it has different values in the old and new fields.
+   */
   public List<SourceChange> corrections(PastEvent event) {
     return decoder(event.stream(), event.stored().schema()).corrections(event.stored().event());
   }
@@ -170,8 +187,9 @@ public final class EventHistory {
     if (row != null && row.user().equals(event.user())) {
       out.accept(
           new PastEvent(copy.row(), copy.stream(), row, reread.lacking(), reread.rejection()));
-    } else if (!isOthersCopy(copy, reread)) {
-      // No reader that goes by user, erase among them, could find it under its new user.
+    } else if (!isOtherPipelinesCopy(copy, reread)) {
+      // Report the event as unusable, even if it only has a different user under this table.
+      // Lookups by user, including erasure, could not find it under that new user.
       out.accept(
           new PastEvent(
               copy.row(),
@@ -182,10 +200,13 @@ public final class EventHistory {
     }
   }
 
-  /** In layout 1, all pipelines of a topic wrote to one stream, each under its own users. */
-  private boolean isOthersCopy(EventCopies.Copy copy, StoredDecoder.Reread reread) {
+  /**
+   * Whether the row is another pipeline's copy of a record. In layout 1, all pipelines of a topic
+   * wrote to one stream, each under its own {@code user_id}.
+   */
+  private boolean isOtherPipelinesCopy(EventCopies.Copy copy, StoredDecoder.Reread reread) {
     Rejection rejection = reread.rejection();
-    // An erasure leaves the other pipeline's row without this one's user.
+    // An erasure may have removed this pipeline's user id from the other pipeline's row.
     boolean lacksUser =
         reread.lacking().contains(EventTable.USER_ID)
             || (rejection != null
@@ -202,9 +223,9 @@ public final class EventHistory {
         .computeIfAbsent(
             schema,
             unused -> {
-              ParsingRules reading = stream.reading();
-              EventTable then =
-                  reading == null
+              ParsingRules rules = stream.reading();
+              EventTable storedTable =
+                  rules == null
                       ? new EventTable(
                           table.name(),
                           schema.topic(),
@@ -213,10 +234,10 @@ public final class EventHistory {
                           schema.fields(),
                           List.of(),
                           table.options())
-                      : reading.over(schema.topic(), schema.fields());
+                      : rules.over(schema.topic(), schema.fields());
               return new StoredDecoder(
                   new StoredTable(
-                      then, schema.keepsUndeclared(), stream.id() > StoredStream.LAYOUT_1),
+                      storedTable, schema.keepsUndeclared(), stream.id() > StoredStream.LAYOUT_1),
                   table,
                   corrections(stream, schema),
                   userCode);
@@ -224,8 +245,9 @@ public final class EventHistory {
   }
 
   /**
-   * Another source of the user, in a stream that is read with today's, is another pipeline's and no
-   * renaming.
+   * Returns the changes of source field that must not be treated as renames. In a shared layout 1
+   * stream, a row with a different source for {@code user_id} was written by another pipeline, so
+   * that difference is not a rename either.
    */
   private Set<SourceChange> corrections(StoredStream stream, EventSchema schema) {
     Set<SourceChange> all = new HashSet<>(history.corrections());
@@ -240,23 +262,28 @@ public final class EventHistory {
     return all;
   }
 
-  /** The context gives, for a user, the rows among which duplicates are looked for. */
+  /**
+   * Drops duplicates. For each user, {@code context} gives the key range in which to look for them,
+   * which may extend beyond the range that is being read.
+   */
   private Stream<PastEvent> withoutDuplicates(
       Stream<PastEvent> events, KeyRange range, Function<String, KeyRange> context) {
     if (!duplicates.rule().applies()) {
       return events;
     }
     Map<String, Set<ByteBuffer>> ofLastUser = new HashMap<>();
-    return Runs.of(events, (one, other) -> user(one).equals(user(other)), MOST_HELD)
+    return Runs.of(events, (one, other) -> user(one).equals(user(other)), MAX_BUFFERED_EVENTS)
         .mapMulti(
             (run, out) -> {
               String user = user(run.get(0));
               if (!ofLastUser.containsKey(user)) {
                 ofLastUser.clear();
                 KeyRange wanted = context.apply(user);
-                boolean held =
-                    run.size() < MOST_HELD && Bytes.compareTo(range.start(), wanted.start()) <= 0;
-                try (Stream<PastEvent> all = held ? run.stream() : read(reader.scan(wanted))) {
+                boolean allBuffered =
+                    run.size() < MAX_BUFFERED_EVENTS
+                        && Bytes.compareTo(range.start(), wanted.start()) <= 0;
+                try (Stream<PastEvent> all =
+                    allBuffered ? run.stream() : read(reader.scan(wanted))) {
                   ofLastUser.put(user, duplicates.among(all.iterator()));
                 }
               }

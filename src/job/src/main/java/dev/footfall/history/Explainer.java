@@ -28,9 +28,12 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Works one stored feature out again, from one user's stored events. */
+/**
+ * Recomputes one feature of one row from the user's stored events, to show which events produced
+ * the stored value. It implements {@code footfall explain}.
+ */
 public final class Explainer {
-  /** The events of one measure, as they are met. */
+  /** Counts the events that contribute to one measure, and keeps the newest of them. */
   private static final class Tracker {
     final int measure;
     final List<StoredEvent> newest = new ArrayList<>();
@@ -57,18 +60,21 @@ public final class Explainer {
     this.feature = feature;
   }
 
-  /** Finds the feature among the stored pipelines. Its name may lack the prefix. */
+  /**
+   * Finds the feature among the stored pipelines. The name may omit the qualifier's prefix, such as
+   * {@code stat:}.
+   */
   public static Explainer of(
       Store store, String viewName, String name, Function<StoredPipeline, Definitions> compiler) {
     List<String> known = new ArrayList<>();
-    StringBuilder unread = new StringBuilder();
+    StringBuilder compileErrors = new StringBuilder();
     for (StoredPipeline pipeline : store.catalog().pipelines()) {
       Definitions definitions;
       try {
         definitions = compiler.apply(pipeline);
       } catch (FootfallException failure) {
-        // It matters only if no other pipeline has the feature.
-        unread.append('\n').append(failure.getMessage());
+        // Report this failure only if no other pipeline has the feature.
+        compileErrors.append('\n').append(failure.getMessage());
         continue;
       }
       for (View view :
@@ -90,22 +96,22 @@ public final class Explainer {
         known.addAll(qualifiers);
       }
     }
-    String scope = unread.isEmpty() ? "" : " in the pipelines that compile here";
+    String scope = compileErrors.isEmpty() ? "" : " in the pipelines that compile here";
     String others = known.isEmpty() ? "" : " It has: " + String.join(", ", known);
     throw new FootfallException(
-        "%s has no feature '%s'%s.%s%s".formatted(viewName, name, scope, others, unread));
+        "%s has no feature '%s'%s.%s%s".formatted(viewName, name, scope, others, compileErrors));
   }
 
   /**
-   * Explains one row.
+   * Explains the feature's value in one row.
    *
-   * @param others the view's key columns other than the user, in their order
-   * @param listed how many events to keep of each aggregate
+   * @param others the values of the view's key columns other than the user, in key order
+   * @param listed the maximum number of events to list for each measure
    */
   public Explanation explain(String typedUser, List<String> others, int listed, Settings settings) {
-    int userPlace = userPlace();
-    List<String> key = key(typedUser, userPlace, others);
-    String user = key.get(userPlace);
+    int userIndex = userIndex();
+    List<String> key = key(typedUser, userIndex, others);
+    String user = key.get(userIndex);
     String stateKey = ViewKey.of(key.toArray());
     Optional<Profile> row = store.profiles(view.schema()).get(List.of(key)).get(0);
     long asOf = row.map(Profile::asOf).orElseGet(System::currentTimeMillis);
@@ -115,19 +121,18 @@ public final class Explainer {
     ViewWindows windows = ViewWindows.inMemory(view, userCode);
     windows.advance(asOf);
     Object stored = row.orElseGet(() -> windows.read(stateKey)).values()[feature];
-    EventEvaluator admission = new EventEvaluator(definitions, settings, userCode);
+    EventEvaluator evaluator = new EventEvaluator(definitions, settings, userCode);
     Projection projection = new Projection(view, userCode);
     try (Stream<PastEvent> events =
         new EventHistory(store, history, definitions.events(), userCode)
             .ofUser(user, earliest(chosen, asOf), asOf)) {
       events.forEach(
           event -> {
-            AggregateInput contribution = contribution(admission, event.row());
-            if (contribution != null && contribution.key().equals(stateKey)) {
-              windows.add(contribution, Long.MAX_VALUE);
+            AggregateInput input = inputOf(evaluator, event.row());
+            if (input != null && input.key().equals(stateKey)) {
+              windows.add(input, Long.MAX_VALUE);
               for (Tracker tracker : trackers) {
-                if (projection.counts(contribution, tracker.measure, asOf)
-                    && tracker.events++ < listed) {
+                if (projection.counts(input, tracker.measure, asOf) && tracker.events++ < listed) {
                   tracker.newest.add(event.stored());
                 }
               }
@@ -145,35 +150,35 @@ public final class Explainer {
         view.measures().get(tracker.measure), tracker.events, tracker.newest);
   }
 
-  private @Nullable AggregateInput contribution(EventEvaluator admission, @Nullable EventRow row) {
-    return row != null && admission.project(row) instanceof EventEvaluator.Accepted passed
-        ? passed.contributions()[definitions.views().indexOf(view)]
+  private @Nullable AggregateInput inputOf(EventEvaluator evaluator, @Nullable EventRow row) {
+    return row != null && evaluator.project(row) instanceof EventEvaluator.Accepted accepted
+        ? accepted.contributions()[definitions.views().indexOf(view)]
         : null;
   }
 
   private long earliest(Feature chosen, long asOf) {
     long earliest = asOf;
-    for (int place : chosen.measures()) {
-      Measure measure = view.measures().get(place);
+    for (int index : chosen.measures()) {
+      Measure measure = view.measures().get(index);
       earliest = Math.min(earliest, measure.window().start(asOf));
     }
     return chosen.measures().isEmpty() ? asOf : Math.max(0, earliest);
   }
 
-  private List<String> key(String user, int userPlace, List<String> others) {
+  private List<String> key(String user, int userIndex, List<String> others) {
     if (others.size() != view.keys().size() - 1) {
       throw new FootfallException(
           grouping() + " Give one --key for each column other than the user.");
     }
     List<String> typed = new ArrayList<>(others);
-    typed.add(userPlace, user);
+    typed.add(userIndex, user);
     return TypedKeys.normalize(view.schema(), typed, definitions.events().zone());
   }
 
-  private int userPlace() {
-    int place = view.userColumn(definitions.events());
-    if (place >= 0) {
-      return place;
+  private int userIndex() {
+    int index = view.userColumn(definitions.events());
+    if (index >= 0) {
+      return index;
     }
     throw new FootfallException(
         grouping()

@@ -8,9 +8,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Why a key's feature has its value.
+ * A feature's stored value, the value recomputed from stored events, and the events behind it.
  *
- * @param hasRow if not, the stored value is the one over no events, and the instant is now
+ * @param hasRow whether the key has a row; if not, {@code stored} is the feature's value over no
+ *     events and {@code asOf} is the current time
  */
 public record Explanation(
     Feature feature,
@@ -22,10 +23,10 @@ public record Explanation(
     List<Part> parts) {
 
   /**
-   * One of the feature's aggregates.
+   * One of the feature's measures.
    *
-   * @param events how many stored events count
-   * @param newest the first few of them
+   * @param events the number of stored events that contribute to the measure
+   * @param newest the newest few of those events
    */
   public record Part(Measure measure, long events, List<StoredEvent> newest) {}
 }

@@ -25,10 +25,15 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Finds the stored events that a definitions file can call its own, whether or not it has ever run.
+ * Works out which stored events belong to a definitions file, even if its pipeline has never run.
+ * The result is a {@link History}, which can include backfills and the events that another pipeline
+ * stored from the same topic.
  */
 public final class HistoryResolver {
-  /** The table is salted, so its first rows are those of users picked at random. */
+  /**
+   * The number of rows to sample from the start of the event table. Row keys are salted, so these
+   * rows belong to a random set of users.
+   */
   private static final int SAMPLED_ROWS = 10_000;
 
   private final Store store;
@@ -43,11 +48,12 @@ public final class HistoryResolver {
     histories = store.catalog().histories();
   }
 
-  /** What the file's pipeline would count if it were started now, as far as that is stored. */
+  /** Returns the stored events that the pipeline would count if it were started now. */
   public History forReading(String pipeline) {
     History own = own(pipeline);
     History base = reads(own) ? own : neighbour().orElse(History.empty(pipeline));
-    // A job that is reading its topic again has yet to replace what lies ahead of it.
+    // A job that is reading its topic again has replaced the stored events only up to the
+    // offsets in its heartbeats. Beyond those offsets, the older rows still count.
     History history =
         withLoads(
             base.reaching(
@@ -55,7 +61,7 @@ public final class HistoryResolver {
     return isReadAnew(history) ? withCorrections(history, event -> {}) : history;
   }
 
-  /** The pipeline's history as it stands. */
+  /** Returns the pipeline's own history, which is empty if the pipeline has stored no events. */
   public History own(String pipeline) {
     return histories
         .recorded(pipeline)
@@ -70,8 +76,8 @@ public final class HistoryResolver {
   }
 
   /**
-   * The history of any pipeline that has stored the topic's events under the same users, and has
-   * come furthest.
+   * Returns the history of a pipeline that stores the same topic under the same {@code user_id}. If
+   * there are several, it picks the one that has read furthest.
    */
   public Optional<History> neighbour() {
     if (!store.catalog().installed()) {
@@ -98,7 +104,7 @@ public final class HistoryResolver {
                 history.reaching(
                     Offsets.of(
                         store.catalog().heartbeats(history.pipeline()).stream()
-                            .filter(beat -> beat.topic().equals(table.topic()))
+                            .filter(heartbeat -> heartbeat.topic().equals(table.topic()))
                             .toList()),
                     Segment.End.UNKNOWN))
         .max(
@@ -108,8 +114,9 @@ public final class HistoryResolver {
   }
 
   /**
-   * The history with every finished backfill of its topics. One that was made under other users
-   * gives way to its repeat.
+   * Adds the finished backfills of the history's topics. A backfill that was stored under a
+   * different {@code user_id} is dropped if the same source has been loaded again under the current
+   * one.
    */
   public History withLoads(History history) {
     List<StoredStream> usable =
@@ -134,8 +141,8 @@ public final class HistoryResolver {
   }
 
   /**
-   * Whether some of the history was stored under another form of the table, and has not been looked
-   * at under this one.
+   * Whether the history has stored events, and this event table parses records differently from the
+   * history's current stream.
    */
   public boolean isReadAnew(History history) {
     return !history.streams().isEmpty()
@@ -144,8 +151,8 @@ public final class HistoryResolver {
   }
 
   /**
-   * Reads a sample of the history, shows it to the observer, and notes which changes of source it
-   * proves to be corrections.
+   * Reads a sample of the history and passes each event to the observer. Returns the history with
+   * the changes of source field that the sample proves to be corrections rather than renames.
    */
   public History withCorrections(History history, Consumer<PastEvent> observer) {
     KeyRange sample;

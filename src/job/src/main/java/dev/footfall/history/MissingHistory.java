@@ -7,8 +7,9 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Notes, of the events that pass by, the newest that each measure cannot count as it should. For
- * one thread.
+ * Works out from when each measure is complete, given that some stored events are unusable or lack
+ * a column under the current event table. The caller passes in every event that it reads, and this
+ * class remembers the time of the newest such event. It is not thread-safe.
  */
 public final class MissingHistory {
   private final EventTable table;
@@ -19,7 +20,7 @@ public final class MissingHistory {
     this.table = table;
   }
 
-  /** This is the per-event path. */
+  /** Takes one event into account. This is on the per-event path. */
   public void note(PastEvent event) {
     if (event.row() == null) {
       newestUnusable = Math.max(newestUnusable, event.time());
@@ -29,7 +30,10 @@ public final class MissingHistory {
     }
   }
 
-  /** The first instant at which the measure's window has left all such events behind. */
+  /**
+   * Returns the first as-of time at which the measure's window contains no event that is unusable
+   * for it, or {@link Long#MIN_VALUE} if there was no such event.
+   */
   public long completeFrom(View view, Measure measure) {
     long newest = newestUnusable;
     for (Map.Entry<String, Long> column : newestByColumn.entrySet()) {
@@ -41,8 +45,9 @@ public final class MissingHistory {
   }
 
   /**
-   * Every window depends on the time. Events without their id all count, as they did before it was
-   * declared.
+   * Whether the measure is affected when an event lacks this column. Every measure depends on
+   * {@code event_time}. A missing {@code event_id} does not matter in itself: those events all
+   * count, as they did before the id was declared.
    */
   private boolean dependsOn(View view, Measure measure, String column) {
     int index = table.indexOf(column);

@@ -9,11 +9,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An event of a pipeline's history, as today's table reads it.
+ * A stored event of a pipeline's history, decoded with the current event table.
  *
- * @param row null if today's table cannot use the event, which is then missing from every feature
- * @param lacking the columns that may not be what today's table would have read from its record
- * @param rejection why today's table would not accept such a record
+ * @param row the decoded event, or null if the current table cannot use it, in which case no
+ *     feature counts it
+ * @param lacking the columns whose values may differ from what the current table would have read
+ *     from the original record
+ * @param rejection the reason why the current table would reject the original record, if it would
  */
 public record PastEvent(
     StoredEvent stored,
@@ -21,7 +23,10 @@ public record PastEvent(
     @Nullable EventRow row,
     Set<String> lacking,
     @Nullable Rejection rejection) {
-  /** Its time under today's table, or else the one with which it was stored. */
+  /**
+   * Returns the event time under the current table, or the stored event time if the event is
+   * unusable.
+   */
   public long time() {
     return row == null ? stored.event().time() : row.time();
   }
@@ -35,7 +40,7 @@ public record PastEvent(
   }
 
   public long arrival() {
-    // A log does not say when an event arrived, so that is taken to be when it happened.
+    // A backfilled file has no arrival times, so use the event time.
     return stream.backfilled() ? time() : stored.event().arrival();
   }
 }

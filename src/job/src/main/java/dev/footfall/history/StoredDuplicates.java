@@ -14,13 +14,16 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Finds the duplicates among one user's stored events. A job stores none, but they come from before
- * {@code event_id} was declared, and from backfills that overlap other history.
+ * Finds the duplicates among one user's stored events. A job does not store duplicates, but they
+ * can come from before {@code event_id} was declared, and from backfills that overlap other
+ * history.
+ *
+ * @param idSource the identifier of how the current event table reads {@code event_id}
  */
-record StoredDuplicates(DuplicateRule rule, String idReading) {
+record StoredDuplicates(DuplicateRule rule, String idSource) {
   /**
-   * The keys of the rows that are duplicates. The events come newest first, and only those near one
-   * another are held.
+   * Returns the row keys of the duplicates. The events must come newest first. An id's events are
+   * kept in memory only while a further event could still be a duplicate of them.
    */
   Set<ByteBuffer> among(Iterator<PastEvent> events) {
     Set<ByteBuffer> duplicates = new HashSet<>();
@@ -33,24 +36,24 @@ record StoredDuplicates(DuplicateRule rule, String idReading) {
         closeFarFrom(event.stored().event().time(), open, duplicates);
       }
     }
-    open.values().forEach(copies -> judge(copies, duplicates));
+    open.values().forEach(copies -> markDuplicates(copies, duplicates));
     return duplicates;
   }
 
   private void closeFarFrom(
       long time, Map<String, List<PastEvent>> open, Set<ByteBuffer> duplicates) {
-    for (Iterator<List<PastEvent>> eldest = open.values().iterator();
-        eldest.hasNext();
-        eldest.remove()) {
-      List<PastEvent> copies = eldest.next();
+    for (Iterator<List<PastEvent>> oldest = open.values().iterator();
+        oldest.hasNext();
+        oldest.remove()) {
+      List<PastEvent> copies = oldest.next();
       if (rule.repeats(time, copies.get(copies.size() - 1).stored().event().time())) {
         return;
       }
-      judge(copies, duplicates);
+      markDuplicates(copies, duplicates);
     }
   }
 
-  private void judge(List<PastEvent> copies, Set<ByteBuffer> duplicates) {
+  private void markDuplicates(List<PastEvent> copies, Set<ByteBuffer> duplicates) {
     if (copies.size() < 2) {
       return;
     }
@@ -68,11 +71,15 @@ record StoredDuplicates(DuplicateRule rule, String idReading) {
     }
   }
 
-  /** A job's verdict stands when the memory is changed later. */
+  /**
+   * Returns the rule to apply to an event. If a job accepted the event under a shorter duplicate
+   * memory, that memory applies, so raising the setting does not turn accepted events into
+   * duplicates.
+   */
   private DuplicateRule ruleOf(PastEvent event) {
-    ParsingRules then = event.stream().reading();
-    return then != null && then.id().equals(idReading) && !event.stream().backfilled()
-        ? new DuplicateRule(Math.min(then.duplicateMillis(), rule.memoryMillis()))
+    ParsingRules rules = event.stream().reading();
+    return rules != null && rules.id().equals(idSource) && !event.stream().backfilled()
+        ? new DuplicateRule(Math.min(rules.duplicateMillis(), rule.memoryMillis()))
         : rule;
   }
 }

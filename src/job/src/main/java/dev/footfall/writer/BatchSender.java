@@ -20,8 +20,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sends batches to one table, and sends again the rows that fail, with backoff and under the same
- * stamp, so that a retry never beats a newer write.
+ * Sends batches to one table, and retries the rows that fail, with exponential backoff. A retry
+ * uses the cell timestamp of the first attempt, so it can never overwrite a newer write.
  */
 final class BatchSender implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(BatchSender.class);
@@ -29,15 +29,15 @@ final class BatchSender implements AutoCloseable {
   private static final long LONGEST_BACKOFF_MILLIS = 5_000;
 
   private final AsyncTable<?> table;
-  private final HBaseCalls replies;
+  private final HBaseCalls calls;
   private final Duration timeout;
   private final WriteObserver observer;
   private final SizeLimits limits;
   private final ScheduledExecutorService retries;
 
-  BatchSender(AsyncTable<?> table, HBaseCalls replies, Duration timeout, WriteObserver observer) {
+  BatchSender(AsyncTable<?> table, HBaseCalls calls, Duration timeout, WriteObserver observer) {
     this.table = table;
-    this.replies = replies;
+    this.calls = calls;
     this.timeout = timeout;
     this.observer = observer;
     this.limits = new SizeLimits(table.getName(), table.getConfiguration(), observer);
@@ -50,11 +50,14 @@ final class BatchSender implements AutoCloseable {
     return table.getName().getNameAsString();
   }
 
-  /** Completes when every row is acknowledged, or fails with a message for the user. */
-  CompletableFuture<Void> send(List<RowWrite> rows, long stamp) {
-    Delivery delivery = new Delivery(stamp);
-    delivery.attempt(rows);
-    return delivery.done;
+  /**
+   * Sends a batch. The future completes when HBase has acknowledged every row. It fails, with a
+   * message for the user, on a permanent error or when the write timeout has passed.
+   */
+  CompletableFuture<Void> send(List<RowWrite> rows, long timestamp) {
+    PendingBatch batch = new PendingBatch(timestamp);
+    batch.attempt(rows);
+    return batch.done;
   }
 
   @Override
@@ -62,30 +65,33 @@ final class BatchSender implements AutoCloseable {
     retries.shutdownNow();
   }
 
-  /** One batch's attempts, which never overlap. Whatever goes wrong in them ends up in done. */
+  /**
+   * The attempts to write one batch, which run one after another. An error that is not retried
+   * fails {@code done}, so the other futures can be ignored.
+   */
   @SuppressWarnings("FutureReturnValueIgnored")
-  private final class Delivery {
+  private final class PendingBatch {
     private final CompletableFuture<Void> done = new CompletableFuture<>();
     private final long started = System.nanoTime();
-    private final long stamp;
+    private final long timestamp;
     private long backoffMillis = FIRST_BACKOFF_MILLIS;
 
-    Delivery(long stamp) {
-      this.stamp = stamp;
+    PendingBatch(long timestamp) {
+      this.timestamp = timestamp;
     }
 
     void attempt(List<RowWrite> candidates) {
       guarded(
           () -> {
             List<RowWrite> rows = candidates.stream().filter(limits::fit).toList();
-            List<Mutation> changes = rows.stream().map(row -> row.toMutation(stamp)).toList();
+            List<Mutation> changes = rows.stream().map(row -> row.toMutation(timestamp)).toList();
             List<CompletableFuture<Object>> results = table.batch(changes);
             CompletableFuture.allOf(results.toArray(CompletableFuture<?>[]::new))
-                .whenComplete((nothing, error) -> guarded(() -> settle(rows, results)));
+                .whenComplete((nothing, error) -> guarded(() -> handleResults(rows, results)));
           });
     }
 
-    private void settle(List<RowWrite> rows, List<CompletableFuture<Object>> results) {
+    private void handleResults(List<RowWrite> rows, List<CompletableFuture<Object>> results) {
       List<RowWrite> failed = new ArrayList<>();
       Throwable lastError = null;
       for (int i = 0; i < rows.size(); i++) {
@@ -93,7 +99,7 @@ final class BatchSender implements AutoCloseable {
           results.get(i).join();
         } catch (CompletionException e) {
           if (HBaseCalls.permanent(e) && !limits.learnFrom(e)) {
-            throw replies.failure("write to " + tableName(), e);
+            throw calls.failure("write to " + tableName(), e);
           }
           failed.add(rows.get(i));
           lastError = e;
@@ -113,10 +119,10 @@ final class BatchSender implements AutoCloseable {
     private void retry(List<RowWrite> rows, Throwable error, long millis) {
       if (millis >= timeout.toMillis()) {
         String limit = Durations.format(timeout.toMillis());
-        throw replies.failure("write to " + tableName() + " within " + limit, error);
+        throw calls.failure("write to " + tableName() + " within " + limit, error);
       }
       String task = String.format(Locale.ROOT, "write %d rows to %s yet", rows.size(), tableName());
-      LOG.warn("{}", replies.failure(task, error).getMessage());
+      LOG.warn("{}", calls.failure(task, error).getMessage());
       observer.retried(rows.size());
       long pause = ThreadLocalRandom.current().nextLong(backoffMillis / 2, backoffMillis);
       backoffMillis = Math.min(2 * backoffMillis, LONGEST_BACKOFF_MILLIS);

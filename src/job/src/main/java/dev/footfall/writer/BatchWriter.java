@@ -14,17 +14,18 @@ import org.apache.hadoop.hbase.TableName;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes rows to one table in the background. One thread calls {@link #write} and {@link #flush};
- * the writer's own thread stamps batches in the order in which their rows were written, and sends
- * them. A later batch has a higher stamp, so batches may land in any order.
+ * Writes rows to one table in the background. One thread calls {@link #write} and {@link #flush}.
+ * The writer's own thread takes batches from the buffer in write order, gives each a cell timestamp
+ * and sends it. With leased timestamps, a later batch always has a higher timestamp, so batches may
+ * reach HBase in any order.
  */
 final class BatchWriter implements AutoCloseable {
-  private static final long STAMP_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+  private static final long TIMESTAMP_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
-  private record Stamped(Batch batch, long stamp) {}
+  private record TimestampedBatch(Batch batch, long timestamp) {}
 
   private final BatchSender sender;
-  private final CellTimestamps stamps;
+  private final CellTimestamps timestamps;
   private final WriteObserver observer;
   private final Thread thread;
 
@@ -33,26 +34,29 @@ final class BatchWriter implements AutoCloseable {
 
   private final Condition maybeDue = lock.newCondition();
   private final Condition progressed = lock.newCondition();
-  private final WriteBuffer backlog;
+  private final WriteBuffer buffer;
   private boolean flushing;
   private boolean closed;
   private @Nullable RuntimeException failure;
 
   private BatchWriter(
-      BatchSender sender, CellTimestamps stamps, WriteBuffer backlog, WriteObserver observer) {
+      BatchSender sender, CellTimestamps timestamps, WriteBuffer buffer, WriteObserver observer) {
     this.sender = sender;
-    this.stamps = stamps;
-    this.backlog = backlog;
+    this.timestamps = timestamps;
+    this.buffer = buffer;
     this.observer = observer;
     this.thread = new Thread(this::dispatch, "footfall-writer " + sender.tableName());
   }
 
-  /** Starts one of {@code writers} writers, which share the table's rate limit equally. */
+  /**
+   * Starts a writer. The table's rate limit is divided equally among {@code writers} parallel
+   * writers.
+   */
   static BatchWriter start(
       Store store,
       TableName table,
-      CellTimestamps stamps,
-      WriteBuffer.Gap gap,
+      CellTimestamps timestamps,
+      WriteBuffer.BatchInterval interval,
       int writers,
       WriteObserver observer) {
     BatchSender sender =
@@ -62,25 +66,25 @@ final class BatchWriter implements AutoCloseable {
             store.settings().get(StoreSettings.WRITE_TIMEOUT),
             observer);
     double rowsPerSecond = (double) store.settings().get(StoreSettings.ROWS_PER_SECOND) / writers;
-    return start(sender, stamps, new WriteBuffer(rowsPerSecond, gap), observer);
+    return start(sender, timestamps, new WriteBuffer(rowsPerSecond, interval), observer);
   }
 
   static BatchWriter start(
-      BatchSender sender, CellTimestamps stamps, WriteBuffer backlog, WriteObserver observer) {
-    BatchWriter writer = new BatchWriter(sender, stamps, backlog, observer);
+      BatchSender sender, CellTimestamps timestamps, WriteBuffer buffer, WriteObserver observer) {
+    BatchWriter writer = new BatchWriter(sender, timestamps, buffer, observer);
     writer.thread.setDaemon(true);
     writer.thread.start();
     return writer;
   }
 
-  /** Waits while the backlog is full. It is on the per-event path. */
+  /** Buffers a row, and blocks while the buffer is full. This is on the per-event path. */
   void write(RowWrite row) throws InterruptedException {
     lock.lock();
     try {
-      while (healthy() && backlog.full()) {
+      while (checkHealthy() && buffer.isFull()) {
         progressed.await();
       }
-      if (backlog.add(row)) {
+      if (buffer.add(row)) {
         maybeDue.signal();
       }
     } finally {
@@ -94,7 +98,7 @@ final class BatchWriter implements AutoCloseable {
     try {
       flushing = true;
       maybeDue.signal();
-      while (healthy() && !backlog.settled()) {
+      while (checkHealthy() && !buffer.isEmpty()) {
         progressed.await();
       }
     } finally {
@@ -104,31 +108,37 @@ final class BatchWriter implements AutoCloseable {
   }
 
   long bufferedBytes() {
-    return read(backlog::bytes);
+    return read(buffer::bytes);
   }
 
   long longestWaitMillis() {
-    return TimeUnit.NANOSECONDS.toMillis(read(() -> backlog.longestWait(System.nanoTime())));
+    return TimeUnit.NANOSECONDS.toMillis(read(() -> buffer.longestWait(System.nanoTime())));
   }
 
-  private long read(LongSupplier figure) {
+  private long read(LongSupplier metric) {
     lock.lock();
     try {
-      return figure.getAsLong();
+      return metric.getAsLong();
     } finally {
       lock.unlock();
     }
   }
 
-  /** Abandons what is not yet acknowledged. No stamp is taken after it returns. */
+  /**
+   * Abandons the writes that are not yet acknowledged. The writer takes no timestamp after this
+   * returns, so the caller may then release the lease.
+   */
   @Override
   public void close() {
-    change(() -> closed = true);
+    updateAndSignal(() -> closed = true);
     sender.close();
   }
 
-  /** Throws unless the writer can go on. */
-  private boolean healthy() {
+  /**
+   * Throws if the writer has failed or is closed. Returns true otherwise, for use in a loop
+   * condition.
+   */
+  private boolean checkHealthy() {
     if (failure != null) {
       throw failure;
     }
@@ -138,13 +148,13 @@ final class BatchWriter implements AutoCloseable {
     return true;
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The callback takes both outcomes.
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback handles both success and failure.
   private void dispatch() {
     try {
-      for (Stamped next = awaitBatch(); next != null; next = awaitBatch()) {
+      for (TimestampedBatch next = awaitBatch(); next != null; next = awaitBatch()) {
         Batch batch = next.batch();
         sender
-            .send(batch.rows(), next.stamp())
+            .send(batch.rows(), next.timestamp())
             .whenComplete((nothing, error) -> finished(batch, error));
       }
     } catch (InterruptedException | RuntimeException | Error e) {
@@ -152,19 +162,22 @@ final class BatchWriter implements AutoCloseable {
     }
   }
 
-  /** The next batch, or null once the writer has ended. */
-  private @Nullable Stamped awaitBatch() throws InterruptedException {
+  /**
+   * Waits until a batch is due and a timestamp is available. Returns null if the writer has failed
+   * or is closed.
+   */
+  private @Nullable TimestampedBatch awaitBatch() throws InterruptedException {
     lock.lock();
     try {
       while (!closed && failure == null) {
         long now = System.nanoTime();
-        long nanos = backlog.nanosUntilDue(now, flushing);
-        OptionalLong stamp = nanos <= 0 ? stamps.next() : OptionalLong.empty();
-        if (stamp.isPresent()) {
+        long nanos = buffer.nanosUntilDue(now, flushing);
+        OptionalLong timestamp = nanos <= 0 ? timestamps.next() : OptionalLong.empty();
+        if (timestamp.isPresent()) {
           progressed.signal();
-          return new Stamped(backlog.take(now), stamp.getAsLong());
+          return new TimestampedBatch(buffer.take(now), timestamp.getAsLong());
         }
-        maybeDue.awaitNanos(nanos <= 0 ? STAMP_POLL_NANOS : nanos);
+        maybeDue.awaitNanos(nanos <= 0 ? TIMESTAMP_POLL_NANOS : nanos);
       }
       return null;
     } finally {
@@ -174,7 +187,7 @@ final class BatchWriter implements AutoCloseable {
 
   private void finished(Batch batch, @Nullable Throwable error) {
     if (error == null) {
-      change(() -> backlog.acknowledge(batch));
+      updateAndSignal(() -> buffer.acknowledge(batch));
       long now = System.currentTimeMillis();
       batch.rows().stream()
           .filter(row -> row.eventAt() != Profile.NO_EVENT)
@@ -185,7 +198,7 @@ final class BatchWriter implements AutoCloseable {
   }
 
   private void fail(Throwable error) {
-    change(
+    updateAndSignal(
         () -> {
           if (failure == null && !closed) {
             failure = error instanceof RuntimeException e ? e : new IllegalStateException(error);
@@ -194,10 +207,10 @@ final class BatchWriter implements AutoCloseable {
         });
   }
 
-  private void change(Runnable change) {
+  private void updateAndSignal(Runnable update) {
     lock.lock();
     try {
-      change.run();
+      update.run();
       maybeDue.signal();
       progressed.signal();
     } finally {

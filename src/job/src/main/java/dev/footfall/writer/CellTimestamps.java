@@ -3,11 +3,14 @@ package dev.footfall.writer;
 import java.util.OptionalLong;
 import org.apache.hadoop.hbase.HConstants;
 
-/** The source of each batch's cell timestamp. */
+/** Supplies the cell timestamp for each batch. */
 interface CellTimestamps {
-  /** For rows that never change: the region server stamps them with the time of the write. */
+  /** Lets the region server assign the time of the write. This suits rows that never change. */
   CellTimestamps SERVER_TIME = () -> OptionalLong.of(HConstants.LATEST_TIMESTAMP);
 
-  /** The next stamp, or nothing if the writer must wait for one. Throws if there will be none. */
+  /**
+   * Returns the next timestamp, or empty if the caller must wait and ask again. Throws if no more
+   * timestamps will come, as when the lease is lost.
+   */
   OptionalLong next();
 }

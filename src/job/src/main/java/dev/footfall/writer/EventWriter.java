@@ -20,28 +20,37 @@ import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.util.Bytes;
 
-/** Writes events and index rows. Writing either again is harmless, so neither needs a lease. */
+/**
+ * Writes accepted events to the event table, and index rows to the index table. Writing either a
+ * second time is harmless, so this writer needs no lease.
+ */
 public final class EventWriter implements AsyncRowWriter {
   public static final String INDEX_FAMILY = "cf";
 
   private static final List<CellName> INDEX_CELLS = List.of(new CellName(INDEX_FAMILY, "seen"));
   private static final byte[] SEEN = Bytes.toBytes(true);
 
-  private static final int MOST_GUESSED = 1_000;
+  private static final int LOOKUP_BATCH_SIZE = 1_000;
 
   private final EventRowCodec rows;
   private final StoredStream stream;
   private final TableReader stored;
 
-  /** Events whose rows may exist already, with a better arrival time. */
-  private final List<Event> guessed = new ArrayList<>();
+  /**
+   * Events with an estimated arrival time. Each may already be stored with a more accurate one, so
+   * they wait here to be looked up in a batch.
+   */
+  private final List<Event> estimatedArrivals = new ArrayList<>();
 
   private final boolean packed;
   private final ZoneId zone;
   private final BatchWriter events;
   private final BatchWriter index;
 
-  /** The job's cap on writes is divided among so many {@code writers}. */
+  /**
+   * Starts a writer. The job's write rate limit is divided equally among {@code writers} parallel
+   * writers.
+   */
   public EventWriter(
       Store store, EventTable table, StoredStream stream, int writers, WriteObserver observer) {
     this.stream = stream;
@@ -54,7 +63,7 @@ public final class EventWriter implements AsyncRowWriter {
             store,
             store.names().events(),
             CellTimestamps.SERVER_TIME,
-            WriteBuffer.Gap.LONG,
+            WriteBuffer.BatchInterval.LONG,
             writers,
             observer);
     index =
@@ -62,24 +71,24 @@ public final class EventWriter implements AsyncRowWriter {
             store,
             store.names().index(),
             CellTimestamps.SERVER_TIME,
-            WriteBuffer.Gap.LONG,
+            WriteBuffer.BatchInterval.LONG,
             writers,
             observer);
   }
 
-  /** Waits while the buffer is full. */
+  /** Buffers an event, and blocks while the buffer is full. */
   public void write(Event event) throws InterruptedException {
     if (!event.arrivalGuessed()) {
       put(event);
       return;
     }
-    guessed.add(event);
-    if (guessed.size() == MOST_GUESSED) {
-      writeGuessed();
+    estimatedArrivals.add(event);
+    if (estimatedArrivals.size() == LOOKUP_BATCH_SIZE) {
+      writeEstimatedArrivals();
     }
   }
 
-  /** Lists the event's user under its type and local date. */
+  /** Buffers the index row that lists the event's user under the event's type and local date. */
   public void index(Event event) throws InterruptedException {
     index.write(indexRow(IndexKey.of(event, zone).row()));
   }
@@ -90,7 +99,7 @@ public final class EventWriter implements AsyncRowWriter {
 
   @Override
   public void flush() throws InterruptedException {
-    writeGuessed();
+    writeEstimatedArrivals();
     events.flush();
     index.flush();
   }
@@ -110,27 +119,30 @@ public final class EventWriter implements AsyncRowWriter {
     events.write(rows.encode(EventKey.row(event, stream), event, packed));
   }
 
-  /** A record that is read again keeps the arrival with which it was first stored. */
-  private void writeGuessed() throws InterruptedException {
-    if (guessed.isEmpty()) {
+  /**
+   * Writes the events with estimated arrival times. An event that is already stored, because its
+   * record was read before, keeps its stored arrival time.
+   */
+  private void writeEstimatedArrivals() throws InterruptedException {
+    if (estimatedArrivals.isEmpty()) {
       return;
     }
     List<Result> before =
         stored.get(
-            guessed.stream()
+            estimatedArrivals.stream()
                 .map(
                     event ->
                         new Get(EventKey.row(event, stream))
                             .addColumn(SourceCell.NAME.family, SourceCell.NAME.qualifier)
                             .setCacheBlocks(false))
                 .toList());
-    for (int i = 0; i < guessed.size(); i++) {
+    for (int i = 0; i < estimatedArrivals.size(); i++) {
       byte[] source = SourceCell.NAME.in(before.get(i));
       put(
           source == null
-              ? guessed.get(i)
-              : guessed.get(i).arrivedAt(SourceCell.decode(source).arrival(), false));
+              ? estimatedArrivals.get(i)
+              : estimatedArrivals.get(i).arrivedAt(SourceCell.decode(source).arrival(), false));
     }
-    guessed.clear();
+    estimatedArrivals.clear();
   }
 }

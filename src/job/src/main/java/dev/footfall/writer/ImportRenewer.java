@@ -26,25 +26,34 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Writes a row's imported cells again when the job writes that row whole, so that the table's TTL
- * does not take them first. It works in the background, on a thread that ends when it is idle.
+ * Keeps imported cells from expiring. When the job writes a row in full, this class reads the row's
+ * imported cells and writes them back with a newer timestamp, which restarts their TTL. The work
+ * runs on a background thread that ends when it is idle.
  *
- * <p>The new stamp is from before the claims and the cells were read, and from before any open
- * import began. So an import, an erasure or a change of type that the read missed has a higher
- * stamp, and wins whichever lands first.
+ * <p>The new timestamp is earlier than the reads of the column ownership and of the cells, and
+ * earlier than the start of any running import. An import, an erasure or a type change that those
+ * reads missed therefore has a higher timestamp, and wins regardless of which write reaches HBase
+ * first.
  */
 final class ImportRenewer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ImportRenewer.class);
-  private static final int ROWS_AT_ONCE = 500;
-  private static final int MOST_WAITING = 10_000;
-  private static final long SKEW_MILLIS = 60_000;
+  private static final int BATCH_ROWS = 500;
+  private static final int MAX_WAITING = 10_000;
+  private static final long CLOCK_SKEW_MILLIS = 60_000;
   private static final long RETRY_MILLIS = 1_000;
 
-  /** A cell is renewed at most so many times in a TTL. */
-  private static final int MOST_RENEWALS = 64;
+  /** A cell is renewed at most this many times per TTL. */
+  private static final int MAX_RENEWALS_PER_TTL = 64;
 
-  /** The view's imported columns, and a stamp that is safe for cells that are read from now on. */
-  private record Imports(@Nullable ProfileRows rows, long stamp, long usableUntil) {}
+  /**
+   * A cached copy of what the meta table says about the view's imports.
+   *
+   * @param rows the codec for the imported columns, or null if the view has none
+   * @param timestamp a timestamp that is safe for renewing any cell that is read after this copy
+   *     was loaded
+   * @param usableUntil the wall time at which this copy must be loaded again
+   */
+  private record Imports(@Nullable ProfileRows rows, long timestamp, long usableUntil) {}
 
   private final Store store;
   private final String view;
@@ -72,7 +81,10 @@ final class ImportRenewer implements AutoCloseable {
     ttl = store.settings().get(StoreSettings.PROFILE_TTL).toMillis();
   }
 
-  /** On the per-event path. Where nothing is imported, it only reads the claims now and then. */
+  /**
+   * Queues a row for renewal. This is on the per-event path. If the view has no imported columns, a
+   * key is queued only occasionally, to check whether that is still so.
+   */
   void renew(List<String> key) throws InterruptedException {
     Imports known = imports;
     if (known.rows() != null || System.currentTimeMillis() >= known.usableUntil()) {
@@ -80,9 +92,9 @@ final class ImportRenewer implements AutoCloseable {
     }
   }
 
-  /** Returns when every earlier renewal is done. */
+  /** Blocks until all queued renewals are done. */
   synchronized void flush() throws InterruptedException {
-    while (healthy() && working) {
+    while (checkHealthy() && working) {
       wait();
     }
   }
@@ -93,7 +105,7 @@ final class ImportRenewer implements AutoCloseable {
   }
 
   private synchronized void enqueue(List<String> key) throws InterruptedException {
-    while (healthy() && waiting.size() >= MOST_WAITING) {
+    while (checkHealthy() && waiting.size() >= MAX_WAITING) {
       wait();
     }
     waiting.add(key);
@@ -103,7 +115,7 @@ final class ImportRenewer implements AutoCloseable {
     }
   }
 
-  private synchronized boolean healthy() {
+  private synchronized boolean checkHealthy() {
     if (failure != null) {
       throw failure;
     }
@@ -113,7 +125,7 @@ final class ImportRenewer implements AutoCloseable {
   private void work() {
     try {
       for (List<List<String>> keys = take(); !keys.isEmpty(); keys = take()) {
-        renewPatiently(keys);
+        renewWithRetries(keys);
       }
     } catch (RuntimeException | Error e) {
       fail(e);
@@ -122,7 +134,7 @@ final class ImportRenewer implements AutoCloseable {
 
   private synchronized List<List<String>> take() {
     List<List<String>> keys = new ArrayList<>();
-    while (keys.size() < ROWS_AT_ONCE && !waiting.isEmpty()) {
+    while (keys.size() < BATCH_ROWS && !waiting.isEmpty()) {
       keys.add(waiting.remove());
     }
     working = !keys.isEmpty();
@@ -135,7 +147,7 @@ final class ImportRenewer implements AutoCloseable {
     notifyAll();
   }
 
-  private void renewPatiently(List<List<String>> keys) {
+  private void renewWithRetries(List<List<String>> keys) {
     long began = System.nanoTime();
     while (true) {
       try {
@@ -158,7 +170,7 @@ final class ImportRenewer implements AutoCloseable {
       imports = load();
     }
     ProfileRows rows = imports.rows();
-    long stamp = imports.stamp();
+    long timestamp = imports.timestamp();
     if (rows == null) {
       return;
     }
@@ -166,23 +178,25 @@ final class ImportRenewer implements AutoCloseable {
     List<Put> puts =
         store.replies().await(table.getAll(gets), "read " + table.getName()).stream()
             .filter(row -> !row.isEmpty())
-            .flatMap(row -> rows.renewal(row, stamp - ttl / MOST_RENEWALS, stamp).stream())
-            .map(write -> write.toPut(stamp))
+            .flatMap(
+                row ->
+                    rows.renewal(row, timestamp - ttl / MAX_RENEWALS_PER_TTL, timestamp).stream())
+            .map(write -> write.toPut(timestamp))
             .toList();
     store.replies().await(table.putAll(puts), "write to " + table.getName());
   }
 
   private Imports load() {
     long now = System.currentTimeMillis();
-    long margin = Math.min(SKEW_MILLIS, ttl / MOST_RENEWALS);
-    ColumnOwnership claim = store.catalog().claims().of(ColumnOwnership.IMPORT, view).orElse(null);
-    if (claim == null) {
+    long margin = Math.min(CLOCK_SKEW_MILLIS, ttl / MAX_RENEWALS_PER_TTL);
+    ColumnOwnership owner = store.catalog().claims().of(ColumnOwnership.IMPORT, view).orElse(null);
+    if (owner == null) {
       return new Imports(null, 0, now + margin);
     }
-    long open = new OpenImports(store.meta(), view).earliest(now - ttl / 2);
+    long firstOpenImport = new OpenImports(store.meta(), view).earliest(now - ttl / 2);
     return new Imports(
-        new ProfileRows(claim.view(), List.of(claim), Map.of(), false),
-        Math.min(now, open) - margin,
+        new ProfileRows(owner.view(), List.of(owner), Map.of(), false),
+        Math.min(now, firstOpenImport) - margin,
         now + margin);
   }
 

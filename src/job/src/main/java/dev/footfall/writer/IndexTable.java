@@ -19,40 +19,43 @@ import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.util.Bytes;
 
-/** The index as a set of rows, for auditing and mending it. */
+/**
+ * Reads, adds and removes individual rows of the index table, synchronously. {@code verify},
+ * erasure and the SQL catalog use this class, while the job writes through {@link EventWriter}.
+ */
 public final class IndexTable {
   private final AsyncTable<?> table;
-  private final HBaseCalls replies;
+  private final HBaseCalls calls;
 
   public IndexTable(Store store) {
     table = store.connection().getTable(store.names().index());
-    replies = store.replies();
+    calls = store.replies();
   }
 
-  /** The stream must be closed. */
+  /** Scans a range of the index. The caller must close the stream. */
   public Stream<IndexKey> scan(KeyRange range) {
-    return new TableReader(table, replies)
+    return new TableReader(table, calls)
         .scan(range.scan().setCacheBlocks(false))
         .map(row -> parse(row.getRow()));
   }
 
-  /** Those of the rows that exist. */
+  /** Returns the keys that have a row in the index. */
   public List<IndexKey> present(List<IndexKey> keys) {
     List<Boolean> exist =
-        replies.await(
+        calls.await(
             table.existsAll(keys.stream().map(key -> new Get(key.row())).toList()),
             "read " + table.getName());
     return IntStream.range(0, keys.size()).filter(exist::get).mapToObj(keys::get).toList();
   }
 
   public void add(IndexKey key) {
-    replies.await(
+    calls.await(
         table.put(EventWriter.indexRow(key.row()).toPut(HConstants.LATEST_TIMESTAMP)),
         "write to " + table.getName());
   }
 
   public void remove(IndexKey key) {
-    replies.await(table.delete(new Delete(key.row())), "delete from " + table.getName());
+    calls.await(table.delete(new Delete(key.row())), "delete from " + table.getName());
   }
 
   private IndexKey parse(byte[] row) {
@@ -62,12 +65,12 @@ public final class IndexTable {
         return key;
       }
     } catch (DateTimeException | IndexOutOfBoundsException | BufferUnderflowException e) {
-      throw foreign(row);
+      throw notAnIndexRow(row);
     }
-    throw foreign(row);
+    throw notAnIndexRow(row);
   }
 
-  private FootfallException foreign(byte[] row) {
+  private FootfallException notAnIndexRow(byte[] row) {
     return new UnreadableDataException(
         "Row %s in %s is not an index row. Something else wrote it; delete it."
             .formatted(Bytes.toStringBinary(row), table.getName()));

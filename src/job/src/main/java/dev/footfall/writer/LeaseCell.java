@@ -14,42 +14,48 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.UnaryOperator;
 
 /**
- * One writer's lease in the meta table. A pipeline's view has one row, with a cell for each range
- * of key groups, so renewals never contend.
+ * Acquires and updates one writer's {@link Lease} in the meta table. Each view of a pipeline has
+ * one row there, with a cell for each range of key groups, so writers do not contend when they
+ * renew.
  *
- * <p>To acquire, a writer revokes the lapsed leases that overlap its range, writes its own, and
- * reads the row again. Of two that overlap, at least one then sees the other, and withdraws. Clocks
- * decide only when a lease may be revoked; that stamps never overlap rests on the stored ceilings.
+ * <p>To acquire a lease, a writer revokes the expired leases that overlap its range, writes its own
+ * lease, and reads the row again. If two overlapping writers do this at once, at least one sees the
+ * other and withdraws. Clocks only decide when a lease may be revoked. The stored ceilings
+ * guarantee that two writers' timestamps never overlap, even if clocks are wrong.
  */
 public final class LeaseCell {
   private static final int TERMS_TO_WAIT = 3;
-  private static final long SKEW_MILLIS = 60_000;
+  private static final long CLOCK_SKEW_MILLIS = 60_000;
 
-  /** When a lease was first seen to be as it now is. */
-  private record Sighting(Lease lease, long nanos) {}
+  /**
+   * A lease, and the {@link System#nanoTime} at which this writer first saw it with this content.
+   */
+  private record Observation(Lease lease, long nanos) {}
 
   private final MetaTable meta;
   private final String pipeline;
   private final String view;
-  private final KeyGroupAssignment share;
+  private final KeyGroupAssignment assignment;
   private final Duration term;
   private final String row;
   private final String cell;
   private final String holder = UUID.randomUUID().toString();
-  private final Map<String, Sighting> sightings = new HashMap<>();
+  private final Map<String, Observation> observations = new HashMap<>();
 
-  LeaseCell(MetaTable meta, String pipeline, String view, KeyGroupAssignment share, Duration term) {
+  LeaseCell(
+      MetaTable meta, String pipeline, String view, KeyGroupAssignment assignment, Duration term) {
     this.meta = meta;
     this.pipeline = pipeline;
     this.view = view;
-    this.share = share;
+    this.assignment = assignment;
     this.term = term;
     this.row = row(pipeline, view);
-    this.cell = share.firstGroup() + "-" + share.lastGroup();
+    this.cell = assignment.firstGroup() + "-" + assignment.lastGroup();
   }
 
   /**
-   * The highest stamp that the pipeline can have used in the view. Throws if it is still writing.
+   * Returns the highest timestamp that the pipeline can have used in the view. If a lease looks
+   * active, this waits half a term, and throws if a job renews or takes a lease in that time.
    */
   public static long lastCeiling(MetaTable meta, String pipeline, String view) {
     Map<String, Stored<Lease>> leases = meta.readRow(row(pipeline, view), Lease.class);
@@ -58,7 +64,8 @@ public final class LeaseCell {
             .map(Stored::value)
             .filter(
                 lease ->
-                    !lease.ended() && lease.ceiling() > System.currentTimeMillis() - SKEW_MILLIS)
+                    !lease.ended()
+                        && lease.ceiling() > System.currentTimeMillis() - CLOCK_SKEW_MILLIS)
             .findAny();
     if (open.isPresent()) {
       Pause.millis(LeasedTimestamps.TERM.toMillis() / 2);
@@ -81,16 +88,19 @@ public final class LeaseCell {
     return term;
   }
 
-  /** Takes the lease, and returns the highest stamp that any earlier writer may have used. */
+  /**
+   * Takes the lease, and returns the highest timestamp that any earlier writer may have used.
+   * Throws if another writer keeps renewing an overlapping lease.
+   */
   long acquire() {
     long deadline = System.nanoTime() + term.multipliedBy(TERMS_TO_WAIT).toNanos();
     while (true) {
       Map<String, Stored<Lease>> leases = overlapping();
-      leases.forEach((name, lease) -> revokeIfLapsed(name, lease, deadline));
-      if (!hasRival(leases) && claim(leases)) {
+      leases.forEach((name, lease) -> revokeIfExpired(name, lease, deadline));
+      if (!hasOtherHolder(leases) && tryWriteOwnLease(leases)) {
         Map<String, Stored<Lease>> after = overlapping();
         long floor = Math.max(floor(leases), floor(after));
-        if (!hasRival(after)) {
+        if (!hasOtherHolder(after)) {
           return floor;
         }
         update(lease -> lease.endedAt(floor(leases)));
@@ -99,10 +109,11 @@ public final class LeaseCell {
     }
   }
 
-  /** Changes the lease if this writer still holds it, and says whether it does. */
+  /** Changes the lease if this writer still holds it. Returns false if the lease is lost. */
   boolean update(UnaryOperator<Lease> change) {
     while (true) {
-      // Reading first also finds an earlier change whose acknowledgement was lost.
+      // Read the cell each time, because an earlier change may have succeeded even though
+      // its acknowledgement was lost.
       Stored<Lease> stored = meta.read(row, cell, Lease.class).orElse(null);
       if (stored == null || stored.value().ended() || !isOwn(stored.value())) {
         return false;
@@ -118,27 +129,33 @@ public final class LeaseCell {
         String.format(
             "Job %s lost its lease on %s to a newer writer of the pipeline '%s', and has stopped"
                 + " writing. Run one job for each pipeline.",
-            share.job(), view, pipeline));
+            assignment.job(), view, pipeline));
   }
 
-  private boolean claim(Map<String, Stored<Lease>> leases) {
+  private boolean tryWriteOwnLease(Map<String, Stored<Lease>> leases) {
     long ceiling = Math.max(floor(leases), System.currentTimeMillis()) + term.toMillis();
     Lease lease =
-        new Lease(share.job(), holder, share.firstGroup(), share.lastGroup(), ceiling, false);
+        new Lease(
+            assignment.job(),
+            holder,
+            assignment.firstGroup(),
+            assignment.lastGroup(),
+            ceiling,
+            false);
     return meta.replace(row, cell, leases.get(cell), lease);
   }
 
-  private void revokeIfLapsed(String name, Stored<Lease> stored, long deadline) {
+  private void revokeIfExpired(String name, Stored<Lease> stored, long deadline) {
     Lease lease = stored.value();
     if (lease.ended() || isOwn(lease)) {
       return;
     }
     long now = System.nanoTime();
-    Sighting seen =
-        sightings.merge(
+    Observation seen =
+        observations.merge(
             name,
-            new Sighting(lease, now),
-            (old, fresh) -> old.lease().equals(lease) ? old : fresh);
+            new Observation(lease, now),
+            (old, latest) -> old.lease().equals(lease) ? old : latest);
     if (System.currentTimeMillis() > lease.ceiling() || now - seen.nanos() > term.toNanos()) {
       meta.replace(row, name, stored, lease.endedAt(lease.ceiling()));
     } else if (seen.nanos() - deadline > 0) {
@@ -152,11 +169,11 @@ public final class LeaseCell {
 
   private Map<String, Stored<Lease>> overlapping() {
     Map<String, Stored<Lease>> leases = meta.readRow(row, Lease.class);
-    leases.values().removeIf(stored -> !stored.value().overlaps(share));
+    leases.values().removeIf(stored -> !stored.value().overlaps(assignment));
     return leases;
   }
 
-  private boolean hasRival(Map<String, Stored<Lease>> leases) {
+  private boolean hasOtherHolder(Map<String, Stored<Lease>> leases) {
     return leases.values().stream()
         .map(Stored::value)
         .anyMatch(lease -> !lease.ended() && !isOwn(lease));

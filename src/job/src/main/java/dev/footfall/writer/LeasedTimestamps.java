@@ -13,10 +13,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Strictly increasing stamps above those of every earlier writer and never above the stored
- * ceiling, which a thread keeps a term ahead. There is at most one stamp a millisecond, so stamps
- * cannot run away from the wall clock. While HBase is down the ceiling stands still and the writer
- * waits; unless another writer has taken over meanwhile, it then goes on.
+ * Issues strictly increasing cell timestamps under a lease. Each timestamp is higher than those of
+ * all earlier writers, and no higher than the lease's stored ceiling. A background thread renews
+ * the lease, which keeps the ceiling one term ahead of the clock. At most one timestamp is issued
+ * per millisecond, so timestamps cannot drift ahead of the clock.
+ *
+ * <p>While HBase is down, the ceiling cannot be raised, so the writer waits. It continues when
+ * HBase returns, unless another writer has taken the lease in the meantime.
  */
 final class LeasedTimestamps implements CellTimestamps, AutoCloseable {
   static final Duration TERM = Duration.ofSeconds(5);
@@ -30,7 +33,7 @@ final class LeasedTimestamps implements CellTimestamps, AutoCloseable {
   private final long floor;
   private final long acquiredNanos = System.nanoTime();
   private final CountDownLatch closing = new CountDownLatch(1);
-  private final Thread keeper = new Thread(this::keep, "footfall-lease");
+  private final Thread renewer = new Thread(this::renewUntilClosed, "footfall-lease");
   private volatile long last;
   private volatile long ceiling;
   private volatile @Nullable RuntimeException loss;
@@ -42,12 +45,19 @@ final class LeasedTimestamps implements CellTimestamps, AutoCloseable {
     this.last = floor;
   }
 
-  /** Waits for earlier writers of the same rows to go, and fails if one stays. */
+  /**
+   * Waits until earlier writers of the same rows have released or lost their leases, and throws if
+   * one of them keeps running.
+   *
+   * @param above all timestamps will be higher than this
+   * @param onLoss called from the background thread if the lease is lost or can never be renewed
+   */
   static LeasedTimestamps acquire(LeaseCell lease, long above, Consumer<RuntimeException> onLoss) {
-    LeasedTimestamps stamps = new LeasedTimestamps(lease, Math.max(above, lease.acquire()), onLoss);
-    stamps.keeper.setDaemon(true);
-    stamps.keeper.start();
-    return stamps;
+    LeasedTimestamps timestamps =
+        new LeasedTimestamps(lease, Math.max(above, lease.acquire()), onLoss);
+    timestamps.renewer.setDaemon(true);
+    timestamps.renewer.start();
+    return timestamps;
   }
 
   @Override
@@ -56,43 +66,54 @@ final class LeasedTimestamps implements CellTimestamps, AutoCloseable {
     if (lost != null) {
       throw lost;
     }
-    long stamp = clock();
-    if (stamp <= last || stamp > ceiling) {
+    long timestamp = clock();
+    if (timestamp <= last || timestamp > ceiling) {
       return OptionalLong.empty();
     }
-    last = stamp;
-    return OptionalLong.of(stamp);
+    last = timestamp;
+    return OptionalLong.of(timestamp);
   }
 
-  /** No earlier writer has used a higher stamp, and all of these are higher. */
+  /**
+   * Returns the boundary between writers: earlier writers' timestamps are at most this, and this
+   * writer's are all higher.
+   */
   long floor() {
     return floor;
   }
 
-  /** Hands the unused stamps back, if HBase answers promptly. No stamp may be taken afterwards. */
+  /**
+   * Releases the lease and lowers its ceiling to the last timestamp used, so that the next writer
+   * can start at once. If HBase does not answer promptly, the lease is left to expire. Do not call
+   * {@link #next} afterwards.
+   */
   @Override
   public void close() {
     closing.countDown();
-    // A cancelled task arrives here interrupted, and its successor should still not have to wait.
+    // A cancelled task's thread is interrupted. Clear the flag while waiting for the release,
+    // so that the next writer does not have to wait for the lease to expire.
     boolean interrupted = Thread.interrupted();
     try {
-      keeper.join(RELEASE_MILLIS);
+      renewer.join(RELEASE_MILLIS);
     } catch (InterruptedException e) {
       interrupted = true;
     }
-    keeper.interrupt();
+    renewer.interrupt();
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
   }
 
-  /** The wall clock, unless that is behind an earlier writer's stamps. */
+  /**
+   * Returns the wall time. If that is behind an earlier writer's timestamps, counts milliseconds up
+   * from those instead.
+   */
   private long clock() {
     long held = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - acquiredNanos);
     return Math.max(System.currentTimeMillis(), floor + 1 + held);
   }
 
-  private void keep() {
+  private void renewUntilClosed() {
     long interval = lease.term().toMillis() / RENEWALS_PER_TERM;
     try {
       do {
@@ -113,7 +134,7 @@ final class LeasedTimestamps implements CellTimestamps, AutoCloseable {
     long wanted = clock() + lease.term().toMillis();
     boolean held;
     try {
-      // The ceiling always moves, as that is how others tell that the holder is alive.
+      // Always raise the ceiling, because other writers take a change as proof that we are alive.
       held = lease.update(old -> old.renewedTo(Math.max(wanted, old.ceiling() + 1)));
     } catch (FootfallException e) {
       if (HBaseCalls.permanent(e)) {

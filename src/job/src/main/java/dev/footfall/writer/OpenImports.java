@@ -5,8 +5,9 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * The imports into one view that have begun and not ended. A bulk load stamps its cells long before
- * they show, and {@link ImportRenewer} must stay below those stamps.
+ * Records in the meta table which imports into a view are running. A bulk load chooses its cell
+ * timestamp long before the cells become visible. {@link ImportRenewer} must use lower timestamps,
+ * or the old values that it renews would hide the imported ones.
  */
 public final class OpenImports {
   private final MetaTable meta;
@@ -17,7 +18,10 @@ public final class OpenImports {
     row = "imports:" + view;
   }
 
-  /** Records an import whose stamps will all be above this wall time, and returns its id. */
+  /**
+   * Records an import whose cell timestamps will all be higher than {@code now}, and returns its
+   * id.
+   */
   public String begin(long now) {
     String id = UUID.randomUUID().toString();
     meta.write(row, id, now);
@@ -28,7 +32,10 @@ public final class OpenImports {
     meta.delete(row, List.of(id));
   }
 
-  /** When the first of them began. One from before {@code since} is taken to have been killed. */
+  /**
+   * Returns the start time of the oldest running import, or {@link Long#MAX_VALUE} if there is
+   * none. An import that started before {@code since} is assumed to have been killed.
+   */
   long earliest(long since) {
     return meta.readRow(row, Long.class).values().stream()
         .mapToLong(MetaTable.Stored::value)

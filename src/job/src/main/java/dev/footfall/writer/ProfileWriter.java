@@ -9,65 +9,75 @@ import dev.footfall.store.profile.ProfileRows;
 import java.util.List;
 import java.util.Map;
 
-/** Writes one share of a pipeline's view, under a lease on its cell timestamps. */
+/**
+ * Writes the rows of one view for the key groups of one subtask. It holds a lease on those key
+ * groups, so that its cell timestamps are higher than those of any earlier writer.
+ */
 public final class ProfileWriter implements AsyncRowWriter {
   private final ProfileRows rows;
 
-  private final LeasedTimestamps stamps;
+  private final LeasedTimestamps timestamps;
   private final BatchWriter writer;
-  private final ImportRenewer imported;
+  private final ImportRenewer importRenewer;
 
-  /** Waits for earlier writers of these rows to go, and fails if one stays. */
+  /**
+   * Acquires the lease. Waits for earlier writers of these rows to stop, and throws if one keeps
+   * running.
+   */
   public ProfileWriter(
       Store store,
       String pipeline,
       ViewSchema view,
-      KeyGroupAssignment share,
+      KeyGroupAssignment assignment,
       WriteObserver observer) {
     LeaseCell lease =
-        new LeaseCell(store.meta(), pipeline, view.name(), share, LeasedTimestamps.TERM);
+        new LeaseCell(store.meta(), pipeline, view.name(), assignment, LeasedTimestamps.TERM);
     List<ColumnOwnership> own =
         store.catalog().claims().of(pipeline, view.name()).stream().toList();
     rows = new ProfileRows(view, own, Map.of(), false);
     long above =
         own.stream()
-            .flatMap(claim -> claim.meanings().values().stream())
+            .flatMap(owner -> owner.meanings().values().stream())
             .mapToLong(ColumnOwnership.Meaning::above)
             .max()
             .orElse(0);
-    imported = new ImportRenewer(store, view.name());
-    stamps = LeasedTimestamps.acquire(lease, above, observer::failed);
+    importRenewer = new ImportRenewer(store, view.name());
+    timestamps = LeasedTimestamps.acquire(lease, above, observer::failed);
     try {
       writer =
           BatchWriter.start(
               store,
               store.names().view(view.name()),
-              stamps,
-              WriteBuffer.Gap.SHORT,
-              share.writers(),
+              timestamps,
+              WriteBuffer.BatchInterval.SHORT,
+              assignment.writers(),
               observer);
     } catch (RuntimeException e) {
-      stamps.close();
+      timestamps.close();
       throw e;
     }
   }
 
-  /** Writes the changed features and {@code meta:as_of}. Waits while the buffer is full. */
+  /**
+   * Buffers a write of the changed features and the as-of time, and blocks while the buffer is
+   * full. For a profile that is marked as gone, it deletes the cells that earlier writers wrote.
+   * That delete has a lower timestamp than all of this writer's cells, so it cannot remove them.
+   */
   public void write(Profile profile) throws InterruptedException {
     if (!profile.isGone()) {
       writer.write(rows.encode(profile));
       if (profile.changed() == null) {
-        imported.renew(profile.key());
+        importRenewer.renew(profile.key());
       }
-    } else if (stamps.floor() > 0) {
-      writer.write(rows.delete(profile.key(), stamps.floor()));
+    } else if (timestamps.floor() > 0) {
+      writer.write(rows.delete(profile.key(), timestamps.floor()));
     }
   }
 
   @Override
   public void flush() throws InterruptedException {
     writer.flush();
-    imported.flush();
+    importRenewer.flush();
   }
 
   @Override
@@ -75,15 +85,15 @@ public final class ProfileWriter implements AsyncRowWriter {
     return writer.bufferedBytes();
   }
 
-  /** How long the oldest write that is not yet acknowledged has waited. */
+  /** Returns how long the oldest unacknowledged write has waited. */
   public long longestWaitMillis() {
     return writer.longestWaitMillis();
   }
 
   @Override
   public void close() {
-    imported.close();
+    importRenewer.close();
     writer.close();
-    stamps.close();
+    timestamps.close();
   }
 }

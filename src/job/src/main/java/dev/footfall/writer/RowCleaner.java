@@ -22,26 +22,29 @@ import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /**
- * Goes over a view's rows after its features have changed. It deletes the cells that the pipeline
- * has given up, and lists the keys whose rows the pipeline must write again.
+ * Scans a view's rows after its features have changed. It deletes the cells of the columns that the
+ * pipeline has retired, and returns the keys of the rows that the pipeline must write again.
  */
 public final class RowCleaner {
   private static final byte[] FAMILY = Bytes.toBytes(ProfileRows.FAMILY);
 
   private final AsyncTable<?> table;
-  private final HBaseCalls replies;
-  private final ColumnOwnership claim;
+  private final HBaseCalls calls;
+  private final ColumnOwnership ownership;
   private final Map<String, Long> retired;
 
-  /** The pipeline must have the view, or have had it. */
+  /** Creates a cleaner. The pipeline must own columns in the view, or have owned some before. */
   public RowCleaner(Store store, String pipeline, String view) {
     table = store.connection().getTable(store.names().view(view));
-    replies = store.replies();
-    claim = store.catalog().claims().of(pipeline, view).orElseThrow();
-    retired = retiredCells(claim);
+    calls = store.replies();
+    ownership = store.catalog().claims().of(pipeline, view).orElseThrow();
+    retired = retiredCells(ownership);
   }
 
-  /** Tidies the range's first rows. A table that has been removed has none. */
+  /**
+   * Cleans the first {@code limit} rows of the range. A table that has been dropped is treated as
+   * empty.
+   */
   public ScanPage<List<String>> next(KeyRange range, int limit) {
     try {
       Scan scan =
@@ -51,17 +54,17 @@ public final class RowCleaner {
               .setFilter(new KeyOnlyFilter())
               .setCacheBlocks(false)
               .setLimit(limit);
-      List<Result> rows = replies.await(table.scanAll(scan), "read " + table.getName());
+      List<Result> rows = calls.await(table.scanAll(scan), "read " + table.getName());
       List<Delete> deletes =
           rows.stream()
               .map(row -> deletion(row, retired))
               .filter(delete -> !delete.isEmpty())
               .toList();
-      replies.await(table.deleteAll(deletes), "delete from " + table.getName());
+      calls.await(table.deleteAll(deletes), "delete from " + table.getName());
       List<List<String>> keys =
           rows.stream()
               .filter(this::isProfile)
-              .map(row -> ProfileKeys.parse(row.getRow(), claim.view().keys().size()))
+              .map(row -> ProfileKeys.parse(row.getRow(), ownership.view().keys().size()))
               .toList();
       return ScanPage.of(keys, rows, range, rows.size() < limit);
     } catch (FootfallException e) {
@@ -116,9 +119,12 @@ public final class RowCleaner {
     return delete;
   }
 
-  /** A row without the pipeline's instant holds only the cells of others. */
+  /**
+   * Whether the pipeline has written this row. A row without the pipeline's as-of cell has only
+   * other writers' cells.
+   */
   private boolean isProfile(Result row) {
-    return row.containsColumn(FAMILY, Bytes.toBytes(claim.instant()));
+    return row.containsColumn(FAMILY, Bytes.toBytes(ownership.instant()));
   }
 
   private static String qualifier(Cell cell) {

@@ -14,16 +14,24 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps writes within what HBase accepts. One cell that is too large fails its region's whole
- * batch, and would do so again after every restart.
+ * Keeps cells and row keys within HBase's size limits. One oversized cell fails the whole batch for
+ * its region. The job would write the same cell after every restart, and so never recover.
+ *
+ * <p>The cell limit starts as the client's {@code hbase.client.keyvalue.maxsize}. A region server
+ * may enforce a lower limit, which the client cannot query, so this class also learns the limit
+ * from the server's error.
  */
 final class SizeLimits {
   private static final Logger LOG = LoggerFactory.getLogger(SizeLimits.class);
-  private static final Pattern REFUSAL = Pattern.compile("exceeds limit of (\\d{1,18}) bytes");
+  private static final Pattern CELL_TOO_LARGE =
+      Pattern.compile("exceeds limit of (\\d{1,18}) bytes");
   private static final int DEFAULT_CELL_BYTES = 10 << 20;
   private static final int SHOWN_KEY_BYTES = 100;
 
-  /** HBase finds a row's region by a key that holds the row's key and the table's name. */
+  /**
+   * The longest row key that is written. To locate a row's region, HBase builds a key from the row
+   * key and the table's name, and that key must also fit the maximum row length.
+   */
   private static final int ROW_KEY_BYTES = HConstants.MAX_ROW_LENGTH - 767;
 
   private final TableName table;
@@ -37,7 +45,10 @@ final class SizeLimits {
     this.cellBytes = new AtomicLong(limit > 0 ? limit : Long.MAX_VALUE);
   }
 
-  /** Empties the row's oversized cells. Returns false if the row cannot be written at all. */
+  /**
+   * Replaces the row's oversized cells with empty ones, which read as NULL. Returns false if the
+   * row cannot be written at all because its key is too long.
+   */
   boolean fit(RowWrite write) {
     if (write.row().length > ROW_KEY_BYTES) {
       report(write, "is left out, as its key is over " + ROW_KEY_BYTES + " bytes");
@@ -50,13 +61,17 @@ final class SizeLimits {
     return true;
   }
 
-  /** Whether this is a server's refusal of a large cell. Only its text tells the server's limit. */
+  /**
+   * Lowers the cell limit if the error is a region server's rejection of an oversized cell. Returns
+   * true in that case, and the caller should retry the rows. The limit appears only in the error's
+   * message.
+   */
   boolean learnFrom(Throwable error) {
-    Matcher refusal = REFUSAL.matcher(ExceptionUtils.getRootCauseMessage(error));
-    if (!refusal.find()) {
+    Matcher match = CELL_TOO_LARGE.matcher(ExceptionUtils.getRootCauseMessage(error));
+    if (!match.find()) {
       return false;
     }
-    cellBytes.accumulateAndGet(Long.parseLong(refusal.group(1)), Math::min);
+    cellBytes.accumulateAndGet(Long.parseLong(match.group(1)), Math::min);
     return true;
   }
 

@@ -10,60 +10,76 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /**
- * A writer's unacknowledged rows, and the rule for when the next batch leaves. Waiting rows are
- * merged by key, so a batch never holds a row twice, and the slower HBase is the more is merged. A
- * full batch leaves at once. A partial one keeps a short distance from the batch before, so a lone
- * write leaves at once too while steady traffic gathers. It is not safe for use by several threads.
+ * Holds a writer's unacknowledged rows, and decides when the next batch is due. Waiting writes to
+ * the same row are merged, so a batch never contains a row twice, and a slower HBase leads to more
+ * merging.
+ *
+ * <p>A full batch is due at once. A partial batch is due a short interval after the previous batch.
+ * A single write after a pause is therefore sent immediately, while steady traffic is collected
+ * into batches. This class is not thread-safe.
  */
 final class WriteBuffer {
   static final long NEVER = Long.MAX_VALUE;
-  static final long MOST_BYTES = 16 << 20;
+  static final long MAX_BYTES = 16 << 20;
 
   private static final int BATCH_ROWS = 1_000;
   private static final long BATCH_BYTES = 2 << 20;
   private static final int BATCHES_IN_FLIGHT = 3;
   private static final int BATCHES_WAITING = 8;
 
-  /** The least distance between partial batches. It is doubled while one is in flight. */
-  enum Gap {
-    /** For rows whose freshness is the point. */
+  /**
+   * The minimum time between a partial batch and the batch before it. The time is doubled while a
+   * batch is in flight.
+   */
+  enum BatchInterval {
+    /** For profiles, where latency matters most. */
     SHORT(10),
-    /** For the others, since a call to HBase costs as much as dozens of rows. */
+    /**
+     * For events and index rows, where larger batches matter more: one call to HBase costs as much
+     * as dozens of rows.
+     */
     LONG(100);
 
     private final long nanos;
 
-    Gap(long millis) {
+    BatchInterval(long millis) {
       nanos = TimeUnit.MILLISECONDS.toNanos(millis);
     }
   }
 
-  /** Rows that leave together, the bytes that were counted for them, and since when they wait. */
+  /**
+   * Rows that are sent together.
+   *
+   * @param bytes the memory that the buffer counted for the rows
+   * @param since the {@link System#nanoTime} from which the rows count as waiting
+   */
   record Batch(List<RowWrite> rows, long bytes, long since) {}
 
   private final Map<ByteBuffer, RowWrite> waiting = new LinkedHashMap<>();
-  private final long gapNanos;
+  private final long intervalNanos;
   private final int batchRows;
   private final long nanosPerRow;
   private long waitingBytes;
-  private long flyingBytes;
-  private final List<Batch> flying = new ArrayList<>();
+  private long inFlightBytes;
+  private final List<Batch> inFlight = new ArrayList<>();
   private long waitingSince;
   private long lastSent;
-  private long cappedGap;
+  private long rateLimitNanos;
 
   /**
-   * Under a cap a batch is a tenth of a second's rows, so that a flush stays short. 0 is no cap.
+   * Creates a buffer with a rate limit, or without one if {@code rowsPerSecond} is 0. Under a
+   * limit, a batch holds a tenth of a second's rows, so that a flush does not take long.
    */
-  WriteBuffer(double rowsPerSecond, Gap gap) {
-    gapNanos = gap.nanos;
-    lastSent = System.nanoTime() - gapNanos;
-    boolean capped = rowsPerSecond > 0;
-    batchRows = capped ? (int) Math.min(BATCH_ROWS, Math.ceil(rowsPerSecond / 10)) : BATCH_ROWS;
-    nanosPerRow = capped ? (long) (1e9 / rowsPerSecond) : 0;
+  WriteBuffer(double rowsPerSecond, BatchInterval interval) {
+    intervalNanos = interval.nanos;
+    lastSent = System.nanoTime() - intervalNanos;
+    boolean rateLimited = rowsPerSecond > 0;
+    batchRows =
+        rateLimited ? (int) Math.min(BATCH_ROWS, Math.ceil(rowsPerSecond / 10)) : BATCH_ROWS;
+    nanosPerRow = rateLimited ? (long) (1e9 / rowsPerSecond) : 0;
   }
 
-  /** Returns whether the next batch may now be due sooner. */
+  /** Adds a write. Returns true if the next batch may be due sooner as a result. */
   boolean add(RowWrite write) {
     boolean wasEmpty = waiting.isEmpty();
     if (wasEmpty) {
@@ -81,37 +97,46 @@ final class WriteBuffer {
     return wasEmpty || hadBatch != hasFullBatch();
   }
 
-  boolean full() {
-    return bytes() >= MOST_BYTES || waiting.size() >= BATCHES_WAITING * batchRows;
+  boolean isFull() {
+    return bytes() >= MAX_BYTES || waiting.size() >= BATCHES_WAITING * batchRows;
   }
 
-  boolean settled() {
-    return waiting.isEmpty() && flying.isEmpty();
+  boolean isEmpty() {
+    return waiting.isEmpty() && inFlight.isEmpty();
   }
 
-  /** An upper bound: rows count as waiting since the queue was last empty. */
+  /**
+   * Returns an upper bound, in nanoseconds, on how long the oldest row has waited. Every row counts
+   * as waiting since the queue was last empty.
+   */
   long longestWait(long now) {
-    if (!flying.isEmpty()) {
-      return now - flying.get(0).since();
+    if (!inFlight.isEmpty()) {
+      return now - inFlight.get(0).since();
     }
     return waiting.isEmpty() ? 0 : now - waitingSince;
   }
 
   long bytes() {
-    return waitingBytes + flyingBytes;
+    return waitingBytes + inFlightBytes;
   }
 
-  /** Not positive when a batch is due; {@link #NEVER} when waiting alone will not make one due. */
+  /**
+   * Returns the time until the next batch is due, which is zero or negative if it is due now.
+   * Returns {@link #NEVER} if a write or an acknowledgement must come first.
+   */
   long nanosUntilDue(long now, boolean flushing) {
-    if (waiting.isEmpty() || flying.size() >= BATCHES_IN_FLIGHT) {
+    if (waiting.isEmpty() || inFlight.size() >= BATCHES_IN_FLIGHT) {
       return NEVER;
     }
-    long gathering = flying.isEmpty() ? gapNanos : 2 * gapNanos;
-    long gap = flushing || hasFullBatch() ? cappedGap : Math.max(cappedGap, gathering);
-    return lastSent + gap - now;
+    long partialBatchDelay = inFlight.isEmpty() ? intervalNanos : 2 * intervalNanos;
+    long delay =
+        flushing || hasFullBatch() ? rateLimitNanos : Math.max(rateLimitNanos, partialBatchDelay);
+    return lastSent + delay - now;
   }
 
-  /** Takes the oldest rows, which count as in flight until {@link #acknowledge}. */
+  /**
+   * Takes the oldest rows as a batch. They count as in flight until {@link #acknowledge} is called.
+   */
   Batch take(long now) {
     List<RowWrite> rows = new ArrayList<>(Math.min(batchRows, waiting.size()));
     long bytes = 0;
@@ -123,18 +148,18 @@ final class WriteBuffer {
       bytes += row.bytes();
     }
     waitingBytes -= bytes;
-    flyingBytes += bytes;
+    inFlightBytes += bytes;
     Batch batch = new Batch(rows, bytes, waitingSince);
-    flying.add(batch);
+    inFlight.add(batch);
 
     lastSent = now;
-    cappedGap = rows.size() * nanosPerRow;
+    rateLimitNanos = rows.size() * nanosPerRow;
     return batch;
   }
 
   void acknowledge(Batch batch) {
-    flyingBytes -= batch.bytes();
-    flying.remove(batch);
+    inFlightBytes -= batch.bytes();
+    inFlight.remove(batch);
   }
 
   private boolean hasFullBatch() {

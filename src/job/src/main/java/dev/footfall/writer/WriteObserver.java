@@ -1,18 +1,27 @@
 package dev.footfall.writer;
 
-/** Hears how a writer fares. Calls come from several threads and must not block. */
+/**
+ * Receives a writer's progress and failures, for example to update metrics. Its methods are called
+ * from several threads and must not block.
+ */
 public interface WriteObserver {
-  /** HBase has acknowledged a batch, this long after it was first sent. */
+  /** Called when HBase acknowledges rows, {@code millis} after their batch was first sent. */
   void written(int rows, long millis);
 
-  /** HBase has acknowledged a profile, this long after the event that changed it arrived. */
+  /**
+   * Called when HBase acknowledges a profile, {@code millis} after the arrival of the event that
+   * changed it.
+   */
   void fresh(long millis);
 
   void retried(int rows);
 
-  /** A cell was stored empty, or a row left out, because HBase cannot hold it. */
+  /** Called when a cell is stored empty, or a row is skipped, because it is too large for HBase. */
   void oversized();
 
-  /** The writer has failed for good; its next call throws this. */
+  /**
+   * Called when the writer has failed permanently. The writer's next write or flush throws the same
+   * exception.
+   */
   void failed(RuntimeException cause);
 }

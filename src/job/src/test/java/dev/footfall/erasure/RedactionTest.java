@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
-/** The buyer 7 is erased, and the events are a seller's. */
+/** In these tests, buyer 7 has been erased, and the events are stored under a seller. */
 class RedactionTest {
   private static final long ERASED_AT = 1_000;
   private static final EventSchema SCHEMA =
@@ -33,7 +33,7 @@ class RedactionTest {
           true);
 
   @Test
-  void takesTheIdFromAColumnAndItsTextAsSentAndLeavesEqualValuesElsewhere() {
+  void removesTheIdFromItsColumnAndSentTextButKeepsEqualValuesInOtherColumns() {
     Event event =
         sale(Map.of("who", 7, "amount", 7), Map.of("who", new SentValue("007", false)), null);
 
@@ -44,7 +44,7 @@ class RedactionTest {
   }
 
   @Test
-  void takesTheIdFromInsideARow() {
+  void removesTheIdFromInsideARow() {
     Event event =
         sale(
             Map.of("deal", List.of(7, 7)),
@@ -59,7 +59,7 @@ class RedactionTest {
   }
 
   @Test
-  void takesTheIdFromUndeclaredFieldsAndKeepsTheOthersSpelling() {
+  void removesTheIdFromUndeclaredFieldsAndKeepsOtherNumbersAsWritten() {
     Event event = sale(Map.of(), Map.of(), "{\"by\":{\"id\":\"007\",\"age\":7},\"tax\":1.50e0}");
 
     assertThat(redaction("by.id").apply(event, 0).orElseThrow().event().undeclared())

@@ -27,7 +27,9 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.Size;
 
-/** Rows that are one event, and rows that only look alike. */
+/**
+ * Tests which stored rows are copies of one event, and which are separate events that look alike.
+ */
 class StoredCopiesTest {
   private static final EventSchema SCHEMA =
       EventSchema.of(Samples.events(ValueType.INT), Settings.DEFAULTS);
@@ -47,7 +49,7 @@ class StoredCopiesTest {
   }
 
   @Example
-  void aRecordThatCameBeforeABackfillStandsForOneOfItsEvents() {
+  void aRecordStoredBeforeABackfillReplacesOneEqualBackfilledEvent() {
     assertThat(distinct(row(2, 1, 10, 0), row(2, 0, 10, 0), row(2, 2, 11, 0), row(1, 7, 10, 100)))
         .containsExactlyInAnyOrder("2: 10 at 0", "2: 11 at 0", "1: 10 at 100");
   }
@@ -60,7 +62,7 @@ class StoredCopiesTest {
   @Property(seed = "14", tries = 300)
   void storedDuplicatesAreThoseThatAJobWouldHaveDropped(
       @ForAll @Size(max = 30) List<@IntRange(max = 59) Integer> drawn) {
-    // Each number gives one of three ids, and a time in steps of a quarter of the memory.
+    // Each number selects one of three ids, and a time in quarters of the duplicate memory.
     List<PastEvent> arrived = new ArrayList<>();
     List<PastEvent> accepted = new ArrayList<>();
     for (int number : drawn) {

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 class InstallIT {
   @Test
-  void racingPipelinesShareAViewButNotAQualifierOrANewerLayout() {
+  void concurrentPipelinesShareAViewButConflictsAndANewerLayoutAreRefused() {
     try (Store store = Store.open(LocalCluster.settings(Service.HBASE))) {
       assertThatThrownBy(() -> store.catalog().views()).hasMessageContaining("Nothing is stored");
       CompletableFuture<Void> other =

@@ -25,7 +25,7 @@ class PipelineLockIT {
   private static Store store;
 
   private final String pipeline = LocalCluster.uniqueName("p");
-  private final List<String> said = new ArrayList<>();
+  private final List<String> messages = new ArrayList<>();
 
   @BeforeAll
   static void open() {
@@ -38,9 +38,9 @@ class PipelineLockIT {
   }
 
   @Test
-  void rivalsTakeTurnsEvenBeforeAnyTableExists() throws Exception {
+  void concurrentCommandsTakeTurnsEvenBeforeAnyTableExists() throws Exception {
     AtomicInteger inside = new AtomicInteger();
-    ExecutorService rivals = Executors.newFixedThreadPool(4);
+    ExecutorService commands = Executors.newFixedThreadPool(4);
     try (Store empty = Store.open(LocalCluster.settings(Service.HBASE))) {
       Callable<Integer> turn =
           () -> {
@@ -51,17 +51,17 @@ class PipelineLockIT {
               return inside.getAndDecrement();
             }
           };
-      for (Future<Integer> holders : rivals.invokeAll(Collections.nCopies(4, turn))) {
+      for (Future<Integer> holders : commands.invokeAll(Collections.nCopies(4, turn))) {
         assertThat(holders.get()).isOne();
       }
       assertThat(empty.catalog().installed()).isFalse();
     } finally {
-      rivals.shutdownNow();
+      commands.shutdownNow();
     }
   }
 
   @Test
-  void aLivingHolderKeepsItAndIsNamed() {
+  void anActiveHolderKeepsTheLockAndIsNamedInTheError() {
     try (PipelineLock held = acquire(pipeline)) {
       assertThatThrownBy(() -> acquire(pipeline))
           .isInstanceOf(FootfallException.class)
@@ -71,22 +71,22 @@ class PipelineLockIT {
     }
     acquire(pipeline).close();
 
-    assertThat(said).singleElement().asString().startsWith("Waiting for");
+    assertThat(messages).singleElement().asString().startsWith("Waiting for");
   }
 
   @Test
-  void aSilentHolderLosesItAndCannotReleaseItsSuccessors() {
-    // With so long a term it never renews, as if it had been killed or suspended.
-    PipelineLock silent = PipelineLock.acquire(store, pipeline, said::add, Duration.ofDays(1));
+  void aHolderThatStopsRenewingLosesTheLockAndCannotReleaseItForTheNextHolder() {
+    // With such a long term this holder never renews, as if it had been killed or suspended.
+    PipelineLock stalled = PipelineLock.acquire(store, pipeline, messages::add, Duration.ofDays(1));
 
     try (PipelineLock successor = acquire(pipeline)) {
-      assertThatThrownBy(silent::requireHeld).hasMessageContaining("another has taken over");
-      silent.close();
+      assertThatThrownBy(stalled::requireHeld).hasMessageContaining("another has taken over");
+      stalled.close();
       successor.requireHeld();
     }
   }
 
   private PipelineLock acquire(String name) {
-    return PipelineLock.acquire(store, name, said::add, TERM);
+    return PipelineLock.acquire(store, name, messages::add, TERM);
   }
 }

@@ -25,13 +25,13 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.api.Tag;
 
-/** An erased user's id leaves every table, and no command brings it back. */
+/** Checks that erasure removes a user's id from every table, and that no command brings it back. */
 @Tag("long")
 class ErasureIT extends OnePipeline {
-  private static final String GONE = "gone-user";
+  private static final String ERASED = "gone-user";
 
   @ConcurrentTest
-  void anIdIsReadAsTheTableReadsIt() throws Exception {
+  void anIdIsParsedWithTheTypeOfUserId() throws Exception {
     pipeline.columns = "user_id BIGINT, amount INT";
     pipeline.load(by("7", "'amount':1"), by("70", "'amount':1"));
 
@@ -42,7 +42,7 @@ class ErasureIT extends OnePipeline {
   }
 
   @ConcurrentTest
-  void rowsGoUnderEveryKeyThatStandsForTheUser() throws Exception {
+  void rowsAreDeletedUnderEveryKeyThatIdentifiesTheUser() throws Exception {
     pipeline.columns = "login STRING, user_id AS UPPER(login), uid AS UPPER(login)";
     pipeline.otherViews =
         """
@@ -77,25 +77,25 @@ class ErasureIT extends OnePipeline {
         CREATE VIEW totals AS SELECT product, COUNT(*) AS n FROM behavior GROUP BY product;
         """;
     pipeline.startWith(
-        by(GONE, "'product':'hat'"), by("bob", "'product':'hat'"), by("bob", "'product':'cap'"));
+        by(ERASED, "'product':'hat'"), by("bob", "'product':'hat'"), by("bob", "'product':'cap'"));
     pipeline.commands.run("archive", "--view=pairs", "--where=n >= 1");
     pipeline.commands.run("archive", "--view=viewers", "--where=n = 2");
 
-    CommandResult first = pipeline.commands.attempt("erase", GONE, "--yes");
+    CommandResult first = pipeline.commands.attempt("erase", ERASED, "--yes");
     assertThat(first.status()).as(first.err()).isOne();
     assertThat(first.err())
         .contains("--rebuild pairs --rebuild viewers", "totals")
         .doesNotContain("--rebuild totals");
-    assertThat(pipeline.events(GONE)).isEmpty();
-    assertThat(cellsWith(GONE)).noneMatch(cell -> cell.contains("viewers_archive"));
-    assertThat(pipeline.commands.attempt("erase", GONE, "--yes").status()).isOne();
+    assertThat(pipeline.events(ERASED)).isEmpty();
+    assertThat(cellsWith(ERASED)).noneMatch(cell -> cell.contains("viewers_archive"));
+    assertThat(pipeline.commands.attempt("erase", ERASED, "--yes").status()).isOne();
 
-    assertThat(pipeline.commands.attempt("erase", GONE, "--finish").status()).isOne();
+    assertThat(pipeline.commands.attempt("erase", ERASED, "--finish").status()).isOne();
 
     pipeline.run("upgrade", "--rebuild=viewers", "--rebuild=pairs", "--wait");
-    pipeline.commands.run("erase", GONE, "--finish");
+    pipeline.commands.run("erase", ERASED, "--finish");
 
-    assertThat(cellsWith(GONE)).isEmpty();
+    assertThat(cellsWith(ERASED)).isEmpty();
     assertThat(pipeline.commands.export("viewers").get("hat").get("stat:latest"))
         .hasToString("[\"bob\"]");
     assertThat(pipeline.commands.export("pairs")).containsOnlyKeys("bobhat", "bobcap");
@@ -129,33 +129,33 @@ class ErasureIT extends OnePipeline {
   }
 
   @ConcurrentTest
-  void theBuyerLeavesTheSellersEventsInAnotherNamespace() throws Exception {
+  void theBuyerIsRemovedFromTheSellersEventsInAnotherNamespace() throws Exception {
     pipeline.columns = "buyer STRING, user_id AS buyer";
-    pipeline.load(event(hoursAgo(1), "'buyer':'" + GONE + "','seller':'north'"));
+    pipeline.load(event(hoursAgo(1), "'buyer':'" + ERASED + "','seller':'north'"));
     Pipeline buyers = pipeline;
     site.set("footfall.namespace", LocalCluster.uniqueName("sellers"));
     pipeline = site.pipeline(topic);
     pipeline.columns = "buyer STRING, seller STRING, user_id AS seller";
     pipeline.features = "LAST_VALUE(buyer) AS latest";
     pipeline.startWith();
-    buyers.commands.run("erase", GONE, "--yes");
+    buyers.commands.run("erase", ERASED, "--yes");
 
-    assertThat(pipeline.commands.attempt("erase", GONE, "--yes").err())
+    assertThat(pipeline.commands.attempt("erase", ERASED, "--yes").err())
         .contains("--rebuild user_profile");
     pipeline.run("upgrade", "--rebuild=user_profile", "--wait");
-    pipeline.commands.run("erase", GONE, "--finish");
+    pipeline.commands.run("erase", ERASED, "--finish");
 
     assertThat(pipeline.events("north")).hasSize(1);
-    assertThat(cellsWith(GONE)).isEmpty();
+    assertThat(cellsWith(ERASED)).isEmpty();
   }
 
   @ConcurrentTest
-  void theBuyerLeavesTheSellersEventsOfAnEarlierTopic() throws Exception {
+  void theBuyerIsRemovedFromTheSellersEventsOfAnEarlierTopic() throws Exception {
     pipeline.columns = "buyer STRING, user_id AS buyer";
     Pipeline sellers = site.pipeline(topic);
     sellers.columns = "buyer STRING, seller STRING, user_id AS seller";
     sellers.view = "seller_profile";
-    topic.send(event(hoursAgo(1), "'buyer':'" + GONE + "','seller':'north'"));
+    topic.send(event(hoursAgo(1), "'buyer':'" + ERASED + "','seller':'north'"));
     Topic next = site.topic();
     for (Pipeline each : List.of(pipeline, sellers)) {
       each.startWith();
@@ -164,14 +164,14 @@ class ErasureIT extends OnePipeline {
       each.stop();
     }
 
-    pipeline.commands.run("erase", GONE, "--yes");
+    pipeline.commands.run("erase", ERASED, "--yes");
 
     assertThat(sellers.events("north")).hasSize(1);
-    assertThat(cellsWith(GONE)).isEmpty();
+    assertThat(cellsWith(ERASED)).isEmpty();
   }
 
   @ConcurrentTest
-  void aLetterIsKeptIfOnlyAnotherOfItsFieldsHasTheId() throws Exception {
+  void aDeadLetterIsKeptIfTheIdIsOnlyInAnUnrelatedField() throws Exception {
     pipeline.options.put("fields.user_id", "user.id");
     pipeline.startWith(
         event(hoursAgo(1), "'user':{'id':42},'item':{'id':7},'amount':'lots'"),
@@ -179,25 +179,25 @@ class ErasureIT extends OnePipeline {
 
     pipeline.commands.run("erase", "7", "--yes");
 
-    assertThat(letters("wrong_type")).singleElement().asString().contains("lots");
+    assertThat(deadLetters("wrong_type")).singleElement().asString().contains("lots");
   }
 
   @ConcurrentTest
-  void anImportTakesBackAUserWhoIsErasedWhileItRuns() throws Exception {
-    pipeline.load(by(GONE, "'amount':70"), by("bob", "'amount':5"));
+  void anImportRemovesAUserWhoIsErasedWhileItRuns() throws Exception {
+    pipeline.load(by(ERASED, "'amount':70"), by("bob", "'amount':5"));
     Path people =
         Files.writeString(
             pipeline.commands.sql.resolveSibling("people.csv"),
-            "user_id,age\n,20\n" + GONE + ",30\nbob,40\n");
+            "user_id,age\n,20\n" + ERASED + ",30\nbob,40\n");
 
     try (Store store = Store.open(pipeline.commands.settings)) {
       Import.Outcome outcome =
           new Import(store, "user_profile", InputTable.open(people), "base", Map.of())
-              .run(null, false, firstRow -> pipeline.commands.run("erase", GONE, "--yes"));
+              .run(null, false, firstRow -> pipeline.commands.run("erase", ERASED, "--yes"));
       assertThat(List.of(outcome.rows(), outcome.ofErased())).containsExactly(1L, 1L);
     }
 
-    assertThat(cellsWith(GONE)).isEmpty();
+    assertThat(cellsWith(ERASED)).isEmpty();
     assertThat(pipeline.commands.export("user_profile").get("bob").get("base:age").asInt())
         .isEqualTo(40);
   }
@@ -206,106 +206,106 @@ class ErasureIT extends OnePipeline {
   void anIdThatAViewStillHoldsIsNotArchived() throws Exception {
     pipeline.otherViews =
         "CREATE VIEW types AS SELECT event_type, COUNT(*) AS n, MAX(user_id) AS top FROM behavior GROUP BY event_type;";
-    pipeline.load(by(GONE, "'amount':1"));
-    assertThat(pipeline.commands.attempt("erase", GONE, "--yes").status()).isOne();
+    pipeline.load(by(ERASED, "'amount':1"));
+    assertThat(pipeline.commands.attempt("erase", ERASED, "--yes").status()).isOne();
 
     assertThat(pipeline.commands.run("archive", "--view=types", "--where=n >= 1").err())
         .contains("Archived 1 profiles");
 
-    assertThat(cellsWith(GONE)).isNotEmpty().noneMatch(cell -> cell.contains("_archive"));
+    assertThat(cellsWith(ERASED)).isNotEmpty().noneMatch(cell -> cell.contains("_archive"));
   }
 
   @ConcurrentTest
-  void theBuyerLeavesTheRowsThatOtherPipelinesStoredOfTheRecord() throws Exception {
+  void theBuyerIsRemovedFromOtherPipelinesCopiesOfTheRecord() throws Exception {
     pipeline.columns = "buyer STRING, amount INT, user_id AS buyer";
     Pipeline sellers = site.pipeline(topic);
     sellers.columns = "buyer STRING, seller STRING, amount INT, user_id AS seller";
     sellers.view = "seller_profile";
     sellers.features = "SUM(amount) AS total";
-    pipeline.load(event(hoursAgo(1), "'buyer':'" + GONE + "','seller':'north','amount':70"));
+    pipeline.load(event(hoursAgo(1), "'buyer':'" + ERASED + "','seller':'north','amount':70"));
     sellers.startWith();
     sellers.stop();
     sellers.commands.run("archive", "--view=seller_profile", "--where=total >= 1");
 
-    pipeline.commands.run("erase", GONE, "--yes");
+    pipeline.commands.run("erase", ERASED, "--yes");
 
-    assertThat(cellsWith(GONE)).isEmpty();
+    assertThat(cellsWith(ERASED)).isEmpty();
     assertThat(sellers.trainingRow("north")).contains("total=70");
 
     sellers.features += ", LAST_VALUE(buyer) AS latest";
     sellers.start("--fresh");
     sellers.expect("north", "total=70", "latest=null");
-    assertThat(cellsWith(GONE)).isEmpty();
+    assertThat(cellsWith(ERASED)).isEmpty();
   }
 
   @ConcurrentTest
   void noCommandBringsTheUserBack() throws Exception {
-    String[] events = {by(GONE, "'amount':70"), by("bob", "'amount':5")};
+    String[] events = {by(ERASED, "'amount':70"), by("bob", "'amount':5")};
     topic.send(
-        by(GONE, "'amount':'lots'"),
-        "{'user_id':'" + GONE + "','even",
+        by(ERASED, "'amount':'lots'"),
+        "{'user_id':'" + ERASED + "','even",
         by("bob", "'amount':'few'"));
     pipeline.startWith(events);
-    pipeline.commands.run("erase", GONE, "--yes");
+    pipeline.commands.run("erase", ERASED, "--yes");
     Path people =
         Files.writeString(
             pipeline.commands.sql.resolveSibling("people.csv"),
-            "user_id,age\n" + GONE + ",30\nbob,40\n");
+            "user_id,age\n" + ERASED + ",30\nbob,40\n");
 
     assertThat(pipeline.commands.run("import", "--input=" + people).err())
         .contains("Imported 1 rows", "1 rows of erased users");
-    assertThat(cellsWith(GONE)).isEmpty();
-    assertThat(letters("wrong_type")).singleElement().asString().contains("bob");
-    assertThat(letters("malformed")).isEmpty();
-    List<String> labels = List.of(GONE + "," + began, "bob," + began);
+    assertThat(cellsWith(ERASED)).isEmpty();
+    assertThat(deadLetters("wrong_type")).singleElement().asString().contains("bob");
+    assertThat(deadLetters("malformed")).isEmpty();
+    List<String> labels = List.of(ERASED + "," + began, "bob," + began);
     assertThat(pipeline.trainingRows(labels, pipeline.input(events)))
         .map(row -> Rows.fields(row).get("n"))
         .containsExactly("0", "1");
 
     topic.send(
-        by(GONE, "'amount':'more'").replace(hoursAgo(1).toString(), Instant.now().toString()));
+        by(ERASED, "'amount':'more'").replace(hoursAgo(1).toString(), Instant.now().toString()));
     pipeline.catchUp();
-    assertThat(letters("wrong_type")).hasSize(2);
+    assertThat(deadLetters("wrong_type")).hasSize(2);
   }
 
   @ConcurrentTest
   void aPipelineInANewNamespaceLeavesTheUserOut() throws Exception {
-    pipeline.load(by(GONE, "'amount':70"), by("bob", "'amount':5"));
-    pipeline.commands.run("erase", GONE, "--yes");
+    pipeline.load(by(ERASED, "'amount':70"), by("bob", "'amount':5"));
+    pipeline.commands.run("erase", ERASED, "--yes");
 
     site.set("footfall.namespace", LocalCluster.uniqueName("moved"));
     pipeline = site.pipeline(topic);
     pipeline.startWith();
 
     assertThat(pipeline.commands.export("user_profile")).containsOnlyKeys("bob");
-    assertThat(cellsWith(GONE)).isEmpty();
+    assertThat(cellsWith(ERASED)).isEmpty();
   }
 
   @ConcurrentTest
   void aBackfillIntoANewNamespaceLeavesTheUserOut() throws Exception {
-    String[] events = {by(GONE, "'amount':70"), by("bob", "'amount':5")};
+    String[] events = {by(ERASED, "'amount':70"), by("bob", "'amount':5")};
     pipeline.load(events);
-    pipeline.commands.run("erase", GONE, "--yes");
+    pipeline.commands.run("erase", ERASED, "--yes");
 
     site.set("footfall.namespace", LocalCluster.uniqueName("moved"));
     pipeline = site.pipeline(topic);
     pipeline.run("backfill", pipeline.input(events), "--cut-over=" + Instant.now());
 
     assertThat(cellsWith("bob")).isNotEmpty();
-    assertThat(cellsWith(GONE)).isEmpty();
+    assertThat(cellsWith(ERASED)).isEmpty();
   }
 
   private String by(String user, String fields) {
     return event(hoursAgo(1), fields).replace("'ann'", "'" + user + "'");
   }
 
-  private List<String> letters(String reason) {
+  private List<String> deadLetters(String reason) {
     return pipeline.commands.run("dead-letters", "--reason=" + reason, "--json").lines();
   }
 
   /**
-   * The cells of the namespace that have the text in their row key or value, each after its table's
-   * name.
+   * Returns the cells of the namespace whose table name, row key or value contains the text. Each
+   * is formatted as those three parts.
    */
   private List<String> cellsWith(String text) throws IOException {
     List<String> cells = new ArrayList<>();

@@ -17,11 +17,14 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Rows as each layout version wrote them, put into empty tables with a plain client. */
+/**
+ * Checks that this release reads the tables of earlier layout versions. The rows come from a file
+ * of recorded cells, and are loaded into empty tables with a plain HBase client.
+ */
 class StoredLayoutsIT {
   @ParameterizedTest
   @ValueSource(ints = 1)
-  void theyReadWhole(int layout) throws IOException {
+  void rowsOfAnEarlierLayoutAreReadInFull(int layout) throws IOException {
     Settings settings = LocalCluster.settings(Service.HBASE);
     try (Store store = Store.open(settings);
         InputStream cells = getClass().getResourceAsStream("layout-" + layout + ".tsv")) {

@@ -63,7 +63,7 @@ class ImportLifetimeIT {
   }
 
   @Test
-  void aBulkImportWinsOverARenewalBetweenItsStampAndItsLoad() throws Exception {
+  void aBulkImportWinsOverARenewalBetweenItsTimestampAndItsLoad() throws Exception {
     try (Store store = open("16s");
         ProfileWriter job = new ProfileWriter(store, "main", OWN, ALL, new RecordingObserver())) {
       ProfileRows rows =
@@ -75,11 +75,11 @@ class ImportLifetimeIT {
           .join();
       await().until(() -> System.currentTimeMillis() > first + 1_000);
       try (ImportWriter unused = new ImportWriter(store, IMPORTED, null)) {
-        long stamp = System.currentTimeMillis();
-        await().until(() -> System.currentTimeMillis() > stamp + 1_000);
+        long timestamp = System.currentTimeMillis();
+        await().until(() -> System.currentTimeMillis() > timestamp + 1_000);
         rewrite(job);
         table
-            .put(rows.encode(new Profile(ANN, 0, new Object[] {31, null}, null)).toPut(stamp))
+            .put(rows.encode(new Profile(ANN, 0, new Object[] {31, null}, null)).toPut(timestamp))
             .join();
       }
       assertThat(imported(store, ANN)).containsExactly(31, null);
@@ -87,15 +87,15 @@ class ImportLifetimeIT {
   }
 
   @Test
-  void installingOverLayoutOneHasEveryRowRewrittenOnce() {
+  void installingOverLayoutOneTriggersOneRewriteOfEveryRow() {
     try (Store store = open("60d")) {
-      MetaTable.Stored<JsonNode> claims =
+      MetaTable.Stored<JsonNode> registry =
           store.meta().read("catalog", "claims", JsonNode.class).orElseThrow();
-      claims
+      registry
           .value()
           .findParents("readsKey")
           .forEach(meaning -> ((ObjectNode) meaning).remove("readsKey"));
-      store.meta().write("catalog", "claims", claims.value());
+      store.meta().write("catalog", "claims", registry.value());
       Map<String, Long> before = store.catalog().revisions("main");
 
       install(store);

@@ -48,7 +48,7 @@ class WritersIT {
   @Test
   void theLastWriteWinsAndUnchangedCellsStay() throws InterruptedException {
     try (ProfileWriter writer = new ProfileWriter(store, "main", VIEW, ALL, observed)) {
-      writer.write(whole("hot", 0, "Oslo"));
+      writer.write(fullRow("hot", 0, "Oslo"));
       await().until(() -> observed.written.get() == 1);
       BitSet count = BitSet.valueOf(new long[] {1});
       for (long n = 1; n <= 50_000; n++) {
@@ -62,12 +62,12 @@ class WritersIT {
   @Test
   void nullReplacesAnEmptyStringInTheSameBatchOrALaterOne() throws InterruptedException {
     try (ProfileWriter writer = new ProfileWriter(store, "main", VIEW, ALL, observed)) {
-      writer.write(whole("later", 1, ""));
+      writer.write(fullRow("later", 1, ""));
       writer.flush();
       assertThat(stored("later")).containsExactly(1L, "");
-      writer.write(whole("later", 2, null));
-      writer.write(whole("merged", 1, ""));
-      writer.write(whole("merged", 2, null));
+      writer.write(fullRow("later", 2, null));
+      writer.write(fullRow("merged", 1, ""));
+      writer.write(fullRow("merged", 2, null));
       writer.flush();
     }
     assertThat(stored("later")).containsExactly(2L, null);
@@ -77,8 +77,8 @@ class WritersIT {
   @Test
   void aCellThatTheServerRefusesBecomesNull() throws InterruptedException {
     try (ProfileWriter writer = new ProfileWriter(store, "main", VIEW, ALL, observed)) {
-      writer.write(whole("large", 1, "x".repeat(11 << 20)));
-      writer.write(whole("k".repeat(40_000), 1, "Rome"));
+      writer.write(fullRow("large", 1, "x".repeat(11 << 20)));
+      writer.write(fullRow("k".repeat(40_000), 1, "Rome"));
       writer.flush();
     }
     assertThat(stored("large")).containsExactly(1L, null);
@@ -86,13 +86,13 @@ class WritersIT {
   }
 
   @Test
-  void writesOutlastAnUnavailableTable() throws InterruptedException {
+  void writesAreRetriedUntilADisabledTableIsEnabled() throws InterruptedException {
     TableName table = store.names().view(VIEW.name());
     try (ProfileWriter writer = new ProfileWriter(store, "main", VIEW, ALL, observed)) {
       store.connection().getAdmin().disableTable(table).join();
-      writer.write(whole("patient", 5, "Oslo"));
+      writer.write(fullRow("patient", 5, "Oslo"));
       await().atMost(Duration.ofMinutes(1)).until(() -> observed.retried.get() > 0);
-      writer.write(whole("patient", 4, "Rome"));
+      writer.write(fullRow("patient", 4, "Rome"));
       store.connection().getAdmin().enableTable(table).join();
       writer.flush();
     }
@@ -100,10 +100,10 @@ class WritersIT {
   }
 
   @Test
-  void aMissingTableIsNamed() throws InterruptedException {
+  void theErrorForAMissingTableNamesIt() throws InterruptedException {
     ViewSchema absent = new ViewSchema("absent", VIEW.keys(), VIEW.features());
     try (ProfileWriter writer = new ProfileWriter(store, "main", absent, ALL, observed)) {
-      writer.write(whole("u", 1, "Oslo"));
+      writer.write(fullRow("u", 1, "Oslo"));
       assertThatThrownBy(writer::flush).hasMessageContainingAll("absent", "does not exist");
       assertThat(observed.failed).hasValue(1);
     }
@@ -119,7 +119,7 @@ class WritersIT {
   }
 
   @Test
-  void aSuccessorStartsAboveASilentWriterWhoseClockRanAhead() {
+  void aNewWriterStartsAboveAStalledWriterWhoseClockRanAhead() {
     long ceiling = System.currentTimeMillis() + 3_600_000;
     LeaseCell frozen = lease("frozen", ALL);
     frozen.acquire();
@@ -132,11 +132,11 @@ class WritersIT {
     }
   }
 
-  private static LeaseCell lease(String pipeline, KeyGroupAssignment share) {
-    return new LeaseCell(store.meta(), pipeline, VIEW.name(), share, Duration.ofSeconds(2));
+  private static LeaseCell lease(String pipeline, KeyGroupAssignment assignment) {
+    return new LeaseCell(store.meta(), pipeline, VIEW.name(), assignment, Duration.ofSeconds(2));
   }
 
-  private static Profile whole(String user, long count, String city) {
+  private static Profile fullRow(String user, long count, String city) {
     return new Profile(List.of(user), 1, new Object[] {count, city}, null);
   }
 

@@ -5,7 +5,10 @@ import dev.footfall.time.Durations;
 import java.time.Duration;
 import java.util.List;
 
-/** The names, sizes and lifetimes of the tables, and the limits on writing to them. */
+/**
+ * The settings for the HBase tables: their names, region counts and TTLs, and the limits and
+ * timeouts for writing and reading them.
+ */
 public final class StoreSettings {
   public static final Setting<String> NAMESPACE =
       new Setting<>("footfall.namespace", "default", StoreSettings::namespace);
@@ -19,28 +22,28 @@ public final class StoreSettings {
   public static final Setting<Integer> REGIONS =
       Setting.number("footfall.table.regions", 16, 1, MOST_REGIONS);
 
-  /** 0 is as many as the other tables. */
+  /** The event table's initial number of regions. 0 means the same as {@link #REGIONS}. */
   public static final Setting<Integer> EVENT_REGIONS =
       Setting.number("footfall.table.event-regions", 0, 0, MOST_REGIONS);
 
   public static final Setting<Duration> ARCHIVE_TTL =
-      new Setting<>("footfall.table.archive-ttl", "365d", StoreSettings::lifetime);
+      new Setting<>("footfall.table.archive-ttl", "365d", StoreSettings::parseTtl);
   public static final Setting<String> EVENT_ARCHIVE =
       new Setting<>("footfall.table.event-archive", "user_event_archive", StoreSettings::tableName);
 
-  /** Where HFiles wait to be loaded. */
+  /** The folder on HBase's file system that holds HFiles until they are bulk-loaded. */
   public static final Setting<String> STAGING = Setting.text("footfall.bulk.staging", "");
 
   public static final Setting<Duration> PROFILE_TTL =
-      new Setting<>("footfall.table.profile-ttl", "60d", StoreSettings::lifetime);
+      new Setting<>("footfall.table.profile-ttl", "60d", StoreSettings::parseTtl);
   public static final Setting<Duration> EVENT_TTL =
-      new Setting<>("footfall.table.event-ttl", "180d", StoreSettings::lifetime);
+      new Setting<>("footfall.table.event-ttl", "180d", StoreSettings::parseTtl);
 
-  /** Whether an event is written as one cell, which only Footfall's readers can take apart. */
+  /** Whether an event is written as a single cell, which only Footfall's readers can decode. */
   public static final Setting<Boolean> PACK_EVENTS =
       Setting.flag("footfall.table.pack-events", false);
 
-  /** The most rows that a job writes to one table in a second; 0 is no cap. */
+  /** The maximum number of rows per second that a job writes to one table. 0 means no limit. */
   public static final Setting<Integer> ROWS_PER_SECOND =
       Setting.number("footfall.write.rows-per-second", 0, 0, Integer.MAX_VALUE);
 
@@ -51,7 +54,7 @@ public final class StoreSettings {
   public static final Setting<Duration> READ_TIMEOUT =
       Setting.duration("footfall.client.timeout", "2s");
 
-  /** How far a pipeline may be behind before readers are told that its features are stale. */
+  /** How far a pipeline may fall behind before readers report its features as stale. */
   public static final Setting<Duration> STALE_AFTER =
       Setting.duration("footfall.client.stale-after", "1m");
 
@@ -92,8 +95,8 @@ public final class StoreSettings {
     return text;
   }
 
-  /** HBase keeps a TTL as an int of seconds. */
-  private static Duration lifetime(String text) {
+  /** Parses a TTL. HBase stores a TTL as an int number of seconds, which limits its range. */
+  private static Duration parseTtl(String text) {
     Duration ttl = Duration.ofMillis(Durations.parse(text));
     if (ttl.toSeconds() < 1 || ttl.toSeconds() > Integer.MAX_VALUE) {
       throw new IllegalArgumentException("'" + text + "' is not a length from 1s to 24855d");
