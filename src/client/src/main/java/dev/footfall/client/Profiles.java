@@ -84,11 +84,7 @@ public final class Profiles {
     List<Found> found =
         session
             .store()
-            .await(
-                key.size() == selection.chosen.keys().size()
-                    ? selection.lookup.findAsync(List.of(key))
-                    : selection.lookup.findStartingWithAsync(key, MOST_KEYS + 1),
-                deadline)
+            .await(selection.lookup.findStartingWithAsync(key, MOST_KEYS + 1), deadline)
             .get();
     if (found.size() > MOST_KEYS) {
       throw new FootfallException(

@@ -10,17 +10,14 @@ import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.hbase.SharedConnection;
 import dev.footfall.store.hbase.TableNames;
 import dev.footfall.store.hbase.TableReader;
-import dev.footfall.store.meta.ColumnOwnership;
 import dev.footfall.store.meta.ErasureLog;
 import dev.footfall.store.meta.MetaTable;
-import dev.footfall.store.meta.Readiness;
 import dev.footfall.store.meta.Revisions;
 import dev.footfall.store.meta.StoredCatalog;
 import dev.footfall.store.profile.ProfileLookup;
+import dev.footfall.store.profile.ProfileRows;
 import dev.footfall.store.profile.ViewSnapshot;
 import java.time.Duration;
-import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -29,16 +26,20 @@ import java.util.stream.Stream;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.TableNotFoundException;
 import org.apache.hadoop.hbase.client.AsyncConnection;
+import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.regionserver.NoSuchColumnFamilyException;
 
-/** The tables of one namespace. It is safe for use by many threads. */
+/**
+ * The entry point to the HBase tables of one namespace. It holds the connection and creates the
+ * readers of each table. It is safe for use by many threads.
+ */
 public final class Store implements AutoCloseable {
   private final Settings settings;
   private final TableNames names;
   private final SharedConnection shared;
-  private final HBaseCalls replies;
+  private final HBaseCalls calls;
   private final AsyncConnection connection;
   private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -46,8 +47,8 @@ public final class Store implements AutoCloseable {
     this.settings = settings;
     this.names = names;
     this.shared = shared;
-    this.replies = new HBaseCalls(shared.address());
-    this.connection = replies.await(shared.connection(), "connect");
+    this.calls = new HBaseCalls(shared.address());
+    this.connection = calls.await(shared.connection(), "connect");
   }
 
   /** Connects with the {@code hbase.}, {@code zookeeper.} and {@code hadoop.} settings. */
@@ -60,120 +61,6 @@ public final class Store implements AutoCloseable {
       shared.release();
       throw e;
     }
-  }
-
-  public ErasureLog erasures() {
-    return new ErasureLog(meta());
-  }
-
-  /** Whether the failure is that of a missing table or column family, which no restart mends. */
-  public static boolean lacksSchema(Throwable failure) {
-    return HBaseCalls.has(failure, TableNotFoundException.class)
-        || HBaseCalls.has(failure, NoSuchColumnFamilyException.class);
-  }
-
-  public StoredCatalog catalog() {
-    return new StoredCatalog(meta(), names.namespace());
-  }
-
-  public ProfileLookup profiles(ViewSchema view) {
-    return profiles(view, false);
-  }
-
-  /** A reader that gives {@link ProfileLookup.DamagedCell} where the usual one throws. */
-  public ProfileLookup tolerantProfiles(ViewSchema view) {
-    return profiles(view, true);
-  }
-
-  private ProfileLookup profiles(ViewSchema view, boolean tolerant) {
-    List<ColumnOwnership> claims = catalog().claims().on(view.name());
-    // A default is read only from a row that another owner has written.
-    Map<String, Readiness> readiness =
-        claims.size() > 1 ? catalog().readiness(view.name()) : Map.of();
-    return new ProfileLookup(
-        connection.getTable(names.view(view.name())),
-        replies,
-        view,
-        claims,
-        readiness,
-        false,
-        tolerant);
-  }
-
-  public ViewSnapshot snapshot(ViewSchema view) {
-    return new ViewSnapshot(catalog(), view);
-  }
-
-  /** HBase stops retrying one of its calls after the timeout. */
-  public ProfileLookup lookup(ViewSnapshot view, ViewSchema chosen, Duration timeout) {
-    return new ProfileLookup(
-        connection
-            .getTableBuilder(names.view(chosen.name()))
-            .setOperationTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
-            .build(),
-        replies,
-        chosen,
-        view.claims(),
-        view.readiness(),
-        chosen.features().size() < view.schema().features().size(),
-        false);
-  }
-
-  /** All the rows of a view. The stream must be closed. */
-  public Stream<ProfileLookup.Found> scan(ViewSnapshot view) {
-    return new ProfileLookup(
-            connection.getTable(names.view(view.schema().name())),
-            replies,
-            view.schema(),
-            view.claims(),
-            view.readiness(),
-            false,
-            false)
-        .find(KeyRange.ALL);
-  }
-
-  /** Waits for a read, and words its failure for the user. */
-  public <T> T await(CompletableFuture<T> reply, Deadline deadline) {
-    return replies.await(reply, "read", deadline.left());
-  }
-
-  /** As {@link #await}, without waiting. */
-  public <T> CompletableFuture<T> within(
-      CompletableFuture<T> reply, Deadline deadline, Executor executor) {
-    return replies.within(reply, "read", deadline.left(), executor);
-  }
-
-  public IndexPages indexPages() {
-    return new IndexPages(reader(names.index()));
-  }
-
-  public Revisions revisions(String pipeline, String view) {
-    return new Revisions(meta(), pipeline, view);
-  }
-
-  /** How long the event table really keeps an event. */
-  public Duration eventLifetime() {
-    return lifetime(names.events());
-  }
-
-  public Duration lifetime(TableName name) {
-    TableDescriptor table =
-        replies.await(connection.getAdmin().getDescriptor(name), "check table " + name);
-    return Duration.ofSeconds(
-        Stream.of(table.getColumnFamilies())
-            .mapToInt(ColumnFamilyDescriptor::getTimeToLive)
-            .min()
-            .orElse(0));
-  }
-
-  public EventReader events() {
-    catalog().requireInstalled();
-    return uncheckedEvents();
-  }
-
-  /** A reader that may be made before any pipeline has run. */
-  public EventReader uncheckedEvents() {
-    return new EventReader(reader(names.events()), reader(names.index()), catalog());
   }
 
   @Override
@@ -191,23 +78,130 @@ public final class Store implements AutoCloseable {
     return names;
   }
 
+  // The meta table
+
+  public MetaTable meta() {
+    return new MetaTable(connection.getTable(names.meta()), calls);
+  }
+
+  public StoredCatalog catalog() {
+    return new StoredCatalog(meta(), names.namespace());
+  }
+
+  public ErasureLog erasures() {
+    return new ErasureLog(meta());
+  }
+
+  public Revisions revisions(String pipeline, String view) {
+    return new Revisions(meta(), pipeline, view);
+  }
+
+  public ViewSnapshot snapshot(ViewSchema view) {
+    return new ViewSnapshot(catalog(), view);
+  }
+
+  // The views' tables
+
+  /** Returns a reader of a view's rows, after loading the view's ownership from the meta table. */
+  public ProfileLookup profiles(ViewSchema view) {
+    return lookup(view, ProfileRows.load(catalog(), view, false));
+  }
+
+  /**
+   * Like {@link #profiles}, but the reader returns a damaged cell as a {@link
+   * ProfileLookup.DamagedCell} value. It is for commands that check or repair rows.
+   */
+  public ProfileLookup tolerantProfiles(ViewSchema view) {
+    return lookup(view, ProfileRows.load(catalog(), view, true));
+  }
+
+  /**
+   * Returns a reader of the chosen features, without reading the meta table again. HBase stops
+   * retrying each of the reader's calls after the timeout.
+   */
+  public ProfileLookup lookup(ViewSnapshot view, ViewSchema chosen, Duration timeout) {
+    AsyncTable<?> table =
+        connection
+            .getTableBuilder(names.view(chosen.name()))
+            .setOperationTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
+            .build();
+    return new ProfileLookup(table, calls, view.rows(chosen));
+  }
+
+  private ProfileLookup lookup(ViewSchema view, ProfileRows rows) {
+    return new ProfileLookup(connection.getTable(names.view(view.name())), calls, rows);
+  }
+
+  /** Scans all the rows of a view. The stream must be closed. */
+  public Stream<ProfileLookup.Found> scan(ViewSnapshot view) {
+    return lookup(view.schema(), view.rows(view.schema())).find(KeyRange.ALL);
+  }
+
+  // The stored events and their index
+
+  /** Returns a reader of the stored events. Throws if no pipeline has been installed yet. */
+  public EventReader events() {
+    catalog().requireInstalled();
+    return uncheckedEvents();
+  }
+
+  /** Like {@link #events}, but does not check that a pipeline has been installed. */
+  public EventReader uncheckedEvents() {
+    return new EventReader(reader(names.events()), reader(names.index()), catalog());
+  }
+
+  public IndexPages indexPages() {
+    return new IndexPages(reader(names.index()));
+  }
+
+  /** Returns the TTL that the table of stored events has, which may differ from the setting. */
+  public Duration eventLifetime() {
+    return lifetime(names.events());
+  }
+
+  // Any table
+
   public AsyncConnection connection() {
     return connection;
   }
 
   public HBaseCalls replies() {
-    return replies;
-  }
-
-  public boolean exists(TableName table) {
-    return replies.await(connection.getAdmin().tableExists(table), "find " + table);
-  }
-
-  public MetaTable meta() {
-    return new MetaTable(connection.getTable(names.meta()), replies);
+    return calls;
   }
 
   public TableReader reader(TableName table) {
-    return new TableReader(connection.getTable(table), replies);
+    return new TableReader(connection.getTable(table), calls);
+  }
+
+  public boolean exists(TableName table) {
+    return calls.await(connection.getAdmin().tableExists(table), "find " + table);
+  }
+
+  /** Returns the shortest TTL among a table's column families. */
+  public Duration lifetime(TableName name) {
+    TableDescriptor table =
+        calls.await(connection.getAdmin().getDescriptor(name), "check table " + name);
+    return Duration.ofSeconds(
+        Stream.of(table.getColumnFamilies())
+            .mapToInt(ColumnFamilyDescriptor::getTimeToLive)
+            .min()
+            .orElse(0));
+  }
+
+  /** Waits for a read until the deadline, and turns a failure into a message for the user. */
+  public <T> T await(CompletableFuture<T> reply, Deadline deadline) {
+    return calls.await(reply, "read", deadline.left());
+  }
+
+  /** Like {@link #await}, but returns a future instead of blocking. */
+  public <T> CompletableFuture<T> within(
+      CompletableFuture<T> reply, Deadline deadline, Executor executor) {
+    return calls.within(reply, "read", deadline.left(), executor);
+  }
+
+  /** Whether a failure was caused by a missing table or column family, which no restart can fix. */
+  public static boolean lacksSchema(Throwable failure) {
+    return HBaseCalls.has(failure, TableNotFoundException.class)
+        || HBaseCalls.has(failure, NoSuchColumnFamilyException.class);
   }
 }

@@ -1,13 +1,10 @@
 package dev.footfall.store.profile;
 
 import dev.footfall.schema.Profile;
-import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.hbase.HBaseCalls;
 import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.hbase.TableReader;
 import dev.footfall.store.hbase.UnreadableDataException;
-import dev.footfall.store.meta.ColumnOwnership;
-import dev.footfall.store.meta.Readiness;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -22,8 +19,6 @@ import java.util.stream.Stream;
 import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Result;
-import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,8 +31,6 @@ public final class ProfileLookup {
 
   /** What a tolerant lookup gives for a cell that is not of its feature's type. */
   public record DamagedCell(String bytes) {}
-
-  private static final byte[] FAMILY = Bytes.toBytes(ProfileRows.FAMILY);
 
   /**
    * What a read found for one key, whether or not it has a row. A value that is missing for a
@@ -105,41 +98,54 @@ public final class ProfileLookup {
   }
 
   private final AsyncTable<?> table;
+  private final TableReader reader;
   private final ProfileRows rows;
-  private final TableReader blocking;
-  private final int keyColumns;
-  private final boolean narrowed;
 
-  /**
-   * Reads the features of {@code view}.
-   *
-   * @param narrowed whether the table has other features, which a get should not fetch
-   * @param tolerant whether a damaged cell reads as {@link DamagedCell} instead of failing the read
-   */
-  public ProfileLookup(
-      AsyncTable<?> table,
-      HBaseCalls replies,
-      ViewSchema view,
-      List<ColumnOwnership> claims,
-      Map<String, Readiness> readiness,
-      boolean narrowed,
-      boolean tolerant) {
+  public ProfileLookup(AsyncTable<?> table, HBaseCalls calls, ProfileRows rows) {
     this.table = table;
-    this.narrowed = narrowed;
-    blocking = new TableReader(table, replies);
-    rows = new ProfileRows(view, claims, readiness, tolerant);
-    keyColumns = view.keys().size();
+    this.reader = new TableReader(table, calls);
+    this.rows = rows;
+  }
+
+  /** Reads the profile of each complete key, in order. A key with no row gives an empty result. */
+  public List<Optional<Profile>> get(List<List<String>> keys) {
+    return reader.get(gets(keys)).stream().map(rows::decode).toList();
+  }
+
+  /** Reads the profiles whose first key columns, or all of them, have these values. */
+  public Stream<Profile> startingWith(List<String> leadingColumns) {
+    return read(leadingColumns).map(rows::decode).flatMap(Optional::stream);
+  }
+
+  /** Reads the profiles of a range, in row-key order. */
+  public Stream<Profile> scan(KeyRange range) {
+    return read(range).map(rows::decode).flatMap(Optional::stream);
+  }
+
+  /** Finds the rows whose first key columns, or all of them, have these values. */
+  public Stream<Found> find(List<String> leadingColumns) {
+    return read(leadingColumns).filter(rows::isWritten).map(rows::find);
+  }
+
+  /** Finds the rows of a range, in row-key order. */
+  public Stream<Found> find(KeyRange range) {
+    return read(range).filter(rows::isWritten).map(rows::find);
+  }
+
+  /** Returns the values of a key that has no row, without calling HBase. */
+  public Found absent(List<String> key) {
+    return rows.find(Result.EMPTY_RESULT, key);
   }
 
   /**
-   * An answer for each key, in order. Decoding is left to the caller, to keep it off HBase's
-   * threads.
+   * Starts to read complete keys. The result has one entry for each key, in order, whether or not
+   * the key has a row. It is a supplier so that the caller decodes the rows, not HBase's threads.
    */
   public CompletableFuture<Supplier<List<Found>>> findAsync(List<List<String>> keys) {
     CompletableFuture<List<Result>> results =
         keys.size() == 1
-            ? table.get(request(keys.get(0))).thenApply(List::of)
-            : table.getAll(keys.stream().map(this::request).toList());
+            ? table.get(rows.get(keys.get(0))).thenApply(List::of)
+            : table.getAll(gets(keys));
     return results.thenApply(
         found ->
             () ->
@@ -148,63 +154,31 @@ public final class ProfileLookup {
                     .toList());
   }
 
-  /** The first so many rows whose key has these first columns and more. */
+  /**
+   * Starts to read up to {@code limit} rows whose first key columns have these values. A complete
+   * key gives exactly one entry, as in {@link #findAsync}.
+   */
   public CompletableFuture<Supplier<List<Found>>> findStartingWithAsync(
-      List<String> leading, int limit) {
-    return table
-        .scanAll(ProfileKeys.under(leading).scan().addFamily(FAMILY).setLimit(limit))
-        .thenApply(found -> () -> found.stream().map(rows::find).toList());
+      List<String> leadingColumns, int limit) {
+    return rows.isCompleteKey(leadingColumns)
+        ? findAsync(List.of(leadingColumns))
+        : table
+            .scanAll(rows.scan(ProfileKeys.under(leadingColumns)).setLimit(limit))
+            .thenApply(found -> () -> found.stream().map(rows::find).toList());
   }
 
-  /** One answer for each whole key, in the keys' order. */
-  public List<Optional<Profile>> get(List<List<String>> keys) {
-    List<Get> gets = keys.stream().map(this::request).toList();
-    return blocking.get(gets).stream().map(rows::decode).toList();
+  private Stream<Result> read(List<String> leadingColumns) {
+    return rows.isCompleteKey(leadingColumns)
+        ? reader.get(List.of(rows.get(leadingColumns))).stream()
+        : reader.scan(rows.scan(ProfileKeys.under(leadingColumns)));
   }
 
-  /** The profiles whose first key columns, or all of them, have these values. */
-  public Stream<Profile> startingWith(List<String> leadingColumns) {
-    return leadingColumns.size() == keyColumns
-        ? get(List.of(leadingColumns)).stream().flatMap(Optional::stream)
-        : scan(ProfileKeys.under(leadingColumns).scan());
+  /** A long scan bypasses HBase's block cache, so that it does not evict what point reads need. */
+  private Stream<Result> read(KeyRange range) {
+    return reader.scan(rows.scan(range).setCacheBlocks(false));
   }
 
-  /** The profiles in row-key order. It leaves HBase's block cache to the point reads. */
-  public Stream<Profile> scan(KeyRange range) {
-    return scan(range.scan().setCacheBlocks(false));
-  }
-
-  /** What a key with no row reads as. */
-  public Found absent(List<String> key) {
-    return rows.find(Result.EMPTY_RESULT, key);
-  }
-
-  /** As {@link #startingWith}, but a damaged cell is listed in its row and fails nothing. */
-  public Stream<Found> find(List<String> leadingColumns) {
-    return found(
-        leadingColumns.size() == keyColumns
-            ? blocking.get(List.of(request(leadingColumns))).stream()
-            : blocking.scan(ProfileKeys.under(leadingColumns).scan().addFamily(FAMILY)));
-  }
-
-  /** As {@link #scan(KeyRange)}, but a damaged cell is listed in its row and fails nothing. */
-  public Stream<Found> find(KeyRange range) {
-    return found(blocking.scan(range.scan().setCacheBlocks(false).addFamily(FAMILY)));
-  }
-
-  private Stream<Found> found(Stream<Result> results) {
-    return results.filter(rows::isWritten).map(rows::find);
-  }
-
-  private Stream<Profile> scan(Scan scan) {
-    return blocking.scan(scan.addFamily(FAMILY)).map(rows::decode).flatMap(Optional::stream);
-  }
-
-  private Get request(List<String> key) {
-    Get get = new Get(ProfileKeys.row(key));
-    if (narrowed) {
-      rows.names().forEach(name -> get.addColumn(name.family, name.qualifier));
-    }
-    return narrowed ? get : get.addFamily(FAMILY);
+  private List<Get> gets(List<List<String>> keys) {
+    return keys.stream().map(rows::get).toList();
   }
 }

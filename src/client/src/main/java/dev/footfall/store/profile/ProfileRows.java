@@ -5,9 +5,11 @@ import dev.footfall.schema.Profile;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.hbase.CellCodec;
 import dev.footfall.store.hbase.CellName;
+import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.hbase.RowWrite;
 import dev.footfall.store.meta.ColumnOwnership;
 import dev.footfall.store.meta.Readiness;
+import dev.footfall.store.meta.StoredCatalog;
 import dev.footfall.store.profile.ProfileLookup.Found;
 import dev.footfall.value.ValueType;
 import java.time.Instant;
@@ -24,7 +26,9 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +44,7 @@ public final class ProfileRows {
   /** With a feature's qualifier after it, the qualifier of its mark. */
   public static final String EMPTY_MARK = "meta:empty:";
 
+  private static final byte[] FAMILY_BYTES = Bytes.toBytes(FAMILY);
   private static final byte[] MARKED = Bytes.toBytes(true);
 
   private static final long FARTHEST = Instant.parse("+10001-01-01T00:00:00Z").toEpochMilli();
@@ -47,6 +52,9 @@ public final class ProfileRows {
   private final ViewSchema view;
   private final List<CellName> names = new ArrayList<>();
   private final boolean tolerant;
+
+  /** Whether the table has more features than {@code view}. */
+  private final boolean hasOtherFeatures;
 
   /** The place of the first instant among the names. */
   private final int asOf;
@@ -79,6 +87,8 @@ public final class ProfileRows {
       boolean tolerant) {
     this.view = view;
     this.tolerant = tolerant;
+    hasOtherFeatures =
+        claims.stream().mapToInt(claim -> claim.meanings().size()).sum() > view.features().size();
     view.features().forEach(feature -> names.add(new CellName(FAMILY, feature.name())));
     asOf = names.size();
     instants = new int[asOf];
@@ -103,6 +113,15 @@ public final class ProfileRows {
     ranks = names.stream().mapToInt(sorted::indexOf).toArray();
     instantsEnd = names.size();
     marks = view.features().stream().mapToInt(this::addMark).toArray();
+  }
+
+  /** Creates the decoder for a view, with the ownership that the meta table records. */
+  public static ProfileRows load(StoredCatalog catalog, ViewSchema view, boolean tolerant) {
+    List<ColumnOwnership> claims = catalog.claims().on(view.name());
+    // Readiness affects only defaults, and an existing row has defaults only if the view is shared.
+    Map<String, Readiness> readiness =
+        claims.size() > 1 ? catalog.readiness(view.name()) : Map.of();
+    return new ProfileRows(view, claims, readiness, tolerant);
   }
 
   public RowWrite encode(Profile profile) {
@@ -213,6 +232,24 @@ public final class ProfileRows {
 
   public List<CellName> names() {
     return names;
+  }
+
+  boolean isCompleteKey(List<String> columns) {
+    return columns.size() == view.keys().size();
+  }
+
+  /** Builds the request for one key. If the row has other features too, they are not fetched. */
+  Get get(List<String> key) {
+    Get get = new Get(ProfileKeys.row(key));
+    if (!hasOtherFeatures) {
+      return get.addFamily(FAMILY_BYTES);
+    }
+    names.forEach(name -> get.addColumn(name.family, name.qualifier));
+    return get;
+  }
+
+  Scan scan(KeyRange range) {
+    return range.scan().addFamily(FAMILY_BYTES);
   }
 
   private void add(ColumnOwnership claim) {

@@ -91,8 +91,9 @@ public final class ViewSnapshot {
         .pipeline();
   }
 
-  public List<ColumnOwnership> claims() {
-    return claims;
+  /** Returns the decoder for some or all of the view's features. */
+  public ProfileRows rows(ViewSchema features) {
+    return new ProfileRows(features, claims, readiness, false);
   }
 
   /** Beats of a topic that the pipeline read before are left out. */
