@@ -21,21 +21,27 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * What all of a client's queries share: the connection, what is known of the views, and threads.
+ * Holds what all the queries of one client share: the HBase connection, the cached metadata of each
+ * view, and the threads.
  */
 final class ClientContext implements AutoCloseable {
-  /** An upgrade's job starts later than {@link #USABLE} after its definitions are recorded. */
-  private static final Duration NEW = Duration.ofSeconds(1);
+  /** A view's cached metadata is refreshed in the background once it is this old. */
+  private static final Duration REFRESH_AFTER = Duration.ofSeconds(1);
 
-  private static final Duration USABLE = Duration.ofSeconds(4);
-  private static final int MOST_THREADS = 32;
+  /**
+   * Cached metadata older than this is not used. An upgrade's job starts later than this after its
+   * definitions are recorded, so clients learn of a change before the job writes it.
+   */
+  private static final Duration MAX_AGE = Duration.ofSeconds(4);
+
+  private static final int MAX_THREADS = 32;
 
   private final Store store;
   private final Duration timeout;
   private final long staleAfter;
   private final Map<String, Recent<ViewSnapshot>> views = new ConcurrentHashMap<>();
   private final ExecutorService loaders = Executors.newCachedThreadPool(threads());
-  private final ExecutorService workers = Executors.newFixedThreadPool(MOST_THREADS, threads());
+  private final ExecutorService workers = Executors.newFixedThreadPool(MAX_THREADS, threads());
   private final Recent<ZoneId> zone;
   private final EventReader events;
 
@@ -54,9 +60,9 @@ final class ClientContext implements AutoCloseable {
     return text;
   }
 
-  static int checkLimit(int limit, int most) {
-    if (limit < 1 || limit > most) {
-      throw new FootfallException("The limit must be from 1 to " + most + ".");
+  static int checkLimit(int limit, int max) {
+    if (limit < 1 || limit > max) {
+      throw new FootfallException("The limit must be from 1 to " + max + ".");
     }
     return limit;
   }
@@ -88,17 +94,20 @@ final class ClientContext implements AutoCloseable {
     return store.await(zone.get(), deadline);
   }
 
-  /** The empty name means the usual view. A name that is not stored is not remembered. */
+  /**
+   * Returns the metadata of a view, or of the default view if the name is empty. A name that turns
+   * out not to exist is removed from the cache.
+   */
   CompletableFuture<ViewSnapshot> view(String name) {
     Recent<ViewSnapshot> view = views.get(name);
     return (view != null
             ? view
             : views.computeIfAbsent(
-                name, unused -> new Recent<>(() -> load(name), NEW, USABLE, loaders)))
+                name, unused -> new Recent<>(() -> load(name), REFRESH_AFTER, MAX_AGE, loaders)))
         .get();
   }
 
-  /** Runs a call that takes several steps on one of our threads. */
+  /** Runs a blocking call of several steps on one of the client's threads. */
   <T> CompletableFuture<T> inBackground(Duration length, Function<Deadline, T> call) {
     Deadline deadline = Deadline.in(length);
     return store.within(
@@ -106,8 +115,8 @@ final class ClientContext implements AutoCloseable {
   }
 
   /**
-   * Completes on one of our threads, so that neither HBase's nor the common pool runs the caller's
-   * code.
+   * Decodes a reply and completes the future on one of the client's threads, so that the caller's
+   * code never runs on HBase's threads or in the common pool.
    */
   <T> CompletableFuture<T> finish(CompletableFuture<Supplier<T>> reply, Deadline deadline) {
     return store.within(reply, deadline, loaders).thenApplyAsync(Supplier::get, loaders);

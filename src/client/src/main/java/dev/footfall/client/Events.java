@@ -11,70 +11,102 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
-/** Reads one user's events, newest first. A cursor keeps its place among events of one instant. */
+/**
+ * A query for one user's stored events, newest first. Get one from {@link FootfallClient#events}.
+ *
+ * <pre>{@code
+ * Events buys = client.events("1001866").ofType("buy");
+ * ResultPage<UserEvent> page = buys.page(100);
+ * if (page.next().isPresent()) {
+ *   page = buys.after(page.next().get()).page(100);
+ * }
+ * }</pre>
+ *
+ * <p>A query is immutable and safe for use by many threads. The methods that narrow it return a new
+ * query. Paging neither skips nor repeats events that have the same time.
+ */
 public final class Events {
+  /** The largest limit that {@link #page} accepts. */
   public static final int MOST_A_PAGE = 1_000;
 
   private static final Instant LATEST = Instant.ofEpochMilli(Long.MAX_VALUE);
 
-  private final ClientContext session;
+  private final ClientContext context;
   private final EventQuery query;
   private final Duration timeout;
 
-  Events(ClientContext session, EventQuery query, Duration timeout) {
-    this.session = session;
+  Events(ClientContext context, EventQuery query, Duration timeout) {
+    this.context = context;
     this.query = query;
     this.timeout = timeout;
   }
 
-  /** Those at or after the instant. */
+  /** Returns a query for only the events at or after this time. */
   public Events since(Instant from) {
     return with(
         new EventQuery(query.user(), millis(from), query.to(), query.types(), query.cursor()));
   }
 
-  /** Those before the instant. */
+  /** Returns a query for only the events strictly before this time. */
   public Events before(Instant to) {
     return with(
         new EventQuery(query.user(), query.from(), millis(to), query.types(), query.cursor()));
   }
 
+  /** Returns a query for only the events of these types, or of all types if none is given. */
   public Events ofType(String... types) {
     return with(
         new EventQuery(
             query.user(), query.from(), query.to(), Set.copyOf(List.of(types)), query.cursor()));
   }
 
-  /** Goes on from a page's {@link ResultPage#next}. */
+  /**
+   * Returns a query that continues after an earlier page.
+   *
+   * @param cursor the {@link ResultPage#next} of a page of this query
+   */
   public Events after(String cursor) {
     return with(new EventQuery(query.user(), query.from(), query.to(), query.types(), cursor));
   }
 
-  /** Gives each call this long, in place of {@code footfall.client.timeout}. */
+  /**
+   * Returns a query that allows each call this much time, instead of the setting {@code
+   * footfall.client.timeout}.
+   *
+   * @param deadline a positive duration of less than an hour
+   */
   public Events within(Duration deadline) {
-    return new Events(session, query, ClientContext.checkTimeout(deadline));
+    return new Events(context, query, ClientContext.checkTimeout(deadline));
   }
 
+  /**
+   * Reads one page of events, newest first.
+   *
+   * @param limit the maximum number of events, from 1 to {@value #MOST_A_PAGE}
+   * @throws dev.footfall.FootfallException if the limit or the cursor is invalid
+   * @throws dev.footfall.UnavailableException if HBase fails or the deadline passes
+   */
   public ResultPage<UserEvent> page(int limit) {
     return page(limit, Deadline.in(timeout));
   }
 
+  /** Like {@link #page}, but does not block. */
   public CompletableFuture<ResultPage<UserEvent>> pageAsync(int limit) {
-    return session.inBackground(timeout, deadline -> page(limit, deadline));
+    return context.inBackground(timeout, deadline -> page(limit, deadline));
   }
 
   ResultPage<UserEvent> page(int limit, Deadline deadline) {
-    QueryPage<StoredEvent> slice =
-        session.events().page(query, ClientContext.checkLimit(limit, MOST_A_PAGE), deadline);
+    QueryPage<StoredEvent> page =
+        context.events().page(query, ClientContext.checkLimit(limit, MOST_A_PAGE), deadline);
     return new ResultPage<>(
-        slice.items().stream().map(UserEvent::new).toList(), Optional.ofNullable(slice.next()));
+        page.items().stream().map(UserEvent::new).toList(), Optional.ofNullable(page.next()));
   }
 
   private Events with(EventQuery other) {
-    return new Events(session, other, timeout);
+    return new Events(context, other, timeout);
   }
 
-  /** Rounded up, since events' times are whole milliseconds. */
+  /** Rounds up, because event times are whole milliseconds. */
   private static long millis(Instant instant) {
     if (!instant.isBefore(LATEST)) {
       return Long.MAX_VALUE;

@@ -7,51 +7,83 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Reads what pipelines have stored. Make one for your process, and share it. */
+/**
+ * Reads the features and events that Footfall's pipelines have stored in HBase.
+ *
+ * <pre>{@code
+ * FootfallClient client = FootfallClient.connect(Map.of("hbase.zookeeper.quorum", "zk-1"));
+ * ProfileRow row = client.profiles().get("1001866");
+ * long orders = row.getLong("order_cnt_30d", 0);
+ * }</pre>
+ *
+ * <p>A client holds a connection and threads, and is safe for use by many threads. Create one for
+ * the whole process, share it, and close it at shutdown.
+ */
 public final class FootfallClient implements AutoCloseable {
-  private final ClientContext session;
+  private final ClientContext context;
 
-  private FootfallClient(ClientContext session) {
-    this.session = session;
+  private FootfallClient(ClientContext context) {
+    this.context = context;
   }
 
   /**
-   * Takes {@code hbase.}, {@code zookeeper.} and {@code footfall.} settings, and ignores others.
+   * Connects to HBase.
+   *
+   * @param settings the settings of the HBase client, such as {@code hbase.zookeeper.quorum}, and
+   *     of Footfall, such as {@code footfall.namespace}. A key is ignored unless it starts with
+   *     {@code hbase.}, {@code zookeeper.}, {@code hadoop.} or {@code footfall.}.
+   * @throws dev.footfall.UnavailableException if HBase cannot be reached
    */
   public static FootfallClient connect(Map<String, String> settings) {
     return new FootfallClient(new ClientContext(new Settings(settings)));
   }
 
-  /** The only stored view, or else {@code user_profile}. */
+  /**
+   * Returns a query for the default view. That is the only stored view if there is just one, and
+   * {@code user_profile} otherwise.
+   */
   public Profiles profiles() {
     return profiles("");
   }
 
+  /**
+   * Returns a query for the view with this name. The name is checked when the query first reads.
+   */
   public Profiles profiles(String view) {
-    return new Profiles(session, view, List.of(), session.timeout());
+    return new Profiles(context, view, List.of(), context.timeout());
   }
 
-  /** The user's events, newest first. */
+  /** Returns a query for all the stored events of a user, newest first. */
   public Events events(String user) {
     return new Events(
-        session,
+        context,
         new EventQuery(ClientContext.checkKey(user), 0, Long.MAX_VALUE, Set.of(), null),
-        session.timeout());
+        context.timeout());
   }
 
-  /** The users who had an event of the type on one of those dates, in the pipeline's zone. */
+  /**
+   * Returns a query for the users who had an event of a type between two dates. The dates are in
+   * the pipeline's time zone, and may span up to {@value Users#MOST_DAYS} days.
+   *
+   * @param type a value of the {@code event_type} column
+   * @param first the first date, inclusive
+   * @param last the last date, inclusive
+   */
   public Users users(String type, LocalDate first, LocalDate last) {
     return new Users(
-        session,
+        context,
         ClientContext.checkKey(type),
         Users.dates(first, last),
         null,
         false,
-        session.timeout());
+        context.timeout());
   }
 
+  /**
+   * Stops the client's threads and releases its connection. Its queries cannot be used afterwards.
+   */
   @Override
   public void close() {
-    session.close();
+    context.close();
   }
 }

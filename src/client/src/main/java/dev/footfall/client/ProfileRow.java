@@ -15,7 +15,18 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One key's features. A feature is named by its qualifier, whose prefix may be left out. */
+/**
+ * The feature values of one key of a view, as a {@link Profiles} query read them. No method of this
+ * class calls HBase.
+ *
+ * <p>A feature is named by its qualifier, such as {@code model:risk_score}, or without the prefix,
+ * as {@code risk_score}. A method throws {@link FootfallException} if the query did not read the
+ * feature.
+ *
+ * <p>A key that has no stored row still has a {@code ProfileRow}, with each feature's default. The
+ * default is the feature's value over no events, such as 0 for a count. Use {@link #status} to find
+ * out whether you can rely on a value.
+ */
 public final class ProfileRow {
   private final Selection selection;
   private final Found found;
@@ -27,60 +38,73 @@ public final class ProfileRow {
     this.staleBefore = staleBefore;
   }
 
+  /** Returns the text of each key column. */
   public List<String> key() {
     return found.profile().key();
   }
 
-  /** The instant of the values; empty if the key has no row. */
+  /** Returns the time as of which the values were computed, or empty if the key has no row. */
   public Optional<Instant> asOf() {
     return !found.hasRow() || found.profile().asOf() == ProfileLookup.NO_INSTANT
         ? Optional.empty()
         : Optional.of(Instant.ofEpochMilli(found.profile().asOf()));
   }
 
-  /** The qualifiers that were read. */
+  /** Returns the qualifiers of the features that the query read. */
   public List<String> features() {
     return selection.chosen.features().stream().map(Column::name).toList();
   }
 
+  /** Returns the first {@link Status} that applies to the feature's value. */
   public Status status(String feature) {
-    int place = selection.place(feature);
-    String qualifier = qualifier(place);
+    int index = selection.indexOf(feature);
+    String qualifier = qualifier(index);
     if (found.unreadable().containsKey(qualifier)) {
       return Status.UNREADABLE;
-    } else if (isFilling(place)) {
+    } else if (isFilling(index)) {
       return Status.FILLING;
     } else if (found.notComputed().contains(qualifier)) {
       return Status.NOT_COMPUTED;
     } else if (selection.view.currentAt(qualifier) < staleBefore) {
       return Status.STALE;
-    } else if (!selection.view.isComplete(qualifier, found, place)) {
+    } else if (!selection.view.isComplete(qualifier, found, index)) {
       return Status.INCOMPLETE;
-    } else if (!found.known().get(place)) {
+    } else if (!found.known().get(index)) {
       return Status.UNKNOWN;
     }
-    return found.profile().values()[place] == null ? Status.NULL : Status.PRESENT;
+    return found.profile().values()[index] == null ? Status.NULL : Status.PRESENT;
   }
 
   /**
-   * Whether the value has all the events of its window. This tells even where the status is STALE.
+   * Returns whether the value includes all the events of its window. Use this when the status is
+   * {@link Status#STALE}, which takes precedence over {@link Status#INCOMPLETE}.
    */
   public boolean isComplete(String feature) {
-    int place = selection.place(feature);
-    return selection.view.isComplete(qualifier(place), found, place);
+    int index = selection.indexOf(feature);
+    return selection.view.isComplete(qualifier(index), found, index);
   }
 
   /**
-   * A Long, Integer, Short, Byte, Double, Float, BigDecimal, String, Boolean or {@code java.time}
-   * object; a List for an array or a ROW; or a Map. Throws if the status is UNREADABLE.
+   * Returns a feature's value, or null if it has none.
+   *
+   * <p>A scalar is a {@code Long}, {@code Integer}, {@code Short}, {@code Byte}, {@code Double},
+   * {@code Float}, {@code BigDecimal}, {@code String}, {@code Boolean} or {@code java.time} object,
+   * according to its SQL type. An {@code ARRAY} or a {@code ROW} is a {@code List}, and a {@code
+   * MAP} is a {@code Map}.
+   *
+   * @throws FootfallException if the feature's status is {@link Status#UNREADABLE}
    */
   public @Nullable Object get(String feature) {
-    int place = selection.place(feature);
-    found.requireReadable(qualifier(place));
-    return found.profile().values()[place];
+    int index = selection.indexOf(feature);
+    found.requireReadable(qualifier(index));
+    return found.profile().values()[index];
   }
 
-  /** Throws unless the value is null or of that class. */
+  /**
+   * Like {@link #get(String)}, but casts the value to a class.
+   *
+   * @throws FootfallException if the value is neither null nor an instance of the class
+   */
   public <T> @Nullable T get(String feature, Class<T> type) {
     Object value = get(feature);
     if (value != null && !type.isInstance(value)) {
@@ -89,7 +113,11 @@ public final class ProfileRow {
     return type.cast(value);
   }
 
-  /** For any whole number type. */
+  /**
+   * Returns the value of a feature of any integer type, or {@code ifNull} if the value is null.
+   *
+   * @throws FootfallException if the feature has another type, or is {@link Status#UNREADABLE}
+   */
   public long getLong(String feature, long ifNull) {
     if (!type(feature).integral()) {
       throw notA(feature, "whole number");
@@ -97,7 +125,11 @@ public final class ProfileRow {
     return get(feature) instanceof Number number ? number.longValue() : ifNull;
   }
 
-  /** For any number type. */
+  /**
+   * Returns the value of a feature of any numeric type, or {@code ifNull} if the value is null.
+   *
+   * @throws FootfallException if the feature is not numeric, or is {@link Status#UNREADABLE}
+   */
   public double getDouble(String feature, double ifNull) {
     if (!type(feature).numeric()) {
       throw notA(feature, "number");
@@ -105,12 +137,12 @@ public final class ProfileRow {
     return get(feature) instanceof Number number ? number.doubleValue() : ifNull;
   }
 
-  /** What {@code footfall get --json} prints. */
+  /** Returns the row as one line of JSON, as {@code footfall get --json} prints it. */
   public String toJson() {
     return json(found.missing());
   }
 
-  /** The same, with each feature's status under {@code meta:status}. */
+  /** Like {@link #toJson}, but lists every feature's status under {@code meta:status}. */
   public String toJsonWithStatus() {
     Map<String, String> statuses = new LinkedHashMap<>();
     features()
@@ -132,17 +164,17 @@ public final class ProfileRow {
         statuses);
   }
 
-  private boolean isFilling(int place) {
-    Readiness readiness = selection.view.readiness().get(qualifier(place));
-    return readiness != null && readiness.filling() && found.profile().values()[place] == null;
+  private boolean isFilling(int index) {
+    Readiness readiness = selection.view.readiness().get(qualifier(index));
+    return readiness != null && readiness.filling() && found.profile().values()[index] == null;
   }
 
-  private String qualifier(int place) {
-    return selection.chosen.features().get(place).name();
+  private String qualifier(int index) {
+    return selection.chosen.features().get(index).name();
   }
 
   private ValueType type(String feature) {
-    return selection.chosen.features().get(selection.place(feature)).type();
+    return selection.chosen.features().get(selection.indexOf(feature)).type();
   }
 
   private FootfallException notA(String feature, String wanted) {

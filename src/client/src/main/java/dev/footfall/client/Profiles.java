@@ -15,74 +15,112 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one view. Keys are given as text. Keep the query and use it again, as it remembers its
- * plan.
+ * A query for the rows of one view. Get one from {@link FootfallClient#profiles()}.
+ *
+ * <pre>{@code
+ * Profiles risk = client.profiles().select("model:risk_score").within(Duration.ofMillis(20));
+ * ProfileRow row = risk.get("1001866");
+ * }</pre>
+ *
+ * <p>A query is immutable and safe for use by many threads. Keep it and reuse it, because it caches
+ * how to read its features.
+ *
+ * <p>Each key column is given as text, whatever its SQL type. A time in a key is read as UTC unless
+ * it has an offset.
+ *
+ * <p>A read throws {@link dev.footfall.UnavailableException} if HBase fails or the deadline passes,
+ * and {@link FootfallException} for an unknown view or feature or an invalid key.
  */
 public final class Profiles {
+  /** The maximum number of rows that one call reads, except for an export. */
   public static final int MOST_KEYS = 1_000;
 
-  private final ClientContext session;
+  private final ClientContext context;
   private final String view;
   private final List<String> features;
   private final Duration timeout;
   private volatile @Nullable Selection last;
 
-  Profiles(ClientContext session, String view, List<String> features, Duration timeout) {
-    this.session = session;
+  Profiles(ClientContext context, String view, List<String> features, Duration timeout) {
+    this.context = context;
     this.view = view;
     this.features = features;
     this.timeout = timeout;
   }
 
-  /** Reads only these features. A name may lack its prefix. */
+  /**
+   * Returns a query that reads only these features, instead of all of them.
+   *
+   * @param names qualifiers such as {@code model:risk_score}, whose prefix may be omitted
+   */
   public Profiles select(String... names) {
-    return new Profiles(session, view, List.of(names), timeout);
+    return new Profiles(context, view, List.of(names), timeout);
   }
 
-  /** Gives each call this long, in place of {@code footfall.client.timeout}. */
+  /**
+   * Returns a query that allows each call this much time, instead of the setting {@code
+   * footfall.client.timeout}.
+   *
+   * @param deadline a positive duration of less than an hour
+   */
   public Profiles within(Duration deadline) {
-    return new Profiles(session, view, features, ClientContext.checkTimeout(deadline));
+    return new Profiles(context, view, features, ClientContext.checkTimeout(deadline));
   }
 
-  /** Takes a text for each key column. A key with no row has the values over no events. */
+  /**
+   * Reads the row of one key. The result is never null: a key that has no stored row gets each
+   * feature's value over no events.
+   *
+   * @param key the text of each key column
+   */
   public ProfileRow get(String... key) {
     return getRows(List.of(List.of(key))).get(0);
   }
 
+  /** Like {@link #get}, but does not block. */
   public CompletableFuture<ProfileRow> getAsync(String... key) {
     return getRowsAsync(List.of(List.of(key))).thenApply(rows -> rows.get(0));
   }
 
-  /** A row for each of up to {@link #MOST_KEYS} keys of one column, in their order. */
+  /**
+   * Reads up to {@value #MOST_KEYS} keys of a view that has one key column, and returns a row for
+   * each key in the same order.
+   */
   public List<ProfileRow> getAll(List<String> keys) {
     return getRows(keys.stream().map(List::of).toList());
   }
 
+  /** Like {@link #getAll}, but does not block. */
   public CompletableFuture<List<ProfileRow>> getAllAsync(List<String> keys) {
     return getRowsAsync(keys.stream().map(List::of).toList());
   }
 
-  /** As {@link #getAll}, for keys of any number of columns. */
+  /**
+   * Like {@link #getAll}, for a view with any number of key columns. Each inner list is one key.
+   */
   public List<ProfileRow> getRows(List<List<String>> keys) {
     Deadline deadline = Deadline.in(timeout);
-    return session.store().await(request(keys), deadline).get();
+    return context.store().await(request(keys), deadline).get();
   }
 
+  /** Like {@link #getRows}, but does not block. */
   public CompletableFuture<List<ProfileRow>> getRowsAsync(List<List<String>> keys) {
     Deadline deadline = Deadline.in(timeout);
-    return session.finish(request(keys), deadline);
+    return context.finish(request(keys), deadline);
   }
 
   /**
-   * The rows, up to {@link #MOST_KEYS}, whose first key columns have these values. For a whole key,
-   * its one row, known or not.
+   * Reads the rows whose first key columns have these values. If you give every key column, the
+   * result is the one row that {@link #get} returns, even if the key has no stored row.
+   *
+   * @throws FootfallException if more than {@value #MOST_KEYS} rows match
    */
   public List<ProfileRow> startingWith(String... columns) {
     Deadline deadline = Deadline.in(timeout);
-    Selection selection = selection(session.store().await(session.view(view), deadline));
+    Selection selection = selection(context.store().await(context.view(view), deadline));
     List<String> key = selection.key(List.of(columns), false);
     List<Found> found =
-        session
+        context
             .store()
             .await(selection.lookup.findStartingWithAsync(key, MOST_KEYS + 1), deadline)
             .get();
@@ -93,32 +131,38 @@ public final class Profiles {
     return rows(selection, found);
   }
 
-  /** Scans the whole table, with no deadline. The stream throws if it is cut short. Close it. */
+  /**
+   * Scans every row of the view. The scan has no deadline, and the stream throws if HBase fails
+   * before the end. Close the stream, preferably with try-with-resources.
+   */
   public Stream<ProfileRow> export() {
     return export(null);
   }
 
   /**
-   * The same, keeping the rows that meet a condition such as {@code model:risk_score >= 0.8 AND n >
-   * 5}.
+   * Like {@link #export()}, but returns only the rows that meet a condition.
+   *
+   * @param condition comparisons of numeric features with numbers, joined by AND, such as {@code
+   *     model:risk_score >= 0.8 AND n > 5}; null for all rows. NULL and NaN meet no comparison. A
+   *     damaged cell meets every comparison, so that its row is not dropped unnoticed.
    */
   public Stream<ProfileRow> export(@Nullable String condition) {
-    ViewSnapshot snapshot = session.store().await(session.view(view), Deadline.in(timeout));
+    ViewSnapshot snapshot = context.store().await(context.view(view), Deadline.in(timeout));
     Selection selection = selection(snapshot);
     ProfileFilter filter =
         condition == null ? null : new ProfileFilter(snapshot.schema(), condition);
     Set<String> named = new HashSet<>(filter == null ? List.of() : filter.qualifiers());
     selection.chosen.features().forEach(feature -> named.add(feature.name()));
-    int[] places =
+    int[] indexes =
         selection.chosen.features().stream()
             .mapToInt(snapshot.schema().features()::indexOf)
             .toArray();
     long staleBefore = staleBefore();
-    return session
+    return context
         .store()
         .scan(snapshot)
         .filter(row -> filter == null || filter.mayHold(row))
-        .map(row -> new ProfileRow(selection, row.narrowed(places, named), staleBefore));
+        .map(row -> new ProfileRow(selection, row.project(indexes, named), staleBefore));
   }
 
   private CompletableFuture<Supplier<List<ProfileRow>>> request(List<List<String>> keys) {
@@ -127,7 +171,7 @@ public final class Profiles {
           "A batch has at most " + MOST_KEYS + " keys, not " + keys.size() + ".");
     }
     List<List<String>> asked = List.copyOf(keys);
-    return session
+    return context
         .view(view)
         .thenCompose(
             snapshot -> {
@@ -145,13 +189,13 @@ public final class Profiles {
   }
 
   private long staleBefore() {
-    return System.currentTimeMillis() - session.staleAfter();
+    return System.currentTimeMillis() - context.staleAfter();
   }
 
   private Selection selection(ViewSnapshot snapshot) {
     Selection selection = last;
     if (selection == null || !selection.view.equals(snapshot)) {
-      selection = new Selection(session.store(), snapshot, features, timeout);
+      selection = new Selection(context.store(), snapshot, features, timeout);
       last = selection;
     }
     return selection;

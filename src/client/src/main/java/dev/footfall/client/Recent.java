@@ -7,39 +7,46 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A value that is loaded again in the background when it is used and is no longer new. It is safe
- * for use by many threads, of which one at a time loads.
+ * Caches one value, and reloads it in the background when a caller finds that it has aged. It is
+ * safe for use by many threads, and runs one load at a time.
+ *
+ * <p>This class is internal to Footfall, and is not part of the client's API.
  */
 public final class Recent<T> {
   private record Loaded<T>(CompletableFuture<T> value, long began) {}
 
   private final Supplier<T> source;
   private final Executor executor;
-  private final long newNanos;
-  private final long usableNanos;
+  private final long refreshAfterNanos;
+  private final long maxAgeNanos;
   private volatile @Nullable Loaded<T> last;
   private @Nullable CompletableFuture<T> loading;
 
-  /** A caller waits only if the value is older than {@code usable}. */
-  public Recent(Supplier<T> source, Duration isNew, Duration usable, Executor executor) {
+  /**
+   * Creates an empty cache.
+   *
+   * @param refreshAfter the age at which a call starts a reload, while still getting the old value
+   * @param maxAge the age at which a call has to wait for the reload
+   */
+  public Recent(Supplier<T> source, Duration refreshAfter, Duration maxAge, Executor executor) {
     this.source = source;
     this.executor = executor;
-    newNanos = isNew.toNanos();
-    usableNanos = usable.toNanos();
+    refreshAfterNanos = refreshAfter.toNanos();
+    maxAgeNanos = maxAge.toNanos();
   }
 
-  /** The future is shared, so callers must not complete it. */
+  /** Returns the value. Callers share the future, so they must not complete or cancel it. */
   public CompletableFuture<T> get() {
     Loaded<T> known = last;
     if (known == null) {
       return load();
     }
     long age = System.nanoTime() - known.began();
-    if (age < newNanos) {
+    if (age < refreshAfterNanos) {
       return known.value();
     }
     CompletableFuture<T> next = load();
-    return age < usableNanos ? known.value() : next;
+    return age < maxAgeNanos ? known.value() : next;
   }
 
   private synchronized CompletableFuture<T> load() {

@@ -4,9 +4,10 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Some of a query's results.
+ * One page of a query's results.
  *
- * @param next the cursor that gives the following ones; empty at the end. A page may be short, or
- *     have nothing, and still have a next.
+ * @param items the results on this page
+ * @param next the cursor to pass to the query's {@code after} method for the next page, or empty if
+ *     this is the last page. A page can be short, or even empty, and still have a next page.
  */
 public record ResultPage<T>(List<T> items, Optional<String> next) {}

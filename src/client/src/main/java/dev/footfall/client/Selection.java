@@ -15,12 +15,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Some of a view's features, ready to be read, as the view was at one moment. */
+/**
+ * The features that a query selects, resolved against one snapshot of the view's metadata. A query
+ * reuses its selection until the snapshot is refreshed.
+ */
 final class Selection {
   final ViewSnapshot view;
   final ViewSchema chosen;
   final ProfileLookup lookup;
-  private final Map<String, Integer> places = new HashMap<>();
+  private final Map<String, Integer> indexes = new HashMap<>();
 
   Selection(Store store, ViewSnapshot view, List<String> features, Duration timeout) {
     this.view = view;
@@ -31,18 +34,23 @@ final class Selection {
             : new ViewSchema(
                 all.name(), all.keys(), features.stream().map(all::feature).distinct().toList());
     lookup = store.lookup(view, chosen, timeout);
-    chosen.features().forEach(feature -> places.put(feature.name(), places.size()));
+    chosen.features().forEach(feature -> indexes.put(feature.name(), indexes.size()));
   }
 
-  int place(String feature) {
-    Integer place = places.get(feature);
-    return place != null ? place : chosen.features().indexOf(chosen.feature(feature));
+  int indexOf(String feature) {
+    Integer index = indexes.get(feature);
+    return index != null ? index : chosen.features().indexOf(chosen.feature(feature));
   }
 
-  /** The texts of a whole key, or of its first columns, as row keys have them. */
-  List<String> key(List<String> typed, boolean whole) {
+  /**
+   * Checks the texts of a complete key, or of its first columns, and converts them to the form that
+   * row keys use.
+   */
+  List<String> key(List<String> typed, boolean complete) {
     List<Column> columns = chosen.keys();
-    if (whole ? typed.size() != columns.size() : typed.isEmpty() || typed.size() > columns.size()) {
+    if (complete
+        ? typed.size() != columns.size()
+        : typed.isEmpty() || typed.size() > columns.size()) {
       throw new FootfallException(
           "The key of %s is (%s)."
               .formatted(

@@ -6,7 +6,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.Map;
 
-/** A stored event. */
+/** One stored event of a user, as an {@link Events} query read it. */
 public final class UserEvent {
   private final StoredEvent stored;
 
@@ -14,29 +14,38 @@ public final class UserEvent {
     this.stored = stored;
   }
 
+  /** Returns the event's {@code user_id} as text. */
   public String user() {
     return stored.event().user();
   }
 
+  /** Returns the event's {@code event_type} as text. */
   public String type() {
     return stored.event().type();
   }
 
+  /** Returns the event's {@code event_time}. */
   public Instant time() {
     return Instant.ofEpochMilli(stored.event().time());
   }
 
-  /** The physical columns that are not NULL, with values as in {@link ProfileRow#get(String)}. */
+  /**
+   * Returns the event's columns by name, without computed columns and NULL values. The values have
+   * the classes that {@link ProfileRow#get(String)} lists.
+   */
   public Map<String, Object> fields() {
     return Collections.unmodifiableMap(stored.event().values());
   }
 
-  /** What {@code footfall events --json} prints. */
+  /** Returns the event as one line of JSON, as {@code footfall events --json} prints it. */
   public String toJson() {
     return EventJson.line(stored);
   }
 
-  /** The same, with the fields that no column declares under {@code meta:undeclared}. */
+  /**
+   * Like {@link #toJson}, but adds the record's fields that no column declares, under {@code
+   * meta:undeclared}. They can hold anything that a producer sent.
+   */
   public String toJsonWithUndeclared() {
     return EventJson.line(stored, true);
   }

@@ -17,17 +17,25 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the users of an event type over some dates. Each comes once, in an order that does not
- * change.
+ * A query for the users who had an event of one type in a range of dates. Get one from {@link
+ * FootfallClient#users}. Each user appears once. The order is stable, but is not sorted by id.
+ *
+ * <p>A query is immutable and safe for use by many threads. The methods that change it return a new
+ * query.
  */
 public final class Users {
+  /** The largest limit that {@link #page} accepts. */
   public static final int MOST_A_PAGE = 1_000;
+
+  /** The maximum number of days that a query can span. */
   public static final int MOST_DAYS = 92;
 
-  /** The most users of a page that has their events, and the most events of each. */
+  /**
+   * With {@link #withEvents}, the maximum number of users on a page, and of events for each user.
+   */
   public static final int MOST_WITH_EVENTS = 100;
 
-  private final ClientContext session;
+  private final ClientContext context;
   private final String type;
   private final List<LocalDate> dates;
   private final @Nullable String cursor;
@@ -35,13 +43,13 @@ public final class Users {
   private final Duration timeout;
 
   Users(
-      ClientContext session,
+      ClientContext context,
       String type,
       List<LocalDate> dates,
       @Nullable String cursor,
       boolean withEvents,
       Duration timeout) {
-    this.session = session;
+    this.context = context;
     this.type = type;
     this.dates = dates;
     this.cursor = cursor;
@@ -61,33 +69,54 @@ public final class Users {
     return first.datesUntil(last.plusDays(1)).toList();
   }
 
-  /** Goes on from a page's {@link ResultPage#next}. */
+  /**
+   * Returns a query that continues after an earlier page.
+   *
+   * @param next the {@link ResultPage#next} of a page of this query
+   */
   public Users after(String next) {
-    return new Users(session, type, dates, next, withEvents, timeout);
+    return new Users(context, type, dates, next, withEvents, timeout);
   }
 
-  /** Also reads each user's newest events of the type on those dates. */
+  /**
+   * Returns a query that also reads each user's newest events of the query's type and dates. See
+   * {@link #MOST_WITH_EVENTS} for its limits.
+   */
   public Users withEvents() {
-    return new Users(session, type, dates, cursor, true, timeout);
+    return new Users(context, type, dates, cursor, true, timeout);
   }
 
-  /** Gives each call this long, in place of {@code footfall.client.timeout}. */
+  /**
+   * Returns a query that allows each call this much time, instead of the setting {@code
+   * footfall.client.timeout}.
+   *
+   * @param deadline a positive duration of less than an hour
+   */
   public Users within(Duration deadline) {
     return new Users(
-        session, type, dates, cursor, withEvents, ClientContext.checkTimeout(deadline));
+        context, type, dates, cursor, withEvents, ClientContext.checkTimeout(deadline));
   }
 
+  /**
+   * Reads one page of users.
+   *
+   * @param limit the maximum number of users, from 1 to {@value #MOST_A_PAGE}, or to {@value
+   *     #MOST_WITH_EVENTS} if the query reads events too
+   * @throws FootfallException if the limit or the cursor is invalid
+   * @throws dev.footfall.UnavailableException if HBase fails or the deadline passes
+   */
   public ResultPage<ActiveUser> page(int limit) {
     return page(limit, Deadline.in(timeout));
   }
 
+  /** Like {@link #page}, but does not block. */
   public CompletableFuture<ResultPage<ActiveUser>> pageAsync(int limit) {
-    return session.inBackground(timeout, deadline -> page(limit, deadline));
+    return context.inBackground(timeout, deadline -> page(limit, deadline));
   }
 
   private ResultPage<ActiveUser> page(int limit, Deadline deadline) {
-    QueryPage<IndexPages.Active> slice =
-        session
+    QueryPage<IndexPages.Active> page =
+        context
             .store()
             .indexPages()
             .users(
@@ -97,23 +126,23 @@ public final class Users {
                 ClientContext.checkLimit(limit, withEvents ? MOST_WITH_EVENTS : MOST_A_PAGE),
                 deadline);
     return new ResultPage<>(
-        slice.items().stream()
+        page.items().stream()
             .map(
                 user ->
                     new ActiveUser(
                         user.user(), List.copyOf(user.dates()), events(user.user(), deadline)))
             .toList(),
-        Optional.ofNullable(slice.next()));
+        Optional.ofNullable(page.next()));
   }
 
   private ResultPage<UserEvent> events(String user, Deadline deadline) {
     if (!withEvents) {
       return new ResultPage<>(List.of(), Optional.empty());
     }
-    ZoneId zone = session.zone(deadline);
+    ZoneId zone = context.zone(deadline);
     long from = dates.get(0).atStartOfDay(zone).toInstant().toEpochMilli();
     long to = dates.get(dates.size() - 1).plusDays(1).atStartOfDay(zone).toInstant().toEpochMilli();
-    return new Events(session, new EventQuery(user, from, to, Set.of(type), null), timeout)
+    return new Events(context, new EventQuery(user, from, to, Set.of(type), null), timeout)
         .page(MOST_WITH_EVENTS, deadline);
   }
 }

@@ -1,8 +1,10 @@
 /**
- * The read API, for programs to keep using from release to release. It needs HBase alone: no
- * definitions file, no Kafka and no Flink. Its queries are immutable and safe for use by many
- * threads. A mistake throws {@link dev.footfall.FootfallException}, and a failure of HBase or a
- * missed deadline {@link dev.footfall.UnavailableException}.
+ * The public API for reading features and events, which stays compatible from release to release.
+ * Start with {@link dev.footfall.client.FootfallClient}.
+ *
+ * <p>The client needs only HBase: no definitions file, Kafka or Flink. Its queries are immutable
+ * and safe for use by many threads. Invalid input throws {@link dev.footfall.FootfallException}. An
+ * HBase failure or a missed deadline throws {@link dev.footfall.UnavailableException}.
  */
 @NullMarked
 package dev.footfall.client;

@@ -1,7 +1,10 @@
 /**
- * The HBase tables: their schema, row keys, cells, catalog, and batched writes with leased
- * timestamps. Every byte layout here is a stored format, described in docs/reference/tables.md.
- * Nothing here uses Flink.
+ * Opens the HBase tables of a namespace. {@link dev.footfall.store.Store} is the entry point, and
+ * the subpackages hold the format and the readers of each table.
+ *
+ * <p>Every byte layout in these packages is a stored format, which docs/reference/tables.md
+ * describes. Nothing here uses Flink. The code that creates tables and batches writes is in the job
+ * module.
  */
 @NullMarked
 package dev.footfall.store;

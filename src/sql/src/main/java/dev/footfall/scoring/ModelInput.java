@@ -15,7 +15,10 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One of a model's inputs, which takes some consecutive arguments as a batch of one row. */
+/**
+ * One input of an ONNX model. It turns consecutive arguments of {@code PREDICT} into a tensor that
+ * holds a batch of one row.
+ */
 final class ModelInput {
   private static final Set<OnnxJavaType> TYPES =
       EnumSet.of(OnnxJavaType.FLOAT, OnnxJavaType.DOUBLE, OnnxJavaType.INT64, OnnxJavaType.STRING);
@@ -25,10 +28,13 @@ final class ModelInput {
   private final long[] shape;
   private final int width;
 
-  /** A tensor over a direct buffer copies nothing, and leaves nothing for the collector to free. */
+  /**
+   * A direct buffer that is reused for every row, so that creating a tensor copies nothing and
+   * leaves no native memory for the garbage collector to free.
+   */
   private final ByteBuffer buffer;
 
-  /** An input whose width is left open takes so many arguments. */
+  /** Reads the input's declaration. If the model leaves its width open, it is {@code openWidth}. */
   ModelInput(NodeInfo node, int openWidth) {
     name = node.getName();
     if (!(node.getInfo() instanceof TensorInfo tensor)
@@ -53,24 +59,28 @@ final class ModelInput {
     return width;
   }
 
-  /** Throws IllegalArgumentException if the argument at that place, from 1, does not suit it. */
-  void check(ValueType argument, int place) {
-    boolean whole = argument.integral() || argument.equals(ValueType.BOOLEAN);
+  /**
+   * Throws IllegalArgumentException if this input cannot take an argument of the type. The
+   * position, counted from 1, is for the message.
+   */
+  void check(ValueType argument, int position) {
+    boolean integral = argument.integral() || argument.equals(ValueType.BOOLEAN);
     boolean fits =
         switch (type) {
           case STRING -> argument.equals(ValueType.STRING);
-          case INT64 -> whole;
-          default -> whole || argument.numeric();
+          case INT64 -> integral;
+          default -> integral || argument.numeric();
         };
     if (!fits) {
       throw new IllegalArgumentException(
           "value %d is %s, but the input '%s' takes %s; CAST it"
-              .formatted(place, argument, name, type));
+              .formatted(position, argument, name, type));
     }
   }
 
   /**
-   * Null if a value is NULL where there is no NaN to stand for it. The caller closes the tensor.
+   * Returns a tensor of the values starting at {@code from}, which the caller must close. A NULL
+   * becomes NaN or an empty string. An integer input has no such value, so the result is then null.
    */
   @Nullable OnnxTensor bind(@Nullable Object[] values, int from) throws OrtException {
     OrtEnvironment runtime = OrtEnvironment.getEnvironment();

@@ -7,7 +7,9 @@ import java.nio.ByteBuffer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Just enough of Protocol Buffers' encoding to look into an ONNX file, and to add to one. */
+/**
+ * Implements just enough of the Protocol Buffers encoding to inspect an ONNX file and append to it.
+ */
 final class ProtoMessage {
   private static final int VARINT = 0;
   private static final int FIXED_64 = 1;
@@ -24,7 +26,7 @@ final class ProtoMessage {
     this.bytes = bytes;
   }
 
-  /** A field that holds a text or a message, whose bytes are the parts one after another. */
+  /** Encodes a string or message field whose content is the concatenation of the parts. */
   static byte[] field(int number, byte[]... parts) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     writeVarint((number << 3) | DELIMITED, out);
@@ -45,12 +47,12 @@ final class ProtoMessage {
     return values(field).map(value -> UTF_8.decode(value).toString());
   }
 
-  /** Empty if the field is absent. */
+  /** Returns the first value of a string field, or an empty string if the field is absent. */
   String text(int field) {
     return texts(field).findFirst().orElse("");
   }
 
-  /** Whether a field of whole numbers, packed or not, has any but zeros. */
+  /** Whether a repeated integer field, packed or not, has any value other than zero. */
   boolean hasNonZero(int field) {
     return values(field)
         .anyMatch(value -> IntStream.range(0, value.limit()).anyMatch(i -> value.get(i) != 0));

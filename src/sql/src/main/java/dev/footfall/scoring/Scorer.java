@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Scores rows with one model, on one thread. It holds nothing that needs closing. */
+/** Scores rows with one ONNX model. It is for use by one thread, and does not need to be closed. */
 public final class Scorer {
   private static final double SUM_TOLERANCE = 1e-3;
 
@@ -38,7 +38,8 @@ public final class Scorer {
   private final Set<String> fetched;
 
   /**
-   * Throws IllegalArgumentException, with a message for users, if the model cannot score such rows.
+   * Opens the model and tries it on a row of zeros. Throws IllegalArgumentException, with a message
+   * for users, if the model cannot score rows of these types.
    */
   public Scorer(ModelFile model, List<ValueType> arguments) {
     this.arguments = arguments;
@@ -64,18 +65,19 @@ public final class Scorer {
   }
 
   /**
-   * The positive class's probability or the regressor's value; NaN if the model has no answer.
+   * Returns a classifier's probability of the positive class, or a regressor's value. Returns NaN
+   * if the model cannot score the row.
    *
-   * @throws UnroutedNullException if its answer could differ from that of the model as it was
-   *     trained
+   * @throws UnroutedNullException if a NULL could make the score differ from that of the model as
+   *     it was trained
    */
   public double score(@Nullable Object[] values) {
     try {
       double[] numbers = run(values);
       return numbers.length > 2 ? Double.NaN : numbers[numbers.length - 1];
     } catch (OrtException refusedRow) {
-      // Say so even if an encoder refused the row first: a row that it accepts would fare no
-      // better.
+      // Report the NULL even if an encoder rejected the row first, because the NULL would also
+      // prevent a score for a row that the encoder accepts.
       if (!trees.inputs().isEmpty() && !trees.imputes() && lacksANumber(values)) {
         throw new UnroutedNullException();
       }
@@ -89,7 +91,8 @@ public final class Scorer {
   }
 
   /**
-   * An encoder may refuse a text that it has not been trained on. Its declared output must then do.
+   * Checks the model's output for a row of zeros and empty strings. An encoder may reject a string
+   * that it was not trained on, and the declared shape of the output is then checked instead.
    */
   private void tryOnZeros() throws OrtException {
     try {
@@ -121,10 +124,10 @@ public final class Scorer {
       throw new IllegalArgumentException(
           "it takes %d values%s, and is given %d".formatted(width, names, arguments.size()));
     }
-    int place = 0;
+    int position = 0;
     for (ModelInput input : inputs) {
       for (int i = 0; i < input.width(); i++) {
-        input.check(arguments.get(place), ++place);
+        input.check(arguments.get(position), ++position);
       }
     }
   }
@@ -138,7 +141,9 @@ public final class Scorer {
     }
   }
 
-  /** A classifier's label is passed over, since it is not a fraction. */
+  /**
+   * Finds the one output that holds floating-point numbers, which excludes a classifier's label.
+   */
   private static String chooseOutput(Collection<NodeInfo> outputs) {
     List<String> usable =
         outputs.stream()
@@ -190,7 +195,10 @@ public final class Scorer {
         && Arrays.stream(numbers(tensor)).anyMatch(Double::isNaN);
   }
 
-  /** A ZipMap's probabilities come in the order of their classes, as a tensor's do. */
+  /**
+   * Reads the numbers of an output. The probabilities of a ZipMap are sorted by class, to match the
+   * order in a tensor.
+   */
   private static double[] numbers(OnnxValue value) throws OrtException {
     if (value instanceof OnnxSequence rows) {
       try (OnnxMap classes = (OnnxMap) rows.getValue().get(0)) {

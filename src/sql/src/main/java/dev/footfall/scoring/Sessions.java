@@ -15,24 +15,30 @@ import java.util.Map;
 import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The native sessions of this class loader, by model. They are safe for use by many threads. */
+/**
+ * Keeps one ONNX Runtime session for each distinct model in this class loader. The sessions are
+ * safe for use by many threads.
+ */
 public final class Sessions {
   private static final Map<String, Opened> OPEN = new HashMap<>();
 
-  /** A session, which also has the trees' {@link UnroutedTrees#outputs}. */
+  /** A session whose model has been extended with the {@link UnroutedTrees#outputs}. */
   record Opened(OrtSession session, UnroutedTrees trees) {}
 
   private Sessions() {}
 
-  /** Throws IllegalArgumentException, with a message for users, if the bytes are not a model. */
+  /**
+   * Returns the model's session. Throws IllegalArgumentException, with a message for users, if the
+   * bytes are not a model.
+   */
   static synchronized Opened of(ModelFile model) {
     return OPEN.computeIfAbsent(model.hash(), unused -> open(model));
   }
 
   /**
-   * Frees all, so that a session cluster can unload the job's classes. Nothing may score
-   * afterwards. Returns false if the runtime's shutdown hook, which holds on to them, is out of
-   * reach.
+   * Closes all sessions and the runtime, so that a Flink session cluster can unload the job's
+   * classes. Nothing may be scored afterwards. Returns false if it cannot remove the runtime's
+   * shutdown hook, which keeps those classes loaded.
    */
   public static synchronized boolean release() {
     if (OPEN.isEmpty()) {

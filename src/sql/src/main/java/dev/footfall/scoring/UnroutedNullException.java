@@ -1,6 +1,9 @@
 package dev.footfall.scoring;
 
-/** A NULL has reached trees whose export does not say where it goes, so the row has no score. */
+/**
+ * Thrown when a NULL reaches decision trees whose export does not say which branch it takes. The
+ * row then has no score. See {@link UnroutedTrees}.
+ */
 public final class UnroutedNullException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

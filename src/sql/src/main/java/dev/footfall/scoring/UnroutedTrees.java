@@ -6,18 +6,22 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * A model's trees that do not say where a missing value goes. scikit-learn sends a NaN left or
- * right at each split, but skl2onnx exports its decision trees and forests with every NaN going
- * right (onnx/sklearn-onnx#1253), so such a row's score would differ from Python's.
+ * Describes the decision trees of a model that do not say which branch a missing value takes.
+ * scikit-learn sends a NaN left or right at each split, but skl2onnx exports its decision trees and
+ * forests with every NaN going right (onnx/sklearn-onnx#1253). The score of such a row would differ
+ * from Python's.
  *
- * <p>Whether a NULL argument gets as far as the trees depends on the steps before them, such as an
- * imputer for some columns. So the model is opened with the trees' inputs as further outputs.
+ * <p>Whether a NULL argument reaches the trees depends on the steps before them, such as an imputer
+ * for some columns. The model is therefore opened with the trees' inputs as extra outputs, which
+ * {@link Scorer} checks for NaN.
  *
  * @param inputs the names of the tensors that those trees read
  * @param imputes whether any step of the model replaces missing values
  */
 record UnroutedTrees(List<String> inputs, boolean imputes) {
-  /** The metadata key by which sql/models/export.py says that it has kept the directions. */
+  /**
+   * The metadata key with which sql/models/export.py marks a model that keeps the NaN directions.
+   */
   private static final String KEPT = "footfall.missing-values";
 
   private static final String OUTPUT_PREFIX = "footfall.tree-input.";
@@ -41,7 +45,10 @@ record UnroutedTrees(List<String> inputs, boolean imputes) {
   private static final int ATTRIBUTE_INTS = 8;
   private static final int ATTRIBUTE_STRINGS = 9;
 
-  /** Bytes that are no model have none; ONNX Runtime says what is wrong with them. */
+  /**
+   * Finds such trees in a model. Malformed bytes give no trees, so that ONNX Runtime reports what
+   * is wrong with them.
+   */
   static UnroutedTrees in(byte[] bytes) {
     try {
       ProtoMessage model = new ProtoMessage(bytes);
@@ -72,7 +79,8 @@ record UnroutedTrees(List<String> inputs, boolean imputes) {
   }
 
   /**
-   * The model with the trees' inputs as outputs. A graph that follows another is merged into it.
+   * Returns the model with the trees' inputs as extra outputs. Appending is enough, because
+   * Protocol Buffers merges a second graph message into the first.
    */
   byte[] exposedIn(byte[] model) {
     ByteArrayOutputStream out = new ByteArrayOutputStream(model.length);
@@ -92,7 +100,10 @@ record UnroutedTrees(List<String> inputs, boolean imputes) {
     return out.toByteArray();
   }
 
-  /** XGBoost's trees, which split with BRANCH_LT, may rightly send every NaN the same way. */
+  /**
+   * Looks only at trees that split with BRANCH_LEQ. XGBoost's trees split with BRANCH_LT, and may
+   * correctly send every NaN the same way.
+   */
   private static boolean isUnrouted(ProtoMessage node) {
     return TREES.contains(node.text(NODE_OPERATOR))
         && attribute(node, "nodes_modes")

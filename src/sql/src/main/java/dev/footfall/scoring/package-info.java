@@ -1,7 +1,9 @@
 /**
- * Scoring with ONNX Runtime. Each distinct model has one native session for as long as these
- * classes are loaded, so a task's restart opens nothing; all else that is native is closed within a
- * call.
+ * Scores rows with ONNX Runtime, for the SQL function {@code PREDICT}.
+ *
+ * <p>Each distinct model has one native session for as long as these classes are loaded, so
+ * restarting a task opens no new session. Every other native object is closed within the call that
+ * created it.
  */
 @NullMarked
 package dev.footfall.scoring;

@@ -13,12 +13,13 @@ import org.apache.flink.sql.parser.ddl.SqlCreateView;
 import org.apache.flink.sql.parser.ddl.SqlSet;
 
 /**
- * Writes the definitions file that runs one view of the SQL client over a pipeline's event table.
+ * Generates a definitions file for one view that a user has created in the SQL client. The file
+ * combines the view with the event table and the functions of an existing pipeline.
  */
 public final class AdHocDefinitions {
   private final List<Statement> host;
 
-  /** Takes the text of the pipeline's own file. */
+  /** Parses the text of the pipeline's own definitions file. */
   public AdHocDefinitions(String hostSource) {
     host = Script.parse(hostSource);
   }
@@ -37,16 +38,17 @@ public final class AdHocDefinitions {
     return classes;
   }
 
-  /** The pipeline's event table, with none of its views compiled. */
+  /** Compiles the pipeline's event table, without compiling its views. */
   public EventTable events(ClassLoader userCode) {
     return DefinitionCompiler.compileEvents(preamble(""), userCode);
   }
 
   /**
-   * The file's text.
+   * Returns the text of a definitions file that has just this view.
    *
-   * @param columns the names of the query's columns; empty for its own
-   * @param functions further functions' classes by name, of which the query's are declared
+   * @param columns the names to give the query's columns; empty to keep the query's own names
+   * @param functions the classes of additional functions, by name. The file declares those that the
+   *     query calls.
    */
   public String withView(
       String pipeline,
@@ -78,7 +80,10 @@ public final class AdHocDefinitions {
             SqlText.exact(tree));
   }
 
-  /** Each statement is followed by a line break, since it may end in a comment. */
+  /**
+   * Returns the pipeline's statements, except its views and its name. Each semicolon is on a new
+   * line, because a statement may end in a comment.
+   */
   private String preamble(String more) {
     return host.stream()
             .filter(

@@ -18,7 +18,10 @@ import org.apache.flink.table.types.inference.InputTypeStrategy;
 import org.apache.flink.table.types.inference.Signature;
 import org.apache.flink.table.types.inference.TypeInference;
 
-/** One of our aggregates, for Flink to validate. Its planner insists on this base class. */
+/**
+ * Declares one of Footfall's aggregates to Flink, so that Flink can validate and type its calls. It
+ * cannot be run. Flink's planner requires this base class.
+ */
 final class AggregateStandIn
     extends org.apache.flink.table.functions.AggregateFunction<Object, Object>
     implements SpecializedFunction {
@@ -38,20 +41,20 @@ final class AggregateStandIn
 
   @Override
   public UserDefinedFunction specialize(SpecializedContext context) {
-    throw refusal();
+    throw cannotRun();
   }
 
   @Override
   public Object createAccumulator() {
-    throw refusal();
+    throw cannotRun();
   }
 
   @Override
   public Object getValue(Object accumulator) {
-    throw refusal();
+    throw cannotRun();
   }
 
-  private ValidationException refusal() {
+  private ValidationException cannotRun() {
     return StandIns.outsideViews(function.name(), "");
   }
 
@@ -71,7 +74,10 @@ final class AggregateStandIn
     }
   }
 
-  /** Leaves the arguments alone in Flink's first pass, which cannot yet type a CAST of a ROW. */
+  /**
+   * Accepts any arguments, and does not ask for their types in Flink's first pass, which cannot
+   * type a CAST of a ROW yet.
+   */
   private record AnyArguments() implements InputTypeStrategy {
     @Override
     public ArgumentCount getArgumentCount() {

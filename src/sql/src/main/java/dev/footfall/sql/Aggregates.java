@@ -18,7 +18,9 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlSelectKeyword;
 
-/** How calls of our aggregates are written. */
+/**
+ * Recognizes calls of Footfall's aggregates in a parse tree, and parses their constant arguments.
+ */
 final class Aggregates {
   private Aggregates() {}
 
@@ -72,7 +74,10 @@ final class Aggregates {
     return function.name() + "(" + String.join(", ", parts) + ")";
   }
 
-  /** Throws IllegalArgumentException with a message for users. */
+  /**
+   * Parses a constant argument. Throws IllegalArgumentException, with a message for users, if it is
+   * invalid.
+   */
   static Number constant(AggregateFunction function, Parameter parameter, SqlNode node) {
     if (node instanceof SqlCharStringLiteral text
         && (parameter == Parameter.LENGTH || parameter == Parameter.STEP)) {

@@ -26,14 +26,21 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spells an expression in prefix form, such as {@code =('buy', field('event_type', STRING))}. State
- * in savepoints is found by hashes of these texts, so a spelling must never change.
+ * Writes an expression as canonical text in prefix form, such as {@code =('buy',
+ * field('event_type', STRING))}. Expressions that differ only in details such as aliases or the
+ * order of AND terms get the same text.
  *
- * @param columns the spelling of each column
+ * <p>Fingerprints are hashes of these texts, and state in savepoints is found by fingerprint, so
+ * the text of an expression must never change.
+ *
+ * @param columns gives the canonical text of a column, by name
  */
 record CanonicalForm(UnaryOperator<String> columns, UserFunctions functions) {
 
-  /** The first 128 bits of the SHA-256 of the parts, each led by its length, in hex. */
+  /**
+   * Returns the first 128 bits of the SHA-256 of the parts, in hex. Each part is prefixed with its
+   * length.
+   */
   static String fingerprint(String... parts) {
     String text =
         Arrays.stream(parts).map(part -> part.length() + ":" + part).collect(Collectors.joining());
@@ -64,7 +71,7 @@ record CanonicalForm(UnaryOperator<String> columns, UserFunctions functions) {
   private String call(SqlCall call) {
     List<SqlNode> operands = call.getOperandList();
     if (UsedModels.isCall(call)) {
-      // A model means its bytes, wherever they lie.
+      // A model is identified by the hash of its bytes, so moving its file changes nothing.
       String hash = functions.models().hash(call);
       return apply(
           PredictDefinition.NAME + SqlText.literal(hash), operands.stream().skip(1).map(this::of));

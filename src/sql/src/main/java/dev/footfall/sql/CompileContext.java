@@ -2,6 +2,10 @@ package dev.footfall.sql;
 
 import java.time.ZoneId;
 
-/** What all the views of one file are compiled with. */
+/**
+ * Holds what the views of one definitions file share while they are compiled.
+ *
+ * @param eventRow compiles expressions over the event table's columns
+ */
 record CompileContext(
     ZoneId zone, Planner planner, ExpressionCompiler eventRow, Warnings warnings) {}

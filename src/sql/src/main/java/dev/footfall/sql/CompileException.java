@@ -2,7 +2,10 @@ package dev.footfall.sql;
 
 import org.apache.calcite.sql.SqlNode;
 
-/** Something wrong at a line of the file. It never leaves the package. */
+/**
+ * An error at a line of a definitions file. The public methods of this package convert it to a
+ * {@code FootfallException}.
+ */
 class CompileException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
@@ -19,7 +22,7 @@ class CompileException extends RuntimeException {
     this(Trees.line(where), reason);
   }
 
-  /** Counted from 1, or 0 for the file as a whole. */
+  /** Returns the line, counted from 1, or 0 if the error concerns the whole file. */
   int line() {
     return line;
   }

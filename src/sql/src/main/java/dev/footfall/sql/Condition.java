@@ -16,8 +16,9 @@ import org.apache.calcite.sql.fun.SqlBetweenOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 
 /**
- * A WHERE or a FILTER, parted into its time bounds and the rest. A term that reads the clock and is
- * no bound stays in the rest, where compiling it refuses it.
+ * A WHERE or FILTER condition, split into the time bounds that form a window and the remaining
+ * terms. A term that reads the clock but is not a time bound stays in {@code rest}, and is reported
+ * as an error when that is compiled.
  */
 record Condition(TimeWindow window, Optional<SqlNode> rest) {
 
@@ -36,7 +37,7 @@ record Condition(TimeWindow window, Optional<SqlNode> rest) {
       boolean after = kind == SqlKind.GREATER_THAN || kind == SqlKind.LESS_THAN_OR_EQUAL;
       boolean isLower = kind == SqlKind.GREATER_THAN || kind == SqlKind.GREATER_THAN_OR_EQUAL;
       (isLower ? lower : upper)
-          .add(Edges.bound(comparison.operand(timeFirst ? 1 : 0), after, zone));
+          .add(TimeBounds.bound(comparison.operand(timeFirst ? 1 : 0), after, zone));
     }
     return new Condition(new TimeWindow(lower, upper), Trees.and(rest));
   }
@@ -45,7 +46,7 @@ record Condition(TimeWindow window, Optional<SqlNode> rest) {
     return node instanceof SqlIdentifier name && name.toString().equals(EventTable.EVENT_TIME);
   }
 
-  /** The window inside both this condition's bounds and the other's. */
+  /** Returns the intersection of this condition's window and another window. */
   TimeWindow within(TimeWindow other) {
     return new TimeWindow(
         Stream.concat(window.lower().stream(), other.lower().stream()).toList(),

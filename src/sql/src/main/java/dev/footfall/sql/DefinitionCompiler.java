@@ -26,13 +26,14 @@ import org.apache.flink.sql.parser.ddl.SqlSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compiles definitions files. A mistake in one is a {@link FootfallException} of the form {@code
+ * Compiles a definitions file into {@link Definitions}. It is the entry point of this package. An
+ * error in the file throws a {@link FootfallException} with a message of the form {@code
  * features.sql:12: cause}.
  */
 public final class DefinitionCompiler {
   private final FileSettings settings;
   private final UserFunctions functions;
-  private final CompileContext session;
+  private final CompileContext context;
   private final Relations relations = new Relations();
   private final List<View> views = new ArrayList<>();
   private @Nullable EventTable events;
@@ -42,7 +43,7 @@ public final class DefinitionCompiler {
     this.settings = settings;
     this.functions = new UserFunctions(userCode, models);
     Planner planner = new Planner(settings.zone(), userCode, models);
-    this.session =
+    this.context =
         new CompileContext(
             settings.zone(),
             planner,
@@ -59,7 +60,10 @@ public final class DefinitionCompiler {
         ModelSource.inFolder(file.toAbsolutePath().resolveSibling("")));
   }
 
-  /** Compiles what a pipeline once ran, whose functions are on the thread's context class path. */
+  /**
+   * Compiles the stored definitions of a pipeline. Their functions must be on the thread's context
+   * class path.
+   */
   public static Definitions compile(
       Manifest stored, Function<String, Optional<ModelFile>> modelsByHash) {
     return compile(
@@ -70,7 +74,7 @@ public final class DefinitionCompiler {
         .continuing(stored.names());
   }
 
-  /** The names under which a pipeline that last ran these definitions keeps its state. */
+  /** Returns the state names of a pipeline that last ran these definitions. */
   public static StateNames stateNames(Manifest stored) {
     return stored.names().equals(StateNames.NONE)
         ? eventTable(stored)
@@ -80,8 +84,8 @@ public final class DefinitionCompiler {
   }
 
   /**
-   * The event table that a pipeline once ran; empty if it no longer compiles, as when a function is
-   * gone.
+   * Compiles the event table of a pipeline's stored definitions. Returns empty if it does not
+   * compile, for example because a function's class is missing.
    */
   public static Optional<EventTable> eventTable(Manifest stored) {
     try {
@@ -103,22 +107,25 @@ public final class DefinitionCompiler {
     return compile(text, fileName, userCode, ModelSource.inFolder(Path.of("")));
   }
 
-  /** The same, with models from elsewhere than the working directory. */
+  /** Compiles the text of a file, and reads its models from the given source. */
   public static Definitions compile(
       String text, String fileName, ClassLoader userCode, ModelSource models) {
     try {
       return run(text, fileName, userCode, models).finish(text);
-    } catch (CompileException mistake) {
-      throw new FootfallException(mistake.describe(fileName), mistake);
+    } catch (CompileException error) {
+      throw new FootfallException(error.describe(fileName), error);
     }
   }
 
-  /** Compiles text of {@link AdHocDefinitions}, whose lines mean nothing to the user. */
+  /**
+   * Compiles text that {@link AdHocDefinitions} generated. Errors have no line number, because the
+   * user has never seen that text.
+   */
   public static Definitions compileAdHoc(String text, ClassLoader userCode, ModelSource models) {
     try {
       return run(text, "view", userCode, models).finish(text);
-    } catch (CompileException mistake) {
-      throw new FootfallException(String.valueOf(mistake.getMessage()), mistake);
+    } catch (CompileException error) {
+      throw new FootfallException(String.valueOf(error.getMessage()), error);
     }
   }
 
@@ -126,8 +133,8 @@ public final class DefinitionCompiler {
     try {
       return Objects.requireNonNull(
           run(text, "event table", userCode, ModelSource.inFolder(Path.of(""))).events);
-    } catch (CompileException mistake) {
-      throw new FootfallException("The pipeline's event table: " + mistake.getMessage(), mistake);
+    } catch (CompileException error) {
+      throw new FootfallException("The pipeline's event table: " + error.getMessage(), error);
     }
   }
 
@@ -141,7 +148,7 @@ public final class DefinitionCompiler {
     return compiler;
   }
 
-  /** The text of a file of SQL. */
+  /** Reads a SQL file as UTF-8, and turns a failure into a message for the user. */
   public static String read(Path file) {
     try {
       return Files.readString(file);
@@ -162,7 +169,7 @@ public final class DefinitionCompiler {
       addView(statement, view);
     } else if (statement.tree() instanceof SqlCreateFunction function) {
       functions.declare(statement, function);
-      session.planner().declare(statement);
+      context.planner().declare(statement);
     } else if (!(statement.tree() instanceof SqlSet)) {
       throw new CompileException(
           statement.line(),
@@ -179,7 +186,7 @@ public final class DefinitionCompiler {
               .formatted(events.name()));
     }
     events =
-        new TableCompiler(statement, table, session.planner(), session.eventRow())
+        new TableCompiler(statement, table, context.planner(), context.eventRow())
             .compile(settings.zone());
     relations.add(
         table.getTableName(), Relation.of(events.columns().stream().map(Column::name).toList()));
@@ -194,24 +201,27 @@ public final class DefinitionCompiler {
     Relation query = relations.flatten(view.getQuery()).renamed(view.getFieldList().getList());
     relations.add(view.getViewName(), query);
     Statement validated = RowCasts.hide(statement, view);
-    // Our refusals say more than Flink's would, so they come first.
+    // Compile before Flink validates the view, because our errors are more helpful than Flink's.
     if (!view.isTemporary()) {
       try {
-        views.add(new ViewCompiler(session, query).compile(view.getViewName()));
-      } catch (FlinkRefusal inPart) {
-        throw withExactLine(inPart, validated);
+        views.add(new ViewCompiler(context, query).compile(view.getViewName()));
+      } catch (FlinkCompileException inExpression) {
+        throw withExactLine(inExpression, validated);
       }
     }
-    session.planner().declare(validated);
+    context.planner().declare(validated);
   }
 
-  /** Flink places a mistake exactly only when it sees the statement as it was written. */
-  private CompileException withExactLine(FlinkRefusal inPart, Statement statement) {
+  /**
+   * Tries to find the exact line of an error that Flink found in one expression. Flink reports an
+   * exact position only when it validates the whole statement as it was written.
+   */
+  private CompileException withExactLine(FlinkCompileException inExpression, Statement statement) {
     try {
-      session.planner().declare(statement);
-      return inPart;
-    } catch (FlinkRefusal inWhole) {
-      return inWhole.line() > statement.line() ? inWhole : inPart;
+      context.planner().declare(statement);
+      return inExpression;
+    } catch (FlinkCompileException inStatement) {
+      return inStatement.line() > statement.line() ? inStatement : inExpression;
     }
   }
 
@@ -229,7 +239,7 @@ public final class DefinitionCompiler {
         events,
         views,
         functions.models().all(),
-        session.warnings().all(),
+        context.warnings().all(),
         functions.code(),
         StateNames.beginning(events, functions.code()));
   }

@@ -4,7 +4,10 @@ import java.util.Set;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlNode;
 
-/** Knows the functions whose value does not follow from their arguments. */
+/**
+ * Rejects functions whose result does not depend only on their arguments, such as {@code NOW()} and
+ * {@code RAND()}. Replaying the same events must give the same values.
+ */
 final class Determinism {
   /** The clock functions that are written without brackets. */
   static final Set<String> CLOCK_KEYWORDS =

@@ -16,8 +16,9 @@ import org.apache.flink.table.types.inference.TypeStrategies;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Obtains Flink's compiler of scalar expressions. Flink hands it only to a function that is being
- * specialized, so we plan a call of one, and give up planning as soon as it has been asked.
+ * Obtains Flink's code generator for scalar expressions. Flink gives it only to a function that is
+ * being specialized. This class is such a function: we plan a call of it, keep the generator that
+ * Flink passes in, and abort the planning.
  */
 final class EvaluatorProbe implements SpecializedFunction, Module {
   private static final String NAME = "footfall_probe";

@@ -18,7 +18,10 @@ import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.util.SerializedValue;
 import org.jspecify.annotations.Nullable;
 
-/** Compiles scalar expressions over one kind of row, each distinct text once. */
+/**
+ * Compiles scalar expressions over one kind of row, which is either an event or a view's {@link
+ * GroupRow}. The row's columns are called cells here. Each distinct expression is compiled once.
+ */
 final class ExpressionCompiler {
   private final Planner planner;
   private final UserFunctions functions;
@@ -33,7 +36,7 @@ final class ExpressionCompiler {
     this.functions = functions;
   }
 
-  /** A compiler for a view's group row, with no cells yet. */
+  /** Returns a new compiler for a view's group row, which has no cells yet. */
   ExpressionCompiler overNewRow() {
     return new ExpressionCompiler(planner, functions, true);
   }
@@ -56,7 +59,7 @@ final class ExpressionCompiler {
     return new CanonicalForm(name -> cell(name).canonical(), functions).of(expression);
   }
 
-  /** Every identifier in the expression must be the name of a cell. */
+  /** Compiles an expression. Every identifier in it must be the name of a cell. */
   Expression compile(SqlNode expression) {
     refuseStars(expression);
     if (expression instanceof SqlIdentifier name) {
@@ -68,7 +71,7 @@ final class ExpressionCompiler {
           expression,
           "PREDICT scores a view's features, so it stands around aggregates or after the GROUP BY, not in a key, a filter or an argument");
     }
-    // Not computeIfAbsent: generating an expression may compile parts of it.
+    // computeIfAbsent would fail, because generating an expression may compile its parts.
     String text = SqlText.exact(expression);
     Expression result = compiled.get(text);
     if (result == null) {
@@ -111,11 +114,11 @@ final class ExpressionCompiler {
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     } catch (RuntimeException failure) {
-      throw FlinkRefusal.at(Trees.line(expression), failure);
+      throw FlinkCompileException.at(Trees.line(expression), failure);
     }
   }
 
-  /** A function of {@code *} is most likely a misspelt COUNT. */
+  /** Rejects {@code *} as a value. A function that takes it is most likely a misspelt COUNT. */
   private static void refuseStars(SqlNode expression) {
     for (SqlNode node : Trees.walk(expression).toList()) {
       if (isStar(node)) {

@@ -10,7 +10,10 @@ import org.apache.flink.sql.parser.ddl.SqlSet;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.ValidationException;
 
-/** What a file's {@code SET} statements say. Each holds for the whole file, wherever it stands. */
+/**
+ * The values of a file's {@code SET} statements. Each applies to the whole file, wherever the
+ * statement is.
+ */
 record FileSettings(ZoneId zone, String pipeline) {
   private static final String ZONE = "table.local-time-zone";
   static final String PIPELINE = "pipeline.name";
@@ -48,7 +51,7 @@ record FileSettings(ZoneId zone, String pipeline) {
   private static ZoneId zone(int line, String name) {
     try {
       ZoneId zone = ZoneId.of(name);
-      // Flink takes fewer spellings than the JDK: it would read 'UTC+8' as UTC.
+      // Flink accepts fewer zone names than the JDK does. It would read 'UTC+8' as UTC.
       TableConfig.getDefault().set(ZONE, name).getLocalTimeZone();
       return zone;
     } catch (DateTimeException | IllegalArgumentException | ValidationException unknown) {

@@ -13,11 +13,14 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 
-/** Converts between Flink's types and ours, which know neither NOT NULL nor a text's length. */
+/** Converts between Flink's types and Footfall's, which have no NOT NULL and no string lengths. */
 public final class FlinkTypes {
   private FlinkTypes() {}
 
-  /** Throws IllegalArgumentException, with a message for users, for a type that we lack. */
+  /**
+   * Converts a Flink type. Throws IllegalArgumentException, with a message for users, if Footfall
+   * does not support it.
+   */
   public static ValueType fromFlink(LogicalType type) {
     return switch (type.getTypeRoot()) {
       case BOOLEAN -> ValueType.BOOLEAN;
@@ -80,7 +83,7 @@ public final class FlinkTypes {
     return type.getChildren().stream().map(FlinkTypes::fromFlink).toList();
   }
 
-  /** Reads a type that a user has named, such as {@code DECIMAL(12, 2)}. */
+  /** Parses a scalar type that a user has written, such as {@code DECIMAL(12, 2)}. */
   public static ValueType parseScalar(String text) {
     String complaint =
         "'"

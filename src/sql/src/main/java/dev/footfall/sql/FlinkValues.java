@@ -12,11 +12,14 @@ import java.util.function.BiFunction;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
-/** Converts between our values and Flink's, which differ in holding arrays and rows as lists. */
+/**
+ * Converts between Footfall's values and Flink's. Footfall holds an ARRAY or a ROW as a list,
+ * whereas Flink uses a Java array or a {@link Row}.
+ */
 public final class FlinkValues {
   private FlinkValues() {}
 
-  /** The value in the class of {@link FlinkTypes#toFlink}. */
+  /** Converts a value to the Java class that Flink expects for {@link FlinkTypes#toFlink}. */
   public static @Nullable Object toFlink(ValueType type, @Nullable Object value) {
     if (value == null) {
       return null;

@@ -21,16 +21,18 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 
-/** Tells one version of a function's code from another. */
+/**
+ * Hashes the code of a user-defined function, so that an upgrade can detect that it has changed.
+ */
 final class FunctionCode {
-  /** A class file has the names of the classes and resources that it uses as plain text. */
+  /** Matches the names of classes and resources, which a class file contains as plain text. */
   private static final Pattern NAME = Pattern.compile("[\\w$/.-]+");
 
   private FunctionCode() {}
 
   /**
-   * A hash of the class and of all that it uses in its own jar, directly or not. Building the jar
-   * again, or changing another function in it, leaves the hash as it is.
+   * Returns a hash of the class and of everything in its jar that it uses, directly or indirectly.
+   * Rebuilding the jar, or changing an unrelated function in it, does not change the hash.
    */
   static String hash(Class<?> function) {
     try {
@@ -73,7 +75,8 @@ final class FunctionCode {
   }
 
   /**
-   * A name may have its length or a type's L just before it, and a resource may be named from the
+   * Returns the files to which a class file may refer. A match can start with one extra character,
+   * which is a length byte or the L of a type descriptor. A resource's name can be relative to the
    * package.
    */
   private static List<String> candidates(String file, byte[] bytes) {

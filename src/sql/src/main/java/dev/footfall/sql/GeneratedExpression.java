@@ -41,7 +41,7 @@ record GeneratedExpression(
     }
   }
 
-  /** On the per-event path: the array of arguments is reused. */
+  /** Runs the generated code. It is on the per-event path, so it reuses the array of arguments. */
   private static final class Opened implements Evaluator {
     private final ValueType type;
     private final ColumnReference[] inputs;

@@ -17,9 +17,16 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
 
-/** A view's keys and measures. It gains measures as features over it are compiled. */
+/**
+ * The row over which a view's features are computed: the key columns, followed by the result of
+ * each measure. Compiling a feature replaces its aggregate calls with cells of this row, and adds
+ * any measure that the row does not have yet.
+ */
 final class GroupRow {
-  /** The parser puts a JSON aggregate's ON NULL clause in its name. */
+  /**
+   * Matches Flink's aggregates that Footfall does not support. The parser appends a JSON
+   * aggregate's ON NULL clause to its name.
+   */
   private static final Pattern OTHER_FLINK_AGGREGATES =
       Pattern.compile(
           "ARRAY_AGG|COLLECT|LISTAGG|STDDEV|VARIANCE|JSON_(ARRAY|OBJECT)AGG(_(NULL|ABSENT)_ON_NULL)?");
@@ -47,7 +54,10 @@ final class GroupRow {
     return measures;
   }
 
-  /** The feature and, if it is a score, the one that holds the hashes of its models. */
+  /**
+   * Compiles a feature. If it calls {@code PREDICT}, the result also has a second feature that
+   * holds the hashes of the models.
+   */
   List<Feature> features(String qualifier, SqlNode expression) {
     SortedSet<Integer> read = new TreeSet<>();
     Expression value = cells.compile(Trees.rewrite(expression, node -> cellFor(node, read)));
@@ -73,9 +83,9 @@ final class GroupRow {
 
   private Optional<SqlNode> cellFor(SqlNode node, Set<Integer> read) {
     if (Aggregates.isCall(node)) {
-      int place = placeOf(compiler.compile((SqlCall) node));
-      read.add(place);
-      return Optional.of(new SqlIdentifier("measure" + place, node.getParserPosition()));
+      int index = indexOf(compiler.compile((SqlCall) node));
+      read.add(index);
+      return Optional.of(new SqlIdentifier("measure" + index, node.getParserPosition()));
     } else if (OTHER_FLINK_AGGREGATES.matcher(Trees.name(node)).matches()) {
       throw Aggregates.unknown(node);
     } else if (!(node instanceof SqlCall || node instanceof SqlIdentifier)
@@ -94,14 +104,14 @@ final class GroupRow {
     return Optional.empty();
   }
 
-  private int placeOf(Measure measure) {
-    int place = measures.stream().map(Measure::fingerprint).toList().indexOf(measure.fingerprint());
-    if (place < 0) {
-      place = measures.size();
+  private int indexOf(Measure measure) {
+    int index = measures.stream().map(Measure::fingerprint).toList().indexOf(measure.fingerprint());
+    if (index < 0) {
+      index = measures.size();
       measures.add(measure);
       cells.add(
-          "measure" + place, measure.call().resultType(), "measure(" + measure.fingerprint() + ")");
+          "measure" + index, measure.call().resultType(), "measure(" + measure.fingerprint() + ")");
     }
-    return place;
+    return index;
   }
 }

@@ -22,12 +22,13 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
 
 /**
- * Turns a long {@code IN} list into a look-up in a set. In a query Flink's optimizer does that; a
- * lone expression would become a chain of ORs, which is slow to run and far slower to generate.
+ * Rewrites a long {@code IN} list as a lookup in a set. Flink's optimizer does this in a query, but
+ * not in an expression that is compiled alone. The list would become a chain of ORs, which is slow
+ * to run and far slower to generate.
  */
 record LongLists(Planner planner, ExpressionCompiler row) {
-  private static final int SHORTEST = 9;
-  private static final int LONGEST_CHAIN = 100;
+  private static final int MIN_SET_SIZE = 9;
+  private static final int MAX_CHAIN_LENGTH = 100;
 
   SqlNode rewrite(SqlNode expression) {
     return Trees.rewrite(
@@ -41,14 +42,14 @@ record LongLists(Planner planner, ExpressionCompiler row) {
   private Optional<SqlNode> lookUp(SqlCall in) {
     SqlNode value = in.operand(0);
     SqlNodeList list = in.operand(1);
-    if (list.size() < SHORTEST) {
+    if (list.size() < MIN_SET_SIZE) {
       return Optional.empty();
     } else if (!equalExactlyWhenTheirTextsAre(row.compile(value).type(), list)) {
-      if (list.size() > LONGEST_CHAIN) {
+      if (list.size() > MAX_CHAIN_LENGTH) {
         throw new CompileException(
             in,
             "an IN list of over %d items must hold only texts, for a STRING, or only whole numbers, for a whole number"
-                .formatted(LONGEST_CHAIN));
+                .formatted(MAX_CHAIN_LENGTH));
       }
       return Optional.empty();
     }

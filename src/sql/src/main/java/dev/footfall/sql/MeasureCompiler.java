@@ -21,16 +21,17 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.flink.table.api.ValidationException;
 
 /**
- * Compiles the aggregate calls of one view.
+ * Compiles each aggregate call of one view into a measure, which is one aggregate over one window.
  *
- * @param viewWindow the bounds of the view's WHERE
- * @param grouping the fingerprint of what the view's measures have in common
+ * @param viewWindow the time bounds in the view's WHERE
+ * @param grouping the fingerprint of what all the view's measures share: the time zone, the event
+ *     time, the keys and the rest of the WHERE
  */
-record MeasureCompiler(CompileContext session, TimeWindow viewWindow, String grouping) {
+record MeasureCompiler(CompileContext context, TimeWindow viewWindow, String grouping) {
   private static final Set<String> TRUNCATING =
       Set.of("AVG", "VAR_POP", "VAR_SAMP", "STDDEV_POP", "STDDEV_SAMP");
 
-  /** The node is a call, with or without a FILTER around it. */
+  /** Compiles an aggregate call, with or without a FILTER around it. */
   Measure compile(SqlCall node) {
     boolean filtered = node.getKind() == SqlKind.FILTER;
     SqlCall call = filtered ? node.operand(0) : node;
@@ -38,27 +39,27 @@ record MeasureCompiler(CompileContext session, TimeWindow viewWindow, String gro
     refuseNesting(call.getOperandList());
     refuseNesting(terms);
     try {
-      return compile(call, Condition.of(terms, session.zone()));
+      return compile(call, Condition.of(terms, context.zone()));
     } catch (IllegalArgumentException wrong) {
       throw new CompileException(call, String.valueOf(wrong.getMessage()));
     } catch (ValidationException wrong) {
-      throw FlinkRefusal.at(Trees.line(call), wrong);
+      throw FlinkCompileException.at(Trees.line(call), wrong);
     }
   }
 
   private Measure compile(SqlCall node, Condition condition) {
     AggregateFunction function = Aggregates.functionOf(node);
     List<Expression> arguments =
-        arguments(function, node).stream().map(session.eventRow()::compile).toList();
+        arguments(function, node).stream().map(context.eventRow()::compile).toList();
     List<ValueType> types = arguments.stream().map(Expression::type).toList();
     ValueType result =
-        function.builtIn() ? session.planner().typeOf(function, types) : function.resultType(types);
+        function.builtIn() ? context.planner().typeOf(function, types) : function.resultType(types);
     AggregateCall call =
-        new AggregateCall(function, types, constants(function, node), result, session.zone());
+        new AggregateCall(function, types, constants(function, node), result, context.zone());
     TimeWindow window = condition.within(viewWindow);
     function.check(call, window);
     warn(node, call, window);
-    Optional<Expression> filter = condition.rest().map(session.eventRow()::condition);
+    Optional<Expression> filter = condition.rest().map(context.eventRow()::condition);
     String fingerprint =
         CanonicalForm.fingerprint(
             grouping,
@@ -109,7 +110,7 @@ record MeasureCompiler(CompileContext session, TimeWindow viewWindow, String gro
       Number constant = Aggregates.constant(function, parameter, operand);
       constants.add(
           parameter == Parameter.STEP
-              ? (Number) Step.of(constant.longValue(), session.zone()).millis()
+              ? (Number) Step.of(constant.longValue(), context.zone()).millis()
               : constant);
     }
     return constants;
@@ -127,7 +128,7 @@ record MeasureCompiler(CompileContext session, TimeWindow viewWindow, String gro
 
   private void warn(SqlCall node, AggregateCall call, TimeWindow window) {
     if (TRUNCATING.contains(call.function().name()) && call.resultType().integral()) {
-      session
+      context
           .warnings()
           .add(
               node,
@@ -135,7 +136,7 @@ record MeasureCompiler(CompileContext session, TimeWindow viewWindow, String gro
                   .formatted(call.function(), SqlText.readable(node.operand(0))));
     }
     if (window.lower().stream().anyMatch(lower -> excludesAll(lower, window))) {
-      session
+      context
           .warnings()
           .add(
               node,

@@ -10,7 +10,7 @@ import java.util.function.Function;
 
 /** Finds the models that {@code PREDICT} names. */
 public interface ModelSource {
-  /** Throws IllegalArgumentException, with a message for users, if there is none. */
+  /** Reads a model. Throws IllegalArgumentException, with a message for users, if it cannot. */
   ModelFile read(String path);
 
   static ModelSource inFolder(Path folder) {
@@ -30,7 +30,9 @@ public interface ModelSource {
     };
   }
 
-  /** The models that were installed, with their hashes by path. */
+  /**
+   * Returns a source of the models that were stored with a pipeline, given their hashes by path.
+   */
   static ModelSource stored(
       Map<String, String> hashes, Function<String, Optional<ModelFile>> modelsByHash) {
     return path ->

@@ -5,7 +5,10 @@ import java.util.Set;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.jspecify.annotations.Nullable;
 
-/** {@code IN} over a set of texts. Public only because Flink's generated code calls it. */
+/**
+ * Tests whether a string is in a set, for {@link LongLists}. It is public only because Flink's
+ * generated code calls it.
+ */
 public final class OneOf extends ScalarFunction {
   private static final long serialVersionUID = 1L;
 

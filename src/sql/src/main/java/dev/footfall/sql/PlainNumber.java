@@ -5,7 +5,10 @@ import java.util.Optional;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNumericLiteral;
 
-/** An exact literal with all its digits. Calcite writes 0.00000001 as 1E-8, which is a DOUBLE. */
+/**
+ * An exact numeric literal that is written without an exponent. Calcite would write 0.00000001 as
+ * 1E-8, which is a DOUBLE when it is parsed again.
+ */
 final class PlainNumber extends SqlNumericLiteral {
   private PlainNumber(SqlNumericLiteral number) {
     super(

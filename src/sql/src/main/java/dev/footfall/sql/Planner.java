@@ -20,7 +20,10 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
-/** One file's session with Flink's planner. It runs no job. */
+/**
+ * Wraps the Flink table environment that validates one definitions file, infers its types and
+ * generates its code. It never runs a job.
+ */
 final class Planner {
   private final TableEnvironment flink;
   private final Map<String, ValueType> aggregateTypes = new HashMap<>();
@@ -40,13 +43,14 @@ final class Planner {
     try {
       flink.executeSql(statement.text());
     } catch (RuntimeException failure) {
-      throw FlinkRefusal.ofStatement(statement, failure);
+      throw FlinkCompileException.ofStatement(statement, failure);
     }
   }
 
   /**
-   * Declares the event table, and then puts a view of the same columns in its place, so that
-   * queries are validated with no connector.
+   * Has Flink validate the event table, and returns its schema. {@link #standInForEvents} then
+   * hides the table behind a view with the same columns, so that queries are validated without a
+   * connector.
    */
   ResolvedSchema declareEvents(Statement statement, String name, boolean temporary) {
     declare(statement);

@@ -11,7 +11,10 @@ import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.jspecify.annotations.Nullable;
 
-/** {@code PREDICT} with one model. Public only because Flink's generated code calls it. */
+/**
+ * The runtime implementation of {@code PREDICT} for one model. It is public only because Flink's
+ * generated code calls it.
+ */
 @SuppressWarnings("NullAway.Init") // Flink calls open first.
 public final class Predict extends ScalarFunction {
   private static final class NoScore extends RuntimeException {
@@ -25,7 +28,10 @@ public final class Predict extends ScalarFunction {
   private final boolean inView;
   private transient Scorer scorer;
 
-  /** In a view a NaN throws, so that its NULL is counted. */
+  /**
+   * Creates the function. In a view, a row with no score throws, so that the engine counts the NULL
+   * that results. In Flink's own queries the function just returns NULL.
+   */
   Predict(ModelFile model, List<ValueType> arguments, boolean inView) {
     this.model = model;
     this.arguments = arguments;

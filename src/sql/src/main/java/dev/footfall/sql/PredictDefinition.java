@@ -14,7 +14,10 @@ import org.apache.flink.table.types.inference.CallContext;
 import org.apache.flink.table.types.inference.TypeInference;
 import org.apache.flink.table.types.inference.TypeStrategies;
 
-/** {@code PREDICT}, whose model is read and tried when Flink generates the code of a call. */
+/**
+ * Declares {@code PREDICT} to Flink. When Flink generates the code for a call, this class reads the
+ * model, checks that it can score the arguments, and creates a {@link Predict}.
+ */
 record PredictDefinition(ModelSource models, boolean inView) implements SpecializedFunction {
   static final String NAME = "PREDICT";
   static final String USAGE =

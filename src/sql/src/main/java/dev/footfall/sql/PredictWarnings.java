@@ -12,7 +12,8 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the scores that will be NULL for some keys only because of how their model was exported.
+ * Warns of scores that will be NULL for some keys only because their model's export does not say
+ * how its trees handle a missing value.
  */
 public final class PredictWarnings {
   private static final Set<AggregateFunction> COUNTS =
@@ -24,7 +25,10 @@ public final class PredictWarnings {
 
   private PredictWarnings() {}
 
-  /** Tries each feature over no events, where every aggregate that can be NULL is. */
+  /**
+   * Returns the warnings. It evaluates each score over no events, where every aggregate that can be
+   * NULL is NULL.
+   */
   public static List<String> of(Definitions definitions, ClassLoader userCode) {
     List<String> warnings = new ArrayList<>();
     for (View view : definitions.views()) {

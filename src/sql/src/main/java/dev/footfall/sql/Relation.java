@@ -8,11 +8,11 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
 /**
- * A query flattened to one SELECT over the event table: its expressions name only that table's
- * columns.
+ * A query that has been flattened to a single SELECT over the event table. Its expressions refer
+ * only to that table's columns.
  *
  * @param where the AND terms that an event must meet
- * @param keys the GROUP BY; empty while the rows are still events
+ * @param keys the GROUP BY expressions; empty if the query does not group
  */
 record Relation(List<Output> columns, List<SqlNode> where, List<SqlNode> keys) {
 
@@ -20,7 +20,7 @@ record Relation(List<Output> columns, List<SqlNode> where, List<SqlNode> keys) {
    * A selected column.
    *
    * @param name empty for an expression with no alias
-   * @param line where it got its name
+   * @param line the line on which the column got its name
    */
   record Output(String name, SqlNode value, int line) {}
 
@@ -40,7 +40,7 @@ record Relation(List<Output> columns, List<SqlNode> where, List<SqlNode> keys) {
     return columns.stream().filter(column -> column.name().equals(name)).findFirst();
   }
 
-  /** With the names of a column list, as in {@code WITH t (a, b)}, unless that is empty. */
+  /** Applies a column list, as in {@code WITH t (a, b)}. An empty list changes nothing. */
   Relation renamed(List<SqlNode> names) {
     if (names.isEmpty()) {
       return this;

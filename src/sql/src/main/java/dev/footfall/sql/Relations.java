@@ -18,7 +18,10 @@ import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.SqlWithItem;
 import org.jspecify.annotations.Nullable;
 
-/** The tables and views that a query can name. Flattens queries over them. */
+/**
+ * Holds the tables and views that a query can refer to, and flattens a query by inlining its views,
+ * subqueries and WITH clauses.
+ */
 final class Relations {
   private final Map<String, Relation> byName = new HashMap<>();
 

@@ -9,9 +9,9 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.flink.sql.parser.ddl.SqlCreateView;
 
 /**
- * Flink 1.20 loses the type of the ROW in {@code LAST_N(CAST(ROW(a, b) AS ROW<...>), 5)} while it
- * validates a view. Such a cast is checked when it is compiled on its own, so the view is shown to
- * Flink with a NULL of the same type in its place.
+ * Works around a fault of Flink 1.20, which loses the type of the ROW in {@code LAST_N(CAST(ROW(a,
+ * b) AS ROW<...>), 5)} while it validates a view. Flink is given the view with a NULL of the same
+ * type instead. The cast is still checked when it is compiled on its own.
  */
 final class RowCasts {
   private RowCasts() {}

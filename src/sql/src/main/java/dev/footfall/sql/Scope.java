@@ -11,10 +11,13 @@ import org.apache.calcite.sql.SqlUnresolvedFunction;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
-/** The columns that a SELECT can name: those of its FROM, with or without that one's alias. */
+/**
+ * Resolves the column names in a SELECT against its FROM clause. A name may be qualified with the
+ * alias of that clause.
+ */
 record Scope(String alias, Relation from) {
 
-  /** The expression with each column replaced by what it stands for. */
+  /** Returns the expression with each column replaced by its definition over the event table. */
   SqlNode resolve(SqlNode expression) {
     return Trees.rewrite(
         expression,
@@ -44,13 +47,14 @@ record Scope(String alias, Relation from) {
 
   private List<String> withoutAlias(List<String> path) {
     int at = path.indexOf(alias);
-    // Only a catalog and a database can stand before the alias; after a column it is a field.
+    // Only a catalog and a database can precede the alias. After a column, the same name is a
+    // field of that column.
     boolean leads = at == 0 || (at > 0 && from.column(path.get(0)).isEmpty());
     boolean qualified = leads && at + 1 < path.size() && from.column(path.get(at + 1)).isPresent();
     return qualified ? path.subList(at + 1, path.size()) : path;
   }
 
-  /** The parser takes a function without brackets for a name. */
+  /** Recognizes a function that has no brackets, which the parser reads as an identifier. */
   private static Optional<SqlNode> bareFunction(SqlIdentifier name) {
     String word = name.toString().toUpperCase(Locale.ROOT);
     if (!Determinism.CLOCK_KEYWORDS.contains(word) && !word.equals("PI")) {

@@ -19,7 +19,10 @@ import org.apache.flink.sql.parser.impl.Token;
 import org.apache.flink.sql.parser.impl.TokenMgrError;
 import org.apache.flink.sql.parser.validate.FlinkSqlConformance;
 
-/** Cuts a file into statements at the semicolons that Flink's own lexer finds, and parses each. */
+/**
+ * Splits a SQL file into statements at the semicolons that Flink's own lexer finds, and parses each
+ * statement.
+ */
 public final class Script {
   private static final SqlParser.Config FLINK =
       SqlParser.config()
@@ -31,19 +34,19 @@ public final class Script {
   private Script() {}
 
   static List<Statement> parse(String source) {
-    return cut(
+    return split(
         source, (text, tokens) -> statement(text, tokens.get(0), tokens.get(tokens.size() - 1)));
   }
 
   /**
-   * A script with each statement ended on a line of its own. Flink's client skips in silence
-   * whatever it takes for an unfinished statement.
+   * Rewrites a script so that every statement ends with a semicolon and a line break. Flink's SQL
+   * client silently skips anything that it takes for an unfinished statement.
    */
   public static String forClient(String source, String fileName) {
     try {
       return String.join(
           "",
-          cut(
+          split(
               source,
               (text, tokens) -> {
                 tokens.stream()
@@ -61,14 +64,18 @@ public final class Script {
                         SqlParserUtil.lineColToIndex(text, last.endLine, last.endColumn) + 1)
                     + ";\n";
               }));
-    } catch (CompileException mistake) {
-      throw new FootfallException(mistake.describe(fileName), mistake);
+    } catch (CompileException error) {
+      throw new FootfallException(error.describe(fileName), error);
     }
   }
 
-  /** Gives {@code read} the whole text, and each statement's tokens with the one that ends it. */
-  private static <T> List<T> cut(String source, BiFunction<String, List<Token>, T> read) {
-    // The last line break ends a closing comment, and spares the lexer an empty input.
+  /**
+   * Calls {@code read} for each statement, with the whole text and the statement's tokens. The last
+   * token is the semicolon or the end of the file.
+   */
+  private static <T> List<T> split(String source, BiFunction<String, List<Token>, T> read) {
+    // The added line break ends any final comment, and ensures that the lexer's input is not
+    // empty.
     String text = source.replaceFirst("^\\uFEFF", "").replaceAll("\\r\\n?", "\n") + "\n";
     List<T> statements = new ArrayList<>();
     List<Token> own = new ArrayList<>();
@@ -145,7 +152,7 @@ public final class Script {
   }
 
   private static String advice(Token token, Token before) {
-    // The parser blames an operator for what follows it.
+    // The parser reports an operator when the error is in the token after it.
     String following = token.next == null ? "" : token.next.image;
 
     if (token.image.equalsIgnoreCase("CREATE") || token.image.equalsIgnoreCase("SET")) {

@@ -5,7 +5,7 @@ import org.apache.calcite.sql.SqlDialect;
 import org.apache.calcite.sql.SqlNode;
 import org.jspecify.annotations.Nullable;
 
-/** Writes trees, names and texts as Flink SQL. */
+/** Writes parse trees, identifiers and string literals as Flink SQL. */
 final class SqlText {
   private static final SqlDialect FLINK =
       new SqlDialect(
@@ -13,7 +13,7 @@ final class SqlText {
               .withIdentifierQuoteString("`")
               .withIdentifierEscapedQuoteString("``")
               .withUnquotedCasing(Casing.UNCHANGED)) {
-        // Calcite would escape text beyond ASCII, which gives the literal another character set.
+        // Calcite would escape non-ASCII text, which gives the literal another character set.
         @Override
         public void quoteStringLiteral(StringBuilder out, @Nullable String charset, String text) {
           out.append(literal(text));
@@ -22,12 +22,12 @@ final class SqlText {
 
   private SqlText() {}
 
-  /** For Flink: every name is quoted. */
+  /** Writes a tree for Flink to parse again, with every identifier quoted. */
   static String exact(SqlNode node) {
     return write(node, true);
   }
 
-  /** For people: names are quoted only where the user quoted them. */
+  /** Writes a tree for people to read, with identifiers quoted only where the user quoted them. */
   static String readable(SqlNode node) {
     return write(node, false);
   }

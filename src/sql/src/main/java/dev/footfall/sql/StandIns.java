@@ -19,11 +19,19 @@ import org.apache.flink.table.module.Module;
 import org.apache.flink.table.types.inference.TypeInference;
 import org.apache.flink.table.types.inference.TypeStrategies;
 
-/** Our functions as Flink's validator sees them: each has a type, and only PREDICT can be run. */
+/**
+ * The Flink module that declares Footfall's SQL functions, so that Flink can validate and type
+ * queries that call them. Flink can run only {@code PREDICT}. The others are stand-ins for what
+ * Footfall's engine computes.
+ */
 public final class StandIns implements Module {
   private final Map<String, FunctionDefinition> functions = new HashMap<>();
 
-  /** {@code inView} says whether expressions are compiled for our engine or for Flink's. */
+  /**
+   * Creates the module.
+   *
+   * @param inView true if Footfall's engine will run the expressions, and false if Flink will
+   */
   public StandIns(ModelSource models, boolean inView) {
     functions.put(PredictDefinition.NAME, new PredictDefinition(models, inView));
     Stream.of("AGO", "TODAY").forEach(name -> functions.put(name, new ClockStandIn(name)));
@@ -42,7 +50,7 @@ public final class StandIns implements Module {
     return Optional.ofNullable(functions.get(name.toUpperCase(Locale.ROOT)));
   }
 
-  /** For a function that Flink is about to run itself. */
+  /** Returns the error for a stand-in that Flink is about to run itself. */
   static ValidationException outsideViews(String name, String reason) {
     return new ValidationException(
         "%s works only in a view that Footfall's engine keeps%s. Put the GROUP BY in a CREATE VIEW of the footfall catalog, not a TEMPORARY one, and select from that."

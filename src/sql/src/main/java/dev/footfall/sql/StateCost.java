@@ -9,7 +9,7 @@ import dev.footfall.time.TimeWindow;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Says how much state a measure can hold for one key. */
+/** Describes, for users, how much state a measure can hold for one key. */
 public final class StateCost {
 
   private StateCost() {}
@@ -32,7 +32,10 @@ public final class StateCost {
     return slices == 1 ? "1 slice" : "up to " + slices + " slices";
   }
 
-  /** One slice, and one more for each place in the kept stretch where an edge can come to stand. */
+  /**
+   * Returns the maximum number of slices. A new slice starts at each time in the retained range on
+   * which a bound of the window can fall.
+   */
   private static long slices(TimeWindow window, List<Bound> bounds) {
     long kept =
         window.lower().stream()
@@ -46,11 +49,11 @@ public final class StateCost {
             .filter(grid -> grids.stream().noneMatch(other -> refines(other, grid)))
             .mapToLong(grid -> -Math.floorDiv(-kept, grid.step().millis()))
             .sum();
-    // With no lower bound, all that is older than the upper bounds is one more slice.
+    // With no lower bound, everything older than the upper bounds forms one more slice.
     return window.lower().isEmpty() ? slices + 1 : slices;
   }
 
-  /** How far behind the clock the edge can be. */
+  /** Returns how far behind the clock the bound can be. */
   private static long reach(Bound bound) {
     return bound.length() + bound.step().millis();
   }

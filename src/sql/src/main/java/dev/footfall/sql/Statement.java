@@ -3,9 +3,9 @@ package dev.footfall.sql;
 import org.apache.calcite.sql.SqlNode;
 
 /**
- * One statement of the file.
+ * One statement of a definitions file.
  *
- * @param text led by as many line breaks as put it on its own lines, so that the positions which
- *     Flink reports are the file's
+ * @param text the statement, after enough line breaks to put it on the same lines as in the file,
+ *     so that Flink reports the file's line numbers
  */
 record Statement(int line, String text, SqlNode tree) {}

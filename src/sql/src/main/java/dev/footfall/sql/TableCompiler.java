@@ -129,7 +129,7 @@ final class TableCompiler {
     try {
       return FlinkTypes.fromFlink(type);
     } catch (IllegalArgumentException unsupported) {
-      throw FlinkRefusal.at(Trees.line(column.getName()), unsupported);
+      throw FlinkCompileException.at(Trees.line(column.getName()), unsupported);
     }
   }
 

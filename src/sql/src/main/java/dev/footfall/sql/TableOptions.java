@@ -16,7 +16,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.flink.sql.parser.ddl.SqlCreateTable;
 import org.apache.flink.sql.parser.ddl.SqlTableOption;
 
-/** The event table's {@code WITH} clause. */
+/** Parses and checks the options in the event table's {@code WITH} clause. */
 final class TableOptions {
   private static final String FIELDS = "fields.";
   private static final Set<String> REQUIRED = Set.of("connector", "topic", "format");
@@ -31,12 +31,12 @@ final class TableOptions {
     for (SqlNode node : table.getPropertyList().getList()) {
       SqlTableOption option = (SqlTableOption) node;
       if (options.put(option.getKeyString(), option) != null) {
-        throw mistake(option, "is given twice");
+        throw error(option, "is given twice");
       }
     }
     SqlTableOption connector = required("connector", "footfall");
     if (!connector.getValueString().equals("footfall")) {
-      throw mistake(connector, "must be 'footfall'; Kafka's address goes in the --config file");
+      throw error(connector, "must be 'footfall'; Kafka's address goes in the --config file");
     }
     options.values().forEach(TableOptions::requireKnown);
   }
@@ -44,7 +44,7 @@ final class TableOptions {
   String topic() {
     SqlTableOption topic = required("topic", "user_behavior");
     if (!TOPIC.matcher(topic.getValueString()).matches()) {
-      throw mistake(topic, "must be one Kafka topic: up to 249 letters, digits, '.', '_' and '-'");
+      throw error(topic, "must be one Kafka topic: up to 249 letters, digits, '.', '_' and '-'");
     }
     return topic.getValueString();
   }
@@ -54,7 +54,7 @@ final class TableOptions {
     return switch (format.getValueString().toLowerCase(Locale.ROOT)) {
       case "json" -> Format.JSON;
       case "csv" -> Format.CSV;
-      default -> throw mistake(format, "must be 'json' or 'csv'");
+      default -> throw error(format, "must be 'json' or 'csv'");
     };
   }
 
@@ -68,15 +68,15 @@ final class TableOptions {
     options.forEach(
         (key, option) -> {
           if (key.startsWith(FIELDS) && !physical.contains(key.substring(FIELDS.length()))) {
-            throw mistake(
+            throw error(
                 option, "names no physical column; there are " + String.join(", ", physical));
           } else if (key.startsWith(FIELDS) && option.getValueString().isBlank()) {
-            throw mistake(option, "is empty; give the name of the source field");
+            throw error(option, "is empty; give the name of the source field");
           }
         });
   }
 
-  /** The options that say how records are read. */
+  /** Returns the options that control how records are parsed. */
   Map<String, String> decoding() {
     Map<String, String> decoding = new LinkedHashMap<>();
     options.forEach(
@@ -125,13 +125,13 @@ final class TableOptions {
     Set<String> known = new TreeSet<>(EventOptions.KEYS);
     known.addAll(REQUIRED);
     if (!known.contains(key) && !key.startsWith(FIELDS)) {
-      throw mistake(
+      throw error(
           option,
           "is not an option; there are " + String.join(", ", known) + " and fields.<column>");
     }
   }
 
-  private static CompileException mistake(SqlTableOption option, String complaint) {
+  private static CompileException error(SqlTableOption option, String complaint) {
     return new CompileException(option.getKey(), "'" + option.getKeyString() + "' " + complaint);
   }
 }

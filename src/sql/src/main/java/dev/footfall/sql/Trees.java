@@ -12,7 +12,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 
-/** Walks and rewrites parse trees, which are never changed in place. */
+/** Walks and rewrites Calcite's parse trees. A tree is never changed in place. */
 final class Trees {
   private Trees() {}
 
@@ -20,19 +20,24 @@ final class Trees {
     return node.getParserPosition().getLineNum();
   }
 
-  /** The function's or operator's name in upper case, or nothing if the node is not a call. */
+  /** Returns the function's or operator's name in upper case, or "" if the node is not a call. */
   static String name(SqlNode node) {
     return node instanceof SqlCall call
         ? call.getOperator().getName().toUpperCase(Locale.ROOT)
         : "";
   }
 
-  /** The node and all below it, parents first, without the names of fields and arguments. */
+  /**
+   * Returns the node and its descendants, parents first. It skips the identifiers that name a ROW's
+   * field or a named argument.
+   */
   static Stream<SqlNode> walk(SqlNode node) {
     return Stream.concat(Stream.of(node), children(node).stream().flatMap(Trees::walk));
   }
 
-  /** A copy in which each outermost node that the rule answers for is replaced. */
+  /**
+   * Returns a copy in which each outermost node for which the rule has a replacement is replaced.
+   */
   static SqlNode rewrite(SqlNode node, Function<SqlNode, Optional<SqlNode>> rule) {
     return rule.apply(node).orElseGet(() -> rewriteChildren(node, rule));
   }

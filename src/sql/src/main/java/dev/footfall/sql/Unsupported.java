@@ -10,7 +10,10 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
 
-/** Refuses the valid SQL that a view cannot be, and says what to write instead. */
+/**
+ * Rejects valid SQL that Footfall does not support in a view, with a message that says what to
+ * write instead.
+ */
 final class Unsupported {
   static final String ROW_FILTER =
       "a stored row cannot be dropped by a condition on its aggregates. Store the condition, as in"
@@ -25,7 +28,7 @@ final class Unsupported {
 
   static void check(SqlNode query) {
     List<SqlNode> nodes = Trees.walk(query).toList();
-    // A window function comes first, as it explains the TABLE(...) around it.
+    // Report a window function first, because it explains the TABLE(...) around it.
     for (SqlNode node : nodes) {
       // The parser marks the GROUP BY forms with a dollar sign.
       String name = Trees.name(node).replace("$", "");
@@ -36,7 +39,7 @@ final class Unsupported {
     nodes.forEach(Unsupported::checkNode);
   }
 
-  /** For an expression, in which no query may stand. */
+  /** Rejects a subquery inside an expression. */
   static void checkNoSubquery(SqlNode expression) {
     Optional<SqlNode> query =
         Trees.walk(expression).filter(node -> node.isA(SqlKind.QUERY)).findFirst();

@@ -8,7 +8,10 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
 import org.apache.calcite.sql.SqlNode;
 
-/** The models of one file. Each is read once, so that all its uses see the same bytes. */
+/**
+ * Caches the models that one definitions file uses. Each is read once, so that all its calls see
+ * the same bytes.
+ */
 final class UsedModels implements ModelSource {
   private final ModelSource source;
   private final Map<String, ModelFile> byPath = new TreeMap<>();
@@ -42,7 +45,7 @@ final class UsedModels implements ModelSource {
     }
   }
 
-  /** Those of the models that the expression calls, in order. */
+  /** Returns the hashes of the models that the expression calls, in order. */
   List<String> hashes(SqlNode expression) {
     return Trees.walk(expression)
         .filter(UsedModels::isCall)

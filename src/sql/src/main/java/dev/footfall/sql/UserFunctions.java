@@ -53,7 +53,10 @@ final class UserFunctions {
     codeByClass.put(className, FunctionCode.hash(function.getClass()));
   }
 
-  /** A declared function means its class, whatever it is named. */
+  /**
+   * Returns the canonical name of a declared function. It is based on the function's class, so
+   * renaming the function does not change any fingerprint.
+   */
   Optional<String> canonicalName(SqlCall call) {
     return Optional.ofNullable(classByName.get(Trees.name(call)))
         .filter(className -> call.getOperator() instanceof SqlFunction)
@@ -88,7 +91,7 @@ final class UserFunctions {
               + missing
               + "); name its jar in the environment variable FOOTFALL_JARS");
     } catch (ValidationException unusable) {
-      throw FlinkRefusal.at(statement.line(), unusable);
+      throw FlinkCompileException.at(statement.line(), unusable);
     }
   }
 }

@@ -14,17 +14,17 @@ import java.util.Set;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
 
-/** Takes one flattened query apart into keys, measures and features. */
+/** Compiles one flattened query into a view's keys, measures and features. */
 final class ViewCompiler {
-  private final CompileContext session;
+  private final CompileContext context;
   private final Relation query;
-  private final List<Output> unclaimed;
+  private final List<Output> featureColumns;
   private final Set<String> storedNames = new HashSet<>();
 
-  ViewCompiler(CompileContext session, Relation query) {
-    this.session = session;
+  ViewCompiler(CompileContext context, Relation query) {
+    this.context = context;
     this.query = query;
-    this.unclaimed = new ArrayList<>(query.columns());
+    this.featureColumns = new ArrayList<>(query.columns());
   }
 
   View compile(SqlIdentifier name) {
@@ -36,13 +36,13 @@ final class ViewCompiler {
               .formatted(name));
     }
     List<NamedExpression> keys = keys();
-    Condition condition = Condition.of(query.where(), session.zone());
-    Optional<Expression> where = condition.rest().map(session.eventRow()::condition);
+    Condition condition = Condition.of(query.where(), context.zone());
+    Optional<Expression> where = condition.rest().map(context.eventRow()::condition);
     MeasureCompiler measures =
-        new MeasureCompiler(session, condition.window(), grouping(keys, where));
-    GroupRow row = new GroupRow(keys, session.eventRow(), measures);
+        new MeasureCompiler(context, condition.window(), grouping(keys, where));
+    GroupRow row = new GroupRow(keys, context.eventRow(), measures);
     List<Feature> features =
-        unclaimed.stream().flatMap(column -> features(column, row).stream()).toList();
+        featureColumns.stream().flatMap(column -> features(column, row).stream()).toList();
     if (row.measures().isEmpty()) {
       throw new CompileException(
           name, "the view " + name + " has no aggregate; add one, as in COUNT(*) AS events");
@@ -52,8 +52,8 @@ final class ViewCompiler {
 
   private String grouping(List<NamedExpression> keys, Optional<Expression> where) {
     return CanonicalForm.fingerprint(
-        session.zone().normalized().getId(),
-        session.eventRow().cell(EventTable.EVENT_TIME).canonical(),
+        context.zone().normalized().getId(),
+        context.eventRow().cell(EventTable.EVENT_TIME).canonical(),
         keys.stream().map(key -> key.value().canonical()).toList().toString(),
         where.map(Expression::canonical).orElse(""));
   }
@@ -66,19 +66,22 @@ final class ViewCompiler {
         throw new CompileException(
             key, "a key is read from each event, so it cannot hold an aggregate");
       }
-      Expression value = session.eventRow().compile(key);
+      Expression value = context.eventRow().compile(key);
       if (!value.type().scalar()) {
         throw new CompileException(key, "a key cannot be " + value.type() + "; group by its parts");
       } else if (seen.add(value.canonical())) {
-        keys.add(new NamedExpression(claim(key, value), value));
+        keys.add(new NamedExpression(takeKeyColumn(key, value), value));
       }
     }
     return keys;
   }
 
-  /** The name of the selected column that is this key, and so is not a feature. */
-  private String claim(SqlNode key, Expression value) {
-    List<Output> selected = unclaimed.stream().filter(column -> is(column, value)).toList();
+  /**
+   * Finds the selected column that is this key, removes it from the features, and returns its name.
+   */
+  private String takeKeyColumn(SqlNode key, Expression value) {
+    List<Output> selected =
+        featureColumns.stream().filter(column -> selectsKey(column, value)).toList();
     if (selected.isEmpty()) {
       throw new CompileException(
           key,
@@ -90,15 +93,15 @@ final class ViewCompiler {
             .filter(output -> !output.name().contains(":"))
             .findFirst()
             .orElse(selected.get(0));
-    unclaimed.remove(column);
+    featureColumns.remove(column);
     requireName(column);
     storedNames.add(column.name());
     return column.name();
   }
 
-  private boolean is(Output column, Expression key) {
+  private boolean selectsKey(Output column, Expression key) {
     return Aggregates.firstIn(column.value()).isEmpty()
-        && session.eventRow().canonical(column.value()).equals(key.canonical());
+        && context.eventRow().canonical(column.value()).equals(key.canonical());
   }
 
   private List<Feature> features(Output column, GroupRow row) {

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Set;
 import org.apache.calcite.sql.SqlNode;
 
-/** Collects what is allowed but probably not meant. */
+/** Collects warnings about SQL that is valid but is probably not what the user meant. */
 final class Warnings {
   private final String fileName;
   private final Set<String> messages = new LinkedHashSet<>();

@@ -31,12 +31,25 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs definitions on the job's own decoder and windows, with a clock that the test moves. It is
- * for one thread, and holds nothing that needs closing.
+ * Runs a definitions file in a unit test, with the same decoding and window code as the Flink job.
+ * The test sends records, moves the clock and reads features. It needs no Kafka, HBase or Flink
+ * servers.
+ *
+ * <pre>{@code
+ * FeatureDriver driver = FeatureDriver.of(Path.of("sql/features.sql"));
+ * driver.send("{\"user_id\": \"ann\", \"event_type\": \"buy\", \"event_time\": \"2024-03-01\"}");
+ * assertEquals(1L, driver.features("user_profile", "ann").get("stat:order_cnt_30d"));
+ *
+ * driver.advance(Duration.ofDays(40));
+ * assertEquals(0L, driver.features("user_profile", "ann").get("stat:order_cnt_30d"));
+ * }</pre>
+ *
+ * <p>The clock is the time as of which features are computed. It moves only when the test sends
+ * records or advances it. A driver is for use by one thread, and does not need to be closed.
  */
 public final class FeatureDriver {
   private final Definitions definitions;
-  private final EventEvaluator admission;
+  private final EventEvaluator evaluator;
   private final List<ViewWindows> views = new ArrayList<>();
   private final DuplicateRule duplicates;
   private final Map<List<String>, long[]> acceptedTimes = new HashMap<>();
@@ -45,45 +58,79 @@ public final class FeatureDriver {
   private FeatureDriver(Definitions definitions) {
     this.definitions = definitions;
     duplicates = DuplicateRule.of(definitions.events(), Settings.DEFAULTS);
-    admission = new EventEvaluator(definitions, Settings.DEFAULTS, userCode());
+    evaluator = new EventEvaluator(definitions, Settings.DEFAULTS, userCode());
     definitions.views().forEach(view -> views.add(ViewWindows.inMemory(view, userCode())));
   }
 
-  /** Compiles a definitions file. Throws {@link FootfallException} at a mistake. */
+  /**
+   * Creates a driver for a definitions file. Paths of models are relative to the file's folder.
+   *
+   * @throws FootfallException if the file cannot be read or has an error, whose line the message
+   *     gives
+   */
   public static FeatureDriver of(Path file) {
     return new FeatureDriver(DefinitionCompiler.compile(file));
   }
 
-  /** Compiles the text of a definitions file. */
+  /**
+   * Creates a driver for the text of a definitions file. Paths of models are relative to the
+   * working directory.
+   *
+   * @throws FootfallException if the text has an error, whose line the message gives
+   */
   public static FeatureDriver ofText(String sql) {
     return new FeatureDriver(DefinitionCompiler.compile(sql, "definitions", userCode()));
   }
 
   /**
-   * Gives records, one a line, as they would be on the topic: JSON objects, or CSV cells in the
-   * declared order. The clock moves to just after the newest. A duplicate is skipped, and a record
-   * that the job would reject, or leave out of a feature, throws {@link FootfallException} with the
-   * reason.
+   * Processes records as if they had arrived on the topic. The clock moves to one millisecond after
+   * the newest event, unless it is already later. Duplicates are skipped, as in the job.
+   *
+   * @param records one record on each line, in the event table's format: a JSON object, or CSV
+   *     values in the order of the declared columns. Blank lines are ignored.
+   * @return this driver
+   * @throws FootfallException with the reason, if the job would reject a record or leave it out of
+   *     a feature
    */
   public FeatureDriver send(String records) {
     records.lines().filter(line -> !line.isBlank()).forEach(this::sendOne);
     return this;
   }
 
-  /** Moves the clock to a time, spelled as an event's may be. It cannot go back. */
+  /**
+   * Moves the clock forward to a time, so that older events leave their windows.
+   *
+   * @param time a time such as {@code 2024-04-01} or {@code 2024-04-01 10:00}, which is in the
+   *     file's time zone unless it has an offset
+   * @return this driver
+   * @throws FootfallException if the time cannot be parsed, or is before the clock
+   */
   public FeatureDriver advanceTo(String time) {
     return moveTo(Instants.parse(time, definitions.events().zone(), "advanceTo"));
   }
 
-  /** Moves the clock on. */
+  /**
+   * Moves the clock forward by a duration, so that older events leave their windows.
+   *
+   * @return this driver
+   * @throws FootfallException if the duration is negative
+   */
   public FeatureDriver advance(Duration length) {
     return moveTo(clock + length.toMillis());
   }
 
   /**
-   * A key's features at the clock, by qualifier. An unknown key has the values over no events.
-   * Values are JDK objects: a BIGINT is a Long, a DECIMAL a BigDecimal, an instant an Instant, an
-   * array or a ROW a List, and a map a Map.
+   * Returns the features of one key as of the clock, by qualifier, such as {@code
+   * stat:order_cnt_30d}. A key that has had no events gets each feature's value over no events,
+   * such as 0 for a count.
+   *
+   * <p>The values are JDK objects. For example, a {@code BIGINT} is a {@code Long}, a {@code
+   * DECIMAL} is a {@code BigDecimal}, a {@code TIMESTAMP_LTZ} is an {@code Instant}, an {@code
+   * ARRAY} or a {@code ROW} is a {@code List}, and a {@code MAP} is a {@code Map}.
+   *
+   * @param viewName the name of a view in the definitions
+   * @param key the value or text of each key column, in the order of the view's {@code GROUP BY}
+   * @throws FootfallException if there is no such view, or the key does not fit it
    */
   public Map<String, @Nullable Object> features(String viewName, Object... key) {
     View view = definitions.view(viewName);
@@ -109,19 +156,19 @@ public final class FeatureDriver {
 
   private void sendOne(String record) {
     EventEvaluator.Verdict verdict =
-        admission.admit(RawRecord.of(record.getBytes(UTF_8)), System.currentTimeMillis());
-    if (verdict instanceof EventEvaluator.Rejected refused) {
+        evaluator.admit(RawRecord.of(record.getBytes(UTF_8)), System.currentTimeMillis());
+    if (verdict instanceof EventEvaluator.Rejected rejected) {
       throw new FootfallException(
           "Rejected as %s (%s): %s"
               .formatted(
-                  refused.rejection().reason().code(), refused.rejection().detail(), record));
+                  rejected.rejection().reason().code(), rejected.rejection().detail(), record));
     }
-    EventEvaluator.Accepted passed = (EventEvaluator.Accepted) verdict;
-    Rejection leftOut = passed.leftOut();
+    EventEvaluator.Accepted accepted = (EventEvaluator.Accepted) verdict;
+    Rejection leftOut = accepted.leftOut();
     if (leftOut != null) {
       throw new FootfallException("Left out of %s: %s".formatted(leftOut.detail(), record));
     }
-    EventRow row = passed.row();
+    EventRow row = accepted.row();
     String id = row.id();
     if (id != null) {
       List<String> key = List.of(row.user(), id);
@@ -133,9 +180,9 @@ public final class FeatureDriver {
     }
     clock = Math.max(clock, row.time() + 1);
     for (int i = 0; i < views.size(); i++) {
-      AggregateInput contribution = passed.contributions()[i];
-      if (contribution != null) {
-        views.get(i).add(contribution, Long.MAX_VALUE);
+      AggregateInput input = accepted.contributions()[i];
+      if (input != null) {
+        views.get(i).add(input, Long.MAX_VALUE);
       }
     }
   }

@@ -1,4 +1,7 @@
-/** Public: unit tests of definitions, with no servers and any test framework. */
+/**
+ * The public API for unit tests of a definitions file. {@link dev.footfall.testing.FeatureDriver}
+ * needs no servers, and works with any test framework.
+ */
 @NullMarked
 package dev.footfall.testing;
 

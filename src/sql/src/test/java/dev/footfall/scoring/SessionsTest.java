@@ -20,7 +20,9 @@ import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
 
 class SessionsTest {
-  /** Scores as a job would, in classes of its own. */
+  /**
+   * Scores a row and releases the sessions, as a job does. The test loads it in a new class loader.
+   */
   public static final class Job implements Callable<Double> {
     @Override
     public Double call() throws IOException {
@@ -33,8 +35,9 @@ class SessionsTest {
   }
 
   @Test
-  void jobAfterJobScoresAndHasItsClassesUnloaded() throws Exception {
-    // The JDK's cache of method handles holds on to the latest job alone.
+  void successiveJobsScoreAndTheirClassesAreUnloaded() throws Exception {
+    // The JDK's cache of method handles keeps the latest job's classes loaded, so run a second
+    // job.
     WeakReference<ClassLoader> first = runJob();
     runJob();
 

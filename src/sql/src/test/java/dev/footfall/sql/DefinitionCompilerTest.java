@@ -130,7 +130,7 @@ class DefinitionCompilerTest {
   }
 
   @Test
-  void partsConditionsIntoWindowsAndFilters() {
+  void splitsConditionsIntoWindowsAndFilters() {
     View view =
         Shop.view(
             """

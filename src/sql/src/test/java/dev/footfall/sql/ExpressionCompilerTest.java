@@ -31,7 +31,7 @@ import org.assertj.core.api.SoftAssertions;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
-/** Holds compiled expressions to the values that a stock Flink SQL job gives. */
+/** Checks that compiled expressions give the same values as a stock Flink SQL job. */
 public class ExpressionCompilerTest {
   private static final String ZONE = "America/New_York";
   private static final String FUNCTION = "CREATE FUNCTION shout AS '" + Shout.class.getName() + "'";

@@ -12,7 +12,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Savepoints find state by fingerprint: a pinned value that changes loses users' state. */
+/**
+ * Pins the fingerprints by which state is found in savepoints. If a pinned value changes, users
+ * lose that state when they upgrade.
+ */
 class FingerprintTest {
   private static final String FILE =
       """
@@ -27,7 +30,9 @@ class FingerprintTest {
       FROM events WHERE quantity <> 0 GROUP BY user_id
       """;
 
-  /** A call of each aggregate, after its fingerprint over the window {@code AGO('7d', '1h')}. */
+  /**
+   * Each line has a fingerprint, and the call that has it over the window {@code AGO('7d', '1h')}.
+   */
   private static final String AGGREGATES =
       """
       19377472925acf73549ede54270c73dc COUNT(quantity)
@@ -60,7 +65,8 @@ class FingerprintTest {
       """;
 
   /**
-   * The hashes were worked out apart from this code, from the texts that CanonicalForm describes.
+   * These hashes were computed independently of the compiler, from the texts that CanonicalForm
+   * describes.
    */
   @Test
   void arePinned() {
@@ -112,7 +118,7 @@ class FingerprintTest {
           JSON_VALUE('1', '$' RETURNING INT)    | JSON_VALUE('1', '$', RETURNING, INT)
           ARRAY[1][1]                           | ITEM(ARRAY(1), 1)
           """)
-  void hashPinnedSpellings(String expression, String canonical) {
+  void useThePinnedCanonicalTexts(String expression, String canonical) {
     View view = Shop.byUser("COUNT(DISTINCT " + expression + ") AS f");
 
     assertThat(view.measures().get(0).arguments().get(0).canonical()).isEqualTo(canonical);

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Names that resemble other names. */
+/** Tests names that the compiler could confuse with a table or an aggregate. */
 public class NamesTest {
   /** A user's function. */
   public static final class Band extends ScalarFunction {
@@ -20,7 +20,7 @@ public class NamesTest {
   }
 
   @Test
-  void aFieldMayBeNamedAsTheTableIs() {
+  void aFieldMayHaveTheTablesName() {
     FeatureDriver driver =
         FeatureDriver.ofText(
             """
@@ -39,7 +39,7 @@ public class NamesTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"variance_band", "collection_tier"})
-  void aFunctionMayStartAsAnAggregateDoes(String name) {
+  void aFunctionsNameMayStartWithAnAggregatesName(String name) {
     FeatureDriver driver =
         FeatureDriver.ofText(
             Shop.TABLE

@@ -11,7 +11,8 @@ import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.Test;
 
 /**
- * Forests that were trained with NULLs. They and Python's scores come from models/make_forests.py.
+ * Tests forests that were trained on data with NULLs. The models and Python's scores come from
+ * models/make_forests.py.
  */
 class PredictForestsTest {
   private static final String FILE =
@@ -35,7 +36,7 @@ class PredictForestsTest {
           .replace("@", PredictTest.MODELS + "/");
 
   @Test
-  void aScoreIsPythonsOwnOrNull() throws IOException {
+  void aScoreEqualsPythonsOrIsNull() throws IOException {
     FeatureDriver driver = FeatureDriver.ofText(FILE);
     List<String> lines = Files.readAllLines(PredictTest.MODELS.resolve("forests.csv"));
     String[] names = lines.get(0).split(",", -1);
@@ -63,7 +64,7 @@ class PredictForestsTest {
   }
 
   @Test
-  void warnsOfTheScoresThatANullWouldLose() {
+  void warnsOfScoresThatANullInputMakesNull() {
     assertThat(DefinitionCompiler.compile(FILE, "f.sql", getClass().getClassLoader()).warnings())
         .allMatch(warning -> warning.contains("sql/models/export.py"))
         .map(warning -> warning.split(" ", -1)[1])

@@ -8,12 +8,15 @@ import org.apache.flink.table.functions.ScalarFunction;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** In each text a ¶ is a line break, and the mistake is on the line after the first one. */
+/**
+ * Tests the compiler's error messages and their line numbers. In each text, ¶ is a line break, and
+ * the error is on the line after the first ¶.
+ */
 public class RefusalTest {
   private static final String VIEW =
       "CREATE VIEW profile AS SELECT user_id, COUNT(*) AS n FROM events GROUP BY user_id";
 
-  /** A user's function that a replay would not repeat. */
+  /** A user's function that is not deterministic. */
   public static final class Dice extends ScalarFunction {
     private static final long serialVersionUID = 1L;
 
@@ -183,10 +186,10 @@ public class RefusalTest {
     assertFileRefused(TABLE + afterTable, "features.sql:3: ", cause);
   }
 
-  private static void assertFileRefused(String text, String place, String cause) {
+  private static void assertFileRefused(String text, String location, String cause) {
     assertThatThrownBy(() -> Shop.compile(text.replace('¶', '\n')))
         .isInstanceOf(FootfallException.class)
-        .hasMessageStartingWith(place)
+        .hasMessageStartingWith(location)
         .hasMessageContaining(cause);
   }
 }

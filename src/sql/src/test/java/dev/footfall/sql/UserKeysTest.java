@@ -9,8 +9,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Erasing a user deletes the rows under these keys, so a key that users share must never be taken
- * for one.
+ * Tests which keys belong to a single user. Erasing a user deletes the rows under those keys, so a
+ * key that several users share must never be among them.
  */
 class UserKeysTest {
   @ParameterizedTest
@@ -31,7 +31,8 @@ class UserKeysTest {
           user_id BIGINT;                             MOD(user_id, 10);            false; false
           a STRING, b STRING, user_id AS a || b;      a;                           false; false
           """)
-  void tellsWhichKeysStandForOneUser(String columns, String key, boolean isId, boolean isOneUsers) {
+  void findsTheKeysThatBelongToOneUser(
+      String columns, String key, boolean isId, boolean isOneUsers) {
     Definitions definitions =
         Shop.compile(
             """

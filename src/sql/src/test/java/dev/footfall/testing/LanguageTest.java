@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Forms that people write, from the text to the value. */
+/** Tests SQL that users commonly write, from the text of a definition to the feature's value. */
 class LanguageTest {
   private static final String TABLE =
       """

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
+/** Reads the demo's data as a user's service would, with only the client as a dependency. */
 class DemoProfileTest {
   @Test
   void itReadsProfilesAndEventsWithNoFlink() {

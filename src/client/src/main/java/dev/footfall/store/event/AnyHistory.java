@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Selects the rows that count for any pipeline or backfill, for those who list a user's events. */
+/**
+ * Selects the event rows that count for any pipeline or backfill. It is used to list a user's
+ * events, which is not done on behalf of one pipeline.
+ */
 final class AnyHistory implements EventCopies.Selection {
   private final List<History> histories;
   private final Map<Integer, StoredStream> streams = new HashMap<>();
@@ -19,7 +22,7 @@ final class AnyHistory implements EventCopies.Selection {
     stored.streams().forEach(stream -> streams.put(stream.id(), stream));
   }
 
-  /** Whether the row's stream was opened after this was read. */
+  /** Whether the row's stream was created after these histories were read. */
   boolean isOlderThan(StoredEvent row) {
     return row.stream() > StoredStream.LAYOUT_1 && !streams.containsKey(row.stream());
   }
@@ -34,22 +37,22 @@ final class AnyHistory implements EventCopies.Selection {
     return stream == null ? StoredStream.ofLayout1("", topic, null) : stream;
   }
 
-  /** Rows of a stream that no history has, such as one of layout 1, are all listed. */
+  /** If no history has the stream, as with a stream of layout 1, all its rows are included. */
   @Override
   public boolean includes(StoredStream stream, Position position) {
     StoredStream.Load load = stream.load();
     if (load != null) {
       return load.finished();
     }
-    boolean claimed = false;
+    boolean inSomeHistory = false;
     for (History history : histories) {
       Optional<StoredStream> own =
           history.stream(stream.id()).filter(it -> it.topic().equals(stream.topic()));
       if (own.isPresent() && history.includes(own.get(), position)) {
         return true;
       }
-      claimed |= own.isPresent();
+      inSomeHistory |= own.isPresent();
     }
-    return !claimed;
+    return !inSomeHistory;
   }
 }

@@ -14,14 +14,14 @@ import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reduces the rows of one user and instant to one for each event. An event has several rows if two
- * pipelines have read its record, if its topic was read again under other definitions, or if a
- * backfill has it too.
+ * Reduces the rows that have one user and one event time to a single row for each event. An event
+ * has several rows if two pipelines have read its record, if its topic was read again under other
+ * definitions, or if a backfill has loaded it too.
  */
 public final class EventCopies {
-  /** Which rows a reader wants. */
+  /** Decides which rows a reader wants. */
   public interface Selection {
-    /** Null for a stream that the reader has nothing to do with. */
+    /** Returns the row's stream, or null if the reader ignores that stream. */
     @Nullable StoredStream streamOf(StoredEvent row);
 
     boolean includes(StoredStream stream, Position position);
@@ -29,12 +29,15 @@ public final class EventCopies {
 
   /** A row with its stream. */
   public record Copy(StoredEvent row, StoredStream stream) {
-    private List<Object> place() {
+    private List<Object> recordId() {
       return List.of(stream.origin(), row.event().position());
     }
   }
 
-  /** What a job has stored it has also counted, so those rows win over a backfill's. */
+  /**
+   * Orders copies by precedence. Rows from a job come before rows from a backfill, because the job
+   * has already counted every event that it stored.
+   */
   public static final Comparator<Copy> FIRST_COME =
       Comparator.<Copy>comparingInt(
               copy -> copy.stream().backfilled() ? copy.stream().id() : Integer.MIN_VALUE)
@@ -44,11 +47,11 @@ public final class EventCopies {
 
   private EventCopies() {}
 
-  /** The rows that count, in their order. This is the per-event path. */
-  public static List<Copy> distinct(List<StoredEvent> instant, Selection selection) {
-    List<Copy> known = new ArrayList<>(instant.size());
-    List<Copy> wanted = new ArrayList<>(instant.size());
-    for (StoredEvent row : instant) {
+  /** Returns the rows that count, in their original order. This is on the per-event path. */
+  public static List<Copy> distinct(List<StoredEvent> rows, Selection selection) {
+    List<Copy> known = new ArrayList<>(rows.size());
+    List<Copy> wanted = new ArrayList<>(rows.size());
+    for (StoredEvent row : rows) {
       StoredStream stream = selection.streamOf(row);
       if (stream != null) {
         Copy copy = new Copy(row, stream);
@@ -58,46 +61,50 @@ public final class EventCopies {
         }
       }
     }
-    return known.size() < 2 ? wanted : withoutRepeats(oncePerRecord(wanted, known));
+    return known.size() < 2 ? wanted : withoutDuplicates(oncePerRecord(wanted, known));
   }
 
-  /** The newest stream has the record's values, and the oldest has when it really arrived. */
+  /**
+   * Keeps one row for each Kafka record. It takes the values from the newest stream, and the
+   * arrival time from the oldest, which is when the record really arrived.
+   */
   private static List<Copy> oncePerRecord(List<Copy> wanted, List<Copy> known) {
     Comparator<Copy> byAge = Comparator.comparingInt(copy -> copy.stream().id());
     Map<List<Object>, Copy> oldest = new HashMap<>();
-    known.forEach(copy -> oldest.merge(copy.place(), copy, BinaryOperator.minBy(byAge)));
+    known.forEach(copy -> oldest.merge(copy.recordId(), copy, BinaryOperator.minBy(byAge)));
     Map<List<Object>, Copy> newest = new HashMap<>();
-    wanted.forEach(copy -> newest.merge(copy.place(), copy, BinaryOperator.maxBy(byAge)));
+    wanted.forEach(copy -> newest.merge(copy.recordId(), copy, BinaryOperator.maxBy(byAge)));
     return wanted.stream()
-        .filter(copy -> copy.stream().backfilled() || copy.equals(newest.get(copy.place())))
+        .filter(copy -> copy.stream().backfilled() || copy.equals(newest.get(copy.recordId())))
         .map(
             copy ->
                 new Copy(
                     copy.row()
-                        .arrivedAt(oldest.getOrDefault(copy.place(), copy).row().event().arrival()),
+                        .arrivedAt(
+                            oldest.getOrDefault(copy.recordId(), copy).row().event().arrival()),
                     copy.stream()))
         .toList();
   }
 
   /**
-   * A job stores nothing that it finds in a backfill, but it may have stored it before the backfill
-   * came.
+   * Drops repeated ids, and backfilled events that a job has stored too. A job does not store an
+   * event that it finds in a backfill, but it may have stored the event before the backfill ran.
    */
-  private static List<Copy> withoutRepeats(List<Copy> copies) {
-    Set<Copy> repeats = new HashSet<>();
+  private static List<Copy> withoutDuplicates(List<Copy> copies) {
+    Set<Copy> duplicates = new HashSet<>();
     Set<String> ids = new HashSet<>();
     List<Copy> unmatched = new ArrayList<>();
     for (Copy copy : copies.stream().sorted(FIRST_COME).toList()) {
       String id = copy.row().event().id();
       if (id != null && copy.stream().dropsDuplicates() && !ids.add(id)) {
-        repeats.add(copy);
+        duplicates.add(copy);
       } else if (!copy.stream().backfilled()) {
         unmatched.add(copy);
       } else if (takeMatch(unmatched, copy)) {
-        repeats.add(copy);
+        duplicates.add(copy);
       }
     }
-    return copies.stream().filter(copy -> !repeats.contains(copy)).toList();
+    return copies.stream().filter(copy -> !duplicates.contains(copy)).toList();
   }
 
   private static boolean takeMatch(List<Copy> fromTopic, Copy loaded) {

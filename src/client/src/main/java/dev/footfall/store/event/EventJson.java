@@ -13,18 +13,19 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A stored event as one JSON object: its columns by name, then what is known about it. */
+/** Formats a stored event as one JSON object: its columns by name, and then its metadata. */
 public final class EventJson {
 
   private EventJson() {}
 
-  /** The object on one line, with no line break at its end. It has only the declared fields. */
+  /** Returns the object on one line, with only the declared fields and no trailing line break. */
   public static String line(StoredEvent stored) {
     return line(stored, false);
   }
 
   /**
-   * The same. Undeclared fields may hold anything that a producer sent, so they must be asked for.
+   * Returns the object, optionally with the undeclared fields. They are left out by default because
+   * they can hold anything that a producer sent.
    */
   public static String line(StoredEvent stored, boolean withUndeclared) {
     Event event = stored.event();
@@ -65,7 +66,7 @@ public final class EventJson {
     }
   }
 
-  /** Token by token, so that strings get our escapes and numbers keep their spelling. */
+  /** Copies JSON token by token, so that strings get our escapes and numbers keep their text. */
   private static void copy(String object, JsonGenerator json) throws IOException {
     try (JsonParser parser = ValueJson.JSON.createParser(object)) {
       while (parser.nextToken() != null) {

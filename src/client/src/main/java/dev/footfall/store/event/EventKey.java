@@ -10,10 +10,16 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An event's row key: salt, user, separator, descending time, {@code s} and the descending number
- * of its stream. Then comes {@code i} and the event's id; or {@code p} and its position, which is
- * the partition and the descending offset; or, where ids may repeat, {@code b}, the id, a separator
- * and the position. A key of layout 1 lacks the {@code s} and the number.
+ * The row key of a stored event. It starts with the salt, the user, a separator, the descending
+ * time, {@code s}, and the descending stream number. It ends in one of three ways:
+ *
+ * <ul>
+ *   <li>{@code i} and the event's id;
+ *   <li>{@code p} and the position (partition and descending offset), if the event has no id;
+ *   <li>{@code b}, the id, a separator and the position, if ids may repeat.
+ * </ul>
+ *
+ * <p>A key of layout 1 has no {@code s} and no stream number.
  */
 public record EventKey(String user, long time, int stream, @Nullable String id) {
 
@@ -57,7 +63,7 @@ public record EventKey(String user, long time, int stream, @Nullable String id) 
     return new EventKey(user, time, stream, tag == BY_POSITION ? null : parser.text());
   }
 
-  /** The time alone. This is the per-event path of a backfill. */
+  /** Parses only the time of a row key. This is on the per-event path of a backfill. */
   public static long time(byte[] row) {
     int at = Salt.DIGITS;
     while (row[at] != 0 || row[at + 1] != KeyBuilder.END_OF_TEXT) {
@@ -75,12 +81,12 @@ public record EventKey(String user, long time, int stream, @Nullable String id) 
     return new KeyRange(justAfter(user, to), justAfter(user, from));
   }
 
-  /** A key before those of the user's events at this time, and past those of newer events. */
+  /** Returns a key that sorts before the user's events at this time, and after all newer events. */
   public static byte[] justBefore(String user, long time) {
     return ofUser(user).descending(time).build();
   }
 
-  /** A key past those of the user's events at this time, and before those of older events. */
+  /** Returns a key that sorts after the user's events at this time, and before all older events. */
   private static byte[] justAfter(String user, long time) {
     return ofUser(user).descending(time).int8(0xff).build();
   }

@@ -4,10 +4,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One user's events with {@code from <= time < to}.
+ * A query for one user's events with {@code from <= time < to}.
  *
- * @param types empty for all
- * @param cursor where the last page ended
+ * @param types the event types to return; empty for all types
+ * @param cursor the continuation token of the previous page; null for the first page
  */
 public record EventQuery(
     String user, long from, long to, Set<String> types, @Nullable String cursor) {}

@@ -25,20 +25,20 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the event table's rows and their index, and lists a user's events. To work out a feature
- * from events, use {@code EventHistory}. Streams must be closed.
+ * Reads the table of stored events and its index. Streams must be closed. To compute a feature from
+ * stored events, use {@code EventHistory} instead, which applies one pipeline's history.
  */
 public final class EventReader {
-  /** How many rows one page may pass over in search of its types. */
-  private static final int MOST_ROWS_A_PAGE = 10_000;
+  /** How many rows one page may scan while it looks for events of the requested types. */
+  private static final int MAX_ROWS_PER_PAGE = 10_000;
 
-  private static final int ROWS_A_SEARCH = 500;
+  private static final int ROWS_PER_CALL = 500;
 
   private static final long HISTORIES_FRESH_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-  private record Known(AnyHistory histories, long readAt) {}
+  private record CachedHistories(AnyHistory histories, long readAt) {}
 
-  private volatile @Nullable Known known;
+  private volatile @Nullable CachedHistories cached;
   private final TableReader events;
   private final TableReader index;
   private final StoredCatalog catalog;
@@ -50,18 +50,19 @@ public final class EventReader {
     this.catalog = catalog;
   }
 
-  /** The user's latest events of all pipelines, each once, newest first. */
+  /** Returns the user's latest events from all pipelines, each event once, newest first. */
   public Stream<StoredEvent> latest(String user, int limit) {
     return Runs.of(
-            scan(EventKey.range(user).scan().setCaching(Math.min(limit, ROWS_A_SEARCH) + 1)),
+            scan(EventKey.range(user).scan().setCaching(Math.min(limit, ROWS_PER_CALL) + 1)),
             StoredEvent::sharesInstant,
-            MOST_ROWS_A_PAGE)
-        .flatMap(instant -> listed(instant, catalog).stream())
+            MAX_ROWS_PER_PAGE)
+        .flatMap(group -> listed(group, catalog).stream())
         .limit(limit);
   }
 
   /**
-   * A page of the query's events, newest first. Its cursor is the key of the last row looked at.
+   * Returns a page of the query's events, newest first. The continuation token is the key of the
+   * last row that was examined.
    */
   public QueryPage<StoredEvent> page(EventQuery query, int limit, Deadline deadline) {
     KeyRange range = EventKey.range(query.user(), query.from(), query.to());
@@ -70,19 +71,20 @@ public final class EventReader {
     if (query.from() >= query.to()) {
       return new QueryPage<>(List.of(), null);
     }
-    int rowsACall = (query.types().isEmpty() ? limit : Math.max(limit, ROWS_A_SEARCH)) + 2;
+    int firstCallRows = (query.types().isEmpty() ? limit : Math.max(limit, ROWS_PER_CALL)) + 2;
     List<StoredEvent> found = new ArrayList<>();
     int seen = 0;
-    // Copies of an event lie within its instant, so a page that ends inside one reads it again.
-    Iterator<List<StoredEvent>> instants =
+    // All copies of an event have the same time, so a page that resumes among the rows of one time
+    // reads all those rows again.
+    Iterator<List<StoredEvent>> groups =
         Runs.of(
-                rowsFrom(instantOf(after, query.user()), after, range, rowsACall, deadline),
+                rowsFrom(timePrefix(after, query.user()), after, range, firstCallRows, deadline),
                 StoredEvent::sharesInstant,
-                MOST_ROWS_A_PAGE)
+                MAX_ROWS_PER_PAGE)
             .iterator();
-    while (instants.hasNext()) {
-      List<StoredEvent> instant = instants.next();
-      for (StoredEvent row : listed(instant, catalog.until(deadline))) {
+    while (groups.hasNext()) {
+      List<StoredEvent> group = groups.next();
+      for (StoredEvent row : listed(group, catalog.until(deadline))) {
         if (Bytes.compareTo(row.key(), after) > 0
             && (query.types().isEmpty() || query.types().contains(row.event().type()))) {
           found.add(row);
@@ -91,9 +93,9 @@ public final class EventReader {
           }
         }
       }
-      byte[] last = instant.get(instant.size() - 1).key();
-      seen += instant.size();
-      if (seen >= MOST_ROWS_A_PAGE && Bytes.compareTo(last, after) > 0) {
+      byte[] last = group.get(group.size() - 1).key();
+      seen += group.size();
+      if (seen >= MAX_ROWS_PER_PAGE && Bytes.compareTo(last, after) > 0) {
         return new QueryPage<>(found, ContinuationToken.of(last));
       }
     }
@@ -101,19 +103,22 @@ public final class EventReader {
   }
 
   /**
-   * Every row of the range, copies and all, in row-key order: each user's are together, newest
-   * first.
+   * Returns every row of the range, including all copies of an event. Rows come in key order, so
+   * each user's rows are together, newest first.
    */
   public Stream<StoredEvent> scan(KeyRange range) {
     return scan(range.scan().setCacheBlocks(false));
   }
 
-  /** Every row of one user, copies and all. */
+  /** Returns every row of one user, including all copies of an event. */
   public Stream<StoredEvent> rowsOf(String user) {
     return scan(EventKey.range(user).scan());
   }
 
-  /** As {@link #scan(KeyRange)}, for a short range that is likely to be read again. */
+  /**
+   * Like {@link #scan(KeyRange)}, but uses HBase's block cache. It is for a short range that is
+   * likely to be read again.
+   */
   public Stream<StoredEvent> lookUp(KeyRange range) {
     return scan(range.scan());
   }
@@ -122,15 +127,16 @@ public final class EventReader {
     return events.scan(scan).map(this::decode).flatMap(Optional::stream);
   }
 
-  private static byte[] instantOf(byte[] key, String user) {
+  private static byte[] timePrefix(byte[] key, String user) {
     return Arrays.copyOf(key, Math.min(key.length, EventKey.justBefore(user, 0).length));
   }
 
   /**
-   * Reads in short calls. In an instant of very many rows, it skips to where the last page ended.
+   * Reads rows in a series of short scans. If one event time has too many rows to read again, it
+   * skips ahead to where the previous page ended.
    */
   private Stream<StoredEvent> rowsFrom(
-      byte[] start, byte[] after, KeyRange range, int rowsACall, Deadline deadline) {
+      byte[] start, byte[] after, KeyRange range, int firstCallRows, Deadline deadline) {
     AtomicReference<byte[]> from =
         new AtomicReference<>(Arrays.equals(after, range.start()) ? after : start);
     AtomicInteger calls = new AtomicInteger();
@@ -140,10 +146,12 @@ public final class EventReader {
               if (ended.get()) {
                 return List.<Result>of();
               }
-              int most =
-                  calls.getAndIncrement() == 0 ? rowsACall : Math.max(rowsACall, ROWS_A_SEARCH);
+              int limit =
+                  calls.getAndIncrement() == 0
+                      ? firstCallRows
+                      : Math.max(firstCallRows, ROWS_PER_CALL);
               boolean skip =
-                  calls.get() * ROWS_A_SEARCH > MOST_ROWS_A_PAGE
+                  calls.get() * ROWS_PER_CALL > MAX_ROWS_PER_PAGE
                       && Bytes.compareTo(from.get(), after) < 0;
               List<Result> rows =
                   events
@@ -152,10 +160,10 @@ public final class EventReader {
                               range
                                   .scan()
                                   .withStartRow(skip ? after : from.get(), false)
-                                  .setLimit(most)),
+                                  .setLimit(limit)),
                           deadline)
                       .get(0);
-              ended.set(rows.size() < most);
+              ended.set(rows.size() < limit);
               rows.forEach(row -> from.set(row.getRow()));
               return rows;
             })
@@ -167,20 +175,20 @@ public final class EventReader {
                     .flatMap(Optional::stream));
   }
 
-  private List<StoredEvent> listed(List<StoredEvent> instant, StoredCatalog meta) {
-    Known last = known;
+  private List<StoredEvent> listed(List<StoredEvent> group, StoredCatalog meta) {
+    CachedHistories last = cached;
     if (last == null
         || System.nanoTime() - last.readAt() > HISTORIES_FRESH_NANOS
-        || instant.stream().anyMatch(last.histories()::isOlderThan)) {
-      last = new Known(new AnyHistory(meta.histories()), System.nanoTime());
-      known = last;
+        || group.stream().anyMatch(last.histories()::isOlderThan)) {
+      last = new CachedHistories(new AnyHistory(meta.histories()), System.nanoTime());
+      cached = last;
     }
-    return EventCopies.distinct(instant, last.histories()).stream()
+    return EventCopies.distinct(group, last.histories()).stream()
         .map(EventCopies.Copy::row)
         .toList();
   }
 
-  /** Each user with an event of the type on the local date, once. */
+  /** Returns each user who had an event of the type on the local date, once. */
   public Stream<String> users(String type, LocalDate date) {
     return IndexKey.ranges(type, date, date).stream()
         .flatMap(range -> index.scan(range.scan()).map(row -> IndexKey.parse(row.getRow()).user()));
@@ -196,7 +204,10 @@ public final class EventReader {
         .map(source -> rows(source.schemaId(), schemas).decode(row, source));
   }
 
-  /** Not computeIfAbsent, which would make one caller wait out another's patience. */
+  /**
+   * Avoids computeIfAbsent, which would block a caller with a short deadline while another caller
+   * waits for HBase.
+   */
   private EventRowCodec rows(long schemaId, StoredCatalog schemas) {
     EventRowCodec rows = rowsBySchema.get(schemaId);
     if (rows == null) {

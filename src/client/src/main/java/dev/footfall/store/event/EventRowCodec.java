@@ -28,8 +28,9 @@ import org.apache.hadoop.hbase.client.Result;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The events of one schema as rows. HBase's cost is per cell, so a NULL has none, and neither has
- * what the row key holds: the user, the time and the id. The type is always stored, as text.
+ * Converts between the events of one schema and HBase rows. HBase's cost grows with the number of
+ * cells, so there is no cell for a NULL, nor for what the row key holds: the user, the time and the
+ * id. The event type is always stored, as text.
  */
 public final class EventRowCodec {
   public static final String EVENT_FAMILY = "cf_event";
@@ -57,13 +58,13 @@ public final class EventRowCodec {
     return names;
   }
 
-  /** Packed, the whole event is in the source cell. */
+  /** Encodes an event. If {@code packed} is set, the whole event goes into the source cell. */
   public RowWrite encode(byte[] key, Event event, boolean packed) {
     return encode(
         key, event, column -> event.values().get(schema.columns().get(column).name()), packed);
   }
 
-  /** With the values by their places in the schema, and not from the event's map. */
+  /** Encodes an event whose values are given by column index, instead of by the event's map. */
   public RowWrite encode(
       byte[] key, Event event, IntFunction<@Nullable Object> values, boolean packed) {
     byte[] @Nullable [] cells = new byte[names.size()][];
@@ -106,7 +107,7 @@ public final class EventRowCodec {
     return decode(result.getRow(), source, cell -> names.get(cell).in(result));
   }
 
-  /** The event that a write would store. */
+  /** Returns the event that a pending write would store. */
   public StoredEvent decode(RowWrite write) {
     return decode(
         write.row(), SourceCell.decode(Objects.requireNonNull(write.value(SOURCE))), write::value);

@@ -11,7 +11,11 @@ import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 
-/** An index row's key: one digit of the user's salt, event type, separator, yyyyMMdd, user. */
+/**
+ * The key of an index row, which says that a user had an event of a type on a date. It consists of
+ * the first digit of the user's salt (the bucket), the event type, a separator, the date as
+ * yyyyMMdd, and the user.
+ */
 public record IndexKey(String type, LocalDate date, String user) {
   public static final LocalDate FIRST_DATE = LocalDate.of(0, 1, 1);
   public static final LocalDate LAST_DATE = LocalDate.of(9999, 12, 31);
@@ -39,7 +43,7 @@ public record IndexKey(String type, LocalDate date, String user) {
     return prefix(Salt.of(user).substring(0, SALT_DIGITS), type, date).text(user).build();
   }
 
-  /** One range in each bucket; together they hold the users of that type on those dates. */
+  /** Returns one range for each bucket. Together they hold the users of the type on these dates. */
   public static List<KeyRange> ranges(String type, LocalDate first, LocalDate last) {
     return BUCKETS.stream()
         .map(
@@ -56,7 +60,7 @@ public record IndexKey(String type, LocalDate date, String user) {
         .toList();
   }
 
-  /** A key past all those of the row's bucket and type. */
+  /** Returns a key that sorts after all keys with this row's bucket and event type. */
   static byte[] pastType(byte[] row) {
     return KeyRange.startingWith(
             new KeyBuilder()
@@ -68,7 +72,8 @@ public record IndexKey(String type, LocalDate date, String user) {
   }
 
   private static KeyBuilder prefix(String bucket, String type, LocalDate date) {
-    // A formatter is slow for the per-event path. The 1 in front keeps an early year's zeros.
+    // A date formatter is too slow for the per-event path. The leading 1, which is cut off below,
+    // preserves the leading zeros of an early year.
     int day = ((10_000 + date.getYear()) * 100 + date.getMonthValue()) * 100 + date.getDayOfMonth();
     return new KeyBuilder()
         .ascii(bucket)

@@ -16,16 +16,19 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
-/** Bounded reads of the index: the users of a type over some dates, and how many there are. */
+/**
+ * Answers queries on the index with reads of bounded size: which users had an event type on some
+ * dates, how many they are, and which event types exist.
+ */
 public final class IndexPages {
   private static final int BUCKETS = 16;
   private static final int ENOUGH_TO_ESTIMATE = 500;
-  private static final int MOST_COUNTED = 50_000;
+  private static final int MAX_COUNTED = 50_000;
 
   /** A user, with the dates on which they had an event of the type. */
   public record Active(String user, List<LocalDate> dates) {}
 
-  /** How many users; if not {@code exact}, an estimate from some of the buckets. */
+  /** A number of users. If it is not {@code exact}, it is estimated from one bucket. */
   public record Count(long users, boolean exact) {}
 
   private final TableReader table;
@@ -35,19 +38,21 @@ public final class IndexPages {
   }
 
   /**
-   * Each user once, by bucket and then by id. A cursor is the bucket's number and the last user's
-   * bytes, from which each date's rows are read on and merged.
+   * Returns a page of users, each once, ordered by bucket and then by id. The continuation token
+   * holds the bucket and the last user. The next page resumes each date's rows from there and
+   * merges them.
    */
   public QueryPage<Active> users(
       String type, List<LocalDate> dates, @Nullable String cursor, int limit, Deadline deadline) {
-    byte[] place =
+    byte[] position =
         cursor == null
             ? new byte[1]
             : ContinuationToken.read(
                 cursor, bytes -> bytes.length > 1 && bytes[0] >= 0 && bytes[0] < BUCKETS);
     List<Active> found = new ArrayList<>();
-    for (int bucket = place[0]; bucket < BUCKETS; bucket++) {
-      byte[] after = bucket == place[0] ? Bytes.tail(place, place.length - 1) : new byte[0];
+    for (int bucket = position[0]; bucket < BUCKETS; bucket++) {
+      byte[] after =
+          bucket == position[0] ? Bytes.tail(position, position.length - 1) : new byte[0];
       for (Map.Entry<byte[], Active> user :
           merged(type, dates, bucket, after, limit - found.size(), deadline).entrySet()) {
         found.add(user.getValue());
@@ -60,12 +65,15 @@ public final class IndexPages {
     return new QueryPage<>(found, null);
   }
 
-  /** The first so many event types, each with its last date. It skips from one type to the next. */
-  public Map<String, LocalDate> types(int most, Deadline deadline) {
+  /**
+   * Returns up to {@code max} event types, each with its last date. It seeks from one type to the
+   * next instead of scanning the rows between.
+   */
+  public Map<String, LocalDate> types(int max, Deadline deadline) {
     Map<String, LocalDate> types = new TreeMap<>();
     for (KeyRange bucket : IndexKey.buckets()) {
       byte[] from = bucket.start();
-      for (int met = 0; met < most; met++) {
+      for (int seen = 0; seen < max; seen++) {
         List<Result> first =
             table
                 .read(List.of(new KeyRange(from, bucket.stop()).scan().setLimit(1)), deadline)
@@ -82,18 +90,21 @@ public final class IndexPages {
                 .setLimit(1);
         table.read(List.of(last), deadline).get(0).stream()
             .map(row -> IndexKey.parse(row.getRow()))
-            .filter(key -> types.size() < most || types.containsKey(key.type()))
+            .filter(key -> types.size() < max || types.containsKey(key.type()))
             .forEach(key -> types.merge(key.type(), key.date(), ObjectUtils::max));
       }
     }
     return types;
   }
 
-  /** Buckets hold equal shares of the users, so a large day is not read whole. */
+  /**
+   * Counts the users of a type on a date. The buckets hold equal shares of the users, so a large
+   * count is estimated from the first bucket.
+   */
   public Count count(String type, LocalDate date, Deadline deadline) {
     List<Scan> buckets =
         IndexKey.ranges(type, date, date).stream()
-            .map(range -> range.scan().setCacheBlocks(false).setLimit(MOST_COUNTED))
+            .map(range -> range.scan().setCacheBlocks(false).setLimit(MAX_COUNTED))
             .toList();
     int first = table.read(buckets.subList(0, 1), deadline).get(0).size();
     return first >= ENOUGH_TO_ESTIMATE

@@ -15,9 +15,9 @@ import java.io.UncheckedIOException;
 import java.util.List;
 
 /**
- * Says whether two events of one user and instant may be one event that came by two ways, as in a
- * log file and on the topic. Only what both could have stored is compared, since an export often
- * has fewer fields than a record.
+ * Decides whether two events with the same user and time may be one event that arrived twice, for
+ * example in a log file and on the topic. It compares only the fields that both could have stored,
+ * because an exported file often has fewer fields than a Kafka record.
  */
 public final class SameContent {
   private static final ObjectMapper JSON =
@@ -29,20 +29,23 @@ public final class SameContent {
 
   private SameContent() {}
 
-  /** Events with different ids never match. */
+  /** Whether the two events have the same content. Events with different ids never match. */
   public static boolean matches(Event one, EventSchema itsSchema, StoredEvent other) {
     return matches(one, itsSchema, other, false);
   }
 
   /**
-   * As {@link #matches}, for a record and a backfilled event, whose files may lack some of the
-   * record's columns.
+   * Like {@link #matches}, but compares a Kafka record with a backfilled event, whose file may lack
+   * some of the record's columns.
    */
   public static boolean mayBeExportOf(Event record, EventSchema itsSchema, StoredEvent loaded) {
     return matches(record, itsSchema, loaded, true);
   }
 
-  /** The times that an export may give an event: its own, or that cut to whole seconds. */
+  /**
+   * Returns the times that an exported file may give an event: the exact time, and the time
+   * truncated to whole seconds.
+   */
   public static List<Long> exportedTimes(long time) {
     return time % 1_000 == 0 ? List.of(time) : List.of(time, time - time % 1_000);
   }
@@ -57,12 +60,12 @@ public final class SameContent {
     List<String> sources = other.schema().sources();
     for (int i = 0; i < itsSchema.columns().size(); i++) {
       String name = itsSchema.columns().get(i).name();
-      int place = sources.indexOf(itsSchema.sources().get(i));
-      if (place >= 0
+      int index = sources.indexOf(itsSchema.sources().get(i));
+      if (index >= 0
           && !name.equals(EventTable.EVENT_TIME)
           && !name.equals(EventTable.EVENT_ID)
-          && (!mayLack || event.values().containsKey(other.schema().columns().get(place).name()))
-          && !agree(one, name, event, other.schema().columns().get(place).name())) {
+          && (!mayLack || event.values().containsKey(other.schema().columns().get(index).name()))
+          && !agree(one, name, event, other.schema().columns().get(index).name())) {
         return false;
       }
     }
@@ -74,7 +77,7 @@ public final class SameContent {
         || agree(tree(undeclared), tree(others));
   }
 
-  /** CSV cannot tell an empty string from NULL. */
+  /** Compares one column. NULL equals the empty string here, because CSV cannot tell them apart. */
   private static boolean agree(Event one, String itsColumn, Event other, String othersColumn) {
     Object value = one.values().getOrDefault(itsColumn, "");
     Object others = other.values().getOrDefault(othersColumn, "");

@@ -15,15 +15,19 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * The cell {@code cf_meta:source}: form (1 byte), schema id (8), partition (4), offset (8) and
- * arrival (8). Parts follow, each a tag, a length and that many bytes. A reader passes over a tag
- * that it does not know, so a later release can add parts. Layout 1 has two older forms, with no
- * tags.
+ * The cell {@code cf_meta:source}, which says where a stored event came from and how to decode it.
  *
- * @param present bit 0 for undeclared fields, then a bit for each column of the schema. Cells left
- *     by an earlier write of the row, perhaps of other types, are thereby never read.
- * @param packed the row's other cells, empty where absent; none if each has a cell of its own
- * @param sent by their places in the schema, the values that are also stored as they were sent
+ * <p>It starts with the format (1 byte), the schema id (8), the partition (4), the offset (8) and
+ * the arrival time (8). Parts follow, each with a tag, a length and that many bytes. A reader skips
+ * a tag that it does not know, so a later release can add parts. Layout 1 has two older formats,
+ * without tags.
+ *
+ * @param present bit 0 says whether there are undeclared fields, and one bit follows for each
+ *     column of the schema. Only cells whose bit is set are read, so cells left by an earlier write
+ *     of the row, which may have other types, are ignored.
+ * @param packed the values of the row's other cells if the event is packed, with no bytes for an
+ *     absent cell; an empty list otherwise
+ * @param sent by column index, the values whose original text is stored too
  */
 public record SourceCell(
     long schemaId,
@@ -39,13 +43,15 @@ public record SourceCell(
   private static final int TAGGED = 3;
   private static final int FIXED_BYTES = 29;
 
-  /** The bits, lowest first. */
+  /** Tags the presence bits, which start at the lowest bit. */
   private static final int PRESENT = 1;
 
-  /** Each of the row's other cells in turn, after its length. */
+  /** Tags the packed cells, each of which follows its length. */
   private static final int CELLS = 2;
 
-  /** Twice a column's place, plus one for JSON, and then the text. */
+  /**
+   * Tags a value as it was sent: twice the column's index, plus one for JSON, and then the text.
+   */
   private static final int SENT = 3;
 
   public byte[] encode() {

@@ -7,10 +7,10 @@ import dev.footfall.store.meta.StoredStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An event read back, with the types that its values had when it was stored.
+ * An event that was read from HBase. Its values have the types that they had when it was stored.
  *
  * @param stream the number of its {@link StoredStream}
- * @param key its row's key
+ * @param key its row key
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record StoredEvent(Event event, EventSchema schema, int stream, byte[] key) {

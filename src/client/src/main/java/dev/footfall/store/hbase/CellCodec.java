@@ -20,9 +20,11 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A value's cell: scalars as Flink's HBase connector has them, the rest as JSON, NULL as empty. An
- * empty string is an empty cell too, as the connector would show any other bytes as text. Each kind
- * of row says elsewhere which of the two it is.
+ * Converts between a value and the bytes of its cell. Scalars are encoded as Flink's HBase
+ * connector encodes them, other types as JSON, and NULL as an empty cell.
+ *
+ * <p>An empty string is an empty cell too, because the connector would show any marker bytes as
+ * text. Profile rows and event rows each record separately which of the two an empty cell means.
  */
 public final class CellCodec {
   public static final byte[] EMPTY = new byte[0];
@@ -53,7 +55,7 @@ public final class CellCodec {
     };
   }
 
-  /** Throws IllegalArgumentException if the cell cannot be a value of this type. */
+  /** Decodes a cell. Throws IllegalArgumentException if it cannot be a value of this type. */
   public static @Nullable Object decode(ValueType type, byte[] cell) {
     if (cell.length == 0) {
       return null;
@@ -89,7 +91,10 @@ public final class CellCodec {
     };
   }
 
-  /** Epoch milliseconds; any finer part follows in four bytes, which Bytes.toLong passes over. */
+  /**
+   * Writes epoch milliseconds. Any remaining nanoseconds follow in four bytes, which {@code
+   * Bytes.toLong} ignores.
+   */
   private static byte[] encodeInstant(Instant instant) {
     byte[] millis = Bytes.toBytes(instant.toEpochMilli());
     int nanos = instant.get(ChronoField.NANO_OF_SECOND) % NANOS_PER_MILLI;
@@ -103,7 +108,7 @@ public final class CellCodec {
 
   private static BigDecimal readDecimal(ByteBuffer cell) {
     int scale = cell.getInt();
-    // Another type's bytes would read as a vast scale, and then print as gigabytes of zeros.
+    // The bytes of another type could give a huge scale, which would print as gigabytes of zeros.
     if (scale < 0 || scale > Byte.MAX_VALUE) {
       throw new IllegalArgumentException("No DECIMAL has the scale " + scale);
     }

@@ -7,7 +7,7 @@ import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.client.Result;
 import org.jspecify.annotations.Nullable;
 
-/** A family and a qualifier. */
+/** The column family and qualifier of a cell, encoded once as bytes. */
 public final class CellName {
   public final byte[] family;
   public final byte[] qualifier;
@@ -17,6 +17,7 @@ public final class CellName {
     this.qualifier = qualifier.getBytes(UTF_8);
   }
 
+  /** Returns the value of this cell in the row, or null if the row lacks the cell. */
   public byte @Nullable [] in(Result row) {
     Cell cell = cellIn(row, 0);
     return cell == null ? null : CellUtil.cloneValue(cell);
@@ -28,13 +29,13 @@ public final class CellName {
   }
 
   /**
-   * Looks from a likely place on, and then round from the start. This is the read path: HBase's own
-   * search builds a key for every look.
+   * Finds this cell in the row, searching from the likely index and wrapping around. This is on the
+   * read path, and avoids HBase's own search because that builds a key for every lookup.
    */
-  public @Nullable Cell cellIn(Result row, int likely) {
+  public @Nullable Cell cellIn(Result row, int likelyIndex) {
     Cell[] cells = row.rawCells();
     for (int i = 0; cells != null && i < cells.length; i++) {
-      Cell cell = cells[(likely + i) % cells.length];
+      Cell cell = cells[(likelyIndex + i) % cells.length];
       if (CellUtil.matchingQualifier(cell, qualifier) && CellUtil.matchingFamily(cell, family)) {
         return cell;
       }

@@ -5,27 +5,30 @@ import java.util.Base64;
 import java.util.function.Predicate;
 import org.apache.hadoop.hbase.HConstants;
 
-/** Where a page ended, as text that is safe in a URL. */
+/**
+ * Encodes the position at which a page of results ended as URL-safe text. The public API calls this
+ * text a cursor.
+ */
 public final class ContinuationToken {
   private ContinuationToken() {}
 
-  public static String of(byte[] place) {
-    return Base64.getUrlEncoder().withoutPadding().encodeToString(place);
+  public static String of(byte[] position) {
+    return Base64.getUrlEncoder().withoutPadding().encodeToString(position);
   }
 
   public static byte[] read(String text, Predicate<byte[]> valid) {
     try {
-      byte[] place = Base64.getUrlDecoder().decode(text);
-      if (place.length < HConstants.MAX_ROW_LENGTH / 2 && valid.test(place)) {
-        return place;
+      byte[] position = Base64.getUrlDecoder().decode(text);
+      if (position.length < HConstants.MAX_ROW_LENGTH / 2 && valid.test(position)) {
+        return position;
       }
     } catch (IllegalArgumentException e) {
-      throw foreign();
+      throw invalid();
     }
-    throw foreign();
+    throw invalid();
   }
 
-  private static FootfallException foreign() {
+  private static FootfallException invalid() {
     return new FootfallException("The cursor is not one that this query has returned.");
   }
 }

@@ -2,13 +2,13 @@ package dev.footfall.store.hbase;
 
 import java.time.Duration;
 
-/** When a call must have ended, as a reading of {@link System#nanoTime}. */
+/** The time by which a call must finish, as a value of {@link System#nanoTime}. */
 public record Deadline(long nanos) {
   public static Deadline in(Duration length) {
     return new Deadline(System.nanoTime() + length.toNanos());
   }
 
-  /** At least a millisecond. */
+  /** Returns the remaining time, but never less than a millisecond. */
   public Duration left() {
     return Duration.ofNanos(Math.max(1_000_000, nanos - System.nanoTime()));
   }

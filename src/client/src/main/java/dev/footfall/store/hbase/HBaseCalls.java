@@ -17,35 +17,39 @@ import org.apache.hadoop.hbase.TableNotEnabledException;
 import org.apache.hadoop.hbase.TableNotFoundException;
 import org.apache.hadoop.hbase.regionserver.NoSuchColumnFamilyException;
 
-/** Waits for HBase's replies, and puts its failures into words for the user. */
+/** Waits for calls to HBase with a timeout, and turns their failures into messages for the user. */
 public final class HBaseCalls {
-  private static final Duration PATIENCE = Duration.ofSeconds(22);
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(22);
 
   private final String address;
 
-  private final Duration usualPatience;
+  private final Duration defaultTimeout;
 
   public HBaseCalls(String address) {
-    this(address, PATIENCE);
+    this(address, DEFAULT_TIMEOUT);
   }
 
-  private HBaseCalls(String address, Duration patience) {
+  private HBaseCalls(String address, Duration timeout) {
     this.address = address;
-    usualPatience = patience;
+    defaultTimeout = timeout;
   }
 
   public HBaseCalls until(Deadline deadline) {
     return new HBaseCalls(address, deadline.left());
   }
 
-  /** Waits a little longer than one operation may take. The task reads as "read table x". */
+  /**
+   * Waits for a reply, by default a little longer than HBase's own operation timeout.
+   *
+   * @param task completes the message "Cannot ...", as in "read table x"
+   */
   public <T> T await(Future<T> reply, String task) {
-    return await(reply, task, usualPatience);
+    return await(reply, task, defaultTimeout);
   }
 
-  public <T> T await(Future<T> reply, String task, Duration patience) {
+  public <T> T await(Future<T> reply, String task, Duration timeout) {
     try {
-      return reply.get(patience.toNanos(), TimeUnit.NANOSECONDS);
+      return reply.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
     } catch (InterruptedException e) {
       throw interrupted(e);
     } catch (ExecutionException | TimeoutException e) {
@@ -53,12 +57,12 @@ public final class HBaseCalls {
     }
   }
 
-  /** The reply, or a failure in the words of {@link #await} if it has failed or is late. */
+  /** Returns a future that fails as {@link #await} does if the reply fails or is late. */
   public <T> CompletableFuture<T> within(
-      CompletableFuture<T> reply, String task, Duration patience, Executor executor) {
+      CompletableFuture<T> reply, String task, Duration timeout, Executor executor) {
     return reply
         .copy()
-        .orTimeout(patience.toNanos(), TimeUnit.NANOSECONDS)
+        .orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
         .exceptionallyAsync(
             error -> {
               throw error.getCause() instanceof FootfallException ours
@@ -73,7 +77,10 @@ public final class HBaseCalls {
     return new UnavailableException(what + explain(error), error);
   }
 
-  /** Whether trying again cannot help. A disabled table is taken to be under maintenance. */
+  /**
+   * Whether a retry cannot help. A disabled table is assumed to be under maintenance, so that
+   * failure is not permanent.
+   */
   public static boolean permanent(Throwable error) {
     return has(error, DoNotRetryIOException.class) && !has(error, TableNotEnabledException.class);
   }

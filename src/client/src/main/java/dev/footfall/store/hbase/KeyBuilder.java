@@ -21,7 +21,7 @@ public final class KeyBuilder {
     return this;
   }
 
-  /** UTF-8, with each 00 written as 00 FF so that it cannot be taken for a separator. */
+  /** Appends text as UTF-8. Each 00 byte is escaped as 00 FF, so that it is never a separator. */
   public KeyBuilder text(String text) {
     byte[] part = text.getBytes(UTF_8);
     reserve(2 * part.length);
@@ -50,7 +50,10 @@ public final class KeyBuilder {
     return this;
   }
 
-  /** Greater values sort first. Below zero the difference wraps, which keeps the unsigned order. */
+  /**
+   * Appends a number so that greater values sort first. For a negative value the subtraction
+   * overflows, which keeps the order because HBase compares unsigned bytes.
+   */
   public KeyBuilder descending(long value) {
     reserve(Long.BYTES);
     length = Bytes.putLong(bytes, length, Long.MAX_VALUE - value);

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 
-/** Reads back what {@link KeyBuilder} wrote. */
+/** Reads the parts of a row key that {@link KeyBuilder} built. */
 public final class KeyParser {
   private final ByteBuffer key;
 
@@ -12,7 +12,7 @@ public final class KeyParser {
     this.key = ByteBuffer.wrap(key).position(from);
   }
 
-  /** The text up to the next separator, which is passed over, or up to the key's end. */
+  /** Reads text up to the next separator, which it consumes, or up to the end of the key. */
   public String text() {
     byte[] text = new byte[key.remaining()];
     int length = 0;

@@ -6,14 +6,17 @@ import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.hbase.client.Scan;
 
-/** The rows from {@code start} up to but not including {@code stop}; an empty end is open. */
+/**
+ * The row keys from {@code start}, inclusive, to {@code stop}, exclusive. An empty array means that
+ * the range has no bound on that side.
+ */
 @SuppressWarnings("ArrayRecordComponent")
 public record KeyRange(byte[] start, byte[] stop) implements Serializable {
   public static final KeyRange ALL = new KeyRange(new byte[0], new byte[0]);
 
   private static final int ROWS_PER_CALL = 1_000;
 
-  /** Ranges with equal shares of the salts, which together cover a table. */
+  /** Divides a whole table into ranges that each have an equal share of the salts. */
   public static List<KeyRange> evenParts(int count) {
     List<KeyRange> parts = new ArrayList<>();
     byte[] start = ALL.start();
@@ -32,7 +35,7 @@ public record KeyRange(byte[] start, byte[] stop) implements Serializable {
     return new KeyRange(prefix, stop);
   }
 
-  /** For a range with both ends. */
+  /** Whether the key is in this range. The range must have an upper bound. */
   public boolean contains(byte[] key) {
     return Arrays.compareUnsigned(start, key) <= 0 && Arrays.compareUnsigned(key, stop) < 0;
   }

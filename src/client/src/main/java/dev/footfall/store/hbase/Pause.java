@@ -1,6 +1,6 @@
 package dev.footfall.store.hbase;
 
-/** A sleep that an interrupt turns into a cancellation. */
+/** Sleeps, and throws CancellationException if the thread is interrupted. */
 public final class Pause {
   private Pause() {}
 

@@ -4,8 +4,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A page for a reader.
+ * One page of the results of a client's query.
  *
- * @param next the cursor of the next page; null at the end
+ * @param next the continuation token of the next page; null if this is the last page
  */
 public record QueryPage<T>(List<T> items, @Nullable String next) {}

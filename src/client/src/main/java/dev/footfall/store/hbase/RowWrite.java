@@ -9,23 +9,29 @@ import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Put;
 import org.jspecify.annotations.Nullable;
 
-/** Some cells of one row, not yet stamped. It is on the per-event path. */
+/**
+ * A pending write to one row, which gets its cell timestamp only when it is sent. Pending writes to
+ * the same row can be merged. This class is on the per-event path.
+ */
 public final class RowWrite {
-  /** About what the heap spends on a row, and on a cell, beyond their bytes. */
+  /** The approximate heap overhead of a row or a cell, in bytes. */
   private static final int OVERHEAD = 96;
 
-  /** Stands, by its identity, for a cell that an earlier write to the row must no longer set. */
-  private static final byte[] WITHDRAWN = new byte[0];
+  /** Marks a cell that must stay unwritten after a merge. It is compared by identity. */
+  private static final byte[] UNSET = new byte[0];
 
   private final byte[] row;
   private final List<CellName> names;
   private final byte[] @Nullable [] values;
   private long bytes;
   private long eventAt = Profile.NO_EVENT;
-  private List<CellName> doomed = List.of();
-  private long doomedUpTo;
+  private List<CellName> toDelete = List.of();
+  private long deleteUpTo;
 
-  /** All writes to a table share one list of names, so that their cells line up. */
+  /**
+   * Creates an empty write. Cells are addressed by their index in {@code names}, so all writes to a
+   * table must use the same list.
+   */
   public RowWrite(byte[] row, List<CellName> names) {
     this.row = row;
     this.names = names;
@@ -42,7 +48,7 @@ public final class RowWrite {
   }
 
   public byte @Nullable [] value(int cell) {
-    return values[cell] == WITHDRAWN ? null : values[cell];
+    return values[cell] == UNSET ? null : values[cell];
   }
 
   /** The memory that the write takes up until it is acknowledged. */
@@ -50,19 +56,19 @@ public final class RowWrite {
     return bytes;
   }
 
-  /** Notes that the write carries an event that arrived at this wall time. */
+  /** Records that the write includes an event that arrived at this wall-clock time. */
   public RowWrite after(long arrival) {
     eventAt = Math.min(eventAt, arrival);
     return this;
   }
 
-  /** When the oldest event that the write carries arrived, or {@link Profile#NO_EVENT}. */
+  /** The arrival time of the oldest event in this write, or {@link Profile#NO_EVENT}. */
   public long eventAt() {
     return eventAt;
   }
 
   public RowWrite set(int cell, byte[] value) {
-    doomed = List.of();
+    toDelete = List.of();
     byte[] old = values[cell];
     bytes += value.length + (old == null ? OVERHEAD + row.length : -old.length);
     values[cell] = value;
@@ -71,17 +77,20 @@ public final class RowWrite {
 
   /** Leaves the cell unwritten, even if this is merged with an earlier write that sets it. */
   public RowWrite withdraw(int cell) {
-    return set(cell, WITHDRAWN);
+    return set(cell, UNSET);
   }
 
-  /** Makes this a deletion of cells up to a stamp, until any cell is set. */
+  /**
+   * Turns this write into a deletion of the cells' versions up to a cell timestamp. Setting any
+   * cell afterwards cancels the deletion.
+   */
   public RowWrite deleting(List<CellName> cells, long upTo) {
-    doomed = cells;
-    doomedUpTo = upTo;
+    toDelete = cells;
+    deleteUpTo = upTo;
     return this;
   }
 
-  /** Takes over the cells of a later write to the same row. */
+  /** Merges a later write to the same row into this one. The later write's cells win. */
   public void absorb(RowWrite later) {
     after(later.eventAt);
     for (int cell = 0; cell < values.length; cell++) {
@@ -92,7 +101,7 @@ public final class RowWrite {
     }
   }
 
-  /** Empties the cells that HBase would measure as over the limit, and names them. */
+  /** Empties the cells that exceed HBase's size limit, and returns their names. */
   public List<CellName> emptyCellsOver(long limit) {
     List<CellName> emptied = new ArrayList<>();
     for (int cell = 0; cell < values.length; cell++) {
@@ -106,27 +115,27 @@ public final class RowWrite {
     return emptied;
   }
 
-  public Mutation toMutation(long stamp) {
-    if (doomed.isEmpty()) {
-      return toPut(stamp);
+  public Mutation toMutation(long timestamp) {
+    if (toDelete.isEmpty()) {
+      return toPut(timestamp);
     }
     Delete delete = new Delete(row);
-    doomed.forEach(cell -> delete.addColumns(cell.family, cell.qualifier, doomedUpTo));
+    toDelete.forEach(cell -> delete.addColumns(cell.family, cell.qualifier, deleteUpTo));
     return delete;
   }
 
-  public Put toPut(long stamp) {
-    Put put = new Put(row, stamp, true);
+  public Put toPut(long timestamp) {
+    Put put = new Put(row, timestamp, true);
     for (int cell = 0; cell < values.length; cell++) {
       byte[] value = value(cell);
       if (value != null) {
-        put.addColumn(names.get(cell).family, names.get(cell).qualifier, stamp, value);
+        put.addColumn(names.get(cell).family, names.get(cell).qualifier, timestamp, value);
       }
     }
     return put;
   }
 
-  /** A region server counts the cell's length prefix too. */
+  /** Measures a cell as a region server does, which includes its length prefix. */
   private long size(CellName name, byte[] value) {
     return Integer.BYTES
         + KeyValue.getKeyValueDataStructureSize(

@@ -7,7 +7,9 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
-/** The hex digits that open a row key and spread neighbouring ids over the regions. */
+/**
+ * Computes the hex digits at the start of a row key, which spread consecutive ids over the regions.
+ */
 public final class Salt {
   public static final int DIGITS = 4;
 
@@ -23,7 +25,9 @@ public final class Salt {
     return MD5.get().digest(text.getBytes(UTF_8));
   }
 
-  /** The keys that split evenly a table whose rows start with so many digits of a salt. */
+  /**
+   * Returns the split keys that divide a table evenly, given the number of salt digits in its keys.
+   */
   public static byte[][] splits(int digits, int regions) {
     long salts = 1L << (4 * digits);
     byte[][] splits = new byte[(int) Math.min(regions, salts) - 1][];

@@ -6,9 +6,9 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one short scan has found.
+ * The results of one short scan, so that a long range can be read in several steps.
  *
- * @param rest the part of the range that is still to read; null at its end
+ * @param rest the part of the range that has not been read yet; null if nothing is left
  */
 public record ScanPage<T>(List<T> items, int rowsRead, @Nullable KeyRange rest) {
   public static <T> ScanPage<T> of(List<T> items, List<Result> rows, KeyRange range, boolean last) {

@@ -13,18 +13,24 @@ import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One HBase connection for all in this JVM who have the same client settings. */
+/**
+ * A reference-counted HBase connection, shared by all callers in this JVM that have the same client
+ * settings.
+ */
 public final class SharedConnection {
   private static final Logger LOG = LoggerFactory.getLogger(SharedConnection.class);
   private static final Map<Map<String, String>, SharedConnection> OPEN = new HashMap<>();
 
-  /** HBase's own timeouts run to many minutes. Writers retry above these for much longer. */
+  /**
+   * HBase's default timeouts are many minutes long, so these shorten them. Footfall's writers do
+   * their own retries, for much longer.
+   */
   private static final Map<String, String> DEFAULTS =
       Map.of(
           "hbase.rpc.timeout", "15000",
           "hbase.client.operation.timeout", "20000",
           "zookeeper.recovery.retry", "4",
-          // A blank name gives the connection its own event loop, which ends with it.
+          // A blank name gives the connection its own event loop, which stops when it is closed.
           "hbase.rpc.client.event-loop.config", "");
 
   private final Map<String, String> properties;
@@ -60,16 +66,15 @@ public final class SharedConnection {
     return connection;
   }
 
-  /** Where HBase is looked for, for messages. */
+  /** Returns the ZooKeeper address, for error messages. */
   public String address() {
     String quorum = configuration.get(HConstants.ZOOKEEPER_QUORUM);
     String port = configuration.get(HConstants.ZOOKEEPER_CLIENT_PORT);
     return quorum.contains(":") ? quorum : quorum + ":" + port;
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored")
-  public // A connection that failed has nothing to close.
-  void release() {
+  @SuppressWarnings("FutureReturnValueIgnored") // A connection that failed has nothing to close.
+  public void release() {
     synchronized (OPEN) {
       if (--users > 0) {
         return;

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.TableName;
 
-/** The names of the tables under some settings. */
+/** The names of a namespace's HBase tables, as the settings give them. */
 public record TableNames(
     String namespace, TableName events, TableName index, TableName meta, TableName eventArchive) {
   public static TableNames of(Settings settings) {

@@ -12,29 +12,29 @@ import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.jspecify.annotations.Nullable;
 
-/** Blocking reads of one table. */
+/** Reads one table with blocking calls, and turns failures into messages for the user. */
 public final class TableReader {
   private final AsyncTable<?> table;
-  private final HBaseCalls replies;
+  private final HBaseCalls calls;
 
-  public TableReader(AsyncTable<?> table, HBaseCalls replies) {
+  public TableReader(AsyncTable<?> table, HBaseCalls calls) {
     this.table = table;
-    this.replies = replies;
+    this.calls = calls;
   }
 
   public List<Result> get(List<Get> rows) {
-    return replies.await(table.getAll(rows), "read " + table.getName());
+    return calls.await(table.getAll(rows), "read " + table.getName());
   }
 
-  /** The rows of some short scans, which run at once. */
+  /** Runs several short scans concurrently, and returns the rows of each. */
   public List<List<Result>> read(List<Scan> scans, Deadline deadline) {
     List<CompletableFuture<List<Result>>> started = scans.stream().map(table::scanAll).toList();
     return started.stream()
-        .map(rows -> replies.await(rows, "read " + table.getName(), deadline.left()))
+        .map(rows -> calls.await(rows, "read " + table.getName(), deadline.left()))
         .toList();
   }
 
-  /** The rows as they arrive. Closing the stream ends the scan. */
+  /** Streams the rows as they arrive. Closing the stream ends the scan. */
   public Stream<Result> scan(Scan scan) {
     ResultScanner scanner = table.getScanner(scan);
     return Stream.generate(() -> next(scanner)).takeWhile(Objects::nonNull).onClose(scanner::close);
@@ -44,7 +44,7 @@ public final class TableReader {
     try {
       return scanner.next();
     } catch (IOException e) {
-      throw replies.failure("read " + table.getName(), e);
+      throw calls.failure("read " + table.getName(), e);
     }
   }
 }

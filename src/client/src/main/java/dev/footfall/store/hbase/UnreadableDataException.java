@@ -2,7 +2,10 @@ package dev.footfall.store.hbase;
 
 import dev.footfall.FootfallException;
 
-/** What HBase holds is damaged, or of a newer Footfall. The call that met it was not at fault. */
+/**
+ * Thrown when data in HBase is damaged, or was written by a newer Footfall. The caller's request
+ * was valid.
+ */
 public final class UnreadableDataException extends FootfallException {
   public UnreadableDataException(String message) {
     super(message);

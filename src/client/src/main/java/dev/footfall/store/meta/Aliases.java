@@ -5,10 +5,10 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * What stands for a user besides the id.
+ * The values other than the user id that identify a user, and that an erasure must cover too.
  *
- * @param keys the values of key columns whose rows are this user's alone
- * @param values what the user's records have in the field behind a computed {@code user_id}
+ * @param keys the values of key columns whose rows belong to this user alone
+ * @param values the user's values of the record field from which {@code user_id} is computed
  */
 public record Aliases(Set<Key> keys, Set<Value> values) {
   /** The hashes of the user's id and of these aliases. */
@@ -26,7 +26,7 @@ public record Aliases(Set<Key> keys, Set<Value> values) {
     }
   }
 
-  /** A value of a field. */
+  /** A value of one field of a topic's records. */
   public record Value(UserField field, String text) {
     String hash() {
       return "field:" + Erasures.hash(field.source() + "\0" + field.normalize(text));

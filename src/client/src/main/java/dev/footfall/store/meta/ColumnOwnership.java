@@ -11,14 +11,17 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pipeline's part of a view. That of a dropped view has no features.
+ * Records which features of a view one pipeline owns, and what they mean. If the pipeline has
+ * dropped the view, the record remains with no features. It is stored as JSON.
  *
  * @param key the canonical texts of the key columns
- * @param revision rises whenever the features change; the job then rewrites every row
- * @param meanings by qualifier
- * @param retired the qualifiers given up, each with the highest stamp that its cells can have
- * @param ownInstant whether its instant has a cell of its own, as another has {@code meta:as_of}
- * @param userColumn the place of {@code user_id} in the key, or -1
+ * @param revision increases whenever the features change, which makes the job rewrite every row
+ * @param meanings the current definition of each owned feature, by qualifier
+ * @param retired the qualifiers that the pipeline has given up, each with the highest timestamp
+ *     that its cells can have
+ * @param ownInstant whether the pipeline writes its as-of time to a cell of its own, because
+ *     another pipeline owns {@code meta:as_of}
+ * @param userColumn the index of {@code user_id} in the key, or -1
  */
 public record ColumnOwnership(
     String pipeline,
@@ -33,13 +36,14 @@ public record ColumnOwnership(
   public static final String IMPORT = "(import)";
 
   /**
-   * What a qualifier means.
+   * The current definition of one qualifier.
    *
-   * @param revision the one that gave it this meaning; 0 if the pipeline began with it
-   * @param above cells stamped no higher than this hold an earlier meaning, and read as NULL
-   * @param empty in hex, the cell of its value over no events, unless that is NULL
-   * @param readsKey whether its value over no events depends on the key, so that none is stored;
-   *     null in a claim of layout 1
+   * @param revision the revision that introduced this definition; 0 if the pipeline began with it
+   * @param above cells with a timestamp at or below this belong to an earlier definition, and read
+   *     as NULL
+   * @param empty the encoded value over no events, in hex; null if that value is NULL
+   * @param readsKey whether the value over no events depends on the key, in which case it is not
+   *     stored; null in a record of layout 1
    */
   public record Meaning(
       String fingerprint,
@@ -49,7 +53,7 @@ public record ColumnOwnership(
       @Nullable String empty,
       @Nullable Boolean readsKey) {}
 
-  /** The claim of a pipeline that has yet to write to the view. */
+  /** Returns the ownership of a pipeline that has not written to the view yet. */
   public static ColumnOwnership blank(String pipeline, ViewSchema view) {
     return new ColumnOwnership(
         pipeline,
@@ -70,7 +74,7 @@ public record ColumnOwnership(
     return meanings.containsKey(qualifier);
   }
 
-  /** Whether its cells are imported, and so kept current by no job. */
+  /** Whether these columns are imported, so that no job keeps them current. */
   public boolean isImport() {
     return pipeline.equals(IMPORT);
   }
@@ -79,7 +83,7 @@ public record ColumnOwnership(
     return !meanings.isEmpty();
   }
 
-  /** The qualifier of the instant that its features are as of. */
+  /** Returns the qualifier of the cell that holds this owner's as-of time. */
   public String instant() {
     return ownInstant ? ViewSchema.AS_OF + ":" + pipeline : ViewSchema.AS_OF;
   }
@@ -88,20 +92,23 @@ public record ColumnOwnership(
     return new ColumnOwnership(pipeline, view, key, revision, meanings, retired, own, user);
   }
 
-  /** Whether its rows were last claimed by a Footfall that knew only layout 1. */
+  /** Whether this record was last written by a Footfall that knew only layout 1. */
   public boolean isOfLayoutOne() {
     return meanings.values().stream().anyMatch(meaning -> meaning.readsKey() == null);
   }
 
   /**
-   * This claim under a new revision, so that the job writes every row again. No value is hidden.
+   * Returns a copy with a new revision, so that the job writes every row again. The existing values
+   * stay readable.
    */
   public ColumnOwnership rewritten() {
     return new ColumnOwnership(
         pipeline, view, key, nextRevision(), meanings, retired, ownInstant, userColumn);
   }
 
-  /** This claim with its features' values over no events, by qualifier, as in {@link Meaning}. */
+  /**
+   * Returns a copy that records each feature's value over no events, as {@link Meaning} describes.
+   */
   public ColumnOwnership overNoEvents(Map<String, String> empty, Set<String> readingKey) {
     Map<String, Meaning> now = new TreeMap<>(meanings);
     now.replaceAll(
@@ -117,34 +124,40 @@ public record ColumnOwnership(
   }
 
   /**
-   * This claim for a new form of the view.
+   * Returns the ownership after the view's definition has been replaced.
    *
-   * @param ceiling gives the highest stamp of any cell so far; asked only if a feature changes
-   * @param hasPast whether the pipeline has run before, so that a new feature has to catch up
+   * @param ceiling supplies the highest timestamp of any cell so far. It is called only if a
+   *     feature changes.
+   * @param hasPast whether the pipeline has run before, so that a new feature has to be filled
    */
   public ColumnOwnership revised(
-      ViewSchema schema, ViewManifest outline, LongSupplier ceiling, boolean hasPast) {
-    if (outline.features().size() == meanings.size()
-        && outline.features().stream().allMatch(this::keeps)) {
+      ViewSchema schema, ViewManifest manifest, LongSupplier ceiling, boolean hasPast) {
+    if (manifest.features().size() == meanings.size()
+        && manifest.features().stream().allMatch(this::keeps)) {
       return new ColumnOwnership(
-          pipeline, schema, outline.key(), revision, meanings, retired, ownInstant, userColumn);
+          pipeline, schema, manifest.key(), revision, meanings, retired, ownInstant, userColumn);
     }
-    long stamp = ceiling.getAsLong();
+    long timestamp = ceiling.getAsLong();
     long next = nextRevision();
     Map<String, Meaning> now = new TreeMap<>();
-    for (FeatureManifest feature : outline.features()) {
+    for (FeatureManifest feature : manifest.features()) {
       Meaning fresh =
           new Meaning(
-              feature.fingerprint(), feature.measures(), hasPast ? next : 0, stamp, null, false);
+              feature.fingerprint(),
+              feature.measures(),
+              hasPast ? next : 0,
+              timestamp,
+              null,
+              false);
       now.put(
           feature.qualifier(),
           keeps(feature) ? meanings.getOrDefault(feature.qualifier(), fresh) : fresh);
     }
     Map<String, Long> gone = new TreeMap<>(retired);
-    meanings.keySet().forEach(qualifier -> gone.put(qualifier, stamp));
+    meanings.keySet().forEach(qualifier -> gone.put(qualifier, timestamp));
     gone.keySet().removeAll(now.keySet());
     return new ColumnOwnership(
-        pipeline, schema, outline.key(), next, now, gone, ownInstant, userColumn);
+        pipeline, schema, manifest.key(), next, now, gone, ownInstant, userColumn);
   }
 
   public ColumnOwnership emptied(LongSupplier ceiling) {
@@ -152,7 +165,7 @@ public record ColumnOwnership(
         blank(pipeline, view).view(), new ViewManifest(view.name(), key, List.of()), ceiling, true);
   }
 
-  /** The highest stamp of the cells that it has given up. */
+  /** Returns the highest timestamp of the cells that the pipeline has given up. */
   public long retiredUpTo() {
     return retired.values().stream().reduce(0L, Math::max);
   }

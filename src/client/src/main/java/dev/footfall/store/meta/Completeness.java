@@ -8,15 +8,16 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * How far back some of a history is known to be whole. Each instant is the latest event time that a
- * missing event can have, or {@link Long#MIN_VALUE} if none is missing for that reason.
+ * Says up to what time a part of a pipeline's history may lack events, for each of three reasons.
+ * Each component is the latest event time that a missing event can have, or {@link Long#MIN_VALUE}
+ * if no event is missing for that reason.
  *
  * @param beginning for records from before the pipeline began to read
  * @param lost for records that Kafka deleted before they were read
- * @param expired for events that have outlived the event table's TTL
+ * @param expired for stored events that HBase has removed because of the table's TTL
  */
 public record Completeness(long beginning, long lost, long expired) implements Serializable {
-  /** For the history's gaps, which state and stored events lack alike. */
+  /** Accounts for the history's gaps, which affect both the job's state and the stored events. */
   public static Completeness ofGaps(History history) {
     long beginning = Long.MIN_VALUE;
     long lost = Long.MIN_VALUE;
@@ -32,14 +33,14 @@ public record Completeness(long beginning, long lost, long expired) implements S
     return new Completeness(beginning, lost, Long.MIN_VALUE);
   }
 
-  /** For the stored events in the extent, under this TTL. */
+  /** Accounts for the stored events in the extent that have expired under this TTL. */
   public static Completeness ofExpiry(History history, HistoryExtent extent, Duration ttl) {
     return ofExpiry(history, extent, HistoryExtent.NONE, 0, ttl);
   }
 
   /**
-   * The same for those that are not in {@code held}, which is what a job had read at the wall time
-   * {@code heldAt}.
+   * Accounts for the expired events that are in {@code extent} but not in {@code held}, which is
+   * what a job had read by the wall-clock time {@code heldAt}.
    */
   public static Completeness ofExpiry(
       History history, HistoryExtent extent, HistoryExtent held, long heldAt, Duration ttl) {
@@ -69,7 +70,8 @@ public record Completeness(long beginning, long lost, long expired) implements S
   }
 
   /**
-   * The first instant at which the window lacks nothing; {@link TimeWindow#NEVER} if there is none.
+   * Returns the first as-of time at which the window lacks no events, or {@link TimeWindow#NEVER}
+   * if it always will lack some.
    */
   public long completeFrom(TimeWindow window) {
     long latest =

@@ -4,16 +4,16 @@ import dev.footfall.schema.UserField;
 import java.util.Set;
 
 /**
- * One entry of the log of erasures. It is stored as JSON, in the meta table and in Kafka, and has
- * no id in the clear.
+ * One entry in the log of erasures. It is stored as JSON, in the meta table and in Kafka, and
+ * contains only hashes of ids.
  *
- * @param hashes of what stands for the user: the id, keys of views, and values of fields
- * @param instant what is from before this must go
- * @param views those of which a key is among the hashes
- * @param fields those in which the records name users
+ * @param hashes the hashes of the user's id and of the user's {@link Aliases}
+ * @param instant the erasure time. The user's data from before this time must be removed.
+ * @param views the views that have a key among the hashes
+ * @param fields the record fields that identify users
  */
 public record Erasure(Set<String> hashes, long instant, Set<String> views, Set<UserField> fields) {
-  /** An entry that erases nobody, and says in which fields to look for those who are erased. */
+  /** Returns an entry that erases nobody, and only says which fields identify users. */
   public static Erasure ofFields(Set<UserField> fields) {
     return new Erasure(Set.of(), 0, Set.of(), fields);
   }

@@ -9,18 +9,18 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The erasures in the meta table. Each entry is a cell named by its sequence number, in the row
- * {@code erasures:<number / 100>}. A counter says which is the last, so a reader fetches only the
- * rows with news.
+ * Reads and appends to the log of erasures in the meta table. Each entry is a cell named by its
+ * sequence number, in the row {@code erasures:<number / 100>}. A counter holds the last number, so
+ * a reader fetches only the rows that have new entries.
  *
- * <p>Layout 1 has all hashes in one row, with a version that changes with them. They stay there,
- * and are read again only when that version changes.
+ * <p>Layout 1 keeps all the hashes in one row, and has a version cell that changes whenever they
+ * do. Those hashes stay in that row, and are read again only when the version changes.
  */
 public final class ErasureLog {
   private static final String ENTRIES = "erasures:";
-  private static final int ENTRIES_A_ROW = 100;
+  private static final int ENTRIES_PER_ROW = 100;
   private static final String LAST = "last-erasure";
-  private static final String UNDER_WAY = "erasing";
+  private static final String IN_PROGRESS = "erasing";
   private static final String LAYOUT_1_INSTANTS = "erasures";
   private static final String LAYOUT_1_VERSION = "erasures-version";
 
@@ -30,27 +30,29 @@ public final class ErasureLog {
     this.meta = meta;
   }
 
-  /** Returns {@code known} itself if nothing has changed. */
+  /**
+   * Brings a copy of the erasures up to date. Returns {@code known} itself if nothing has changed.
+   */
   public Erasures read(Erasures known) {
     long last = number(LAST);
     long version = number(LAYOUT_1_VERSION);
     if (last == known.sequence() && version == known.layout1Version()) {
       return known;
     }
-    List<Erasure> news = entries(known.sequence(), last);
+    List<Erasure> newEntries = entries(known.sequence(), last);
     if (version != known.layout1Version()) {
-      news.addAll(layout1Entries());
+      newEntries.addAll(layout1Entries());
     }
     return known.with(
-        news,
+        newEntries,
         last,
         version,
-        meta.readRow(UNDER_WAY, String.class).values().stream()
+        meta.readRow(IN_PROGRESS, String.class).values().stream()
             .map(MetaTable.Stored::value)
             .collect(Collectors.toSet()));
   }
 
-  /** Every entry that says something, those of layout 1 included. */
+  /** Returns every entry that is not empty, including those of layout 1. */
   public Set<Erasure> entries() {
     return Stream.concat(layout1Entries().stream(), entries(0, number(LAST)).stream())
         .filter(entry -> !entry.isEmpty())
@@ -58,15 +60,16 @@ public final class ErasureLog {
   }
 
   /**
-   * Records the erasure, and returns its instant, which is a few seconds ahead.
+   * Records an erasure and returns its time. That time is a few seconds in the future, so that
+   * every running job learns of the erasure before it takes effect.
    *
-   * @param fields those from which the pipelines read their users
+   * @param fields the record fields from which the pipelines read the user
    */
   public long begin(String user, Aliases aliases, Set<UserField> fields) {
     Set<String> hashes = aliases.hashesWith(user);
     Set<String> views = aliases.keys().stream().map(Aliases.Key::view).collect(Collectors.toSet());
     boolean oldReaders = hasLayout1Readers();
-    meta.write(UNDER_WAY, Erasures.hash(user), user);
+    meta.write(IN_PROGRESS, Erasures.hash(user), user);
     long instant;
     do {
       instant = System.currentTimeMillis() + Erasures.NOTICE.toMillis();
@@ -79,19 +82,22 @@ public final class ErasureLog {
     return instant;
   }
 
-  /** Leaves only the hashes on record. */
+  /** Ends an erasure by deleting the user's id from the meta table. Only the hashes remain. */
   public void finish(String user) {
-    meta.delete(UNDER_WAY, List.of(Erasures.hash(user)));
+    meta.delete(IN_PROGRESS, List.of(Erasures.hash(user)));
     append(Erasure.ofFields(Set.of()));
     if (hasLayout1Readers()) {
       announceToLayout1();
     }
   }
 
-  /** Adds an entry. A number is taken only when all lower ones are, so a reader misses none. */
+  /**
+   * Adds an entry. It takes a number only when all lower numbers are taken, so that a reader never
+   * misses an entry.
+   */
   public void append(Erasure entry) {
     long number = number(LAST) + 1;
-    while (!meta.replace(ENTRIES + number / ENTRIES_A_ROW, Long.toString(number), null, entry)) {
+    while (!meta.replace(ENTRIES + number / ENTRIES_PER_ROW, Long.toString(number), null, entry)) {
       number++;
     }
     MetaTable.Stored<Long> last;
@@ -103,7 +109,7 @@ public final class ErasureLog {
 
   private List<Erasure> entries(long after, long last) {
     List<Erasure> entries = new ArrayList<>();
-    for (long row = (after + 1) / ENTRIES_A_ROW; row <= last / ENTRIES_A_ROW; row++) {
+    for (long row = (after + 1) / ENTRIES_PER_ROW; row <= last / ENTRIES_PER_ROW; row++) {
       meta.readRow(ENTRIES + row, Erasure.class)
           .forEach(
               (number, stored) -> {
@@ -122,11 +128,11 @@ public final class ErasureLog {
         .toList();
   }
 
-  /** A pipeline that has not been upgraded may have a job that reads only the older form. */
+  /** Whether some pipeline has not been upgraded, so that its job may read only layout 1. */
   private boolean hasLayout1Readers() {
     return meta.read(StoredCatalog.CATALOG, StoredCatalog.CLAIMS, OwnershipRegistry.class).stream()
         .flatMap(stored -> stored.value().claims().stream())
-        .anyMatch(claim -> !claim.isImport() && claim.isOfLayoutOne());
+        .anyMatch(owner -> !owner.isImport() && owner.isOfLayoutOne());
   }
 
   private void announceToLayout1() {

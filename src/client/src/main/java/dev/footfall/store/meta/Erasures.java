@@ -13,14 +13,16 @@ import java.util.stream.Collectors;
 import org.apache.commons.codec.digest.DigestUtils;
 
 /**
- * The users who have been erased, as of one reading of the meta table.
+ * An immutable copy of the list of erased users, as it was read from the meta table.
  *
- * @param sequence the number of the last entry of the log that has been read
- * @param layout1Version changes with the erasures that are recorded in the form of layout 1
- * @param instants by the SHA-256 of the user's id, and by the hashes of {@link Aliases}
- * @param underWay the ids of those whom a command is still erasing
- * @param views those with a key that is an alias of an erased user
- * @param fields those in which records may name an erased user
+ * @param sequence the number of the last log entry that has been read
+ * @param layout1Version changes whenever an erasure is recorded in the format of layout 1
+ * @param instants the erasure times, by the SHA-256 of the user's id and by the hashes of the
+ *     user's {@link Aliases}
+ * @param latest the latest of the erasure times
+ * @param underWay the ids of the users whom a command is still erasing
+ * @param views the views that have a key which is an alias of an erased user
+ * @param fields the record fields that may identify an erased user
  */
 public record Erasures(
     long sequence,
@@ -34,10 +36,13 @@ public record Erasures(
   public static final Erasures NONE =
       new Erasures(0, 0, Map.of(), Long.MIN_VALUE, Set.of(), Set.of(), Set.of());
 
-  /** A job does nothing on a reading older than this. */
+  /** A job pauses if its copy of the erasures is older than this. */
   public static final Duration TRUSTED = Duration.ofSeconds(4);
 
-  /** An erasure lies this far ahead, so every job knows of it before a later event can come. */
+  /**
+   * An erasure takes effect this long after it is recorded, so that every running job has seen it
+   * by then.
+   */
   static final Duration NOTICE = TRUSTED.plusSeconds(2);
 
   public static String hash(String user) {
@@ -48,26 +53,26 @@ public record Erasures(
     return sequence != other.sequence || layout1Version != other.layout1Version;
   }
 
-  /** {@link Long#MIN_VALUE} for a user who has never been erased. */
+  /** Returns the user's erasure time, or {@link Long#MIN_VALUE} if the user was never erased. */
   public long instant(String user) {
     return instants.isEmpty() ? Long.MIN_VALUE : instantOfHash(hash(user));
   }
 
-  /** As {@link #instant(String)}, for the user whom this value of a field names. */
+  /** Returns the erasure time of the user whom this value of a field identifies. */
   public long instant(UserField field, String text) {
     return Math.max(
         instant(field.normalize(text)), instantOfHash(new Aliases.Value(field, text).hash()));
   }
 
-  /** Whether the text names an erased user in any of the {@link #fields}. */
+  /** Whether the text would identify an erased user in any of the {@link #fields}. */
   public boolean hasAsFieldValue(String text) {
     return fields.stream().anyMatch(field -> instant(field, text) != Long.MIN_VALUE);
   }
 
   /**
-   * As {@link #instant(String)}, for the user to whom a view's row belongs.
+   * Returns the erasure time of the user to whom a view's row belongs.
    *
-   * @param userColumn the place of the user's id in the key, or -1
+   * @param userColumn the index of the user's id in the key, or -1
    */
   public long instant(String view, List<String> key, int userColumn) {
     long instant = userColumn < 0 ? Long.MIN_VALUE : instant(key.get(userColumn));
@@ -78,15 +83,16 @@ public record Erasures(
   }
 
   /**
-   * Whether an event that happened, or arrived, at that time must go. This is the per-event path.
+   * Whether a user's event that happened or arrived at this time must be removed. This is on the
+   * per-event path.
    */
   public boolean covers(String user, long time) {
     return time < latest && time < instant(user);
   }
 
   /**
-   * The ids of all whose erasure has begun or finished since an earlier reading. Empty if some of
-   * them are known only by their hashes.
+   * Returns the ids of the users whose erasure has begun or finished since an earlier copy was
+   * read. The result is absent if some of those users are known only by their hashes.
    */
   public Optional<Set<String>> usersSince(Erasures earlier) {
     Set<String> users = new HashSet<>(underWay);
@@ -100,7 +106,7 @@ public record Erasures(
     return allNamed ? Optional.of(users) : Optional.empty();
   }
 
-  /** These erasures, narrowed to some users. */
+  /** Returns a copy with only these users' erasures. */
   public Erasures only(Map<String, Aliases> users) {
     Map<String, Long> theirs = new HashMap<>();
     users.forEach(
@@ -109,7 +115,7 @@ public record Erasures(
     return new Erasures(sequence, layout1Version, theirs, latest, underWay, views, fields);
   }
 
-  /** These erasures and some more entries, as a later reading. */
+  /** Returns a newer copy that also has these log entries. */
   public Erasures with(List<Erasure> entries, long last, long version, Set<String> unfinished) {
     Map<String, Long> all = new HashMap<>(instants);
     Set<String> allViews = new HashSet<>(views);

@@ -11,10 +11,10 @@ import java.util.stream.IntStream;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /**
- * The topic and physical columns under which an event was stored. Each event row names its schema,
- * so it reads the same however the definitions change later.
+ * The topic and the physical columns with which an event was stored. Each event row has the id of
+ * its schema, so the row reads the same however the definitions change later.
  *
- * @param sources for each column, the field of the record that it read
+ * @param sources for each column, the record field from which it was read
  * @param keepsUndeclared whether the record's other fields were stored too
  */
 public record EventSchema(
@@ -39,7 +39,7 @@ public record EventSchema(
         .toList();
   }
 
-  /** A hash of the content, so that writers agree on it without asking one another. */
+  /** Returns a hash of the schema, so that writers agree on its id without coordinating. */
   public long id() {
     StringJoiner text = new StringJoiner("\0").add(topic).add(Boolean.toString(keepsUndeclared));
     columns.forEach(column -> text.add(column.name()).add(column.type().toString()));

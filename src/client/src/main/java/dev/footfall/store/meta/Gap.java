@@ -10,15 +10,15 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Records of a topic that a pipeline has never read. It is stored as JSON.
+ * A range of a topic's records that a pipeline has never read. It is stored as JSON.
  *
- * @param upTo the offsets at which reading went on
- * @param from no earlier record is among them; {@link #BEGINNING} if they lie before all that the
- *     pipeline has read. A feature with no lower time bound starts after such a gap, and lacks
- *     nothing
- * @param time when the last of those records arrived; {@link #HARMLESS} if history has their events
- *     all the same
- * @param coveredBy the earliest cut-over of a backfill that makes up for them
+ * @param upTo the offsets at which the pipeline continued to read
+ * @param from the earliest time of the missing records, or {@link #BEGINNING} if they precede
+ *     everything that the pipeline has read. A feature with no lower time bound starts after a gap
+ *     at the beginning, and so counts as complete.
+ * @param time when the last missing record arrived, or {@link #HARMLESS} if the history has the
+ *     records' events anyway
+ * @param coveredBy the earliest cut-over time that a backfill needs in order to cover the gap
  */
 public record Gap(String origin, Map<Integer, Long> upTo, long from, long time, long coveredBy)
     implements Serializable {
@@ -26,8 +26,9 @@ public record Gap(String origin, Map<Integer, Long> upTo, long from, long time, 
   public static final long HARMLESS = Long.MIN_VALUE;
 
   /**
-   * For records that retention has taken from some partitions, whose oldest records now have these
-   * timestamps.
+   * Returns the gap for records that Kafka's retention has deleted from some partitions.
+   *
+   * @param oldestTimes the Kafka timestamp of the oldest remaining record in each partition
    */
   public static Gap ofRetention(
       String origin,
@@ -40,15 +41,15 @@ public record Gap(String origin, Map<Integer, Long> upTo, long from, long time, 
         partitions.stream()
             .mapToLong(partition -> Math.min(now, oldestTimes.getOrDefault(partition, now)))
             .summaryStatistics();
-    // Retention cuts all partitions at about one time, and a quiet one's oldest record may be far
-    // later.
+    // Retention truncates all partitions at about the same time, but the oldest record of an idle
+    // partition may be much later than that.
     return new Gap(
         origin, upTo, from, times.getMax(), from == BEGINNING ? times.getMin() : times.getMax());
   }
 
   /**
-   * The latest time that a missing event can have, given these backfills; {@link Long#MIN_VALUE} if
-   * none is missing.
+   * Returns the latest time that a missing event can have after these backfills, or {@link
+   * Long#MIN_VALUE} if no event is missing.
    */
   long latestMissing(List<StoredStream.Load> loads) {
     if (time == HARMLESS) {
@@ -56,7 +57,7 @@ public record Gap(String origin, Map<Integer, Long> upTo, long from, long time, 
     }
     long latest = time + Limits.FUTURE_MILLIS;
     long needed = coveredBy;
-    // Each backfill that reaches the gap's end moves that end back to its own first day.
+    // Each backfill that reaches the end of the gap moves that end back to the backfill's start.
     for (StoredStream.Load load :
         loads.stream()
             .sorted(Comparator.comparingLong(StoredStream.Load::cutOver).reversed())

@@ -1,11 +1,12 @@
 package dev.footfall.store.meta;
 
 /**
- * What a streaming job says of one partition after each checkpoint.
+ * A streaming job's progress in one partition, which it records after each checkpoint. It is stored
+ * as JSON.
  *
- * @param offset HBase has all that the records below it brought
- * @param clock the job's clock at the wall time {@code clockAt}
- * @param currentAt the wall time up to which records had been read
+ * @param offset the results of all records below this offset have reached HBase
+ * @param clock the job's clock at the wall-clock time {@code clockAt}
+ * @param currentAt the wall-clock time up to which records had been read
  */
 public record Heartbeat(
     String topic, int partition, long offset, long clock, long clockAt, long currentAt) {}

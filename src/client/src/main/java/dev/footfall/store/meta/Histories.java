@@ -12,7 +12,10 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The streams of a namespace and the histories of its pipelines, in the meta table. */
+/**
+ * Reads and writes the streams of a namespace and the histories of its pipelines, in the meta
+ * table. See {@link StoredStream} and {@link History} for these terms.
+ */
 public final class Histories {
   private static final String STREAMS = "streams";
   private static final String HISTORIES = "histories";
@@ -30,7 +33,8 @@ public final class Histories {
   }
 
   /**
-   * The pipeline's history. One that last ran under layout 1 has all that is stored of its topic.
+   * Returns the pipeline's history. If the pipeline last ran under layout 1, its history is all the
+   * stored events of its topic.
    */
   public History of(String pipeline) {
     return recorded(pipeline)
@@ -49,23 +53,27 @@ public final class Histories {
         : Optional.empty();
   }
 
-  /** Those of all pipelines, and those that a pipeline has left behind. */
+  /**
+   * Returns the histories of all pipelines, including those kept from a pipeline's earlier topics.
+   */
   public List<History> recorded() {
     return meta.readRow(HISTORIES, History.class).values().stream().map(Stored::value).toList();
   }
 
   /**
-   * The history of a pipeline that has none on record, whose table read records in the given way.
+   * Builds the history of a pipeline that last ran under layout 1, and so has none recorded.
+   *
+   * @param rules how the pipeline's event table parsed records, if that is known
    */
-  public History ofLayout1(StoredPipeline pipeline, @Nullable ParsingRules reading) {
+  public History ofLayout1(StoredPipeline pipeline, @Nullable ParsingRules rules) {
     String topic = pipeline.outline().topic();
-    // All pipelines of the topic wrote to the same rows.
+    // In layout 1, all pipelines of a topic wrote to the same rows.
     List<StoredPipeline> writers =
         catalog.pipelines().stream().filter(each -> each.outline().topic().equals(topic)).toList();
     long since =
         writers.stream().mapToLong(StoredPipeline::since).reduce(pipeline.since(), Math::min);
     History history =
-        History.ofLayout1(StoredStream.ofLayout1(pipeline.name(), topic, reading), since);
+        History.ofLayout1(StoredStream.ofLayout1(pipeline.name(), topic, rules), since);
     Map<Integer, Long> first = new TreeMap<>();
     writers.forEach(
         writer ->
@@ -76,20 +84,23 @@ public final class Histories {
       history =
           history.with(new Gap(history.origin(), first, Gap.BEGINNING, since, Long.MIN_VALUE));
     }
-    return layout1Load(topic, reading, since).map(history::with).orElse(history);
+    return layout1Load(topic, rules, since).map(history::with).orElse(history);
   }
 
   public void record(History history) {
     meta.write(HISTORIES, history.pipeline(), history);
   }
 
-  /** Keeps the history of a pipeline that starts anew on another topic, in case it comes back. */
+  /**
+   * Keeps the history of a pipeline that starts from scratch on another topic, in case the pipeline
+   * returns to the old topic.
+   */
   public void setAside(History history) {
     meta.write(
         HISTORIES, history.pipeline() + " " + history.current().orElseThrow().topic(), history);
   }
 
-  /** Changes a history that is on record, by compare-and-set. */
+  /** Changes a recorded history by compare-and-set. Does nothing if the pipeline has none. */
   public void change(String pipeline, UnaryOperator<History> change) {
     Optional<Stored<History>> before;
     do {
@@ -159,14 +170,13 @@ public final class Histories {
         .toList();
   }
 
-  private Optional<StoredStream> layout1Load(
-      String topic, @Nullable ParsingRules reading, long at) {
+  private Optional<StoredStream> layout1Load(String topic, @Nullable ParsingRules rules, long at) {
     return meta.read(CUT_OVERS, topic, CutOver.class)
         .map(Stored::value)
         .filter(CutOver::loaded)
         .map(
             cutOver ->
                 StoredStream.ofLayout1Load(
-                    topic, reading, StoredStream.Load.ofLayout1(cutOver.instant(), at)));
+                    topic, rules, StoredStream.Load.ofLayout1(cutOver.instant(), at)));
   }
 }

@@ -16,18 +16,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which stored events are a pipeline's, and what they are known to lack. It is stored as JSON, in
- * the meta table and in savepoints.
+ * Says which stored events count for a pipeline, and which records the pipeline is known to have
+ * missed. It is stored as JSON, in the meta table and in savepoints.
  *
- * <p>A record may be stored in several streams, since a topic can be read again under other
- * definitions. For each offset, the last segment that covers it says which stream counts. Rows that
- * no segment covers were written after their job's last checkpoint, and count if they are the
- * pipeline's own.
+ * <p>One Kafka record can be stored in several {@linkplain StoredStream streams}, because a topic
+ * can be read again under other definitions. For each offset, the last {@linkplain Segment segment}
+ * that covers it decides which stream counts. A row that no segment covers was written after its
+ * job's last checkpoint, and counts only for the pipeline that wrote it.
  *
- * @param streams all that the segments name, and the backfills
- * @param segments oldest first; the last is what the job reads now
- * @param reader where the job stands in Kafka
- * @param corrections the changes of a column's source that were no renaming
+ * @param streams the streams that the segments refer to, and the backfills
+ * @param segments oldest first. The job is currently reading the last one.
+ * @param corrections the changes of a column's source field that were not just a renaming
+ * @param reader the job's position in Kafka
  */
 public record History(
     String pipeline,
@@ -38,16 +38,15 @@ public record History(
     Reader reader)
     implements Serializable {
   /**
-   * Where the job stands in Kafka.
+   * The job's position in Kafka, as of its last start.
    *
    * @param topicId Kafka's id of the topic that the job reads; empty if it is not known
-   * @param origins by topic id, the origin of each topic that the pipeline has read
+   * @param origins the origin of each topic that the pipeline has read, by topic id
    * @param start the job reads nothing below these offsets
-   * @param backlog the records below these offsets were there before the pipeline first read the
-   *     topic
-   * @param startedAt the wall time of the job's last start, which tells one fill from another
-   * @param expiredBefore rows written before this wall time had expired by some start, whatever the
-   *     TTL is now
+   * @param backlog the records below these offsets existed before the pipeline first read the topic
+   * @param startedAt the wall-clock time of the job's last start, which also identifies its fill
+   * @param expiredBefore rows written before this wall-clock time had already expired at some start
+   *     of the job, so they are gone even if the TTL has been raised since
    */
   public record Reader(
       String topicId,
@@ -68,7 +67,10 @@ public record History(
     return new History(pipeline, List.of(), List.of(), List.of(), Set.of(), Reader.NONE);
   }
 
-  /** All that layout 1 holds of a topic, written from a wall time on. */
+  /**
+   * Returns a history of all the events that layout 1 has stored for a topic since a wall-clock
+   * time.
+   */
   public static History ofLayout1(StoredStream stream, long since) {
     return empty(stream.pipeline())
         .with(stream)
@@ -109,8 +111,8 @@ public record History(
   }
 
   /**
-   * The row's stream, if this history has it, whether or not the row counts. This is the per-event
-   * path.
+   * Returns the stream with a row's number and topic, or null if this history lacks it. The row
+   * does not necessarily count. This is on the per-event path.
    */
   public @Nullable StoredStream streamOf(int number, String topic) {
     for (int i = streams.size() - 1; i >= 0; i--) {
@@ -121,7 +123,7 @@ public record History(
     return null;
   }
 
-  /** Whether the row at this position of one of its streams counts. */
+  /** Whether the row at this position counts. The stream must be one of this history's. */
   public boolean includes(StoredStream stream, Position position) {
     if (stream.backfilled()) {
       return true;
@@ -132,7 +134,7 @@ public record History(
         : deciding.stream() == stream.id() || deciding.stream() == Segment.ANY_STREAM;
   }
 
-  /** How far the origin has been read. */
+  /** Returns the offsets up to which the origin has been read. */
   public Map<Integer, Long> reached(String origin) {
     return segments.stream()
         .filter(segment -> segment.origin().equals(origin))
@@ -140,7 +142,7 @@ public record History(
         .reduce(Map.of(), Offsets::max);
   }
 
-  /** The offsets below which the origin's unread records are on record as gaps. */
+  /** Returns the offsets below which the origin's unread records are recorded as gaps. */
   public Map<Integer, Long> skipped(String origin) {
     return gaps.stream()
         .filter(gap -> gap.origin().equals(origin))
@@ -149,24 +151,30 @@ public record History(
   }
 
   /**
-   * The partitions in which some offset from {@code from} up to {@code to} is in no segment or gap.
+   * Returns the partitions that have an offset from {@code from} up to {@code to} which no segment
+   * or gap covers.
    */
   public Set<Integer> unread(String origin, Map<Integer, Long> from, Map<Integer, Long> to) {
     Map<Integer, Long> lowest = Offsets.max(from, skipped(origin));
     return to.keySet().stream()
         .filter(
             partition ->
-                edges(origin, partition, Offsets.at(lowest, partition), Offsets.at(to, partition))
+                boundaries(
+                        origin, partition, Offsets.at(lowest, partition), Offsets.at(to, partition))
                     .anyMatch(offset -> deciding(origin, partition, offset) == null))
         .collect(Collectors.toCollection(TreeSet::new));
   }
 
-  /** The segments that count for some offset of the origin from {@code from} up to {@code to}. */
+  /**
+   * Returns the segments that decide at least one offset of the origin from {@code from} up to
+   * {@code to}.
+   */
   public List<Segment> counting(String origin, Map<Integer, Long> from, Map<Integer, Long> to) {
     return to.keySet().stream()
         .flatMap(
             partition ->
-                edges(origin, partition, Offsets.at(from, partition), Offsets.at(to, partition))
+                boundaries(
+                        origin, partition, Offsets.at(from, partition), Offsets.at(to, partition))
                     .mapToObj(offset -> Optional.ofNullable(deciding(origin, partition, offset))))
         .flatMap(Optional::stream)
         .distinct()
@@ -174,8 +182,8 @@ public record History(
   }
 
   /**
-   * This history with its last segment ended where the job has come, unless it is known to have
-   * come further.
+   * Returns a copy whose open last segment ends at these offsets, or at its recorded offsets where
+   * those are higher.
    */
   public History reaching(Map<Integer, Long> offsets, Segment.End end) {
     List<Segment> changed = new ArrayList<>(segments);
@@ -189,7 +197,8 @@ public record History(
   }
 
   /**
-   * This history with more segments on top. Those that no longer count for anything are left out.
+   * Returns a copy with these segments appended. It drops the segments that later ones have
+   * replaced completely.
    */
   public History then(List<Segment> more) {
     History all =
@@ -197,7 +206,7 @@ public record History(
             Stream.concat(
                     segments.stream().filter(segment -> !more.contains(segment)), more.stream())
                 .toList());
-    // An open segment has yet to read what lies under it.
+    // An open segment replaces older segments only as far as it has actually read.
     History read = all.reaching(Map.of(), Segment.End.UNKNOWN);
     return withSegments(
         all.segments.stream()
@@ -209,7 +218,7 @@ public record History(
             .toList());
   }
 
-  /** This history as if the origin had never been read. */
+  /** Returns a copy in which the origin has never been read. */
   public History without(String origin) {
     return new History(
         pipeline,
@@ -265,8 +274,10 @@ public record History(
     return null;
   }
 
-  /** The offsets of a range at which the deciding segment may change, and its first. */
-  private LongStream edges(String origin, int partition, long from, long to) {
+  /**
+   * Returns the first offset of a range, and the offsets in it at which a segment starts or ends.
+   */
+  private LongStream boundaries(String origin, int partition, long from, long to) {
     return LongStream.concat(
             LongStream.of(from),
             segments.stream()

@@ -10,22 +10,23 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
- * A part of a history, such as the part that a job's state has counted. Its JSON is part of the
- * savepoint format.
+ * A part of a pipeline's history, such as the part that a job's state has counted. Its JSON is part
+ * of the savepoint format.
  *
- * @param whole the origins that it has all of: backfills, and topics that are no longer read
- * @param origin the one that it has up to {@code below}
+ * @param whole the origins that it includes completely: backfills, and topics that the job has
+ *     stopped reading
+ * @param origin the origin that it includes only below the offsets {@code below}
  */
 public record HistoryExtent(Set<String> whole, String origin, Map<Integer, Long> below)
     implements Serializable {
   public static final HistoryExtent NONE = new HistoryExtent(Set.of(), "", Map.of());
 
-  /** All of the history, however far its job has come. */
+  /** Returns the whole history, however far its job has read. */
   public static HistoryExtent all(History history) {
     return new HistoryExtent(origins(history), "", Map.of());
   }
 
-  /** All of the history but the records at or after these offsets of the topic that is read now. */
+  /** Returns the whole history, except the current topic's records at or after these offsets. */
   public static HistoryExtent below(History history, Map<Integer, Long> offsets) {
     Set<String> others = origins(history);
     others.remove(history.origin());
@@ -53,8 +54,8 @@ public record HistoryExtent(Set<String> whole, String origin, Map<Integer, Long>
     return inCurrent || whole.stream().anyMatch(each -> !other.hasAll(each, history));
   }
 
-  /** The segments that count for something in this extent and not in the other. */
-  public List<Segment> segmentsBeyond(HistoryExtent other, History history) {
+  /** Returns the segments that decide some offset which is in this extent and not in the other. */
+  List<Segment> segmentsBeyond(HistoryExtent other, History history) {
     return history.segments().stream()
         .map(Segment::origin)
         .distinct()
@@ -81,7 +82,10 @@ public record HistoryExtent(Set<String> whole, String origin, Map<Integer, Long>
         && (read.isEmpty() || read.get(read.size() - 1).end() == Segment.End.EXACT);
   }
 
-  /** An open segment may have come further than is on record. */
+  /**
+   * Returns offsets that include the whole origin. The current origin has no limit, because its
+   * open segment may have read further than is recorded.
+   */
   private static Map<Integer, Long> everything(History history, String origin) {
     Map<Integer, Long> ends = new TreeMap<>(history.reached(origin));
     if (origin.equals(history.origin())) {

@@ -1,14 +1,16 @@
 package dev.footfall.store.meta;
 
 /**
- * One writer's part of a job.
+ * The key groups whose rows one writing subtask of a job is responsible for.
  *
- * @param job names the job in messages
- * @param firstGroup the first of the key groups whose rows this writer alone writes
- * @param lastGroup the last of them, inclusive
- * @param writers how many writers divide the job's cap on writes
+ * @param job the job's name, for messages
+ * @param firstGroup the first of the key groups whose rows only this writer writes
+ * @param lastGroup the last of those key groups, inclusive
+ * @param writers how many writers share the job's limit on the write rate
  */
 public record KeyGroupAssignment(String job, int firstGroup, int lastGroup, int writers) {
-  /** The job's maximum parallelism. Stored leases name ranges of these groups. */
+  /**
+   * The job's maximum parallelism. It must not change, because stored leases name ranges of groups.
+   */
   public static final int KEY_GROUPS = 720;
 }

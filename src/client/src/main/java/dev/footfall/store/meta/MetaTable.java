@@ -22,7 +22,10 @@ import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
-/** The meta table as JSON documents, one to a cell, that change by compare-and-set. */
+/**
+ * Reads and writes the meta table, in which each cell holds one JSON document. Concurrent writers
+ * use {@link #replace}, which is a compare-and-set.
+ */
 public final class MetaTable {
   public static final String FAMILY = "cf";
 
@@ -30,19 +33,19 @@ public final class MetaTable {
   private static final ObjectMapper JSON =
       new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
-  /** A document, with the text that a compare-and-set must still find. */
+  /** A document together with its stored text, which {@link #replace} compares with the cell. */
   public record Stored<T>(T value, String json) {}
 
   private final AsyncTable<?> table;
-  private final HBaseCalls replies;
+  private final HBaseCalls calls;
 
-  public MetaTable(AsyncTable<?> table, HBaseCalls replies) {
+  public MetaTable(AsyncTable<?> table, HBaseCalls calls) {
     this.table = table;
-    this.replies = replies;
+    this.calls = calls;
   }
 
   MetaTable until(Deadline deadline) {
-    return new MetaTable(table, replies.until(deadline));
+    return new MetaTable(table, calls.until(deadline));
   }
 
   public <T> Optional<Stored<T>> read(String row, String qualifier, Class<T> type) {
@@ -50,23 +53,26 @@ public final class MetaTable {
     return Optional.ofNullable(read(get, type).get(qualifier));
   }
 
-  /** All of a row's documents at one instant, by qualifier. */
+  /** Reads all the documents of a row atomically, by qualifier. */
   public <T> Map<String, Stored<T>> readRow(String row, Class<T> type) {
     return read(new Get(Bytes.toBytes(row)).addFamily(FAMILY_BYTES), type);
   }
 
   public void write(String row, String qualifier, Object value) {
-    replies.await(table.put(put(row, qualifier, value)), "write to " + table.getName());
+    calls.await(table.put(put(row, qualifier, value)), "write to " + table.getName());
   }
 
-  /** There must be at least one qualifier. */
+  /** Deletes cells of a row. The list must not be empty, or HBase would delete the whole row. */
   public void delete(String row, List<String> qualifiers) {
     Delete delete = new Delete(Bytes.toBytes(row));
     qualifiers.forEach(qualifier -> delete.addColumns(FAMILY_BYTES, Bytes.toBytes(qualifier)));
-    replies.await(table.delete(delete), "write to " + table.getName());
+    calls.await(table.delete(delete), "write to " + table.getName());
   }
 
-  /** Writes the value if the cell is still as it was read, or still absent. */
+  /**
+   * Writes the value if the cell still holds {@code expected}, or is absent if that is null.
+   * Returns whether it wrote.
+   */
   public boolean replace(String row, String qualifier, @Nullable Stored<?> expected, Object value) {
     CheckAndMutate.Builder check = CheckAndMutate.newBuilder(Bytes.toBytes(row));
     byte[] cell = Bytes.toBytes(qualifier);
@@ -75,11 +81,11 @@ public final class MetaTable {
             ? check.ifNotExists(FAMILY_BYTES, cell)
             : check.ifEquals(FAMILY_BYTES, cell, Bytes.toBytes(expected.json()));
     CheckAndMutate change = condition.build(put(row, qualifier, value));
-    return replies.await(table.checkAndMutate(change), "write to " + table.getName()).isSuccess();
+    return calls.await(table.checkAndMutate(change), "write to " + table.getName()).isSuccess();
   }
 
   private <T> Map<String, Stored<T>> read(Get get, Class<T> type) {
-    Result row = replies.await(table.get(get), "read " + table.getName());
+    Result row = calls.await(table.get(get), "read " + table.getName());
     Map<String, Stored<T>> documents = new LinkedHashMap<>();
     for (Cell cell : row.isEmpty() ? new Cell[0] : row.rawCells()) {
       String json = Bytes.toString(CellUtil.cloneValue(cell));

@@ -11,53 +11,58 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Which pipeline owns which qualifiers of which view. It is one document, so claims are atomic. */
+/**
+ * Records which pipeline owns which qualifiers of every view. It is stored as one JSON document, so
+ * that a compare-and-set can check and change ownership atomically.
+ */
 public record OwnershipRegistry(List<ColumnOwnership> claims) {
   public static final OwnershipRegistry NONE = new OwnershipRegistry(List.of());
 
   public Optional<ColumnOwnership> of(String pipeline, String view) {
-    return claims.stream().filter(claim -> claim.isOf(pipeline, view)).findFirst();
+    return claims.stream().filter(owner -> owner.isOf(pipeline, view)).findFirst();
   }
 
   public List<ColumnOwnership> on(String view) {
-    return claims.stream().filter(claim -> claim.view().name().equals(view)).toList();
+    return claims.stream().filter(owner -> owner.view().name().equals(view)).toList();
   }
 
   /**
-   * Throws if the pipeline cannot have the view.
+   * Throws if another pipeline owns one of the view's qualifiers, or if the view is stored with a
+   * different key.
    *
-   * @param hasTable if not, the view has no rows, and its owner may change its key
+   * @param hasTable whether the view's table exists. If not, there are no rows, so the pipeline may
+   *     change the key of its own view.
    */
   public void check(String pipeline, ViewSchema view, List<String> canonicalKey, boolean hasTable) {
-    for (ColumnOwnership claim : on(view.name())) {
-      boolean own = claim.pipeline().equals(pipeline);
+    for (ColumnOwnership owner : on(view.name())) {
+      boolean own = owner.pipeline().equals(pipeline);
       if (!own) {
-        refuseOwned(claim, view);
+        refuseOwned(owner, view);
       }
       if (!own || hasTable) {
-        refuseOtherKey(claim, view, canonicalKey);
+        refuseOtherKey(owner, view, canonicalKey);
       }
     }
   }
 
   public OwnershipRegistry without(Set<String> pipelines) {
     return new OwnershipRegistry(
-        claims.stream().filter(claim -> !pipelines.contains(claim.pipeline())).toList());
+        claims.stream().filter(owner -> !pipelines.contains(owner.pipeline())).toList());
   }
 
-  /** These claims, with this one in the place of its predecessor. */
-  public OwnershipRegistry with(ColumnOwnership claim) {
+  /** Returns a copy in which this entry replaces any earlier one for the same pipeline and view. */
+  public OwnershipRegistry with(ColumnOwnership owner) {
     List<ColumnOwnership> next = new ArrayList<>(claims);
-    of(claim.pipeline(), claim.view().name())
-        .ifPresentOrElse(old -> next.set(next.indexOf(old), claim), () -> next.add(claim));
+    of(owner.pipeline(), owner.view().name())
+        .ifPresentOrElse(old -> next.set(next.indexOf(old), owner), () -> next.add(owner));
     return new OwnershipRegistry(next);
   }
 
-  /** Each view that has features, with those of all its pipelines. */
+  /** Returns each view that has features, with the features of all its pipelines. */
   public List<ViewSchema> views() {
     Map<String, ViewSchema> views = new LinkedHashMap<>();
     claims.forEach(
-        claim -> views.merge(claim.view().name(), claim.view(), OwnershipRegistry::join));
+        owner -> views.merge(owner.view().name(), owner.view(), OwnershipRegistry::join));
     return views.values().stream().filter(view -> !view.features().isEmpty()).toList();
   }
 
@@ -84,14 +89,14 @@ public record OwnershipRegistry(List<ColumnOwnership> claims) {
   }
 
   private static void refuseOtherKey(
-      ColumnOwnership claim, ViewSchema view, List<String> canonicalKey) {
-    boolean onlyRenamed = claim.key().equals(canonicalKey);
-    if (!onlyRenamed && !claim.view().keys().equals(view.keys())) {
+      ColumnOwnership owner, ViewSchema view, List<String> canonicalKey) {
+    boolean onlyRenamed = owner.key().equals(canonicalKey);
+    if (!onlyRenamed && !owner.view().keys().equals(view.keys())) {
       throw new FootfallException(
           String.format(
               "The pipeline '%s' stores %s under the key (%s), but this file groups it by (%s)."
                   + " Give the view another name, or set another footfall.namespace.",
-              claim.pipeline(), view.name(), key(claim.view()), key(view)));
+              owner.pipeline(), view.name(), key(owner.view()), key(view)));
     }
   }
 

@@ -12,13 +12,14 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * How an event table reads records: all that decides which records become events, and with what
- * values. It is stored as JSON.
+ * The parts of an event table's definition that decide which records become events, and with what
+ * values. It is stored as JSON with each stream.
  *
  * @param computed the canonical text of each computed column, by name
- * @param user what {@code user_id} is made from
- * @param id what {@code event_id} is made from; empty if it is not declared
- * @param duplicateMillis how far apart two copies of an id may lie; 0 if ids are not compared
+ * @param user a canonical text that says how {@code user_id} is derived
+ * @param id the same for {@code event_id}; empty if it is not declared
+ * @param duplicateMillis how far apart in event time two events with one id can be and still be
+ *     duplicates; 0 if ids are not compared
  */
 public record ParsingRules(
     String table,
@@ -46,14 +47,17 @@ public record ParsingRules(
         DuplicateRule.of(table, settings).memoryMillis());
   }
 
-  /** The fields of a topic's records from which this reading takes the user. */
+  /** Returns the fields of a topic's records from which these rules take the user. */
   public Set<UserField> userFields(String topic) {
     return computed.containsKey(EventTable.USER_ID)
         ? UserField.of(topic, fields, user)
         : UserField.of(over(topic, fields));
   }
 
-  /** The table, with these physical columns and no computed ones. */
+  /**
+   * Returns an event table with these rules' options, the given physical columns, and no computed
+   * columns.
+   */
   public EventTable over(String topic, List<EventTable.Field> columns) {
     return new EventTable(table, topic, format, ZoneId.of(zone), columns, List.of(), options);
   }

@@ -4,17 +4,18 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Which start of a pipeline's job read which offsets of one partition. A start takes over all the
- * offsets from its first, since its state holds nothing of what was done with them before.
+ * Records which start of a pipeline's job read which offsets of one partition. Each start begins a
+ * reader epoch. The epoch replaces earlier ones from its first offset onwards, because the job's
+ * restored state knows nothing of what was done with those records before.
  *
- * @param starts ascending by offset
+ * @param starts in ascending order of offset
  */
 public record ReaderEpochs(List<Start> starts) {
   public static final ReaderEpochs NONE = new ReaderEpochs(List.of());
 
-  private static final int MOST_STARTS = 1_000;
+  private static final int MAX_STARTS = 1_000;
 
-  /** A task began to read at an offset. No other start, of any pipeline, has its id. */
+  /** The offset at which a task began to read, with an id that is unique across all pipelines. */
   public record Start(long offset, String id) {}
 
   public ReaderEpochs then(Start next) {
@@ -22,10 +23,12 @@ public record ReaderEpochs(List<Start> starts) {
     kept.removeIf(start -> start.offset() >= next.offset());
     kept.add(next);
     return new ReaderEpochs(
-        List.copyOf(kept.subList(Math.max(0, kept.size() - MOST_STARTS), kept.size())));
+        List.copyOf(kept.subList(Math.max(0, kept.size() - MAX_STARTS), kept.size())));
   }
 
-  /** The id of the start whose verdict on the offset stands; empty if none is on record. */
+  /**
+   * Returns the id of the epoch that read the offset last, or an empty string if none is recorded.
+   */
   public String idAt(long offset) {
     for (int i = starts.size() - 1; i >= 0; i--) {
       if (starts.get(i).offset() <= offset) {

@@ -3,18 +3,21 @@ package dev.footfall.store.meta;
 import java.time.Instant;
 
 /**
- * How far a feature that was added or changed can be trusted.
+ * Says whether the values of a feature that was added or changed are complete.
  *
- * @param filling whether some rows have yet to get it; until they do, it reads as NULL
- * @param completeFrom a value as of an earlier instant lacks events that were not stored; {@link
- *     Long#MAX_VALUE} if every value does
+ * @param filling whether the job has yet to write the feature to some rows, where it reads as NULL
+ * @param completeFrom a value with an earlier as-of time lacks events that were not stored; {@link
+ *     Long#MAX_VALUE} if every value lacks some
  */
 public record Readiness(boolean filling, long completeFrom) {
   public boolean isCompleteAt(long asOf) {
     return !filling && asOf >= completeFrom;
   }
 
-  /** For programs: {@code filling}, {@code never}, or the instant from which it is complete. */
+  /**
+   * Returns the form used in JSON output: {@code filling}, {@code never}, or the time from which
+   * the feature is complete.
+   */
   public String code() {
     if (filling) {
       return "filling";

@@ -11,9 +11,15 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** How far one pipeline's job has come in bringing one view's rows up to its definitions. */
+/**
+ * Tracks, in the meta table, how far one pipeline's job has brought one view's rows up to date with
+ * its definitions. It records the revision that each range of key groups has reached, the time from
+ * which each filled measure is complete, and requests to repair rows.
+ */
 public final class Revisions {
-  /** The revision of rows whose job began with no state, and has yet to read its history. */
+  /**
+   * The revision of rows whose job started without state and has not read the stored events yet.
+   */
   public static final long UNFILLED = -1;
 
   private static final String GAP = "gap:";
@@ -24,16 +30,16 @@ public final class Revisions {
   private final String history;
   private final String repairs;
 
-  /** At a wall time, the rows of these key groups were all of this revision. */
+  /** A report that all rows of these key groups had this revision at a wall-clock time. */
   private record Rewritten(int firstGroup, int lastGroup, long revision, long at) {}
 
   /**
-   * From which instant stored events fill a measure's whole window.
+   * Says from which as-of time the stored events cover a measure's whole window.
    *
-   * @param fill tells one fill of the measure from another
-   * @param spanned when the window's start reaches the oldest stored event; {@link Long#MAX_VALUE}
-   *     for no event, or no lower time bound
-   * @param intact when the window leaves behind the last event that has lapsed or lacks a column
+   * @param fill identifies the fill of the measure
+   * @param spanned when the start of the window reaches the oldest stored event; {@link
+   *     Long#MAX_VALUE} if there is no event, or the window has no lower bound
+   * @param intact when the last event that has expired or lacks a column leaves the window
    */
   record Coverage(long fill, long spanned, long intact) {
     Coverage merge(Coverage later) {
@@ -54,7 +60,7 @@ public final class Revisions {
     this.history = "history:" + view + ":" + pipeline;
   }
 
-  /** Says which revision all the rows of some key groups have. */
+  /** Records that all the rows of a range of key groups have reached a revision. */
   public void reached(int firstGroup, int lastGroup, long revision) {
     meta.write(
         rewrites,
@@ -63,17 +69,17 @@ public final class Revisions {
   }
 
   /**
-   * Adds what one part of the event table has shown. Saying it twice does no harm.
+   * Merges the coverage that a fill has found in one part of the stored events. It is idempotent.
    *
-   * @param replacing whether the measure's state is built anew, so that what earlier fills found no
-   *     longer holds
+   * @param replacing whether the fill builds the measure's state from scratch, which discards what
+   *     earlier fills found
    */
   public void covered(String measure, long fill, long spanned, long intact, boolean replacing) {
     Stored<Coverage> before;
     Coverage after;
     do {
       before = meta.read(history, measure, Coverage.class).orElse(null);
-      // Events that are added to a state can only lengthen its history.
+      // Adding events to existing state can only extend the time that the state covers.
       boolean hasStart =
           replacing || (before != null && before.value().spanned() != Long.MAX_VALUE);
       Coverage part =
@@ -86,7 +92,7 @@ public final class Revisions {
         && !meta.replace(history, measure, before, after));
   }
 
-  /** Forgets what earlier fills have found of these measures. */
+  /** Discards the coverage that earlier fills have recorded for these measures. */
   public void refilling(List<String> measures, long fill) {
     Set<String> known = meta.readRow(history, Coverage.class).keySet();
     measures.stream()
@@ -94,7 +100,10 @@ public final class Revisions {
         .forEach(measure -> covered(measure, fill, Long.MAX_VALUE, Long.MIN_VALUE, true));
   }
 
-  /** Says, by measure, from when its window is past the records that the pipeline never read. */
+  /**
+   * Records, for each measure, the time from which its window no longer covers records that the
+   * pipeline never read.
+   */
   public void gaps(Map<String, Long> completeFrom) {
     Map<String, Stored<Coverage>> known = meta.readRow(history, Coverage.class);
     completeFrom.forEach(
@@ -106,12 +115,12 @@ public final class Revisions {
         });
   }
 
-  /** Asks the job to write the row of a key, as its state names it, again. */
+  /** Asks the job to write a row again. The key is in the form that the job's state uses. */
   public void askRepair(String key) {
     meta.write(repairs, key, true);
   }
 
-  /** Removes and returns the requests for some keys. */
+  /** Removes and returns the repair requests whose keys match the predicate. */
   public List<String> takeRepairs(Predicate<String> wanted) {
     List<String> keys =
         meta.readRow(repairs, Boolean.class).keySet().stream()
@@ -124,13 +133,16 @@ public final class Revisions {
     return keys;
   }
 
-  /** By qualifier, for those that have been, or are being, filled from stored events. */
-  Map<String, Readiness> readiness(ColumnOwnership claim) {
+  /**
+   * Returns, by qualifier, the readiness of the features that have been or are being filled from
+   * stored events.
+   */
+  Map<String, Readiness> readiness(ColumnOwnership owner) {
     Map<String, Readiness> readiness = new TreeMap<>();
 
     long reached = reachedEverywhere();
     Map<String, Stored<Coverage>> coverage = meta.readRow(history, Coverage.class);
-    claim
+    owner
         .meanings()
         .forEach(
             (qualifier, meaning) -> {
@@ -149,7 +161,10 @@ public final class Revisions {
     return readiness;
   }
 
-  /** Reports from other parallelisms stay on record, so each key group goes by its newest. */
+  /**
+   * Returns the lowest revision of any key group. Reports made at an earlier parallelism are still
+   * stored, so each key group uses the newest report that covers it.
+   */
   private long reachedEverywhere() {
     long[] byGroup = new long[KeyGroupAssignment.KEY_GROUPS];
     meta.readRow(rewrites, Rewritten.class).values().stream()

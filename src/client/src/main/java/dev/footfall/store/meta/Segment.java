@@ -4,24 +4,28 @@ import java.io.Serializable;
 import java.util.Map;
 
 /**
- * The offsets of an origin that one stream has read. It is stored as JSON.
+ * A range of offsets of one origin (a Kafka log) that a job has read into one stream. It is stored
+ * as JSON, as part of a {@link History}.
  *
- * @param to how far the job is known to have come
- * @param since the wall time of the first write, from which the events' TTL counts
+ * @param to the offsets that the job is known to have reached
+ * @param since the wall-clock time of the first write, from which the events' TTL counts
  */
 public record Segment(
     int stream, String origin, Map<Integer, Long> from, Map<Integer, Long> to, End end, long since)
     implements Serializable {
-  /** For offsets among which one stream took over from another, at a place that is not known. */
+  /**
+   * The stream of a segment in which one stream took over from another at an unknown offset, so
+   * that rows of any stream count.
+   */
   public static final int ANY_STREAM = Integer.MIN_VALUE;
 
-  /** What lies beyond {@code to}. */
+  /** Says whether the job may have stored events beyond {@code to}. */
   public enum End {
-    /** The job reads on, so all later offsets are this segment's. */
+    /** The job is still reading, so all later offsets belong to this segment. */
     OPEN,
-    /** Nothing: the job stopped there with a savepoint. */
+    /** The job stopped at {@code to} with a savepoint, and stored nothing beyond it. */
     EXACT,
-    /** The job may have stored some more after its last checkpoint. */
+    /** The job may have stored more events after its last checkpoint. */
     UNKNOWN
   }
 

@@ -5,7 +5,8 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Things of one kind that were created in the SQL client, each a set of properties under a name.
+ * Stores one kind of object that users create in the SQL client, such as functions. Each object is
+ * a map of properties under a name.
  */
 public final class SqlObjects {
   private record Document(Map<String, String> properties) {}
@@ -25,7 +26,7 @@ public final class SqlObjects {
     return all;
   }
 
-  /** Returns false if the name is taken. */
+  /** Adds an object, or returns false if the name is taken. */
   public boolean add(String name, Map<String, String> properties) {
     return meta.replace(row, name, null, new Document(properties));
   }

@@ -16,18 +16,21 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.hadoop.hbase.TableNotFoundException;
 
-/** What the meta table says of the stored data, so that readers need no definitions file. */
+/**
+ * Gives typed access to what the meta table records about views, pipelines, jobs and event schemas.
+ * Readers use it instead of a definitions file. It caches nothing.
+ */
 public final class StoredCatalog {
   public static final int LAYOUT = 2;
   public static final String CATALOG = "catalog";
   public static final String VERSION = "layout";
   public static final String CLAIMS = "claims";
   public static final String PIPELINES = "pipelines";
-  private static final String USUAL_PIPELINE = "main";
+  private static final String DEFAULT_PIPELINE = "main";
   private static final String HEARTBEATS = "heartbeats:";
 
   private static final String JOBS = "jobs";
-  private static final String READINGS = "readings";
+  private static final String READER_EPOCHS = "readings";
   public static final String EVENT_SCHEMAS = "event-schemas";
 
   private final MetaTable meta;
@@ -54,13 +57,13 @@ public final class StoredCatalog {
     return views.get(names.indexOf(name));
   }
 
-  /** The only stored view, or else {@code user_profile}. */
+  /** Returns the only stored view if there is just one, and {@code user_profile} otherwise. */
   public ViewSchema usualView() {
     List<ViewSchema> views = views();
     return views.size() == 1 ? views.get(0) : view("user_profile");
   }
 
-  /** The zone of the index's dates. */
+  /** Returns the time zone of the dates in the index. */
   public ZoneId zone() {
     return usualPipeline()
         .or(() -> pipelines().stream().findFirst())
@@ -68,12 +71,15 @@ public final class StoredCatalog {
         .orElse(ZoneOffset.UTC);
   }
 
-  /** The only pipeline that is not a published view, or else {@code main}. */
+  /**
+   * Returns the only pipeline if there is just one, and {@code main} otherwise. Published views do
+   * not count as pipelines here.
+   */
   public Optional<StoredPipeline> usualPipeline() {
     List<StoredPipeline> hosts =
         pipelines().stream().filter(pipeline -> pipeline.guest() == null).toList();
     return hosts.stream()
-        .filter(host -> hosts.size() == 1 || host.name().equals(USUAL_PIPELINE))
+        .filter(host -> hosts.size() == 1 || host.name().equals(DEFAULT_PIPELINE))
         .findFirst();
   }
 
@@ -83,11 +89,13 @@ public final class StoredCatalog {
         .toList();
   }
 
-  public void recordHeartbeat(String pipeline, Heartbeat beat) {
-    meta.write(HEARTBEATS + pipeline, Integer.toString(beat.partition()), beat);
+  public void recordHeartbeat(String pipeline, Heartbeat heartbeat) {
+    meta.write(HEARTBEATS + pipeline, Integer.toString(heartbeat.partition()), heartbeat);
   }
 
-  /** Until the job reports again, readers are told that the pipeline is stale. */
+  /**
+   * Deletes the heartbeats, so that readers see the pipeline as stale until its job reports again.
+   */
   public void forgetHeartbeats(String pipeline) {
     List<String> partitions =
         List.copyOf(meta.readRow(HEARTBEATS + pipeline, Heartbeat.class).keySet());
@@ -137,22 +145,24 @@ public final class StoredCatalog {
   /** By view, the revision that the pipeline's cells should have. */
   public Map<String, Long> revisions(String pipeline) {
     return claims().claims().stream()
-        .filter(claim -> claim.pipeline().equals(pipeline))
-        .collect(Collectors.toMap(claim -> claim.view().name(), ColumnOwnership::revision));
+        .filter(owner -> owner.pipeline().equals(pipeline))
+        .collect(Collectors.toMap(owner -> owner.view().name(), ColumnOwnership::revision));
   }
 
-  /** By qualifier, for the view's features that an upgrade has added or changed. */
+  /**
+   * Returns, by qualifier, the readiness of the view's features that have been or are being filled.
+   */
   public Map<String, Readiness> readiness(String view) {
     Map<String, Readiness> readiness = new TreeMap<>();
     claims()
         .on(view)
         .forEach(
-            claim ->
-                readiness.putAll(new Revisions(meta, claim.pipeline(), view).readiness(claim)));
+            owner ->
+                readiness.putAll(new Revisions(meta, owner.pipeline(), view).readiness(owner)));
     return readiness;
   }
 
-  /** As {@link #readiness(String)}, for one pipeline's features. */
+  /** Like {@link #readiness(String)}, but for only one pipeline's features. */
   public Map<String, Readiness> readiness(String pipeline, String view) {
     return claims()
         .of(pipeline, view)
@@ -175,7 +185,7 @@ public final class StoredCatalog {
   }
 
   public ReaderEpochs readings(String pipeline, int partition) {
-    return meta.read(READINGS, partition + " " + pipeline, ReaderEpochs.class)
+    return meta.read(READER_EPOCHS, partition + " " + pipeline, ReaderEpochs.class)
         .map(Stored::value)
         .orElse(ReaderEpochs.NONE);
   }
@@ -183,12 +193,12 @@ public final class StoredCatalog {
   /** By partition, the lowest offset at which any of the pipeline's jobs has started. */
   Map<Integer, Long> firstOffsets(String pipeline) {
     Map<Integer, Long> first = new TreeMap<>();
-    meta.readRow(READINGS, ReaderEpochs.class)
+    meta.readRow(READER_EPOCHS, ReaderEpochs.class)
         .forEach(
-            (name, readings) -> {
+            (name, epochs) -> {
               String[] parts = name.split(" ", 2);
               if (parts[1].equals(pipeline)) {
-                readings.value().starts().stream()
+                epochs.value().starts().stream()
                     .findFirst()
                     .ifPresent(start -> first.put(Integer.valueOf(parts[0]), start.offset()));
               }
@@ -196,8 +206,8 @@ public final class StoredCatalog {
     return first;
   }
 
-  public void recordReadings(String pipeline, int partition, ReaderEpochs readings) {
-    meta.write(READINGS, partition + " " + pipeline, readings);
+  public void recordReadings(String pipeline, int partition, ReaderEpochs epochs) {
+    meta.write(READER_EPOCHS, partition + " " + pipeline, epochs);
   }
 
   public StoredCatalog until(Deadline deadline) {
@@ -225,7 +235,10 @@ public final class StoredCatalog {
     }
   }
 
-  /** Whether a pipeline has been installed. A layout newer than this code's is refused. */
+  /**
+   * Whether any pipeline has been installed. Throws if the tables have a newer layout than this
+   * code knows.
+   */
   public boolean installed() {
     int layout;
     try {

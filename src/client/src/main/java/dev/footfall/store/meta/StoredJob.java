@@ -3,11 +3,12 @@ package dev.footfall.store.meta;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pipeline's latest streaming job, for finding its state once the cluster has forgotten it.
+ * A pipeline's most recent streaming job. It is stored as JSON, so that the job's state can be
+ * found after the Flink cluster has forgotten the job.
  *
- * @param from the savepoint or checkpoint from which it started
+ * @param from the savepoint or checkpoint from which the job started
  * @param checkpoints the folder that holds its checkpoints, if that is known
- * @param savepoints the folder in which it was last asked to make a savepoint
+ * @param savepoints the folder in which it was last asked to take a savepoint
  * @param stoppedAt the savepoint with which it stopped
  */
 public record StoredJob(

@@ -7,8 +7,8 @@ import java.util.HexFormat;
 import java.util.Optional;
 
 /**
- * The models of every file that has been installed, by hash, so that its text alone can be
- * compiled.
+ * Stores the ONNX models of every installed definitions file by hash, so that stored definitions
+ * can be compiled without the model files. Each model is split over cells of one mebibyte.
  */
 public final class StoredModels {
   private static final int PART_BYTES = 1 << 20;

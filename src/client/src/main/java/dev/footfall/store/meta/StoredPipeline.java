@@ -1,20 +1,23 @@
 package dev.footfall.store.meta;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.footfall.schema.Manifest;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pipeline as it was last installed.
+ * A pipeline as it was last installed. It is stored as JSON.
  *
- * @param since the wall time from which its events have been stored
- * @param guest set if it is a view that was published from the SQL client
+ * @param since the wall-clock time from which its events have been stored
+ * @param guest set only if the pipeline is a view that was published from the SQL client
  */
-public record StoredPipeline(Manifest outline, long since, @Nullable Guest guest) {
+public record StoredPipeline(
+    @JsonProperty("outline") Manifest outline, long since, @Nullable Guest guest) {
   /**
-   * A published view. It reads its host's events, and leaves storing them to the host.
+   * Describes a published view. It reads the events of a host pipeline, and only the host stores
+   * them.
    *
-   * @param view its name in the SQL client
-   * @param owner who published it
+   * @param view the view's name in the SQL client
+   * @param owner the user who published it
    */
   public record Guest(String host, String view, String owner) {}
 

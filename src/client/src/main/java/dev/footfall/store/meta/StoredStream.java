@@ -1,62 +1,68 @@
 package dev.footfall.store.meta;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.footfall.schema.EventTable;
 import java.io.Serializable;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A set of stored events with one source, one writer and one way of reading: what a pipeline has
- * read from a topic under one form of its table, or what one backfill has loaded. Every event's row
- * key has its stream's number, so streams never overwrite one another. It is stored as JSON.
+ * A set of stored events that have one source, one writer and one set of {@link ParsingRules}. It
+ * is either what a pipeline has read from a topic with one version of its event table, or what one
+ * backfill has loaded. Every event's row key contains its stream's number, so streams never
+ * overwrite one another. It is stored as JSON.
  *
- * @param origin names the log that the events' positions refer to. Two rows with one origin and
- *     position are the same record. A topic that is made anew is another origin
- * @param reading null for events of layout 1 whose definitions are not known
- * @param knownLoads the backfills whose events the writing job did not store again
- * @param load null for a topic's stream
+ * <p>The parsing rules are null for events of layout 1 whose definitions are not known.
+ *
+ * @param origin identifies the log to which the events' positions refer. Two rows with the same
+ *     origin and position are the same record. A recreated topic is a new origin.
+ * @param knownLoads the backfills that the writing job knew of, and whose events it did not store
+ *     again
+ * @param load describes the backfill; null if the stream was read from a topic
  */
 public record StoredStream(
     int id,
     String pipeline,
     String topic,
     String origin,
-    @Nullable ParsingRules reading,
+    @JsonProperty("reading") @Nullable ParsingRules reading,
     Set<Integer> knownLoads,
     @Nullable Load load)
     implements Serializable {
-  /** The highest stream number. An event's row key has four hex digits for it. */
+  /** The highest stream number. An event's row key has two bytes for the number. */
   public static final int MAX_ID = 0xffff;
 
-  /** The numbers under which the rows of layout 1 are read: a topic's, and its backfill's. */
+  /** The stream number given to rows of layout 1 that came from a topic. */
   public static final int LAYOUT_1 = 0;
 
+  /** The stream number given to rows of layout 1 that came from a backfill. */
   public static final int LAYOUT_1_LOAD = -1;
 
   /** The partition in the positions of backfilled events. */
   public static final int LOAD_PARTITION = -1;
 
   /**
-   * What is known of a backfill.
+   * Describes a backfill.
    *
-   * @param source loads with one source may overlap, and identical events in them are the same
-   *     event
-   * @param cutOver all its events are earlier
-   * @param first the time of its oldest event, and {@code last} that of its newest
-   * @param at the wall time from which its events' TTL counts
-   * @param finished whether HBase has all its rows. Until then nothing reads them
+   * @param source backfills with the same source may overlap, and identical events in them count
+   *     once
+   * @param cutOver all its events are earlier than this time
+   * @param first the time of its oldest event
+   * @param last the time of its newest event
+   * @param at the wall-clock time from which its events' TTL counts
+   * @param finished whether HBase has all its rows. Readers ignore the rows until then.
    */
   public record Load(String source, long cutOver, long first, long last, long at, boolean finished)
       implements Serializable {
     public static final String USUAL_SOURCE = "default";
 
-    /** Layout 1 does not say how far back a backfill reaches. */
+    /** Describes a backfill of layout 1, which does not record how far back a backfill reaches. */
     public static Load ofLayout1(long cutOver, long at) {
       return new Load(USUAL_SOURCE, cutOver, 0, cutOver - 1, at, true);
     }
   }
 
-  /** What layout 1 holds of a topic. */
+  /** Returns the stream of the events that layout 1 has stored from a topic. */
   public static StoredStream ofLayout1(
       String pipeline, String topic, @Nullable ParsingRules reading) {
     return new StoredStream(
@@ -73,11 +79,14 @@ public record StoredStream(
     return "layout 1: " + topic;
   }
 
-  public static String layout1LoadOrigin(String topic) {
+  private static String layout1LoadOrigin(String topic) {
     return "layout 1 load: " + topic;
   }
 
-  /** Whether the row is one of this stream's. Rows of layout 1 are told apart by their topic. */
+  /**
+   * Whether a row belongs to this stream. Rows of layout 1 have no stream number in their keys, so
+   * their topic decides.
+   */
   public boolean holds(int number, String rowTopic) {
     return id == number && (id > LAYOUT_1 || topic.equals(rowTopic));
   }
@@ -86,12 +95,15 @@ public record StoredStream(
     return load != null;
   }
 
-  /** Whether its events may be stored under the users that the table gives them. */
+  /**
+   * Whether the table derives {@code user_id} in the same way as this stream did. This is assumed
+   * if the stream's rules are not known.
+   */
   public boolean sharesUsers(EventTable table) {
     return reading == null || reading.user().equals(table.identifier(EventTable.USER_ID));
   }
 
-  /** Whether two of its events with one user, id and time would be one event. */
+  /** Whether two events of this stream with the same user, id and time count as one event. */
   public boolean dropsDuplicates() {
     return reading == null || reading.duplicateMillis() > 0;
   }

@@ -13,7 +13,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Comparisons of numeric features with numbers, joined by AND. NULL and NaN meet none. */
+/**
+ * The condition of an export: comparisons of numeric features with numbers, joined by AND. NULL and
+ * NaN meet no comparison.
+ */
 public final class ProfileFilter implements Predicate<Profile> {
   private static final Pattern TERM =
       Pattern.compile(
@@ -35,7 +38,7 @@ public final class ProfileFilter implements Predicate<Profile> {
       };
     }
 
-    /** A value is taken as it is printed, so 0.8 equals the double that shows as 0.8. */
+    /** Compares the value as it is printed, so that 0.8 equals the double that prints as 0.8. */
     private int compare(Number value) {
       return Double.isInfinite(value.doubleValue())
           ? (int) Math.signum(value.doubleValue())
@@ -71,7 +74,10 @@ public final class ProfileFilter implements Predicate<Profile> {
     return terms.stream().allMatch(term -> term.holds(profile.values()[term.feature()]));
   }
 
-  /** A damaged cell rules no row out, so that its row is reported and not lost in silence. */
+  /**
+   * Tests a row that may have damaged cells. A damaged cell meets every comparison, so that its row
+   * is reported instead of being dropped silently.
+   */
   public boolean mayHold(Found row) {
     return terms.stream()
         .allMatch(
@@ -80,7 +86,7 @@ public final class ProfileFilter implements Predicate<Profile> {
                     || term.holds(row.profile().values()[term.feature()]));
   }
 
-  /** The features that are compared. */
+  /** Returns the qualifiers of the features that the condition compares. */
   public List<String> qualifiers() {
     return terms.stream().map(Term::qualifier).toList();
   }

@@ -10,18 +10,24 @@ import dev.footfall.value.ValueType;
 import java.time.Instant;
 import java.util.Map;
 
-/** A profile as one JSON object: keys by name, features by qualifier, then {@code meta:as_of}. */
+/**
+ * Formats a profile as one JSON object: the key columns by name, the features by qualifier, and
+ * then {@code meta:as_of}.
+ */
 public final class ProfileJson {
   public static final String STATUS = "meta:status";
 
   private ProfileJson() {}
 
-  /** The object on one line, with no line break at its end. */
+  /** Returns the object on one line, with no trailing line break. */
   public static String line(ViewSchema view, Profile profile) {
     return line(view, profile, Map.of(), Map.of());
   }
 
-  /** The same, and {@code meta:complete_from} and {@code meta:status} if they have entries. */
+  /**
+   * Returns the object with {@code meta:complete_from} and {@code meta:status} too, unless their
+   * maps are empty.
+   */
   public static String line(
       ViewSchema view,
       Profile profile,

@@ -7,7 +7,10 @@ import dev.footfall.store.hbase.Salt;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A profile's row key: salt, {@code -}, and the key columns with separators between them. */
+/**
+ * Builds and parses the row key of a profile: the salt, {@code -}, and the key columns with
+ * separators between them.
+ */
 public final class ProfileKeys {
   private ProfileKeys() {}
 
@@ -15,7 +18,7 @@ public final class ProfileKeys {
     return build(key).build();
   }
 
-  /** The rows whose key starts with the given columns and has more. */
+  /** Returns the range of the keys that start with these columns and have at least one more. */
   public static KeyRange under(List<String> leadingColumns) {
     return KeyRange.startingWith(build(leadingColumns).separator().build());
   }

@@ -24,37 +24,42 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads the rows of one view, by key or by range. Keys are given as text, and streams must be
  * closed. It is safe for use by many threads.
+ *
+ * <p>The methods that return a {@link Profile} throw if a cell is damaged, unless the lookup is
+ * tolerant (see {@code Store.tolerantProfiles}). The {@code find} methods return a {@link Found},
+ * which lists damaged cells instead, so that one cell does not fail the whole read.
  */
 public final class ProfileLookup {
-  /** The as-of time that a tolerant lookup gives for a row that has lost its own. */
+  /** Replaces an as-of time that is missing or damaged. */
   public static final long NO_INSTANT = Long.MIN_VALUE;
 
-  /** What a tolerant lookup gives for a cell that is not of its feature's type. */
+  /** The value that a tolerant lookup returns for a cell that is not of its feature's type. */
   public record DamagedCell(String bytes) {}
 
   /**
-   * What a read found for one key, whether or not it has a row. A value that is missing for a
-   * reason is null here, and its qualifier is listed under that reason.
+   * The result of reading one key, whether or not it has a row. A value that is unreadable or not
+   * computed is null in the profile, and its qualifier is listed under that reason.
    *
-   * @param known the features whose owners have written the row; the others have their values over
-   *     no events
-   * @param instants for each feature, its owner's instant in the row, or {@link
-   *     ProfileLookup#NO_INSTANT}
-   * @param unreadable by qualifier, what is wrong with each damaged cell
-   * @param notComputed the features that read the key, where their owner has written no row
+   * @param known the indexes of the features whose owner has written the row. The other features
+   *     have their values over no events.
+   * @param asOfTimes for each feature, its owner's as-of time in the row, or {@link Long#MIN_VALUE}
+   *     if there is none
+   * @param unreadable a description of each damaged cell, by qualifier
+   * @param notComputed the features that are computed from the key, and whose owner has not written
+   *     the row
    */
   @SuppressWarnings("ArrayRecordComponent")
   public record Found(
       Profile profile,
       BitSet known,
-      long[] instants,
+      long[] asOfTimes,
       Map<String, String> unreadable,
       Set<String> notComputed) {
     public boolean hasRow() {
       return !known.isEmpty();
     }
 
-    /** By qualifier, the status of each value that is null although its query may not give NULL. */
+    /** Returns the status of each unreadable or not computed value, by qualifier. */
     public Map<String, String> missing() {
       Map<String, String> statuses = new TreeMap<>();
       notComputed.forEach(qualifier -> statuses.put(qualifier, "not_computed"));
@@ -76,22 +81,25 @@ public final class ProfileLookup {
       return this;
     }
 
-    /** With only the features at these places, and the reasons of only these qualifiers. */
-    public Found narrowed(int[] places, Set<String> qualifiers) {
-      @Nullable Object[] values = new Object[places.length];
-      long[] theirInstants = new long[places.length];
+    /**
+     * Returns a copy with only the features at these indexes. It still lists any of the given
+     * qualifiers that is unreadable or not computed.
+     */
+    public Found project(int[] indexes, Set<String> qualifiers) {
+      @Nullable Object[] values = new Object[indexes.length];
+      long[] keptTimes = new long[indexes.length];
       BitSet kept = new BitSet();
-      for (int i = 0; i < places.length; i++) {
-        values[i] = profile.values()[places[i]];
-        theirInstants[i] = instants[places[i]];
-        kept.set(i, known.get(places[i]));
+      for (int i = 0; i < indexes.length; i++) {
+        values[i] = profile.values()[indexes[i]];
+        keptTimes[i] = asOfTimes[indexes[i]];
+        kept.set(i, known.get(indexes[i]));
       }
       Map<String, String> damaged = new TreeMap<>(unreadable);
       damaged.keySet().retainAll(qualifiers);
       return new Found(
           new Profile(profile.key(), profile.asOf(), values, null),
           kept,
-          theirInstants,
+          keptTimes,
           damaged,
           notComputed.stream().filter(qualifiers::contains).collect(Collectors.toSet()));
     }

@@ -33,77 +33,88 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One view's profiles as rows: a cell for each feature, then one for each owner's instant.
+ * Converts between the profiles of one view and HBase rows. A row has a cell for each feature, and
+ * a cell for the as-of time of each owner (a pipeline or an import).
  *
- * <p>NULL and an empty string are both an empty cell. The empty string also has a mark: a cell of
- * its own with the same stamp. Any later write has a higher stamp, so no mark needs deleting.
+ * <p>NULL and the empty string are both stored as an empty cell. An empty string also gets a marker
+ * cell with the same cell timestamp. Any later write has a higher timestamp, which invalidates the
+ * marker, so markers never need to be deleted.
  */
 public final class ProfileRows {
   public static final String FAMILY = "cf";
 
-  /** With a feature's qualifier after it, the qualifier of its mark. */
+  /**
+   * The qualifier of a feature's empty-string marker is this prefix and the feature's qualifier.
+   */
   public static final String EMPTY_MARK = "meta:empty:";
 
   private static final byte[] FAMILY_BYTES = Bytes.toBytes(FAMILY);
   private static final byte[] MARKED = Bytes.toBytes(true);
 
-  private static final long FARTHEST = Instant.parse("+10001-01-01T00:00:00Z").toEpochMilli();
+  private static final long MAX_AS_OF = Instant.parse("+10001-01-01T00:00:00Z").toEpochMilli();
 
   private final ViewSchema view;
+
+  /** The features' cells, then the as-of times' cells, then the empty-string markers. */
   private final List<CellName> names = new ArrayList<>();
+
   private final boolean tolerant;
 
   /** Whether the table has more features than {@code view}. */
   private final boolean hasOtherFeatures;
 
-  /** The place of the first instant among the names. */
-  private final int asOf;
+  /** The number of features, which is also the index in {@code names} of the first as-of time. */
+  private final int featureCount;
 
-  /** The place after the last instant. The marks follow. */
-  private final int instantsEnd;
+  /** The index in {@code names} after the last as-of time. */
+  private final int asOfEnd;
 
-  /** For each feature that is a string, the place of its mark; otherwise -1. */
+  /** For each string feature, the index of its marker in {@code names}; -1 for other features. */
   private final int[] marks;
 
   private final BitSet readsKey = new BitSet();
 
-  // For each feature: its instant's place, the stamp up to which its cells have an earlier
-  // meaning, and its value over no events.
-  private final int[] instants;
+  // For each feature: the index of its owner's as-of time, the cell timestamp up to which its
+  // cells belong to an earlier definition, and its value over no events.
+  private final int[] asOfIndexes;
   private final long[] floors;
-  private final @Nullable Object[] empty;
+  private final @Nullable Object[] defaults;
 
-  /** For each name, its place in a row that has just the features and instants. */
+  /** For each name, the cell's index in a result that has just the features and as-of times. */
   private final int[] ranks;
 
   /**
-   * The view may have the features of one of the claims, or of several. One that is filling has no
-   * default.
+   * Creates the codec for the features of {@code view}, which can belong to one owner or to
+   * several.
+   *
+   * @param readiness by qualifier. A feature that is still filling has no default.
+   * @param tolerant whether a damaged cell is decoded as a {@link ProfileLookup.DamagedCell}
+   *     instead of being reported as unreadable
    */
   public ProfileRows(
       ViewSchema view,
-      List<ColumnOwnership> claims,
+      List<ColumnOwnership> owners,
       Map<String, Readiness> readiness,
       boolean tolerant) {
     this.view = view;
     this.tolerant = tolerant;
     hasOtherFeatures =
-        claims.stream().mapToInt(claim -> claim.meanings().size()).sum() > view.features().size();
+        owners.stream().mapToInt(owner -> owner.meanings().size()).sum() > view.features().size();
     view.features().forEach(feature -> names.add(new CellName(FAMILY, feature.name())));
-    asOf = names.size();
-    instants = new int[asOf];
-    floors = new long[asOf];
-    empty = new Object[asOf];
-    Arrays.fill(instants, asOf);
-    claims.stream()
-        .filter(claim -> view.features().stream().map(Column::name).anyMatch(claim::owns))
+    featureCount = names.size();
+    asOfIndexes = new int[featureCount];
+    floors = new long[featureCount];
+    defaults = new Object[featureCount];
+    Arrays.fill(asOfIndexes, featureCount);
+    owners.stream()
+        .filter(owner -> view.features().stream().map(Column::name).anyMatch(owner::owns))
         .sorted(Comparator.comparing(ColumnOwnership::ownInstant))
         .forEach(this::add);
-    for (int i = 0; i < asOf; i++) {
+    for (int i = 0; i < featureCount; i++) {
       Readiness ready = readiness.get(view.features().get(i).name());
-      empty[i] = ready != null && ready.filling() ? null : empty[i];
+      defaults[i] = ready != null && ready.filling() ? null : defaults[i];
     }
-    if (names.size() == asOf) {
+    if (names.size() == featureCount) {
       names.add(new CellName(FAMILY, ViewSchema.AS_OF));
     }
     List<CellName> sorted =
@@ -111,23 +122,23 @@ public final class ProfileRows {
             .sorted(Comparator.comparing(name -> name.qualifier, Bytes.BYTES_COMPARATOR))
             .toList();
     ranks = names.stream().mapToInt(sorted::indexOf).toArray();
-    instantsEnd = names.size();
+    asOfEnd = names.size();
     marks = view.features().stream().mapToInt(this::addMark).toArray();
   }
 
   /** Creates the decoder for a view, with the ownership that the meta table records. */
   public static ProfileRows load(StoredCatalog catalog, ViewSchema view, boolean tolerant) {
-    List<ColumnOwnership> claims = catalog.claims().on(view.name());
+    List<ColumnOwnership> owners = catalog.claims().on(view.name());
     // Readiness affects only defaults, and an existing row has defaults only if the view is shared.
     Map<String, Readiness> readiness =
-        claims.size() > 1 ? catalog.readiness(view.name()) : Map.of();
-    return new ProfileRows(view, claims, readiness, tolerant);
+        owners.size() > 1 ? catalog.readiness(view.name()) : Map.of();
+    return new ProfileRows(view, owners, readiness, tolerant);
   }
 
   public RowWrite encode(Profile profile) {
     RowWrite write = new RowWrite(ProfileKeys.row(profile.key()), names);
     BitSet changed = profile.changed();
-    for (int i = 0; i < asOf; i++) {
+    for (int i = 0; i < featureCount; i++) {
       if (changed == null || changed.get(i)) {
         write.set(i, CellCodec.encode(view.features().get(i).type(), profile.values()[i]));
         if (marks[i] >= 0 && "".equals(profile.values()[i])) {
@@ -137,37 +148,38 @@ public final class ProfileRows {
         }
       }
     }
-    return write.after(profile.eventAt()).set(asOf, Bytes.toBytes(profile.asOf()));
+    return write.after(profile.eventAt()).set(featureCount, Bytes.toBytes(profile.asOf()));
   }
 
   /**
-   * A write of the row's cells as they are, if any has a stamp below {@code due}. It leaves out
-   * those that are as new as {@code stamp}, and those of an earlier meaning.
+   * Returns a write that stores the row's cells again so that they do not expire, if any cell's
+   * timestamp is below {@code due}. The write omits cells at or above {@code timestamp}, and cells
+   * of an earlier definition.
    */
-  public Optional<RowWrite> renewal(Result row, long due, long stamp) {
+  public Optional<RowWrite> renewal(Result row, long due, long timestamp) {
     RowWrite write = new RowWrite(row.getRow(), names);
     boolean isDue = false;
-    for (int place = 0; place < instantsEnd; place++) {
-      Cell cell = cell(row, place);
-      if (cell != null && cell.getTimestamp() < stamp) {
+    for (int index = 0; index < asOfEnd; index++) {
+      Cell cell = cell(row, index);
+      if (cell != null && cell.getTimestamp() < timestamp) {
         isDue |= cell.getTimestamp() < due;
-        write.set(place, CellUtil.cloneValue(cell));
-        if (isEmptyString(row, place, cell)) {
-          write.set(marks[place], MARKED);
+        write.set(index, CellUtil.cloneValue(cell));
+        if (isEmptyString(row, index, cell)) {
+          write.set(marks[index], MARKED);
         }
       }
     }
     return isDue ? Optional.of(write) : Optional.empty();
   }
 
-  /** Deletes the features and their instant, up to a stamp. */
+  /** Returns a write that deletes the features and their as-of time, up to a cell timestamp. */
   public RowWrite delete(List<String> key, long upTo) {
     return new RowWrite(ProfileKeys.row(key), names).deleting(names, upTo);
   }
 
   /**
-   * Empty for a row that holds only other writers' cells. A missing cell reads as NULL, and the
-   * features of an owner that has never written the row have their values over no events.
+   * Decodes a row, or returns empty if the row has only other writers' cells. A missing cell reads
+   * as NULL. If an owner has never written the row, its features have their values over no events.
    */
   public Optional<Profile> decode(Result row) {
     if (tolerant) {
@@ -178,10 +190,10 @@ public final class ProfileRows {
     return isWritten(row) ? Optional.of(find(row).requireReadable().profile()) : Optional.empty();
   }
 
-  /** Whether any owner has written the row. If not, its key need not be one of ours. */
+  /** Whether any owner has written the row. If none has, the row key may not be in our format. */
   boolean isWritten(Result row) {
-    for (int place = asOf; place < instantsEnd; place++) {
-      Cell cell = cell(row, place);
+    for (int index = featureCount; index < asOfEnd; index++) {
+      Cell cell = cell(row, index);
       if (cell != null && cell.getValueLength() > 0) {
         return true;
       }
@@ -193,41 +205,40 @@ public final class ProfileRows {
     return find(row, ProfileKeys.parse(row.getRow(), view.keys().size()));
   }
 
-  /** As {@link #decode}, for any row, and a damaged cell fails nothing. This is the read path. */
+  /**
+   * Like {@link #decode}, but accepts any row and lists damaged cells instead of throwing. This is
+   * on the read path.
+   */
   Found find(Result row, List<String> key) {
-    @Nullable Object[] stated = new Object[instantsEnd - asOf];
+    @Nullable Object[] storedAsOf = new Object[asOfEnd - featureCount];
     Object first = null;
-    for (int i = stated.length - 1; i >= 0; i--) {
-      stated[i] = read(row, asOf + i, ValueType.BIGINT);
-      first = stated[i] == null ? first : stated[i];
+    for (int i = storedAsOf.length - 1; i >= 0; i--) {
+      storedAsOf[i] = read(row, featureCount + i, ValueType.BIGINT);
+      first = storedAsOf[i] == null ? first : storedAsOf[i];
     }
-    @Nullable Object[] values = new Object[asOf];
-    long[] ownersInstants = new long[asOf];
-    BitSet known = new BitSet(asOf);
+    @Nullable Object[] values = new Object[featureCount];
+    long[] asOfTimes = new long[featureCount];
+    BitSet known = new BitSet(featureCount);
     Map<String, String> unreadable = new LinkedHashMap<>();
     Set<String> notComputed = new HashSet<>();
-    for (int i = 0; i < asOf; i++) {
+    for (int i = 0; i < featureCount; i++) {
       Column feature = view.features().get(i);
-      Object instant = stated[instants[i] - asOf];
-      ownersInstants[i] = instant(instant);
-      known.set(i, instant != null || tolerant);
-      values[i] = known.get(i) ? read(row, i, feature.type()) : empty[i];
+      Object asOfTime = storedAsOf[asOfIndexes[i] - featureCount];
+      asOfTimes[i] = toAsOf(asOfTime);
+      known.set(i, asOfTime != null || tolerant);
+      values[i] = known.get(i) ? read(row, i, feature.type()) : defaults[i];
       if (!known.get(i) && readsKey.get(i)) {
         notComputed.add(feature.name());
       } else if (!tolerant && values[i] instanceof ProfileLookup.DamagedCell) {
         unreadable.put(feature.name(), damage(row, i, feature.type()));
         values[i] = null;
-      } else if (!tolerant && instant instanceof ProfileLookup.DamagedCell) {
-        unreadable.put(feature.name(), damage(row, instants[i], ValueType.BIGINT));
+      } else if (!tolerant && asOfTime instanceof ProfileLookup.DamagedCell) {
+        unreadable.put(feature.name(), damage(row, asOfIndexes[i], ValueType.BIGINT));
         values[i] = null;
       }
     }
     return new Found(
-        new Profile(key, instant(first), values, null),
-        known,
-        ownersInstants,
-        unreadable,
-        notComputed);
+        new Profile(key, toAsOf(first), values, null), known, asOfTimes, unreadable, notComputed);
   }
 
   public List<CellName> names() {
@@ -252,18 +263,18 @@ public final class ProfileRows {
     return range.scan().addFamily(FAMILY_BYTES);
   }
 
-  private void add(ColumnOwnership claim) {
-    for (int i = 0; i < asOf; i++) {
+  private void add(ColumnOwnership owner) {
+    for (int i = 0; i < featureCount; i++) {
       Column feature = view.features().get(i);
-      ColumnOwnership.Meaning meaning = claim.meanings().get(feature.name());
+      ColumnOwnership.Meaning meaning = owner.meanings().get(feature.name());
       if (meaning != null) {
-        instants[i] = names.size();
+        asOfIndexes[i] = names.size();
         floors[i] = meaning.above();
-        empty[i] = overNoEvents(feature.type(), meaning.empty());
+        defaults[i] = defaultValue(feature.type(), meaning.empty());
         readsKey.set(i, Boolean.TRUE.equals(meaning.readsKey()));
       }
     }
-    names.add(new CellName(FAMILY, claim.instant()));
+    names.add(new CellName(FAMILY, owner.instant()));
   }
 
   private int addMark(Column feature) {
@@ -274,51 +285,56 @@ public final class ProfileRows {
     return names.size() - 1;
   }
 
-  /** A claim has no cell for NULL, so an empty one is an empty string. */
-  private static @Nullable Object overNoEvents(ValueType type, @Nullable String hex) {
+  /** Decodes a stored default. A NULL default is not stored, so no bytes mean an empty string. */
+  private static @Nullable Object defaultValue(ValueType type, @Nullable String hex) {
     if (hex == null) {
       return null;
     }
     return hex.isEmpty() ? "" : CellCodec.decode(type, HexFormat.of().parseHex(hex));
   }
 
-  private long instant(@Nullable Object stated) {
-    return stated instanceof Long at && (!tolerant || (-FARTHEST < at && at < FARTHEST))
+  private long toAsOf(@Nullable Object storedAsOf) {
+    return storedAsOf instanceof Long at && (!tolerant || (-MAX_AS_OF < at && at < MAX_AS_OF))
         ? at
         : ProfileLookup.NO_INSTANT;
   }
 
-  /** A feature's or an instant's cell, unless it holds an earlier meaning. */
-  private @Nullable Cell cell(Result row, int place) {
-    Cell cell = names.get(place).cellIn(row, ranks[place]);
-    return cell == null || (place < asOf && cell.getTimestamp() <= floors[place]) ? null : cell;
+  /**
+   * Returns the cell of a feature or an as-of time, or null if it is absent or belongs to an
+   * earlier definition.
+   */
+  private @Nullable Cell cell(Result row, int index) {
+    Cell cell = names.get(index).cellIn(row, ranks[index]);
+    return cell == null || (index < featureCount && cell.getTimestamp() <= floors[index])
+        ? null
+        : cell;
   }
 
-  private boolean isEmptyString(Result row, int place, Cell cell) {
-    if (cell.getValueLength() > 0 || place >= asOf || marks[place] < 0) {
+  private boolean isEmptyString(Result row, int index, Cell cell) {
+    if (cell.getValueLength() > 0 || index >= featureCount || marks[index] < 0) {
       return false;
     }
-    Cell mark = names.get(marks[place]).cellIn(row, 0);
+    Cell mark = names.get(marks[index]).cellIn(row, 0);
     return mark != null && mark.getTimestamp() == cell.getTimestamp();
   }
 
-  private @Nullable Object read(Result row, int place, ValueType type) {
-    Cell cell = cell(row, place);
+  private @Nullable Object read(Result row, int index, ValueType type) {
+    Cell cell = cell(row, index);
     if (cell == null) {
       return null;
     }
     byte[] bytes = CellUtil.cloneValue(cell);
     try {
-      return isEmptyString(row, place, cell) ? "" : CellCodec.decode(type, bytes);
+      return isEmptyString(row, index, cell) ? "" : CellCodec.decode(type, bytes);
     } catch (IllegalArgumentException notOfType) {
       return new ProfileLookup.DamagedCell(Bytes.toStringBinary(bytes));
     }
   }
 
-  private String damage(Result row, int place, ValueType type) {
+  private String damage(Result row, int index, ValueType type) {
     return String.format(
         "Cell %s of row %s in %s is not a %s. Something else wrote it. Mend it with"
             + " `footfall verify --all --repair`, or if it is imported, import it again.",
-        names.get(place), Bytes.toStringBinary(row.getRow()), view.name(), type);
+        names.get(index), Bytes.toStringBinary(row.getRow()), view.name(), type);
   }
 }

@@ -14,29 +14,32 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 
-/** What the meta table said of a view at one moment, so that reading its rows takes one call. */
+/**
+ * A view's metadata as it was read from the meta table at one moment: its schema, its owners, and
+ * their progress. With a snapshot, reading a row takes only one call to HBase.
+ */
 public final class ViewSnapshot {
   private final ViewSchema schema;
-  private final List<ColumnOwnership> claims;
+  private final List<ColumnOwnership> owners;
   private final Map<String, Readiness> readiness;
   private final Map<String, Long> currentAt = new HashMap<>();
 
-  /** By qualifier, the instant up to which its job has written every change. */
+  /** By qualifier, the as-of time up to which the feature's job has written every change. */
   private final Map<String, Long> writtenUpTo = new HashMap<>();
 
   public ViewSnapshot(StoredCatalog catalog, ViewSchema schema) {
-    claims = catalog.claims().on(schema.name());
-    this.schema = new OwnershipRegistry(claims).views().stream().findFirst().orElse(schema);
+    owners = catalog.claims().on(schema.name());
+    this.schema = new OwnershipRegistry(owners).views().stream().findFirst().orElse(schema);
     readiness = catalog.readiness(schema.name());
-    for (ColumnOwnership claim : claims.stream().filter(ColumnOwnership::hasFeatures).toList()) {
-      List<Heartbeat> beats =
-          claim.isImport() ? List.of() : ofLatestTopic(catalog.heartbeats(claim.pipeline()));
+    for (ColumnOwnership owner : owners.stream().filter(ColumnOwnership::hasFeatures).toList()) {
+      List<Heartbeat> heartbeats =
+          owner.isImport() ? List.of() : ofLatestTopic(catalog.heartbeats(owner.pipeline()));
       long at =
-          claim.isImport()
+          owner.isImport()
               ? Long.MAX_VALUE
-              : beats.stream().mapToLong(Heartbeat::currentAt).min().orElse(0);
-      long upTo = beats.stream().mapToLong(ViewSnapshot::writtenUpTo).min().orElse(0);
-      for (String qualifier : claim.meanings().keySet()) {
+              : heartbeats.stream().mapToLong(Heartbeat::currentAt).min().orElse(0);
+      long upTo = heartbeats.stream().mapToLong(ViewSnapshot::writtenUpTo).min().orElse(0);
+      for (String qualifier : owner.meanings().keySet()) {
         currentAt.put(qualifier, at);
         writtenUpTo.put(qualifier, upTo);
       }
@@ -52,30 +55,31 @@ public final class ViewSnapshot {
   }
 
   /**
-   * The wall time up to which the feature's pipeline has read its topic; 0 if it has never said.
+   * Returns the wall-clock time up to which the feature's pipeline has read its topic, or 0 if the
+   * pipeline has not reported it.
    */
   public long currentAt(String qualifier) {
     return currentAt.getOrDefault(qualifier, 0L);
   }
 
   /**
-   * Whether the value at a place among the row's features has all its events. A row is not written
-   * while nothing in it changes, so its value, or its absence, also holds at the job's later
-   * instant.
+   * Whether the value at this index of the row includes all the events of its window. The job does
+   * not rewrite a row in which nothing changes, so a stored value, or a missing row, is also valid
+   * at the job's later as-of time.
    */
-  public boolean isComplete(String qualifier, Found row, int place) {
+  public boolean isComplete(String qualifier, Found row, int index) {
     Readiness ready = readiness.get(qualifier);
     return ready == null
         || ready.isCompleteAt(
-            Math.max(row.instants()[place], writtenUpTo.getOrDefault(qualifier, 0L)));
+            Math.max(row.asOfTimes()[index], writtenUpTo.getOrDefault(qualifier, 0L)));
   }
 
-  /** By qualifier, those of a row's features that are not complete. */
+  /** Returns the readiness of the row's incomplete features, by qualifier. */
   public Map<String, Readiness> incomplete(ViewSchema features, Found row) {
     Map<String, Readiness> incomplete = new TreeMap<>();
-    for (int place = 0; place < features.features().size(); place++) {
-      String qualifier = features.features().get(place).name();
-      if (!isComplete(qualifier, row, place)) {
+    for (int index = 0; index < features.features().size(); index++) {
+      String qualifier = features.features().get(index).name();
+      if (!isComplete(qualifier, row, index)) {
         incomplete.put(qualifier, Objects.requireNonNull(readiness.get(qualifier)));
       }
     }
@@ -84,8 +88,8 @@ public final class ViewSnapshot {
 
   /** The pipeline that writes the feature. */
   public String owner(String qualifier) {
-    return claims.stream()
-        .filter(claim -> claim.owns(qualifier))
+    return owners.stream()
+        .filter(owner -> owner.owns(qualifier))
         .findFirst()
         .orElseThrow()
         .pipeline();
@@ -93,22 +97,22 @@ public final class ViewSnapshot {
 
   /** Returns the decoder for some or all of the view's features. */
   public ProfileRows rows(ViewSchema features) {
-    return new ProfileRows(features, claims, readiness, false);
+    return new ProfileRows(features, owners, readiness, false);
   }
 
-  /** Beats of a topic that the pipeline read before are left out. */
-  private static List<Heartbeat> ofLatestTopic(List<Heartbeat> beats) {
+  /** Drops the heartbeats of any topic that the pipeline read before its current one. */
+  private static List<Heartbeat> ofLatestTopic(List<Heartbeat> heartbeats) {
     String topic =
-        beats.stream()
+        heartbeats.stream()
             .max(Comparator.comparingLong(Heartbeat::currentAt))
             .map(Heartbeat::topic)
             .orElse("");
-    return beats.stream().filter(beat -> beat.topic().equals(topic)).toList();
+    return heartbeats.stream().filter(heartbeat -> heartbeat.topic().equals(topic)).toList();
   }
 
-  /** The wall time up to which the job has read, less what its clock is behind the wall. */
-  private static long writtenUpTo(Heartbeat beat) {
-    long behind = Math.max(0, beat.clockAt() - Math.max(0, beat.clock()));
-    return beat.currentAt() - behind;
+  /** Returns the wall-clock time up to which the job has read, minus the lag of the job's clock. */
+  private static long writtenUpTo(Heartbeat heartbeat) {
+    long behind = Math.max(0, heartbeat.clockAt() - Math.max(0, heartbeat.clock()));
+    return heartbeat.currentAt() - behind;
   }
 }

@@ -11,7 +11,7 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /**
- * Which stream counts at which offset of one partition, as a topic is read, read again, and
+ * Tests which stream counts at each offset of one partition, as a topic is read, read again and
  * skipped.
  */
 class HistoryTest {
@@ -31,7 +31,7 @@ class HistoryTest {
   }
 
   @Test
-  void anEarlierSavepointBringsItsReadingBack() {
+  void restoringAnEarlierSavepointMakesItsStreamCountAgain() {
     History undone =
         read(FIRST, 2, 0).reaching(at(120), Segment.End.UNKNOWN).then(FIRST.segments());
     assertThat(counting(undone, 99)).containsExactly(1);

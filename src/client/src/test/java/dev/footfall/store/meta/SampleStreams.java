@@ -6,7 +6,7 @@ import java.util.Set;
 public final class SampleStreams {
   private SampleStreams() {}
 
-  /** A stream of the topic, which drops duplicates. */
+  /** Returns a stream of the topic {@code shop} that drops duplicates. */
   public static StoredStream stream(int id) {
     return new StoredStream(id, "main", "shop", "topic-id", null, Set.of(), null);
   }

@@ -8,30 +8,30 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /**
- * A mistake that Flink found, cut down to its innermost cause. The planner's exception classes are
- * hidden in its own class loader, so a position can be had only from the message.
+ * An error that Flink found, reduced to the message of its innermost cause. The planner's exception
+ * classes are hidden in its own class loader, so the position has to be parsed from the message.
  */
-final class FlinkRefusal extends CompileException {
+final class FlinkCompileException extends CompileException {
   private static final long serialVersionUID = 1L;
   private static final Pattern POSITION =
       Pattern.compile("(?:From|At) line (\\d+), column \\d+(?: to line \\d+, column \\d+)?:? ?");
 
-  private FlinkRefusal(int line, RuntimeException failure) {
+  private FlinkCompileException(int line, RuntimeException failure) {
     super(line, reason(failure));
     initCause(failure);
   }
 
-  /** For text that stands on the same lines as it does in the file. */
-  static FlinkRefusal ofStatement(Statement statement, RuntimeException failure) {
+  /** Converts an error in a statement whose line numbers match those of the file. */
+  static FlinkCompileException ofStatement(Statement statement, RuntimeException failure) {
     Optional<MatchResult> position =
         messages(failure).stream().flatMap(text -> POSITION.matcher(text).results()).findFirst();
     int line = position.map(found -> Integer.parseInt(found.group(1))).orElse(0);
-    return new FlinkRefusal(Math.max(line, statement.line()), failure);
+    return new FlinkCompileException(Math.max(line, statement.line()), failure);
   }
 
-  /** For generated text, whose positions mean nothing to the user. */
-  static FlinkRefusal at(int line, RuntimeException failure) {
-    return new FlinkRefusal(line, failure);
+  /** Converts an error in generated text, whose positions mean nothing to the user. */
+  static FlinkCompileException at(int line, RuntimeException failure) {
+    return new FlinkCompileException(line, failure);
   }
 
   private static String reason(RuntimeException failure) {

@@ -13,9 +13,12 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.parser.SqlParserUtil;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
-/** Reads the clock's side of a time bound. */
-final class Edges {
-  private Edges() {}
+/**
+ * Parses the side of a time bound that refers to the clock, such as the {@code AGO('7d', '1h')} in
+ * {@code event_time >= AGO('7d', '1h')}.
+ */
+final class TimeBounds {
+  private TimeBounds() {}
 
   static Bound bound(SqlNode edge, boolean after, ZoneId zone) {
     try {
