@@ -65,9 +65,11 @@ class PredictForestsTest {
 
   @Test
   void warnsOfScoresThatANullInputMakesNull() {
-    assertThat(DefinitionCompiler.compile(FILE, "f.sql", getClass().getClassLoader()).warnings())
+    ClassLoader userCode = getClass().getClassLoader();
+
+    assertThat(PredictWarnings.of(DefinitionCompiler.compile(FILE, "f.sql", userCode), userCode))
         .allMatch(warning -> warning.contains("sql/models/export.py"))
-        .map(warning -> warning.split(" ", -1)[1])
+        .map(warning -> warning.split(" ", -1)[0])
         .containsExactly("stat:forest", "stat:forest_imputing_a", "stat:forest_with_city");
   }
 }
