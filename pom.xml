@@ -209,6 +209,10 @@
         <property><name>!quick</name></property>
         <file><exists>src/main/java</exists></file>
       </activation>
+      <properties>
+        <up>${project.basedir}/..</up>
+        <lint.sources>${up}/model/src/main/java:${up}/engine/src/main/java:${up}/client/src/main/java</lint.sources>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -221,9 +225,16 @@
                   <compilerArgs>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>-XDaddTypeAnnotationsToSymbol=true</arg>
+                    <!-- Older builds of JDK 17 ignore that flag, and NullAway then misses the @Nullable on
+                         array elements and type arguments in other modules' class files. So it reads
+                         their sources, which -XepExcludedPaths keeps from being checked again. -->
+                    <arg>-sourcepath</arg>
+                    <arg>${lint.sources}</arg>
+                    <arg>-Xprefer:source</arg>
+                    <arg>-implicit:none</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <!-- The getNano checks take any rounding of a second's fraction for a mistake. -->
-                    <arg>-Xplugin:ErrorProne -Xep:JavaInstantGetSecondsGetNano:OFF -Xep:JavaLocalTimeGetNano:OFF -Xep:JavaLocalDateTimeGetNano:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine</arg>
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/[.][.]/.* -Xep:JavaInstantGetSecondsGetNano:OFF -Xep:JavaLocalTimeGetNano:OFF -Xep:JavaLocalDateTimeGetNano:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>
