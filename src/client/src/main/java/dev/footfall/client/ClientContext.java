@@ -4,6 +4,7 @@ import dev.footfall.FootfallException;
 import dev.footfall.UnavailableException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.Limits;
+import dev.footfall.store.Recent;
 import dev.footfall.store.Store;
 import dev.footfall.store.event.EventReader;
 import dev.footfall.store.hbase.Deadline;

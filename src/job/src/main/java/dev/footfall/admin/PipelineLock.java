@@ -93,7 +93,7 @@ public final class PipelineLock implements AutoCloseable {
       try {
         renew(true);
       } catch (FootfallException | CancellationException e) {
-        LOG.warn("The lock on the pipeline '{}' is left to lapse. {}", pipeline, e.getMessage());
+        LOG.warn("The lock on the pipeline '{}' is left to expire. {}", pipeline, e.getMessage());
       }
     }
   }

@@ -146,7 +146,7 @@ record TableLayout(
       if (rewritten && found.getTimeToLive() < ttlSeconds) {
         throw new FootfallException(
             String.format(
-                "HBase table %s keeps cells for %s, less than %s, so current values would lapse."
+                "HBase table %s keeps cells for %s, less than %s, so current values would expire."
                     + " Lower that setting, or raise the TTL of the family '%s'.",
                 name,
                 Durations.format(found.getTimeToLive() * 1000L),

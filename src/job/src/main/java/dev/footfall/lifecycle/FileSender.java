@@ -29,7 +29,8 @@ public final class FileSender {
       if (sent == 0) {
         throw new FootfallException(input + " holds no records.");
       }
-      progress.accept("Sent %,d records to %s.".formatted(sent, table.topic()));
+      progress.accept(
+          "Sent %,d record%s to %s.".formatted(sent, sent == 1 ? "" : "s", table.topic()));
       if (publisher.undecodable() > 0) {
         progress.accept(
             "The job will reject %,d of them to %s; `footfall compute` shows why."

@@ -149,7 +149,7 @@ public record Launch(
           "Pipeline '%s' last read the topic %s, and had features that this file lacks. To move it and keep its history, use `footfall upgrade`; for a pipeline of its own, SET another 'pipeline.name'."
               .formatted(definitions.pipeline(), topic));
     }
-    deployment.progress().accept("Going on from " + state.location());
+    deployment.progress().accept("Resuming from " + state.location());
     if (plan.changes().stream().anyMatch(change -> change.kind() != UpgradePlan.Kind.KEPT)) {
       onChanges.accept(plan);
     }

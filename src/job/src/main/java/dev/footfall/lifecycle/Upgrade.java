@@ -139,7 +139,7 @@ public final class Upgrade {
       job.get().cancel();
     }
     String state = deployment.latestState().orElseThrow();
-    progress.accept("Going on from " + state);
+    progress.accept("Resuming from " + state);
     return state;
   }
 
@@ -169,7 +169,7 @@ public final class Upgrade {
               .formatted(job.id(), cause));
     } catch (Exception rollbackFailure) {
       return new FootfallException(
-          "The upgrade failed: %s%nGoing back failed too: %s%nNo job runs, and nothing is lost. The state is in %s; `footfall upgrade` goes on from there."
+          "The upgrade failed: %s%nGoing back failed too: %s%nNo job runs, and nothing is lost. The state is in %s; `footfall upgrade` continues from there."
               .formatted(cause, Failures.cause(rollbackFailure), state.location()),
           rollbackFailure);
     }

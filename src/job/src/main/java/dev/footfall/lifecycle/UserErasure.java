@@ -145,7 +145,7 @@ public record UserErasure(Store store, List<String> users, Consumer<String> prog
     unsearched.forEach(
         (pipeline, reason) ->
             steps.add(
-                "  Mend what kept the views of the pipeline '%s' from being searched: %s"
+                "  Fix what kept the views of the pipeline '%s' from being searched: %s"
                     .formatted(pipeline, reason)));
     if (!steps.isEmpty()) {
       throw new FootfallException(

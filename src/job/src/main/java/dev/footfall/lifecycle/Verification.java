@@ -127,7 +127,7 @@ public final class Verification {
       progress.accept("Repaired.");
     } else if (job.isPresent()) {
       progress.accept(
-          "These still differ, so the job's state and the stored events disagree. `footfall upgrade --rebuild VIEW` fills a view anew.");
+          "These still differ, so the job's state and the stored events disagree. `footfall upgrade --rebuild VIEW` fills a view again.");
       onFindings.accept(remaining);
     }
   }

@@ -320,7 +320,7 @@ final class HistoryPlanner {
       return past;
     }
     options.requireLossAccepted(
-        "Retention has taken records of %s that the pipeline had not read, in the partitions %s. The features whose windows cover them will be incomplete. Raise the topic's retention."
+        "Kafka has deleted records of %s that the pipeline had not read, in the partitions %s. The features whose windows cover them will be incomplete. Raise the topic's retention."
             .formatted(table.topic(), unread));
     return past.with(
         Gap.ofRetention(origin, start, unread, topics.oldestTimes(table.topic()), readUntil(past)));

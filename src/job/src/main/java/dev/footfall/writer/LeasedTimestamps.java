@@ -121,7 +121,7 @@ final class LeasedTimestamps implements CellTimestamps, AutoCloseable {
       } while (!closing.await(interval, TimeUnit.MILLISECONDS));
       lease.update(held -> held.endedAt(last));
     } catch (InterruptedException | CancellationException e) {
-      LOG.debug("The lease was not released, and will lapse", e);
+      LOG.debug("The lease was not released, and will expire", e);
     } catch (RuntimeException e) {
       loss = e;
       if (closing.getCount() > 0) {

@@ -70,7 +70,10 @@ final class DeadLettersCommand implements Runnable {
       if (resend) {
         long sent = review.resend(this::wanted, counts::add);
         counts.lines(json).forEach(out()::println);
-        err().printf("Sent %,d records again to %s.%n", sent, review.table().topic());
+        err()
+            .printf(
+                "Sent %,d record%s again to %s.%n",
+                sent, sent == 1 ? "" : "s", review.table().topic());
       } else if (reason != null) {
         list(review.deadLetters());
       } else {

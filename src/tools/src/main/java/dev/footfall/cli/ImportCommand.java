@@ -108,7 +108,7 @@ final class ImportCommand implements Callable<Integer> {
       }
     } catch (IOException | UncheckedIOException e) {
       throw new FootfallException(
-          "Cannot write HFiles under %s (%s). Mend that setting, or leave --bulk out."
+          "Cannot write HFiles under %s (%s). Fix that setting, or leave --bulk out."
               .formatted(StoreSettings.STAGING.key(), e),
           e);
     }
@@ -149,6 +149,6 @@ final class ImportCommand implements Callable<Integer> {
     columns.change(List.of(), dropped);
     spec.commandLine()
         .getErr()
-        .println("Footfall no longer reads them. Their cells lapse with the table's TTL.");
+        .println("Footfall no longer reads them. Their cells expire with the table's TTL.");
   }
 }

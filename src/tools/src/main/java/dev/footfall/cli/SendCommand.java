@@ -27,7 +27,8 @@ final class SendCommand implements Runnable {
       names = "--input",
       required = true,
       paramLabel = "PATH",
-      description = "A JSON Lines or CSV file, which may be gzipped (.gz), or a folder of them.")
+      description =
+          "A JSON Lines, CSV or Parquet file, or a folder of them. Text files may be gzipped (.gz).")
   Path input;
 
   @Override

@@ -51,7 +51,7 @@ final class StopCommand implements Callable<Integer> {
               .getOut()
               .println(deployment.stop(job.get(), savepoint.stopping(drain)));
           err.println(
-              "Pipeline '" + name + "' has stopped. `footfall run` goes on from its savepoint.");
+              "Pipeline '" + name + "' has stopped. `footfall run` continues from its savepoint.");
         } else {
           err.println("Pipeline '" + name + "' is not running.");
           deployment.latestState().ifPresent(spec.commandLine().getOut()::println);

@@ -76,7 +76,7 @@ record KafkaChecks(Settings settings, Report report) {
                       && heartbeat.offset() >= 0
                       && heartbeat.offset() < earliest.getOrDefault(heartbeat.partition(), 0L))) {
         report.failure(
-            "Retention has taken records that the job had not read. Raise retention.ms, and go on with `footfall run --accept-loss`.");
+            "Kafka has deleted records that the job had not read. Raise retention.ms, and continue with `footfall run --accept-loss`.");
       }
       ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
       Config config =

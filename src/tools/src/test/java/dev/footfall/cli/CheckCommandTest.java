@@ -2,6 +2,7 @@ package dev.footfall.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.footfall.local.CommandResult;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
@@ -46,5 +47,25 @@ class CheckCommandTest {
                                  COUNT      >= AGO('2d', '1d')  up to 3 slices
             """);
     assertThat(err.toString()).startsWith("Warning: " + file + ":4: AVG of whole numbers");
+  }
+
+  @Test
+  void warnsOfAScoreThatANullInputWouldLose(@TempDir Path folder) throws Exception {
+    Files.copy(
+        Path.of("../sql/src/test/resources/models/forest.onnx"), folder.resolve("forest.onnx"));
+    Path file =
+        Files.writeString(
+            folder.resolve("features.sql"),
+            """
+            CREATE TABLE events (user_id STRING, event_type STRING, event_time TIMESTAMP_LTZ(3), a DOUBLE)
+            WITH ('connector' = 'footfall', 'topic' = 'shop', 'format' = 'json');
+            CREATE VIEW profile AS SELECT user_id, PREDICT('forest.onnx', SUM(a), MAX(a)) AS score
+            FROM events GROUP BY user_id;
+            """);
+
+    CommandResult check = CommandResult.of("check", "--sql=" + file);
+
+    assertThat(check.status()).isZero();
+    assertThat(check.err()).contains("stat:score", "sql/models/export.py");
   }
 }

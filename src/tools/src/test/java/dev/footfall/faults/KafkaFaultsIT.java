@@ -158,7 +158,7 @@ class KafkaFaultsIT {
           harness.pipeline.attempt("run", "--sql", harness.pipeline.sql.toString());
 
       assertThat(watched.status()).isEqualTo(1);
-      assertThat(watched.err()).contains("Retention has taken records", "--accept-loss");
+      assertThat(watched.err()).contains("Kafka has deleted records", "--accept-loss");
       harness.run("--fresh");
       FaultHarness.waitFor("the history")
           .until(() -> !harness.pipeline.run("status").out().contains("filling"));

@@ -333,7 +333,7 @@ public final class ProfileRows {
 
   private String damage(Result row, int index, ValueType type) {
     return String.format(
-        "Cell %s of row %s in %s is not a %s. Something else wrote it. Mend it with"
+        "Cell %s of row %s in %s is not a %s. Something else wrote it. Repair it with"
             + " `footfall verify --all --repair`, or if it is imported, import it again.",
         names.get(index), Bytes.toStringBinary(row.getRow()), view.name(), type);
   }

@@ -90,7 +90,7 @@ public final class BulkTable implements AutoCloseable {
       return new Path(folder, UUID.randomUUID().toString()).toString();
     } catch (IOException | IllegalArgumentException e) {
       throw new FootfallException(
-          "Cannot write to %s (%s). Mend that, or change %s."
+          "Cannot write to %s (%s). Fix that, or change %s."
               .formatted(
                   root, ExceptionUtils.getRootCause(e).getMessage(), StoreSettings.STAGING.key()),
           e);

@@ -101,9 +101,9 @@ final class TopicGuard implements AutoCloseable {
             .allMatch(entry -> entry.getValue() < Offsets.at(earliest, entry.getKey().partition()));
     if (deleted && skipTo(earliest)) {
       return new RecordsSkippedException(
-          "Retention has taken "
+          "Kafka has deleted "
               + positions
-              + ", which the pipeline can do without. The job goes on from the oldest record.");
+              + ", which the pipeline can do without. The job continues from the oldest record.");
     }
     return new SuppressRestartsException(
         new FootfallException(
@@ -111,8 +111,8 @@ final class TopicGuard implements AutoCloseable {
                 + positions
                 + ", where the job must go on. "
                 + (deleted
-                    ? "Retention has taken unread records. Raise the topic's retention, and go on without them by `footfall run --accept-loss`."
-                    : "The topic has lost its newest records, or was made anew. Use `footfall run`."),
+                    ? "Kafka has deleted unread records. Raise the topic's retention, and continue without them with `footfall run --accept-loss`."
+                    : "The topic has lost its newest records, or was recreated. Use `footfall run`."),
             cause));
   }
 
@@ -133,7 +133,7 @@ final class TopicGuard implements AutoCloseable {
           new FootfallException(
               "The topic "
                   + topic
-                  + " was made anew, so the job's offsets mean nothing in it. `footfall run` goes on from its first record, and keeps the pipeline's state and history."));
+                  + " was recreated, so the job's offsets mean nothing in it. `footfall run` continues from its first record, and keeps the pipeline's state and history."));
     }
   }
 

@@ -1,4 +1,4 @@
-package dev.footfall.client;
+package dev.footfall.store;
 
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -9,8 +9,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * Caches one value, and reloads it in the background when a caller finds that it has aged. It is
  * safe for use by many threads, and runs one load at a time.
- *
- * <p>This class is internal to Footfall, and is not part of the client's API.
  */
 public final class Recent<T> {
   private record Loaded<T>(CompletableFuture<T> value, long began) {}
