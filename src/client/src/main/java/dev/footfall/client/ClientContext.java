@@ -4,7 +4,7 @@ import dev.footfall.FootfallException;
 import dev.footfall.UnavailableException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.Limits;
-import dev.footfall.store.Recent;
+import dev.footfall.store.RefreshingValue;
 import dev.footfall.store.Store;
 import dev.footfall.store.event.EventReader;
 import dev.footfall.store.hbase.Deadline;
@@ -40,10 +40,10 @@ final class ClientContext implements AutoCloseable {
   private final Store store;
   private final Duration timeout;
   private final long staleAfter;
-  private final Map<String, Recent<ViewSnapshot>> views = new ConcurrentHashMap<>();
+  private final Map<String, RefreshingValue<ViewSnapshot>> views = new ConcurrentHashMap<>();
   private final ExecutorService loaders = Executors.newCachedThreadPool(threads());
   private final ExecutorService workers = Executors.newFixedThreadPool(MAX_THREADS, threads());
-  private final Recent<ZoneId> zone;
+  private final RefreshingValue<ZoneId> zone;
   private final EventReader events;
 
   ClientContext(Settings settings) {
@@ -51,7 +51,9 @@ final class ClientContext implements AutoCloseable {
     staleAfter = settings.get(StoreSettings.STALE_AFTER).toMillis();
     store = Store.open(settings);
     events = store.uncheckedEvents();
-    zone = new Recent<>(store.catalog()::zone, Duration.ofMinutes(1), Duration.ofHours(1), loaders);
+    zone =
+        new RefreshingValue<>(
+            store.catalog()::zone, Duration.ofMinutes(1), Duration.ofHours(1), loaders);
   }
 
   static String checkKey(String text) {
@@ -100,11 +102,12 @@ final class ClientContext implements AutoCloseable {
    * out not to exist is removed from the cache.
    */
   CompletableFuture<ViewSnapshot> view(String name) {
-    Recent<ViewSnapshot> view = views.get(name);
+    RefreshingValue<ViewSnapshot> view = views.get(name);
     return (view != null
             ? view
             : views.computeIfAbsent(
-                name, unused -> new Recent<>(() -> load(name), REFRESH_AFTER, MAX_AGE, loaders)))
+                name,
+                unused -> new RefreshingValue<>(() -> load(name), REFRESH_AFTER, MAX_AGE, loaders)))
         .get();
   }
 
@@ -133,7 +136,7 @@ final class ClientContext implements AutoCloseable {
   private ViewSnapshot load(String name) {
     try {
       return store.snapshot(
-          name.isEmpty() ? store.catalog().usualView() : store.catalog().view(name));
+          name.isEmpty() ? store.catalog().defaultView() : store.catalog().view(name));
     } catch (FootfallException e) {
       if (!(e instanceof UnavailableException)) {
         views.remove(name);

@@ -45,7 +45,7 @@ public final class ProfileRow {
 
   /** Returns the time as of which the values were computed, or empty if the key has no row. */
   public Optional<Instant> asOf() {
-    return !found.hasRow() || found.profile().asOf() == ProfileLookup.NO_INSTANT
+    return !found.hasRow() || found.profile().asOf() == ProfileLookup.NO_AS_OF
         ? Optional.empty()
         : Optional.of(Instant.ofEpochMilli(found.profile().asOf()));
   }

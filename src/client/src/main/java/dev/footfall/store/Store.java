@@ -155,8 +155,8 @@ public final class Store implements AutoCloseable {
   }
 
   /** Returns the TTL that the table of stored events has, which may differ from the setting. */
-  public Duration eventLifetime() {
-    return lifetime(names.events());
+  public Duration eventTtl() {
+    return ttl(names.events());
   }
 
   // Any table
@@ -165,7 +165,7 @@ public final class Store implements AutoCloseable {
     return connection;
   }
 
-  public HBaseCalls replies() {
+  public HBaseCalls calls() {
     return calls;
   }
 
@@ -178,7 +178,7 @@ public final class Store implements AutoCloseable {
   }
 
   /** Returns the shortest TTL among a table's column families. */
-  public Duration lifetime(TableName name) {
+  public Duration ttl(TableName name) {
     TableDescriptor table =
         calls.await(connection.getAdmin().getDescriptor(name), "check table " + name);
     return Duration.ofSeconds(

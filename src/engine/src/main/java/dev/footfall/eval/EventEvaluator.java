@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class EventEvaluator {
   /** The outcome of evaluating a record. */
-  public sealed interface Verdict {}
+  public sealed interface Outcome {}
 
   /**
    * An accepted event. Its array has the input for each view, or null for a view that the event
@@ -32,11 +32,11 @@ public final class EventEvaluator {
    */
   @SuppressWarnings("ArrayRecordComponent")
   public record Accepted(
-      EventRow row, @Nullable AggregateInput[] contributions, @Nullable Rejection leftOut)
-      implements Verdict {}
+      EventRow row, @Nullable AggregateInput[] viewInputs, @Nullable Rejection leftOut)
+      implements Outcome {}
 
   /** A rejected record, which enters no view. */
-  public record Rejected(Rejection rejection) implements Verdict {}
+  public record Rejected(Rejection rejection) implements Outcome {}
 
   private final List<View> views;
   private final EventDecoder decoder;
@@ -48,12 +48,12 @@ public final class EventEvaluator {
     projections = views.stream().map(view -> new Projection(view, userCode)).toList();
   }
 
-  public Verdict admit(RawRecord record, long arrival) {
+  public Outcome evaluate(RawRecord record, long arrival) {
     return project(decoder.decode(record, arrival));
   }
 
   /** Projects a row of the same table, such as a stored event's. */
-  public Verdict project(Decoded decoded) {
+  public Outcome project(Decoded decoded) {
     if (!(decoded instanceof EventRow row)) {
       return new Rejected((Rejection) decoded);
     }

@@ -52,7 +52,7 @@ public record Definitions(
         models,
         warnings,
         Map.of(),
-        StateNames.beginning(events, Map.of()));
+        StateNames.initial(events, Map.of()));
   }
 
   /**

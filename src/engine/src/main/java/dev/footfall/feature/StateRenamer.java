@@ -27,7 +27,7 @@ final class StateRenamer {
   /** Returns the definitions with the fingerprints that they have in this pipeline. */
   Definitions apply(Definitions definitions) {
     Map<String, String> current =
-        StateNames.beginning(definitions.events(), definitions.functions()).baseline();
+        StateNames.initial(definitions.events(), definitions.functions()).baseline();
     Map<String, String> first = new TreeMap<>(current);
     first.putAll(names.baseline());
     Map<String, String> changed = new TreeMap<>(current);

@@ -14,7 +14,7 @@ import java.util.List;
  * they are inside its quotes. An instance is for one thread.
  */
 public final class CsvDialect {
-  public static final int MOST_CELLS = 16_384;
+  public static final int MAX_CELLS = 16_384;
 
   private static final char QUOTE = '"';
 
@@ -47,7 +47,7 @@ public final class CsvDialect {
     settings.setCommentProcessingEnabled(false);
     settings.setReadInputOnSeparateThread(false);
     settings.setMaxCharsPerColumn(-1);
-    settings.setMaxColumns(MOST_CELLS + 1);
+    settings.setMaxColumns(MAX_CELLS + 1);
     settings.setNullValue("");
     settings.setEmptyValue("");
     return settings;
@@ -59,8 +59,7 @@ public final class CsvDialect {
 
   /** Returns the cells of one row, whose quotes must be closed. */
   public List<String> split(String row) {
-    if (row.length() >= MOST_CELLS
-        && row.chars().filter(c -> c == delimiter).count() >= MOST_CELLS) {
+    if (row.length() >= MAX_CELLS && row.chars().filter(c -> c == delimiter).count() >= MAX_CELLS) {
       requireFewCells(row);
     }
     if (row.indexOf(QUOTE) >= 0) {
@@ -127,8 +126,8 @@ public final class CsvDialect {
       inside ^= row.charAt(i) == QUOTE;
       cells += !inside && row.charAt(i) == delimiter ? 1 : 0;
     }
-    if (cells > MOST_CELLS) {
-      throw new BadRecord(Reason.TOO_LARGE, "the row has more than " + MOST_CELLS + " cells");
+    if (cells > MAX_CELLS) {
+      throw new BadRecord(Reason.TOO_LARGE, "the row has more than " + MAX_CELLS + " cells");
     }
   }
 }

@@ -14,5 +14,5 @@ public interface KeyGroupLayout {
   List<String> anchors();
 
   /** Returns the index in {@link #anchors} of the key's group. */
-  int of(String key);
+  int indexOf(String key);
 }

@@ -33,7 +33,7 @@ final class MemoryPages implements PageStore, KeyGroupLayout {
   }
 
   @Override
-  public int of(String key) {
+  public int indexOf(String key) {
     return 0;
   }
 }

@@ -68,7 +68,7 @@ final class RowEmitter {
   }
 
   void writeDeletion(String key) {
-    output.write(Profile.gone(ViewKey.split(key, keyColumns)), 0);
+    output.write(Profile.deletion(ViewKey.split(key, keyColumns)), 0);
   }
 
   void write(KeyState state, long wall) {

@@ -73,7 +73,7 @@ final class Timers {
       return;
     }
     cancel(state);
-    KeyGroup keyGroup = keyGroups.get(layout.of(state.key()));
+    KeyGroup keyGroup = keyGroups.get(layout.indexOf(state.key()));
     state.due = due;
     state.timer = keyGroup.serial++;
     writer.find(keyGroup, 0, name(state));
@@ -86,7 +86,7 @@ final class Timers {
     if (state.timer == KeyState.NO_TIMER) {
       return;
     }
-    KeyGroup keyGroup = keyGroups.get(layout.of(state.key()));
+    KeyGroup keyGroup = keyGroups.get(layout.indexOf(state.key()));
     if (writer.find(keyGroup, 0, name(state)) == null) {
       throw new IllegalStateException("Window state lacks the timer of a key");
     }

@@ -148,7 +148,7 @@ public final class ViewWindows {
   }
 
   /** Makes sure that the next key scan visits the key, even if it has no state. */
-  public void include(String key) {
+  public void includeInNextScan(String key) {
     if (settler.clock == Long.MIN_VALUE) {
       return;
     }
@@ -162,7 +162,7 @@ public final class ViewWindows {
   }
 
   /** Deletes the row that an earlier job wrote for the key, if the key has no state. */
-  public void disown(String key) {
+  public void deleteRowIfStateless(String key) {
     KeyState state = open(key);
     if (state.isNew()) {
       rows.writeDeletion(key);
@@ -273,7 +273,7 @@ public final class ViewWindows {
    *
    * @param everyRow whether to rewrite also the rows that this attempt has not yet written in full
    */
-  public KeyScan sweep(boolean everyRow) {
+  public KeyScan scanAndRefresh(boolean everyRow) {
     return new KeyScan(
         timers,
         key -> {

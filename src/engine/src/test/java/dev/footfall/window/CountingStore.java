@@ -53,7 +53,7 @@ public final class CountingStore implements PageStore, KeyGroupLayout {
   }
 
   @Override
-  public int of(String key) {
+  public int indexOf(String key) {
     return (key.hashCode() + 1) & 1;
   }
 }

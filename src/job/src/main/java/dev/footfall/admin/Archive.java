@@ -57,7 +57,7 @@ public final class Archive {
    * The numbers of profiles and events that {@link #copy} archived, and of the rows that it skipped
    * because they were already archived under that date.
    */
-  public record Copied(long profiles, long events, long kept) {}
+  public record Copied(long profiles, long events, long alreadyArchived) {}
 
   private final Store store;
   private final EventReader reader;
@@ -82,7 +82,7 @@ public final class Archive {
                 TableLayout.eventArchive(store.names().eventArchive(), store.settings())));
     String schema = DigestUtils.sha256Hex(view.toString()).substring(0, 16);
     store.meta().write(SCHEMAS, schema, view);
-    int userColumn = store.catalog().claims().on(view.name()).get(0).userColumn();
+    int userColumn = store.catalog().ownership().on(view.name()).get(0).userColumn();
     store.meta().write(ARCHIVES, view.name(), userColumn);
     ProfileRows rows = new ProfileRows(view, List.of(), Map.of(), false);
     AsyncTable<?> archive = store.connection().getTable(table);
@@ -96,8 +96,8 @@ public final class Archive {
                     profile.key().stream(),
                     Stream.of(DateTimeFormatter.BASIC_ISO_DATE.format(date)))
                 .toList();
-        if (store.replies().await(archive.exists(new Get(ProfileKeys.row(key))), "read " + table)) {
-          copied = new Copied(copied.profiles(), copied.events(), copied.kept() + 1);
+        if (store.calls().await(archive.exists(new Get(ProfileKeys.row(key))), "read " + table)) {
+          copied = new Copied(copied.profiles(), copied.events(), copied.alreadyArchived() + 1);
           continue;
         }
         long events =
@@ -108,11 +108,12 @@ public final class Archive {
             rows.encode(new Profile(key, profile.asOf(), profile.values(), null))
                 .toPut(HConstants.LATEST_TIMESTAMP);
         store
-            .replies()
+            .calls()
             .await(
                 archive.put(row.addColumn(SCHEMA.family, SCHEMA.qualifier, Bytes.toBytes(schema))),
                 "write to " + table);
-        copied = new Copied(copied.profiles() + 1, copied.events() + events, copied.kept());
+        copied =
+            new Copied(copied.profiles() + 1, copied.events() + events, copied.alreadyArchived());
       }
     }
     return copied;
@@ -236,9 +237,7 @@ public final class Archive {
                       row.key(), withUndeclared ? row.event() : row.event().declaredOnly(), packed)
                   .toPut(HConstants.LATEST_TIMESTAMP));
         }
-        store
-            .replies()
-            .await(store.connection().getTable(table).putAll(copies), "write to " + table);
+        store.calls().await(store.connection().getTable(table).putAll(copies), "write to " + table);
         count += copies.size();
       }
     }

@@ -125,6 +125,6 @@ public final class ImportedColumns {
   }
 
   private List<ColumnOwnership> owners() {
-    return store.catalog().installed() ? store.catalog().claims().on(view) : List.of();
+    return store.catalog().installed() ? store.catalog().ownership().on(view) : List.of();
   }
 }

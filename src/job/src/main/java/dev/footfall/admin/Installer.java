@@ -99,7 +99,7 @@ public final class Installer {
             .collect(Collectors.toSet());
     tables.stream().filter(table -> !missing.contains(table)).forEach(creator::check);
     if (!missing.contains(TableLayout.meta(names.meta())) && catalog.installed()) {
-      OwnershipRecorder.check(catalog.claims().without(leaving), definitions, newTables);
+      OwnershipRecorder.check(catalog.ownership().without(leaving), definitions, newTables);
     }
     creator.create(missing);
     missing.forEach(creator::check);
@@ -112,7 +112,7 @@ public final class Installer {
   public void release(StoredPipeline pipeline) {
     ownership.release(
         pipeline.name(),
-        pipeline.outline().views().stream().map(Manifest.ViewManifest::name).toList());
+        pipeline.manifest().views().stream().map(Manifest.ViewManifest::name).toList());
   }
 
   /** Deletes the pipeline's manifest and column ownership from the meta table. */

@@ -49,7 +49,7 @@ final class RemnantRows {
     this.user = user;
     this.remnant = remnant;
     erasures = store.erasures().read(Erasures.NONE);
-    owners = store.catalog().claims().on(remnant.view());
+    owners = store.catalog().ownership().on(remnant.view());
   }
 
   void delete() {

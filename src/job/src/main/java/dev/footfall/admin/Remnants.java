@@ -69,7 +69,7 @@ public final class Remnants {
         .filter(
             pipeline ->
                 !Collections.disjoint(
-                        pipeline.outline().measures(remnant.view()), remnant.measures())
+                        pipeline.manifest().measures(remnant.view()), remnant.measures())
                     || catalog.readiness(remnant.pipeline(), remnant.view()).values().stream()
                         .anyMatch(Readiness::filling))
         .isPresent();

@@ -50,7 +50,7 @@ final class RowDeleter {
     AsyncTable<?> table = store.connection().getTable(name);
     for (int from = 0; from < deletes.size(); from += BATCH_ROWS) {
       List<Delete> batch = deletes.subList(from, Math.min(deletes.size(), from + BATCH_ROWS));
-      store.replies().await(table.deleteAll(batch), "delete from " + name);
+      store.calls().await(table.deleteAll(batch), "delete from " + name);
     }
     return deletes.size();
   }

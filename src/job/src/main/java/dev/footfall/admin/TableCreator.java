@@ -28,7 +28,7 @@ final class TableCreator {
   TableCreator(Store store) {
     namespace = store.names().namespace();
     admin = store.connection().getAdmin();
-    calls = store.replies();
+    calls = store.calls();
   }
 
   /** Creates the tables that are missing, and then checks all of them. */

@@ -45,7 +45,7 @@ public final class TableHealth {
    * differ from the recommended ones. The regions are in key order.
    */
   public record Table(
-      String name, List<String> faults, List<String> departures, List<Region> regions) {}
+      String name, List<String> faults, List<String> deviations, List<Region> regions) {}
 
   private final Store store;
   private final AsyncAdmin admin;
@@ -126,6 +126,6 @@ public final class TableHealth {
   }
 
   private <T> T await(CompletableFuture<T> call) {
-    return store.replies().await(call, "ask HBase of its state");
+    return store.calls().await(call, "ask HBase of its state");
   }
 }

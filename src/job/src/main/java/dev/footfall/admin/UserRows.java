@@ -68,7 +68,7 @@ public final class UserRows {
     Set<Aliases.Key> keys = new HashSet<>(otherKeys);
     store
         .catalog()
-        .claims()
+        .ownership()
         .claims()
         .forEach(owner -> keys.add(new Aliases.Key(owner.view().name(), owner.userColumn(), user)));
     new Archive(store)
@@ -85,7 +85,7 @@ public final class UserRows {
     indexRows(
             events().stream(),
             store.catalog().pipelines().stream()
-                .map(pipeline -> ZoneId.of(pipeline.outline().zone()))
+                .map(pipeline -> ZoneId.of(pipeline.manifest().zone()))
                 .toList())
         .forEach(new IndexTable(store)::add);
     return new Deleted(profiles, events, archived);

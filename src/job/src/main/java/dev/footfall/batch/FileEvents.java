@@ -5,7 +5,7 @@ import dev.footfall.eval.EventEvaluator;
 import dev.footfall.event.DuplicateRule;
 import dev.footfall.event.RawRecord;
 import dev.footfall.feature.Definitions;
-import dev.footfall.file.EventFiles;
+import dev.footfall.file.RecordFiles;
 import dev.footfall.pipeline.runtime.BatchCounts;
 import dev.footfall.pipeline.runtime.Redactor;
 import dev.footfall.pipeline.source.SourceRecord;
@@ -43,7 +43,7 @@ public final class FileEvents {
 
   /** Throws if a file is missing or lacks a declared column, and otherwise returns any warnings. */
   public static List<String> check(Path input, EventTable table) {
-    return EventFiles.check(input, table);
+    return RecordFiles.check(input, table);
   }
 
   /**
@@ -136,7 +136,7 @@ public final class FileEvents {
                 getRuntimeContext().getUserCodeClassLoader());
       }
       long order = ((long) file << ROW_BITS) + row;
-      EventEvaluator.Verdict verdict = evaluator.admit(record, received.arrival());
+      EventEvaluator.Outcome verdict = evaluator.evaluate(record, received.arrival());
       if (verdict instanceof EventEvaluator.Accepted event) {
         counts.accepted();
         counts.leftOut(event, () -> String.valueOf(record.origin()));

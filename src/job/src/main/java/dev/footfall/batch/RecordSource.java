@@ -2,8 +2,8 @@ package dev.footfall.batch;
 
 import dev.footfall.FootfallException;
 import dev.footfall.event.Position;
-import dev.footfall.file.EventFiles;
 import dev.footfall.file.InputFile;
+import dev.footfall.file.RecordFiles;
 import dev.footfall.pipeline.source.SourceRecord;
 import dev.footfall.schema.EventTable;
 import java.io.IOException;
@@ -32,7 +32,7 @@ public final class RecordSource {
   public static DataStream<SourceRecord> inOrder(
       StreamExecutionEnvironment environment, Path input, EventTable table) {
     String path = input.toString();
-    return add(environment, 1, split -> numbered(EventFiles.open(Path.of(path), table), split));
+    return add(environment, 1, split -> numbered(RecordFiles.open(Path.of(path), table), split));
   }
 
   /**
@@ -43,7 +43,7 @@ public final class RecordSource {
     return add(
         environment,
         input.fileCount,
-        split -> numbered(EventFiles.open(input.file(split), input.table(split)), split));
+        split -> numbered(RecordFiles.open(input.file(split), input.table(split)), split));
   }
 
   private static DataStream<SourceRecord> add(
@@ -58,7 +58,7 @@ public final class RecordSource {
         SourceRecord.TYPE);
   }
 
-  private static CloseableIterator<SourceRecord> numbered(EventFiles records, int partition) {
+  private static CloseableIterator<SourceRecord> numbered(RecordFiles records, int partition) {
     return new CloseableIterator<>() {
       private long offset;
 
@@ -96,7 +96,7 @@ public final class RecordSource {
     }
 
     EventTable table(int file) throws IOException {
-      return EventFiles.losslessTable(file(file), table);
+      return RecordFiles.losslessTable(file(file), table);
     }
 
     private InputFile file(int index) {

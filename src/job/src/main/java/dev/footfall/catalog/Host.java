@@ -72,7 +72,7 @@ final class Host implements AutoCloseable {
    */
   Optional<StoredPipeline> find() {
     return withPlainErrors(
-        () -> chosen == null ? catalog().usualPipeline() : catalog().pipeline(chosen));
+        () -> chosen == null ? catalog().defaultPipeline() : catalog().pipeline(chosen));
   }
 
   StoredPipeline pipeline() {
@@ -109,7 +109,7 @@ final class Host implements AutoCloseable {
    * if the file exists there, and is otherwise taken from the host pipeline's models.
    */
   Definitions compileNew(AdHocView view) {
-    Map<String, String> ofPipeline = pipeline().outline().models();
+    Map<String, String> ofPipeline = pipeline().manifest().models();
     ModelSource models =
         path ->
             ofPipeline.containsKey(path) && !Files.exists(Path.of(path))

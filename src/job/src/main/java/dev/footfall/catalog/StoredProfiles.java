@@ -146,7 +146,7 @@ record StoredProfiles(ViewSchema view, Mode mode) implements StoredRows {
     @Nullable Object[] values = Rows.values(view, row.profile(), 1 + extra);
     long asOf = row.profile().asOf();
     values[values.length - 1 - extra] =
-        asOf == ProfileLookup.NO_INSTANT ? null : Instant.ofEpochMilli(asOf);
+        asOf == ProfileLookup.NO_AS_OF ? null : Instant.ofEpochMilli(asOf);
     return values;
   }
 }

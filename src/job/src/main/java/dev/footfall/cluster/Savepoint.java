@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  *     savepoint
  */
 public record Savepoint(
-    String location, Manifest outline, int parallelism, @Nullable FillState state) {
+    String location, Manifest manifest, int parallelism, @Nullable FillState state) {
   private static final String METADATA = "_metadata";
   private static final String MANIFEST = "footfall-manifest.json";
 
@@ -73,7 +73,7 @@ public record Savepoint(
     try (DataInputStream in = new DataInputStream(file.getFileSystem().open(file))) {
       for (OperatorState operator : parse(in, file).getOperatorStates()) {
         FillState state = state(operator);
-        Manifest manifest = state.outline();
+        Manifest manifest = state.manifest();
         if (manifest != null) {
           return new Savepoint(location, manifest, operator.getParallelism(), state);
         }
@@ -107,7 +107,7 @@ public record Savepoint(
   public void writeManifest(String job) throws IOException {
     ObjectMapper json = new ObjectMapper();
     ObjectNode root = json.createObjectNode().put("job", job).put("parallelism", parallelism);
-    root.setAll(json.<ObjectNode>valueToTree(outline));
+    root.setAll(json.<ObjectNode>valueToTree(manifest));
     ArrayNode tables = root.putArray("tables");
     Optional.ofNullable(state)
         .flatMap(saved -> saved.history().current())
@@ -116,7 +116,7 @@ public record Savepoint(
                 tables
                     .addObject()
                     .put("topic", stream.topic())
-                    .putPOJO("reading", stream.reading())
+                    .putPOJO("reading", stream.parsingRules())
                     .putPOJO("offsets", Objects.requireNonNull(state).offsets()));
     Path file = new Path(location, MANIFEST);
     try (OutputStream out = file.getFileSystem().create(file, FileSystem.WriteMode.OVERWRITE)) {

@@ -93,7 +93,7 @@ public final class Eraser {
         tables.add(search.table());
       } catch (FootfallException failure) {
         unsearched.put(pipeline.name(), String.valueOf(failure.getMessage()));
-        DefinitionCompiler.eventTable(pipeline.outline())
+        DefinitionCompiler.eventTable(pipeline.manifest())
             .ifPresent(
                 table -> {
                   tables.add(table);
@@ -198,7 +198,7 @@ public final class Eraser {
     pipelines.forEach(
         it -> add.accept(it.table().topic(), it.table().identifier(EventTable.USER_ID)));
     for (StoredStream stream : store.catalog().histories().streams()) {
-      ParsingRules rules = stream.reading();
+      ParsingRules rules = stream.parsingRules();
       if (rules != null) {
         add.accept(stream.topic(), rules.user());
       }

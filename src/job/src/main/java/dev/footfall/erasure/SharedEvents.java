@@ -108,7 +108,7 @@ final class SharedEvents {
     try {
       RowMutations both = RowMutations.of(rest.isEmpty() ? List.of(put) : List.of(put, rest));
       store
-          .replies()
+          .calls()
           .await(
               store.connection().getTable(change.table()).mutateRow(both),
               "write to " + change.table());

@@ -31,7 +31,7 @@ final class TypedIds {
     tables.forEach(
         table -> types.add(table.columns().get(table.indexOf(EventTable.USER_ID)).type()));
     store.catalog().histories().streams().stream()
-        .flatMap(stream -> Stream.ofNullable(stream.reading()))
+        .flatMap(stream -> Stream.ofNullable(stream.parsingRules()))
         .flatMap(rules -> rules.fields().stream())
         .filter(field -> field.name().equals(EventTable.USER_ID))
         .forEach(field -> types.add(field.type()));

@@ -56,7 +56,7 @@ final class UserSearch {
    */
   UserSearch(Store store, StoredPipeline pipeline) {
     this.store = store;
-    definitions = DefinitionCompiler.compile(pipeline.outline(), store.catalog().models()::read);
+    definitions = DefinitionCompiler.compile(pipeline.manifest(), store.catalog().models()::read);
     table = definitions.events();
     history = store.catalog().historyOf(pipeline);
     userCode = Thread.currentThread().getContextClassLoader();
@@ -89,7 +89,7 @@ final class UserSearch {
     Set<UserField> fields = new HashSet<>(ownFields);
     for (StoredStream stream : history.streams()) {
       ownFields.forEach(field -> fields.add(field.in(stream.topic())));
-      ParsingRules rules = stream.reading();
+      ParsingRules rules = stream.parsingRules();
       if (rules != null) {
         fields.addAll(rules.userFields(stream.topic()));
       }
@@ -169,8 +169,7 @@ final class UserSearch {
    * event has expired.
    */
   long expiredUntil() {
-    return Completeness.ofExpiry(history, HistoryExtent.all(history), store.eventLifetime())
-        .expired();
+    return Completeness.ofExpiry(history, HistoryExtent.all(history), store.eventTtl()).expired();
   }
 
   /**

@@ -58,13 +58,13 @@ final class CsvFile implements FileRecords {
     }
     Rejection fault = row.fault() != null ? row.fault() : checkCells(row.cells());
     if (fault != null) {
-      return row.line().record().marked(fault);
+      return row.line().record().markedRejected(fault);
     }
     StringBuilder record = new StringBuilder(row.line().bytes().length());
     for (int i = 0; i < order.size(); i++) {
       output.append(record, row.cells().get(order.get(i)), i == 0);
     }
-    return row.line().with(record.toString()).record().named(outputNames);
+    return row.line().with(record.toString()).record().withColumns(outputNames);
   }
 
   @Override

@@ -76,7 +76,7 @@ record CsvLayout(CsvDialect dialect, @Nullable CsvHeader header, int maxCells) {
         .max(
             Comparator.<Integer>comparingInt(width -> Collections.frequency(widths, width))
                 .thenComparing(Comparator.reverseOrder()))
-        .orElse(CsvDialect.MOST_CELLS);
+        .orElse(CsvDialect.MAX_CELLS);
   }
 
   /**

@@ -28,7 +28,7 @@ record Line(String file, long number, String bytes) {
 
   RawRecord record() {
     RawRecord record = new RawRecord(bytes.getBytes(ISO_8859_1), file + ":" + number, null);
-    return oversized() ? record.marked(Limits.OVERSIZED) : record;
+    return oversized() ? record.markedRejected(Limits.OVERSIZED) : record;
   }
 
   static String text(String bytes) {

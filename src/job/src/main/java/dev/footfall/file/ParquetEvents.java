@@ -106,7 +106,7 @@ final class ParquetEvents implements FileRecords {
       }
       return record(cells, row.location());
     } catch (BadRecord e) {
-      return record(cells, row.location()).marked(e.in(EventTable.EVENT_TIME).rejection());
+      return record(cells, row.location()).markedRejected(e.in(EventTable.EVENT_TIME).rejection());
     }
   }
 
@@ -124,7 +124,7 @@ final class ParquetEvents implements FileRecords {
     boolean json = table.format() == EventTable.Format.JSON;
     byte[] bytes = (json ? json(cells) : csv(cells)).getBytes(UTF_8);
     RawRecord record = new RawRecord(bytes, origin, null, null, json ? null : csvNames);
-    return bytes.length > Limits.RECORD_BYTES ? record.marked(Limits.OVERSIZED) : record;
+    return bytes.length > Limits.RECORD_BYTES ? record.markedRejected(Limits.OVERSIZED) : record;
   }
 
   private static String json(Map<String, Cell> cells) {

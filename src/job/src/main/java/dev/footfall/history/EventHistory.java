@@ -89,7 +89,7 @@ public final class EventHistory {
         new StoredDuplicates(
             history
                 .current()
-                .map(StoredStream::reading)
+                .map(StoredStream::parsingRules)
                 .filter(rules -> rules.id().equals(id))
                 .map(rules -> new DuplicateRule(rules.duplicateMillis()))
                 .orElseGet(() -> DuplicateRule.of(table, store.settings())),
@@ -101,7 +101,7 @@ public final class EventHistory {
                     stream.backfilled()
                         || history.segments().stream()
                             .anyMatch(segment -> segment.stream() == stream.id()))
-            .map(StoredStream::reading)
+            .map(StoredStream::parsingRules)
             .filter(Objects::nonNull)
             .anyMatch(rules -> !StoredDecoder.readSameTimes(rules.over("", rules.fields()), table));
   }
@@ -171,7 +171,7 @@ public final class EventHistory {
             return part.contains(stream, position) && history.includes(stream, position);
           }
         };
-    return Runs.of(rows, StoredEvent::sharesInstant, Integer.MAX_VALUE)
+    return Runs.of(rows, StoredEvent::hasSameUserAndTime, Integer.MAX_VALUE)
         .mapMulti(
             (instant, out) ->
                 EventCopies.distinct(instant, selection).forEach(copy -> reread(copy, out)));
@@ -223,7 +223,7 @@ public final class EventHistory {
         .computeIfAbsent(
             schema,
             unused -> {
-              ParsingRules rules = stream.reading();
+              ParsingRules rules = stream.parsingRules();
               EventTable storedTable =
                   rules == null
                       ? new EventTable(

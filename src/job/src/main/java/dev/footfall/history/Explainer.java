@@ -152,7 +152,7 @@ public final class Explainer {
 
   private @Nullable AggregateInput inputOf(EventEvaluator evaluator, @Nullable EventRow row) {
     return row != null && evaluator.project(row) instanceof EventEvaluator.Accepted accepted
-        ? accepted.contributions()[definitions.views().indexOf(view)]
+        ? accepted.viewInputs()[definitions.views().indexOf(view)]
         : null;
   }
 

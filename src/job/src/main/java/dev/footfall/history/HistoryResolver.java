@@ -51,14 +51,14 @@ public final class HistoryResolver {
   /** Returns the stored events that the pipeline would count if it were started now. */
   public History forReading(String pipeline) {
     History own = own(pipeline);
-    History base = reads(own) ? own : neighbour().orElse(History.empty(pipeline));
+    History base = reads(own) ? own : furthestOnTopic().orElse(History.empty(pipeline));
     // A job that is reading its topic again has replaced the stored events only up to the
     // offsets in its heartbeats. Beyond those offsets, the older rows still count.
     History history =
-        withLoads(
+        withBackfills(
             base.reaching(
                 Offsets.of(store.catalog().heartbeats(base.pipeline())), Segment.End.UNKNOWN));
-    return isReadAnew(history) ? withCorrections(history, event -> {}) : history;
+    return hasNewParsingRules(history) ? withCorrections(history, event -> {}) : history;
   }
 
   /** Returns the pipeline's own history, which is empty if the pipeline has stored no events. */
@@ -79,7 +79,7 @@ public final class HistoryResolver {
    * Returns the history of a pipeline that stores the same topic under the same {@code user_id}. If
    * there are several, it picks the one that has read furthest.
    */
-  public Optional<History> neighbour() {
+  public Optional<History> furthestOnTopic() {
     if (!store.catalog().installed()) {
       return Optional.empty();
     }
@@ -88,7 +88,7 @@ public final class HistoryResolver {
             .filter(
                 stored ->
                     stored.guest() == null
-                        && stored.outline().topic().equals(table.topic())
+                        && stored.manifest().topic().equals(table.topic())
                         && histories.recorded(stored.name()).isEmpty())
             .map(this::ofLayout1);
     return Stream.concat(histories.recorded().stream(), unrecorded)
@@ -118,7 +118,7 @@ public final class HistoryResolver {
    * different {@code user_id} is dropped if the same source has been loaded again under the current
    * one.
    */
-  public History withLoads(History history) {
+  public History withBackfills(History history) {
     List<StoredStream> usable =
         Stream.concat(history.streams().stream().map(StoredStream::topic), Stream.of(table.topic()))
             .distinct()
@@ -144,10 +144,10 @@ public final class HistoryResolver {
    * Whether the history has stored events, and this event table parses records differently from the
    * history's current stream.
    */
-  public boolean isReadAnew(History history) {
+  public boolean hasNewParsingRules(History history) {
     return !history.streams().isEmpty()
         && !ParsingRules.of(table, settings)
-            .equals(history.current().map(StoredStream::reading).orElse(null));
+            .equals(history.current().map(StoredStream::parsingRules).orElse(null));
   }
 
   /**
@@ -184,7 +184,7 @@ public final class HistoryResolver {
   private History ofLayout1(StoredPipeline pipeline) {
     return histories.ofLayout1(
         pipeline,
-        DefinitionCompiler.eventTable(pipeline.outline())
+        DefinitionCompiler.eventTable(pipeline.manifest())
             .map(old -> ParsingRules.of(old, settings))
             .orElse(null));
   }

@@ -21,7 +21,7 @@ public final class MissingHistory {
   }
 
   /** Takes one event into account. This is on the per-event path. */
-  public void note(PastEvent event) {
+  public void observe(PastEvent event) {
     if (event.row() == null) {
       newestUnusable = Math.max(newestUnusable, event.time());
     }

@@ -59,7 +59,7 @@ record StoredDuplicates(DuplicateRule rule, String idSource) {
     }
     copies.sort(
         Comparator.comparing(
-            event -> new EventCopies.Copy(event.stored(), event.stream()), EventCopies.FIRST_COME));
+            event -> new EventCopies.Copy(event.stored(), event.stream()), EventCopies.PRECEDENCE));
     long[] accepted = null;
     for (PastEvent copy : copies) {
       long[] after = ruleOf(copy).accept(copy.time(), accepted);
@@ -77,7 +77,7 @@ record StoredDuplicates(DuplicateRule rule, String idSource) {
    * duplicates.
    */
   private DuplicateRule ruleOf(PastEvent event) {
-    ParsingRules rules = event.stream().reading();
+    ParsingRules rules = event.stream().parsingRules();
     return rules != null && rules.id().equals(idSource) && !event.stream().backfilled()
         ? new DuplicateRule(Math.min(rules.duplicateMillis(), rule.memoryMillis()))
         : rule;

@@ -159,7 +159,7 @@ public final class FootfallJob {
       return store
           .catalog()
           .pipeline(pipeline)
-          .map(last -> new Savepoint(from, last.outline(), 0, null));
+          .map(last -> new Savepoint(from, last.manifest(), 0, null));
     }
   }
 

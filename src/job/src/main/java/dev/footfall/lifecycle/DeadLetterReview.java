@@ -27,7 +27,7 @@ public record DeadLetterReview(DeadLetters deadLetters, EventTable table, Settin
             .orElseThrow(
                 () -> new FootfallException("Pipeline '" + pipeline + "' has never run here."));
     Definitions definitions =
-        DefinitionCompiler.compile(stored.outline(), store.catalog().models()::read);
+        DefinitionCompiler.compile(stored.manifest(), store.catalog().models()::read);
     ClassLoader userCode = Thread.currentThread().getContextClassLoader();
     return new DeadLetterReview(
         new DeadLetters(definitions, settings, store, userCode), definitions.events(), settings);

@@ -130,7 +130,7 @@ public record Deployment(
       }
       progress.accept(
           "Cannot read " + state + " from here; taking it to be of the definitions that last ran.");
-      return new Savepoint(state, last.get().outline(), job.get().parallelism(), null);
+      return new Savepoint(state, last.get().manifest(), job.get().parallelism(), null);
     }
   }
 

@@ -2,7 +2,7 @@ package dev.footfall.lifecycle;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
-import dev.footfall.file.EventFiles;
+import dev.footfall.file.RecordFiles;
 import dev.footfall.pipeline.topic.Publisher;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.schema.EventTable;
@@ -23,7 +23,7 @@ public final class FileSender {
   public static void send(
       Path input, EventTable table, Settings settings, Consumer<String> progress) {
     ClassLoader userCode = Thread.currentThread().getContextClassLoader();
-    try (EventFiles files = EventFiles.open(input, table);
+    try (RecordFiles files = RecordFiles.open(input, table);
         Publisher publisher = new Publisher(table, settings, userCode)) {
       long sent = publisher.publish(files, everyFewSeconds(files, progress));
       if (sent == 0) {
@@ -39,7 +39,7 @@ public final class FileSender {
     }
   }
 
-  private static LongConsumer everyFewSeconds(EventFiles files, Consumer<String> progress) {
+  private static LongConsumer everyFewSeconds(RecordFiles files, Consumer<String> progress) {
     return new LongConsumer() {
       private long shown = System.nanoTime();
 

@@ -129,8 +129,8 @@ public record Launch(
       Savepoint state, Definitions definitions, boolean explicit, Consumer<UpgradePlan> onChanges) {
     UpgradePlan plan =
         UpgradePlan.between(
-            state.outline(),
-            Preparation.continuing(definitions, Optional.of(state.outline()), StartOptions.USUAL)
+            state.manifest(),
+            Preparation.continuing(definitions, Optional.of(state.manifest()), StartOptions.DEFAULT)
                 .manifest());
     if (!plan.refusals().isEmpty()) {
       throw new FootfallException(
@@ -141,7 +141,7 @@ public record Launch(
           "Pipeline '%s' last ran with views that this file lacks: %s. To drop them and their rows, use `footfall upgrade`; to keep them, SET another 'pipeline.name'."
               .formatted(definitions.pipeline(), String.join(", ", plan.droppedViews())));
     }
-    String topic = state.outline().topic();
+    String topic = state.manifest().topic();
     if (!explicit
         && !topic.equals(definitions.events().topic())
         && plan.changes().stream().anyMatch(change -> change.kind() == UpgradePlan.Kind.DROPPED)) {
@@ -161,7 +161,7 @@ public record Launch(
             .store()
             .catalog()
             .pipeline(deployment.pipeline())
-            .map(stored -> stored.outline().topic());
+            .map(stored -> stored.manifest().topic());
     if (last.isPresent() && !last.get().equals(topic)) {
       deployment
           .progress()

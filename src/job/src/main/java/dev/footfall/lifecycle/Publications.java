@@ -77,13 +77,13 @@ public record Publications(
     Deployment deployment = deployment(view.pipeline());
     Optional<StoredPipeline> before = store.catalog().pipeline(view.pipeline());
     Definitions definitions =
-        Preparation.continuing(view, before.map(StoredPipeline::outline), StartOptions.USUAL);
+        Preparation.continuing(view, before.map(StoredPipeline::manifest), StartOptions.DEFAULT);
     before.ifPresent(stored -> refuseOtherUse(stored, definitions));
     if (before.isEmpty()) {
       deployment.requireStopped();
     }
     new Installer(store).createTables(definitions, Set.of());
-    Optional<Manifest> installed = before.map(StoredPipeline::outline);
+    Optional<Manifest> installed = before.map(StoredPipeline::manifest);
     installed
         .filter(manifest -> !isCompatible(manifest, definitions))
         .ifPresent(manifest -> requireRebuildable(manifest, definitions, guest));
@@ -144,7 +144,7 @@ public record Publications(
                 .current()
                 .flatMap(
                     stream ->
-                        Optional.ofNullable(stream.reading())
+                        Optional.ofNullable(stream.parsingRules())
                             .map(
                                 rules ->
                                     List.of(
@@ -164,7 +164,7 @@ public record Publications(
       Manifest before, Definitions definitions, StoredPipeline.Guest guest) {
     History history = store.catalog().histories().of(guest.host());
     List<String> lost =
-        new LossCheck(store, settings, definitions, StartOptions.USUAL)
+        new LossCheck(store, settings, definitions, StartOptions.DEFAULT)
             .unrebuildable(before, false, history, HistoryExtent.all(history));
     if (!lost.isEmpty()) {
       throw new FootfallException(
@@ -200,7 +200,7 @@ public record Publications(
   }
 
   static String table(StoredPipeline guest) {
-    return guest.outline().views().get(0).name();
+    return guest.manifest().views().get(0).name();
   }
 
   private static void stopJob(Deployment deployment) {
@@ -264,7 +264,7 @@ public record Publications(
     try {
       return latestState(deployment)
           .map(deployment::describe)
-          .filter(saved -> isCompatible(saved.outline(), definitions));
+          .filter(saved -> isCompatible(saved.manifest(), definitions));
     } catch (FootfallException gone) {
       progress.accept(gone.getMessage());
       return Optional.empty();

@@ -72,7 +72,7 @@ final class Takeover {
   }
 
   private boolean isTakenOver(StoredPipeline guest) {
-    Manifest.ViewManifest published = guest.outline().views().get(0);
+    Manifest.ViewManifest published = guest.manifest().views().get(0);
     return isHosted(guest)
         && isInFile(published.name())
         && definitions.view(published.name()).manifest().key().equals(published.key())

@@ -81,8 +81,8 @@ public final class Upgrade {
   private UpgradePlan validate(Definitions definitions) {
     Manifest before =
         (deployment.running().isPresent()
-                ? store.catalog().pipeline(definitions.pipeline()).map(StoredPipeline::outline)
-                : deployment.latestState().map(deployment::describe).map(Savepoint::outline))
+                ? store.catalog().pipeline(definitions.pipeline()).map(StoredPipeline::manifest)
+                : deployment.latestState().map(deployment::describe).map(Savepoint::manifest))
             .orElseThrow(
                 () ->
                     new FootfallException(
@@ -157,7 +157,8 @@ public final class Upgrade {
     progress.accept("The new job did not start. Going back to the old definitions.");
     try {
       deployment.running().ifPresent(ClusterJob::cancel);
-      Definitions old = DefinitionCompiler.compile(state.outline(), store.catalog().models()::read);
+      Definitions old =
+          DefinitionCompiler.compile(state.manifest(), store.catalog().models()::read);
       ClusterJob job =
           start(
               old,

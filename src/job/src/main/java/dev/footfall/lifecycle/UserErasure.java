@@ -52,7 +52,7 @@ public record UserErasure(Store store, List<String> users, Consumer<String> prog
     // that fails here is not tried again, so that the user waits and is warned only once.
     List<String> reachable =
         pipelines.stream()
-            .map(pipeline -> pipeline.outline().topic())
+            .map(pipeline -> pipeline.manifest().topic())
             .distinct()
             .filter(topic -> exchange(topic, settings))
             .toList();

@@ -104,7 +104,7 @@ public final class Verification {
       return findings;
     }
     Recheck.Outcome outcome =
-        recheck.outlasting(
+        recheck.afterWaiting(
             findings,
             () -> {
               progress.accept("Some writes may be under way. Looking again after two checkpoints.");
@@ -136,7 +136,7 @@ public final class Verification {
     for (View view : scope.definitions().views()) {
       if (all || scope.isByUser(view)) {
         scope
-            .unvouched()
+            .unchecked()
             .getOrDefault(view.name(), Map.of())
             .forEach(
                 (feature, reason) ->
@@ -156,7 +156,7 @@ public final class Verification {
       return "Nothing differs.";
     }
     return counted(findings.size(), "difference")
-        + (findings.size() >= FullAudit.MOST_FINDINGS ? " or more." : ".");
+        + (findings.size() >= FullAudit.MAX_FINDINGS ? " or more." : ".");
   }
 
   private static String counted(int count, String noun) {

@@ -81,13 +81,14 @@ final class HistoryPlanner {
         own.current().filter(stream -> !stream.topic().equals(table.topic())).isPresent();
     History past = otherTopic ? History.empty(pipeline) : own;
     Optional<History> neighbour =
-        past.segments().isEmpty() ? resolver.neighbour() : Optional.empty();
+        past.segments().isEmpty() ? resolver.furthestOnTopic() : Optional.empty();
     String origin = origin(neighbour.orElse(past), Map.of());
     if (!past.segments().isEmpty()) {
-      return withoutSavedOffsets(resolver.withLoads(past), origin, false);
+      return withoutSavedOffsets(resolver.withBackfills(past), origin, false);
     }
     Map<Integer, Long> start = firstOffsets.chosen();
-    past = resolver.withLoads(neighbour.map(other -> inherit(other, origin, start)).orElse(past));
+    past =
+        resolver.withBackfills(neighbour.map(other -> inherit(other, origin, start)).orElse(past));
     past =
         firstOffsets.withGapOfNewPipeline(
             past,
@@ -103,8 +104,8 @@ final class HistoryPlanner {
     FillState state = savepoint.state();
     History latest = resolver.own(pipeline);
     History past =
-        resolver.withLoads(
-            state == null ? closed(latest) : restoring(latest, state, savepoint.outline()));
+        resolver.withBackfills(
+            state == null ? closed(latest) : restoring(latest, state, savepoint.manifest()));
     Map<Integer, Long> saved =
         state == null
             ? past.last().map(last -> Offsets.max(last.from(), last.to())).orElse(Map.of())
@@ -143,7 +144,7 @@ final class HistoryPlanner {
    * Plans an upgrade while the old job is still running, so its final offsets are not yet known.
    */
   HistoryChange preview() {
-    History past = resolver.withLoads(closed(resolver.own(pipeline)));
+    History past = resolver.withBackfills(closed(resolver.own(pipeline)));
     String origin = origin(past, Map.of());
     return origin.equals(past.origin())
         ? new HistoryChange(past, origin, reader(past, origin, ends, false), ends, true, null)
@@ -310,7 +311,7 @@ final class HistoryPlanner {
         now,
         Math.max(
             past.reader().expiredBefore(),
-            past.streams().isEmpty() ? 0 : now - store.eventLifetime().toMillis()));
+            past.streams().isEmpty() ? 0 : now - store.eventTtl().toMillis()));
   }
 
   private History skippingDeleted(

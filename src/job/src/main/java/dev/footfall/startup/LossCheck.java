@@ -63,7 +63,7 @@ public record LossCheck(
   public List<String> unrebuildable(
       Manifest before, boolean kept, History history, HistoryExtent extent) {
     Manifest after = definitions.manifest();
-    Completeness stored = Completeness.ofExpiry(history, extent, store.eventLifetime());
+    Completeness stored = Completeness.ofExpiry(history, extent, store.eventTtl());
     if (stored.expired() == Long.MIN_VALUE) {
       return List.of();
     }
@@ -93,7 +93,7 @@ public record LossCheck(
    */
   HistoryChange requireReadable(HistoryChange change, boolean hasRun) {
     HistoryResolver resolver = new HistoryResolver(store, settings, definitions.events());
-    if (!resolver.isReadAnew(change.past())) {
+    if (!resolver.hasNewParsingRules(change.past())) {
       return change;
     }
     Optional<StoredStream> current = change.past().current();
@@ -130,7 +130,7 @@ public record LossCheck(
     for (Segment segment :
         change.past().counting(change.origin(), start, change.past().reached(change.origin()))) {
       ParsingRules old =
-          change.past().stream(segment.stream()).map(StoredStream::reading).orElse(null);
+          change.past().stream(segment.stream()).map(StoredStream::parsingRules).orElse(null);
       if (old != null
           && !(old.fields().equals(table.fields())
               && old.options().equals(table.options())
@@ -165,7 +165,7 @@ public record LossCheck(
    * A rejection's detail starts with the column's name.
    */
   private boolean isCausedByChange(Rejection rejection, Optional<StoredStream> current) {
-    ParsingRules before = current.map(StoredStream::reading).orElse(null);
+    ParsingRules before = current.map(StoredStream::parsingRules).orElse(null);
     ParsingRules after = ParsingRules.of(definitions.events(), settings);
     return before == null
         || Stream.concat(

@@ -65,7 +65,7 @@ record OverlapCheck(Store store, Settings settings, EventTable table, StartOptio
         change.past().loads().stream()
             .map(StoredStream::load)
             .filter(Objects::nonNull)
-            .filter(load -> load.source().equals(StoredStream.Load.USUAL_SOURCE))
+            .filter(load -> load.source().equals(StoredStream.Load.DEFAULT_SOURCE))
             .toList();
     if (loads.isEmpty() || change.resumes()) {
       return;

@@ -82,11 +82,11 @@ public record Preparation(Store store, Settings settings, StartOptions options) 
     String pipeline = file.pipeline();
     Optional<Manifest> before =
         state
-            .map(Savepoint::outline)
-            .or(() -> store.catalog().pipeline(pipeline).map(StoredPipeline::outline));
+            .map(Savepoint::manifest)
+            .or(() -> store.catalog().pipeline(pipeline).map(StoredPipeline::manifest));
     Definitions definitions = continuing(file, before, options);
     state.ifPresent(
-        saved -> UpgradePlan.between(saved.outline(), definitions.manifest()).requireSafe());
+        saved -> UpgradePlan.between(saved.manifest(), definitions.manifest()).requireSafe());
     try (Topics topics = new Topics(settings)) {
       topics.ensure(definitions.events());
       new Installer(store).createTables(definitions, Set.of());

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param rebuilt the views whose state is to be rebuilt from the stored events
  */
 public record StartOptions(@Nullable String start, boolean acceptLoss, List<String> rebuilt) {
-  public static final StartOptions USUAL = new StartOptions(null, false, List.of());
+  public static final StartOptions DEFAULT = new StartOptions(null, false, List.of());
 
   static final String EARLIEST = "earliest";
   static final String LATEST = "latest";

@@ -62,7 +62,7 @@ final class BatchWriter implements AutoCloseable {
     BatchSender sender =
         new BatchSender(
             store.connection().getTable(table),
-            store.replies(),
+            store.calls(),
             store.settings().get(StoreSettings.WRITE_TIMEOUT),
             observer);
     double rowsPerSecond = (double) store.settings().get(StoreSettings.ROWS_PER_SECOND) / writers;
@@ -191,7 +191,7 @@ final class BatchWriter implements AutoCloseable {
       long now = System.currentTimeMillis();
       batch.rows().stream()
           .filter(row -> row.eventAt() != Profile.NO_EVENT)
-          .forEach(row -> observer.fresh(now - row.eventAt()));
+          .forEach(row -> observer.freshness(now - row.eventAt()));
     } else {
       fail(error);
     }

@@ -141,7 +141,7 @@ public final class EventWriter implements AsyncRowWriter {
       put(
           source == null
               ? estimatedArrivals.get(i)
-              : estimatedArrivals.get(i).arrivedAt(SourceCell.decode(source).arrival(), false));
+              : estimatedArrivals.get(i).withArrival(SourceCell.decode(source).arrival(), false));
     }
     estimatedArrivals.clear();
   }

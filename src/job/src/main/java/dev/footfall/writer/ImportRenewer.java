@@ -176,20 +176,21 @@ final class ImportRenewer implements AutoCloseable {
     }
     List<Get> gets = keys.stream().map(key -> request(rows, key)).toList();
     List<Put> puts =
-        store.replies().await(table.getAll(gets), "read " + table.getName()).stream()
+        store.calls().await(table.getAll(gets), "read " + table.getName()).stream()
             .filter(row -> !row.isEmpty())
             .flatMap(
                 row ->
                     rows.renewal(row, timestamp - ttl / MAX_RENEWALS_PER_TTL, timestamp).stream())
             .map(write -> write.toPut(timestamp))
             .toList();
-    store.replies().await(table.putAll(puts), "write to " + table.getName());
+    store.calls().await(table.putAll(puts), "write to " + table.getName());
   }
 
   private Imports load() {
     long now = System.currentTimeMillis();
     long margin = Math.min(CLOCK_SKEW_MILLIS, ttl / MAX_RENEWALS_PER_TTL);
-    ColumnOwnership owner = store.catalog().claims().of(ColumnOwnership.IMPORT, view).orElse(null);
+    ColumnOwnership owner =
+        store.catalog().ownership().of(ColumnOwnership.IMPORT, view).orElse(null);
     if (owner == null) {
       return new Imports(null, 0, now + margin);
     }

@@ -29,7 +29,7 @@ public final class IndexTable {
 
   public IndexTable(Store store) {
     table = store.connection().getTable(store.names().index());
-    calls = store.replies();
+    calls = store.calls();
   }
 
   /** Scans a range of the index. The caller must close the stream. */

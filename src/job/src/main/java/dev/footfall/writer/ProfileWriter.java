@@ -33,7 +33,7 @@ public final class ProfileWriter implements AsyncRowWriter {
     LeaseCell lease =
         new LeaseCell(store.meta(), pipeline, view.name(), assignment, LeasedTimestamps.TERM);
     List<ColumnOwnership> own =
-        store.catalog().claims().of(pipeline, view.name()).stream().toList();
+        store.catalog().ownership().of(pipeline, view.name()).stream().toList();
     rows = new ProfileRows(view, own, Map.of(), false);
     long above =
         own.stream()
@@ -64,7 +64,7 @@ public final class ProfileWriter implements AsyncRowWriter {
    * That delete has a lower timestamp than all of this writer's cells, so it cannot remove them.
    */
   public void write(Profile profile) throws InterruptedException {
-    if (!profile.isGone()) {
+    if (!profile.isDeletion()) {
       writer.write(rows.encode(profile));
       if (profile.changed() == null) {
         importRenewer.renew(profile.key());

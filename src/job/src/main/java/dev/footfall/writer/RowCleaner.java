@@ -36,8 +36,8 @@ public final class RowCleaner {
   /** Creates a cleaner. The pipeline must own columns in the view, or have owned some before. */
   public RowCleaner(Store store, String pipeline, String view) {
     table = store.connection().getTable(store.names().view(view));
-    calls = store.replies();
-    ownership = store.catalog().claims().of(pipeline, view).orElseThrow();
+    calls = store.calls();
+    ownership = store.catalog().ownership().of(pipeline, view).orElseThrow();
     retired = retiredCells(ownership);
   }
 
@@ -86,7 +86,7 @@ public final class RowCleaner {
       upTo.put(qualifier, Long.MAX_VALUE);
       upTo.put(ProfileRows.EMPTY_MARK + qualifier, Long.MAX_VALUE);
     }
-    upTo.putIfAbsent(owner.instant(), Long.MAX_VALUE);
+    upTo.putIfAbsent(owner.asOfQualifier(), Long.MAX_VALUE);
     return deletion(row, upTo);
   }
 
@@ -99,7 +99,7 @@ public final class RowCleaner {
         .retired()
         .forEach((qualifier, last) -> upTo.put(ProfileRows.EMPTY_MARK + qualifier, last));
     if (!owner.hasFeatures()) {
-      upTo.put(owner.instant(), owner.retiredUpTo());
+      upTo.put(owner.asOfQualifier(), owner.retiredUpTo());
     }
     return upTo;
   }
@@ -124,7 +124,7 @@ public final class RowCleaner {
    * other writers' cells.
    */
   private boolean isProfile(Result row) {
-    return row.containsColumn(FAMILY, Bytes.toBytes(ownership.instant()));
+    return row.containsColumn(FAMILY, Bytes.toBytes(ownership.asOfQualifier()));
   }
 
   private static String qualifier(Cell cell) {

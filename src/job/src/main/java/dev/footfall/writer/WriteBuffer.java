@@ -91,7 +91,7 @@ final class WriteBuffer {
       waitingBytes += write.bytes();
     } else {
       waitingBytes -= earlier.bytes();
-      earlier.absorb(write);
+      earlier.merge(write);
       waitingBytes += earlier.bytes();
     }
     return wasEmpty || hadBatch != hasFullBatch();

@@ -12,7 +12,7 @@ public interface WriteObserver {
    * Called when HBase acknowledges a profile, {@code millis} after the arrival of the event that
    * changed it.
    */
-  void fresh(long millis);
+  void freshness(long millis);
 
   void retried(int rows);
 

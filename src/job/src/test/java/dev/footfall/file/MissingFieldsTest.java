@@ -54,7 +54,7 @@ class MissingFieldsTest {
     Path file =
         Files.writeString(
             folder.resolve("e.jsonl"), Stream.of(extras).map(EVENT::formatted).collect(joining()));
-    return EventFiles.check(
+    return RecordFiles.check(
         file,
         Tables.of(
             "t",

@@ -72,7 +72,7 @@ class ParquetEventsTest {
   void aTimeThatThePatternCannotHoldIsRejectedExceptUnderTheLosslessTable() throws IOException {
     EventTable table =
         Tables.of("t", EventTable.Format.CSV, Map.of("event-time.format", "d/M/yyyy H:mm"));
-    EventTable lossless = EventFiles.losslessTable(InputFile.list(file).get(0), table);
+    EventTable lossless = RecordFiles.losslessTable(InputFile.list(file).get(0), table);
 
     assertThat(((Rejection) decode(table)).detail()).contains("cannot be written exactly");
     assertThat(((EventRow) decode(lossless)).time()).isEqualTo(TIME.toEpochMilli());
@@ -84,12 +84,12 @@ class ParquetEventsTest {
         Tables.of(
             "t", EventTable.Format.JSON, Map.of(), new EventTable.Field("n", ValueType.INT, "n"));
 
-    assertThatThrownBy(() -> EventFiles.check(file, table))
+    assertThatThrownBy(() -> RecordFiles.check(file, table))
         .hasMessageContaining("e.parquet has no column n");
   }
 
   private Decoded decode(EventTable table) {
-    try (EventFiles records = EventFiles.open(file, table)) {
+    try (RecordFiles records = RecordFiles.open(file, table)) {
       return new EventDecoder(table, Settings.DEFAULTS, ClassLoader.getSystemClassLoader())
           .decode(records.next(), Long.MAX_VALUE);
     }

@@ -100,7 +100,7 @@ class StoredCopiesTest {
 
   private static StoredEvent row(int stream, long offset, int price, long arrival) {
     return new StoredEvent(
-        Samples.buy("u", "2024-03-01T00:00:00Z", offset, price).arrivedAt(arrival, false),
+        Samples.buy("u", "2024-03-01T00:00:00Z", offset, price).withArrival(arrival, false),
         SCHEMA,
         stream,
         new byte[0]);

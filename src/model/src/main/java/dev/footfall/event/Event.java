@@ -51,7 +51,7 @@ public record Event(
         false);
   }
 
-  public Event firstAt(long offset) {
+  public Event withFirstOffset(long offset) {
     return offset == firstOffset
         ? this
         : new Event(
@@ -68,13 +68,14 @@ public record Event(
             arrivalGuessed);
   }
 
-  public Event arrivedAt(long instant, boolean guessed) {
+  public Event withArrival(long instant, boolean guessed) {
     return new Event(
         user, type, time, id, values, sent, undeclared, position, instant, firstOffset, guessed);
   }
 
   /** Returns the event without its original texts and undeclared fields. */
   public Event declaredOnly() {
-    return new Event(user, type, time, id, values, null, position, arrival).firstAt(firstOffset);
+    return new Event(user, type, time, id, values, null, position, arrival)
+        .withFirstOffset(firstOffset);
   }
 }

@@ -39,7 +39,7 @@ public record EventRow(
         time,
         id,
         values,
-        changedByReading(table),
+        changedByParsing(table),
         undeclared,
         position,
         arrival,
@@ -51,7 +51,7 @@ public record EventRow(
    * Returns the original texts that the values cannot reproduce, by column name. This is the
    * per-event path.
    */
-  public Map<String, SentValue> changedByReading(EventTable table) {
+  public Map<String, SentValue> changedByParsing(EventTable table) {
     Map<String, SentValue> changed = Map.of();
     for (int i = 0; i < sent.length; i++) {
       SentValue text = sent[i];

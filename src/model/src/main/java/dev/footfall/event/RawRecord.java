@@ -18,7 +18,7 @@ public record RawRecord(
     byte @Nullable [] value,
     @Nullable String origin,
     @Nullable String fault,
-    @Nullable String trail,
+    @Nullable String resendHistory,
     @Nullable String columns) {
   public RawRecord(byte @Nullable [] value, @Nullable String origin, @Nullable String fault) {
     this(value, origin, fault, null, null);
@@ -32,8 +32,8 @@ public record RawRecord(
     this(value, origin, fault, resendHistory, null);
   }
 
-  public RawRecord named(@Nullable String names) {
-    return new RawRecord(value, origin, fault, trail, names);
+  public RawRecord withColumns(@Nullable String names) {
+    return new RawRecord(value, origin, fault, resendHistory, names);
   }
 
   public static RawRecord of(byte @Nullable [] value) {
@@ -41,13 +41,13 @@ public record RawRecord(
   }
 
   /** Returns this record marked as rejected, and truncated to at most the given number of bytes. */
-  public RawRecord marked(Rejection rejection, int keptBytes) {
+  public RawRecord markedRejected(Rejection rejection, int keptBytes) {
     byte[] kept =
         value == null || value.length <= keptBytes ? value : Arrays.copyOf(value, keptBytes);
     return new RawRecord(kept, origin, rejection.asFault());
   }
 
-  public RawRecord marked(Rejection rejection) {
-    return marked(rejection, Limits.RECORD_BYTES);
+  public RawRecord markedRejected(Rejection rejection) {
+    return markedRejected(rejection, Limits.RECORD_BYTES);
   }
 }

@@ -15,7 +15,7 @@ public record ModelFile(String hash, byte[] bytes) implements Serializable {
   /**
    * The size limit. It exists because a model is sent with the job and stored in the meta table.
    */
-  public static final int MOST_BYTES = 32 << 20;
+  public static final int MAX_BYTES = 32 << 20;
 
   public static ModelFile of(byte[] bytes) {
     try {

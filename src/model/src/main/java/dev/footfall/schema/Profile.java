@@ -31,11 +31,11 @@ public record Profile(
   /**
    * Returns a marker that tells the sink to delete any row that an earlier job wrote for the key.
    */
-  public static Profile gone(List<String> key) {
+  public static Profile deletion(List<String> key) {
     return new Profile(key, Long.MIN_VALUE, new Object[0], null);
   }
 
-  public boolean isGone() {
+  public boolean isDeletion() {
     return asOf == Long.MIN_VALUE;
   }
 }

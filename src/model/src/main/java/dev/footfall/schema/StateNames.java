@@ -29,7 +29,7 @@ public record StateNames(Map<String, String> baseline, Map<String, Integer> rebu
    *
    * @param functions a hash of the code of each declared function, by class name
    */
-  public static StateNames beginning(EventTable table, Map<String, String> functions) {
+  public static StateNames initial(EventTable table, Map<String, String> functions) {
     Map<String, String> all = new TreeMap<>();
     functions.forEach((type, hash) -> all.put(FUNCTION + type, hash));
     all.put(EventTable.EVENT_ID, table.identifier(EventTable.EVENT_ID));

@@ -29,14 +29,14 @@ public record Bound(long length, Step step, boolean after) implements Serializab
   long edge(long now) {
     long instant =
         step instanceof LocalDays
-            ? step.start(step.cell(now) - length / Durations.DAY)
+            ? step.start(step.interval(now) - length / Durations.DAY)
             : step.floor(now - length);
     return instant + shift();
   }
 
   /** Returns the first as-of time at which the instant is before the edge. */
   long passes(long instant) {
-    long interval = step.cell(instant - shift()) + 1;
+    long interval = step.interval(instant - shift()) + 1;
     return step instanceof LocalDays
         ? step.start(interval + length / Durations.DAY)
         : step.start(interval) + length;

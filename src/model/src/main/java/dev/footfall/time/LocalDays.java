@@ -28,7 +28,7 @@ final class LocalDays implements Step {
   }
 
   @Override
-  public long cell(long instant) {
+  public long interval(long instant) {
     long day = Math.floorDiv(instant, Durations.DAY) + 1;
     while (start(day) > instant) {
       day--;

@@ -31,24 +31,24 @@ public sealed interface Step extends Serializable permits Step.Fixed, LocalDays 
   long millis();
 
   /** Returns the number of the interval that holds the instant. */
-  long cell(long instant);
+  long interval(long instant);
 
   /** Returns the first instant of an interval. */
   long start(long interval);
 
   default long floor(long instant) {
-    return start(cell(instant));
+    return start(interval(instant));
   }
 
   /** Returns the start of the interval after the one that holds the instant. */
   default long next(long instant) {
-    return start(cell(instant) + 1);
+    return start(interval(instant) + 1);
   }
 
   /** A step whose intervals are equally wide and are counted from the epoch. */
   record Fixed(long millis) implements Step {
     @Override
-    public long cell(long instant) {
+    public long interval(long instant) {
       return Math.floorDiv(instant, millis);
     }
 

@@ -78,7 +78,7 @@ public final class DefinitionCompiler {
   public static StateNames stateNames(Manifest stored) {
     return stored.names().equals(StateNames.NONE)
         ? eventTable(stored)
-            .map(table -> StateNames.beginning(table, Map.of()))
+            .map(table -> StateNames.initial(table, Map.of()))
             .orElse(StateNames.NONE)
         : stored.names();
   }
@@ -241,6 +241,6 @@ public final class DefinitionCompiler {
         functions.models().all(),
         context.warnings().all(),
         functions.code(),
-        StateNames.beginning(events, functions.code()));
+        StateNames.initial(events, functions.code()));
   }
 }

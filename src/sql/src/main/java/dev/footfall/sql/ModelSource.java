@@ -19,9 +19,9 @@ public interface ModelSource {
       try {
         if (!Files.isRegularFile(file)) {
           throw new IllegalArgumentException("there is no file " + file);
-        } else if (Files.size(file) > ModelFile.MOST_BYTES) {
+        } else if (Files.size(file) > ModelFile.MAX_BYTES) {
           throw new IllegalArgumentException(
-              "it is larger than " + (ModelFile.MOST_BYTES >> 20) + " MiB");
+              "it is larger than " + (ModelFile.MAX_BYTES >> 20) + " MiB");
         }
         return ModelFile.of(Files.readAllBytes(file));
       } catch (IOException e) {

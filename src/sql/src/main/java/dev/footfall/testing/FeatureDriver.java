@@ -155,8 +155,8 @@ public final class FeatureDriver {
   }
 
   private void sendOne(String record) {
-    EventEvaluator.Verdict verdict =
-        evaluator.admit(RawRecord.of(record.getBytes(UTF_8)), System.currentTimeMillis());
+    EventEvaluator.Outcome verdict =
+        evaluator.evaluate(RawRecord.of(record.getBytes(UTF_8)), System.currentTimeMillis());
     if (verdict instanceof EventEvaluator.Rejected rejected) {
       throw new FootfallException(
           "Rejected as %s (%s): %s"
@@ -180,7 +180,7 @@ public final class FeatureDriver {
     }
     clock = Math.max(clock, row.time() + 1);
     for (int i = 0; i < views.size(); i++) {
-      AggregateInput input = accepted.contributions()[i];
+      AggregateInput input = accepted.viewInputs()[i];
       if (input != null) {
         views.get(i).add(input, Long.MAX_VALUE);
       }

@@ -23,9 +23,9 @@ class EventEvaluatorTest {
     EventEvaluator.Accepted accepted =
         evaluate("SELECT user_id, " + feature + " AS x, COUNT(*) AS n FROM t GROUP BY user_id");
 
-    assertThat(Stream.of(accepted.contributions()[0].inputs()).map(Objects::nonNull))
+    assertThat(Stream.of(accepted.viewInputs()[0].inputs()).map(Objects::nonNull))
         .containsExactlyInAnyOrder(false, true);
-    assertThat(accepted.contributions()[1]).isNotNull();
+    assertThat(accepted.viewInputs()[1]).isNotNull();
     assertThat(accepted.leftOut().detail()).startsWith("view v, stat:x: ").contains("SPRING");
   }
 
@@ -39,8 +39,8 @@ class EventEvaluatorTest {
   void aWhereOrAKeyThatFailsCostsOnlyItsOwnView(String query) {
     EventEvaluator.Accepted accepted = evaluate(query);
 
-    assertThat(accepted.contributions()[0]).isNull();
-    assertThat(accepted.contributions()[1]).isNotNull();
+    assertThat(accepted.viewInputs()[0]).isNull();
+    assertThat(accepted.viewInputs()[1]).isNotNull();
     assertThat(accepted.leftOut().detail()).startsWith("view v, ").contains("GROUP BY");
   }
 
@@ -59,7 +59,7 @@ class EventEvaluatorTest {
 
   private static EventEvaluator.Accepted evaluate(EventEvaluator evaluator, String coupon) {
     RawRecord record = RawRecord.of(("ann,buy,2024-01-01," + coupon).getBytes(UTF_8));
-    return (EventEvaluator.Accepted) evaluator.admit(record, System.currentTimeMillis());
+    return (EventEvaluator.Accepted) evaluator.evaluate(record, System.currentTimeMillis());
   }
 
   private static EventEvaluator evaluator(String query) {

@@ -132,7 +132,7 @@ class StoredDecoderTest {
   void csvCellsThatComeWithNamesAreMatchedByThem() {
     RawRecord record =
         RawRecord.of("u,pv,2024-02-01,1,2".getBytes(UTF_8))
-            .named(CsvFormat.names(csv("a INT, b INT", "")));
+            .withColumns(CsvFormat.names(csv("a INT, b INT", "")));
     EventRow row =
         (EventRow)
             new EventDecoder(csv("b INT, a INT, c INT", ""), Settings.DEFAULTS, CODE)
@@ -144,7 +144,9 @@ class StoredDecoderTest {
         .isEmpty();
     assertThat(
             ReplayCheck.loss(
-                csv("a INT, b INT", ""), csv("b INT, a INT", ""), List.of(record.named(null))))
+                csv("a INT, b INT", ""),
+                csv("b INT, a INT", ""),
+                List.of(record.withColumns(null))))
         .get()
         .asString()
         .contains("another order");
@@ -152,7 +154,7 @@ class StoredDecoderTest {
             ReplayCheck.loss(
                 csv("a INT, b INT", ""),
                 csv("a INT, b INT, c INT", ""),
-                List.of(record.named(null))))
+                List.of(record.withColumns(null))))
         .get()
         .asString()
         .contains("rejected");

@@ -78,7 +78,7 @@ class EarlyEventsTest {
     harness.windows.withhold(filled);
     harness.addPast(row(AHEAD, 7), AHEAD, filled);
     harness.windows.withhold(new BitSet());
-    harness.windows.sweep(true).finish();
+    harness.windows.scanAndRefresh(true).finish();
     assertThat(harness.table.get("u")).containsExactly(null, 0L);
 
     advanceTo(AHEAD + 1);
@@ -104,7 +104,7 @@ class EarlyEventsTest {
   void anEarlierJobsRowIsReplacedWhileAnEarlyEventWaits() {
     add(AHEAD, 1);
 
-    harness.windows.disown("u");
+    harness.windows.deleteRowIfStateless("u");
 
     assertThat(harness.table.get("u")).containsExactly(0L, 0L);
   }

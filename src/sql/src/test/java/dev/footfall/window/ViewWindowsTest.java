@@ -131,7 +131,7 @@ class ViewWindowsTest {
     harness.wall += 600;
     harness.writes.clear();
 
-    harness.windows.sweep(false).finish();
+    harness.windows.scanAndRefresh(false).finish();
 
     assertThat(harness.writes)
         .extracting(row -> row.key().get(0) + row.changed())

@@ -107,10 +107,10 @@ class WindowsAgainstDuckDbTest {
             .filter(i -> view.features().get(i).measures().contains(view.measures().size() - 1))
             .findFirst()
             .orElseThrow();
-    harness.windows.sweep(true).finish();
+    harness.windows.scanAndRefresh(true).finish();
     assertThat(harness.table.values()).allMatch(row -> row[last] == null);
     harness.windows.withhold(new BitSet());
-    harness.windows.sweep(true).finish();
+    harness.windows.scanAndRefresh(true).finish();
     harness.settleAt(start + SPAN);
 
     try (DuckAnswer duck = new DuckAnswer(definitions)) {

@@ -49,7 +49,7 @@ final class ArchiveCommand implements Runnable {
           .getErr()
           .printf(
               "Archived %,d profiles and %,d events under %s. %,d profiles were there already.%n",
-              copied.profiles(), copied.events(), today, copied.kept());
+              copied.profiles(), copied.events(), today, copied.alreadyArchived());
     }
   }
 }

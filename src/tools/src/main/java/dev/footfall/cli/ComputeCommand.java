@@ -3,7 +3,7 @@ package dev.footfall.cli;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
-import dev.footfall.file.EventFiles;
+import dev.footfall.file.RecordFiles;
 import dev.footfall.job.ComputeJob;
 import dev.footfall.pipeline.runtime.RunReport;
 import java.io.BufferedWriter;
@@ -52,7 +52,7 @@ final class ComputeCommand implements Callable<Integer> {
     Definitions definitions = sql.compile();
     View chosen = view.choose(definitions);
     Long asOf = report.asOf(definitions);
-    EventFiles.check(input, definitions.events()).forEach(spec.commandLine().getErr()::println);
+    RecordFiles.check(input, definitions.events()).forEach(spec.commandLine().getErr()::println);
 
     ComputeJob job = ComputeJob.start(definitions, chosen, input, asOf, settings);
     ScheduledExecutorService progress = Executors.newSingleThreadScheduledExecutor();

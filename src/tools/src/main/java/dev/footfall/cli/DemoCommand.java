@@ -85,7 +85,7 @@ final class DemoCommand implements Callable<Integer> {
       }
       err.println("Creating the topic and tables, and starting the job.");
       Definitions prepared =
-          new Preparation(store, settings, StartOptions.USUAL)
+          new Preparation(store, settings, StartOptions.DEFAULT)
               .prepare(definitions, Optional.empty());
       shop.sendHistory();
       Path jar = Installation.find().jobJar();

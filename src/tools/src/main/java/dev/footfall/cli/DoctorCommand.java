@@ -91,7 +91,7 @@ final class DoctorCommand implements Callable<Integer> {
     new Doctor(cluster.connect(running), report).run(OBSERVATION_TIME);
     spec.commandLine()
         .getErr()
-        .printf("Failures: %d. Warnings: %d.%n", report.faults(), report.warnings());
-    return report.faults() == 0 ? 0 : 1;
+        .printf("Failures: %d. Warnings: %d.%n", report.failures(), report.warnings());
+    return report.failures() == 0 ? 0 : 1;
   }
 }

@@ -64,7 +64,7 @@ final class ExplainCommand implements Runnable {
                   feature,
                   pipeline ->
                       DefinitionCompiler.compile(
-                          pipeline.outline(), store.catalog().models()::read))
+                          pipeline.manifest(), store.catalog().models()::read))
               .explain(user, keys, limit, settings));
     }
   }

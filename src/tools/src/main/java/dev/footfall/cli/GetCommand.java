@@ -145,7 +145,7 @@ final class GetCommand implements Runnable {
     lines.add(
         heading
             + ", as of "
-            + (profile.asOf() == ProfileLookup.NO_INSTANT
+            + (profile.asOf() == ProfileLookup.NO_AS_OF
                 ? "an unknown instant"
                 : Instant.ofEpochMilli(profile.asOf())));
     int width = view.features().stream().mapToInt(f -> f.name().length()).max().orElse(0);

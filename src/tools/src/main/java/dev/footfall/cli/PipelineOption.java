@@ -38,7 +38,7 @@ final class PipelineOption {
     }
     return store
         .catalog()
-        .usualPipeline()
+        .defaultPipeline()
         .map(StoredPipeline::name)
         .orElseThrow(
             () ->

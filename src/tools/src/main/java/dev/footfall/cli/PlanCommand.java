@@ -50,7 +50,7 @@ final class PlanCommand implements Runnable {
     UpgradePlan plan =
         UpgradePlan.between(
                 before,
-                Preparation.continuing(definitions, Optional.of(before), StartOptions.USUAL)
+                Preparation.continuing(definitions, Optional.of(before), StartOptions.DEFAULT)
                     .manifest())
             .requireSafe();
     PrintWriter out = spec.commandLine().getOut();
@@ -64,7 +64,7 @@ final class PlanCommand implements Runnable {
   private Manifest saved(String location) {
     Savepoint.useFileSystems(cluster.settings());
     try {
-      return Savepoint.read(location).outline();
+      return Savepoint.read(location).manifest();
     } catch (IOException e) {
       throw new FootfallException(
           "Cannot read the savepoint %s: %s".formatted(location, e.getMessage()), e);
@@ -82,7 +82,7 @@ final class PlanCommand implements Runnable {
                       "Pipeline '"
                           + pipeline
                           + "' has never run here. Name a savepoint with --from."))
-          .outline();
+          .manifest();
     }
   }
 }

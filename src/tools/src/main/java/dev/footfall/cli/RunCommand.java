@@ -4,7 +4,7 @@ import dev.footfall.cluster.ClusterJob;
 import dev.footfall.cluster.FlinkCluster;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
-import dev.footfall.file.EventFiles;
+import dev.footfall.file.RecordFiles;
 import dev.footfall.lifecycle.Deployment;
 import dev.footfall.lifecycle.Launch;
 import dev.footfall.local.Installation;
@@ -80,7 +80,7 @@ final class RunCommand implements Callable<Integer> {
     Definitions definitions = sql.compile();
     Long asOf = report.asOf(definitions);
     if (input != null) {
-      EventFiles.check(input, definitions.events()).forEach(err()::println);
+      RecordFiles.check(input, definitions.events()).forEach(err()::println);
     }
     Settings settings = cluster.connect(Service.values());
     try (FlinkCluster flink = new FlinkCluster(settings);

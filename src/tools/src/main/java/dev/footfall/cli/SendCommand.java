@@ -1,7 +1,7 @@
 package dev.footfall.cli;
 
 import dev.footfall.config.Settings;
-import dev.footfall.file.EventFiles;
+import dev.footfall.file.RecordFiles;
 import dev.footfall.lifecycle.FileSender;
 import dev.footfall.local.Service;
 import dev.footfall.pipeline.topic.Topics;
@@ -34,7 +34,7 @@ final class SendCommand implements Runnable {
   @Override
   public void run() {
     EventTable table = sql.compile().events();
-    EventFiles.check(input, table).forEach(spec.commandLine().getErr()::println);
+    RecordFiles.check(input, table).forEach(spec.commandLine().getErr()::println);
     Settings settings = cluster.connect(Service.KAFKA);
     try (Topics topics = new Topics(settings)) {
       topics.ensure(table);

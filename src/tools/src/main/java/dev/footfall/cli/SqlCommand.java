@@ -53,7 +53,7 @@ final class SqlCommand implements Callable<Integer> {
     Optional<StoredPipeline> host = host(settings);
     Settings zoned =
         new Settings(
-                host.map(it -> Map.of("table.local-time-zone", it.outline().zone()))
+                host.map(it -> Map.of("table.local-time-zone", it.manifest().zone()))
                     .orElse(Map.of()))
             .with(settings.asMap());
     Path log =
@@ -72,7 +72,7 @@ final class SqlCommand implements Callable<Integer> {
   private Optional<StoredPipeline> host(Settings settings) {
     try (Store store = Store.open(settings)) {
       Optional<StoredPipeline> host =
-          pipeline == null ? store.catalog().usualPipeline() : store.catalog().pipeline(pipeline);
+          pipeline == null ? store.catalog().defaultPipeline() : store.catalog().pipeline(pipeline);
       if (host.isEmpty() && pipeline != null) {
         throw new FootfallException("Pipeline '" + pipeline + "' has never run here.");
       } else if (host.isEmpty()) {

@@ -133,7 +133,7 @@ final class StatusCommand implements Callable<Integer> {
 
   private void addIncomplete(Store store, StoredPipeline stored) {
     ObjectNode views = fields.putObject("complete_from");
-    for (Manifest.ViewManifest view : stored.outline().views()) {
+    for (Manifest.ViewManifest view : stored.manifest().views()) {
       store
           .catalog()
           .readiness(stored.name(), view.name())

@@ -22,7 +22,7 @@ final class ViewOption {
 
   /** Chooses among the views that are installed in HBase. */
   ViewSchema choose(Store store) {
-    return name == null ? store.catalog().usualView() : store.catalog().view(name);
+    return name == null ? store.catalog().defaultView() : store.catalog().view(name);
   }
 
   /** Chooses among the views of a definitions file. */

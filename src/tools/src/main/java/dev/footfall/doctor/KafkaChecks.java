@@ -60,7 +60,7 @@ record KafkaChecks(Settings settings, Report report) {
 
   void topic(StoredPipeline pipeline, List<Heartbeat> heartbeats)
       throws InterruptedException, ExecutionException {
-    String topic = pipeline.outline().topic();
+    String topic = pipeline.manifest().topic();
     try (Topics topics = new Topics(settings);
         Admin admin = Admin.create(settings.kafka())) {
       Map<Integer, Long> earliest = topics.earliestOffsets(topic);
@@ -104,7 +104,7 @@ record KafkaChecks(Settings settings, Report report) {
             new AdHocDefinitions(pipeline.definitions()).events(userCode), settings, userCode);
     Map<String, Long> counts = new HashMap<>();
     TopicScan.newest(
-        pipeline.outline().topic(),
+        pipeline.manifest().topic(),
         settings,
         RECORDS_SAMPLED,
         record -> {

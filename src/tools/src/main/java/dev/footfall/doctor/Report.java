@@ -5,15 +5,15 @@ import java.util.function.Consumer;
 /** Prints the findings of the checks, and counts the warnings and failures among them. */
 public final class Report {
   private final Consumer<String> out;
-  private int faults;
+  private int failures;
   private int warnings;
 
   public Report(Consumer<String> out) {
     this.out = out;
   }
 
-  public int faults() {
-    return faults;
+  public int failures() {
+    return failures;
   }
 
   public int warnings() {
@@ -38,7 +38,7 @@ public final class Report {
   }
 
   void failure(String text) {
-    faults++;
+    failures++;
     out.accept("  FAIL  " + text);
   }
 }

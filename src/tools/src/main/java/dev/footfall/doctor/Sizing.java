@@ -45,7 +45,7 @@ public record Sizing(long eventsPerDay, long users, Duration retention) {
         "  %s: %d"
             .formatted(
                 StoreSettings.EVENT_REGIONS.key(),
-                Math.min(eventRegions, StoreSettings.MOST_REGIONS)),
+                Math.min(eventRegions, StoreSettings.MAX_REGIONS)),
         "  %s: %s".formatted(StoreSettings.EVENT_TTL.key(), Durations.format(retention.toMillis())),
         "The index starts with at most 16 regions, and HBase splits them as it grows.");
   }

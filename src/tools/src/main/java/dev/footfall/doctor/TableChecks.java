@@ -59,7 +59,7 @@ record TableChecks(TableHealth health, Report report) {
                     table.regions().stream().mapToLong(Region::megabytes).sum(),
                     table.regions().size()));
       }
-      table.departures().forEach(deviation -> report.warning(table.name() + ": " + deviation));
+      table.deviations().forEach(deviation -> report.warning(table.name() + ": " + deviation));
       table.regions().stream()
           .sorted(Comparator.comparingLong(Region::requests).reversed())
           .limit(MAX_REGIONS_LISTED)

@@ -15,7 +15,7 @@ import dev.footfall.schema.Manifest;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.sql.ModelSource;
-import dev.footfall.store.Recent;
+import dev.footfall.store.RefreshingValue;
 import dev.footfall.store.Store;
 import dev.footfall.store.event.IndexPages;
 import dev.footfall.store.hbase.Deadline;
@@ -61,18 +61,20 @@ final class InspectionRoutes implements AutoCloseable {
   private final Map<List<Object>, Map.Entry<Instant, IndexPages.Count>> pastDays =
       new ConcurrentHashMap<>();
 
-  private final Recent<Boolean> installed;
-  private final Recent<JsonNode> activity;
-  private final Recent<JsonNode> pipelines;
+  private final RefreshingValue<Boolean> installed;
+  private final RefreshingValue<JsonNode> activity;
+  private final RefreshingValue<JsonNode> pipelines;
 
   InspectionRoutes(Settings settings) {
     this.settings = settings;
     store = Store.open(settings);
-    installed = new Recent<>(store.catalog()::installed, Duration.ZERO, Duration.ZERO, loaders);
+    installed =
+        new RefreshingValue<>(store.catalog()::installed, Duration.ZERO, Duration.ZERO, loaders);
     activity =
-        new Recent<>(this::countUsers, Duration.ofSeconds(30), Duration.ofMinutes(5), loaders);
+        new RefreshingValue<>(
+            this::countUsers, Duration.ofSeconds(30), Duration.ofMinutes(5), loaders);
     pipelines =
-        new Recent<>(
+        new RefreshingValue<>(
             () -> PipelineJson.all(store, settings), Duration.ofSeconds(2), TIMEOUT, loaders);
   }
 
@@ -113,7 +115,7 @@ final class InspectionRoutes implements AutoCloseable {
   Reply explain(Call call) {
     health();
     String view =
-        call.text("view").map(store.catalog()::view).orElseGet(store.catalog()::usualView).name();
+        call.text("view").map(store.catalog()::view).orElseGet(store.catalog()::defaultView).name();
     Explanation explanation =
         Explainer.of(store, view, call.required("feature"), this::compile)
             .explain(call.user(), call.all("key"), EVENTS_LISTED, settings);
@@ -154,7 +156,7 @@ final class InspectionRoutes implements AutoCloseable {
   }
 
   private synchronized Definitions compile(StoredPipeline pipeline) {
-    Manifest manifest = pipeline.outline();
+    Manifest manifest = pipeline.manifest();
     FootfallException earlierFailure = compileFailures.get(manifest);
     if (earlierFailure != null) {
       throw earlierFailure;

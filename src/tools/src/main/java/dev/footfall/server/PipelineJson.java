@@ -35,7 +35,7 @@ final class PipelineJson {
       pipelines
           .addObject()
           .put("name", stored.name())
-          .put("topic", stored.outline().topic())
+          .put("topic", stored.manifest().topic())
           .put("state", "UNKNOWN")
           .put(
               "current_at",

@@ -103,7 +103,7 @@ class RemnantsIT {
   }
 
   private static void write(String pipeline, String key, long count) {
-    ColumnOwnership owner = store.catalog().claims().of(pipeline, VIEW).orElseThrow();
+    ColumnOwnership owner = store.catalog().ownership().of(pipeline, VIEW).orElseThrow();
     ProfileRows rows = new ProfileRows(owner.view(), List.of(owner), Map.of(), false);
     Profile profile = new Profile(List.of(key), 1, new Object[] {count}, null);
     table().put(rows.encode(profile).toPut(System.currentTimeMillis())).join();

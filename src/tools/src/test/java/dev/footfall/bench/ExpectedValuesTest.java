@@ -29,8 +29,9 @@ class ExpectedValuesTest {
         .forEachRemaining(
             record -> {
               expected.add(record);
-              var accepted = (EventEvaluator.Accepted) evaluator.admit(record, Long.MAX_VALUE / 2);
-              windows.add(accepted.contributions()[0], Long.MAX_VALUE);
+              var accepted =
+                  (EventEvaluator.Accepted) evaluator.evaluate(record, Long.MAX_VALUE / 2);
+              windows.add(accepted.viewInputs()[0], Long.MAX_VALUE);
               windows.advance(accepted.row().time() + 1);
             });
   }

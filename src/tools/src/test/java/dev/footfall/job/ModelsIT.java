@@ -31,7 +31,7 @@ class ModelsIT {
   void liveProfilesEqualTheTrainingSetsRows() throws Exception {
     try (TestPipeline pipeline =
             new TestPipeline(folder, Map.of("execution.checkpointing.interval", "1 s"));
-        SteadyShop shop = new SteadyShop(pipeline)) {
+        ShopEventSender shop = new ShopEventSender(pipeline)) {
       Path model = Files.copy(MODELS.resolve("zipmap.onnx"), folder.resolve("model.onnx"));
       pipeline.define(
           "price DOUBLE",

@@ -74,7 +74,7 @@ class UpgradeIT {
 
   @TempDir Path folder;
   private TestPipeline pipeline;
-  private SteadyShop shop;
+  private ShopEventSender shop;
   private String sql;
 
   @BeforeEach
@@ -83,7 +83,7 @@ class UpgradeIT {
     sql = "--sql=" + pipeline.sql;
     pipeline.define(COLUMNS, BEFORE);
     pipeline.run("run", sql, "--detach");
-    shop = new SteadyShop(pipeline);
+    shop = new ShopEventSender(pipeline);
     shop.sendHistory(4_000);
     shop.open();
     await().atMost(TIMEOUT).until(() -> pipeline.export("user_profile").size() > 590);
@@ -124,7 +124,7 @@ class UpgradeIT {
     assertThat(storedQualifiers("by_type")).isEmpty();
     // The oldest event was 45 days before yesterday, and leaves the window 61 days after that.
     Instant completeFrom =
-        SteadyShop.YESTERDAY.plusDays(16).atStartOfDay(SteadyShop.ZONE).toInstant();
+        ShopEventSender.YESTERDAY.plusDays(16).atStartOfDay(ShopEventSender.ZONE).toInstant();
     assertThat(
             TestPipeline.json(pipeline.run("get", "u500", "--json").out())
                 .get("meta:complete_from")
@@ -196,7 +196,7 @@ class UpgradeIT {
               () -> {
                 Map<String, JsonNode> expected =
                     byDate.computeIfAbsent(
-                        LocalDate.now(SteadyShop.ZONE), date -> computeNow(view, events));
+                        LocalDate.now(ShopEventSender.ZONE), date -> computeNow(view, events));
                 assertThat(values(pipeline.export(view))).containsExactlyEntriesOf(expected);
               });
     }

@@ -21,14 +21,14 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Tag("slow")
 class VerifyIT {
-  private static final LocalDate DATE = SteadyShop.YESTERDAY;
+  private static final LocalDate DATE = ShopEventSender.YESTERDAY;
 
   @Test
   void findsNothingUnderTrafficButFindsAndRepairsRowsAlteredByHand(@TempDir Path folder)
       throws Exception {
     try (TestPipeline pipeline =
             new TestPipeline(folder, Map.of("execution.checkpointing.interval", "2 s"));
-        SteadyShop shop = new SteadyShop(pipeline)) {
+        ShopEventSender shop = new ShopEventSender(pipeline)) {
       pipeline.define(
           "product_id STRING, price INT",
           """
@@ -94,10 +94,10 @@ class VerifyIT {
   private static void damage(TestPipeline pipeline) throws IOException {
     pipeline.overwrite("user_profile", "1", "stat:week", Bytes.toBytes(8));
     pipeline.overwrite("user_profile", "ghost", "stat:ever", Bytes.toBytes("three"));
-    pipeline.overwrite("user_profile", "ghost", "meta:as_of", Bytes.toBytes(SteadyShop.NOON));
+    pipeline.overwrite("user_profile", "ghost", "meta:as_of", Bytes.toBytes(ShopEventSender.NOON));
     pipeline.overwrite("by_product", "hat", "stat:n", new byte[0]);
     // As if the write for the second event had been lost.
-    long between = DATE.atTime(10, 30).atZone(SteadyShop.ZONE).toInstant().toEpochMilli();
+    long between = DATE.atTime(10, 30).atZone(ShopEventSender.ZONE).toInstant().toEpochMilli();
     pipeline.overwrite("user_profile", "stale", "meta:as_of", Bytes.toBytes(between));
     pipeline.overwrite("user_profile", "stale", "stat:ever", Bytes.toBytes(1L));
     pipeline.overwrite("user_profile", "stale", "stat:week", Bytes.toBytes(5));

@@ -133,8 +133,8 @@ class ErasureIT extends OnePipeline {
     pipeline.columns = "buyer STRING, user_id AS buyer";
     pipeline.load(event(hoursAgo(1), "'buyer':'" + ERASED + "','seller':'north'"));
     Pipeline buyers = pipeline;
-    site.set("footfall.namespace", LocalCluster.uniqueName("sellers"));
-    pipeline = site.pipeline(topic);
+    environment.set("footfall.namespace", LocalCluster.uniqueName("sellers"));
+    pipeline = environment.pipeline(topic);
     pipeline.columns = "buyer STRING, seller STRING, user_id AS seller";
     pipeline.features = "LAST_VALUE(buyer) AS latest";
     pipeline.startWith();
@@ -152,11 +152,11 @@ class ErasureIT extends OnePipeline {
   @ConcurrentTest
   void theBuyerIsRemovedFromTheSellersEventsOfAnEarlierTopic() throws Exception {
     pipeline.columns = "buyer STRING, user_id AS buyer";
-    Pipeline sellers = site.pipeline(topic);
+    Pipeline sellers = environment.pipeline(topic);
     sellers.columns = "buyer STRING, seller STRING, user_id AS seller";
     sellers.view = "seller_profile";
     topic.send(event(hoursAgo(1), "'buyer':'" + ERASED + "','seller':'north'"));
-    Topic next = site.topic();
+    Topic next = environment.topic();
     for (Pipeline each : List.of(pipeline, sellers)) {
       each.startWith();
       each.topic = next;
@@ -218,7 +218,7 @@ class ErasureIT extends OnePipeline {
   @ConcurrentTest
   void theBuyerIsRemovedFromOtherPipelinesCopiesOfTheRecord() throws Exception {
     pipeline.columns = "buyer STRING, amount INT, user_id AS buyer";
-    Pipeline sellers = site.pipeline(topic);
+    Pipeline sellers = environment.pipeline(topic);
     sellers.columns = "buyer STRING, seller STRING, amount INT, user_id AS seller";
     sellers.view = "seller_profile";
     sellers.features = "SUM(amount) AS total";
@@ -273,8 +273,8 @@ class ErasureIT extends OnePipeline {
     pipeline.load(by(ERASED, "'amount':70"), by("bob", "'amount':5"));
     pipeline.commands.run("erase", ERASED, "--yes");
 
-    site.set("footfall.namespace", LocalCluster.uniqueName("moved"));
-    pipeline = site.pipeline(topic);
+    environment.set("footfall.namespace", LocalCluster.uniqueName("moved"));
+    pipeline = environment.pipeline(topic);
     pipeline.startWith();
 
     assertThat(pipeline.commands.export("user_profile")).containsOnlyKeys("bob");
@@ -287,8 +287,8 @@ class ErasureIT extends OnePipeline {
     pipeline.load(events);
     pipeline.commands.run("erase", ERASED, "--yes");
 
-    site.set("footfall.namespace", LocalCluster.uniqueName("moved"));
-    pipeline = site.pipeline(topic);
+    environment.set("footfall.namespace", LocalCluster.uniqueName("moved"));
+    pipeline = environment.pipeline(topic);
     pipeline.run("backfill", pipeline.input(events), "--cut-over=" + Instant.now());
 
     assertThat(cellsWith("bob")).isNotEmpty();

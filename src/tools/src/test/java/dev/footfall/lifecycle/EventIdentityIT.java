@@ -20,7 +20,7 @@ class EventIdentityIT extends OnePipeline {
 
   @ConcurrentTest
   void aRecordThatTwoPipelinesStoreUnderDifferentUsersFillsOnce() throws Exception {
-    Pipeline sellers = site.pipeline(topic);
+    Pipeline sellers = environment.pipeline(topic);
     pipeline.columns = "buyer STRING, seller STRING, amount INT, user_id AS buyer";
     sellers.columns = "buyer STRING, seller STRING, amount INT, user_id AS seller";
     sellers.view = "seller_profile";
@@ -52,7 +52,7 @@ class EventIdentityIT extends OnePipeline {
 
   @ConcurrentTest
   void eventsOfTwoTopicsMayShareAUserAnIdAndAnInstant() throws Exception {
-    Pipeline payments = site.pipeline(site.topic());
+    Pipeline payments = environment.pipeline(environment.topic());
     payments.columns = "user_id STRING, event_id STRING, card STRING";
     payments.view = "payer_profile";
     pipeline.columns = WITH_ID;
@@ -112,7 +112,7 @@ class EventIdentityIT extends OnePipeline {
       event("2024-03-10T10:00:00Z", "'event_id':'o1','amount':70"),
       event("2024-03-17T09:00:00Z", "'event_id':'o1','amount':-20")
     };
-    Pipeline backfilled = site.pipeline(site.topic());
+    Pipeline backfilled = environment.pipeline(environment.topic());
     backfilled.view = "backfilled_profile";
     for (Pipeline each : List.of(pipeline, backfilled)) {
       each.columns = WITH_ID;

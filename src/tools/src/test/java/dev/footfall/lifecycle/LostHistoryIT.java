@@ -102,8 +102,8 @@ class LostHistoryIT extends OnePipeline {
 
   @ConcurrentTest
   void aTrainingSetStopsAtAWindowFromBeforeAColumnWasStored() throws Exception {
-    site.set("footfall.events.keep-undeclared", "false");
-    pipeline = site.pipeline(topic);
+    environment.set("footfall.events.keep-undeclared", "false");
+    pipeline = environment.pipeline(topic);
     pipeline.load(event(hoursAgo(1), "'amount':70,'tip':5"));
 
     pipeline.columns += ", tip INT";
@@ -175,8 +175,8 @@ class LostHistoryIT extends OnePipeline {
    * Afterwards they exist only in the running job's state.
    */
   private void outliveEvents(String ttl, String features) throws Exception {
-    site.set("footfall.table.event-ttl", ttl);
-    pipeline = site.pipeline(topic);
+    environment.set("footfall.table.event-ttl", ttl);
+    pipeline = environment.pipeline(topic);
     pipeline.features = features;
     pipeline.startWith(purchases(1, 2, 3));
     topic.expire();

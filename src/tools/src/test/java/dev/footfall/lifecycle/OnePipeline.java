@@ -17,20 +17,20 @@ abstract class OnePipeline {
   static final String ANN = "ann";
 
   final Instant began = Instant.now().truncatedTo(ChronoUnit.SECONDS);
-  TestEnvironment site;
+  TestEnvironment environment;
   Topic topic;
   Pipeline pipeline;
 
   @BeforeEach
   void open(@TempDir Path folder) throws Exception {
-    site = new TestEnvironment(folder);
-    topic = site.topic();
-    pipeline = site.pipeline(topic);
+    environment = new TestEnvironment(folder);
+    topic = environment.topic();
+    pipeline = environment.pipeline(topic);
   }
 
   @AfterEach
   void close() throws Exception {
-    site.close();
+    environment.close();
   }
 
   Instant hoursAgo(int hours) {

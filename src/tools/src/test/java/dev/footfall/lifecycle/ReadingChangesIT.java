@@ -104,7 +104,7 @@ class ReadingChangesIT extends OnePipeline {
 
   @ConcurrentTest
   void aReplayOfATopicWithProducerTimestampsKeepsArrivalTimes() throws Exception {
-    pipeline.topic = site.topic(1, Map.of("message.timestamp.type", "CreateTime"));
+    pipeline.topic = environment.topic(1, Map.of("message.timestamp.type", "CreateTime"));
     pipeline.startWith(purchases(70));
     String arrival = pipeline.events(ANN).get(0).get("meta:arrival").asText();
     pipeline.stop();

@@ -43,7 +43,7 @@ class TopicChangesIT extends OnePipeline {
 
   @ConcurrentTest
   void aMoveToAnotherTopicKeepsStateAndHistoryOnceTheOldOneIsRead() throws Exception {
-    Topic next = site.topic();
+    Topic next = environment.topic();
     next.send(purchases(10, 20));
     pipeline.startWith(purchases(1, 2));
     pipeline.stop();

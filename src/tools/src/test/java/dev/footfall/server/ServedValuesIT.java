@@ -122,13 +122,13 @@ class ServedValuesIT {
               .catalog()
               .pipeline(pipeline.name)
               .orElseThrow()
-              .outline()
+              .manifest()
               .measures("gappy")
               .iterator()
               .next();
       store
           .revisions(pipeline.name, "gappy")
-          .covered(measure, 1, Long.MAX_VALUE, completeFrom, true);
+          .recordCoverage(measure, 1, Long.MAX_VALUE, completeFrom, true);
     }
     Profiles gappy = client.profiles("gappy");
     List<String> keys = List.of("ann", "nobody");

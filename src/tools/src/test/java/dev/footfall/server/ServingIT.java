@@ -117,11 +117,13 @@ class ServingIT {
 
       store
           .revisions(pipeline.name, "kinds")
-          .reached(0, KeyGroupAssignment.KEY_GROUPS - 1, Revisions.UNFILLED);
+          .recordRevision(0, KeyGroupAssignment.KEY_GROUPS - 1, Revisions.UNFILLED);
       await()
           .until(() -> client.profiles("kinds").get("nobody", "pv").status("n") == Status.FILLING);
       assertThat(client.profiles("kinds").get("nobody", "pv").get("n")).isNull();
-      store.revisions(pipeline.name, "kinds").reached(0, KeyGroupAssignment.KEY_GROUPS - 1, 0);
+      store
+          .revisions(pipeline.name, "kinds")
+          .recordRevision(0, KeyGroupAssignment.KEY_GROUPS - 1, 0);
     }
     assertThat(client.profiles().get("ann").get("seen", List.class))
         .isEqualTo(List.of("late", "p6"));

@@ -94,7 +94,7 @@ class StateNamesTest {
     return Preparation.continuing(
             DefinitionCompiler.compile(file, "b.sql", code),
             Optional.of(before),
-            StartOptions.USUAL)
+            StartOptions.DEFAULT)
         .manifest();
   }
 

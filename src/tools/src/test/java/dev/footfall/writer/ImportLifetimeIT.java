@@ -67,7 +67,7 @@ class ImportLifetimeIT {
     try (Store store = open("16s");
         ProfileWriter job = new ProfileWriter(store, "main", OWN, ALL, new RecordingObserver())) {
       ProfileRows rows =
-          new ProfileRows(IMPORTED, store.catalog().claims().on(OWN.name()), Map.of(), false);
+          new ProfileRows(IMPORTED, store.catalog().ownership().on(OWN.name()), Map.of(), false);
       AsyncTable<?> table = store.connection().getTable(store.names().view(OWN.name()));
       long first = System.currentTimeMillis();
       table

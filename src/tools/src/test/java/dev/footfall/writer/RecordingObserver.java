@@ -30,5 +30,5 @@ final class RecordingObserver implements WriteObserver {
   }
 
   @Override
-  public void fresh(long millis) {}
+  public void freshness(long millis) {}
 }

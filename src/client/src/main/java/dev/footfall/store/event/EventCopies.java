@@ -38,7 +38,7 @@ public final class EventCopies {
    * Orders copies by precedence. Rows from a job come before rows from a backfill, because the job
    * has already counted every event that it stored.
    */
-  public static final Comparator<Copy> FIRST_COME =
+  public static final Comparator<Copy> PRECEDENCE =
       Comparator.<Copy>comparingInt(
               copy -> copy.stream().backfilled() ? copy.stream().id() : Integer.MIN_VALUE)
           .thenComparingLong(copy -> copy.row().event().arrival())
@@ -94,7 +94,7 @@ public final class EventCopies {
     Set<Copy> duplicates = new HashSet<>();
     Set<String> ids = new HashSet<>();
     List<Copy> unmatched = new ArrayList<>();
-    for (Copy copy : copies.stream().sorted(FIRST_COME).toList()) {
+    for (Copy copy : copies.stream().sorted(PRECEDENCE).toList()) {
       String id = copy.row().event().id();
       if (id != null && copy.stream().dropsDuplicates() && !ids.add(id)) {
         duplicates.add(copy);

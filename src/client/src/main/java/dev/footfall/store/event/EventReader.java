@@ -54,7 +54,7 @@ public final class EventReader {
   public Stream<StoredEvent> latest(String user, int limit) {
     return Runs.of(
             scan(EventKey.range(user).scan().setCaching(Math.min(limit, ROWS_PER_CALL) + 1)),
-            StoredEvent::sharesInstant,
+            StoredEvent::hasSameUserAndTime,
             MAX_ROWS_PER_PAGE)
         .flatMap(group -> listed(group, catalog).stream())
         .limit(limit);
@@ -79,7 +79,7 @@ public final class EventReader {
     Iterator<List<StoredEvent>> groups =
         Runs.of(
                 rowsFrom(timePrefix(after, query.user()), after, range, firstCallRows, deadline),
-                StoredEvent::sharesInstant,
+                StoredEvent::hasSameUserAndTime,
                 MAX_ROWS_PER_PAGE)
             .iterator();
     while (groups.hasNext()) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record StoredEvent(Event event, EventSchema schema, int stream, byte[] key) {
-  public boolean sharesInstant(StoredEvent other) {
+  public boolean hasSameUserAndTime(StoredEvent other) {
     return event.time() == other.event.time() && event.user().equals(other.event.user());
   }
 
@@ -26,6 +26,6 @@ public record StoredEvent(Event event, EventSchema schema, int stream, byte[] ke
   StoredEvent arrivedAt(long arrival) {
     return arrival == event.arrival()
         ? this
-        : new StoredEvent(event.arrivedAt(arrival, false), schema, stream, key);
+        : new StoredEvent(event.withArrival(arrival, false), schema, stream, key);
   }
 }

@@ -76,7 +76,7 @@ public final class RowWrite {
   }
 
   /** Leaves the cell unwritten, even if this is merged with an earlier write that sets it. */
-  public RowWrite withdraw(int cell) {
+  public RowWrite unset(int cell) {
     return set(cell, UNSET);
   }
 
@@ -91,7 +91,7 @@ public final class RowWrite {
   }
 
   /** Merges a later write to the same row into this one. The later write's cells win. */
-  public void absorb(RowWrite later) {
+  public void merge(RowWrite later) {
     after(later.eventAt);
     for (int cell = 0; cell < values.length; cell++) {
       byte[] value = later.values[cell];

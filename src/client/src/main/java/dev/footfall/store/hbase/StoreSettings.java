@@ -18,13 +18,13 @@ public final class StoreSettings {
       new Setting<>("footfall.table.index", "user_event_index", StoreSettings::tableName);
   public static final Setting<String> META_TABLE =
       new Setting<>("footfall.table.meta", "footfall_meta", StoreSettings::tableName);
-  public static final int MOST_REGIONS = 65_536;
+  public static final int MAX_REGIONS = 65_536;
   public static final Setting<Integer> REGIONS =
-      Setting.number("footfall.table.regions", 16, 1, MOST_REGIONS);
+      Setting.number("footfall.table.regions", 16, 1, MAX_REGIONS);
 
   /** The event table's initial number of regions. 0 means the same as {@link #REGIONS}. */
   public static final Setting<Integer> EVENT_REGIONS =
-      Setting.number("footfall.table.event-regions", 0, 0, MOST_REGIONS);
+      Setting.number("footfall.table.event-regions", 0, 0, MAX_REGIONS);
 
   public static final Setting<Duration> ARCHIVE_TTL =
       new Setting<>("footfall.table.archive-ttl", "365d", StoreSettings::parseTtl);

@@ -84,7 +84,7 @@ public record ColumnOwnership(
   }
 
   /** Returns the qualifier of the cell that holds this owner's as-of time. */
-  public String instant() {
+  public String asOfQualifier() {
     return ownInstant ? ViewSchema.AS_OF + ":" + pipeline : ViewSchema.AS_OF;
   }
 

@@ -78,7 +78,7 @@ public final class ErasureLog {
         meta.write(LAYOUT_1_INSTANTS, Erasures.hash(user), instant);
         announceToLayout1();
       }
-    } while (instant - System.currentTimeMillis() <= Erasures.TRUSTED.toMillis());
+    } while (instant - System.currentTimeMillis() <= Erasures.MAX_AGE.toMillis());
     return instant;
   }
 

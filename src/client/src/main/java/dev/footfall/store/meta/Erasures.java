@@ -37,13 +37,13 @@ public record Erasures(
       new Erasures(0, 0, Map.of(), Long.MIN_VALUE, Set.of(), Set.of(), Set.of());
 
   /** A job pauses if its copy of the erasures is older than this. */
-  public static final Duration TRUSTED = Duration.ofSeconds(4);
+  public static final Duration MAX_AGE = Duration.ofSeconds(4);
 
   /**
    * An erasure takes effect this long after it is recorded, so that every running job has seen it
    * by then.
    */
-  static final Duration NOTICE = TRUSTED.plusSeconds(2);
+  static final Duration NOTICE = MAX_AGE.plusSeconds(2);
 
   public static String hash(String user) {
     return DigestUtils.sha256Hex(user);

@@ -66,10 +66,10 @@ public final class Histories {
    * @param rules how the pipeline's event table parsed records, if that is known
    */
   public History ofLayout1(StoredPipeline pipeline, @Nullable ParsingRules rules) {
-    String topic = pipeline.outline().topic();
+    String topic = pipeline.manifest().topic();
     // In layout 1, all pipelines of a topic wrote to the same rows.
     List<StoredPipeline> writers =
-        catalog.pipelines().stream().filter(each -> each.outline().topic().equals(topic)).toList();
+        catalog.pipelines().stream().filter(each -> each.manifest().topic().equals(topic)).toList();
     long since =
         writers.stream().mapToLong(StoredPipeline::since).reduce(pipeline.since(), Math::min);
     History history =
@@ -136,7 +136,7 @@ public final class Histories {
             stream.pipeline(),
             stream.topic(),
             stream.origin(),
-            stream.reading(),
+            stream.parsingRules(),
             stream.knownLoads(),
             new StoredStream.Load(load.source(), load.cutOver(), first, last, load.at(), true)));
   }
@@ -148,7 +148,7 @@ public final class Histories {
     }
     long since =
         catalog.pipelines().stream()
-            .filter(pipeline -> pipeline.outline().topic().equals(topic))
+            .filter(pipeline -> pipeline.manifest().topic().equals(topic))
             .mapToLong(StoredPipeline::since)
             .min()
             .orElseGet(System::currentTimeMillis);

@@ -61,7 +61,7 @@ public final class Revisions {
   }
 
   /** Records that all the rows of a range of key groups have reached a revision. */
-  public void reached(int firstGroup, int lastGroup, long revision) {
+  public void recordRevision(int firstGroup, int lastGroup, long revision) {
     meta.write(
         rewrites,
         firstGroup + "-" + lastGroup,
@@ -74,7 +74,8 @@ public final class Revisions {
    * @param replacing whether the fill builds the measure's state from scratch, which discards what
    *     earlier fills found
    */
-  public void covered(String measure, long fill, long spanned, long intact, boolean replacing) {
+  public void recordCoverage(
+      String measure, long fill, long spanned, long intact, boolean replacing) {
     Stored<Coverage> before;
     Coverage after;
     do {
@@ -93,18 +94,18 @@ public final class Revisions {
   }
 
   /** Discards the coverage that earlier fills have recorded for these measures. */
-  public void refilling(List<String> measures, long fill) {
+  public void resetCoverage(List<String> measures, long fill) {
     Set<String> known = meta.readRow(history, Coverage.class).keySet();
     measures.stream()
         .filter(known::contains)
-        .forEach(measure -> covered(measure, fill, Long.MAX_VALUE, Long.MIN_VALUE, true));
+        .forEach(measure -> recordCoverage(measure, fill, Long.MAX_VALUE, Long.MIN_VALUE, true));
   }
 
   /**
    * Records, for each measure, the time from which its window no longer covers records that the
    * pipeline never read.
    */
-  public void gaps(Map<String, Long> completeFrom) {
+  public void recordGaps(Map<String, Long> completeFrom) {
     Map<String, Stored<Coverage>> known = meta.readRow(history, Coverage.class);
     completeFrom.forEach(
         (measure, instant) -> {
@@ -116,7 +117,7 @@ public final class Revisions {
   }
 
   /** Asks the job to write a row again. The key is in the form that the job's state uses. */
-  public void askRepair(String key) {
+  public void requestRepair(String key) {
     meta.write(repairs, key, true);
   }
 

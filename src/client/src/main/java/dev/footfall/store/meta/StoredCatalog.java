@@ -44,7 +44,7 @@ public final class StoredCatalog {
   /** Each stored view, with the features of all the pipelines that write to it. */
   public List<ViewSchema> views() {
     requireInstalled();
-    return claims().views();
+    return ownership().views();
   }
 
   public ViewSchema view(String name) {
@@ -58,16 +58,16 @@ public final class StoredCatalog {
   }
 
   /** Returns the only stored view if there is just one, and {@code user_profile} otherwise. */
-  public ViewSchema usualView() {
+  public ViewSchema defaultView() {
     List<ViewSchema> views = views();
     return views.size() == 1 ? views.get(0) : view("user_profile");
   }
 
   /** Returns the time zone of the dates in the index. */
   public ZoneId zone() {
-    return usualPipeline()
+    return defaultPipeline()
         .or(() -> pipelines().stream().findFirst())
-        .map(pipeline -> ZoneId.of(pipeline.outline().zone()))
+        .map(pipeline -> ZoneId.of(pipeline.manifest().zone()))
         .orElse(ZoneOffset.UTC);
   }
 
@@ -75,7 +75,7 @@ public final class StoredCatalog {
    * Returns the only pipeline if there is just one, and {@code main} otherwise. Published views do
    * not count as pipelines here.
    */
-  public Optional<StoredPipeline> usualPipeline() {
+  public Optional<StoredPipeline> defaultPipeline() {
     List<StoredPipeline> hosts =
         pipelines().stream().filter(pipeline -> pipeline.guest() == null).toList();
     return hosts.stream()
@@ -144,7 +144,7 @@ public final class StoredCatalog {
 
   /** By view, the revision that the pipeline's cells should have. */
   public Map<String, Long> revisions(String pipeline) {
-    return claims().claims().stream()
+    return ownership().claims().stream()
         .filter(owner -> owner.pipeline().equals(pipeline))
         .collect(Collectors.toMap(owner -> owner.view().name(), ColumnOwnership::revision));
   }
@@ -154,7 +154,7 @@ public final class StoredCatalog {
    */
   public Map<String, Readiness> readiness(String view) {
     Map<String, Readiness> readiness = new TreeMap<>();
-    claims()
+    ownership()
         .on(view)
         .forEach(
             owner ->
@@ -164,7 +164,7 @@ public final class StoredCatalog {
 
   /** Like {@link #readiness(String)}, but for only one pipeline's features. */
   public Map<String, Readiness> readiness(String pipeline, String view) {
-    return claims()
+    return ownership()
         .of(pipeline, view)
         .map(new Revisions(meta, pipeline, view)::readiness)
         .orElse(Map.of());
@@ -184,7 +184,7 @@ public final class StoredCatalog {
     meta.write(JOBS, pipeline, job);
   }
 
-  public ReaderEpochs readings(String pipeline, int partition) {
+  public ReaderEpochs readerEpochs(String pipeline, int partition) {
     return meta.read(READER_EPOCHS, partition + " " + pipeline, ReaderEpochs.class)
         .map(Stored::value)
         .orElse(ReaderEpochs.NONE);
@@ -206,7 +206,7 @@ public final class StoredCatalog {
     return first;
   }
 
-  public void recordReadings(String pipeline, int partition, ReaderEpochs epochs) {
+  public void recordReaderEpochs(String pipeline, int partition, ReaderEpochs epochs) {
     meta.write(READER_EPOCHS, partition + " " + pipeline, epochs);
   }
 
@@ -259,7 +259,7 @@ public final class StoredCatalog {
     return layout > 0;
   }
 
-  public OwnershipRegistry claims() {
+  public OwnershipRegistry ownership() {
     return meta.read(CATALOG, CLAIMS, OwnershipRegistry.class)
         .map(Stored::value)
         .orElse(OwnershipRegistry.NONE);

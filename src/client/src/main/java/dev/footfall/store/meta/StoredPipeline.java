@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param guest set only if the pipeline is a view that was published from the SQL client
  */
 public record StoredPipeline(
-    @JsonProperty("outline") Manifest outline, long since, @Nullable Guest guest) {
+    @JsonProperty("outline") Manifest manifest, long since, @Nullable Guest guest) {
   /**
    * Describes a published view. It reads the events of a host pipeline, and only the host stores
    * them.
@@ -22,11 +22,11 @@ public record StoredPipeline(
   public record Guest(String host, String view, String owner) {}
 
   public String name() {
-    return outline.pipeline();
+    return manifest.pipeline();
   }
 
   /** The text of its definitions file. */
   public String definitions() {
-    return outline.definitions();
+    return manifest.definitions();
   }
 }

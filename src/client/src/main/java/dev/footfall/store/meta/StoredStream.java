@@ -25,7 +25,7 @@ public record StoredStream(
     String pipeline,
     String topic,
     String origin,
-    @JsonProperty("reading") @Nullable ParsingRules reading,
+    @JsonProperty("reading") @Nullable ParsingRules parsingRules,
     Set<Integer> knownLoads,
     @Nullable Load load)
     implements Serializable {
@@ -54,11 +54,11 @@ public record StoredStream(
    */
   public record Load(String source, long cutOver, long first, long last, long at, boolean finished)
       implements Serializable {
-    public static final String USUAL_SOURCE = "default";
+    public static final String DEFAULT_SOURCE = "default";
 
     /** Describes a backfill of layout 1, which does not record how far back a backfill reaches. */
     public static Load ofLayout1(long cutOver, long at) {
-      return new Load(USUAL_SOURCE, cutOver, 0, cutOver - 1, at, true);
+      return new Load(DEFAULT_SOURCE, cutOver, 0, cutOver - 1, at, true);
     }
   }
 
@@ -100,12 +100,12 @@ public record StoredStream(
    * if the stream's rules are not known.
    */
   public boolean sharesUsers(EventTable table) {
-    return reading == null || reading.user().equals(table.identifier(EventTable.USER_ID));
+    return parsingRules == null || parsingRules.user().equals(table.identifier(EventTable.USER_ID));
   }
 
   /** Whether two events of this stream with the same user, id and time count as one event. */
   public boolean dropsDuplicates() {
-    return reading == null || reading.duplicateMillis() > 0;
+    return parsingRules == null || parsingRules.duplicateMillis() > 0;
   }
 
   public StoredStream numbered(int number) {
@@ -114,7 +114,7 @@ public record StoredStream(
         pipeline,
         topic,
         load == null ? origin : "load " + number,
-        reading,
+        parsingRules,
         knownLoads,
         load);
   }

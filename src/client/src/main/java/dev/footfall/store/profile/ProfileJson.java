@@ -46,7 +46,7 @@ public final class ProfileJson {
             ValueJson.writeField(json, feature.name(), feature.type(), profile.values()[i]);
           }
           Instant asOf =
-              profile.asOf() == ProfileLookup.NO_INSTANT
+              profile.asOf() == ProfileLookup.NO_AS_OF
                   ? null
                   : Instant.ofEpochMilli(profile.asOf());
           ValueJson.writeField(json, ViewSchema.AS_OF, ValueType.INSTANT, asOf);

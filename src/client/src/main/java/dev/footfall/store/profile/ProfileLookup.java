@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ProfileLookup {
   /** Replaces an as-of time that is missing or damaged. */
-  public static final long NO_INSTANT = Long.MIN_VALUE;
+  public static final long NO_AS_OF = Long.MIN_VALUE;
 
   /** The value that a tolerant lookup returns for a cell that is not of its feature's type. */
   public record DamagedCell(String bytes) {}

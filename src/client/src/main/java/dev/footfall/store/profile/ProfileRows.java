@@ -128,7 +128,7 @@ public final class ProfileRows {
 
   /** Creates the decoder for a view, with the ownership that the meta table records. */
   public static ProfileRows load(StoredCatalog catalog, ViewSchema view, boolean tolerant) {
-    List<ColumnOwnership> owners = catalog.claims().on(view.name());
+    List<ColumnOwnership> owners = catalog.ownership().on(view.name());
     // Readiness affects only defaults, and an existing row has defaults only if the view is shared.
     Map<String, Readiness> readiness =
         owners.size() > 1 ? catalog.readiness(view.name()) : Map.of();
@@ -144,7 +144,7 @@ public final class ProfileRows {
         if (marks[i] >= 0 && "".equals(profile.values()[i])) {
           write.set(marks[i], MARKED);
         } else if (marks[i] >= 0) {
-          write.withdraw(marks[i]);
+          write.unset(marks[i]);
         }
       }
     }
@@ -274,7 +274,7 @@ public final class ProfileRows {
         readsKey.set(i, Boolean.TRUE.equals(meaning.readsKey()));
       }
     }
-    names.add(new CellName(FAMILY, owner.instant()));
+    names.add(new CellName(FAMILY, owner.asOfQualifier()));
   }
 
   private int addMark(Column feature) {
@@ -296,7 +296,7 @@ public final class ProfileRows {
   private long toAsOf(@Nullable Object storedAsOf) {
     return storedAsOf instanceof Long at && (!tolerant || (-MAX_AS_OF < at && at < MAX_AS_OF))
         ? at
-        : ProfileLookup.NO_INSTANT;
+        : ProfileLookup.NO_AS_OF;
   }
 
   /**

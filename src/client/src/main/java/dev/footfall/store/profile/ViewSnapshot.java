@@ -28,7 +28,7 @@ public final class ViewSnapshot {
   private final Map<String, Long> writtenUpTo = new HashMap<>();
 
   public ViewSnapshot(StoredCatalog catalog, ViewSchema schema) {
-    owners = catalog.claims().on(schema.name());
+    owners = catalog.ownership().on(schema.name());
     this.schema = new OwnershipRegistry(owners).views().stream().findFirst().orElse(schema);
     readiness = catalog.readiness(schema.name());
     for (ColumnOwnership owner : owners.stream().filter(ColumnOwnership::hasFeatures).toList()) {

@@ -145,7 +145,7 @@ public final class Backfill {
   }
 
   private String sourceName() {
-    return Objects.requireNonNullElse(source, StoredStream.Load.USUAL_SOURCE);
+    return Objects.requireNonNullElse(source, StoredStream.Load.DEFAULT_SOURCE);
   }
 
   private void requireNew(

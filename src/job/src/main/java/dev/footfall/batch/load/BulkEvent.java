@@ -70,7 +70,7 @@ final class BulkEvent {
               event.time(),
               event.id(),
               Map.of(),
-              event.changedByReading(table),
+              event.changedByParsing(table),
               event.undeclared(),
               FIRST,
               event.time(),

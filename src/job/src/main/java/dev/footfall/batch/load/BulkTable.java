@@ -65,7 +65,7 @@ public final class BulkTable implements AutoCloseable {
     configuration = configuration(store);
     descriptor =
         store
-            .replies()
+            .calls()
             .await(store.connection().getAdmin().getDescriptor(name), "check table " + name);
     regionStarts = regionStarts(store, name);
   }
@@ -104,7 +104,7 @@ public final class BulkTable implements AutoCloseable {
 
   static List<byte[]> regionStarts(Store store, TableName name) {
     return store
-        .replies()
+        .calls()
         .await(
             store.connection().getRegionLocator(name).getAllRegionLocations(),
             "find the regions of " + name)
@@ -173,7 +173,7 @@ public final class BulkTable implements AutoCloseable {
       try {
         BulkLoadHFiles.create(configuration).bulkLoad(name, byFamily);
       } catch (IOException e) {
-        throw store.replies().failure("load files into " + name, e);
+        throw store.calls().failure("load files into " + name, e);
       }
     }
   }

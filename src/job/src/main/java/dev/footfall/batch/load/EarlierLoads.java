@@ -43,7 +43,7 @@ final class EarlierLoads implements Predicate<StoredEvent>, AutoCloseable {
   EarlierLoads(EventHistory history, StoredStream load, LoadCounts counts) {
     this.history = history;
     this.source = Objects.requireNonNull(load.load()).source();
-    this.byId = Objects.requireNonNull(load.reading()).duplicateMillis() > 0;
+    this.byId = Objects.requireNonNull(load.parsingRules()).duplicateMillis() > 0;
     this.counts = counts;
   }
 

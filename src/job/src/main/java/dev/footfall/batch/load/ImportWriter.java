@@ -45,7 +45,7 @@ public final class ImportWriter implements AutoCloseable {
     this.store = store;
     table = store.names().view(columns.name());
     ColumnOwnership ownership =
-        store.catalog().claims().of(ColumnOwnership.IMPORT, columns.name()).orElseThrow();
+        store.catalog().ownership().of(ColumnOwnership.IMPORT, columns.name()).orElseThrow();
     rows = new ProfileRows(columns, List.of(ownership), Map.of(), false);
     files = staging == null ? null : new BulkTable(store, table, staging);
     timestamp =
@@ -78,13 +78,13 @@ public final class ImportWriter implements AutoCloseable {
     List<Mutation> deletes =
         keys.stream().map(key -> rows.delete(key, timestamp).toMutation(timestamp)).toList();
     store
-        .replies()
+        .calls()
         .await(store.connection().getTable(table).batchAll(deletes), "delete from " + table);
   }
 
   /** How long the table keeps a cell. */
   public Duration lifetime() {
-    return store.lifetime(table);
+    return store.ttl(table);
   }
 
   @Override
@@ -99,7 +99,7 @@ public final class ImportWriter implements AutoCloseable {
     timestamp = Math.max(timestamp + 1, System.currentTimeMillis());
     if (files == null) {
       store
-          .replies()
+          .calls()
           .await(
               store
                   .connection()

@@ -35,7 +35,7 @@ record LoadOverlap(
    * cannot be compared with the new ones, but a job's state still counts them.
    */
   void requireComparable(LoadCounts.Totals totals) {
-    long horizon = System.currentTimeMillis() - store.eventLifetime().toMillis();
+    long horizon = System.currentTimeMillis() - store.eventTtl().toMillis();
     for (StoredStream stream : earlier.loads()) {
       StoredStream.Load load = Objects.requireNonNull(stream.load());
       if (load.at() < horizon
@@ -47,7 +47,7 @@ record LoadOverlap(
     }
     long firstWrite =
         store.catalog().pipelines().stream()
-            .filter(pipeline -> pipeline.outline().topic().equals(table.topic()))
+            .filter(pipeline -> pipeline.manifest().topic().equals(table.topic()))
             .mapToLong(StoredPipeline::since)
             .min()
             .orElse(Long.MAX_VALUE);

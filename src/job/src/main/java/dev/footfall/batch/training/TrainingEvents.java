@@ -53,9 +53,7 @@ public sealed interface TrainingEvents {
               .forReading(definitions.pipeline());
       Completeness known =
           Completeness.ofGaps(history)
-              .and(
-                  Completeness.ofExpiry(
-                      history, HistoryExtent.all(history), store.eventLifetime()));
+              .and(Completeness.ofExpiry(history, HistoryExtent.all(history), store.eventTtl()));
       long storedUntil = StoredUntil.of(store, settings, history, definitions.events().topic());
       return new Stored(history, asKnown, known, storedUntil, allowIncomplete);
     }

@@ -92,7 +92,7 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
   private static void write(
       EventEvaluator.Accepted event, int view, int arrival, Erasures erasures, ByteWriter out) {
     out.writeOrdered(event.row().time());
-    AggregateInput input = event.contributions()[view];
+    AggregateInput input = event.viewInputs()[view];
     if (input != null && !erasures.covers(event.row().user(), event.row().time())) {
       long arrived =
           arrival < 0
@@ -137,7 +137,7 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
           new EventHistory(store, history, definitions.events(), userCode).scan(range)) {
         events.forEach(
             event -> {
-              missing.note(event);
+              missing.observe(event);
               evaluate(evaluator, event, counts, out);
             });
       }
@@ -160,7 +160,7 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
       } else if (evaluator.project(row) instanceof EventEvaluator.Accepted accepted) {
         counts.accepted();
         counts.leftOut(accepted, () -> "the event at " + event.position());
-        AggregateInput input = accepted.contributions()[view];
+        AggregateInput input = accepted.viewInputs()[view];
         if (input != null) {
           out.collect(
               PointInTimeJoin.event(

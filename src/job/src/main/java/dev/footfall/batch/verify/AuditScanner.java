@@ -138,7 +138,7 @@ final class AuditScanner {
     EventRow row = event.row();
     if (row != null && evaluator.project(row) instanceof EventEvaluator.Accepted accepted) {
       for (int view = 0; view < views.size(); view++) {
-        AggregateInput input = accepted.contributions()[view];
+        AggregateInput input = accepted.viewInputs()[view];
         if (input != null && wanted.test(views.get(view))) {
           ByteWriter bytes = new ByteWriter();
           input.write(bytes);
@@ -160,7 +160,7 @@ final class AuditScanner {
    * Returns the index row that was written with the event, using the time zone that applied then.
    */
   private IndexKey indexRow(PastEvent event) {
-    ParsingRules rules = event.stream().reading();
+    ParsingRules rules = event.stream().parsingRules();
     return IndexKey.of(
         event.stored().event(),
         rules == null ? scope.definitions().events().zone() : ZoneId.of(rules.zone()));

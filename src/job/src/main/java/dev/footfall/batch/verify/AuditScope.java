@@ -33,7 +33,7 @@ import java.util.stream.Stream;
  * checked.
  *
  * @param history the stored events that the pipeline counts
- * @param unvouched the features that are not checked, by view and qualifier, each with the reason
+ * @param unchecked the features that are not checked, by view and qualifier, each with the reason
  * @param clock an estimate of the job's clock, which is the latest as-of time in a sample of rows;
  *     0 if there are no rows
  * @param streaming whether the pipeline has a streaming job, which counts every event, as opposed
@@ -47,7 +47,7 @@ public record AuditScope(
     Definitions definitions,
     Settings settings,
     History history,
-    Map<String, Map<String, String>> unvouched,
+    Map<String, Map<String, String>> unchecked,
     long clock,
     boolean streaming,
     long readUntil,
@@ -64,24 +64,24 @@ public record AuditScope(
             .orElseThrow(
                 () -> new FootfallException("Pipeline '" + pipeline + "' has never run here."));
     Definitions definitions =
-        DefinitionCompiler.compile(stored.outline(), store.catalog().models()::read);
+        DefinitionCompiler.compile(stored.manifest(), store.catalog().models()::read);
     boolean streaming = store.catalog().job(pipeline).isPresent();
     long clock = clock(store, definitions, streaming);
     History history = store.catalog().historyOf(stored);
     long expiredBefore =
-        Completeness.ofExpiry(history, HistoryExtent.all(history), store.eventLifetime()).expired();
+        Completeness.ofExpiry(history, HistoryExtent.all(history), store.eventTtl()).expired();
     Map<String, Map<String, String>> unvouched = new TreeMap<>();
     for (View view : definitions.views()) {
-      unvouched.put(view.name(), unvouched(store, pipeline, view, clock, expiredBefore));
+      unvouched.put(view.name(), unchecked(store, pipeline, view, clock, expiredBefore));
     }
     Set<ZoneId> zones = new HashSet<>(Set.of(definitions.events().zone()));
-    store.catalog().pipelines().forEach(each -> zones.add(ZoneId.of(each.outline().zone())));
+    store.catalog().pipelines().forEach(each -> zones.add(ZoneId.of(each.manifest().zone())));
     store.catalog().histories().streams().stream()
-        .map(StoredStream::reading)
+        .map(StoredStream::parsingRules)
         .filter(Objects::nonNull)
         .forEach(rules -> zones.add(ZoneId.of(rules.zone())));
     history.streams().stream()
-        .map(StoredStream::reading)
+        .map(StoredStream::parsingRules)
         .filter(Objects::nonNull)
         .forEach(rules -> zones.add(ZoneId.of(rules.zone())));
     return new AuditScope(
@@ -113,7 +113,7 @@ public record AuditScope(
   }
 
   boolean canCheck(View view, Feature feature, long asOf) {
-    return !unvouched.getOrDefault(view.name(), Map.of()).containsKey(feature.qualifier())
+    return !unchecked.getOrDefault(view.name(), Map.of()).containsKey(feature.qualifier())
         && !reachesBefore(expiredBefore, view, feature, asOf);
   }
 
@@ -142,7 +142,7 @@ public record AuditScope(
     return clock;
   }
 
-  private static Map<String, String> unvouched(
+  private static Map<String, String> unchecked(
       Store store, String pipeline, View view, long clock, long expiredBefore) {
 
     Map<String, Readiness> readiness = store.catalog().readiness(pipeline, view.name());

@@ -27,7 +27,7 @@ public final class FullAudit {
    * The audit stops at this many findings, because so many point to a general fault and not to
    * single rows.
    */
-  public static final int MOST_FINDINGS = 100_000;
+  public static final int MAX_FINDINGS = 100_000;
 
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -50,7 +50,7 @@ public final class FullAudit {
     Set<Finding> findings = new LinkedHashSet<>();
     try (CloseableIterator<String> found =
         lines.executeAndCollect("verify " + scope.definitions().pipeline())) {
-      while (findings.size() < MOST_FINDINGS && found.hasNext()) {
+      while (findings.size() < MAX_FINDINGS && found.hasNext()) {
         findings.add(JSON.readValue(found.next(), Finding.class));
       }
     }

@@ -137,7 +137,7 @@ final class ProfileRowCheck implements RowCheck {
   }
 
   private boolean lacksAsOf() {
-    return row != null && row.asOf() == ProfileLookup.NO_INSTANT;
+    return row != null && row.asOf() == ProfileLookup.NO_AS_OF;
   }
 
   private Finding.Kind kind(String stored) {

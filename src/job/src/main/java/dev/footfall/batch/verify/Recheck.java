@@ -38,7 +38,7 @@ public final class Recheck {
    * Returns the findings that are still the same after {@code wait} has run. The wait is skipped if
    * all their rows have already changed.
    */
-  public Outcome outlasting(Set<Finding> findings, Runnable wait) {
+  public Outcome afterWaiting(Set<Finding> findings, Runnable wait) {
     Set<Finding> left = local.onUnchangedRows(findings);
     if (!left.isEmpty()) {
       wait.run();
@@ -54,7 +54,7 @@ public final class Recheck {
    * the whole audit is repeated instead.
    */
   public Set<Finding> again(Set<Finding> findings) {
-    return findings.size() >= FullAudit.MOST_FINDINGS ? audit.get() : sameRows(findings);
+    return findings.size() >= FullAudit.MAX_FINDINGS ? audit.get() : sameRows(findings);
   }
 
   private Set<Finding> sameRows(Set<Finding> findings) {

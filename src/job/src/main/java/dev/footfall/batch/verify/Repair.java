@@ -30,7 +30,8 @@ public final class Repair {
         new IndexTable(store).remove(AuditKey.of(AuditKey.INDEX, finding.key()).indexKey());
       }
     }
-    keysByView.forEach((view, keys) -> keys.forEach(store.revisions(pipeline, view)::askRepair));
+    keysByView.forEach(
+        (view, keys) -> keys.forEach(store.revisions(pipeline, view)::requestRepair));
     return !keysByView.isEmpty();
   }
 }

@@ -55,7 +55,7 @@ public final class DeadLetters {
     epochs =
         partition ->
             known.computeIfAbsent(
-                partition, it -> store.catalog().readings(definitions.pipeline(), it));
+                partition, it -> store.catalog().readerEpochs(definitions.pipeline(), it));
     evaluator = new EventEvaluator(definitions, settings, userCode);
     erased =
         new ErasedDeadLetters(store.erasures().read(Erasures.NONE), definitions.events(), settings);
@@ -76,7 +76,7 @@ public final class DeadLetters {
         record ->
             StoredDeadLetter.read(record, definitions.pipeline())
                 .filter(wanted)
-                .filter(it -> it.history().standsIn(epochs.apply(it.position().partition())))
+                .filter(it -> it.history().isValidIn(epochs.apply(it.position().partition())))
                 .filter(it -> seen.add(it.history().toString()))
                 .ifPresent(
                     it -> {
@@ -89,7 +89,7 @@ public final class DeadLetters {
 
   private @Nullable EventRow acceptedRow(StoredDeadLetter deadLetter) {
     return deadLetter.resendable()
-            && evaluator.admit(deadLetter.copy(), System.currentTimeMillis())
+            && evaluator.evaluate(deadLetter.copy(), System.currentTimeMillis())
                 instanceof EventEvaluator.Accepted accepted
         ? accepted.row()
         : null;

@@ -70,10 +70,10 @@ public final class ReaderEpochTracker {
       return false;
     }
     String host = role.host();
-    if (host != null && !resends.standsIn(of(partition))) {
+    if (host != null && !resends.isValidIn(of(partition))) {
       load(partition, () -> metadata.readerEpochs(host, partition));
     }
-    return resends.standsIn(of(partition));
+    return resends.isValidIn(of(partition));
   }
 
   public void rejected(Position position, Reason reason) {

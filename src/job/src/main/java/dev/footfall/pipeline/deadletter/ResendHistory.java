@@ -64,7 +64,7 @@ public record ResendHistory(List<Step> steps) {
    * Returns whether every rejection is still valid, which means that its offset still belongs to
    * the reader epoch that rejected it.
    */
-  public boolean standsIn(ReaderEpochs epochs) {
+  public boolean isValidIn(ReaderEpochs epochs) {
     return steps.stream().allMatch(step -> step.epochId().equals(epochs.idAt(step.offset())));
   }
 

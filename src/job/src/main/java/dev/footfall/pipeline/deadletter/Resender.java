@@ -91,7 +91,7 @@ public final class Resender implements AutoCloseable {
    * already been sent.
    */
   public void send(int partition, RawRecord copy) {
-    String history = Objects.requireNonNull(copy.trail());
+    String history = Objects.requireNonNull(copy.resendHistory());
     if (!receipts.add(history)) {
       return;
     }

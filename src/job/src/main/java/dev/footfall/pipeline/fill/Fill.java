@@ -95,7 +95,7 @@ public final class Fill implements AutoCloseable {
     state = FillState.in(store);
     int tasks = task.getNumberOfParallelSubtasks();
     FillState before = read(state);
-    fresh = before.outline() == null;
+    fresh = before.manifest() == null;
     try {
       planned = role.ownsViews() ? planAsOwner(before) : plan(before, Map.of(), position.history());
     } catch (FootfallException e) {
@@ -192,7 +192,7 @@ public final class Fill implements AutoCloseable {
     FillState entry =
         new FillState(
             FillState.VERSION,
-            first ? planned.outline() : null,
+            first ? planned.manifest() : null,
             first ? planned.source() : null,
             known,
             laterClock(clock),

@@ -70,7 +70,7 @@ final class FillInputs {
     for (PastEvent event : page) {
       oldest = Math.min(oldest, event.time());
       if (event.time() < limit && !split.held().contains(event.stream(), event.position())) {
-        missing.note(event);
+        missing.observe(event);
         EventRow row = event.row();
         if (row != null && evaluator.project(row) instanceof EventEvaluator.Accepted accepted) {
           addInputs(accepted, inputs);
@@ -113,13 +113,13 @@ final class FillInputs {
   private void addInputs(EventEvaluator.Accepted accepted, List<UserInput> inputs) {
     newest = Math.max(newest, accepted.row().time());
     for (int view = 0; view < measuresByView.size(); view++) {
-      AggregateInput contribution = accepted.contributions()[view];
-      if (contribution != null && !measuresByView.get(view).isEmpty()) {
+      AggregateInput aggregateInput = accepted.viewInputs()[view];
+      if (aggregateInput != null && !measuresByView.get(view).isEmpty()) {
         inputs.add(
             new UserInput.ForView(
                 accepted.row().user(),
                 view,
-                new WindowInput.Past(contribution, measuresByView.get(view))));
+                new WindowInput.Past(aggregateInput, measuresByView.get(view))));
       }
     }
   }

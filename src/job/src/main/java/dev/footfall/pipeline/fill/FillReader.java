@@ -128,7 +128,7 @@ final class FillReader implements AutoCloseable {
       for (Iterator<PastEvent> rest = events.iterator(); rest.hasNext(); ) {
         PastEvent event = rest.next();
         if (page.size() >= PAGE_ROWS
-            && !event.stored().sharesInstant(page.get(page.size() - 1).stored())) {
+            && !event.stored().hasSameUserAndTime(page.get(page.size() - 1).stored())) {
           Event first = event.stored().event();
           pages.put(
               new Page(

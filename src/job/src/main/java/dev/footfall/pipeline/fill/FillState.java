@@ -1,5 +1,6 @@
 package dev.footfall.pipeline.fill;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.footfall.FootfallException;
@@ -43,7 +44,7 @@ import org.jspecify.annotations.Nullable;
  * format. The entries are union state: every task receives all of them on a restore. Only the first
  * task's entry therefore has the manifest, the source and the revisions.
  *
- * @param outline the manifest of the job's definitions
+ * @param manifest describes the job's definitions
  * @param offsets the next offset to read in each partition
  * @param revisions by view, the revision for which its rows have been read or are listed in {@code
  *     parts}
@@ -51,7 +52,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record FillState(
     int version,
-    @Nullable Manifest outline,
+    @JsonProperty("outline") @Nullable Manifest manifest,
     @Nullable Source source,
     Map<Integer, Long> offsets,
     ViewClock.Anchor clock,
@@ -147,7 +148,7 @@ public record FillState(
       History history,
       Map<Integer, Long> next,
       int ranges) {
-    Manifest before = Objects.requireNonNull(outline);
+    Manifest before = Objects.requireNonNull(manifest);
     UpgradePlan.between(before, now).requireSafe();
     List<FillSplit> after = new ArrayList<>();
     Set<String> revised = new TreeSet<>(revisionsNow.keySet());
@@ -229,7 +230,7 @@ public record FillState(
     Function<History, Optional<String>> ids =
         each ->
             each.current()
-                .map(StoredStream::reading)
+                .map(StoredStream::parsingRules)
                 .map(rules -> rules.user() + rules.id() + rules.duplicateMillis());
     boolean same =
         !grown
@@ -286,10 +287,10 @@ public record FillState(
   }
 
   private FillState merge(FillState other) {
-    FillState first = outline == null ? other : this;
+    FillState first = manifest == null ? other : this;
     return new FillState(
         VERSION,
-        first.outline,
+        first.manifest,
         first.source,
         Offsets.max(offsets, other.offsets),
         clock.later(other.clock),

@@ -175,13 +175,13 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     PartitionProgress partition = progress.partition(position.partition(), position.offset());
     long waitingSince = partition.read(position.offset(), received.arrival());
 
-    ResendHistory resends = ResendHistory.parse(received.record().trail());
+    ResendHistory resends = ResendHistory.parse(received.record().resendHistory());
     if (!resends.isEmpty() && !epochs.acceptsCopy(resends, position.partition())) {
       // This copy was resent for another pipeline, or its original has since been read again.
       return;
     }
     outcomes.countRead();
-    EventEvaluator.Verdict verdict = evaluator.admit(received.record(), received.arrival());
+    EventEvaluator.Outcome verdict = evaluator.evaluate(received.record(), received.arrival());
     if (verdict instanceof EventEvaluator.Accepted accepted) {
       EventRow row = accepted.row();
       // An event's time may be a little later than its arrival, but the watermark must not be.
@@ -213,28 +213,30 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
       long waitingSince,
       long backlog) {
     EventRow row = accepted.row();
-    @Nullable AggregateInput[] contributions = accepted.contributions();
+    @Nullable AggregateInput[] viewInputs = accepted.viewInputs();
     if (row.time() >= mode.limit()) {
-      Arrays.fill(contributions, null);
+      Arrays.fill(viewInputs, null);
     }
     Position position = received.position();
     Event event = null;
     if (role.emitsEvents() || row.time() < cutOver) {
       event =
           row.toEvent(definitions.events(), position, received.arrival())
-              .firstAt(resends.firstOffset(position.offset()));
-      if (received.created() != SourceRecord.Received.NOT_CREATED && position.offset() < backlog) {
+              .withFirstOffset(resends.firstOffset(position.offset()));
+      if (received.producerTimestamp() != SourceRecord.Received.NO_PRODUCER_TIMESTAMP
+          && position.offset() < backlog) {
         // The record was in the topic before this task started, and only the producer's timestamp
         // says since when.
         event =
-            event.arrivedAt(
+            event.withArrival(
                 Math.min(
-                    received.arrival(), received.created() > 0 ? received.created() : row.time()),
+                    received.arrival(),
+                    received.producerTimestamp() > 0 ? received.producerTimestamp() : row.time()),
                 true);
       }
     }
     return new EvaluatedEvent(
-        row.user(), row.id(), row.time(), position, waitingSince, event, contributions);
+        row.user(), row.id(), row.time(), position, waitingSince, event, viewInputs);
   }
 
   private void scheduleFill(long pause) {

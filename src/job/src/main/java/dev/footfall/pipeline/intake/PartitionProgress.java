@@ -39,8 +39,8 @@ final class PartitionProgress {
   }
 
   void assigned(SourceRecord.Assigned assignment) {
-    backlog = assignment.backlog();
-    advanceSource = assignment.passed();
+    backlog = assignment.backlogEnd();
+    advanceSource = assignment.advanceOffset();
   }
 
   /**
@@ -58,7 +58,7 @@ final class PartitionProgress {
   /**
    * Notes what the brokers reported at a wall time, and returns how many offsets are left to read.
    */
-  long observe(TopicProbe.Extent extent, long wall) {
+  long observe(TopicProbe.PartitionOffsets extent, long wall) {
     long position = Math.max(nextOffset, extent.drained() ? extent.readable() : 0);
     // Move the source past commit markers. If it saved a marker's offset, records would seem to be
     // lost once Kafka's retention had deleted the marker.

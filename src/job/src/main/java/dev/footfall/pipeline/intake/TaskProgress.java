@@ -47,13 +47,14 @@ final class TaskProgress {
     if (partitions.isEmpty()) {
       return new Status(Long.MIN_VALUE, wall - startedAt > ASSIGNMENT_MILLIS, 0);
     }
-    Map<Integer, TopicProbe.Extent> extents = answer == null ? Map.of() : answer.partitions();
+    Map<Integer, TopicProbe.PartitionOffsets> extents =
+        answer == null ? Map.of() : answer.partitions();
     long askedAt = answer == null ? 0 : answer.askedAt();
     long least = wall;
     long lag = 0;
     for (Map.Entry<Integer, PartitionProgress> entry : partitions.entrySet()) {
       PartitionProgress partition = entry.getValue();
-      TopicProbe.Extent extent = extents.get(entry.getKey());
+      TopicProbe.PartitionOffsets extent = extents.get(entry.getKey());
       long left = extent == null ? 0 : partition.observe(extent, askedAt);
       lag += left;
       // If records have been read past the end that the brokers gave, more may follow them.

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ErasureWatch {
   private static final long WAIT_MILLIS = 5;
-  private static final long TRUSTED_MILLIS = Erasures.TRUSTED.toMillis();
+  private static final long TRUSTED_MILLIS = Erasures.MAX_AGE.toMillis();
 
   private record Copy(Erasures erasures, long trustedUntil) {}
 

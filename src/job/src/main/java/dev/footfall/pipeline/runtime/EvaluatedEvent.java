@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param waitingSince the wall time since which the record is known to have been in the topic
  * @param event the event with all its values; null unless the job outputs events or must compare
  *     this event with backfilled ones
- * @param contributions the input for each view; null for a view that the event does not enter
+ * @param viewInputs the input for each view; null for a view that the event does not enter
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record EvaluatedEvent(
@@ -21,7 +21,7 @@ public record EvaluatedEvent(
     Position position,
     long waitingSince,
     @Nullable Event event,
-    @Nullable AggregateInput[] contributions)
+    @Nullable AggregateInput[] viewInputs)
     implements UserInput {
 
   /**

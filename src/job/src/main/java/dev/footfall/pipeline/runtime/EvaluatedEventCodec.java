@@ -33,9 +33,9 @@ public record EvaluatedEventCodec(List<EventTable.Field> fields) implements Code
     if (event != null) {
       writeEvent(event, out);
     }
-    out.writeUnsigned(record.contributions().length);
-    for (AggregateInput contribution : record.contributions()) {
-      writeContribution(contribution, record.user(), out);
+    out.writeUnsigned(record.viewInputs().length);
+    for (AggregateInput aggregateInput : record.viewInputs()) {
+      writeAggregateInput(aggregateInput, record.user(), out);
     }
   }
 
@@ -47,29 +47,29 @@ public record EvaluatedEventCodec(List<EventTable.Field> fields) implements Code
     long waitingSince = in.readOrdered();
     Position position = new Position(in.readCount(), in.readUnsigned());
     Event event = in.read() == ABSENT ? null : readEvent(user, id, time, position, in);
-    @Nullable AggregateInput[] contributions = new AggregateInput[in.readCount()];
-    for (int i = 0; i < contributions.length; i++) {
+    @Nullable AggregateInput[] viewInputs = new AggregateInput[in.readCount()];
+    for (int i = 0; i < viewInputs.length; i++) {
       int form = in.read();
       if (form != ABSENT) {
         String key = form == KEYED_BY_USER ? user : Texts.read(in);
-        contributions[i] = AggregateInput.read(key, in);
+        viewInputs[i] = AggregateInput.read(key, in);
       }
     }
-    return new EvaluatedEvent(user, id, time, position, waitingSince, event, contributions);
+    return new EvaluatedEvent(user, id, time, position, waitingSince, event, viewInputs);
   }
 
-  private static void writeContribution(
-      @Nullable AggregateInput contribution, String user, ByteWriter out) {
-    if (contribution == null) {
+  private static void writeAggregateInput(
+      @Nullable AggregateInput aggregateInput, String user, ByteWriter out) {
+    if (aggregateInput == null) {
       out.write(ABSENT);
       return;
     }
-    if (contribution.key().equals(user)) {
+    if (aggregateInput.key().equals(user)) {
       out.write(KEYED_BY_USER);
     } else {
-      Texts.write(contribution.key(), out.write(PRESENT));
+      Texts.write(aggregateInput.key(), out.write(PRESENT));
     }
-    contribution.write(out);
+    aggregateInput.write(out);
   }
 
   private void writeEvent(Event event, ByteWriter out) {

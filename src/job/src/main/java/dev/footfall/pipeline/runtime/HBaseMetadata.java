@@ -86,17 +86,17 @@ public final class HBaseMetadata implements JobMetadata, StoredData {
 
   @Override
   public Optional<Manifest> installedManifest() {
-    return catalog().pipeline(pipeline).map(StoredPipeline::outline);
+    return catalog().pipeline(pipeline).map(StoredPipeline::manifest);
   }
 
   @Override
   public ReaderEpochs readerEpochs(String owner, int partition) {
-    return catalog().readings(owner, partition);
+    return catalog().readerEpochs(owner, partition);
   }
 
   @Override
   public void recordReaderEpochs(int partition, ReaderEpochs epochs) {
-    catalog().recordReadings(pipeline, partition, epochs);
+    catalog().recordReaderEpochs(pipeline, partition, epochs);
   }
 
   @Override
@@ -115,23 +115,24 @@ public final class HBaseMetadata implements JobMetadata, StoredData {
   @Override
   public void recordRevision(String view, KeyGroups groups, long revision) {
     revisions(view)
-        .reached(groups.range().getStartKeyGroup(), groups.range().getEndKeyGroup(), revision);
+        .recordRevision(
+            groups.range().getStartKeyGroup(), groups.range().getEndKeyGroup(), revision);
   }
 
   @Override
   public void recordGaps(String view, Map<String, Long> completeFrom) {
-    revisions(view).gaps(completeFrom);
+    revisions(view).recordGaps(completeFrom);
   }
 
   @Override
   public void resetCoverage(String view, List<String> measures, long fillId) {
-    revisions(view).refilling(measures, fillId);
+    revisions(view).resetCoverage(measures, fillId);
   }
 
   @Override
   public void recordCoverage(
       String view, String measure, long fillId, long spanned, long intact, boolean replacing) {
-    revisions(view).covered(measure, fillId, spanned, intact, replacing);
+    revisions(view).recordCoverage(measure, fillId, spanned, intact, replacing);
   }
 
   @Override
@@ -161,7 +162,7 @@ public final class HBaseMetadata implements JobMetadata, StoredData {
 
   @Override
   public Duration eventLifetime() {
-    return shared.store().eventLifetime();
+    return shared.store().eventTtl();
   }
 
   @Override

@@ -67,7 +67,7 @@ public interface JobMetadata extends AutoCloseable {
 
   /**
    * Tells readers how much of a measure's window the stored events cover, as far as one split of a
-   * fill has seen. {@code Revisions.covered} explains the parameters.
+   * fill has seen. {@code Revisions.recordCoverage} explains the parameters.
    */
   void recordCoverage(
       String view, String measure, long fillId, long spanned, long intact, boolean replacing);

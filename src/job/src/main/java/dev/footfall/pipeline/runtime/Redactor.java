@@ -71,8 +71,8 @@ public final class Redactor {
                     evaluated.waitingSince(),
                     redacted,
                     project(redacted)
-                        .map(EventEvaluator.Accepted::contributions)
-                        .orElse(evaluated.contributions())))
+                        .map(EventEvaluator.Accepted::viewInputs)
+                        .orElse(evaluated.viewInputs())))
         .orElse(evaluated);
   }
 

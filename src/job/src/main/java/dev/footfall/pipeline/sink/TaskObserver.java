@@ -48,7 +48,7 @@ final class TaskObserver implements WriteObserver {
   }
 
   @Override
-  public void fresh(long millis) {
+  public void freshness(long millis) {
     freshness.update(millis);
   }
 

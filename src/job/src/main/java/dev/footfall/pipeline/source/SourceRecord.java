@@ -18,15 +18,15 @@ public sealed interface SourceRecord {
    *
    * @param arrival the broker's append time if the topic uses append times, and otherwise the
    *     wall-clock time at which the record was read
-   * @param created the producer's timestamp, or -1 if the record has an append time or was read
-   *     directly from a file
+   * @param producerTimestamp the producer's timestamp, or -1 if the record has an append time or
+   *     was read directly from a file
    */
-  record Received(RawRecord record, Position position, long arrival, long created)
+  record Received(RawRecord record, Position position, long arrival, long producerTimestamp)
       implements SourceRecord {
-    public static final long NOT_CREATED = -1;
+    public static final long NO_PRODUCER_TIMESTAMP = -1;
 
     public Received(RawRecord record, Position position, long arrival) {
-      this(record, position, arrival, NOT_CREATED);
+      this(record, position, arrival, NO_PRODUCER_TIMESTAMP);
     }
 
     /**
@@ -46,10 +46,11 @@ public sealed interface SourceRecord {
    *
    * @param start the first position that the task will read. A negative offset means the beginning
    *     of the partition.
-   * @param backlog the partition's end offset when it was assigned, so the records below it were
+   * @param backlogEnd the partition's end offset when it was assigned, so the records below it were
    *     already waiting. It is 0 in a job that stores no events.
-   * @param passed moves the source's checkpointed offset forward. Call it only if the skipped
-   *     offsets hold no records, but only transaction markers or aborted writes.
+   * @param advanceOffset moves the source's checkpointed offset forward. Call it only if the
+   *     skipped offsets hold no records, but only transaction markers or aborted writes.
    */
-  record Assigned(Position start, long backlog, LongConsumer passed) implements SourceRecord {}
+  record Assigned(Position start, long backlogEnd, LongConsumer advanceOffset)
+      implements SourceRecord {}
 }

@@ -42,10 +42,10 @@ public final class TopicProbe implements AutoCloseable {
    * @param drained whether the task had no records left to read between {@code read} and {@code
    *     readable}
    */
-  public record Extent(long end, long readable, long read, boolean drained) {}
+  public record PartitionOffsets(long end, long readable, long read, boolean drained) {}
 
   /** The brokers' answer to a request that was made at the wall-clock time {@code askedAt}. */
-  public record Answer(long askedAt, Map<Integer, Extent> partitions) {}
+  public record Answer(long askedAt, Map<Integer, PartitionOffsets> partitions) {}
 
   private final String topic;
   private final Properties properties;
@@ -129,12 +129,12 @@ public final class TopicProbe implements AutoCloseable {
     read.forEach((partition, at) -> positions.put(new TopicPartition(topic, partition), at));
     Map<TopicPartition, Long> ends = uncommitted.endOffsets(positions.keySet(), TIMEOUT);
     Map<TopicPartition, Long> readables = consumer.endOffsets(positions.keySet(), TIMEOUT);
-    Map<Integer, Extent> partitions = new HashMap<>();
+    Map<Integer, PartitionOffsets> partitions = new HashMap<>();
     positions.forEach(
         (partition, at) -> {
           long readable = readables.getOrDefault(partition, Long.MAX_VALUE);
           long end = Math.max(readable, ends.getOrDefault(partition, Long.MAX_VALUE));
-          Extent before =
+          PartitionOffsets before =
               previous == null ? null : previous.partitions().get(partition.partition());
           boolean drained =
               Math.max(at, 0) >= readable
@@ -142,7 +142,7 @@ public final class TopicProbe implements AutoCloseable {
                       && before.read() == at
                       && before.readable() == readable
                       && (before.drained() || holdsNoRecord(consumer, partition, at, readable)));
-          partitions.put(partition.partition(), new Extent(end, readable, at, drained));
+          partitions.put(partition.partition(), new PartitionOffsets(end, readable, at, drained));
         });
     return new Answer(askedAt, partitions);
   }

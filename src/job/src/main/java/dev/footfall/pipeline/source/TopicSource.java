@@ -70,7 +70,9 @@ public final class TopicSource
               RecordHeaders.read(record),
               new Position(record.partition(), record.offset()),
               hasAppendTime ? record.timestamp() : System.currentTimeMillis(),
-              hasAppendTime ? SourceRecord.Received.NOT_CREATED : Math.max(0, record.timestamp())));
+              hasAppendTime
+                  ? SourceRecord.Received.NO_PRODUCER_TIMESTAMP
+                  : Math.max(0, record.timestamp())));
     }
 
     @Override

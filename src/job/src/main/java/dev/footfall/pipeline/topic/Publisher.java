@@ -135,7 +135,7 @@ public final class Publisher implements AutoCloseable {
   private void completed(RawRecord record, @Nullable Exception error) {
     byte[] value = record.value();
     if (error instanceof RecordTooLargeException && value != null && value.length > EXCERPT_BYTES) {
-      tooLarge.add(record.marked(TOO_LARGE_FOR_KAFKA, EXCERPT_BYTES));
+      tooLarge.add(record.markedRejected(TOO_LARGE_FOR_KAFKA, EXCERPT_BYTES));
     } else if (error != null) {
       failure.compareAndSet(null, error);
     }

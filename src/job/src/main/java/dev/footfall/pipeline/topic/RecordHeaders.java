@@ -37,7 +37,7 @@ public final class RecordHeaders {
     ProducerRecord<byte[], byte[]> written = new ProducerRecord<>(topic, key, record.value());
     add(written.headers(), ORIGIN, record.origin());
     add(written.headers(), FAULT, record.fault());
-    add(written.headers(), RESEND_HISTORY, record.trail());
+    add(written.headers(), RESEND_HISTORY, record.resendHistory());
     add(written.headers(), COLUMNS, record.columns());
     return written;
   }

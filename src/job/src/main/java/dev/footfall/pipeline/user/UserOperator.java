@@ -226,9 +226,9 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     }
     accepted.increment();
     for (int i = 0; i < views.size(); i++) {
-      AggregateInput contribution = evaluated.contributions()[i];
-      if (contribution != null) {
-        WindowInput input = new WindowInput.Live(contribution, evaluated.waitingSince());
+      AggregateInput aggregateInput = evaluated.viewInputs()[i];
+      if (aggregateInput != null) {
+        WindowInput input = new WindowInput.Live(aggregateInput, evaluated.waitingSince());
         output.collect(views.get(i), new StreamRecord<>(input));
       }
     }
@@ -250,7 +250,7 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   }
 
   private boolean needsIndexRow(Event event) throws Exception {
-    IndexRow row = new IndexRow(event.user(), event.type(), days.cell(event.time()));
+    IndexRow row = new IndexRow(event.user(), event.type(), days.interval(event.time()));
     int slot = row.hashCode() & (RECENT_INDEX_ROWS - 1);
     if (row.equals(recentlyIndexed[slot])) {
       return false;

@@ -37,7 +37,7 @@ final class KeyedPages implements PageStore, KeyGroupLayout {
   }
 
   @Override
-  public int of(String key) {
+  public int indexOf(String key) {
     return groups.indexOf(key);
   }
 

@@ -147,7 +147,7 @@ final class MaintenanceScheduler {
   }
 
   private void startScan(boolean everyRow, Runnable then) {
-    scan = windows.sweep(everyRow);
+    scan = windows.scanAndRefresh(everyRow);
     scanStartedAt = now;
     afterScan = then;
   }

@@ -216,9 +216,9 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
     } else if (input instanceof WindowInput.Past past) {
       windows.addPast(past.event(), past.measures());
     } else if (input instanceof WindowInput.Rewrite) {
-      windows.include(input.key());
+      windows.includeInNextScan(input.key());
     } else if (input instanceof WindowInput.Orphan) {
-      windows.disown(input.key());
+      windows.deleteRowIfStateless(input.key());
     } else if (signals.takesEffect((WindowInput.Signal) input)) {
       signal(input);
     }

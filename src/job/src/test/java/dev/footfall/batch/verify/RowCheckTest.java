@@ -103,11 +103,11 @@ class RowCheckTest {
     Map<String, Object> values =
         Map.of("user_id", "1", "event_type", type, "event_time", Instant.ofEpochMilli(time));
     Event event = new Event("1", type, time, null, values, null, new Position(0, 0), time);
-    EventEvaluator.Verdict verdict =
+    EventEvaluator.Outcome verdict =
         new EventEvaluator(DEFINITIONS, Settings.DEFAULTS, CODE)
             .project(new EventDecoder(DEFINITIONS.events(), Settings.DEFAULTS, CODE).decode(event));
     ByteWriter bytes = new ByteWriter();
-    ((EventEvaluator.Accepted) verdict).contributions()[0].write(bytes);
+    ((EventEvaluator.Accepted) verdict).viewInputs()[0].write(bytes);
     ViewWindows windows = ViewWindows.inMemory(DEFINITIONS.views().get(0), CODE);
     RowCheck check = new ProfileRowCheck(scope, new AuditKey(0, "1"), windows, row);
     check.add(bytes.toArray());

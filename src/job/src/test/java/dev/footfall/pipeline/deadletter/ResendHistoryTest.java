@@ -16,10 +16,10 @@ class ResendHistoryTest {
   void aRejectionStaysValidThroughAnUpgradeButNotForAnotherPipeline() {
     ResendHistory history = ResendHistory.parse("9:a");
 
-    assertThat(history.standsIn(UPGRADED_AT_10)).isTrue();
-    assertThat(history.standsIn(ReaderEpochs.NONE.then(new ReaderEpochs.Start(0, "other"))))
+    assertThat(history.isValidIn(UPGRADED_AT_10)).isTrue();
+    assertThat(history.isValidIn(ReaderEpochs.NONE.then(new ReaderEpochs.Start(0, "other"))))
         .isFalse();
-    assertThat(history.standsIn(ReaderEpochs.NONE)).isFalse();
+    assertThat(history.isValidIn(ReaderEpochs.NONE)).isFalse();
   }
 
   @ParameterizedTest
@@ -34,8 +34,8 @@ class ResendHistoryTest {
       long from, boolean first, boolean second) {
     ReaderEpochs epochs = UPGRADED_AT_10.then(new ReaderEpochs.Start(from, "c"));
 
-    assertThat(ResendHistory.parse("4:a").standsIn(epochs)).isEqualTo(first);
-    assertThat(ResendHistory.parse("4:a 12:b").standsIn(epochs)).isEqualTo(second);
+    assertThat(ResendHistory.parse("4:a").isValidIn(epochs)).isEqualTo(first);
+    assertThat(ResendHistory.parse("4:a 12:b").isValidIn(epochs)).isEqualTo(second);
   }
 
   @Test

@@ -95,7 +95,7 @@ class FillStateTest {
     byte[] saved =
         new FillState(
                 2,
-                state.outline(),
+                state.manifest(),
                 state.source(),
                 offsets,
                 state.clock(),
@@ -113,7 +113,7 @@ class FillStateTest {
             "",
             Map.of(),
             StateNames.NONE);
-    return state.outline() == null
+    return state.manifest() == null
         ? new FillState(
             2,
             manifest,

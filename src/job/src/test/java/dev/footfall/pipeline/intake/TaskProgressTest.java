@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.footfall.pipeline.intake.TaskProgress.Status;
 import dev.footfall.pipeline.source.TopicProbe.Answer;
-import dev.footfall.pipeline.source.TopicProbe.Extent;
+import dev.footfall.pipeline.source.TopicProbe.PartitionOffsets;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class TaskProgressTest {
   private static final long START = 90_000;
   private static final long NOW = 100_000;
-  private static final Extent AT_END = new Extent(10, 10, 10, true);
+  private static final PartitionOffsets AT_END = new PartitionOffsets(10, 10, 10, true);
 
   private final TaskProgress progress = new TaskProgress(START);
   private final PartitionProgress first = progress.partition(0, 10);
@@ -56,18 +56,18 @@ class TaskProgressTest {
   void recordsBehindAnOpenTransactionAreUnread() {
     read(AT_END, NOW);
 
-    assertThat(read(new Extent(40, 10, 10, true), NOW + 70_000))
+    assertThat(read(new PartitionOffsets(40, 10, 10, true), NOW + 70_000))
         .isEqualTo(new Status(NOW, false, 30));
     assertThat(first.currentAt()).isEqualTo(NOW);
   }
 
   @Test
   void aProducerThatAlwaysHasATransactionOpenDelaysTheClockByOneTransaction() {
-    read(new Extent(12, 10, 10, true), NOW);
+    read(new PartitionOffsets(12, 10, 10, true), NOW);
     first.read(10, NOW + 5_000);
 
     // Offset 11 has been aborted, 12 is a marker, and the next transaction begins at 13.
-    assertThat(read(new Extent(20, 13, 11, true), NOW + 5_250))
+    assertThat(read(new PartitionOffsets(20, 13, 11, true), NOW + 5_250))
         .isEqualTo(new Status(NOW, false, 7));
   }
 
@@ -110,11 +110,11 @@ class TaskProgressTest {
     assertThat(first.read(11, NOW + 4_000)).isEqualTo(NOW + 4_000);
   }
 
-  private Status read(Extent ofFirst, long wall) {
+  private Status read(PartitionOffsets ofFirst, long wall) {
     return progress.status(new Answer(wall, Map.of(0, ofFirst, 1, AT_END)), wall);
   }
 
-  private Extent backlog(long end) {
-    return new Extent(end, end, first.nextOffset, false);
+  private PartitionOffsets backlog(long end) {
+    return new PartitionOffsets(end, end, first.nextOffset, false);
   }
 }

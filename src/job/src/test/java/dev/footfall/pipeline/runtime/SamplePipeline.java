@@ -83,7 +83,7 @@ public final class SamplePipeline {
     EventEvaluator.Accepted accepted = evaluate(user, id, time, amount);
     Position position = new Position(0, FIRST_OFFSET);
     Event event = accepted.row().toEvent(DEFINITIONS.events(), position, time);
-    return new EvaluatedEvent(user, id, time, position, time, event, accepted.contributions());
+    return new EvaluatedEvent(user, id, time, position, time, event, accepted.viewInputs());
   }
 
   /** Returns an event as the event table holds it. */
@@ -96,6 +96,6 @@ public final class SamplePipeline {
   }
 
   private static EventEvaluator.Accepted evaluate(String user, String id, long time, long amount) {
-    return (EventEvaluator.Accepted) EVALUATOR.admit(record(user, id, time, amount), time);
+    return (EventEvaluator.Accepted) EVALUATOR.evaluate(record(user, id, time, amount), time);
   }
 }

@@ -211,7 +211,7 @@ class WindowOperatorTest {
   }
 
   private static AggregateInput input(String user, long time, long amount) {
-    return SamplePipeline.event(user, "id", time, amount).contributions()[0];
+    return SamplePipeline.event(user, "id", time, amount).viewInputs()[0];
   }
 
   private void advanceTo(long instant) throws Exception {

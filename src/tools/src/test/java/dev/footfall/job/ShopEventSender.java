@@ -20,7 +20,7 @@ import org.apache.kafka.common.serialization.StringSerializer;
  * sends a history first, and then live traffic from a background thread. Some of the live events
  * are late.
  */
-final class SteadyShop implements AutoCloseable {
+final class ShopEventSender implements AutoCloseable {
   static final ZoneId ZONE = ZoneId.of("Asia/Shanghai");
   static final LocalDate YESTERDAY = LocalDate.now(ZONE).minusDays(1);
 
@@ -36,7 +36,7 @@ final class SteadyShop implements AutoCloseable {
   private CompletableFuture<Void> traffic = CompletableFuture.completedFuture(null);
   private volatile boolean paused;
 
-  SteadyShop(TestPipeline pipeline) {
+  ShopEventSender(TestPipeline pipeline) {
     topic = pipeline.name;
     producer =
         new KafkaProducer<>(

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class EventFilesTest {
+class RecordFilesTest {
   private static final EventTable CSV = Tables.of("t", EventTable.Format.CSV, Map.of());
   private static final String HEADER = "user_id,event_type,event_time\n";
 
@@ -117,16 +117,16 @@ class EventFilesTest {
     EventTable json = Tables.of("t", EventTable.Format.JSON, Map.of());
     String object = "{\"user_id\":\"a\",\"event_type\":\"pv\",\"event_time\":1710028740}\n";
     Path unnamed = Files.writeString(folder.resolve("events"), "a;pv;1710028740\n");
-    assertThatThrownBy(() -> EventFiles.check(unnamed, json))
+    assertThatThrownBy(() -> RecordFiles.check(unnamed, json))
         .hasMessageContaining("Set 'format' = 'csv'");
-    assertThatThrownBy(() -> EventFiles.check(write("Sales\n" + HEADER), json))
+    assertThatThrownBy(() -> RecordFiles.check(write("Sales\n" + HEADER), json))
         .hasMessageContaining("Set 'format' = 'csv'");
     assertRefused(write(object), "Set 'format' = 'json'");
     assertThat(read(write("a,b,c\n" + object), json)).containsExactly("malformed a.csv:1", "a pv");
   }
 
   private static void assertRefused(Path input, String message) {
-    assertThatThrownBy(() -> EventFiles.check(input, CSV)).hasMessageContaining(message);
+    assertThatThrownBy(() -> RecordFiles.check(input, CSV)).hasMessageContaining(message);
   }
 
   private Path write(String content) throws IOException {
@@ -136,7 +136,7 @@ class EventFilesTest {
   private static List<String> read(Path input, EventTable table) {
     var decoder = new EventDecoder(table, Settings.DEFAULTS, ClassLoader.getSystemClassLoader());
     List<String> outcomes = new ArrayList<>();
-    try (EventFiles files = EventFiles.open(input, table)) {
+    try (RecordFiles files = RecordFiles.open(input, table)) {
       while (files.hasNext()) {
         RawRecord record = files.next();
         Decoded decoded = decoder.decode(record, Long.MAX_VALUE);

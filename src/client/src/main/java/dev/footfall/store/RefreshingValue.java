@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Caches one value, and reloads it in the background when a caller finds that it has aged. It is
  * safe for use by many threads, and runs one load at a time.
  */
-public final class Recent<T> {
+public final class RefreshingValue<T> {
   private record Loaded<T>(CompletableFuture<T> value, long began) {}
 
   private final Supplier<T> source;
@@ -26,7 +26,8 @@ public final class Recent<T> {
    * @param refreshAfter the age at which a call starts a reload, while still getting the old value
    * @param maxAge the age at which a call has to wait for the reload
    */
-  public Recent(Supplier<T> source, Duration refreshAfter, Duration maxAge, Executor executor) {
+  public RefreshingValue(
+      Supplier<T> source, Duration refreshAfter, Duration maxAge, Executor executor) {
     this.source = source;
     this.executor = executor;
     refreshAfterNanos = refreshAfter.toNanos();

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * that format. A row that cannot be read is returned as a record that is marked with the reason,
  * and a file that cannot be read causes a {@link FootfallException}.
  */
-public final class EventFiles implements Iterator<RawRecord>, AutoCloseable {
+public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
 
   private final List<InputFile> files;
   private final EventTable table;
@@ -28,17 +28,17 @@ public final class EventFiles implements Iterator<RawRecord>, AutoCloseable {
   private @Nullable FileRecords current;
   private @Nullable RawRecord next;
 
-  private EventFiles(List<InputFile> files, EventTable table) {
+  private RecordFiles(List<InputFile> files, EventTable table) {
     this.files = files;
     this.table = table;
   }
 
-  public static EventFiles open(Path fileOrFolder, EventTable table) {
-    return new EventFiles(InputFile.list(fileOrFolder), table);
+  public static RecordFiles open(Path fileOrFolder, EventTable table) {
+    return new RecordFiles(InputFile.list(fileOrFolder), table);
   }
 
-  public static EventFiles open(InputFile file, EventTable table) {
-    return new EventFiles(List.of(file), table);
+  public static RecordFiles open(InputFile file, EventTable table) {
+    return new RecordFiles(List.of(file), table);
   }
 
   /**
