@@ -1,5 +1,7 @@
 package dev.footfall.store.meta;
 
+import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
+import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.footfall.store.hbase.Deadline;
@@ -30,8 +32,12 @@ public final class MetaTable {
   public static final String FAMILY = "cf";
 
   private static final byte[] FAMILY_BYTES = Bytes.toBytes(FAMILY);
-  private static final ObjectMapper JSON =
-      new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
+  /** Stores a record's components only. By default, Jackson also stores a public {@code isX()}. */
+  static final ObjectMapper JSON =
+      new ObjectMapper()
+          .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+          .setVisibility(PropertyAccessor.IS_GETTER, Visibility.NONE);
 
   /** A document together with its stored text, which {@link #replace} compares with the cell. */
   public record Stored<T>(T value, String json) {}

@@ -3,7 +3,6 @@ package dev.footfall.store.event;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.footfall.config.Settings;
 import dev.footfall.event.Event;
 import dev.footfall.event.Position;
@@ -13,7 +12,6 @@ import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.hbase.Salt;
 import dev.footfall.store.meta.EventSchema;
 import dev.footfall.store.meta.SampleStreams;
-import dev.footfall.store.meta.StoredPipeline;
 import dev.footfall.store.profile.ProfileKeys;
 import dev.footfall.value.ValueJson;
 import dev.footfall.value.ValueType;
@@ -44,18 +42,6 @@ class StoredFormsTest {
         .isEqualTo("633463613100017ffffe9ff0a093ff73fffe70000000037fffffffffffffd5");
     assertThat(Bytes.toStringBinary(new IndexKey("buy", LocalDate.of(2017, 12, 1), "1").row()))
         .isEqualTo("cbuy\\x00\\x01201712011");
-  }
-
-  @Example
-  void metaRecordsKeepTheirReleasedFieldNames() {
-    ObjectMapper json = new ObjectMapper();
-
-    assertThat(json.valueToTree(SampleStreams.stream(1)).fieldNames())
-        .toIterable()
-        .containsExactly("id", "pipeline", "topic", "origin", "reading", "knownLoads", "load");
-    assertThat(json.valueToTree(new StoredPipeline(null, 0, null)).fieldNames())
-        .toIterable()
-        .containsExactly("outline", "since", "guest");
   }
 
   @Example

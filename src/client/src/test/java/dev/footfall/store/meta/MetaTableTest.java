@@ -1,0 +1,47 @@
+package dev.footfall.store.meta;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class MetaTableTest {
+  @ParameterizedTest
+  @CsvSource(
+      textBlock =
+          """
+      store.meta.ColumnOwnership, pipeline view key revision meanings retired ownInstant userColumn
+      store.meta.ColumnOwnership$Meaning, fingerprint measures revision above empty readsKey
+      store.meta.OwnershipRegistry, claims
+      store.meta.ParsingRules, table format zone fields computed options user id duplicateMillis
+      store.meta.ReaderEpochs, starts
+      store.meta.Erasure, hashes instant views fields
+      store.meta.EventSchema, topic columns sources keepsUndeclared
+      store.meta.Gap, origin upTo from time coveredBy
+      store.meta.Heartbeat, topic partition offset clock clockAt currentAt
+      store.meta.History, pipeline streams segments gaps corrections reader
+      store.meta.History$Reader, topicId origins start backlog startedAt expiredBefore
+      store.meta.Revisions$Coverage, fill spanned intact
+      store.meta.Revisions$Rewritten, firstGroup lastGroup revision at
+      store.meta.Segment, stream origin from to end since
+      store.meta.StoredJob, id parallelism from checkpoints savepoints stoppedAt
+      store.meta.StoredPipeline, outline since guest
+      store.meta.StoredPipeline$Guest, host view owner
+      store.meta.StoredStream, id pipeline topic origin reading knownLoads load
+      store.meta.StoredStream$Load, source cutOver first last at finished
+      schema.Manifest, pipeline topic zone views definitions models names
+      schema.Manifest$ViewManifest, name key features
+      schema.Manifest$FeatureManifest, qualifier fingerprint measures
+      schema.StateNames, baseline rebuilds
+      schema.ViewSchema, name keys features
+      schema.Column, name type
+      """)
+  void aStoredRecordKeepsItsFieldNames(String type, String fields) throws ClassNotFoundException {
+    var record = MetaTable.JSON.constructType(Class.forName("dev.footfall." + type));
+
+    assertThat(MetaTable.JSON.getSerializationConfig().introspect(record).findProperties())
+        .map(BeanPropertyDefinition::getName)
+        .containsExactly(fields.split(" "));
+  }
+}
