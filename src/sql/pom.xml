@@ -82,7 +82,6 @@
     <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
-      <version>1.4.4.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

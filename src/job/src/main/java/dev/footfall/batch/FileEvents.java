@@ -5,11 +5,9 @@ import dev.footfall.eval.EventEvaluator;
 import dev.footfall.event.DuplicateRule;
 import dev.footfall.event.RawRecord;
 import dev.footfall.feature.Definitions;
-import dev.footfall.file.RecordFiles;
 import dev.footfall.pipeline.runtime.BatchCounts;
 import dev.footfall.pipeline.runtime.Redactor;
 import dev.footfall.pipeline.source.SourceRecord;
-import dev.footfall.schema.EventTable;
 import dev.footfall.schema.ViewKey;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.Erasures;
@@ -40,11 +38,6 @@ public final class FileEvents {
   }
 
   private FileEvents() {}
-
-  /** Throws if a file is missing or lacks a declared column, and otherwise returns any warnings. */
-  public static List<String> check(Path input, EventTable table) {
-    return RecordFiles.check(input, table);
-  }
 
   /**
    * Reads events that will be stored, applying the erasures that are recorded in the settings'

@@ -53,7 +53,7 @@ class SessionsTest {
 
   private static WeakReference<ClassLoader> runJob() throws Exception {
     URL[] code =
-        Stream.of(Job.class, Scorer.class, OrtEnvironment.class, FileUtils.class)
+        Stream.of(Job.class, Scorer.class, ModelFile.class, OrtEnvironment.class, FileUtils.class)
             .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
             .toArray(URL[]::new);
     try (URLClassLoader loader = new URLClassLoader(code, ClassLoader.getPlatformClassLoader())) {

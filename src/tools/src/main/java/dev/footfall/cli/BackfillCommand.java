@@ -1,11 +1,11 @@
 package dev.footfall.cli;
 
 import dev.footfall.FootfallException;
-import dev.footfall.batch.FileEvents;
 import dev.footfall.batch.load.Backfill;
 import dev.footfall.config.Settings;
 import dev.footfall.event.text.Instants;
 import dev.footfall.feature.Definitions;
+import dev.footfall.file.RecordFiles;
 import dev.footfall.lifecycle.UserErasure;
 import dev.footfall.local.Service;
 import dev.footfall.store.Store;
@@ -69,7 +69,7 @@ final class BackfillCommand implements Callable<Integer> {
       throw new FootfallException(
           "--cut-over lies in the future. Give a time up to which the files have every event.");
     }
-    FileEvents.check(input, definitions.events()).forEach(err::println);
+    RecordFiles.check(input, definitions.events()).forEach(err::println);
     Settings settings = cluster.connect(Service.HBASE);
     try (Store store = Store.open(settings)) {
       if (cluster.has(Service.KAFKA)) {

@@ -1,7 +1,6 @@
 package dev.footfall.cli;
 
 import dev.footfall.FootfallException;
-import dev.footfall.batch.FileEvents;
 import dev.footfall.batch.training.Labels;
 import dev.footfall.batch.training.TrainingEvents;
 import dev.footfall.batch.training.TrainingSet;
@@ -10,6 +9,7 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.file.CsvUse;
 import dev.footfall.file.OutputTable;
+import dev.footfall.file.RecordFiles;
 import dev.footfall.local.Service;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.Erasures;
@@ -102,7 +102,7 @@ final class TrainingSetCommand implements Callable<Integer> {
     rows.warnings().forEach(warning -> err.println("Warning: " + Listing.text(warning)));
     TrainingSet set = new TrainingSet(definitions, chosen, rows);
     if (input != null) {
-      FileEvents.check(input, definitions.events()).forEach(err::println);
+      RecordFiles.check(input, definitions.events()).forEach(err::println);
     }
     Settings settings = input == null ? cluster.connect(Service.HBASE) : cluster.settings();
     TrainingEvents events =

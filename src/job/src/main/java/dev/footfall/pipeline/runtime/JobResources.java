@@ -130,7 +130,7 @@ final class JobResources {
       if (Store.lacksSchema(e)) {
         throw e;
       }
-      LOG.warn("The task waits to hear of erasures. {}", e.getMessage());
+      LOG.warn("The task is paused until it can read the list of erasures. {}", e.getMessage());
     }
   }
 
