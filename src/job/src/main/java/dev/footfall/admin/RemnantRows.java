@@ -27,12 +27,11 @@ import org.jspecify.annotations.Nullable;
  * user's id. The rebuild leaves a row of empty values under each key that only this user had, and
  * that key may reveal the id.
  *
- * <p>A row is deleted with all its cells and its archived copies only if its key is known to be the
- * user's: one of the user's events had the key, the key shows the id, and no owner has a value in
- * the row. Either of the first two signs alone proves nothing. Other users share a key such as
- * {@code MOD(user_id, 10)}, and the key {@code 17hat} contains the id 7 by chance. Such a row loses
- * only the rebuilt pipeline's cells, and only if they are empty. It disappears if it has no other
- * cells.
+ * <p>A row in which any pipeline or import has a value is in use, and is left alone. An empty row
+ * is deleted with all its cells and its archived copies only if its key is known to be the user's:
+ * one of the user's events had the key, and the key shows the id. Either sign alone proves nothing.
+ * Other users share a key such as {@code MOD(user_id, 10)}, and the key {@code 17hat} contains the
+ * id 7 by chance. Such a row loses only Footfall's own cells, and disappears if it has no others.
  */
 final class RemnantRows {
   private final Store store;
@@ -41,7 +40,7 @@ final class RemnantRows {
   private final Erasures erasures;
   private final List<ColumnOwnership> owners;
 
-  /** The keys that would be the user's, except that their rows have values from other sources. */
+  /** The keys that may be the user's, but whose rows have values from other sources. */
   private final Set<List<String>> keysInUse = new HashSet<>();
 
   RemnantRows(Store store, String user, Remnant remnant) {
@@ -69,17 +68,14 @@ final class RemnantRows {
     if (!remnant.isKeyFromId(key) && !(remnant.everyRow() && showsId(key))) {
       return Optional.empty();
     }
-    if (isUsersKey(key)) {
-      if (owners.stream().allMatch(owner -> isEmpty(row, owner))) {
-        return Optional.of(new Delete(row.getRow()));
-      }
+    if (!owners.stream().allMatch(owner -> isEmpty(row, owner))) {
       keysInUse.add(key);
+      return Optional.empty();
     }
-    return owners.stream()
-        .filter(owner -> owner.pipeline().equals(remnant.pipeline()) && isEmpty(row, owner))
-        .map(owner -> RowCleaner.deletionOfAllCells(owner, row))
-        .filter(Predicate.not(Delete::isEmpty))
-        .findFirst();
+    return isUsersKey(key)
+        ? Optional.of(new Delete(row.getRow()))
+        : Optional.of(RowCleaner.deletionOfAllCells(owners, row))
+            .filter(Predicate.not(Delete::isEmpty));
   }
 
   private List<String> key(Result row) {

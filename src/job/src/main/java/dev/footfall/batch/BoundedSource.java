@@ -2,9 +2,10 @@ package dev.footfall.batch;
 
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.List;
-import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -78,10 +79,12 @@ record BoundedSource<T>(int splits, Opener<T> opener)
     private final SourceReaderContext context;
     private CloseableIterator<T> records = CloseableIterator.empty();
 
-    /** The answer to the last request: the number of a split, or empty if none is left. */
-    private CompletableFuture<OptionalInt> assignment = new CompletableFuture<>();
+    /** Usually holds one split. A speculative attempt receives all of its task's splits at once. */
+    private final Deque<NumberSequenceSplit> unread = new ArrayDeque<>();
 
+    private CompletableFuture<Void> available = new CompletableFuture<>();
     private boolean reading;
+    private boolean noMoreSplits;
 
     Reader(SourceReaderContext context) {
       this.context = context;
@@ -95,39 +98,40 @@ record BoundedSource<T>(int splits, Opener<T> opener)
     @Override
     public InputStatus pollNext(ReaderOutput<T> out) throws Exception {
       if (!reading) {
-        if (!assignment.isDone()) {
-          return InputStatus.NOTHING_AVAILABLE;
-        } else if (assignment.join().isEmpty()) {
-          return InputStatus.END_OF_INPUT;
+        if (unread.isEmpty()) {
+          available = available.isDone() ? new CompletableFuture<>() : available;
+          return noMoreSplits ? InputStatus.END_OF_INPUT : InputStatus.NOTHING_AVAILABLE;
         }
-        records = opener.open(assignment.join().getAsInt());
+        records = opener.open((int) unread.remove().from());
         reading = true;
       }
       if (records.hasNext()) {
         out.collect(records.next());
-        return InputStatus.MORE_AVAILABLE;
+      } else {
+        records.close();
+        reading = false;
+        if (unread.isEmpty() && !noMoreSplits) {
+          context.sendSplitRequest();
+        }
       }
-      records.close();
-      reading = false;
-      assignment = new CompletableFuture<>();
-      context.sendSplitRequest();
-      return InputStatus.NOTHING_AVAILABLE;
+      return InputStatus.MORE_AVAILABLE;
     }
 
     @Override
     public CompletableFuture<Void> isAvailable() {
-      return assignment.thenAccept(unused -> {});
+      return available;
     }
 
     @Override
     public void addSplits(List<NumberSequenceSplit> assigned) {
-      // The enumerator answers each request with exactly one split.
-      assignment.complete(OptionalInt.of((int) assigned.get(0).from()));
+      unread.addAll(assigned);
+      available.complete(null);
     }
 
     @Override
     public void notifyNoMoreSplits() {
-      assignment.complete(OptionalInt.empty());
+      noMoreSplits = true;
+      available.complete(null);
     }
 
     @Override

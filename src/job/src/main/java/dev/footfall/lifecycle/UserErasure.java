@@ -13,6 +13,7 @@ import dev.footfall.schema.EventTable;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.StoredPipeline;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -48,14 +49,11 @@ public record UserErasure(Store store, List<String> users, Consumer<String> prog
         pipelines.stream()
             .flatMap(pipeline -> flink.find(FootfallJob.name(pipeline.name())).stream())
             .toList();
-    // Exchange first, because other namespaces may know of more fields that name users. A topic
-    // that fails here is not tried again, so that the user waits and is warned only once.
-    List<String> reachable =
-        pipelines.stream()
-            .map(pipeline -> pipeline.manifest().topic())
-            .distinct()
-            .filter(topic -> exchange(topic, settings))
-            .toList();
+    List<String> topics =
+        pipelines.stream().map(pipeline -> pipeline.manifest().topic()).distinct().toList();
+    Set<String> warned = new HashSet<>();
+    // Exchange first, because other namespaces may know of more fields that name users.
+    topics.forEach(topic -> exchange(topic, settings, warned));
     Eraser.Outcome outcome;
     try {
       outcome = eraser.run(instant -> awaitJobs(jobs, instant));
@@ -64,7 +62,7 @@ public record UserErasure(Store store, List<String> users, Consumer<String> prog
           "The erasure is not finished; run it again. " + failure.getMessage(), failure);
     }
     onErased.accept(outcome);
-    reachable.forEach(topic -> exchange(topic, settings));
+    topics.forEach(topic -> exchange(topic, settings, warned));
     progress.accept("Kafka's log and old savepoints are unchanged; see docs/guides/operations.md.");
     requireFinished(outcome.remnants(), outcome.unsearched(), pipelines);
   }
@@ -93,16 +91,19 @@ public record UserErasure(Store store, List<String> users, Consumer<String> prog
   }
 
   /**
-   * Exchanges erasures with Kafka, and returns whether that succeeded. A failure is only a warning,
-   * because the erasure holds in this namespace regardless, and every start of a job tries again.
+   * Exchanges erasures with Kafka. A failure is only a warning, given once for each topic, because
+   * the erasure holds in this namespace regardless, and every start of a job tries again.
    */
-  private boolean exchange(String topic, Settings settings) {
+  private void exchange(String topic, Settings settings, Set<String> warned) {
     Consumer<FootfallException> warn =
-        failure ->
+        failure -> {
+          if (warned.add(topic)) {
             progress.accept(
                 "Warning: a pipeline that reads %s in another namespace would bring the user back. %s Then run this again."
                     .formatted(topic, failure.getMessage()));
-    return new ErasureTopic(topic, settings, warn).exchange(store.erasures());
+          }
+        };
+    new ErasureTopic(topic, settings, warn).exchange(store.erasures());
   }
 
   /**

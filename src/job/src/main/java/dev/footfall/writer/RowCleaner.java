@@ -76,17 +76,22 @@ public final class RowCleaner {
   }
 
   /**
-   * Builds the deletion of one owner's cells in a row, both current and retired. The result is
+   * Builds the deletion of the owners' cells in a row, both current and retired. The result is
    * empty if the row has no such cell, and must then not be sent: an empty delete removes the whole
    * row.
    */
-  public static Delete deletionOfAllCells(ColumnOwnership owner, Result row) {
-    Map<String, Long> upTo = retiredCells(owner);
-    for (String qualifier : owner.meanings().keySet()) {
-      upTo.put(qualifier, Long.MAX_VALUE);
-      upTo.put(ProfileRows.EMPTY_MARK + qualifier, Long.MAX_VALUE);
+  public static Delete deletionOfAllCells(List<ColumnOwnership> owners, Result row) {
+    Map<String, Long> upTo = new HashMap<>();
+    for (ColumnOwnership owner : owners) {
+      retiredCells(owner).forEach((qualifier, last) -> upTo.merge(qualifier, last, Math::max));
+      for (String qualifier : owner.meanings().keySet()) {
+        upTo.put(qualifier, Long.MAX_VALUE);
+        upTo.put(ProfileRows.EMPTY_MARK + qualifier, Long.MAX_VALUE);
+      }
+      if (owner.hasFeatures()) {
+        upTo.put(owner.asOfQualifier(), Long.MAX_VALUE);
+      }
     }
-    upTo.putIfAbsent(owner.asOfQualifier(), Long.MAX_VALUE);
     return deletion(row, upTo);
   }
 

@@ -50,12 +50,14 @@ class RemnantsIT {
     write("main", "17hat", 0);
     write("other", "17hat", 0);
     writeNote("17hat");
-    write("main", "27hat", 1);
+    write("main", "27hat", 0);
+    write("other", "27hat", 1);
 
     finish("main", "7");
 
-    assertThat(qualifiers("17hat")).containsOnly("note", "stat:m", "meta:as_of:other");
-    assertThat(qualifiers("27hat")).containsOnly("stat:n", "meta:as_of");
+    assertThat(qualifiers("17hat")).containsOnly("note");
+    assertThat(qualifiers("27hat"))
+        .containsOnly("stat:n", "meta:as_of", "stat:m", "meta:as_of:other");
   }
 
   @Test

@@ -118,6 +118,10 @@ final class JobResources {
       erasures.fail(e);
       // Throwing ends the periodic execution.
       throw e;
+    } catch (Error e) {
+      // The executor would hide the error, and the tasks would wait indefinitely.
+      erasures.fail(new IllegalStateException("The erasure poller has stopped", e));
+      throw e;
     }
   }
 

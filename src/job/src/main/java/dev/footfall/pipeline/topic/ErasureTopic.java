@@ -62,10 +62,10 @@ public final class ErasureTopic {
 
   /**
    * Copies entries in both directions, so that the topic and the namespace's log each have them
-   * all. Returns whether that succeeded.
+   * all.
    */
-  public boolean exchange(ErasureLog log) {
-    return attempt(
+  public void exchange(ErasureLog log) {
+    attempt(
         topics -> {
           Set<Erasure> published = read(topics);
           Set<Erasure> own = log.entries();
@@ -79,13 +79,11 @@ public final class ErasureTopic {
     attempt(this::read);
   }
 
-  private boolean attempt(Consumer<Topics> work) {
+  private void attempt(Consumer<Topics> work) {
     try (Topics topics = new Topics(settings)) {
       work.accept(topics);
-      return true;
     } catch (FootfallException failure) {
       onFailure.accept(failure);
-      return false;
     }
   }
 
