@@ -321,7 +321,7 @@
     <profile>
       <id>slow</id>
       <properties>
-        <integration.tags>slow</integration.tags>
+        <integration.tags>slow &amp; !long</integration.tags>
       </properties>
       <build>
         <plugins>
@@ -334,7 +334,7 @@
         </plugins>
       </build>
     </profile>
-    <!-- -Plong runs the tests of a pipeline's whole life, which are too long for CI. -->
+    <!-- -Plong runs the tests that are too long for CI, such as those of a pipeline's whole life. -->
     <profile>
       <id>long</id>
       <properties>

@@ -168,6 +168,7 @@ class KafkaFaultsIT {
   }
 
   @Test
+  @Tag("long")
   void aUserWithAMillionProductsDelaysNoOtherUser() throws Exception {
     try (FaultHarness harness =
             new FaultHarness(

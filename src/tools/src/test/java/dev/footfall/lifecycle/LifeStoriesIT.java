@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * -Dstory.steps=12} sets their length. Each story prints its steps, and shows a sale as
  * id:buyer/seller:age:amount.
  */
-@Tag("slow")
+@Tag("long")
 class LifeStoriesIT {
   static LongStream seeds() {
     return Stream.of(System.getProperty("story.seeds", "1,9").split(",", -1))

@@ -33,6 +33,7 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.zookeeper.ZooKeeper;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -59,6 +60,7 @@ class LocalStackIT {
   }
 
   @Test
+  @Tag("slow")
   void acknowledgedWritesAndAddressesSurviveAKill() throws Exception {
     Settings before = stack.start(STORES);
     putCell(before, "cell");
