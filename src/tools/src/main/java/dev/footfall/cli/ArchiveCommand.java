@@ -8,9 +8,7 @@ import dev.footfall.store.profile.ProfileFilter;
 import java.time.LocalDate;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "archive",
@@ -19,8 +17,7 @@ import picocli.CommandLine.Spec;
       "The copies are kept for a year. Read them with `footfall get --archive` and `footfall events --archive`."
     },
     footer = {"%nExample:", "  footfall archive --where 'model:risk_score >= 0.8'"})
-final class ArchiveCommand implements Runnable {
-  @Spec CommandSpec spec;
+final class ArchiveCommand extends Subcommand implements Runnable {
 
   @Option(
       names = "--where",
@@ -45,8 +42,7 @@ final class ArchiveCommand implements Runnable {
       LocalDate today = LocalDate.now(store.catalog().zone());
       Archive.Copied copied =
           new Archive(store).copy(view, new ProfileFilter(view, where), today, undeclared);
-      spec.commandLine()
-          .getErr()
+      err()
           .printf(
               "Archived %,d profiles and %,d events under %s. %,d profiles were there already.%n",
               copied.profiles(), copied.events(), today, copied.alreadyArchived());

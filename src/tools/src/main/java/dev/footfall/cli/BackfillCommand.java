@@ -16,9 +16,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "backfill",
@@ -30,8 +28,7 @@ import picocli.CommandLine.Spec;
       "%nExample:",
       "  footfall backfill --sql sql/features.sql --input logs/ --cut-over 2024-03-01"
     })
-final class BackfillCommand implements Callable<Integer> {
-  @Spec CommandSpec spec;
+final class BackfillCommand extends Subcommand implements Callable<Integer> {
   @Mixin DefinitionsOption sql;
 
   @Option(
@@ -61,7 +58,6 @@ final class BackfillCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    PrintWriter err = spec.commandLine().getErr();
     report.check();
     Definitions definitions = sql.compile();
     long instant = Instants.parse(cutOver, definitions.events().zone(), "--cut-over");
@@ -69,23 +65,23 @@ final class BackfillCommand implements Callable<Integer> {
       throw new FootfallException(
           "--cut-over lies in the future. Give a time up to which the files have every event.");
     }
-    RecordFiles.check(input, definitions.events()).forEach(err::println);
+    RecordFiles.check(input, definitions.events()).forEach(err()::println);
     Settings settings = cluster.connect(Service.HBASE);
     try (Store store = Store.open(settings)) {
       if (cluster.has(Service.KAFKA)) {
         UserErasure.importFromTopic(
-            store, definitions.events(), cluster.connect(Service.KAFKA), err::println);
+            store, definitions.events(), cluster.connect(Service.KAFKA), err()::println);
       }
       Backfill.Outcome outcome =
           BatchCluster.run(
               cluster,
-              err,
+              err(),
               environment ->
                   new Backfill(store, definitions, settings, instant, source)
-                      .run(environment, input, err::println));
-      outcome.badRows().forEach(err::println);
-      report.conclude(outcome.report(), err);
-      printOutcome(outcome, instant, err);
+                      .run(environment, input, err()::println));
+      outcome.badRows().forEach(err()::println);
+      report.conclude(outcome.report(), err());
+      printOutcome(outcome, instant, err());
     }
     return 0;
   }

@@ -5,23 +5,19 @@ import dev.footfall.bench.Benchmark;
 import dev.footfall.bench.Scale;
 import dev.footfall.local.Installation;
 import dev.footfall.local.Service;
-import java.io.PrintWriter;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "bench",
     description =
         "Measure Footfall's speed, and compare it with plain Flink SQL and with HBase's write capacity.",
     footer = {"%nExample:", "  footfall bench --quick --json"})
-final class BenchCommand implements Callable<Integer> {
-  @Spec CommandSpec spec;
+final class BenchCommand extends Subcommand implements Callable<Integer> {
 
   @Option(
       names = "--quick",
@@ -50,12 +46,11 @@ final class BenchCommand implements Callable<Integer> {
             quick ? Scale.QUICK : Scale.FULL,
             parts.isEmpty() ? EnumSet.allOf(Benchmark.Part.class) : parts,
             Installation.find().sqlFolder().resolve("models"),
-            spec.commandLine().getErr()::println);
-    PrintWriter out = spec.commandLine().getOut();
+            err()::println);
     if (json) {
-      out.println(report.json());
+      out().println(report.json());
     } else {
-      report.print(out);
+      report.print(out());
     }
     return 0;
   }

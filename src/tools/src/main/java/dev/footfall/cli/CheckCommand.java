@@ -15,16 +15,13 @@ import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "check",
     description =
         "Validate a definitions file, and list each feature's qualifier, type, windows and state size.",
     footer = {"%nExample:", "  footfall check --sql sql/features.sql"})
-final class CheckCommand implements Runnable {
-  @Spec CommandSpec command;
+final class CheckCommand extends Subcommand implements Runnable {
 
   @Mixin DefinitionsOption sql;
 
@@ -32,7 +29,7 @@ final class CheckCommand implements Runnable {
   public void run() {
     Definitions definitions = sql.compile();
 
-    PrintWriter out = command.commandLine().getOut();
+    PrintWriter out = out();
     out.printf(
         "Pipeline %s reads %s from the topic %s, in the time zone %s.%n",
         definitions.pipeline(),

@@ -15,9 +15,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "compute",
@@ -27,10 +25,9 @@ import picocli.CommandLine.Spec;
       "%nExample:",
       "  footfall compute --sql sql/features.sql --input events.jsonl --as-of 2024-03-10"
     })
-final class ComputeCommand implements Callable<Integer> {
+final class ComputeCommand extends Subcommand implements Callable<Integer> {
   private static final long PROGRESS_SECONDS = 5;
 
-  @Spec CommandSpec spec;
   @Mixin DefinitionsOption sql;
 
   @Option(
@@ -52,7 +49,7 @@ final class ComputeCommand implements Callable<Integer> {
     Definitions definitions = sql.compile();
     View chosen = view.choose(definitions);
     Long asOf = report.asOf(definitions);
-    RecordFiles.check(input, definitions.events()).forEach(spec.commandLine().getErr()::println);
+    RecordFiles.check(input, definitions.events()).forEach(err()::println);
 
     ComputeJob job = ComputeJob.start(definitions, chosen, input, asOf, settings);
     ScheduledExecutorService progress = Executors.newSingleThreadScheduledExecutor();
@@ -60,15 +57,14 @@ final class ComputeCommand implements Callable<Integer> {
       var unused =
           progress.scheduleWithFixedDelay(
               () -> showProgress(job), PROGRESS_SECONDS, PROGRESS_SECONDS, TimeUnit.SECONDS);
-      PrintWriter out = new PrintWriter(new BufferedWriter(spec.commandLine().getOut()));
+      PrintWriter out = new PrintWriter(new BufferedWriter(out()));
       job.lines().forEachRemaining(out::println);
       out.flush();
     } finally {
       progress.shutdownNow();
     }
     report.conclude(
-        RunReport.of(job.client().getJobExecutionResult().get().getAllAccumulatorResults()),
-        spec.commandLine().getErr());
+        RunReport.of(job.client().getJobExecutionResult().get().getAllAccumulatorResults()), err());
     return 0;
   }
 
@@ -77,6 +73,6 @@ final class ComputeCommand implements Callable<Integer> {
         job.client()
             .getAccumulators()
             .thenApply(RunReport::of)
-            .thenAccept(soFar -> spec.commandLine().getErr().println(ReportFile.counts(soFar)));
+            .thenAccept(soFar -> err().println(ReportFile.counts(soFar)));
   }
 }

@@ -5,22 +5,18 @@ import dev.footfall.config.Settings;
 import dev.footfall.local.Service;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.Store;
-import java.io.PrintWriter;
 import java.util.List;
 import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "ddl",
     description =
         "Print CREATE TABLE statements that read the stored views through Flink's HBase connector, without Footfall's catalog.",
     footer = {"%nExample:", "  footfall ddl user_profile > profiles.sql"})
-final class DdlCommand implements Runnable {
-  @Spec CommandSpec spec;
+final class DdlCommand extends Subcommand implements Runnable {
 
   @Parameters(paramLabel = "VIEW", description = "The views to print. Default: all of them.")
   List<String> names = List.of();
@@ -35,13 +31,11 @@ final class DdlCommand implements Runnable {
           names.isEmpty()
               ? store.catalog().views()
               : names.stream().map(store.catalog()::view).toList();
-      PrintWriter out = spec.commandLine().getOut();
-      out.println(ConnectorTables.functionDdl());
-      views.forEach(view -> out.printf("%n%s%n", ConnectorTables.ddl(view, settings)));
+      out().println(ConnectorTables.functionDdl());
+      views.forEach(view -> out().printf("%n%s%n", ConnectorTables.ddl(view, settings)));
       Set<String> withheld = ConnectorTables.withheld(settings).keySet();
       if (!withheld.isEmpty()) {
-        spec.commandLine()
-            .getErr()
+        err()
             .println(
                 "These settings are left out, as they may be secret: "
                     + String.join(", ", withheld)

@@ -8,16 +8,12 @@ import dev.footfall.pipeline.deadletter.DeadLetters;
 import dev.footfall.pipeline.deadletter.DeadLetters.State;
 import dev.footfall.pipeline.deadletter.StoredDeadLetter;
 import dev.footfall.store.Store;
-import java.io.PrintWriter;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "dead-letters",
@@ -30,10 +26,9 @@ import picocli.CommandLine.Spec;
       "  footfall dead-letters --reason wrong_type",
       "  footfall dead-letters --resend"
     })
-final class DeadLettersCommand implements Runnable {
+final class DeadLettersCommand extends Subcommand implements Runnable {
   private static final int DEFAULT_LIMIT = 20;
 
-  @Spec CommandSpec spec;
   @Mixin PipelineOption pipeline;
 
   @Option(
@@ -87,12 +82,10 @@ final class DeadLettersCommand implements Runnable {
   private void checkOptions() {
     List<String> reasons = Stream.of(Reason.values()).map(Reason::code).toList();
     if (reason != null && !reasons.contains(reason)) {
-      throw new ParameterException(
-          spec.commandLine(), "--reason must be one of: " + String.join(", ", reasons));
+      throw usageError("--reason must be one of: " + String.join(", ", reasons));
     }
     if (limit != null && (limit < 1 || reason == null || resend)) {
-      throw new ParameterException(
-          spec.commandLine(), "--limit is at least 1, and goes with --reason but not --resend.");
+      throw usageError("--limit is at least 1, and goes with --reason but not --resend.");
     }
   }
 
@@ -136,13 +129,5 @@ final class DeadLettersCommand implements Runnable {
     if (counts.total(state) > 0) {
       err().printf(format, counts.total(state));
     }
-  }
-
-  private PrintWriter out() {
-    return spec.commandLine().getOut();
-  }
-
-  private PrintWriter err() {
-    return spec.commandLine().getErr();
   }
 }

@@ -29,16 +29,14 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "demo",
     description =
         "Run a demo: stream generated shop traffic through the local stack, and watch a profile change.",
     footer = {"%nExample:", "  footfall demo --keep"})
-final class DemoCommand implements Callable<Integer> {
+final class DemoCommand extends Subcommand implements Callable<Integer> {
   private static final String NEXT =
       """
 
@@ -50,51 +48,47 @@ final class DemoCommand implements Callable<Integer> {
         bin/footfall local stop                     when you are done; the data stays
       """;
 
-  @Spec CommandSpec spec;
-
   @Option(names = "--keep", description = "Leave the servers and the job running afterwards.")
   boolean keep;
 
   @Override
   public Integer call() throws Exception {
-    PrintWriter err = spec.commandLine().getErr();
     Path file = Installation.find().sqlFolder().resolve("features.sql");
     Definitions definitions = DefinitionCompiler.compile(file);
     LocalStack stack = LocalCommand.stack(spec);
     List<Service> startedHere = new ArrayList<>(List.of(Service.values()));
     stack.status().forEach(running -> startedHere.remove(running.service()));
     Runnable stop = () -> stack.stop(keep ? List.of() : startedHere);
-    try (OnExit unused = new OnExit(stop, err)) {
+    try (OnExit unused = new OnExit(stop, err())) {
       show(definitions, stack.start(List.of(Service.values())));
     }
-    err.print(NEXT);
+    err().print(NEXT);
     return 0;
   }
 
   private void show(Definitions definitions, Settings settings) throws Exception {
-    PrintWriter err = spec.commandLine().getErr();
-    DemoShop shop = new DemoShop(definitions, settings, spec.commandLine().getOut(), err);
+    DemoShop shop = new DemoShop(definitions, settings, out(), err());
     shop.requireNoUserPipeline();
     try (FlinkCluster flink = new FlinkCluster(settings);
         Store store = Store.open(settings)) {
       Deployment deployment =
-          new Deployment(flink, store, settings, definitions.pipeline(), err::println);
+          new Deployment(flink, store, settings, definitions.pipeline(), err()::println);
       if (deployment.running().isPresent()) {
         play(shop, settings);
         return;
       }
-      err.println("Creating the topic and tables, and starting the job.");
+      err().println("Creating the topic and tables, and starting the job.");
       Definitions prepared =
           new Preparation(store, settings, StartOptions.DEFAULT)
               .prepare(definitions, Optional.empty());
       shop.sendHistory();
       Path jar = Installation.find().jobJar();
       ClusterJob job = deployment.submit(jar, prepared, RunMode.STREAMING, null, null);
-      try (OnExit unused = new OnExit(() -> cancelUnlessKept(job, store, definitions), err)) {
+      try (OnExit unused = new OnExit(() -> cancelUnlessKept(job, store, definitions), err())) {
         job.awaitRunning();
-        err.println("Flink's web UI is at " + flink.url());
+        err().println("Flink's web UI is at " + flink.url());
         play(shop, settings);
-        err.println(ReportFile.counts(job.progress()) + ".");
+        err().println(ReportFile.counts(job.progress()) + ".");
       }
     }
   }
@@ -104,7 +98,7 @@ final class DemoCommand implements Callable<Integer> {
    * Enter, so that the web page stays live.
    */
   private void play(DemoShop shop, Settings settings) throws Exception {
-    PrintWriter err = spec.commandLine().getErr();
+    PrintWriter err = err();
     try (FootfallServer server =
         new FootfallServer(
             settings, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), null)) {
@@ -129,7 +123,7 @@ final class DemoCommand implements Callable<Integer> {
         Desktop.getDesktop().browse(URI.create(page));
       }
     } catch (IOException | UnsupportedOperationException | AWTError | LinkageError noBrowser) {
-      spec.commandLine().getErr().println("Open that address in a browser.");
+      err().println("Open that address in a browser.");
     }
   }
 

@@ -7,16 +7,12 @@ import dev.footfall.doctor.Sizing;
 import dev.footfall.local.LocalStack;
 import dev.footfall.local.Service;
 import dev.footfall.store.hbase.StoreSettings;
-import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "doctor",
@@ -29,11 +25,9 @@ import picocli.CommandLine.Spec;
       "  footfall doctor",
       "  footfall doctor --plan --events-per-day 2e9 --retention 180d"
     })
-final class DoctorCommand implements Callable<Integer> {
+final class DoctorCommand extends Subcommand implements Callable<Integer> {
   private static final Duration OBSERVATION_TIME = Duration.ofSeconds(2);
   private static final int EVENTS_PER_USER = 10;
-
-  @Spec CommandSpec spec;
 
   @Option(
       names = "--plan",
@@ -63,10 +57,8 @@ final class DoctorCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    PrintWriter out = spec.commandLine().getOut();
     if (plan != (eventsPerDay >= 1) || users < 0 || (!plan && (retention != null || users > 0))) {
-      throw new ParameterException(
-          spec.commandLine(),
+      throw usageError(
           "--plan needs --events-per-day of at least 1, and its options go only with it.");
     } else if (plan) {
       Duration kept =
@@ -78,7 +70,7 @@ final class DoctorCommand implements Callable<Integer> {
               (long) (users > 0 ? users : eventsPerDay / EVENTS_PER_USER),
               kept)
           .lines()
-          .forEach(out::println);
+          .forEach(out()::println);
       return 0;
     }
     Service[] running =
@@ -87,11 +79,9 @@ final class DoctorCommand implements Callable<Integer> {
                 .map(LocalStack.Running::service)
                 .toArray(Service[]::new)
             : new Service[0];
-    Report report = new Report(out::println);
+    Report report = new Report(out()::println);
     new Doctor(cluster.connect(running), report).run(OBSERVATION_TIME);
-    spec.commandLine()
-        .getErr()
-        .printf("Failures: %d. Warnings: %d.%n", report.failures(), report.warnings());
+    err().printf("Failures: %d. Warnings: %d.%n", report.failures(), report.warnings());
     return report.failures() == 0 ? 0 : 1;
   }
 }

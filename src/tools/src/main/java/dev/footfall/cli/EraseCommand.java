@@ -9,7 +9,6 @@ import dev.footfall.lifecycle.UserErasure;
 import dev.footfall.local.Service;
 import dev.footfall.store.Store;
 import java.io.Console;
-import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -18,11 +17,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "erase",
@@ -32,8 +28,7 @@ import picocli.CommandLine.Spec;
       "If a view with another key still holds an erased id, the exit status is 1, and the output says how to rebuild the view."
     },
     footer = {"%nExample:", "  footfall erase 1001866 --yes"})
-final class EraseCommand implements Callable<Integer> {
-  @Spec CommandSpec spec;
+final class EraseCommand extends Subcommand implements Callable<Integer> {
 
   @Parameters(
       paramLabel = "USER",
@@ -55,8 +50,7 @@ final class EraseCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     if (users.stream().anyMatch(user -> user.isBlank() || !Limits.fitsKey(user))) {
-      throw new ParameterException(
-          spec.commandLine(), "A user_id is from 1 to " + Limits.KEY_BYTES + " bytes long.");
+      throw usageError("A user_id is from 1 to " + Limits.KEY_BYTES + " bytes long.");
     }
     if (finish) {
       finish();
@@ -130,9 +124,5 @@ final class EraseCommand implements Callable<Integer> {
     if (answer == null || !answer.strip().matches("(?i)y(es)?")) {
       throw new FootfallException("Nothing was erased.");
     }
-  }
-
-  private PrintWriter err() {
-    return spec.commandLine().getErr();
   }
 }

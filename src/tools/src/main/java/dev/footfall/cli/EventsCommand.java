@@ -8,7 +8,6 @@ import dev.footfall.schema.EventTable;
 import dev.footfall.store.Store;
 import dev.footfall.store.event.EventJson;
 import dev.footfall.store.event.StoredEvent;
-import java.io.PrintWriter;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Iterator;
@@ -18,21 +17,17 @@ import java.util.StringJoiner;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "events",
     description = "List a user's stored events, newest first.",
     footer = {"%nExample:", "  footfall events 1001866 --limit 500"})
-final class EventsCommand implements Runnable {
+final class EventsCommand extends Subcommand implements Runnable {
   private static final Set<String> STANDARD_COLUMNS =
       Set.of(EventTable.USER_ID, EventTable.EVENT_TYPE, EventTable.EVENT_TIME);
 
-  @Spec CommandSpec spec;
   @Mixin ClusterOptions cluster;
 
   @Parameters(paramLabel = "USER", description = "The user_id whose events to list.")
@@ -60,7 +55,7 @@ final class EventsCommand implements Runnable {
   @Override
   public void run() {
     if (limit < 1) {
-      throw new ParameterException(spec.commandLine(), "--limit must be at least 1.");
+      throw usageError("--limit must be at least 1.");
     }
     // Read one extra event to find out whether the limit cuts the list short.
     int wanted = limit == Integer.MAX_VALUE ? limit : limit + 1;
@@ -74,19 +69,17 @@ final class EventsCommand implements Runnable {
   }
 
   private void print(Iterator<StoredEvent> events) {
-    PrintWriter out = spec.commandLine().getOut();
-    PrintWriter err = spec.commandLine().getErr();
     if (!events.hasNext()) {
-      err.println("No events are stored for user " + Listing.text(user) + ".");
+      err().println("No events are stored for user " + Listing.text(user) + ".");
     }
     for (int shown = 0; shown < limit && events.hasNext(); shown++) {
-      out.println(line(events.next()));
-      if (out.checkError()) {
+      out().println(line(events.next()));
+      if (out().checkError()) {
         return;
       }
     }
     if (events.hasNext()) {
-      err.println("There are older events; raise --limit to see them.");
+      err().println("There are older events; raise --limit to see them.");
     }
   }
 

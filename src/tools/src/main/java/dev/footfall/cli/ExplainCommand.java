@@ -14,18 +14,15 @@ import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "explain",
     description =
         "Show the window and the events behind one stored value, and recompute the value.",
     footer = {"%nExample:", "  footfall explain 1001866 order_cnt_30d"})
-final class ExplainCommand implements Runnable {
-  @Spec CommandSpec spec;
+final class ExplainCommand extends Subcommand implements Runnable {
   @Mixin ClusterOptions cluster;
 
   @Parameters(index = "0", paramLabel = "USER", description = "The user_id whose value to explain.")
@@ -70,7 +67,7 @@ final class ExplainCommand implements Runnable {
   }
 
   private void print(Explanation explanation) {
-    PrintWriter out = spec.commandLine().getOut();
+    PrintWriter out = out();
     ZoneId zone = explanation.zone();
     out.printf(
         "%s of user %s, as of %s%n",

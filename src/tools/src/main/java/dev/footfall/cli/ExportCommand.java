@@ -8,23 +8,19 @@ import dev.footfall.store.profile.ProfileFilter;
 import dev.footfall.store.profile.ProfileJson;
 import dev.footfall.store.profile.ProfileLookup.Found;
 import dev.footfall.store.profile.ViewSnapshot;
-import java.io.PrintWriter;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "export",
     description = "Print every stored row of a view, one JSON object per line.",
     footer = {"%nExample:", "  footfall export user_profile > profiles.jsonl"})
-final class ExportCommand implements Runnable {
-  @Spec CommandSpec spec;
+final class ExportCommand extends Subcommand implements Runnable {
   @Mixin ClusterOptions cluster;
 
   @Parameters(paramLabel = "VIEW", description = "The view's name in the definitions file.")
@@ -56,23 +52,20 @@ final class ExportCommand implements Runnable {
                         view, row.profile(), snapshot.incomplete(view, row), row.missing());
                   });
       if (print(rows) == 0) {
-        spec.commandLine()
-            .getErr()
-            .println(view.name() + (where == null ? " has no rows." : " has no such rows."));
+        err().println(view.name() + (where == null ? " has no rows." : " has no such rows."));
       }
       damaged.requireNone();
     }
   }
 
   private long print(Stream<String> rows) {
-    PrintWriter out = spec.commandLine().getOut();
     long count;
     try {
-      count = Listing.print(rows, out);
+      count = Listing.print(rows, out());
     } catch (FootfallException e) {
       throw new FootfallException("The export is cut short. " + e.getMessage(), e);
     }
-    if (out.checkError()) {
+    if (out().checkError()) {
       throw new FootfallException(
           "The export is cut short: its output was closed, or its disk is full.");
     }

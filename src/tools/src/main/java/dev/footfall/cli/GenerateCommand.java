@@ -13,10 +13,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "generate",
@@ -28,8 +25,7 @@ import picocli.CommandLine.Spec;
       "%nExample:",
       "  footfall generate --events 100000 --until 2024-04-01 > events.jsonl"
     })
-final class GenerateCommand implements Runnable {
-  @Spec CommandSpec spec;
+final class GenerateCommand extends Subcommand implements Runnable {
 
   @Option(
       names = "--events",
@@ -58,8 +54,7 @@ final class GenerateCommand implements Runnable {
   @Override
   public void run() {
     if (events < 1 || users < 1 || days < 1 || days > 10_000) {
-      throw new ParameterException(
-          spec.commandLine(),
+      throw usageError(
           "--events, --users and --days must be at least 1, and --days at most 10000.");
     }
     Instant end =
@@ -73,6 +68,6 @@ final class GenerateCommand implements Runnable {
         Stream.generate(records::next)
             .limit(events)
             .map(record -> new String(Objects.requireNonNull(record.value()), UTF_8)),
-        spec.commandLine().getOut());
+        out());
   }
 }

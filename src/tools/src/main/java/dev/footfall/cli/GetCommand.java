@@ -23,17 +23,14 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "get",
     description = "Show the stored profiles of one or more users.",
     footer = {"%nExample:", "  footfall get 1001866 1002030 --json"})
-final class GetCommand implements Runnable {
-  @Spec CommandSpec spec;
+final class GetCommand extends Subcommand implements Runnable {
   @Mixin ClusterOptions cluster;
 
   @Parameters(
@@ -72,7 +69,7 @@ final class GetCommand implements Runnable {
                       damaged.note(row);
                       return line(view, row, snapshot.incomplete(view, row));
                     });
-        if (Listing.print(rows, spec.commandLine().getOut()) == 0) {
+        if (Listing.print(rows, out()) == 0) {
           Found absent = profiles.absent(columns);
           explainAbsence(view, key, notes(absent, snapshot.incomplete(view, absent)));
         }
@@ -120,20 +117,18 @@ final class GetCommand implements Runnable {
                             + copy.date()
                             + ": "
                             + readable(copy.view(), copy.profile(), Map.of()));
-    if (Listing.print(copies, spec.commandLine().getOut()) == 0) {
-      spec.commandLine().getErr().println("Nothing of " + Listing.text(key) + " is archived.");
+    if (Listing.print(copies, out()) == 0) {
+      err().println("Nothing of " + Listing.text(key) + " is archived.");
     }
   }
 
   private void explainAbsence(ViewSchema view, String key, Map<String, String> notes) {
-    spec.commandLine()
-        .getErr()
+    err()
         .printf(
             "%s has no row for %s %s. That means the values over no events: counts are 0 and"
                 + " other aggregates are NULL.%n",
             view.name(), view.keys().get(0).name(), Listing.text(key));
-    notes.forEach(
-        (feature, note) -> spec.commandLine().getErr().printf("  %s  (%s)%n", feature, note));
+    notes.forEach((feature, note) -> err().printf("  %s  (%s)%n", feature, note));
   }
 
   private static String readable(ViewSchema view, Profile profile, Map<String, String> notes) {

@@ -25,10 +25,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "import",
@@ -38,10 +35,8 @@ import picocli.CommandLine.Spec;
       "  footfall import --view user_profile --input people.csv",
       "  footfall import --view user_profile --input spark-output/ --prefix stat --bulk"
     })
-final class ImportCommand implements Callable<Integer> {
+final class ImportCommand extends Subcommand implements Callable<Integer> {
   private static final int MAX_LISTED_ROWS = 1_000;
-
-  @Spec CommandSpec spec;
 
   @Mixin ViewOption viewOption;
 
@@ -87,7 +82,7 @@ final class ImportCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     if ((input == null) == dropped.isEmpty()) {
-      throw new ParameterException(spec.commandLine(), "Give either --input or --drop.");
+      throw usageError("Give either --input or --drop.");
     }
     Map<String, ValueType> declaredTypes = new HashMap<>();
     types.forEach((column, type) -> declaredTypes.put(column, FlinkTypes.parseScalar(type)));
@@ -116,7 +111,7 @@ final class ImportCommand implements Callable<Integer> {
   }
 
   private void load(Import job, @Nullable String staging) throws IOException {
-    PrintWriter err = spec.commandLine().getErr();
+    PrintWriter err = err();
     job.warnings().forEach(warning -> err.println("Warning: " + Listing.text(warning)));
     AtomicLong listed = new AtomicLong();
     Import.Outcome outcome =
@@ -147,8 +142,6 @@ final class ImportCommand implements Callable<Integer> {
       throw new FootfallException("--drop must name imported columns of " + view + ": " + current);
     }
     columns.change(List.of(), dropped);
-    spec.commandLine()
-        .getErr()
-        .println("Footfall no longer reads them. Their cells expire with the table's TTL.");
+    err().println("Footfall no longer reads them. Their cells expire with the table's TTL.");
   }
 }

@@ -6,12 +6,10 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.footfall.local.LocalStack;
 import dev.footfall.local.LocalStack.Running;
 import dev.footfall.local.Service;
-import java.io.PrintWriter;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "local",
@@ -19,8 +17,7 @@ import picocli.CommandLine.Spec;
         "Manage the local stack: the Kafka, HBase and Flink servers in $FOOTFALL_HOME (default ~/.footfall).",
     synopsisSubcommandLabel = "COMMAND",
     footer = {"%nExample:", "  footfall local start"})
-final class LocalCommand {
-  @Spec CommandSpec command;
+final class LocalCommand extends Subcommand {
 
   static LocalStack stack(CommandSpec command) {
     return new LocalStack(LocalStack.defaultHome(), command.commandLine().getErr()::println);
@@ -30,7 +27,7 @@ final class LocalCommand {
       description = "Start the servers that are not running.",
       footer = {"%nExample:", "  FOOTFALL_HOME=/data/footfall footfall local start"})
   void start() {
-    LocalStack stack = stack(command);
+    LocalStack stack = stack(spec);
     stack.start(List.of(Service.values()));
     stack.status().forEach(server -> err().println(describe(server)));
   }
@@ -40,10 +37,10 @@ final class LocalCommand {
       footer = {"%nExample:", "  footfall local status --json"})
   void status(
       @Option(names = "--json", description = "Print each server as a JSON object.") boolean json) {
-    LocalStack stack = stack(command);
+    LocalStack stack = stack(spec);
     List<Running> running = stack.status();
     for (Running server : running) {
-      command.commandLine().getOut().println(json ? toJson(server) : describe(server));
+      out().println(json ? toJson(server) : describe(server));
     }
     if (running.isEmpty()) {
       err().println("Nothing is running in " + stack.home());
@@ -54,15 +51,11 @@ final class LocalCommand {
       description = "Stop the servers. Topics, tables and checkpoints are kept.",
       footer = {"%nExample:", "  footfall local stop"})
   void stop() {
-    LocalStack stack = stack(command);
+    LocalStack stack = stack(spec);
     String stopped = stack.stop().stream().map(Service::label).collect(joining(", "));
     err()
         .println(
             stopped.isEmpty() ? "Nothing is running in " + stack.home() : "Stopped " + stopped);
-  }
-
-  private PrintWriter err() {
-    return command.commandLine().getErr();
   }
 
   private static String describe(Running server) {

@@ -10,14 +10,11 @@ import dev.footfall.startup.Preparation;
 import dev.footfall.startup.StartOptions;
 import dev.footfall.store.Store;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "plan",
@@ -27,8 +24,7 @@ import picocli.CommandLine.Spec;
       "%nExample:",
       "  footfall plan --sql sql/features.sql --from ~/.footfall/savepoints/savepoint-3fa2c1-77b0d4e1c9aa"
     })
-final class PlanCommand implements Runnable {
-  @Spec CommandSpec spec;
+final class PlanCommand extends Subcommand implements Runnable {
   @Mixin DefinitionsOption sql;
 
   @Option(
@@ -53,11 +49,10 @@ final class PlanCommand implements Runnable {
                 Preparation.continuing(definitions, Optional.of(before), StartOptions.DEFAULT)
                     .manifest())
             .requireSafe();
-    PrintWriter out = spec.commandLine().getOut();
     if (json) {
-      plan.changes().stream().map(PlanText::json).forEach(out::println);
+      plan.changes().stream().map(PlanText::json).forEach(out()::println);
     } else {
-      PlanText.print(plan, out);
+      PlanText.print(plan, out());
     }
   }
 

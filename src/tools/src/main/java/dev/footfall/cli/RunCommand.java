@@ -12,17 +12,13 @@ import dev.footfall.local.Service;
 import dev.footfall.pipeline.runtime.RunReport;
 import dev.footfall.startup.StartOptions;
 import dev.footfall.store.Store;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "run",
@@ -36,8 +32,7 @@ import picocli.CommandLine.Spec;
       "  footfall run --sql sql/features.sql --detach",
       "  footfall run --sql sql/features.sql --input events.jsonl"
     })
-final class RunCommand implements Callable<Integer> {
-  @Spec CommandSpec spec;
+final class RunCommand extends Subcommand implements Callable<Integer> {
   @Mixin DefinitionsOption sql;
 
   @Option(
@@ -103,18 +98,13 @@ final class RunCommand implements Callable<Integer> {
 
   private void checkOptions() {
     if (input == null && (append || report.given())) {
-      throw new ParameterException(
-          spec.commandLine(), "--append, --as-of and --report go with --input.");
+      throw usageError("--append, --as-of and --report go with --input.");
     }
     if (input != null && detach) {
-      throw new ParameterException(
-          spec.commandLine(),
-          "--detach does not go with --input; use 'send' beside a running job.");
+      throw usageError("--detach does not go with --input; use 'send' beside a running job.");
     }
     if (from != null && (fresh || input != null)) {
-      throw new ParameterException(
-          spec.commandLine(),
-          "--from does not go with --fresh or --input, which start with no state.");
+      throw usageError("--from does not go with --fresh or --input, which start with no state.");
     }
 
     report.check();
@@ -139,9 +129,5 @@ final class RunCommand implements Callable<Integer> {
       launch.recordEnd(bounded);
       report.conclude(outcome, err());
     }
-  }
-
-  private PrintWriter err() {
-    return spec.commandLine().getErr();
   }
 }

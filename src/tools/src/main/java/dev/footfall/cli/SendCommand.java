@@ -9,16 +9,13 @@ import dev.footfall.schema.EventTable;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "send",
     description = "Send a file or folder of events to the event table's Kafka topic.",
     footer = {"%nExample:", "  footfall send --sql sql/features.sql --input events.jsonl"})
-final class SendCommand implements Runnable {
-  @Spec CommandSpec spec;
+final class SendCommand extends Subcommand implements Runnable {
   @Mixin ClusterOptions cluster;
 
   @Mixin DefinitionsOption sql;
@@ -34,11 +31,11 @@ final class SendCommand implements Runnable {
   @Override
   public void run() {
     EventTable table = sql.compile().events();
-    RecordFiles.check(input, table).forEach(spec.commandLine().getErr()::println);
+    RecordFiles.check(input, table).forEach(err()::println);
     Settings settings = cluster.connect(Service.KAFKA);
     try (Topics topics = new Topics(settings)) {
       topics.ensure(table);
     }
-    FileSender.send(input, table, settings, spec.commandLine().getErr()::println);
+    FileSender.send(input, table, settings, err()::println);
   }
 }

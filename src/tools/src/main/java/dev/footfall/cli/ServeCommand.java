@@ -7,10 +7,7 @@ import java.util.concurrent.Callable;
 import org.apache.commons.lang3.StringUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "serve",
@@ -19,10 +16,8 @@ import picocli.CommandLine.Spec;
       "If FOOTFALL_TOKEN is set, callers must send its value as a bearer token."
     },
     footer = {"%nExample:", "  footfall serve --port 8080"})
-final class ServeCommand implements Callable<Integer> {
+final class ServeCommand extends Subcommand implements Callable<Integer> {
   private static final int LAST_PORT = 65_535;
-
-  @Spec CommandSpec spec;
 
   @Option(
       names = "--port",
@@ -42,15 +37,14 @@ final class ServeCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     if (port < 0 || port > LAST_PORT) {
-      throw new ParameterException(
-          spec.commandLine(), "--port must be from 0 to " + LAST_PORT + ".");
+      throw usageError("--port must be from 0 to " + LAST_PORT + ".");
     }
     InetSocketAddress address = new InetSocketAddress(host, port);
     String token = StringUtils.stripToNull(System.getenv("FOOTFALL_TOKEN"));
     FootfallServer.check(address, token);
     try (FootfallServer server =
         new FootfallServer(cluster.connect(Service.HBASE, Service.JOBMANAGER), address, token)) {
-      spec.commandLine().getErr().println("Serving at " + server.url() + " until Ctrl-C.");
+      err().println("Serving at " + server.url() + " until Ctrl-C.");
       server.awaitStop();
     }
     return 0;

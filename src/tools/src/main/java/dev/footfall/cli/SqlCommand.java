@@ -17,17 +17,14 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "sql",
     description =
         "Start Flink's SQL client with Footfall's catalog, to try out, publish and query features.",
     footer = {"%nExamples:", "  footfall sql", "  footfall sql -f sql/client/publish.sql"})
-final class SqlCommand implements Callable<Integer> {
-  @Spec CommandSpec spec;
+final class SqlCommand extends Subcommand implements Callable<Integer> {
 
   @Option(
       names = {"-f", "--file"},
@@ -63,10 +60,7 @@ final class SqlCommand implements Callable<Integer> {
 
       return client.interact();
     }
-    return client.run(
-            script, spec.commandLine().getOut()::println, spec.commandLine().getErr()::println)
-        ? 0
-        : 1;
+    return client.run(script, out()::println, err()::println) ? 0 : 1;
   }
 
   private Optional<StoredPipeline> host(Settings settings) {
@@ -76,8 +70,7 @@ final class SqlCommand implements Callable<Integer> {
       if (host.isEmpty() && pipeline != null) {
         throw new FootfallException("Pipeline '" + pipeline + "' has never run here.");
       } else if (host.isEmpty()) {
-        spec.commandLine()
-            .getErr()
+        err()
             .println(
                 "The catalog has no event table. Start a pipeline with `footfall run` or `footfall demo --keep`, or choose one with --pipeline.");
       }

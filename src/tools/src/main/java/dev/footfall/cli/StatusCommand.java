@@ -20,17 +20,14 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "status",
     description =
         "Show the status of a pipeline's job: lag, freshness, last checkpoint, rejected records, and features that are incomplete.",
     footer = {"%nExample:", "  footfall status --json"})
-final class StatusCommand implements Callable<Integer> {
-  @Spec CommandSpec spec;
+final class StatusCommand extends Subcommand implements Callable<Integer> {
   @Mixin PipelineOption pipeline;
 
   @Option(names = "--json", description = "Print the status as one JSON object.")
@@ -47,14 +44,13 @@ final class StatusCommand implements Callable<Integer> {
     try (FlinkCluster flink = new FlinkCluster(settings);
         Store store = Store.open(settings)) {
       String name = pipeline.choose(store);
-      Deployment deployment =
-          new Deployment(flink, store, settings, name, spec.commandLine().getErr()::println);
+      Deployment deployment = new Deployment(flink, store, settings, name, err()::println);
       fields.put("pipeline", name);
       line("Pipeline", name);
       deployment.running().ifPresentOrElse(this::addJob, () -> addStopped(deployment));
       store.catalog().pipeline(name).ifPresent(stored -> addIncomplete(store, stored));
     }
-    (json ? List.of(fields.toString()) : lines).forEach(spec.commandLine().getOut()::println);
+    (json ? List.of(fields.toString()) : lines).forEach(out()::println);
     return 0;
   }
 
@@ -63,7 +59,7 @@ final class StatusCommand implements Callable<Integer> {
     try {
       state = deployment.latestState();
     } catch (FootfallException lost) {
-      spec.commandLine().getErr().println(lost.getMessage());
+      err().println(lost.getMessage());
     }
     fields.put("state", "STOPPED").put("savepoint", state.orElse(null));
     line("Job", "not running");

@@ -12,9 +12,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "stop",
@@ -23,8 +21,7 @@ import picocli.CommandLine.Spec;
       "The next `footfall run` resumes from that savepoint."
     },
     footer = {"%nExample:", "  footfall stop --canonical"})
-final class StopCommand implements Callable<Integer> {
-  @Spec CommandSpec spec;
+final class StopCommand extends Subcommand implements Callable<Integer> {
   @Mixin PipelineOption pipeline;
   @Mixin SavepointOptions savepoint;
 
@@ -39,7 +36,7 @@ final class StopCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     Settings settings = cluster.connect(Service.HBASE, Service.JOBMANAGER);
-    PrintWriter err = spec.commandLine().getErr();
+    PrintWriter err = err();
     try (FlinkCluster flink = new FlinkCluster(settings);
         Store store = Store.open(settings)) {
       String name = pipeline.choose(store);
@@ -47,14 +44,12 @@ final class StopCommand implements Callable<Integer> {
       try (PipelineLock unused = deployment.lock()) {
         Optional<ClusterJob> job = deployment.running();
         if (job.isPresent()) {
-          spec.commandLine()
-              .getOut()
-              .println(deployment.stop(job.get(), savepoint.stopping(drain)));
+          out().println(deployment.stop(job.get(), savepoint.stopping(drain)));
           err.println(
               "Pipeline '" + name + "' has stopped. `footfall run` continues from its savepoint.");
         } else {
           err.println("Pipeline '" + name + "' is not running.");
-          deployment.latestState().ifPresent(spec.commandLine().getOut()::println);
+          deployment.latestState().ifPresent(out()::println);
         }
       }
     }

@@ -23,10 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "training-set",
@@ -38,8 +35,7 @@ import picocli.CommandLine.Spec;
       "%nExample:",
       "  footfall training-set --sql sql/features.sql --labels labels.csv --output train.parquet"
     })
-final class TrainingSetCommand implements Callable<Integer> {
-  @Spec CommandSpec spec;
+final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
   @Mixin DefinitionsOption sql;
   @Mixin ViewOption view;
 
@@ -95,7 +91,7 @@ final class TrainingSetCommand implements Callable<Integer> {
   public Integer call() throws Exception {
     checkOptions();
     CsvUse use = csvUse();
-    PrintWriter err = spec.commandLine().getErr();
+    PrintWriter err = err();
     Definitions definitions = sql.compile();
     View chosen = view.choose(definitions);
     Labels rows = new Labels(labels, definitions, chosen);
@@ -156,16 +152,13 @@ final class TrainingSetCommand implements Callable<Integer> {
     return switch (csvFor) {
       case "program" -> CsvUse.PROGRAM;
       case "spreadsheet" -> CsvUse.SPREADSHEET;
-      default ->
-          throw new ParameterException(
-              spec.commandLine(), "--csv-for is either program or spreadsheet.");
+      default -> throw usageError("--csv-for is either program or spreadsheet.");
     };
   }
 
   private void checkOptions() throws IOException {
     if ((arrival != null) != (asKnown && input != null)) {
-      throw new ParameterException(
-          spec.commandLine(),
+      throw usageError(
           "Files do not say when events arrived, so with --input, --as-known and --arrival COLUMN go together.");
     }
     OutputTable.check(output);

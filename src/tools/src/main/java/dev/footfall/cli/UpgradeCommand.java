@@ -16,9 +16,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "upgrade",
@@ -27,8 +25,7 @@ import picocli.CommandLine.Spec;
       "This stops the job with a savepoint, starts a new job from it, and fills new features from the stored events. If the new job fails to start, the old definitions are restarted. It is safe to run again after an interruption."
     },
     footer = {"%nExample:", "  footfall upgrade --sql sql/features.sql --parallelism 4"})
-final class UpgradeCommand implements Callable<Integer> {
-  @Spec CommandSpec spec;
+final class UpgradeCommand extends Subcommand implements Callable<Integer> {
   @Mixin DefinitionsOption sql;
   @Mixin ParallelismOption parallelism;
   @Mixin SavepointOptions savepoint;
@@ -51,7 +48,7 @@ final class UpgradeCommand implements Callable<Integer> {
     StartOptions options = start.options(rebuilt);
     Definitions definitions = sql.compile();
     Settings settings = cluster.connect(Service.values());
-    PrintWriter err = spec.commandLine().getErr();
+    PrintWriter err = err();
     try (FlinkCluster flink = new FlinkCluster(settings);
         Store store = Store.open(settings)) {
       Upgrade upgrade =
@@ -64,7 +61,7 @@ final class UpgradeCommand implements Callable<Integer> {
               definitions,
               parallelism.value,
               savepoint.stopping(false),
-              plan -> PlanText.print(plan, spec.commandLine().getOut()));
+              plan -> PlanText.print(plan, out()));
       err.printf(
           "Pipeline '%s' is upgraded, and runs as job %s at %s%n",
           definitions.pipeline(), job.id(), flink.url());

@@ -8,18 +8,15 @@ import java.time.format.DateTimeParseException;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "users",
     description =
         "List the users who had an event of a given type on a given date, one id per line.",
     footer = {"%nExample:", "  footfall users --type buy --date 2017-12-01"})
-final class UsersCommand implements Runnable {
-  @Spec CommandSpec spec;
+final class UsersCommand extends Subcommand implements Runnable {
   @Mixin ClusterOptions cluster;
 
   @Option(
@@ -41,10 +38,8 @@ final class UsersCommand implements Runnable {
     LocalDate day = day();
     try (Store store = Store.open(cluster.connect(Service.HBASE))) {
       Stream<String> users = store.events().users(type, day).map(Listing::text);
-      if (Listing.print(users, spec.commandLine().getOut()) == 0) {
-        spec.commandLine()
-            .getErr()
-            .println("No user had an event of type '" + Listing.text(type) + "' on " + day + ".");
+      if (Listing.print(users, out()) == 0) {
+        err().println("No user had an event of type '" + Listing.text(type) + "' on " + day + ".");
       }
     }
   }
@@ -60,7 +55,6 @@ final class UsersCommand implements Runnable {
     } catch (DateTimeParseException e) {
       throw new ParameterException(spec.commandLine(), "--date: there is no day " + date + ".", e);
     }
-    throw new ParameterException(
-        spec.commandLine(), "--date: write '" + Listing.text(date) + "' as in 2017-12-01.");
+    throw usageError("--date: write '" + Listing.text(date) + "' as in 2017-12-01.");
   }
 }

@@ -8,16 +8,12 @@ import dev.footfall.lifecycle.Verification;
 import dev.footfall.local.Installation;
 import dev.footfall.local.Service;
 import dev.footfall.store.Store;
-import java.io.PrintWriter;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "verify",
@@ -26,10 +22,9 @@ import picocli.CommandLine.Spec;
       "The job may keep running meanwhile. The exit status is 1 if anything differs."
     },
     footer = {"%nExample:", "  footfall verify --all --repair"})
-final class VerifyCommand implements Callable<Integer> {
+final class VerifyCommand extends Subcommand implements Callable<Integer> {
   private static final int DEFAULT_SAMPLE = 1_000;
 
-  @Spec CommandSpec spec;
   @Mixin PipelineOption pipeline;
 
   @Option(
@@ -54,8 +49,7 @@ final class VerifyCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     if (sample != null && (all || sample < 1)) {
-      throw new ParameterException(
-          spec.commandLine(), "Give either --all, or --sample with at least 1.");
+      throw usageError("Give either --all, or --sample with at least 1.");
     }
     Settings settings =
         all
@@ -64,8 +58,7 @@ final class VerifyCommand implements Callable<Integer> {
     try (FlinkCluster flink = new FlinkCluster(settings);
         Store store = Store.open(settings)) {
       Deployment deployment =
-          new Deployment(
-              flink, store, settings, pipeline.choose(store), spec.commandLine().getErr()::println);
+          new Deployment(flink, store, settings, pipeline.choose(store), err()::println);
       Verification verification = new Verification(deployment, repair, this::print);
       boolean consistent =
           all
@@ -76,11 +69,10 @@ final class VerifyCommand implements Callable<Integer> {
   }
 
   private void print(Set<Finding> findings) {
-    PrintWriter out = spec.commandLine().getOut();
     if (json) {
-      findings.stream().map(AuditText::json).forEach(out::println);
+      findings.stream().map(AuditText::json).forEach(out()::println);
     } else {
-      AuditText.print(findings, out);
+      AuditText.print(findings, out());
     }
   }
 }
