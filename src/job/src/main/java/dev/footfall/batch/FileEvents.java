@@ -9,7 +9,6 @@ import dev.footfall.pipeline.runtime.BatchCounts;
 import dev.footfall.pipeline.runtime.Redactor;
 import dev.footfall.pipeline.source.SourceRecord;
 import dev.footfall.schema.ViewKey;
-import dev.footfall.store.Store;
 import dev.footfall.store.meta.Erasures;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
@@ -38,22 +37,6 @@ public final class FileEvents {
   }
 
   private FileEvents() {}
-
-  /**
-   * Reads events that will be stored, applying the erasures that are recorded in the settings'
-   * namespace.
-   */
-  public static DataStream<SortRecord> read(
-      StreamExecutionEnvironment environment,
-      Path input,
-      Definitions definitions,
-      Settings settings,
-      Encoder encoder) {
-    try (Store store = Store.open(settings)) {
-      return read(
-          environment, input, definitions, settings, store.erasures().read(Erasures.NONE), encoder);
-    }
-  }
 
   /**
    * Returns a record with the encoder's bytes for each accepted event that is not a duplicate. The

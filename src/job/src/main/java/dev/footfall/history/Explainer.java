@@ -3,7 +3,6 @@ package dev.footfall.history;
 import static java.util.stream.Collectors.joining;
 
 import dev.footfall.FootfallException;
-import dev.footfall.config.Settings;
 import dev.footfall.eval.EventEvaluator;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.text.TypedKeys;
@@ -108,7 +107,7 @@ public final class Explainer {
    * @param others the values of the view's key columns other than the user, in key order
    * @param listed the maximum number of events to list for each measure
    */
-  public Explanation explain(String typedUser, List<String> others, int listed, Settings settings) {
+  public Explanation explain(String typedUser, List<String> others, int listed) {
     int userIndex = userIndex();
     List<String> key = key(typedUser, userIndex, others);
     String user = key.get(userIndex);
@@ -121,7 +120,7 @@ public final class Explainer {
     ViewWindows windows = ViewWindows.inMemory(view, userCode);
     windows.advance(asOf);
     Object stored = row.orElseGet(() -> windows.read(stateKey)).values()[feature];
-    EventEvaluator evaluator = new EventEvaluator(definitions, settings, userCode);
+    EventEvaluator evaluator = new EventEvaluator(definitions, store.settings(), userCode);
     Projection projection = new Projection(view, userCode);
     try (Stream<PastEvent> events =
         new EventHistory(store, history, definitions.events(), userCode)

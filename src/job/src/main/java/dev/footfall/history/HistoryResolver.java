@@ -1,6 +1,5 @@
 package dev.footfall.history;
 
-import dev.footfall.config.Settings;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.SourceChange;
 import dev.footfall.sql.DefinitionCompiler;
@@ -37,13 +36,13 @@ public final class HistoryResolver {
   private static final int SAMPLED_ROWS = 10_000;
 
   private final Store store;
-  private final Settings settings;
+
   private final EventTable table;
   private final Histories histories;
 
-  public HistoryResolver(Store store, Settings settings, EventTable table) {
+  public HistoryResolver(Store store, EventTable table) {
     this.store = store;
-    this.settings = settings;
+
     this.table = table;
     histories = store.catalog().histories();
   }
@@ -146,7 +145,7 @@ public final class HistoryResolver {
    */
   public boolean hasNewParsingRules(History history) {
     return !history.streams().isEmpty()
-        && !ParsingRules.of(table, settings)
+        && !ParsingRules.of(table, store.settings())
             .equals(history.current().map(StoredStream::parsingRules).orElse(null));
   }
 
@@ -185,7 +184,7 @@ public final class HistoryResolver {
     return histories.ofLayout1(
         pipeline,
         DefinitionCompiler.eventTable(pipeline.manifest())
-            .map(old -> ParsingRules.of(old, settings))
+            .map(old -> ParsingRules.of(old, store.settings()))
             .orElse(null));
   }
 

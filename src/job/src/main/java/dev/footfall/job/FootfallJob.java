@@ -63,7 +63,7 @@ public final class FootfallJob {
     Settings settings = given.settings();
     try (Store store = Store.open(settings)) {
       Definitions definitions =
-          new Preparation(store, settings, given.options())
+          new Preparation(store, given.options())
               .prepare(
                   file,
                   environment

@@ -19,7 +19,7 @@ import java.util.function.Predicate;
  * definitions that are installed, and can resend the records that those accept.
  */
 public record DeadLetterReview(DeadLetters deadLetters, EventTable table, Settings settings) {
-  public static DeadLetterReview of(Store store, Settings settings, String pipeline) {
+  public static DeadLetterReview of(Store store, String pipeline) {
     StoredPipeline stored =
         store
             .catalog()
@@ -30,7 +30,7 @@ public record DeadLetterReview(DeadLetters deadLetters, EventTable table, Settin
         DefinitionCompiler.compile(stored.manifest(), store.catalog().models()::read);
     ClassLoader userCode = Thread.currentThread().getContextClassLoader();
     return new DeadLetterReview(
-        new DeadLetters(definitions, settings, store, userCode), definitions.events(), settings);
+        new DeadLetters(definitions, store, userCode), definitions.events(), store.settings());
   }
 
   /**

@@ -117,7 +117,7 @@ public record Launch(
   }
 
   private Definitions prepare(Definitions file, Optional<Savepoint> state) {
-    return new Preparation(deployment.store(), deployment.settings(), options).prepare(file, state);
+    return new Preparation(deployment.store(), options).prepare(file, state);
   }
 
   /**

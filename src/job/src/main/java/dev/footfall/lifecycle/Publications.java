@@ -164,7 +164,7 @@ public record Publications(
       Manifest before, Definitions definitions, StoredPipeline.Guest guest) {
     History history = store.catalog().histories().of(guest.host());
     List<String> lost =
-        new LossCheck(store, settings, definitions, StartOptions.DEFAULT)
+        new LossCheck(store, definitions, StartOptions.DEFAULT)
             .unrebuildable(before, false, history, HistoryExtent.all(history));
     if (!lost.isEmpty()) {
       throw new FootfallException(

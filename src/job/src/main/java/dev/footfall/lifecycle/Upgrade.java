@@ -6,7 +6,6 @@ import dev.footfall.admin.PipelineLock;
 import dev.footfall.cluster.ClusterJob;
 import dev.footfall.cluster.Failures;
 import dev.footfall.cluster.Savepoint;
-import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.runtime.RunMode;
 import dev.footfall.schema.Manifest;
@@ -32,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class Upgrade {
   private final Deployment deployment;
   private final Store store;
-  private final Settings settings;
+
   private final Consumer<String> progress;
   private final StartOptions options;
   private final Path jobJar;
@@ -42,7 +41,7 @@ public final class Upgrade {
     this.options = options;
     this.jobJar = jobJar;
     store = deployment.store();
-    settings = deployment.settings();
+
     progress = deployment.progress();
   }
 
@@ -88,7 +87,7 @@ public final class Upgrade {
                     new FootfallException(
                         "Pipeline '%s' has no job and no saved state to upgrade. Start it with `footfall run`."
                             .formatted(definitions.pipeline())));
-    UpgradePlan plan = new Preparation(store, settings, options).preview(definitions, before);
+    UpgradePlan plan = new Preparation(store, options).preview(definitions, before);
     new Installer(store).createTables(definitions, takeover(definitions).pipelines());
     return plan;
   }
@@ -145,8 +144,7 @@ public final class Upgrade {
 
   private ClusterJob start(Definitions file, StartOptions how, Savepoint state, int parallelism)
       throws Exception {
-    Definitions definitions =
-        new Preparation(store, settings, how).prepare(file, Optional.of(state));
+    Definitions definitions = new Preparation(store, how).prepare(file, Optional.of(state));
     ClusterJob job =
         deployment.submit(jobJar, definitions, RunMode.STREAMING, state.location(), parallelism);
     job.awaitRunning();

@@ -42,7 +42,7 @@ public final class Verification {
     this.repair = repair;
     this.onFindings = onFindings;
     progress = deployment.progress();
-    scope = AuditScope.of(deployment.store(), deployment.settings(), deployment.pipeline());
+    scope = AuditScope.of(deployment.store(), deployment.pipeline());
     job = deployment.running();
     if (job.isPresent() && !scope.streaming()) {
       throw new FootfallException(

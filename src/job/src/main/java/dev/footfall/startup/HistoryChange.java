@@ -1,6 +1,5 @@
 package dev.footfall.startup;
 
-import dev.footfall.config.Settings;
 import dev.footfall.schema.EventTable;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.Histories;
@@ -49,7 +48,7 @@ record HistoryChange(
     return new HistoryChange(other, origin, reader, from, resumes, setAside);
   }
 
-  void record(Store store, EventTable table, Settings settings) {
+  void record(Store store, EventTable table) {
     Histories histories = store.catalog().histories();
     Set<Integer> loads = past.loads().stream().map(StoredStream::id).collect(Collectors.toSet());
     StoredStream wanted =
@@ -58,7 +57,7 @@ record HistoryChange(
             past.pipeline(),
             table.topic(),
             origin,
-            ParsingRules.of(table, settings),
+            ParsingRules.of(table, store.settings()),
             loads,
             null);
     StoredStream stream =

@@ -2,7 +2,6 @@ package dev.footfall.startup;
 
 import dev.footfall.FootfallException;
 import dev.footfall.cluster.Savepoint;
-import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.history.HistoryResolver;
 import dev.footfall.pipeline.fill.FillState;
@@ -40,7 +39,7 @@ final class HistoryPlanner {
 
   private final Store store;
   private final Topics topics;
-  private final Settings settings;
+
   private final EventTable table;
   private final String pipeline;
   private final HistoryResolver resolver;
@@ -51,19 +50,14 @@ final class HistoryPlanner {
   private final Map<Integer, Long> ends;
   private final long now = System.currentTimeMillis();
 
-  HistoryPlanner(
-      Store store,
-      Topics topics,
-      Settings settings,
-      Definitions definitions,
-      StartOptions options) {
+  HistoryPlanner(Store store, Topics topics, Definitions definitions, StartOptions options) {
     this.store = store;
     this.topics = topics;
-    this.settings = settings;
+
     this.options = options;
     table = definitions.events();
     pipeline = definitions.pipeline();
-    resolver = new HistoryResolver(store, settings, table);
+    resolver = new HistoryResolver(store, table);
     topicId = topics.id(table.topic());
 
     earliest = topics.earliestOffsets(table.topic());
@@ -231,7 +225,7 @@ final class HistoryPlanner {
                     pipeline,
                     manifest.topic(),
                     DefinitionCompiler.eventTable(manifest)
-                        .map(old -> ParsingRules.of(old, settings))
+                        .map(old -> ParsingRules.of(old, store.settings()))
                         .orElse(null)));
       }
       return past.then(
@@ -349,7 +343,7 @@ final class HistoryPlanner {
                         Offsets.max(past.reached(past.origin()), past.reader().start()),
                         partition)));
     AtomicBoolean unread = new AtomicBoolean(Offsets.exceeds(topics.earliestOffsets(old), read));
-    TopicScan.from(old, settings, read, SAMPLED_RECORDS, record -> unread.set(true));
+    TopicScan.from(old, store.settings(), read, SAMPLED_RECORDS, record -> unread.set(true));
     if (!unread.get()) {
       return past;
     }

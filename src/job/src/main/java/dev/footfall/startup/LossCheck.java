@@ -1,7 +1,6 @@
 package dev.footfall.startup;
 
 import dev.footfall.FootfallException;
-import dev.footfall.config.Settings;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.Rejection;
 import dev.footfall.feature.Definitions;
@@ -36,8 +35,7 @@ import java.util.stream.Stream;
  * by changing the event table so that records which count today would be lost or changed. The user
  * can override each check with {@code --accept-loss}.
  */
-public record LossCheck(
-    Store store, Settings settings, Definitions definitions, StartOptions options) {
+public record LossCheck(Store store, Definitions definitions, StartOptions options) {
   private static final int SAMPLED_RECORDS = 100;
 
   /**
@@ -92,7 +90,7 @@ public record LossCheck(
    * those.
    */
   HistoryChange requireReadable(HistoryChange change, boolean hasRun) {
-    HistoryResolver resolver = new HistoryResolver(store, settings, definitions.events());
+    HistoryResolver resolver = new HistoryResolver(store, definitions.events());
     if (!resolver.hasNewParsingRules(change.past())) {
       return change;
     }
@@ -142,7 +140,7 @@ public record LossCheck(
         List<RawRecord> records = new ArrayList<>();
         TopicScan.from(
             table.topic(),
-            settings,
+            store.settings(),
             from,
             SAMPLED_RECORDS,
             record -> {
@@ -166,7 +164,7 @@ public record LossCheck(
    */
   private boolean isCausedByChange(Rejection rejection, Optional<StoredStream> current) {
     ParsingRules before = current.map(StoredStream::parsingRules).orElse(null);
-    ParsingRules after = ParsingRules.of(definitions.events(), settings);
+    ParsingRules after = ParsingRules.of(definitions.events(), store.settings());
     return before == null
         || Stream.concat(
                 after.fields().stream()

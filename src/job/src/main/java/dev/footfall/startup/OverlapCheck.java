@@ -1,7 +1,6 @@
 package dev.footfall.startup;
 
 import dev.footfall.FootfallException;
-import dev.footfall.config.Settings;
 import dev.footfall.event.DuplicateRule;
 import dev.footfall.event.Event;
 import dev.footfall.event.EventRow;
@@ -28,7 +27,7 @@ import java.util.stream.Stream;
  * Refuses a start that would count events twice. It compares the first records that the job would
  * read with the events that are already stored.
  */
-record OverlapCheck(Store store, Settings settings, EventTable table, StartOptions options) {
+record OverlapCheck(Store store, EventTable table, StartOptions options) {
   /** The smallest sample that is conclusive. Fewer records could match or differ by chance. */
   private static final int MIN_SAMPLE = 20;
 
@@ -92,12 +91,12 @@ record OverlapCheck(Store store, Settings settings, EventTable table, StartOptio
    */
   private List<Event> firstRecords(HistoryChange change) {
     EventDecoder decoder =
-        new EventDecoder(table, settings, Thread.currentThread().getContextClassLoader());
-    boolean byId = DuplicateRule.of(table, settings).applies();
+        new EventDecoder(table, store.settings(), Thread.currentThread().getContextClassLoader());
+    boolean byId = DuplicateRule.of(table, store.settings()).applies();
     List<Event> events = new ArrayList<>();
     TopicScan.from(
         table.topic(),
-        settings,
+        store.settings(),
         change.reader().start(),
         2 * MIN_SAMPLE,
         record -> {
@@ -115,7 +114,7 @@ record OverlapCheck(Store store, Settings settings, EventTable table, StartOptio
   }
 
   private boolean isStored(Event event, EventHistory history, boolean backfilled) {
-    EventSchema schema = EventSchema.of(table, settings);
+    EventSchema schema = EventSchema.of(table, store.settings());
     List<Long> times = backfilled ? SameContent.exportedTimes(event.time()) : List.of(event.time());
     try (Stream<PastEvent> stored =
         history.ofUser(event.user(), Collections.min(times), event.time() + 1)) {

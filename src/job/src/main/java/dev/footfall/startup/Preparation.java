@@ -3,7 +3,6 @@ package dev.footfall.startup;
 import dev.footfall.FootfallException;
 import dev.footfall.admin.Installer;
 import dev.footfall.cluster.Savepoint;
-import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.topic.ErasureTopic;
 import dev.footfall.pipeline.topic.Topics;
@@ -30,7 +29,7 @@ import org.slf4j.LoggerFactory;
  * Prepares the topics, the tables and the pipeline's history for a job that is about to start, and
  * refuses a start that would lose data or count events twice.
  */
-public record Preparation(Store store, Settings settings, StartOptions options) {
+public record Preparation(Store store, StartOptions options) {
   private static final Logger LOG = LoggerFactory.getLogger(Preparation.class);
 
   /**
@@ -57,14 +56,15 @@ public record Preparation(Store store, Settings settings, StartOptions options) 
   public UpgradePlan preview(Definitions file, Manifest before) {
     Definitions definitions = continuing(file, Optional.of(before), options);
     UpgradePlan plan = UpgradePlan.between(before, definitions.manifest()).requireSafe();
-    try (Topics topics = new Topics(settings)) {
+    try (Topics topics = new Topics(store.settings())) {
       topics.ensure(definitions.events());
-      new ErasureTopic(definitions.events().topic(), settings, Preparation::throwUnlessRefusal)
+      new ErasureTopic(
+              definitions.events().topic(), store.settings(), Preparation::throwUnlessRefusal)
           .checkReadable();
       var unused =
           check(
               definitions,
-              new HistoryPlanner(store, topics, settings, definitions, options).preview(),
+              new HistoryPlanner(store, topics, definitions, options).preview(),
               Optional.of(before),
               true);
     }
@@ -87,7 +87,7 @@ public record Preparation(Store store, Settings settings, StartOptions options) 
     Definitions definitions = continuing(file, before, options);
     state.ifPresent(
         saved -> UpgradePlan.between(saved.manifest(), definitions.manifest()).requireSafe());
-    try (Topics topics = new Topics(settings)) {
+    try (Topics topics = new Topics(store.settings())) {
       topics.ensure(definitions.events());
       new Installer(store).createTables(definitions, Set.of());
       shareErasures(definitions.events());
@@ -95,7 +95,7 @@ public record Preparation(Store store, Settings settings, StartOptions options) 
         new Installer(store).install(definitions, List.of(), null);
         return definitions;
       }
-      HistoryPlanner planner = new HistoryPlanner(store, topics, settings, definitions, options);
+      HistoryPlanner planner = new HistoryPlanner(store, topics, definitions, options);
       HistoryChange change =
           check(
               definitions,
@@ -105,7 +105,7 @@ public record Preparation(Store store, Settings settings, StartOptions options) 
       // Record the history before installing the new definitions. Layout 1 has no stored history,
       // so its history is derived from the definitions that are installed.
       new Installer(store).installEvents(definitions.events());
-      change.record(store, definitions.events(), settings);
+      change.record(store, definitions.events());
     }
     // Drop the views that the file lacks. This also applies when the job starts from an older
     // savepoint, or without state.
@@ -128,7 +128,7 @@ public record Preparation(Store store, Settings settings, StartOptions options) 
               table.topic(),
               failure.getMessage());
         };
-    new ErasureTopic(table.topic(), settings, warn).exchange(store.erasures());
+    new ErasureTopic(table.topic(), store.settings(), warn).exchange(store.erasures());
     Erasures erasures = store.erasures().read(Erasures.NONE);
     if (!erasures.instants().isEmpty() && !erasures.fields().containsAll(UserField.of(table))) {
       store.erasures().append(Erasure.ofFields(UserField.of(table)));
@@ -150,7 +150,7 @@ public record Preparation(Store store, Settings settings, StartOptions options) 
     if (!store.catalog().installed()) {
       return change;
     }
-    LossCheck check = new LossCheck(store, settings, definitions, options);
+    LossCheck check = new LossCheck(store, definitions, options);
     History setAside = change.setAside();
     History history = setAside == null ? change.past() : setAside;
     before.ifPresent(
@@ -162,7 +162,7 @@ public record Preparation(Store store, Settings settings, StartOptions options) 
                 keepsState || setAside != null ? HistoryExtent.all(history) : change.stored()));
     HistoryChange readable = check.requireReadable(change, before.isPresent() && setAside == null);
     check.requireReplayable(readable);
-    OverlapCheck overlap = new OverlapCheck(store, settings, definitions.events(), options);
+    OverlapCheck overlap = new OverlapCheck(store, definitions.events(), options);
     overlap.requireNoMirror(readable);
     overlap.requireMatchingBackfill(readable);
     return readable;

@@ -74,7 +74,7 @@ record BackfillBenchmark(BenchCluster flink, Servers servers, int events, BenchR
     try (Store store = Store.open(settings)) {
 
       long began = System.nanoTime();
-      new Backfill(store, all, settings, CUT_OVER.toEpochMilli(), null)
+      new Backfill(store, all, CUT_OVER.toEpochMilli(), null)
           .run(
               JobConfiguration.batch(EmbeddedFlink.create(settings, BenchCluster.PARALLELISM)),
               folder,

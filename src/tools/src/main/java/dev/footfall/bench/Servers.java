@@ -111,7 +111,7 @@ final class Servers implements AutoCloseable {
     String namespace = prefix + names++;
     Settings fresh = settings.with(Map.of(StoreSettings.NAMESPACE.key(), namespace));
     try (Store store = Store.open(fresh)) {
-      new Preparation(store, fresh, StartOptions.DEFAULT).prepare(definitions, Optional.empty());
+      new Preparation(store, StartOptions.DEFAULT).prepare(definitions, Optional.empty());
     }
     namespaces.add(namespace);
     return fresh;

@@ -2,7 +2,6 @@ package dev.footfall.cli;
 
 import dev.footfall.FootfallException;
 import dev.footfall.batch.load.Backfill;
-import dev.footfall.config.Settings;
 import dev.footfall.event.text.Instants;
 import dev.footfall.feature.Definitions;
 import dev.footfall.file.RecordFiles;
@@ -66,8 +65,7 @@ final class BackfillCommand extends Subcommand implements Callable<Integer> {
           "--cut-over lies in the future. Give a time up to which the files have every event.");
     }
     RecordFiles.check(input, definitions.events()).forEach(err()::println);
-    Settings settings = cluster.connect(Service.HBASE);
-    try (Store store = Store.open(settings)) {
+    try (Store store = Store.open(cluster.connect(Service.HBASE))) {
       if (cluster.has(Service.KAFKA)) {
         UserErasure.importFromTopic(
             store, definitions.events(), cluster.connect(Service.KAFKA), err()::println);
@@ -77,7 +75,7 @@ final class BackfillCommand extends Subcommand implements Callable<Integer> {
               cluster,
               err(),
               environment ->
-                  new Backfill(store, definitions, settings, instant, source)
+                  new Backfill(store, definitions, instant, source)
                       .run(environment, input, err()::println));
       outcome.badRows().forEach(err()::println);
       report.conclude(outcome.report(), err());

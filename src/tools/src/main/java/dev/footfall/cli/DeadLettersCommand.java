@@ -1,6 +1,5 @@
 package dev.footfall.cli;
 
-import dev.footfall.config.Settings;
 import dev.footfall.event.Reason;
 import dev.footfall.lifecycle.DeadLetterReview;
 import dev.footfall.local.Service;
@@ -59,9 +58,8 @@ final class DeadLettersCommand extends Subcommand implements Runnable {
   @Override
   public void run() {
     checkOptions();
-    Settings settings = cluster.connect(Service.KAFKA, Service.HBASE);
-    try (Store store = Store.open(settings)) {
-      DeadLetterReview review = DeadLetterReview.of(store, settings, pipeline.choose(store));
+    try (Store store = Store.open(cluster.connect(Service.KAFKA, Service.HBASE))) {
+      DeadLetterReview review = DeadLetterReview.of(store, pipeline.choose(store));
       if (resend) {
         long sent = review.resend(this::wanted, counts::add);
         counts.lines(json).forEach(out()::println);

@@ -79,8 +79,7 @@ final class DemoCommand extends Subcommand implements Callable<Integer> {
       }
       err().println("Creating the topic and tables, and starting the job.");
       Definitions prepared =
-          new Preparation(store, settings, StartOptions.DEFAULT)
-              .prepare(definitions, Optional.empty());
+          new Preparation(store, StartOptions.DEFAULT).prepare(definitions, Optional.empty());
       shop.sendHistory();
       Path jar = Installation.find().jobJar();
       ClusterJob job = deployment.submit(jar, prepared, RunMode.STREAMING, null, null);

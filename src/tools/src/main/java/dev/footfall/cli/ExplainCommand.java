@@ -1,6 +1,5 @@
 package dev.footfall.cli;
 
-import dev.footfall.config.Settings;
 import dev.footfall.history.Explainer;
 import dev.footfall.history.Explanation;
 import dev.footfall.local.Service;
@@ -51,8 +50,7 @@ final class ExplainCommand extends Subcommand implements Runnable {
 
   @Override
   public void run() {
-    Settings settings = cluster.connect(Service.HBASE);
-    try (Store store = Store.open(settings)) {
+    try (Store store = Store.open(cluster.connect(Service.HBASE))) {
       String name = viewOption.choose(store).name();
       print(
           Explainer.of(
@@ -62,7 +60,7 @@ final class ExplainCommand extends Subcommand implements Runnable {
                   pipeline ->
                       DefinitionCompiler.compile(
                           pipeline.manifest(), store.catalog().models()::read))
-              .explain(user, keys, limit, settings));
+              .explain(user, keys, limit));
     }
   }
 

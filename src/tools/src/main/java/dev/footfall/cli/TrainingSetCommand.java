@@ -128,7 +128,7 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
 
   private TrainingEvents stored(Definitions definitions, Settings settings) {
     try (Store store = Store.open(settings)) {
-      return TrainingEvents.Stored.of(store, settings, definitions, asKnown, allowIncomplete);
+      return TrainingEvents.Stored.of(store, definitions, asKnown, allowIncomplete);
     }
   }
 

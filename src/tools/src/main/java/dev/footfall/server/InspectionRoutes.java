@@ -46,7 +46,6 @@ final class InspectionRoutes implements AutoCloseable {
   private static final int DAYS_CHARTED = 14;
   private static final Duration PAST_DAYS_TTL = Duration.ofMinutes(15);
 
-  private final Settings settings;
   private final Store store;
   private final ClassLoader userCode = Thread.currentThread().getContextClassLoader();
   private final ExecutorService loaders =
@@ -66,7 +65,7 @@ final class InspectionRoutes implements AutoCloseable {
   private final RefreshingValue<JsonNode> pipelines;
 
   InspectionRoutes(Settings settings) {
-    this.settings = settings;
+
     store = Store.open(settings);
     installed =
         new RefreshingValue<>(store.catalog()::installed, Duration.ZERO, Duration.ZERO, loaders);
@@ -75,12 +74,12 @@ final class InspectionRoutes implements AutoCloseable {
             this::countUsers, Duration.ofSeconds(30), Duration.ofMinutes(5), loaders);
     pipelines =
         new RefreshingValue<>(
-            () -> PipelineJson.all(store, settings), Duration.ofSeconds(2), TIMEOUT, loaders);
+            () -> PipelineJson.all(store), Duration.ofSeconds(2), TIMEOUT, loaders);
   }
 
   /** Throws if HBase does not answer within the read timeout. */
   Reply health() {
-    store.await(installed.get(), Deadline.in(settings.get(StoreSettings.READ_TIMEOUT)));
+    store.await(installed.get(), Deadline.in(store.settings().get(StoreSettings.READ_TIMEOUT)));
     return Reply.json("{\"status\":\"up\"}");
   }
 
@@ -118,7 +117,7 @@ final class InspectionRoutes implements AutoCloseable {
         call.text("view").map(store.catalog()::view).orElseGet(store.catalog()::defaultView).name();
     Explanation explanation =
         Explainer.of(store, view, call.required("feature"), this::compile)
-            .explain(call.user(), call.all("key"), EVENTS_LISTED, settings);
+            .explain(call.user(), call.all("key"), EVENTS_LISTED);
     return Reply.json(ExplanationJson.line(explanation, call.flag("undeclared")));
   }
 

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.footfall.cluster.FlinkCluster;
 import dev.footfall.cluster.JobHealth;
-import dev.footfall.config.Settings;
 import dev.footfall.job.FootfallJob;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.Heartbeat;
@@ -26,7 +25,7 @@ final class PipelineJson {
 
   private PipelineJson() {}
 
-  static JsonNode all(Store store, Settings settings) {
+  static JsonNode all(Store store) {
     ObjectNode json = JsonNodeFactory.instance.objectNode();
     ArrayNode pipelines = json.putArray("pipelines");
     for (StoredPipeline stored : store.catalog().pipelines()) {
@@ -46,8 +45,9 @@ final class PipelineJson {
     // Give up quickly, so that the page does not have to wait when Flink is down.
     try (FlinkCluster flink =
         new FlinkCluster(
-            settings.with(
-                Map.of("rest.retry.max-attempts", "0", "rest.connection-timeout", "2000")))) {
+            store
+                .settings()
+                .with(Map.of("rest.retry.max-attempts", "0", "rest.connection-timeout", "2000")))) {
       for (JsonNode pipeline : pipelines) {
         ObjectNode fields = (ObjectNode) pipeline;
         flink

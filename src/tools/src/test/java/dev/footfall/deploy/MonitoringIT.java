@@ -117,8 +117,7 @@ class MonitoringIT {
         StreamExecutionEnvironment.createLocalEnvironment(1, options);
     Definitions definitions = DefinitionCompiler.compile(pipeline.sql);
     try (Store store = Store.open(pipeline.settings)) {
-      new Preparation(store, pipeline.settings, StartOptions.DEFAULT)
-          .prepare(definitions, Optional.empty());
+      new Preparation(store, StartOptions.DEFAULT).prepare(definitions, Optional.empty());
     }
     FootfallJob.build(environment, definitions, pipeline.settings, RunMode.STREAMING);
     return environment.executeAsync(jobName);

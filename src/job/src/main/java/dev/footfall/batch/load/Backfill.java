@@ -59,7 +59,6 @@ public final class Backfill {
 
   private final Store store;
   private final Definitions definitions;
-  private final Settings settings;
   private final long cutOver;
   private final @Nullable String source;
 
@@ -67,16 +66,10 @@ public final class Backfill {
    * Creates a backfill. {@code source} is the name given with {@code --source}, or null if there is
    * none.
    */
-  public Backfill(
-      Store store,
-      Definitions definitions,
-      Settings settings,
-      long cutOver,
-      @Nullable String source) {
+  public Backfill(Store store, Definitions definitions, long cutOver, @Nullable String source) {
     this.source = source;
     this.store = store;
     this.definitions = definitions;
-    this.settings = settings;
     this.cutOver = cutOver;
   }
 
@@ -88,6 +81,7 @@ public final class Backfill {
       throws Exception {
     String staging = BulkTable.newStaging(store);
     EventTable table = definitions.events();
+    Settings settings = store.settings();
     new Installer(store).installEvents(table);
     environment.setMaxParallelism(KeyGroupAssignment.KEY_GROUPS);
     History earlier = earlierLoads();
@@ -139,7 +133,7 @@ public final class Backfill {
                 definitions.pipeline(),
                 table.topic(),
                 "",
-                ParsingRules.of(table, settings),
+                ParsingRules.of(table, store.settings()),
                 Set.of(),
                 load));
   }
@@ -151,8 +145,7 @@ public final class Backfill {
   private void requireNew(
       LoadCounts.Totals totals, History earlier, StreamExecutionEnvironment environment)
       throws Exception {
-    LoadOverlap overlap =
-        new LoadOverlap(store, definitions.events(), settings, earlier, sourceName());
+    LoadOverlap overlap = new LoadOverlap(store, definitions.events(), earlier, sourceName());
     overlap.requireComparable(totals);
     if (source == null) {
       overlap.requireOneSource(totals, environment);
@@ -161,8 +154,7 @@ public final class Backfill {
 
   private History earlierLoads() {
     History history =
-        new HistoryResolver(store, settings, definitions.events())
-            .forReading(definitions.pipeline());
+        new HistoryResolver(store, definitions.events()).forReading(definitions.pipeline());
     return history.withSegments(List.of()).withStreams(history.loads());
   }
 
@@ -176,7 +168,13 @@ public final class Backfill {
   private DataStream<String> files(
       StreamExecutionEnvironment environment, Path input, Encode encode, HFileWriteOperator write) {
     DataStream<SortRecord> byRegion =
-        FileEvents.read(environment, input, definitions, settings, encode)
+        FileEvents.read(
+                environment,
+                input,
+                definitions,
+                store.settings(),
+                store.erasures().read(Erasures.NONE),
+                encode)
             .flatMap(new ToRegion(BulkEventWriter.Regions.of(store)), SortRecord.TYPE)
             .name("Find regions");
     return write.over(List.of(byRegion), "Write HFiles", Types.STRING);

@@ -2,7 +2,6 @@ package dev.footfall.batch.load;
 
 import dev.footfall.FootfallException;
 import dev.footfall.batch.TableScan;
-import dev.footfall.config.Settings;
 import dev.footfall.history.EventHistory;
 import dev.footfall.history.PastEvent;
 import dev.footfall.schema.EventTable;
@@ -27,8 +26,7 @@ import org.apache.flink.util.Collector;
  * Refuses a backfill when there is no way to tell whether its events have already been counted. The
  * checks run after the HFiles are written, and before they are loaded.
  */
-record LoadOverlap(
-    Store store, EventTable table, Settings settings, History earlier, String source) {
+record LoadOverlap(Store store, EventTable table, History earlier, String source) {
 
   /**
    * Throws if the new events overlap events that have expired from the event table. Expired events
@@ -100,7 +98,7 @@ record LoadOverlap(
     DataStream<Long> counts =
         TableScan.of(
             environment,
-            settings,
+            store.settings(),
             "Count stored events",
             Types.LONG,
             new Count(table, earlier, source, first, last));

@@ -1,7 +1,6 @@
 package dev.footfall.batch.training;
 
 import dev.footfall.FootfallException;
-import dev.footfall.config.Settings;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.StoreSettings;
@@ -22,12 +21,13 @@ final class StoredUntil {
    * Returns the current time, unless the job has yet to store the latest events because it has
    * stopped, is behind or has never run.
    */
-  static long of(Store store, Settings settings, History history, String topic) {
+  static long of(Store store, History history, String topic) {
     long now = System.currentTimeMillis();
     List<Heartbeat> heartbeats = store.catalog().heartbeats(history.pipeline());
     long read = heartbeats.stream().mapToLong(Heartbeat::currentAt).min().orElse(0);
     long confirmed =
-        Math.max(read + settings.get(StoreSettings.STALE_AFTER).toMillis(), history.cutOver());
+        Math.max(
+            read + store.settings().get(StoreSettings.STALE_AFTER).toMillis(), history.cutOver());
     boolean starting =
         read == 0
             && store
@@ -38,7 +38,7 @@ final class StoredUntil {
     if (confirmed >= now || starting) {
       return now;
     }
-    try (Topics topics = new Topics(settings)) {
+    try (Topics topics = new Topics(store.settings())) {
       Map<Integer, Long> from =
           Offsets.max(topics.earliestOffsets(topic), history.reader().start());
       return history.unread(history.origin(), from, topics.latestOffsets(topic)).isEmpty()

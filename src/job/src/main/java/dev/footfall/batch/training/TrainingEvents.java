@@ -1,6 +1,5 @@
 package dev.footfall.batch.training;
 
-import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.history.HistoryResolver;
 import dev.footfall.store.Store;
@@ -42,19 +41,14 @@ public sealed interface TrainingEvents {
       boolean allowIncomplete)
       implements TrainingEvents {
     public static Stored of(
-        Store store,
-        Settings settings,
-        Definitions definitions,
-        boolean asKnown,
-        boolean allowIncomplete) {
+        Store store, Definitions definitions, boolean asKnown, boolean allowIncomplete) {
       store.catalog().requireInstalled();
       History history =
-          new HistoryResolver(store, settings, definitions.events())
-              .forReading(definitions.pipeline());
+          new HistoryResolver(store, definitions.events()).forReading(definitions.pipeline());
       Completeness known =
           Completeness.ofGaps(history)
               .and(Completeness.ofExpiry(history, HistoryExtent.all(history), store.eventTtl()));
-      long storedUntil = StoredUntil.of(store, settings, history, definitions.events().topic());
+      long storedUntil = StoredUntil.of(store, history, definitions.events().topic());
       return new Stored(history, asKnown, known, storedUntil, allowIncomplete);
     }
   }

@@ -56,7 +56,7 @@ public record AuditScope(
     implements Serializable {
   private static final int ROWS_FOR_CLOCK = 1_000;
 
-  public static AuditScope of(Store store, Settings settings, String pipeline) {
+  public static AuditScope of(Store store, String pipeline) {
     StoredPipeline stored =
         store
             .catalog()
@@ -86,7 +86,7 @@ public record AuditScope(
         .forEach(rules -> zones.add(ZoneId.of(rules.zone())));
     return new AuditScope(
         definitions,
-        settings,
+        store.settings(),
         history,
         unvouched,
         clock,

@@ -47,10 +47,9 @@ public final class DeadLetters {
   private final ErasedDeadLetters erased;
 
   /** Creates a listing. The definitions must be the ones that the pipeline has installed. */
-  public DeadLetters(
-      Definitions definitions, Settings settings, Store store, ClassLoader userCode) {
+  public DeadLetters(Definitions definitions, Store store, ClassLoader userCode) {
     this.definitions = definitions;
-    this.settings = settings;
+    settings = store.settings();
     Map<Integer, ReaderEpochs> known = new HashMap<>();
     epochs =
         partition ->
