@@ -10,7 +10,6 @@ import dev.footfall.store.hbase.CellName;
 import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.hbase.StoreSettings;
 import dev.footfall.store.meta.EventSchema;
-import dev.footfall.store.meta.MetaTable;
 import dev.footfall.store.profile.ProfileKeys;
 import dev.footfall.store.profile.ProfileLookup;
 import dev.footfall.store.profile.ProfileRows;
@@ -246,8 +245,7 @@ public final class Archive {
 
   private Optional<Entry> decode(Result row) {
     return Optional.ofNullable(SCHEMA.in(row))
-        .flatMap(id -> store.meta().read(SCHEMAS, Bytes.toString(id), ViewSchema.class))
-        .map(MetaTable.Stored::value)
+        .flatMap(id -> store.meta().value(SCHEMAS, Bytes.toString(id), ViewSchema.class))
         .flatMap(
             view ->
                 new ProfileRows(view, List.of(), Map.of(), false)

@@ -47,7 +47,7 @@ final class RemnantRows {
     this.store = store;
     this.user = user;
     this.remnant = remnant;
-    erasures = store.erasures().read(Erasures.NONE);
+    erasures = store.erasures().read();
     owners = store.catalog().ownership().on(remnant.view());
   }
 

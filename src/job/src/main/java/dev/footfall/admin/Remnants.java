@@ -3,7 +3,6 @@ package dev.footfall.admin;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.Erasures;
 import dev.footfall.store.meta.MetaTable;
-import dev.footfall.store.meta.Readiness;
 import dev.footfall.store.meta.StoredCatalog;
 import java.util.Collections;
 import java.util.List;
@@ -70,8 +69,7 @@ public final class Remnants {
             pipeline ->
                 !Collections.disjoint(
                         pipeline.manifest().measures(remnant.view()), remnant.measures())
-                    || catalog.readiness(remnant.pipeline(), remnant.view()).values().stream()
-                        .anyMatch(Readiness::filling))
+                    || catalog.isFilling(remnant.pipeline(), remnant.view()))
         .isPresent();
   }
 
@@ -87,8 +85,7 @@ public final class Remnants {
   }
 
   List<Remnant> in(String view) {
-    return meta.readRow(REMNANTS, Remnant.class).values().stream()
-        .map(MetaTable.Stored::value)
+    return meta.values(REMNANTS, Remnant.class).stream()
         .filter(remnant -> remnant.view().equals(view))
         .toList();
   }

@@ -114,7 +114,7 @@ public final class Eraser {
 
   /** Erases everything that the users have done until now. */
   public Outcome run(Jobs jobs) throws InterruptedException {
-    Erasures before = store.erasures().read(Erasures.NONE);
+    Erasures before = store.erasures().read();
     fields.addAll(before.fields());
     Map<String, Aliases> aliases = new HashMap<>();
     Map<String, Long> instants = new HashMap<>();
@@ -157,7 +157,7 @@ public final class Eraser {
    * users have had since. Returns the views that must still be rebuilt.
    */
   public List<Remnant> finish() {
-    Set<String> underWay = store.erasures().read(Erasures.NONE).underWay();
+    Set<String> underWay = store.erasures().read().underWay();
     for (String user : users) {
       if (underWay.contains(user) || !remnants.wasSearched(user)) {
         throw new FootfallException(

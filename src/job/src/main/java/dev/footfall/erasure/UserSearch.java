@@ -34,7 +34,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -216,22 +215,13 @@ final class UserSearch {
     return decoders.computeIfAbsent(
         schema,
         unused -> {
-          List<EventTable.Field> fields =
-              IntStream.range(0, schema.columns().size())
-                  .mapToObj(
-                      i ->
-                          new EventTable.Field(
-                              schema.columns().get(i).name(),
-                              schema.columns().get(i).type(),
-                              schema.sources().get(i)))
-                  .toList();
           EventTable storedTable =
               new EventTable(
                   table.name(),
                   schema.topic(),
                   table.format(),
                   table.zone(),
-                  fields,
+                  schema.fields(),
                   List.of(),
                   table.options());
           return new StoredDecoder(

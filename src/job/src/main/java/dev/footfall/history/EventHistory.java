@@ -82,7 +82,7 @@ public final class EventHistory {
     this.history = history;
     this.table = table;
     this.userCode = userCode;
-    erasures = store.erasures().read(Erasures.NONE);
+    erasures = store.erasures().read();
     extent = HistoryExtent.all(history);
     String id = table.identifier(EventTable.EVENT_ID);
     duplicates =

@@ -156,10 +156,7 @@ public final class FootfallJob {
     try {
       return Optional.of(Savepoint.read(from));
     } catch (IOException unreadable) {
-      return store
-          .catalog()
-          .pipeline(pipeline)
-          .map(last -> new Savepoint(from, last.manifest(), 0, null));
+      return store.catalog().manifest(pipeline).map(last -> new Savepoint(from, last, 0, null));
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.footfall.lifecycle;
 
-import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.deadletter.DeadLetters;
@@ -20,12 +19,7 @@ import java.util.function.Predicate;
  */
 public record DeadLetterReview(DeadLetters deadLetters, EventTable table, Settings settings) {
   public static DeadLetterReview of(Store store, String pipeline) {
-    StoredPipeline stored =
-        store
-            .catalog()
-            .pipeline(pipeline)
-            .orElseThrow(
-                () -> new FootfallException("Pipeline '" + pipeline + "' has never run here."));
+    StoredPipeline stored = store.catalog().requirePipeline(pipeline);
     Definitions definitions =
         DefinitionCompiler.compile(stored.manifest(), store.catalog().models()::read);
     ClassLoader userCode = Thread.currentThread().getContextClassLoader();

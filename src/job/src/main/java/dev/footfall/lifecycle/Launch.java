@@ -7,6 +7,7 @@ import dev.footfall.cluster.Savepoint;
 import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.runtime.RunMode;
 import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.schema.Manifest;
 import dev.footfall.schema.UpgradePlan;
 import dev.footfall.startup.Preparation;
 import dev.footfall.startup.StartOptions;
@@ -157,11 +158,7 @@ public record Launch(
 
   private void warnOfOtherTopic(String topic) {
     Optional<String> last =
-        deployment
-            .store()
-            .catalog()
-            .pipeline(deployment.pipeline())
-            .map(stored -> stored.manifest().topic());
+        deployment.store().catalog().manifest(deployment.pipeline()).map(Manifest::topic);
     if (last.isPresent() && !last.get().equals(topic)) {
       deployment
           .progress()

@@ -20,7 +20,6 @@ import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.meta.Heartbeat;
 import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.HistoryExtent;
-import dev.footfall.store.meta.Readiness;
 import dev.footfall.store.meta.StoredPipeline;
 import dev.footfall.writer.RowCleaner;
 import java.nio.file.Path;
@@ -321,8 +320,7 @@ public record Publications(
     String state = job.map(it -> it.status().name()).orElse("STOPPED");
     boolean filling =
         state.equals(JobStatus.RUNNING.name())
-            && store.catalog().readiness(stored.name(), table(stored)).values().stream()
-                .anyMatch(Readiness::filling);
+            && store.catalog().isFilling(stored.name(), table(stored));
     return new Publication(
         Objects.requireNonNull(stored.guest()),
         stored.name(),

@@ -15,8 +15,6 @@ import dev.footfall.startup.Preparation;
 import dev.footfall.startup.StartOptions;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.History;
-import dev.footfall.store.meta.Readiness;
-import dev.footfall.store.meta.StoredPipeline;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -67,10 +65,7 @@ public final class Upgrade {
   /** Returns whether any feature is still being filled from stored events. */
   public boolean isFilling(Definitions definitions) {
     return definitions.views().stream()
-        .anyMatch(
-            view ->
-                store.catalog().readiness(definitions.pipeline(), view.name()).values().stream()
-                    .anyMatch(Readiness::filling));
+        .anyMatch(view -> store.catalog().isFilling(definitions.pipeline(), view.name()));
   }
 
   /**
@@ -80,7 +75,7 @@ public final class Upgrade {
   private UpgradePlan validate(Definitions definitions) {
     Manifest before =
         (deployment.running().isPresent()
-                ? store.catalog().pipeline(definitions.pipeline()).map(StoredPipeline::manifest)
+                ? store.catalog().manifest(definitions.pipeline())
                 : deployment.latestState().map(deployment::describe).map(Savepoint::manifest))
             .orElseThrow(
                 () ->

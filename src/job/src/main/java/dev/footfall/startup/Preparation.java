@@ -81,9 +81,7 @@ public record Preparation(Store store, StartOptions options) {
   public Definitions prepare(Definitions file, Optional<Savepoint> state) {
     String pipeline = file.pipeline();
     Optional<Manifest> before =
-        state
-            .map(Savepoint::manifest)
-            .or(() -> store.catalog().pipeline(pipeline).map(StoredPipeline::manifest));
+        state.map(Savepoint::manifest).or(() -> store.catalog().manifest(pipeline));
     Definitions definitions = continuing(file, before, options);
     state.ifPresent(
         saved -> UpgradePlan.between(saved.manifest(), definitions.manifest()).requireSafe());
@@ -129,7 +127,7 @@ public record Preparation(Store store, StartOptions options) {
               failure.getMessage());
         };
     new ErasureTopic(table.topic(), store.settings(), warn).exchange(store.erasures());
-    Erasures erasures = store.erasures().read(Erasures.NONE);
+    Erasures erasures = store.erasures().read();
     if (!erasures.instants().isEmpty() && !erasures.fields().containsAll(UserField.of(table))) {
       store.erasures().append(Erasure.ofFields(UserField.of(table)));
     }

@@ -70,14 +70,13 @@ final class PlanCommand extends Subcommand implements Runnable {
     try (Store store = Store.open(cluster.connect(Service.HBASE))) {
       return store
           .catalog()
-          .pipeline(pipeline)
+          .manifest(pipeline)
           .orElseThrow(
               () ->
                   new FootfallException(
                       "Pipeline '"
                           + pipeline
-                          + "' has never run here. Name a savepoint with --from."))
-          .manifest();
+                          + "' has never run here. Name a savepoint with --from."));
     }
   }
 }

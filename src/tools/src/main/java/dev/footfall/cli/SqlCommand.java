@@ -1,6 +1,5 @@
 package dev.footfall.cli;
 
-import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.local.LocalStack;
 import dev.footfall.local.Service;
@@ -65,11 +64,11 @@ final class SqlCommand extends Subcommand implements Callable<Integer> {
 
   private Optional<StoredPipeline> host(Settings settings) {
     try (Store store = Store.open(settings)) {
-      Optional<StoredPipeline> host =
-          pipeline == null ? store.catalog().defaultPipeline() : store.catalog().pipeline(pipeline);
-      if (host.isEmpty() && pipeline != null) {
-        throw new FootfallException("Pipeline '" + pipeline + "' has never run here.");
-      } else if (host.isEmpty()) {
+      if (pipeline != null) {
+        return Optional.of(store.catalog().requirePipeline(pipeline));
+      }
+      Optional<StoredPipeline> host = store.catalog().defaultPipeline();
+      if (host.isEmpty()) {
         err()
             .println(
                 "The catalog has no event table. Start a pipeline with `footfall run` or `footfall demo --keep`, or choose one with --pipeline.");

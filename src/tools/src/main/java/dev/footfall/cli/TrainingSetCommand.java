@@ -141,7 +141,7 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
       return Erasures.NONE;
     }
     try (Store store = Store.open(cluster.connect(Service.HBASE))) {
-      return store.catalog().installed() ? store.erasures().read(Erasures.NONE) : Erasures.NONE;
+      return store.catalog().installed() ? store.erasures().read() : Erasures.NONE;
     }
   }
 

@@ -9,8 +9,6 @@ import dev.footfall.config.Settings;
 import dev.footfall.job.FootfallJob;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.StoreSettings;
-import dev.footfall.store.meta.Erasures;
-import dev.footfall.store.meta.Heartbeat;
 import dev.footfall.store.meta.StoredPipeline;
 import java.time.Duration;
 import java.util.Map;
@@ -79,7 +77,7 @@ public final class Doctor {
               }
             });
       }
-      if (!store.erasures().read(Erasures.NONE).underWay().isEmpty()) {
+      if (!store.erasures().read().underWay().isEmpty()) {
         report.warning(
             "An erasure is under way, or was interrupted. If so, run `footfall erase` for those users again.");
       }
@@ -142,12 +140,7 @@ public final class Doctor {
   private void job(Store store, StoredPipeline pipeline) throws Exception {
     try (FlinkCluster flink = new FlinkCluster(settings)) {
       Optional<ClusterJob> job = flink.find(FootfallJob.name(pipeline.name()));
-      long behind =
-          System.currentTimeMillis()
-              - store.catalog().heartbeats(pipeline.name()).stream()
-                  .mapToLong(Heartbeat::currentAt)
-                  .min()
-                  .orElse(0);
+      long behind = System.currentTimeMillis() - store.catalog().currentAt(pipeline.name());
       if (job.isEmpty()) {
         report.warning(
             "Its job does not run, so its features are stale. Start it with "

@@ -8,11 +8,9 @@ import dev.footfall.cluster.FlinkCluster;
 import dev.footfall.cluster.JobHealth;
 import dev.footfall.job.FootfallJob;
 import dev.footfall.store.Store;
-import dev.footfall.store.meta.Heartbeat;
 import dev.footfall.store.meta.StoredPipeline;
 import java.time.Instant;
 import java.util.Map;
-import java.util.OptionalLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,18 +27,13 @@ final class PipelineJson {
     ObjectNode json = JsonNodeFactory.instance.objectNode();
     ArrayNode pipelines = json.putArray("pipelines");
     for (StoredPipeline stored : store.catalog().pipelines()) {
-      OptionalLong oldestHeartbeat =
-          store.catalog().heartbeats(stored.name()).stream().mapToLong(Heartbeat::currentAt).min();
+      long currentAt = store.catalog().currentAt(stored.name());
       pipelines
           .addObject()
           .put("name", stored.name())
           .put("topic", stored.manifest().topic())
           .put("state", "UNKNOWN")
-          .put(
-              "current_at",
-              oldestHeartbeat.orElse(0) > 0
-                  ? Instant.ofEpochMilli(oldestHeartbeat.getAsLong()).toString()
-                  : null);
+          .put("current_at", currentAt > 0 ? Instant.ofEpochMilli(currentAt).toString() : null);
     }
     // Give up quickly, so that the page does not have to wait when Flink is down.
     try (FlinkCluster flink =

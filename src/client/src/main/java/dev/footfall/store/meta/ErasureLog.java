@@ -30,6 +30,11 @@ public final class ErasureLog {
     this.meta = meta;
   }
 
+  /** Reads all the erasures. */
+  public Erasures read() {
+    return read(Erasures.NONE);
+  }
+
   /**
    * Brings a copy of the erasures up to date. Returns {@code known} itself if nothing has changed.
    */
@@ -47,9 +52,7 @@ public final class ErasureLog {
         newEntries,
         last,
         version,
-        meta.readRow(IN_PROGRESS, String.class).values().stream()
-            .map(MetaTable.Stored::value)
-            .collect(Collectors.toSet()));
+        meta.values(IN_PROGRESS, String.class).stream().collect(Collectors.toSet()));
   }
 
   /** Returns every entry that is not empty, including those of layout 1. */
@@ -130,8 +133,8 @@ public final class ErasureLog {
 
   /** Whether some pipeline has not been upgraded, so that its job may read only layout 1. */
   private boolean hasLayout1Readers() {
-    return meta.read(StoredCatalog.CATALOG, StoredCatalog.CLAIMS, OwnershipRegistry.class).stream()
-        .flatMap(stored -> stored.value().claims().stream())
+    return meta.value(StoredCatalog.CATALOG, StoredCatalog.CLAIMS, OwnershipRegistry.class).stream()
+        .flatMap(registry -> registry.claims().stream())
         .anyMatch(owner -> !owner.isImport() && owner.isOfLayoutOne());
   }
 
@@ -140,8 +143,6 @@ public final class ErasureLog {
   }
 
   private long number(String qualifier) {
-    return meta.read(StoredCatalog.CATALOG, qualifier, Long.class)
-        .map(MetaTable.Stored::value)
-        .orElse(0L);
+    return meta.value(StoredCatalog.CATALOG, qualifier, Long.class).orElse(0L);
   }
 }

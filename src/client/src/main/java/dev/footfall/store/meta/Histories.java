@@ -48,16 +48,14 @@ public final class Histories {
   }
 
   public Optional<History> recorded(String pipeline) {
-    return catalog.installed()
-        ? meta.read(HISTORIES, pipeline, History.class).map(Stored::value)
-        : Optional.empty();
+    return catalog.installed() ? meta.value(HISTORIES, pipeline, History.class) : Optional.empty();
   }
 
   /**
    * Returns the histories of all pipelines, including those kept from a pipeline's earlier topics.
    */
   public List<History> recorded() {
-    return meta.readRow(HISTORIES, History.class).values().stream().map(Stored::value).toList();
+    return meta.values(HISTORIES, History.class);
   }
 
   /**
@@ -164,15 +162,13 @@ public final class Histories {
   }
 
   public List<StoredStream> streams() {
-    return meta.readRow(STREAMS, StoredStream.class).values().stream()
-        .map(Stored::value)
+    return meta.values(STREAMS, StoredStream.class).stream()
         .sorted(Comparator.comparingInt(StoredStream::id))
         .toList();
   }
 
   private Optional<StoredStream> layout1Load(String topic, @Nullable ParsingRules rules, long at) {
-    return meta.read(CUT_OVERS, topic, CutOver.class)
-        .map(Stored::value)
+    return meta.value(CUT_OVERS, topic, CutOver.class)
         .filter(CutOver::loaded)
         .map(
             cutOver ->

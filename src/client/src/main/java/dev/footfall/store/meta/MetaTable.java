@@ -64,6 +64,16 @@ public final class MetaTable {
     return read(new Get(Bytes.toBytes(row)).addFamily(FAMILY_BYTES), type);
   }
 
+  /** Like {@link #read}, for a caller that will not {@link #replace} the document. */
+  public <T> Optional<T> value(String row, String qualifier, Class<T> type) {
+    return read(row, qualifier, type).map(Stored::value);
+  }
+
+  /** Returns all the documents of a row, ordered by qualifier. */
+  public <T> List<T> values(String row, Class<T> type) {
+    return readRow(row, type).values().stream().map(Stored::value).toList();
+  }
+
   public void write(String row, String qualifier, Object value) {
     calls.await(table.put(put(row, qualifier, value)), "write to " + table.getName());
   }

@@ -168,8 +168,7 @@ public final class Revisions {
    */
   private long reachedEverywhere() {
     long[] byGroup = new long[KeyGroupAssignment.KEY_GROUPS];
-    meta.readRow(rewrites, Rewritten.class).values().stream()
-        .map(Stored::value)
+    meta.values(rewrites, Rewritten.class).stream()
         .sorted(Comparator.comparingLong(Rewritten::at))
         .forEach(
             report ->

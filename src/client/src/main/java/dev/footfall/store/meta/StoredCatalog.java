@@ -1,11 +1,11 @@
 package dev.footfall.store.meta;
 
 import dev.footfall.FootfallException;
+import dev.footfall.schema.Manifest;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.hbase.Deadline;
 import dev.footfall.store.hbase.HBaseCalls;
 import dev.footfall.store.hbase.UnreadableDataException;
-import dev.footfall.store.meta.MetaTable.Stored;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.HexFormat;
@@ -84,9 +84,15 @@ public final class StoredCatalog {
   }
 
   public List<Heartbeat> heartbeats(String pipeline) {
-    return meta.readRow(HEARTBEATS + pipeline, Heartbeat.class).values().stream()
-        .map(Stored::value)
-        .toList();
+    return meta.values(HEARTBEATS + pipeline, Heartbeat.class);
+  }
+
+  /**
+   * Returns the oldest {@link Heartbeat#currentAt} of the pipeline's partitions, or 0 if it has no
+   * heartbeats.
+   */
+  public long currentAt(String pipeline) {
+    return heartbeats(pipeline).stream().mapToLong(Heartbeat::currentAt).min().orElse(0);
   }
 
   public void recordHeartbeat(String pipeline, Heartbeat heartbeat) {
@@ -130,16 +136,22 @@ public final class StoredCatalog {
   }
 
   public List<StoredPipeline> pipelines() {
-    if (!installed()) {
-      return List.of();
-    }
-    return meta.readRow(PIPELINES, StoredPipeline.class).values().stream()
-        .map(Stored::value)
-        .toList();
+    return installed() ? meta.values(PIPELINES, StoredPipeline.class) : List.of();
   }
 
   public Optional<StoredPipeline> pipeline(String name) {
     return pipelines().stream().filter(pipeline -> pipeline.name().equals(name)).findFirst();
+  }
+
+  /** Returns a pipeline that the user has named, and throws if there is none of that name. */
+  public StoredPipeline requirePipeline(String name) {
+    return pipeline(name)
+        .orElseThrow(() -> new FootfallException("Pipeline '" + name + "' has never run here."));
+  }
+
+  /** Returns the manifest of the definitions that the pipeline last ran. */
+  public Optional<Manifest> manifest(String pipeline) {
+    return pipeline(pipeline).map(StoredPipeline::manifest);
   }
 
   /** By view, the revision that the pipeline's cells should have. */
@@ -170,14 +182,17 @@ public final class StoredCatalog {
         .orElse(Map.of());
   }
 
+  /** Whether any of the pipeline's features in the view is still filling. */
+  public boolean isFilling(String pipeline, String view) {
+    return readiness(pipeline, view).values().stream().anyMatch(Readiness::filling);
+  }
+
   public void forgetJob(String pipeline) {
     meta.delete(JOBS, List.of(pipeline));
   }
 
   public Optional<StoredJob> job(String pipeline) {
-    return installed()
-        ? meta.read(JOBS, pipeline, StoredJob.class).map(Stored::value)
-        : Optional.empty();
+    return installed() ? meta.value(JOBS, pipeline, StoredJob.class) : Optional.empty();
   }
 
   public void recordJob(String pipeline, StoredJob job) {
@@ -185,8 +200,7 @@ public final class StoredCatalog {
   }
 
   public ReaderEpochs readerEpochs(String pipeline, int partition) {
-    return meta.read(READER_EPOCHS, partition + " " + pipeline, ReaderEpochs.class)
-        .map(Stored::value)
+    return meta.value(READER_EPOCHS, partition + " " + pipeline, ReaderEpochs.class)
         .orElse(ReaderEpochs.NONE);
   }
 
@@ -242,7 +256,7 @@ public final class StoredCatalog {
   public boolean installed() {
     int layout;
     try {
-      layout = meta.read(CATALOG, VERSION, Integer.class).map(Stored::value).orElse(0);
+      layout = meta.value(CATALOG, VERSION, Integer.class).orElse(0);
     } catch (FootfallException e) {
       if (HBaseCalls.has(e, TableNotFoundException.class)) {
         return false;
@@ -260,8 +274,6 @@ public final class StoredCatalog {
   }
 
   public OwnershipRegistry ownership() {
-    return meta.read(CATALOG, CLAIMS, OwnershipRegistry.class)
-        .map(Stored::value)
-        .orElse(OwnershipRegistry.NONE);
+    return meta.value(CATALOG, CLAIMS, OwnershipRegistry.class).orElse(OwnershipRegistry.NONE);
   }
 }

@@ -86,7 +86,7 @@ public final class Backfill {
     environment.setMaxParallelism(KeyGroupAssignment.KEY_GROUPS);
     History earlier = earlierLoads();
     StoredStream stream = openStream();
-    Erasures erasures = store.erasures().read(Erasures.NONE);
+    Erasures erasures = store.erasures().read();
     try (BulkEventWriter loader = new BulkEventWriter(store, table, staging, 0, null, time -> {});
         CloseableIterator<String> written =
             files(
@@ -169,12 +169,7 @@ public final class Backfill {
       StreamExecutionEnvironment environment, Path input, Encode encode, HFileWriteOperator write) {
     DataStream<SortRecord> byRegion =
         FileEvents.read(
-                environment,
-                input,
-                definitions,
-                store.settings(),
-                store.erasures().read(Erasures.NONE),
-                encode)
+                environment, input, definitions, store.settings(), store.erasures().read(), encode)
             .flatMap(new ToRegion(BulkEventWriter.Regions.of(store)), SortRecord.TYPE)
             .name("Find regions");
     return write.over(List.of(byRegion), "Write HFiles", Types.STRING);

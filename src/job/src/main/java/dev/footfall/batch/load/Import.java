@@ -144,7 +144,7 @@ public final class Import {
       throws IOException {
     requireGoodRow();
     imported.change(columns(), List.of());
-    Erasures erasures = store.erasures().read(Erasures.NONE);
+    Erasures erasures = store.erasures().read();
     int user = imported.userColumn();
     AtomicLong rows = new AtomicLong();
     AtomicLong bad = new AtomicLong();

@@ -4,10 +4,8 @@ import dev.footfall.FootfallException;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.StoreSettings;
-import dev.footfall.store.meta.Heartbeat;
 import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.Offsets;
-import java.util.List;
 import java.util.Map;
 
 /**
@@ -23,8 +21,7 @@ final class StoredUntil {
    */
   static long of(Store store, History history, String topic) {
     long now = System.currentTimeMillis();
-    List<Heartbeat> heartbeats = store.catalog().heartbeats(history.pipeline());
-    long read = heartbeats.stream().mapToLong(Heartbeat::currentAt).min().orElse(0);
+    long read = store.catalog().currentAt(history.pipeline());
     long confirmed =
         Math.max(
             read + store.settings().get(StoreSettings.STALE_AFTER).toMillis(), history.cutOver());

@@ -1,6 +1,5 @@
 package dev.footfall.batch.verify;
 
-import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.Limits;
 import dev.footfall.feature.Definitions;
@@ -57,12 +56,7 @@ public record AuditScope(
   private static final int ROWS_FOR_CLOCK = 1_000;
 
   public static AuditScope of(Store store, String pipeline) {
-    StoredPipeline stored =
-        store
-            .catalog()
-            .pipeline(pipeline)
-            .orElseThrow(
-                () -> new FootfallException("Pipeline '" + pipeline + "' has never run here."));
+    StoredPipeline stored = store.catalog().requirePipeline(pipeline);
     Definitions definitions =
         DefinitionCompiler.compile(stored.manifest(), store.catalog().models()::read);
     boolean streaming = store.catalog().job(pipeline).isPresent();
@@ -76,11 +70,7 @@ public record AuditScope(
     }
     Set<ZoneId> zones = new HashSet<>(Set.of(definitions.events().zone()));
     store.catalog().pipelines().forEach(each -> zones.add(ZoneId.of(each.manifest().zone())));
-    store.catalog().histories().streams().stream()
-        .map(StoredStream::parsingRules)
-        .filter(Objects::nonNull)
-        .forEach(rules -> zones.add(ZoneId.of(rules.zone())));
-    history.streams().stream()
+    Stream.concat(store.catalog().histories().streams().stream(), history.streams().stream())
         .map(StoredStream::parsingRules)
         .filter(Objects::nonNull)
         .forEach(rules -> zones.add(ZoneId.of(rules.zone())));

@@ -7,7 +7,6 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.topic.TopicScan;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.store.Store;
-import dev.footfall.store.meta.Erasures;
 import dev.footfall.store.meta.ReaderEpochs;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -56,8 +55,7 @@ public final class DeadLetters {
             known.computeIfAbsent(
                 partition, it -> store.catalog().readerEpochs(definitions.pipeline(), it));
     evaluator = new EventEvaluator(definitions, settings, userCode);
-    erased =
-        new ErasedDeadLetters(store.erasures().read(Erasures.NONE), definitions.events(), settings);
+    erased = new ErasedDeadLetters(store.erasures().read(), definitions.events(), settings);
   }
 
   /**

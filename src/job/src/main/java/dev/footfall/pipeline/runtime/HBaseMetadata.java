@@ -13,7 +13,6 @@ import dev.footfall.store.meta.HistoryExtent;
 import dev.footfall.store.meta.ReaderEpochs;
 import dev.footfall.store.meta.Revisions;
 import dev.footfall.store.meta.StoredCatalog;
-import dev.footfall.store.meta.StoredPipeline;
 import dev.footfall.writer.RowCleaner;
 import java.time.Duration;
 import java.util.List;
@@ -86,7 +85,7 @@ public final class HBaseMetadata implements JobMetadata, StoredData {
 
   @Override
   public Optional<Manifest> installedManifest() {
-    return catalog().pipeline(pipeline).map(StoredPipeline::manifest);
+    return catalog().manifest(pipeline);
   }
 
   @Override
