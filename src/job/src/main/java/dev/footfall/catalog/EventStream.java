@@ -13,8 +13,6 @@ import dev.footfall.schema.EventTable;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.ChainingStrategy;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -22,8 +20,6 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.connector.ChangelogMode;
-import org.apache.flink.table.connector.ProviderContext;
-import org.apache.flink.table.connector.source.DataStreamScanProvider;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.abilities.SupportsSourceWatermark;
@@ -107,26 +103,16 @@ record EventStream(EventTable table, Scans scans)
     Definitions noViews =
         new Definitions(
             "", Publications.pipelineOf(table.name()), table, List.of(), Map.of(), List.of());
-    return new DataStreamScanProvider() {
-      @Override
-      public DataStream<RowData> produceDataStream(
-          ProviderContext provider, StreamExecutionEnvironment environment) {
-        return scans
-            .graph(
-                environment,
-                noViews,
-                JobRole.eventQuery(scans.host()),
-                Host.withPlainErrors(
-                    () -> StartPosition.earliestOf(scans.host(), scans.settings(), table.topic())))
-            .events()
-            .transform("Rows", type, toRows);
-      }
-
-      @Override
-      public boolean isBounded() {
-        return scans.bounded();
-      }
-    };
+    return scans.provider(
+        environment -> {
+          StartPosition start =
+              Host.withPlainErrors(
+                  () -> StartPosition.earliestOf(scans.host(), scans.settings(), table.topic()));
+          return scans
+              .graph(environment, noViews, JobRole.eventQuery(scans.host()), start)
+              .events()
+              .transform("Rows", type, toRows);
+        });
   }
 
   @Override

@@ -12,11 +12,7 @@ import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
-import org.apache.flink.table.connector.ProviderContext;
-import org.apache.flink.table.connector.source.DataStreamScanProvider;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.data.RowData;
@@ -88,30 +84,22 @@ record LiveView(Definitions definitions, List<Column> columns, Scans scans)
             Rows.of(columns, context),
             scans.bounded() ? RowKind.INSERT : RowKind.UPDATE_AFTER);
     TypeInformation<RowData> type = context.createTypeInformation(Rows.type(columns));
-    return new DataStreamScanProvider() {
-      @Override
-      public DataStream<RowData> produceDataStream(
-          ProviderContext provider, StreamExecutionEnvironment environment) {
-        StartPosition start =
-            Host.withPlainErrors(
-                () ->
-                    StartPosition.latestOf(
-                        scans.host(), scans.settings(), definitions.events().topic()));
-        return scans
-            .graph(
-                environment,
-                definitions,
-                JobRole.viewQuery(scans.host()),
-                scans.bounded() ? start.withNoClock() : start)
-            .profiles(view)
-            .map(toRows, type);
-      }
-
-      @Override
-      public boolean isBounded() {
-        return scans.bounded();
-      }
-    };
+    return scans.provider(
+        environment -> {
+          StartPosition start =
+              Host.withPlainErrors(
+                  () ->
+                      StartPosition.latestOf(
+                          scans.host(), scans.settings(), definitions.events().topic()));
+          return scans
+              .graph(
+                  environment,
+                  definitions,
+                  JobRole.viewQuery(scans.host()),
+                  scans.bounded() ? start.withNoClock() : start)
+              .profiles(view)
+              .map(toRows, type);
+        });
   }
 
   @Override

@@ -9,13 +9,18 @@ import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.RunMode;
 import dev.footfall.pipeline.runtime.StartPosition;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.source.DataStreamScanProvider;
+import org.apache.flink.table.data.RowData;
 
 /**
  * The settings and job graph shared by the SQL tables that read the Kafka topic, which are the
@@ -40,6 +45,22 @@ record Scans(Settings settings, String host, boolean bounded) {
 
   RunMode mode() {
     return bounded ? RunMode.once(null) : RunMode.STREAMING;
+  }
+
+  /** Wraps a function that builds a scan's rows in the interface that Flink's planner calls. */
+  DataStreamScanProvider provider(Function<StreamExecutionEnvironment, DataStream<RowData>> rows) {
+    return new DataStreamScanProvider() {
+      @Override
+      public DataStream<RowData> produceDataStream(
+          ProviderContext provider, StreamExecutionEnvironment environment) {
+        return rows.apply(environment);
+      }
+
+      @Override
+      public boolean isBounded() {
+        return bounded;
+      }
+    };
   }
 
   FeatureGraph graph(

@@ -31,10 +31,6 @@ public final class OutputTable implements AutoCloseable {
   private final Path partial;
   private final Format format;
 
-  public OutputTable(Path file, List<Column> columns) throws IOException {
-    this(file, columns, CsvUse.UNSTATED);
-  }
-
   public OutputTable(Path file, List<Column> columns, CsvUse use) throws IOException {
     check(file);
     this.file = file;
@@ -94,14 +90,12 @@ public final class OutputTable implements AutoCloseable {
     @Override
     public void write(@Nullable Object[] row) throws IOException {
       out.append(
-              ValueJson.line(
+              ValueJson.object(
                   json -> {
-                    json.writeStartObject();
                     for (int i = 0; i < row.length; i++) {
                       ValueJson.writeField(
                           json, columns.get(i).name(), columns.get(i).type(), row[i]);
                     }
-                    json.writeEndObject();
                   }))
           .append('\n');
     }

@@ -90,7 +90,7 @@ public record Preparation(Store store, StartOptions options) {
       new Installer(store).createTables(definitions, Set.of());
       shareErasures(definitions.events());
       if (store.catalog().pipeline(pipeline).map(StoredPipeline::guest).isPresent()) {
-        new Installer(store).install(definitions, List.of(), null);
+        new Installer(store).install(definitions);
         return definitions;
       }
       HistoryPlanner planner = new HistoryPlanner(store, topics, definitions, options);

@@ -43,7 +43,7 @@ class ParquetEventsTest {
             new Column("event_time", ValueType.INSTANT),
             new Column("item", ValueType.row(List.of("price"), List.of(ValueType.DOUBLE))),
             new Column("tags", TAGS.type()));
-    try (OutputTable table = new OutputTable(file, columns)) {
+    try (OutputTable table = new OutputTable(file, columns, CsvUse.UNSTATED)) {
       table.write(new Object[] {7.0, "a,\"b\"\nc", TIME, List.of(1.125), List.of("x", "y")});
       table.commit();
     }

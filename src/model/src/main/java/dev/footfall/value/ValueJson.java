@@ -48,7 +48,7 @@ public final class ValueJson {
 
   private static final String NULL_KEY = "null";
 
-  /** Something that writes one JSON value. */
+  /** Something that writes JSON. */
   @FunctionalInterface
   public interface Content {
     void writeTo(JsonGenerator json) throws IOException;
@@ -65,6 +65,16 @@ public final class ValueJson {
       throw new UncheckedIOException(e);
     }
     return text.toString();
+  }
+
+  /** Returns one line of JSON: an object with the fields that the content writes. */
+  public static String object(Content fields) {
+    return line(
+        json -> {
+          json.writeStartObject();
+          fields.writeTo(json);
+          json.writeEndObject();
+        });
   }
 
   public static String format(ValueType type, @Nullable Object value) {

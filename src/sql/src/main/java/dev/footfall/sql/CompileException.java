@@ -10,12 +10,10 @@ class CompileException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   private final int line;
-  private final String reason;
 
   CompileException(int line, String reason) {
     super(reason);
     this.line = line;
-    this.reason = reason;
   }
 
   CompileException(SqlNode where, String reason) {
@@ -28,6 +26,6 @@ class CompileException extends RuntimeException {
   }
 
   String describe(String fileName) {
-    return fileName + (line > 0 ? ":" + line : "") + ": " + reason;
+    return fileName + (line > 0 ? ":" + line : "") + ": " + getMessage();
   }
 }

@@ -16,7 +16,6 @@ import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.util.SerializedValue;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Compiles scalar expressions over one kind of row, which is either an event or a view's {@link
@@ -121,18 +120,14 @@ final class ExpressionCompiler {
   /** Rejects {@code *} as a value. A function that takes it is most likely a misspelt COUNT. */
   private static void refuseStars(SqlNode expression) {
     for (SqlNode node : Trees.walk(expression).toList()) {
-      if (isStar(node)) {
+      if (Trees.isStar(node)) {
         throw new CompileException(node, "* is not a value; name a column, or write COUNT(*)");
       } else if (node instanceof SqlCall call
           && call.getOperator() instanceof SqlFunction
-          && call.getOperandList().stream().anyMatch(ExpressionCompiler::isStar)) {
+          && call.getOperandList().stream().anyMatch(Trees::isStar)) {
         throw new CompileException(
             node, Trees.name(node) + " cannot take *; name a column, or write COUNT(*)");
       }
     }
-  }
-
-  private static boolean isStar(@Nullable SqlNode node) {
-    return node instanceof SqlIdentifier name && name.isStar();
   }
 }

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.sql.SqlCall;
-import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
@@ -79,7 +78,7 @@ record MeasureCompiler(CompileContext context, TimeWindow viewWindow, String gro
         && operands.size() == 1
         && isEveryRow(operands.get(0))) {
       return List.of();
-    } else if (operands.stream().anyMatch(MeasureCompiler::isStar) || operands.isEmpty()) {
+    } else if (operands.stream().anyMatch(Trees::isStar) || operands.isEmpty()) {
       throw new CompileException(
           call,
           counts
@@ -95,12 +94,8 @@ record MeasureCompiler(CompileContext context, TimeWindow viewWindow, String gro
   }
 
   private static boolean isEveryRow(SqlNode argument) {
-    return isStar(argument)
+    return Trees.isStar(argument)
         || (argument instanceof SqlLiteral literal && literal.getValue() != null);
-  }
-
-  private static boolean isStar(SqlNode argument) {
-    return argument instanceof SqlIdentifier name && name.isStar();
   }
 
   private List<Number> constants(AggregateFunction function, SqlCall call) {

@@ -80,10 +80,7 @@ final class Planner {
   /** The result type of one of Flink's own aggregates. */
   ValueType typeOf(AggregateFunction function, List<ValueType> arguments) {
     String name = function == AggregateFunction.COUNT_DISTINCT ? "COUNT" : function.name();
-    String cells =
-        arguments.isEmpty()
-            ? "*"
-            : arguments.stream().map(Planner::nullOf).findFirst().orElseThrow();
+    String cells = arguments.isEmpty() ? "*" : nullOf(arguments.get(0));
     return aggregateTypes.computeIfAbsent(
         "SELECT " + name + "(" + cells + ")",
         query ->

@@ -7,10 +7,12 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.jspecify.annotations.Nullable;
 
 /** Walks and rewrites Calcite's parse trees. A tree is never changed in place. */
 final class Trees {
@@ -18,6 +20,10 @@ final class Trees {
 
   static int line(SqlNode node) {
     return node.getParserPosition().getLineNum();
+  }
+
+  static boolean isStar(@Nullable SqlNode node) {
+    return node instanceof SqlIdentifier name && name.isStar();
   }
 
   /** Returns the function's or operator's name in upper case, or "" if the node is not a call. */

@@ -8,12 +8,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Iterator;
 import java.util.Objects;
-import java.util.Spliterators;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
+import org.apache.commons.lang3.stream.Streams;
 
 /** Generates the benchmark's events. The same arguments always give the same bytes. */
 final class Workload {
@@ -40,7 +39,7 @@ final class Workload {
   /** Returns the standard shop traffic, in time order. */
   static Stream<RawRecord> standard(int months) {
     Duration span = MONTH.multipliedBy(months);
-    return stream(TRAFFIC.history((long) months * EVENTS_PER_MONTH, span, START.plus(span)));
+    return Streams.of(TRAFFIC.history((long) months * EVENTS_PER_MONTH, span, START.plus(span)));
   }
 
   /**
@@ -133,9 +132,5 @@ final class Workload {
   /** Scrambles a value one-to-one, so that the values do not arrive in sorted order. */
   private static long mix(long value) {
     return value * 0x9E3779B1L & 0xFFFFFFFFL;
-  }
-
-  private static Stream<RawRecord> stream(Iterator<RawRecord> records) {
-    return StreamSupport.stream(Spliterators.spliteratorUnknownSize(records, 0), false);
   }
 }

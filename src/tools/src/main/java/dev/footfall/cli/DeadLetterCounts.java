@@ -59,14 +59,12 @@ final class DeadLetterCounts {
   }
 
   private static String json(String reason, Map<State, Long> states) {
-    return ValueJson.line(
+    return ValueJson.object(
         json -> {
-          json.writeStartObject();
           json.writeStringField("reason", reason);
           for (State state : State.values()) {
             json.writeNumberField(state.code(), states.getOrDefault(state, 0L));
           }
-          json.writeEndObject();
         });
   }
 }

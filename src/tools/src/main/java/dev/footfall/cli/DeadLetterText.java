@@ -29,16 +29,14 @@ final class DeadLetterText {
   }
 
   static String json(StoredDeadLetter deadLetter, DeadLetters.State state) {
-    return ValueJson.line(
+    return ValueJson.object(
         json -> {
-          json.writeStartObject();
           json.writeStringField("position", deadLetter.position().toString());
           json.writeStringField("place", deadLetter.copy().origin());
           json.writeStringField("reason", deadLetter.reason());
           json.writeStringField("state", state.code());
           json.writeStringField("detail", deadLetter.detail());
           json.writeStringField("excerpt", excerpt(deadLetter.copy().value()));
-          json.writeEndObject();
         });
   }
 

@@ -4,8 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.Comparator;
-import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 
 /**
  * The locations of one service's files in the home folder. Only {@code data/} must be preserved,
@@ -62,7 +61,7 @@ record ServiceFolder(Path home, Service service) {
    * data, and renames its logs to {@code *.previous}.
    */
   void prepare() throws IOException {
-    deleteTree(scratch());
+    FileUtils.deleteDirectory(scratch().toFile());
     Files.deleteIfExists(stopMarker());
     for (Path folder : new Path[] {conf(), data(), scratch(), home.resolve("logs")}) {
       Files.createDirectories(folder);
@@ -72,16 +71,6 @@ record ServiceFolder(Path home, Service service) {
         Files.move(file, Path.of(file + ".previous"), StandardCopyOption.REPLACE_EXISTING);
       }
       Files.createFile(file);
-    }
-  }
-
-  static void deleteTree(Path folder) throws IOException {
-    if (Files.exists(folder)) {
-      try (Stream<Path> files = Files.walk(folder)) {
-        for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-          Files.delete(file);
-        }
-      }
     }
   }
 }

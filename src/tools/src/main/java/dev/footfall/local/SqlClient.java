@@ -22,6 +22,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.flink.configuration.GlobalConfiguration;
 import org.apache.flink.configuration.YamlParserUtils;
 
@@ -86,14 +87,14 @@ public final class SqlClient {
     } finally {
       client.destroy();
       Runtime.getRuntime().removeShutdownHook(stop);
-      ServiceFolder.deleteTree(folder);
+      FileUtils.deleteDirectory(folder.toFile());
     }
   }
 
   private static synchronized void cleanUpAfter(Process client, Path folder) {
     client.onExit().join();
     try {
-      ServiceFolder.deleteTree(folder);
+      FileUtils.deleteDirectory(folder.toFile());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -16,9 +16,8 @@ final class ExplanationJson {
 
   static String line(Explanation explanation, boolean withUndeclared) {
     ValueType type = explanation.feature().value().type();
-    return ValueJson.line(
+    return ValueJson.object(
         json -> {
-          json.writeStartObject();
           json.writeStringField("feature", explanation.feature().qualifier());
           json.writeStringField("sql", explanation.feature().sql());
           json.writeStringField("as_of", Instant.ofEpochMilli(explanation.asOf()).toString());
@@ -29,7 +28,6 @@ final class ExplanationJson {
             write(json, part, explanation.asOf(), withUndeclared);
           }
           json.writeEndArray();
-          json.writeEndObject();
         });
   }
 

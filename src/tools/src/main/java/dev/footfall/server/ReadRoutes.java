@@ -96,13 +96,7 @@ final class ReadRoutes {
     events = call.text("cursor").map(events::after).orElse(events);
     events = timeout(call).map(events::within).orElse(events);
     ResultPage<UserEvent> page = events.page(call.number("limit").orElse(DEFAULT_LIMIT));
-    return Reply.json(
-        ValueJson.line(
-            json -> {
-              json.writeStartObject();
-              writeEvents(json, page, call.flag("undeclared"));
-              json.writeEndObject();
-            }));
+    return Reply.json(ValueJson.object(json -> writeEvents(json, page, call.flag("undeclared"))));
   }
 
   Reply users(Call call) {
@@ -116,9 +110,8 @@ final class ReadRoutes {
     ResultPage<ActiveUser> page =
         (withEvents ? users.withEvents() : users).page(call.number("limit").orElse(DEFAULT_LIMIT));
     return Reply.json(
-        ValueJson.line(
+        ValueJson.object(
             json -> {
-              json.writeStartObject();
               json.writeArrayFieldStart("users");
               for (ActiveUser user : page.items()) {
                 json.writeStartObject();
@@ -135,7 +128,6 @@ final class ReadRoutes {
               }
               json.writeEndArray();
               json.writeStringField("next", page.next().orElse(null));
-              json.writeEndObject();
             }));
   }
 

@@ -6,6 +6,7 @@ import dev.footfall.client.FootfallClient;
 import dev.footfall.client.ProfileRow;
 import dev.footfall.client.Status;
 import dev.footfall.config.Settings;
+import dev.footfall.file.CsvUse;
 import dev.footfall.file.OutputTable;
 import dev.footfall.local.CommandResult;
 import dev.footfall.local.LocalCluster;
@@ -77,7 +78,8 @@ class MaintenanceCommandsIT {
             List.of(
                 new Column("user_id", ValueType.BIGINT),
                 new Column("base:age", ValueType.BIGINT),
-                new Column("ltv", ValueType.DOUBLE)))) {
+                new Column("ltv", ValueType.DOUBLE)),
+            CsvUse.UNSTATED)) {
       part.write(new Object[] {7L, 32L, 1.5});
       part.commit();
     }

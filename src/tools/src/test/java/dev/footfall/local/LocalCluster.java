@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.apache.commons.io.FileUtils;
 
 /**
  * The real servers that all integration tests in a JVM share. Each server starts when it is first
@@ -70,7 +71,7 @@ public final class LocalCluster {
     LocalStack stack = new LocalStack(home, System.err::println);
     kill(stack);
     try {
-      ServiceFolder.deleteTree(home);
+      FileUtils.deleteDirectory(home.toFile());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

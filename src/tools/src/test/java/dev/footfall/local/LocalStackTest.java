@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -130,7 +131,7 @@ class LocalStackTest {
   void aServerIsStoppedAfterItsHomeIsDeleted() throws IOException {
     Process server = launchIdle();
     try {
-      ServiceFolder.deleteTree(home);
+      FileUtils.deleteDirectory(home.toFile());
 
       assertThat(new LocalStack(home, message -> {}).stop()).containsExactly(Service.KAFKA);
       assertThat(server.onExit()).succeedsWithin(Duration.ofSeconds(10));

@@ -30,9 +30,8 @@ public final class EventJson {
   public static String line(StoredEvent stored, boolean withUndeclared) {
     Event event = stored.event();
     List<String> physical = stored.schema().columns().stream().map(Column::name).toList();
-    return ValueJson.line(
+    return ValueJson.object(
         json -> {
-          json.writeStartObject();
           writeComputed(json, physical, EventTable.USER_ID, event.user());
           writeComputed(json, physical, EventTable.EVENT_TYPE, event.type());
           writeComputed(json, physical, EventTable.EVENT_ID, event.id());
@@ -48,7 +47,6 @@ public final class EventJson {
             json.writeFieldName("meta:undeclared");
             copy(undeclared, json);
           }
-          json.writeEndObject();
         });
   }
 

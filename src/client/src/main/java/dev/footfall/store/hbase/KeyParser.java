@@ -30,10 +30,6 @@ public final class KeyParser {
     return key.get();
   }
 
-  int int32() {
-    return key.getInt();
-  }
-
   public long descending() {
     return Long.MAX_VALUE - key.getLong();
   }

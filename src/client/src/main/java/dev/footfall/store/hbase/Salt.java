@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * Computes the hex digits at the start of a row key, which spread consecutive ids over the regions.
@@ -13,7 +13,8 @@ import java.util.HexFormat;
 public final class Salt {
   public static final int DIGITS = 4;
 
-  private static final ThreadLocal<MessageDigest> MD5 = ThreadLocal.withInitial(Salt::newDigest);
+  private static final ThreadLocal<MessageDigest> MD5 =
+      ThreadLocal.withInitial(DigestUtils::getMd5Digest);
 
   private Salt() {}
 
@@ -36,13 +37,5 @@ public final class Salt {
       splits[i] = HexFormat.of().toHexDigits(salt, digits).getBytes(US_ASCII);
     }
     return splits;
-  }
-
-  private static MessageDigest newDigest() {
-    try {
-      return MessageDigest.getInstance("MD5");
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("This Java runtime has no MD5", e);
-    }
   }
 }

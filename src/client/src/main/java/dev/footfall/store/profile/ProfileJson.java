@@ -33,9 +33,8 @@ public final class ProfileJson {
       Profile profile,
       Map<String, Readiness> incomplete,
       Map<String, String> statuses) {
-    return ValueJson.line(
+    return ValueJson.object(
         json -> {
-          json.writeStartObject();
           for (int i = 0; i < view.keys().size(); i++) {
             Column key = view.keys().get(i);
             Object value = ValueText.parse(key.type(), profile.key().get(i));
@@ -61,7 +60,6 @@ public final class ProfileJson {
             ValueJson.writeField(
                 json, STATUS, ValueType.map(ValueType.STRING, ValueType.STRING), statuses);
           }
-          json.writeEndObject();
         });
   }
 }

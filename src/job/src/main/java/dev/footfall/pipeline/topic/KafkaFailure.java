@@ -2,6 +2,7 @@ package dev.footfall.pipeline.topic;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.common.errors.TimeoutException;
 
@@ -12,10 +13,7 @@ public final class KafkaFailure {
   private KafkaFailure() {}
 
   public static FootfallException of(String action, Settings settings, Throwable failure) {
-    Throwable cause = failure;
-    while (cause.getCause() != null) {
-      cause = cause.getCause();
-    }
+    Throwable cause = ExceptionUtils.getRootCause(failure);
     String servers =
         settings.kafka().getProperty(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, "no address");
     String reason =
