@@ -19,14 +19,7 @@ import java.util.stream.Stream;
  * Reads and changes the list of a view's imported columns and their types. The ownership registry
  * records these columns under a special owner, so that no pipeline can use their names.
  */
-public final class ImportedColumns {
-  private final Store store;
-  private final String view;
-
-  public ImportedColumns(Store store, String view) {
-    this.store = store;
-    this.view = view;
-  }
+public record ImportedColumns(Store store, String view) {
 
   /**
    * Returns the view's key columns. A view that has no owner yet is keyed by a string {@code

@@ -28,15 +28,9 @@ import org.jspecify.annotations.Nullable;
  * columns of each view. The registry is one cell that changes by compare-and-set, so two pipelines
  * that are installed at the same time cannot both get a column.
  */
-final class OwnershipRecorder {
+record OwnershipRecorder(MetaTable meta) {
   /** Matches a quoted literal or, as group 1, a reference to a key column in a canonical text. */
   private static final Pattern LITERAL_OR_KEY = Pattern.compile("'[^']*'|(\\bkey\\(\\d+\\))");
-
-  private final MetaTable meta;
-
-  OwnershipRecorder(MetaTable meta) {
-    this.meta = meta;
-  }
 
   /**
    * Throws if one of the pipeline's columns has another owner, or if a view is stored under a

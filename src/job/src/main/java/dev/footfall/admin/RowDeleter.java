@@ -16,14 +16,8 @@ import org.apache.hadoop.hbase.client.Result;
  * Scans a table and deletes the rows or cells that the caller selects. Each method returns the
  * number of rows that it changed. A table that does not exist is treated as empty.
  */
-final class RowDeleter {
+record RowDeleter(Store store) {
   private static final int BATCH_ROWS = 1_000;
-
-  private final Store store;
-
-  RowDeleter(Store store) {
-    this.store = store;
-  }
 
   long deleteRows(TableName table, KeyRange range, Predicate<Result> wanted) {
     return delete(

@@ -25,7 +25,7 @@ import org.apache.hadoop.hbase.client.Result;
 /**
  * Finds and deletes the rows that belong to one user in the event, index, view and archive tables.
  */
-public final class UserRows {
+public record UserRows(Store store, String user) {
   /** An event's row and its index row are written within about this time of each other. */
   private static final long INDEX_LAG_MILLIS = 2_000;
 
@@ -35,14 +35,6 @@ public final class UserRows {
 
   /** How many rows were deleted. */
   public record Deleted(long profiles, long events, long archived) {}
-
-  private final Store store;
-  private final String user;
-
-  public UserRows(Store store, String user) {
-    this.store = store;
-    this.user = user;
-  }
 
   /**
    * Deletes the user's events from before the erasure time, and all of the user's profiles and

@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * Works out whether one view can contain a user's id in its keys, its state or its feature values.
  * It uses the view's definition and the user's stored events, and does not read the view's rows.
  */
-final class IdExposure {
+record IdExposure(String pipeline, View view, EventTable table, Evaluations evaluations) {
   /**
    * The aggregates whose state is only a count or a sketch, and so never contains an argument's
    * value.
@@ -39,18 +39,6 @@ final class IdExposure {
 
   /** An event, and those of its fields that contain the user's id. */
   record UserEvent(EventRow row, Set<UserField> fields) {}
-
-  private final String pipeline;
-  private final View view;
-  private final EventTable table;
-  private final Evaluations evaluations;
-
-  IdExposure(String pipeline, View view, EventTable table, Evaluations evaluations) {
-    this.pipeline = pipeline;
-    this.view = view;
-    this.table = table;
-    this.evaluations = evaluations;
-  }
 
   /**
    * Returns the index of a key column in which each value belongs to a single user, or -1 if there

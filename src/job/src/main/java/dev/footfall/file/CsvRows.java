@@ -17,20 +17,12 @@ import org.jspecify.annotations.Nullable;
  * breaks. If a quote is never closed, only the line that opens it is rejected, and reading
  * continues with the next line.
  */
-final class CsvRows {
+record CsvRows(Lines lines, CsvDialect dialect) {
   /** How many lines are searched for a closing quote. */
   private static final int MAX_LINES = 10_000;
 
   /** A row's cells or, if it could not be split, the reason. */
   record Row(Line line, List<String> cells, @Nullable Rejection fault) {}
-
-  private final Lines lines;
-  private final CsvDialect dialect;
-
-  CsvRows(Lines lines, CsvDialect dialect) {
-    this.lines = lines;
-    this.dialect = dialect;
-  }
 
   /** Returns the next row that is not empty, or null at the end of the file. */
   @Nullable Row next() throws IOException {

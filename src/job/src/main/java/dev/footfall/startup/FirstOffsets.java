@@ -12,25 +12,12 @@ import java.util.Set;
  * Chooses where a job starts in a topic for which it has no saved offsets, and adds a gap to the
  * history for the records that the job will therefore never read.
  */
-final class FirstOffsets {
-  private final Topics topics;
-  private final EventTable table;
-  private final StartOptions options;
-  private final Map<Integer, Long> earliest;
-  private final Map<Integer, Long> ends;
-
-  FirstOffsets(
-      Topics topics,
-      EventTable table,
-      StartOptions options,
-      Map<Integer, Long> earliest,
-      Map<Integer, Long> ends) {
-    this.topics = topics;
-    this.table = table;
-    this.options = options;
-    this.earliest = earliest;
-    this.ends = ends;
-  }
+record FirstOffsets(
+    Topics topics,
+    EventTable table,
+    StartOptions options,
+    Map<Integer, Long> earliest,
+    Map<Integer, Long> ends) {
 
   /**
    * Returns the offsets that {@code --start} selects in a topic that the pipeline has not read

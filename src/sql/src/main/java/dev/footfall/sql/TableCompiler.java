@@ -21,24 +21,12 @@ import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /** Compiles {@code CREATE TABLE}, and adds its columns to the event row. */
-final class TableCompiler {
+record TableCompiler(
+    Statement statement, SqlCreateTable table, Planner planner, ExpressionCompiler eventRow) {
   private static final List<String> REQUIRED =
       List.of(EventTable.USER_ID, EventTable.EVENT_TYPE, EventTable.EVENT_TIME);
   private static final List<String> IDENTIFIERS =
       List.of(EventTable.USER_ID, EventTable.EVENT_TYPE, EventTable.EVENT_ID);
-
-  private final Statement statement;
-  private final SqlCreateTable table;
-  private final Planner planner;
-  private final ExpressionCompiler eventRow;
-
-  TableCompiler(
-      Statement statement, SqlCreateTable table, Planner planner, ExpressionCompiler eventRow) {
-    this.statement = statement;
-    this.table = table;
-    this.planner = planner;
-    this.eventRow = eventRow;
-  }
 
   EventTable compile(ZoneId zone) {
     refuseClauses();

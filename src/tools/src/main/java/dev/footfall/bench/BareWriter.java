@@ -29,7 +29,7 @@ import org.apache.hadoop.hbase.util.MD5Hash;
  * batches as the job has. The events are decoded and their row keys are built before the timing
  * starts.
  */
-final class BareWriter {
+record BareWriter(Servers servers, Definitions definitions) {
   private static final int BATCH = 1_000;
   private static final int MAX_IN_FLIGHT = 6;
   private static final int THREADS = BenchCluster.PARALLELISM;
@@ -41,14 +41,6 @@ final class BareWriter {
   private static final byte[][] FIELDS =
       Bytes.toByteArrays(new String[] {"event_type", "product_id", "category_id", "price"});
   private static final int SOURCE_BYTES = 30;
-
-  private final Servers servers;
-  private final Definitions definitions;
-
-  BareWriter(Servers servers, Definitions definitions) {
-    this.servers = servers;
-    this.definitions = definitions;
-  }
 
   /**
    * Writes the first {@code events} events of the standard workload, and returns the seconds that

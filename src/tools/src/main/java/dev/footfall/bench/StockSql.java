@@ -16,7 +16,7 @@ import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
  * The baseline that computes the same features in stock Flink SQL, with the stock Kafka and HBase
  * connectors.
  */
-final class StockSql {
+record StockSql(BenchCluster flink, Servers servers) {
   private static final String SALT = "SUBSTRING(MD5(user_id), 1, 4)";
   private static final String EVENT_ROWS =
       """
@@ -26,14 +26,6 @@ final class StockSql {
       FROM behavior
       """
           .formatted(SALT);
-
-  private final BenchCluster flink;
-  private final Servers servers;
-
-  StockSql(BenchCluster flink, Servers servers) {
-    this.flink = flink;
-    this.servers = servers;
-  }
 
   BenchCluster.Finished compute(Feed feed, String backend) throws Exception {
     StreamExecutionEnvironment environment = flink.environment(backend, FootfallVariants.BOUNDED);

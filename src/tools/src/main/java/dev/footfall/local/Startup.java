@@ -16,19 +16,9 @@ import java.util.function.Consumer;
  * Starts a set of services, whatever state they were left in, and waits until they are ready. The
  * caller must hold the home folder's lock.
  */
-final class Startup {
+record Startup(Path home, Consumer<String> progress, List<ServerProcess> processes) {
   private static final Duration LIMIT = Duration.ofMinutes(5);
   private static final int ATTEMPTS = 3;
-
-  private final Path home;
-  private final Consumer<String> progress;
-  private final List<ServerProcess> processes;
-
-  Startup(Path home, Consumer<String> progress, List<ServerProcess> processes) {
-    this.home = home;
-    this.progress = progress;
-    this.processes = processes;
-  }
 
   /**
    * Starts the services. A server that exits while starting is launched again, because another

@@ -43,8 +43,11 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Each run is recorded as a separate stream of the pipeline's history, and stores only the
  * events that earlier backfills lack.
+ *
+ * @param source the name given with {@code --source}, or null if there is none
  */
-public final class Backfill {
+public record Backfill(
+    Store store, Definitions definitions, long cutOver, @Nullable String source) {
   private static final String LATER = "footfall.left-to-the-job";
 
   /**
@@ -56,22 +59,6 @@ public final class Backfill {
    * @param badRows the first rejected records, each with its file and line
    */
   public record Outcome(RunReport report, long later, long alreadyStored, List<String> badRows) {}
-
-  private final Store store;
-  private final Definitions definitions;
-  private final long cutOver;
-  private final @Nullable String source;
-
-  /**
-   * Creates a backfill. {@code source} is the name given with {@code --source}, or null if there is
-   * none.
-   */
-  public Backfill(Store store, Definitions definitions, long cutOver, @Nullable String source) {
-    this.source = source;
-    this.store = store;
-    this.definitions = definitions;
-    this.cutOver = cutOver;
-  }
 
   /**
    * Runs the backfill. No event is visible until HBase has loaded all the files, so a failed run

@@ -45,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Only the labels' keys and as-of times are sent to the cluster. The job returns the features in
  * the labels' order, and this process reads the labels again to add their other columns.
  */
-public final class TrainingSet {
+public record TrainingSet(Definitions definitions, View view, Labels labels) {
   private static final String LABELS = "footfall-labels";
 
   /**
@@ -55,16 +55,6 @@ public final class TrainingSet {
    * @param warnings descriptions of the labels whose windows the events do not cover
    */
   public record Outcome(RunReport events, long labels, long unknown, List<String> warnings) {}
-
-  private final Definitions definitions;
-  private final View view;
-  private final Labels labels;
-
-  public TrainingSet(Definitions definitions, View view, Labels labels) {
-    this.definitions = definitions;
-    this.view = view;
-    this.labels = labels;
-  }
 
   /**
    * Runs the job and writes the output file. If no event is accepted, the file is left unchanged.

@@ -1,6 +1,5 @@
 package dev.footfall.batch.verify;
 
-import dev.footfall.feature.Definitions;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -9,21 +8,11 @@ import java.util.stream.Collectors;
 /**
  * Checks again the rows in which an audit found differences. A running job writes a row shortly
  * after it stores the event, so a difference is a fault only if it lasts.
+ *
+ * @param audit repeats the original audit, and is used only if checking the rows in this process
+ *     would be too slow
  */
-public final class Recheck {
-  private final Definitions definitions;
-  private final LocalAudit local;
-  private final Supplier<Set<Finding>> audit;
-
-  /**
-   * Creates a recheck. {@code audit} repeats the original audit, and is used only if checking the
-   * rows in this process would be too slow.
-   */
-  public Recheck(AuditScope scope, LocalAudit local, Supplier<Set<Finding>> audit) {
-    this.definitions = scope.definitions();
-    this.local = local;
-    this.audit = audit;
-  }
+public record Recheck(AuditScope scope, LocalAudit local, Supplier<Set<Finding>> audit) {
 
   /**
    * The result of checking some findings again.
@@ -63,13 +52,13 @@ public final class Recheck {
     }
     Set<AuditKey> keys = keys(findings);
     Set<Finding> now = local.run(keys).orElseGet(audit);
-    now.removeIf(finding -> !keys.contains(AuditKey.of(finding, definitions)));
+    now.removeIf(finding -> !keys.contains(AuditKey.of(finding, scope.definitions())));
     return now;
   }
 
   private Set<AuditKey> keys(Set<Finding> findings) {
     return findings.stream()
-        .map(finding -> AuditKey.of(finding, definitions))
+        .map(finding -> AuditKey.of(finding, scope.definitions()))
         .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 }
