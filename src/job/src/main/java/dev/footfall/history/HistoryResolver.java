@@ -36,13 +36,11 @@ public final class HistoryResolver {
   private static final int SAMPLED_ROWS = 10_000;
 
   private final Store store;
-
   private final EventTable table;
   private final Histories histories;
 
   public HistoryResolver(Store store, EventTable table) {
     this.store = store;
-
     this.table = table;
     histories = store.catalog().histories();
   }

@@ -29,7 +29,6 @@ import org.jspecify.annotations.Nullable;
 public final class Upgrade {
   private final Deployment deployment;
   private final Store store;
-
   private final Consumer<String> progress;
   private final StartOptions options;
   private final Path jobJar;
@@ -39,7 +38,6 @@ public final class Upgrade {
     this.options = options;
     this.jobJar = jobJar;
     store = deployment.store();
-
     progress = deployment.progress();
   }
 

@@ -39,7 +39,6 @@ final class HistoryPlanner {
 
   private final Store store;
   private final Topics topics;
-
   private final EventTable table;
   private final String pipeline;
   private final HistoryResolver resolver;
@@ -53,7 +52,6 @@ final class HistoryPlanner {
   HistoryPlanner(Store store, Topics topics, Definitions definitions, StartOptions options) {
     this.store = store;
     this.topics = topics;
-
     this.options = options;
     table = definitions.events();
     pipeline = definitions.pipeline();

@@ -65,7 +65,6 @@ final class InspectionRoutes implements AutoCloseable {
   private final RefreshingValue<JsonNode> pipelines;
 
   InspectionRoutes(Settings settings) {
-
     store = Store.open(settings);
     installed =
         new RefreshingValue<>(store.catalog()::installed, Duration.ZERO, Duration.ZERO, loaders);

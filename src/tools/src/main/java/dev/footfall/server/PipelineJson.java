@@ -36,11 +36,9 @@ final class PipelineJson {
           .put("current_at", currentAt > 0 ? Instant.ofEpochMilli(currentAt).toString() : null);
     }
     // Give up quickly, so that the page does not have to wait when Flink is down.
-    try (FlinkCluster flink =
-        new FlinkCluster(
-            store
-                .settings()
-                .with(Map.of("rest.retry.max-attempts", "0", "rest.connection-timeout", "2000")))) {
+    Map<String, String> shortTimeouts =
+        Map.of("rest.retry.max-attempts", "0", "rest.connection-timeout", "2000");
+    try (FlinkCluster flink = new FlinkCluster(store.settings().with(shortTimeouts))) {
       for (JsonNode pipeline : pipelines) {
         ObjectNode fields = (ObjectNode) pipeline;
         flink

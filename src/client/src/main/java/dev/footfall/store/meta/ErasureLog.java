@@ -2,6 +2,7 @@ package dev.footfall.store.meta;
 
 import dev.footfall.schema.UserField;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
@@ -49,10 +50,7 @@ public final class ErasureLog {
       newEntries.addAll(layout1Entries());
     }
     return known.with(
-        newEntries,
-        last,
-        version,
-        meta.values(IN_PROGRESS, String.class).stream().collect(Collectors.toSet()));
+        newEntries, last, version, new HashSet<>(meta.values(IN_PROGRESS, String.class)));
   }
 
   /** Returns every entry that is not empty, including those of layout 1. */
