@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.hadoop.hbase.NamespaceDescriptor;
 import org.apache.hadoop.hbase.NamespaceExistException;
+import org.apache.hadoop.hbase.NamespaceNotFoundException;
 import org.apache.hadoop.hbase.TableExistsException;
 import org.apache.hadoop.hbase.client.AsyncAdmin;
 
@@ -19,6 +20,7 @@ import org.apache.hadoop.hbase.client.AsyncAdmin;
  */
 final class TableCreator {
   private static final Duration CREATION_TIMEOUT = Duration.ofMinutes(10);
+  private static final Duration NAMESPACE_TIMEOUT = Duration.ofSeconds(30);
   private static final long POLL_MILLIS = 100;
 
   private final String namespace;
@@ -52,6 +54,23 @@ final class TableCreator {
       NamespaceDescriptor descriptor = NamespaceDescriptor.create(namespace).build();
       awaitCreation(admin.createNamespace(descriptor), "namespace " + namespace);
     }
+    // While another process creates the namespace, HBase lists it before it accepts tables in it.
+    long deadline = System.nanoTime() + NAMESPACE_TIMEOUT.toNanos();
+    while (true) {
+      try {
+        createInParallel(tables);
+        return;
+      } catch (FootfallException e) {
+        if (!HBaseCalls.has(e, NamespaceNotFoundException.class)
+            || System.nanoTime() - deadline > 0) {
+          throw e;
+        }
+        Pause.millis(POLL_MILLIS);
+      }
+    }
+  }
+
+  private void createInParallel(List<TableLayout> tables) {
     List<CompletableFuture<Void>> creations = new ArrayList<>();
     for (TableLayout table : tables) {
       byte[][] splits = table.splits();
