@@ -27,11 +27,6 @@
       <!-- Version 7 needs an incubator module on Java 17. -->
       <version>6.2.0</version>
     </dependency>
-    <dependency>
-      <groupId>com.univocity</groupId>
-      <artifactId>univocity-parsers</artifactId>
-      <version>2.9.1</version>
-    </dependency>
 
     <dependency>
       <groupId>dev.footfall</groupId>

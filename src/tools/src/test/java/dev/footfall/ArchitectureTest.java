@@ -55,7 +55,7 @@ class ArchitectureTest {
                   layer("feature"),
                   layer("window.page"),
                   layer("window"),
-                  layer("format", JACKSON, "com.univocity.."),
+                  layer("format", JACKSON),
                   layer("eval"))),
           new MavenModule(
               "client",

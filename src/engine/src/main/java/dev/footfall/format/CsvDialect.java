@@ -1,27 +1,28 @@
 package dev.footfall.format;
 
-import com.univocity.parsers.csv.CsvParser;
-import com.univocity.parsers.csv.CsvParserSettings;
-import com.univocity.parsers.csv.UnescapedQuoteHandling;
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.Reason;
+import dev.footfall.event.text.CsvOptions;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 
 /**
- * Splits and joins CSV rows that have a given delimiter. Spaces around a cell are dropped unless
- * they are inside its quotes. An instance is for one thread.
+ * Splits rows of delimited text. Spaces around a cell are dropped unless they are inside its
+ * quotes. An instance is for one thread.
+ *
+ * <p>CSV libraries guess at a cell whose quotes are wrong, and take the end of their input as a
+ * closing quote. This class rejects such a row instead, and names the option that would read it.
  */
 public final class CsvDialect {
   public static final int MAX_CELLS = 16_384;
 
-  private static final char QUOTE = '"';
+  private static final int NONE = -1;
 
   /** The state of the quotes at the end of a line. */
   public enum Quotes {
     CLOSED,
-    /** The line ends inside a quoted cell. */
+    /** The line ends inside a quoted cell, or its line break is escaped. */
     OPEN,
     /**
      * Text followed the quote that closed a cell from an earlier line, so the opening quote was
@@ -31,77 +32,80 @@ public final class CsvDialect {
   }
 
   private final char delimiter;
-  private final CsvParser parser;
+  private final CsvOptions options;
+  private final int quote;
+  private final int escape;
 
-  public CsvDialect(char delimiter) {
+  // The row that is being split: the position in it, its quoted cells, and whether one of those
+  // ended in a backslash.
+  private int at;
+  private final BitSet quoted = new BitSet();
+  private boolean endedInBackslash;
+
+  public CsvDialect(char delimiter, CsvOptions options) {
     this.delimiter = delimiter;
-    CsvParserSettings settings = settings();
-    settings.getFormat().setDelimiter(delimiter);
-    settings.setUnescapedQuoteHandling(UnescapedQuoteHandling.STOP_AT_DELIMITER);
-    this.parser = new CsvParser(settings);
-  }
-
-  public static CsvParserSettings settings() {
-    CsvParserSettings settings = new CsvParserSettings();
-    settings.getFormat().setLineSeparator("\n");
-    settings.setCommentProcessingEnabled(false);
-    settings.setReadInputOnSeparateThread(false);
-    settings.setMaxCharsPerColumn(-1);
-    settings.setMaxColumns(MAX_CELLS + 1);
-    settings.setNullValue("");
-    settings.setEmptyValue("");
-    return settings;
+    this.options = options;
+    this.quote = options.quote().map(Integer::valueOf).orElse(NONE);
+    this.escape = options.escape().map(Integer::valueOf).orElse(NONE);
   }
 
   public char delimiter() {
     return delimiter;
   }
 
-  /** Returns the cells of one row, whose quotes must be closed. */
+  public CsvOptions options() {
+    return options;
+  }
+
+  /** Returns the cells of one row, or throws {@link BadRecord}. This is the per-event path. */
   public List<String> split(String row) {
-    if (row.length() >= MAX_CELLS && row.chars().filter(c -> c == delimiter).count() >= MAX_CELLS) {
-      requireFewCells(row);
-    }
-    if (row.indexOf(QUOTE) >= 0) {
-      return Arrays.asList(parser.parseLine(row));
-    }
-    // The per-event path: with no quotes there is nothing to parse.
+    quoted.clear();
+    endedInBackslash = false;
+    boolean plain = row.indexOf(quote) < 0 && row.indexOf(escape) < 0;
     List<String> cells = new ArrayList<>();
-    int start = 0;
-    for (int end = row.indexOf(delimiter); end >= 0; end = row.indexOf(delimiter, start)) {
-      cells.add(row.substring(start, end).trim());
-      start = end + 1;
+    for (at = 0; at <= row.length(); at++) {
+      if (cells.size() == MAX_CELLS) {
+        throw new BadRecord(Reason.TOO_LARGE, "the row has more than " + MAX_CELLS + " cells");
+      }
+      cells.add(plain ? plainCell(row) : cell(row, cells.size()));
     }
-    cells.add(row.substring(start).trim());
     return cells;
   }
 
-  public void append(StringBuilder row, String cell, boolean first) {
-    if (!first) {
-      row.append(delimiter);
+  /** Returns the cells of one row, or none if it cannot be split. */
+  public List<String> trySplit(String row) {
+    try {
+      return split(row);
+    } catch (BadRecord e) {
+      return List.of();
     }
-    boolean plain = cell.length() == cell.trim().length();
-    for (int i = 0; plain && i < cell.length(); i++) {
-      char c = cell.charAt(i);
-      plain = c != delimiter && c != QUOTE && c != '\n';
-    }
-    row.append(plain ? cell : QUOTE + cell.replace("\"", "\"\"") + QUOTE);
+  }
+
+  /** Whether a cell of the last row was in quotes. */
+  boolean wasQuoted(int cell) {
+    return quoted.get(cell);
   }
 
   /**
-   * Scans the quotes of a line. The CSV parser cannot do this, because it treats the end of its
-   * input as a closing quote.
+   * Scans the quotes of a line.
    *
    * @param open whether the line starts inside a quoted cell
    */
   public Quotes quotes(String line, boolean open) {
-    boolean inside = open;
-    for (int at = line.indexOf(QUOTE); at >= 0; at = line.indexOf(QUOTE, at + 1)) {
+    boolean inside = open && quote != NONE;
+    int length = line.indexOf(quote) < 0 && line.indexOf(escape) < 0 ? 0 : line.length();
+    for (int i = 0; i < length; i++) {
+      char c = line.charAt(i);
+      if (c == escape && ++i == length && quote == NONE) {
+        return Quotes.OPEN;
+      } else if (c != quote) {
+        continue;
+      }
       if (!inside) {
-        inside = isCellEdge(line, at, -1);
-      } else if (at + 1 < line.length() && line.charAt(at + 1) == QUOTE) {
-        at++;
-      } else if (isCellEdge(line, at, 1) || !open) {
+        inside = isCellEdge(line, i, -1);
+      } else if (i + 1 < length && line.charAt(i + 1) == quote) {
+        i++;
+      } else if (isCellEdge(line, i, 1) || !open) {
         inside = false;
       } else {
         return Quotes.STRAY;
@@ -110,24 +114,117 @@ public final class CsvDialect {
     return inside ? Quotes.OPEN : Quotes.CLOSED;
   }
 
-  private boolean isCellEdge(String line, int quote, int direction) {
-    for (int at = quote + direction; at >= 0 && at < line.length(); at += direction) {
-      if (line.charAt(at) == delimiter || line.charAt(at) > ' ') {
-        return line.charAt(at) == delimiter;
+  /** Returns the rejection of a row with wrong quotes, which names the option that may read it. */
+  public BadRecord badQuotes(String row, String problem) {
+    return new BadRecord(
+        Reason.MALFORMED,
+        escape == NONE && row.contains("\\" + (char) quote)
+            ? "the row has a backslash before a quote; if it escapes the quote, as in Spark's files, "
+                + options.advice(CsvOptions.ESCAPE, "\\")
+            : "%s; if cells are never quoted, %s"
+                .formatted(problem, options.advice(CsvOptions.NO_QUOTES, "true")));
+  }
+
+  // Each of the following methods reads the cell that starts at the position, and stops at the
+  // delimiter after it or at the end of the row.
+
+  private String plainCell(String row) {
+    int start = at;
+    int end = row.indexOf(delimiter, start);
+    at = end < 0 ? row.length() : end;
+    return row.substring(start, at).trim();
+  }
+
+  private String cell(String row, int index) {
+    while (at < row.length() && row.charAt(at) <= ' ' && row.charAt(at) != delimiter) {
+      at++;
+    }
+    if (at < row.length() && row.charAt(at) == quote) {
+      return quotedCell(row, index);
+    }
+    String text = unquotedCell(row);
+    if (endedInBackslash && text.indexOf(quote) >= 0) {
+      throw badQuotes(row, "a quote is not opened");
+    }
+    return text;
+  }
+
+  private String unquotedCell(String row) {
+    StringBuilder text = new StringBuilder();
+    int kept = 0;
+    for (; at < row.length() && row.charAt(at) != delimiter; at++) {
+      // A writer that quotes cells leaves the backslashes of C:\temp alone unless it quotes them.
+      boolean escaped = unescape(row, text, quote == NONE);
+      kept = escaped || row.charAt(at) > ' ' ? text.length() : kept;
+    }
+    return text.substring(0, kept);
+  }
+
+  private String quotedCell(String row, int index) {
+    int start = at;
+    StringBuilder text = new StringBuilder();
+    for (at++; at < row.length(); at++) {
+      if (row.charAt(at) != quote) {
+        unescape(row, text, true);
+      } else if (at + 1 < row.length() && row.charAt(at + 1) == quote) {
+        text.append(row.charAt(++at));
+      } else if (isCellEdge(row, at, 1)) {
+        endedInBackslash |= escape == NONE && row.charAt(at - 1) == '\\';
+        quoted.set(index);
+        plainCell(row);
+        return text.toString();
+      } else {
+        return cellStartingWithQuote(row, start);
+      }
+    }
+    throw badQuotes(row, "a quote is not closed");
+  }
+
+  /**
+   * Reads a cell such as {@code "Lux" lamp}, whose quotes are part of its text. Throws if the cell
+   * may instead be a quoted one whose inner quotes are not doubled.
+   */
+  private String cellStartingWithQuote(String row, int start) {
+    int innerQuote = at;
+    at = start;
+    String text = unquotedCell(row);
+    boolean balanced = text.chars().filter(c -> c == quote).count() % 2 == 0;
+    if (at < innerQuote
+        || !balanced
+        || text.charAt(text.length() - 1) == quote
+        || row.charAt(innerQuote - 1) == '\\') {
+      throw badQuotes(row, "a quoted cell has a quote inside that is not doubled");
+    }
+    return text;
+  }
+
+  /**
+   * Appends the character at the position, or the one that an escape there stands for. An unknown
+   * escape is kept, so that the null literal {@code \N} still matches. Returns whether it read an
+   * escape.
+   *
+   * @param controls whether {@code \n}, {@code \r}, {@code \t} and {@code \0} are escapes
+   */
+  private boolean unescape(String row, StringBuilder text, boolean controls) {
+    if (row.charAt(at) == escape && at + 1 < row.length()) {
+      char next = row.charAt(at + 1);
+      int control = controls ? "nrt0\n".indexOf(next) : -1;
+      if (control >= 0 || next == quote || next == escape || next == delimiter) {
+        text.append(control < 0 ? next : "\n\r\t\0\n".charAt(control));
+        at++;
+        return true;
+      }
+    }
+    text.append(row.charAt(at));
+    return false;
+  }
+
+  private boolean isCellEdge(String line, int position, int direction) {
+    for (int i = position + direction; i >= 0 && i < line.length(); i += direction) {
+      if (line.charAt(i) == delimiter || line.charAt(i) > ' ') {
+        return line.charAt(i) == delimiter;
       }
     }
     return true;
-  }
-
-  private void requireFewCells(String row) {
-    int cells = 1;
-    boolean inside = false;
-    for (int i = 0; i < row.length(); i++) {
-      inside ^= row.charAt(i) == QUOTE;
-      cells += !inside && row.charAt(i) == delimiter ? 1 : 0;
-    }
-    if (cells > MAX_CELLS) {
-      throw new BadRecord(Reason.TOO_LARGE, "the row has more than " + MAX_CELLS + " cells");
-    }
   }
 }

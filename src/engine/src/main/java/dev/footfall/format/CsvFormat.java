@@ -1,14 +1,14 @@
 package dev.footfall.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.Reason;
 import dev.footfall.event.SentValue;
-import dev.footfall.event.text.EventOptions;
+import dev.footfall.event.text.CsvOptions;
 import dev.footfall.schema.EventTable;
+import dev.footfall.value.ValueType;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -22,9 +22,13 @@ import org.jspecify.annotations.Nullable;
  * to the table's columns by name. Otherwise the cells must follow the declared order, and any extra
  * cells are ignored.
  */
-public final class CsvFormat implements RecordFormat {
+final class CsvFormat implements RecordFormat {
   private final List<ColumnReader> columns;
-  private final CsvDialect dialect;
+  private final CsvDialect ofProducers;
+
+  /** Splits the records that come with column names, which {@link CsvRecordWriter} has written. */
+  private final CsvDialect ofFiles;
+
   private final DottedThousands thousands;
   private final @Nullable String nullLiteral;
   // The layout of the last record: its column names, the number of cells that it needs, and the
@@ -34,10 +38,11 @@ public final class CsvFormat implements RecordFormat {
   private int[] cellIndexes;
 
   CsvFormat(List<ColumnReader> columns, EventTable table) {
-    EventOptions options = new EventOptions(table);
+    CsvOptions options = CsvOptions.of(table);
     this.thousands = new DottedThousands(table, options.recordDelimiter());
     this.columns = columns;
-    this.dialect = new CsvDialect(options.recordDelimiter());
+    this.ofProducers = new CsvDialect(options.recordDelimiter(), options);
+    this.ofFiles = new CsvDialect(options.recordDelimiter(), CsvOptions.DEFAULTS);
     this.nullLiteral = options.nullLiteral();
     this.width = columns.size();
     this.cellIndexes = IntStream.range(0, width).toArray();
@@ -49,7 +54,8 @@ public final class CsvFormat implements RecordFormat {
     if (!Objects.equals(record.columns(), names)) {
       locate(record.columns());
     }
-    List<String> texts = dialect.split(oneRow(new String(value, UTF_8)));
+    CsvDialect dialect = names == null ? ofProducers : ofFiles;
+    List<String> texts = dialect.split(oneRow(new String(value, UTF_8), dialect));
     if (texts.size() < width) {
       throw new BadRecord(
           Reason.TOO_FEW_CELLS,
@@ -60,16 +66,17 @@ public final class CsvFormat implements RecordFormat {
     thousands.check(ofColumn);
     for (ColumnReader column : columns) {
       String text = ofColumn.apply(column.index());
-      if (!text.isEmpty()) {
+      int cell = cellIndexes[column.index()];
+      if (column.type().kind() == ValueType.Kind.STRING
+          && names != null
+          && cell >= 0
+          && dialect.wasQuoted(cell)) {
+        cells[column.index()] = text;
+      } else if (!text.isEmpty()) {
         read(text, column, cells, sent);
       }
     }
     return null;
-  }
-
-  /** Returns the column names for a record whose cells are the table's columns in order. */
-  public static String names(EventTable table) {
-    return table.fields().stream().map(EventTable.Field::source).collect(joining("\n"));
   }
 
   private void locate(@Nullable String recordNames) {
@@ -91,7 +98,7 @@ public final class CsvFormat implements RecordFormat {
   }
 
   /** Rejects a record that has several rows, because all but the first would be lost. */
-  private String oneRow(String record) {
+  private static String oneRow(String record, CsvDialect dialect) {
     int end = record.length();
     while (end > 0 && (record.charAt(end - 1) == '\n' || record.charAt(end - 1) == '\r')) {
       end--;
@@ -105,9 +112,6 @@ public final class CsvFormat implements RecordFormat {
         throw new BadRecord(Reason.MALFORMED, "the record has several rows; send one a record");
       }
       start = stop + 1;
-    }
-    if (dialect.quotes(row.substring(start), open) != CsvDialect.Quotes.CLOSED) {
-      throw new BadRecord(Reason.MALFORMED, "a quote is not closed");
     }
     return row;
   }

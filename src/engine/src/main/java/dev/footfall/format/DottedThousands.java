@@ -31,13 +31,17 @@ public final class DottedThousands {
             .toArray();
   }
 
+  public static boolean isAmbiguous(String cell) {
+    return AMBIGUOUS.matcher(cell).matches();
+  }
+
   /**
    * Throws {@link BadRecord} for an ambiguous cell. The function gives each column's cell by index.
    */
   public void check(IntFunction<String> cells) {
     for (int index : checkedColumns) {
       String cell = cells.apply(index);
-      if (AMBIGUOUS.matcher(cell).matches()) {
+      if (isAmbiguous(cell)) {
         throw BadRecord.wrongType(
                 cell,
                 "may have a dot that marks thousands; set '%s' to ',' if so, or else to '.'"

@@ -54,7 +54,8 @@ public final class EventDecoder {
     try {
       @Nullable Object[] cells = rows.blank();
       @Nullable SentValue[] sent = rows.blankSent();
-      EventRow row = rows.complete(cells, sent, format.read(record, value, cells, sent), null);
+      EventRow row =
+          rows.complete(cells, sent, format.read(record, value, cells, sent), null, null);
       return row.time() - Limits.FUTURE_MILLIS > arrival ? fromTheFuture(row, arrival) : row;
     } catch (BadRecord e) {
       return e.rejection();
@@ -71,7 +72,7 @@ public final class EventDecoder {
       cells[i] = event.values().get(fields.get(i).name());
     }
     try {
-      return rows.complete(cells, rows.blankSent(), event.undeclared(), null);
+      return rows.complete(cells, rows.blankSent(), event.undeclared(), null, event.user());
     } catch (BadRecord e) {
       return e.rejection();
     }

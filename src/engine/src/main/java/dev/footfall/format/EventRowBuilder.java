@@ -1,19 +1,23 @@
 package dev.footfall.format;
 
+import dev.footfall.event.AnonymousUser;
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.Limits;
 import dev.footfall.event.Reason;
 import dev.footfall.event.Rejection;
 import dev.footfall.event.SentValue;
+import dev.footfall.event.text.EventOptions;
 import dev.footfall.event.text.Numbers;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Expression;
+import dev.footfall.schema.UserField;
 import dev.footfall.value.ValueText;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +35,10 @@ final class EventRowBuilder {
   private final int type;
   private final int time;
   private final int id;
+  private final boolean acceptsAnonymous;
+
+  /** The fields from which the user is derived. */
+  private final Set<UserField> userFields;
 
   EventRowBuilder(EventTable table, ClassLoader userCode) {
     this.table = table;
@@ -40,6 +48,8 @@ final class EventRowBuilder {
     this.type = table.indexOf(EventTable.EVENT_TYPE);
     this.time = table.indexOf(EventTable.EVENT_TIME);
     this.id = table.indexOf(EventTable.EVENT_ID);
+    this.acceptsAnonymous = new EventOptions(table).acceptsAnonymous();
+    this.userFields = UserField.of(table);
   }
 
   @Nullable Object[] blank() {
@@ -55,13 +65,17 @@ final class EventRowBuilder {
    *
    * @param failed collects the computed columns that throw. If it is null, such a column rejects
    *     the row instead.
+   * @param storedUser the user under which the event is stored, or null for a new record. An event
+   *     that was stored as anonymous keeps its stand-in, whatever the table's options are now.
    */
   EventRow complete(
       @Nullable Object[] cells,
       @Nullable SentValue[] sent,
       @Nullable String undeclared,
-      @Nullable Map<String, Rejection> failed) {
+      @Nullable Map<String, Rejection> failed,
+      @Nullable String storedUser) {
     long millis = eventTime(cells);
+    clearBlankUser(cells);
     for (int i = 0; i < computed.size(); i++) {
       int index = table.fields().size() + i;
       try {
@@ -75,13 +89,44 @@ final class EventRowBuilder {
         failed.put(columns.get(index).name(), thrown.rejection());
       }
     }
-    String userId = required(cells, user);
-    requireAllDigits(userId, user);
+    clearBlankUser(cells);
+    String userId = key(cells, user);
+    if (userId != null) {
+      requireAllDigits(userId, user);
+    } else if (storedUser == null ? !acceptsAnonymous : !AnonymousUser.is(storedUser)) {
+      throw missingUser(cells);
+    }
     String eventId = id < 0 ? null : key(cells, id);
     if (eventId != null) {
       requireAllDigits(eventId, id);
     }
+    if (userId == null) {
+      userId = storedUser == null ? AnonymousUser.of(eventId, millis) : storedUser;
+    }
     return new EventRow(cells, sent, userId, required(cells, type), millis, eventId, undeclared);
+  }
+
+  /** Makes a blank user NULL, so that views do not take all anonymous events for one user's. */
+  private void clearBlankUser(@Nullable Object[] cells) {
+    if (cells[user] instanceof String text && text.isBlank()) {
+      cells[user] = null;
+    }
+  }
+
+  private BadRecord missingUser(@Nullable Object[] cells) {
+    StringBuilder detail = new StringBuilder(missing(user).rejection().detail());
+    for (int i = 0; i < table.fields().size(); i++) {
+      EventTable.Field field = table.fields().get(i);
+      if ("".equals(cells[i])
+          && userFields.size() > 1
+          && userFields.stream().anyMatch(it -> it.contains(field.source()))) {
+        detail.append(
+            "; %1$s is empty text, and not NULL unless it is written NULLIF(%1$s, '')"
+                .formatted(field.name()));
+      }
+    }
+    detail.append("; if such events are expected, set '" + EventOptions.ANONYMOUS + "' = 'true'");
+    return new BadRecord(Reason.MISSING_VALUE, detail.toString());
   }
 
   private void requireAllDigits(String text, int index) {

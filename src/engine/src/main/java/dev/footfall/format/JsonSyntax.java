@@ -5,10 +5,12 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.Limits;
 import dev.footfall.event.Reason;
 import java.io.IOException;
+import java.util.regex.Pattern;
 
 /** Configures the parser for JSON records, and turns its errors into rejections. */
 public final class JsonSyntax {
@@ -16,6 +18,7 @@ public final class JsonSyntax {
       JsonFactory.builder()
           .disable(JsonFactory.Feature.CHARSET_DETECTION)
           .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+          .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
           .streamReadConstraints(
               StreamReadConstraints.builder()
                   .maxNestingDepth(Limits.NESTING)
@@ -24,7 +27,25 @@ public final class JsonSyntax {
                   .build())
           .build();
 
+  private static final Pattern STRING_OR_BARE_WORD =
+      Pattern.compile("\"[^\"\\\\]*+(?:\\\\.[^\"\\\\]*+)*+\"|(NaN|[-+]?(?:Infinity|INF))");
+
   private JsonSyntax() {}
+
+  /**
+   * Returns a JSON value without the bare words that Python writes for floats, so that any parser
+   * can read it. {@code NaN} becomes null, and an infinity becomes a string.
+   */
+  public static String standard(String json) {
+    if (!json.contains("NaN") && !json.contains("Infinity") && !json.contains("INF")) {
+      return json;
+    }
+    return STRING_OR_BARE_WORD
+        .matcher(json)
+        .replaceAll(
+            match ->
+                match.group(1) == null ? "$0" : match.group().equals("NaN") ? "null" : "\"$0\"");
+  }
 
   static BadRecord explain(IOException failure) {
     if (failure instanceof StreamConstraintsException) {

@@ -129,8 +129,9 @@ final class JsonValues implements AutoCloseable {
     return Arrays.copyOfRange(bytes, start, skip());
   }
 
+  /** Returns the value between two byte offsets, as standard JSON. */
   String text(int start, int end) {
-    return new String(bytes, start, end - start, UTF_8);
+    return JsonSyntax.standard(new String(bytes, start, end - start, UTF_8));
   }
 
   void requireEnd() throws IOException {

@@ -118,7 +118,7 @@ public final class StoredDecoder {
       }
     }
     try {
-      EventRow row = rows.complete(cells, rows.blankSent(), null, failed);
+      EventRow row = rows.complete(cells, rows.blankSent(), null, failed, event.user());
       if (failed.isEmpty()) {
         return new Reread(row, alwaysLacking, null);
       }

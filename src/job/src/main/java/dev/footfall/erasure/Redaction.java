@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import dev.footfall.event.Event;
 import dev.footfall.event.Limits;
 import dev.footfall.event.SentValue;
+import dev.footfall.event.text.Numbers;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.UserField;
 import dev.footfall.store.meta.Erasures;
@@ -192,7 +193,9 @@ public final class Redaction {
         }
       }
       out.copyCurrentEvent(in);
-    } else if (token != JsonToken.VALUE_NULL && isErased(path, in.getText())) {
+    } else if (token != JsonToken.VALUE_NULL
+        && (isErased(path, in.getText())
+            || (token.isNumeric() && isErased(path, Numbers.asText(in.getText()))))) {
       out.writeNull();
       changed = true;
     } else if (token.isNumeric()) {

@@ -4,15 +4,16 @@ import dev.footfall.event.BadRecord;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.Reason;
 import dev.footfall.event.Rejection;
-import dev.footfall.event.text.EventOptions;
+import dev.footfall.event.text.CsvOptions;
 import dev.footfall.file.CsvRows.Row;
-import dev.footfall.format.CsvDialect;
-import dev.footfall.format.CsvFormat;
+import dev.footfall.format.CsvRecordWriter;
 import dev.footfall.format.DottedThousands;
 import dev.footfall.schema.EventTable;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,28 +24,49 @@ final class CsvFile implements FileRecords {
   private final Lines lines;
   private final CsvRows rows;
   private final @Nullable CsvHeader header;
-  private final List<Integer> order;
+
+  /** The index of each column's cell, or -1 for a column that the file's folders give. */
+  private final int[] order;
+
+  private final List<String> fromFolders = new ArrayList<>();
   private final int width;
   private final int maxCells;
   private final DottedThousands thousands;
-  private final CsvDialect output;
-  private final String outputNames;
+  private final CsvRecordWriter output;
 
-  CsvFile(Lines lines, EventTable table) throws IOException {
-    CsvLayout layout = CsvLayout.of(lines, table);
-    CsvHeader names = layout.header();
+  CsvFile(Lines lines, EventTable table, Map<String, @Nullable String> partition)
+      throws IOException {
+    Map<String, String> folders = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    partition.forEach((name, value) -> folders.put(name, value == null ? "" : Line.bytes(value)));
+    List<String> sources = table.fields().stream().map(EventTable.Field::source).toList();
+    CsvLayout layout =
+        CsvLayout.of(
+            lines,
+            CsvOptions.of(table),
+            sources.stream().filter(source -> !folders.containsKey(source)).toList());
     this.lines = lines;
-    this.rows = new CsvRows(lines, layout.dialect());
-    this.header = names;
-    this.order =
-        names == null
-            ? IntStream.range(0, table.fields().size()).boxed().toList()
-            : names.order(table);
-    this.width = names == null ? order.size() : names.width();
-    this.maxCells = layout.maxCells();
-    this.thousands = new DottedThousands(table, layout.dialect().delimiter());
-    this.output = new CsvDialect(new EventOptions(table).recordDelimiter());
-    this.outputNames = CsvFormat.names(table);
+    rows = new CsvRows(lines, layout.dialect());
+    header = layout.header();
+    maxCells = layout.maxCells();
+    order = new int[sources.size()];
+    int position = 0;
+    for (int i = 0; i < order.length; i++) {
+      String source = sources.get(i);
+      fromFolders.add(folders.getOrDefault(source, ""));
+      if (header != null) {
+        order[i] = header.indexOf(source);
+      } else {
+        order[i] = maxCells < order.length && folders.containsKey(source) ? -1 : position++;
+      }
+    }
+    width = header == null ? position : header.width();
+    thousands = new DottedThousands(table, layout.dialect().delimiter());
+    output = new CsvRecordWriter(table);
+  }
+
+  /** Reads to the end without splitting the rows. Throws if quotes would hide some of them. */
+  void checkQuotes() throws IOException {
+    rows.checkQuotes();
   }
 
   @Override
@@ -56,15 +78,18 @@ final class CsvFile implements FileRecords {
     if (row == null) {
       return null;
     }
-    Rejection fault = row.fault() != null ? row.fault() : checkCells(row.cells());
+    Rejection fault = row.fault() != null ? row.fault() : checkCells(row);
     if (fault != null) {
       return row.line().record().markedRejected(fault);
     }
-    StringBuilder record = new StringBuilder(row.line().bytes().length());
-    for (int i = 0; i < order.size(); i++) {
-      output.append(record, row.cells().get(order.get(i)), i == 0);
+    for (int i = 0; i < order.length; i++) {
+      output.addCell(cell(row, i));
     }
-    return row.line().with(record.toString()).record().withColumns(outputNames);
+    return row.line().with(output.finish()).record().withColumns(output.names());
+  }
+
+  private String cell(Row row, int column) {
+    return order[column] < 0 ? fromFolders.get(column) : row.cells().get(order[column]);
   }
 
   @Override
@@ -94,7 +119,8 @@ final class CsvFile implements FileRecords {
    * Returns why the cells do not fit the columns, or null if they do. A row with too many cells
    * probably has an unquoted delimiter, which has shifted the cells after it.
    */
-  private @Nullable Rejection checkCells(List<String> cells) {
+  private @Nullable Rejection checkCells(Row row) {
+    List<String> cells = row.cells();
     if (cells.size() < width) {
       return new Rejection(
           Reason.TOO_FEW_CELLS, "the row has " + cells.size() + " cells and needs " + width);
@@ -108,7 +134,7 @@ final class CsvFile implements FileRecords {
       }
     }
     try {
-      thousands.check(column -> cells.get(order.get(column)));
+      thousands.check(column -> cell(row, column));
       return null;
     } catch (BadRecord e) {
       return e.rejection();

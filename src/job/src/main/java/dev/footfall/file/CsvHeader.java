@@ -1,7 +1,6 @@
 package dev.footfall.file;
 
 import dev.footfall.FootfallException;
-import dev.footfall.schema.EventTable;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
@@ -16,17 +15,9 @@ record CsvHeader(Line line, List<String> cells) {
           name -> name.toLowerCase(Locale.ROOT),
           name -> name.toLowerCase(Locale.ROOT).replaceAll("[-_#\\h\\v]", ""));
 
-  /** Returns the source names of the declared columns that this header lacks. */
-  List<String> missing(EventTable table) {
-    return table.fields().stream()
-        .map(EventTable.Field::source)
-        .filter(source -> indexes(source).isEmpty())
-        .toList();
-  }
-
-  /** Returns, for each declared column, the index of its cell in the file's rows. */
-  List<Integer> order(EventTable table) {
-    return table.fields().stream().map(field -> onlyIndex(field.source())).toList();
+  /** Returns the sources that this header lacks. */
+  List<String> missing(List<String> sources) {
+    return sources.stream().filter(source -> indexes(source).isEmpty()).toList();
   }
 
   /** The number of cells up to the last that has a name. */
@@ -38,14 +29,15 @@ record CsvHeader(Line line, List<String> cells) {
     return width;
   }
 
-  private int onlyIndex(String source) {
+  /** Returns the index of the source's cell in the file's rows, or -1. */
+  int indexOf(String source) {
     List<Integer> indexes = indexes(source);
     if (indexes.size() > 1) {
       throw new FootfallException(
           "%s:%s names the column %s more than once. Rename all but one."
               .formatted(line.file(), line.number(), source));
     }
-    return indexes.get(0);
+    return indexes.isEmpty() ? -1 : indexes.get(0);
   }
 
   private List<Integer> indexes(String source) {

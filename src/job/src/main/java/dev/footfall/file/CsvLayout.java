@@ -4,11 +4,9 @@ import com.univocity.parsers.csv.CsvFormat;
 import com.univocity.parsers.csv.CsvParser;
 import com.univocity.parsers.csv.CsvParserSettings;
 import dev.footfall.FootfallException;
-import dev.footfall.event.BadRecord;
 import dev.footfall.event.Excerpt;
-import dev.footfall.event.text.EventOptions;
+import dev.footfall.event.text.CsvOptions;
 import dev.footfall.format.CsvDialect;
-import dev.footfall.schema.EventTable;
 import java.io.IOException;
 import java.io.StringReader;
 import java.util.Collections;
@@ -25,53 +23,61 @@ import org.jspecify.annotations.Nullable;
  * @param maxCells the number of cells in the header or, if there is none, in a typical row
  */
 record CsvLayout(CsvDialect dialect, @Nullable CsvHeader header, int maxCells) {
+  /** The delimiters that need no option. The last is Hive's. */
+  static final List<Character> DELIMITERS = List.of(',', ';', '\t', '|', '\1');
 
   /**
-   * Detects the layout without consuming any line. Throws if the table expects a header and no line
-   * names all the declared columns.
+   * Detects the layout without consuming any line. Throws if the options expect a header and no
+   * line names all the sources.
+   *
+   * @param sources the fields that the file must have
    */
-  static CsvLayout of(Lines lines, EventTable table) throws IOException {
-    EventOptions options = new EventOptions(table);
+  static CsvLayout of(Lines lines, CsvOptions options, List<String> sources) throws IOException {
     List<Line> sample = lines.sample();
     List<CsvDialect> dialects =
         options
             .delimiter()
             .map(Stream::of)
             .orElseGet(() -> delimiters(sample))
-            .map(CsvDialect::new)
+            .map(delimiter -> new CsvDialect(delimiter, options))
             .toList();
     CsvHeader closest = null;
     for (Line line : sample) {
       for (CsvDialect dialect : dialects) {
         CsvHeader header = new CsvHeader(line, cells(line, dialect));
-        int missing = header.missing(table).size();
+        int missing = header.missing(sources).size();
         if (missing == 0) {
           return new CsvLayout(dialect, header, header.cells().size());
-        } else if (closest == null || missing < closest.missing(table).size()) {
+        } else if (closest == null || missing < closest.missing(sources).size()) {
           closest = header;
         }
       }
     }
     if (options.header() && closest != null) {
-      throw lacksColumns(closest, table);
+      throw lacksColumns(closest, sources);
     }
     Comparator<CsvDialect> byFullRows =
-        Comparator.comparingLong(dialect -> fullRows(sample, dialect, table));
+        Comparator.comparingInt(dialect -> fullWidths(sample, dialect, sources).size());
     CsvDialect dialect = dialects.stream().max(byFullRows).orElseThrow();
-    return new CsvLayout(dialect, null, usualWidth(sample, dialect, table));
+    return new CsvLayout(dialect, null, mostCommon(fullWidths(sample, dialect, sources)));
   }
 
-  /**
-   * Returns the most common number of cells among the rows that have enough for every column. A tie
-   * goes to the smaller number.
-   */
-  private static int usualWidth(List<Line> sample, CsvDialect dialect, EventTable table) {
-    List<Integer> widths =
-        sample.stream()
-            .filter(line -> dialect.quotes(line.bytes(), false) == CsvDialect.Quotes.CLOSED)
-            .map(line -> cells(line, dialect).size())
-            .filter(width -> width >= table.fields().size())
-            .toList();
+  /** Returns no cells for a line that cannot be split. It is rejected when the rows are read. */
+  static List<String> cells(Line line, CsvDialect dialect) {
+    return line.oversized() ? List.of() : dialect.trySplit(line.bytes());
+  }
+
+  /** Returns the number of cells in each row that has enough for every source. */
+  private static List<Integer> fullWidths(
+      List<Line> sample, CsvDialect dialect, List<String> sources) {
+    return sample.stream()
+        .map(line -> cells(line, dialect).size())
+        .filter(width -> width >= sources.size())
+        .toList();
+  }
+
+  /** A tie goes to the smaller width. */
+  private static int mostCommon(List<Integer> widths) {
     return widths.stream()
         .max(
             Comparator.<Integer>comparingInt(width -> Collections.frequency(widths, width))
@@ -84,40 +90,30 @@ record CsvLayout(CsvDialect dialect, @Nullable CsvHeader header, int maxCells) {
    * because a title or decimal commas can mislead the parser.
    */
   private static Stream<Character> delimiters(List<Line> sample) {
-    CsvParserSettings settings = CsvDialect.settings();
+    CsvParserSettings settings = new CsvParserSettings();
+    settings.getFormat().setLineSeparator("\n");
+    settings.setCommentProcessingEnabled(false);
+    settings.setReadInputOnSeparateThread(false);
     settings.setDelimiterDetectionEnabled(true, ',', ';', '\t', '|');
     CsvParser parser = new CsvParser(settings);
     parser.beginParsing(
         new StringReader(sample.stream().map(Line::bytes).collect(Collectors.joining("\n"))));
     CsvFormat detected = parser.getDetectedFormat();
     parser.stopParsing();
-    List<Character> usual = List.of(',', ';', '\t', '|');
-    return Stream.concat(Stream.ofNullable(detected).map(CsvFormat::getDelimiter), usual.stream())
-        .filter(usual::contains)
+    boolean fromHive =
+        sample.stream().allMatch(line -> line.blank() || line.bytes().contains("\1"));
+    return Stream.concat(
+            fromHive ? Stream.of('\1') : Stream.ofNullable(detected).map(CsvFormat::getDelimiter),
+            DELIMITERS.stream())
+        .filter(DELIMITERS::contains)
         .distinct();
   }
 
-  static List<String> cells(Line line, CsvDialect dialect) {
-    try {
-      return line.oversized() ? List.of() : dialect.split(line.bytes());
-    } catch (BadRecord e) {
-      // A line that cannot be split is not the header. It is rejected later, when the rows are
-      // read.
-      return List.of();
-    }
-  }
-
-  private static long fullRows(List<Line> sample, CsvDialect dialect, EventTable table) {
-    return sample.stream().filter(l -> cells(l, dialect).size() >= table.fields().size()).count();
-  }
-
-  private static FootfallException lacksColumns(CsvHeader closest, EventTable table) {
-    List<String> missing = closest.missing(table);
+  private static FootfallException lacksColumns(CsvHeader closest, List<String> sources) {
+    List<String> missing = closest.missing(sources);
     String advice =
-        missing.size() == table.fields().size()
-            ? "If the file has no header, set '"
-                + EventOptions.HEADER
-                + "' = 'false'; otherwise name"
+        missing.size() == sources.size()
+            ? "If the file has no header, set '" + CsvOptions.HEADER + "' = 'false'; otherwise name"
             : "Name";
     return new FootfallException(
         "%s has no column %s; line %s reads: %s. %s a column's source with 'fields.<column>'."

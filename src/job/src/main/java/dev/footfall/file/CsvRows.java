@@ -1,21 +1,24 @@
 package dev.footfall.file;
 
+import dev.footfall.FootfallException;
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.Limits;
-import dev.footfall.event.Reason;
 import dev.footfall.event.Rejection;
+import dev.footfall.event.text.CsvOptions;
 import dev.footfall.format.CsvDialect;
 import dev.footfall.format.CsvDialect.Quotes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Splits a CSV file into rows. A row can span several lines, because a quoted cell may contain line
  * breaks. If a quote is never closed, only the line that opens it is rejected, and reading
- * continues with the next line.
+ * continues with the next line. If a quoted cell seems to hold whole rows, the file is refused.
  */
 record CsvRows(Lines lines, CsvDialect dialect) {
   /** How many lines are searched for a closing quote. */
@@ -35,13 +38,23 @@ record CsvRows(Lines lines, CsvDialect dialect) {
     return null;
   }
 
+  /** Reads to the end without splitting the rows. Throws if quotes would hide some of them. */
+  void checkQuotes() throws IOException {
+    for (Line line = lines.next(); line != null; line = lines.next()) {
+      if (!line.oversized() && dialect.quotes(line.bytes(), false) == Quotes.OPEN) {
+        continued(line);
+      }
+    }
+  }
+
   private Row row(Line first) throws IOException {
     if (first.oversized()) {
       return new Row(first, List.of(), Limits.OVERSIZED);
     }
     Line whole = dialect.quotes(first.bytes(), false) == Quotes.OPEN ? continued(first) : first;
     if (whole == null) {
-      return new Row(first, List.of(), new Rejection(Reason.MALFORMED, "a quote is not closed"));
+      return new Row(
+          first, List.of(), dialect.badQuotes(first.bytes(), "a quote is not closed").rejection());
     }
     try {
       return new Row(whole, dialect.split(whole.bytes()), null);
@@ -67,8 +80,46 @@ record CsvRows(Lines lines, CsvDialect dialect) {
       lines.unread(rest);
       return null;
     }
+    if (!dialect.options().statesQuoting()
+        && rest.stream().anyMatch(line -> areAlike(first, line))) {
+      throw hidesRows(first, rest.get(rest.size() - 1));
+    }
     return first.with(
         rest.stream().map(Line::bytes).collect(Collectors.joining("\n", first.bytes() + "\n", "")));
+  }
+
+  /**
+   * Whether two lines would be rows of one table if quotes meant nothing. Commas and semicolons are
+   * common in text, so with those delimiters the lines must also have a similar number or time in
+   * the same place.
+   */
+  private boolean areAlike(Line one, Line other) {
+    String delimiter = String.valueOf(dialect.delimiter());
+    String[] ones = StringUtils.splitPreserveAllTokens(one.bytes(), delimiter);
+    String[] others = StringUtils.splitPreserveAllTokens(other.bytes(), delimiter);
+    return ones.length > 1
+        && ones.length == others.length
+        && (!",;".contains(delimiter)
+            || IntStream.range(0, ones.length)
+                .anyMatch(
+                    i -> shape(ones[i]).contains("0") && shape(ones[i]).equals(shape(others[i]))));
+  }
+
+  private static String shape(String cell) {
+    return cell.strip().replaceAll("\\d+", "0");
+  }
+
+  /** Neither reading is safe: one loses rows, and the other turns a user's text into rows. */
+  private FootfallException hidesRows(Line first, Line last) {
+    return new FootfallException(
+        ("%s:%s opens a quote that line %s closes, but the lines look like separate rows. If cells"
+                + " are never quoted, %s. If this is one cell, %s.")
+            .formatted(
+                first.file(),
+                first.number(),
+                last.number(),
+                dialect.options().advice(CsvOptions.NO_QUOTES, "true"),
+                dialect.options().advice(CsvOptions.QUOTE, "\"")));
   }
 
   private static boolean allEmpty(List<String> cells) {

@@ -21,7 +21,7 @@ public enum CsvUse {
   SPREADSHEET;
 
   private static final Pattern FORMULA =
-      Pattern.compile("(?s)(?!-\\d+(\\.\\d+)?\\z)(\\s*[-=+@＝＋－＠]|[\\t\\r]).*");
+      Pattern.compile("(?s)(?!-\\d*[.,]?\\d+([eE][-+]?\\d+)?\\z)(\\s*[-=+@＝＋－＠]|[\\t\\r]).*");
   private static final int LONGEST_EXCERPT = 40;
 
   /** Returns the text to write in a cell. The column's name is used only in the error. */

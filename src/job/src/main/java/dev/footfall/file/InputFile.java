@@ -1,15 +1,21 @@
 package dev.footfall.file;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.footfall.FootfallException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URLDecoder;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One data file of the input that the user has named, which may be a file or a folder.
@@ -17,8 +23,13 @@ import java.util.stream.Stream;
  * @param name the path within the input folder, or the file's name if the input is a single file
  */
 public record InputFile(Path path, String name, long size) {
-  /** Hidden files and folders, markers such as _SUCCESS, and Office's lock files. */
-  private static final Pattern HIDDEN = Pattern.compile("([._]|~\\$).*");
+  private static final String NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
+
+  /**
+   * Hidden files and folders, markers such as _SUCCESS, and Office's lock files. A folder such as
+   * _date=2024-03-10 is a partition.
+   */
+  private static final Pattern HIDDEN = Pattern.compile("(\\.|_(?!.*=)|~\\$).*");
 
   /**
    * Documentation, such as readme.txt and LICENSE-MIT, and files that Windows leaves in a folder.
@@ -48,8 +59,33 @@ public record InputFile(Path path, String name, long size) {
     }
   }
 
+  /**
+   * Returns the columns that the file's folders give it, in the way that Hive and Spark write them:
+   * {@code country=DE/}. Only the folders inside the input count.
+   */
+  Map<String, @Nullable String> partition() {
+    Map<String, @Nullable String> values = new LinkedHashMap<>();
+    Path relative = Path.of(name);
+    for (int i = 0; i < relative.getNameCount() - 1; i++) {
+      String[] parts = relative.getName(i).toString().split("=", 2);
+      if (parts.length == 2 && !parts[0].isEmpty()) {
+        values.put(unescape(parts[0]), parts[1].equals(NULL_PARTITION) ? null : unescape(parts[1]));
+      }
+    }
+    return values;
+  }
+
+  /**
+   * Undoes percent-encoding. A plus sign, and a percent sign with no code, stand for themselves.
+   */
+  private static String unescape(String text) {
+    return URLDecoder.decode(
+        text.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
+  }
+
   private static List<InputFile> inFolder(Path folder) throws IOException {
     List<InputFile> files = new ArrayList<>();
+    ManagedTables.refuse(folder);
     try (Stream<Path> paths = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
       for (Path path : paths.filter(Files::isRegularFile).sorted().toList()) {
         Path name = folder.relativize(path);

@@ -1,11 +1,12 @@
 package dev.footfall.file;
 
 import dev.footfall.FootfallException;
+import dev.footfall.event.text.CsvOptions;
+import dev.footfall.event.text.Numbers;
 import dev.footfall.schema.Column;
 import dev.footfall.value.ValueText;
 import dev.footfall.value.ValueType;
 import java.io.IOException;
-import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,16 +24,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class InputTable {
   private final Path input;
+  private final CsvOptions options;
   private final List<InputFile> files;
   private final Map<String, ColumnTypeInference> columns = new LinkedHashMap<>();
 
-  private InputTable(Path input) {
+  private InputTable(Path input, CsvOptions options) {
     this.input = input;
+    this.options = options;
     files = InputFile.list(input);
   }
 
-  public static InputTable open(Path input) {
-    InputTable table = new InputTable(input);
+  public static InputTable open(Path input, CsvOptions options) {
+    InputTable table = new InputTable(input, options);
     for (InputFile file : table.files) {
       try {
         table.inferColumns(file);
@@ -52,6 +55,29 @@ public final class InputTable {
     return columns.entrySet().stream()
         .map(column -> new Column(column.getKey(), column.getValue().type()))
         .toList();
+  }
+
+  /** Returns the columns with the types in which {@link #copy} gives their cells. */
+  public List<Column> copiedColumns(OutputTable.Kind output) {
+    return columns.entrySet().stream()
+        .map(
+            column ->
+                new Column(
+                    column.getKey(),
+                    output == OutputTable.Kind.CSV && column.getValue().isFromText()
+                        ? ValueType.STRING
+                        : column.getValue().losslessType()))
+        .toList();
+  }
+
+  /**
+   * Returns a cell of one of the {@link #copiedColumns}, as near as the output can to how it came.
+   */
+  public static @Nullable Object copy(Column column, TableRow row, OutputTable.Kind output) {
+    Object cell = row.cells().get(column.name());
+    return cell instanceof JsonText && output == OutputTable.Kind.JSONL
+        ? cell
+        : ColumnTypeInference.convert(column.type(), cell);
   }
 
   /**
@@ -86,8 +112,10 @@ public final class InputTable {
    * Passes each row to the action. The cells are unconverted: {@link #value} converts a cell to its
    * column's type.
    */
-  public void forEach(Consumer<TableRow> action) {
+  public void forEach(Consumer<TableRow> out) {
     for (InputFile file : files) {
+      Map<String, @Nullable String> partition = file.partition();
+      Consumer<TableRow> action = row -> out.accept(row.orElse(partition));
       try {
         if (ParquetFile.is(file)) {
           try (ParquetFile parquet = new ParquetFile(file)) {
@@ -98,7 +126,7 @@ public final class InputTable {
         } else if (TextTables.isJson(file)) {
           TextTables.readJson(file, action);
         } else {
-          TextTables.readCsv(file, action);
+          TextTables.readCsv(file, options, action);
         }
       } catch (IOException e) {
         throw unreadable(file, e);
@@ -106,31 +134,27 @@ public final class InputTable {
     }
   }
 
-  /** A row's value for one of the {@link #columns}. */
+  /** A row's value for one of the {@link #columns}. NaN is NULL. */
   public static @Nullable Object value(Column column, TableRow row) {
-    return ColumnTypeInference.convert(column.type(), row.cells().get(column.name()));
+    Object cell = row.cells().get(column.name());
+    return isNaN(cell) ? null : ColumnTypeInference.convert(column.type(), cell);
   }
 
   /**
-   * Returns a cell's text. A whole number is written without a fraction, because pandas turns a
-   * column of ids into floats if one id is missing.
+   * Returns a cell's text, as a STRING column of an event table would read it. The text is empty if
+   * the cell is NULL.
    */
-  public String text(String column, TableRow row) {
+  public static String text(String column, TableRow row) {
     Object cell = row.cells().get(column);
-    if (cell instanceof Double number && Double.isFinite(number)) {
-      return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
-    }
-    String text = cell == null ? "" : ValueText.format(cell);
-    return text.endsWith(".0") && inference(column).type().equals(ValueType.DOUBLE)
-        ? text.substring(0, text.length() - 2)
-        : text;
+    String text = cell == null || isNaN(cell) ? "" : ValueText.format(cell);
+    return cell instanceof Number || cell instanceof JsonText ? Numbers.asText(text) : text;
   }
 
   /**
    * Returns a cell's text, to be parsed as the given type instead of the column's inferred type.
    * The text is empty if the cell means NULL in that type.
    */
-  public String text(String column, TableRow row, ValueType type) {
+  public static String text(String column, TableRow row, ValueType type) {
     String text = text(column, row);
     if (type.equals(ValueType.STRING)) {
       return text;
@@ -142,10 +166,23 @@ public final class InputTable {
             : text;
   }
 
+  /** Whether a column of a CSV file has whole numbers, of which some are written like 7.0. */
+  boolean isFloatSpelled(String column) {
+    return inference(column).isFloatSpelled();
+  }
+
+  private static boolean isNaN(@Nullable Object cell) {
+    return cell instanceof Number number && Double.isNaN(number.doubleValue());
+  }
+
   private void inferColumns(InputFile file) throws IOException {
+    Map<String, @Nullable String> partition = file.partition();
     if (ParquetFile.is(file)) {
       try (ParquetFile parquet = new ParquetFile(file)) {
-        parquet.columns().forEach(column -> inference(column.name()).declared(column.type()));
+        for (Column column : parquet.columns()) {
+          inference(column.name()).declared(column.type());
+          partition.remove(column.name());
+        }
       }
     } else if (TextTables.isJson(file)) {
       TextTables.readJson(
@@ -154,12 +191,14 @@ public final class InputTable {
     } else {
       TextTables.readCsv(
           file,
+          options,
           row -> row.cells().forEach((name, cell) -> inference(name).csv(cell, row.location())));
     }
+    partition.forEach((name, cell) -> inference(name).csv(cell, file.name()));
   }
 
   private ColumnTypeInference inference(String name) {
-    return columns.computeIfAbsent(name, unused -> new ColumnTypeInference());
+    return columns.computeIfAbsent(name, ColumnTypeInference::new);
   }
 
   private static String normalize(String name) {

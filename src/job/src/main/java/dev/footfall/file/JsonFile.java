@@ -2,16 +2,34 @@ package dev.footfall.file;
 
 import dev.footfall.FootfallException;
 import dev.footfall.event.RawRecord;
+import dev.footfall.value.ValueJson;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a JSON Lines file, with one record for each line that is not blank. */
 final class JsonFile implements FileRecords {
+  private static final Pattern FIRST_FIELD = Pattern.compile("\\s*\\{\\s*(?=\")");
+
   private final Lines lines;
 
-  JsonFile(Lines lines) throws IOException {
+  /** The fields that are added to each record, each followed by a comma. */
+  private final String added;
+
+  /** Opens a file whose records get the given fields, unless they have them already. */
+  JsonFile(Lines lines, Map<String, @Nullable String> fields) throws IOException {
     this.lines = lines;
+    String object =
+        ValueJson.object(
+            json -> {
+              for (Map.Entry<String, @Nullable String> field : fields.entrySet()) {
+                json.writeStringField(field.getKey(), field.getValue());
+              }
+            });
+    added = fields.isEmpty() ? "" : Line.bytes(object.substring(1, object.length() - 1) + ",");
     Line first = nextLine();
     if (first != null) {
       requireOneObjectPerLine(first);
@@ -22,7 +40,15 @@ final class JsonFile implements FileRecords {
   @Override
   public @Nullable RawRecord next() throws IOException {
     Line line = nextLine();
-    return line == null ? null : line.record();
+    return line == null ? null : withAdded(line).record();
+  }
+
+  /** Puts the fields first, because the decoder takes the last of two fields with one name. */
+  private Line withAdded(Line line) {
+    Matcher start = added.isEmpty() ? null : FIRST_FIELD.matcher(line.bytes());
+    return start != null && start.lookingAt()
+        ? line.with("{" + added + line.bytes().substring(start.end()))
+        : line;
   }
 
   @Override

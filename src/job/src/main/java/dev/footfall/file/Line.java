@@ -31,6 +31,11 @@ record Line(String file, long number, String bytes) {
     return oversized() ? record.markedRejected(Limits.OVERSIZED) : record;
   }
 
+  /** The inverse of {@link #text}. */
+  static String bytes(String text) {
+    return new String(text.getBytes(UTF_8), ISO_8859_1);
+  }
+
   static String text(String bytes) {
     return new String(bytes.getBytes(ISO_8859_1), UTF_8);
   }

@@ -1,28 +1,31 @@
 package dev.footfall.file;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import dev.footfall.FootfallException;
 import dev.footfall.event.Excerpt;
 import dev.footfall.event.RawRecord;
-import dev.footfall.format.JsonSyntax;
+import dev.footfall.event.text.EventOptions;
+import dev.footfall.file.FieldPaths.Content;
+import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /**
- * Finds the declared columns that no JSON record of an input has. Such a column would always be
- * NULL, which usually means that its name is misspelled. A field whose value is null counts as
- * present.
+ * Finds the declared columns that no JSON record or Parquet file of an input has. Such a column
+ * would always be NULL, which usually means that its name is misspelled. A field whose value is
+ * null counts as present. The fields of a ROW column are checked too.
  */
 final class MissingFields {
   /**
@@ -30,13 +33,37 @@ final class MissingFields {
    */
   private static final int MAX_PATHS = 10_000;
 
+  private static final int LISTED_PATHS = 40;
+
+  private static final Set<String> REQUIRED =
+      Set.of(EventTable.USER_ID, EventTable.EVENT_TYPE, EventTable.EVENT_TIME);
+
+  /** The source of a column, or a field inside that source if the column is a ROW. */
+  private record Wanted(EventTable.Field column, String path) {
+    boolean isWholeColumn() {
+      return path.equals(column.source());
+    }
+
+    String name() {
+      return column.name() + path.substring(column.source().length());
+    }
+
+    boolean isInside(String parent) {
+      return path.regionMatches(true, 0, parent + ".", 0, parent.length() + 1);
+    }
+  }
+
   private final EventTable table;
-  private final List<EventTable.Field> absent;
-  private final Set<String> paths = new LinkedHashSet<>();
+  private final List<Wanted> absent = new ArrayList<>();
+  private final Map<String, Content> paths = new LinkedHashMap<>();
+  private boolean sawJson;
 
   MissingFields(EventTable table) {
     this.table = table;
-    this.absent = new ArrayList<>(table.fields());
+    for (EventTable.Field field : table.fields()) {
+      FieldPaths.ofType(
+          field.source(), field.type(), (path, content) -> absent.add(new Wanted(field, path)));
+    }
   }
 
   /** Reads until every column has been seen, or to the end of the file. */
@@ -46,63 +73,125 @@ final class MissingFields {
       if (record == null) {
         return;
       }
-      collectPaths(Objects.requireNonNull(record.value()));
+      sawJson = true;
+      FieldPaths.ofJson(Objects.requireNonNull(record.value()), this::see);
     }
   }
 
   /**
-   * Returns a warning for each missing column. Throws instead if the input has the same name in
-   * another style, such as productId for product_id.
+   * Takes note of a Parquet file's columns. An older file may lack a column that a newer one has.
+   * Throws if the file lacks a column that every event needs, or has a column in another form.
+   */
+  void read(String file, List<Column> columns) {
+    MissingFields alone = new MissingFields(table);
+    FieldPaths.ofColumns(columns, alone::see);
+    FieldPaths.ofColumns(columns, this::see);
+    for (Wanted field : alone.absent) {
+      alone.refuseOtherForm(field, "%s has no column %s".formatted(file, field.path()));
+      boolean optional =
+          field.name().equals(EventTable.USER_ID) && new EventOptions(table).acceptsAnonymous();
+      if (REQUIRED.contains(field.name()) && !optional) {
+        throw alone.noColumn(file, field);
+      }
+    }
+  }
+
+  /**
+   * Returns a warning for each missing column. Throws instead if the input has the field in another
+   * form, such as productId for product_id, or if it is all Parquet, whose columns are not
+   * optional.
    */
   List<String> warnings(Path input) {
     return paths.isEmpty()
         ? List.of()
-        : absent.stream().map(field -> warning(input, field)).toList();
+        : absent.stream()
+            .filter(
+                field ->
+                    absent.stream()
+                        .noneMatch(
+                            row ->
+                                row.column().equals(field.column()) && field.isInside(row.path())))
+            .map(field -> warning(input, field))
+            .toList();
   }
 
-  private void collectPaths(byte[] record) {
-    try (JsonParser parser = JsonSyntax.PARSERS.createParser(record)) {
-      if (parser.nextToken() == JsonToken.START_OBJECT) {
-        collectObjectPaths(parser, "");
-      }
-    } catch (IOException ignored) {
-      // The decoder rejects this record, with the reason.
+  private void see(String path, Content content) {
+    if (paths.containsKey(path)) {
+      paths.merge(path, content, (first, later) -> first == Content.OTHER ? later : first);
+      return;
+    } else if (paths.size() < MAX_PATHS) {
+      paths.put(path, content);
     }
+    absent.removeIf(
+        field ->
+            field.path().equalsIgnoreCase(path)
+                || (content == Content.MAP && field.isInside(path)));
   }
 
-  private void collectObjectPaths(JsonParser parser, String prefix) throws IOException {
-    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-      String path = prefix.isEmpty() ? name : prefix + name;
-      if (paths.size() >= MAX_PATHS || paths.add(path)) {
-        absent.removeIf(field -> field.source().equalsIgnoreCase(path));
-      }
-      if (parser.nextToken() == JsonToken.START_OBJECT) {
-        collectObjectPaths(parser, path + ".");
-      } else {
-        parser.skipChildren();
-      }
+  private String warning(Path input, Wanted field) {
+    String lack = "no record of %s has the field %s".formatted(input, field.path());
+    refuseOtherForm(field, lack);
+    if (!sawJson && field.isWholeColumn()) {
+      throw noColumn(input.toString(), field);
     }
-  }
-
-  private String warning(Path input, EventTable.Field field) {
-    String lack = "no record of %s has the field %s".formatted(input, field.source());
     String warning = "Warning: %s, so the column %s is always NULL.".formatted(lack, field.name());
-    Optional<String> nearest =
-        paths.stream()
-            .filter(this::isUndeclared)
-            .min(Comparator.comparingInt(path -> distance(field.source(), path)));
-    if (nearest.isEmpty()) {
-      return warning;
-    }
-    String found = Excerpt.of(nearest.get(), 200);
-    String option = "'fields.%s' = '%s'".formatted(field.name(), found);
-    if (normalize(found).equals(normalize(field.source()))) {
+    return nearest(field)
+        .map(
+            found ->
+                "%s The nearest undeclared field is %s; to read it, %s."
+                    .formatted(warning, found, advice(field, found)))
+        .orElse(warning);
+  }
+
+  private void refuseOtherForm(Wanted field, String lack) {
+    String alwaysNull = "The column %s would always be NULL: %s".formatted(field.name(), lack);
+    paths.forEach(
+        (path, content) -> {
+          if (content == Content.TEXT && field.isInside(path)) {
+            throw new FootfallException(
+                ("%s, because %s is text. If the text is JSON, declare a STRING column for it, and"
+                        + " compute %s with JSON_VALUE(that_column, '$%s').")
+                    .formatted(
+                        alwaysNull, path, field.name(), field.path().substring(path.length())));
+          } else if (content == Content.ARRAY && field.isInside(path)) {
+            throw new FootfallException(
+                "%s, because %s is an array. Declare an ARRAY column for it."
+                    .formatted(alwaysNull, path));
+          }
+        });
+    String found = nearest(field).orElse("");
+    if (normalize(found).equals(normalize(field.path()))) {
       throw new FootfallException(
-          "The column %s would always be NULL: %s, but some have %s. Set %s."
-              .formatted(field.name(), lack, found, option));
+          "%s, but %s %s. %s."
+              .formatted(
+                  alwaysNull,
+                  sawJson ? "some have" : "it has",
+                  found,
+                  StringUtils.capitalize(advice(field, found))));
     }
-    return "%s The nearest undeclared field is %s; to read it, set %s."
-        .formatted(warning, found, option);
+  }
+
+  private FootfallException noColumn(String input, Wanted field) {
+    return new FootfallException(
+        "%s has no column %s; it has %s%s. Name a column's source with 'fields.<column>'."
+            .formatted(
+                input,
+                field.path(),
+                paths.keySet().stream().limit(LISTED_PATHS).collect(Collectors.joining(", ")),
+                paths.size() > LISTED_PATHS ? " and more" : ""));
+  }
+
+  private Optional<String> nearest(Wanted field) {
+    return paths.keySet().stream()
+        .filter(this::isUndeclared)
+        .min(Comparator.comparingInt(path -> distance(field.path(), path)))
+        .map(path -> Excerpt.of(path, 200));
+  }
+
+  private static String advice(Wanted field, String found) {
+    return field.isWholeColumn()
+        ? "set 'fields.%s' = '%s'".formatted(field.name(), found)
+        : "give the ROW's field that name";
   }
 
   private boolean isUndeclared(String path) {

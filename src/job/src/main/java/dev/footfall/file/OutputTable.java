@@ -10,9 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
-import java.util.Locale;
-import java.util.Set;
 import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.lang3.EnumUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +26,23 @@ public final class OutputTable implements AutoCloseable {
     default void check(Column column, @Nullable Object value) {}
   }
 
+  /** The format of an output file. */
+  public enum Kind {
+    PARQUET,
+    CSV,
+    JSONL;
+
+    /** Returns the format that the file's extension names, or throws. */
+    public static Kind of(Path file) {
+      Kind kind =
+          EnumUtils.getEnumIgnoreCase(Kind.class, FilenameUtils.getExtension(file.toString()));
+      if (kind == null) {
+        throw new FootfallException("The name " + file + " must end in .parquet, .csv or .jsonl.");
+      }
+      return kind;
+    }
+  }
+
   private final Path file;
   private final Path partial;
   private final Format format;
@@ -37,10 +53,10 @@ public final class OutputTable implements AutoCloseable {
     partial = file.resolveSibling("." + file.getFileName() + "." + ProcessHandle.current().pid());
     partial.toFile().deleteOnExit();
     format =
-        switch (extension(file)) {
-          case "parquet" -> new ParquetOutput(partial, columns);
-          case "csv" -> new CsvOutput(partial, columns, use);
-          default -> new JsonOutput(Files.newBufferedWriter(partial), columns);
+        switch (Kind.of(file)) {
+          case PARQUET -> new ParquetOutput(partial, columns);
+          case CSV -> new CsvOutput(partial, columns, use);
+          case JSONL -> new JsonOutput(Files.newBufferedWriter(partial), columns);
         };
   }
 
@@ -48,10 +64,9 @@ public final class OutputTable implements AutoCloseable {
    * Throws if the file could not be written, so that a command can fail before it does any work.
    */
   public static void check(Path file) {
+    var unused = Kind.of(file);
     Path folder = file.toAbsolutePath().getParent();
-    if (!Set.of("parquet", "csv", "jsonl").contains(extension(file))) {
-      throw new FootfallException("The name " + file + " must end in .parquet, .csv or .jsonl.");
-    } else if (Files.isDirectory(file) || folder == null || !Files.isWritable(folder)) {
+    if (Files.isDirectory(file) || folder == null || !Files.isWritable(folder)) {
       throw new FootfallException(
           "Cannot write the file " + file + ": its folder must exist and be writable.");
     }
@@ -82,10 +97,6 @@ public final class OutputTable implements AutoCloseable {
     }
   }
 
-  private static String extension(Path file) {
-    return FilenameUtils.getExtension(file.toString()).toLowerCase(Locale.ROOT);
-  }
-
   private record JsonOutput(Writer out, List<Column> columns) implements Format {
     @Override
     public void write(@Nullable Object[] row) throws IOException {
@@ -93,8 +104,12 @@ public final class OutputTable implements AutoCloseable {
               ValueJson.object(
                   json -> {
                     for (int i = 0; i < row.length; i++) {
-                      ValueJson.writeField(
-                          json, columns.get(i).name(), columns.get(i).type(), row[i]);
+                      json.writeFieldName(columns.get(i).name());
+                      if (row[i] instanceof JsonText copied) {
+                        json.writeRawValue(copied.text());
+                      } else {
+                        ValueJson.write(json, columns.get(i).type(), row[i]);
+                      }
                     }
                   }))
           .append('\n');

@@ -1,5 +1,7 @@
 package dev.footfall.file;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.footfall.value.ValueType;
 import dev.footfall.value.ValueType.Kind;
 import java.math.BigDecimal;
@@ -8,18 +10,23 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.LongFunction;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.NanoTime;
+import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DateLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.Float16LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.MapLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimeLogicalTypeAnnotation;
@@ -34,6 +41,7 @@ import org.jspecify.annotations.Nullable;
  */
 record ParquetField(ValueType type, boolean repeated, Getter getter) {
   private static final long JULIAN_EPOCH_DAY = 2_440_588;
+  private static final Pattern NOT_TEXT = Pattern.compile("^\\\\x|[\\p{Cntrl}&&[^\\t\\n\\r]]");
 
   /** Reads one occurrence of a field of a group. */
   interface Getter {
@@ -131,6 +139,11 @@ record ParquetField(ValueType type, boolean repeated, Getter getter) {
       return whole.getBitWidth() == Integer.SIZE
           ? plain.as(ValueType.BIGINT, bits -> Integer.toUnsignedLong((int) bits))
           : plain.as(ValueType.decimal(20, 0), bits -> new BigDecimal(Long.toUnsignedString(bits)));
+    } else if (logicalType instanceof Float16LogicalTypeAnnotation) {
+      return single(
+          ValueType.of(Kind.FLOAT),
+          (group, field, index) ->
+              Float.valueOf(type.stringifier().stringify(group.getBinary(field, index))));
     } else if (logicalType instanceof UUIDLogicalTypeAnnotation) {
       return single(
           ValueType.STRING,
@@ -146,7 +159,11 @@ record ParquetField(ValueType type, boolean repeated, Getter getter) {
       case INT64 -> single(ValueType.BIGINT, Group::getLong);
       case FLOAT -> single(ValueType.of(Kind.FLOAT), Group::getFloat);
       case DOUBLE -> single(ValueType.DOUBLE, Group::getDouble);
-      case BINARY, FIXED_LEN_BYTE_ARRAY -> single(ValueType.STRING, Group::getString);
+      case BINARY, FIXED_LEN_BYTE_ARRAY ->
+          single(
+              ValueType.STRING,
+              (group, field, index) ->
+                  text(group.getBinary(field, index), type.getLogicalTypeAnnotation() != null));
       // INT96 is Spark's default timestamp type.
       case INT96 ->
           single(
@@ -158,6 +175,20 @@ record ParquetField(ValueType type, boolean repeated, Getter getter) {
                     .plusNanos(time.getTimeOfDayNanos());
               });
     };
+  }
+
+  /**
+   * Returns the text of a string or of plain bytes. Some writers store strings as plain bytes, so
+   * those that are ordinary UTF-8 are read as text. The others become {@code \x} and hexadecimal
+   * digits, and so does text that starts with {@code \x}, so that no two values get the same text.
+   */
+  private static String text(Binary binary, boolean declaredText) {
+    byte[] bytes = binary.getBytes();
+    String text = new String(bytes, UTF_8);
+    boolean valid = text.indexOf('\uFFFD') < 0 || Arrays.equals(text.getBytes(UTF_8), bytes);
+    return valid && (declaredText || !NOT_TEXT.matcher(text).find())
+        ? text
+        : "\\x" + HexFormat.of().formatHex(bytes);
   }
 
   private static ChronoUnit unit(LogicalTypeAnnotation.TimeUnit unit) {

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +55,8 @@ public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
       try (FileRecords records = start(file, table)) {
         if (records instanceof JsonFile json) {
           missing.read(json);
+        } else if (records instanceof ParquetEvents parquet) {
+          missing.read(file.name(), parquet.columns());
         }
       } catch (IOException e) {
         throw unreadable(file, e);
@@ -63,10 +66,26 @@ public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
   }
 
   /**
+   * Throws if the quotes of a CSV file would hide some of its rows. Reading the records finds this
+   * too, but too late for a command that cannot take back what it has done.
+   */
+  public static void checkQuotes(Path fileOrFolder, EventTable table) {
+    for (InputFile file : InputFile.list(fileOrFolder)) {
+      try (FileRecords records = start(file, table)) {
+        if (records instanceof CsvFile csv) {
+          csv.checkQuotes();
+        }
+      } catch (IOException e) {
+        throw unreadable(file, e);
+      }
+    }
+  }
+
+  /**
    * Returns the table under which a file is read with no loss. For a text file, that is the given
-   * table. For a Parquet file it is a JSON version of the table, since CSV cannot tell an empty
-   * string from NULL, and a time pattern may leave out the seconds. Only a job that does not pass
-   * the records through Kafka can use it.
+   * table. For a Parquet file it is a JSON version of the table, which keeps undeclared columns,
+   * and which has no time pattern that may leave out the seconds. Only a job that does not pass the
+   * records through Kafka can use it.
    */
   public static EventTable losslessTable(InputFile file, EventTable table) throws IOException {
     return ParquetFile.is(file) ? ParquetEvents.losslessTable(file, table) : table;
@@ -130,13 +149,18 @@ public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
 
   private static FileRecords start(InputFile file, EventTable table) throws IOException {
     if (ParquetFile.is(file)) {
-      return ParquetEvents.open(file, table);
+      return new ParquetEvents(file, table);
     }
     Lines lines = new Lines(file.path(), file.name());
     try {
       WrongFormat.refuse(lines.sample(), table.format());
+      Map<String, @Nullable String> declared = file.partition();
+      declared
+          .keySet()
+          .removeIf(
+              name -> table.fields().stream().noneMatch(it -> it.source().equalsIgnoreCase(name)));
       boolean json = table.format() == EventTable.Format.JSON;
-      return json ? new JsonFile(lines) : new CsvFile(lines, table);
+      return json ? new JsonFile(lines, declared) : new CsvFile(lines, table, declared);
     } catch (IOException | RuntimeException e) {
       lines.close();
       throw e;

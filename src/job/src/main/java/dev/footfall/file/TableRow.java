@@ -1,5 +1,6 @@
 package dev.footfall.file;
 
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,16 @@ public record TableRow(
     String location, Map<String, @Nullable Object> cells, @Nullable String fault) {
   static TableRow faulty(Line line, String fault) {
     return new TableRow(line.file() + ":" + line.number(), Map.of(), fault);
+  }
+
+  /** Returns the row with the given cells in the columns that it lacks. */
+  TableRow orElse(Map<String, @Nullable String> defaults) {
+    if (defaults.isEmpty() || fault != null) {
+      return this;
+    }
+    Map<String, @Nullable Object> all = new LinkedHashMap<>(defaults);
+    all.putAll(cells);
+    return new TableRow(location, all, null);
   }
 
   static TableRow of(Line line, Map<String, @Nullable Object> cells) {

@@ -3,13 +3,16 @@ package dev.footfall.file;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import dev.footfall.FootfallException;
+import dev.footfall.event.Limits;
 import dev.footfall.event.Rejection;
+import dev.footfall.event.text.CsvOptions;
 import dev.footfall.format.CsvDialect;
+import dev.footfall.format.DottedThousands;
+import dev.footfall.format.JsonSyntax;
+import dev.footfall.value.ValueJson;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -29,19 +31,22 @@ import org.jspecify.annotations.Nullable;
  */
 final class TextTables {
   private static final String NOT_UTF8 = "the text is not UTF-8; save it as UTF-8";
+  private static final String NOT_JSON = "the line is not valid JSON";
   private static final Pattern DECIMAL_COMMA = Pattern.compile("-?\\d+,\\d+(E[-+]?\\d+)?");
-  private static final ObjectMapper JSON =
-      new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
   /**
    * A cell such as {@code 0,5} in a file with semicolons as delimiters. It is read as a number if
    * the column's other cells are numbers, and otherwise as text.
    */
   record DecimalComma(String text) {
-    double number() {
-      return Double.parseDouble(text.replace(',', '.'));
+    @Override
+    public String toString() {
+      return text;
     }
+  }
 
+  /** A cell such as {@code 1.200} in a file with semicolons, where a point may mark thousands. */
+  record Dotted(String text) {
     @Override
     public String toString() {
       return text;
@@ -59,16 +64,17 @@ final class TextTables {
     }
   }
 
-  /** Reads a CSV file. Each cell is a String, a {@link DecimalComma}, or null if it is empty. */
-  static void readCsv(InputFile file, Consumer<TableRow> out) throws IOException {
+  /** Reads a CSV file. Each cell is a String, a {@link DecimalComma}, a {@link Dotted} or null. */
+  static void readCsv(InputFile file, CsvOptions options, Consumer<TableRow> out)
+      throws IOException {
     try (Lines lines = new Lines(file.path(), file.name())) {
-      CsvDialect dialect = dialect(lines.sample());
+      CsvDialect dialect = dialect(lines.sample(), options);
       CsvRows rows = new CsvRows(lines, dialect);
       List<String> header = null;
       List<String> names = List.of();
       for (CsvRows.Row row = rows.next(); row != null; row = rows.next()) {
         if (header != null && !row.cells().equals(header)) {
-          out.accept(csvRow(row, names, dialect.delimiter() == ';'));
+          out.accept(csvRow(row, names, dialect));
         } else if (header == null && filled(row.cells()) > 1) {
           // Above the header there may be a title, or Excel's sep= line.
           header = row.cells();
@@ -78,22 +84,19 @@ final class TextTables {
     }
   }
 
-  /**
-   * Reads a JSON Lines file. Each cell is a Long, Double, Boolean, String or null. An object or an
-   * array becomes its JSON text.
-   */
+  /** Reads a JSON Lines file. Each cell is a String, a {@link JsonText} or null. */
   static void readJson(InputFile file, Consumer<TableRow> out) throws IOException {
     try (Lines lines = new Lines(file.path(), file.name())) {
-      JsonFile records = new JsonFile(lines);
+      JsonFile records = new JsonFile(lines, Map.of());
       for (Line line = records.nextLine(); line != null; line = records.nextLine()) {
         out.accept(jsonRow(line));
       }
     }
   }
 
-  private static CsvDialect dialect(List<Line> sample) {
-    return Stream.of(',', ';', '\t', '|')
-        .map(CsvDialect::new)
+  private static CsvDialect dialect(List<Line> sample, CsvOptions options) {
+    return options.delimiter().map(List::of).orElse(CsvLayout.DELIMITERS).stream()
+        .map(delimiter -> new CsvDialect(delimiter, options))
         .max(
             Comparator.comparingLong(
                 dialect ->
@@ -131,7 +134,7 @@ final class TextTables {
     return names;
   }
 
-  private static TableRow csvRow(CsvRows.Row row, List<String> names, boolean decimalCommas) {
+  private static TableRow csvRow(CsvRows.Row row, List<String> names, CsvDialect dialect) {
     List<String> cells = row.cells();
     Rejection fault = row.fault();
     if (fault != null || !isUtf8(row.line())) {
@@ -144,41 +147,54 @@ final class TextTables {
     }
     Map<String, @Nullable Object> values = new LinkedHashMap<>();
     for (int i = 0; i < names.size(); i++) {
-      String text = Line.text(cells.get(i));
-      values.put(
-          names.get(i),
-          text.isEmpty()
-              ? null
-              : decimalCommas && DECIMAL_COMMA.matcher(text).matches()
-                  ? new DecimalComma(text)
-                  : text);
+      values.put(names.get(i), csvCell(Line.text(cells.get(i)), dialect));
     }
     return TableRow.of(row.line(), values);
   }
 
+  private static @Nullable Object csvCell(String text, CsvDialect dialect) {
+    if (text.isEmpty() || text.equals(dialect.options().nullLiteral())) {
+      return null;
+    } else if (dialect.delimiter() != ';') {
+      return text;
+    } else if (DECIMAL_COMMA.matcher(text).matches()) {
+      return new DecimalComma(text);
+    }
+    return DottedThousands.isAmbiguous(text) ? new Dotted(text) : text;
+  }
+
   private static TableRow jsonRow(Line line) {
-    try {
-      if (JSON.readTree(line.bytes().getBytes(ISO_8859_1)) instanceof ObjectNode object) {
-        Map<String, @Nullable Object> cells = new LinkedHashMap<>();
-        object.properties().forEach(field -> cells.put(field.getKey(), value(field.getValue())));
-        return TableRow.of(line, cells);
+    if (line.oversized() || !isUtf8(line)) {
+      return TableRow.faulty(line, line.oversized() ? Limits.OVERSIZED.detail() : NOT_UTF8);
+    }
+    String text = JsonSyntax.standard(Line.text(line.bytes()));
+    try (JsonParser parser = ValueJson.JSON.createParser(text)) {
+      if (parser.nextToken() != JsonToken.START_OBJECT) {
+        return TableRow.faulty(line, "the line is not a JSON object");
       }
-      return TableRow.faulty(line, "the line is not a JSON object");
+      Map<String, @Nullable Object> cells = new LinkedHashMap<>();
+      for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+        cells.put(name, nextCell(parser, text));
+      }
+      return parser.nextToken() == null
+          ? TableRow.of(line, cells)
+          : TableRow.faulty(line, NOT_JSON);
     } catch (IOException e) {
-      return TableRow.faulty(line, isUtf8(line) ? "the line is not valid JSON" : NOT_UTF8);
+      return TableRow.faulty(line, NOT_JSON);
     }
   }
 
-  private static @Nullable Object value(JsonNode node) {
-    if (node.isIntegralNumber()) {
-      return node.canConvertToLong() ? (Object) node.longValue() : node.asText();
+  private static @Nullable Object nextCell(JsonParser parser, String line) throws IOException {
+    JsonToken token = parser.nextToken();
+    if (token.isStructStart()) {
+      int start = (int) parser.currentTokenLocation().getCharOffset();
+      parser.skipChildren();
+      return new JsonText(line.substring(start, (int) parser.currentLocation().getCharOffset()));
     }
-    return switch (node.getNodeType()) {
-      case NULL -> null;
-      case BOOLEAN -> node.booleanValue();
-      case NUMBER -> node.doubleValue();
-      case STRING -> node.textValue();
-      default -> node.toString();
+    return switch (token) {
+      case VALUE_NULL -> null;
+      case VALUE_STRING -> parser.getText();
+      default -> new JsonText(parser.getText());
     };
   }
 

@@ -5,7 +5,6 @@ import dev.footfall.schema.EventTable;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * Detects a CSV file given to a JSON table, or the reverse. The user then gets one clear error
@@ -39,7 +38,8 @@ final class WrongFormat {
       return false;
     }
     return CSV_NAME.matcher(file).matches()
-        || Stream.of(",", ";", "\t", "\\|")
+        || CsvLayout.DELIMITERS.stream()
+            .map(delimiter -> Pattern.quote(delimiter.toString()))
             .anyMatch(
                 delimiter ->
                     texts.stream()

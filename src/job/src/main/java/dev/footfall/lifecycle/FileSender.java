@@ -22,6 +22,7 @@ public final class FileSender {
    */
   public static void send(
       Path input, EventTable table, Settings settings, Consumer<String> progress) {
+    RecordFiles.checkQuotes(input, table);
     ClassLoader userCode = Thread.currentThread().getContextClassLoader();
     try (RecordFiles files = RecordFiles.open(input, table);
         Publisher publisher = new Publisher(table, settings, userCode)) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.footfall.FootfallException;
+import dev.footfall.event.text.CsvOptions;
 import dev.footfall.schema.Column;
 import dev.footfall.value.ValueType;
 import java.io.IOException;
@@ -63,7 +64,7 @@ class TablesTest {
       assertThat(rows.getString(1))
           .isEqualTo("-7|-19.90|1710057600123|2024-03-10|[{'id': 杭, 'ok': NULL}]|{a=1.5}");
     }
-    assertThat(InputTable.open(file).columns()).isEqualTo(columns);
+    assertThat(InputTable.open(file, CsvOptions.DEFAULTS).columns()).isEqualTo(columns);
     assertThat(read(file))
         .containsExactly(Arrays.asList(values), Arrays.asList(new Object[values.length]));
   }
@@ -125,10 +126,18 @@ class TablesTest {
   }
 
   @Test
+  void aPointBetweenSemicolonsIsDecimalOnlyIfAnotherCellProvesIt() throws IOException {
+    Path file = Files.writeString(folder.resolve("t"), "a;b\n7;0.5\n1.200;1.200\n");
+
+    assertThat(read(file)).containsExactly(List.of("7", 0.5), List.of("1.200", 1.2));
+    assertThat(InputTable.open(file, CsvOptions.DEFAULTS).strayText("a")).contains("t:3");
+  }
+
+  @Test
   void aCutParquetFileIsNamed() throws IOException {
     Path file = Files.writeString(folder.resolve("cut.parquet"), "PAR1 and no more");
 
-    assertThatThrownBy(() -> InputTable.open(file))
+    assertThatThrownBy(() -> InputTable.open(file, CsvOptions.DEFAULTS))
         .isInstanceOf(FootfallException.class)
         .hasMessageContaining("cut.parquet is cut short");
   }
@@ -143,7 +152,7 @@ class TablesTest {
   }
 
   private static List<List<Object>> read(Path file) {
-    InputTable table = InputTable.open(file);
+    InputTable table = InputTable.open(file, CsvOptions.DEFAULTS);
     List<List<Object>> rows = new ArrayList<>();
     table.forEach(
         row ->

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * An accepted event, in the form that is stored.
  *
- * @param user {@code user_id} as text
+ * @param user {@code user_id} as text, or an {@link AnonymousUser}
  * @param id {@code event_id} as text, if it is declared and present
  * @param values the declared physical columns by name, in the declared order, without NULLs
  * @param sent the original text of each value that parsing changed, by column name

@@ -108,6 +108,11 @@ final class TableOptions {
         }
       }
     }
+    try {
+      EventOptions.check(table);
+    } catch (FootfallException conflict) {
+      throw new CompileException(line, String.valueOf(conflict.getMessage()));
+    }
   }
 
   private SqlTableOption required(String key, String example) {

@@ -53,6 +53,30 @@ class EventEvaluatorTest {
     assertThat(evaluate(evaluator, "10").leftOut()).isNull();
   }
 
+  @Test
+  void anEmptyLoginIsNamedUnlessTheUserSkipsIt() {
+    EventEvaluator.Outcome plain = withEmptyLogin("COALESCE(login, device)");
+    EventEvaluator.Outcome skipping = withEmptyLogin("COALESCE(NULLIF(login, ''), device)");
+
+    assertThat(((EventEvaluator.Rejected) plain).rejection().detail())
+        .contains("login is empty text", "NULLIF(login, '')");
+    assertThat(((EventEvaluator.Accepted) skipping).row().user()).isEqualTo("phone");
+  }
+
+  private static EventEvaluator.Outcome withEmptyLogin(String user) {
+    String file =
+        """
+        CREATE TABLE t (login STRING, device STRING, event_type STRING, event_time TIMESTAMP_LTZ(3), user_id AS %s)
+        WITH ('connector' = 'footfall', 'topic' = 't', 'format' = 'json');
+        CREATE VIEW w AS %s;
+        """
+            .formatted(user, PLAIN);
+    String record = "{'login':'','device':'phone','event_type':'pv','event_time':'2024-01-01'}";
+    return new EventEvaluator(
+            DefinitionCompiler.compile(file, "t.sql", CODE), Settings.DEFAULTS, CODE)
+        .evaluate(RawRecord.of(record.replace('\'', '"').getBytes(UTF_8)), Long.MAX_VALUE);
+  }
+
   private static EventEvaluator.Accepted evaluate(String query) {
     return evaluate(evaluator(query), "SPRING");
   }

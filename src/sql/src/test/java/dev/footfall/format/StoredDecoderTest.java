@@ -132,7 +132,7 @@ class StoredDecoderTest {
   void csvCellsThatComeWithNamesAreMatchedByThem() {
     RawRecord record =
         RawRecord.of("u,pv,2024-02-01,1,2".getBytes(UTF_8))
-            .withColumns(CsvFormat.names(csv("a INT, b INT", "")));
+            .withColumns(new CsvRecordWriter(csv("a INT, b INT", "")).names());
     EventRow row =
         (EventRow)
             new EventDecoder(csv("b INT, a INT, c INT", ""), Settings.DEFAULTS, CODE)

@@ -77,6 +77,7 @@ final class ImportCommand extends Subcommand implements Callable<Integer> {
           "Also import the rows of erased users who have had new events since their erasure. Use this only if those rows hold data from after the erasure.")
   boolean returned;
 
+  @Mixin CsvOption csv;
   @Mixin ClusterOptions cluster;
 
   @Override
@@ -86,7 +87,7 @@ final class ImportCommand extends Subcommand implements Callable<Integer> {
     }
     Map<String, ValueType> declaredTypes = new HashMap<>();
     types.forEach((column, type) -> declaredTypes.put(column, FlinkTypes.parseScalar(type)));
-    InputTable table = input == null ? null : InputTable.open(input);
+    InputTable table = input == null ? null : InputTable.open(input, csv.options());
     Settings settings = cluster.connect(Service.HBASE);
     try (Store store = Store.open(settings)) {
       if (store.catalog().installed() && !store.catalog().views().isEmpty()) {

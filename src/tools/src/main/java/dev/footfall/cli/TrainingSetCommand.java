@@ -84,6 +84,7 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
       description = "Continue even if the stored events do not cover the windows of some labels.")
   boolean allowIncomplete;
 
+  @Mixin CsvOption csv;
   @Mixin ReportFile report;
   @Mixin ClusterOptions cluster;
 
@@ -94,7 +95,7 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
     PrintWriter err = err();
     Definitions definitions = sql.compile();
     View chosen = view.choose(definitions);
-    Labels rows = new Labels(labels, definitions, chosen);
+    Labels rows = new Labels(labels, csv.options(), definitions, chosen);
     rows.warnings().forEach(warning -> err.println("Warning: " + Listing.text(warning)));
     TrainingSet set = new TrainingSet(definitions, chosen, rows);
     if (input != null) {

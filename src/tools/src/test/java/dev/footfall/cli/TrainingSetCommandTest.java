@@ -159,6 +159,40 @@ class TrainingSetCommandTest {
     assertThat(folder).isDirectoryNotContaining("glob:**set.csv*");
   }
 
+  @Test
+  void aKeyThatPandasWroteAsAFloatFindsItsEventsInEitherSpelling() throws IOException {
+    Path input =
+        Files.writeString(
+            folder.resolve("events.csv"),
+            """
+            user_id,event_type,event_time,price
+            41.0,buy,2024-03-01,1.5
+            42,buy,2024-03-01,2.5
+            """);
+
+    CommandResult result =
+        run(
+            "",
+            input,
+            """
+            user_id,as_of,note
+            41.0,2024-03-02,"10\\" tablet"
+            42.0,2024-03-02,b
+            43.0,2024-03-02,c
+            """,
+            "--csv-option=csv.escape-character=\\");
+
+    assertThat(result.err()).contains("3 rows", "1 of them had no earlier event");
+    assertThat(folder.resolve("set.csv"))
+        .hasContent(
+            """
+            user_id,as_of,note,stat:lately,stat:spent
+            41.0,2024-03-02T00:00:00Z,"10"" tablet",0,1.5
+            42,2024-03-02T00:00:00Z,b,0,2.5
+            43,2024-03-02T00:00:00Z,c,0,
+            """);
+  }
+
   private CommandResult run(String columns, Path input, String labels, String... options)
       throws IOException {
     Path sql =

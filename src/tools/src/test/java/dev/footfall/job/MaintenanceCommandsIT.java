@@ -65,7 +65,7 @@ class MaintenanceCommandsIT {
             "user_id,age,city\n7,30,Ely\n7,31,York\nnew,5,\n,1,x\n8,old,Ely\n");
     assertThat(pipeline.run("import", "--input=" + people, "--type", "age=INT").err())
         .contains(
-            "people.csv:5: the key is empty",
+            "people.csv:5: user_id is empty",
             "people.csv:6: base:age is INT",
             "Imported 3 rows",
             "expire in 60d");

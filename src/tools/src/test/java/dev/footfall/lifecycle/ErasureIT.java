@@ -3,6 +3,7 @@ package dev.footfall.lifecycle;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.footfall.batch.load.Import;
+import dev.footfall.event.text.CsvOptions;
 import dev.footfall.file.InputTable;
 import dev.footfall.local.CommandResult;
 import dev.footfall.local.LocalCluster;
@@ -192,7 +193,12 @@ class ErasureIT extends OnePipeline {
 
     try (Store store = Store.open(pipeline.commands.settings)) {
       Import.Outcome outcome =
-          new Import(store, "user_profile", InputTable.open(people), "base", Map.of())
+          new Import(
+                  store,
+                  "user_profile",
+                  InputTable.open(people, CsvOptions.DEFAULTS),
+                  "base",
+                  Map.of())
               .run(null, false, firstRow -> pipeline.commands.run("erase", ERASED, "--yes"));
       assertThat(List.of(outcome.rows(), outcome.ofErased())).containsExactly(1L, 1L);
     }

@@ -2,6 +2,7 @@ package dev.footfall.store.event;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import dev.footfall.event.AnonymousUser;
 import dev.footfall.event.Event;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
@@ -32,7 +33,11 @@ public final class EventJson {
     List<String> physical = stored.schema().columns().stream().map(Column::name).toList();
     return ValueJson.object(
         json -> {
-          writeComputed(json, physical, EventTable.USER_ID, event.user());
+          writeComputed(
+              json,
+              physical,
+              EventTable.USER_ID,
+              AnonymousUser.is(event.user()) ? null : event.user());
           writeComputed(json, physical, EventTable.EVENT_TYPE, event.type());
           writeComputed(json, physical, EventTable.EVENT_ID, event.id());
           for (Column column : stored.schema().columns()) {

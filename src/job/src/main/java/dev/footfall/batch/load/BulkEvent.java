@@ -3,6 +3,7 @@ package dev.footfall.batch.load;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.footfall.config.Settings;
+import dev.footfall.event.AnonymousUser;
 import dev.footfall.event.Event;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.Position;
@@ -79,7 +80,11 @@ final class BulkEvent {
       RowWrite row =
           rows.encode(
               EventKey.row(stored, stream), stored, column -> event.cells()[column], packed);
-      out.writeSized(row.row()).writeSized(IndexKey.of(stored, table.zone()).row());
+      out.writeSized(row.row())
+          .writeSized(
+              AnonymousUser.is(event.user())
+                  ? CellCodec.EMPTY
+                  : IndexKey.of(stored, table.zone()).row());
 
       for (int cell = 0; cell < row.names().size(); cell++) {
         byte[] value = row.value(cell);
@@ -124,6 +129,7 @@ final class BulkEvent {
     return row;
   }
 
+  /** Returns the index row's key, which is empty for an anonymous event. */
   byte[] indexRow() {
     return indexRow;
   }

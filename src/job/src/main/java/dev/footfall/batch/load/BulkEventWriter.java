@@ -123,7 +123,7 @@ final class BulkEventWriter implements AutoCloseable {
       event.setOffset(sharing - i - 1L);
       events.append(event.row(), timestamp);
       writtenTimes.accept(EventKey.time(event.row().row()));
-      if (!isRecent(event.indexRow())) {
+      if (event.indexRow().length > 0 && !isRecent(event.indexRow())) {
         indexRows.add(event.indexRow());
       }
     }

@@ -3,9 +3,9 @@ package dev.footfall.batch.load;
 import dev.footfall.FootfallException;
 import dev.footfall.admin.ImportedColumns;
 import dev.footfall.admin.UserRows;
-import dev.footfall.event.Limits;
 import dev.footfall.event.text.TypedKeys;
 import dev.footfall.file.InputTable;
+import dev.footfall.file.KeyColumns;
 import dev.footfall.file.TableRow;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.Profile;
@@ -13,6 +13,7 @@ import dev.footfall.schema.UserField;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.Erasures;
+import dev.footfall.store.profile.ProfileKeys;
 import dev.footfall.value.ValueType;
 import java.io.IOException;
 import java.time.Duration;
@@ -31,6 +32,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.ObjectUtils;
 import org.apache.commons.lang3.function.Failable;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Get;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +41,7 @@ import org.jspecify.annotations.Nullable;
  * appear beside the features that pipelines compute.
  */
 public final class Import {
+  private static final int SAMPLED_KEYS = 1_000;
   private static final Pattern QUALIFIER = Pattern.compile("[^:\\s]+:\\S(.*\\S)?");
 
   /**
@@ -53,7 +57,11 @@ public final class Import {
   private final Store store;
   private final InputTable table;
   private final ImportedColumns imported;
-  private final List<String> keyColumns;
+  private final KeyColumns keys;
+
+  /** Whether a key such as 7.0 stands for 7. */
+  private final boolean dropsFractions;
+
   private final List<Column> sources = new ArrayList<>();
   private final ViewSchema schema;
   private final ZoneId zone;
@@ -71,13 +79,14 @@ public final class Import {
     this.table = table;
     imported = new ImportedColumns(store, view);
     zone = store.catalog().zone();
-    keyColumns = imported.key().stream().map(key -> table.require(key.name())).toList();
+    keys = new KeyColumns(table, view, imported.key(), zone);
+    dropsFractions = keys.hasSecondSpelling() && !hasRowsAsSpelled(view);
     Map<String, ValueType> known =
         imported.current().stream().collect(Collectors.toMap(Column::name, Column::type));
     Map<String, ValueType> unused = new HashMap<>(types);
     Map<String, Column> features = new LinkedHashMap<>();
     for (Column column : table.columns()) {
-      if (!keyColumns.contains(column.name())
+      if (!keys.names().contains(column.name())
           && !column.name().startsWith("meta:")
           && !isIndex(column)) {
         String qualifier =
@@ -230,6 +239,26 @@ public final class Import {
     return instant;
   }
 
+  /** Whether the view has a row under one of the first keys that end in .0, exactly as written. */
+  private boolean hasRowsAsSpelled(String view) {
+    List<Get> sample = new ArrayList<>();
+    table.forEach(
+        row -> {
+          try {
+            List<String> key = sample.size() < SAMPLED_KEYS ? keys.read(row) : List.of();
+            if (!key.isEmpty() && !key.equals(keys.withoutFractions(key))) {
+              sample.add(new Get(ProfileKeys.row(key)).setCheckExistenceOnly(true));
+            }
+          } catch (FootfallException reportedLater) {
+            // A bad row is not written.
+          }
+        });
+    TableName name = store.names().view(view);
+    return store.exists(name)
+        && store.reader(name).get(sample).stream()
+            .anyMatch(row -> Boolean.TRUE.equals(row.getExists()));
+  }
+
   private boolean hasReturned(String user, Erasures erasures) {
     return new UserRows(store, user)
         .events().stream().anyMatch(stored -> !erasures.covers(user, stored.event().time()));
@@ -264,22 +293,18 @@ public final class Import {
     if (fault != null) {
       throw new FootfallException(fault + ".");
     }
-    List<String> key = keyColumns.stream().map(column -> table.text(column, row)).toList();
-    if (key.stream().anyMatch(text -> text.isBlank() || !Limits.fitsKey(text))) {
-      throw new FootfallException(
-          "the key is empty, or longer than " + Limits.KEY_BYTES + " bytes.");
-    }
+    List<String> key = keys.read(row);
     @Nullable Object[] values = new Object[sources.size()];
     for (int i = 0; i < values.length; i++) {
       Column column = columns().get(i);
       Object value = InputTable.value(sources.get(i), row);
       if (value != null && !column.type().equals(sources.get(i).type())) {
-        String text = table.text(sources.get(i).name(), row, column.type());
+        String text = InputTable.text(sources.get(i).name(), row, column.type());
         value = text.isEmpty() ? null : TypedKeys.value(column, text, zone);
       }
       values[i] = value;
     }
-    return new Profile(TypedKeys.normalize(schema, key, zone), 0, values, null);
+    return new Profile(dropsFractions ? keys.withoutFractions(key) : key, 0, values, null);
   }
 
   /** Returns whether the column holds the row numbers that pandas adds. */

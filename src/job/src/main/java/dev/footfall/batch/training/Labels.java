@@ -1,12 +1,14 @@
 package dev.footfall.batch.training;
 
 import dev.footfall.FootfallException;
+import dev.footfall.event.text.CsvOptions;
 import dev.footfall.event.text.Instants;
-import dev.footfall.event.text.TypedKeys;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.View;
 import dev.footfall.file.InputTable;
+import dev.footfall.file.KeyColumns;
+import dev.footfall.file.OutputTable;
 import dev.footfall.file.TableRow;
 import dev.footfall.schema.Column;
 import dev.footfall.value.ValueText;
@@ -16,6 +18,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,17 +31,24 @@ public final class Labels {
   private final InputTable table;
   private final View view;
   private final ZoneId zone;
+  private final KeyColumns keys;
   private final List<String> keyColumns;
   private final String asOfColumn;
 
-  /** A row of the file, with its key as normalized text and its as-of time. */
-  record Label(TableRow row, List<String> key, long asOf) {}
+  /**
+   * A row of the file and its as-of time.
+   *
+   * @param keys the spellings of its key, as normalized text. The first one that has events counts,
+   *     or else the last.
+   */
+  record Label(TableRow row, List<List<String>> keys, long asOf) {}
 
-  public Labels(Path file, Definitions definitions, View view) {
+  public Labels(Path file, CsvOptions options, Definitions definitions, View view) {
     this.view = view;
     zone = definitions.events().zone();
-    table = InputTable.open(file);
-    keyColumns = view.keys().stream().map(key -> table.require(key.name())).toList();
+    table = InputTable.open(file, options);
+    keys = new KeyColumns(table, view.name(), view.schema().keys(), zone);
+    keyColumns = keys.names();
     asOfColumn = table.require(AS_OF);
     for (Column column : table.columns()) {
       if (view.features().stream().map(Feature::qualifier).anyMatch(column.name()::equals)) {
@@ -71,8 +81,8 @@ public final class Labels {
    * Returns the file's columns as they appear in the output: the key columns have the view's types,
    * and {@code as_of} is a timestamp.
    */
-  List<Column> columns() {
-    return table.columns().stream()
+  List<Column> columns(OutputTable.Kind output) {
+    return table.copiedColumns(output).stream()
         .map(
             column -> {
               int key = keyColumns.indexOf(column.name());
@@ -85,15 +95,16 @@ public final class Labels {
         .toList();
   }
 
-  /** The value of one of the {@link #columns}. */
-  @Nullable Object value(Label label, Column column) {
+  /** The value of one of the {@link #columns}, for the given spelling of the label's key. */
+  @Nullable Object value(
+      Label label, List<String> spelling, Column column, OutputTable.Kind output) {
     int key = keyColumns.indexOf(column.name());
     if (key >= 0) {
-      return ValueText.parse(column.type(), label.key().get(key));
+      return ValueText.parse(column.type(), spelling.get(key));
     }
     return column.name().equals(asOfColumn)
         ? Instant.ofEpochMilli(label.asOf())
-        : InputTable.value(column, label.row());
+        : InputTable.copy(column, label.row(), output);
   }
 
   /**
@@ -110,21 +121,17 @@ public final class Labels {
       if (fault != null) {
         throw new FootfallException(fault + ".");
       }
-      List<String> key = keyColumns.stream().map(column -> text(row, column)).toList();
+      List<String> key = keys.read(row);
+      String asOf = InputTable.text(asOfColumn, row, ValueType.INSTANT);
+      if (asOf.isBlank()) {
+        throw new FootfallException(asOfColumn + " is empty.");
+      }
       return new Label(
           row,
-          TypedKeys.normalize(view.schema(), key, zone),
-          Instants.parse(text(row, asOfColumn), zone, asOfColumn));
+          Stream.of(key, keys.withoutFractions(key)).distinct().toList(),
+          Instants.parse(asOf, zone, asOfColumn));
     } catch (FootfallException invalid) {
       throw new FootfallException(row.location() + ": " + invalid.getMessage());
     }
-  }
-
-  private String text(TableRow row, String column) {
-    String text = table.text(column, row);
-    if (text.isBlank()) {
-      throw new FootfallException(column + " is empty.");
-    }
-    return text;
   }
 }

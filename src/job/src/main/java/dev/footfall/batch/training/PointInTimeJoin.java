@@ -12,6 +12,7 @@ import dev.footfall.value.ValueCodec;
 import dev.footfall.window.AggregateInput;
 import dev.footfall.window.ViewWindows;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,9 +26,6 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("NullAway.Init") // Flink calls open first.
 final class PointInTimeJoin extends SortedPass<SortRecord> {
-  /** The name of the accumulator that counts the labels whose key had no earlier event. */
-  static final String UNKNOWN = "footfall.unknown-labels";
-
   /**
    * Events are buffered until a label needs them or the buffer has this many. Most events of a key
    * that has no label are therefore never aggregated.
@@ -55,6 +53,16 @@ final class PointInTimeJoin extends SortedPass<SortRecord> {
     return new SortRecord(event.key(), 2 * knownAt + 1, bytes.toArray());
   }
 
+  /** Whether the key of a result had an event before the label's time. */
+  static boolean hasEvents(byte[] result) {
+    return ByteReader.of(result).readUnsigned() == 1;
+  }
+
+  /** Returns a reader of a result's feature values. */
+  static ByteReader values(byte[] result) {
+    return ByteReader.of(Arrays.copyOfRange(result, 1, result.length));
+  }
+
   @Override
   public void open() {
     JobClasses.releaseWith(getRuntimeContext());
@@ -78,9 +86,8 @@ final class PointInTimeJoin extends SortedPass<SortRecord> {
 
   private SortRecord result(SortRecord label) {
     Profile profile = windows.at(label.key(), label.order() / 2);
-    getRuntimeContext().getLongCounter(UNKNOWN).add(hasEvents ? 0L : 1L);
     getRuntimeContext().getLongCounter(RunReport.NULLED).add((long) windows.failures());
-    ByteWriter values = new ByteWriter();
+    ByteWriter values = new ByteWriter().writeUnsigned(hasEvents ? 1 : 0);
     for (int i = 0; i < view.features().size(); i++) {
       ValueCodec.writeNullable(view.features().get(i).value().type(), profile.values()[i], values);
     }

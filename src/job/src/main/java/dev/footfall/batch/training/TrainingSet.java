@@ -9,12 +9,9 @@ import dev.footfall.feature.View;
 import dev.footfall.file.CsvUse;
 import dev.footfall.file.OutputTable;
 import dev.footfall.pipeline.runtime.RunReport;
-import dev.footfall.schema.Column;
 import dev.footfall.schema.ViewKey;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
-import dev.footfall.value.ValueCodec;
-import dev.footfall.value.ValueType;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -26,8 +23,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.function.Failable;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
@@ -36,7 +33,6 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.Collector;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the Flink batch job that computes a view's features at the as-of time of each label, and
@@ -67,13 +63,9 @@ public record TrainingSet(Definitions definitions, View view, Labels labels) {
       CsvUse use)
       throws Exception {
     Path labelKeys = Files.createTempFile(LABELS, ".bin");
-    List<Column> labelColumns = labels.columns();
-    try (OutputTable table =
-        new OutputTable(
-            output,
-            Stream.concat(labelColumns.stream(), view.schema().features().stream()).toList(),
-            use)) {
-      long[] asOfTimes = writeLabelKeys(labelKeys, table);
+    TrainingRows rows = new TrainingRows(labels, view, OutputTable.Kind.of(output));
+    try (OutputTable table = new OutputTable(output, rows.columns(), use)) {
+      long[] asOfTimes = writeLabelKeys(labelKeys, label -> rows.check(label, table));
       LabelCoverage coverage = new LabelCoverage(view, asOfTimes);
       var unused = warnings(coverage, events, Map.of());
       environment.registerCachedFile(labelKeys.toUri().toString(), LABELS);
@@ -82,7 +74,7 @@ public record TrainingSet(Definitions definitions, View view, Labels labels) {
               environment,
               new TrainingSources(definitions, view, settings).read(environment, events))) {
         JobClient job = environment.executeAsync("footfall training-set");
-        labels.forEach(label -> table.write(row(label, labelColumns, features.next())));
+        labels.forEach(label -> table.write(rows.row(label, features)));
         if (features.hasNext()) {
           throw new FootfallException("The labels changed while they were read.");
         }
@@ -91,7 +83,7 @@ public record TrainingSet(Definitions definitions, View view, Labels labels) {
             new Outcome(
                 RunReport.of(counts),
                 asOfTimes.length,
-                (long) counts.getOrDefault(PointInTimeJoin.UNKNOWN, 0L),
+                rows.unknown(),
                 warnings(coverage, events, counts));
         if (outcome.events().accepted() > 0) {
           table.commit();
@@ -157,12 +149,9 @@ public record TrainingSet(Definitions definitions, View view, Labels labels) {
 
   /**
    * Writes each label's key and as-of time to a file for the job to read, and returns the as-of
-   * times. It also throws if the output would refuse one of a label's cells, so that the error
-   * comes before the job runs.
+   * times. It also checks each label, so that an error comes before the job runs.
    */
-  private long[] writeLabelKeys(Path file, OutputTable table) throws IOException {
-    List<Column> texts =
-        labels.columns().stream().filter(column -> column.type().equals(ValueType.STRING)).toList();
+  private long[] writeLabelKeys(Path file, Consumer<Labels.Label> check) throws IOException {
     AtomicLong count = new AtomicLong();
     LongStream.Builder asOfTimes = LongStream.builder();
     ByteWriter bytes = new ByteWriter();
@@ -171,31 +160,20 @@ public record TrainingSet(Definitions definitions, View view, Labels labels) {
       labels.forEach(
           Failable.<Labels.Label>asConsumer(
               label -> {
-                texts.forEach(column -> table.checkCell(column, labels.value(label, column)));
+                check.accept(label);
                 asOfTimes.add(label.asOf());
-                SortRecord.CODEC.write(
-                    PointInTimeJoin.label(
-                        ViewKey.of(label.key().toArray()), label.asOf(), count.getAndIncrement()),
-                    bytes.clear());
-                out.writeInt(bytes.size());
-                out.write(bytes.array(), 0, bytes.size());
+                for (List<String> key : label.keys()) {
+                  SortRecord.CODEC.write(
+                      PointInTimeJoin.label(
+                          ViewKey.of(key.toArray()), label.asOf(), count.getAndIncrement()),
+                      bytes.clear());
+                  out.writeInt(bytes.size());
+                  out.write(bytes.array(), 0, bytes.size());
+                }
               }));
       out.writeInt(0);
     }
     return asOfTimes.build().toArray();
-  }
-
-  private @Nullable Object[] row(Labels.Label label, List<Column> labelColumns, byte[] features) {
-    @Nullable Object[] row = new Object[labelColumns.size() + view.features().size()];
-    ByteReader values = ByteReader.of(features);
-    for (int i = 0; i < row.length; i++) {
-      row[i] =
-          i < labelColumns.size()
-              ? labels.value(label, labelColumns.get(i))
-              : ValueCodec.readNullable(
-                  view.features().get(i - labelColumns.size()).value().type(), values);
-    }
-    return row;
   }
 
   private static final class ReadLabelKeys extends RichFlatMapFunction<Long, SortRecord> {

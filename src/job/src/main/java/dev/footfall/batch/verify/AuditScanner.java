@@ -1,6 +1,7 @@
 package dev.footfall.batch.verify;
 
 import dev.footfall.eval.EventEvaluator;
+import dev.footfall.event.AnonymousUser;
 import dev.footfall.event.EventRow;
 import dev.footfall.feature.View;
 import dev.footfall.history.EventHistory;
@@ -134,7 +135,9 @@ final class AuditScanner {
 
   private void emitEvent(
       PastEvent event, Predicate<View> wanted, BiConsumer<AuditKey, byte[]> out) {
-    out.accept(AuditKey.of(indexRow(event)), REQUIRES);
+    if (!AnonymousUser.is(event.stored().event().user())) {
+      out.accept(AuditKey.of(indexRow(event)), REQUIRES);
+    }
     EventRow row = event.row();
     if (row != null && evaluator.project(row) instanceof EventEvaluator.Accepted accepted) {
       for (int view = 0; view < views.size(); view++) {

@@ -2,6 +2,7 @@ package dev.footfall.batch.verify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.footfall.event.AnonymousUser;
 import dev.footfall.feature.View;
 import dev.footfall.store.Store;
 import dev.footfall.store.event.IndexKey;
@@ -41,7 +42,10 @@ public record Sample(Set<String> users, Set<IndexKey> indexRows) {
     Set<IndexKey> seen = new HashSet<>();
     List<Stream<String>> tables = new ArrayList<>();
     try {
-      tables.add(scanWrapping(start, store.events()::scan).map(row -> row.event().user()));
+      tables.add(
+          scanWrapping(start, store.events()::scan)
+              .map(row -> row.event().user())
+              .filter(user -> !AnonymousUser.is(user)));
       for (View view : scope.definitions().views()) {
         if (scope.isByUser(view)) {
           tables.add(

@@ -9,7 +9,10 @@ import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.Position;
+import dev.footfall.event.text.CsvOptions;
 import dev.footfall.event.text.Instants;
+import dev.footfall.event.text.Numbers;
+import dev.footfall.format.CsvDialect;
 import dev.footfall.pipeline.topic.TopicScan;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.UserField;
@@ -26,7 +29,6 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
-import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +49,7 @@ final class ErasedDeadLetters {
 
   /** A user id may contain spaces or punctuation, so the text is split in several ways. */
   private static final List<Pattern> SEPARATORS =
-      Stream.of("[\"']", "[,;|\\t\\r\\n]", "[^\\p{L}\\p{N}_.@+-]+").map(Pattern::compile).toList();
+      Stream.of("[\"']", "[,;|\\p{Cntrl}]", "[^\\p{L}\\p{N}_.@+-]+").map(Pattern::compile).toList();
 
   /**
    * A named value in a record. The name is the field's full path, except in malformed JSON, where
@@ -120,7 +122,10 @@ final class ErasedDeadLetters {
   private long erasedAt(String text, Predicate<UserField> wanted) {
     return fields.stream()
         .filter(wanted)
-        .mapToLong(field -> erasures.instant(field, text))
+        .mapToLong(
+            field ->
+                Math.max(
+                    erasures.instant(field, text), erasures.instant(field, Numbers.asText(text))))
         .max()
         .orElse(Long.MIN_VALUE);
   }
@@ -203,13 +208,12 @@ final class ErasedDeadLetters {
         columns == null
             ? table.fields().stream().map(EventTable.Field::source).toList()
             : columns.lines().toList();
-    String delimiter =
-        table.options().getOrDefault("csv.field-delimiter", ",").replace("\\t", "\t");
-    String[] texts = row.split(Pattern.quote(delimiter), -1);
-    return texts.length != names.size()
+    CsvOptions options = CsvOptions.of(table);
+    List<String> texts = new CsvDialect(options.recordDelimiter(), options).trySplit(row);
+    return texts.size() != names.size()
         ? List.of()
-        : IntStream.range(0, texts.length)
-            .mapToObj(i -> new Cell(names.get(i), StringUtils.strip(texts[i].strip(), "\""), true))
+        : IntStream.range(0, texts.size())
+            .mapToObj(i -> new Cell(names.get(i), texts.get(i), true))
             .toList();
   }
 }

@@ -1,6 +1,7 @@
 package dev.footfall.pipeline.user;
 
 import dev.footfall.config.Settings;
+import dev.footfall.event.AnonymousUser;
 import dev.footfall.event.Event;
 import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.runtime.Counts;
@@ -237,7 +238,9 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
       output.collect(
           new StreamRecord<>(
               new EventWrite(
-                  event, needsIndexRow(event) || wasRecentlyErased(event.user(), wall))));
+                  event,
+                  !AnonymousUser.is(event.user())
+                      && (needsIndexRow(event) || wasRecentlyErased(event.user(), wall)))));
     }
   }
 

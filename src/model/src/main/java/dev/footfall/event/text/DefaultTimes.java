@@ -5,9 +5,11 @@ import dev.footfall.event.Excerpt;
 import dev.footfall.event.Reason;
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.temporal.Temporal;
-import java.util.regex.Pattern;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Parses the time formats that need no option: epoch seconds, epoch milliseconds and ISO 8601. */
 public final class DefaultTimes implements TimeFormat {
@@ -22,9 +24,6 @@ public final class DefaultTimes implements TimeFormat {
   private static final long MAX_MILLIS = 999_999_999_999_999L;
   private static final long FIRST_MINUTE = 1970_01_01_00_00L;
   private static final long LAST_MINUTE = 2099_12_31_23_59L;
-  private static final Pattern DAY_OR_MONTH_FIRST =
-      Pattern.compile("\\d{1,2}([-/.])\\d{1,2}\\1\\d{2,4}\\b");
-
   private final ZoneId zone;
 
   public DefaultTimes(ZoneId zone) {
@@ -52,11 +51,26 @@ public final class DefaultTimes implements TimeFormat {
     } else if (Numbers.isPlain(text)) {
       return epoch(Numbers.exact(text), text);
     }
-    Temporal time = IsoTimes.parse(text);
+    Temporal time = withAbbreviation(text);
+    time = time == null ? IsoTimes.parse(text) : time;
     if (time == null) {
       throw BadRecord.wrongType(text, problem(text));
     }
     return time;
+  }
+
+  /** Reads a time such as {@code 2024-03-03 18:00:00 CST}, or returns null for any other text. */
+  private @Nullable Instant withAbbreviation(String text) {
+    int space = text.lastIndexOf(' ');
+    // The per-event path leaves here.
+    if (space < 0 || !Character.isLetter(text.charAt(text.length() - 1)) || text.endsWith(" UTC")) {
+      return null;
+    }
+    String word = text.substring(space + 1);
+    return ZoneAbbreviations.find(word).filter(found -> found.group().equals(word)).isPresent()
+            && IsoTimes.parse(text.substring(0, space)) instanceof LocalDateTime local
+        ? ZoneAbbreviations.resolve(local, word, zone, text)
+        : null;
   }
 
   private static Instant epoch(BigDecimal number, String text) {
@@ -93,15 +107,17 @@ public final class DefaultTimes implements TimeFormat {
     }
   }
 
-  private static String problem(String text) {
-    var date = DAY_OR_MONTH_FIRST.matcher(text);
-    if (date.lookingAt()) {
-      return ("may have the day or the month first; say which with '%1$s', as in"
-              + " 'd%2$sM%2$syyyy H:mm' or 'M%2$sd%2$syyyy H:mm'")
-          .formatted(EventOptions.TIME_FORMAT, date.group(1));
+  private String problem(String text) {
+    List<String> patterns =
+        PatternSuggestion.of(text, zone).stream()
+            .map(pattern -> "'" + pattern.replace("'", "''") + "'")
+            .toList();
+    if (patterns.size() > 1) {
+      return "may have the day or the month first; say which with '%s', as in %s"
+          .formatted(EventOptions.TIME_FORMAT, String.join(" or ", patterns));
     }
-    return "is neither an epoch time nor a valid ISO 8601 time; state any other spelling with '"
-        + EventOptions.TIME_FORMAT
-        + "'";
+    return "is neither an epoch time nor a valid ISO 8601 time; state any other spelling with '%s'%s"
+        .formatted(
+            EventOptions.TIME_FORMAT, patterns.isEmpty() ? "" : ", as in " + patterns.get(0));
   }
 }

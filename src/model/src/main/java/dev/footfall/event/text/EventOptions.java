@@ -7,23 +7,23 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Reads and validates the event table's options that control how records are parsed. */
 public final class EventOptions {
-  public static final String HEADER = "csv.header";
-  static final String NULL_LITERAL = EventTable.NULL_LITERAL;
-  static final String DELIMITER = "csv.field-delimiter";
   public static final String DECIMAL_SEPARATOR = EventTable.DECIMAL_SEPARATOR;
+  public static final String ANONYMOUS = "anonymous-events";
   static final String TIME_FORMAT = EventTable.TIME_FORMAT;
   static final String NEVER_STORE = "never-store";
 
   public static final Set<String> KEYS =
-      Set.of(HEADER, NULL_LITERAL, DELIMITER, DECIMAL_SEPARATOR, TIME_FORMAT, NEVER_STORE);
+      Stream.concat(
+              CsvOptions.KEYS.stream(),
+              Stream.of(DECIMAL_SEPARATOR, TIME_FORMAT, NEVER_STORE, ANONYMOUS))
+          .collect(Collectors.toUnmodifiableSet());
 
   private final EventTable table;
 
@@ -35,14 +35,14 @@ public final class EventOptions {
   public static void check(EventTable table) {
     EventOptions options = new EventOptions(table);
     if (table.format() == EventTable.Format.JSON) {
-      for (String key : List.of(HEADER, NULL_LITERAL, DELIMITER)) {
+      for (String key : CsvOptions.KEYS) {
         if (table.options().containsKey(key)) {
           throw options.invalid(key, "it needs 'format' = 'csv'");
         }
       }
     }
-    options.header();
-    options.delimiter();
+    CsvOptions.of(table).check();
+    options.acceptsAnonymous();
     options.numbers();
     options.eventTimes();
     neverStored(table).forEach(options::requireUnread);
@@ -92,33 +92,13 @@ public final class EventOptions {
                     && holds(type.child(i), path.substring(dot + 1)));
   }
 
-  public boolean header() {
-    return switch (table.options().getOrDefault(HEADER, "true").toLowerCase(Locale.ROOT)) {
+  /** Whether a record with no user is an event, instead of being rejected. */
+  public boolean acceptsAnonymous() {
+    return switch (table.options().getOrDefault(ANONYMOUS, "false").toLowerCase(Locale.ROOT)) {
       case "true" -> true;
       case "false" -> false;
-      default -> throw invalid(HEADER, "use 'true' or 'false'");
+      default -> throw invalid(ANONYMOUS, "use 'true' or 'false'");
     };
-  }
-
-  public @Nullable String nullLiteral() {
-    return table.options().get(NULL_LITERAL);
-  }
-
-  public Optional<Character> delimiter() {
-    String text = table.options().get(DELIMITER);
-    if (text == null) {
-      return Optional.empty();
-    } else if (text.equals("\\t")) {
-      return Optional.of('\t');
-    } else if (!text.matches("[\\p{ASCII}&&[^\\p{Alnum}\" \\r\\n\\x00]]")) {
-      throw invalid(DELIMITER, "use one punctuation mark such as ';', or '\\t' for a tab");
-    }
-    return Optional.of(text.charAt(0));
-  }
-
-  /** Returns the delimiter of records in Kafka, which may differ from that of their file. */
-  public char recordDelimiter() {
-    return delimiter().orElse(',');
   }
 
   public NumberSyntax numbers() {

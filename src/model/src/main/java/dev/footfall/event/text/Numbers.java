@@ -26,6 +26,13 @@ public final class Numbers {
   private static final Pattern SHORTENED =
       Pattern.compile("-?[1-9]([.,]\\d{1,5})?E\\+(1[1-9]|[2-9]\\d)");
 
+  /** A whole number that has passed through a DOUBLE, and was too large for it to hold exactly. */
+  private static final Pattern ROUNDED =
+      Pattern.compile("-?[1-9]\\.\\d{6,17}[eE]\\+?(1[6-9]|[2-9]\\d)");
+
+  /** Up to this size, a DOUBLE holds every whole number exactly. */
+  public static final long MAX_EXACT_DOUBLE = 1L << 53;
+
   private Numbers() {}
 
   static Object read(String text, ValueType type) {
@@ -60,16 +67,39 @@ public final class Numbers {
     return number;
   }
 
-  /** Rejects an id that a spreadsheet has shortened, because many ids shorten to the same text. */
+  /** Rejects an id that has been shortened, because many ids shorten to the same text. */
   public static void requireAllDigits(String id) {
-    if (id.indexOf('+') > 0 && SHORTENED.matcher(id).matches()) {
+    if ((id.indexOf('+') > 0 && SHORTENED.matcher(id).matches())
+        || (id.indexOf('.') > 0 && ROUNDED.matcher(id).matches())) {
       throw lostDigits(id);
+    }
+  }
+
+  /**
+   * Returns the text that a STRING column holds for a number. A whole number loses its fraction and
+   * exponent, because producers such as pandas write the id 31 as {@code 31.0}. Any other number
+   * keeps its digits as written.
+   */
+  public static String asText(String number) {
+    if (isShortInteger(number) || !isPlain(number) || number.length() > Limits.NUMBER_LENGTH) {
+      return number;
+    }
+    try {
+      BigDecimal value = new BigDecimal(number).stripTrailingZeros();
+      boolean mayLackDigits =
+          (number.contains("e") || number.contains("E"))
+              && (SHORTENED.matcher(number).matches()
+                  || value.abs().compareTo(BigDecimal.valueOf(MAX_EXACT_DOUBLE)) > 0);
+      return value.scale() > 0 || mayLackDigits ? number : value.toPlainString();
+    } catch (NumberFormatException | ArithmeticException hugeExponent) {
+      return number;
     }
   }
 
   private static BadRecord lostDigits(String text) {
     return BadRecord.wrongType(
-        text, "has lost digits, as in a spreadsheet; save the column as text or with all digits");
+        text,
+        "has lost digits, as in a spreadsheet or a column of floats; save the column as text or with all digits");
   }
 
   /**
@@ -105,7 +135,9 @@ public final class Numbers {
 
   private static long whole(String text, ValueType type) {
     BigDecimal number = exact(text);
-    if (wholeDigits(number) > SAFE_LONG_DIGITS + 1) {
+    if (number.scale() < 0 && ROUNDED.matcher(text).matches()) {
+      throw lostDigits(text);
+    } else if (wholeDigits(number) > SAFE_LONG_DIGITS + 1) {
       throw overflow(text, type);
     } else if (number.stripTrailingZeros().scale() > 0) {
       throw BadRecord.wrongType(text, "is not a whole number, as " + type + " needs");

@@ -15,17 +15,21 @@ import java.time.temporal.Temporal;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.MatchResult;
 
 /** Parses times that follow a {@link DateTimeFormatter} pattern, with English names. */
 final class PatternTimes implements TimeFormat {
   private final String pattern;
   private final ZoneId zone;
   private final DateTimeFormatter formatter;
+  private final boolean namesZone;
 
   /** Throws IllegalArgumentException for a pattern that cannot give an instant. */
   PatternTimes(String pattern, ZoneId zone) {
     this.pattern = pattern;
     this.zone = zone;
+    this.namesZone = pattern.replaceAll("'[^']*'", "").contains("z");
     // Strict resolving rejects 30 February, but it needs an era to read 'yyyy'.
     this.formatter =
         new DateTimeFormatterBuilder()
@@ -50,15 +54,39 @@ final class PatternTimes implements TimeFormat {
   @Override
   public Temporal parse(String text) {
     try {
-      return resolve(formatter.parse(text));
+      TemporalAccessor parsed = formatter.parse(text);
+      Optional<MatchResult> abbreviation =
+          namesZone && parsed.query(TemporalQueries.offset()) == null
+              ? ZoneAbbreviations.find(text)
+              : Optional.empty();
+      return abbreviation.isPresent()
+          ? ZoneAbbreviations.resolve(local(parsed), abbreviation.get().group(), zone, text)
+          : resolve(parsed);
     } catch (DateTimeException e) {
       throw BadRecord.wrongType(
           text, "does not follow '" + EventOptions.TIME_FORMAT + "' = '" + pattern + "'");
     }
   }
 
+  /** Whether the text follows the pattern, even if its zone is ambiguous. */
+  boolean fits(String text) {
+    try {
+      resolve(formatter.parse(text));
+      return true;
+    } catch (DateTimeException e) {
+      return false;
+    }
+  }
+
   /** Returns an Instant if the text had a zone or an offset, and otherwise a LocalDateTime. */
   static Temporal resolve(TemporalAccessor parsed) {
+    LocalDateTime local = local(parsed);
+    ZoneId offset = parsed.query(TemporalQueries.offset());
+    ZoneId stated = offset != null ? offset : parsed.query(TemporalQueries.zoneId());
+    return stated == null ? local : local.atZone(stated).toInstant();
+  }
+
+  private static LocalDateTime local(TemporalAccessor parsed) {
     LocalDate date = parsed.query(TemporalQueries.localDate());
     LocalTime time = parsed.query(TemporalQueries.localTime());
     if (date == null) {
@@ -68,9 +96,6 @@ final class PatternTimes implements TimeFormat {
             || parsed.isSupported(ChronoField.MINUTE_OF_HOUR))) {
       throw new DateTimeException("it does not give the hour of the day");
     }
-    LocalDateTime local = time == null ? date.atStartOfDay() : date.atTime(time);
-    ZoneId offset = parsed.query(TemporalQueries.offset());
-    ZoneId stated = offset != null ? offset : parsed.query(TemporalQueries.zoneId());
-    return stated == null ? local : local.atZone(stated).toInstant();
+    return time == null ? date.atStartOfDay() : date.atTime(time);
   }
 }

@@ -27,13 +27,16 @@ public final class ScalarParser {
     this.zone = zone;
   }
 
-  /** Reads a CSV cell or a JSON string. Blank text is NULL for every type except STRING. */
+  /**
+   * Reads a CSV cell or a JSON string. For every type except STRING, the value is NULL if the text
+   * is blank, or is one of pandas' marks for a missing value.
+   */
   public @Nullable Object fromText(String written, ValueType type) {
     if (type.kind() == ValueType.Kind.STRING) {
       return written;
     }
     String text = written.strip();
-    if (text.isEmpty()) {
+    if (text.isEmpty() || isMissingMark(text)) {
       return null;
     }
     return switch (type.kind()) {
@@ -49,6 +52,11 @@ public final class ScalarParser {
 
   /** Reads a JSON number, to which the decimal separator option does not apply. */
   public @Nullable Object fromNumber(String digits, ValueType type) {
+    if (digits.equals("NaN")) {
+      return null;
+    } else if (type.kind() == ValueType.Kind.STRING) {
+      return Numbers.asText(digits);
+    }
     return type.numeric() ? Numbers.read(digits, type) : fromText(digits, type);
   }
 
@@ -57,10 +65,14 @@ public final class ScalarParser {
     return type.integral() ? Numbers.integer(number, type) : truncate(instants.read(number), type);
   }
 
+  private static boolean isMissingMark(String text) {
+    return text.equalsIgnoreCase("NaN") || text.equals("NaT");
+  }
+
   private static Boolean parseBoolean(String text) {
     return switch (text.toLowerCase(Locale.ROOT)) {
-      case "true", "t", "yes", "y", "1" -> true;
-      case "false", "f", "no", "n", "0" -> false;
+      case "true", "t", "yes", "y", "1", "1.0" -> true;
+      case "false", "f", "no", "n", "0", "0.0" -> false;
       default -> throw BadRecord.wrongType(text, "is neither true nor false");
     };
   }

@@ -51,7 +51,7 @@ class ScalarParserTest {
           COMMA    | double  | 1.5                  | wrong_type
           UNSTATED | double  | .5                   | 0.5
           UNSTATED | double  | 1e                   | wrong_type
-          UNSTATED | double  | NaN                  | wrong_type
+          UNSTATED | double  | NaN                  | null
           UNSTATED | double  | '  '                 | null
           UNSTATED | money   | 0.005                | 0.01
           UNSTATED | money   | -0.025               | -0.03
@@ -93,7 +93,10 @@ class ScalarParserTest {
       textBlock =
           """
           epoch-seconds      | 86400.5             | 1970-01-02T00:00:00.500Z
-          epoch-millis       | 86400               | 1970-01-01T00:01:26.400Z
+          epoch-seconds      | 0                   | implausible_time
+          epoch-millis       | 0                   | implausible_time
+          epoch-millis       | 1710028740          | implausible_time
+          epoch-millis       | 100000000000        | 1973-03-03T09:46:40Z
           epoch-micros       | 1710028740123456    | 2024-03-09T23:59:00.123Z
           epoch-nanos        | 1710028740123456789 | 2024-03-09T23:59:00.123Z
           d/M/yyyy           | 1/7/2024            | 2024-06-30T23:00:00Z

@@ -1,0 +1,72 @@
+package dev.footfall.file;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.footfall.format.JsonSyntax;
+import dev.footfall.schema.Column;
+import dev.footfall.value.ValueType;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/** Lists the dotted paths of the fields that a JSON record or a Parquet file has. */
+final class FieldPaths {
+  /** What a field holds, as far as it matters to a path that continues into the field. */
+  enum Content {
+    /** Text that is, or may be, a JSON object. A path does not lead into it. */
+    TEXT,
+    ARRAY,
+    /** A Parquet map, which may have any key. */
+    MAP,
+    OTHER
+  }
+
+  private FieldPaths() {}
+
+  static void ofJson(byte[] record, BiConsumer<String, Content> out) {
+    try (JsonParser parser = JsonSyntax.PARSERS.createParser(record)) {
+      if (parser.nextToken() == JsonToken.START_OBJECT) {
+        ofObject(parser, "", out);
+      }
+    } catch (IOException ignored) {
+      // The decoder rejects this record, with the reason.
+    }
+  }
+
+  static void ofColumns(List<Column> columns, BiConsumer<String, Content> out) {
+    columns.forEach(column -> ofType(column.name(), column.type(), out));
+  }
+
+  /** Lists a field, and the fields of the ROWs inside it. */
+  static void ofType(String path, ValueType type, BiConsumer<String, Content> out) {
+    out.accept(
+        path,
+        switch (type.kind()) {
+          case STRING -> Content.TEXT;
+          case ARRAY -> Content.ARRAY;
+          case MAP -> Content.MAP;
+          default -> Content.OTHER;
+        });
+    for (int i = 0; i < type.names().size(); i++) {
+      ofType(path + "." + type.names().get(i), type.child(i), out);
+    }
+  }
+
+  private static void ofObject(JsonParser parser, String prefix, BiConsumer<String, Content> out)
+      throws IOException {
+    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+      String path = prefix.isEmpty() ? name : prefix + name;
+      JsonToken token = parser.nextToken();
+      if (token == JsonToken.VALUE_STRING && parser.getText().startsWith("{")) {
+        out.accept(path, Content.TEXT);
+      } else {
+        out.accept(path, token == JsonToken.START_ARRAY ? Content.ARRAY : Content.OTHER);
+      }
+      if (token == JsonToken.START_OBJECT) {
+        ofObject(parser, path + ".", out);
+      } else {
+        parser.skipChildren();
+      }
+    }
+  }
+}
