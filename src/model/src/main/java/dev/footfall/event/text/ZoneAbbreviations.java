@@ -28,7 +28,15 @@ final class ZoneAbbreviations {
   private static final Pattern WORD =
       Pattern.compile("(?<![A-Za-z/_])[A-Za-z]{3,5}(?![A-Za-z/_]|[-+]?\\d{1,2}(?!\\d))");
 
+  private static final Instant NAMES_AS_OF = Instant.parse("2015-01-01T00:00:00Z");
+
   private record Use(ZoneId zone, boolean summer) {
+    /** Java keeps the old name of some zones that have moved since, such as EET for Amman. */
+    boolean isSettled() {
+      ZoneRules rules = zone.getRules();
+      return rules.getStandardOffset(NAMES_AS_OF).equals(rules.getStandardOffset(Instant.MAX));
+    }
+
     /** Returns nothing for the summer time of a zone that had none in that year. */
     Optional<ZoneOffset> offset(LocalDateTime time) {
       ZoneRules rules = zone.getRules();
@@ -69,8 +77,14 @@ final class ZoneAbbreviations {
         return time.toInstant(offset.get());
       }
     }
+    boolean anySettled = uses.stream().anyMatch(Use::isSettled);
     List<ZoneOffset> offsets =
-        uses.stream().flatMap(use -> use.offset(time).stream()).distinct().sorted().toList();
+        uses.stream()
+            .filter(use -> !anySettled || use.isSettled())
+            .flatMap(use -> use.offset(time).stream())
+            .distinct()
+            .sorted()
+            .toList();
     if (offsets.size() == 1) {
       return time.toInstant(offsets.get(0));
     }

@@ -32,6 +32,9 @@ class TimeFormatsTest {
           UTC              | Mon Jul 15 20:00:00 EST 2024       | 2024-07-16T01:00:00Z
           UTC              | Mon Jul 15 20:00:00 PDT 2024       | 2024-07-16T03:00:00Z
           UTC              | Mon Jul 15 20:00:00 CEST 2024      | 2024-07-15T18:00:00Z
+          UTC              | Mon Jan 15 20:00:00 EET 2024       | 2024-01-15T18:00:00Z
+          UTC              | Mon Jan 15 20:00:00 WAT 2024       | 2024-01-15T19:00:00Z
+          UTC              | Mon Jan 15 20:00:00 MSK 2024       | 2024-01-15T17:00:00Z
           Asia/Shanghai    | Mon Jul 15 20:00:00 JST 2024       | 2024-07-15T11:00:00Z
           Asia/Shanghai    | Mon Jul 15 20:00:00 UTC 2024       | 2024-07-15T20:00:00Z
           Europe/London    | Mon Jul 15 20:00:00 GMT 2024       | 2024-07-15T20:00:00Z
