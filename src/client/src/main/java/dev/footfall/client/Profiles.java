@@ -3,11 +3,13 @@ package dev.footfall.client;
 import dev.footfall.FootfallException;
 import dev.footfall.store.hbase.Deadline;
 import dev.footfall.store.profile.ProfileFilter;
+import dev.footfall.store.profile.ProfileLookup;
 import dev.footfall.store.profile.ProfileLookup.Found;
 import dev.footfall.store.profile.ViewSnapshot;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -116,19 +118,38 @@ public final class Profiles {
    * @throws FootfallException if more than {@value #MOST_KEYS} rows match
    */
   public List<ProfileRow> startingWith(String... columns) {
+    ResultPage<ProfileRow> page = page(List.of(columns), null, MOST_KEYS);
+    if (page.next().isPresent()) {
+      throw new FootfallException(
+          "More than "
+              + MOST_KEYS
+              + " rows start so. Give more of the key, or read them in pages.");
+    }
+    return page.items();
+  }
+
+  /**
+   * Like {@link #startingWith}, but reads one page of any number of rows. They are ordered by the
+   * text of their keys.
+   *
+   * @param cursor the previous page's {@link ResultPage#next}, or null for the first page
+   * @param limit from 1 to {@value #MOST_KEYS}
+   */
+  public ResultPage<ProfileRow> page(List<String> columns, @Nullable String cursor, int limit) {
+    ClientContext.checkLimit(limit, MOST_KEYS);
     Deadline deadline = Deadline.in(timeout);
     Selection selection = selection(context.store().await(context.view(view), deadline));
-    List<String> key = selection.key(List.of(columns), false);
+    List<String> key = selection.key(columns, false);
     List<Found> found =
         context
             .store()
-            .await(selection.lookup.findStartingWithAsync(key, MOST_KEYS + 1), deadline)
+            .await(selection.lookup.findStartingWithAsync(key, cursor, limit + 1), deadline)
             .get();
-    if (found.size() > MOST_KEYS) {
-      throw new FootfallException(
-          "More than " + MOST_KEYS + " rows start so. Give more of the key, or use an export.");
-    }
-    return rows(selection, found);
+    return found.size() <= limit
+        ? new ResultPage<>(rows(selection, found), Optional.empty())
+        : new ResultPage<>(
+            rows(selection, found.subList(0, limit)),
+            Optional.of(ProfileLookup.cursorAfter(found.get(limit - 1).profile().key())));
   }
 
   /**

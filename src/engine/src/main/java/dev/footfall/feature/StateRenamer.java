@@ -86,7 +86,7 @@ final class StateRenamer {
                                         key.startsWith(StateNames.FUNCTION)
                                             && feature.value().canonical().contains(call(key))))))
             .toList();
-    return new View(view.name(), view.keys(), view.where(), measures, features);
+    return new View(view.name(), view.keys(), view.where(), view.clauses(), measures, features);
   }
 
   private static boolean affects(String key, View view, Measure measure, EventTable table) {

@@ -7,6 +7,7 @@ import dev.footfall.schema.Manifest;
 import dev.footfall.schema.NamedExpression;
 import dev.footfall.schema.UserKeys;
 import dev.footfall.schema.ViewSchema;
+import dev.footfall.time.TimeWindow;
 import dev.footfall.value.ValueType;
 import java.io.Serializable;
 import java.util.List;
@@ -19,15 +20,24 @@ import org.jspecify.annotations.Nullable;
  *
  * @param keys the scalar key columns, in GROUP BY order and named as in the SELECT list
  * @param where the WHERE without its time bounds, over the event row
+ * @param clauses the key and the WHERE, for people to read
  * @param measures the measures, of which no two have the same fingerprint
  */
 public record View(
     String name,
     List<NamedExpression> keys,
     @Nullable Expression where,
+    Clauses clauses,
     List<Measure> measures,
     List<Feature> features)
     implements Serializable {
+
+  /**
+   * A view's clauses as SQL over the event table, with its temporary views inlined.
+   *
+   * @param where the whole WHERE, including its time bounds
+   */
+  public record Clauses(String groupBy, @Nullable String where) implements Serializable {}
 
   public View {
     keys = List.copyOf(keys);
@@ -40,6 +50,14 @@ public record View(
         name,
         keys.stream().map(NamedExpression::column).toList(),
         features.stream().map(Feature::column).toList());
+  }
+
+  /** Returns the windows of the feature's measures, each once. */
+  public List<TimeWindow> windows(Feature feature) {
+    return feature.measures().stream()
+        .map(index -> measures.get(index).window())
+        .distinct()
+        .toList();
   }
 
   /** Whether the measure's state depends on the field, which canonical texts name by its source. */

@@ -20,6 +20,7 @@ public final class SampleViews {
             .map(key -> new NamedExpression(key, new ColumnReference(0, ValueType.STRING, key)))
             .toList(),
         null,
+        new View.Clauses(String.join(", ", keys), null),
         List.of(),
         features.stream()
             .map(

@@ -211,7 +211,14 @@ class WindowsAgainstBruteForceTest {
         features.add(new Feature(name, value, List.of(index), name, name));
       }
     }
-    View view = new View("v", List.of(new NamedExpression("user", user)), null, measures, features);
+    View view =
+        new View(
+            "v",
+            List.of(new NamedExpression("user", user)),
+            null,
+            new View.Clauses("user", null),
+            measures,
+            features);
     return new WindowHarness(view, new WindowOptions(cacheBytes, pageBytes, Long.MAX_VALUE, true));
   }
 

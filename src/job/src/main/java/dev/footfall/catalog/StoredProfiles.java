@@ -4,6 +4,7 @@ import dev.footfall.schema.Column;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.KeyRange;
+import dev.footfall.store.hbase.StoreSettings;
 import dev.footfall.store.profile.ProfileJson;
 import dev.footfall.store.profile.ProfileLookup;
 import dev.footfall.store.profile.ProfileLookup.Found;
@@ -37,7 +38,7 @@ record StoredProfiles(ViewSchema view, Mode mode) implements StoredRows {
     LENIENT,
     /**
      * A damaged cell is read as NULL. An extra column gives the status of each feature that is
-     * damaged, missing, incomplete or still being filled.
+     * damaged, missing, incomplete, stale or still being filled.
      */
     WITH_STATUS
   }
@@ -116,8 +117,15 @@ record StoredProfiles(ViewSchema view, Mode mode) implements StoredRows {
       return row -> values(checked(row), 0);
     }
     ViewSnapshot snapshot = store.snapshot(view);
+    long staleBefore =
+        System.currentTimeMillis() - store.settings().get(StoreSettings.STALE_AFTER).toMillis();
+    Map<String, String> stale = new TreeMap<>();
+    view.features().stream()
+        .map(Column::name)
+        .filter(feature -> snapshot.currentAt(feature) < staleBefore)
+        .forEach(feature -> stale.put(feature, "stale"));
     return row -> {
-      Map<String, String> statuses = new TreeMap<>();
+      Map<String, String> statuses = new TreeMap<>(stale);
       snapshot
           .incomplete(view, row)
           .forEach(

@@ -1,8 +1,10 @@
 package dev.footfall.cluster;
 
 import dev.footfall.FootfallException;
+import dev.footfall.pipeline.runtime.RecentCount;
 import dev.footfall.pipeline.runtime.RunReport;
 import dev.footfall.pipeline.source.RecordsSkippedException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -32,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class ClusterJob {
   private static final long POLL_MILLIS = 200;
   private static final int METRIC_POLLS = 10;
+  private static final Duration METRICS_GRACE = Duration.ofSeconds(5);
   private static final int POLLS_BEFORE_CHECKPOINT = 15;
 
   private final FlinkCluster cluster;
@@ -187,10 +190,13 @@ public final class ClusterJob {
         parallelism(),
         Instant.ofEpochMilli(details.getStartTime()),
         progress(),
+        overdue(metrics, details),
         metrics.sum("lag_records"),
         metrics.max("clock_lag_ms"),
         metrics.max("freshness_ms_median"),
         metrics.max("freshness_ms_p99"),
+        freshnessSampled(metrics),
+        recentRejections(metrics, details),
         last == null
             ? null
             : new JobHealth.Checkpoint(
@@ -198,6 +204,36 @@ public final class ClusterJob {
                 last.getDuration(),
                 last.getStateSize()),
         lastFailure().orElse(null));
+  }
+
+  private @Nullable Duration overdue(JobMetrics metrics, JobDetailsInfo details) {
+    Long reportedAt = metrics.min("wall_clock_ms");
+    Duration age = Duration.ofMillis(reportedAt == null ? 0 : details.getNow() - reportedAt);
+    return age.compareTo(METRICS_GRACE) > 0
+            && age.compareTo(METRICS_GRACE.plus(cluster.metricsInterval())) > 0
+        ? age
+        : null;
+  }
+
+  private static JobHealth.@Nullable Span freshnessSampled(JobMetrics metrics) {
+    Long from = metrics.min("freshness_sampled_from");
+    Long to = metrics.max("freshness_sampled_to");
+    return from == null || to == null || from > to
+        ? null
+        : new JobHealth.Span(Instant.ofEpochMilli(from), Instant.ofEpochMilli(to));
+  }
+
+  private static JobHealth.@Nullable RecentRejections recentRejections(
+      JobMetrics metrics, JobDetailsInfo details) {
+    Long count = metrics.sum("recent_rejections");
+    // The count starts again whenever the tasks do.
+    long since =
+        Math.max(
+            details.getTimestamps().getOrDefault(JobStatus.RUNNING, 0L),
+            RecentCount.start(details.getNow()));
+    return count == null
+        ? null
+        : new JobHealth.RecentRejections(count, Instant.ofEpochMilli(since));
   }
 
   /** Cancels the job unless it has already ended, and waits until it has ended. */

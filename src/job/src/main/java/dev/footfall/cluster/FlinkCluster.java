@@ -17,10 +17,13 @@ import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.JobManagerOptions;
+import org.apache.flink.configuration.MetricOptions;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.runtime.client.JobStatusMessage;
 import org.apache.flink.runtime.rest.handler.legacy.messages.ClusterOverviewWithVersion;
+import org.apache.flink.runtime.rest.messages.ClusterConfigurationInfoHeaders;
+import org.apache.flink.runtime.rest.messages.EmptyMessageParameters;
 import org.apache.flink.runtime.rest.messages.EmptyRequestBody;
 import org.apache.flink.runtime.rest.messages.MessageHeaders;
 import org.apache.flink.runtime.rest.messages.MessageParameters;
@@ -109,6 +112,14 @@ public final class FlinkCluster implements AutoCloseable {
    */
   Duration slotTimeout() {
     return options.getOptional(JobManagerOptions.SLOT_REQUEST_TIMEOUT).orElse(DEFAULT_SLOT_TIMEOUT);
+  }
+
+  /** Returns how often the JobManager fetches the tasks' metrics, at most. */
+  Duration metricsInterval() {
+    Configuration remote = new Configuration();
+    send(ClusterConfigurationInfoHeaders.getInstance(), EmptyMessageParameters.getInstance())
+        .forEach(entry -> remote.setString(entry.getKey(), entry.getValue()));
+    return remote.get(MetricOptions.METRIC_FETCHER_UPDATE_INTERVAL);
   }
 
   /** Returns how long the cluster caches a job's checkpoint statistics. */

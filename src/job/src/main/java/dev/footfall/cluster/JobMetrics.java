@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class JobMetrics {
   private static final String WANTED =
-      ".*\\.footfall\\.(lag_records|clock_lag_ms|freshness_ms_median|freshness_ms_p99)";
+      ".*\\.footfall\\.(lag_records|clock_lag_ms|freshness_ms_median|freshness_ms_p99"
+          + "|freshness_sampled_from|freshness_sampled_to|recent_rejections|wall_clock_ms)";
 
   private final List<AggregatedMetric> metrics = new ArrayList<>();
 
@@ -56,6 +57,14 @@ final class JobMetrics {
         .map(AggregatedMetric::getMax)
         .filter(Double::isFinite)
         .reduce(Math::max)
+        .map(Math::round)
+        .orElse(null);
+  }
+
+  @Nullable Long min(String name) {
+    return named(name)
+        .map(AggregatedMetric::getMin)
+        .reduce(Math::min)
         .map(Math::round)
         .orElse(null);
   }

@@ -11,16 +11,18 @@ import dev.footfall.feature.Feature;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
 import dev.footfall.schema.NamedExpression;
-import dev.footfall.schema.Profile;
 import dev.footfall.schema.ViewKey;
 import dev.footfall.store.Store;
-import dev.footfall.store.event.StoredEvent;
+import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.StoredPipeline;
+import dev.footfall.store.profile.ProfileLookup;
+import dev.footfall.store.profile.ProfileLookup.Found;
 import dev.footfall.window.AggregateInput;
 import dev.footfall.window.Projection;
 import dev.footfall.window.ViewWindows;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -28,18 +30,41 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Recomputes one feature of one row from the user's stored events, to show which events produced
- * the stored value. It implements {@code footfall explain}.
+ * Recomputes one feature of one row from the stored events, to show which events produced the
+ * stored value. It implements {@code footfall explain}.
  */
 public final class Explainer {
   /** Counts the events that contribute to one measure, and keeps the newest of them. */
   private static final class Tracker {
-    final int measure;
-    final List<StoredEvent> newest = new ArrayList<>();
-    long events;
+    private static final Comparator<PastEvent> NEWEST_FIRST =
+        Comparator.comparingLong(PastEvent::time).reversed();
 
-    Tracker(int measure) {
+    final int measure;
+    private final int listed;
+    private final List<PastEvent> newest = new ArrayList<>();
+    private long events;
+
+    Tracker(int measure, int listed) {
       this.measure = measure;
+      this.listed = listed;
+    }
+
+    void add(PastEvent event) {
+      events++;
+      newest.add(event);
+      if (newest.size() > 2L * listed) {
+        trim();
+      }
+    }
+
+    Explanation.Counted counted() {
+      trim();
+      return new Explanation.Counted(events, newest.stream().map(PastEvent::stored).toList());
+    }
+
+    private void trim() {
+      newest.sort(NEWEST_FIRST);
+      newest.subList(Math.min(listed, newest.size()), newest.size()).clear();
     }
   }
 
@@ -102,51 +127,82 @@ public final class Explainer {
   }
 
   /**
-   * Explains the feature's value in one row.
+   * Explains the feature's value in one row. Events are stored by user, so if the view's key has no
+   * user, only a scan of all events can find those of the row.
    *
-   * @param others the values of the view's key columns other than the user, in key order
+   * @param first the user, or the first key column if the view's key has no user
+   * @param others the values of the other key columns, in key order
    * @param listed the maximum number of events to list for each measure
+   * @param mayScan whether to make that scan. If not, such a row is explained without its events.
    */
-  public Explanation explain(String typedUser, List<String> others, int listed) {
-    int userIndex = userIndex();
-    List<String> key = key(typedUser, userIndex, others);
-    String user = key.get(userIndex);
-    String stateKey = ViewKey.of(key.toArray());
-    Optional<Profile> row = store.profiles(view.schema()).get(List.of(key)).get(0);
-    long asOf = row.map(Profile::asOf).orElseGet(System::currentTimeMillis);
+  public Explanation explain(String first, List<String> others, int listed, boolean mayScan) {
+    int userIndex = view.userColumn(definitions.events());
+    List<String> key = key(first, userIndex, others);
     Feature chosen = view.features().get(feature);
-    List<Tracker> trackers = chosen.measures().stream().map(Tracker::new).toList();
-
-    ViewWindows windows = ViewWindows.inMemory(view, userCode);
-    windows.advance(asOf);
-    Object stored = row.orElseGet(() -> windows.read(stateKey)).values()[feature];
-    EventEvaluator evaluator = new EventEvaluator(definitions, store.settings(), userCode);
-    Projection projection = new Projection(view, userCode);
-    try (Stream<PastEvent> events =
-        new EventHistory(store, history, definitions.events(), userCode)
-            .ofUser(user, earliest(chosen, asOf), asOf)) {
-      events.forEach(
-          event -> {
-            AggregateInput input = inputOf(evaluator, event.row());
-            if (input != null && input.key().equals(stateKey)) {
-              windows.add(input, Long.MAX_VALUE);
-              for (Tracker tracker : trackers) {
-                if (projection.counts(input, tracker.measure, asOf) && tracker.events++ < listed) {
-                  tracker.newest.add(event.stored());
-                }
-              }
-            }
-          });
+    Found row = row(key);
+    row.requireReadable(chosen.qualifier());
+    long asOf = row.hasRow() ? row.profile().asOf() : System.currentTimeMillis();
+    Explanation.Stored stored =
+        new Explanation.Stored(
+            row.hasRow(),
+            row.hasRow() ? row.profile().values()[feature] : overNoEvents(key, asOf),
+            store.snapshot(view.schema()).incomplete(view.schema(), row).get(chosen.qualifier()));
+    Explanation.Recomputed recomputed = null;
+    if (userIndex >= 0 || mayScan) {
+      String user = userIndex >= 0 ? key.get(userIndex) : null;
+      try (Stream<PastEvent> events = events(user, earliest(chosen, asOf), asOf)) {
+        recomputed = recompute(events, ViewKey.of(key.toArray()), asOf, listed);
+      }
     }
-    Object recomputed = windows.read(stateKey).values()[feature];
-    List<Explanation.Part> parts = trackers.stream().map(this::part).toList();
     return new Explanation(
-        chosen, definitions.events().zone(), asOf, row.isPresent(), stored, recomputed, parts);
+        view, chosen, key, definitions.events().zone(), asOf, stored, recomputed);
   }
 
-  private Explanation.Part part(Tracker tracker) {
-    return new Explanation.Part(
-        view.measures().get(tracker.measure), tracker.events, tracker.newest);
+  private Found row(List<String> key) {
+    ProfileLookup profiles = store.profiles(view.schema());
+    try (Stream<Found> rows = profiles.find(key)) {
+      return rows.findFirst().orElseGet(() -> profiles.absent(key));
+    }
+  }
+
+  private @Nullable Object overNoEvents(List<String> key, long asOf) {
+    return emptyWindows(asOf).read(ViewKey.of(key.toArray())).values()[feature];
+  }
+
+  private ViewWindows emptyWindows(long asOf) {
+    ViewWindows windows = ViewWindows.inMemory(view, userCode);
+    windows.advance(asOf);
+    return windows;
+  }
+
+  private Stream<PastEvent> events(@Nullable String user, long from, long to) {
+    EventHistory events = new EventHistory(store, history, definitions.events(), userCode);
+    return user != null
+        ? events.ofUser(user, from, to)
+        : events.scan(KeyRange.ALL).filter(event -> from <= event.time() && event.time() < to);
+  }
+
+  private Explanation.Recomputed recompute(
+      Stream<PastEvent> events, String stateKey, long asOf, int listed) {
+    ViewWindows windows = emptyWindows(asOf);
+    EventEvaluator evaluator = new EventEvaluator(definitions, store.settings(), userCode);
+    Projection projection = new Projection(view, userCode);
+    List<Tracker> trackers =
+        view.features().get(feature).measures().stream()
+            .map(measure -> new Tracker(measure, listed))
+            .toList();
+    events.forEach(
+        event -> {
+          AggregateInput input = inputOf(evaluator, event.row());
+          if (input != null && input.key().equals(stateKey)) {
+            windows.add(input, Long.MAX_VALUE);
+            trackers.stream()
+                .filter(tracker -> projection.counts(input, tracker.measure, asOf))
+                .forEach(tracker -> tracker.add(event));
+          }
+        });
+    return new Explanation.Recomputed(
+        windows.read(stateKey).values()[feature], trackers.stream().map(Tracker::counted).toList());
   }
 
   private @Nullable AggregateInput inputOf(EventEvaluator evaluator, @Nullable EventRow row) {
@@ -164,29 +220,17 @@ public final class Explainer {
     return chosen.measures().isEmpty() ? asOf : Math.max(0, earliest);
   }
 
-  private List<String> key(String user, int userIndex, List<String> others) {
+  private List<String> key(String first, int userIndex, List<String> others) {
     if (others.size() != view.keys().size() - 1) {
       throw new FootfallException(
-          grouping() + " Give one --key for each column other than the user.");
+          "%s is grouped by %s. Give one --key for each column other than the %s."
+              .formatted(
+                  view.name(),
+                  view.keys().stream().map(NamedExpression::name).collect(joining(", ")),
+                  userIndex < 0 ? "first" : "user"));
     }
     List<String> typed = new ArrayList<>(others);
-    typed.add(userIndex, user);
+    typed.add(Math.max(0, userIndex), first);
     return TypedKeys.normalize(view.schema(), typed, definitions.events().zone());
-  }
-
-  private int userIndex() {
-    int index = view.userColumn(definitions.events());
-    if (index >= 0) {
-      return index;
-    }
-    throw new FootfallException(
-        grouping()
-            + " Events are stored by user, so only a view with user_id in its key can be explained.");
-  }
-
-  private String grouping() {
-    return view.keys().stream()
-        .map(NamedExpression::name)
-        .collect(joining(", ", view.name() + " is grouped by ", "."));
   }
 }

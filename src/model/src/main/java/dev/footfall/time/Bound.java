@@ -47,6 +47,11 @@ public record Bound(long length, Step step, boolean after) implements Serializab
     return step.floor(instant - shift()) + shift();
   }
 
+  /** Returns the first possible edge after the instant. */
+  long next(long instant) {
+    return step.next(instant - shift()) + shift();
+  }
+
   private long shift() {
     return after ? 1 : 0;
   }

@@ -84,6 +84,13 @@ public record TimeWindow(List<Bound> lower, List<Bound> upper) implements Serial
     return enters;
   }
 
+  /** The window for people to read: its bounds as a SQL condition, or {@code all time}. */
+  public String readable() {
+    return equals(LIFETIME)
+        ? "all time"
+        : "event_time " + canonical().replace(" AND ", " AND event_time ");
+  }
+
   /** The bounds as SQL, or {@code lifetime}. Fingerprints hash this text, so it must not change. */
   public String canonical() {
     String terms =

@@ -47,7 +47,14 @@ final class ViewCompiler {
       throw new CompileException(
           name, "the view " + name + " has no aggregate; add one, as in COUNT(*) AS events");
     }
-    return new View(name.getSimple(), keys, where.orElse(null), row.measures(), features);
+    return new View(
+        name.getSimple(), keys, where.orElse(null), clauses(), row.measures(), features);
+  }
+
+  private View.Clauses clauses() {
+    return new View.Clauses(
+        String.join(", ", query.keys().stream().map(SqlText::readable).distinct().toList()),
+        Trees.and(query.where()).map(SqlText::readable).orElse(null));
   }
 
   private String grouping(List<NamedExpression> keys, Optional<Expression> where) {

@@ -191,7 +191,12 @@ class WindowsAgainstDuckDbTest {
             .filter(feature -> feature.measures().stream().allMatch(index -> index < count))
             .toList();
     return new View(
-        view.name(), view.keys(), view.where(), view.measures().subList(0, count), features);
+        view.name(),
+        view.keys(),
+        view.where(),
+        view.clauses(),
+        view.measures().subList(0, count),
+        features);
   }
 
   private static void playWithCrashes(

@@ -5,10 +5,6 @@ import dev.footfall.history.Explanation;
 import dev.footfall.local.Service;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.store.Store;
-import dev.footfall.time.TimeWindow;
-import dev.footfall.value.ValueType;
-import java.io.PrintWriter;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -24,7 +20,11 @@ import picocli.CommandLine.Parameters;
 final class ExplainCommand extends Subcommand implements Runnable {
   @Mixin ClusterOptions cluster;
 
-  @Parameters(index = "0", paramLabel = "USER", description = "The user_id whose value to explain.")
+  @Parameters(
+      index = "0",
+      paramLabel = "USER",
+      description =
+          "The user_id whose value to explain. If the view's key has no user, the value of its first column.")
   String user = "";
 
   @Parameters(
@@ -39,20 +39,29 @@ final class ExplainCommand extends Subcommand implements Runnable {
       names = "--key",
       paramLabel = "VALUE",
       description =
-          "For a view with more key columns than the user: the value of another key column. Repeat it for each, in key order.")
+          "For a view with several key columns: the value of another key column. Repeat it for each, in key order.")
   List<String> keys = new ArrayList<>();
 
   @Option(
       names = "--limit",
       paramLabel = "N",
-      description = "The maximum number of events to list. Default: 20.")
+      description = "The maximum number of events or slices to list. Default: 20.")
   int limit = 20;
+
+  @Option(
+      names = "--scan",
+      description =
+          "For a view whose key has no user: read all stored events, to list those of the row and recompute its value.")
+  boolean scan;
 
   @Override
   public void run() {
+    if (limit < 0) {
+      throw usageError("--limit cannot be negative.");
+    }
     try (Store store = Store.open(cluster.connect(Service.HBASE))) {
       String name = viewOption.choose(store).name();
-      print(
+      Explanation explanation =
           Explainer.of(
                   store,
                   name,
@@ -60,48 +69,8 @@ final class ExplainCommand extends Subcommand implements Runnable {
                   pipeline ->
                       DefinitionCompiler.compile(
                           pipeline.manifest(), store.catalog().models()::read))
-              .explain(user, keys, limit));
+              .explain(user, keys, limit, scan);
+      new ExplanationText(explanation, limit, out()).print();
     }
-  }
-
-  private void print(Explanation explanation) {
-    PrintWriter out = out();
-    ZoneId zone = explanation.zone();
-    out.printf(
-        "%s of user %s, as of %s%n",
-        explanation.feature().qualifier(),
-        Listing.text(user),
-        Listing.time(explanation.asOf(), zone));
-    out.print(explanation.feature().sql().indent(2));
-    for (Explanation.Part part : explanation.parts()) {
-      TimeWindow window = part.measure().window();
-      long start = window.start(explanation.asOf());
-      out.printf(
-          "%n%s over %sevent_time < %s: %,d %s%n",
-          part.measure().call().function(),
-          start == Long.MIN_VALUE ? "" : Listing.time(start, zone) + " <= ",
-          Listing.time(Math.min(explanation.asOf(), window.end(explanation.asOf())), zone),
-          part.events(),
-          part.events() == 1 ? "event" : "events");
-      part.newest().forEach(event -> out.println("  " + EventsCommand.readable(event, zone)));
-      if (part.events() > part.newest().size()) {
-        out.printf(
-            "  and %,d older; raise --limit to see them%n", part.events() - part.newest().size());
-      }
-    }
-    printValues(explanation, out);
-  }
-
-  private static void printValues(Explanation explanation, PrintWriter out) {
-    ValueType type = explanation.feature().value().type();
-    String stored = Listing.value(type, explanation.stored());
-    String recomputed = Listing.value(type, explanation.recomputed());
-    out.printf("%nStored      %s%s%n", stored, explanation.hasRow() ? "" : "  (there is no row)");
-    out.printf("Recomputed  %s%n", recomputed);
-    out.println(
-        stored.equals(recomputed)
-            ? "They agree."
-            : "They differ. That is expected while the job is still writing these events, of a"
-                + " sketch, or if the window reaches back past the events' TTL.");
   }
 }

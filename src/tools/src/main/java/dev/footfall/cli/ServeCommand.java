@@ -1,5 +1,6 @@
 package dev.footfall.cli;
 
+import dev.footfall.config.Settings;
 import dev.footfall.local.Service;
 import dev.footfall.server.FootfallServer;
 import java.net.InetSocketAddress;
@@ -42,8 +43,12 @@ final class ServeCommand extends Subcommand implements Callable<Integer> {
     InetSocketAddress address = new InetSocketAddress(host, port);
     String token = StringUtils.stripToNull(System.getenv("FOOTFALL_TOKEN"));
     FootfallServer.check(address, token);
-    try (FootfallServer server =
-        new FootfallServer(cluster.connect(Service.HBASE, Service.JOBMANAGER), address, token)) {
+    // Kafka is only asked why a pipeline is behind, which is no reason to start it.
+    Settings settings =
+        cluster.has(Service.KAFKA)
+            ? cluster.connect(Service.HBASE, Service.JOBMANAGER, Service.KAFKA)
+            : cluster.connect(Service.HBASE, Service.JOBMANAGER);
+    try (FootfallServer server = new FootfallServer(settings, address, token)) {
       err().println("Serving at " + server.url() + " until Ctrl-C.");
       server.awaitStop();
     }

@@ -77,6 +77,13 @@ final class StatusCommand extends Subcommand implements Callable<Integer> {
         "Job",
         "%s, %s since %s at parallelism %d"
             .formatted(job.id(), health.state(), health.started(), health.parallelism()));
+    if (health.overdueMetrics() != null) {
+      long seconds = health.overdueMetrics().toSeconds();
+      fields.put("metrics_age_s", seconds);
+      line(
+          "Warning",
+          "Flink's figures are %,d s old. A TaskManager may be stuck.".formatted(seconds));
+    }
     fields.put("lag_records", health.lag());
     line("Lag", health.lag() == null ? "not known yet" : "%,d records".formatted(health.lag()));
     fields.put("clock_lag_ms", health.clockLag());
@@ -91,11 +98,31 @@ final class StatusCommand extends Subcommand implements Callable<Integer> {
         health.freshnessP99() == null
             ? "not known yet"
             : "p50 %,d ms, p99 %,d ms".formatted(health.freshnessMedian(), health.freshnessP99()));
+    addFreshnessSpan(health.freshnessSampled());
     addCheckpoint(health.checkpoint());
     addRecords(health.records());
+    addRecentRejections(health.recentRejections());
     fields.put("last_failure", health.lastFailure());
     if (health.lastFailure() != null) {
       line("Last failure", Listing.text(health.lastFailure()));
+    }
+  }
+
+  private void addFreshnessSpan(JobHealth.@Nullable Span span) {
+    if (span != null) {
+      fields
+          .put("freshness_from", span.from().toString())
+          .put("freshness_to", span.to().toString());
+      line("", "over the writes from %s to %s".formatted(span.from(), span.to()));
+    }
+  }
+
+  private void addRecentRejections(JobHealth.@Nullable RecentRejections recent) {
+    if (recent != null) {
+      fields
+          .put("recently_rejected", recent.count())
+          .put("recently_rejected_since", recent.since().toString());
+      line("Recent rejects", "%,d since %s".formatted(recent.count(), recent.since()));
     }
   }
 

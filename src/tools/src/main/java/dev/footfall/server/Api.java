@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -35,6 +36,25 @@ final class Api extends Handler.Abstract {
   private static final String POLICY =
       "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'";
 
+  /** The page's JavaScript modules. Only these are served, so no request's path names a file. */
+  private static final List<String> SCRIPTS =
+      List.of(
+          "activity",
+          "address",
+          "api",
+          "catalogue",
+          "chart",
+          "elements",
+          "events",
+          "explanation",
+          "feed",
+          "main",
+          "pipelines",
+          "profile",
+          "search",
+          "text",
+          "token");
+
   private interface Action {
     Reply answer(Call call) throws IOException;
   }
@@ -55,66 +75,90 @@ final class Api extends Handler.Abstract {
 
   private final AccessControl access;
   private final RequestMetrics metrics = new RequestMetrics();
-  private final List<Route> routes;
+  private final List<Route> routes = new ArrayList<>();
 
   Api(AccessControl access, ReadRoutes reads, InspectionRoutes inspection) throws IOException {
     this.access = access;
-    routes =
-        List.of(
-            data(
-                "GET",
-                "/v1/profiles/" + USER,
-                reads::profile,
-                "user",
-                "view",
-                "features",
-                "key",
-                "status",
-                "timeout_ms"),
-            data("POST", "/v1/profiles", reads::batch, "view", "features", "status", "timeout_ms"),
-            data(
-                "GET",
-                "/v1/events/" + USER,
-                reads::events,
-                "user",
-                "from",
-                "to",
-                "type",
-                "undeclared",
-                "limit",
-                "cursor",
-                "timeout_ms"),
-            data(
-                "GET",
-                "/v1/users",
-                reads::users,
-                "type",
-                "from",
-                "to",
-                "events",
-                "undeclared",
-                "limit",
-                "cursor",
-                "timeout_ms"),
-            data("GET", "/v1/export", reads::export, "view", "features", "where"),
-            data(
-                "GET",
-                "/v1/explain/" + USER,
-                inspection::explain,
-                "user",
-                "feature",
-                "view",
-                "key",
-                "undeclared"),
-            data("GET", "/v1/features", inspection::features, "brief"),
-            data("GET", "/v1/activity", call -> inspection.activity()),
-            data("GET", "/v1/pipelines", call -> inspection.pipelines()),
-            data("GET", "/metrics", call -> metrics.scrape()),
-            new Route("GET", "/health", true, Set.of(), call -> inspection.health()),
-            resource("/openapi.json", "openapi.json", Reply.JSON),
-            resource("/", "index.html", "text/html;charset=utf-8"),
-            resource("/page.css", "page.css", "text/css;charset=utf-8"),
-            resource("/page.js", "page.js", "text/javascript;charset=utf-8"));
+    routes.addAll(readRoutes(reads));
+    routes.addAll(inspectionRoutes(inspection));
+    routes.add(data("GET", "/metrics", call -> metrics.scrape()));
+    routes.add(resource("/openapi.json", "openapi.json", Reply.JSON));
+    routes.add(resource("/", "index.html", "text/html;charset=utf-8"));
+    routes.add(resource("/page.css", "page.css", "text/css;charset=utf-8"));
+    for (String module : SCRIPTS) {
+      String file = "page/" + module + ".js";
+      routes.add(resource("/" + file, file, "text/javascript;charset=utf-8"));
+    }
+  }
+
+  private static List<Route> readRoutes(ReadRoutes reads) {
+    return List.of(
+        data(
+            "GET",
+            "/v1/profiles/" + USER,
+            reads::profile,
+            "user",
+            "view",
+            "features",
+            "key",
+            "status",
+            "timeout_ms"),
+        data(
+            "GET",
+            "/v1/rows/" + USER,
+            reads::rows,
+            "user",
+            "view",
+            "features",
+            "key",
+            "status",
+            "limit",
+            "cursor",
+            "timeout_ms"),
+        data("POST", "/v1/profiles", reads::batch, "view", "features", "status", "timeout_ms"),
+        data(
+            "GET",
+            "/v1/events/" + USER,
+            reads::events,
+            "user",
+            "from",
+            "to",
+            "type",
+            "undeclared",
+            "limit",
+            "cursor",
+            "timeout_ms"),
+        data(
+            "GET",
+            "/v1/users",
+            reads::users,
+            "type",
+            "from",
+            "to",
+            "events",
+            "undeclared",
+            "limit",
+            "cursor",
+            "timeout_ms"),
+        data("GET", "/v1/export", reads::export, "view", "features", "where"));
+  }
+
+  private static List<Route> inspectionRoutes(InspectionRoutes inspection) {
+    return List.of(
+        data(
+            "GET",
+            "/v1/explain/" + USER,
+            inspection::explain,
+            "user",
+            "feature",
+            "view",
+            "key",
+            "limit",
+            "undeclared"),
+        data("GET", "/v1/features", inspection::features, "brief"),
+        data("GET", "/v1/activity", call -> inspection.activity()),
+        data("GET", "/v1/pipelines", call -> inspection.pipelines()),
+        new Route("GET", "/health", true, Set.of(), call -> inspection.health()));
   }
 
   @Override

@@ -4,49 +4,86 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.footfall.history.Explanation;
 import dev.footfall.store.event.EventJson;
 import dev.footfall.store.event.StoredEvent;
-import dev.footfall.time.TimeWindow;
+import dev.footfall.store.meta.Readiness;
+import dev.footfall.time.Durations;
+import dev.footfall.time.Slices;
 import dev.footfall.value.ValueJson;
 import dev.footfall.value.ValueType;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Writes an {@link Explanation} as the JSON response of {@code /v1/explain}. */
-final class ExplanationJson {
-  private ExplanationJson() {}
-
-  static String line(Explanation explanation, boolean withUndeclared) {
-    ValueType type = explanation.feature().value().type();
-    return ValueJson.object(
-        json -> {
-          json.writeStringField("feature", explanation.feature().qualifier());
-          json.writeStringField("sql", explanation.feature().sql());
-          json.writeStringField("as_of", Instant.ofEpochMilli(explanation.asOf()).toString());
-          ValueJson.writeField(json, "stored", type, explanation.stored());
-          ValueJson.writeField(json, "recomputed", type, explanation.recomputed());
-          json.writeArrayFieldStart("aggregates");
-          for (Explanation.Part part : explanation.parts()) {
-            write(json, part, explanation.asOf(), withUndeclared);
-          }
-          json.writeEndArray();
-        });
+/**
+ * Writes an {@link Explanation} as the JSON response of {@code /v1/explain}.
+ *
+ * @param listed the maximum number of slices to list for each measure
+ */
+record ExplanationJson(Explanation explanation, int listed, boolean withUndeclared) {
+  String line() {
+    return ValueJson.object(this::write);
   }
 
-  private static void write(
-      JsonGenerator json, Explanation.Part part, long asOf, boolean withUndeclared)
-      throws IOException {
-    TimeWindow window = part.measure().window();
-    long start = window.start(asOf);
+  private void write(JsonGenerator json) throws IOException {
+    ValueType type = explanation.feature().value().type();
+    Readiness incomplete = explanation.stored().incomplete();
+    json.writeStringField("feature", explanation.feature().qualifier());
+    json.writeStringField("sql", explanation.feature().sql());
+    json.writeStringField("where", explanation.view().clauses().where());
+    json.writeStringField("group_by", explanation.view().clauses().groupBy());
+    writeTime(json, "as_of", explanation.asOf());
+    json.writeBooleanField("has_row", explanation.stored().hasRow());
+    json.writeStringField("complete_from", incomplete == null ? null : incomplete.code());
+    ValueJson.writeField(json, "stored", type, explanation.stored().value());
+    if (explanation.recomputed() != null) {
+      ValueJson.writeField(json, "recomputed", type, explanation.recomputed().value());
+    }
+    json.writeArrayFieldStart("aggregates");
+    for (Explanation.Part part : explanation.parts()) {
+      writePart(json, part);
+    }
+    json.writeEndArray();
+  }
+
+  private void writePart(JsonGenerator json, Explanation.Part part) throws IOException {
     json.writeStartObject();
     json.writeStringField("function", part.measure().call().function().name());
-    json.writeStringField(
-        "from", start == Long.MIN_VALUE ? null : Instant.ofEpochMilli(start).toString());
-    json.writeStringField("to", Instant.ofEpochMilli(Math.min(asOf, window.end(asOf))).toString());
-    json.writeNumberField("count", part.events());
-    json.writeArrayFieldStart("events");
-    for (StoredEvent event : part.newest()) {
-      json.writeRawValue(EventJson.line(event, withUndeclared));
+    json.writeStringField("window", part.measure().window().readable());
+    writeTime(json, "from", part.from());
+    writeTime(json, "to", part.to());
+    Optional<Slices> slices = Slices.of(part.measure().window(), explanation.asOf(), listed);
+    if (slices.isPresent()) {
+      writeSlices(json, slices.get());
+    }
+    if (part.counted() != null) {
+      json.writeNumberField("count", part.counted().events());
+      json.writeArrayFieldStart("events");
+      for (StoredEvent event : part.counted().newest()) {
+        json.writeRawValue(EventJson.line(event, withUndeclared));
+      }
+      json.writeEndArray();
+    }
+    json.writeEndObject();
+  }
+
+  private static void writeSlices(JsonGenerator json, Slices slices) throws IOException {
+    json.writeObjectFieldStart("slices");
+    json.writeStringField("step", Durations.format(slices.step().millis()));
+    json.writeNumberField("count", slices.count());
+    json.writeArrayFieldStart("oldest");
+    for (Slices.Slice slice : slices.oldest()) {
+      json.writeStartObject();
+      writeTime(json, "from", slice.from());
+      writeTime(json, "to", slice.to());
+      writeTime(json, "leaves_at", slice.leaves());
+      json.writeEndObject();
     }
     json.writeEndArray();
     json.writeEndObject();
+  }
+
+  private static void writeTime(JsonGenerator json, String name, @Nullable Long time)
+      throws IOException {
+    json.writeStringField(name, time == null ? null : Instant.ofEpochMilli(time).toString());
   }
 }

@@ -43,7 +43,7 @@ final class ReadRoutes {
   }
 
   Reply profile(Call call) {
-    List<String> key = Stream.concat(Stream.of(call.user()), call.all("key").stream()).toList();
+    List<String> key = key(call);
     List<ProfileRow> rows = profiles(call).startingWith(key.toArray(String[]::new));
     boolean status = call.flag("status");
     if (rows.size() != 1 || rows.get(0).key().size() != key.size()) {
@@ -56,6 +56,26 @@ final class ReadRoutes {
       row.features().forEach(row::get);
     }
     return Reply.json(json(row, status));
+  }
+
+  Reply rows(Call call) {
+    ResultPage<ProfileRow> page =
+        profiles(call)
+            .page(
+                key(call),
+                call.text("cursor").orElse(null),
+                call.number("limit").orElse(DEFAULT_LIMIT));
+    boolean status = call.flag("status");
+    return Reply.json(
+        ValueJson.object(
+            json -> {
+              json.writeArrayFieldStart("profiles");
+              for (ProfileRow row : page.items()) {
+                json.writeRawValue(json(row, status));
+              }
+              json.writeEndArray();
+              json.writeStringField("next", page.next().orElse(null));
+            }));
   }
 
   Reply batch(Call call) throws IOException {
@@ -139,6 +159,10 @@ final class ReadRoutes {
             .map(profiles::select)
             .orElse(profiles);
     return timeout(call).map(profiles::within).orElse(profiles);
+  }
+
+  private static List<String> key(Call call) {
+    return Stream.concat(Stream.of(call.user()), call.all("key").stream()).toList();
   }
 
   private static Optional<Duration> timeout(Call call) {

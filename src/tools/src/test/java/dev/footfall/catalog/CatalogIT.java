@@ -7,6 +7,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.footfall.cluster.EmbeddedFlink;
 import dev.footfall.config.Settings;
 import dev.footfall.job.TestPipeline;
+import dev.footfall.store.Store;
+import dev.footfall.store.meta.Heartbeat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -128,10 +130,27 @@ class CatalogIT {
   }
 
   @Test
-  void theStatusTableNamesADamagedCell() {
-    assertThat(rows("SELECT user_id, n, `meta:status` FROM `user_profile$status`"))
-        .containsExactlyInAnyOrder(
-            "+I[bad, null, {stat:n=unreadable}]", "+I[22, 2, {}]", "+I[22585, 1, {}]");
+  void theStatusTableNamesDamagedCellsAndStaleValues() {
+    String query = "SELECT user_id, n, `meta:status` FROM `user_profile$status`";
+    assertThat(rows(query))
+        .hasSize(3)
+        .allMatch(row -> row.contains("base:shops=stale"))
+        .filteredOn(row -> row.contains("stat:n=stale"))
+        .hasSize(2);
+
+    try (Store store = Store.open(pipeline.settings)) {
+      store
+          .catalog()
+          .recordHeartbeat(
+              pipeline.name, new Heartbeat(pipeline.name, 0, 0, 0, 0, System.currentTimeMillis()));
+      try {
+        assertThat(rows(query))
+            .containsExactlyInAnyOrder(
+                "+I[bad, null, {stat:n=unreadable}]", "+I[22, 2, {}]", "+I[22585, 1, {}]");
+      } finally {
+        store.catalog().forgetHeartbeats(pipeline.name);
+      }
+    }
   }
 
   @Test

@@ -21,7 +21,7 @@ public final class ServerFaults {
   private ServerFaults() {}
 
   /** Kills the service as {@code kill -9} does, and waits for it to end. */
-  static void kill(Service service) {
+  public static void kill(Service service) {
     long pid = pid(service);
     ProcessHandle.of(pid).orElseThrow().destroyForcibly();
     FROZEN.remove(pid);
@@ -30,7 +30,11 @@ public final class ServerFaults {
   }
 
   public static void freeze(Service service) throws Exception {
-    long pid = pid(service);
+    freeze(pid(service));
+  }
+
+  /** Freezes a process that the test has started. */
+  public static void freeze(long pid) throws Exception {
     FROZEN.add(pid);
     signal("STOP", pid);
   }
@@ -43,7 +47,7 @@ public final class ServerFaults {
   }
 
   /** Resumes the frozen servers and restarts the killed ones. */
-  static void restore() throws Exception {
+  public static void restore() throws Exception {
     thaw();
     LocalCluster.stack().start(List.of(Service.values()));
   }

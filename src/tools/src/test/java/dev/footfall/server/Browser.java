@@ -17,6 +17,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.stream.Streams;
+import org.awaitility.core.ThrowingRunnable;
 
 /** Controls a headless Chromium through the chromedriver on PATH. */
 final class Browser implements AutoCloseable {
@@ -81,6 +83,23 @@ final class Browser implements AutoCloseable {
     post(element(selector) + "/value", Map.of("text", text));
   }
 
+  /** Replaces the text of a field. */
+  void fill(String selector, String text) throws Exception {
+    post(element(selector) + "/clear", Map.of());
+    type(selector, text);
+  }
+
+  /** Emulates a screen, because Chromium's window cannot be as narrow as a phone. */
+  void setWidth(int pixels) throws Exception {
+    post(
+        "/goog/cdp/execute",
+        Map.of(
+            "cmd",
+            "Emulation.setDeviceMetricsOverride",
+            "params",
+            Map.of("width", pixels, "height", 900, "deviceScaleFactor", 1, "mobile", false)));
+  }
+
   void click(String selector) throws Exception {
     post(element(selector) + "/click", Map.of());
   }
@@ -89,16 +108,26 @@ final class Browser implements AutoCloseable {
     return post("/execute/sync", Map.of("script", "return " + expression, "args", List.of()));
   }
 
-  /** Waits until the element shows the text. */
-  void awaitText(String selector, String text) {
-    await()
-        .atMost(Duration.ofSeconds(40))
-        .ignoreExceptions()
-        .untilAsserted(
-            () ->
-                assertThat(
-                        evaluate("document.querySelector('" + selector + "').innerText").asText())
-                    .contains(text));
+  /** Returns the text of each visible element that the selector finds. */
+  List<String> texts(String selector) throws Exception {
+    String script =
+        "[...document.querySelectorAll(%s)].filter(it => it.checkVisibility()).map(it => it.innerText)";
+    return Streams.of(evaluate(script.formatted(JSON.writeValueAsString(selector))))
+        .map(JsonNode::asText)
+        .toList();
+  }
+
+  String text(String selector) throws Exception {
+    return String.join("\n", texts(selector));
+  }
+
+  /** Waits until the elements that the selector finds show all these texts. */
+  void awaitText(String selector, String... texts) {
+    eventually(() -> assertThat(text(selector)).contains(texts));
+  }
+
+  static void eventually(ThrowingRunnable assertion) {
+    await().atMost(Duration.ofSeconds(60)).ignoreExceptions().untilAsserted(assertion);
   }
 
   @Override

@@ -73,6 +73,8 @@ class ServingIT {
         """
         CREATE VIEW user_profile AS SELECT user_id, COUNT(*) AS n, SUM(price) AS spend, LAST_N(product, 2) AS seen FROM behavior GROUP BY user_id;
         CREATE VIEW kinds AS SELECT user_id, event_type, COUNT(*) AS n FROM behavior GROUP BY user_id, event_type;
+        CREATE VIEW products AS SELECT product, COUNT(*) AS sold FROM behavior
+        WHERE event_type = 'buy' AND event_time >= AGO('2d', '1d') GROUP BY product;
         """);
     List<String> events = new ArrayList<>();
     IntStream.range(0, 7)
@@ -149,6 +151,33 @@ class ServingIT {
   }
 
   @Test
+  void theRowsUnderAKeyComeInPages() {
+    Profiles kinds = client.profiles("kinds");
+    assertThat(allPages(cursor -> kinds.page(List.of("ann"), cursor.orElse(null), 1)))
+        .map(ProfileRow::key)
+        .containsExactly(List.of("ann", "buy"), List.of("ann", "pv"));
+    assertThat(kinds.page(List.of("ann"), null, 2).next()).isEmpty();
+  }
+
+  @Test
+  void aViewWithoutTheUserIsExplainedByItsSlicesOrByAScan() {
+    assertThat(pipeline.run("explain", "tea", "sold", "--view=products", "--limit=2").out())
+        .contains(
+            "stat:sold of product tea",
+            "WHERE event_type = 'buy' AND event_time >= AGO('2d', '1d')",
+            "GROUP BY product",
+            ": 3 slices of 1d",
+            "2024-03-08T00:00:00+08:00 to 2024-03-09T00:00:00+08:00  leaves at 2024-03-11T00:00:00+08:00",
+            "and 1 newer",
+            "Stored      60",
+            "--scan")
+        .doesNotContain("Recomputed");
+    assertThat(pipeline.run("explain", "tea", "sold", "--view=products", "--scan").out())
+        .contains(": 60 events", "and 40 older", "Recomputed  60")
+        .doesNotContain("2024-03-09T12:00");
+  }
+
+  @Test
   void anExportsFilterGetsNegativesAndMissingValuesRight() {
     try (Stream<ProfileRow> rows =
         client.profiles().select("n").export("spend < -17.5 AND stat:n >= 2")) {
@@ -208,6 +237,8 @@ class ServingIT {
           """
       /v1/profiles/ann?features=m                       | 400 | stat:n, stat:spend
       /v1/profiles/ann?view=x                           | 400 | No view 'x'
+      /v1/rows/ann?view=kinds&cursor=AAAA               | 400 | The cursor is not
+      /v1/explain/ann?feature=n&limit=1001              | 400 | from 1 to 1000
       /v1/events/ann?limit=1001                         | 400 | from 1 to 1000
       /v1/events/ann?cursor=AAAA                        | 400 | The cursor is not
       /v1/users?type=buy&from=2024-01-01&to=2024-12-01  | 400 | 92 days
@@ -273,12 +304,12 @@ class ServingIT {
     try (FootfallServer guarded = new FootfallServer(pipeline.settings, ANY_PORT, TOKEN);
         Browser browser = new Browser(profile)) {
       browser.open(guarded.url());
-      browser.awaitText("#problem", "Bearer");
+      browser.awaitText("#sign-in", "needs its token");
       browser.type("#token", TOKEN + "\n");
       browser.awaitText("#catalogue", "LAST_N(product, 2)");
       browser.awaitText("#pipelines", "Stopped");
-      browser.awaitText("#legend", "buy");
-      browser.type("#user", MARKUP + "\n");
+      browser.awaitText("#activity", "buy");
+      browser.type("#keys input", MARKUP + "\n");
       browser.awaitText("#who", MARKUP);
       browser.awaitText("#timeline", PRODUCT);
 
@@ -290,7 +321,7 @@ class ServingIT {
       assertThat(
               browser
                   .evaluate(
-                      "[document.title, document.querySelectorAll('body img, body script').length, document.querySelectorAll('#chart rect').length]")
+                      "[document.title, document.querySelectorAll('body img, body script').length, document.querySelectorAll('#activity rect').length]")
                   .toString())
           .isEqualTo("[\"Footfall\",0,28]");
     } finally {

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.ObjectUtils;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
@@ -24,6 +25,9 @@ public final class IndexPages {
   private static final int BUCKETS = 16;
   private static final int ENOUGH_TO_ESTIMATE = 500;
   private static final int MAX_COUNTED = 50_000;
+
+  /** The highest estimate that one event type can give. It means "this many or more". */
+  public static final int HIGHEST_ESTIMATE = MAX_COUNTED * BUCKETS;
 
   /** A user, with the dates on which they had an event of the type. */
   public record Active(String user, List<LocalDate> dates) {}
@@ -98,23 +102,63 @@ public final class IndexPages {
   }
 
   /**
-   * Counts the users of a type on a date. The buckets hold equal shares of the users, so a large
-   * count is estimated from the first bucket.
+   * Counts, for each of some consecutive dates, the users who had an event of any of the types. The
+   * buckets hold equal shares of the users, so a large count is estimated from the first bucket.
    */
-  public Count count(String type, LocalDate date, Deadline deadline) {
-    List<Scan> buckets =
-        IndexKey.ranges(type, date, date).stream()
-            .map(range -> range.scan().setCacheBlocks(false).setLimit(MAX_COUNTED))
-            .toList();
-    int first = table.read(buckets.subList(0, 1), deadline).get(0).size();
-    return first >= ENOUGH_TO_ESTIMATE
-        ? new Count((long) first * BUCKETS, false)
-        : new Count(
-            first
-                + table.read(buckets.subList(1, BUCKETS), deadline).stream()
-                    .mapToLong(List::size)
-                    .sum(),
-            true);
+  public List<Count> counts(List<String> types, List<LocalDate> dates, Deadline deadline) {
+    LocalDate first = dates.get(0);
+    LocalDate last = dates.get(dates.size() - 1);
+    // If the dates together have few users, one scan of each bucket covers them all.
+    List<IndexKey> sample = firstBucket(types, first, last, ENOUGH_TO_ESTIMATE, deadline);
+    if (sample.size() >= ENOUGH_TO_ESTIMATE) {
+      return dates.stream().map(date -> count(types, date, deadline)).toList();
+    }
+    List<IndexKey> all = withOtherBuckets(sample, types, first, last, deadline);
+    return dates.stream().map(date -> new Count(usersOn(date, all), true)).toList();
+  }
+
+  private Count count(List<String> types, LocalDate date, Deadline deadline) {
+    List<IndexKey> sample = firstBucket(types, date, date, MAX_COUNTED, deadline);
+    long sampled = usersOn(date, sample);
+    return sampled >= ENOUGH_TO_ESTIMATE
+        ? new Count(sampled * BUCKETS, false)
+        : new Count(usersOn(date, withOtherBuckets(sample, types, date, date, deadline)), true);
+  }
+
+  private List<IndexKey> withOtherBuckets(
+      List<IndexKey> firstBucket,
+      List<String> types,
+      LocalDate first,
+      LocalDate last,
+      Deadline deadline) {
+    List<IndexKey> all = new ArrayList<>(firstBucket);
+    for (String type : types) {
+      all.addAll(keys(IndexKey.ranges(type, first, last).stream().skip(1), MAX_COUNTED, deadline));
+    }
+    return all;
+  }
+
+  private List<IndexKey> firstBucket(
+      List<String> types, LocalDate first, LocalDate last, int limit, Deadline deadline) {
+    return keys(
+        types.stream().map(type -> IndexKey.ranges(type, first, last).get(0)), limit, deadline);
+  }
+
+  private List<IndexKey> keys(Stream<KeyRange> ranges, int limit, Deadline deadline) {
+    List<Scan> scans =
+        ranges.map(range -> range.scan().setCacheBlocks(false).setLimit(limit)).toList();
+    return table.read(scans, deadline).stream()
+        .flatMap(List::stream)
+        .map(row -> IndexKey.parse(row.getRow()))
+        .toList();
+  }
+
+  private static long usersOn(LocalDate date, List<IndexKey> keys) {
+    return keys.stream()
+        .filter(key -> key.date().equals(date))
+        .map(IndexKey::user)
+        .distinct()
+        .count();
   }
 
   private Map<byte[], Active> merged(

@@ -8,6 +8,7 @@ import dev.footfall.store.hbase.HBaseCalls;
 import dev.footfall.store.hbase.UnreadableDataException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -92,7 +93,21 @@ public final class StoredCatalog {
    * heartbeats.
    */
   public long currentAt(String pipeline) {
-    return heartbeats(pipeline).stream().mapToLong(Heartbeat::currentAt).min().orElse(0);
+    return latestHeartbeats(pipeline).stream().mapToLong(Heartbeat::currentAt).min().orElse(0);
+  }
+
+  /**
+   * Returns the heartbeats without those of any topic that the pipeline read before its current
+   * one.
+   */
+  public List<Heartbeat> latestHeartbeats(String pipeline) {
+    List<Heartbeat> heartbeats = heartbeats(pipeline);
+    String topic =
+        heartbeats.stream()
+            .max(Comparator.comparingLong(Heartbeat::currentAt))
+            .map(Heartbeat::topic)
+            .orElse("");
+    return heartbeats.stream().filter(heartbeat -> heartbeat.topic().equals(topic)).toList();
   }
 
   public void recordHeartbeat(String pipeline, Heartbeat heartbeat) {

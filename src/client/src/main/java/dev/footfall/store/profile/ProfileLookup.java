@@ -1,6 +1,7 @@
 package dev.footfall.store.profile;
 
 import dev.footfall.schema.Profile;
+import dev.footfall.store.hbase.ContinuationToken;
 import dev.footfall.store.hbase.HBaseCalls;
 import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.hbase.TableReader;
@@ -19,6 +20,7 @@ import java.util.stream.Stream;
 import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.Scan;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -165,14 +167,24 @@ public final class ProfileLookup {
   /**
    * Starts to read up to {@code limit} rows whose first key columns have these values. A complete
    * key gives exactly one entry, as in {@link #findAsync}.
+   *
+   * @param cursor the {@link #cursorAfter} an earlier row, or null to start at the first row
    */
   public CompletableFuture<Supplier<List<Found>>> findStartingWithAsync(
-      List<String> leadingColumns, int limit) {
-    return rows.isCompleteKey(leadingColumns)
-        ? findAsync(List.of(leadingColumns))
-        : table
-            .scanAll(rows.scan(ProfileKeys.under(leadingColumns)).setLimit(limit))
-            .thenApply(found -> () -> found.stream().map(rows::find).toList());
+      List<String> leadingColumns, @Nullable String cursor, int limit) {
+    if (rows.isCompleteKey(leadingColumns)) {
+      return findAsync(List.of(leadingColumns));
+    }
+    KeyRange range = ProfileKeys.under(leadingColumns);
+    Scan scan = rows.scan(range).setLimit(limit);
+    if (cursor != null) {
+      scan.withStartRow(ContinuationToken.read(cursor, range::contains), false);
+    }
+    return table.scanAll(scan).thenApply(found -> () -> found.stream().map(rows::find).toList());
+  }
+
+  public static String cursorAfter(List<String> key) {
+    return ContinuationToken.of(ProfileKeys.row(key));
   }
 
   private Stream<Result> read(List<String> leadingColumns) {

@@ -7,7 +7,6 @@ import dev.footfall.store.meta.OwnershipRegistry;
 import dev.footfall.store.meta.Readiness;
 import dev.footfall.store.meta.StoredCatalog;
 import dev.footfall.store.profile.ProfileLookup.Found;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +32,7 @@ public final class ViewSnapshot {
     readiness = catalog.readiness(schema.name());
     for (ColumnOwnership owner : owners.stream().filter(ColumnOwnership::hasFeatures).toList()) {
       List<Heartbeat> heartbeats =
-          owner.isImport() ? List.of() : ofLatestTopic(catalog.heartbeats(owner.pipeline()));
+          owner.isImport() ? List.of() : catalog.latestHeartbeats(owner.pipeline());
       long at =
           owner.isImport()
               ? Long.MAX_VALUE
@@ -98,16 +97,6 @@ public final class ViewSnapshot {
   /** Returns the decoder for some or all of the view's features. */
   public ProfileRows rows(ViewSchema features) {
     return new ProfileRows(features, owners, readiness, false);
-  }
-
-  /** Drops the heartbeats of any topic that the pipeline read before its current one. */
-  private static List<Heartbeat> ofLatestTopic(List<Heartbeat> heartbeats) {
-    String topic =
-        heartbeats.stream()
-            .max(Comparator.comparingLong(Heartbeat::currentAt))
-            .map(Heartbeat::topic)
-            .orElse("");
-    return heartbeats.stream().filter(heartbeat -> heartbeat.topic().equals(topic)).toList();
   }
 
   /** Returns the wall-clock time up to which the job has read, minus the lag of the job's clock. */

@@ -4,6 +4,7 @@ import dev.footfall.event.Reason;
 import dev.footfall.event.Rejection;
 import dev.footfall.pipeline.deadletter.DeadLetter;
 import dev.footfall.pipeline.runtime.Counts;
+import dev.footfall.pipeline.runtime.RecentCount;
 import dev.footfall.pipeline.runtime.RunReport;
 import java.util.HashSet;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.metrics.Gauge;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,6 +34,7 @@ final class Outcomes {
   private final RuntimeContext runtime;
   private final ListState<Long> newest;
   private final Set<String> kindsWithExample = new HashSet<>();
+  private final RecentCount recentRejections = new RecentCount();
   private long loggedAt;
 
   Outcomes(OperatorStateStore store, RuntimeContext runtime) throws Exception {
@@ -39,6 +42,12 @@ final class Outcomes {
     counts = new Counts(store, runtime);
     read = counts.of(RunReport.READ);
     leftOut = counts.of(RunReport.LEFT_OUT);
+    runtime
+        .getMetricGroup()
+        .addGroup("footfall")
+        .gauge(
+            "recent_rejections",
+            (Gauge<Long>) () -> recentRejections.total(System.currentTimeMillis()));
     newest = store.getListState(new ListStateDescriptor<>("newest-event", Types.LONG));
   }
 
@@ -58,6 +67,7 @@ final class Outcomes {
   void rejected(DeadLetter deadLetter) {
     Reason reason = deadLetter.rejection().reason();
     counts.of(RunReport.REJECTED + reason.code()).increment();
+    recentRejections.increment(System.currentTimeMillis());
     noteExample(reason.code(), deadLetter.received()::place, deadLetter.rejection());
   }
 

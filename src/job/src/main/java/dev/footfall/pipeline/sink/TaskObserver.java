@@ -4,6 +4,7 @@ import dev.footfall.pipeline.runtime.Restarts;
 import dev.footfall.writer.AsyncRowWriter;
 import dev.footfall.writer.ProfileWriter;
 import dev.footfall.writer.WriteObserver;
+import java.time.Clock;
 import java.util.concurrent.RejectedExecutionException;
 import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.metrics.Counter;
@@ -29,10 +30,15 @@ final class TaskObserver implements WriteObserver {
   private final Counter oversized;
   private final Histogram latency;
   private final Histogram freshness = new DescriptiveStatisticsHistogram(LATENCY_SAMPLES);
+  private final SampleTimes freshnessTimes = new SampleTimes(LATENCY_SAMPLES);
 
   TaskObserver(MetricGroup operator, MailboxExecutor mailbox) {
     this.mailbox = mailbox;
     metrics = operator.addGroup("footfall");
+    // Flink keeps serving the last metrics of a TaskManager that hangs. This one shows their age.
+    // Flink tells gauges apart by identity, so each needs an object of its own, which the unbound
+    // System::currentTimeMillis would not be.
+    metrics.gauge("wall_clock_ms", Clock.systemUTC()::millis);
     written = metrics.counter("rows_written", new ThreadSafeSimpleCounter());
     retried = metrics.counter("rows_retried", new ThreadSafeSimpleCounter());
     oversized = metrics.counter("oversized_writes", new ThreadSafeSimpleCounter());
@@ -44,12 +50,15 @@ final class TaskObserver implements WriteObserver {
     metrics.gauge("buffered_bytes", writer::bufferedBytes);
     if (writer instanceof ProfileWriter) {
       metrics.histogram("freshness_ms", freshness);
+      metrics.gauge("freshness_sampled_from", freshnessTimes::oldest);
+      metrics.gauge("freshness_sampled_to", freshnessTimes::newest);
     }
   }
 
   @Override
   public void freshness(long millis) {
     freshness.update(millis);
+    freshnessTimes.add(System.currentTimeMillis());
   }
 
   @Override

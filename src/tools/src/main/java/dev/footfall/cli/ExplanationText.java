@@ -1,0 +1,114 @@
+package dev.footfall.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.footfall.feature.View;
+import dev.footfall.history.Explanation;
+import dev.footfall.store.meta.Readiness;
+import dev.footfall.time.Durations;
+import dev.footfall.time.Slices;
+import dev.footfall.value.ValueType;
+import java.io.PrintWriter;
+import java.util.stream.IntStream;
+
+/**
+ * Prints an {@link Explanation} for {@code footfall explain}.
+ *
+ * @param listed the maximum number of slices to list for each measure
+ */
+record ExplanationText(Explanation explanation, int listed, PrintWriter out) {
+  void print() {
+    View view = explanation.view();
+    out.printf(
+        "%s of %s, as of %s%n", explanation.feature().qualifier(), key(), time(explanation.asOf()));
+    out.print(explanation.feature().sql().indent(2));
+    if (view.clauses().where() != null) {
+      out.print(("WHERE " + view.clauses().where()).indent(2));
+    }
+    out.print(("GROUP BY " + view.clauses().groupBy()).indent(2));
+    explanation.parts().forEach(this::printPart);
+    printValues();
+  }
+
+  private String key() {
+    return IntStream.range(0, explanation.key().size())
+        .mapToObj(
+            i ->
+                explanation.view().keys().get(i).name()
+                    + " "
+                    + Listing.text(explanation.key().get(i)))
+        .collect(joining(", "));
+  }
+
+  private void printPart(Explanation.Part part) {
+    out.printf(
+        "%n%s over %sevent_time < %s",
+        part.measure().call().function(),
+        part.from() == null ? "" : time(part.from()) + " <= ",
+        time(part.to()));
+    if (part.counted() != null) {
+      printEvents(part.counted());
+    } else if (part.from() == null) {
+      out.println(": no event ever leaves this window");
+    } else {
+      Slices.of(part.measure().window(), explanation.asOf(), listed)
+          .ifPresentOrElse(
+              this::printSlices, () -> out.println(": each event leaves this window by itself"));
+    }
+  }
+
+  private void printEvents(Explanation.Counted counted) {
+    out.printf(": %,d %s%n", counted.events(), counted.events() == 1 ? "event" : "events");
+    counted
+        .newest()
+        .forEach(event -> out.println("  " + EventsCommand.readable(event, explanation.zone())));
+    printUnlisted(counted.events() - counted.newest().size(), "older");
+  }
+
+  private void printSlices(Slices slices) {
+    out.printf(
+        ": %,d %s of %s%n",
+        slices.count(),
+        slices.count() == 1 ? "slice" : "slices",
+        Durations.format(slices.step().millis()));
+    for (Slices.Slice slice : slices.oldest()) {
+      out.printf(
+          "  %s to %s  leaves at %s%n", time(slice.from()), time(slice.to()), time(slice.leaves()));
+    }
+    printUnlisted(slices.count() - slices.oldest().size(), "newer");
+  }
+
+  private void printUnlisted(long count, String which) {
+    if (count > 0) {
+      out.printf("  and %,d %s; raise --limit to see them%n", count, which);
+    }
+  }
+
+  private void printValues() {
+    ValueType type = explanation.feature().value().type();
+    String stored = Listing.value(type, explanation.stored().value());
+    out.printf(
+        "%nStored      %s%s%n", stored, explanation.stored().hasRow() ? "" : "  (there is no row)");
+    Readiness incomplete = explanation.stored().incomplete();
+    if (incomplete != null) {
+      out.printf("Incomplete  %s%n", PlanText.describe(incomplete));
+    }
+    if (explanation.recomputed() == null) {
+      out.println(
+          "Not recomputed: events are stored by user, and this view's key has no user. Add --scan"
+              + " to read all stored events.");
+      return;
+    }
+    String recomputed = Listing.value(type, explanation.recomputed().value());
+    out.printf("Recomputed  %s%n", recomputed);
+    out.println(
+        stored.equals(recomputed)
+            ? "They agree."
+            : "They differ. That is expected while the job is still writing these events, of a"
+                + " sketch, or if the window reaches back past the events' TTL.");
+  }
+
+  private String time(long instant) {
+    return Listing.time(instant, explanation.zone());
+  }
+}

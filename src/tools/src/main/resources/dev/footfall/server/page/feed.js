@@ -1,0 +1,72 @@
+import { messageOf, NO_ANSWER } from "./api.js";
+import { update } from "./elements.js";
+import { duration } from "./text.js";
+
+const PATIENCE_MILLIS = 5000;
+const RETRY_MILLIS = 2000;
+
+/**
+ * Keeps one section of the page up to date. If a refresh fails or is overdue, the section is marked as old, and its
+ * notice gives the age of what it shows and the cause.
+ */
+export class Feed {
+  /** Why the section is not current, or "" if it is. */
+  trouble = "";
+  #section;
+  #everyMillis;
+  #load;
+  #request = new AbortController();
+  #timer = 0;
+  #askedAt = 0;
+  #answeredAt = 0;
+  #failure = "";
+
+  /**
+   * @param {HTMLElement} section
+   * @param {number} everyMillis
+   * @param {(signal: AbortSignal) => Promise<void>} load asks the server, and displays the answer
+   */
+  constructor(section, everyMillis, load) {
+    this.#section = section;
+    this.#everyMillis = everyMillis;
+    this.#load = load;
+    setInterval(() => this.#judge(), 500);
+    document.addEventListener("visibilitychange", () => document.hidden || this.refresh());
+  }
+
+  /** Loads a section that has been emptied, because it now has another subject. */
+  restart() {
+    this.#answeredAt = 0;
+    this.#failure = "";
+    this.refresh();
+  }
+
+  async refresh() {
+    clearTimeout(this.#timer);
+    this.#request.abort();
+    this.#request = new AbortController();
+    const { signal } = this.#request;
+    this.#askedAt = Date.now();
+    this.#judge();
+    const failure = await this.#load(signal).then(() => "", messageOf);
+    if (signal.aborted) return;
+    this.#askedAt = 0;
+    this.#failure = failure;
+    if (!failure) this.#answeredAt = Date.now();
+    this.#judge();
+    this.#timer = setTimeout(() => document.hidden || this.refresh(), failure ? RETRY_MILLIS : this.#everyMillis);
+  }
+
+  #judge() {
+    const age = Date.now() - this.#answeredAt;
+    const overdue = this.#askedAt && Date.now() - this.#askedAt > PATIENCE_MILLIS;
+    // A hidden tab and a sleeping computer ask nothing.
+    const paused = this.#answeredAt && age > this.#everyMillis + 2 * PATIENCE_MILLIS;
+    const waiting = this.#answeredAt ? NO_ANSWER : "The server has not answered yet.";
+    this.trouble = this.#failure || (overdue ? waiting : "") || (paused ? "Reading it again…" : "");
+    this.#section.classList.toggle("old", Boolean(this.trouble));
+    const notice = /** @type {HTMLElement} */ (this.#section.querySelector(".notice"));
+    notice.hidden = !this.trouble;
+    update(notice, this.#answeredAt ? `Not current: last read ${duration(age)} ago. ` : "", this.trouble);
+  }
+}
