@@ -3,8 +3,7 @@ package dev.footfall.aggregate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Computes the sample skewness. It is NULL for fewer than three values, and NaN if all values are
- * equal.
+ * Computes the sample skewness. It is NULL for fewer than three values, or if all values are equal.
  */
 final class Skewness extends PowerSums {
   Skewness(AggregateCall call) {
@@ -17,8 +16,10 @@ final class Skewness extends PowerSums {
       return null;
     }
     Dyadic second = moment(2);
-    if (!finite || second.isZero()) {
+    if (!finite) {
       return Double.NaN;
+    } else if (second.isZero()) {
+      return null;
     }
     Dyadic third = moment(3);
     double size = Math.sqrt(third.times(third).dividedBy(second.times(second).times(second)));

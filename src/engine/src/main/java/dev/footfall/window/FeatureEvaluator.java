@@ -4,13 +4,15 @@ import dev.footfall.feature.View;
 import dev.footfall.schema.Expression.Evaluator;
 import dev.footfall.value.ValueText;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Computes a key's features from the results of its measures. A feature is NULL if its expression
- * throws, or if one of its measures does not fit its type or size limit. An instance is for one
- * thread.
+ * throws, if it holds NaN or an infinity, or if one of its measures does not fit its type or size
+ * limit. An instance is for one thread.
  */
 final class FeatureEvaluator {
   private final View view;
@@ -67,10 +69,33 @@ final class FeatureEvaluator {
       return null;
     }
     try {
-      return features.get(feature).evaluate(row);
+      Object value = features.get(feature).evaluate(row);
+      if (isFinite(value)) {
+        return value;
+      }
+      failures++;
+      return null;
     } catch (RuntimeException | StackOverflowError thrownBySql) {
       failures++;
       return null;
     }
+  }
+
+  private static boolean isFinite(@Nullable Object value) {
+    if (value instanceof Double || value instanceof Float) {
+      return Double.isFinite(((Number) value).doubleValue());
+    } else if (value instanceof List<?> items) {
+      return allFinite(items);
+    }
+    return !(value instanceof Map<?, ?> map) || allFinite(map.values());
+  }
+
+  private static boolean allFinite(Collection<?> values) {
+    for (Object value : values) {
+      if (!isFinite(value)) {
+        return false;
+      }
+    }
+    return true;
   }
 }

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Converts SQL values to and from JSON, for output and for the HBase cells of arrays, maps and
  * rows. Times are ISO 8601, decimals have no exponent, and a ROW is an object. JSON has no numbers
- * for NaN and the infinities, so they are the strings "NaN", "Infinity" and "-Infinity".
+ * for NaN and the infinities, so they are written as null. Stored cells may hold them as strings,
+ * which are still read.
  */
 public final class ValueJson {
   /**
@@ -89,7 +90,7 @@ public final class ValueJson {
 
   public static void write(JsonGenerator json, ValueType type, @Nullable Object value)
       throws IOException {
-    if (value == null) {
+    if (value == null || (type.floating() && !Double.isFinite(((Number) value).doubleValue()))) {
       json.writeNull();
       return;
     }

@@ -61,7 +61,7 @@ record RandomDefinitions(String zone, List<Spelling> features) {
           Spelling.same("VAR_SAMP(price) #"),
           Spelling.same("STDDEV_POP(price) #"),
           Spelling.same("STDDEV_SAMP(score) #"),
-          Spelling.same("SKEWNESS(score) #"),
+          new Spelling("SKEWNESS(score) #", "nullif(SKEWNESS(score) #, 'NaN')"),
           Spelling.same("KURTOSIS(score) #"),
           new Spelling("MEDIAN(n) #", "MEDIAN(n::DOUBLE) #"),
           Spelling.same("MEDIAN(score) #"),

@@ -45,7 +45,7 @@ class ReportFile {
     }
     if (report.nulled() > 0) {
       err.printf(
-          "  %,d values are NULL because an expression threw or a value was past its limit%n",
+          "  %,d values are NULL because an expression threw, or a value was not finite or past its limit%n",
           report.nulled());
     }
     if (file != null) {

@@ -116,9 +116,17 @@ class StoredFormsTest {
   }
 
   @Example
+  void aStoredNaNIsReadAndThenPrintedAsNull() {
+    ValueType type = ValueType.map(ValueType.STRING, ValueType.DOUBLE);
+    Object stored = CellCodec.decode(type, Bytes.toBytes("{\"a\":\"NaN\",\"b\":1.5}"));
+
+    assertThat(ValueJson.format(type, stored)).isEqualTo("{\"a\":null,\"b\":1.5}");
+  }
+
+  @Example
   void jsonIsValidAndSafeForATerminal() {
     assertThat(ValueJson.format(ValueType.array(ValueType.DOUBLE), List.of(Double.NaN, -1 / 0.0)))
-        .isEqualTo("[\"NaN\",\"-Infinity\"]");
+        .isEqualTo("[null,null]");
     assertThat(ValueJson.format(ValueType.STRING, "\033\233海")).isEqualTo("\"\\u001B\\u009B海\"");
   }
 
