@@ -72,7 +72,13 @@ class ArchitectureTest {
               List.of("model", "engine"),
               List.of(
                   layer("scoring", "ai.onnxruntime.."),
-                  layer("sql", FLINK, "org.apache.calcite..", "com.google.common.collect.."),
+                  layer("scalar", FLINK),
+                  layer(
+                      "sql",
+                      FLINK,
+                      "org.apache.calcite..",
+                      "org.codehaus..",
+                      "com.google.common.collect.."),
                   layer("testing"))),
           new MavenModule(
               "job",

@@ -5,7 +5,9 @@ import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Manifest;
 import dev.footfall.schema.ModelFile;
 import dev.footfall.schema.StateNames;
+import dev.footfall.time.TimeWindow;
 import java.io.Serializable;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -75,6 +77,27 @@ public record Definitions(
           "There is no view '" + name + "'. The file has: " + String.join(", ", names));
     }
     return views.get(names.indexOf(name));
+  }
+
+  /**
+   * Returns the window of each measure in a stored manifest of these definitions, by fingerprint.
+   * Measures are matched by their place, because a release that corrects a function gives the same
+   * text another fingerprint.
+   */
+  public Map<String, TimeWindow> windowsOf(Manifest stored) {
+    Map<String, TimeWindow> windows = new HashMap<>();
+    for (Manifest.ViewManifest storedView : stored.views()) {
+      View view = view(storedView.name());
+      Map<String, List<Integer>> places =
+          view.features().stream().collect(Collectors.toMap(Feature::qualifier, Feature::measures));
+      for (Manifest.FeatureManifest feature : storedView.features()) {
+        List<Integer> indexes = places.getOrDefault(feature.qualifier(), List.of());
+        for (int i = 0; i < Math.min(indexes.size(), feature.measures().size()); i++) {
+          windows.put(feature.measures().get(i), view.measures().get(indexes.get(i)).window());
+        }
+      }
+    }
+    return windows;
   }
 
   /** Describes the state of these definitions, in the form that is stored with that state. */

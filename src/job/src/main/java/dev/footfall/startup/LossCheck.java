@@ -4,7 +4,6 @@ import dev.footfall.FootfallException;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.Rejection;
 import dev.footfall.feature.Definitions;
-import dev.footfall.feature.Measure;
 import dev.footfall.format.ReplayCheck;
 import dev.footfall.history.HistoryResolver;
 import dev.footfall.pipeline.topic.RecordHeaders;
@@ -27,7 +26,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -179,14 +177,12 @@ public record LossCheck(Store store, Definitions definitions, StartOptions optio
   }
 
   /**
-   * Returns the window of each old measure, by fingerprint. If the old definitions no longer
-   * compile, the map is empty, and the caller treats every window as unbounded.
+   * Returns the window of each old measure, by its stored fingerprint. If the old definitions no
+   * longer compile, the map is empty, and the caller treats every window as unbounded.
    */
   private Map<String, TimeWindow> windows(Manifest before) {
     try {
-      return DefinitionCompiler.compile(before, store.catalog().models()::read).views().stream()
-          .flatMap(view -> view.measures().stream())
-          .collect(Collectors.toMap(Measure::fingerprint, Measure::window, (one, same) -> one));
+      return DefinitionCompiler.compile(before, store.catalog().models()::read).windowsOf(before);
     } catch (FootfallException gone) {
       return Map.of();
     }

@@ -21,7 +21,7 @@ public final class AdHocDefinitions {
 
   /** Parses the text of the pipeline's own definitions file. */
   public AdHocDefinitions(String hostSource) {
-    host = Script.parse(hostSource);
+    host = DeepStack.run(() -> Script.parse(hostSource));
   }
 
   /** The classes of the pipeline's functions, by name in lower case. */

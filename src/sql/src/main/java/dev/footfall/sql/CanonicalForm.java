@@ -48,6 +48,14 @@ record CanonicalForm(UnaryOperator<String> columns, UserFunctions functions) {
         .formatHex(DigestUtils.sha256(text.getBytes(StandardCharsets.UTF_8)), 0, 16);
   }
 
+  /**
+   * Returns the fingerprint for something whose value may differ from what Flink's own code gives,
+   * so that state which that code built is not used.
+   */
+  static String correctedIf(boolean corrected, String fingerprint) {
+    return corrected ? fingerprint(fingerprint, "corrected") : fingerprint;
+  }
+
   String of(@Nullable SqlNode node) {
     if (node == null) {
       return "_";

@@ -43,12 +43,13 @@ public final class DefinitionCompiler {
     this.settings = settings;
     this.functions = new UserFunctions(userCode, models);
     Planner planner = new Planner(settings.zone(), userCode, models);
+    Warnings warnings = new Warnings(fileName);
     this.context =
         new CompileContext(
             settings.zone(),
             planner,
-            new ExpressionCompiler(planner, functions, false),
-            new Warnings(fileName));
+            new ExpressionCompiler(planner, functions, warnings, false),
+            warnings);
   }
 
   /** Compiles a UTF-8 file, whose functions are on the thread's context class path. */
@@ -140,12 +141,15 @@ public final class DefinitionCompiler {
 
   private static DefinitionCompiler run(
       String text, String fileName, ClassLoader userCode, ModelSource models) {
-    List<Statement> statements = Script.parse(text);
-    DefinitionCompiler compiler =
-        new DefinitionCompiler(
-            FileSettings.of(statements), fileName, userCode, new UsedModels(models));
-    statements.forEach(compiler::add);
-    return compiler;
+    return DeepStack.run(
+        () -> {
+          List<Statement> statements = Script.parse(text);
+          DefinitionCompiler compiler =
+              new DefinitionCompiler(
+                  FileSettings.of(statements), fileName, userCode, new UsedModels(models));
+          statements.forEach(compiler::add);
+          return compiler;
+        });
   }
 
   /** Reads a SQL file as UTF-8, and turns a failure into a message for the user. */

@@ -10,11 +10,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.functions.SpecializedFunction.ExpressionEvaluator;
 import org.apache.flink.util.SerializedValue;
 
 /**
@@ -22,22 +26,29 @@ import org.apache.flink.util.SerializedValue;
  * GroupRow}. The row's columns are called cells here. Each distinct expression is compiled once.
  */
 final class ExpressionCompiler {
+  private static final int MAX_QUOTED_LENGTH = 200;
+
   private final Planner planner;
   private final UserFunctions functions;
+  private final Warnings warnings;
   private final Map<String, ColumnReference> cells = new HashMap<>();
   private final Map<String, Expression> compiled = new HashMap<>();
 
+  /** By canonical text, so that a computed column has the traits of its expression. */
+  private final Map<String, Traits> traits = new HashMap<>();
+
   private final boolean grouped;
 
-  ExpressionCompiler(Planner planner, UserFunctions functions, boolean grouped) {
+  ExpressionCompiler(Planner planner, UserFunctions functions, Warnings warnings, boolean grouped) {
     this.grouped = grouped;
     this.planner = planner;
     this.functions = functions;
+    this.warnings = warnings;
   }
 
   /** Returns a new compiler for a view's group row, which has no cells yet. */
   ExpressionCompiler overNewRow() {
-    return new ExpressionCompiler(planner, functions, true);
+    return new ExpressionCompiler(planner, functions, warnings, true);
   }
 
   UsedModels models() {
@@ -49,6 +60,16 @@ final class ExpressionCompiler {
     cells.put(name, new ColumnReference(cells.size(), type, canonical));
   }
 
+  void add(String name, Traits known, String canonical) {
+    add(name, known.computed(), canonical);
+    traits.put(canonical, known);
+  }
+
+  /** Returns the traits of a cell, or of an expression that this compiler has returned. */
+  Traits traits(Expression expression) {
+    return traits.getOrDefault(expression.canonical(), Traits.of(expression.type()));
+  }
+
   ColumnReference cell(String name) {
     return Objects.requireNonNull(cells.get(name), name);
   }
@@ -58,7 +79,17 @@ final class ExpressionCompiler {
     return new CanonicalForm(name -> cell(name).canonical(), functions).of(expression);
   }
 
-  /** Compiles an expression. Every identifier in it must be the name of a cell. */
+  /** Compiles a key or a feature, which is stored with its declared type. */
+  Expression compileStored(SqlNode expression) {
+    Expression value = compile(expression);
+    ValueType declared = traits(value).declared();
+    return declared.equals(value.type()) ? value : new Narrowed(value, declared);
+  }
+
+  /**
+   * Compiles an expression, whose type may be wider than its declared one. Every identifier in it
+   * must be the name of a cell.
+   */
   Expression compile(SqlNode expression) {
     refuseStars(expression);
     if (expression instanceof SqlIdentifier name) {
@@ -91,30 +122,67 @@ final class ExpressionCompiler {
   }
 
   private Expression generate(SqlNode expression) {
-    String sql = SqlText.exact(new LongLists(planner, this).rewrite(expression));
-    Map<String, ColumnReference> inputs = new LinkedHashMap<>();
-    Trees.walk(expression)
-        .filter(SqlIdentifier.class::isInstance)
-        .map(name -> ((SqlIdentifier) name).getSimple())
-        .forEach(name -> inputs.put(name, cell(name)));
-    List<DataTypes.Field> fields =
-        inputs.entrySet().stream()
-            .map(
-                input ->
-                    DataTypes.FIELD(input.getKey(), FlinkTypes.toFlink(input.getValue().type())))
-            .toList();
+    Map<String, Expression> inputs = new LinkedHashMap<>();
+    SqlNode piece = withInputs(expression, inputs);
+    Function<String, Traits> input = name -> traits(Objects.requireNonNull(inputs.get(name)));
+    Typing types = new Typing(planner, input.andThen(Traits::declared));
+    SqlNode tree = new LongLists(planner, types).rewrite(piece);
+    String canonical = canonical(expression);
+    String quoted = StringUtils.abbreviate(SqlText.readable(expression), MAX_QUOTED_LENGTH);
+    ExpressionSize.checkPiece(tree);
     try {
-      ValueType type = FlinkTypes.fromFlink(planner.typeOf(sql, fields));
+      ValueType declared = typeOf(tree, fields(inputs, Traits::declared));
+      new WholeDivisions(types, warnings).warn(tree);
+      Mending mending = new Mending(planner, input);
+      SqlNode mended = mending.mend(tree);
+      List<DataTypes.Field> fields = fields(inputs, Traits::computed);
+      ValueType type = typeOf(mended, fields);
+      traits.put(canonical, mending.traits(mended, declared, type));
+      ExpressionEvaluator code =
+          planner
+              .generate(SqlText.exact(mended), type, fields)
+              .orElseThrow(() -> new IllegalArgumentException(FlinkCompileException.NO_CODE));
       return new GeneratedExpression(
-          type,
-          canonical(expression),
-          List.copyOf(inputs.values()),
-          new SerializedValue<>(planner.generate(sql, type, fields)));
+          type, canonical, quoted, List.copyOf(inputs.values()), new SerializedValue<>(code));
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     } catch (RuntimeException failure) {
       throw FlinkCompileException.at(Trees.line(expression), failure);
     }
+  }
+
+  /**
+   * Collects the cells that the expression reads. If it is large, the parts that it repeats are
+   * compiled on their own, and become inputs too.
+   */
+  private SqlNode withInputs(SqlNode expression, Map<String, Expression> inputs) {
+    ExpressionSize size = new ExpressionSize(expression);
+    return Trees.rewrite(
+        expression,
+        node -> {
+          if (node instanceof SqlIdentifier name) {
+            inputs.put(name.getSimple(), cell(name.getSimple()));
+          } else if (size.isPiece(node)) {
+            String name = "piece$" + inputs.size();
+            inputs.put(name, compile(node));
+            return Optional.of(new SqlIdentifier(name, node.getParserPosition()));
+          }
+          return Optional.empty();
+        });
+  }
+
+  private List<DataTypes.Field> fields(
+      Map<String, Expression> inputs, Function<Traits, ValueType> type) {
+    return inputs.entrySet().stream()
+        .map(
+            input ->
+                DataTypes.FIELD(
+                    input.getKey(), FlinkTypes.toFlink(type.apply(traits(input.getValue())))))
+        .toList();
+  }
+
+  private ValueType typeOf(SqlNode tree, List<DataTypes.Field> fields) {
+    return FlinkTypes.fromFlink(planner.typeOf(SqlText.exact(tree), fields));
   }
 
   /** Rejects {@code *} as a value. A function that takes it is most likely a misspelt COUNT. */

@@ -1,7 +1,6 @@
 package dev.footfall.sql;
 
 import dev.footfall.FootfallException;
-import dev.footfall.schema.ColumnReference;
 import dev.footfall.schema.Expression;
 import dev.footfall.value.ValueType;
 import java.io.IOException;
@@ -16,14 +15,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * An expression whose code Flink generated.
  *
- * @param inputs the cells that the code takes, in order
+ * @param sql the start of the expression as the user wrote it, for messages
+ * @param inputs the values that the code takes, in order
  * @param code kept serialized, because Flink's evaluator can be opened only once, and because the
  *     user's functions in it need the user's class loader
  */
 record GeneratedExpression(
     ValueType type,
     String canonical,
-    List<ColumnReference> inputs,
+    String sql,
+    List<Expression> inputs,
     SerializedValue<ExpressionEvaluator> code)
     implements Expression {
 
@@ -31,7 +32,7 @@ record GeneratedExpression(
   public Evaluator open(ClassLoader userCode) {
     try {
       FunctionContext context = new FunctionContext(null, userCode, new Configuration());
-      return new Opened(this, code.deserializeValue(userCode).open(context));
+      return new Opened(this, userCode, code.deserializeValue(userCode).open(context));
     } catch (IOException | ClassNotFoundException failure) {
       throw new FootfallException(
           "A function of the definitions cannot be loaded ("
@@ -44,13 +45,19 @@ record GeneratedExpression(
   /** Runs the generated code. It is on the per-event path, so it reuses the array of arguments. */
   private static final class Opened implements Evaluator {
     private final ValueType type;
-    private final ColumnReference[] inputs;
+    private final String sql;
+    private final ValueType[] inputTypes;
+    private final Evaluator[] inputs;
     private final @Nullable Object[] arguments;
     private final MethodHandle code;
 
-    Opened(GeneratedExpression expression, MethodHandle code) {
+    Opened(GeneratedExpression expression, ClassLoader userCode, MethodHandle code) {
       this.type = expression.type();
-      this.inputs = expression.inputs().toArray(ColumnReference[]::new);
+      this.sql = expression.sql();
+      this.inputTypes =
+          expression.inputs().stream().map(Expression::type).toArray(ValueType[]::new);
+      this.inputs =
+          expression.inputs().stream().map(input -> input.open(userCode)).toArray(Evaluator[]::new);
       this.arguments = new Object[inputs.length];
       this.code = code.asType(code.type().generic()).asSpreader(Object[].class, inputs.length);
     }
@@ -58,10 +65,13 @@ record GeneratedExpression(
     @Override
     public @Nullable Object evaluate(@Nullable Object[] row) {
       for (int i = 0; i < inputs.length; i++) {
-        arguments[i] = FlinkValues.toFlink(inputs[i].type(), row[inputs[i].index()]);
+        arguments[i] = FlinkValues.toFlink(inputTypes[i], inputs[i].evaluate(row));
       }
       try {
         return FlinkValues.fromFlink(type, (Object) code.invokeExact(arguments));
+      } catch (NullPointerException | ClassCastException | AssertionError internal) {
+        // Their messages describe the generated Java, and an AssertionError would fail the job.
+        throw new IllegalArgumentException(sql + " cannot be computed for these values", internal);
       } catch (RuntimeException | Error unchecked) {
         throw unchecked;
       } catch (Throwable checked) {

@@ -60,8 +60,11 @@ final class GroupRow {
    */
   List<Feature> features(String qualifier, SqlNode expression) {
     SortedSet<Integer> read = new TreeSet<>();
-    Expression value = cells.compile(Trees.rewrite(expression, node -> cellFor(node, read)));
-    String fingerprint = CanonicalForm.fingerprint(compiler.grouping(), value.canonical());
+    Expression value = cells.compileStored(Trees.rewrite(expression, node -> cellFor(node, read)));
+    String fingerprint =
+        CanonicalForm.correctedIf(
+            cells.traits(value).corrected(),
+            CanonicalForm.fingerprint(compiler.grouping(), value.canonical()));
     Feature feature =
         new Feature(qualifier, value, List.copyOf(read), SqlText.readable(expression), fingerprint);
     Constant hashes =
@@ -110,7 +113,7 @@ final class GroupRow {
       index = measures.size();
       measures.add(measure);
       cells.add(
-          "measure" + index, measure.call().resultType(), "measure(" + measure.fingerprint() + ")");
+          "measure" + index, compiler.traits(measure), "measure(" + measure.fingerprint() + ")");
     }
     return index;
   }

@@ -5,18 +5,13 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import org.apache.calcite.sql.SqlBasicTypeNameSpec;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
-import org.apache.calcite.sql.SqlDataTypeSpec;
-import org.apache.calcite.sql.SqlFunctionCategory;
-import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlNumericLiteral;
-import org.apache.calcite.sql.SqlUnresolvedFunction;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -26,7 +21,7 @@ import org.apache.calcite.sql.type.SqlTypeName;
  * not in an expression that is compiled alone. The list would become a chain of ORs, which is slow
  * to run and far slower to generate.
  */
-record LongLists(Planner planner, ExpressionCompiler row) {
+record LongLists(Planner planner, Typing types) {
   private static final int MIN_SET_SIZE = 9;
   private static final int MAX_CHAIN_LENGTH = 100;
 
@@ -44,7 +39,10 @@ record LongLists(Planner planner, ExpressionCompiler row) {
     SqlNodeList list = in.operand(1);
     if (list.size() < MIN_SET_SIZE) {
       return Optional.empty();
-    } else if (!equalExactlyWhenTheirTextsAre(row.compile(value).type(), list)) {
+    } else if (types
+        .of(value)
+        .filter(type -> equalExactlyWhenTheirTextsAre(type, list))
+        .isEmpty()) {
       if (list.size() > MAX_CHAIN_LENGTH) {
         throw new CompileException(
             in,
@@ -56,17 +54,9 @@ record LongLists(Planner planner, ExpressionCompiler row) {
     List<String> members =
         list.stream().map(item -> text((SqlLiteral) Objects.requireNonNull(item))).toList();
     SqlParserPos at = in.getParserPosition();
-    SqlIdentifier name = new SqlIdentifier(planner.register(new OneOf(members)), at);
-    SqlNode asText =
-        SqlStdOperatorTable.CAST.createCall(
-            at,
-            rewrite(value),
-            new SqlDataTypeSpec(
-                new SqlBasicTypeNameSpec(SqlTypeName.VARCHAR, Integer.MAX_VALUE, at), at));
     SqlNode found =
-        new SqlUnresolvedFunction(
-                name, null, null, null, null, SqlFunctionCategory.USER_DEFINED_FUNCTION)
-            .createCall(at, asText);
+        Trees.call(
+            planner.register(new OneOf(members)), Trees.cast(rewrite(value), SqlTypeName.VARCHAR));
     return Optional.of(
         in.getKind() == SqlKind.IN ? found : SqlStdOperatorTable.NOT.createCall(at, found));
   }

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
@@ -29,6 +30,15 @@ import org.apache.flink.table.api.ValidationException;
 record MeasureCompiler(CompileContext context, TimeWindow viewWindow, String grouping) {
   private static final Set<String> TRUNCATING =
       Set.of("AVG", "VAR_POP", "VAR_SAMP", "STDDEV_POP", "STDDEV_SAMP");
+  private static final Set<AggregateFunction> COUNTING =
+      Set.of(
+          AggregateFunction.COUNT,
+          AggregateFunction.COUNT_DISTINCT,
+          AggregateFunction.APPROX_COUNT_DISTINCT,
+          AggregateFunction.SESSION_COUNT);
+
+  /** At a million events a second, one key would take a month to pass this count. */
+  private static final Range COUNTS = Range.of(0, 1L << 42);
 
   /** Compiles an aggregate call, with or without a FILTER around it. */
   Measure compile(SqlCall node) {
@@ -46,13 +56,26 @@ record MeasureCompiler(CompileContext context, TimeWindow viewWindow, String gro
     }
   }
 
+  /** Returns the traits of a measure's result, which is wide if an argument is. */
+  Traits traits(Measure measure) {
+    AggregateCall call = measure.call();
+    List<ValueType> declared =
+        measure.arguments().stream()
+            .map(argument -> context.eventRow().traits(argument).declared())
+            .toList();
+    return new Traits(
+        resultType(call.function(), declared),
+        call.resultType(),
+        COUNTING.contains(call.function()) ? COUNTS : Range.of(call.resultType()),
+        false);
+  }
+
   private Measure compile(SqlCall node, Condition condition) {
     AggregateFunction function = Aggregates.functionOf(node);
     List<Expression> arguments =
         arguments(function, node).stream().map(context.eventRow()::compile).toList();
     List<ValueType> types = arguments.stream().map(Expression::type).toList();
-    ValueType result =
-        function.builtIn() ? context.planner().typeOf(function, types) : function.resultType(types);
+    ValueType result = resultType(function, types);
     AggregateCall call =
         new AggregateCall(function, types, constants(function, node), result, context.zone());
     TimeWindow window = condition.within(viewWindow);
@@ -67,7 +90,21 @@ record MeasureCompiler(CompileContext context, TimeWindow viewWindow, String gro
             call.constants().toString(),
             filter.map(Expression::canonical).orElse(""),
             window.canonical());
-    return new Measure(call, arguments, filter.orElse(null), window, fingerprint);
+    boolean corrected =
+        Stream.concat(arguments.stream(), filter.stream())
+            .anyMatch(expression -> context.eventRow().traits(expression).corrected());
+    return new Measure(
+        call,
+        arguments,
+        filter.orElse(null),
+        window,
+        CanonicalForm.correctedIf(corrected, fingerprint));
+  }
+
+  private ValueType resultType(AggregateFunction function, List<ValueType> arguments) {
+    return function.builtIn()
+        ? context.planner().typeOf(function, arguments)
+        : function.resultType(arguments);
   }
 
   private static List<SqlNode> arguments(AggregateFunction function, SqlCall call) {

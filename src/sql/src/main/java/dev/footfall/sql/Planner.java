@@ -7,6 +7,7 @@ import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.EnvironmentSettings;
@@ -27,9 +28,14 @@ import org.jspecify.annotations.Nullable;
 final class Planner {
   private final TableEnvironment flink;
   private final Map<String, ValueType> aggregateTypes = new HashMap<>();
+  private final Map<String, LogicalType> expressionTypes = new HashMap<>();
+  private final Map<String, String> functionNames = new HashMap<>();
+  private final ClassLoader userCode;
+  private ResolvedSchema events = ResolvedSchema.of();
   private @Nullable ExpressionEvaluatorFactory evaluators;
 
   Planner(ZoneId zone, ClassLoader userCode, ModelSource models) {
+    this.userCode = userCode;
     flink =
         TableEnvironment.create(
             EnvironmentSettings.newInstance().inStreamingMode().withClassLoader(userCode).build());
@@ -38,11 +44,15 @@ final class Planner {
     flink.useModules("footfall", "core");
   }
 
+  ZoneId zone() {
+    return flink.getConfig().getLocalTimeZone();
+  }
+
   /** Has Flink validate a CREATE statement, and remember what it creates. */
   void declare(Statement statement) {
     try {
       flink.executeSql(statement.text());
-    } catch (RuntimeException failure) {
+    } catch (RuntimeException | AssertionError failure) {
       throw FlinkCompileException.ofStatement(statement, failure);
     }
   }
@@ -55,26 +65,32 @@ final class Planner {
   ResolvedSchema declareEvents(Statement statement, String name, boolean temporary) {
     declare(statement);
     String path = SqlText.name(name);
-    ResolvedSchema schema = flink.from(path).getResolvedSchema();
+    events = flink.from(path).getResolvedSchema();
     if (temporary) {
       flink.dropTemporaryTable(path);
     }
-    return schema;
+    return events;
   }
 
+  /** Each column has its declared type here, even if it is computed in a wider one. */
   void standInForEvents(String name, List<Column> columns) {
     String cells =
         columns.stream()
-            .map(column -> nullOf(column.type()) + " AS " + SqlText.name(column.name()))
+            .map(Column::name)
+            .map(column -> nullOf(declaredType(column)) + " AS " + SqlText.name(column))
             .collect(Collectors.joining(", "));
     flink.createTemporaryView(SqlText.name(name), flink.sqlQuery("SELECT " + cells));
   }
 
   /** Makes a function of ours callable, and returns the name to call it by. */
   String register(ScalarFunction function) {
-    String name = "footfall$" + flink.listUserDefinedFunctions().length;
-    flink.createTemporarySystemFunction(name, function);
-    return name;
+    return functionNames.computeIfAbsent(
+        function.functionIdentifier(),
+        unused -> {
+          String name = "footfall$" + functionNames.size();
+          flink.createTemporarySystemFunction(name, function);
+          return name;
+        });
   }
 
   /** The result type of one of Flink's own aggregates. */
@@ -95,19 +111,31 @@ final class Planner {
 
   LogicalType typeOf(String expression, List<DataTypes.Field> inputs) {
     RowType row = (RowType) DataTypes.ROW(inputs).getLogicalType();
-    return ((TableEnvironmentInternal) flink)
-        .getParser()
-        .parseSqlExpression(expression, row, null)
-        .getOutputDataType()
-        .getLogicalType();
+    return expressionTypes.computeIfAbsent(
+        row.asSerializableString() + expression,
+        unused ->
+            ((TableEnvironmentInternal) flink)
+                .getParser()
+                .parseSqlExpression(expression, row, null)
+                .getOutputDataType()
+                .getLogicalType());
   }
 
-  ExpressionEvaluator generate(String expression, ValueType type, List<DataTypes.Field> inputs) {
+  /** Returns the code of an expression, or empty if the code that Flink generates is not valid. */
+  Optional<ExpressionEvaluator> generate(
+      String expression, ValueType type, List<DataTypes.Field> inputs) {
     if (evaluators == null) {
       evaluators = EvaluatorProbe.factoryOf(flink);
     }
-    return evaluators.createEvaluator(
-        expression, FlinkTypes.toFlink(type), inputs.toArray(DataTypes.Field[]::new));
+    return Optional.of(
+            evaluators.createEvaluator(
+                expression, FlinkTypes.toFlink(type), inputs.toArray(DataTypes.Field[]::new)))
+        .filter(code -> GeneratedJava.compiles(code, userCode));
+  }
+
+  private ValueType declaredType(String column) {
+    return FlinkTypes.fromFlink(
+        events.getColumn(column).orElseThrow().getDataType().getLogicalType());
   }
 
   private static String nullOf(ValueType type) {

@@ -19,12 +19,15 @@ record Scope(String alias, Relation from) {
 
   /** Returns the expression with each column replaced by its definition over the event table. */
   SqlNode resolve(SqlNode expression) {
-    return Trees.rewrite(
-        expression,
-        node ->
-            node instanceof SqlIdentifier name && !name.isStar()
-                ? Optional.of(lookUp(name))
-                : Optional.empty());
+    SqlNode resolved =
+        Trees.rewrite(
+            expression,
+            node ->
+                node instanceof SqlIdentifier name && !name.isStar()
+                    ? Optional.of(lookUp(name))
+                    : Optional.empty());
+    ExpressionSize.checkInlined(resolved, Trees.line(expression));
+    return resolved;
   }
 
   private SqlNode lookUp(SqlIdentifier name) {

@@ -3,9 +3,9 @@ package dev.footfall.sql;
 import dev.footfall.FootfallException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.BiFunction;
 import org.apache.calcite.config.Lex;
+import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.parser.SqlAbstractParserImpl;
 import org.apache.calcite.sql.parser.SqlParseException;
 import org.apache.calcite.sql.parser.SqlParser;
@@ -34,8 +34,7 @@ public final class Script {
   private Script() {}
 
   static List<Statement> parse(String source) {
-    return split(
-        source, (text, tokens) -> statement(text, tokens.get(0), tokens.get(tokens.size() - 1)));
+    return split(source, Script::statement);
   }
 
   /**
@@ -109,11 +108,16 @@ public final class Script {
     return tokens;
   }
 
-  private static Statement statement(String text, Token first, Token end) {
+  private static Statement statement(String text, List<Token> tokens) {
+    Chains.check(tokens);
+    Token first = tokens.get(0);
+    Token end = tokens.get(tokens.size() - 1);
     int to = end.kind == FlinkSqlParserImplConstants.EOF ? text.length() : offset(text, end);
     String own = "\n".repeat(first.beginLine - 1) + text.substring(offset(text, first), to);
     try {
-      return new Statement(first.beginLine, own, SqlParser.create(own, FLINK).parseStmt());
+      SqlNode tree = SqlParser.create(own, FLINK).parseStmt();
+      ExpressionSize.checkWritten(tree);
+      return new Statement(first.beginLine, own, tree);
     } catch (SqlParseException failure) {
       throw syntaxError(failure, first.beginLine);
     }
@@ -129,7 +133,10 @@ public final class Script {
     if (failure.getCause() instanceof ParseException syntax && syntax.currentToken != null) {
       return new CompileException(line, unexpected(syntax.currentToken.next, syntax.currentToken));
     }
-    String message = Objects.toString(failure.getMessage(), "the statement is nested too deeply");
+    String message = failure.getMessage();
+    if (message == null) {
+      return ExpressionSize.tooDeep(line);
+    }
     return new CompileException(
         line, "syntax error: " + message.lines().findFirst().orElse(message) + advice(message));
   }

@@ -1,17 +1,28 @@
 package dev.footfall.sql;
 
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.calcite.sql.SqlBasicTypeNameSpec;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlDataTypeSpec;
+import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlUnresolvedFunction;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
 
 /** Walks and rewrites Calcite's parse trees. A tree is never changed in place. */
@@ -38,14 +49,75 @@ final class Trees {
    * field or a named argument.
    */
   static Stream<SqlNode> walk(SqlNode node) {
-    return Stream.concat(Stream.of(node), children(node).stream().flatMap(Trees::walk));
+    List<SqlNode> nodes = new ArrayList<>();
+    collect(node, nodes);
+    return nodes.stream();
   }
 
   /**
-   * Returns a copy in which each outermost node for which the rule has a replacement is replaced.
+   * Returns a copy in which each outermost node for which the rule has a replacement is replaced. A
+   * node that the tree has in several places is rewritten once, and stays shared.
    */
   static SqlNode rewrite(SqlNode node, Function<SqlNode, Optional<SqlNode>> rule) {
-    return rule.apply(node).orElseGet(() -> rewriteChildren(node, rule));
+    return rewrite(node, rule, new IdentityHashMap<>());
+  }
+
+  private static SqlNode rewrite(
+      SqlNode node, Function<SqlNode, Optional<SqlNode>> rule, Map<SqlNode, SqlNode> done) {
+    SqlNode result = done.get(node);
+    if (result == null) {
+      result =
+          rule.apply(node).orElseGet(() -> withChildren(node, child -> rewrite(child, rule, done)));
+      done.put(node, result);
+    }
+    return result;
+  }
+
+  /** Returns the node's operands, with the items of a list in place of the list. */
+  static List<SqlNode> operands(SqlNode node) {
+    return children(node).stream()
+        .flatMap(
+            child -> child instanceof SqlNodeList ? operands(child).stream() : Stream.of(child))
+        .toList();
+  }
+
+  /** Returns a copy of the call in which each of its {@link #operands} is changed. */
+  static SqlCall withOperands(SqlCall call, UnaryOperator<SqlNode> change) {
+    return (SqlCall)
+        withChildren(
+            call,
+            child ->
+                child instanceof SqlNodeList ? withChildren(child, change) : change.apply(child));
+  }
+
+  static SqlCall withOperand(SqlCall call, int index, SqlNode operand) {
+    SqlNode[] operands = call.getOperandList().toArray(SqlNode[]::new);
+    operands[index] = operand;
+    return call.getOperator().createCall(call.getParserPosition(), operands);
+  }
+
+  /** Returns a call of a function that the planner has registered. */
+  static SqlNode call(String function, SqlNode... arguments) {
+    SqlParserPos at = arguments[0].getParserPosition();
+    SqlIdentifier name = new SqlIdentifier(function, at);
+    return new SqlUnresolvedFunction(
+            name, null, null, null, null, SqlFunctionCategory.USER_DEFINED_FUNCTION)
+        .createCall(at, arguments);
+  }
+
+  /** Returns a cast to a type that takes no precision, or to an unbounded VARCHAR. */
+  static SqlNode cast(SqlNode value, SqlTypeName type) {
+    SqlParserPos at = value.getParserPosition();
+    int precision = type == SqlTypeName.VARCHAR ? Integer.MAX_VALUE : -1;
+    return SqlStdOperatorTable.CAST.createCall(
+        at, value, new SqlDataTypeSpec(new SqlBasicTypeNameSpec(type, precision, at), at));
+  }
+
+  /** Returns the name of a keyword that the parser has made an operand, or "" for another node. */
+  static String symbol(SqlNode node) {
+    return node instanceof SqlLiteral literal && literal.getValue() instanceof Enum<?> symbol
+        ? symbol.name()
+        : "";
   }
 
   /** The terms of a conjunction. */
@@ -67,15 +139,20 @@ final class Trees {
                 SqlStdOperatorTable.AND.createCall(left.getParserPosition(), left, right));
   }
 
-  private static SqlNode rewriteChildren(SqlNode node, Function<SqlNode, Optional<SqlNode>> rule) {
+  private static void collect(SqlNode node, List<SqlNode> nodes) {
+    nodes.add(node);
+    children(node).forEach(child -> collect(child, nodes));
+  }
+
+  private static SqlNode withChildren(SqlNode node, UnaryOperator<SqlNode> change) {
     if (node instanceof SqlNodeList list) {
-      List<SqlNode> items = children(list).stream().map(item -> rewrite(item, rule)).toList();
+      List<SqlNode> items = children(list).stream().map(change).toList();
       return new SqlNodeList(items, list.getParserPosition());
     } else if (node instanceof SqlCall call) {
       SqlNode[] operands = call.getOperandList().toArray(SqlNode[]::new);
       for (int i = 0; i < (endsInName(call) ? 1 : operands.length); i++) {
         if (operands[i] != null) {
-          operands[i] = rewrite(operands[i], rule);
+          operands[i] = change.apply(operands[i]);
         }
       }
       return call.getOperator()

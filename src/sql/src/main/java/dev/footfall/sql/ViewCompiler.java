@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
 
@@ -58,11 +59,16 @@ final class ViewCompiler {
   }
 
   private String grouping(List<NamedExpression> keys, Optional<Expression> where) {
-    return CanonicalForm.fingerprint(
-        context.zone().normalized().getId(),
-        context.eventRow().cell(EventTable.EVENT_TIME).canonical(),
-        keys.stream().map(key -> key.value().canonical()).toList().toString(),
-        where.map(Expression::canonical).orElse(""));
+    boolean corrected =
+        Stream.concat(keys.stream().map(NamedExpression::value), where.stream())
+            .anyMatch(expression -> context.eventRow().traits(expression).corrected());
+    return CanonicalForm.correctedIf(
+        corrected,
+        CanonicalForm.fingerprint(
+            context.zone().normalized().getId(),
+            context.eventRow().cell(EventTable.EVENT_TIME).canonical(),
+            keys.stream().map(key -> key.value().canonical()).toList().toString(),
+            where.map(Expression::canonical).orElse("")));
   }
 
   private List<NamedExpression> keys() {
@@ -73,7 +79,7 @@ final class ViewCompiler {
         throw new CompileException(
             key, "a key is read from each event, so it cannot hold an aggregate");
       }
-      Expression value = context.eventRow().compile(key);
+      Expression value = context.eventRow().compileStored(key);
       if (!value.type().scalar()) {
         throw new CompileException(key, "a key cannot be " + value.type() + "; group by its parts");
       } else if (seen.add(value.canonical())) {

@@ -1,5 +1,6 @@
 package dev.footfall.sql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,7 +8,10 @@ import dev.footfall.aggregate.AggregateFunction;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
+import dev.footfall.schema.Manifest;
+import java.io.IOException;
 import java.util.List;
+import org.apache.commons.io.IOUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -122,6 +126,41 @@ class FingerprintTest {
     View view = Shop.byUser("COUNT(DISTINCT " + expression + ") AS f");
 
     assertThat(view.measures().get(0).arguments().get(0).canonical()).isEqualTo(canonical);
+  }
+
+  /**
+   * The hashes in the file are from the compiler as it was while it used only Flink's own
+   * functions.
+   */
+  @Test
+  void changeOnlyWhereAFunctionWasCorrected() throws IOException {
+    List<String[]> pins =
+        IOUtils.resourceToString("/released-fingerprints.txt", UTF_8)
+            .lines()
+            .map(line -> line.split(" ", 4))
+            .toList();
+    View view =
+        view(
+            """
+            SET 'table.local-time-zone' = 'Europe/Berlin';
+            CREATE TABLE events (
+              user_id STRING, event_type STRING, event_time TIMESTAMP_LTZ(3),
+              n INT, cents INT, price DECIMAL(12, 2), j STRING, total AS n * cents
+            ) WITH ('connector' = 'footfall', 'topic' = 'shop', 'format' = 'json');
+            CREATE VIEW profile AS SELECT user_id, %s FROM events GROUP BY user_id
+            """
+                .formatted(
+                    pins.stream().map(pin -> pin[3] + " AS f" + pin[1]).collect(joining(", "))));
+
+    for (int i = 0; i < pins.size(); i++) {
+      String[] pin = pins.get(i);
+      Manifest.FeatureManifest feature = view.manifest().features().get(i);
+      boolean keepsState = feature.measures().get(0).startsWith(pin[2]);
+      boolean keepsRows = feature.fingerprint().startsWith(pin[1]);
+      assertThat(keepsState ? (keepsRows ? "kept" : "rewritten") : "filled")
+          .as(pin[3])
+          .isEqualTo(pin[0]);
+    }
   }
 
   @Test

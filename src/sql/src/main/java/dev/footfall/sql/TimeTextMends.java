@@ -1,0 +1,80 @@
+package dev.footfall.sql;
+
+import dev.footfall.scalar.CalendarField;
+import dev.footfall.scalar.Operation;
+import dev.footfall.scalar.PatternDates;
+import dev.footfall.scalar.RealDates;
+import dev.footfall.value.ValueType;
+import dev.footfall.value.ValueType.Kind;
+import java.time.ZoneId;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlCharStringLiteral;
+import org.apache.calcite.sql.SqlLiteral;
+import org.apache.calcite.sql.SqlNode;
+
+/** Keeps the functions that parse a time from making one up for a text that names none. */
+record TimeTextMends(Mending mending, ZoneId zone) {
+  private static final Set<String> FORMATTERS = Set.of("CAST", "DATE_FORMAT");
+  private static final Range EPOCH_SECONDS =
+      Range.of(0, CalendarField.EPOCH.largest()).eitherSign();
+
+  Optional<SqlNode> mend(SqlCall call) {
+    String name = Trees.name(call);
+    return switch (name) {
+      case "CAST", "TRY_CAST" ->
+          mending.types().is(call, Kind.TIMESTAMP, Kind.TIMESTAMP_LTZ)
+              ? guard(call, RealDates.inSqlForm(name.equals("TRY_CAST")))
+              : Optional.empty();
+      case "DATE_FORMAT", "CONVERT_TZ" -> guard(call, RealDates.inDefaultPattern());
+      case "TO_TIMESTAMP" ->
+          call.operandCount() == 1
+              ? guard(call, RealDates.inSqlForm(true))
+              : guard(call, RealDates.inFormatterPattern(), call.<SqlNode>operand(1));
+      case "TO_DATE" ->
+          call.operandCount() == 1
+              ? Optional.empty()
+              : Optional.of(parse(call, PatternDates.toDate()));
+      case "UNIX_TIMESTAMP" ->
+          Optional.of(
+              mending.ranges().note(parse(call, PatternDates.unixTimestamp(zone)), EPOCH_SECONDS));
+      default -> Optional.empty();
+    };
+  }
+
+  /** For text that it cannot read, Flink gives the least BIGINT, or a date made from that. */
+  private SqlNode parse(SqlCall call, Operation parser) {
+    SqlNode pattern =
+        call.operandCount() == 2
+            ? call.operand(1)
+            : SqlLiteral.createCharString(PatternDates.DEFAULT_PATTERN, call.getParserPosition());
+    if (pattern instanceof SqlCharStringLiteral literal
+        && literal.getValueAs(String.class).contains("SSSS")) {
+      throw new IllegalArgumentException(
+          Trees.name(call)
+              + " would read a fraction of more than three digits as that many milliseconds; end"
+              + " the pattern before the fraction, or use TO_TIMESTAMP");
+    }
+    SqlNode text = call.operand(0);
+    // A time that the definitions have just formatted can always be read.
+    mending.corrects(
+        !(FORMATTERS.contains(Trees.name(text))
+            && mending
+                .types()
+                .is(((SqlCall) text).operand(0), Kind.TIMESTAMP, Kind.TIMESTAMP_LTZ)));
+    return mending.call(parser, mending.types().of(call).orElseThrow(), text, pattern);
+  }
+
+  private Optional<SqlNode> guard(SqlCall call, Operation check, SqlNode... pattern) {
+    SqlNode text = call.operand(0);
+    if (!mending.types().is(text, Kind.STRING)) {
+      return Optional.empty();
+    }
+    SqlNode real =
+        pattern.length == 0
+            ? mending.call(check, ValueType.STRING, text)
+            : mending.call(check, ValueType.STRING, text, pattern[0]);
+    return Optional.of(Trees.withOperand(call, 0, real));
+  }
+}
