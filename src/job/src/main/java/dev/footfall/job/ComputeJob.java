@@ -14,6 +14,8 @@ import dev.footfall.pipeline.source.SourceRecord;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.profile.ProfileJson;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -37,7 +39,8 @@ public record ComputeJob(JobClient client, CloseableIterator<String> lines) {
     StreamExecutionEnvironment environment = EmbeddedFlink.create(settings, 1);
     JobConfiguration.apply(environment, mode);
     DataStream<SourceRecord> source =
-        RecordSource.inOrder(environment, input, definitions.events());
+        RecordSource.inOrder(environment, input, definitions.events())
+            .map(new FilterWatch(definitions.events(), view, settings), SourceRecord.TYPE);
     ViewSchema schema = view.schema();
     CloseableIterator<String> lines =
         new FeatureGraph(
@@ -46,5 +49,10 @@ public record ComputeJob(JobClient client, CloseableIterator<String> lines) {
             .map(profile -> ProfileJson.line(schema, profile), Types.STRING)
             .collectAsync();
     return new ComputeJob(environment.executeAsync("footfall compute"), lines);
+  }
+
+  /** Waits for the job to end, and describes each of the view's filters that no event matched. */
+  public List<String> warnings() throws InterruptedException, ExecutionException {
+    return client.getJobExecutionResult().get().getAccumulatorResult(FilterWatch.WARNINGS);
   }
 }

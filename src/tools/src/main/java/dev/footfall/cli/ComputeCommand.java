@@ -63,6 +63,7 @@ final class ComputeCommand extends Subcommand implements Callable<Integer> {
     } finally {
       progress.shutdownNow();
     }
+    job.warnings().forEach(warning -> err().println("Warning: " + warning));
     report.conclude(
         RunReport.of(job.client().getJobExecutionResult().get().getAllAccumulatorResults()), err());
     return 0;

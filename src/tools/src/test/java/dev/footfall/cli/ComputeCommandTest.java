@@ -45,8 +45,8 @@ class ComputeCommandTest {
     assertThat(result.err())
         .contains("Read 5 records: 4 accepted, 0 duplicate, 1 rejected")
         .contains(
-            "1 left out of some features, such as events.csv:5: view by_type, stat:total: ",
-            "many");
+            "1 left out of some features, such as events.csv:5: view by_type, stat:total: ", "many")
+        .doesNotContain("Warning");
     assertThat(result.status()).isZero();
   }
 
@@ -56,6 +56,14 @@ class ComputeCommandTest {
         .hasSize(3)
         .anyMatch(
             row -> row.startsWith("{\"event_type\":\"buy\",\"user_id\":\"a\",\"stat:total\":3,"));
+  }
+
+  @Test
+  void pointsOutAFilterThatMatchedNoEvent() throws IOException {
+    assertThat(compute(EVENTS.replace("buy", "order"), "--view=by_type").err())
+        .contains(
+            "Warning: no event matched event_type = 'buy', the filter of stat:total."
+                + " event_type was 'order' (3), 'pv' (1).");
   }
 
   @Test
