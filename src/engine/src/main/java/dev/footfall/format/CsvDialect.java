@@ -6,6 +6,7 @@ import dev.footfall.event.text.CsvOptions;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Splits rows of delimited text. Spaces around a cell are dropped unless they are inside its
@@ -41,6 +42,7 @@ public final class CsvDialect {
   private int at;
   private final BitSet quoted = new BitSet();
   private boolean endedInBackslash;
+  private boolean escapesUnquoted;
 
   public CsvDialect(char delimiter, CsvOptions options) {
     this.delimiter = delimiter;
@@ -57,8 +59,25 @@ public final class CsvDialect {
     return options;
   }
 
-  /** Returns the cells of one row, or throws {@link BadRecord}. This is the per-event path. */
-  public List<String> split(String row) {
+  /**
+   * Returns the cells of one row, or throws {@link BadRecord}. This is the per-event path.
+   *
+   * <p>Spark escapes only inside quotes, and writes {@code C:\temp\} as it is. Some other writers
+   * escape a delimiter instead of quoting its cell. The number of cells tells the two apart.
+   *
+   * @param width the number of cells that a row should have, or 0 if that is not known
+   */
+  public List<String> split(String row, int width) {
+    List<String> cells = split(row, quote == NONE);
+    if (escape != NONE && quote != NONE && width > 0 && cells.size() > width) {
+      List<String> escaped = split(row, true);
+      return escaped.size() == width ? escaped : split(row, false);
+    }
+    return cells;
+  }
+
+  private List<String> split(String row, boolean escapesAnywhere) {
+    escapesUnquoted = escapesAnywhere;
     quoted.clear();
     endedInBackslash = false;
     boolean plain = row.indexOf(quote) < 0 && row.indexOf(escape) < 0;
@@ -75,7 +94,7 @@ public final class CsvDialect {
   /** Returns the cells of one row, or none if it cannot be split. */
   public List<String> trySplit(String row) {
     try {
-      return split(row);
+      return split(row, 0);
     } catch (BadRecord e) {
       return List.of();
     }
@@ -118,11 +137,19 @@ public final class CsvDialect {
   public BadRecord badQuotes(String row, String problem) {
     return new BadRecord(
         Reason.MALFORMED,
-        escape == NONE && row.contains("\\" + (char) quote)
-            ? "the row has a backslash before a quote; if it escapes the quote, as in Spark's files, "
-                + options.advice(CsvOptions.ESCAPE, "\\")
-            : "%s; if cells are never quoted, %s"
-                .formatted(problem, options.advice(CsvOptions.NO_QUOTES, "true")));
+        backslashAdvice(row)
+            .orElse(
+                "%s; if cells are never quoted, %s"
+                    .formatted(problem, options.advice(CsvOptions.NO_QUOTES, "true"))));
+  }
+
+  /** Returns advice for a row with wrong quotes, if a backslash may be the cause. */
+  public Optional<String> backslashAdvice(String row) {
+    return escape == NONE && row.contains("\\" + (char) quote)
+        ? Optional.of(
+            "the row has a backslash before a quote; if it escapes the quote, as in Spark's files, "
+                + options.advice(CsvOptions.ESCAPE, "\\"))
+        : Optional.empty();
   }
 
   // Each of the following methods reads the cell that starts at the position, and stops at the
@@ -153,8 +180,9 @@ public final class CsvDialect {
     StringBuilder text = new StringBuilder();
     int kept = 0;
     for (; at < row.length() && row.charAt(at) != delimiter; at++) {
-      // A writer that quotes cells leaves the backslashes of C:\temp alone unless it quotes them.
-      boolean escaped = unescape(row, text, quote == NONE);
+      boolean escaped =
+          append(
+              row, text, escapesUnquoted || (at + 1 < row.length() && row.charAt(at + 1) == quote));
       kept = escaped || row.charAt(at) > ' ' ? text.length() : kept;
     }
     return text.substring(0, kept);
@@ -165,7 +193,7 @@ public final class CsvDialect {
     StringBuilder text = new StringBuilder();
     for (at++; at < row.length(); at++) {
       if (row.charAt(at) != quote) {
-        unescape(row, text, true);
+        append(row, text, true);
       } else if (at + 1 < row.length() && row.charAt(at + 1) == quote) {
         text.append(row.charAt(++at));
       } else if (isCellEdge(row, at, 1)) {
@@ -202,13 +230,11 @@ public final class CsvDialect {
    * Appends the character at the position, or the one that an escape there stands for. An unknown
    * escape is kept, so that the null literal {@code \N} still matches. Returns whether it read an
    * escape.
-   *
-   * @param controls whether {@code \n}, {@code \r}, {@code \t} and {@code \0} are escapes
    */
-  private boolean unescape(String row, StringBuilder text, boolean controls) {
-    if (row.charAt(at) == escape && at + 1 < row.length()) {
+  private boolean append(String row, StringBuilder text, boolean escapes) {
+    if (escapes && row.charAt(at) == escape && at + 1 < row.length()) {
       char next = row.charAt(at + 1);
-      int control = controls ? "nrt0\n".indexOf(next) : -1;
+      int control = "nrt0\n".indexOf(next);
       if (control >= 0 || next == quote || next == escape || next == delimiter) {
         text.append(control < 0 ? next : "\n\r\t\0\n".charAt(control));
         at++;

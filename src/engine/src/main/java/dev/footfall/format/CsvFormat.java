@@ -55,7 +55,7 @@ final class CsvFormat implements RecordFormat {
       locate(record.columns());
     }
     CsvDialect dialect = names == null ? ofProducers : ofFiles;
-    List<String> texts = dialect.split(oneRow(new String(value, UTF_8), dialect));
+    List<String> texts = dialect.split(oneRow(new String(value, UTF_8), dialect), width);
     if (texts.size() < width) {
       throw new BadRecord(
           Reason.TOO_FEW_CELLS,

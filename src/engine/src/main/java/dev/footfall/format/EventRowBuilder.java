@@ -10,6 +10,7 @@ import dev.footfall.event.SentValue;
 import dev.footfall.event.text.EventOptions;
 import dev.footfall.event.text.Numbers;
 import dev.footfall.schema.Column;
+import dev.footfall.schema.ColumnReference;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Expression;
 import dev.footfall.schema.UserField;
@@ -32,6 +33,10 @@ final class EventRowBuilder {
   private final List<Column> columns;
   private final List<Expression.Evaluator> computed;
   private final int user;
+
+  /** The field that the user column only renames, or else that column. Views treat them as one. */
+  private final int userSource;
+
   private final int type;
   private final int time;
   private final int id;
@@ -45,6 +50,12 @@ final class EventRowBuilder {
     this.columns = table.columns();
     this.computed = table.computed().stream().map(column -> column.value().open(userCode)).toList();
     this.user = table.indexOf(EventTable.USER_ID);
+    int fields = table.fields().size();
+    this.userSource =
+        user >= fields
+                && table.computed().get(user - fields).value() instanceof ColumnReference field
+            ? field.index()
+            : user;
     this.type = table.indexOf(EventTable.EVENT_TYPE);
     this.time = table.indexOf(EventTable.EVENT_TIME);
     this.id = table.indexOf(EventTable.EVENT_ID);
@@ -75,7 +86,7 @@ final class EventRowBuilder {
       @Nullable Map<String, Rejection> failed,
       @Nullable String storedUser) {
     long millis = eventTime(cells);
-    clearBlankUser(cells);
+    clearBlank(cells, userSource);
     for (int i = 0; i < computed.size(); i++) {
       int index = table.fields().size() + i;
       try {
@@ -89,7 +100,7 @@ final class EventRowBuilder {
         failed.put(columns.get(index).name(), thrown.rejection());
       }
     }
-    clearBlankUser(cells);
+    clearBlank(cells, user);
     String userId = key(cells, user);
     if (userId != null) {
       requireAllDigits(userId, user);
@@ -107,9 +118,9 @@ final class EventRowBuilder {
   }
 
   /** Makes a blank user NULL, so that views do not take all anonymous events for one user's. */
-  private void clearBlankUser(@Nullable Object[] cells) {
-    if (cells[user] instanceof String text && text.isBlank()) {
-      cells[user] = null;
+  private static void clearBlank(@Nullable Object[] cells, int column) {
+    if (cells[column] instanceof String text && text.isBlank()) {
+      cells[column] = null;
     }
   }
 

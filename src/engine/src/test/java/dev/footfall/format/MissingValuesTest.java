@@ -90,7 +90,14 @@ class MissingValuesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"1.2345678901234568e+18", "1.2345678901234568E18", "1.51154E+12"})
+  @ValueSource(
+      strings = {
+        "1.2345678901234568e+18",
+        "1.2345678901234568E18",
+        "1.51154E+12",
+        "9.123456789012344E15",
+        "9123456789012344.0"
+      })
   void anIdThatAFloatHasRoundedIsRejected(String written) {
     EventTable numbered = json(Map.of(), new Field("item", ValueType.BIGINT, "item"));
 

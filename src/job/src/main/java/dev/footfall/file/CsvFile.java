@@ -45,7 +45,7 @@ final class CsvFile implements FileRecords {
             CsvOptions.of(table),
             sources.stream().filter(source -> !folders.containsKey(source)).toList());
     this.lines = lines;
-    rows = new CsvRows(lines, layout.dialect());
+    rows = new CsvRows(lines, layout.dialect(), layout.maxCells());
     header = layout.header();
     maxCells = layout.maxCells();
     order = new int[sources.size()];

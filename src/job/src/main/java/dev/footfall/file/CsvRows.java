@@ -10,6 +10,7 @@ import dev.footfall.format.CsvDialect.Quotes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
@@ -19,8 +20,10 @@ import org.jspecify.annotations.Nullable;
  * Splits a CSV file into rows. A row can span several lines, because a quoted cell may contain line
  * breaks. If a quote is never closed, only the line that opens it is rejected, and reading
  * continues with the next line. If a quoted cell seems to hold whole rows, the file is refused.
+ *
+ * @param width the number of cells that a row should have, or 0 if that is not known
  */
-record CsvRows(Lines lines, CsvDialect dialect) {
+record CsvRows(Lines lines, CsvDialect dialect, int width) {
   /** How many lines are searched for a closing quote. */
   private static final int MAX_LINES = 10_000;
 
@@ -57,7 +60,7 @@ record CsvRows(Lines lines, CsvDialect dialect) {
           first, List.of(), dialect.badQuotes(first.bytes(), "a quote is not closed").rejection());
     }
     try {
-      return new Row(whole, dialect.split(whole.bytes()), null);
+      return new Row(whole, dialect.split(whole.bytes(), width), null);
     } catch (BadRecord e) {
       return new Row(whole, List.of(), e.rejection());
     }
@@ -84,14 +87,23 @@ record CsvRows(Lines lines, CsvDialect dialect) {
         && rest.stream().anyMatch(line -> areAlike(first, line))) {
       throw hidesRows(first, rest.get(rest.size() - 1));
     }
-    return first.with(
-        rest.stream().map(Line::bytes).collect(Collectors.joining("\n", first.bytes() + "\n", "")));
+    Line whole =
+        first.with(
+            rest.stream()
+                .map(Line::bytes)
+                .collect(Collectors.joining("\n", first.bytes() + "\n", "")));
+    if (dialect.backslashAdvice(first.bytes()).isPresent()
+        && dialect.trySplit(whole.bytes()).size() != width) {
+      lines.unread(rest);
+      return null;
+    }
+    return whole;
   }
 
   /**
-   * Whether two lines would be rows of one table if quotes meant nothing. Commas and semicolons are
-   * common in text, so with those delimiters the lines must also have a similar number or time in
-   * the same place.
+   * Whether two lines would be rows of one table if quotes meant nothing. They must have a similar
+   * number or time in the same place. With a delimiter that is rare in text, such as a tab, it is
+   * enough that both are full rows.
    */
   private boolean areAlike(Line one, Line other) {
     String delimiter = String.valueOf(dialect.delimiter());
@@ -99,7 +111,7 @@ record CsvRows(Lines lines, CsvDialect dialect) {
     String[] others = StringUtils.splitPreserveAllTokens(other.bytes(), delimiter);
     return ones.length > 1
         && ones.length == others.length
-        && (!",;".contains(delimiter)
+        && ((ones.length == width && !",;".contains(delimiter))
             || IntStream.range(0, ones.length)
                 .anyMatch(
                     i -> shape(ones[i]).contains("0") && shape(ones[i]).equals(shape(others[i]))));
@@ -111,6 +123,11 @@ record CsvRows(Lines lines, CsvDialect dialect) {
 
   /** Neither reading is safe: one loses rows, and the other turns a user's text into rows. */
   private FootfallException hidesRows(Line first, Line last) {
+    Optional<String> backslash = dialect.backslashAdvice(first.bytes());
+    if (backslash.isPresent()) {
+      return new FootfallException(
+          first.file() + ":" + first.number() + ": " + backslash.get() + ".");
+    }
     return new FootfallException(
         ("%s:%s opens a quote that line %s closes, but the lines look like separate rows. If cells"
                 + " are never quoted, %s. If this is one cell, %s.")

@@ -15,6 +15,7 @@ final class FieldPaths {
   enum Content {
     /** Text that is, or may be, a JSON object. A path does not lead into it. */
     TEXT,
+    /** An array that is not empty. PHP writes an empty object as an empty array. */
     ARRAY,
     /** A Parquet map, which may have any key. */
     MAP,
@@ -57,15 +58,18 @@ final class FieldPaths {
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
       String path = prefix.isEmpty() ? name : prefix + name;
       JsonToken token = parser.nextToken();
-      if (token == JsonToken.VALUE_STRING && parser.getText().startsWith("{")) {
-        out.accept(path, Content.TEXT);
-      } else {
-        out.accept(path, token == JsonToken.START_ARRAY ? Content.ARRAY : Content.OTHER);
-      }
-      if (token == JsonToken.START_OBJECT) {
+      if (token == JsonToken.START_ARRAY) {
+        Content content = Content.OTHER;
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+          content = Content.ARRAY;
+          parser.skipChildren();
+        }
+        out.accept(path, content);
+      } else if (token == JsonToken.START_OBJECT) {
+        out.accept(path, Content.OTHER);
         ofObject(parser, path + ".", out);
       } else {
-        parser.skipChildren();
+        out.accept(path, parser.getText().startsWith("{") ? Content.TEXT : Content.OTHER);
       }
     }
   }

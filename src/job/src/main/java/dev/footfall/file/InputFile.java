@@ -25,11 +25,8 @@ import org.jspecify.annotations.Nullable;
 public record InputFile(Path path, String name, long size) {
   private static final String NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
 
-  /**
-   * Hidden files and folders, markers such as _SUCCESS, and Office's lock files. A folder such as
-   * _date=2024-03-10 is a partition.
-   */
-  private static final Pattern HIDDEN = Pattern.compile("(\\.|_(?!.*=)|~\\$).*");
+  /** Hidden files and folders, markers such as _SUCCESS, and Office's lock files. */
+  private static final Pattern HIDDEN = Pattern.compile("([._]|~\\$).*");
 
   /**
    * Documentation, such as readme.txt and LICENSE-MIT, and files that Windows leaves in a folder.
@@ -101,8 +98,10 @@ public record InputFile(Path path, String name, long size) {
   }
 
   private static boolean isData(Path name) {
-    for (Path part : name) {
-      if (HIDDEN.matcher(part.toString()).matches()) {
+    for (int i = 0; i < name.getNameCount(); i++) {
+      String part = name.getName(i).toString();
+      boolean partition = i < name.getNameCount() - 1 && part.matches("_.*=.*");
+      if (!partition && HIDDEN.matcher(part).matches()) {
         return false;
       }
     }

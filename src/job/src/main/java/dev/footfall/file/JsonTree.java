@@ -66,8 +66,7 @@ final class JsonTree {
     if (Double.isNaN(value)) {
       return null;
     }
-    boolean whole =
-        value == Math.rint(value) && Math.abs(value) <= (double) Numbers.MAX_EXACT_DOUBLE;
+    boolean whole = value == Math.rint(value) && Numbers.isExact(number);
     return whole ? Long.valueOf((long) value) : number;
   }
 

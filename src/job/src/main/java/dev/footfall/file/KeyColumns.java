@@ -62,6 +62,9 @@ public final class KeyColumns {
       }
       try {
         Numbers.requireAllDigits(text);
+        if (row.cells().get(name) instanceof Float number) {
+          Numbers.requireAllDigits(number);
+        }
       } catch (BadRecord e) {
         throw new FootfallException(e.in(name).getMessage() + ".");
       }

@@ -13,6 +13,7 @@ import dev.footfall.event.text.TimeFormat;
 import dev.footfall.format.CsvRecordWriter;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
+import dev.footfall.schema.UserField;
 import dev.footfall.value.ValueText;
 import dev.footfall.value.ValueType;
 import java.io.IOException;
@@ -48,6 +49,7 @@ final class ParquetEvents implements FileRecords {
   private final boolean decimalCommas;
   private final TimeFormat timeParser;
   private final String timeSource;
+  private final List<String> idSources = new ArrayList<>();
 
   ParquetEvents(InputFile input, EventTable table) {
     EventOptions options = new EventOptions(table);
@@ -62,6 +64,10 @@ final class ParquetEvents implements FileRecords {
     decimalCommas = options.numbers() == NumberSyntax.COMMA;
     timeParser = options.eventTimes();
     timeSource = timeSource(table);
+    UserField.of(table).forEach(field -> idSources.add(field.source()));
+    table.fields().stream()
+        .filter(field -> field.name().equals(EventTable.EVENT_ID))
+        .forEach(field -> idSources.add(field.source()));
   }
 
   static EventTable losslessTable(InputFile file, EventTable table) throws IOException {
@@ -75,7 +81,9 @@ final class ParquetEvents implements FileRecords {
 
   List<Column> columns() {
     List<Column> columns = new ArrayList<>(stored);
-    partition.keySet().forEach(name -> columns.add(new Column(name, ValueType.STRING)));
+    if (!stored.isEmpty()) {
+      partition.keySet().forEach(name -> columns.add(new Column(name, ValueType.STRING)));
+    }
     return columns;
   }
 
@@ -91,6 +99,12 @@ final class ParquetEvents implements FileRecords {
     }
     fields.putAll(partition);
     try {
+      for (String source : idSources) {
+        if (JsonTree.find(fields, source).map(Map.Entry::getValue).orElse(null)
+            instanceof Float id) {
+          requireAllDigits(id, source);
+        }
+      }
       if (table.options().containsKey(EventTable.TIME_FORMAT)) {
         JsonTree.find(fields, timeSource)
             .filter(field -> field.getValue() instanceof Temporal)
@@ -98,7 +112,7 @@ final class ParquetEvents implements FileRecords {
       }
       return record(fields, row.location());
     } catch (BadRecord e) {
-      return record(fields, row.location()).markedRejected(e.in(EventTable.EVENT_TIME).rejection());
+      return record(fields, row.location()).markedRejected(e.rejection());
     }
   }
 
@@ -110,6 +124,15 @@ final class ParquetEvents implements FileRecords {
   @Override
   public void close() throws IOException {
     file.close();
+  }
+
+  /** The decoder cannot make this check, because a record does not say that a number is a FLOAT. */
+  private static void requireAllDigits(Float id, String source) {
+    try {
+      Numbers.requireAllDigits(id);
+    } catch (BadRecord e) {
+      throw e.in(source);
+    }
   }
 
   private RawRecord record(Map<String, @Nullable Object> fields, String origin) {
@@ -158,8 +181,10 @@ final class ParquetEvents implements FileRecords {
                 .toPlainString();
     if (timeParser.read(text).toEpochMilli() != instant.toEpochMilli()) {
       throw BadRecord.wrongType(
-          instant.toString(),
-          "cannot be written exactly with '%s' = '%s'".formatted(EventTable.TIME_FORMAT, format));
+              instant.toString(),
+              "cannot be written exactly with '%s' = '%s'"
+                  .formatted(EventTable.TIME_FORMAT, format))
+          .in(EventTable.EVENT_TIME);
     }
     return text;
   }

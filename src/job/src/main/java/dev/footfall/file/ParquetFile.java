@@ -39,6 +39,7 @@ final class ParquetFile implements Closeable {
   private final List<ParquetField> fields;
   private @Nullable RecordReader<Group> rowGroup;
   private long leftInGroup;
+  private final long rows;
   private long rowsRead;
 
   ParquetFile(InputFile file) {
@@ -49,6 +50,7 @@ final class ParquetFile implements Closeable {
                 ParquetFileReader.open(
                     new LocalInputFile(file.path()),
                     ParquetReadOptions.builder(new PlainParquetConfiguration()).build()));
+    rows = reader.getRecordCount();
     schema = reader.getFileMetaData().getSchema();
     fields = schema.getFields().stream().map(ParquetField::of).toList();
   }
@@ -63,14 +65,18 @@ final class ParquetFile implements Closeable {
     }
   }
 
+  /** Returns no columns for a file with no rows, because its writer could only guess them. */
   List<Column> columns() {
-    return IntStream.range(0, fields.size())
+    return IntStream.range(0, rows == 0 ? 0 : fields.size())
         .mapToObj(i -> new Column(schema.getFieldName(i), fields.get(i).type()))
         .toList();
   }
 
   /** Returns the next row, or null at the end of the file. */
   @Nullable TableRow next() {
+    if (rowsRead == rows) {
+      return null;
+    }
     while (rowGroup == null || leftInGroup == 0) {
       PageReadStore pages = guarded(reader::readNextRowGroup);
       if (pages == null) {
@@ -95,7 +101,7 @@ final class ParquetFile implements Closeable {
 
   /** Estimates the bytes read from the fraction of the rows that have been read. */
   long bytesRead() {
-    return (long) ((double) file.size() * rowsRead / Math.max(1, reader.getRecordCount()));
+    return (long) ((double) file.size() * rowsRead / Math.max(1, rows));
   }
 
   @Override

@@ -55,7 +55,7 @@ public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
       try (FileRecords records = start(file, table)) {
         if (records instanceof JsonFile json) {
           missing.read(json);
-        } else if (records instanceof ParquetEvents parquet) {
+        } else if (records instanceof ParquetEvents parquet && !parquet.columns().isEmpty()) {
           missing.read(file.name(), parquet.columns());
         }
       } catch (IOException e) {

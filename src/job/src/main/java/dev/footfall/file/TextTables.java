@@ -69,7 +69,7 @@ final class TextTables {
       throws IOException {
     try (Lines lines = new Lines(file.path(), file.name())) {
       CsvDialect dialect = dialect(lines.sample(), options);
-      CsvRows rows = new CsvRows(lines, dialect);
+      CsvRows rows = new CsvRows(lines, dialect, 0);
       List<String> header = null;
       List<String> names = List.of();
       for (CsvRows.Row row = rows.next(); row != null; row = rows.next()) {
@@ -78,6 +78,7 @@ final class TextTables {
         } else if (header == null && filled(row.cells()) > 1) {
           // Above the header there may be a title, or Excel's sep= line.
           header = row.cells();
+          rows = new CsvRows(lines, dialect, header.size());
           names = names(new CsvHeader(row.line(), header));
         }
       }

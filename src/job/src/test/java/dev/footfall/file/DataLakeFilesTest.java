@@ -49,6 +49,27 @@ class DataLakeFilesTest {
   }
 
   @Test
+  void aUserThatAFloatHasRoundedIsRejected() throws Exception {
+    write(EVENT.replace("'u'", "unnest([16777216, 123456789])::FLOAT"), "1.parquet", "");
+
+    assertThat(DecodedFiles.read(folder, Tables.of("t", Format.JSON, Map.of())))
+        .satisfiesExactly(
+            exact -> assertThat(exact).isEqualTo(List.of("16777216", "pv")),
+            rounded -> assertThat(rounded).asString().contains("user_id: ", "has lost digits"));
+  }
+
+  @Test
+  void emptyFilesAndObjectsSayNothingAboutTheColumns() throws Exception {
+    write("SELECT 1 AS other WHERE false", "0.parquet", "");
+    write(EVENT + ", [] AS props", "1.json", "FORMAT json");
+    write(EVENT + ", {'page': 'home'} AS props", "2.json", "FORMAT json");
+    Files.writeString(folder.resolve("_copy=1.json"), "not data");
+    EventTable table = table(Format.JSON, new Field("price", ValueType.DOUBLE, "props.price"));
+
+    assertThat(lastCells(table)).containsExactly(null, null);
+  }
+
+  @Test
   void anOlderFileMayNotHaveTheColumnUnderAnotherSpellingOrLackTheTime() throws Exception {
     EventTable table = table(Format.JSON, new Field("unit_price", ValueType.DOUBLE, "unit_price"));
     write(EVENT + ", 1 AS unit_price", "2.parquet", "");

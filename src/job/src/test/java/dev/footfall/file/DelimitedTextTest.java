@@ -128,6 +128,31 @@ class DelimitedTextTest {
   }
 
   @Test
+  void sparkLeavesTheBackslashesOfAnUnquotedCellAlone() throws IOException {
+    assertThat(read(HEADER + "\\\\nas\\new,C:\\temp\\,1710028740,x", ESCAPED))
+        .containsExactly(List.of("\\\\nas\\new", "C:\\temp\\", "x"));
+  }
+
+  @Test
+  void aBackslashThatWouldHideRowsNamesItsOption() throws IOException {
+    String first = HEADER + START + "\"5\\\"\"\n" + START;
+
+    assertThatThrownBy(() -> read(first + "6\"", Map.of()))
+        .hasMessageContaining("csv.escape-character");
+    assertThat(read(first + "\",5\"", Map.of()))
+        .satisfiesExactly(
+            one -> assertThat(one).asString().contains("csv.escape-character"),
+            next -> assertThat(next).isEqualTo(List.of("u", "pv", ",5")));
+  }
+
+  @Test
+  void aLineBreakInTheMiddleOfATabbedRowIsStillOneCell() throws IOException {
+    String text = "user_id,event_type,title,event_time,x\nu,pv,\"a\nb\",1710028740,y";
+
+    assertThat(read(text.replace(',', '\t'), Map.of())).containsExactly(List.of("u", "pv", "a\nb"));
+  }
+
+  @Test
   void anAddressWithAsManyCommasAsARowIsStillOneCell() throws IOException {
     String address = "Flat 2\n14, Mill Lane, Ely, England";
 

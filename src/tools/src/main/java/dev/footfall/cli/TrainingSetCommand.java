@@ -122,7 +122,7 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
     outcome.warnings().forEach(err::println);
     if (outcome.unknown() == outcome.labels()) {
       err.println(
-          "Warning: no label has an event. Are the keys and times spelled as in the events?");
+          "Warning: no label has an event. Are the keys and times spelled as in the events? In CSV events, 7.0 is not 7 unless the column is BIGINT.");
     }
     return 0;
   }

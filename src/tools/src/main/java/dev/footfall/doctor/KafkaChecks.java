@@ -2,6 +2,7 @@ package dev.footfall.doctor;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
+import dev.footfall.event.AnonymousUser;
 import dev.footfall.event.EventRow;
 import dev.footfall.format.EventDecoder;
 import dev.footfall.pipeline.topic.RecordHeaders;
@@ -110,7 +111,9 @@ record KafkaChecks(Settings settings, Report report) {
         record -> {
           if (decoder.decode(RecordHeaders.read(record), System.currentTimeMillis())
               instanceof EventRow event) {
-            counts.merge(event.user(), 1L, Long::sum);
+            if (!AnonymousUser.is(event.user())) {
+              counts.merge(event.user(), 1L, Long::sum);
+            }
           }
         });
     long total = counts.values().stream().mapToLong(Long::longValue).sum();

@@ -177,17 +177,19 @@ class TrainingSetCommandTest {
             """
             user_id,as_of,note
             41.0,2024-03-02,"10\\" tablet"
+            41.0,2024-02-02,a
             42.0,2024-03-02,b
             43.0,2024-03-02,c
             """,
             "--csv-option=csv.escape-character=\\");
 
-    assertThat(result.err()).contains("3 rows", "1 of them had no earlier event");
+    assertThat(result.err()).contains("4 rows", "2 of them had no earlier event");
     assertThat(folder.resolve("set.csv"))
         .hasContent(
             """
             user_id,as_of,note,stat:lately,stat:spent
             41.0,2024-03-02T00:00:00Z,"10"" tablet",0,1.5
+            41.0,2024-02-02T00:00:00Z,a,0,
             42,2024-03-02T00:00:00Z,b,0,2.5
             43,2024-03-02T00:00:00Z,c,0,
             """);

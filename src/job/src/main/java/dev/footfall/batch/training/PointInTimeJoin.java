@@ -32,11 +32,19 @@ final class PointInTimeJoin extends SortedPass<SortRecord> {
    */
   private static final int MAX_BUFFERED = 10_000;
 
+  // The first byte of a result, which the features' values follow.
+  private static final byte NO_EVENTS = 0;
+  private static final byte ONLY_LATER_EVENTS = 1;
+  private static final byte EARLIER_EVENTS = 2;
+
   private final View view;
   private transient ViewWindows windows;
   private transient List<SortRecord> buffered;
   private transient @Nullable String keyInWindows;
   private transient boolean hasEvents;
+
+  /** The results that wait to learn whether their key has later events. */
+  private transient List<SortRecord> beforeEvents;
 
   PointInTimeJoin(View view) {
     this.view = view;
@@ -53,9 +61,14 @@ final class PointInTimeJoin extends SortedPass<SortRecord> {
     return new SortRecord(event.key(), 2 * knownAt + 1, bytes.toArray());
   }
 
-  /** Whether the key of a result had an event before the label's time. */
+  /** Whether the key of a result has an event at any time. */
   static boolean hasEvents(byte[] result) {
-    return ByteReader.of(result).readUnsigned() == 1;
+    return result[0] != NO_EVENTS;
+  }
+
+  /** Whether the key of a result had an event before the label's time. */
+  static boolean hasEarlierEvents(byte[] result) {
+    return result[0] == EARLIER_EVENTS;
   }
 
   /** Returns a reader of a result's feature values. */
@@ -68,13 +81,19 @@ final class PointInTimeJoin extends SortedPass<SortRecord> {
     JobClasses.releaseWith(getRuntimeContext());
     windows = ViewWindows.inMemory(view, getRuntimeContext().getUserCodeClassLoader());
     buffered = new ArrayList<>();
+    beforeEvents = new ArrayList<>();
   }
 
   @Override
   protected void visit(SortRecord record) {
     if (record.order() % 2 == 0) {
       aggregateBuffered(record.key());
-      emit(result(record));
+      SortRecord result = result(record);
+      if (hasEvents) {
+        emit(result);
+      } else {
+        beforeEvents.add(result);
+      }
     } else {
       hasEvents = true;
       buffered.add(record);
@@ -87,7 +106,7 @@ final class PointInTimeJoin extends SortedPass<SortRecord> {
   private SortRecord result(SortRecord label) {
     Profile profile = windows.at(label.key(), label.order() / 2);
     getRuntimeContext().getLongCounter(RunReport.NULLED).add((long) windows.failures());
-    ByteWriter values = new ByteWriter().writeUnsigned(hasEvents ? 1 : 0);
+    ByteWriter values = new ByteWriter().writeUnsigned(hasEvents ? EARLIER_EVENTS : NO_EVENTS);
     for (int i = 0; i < view.features().size(); i++) {
       ValueCodec.writeNullable(view.features().get(i).value().type(), profile.values()[i], values);
     }
@@ -107,6 +126,11 @@ final class PointInTimeJoin extends SortedPass<SortRecord> {
     if (keyInWindows != null) {
       windows.forget(keyInWindows);
     }
+    for (SortRecord result : beforeEvents) {
+      result.bytes()[0] = hasEvents ? ONLY_LATER_EVENTS : NO_EVENTS;
+      emit(result);
+    }
+    beforeEvents.clear();
     keyInWindows = null;
     hasEvents = false;
     buffered.clear();

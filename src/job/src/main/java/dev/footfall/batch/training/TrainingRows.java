@@ -46,7 +46,7 @@ final class TrainingRows {
     while (chosen + 1 < candidates.size() && !PointInTimeJoin.hasEvents(candidates.get(chosen))) {
       chosen++;
     }
-    unknown += PointInTimeJoin.hasEvents(candidates.get(chosen)) ? 0 : 1;
+    unknown += PointInTimeJoin.hasEarlierEvents(candidates.get(chosen)) ? 0 : 1;
     ByteReader values = PointInTimeJoin.values(candidates.get(chosen));
     @Nullable Object[] row = new Object[labelColumns.size() + features.size()];
     for (int i = 0; i < row.length; i++) {

@@ -3,6 +3,7 @@ package dev.footfall.pipeline.topic;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.config.Settings;
+import dev.footfall.event.AnonymousUser;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.EventSettings;
 import dev.footfall.event.RawRecord;
@@ -89,7 +90,8 @@ public final class Publisher implements AutoCloseable {
   public void send(RawRecord record) {
     byte[] key = null;
     if (decoder.decode(record, System.currentTimeMillis()) instanceof EventRow row) {
-      key = row.user().getBytes(UTF_8);
+      String owner = AnonymousUser.is(row.user()) ? row.id() : row.user();
+      key = owner == null ? null : owner.getBytes(UTF_8);
     } else {
       undecodable++;
     }

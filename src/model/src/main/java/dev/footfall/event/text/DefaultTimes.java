@@ -61,14 +61,17 @@ public final class DefaultTimes implements TimeFormat {
 
   /** Reads a time such as {@code 2024-03-03 18:00:00 CST}, or returns null for any other text. */
   private @Nullable Instant withAbbreviation(String text) {
-    int space = text.lastIndexOf(' ');
+    int start = text.length();
+    while (start > 0 && Character.isLetter(text.charAt(start - 1))) {
+      start--;
+    }
     // The per-event path leaves here.
-    if (space < 0 || !Character.isLetter(text.charAt(text.length() - 1)) || text.endsWith(" UTC")) {
+    if (text.length() - start < "UTC".length() || text.endsWith("UTC")) {
       return null;
     }
-    String word = text.substring(space + 1);
-    return ZoneAbbreviations.find(word).filter(found -> found.group().equals(word)).isPresent()
-            && IsoTimes.parse(text.substring(0, space)) instanceof LocalDateTime local
+    String word = text.substring(start);
+    return ZoneAbbreviations.find(word).isPresent()
+            && IsoTimes.parse(text.substring(0, start).strip()) instanceof LocalDateTime local
         ? ZoneAbbreviations.resolve(local, word, zone, text)
         : null;
   }

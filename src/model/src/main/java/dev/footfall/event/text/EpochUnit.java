@@ -18,8 +18,8 @@ enum EpochUnit implements TimeFormat {
   MICROS(6, "microseconds"),
   NANOS(9, "nanoseconds");
 
-  /** Eleven digits of seconds reach past the year 5000. */
-  private static final int MAX_SECOND_DIGITS = 11;
+  /** Twelve digits of seconds reach past the year 30,000. */
+  private static final int MAX_SECOND_DIGITS = 12;
 
   /** Nine digits of seconds start in 1973. Any present time in a coarser unit has fewer. */
   private static final int MIN_SECOND_DIGITS = 9;
@@ -85,7 +85,7 @@ enum EpochUnit implements TimeFormat {
       long secondDigits = Numbers.wholeDigits(count) - unit.digits;
       if (count.signum() > 0
           && secondDigits >= MIN_SECOND_DIGITS
-          && secondDigits < MAX_SECOND_DIGITS) {
+          && secondDigits <= MIN_SECOND_DIGITS + 1) {
         return "; it looks like %s, which '%s' = '%s' reads"
             .formatted(unit.words, EventOptions.TIME_FORMAT, unit.format());
       }

@@ -24,14 +24,13 @@ public final class Numbers {
 
   private static final int SPREADSHEET_SHORTENS_FROM = 12;
   private static final Pattern SHORTENED =
-      Pattern.compile("-?[1-9]([.,]\\d{1,5})?E\\+(1[1-9]|[2-9]\\d)");
+      Pattern.compile("-?[1-9]([.,]\\d{1,5})?[eE]\\+(1[1-9]|[2-9]\\d)");
 
-  /** A whole number that has passed through a DOUBLE, and was too large for it to hold exactly. */
-  private static final Pattern ROUNDED =
-      Pattern.compile("-?[1-9]\\.\\d{6,17}[eE]\\+?(1[6-9]|[2-9]\\d)");
+  /** How programs write a large DOUBLE. */
+  private static final Pattern LARGE_DOUBLE =
+      Pattern.compile("-?[1-9](\\.\\d{1,17}[eE]\\+?\\d\\d|\\d{15}\\.0)");
 
-  /** Up to this size, a DOUBLE holds every whole number exactly. */
-  public static final long MAX_EXACT_DOUBLE = 1L << 53;
+  private static final int DOUBLE_DIGITS = 15;
 
   private Numbers() {}
 
@@ -69,10 +68,33 @@ public final class Numbers {
 
   /** Rejects an id that has been shortened, because many ids shorten to the same text. */
   public static void requireAllDigits(String id) {
-    if ((id.indexOf('+') > 0 && SHORTENED.matcher(id).matches())
-        || (id.indexOf('.') > 0 && ROUNDED.matcher(id).matches())) {
+    if (isShortened(id)) {
       throw lostDigits(id);
     }
+  }
+
+  /** Rejects an id that was stored as a float too small to hold all its digits. */
+  public static void requireAllDigits(Number id) {
+    if (!isExact(id)) {
+      throw lostDigits(id.toString());
+    }
+  }
+
+  /** Whether the number's type holds every whole number of its size. */
+  public static boolean isExact(Number number) {
+    double size = Math.abs(number.doubleValue());
+    return !((number instanceof Float && size > 0x1p24)
+        || (number instanceof Double && size > 0x1p53));
+  }
+
+  private static boolean isShortened(String number) {
+    return (number.indexOf('+') > 0 && SHORTENED.matcher(number).matches()) || isRounded(number);
+  }
+
+  private static boolean isRounded(String number) {
+    return number.indexOf('.') > 0
+        && LARGE_DOUBLE.matcher(number).matches()
+        && !isExact(Double.valueOf(number));
   }
 
   /**
@@ -87,9 +109,7 @@ public final class Numbers {
     try {
       BigDecimal value = new BigDecimal(number).stripTrailingZeros();
       boolean mayLackDigits =
-          (number.contains("e") || number.contains("E"))
-              && (SHORTENED.matcher(number).matches()
-                  || value.abs().compareTo(BigDecimal.valueOf(MAX_EXACT_DOUBLE)) > 0);
+          isShortened(number) || (number.matches(".*[eE].*") && !isExact(value.doubleValue()));
       return value.scale() > 0 || mayLackDigits ? number : value.toPlainString();
     } catch (NumberFormatException | ArithmeticException hugeExponent) {
       return number;
@@ -135,7 +155,7 @@ public final class Numbers {
 
   private static long whole(String text, ValueType type) {
     BigDecimal number = exact(text);
-    if (number.scale() < 0 && ROUNDED.matcher(text).matches()) {
+    if (number.precision() >= DOUBLE_DIGITS && isRounded(text)) {
       throw lostDigits(text);
     } else if (wholeDigits(number) > SAFE_LONG_DIGITS + 1) {
       throw overflow(text, type);

@@ -23,13 +23,14 @@ final class PatternTimes implements TimeFormat {
   private final String pattern;
   private final ZoneId zone;
   private final DateTimeFormatter formatter;
-  private final boolean namesZone;
+  private final boolean abbreviatesZone;
 
   /** Throws IllegalArgumentException for a pattern that cannot give an instant. */
   PatternTimes(String pattern, ZoneId zone) {
     this.pattern = pattern;
     this.zone = zone;
-    this.namesZone = pattern.replaceAll("'[^']*'", "").contains("z");
+    this.abbreviatesZone =
+        pattern.replaceAll("'[^']*'", "").matches("(?s).*((?<!z)z{1,3}(?!z)|(?<!v)v(?!v)).*");
     // Strict resolving rejects 30 February, but it needs an era to read 'yyyy'.
     this.formatter =
         new DateTimeFormatterBuilder()
@@ -56,7 +57,7 @@ final class PatternTimes implements TimeFormat {
     try {
       TemporalAccessor parsed = formatter.parse(text);
       Optional<MatchResult> abbreviation =
-          namesZone && parsed.query(TemporalQueries.offset()) == null
+          abbreviatesZone && parsed.query(TemporalQueries.offset()) == null
               ? ZoneAbbreviations.find(text)
               : Optional.empty();
       return abbreviation.isPresent()

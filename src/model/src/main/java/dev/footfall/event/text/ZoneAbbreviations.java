@@ -26,15 +26,19 @@ import java.util.stream.Stream;
 final class ZoneAbbreviations {
   /** A word that is neither part of a zone's id nor followed by an offset, as in GMT+08:00. */
   private static final Pattern WORD =
-      Pattern.compile("(?<![A-Za-z/_])[A-Za-z]{3,5}(?![A-Za-z/_]|[-+]?\\d{1,2}(?!\\d))");
-
-  private static final Instant NAMES_AS_OF = Instant.parse("2015-01-01T00:00:00Z");
+      Pattern.compile("(?<![A-Za-z/_]|[A-Z]\\d)[A-Za-z]{3,5}(?![A-Za-z/_]|[-+]\\d\\d?:|\\d[A-Z])");
 
   private record Use(ZoneId zone, boolean summer) {
-    /** Java keeps the old name of some zones that have moved since, such as EET for Amman. */
+    /**
+     * Java keeps the old name of some zones that have changed their clocks, such as EET for Amman.
+     */
     boolean isSettled() {
-      ZoneRules rules = zone.getRules();
-      return rules.getStandardOffset(NAMES_AS_OF).equals(rules.getStandardOffset(Instant.MAX));
+      return Stream.of(LocalDateTime.of(2015, 1, 15, 0, 0), LocalDateTime.of(2015, 7, 15, 0, 0))
+          .allMatch(
+              then ->
+                  zone.getRules()
+                      .getOffset(then)
+                      .equals(zone.getRules().getOffset(then.withYear(2040))));
     }
 
     /** Returns nothing for the summer time of a zone that had none in that year. */

@@ -62,6 +62,19 @@ class TimeFormatsTest {
 
     assertThat(times.read("2024-01-15 20:00:00 CST")).hasToString("2024-01-15T12:00:00Z");
     assertThat(times.read("2024-07-15 20:00:00.5 EDT")).hasToString("2024-07-16T00:00:00.500Z");
+    assertThat(times.read("2024-07-15 20:00:00CET")).hasToString("2024-07-15T19:00:00Z");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "yyyy-MM-dd HH:mm zzzz, 2024-07-15 10:00 East Africa Time, 2024-07-15T07:00:00Z",
+    "yyyy-MM-dd zHH:mm, 2024-01-15 CST10:00, 2024-01-15T02:00:00Z",
+    "yyyy-MM-dd HH:mm v, 2024-01-15 10:00 CST, 2024-01-15T02:00:00Z",
+    "yyyy-MM-dd HH:mm z, 2024-01-15 10:00 EST5EDT, 2024-01-15T15:00:00Z"
+  })
+  void anAbbreviationIsToldFromOtherNamesOfZones(String pattern, String text, String instant) {
+    assertThat(new PatternTimes(pattern, ZoneId.of("Asia/Shanghai")).read(text))
+        .hasToString(instant);
   }
 
   @ParameterizedTest
