@@ -126,6 +126,7 @@ class PageOutagesIT {
                   .containsPattern("last read " + AGE)
                   .contains(cause));
     }
+    eventually(() -> assertThat(browser.texts("#counted")).isEmpty());
   }
 
   private static void awaitHealth() {

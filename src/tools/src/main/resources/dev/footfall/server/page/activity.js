@@ -30,7 +30,7 @@ function show(activity) {
   if (other) bars.push({ ...other, label: counted(other.types.length, "other type"), colour: "series-other" });
   const columns = [...bars, ...(other?.types.map(named) ?? [])];
   const notes = [
-    `The days are those of ${zone === "Z" ? "UTC" : zone}.`,
+    `Days are in ${zone === "Z" ? "UTC" : zone}.`,
     other ? "A user counts once in the other types together, and each of those types follows." : "",
     columns.some(({ estimated }) => estimated.includes(true)) ? "≈ is estimated from a sixteenth of the users." : "",
   ];
