@@ -5,7 +5,6 @@ import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Manifest;
 import dev.footfall.schema.ModelFile;
 import dev.footfall.schema.StateNames;
-import dev.footfall.time.TimeWindow;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
@@ -80,12 +79,12 @@ public record Definitions(
   }
 
   /**
-   * Returns the window of each measure in a stored manifest of these definitions, by fingerprint.
+   * Returns the measures of a stored manifest of these definitions, by their stored fingerprints.
    * Measures are matched by their place, because a release that corrects a function gives the same
    * text another fingerprint.
    */
-  public Map<String, TimeWindow> windowsOf(Manifest stored) {
-    Map<String, TimeWindow> windows = new HashMap<>();
+  public Map<String, Measure> measuresOf(Manifest stored) {
+    Map<String, Measure> measures = new HashMap<>();
     for (Manifest.ViewManifest storedView : stored.views()) {
       View view = view(storedView.name());
       Map<String, List<Integer>> places =
@@ -93,11 +92,11 @@ public record Definitions(
       for (Manifest.FeatureManifest feature : storedView.features()) {
         List<Integer> indexes = places.getOrDefault(feature.qualifier(), List.of());
         for (int i = 0; i < Math.min(indexes.size(), feature.measures().size()); i++) {
-          windows.put(feature.measures().get(i), view.measures().get(indexes.get(i)).window());
+          measures.put(feature.measures().get(i), view.measures().get(indexes.get(i)));
         }
       }
     }
-    return windows;
+    return measures;
   }
 
   /** Describes the state of these definitions, in the form that is stored with that state. */

@@ -42,7 +42,7 @@ final class StateRenamer {
         definitions.models(),
         definitions.warnings(),
         definitions.functions(),
-        new StateNames(first, names.rebuilds()));
+        new StateNames(first, names.rebuilds(), names.inherited()));
   }
 
   private View rename(View view, EventTable table, Map<String, String> changed) {
@@ -63,7 +63,9 @@ final class StateRenamer {
               measure.arguments(),
               measure.filter(),
               measure.window(),
-              name(measure.fingerprint(), ofMeasure.get(measures.size()))));
+              name(
+                  names.inherited().getOrDefault(measure.fingerprint(), measure.fingerprint()),
+                  ofMeasure.get(measures.size()))));
     }
     List<Feature> features =
         view.features().stream()

@@ -9,6 +9,7 @@ import dev.footfall.pipeline.runtime.RunMode;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.schema.Manifest;
 import dev.footfall.schema.UpgradePlan;
+import dev.footfall.startup.InheritedState;
 import dev.footfall.startup.Preparation;
 import dev.footfall.startup.StartOptions;
 import dev.footfall.store.meta.Histories;
@@ -131,7 +132,10 @@ public record Launch(
     UpgradePlan plan =
         UpgradePlan.between(
             state.manifest(),
-            Preparation.continuing(definitions, Optional.of(state.manifest()), StartOptions.DEFAULT)
+            Preparation.continuing(
+                    definitions,
+                    Optional.of(InheritedState.keptIn(deployment.store(), state.manifest())),
+                    StartOptions.DEFAULT)
                 .manifest());
     if (!plan.refusals().isEmpty()) {
       throw new FootfallException(

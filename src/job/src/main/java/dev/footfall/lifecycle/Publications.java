@@ -12,6 +12,7 @@ import dev.footfall.pipeline.runtime.RunMode;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.schema.Manifest;
 import dev.footfall.schema.UpgradePlan;
+import dev.footfall.startup.InheritedState;
 import dev.footfall.startup.LossCheck;
 import dev.footfall.startup.Preparation;
 import dev.footfall.startup.StartOptions;
@@ -76,7 +77,10 @@ public record Publications(
     Deployment deployment = deployment(view.pipeline());
     Optional<StoredPipeline> before = store.catalog().pipeline(view.pipeline());
     Definitions definitions =
-        Preparation.continuing(view, before.map(StoredPipeline::manifest), StartOptions.DEFAULT);
+        Preparation.continuing(
+            view,
+            before.map(stored -> InheritedState.keptIn(store, stored.manifest())),
+            StartOptions.DEFAULT);
     before.ifPresent(stored -> refuseOtherUse(stored, definitions));
     if (before.isEmpty()) {
       deployment.requireStopped();

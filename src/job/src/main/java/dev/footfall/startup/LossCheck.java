@@ -4,6 +4,7 @@ import dev.footfall.FootfallException;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.Rejection;
 import dev.footfall.feature.Definitions;
+import dev.footfall.feature.Measure;
 import dev.footfall.format.ReplayCheck;
 import dev.footfall.history.HistoryResolver;
 import dev.footfall.pipeline.topic.RecordHeaders;
@@ -63,7 +64,7 @@ public record LossCheck(Store store, Definitions definitions, StartOptions optio
     if (stored.expired() == Long.MIN_VALUE) {
       return List.of();
     }
-    Map<String, TimeWindow> windows = windows(before);
+    Map<String, Measure> measures = measures(store, before);
     List<String> lost = new ArrayList<>();
     for (Manifest.ViewManifest view : before.views()) {
       view.features().stream()
@@ -74,7 +75,9 @@ public record LossCheck(Store store, Definitions definitions, StartOptions optio
                           measure ->
                               !(kept && after.measures(view.name()).contains(measure))
                                   && stored.completeFrom(
-                                          windows.getOrDefault(measure, TimeWindow.LIFETIME))
+                                          Optional.ofNullable(measures.get(measure))
+                                              .map(Measure::window)
+                                              .orElse(TimeWindow.LIFETIME))
                                       > System.currentTimeMillis()))
           .forEach(feature -> lost.add(view.name() + " " + feature.qualifier()));
     }
@@ -177,12 +180,12 @@ public record LossCheck(Store store, Definitions definitions, StartOptions optio
   }
 
   /**
-   * Returns the window of each old measure, by its stored fingerprint. If the old definitions no
-   * longer compile, the map is empty, and the caller treats every window as unbounded.
+   * Returns each old measure, by its stored fingerprint. If the old definitions no longer compile,
+   * the map is empty, and the caller treats every window as unbounded.
    */
-  private Map<String, TimeWindow> windows(Manifest before) {
+  static Map<String, Measure> measures(Store store, Manifest before) {
     try {
-      return DefinitionCompiler.compile(before, store.catalog().models()::read).windowsOf(before);
+      return DefinitionCompiler.compile(before, store.catalog().models()::read).measuresOf(before);
     } catch (FootfallException gone) {
       return Map.of();
     }

@@ -54,7 +54,8 @@ public record Preparation(Store store, StartOptions options) {
    * plan. Creates any missing topics, and changes nothing else.
    */
   public UpgradePlan preview(Definitions file, Manifest before) {
-    Definitions definitions = continuing(file, Optional.of(before), options);
+    Definitions definitions =
+        continuing(file, Optional.of(InheritedState.keptIn(store, before)), options);
     UpgradePlan plan = UpgradePlan.between(before, definitions.manifest()).requireSafe();
     try (Topics topics = new Topics(store.settings())) {
       topics.ensure(definitions.events());
@@ -82,7 +83,8 @@ public record Preparation(Store store, StartOptions options) {
     String pipeline = file.pipeline();
     Optional<Manifest> before =
         state.map(Savepoint::manifest).or(() -> store.catalog().manifest(pipeline));
-    Definitions definitions = continuing(file, before, options);
+    Definitions definitions =
+        continuing(file, before.map(old -> InheritedState.keptIn(store, old)), options);
     state.ifPresent(
         saved -> UpgradePlan.between(saved.manifest(), definitions.manifest()).requireSafe());
     try (Topics topics = new Topics(store.settings())) {

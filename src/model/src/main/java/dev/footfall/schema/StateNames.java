@@ -17,10 +17,13 @@ import java.util.TreeMap;
  * @param baseline the first value that the pipeline had for each option, the event id and each
  *     function
  * @param rebuilds how often each view has been rebuilt on request
+ * @param inherited for the measures that keep state which an uncorrected function of savepoint
+ *     format 1 built, the fingerprint that they had then, by their present one
  */
-public record StateNames(Map<String, String> baseline, Map<String, Integer> rebuilds)
+public record StateNames(
+    Map<String, String> baseline, Map<String, Integer> rebuilds, Map<String, String> inherited)
     implements Serializable {
-  public static final StateNames NONE = new StateNames(Map.of(), Map.of());
+  public static final StateNames NONE = new StateNames(Map.of(), Map.of(), Map.of());
 
   public static final String FUNCTION = "function ";
 
@@ -39,12 +42,16 @@ public record StateNames(Map<String, String> baseline, Map<String, Integer> rebu
     all.put(
         EventTable.DECIMAL_SEPARATOR,
         table.options().getOrDefault(EventTable.DECIMAL_SEPARATOR, "."));
-    return new StateNames(all, Map.of());
+    return new StateNames(all, Map.of(), Map.of());
   }
 
   public StateNames rebuilding(Collection<String> views) {
     Map<String, Integer> more = new TreeMap<>(rebuilds);
     views.forEach(view -> more.merge(view, 1, Integer::sum));
-    return new StateNames(baseline, more);
+    return new StateNames(baseline, more, inherited);
+  }
+
+  public StateNames inheriting(Map<String, String> fingerprints) {
+    return new StateNames(baseline, rebuilds, new TreeMap<>(fingerprints));
   }
 }

@@ -144,9 +144,9 @@ class CorrectedValuesTest {
         .containsExactly(
             new UpgradePlan.Change("v", "stat:n", UpgradePlan.Kind.CHANGED, null, true));
     assertThat(now.view("v").keys().get(0).value().type()).hasToString("INT");
-    assertThat(now.windowsOf(before))
+    assertThat(now.measuresOf(before))
         .extractingByKey("fd68ea9d88fc1f6ccda3d5e67783a003")
-        .extracting(window -> window.start(7_200_000))
+        .extracting(measure -> measure.window().start(7_200_000))
         .isEqualTo(3_600_000L);
   }
 

@@ -6,6 +6,7 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.local.Service;
 import dev.footfall.schema.Manifest;
 import dev.footfall.schema.UpgradePlan;
+import dev.footfall.startup.InheritedState;
 import dev.footfall.startup.Preparation;
 import dev.footfall.startup.StartOptions;
 import dev.footfall.store.Store;
@@ -71,6 +72,7 @@ final class PlanCommand extends Subcommand implements Runnable {
       return store
           .catalog()
           .manifest(pipeline)
+          .map(last -> InheritedState.keptIn(store, last))
           .orElseThrow(
               () ->
                   new FootfallException(

@@ -4,13 +4,18 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.footfall.cluster.UserJars;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.Measure;
 import dev.footfall.job.FunctionJar;
 import dev.footfall.schema.Manifest;
 import dev.footfall.schema.UpgradePlan;
 import dev.footfall.sql.DefinitionCompiler;
+import dev.footfall.store.meta.Completeness;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -83,6 +88,42 @@ class StateNamesTest {
           .map(change -> change.kind() + " " + change.filled())
           .containsExactly("KEPT false", "KEPT false", "CHANGED true", "CHANGED false");
     }
+  }
+
+  @Test
+  void aCorrectedMeasureKeepsItsOldStateOnlyIfItsEventsHaveExpired() {
+    ClassLoader code = getClass().getClassLoader();
+    String file =
+        FILE.replace("price DOUBLE", "price INT")
+            .replace(
+                "COUNT(*) AS n, SUM(price)",
+                "SUM(price * price) FILTER (WHERE event_time >= AGO('1d')) AS n, SUM(price * price)");
+    Definitions now = DefinitionCompiler.compile(file, "a.sql", code);
+    Manifest.ViewManifest view =
+        new Manifest.ViewManifest(
+            "v",
+            now.manifest().views().get(0).key(),
+            List.of(
+                new Manifest.FeatureManifest("stat:n", "f1", List.of("a1")),
+                new Manifest.FeatureManifest("stat:spend", "f2", List.of("a2"))));
+    Manifest released = new Manifest("main", "shop", "UTC", List.of(view), file, Map.of(), null);
+    Map<String, Measure> measures = now.measuresOf(released);
+    long lastYear = System.currentTimeMillis() - Duration.ofDays(365).toMillis();
+
+    Manifest whole =
+        next(InheritedState.keptIn(released, measures, expiredAt(Long.MIN_VALUE)), file, code);
+    Manifest expired =
+        next(InheritedState.keptIn(released, measures, expiredAt(lastYear)), file, code);
+
+    assertThat(whole.measures("v")).doesNotContain("a1", "a2");
+    assertThat(expired.measures("v")).contains("a2").doesNotContain("a1");
+    assertThat(next(expired, file, code).measures("v")).isEqualTo(expired.measures("v"));
+    assertThat(now.continuing(expired.names().rebuilding(List.of("v"))).manifest().measures("v"))
+        .doesNotContain("a2");
+  }
+
+  private static Completeness expiredAt(long time) {
+    return new Completeness(Long.MIN_VALUE, Long.MIN_VALUE, time);
   }
 
   private UserJars jar(String name, String source) throws IOException {
