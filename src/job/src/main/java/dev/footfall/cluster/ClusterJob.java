@@ -177,7 +177,10 @@ public final class ClusterJob {
     JobDetailsInfo details = details();
     // The first request only makes the JobManager start fetching metrics, so ask again.
     JobMetrics metrics = new JobMetrics(cluster, details);
-    for (int poll = 0; poll < 2 || (poll < METRIC_POLLS && metrics.isEmpty()); poll++) {
+    for (int poll = 0;
+        poll < 2
+            || (poll < METRIC_POLLS && (metrics.isEmpty() || overdue(metrics, details) != null));
+        poll++) {
       pause();
       metrics = new JobMetrics(cluster, details);
     }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.footfall.FootfallException;
 import dev.footfall.store.RefreshingValue;
 import dev.footfall.store.Store;
 import dev.footfall.store.event.IndexPages;
@@ -16,6 +17,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,12 +29,14 @@ final class ActivityCounts {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
   private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(3);
   private static final Duration OLDEST_SERVED = Duration.ofMinutes(1);
+  private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(15);
   private static final int PAUSE_PER_WORK = 5;
   private static final int TYPES_COUNTED = 200;
   private static final int TYPES_CHARTED = 8;
   private static final int DAYS = 14;
 
-  private record Counted(ObjectNode json, Instant nextDue) {}
+  /** A count, or the failure of one. */
+  private record Attempt(Supplier<ObjectNode> outcome, Instant nextDue) {}
 
   private record Series(String type, List<Count> days) {
     long total() {
@@ -41,8 +45,8 @@ final class ActivityCounts {
   }
 
   private final Store store;
-  private final RefreshingValue<Counted> counts;
-  private volatile @Nullable Counted last;
+  private final RefreshingValue<ObjectNode> counts;
+  private volatile @Nullable Attempt last;
 
   ActivityCounts(Store store, Executor loaders) {
     this.store = store;
@@ -53,23 +57,32 @@ final class ActivityCounts {
   JsonNode json() {
     return store
         .await(counts.get(), Deadline.in(TIMEOUT))
-        .json()
         .deepCopy()
         .put("now", Instant.now().toString());
   }
 
-  private Counted countIfDue() {
+  private ObjectNode countIfDue() {
     Instant began = Instant.now();
-    Counted counted = last;
-    if (counted == null || began.isAfter(counted.nextDue())) {
-      ObjectNode json = count().put("counted_at", began.toString());
-      Instant ended = Instant.now();
-      counted =
-          new Counted(
-              json, ended.plus(Duration.between(began, ended).multipliedBy(PAUSE_PER_WORK)));
-      last = counted;
+    Attempt attempt = last;
+    if (attempt == null || began.isAfter(attempt.nextDue())) {
+      try {
+        ObjectNode json = count().put("counted_at", began.toString());
+        Instant ended = Instant.now();
+        attempt =
+            new Attempt(
+                () -> json,
+                ended.plus(Duration.between(began, ended).multipliedBy(PAUSE_PER_WORK)));
+      } catch (FootfallException failure) {
+        attempt =
+            new Attempt(
+                () -> {
+                  throw failure;
+                },
+                Instant.now().plus(PAUSE_AFTER_FAILURE));
+      }
+      last = attempt;
     }
-    return counted;
+    return attempt.outcome().get();
   }
 
   private ObjectNode count() {

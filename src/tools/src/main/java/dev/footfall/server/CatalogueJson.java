@@ -5,13 +5,14 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.footfall.FootfallException;
+import dev.footfall.UnavailableException;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.View;
 import dev.footfall.schema.Column;
-import dev.footfall.schema.EventTable;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.Store;
+import dev.footfall.store.meta.ColumnOwnership;
 import dev.footfall.store.meta.StoredPipeline;
 import dev.footfall.store.profile.ViewSnapshot;
 import dev.footfall.time.TimeWindow;
@@ -38,6 +39,8 @@ final class CatalogueJson {
         brief ? List.<StoredPipeline>of() : store.catalog().pipelines()) {
       try {
         byPipeline.put(pipeline.name(), compiled.of(pipeline));
+      } catch (UnavailableException outage) {
+        throw outage;
       } catch (FootfallException notHere) {
         LOG.debug("The definitions of {} are left out", pipeline.name(), notHere);
       }
@@ -54,7 +57,12 @@ final class CatalogueJson {
   private void addView(ObjectNode json, ViewSchema schema) {
     List<String> key = schema.keys().stream().map(Column::name).toList();
     key.forEach(json.put("name", schema.name()).putArray("key")::add);
-    json.put("user_key", key.contains(EventTable.USER_ID) ? EventTable.USER_ID : null);
+    int user =
+        store.catalog().ownership().on(schema.name()).stream()
+            .mapToInt(ColumnOwnership::userColumn)
+            .max()
+            .orElse(-1);
+    json.put("user_key", user < 0 ? null : key.get(user));
     ViewSnapshot snapshot = store.snapshot(schema);
     ArrayNode features = json.putArray("features");
     for (Column column : snapshot.schema().features()) {
@@ -72,8 +80,6 @@ final class CatalogueJson {
       }
       for (View view : definitions.views()) {
         if (view.name().equals(schema.name())) {
-          int user = view.userColumn(definitions.events());
-          json.put("user_key", user < 0 ? null : key.get(user));
           view.features().stream()
               .filter(each -> each.qualifier().equals(column.name()))
               .forEach(each -> addDefinition(feature, view, each));

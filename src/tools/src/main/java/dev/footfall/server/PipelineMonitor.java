@@ -64,8 +64,9 @@ final class PipelineMonitor implements AutoCloseable {
 
   /** Throws if HBase does not answer. */
   JsonNode json() {
+    List<PipelineReport.Stored> all = store.await(stored.get(), Deadline.in(PATIENCE));
+    // Each server has its own deadline, so that none is blamed for the time that another took.
     Deadline deadline = Deadline.in(PATIENCE);
-    List<PipelineReport.Stored> all = store.await(stored.get(), deadline);
     List<Future<Optional<JobHealth>>> asked = all.stream().map(this::askFlink).toList();
     ObjectNode json = JsonNodeFactory.instance.objectNode();
     ArrayNode pipelines = json.putArray("pipelines");
@@ -88,7 +89,7 @@ final class PipelineMonitor implements AutoCloseable {
         new PipelineReport(pipeline, Instant.now().minus(settings.get(StoreSettings.STALE_AFTER)));
     try {
       return await(job, "Flink", deadline)
-          .map(health -> report.ofJob(health, () -> kafkaProblem(pipeline.topic(), deadline)))
+          .map(health -> report.ofJob(health, () -> kafkaProblem(pipeline.topic())))
           .orElseGet(report::stopped);
     } catch (FootfallException failure) {
       return report.withoutFlink(String.valueOf(failure.getMessage()));
@@ -112,14 +113,14 @@ final class PipelineMonitor implements AutoCloseable {
         .get();
   }
 
-  private Optional<String> kafkaProblem(String topic, Deadline deadline) {
+  private Optional<String> kafkaProblem(String topic) {
     String servers = settings.asMap().get(KAFKA_SERVERS);
     try {
       if (servers != null) {
         await(
             topics.computeIfAbsent(topic, unused -> refreshing(() -> endOffsets(topic))).get(),
             "Kafka at " + servers,
-            deadline);
+            Deadline.in(PATIENCE));
       }
       return Optional.empty();
     } catch (FootfallException failure) {

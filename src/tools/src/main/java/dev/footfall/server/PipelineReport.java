@@ -57,6 +57,10 @@ record PipelineReport(Stored pipeline, Instant staleBefore) {
     } else if (hasOldHeartbeat()) {
       String cause = "No recent checkpoint confirms the job's writes.";
       return addFigures(json(state, STALE, cause), job, null);
+    } else if (job.clockLag() == null) {
+      String cause =
+          "Flink has no figure for the job's clock. The job may be starting, or need an upgrade.";
+      return addFigures(json(state, UNKNOWN, cause), job, null);
     }
     return addFigures(json(state, CURRENT, null), job, job.lag());
   }

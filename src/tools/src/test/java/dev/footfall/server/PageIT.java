@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.footfall.job.TestPipeline;
 import dev.footfall.store.Store;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -112,6 +113,26 @@ class PageIT {
     browser.fill("[name=category]", "c187\n");
     browser.awaitText("#who", "user_id wide, category c187");
     eventually(() -> assertThat(browser.texts("#profile .value")).containsExactly("1"));
+  }
+
+  @Test
+  void aNumberTypedWithSpacesShowsTheSameUserInEverySection(@TempDir Path folder) throws Exception {
+    try (TestPipeline numbered = new TestPipeline(folder, Map.of("footfall.table.regions", "1"))) {
+      numbered.define(
+          "n INT",
+          "CREATE VIEW user_profile AS SELECT user_id, COUNT(*) AS n FROM behavior GROUP BY user_id;");
+      Files.writeString(
+          numbered.sql, Files.readString(numbered.sql).replace("user_id STRING", "user_id BIGINT"));
+      Path events =
+          Files.writeString(
+              folder.resolve("events.jsonl"),
+              "{\"user_id\":7,\"event_type\":\"pv\",\"event_time\":\"2024-03-09\"}");
+      numbered.run("run", "--sql=" + numbered.sql, "--input=" + events);
+      try (FootfallServer other = new FootfallServer(numbered.settings, ANY_PORT, null)) {
+        browser.open(other.url() + "/#user=007%20");
+        browser.awaitText("#events-card", "of user 7", "All 1 stored event");
+      }
+    }
   }
 
   @Test

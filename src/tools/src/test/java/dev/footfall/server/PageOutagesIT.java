@@ -80,6 +80,9 @@ class PageOutagesIT {
     ServerFaults.freeze(Service.KAFKA);
     awaitPipeline("Stale", "Kafka at ");
     browser.awaitText("#profile", "may lack recent events");
+    browser.click("#profile .why");
+    browser.awaitText("#explanation", "may lack recent events");
+    browser.click("#explain form button");
   }
 
   @Test

@@ -25,12 +25,13 @@ class PipelineReportTest {
           RUNNING,    2000, 9000, 7, Kafka down, stale,   null, Kafka down
           RUNNING,     500,  300, 0,           , stale,   null, No recent checkpoint
           RUNNING,       0,  300, 0,           , unknown, 0,    first writes
+          RUNNING,    2000,     , 0,           , unknown, null, no figure for the job
           RESTARTING, 2000,  300, 0,           , stale,   null, restarting. Its last failure: disk full
           """)
   void aJobIsCurrentOnlyIfItsClockAndItsHeartbeatAre(
       JobStatus state,
       long heartbeat,
-      long clockLag,
+      Long clockLag,
       long lag,
       String kafkaProblem,
       String status,

@@ -7,6 +7,7 @@ import dev.footfall.store.hbase.QueryPage;
 import dev.footfall.store.hbase.TableReader;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -140,8 +141,13 @@ public final class IndexPages {
 
   private List<IndexKey> firstBucket(
       List<String> types, LocalDate first, LocalDate last, int limit, Deadline deadline) {
-    return keys(
-        types.stream().map(type -> IndexKey.ranges(type, first, last).get(0)), limit, deadline);
+    // One type at a time, keeping one key for each user and date, so that memory stays bounded.
+    Map<List<Object>, IndexKey> found = new HashMap<>();
+    for (int i = 0; i < types.size() && found.size() < limit; i++) {
+      keys(IndexKey.ranges(types.get(i), first, last).stream().limit(1), limit, deadline)
+          .forEach(key -> found.put(List.of(key.date(), key.user()), key));
+    }
+    return List.copyOf(found.values());
   }
 
   private List<IndexKey> keys(Stream<KeyRange> ranges, int limit, Deadline deadline) {

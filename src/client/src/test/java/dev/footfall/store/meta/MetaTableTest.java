@@ -33,7 +33,7 @@ class MetaTableTest {
       schema.Manifest, pipeline topic zone views definitions models names
       schema.Manifest$ViewManifest, name key features
       schema.Manifest$FeatureManifest, qualifier fingerprint measures
-      schema.StateNames, baseline rebuilds
+      schema.StateNames, baseline rebuilds inherited
       schema.ViewSchema, name keys features
       schema.Column, name type
       """)

@@ -8,9 +8,11 @@ const TIMEOUT_MILLIS = 45_000;
 
 /**
  * A reviver for JSON.parse. It keeps the text of a number that JavaScript would change, such as a long id or 7.50.
+ * An older browser cannot do that, so there a number that has lost digits is marked.
  * @type {(name: string, value: Json, context?: {source: string}) => Json}
  */
 function exact(_, value, context) {
+  if (!JSON.rawJSON && typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) return `≈${value}`;
   const changed = typeof value === "number" && context && String(value) !== context.source;
   return changed && JSON.rawJSON ? JSON.rawJSON(context.source) : value;
 }

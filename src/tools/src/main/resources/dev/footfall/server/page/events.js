@@ -5,6 +5,7 @@ import { ask } from "./api.js";
 import { catalogue, chosenView } from "./catalogue.js";
 import { byId, make, update } from "./elements.js";
 import { Feed } from "./feed.js";
+import { storedKey } from "./profile.js";
 import { clock, count, counted, text } from "./text.js";
 
 const FIRST_LISTED = 50;
@@ -34,15 +35,17 @@ async function load(signal) {
   const view = chosenView();
   if (!view || (!view.user_key && !catalogue.defined)) return showOnly("");
   if (!view.user_key) return showOnly(`Events are stored by user, and the key of ${view.name} has no user.`);
-  const user = address().key[view.key.indexOf(view.user_key)];
+  const user = (storedKey ?? address().key)[view.key.indexOf(view.user_key)];
   if (!user) return showOnly(`Events are stored by user. Fill in ${view.user_key} to see them.`);
   update(byId("whose-events"), `Latest events of user ${text(user)}`);
+  const spelled = storedKey !== undefined;
   // The extra event shows whether there are older ones.
   const { events, next } = await ask(
     "events/",
     [["user", user], ["limit", `${listed + 1}`], undeclaredParameter()],
     signal,
   );
+  if (!events.length && !spelled) return showOnly("");
   const shown = events.slice(0, listed);
   update(byId("timeline"), extent(shown.length, next !== null), eventList(shown));
 }

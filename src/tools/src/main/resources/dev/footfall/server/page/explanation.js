@@ -2,8 +2,9 @@
 import { address, href, keyParameters, lookUp } from "./address.js";
 import { ask, messageOf } from "./api.js";
 import { catalogue, chosenView, noViewReason } from "./catalogue.js";
-import { byId, link, make } from "./elements.js";
+import { byId, link, make, update } from "./elements.js";
 import { eventList, undeclaredParameter } from "./events.js";
+import { pipelineNote } from "./pipelines.js";
 import { clock, count, counted, incompleteness, keyLabel, sqlText, text } from "./text.js";
 
 const MOST_LISTED = 1000;
@@ -28,6 +29,7 @@ export async function followExplanation() {
     const why = await ask("explain/", limit ? [...query, ["limit", limit]] : query, signal);
     byId("explanation").replaceChildren(
       make("pre", "", sqlText(why)),
+      make("div", "doubt", pipelineNote(view)),
       ...verdict(why),
       ...why.aggregates.flatMap(part),
     );
@@ -105,6 +107,12 @@ function sliceTable({ oldest }) {
     ...oldest.map(({ from, to, leaves_at }) => line("td", [from, to, leaves_at].map(clock))),
   );
 }
+
+// The dialog covers the rest of the page, so it must itself follow the pipeline's status.
+setInterval(() => {
+  const [doubt, view] = [byId("explanation").querySelector("div.doubt"), chosenView()];
+  if (doubt instanceof HTMLElement && view) update(doubt, pipelineNote(view));
+}, 1000);
 
 byId("explain").onclose = () => {
   if (address().explain && !byId("explain").open) location.hash = href(lookUp());

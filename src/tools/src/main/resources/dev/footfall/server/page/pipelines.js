@@ -16,12 +16,20 @@ export const pipelinesFeed = new Feed(byId("pipelines-card"), 2000, async (signa
 });
 
 /** Returns what is known now. While the server gives no answer, that includes none of its earlier figures. */
-export function pipelines() {
+function pipelines() {
   if (!pipelinesFeed.trouble) return latest ?? [];
   return (latest ?? []).map(
     /** @returns {Pipeline} */
     ({ name, topic, current_at }) => ({ name, topic, current_at, state: "UNKNOWN", status: "unknown", cause: null }),
   );
+}
+
+/** A value's own status turns stale only after footfall.client.stale-after, so this is the earlier warning. */
+export function pipelineNote(/** @type {View} */ view) {
+  const doubts = pipelines()
+    .filter(({ name, cause }) => cause && view.features.some((feature) => feature.pipeline === name))
+    .map(({ name, status }) => `Pipeline ${name} is ${status === "stale" ? "not" : "not known to be"} up to date.`);
+  return doubts.length ? make("p", "warning", `These values may lack recent events. ${doubts.join(" ")}`) : "";
 }
 
 const age = (/** @type {string} */ instant) => duration(Date.now() + clockOffset - Date.parse(instant));

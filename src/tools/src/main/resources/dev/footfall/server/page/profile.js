@@ -4,16 +4,23 @@ import { ask } from "./api.js";
 import { chosenView, MODEL_HASH, noViewReason } from "./catalogue.js";
 import { byId, having, link, make, update } from "./elements.js";
 import { Feed } from "./feed.js";
-import { pipelines } from "./pipelines.js";
+import { pipelineNote } from "./pipelines.js";
 import { clock, counted, incompleteness, keyLabel, keyText, text, tidied } from "./text.js";
 
 const ROWS_PER_PAGE = 50;
 const WITHOUT_VALUE = ["unreadable", "filling", "not_computed"];
 
+/**
+ * The key as the tables spell it, once that is known. It differs from the typed one if 007 is read as a number.
+ * @type {string[] | undefined}
+ */
+export let storedKey;
+
 export const profileFeed = new Feed(byId("profile-card"), 1000, load);
 
 /** Empties the section before it asks, so that no failure can leave one key's values under another's address. */
 export function followProfile() {
+  storedKey = undefined;
   showOnly("Profile", make("p", "quiet", "Loading…"));
   profileFeed.restart();
 }
@@ -45,6 +52,7 @@ async function load(signal) {
 function show(view, key, { profiles: rows, next }) {
   const whole = key.length === view.key.length;
   const found = rows.some(isStored);
+  storedKey = key.map((typed, i) => (rows.length ? keyText(rows[0][view.key[i]]) : typed));
   update(byId("as-of"), whole ? asOf(rows[0]) : "");
   const changed = update(
     byId("profile"),
@@ -69,14 +77,6 @@ function isStored(/** @type {Row} */ row) {
 
 function asOf(/** @type {Row} */ row) {
   return row["meta:as_of"] ? `as of ${clock(row["meta:as_of"])} UTC` : "";
-}
-
-/** A value's own status turns stale only after footfall.client.stale-after, so this is the earlier warning. */
-function pipelineNote(/** @type {View} */ view) {
-  const doubts = pipelines()
-    .filter(({ name, cause }) => cause && view.features.some((feature) => feature.pipeline === name))
-    .map(({ name, status }) => `Pipeline ${name} is ${status === "stale" ? "not" : "not known to be"} up to date.`);
-  return doubts.length ? make("p", "warning", `These values may lack recent events. ${doubts.join(" ")}`) : "";
 }
 
 /** @type {(view: View, key: string[]) => HTMLElement} */
