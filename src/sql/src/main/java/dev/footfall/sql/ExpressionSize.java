@@ -4,9 +4,11 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.fun.SqlCase;
 
 /**
@@ -15,7 +17,7 @@ import org.apache.calcite.sql.fun.SqlCase;
  */
 final class ExpressionSize {
   private static final int MAX_DEPTH = 500;
-  private static final int MAX_BRANCHES = 250;
+  private static final int MAX_BRANCHES = 400;
   private static final int MAX_PARTS = 5_000;
   private static final int MAX_INLINED_PARTS = 200_000;
 
@@ -124,7 +126,11 @@ final class ExpressionSize {
   /** How often Flink's code has the operand. A long IN list becomes one set. */
   private static int copies(SqlNode node, SqlNode operand, int index) {
     if (node.getKind() == SqlKind.IN || node.getKind() == SqlKind.NOT_IN) {
-      return operand instanceof SqlLiteral ? 0 : 1;
+      int items = ((SqlCall) node).operand(1) instanceof SqlNodeList list ? list.size() : 1;
+      boolean tested = index == 0 && items < LongLists.MIN_SET_SIZE;
+      return tested ? items : operand instanceof SqlLiteral ? 0 : 1;
+    } else if (node.isA(Set.of(SqlKind.IS_DISTINCT_FROM, SqlKind.IS_NOT_DISTINCT_FROM))) {
+      return 3;
     }
     boolean testedAndUsed = node.getKind() == SqlKind.BETWEEN || Trees.name(node).equals("NULLIF");
     return testedAndUsed && index == 0 ? 2 : 1;

@@ -40,7 +40,9 @@ public final class FlinkValues {
     return switch (type.kind()) {
       // Some of Flink's functions, such as ROUND, return a scale other than their type's.
       case DECIMAL -> ((BigDecimal) value).setScale(type.scale(), RoundingMode.HALF_UP);
-      case ARRAY -> fromArray(type.child(0), (Object[]) value);
+      case ARRAY ->
+          fromArray(
+              type.child(0), value instanceof List<?> list ? list.toArray() : (Object[]) value);
       case MAP -> convertMap(type, (Map<?, ?>) value, FlinkValues::fromFlink);
       case ROW -> fromRow(type, (Row) value);
       default -> value;

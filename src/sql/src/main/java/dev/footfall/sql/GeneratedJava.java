@@ -1,15 +1,33 @@
 package dev.footfall.sql;
 
+import java.util.List;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.flink.table.functions.SpecializedFunction.ExpressionEvaluator;
 import org.codehaus.janino.SimpleCompiler;
 
 /**
- * Tries out the Java that Flink has generated. Flink compiles it only when a task starts, and on a
- * failure prints all of it to standard output.
+ * Adjusts and tries out the Java that Flink has generated. Flink compiles it only when a task
+ * starts, and on a failure prints all of it to standard output.
  */
 final class GeneratedJava {
   private GeneratedJava() {}
+
+  /**
+   * Gives the class a name that Flink never generates. Functions such as ARRAY_CONTAINS have
+   * generated classes of their own, and would load this one instead if the names were equal.
+   */
+  static void rename(ExpressionEvaluator evaluator) {
+    try {
+      Object generated = FieldUtils.readField(evaluator, "generatedClass", true);
+      String name = (String) FieldUtils.readField(generated, "className", true);
+      for (String field : List.of("className", "code", "splitCode")) {
+        String text = (String) FieldUtils.readField(generated, field, true);
+        FieldUtils.writeField(generated, field, text.replace(name, "Outer" + name), true);
+      }
+    } catch (IllegalAccessException failure) {
+      throw new IllegalStateException("Flink's generated code cannot be changed", failure);
+    }
+  }
 
   static boolean compiles(ExpressionEvaluator evaluator, ClassLoader userCode) {
     SimpleCompiler janino = new SimpleCompiler();

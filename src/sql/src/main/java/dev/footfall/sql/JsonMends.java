@@ -39,6 +39,7 @@ record JsonMends(Mending mending) {
     return mending.call(
         new JsonScalar(type, empty.behavior(), error.behavior()),
         type,
+        true,
         call.operand(0),
         call.operand(1),
         cast(empty.fallback(), call),

@@ -22,7 +22,7 @@ import org.apache.calcite.sql.type.SqlTypeName;
  * to run and far slower to generate.
  */
 record LongLists(Planner planner, Typing types) {
-  private static final int MIN_SET_SIZE = 9;
+  static final int MIN_SET_SIZE = 9;
   private static final int MAX_CHAIN_LENGTH = 100;
 
   SqlNode rewrite(SqlNode expression) {

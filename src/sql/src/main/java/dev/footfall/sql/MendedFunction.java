@@ -4,6 +4,7 @@ import dev.footfall.scalar.Operation;
 import dev.footfall.value.ValueType;
 import org.apache.flink.table.catalog.DataTypeFactory;
 import org.apache.flink.table.functions.ScalarFunction;
+import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.inference.TypeInference;
 import org.apache.flink.table.types.inference.TypeStrategies;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,11 @@ public final class MendedFunction extends ScalarFunction {
   private final ValueType first;
   private final ValueType result;
 
-  MendedFunction(Operation operation, ValueType first, ValueType result) {
+  /** Whether the operation itself may give NULL. A user's function may take only NOT NULL types. */
+  private final boolean nullable;
+
+  MendedFunction(Operation operation, ValueType first, ValueType result, boolean nullable) {
+    this.nullable = nullable;
     this.operation = operation;
     this.first = first;
     this.result = result;
@@ -43,8 +48,12 @@ public final class MendedFunction extends ScalarFunction {
 
   @Override
   public TypeInference getTypeInference(DataTypeFactory types) {
+    DataType type = FlinkTypes.toFlink(result);
     return TypeInference.newBuilder()
-        .outputTypeStrategy(TypeStrategies.explicit(FlinkTypes.toFlink(result)))
+        .outputTypeStrategy(
+            nullable
+                ? TypeStrategies.explicit(type)
+                : TypeStrategies.nullableIfArgs(TypeStrategies.explicit(type.notNull())))
         .build();
   }
 }

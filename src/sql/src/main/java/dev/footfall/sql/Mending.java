@@ -31,7 +31,13 @@ final class Mending {
   private static final Set<String> TAKE_WIDE_FIRST =
       Set.of("ROUND", "TRUNCATE", "TO_TIMESTAMP_LTZ", "FROM_UNIXTIME");
   private static final Set<SqlKind> TESTS =
-      Set.of(SqlKind.BETWEEN, SqlKind.IS_NULL, SqlKind.IS_NOT_NULL);
+      Set.of(
+          SqlKind.NOT_IN,
+          SqlKind.IS_DISTINCT_FROM,
+          SqlKind.IS_NOT_DISTINCT_FROM,
+          SqlKind.BETWEEN,
+          SqlKind.IS_NULL,
+          SqlKind.IS_NOT_NULL);
 
   private final Planner planner;
   private final Function<String, Traits> cells;
@@ -96,10 +102,15 @@ final class Mending {
     corrected |= value;
   }
 
-  /** Returns a call of an operation. The first argument must have a type. */
+  /** Returns a call of an operation that never gives NULL. The first argument must have a type. */
   SqlNode call(Operation operation, ValueType result, SqlNode... arguments) {
+    return call(operation, result, false, arguments);
+  }
+
+  SqlNode call(Operation operation, ValueType result, boolean nullable, SqlNode... arguments) {
     ValueType first = computed.of(arguments[0]).orElseThrow();
-    return Trees.call(planner.register(new MendedFunction(operation, first, result)), arguments);
+    return Trees.call(
+        planner.register(new MendedFunction(operation, first, result, nullable)), arguments);
   }
 
   private SqlNode cell(SqlIdentifier name) {

@@ -9,7 +9,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.fun.SqlCase;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
 
 /** Replaces the arithmetic and the casts in which Flink would wrap, saturate or drop a number. */
@@ -27,8 +32,28 @@ record NumberMends(Mending mending) {
       case "ROUND" -> binary ? arithmetic(call, Arithmetic.ROUND) : Optional.empty();
       case "TRUNCATE" -> truncate(call);
       case "CAST", "TRY_CAST" -> cast(call);
+      case "COALESCE" -> binary ? shortCircuit(call) : Optional.empty();
       default -> Optional.empty();
     };
+  }
+
+  /**
+   * Flink evaluates both arguments of COALESCE, so a number that does not fit would cost the event
+   * even if it is not needed. A CASE names the first argument twice, so that must be a column.
+   */
+  private Optional<SqlNode> shortCircuit(SqlCall call) {
+    Optional<ValueType> type = mending.types().of(call).filter(ValueType::numeric);
+    SqlNode fallback = call.operand(1);
+    if (type.isEmpty()
+        || !(call.operand(0) instanceof SqlIdentifier first)
+        || Trees.walk(fallback).noneMatch(Planner::callsOwnFunction)) {
+      return Optional.empty();
+    }
+    SqlParserPos at = call.getParserPosition();
+    SqlNode present = SqlStdOperatorTable.IS_NOT_NULL.createCall(at, first);
+    SqlNode choice =
+        new SqlCase(at, null, SqlNodeList.of(present), SqlNodeList.of(first), fallback);
+    return Optional.of(choice).filter(it -> mending.types().of(it).equals(type));
   }
 
   private Optional<SqlNode> arithmetic(SqlCall call, Arithmetic operation) {
@@ -114,14 +139,14 @@ record NumberMends(Mending mending) {
     ValueType to = target.orElseThrow();
     boolean lenient = Trees.name(cast).equals("TRY_CAST");
     if (from.equals(ValueType.STRING) && to.numeric() && !to.integral()) {
-      return Optional.of(mending.call(new NumberText(to, lenient), to, value));
+      return Optional.of(mending.call(new NumberText(to, lenient), to, lenient, value));
     }
     ValueType checked = narrowed(from, to, mending.ranges().of(value));
     if (checked.equals(from)) {
       return Optional.empty();
     }
     Narrowing narrowing = new Narrowing(checked, lenient);
-    SqlNode fitting = mending.call(narrowing, checked, value);
+    SqlNode fitting = mending.call(narrowing, checked, lenient, value);
     return Optional.of(Trees.withOperand(cast, 0, fitting));
   }
 

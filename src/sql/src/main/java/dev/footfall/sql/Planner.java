@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
@@ -17,6 +19,7 @@ import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.table.functions.SpecializedFunction.ExpressionEvaluator;
 import org.apache.flink.table.functions.SpecializedFunction.ExpressionEvaluatorFactory;
+import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  * generates its code. It never runs a job.
  */
 final class Planner {
+  private static final String OWN_FUNCTION = "footfall$";
+
   private final TableEnvironment flink;
   private final Map<String, ValueType> aggregateTypes = new HashMap<>();
   private final Map<String, LogicalType> expressionTypes = new HashMap<>();
@@ -87,10 +92,14 @@ final class Planner {
     return functionNames.computeIfAbsent(
         function.functionIdentifier(),
         unused -> {
-          String name = "footfall$" + functionNames.size();
+          String name = OWN_FUNCTION + functionNames.size();
           flink.createTemporarySystemFunction(name, function);
           return name;
         });
+  }
+
+  static boolean callsOwnFunction(SqlNode node) {
+    return StringUtils.startsWithIgnoreCase(Trees.name(node), OWN_FUNCTION);
   }
 
   /** The result type of one of Flink's own aggregates. */
@@ -127,10 +136,15 @@ final class Planner {
     if (evaluators == null) {
       evaluators = EvaluatorProbe.factoryOf(flink);
     }
-    return Optional.of(
-            evaluators.createEvaluator(
-                expression, FlinkTypes.toFlink(type), inputs.toArray(DataTypes.Field[]::new)))
-        .filter(code -> GeneratedJava.compiles(code, userCode));
+    // Flink's array functions build an Object[], which it would fail to cast to an Integer[].
+    DataType result = FlinkTypes.toFlink(type);
+    ExpressionEvaluator code =
+        evaluators.createEvaluator(
+            expression,
+            type.kind() == ValueType.Kind.ARRAY ? result.bridgedTo(List.class) : result,
+            inputs.toArray(DataTypes.Field[]::new));
+    GeneratedJava.rename(code);
+    return GeneratedJava.compiles(code, userCode) ? Optional.of(code) : Optional.empty();
   }
 
   private ValueType declaredType(String column) {

@@ -77,7 +77,10 @@ record TimeMends(Mending mending, ZoneId zone) {
   private Optional<SqlNode> difference(SqlCall call) {
     SqlNode from = call.operand(1);
     SqlNode to = call.operand(2);
-    Optional<CalendarUnit> unit = unit(call.operand(0));
+    // Flink counts microseconds in whole milliseconds.
+    boolean micros = unitName(call.operand(0)).equals("MICROSECOND");
+    Optional<CalendarUnit> unit =
+        micros ? Optional.of(CalendarUnit.MILLISECOND) : unit(call.operand(0));
     if (unit.isEmpty() || !isDated(from) || !isDated(to)) {
       return Optional.empty();
     }
@@ -85,7 +88,8 @@ record TimeMends(Mending mending, ZoneId zone) {
     mending.corrects(unit.get().countsMonths());
     long most = CalendarField.EPOCH.largest() * 2_000 / unit.get().millis();
     SqlNode units = mending.call(unit.get().difference(zone), ValueType.INT, from, to);
-    return Optional.of(mending.ranges().note(units, Range.of(-most, most).within(ValueType.INT)));
+    SqlNode counted = mending.ranges().note(units, Range.of(-most, most).within(ValueType.INT));
+    return micros ? new NumberMends(mending).mend(timesThousand(counted)) : Optional.of(counted);
   }
 
   private Optional<SqlNode> addInterval(SqlCall call) {
@@ -118,11 +122,15 @@ record TimeMends(Mending mending, ZoneId zone) {
     }
     mending.corrects(true);
     SqlParserPos at = call.getParserPosition();
-    SqlNode millis =
-        SqlStdOperatorTable.MULTIPLY.createCall(
-            at, seconds, SqlLiteral.createExactNumeric("1000", at));
     return Optional.of(
-        call.getOperator().createCall(at, millis, SqlLiteral.createExactNumeric("3", at)));
+        call.getOperator()
+            .createCall(at, timesThousand(seconds), SqlLiteral.createExactNumeric("3", at)));
+  }
+
+  private static SqlCall timesThousand(SqlNode number) {
+    SqlParserPos at = number.getParserPosition();
+    return SqlStdOperatorTable.MULTIPLY.createCall(
+        at, number, SqlLiteral.createExactNumeric("1000", at));
   }
 
   private Optional<SqlNode> cast(SqlCall cast) {

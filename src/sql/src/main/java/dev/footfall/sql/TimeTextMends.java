@@ -29,9 +29,7 @@ record TimeTextMends(Mending mending, ZoneId zone) {
               : Optional.empty();
       case "DATE_FORMAT", "CONVERT_TZ" -> guard(call, RealDates.inDefaultPattern());
       case "TO_TIMESTAMP" ->
-          call.operandCount() == 1
-              ? guard(call, RealDates.inSqlForm(true))
-              : guard(call, RealDates.inFormatterPattern(), call.<SqlNode>operand(1));
+          call.operandCount() == 1 ? guard(call, RealDates.inSqlForm(true)) : toTimestamp(call);
       case "TO_DATE" ->
           call.operandCount() == 1
               ? Optional.empty()
@@ -43,19 +41,24 @@ record TimeTextMends(Mending mending, ZoneId zone) {
     };
   }
 
+  /** Flink takes the year as 1970 under YYYY, and the hour as 0 under hh with no AM or PM. */
+  private Optional<SqlNode> toTimestamp(SqlCall call) {
+    SqlNode pattern = call.operand(1);
+    if (pattern instanceof SqlCharStringLiteral literal) {
+      String written = literal.getValueAs(String.class);
+      String meant = PatternDates.withCalendarYear(PatternDates.withHourOfDay(written));
+      mending.corrects(!meant.equals(written));
+      pattern = SqlLiteral.createCharString(meant, call.getParserPosition());
+    }
+    return guard(Trees.withOperand(call, 1, pattern), RealDates.inFormatterPattern(), pattern);
+  }
+
   /** For text that it cannot read, Flink gives the least BIGINT, or a date made from that. */
   private SqlNode parse(SqlCall call, Operation parser) {
     SqlNode pattern =
         call.operandCount() == 2
             ? call.operand(1)
             : SqlLiteral.createCharString(PatternDates.DEFAULT_PATTERN, call.getParserPosition());
-    if (pattern instanceof SqlCharStringLiteral literal
-        && literal.getValueAs(String.class).contains("SSSS")) {
-      throw new IllegalArgumentException(
-          Trees.name(call)
-              + " would read a fraction of more than three digits as that many milliseconds; end"
-              + " the pattern before the fraction, or use TO_TIMESTAMP");
-    }
     SqlNode text = call.operand(0);
     // A time that the definitions have just formatted can always be read.
     mending.corrects(
@@ -63,7 +66,7 @@ record TimeTextMends(Mending mending, ZoneId zone) {
             && mending
                 .types()
                 .is(((SqlCall) text).operand(0), Kind.TIMESTAMP, Kind.TIMESTAMP_LTZ)));
-    return mending.call(parser, mending.types().of(call).orElseThrow(), text, pattern);
+    return mending.call(parser, mending.types().of(call).orElseThrow(), true, text, pattern);
   }
 
   private Optional<SqlNode> guard(SqlCall call, Operation check, SqlNode... pattern) {
@@ -73,8 +76,8 @@ record TimeTextMends(Mending mending, ZoneId zone) {
     }
     SqlNode real =
         pattern.length == 0
-            ? mending.call(check, ValueType.STRING, text)
-            : mending.call(check, ValueType.STRING, text, pattern[0]);
+            ? mending.call(check, ValueType.STRING, true, text)
+            : mending.call(check, ValueType.STRING, true, text, pattern[0]);
     return Optional.of(Trees.withOperand(call, 0, real));
   }
 }

@@ -11,6 +11,7 @@ import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
@@ -76,9 +77,12 @@ final class Typing {
     }
   }
 
-  private static SqlNode column(SqlNode part, ValueType type, List<DataTypes.Field> columns) {
+  private SqlNode column(SqlNode part, ValueType type, List<DataTypes.Field> columns) {
     String name = "part" + columns.size();
-    columns.add(DataTypes.FIELD(name, FlinkTypes.toFlink(type)));
+    boolean notNull =
+        known.getOrDefault(part, Optional.empty()).filter(it -> !it.isNullable()).isPresent();
+    DataType own = FlinkTypes.toFlink(type);
+    columns.add(DataTypes.FIELD(name, notNull ? own.notNull() : own));
     return new SqlIdentifier(name, part.getParserPosition());
   }
 }

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import org.apache.flink.table.functions.ScalarFunction;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
@@ -64,6 +65,53 @@ class CorrectedValuesTest {
         """);
     assertThat(leftOut).isEmpty();
     assertThat(nulled).isZero();
+  }
+
+  @Test
+  void aNumberThatIsOnlyComparedOrIsNotNeededNeedNotFit() {
+    assertFeatures(
+        """
+        COUNT(*) FILTER (WHERE total NOT IN (0, 1)) => BIGINT 2
+        COUNT(*) FILTER (WHERE total IS DISTINCT FROM 0) => BIGINT 2
+        SUM(COALESCE(n, CAST(cents AS SMALLINT))) => INT 100
+        CAST(TIMESTAMPDIFF(MICROSECOND, MIN(event_time), MAX(event_time) + INTERVAL '1' HOUR) AS BIGINT) => BIGINT 5090000000
+        """);
+    assertThat(leftOut).isEmpty();
+  }
+
+  @Test
+  void arrayFunctionsAndLoosePatternsWork() {
+    assertFeatures(
+        """
+        COUNT(*) FILTER (WHERE ARRAY_CONTAINS(ARRAY[n, 1], 600)) => BIGINT 1
+        ARRAY_DISTINCT(FIRST_N(cents, 3)) => ARRAY<INT> [5000000,7]
+        ARRAY_MAX(LAST_N(n, 3)) => INT 600
+        ARRAY_SORT(LAST_N(n, 3)) => ARRAY<INT> [-500,0,600]
+        ARRAY_REVERSE(ARRAY_SLICE(FIRST_N(n, 3), 1, 2)) => ARRAY<INT> [-500,600]
+        MAX(TO_DATE('2024-05-06 07:08:09.123456', 'yyyy-MM-dd HH:mm:ss.SSSSSS')) => DATE "2024-05-06"
+        MAX(TO_DATE('2024-05-06 24:00:00', 'yyyy-MM-dd HH:mm:ss')) => DATE "2024-05-07"
+        MAX(UNIX_TIMESTAMP('1970-01-01 at 15 +00', 'yyyy-MM-dd ''at'' hh X')) => BIGINT 54000
+        MAX(TO_TIMESTAMP('2024-05-06 17:08', 'YYYY-MM-dd hh:mm')) => TIMESTAMP(3) "2024-05-06T17:08:00"
+        """);
+    assertThat(leftOut).isEmpty();
+  }
+
+  /** Its parameter is primitive, so Flink passes it only values whose type is NOT NULL. */
+  public static class Twice extends ScalarFunction {
+    public long eval(int number) {
+      return 2L * number;
+    }
+  }
+
+  @Test
+  void aCorrectedValueThatCannotBeNullStillFitsAPrimitiveParameter() {
+    Definitions definitions =
+        Shop.compile(
+            "CREATE FUNCTION twice AS '%s';".formatted(Twice.class.getName())
+                + TABLE
+                + "CREATE VIEW v AS SELECT user_id, MAX(twice(COALESCE(n, 0) + 1) + 1) AS f FROM sales GROUP BY user_id");
+
+    assertThat(run(definitions)).containsExactly(1203L);
   }
 
   @Test

@@ -51,10 +51,18 @@ class LongDefinitionsTest {
         refused("a huge OR", repeat(20_000, "item = 'a#'", " OR "), "500 levels"),
         refused("a sum", repeat(1_000, "quantity", " + "), "500 levels"),
         refused("calls", "UPPER(".repeat(600) + "item" + ")".repeat(600), "500 levels"),
-        refused("AND", repeat(300, "quantity <> #", " AND "), "250 AND terms"),
+        refused("AND", repeat(450, "quantity <> #", " AND "), "400 AND terms"),
         refused(
-            "CASE", "CASE " + repeat(1_000, "WHEN item = 'a#' THEN #", " ") + " END", "250 WHENs"),
-        refused("IF", repeat(300, "IF(quantity = #, #, ", "") + "0" + ")".repeat(300), "250 WHENs"),
+            "CASE", "CASE " + repeat(1_000, "WHEN item = 'a#' THEN #", " ") + " END", "400 WHENs"),
+        refused("IF", repeat(450, "IF(quantity = #, #, ", "") + "0" + ")".repeat(450), "400 WHENs"),
+        refused(
+            "IN",
+            "IF(".repeat(8) + "item" + " IN ('a', 'b', 'c', 'd'), 'e', 'f')".repeat(8),
+            "5,000 parts"),
+        refused(
+            "DISTINCT",
+            "(".repeat(9) + "item = 'a'" + ") IS DISTINCT FROM TRUE".repeat(9),
+            "5,000 parts"),
         refused("NULLIF", "NULLIF(".repeat(14) + "item" + ", 'a')".repeat(14), "5,000 parts"));
   }
 

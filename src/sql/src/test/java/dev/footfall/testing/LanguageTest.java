@@ -89,7 +89,6 @@ class LanguageTest {
           CAST(user_id AS ARRAY<TEXT>) => is not a type
           MAX(FLOOR(event_time TO ISOYEAR)) => Flink accepts this SQL but cannot compile it
           MAX(FLOOR(event_time TO DOY)) => Flink accepts this SQL but cannot compile it
-          MAX(UNIX_TIMESTAMP(item, 'yyyy-MM-dd HH:mm:ss.SSSSSS')) => more than three digits
           JSON_ARRAYAGG(item) => not an aggregate that
           JSON_OBJECTAGG(KEY item VALUE n) => not an aggregate that
           """)
