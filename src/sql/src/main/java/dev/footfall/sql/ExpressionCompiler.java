@@ -133,14 +133,14 @@ final class ExpressionCompiler {
     try {
       ValueType declared = typeOf(tree, fields(inputs, Traits::declared));
       new WholeDivisions(types, warnings).warn(tree);
-      Mending mending = new Mending(planner, input);
-      SqlNode mended = mending.mend(tree);
+      Corrector corrector = new Corrector(planner, input);
+      SqlNode rewritten = corrector.rewrite(tree);
       List<DataTypes.Field> fields = fields(inputs, Traits::computed);
-      ValueType type = typeOf(mended, fields);
-      traits.put(canonical, mending.traits(mended, declared, type));
+      ValueType type = typeOf(rewritten, fields);
+      traits.put(canonical, corrector.traits(rewritten, declared, type));
       ExpressionEvaluator code =
           planner
-              .generate(SqlText.exact(mended), type, fields)
+              .generate(SqlText.exact(rewritten), type, fields)
               .orElseThrow(() -> new IllegalArgumentException(FlinkCompileException.NO_CODE));
       return new GeneratedExpression(
           type, canonical, quoted, List.copyOf(inputs.values()), new SerializedValue<>(code));

@@ -3,7 +3,7 @@ package dev.footfall.sql;
 import dev.footfall.value.ValueType;
 
 /**
- * What {@link Mending} knows about a value.
+ * What {@link Corrector} knows about a value.
  *
  * @param declared the type that Flink's rules give the value, which it has when it is stored
  * @param computed the type in which it is computed, which is wider if the declared one may overflow

@@ -22,10 +22,10 @@ import org.apache.commons.lang3.EnumUtils;
  * before 1970. A fault that shows only before 1970 does not count as a correction: no event is that
  * old, and nearly every date function would otherwise lose its state.
  */
-record TimeMends(Mending mending, ZoneId zone) {
+record TimeCorrections(Corrector corrector, ZoneId zone) {
   private static final Instant RECENT = Instant.parse("2000-01-01T00:00:00Z");
 
-  Optional<SqlNode> mend(SqlCall call) {
+  Optional<SqlNode> rewrite(SqlCall call) {
     String name = Trees.name(call);
     return switch (name) {
       case "FLOOR", "CEIL" -> call.operandCount() == 2 ? round(call) : Optional.empty();
@@ -42,8 +42,9 @@ record TimeMends(Mending mending, ZoneId zone) {
               .flatMap(unit -> addMonths(call, 2));
       case "+", "-" -> call.operandCount() == 2 ? addInterval(call) : Optional.empty();
       case "TO_TIMESTAMP_LTZ" -> fromSeconds(call);
-      case "CAST", "TRY_CAST" -> cast(call).or(() -> new TimeTextMends(mending, zone).mend(call));
-      default -> new TimeTextMends(mending, zone).mend(call);
+      case "CAST", "TRY_CAST" ->
+          cast(call).or(() -> new TimeTextCorrections(corrector, zone).rewrite(call));
+      default -> new TimeTextCorrections(corrector, zone).rewrite(call);
     };
   }
 
@@ -53,14 +54,14 @@ record TimeMends(Mending mending, ZoneId zone) {
     if (unit.isEmpty() || !isDated(time)) {
       return Optional.empty();
     }
-    ValueType type = mending.types().of(time).orElseThrow();
+    ValueType type = corrector.types().of(time).orElseThrow();
     boolean up = Trees.name(call).equals("CEIL");
     int toDay = unit.get().compareTo(CalendarUnit.DAY);
     // Flink uses the instant's offset for the start of its day, and its CEIL misses boundaries.
-    mending.corrects(type.kind() == Kind.TIMESTAMP_LTZ && toDay >= 0 && changesOffset());
-    mending.corrects(up && (toDay > 0 || (toDay == 0 && type.kind() == Kind.DATE)));
+    corrector.corrects(type.kind() == Kind.TIMESTAMP_LTZ && toDay >= 0 && changesOffset());
+    corrector.corrects(up && (toDay > 0 || (toDay == 0 && type.kind() == Kind.DATE)));
     return Optional.of(
-        mending.call(up ? unit.get().ceil(zone) : unit.get().floor(zone), type, time));
+        corrector.call(up ? unit.get().ceil(zone) : unit.get().floor(zone), type, time));
   }
 
   private Optional<SqlNode> extract(String name, SqlNode time) {
@@ -68,10 +69,10 @@ record TimeMends(Mending mending, ZoneId zone) {
     if (field == null || !isDated(time)) {
       return Optional.empty();
     }
-    mending.corrects(
-        field == CalendarField.EPOCH && mending.types().is(time, Kind.TIMESTAMP_LTZ) && !isUtc());
-    SqlNode call = mending.call(field.extract(zone), ValueType.BIGINT, time);
-    return Optional.of(mending.ranges().note(call, Range.of(0, field.largest()).eitherSign()));
+    corrector.corrects(
+        field == CalendarField.EPOCH && corrector.types().is(time, Kind.TIMESTAMP_LTZ) && !isUtc());
+    SqlNode call = corrector.call(field.extract(zone), ValueType.BIGINT, time);
+    return Optional.of(corrector.ranges().note(call, Range.of(0, field.largest()).eitherSign()));
   }
 
   private Optional<SqlNode> difference(SqlCall call) {
@@ -85,16 +86,18 @@ record TimeMends(Mending mending, ZoneId zone) {
       return Optional.empty();
     }
     // Flink counts months in UTC, and rounds a negative number of them down.
-    mending.corrects(unit.get().countsMonths());
+    corrector.corrects(unit.get().countsMonths());
     long most = CalendarField.EPOCH.largest() * 2_000 / unit.get().millis();
-    SqlNode units = mending.call(unit.get().difference(zone), ValueType.INT, from, to);
-    SqlNode counted = mending.ranges().note(units, Range.of(-most, most).within(ValueType.INT));
-    return micros ? new NumberMends(mending).mend(timesThousand(counted)) : Optional.of(counted);
+    SqlNode units = corrector.call(unit.get().difference(zone), ValueType.INT, from, to);
+    SqlNode counted = corrector.ranges().note(units, Range.of(-most, most).within(ValueType.INT));
+    return micros
+        ? new NumberCorrections(corrector).rewrite(timesThousand(counted))
+        : Optional.of(counted);
   }
 
   private Optional<SqlNode> addInterval(SqlCall call) {
-    return mending.types().is(call, Kind.TIMESTAMP_LTZ)
-            && mending.types().isIntervalOfMonths(call.operand(1))
+    return corrector.types().is(call, Kind.TIMESTAMP_LTZ)
+            && corrector.types().isIntervalOfMonths(call.operand(1))
         ? addMonths(call, 0)
         : Optional.empty();
   }
@@ -102,25 +105,25 @@ record TimeMends(Mending mending, ZoneId zone) {
   /** Flink adds months to an instant by the calendar of UTC, so it is given the local time. */
   private Optional<SqlNode> addMonths(SqlCall call, int time) {
     SqlNode instant = call.operand(time);
-    if (isUtc() || !mending.types().is(instant, Kind.TIMESTAMP_LTZ)) {
+    if (isUtc() || !corrector.types().is(instant, Kind.TIMESTAMP_LTZ)) {
       return Optional.empty();
     }
-    mending.corrects(true);
-    ValueType type = mending.types().of(call).orElseThrow();
+    corrector.corrects(true);
+    ValueType type = corrector.types().of(call).orElseThrow();
     ValueType local = ValueType.of(Kind.TIMESTAMP, type.precision(), 0);
     SqlNode moved =
-        Trees.withOperand(call, time, mending.call(LocalTimes.cast(local, zone), local, instant));
-    return Optional.of(mending.call(LocalTimes.toInstant(zone), type, moved, instant));
+        Trees.withOperand(call, time, corrector.call(LocalTimes.cast(local, zone), local, instant));
+    return Optional.of(corrector.call(LocalTimes.toInstant(zone), type, moved, instant));
   }
 
   /** Flink drops the fraction of a DECIMAL number of seconds. */
   private Optional<SqlNode> fromSeconds(SqlCall call) {
     SqlNode seconds = call.operand(0);
-    if (!mending.ranges().of(call.operand(1)).equals(Range.of(0, 0))
-        || mending.types().of(seconds).filter(type -> type.scale() > 0).isEmpty()) {
+    if (!corrector.ranges().of(call.operand(1)).equals(Range.of(0, 0))
+        || corrector.types().of(seconds).filter(type -> type.scale() > 0).isEmpty()) {
       return Optional.empty();
     }
-    mending.corrects(true);
+    corrector.corrects(true);
     SqlParserPos at = call.getParserPosition();
     return Optional.of(
         call.getOperator()
@@ -134,15 +137,15 @@ record TimeMends(Mending mending, ZoneId zone) {
   }
 
   private Optional<SqlNode> cast(SqlCall cast) {
-    Typing types = mending.types();
+    Typing types = corrector.types();
     SqlNode time = cast.operand(0);
     return types.is(cast, Kind.DATE, Kind.TIME, Kind.TIMESTAMP) && types.is(time, Kind.TIMESTAMP)
-        ? types.of(cast).map(type -> mending.call(LocalTimes.cast(type, zone), type, time))
+        ? types.of(cast).map(type -> corrector.call(LocalTimes.cast(type, zone), type, time))
         : Optional.empty();
   }
 
   private boolean isDated(SqlNode time) {
-    return mending.types().is(time, Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMP_LTZ);
+    return corrector.types().is(time, Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMP_LTZ);
   }
 
   private boolean changesOffset() {

@@ -18,9 +18,9 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
 
 /** Replaces the arithmetic and the casts in which Flink would wrap, saturate or drop a number. */
-record NumberMends(Mending mending) {
+record NumberCorrections(Corrector corrector) {
 
-  Optional<SqlNode> mend(SqlCall call) {
+  Optional<SqlNode> rewrite(SqlCall call) {
     boolean binary = call.operandCount() == 2;
     return switch (Trees.name(call)) {
       case "+" -> binary ? arithmetic(call, Arithmetic.ADD) : Optional.empty();
@@ -42,7 +42,7 @@ record NumberMends(Mending mending) {
    * even if it is not needed. A CASE names the first argument twice, so that must be a column.
    */
   private Optional<SqlNode> shortCircuit(SqlCall call) {
-    Optional<ValueType> type = mending.types().of(call).filter(ValueType::numeric);
+    Optional<ValueType> type = corrector.types().of(call).filter(ValueType::numeric);
     SqlNode fallback = call.operand(1);
     if (type.isEmpty()
         || !(call.operand(0) instanceof SqlIdentifier first)
@@ -53,29 +53,29 @@ record NumberMends(Mending mending) {
     SqlNode present = SqlStdOperatorTable.IS_NOT_NULL.createCall(at, first);
     SqlNode choice =
         new SqlCase(at, null, SqlNodeList.of(present), SqlNodeList.of(first), fallback);
-    return Optional.of(choice).filter(it -> mending.types().of(it).equals(type));
+    return Optional.of(choice).filter(it -> corrector.types().of(it).equals(type));
   }
 
   private Optional<SqlNode> arithmetic(SqlCall call, Arithmetic operation) {
-    Optional<ValueType> type = mending.types().of(call).filter(ValueType::integral);
+    Optional<ValueType> type = corrector.types().of(call).filter(ValueType::integral);
     if (type.isEmpty()) {
       return operation == Arithmetic.ROUND ? Optional.empty() : withDecimal(call);
     }
     Range range = range(operation, call.getOperandList(), type.get());
     if (range.fits(type.get())) {
-      mending.ranges().note(call, range);
+      corrector.ranges().note(call, range);
       return Optional.empty();
     }
-    mending.corrects(true);
+    corrector.corrects(true);
     SqlNode[] operands = call.getOperandList().toArray(SqlNode[]::new);
-    SqlNode mended;
+    SqlNode rewritten;
     if (range.fits(ValueType.BIGINT)) {
       operands[0] = Trees.cast(operands[0], SqlTypeName.BIGINT);
-      mended = call.getOperator().createCall(call.getParserPosition(), operands);
+      rewritten = call.getOperator().createCall(call.getParserPosition(), operands);
     } else {
-      mended = mending.call(operation, ValueType.BIGINT, operands);
+      rewritten = corrector.call(operation, ValueType.BIGINT, operands);
     }
-    return Optional.of(mending.ranges().note(mended, range.within(ValueType.BIGINT)));
+    return Optional.of(corrector.ranges().note(rewritten, range.within(ValueType.BIGINT)));
   }
 
   /**
@@ -84,23 +84,26 @@ record NumberMends(Mending mending) {
    */
   private Optional<SqlNode> withDecimal(SqlCall call) {
     Optional<ValueType> result =
-        mending.types().of(call).filter(type -> type.kind() == Kind.DECIMAL);
+        corrector.types().of(call).filter(type -> type.kind() == Kind.DECIMAL);
     for (int i = 0; result.isPresent() && i < call.operandCount(); i++) {
       SqlNode operand = call.operand(i);
-      if (mending.types().isWhole(operand) && !mending.ranges().of(operand).fits(result.get())) {
-        mending.corrects(true);
-        int digits = Range.of(mending.types().of(operand).orElseThrow()).high().toString().length();
+      if (corrector.types().isWhole(operand)
+          && !corrector.ranges().of(operand).fits(result.get())) {
+        corrector.corrects(true);
+        int digits =
+            Range.of(corrector.types().of(operand).orElseThrow()).high().toString().length();
         ValueType exact = ValueType.decimal(digits, 0);
         return Optional.of(
-            Trees.withOperand(call, i, mending.call(new Narrowing(exact, false), exact, operand)));
+            Trees.withOperand(
+                call, i, corrector.call(new Narrowing(exact, false), exact, operand)));
       }
     }
     return Optional.empty();
   }
 
   private Range range(Arithmetic operation, List<SqlNode> operands, ValueType type) {
-    Range first = mending.ranges().of(operands.get(0)).within(type);
-    Range last = mending.ranges().of(operands.get(operands.size() - 1)).within(type);
+    Range first = corrector.ranges().of(operands.get(0)).within(type);
+    Range last = corrector.ranges().of(operands.get(operands.size() - 1)).within(type);
     return switch (operation) {
       case ADD -> first.plus(last);
       case SUBTRACT -> first.plus(last.negated());
@@ -115,14 +118,14 @@ record NumberMends(Mending mending) {
 
   /** Flink cuts by way of a DECIMAL(38, 18), and reads a FLOAT's 0.7 as 0.699999988. */
   private Optional<SqlNode> truncate(SqlCall call) {
-    return mending
+    return corrector
         .types()
         .of(call.operand(0))
         .filter(ValueType::floating)
         .map(
             type -> {
-              mending.corrects(type.kind() == Kind.FLOAT && call.operandCount() == 2);
-              return mending.call(
+              corrector.corrects(type.kind() == Kind.FLOAT && call.operandCount() == 2);
+              return corrector.call(
                   Arithmetic.truncate(), type, call.getOperandList().toArray(SqlNode[]::new));
             });
   }
@@ -130,8 +133,8 @@ record NumberMends(Mending mending) {
   private Optional<SqlNode> cast(SqlCall cast) {
     SqlNode value = cast.operand(0);
     Optional<ValueType> target =
-        mending.types().of(cast).filter(to -> to.numeric() || !to.scalar());
-    Optional<ValueType> source = target.flatMap(unused -> mending.types().of(value));
+        corrector.types().of(cast).filter(to -> to.numeric() || !to.scalar());
+    Optional<ValueType> source = target.flatMap(unused -> corrector.types().of(value));
     if (source.isEmpty()) {
       return Optional.empty();
     }
@@ -139,14 +142,14 @@ record NumberMends(Mending mending) {
     ValueType to = target.orElseThrow();
     boolean lenient = Trees.name(cast).equals("TRY_CAST");
     if (from.equals(ValueType.STRING) && to.numeric() && !to.integral()) {
-      return Optional.of(mending.call(new NumberText(to, lenient), to, lenient, value));
+      return Optional.of(corrector.call(new NumberText(to, lenient), to, lenient, value));
     }
-    ValueType checked = narrowed(from, to, mending.ranges().of(value));
+    ValueType checked = narrowed(from, to, corrector.ranges().of(value));
     if (checked.equals(from)) {
       return Optional.empty();
     }
     Narrowing narrowing = new Narrowing(checked, lenient);
-    SqlNode fitting = mending.call(narrowing, checked, lenient, value);
+    SqlNode fitting = corrector.call(narrowing, checked, lenient, value);
     return Optional.of(Trees.withOperand(cast, 0, fitting));
   }
 
@@ -159,7 +162,7 @@ record NumberMends(Mending mending) {
       }
       // Flink gives NULL for a DECIMAL that does not fit, which aggregates skip as they do a
       // failure.
-      mending.corrects(to.integral());
+      corrector.corrects(to.integral());
       return to;
     } else if (from.kind() != to.kind() || from.children().size() != to.children().size()) {
       return from;

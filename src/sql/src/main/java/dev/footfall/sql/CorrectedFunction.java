@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Lets generated code call an {@link Operation}, and is public only for that reason. The result is
  * NULL if the first or the second argument is. This is the per-event path.
  */
-public final class MendedFunction extends ScalarFunction {
+public final class CorrectedFunction extends ScalarFunction {
   private static final long serialVersionUID = 1L;
 
   private final Operation operation;
@@ -23,7 +23,7 @@ public final class MendedFunction extends ScalarFunction {
   /** Whether the operation itself may give NULL. A user's function may take only NOT NULL types. */
   private final boolean nullable;
 
-  MendedFunction(Operation operation, ValueType first, ValueType result, boolean nullable) {
+  CorrectedFunction(Operation operation, ValueType first, ValueType result, boolean nullable) {
     this.nullable = nullable;
     this.operation = operation;
     this.first = first;

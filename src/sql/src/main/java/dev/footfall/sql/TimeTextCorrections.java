@@ -15,16 +15,16 @@ import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 
 /** Keeps the functions that parse a time from making one up for a text that names none. */
-record TimeTextMends(Mending mending, ZoneId zone) {
+record TimeTextCorrections(Corrector corrector, ZoneId zone) {
   private static final Set<String> FORMATTERS = Set.of("CAST", "DATE_FORMAT");
   private static final Range EPOCH_SECONDS =
       Range.of(0, CalendarField.EPOCH.largest()).eitherSign();
 
-  Optional<SqlNode> mend(SqlCall call) {
+  Optional<SqlNode> rewrite(SqlCall call) {
     String name = Trees.name(call);
     return switch (name) {
       case "CAST", "TRY_CAST" ->
-          mending.types().is(call, Kind.TIMESTAMP, Kind.TIMESTAMP_LTZ)
+          corrector.types().is(call, Kind.TIMESTAMP, Kind.TIMESTAMP_LTZ)
               ? guard(call, RealDates.inSqlForm(name.equals("TRY_CAST")))
               : Optional.empty();
       case "DATE_FORMAT", "CONVERT_TZ" -> guard(call, RealDates.inDefaultPattern());
@@ -36,7 +36,9 @@ record TimeTextMends(Mending mending, ZoneId zone) {
               : Optional.of(parse(call, PatternDates.toDate()));
       case "UNIX_TIMESTAMP" ->
           Optional.of(
-              mending.ranges().note(parse(call, PatternDates.unixTimestamp(zone)), EPOCH_SECONDS));
+              corrector
+                  .ranges()
+                  .note(parse(call, PatternDates.unixTimestamp(zone)), EPOCH_SECONDS));
       default -> Optional.empty();
     };
   }
@@ -47,7 +49,7 @@ record TimeTextMends(Mending mending, ZoneId zone) {
     if (pattern instanceof SqlCharStringLiteral literal) {
       String written = literal.getValueAs(String.class);
       String meant = PatternDates.withCalendarYear(PatternDates.withHourOfDay(written));
-      mending.corrects(!meant.equals(written));
+      corrector.corrects(!meant.equals(written));
       pattern = SqlLiteral.createCharString(meant, call.getParserPosition());
     }
     return guard(Trees.withOperand(call, 1, pattern), RealDates.inFormatterPattern(), pattern);
@@ -61,23 +63,23 @@ record TimeTextMends(Mending mending, ZoneId zone) {
             : SqlLiteral.createCharString(PatternDates.DEFAULT_PATTERN, call.getParserPosition());
     SqlNode text = call.operand(0);
     // A time that the definitions have just formatted can always be read.
-    mending.corrects(
+    corrector.corrects(
         !(FORMATTERS.contains(Trees.name(text))
-            && mending
+            && corrector
                 .types()
                 .is(((SqlCall) text).operand(0), Kind.TIMESTAMP, Kind.TIMESTAMP_LTZ)));
-    return mending.call(parser, mending.types().of(call).orElseThrow(), true, text, pattern);
+    return corrector.call(parser, corrector.types().of(call).orElseThrow(), true, text, pattern);
   }
 
   private Optional<SqlNode> guard(SqlCall call, Operation check, SqlNode... pattern) {
     SqlNode text = call.operand(0);
-    if (!mending.types().is(text, Kind.STRING)) {
+    if (!corrector.types().is(text, Kind.STRING)) {
       return Optional.empty();
     }
     SqlNode real =
         pattern.length == 0
-            ? mending.call(check, ValueType.STRING, true, text)
-            : mending.call(check, ValueType.STRING, true, text, pattern[0]);
+            ? corrector.call(check, ValueType.STRING, true, text)
+            : corrector.call(check, ValueType.STRING, true, text, pattern[0]);
     return Optional.of(Trees.withOperand(call, 0, real));
   }
 }

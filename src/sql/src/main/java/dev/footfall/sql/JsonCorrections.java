@@ -14,18 +14,18 @@ import org.apache.flink.table.api.JsonValueOnEmptyOrError;
  * Replaces JSON_VALUE where it returns a number or a BOOLEAN. Flink only casts the parser's Java
  * object, so it fails on 10 for a DOUBLE, and has no code for the other types of numbers.
  */
-record JsonMends(Mending mending) {
+record JsonCorrections(Corrector corrector) {
   // The operands are the document, the path, RETURNING and the type. Each clause that follows is
   // NULL, ERROR or DEFAULT and its value, and then the condition.
   private static final int TYPE = 3;
 
   private record Clause(JsonValueOnEmptyOrError behavior, SqlNode fallback) {}
 
-  Optional<SqlNode> mend(SqlCall call) {
+  Optional<SqlNode> rewrite(SqlCall call) {
     if (!Trees.name(call).equals("JSON_VALUE")) {
       return Optional.empty();
     }
-    return mending
+    return corrector
         .types()
         .of(call)
         .filter(type -> type.numeric() || type.equals(ValueType.BOOLEAN))
@@ -33,10 +33,10 @@ record JsonMends(Mending mending) {
   }
 
   private SqlNode replace(SqlCall call, ValueType type) {
-    mending.corrects(true);
+    corrector.corrects(true);
     Clause empty = clause(call, "EMPTY");
     Clause error = clause(call, "ERROR");
-    return mending.call(
+    return corrector.call(
         new JsonScalar(type, empty.behavior(), error.behavior()),
         type,
         true,
@@ -66,6 +66,6 @@ record JsonMends(Mending mending) {
     SqlCall cast =
         SqlStdOperatorTable.CAST.createCall(
             call.getParserPosition(), fallback, call.<SqlNode>operand(TYPE));
-    return new NumberMends(mending).mend(cast).orElse(cast);
+    return new NumberCorrections(corrector).rewrite(cast).orElse(cast);
   }
 }

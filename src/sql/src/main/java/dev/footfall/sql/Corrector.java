@@ -16,13 +16,13 @@ import org.apache.calcite.sql.SqlNode;
 
 /**
  * Rewrites one valid expression so that it avoids the faults of Flink's functions. {@link
- * NumberMends}, {@link TimeMends} and {@link JsonMends} know the faults.
+ * NumberCorrections}, {@link TimeCorrections} and {@link JsonCorrections} know the faults.
  *
  * <p>A whole number that may overflow its type is computed as a BIGINT. Such a <em>wide</em> value
  * stays wide through the calls that can take it, and is checked against its own type before any
  * other call sees it.
  */
-final class Mending {
+final class Corrector {
   private static final Set<String> TAKE_WIDE =
       Set.of(
           ("+ - * / % MOD ABS SIGN FLOOR CEIL SQRT POWER EXP LN LOG LOG2 LOG10 CAST TRY_CAST CASE"
@@ -50,7 +50,7 @@ final class Mending {
 
   private boolean corrected;
 
-  Mending(Planner planner, Function<String, Traits> cells) {
+  Corrector(Planner planner, Function<String, Traits> cells) {
     this.planner = planner;
     this.cells = cells;
     declared = new Typing(planner, cell -> cells.apply(cell).declared());
@@ -58,37 +58,37 @@ final class Mending {
     ranges = new Ranges(computed);
   }
 
-  SqlNode mend(SqlNode node) {
+  SqlNode rewrite(SqlNode node) {
     if (node instanceof SqlIdentifier name) {
       return cell(name);
     } else if (!(node instanceof SqlCall)) {
       return node;
     }
-    SqlCall call = Trees.withOperands((SqlCall) node, this::mend);
+    SqlCall call = Trees.withOperands((SqlCall) node, this::rewrite);
     boolean hasWide = Trees.operands(call).stream().anyMatch(wide::containsKey);
     SqlCall fitted = !hasWide || takesWide(node, call) ? call : Trees.withOperands(call, this::fit);
     Optional<SqlNode> replacement =
-        new NumberMends(this)
-            .mend(fitted)
-            .or(() -> new TimeMends(this, planner.zone()).mend(fitted))
-            .or(() -> new JsonMends(this).mend(fitted));
-    SqlNode mended = replacement.orElse(fitted);
+        new NumberCorrections(this)
+            .rewrite(fitted)
+            .or(() -> new TimeCorrections(this, planner.zone()).rewrite(fitted))
+            .or(() -> new JsonCorrections(this).rewrite(fitted));
+    SqlNode rewritten = replacement.orElse(fitted);
     if (hasWide || replacement.isPresent()) {
       declared
           .of(node)
-          .filter(type -> type.numeric() && !computed.of(mended).equals(Optional.of(type)))
-          .ifPresent(type -> wide.put(mended, type));
+          .filter(type -> type.numeric() && !computed.of(rewritten).equals(Optional.of(type)))
+          .ifPresent(type -> wide.put(rewritten, type));
     }
-    return mended;
+    return rewritten;
   }
 
-  /** Returns the traits of the whole expression, once it has been mended. */
-  Traits traits(SqlNode mended, ValueType declaredType, ValueType computedType) {
-    Range range = computedType.integral() ? ranges.of(mended) : Range.of(computedType);
+  /** Returns the traits of the whole expression, once it has been rewritten. */
+  Traits traits(SqlNode rewritten, ValueType declaredType, ValueType computedType) {
+    Range range = computedType.integral() ? ranges.of(rewritten) : Range.of(computedType);
     return new Traits(declaredType, computedType, range, corrected);
   }
 
-  /** The types of mended nodes. */
+  /** The types of rewritten nodes. */
   Typing types() {
     return computed;
   }
@@ -110,7 +110,7 @@ final class Mending {
   SqlNode call(Operation operation, ValueType result, boolean nullable, SqlNode... arguments) {
     ValueType first = computed.of(arguments[0]).orElseThrow();
     return Trees.call(
-        planner.register(new MendedFunction(operation, first, result, nullable)), arguments);
+        planner.register(new CorrectedFunction(operation, first, result, nullable)), arguments);
   }
 
   private SqlNode cell(SqlIdentifier name) {
