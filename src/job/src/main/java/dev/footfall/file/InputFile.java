@@ -82,11 +82,12 @@ public record InputFile(Path path, String name, long size) {
 
   private static List<InputFile> inFolder(Path folder) throws IOException {
     List<InputFile> files = new ArrayList<>();
-    ManagedTables.refuse(folder);
     try (Stream<Path> paths = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
-      for (Path path : paths.filter(Files::isRegularFile).sorted().toList()) {
+      List<Path> contents = paths.sorted().toList();
+      ManagedTables.refuse(folder, contents);
+      for (Path path : contents) {
         Path name = folder.relativize(path);
-        if (isData(name)) {
+        if (Files.isRegularFile(path) && isData(name)) {
           files.add(new InputFile(path, name.toString(), Files.size(path)));
         }
       }

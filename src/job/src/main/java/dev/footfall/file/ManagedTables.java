@@ -2,9 +2,9 @@ package dev.footfall.file;
 
 import dev.footfall.FootfallException;
 import java.io.IOException;
-import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,19 +15,23 @@ import org.jspecify.annotations.Nullable;
 final class ManagedTables {
   private ManagedTables() {}
 
-  /** Throws if the folder is such a table, contains one, or lies inside one. */
-  static void refuse(Path input) throws IOException {
+  /**
+   * Throws if the input folder is such a table, contains one, or lies inside one.
+   *
+   * @param contents the input folder and everything in it
+   */
+  static void refuse(Path input, List<Path> contents) throws IOException {
     for (Path above = input.toRealPath().getParent(); above != null; above = above.getParent()) {
-      refuse(above, input);
+      refuseFolder(above, input);
     }
-    try (Stream<Path> paths = Files.walk(input, FileVisitOption.FOLLOW_LINKS)) {
-      for (Path folder : paths.filter(Files::isDirectory).toList()) {
-        refuse(folder, input);
+    for (Path path : contents) {
+      if (Files.isDirectory(path)) {
+        refuseFolder(path, input);
       }
     }
   }
 
-  private static void refuse(Path folder, Path input) throws IOException {
+  private static void refuseFolder(Path folder, Path input) throws IOException {
     String format = format(folder);
     if (format != null) {
       throw new FootfallException(

@@ -10,6 +10,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import org.apache.commons.lang3.function.FailableBiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,17 +52,16 @@ public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
    */
   public static List<String> check(Path fileOrFolder, EventTable table) {
     MissingFields missing = new MissingFields(table);
-    for (InputFile file : InputFile.list(fileOrFolder)) {
-      try (FileRecords records = start(file, table)) {
-        if (records instanceof JsonFile json) {
-          missing.read(json);
-        } else if (records instanceof ParquetEvents parquet && !parquet.columns().isEmpty()) {
-          missing.read(file.name(), parquet.columns());
-        }
-      } catch (IOException e) {
-        throw unreadable(file, e);
-      }
-    }
+    openEach(
+        fileOrFolder,
+        table,
+        (file, records) -> {
+          if (records instanceof JsonFile json) {
+            missing.read(json);
+          } else if (records instanceof ParquetEvents parquet && !parquet.columns().isEmpty()) {
+            missing.read(file.name(), parquet.columns());
+          }
+        });
     return missing.warnings(fileOrFolder);
   }
 
@@ -70,11 +70,23 @@ public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
    * too, but too late for a command that cannot take back what it has done.
    */
   public static void checkQuotes(Path fileOrFolder, EventTable table) {
+    openEach(
+        fileOrFolder,
+        table,
+        (file, records) -> {
+          if (records instanceof CsvFile csv) {
+            csv.checkQuotes();
+          }
+        });
+  }
+
+  private static void openEach(
+      Path fileOrFolder,
+      EventTable table,
+      FailableBiConsumer<InputFile, FileRecords, IOException> action) {
     for (InputFile file : InputFile.list(fileOrFolder)) {
       try (FileRecords records = start(file, table)) {
-        if (records instanceof CsvFile csv) {
-          csv.checkQuotes();
-        }
+        action.accept(file, records);
       } catch (IOException e) {
         throw unreadable(file, e);
       }

@@ -15,8 +15,11 @@ final class GeneratedJava {
   /**
    * Gives the class a name that Flink never generates. Functions such as ARRAY_CONTAINS have
    * generated classes of their own, and would load this one instead if the names were equal.
+   *
+   * @return the new source. Flink has no method that gives it, and opening the evaluator would run
+   *     user code.
    */
-  static void rename(ExpressionEvaluator evaluator) {
+  static String rename(ExpressionEvaluator evaluator) {
     try {
       Object generated = FieldUtils.readField(evaluator, "generatedClass", true);
       String name = (String) FieldUtils.readField(generated, "className", true);
@@ -24,30 +27,20 @@ final class GeneratedJava {
         String text = (String) FieldUtils.readField(generated, field, true);
         FieldUtils.writeField(generated, field, text.replace(name, "Outer" + name), true);
       }
+      return (String) FieldUtils.readField(generated, "splitCode", true);
     } catch (IllegalAccessException failure) {
       throw new IllegalStateException("Flink's generated code cannot be changed", failure);
     }
   }
 
-  static boolean compiles(ExpressionEvaluator evaluator, ClassLoader userCode) {
+  static boolean compiles(String source, ClassLoader userCode) {
     SimpleCompiler janino = new SimpleCompiler();
     janino.setParentClassLoader(userCode);
-    String source = source(evaluator);
     try {
       janino.cook(source);
       return true;
     } catch (org.codehaus.commons.compiler.CompileException | RuntimeException invalid) {
       return false;
-    }
-  }
-
-  /** Flink has no method that gives the text, and opening the evaluator would run user code. */
-  private static String source(ExpressionEvaluator evaluator) {
-    try {
-      Object generated = FieldUtils.readField(evaluator, "generatedClass", true);
-      return (String) FieldUtils.readField(generated, "splitCode", true);
-    } catch (IllegalAccessException failure) {
-      throw new IllegalStateException("Flink's generated code cannot be read", failure);
     }
   }
 }

@@ -143,8 +143,8 @@ final class Planner {
             expression,
             type.kind() == ValueType.Kind.ARRAY ? result.bridgedTo(List.class) : result,
             inputs.toArray(DataTypes.Field[]::new));
-    GeneratedJava.rename(code);
-    return GeneratedJava.compiles(code, userCode) ? Optional.of(code) : Optional.empty();
+    String source = GeneratedJava.rename(code);
+    return GeneratedJava.compiles(source, userCode) ? Optional.of(code) : Optional.empty();
   }
 
   private ValueType declaredType(String column) {
