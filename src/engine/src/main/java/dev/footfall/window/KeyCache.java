@@ -1,11 +1,9 @@
 package dev.footfall.window;
 
 import dev.footfall.window.page.PageStore;
-import java.util.Iterator;
+import dev.footfall.window.page.WriteBackQueue;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,8 +18,7 @@ final class KeyCache {
   private final KeyFormat format;
   private final Map<String, KeyState> keys = new LinkedHashMap<>(1024, 0.75f, true);
 
-  /** The dirty keys, in the order in which they became dirty. */
-  private final Set<KeyState> changed = new LinkedHashSet<>();
+  private final WriteBackQueue<KeyState> changed = new WriteBackQueue<>(this::writeUnlessPending);
 
   private long weight;
 
@@ -44,7 +41,7 @@ final class KeyCache {
     KeyState state = root == null ? format.empty(key) : format.read(key, root);
     keys.put(key, state);
     if (state.dirty) {
-      changed.add(state);
+      changed.add(state, 0);
     }
     return state;
   }
@@ -85,37 +82,20 @@ final class KeyCache {
   void changed(KeyState state, long wall) {
     if (!state.dirty) {
       state.dirty = true;
-      state.dirtySince = wall;
-      changed.add(state);
+      changed.add(state, wall);
     }
   }
 
   /**
-   * Stores up to {@code limit} keys that have been dirty since the wall-clock time {@code
-   * changedBy} or earlier. Returns whether there may be more.
+   * Stores up to {@code limit} keys that changed a while ago. Returns whether there may be more.
    */
-  boolean writeBack(long changedBy, int limit) {
-    Iterator<KeyState> oldest = changed.iterator();
-    for (int left = limit; left > 0; left--) {
-      KeyState state = oldest.hasNext() ? oldest.next() : null;
-      if (state == null || state.dirtySince > changedBy) {
-        return false;
-      }
-      oldest.remove();
-      // A pending key cannot be stored. Settling it will mark it as dirty again.
-      if (state.pending) {
-        state.dirty = false;
-      } else {
-        write(state);
-      }
-    }
-    return true;
+  boolean writeBack(long wall, int limit) {
+    return changed.writeDue(wall, limit);
   }
 
   /** Stores every dirty key. No key may be pending. */
   void flush() {
-    changed.forEach(this::write);
-    changed.clear();
+    changed.writeAll();
   }
 
   private void forget(KeyState state) {
@@ -123,6 +103,15 @@ final class KeyCache {
     changed.remove(state);
     weight -= state.weight;
     state.weight = 0;
+  }
+
+  /** A pending key cannot be stored. Settling it will mark it as dirty again. */
+  private void writeUnlessPending(KeyState state) {
+    if (state.pending) {
+      state.dirty = false;
+    } else {
+      write(state);
+    }
   }
 
   private void write(KeyState state) {

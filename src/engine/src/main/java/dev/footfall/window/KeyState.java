@@ -72,7 +72,7 @@ final class KeyState extends PageSet {
   boolean stored;
 
   boolean dirty;
-  long dirtySince;
+
   int weight;
 
   /** The estimated bytes of heap that {@link #written} takes. */

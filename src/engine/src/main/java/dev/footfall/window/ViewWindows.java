@@ -25,8 +25,6 @@ public final class ViewWindows {
   private static final int BATCH_SIZE = 32;
   private static final long MEMORY_CACHE_BYTES = 16 << 20;
 
-  private static final long WRITE_BACK_MILLIS = 1_000;
-
   /** Receives the rows that the windows write. */
   public interface Output {
     /** Receives a row, and the number of its values that are NULL because they failed. */
@@ -309,8 +307,8 @@ public final class ViewWindows {
 
   /** Stores some of what changed a while ago, to shorten {@link #flush}. True if more remains. */
   public boolean writeBack(long now) {
-    boolean morePages = pages.writeBack(now, WRITE_BACK_MILLIS, 4 * BATCH_SIZE);
-    return keys.writeBack(now - WRITE_BACK_MILLIS, 4 * BATCH_SIZE) || morePages;
+    boolean morePages = pages.writeBack(now, 4 * BATCH_SIZE);
+    return keys.writeBack(now, 4 * BATCH_SIZE) || morePages;
   }
 
   /** Writes the rows of all pending keys, and then stores all cached changes. */

@@ -129,13 +129,16 @@ public final class JobConfiguration {
   }
 
   /**
-   * Selects RocksDB, unless a state backend has already been chosen. This is for a job that
+   * Selects and tunes RocksDB, wherever nothing else has been chosen. This is for a job that
    * contains Footfall's operators but is configured by someone else, such as a SQL client query.
    */
   public static void keepStateOnDisk(StreamExecutionEnvironment environment) {
+    Map<String, String> options = new HashMap<>(ROCKSDB_DEFAULTS);
+    options.keySet().removeIf(key -> isSet(environment, key));
     if (environment.getConfiguration().getOptional(StateBackendOptions.STATE_BACKEND).isEmpty()) {
-      environment.configure(new Configuration().set(StateBackendOptions.STATE_BACKEND, "rocksdb"));
+      options.put(StateBackendOptions.STATE_BACKEND.key(), "rocksdb");
     }
+    environment.configure(Configuration.fromMap(options));
   }
 
   /** Describes a submitted job for the meta table, so that its state can be found later. */

@@ -13,21 +13,24 @@ import org.jspecify.annotations.Nullable;
  */
 record LiveBenchmark(BenchCluster flink, Servers servers, Scale.Trials trials, BenchReport report) {
   /** Decay and checkpoints take some of the capacity that a ramp finds. */
-  private static final double SHARE_OF_RAMP = 0.8;
+  private static final double SHARE_OF_RAMP = 0.75;
 
   private static final double CONFIRMATION_STEP = 1.06;
   private static final int PASS_THROUGH_WARM_UP_EVENTS = 100_000;
 
   void run(Set<Part> parts, @Nullable Integer knownRate) throws InterruptedException {
-    if (parts.contains(Part.SUSTAINED) || parts.contains(Part.FRESHNESS)) {
-      footfall(parts, knownRate);
-    }
+    double ours =
+        parts.contains(Part.SUSTAINED) || parts.contains(Part.FRESHNESS)
+            ? footfall(parts, knownRate)
+            : Double.POSITIVE_INFINITY;
     if (parts.contains(Part.SUSTAINED_BY_HAND)) {
-      byHand(knownRate);
+      byHand(knownRate, ours);
     }
   }
 
-  private void footfall(Set<Part> parts, @Nullable Integer knownRate) throws InterruptedException {
+  /** Returns the rate that Footfall sustains. */
+  private double footfall(Set<Part> parts, @Nullable Integer knownRate)
+      throws InterruptedException {
     report.progress("Footfall under live traffic:");
     double rate;
     try (LiveJob job =
@@ -55,6 +58,7 @@ record LiveBenchmark(BenchCluster flink, Servers servers, Scale.Trials trials, B
     if (parts.contains(Part.FRESHNESS)) {
       passThrough(rate / 2);
     }
+    return rate;
   }
 
   private void passThrough(double rate) throws InterruptedException {
@@ -66,12 +70,18 @@ record LiveBenchmark(BenchCluster flink, Servers servers, Scale.Trials trials, B
     }
   }
 
-  /** The write-through mode gets a search of its own only if it holds a higher rate. */
-  private void byHand(@Nullable Integer knownRate) throws InterruptedException {
+  /**
+   * The search starts just above Footfall's rate, unless the job's own ramp suggests less. The
+   * write-through mode gets a search of its own only if it holds a higher rate.
+   */
+  private void byHand(@Nullable Integer knownRate, double ours) throws InterruptedException {
     LiveJob.Trial best;
     try (LiveJob job = startByHand(HandWrittenJob.Mode.BUFFERED)) {
       load(job);
-      best = search(job, knownRate == null ? guess(job) : knownRate);
+      best =
+          search(
+              job,
+              knownRate == null ? Math.min(guess(job), ours * RateSearch.FIRST_STEP) : knownRate);
       report.checked(job.check());
     }
     if (trials.bothModes()) {

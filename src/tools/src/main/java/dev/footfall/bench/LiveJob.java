@@ -112,6 +112,8 @@ final class LiveJob implements AutoCloseable {
         misses++;
       }
     }
+    // The page views that a trial loads first cost as much as live events, as none share a write.
+    backlogRate = Math.min(backlogRate, rate / RAMP_FACTOR);
     return rate / RAMP_FACTOR;
   }
 

@@ -9,6 +9,7 @@ import dev.footfall.cluster.ClusterJob;
 import dev.footfall.cluster.FlinkCluster;
 import dev.footfall.config.Settings;
 import dev.footfall.local.Installation;
+import dev.footfall.local.JavaProcess;
 import dev.footfall.local.LocalCluster;
 import dev.footfall.local.Service;
 import java.io.IOException;
@@ -118,12 +119,7 @@ class SavedFormatsIT {
             + settings.asMap().get("rest.port")
             + "\nexecution.target: remote\n");
     ProcessBuilder flink =
-        new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-XX:TieredStopAtLevel=1",
-            "--add-opens=java.base/java.util=ALL-UNNAMED",
-            "--add-opens=java.base/java.lang=ALL-UNNAMED",
-            "-cp",
+        JavaProcess.of(
             LocalCluster.flinkClassPath(),
             "org.apache.flink.client.cli.CliFrontend",
             "run",
@@ -138,8 +134,7 @@ class SavedFormatsIT {
             "--config",
             config.toString());
     flink.environment().put("FLINK_CONF_DIR", folder.toString());
-    Process process = flink.redirectErrorStream(true).start();
-    return new String(process.getInputStream().readAllBytes(), UTF_8);
+    return JavaProcess.run(flink).out();
   }
 
   /** Returns Flink's logs, and the pages of its web UI that list options. */

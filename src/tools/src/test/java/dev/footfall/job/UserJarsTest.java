@@ -1,13 +1,12 @@
 package dev.footfall.job;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.footfall.FootfallException;
-import dev.footfall.cli.Main;
 import dev.footfall.cluster.UserJars;
 import dev.footfall.local.CommandResult;
+import dev.footfall.local.JavaProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -31,23 +30,12 @@ class UserJarsTest {
     assertThat(CommandResult.of("check", "--sql=" + sql).err())
         .contains("f.sql:1: ", "FOOTFALL_JARS");
 
-    ProcessBuilder command =
-        new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-XX:TieredStopAtLevel=1",
-            "--add-opens=java.base/java.util=ALL-UNNAMED",
-            "-cp",
-            System.getProperty("java.class.path"),
-            Main.class.getName(),
-            "compute",
-            "--sql=" + sql,
-            "--input=" + input);
+    ProcessBuilder command = JavaProcess.footfall("compute", "--sql=" + sql, "--input=" + input);
     command.environment().put("FOOTFALL_JARS", FunctionJar.build(folder).toString());
-    Process process = command.redirectErrorStream(true).start();
+    CommandResult result = JavaProcess.run(command);
 
-    assertThat(new String(process.getInputStream().readAllBytes(), UTF_8))
-        .contains("\"stat:x\":\"buy!\"");
-    assertThat(process.waitFor()).isZero();
+    assertThat(result.out()).contains("\"stat:x\":\"buy!\"");
+    assertThat(result.status()).isZero();
   }
 
   @Test

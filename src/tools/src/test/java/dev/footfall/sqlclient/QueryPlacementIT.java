@@ -1,12 +1,12 @@
 package dev.footfall.sqlclient;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.footfall.job.FunctionJar;
 import dev.footfall.job.TestPipeline;
 import dev.footfall.local.CommandResult;
 import dev.footfall.local.Installation;
+import dev.footfall.local.JavaProcess;
 import dev.footfall.local.LocalCluster;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -73,19 +73,12 @@ class QueryPlacementIT {
 
   private CommandResult sql(TestPipeline shop, String script) throws Exception {
     ProcessBuilder command =
-        new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-XX:TieredStopAtLevel=1",
-            "--add-opens=java.base/java.nio=ALL-UNNAMED",
-            "dev.footfall.cli.Main",
+        JavaProcess.footfall(
             "sql",
             "--file=" + Files.writeString(folder.resolve("script.sql"), script),
             "-Dfootfall.namespace=" + shop.settings.asMap().get("footfall.namespace"));
     command.environment().put("FOOTFALL_HOME", LocalCluster.stack().home().toString());
     command.environment().put("FOOTFALL_JARS", FunctionJar.build(folder).toString());
-    command.environment().put("CLASSPATH", System.getProperty("java.class.path"));
-    Process client = command.redirectErrorStream(true).start();
-    String output = new String(client.getInputStream().readAllBytes(), UTF_8);
-    return new CommandResult(client.waitFor(), output, "");
+    return JavaProcess.run(command);
   }
 }

@@ -2,9 +2,7 @@ package dev.footfall.window.page;
 
 import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.LongSupplier;
 
 /**
@@ -23,10 +21,8 @@ public final class PageCache {
     boolean stored;
     int weight;
 
-    /** Whether the page is in {@link #used}, and since which wall-clock time. */
+    /** Whether the page is in {@link #used}. */
     boolean listed;
-
-    long listedAt;
 
     Page(PageId name, PageBuffer buffer, boolean stored) {
       this.name = name;
@@ -41,7 +37,7 @@ public final class PageCache {
   private final Map<PageId, Page> pages = new LinkedHashMap<>(256, 0.75f, true);
 
   /** The pages that may have changed since they were stored, in the order of their first use. */
-  private final Set<Page> used = new LinkedHashSet<>();
+  private final WriteBackQueue<Page> used = new WriteBackQueue<>(this::write);
 
   private long weight;
 
@@ -69,26 +65,16 @@ public final class PageCache {
 
   /** Writes every changed page. */
   public void flush() {
-    used.forEach(this::write);
-    used.clear();
+    used.writeAll();
   }
 
   /**
-   * Writes up to {@code limit} pages that have waited for {@code delay} milliseconds, and returns
-   * whether there may be more. Call this only between tree operations.
+   * Writes up to {@code limit} pages that changed a while ago, and returns whether there may be
+   * more. Call this only between tree operations.
    */
-  public boolean writeBack(long wall, long delay, int limit) {
+  public boolean writeBack(long wall, int limit) {
     now = wall;
-    Iterator<Page> oldest = used.iterator();
-    for (int left = limit; left > 0; left--) {
-      Page page = oldest.hasNext() ? oldest.next() : null;
-      if (page == null || page.listedAt > wall - delay) {
-        return false;
-      }
-      oldest.remove();
-      write(page);
-    }
-    return true;
+    return used.writeDue(wall, limit);
   }
 
   /**
@@ -157,8 +143,7 @@ public final class PageCache {
   private void use(Page page) {
     if (!page.listed) {
       page.listed = true;
-      page.listedAt = now;
-      used.add(page);
+      used.add(page, now);
     }
     int current = ENTRY_OVERHEAD + page.buffer.weight();
     weight += current - page.weight;

@@ -1,22 +1,24 @@
 package dev.footfall.pipeline.user;
 
+import dev.footfall.window.page.WriteBackQueue;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.streaming.api.operators.KeyContext;
+import org.apache.flink.util.FlinkRuntimeException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A write-back cache of the nodes of {@link UserMemory}. A changed node is stored when it is
- * evicted, a second after its first change, or at {@link #flush}. The events of a burst therefore
- * share one write, and a checkpoint finds little left to store. This is the per-event path.
+ * evicted, when it has waited in a {@link WriteBackQueue}, or at {@link #flush}. This is the
+ * per-event path.
  */
 final class NodeCache {
-  private static final long WRITE_BACK_MILLIS = 1_000;
+
   private static final int WRITE_BACKS_PER_CHANGE = 2;
   private static final int NODE_OVERHEAD = 200;
   private static final long[] EMPTY = {};
@@ -28,7 +30,6 @@ final class NodeCache {
     private final Id id;
     private long[] values;
     private boolean dirty;
-    private long dirtySince;
 
     private Node(Id id, long[] values) {
       this.id = id;
@@ -49,8 +50,10 @@ final class NodeCache {
   private final long maxWeight;
   private final Map<Id, Node> nodes = new LinkedHashMap<>(1024, 0.75f, true);
 
-  /** The dirty nodes, in the order in which they became dirty. */
-  private final Set<Node> changed = new LinkedHashSet<>();
+  private final WriteBackQueue<Node> changed = new WriteBackQueue<>(this::write);
+
+  /** The node that was returned last. An event's look-ups mostly ask for the same one. */
+  private @Nullable Node latest;
 
   private long weight;
 
@@ -62,6 +65,9 @@ final class NodeCache {
 
   /** Returns a node, which is empty if it was never stored. It is valid until the next call. */
   Node get(String user, long number) throws Exception {
+    if (latest != null && latest.id.number() == number && latest.id.user().equals(user)) {
+      return latest;
+    }
     Id id = new Id(user, number);
     Node node = nodes.get(id);
     if (node == null) {
@@ -71,42 +77,35 @@ final class NodeCache {
       nodes.put(id, node);
       weight += node.weight();
     }
+    latest = node;
     return node;
   }
 
-  void append(Node node, long first, long second, long wall) throws Exception {
+  void append(Node node, long first, long second, long wall) {
     int length = node.values.length;
     node.values = Arrays.copyOf(node.values, length + 2);
     node.values[length] = first;
     node.values[length + 1] = second;
     weight += 2 * Long.BYTES;
     touch(node, wall);
-    for (int i = 0; i < WRITE_BACKS_PER_CHANGE && !changed.isEmpty(); i++) {
-      Node oldest = changed.iterator().next();
-      if (wall - oldest.dirtySince < WRITE_BACK_MILLIS) {
-        return;
-      }
-      write(oldest);
-    }
+    changed.writeDue(wall, WRITE_BACKS_PER_CHANGE);
   }
 
   /** Has the node stored again, which restarts its TTL. */
   void touch(Node node, long wall) {
     if (!node.dirty) {
       node.dirty = true;
-      node.dirtySince = wall;
-      changed.add(node);
+      changed.add(node, wall);
     }
   }
 
-  void flush() throws Exception {
-    while (!changed.isEmpty()) {
-      write(changed.iterator().next());
-    }
+  void flush() {
+    changed.writeAll();
   }
 
   /** Removes all nodes of these users from the cache and from the state. */
   void remove(Set<String> users) {
+    latest = null;
     for (Iterator<Node> all = nodes.values().iterator(); all.hasNext(); ) {
       Node node = all.next();
       if (users.contains(node.id.user())) {
@@ -121,11 +120,12 @@ final class NodeCache {
     }
   }
 
-  private void evict() throws Exception {
+  private void evict() {
     while (weight > maxWeight) {
       Iterator<Node> eldest = nodes.values().iterator();
       Node node = eldest.next();
       if (node.dirty) {
+        changed.remove(node);
         write(node);
       }
       eldest.remove();
@@ -133,10 +133,13 @@ final class NodeCache {
     }
   }
 
-  private void write(Node node) throws Exception {
+  private void write(Node node) {
     keys.setCurrentKey(node.id.user());
-    state.put(node.id.number(), node.values);
+    try {
+      state.put(node.id.number(), node.values);
+    } catch (Exception e) {
+      throw new FlinkRuntimeException("Could not write a user's recent ids", e);
+    }
     node.dirty = false;
-    changed.remove(node);
   }
 }

@@ -103,7 +103,7 @@ final class UserMemory {
   }
 
   /** Stores every change. The state is complete only after this. */
-  void flush() throws Exception {
+  void flush() {
     nodes.flush();
   }
 

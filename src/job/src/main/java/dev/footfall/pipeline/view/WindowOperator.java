@@ -108,12 +108,6 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   private transient Counter nulledMetric;
   private transient long wall;
 
-  /**
-   * Timers can fire while the chained sink waits for its flush. They must do nothing until the
-   * snapshot has been taken.
-   */
-  private transient boolean snapshotting;
-
   private transient ErasureWatch watch;
   private transient Erasures erasures;
 
@@ -305,11 +299,9 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   }
 
   private void tick() throws InterruptedException {
-    if (!snapshotting) {
-      refreshWallAndErasures();
-    }
+    refreshWallAndErasures();
     boolean more = false;
-    if (!snapshotting && signals.hasBegun()) {
+    if (signals.hasBegun()) {
       windows.advance(clock.read());
       Stream.generate(repairs::poll)
           .limit(REPAIRS_PER_TICK)
@@ -351,7 +343,7 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   @Override
   public void prepareSnapshotPreBarrier(long checkpointId) throws InterruptedException {
     refreshWallAndErasures();
-    snapshotting = true;
+
     windows.flush();
   }
 
@@ -365,7 +357,6 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
             revisions.snapshot(context.getCheckpointId()),
             first ? slots : Slots.NONE);
     state.update(List.of(entry.toBytes()));
-    snapshotting = false;
   }
 
   @Override

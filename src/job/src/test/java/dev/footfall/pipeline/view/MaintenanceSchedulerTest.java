@@ -18,6 +18,7 @@ class MaintenanceSchedulerTest {
   private static final long DAY = 86_400_000;
 
   private final EmitThrottle throttle = new EmitThrottle(30_000, false);
+  private final CountingStore store = new CountingStore();
   private ViewWindows windows;
   private MaintenanceScheduler maintenance;
   private long wall = 1_000_000;
@@ -39,7 +40,6 @@ class MaintenanceSchedulerTest {
                 loader)
             .views()
             .get(0);
-    CountingStore store = new CountingStore();
     windows =
         new ViewWindows(
             view,
@@ -75,6 +75,20 @@ class MaintenanceSchedulerTest {
       runBatch(4);
       assertThat(writes - before).isBetween(1, 64);
     }
+  }
+
+  @Test
+  void changedKeysAreStoredBeforeACheckpointOnlyWhileTheJobKeepsUp() {
+    writeWait = 500;
+    wall += 5_000;
+    throttle.event(wall - 10_000, wall);
+    maintenance.runBatch(wall);
+    assertThat(store.size()).isZero();
+
+    for (int batch = 0; batch < 100; batch++) {
+      runBatch(1);
+    }
+    assertThat(store.size()).isGreaterThan(KEYS * 9 / 10);
   }
 
   private void runBatch(long millis) {
