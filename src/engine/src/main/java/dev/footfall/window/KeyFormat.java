@@ -8,6 +8,7 @@ import dev.footfall.window.page.PageSet;
 import dev.footfall.window.page.TreeWriter;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Serializes the root of a settled key. This is part of the savepoint format. The fields are:
@@ -15,7 +16,8 @@ import java.util.List;
  * <ol>
  *   <li>the format version
  *   <li>the as-of time
- *   <li>the due time and serial number of the key's timer
+ *   <li>the due time and serial number of the key's timer, and then of its later timer. A timer
+ *       that is absent has the serial number -1.
  *   <li>the attempt and wall-clock time of the row's last full write
  *   <li>the last page number
  *   <li>for each tree that is not empty, its name, its top page's length and its top page
@@ -23,12 +25,13 @@ import java.util.List;
  *
  * <p>A tree's <em>name</em> is a number that survives upgrades, unlike its index in memory. The
  * tree of {@link EarlyEvents} is named 0, and a measure's trees are named {@code 1 + slot * PARTS +
- * part}. Version 1 has no early events, and each of its names is one less.
+ * part}. Version 1 has no later timer and no early events, and each of its names is one less.
  */
 final class KeyFormat {
   static final int VERSION = 2;
   static final int EARLY_EVENTS = 0;
   private static final int PARTS = 4;
+  private static final Timers.Name NO_TIMER = new Timers.Name(0, -1);
 
   private final int[] names;
   private final int[] treeByName;
@@ -68,7 +71,8 @@ final class KeyFormat {
 
   byte[] write(KeyState state) {
     out.clear().write(VERSION).writeOrdered(state.asOf);
-    out.writeOrdered(state.due).writeOrdered(state.timer);
+    writeTimer(state.timer);
+    writeTimer(state.laterTimer);
     out.writeFixed(state.fullWriteAttempt, Long.BYTES).writeOrdered(state.fullWriteTime);
     out.writeOrdered(state.lastPage());
     for (int tree = 0; tree < names.length; tree++) {
@@ -85,8 +89,8 @@ final class KeyFormat {
     int version = in.wrap(bytes).read();
     checkVersion(version);
     long asOf = in.readOrdered();
-    long due = in.readOrdered();
-    long timer = in.readOrdered();
+    Timers.Name timer = readTimer();
+    Timers.Name laterTimer = version == 1 ? null : readTimer();
     long fullWriteAttempt = in.readFixed(Long.BYTES);
     long fullWriteTime = in.readOrdered();
     long lastPage = in.readOrdered();
@@ -96,13 +100,23 @@ final class KeyFormat {
     KeyState state = new KeyState(key, gather(bytes, lengths), lastPage);
     state.asOf = asOf;
     state.settledAt = asOf;
-    state.due = due;
     state.timer = timer;
+    state.laterTimer = laterTimer;
     state.fullWriteAttempt = fullWriteAttempt;
     state.fullWriteTime = fullWriteTime;
     state.stored = true;
     state.dirty = dropped;
     return state;
+  }
+
+  private void writeTimer(Timers.@Nullable Name timer) {
+    Timers.Name name = timer == null ? NO_TIMER : timer;
+    out.writeOrdered(name.due()).writeOrdered(name.serial());
+  }
+
+  private Timers.@Nullable Name readTimer() {
+    Timers.Name name = new Timers.Name(in.readOrdered(), in.readOrdered());
+    return name.serial() == NO_TIMER.serial() ? null : name;
   }
 
   private boolean locateTrees(String key, int[] lengths, int nameShift) {

@@ -6,8 +6,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Visits the keys that have state, a few at a time, so that the caller can process events in
- * between. It finds the keys through their timers. A key whose timer moves during the scan may be
- * visited twice or not at all, which is harmless because that key has just been settled.
+ * between. It finds the keys through their timers, so it may visit a key twice. A key whose timer
+ * moves during the scan may not be visited at all, which is harmless because that key has just been
+ * settled.
  */
 public final class KeyScan {
   private static final int BATCH_SIZE = 32;

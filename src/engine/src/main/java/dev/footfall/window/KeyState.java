@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * cache. {@link KeyFormat} lists the fields that are stored.
  */
 final class KeyState extends PageSet {
-  static final long NO_TIMER = -1;
+
   static final long ALL_MEASURES = -1;
 
   /** The key's as-of time, or Long.MIN_VALUE if the key has no state yet. */
@@ -20,13 +20,11 @@ final class KeyState extends PageSet {
   /** The as-of time at which the key was last settled. */
   long settledAt = Long.MIN_VALUE;
 
-  /**
-   * The time at which the key's timer is due. With the serial number {@link #timer}, it is the
-   * timer's key in {@link Timers}.
-   */
-  long due;
+  /** The timer that is due when a value can next change. A key with no state has none. */
+  Timers.@Nullable Name timer;
 
-  long timer = NO_TIMER;
+  /** A timer that was set before {@link #timer} and is due after it. See {@link Timers#set}. */
+  Timers.@Nullable Name laterTimer;
 
   /** The attempt (see {@link RowEmitter}) that last wrote the row in full. */
   long fullWriteAttempt;

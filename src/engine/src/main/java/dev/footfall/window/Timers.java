@@ -16,7 +16,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps one timer for each key that has state, and so also serves as the list of all keys.
+ * Keeps one or two timers for each key that has state, and so also serves as the list of all keys.
  *
  * <p>Flink's timers are not used: on the heap they grow with the number of keys, and in RocksDB
  * each costs a write and a delete. Here, each key group has a tree from (due time, serial number)
@@ -30,9 +30,10 @@ import org.jspecify.annotations.Nullable;
 final class Timers {
   private static final long ROOT = -1;
 
-  /** A timer. Its {@code name} is its key in the tree, which orders it within its key group. */
-  @SuppressWarnings("ArrayRecordComponent")
-  record Timer(byte[] name, long due, String key) {}
+  /** A timer's key in the tree, which orders it within its key group. */
+  record Name(long due, long serial) {}
+
+  record Timer(Name name, String key) {}
 
   private static final class KeyGroup extends PageSet {
     long serial;
@@ -52,7 +53,7 @@ final class Timers {
   private final List<KeyGroup> keyGroups = new ArrayList<>();
   private final TreeReader reader;
   private final TreeWriter writer;
-  private final ByteWriter name = new ByteWriter();
+  private final ByteWriter encodedName = new ByteWriter();
   private final ByteWriter value = new ByteWriter();
   private int turn;
 
@@ -68,31 +69,36 @@ final class Timers {
     return keyGroups.size();
   }
 
+  /**
+   * Makes the key due at this time. If that is sooner than before, the old timer is kept as the
+   * key's later timer: its page is seldom cached, and the key usually comes back to it.
+   */
   void set(KeyState state, long due) {
-    if (state.timer != KeyState.NO_TIMER && state.due == due) {
+    if (state.timer != null && state.timer.due() == due) {
       return;
     }
-    cancel(state);
-    KeyGroup keyGroup = keyGroups.get(layout.indexOf(state.key()));
-    state.due = due;
-    state.timer = keyGroup.serial++;
-    writer.find(keyGroup, 0, name(state));
-    writer.put(name, value.clear().write(state.key().getBytes(UTF_8)));
-    keyGroup.earliest = Math.min(keyGroup.earliest, due);
-    keyGroup.dirty = true;
+    if (state.timer != null && state.laterTimer == null && due < state.timer.due()) {
+      state.laterTimer = state.timer;
+    } else {
+      remove(state, state.timer);
+    }
+    Name later = state.laterTimer;
+    if (later != null && later.due() <= due) {
+      state.laterTimer = null;
+      if (later.due() == due) {
+        state.timer = later;
+        return;
+      }
+      remove(state, later);
+    }
+    state.timer = add(state, due);
   }
 
   void cancel(KeyState state) {
-    if (state.timer == KeyState.NO_TIMER) {
-      return;
-    }
-    KeyGroup keyGroup = keyGroups.get(layout.indexOf(state.key()));
-    if (writer.find(keyGroup, 0, name(state)) == null) {
-      throw new IllegalStateException("Window state lacks the timer of a key");
-    }
-    writer.remove();
-    state.timer = KeyState.NO_TIMER;
-    keyGroup.dirty = true;
+    remove(state, state.timer);
+    remove(state, state.laterTimer);
+    state.timer = null;
+    state.laterTimer = null;
   }
 
   /** Returns some due timers of one key group, taking the groups in turn. Empty if none is due. */
@@ -106,7 +112,9 @@ final class Timers {
         keyGroup.earliest = first == null ? TimeWindow.NEVER : first.readOrdered();
       }
       if (keyGroup.earliest <= clock) {
-        after(turn, null, limit).stream().filter(timer -> timer.due() <= clock).forEach(due::add);
+        after(turn, null, limit).stream()
+            .filter(timer -> timer.name().due() <= clock)
+            .forEach(due::add);
       }
     }
     return due;
@@ -116,11 +124,13 @@ final class Timers {
    * Returns a key group's timers after {@code last} in order, or its first ones if that is null.
    */
   List<Timer> after(int keyGroup, @Nullable Timer last, int limit) {
-    ByteWriter from = last == null ? null : name.clear().write(last.name()).write(0);
+    ByteWriter from = last == null ? null : encode(last.name()).write(0);
     List<Timer> timers = new ArrayList<>();
     for (TreeReader.Entry entry : reader.scan(keyGroups.get(keyGroup), 0, from, limit)) {
-      long due = ByteReader.of(entry.key()).readOrdered();
-      timers.add(new Timer(entry.key(), due, new String(entry.value(), UTF_8)));
+      ByteReader in = ByteReader.of(entry.key());
+      timers.add(
+          new Timer(
+              new Name(in.readOrdered(), in.readOrdered()), new String(entry.value(), UTF_8)));
     }
     return timers;
   }
@@ -140,8 +150,30 @@ final class Timers {
     }
   }
 
-  private ByteWriter name(KeyState state) {
-    return name.clear().writeOrdered(state.due).writeOrdered(state.timer);
+  private Name add(KeyState state, long due) {
+    KeyGroup keyGroup = keyGroups.get(layout.indexOf(state.key()));
+    Name name = new Name(due, keyGroup.serial++);
+    writer.find(keyGroup, 0, encode(name));
+    writer.put(encodedName, value.clear().write(state.key().getBytes(UTF_8)));
+    keyGroup.earliest = Math.min(keyGroup.earliest, due);
+    keyGroup.dirty = true;
+    return name;
+  }
+
+  private void remove(KeyState state, @Nullable Name name) {
+    if (name == null) {
+      return;
+    }
+    KeyGroup keyGroup = keyGroups.get(layout.indexOf(state.key()));
+    if (writer.find(keyGroup, 0, encode(name)) == null) {
+      throw new IllegalStateException("Window state lacks the timer of a key");
+    }
+    writer.remove();
+    keyGroup.dirty = true;
+  }
+
+  private ByteWriter encode(Name name) {
+    return encodedName.clear().writeOrdered(name.due()).writeOrdered(name.serial());
   }
 
   private static KeyGroup read(String anchor, byte @Nullable [] root) {

@@ -33,9 +33,9 @@
  *
  * <p>An event makes its key <em>pending</em>. To <em>settle</em> a key is to apply its buffered
  * events and move its windows to its as-of time. Its trees then hold only what is in its windows or
- * has yet to enter them. Only settled keys are stored. Each stored key has exactly one timer, set
- * to the next time at which one of its values can change, when the key is settled again. A live run
- * drops a key whose trees are empty, after writing its row one last time.
+ * has yet to enter them. Only settled keys are stored. Each stored key has a timer, set to the next
+ * time at which one of its values can change, when the key is settled again. A live run drops a key
+ * whose trees are empty, after writing its row one last time.
  */
 @NullMarked
 package dev.footfall.window;

@@ -36,6 +36,43 @@ class ViewWindowsTest {
   }
 
   @Test
+  void aWokenKeyMeetsBothItsOldAndItsNewExpiriesAndThenLeavesNoState() {
+    WindowHarness harness =
+        new WindowHarness(
+            view(COUNT, "COUNT(*) FILTER (WHERE event_time >= AGO('10h')) AS l"), NO_CACHE);
+    add(harness, "u", NOON, 1, AT_ONCE);
+    harness.settleAt(NOON + 2 * HOUR);
+    add(harness, "u", NOON + 2 * HOUR, 1, AT_ONCE);
+    harness.checkpoint();
+    harness.restore();
+    harness.writes.clear();
+
+    for (long hour = 3; hour <= 13; hour++) {
+      harness.settleAt(NOON + hour * HOUR + HOUR / 2);
+    }
+    harness.checkpoint();
+
+    assertThat(harness.writes)
+        .extracting(
+            row -> (row.asOf() - NOON) / HOUR + "h " + row.values()[0] + " " + row.values()[1])
+        .containsExactly("3h 0 2", "10h 0 1", "12h 0 0");
+    assertThat(harness.store.size()).isZero();
+  }
+
+  @Test
+  void anErasureRemovesBothTimersOfAWokenKey() {
+    WindowHarness harness = new WindowHarness(view(COUNT, "COUNT(*) AS total"), NO_CACHE);
+    add(harness, "u", NOON, 1, AT_ONCE);
+    harness.settleAt(NOON + 2 * HOUR);
+    add(harness, "u", NOON + 2 * HOUR, 1, AT_ONCE);
+
+    harness.windows.erase(key -> harness.wall + 1).finish();
+    harness.checkpoint();
+
+    assertThat(harness.store.size()).isZero();
+  }
+
+  @Test
   void anEventThatHadAlreadyExpiredIsWrittenOnce() {
     WindowHarness harness = new WindowHarness(view(COUNT), ROOMY);
     harness.windows.advance(NOON);
