@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class KeyCache {
   private static final long ROOT = 0;
-  private static final int ENTRY_OVERHEAD = 290;
+  private static final int ENTRY_OVERHEAD = 320;
 
   private final PageStore store;
   private final KeyFormat format;

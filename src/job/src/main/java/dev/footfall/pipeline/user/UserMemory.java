@@ -27,7 +27,7 @@ import org.apache.flink.streaming.api.operators.KeyContext;
  * first node with room, so adding an entry also stores the full nodes above it again.
  */
 final class UserMemory {
-  private static final long CACHE_BYTES = 8 << 20;
+  private static final long CACHE_BYTES = 2 << 20;
 
   /** A longer period saves reads near its edges, but keeps a busy user's entries for longer. */
   private static final int RETENTIONS_PER_PERIOD = 4;
