@@ -16,6 +16,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.StateBackendOptions;
+import org.apache.flink.core.execution.CheckpointType;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.checkpoint.AbstractCheckpointStats;
 import org.apache.flink.runtime.minicluster.MiniCluster;
@@ -92,13 +93,18 @@ final class BenchCluster implements AutoCloseable {
   }
 
   /** Takes a checkpoint, and returns the size of all the files that it refers to. */
-  long checkpointBytes(JobID job) {
-    cluster.triggerCheckpoint(job).join();
-    return checkpoints(job).stream()
-        .filter(each -> each.getStatus().isCompleted())
-        .findFirst()
-        .orElseThrow()
-        .getStateSize();
+  long checkpointBytes(JobID job) throws InterruptedException {
+    long id = cluster.triggerCheckpoint(job, CheckpointType.CONFIGURED).join();
+    // The statistics learn of a completed checkpoint a moment after its caller does.
+    while (true) {
+      for (AbstractCheckpointStats each : checkpoints(job)) {
+        if (each.getCheckpointId() >= id && each.getStatus().isCompleted()) {
+          return each.getStateSize();
+        }
+      }
+      requireRunning(job);
+      Thread.sleep(10);
+    }
   }
 
   /** Takes a canonical savepoint, whose size does not depend on RocksDB's compactions. */
