@@ -66,12 +66,23 @@ class PageIT {
         "product STRING, category STRING, price DECIMAL(10, 2), score DOUBLE, serial BIGINT",
         VIEWS);
     pipeline.run("run", "--sql=" + pipeline.sql, "--detach");
-    pipeline.produce(0, events().toArray(String[]::new));
+    List<String> events = events();
+    pipeline.produce(0, events.toArray(String[]::new));
+    awaitWritten(events.size());
     server = new FootfallServer(pipeline.settings, ANY_PORT, null);
     browser = new Browser(folder.resolve("browser"));
-    open("user=last");
-    browser.awaitText("#timeline", "All 1 stored event");
+    open("");
     browser.awaitText("#pipelines", "Running");
+  }
+
+  /** The sinks write out of order, so only a heartbeat shows that all the events are stored. */
+  private static void awaitWritten(int events) {
+    try (Store store = Store.open(pipeline.settings)) {
+      eventually(
+          () ->
+              assertThat(store.catalog().heartbeats(pipeline.name))
+                  .anyMatch(beat -> beat.partition() == 0 && beat.offset() == events));
+    }
   }
 
   @AfterAll
@@ -361,7 +372,7 @@ class PageIT {
         .forEach(n -> crowd("a" + n, "u", n, YESTERDAY).forEach(events::add));
     crowd("zoom", "z", 7, YESTERDAY).forEach(events::add);
     crowd("zoom", "z", CROWD, CROWDED_DAY).forEach(events::add);
-    events.add(event("last", "pv", now, ""));
+
     return events;
   }
 
