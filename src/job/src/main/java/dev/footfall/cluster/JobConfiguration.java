@@ -109,6 +109,10 @@ public final class JobConfiguration {
     environment.configure(Configuration.fromMap(options));
   }
 
+  /**
+   * Looks only under the option's current name. A cluster's old {@code state.backend: filesystem}
+   * would otherwise move the state to the heap, where a native savepoint cannot be restored.
+   */
   private static boolean isSet(StreamExecutionEnvironment environment, String key) {
     return environment
         .getConfiguration()

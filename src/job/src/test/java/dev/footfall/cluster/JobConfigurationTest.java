@@ -2,8 +2,10 @@ package dev.footfall.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.footfall.pipeline.runtime.RunMode;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.Test;
 
@@ -23,6 +25,19 @@ class JobConfigurationTest {
     Map<String, String> chosen = Map.of(BACKEND, "hashmap", WRITE_BUFFER, "32m");
 
     assertThat(optionsOfQuery(chosen)).containsAllEntriesOf(chosen);
+  }
+
+  @Test
+  void onlyTheCurrentNameOfTheBackendOptionTakesAJobOffRocksDb() {
+    assertThat(backendOfJob(Map.of(BACKEND, "hashmap"))).isEqualTo("hashmap");
+    assertThat(backendOfJob(Map.of("state.backend", "filesystem"))).isEqualTo("rocksdb");
+  }
+
+  private static String backendOfJob(Map<String, String> cluster) {
+    StreamExecutionEnvironment environment =
+        new StreamExecutionEnvironment(Configuration.fromMap(cluster));
+    JobConfiguration.apply(environment, RunMode.STREAMING);
+    return environment.getConfiguration().get(StateBackendOptions.STATE_BACKEND);
   }
 
   private static Map<String, String> optionsOfQuery(Map<String, String> session) {
