@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * cache. {@link KeyFormat} lists the fields that are stored.
  */
 final class KeyState extends PageSet {
-
   static final long ALL_MEASURES = -1;
 
   /** The key's as-of time, or Long.MIN_VALUE if the key has no state yet. */

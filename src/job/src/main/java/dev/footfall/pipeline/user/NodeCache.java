@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * per-event path.
  */
 final class NodeCache {
-
   private static final int WRITE_BACKS_PER_CHANGE = 2;
   private static final int NODE_OVERHEAD = 200;
   private static final long[] EMPTY = {};

@@ -73,7 +73,6 @@ import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 @SuppressWarnings("NullAway.Init") // Flink calls initializeState first.
 public final class WindowOperator extends AbstractStreamOperator<Profile>
     implements OneInputStreamOperator<WindowInput, Profile>, BoundedOneInput {
-
   private static final long serialVersionUID = 1L;
   private static final long TICK_MILLIS = 20;
   private static final long BUSY_TICK_MILLIS = 4;
