@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.footfall.pipeline.runtime.RunMode;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.Test;
 
@@ -29,21 +29,24 @@ class JobConfigurationTest {
 
   @Test
   void onlyTheCurrentNameOfTheBackendOptionTakesAJobOffRocksDb() {
-    assertThat(backendOfJob(Map.of(BACKEND, "hashmap"))).isEqualTo("hashmap");
-    assertThat(backendOfJob(Map.of("state.backend", "filesystem"))).isEqualTo("rocksdb");
+    assertThat(optionsOfJob(Map.of(BACKEND, "hashmap"))).containsEntry(BACKEND, "hashmap");
+    assertThat(optionsOfJob(Map.of("state.backend", "filesystem")))
+        .containsEntry(BACKEND, "rocksdb");
   }
 
-  private static String backendOfJob(Map<String, String> cluster) {
-    StreamExecutionEnvironment environment =
-        new StreamExecutionEnvironment(Configuration.fromMap(cluster));
-    JobConfiguration.apply(environment, RunMode.STREAMING);
-    return environment.getConfiguration().get(StateBackendOptions.STATE_BACKEND);
+  private static Map<String, String> optionsOfJob(Map<String, String> cluster) {
+    return options(cluster, environment -> JobConfiguration.apply(environment, RunMode.STREAMING));
   }
 
   private static Map<String, String> optionsOfQuery(Map<String, String> session) {
+    return options(session, JobConfiguration::keepStateOnDisk);
+  }
+
+  private static Map<String, String> options(
+      Map<String, String> given, Consumer<StreamExecutionEnvironment> configure) {
     StreamExecutionEnvironment environment =
-        new StreamExecutionEnvironment(Configuration.fromMap(session));
-    JobConfiguration.keepStateOnDisk(environment);
+        new StreamExecutionEnvironment(Configuration.fromMap(given));
+    configure.accept(environment);
     return environment.getConfiguration().toMap();
   }
 }

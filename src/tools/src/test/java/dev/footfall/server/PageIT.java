@@ -372,7 +372,6 @@ class PageIT {
         .forEach(n -> crowd("a" + n, "u", n, YESTERDAY).forEach(events::add));
     crowd("zoom", "z", 7, YESTERDAY).forEach(events::add);
     crowd("zoom", "z", CROWD, CROWDED_DAY).forEach(events::add);
-
     return events;
   }
 
