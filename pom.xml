@@ -41,7 +41,7 @@
     <!-- Flink, HBase and Hadoop reach into the JDK by reflection. -->
     <jvm.opens>--add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED</jvm.opens>
     <jvm.brief>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseParallelGC</jvm.brief>
-    <integration.tags>!slow &amp; !long</integration.tags>
+    <integration.tags>!slow &amp; !long &amp; !cluster</integration.tags>
   </properties>
 
   <dependencyManagement>
@@ -339,6 +339,23 @@
       <id>long</id>
       <properties>
         <integration.tags>long</integration.tags>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <skipTests>true</skipTests>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- -Pcluster runs the tests against servers as they are deployed: secured, replicated or older. -->
+    <profile>
+      <id>cluster</id>
+      <properties>
+        <integration.tags>cluster</integration.tags>
       </properties>
       <build>
         <plugins>
