@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -54,6 +55,23 @@ public record Preparation(Store store, StartOptions options) {
    * plan. Creates any missing topics, and changes nothing else.
    */
   public UpgradePlan preview(Definitions file, Manifest before) {
+    return preview(file, before, HistoryPlanner::preview);
+  }
+
+  /**
+   * Makes the checks of {@link #prepare} for a start that nothing will roll back, and returns the
+   * upgrade plan. Creates any missing topics and tables, which does not affect a running job.
+   *
+   * @param state the state to start from. If it has no offsets, the last heartbeats supply them
+   */
+  public UpgradePlan preflight(Definitions file, Savepoint state) {
+    UpgradePlan plan = preview(file, state.manifest(), planner -> planner.resuming(state));
+    new Installer(store).createTables(file, Set.of());
+    return plan;
+  }
+
+  private UpgradePlan preview(
+      Definitions file, Manifest before, Function<HistoryPlanner, HistoryChange> start) {
     Definitions definitions =
         continuing(file, Optional.of(InheritedState.keptIn(store, before)), options);
     UpgradePlan plan = UpgradePlan.between(before, definitions.manifest()).requireSafe();
@@ -65,7 +83,7 @@ public record Preparation(Store store, StartOptions options) {
       var unused =
           check(
               definitions,
-              new HistoryPlanner(store, topics, definitions, options).preview(),
+              start.apply(new HistoryPlanner(store, topics, definitions, options)),
               Optional.of(before),
               true);
     }
