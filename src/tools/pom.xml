@@ -56,6 +56,12 @@
       <artifactId>jetty-server</artifactId>
       <version>12.0.25</version>
     </dependency>
+    <!-- Parses the PEM files of `serve`. -->
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <version>1.83</version>
+    </dependency>
     <dependency>
       <groupId>io.prometheus</groupId>
       <artifactId>prometheus-metrics-core</artifactId>

@@ -115,7 +115,13 @@ class ArchitectureTest {
               List.of(
                   layer("doctor", FLINK, KAFKA, "org.apache.zookeeper.."),
                   layer("traffic"),
-                  layer("server", FLINK, JACKSON, "org.eclipse.jetty..", "io.prometheus.."),
+                  layer(
+                      "server",
+                      FLINK,
+                      JACKSON,
+                      "org.eclipse.jetty..",
+                      "io.prometheus..",
+                      "org.bouncycastle.."),
                   layer("bench.baseline", FLINK, KAFKA, HBASE, JACKSON),
                   layer("bench", FLINK, KAFKA, HBASE, JACKSON),
                   layer("sqlclient", FLINK),

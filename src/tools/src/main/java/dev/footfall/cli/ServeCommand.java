@@ -3,9 +3,13 @@ package dev.footfall.cli;
 import dev.footfall.config.Settings;
 import dev.footfall.local.Service;
 import dev.footfall.server.FootfallServer;
+import dev.footfall.server.Listener;
+import dev.footfall.server.PemFiles;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -14,9 +18,13 @@ import picocli.CommandLine.Option;
     name = "serve",
     description = {
       "Serve profiles and events over HTTP, with a web page for browsing them.",
-      "If FOOTFALL_TOKEN is set, callers must send its value as a bearer token."
+      "With --tokens, or if FOOTFALL_TOKEN is set, callers must send a bearer token."
     },
-    footer = {"%nExample:", "  footfall serve --port 8080"})
+    footer = {
+      "%nExamples:",
+      "  footfall serve --port 8080",
+      "  footfall serve --tokens tokens.json --tls-cert tls.crt --tls-key tls.key"
+    })
 final class ServeCommand extends Subcommand implements Callable<Integer> {
   private static final int LAST_PORT = 65_535;
 
@@ -30,8 +38,28 @@ final class ServeCommand extends Subcommand implements Callable<Integer> {
       names = "--host",
       paramLabel = "ADDRESS",
       description =
-          "The address to listen on. Any address other than loopback requires FOOTFALL_TOKEN. Default: 127.0.0.1.")
+          "The address to listen on. Any address other than loopback requires --tokens or FOOTFALL_TOKEN. Default: 127.0.0.1.")
   String host = "127.0.0.1";
+
+  @Option(
+      names = "--tokens",
+      paramLabel = "FILE",
+      description =
+          "A JSON file of bearer tokens, and what each may read. It is read again when it changes.")
+  @Nullable Path tokens;
+
+  @Option(
+      names = "--tls-cert",
+      paramLabel = "FILE",
+      description =
+          "Serve HTTPS with this PEM certificate chain. It is read again when it changes.")
+  @Nullable Path certificate;
+
+  @Option(
+      names = "--tls-key",
+      paramLabel = "FILE",
+      description = "The certificate's PEM private key.")
+  @Nullable Path key;
 
   @Mixin ClusterOptions cluster;
 
@@ -39,16 +67,19 @@ final class ServeCommand extends Subcommand implements Callable<Integer> {
   public Integer call() throws Exception {
     if (port < 0 || port > LAST_PORT) {
       throw usageError("--port must be from 0 to " + LAST_PORT + ".");
+    } else if ((certificate == null) != (key == null)) {
+      throw usageError("Give both --tls-cert and --tls-key, or neither.");
     }
     InetSocketAddress address = new InetSocketAddress(host, port);
     String token = StringUtils.stripToNull(System.getenv("FOOTFALL_TOKEN"));
-    FootfallServer.check(address, token);
+    PemFiles pem = certificate == null || key == null ? null : new PemFiles(certificate, key);
+    Listener listener = new Listener(address, token, tokens, pem, err()::println);
     // Kafka is only asked why a pipeline is behind, which is no reason to start it.
     Settings settings =
         cluster.has(Service.KAFKA)
             ? cluster.connect(Service.HBASE, Service.JOBMANAGER, Service.KAFKA)
             : cluster.connect(Service.HBASE, Service.JOBMANAGER);
-    try (FootfallServer server = new FootfallServer(settings, address, token)) {
+    try (FootfallServer server = new FootfallServer(settings, listener)) {
       err().println("Serving at " + server.url() + " until Ctrl-C.");
       server.awaitStop();
     }

@@ -78,13 +78,15 @@ final class Api extends Handler.Abstract {
   }
 
   private Call accept(Route route, String path, Request request, Response response) {
-    if (!route.open()) {
-      access.authorize(request);
-    }
+    Grant grant = route.scope() == Scope.OPEN ? Grant.NOTHING : access.authenticate(request);
     if (!route.method().equals(request.getMethod().replace("HEAD", "GET"))) {
       response.getHeaders().put(HttpHeader.ALLOW, route.method());
       throw new HttpError(HttpStatus.METHOD_NOT_ALLOWED_405, "Use " + route.method() + " here.");
     }
-    return new Call(request, path.substring(route.prefix().length()), route.parameters(), timeout);
+    Call call =
+        new Call(
+            request, path.substring(route.prefix().length()), route.parameters(), timeout, grant);
+    grant.require(route.scope(), call.text("view"));
+    return call;
   }
 }

@@ -39,6 +39,7 @@ final class Call {
   private final Fields query;
   private final String pathUser;
   private final Duration timeout;
+  private final Grant grant;
   private byte[] body = {};
   private Deadline deadline;
   private boolean delayed;
@@ -50,7 +51,13 @@ final class Call {
    *     string
    * @param usualTimeout applies unless the parameter {@code timeout_ms} is given
    */
-  Call(Request request, String pathUser, Set<String> parameters, Duration usualTimeout) {
+  Call(
+      Request request,
+      String pathUser,
+      Set<String> parameters,
+      Duration usualTimeout,
+      Grant grant) {
+    this.grant = grant;
     try {
       query = Request.extractQueryParameters(request, UTF_8);
       this.pathUser = URLDecoder.decode(pathUser.replace("+", "%2B"), UTF_8);
@@ -102,6 +109,15 @@ final class Call {
    */
   String user() {
     return pathUser.isEmpty() ? required("user") : pathUser;
+  }
+
+  Grant grant() {
+    return grant;
+  }
+
+  /** Returns the view to read, which the grant includes, or empty for the store's default. */
+  Optional<String> view() {
+    return grant.view(text("view"));
   }
 
   Optional<String> text(String name) {

@@ -47,11 +47,13 @@ final class CatalogueJson {
     }
   }
 
-  JsonNode views() {
+  JsonNode views(Grant grant) {
     ObjectNode json = JsonNodeFactory.instance.objectNode();
     ArrayNode views = json.putArray("views");
-    store.catalog().views().forEach(schema -> addView(views.addObject(), schema));
-    return json;
+    store.catalog().views().stream()
+        .filter(schema -> grant.includes(schema.name()))
+        .forEach(schema -> addView(views.addObject(), schema));
+    return json.set("access", grant.json());
   }
 
   private void addView(ObjectNode json, ViewSchema schema) {

@@ -20,6 +20,7 @@ import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.server.ResponseUtils;
 import org.eclipse.jetty.util.Callback;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,6 +52,9 @@ record Exchange(
   }
 
   void fail(Throwable failure) {
+    // Jetty closes a connection whose body is left unread. Unless the response says so, the caller
+    // loses its next request.
+    ResponseUtils.ensureConsumeAvailableOrNotPersistent(request, response);
     sendBuffered(errorReply(failure));
   }
 
@@ -109,7 +113,7 @@ record Exchange(
     try {
       return action.answer(call);
     } catch (IOException | RuntimeException failure) {
-      return errorReply(failure);
+      return errorReply(call.grant().redact(failure));
     }
   }
 

@@ -2,12 +2,14 @@ package dev.footfall.server;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
+import dev.footfall.feature.Definitions;
 import dev.footfall.history.Explainer;
 import dev.footfall.history.Explanation;
 import dev.footfall.store.RefreshingValue;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.Deadline;
 import dev.footfall.store.hbase.StoreSettings;
+import dev.footfall.store.meta.StoredPipeline;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -47,7 +49,7 @@ final class InspectionRoutes implements AutoCloseable {
   Reply features(Call call) {
     boolean brief = call.flag("brief");
     health();
-    return Reply.json(new CatalogueJson(store, compiled, brief).views());
+    return Reply.json(new CatalogueJson(store, compiled, brief).views(call.grant()));
   }
 
   Reply explain(Call call) {
@@ -57,10 +59,14 @@ final class InspectionRoutes implements AutoCloseable {
     }
     health();
     String view =
-        call.text("view").map(store.catalog()::view).orElseGet(store.catalog()::defaultView).name();
+        call.view().map(store.catalog()::view).orElseGet(store.catalog()::defaultView).name();
     // No request may start a scan of all events, which would slow the reads that services make.
     Explanation explanation =
-        Explainer.of(store, view, call.required("feature"), compiled::of)
+        Explainer.of(
+                store,
+                view,
+                call.required("feature"),
+                pipeline -> definitions(pipeline, call.grant()))
             .explain(call.user(), call.all("key"), listed, false);
     return Reply.json(new ExplanationJson(explanation, listed, call.flag("undeclared")).line());
   }
@@ -70,8 +76,20 @@ final class InspectionRoutes implements AutoCloseable {
     return Reply.json(activity.json());
   }
 
-  Reply pipelines() {
-    return Reply.json(pipelines.json());
+  Reply pipelines(Call call) {
+    return Reply.json(pipelines.json(call.grant()));
+  }
+
+  /** A compiler's error may quote any of the pipeline's views. */
+  private Definitions definitions(StoredPipeline pipeline, Grant grant) {
+    try {
+      return compiled.of(pipeline);
+    } catch (FootfallException failure) {
+      throw grant.isUnlimited()
+          ? failure
+          : new FootfallException(
+              "A pipeline does not compile here. A token with no limits is told why.", failure);
+    }
   }
 
   @Override

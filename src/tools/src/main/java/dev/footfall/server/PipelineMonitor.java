@@ -47,10 +47,17 @@ final class PipelineMonitor implements AutoCloseable {
           "kafka.request.timeout.ms", "5000",
           "kafka.default.api.timeout.ms", "5000");
 
+  /** A stored pipeline, with the views that it writes. */
+  private record Writer(PipelineReport.Stored pipeline, List<String> views) {
+    boolean isVisibleTo(Grant grant) {
+      return grant.views() == null || views.stream().anyMatch(grant::includes);
+    }
+  }
+
   private final Store store;
   private final Settings settings;
   private final Executor loaders;
-  private final RefreshingValue<List<PipelineReport.Stored>> stored;
+  private final RefreshingValue<List<Writer>> stored;
   private final Map<String, RefreshingValue<Optional<JobHealth>>> jobs = new ConcurrentHashMap<>();
   private final Map<String, RefreshingValue<?>> topics = new ConcurrentHashMap<>();
   private @Nullable FlinkCluster flink;
@@ -62,16 +69,21 @@ final class PipelineMonitor implements AutoCloseable {
     stored = refreshing(this::readStored);
   }
 
-  /** Throws if HBase does not answer. */
-  JsonNode json() {
-    List<PipelineReport.Stored> all = store.await(stored.get(), Deadline.in(PATIENCE));
+  /** Reports the pipelines that write the grant's views. Throws if HBase does not answer. */
+  JsonNode json(Grant grant) {
+    List<PipelineReport.Stored> all =
+        store.await(stored.get(), Deadline.in(PATIENCE)).stream()
+            .filter(writer -> writer.isVisibleTo(grant))
+            .map(Writer::pipeline)
+            .toList();
     // Each server has its own deadline, so that none is blamed for the time that another took.
     Deadline deadline = Deadline.in(PATIENCE);
     List<Future<Optional<JobHealth>>> asked = all.stream().map(this::askFlink).toList();
     ObjectNode json = JsonNodeFactory.instance.objectNode();
     ArrayNode pipelines = json.putArray("pipelines");
     for (int i = 0; i < all.size(); i++) {
-      pipelines.add(report(all.get(i), asked.get(i), deadline));
+      ObjectNode report = report(all.get(i), asked.get(i), deadline);
+      pipelines.add(grant.isUnlimited() ? report : PipelineReport.withoutCause(report));
     }
     return json.put("now", Instant.now().toString());
   }
@@ -83,7 +95,7 @@ final class PipelineMonitor implements AutoCloseable {
     }
   }
 
-  private JsonNode report(
+  private ObjectNode report(
       PipelineReport.Stored pipeline, Future<Optional<JobHealth>> job, Deadline deadline) {
     PipelineReport report =
         new PipelineReport(pipeline, Instant.now().minus(settings.get(StoreSettings.STALE_AFTER)));
@@ -96,13 +108,15 @@ final class PipelineMonitor implements AutoCloseable {
     }
   }
 
-  private List<PipelineReport.Stored> readStored() {
+  private List<Writer> readStored() {
     StoredCatalog catalog = store.catalog();
     return catalog.pipelines().stream()
         .map(
             each ->
-                new PipelineReport.Stored(
-                    each.name(), each.manifest().topic(), catalog.currentAt(each.name())))
+                new Writer(
+                    new PipelineReport.Stored(
+                        each.name(), each.manifest().topic(), catalog.currentAt(each.name())),
+                    List.copyOf(catalog.revisions(each.name()).keySet())))
         .toList();
   }
 

@@ -28,6 +28,13 @@ record PipelineReport(Stored pipeline, Instant staleBefore) {
   /** What HBase says of a pipeline. {@code currentAt} is 0 if it has no heartbeat. */
   record Stored(String name, String topic, long currentAt) {}
 
+  /** Withholds a report's cause. A job's failure may quote an event, or any view's values. */
+  static ObjectNode withoutCause(ObjectNode report) {
+    return report.hasNonNull("cause")
+        ? report.put("cause", "The cause is withheld from a token with limits.")
+        : report;
+  }
+
   ObjectNode withoutFlink(String cause) {
     return json("UNKNOWN", hasOldHeartbeat() ? STALE : UNKNOWN, cause);
   }

@@ -169,7 +169,7 @@ final class ReadRoutes {
   }
 
   private Profiles profiles(Call call) {
-    Profiles profiles = call.text("view").map(client::profiles).orElse(defaultProfiles);
+    Profiles profiles = call.view().map(client::profiles).orElse(defaultProfiles);
     profiles =
         call.text("features")
             .map(names -> names.split("\\s*,\\s*", -1))

@@ -6,15 +6,19 @@ import java.util.Set;
 /**
  * One HTTP endpoint.
  *
- * @param open whether the route returns no stored data, and so needs no token
  * @param action must not block. It returns a {@link Reply.Deferred} for work that does.
  */
-record Route(String method, String path, boolean open, Set<String> parameters, Action action) {
+record Route(String method, String path, Scope scope, Set<String> parameters, Action action) {
   /** Ends a path whose last segment is a user id. */
   static final String USER = "{user}";
 
   interface Action {
     Reply answer(Call call) throws IOException;
+  }
+
+  /** Returns the route with a scope that lets in more tokens. */
+  Route revealing(Scope only) {
+    return new Route(method, path, only, parameters, action);
   }
 
   String prefix() {

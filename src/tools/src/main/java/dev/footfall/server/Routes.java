@@ -12,11 +12,12 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 
-/** Lists the server's routes, each with its parameters and the lane that it works in. */
+/** Lists the server's routes, each with its parameters, its scope and the lane that it works in. */
 final class Routes {
   /** The page's JavaScript modules. Only these are served, so no request's path names a file. */
   private static final List<String> SCRIPTS =
       List.of(
+          "access",
           "activity",
           "address",
           "api",
@@ -40,7 +41,7 @@ final class Routes {
     List<Route> routes = new ArrayList<>(profileRoutes(reads));
     routes.addAll(eventRoutes(reads));
     routes.addAll(inspectionRoutes(inspection));
-    routes.add(data("GET", "/metrics", call -> metrics.scrape()));
+    routes.add(data("GET", "/metrics", call -> metrics.scrape()).revealing(Scope.ANY_TOKEN));
     routes.add(resource("/openapi.json", "openapi.json", Reply.JSON));
     routes.add(resource("/", "index.html", "text/html;charset=utf-8"));
     routes.add(resource("/page.css", "page.css", "text/css;charset=utf-8"));
@@ -54,89 +55,97 @@ final class Routes {
   private static List<Route> profileRoutes(ReadRoutes reads) {
     return List.of(
         data(
-            "GET",
-            "/v1/profiles/" + USER,
-            inLane(Demand.SMALL, reads::profile),
-            "user",
-            "view",
-            "features",
-            "key",
-            "status",
-            "timeout_ms"),
+                "GET",
+                "/v1/profiles/" + USER,
+                inLane(Demand.SMALL, reads::profile),
+                "user",
+                "view",
+                "features",
+                "key",
+                "status",
+                "timeout_ms")
+            .revealing(Scope.VIEW),
         data(
-            "GET",
-            "/v1/rows/" + USER,
-            inLane(ReadRoutes::pageDemand, reads::rows),
-            "user",
-            "view",
-            "features",
-            "key",
-            "status",
-            "limit",
-            "cursor",
-            "timeout_ms"),
+                "GET",
+                "/v1/rows/" + USER,
+                inLane(ReadRoutes::pageDemand, reads::rows),
+                "user",
+                "view",
+                "features",
+                "key",
+                "status",
+                "limit",
+                "cursor",
+                "timeout_ms")
+            .revealing(Scope.VIEW),
         data(
-            "POST",
-            "/v1/profiles",
-            inLane(call -> Demand.ofBatch(call.bytes()), reads::batch),
-            "view",
-            "features",
-            "status",
-            "timeout_ms"),
-        data(
-            "GET",
-            "/v1/export",
-            inLane(Demand.EXPORT, reads::export),
-            "view",
-            "features",
-            "where"));
+                "POST",
+                "/v1/profiles",
+                inLane(call -> Demand.ofBatch(call.bytes()), reads::batch),
+                "view",
+                "features",
+                "status",
+                "timeout_ms")
+            .revealing(Scope.VIEW),
+        data("GET", "/v1/export", inLane(Demand.EXPORT, reads::export), "view", "features", "where")
+            .revealing(Scope.VIEW));
   }
 
   private static List<Route> eventRoutes(ReadRoutes reads) {
     return List.of(
         data(
-            "GET",
-            "/v1/events/" + USER,
-            inLane(ReadRoutes::pageDemand, reads::events),
-            "user",
-            "from",
-            "to",
-            "type",
-            "undeclared",
-            "limit",
-            "cursor",
-            "timeout_ms"),
+                "GET",
+                "/v1/events/" + USER,
+                inLane(ReadRoutes::pageDemand, reads::events),
+                "user",
+                "from",
+                "to",
+                "type",
+                "undeclared",
+                "limit",
+                "cursor",
+                "timeout_ms")
+            .revealing(Scope.EVENTS),
         data(
-            "GET",
-            "/v1/users",
-            inLane(ReadRoutes::usersDemand, reads::users),
-            "type",
-            "from",
-            "to",
-            "events",
-            "undeclared",
-            "limit",
-            "cursor",
-            "timeout_ms"));
+                "GET",
+                "/v1/users",
+                inLane(ReadRoutes::usersDemand, reads::users),
+                "type",
+                "from",
+                "to",
+                "events",
+                "undeclared",
+                "limit",
+                "cursor",
+                "timeout_ms")
+            .revealing(Scope.EVENTS));
   }
 
   private static List<Route> inspectionRoutes(InspectionRoutes inspection) {
     return List.of(
         data(
-            "GET",
-            "/v1/explain/" + USER,
-            inLane(Demand.EXPLANATION, inspection::explain),
-            "user",
-            "feature",
-            "view",
-            "key",
-            "limit",
-            "undeclared"),
-        data("GET", "/v1/features", inLane(Demand.STATUS, inspection::features), "brief"),
-        data("GET", "/v1/activity", inLane(Demand.STATUS, call -> inspection.activity())),
-        data("GET", "/v1/pipelines", inLane(Demand.STATUS, call -> inspection.pipelines())),
+                "GET",
+                "/v1/explain/" + USER,
+                inLane(Demand.EXPLANATION, inspection::explain),
+                "user",
+                "feature",
+                "view",
+                "key",
+                "limit",
+                "undeclared")
+            .revealing(Scope.VIEW_AND_EVENTS),
+        data("GET", "/v1/features", inLane(Demand.STATUS, inspection::features), "brief")
+            .revealing(Scope.ANY_TOKEN),
+        data("GET", "/v1/activity", inLane(Demand.STATUS, call -> inspection.activity()))
+            .revealing(Scope.EVENTS),
+        data("GET", "/v1/pipelines", inLane(Demand.STATUS, inspection::pipelines))
+            .revealing(Scope.ANY_TOKEN),
         new Route(
-            "GET", "/health", true, Set.of(), inLane(Demand.HEALTH, call -> inspection.health())));
+            "GET",
+            "/health",
+            Scope.OPEN,
+            Set.of(),
+            inLane(Demand.HEALTH, call -> inspection.health())));
   }
 
   private static Action inLane(Demand demand, Action work) {
@@ -147,14 +156,15 @@ final class Routes {
     return call -> new Reply.Deferred(demand.apply(call), work);
   }
 
-  private static Route data(String method, String path, Action action, String... parameters) {
-    return new Route(method, path, false, Set.of(parameters), action);
+  /** Returns a route that refuses every token with limits, until it is given a narrower scope. */
+  static Route data(String method, String path, Action action, String... parameters) {
+    return new Route(method, path, Scope.EVERYTHING, Set.of(parameters), action);
   }
 
   private static Route resource(String path, String name, String type) throws IOException {
     try (InputStream in = Objects.requireNonNull(Routes.class.getResourceAsStream(name))) {
       Reply reply = new Reply.Buffered(type, new String(in.readAllBytes(), UTF_8));
-      return new Route("GET", path, true, Set.of(), call -> reply);
+      return new Route("GET", path, Scope.OPEN, Set.of(), call -> reply);
     }
   }
 }

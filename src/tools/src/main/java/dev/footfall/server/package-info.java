@@ -6,6 +6,9 @@
  * place. Overload therefore ends in prompt refusals of one kind of request, and never in a lack of
  * threads.
  *
+ * <p>Every route has a scope, which is checked against the token's grant before the route's action
+ * runs. No response, message or log line holds a token.
+ *
  * <p>Text that comes from events or requests is only ever sent inside JSON, and the page displays
  * it as text, never as markup.
  */

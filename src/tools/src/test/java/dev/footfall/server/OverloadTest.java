@@ -67,7 +67,7 @@ class OverloadTest {
     jetty.addConnector(connector);
     Admission admission = new Admission(time, time::nanos);
     jetty.setHandler(
-        new Api(routes, new AccessControl(null), admission, metrics, Duration.ofSeconds(2)));
+        new Api(routes, new AccessControl(), admission, metrics, Duration.ofSeconds(2)));
     jetty.start();
   }
 
@@ -211,6 +211,6 @@ class OverloadTest {
   }
 
   private static Route route(String method, String path, Route.Action action) {
-    return new Route(method, path, true, Set.of(), action);
+    return new Route(method, path, Scope.OPEN, Set.of(), action);
   }
 }

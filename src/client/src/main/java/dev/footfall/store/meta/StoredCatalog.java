@@ -27,6 +27,7 @@ public final class StoredCatalog {
   public static final String VERSION = "layout";
   public static final String CLAIMS = "claims";
   public static final String PIPELINES = "pipelines";
+  public static final String DEFAULT_VIEW = "user_profile";
   private static final String DEFAULT_PIPELINE = "main";
   private static final String HEARTBEATS = "heartbeats:";
 
@@ -52,8 +53,7 @@ public final class StoredCatalog {
     List<ViewSchema> views = views();
     List<String> names = views.stream().map(ViewSchema::name).toList();
     if (!names.contains(name)) {
-      throw new FootfallException(
-          "No view '" + name + "' is stored. Name one of these: " + String.join(", ", names));
+      throw new UnknownViewException(name, names);
     }
     return views.get(names.indexOf(name));
   }
@@ -61,7 +61,7 @@ public final class StoredCatalog {
   /** Returns the only stored view if there is just one, and {@code user_profile} otherwise. */
   public ViewSchema defaultView() {
     List<ViewSchema> views = views();
-    return views.size() == 1 ? views.get(0) : view("user_profile");
+    return views.size() == 1 ? views.get(0) : view(DEFAULT_VIEW);
   }
 
   /** Returns the time zone of the dates in the index. */

@@ -3,6 +3,9 @@ import { askForToken, authorization } from "./token.js";
 
 export const NO_ANSWER = "The server does not answer.";
 
+/** The server will not show this to the token. */
+export class Withheld extends Error {}
+
 // Longer than the server's own deadlines, whose messages name the cause.
 const TIMEOUT_MILLIS = 45_000;
 
@@ -37,6 +40,7 @@ export async function ask(path, parameters, signal) {
   if (response.status === 401) askForToken();
   // A proxy in front of the server answers with pages of its own.
   const answer = response.headers.get("Content-Type")?.includes("json") ? JSON.parse(body, exact) : null;
+  if (response.status === 403 && answer?.error) throw new Withheld(answer.error);
   if (!response.ok || !answer) throw new Error(answer?.error ?? `The request failed with status ${response.status}.`);
   return answer;
 }

@@ -1,4 +1,5 @@
 // Loads the stored views, and lists their features with their definitions.
+import { showAccess } from "./access.js";
 import { address } from "./address.js";
 import { ask } from "./api.js";
 import { byId, make, update } from "./elements.js";
@@ -11,6 +12,7 @@ export const MODEL_HASH = "meta:hash:";
 /** The views are listed at once, and `defined` later, because compiling them takes the server seconds. */
 export const catalogue = Object.assign(new EventTarget(), {
   views: /** @type {View[]} */ ([]),
+  access: /** @type {Access} */ ({ views: "*", events: true }),
   defined: false,
   feed: new Feed(byId("catalogue-card"), 15_000, load),
 });
@@ -24,7 +26,11 @@ export function chosenView() {
 /** Says why there is no chosen view. */
 export function noViewReason() {
   const names = catalogue.views.map((view) => view.name).join(", ");
-  return names ? `There is no view ${text(address().view)}. The views are: ${names}.` : catalogue.feed.trouble;
+  const asked = text(address().view);
+  if (catalogue.access.views === "*") {
+    return names ? `There is no view ${asked}. The views are: ${names}.` : catalogue.feed.trouble;
+  }
+  return names ? `This token reads no view ${asked}. It reads: ${names}.` : "This token reads no stored view.";
 }
 
 /** @param {AbortSignal} signal */
@@ -34,8 +40,9 @@ async function load(signal) {
 }
 
 /** @type {(answer: Answers["features"], defined: boolean) => void} */
-function show({ views }, defined) {
-  Object.assign(catalogue, { views, defined });
+function show({ views, access }, defined) {
+  Object.assign(catalogue, { views, access, defined });
+  showAccess(access);
   update(byId("catalogue"), make("table", "", ...views.map(viewRows)));
   catalogue.dispatchEvent(new Event("change"));
 }

@@ -33,6 +33,8 @@ function showOnly(note) {
 /** @param {AbortSignal} signal */
 async function load(signal) {
   const view = chosenView();
+  byId("undeclared").disabled = !catalogue.access.events;
+  if (!catalogue.access.events) return showOnly("Events are withheld from this token.");
   if (!view || (!view.user_key && !catalogue.defined)) return showOnly("");
   if (!view.user_key) return showOnly(`Events are stored by user, and the key of ${view.name} has no user.`);
   const user = (storedKey ?? address().key)[view.key.indexOf(view.user_key)];

@@ -1,13 +1,14 @@
-import { messageOf, NO_ANSWER } from "./api.js";
+import { messageOf, NO_ANSWER, Withheld } from "./api.js";
 import { update } from "./elements.js";
 import { duration } from "./text.js";
 
 const PATIENCE_MILLIS = 5000;
 const RETRY_MILLIS = 2000;
+const WITHHELD_RETRY_MILLIS = 15_000;
 
 /**
  * Keeps one section of the page up to date. If a refresh fails or is overdue, the section is marked as old, and its
- * notice gives the age of what it shows and the cause.
+ * notice gives the age of what it shows and the cause. A section that is withheld shows only the reason.
  */
 export class Feed {
   /** Why the section is not current, or "" if it is. */
@@ -20,6 +21,7 @@ export class Feed {
   #askedAt = 0;
   #answeredAt = 0;
   #failure = "";
+  #withheld = false;
 
   /**
    * @param {HTMLElement} section
@@ -38,6 +40,7 @@ export class Feed {
   restart() {
     this.#answeredAt = 0;
     this.#failure = "";
+    this.#withheld = false;
     this.refresh();
   }
 
@@ -48,13 +51,15 @@ export class Feed {
     const { signal } = this.#request;
     this.#askedAt = Date.now();
     this.#judge();
-    const failure = await this.#load(signal).then(() => "", messageOf);
+    const failure = await this.#load(signal).catch((/** @type {unknown} */ thrown) => thrown);
     if (signal.aborted) return;
     this.#askedAt = 0;
-    this.#failure = failure;
+    this.#failure = failure ? messageOf(failure) : "";
+    this.#withheld = failure instanceof Withheld;
     if (!failure) this.#answeredAt = Date.now();
     this.#judge();
-    this.#timer = setTimeout(() => document.hidden || this.refresh(), failure ? RETRY_MILLIS : this.#everyMillis);
+    const retry = this.#withheld ? WITHHELD_RETRY_MILLIS : RETRY_MILLIS;
+    this.#timer = setTimeout(() => document.hidden || this.refresh(), failure ? retry : this.#everyMillis);
   }
 
   #judge() {
@@ -65,8 +70,10 @@ export class Feed {
     const waiting = this.#answeredAt ? NO_ANSWER : "The server has not answered yet.";
     this.trouble = this.#failure || (overdue ? waiting : "") || (paused ? "Reading it again…" : "");
     this.#section.classList.toggle("old", Boolean(this.trouble));
+    this.#section.classList.toggle("withheld", this.#withheld);
     const notice = /** @type {HTMLElement} */ (this.#section.querySelector(".notice"));
     notice.hidden = !this.trouble;
-    update(notice, this.#answeredAt ? `Not current: last read ${duration(age)} ago. ` : "", this.trouble);
+    const dated = this.#answeredAt && !this.#withheld;
+    update(notice, dated ? `Not current: last read ${duration(age)} ago. ` : "", this.trouble);
   }
 }

@@ -1,5 +1,6 @@
 // Shows each pipeline's status and figures. They are redrawn between answers, so that their ages keep counting.
 import { ask } from "./api.js";
+import { catalogue } from "./catalogue.js";
 import { byId, make, update } from "./elements.js";
 import { Feed } from "./feed.js";
 import { count, counted, duration } from "./text.js";
@@ -81,6 +82,7 @@ function card(it) {
 }
 
 setInterval(() => {
-  const none = latest?.length === 0 ? make("p", "card quiet", "No pipeline has run here yet.") : "";
+  const why = catalogue.access.views === "*" ? "has run here yet" : "writes a view that this token reads";
+  const none = latest?.length === 0 ? make("p", "card quiet", `No pipeline ${why}.`) : "";
   update(byId("pipelines"), ...pipelines().map(card), none);
 }, 250);

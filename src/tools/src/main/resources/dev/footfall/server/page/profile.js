@@ -1,7 +1,7 @@
 // Shows the rows that the address names, and follows them as they change.
 import { href, keyParameters, lookUp } from "./address.js";
 import { ask } from "./api.js";
-import { chosenView, MODEL_HASH, noViewReason } from "./catalogue.js";
+import { catalogue, chosenView, MODEL_HASH, noViewReason } from "./catalogue.js";
 import { byId, having, link, make, update } from "./elements.js";
 import { Feed } from "./feed.js";
 import { pipelineNote } from "./pipelines.js";
@@ -138,7 +138,7 @@ function featureLine(view, row, qualifier) {
   const cells = [
     make("td", "", ...name),
     make("td", row[qualifier] === null ? "value quiet" : "value", value),
-    make("td", "", defined ? having(why, { "aria-label": `Explain ${qualifier}` }) : ""),
+    make("td", "", defined && catalogue.access.events ? having(why, { "aria-label": `Explain ${qualifier}` }) : ""),
   ];
   return having(make("tr", "", ...cells), { "data-feature": qualifier });
 }

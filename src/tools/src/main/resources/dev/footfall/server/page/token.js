@@ -14,9 +14,14 @@ export function askForToken() {
   if (!byId("sign-in").hidden) return;
   sessionStorage.removeItem("token");
   byId("sign-in").hidden = false;
-  byId("token-problem").textContent = token ? "The server refused that token. It needs its FOOTFALL_TOKEN." : "";
+  byId("token-problem").textContent = token ? "The server refused that token. It may have been replaced." : "";
   byId("token").focus();
 }
+
+byId("sign-out").onclick = () => {
+  sessionStorage.removeItem("token");
+  location.reload();
+};
 
 byId("sign-in").onsubmit = (event) => {
   event.preventDefault();

@@ -10,6 +10,7 @@ interface JSON {
 type Definition = { sql: string | null; where?: string | null; group_by?: string };
 type Feature = Definition & { qualifier: string; type: string; pipeline: string; windows?: string[] };
 type View = { name: string; key: string[]; user_key: string | null; features: Feature[] };
+type Access = { views: "*" | string[]; events: boolean };
 type Row = Record<string, Json> & {
   "meta:as_of": string | null;
   "meta:status": Record<string, string>;
@@ -75,7 +76,7 @@ interface Explanation extends Definition {
 
 interface Answers {
   pipelines: { now: string; pipelines: Pipeline[] };
-  features: { views: View[] };
+  features: { views: View[]; access: Access };
   activity: Activity;
   "rows/": { profiles: Row[]; next: string | null };
   "events/": { events: UserEvent[]; next: string | null };

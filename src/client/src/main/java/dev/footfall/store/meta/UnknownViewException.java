@@ -1,0 +1,26 @@
+package dev.footfall.store.meta;
+
+import dev.footfall.FootfallException;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Thrown when a reader names a view that is not stored. Its message lists those that are. */
+public final class UnknownViewException extends FootfallException {
+  private final String view;
+  private final List<String> stored;
+
+  UnknownViewException(String view, List<String> stored) {
+    super(
+        "No view '"
+            + view
+            + "' is stored."
+            + (stored.isEmpty() ? "" : " Name one of these: " + String.join(", ", stored)));
+    this.view = view;
+    this.stored = stored;
+  }
+
+  /** Returns the same failure for a reader who may know of only some views. */
+  public UnknownViewException listingOnly(Predicate<String> visible) {
+    return new UnknownViewException(view, stored.stream().filter(visible).toList());
+  }
+}

@@ -1,0 +1,21 @@
+package dev.footfall.server;
+
+/** What a route reveals, and so what a request's {@link Grant} must include. */
+enum Scope {
+  /** No stored data. The route needs no token. */
+  OPEN,
+
+  /** Any token will do. The route's action leaves out whatever the grant does not include. */
+  ANY_TOKEN,
+
+  /** The rows of the view that {@link Call#view} returns. */
+  VIEW,
+
+  /** Stored events, or the index of them. */
+  EVENTS,
+
+  VIEW_AND_EVENTS,
+
+  /** Anything, so the token must have no limits. A route has this scope until it names another. */
+  EVERYTHING
+}
