@@ -1,5 +1,5 @@
 # Put features.sql, its models and footfall.yaml beside this file, and add the models to the
-# `files` list of footfall-definitions below. Then run: kubectl apply -k deploy/kubernetes
+# `files` list of footfall-definitions below. Then run: deploy/kubernetes/apply
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 

@@ -15,6 +15,11 @@
       <fileMode>0755</fileMode>
     </file>
     <file>
+      <source>${checkout}/deploy/kubernetes/apply</source>
+      <outputDirectory>deploy/kubernetes</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
       <source>${checkout}/src/job/target/footfall-job.jar</source>
       <outputDirectory>lib</outputDirectory>
     </file>
@@ -47,9 +52,12 @@
         <include>sql/**</include>
       </includes>
       <excludes>
-        <!-- A user's own files, one of which holds secrets. -->
+        <!-- Added above, as an executable. -->
+        <exclude>deploy/kubernetes/apply</exclude>
+        <!-- A user's own files. The settings hold secrets. -->
         <exclude>deploy/kubernetes/features.sql</exclude>
         <exclude>deploy/kubernetes/footfall.yaml</exclude>
+        <exclude>deploy/kubernetes/serve/footfall.yaml</exclude>
       </excludes>
     </fileSet>
     <fileSet>
