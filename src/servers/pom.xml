@@ -49,4 +49,16 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Only tests use these servers. -->
+    <profile>
+      <id>cluster</id>
+      <modules>
+        <module>hbase-2.2</module>
+        <module>hbase-2.4</module>
+        <module>hbase-2.5</module>
+      </modules>
+    </profile>
+  </profiles>
 </project>

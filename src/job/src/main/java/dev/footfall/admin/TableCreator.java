@@ -4,6 +4,7 @@ import dev.footfall.FootfallException;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.HBaseCalls;
 import dev.footfall.store.hbase.Pause;
+import dev.footfall.store.hbase.StoreSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,6 +14,8 @@ import org.apache.hadoop.hbase.NamespaceExistException;
 import org.apache.hadoop.hbase.NamespaceNotFoundException;
 import org.apache.hadoop.hbase.TableExistsException;
 import org.apache.hadoop.hbase.client.AsyncAdmin;
+import org.apache.hadoop.hbase.io.compress.Compression.Algorithm;
+import org.apache.hadoop.hbase.security.AccessDeniedException;
 
 /**
  * Creates missing tables and their namespace, and checks existing tables against their layouts. If
@@ -26,11 +29,13 @@ final class TableCreator {
   private final String namespace;
   private final AsyncAdmin admin;
   private final HBaseCalls calls;
+  private final TableCompression compression;
 
   TableCreator(Store store) {
     namespace = store.names().namespace();
     admin = store.connection().getAdmin();
     calls = store.calls();
+    compression = new TableCompression(store);
   }
 
   /** Creates the tables that are missing, and then checks all of them. */
@@ -45,39 +50,85 @@ final class TableCreator {
         .toList();
   }
 
-  /** Creates the tables in parallel, and the namespace first if it is missing. */
+  /** Creates the tables in parallel, and the namespace if it is missing. */
   void create(List<TableLayout> tables) {
     if (tables.isEmpty()) {
       return;
     }
-    if (!calls.await(admin.listNamespaces(), "list namespaces").contains(namespace)) {
-      NamespaceDescriptor descriptor = NamespaceDescriptor.create(namespace).build();
-      awaitCreation(admin.createNamespace(descriptor), "namespace " + namespace);
-    }
-    // While another process creates the namespace, HBase lists it before it accepts tables in it.
-    long deadline = System.nanoTime() + NAMESPACE_TIMEOUT.toNanos();
+    Algorithm codec = compression.choose();
     while (true) {
       try {
-        createInParallel(tables);
+        createWithNamespace(tables, codec);
         return;
       } catch (FootfallException e) {
-        if (!HBaseCalls.has(e, NamespaceNotFoundException.class)
-            || System.nanoTime() - deadline > 0) {
+        if (!TableCompression.isRefusal(codec, e)) {
           throw e;
         }
-        Pause.millis(POLL_MILLIS);
+        codec = compression.insteadOf(codec, e);
       }
     }
   }
 
-  private void createInParallel(List<TableLayout> tables) {
+  /**
+   * Learns that the namespace is missing from the attempt to create the tables. Asking about a
+   * namespace takes the permission to administer it, and HBase 2.2 cannot list namespaces' names.
+   */
+  private void createWithNamespace(List<TableLayout> tables, Algorithm codec) {
+    if (createdInNamespace(tables, codec)) {
+      return;
+    }
+    createNamespace();
+    // While another process creates the namespace, it exists before it accepts tables.
+    long deadline = System.nanoTime() + NAMESPACE_TIMEOUT.toNanos();
+    while (!createdInNamespace(tables, codec)) {
+      if (System.nanoTime() - deadline > 0) {
+        throw new FootfallException(
+            "HBase has not finished creating the namespace "
+                + namespace
+                + ". See its master's log.");
+      }
+      Pause.millis(POLL_MILLIS);
+    }
+  }
+
+  /** Returns false if the namespace is missing. */
+  private boolean createdInNamespace(List<TableLayout> tables, Algorithm codec) {
+    try {
+      createInParallel(tables, codec);
+      return true;
+    } catch (FootfallException e) {
+      if (HBaseCalls.has(e, NamespaceNotFoundException.class)) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  private void createNamespace() {
+    try {
+      awaitCreation(
+          admin.createNamespace(NamespaceDescriptor.create(namespace).build()),
+          "namespace " + namespace);
+    } catch (FootfallException e) {
+      if (!HBaseCalls.has(e, AccessDeniedException.class)) {
+        throw e;
+      }
+      throw new FootfallException(
+          ("The HBase namespace %1$s does not exist, and this user may not create it. Check %2$s, or have an"
+                  + " administrator run this in the HBase shell: create_namespace '%1$s'; grant 'USER', 'RWC', '@%1$s'")
+              .formatted(namespace, StoreSettings.NAMESPACE.key()),
+          e);
+    }
+  }
+
+  private void createInParallel(List<TableLayout> tables, Algorithm codec) {
     List<CompletableFuture<Void>> creations = new ArrayList<>();
     for (TableLayout table : tables) {
       byte[][] splits = table.splits();
       creations.add(
           splits.length == 0
-              ? admin.createTable(table.descriptor())
-              : admin.createTable(table.descriptor(), splits));
+              ? admin.createTable(table.descriptor(codec))
+              : admin.createTable(table.descriptor(codec), splits));
     }
     for (int i = 0; i < tables.size(); i++) {
       awaitCreation(creations.get(i), "table " + tables.get(i).name());

@@ -18,6 +18,7 @@ import org.apache.hadoop.hbase.Size;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.AsyncAdmin;
 import org.apache.hadoop.hbase.client.TableDescriptor;
+import org.apache.hadoop.hbase.io.compress.Compression.Algorithm;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /**
@@ -75,7 +76,14 @@ public final class TableHealth {
         metrics.getRegionStatesInTransition().size());
   }
 
+  /** Whether new tables get GZ only because the region servers are not known to have SNAPPY. */
+  public boolean avoidsSnappy() {
+    TableCompression compression = new TableCompression(store);
+    return compression.isAutomatic() && compression.choose() != Algorithm.SNAPPY;
+  }
+
   public List<Table> tables() {
+    Algorithm codec = new TableCompression(store).choose();
     TableNames names = store.names();
     Settings settings = store.settings();
     List<TableLayout> layouts = new ArrayList<>(TableLayout.shared(names, settings));
@@ -87,11 +95,11 @@ public final class TableHealth {
     }
     return Stream.concat(
             layouts.stream(), archives.stream().filter(archive -> store.exists(archive.name())))
-        .map(this::inspect)
+        .map(layout -> inspect(layout, codec))
         .toList();
   }
 
-  private Table inspect(TableLayout layout) {
+  private Table inspect(TableLayout layout, Algorithm codec) {
     String name = layout.name().getNameAsString();
     if (!store.exists(layout.name())) {
       return Table.unusable(name, "It does not exist. `footfall run` creates it.");
@@ -106,7 +114,11 @@ public final class TableHealth {
       faults.add(String.valueOf(fault.getMessage()));
     }
     return new Table(
-        name, faults, layout.deviations(existing), layout.advice(existing), regions(layout.name()));
+        name,
+        faults,
+        layout.deviations(existing, codec),
+        layout.advice(existing),
+        regions(layout.name()));
   }
 
   private List<Region> regions(TableName table) {

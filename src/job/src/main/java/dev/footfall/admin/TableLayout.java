@@ -123,8 +123,11 @@ record TableLayout(
   /**
    * Lists the settings in which an existing table differs from this layout, each with the HBase
    * shell command that fixes it.
+   *
+   * @param codec the compression to advise if the table has none. Any other is taken to be the
+   *     operator's choice.
    */
-  List<String> deviations(TableDescriptor existing) {
+  List<String> deviations(TableDescriptor existing, Compression.Algorithm codec) {
     List<String> found = new ArrayList<>();
     for (String family : families) {
       ColumnFamilyDescriptor actual = existing.getColumnFamily(Bytes.toBytes(family));
@@ -132,9 +135,10 @@ record TableLayout(
       if (actual != null) {
         wanted.put("TTL", actual.getTimeToLive() == ttlSeconds ? "" : ttlSeconds);
         wanted.put("VERSIONS", actual.getMaxVersions() == 1 ? "" : 1);
-        wanted.put(
-            "COMPRESSION",
-            actual.getCompressionType() == Compression.Algorithm.NONE ? "'SNAPPY'" : "");
+        boolean lacksCodec =
+            actual.getCompressionType() == Compression.Algorithm.NONE
+                && codec != Compression.Algorithm.NONE;
+        wanted.put("COMPRESSION", lacksCodec ? "'" + codec.name() + "'" : "");
         wanted.put("BLOOMFILTER", actual.getBloomFilterType() == BloomType.ROW ? "" : "'ROW'");
       }
       wanted.values().removeIf(""::equals);
@@ -173,9 +177,9 @@ record TableLayout(
     return found;
   }
 
-  TableDescriptor descriptor() {
+  TableDescriptor descriptor(Compression.Algorithm codec) {
     return TableDescriptorBuilder.newBuilder(name)
-        .setColumnFamilies(families.stream().map(this::family).toList())
+        .setColumnFamilies(families.stream().map(family -> family(family, codec)).toList())
         .build();
   }
 
@@ -207,10 +211,10 @@ record TableLayout(
     }
   }
 
-  private ColumnFamilyDescriptor family(String family) {
+  private ColumnFamilyDescriptor family(String family, Compression.Algorithm codec) {
     return ColumnFamilyDescriptorBuilder.newBuilder(Bytes.toBytes(family))
         .setMaxVersions(1)
-        .setCompressionType(Compression.Algorithm.SNAPPY)
+        .setCompressionType(codec)
         .setBloomFilterType(BloomType.ROW)
         .setTimeToLive(ttlSeconds)
         .setBlocksize(blocks.bytes)

@@ -110,7 +110,8 @@ public final class Doctor {
 
   private void hbase() {
     try (Store store = Store.open(settings)) {
-      TableHealth.Cluster cluster = new TableHealth(store).cluster();
+      TableHealth health = new TableHealth(store);
+      TableHealth.Cluster cluster = health.cluster();
       if (cluster.servers() == 0) {
         throw new FootfallException("No region server is alive. Start them, and read their logs.");
       }
@@ -125,6 +126,13 @@ public final class Doctor {
         report.warning(
             cluster.regionsInTransition()
                 + " regions are in transition. If that lasts, see the master's web UI.");
+      }
+      if (health.avoidsSnappy()) {
+        report.advice(
+            "New tables get GZ compression, because SNAPPY may need a native library on this HBase."
+                + " SNAPPY takes less CPU. If the master and every region server have it, set "
+                + StoreSettings.COMPRESSION.key()
+                + " to snappy.");
       }
     }
   }

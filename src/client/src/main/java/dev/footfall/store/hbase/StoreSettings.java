@@ -4,6 +4,9 @@ import dev.footfall.config.Setting;
 import dev.footfall.time.Durations;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.apache.hadoop.hbase.io.compress.Compression.Algorithm;
 
 /**
  * The settings for the HBase tables: their names, region counts and TTLs, and the limits and
@@ -39,6 +42,10 @@ public final class StoreSettings {
   public static final Setting<Duration> EVENT_TTL =
       new Setting<>("footfall.table.event-ttl", "180d", StoreSettings::parseTtl);
 
+  /** The compression of new tables. It is empty for {@code auto}, which depends on the cluster. */
+  public static final Setting<Optional<Algorithm>> COMPRESSION =
+      new Setting<>("footfall.table.compression", "auto", StoreSettings::parseCompression);
+
   /** Whether an event is written as a single cell, which only Footfall's readers can decode. */
   public static final Setting<Boolean> PACK_EVENTS =
       Setting.flag("footfall.table.pack-events", false);
@@ -67,6 +74,7 @@ public final class StoreSettings {
           REGIONS,
           PROFILE_TTL,
           EVENT_TTL,
+          COMPRESSION,
           PACK_EVENTS,
           ROWS_PER_SECOND,
           WRITE_TIMEOUT,
@@ -93,6 +101,19 @@ public final class StoreSettings {
           "'" + text + "' cannot be the namespace; use letters, digits and _, other than 'hbase'");
     }
     return text;
+  }
+
+  /** Accepts the codecs in which a bulk load can write its files with no native library. */
+  private static Optional<Algorithm> parseCompression(String text) {
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "auto" -> Optional.empty();
+      case "snappy" -> Optional.of(Algorithm.SNAPPY);
+      case "lz4" -> Optional.of(Algorithm.LZ4);
+      case "gz" -> Optional.of(Algorithm.GZ);
+      case "none" -> Optional.of(Algorithm.NONE);
+      default ->
+          throw new IllegalArgumentException("'" + text + "' is not auto, snappy, lz4, gz or none");
+    };
   }
 
   /** Parses a TTL. HBase stores a TTL as an int number of seconds, which limits its range. */
