@@ -45,6 +45,9 @@ public final class FootfallJob {
 
   /** The entry point for {@code flink run}. It returns once the job is submitted. */
   public static void main(String[] arguments) throws Exception {
+    if (RecoveredJob.exists()) {
+      return;
+    }
     JobArguments given = JobArguments.parse(arguments);
     Definitions file = DefinitionCompiler.compile(given.sql());
     file.warnings().forEach(System.err::println);
