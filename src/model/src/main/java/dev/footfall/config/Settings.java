@@ -38,10 +38,24 @@ public final class Settings implements Serializable {
     return new TreeMap<>(values.subMap(prefix, prefix + Character.MAX_VALUE));
   }
 
-  /** Kafka client properties: the {@code kafka.} settings without that prefix. */
+  /**
+   * Like {@link #under}, but with the {@link SecretReferences} in the values resolved. Call it
+   * where the values are used, and do not serialize the result.
+   */
+  public Map<String, String> resolved(String prefix) {
+    Map<String, String> found = under(prefix);
+    found.replaceAll(SecretReferences::resolve);
+    return found;
+  }
+
+  /**
+   * Kafka client properties: the {@link #resolved} {@code kafka.} settings without that prefix.
+   * Kafka's own config providers write references alike, so they take over if any are set.
+   */
   public Properties kafka() {
     Properties properties = new Properties();
-    under(KAFKA).forEach((key, value) -> properties.put(key.substring(KAFKA.length()), value));
+    (values.containsKey("kafka.config.providers") ? under(KAFKA) : resolved(KAFKA))
+        .forEach((key, value) -> properties.put(key.substring(KAFKA.length()), value));
     return properties;
   }
 

@@ -20,9 +20,11 @@ import org.apache.flink.connector.kafka.source.KafkaSource;
 import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
 import org.apache.flink.connector.kafka.source.KafkaSourceOptions;
 import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumState;
+import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumStateSerializer;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
+import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplitSerializer;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.util.Collector;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -81,9 +83,10 @@ public final class TopicSource
     }
   }
 
-  private final KafkaSource<SourceRecord> kafka;
   private final Settings settings;
   private final String topic;
+  private final String group;
+  private final boolean bounded;
   private final SourceStart start;
 
   /**
@@ -94,7 +97,13 @@ public final class TopicSource
       Settings settings, String topic, String group, boolean bounded, SourceStart start) {
     this.settings = settings;
     this.topic = topic;
+    this.group = group;
+    this.bounded = bounded;
     this.start = start;
+  }
+
+  /** Builds Flink's source wherever it is needed, because its properties hold resolved secrets. */
+  private KafkaSource<SourceRecord> kafka() {
     Properties properties = consumerProperties(settings);
     properties.putIfAbsent(ConsumerConfig.GROUP_ID_CONFIG, group);
     properties.putIfAbsent(KafkaSourceOptions.PARTITION_DISCOVERY_INTERVAL_MS.key(), "10000");
@@ -104,7 +113,7 @@ public final class TopicSource
             .setTopics(topic)
             .setStartingOffsets(new StartingOffsets(start.offsets(), start.maySkipDeleted()))
             .setDeserializer(new RecordDeserializer());
-    kafka = (bounded ? builder.setBounded(OffsetsInitializer.latest()) : builder).build();
+    return (bounded ? builder.setBounded(OffsetsInitializer.latest()) : builder).build();
   }
 
   static Properties consumerProperties(Settings settings) {
@@ -116,39 +125,39 @@ public final class TopicSource
 
   @Override
   public Boundedness getBoundedness() {
-    return kafka.getBoundedness();
+    return bounded ? Boundedness.BOUNDED : Boundedness.CONTINUOUS_UNBOUNDED;
   }
 
   @Override
   public SourceReader<SourceRecord, KafkaPartitionSplit> createReader(SourceReaderContext context)
       throws Exception {
     return new AnnouncingReader(
-        kafka.createReader(context), new TopicGuard(settings, topic, start));
+        kafka().createReader(context), new TopicGuard(settings, topic, start));
   }
 
   @Override
   public SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> createEnumerator(
       SplitEnumeratorContext<KafkaPartitionSplit> context) {
-    return kafka.createEnumerator(context);
+    return kafka().createEnumerator(context);
   }
 
   @Override
   public SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> restoreEnumerator(
       SplitEnumeratorContext<KafkaPartitionSplit> context, KafkaSourceEnumState checkpoint)
       throws IOException {
-    return kafka.restoreEnumerator(context, checkpoint);
+    return kafka().restoreEnumerator(context, checkpoint);
   }
 
   @Override
   public SimpleVersionedSerializer<KafkaPartitionSplit> getSplitSerializer() {
     return new OriginSerializer<>(
-        kafka.getSplitSerializer(), start.origin(), topic, AnnouncingReader.DROPPED);
+        new KafkaPartitionSplitSerializer(), start.origin(), topic, AnnouncingReader.DROPPED);
   }
 
   @Override
   public SimpleVersionedSerializer<KafkaSourceEnumState> getEnumeratorCheckpointSerializer() {
     return new OriginSerializer<>(
-        kafka.getEnumeratorCheckpointSerializer(),
+        new KafkaSourceEnumStateSerializer(),
         start.origin(),
         topic,
         new KafkaSourceEnumState(new HashSet<>(), false));
