@@ -79,6 +79,8 @@
     <fileSet>
       <directory>${checkout}/src/servers/sql/target/lib</directory>
       <outputDirectory>lib/sql</outputDirectory>
+      <!-- These are in lib/flink, and SLF4J warns of a second copy. -->
+      <excludes><exclude>log4j-*</exclude><exclude>slf4j-*</exclude></excludes>
     </fileSet>
   </fileSets>
 </assembly>
