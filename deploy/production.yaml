@@ -1,5 +1,6 @@
 # Settings for real clusters. Pass this file to the job and to bin/footfall as --config.
-# It holds secrets. Keep your copy out of version control, and readable only by its owner.
+# Instead of a secret, you can write ${env:NAME} or ${file:PATH}, which each process reads for itself.
+# If your copy does hold secrets, keep it out of version control, and readable only by its owner.
 
 # --- Kafka: any client property, with the prefix "kafka." ---
 
@@ -30,6 +31,13 @@ kafka.ssl.truststore.certificates: |
 hbase.zookeeper.quorum: zk-1.example.com,zk-2.example.com,zk-3.example.com
 hbase.zookeeper.property.clientPort: 2181
 zookeeper.znode.parent: /hbase
+
+# For Kerberos. The keytab must be on every JobManager and TaskManager too.
+# hbase.security.authentication: kerberos
+# hbase.master.kerberos.principal: hbase/_HOST@EXAMPLE.COM
+# hbase.regionserver.kerberos.principal: hbase/_HOST@EXAMPLE.COM
+# hbase.client.keytab.file: /etc/security/footfall.keytab
+# hbase.client.keytab.principal: footfall@EXAMPLE.COM
 
 # --- Footfall: docs/reference/settings.md has every setting ---
 

@@ -192,6 +192,12 @@
                   <pattern>org.apache.flink.table.calcite.ExtendedRelTypeFactory</pattern>
                   <shadedPattern>dev.footfall.shaded.sqlparser.ExtendedRelTypeFactory</shadedPattern>
                 </relocation>
+                <!-- HBase adds classes to this package. If a cluster has Hadoop on its class path, the
+                     package would be split between two class loaders, and writing an HFile would fail. -->
+                <relocation>
+                  <pattern>org.apache.hadoop.metrics2</pattern>
+                  <shadedPattern>dev.footfall.shaded.metrics2</shadedPattern>
+                </relocation>
               </relocations>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>

@@ -31,7 +31,8 @@ public final class FootfallClient implements AutoCloseable {
    *
    * @param settings the settings of the HBase client, such as {@code hbase.zookeeper.quorum}, and
    *     of Footfall, such as {@code footfall.namespace}. A key is ignored unless it starts with
-   *     {@code hbase.}, {@code zookeeper.}, {@code hadoop.} or {@code footfall.}.
+   *     {@code hbase.}, {@code zookeeper.}, {@code hadoop.}, {@code dfs.}, {@code fs.} or {@code
+   *     footfall.}.
    * @throws dev.footfall.UnavailableException if HBase cannot be reached
    */
   public static FootfallClient connect(Map<String, String> settings) {

@@ -30,6 +30,7 @@ import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.regionserver.NoSuchColumnFamilyException;
+import org.apache.hadoop.security.UserGroupInformation;
 
 /**
  * The entry point to the HBase tables of one namespace. It holds the connection and creates the
@@ -51,7 +52,6 @@ public final class Store implements AutoCloseable {
     this.connection = calls.await(shared.connection(), HBaseCalls.CONNECT);
   }
 
-  /** Connects with the {@code hbase.}, {@code zookeeper.} and {@code hadoop.} settings. */
   public static Store open(Settings settings) {
     TableNames names = TableNames.of(settings);
     SharedConnection shared = SharedConnection.acquire(settings);
@@ -163,6 +163,11 @@ public final class Store implements AutoCloseable {
 
   public AsyncConnection connection() {
     return connection;
+  }
+
+  /** Returns the user as whom the connection calls HBase. */
+  public UserGroupInformation user() {
+    return shared.user().getUGI();
   }
 
   public HBaseCalls calls() {

@@ -50,7 +50,7 @@ public final class FlinkCluster implements AutoCloseable {
     if (!options.contains(RestOptions.ADDRESS)) {
       throw new FootfallException("Set rest.address, and rest.port, to the Flink JobManager's.");
     }
-    Savepoint.useFileSystems(settings);
+    FileSystems.initialize(settings);
     client = new RestClusterClient<>(options, StandaloneClusterId.getInstance());
   }
 

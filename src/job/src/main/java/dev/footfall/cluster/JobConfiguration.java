@@ -82,7 +82,7 @@ public final class JobConfiguration {
         .keySet()
         .removeIf(
             key ->
-                Stream.of("footfall.", "kafka.", "hbase.", "zookeeper.", "hadoop.")
+                Stream.of("footfall.", "kafka.", "hbase.", "zookeeper.", "hadoop.", "dfs.")
                     .anyMatch(key::startsWith));
     return Configuration.fromMap(options);
   }

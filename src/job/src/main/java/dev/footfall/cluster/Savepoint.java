@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.footfall.FootfallException;
-import dev.footfall.config.Settings;
 import dev.footfall.pipeline.fill.FillState;
 import dev.footfall.schema.Manifest;
 import java.io.DataInputStream;
@@ -19,12 +18,10 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.flink.api.common.ExecutionConfig;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.fs.CloseableRegistry;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
-import org.apache.flink.core.plugin.PluginUtils;
 import org.apache.flink.runtime.checkpoint.Checkpoints;
 import org.apache.flink.runtime.checkpoint.OperatorState;
 import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
@@ -44,12 +41,6 @@ public record Savepoint(
     String location, Manifest manifest, int parallelism, @Nullable FillState state) {
   private static final String METADATA = "_metadata";
   private static final String MANIFEST = "footfall-manifest.json";
-
-  /** Loads the file systems of {@code $FLINK_PLUGINS_DIR}, as Flink's own commands do. */
-  public static void useFileSystems(Settings settings) {
-    Configuration options = JobConfiguration.flinkOptions(settings);
-    FileSystem.initialize(options, PluginUtils.createPluginManagerFromRootFolder(options));
-  }
 
   /**
    * Converts a path that the user typed into the folder to give to the cluster. A path without a

@@ -6,6 +6,7 @@ import dev.footfall.config.Settings;
 import dev.footfall.event.EventSettings;
 import dev.footfall.pipeline.runtime.PipelineSettings;
 import dev.footfall.pipeline.topic.TopicSettings;
+import dev.footfall.store.hbase.HadoopSettings;
 import dev.footfall.store.hbase.StoreSettings;
 import java.util.Comparator;
 import java.util.List;
@@ -19,7 +20,11 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 public final class KnownSettings {
   public static final List<Setting<?>> ALL =
       Stream.<List<Setting<?>>>of(
-              EventSettings.ALL, TopicSettings.ALL, StoreSettings.ALL, PipelineSettings.ALL)
+              EventSettings.ALL,
+              TopicSettings.ALL,
+              StoreSettings.ALL,
+              List.of(HadoopSettings.SITE_FILES),
+              PipelineSettings.ALL)
           .flatMap(List::stream)
           .toList();
 

@@ -1,6 +1,7 @@
 package dev.footfall.bench;
 
 import dev.footfall.batch.load.BulkTable;
+import dev.footfall.batch.load.Staging;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.Profile;
 import dev.footfall.schema.ViewSchema;
@@ -54,11 +55,11 @@ final class SampleProfiles {
     Map<byte[], Integer> inKeyOrder = new TreeMap<>(Bytes.BYTES_COMPARATOR);
     IntStream.range(0, count)
         .forEach(number -> inKeyOrder.put(ProfileKeys.row(List.of(user(number))), number));
-    String staging = BulkTable.newStaging(store);
+    Staging staging = Staging.create(store);
     try {
       Stream.of(tables).parallel().forEach(table -> load(table, inKeyOrder.values(), staging));
     } finally {
-      BulkTable.deleteStaging(store, staging);
+      staging.delete(store);
     }
   }
 
@@ -70,7 +71,7 @@ final class SampleProfiles {
     return new Profile(List.of(user(number)), asOf, values, null);
   }
 
-  private void load(TableName name, Iterable<Integer> users, String staging) {
+  private void load(TableName name, Iterable<Integer> users, Staging staging) {
     try (BulkTable table = new BulkTable(store, name, staging)) {
       for (int number : users) {
         Profile profile = profile(number);

@@ -2,8 +2,8 @@ package dev.footfall.cli;
 
 import dev.footfall.FootfallException;
 import dev.footfall.admin.ImportedColumns;
-import dev.footfall.batch.load.BulkTable;
 import dev.footfall.batch.load.Import;
+import dev.footfall.batch.load.Staging;
 import dev.footfall.config.Settings;
 import dev.footfall.file.InputTable;
 import dev.footfall.local.Service;
@@ -100,7 +100,7 @@ final class ImportCommand extends Subcommand implements Callable<Integer> {
       } else {
         load(
             new Import(store, view, table, prefix.replaceFirst(":$", ""), declaredTypes),
-            bulk ? BulkTable.newStaging(store) : null);
+            bulk ? Staging.create(store) : null);
       }
     } catch (IOException | UncheckedIOException e) {
       throw new FootfallException(
@@ -111,7 +111,7 @@ final class ImportCommand extends Subcommand implements Callable<Integer> {
     return 0;
   }
 
-  private void load(Import job, @Nullable String staging) throws IOException {
+  private void load(Import job, @Nullable Staging staging) throws IOException {
     PrintWriter err = err();
     job.warnings().forEach(warning -> err.println("Warning: " + Listing.text(warning)));
     AtomicLong listed = new AtomicLong();

@@ -1,6 +1,7 @@
 package dev.footfall.cli;
 
 import dev.footfall.FootfallException;
+import dev.footfall.cluster.FileSystems;
 import dev.footfall.cluster.Savepoint;
 import dev.footfall.feature.Definitions;
 import dev.footfall.local.Service;
@@ -102,7 +103,7 @@ final class PlanCommand extends Subcommand implements Runnable {
   }
 
   private Savepoint saved(String location) {
-    Savepoint.useFileSystems(cluster.settings());
+    FileSystems.initialize(cluster.settings());
     try {
       return Savepoint.read(location);
     } catch (IOException e) {

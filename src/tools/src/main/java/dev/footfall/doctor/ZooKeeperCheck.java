@@ -2,12 +2,15 @@ package dev.footfall.doctor;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
+import dev.footfall.store.hbase.HadoopSettings;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.HConstants;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooKeeper;
 
@@ -19,13 +22,14 @@ final class ZooKeeperCheck {
 
   static void run(Settings settings, Report report)
       throws IOException, InterruptedException, KeeperException {
-    Map<String, String> given = settings.asMap();
-    String port = given.getOrDefault("hbase.zookeeper.property.clientPort", "2181");
+    HadoopSettings given = HadoopSettings.of(settings);
+    Configuration configuration = given.configuration();
+    String port = configuration.get(HConstants.ZOOKEEPER_CLIENT_PORT);
     String quorum =
-        Stream.of(require(given, "hbase.zookeeper.quorum").split("\\s*,\\s*"))
+        Stream.of(require(given.properties(), "hbase.zookeeper.quorum").split("\\s*,\\s*"))
             .map(host -> host.contains(":") ? host : host + ":" + port)
             .collect(Collectors.joining(","));
-    String parent = given.getOrDefault("zookeeper.znode.parent", "/hbase");
+    String parent = configuration.get(HConstants.ZOOKEEPER_ZNODE_PARENT);
     CountDownLatch answered = new CountDownLatch(1);
     try (ZooKeeper zooKeeper =
         new ZooKeeper(quorum, TIMEOUT_MILLIS, event -> answered.countDown())) {

@@ -2,6 +2,7 @@ package dev.footfall.local;
 
 import static dev.footfall.local.Ports.LOOPBACK;
 
+import dev.footfall.store.hbase.HadoopSettings;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -60,6 +61,8 @@ final class HbaseServer implements Server {
     return Map.ofEntries(
         Map.entry(Service.HBASE.addressKey(), LOOPBACK),
         Map.entry(CLIENT_PORT, ports.get(0).toString()),
+        // The user's site files describe another cluster.
+        Map.entry(HadoopSettings.SITE_FILES.key(), "false"),
         Map.entry("footfall.table.regions", "2"),
         Map.entry("footfall.bulk.staging", "file://" + folder.scratch().resolve("staging")));
   }

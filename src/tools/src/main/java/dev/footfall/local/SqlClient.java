@@ -42,6 +42,8 @@ public final class SqlClient {
   /** The system property in which {@code bin/footfall} names its class-data archive. */
   private static final String CLASS_DATA = "footfall.class-data";
 
+  private static final String KRB5_CONF = "java.security.krb5.conf";
+
   private final Installation installation = Installation.find();
   private final Settings settings;
   private final String pipeline;
@@ -149,6 +151,8 @@ public final class SqlClient {
     if (archive != null) {
       command.addAll(List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:all=off"));
     }
+    Optional.ofNullable(System.getProperty(KRB5_CONF))
+        .ifPresent(file -> command.add("-D" + KRB5_CONF + "=" + file));
     localCluster().map(SharedJars::jvmOptions).ifPresent(command::addAll);
     command.addAll(
         List.of(

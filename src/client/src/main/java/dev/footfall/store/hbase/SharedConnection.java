@@ -6,10 +6,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.security.User;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,38 +19,29 @@ import org.slf4j.LoggerFactory;
  */
 public final class SharedConnection {
   private static final Logger LOG = LoggerFactory.getLogger(SharedConnection.class);
-  private static final Map<Map<String, String>, SharedConnection> OPEN = new HashMap<>();
+  private static final Map<HadoopSettings, SharedConnection> OPEN = new HashMap<>();
 
-  /**
-   * HBase's default timeouts are many minutes long, so these shorten them. Footfall's writers do
-   * their own retries, for much longer.
-   */
-  private static final Map<String, String> DEFAULTS =
-      Map.of(
-          "hbase.rpc.timeout", "15000",
-          "hbase.client.operation.timeout", "20000",
-          "zookeeper.recovery.retry", "4",
-          // A blank name gives the connection its own event loop, which stops when it is closed.
-          "hbase.rpc.client.event-loop.config", "");
-
-  private final Map<String, String> properties;
+  private final HadoopSettings properties;
   private final Configuration configuration;
+  private final User user;
+  private final CompletableFuture<AsyncConnection> opened;
+
+  /** The opened connection, once HBase has had the chance to refuse its login. */
   private final CompletableFuture<AsyncConnection> connection;
+
   private int users;
 
-  private SharedConnection(Map<String, String> properties) {
+  private SharedConnection(HadoopSettings properties) {
     this.properties = properties;
-    configuration = HBaseConfiguration.create();
-    properties.forEach(configuration::set);
-    connection = ConnectionFactory.createAsyncConnection(configuration);
+    configuration = properties.configuration();
+    user = Login.user(configuration);
+    opened = ConnectionFactory.createAsyncConnection(configuration, user);
+    connection = opened.thenCompose(open -> AuthenticationCheck.run(open, user.getName()));
   }
 
   /** Each call must be matched by one {@link #release}. */
   public static SharedConnection acquire(Settings settings) {
-    Map<String, String> properties = new HashMap<>(DEFAULTS);
-    properties.putAll(settings.under("hbase."));
-    properties.putAll(settings.under("zookeeper."));
-    properties.putAll(settings.under("hadoop."));
+    HadoopSettings properties = HadoopSettings.of(settings);
     synchronized (OPEN) {
       SharedConnection shared = OPEN.get(properties);
       if (shared == null || shared.connection.isCompletedExceptionally()) {
@@ -64,6 +55,10 @@ public final class SharedConnection {
 
   public CompletableFuture<AsyncConnection> connection() {
     return connection;
+  }
+
+  public User user() {
+    return user;
   }
 
   /** Returns the ZooKeeper address, for error messages. */
@@ -81,7 +76,7 @@ public final class SharedConnection {
       }
       OPEN.remove(properties, this);
     }
-    connection.thenAccept(SharedConnection::close);
+    opened.thenAccept(SharedConnection::close);
   }
 
   private static void close(AsyncConnection connection) {

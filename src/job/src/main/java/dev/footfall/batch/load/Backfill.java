@@ -66,7 +66,7 @@ public record Backfill(
    */
   public Outcome run(StreamExecutionEnvironment environment, Path input, Consumer<String> progress)
       throws Exception {
-    String staging = BulkTable.newStaging(store);
+    Staging staging = Staging.create(store);
     EventTable table = definitions.events();
     Settings settings = store.settings();
     new Installer(store).installEvents(table);
@@ -103,7 +103,7 @@ public record Backfill(
           totals.alreadyStored(),
           BatchCounts.named(counts));
     } finally {
-      BulkTable.deleteStaging(store, staging);
+      staging.delete(store);
     }
   }
 

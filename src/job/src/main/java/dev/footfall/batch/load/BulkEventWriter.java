@@ -46,7 +46,7 @@ final class BulkEventWriter implements AutoCloseable {
   BulkEventWriter(
       Store store,
       EventTable table,
-      String staging,
+      Staging staging,
       long timestamp,
       @Nullable Predicate<StoredEvent> isNew,
       LongConsumer writtenTimes) {

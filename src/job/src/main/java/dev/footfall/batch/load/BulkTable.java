@@ -1,8 +1,8 @@
 package dev.footfall.batch.load;
 
-import dev.footfall.FootfallException;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.CellName;
+import dev.footfall.store.hbase.Login;
 import dev.footfall.store.hbase.RowWrite;
 import dev.footfall.store.hbase.StoreSettings;
 import java.io.IOException;
@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.IntStream;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
@@ -43,12 +42,14 @@ import org.jspecify.annotations.Nullable;
 public final class BulkTable implements AutoCloseable {
   private final Store store;
   private final TableName name;
+  private final Staging staging;
   private final Path folder;
   private final Configuration configuration;
   private final TableDescriptor descriptor;
   private final List<byte[]> regionStarts;
   private final Map<byte[], StoreFileWriter> writers = new TreeMap<>(Bytes.BYTES_COMPARATOR);
   private final List<String> written = new ArrayList<>();
+  private @Nullable FileSystem files;
   private byte @Nullable [] lastRow;
   private int lastRegion;
 
@@ -58,48 +59,17 @@ public final class BulkTable implements AutoCloseable {
   private int[] order = {};
   private @Nullable StoreFileWriter[] writerOf = {};
 
-  public BulkTable(Store store, TableName name, String staging) {
+  public BulkTable(Store store, TableName name, Staging staging) {
     this.store = store;
     this.name = name;
-    folder = new Path(staging, name.getQualifierAsString());
+    this.staging = staging;
+    folder = new Path(staging.folder(), name.getQualifierAsString());
     configuration = configuration(store);
     descriptor =
         store
             .calls()
             .await(store.connection().getAdmin().getDescriptor(name), "check table " + name);
     regionStarts = regionStarts(store, name);
-  }
-
-  /**
-   * Returns the path of a new folder for one load, under the configured staging folder, which the
-   * region servers must be able to read.
-   */
-  public static String newStaging(Store store) {
-    String root = store.settings().get(StoreSettings.STAGING);
-    if (root.isEmpty()) {
-      throw new FootfallException(
-          "Set "
-              + StoreSettings.STAGING.key()
-              + " to a folder on HBase's file system, such as hdfs://namenode/tmp/footfall.");
-    }
-    try {
-      Path folder = new Path(root);
-      if (!folder.getFileSystem(configuration(store)).mkdirs(folder)) {
-        throw new IOException("the folder cannot be made");
-      }
-      return new Path(folder, UUID.randomUUID().toString()).toString();
-    } catch (IOException | IllegalArgumentException e) {
-      throw new FootfallException(
-          "Cannot write to %s (%s). Fix that, or change %s."
-              .formatted(
-                  root, ExceptionUtils.getRootCause(e).getMessage(), StoreSettings.STAGING.key()),
-          e);
-    }
-  }
-
-  public static void deleteStaging(Store store, String staging) throws IOException {
-    Path folder = new Path(staging);
-    folder.getFileSystem(configuration(store)).delete(folder, true);
   }
 
   static List<byte[]> regionStarts(Store store, TableName name) {
@@ -149,18 +119,18 @@ public final class BulkTable implements AutoCloseable {
   /** Completes the files, and returns those that have been written since the last call. */
   public List<String> finish() throws IOException {
     closeFiles();
-    List<String> files = List.copyOf(written);
+    List<String> paths = List.copyOf(written);
     written.clear();
-    return files;
+    return paths;
   }
 
   /**
    * Bulk loads this table's files, and ignores any other files in the list. Each region loads its
    * files atomically.
    */
-  public void load(List<String> files) throws IOException {
+  public void load(List<String> paths) throws IOException {
     Map<byte[], List<Path>> byFamily = new TreeMap<>(Bytes.BYTES_COMPARATOR);
-    files.stream()
+    paths.stream()
         .map(Path::new)
         .filter(file -> file.getParent().getParent().getName().equals(folder.getName()))
         .forEach(
@@ -171,7 +141,8 @@ public final class BulkTable implements AutoCloseable {
                     .add(file));
     if (!byFamily.isEmpty()) {
       try {
-        BulkLoadHFiles.create(configuration).bulkLoad(name, byFamily);
+        Staging.as(
+            store.user(), () -> BulkLoadHFiles.create(configuration).bulkLoad(name, byFamily));
       } catch (IOException e) {
         throw store.calls().failure("load files into " + name, e);
       }
@@ -180,7 +151,9 @@ public final class BulkTable implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    closeFiles();
+    try (FileSystem unused = files) {
+      closeFiles();
+    }
   }
 
   private static Configuration configuration(Store store) {
@@ -195,8 +168,9 @@ public final class BulkTable implements AutoCloseable {
     // A bloom filter's bits are set at random positions, which is fast only while the block fits in
     // the CPU cache.
     configuration.setInt(BloomFilterFactory.IO_STOREFILE_BLOOM_BLOCK_SIZE, 16 << 10);
-    // Hadoop's cache of file systems would hold on to a job's classes.
-    configuration.setBoolean("fs.file.impl.disable.cache", true);
+    // The loader makes a connection of its own, and given a keytab it would log the process in.
+    configuration.unset(Login.KEYTAB);
+    configuration.unset(Login.PRINCIPAL);
     return configuration;
   }
 
@@ -227,7 +201,9 @@ public final class BulkTable implements AutoCloseable {
   }
 
   private StoreFileWriter open(ColumnFamilyDescriptor family) throws IOException {
-    FileSystem files = folder.getFileSystem(configuration);
+    if (files == null) {
+      files = staging.open(store);
+    }
     Path file =
         new Path(
             new Path(folder, family.getNameAsString()),

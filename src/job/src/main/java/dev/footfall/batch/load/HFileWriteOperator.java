@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class HFileWriteOperator extends SortedPass<String> {
   private final EventTable table;
   private final Settings settings;
-  private final String staging;
+  private final Staging staging;
   private final StoredStream load;
   private final History earlier;
   private transient Store store;
@@ -30,7 +30,7 @@ final class HFileWriteOperator extends SortedPass<String> {
   private transient @Nullable EarlierLoads matcher;
 
   HFileWriteOperator(
-      EventTable table, Settings settings, String staging, StoredStream load, History earlier) {
+      EventTable table, Settings settings, Staging staging, StoredStream load, History earlier) {
     this.table = table;
     this.settings = settings;
     this.staging = staging;

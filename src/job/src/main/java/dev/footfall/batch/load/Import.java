@@ -149,7 +149,7 @@ public final class Import {
    * @param withReturned whether to write the rows of erased users who have had events since their
    *     erasure
    */
-  public Outcome run(@Nullable String staging, boolean withReturned, Consumer<String> badRows)
+  public Outcome run(@Nullable Staging staging, boolean withReturned, Consumer<String> badRows)
       throws IOException {
     requireGoodRow();
     imported.change(columns(), List.of());
@@ -186,7 +186,7 @@ public final class Import {
           rows.get() - withdrawn, bad.get(), erased.get() + withdrawn, writer.lifetime());
     } finally {
       if (staging != null) {
-        BulkTable.deleteStaging(store, staging);
+        staging.delete(store);
       }
     }
   }

@@ -41,7 +41,7 @@ public final class ImportWriter implements AutoCloseable {
    * Starts an import, which must already be recorded as the owner of the columns. With a staging
    * folder, the rows are bulk loaded and none is visible before {@link #finish}.
    */
-  public ImportWriter(Store store, ViewSchema columns, @Nullable String staging) {
+  public ImportWriter(Store store, ViewSchema columns, @Nullable Staging staging) {
     this.store = store;
     table = store.names().view(columns.name());
     ColumnOwnership ownership =
