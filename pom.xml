@@ -365,6 +365,13 @@
               <skipTests>true</skipTests>
             </configuration>
           </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <!-- Once a test has turned Kerberos on, it stays on in that JVM. -->
+              <reuseForks>false</reuseForks>
+            </configuration>
+          </plugin>
         </plugins>
       </build>
     </profile>

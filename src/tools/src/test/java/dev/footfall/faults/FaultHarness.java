@@ -51,10 +51,25 @@ final class FaultHarness implements AutoCloseable {
   int stream = 1;
 
   private final FlinkCluster flink;
+  private final AutoCloseable restore;
   private ClusterJob job;
 
   /** Defines the pipeline without starting it. {@code settings} alternates keys and values. */
   FaultHarness(Path folder, long seed, String... settings) throws Exception {
+    this(new TestPipeline(folder, overrides(settings)), seed, ServerFaults::restore);
+  }
+
+  /** Uses other servers than the shared ones. {@code restore} undoes the test's faults. */
+  FaultHarness(TestPipeline pipeline, long seed, AutoCloseable restore) throws Exception {
+    this.pipeline = pipeline;
+    this.restore = restore;
+    pipeline.define(ReferenceView.COLUMNS, ReferenceView.SQL);
+    sender = new EventSender(pipeline, seed);
+    kafka = Admin.create(pipeline.settings.kafka());
+    flink = new FlinkCluster(pipeline.settings);
+  }
+
+  static Map<String, String> overrides(String... settings) {
     Map<String, String> overrides =
         new HashMap<>(
             Map.of(
@@ -65,11 +80,7 @@ final class FaultHarness implements AutoCloseable {
     for (int i = 0; i < settings.length; i += 2) {
       overrides.put(settings[i], settings[i + 1]);
     }
-    pipeline = new TestPipeline(folder, overrides);
-    pipeline.define(ReferenceView.COLUMNS, ReferenceView.SQL);
-    sender = new EventSender(pipeline, seed);
-    kafka = Admin.create(pipeline.settings.kafka());
-    flink = new FlinkCluster(pipeline.settings);
+    return overrides;
   }
 
   static ConditionFactory waitFor(String what) {
@@ -81,6 +92,11 @@ final class FaultHarness implements AutoCloseable {
 
   FaultHarness run(String... options) {
     pipeline.run(runCommand(options));
+    return attach();
+  }
+
+  /** Finds the pipeline's job, which something else has started. */
+  FaultHarness attach() {
     job = flink.find(FootfallJob.name(pipeline.name)).orElseThrow();
     return this;
   }
@@ -239,7 +255,7 @@ final class FaultHarness implements AutoCloseable {
     try (flink;
         kafka;
         sender) {
-      ServerFaults.restore();
+      restore.close();
       pipeline.close();
     }
   }

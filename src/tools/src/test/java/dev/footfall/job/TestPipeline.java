@@ -11,6 +11,8 @@ import dev.footfall.config.Settings;
 import dev.footfall.local.CommandResult;
 import dev.footfall.local.LocalCluster;
 import dev.footfall.local.Service;
+import dev.footfall.store.hbase.HadoopSettings;
+import dev.footfall.store.hbase.Login;
 import dev.footfall.store.hbase.StoreSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -23,7 +25,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
@@ -51,7 +52,12 @@ public final class TestPipeline implements AutoCloseable {
   public final Path sql;
 
   public TestPipeline(Path folder, Map<String, String> overrides) {
-    settings = LocalCluster.settings(Service.values()).with(overrides);
+    this(folder, LocalCluster.settings(Service.values()).with(overrides));
+  }
+
+  /** Creates a pipeline on other servers than the shared ones. */
+  public TestPipeline(Path folder, Settings settings) {
+    this.settings = settings;
     sql = folder.resolve(name + ".sql");
   }
 
@@ -129,9 +135,8 @@ public final class TestPipeline implements AutoCloseable {
   }
 
   public Connection hbase() throws IOException {
-    Configuration configuration = HBaseConfiguration.create();
-    settings.under("hbase.").forEach(configuration::set);
-    return ConnectionFactory.createConnection(configuration);
+    Configuration configuration = HadoopSettings.of(settings).configuration();
+    return ConnectionFactory.createConnection(configuration, Login.user(configuration));
   }
 
   public TableName table(String table) {

@@ -1,8 +1,12 @@
 package dev.footfall.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import dev.footfall.cli.Main;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -12,6 +16,15 @@ public final class JavaProcess {
 
   public static ProcessBuilder footfall(String... arguments) {
     return of(System.getProperty("java.class.path"), Main.class.getName(), arguments);
+  }
+
+  /** Like {@link #footfall}, but with the class path that {@code bin/footfall} uses. */
+  public static ProcessBuilder installed(String... arguments) throws IOException {
+    String classPath =
+        Installation.find().commandClassPath().stream()
+            .map(Path::toString)
+            .collect(joining(File.pathSeparator));
+    return of(classPath, Main.class.getName(), arguments);
   }
 
   public static ProcessBuilder of(String classPath, String mainClass, String... arguments) {
