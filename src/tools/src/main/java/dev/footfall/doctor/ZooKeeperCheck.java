@@ -9,8 +9,6 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hbase.HConstants;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooKeeper;
 
@@ -23,13 +21,12 @@ final class ZooKeeperCheck {
   static void run(Settings settings, Report report)
       throws IOException, InterruptedException, KeeperException {
     HadoopSettings given = HadoopSettings.of(settings);
-    Configuration configuration = given.configuration();
-    String port = configuration.get(HConstants.ZOOKEEPER_CLIENT_PORT);
+    String port = given.effective("hbase.zookeeper.property.clientPort");
     String quorum =
         Stream.of(require(given.properties(), "hbase.zookeeper.quorum").split("\\s*,\\s*"))
             .map(host -> host.contains(":") ? host : host + ":" + port)
             .collect(Collectors.joining(","));
-    String parent = configuration.get(HConstants.ZOOKEEPER_ZNODE_PARENT);
+    String parent = given.effective("zookeeper.znode.parent");
     CountDownLatch answered = new CountDownLatch(1);
     try (ZooKeeper zooKeeper =
         new ZooKeeper(quorum, TIMEOUT_MILLIS, event -> answered.countDown())) {

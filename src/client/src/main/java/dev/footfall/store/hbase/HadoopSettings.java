@@ -51,6 +51,11 @@ public record HadoopSettings(boolean siteFiles, Map<String, String> properties) 
     return configuration;
   }
 
+  /** Returns the value that the client will use for a key that has a default. */
+  public String effective(String key) {
+    return configuration().get(key);
+  }
+
   private static void addFiles(Configuration configuration, String variable, String... names) {
     String folder = System.getenv().getOrDefault(variable, "");
     for (String name : names) {
