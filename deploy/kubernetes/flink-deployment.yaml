@@ -21,6 +21,8 @@ spec:
     high-availability.type: kubernetes
     high-availability.storageDir: s3://example-bucket/footfall/ha
     kubernetes.operator.savepoint.format.type: NATIVE
+    # Otherwise the JobManager's volumes would replace the shared ones at the same place in the list.
+    kubernetes.operator.pod-template.merge-arrays-by-name: "true"
     metrics.reporter.prom.factory.class: org.apache.flink.metrics.prometheus.PrometheusReporterFactory
 
   job:
@@ -47,6 +49,12 @@ spec:
             - {name: ENABLE_BUILT_IN_PLUGINS, value: flink-s3-fs-presto-1.20.3.jar}
           ports:
             - {name: metrics, containerPort: 9249}
+          volumeMounts:
+            - {name: credentials, mountPath: /run/secrets/footfall, readOnly: true}
+      volumes:
+        # Keytabs and the files that footfall.yaml refers to, which every process reads for itself.
+        - name: credentials
+          secret: {secretName: footfall-credentials, optional: true}
 
   # Only the JobManager reads these files. Their content reaches the TaskManagers with the job.
   jobManager:

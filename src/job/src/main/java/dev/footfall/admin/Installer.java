@@ -88,22 +88,37 @@ public final class Installer {
    * @return the names of the new tables, without the namespace
    */
   public Set<String> createTables(Definitions definitions, Set<String> leaving) {
+    List<TableLayout> missing = missingTables(definitions, leaving);
+    if (!missing.contains(TableLayout.meta(names.meta())) && catalog.installed()) {
+      ownership.forgetOldKeys(definitions, namesOf(missing));
+    }
+    creator.create(missing);
+    missing.forEach(creator::check);
+    return namesOf(missing);
+  }
+
+  /** Makes the checks of {@link #createTables}, and creates nothing. */
+  public void checkTables(Definitions definitions) {
+    missingTables(definitions, Set.of());
+  }
+
+  private List<TableLayout> missingTables(Definitions definitions, Set<String> leaving) {
     List<TableLayout> tables = new ArrayList<>(TableLayout.shared(names, settings));
     definitions
         .views()
         .forEach(view -> tables.add(TableLayout.view(names.view(view.name()), settings)));
     List<TableLayout> missing = creator.missing(tables);
-    Set<String> newTables =
-        missing.stream()
-            .map(table -> table.name().getQualifierAsString())
-            .collect(Collectors.toSet());
     tables.stream().filter(table -> !missing.contains(table)).forEach(creator::check);
     if (!missing.contains(TableLayout.meta(names.meta())) && catalog.installed()) {
-      OwnershipRecorder.check(catalog.ownership().without(leaving), definitions, newTables);
+      OwnershipRecorder.check(catalog.ownership().without(leaving), definitions, namesOf(missing));
     }
-    creator.create(missing);
-    missing.forEach(creator::check);
-    return newTables;
+    return missing;
+  }
+
+  private static Set<String> namesOf(List<TableLayout> tables) {
+    return tables.stream()
+        .map(table -> table.name().getQualifierAsString())
+        .collect(Collectors.toSet());
   }
 
   /**

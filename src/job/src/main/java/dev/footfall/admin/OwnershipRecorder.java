@@ -69,6 +69,23 @@ record OwnershipRecorder(MetaTable meta) {
         });
   }
 
+  /** Forgets the key under which the pipeline stored a view whose table has since been deleted. */
+  void forgetOldKeys(Definitions definitions, Set<String> newTables) {
+    for (View view : definitions.views()) {
+      if (newTables.contains(view.name())) {
+        update(
+            registry ->
+                new OwnershipRegistry(
+                    registry.claims().stream()
+                        .filter(
+                            owner ->
+                                !owner.isOf(definitions.pipeline(), view.name())
+                                    || owner.key().equals(view.manifest().key()))
+                        .toList()));
+      }
+    }
+  }
+
   /** Retires all the pipeline's columns in these views. */
   void release(String pipeline, List<String> views) {
     update(registry -> emptied(registry, pipeline, views));

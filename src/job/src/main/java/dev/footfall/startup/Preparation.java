@@ -55,28 +55,39 @@ public record Preparation(Store store, StartOptions options) {
    * plan. Creates any missing topics, and changes nothing else.
    */
   public UpgradePlan preview(Definitions file, Manifest before) {
-    return preview(file, before, HistoryPlanner::preview);
+    return preview(file, before, HistoryPlanner::preview, true);
   }
 
   /**
    * Makes the checks of {@link #prepare} for a start that nothing will roll back, and returns the
-   * upgrade plan. Creates any missing topics and tables, which does not affect a running job.
+   * upgrade plan.
    *
    * @param state the state to start from. If it has no offsets, the last heartbeats supply them
+   * @param create whether to create any missing topics and tables, which proves that the job may,
+   *     and does not affect a running job
    */
-  public UpgradePlan preflight(Definitions file, Savepoint state) {
-    UpgradePlan plan = preview(file, state.manifest(), planner -> planner.resuming(state));
-    new Installer(store).createTables(file, Set.of());
+  public UpgradePlan preflight(Definitions file, Savepoint state, boolean create) {
+    UpgradePlan plan = preview(file, state.manifest(), planner -> planner.resuming(state), create);
+    if (create) {
+      new Installer(store).createTables(file, Set.of());
+    } else {
+      new Installer(store).checkTables(file);
+    }
     return plan;
   }
 
   private UpgradePlan preview(
-      Definitions file, Manifest before, Function<HistoryPlanner, HistoryChange> start) {
+      Definitions file,
+      Manifest before,
+      Function<HistoryPlanner, HistoryChange> start,
+      boolean create) {
     Definitions definitions =
         continuing(file, Optional.of(InheritedState.keptIn(store, before)), options);
     UpgradePlan plan = UpgradePlan.between(before, definitions.manifest()).requireSafe();
     try (Topics topics = new Topics(store.settings())) {
-      topics.ensure(definitions.events());
+      if (create) {
+        topics.ensure(definitions.events());
+      }
       new ErasureTopic(
               definitions.events().topic(), store.settings(), Preparation::throwUnlessRefusal)
           .checkReadable();

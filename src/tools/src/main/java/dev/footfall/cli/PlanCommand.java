@@ -54,6 +54,9 @@ final class PlanCommand extends Subcommand implements Runnable {
           "Also make the checks that the new job will make against Kafka and HBase. Use this before anything other than `upgrade` replaces the job. It takes the job's --start and --accept-loss.")
   boolean preflight;
 
+  @Option(names = "--dry-run", description = "With --preflight: create no missing topic or table.")
+  boolean dryRun;
+
   @Mixin StartFlags start;
 
   @Option(names = "--json", description = "Print one JSON object for each feature.")
@@ -98,7 +101,7 @@ final class PlanCommand extends Subcommand implements Runnable {
       // A running job has not yet made the savepoint, so only its definitions are known.
       Savepoint state =
           from == null ? new Savepoint("", lastRun(store, definitions), 0, null) : saved(from);
-      return new Preparation(store, options).preflight(definitions, state);
+      return new Preparation(store, options).preflight(definitions, state, !dryRun);
     }
   }
 

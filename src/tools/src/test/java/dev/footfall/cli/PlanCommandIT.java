@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.footfall.admin.Installer;
+import dev.footfall.feature.Definitions;
 import dev.footfall.job.TestPipeline;
 import dev.footfall.local.CommandResult;
+import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.store.Store;
 import java.io.IOException;
@@ -14,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -69,6 +72,41 @@ class PlanCommandIT {
       CommandResult result = plan(edited, "--preflight");
       assertThat(result.status()).as(result.err()).isZero();
       assertThat(result.out()).containsPattern("stat:total +added");
+    }
+  }
+
+  @Test
+  void aDryRunCreatesNoTopicOrTable() throws IOException {
+    String edited =
+        running.replace("'topic' = '", "'topic' = 'unmade_")
+            + "CREATE VIEW unmade AS SELECT price, COUNT(*) AS n FROM behavior GROUP BY price;";
+    CommandResult result = plan(edited, "--preflight", "--dry-run");
+    assertThat(result.status()).as(result.err()).isZero();
+    try (Store store = Store.open(pipeline.settings);
+        Topics topics = new Topics(pipeline.settings)) {
+      assertThat(store.exists(pipeline.table("unmade"))).isFalse();
+      assertThat(topics.id("unmade_" + pipeline.name)).isEmpty();
+    }
+  }
+
+  @Test
+  void aViewWhoseTableWasDeletedMayHaveAnotherKey() throws IOException {
+    String other =
+        running
+            .replace("'pipeline.name' = '" + pipeline.name, "'pipeline.name' = 'again")
+            .replace("user_profile", "again");
+    Definitions byPrice =
+        DefinitionCompiler.compile(
+            write(
+                other.replace("SELECT user_id", "SELECT price").replace("BY user_id", "BY price")));
+    try (Store store = Store.open(pipeline.settings)) {
+      new Installer(store).install(DefinitionCompiler.compile(write(other)));
+      store.connection().getAdmin().disableTable(pipeline.table("again")).join();
+      store.connection().getAdmin().deleteTable(pipeline.table("again")).join();
+
+      new Installer(store).createTables(byPrice, Set.of());
+      new Installer(store).install(byPrice);
+      assertThat(store.catalog().view("again").keys().get(0).name()).isEqualTo("price");
     }
   }
 
