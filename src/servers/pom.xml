@@ -58,6 +58,7 @@
         <module>hbase-2.2</module>
         <module>hbase-2.4</module>
         <module>hbase-2.5</module>
+        <module>s3</module>
       </modules>
     </profile>
   </profiles>

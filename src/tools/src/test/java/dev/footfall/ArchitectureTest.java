@@ -84,7 +84,12 @@ class ArchitectureTest {
               "job",
               List.of("model", "engine", "client", "sql"),
               List.of(
-                  layer("file", JACKSON, "com.univocity..", "org.apache.parquet.."),
+                  layer(
+                      "file",
+                      JACKSON,
+                      "com.univocity..",
+                      "org.apache.parquet..",
+                      "org.apache.flink.core.fs.."),
                   layer("writer", HBASE),
                   layer("admin", HBASE),
                   layer("history", HBASE),

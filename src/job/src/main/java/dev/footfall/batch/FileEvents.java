@@ -5,6 +5,7 @@ import dev.footfall.eval.EventEvaluator;
 import dev.footfall.event.DuplicateRule;
 import dev.footfall.event.RawRecord;
 import dev.footfall.feature.Definitions;
+import dev.footfall.file.Location;
 import dev.footfall.pipeline.runtime.BatchCounts;
 import dev.footfall.pipeline.runtime.Redactor;
 import dev.footfall.pipeline.source.SourceRecord;
@@ -14,7 +15,6 @@ import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import java.io.IOException;
 import java.io.Serializable;
-import java.nio.file.Path;
 import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
@@ -45,7 +45,7 @@ public final class FileEvents {
    */
   public static DataStream<SortRecord> read(
       StreamExecutionEnvironment environment,
-      Path input,
+      Location input,
       Definitions definitions,
       Settings settings,
       Erasures erasures,

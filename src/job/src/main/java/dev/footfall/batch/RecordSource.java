@@ -3,13 +3,12 @@ package dev.footfall.batch;
 import dev.footfall.FootfallException;
 import dev.footfall.event.Position;
 import dev.footfall.file.InputFile;
+import dev.footfall.file.Location;
 import dev.footfall.file.RecordFiles;
 import dev.footfall.pipeline.source.SourceRecord;
 import dev.footfall.schema.EventTable;
 import java.io.IOException;
 import java.io.Serializable;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.configuration.Configuration;
@@ -17,7 +16,6 @@ import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.CloseableIterator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The Flink source of event files. It presents files as if they were a Kafka topic: each split is a
@@ -30,9 +28,9 @@ public final class RecordSource {
 
   /** Reads all the files in order, as partition 0. */
   public static DataStream<SourceRecord> inOrder(
-      StreamExecutionEnvironment environment, Path input, EventTable table) {
-    String path = input.toString();
-    return add(environment, 1, split -> numbered(RecordFiles.open(Path.of(path), table), split));
+      StreamExecutionEnvironment environment, Location input, EventTable table) {
+
+    return add(environment, 1, split -> numbered(RecordFiles.open(input, table), split));
   }
 
   /**
@@ -42,7 +40,7 @@ public final class RecordSource {
   static DataStream<SourceRecord> inParallel(StreamExecutionEnvironment environment, Input input) {
     return add(
         environment,
-        input.fileCount,
+        input.files.size(),
         split -> numbered(RecordFiles.open(input.file(split), input.table(split)), split));
   }
 
@@ -84,32 +82,27 @@ public final class RecordSource {
   static final class Input implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    private final String path;
+    private final List<InputFile> files;
     private final EventTable table;
-    private final int fileCount;
-    private transient @Nullable List<InputFile> files;
 
-    Input(Path input, EventTable table) {
-      this.path = input.toAbsolutePath().toString();
+    Input(Location input, EventTable table) {
+      this.files = InputFile.list(input.absolute());
       this.table = table;
-      this.fileCount = InputFile.list(input).size();
     }
 
     EventTable table(int file) throws IOException {
       return RecordFiles.losslessTable(file(file), table);
     }
 
-    private InputFile file(int index) {
-      if (files == null) {
-        files = Files.exists(Path.of(path)) ? InputFile.list(Path.of(path)) : List.of();
-      }
-      if (files.size() != fileCount) {
+    private InputFile file(int index) throws IOException {
+      InputFile file = files.get(index);
+      if (file.path().status() == null) {
         throw new FootfallException(
-            "A TaskManager does not see the same files in "
-                + path
-                + ". Put them where the cluster has them mounted, and leave them unchanged.");
+            "A TaskManager does not see "
+                + file.path()
+                + ". Put the files on HDFS or S3, or where the cluster has them mounted, and leave them unchanged.");
       }
-      return files.get(index);
+      return file;
     }
   }
 }

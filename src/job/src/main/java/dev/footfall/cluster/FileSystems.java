@@ -2,7 +2,6 @@ package dev.footfall.cluster;
 
 import dev.footfall.config.Settings;
 import dev.footfall.store.hbase.HadoopSettings;
-import dev.footfall.store.hbase.Login;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.fs.FileSystem;
@@ -18,14 +17,13 @@ public final class FileSystems {
    */
   public static void initialize(Settings settings) {
     Configuration options = JobConfiguration.flinkOptions(settings);
-    Stream.of("hadoop.", "dfs.", "fs.")
+    HadoopSettings.of(settings)
+        .prepareFileSystems()
+        .forEach((key, value) -> options.setString("flink.hadoop." + key, value));
+    // Flink's plugins read these, and the job's own copy of them keeps its references to secrets.
+    Stream.of("s3.", "fs.")
         .map(settings::resolved)
-        .forEach(
-            found ->
-                found.forEach((key, value) -> options.setString("flink.hadoop." + key, value)));
-    if (!settings.under(Login.KEYTAB).isEmpty()) {
-      Login.offerToProcess(HadoopSettings.of(settings).configuration());
-    }
+        .forEach(found -> found.forEach(options::setString));
     FileSystem.initialize(options, PluginUtils.createPluginManagerFromRootFolder(options));
   }
 }

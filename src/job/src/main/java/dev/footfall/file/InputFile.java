@@ -4,17 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.FootfallException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.io.Serializable;
 import java.net.URLDecoder;
-import java.nio.file.FileVisitOption;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name the path within the input folder, or the file's name if the input is a single file
  */
-public record InputFile(Path path, String name, long size) {
+public record InputFile(Location path, String name, long size) implements Serializable {
   private static final String NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
 
   /** Hidden files and folders, markers such as _SUCCESS, and Office's lock files. */
@@ -39,19 +35,14 @@ public record InputFile(Path path, String name, long size) {
   /**
    * Lists the input: the file itself, or the data files at any depth of a folder, sorted by path.
    */
-  public static List<InputFile> list(Path input) {
+  public static List<InputFile> list(Location input) {
     try {
-      if (Files.isRegularFile(input)) {
-        return List.of(
-            new InputFile(input, String.valueOf(input.getFileName()), Files.size(input)));
-      } else if (!Files.isDirectory(input)) {
-        throw new FootfallException(
-            Files.exists(input)
-                ? input + " is a pipe or a device. Save the events to a file first."
-                : "There is no file or folder " + input + ".");
+      Location.Entry entry = input.status();
+      if (entry == null) {
+        throw new FootfallException("There is no file or folder " + input + ".");
       }
-      return inFolder(input);
-    } catch (IOException | UncheckedIOException e) {
+      return entry.folder() ? inFolder(input) : List.of(of(entry));
+    } catch (IOException e) {
       throw new FootfallException("Cannot read " + input + ": " + e, e);
     }
   }
@@ -62,9 +53,9 @@ public record InputFile(Path path, String name, long size) {
    */
   Map<String, @Nullable String> partition() {
     Map<String, @Nullable String> values = new LinkedHashMap<>();
-    Path relative = Path.of(name);
-    for (int i = 0; i < relative.getNameCount() - 1; i++) {
-      String[] parts = relative.getName(i).toString().split("=", 2);
+    String[] folders = name.split("/", -1);
+    for (int i = 0; i < folders.length - 1; i++) {
+      String[] parts = folders[i].split("=", 2);
       if (parts.length == 2 && !parts[0].isEmpty()) {
         values.put(unescape(parts[0]), parts[1].equals(NULL_PARTITION) ? null : unescape(parts[1]));
       }
@@ -80,32 +71,33 @@ public record InputFile(Path path, String name, long size) {
         text.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
   }
 
-  private static List<InputFile> inFolder(Path folder) throws IOException {
-    List<InputFile> files = new ArrayList<>();
-    try (Stream<Path> paths = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
-      List<Path> contents = paths.sorted().toList();
-      ManagedTables.refuse(folder, contents);
-      for (Path path : contents) {
-        Path name = folder.relativize(path);
-        if (Files.isRegularFile(path) && isData(name)) {
-          files.add(new InputFile(path, name.toString(), Files.size(path)));
-        }
-      }
-    }
+  private static InputFile of(Location.Entry entry) {
+    return new InputFile(entry.location(), entry.name(), entry.size());
+  }
+
+  private static List<InputFile> inFolder(Location folder) throws IOException {
+    List<Location.Entry> contents = folder.list(Integer.MAX_VALUE);
+    ManagedTables.refuse(folder, contents);
+    List<InputFile> files =
+        contents.stream()
+            .filter(entry -> !entry.folder() && isData(entry.name().split("/", -1)))
+            .map(InputFile::of)
+            .sorted(Comparator.comparing(InputFile::name))
+            .toList();
     if (files.isEmpty()) {
       throw new FootfallException("The folder " + folder + " holds no data files.");
     }
     return files;
   }
 
-  private static boolean isData(Path name) {
-    for (int i = 0; i < name.getNameCount(); i++) {
-      String part = name.getName(i).toString();
-      boolean partition = i < name.getNameCount() - 1 && part.matches("_.*=.*");
+  private static boolean isData(String[] names) {
+    for (int i = 0; i < names.length; i++) {
+      String part = names[i];
+      boolean partition = i < names.length - 1 && part.matches("_.*=.*");
       if (!partition && HIDDEN.matcher(part).matches()) {
         return false;
       }
     }
-    return !NOT_DATA.matcher(String.valueOf(name.getFileName())).matches();
+    return !NOT_DATA.matcher(names[names.length - 1]).matches();
   }
 }

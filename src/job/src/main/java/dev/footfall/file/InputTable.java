@@ -7,7 +7,6 @@ import dev.footfall.schema.Column;
 import dev.footfall.value.ValueText;
 import dev.footfall.value.ValueType;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -23,18 +22,18 @@ import org.jspecify.annotations.Nullable;
  * {@link #forEach} reads it again.
  */
 public final class InputTable {
-  private final Path input;
+  private final Location input;
   private final CsvOptions options;
   private final List<InputFile> files;
   private final Map<String, ColumnTypeInference> columns = new LinkedHashMap<>();
 
-  private InputTable(Path input, CsvOptions options) {
+  private InputTable(Location input, CsvOptions options) {
     this.input = input;
     this.options = options;
     files = InputFile.list(input);
   }
 
-  public static InputTable open(Path input, CsvOptions options) {
+  public static InputTable open(Location input, CsvOptions options) {
     InputTable table = new InputTable(input, options);
     for (InputFile file : table.files) {
       try {

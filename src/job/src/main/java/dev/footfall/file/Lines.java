@@ -6,16 +6,14 @@ import dev.footfall.FootfallException;
 import dev.footfall.event.Limits;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.channels.Channels;
-import java.nio.channels.SeekableByteChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.zip.GZIPInputStream;
+import org.apache.commons.io.input.ProxyInputStream;
+import org.apache.flink.core.fs.FSDataInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +27,7 @@ final class Lines implements AutoCloseable {
   private static final int SAMPLE_LINES = 30;
 
   private final String name;
-  private final SeekableByteChannel channel;
+  private final FSDataInputStream stored;
   private final InputStream input;
   private final byte[] buffer = new byte[BUFFER_BYTES];
   private final Deque<Line> unread = new ArrayDeque<>();
@@ -38,15 +36,14 @@ final class Lines implements AutoCloseable {
   private boolean afterReturn;
   private long number;
 
-  Lines(Path file, String name) throws IOException {
-    this.name = name;
-    this.channel = Files.newByteChannel(file);
+  Lines(InputFile file) throws IOException {
+    this.name = file.name();
+    this.stored = file.path().open();
     try {
-      InputStream plain = Channels.newInputStream(channel);
       boolean zipped = name.toLowerCase(Locale.ROOT).endsWith(".gz");
-      this.input = zipped ? new GZIPInputStream(plain, BUFFER_BYTES) : plain;
+      this.input = zipped ? gunzip(stored) : stored;
     } catch (IOException e) {
-      channel.close();
+      stored.close();
       throw e;
     }
   }
@@ -93,12 +90,32 @@ final class Lines implements AutoCloseable {
   }
 
   long bytesRead() throws IOException {
-    return channel.position();
+    return stored.getPos();
   }
 
   @Override
   public void close() throws IOException {
     input.close();
+  }
+
+  /**
+   * Java's reader looks for another of several joined gzip files only if bytes are at hand, and
+   * takes a failure there for the end. Neither holds for a remote file.
+   */
+  private InputStream gunzip(InputStream zipped) throws IOException {
+    return new GZIPInputStream(
+        new ProxyInputStream(zipped) {
+          @Override
+          public int available() {
+            return 1;
+          }
+
+          @Override
+          protected void handleIOException(IOException e) {
+            throw new FootfallException("Cannot read " + name + ": " + e.getMessage(), e);
+          }
+        },
+        BUFFER_BYTES);
   }
 
   private @Nullable String read() throws IOException {

@@ -2,10 +2,8 @@ package dev.footfall.file;
 
 import dev.footfall.FootfallException;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,25 +11,34 @@ import org.jspecify.annotations.Nullable;
  * files and rows are current, so reading all the files would count deleted and replaced rows.
  */
 final class ManagedTables {
+  private static final Set<String> LOG_FOLDERS =
+      Set.of("_delta_log", ".hoodie", "snapshot", "metadata");
+
   private ManagedTables() {}
 
   /**
    * Throws if the input folder is such a table, contains one, or lies inside one.
    *
-   * @param contents the input folder and everything in it
+   * @param contents everything in the input folder
    */
-  static void refuse(Path input, List<Path> contents) throws IOException {
-    for (Path above = input.toRealPath().getParent(); above != null; above = above.getParent()) {
-      refuseFolder(above, input);
+  static void refuse(Location input, List<Location.Entry> contents) throws IOException {
+    for (Location above = input.parent(); above != null; above = above.parent()) {
+      try {
+        refuseFolder(above, input);
+      } catch (IOException unreadable) {
+        // A user often may not read the folders above their own.
+      }
     }
-    for (Path path : contents) {
-      if (Files.isDirectory(path)) {
-        refuseFolder(path, input);
+    // Each question is a request to an object store, so only the likely folders are asked about.
+    for (Location.Entry entry : contents) {
+      int start = entry.name().lastIndexOf('/') + 1;
+      if (entry.folder() && LOG_FOLDERS.contains(entry.name().substring(start))) {
+        refuseFolder(input.resolve(entry.name().substring(0, start)), input);
       }
     }
   }
 
-  private static void refuseFolder(Path folder, Path input) throws IOException {
+  private static void refuseFolder(Location folder, Location input) throws IOException {
     String format = format(folder);
     if (format != null) {
       throw new FootfallException(
@@ -41,23 +48,23 @@ final class ManagedTables {
     }
   }
 
-  private static @Nullable String format(Path folder) throws IOException {
-    if (Files.isDirectory(folder.resolve("_delta_log"))) {
+  private static @Nullable String format(Location folder) throws IOException {
+    if (has(folder, "_delta_log")) {
       return "a Delta Lake table";
-    } else if (Files.isDirectory(folder.resolve(".hoodie"))) {
+    } else if (has(folder, ".hoodie")) {
       return "a Hudi table";
-    } else if (Stream.of("snapshot", "manifest", "schema")
-        .allMatch(name -> Files.isDirectory(folder.resolve(name)))) {
+    } else if (has(folder, "snapshot") && has(folder, "manifest") && has(folder, "schema")) {
       return "a Paimon table";
     }
-    Path metadata = folder.resolve("metadata");
-    if (!Files.isDirectory(metadata) || !Files.isReadable(metadata)) {
-      return null;
-    }
-    try (Stream<Path> files = Files.list(metadata)) {
-      return files.anyMatch(file -> file.toString().matches(".*\\.metadata\\.json(\\.gz)?"))
-          ? "an Iceberg table"
-          : null;
-    }
+    boolean iceberg =
+        has(folder, "metadata")
+            && folder.resolve("metadata").list(1).stream()
+                .anyMatch(file -> file.name().matches(".*\\.metadata\\.json(\\.gz)?"));
+    return iceberg ? "an Iceberg table" : null;
+  }
+
+  private static boolean has(Location folder, String subfolder) throws IOException {
+    Location.Entry entry = folder.resolve(subfolder).status();
+    return entry != null && entry.folder();
   }
 }

@@ -8,7 +8,6 @@ import dev.footfall.file.FieldPaths.Content;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -101,7 +100,7 @@ final class MissingFields {
    * form, such as productId for product_id, or if it is all Parquet, whose columns are not
    * optional.
    */
-  List<String> warnings(Path input) {
+  List<String> warnings(Location input) {
     return paths.isEmpty()
         ? List.of()
         : absent.stream()
@@ -128,7 +127,7 @@ final class MissingFields {
                 || (content == Content.MAP && field.isInside(path)));
   }
 
-  private String warning(Path input, Wanted field) {
+  private String warning(Location input, Wanted field) {
     String lack = "no record of %s has the field %s".formatted(input, field.path());
     refuseOtherForm(field, lack);
     if (!sawJson && field.isWholeColumn()) {

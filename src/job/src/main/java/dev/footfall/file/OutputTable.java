@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.lang3.EnumUtils;
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes rows to a Parquet, CSV or JSON Lines file, depending on the file's extension. The rows go
- * to a hidden file that {@link #commit} renames, so a failure never leaves a partial output.
+ * to a draft that {@link #commit} puts in place, so a failure never leaves a partial output.
  */
 public final class OutputTable implements AutoCloseable {
   /** One format's writer. */
@@ -33,7 +32,7 @@ public final class OutputTable implements AutoCloseable {
     JSONL;
 
     /** Returns the format that the file's extension names, or throws. */
-    public static Kind of(Path file) {
+    public static Kind of(Location file) {
       Kind kind =
           EnumUtils.getEnumIgnoreCase(Kind.class, FilenameUtils.getExtension(file.toString()));
       if (kind == null) {
@@ -43,14 +42,15 @@ public final class OutputTable implements AutoCloseable {
     }
   }
 
-  private final Path file;
+  private final Location file;
   private final Path partial;
   private final Format format;
+  private boolean closed;
 
-  public OutputTable(Path file, List<Column> columns, CsvUse use) throws IOException {
+  public OutputTable(Location file, List<Column> columns, CsvUse use) throws IOException {
     check(file);
     this.file = file;
-    partial = file.resolveSibling("." + file.getFileName() + "." + ProcessHandle.current().pid());
+    partial = file.draft();
     partial.toFile().deleteOnExit();
     format =
         switch (Kind.of(file)) {
@@ -63,13 +63,9 @@ public final class OutputTable implements AutoCloseable {
   /**
    * Throws if the file could not be written, so that a command can fail before it does any work.
    */
-  public static void check(Path file) {
+  public static void check(Location file) {
     var unused = Kind.of(file);
-    Path folder = file.toAbsolutePath().getParent();
-    if (Files.isDirectory(file) || folder == null || !Files.isWritable(folder)) {
-      throw new FootfallException(
-          "Cannot write the file " + file + ": its folder must exist and be writable.");
-    }
+    file.checkWritable();
   }
 
   /** Throws if {@link #write} would refuse the value. */
@@ -81,20 +77,29 @@ public final class OutputTable implements AutoCloseable {
     try {
       format.write(row);
     } catch (IOException e) {
-      throw new FootfallException("Cannot write " + file + ": " + e.getMessage(), e);
+      throw unwritable(e);
     }
   }
 
-  public void commit() throws IOException {
-    format.close();
-    Files.move(partial, file, StandardCopyOption.REPLACE_EXISTING);
+  public void commit() {
+    try {
+      closed = true;
+      format.close();
+      file.replaceWith(partial);
+    } catch (IOException e) {
+      throw unwritable(e);
+    }
   }
 
   @Override
   public void close() throws IOException {
-    if (Files.deleteIfExists(partial)) {
+    if (Files.deleteIfExists(partial) && !closed) {
       format.close();
     }
+  }
+
+  private FootfallException unwritable(IOException cause) {
+    return new FootfallException("Cannot write " + file + ": " + cause.getMessage(), cause);
   }
 
   private record JsonOutput(Writer out, List<Column> columns) implements Format {

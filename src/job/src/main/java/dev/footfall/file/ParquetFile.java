@@ -7,7 +7,6 @@ import dev.footfall.schema.Column;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,7 +20,6 @@ import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.ColumnIOFactory;
-import org.apache.parquet.io.LocalInputFile;
 import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +46,7 @@ final class ParquetFile implements Closeable {
         guarded(
             () ->
                 ParquetFileReader.open(
-                    new LocalInputFile(file.path()),
+                    new ParquetInput(file),
                     ParquetReadOptions.builder(new PlainParquetConfiguration()).build()));
     rows = reader.getRecordCount();
     schema = reader.getFileMetaData().getSchema();
@@ -60,7 +58,7 @@ final class ParquetFile implements Closeable {
    * extension.
    */
   static boolean is(InputFile file) throws IOException {
-    try (InputStream in = Files.newInputStream(file.path())) {
+    try (InputStream in = file.path().open()) {
       return Arrays.equals(in.readNBytes(MAGIC.length), MAGIC);
     }
   }

@@ -5,7 +5,6 @@ import dev.footfall.event.RawRecord;
 import dev.footfall.schema.EventTable;
 import java.io.EOFException;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +34,7 @@ public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
     this.table = table;
   }
 
-  public static RecordFiles open(Path fileOrFolder, EventTable table) {
+  public static RecordFiles open(Location fileOrFolder, EventTable table) {
     return new RecordFiles(InputFile.list(fileOrFolder), table);
   }
 
@@ -50,7 +49,7 @@ public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
    *
    * @return a warning for each column that no JSON record has
    */
-  public static List<String> check(Path fileOrFolder, EventTable table) {
+  public static List<String> check(Location fileOrFolder, EventTable table) {
     MissingFields missing = new MissingFields(table);
     openEach(
         fileOrFolder,
@@ -69,7 +68,7 @@ public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
    * Throws if the quotes of a CSV file would hide some of its rows. Reading the records finds this
    * too, but too late for a command that cannot take back what it has done.
    */
-  public static void checkQuotes(Path fileOrFolder, EventTable table) {
+  public static void checkQuotes(Location fileOrFolder, EventTable table) {
     openEach(
         fileOrFolder,
         table,
@@ -81,7 +80,7 @@ public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
   }
 
   private static void openEach(
-      Path fileOrFolder,
+      Location fileOrFolder,
       EventTable table,
       FailableBiConsumer<InputFile, FileRecords, IOException> action) {
     for (InputFile file : InputFile.list(fileOrFolder)) {
@@ -163,7 +162,7 @@ public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
     if (ParquetFile.is(file)) {
       return new ParquetEvents(file, table);
     }
-    Lines lines = new Lines(file.path(), file.name());
+    Lines lines = new Lines(file);
     try {
       WrongFormat.refuse(lines.sample(), table.format());
       Map<String, @Nullable String> declared = file.partition();

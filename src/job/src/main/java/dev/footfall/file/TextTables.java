@@ -57,7 +57,7 @@ final class TextTables {
 
   /** Returns whether the file's first line looks like JSON. */
   static boolean isJson(InputFile file) throws IOException {
-    try (Lines lines = new Lines(file.path(), file.name())) {
+    try (Lines lines = new Lines(file)) {
       return lines.sample().stream()
           .limit(1)
           .anyMatch(line -> line.bytes().strip().matches("(?s)\\{.*|\\[\\s*(\\{.*)?"));
@@ -67,7 +67,7 @@ final class TextTables {
   /** Reads a CSV file. Each cell is a String, a {@link DecimalComma}, a {@link Dotted} or null. */
   static void readCsv(InputFile file, CsvOptions options, Consumer<TableRow> out)
       throws IOException {
-    try (Lines lines = new Lines(file.path(), file.name())) {
+    try (Lines lines = new Lines(file)) {
       CsvDialect dialect = dialect(lines.sample(), options);
       CsvRows rows = new CsvRows(lines, dialect, 0);
       List<String> header = null;
@@ -87,7 +87,7 @@ final class TextTables {
 
   /** Reads a JSON Lines file. Each cell is a String, a {@link JsonText} or null. */
   static void readJson(InputFile file, Consumer<TableRow> out) throws IOException {
-    try (Lines lines = new Lines(file.path(), file.name())) {
+    try (Lines lines = new Lines(file)) {
       JsonFile records = new JsonFile(lines, Map.of());
       for (Line line = records.nextLine(); line != null; line = records.nextLine()) {
         out.accept(jsonRow(line));

@@ -6,6 +6,7 @@ import dev.footfall.cluster.JobConfiguration;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
+import dev.footfall.file.Location;
 import dev.footfall.pipeline.FeatureGraph;
 import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.RunMode;
@@ -13,7 +14,6 @@ import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.pipeline.source.SourceRecord;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.profile.ProfileJson;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -24,8 +24,8 @@ import org.apache.flink.util.CloseableIterator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The Flink job behind {@code footfall compute}. It computes one view over local files with the
- * streaming job's own operators, and needs neither Kafka nor HBase.
+ * The Flink job behind {@code footfall compute}. It computes one view over files with the streaming
+ * job's own operators, and needs neither Kafka nor HBase.
  *
  * @param lines the view's rows as JSON, which are emitted once all the input has been read
  */
@@ -33,7 +33,7 @@ public record ComputeJob(JobClient client, CloseableIterator<String> lines) {
 
   /** Starts the job in this process. */
   public static ComputeJob start(
-      Definitions definitions, View view, Path input, @Nullable Long asOf, Settings settings)
+      Definitions definitions, View view, Location input, @Nullable Long asOf, Settings settings)
       throws Exception {
     RunMode mode = RunMode.once(asOf);
     StreamExecutionEnvironment environment =

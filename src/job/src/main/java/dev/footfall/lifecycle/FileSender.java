@@ -2,11 +2,11 @@ package dev.footfall.lifecycle;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
+import dev.footfall.file.Location;
 import dev.footfall.file.RecordFiles;
 import dev.footfall.pipeline.topic.Publisher;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.schema.EventTable;
-import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -21,7 +21,7 @@ public final class FileSender {
    * Sends every record of a file or folder. The topic must exist. Throws if there are no records.
    */
   public static void send(
-      Path input, EventTable table, Settings settings, Consumer<String> progress) {
+      Location input, EventTable table, Settings settings, Consumer<String> progress) {
     RecordFiles.checkQuotes(input, table);
     ClassLoader userCode = Thread.currentThread().getContextClassLoader();
     try (RecordFiles files = RecordFiles.open(input, table);

@@ -5,6 +5,7 @@ import dev.footfall.admin.PipelineLock;
 import dev.footfall.cluster.ClusterJob;
 import dev.footfall.cluster.Savepoint;
 import dev.footfall.feature.Definitions;
+import dev.footfall.file.Location;
 import dev.footfall.pipeline.runtime.RunMode;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.schema.Manifest;
@@ -74,7 +75,7 @@ public record Launch(
    * @param append whether the topic may already hold records
    * @param asOf the as-of time of the final values, or null for just after the last event
    */
-  public BoundedJob bounded(Definitions file, Path input, boolean append, @Nullable Long asOf)
+  public BoundedJob bounded(Definitions file, Location input, boolean append, @Nullable Long asOf)
       throws Exception {
     String topic = file.events().topic();
     return underLock(

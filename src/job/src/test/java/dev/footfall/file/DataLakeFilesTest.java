@@ -204,7 +204,8 @@ class DataLakeFilesTest {
     write(EVENT, "orders/data", "FORMAT parquet, PARTITION_BY (event_type)");
 
     for (Path input : List.of(folder, table, table.resolve("data"))) {
-      assertThatThrownBy(() -> InputFile.list(input)).hasMessageContainingAll(format, "Export");
+      assertThatThrownBy(() -> InputFile.list(Location.of(input)))
+          .hasMessageContainingAll(format, "Export");
     }
   }
 
@@ -246,7 +247,7 @@ class DataLakeFilesTest {
   }
 
   private static List<List<Object>> rows(Path input) {
-    InputTable table = InputTable.open(input, CsvOptions.DEFAULTS);
+    InputTable table = InputTable.open(Location.of(input), CsvOptions.DEFAULTS);
     List<List<Object>> rows = new ArrayList<>();
     table.forEach(
         row -> rows.add(table.columns().stream().map(it -> InputTable.value(it, row)).toList()));

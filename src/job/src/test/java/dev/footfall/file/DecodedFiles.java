@@ -18,9 +18,9 @@ final class DecodedFiles {
 
   /** Returns for each record the list of its cells without the time, or why it is rejected. */
   static List<Object> read(Path input, EventTable table) {
-    RecordFiles.check(input, table);
+    RecordFiles.check(Location.of(input), table);
     List<Object> outcomes = new ArrayList<>();
-    try (RecordFiles files = RecordFiles.open(input, table)) {
+    try (RecordFiles files = RecordFiles.open(Location.of(input), table)) {
       files.forEachRemaining(record -> outcomes.add(decode(record, table)));
     }
     return outcomes;

@@ -115,9 +115,9 @@ class DelimitedTextTest {
 
     assertThatThrownBy(() -> read(text, Map.of()))
         .hasMessageContainingAll("a.csv:2", "line 4", "'csv.disable-quote-character' = 'true'");
-    assertThatThrownBy(() -> RecordFiles.checkQuotes(folder, table(Map.of())))
+    assertThatThrownBy(() -> RecordFiles.checkQuotes(Location.of(folder), table(Map.of())))
         .hasMessageContaining("a.csv:2");
-    assertThatThrownBy(() -> InputTable.open(folder, CsvOptions.DEFAULTS))
+    assertThatThrownBy(() -> InputTable.open(Location.of(folder), CsvOptions.DEFAULTS))
         .hasMessageContaining("--csv-option 'csv.disable-quote-character=true'");
     assertThat(read(text, UNQUOTED))
         .containsExactly(

@@ -55,7 +55,7 @@ class MissingFieldsTest {
         Files.writeString(
             folder.resolve("e.jsonl"), Stream.of(extras).map(EVENT::formatted).collect(joining()));
     return RecordFiles.check(
-        file,
+        Location.of(file),
         Tables.of(
             "t",
             EventTable.Format.JSON,

@@ -43,7 +43,7 @@ class ParquetEventsTest {
             new Column("event_time", ValueType.INSTANT),
             new Column("item", ValueType.row(List.of("price"), List.of(ValueType.DOUBLE))),
             new Column("tags", TAGS.type()));
-    try (OutputTable table = new OutputTable(file, columns, CsvUse.UNSTATED)) {
+    try (OutputTable table = new OutputTable(Location.of(file), columns, CsvUse.UNSTATED)) {
       table.write(new Object[] {7.0, "a,\"b\"\nc", TIME, List.of(1.125), List.of("x", "y")});
       table.commit();
     }
@@ -72,7 +72,8 @@ class ParquetEventsTest {
   void aTimeThatThePatternCannotHoldIsRejectedExceptUnderTheLosslessTable() throws IOException {
     EventTable table =
         Tables.of("t", EventTable.Format.CSV, Map.of("event-time.format", "d/M/yyyy H:mm"));
-    EventTable lossless = RecordFiles.losslessTable(InputFile.list(file).get(0), table);
+    EventTable lossless =
+        RecordFiles.losslessTable(InputFile.list(Location.of(file)).get(0), table);
 
     assertThat(((Rejection) decode(table)).detail()).contains("cannot be written exactly");
     assertThat(((EventRow) decode(lossless)).time()).isEqualTo(TIME.toEpochMilli());
@@ -84,12 +85,12 @@ class ParquetEventsTest {
         Tables.of(
             "t", EventTable.Format.JSON, Map.of(), new EventTable.Field("n", ValueType.INT, "n"));
 
-    assertThatThrownBy(() -> RecordFiles.check(file, table))
+    assertThatThrownBy(() -> RecordFiles.check(Location.of(file), table))
         .hasMessageContaining("e.parquet has no column n");
   }
 
   private Decoded decode(EventTable table) {
-    try (RecordFiles records = RecordFiles.open(file, table)) {
+    try (RecordFiles records = RecordFiles.open(Location.of(file), table)) {
       return new EventDecoder(table, Settings.DEFAULTS, ClassLoader.getSystemClassLoader())
           .decode(records.next(), Long.MAX_VALUE);
     }

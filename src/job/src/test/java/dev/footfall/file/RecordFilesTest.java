@@ -15,6 +15,7 @@ import dev.footfall.event.Tables;
 import dev.footfall.format.EventDecoder;
 import dev.footfall.schema.EventTable;
 import dev.footfall.value.ValueType;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -72,6 +73,19 @@ class RecordFilesTest {
   }
 
   @Test
+  void readsJoinedGzipFilesWithPaddingAfterThem() throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    for (String part : List.of(HEADER + "a,pv,1710028740\n", "b,pv,1710028740\n")) {
+      try (OutputStream out = new GZIPOutputStream(bytes)) {
+        out.write(part.getBytes(UTF_8));
+      }
+    }
+    bytes.write(new byte[512]);
+    assertThat(read(Files.write(folder.resolve("joined.gz"), bytes.toByteArray()), CSV))
+        .containsExactly("a pv", "b pv");
+  }
+
+  @Test
   void namesWhatMakesAFileUnusable() throws IOException {
     assertRefused(folder.resolve("absent"), "no file or folder");
     assertRefused(write("user_id,kind,event_time\n"), "has no column event_type");
@@ -117,16 +131,17 @@ class RecordFilesTest {
     EventTable json = Tables.of("t", EventTable.Format.JSON, Map.of());
     String object = "{\"user_id\":\"a\",\"event_type\":\"pv\",\"event_time\":1710028740}\n";
     Path unnamed = Files.writeString(folder.resolve("events"), "a;pv;1710028740\n");
-    assertThatThrownBy(() -> RecordFiles.check(unnamed, json))
+    assertThatThrownBy(() -> RecordFiles.check(Location.of(unnamed), json))
         .hasMessageContaining("Set 'format' = 'csv'");
-    assertThatThrownBy(() -> RecordFiles.check(write("Sales\n" + HEADER), json))
+    assertThatThrownBy(() -> RecordFiles.check(Location.of(write("Sales\n" + HEADER)), json))
         .hasMessageContaining("Set 'format' = 'csv'");
     assertRefused(write(object), "Set 'format' = 'json'");
     assertThat(read(write("a,b,c\n" + object), json)).containsExactly("malformed a.csv:1", "a pv");
   }
 
   private static void assertRefused(Path input, String message) {
-    assertThatThrownBy(() -> RecordFiles.check(input, CSV)).hasMessageContaining(message);
+    assertThatThrownBy(() -> RecordFiles.check(Location.of(input), CSV))
+        .hasMessageContaining(message);
   }
 
   private Path write(String content) throws IOException {
@@ -136,7 +151,7 @@ class RecordFilesTest {
   private static List<String> read(Path input, EventTable table) {
     var decoder = new EventDecoder(table, Settings.DEFAULTS, ClassLoader.getSystemClassLoader());
     List<String> outcomes = new ArrayList<>();
-    try (RecordFiles files = RecordFiles.open(input, table)) {
+    try (RecordFiles files = RecordFiles.open(Location.of(input), table)) {
       while (files.hasNext()) {
         RawRecord record = files.next();
         Decoded decoded = decoder.decode(record, Long.MAX_VALUE);

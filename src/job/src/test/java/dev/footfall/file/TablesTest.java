@@ -64,7 +64,8 @@ class TablesTest {
       assertThat(rows.getString(1))
           .isEqualTo("-7|-19.90|1710057600123|2024-03-10|[{'id': 杭, 'ok': NULL}]|{a=1.5}");
     }
-    assertThat(InputTable.open(file, CsvOptions.DEFAULTS).columns()).isEqualTo(columns);
+    assertThat(InputTable.open(Location.of(file), CsvOptions.DEFAULTS).columns())
+        .isEqualTo(columns);
     assertThat(read(file))
         .containsExactly(Arrays.asList(values), Arrays.asList(new Object[values.length]));
   }
@@ -130,21 +131,22 @@ class TablesTest {
     Path file = Files.writeString(folder.resolve("t"), "a;b\n7;0.5\n1.200;1.200\n");
 
     assertThat(read(file)).containsExactly(List.of("7", 0.5), List.of("1.200", 1.2));
-    assertThat(InputTable.open(file, CsvOptions.DEFAULTS).strayText("a")).contains("t:3");
+    assertThat(InputTable.open(Location.of(file), CsvOptions.DEFAULTS).strayText("a"))
+        .contains("t:3");
   }
 
   @Test
   void aCutParquetFileIsNamed() throws IOException {
     Path file = Files.writeString(folder.resolve("cut.parquet"), "PAR1 and no more");
 
-    assertThatThrownBy(() -> InputTable.open(file, CsvOptions.DEFAULTS))
+    assertThatThrownBy(() -> InputTable.open(Location.of(file), CsvOptions.DEFAULTS))
         .isInstanceOf(FootfallException.class)
         .hasMessageContaining("cut.parquet is cut short");
   }
 
   private Path write(String name, CsvUse use, List<Column> columns, Object[]... rows)
       throws IOException {
-    try (OutputTable table = new OutputTable(folder.resolve(name), columns, use)) {
+    try (OutputTable table = new OutputTable(Location.of(folder.resolve(name)), columns, use)) {
       Stream.of(rows).forEach(table::write);
       table.commit();
     }
@@ -152,7 +154,7 @@ class TablesTest {
   }
 
   private static List<List<Object>> read(Path file) {
-    InputTable table = InputTable.open(file, CsvOptions.DEFAULTS);
+    InputTable table = InputTable.open(Location.of(file), CsvOptions.DEFAULTS);
     List<List<Object>> rows = new ArrayList<>();
     table.forEach(
         row ->

@@ -7,6 +7,7 @@ import dev.footfall.cluster.JobConfiguration;
 import dev.footfall.config.Settings;
 import dev.footfall.event.RawRecord;
 import dev.footfall.feature.Definitions;
+import dev.footfall.file.Location;
 import dev.footfall.job.FootfallJob;
 import dev.footfall.store.Store;
 import java.io.BufferedOutputStream;
@@ -77,7 +78,7 @@ record BackfillBenchmark(BenchCluster flink, Servers servers, int events, BenchR
       new Backfill(store, all, CUT_OVER.toEpochMilli(), null)
           .run(
               JobConfiguration.batch(EmbeddedFlink.create(settings, BenchCluster.PARALLELISM)),
-              folder,
+              Location.of(folder),
               unused -> {});
       double seconds = (System.nanoTime() - began) / 1e9;
       feed.expected().checkStored(store.events());

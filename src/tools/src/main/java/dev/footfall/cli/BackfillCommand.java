@@ -4,12 +4,12 @@ import dev.footfall.FootfallException;
 import dev.footfall.batch.load.Backfill;
 import dev.footfall.event.text.Instants;
 import dev.footfall.feature.Definitions;
+import dev.footfall.file.Location;
 import dev.footfall.file.RecordFiles;
 import dev.footfall.lifecycle.UserErasure;
 import dev.footfall.local.Service;
 import dev.footfall.store.Store;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +36,7 @@ final class BackfillCommand extends Subcommand implements Callable<Integer> {
       paramLabel = "PATH",
       description =
           "A CSV, JSON Lines or Parquet file, or a folder of them. The events may be in any order.")
-  Path input;
+  Location input;
 
   @Option(
       names = "--cut-over",
@@ -64,6 +64,7 @@ final class BackfillCommand extends Subcommand implements Callable<Integer> {
       throw new FootfallException(
           "--cut-over lies in the future. Give a time up to which the files have every event.");
     }
+    cluster.reach(input);
     RecordFiles.check(input, definitions.events()).forEach(err()::println);
     try (Store store = Store.open(cluster.connect(Service.HBASE))) {
       if (cluster.has(Service.KAFKA)) {

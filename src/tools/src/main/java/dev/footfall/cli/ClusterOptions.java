@@ -1,6 +1,8 @@
 package dev.footfall.cli;
 
+import dev.footfall.cluster.FileSystems;
 import dev.footfall.config.Settings;
+import dev.footfall.file.Location;
 import dev.footfall.job.ConfigFile;
 import dev.footfall.job.KnownSettings;
 import dev.footfall.local.LocalStack;
@@ -64,6 +66,13 @@ final class ClusterOptions {
     return settings().asMap().containsKey(service.addressKey())
         || (isLocal()
             && localStack().status().stream().anyMatch(running -> running.service() == service));
+  }
+
+  /** Loads Flink's file systems with the settings, if one of the locations needs them. */
+  void reach(@Nullable Location... locations) {
+    if (Stream.of(locations).anyMatch(location -> location != null && location.isRemote())) {
+      FileSystems.initialize(settings());
+    }
   }
 
   boolean isLocal() {

@@ -3,12 +3,12 @@ package dev.footfall.cli;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
+import dev.footfall.file.Location;
 import dev.footfall.file.RecordFiles;
 import dev.footfall.job.ComputeJob;
 import dev.footfall.pipeline.runtime.RunReport;
 import java.io.BufferedWriter;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -35,7 +35,7 @@ final class ComputeCommand extends Subcommand implements Callable<Integer> {
       required = true,
       paramLabel = "PATH",
       description = "A file or folder of events.")
-  Path input;
+  Location input;
 
   @Mixin ViewOption view;
 
@@ -49,6 +49,7 @@ final class ComputeCommand extends Subcommand implements Callable<Integer> {
     Definitions definitions = sql.compile();
     View chosen = view.choose(definitions);
     Long asOf = report.asOf(definitions);
+    cluster.reach(input);
     RecordFiles.check(input, definitions.events()).forEach(err()::println);
 
     ComputeJob job = ComputeJob.start(definitions, chosen, input, asOf, settings);

@@ -6,6 +6,7 @@ import dev.footfall.batch.load.Import;
 import dev.footfall.batch.load.Staging;
 import dev.footfall.config.Settings;
 import dev.footfall.file.InputTable;
+import dev.footfall.file.Location;
 import dev.footfall.local.Service;
 import dev.footfall.schema.Column;
 import dev.footfall.sql.FlinkTypes;
@@ -16,7 +17,6 @@ import dev.footfall.value.ValueType;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +47,7 @@ final class ImportCommand extends Subcommand implements Callable<Integer> {
       paramLabel = "PATH",
       description =
           "A CSV, JSON Lines or Parquet file, or a folder of them. It must include the view's key columns.")
-  @Nullable Path input;
+  @Nullable Location input;
 
   @Option(
       names = "--prefix",
@@ -87,6 +87,7 @@ final class ImportCommand extends Subcommand implements Callable<Integer> {
     }
     Map<String, ValueType> declaredTypes = new HashMap<>();
     types.forEach((column, type) -> declaredTypes.put(column, FlinkTypes.parseScalar(type)));
+    cluster.reach(input);
     InputTable table = input == null ? null : InputTable.open(input, csv.options());
     Settings settings = cluster.connect(Service.HBASE);
     try (Store store = Store.open(settings)) {

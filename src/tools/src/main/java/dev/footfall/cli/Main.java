@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.FootfallException;
 import dev.footfall.cluster.UserJars;
+import dev.footfall.file.Location;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -86,6 +87,7 @@ public final class Main {
   public static int run(PrintWriter out, PrintWriter err, String... arguments) {
     try {
       return parser(arguments)
+          .registerConverter(Location.class, Location::of)
           .setOut(out)
           .setErr(err)
           // Do not treat @name as an argument file, because a user id may start with @.

@@ -4,6 +4,7 @@ import dev.footfall.cluster.ClusterJob;
 import dev.footfall.cluster.FlinkCluster;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
+import dev.footfall.file.Location;
 import dev.footfall.file.RecordFiles;
 import dev.footfall.lifecycle.Deployment;
 import dev.footfall.lifecycle.Launch;
@@ -12,7 +13,6 @@ import dev.footfall.local.Service;
 import dev.footfall.pipeline.runtime.RunReport;
 import dev.footfall.startup.StartOptions;
 import dev.footfall.store.Store;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +44,7 @@ final class RunCommand extends Subcommand implements Callable<Integer> {
       names = "--input",
       paramLabel = "PATH",
       description = "A file or folder of events to send and process.")
-  @Nullable Path input;
+  @Nullable Location input;
 
   @Option(
       names = "--append",
@@ -75,6 +75,7 @@ final class RunCommand extends Subcommand implements Callable<Integer> {
     Definitions definitions = sql.compile();
     Long asOf = report.asOf(definitions);
     if (input != null) {
+      cluster.reach(input);
       RecordFiles.check(input, definitions.events()).forEach(err()::println);
     }
     Settings settings = cluster.connect(Service.values());

@@ -1,12 +1,12 @@
 package dev.footfall.cli;
 
 import dev.footfall.config.Settings;
+import dev.footfall.file.Location;
 import dev.footfall.file.RecordFiles;
 import dev.footfall.lifecycle.FileSender;
 import dev.footfall.local.Service;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.schema.EventTable;
-import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -26,11 +26,12 @@ final class SendCommand extends Subcommand implements Runnable {
       paramLabel = "PATH",
       description =
           "A JSON Lines, CSV or Parquet file, or a folder of them. Text files may be gzipped (.gz).")
-  Path input;
+  Location input;
 
   @Override
   public void run() {
     EventTable table = sql.compile().events();
+    cluster.reach(input);
     RecordFiles.check(input, table).forEach(err()::println);
     Settings settings = cluster.connect(Service.KAFKA);
     try (Topics topics = new Topics(settings)) {

@@ -8,6 +8,7 @@ import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.file.CsvUse;
+import dev.footfall.file.Location;
 import dev.footfall.file.OutputTable;
 import dev.footfall.file.RecordFiles;
 import dev.footfall.local.Service;
@@ -15,8 +16,6 @@ import dev.footfall.store.Store;
 import dev.footfall.store.meta.Erasures;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -45,14 +44,14 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
       paramLabel = "FILE",
       description =
           "A CSV, JSON Lines or Parquet file with the view's key columns, an as_of column, and any other columns.")
-  Path labels;
+  Location labels;
 
   @Option(
       names = "--output",
       required = true,
       paramLabel = "FILE",
       description = "The file to write. Its name must end in .parquet, .csv or .jsonl.")
-  Path output;
+  Location output;
 
   @Option(
       names = "--csv-for",
@@ -65,7 +64,7 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
       names = "--input",
       paramLabel = "PATH",
       description = "A file or folder of events. Default: the events stored in HBase.")
-  @Nullable Path input;
+  @Nullable Location input;
 
   @Option(
       names = "--as-known",
@@ -90,6 +89,7 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
+    cluster.reach(labels, input, output);
     checkOptions();
     CsvUse use = csvUse();
     PrintWriter err = err();
@@ -163,8 +163,8 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
           "Files do not say when events arrived, so with --input, --as-known and --arrival COLUMN go together.");
     }
     OutputTable.check(output);
-    for (Path source : Stream.of(labels, input).filter(Objects::nonNull).toList()) {
-      if (Files.exists(source) && Files.exists(output) && Files.isSameFile(source, output)) {
+    for (Location source : Stream.of(labels, input).filter(Objects::nonNull).toList()) {
+      if (source.isSameFile(output)) {
         throw new FootfallException(
             "--output would overwrite " + source + ". Choose another name.");
       }

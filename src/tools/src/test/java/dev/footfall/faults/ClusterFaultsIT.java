@@ -20,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -56,6 +57,14 @@ class ClusterFaultsIT {
       awaitServed(port, job);
       Instant expired = Instant.now().plus(SecuredCluster.TICKET_LIFETIME).plusSeconds(10);
 
+      startTraffic(job);
+      servers.kill(SecuredHbase.MASTER);
+      assertCarriesOn(job);
+      servers.restart(SecuredHbase.MASTER);
+      cluster.hbase.awaitMaster();
+
+      // Only a new connection needs a ticket, so a broker and every region server are replaced.
+      waitFor("the first tickets to expire").until(() -> Instant.now().isAfter(expired));
       String broker = SecuredKafka.BROKERS.get(0);
       startTraffic(job);
       servers.kill(broker);
@@ -67,14 +76,6 @@ class ClusterFaultsIT {
       servers.restart(broker);
       cluster.kafka.awaitBroker(broker);
 
-      startTraffic(job);
-      servers.kill(SecuredHbase.MASTER);
-      assertCarriesOn(job);
-      servers.restart(SecuredHbase.MASTER);
-      cluster.hbase.awaitMaster();
-
-      // Only a new connection needs a ticket, so every region server is replaced.
-      waitFor("the first tickets to expire").until(() -> Instant.now().isAfter(expired));
       for (String regionServer : SecuredHbase.REGION_SERVERS) {
         startTraffic(job);
         servers.kill(regionServer);
@@ -96,7 +97,8 @@ class ClusterFaultsIT {
   @Test
   void aNewLeaderKeepsTheJobWhateverItsFilesNowSayAndStoresNoSecret() throws Exception {
     FailoverFlink flink =
-        new FailoverFlink(servers, cluster.kdc, "application", cluster.hbase.zooKeeper());
+        new FailoverFlink(
+            servers, List.of(cluster.kdc.jvmOption()), "application", cluster.hbase.zooKeeper());
     FaultHarness job = harness(cluster.createNamespace(), flink);
     Path config = folder.resolve("footfall.yaml");
     new ObjectMapper().writeValue(config.toFile(), job.pipeline.settings.asMap());

@@ -7,6 +7,7 @@ import dev.footfall.client.ProfileRow;
 import dev.footfall.client.Status;
 import dev.footfall.config.Settings;
 import dev.footfall.file.CsvUse;
+import dev.footfall.file.Location;
 import dev.footfall.file.OutputTable;
 import dev.footfall.local.CommandResult;
 import dev.footfall.local.LocalCluster;
@@ -75,7 +76,7 @@ class MaintenanceCommandsIT {
     Files.createFile(spark.resolve("_SUCCESS"));
     try (OutputTable part =
         new OutputTable(
-            spark.resolve("part-0.parquet"),
+            Location.of(spark.resolve("part-0.parquet")),
             List.of(
                 new Column("user_id", ValueType.BIGINT),
                 new Column("base:age", ValueType.BIGINT),

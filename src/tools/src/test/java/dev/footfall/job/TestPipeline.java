@@ -163,6 +163,13 @@ public final class TestPipeline implements AutoCloseable {
     }
   }
 
+  /** Returns once the running job has completed another checkpoint. */
+  public void awaitCheckpoint() throws Exception {
+    try (FlinkCluster flink = new FlinkCluster(settings)) {
+      flink.find(FootfallJob.name(name)).orElseThrow().awaitCheckpoint();
+    }
+  }
+
   @Override
   public void close() throws Exception {
     try (FlinkCluster flink = new FlinkCluster(settings)) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.footfall.batch.load.Import;
 import dev.footfall.event.text.CsvOptions;
 import dev.footfall.file.InputTable;
+import dev.footfall.file.Location;
 import dev.footfall.local.CommandResult;
 import dev.footfall.local.LocalCluster;
 import dev.footfall.store.Store;
@@ -196,7 +197,7 @@ class ErasureIT extends OnePipeline {
           new Import(
                   store,
                   "user_profile",
-                  InputTable.open(people, CsvOptions.DEFAULTS),
+                  InputTable.open(Location.of(people), CsvOptions.DEFAULTS),
                   "base",
                   Map.of())
               .run(null, false, firstRow -> pipeline.commands.run("erase", ERASED, "--yes"));

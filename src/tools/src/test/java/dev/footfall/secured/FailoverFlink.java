@@ -16,9 +16,11 @@ import org.apache.flink.container.entrypoint.StandaloneApplicationClusterEntryPo
 
 /** A Flink cluster of two JobManagers, which elect a leader in ZooKeeper, and two TaskManagers. */
 public final class FailoverFlink {
-  /** The session cluster's own principal. To HDFS, it is the same user as the pipeline's. */
-  public static final String USER = SecuredCluster.PIPELINE + "/flink";
+  /** The session cluster's own principal. */
+  public static final String USER = "flink";
 
+  private static final String SESSION =
+      "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint";
   private static final String COMMON =
       """
       jobmanager.rpc.address=127.0.0.1
@@ -30,7 +32,6 @@ public final class FailoverFlink {
       web.submit.enable=false
       metrics.fetcher.update-interval=500 ms
       pekko.ask.timeout=60 s
-      security.delegation.tokens.enabled=false
       high-availability.type=zookeeper
       high-availability.zookeeper.client.session-timeout=20000
       taskmanager.host=127.0.0.1
@@ -50,16 +51,18 @@ public final class FailoverFlink {
       """;
 
   private final ServerProcesses servers;
-  private final Kdc kdc;
+  private final List<String> jvmOptions;
+  private final Map<String, String> environment = new HashMap<>();
   private final String name;
   private final Map<String, Object> options = new HashMap<>();
   private final List<Integer> restPorts;
   private String stateFolder;
 
-  public FailoverFlink(ServerProcesses servers, Kdc kdc, String name, String zooKeeper)
+  public FailoverFlink(
+      ServerProcesses servers, List<String> jvmOptions, String name, String zooKeeper)
       throws IOException {
     this.servers = servers;
-    this.kdc = kdc;
+    this.jvmOptions = jvmOptions;
     this.name = name;
     restPorts = List.of(servers.port(), servers.port());
     COMMON.lines().map(line -> line.split("=")).forEach(pair -> options.put(pair[0], pair[1]));
@@ -77,7 +80,8 @@ public final class FailoverFlink {
    * Starts a session cluster as it is run beside HDFS: with Hadoop on its class path, site files
    * and a keytab. It keeps job graphs, checkpoints and savepoints in the given folder of HDFS.
    */
-  public void startSession(String hdfsFolder, Map<String, String> hadoop) throws IOException {
+  public void startSession(Kdc kdc, String hdfsFolder, Map<String, String> hadoop)
+      throws IOException {
     stateFolder = hdfsFolder;
     Map<String, String> site = new HashMap<>(hadoop);
     site.keySet().removeIf(key -> key.startsWith("hbase."));
@@ -89,7 +93,17 @@ public final class FailoverFlink {
     List<Path> hadoopJars = new ArrayList<>(ServerProcesses.jars("hbase"));
     hadoopJars.removeIf(jar -> jar.getFileName().toString().matches("(hbase|log4j|slf4j)-.*"));
     hadoopJars.add(storage());
-    start(hadoopJars, "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint");
+    start(hadoopJars, SESSION);
+  }
+
+  /** Starts a session cluster with no Hadoop, whose state is on the file system of a plugin. */
+  public void startSession(String folder, Map<String, String> pluginOptions, Path plugins)
+      throws IOException {
+    stateFolder = folder;
+    options.putAll(pluginOptions);
+    environment.put("FLINK_PLUGINS_DIR", plugins.toString());
+    environment.put("AWS_EC2_METADATA_DISABLED", "true");
+    start(List.of(), SESSION);
   }
 
   /** Starts an application cluster, as {@code standalone-job.sh} does, with the job's arguments. */
@@ -160,13 +174,14 @@ public final class FailoverFlink {
     own.put("rest.port", restPort);
     own.put("high-availability.storageDir", stateFolder + "/ha");
     Files.write(folder.resolve("config.yaml"), YamlParserUtils.convertAndDumpYamlFromFlatMap(own));
-    List<String> arguments =
-        new ArrayList<>(List.of(kdc.jvmOption(), main[0], "--configDir", "" + folder));
+    List<String> arguments = new ArrayList<>(jvmOptions);
+    arguments.addAll(List.of(main[0], "--configDir", "" + folder));
     arguments.addAll(List.of(main).subList(1, main.length));
     List<Path> jars = new ArrayList<>(ServerProcesses.jars("flink"));
     jars.addAll(moreJars);
     ProcessBuilder command = servers.java(process, jars, arguments);
     command.environment().put("FLINK_CONF_DIR", folder.toString());
+    command.environment().putAll(environment);
     servers.start(process, command);
   }
 }

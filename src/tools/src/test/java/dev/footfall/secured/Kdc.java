@@ -3,16 +3,14 @@ package dev.footfall.secured;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.footfall.local.CommandResult;
-import dev.footfall.local.Installation;
 import dev.footfall.local.JavaProcess;
+import dev.footfall.local.Programs;
 import dev.footfall.local.ServerProcesses;
-import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** MIT's Kerberos server, with one realm on loopback. */
 public final class Kdc {
@@ -73,6 +71,13 @@ public final class Kdc {
     run(tool("kadmin.local", "ktadd", "-k", keytab(name), principal(name)));
   }
 
+  /** Runs kinit, and returns the file that holds the ticket. */
+  public String kinit(String name) throws Exception {
+    String cache = keytab(name) + ".ticket";
+    run(tool("kinit", "-k", "-t", keytab(name), "-c", cache, principal(name)));
+    return cache;
+  }
+
   public String keytab(String name) {
     return folder.resolve(name.replace('/', '-') + ".keytab").toString();
   }
@@ -88,28 +93,12 @@ public final class Kdc {
   }
 
   private ProcessBuilder tool(String name, String... arguments) {
-    List<String> command = new ArrayList<>(List.of(find(name).toString()));
+    List<String> command = new ArrayList<>(List.of(Programs.find(name, "krb5")));
     command.addAll(List.of(arguments));
     ProcessBuilder builder = new ProcessBuilder(command);
     builder.environment().put("KRB5_CONFIG", configuration().toString());
     builder.environment().put("KRB5_KDC_PROFILE", folder.resolve("kdc.conf").toString());
     return builder;
-  }
-
-  private static Path find(String tool) {
-    Path installed = Installation.find().root().resolve("target/krb5");
-    return Stream.concat(
-            Stream.of(installed.resolve("sbin"), Path.of("/usr/sbin")),
-            Stream.of(System.getenv("PATH").split(File.pathSeparator)).map(Path::of))
-        .map(folder -> folder.resolve(tool))
-        .filter(Files::isExecutable)
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new AssertionError(
-                    "This test needs MIT Kerberos. Install Debian's krb5-kdc and krb5-admin-server,"
-                        + " or run: micromamba create -y -c conda-forge krb5 -p "
-                        + installed));
   }
 
   private static void run(ProcessBuilder tool) throws Exception {

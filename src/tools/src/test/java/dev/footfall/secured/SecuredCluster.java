@@ -9,6 +9,7 @@ import dev.footfall.local.LocalCluster;
 import dev.footfall.local.ServerProcesses;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.Login;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.PrivilegedExceptionAction;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.concurrent.FutureTask;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.permission.AclEntry;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hbase.NamespaceDescriptor;
 import org.apache.hadoop.hbase.TableName;
@@ -49,7 +51,8 @@ public final class SecuredCluster {
   public static final String READER = "reader";
   public static final String OUTSIDER = "outsider";
 
-  private static final String FOLDER = "hdfs://store/footfall";
+  /** The folder of HDFS that only {@link #PIPELINE} and Flink may use. */
+  public static final String FOLDER = "hdfs://store/footfall";
 
   private static SecuredCluster shared;
 
@@ -57,7 +60,8 @@ public final class SecuredCluster {
   public final Kdc kdc = new Kdc(servers);
   public final SecuredHbase hbase = new SecuredHbase(servers, kdc);
   public final SecuredKafka kafka = new SecuredKafka(servers, kdc);
-  public final FailoverFlink flink = new FailoverFlink(servers, kdc, "session", hbase.zooKeeper());
+  public final FailoverFlink flink =
+      new FailoverFlink(servers, List.of(kdc.jvmOption()), "session", hbase.zooKeeper());
 
   private SecuredCluster() throws Exception {
     System.setProperty("java.security.krb5.conf", kdc.configuration().toString());
@@ -78,7 +82,7 @@ public final class SecuredCluster {
     hbase.start();
     createFolder();
     brokers.get();
-    flink.startSession(FOLDER, hbase.clientSettings());
+    flink.startSession(kdc, FOLDER, hbase.clientSettings());
   }
 
   /** Returns the cluster of this JVM, which starts at the first call and ends with the JVM. */
@@ -142,6 +146,15 @@ public final class SecuredCluster {
     return command;
   }
 
+  public FileSystem openHdfs(String user) throws Exception {
+    try (Store store = Store.open(settings(user, "default"))) {
+      Configuration configuration = store.connection().getConfiguration();
+      PrivilegedExceptionAction<FileSystem> open =
+          () -> FileSystem.newInstance(URI.create(FOLDER), configuration);
+      return store.user().doAs(open);
+    }
+  }
+
   private static UserPermission permit(String user, String namespace, Action... actions) {
     return new UserPermission(user, Permission.newBuilder(namespace).withActions(actions).build());
   }
@@ -166,13 +179,12 @@ public final class SecuredCluster {
 
   private void createFolder() throws Exception {
     org.apache.hadoop.fs.Path folder = new org.apache.hadoop.fs.Path(FOLDER);
-    try (Store store = Store.open(settings(SecuredHbase.SUPERUSER, "default"))) {
-      Configuration configuration = store.connection().getConfiguration();
-      PrivilegedExceptionAction<FileSystem> open =
-          () -> FileSystem.newInstance(folder.toUri(), configuration);
-      try (FileSystem files = store.user().doAs(open)) {
-        files.mkdirs(folder, new FsPermission("700"));
-        files.setOwner(folder, PIPELINE, null);
+    try (FileSystem files = openHdfs(SecuredHbase.SUPERUSER)) {
+      files.mkdirs(folder, new FsPermission("700"));
+      for (String user : List.of(PIPELINE, FailoverFlink.USER)) {
+        files.modifyAclEntries(
+            folder,
+            AclEntry.parseAclSpec("user:%1$s:rwx,default:user:%1$s:rwx".formatted(user), true));
       }
     }
   }

@@ -19,14 +19,19 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs the commands under Kerberos, each in a JVM of its own, with the least permissions. */
+/**
+ * Runs the commands under Kerberos, each in a JVM of its own, with the least permissions. CI runs
+ * the tag {@code secured}.
+ */
 @Tag("cluster")
+@Tag("secured")
 class SecuredCommandsIT {
   private static final String VIEW =
       "CREATE VIEW user_profile AS SELECT user_id, COUNT(*) AS n%s FROM behavior GROUP BY user_id;";
@@ -119,6 +124,21 @@ class SecuredCommandsIT {
   void aReaderNeedsOnlyToRead() throws Exception {
     assertThat(succeed(reader, "get", "ann")).contains("75");
     assertThat(succeed(reader, "events", "ann")).contains("70");
+  }
+
+  @Test
+  void aTicketFromKinitNeedsNoKeytab() throws Exception {
+    Map<String, String> own = reader.asMap();
+    own.keySet().removeAll(Set.of(Login.KEYTAB, Login.PRINCIPAL));
+    ProcessBuilder get = cluster.footfall(new Settings(own), "get", "ann");
+    get.environment().put("KRB5CCNAME", cluster.kdc.kinit(READER));
+    assertThat(JavaProcess.run(get).out()).contains("spend", "75");
+  }
+
+  @Test
+  void theDoctorFindsNothingWrong() throws Exception {
+    assertThat(succeed(pipeline.settings, "doctor", "--sql=" + pipeline.sql))
+        .contains(pipeline.name);
   }
 
   @Test

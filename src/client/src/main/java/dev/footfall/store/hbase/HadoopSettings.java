@@ -6,6 +6,8 @@ import java.io.File;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.HBaseConfiguration;
@@ -49,6 +51,24 @@ public record HadoopSettings(boolean siteFiles, Map<String, String> properties) 
     }
     properties.forEach(configuration::set);
     return configuration;
+  }
+
+  /**
+   * Logs the process in for HDFS, and returns what the site files and the settings say about file
+   * systems.
+   */
+  public Map<String, String> prepareFileSystems() {
+    Configuration configuration = configuration();
+    Login.offerToProcess(configuration);
+    Map<String, String> given =
+        new HashMap<>(configuration.getValByRegex("^(hadoop|dfs|fs|ipc)\\."));
+    given
+        .keySet()
+        .removeIf(
+            key ->
+                Stream.of(ArrayUtils.nullToEmpty(configuration.getPropertySources(key)))
+                    .allMatch(source -> source.endsWith("-default.xml")));
+    return given;
   }
 
   /** Returns the value that the client will use for a key that has a default. */

@@ -9,12 +9,13 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
 import org.apache.hadoop.hbase.security.User;
 import org.apache.hadoop.hbase.security.UserProvider;
+import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.security.UserGroupInformation;
 
 /**
  * Decides as whom Footfall calls HBase and HDFS.
  *
- * <p>A keytab gives a login of its own, and never replaces a Kerberos login of the process, which
+ * <p>A keytab gives a login of its own, and never replaces a keytab login of the process, which
  * belongs to the Flink cluster or to the service that uses the client. An HBase connection renews
  * the tickets of the login that it is given.
  */
@@ -38,16 +39,24 @@ public final class Login {
     }
   }
 
-  /** Makes the configured login that of the whole process, unless it has a Kerberos login. */
-  public static void offerToProcess(Configuration configuration) {
+  /**
+   * Gives the whole process the configured login, which HDFS then uses. It replaces a ticket from
+   * kinit, but not a login from another keytab.
+   */
+  static void offerToProcess(Configuration configuration) {
+    if (!User.isHBaseSecurityEnabled(configuration)
+        && SecurityUtil.getAuthenticationMethod(configuration)
+            != UserGroupInformation.AuthenticationMethod.KERBEROS) {
+      return;
+    }
     try {
-      if (User.isHBaseSecurityEnabled(configuration)) {
-        UserGroupInformation configured = user(configuration).getUGI();
-        if (!UserGroupInformation.getLoginUser().hasKerberosCredentials()) {
-          UserGroupInformation.setLoginUser(configured);
-        }
+      enableKerberos(configuration);
+      String keytab = configuration.getTrimmed(KEYTAB, "");
+      if (!keytab.isEmpty() && !UserGroupInformation.isLoginKeytabBased()) {
+        UserGroupInformation.setLoginUser(
+            fromKeytab(keytab, configuration.getTrimmed(PRINCIPAL, "")).getUGI());
       }
-    } catch (IOException e) {
+    } catch (IOException | IllegalArgumentException e) {
       throw new FootfallException("Cannot log in for HDFS: " + e.getMessage(), e);
     }
   }

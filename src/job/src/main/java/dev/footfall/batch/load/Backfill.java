@@ -7,6 +7,7 @@ import dev.footfall.batch.SortRecord;
 import dev.footfall.config.Settings;
 import dev.footfall.eval.EventEvaluator;
 import dev.footfall.feature.Definitions;
+import dev.footfall.file.Location;
 import dev.footfall.history.HistoryResolver;
 import dev.footfall.pipeline.runtime.BatchCounts;
 import dev.footfall.pipeline.runtime.KeyGroups;
@@ -20,7 +21,6 @@ import dev.footfall.store.meta.KeyGroupAssignment;
 import dev.footfall.store.meta.ParsingRules;
 import dev.footfall.store.meta.StoredStream;
 import dev.footfall.value.ByteWriter;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -64,7 +64,8 @@ public record Backfill(
    * Runs the backfill. No event is visible until HBase has loaded all the files, so a failed run
    * can be repeated.
    */
-  public Outcome run(StreamExecutionEnvironment environment, Path input, Consumer<String> progress)
+  public Outcome run(
+      StreamExecutionEnvironment environment, Location input, Consumer<String> progress)
       throws Exception {
     Staging staging = Staging.create(store);
     EventTable table = definitions.events();
@@ -153,7 +154,10 @@ public record Backfill(
   }
 
   private DataStream<String> files(
-      StreamExecutionEnvironment environment, Path input, Encode encode, HFileWriteOperator write) {
+      StreamExecutionEnvironment environment,
+      Location input,
+      Encode encode,
+      HFileWriteOperator write) {
     DataStream<SortRecord> byRegion =
         FileEvents.read(
                 environment, input, definitions, store.settings(), store.erasures().read(), encode)

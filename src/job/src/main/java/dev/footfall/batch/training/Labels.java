@@ -8,12 +8,12 @@ import dev.footfall.feature.Feature;
 import dev.footfall.feature.View;
 import dev.footfall.file.InputTable;
 import dev.footfall.file.KeyColumns;
+import dev.footfall.file.Location;
 import dev.footfall.file.OutputTable;
 import dev.footfall.file.TableRow;
 import dev.footfall.schema.Column;
 import dev.footfall.value.ValueText;
 import dev.footfall.value.ValueType;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
@@ -43,7 +43,7 @@ public final class Labels {
    */
   record Label(TableRow row, List<List<String>> keys, long asOf) {}
 
-  public Labels(Path file, CsvOptions options, Definitions definitions, View view) {
+  public Labels(Location file, CsvOptions options, Definitions definitions, View view) {
     this.view = view;
     zone = definitions.events().zone();
     table = InputTable.open(file, options);

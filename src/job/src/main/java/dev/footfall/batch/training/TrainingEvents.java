@@ -1,13 +1,13 @@
 package dev.footfall.batch.training;
 
 import dev.footfall.feature.Definitions;
+import dev.footfall.file.Location;
 import dev.footfall.history.HistoryResolver;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.Completeness;
 import dev.footfall.store.meta.Erasures;
 import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.HistoryExtent;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** Says where a training set's events come from: files, or the event table in HBase. */
@@ -19,7 +19,7 @@ public sealed interface TrainingEvents {
    *     from its event time
    * @param erasures the erased users, whose events from before their erasure are left out
    */
-  record InFiles(Path input, @Nullable String arrival, Erasures erasures)
+  record InFiles(Location input, @Nullable String arrival, Erasures erasures)
       implements TrainingEvents {}
 
   /**

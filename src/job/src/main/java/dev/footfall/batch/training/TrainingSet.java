@@ -7,6 +7,7 @@ import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.file.CsvUse;
+import dev.footfall.file.Location;
 import dev.footfall.file.OutputTable;
 import dev.footfall.pipeline.runtime.RunReport;
 import dev.footfall.schema.ViewKey;
@@ -59,7 +60,7 @@ public record TrainingSet(Definitions definitions, View view, Labels labels) {
       StreamExecutionEnvironment environment,
       TrainingEvents events,
       Settings settings,
-      Path output,
+      Location output,
       CsvUse use)
       throws Exception {
     Path labelKeys = Files.createTempFile(LABELS, ".bin");

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.footfall.event.text.CsvOptions;
 import dev.footfall.feature.Definitions;
 import dev.footfall.file.CsvUse;
+import dev.footfall.file.Location;
 import dev.footfall.file.OutputTable;
 import dev.footfall.sql.DefinitionCompiler;
 import java.io.IOException;
@@ -86,7 +87,7 @@ class LabelsTest {
 
   private Labels open(String text) throws IOException {
     return new Labels(
-        Files.writeString(folder.resolve("labels"), text),
+        Location.of(Files.writeString(folder.resolve("labels"), text)),
         CsvOptions.DEFAULTS,
         DEFINITIONS,
         DEFINITIONS.views().get(0));
@@ -102,8 +103,9 @@ class LabelsTest {
   private List<String> lastCells(String text, String extension, String marker) throws IOException {
     Labels labels = open(text);
     Path file = folder.resolve("out." + extension);
-    OutputTable.Kind kind = OutputTable.Kind.of(file);
-    try (OutputTable table = new OutputTable(file, labels.columns(kind), CsvUse.UNSTATED)) {
+    OutputTable.Kind kind = OutputTable.Kind.of(Location.of(file));
+    try (OutputTable table =
+        new OutputTable(Location.of(file), labels.columns(kind), CsvUse.UNSTATED)) {
       labels.forEach(
           label ->
               table.write(
