@@ -156,7 +156,10 @@ public final class JobConfiguration {
     return new StoredJob(
         id.toHexString(),
         environment.getParallelism(),
-        options.get(StateRecoveryOptions.SAVEPOINT_PATH),
+        options
+            .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
+            .map(from -> from.replaceFirst("/_metadata$", ""))
+            .orElse(null),
         checkpoints,
         options.get(CheckpointingOptions.SAVEPOINT_DIRECTORY),
         null);

@@ -55,12 +55,20 @@ public record Savepoint(
   }
 
   /**
+   * Names the file from which Flink restores. Given the folder, Flink would first ask whether it is
+   * one, which Presto's S3 client gets wrong on some servers.
+   */
+  public static String metadataOf(String location) {
+    return new Path(locate(location), METADATA).toString();
+  }
+
+  /**
    * Reads a savepoint's description from its operator state, so the manifest file is not needed.
    *
    * @throws IOException if the savepoint is missing, or this process cannot reach it
    */
   public static Savepoint read(String location) throws IOException {
-    Path file = new Path(locate(location), METADATA);
+    Path file = new Path(metadataOf(location));
     try (DataInputStream in = new DataInputStream(file.getFileSystem().open(file))) {
       for (OperatorState operator : parse(in, file).getOperatorStates()) {
         FillState state = state(operator);

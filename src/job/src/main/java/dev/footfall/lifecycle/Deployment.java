@@ -151,7 +151,7 @@ public record Deployment(
     Configuration options = new Configuration();
     options.set(PipelineOptionsInternal.PIPELINE_FIXED_JOB_ID, id.toHexString());
     if (from != null) {
-      options.set(StateRecoveryOptions.SAVEPOINT_PATH, from);
+      options.set(StateRecoveryOptions.SAVEPOINT_PATH, Savepoint.metadataOf(from));
     }
     if (parallelism != null) {
       options.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);

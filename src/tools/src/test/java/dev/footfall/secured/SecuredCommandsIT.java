@@ -137,8 +137,7 @@ class SecuredCommandsIT {
 
   @Test
   void theDoctorFindsNothingWrong() throws Exception {
-    assertThat(succeed(pipeline.settings, "doctor", "--sql=" + pipeline.sql))
-        .contains(pipeline.name);
+    assertThat(succeed(pipeline.settings, "doctor")).contains(pipeline.name);
   }
 
   @Test
