@@ -76,7 +76,7 @@ final class ParquetFile implements Closeable {
       return null;
     }
     while (rowGroup == null || leftInGroup == 0) {
-      PageReadStore pages = guarded(reader::readNextRowGroup);
+      PageReadStore pages = guarded(this::nextRowGroup);
       if (pages == null) {
         return null;
       }
@@ -105,6 +105,21 @@ final class ParquetFile implements Closeable {
   @Override
   public void close() throws IOException {
     reader.close();
+  }
+
+  /**
+   * Parquet keeps each codec in a static field, with the context class loader of its first use.
+   * That must not be a job's loader, which Flink closes when the job ends.
+   */
+  private @Nullable PageReadStore nextRowGroup() throws IOException {
+    Thread thread = Thread.currentThread();
+    ClassLoader context = thread.getContextClassLoader();
+    thread.setContextClassLoader(ParquetFileReader.class.getClassLoader());
+    try {
+      return reader.readNextRowGroup();
+    } finally {
+      thread.setContextClassLoader(context);
+    }
   }
 
   /**
