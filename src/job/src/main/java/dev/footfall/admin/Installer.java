@@ -89,7 +89,7 @@ public final class Installer {
    */
   public Set<String> createTables(Definitions definitions, Set<String> leaving) {
     List<TableLayout> missing = missingTables(definitions, leaving);
-    if (!missing.contains(TableLayout.meta(names.meta())) && catalog.installed()) {
+    if (hasCatalog(missing)) {
       ownership.forgetOldKeys(definitions, namesOf(missing));
     }
     creator.create(missing);
@@ -109,10 +109,14 @@ public final class Installer {
         .forEach(view -> tables.add(TableLayout.view(names.view(view.name()), settings)));
     List<TableLayout> missing = creator.missing(tables);
     tables.stream().filter(table -> !missing.contains(table)).forEach(creator::check);
-    if (!missing.contains(TableLayout.meta(names.meta())) && catalog.installed()) {
+    if (hasCatalog(missing)) {
       OwnershipRecorder.check(catalog.ownership().without(leaving), definitions, namesOf(missing));
     }
     return missing;
+  }
+
+  private boolean hasCatalog(List<TableLayout> missing) {
+    return !missing.contains(TableLayout.meta(names.meta())) && catalog.installed();
   }
 
   private static Set<String> namesOf(List<TableLayout> tables) {

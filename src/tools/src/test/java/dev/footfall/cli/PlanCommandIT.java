@@ -91,14 +91,8 @@ class PlanCommandIT {
 
   @Test
   void aViewWhoseTableWasDeletedMayHaveAnotherKey() throws IOException {
-    String other =
-        running
-            .replace("'pipeline.name' = '" + pipeline.name, "'pipeline.name' = 'again")
-            .replace("user_profile", "again");
-    Definitions byPrice =
-        DefinitionCompiler.compile(
-            write(
-                other.replace("SELECT user_id", "SELECT price").replace("BY user_id", "BY price")));
+    String other = runningAs("again").replace("user_profile", "again");
+    Definitions byPrice = DefinitionCompiler.compile(write(keyedByPrice(other)));
     try (Store store = Store.open(pipeline.settings)) {
       new Installer(store).install(DefinitionCompiler.compile(write(other)));
       store.connection().getAdmin().disableTable(pipeline.table("again")).join();
@@ -112,8 +106,7 @@ class PlanCommandIT {
 
   @Test
   void aNewKeyOrTimeZoneIsRefused() throws IOException {
-    String newKey =
-        running.replace("SELECT user_id", "SELECT price").replace("BY user_id", "BY price");
+    String newKey = keyedByPrice(running);
 
     assertRefused(plan(newKey, "--preflight", "--accept-loss"), "The key of user_profile changes");
     assertRefused(
@@ -132,10 +125,7 @@ class PlanCommandIT {
 
   @Test
   void theFileAndTheQualifiersOfAnotherPipelineAreRefused() throws IOException {
-    String other =
-        running
-            .replace("'pipeline.name' = '" + pipeline.name, "'pipeline.name' = 'neighbour")
-            .replace("AS n", "AS theirs");
+    String other = runningAs("neighbour").replace("AS n", "AS theirs");
     try (Store store = Store.open(pipeline.settings)) {
       new Installer(store).install(DefinitionCompiler.compile(write(other)));
     }
@@ -173,6 +163,15 @@ class PlanCommandIT {
     return pipeline.attempt(
         Stream.concat(Stream.of("plan", "--sql=" + write(definitions)), Stream.of(options))
             .toArray(String[]::new));
+  }
+
+  /** Returns the running definitions under another pipeline's name. */
+  private String runningAs(String name) {
+    return running.replace("'pipeline.name' = '" + pipeline.name, "'pipeline.name' = '" + name);
+  }
+
+  private static String keyedByPrice(String definitions) {
+    return definitions.replace("SELECT user_id", "SELECT price").replace("BY user_id", "BY price");
   }
 
   private Path write(String definitions) throws IOException {
