@@ -27,6 +27,25 @@
       <!-- Version 7 needs an incubator module on Java 17. -->
       <version>6.2.0</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+      <version>1.12.1</version>
+      <exclusions>
+        <!-- Only files that are compressed with bzip2 need it, and Flink supplies it. -->
+        <exclusion>
+          <groupId>org.apache.commons</groupId>
+          <artifactId>commons-compress</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <!-- Protobuf's Java library under another package name. HBase needs version 2.5 under the
+           usual name, and users' generated classes need their own. -->
+      <groupId>org.apache.hbase.thirdparty</groupId>
+      <artifactId>hbase-shaded-protobuf</artifactId>
+      <version>4.1.12</version>
+    </dependency>
 
     <dependency>
       <groupId>dev.footfall</groupId>

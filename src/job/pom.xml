@@ -198,6 +198,16 @@
                   <pattern>org.apache.hadoop.metrics2</pattern>
                   <shadedPattern>dev.footfall.shaded.metrics2</shadedPattern>
                 </relocation>
+                <!-- A cluster or a user's jars may have other versions of these two. The Protobuf
+                     here is HBase's 2.5, on which no class generated today can run. -->
+                <relocation>
+                  <pattern>org.apache.avro</pattern>
+                  <shadedPattern>dev.footfall.shaded.avro</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.google.protobuf</pattern>
+                  <shadedPattern>dev.footfall.shaded.protobuf</shadedPattern>
+                </relocation>
               </relocations>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>

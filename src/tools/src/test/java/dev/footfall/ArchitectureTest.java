@@ -24,6 +24,7 @@ class ArchitectureTest {
   private static final String JACKSON = "com.fasterxml.jackson..";
   private static final String HBASE = "org.apache.hadoop..";
   private static final String FLINK = "org.apache.flink..";
+  private static final String AVRO = "org.apache.avro..";
   private static final String KAFKA = "org.apache.kafka..";
   private static final List<String> EVERYWHERE =
       List.of("java..", "javax..", "org.jspecify..", "org.slf4j..", "org.apache.commons..");
@@ -55,6 +56,9 @@ class ArchitectureTest {
                   layer("feature"),
                   layer("window.page"),
                   layer("window"),
+                  layer("format.tree", JACKSON),
+                  layer("format.registry", JACKSON),
+                  layer("format.avro", JACKSON, AVRO),
                   layer("format", JACKSON),
                   layer("eval"))),
           new MavenModule(
@@ -89,6 +93,7 @@ class ArchitectureTest {
                       JACKSON,
                       "com.univocity..",
                       "org.apache.parquet..",
+                      AVRO,
                       "org.apache.flink.core.fs.."),
                   layer("writer", HBASE),
                   layer("admin", HBASE),

@@ -1,5 +1,6 @@
 package dev.footfall.format;
 
+import dev.footfall.FootfallException;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.SentValue;
 import dev.footfall.schema.EventTable;
@@ -21,6 +22,7 @@ interface RecordFormat {
     return switch (table.format()) {
       case JSON -> new JsonFormat(table, keepUndeclared);
       case CSV -> new CsvFormat(ColumnReader.of(table), table);
+      default -> throw new FootfallException("Footfall cannot read " + table.formatName());
     };
   }
 }

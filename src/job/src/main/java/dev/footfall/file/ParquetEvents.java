@@ -138,7 +138,7 @@ final class ParquetEvents implements FileRecords {
   private RawRecord record(Map<String, @Nullable Object> fields, String origin) {
     boolean json = table.format() == EventTable.Format.JSON;
     byte[] bytes = (json ? JsonTree.format(fields) : csv(fields)).getBytes(UTF_8);
-    RawRecord record = new RawRecord(bytes, origin, null, null, json ? null : csv.names());
+    RawRecord record = new RawRecord(bytes, origin, null).withColumns(json ? null : csv.names());
     return bytes.length > Limits.RECORD_BYTES ? record.markedRejected(Limits.OVERSIZED) : record;
   }
 

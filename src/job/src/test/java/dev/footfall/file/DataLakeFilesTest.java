@@ -40,7 +40,7 @@ class DataLakeFilesTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @EnumSource(Format.class)
+  @EnumSource(names = {"JSON", "CSV"})
   void anOlderFileMayLackAColumnAndNanIsNull(Format format) throws Exception {
     write(EVENT, "1.parquet", "");
     write(EVENT + ", unnest(['nan', '4.25'])::DOUBLE AS price", "2.parquet", "");
@@ -81,7 +81,7 @@ class DataLakeFilesTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Format.class)
+  @EnumSource(names = {"JSON", "CSV"})
   void valuesThatDifferStayDifferentAsText(Format format) throws Exception {
     write(
         EVENT
@@ -139,7 +139,7 @@ class DataLakeFilesTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Format.class)
+  @EnumSource(names = {"JSON", "CSV"})
   void aPathLeadsIntoAStructAMapOrAFlattenedName(Format format) throws Exception {
     write(EVENT + ", {'price': 1.5} AS props", "1.parquet", "");
     write(EVENT + ", MAP {'price': 2.5} AS props", "2.parquet", "");

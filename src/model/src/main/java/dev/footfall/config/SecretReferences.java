@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
  * Replaces {@code ${env:NAME}} and {@code ${file:PATH}} in a setting's value with what this process
  * finds there. The replacement is not searched for further references.
  */
-final class SecretReferences {
+public final class SecretReferences {
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{(env|file):([^}]+)}");
 
   /** What editors and {@code echo} add to a file: a byte order mark, and the last line's end. */
@@ -20,7 +20,12 @@ final class SecretReferences {
 
   private SecretReferences() {}
 
-  static String resolve(String key, String value) {
+  /** Whether the value is one reference and nothing else. */
+  public static boolean isReference(String value) {
+    return REFERENCE.matcher(value).matches();
+  }
+
+  public static String resolve(String key, String value) {
     return REFERENCE
         .matcher(value)
         .replaceAll(

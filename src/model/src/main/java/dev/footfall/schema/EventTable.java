@@ -34,19 +34,45 @@ public record EventTable(
   public static final String DECIMAL_SEPARATOR = "decimal-separator";
   public static final String TIME_FORMAT = "event-time.format";
 
-  /** The format of the table's records. */
+  /** The option that holds the identifier of a {@link Format#PLUG_IN}. */
+  public static final String FORMAT = "format";
+
+  /** The format of the table's records. These names are stored as JSON. */
   public enum Format {
     JSON,
-    CSV
+    CSV,
+    AVRO,
+    AVRO_CONFLUENT,
+    PROTOBUF,
+    /** One of Flink's formats, which the user's jars bring. */
+    PLUG_IN;
+
+    /** Returns the format as a table's options spell it. */
+    public String identifier() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    public boolean binary() {
+      return this != JSON && this != CSV;
+    }
+
+    /** Whether the format gives the names and values of the fields that no column reads. */
+    public boolean hasUndeclared() {
+      return this != CSV && this != PLUG_IN;
+    }
   }
 
   /**
    * A physical column, which is read from the record.
    *
    * @param source the record field that it reads: its {@code 'fields.<column>'} option, or else its
-   *     name
+   *     name. For a metadata column, it is one of the names in {@link Metadata}.
    */
   public record Field(String name, ValueType type, String source) implements Serializable {
+    public boolean isMetadata() {
+      return Metadata.isSource(source);
+    }
+
     /** Whether the column, or any part of it, has a type that passes the test. */
     public boolean holds(Predicate<ValueType> test) {
       return holds(type, test);
@@ -61,6 +87,17 @@ public record EventTable(
     fields = List.copyOf(fields);
     computed = List.copyOf(computed);
     options = Map.copyOf(options);
+  }
+
+  /** Returns the value of the table's option {@code format}. */
+  public String formatName() {
+    return options.getOrDefault(FORMAT, format.identifier());
+  }
+
+  /** Returns this table with its records read in another way. */
+  public EventTable with(
+      Format otherFormat, List<Field> otherFields, Map<String, String> otherOptions) {
+    return new EventTable(name, topic, otherFormat, zone, otherFields, computed, otherOptions);
   }
 
   /** The columns of the event row. */

@@ -45,11 +45,8 @@ public record StoredDeadLetter(
             new Position(Integer.parseInt(position.group(1)), Long.parseLong(position.group(2))),
             history,
             new RawRecord(
-                record.value(),
-                header.apply(DeadLetterSink.PLACE),
-                null,
-                history.toString(),
-                RecordHeaders.text(record.headers(), RecordHeaders.COLUMNS)),
+                    record.value(), header.apply(DeadLetterSink.PLACE), null, history.toString())
+                .withColumns(RecordHeaders.text(record.headers(), RecordHeaders.COLUMNS)),
             record.value() != null
                 && header.apply(DeadLetterSink.CUT_FROM).isEmpty()
                 && header.apply(RecordHeaders.FAULT).isEmpty()));

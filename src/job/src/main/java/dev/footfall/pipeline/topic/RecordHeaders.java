@@ -25,11 +25,11 @@ public final class RecordHeaders {
   public static RawRecord read(ConsumerRecord<byte[], byte[]> record) {
     Headers headers = record.headers();
     return new RawRecord(
-        record.value(),
-        text(headers, ORIGIN),
-        text(headers, FAULT),
-        text(headers, RESEND_HISTORY),
-        text(headers, COLUMNS));
+            record.value(),
+            text(headers, ORIGIN),
+            text(headers, FAULT),
+            text(headers, RESEND_HISTORY))
+        .withColumns(text(headers, COLUMNS));
   }
 
   public static ProducerRecord<byte[], byte[]> write(

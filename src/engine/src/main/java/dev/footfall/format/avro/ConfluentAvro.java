@@ -1,0 +1,120 @@
+package dev.footfall.format.avro;
+
+import dev.footfall.event.BadRecord;
+import dev.footfall.event.Reason;
+import dev.footfall.event.text.FormatOptions;
+import dev.footfall.format.registry.RegisteredSchema;
+import dev.footfall.format.registry.SchemaRegistry;
+import dev.footfall.format.tree.TreeCodec;
+import dev.footfall.schema.EventTable;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The format {@code avro-confluent}. A record is a zero byte, the id of its schema in four bytes,
+ * and the Avro value. A schema never changes, so the registry is asked once for each id.
+ */
+public final class ConfluentAvro implements TreeCodec {
+  private static final int HEADER = 1 + Integer.BYTES;
+  private static final int MAX_CACHED = 1_000;
+
+  /** How long an id stays unusable, so that a run of such records does not flood the registry. */
+  private static final long REFUSAL_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private record Refusal(BadRecord reason, long nanos) {}
+
+  private final EventTable table;
+  private final SchemaRegistry registry;
+  private final @Nullable Schema stated;
+  private final Map<Integer, AvroBody> schemas = new HashMap<>();
+  private final Map<Integer, Refusal> refusals = new HashMap<>();
+  private @Nullable Integer writtenId;
+
+  /** Creates the format, without calling the registry. */
+  public ConfluentAvro(EventTable table) {
+    this.table = table;
+    registry = new SchemaRegistry(table.options());
+    String text = table.options().get(FormatOptions.REGISTERED_SCHEMA);
+    stated = text == null ? null : PlainAvro.parse(table, FormatOptions.REGISTERED_SCHEMA, text);
+  }
+
+  @Override
+  public Map<String, @Nullable Object> read(byte[] value) {
+    if (value.length > 0 && value[0] != 0) {
+      throw new BadRecord(
+          Reason.MALFORMED,
+          "the record does not start with a zero byte and a schema id, as 'avro-confluent' needs");
+    } else if (value.length < HEADER) {
+      throw new BadRecord(Reason.MALFORMED, "the record is cut short within its schema id");
+    }
+    return body(ByteBuffer.wrap(value).getInt(1)).read(value, HEADER);
+  }
+
+  @Override
+  public byte[] write(Map<String, @Nullable Object> fields) {
+    int id = writtenId == null ? chooseSchema() : writtenId;
+    writtenId = id;
+    return body(id).write(ByteBuffer.allocate(HEADER).putInt(1, id).array(), fields, false);
+  }
+
+  /** Prefers the producers' own schema, so that sending adds no version to their subject. */
+  private int chooseSchema() {
+    String subject = table.options().getOrDefault(FormatOptions.SUBJECT, table.topic() + "-value");
+    if (stated != null) {
+      return registry.register(subject, stated.toString());
+    }
+    return registry
+        .latest(subject)
+        .map(RegisteredSchema::id)
+        .orElseGet(() -> registry.register(subject, AvroSchemas.derive(table).toString()));
+  }
+
+  private AvroBody body(int id) {
+    AvroBody body = schemas.get(id);
+    if (body != null) {
+      return body;
+    }
+    Refusal refusal = refusals.get(id);
+    if (refusal != null && System.nanoTime() - refusal.nanos() < REFUSAL_NANOS) {
+      throw refusal.reason();
+    }
+    try {
+      return remember(schemas, id, fetch(id));
+    } catch (BadRecord e) {
+      throw remember(refusals, id, new Refusal(e, System.nanoTime())).reason();
+    }
+  }
+
+  private AvroBody fetch(int id) {
+    // Registries give no negative ids, and some answer a request for one as if they had failed.
+    RegisteredSchema found =
+        (id < 0 ? Optional.<RegisteredSchema>empty() : registry.byId(id))
+            .orElseThrow(
+                () ->
+                    new BadRecord(
+                        Reason.MALFORMED,
+                        "unknown schema id " + id + ": the registry has no such schema"));
+    if (!found.isAvro()) {
+      throw new BadRecord(Reason.MALFORMED, "schema " + id + " is " + found.type() + ", not Avro");
+    }
+    try {
+      return new AvroBody(
+          AvroSchemas.parse(found.text(), found.references()), "schema " + id, table.zone());
+    } catch (IllegalArgumentException e) {
+      throw new BadRecord(Reason.MALFORMED, "schema " + id + " is not valid: " + e.getMessage());
+    }
+  }
+
+  private static <T> T remember(Map<Integer, T> cache, int id, T value) {
+    if (cache.size() >= MAX_CACHED) {
+      cache.clear();
+    }
+    cache.put(id, value);
+    return value;
+  }
+}

@@ -1,0 +1,22 @@
+package dev.footfall.format.tree;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Converts between trees and the bytes of one binary format. An instance is for one thread. */
+public interface TreeCodec {
+  /**
+   * Reads a record.
+   *
+   * @throws dev.footfall.event.BadRecord if the record is wrong
+   * @throws dev.footfall.UnavailableException if its schema cannot be had just now
+   */
+  Map<String, @Nullable Object> read(byte[] value);
+
+  /**
+   * Writes a record. Fields that the format's schema lacks are left out.
+   *
+   * @throws dev.footfall.event.BadRecord if the schema cannot hold a value
+   */
+  byte[] write(Map<String, @Nullable Object> fields);
+}
