@@ -12,7 +12,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * A query for one user's stored events, newest first. Get one from {@link FootfallClient#events}.
+ * A query for one user's stored events of all tables, newest first. Get one from {@link
+ * FootfallClient#events}.
  *
  * <pre>{@code
  * Events buys = client.events("1001866").ofType("buy");
@@ -44,20 +45,41 @@ public final class Events {
   /** Returns a query for only the events at or after this time. */
   public Events since(Instant from) {
     return with(
-        new EventQuery(query.user(), millis(from), query.to(), query.types(), query.cursor()));
+        new EventQuery(
+            query.user(), millis(from), query.to(), query.types(), query.tables(), query.cursor()));
   }
 
   /** Returns a query for only the events strictly before this time. */
   public Events before(Instant to) {
     return with(
-        new EventQuery(query.user(), query.from(), millis(to), query.types(), query.cursor()));
+        new EventQuery(
+            query.user(), query.from(), millis(to), query.types(), query.tables(), query.cursor()));
   }
 
   /** Returns a query for only the events of these types, or of all types if none is given. */
   public Events ofType(String... types) {
     return with(
         new EventQuery(
-            query.user(), query.from(), query.to(), Set.copyOf(List.of(types)), query.cursor()));
+            query.user(),
+            query.from(),
+            query.to(),
+            Set.copyOf(List.of(types)),
+            query.tables(),
+            query.cursor()));
+  }
+
+  /**
+   * Returns a query for only the events of these event tables, or of all tables if none is given.
+   */
+  public Events ofTable(String... tables) {
+    return with(
+        new EventQuery(
+            query.user(),
+            query.from(),
+            query.to(),
+            query.types(),
+            Set.copyOf(List.of(tables)),
+            query.cursor()));
   }
 
   /**
@@ -66,7 +88,9 @@ public final class Events {
    * @param cursor the {@link ResultPage#next} of a page of this query
    */
   public Events after(String cursor) {
-    return with(new EventQuery(query.user(), query.from(), query.to(), query.types(), cursor));
+    return with(
+        new EventQuery(
+            query.user(), query.from(), query.to(), query.types(), query.tables(), cursor));
   }
 
   /**

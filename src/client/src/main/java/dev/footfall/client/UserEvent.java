@@ -5,6 +5,7 @@ import dev.footfall.store.event.StoredEvent;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Map;
+import java.util.Optional;
 
 /** One stored event of a user, as an {@link Events} query read it. */
 public final class UserEvent {
@@ -22,6 +23,14 @@ public final class UserEvent {
   /** Returns the event's {@code event_type} as text. */
   public String type() {
     return stored.event().type();
+  }
+
+  /**
+   * Returns the name that the event's table had when the event was stored. It is empty if the
+   * pipeline that stored it has not been upgraded to table layout 2.
+   */
+  public Optional<String> table() {
+    return Optional.ofNullable(stored.table());
   }
 
   /** Returns the event's {@code event_time}. */

@@ -1,81 +1,136 @@
 package dev.footfall.eval;
 
 import dev.footfall.config.Settings;
+import dev.footfall.event.BadRecord;
 import dev.footfall.event.Decoded;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.Limits;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.Reason;
 import dev.footfall.event.Rejection;
+import dev.footfall.feature.Branch;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.format.EventDecoder;
+import dev.footfall.schema.EventTable;
 import dev.footfall.schema.ViewKey;
 import dev.footfall.window.AggregateInput;
 import dev.footfall.window.Projection;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decodes a record and projects it for every view. A failure in one view or feature does not affect
- * the others. An instance is for one thread. This is the per-event path.
+ * Decodes a record of one event table, and projects it for every branch that reads the table. A
+ * failure in one view or feature does not affect the others. An instance is for one thread. This is
+ * the per-event path.
  */
 public final class EventEvaluator {
   /** The outcome of evaluating a record. */
   public sealed interface Outcome {}
 
   /**
-   * An accepted event. Its array has the input for each view, or null for a view that the event
-   * does not enter.
+   * An accepted event.
    *
    * @param leftOut the first failure that kept the event out of a view or a feature, or null
    */
-  @SuppressWarnings("ArrayRecordComponent")
-  public record Accepted(
-      EventRow row, @Nullable AggregateInput[] viewInputs, @Nullable Rejection leftOut)
-      implements Outcome {}
+  public record Accepted(EventRow row, List<ViewInput> inputs, @Nullable Rejection leftOut)
+      implements Outcome {
+    /** Returns the inputs of the view at this index in the definitions. */
+    public List<AggregateInput> inputsOf(int view) {
+      return inputs.stream().filter(input -> input.view() == view).map(ViewInput::input).toList();
+    }
+  }
 
   /** A rejected record, which enters no view. */
   public record Rejected(Rejection rejection) implements Outcome {}
 
-  private final List<View> views;
-  private final EventDecoder decoder;
-  private final List<Projection> projections;
+  private record OpenBranch(
+      int viewIndex,
+      int index,
+      View view,
+      Projection projection,
+      @Nullable UnnestedRows unnested) {}
 
-  public EventEvaluator(Definitions definitions, Settings settings, ClassLoader userCode) {
-    views = definitions.views();
-    decoder = new EventDecoder(definitions.events(), settings, userCode);
-    projections = views.stream().map(view -> new Projection(view, userCode)).toList();
+  private final EventDecoder decoder;
+  private final List<OpenBranch> branches = new ArrayList<>();
+  private @Nullable Rejection leftOut;
+
+  public EventEvaluator(
+      Definitions definitions, EventTable table, Settings settings, ClassLoader userCode) {
+    decoder = new EventDecoder(table, settings, userCode);
+    for (int v = 0; v < definitions.views().size(); v++) {
+      View view = definitions.views().get(v);
+      for (int b = 0; b < view.branches().size(); b++) {
+        Branch branch = view.branches().get(b);
+        if (branch.table().equals(table.name())) {
+          branches.add(
+              new OpenBranch(
+                  v,
+                  b,
+                  view,
+                  new Projection(view, branch, userCode),
+                  branch.unnests().isEmpty() ? null : new UnnestedRows(branch, userCode)));
+        }
+      }
+    }
+  }
+
+  /**
+   * Returns a function from a table's name to its evaluator, which is opened when it is first
+   * needed.
+   */
+  public static Function<String, EventEvaluator> byTable(
+      Definitions definitions, Settings settings, ClassLoader userCode) {
+    Map<String, EventEvaluator> opened = new HashMap<>();
+    Function<String, EventEvaluator> open =
+        name -> new EventEvaluator(definitions, definitions.table(name), settings, userCode);
+    return name -> opened.computeIfAbsent(name, open);
   }
 
   public Outcome evaluate(RawRecord record, long arrival) {
-    return project(decoder.decode(record, arrival));
+    Decoded decoded = decoder.decode(record, arrival);
+    return decoded instanceof EventRow row ? project(row) : new Rejected((Rejection) decoded);
   }
 
   /** Projects a row of the same table, such as a stored event's. */
-  public Outcome project(Decoded decoded) {
-    if (!(decoded instanceof EventRow row)) {
-      return new Rejected((Rejection) decoded);
-    }
-    @Nullable AggregateInput[] inputs = new AggregateInput[views.size()];
-    Rejection leftOut = null;
-    for (int i = 0; i < inputs.length; i++) {
-      Projection projection = projections.get(i);
-      AggregateInput input = projection.project(row.cells(), row.time());
-      boolean tooLong = input != null && !fits(input.key(), views.get(i));
-      inputs[i] = tooLong ? null : input;
-      String failure = projection.failure();
-      if (leftOut == null && tooLong) {
-        leftOut =
-            inView(
-                Reason.TOO_LARGE,
-                i,
-                "GROUP BY: a key is longer than " + Limits.KEY_BYTES + " bytes");
-      } else if (leftOut == null && failure != null) {
-        leftOut = inView(Reason.EXPRESSION, i, failure);
+  public Accepted project(EventRow row) {
+    List<ViewInput> inputs = new ArrayList<>(branches.size());
+    leftOut = null;
+    for (int i = 0; i < branches.size(); i++) {
+      OpenBranch branch = branches.get(i);
+      UnnestedRows unnested = branch.unnested();
+      if (unnested == null) {
+        project(branch, row.cells(), row.time(), inputs);
+        continue;
+      }
+      try {
+        unnested.of(row.cells()).forEach(cells -> project(branch, cells, row.time(), inputs));
+      } catch (BadRecord failure) {
+        leaveOut(branch, failure.rejection().reason(), failure.rejection().detail());
       }
     }
     return new Accepted(row, inputs, leftOut);
+  }
+
+  private void project(
+      OpenBranch branch, @Nullable Object[] cells, long time, List<ViewInput> inputs) {
+    AggregateInput input = branch.projection().project(cells, time);
+    if (input != null && !fits(input.key(), branch.view())) {
+      leaveOut(
+          branch,
+          Reason.TOO_LARGE,
+          "GROUP BY: a key is longer than " + Limits.KEY_BYTES + " bytes");
+    } else if (input != null) {
+      inputs.add(new ViewInput(branch.viewIndex(), branch.index(), input));
+    }
+    String failure = branch.projection().failure();
+    if (failure != null) {
+      leaveOut(branch, Reason.EXPRESSION, failure);
+    }
   }
 
   private static boolean fits(String key, View view) {
@@ -83,7 +138,9 @@ public final class EventEvaluator {
         || ViewKey.split(key, view.keys().size()).stream().allMatch(Limits::fitsKey);
   }
 
-  private Rejection inView(Reason reason, int view, String detail) {
-    return new Rejection(reason, "view " + views.get(view).name() + ", " + detail);
+  private void leaveOut(OpenBranch branch, Reason reason, String detail) {
+    if (leftOut == null) {
+      leftOut = new Rejection(reason, "view " + branch.view().name() + ", " + detail);
+    }
   }
 }

@@ -6,15 +6,20 @@ import dev.footfall.schema.Manifest;
 import dev.footfall.schema.ModelFile;
 import dev.footfall.schema.StateNames;
 import java.io.Serializable;
+import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
- * A compiled definitions file: one event table and the views over it.
+ * A compiled definitions file: event tables and the views over them.
  *
  * @param source the file's text
+ * @param tables in the file's order. They have different names and topics, and one time zone.
+ * @param tableIds the id of each of those tables in its pipeline, as {@link Manifest.Table}
+ *     explains
  * @param models the model files, by the paths that the definitions file gives
  * @param warnings descriptions of what is allowed but probably unintended, each with its line
  * @param functions a hash of the code of each declared function, by class name
@@ -22,51 +27,110 @@ import java.util.stream.Collectors;
 public record Definitions(
     String source,
     String pipeline,
-    EventTable events,
+    List<EventTable> tables,
+    List<Integer> tableIds,
     List<View> views,
     Map<String, ModelFile> models,
     List<String> warnings,
     Map<String, String> functions,
     StateNames names)
     implements Serializable {
-
   public Definitions {
+    tables = List.copyOf(tables);
+    tableIds = List.copyOf(tableIds);
     views = List.copyOf(views);
     models = Map.copyOf(models);
     warnings = List.copyOf(warnings);
     functions = Map.copyOf(functions);
   }
 
-  /** Creates definitions that declare no function. */
-  public Definitions(
+  /** Returns the definitions of a new pipeline. */
+  public static Definitions of(
       String source,
       String pipeline,
-      EventTable events,
+      List<EventTable> tables,
       List<View> views,
       Map<String, ModelFile> models,
-      List<String> warnings) {
-    this(
-        source,
-        pipeline,
-        events,
-        views,
-        models,
-        warnings,
-        Map.of(),
-        StateNames.initial(events, Map.of()));
+      List<String> warnings,
+      Map<String, String> functions) {
+    List<Integer> ids = IntStream.range(0, tables.size()).boxed().toList();
+    return new Definitions(
+            source, pipeline, tables, ids, views, models, warnings, functions, StateNames.NONE)
+        .continuing(
+            new Manifest(pipeline, List.of(), "", List.of(), "", Map.of(), StateNames.NONE));
+  }
+
+  /** Returns definitions of one table that have no text, model or function. */
+  public static Definitions of(String pipeline, EventTable table, List<View> views) {
+    return of("", pipeline, List.of(table), views, Map.of(), List.of(), Map.of());
   }
 
   /**
-   * Returns these definitions as an upgrade of a pipeline that has the given state names. Measures
-   * whose meaning differs from the pipeline's baseline get new fingerprints.
+   * Returns these definitions as an upgrade of a pipeline: its tables keep their ids, and the
+   * measures that can keep their state keep its name.
    */
-  public Definitions continuing(StateNames earlier) {
-    return new StateRenamer(earlier).apply(this);
+  public Definitions continuing(Manifest earlier) {
+    return new StateRenamer(this, earlier).apply();
   }
 
-  /** Returns these definitions over another form of the event table that has the same columns. */
-  public Definitions over(EventTable table) {
-    return new Definitions(source, pipeline, table, views, models, warnings, functions, names);
+  public ZoneId zone() {
+    return tables.get(0).zone();
+  }
+
+  public EventTable table(String name) {
+    return tables.get(indexOf(name));
+  }
+
+  /** Returns a table's place in {@link #tables}. */
+  public int indexOf(String table) {
+    int index = tableNames().indexOf(table);
+    if (index < 0) {
+      throw new FootfallException(
+          "There is no event table '"
+              + table
+              + "'. The file has: "
+              + String.join(", ", tableNames()));
+    }
+    return index;
+  }
+
+  public int idOf(EventTable table) {
+    return tableIds.get(indexOf(table.name()));
+  }
+
+  public List<String> tableNames() {
+    return tables.stream().map(EventTable::name).toList();
+  }
+
+  /** Returns the event table, for a caller that cannot work with several. */
+  public EventTable onlyTable() {
+    if (tables.size() > 1) {
+      throw new FootfallException(
+          "This needs a file with one event table, but it has "
+              + String.join(", ", tableNames())
+              + ".");
+    }
+    return tables.get(0);
+  }
+
+  /** Returns the tables that the view reads, in the file's order. */
+  public List<EventTable> tablesOf(View view) {
+    return tables.stream().filter(table -> view.tables().contains(table.name())).toList();
+  }
+
+  /** Whether the view's key is the user, so that its events need no shuffle of their own. */
+  public boolean isKeyedByUser(View view) {
+    return view.branches().stream().allMatch(branch -> branch.isKeyedByUser(table(branch.table())));
+  }
+
+  /** Returns the index of the key column that holds the user's id in every branch, or -1. */
+  public int userColumn(View view) {
+    List<List<Integer>> byBranch =
+        view.branches().stream().map(branch -> branch.userColumns(table(branch.table()))).toList();
+    return byBranch.get(0).stream()
+        .filter(column -> byBranch.stream().allMatch(its -> its.contains(column)))
+        .findFirst()
+        .orElse(-1);
   }
 
   public View view(String name) {
@@ -103,8 +167,10 @@ public record Definitions(
   public Manifest manifest() {
     return new Manifest(
         pipeline,
-        events.topic(),
-        events.zone().getId(),
+        tables.stream()
+            .map(table -> new Manifest.Table(idOf(table), table.name(), table.topic()))
+            .toList(),
+        zone().getId(),
         views.stream().map(View::manifest).toList(),
         source,
         models.entrySet().stream()

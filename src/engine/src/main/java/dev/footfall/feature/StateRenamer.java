@@ -4,104 +4,162 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Manifest;
 import dev.footfall.schema.StateNames;
 import dev.footfall.value.ValueType;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * Adds a suffix to the fingerprints of the measures and features that are affected by a difference
- * from a pipeline's {@link StateNames}, so that their state is filled again.
+ * Gives definitions the fingerprints that they have in a pipeline. A term or a feature gets a
+ * suffix for each thing that affects it and that its meaning does not cover: a table other than the
+ * pipeline's first, or a difference from the pipeline's {@link StateNames}. State under a new
+ * fingerprint is filled again.
  */
 final class StateRenamer {
+  private final Definitions definitions;
+  private final Manifest earlier;
+  private final List<Integer> ids;
   private final StateNames names;
+  private final Map<String, String> changed;
 
-  StateRenamer(StateNames names) {
-    this.names = names;
+  StateRenamer(Definitions definitions, Manifest earlier) {
+    this.definitions = definitions;
+    this.earlier = earlier;
+    ids = TableIds.assign(definitions.tables(), earlier);
+    Map<Integer, EventTable> byId = new HashMap<>();
+    for (int i = 0; i < ids.size(); i++) {
+      byId.put(ids.get(i), definitions.tables().get(i));
+    }
+    StateNames current = StateNames.initial(byId, definitions.functions());
+    Map<String, String> first = new TreeMap<>(current.baseline());
+    first.putAll(earlier.names().baseline());
+    changed = new TreeMap<>(current.baseline());
+    changed.entrySet().removeAll(first.entrySet());
+    names =
+        new StateNames(
+            first,
+            earlier.names().rebuilds(),
+            earlier.names().inherited(),
+            Math.max(current.tables(), earlier.names().tables()));
   }
 
-  /** Returns the definitions with the fingerprints that they have in this pipeline. */
-  Definitions apply(Definitions definitions) {
-    Map<String, String> current =
-        StateNames.initial(definitions.events(), definitions.functions()).baseline();
-    Map<String, String> first = new TreeMap<>(current);
-    first.putAll(names.baseline());
-    Map<String, String> changed = new TreeMap<>(current);
-    changed.entrySet().removeAll(first.entrySet());
+  Definitions apply() {
     return new Definitions(
         definitions.source(),
         definitions.pipeline(),
-        definitions.events(),
-        definitions.views().stream()
-            .map(view -> rename(view, definitions.events(), changed))
-            .toList(),
+        definitions.tables(),
+        ids,
+        definitions.views().stream().map(this::rename).toList(),
         definitions.models(),
         definitions.warnings(),
         definitions.functions(),
-        new StateNames(first, names.rebuilds(), names.inherited()));
+        names);
   }
 
-  private View rename(View view, EventTable table, Map<String, String> changed) {
-    List<String> ofMeasure =
-        view.measures().stream()
-            .map(
-                measure ->
-                    (names.rebuilds().containsKey(view.name())
-                            ? "rebuild " + names.rebuilds().get(view.name())
-                            : "")
-                        + differences(changed, key -> affects(key, view, measure, table)))
-            .toList();
+  private View rename(View view) {
+    Map<Integer, List<String>> ofMeasure = new HashMap<>();
+    List<Branch> branches =
+        view.branches().stream().map(branch -> rename(view, branch, ofMeasure)).toList();
+    View withTerms =
+        new View(
+            view.name(), view.keys(), view.clauses(), branches, view.measures(), view.features());
+    List<String> stateNames =
+        MeasureNames.assign(
+            IntStream.range(0, view.measures().size()).mapToObj(withTerms::terms).toList(),
+            earlier.view(view.name()));
     List<Measure> measures = new ArrayList<>();
     for (Measure measure : view.measures()) {
-      measures.add(
-          new Measure(
-              measure.call(),
-              measure.arguments(),
-              measure.filter(),
-              measure.window(),
-              name(
-                  names.inherited().getOrDefault(measure.fingerprint(), measure.fingerprint()),
-                  ofMeasure.get(measures.size()))));
+      measures.add(new Measure(measure.call(), measure.window(), stateNames.get(measures.size())));
     }
-    List<Feature> features =
-        view.features().stream()
-            .map(
-                feature ->
-                    new Feature(
-                        feature.qualifier(),
-                        feature.value(),
-                        feature.measures(),
-                        feature.sql(),
-                        name(
-                            feature.fingerprint(),
-                            feature.measures().stream()
-                                    .map(ofMeasure::get)
-                                    .sorted()
-                                    .collect(joining())
-                                + differences(
-                                    changed,
-                                    key ->
-                                        key.startsWith(StateNames.FUNCTION)
-                                            && feature.value().canonical().contains(call(key))))))
-            .toList();
-    return new View(view.name(), view.keys(), view.where(), view.clauses(), measures, features);
+    return new View(
+        view.name(),
+        view.keys(),
+        view.clauses(),
+        branches,
+        measures,
+        view.features().stream().map(feature -> rename(feature, ofMeasure)).toList());
   }
 
-  private static boolean affects(String key, View view, Measure measure, EventTable table) {
+  /** Renames a branch's terms, and adds each one's differences to those of its measure. */
+  private Branch rename(View view, Branch branch, Map<Integer, List<String>> ofMeasure) {
+    Map<Integer, Branch.Term> terms = new HashMap<>();
+    branch
+        .terms()
+        .forEach(
+            (measure, term) -> {
+              List<String> ofOthers =
+                  ofMeasure.computeIfAbsent(measure, unused -> new ArrayList<>());
+              String differences = differences(view, branch, term);
+              // Two branches may count the same events in the same way.
+              long twins =
+                  view.branchesOf(branch.table()).stream()
+                      .takeWhile(other -> !isSame(other, branch))
+                      .flatMap(other -> Stream.ofNullable(other.terms().get(measure)))
+                      .filter(other -> other.meaning().equals(term.meaning()))
+                      .count();
+              ofOthers.add(differences);
+              String meaning = names.inherited().getOrDefault(term.meaning(), term.meaning());
+              terms.put(
+                  measure,
+                  new Branch.Term(
+                      term.arguments(),
+                      term.filter(),
+                      term.meaning(),
+                      name(meaning, differences + (twins == 0 ? "" : "twin " + twins))));
+            });
+    return branch.withTerms(terms);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Equal branches are still two branches.
+  private static boolean isSame(Branch one, Branch other) {
+    return one == other;
+  }
+
+  private Feature rename(Feature feature, Map<Integer, List<String>> ofMeasure) {
+    String differences =
+        feature.measures().stream()
+                .flatMap(measure -> ofMeasure.getOrDefault(measure, List.of()).stream())
+                .sorted()
+                .collect(joining())
+            + differences(
+                key ->
+                    key.startsWith(StateNames.FUNCTION)
+                        && feature.value().canonical().contains(call(key)));
+    return new Feature(
+        feature.qualifier(),
+        feature.value(),
+        feature.measures(),
+        feature.sql(),
+        name(feature.fingerprint(), differences));
+  }
+
+  private String differences(View view, Branch branch, Branch.Term term) {
+    EventTable table = definitions.table(branch.table());
+    int id = ids.get(definitions.indexOf(branch.table()));
+    Integer rebuilds = names.rebuilds().get(view.name());
+    return (rebuilds == null ? "" : "rebuild " + rebuilds)
+        + differences(key -> affects(key, id, table, branch, term))
+        + (id == 0 ? "" : "table " + id + " " + term.meaning());
+  }
+
+  private static boolean affects(
+      String key, int id, EventTable table, Branch branch, Branch.Term term) {
     if (key.startsWith(StateNames.FUNCTION)) {
-      return view.mentions(measure, call(key))
+      return branch.mentions(term, call(key))
           || table.identifier(EventTable.EVENT_ID).contains(call(key));
+    } else if (key.equals(StateNames.key(id, EventTable.DECIMAL_SEPARATOR))) {
+      return table.fields().stream()
+          .anyMatch(field -> field.holds(ValueType::numeric) && branch.reads(term, field));
     }
-    return switch (key) {
-      case EventTable.DECIMAL_SEPARATOR ->
-          table.fields().stream()
-              .anyMatch(field -> field.holds(ValueType::numeric) && view.reads(measure, field));
-      default -> true;
-    };
+    return key.equals(StateNames.key(id, key.replaceFirst("^\\d+ ", "")));
   }
 
   /** Returns the text with which a canonical text refers to the function. */
@@ -109,7 +167,7 @@ final class StateRenamer {
     return "class'" + key.substring(StateNames.FUNCTION.length()) + "'";
   }
 
-  private static String differences(Map<String, String> changed, Predicate<String> relevant) {
+  private String differences(Predicate<String> relevant) {
     return changed.entrySet().stream()
         .filter(entry -> relevant.test(entry.getKey()))
         .map(entry -> entry + "\0")
@@ -125,5 +183,9 @@ final class StateRenamer {
             + "-"
             + Long.toHexString(
                 UUID.nameUUIDFromBytes(differences.getBytes(UTF_8)).getLeastSignificantBits());
+  }
+
+  static String hash(String text) {
+    return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString().replace("-", "");
   }
 }

@@ -1,39 +1,34 @@
 package dev.footfall.feature;
 
-import dev.footfall.schema.ColumnReference;
-import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Column;
 import dev.footfall.schema.Expression;
 import dev.footfall.schema.Manifest;
-import dev.footfall.schema.NamedExpression;
-import dev.footfall.schema.UserKeys;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.time.TimeWindow;
-import dev.footfall.value.ValueType;
 import java.io.Serializable;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@code GROUP BY} query over the event table, whose result is kept as one row for each key.
+ * A {@code GROUP BY} query over event tables, whose result is kept as one row for each key.
  *
  * @param keys the scalar key columns, in GROUP BY order and named as in the SELECT list
- * @param where the WHERE without its time bounds, over the event row
  * @param clauses the key and the WHERE, for people to read
  * @param measures the measures, of which no two have the same fingerprint
  */
 public record View(
     String name,
-    List<NamedExpression> keys,
-    @Nullable Expression where,
+    List<Column> keys,
     Clauses clauses,
+    List<Branch> branches,
     List<Measure> measures,
     List<Feature> features)
     implements Serializable {
-
   /**
-   * A view's clauses as SQL over the event table, with its temporary views inlined.
+   * A view's clauses as SQL, with its temporary views inlined down to the table or the UNION ALL.
    *
    * @param where the whole WHERE, including its time bounds
    */
@@ -41,15 +36,13 @@ public record View(
 
   public View {
     keys = List.copyOf(keys);
+    branches = List.copyOf(branches);
     measures = List.copyOf(measures);
     features = List.copyOf(features);
   }
 
   public ViewSchema schema() {
-    return new ViewSchema(
-        name,
-        keys.stream().map(NamedExpression::column).toList(),
-        features.stream().map(Feature::column).toList());
+    return new ViewSchema(name, keys, features.stream().map(Feature::column).toList());
   }
 
   /** Returns the windows of the feature's measures, each once. */
@@ -60,54 +53,47 @@ public record View(
         .toList();
   }
 
-  /** Whether the measure's state depends on the field, which canonical texts name by its source. */
-  public boolean reads(Measure measure, EventTable.Field field) {
-    return mentions(measure, "field('" + field.source().replace("'", "''") + "', ");
+  /** Returns the names of the tables that the view reads, each once. */
+  public List<String> tables() {
+    return branches.stream().map(Branch::table).distinct().toList();
   }
 
-  /**
-   * Whether the text occurs in the canonical text of any expression that the measure depends on.
-   */
-  public boolean mentions(Measure measure, String reference) {
-    return Stream.of(
-            keys.stream().map(NamedExpression::value),
-            Stream.ofNullable(where),
-            Stream.ofNullable(measure.filter()),
-            measure.arguments().stream())
-        .flatMap(expressions -> expressions)
-        .anyMatch(expression -> expression.canonical().contains(reference));
+  public List<Branch> branchesOf(String table) {
+    return branches.stream().filter(branch -> branch.table().equals(table)).toList();
   }
 
-  /** Whether the view's key is the user, so that its events need no shuffle of their own. */
-  public boolean isKeyedByUser(EventTable table) {
-    return keys.size() == 1
-        && keys.get(0).value() instanceof ColumnReference column
-        && column.type().equals(ValueType.STRING)
-        && column.index() == table.indexOf(EventTable.USER_ID);
+  /** Whether the table's events can count in the measure at this index. */
+  public boolean feeds(String table, int measure) {
+    return branchesOf(table).stream().anyMatch(branch -> branch.terms().containsKey(measure));
   }
 
-  /** Returns the index of the key column that holds the user's id under any name, or -1. */
-  public int userColumn(EventTable table) {
-    return IntStream.range(0, keys.size())
-        .filter(
-            i ->
-                keys.get(i).value() instanceof ColumnReference column
-                    && column.index() == table.indexOf(EventTable.USER_ID))
-        .findFirst()
-        .orElseGet(
-            () ->
-                IntStream.range(0, keys.size())
-                    .filter(i -> UserKeys.isUser(keys.get(i).value(), table))
-                    .findFirst()
-                    .orElse(-1));
+  /** Returns the fingerprints of the measure's terms, which differ from one another. */
+  public List<String> terms(int measure) {
+    return branches.stream()
+        .flatMap(branch -> Stream.ofNullable(branch.terms().get(measure)))
+        .map(Branch.Term::fingerprint)
+        .sorted()
+        .toList();
   }
 
   /** This view's part of the {@link Manifest}. */
   public Manifest.ViewManifest manifest() {
+    List<List<String>> keyTexts =
+        branches.stream()
+            .map(branch -> branch.keys().stream().map(Expression::canonical).toList())
+            .distinct()
+            .toList();
+    Map<String, List<String>> terms = new TreeMap<>();
+    for (int i = 0; i < measures.size(); i++) {
+      terms.put(measures.get(i).fingerprint(), terms(i));
+    }
+    terms.entrySet().removeIf(entry -> entry.getValue().equals(List.of(entry.getKey())));
     return new Manifest.ViewManifest(
         name,
-        keys.stream().map(column -> column.value().canonical()).toList(),
-        features.stream().map(this::manifestOf).toList());
+        keyTexts.get(0),
+        keyTexts.subList(1, keyTexts.size()),
+        features.stream().map(this::manifestOf).toList(),
+        terms);
   }
 
   private Manifest.FeatureManifest manifestOf(Feature feature) {

@@ -66,7 +66,7 @@ final class FeatureEvaluator {
   @Nullable Object[] values(
       KeyState state, List<String> key, @Nullable Object @Nullable [] earlier) {
     for (int i = 0; i < key.size(); i++) {
-      row[i] = ValueText.parse(view.keys().get(i).value().type(), key.get(i));
+      row[i] = ValueText.parse(view.keys().get(i).type(), key.get(i));
     }
     failedMeasures.clear();
     for (int i = 0; i < measures.size(); i++) {

@@ -1,5 +1,6 @@
 package dev.footfall.window;
 
+import dev.footfall.feature.Branch;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
@@ -15,12 +16,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Evaluates a view's WHERE, key, filters and aggregate arguments for an event. An argument is
- * evaluated only if its filter holds. An instance is for one thread. This is the per-event path.
+ * Evaluates the WHERE, key, filters and aggregate arguments of one of a view's branches for a row.
+ * An argument is evaluated only if its filter holds. An instance is for one thread. This is the
+ * per-event path.
  */
 public final class Projection {
   private static final byte[] NO_ARGUMENTS = {};
   private static final Evaluator ALWAYS = row -> true;
+  private static final Branch.Term NO_TERM = new Branch.Term(List.of(), null, "");
 
   /** One of the view's {@link Inputs}. Error messages name {@code feature}, which reads it. */
   private record Input(
@@ -40,23 +43,26 @@ public final class Projection {
   private final ByteWriter encoded = new ByteWriter();
   private @Nullable String failure;
 
-  public Projection(View view, ClassLoader userCode) {
+  public Projection(View view, Branch branch, ClassLoader userCode) {
     this.view = view;
     distinctInputs = Inputs.of(view);
-    where = open(view.where(), userCode);
-    keys = view.keys().stream().map(key -> key.value().open(userCode)).toList();
+    where = open(branch.where(), userCode);
+    keys = branch.keys().stream().map(key -> key.open(userCode)).toList();
     List<String> filterTexts = new ArrayList<>();
-    for (Measure measure : distinctInputs.examples()) {
-      Expression filter = measure.filter();
-      String text = filter == null ? "" : filter.canonical();
+    for (int index : distinctInputs.examples()) {
+      Measure measure = view.measures().get(index);
+      boolean counts = branch.terms().containsKey(index);
+      Branch.Term term = branch.terms().getOrDefault(index, NO_TERM);
+      Expression filter = term.filter();
+      String text = !counts ? "FALSE" : filter == null ? "" : filter.canonical();
       if (!filterTexts.contains(text)) {
         filterTexts.add(text);
-        filters.add(open(filter, userCode));
+        filters.add(counts ? open(filter, userCode) : row -> false);
       }
       inputs.add(
           new Input(
               filterTexts.indexOf(text),
-              measure.arguments().stream().map(argument -> argument.open(userCode)).toList(),
+              term.arguments().stream().map(argument -> argument.open(userCode)).toList(),
               measure.call().argumentTypes(),
               Inputs.needsValues(measure),
               featureOf(inputs.size())));

@@ -54,9 +54,9 @@ public final class Installer {
    */
   public void install(
       Definitions definitions, List<String> droppedViews, StoredPipeline.@Nullable Guest guest) {
-    EventSchema events = EventSchema.of(definitions.events(), settings);
+
     Set<String> newTables = createTables(definitions, Set.of());
-    recordEvents(events);
+    definitions.tables().forEach(table -> recordEvents(EventSchema.of(table, settings)));
     definitions.models().values().forEach(catalog.models()::write);
     Optional<StoredPipeline> past = catalog.pipeline(definitions.pipeline());
     boolean hasPast = past.isPresent() || catalog.job(definitions.pipeline()).isPresent();

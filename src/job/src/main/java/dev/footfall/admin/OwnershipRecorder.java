@@ -124,7 +124,7 @@ record OwnershipRecorder(MetaTable meta) {
             .map(Feature::qualifier)
             .collect(Collectors.toSet());
     return (needsRewrite(owner, all) ? owner.rewritten() : owner)
-        .placed(ownAsOfCell, view.userColumn(definitions.events()))
+        .placed(ownAsOfCell, definitions.userColumn(view))
         .revised(
             view.schema(),
             view.manifest(),

@@ -5,10 +5,10 @@ import dev.footfall.eval.EventEvaluator;
 import dev.footfall.event.DuplicateRule;
 import dev.footfall.event.RawRecord;
 import dev.footfall.feature.Definitions;
-import dev.footfall.file.Location;
 import dev.footfall.pipeline.runtime.BatchCounts;
 import dev.footfall.pipeline.runtime.Redactor;
 import dev.footfall.pipeline.source.SourceRecord;
+import dev.footfall.schema.EventTable;
 import dev.footfall.schema.ViewKey;
 import dev.footfall.store.meta.Erasures;
 import dev.footfall.value.ByteReader;
@@ -45,25 +45,29 @@ public final class FileEvents {
    */
   public static DataStream<SortRecord> read(
       StreamExecutionEnvironment environment,
-      Location input,
+      TableInput input,
       Definitions definitions,
       Settings settings,
       Erasures erasures,
       Encoder encoder) {
-    RecordSource.Input files = new RecordSource.Input(input, definitions.events());
+    RecordSource.Input files = new RecordSource.Input(input.path(), input.table());
     DataStream<SortRecord> events =
         RecordSource.inParallel(environment, files)
-            .flatMap(new Evaluate(files, definitions, settings, erasures, encoder), SortRecord.TYPE)
+            .flatMap(
+                new Evaluate(files, input.table(), definitions, settings, erasures, encoder),
+                SortRecord.TYPE)
             .name("Read the files");
-    DuplicateRule rule = DuplicateRule.of(definitions.events(), settings);
+    DuplicateRule rule = DuplicateRule.of(input.table(), settings);
     return rule.applies()
-        ? new DropDuplicates(rule).over(List.of(events), "Drop duplicates", SortRecord.TYPE)
+        ? new DropDuplicates(rule, input.table().name())
+            .over(List.of(events), "Drop duplicates", SortRecord.TYPE)
         : events;
   }
 
   @SuppressWarnings("NullAway.Init") // Flink calls open first.
   private static final class Evaluate extends RichFlatMapFunction<SourceRecord, SortRecord> {
     private final RecordSource.Input input;
+    private final EventTable table;
     private final Definitions definitions;
     private final Settings settings;
     private final Erasures erasures;
@@ -76,11 +80,13 @@ public final class FileEvents {
 
     Evaluate(
         RecordSource.Input input,
+        EventTable table,
         Definitions definitions,
         Settings settings,
         Erasures erasures,
         Encoder encoder) {
       this.input = input;
+      this.table = table;
       this.definitions = definitions;
       this.settings = settings;
       this.erasures = erasures;
@@ -90,12 +96,12 @@ public final class FileEvents {
     @Override
     public void open(OpenContext context) {
 
-      counts = new BatchCounts(getRuntimeContext());
+      counts = new BatchCounts(getRuntimeContext(), table.name());
       redactor =
           new Redactor(
-              definitions, settings, erasures, getRuntimeContext().getUserCodeClassLoader());
+              definitions, table, settings, erasures, getRuntimeContext().getUserCodeClassLoader());
       bytes = new ByteWriter();
-      prefixTime = DuplicateRule.of(definitions.events(), settings).applies();
+      prefixTime = DuplicateRule.of(table, settings).applies();
     }
 
     @Override
@@ -107,7 +113,8 @@ public final class FileEvents {
       if (row == 0) {
         evaluator =
             new EventEvaluator(
-                definitions.over(input.table(file)),
+                definitions,
+                input.table(file),
                 settings,
                 getRuntimeContext().getUserCodeClassLoader());
       }
@@ -141,16 +148,18 @@ public final class FileEvents {
   @SuppressWarnings("NullAway.Init") // Flink calls open first.
   private static final class DropDuplicates extends SortedPass<SortRecord> {
     private final DuplicateRule rule;
+    private final String table;
     private transient BatchCounts counts;
     private transient long @Nullable [] accepted;
 
-    DropDuplicates(DuplicateRule rule) {
+    DropDuplicates(DuplicateRule rule, String table) {
+      this.table = table;
       this.rule = rule;
     }
 
     @Override
     public void open() {
-      counts = new BatchCounts(getRuntimeContext());
+      counts = new BatchCounts(getRuntimeContext(), table);
     }
 
     @Override

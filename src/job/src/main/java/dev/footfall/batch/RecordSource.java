@@ -2,6 +2,7 @@ package dev.footfall.batch;
 
 import dev.footfall.FootfallException;
 import dev.footfall.event.Position;
+import dev.footfall.feature.Definitions;
 import dev.footfall.file.InputFile;
 import dev.footfall.file.Location;
 import dev.footfall.file.RecordFiles;
@@ -26,22 +27,33 @@ public final class RecordSource {
 
   private RecordSource() {}
 
-  /** Reads all the files in order, as partition 0. */
+  /**
+   * Reads the inputs one after another. Each one's files are read in order, as its table's
+   * partition 0.
+   */
   public static DataStream<SourceRecord> inOrder(
-      StreamExecutionEnvironment environment, Location input, EventTable table) {
-
-    return add(environment, 1, split -> numbered(RecordFiles.open(input, table), split));
+      StreamExecutionEnvironment environment, Definitions definitions, List<TableInput> inputs) {
+    List<Integer> tables =
+        inputs.stream().map(input -> definitions.indexOf(input.table().name())).toList();
+    return add(
+        environment,
+        inputs.size(),
+        split ->
+            numbered(
+                RecordFiles.open(inputs.get(split).path(), inputs.get(split).table()),
+                tables.get(split),
+                0));
   }
 
   /**
-   * Reads the files in parallel. A record's partition is the index of its file, and the record must
-   * be decoded with the {@link Input#table} of that file.
+   * Reads one table's files in parallel. A record's partition is the index of its file, and the
+   * record must be decoded with the {@link Input#table} of that file.
    */
   static DataStream<SourceRecord> inParallel(StreamExecutionEnvironment environment, Input input) {
     return add(
         environment,
         input.files.size(),
-        split -> numbered(RecordFiles.open(input.file(split), input.table(split)), split));
+        split -> numbered(RecordFiles.open(input.file(split), input.table(split)), 0, split));
   }
 
   private static DataStream<SourceRecord> add(
@@ -56,7 +68,8 @@ public final class RecordSource {
         SourceRecord.TYPE);
   }
 
-  private static CloseableIterator<SourceRecord> numbered(RecordFiles records, int partition) {
+  private static CloseableIterator<SourceRecord> numbered(
+      RecordFiles records, int table, int partition) {
     return new CloseableIterator<>() {
       private long offset;
 
@@ -68,7 +81,7 @@ public final class RecordSource {
       @Override
       public SourceRecord next() {
         return new SourceRecord.Received(
-            records.next(), new Position(partition, offset++), System.currentTimeMillis());
+            table, records.next(), new Position(partition, offset++), System.currentTimeMillis());
       }
 
       @Override

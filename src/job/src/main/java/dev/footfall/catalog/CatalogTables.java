@@ -1,7 +1,7 @@
 package dev.footfall.catalog;
 
 import dev.footfall.feature.Definitions;
-import dev.footfall.schema.NamedExpression;
+import dev.footfall.schema.Column;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.hbase.StoreSettings;
 import java.util.ArrayList;
@@ -16,7 +16,7 @@ import org.apache.flink.table.factories.FactoryUtil;
 
 /**
  * Looks up the catalog's tables by name, and provides their schemas and sources. Most are built-in
- * tables, which exist without any DDL: the event table, the stored events, the index, the stored
+ * tables, which exist without any DDL: the event tables, the stored events, the index, the stored
  * views, and the variants of a view whose names end in a suffix such as {@code $status}.
  */
 record CatalogTables(Host host) {
@@ -39,7 +39,7 @@ record CatalogTables(Host host) {
     }
     if (host.find().isPresent()) {
       names.add(host.settings().get(StoreSettings.EVENT_TABLE));
-      names.add(host.eventTableName());
+      names.addAll(host.eventTableNames());
     }
     return names;
   }
@@ -51,7 +51,7 @@ record CatalogTables(Host host) {
         .or(
             () ->
                 isEventTable(name)
-                    ? Optional.of(EventStream.schema(host.events()))
+                    ? Optional.of(EventStream.schema(host.events(name)))
                     : Optional.empty())
         .map(
             schema ->
@@ -85,7 +85,7 @@ record CatalogTables(Host host) {
                               LiveView.columns(view, definitions),
                               Scans.of(host, session));
                         }))
-        .orElseGet(() -> new EventStream(host.events(), Scans.of(host, session)));
+        .orElseGet(() -> new EventStream(host.events(name), Scans.of(host, session)));
   }
 
   Optional<AdHocView> adHoc(String name) {
@@ -100,8 +100,7 @@ record CatalogTables(Host host) {
 
   private Schema schema(AdHocView view) {
     Definitions definitions = host.compile(view, view.name());
-    List<String> key =
-        definitions.views().get(0).keys().stream().map(NamedExpression::name).toList();
+    List<String> key = definitions.views().get(0).keys().stream().map(Column::name).toList();
     return Rows.schema(LiveView.columns(view, definitions), key).build();
   }
 
@@ -114,7 +113,12 @@ record CatalogTables(Host host) {
       return Optional.of(new StoredIndex());
     } else if (name.equals(host.settings().get(StoreSettings.EVENT_TABLE))
         && host.find().isPresent()) {
-      return Optional.of(new StoredHistory(host.events(), host.pipeline().name()));
+      return Optional.of(new StoredHistory(host.eventTables(), host.pipeline().name()));
+    }
+    Optional<String> events = without(name, STORED).filter(this::isEventTable);
+    if (events.isPresent()) {
+      return Optional.of(
+          new StoredHistory(List.of(host.events(events.get())), host.pipeline().name()));
     }
     return view(name, "")
         .or(() -> view(name, STORED))
@@ -123,7 +127,7 @@ record CatalogTables(Host host) {
   }
 
   private boolean isEventTable(String name) {
-    return !name.contains("$") && host.find().isPresent() && host.eventTableName().equals(name);
+    return !name.contains("$") && host.find().isPresent() && host.eventTableNames().contains(name);
   }
 
   private Optional<ViewSchema> view(String name, String suffix) {

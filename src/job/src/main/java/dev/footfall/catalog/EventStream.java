@@ -11,7 +11,6 @@ import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.schema.EventTable;
 import java.util.List;
-import java.util.Map;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.ChainingStrategy;
@@ -27,7 +26,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 
 /**
- * The source of the event table in the catalog. It streams the events that the pipeline's
+ * The source of an event table in the catalog. It streams the events that the pipeline's
  * definitions accept, starting from the oldest record in the topic.
  */
 record EventStream(EventTable table, Scans scans)
@@ -100,14 +99,12 @@ record EventStream(EventTable table, Scans scans)
   public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
     ToRows toRows = new ToRows(table, scans, Rows.of(table.columns(), context));
     TypeInformation<RowData> type = context.createTypeInformation(Rows.type(table.columns()));
-    Definitions noViews =
-        new Definitions(
-            "", Publications.pipelineOf(table.name()), table, List.of(), Map.of(), List.of());
+    Definitions noViews = Definitions.of(Publications.pipelineOf(table.name()), table, List.of());
     return scans.provider(
         environment -> {
           StartPosition start =
               Host.withPlainErrors(
-                  () -> StartPosition.earliestOf(scans.host(), scans.settings(), table.topic()));
+                  () -> StartPosition.earliestOf(scans.host(), scans.settings(), table));
           return scans
               .graph(environment, noViews, JobRole.eventQuery(scans.host()), start)
               .events()

@@ -13,6 +13,7 @@ import dev.footfall.store.meta.StoredCatalog;
 import dev.footfall.store.meta.StoredPipeline;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -33,8 +34,8 @@ final class Host implements AutoCloseable {
 
   // These caches are keyed by the compiled text. They exist because Flink asks for the same table
   // many times while it plans one statement.
-  private final Map<String, String> eventTableNames = new ConcurrentHashMap<>();
-  private final Map<String, EventTable> eventTables = new ConcurrentHashMap<>();
+  private final Map<String, List<String>> eventTableNames = new ConcurrentHashMap<>();
+  private final Map<String, List<EventTable>> eventTables = new ConcurrentHashMap<>();
   private final Map<String, Definitions> views = new ConcurrentHashMap<>();
   private @Nullable Store store;
 
@@ -85,15 +86,22 @@ final class Host implements AutoCloseable {
                         .formatted(chosen == null ? "" : "'" + chosen + "' ")));
   }
 
-  String eventTableName() {
+  List<String> eventTableNames() {
     return eventTableNames.computeIfAbsent(
-        pipeline().definitions(), source -> new AdHocDefinitions(source).eventTableName());
+        pipeline().definitions(), source -> new AdHocDefinitions(source).tableNames());
   }
 
-  EventTable events() {
+  EventTable events(String name) {
+    return eventTables().stream()
+        .filter(table -> table.name().equals(name))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  List<EventTable> eventTables() {
     return eventTables.computeIfAbsent(
         pipeline().definitions(),
-        source -> withPlainErrors(() -> new AdHocDefinitions(source).events(userCode)));
+        source -> withPlainErrors(() -> new AdHocDefinitions(source).tables(userCode)));
   }
 
   /** Compiles a view as the only view of a pipeline, naming it after the given table. */

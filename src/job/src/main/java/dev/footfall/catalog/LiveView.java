@@ -89,8 +89,7 @@ record LiveView(Definitions definitions, List<Column> columns, Scans scans)
           StartPosition start =
               Host.withPlainErrors(
                   () ->
-                      StartPosition.latestOf(
-                          scans.host(), scans.settings(), definitions.events().topic()));
+                      StartPosition.latestOf(scans.host(), scans.settings(), definitions.tables()));
           return scans
               .graph(
                   environment,

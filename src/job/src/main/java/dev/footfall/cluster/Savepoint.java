@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.footfall.FootfallException;
 import dev.footfall.pipeline.fill.FillState;
 import dev.footfall.schema.Manifest;
+import dev.footfall.store.meta.StoredStream;
 import java.io.DataInputStream;
 import java.io.File;
 import java.io.IOException;
@@ -15,7 +16,6 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.core.fs.CloseableRegistry;
@@ -108,15 +108,21 @@ public record Savepoint(
     ObjectNode root = json.createObjectNode().put("job", job).put("parallelism", parallelism);
     root.setAll(json.<ObjectNode>valueToTree(manifest));
     ArrayNode tables = root.putArray("tables");
-    Optional.ofNullable(state)
-        .flatMap(saved -> saved.history().current())
-        .ifPresent(
-            stream ->
-                tables
-                    .addObject()
-                    .put("topic", stream.topic())
-                    .putPOJO("reading", stream.parsingRules())
-                    .putPOJO("offsets", Objects.requireNonNull(state).offsets()));
+    for (Manifest.Table table : manifest.tables()) {
+      ObjectNode entry =
+          tables
+              .addObject()
+              .put("id", table.id())
+              .put("name", table.name())
+              .put("topic", table.topic());
+      if (state != null) {
+        entry
+            .putPOJO(
+                "reading",
+                state.history(table.id()).current().map(StoredStream::parsingRules).orElse(null))
+            .putPOJO("offsets", state.offsets(table.id()));
+      }
+    }
     Path file = new Path(location, MANIFEST);
     try (OutputStream out = file.getFileSystem().create(file, FileSystem.WriteMode.OVERWRITE)) {
       out.write(

@@ -72,7 +72,7 @@ public final class Eraser {
 
   private final Store store;
   private final Remnants remnants;
-  private final List<UserSearch> pipelines = new ArrayList<>();
+  private final List<UserSearch> searches = new ArrayList<>();
   private final Map<String, String> unsearched = new TreeMap<>();
   private final Set<UserField> fields = new HashSet<>();
   private final Set<String> users = new LinkedHashSet<>();
@@ -88,13 +88,14 @@ public final class Eraser {
     List<EventTable> tables = new ArrayList<>();
     for (StoredPipeline pipeline : store.catalog().pipelines()) {
       try {
-        UserSearch search = new UserSearch(store, pipeline);
-        pipelines.add(search);
-        tables.add(search.table());
+        for (UserSearch search : UserSearch.of(store, pipeline)) {
+          searches.add(search);
+          tables.add(search.table());
+        }
       } catch (FootfallException failure) {
         unsearched.put(pipeline.name(), String.valueOf(failure.getMessage()));
-        DefinitionCompiler.eventTable(pipeline.manifest())
-            .ifPresent(
+        DefinitionCompiler.eventTables(pipeline.manifest())
+            .forEach(
                 table -> {
                   tables.add(table);
                   fields.addAll(UserField.of(table));
@@ -102,7 +103,7 @@ public final class Eraser {
       }
     }
 
-    pipelines.forEach(pipeline -> fields.addAll(pipeline.userFields()));
+    searches.forEach(pipeline -> fields.addAll(pipeline.userFields()));
     TypedIds ids = new TypedIds(store, tables);
     typedIds.forEach(id -> users.addAll(ids.forms(id)));
   }
@@ -137,7 +138,7 @@ public final class Eraser {
     List<Erased> erased = new ArrayList<>();
     for (String user : users) {
       Set<Aliases.Key> keys = new HashSet<>(Objects.requireNonNull(aliases.get(user)).keys());
-      pipelines.forEach(pipeline -> pipeline.plainKeys(user).forEach(keys::add));
+      searches.forEach(pipeline -> pipeline.plainKeys(user).forEach(keys::add));
       long instant = Objects.requireNonNull(instants.get(user));
       erased.add(new Erased(user, instant, new UserRows(store, user).delete(instant, keys)));
       store.erasures().finish(user);
@@ -145,8 +146,7 @@ public final class Eraser {
     List<Remnant> known = users.stream().flatMap(user -> remnants.of(user).stream()).toList();
     redacted +=
         new Archive(store)
-            .removeValues(
-                new ArchivedIds(users, known, store.catalog().views(), pipelines, fields));
+            .removeValues(new ArchivedIds(users, known, store.catalog().views(), searches, fields));
     List<Remnant> left = closeRemnants();
     left.forEach(remnant -> counting.remove(remnant.view()));
     return new Outcome(erased, redacted, counting, untraceable(known), left, unsearched);
@@ -177,7 +177,7 @@ public final class Eraser {
       Aliases all =
           known.computeIfAbsent(user, unused -> new Aliases(new HashSet<>(), new HashSet<>()));
       List<StoredEvent> events = new UserRows(store, user).events();
-      for (UserSearch pipeline : pipelines) {
+      for (UserSearch pipeline : searches) {
         Aliases found = pipeline.aliases(user, events);
         added |= all.keys().addAll(found.keys());
         added |= all.values().addAll(found.values());
@@ -195,7 +195,7 @@ public final class Eraser {
     Map<String, Set<String>> userSources = new HashMap<>();
     BiConsumer<String, String> add =
         (topic, user) -> userSources.computeIfAbsent(topic, unused -> new HashSet<>()).add(user);
-    pipelines.forEach(
+    searches.forEach(
         it -> add.accept(it.table().topic(), it.table().identifier(EventTable.USER_ID)));
     for (StoredStream stream : store.catalog().histories().streams()) {
       ParsingRules rules = stream.parsingRules();
@@ -204,7 +204,7 @@ public final class Eraser {
       }
     }
     return userSources.values().stream().anyMatch(sources -> sources.size() > 1)
-        || pipelines.stream().anyMatch(it -> !it.ownFields().containsAll(it.inTopic(fields)));
+        || searches.stream().anyMatch(it -> !it.ownFields().containsAll(it.inTopic(fields)));
   }
 
   private Set<String> untraceable(List<Remnant> known) {
@@ -220,7 +220,7 @@ public final class Eraser {
   }
 
   private boolean showsValuesMadeFromIds(Remnant remnant) {
-    return pipelines.stream()
+    return searches.stream()
         .flatMap(pipeline -> Stream.ofNullable(pipeline.views().get(remnant.view())))
         .anyMatch(view -> !remnant.qualifiers().stream().allMatch(view::showsPlainIds));
   }
@@ -235,7 +235,7 @@ public final class Eraser {
     boolean searched = remnants.wasSearched(user);
     long deletedUntil = before.underWay().contains(user) ? Long.MIN_VALUE : before.instant(user);
     List<Remnant> found = new ArrayList<>();
-    for (UserSearch pipeline : pipelines) {
+    for (UserSearch pipeline : searches) {
       List<IdExposure.UserEvent> userEvents = new ArrayList<>();
       Set<UserField> own = pipeline.ownFields();
       pipeline

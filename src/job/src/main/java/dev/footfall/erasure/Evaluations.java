@@ -1,8 +1,12 @@
 package dev.footfall.erasure;
 
+import dev.footfall.eval.UnnestedRows;
+import dev.footfall.event.BadRecord;
+import dev.footfall.feature.Branch;
 import dev.footfall.schema.Expression;
 import dev.footfall.value.ValueText;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -14,8 +18,19 @@ final class Evaluations {
   private final ClassLoader userCode;
   private final IdentityHashMap<Expression, Expression.Evaluator> opened = new IdentityHashMap<>();
 
+  private final IdentityHashMap<Branch, UnnestedRows> unnested = new IdentityHashMap<>();
+
   Evaluations(ClassLoader userCode) {
     this.userCode = userCode;
+  }
+
+  /** Returns an event's rows in a branch. There are none if its UNNEST fails. */
+  List<@Nullable Object[]> rows(Branch branch, @Nullable Object[] event) {
+    try {
+      return unnested.computeIfAbsent(branch, it -> new UnnestedRows(it, userCode)).of(event);
+    } catch (BadRecord leftOut) {
+      return List.of();
+    }
   }
 
   Optional<Object> value(Expression expression, @Nullable Object[] row) {

@@ -3,6 +3,8 @@ package dev.footfall.erasure;
 import dev.footfall.admin.Remnant;
 import dev.footfall.aggregate.AggregateFunction;
 import dev.footfall.event.EventRow;
+import dev.footfall.feature.Branch;
+import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
@@ -21,12 +23,14 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Works out whether one view can contain a user's id in its keys, its state or its feature values.
- * It uses the view's definition and the user's stored events, and does not read the view's rows.
+ * Works out whether one view can contain a user's id, from one table's events, in its keys, its
+ * state or its feature values. It uses the view's definition and the user's stored events, and does
+ * not read the view's rows.
  */
-record IdExposure(String pipeline, View view, EventTable table, Evaluations evaluations) {
+record IdExposure(Definitions definitions, View view, EventTable table, Evaluations evaluations) {
   /**
    * The aggregates whose state is only a count or a sketch, and so never contains an argument's
    * value.
@@ -37,6 +41,10 @@ record IdExposure(String pipeline, View view, EventTable table, Evaluations eval
           AggregateFunction.APPROX_COUNT_DISTINCT,
           AggregateFunction.SESSION_COUNT);
 
+  /** One of an event's rows in a branch. */
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Row(Branch branch, @Nullable Object[] cells) {}
+
   /** An event, and those of its fields that contain the user's id. */
   record UserEvent(EventRow row, Set<UserField> fields) {}
 
@@ -45,18 +53,24 @@ record IdExposure(String pipeline, View view, EventTable table, Evaluations eval
    * is none.
    */
   int ownerColumn() {
-    int user = view.userColumn(table);
+    int user = definitions.userColumn(view);
     return user >= 0
         ? user
         : IntStream.range(0, view.keys().size())
-            .filter(i -> UserKeys.belongsToOneUser(view.keys().get(i).value(), table))
+            .filter(
+                i ->
+                    view.branches().stream()
+                        .allMatch(
+                            branch ->
+                                UserKeys.belongsToOneUser(
+                                    branch.keys().get(i), definitions.table(branch.table()))))
             .findFirst()
             .orElse(-1);
   }
 
   /** Whether the event passes the view's filter and has a key. */
   boolean counts(EventRow row) {
-    return key(row).isPresent();
+    return rows(row).anyMatch(each -> key(each).isPresent());
   }
 
   /**
@@ -71,14 +85,16 @@ record IdExposure(String pipeline, View view, EventTable table, Evaluations eval
     Set<String> keys = new HashSet<>();
     boolean inKey = false;
     for (UserEvent event : events) {
-      Optional<List<String>> key = key(event.row());
       Set<UserField> fields = outsideOwnRows(event.fields());
-      List<Measure> affected =
-          measuresStoring(fields).filter(measure -> contributesTo(event.row(), measure)).toList();
-      if (key.isPresent() && (isInKey(fields) || !affected.isEmpty())) {
-        holding.addAll(affected);
-        keys.add(Remnant.hash(key.get()));
-        inKey |= isInKey(fields);
+      for (Row row : rows(event.row()).toList()) {
+        Optional<List<String>> key = key(row);
+        List<Measure> affected =
+            measuresStoring(fields).filter(measure -> contributesTo(row, measure)).toList();
+        if (key.isPresent() && (isInKey(fields) || !affected.isEmpty())) {
+          holding.addAll(affected);
+          keys.add(Remnant.hash(key.get()));
+          inKey |= isInKey(fields);
+        }
       }
     }
     long now = System.currentTimeMillis();
@@ -96,7 +112,7 @@ record IdExposure(String pipeline, View view, EventTable table, Evaluations eval
         ? Optional.empty()
         : Optional.of(
             new Remnant(
-                pipeline,
+                definitions.pipeline(),
                 view.name(),
                 measures,
                 featuresShowing(holding::contains),
@@ -115,13 +131,27 @@ record IdExposure(String pipeline, View view, EventTable table, Evaluations eval
    * searched for an id.
    */
   boolean showsPlainIds(String qualifier) {
-    return view.features().stream()
-        .filter(
-            feature ->
-                feature.qualifier().equals(qualifier) && feature.value() instanceof ColumnReference)
-        .flatMap(feature -> feature.measures().stream().map(view.measures()::get))
-        .flatMap(measure -> measure.arguments().stream().limit(1))
-        .anyMatch(argument -> UserKeys.isUser(argument, table));
+    List<Measure> measures =
+        view.features().stream()
+            .filter(
+                feature ->
+                    feature.qualifier().equals(qualifier)
+                        && feature.value() instanceof ColumnReference)
+            .flatMap(feature -> feature.measures().stream().map(view.measures()::get))
+            .toList();
+    return measures.stream()
+        .anyMatch(
+            measure ->
+                view.branches().stream()
+                    .allMatch(
+                        branch ->
+                            term(branch, measure).stream()
+                                .allMatch(
+                                    term ->
+                                        !term.arguments().isEmpty()
+                                            && UserKeys.isUser(
+                                                term.arguments().get(0),
+                                                definitions.table(branch.table())))));
   }
 
   /**
@@ -154,7 +184,9 @@ record IdExposure(String pipeline, View view, EventTable table, Evaluations eval
   }
 
   private boolean isInKey(Set<UserField> fields) {
-    return view.keys().stream().anyMatch(key -> canContain(key.value(), fields));
+    return branches()
+        .flatMap(branch -> branch.keys().stream())
+        .anyMatch(key -> canContain(key, fields));
   }
 
   /** Returns the measures whose state can contain a value of these fields. */
@@ -163,7 +195,10 @@ record IdExposure(String pipeline, View view, EventTable table, Evaluations eval
         .filter(measure -> !COUNTING.contains(measure.call().function()))
         .filter(
             measure ->
-                measure.arguments().stream().anyMatch(argument -> canContain(argument, fields)));
+                branches()
+                    .flatMap(branch -> term(branch, measure).stream())
+                    .flatMap(term -> term.arguments().stream())
+                    .anyMatch(argument -> canContain(argument, fields)));
   }
 
   private static boolean canContain(Expression expression, Set<UserField> fields) {
@@ -171,18 +206,38 @@ record IdExposure(String pipeline, View view, EventTable table, Evaluations eval
         && fields.stream().anyMatch(field -> field.isReadBy(expression));
   }
 
-  private boolean contributesTo(EventRow row, Measure measure) {
-    return evaluations.holds(measure.filter(), row.cells())
-        && measure.arguments().stream()
-            .allMatch(argument -> evaluations.text(argument, row.cells()).isPresent());
+  private Stream<Branch> branches() {
+    return view.branchesOf(table.name()).stream();
   }
 
-  private Optional<List<String>> key(EventRow row) {
+  private Optional<Branch.Term> term(Branch branch, Measure measure) {
+    return Optional.ofNullable(branch.terms().get(view.measures().indexOf(measure)));
+  }
+
+  private Stream<Row> rows(EventRow event) {
+    return branches()
+        .flatMap(
+            branch ->
+                evaluations.rows(branch, event.cells()).stream()
+                    .map(cells -> new Row(branch, cells)));
+  }
+
+  private boolean contributesTo(Row row, Measure measure) {
+    return term(row.branch(), measure)
+        .filter(
+            term ->
+                evaluations.holds(term.filter(), row.cells())
+                    && term.arguments().stream()
+                        .allMatch(argument -> evaluations.text(argument, row.cells()).isPresent()))
+        .isPresent();
+  }
+
+  private Optional<List<String>> key(Row row) {
     List<String> key =
-        view.keys().stream()
-            .flatMap(column -> evaluations.text(column.value(), row.cells()).stream())
+        row.branch().keys().stream()
+            .flatMap(column -> evaluations.text(column, row.cells()).stream())
             .toList();
-    return key.size() == view.keys().size() && evaluations.holds(view.where(), row.cells())
+    return key.size() == view.keys().size() && evaluations.holds(row.branch().where(), row.cells())
         ? Optional.of(key)
         : Optional.empty();
   }

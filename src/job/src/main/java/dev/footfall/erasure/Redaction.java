@@ -10,6 +10,7 @@ import dev.footfall.event.Limits;
 import dev.footfall.event.SentValue;
 import dev.footfall.event.text.Numbers;
 import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Subscription;
 import dev.footfall.schema.UserField;
 import dev.footfall.store.meta.Erasures;
 import dev.footfall.store.meta.EventSchema;
@@ -65,7 +66,9 @@ public final class Redaction {
     this.schema = schema;
     fields =
         erasures.fields().stream()
-            .filter(field -> field.topic().equals(schema.topic()) && !own.contains(field))
+            .filter(
+                field ->
+                    Subscription.overlap(field.topic(), schema.topic()) && !own.contains(field))
             .toList();
   }
 

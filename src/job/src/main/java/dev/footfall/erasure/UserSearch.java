@@ -1,15 +1,18 @@
 package dev.footfall.erasure;
 
 import dev.footfall.event.EventRow;
+import dev.footfall.feature.Branch;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.format.StoredDecoder;
 import dev.footfall.format.StoredTable;
+import dev.footfall.history.TableHistory;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.ColumnReference;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Expression;
 import dev.footfall.schema.Profile;
+import dev.footfall.schema.Subscription;
 import dev.footfall.schema.UserField;
 import dev.footfall.schema.UserKeys;
 import dev.footfall.sql.DefinitionCompiler;
@@ -37,7 +40,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a user's events, keys and aliases in one pipeline. It only reads. */
+/** Finds a user's events, keys and aliases in one event table of a pipeline. It only reads. */
 final class UserSearch {
   private final Store store;
   private final Definitions definitions;
@@ -50,18 +53,26 @@ final class UserSearch {
   private final Map<EventSchema, StoredDecoder> decoders = new HashMap<>();
 
   /**
-   * Compiles the pipeline's stored definitions. Throws if they do not compile in this process, for
-   * example because a function's jar is missing.
+   * Returns a search for each of a pipeline's tables. Throws if its stored definitions do not
+   * compile in this process, for example because a function's jar is missing.
    */
-  UserSearch(Store store, StoredPipeline pipeline) {
+  static List<UserSearch> of(Store store, StoredPipeline pipeline) {
+    Definitions definitions =
+        DefinitionCompiler.compile(pipeline.manifest(), store.catalog().models()::read);
+    return TableHistory.of(store.catalog(), pipeline, definitions.tables()).stream()
+        .map(source -> new UserSearch(store, definitions, source))
+        .toList();
+  }
+
+  private UserSearch(Store store, Definitions definitions, TableHistory source) {
     this.store = store;
-    definitions = DefinitionCompiler.compile(pipeline.manifest(), store.catalog().models()::read);
-    table = definitions.events();
-    history = store.catalog().historyOf(pipeline);
+    this.definitions = definitions;
+    table = source.table();
+    history = source.history();
     userCode = Thread.currentThread().getContextClassLoader();
     evaluations = new Evaluations(userCode);
     ownFields = UserField.of(table);
-    views = definitions.views().stream().collect(Collectors.toMap(View::name, this::exposure));
+    views = readers().collect(Collectors.toMap(View::name, this::exposure));
   }
 
   EventTable table() {
@@ -76,7 +87,7 @@ final class UserSearch {
   /** Returns those of the fields that belong to the pipeline's topic. */
   Set<UserField> inTopic(Set<UserField> fields) {
     return fields.stream()
-        .filter(field -> field.topic().equals(table.topic()))
+        .filter(field -> Subscription.overlap(field.topic(), table.topic()))
         .collect(Collectors.toSet());
   }
 
@@ -96,7 +107,7 @@ final class UserSearch {
     return fields;
   }
 
-  /** Returns an {@link IdExposure} for each of the pipeline's views, by view name. */
+  /** Returns an {@link IdExposure} for each view that reads the table, by view name. */
   Map<String, IdExposure> views() {
     return views;
   }
@@ -122,9 +133,9 @@ final class UserSearch {
 
   /** Returns the user's key in each view that has {@code user_id} itself as a key column. */
   Stream<Aliases.Key> plainKeys(String user) {
-    return definitions.views().stream()
-        .filter(view -> view.userColumn(table) >= 0)
-        .map(view -> new Aliases.Key(view.name(), view.userColumn(table), user));
+    return readers()
+        .filter(view -> definitions.userColumn(view) >= 0)
+        .map(view -> new Aliases.Key(view.name(), definitions.userColumn(view), user));
   }
 
   /**
@@ -139,10 +150,13 @@ final class UserSearch {
     rowWith(table.indexOf(EventTable.USER_ID), user, user).ifPresent(rows::add);
     field.flatMap(index -> rowWith(index, user, user)).ifPresent(rows::add);
     Aliases found = new Aliases(new HashSet<>(), new HashSet<>());
-    for (View view : definitions.views()) {
+    for (View view : readers().toList()) {
       int column = exposure(view).ownerColumn();
-      if (column >= 0 && view.userColumn(table) < 0) {
-        Expression key = view.keys().get(column).value();
+      for (Branch branch :
+          column >= 0 && definitions.userColumn(view) < 0
+              ? view.branchesOf(table.name())
+              : List.<Branch>of()) {
+        Expression key = branch.keys().get(column);
         if (key instanceof ColumnReference cell && cell.index() < table.fields().size()) {
           rows.addAll(rowsFromKeys(view, column, cell.index(), user));
         }
@@ -207,8 +221,12 @@ final class UserSearch {
     return id != null && ValueText.format(id).equals(user) ? Optional.of(row) : Optional.empty();
   }
 
+  private Stream<View> readers() {
+    return definitions.views().stream().filter(view -> view.tables().contains(table.name()));
+  }
+
   private IdExposure exposure(View view) {
-    return new IdExposure(definitions.pipeline(), view, table, evaluations);
+    return new IdExposure(definitions, view, table, evaluations);
   }
 
   private StoredDecoder decoder(EventSchema schema) {

@@ -10,11 +10,10 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
-import dev.footfall.schema.NamedExpression;
+import dev.footfall.schema.Column;
 import dev.footfall.schema.ViewKey;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.KeyRange;
-import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.StoredPipeline;
 import dev.footfall.store.profile.ProfileLookup;
 import dev.footfall.store.profile.ProfileLookup.Found;
@@ -59,7 +58,8 @@ public final class Explainer {
 
     Explanation.Counted counted() {
       trim();
-      return new Explanation.Counted(events, newest.stream().map(PastEvent::stored).toList());
+      return new Explanation.Counted(
+          events, newest.stream().map(event -> event.stored().inTable(event.table())).toList());
     }
 
     private void trim() {
@@ -69,16 +69,17 @@ public final class Explainer {
   }
 
   private final Store store;
-  private final History history;
+  private final List<TableHistory> histories;
   private final Definitions definitions;
   private final View view;
   private final int feature;
 
   private final ClassLoader userCode = Thread.currentThread().getContextClassLoader();
 
-  private Explainer(Store store, History history, Definitions definitions, View view, int feature) {
+  private Explainer(
+      Store store, List<TableHistory> histories, Definitions definitions, View view, int feature) {
     this.store = store;
-    this.history = history;
+    this.histories = histories;
     this.definitions = definitions;
     this.view = view;
     this.feature = feature;
@@ -112,7 +113,7 @@ public final class Explainer {
         if (found.isPresent()) {
           return new Explainer(
               store,
-              store.catalog().historyOf(pipeline),
+              TableHistory.of(store.catalog(), pipeline, definitions.tablesOf(view)),
               definitions,
               view,
               qualifiers.indexOf(found.get()));
@@ -136,7 +137,7 @@ public final class Explainer {
    * @param mayScan whether to make that scan. If not, such a row is explained without its events.
    */
   public Explanation explain(String first, List<String> others, int listed, boolean mayScan) {
-    int userIndex = view.userColumn(definitions.events());
+    int userIndex = definitions.userColumn(view);
     List<String> key = key(first, userIndex, others);
     Feature chosen = view.features().get(feature);
     Found row = row(key);
@@ -154,8 +155,7 @@ public final class Explainer {
         recomputed = recompute(events, ViewKey.of(key.toArray()), asOf, listed);
       }
     }
-    return new Explanation(
-        view, chosen, key, definitions.events().zone(), asOf, stored, recomputed);
+    return new Explanation(view, chosen, key, definitions.zone(), asOf, stored, recomputed);
   }
 
   private Found row(List<String> key) {
@@ -176,7 +176,7 @@ public final class Explainer {
   }
 
   private Stream<PastEvent> events(@Nullable String user, long from, long to) {
-    EventHistory events = new EventHistory(store, history, definitions.events(), userCode);
+    EventHistory events = new EventHistory(store, histories, userCode);
     return user != null
         ? events.ofUser(user, from, to)
         : events.scan(KeyRange.ALL).filter(event -> from <= event.time() && event.time() < to);
@@ -185,30 +185,36 @@ public final class Explainer {
   private Explanation.Recomputed recompute(
       Stream<PastEvent> events, String stateKey, long asOf, int listed) {
     ViewWindows windows = emptyWindows(asOf);
-    EventEvaluator evaluator = new EventEvaluator(definitions, store.settings(), userCode);
-    Projection projection = new Projection(view, userCode);
+    Function<String, EventEvaluator> evaluators =
+        EventEvaluator.byTable(definitions, store.settings(), userCode);
+    Projection projection = new Projection(view, view.branches().get(0), userCode);
     List<Tracker> trackers =
         view.features().get(feature).measures().stream()
             .map(measure -> new Tracker(measure, listed))
             .toList();
     events.forEach(
         event -> {
-          AggregateInput input = inputOf(evaluator, event.row());
-          if (input != null && input.key().equals(stateKey)) {
-            windows.add(input, Long.MAX_VALUE);
-            trackers.stream()
-                .filter(tracker -> projection.counts(input, tracker.measure, asOf))
-                .forEach(tracker -> tracker.add(event));
-          }
+          List<AggregateInput> inputs =
+              inputsOf(evaluators.apply(event.table()), event.row(), stateKey);
+          inputs.forEach(input -> windows.add(input, Long.MAX_VALUE));
+          trackers.stream()
+              .filter(
+                  tracker ->
+                      inputs.stream()
+                          .anyMatch(input -> projection.counts(input, tracker.measure, asOf)))
+              .forEach(tracker -> tracker.add(event));
         });
     return new Explanation.Recomputed(
         windows.read(stateKey).values()[feature], trackers.stream().map(Tracker::counted).toList());
   }
 
-  private @Nullable AggregateInput inputOf(EventEvaluator evaluator, @Nullable EventRow row) {
-    return row != null && evaluator.project(row) instanceof EventEvaluator.Accepted accepted
-        ? accepted.viewInputs()[definitions.views().indexOf(view)]
-        : null;
+  private List<AggregateInput> inputsOf(
+      EventEvaluator evaluator, @Nullable EventRow row, String key) {
+    return row == null
+        ? List.of()
+        : evaluator.project(row).inputsOf(definitions.views().indexOf(view)).stream()
+            .filter(input -> input.key().equals(key))
+            .toList();
   }
 
   private long earliest(Feature chosen, long asOf) {
@@ -226,11 +232,11 @@ public final class Explainer {
           "%s is grouped by %s. Give one --key for each column other than the %s."
               .formatted(
                   view.name(),
-                  view.keys().stream().map(NamedExpression::name).collect(joining(", ")),
+                  view.keys().stream().map(Column::name).collect(joining(", ")),
                   userIndex < 0 ? "first" : "user"));
     }
     List<String> typed = new ArrayList<>(others);
     typed.add(Math.max(0, userIndex), first);
-    return TypedKeys.normalize(view.schema(), typed, definitions.events().zone());
+    return TypedKeys.normalize(view.schema(), typed, definitions.zone());
   }
 }

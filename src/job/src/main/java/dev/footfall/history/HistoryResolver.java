@@ -13,6 +13,7 @@ import dev.footfall.store.meta.ParsingRules;
 import dev.footfall.store.meta.Segment;
 import dev.footfall.store.meta.StoredPipeline;
 import dev.footfall.store.meta.StoredStream;
+import dev.footfall.store.meta.TableKey;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -24,8 +25,8 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Works out which stored events belong to a definitions file, even if its pipeline has never run.
- * The result is a {@link History}, which can include backfills and the events that another pipeline
+ * Works out which stored events belong to an event table, even if its pipeline has never run. The
+ * result is a {@link History}, which can include backfills and the events that another pipeline
  * stored from the same topic.
  */
 public final class HistoryResolver {
@@ -47,29 +48,30 @@ public final class HistoryResolver {
 
   /** Returns the stored events that the pipeline would count if it were started now. */
   public History forReading(String pipeline) {
-    History own = own(pipeline);
-    History base = reads(own) ? own : furthestOnTopic().orElse(History.empty(pipeline));
+    History base =
+        store.catalog().manifest(pipeline).stream()
+            .flatMap(manifest -> manifest.tables().stream())
+            .map(installed -> own(new TableKey(pipeline, installed.id())))
+            .filter(this::reads)
+            .max(
+                Comparator.comparing(
+                    history -> history.current().filter(this::isOfTopic).isPresent()))
+            .or(this::furthestOnTopic)
+            .orElse(History.empty(TableKey.first(pipeline)));
     // A job that is reading its topic again has replaced the stored events only up to the
     // offsets in its heartbeats. Beyond those offsets, the older rows still count.
     History history =
         withBackfills(
-            base.reaching(
-                Offsets.of(store.catalog().heartbeats(base.pipeline())), Segment.End.UNKNOWN));
+            base.reaching(Offsets.of(store.catalog().heartbeats(base.key())), Segment.End.UNKNOWN));
     return hasNewParsingRules(history) ? withCorrections(history, event -> {}) : history;
   }
 
-  /** Returns the pipeline's own history, which is empty if the pipeline has stored no events. */
-  public History own(String pipeline) {
+  /** Returns a table's own history, which is empty if its pipeline has stored no events for it. */
+  public History own(TableKey key) {
     return histories
-        .recorded(pipeline)
-        .or(
-            () ->
-                store
-                    .catalog()
-                    .pipeline(pipeline)
-                    .filter(stored -> stored.guest() == null)
-                    .map(this::ofLayout1))
-        .orElseGet(() -> History.empty(pipeline));
+        .recorded(key)
+        .or(() -> histories.underLayout1(key).map(this::ofLayout1))
+        .orElseGet(() -> History.empty(key));
   }
 
   /**
@@ -85,8 +87,8 @@ public final class HistoryResolver {
             .filter(
                 stored ->
                     stored.guest() == null
-                        && stored.manifest().topic().equals(table.topic())
-                        && histories.recorded(stored.name()).isEmpty())
+                        && stored.manifest().topics().contains(table.topic())
+                        && histories.recorded(TableKey.first(stored.name())).isEmpty())
             .map(this::ofLayout1);
     return Stream.concat(histories.recorded().stream(), unrecorded)
         .filter(
@@ -100,7 +102,7 @@ public final class HistoryResolver {
             history ->
                 history.reaching(
                     Offsets.of(
-                        store.catalog().heartbeats(history.pipeline()).stream()
+                        store.catalog().heartbeats(history.key()).stream()
                             .filter(heartbeat -> heartbeat.topic().equals(table.topic()))
                             .toList()),
                     Segment.End.UNKNOWN))
@@ -174,14 +176,18 @@ public final class HistoryResolver {
   }
 
   private boolean reads(History history) {
-    return history.streams().stream()
-        .anyMatch(stream -> !stream.backfilled() && stream.topic().equals(table.topic()));
+    return history.streams().stream().anyMatch(stream -> !stream.backfilled() && isOfTopic(stream));
+  }
+
+  private boolean isOfTopic(StoredStream stream) {
+    return stream.topic().equals(table.topic());
   }
 
   private History ofLayout1(StoredPipeline pipeline) {
     return histories.ofLayout1(
         pipeline,
-        DefinitionCompiler.eventTable(pipeline.manifest())
+        DefinitionCompiler.eventTables(pipeline.manifest()).stream()
+            .findFirst()
             .map(old -> ParsingRules.of(old, store.settings()))
             .orElse(null));
   }

@@ -9,8 +9,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stored event of a pipeline's history, decoded with the current event table.
+ * A stored event of a pipeline's history, decoded with the current form of its event table.
  *
+ * @param table the name that the table has now
  * @param row the decoded event, or null if the current table cannot use it, in which case no
  *     feature counts it
  * @param lacking the columns whose values may differ from what the current table would have read
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param rejection the reason why the current table would reject the original record, if it would
  */
 public record PastEvent(
+    String table,
     StoredEvent stored,
     StoredStream stream,
     @Nullable EventRow row,

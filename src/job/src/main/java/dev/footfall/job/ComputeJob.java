@@ -1,12 +1,12 @@
 package dev.footfall.job;
 
 import dev.footfall.batch.RecordSource;
+import dev.footfall.batch.TableInput;
 import dev.footfall.cluster.EmbeddedFlink;
 import dev.footfall.cluster.JobConfiguration;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
-import dev.footfall.file.Location;
 import dev.footfall.pipeline.FeatureGraph;
 import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.RunMode;
@@ -33,15 +33,19 @@ public record ComputeJob(JobClient client, CloseableIterator<String> lines) {
 
   /** Starts the job in this process. */
   public static ComputeJob start(
-      Definitions definitions, View view, Location input, @Nullable Long asOf, Settings settings)
+      Definitions definitions,
+      View view,
+      List<TableInput> inputs,
+      @Nullable Long asOf,
+      Settings settings)
       throws Exception {
     RunMode mode = RunMode.once(asOf);
     StreamExecutionEnvironment environment =
         StreamExecutionEnvironment.createLocalEnvironment(1, EmbeddedFlink.smallOptions(settings));
     JobConfiguration.apply(environment, mode);
     DataStream<SourceRecord> source =
-        RecordSource.inOrder(environment, input, definitions.events())
-            .map(new FilterWatch(definitions.events(), view, settings), SourceRecord.TYPE);
+        RecordSource.inOrder(environment, definitions, inputs)
+            .map(new FilterWatch(definitions.tables(), view, settings), SourceRecord.TYPE);
     ViewSchema schema = view.schema();
     CloseableIterator<String> lines =
         new FeatureGraph(

@@ -7,6 +7,7 @@ import dev.footfall.format.EventDecoder;
 import dev.footfall.pipeline.source.SourceRecord;
 import dev.footfall.schema.EventTable;
 import dev.footfall.sql.UnmatchedFilters;
+import java.util.List;
 import org.apache.flink.api.common.accumulators.ListAccumulator;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichMapFunction;
@@ -22,14 +23,15 @@ final class FilterWatch extends RichMapFunction<SourceRecord, SourceRecord> {
 
   private static final long serialVersionUID = 1L;
 
-  private final EventTable table;
+  private record Watched(EventDecoder decoder, List<UnmatchedFilters> branches) {}
+
+  private final List<EventTable> tables;
   private final View view;
   private final Settings settings;
-  private transient EventDecoder decoder;
-  private transient UnmatchedFilters filters;
+  private transient List<Watched> watched;
 
-  FilterWatch(EventTable table, View view, Settings settings) {
-    this.table = table;
+  FilterWatch(List<EventTable> tables, View view, Settings settings) {
+    this.tables = tables;
     this.view = view;
     this.settings = settings;
   }
@@ -37,25 +39,38 @@ final class FilterWatch extends RichMapFunction<SourceRecord, SourceRecord> {
   @Override
   public void open(OpenContext context) {
     ClassLoader userCode = getRuntimeContext().getUserCodeClassLoader();
-    decoder = new EventDecoder(table, settings, userCode);
-    filters = new UnmatchedFilters(table, view, userCode);
+    watched =
+        tables.stream()
+            .map(
+                table ->
+                    new Watched(
+                        new EventDecoder(table, settings, userCode),
+                        view.branchesOf(table.name()).stream()
+                            .map(branch -> new UnmatchedFilters(table, view, branch, userCode))
+                            .toList()))
+            .toList();
   }
 
   @Override
   public SourceRecord map(SourceRecord record) {
-    if (!filters.allMatched()
-        && record instanceof SourceRecord.Received received
-        && decoder.decode(received.record(), received.arrival()) instanceof EventRow row) {
-      filters.add(row);
+    if (record instanceof SourceRecord.Received received) {
+      Watched table = watched.get(received.table());
+      if (!table.branches().stream().allMatch(UnmatchedFilters::allMatched)
+          && table.decoder().decode(received.record(), received.arrival())
+              instanceof EventRow row) {
+        table.branches().forEach(filters -> filters.add(row));
+      }
     }
     return record;
   }
 
   @Override
   public void close() {
-    if (filters != null) {
+    if (watched != null) {
       ListAccumulator<String> warnings = new ListAccumulator<>();
-      filters.warnings().forEach(warnings::add);
+      UnmatchedFilters.warnings(
+              watched.stream().flatMap(table -> table.branches().stream()).toList())
+          .forEach(warnings::add);
       getRuntimeContext().addAccumulator(WARNINGS, warnings);
     }
   }

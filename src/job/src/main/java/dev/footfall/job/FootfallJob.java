@@ -19,9 +19,11 @@ import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.startup.Preparation;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.StoredPipeline;
+import dev.footfall.writer.EventWriter;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -94,12 +96,11 @@ public final class FootfallJob {
       RunMode mode) {
     JobConfiguration.apply(environment, mode);
     String pipeline = definitions.pipeline();
-    String topic = definitions.events().topic();
     Optional<String> host = hostOf(pipeline, settings);
     JobRole role = host.map(JobRole::guestOf).orElse(JobRole.STANDALONE);
     StartPosition start =
-        host.map(name -> StartPosition.latestOf(name, settings, topic))
-            .orElseGet(() -> StartPosition.recorded(pipeline, settings, topic));
+        host.map(name -> StartPosition.latestOf(name, settings, definitions.tables()))
+            .orElseGet(() -> StartPosition.recorded(definitions, settings));
     // A consumer group in the settings belongs to the host, so a guest uses a group of its own.
     Settings sourceSettings =
         host.isEmpty() ? settings : settings.with(Map.of("kafka.group.id", name(pipeline)));
@@ -115,10 +116,21 @@ public final class FootfallJob {
       graph
           .deadLetters()
           .sinkTo(
-              DeadLetterSink.create(settings, Topics.deadLetters(definitions.events()), pipeline))
+              DeadLetterSink.create(
+                  settings,
+                  definitions.tables().stream().map(Topics::deadLetters).toList(),
+                  pipeline))
           .name("Dead letters")
           .uid("dead-letters");
-      new EventSink(settings, definitions.events(), start.history().current().orElseThrow())
+      new EventSink(
+              settings,
+              IntStream.range(0, definitions.tables().size())
+                  .mapToObj(
+                      i ->
+                          new EventWriter.Target(
+                              definitions.tables().get(i),
+                              start.table(i).history().current().orElseThrow()))
+                  .toList())
           .attach(graph.events(), "Events", "events");
     }
     for (View view : definitions.views()) {
@@ -127,7 +139,7 @@ public final class FootfallJob {
     }
   }
 
-  /** Adds the source that reads the event table's topic. */
+  /** Adds the source that reads the event tables' topics. */
   public static DataStream<SourceRecord> source(
       StreamExecutionEnvironment environment,
       Definitions definitions,
@@ -135,12 +147,17 @@ public final class FootfallJob {
       RunMode mode,
       JobRole role,
       StartPosition start) {
-    String topic = definitions.events().topic();
     TopicSource source =
         new TopicSource(
-            settings, topic, name(definitions.pipeline()), mode.bounded(), start.forSource(role));
+            settings,
+            name(definitions.pipeline()),
+            mode.bounded(),
+            start.forSource(definitions, role));
     return environment.fromSource(
-        source, WatermarkStrategy.noWatermarks(), topic, SourceRecord.TYPE);
+        source,
+        WatermarkStrategy.noWatermarks(),
+        String.join(", ", definitions.manifest().topics()),
+        SourceRecord.TYPE);
   }
 
   /**

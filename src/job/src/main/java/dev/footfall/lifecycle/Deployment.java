@@ -15,11 +15,11 @@ import dev.footfall.store.Store;
 import dev.footfall.store.meta.Segment;
 import dev.footfall.store.meta.StoredJob;
 import dev.footfall.store.meta.StoredPipeline;
+import dev.footfall.store.meta.TableKey;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Comparator;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -198,11 +198,16 @@ public record Deployment(
     store.catalog().recordJob(pipeline, record.stoppedWith(savepoint));
     try {
       Savepoint saved = Savepoint.read(savepoint);
-      Map<Integer, Long> offsets = Objects.requireNonNull(saved.state()).offsets();
-      store
-          .catalog()
-          .histories()
-          .change(pipeline, history -> history.reaching(offsets, Segment.End.EXACT));
+      Objects.requireNonNull(saved.state())
+          .offsets()
+          .forEach(
+              (table, offsets) ->
+                  store
+                      .catalog()
+                      .histories()
+                      .change(
+                          new TableKey(pipeline, table),
+                          history -> history.reaching(offsets, Segment.End.EXACT)));
       saved.writeManifest(record.id());
     } catch (IOException unreachable) {
       progress.accept(

@@ -1,42 +1,68 @@
 package dev.footfall.lifecycle;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.footfall.FootfallException;
+import dev.footfall.batch.TableInput;
 import dev.footfall.config.Settings;
-import dev.footfall.file.Location;
 import dev.footfall.file.RecordFiles;
 import dev.footfall.pipeline.topic.Publisher;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.schema.EventTable;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
-/** Sends files of events to the event table's topic, for {@code send} and {@code run --input}. */
+/** Sends files of events to their tables' topics, for {@code send} and {@code run --input}. */
 public final class FileSender {
   private static final long PROGRESS_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   private FileSender() {}
 
-  /**
-   * Sends every record of a file or folder. The topic must exist. Throws if there are no records.
-   */
-  public static void send(
-      Location input, EventTable table, Settings settings, Consumer<String> progress) {
-    RecordFiles.checkQuotes(input, table);
+  /** Sends every record of the inputs. The topics must exist. Throws if there are no records. */
+  public static void send(List<TableInput> inputs, Topics topics, Consumer<String> progress) {
+    List<EventTable> targets = inputs.stream().map(input -> target(input.table(), topics)).toList();
+    inputs.forEach(input -> RecordFiles.checkQuotes(input.path(), input.table()));
+    long sent = 0;
+    for (int i = 0; i < inputs.size(); i++) {
+      sent += send(inputs.get(i), targets.get(i), topics.settings(), progress);
+    }
+    if (sent == 0) {
+      throw new FootfallException(
+          inputs.stream().map(input -> input.path().toString()).collect(joining(" and "))
+              + (inputs.size() == 1 ? " holds" : " hold")
+              + " no records.");
+    }
+  }
+
+  /** A table of several topics is sent to the first. */
+  private static EventTable target(EventTable table, Topics topics) {
+    return table.onTopic(
+        topics.named(table.subscription()).stream()
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new FootfallException(
+                        "No topic matches the pattern of "
+                            + table.name()
+                            + ", so there is none to send to. Create one first.")));
+  }
+
+  private static long send(
+      TableInput input, EventTable target, Settings settings, Consumer<String> progress) {
     ClassLoader userCode = Thread.currentThread().getContextClassLoader();
-    try (RecordFiles files = RecordFiles.open(input, table);
-        Publisher publisher = new Publisher(table, settings, userCode)) {
+    try (RecordFiles files = RecordFiles.open(input.path(), target);
+        Publisher publisher = new Publisher(target, settings, userCode)) {
       long sent = publisher.publish(files, everyFewSeconds(files, progress));
-      if (sent == 0) {
-        throw new FootfallException(input + " holds no records.");
-      }
       progress.accept(
-          "Sent %,d record%s to %s.".formatted(sent, sent == 1 ? "" : "s", table.topic()));
+          "Sent %,d record%s to %s.".formatted(sent, sent == 1 ? "" : "s", target.topic()));
       if (publisher.undecodable() > 0) {
         progress.accept(
             "The job will reject %,d of them to %s; `footfall compute` shows why."
-                .formatted(publisher.undecodable(), Topics.deadLetters(table)));
+                .formatted(publisher.undecodable(), Topics.deadLetters(input.table())));
       }
+      return sent;
     }
   }
 

@@ -2,13 +2,16 @@ package dev.footfall.lifecycle;
 
 import dev.footfall.FootfallException;
 import dev.footfall.admin.PipelineLock;
+import dev.footfall.batch.TableInput;
 import dev.footfall.cluster.ClusterJob;
 import dev.footfall.cluster.Savepoint;
 import dev.footfall.feature.Definitions;
-import dev.footfall.file.Location;
 import dev.footfall.pipeline.runtime.RunMode;
+import dev.footfall.pipeline.topic.TableTopics;
 import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Manifest;
+import dev.footfall.schema.Subscription;
 import dev.footfall.schema.UpgradePlan;
 import dev.footfall.startup.InheritedState;
 import dev.footfall.startup.Preparation;
@@ -16,7 +19,10 @@ import dev.footfall.startup.StartOptions;
 import dev.footfall.store.meta.Histories;
 import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.Segment;
+import dev.footfall.store.meta.TableKey;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -31,8 +37,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Launch(
     Deployment deployment, StartOptions options, Path jobJar, @Nullable Integer parallelism) {
-  /** A job that ends once it has read the topic up to {@code endOffsets}. */
-  public record BoundedJob(ClusterJob job, Map<Integer, Long> endOffsets) {}
+  /** A job that ends once it has read each table up to its {@code endOffsets}. */
+  public record BoundedJob(ClusterJob job, Map<TableKey, Map<Integer, Long>> endOffsets) {}
 
   /**
    * Starts a streaming job, and returns once it is running.
@@ -69,28 +75,36 @@ public record Launch(
   }
 
   /**
-   * Sends the input to the topic, and submits a job without state that reads the topic to its end.
-   * Call {@link #recordEnd} when the job has finished.
+   * Sends the inputs to their topics, and submits a job without state that reads every topic to its
+   * end. Call {@link #recordEnd} when the job has finished.
    *
-   * @param append whether the topic may already hold records
+   * @param append whether the topics may already hold records
    * @param asOf the as-of time of the final values, or null for just after the last event
    */
-  public BoundedJob bounded(Definitions file, Location input, boolean append, @Nullable Long asOf)
+  public BoundedJob bounded(
+      Definitions file, List<TableInput> inputs, boolean append, @Nullable Long asOf)
       throws Exception {
-    String topic = file.events().topic();
     return underLock(
         () -> {
           try (Topics topics = new Topics(deployment.settings())) {
-            if (!append && topics.holdsRecords(topic)) {
-              throw new FootfallException(
-                  "The topic '"
-                      + topic
-                      + "' already holds records. To count them too, add --append.");
+            for (EventTable table : file.tables()) {
+              for (String topic : topics.named(table.subscription())) {
+                if (!append && topics.holdsRecords(topic)) {
+                  throw new FootfallException(
+                      "The topic '"
+                          + topic
+                          + "' already holds records. To count them too, add --append.");
+                }
+              }
             }
-            warnOfOtherTopic(topic);
+            warnOfOtherTopic(file);
             Definitions prepared = prepare(file, Optional.empty());
-            FileSender.send(input, file.events(), deployment.settings(), deployment.progress());
-            Map<Integer, Long> ends = topics.latestOffsets(topic);
+            FileSender.send(inputs, topics, deployment.progress());
+            Map<TableKey, Map<Integer, Long>> ends = new HashMap<>();
+            for (EventTable table : prepared.tables()) {
+              TableKey key = new TableKey(prepared.pipeline(), prepared.idOf(table));
+              ends.put(key, TableTopics.of(topics, table, histories().of(key)).latestOffsets());
+            }
             return new BoundedJob(
                 deployment.submit(jobJar, prepared, RunMode.untilCaughtUp(asOf), null, parallelism),
                 ends);
@@ -100,10 +114,11 @@ public record Launch(
 
   /** Records in the pipeline's history how far a finished bounded job has read. */
   public void recordEnd(BoundedJob finished) {
-    histories()
-        .change(
-            deployment.pipeline(),
-            history -> history.reaching(finished.endOffsets(), Segment.End.UNKNOWN));
+    finished
+        .endOffsets()
+        .forEach(
+            (table, ends) ->
+                histories().change(table, history -> history.reaching(ends, Segment.End.UNKNOWN)));
   }
 
   /**
@@ -112,7 +127,7 @@ public record Launch(
   private <T> T underLock(Callable<T> start) throws Exception {
     try (PipelineLock unused = deployment.lock()) {
       deployment.requireStopped();
-      History before = histories().of(deployment.pipeline());
+      List<History> before = histories().of(deployment.pipeline());
       T job = start.call();
       deployment.publications().stopOutdated(before);
       return job;
@@ -147,9 +162,9 @@ public record Launch(
           "Pipeline '%s' last ran with views that this file lacks: %s. To drop them and their rows, use `footfall upgrade`; to keep them, SET another 'pipeline.name'."
               .formatted(definitions.pipeline(), String.join(", ", plan.droppedViews())));
     }
-    String topic = state.manifest().topic();
+    String topic = String.join(", ", state.manifest().topics());
     if (!explicit
-        && !topic.equals(definitions.events().topic())
+        && !sharesTopic(state.manifest(), definitions)
         && plan.changes().stream().anyMatch(change -> change.kind() == UpgradePlan.Kind.DROPPED)) {
       throw new FootfallException(
           "Pipeline '%s' last read the topic %s, and had features that this file lacks. To move it and keep its history, use `footfall upgrade`; for a pipeline of its own, SET another 'pipeline.name'."
@@ -161,16 +176,27 @@ public record Launch(
     }
   }
 
-  private void warnOfOtherTopic(String topic) {
-    Optional<String> last =
-        deployment.store().catalog().manifest(deployment.pipeline()).map(Manifest::topic);
-    if (last.isPresent() && !last.get().equals(topic)) {
-      deployment
-          .progress()
-          .accept(
-              "Warning: pipeline '%s' last read the topic '%s'. This file's views replace its rows; its events stay."
-                  .formatted(deployment.pipeline(), last.get()));
-    }
+  private static boolean sharesTopic(Manifest old, Definitions file) {
+    return old.topics().stream()
+        .anyMatch(
+            topic ->
+                file.tables().stream()
+                    .anyMatch(table -> Subscription.overlap(topic, table.topic())));
+  }
+
+  private void warnOfOtherTopic(Definitions file) {
+    deployment
+        .store()
+        .catalog()
+        .manifest(deployment.pipeline())
+        .filter(last -> !sharesTopic(last, file))
+        .ifPresent(
+            last ->
+                deployment
+                    .progress()
+                    .accept(
+                        "Warning: pipeline '%s' last read the topic '%s'. This file's views replace its rows; its events stay."
+                            .formatted(deployment.pipeline(), String.join(", ", last.topics()))));
   }
 
   private Histories histories() {

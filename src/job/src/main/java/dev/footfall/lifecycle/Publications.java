@@ -9,7 +9,9 @@ import dev.footfall.cluster.Savepoint;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.runtime.RunMode;
+import dev.footfall.pipeline.topic.TableTopics;
 import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Manifest;
 import dev.footfall.schema.UpgradePlan;
 import dev.footfall.startup.InheritedState;
@@ -18,12 +20,16 @@ import dev.footfall.startup.Preparation;
 import dev.footfall.startup.StartOptions;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.KeyRange;
+import dev.footfall.store.meta.Completeness;
 import dev.footfall.store.meta.Heartbeat;
 import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.HistoryExtent;
 import dev.footfall.store.meta.StoredPipeline;
+import dev.footfall.store.meta.StoredStream;
+import dev.footfall.store.meta.TableKey;
 import dev.footfall.writer.RowCleaner;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -92,11 +98,15 @@ public record Publications(
         .ifPresent(manifest -> requireRebuildable(manifest, definitions, guest));
     stopJob(deployment);
     // Do not restore the state of a view that was unpublished, because its cells have been deleted.
-    Optional<Savepoint> state = before.flatMap(unused -> resumable(deployment, definitions));
+    Optional<Savepoint> state =
+        before.flatMap(unused -> resumable(deployment, definitions, guest.host()));
     installed
         .filter(manifest -> state.isEmpty())
         .ifPresent(manifest -> requireRebuildable(manifest, definitions, guest));
     new Installer(store).install(definitions, List.of(), guest);
+    store
+        .catalog()
+        .forgetHeartbeats(view.pipeline(), beat -> !definitions.tableIds().contains(beat.table()));
     start(deployment, definitions, state, jobJar, before.isEmpty());
     return describe(find(guest.view()));
   }
@@ -120,22 +130,31 @@ public record Publications(
    * moved to another topic, has gained a backfill, or parses times, ids or numbers differently.
    * Readers then see that those views are stale.
    *
-   * @param before the pipeline's history before its job was started
+   * @param before the pipeline's histories before its job was started
    */
-  void stopOutdated(History before) {
-    History after = store.catalog().histories().of(before.pipeline());
-    if (!HistoryExtent.all(before).equals(HistoryExtent.all(after))
-        || parsingChanged(before, after)) {
-      for (StoredPipeline guest : guests()) {
-        StoredPipeline.Guest view = Objects.requireNonNull(guest.guest());
-        if (view.host().equals(before.pipeline())) {
-          stopJob(deployment(guest.name()));
+  void stopOutdated(List<History> before) {
+    for (History old : before) {
+      Manifest host = store.catalog().requirePipeline(old.pipeline()).manifest();
+      History after = store.catalog().histories().of(old.key());
+      if (host.table(old.table()).isEmpty()
+          || !HistoryExtent.all(old).equals(HistoryExtent.all(after))
+          || parsingChanged(old, after)) {
+        stopReaders(old);
+      }
+    }
+  }
 
-          progress.accept(
-              "The published view "
-                  + view.view()
-                  + " is stopped, since its events have changed. Publish it again.");
-        }
+  private void stopReaders(History table) {
+    String topic = table.current().map(StoredStream::topic).orElse("");
+    for (StoredPipeline guest : guests()) {
+      StoredPipeline.Guest view = Objects.requireNonNull(guest.guest());
+      if (view.host().equals(table.pipeline()) && guest.manifest().topics().contains(topic)) {
+        stopJob(deployment(guest.name()));
+
+        progress.accept(
+            "The published view "
+                + view.view()
+                + " is stopped, since its events have changed. Publish it again.");
       }
     }
   }
@@ -165,10 +184,23 @@ public record Publications(
    */
   private void requireRebuildable(
       Manifest before, Definitions definitions, StoredPipeline.Guest guest) {
-    History history = store.catalog().histories().of(guest.host());
+    Map<Integer, Completeness> stored = new HashMap<>();
+    for (History history : store.catalog().histories().of(guest.host())) {
+      before.tables().stream()
+          .filter(
+              table ->
+                  history.streams().stream()
+                      .anyMatch(stream -> stream.topic().equals(table.topic())))
+          .forEach(
+              table ->
+                  stored.put(
+                      table.id(),
+                      Completeness.ofExpiry(
+                          history, HistoryExtent.all(history), store.eventTtl())));
+    }
     List<String> lost =
         new LossCheck(store, definitions, StartOptions.DEFAULT)
-            .unrebuildable(before, false, history, HistoryExtent.all(history));
+            .unrebuildable(before, false, stored);
     if (!lost.isEmpty()) {
       throw new FootfallException(
           "This would drop the state of %s, whose oldest events have outlived their TTL. Publish the new features as another view, or give that state up with CALL sys.unpublish('%s')."
@@ -252,16 +284,24 @@ public record Publications(
    * Returns the saved state if the view can resume from it: the state must be compatible with the
    * view, and Kafka must still have every later record.
    */
-  private Optional<Savepoint> resumable(Deployment deployment, Definitions definitions) {
-    List<Heartbeat> heartbeats = store.catalog().heartbeats(definitions.pipeline());
+  private Optional<Savepoint> resumable(
+      Deployment deployment, Definitions definitions, String host) {
     try (Topics topics = new Topics(settings)) {
-      Map<Integer, Long> earliest = topics.earliestOffsets(definitions.events().topic());
-      if (heartbeats.isEmpty()
-          || heartbeats.stream()
-              .anyMatch(
-                  heartbeat ->
-                      heartbeat.offset() < earliest.getOrDefault(heartbeat.partition(), 0L))) {
-        return Optional.empty();
+      for (EventTable table : definitions.tables()) {
+        List<Heartbeat> heartbeats =
+            store
+                .catalog()
+                .heartbeats(new TableKey(definitions.pipeline(), definitions.idOf(table)));
+        Map<Integer, Long> earliest =
+            TableTopics.of(topics, table, store.catalog().histories().of(host, table))
+                .earliestOffsets();
+        if (heartbeats.isEmpty()
+            || heartbeats.stream()
+                .anyMatch(
+                    heartbeat ->
+                        heartbeat.offset() < earliest.getOrDefault(heartbeat.partition(), 0L))) {
+          return Optional.empty();
+        }
       }
     }
     try {

@@ -75,7 +75,7 @@ final class Takeover {
     Manifest.ViewManifest published = guest.manifest().views().get(0);
     return isHosted(guest)
         && isInFile(published.name())
-        && definitions.view(published.name()).manifest().key().equals(published.key())
+        && definitions.view(published.name()).manifest().sharesKey(published)
         && definitions.view(published.name()).features().stream()
             .map(Feature::qualifier)
             .toList()

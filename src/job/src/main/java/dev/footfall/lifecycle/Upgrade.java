@@ -91,7 +91,7 @@ public final class Upgrade {
 
     long began = System.nanoTime();
     Savepoint state = deployment.describe(stopOldJob(how));
-    History before = store.catalog().histories().of(definitions.pipeline());
+    List<History> before = store.catalog().histories().of(definitions.pipeline());
     ClusterJob job;
     try {
       takeover.begin();

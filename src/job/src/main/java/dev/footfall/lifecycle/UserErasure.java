@@ -10,6 +10,7 @@ import dev.footfall.erasure.Eraser;
 import dev.footfall.job.FootfallJob;
 import dev.footfall.pipeline.topic.ErasureTopic;
 import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Subscription;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.StoredPipeline;
 import java.util.ArrayList;
@@ -50,7 +51,10 @@ public record UserErasure(Store store, List<String> users, Consumer<String> prog
             .flatMap(pipeline -> flink.find(FootfallJob.name(pipeline.name())).stream())
             .toList();
     List<String> topics =
-        pipelines.stream().map(pipeline -> pipeline.manifest().topic()).distinct().toList();
+        pipelines.stream()
+            .flatMap(pipeline -> pipeline.manifest().topics().stream())
+            .distinct()
+            .toList();
     Set<String> warned = new HashSet<>();
     // Exchange first, because other namespaces may know of more fields that name users.
     topics.forEach(topic -> exchange(topic, settings, warned));
@@ -85,9 +89,11 @@ public record UserErasure(Store store, List<String> users, Consumer<String> prog
     new Installer(store).installEvents(table);
     String warning =
         "Warning: the events of users who were erased in another namespace will be stored. ";
-    new ErasureTopic(
-            table.topic(), settings, failure -> progress.accept(warning + failure.getMessage()))
-        .exchange(store.erasures());
+    ErasureTopic.of(
+            table.subscription(),
+            settings,
+            failure -> progress.accept(warning + failure.getMessage()))
+        .forEach(topic -> topic.exchange(store.erasures()));
   }
 
   /**
@@ -103,7 +109,8 @@ public record UserErasure(Store store, List<String> users, Consumer<String> prog
                     .formatted(topic, failure.getMessage()));
           }
         };
-    new ErasureTopic(topic, settings, warn).exchange(store.erasures());
+    ErasureTopic.of(new Subscription(topic), settings, warn)
+        .forEach(each -> each.exchange(store.erasures()));
   }
 
   /**

@@ -36,10 +36,10 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
  *             +-> deadLetters()   +-> events()
  * }</pre>
  *
- * <p>{@link IntakeOperator} decodes each record and evaluates every view's expressions on it.
- * {@link UserOperator} drops duplicates and the events of erased users. One {@link WindowOperator}
- * for each view aggregates the events and emits the rows that change. A view that is grouped by
- * user alone needs no second shuffle.
+ * <p>One source reads the topics of all the event tables. {@link IntakeOperator} decodes each
+ * record and evaluates every view's expressions on it. {@link UserOperator} drops duplicates and
+ * the events of erased users. One {@link WindowOperator} for each view aggregates the events and
+ * emits the rows that change. A view that is grouped by user alone needs no second shuffle.
  */
 public final class FeatureGraph {
   /** The number of key groups. Most likely parallelisms divide it, so tasks get equal shares. */
@@ -69,7 +69,7 @@ public final class FeatureGraph {
         source
             .transform(
                 "Intake",
-                new WireType<>(UserInput.class, new UserInputCodec(definitions.events())),
+                new WireType<>(UserInput.class, new UserInputCodec(definitions.tables())),
                 new IntakeOperator(definitions, settings, mode, role, start, metadata))
             .setParallelism(source.getParallelism());
     setUid(intake, "intake");
@@ -97,7 +97,7 @@ public final class FeatureGraph {
     DataStream<WindowInput> inputs =
         users.getSideOutput(UserOperator.view(definitions.views().indexOf(view)));
     KeyedStream<WindowInput, String> keyed =
-        view.isKeyedByUser(definitions.events())
+        definitions.isKeyedByUser(view)
             ? DataStreamUtils.reinterpretAsKeyedStream(inputs, WindowInput::key, Types.STRING)
             : inputs.keyBy(WindowInput::key, Types.STRING);
     DataStream<Profile> profiles =

@@ -1,6 +1,5 @@
 package dev.footfall.startup;
 
-import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.schema.EventTable;
 import dev.footfall.store.meta.Gap;
 import dev.footfall.store.meta.History;
@@ -12,12 +11,7 @@ import java.util.Set;
  * Chooses where a job starts in a topic for which it has no saved offsets, and adds a gap to the
  * history for the records that the job will therefore never read.
  */
-record FirstOffsets(
-    Topics topics,
-    EventTable table,
-    StartOptions options,
-    Map<Integer, Long> earliest,
-    Map<Integer, Long> ends) {
+record FirstOffsets(TableLog log, EventTable table, StartOptions options) {
 
   /**
    * Returns the offsets that {@code --start} selects in a topic that the pipeline has not read
@@ -26,8 +20,8 @@ record FirstOffsets(
   Map<Integer, Long> chosen() {
     return options
         .startTime(table.zone())
-        .map(time -> topics.offsetsAt(table.topic(), time))
-        .orElse(options.startsAt(StartOptions.LATEST) ? ends : earliest);
+        .map(log.topics()::offsetsAt)
+        .orElse(options.startsAt(StartOptions.LATEST) ? log.ends() : log.earliest());
   }
 
   /**
@@ -38,7 +32,7 @@ record FirstOffsets(
    */
   History withGapOfNewPipeline(
       History past, String origin, Map<Integer, Long> start, long readUntil) {
-    if (!Offsets.exceeds(start, earliest)) {
+    if (!Offsets.exceeds(start, log.earliest())) {
       return withRetentionGap(past, origin, start, readUntil);
     }
     long time =
@@ -79,7 +73,6 @@ record FirstOffsets(
     Set<Integer> unread = past.unread(origin, Map.of(), start);
     return unread.isEmpty()
         ? past
-        : past.with(
-            Gap.ofRetention(origin, start, unread, topics.oldestTimes(table.topic()), readUntil));
+        : past.with(Gap.ofRetention(origin, start, unread, log.topics().oldestTimes(), readUntil));
   }
 }

@@ -19,11 +19,11 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The change that a job's start makes to its pipeline's history. It is planned and checked first,
- * and takes effect only when {@link #record} is called.
+ * The change that a job's start makes to the history of one event table. It is planned and checked
+ * first, and takes effect only when {@link #record} is called.
  *
  * @param past the history up to the start, with no open segment
- * @param origin the origin of the topic that the job reads
+ * @param log what the job reads
  * @param reader the job's position in Kafka
  * @param from the offsets from which stored events belong to the new job's stream
  * @param resumes whether the job continues from saved offsets
@@ -32,20 +32,24 @@ import org.jspecify.annotations.Nullable;
  */
 record HistoryChange(
     History past,
-    String origin,
+    TableLog log,
     History.Reader reader,
     Map<Integer, Long> from,
     boolean resumes,
     @Nullable History setAside) {
+  String origin() {
+    return log.origin();
+  }
+
   /** Returns the stored events that the job will not read from the topic. */
   HistoryExtent stored() {
     Set<String> others = new TreeSet<>(HistoryExtent.all(past).whole());
-    others.remove(origin);
-    return new HistoryExtent(others, origin, reader.start());
+    others.remove(origin());
+    return new HistoryExtent(others, origin(), reader.start());
   }
 
   HistoryChange with(History other) {
-    return new HistoryChange(other, origin, reader, from, resumes, setAside);
+    return new HistoryChange(other, log, reader, from, resumes, setAside);
   }
 
   void record(Store store, EventTable table) {
@@ -56,7 +60,7 @@ record HistoryChange(
             0,
             past.pipeline(),
             table.topic(),
-            origin,
+            origin(),
             ParsingRules.of(table, store.settings()),
             loads,
             null);
@@ -71,11 +75,10 @@ record HistoryChange(
       histories.setAside(setAside);
     }
     histories.record(withOpenSegment(stream.id()).with(stream).with(reader));
-    if (!resumes
-        || Offsets.exceeds(Offsets.of(store.catalog().heartbeats(past.pipeline())), from)) {
+    if (!resumes || Offsets.exceeds(Offsets.of(store.catalog().heartbeats(past.key())), from)) {
       // The rows are stale until the job has caught up, but the old heartbeats would make them look
       // current.
-      store.catalog().forgetHeartbeats(past.pipeline());
+      store.catalog().forgetHeartbeats(past.pipeline(), beat -> beat.table() == past.table());
     }
   }
 
@@ -100,13 +103,14 @@ record HistoryChange(
         added.add(
             new Segment(
                 Segment.ANY_STREAM,
-                origin,
-                past.reached(origin),
+                origin(),
+                past.reached(origin()),
                 from,
                 Segment.End.EXACT,
                 reader.startedAt()));
       }
-      added.add(new Segment(stream, origin, from, Map.of(), Segment.End.OPEN, reader.startedAt()));
+      added.add(
+          new Segment(stream, origin(), from, Map.of(), Segment.End.OPEN, reader.startedAt()));
       return past.then(added);
     }
     List<Segment> segments = new ArrayList<>(past.segments());

@@ -2,65 +2,56 @@ package dev.footfall.startup;
 
 import dev.footfall.FootfallException;
 import dev.footfall.cluster.Savepoint;
-import dev.footfall.feature.Definitions;
 import dev.footfall.history.HistoryResolver;
 import dev.footfall.pipeline.fill.FillState;
-import dev.footfall.pipeline.topic.TopicScan;
+import dev.footfall.pipeline.topic.TableTopics;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Manifest;
+import dev.footfall.schema.Subscription;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.Gap;
 import dev.footfall.store.meta.Heartbeat;
 import dev.footfall.store.meta.History;
+import dev.footfall.store.meta.NumberedTopic;
 import dev.footfall.store.meta.Offsets;
 import dev.footfall.store.meta.ParsingRules;
 import dev.footfall.store.meta.Segment;
 import dev.footfall.store.meta.StoredPipeline;
 import dev.footfall.store.meta.StoredStream;
+import dev.footfall.store.meta.TableKey;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
 
 /**
- * Works out at which offsets a starting job reads its topic, and which stored events precede them.
- * It writes nothing. It refuses a start that would skip records, unless the user accepts the loss.
- * {@link History} explains streams, segments and gaps.
+ * Works out at which offsets a starting job reads one event table, and which stored events precede
+ * them. It writes nothing. It refuses a start that would skip records, unless the user accepts the
+ * loss. {@link History} explains streams, segments and gaps.
  */
 final class HistoryPlanner {
-  private static final int SAMPLED_RECORDS = 1_000;
 
   private final Store store;
   private final Topics topics;
   private final EventTable table;
-  private final String pipeline;
+  private final TableKey key;
   private final HistoryResolver resolver;
   private final StartOptions options;
-  private final String topicId;
-  private final FirstOffsets firstOffsets;
-  private final Map<Integer, Long> earliest;
-  private final Map<Integer, Long> ends;
+
   private final long now = System.currentTimeMillis();
 
-  HistoryPlanner(Store store, Topics topics, Definitions definitions, StartOptions options) {
+  HistoryPlanner(Store store, Topics topics, EventTable table, TableKey key, StartOptions options) {
     this.store = store;
     this.topics = topics;
     this.options = options;
-    table = definitions.events();
-    pipeline = definitions.pipeline();
+    this.table = table;
+    this.key = key;
     resolver = new HistoryResolver(store, table);
-    topicId = topics.id(table.topic());
-
-    earliest = topics.earliestOffsets(table.topic());
-    ends = topics.latestOffsets(table.topic());
-    firstOffsets = new FirstOffsets(topics, table, options, earliest, ends);
   }
 
   /**
@@ -68,15 +59,19 @@ final class HistoryPlanner {
    * another pipeline has stored from it.
    */
   HistoryChange fresh() {
-    History own = closed(resolver.own(pipeline));
+    History own = closed(resolver.own(key));
     boolean otherTopic =
-        own.current().filter(stream -> !stream.topic().equals(table.topic())).isPresent();
-    History past = otherTopic ? History.empty(pipeline) : own;
+        own.current()
+            .filter(stream -> !Subscription.overlap(stream.topic(), table.topic()))
+            .isPresent();
+    History past = otherTopic ? History.empty(key) : own;
     Optional<History> neighbour =
         past.segments().isEmpty() ? resolver.furthestOnTopic() : Optional.empty();
-    String origin = origin(neighbour.orElse(past), Map.of());
+    TableLog log = log(neighbour.orElse(past), Map.of());
+    String origin = log.origin();
+    FirstOffsets firstOffsets = new FirstOffsets(log, table, options);
     if (!past.segments().isEmpty()) {
-      return withoutSavedOffsets(resolver.withBackfills(past), origin, false);
+      return withoutSavedOffsets(resolver.withBackfills(past), log, false);
     }
     Map<Integer, Long> start = firstOffsets.chosen();
     past =
@@ -88,28 +83,33 @@ final class HistoryPlanner {
             start,
             past.segments().isEmpty() ? Gap.BEGINNING : readUntil(neighbour.orElse(past)));
     return new HistoryChange(
-        past, origin, reader(past, origin, start, true), start, false, otherTopic ? own : null);
+        past, log, reader(past, log, start, true), start, false, otherTopic ? own : null);
   }
 
-  /** Plans a start from a savepoint or checkpoint. */
+  /** Plans a start from a savepoint or checkpoint. A table that it lacks starts afresh. */
   HistoryChange resuming(Savepoint savepoint) {
     FillState state = savepoint.state();
-    History latest = resolver.own(pipeline);
+    if (savepoint.manifest().table(key.table()).isEmpty()) {
+      return fresh();
+    }
+    History latest = resolver.own(key);
     History past =
         resolver.withBackfills(
             state == null ? closed(latest) : restoring(latest, state, savepoint.manifest()));
     Map<Integer, Long> saved =
         state == null
             ? past.last().map(last -> Offsets.max(last.from(), last.to())).orElse(Map.of())
-            : state.offsets();
-    String savedOrigin = state == null ? past.origin() : state.history().origin();
-    String origin = origin(past, saved);
+            : state.offsets(key.table());
+    String savedOrigin = state == null ? past.origin() : state.history(key.table()).origin();
+    TableLog log = log(past, saved);
+    String origin = log.origin();
+    Map<Integer, Long> ends = log.ends();
     if (!origin.equals(savedOrigin)) {
-      boolean held = state == null || state.held().whole().contains(origin);
+      boolean held = state == null || state.held(key.table()).whole().contains(origin);
       return withoutSavedOffsets(
-          savedOrigin.equals(latest.origin()) ? leavingOldTopic(past) : past, origin, held);
+          savedOrigin.equals(latest.origin()) ? leaving(past, log) : past, log, held);
     }
-    past = withoutFailedMove(past, latest);
+    past = leaving(withoutFailedMove(past, latest), log);
     if (Offsets.exceeds(saved, ends)) {
       throw new FootfallException(
           "The topic "
@@ -121,26 +121,30 @@ final class HistoryPlanner {
     saved.forEach(
         (partition, offset) ->
             start.put(
-                partition, offset < 0 ? 0 : Math.max(offset, Offsets.at(earliest, partition))));
-    past = skippingDeleted(past, origin, saved, start);
+                partition,
+                offset < 0 ? 0 : Math.max(offset, Offsets.at(log.earliest(), partition))));
+    past = withNewTopics(skippingDeleted(past, log, saved, start), log, start);
     if (state != null) {
-      return new HistoryChange(past, origin, reader(past, origin, start, false), start, true, null);
+      return new HistoryChange(past, log, reader(past, log, start, false), start, true, null);
     }
     // The saved offsets are unknown, but cannot be past the topic's end. The job will resume from
     // them.
     Map<Integer, Long> floor = Offsets.exceeds(start, saved) ? start : past.reader().start();
-    return new HistoryChange(past, origin, reader(past, origin, floor, false), ends, true, null);
+    return new HistoryChange(past, log, reader(past, log, floor, false), ends, true, null);
   }
 
   /**
    * Plans an upgrade while the old job is still running, so its final offsets are not yet known.
    */
   HistoryChange preview() {
-    History past = resolver.withBackfills(closed(resolver.own(pipeline)));
-    String origin = origin(past, Map.of());
-    return origin.equals(past.origin())
-        ? new HistoryChange(past, origin, reader(past, origin, ends, false), ends, true, null)
-        : withoutSavedOffsets(past, origin, true);
+    History past = resolver.withBackfills(closed(resolver.own(key)));
+    if (past.segments().isEmpty()) {
+      return fresh();
+    }
+    TableLog log = log(past, Map.of());
+    return log.origin().equals(past.origin())
+        ? new HistoryChange(past, log, reader(past, log, log.ends(), false), log.ends(), true, null)
+        : withoutSavedOffsets(past, log, true);
   }
 
   /**
@@ -148,20 +152,21 @@ final class HistoryPlanner {
    *
    * @param held whether the job's state already counts the events that are stored from this topic
    */
-  private HistoryChange withoutSavedOffsets(History past, String origin, boolean held) {
+  private HistoryChange withoutSavedOffsets(History past, TableLog log, boolean held) {
+    String origin = log.origin();
+    FirstOffsets firstOffsets = new FirstOffsets(log, table, options);
     boolean first = past.segments().stream().noneMatch(segment -> segment.origin().equals(origin));
     Map<Integer, Long> start =
         first
             ? firstOffsets.chosen()
             : Offsets.max(
-                Offsets.max(earliest, past.skipped(origin)),
+                Offsets.max(log.earliest(), past.skipped(origin)),
                 held ? past.reached(origin) : Map.of());
     History history =
         first
             ? firstOffsets.withGapOfMove(past, origin, start, readUntil(past))
             : firstOffsets.withRetentionGap(past, origin, start, readUntil(past));
-    return new HistoryChange(
-        history, origin, reader(history, origin, start, first), start, false, null);
+    return new HistoryChange(history, log, reader(history, log, start, first), start, false, null);
   }
 
   /**
@@ -178,7 +183,7 @@ final class HistoryPlanner {
   /** Returns a wall-clock time up to which the history's job had read every record. */
   private long readUntil(History history) {
     long started = history.last().map(Segment::since).orElse(0L);
-    return store.catalog().heartbeats(history.pipeline()).stream()
+    return store.catalog().heartbeats(history.key()).stream()
         .mapToLong(Heartbeat::currentAt)
         .filter(at -> at > 0)
         .min()
@@ -188,11 +193,14 @@ final class HistoryPlanner {
   /** Ends the history's open segment at the offsets of the job's last heartbeats. */
   private History closed(History history) {
     boolean read =
-        !history.reader().topicId().isEmpty() || store.catalog().job(pipeline).isPresent();
-    Map<Integer, Long> heartbeats = Offsets.of(store.catalog().heartbeats(pipeline));
+        !history.reader().topicId().isEmpty() || store.catalog().job(key.pipeline()).isPresent();
+    Map<Integer, Long> heartbeats = Offsets.of(store.catalog().heartbeats(key));
     // Under layout 1, a run over a file recorded no offsets. It had read the whole topic.
     return history.reaching(
-        read || Offsets.exceeds(heartbeats, Map.of()) ? heartbeats : ends, Segment.End.UNKNOWN);
+        read || !table.subscription().isSingle() || Offsets.exceeds(heartbeats, Map.of())
+            ? heartbeats
+            : topics.latestOffsets(table.topic()),
+        Segment.End.UNKNOWN);
   }
 
   /**
@@ -200,9 +208,10 @@ final class HistoryPlanner {
    * the topic has since been read under other definitions.
    */
   private History restoring(History latest, FillState state, Manifest manifest) {
-    History saved = state.history();
+    History saved = state.history(key.table());
+    Map<Integer, Long> offsets = state.offsets(key.table());
     Segment last = saved.last().orElseThrow();
-    Map<Integer, Long> heartbeats = Offsets.of(store.catalog().heartbeats(pipeline));
+    Map<Integer, Long> heartbeats = Offsets.of(store.catalog().heartbeats(key));
     if (latest
         .last()
         .filter(
@@ -211,42 +220,38 @@ final class HistoryPlanner {
                     && it.origin().equals(last.origin())
                     && it.from().equals(last.from()))
         .isPresent()) {
-      return latest.reaching(Offsets.max(heartbeats, state.offsets()), Segment.End.UNKNOWN);
+      return latest.reaching(Offsets.max(heartbeats, offsets), Segment.End.UNKNOWN);
     }
     History past = latest.reaching(heartbeats, Segment.End.UNKNOWN);
     if (last.stream() == StoredStream.LAYOUT_1) {
-      long since = store.catalog().pipeline(pipeline).map(StoredPipeline::since).orElse(now);
+      long since = store.catalog().pipeline(key.pipeline()).map(StoredPipeline::since).orElse(now);
       if (past.stream(StoredStream.LAYOUT_1).isEmpty()) {
         past =
             past.with(
                 StoredStream.ofLayout1(
-                    pipeline,
-                    manifest.topic(),
-                    DefinitionCompiler.eventTable(manifest)
+                    key.pipeline(),
+                    manifest.topics().get(0),
+                    DefinitionCompiler.eventTables(manifest).stream()
+                        .findFirst()
                         .map(old -> ParsingRules.of(old, store.settings()))
                         .orElse(null)));
       }
       return past.then(
           List.of(
               new Segment(
-                  last.stream(),
-                  last.origin(),
-                  Map.of(),
-                  state.offsets(),
-                  Segment.End.UNKNOWN,
-                  since)));
+                  last.stream(), last.origin(), Map.of(), offsets, Segment.End.UNKNOWN, since)));
     } else if (!store.catalog().installed()
         || !store.catalog().histories().streams().contains(saved.current().orElseThrow())) {
       // The state comes from another namespace, so its events are not stored in this one.
       return past.with(saved.reader())
-          .with(new Gap(last.origin(), state.offsets(), 0, now, now))
+          .with(new Gap(last.origin(), offsets, 0, now, now))
           .then(
               List.of(
                   new Segment(
                       Segment.ANY_STREAM,
                       last.origin(),
-                      state.offsets(),
-                      state.offsets(),
+                      offsets,
+                      offsets,
                       Segment.End.EXACT,
                       now)));
     }
@@ -254,60 +259,13 @@ final class HistoryPlanner {
       past = past.with(stream);
     }
     List<Segment> segments = new ArrayList<>(saved.segments());
-    segments.set(segments.size() - 1, last.endingAt(state.offsets(), Segment.End.UNKNOWN));
+    segments.set(segments.size() - 1, last.endingAt(offsets, Segment.End.UNKNOWN));
     return past.then(segments);
   }
 
-  /**
-   * Returns the topic's origin: a known one if some pipeline has read this topic, or else a new
-   * one.
-   */
-  private String origin(History past, Map<Integer, Long> saved) {
-    boolean sameName =
-        past.current().filter(stream -> stream.topic().equals(table.topic())).isPresent();
-    String known = past.reader().origins().get(topicId);
-    if (known != null) {
-      return known;
-    }
-    // Layout 1 and old brokers have no topic ids. Without an id, a topic of the same name counts as
-    // the same topic if it reaches every offset that has been read.
-    boolean plausible =
-        sameName
-            && (topicId.isEmpty() || !past.reader().origins().containsValue(past.origin()))
-            && !Offsets.exceeds(Offsets.max(saved, past.reached(past.origin())), ends);
-    if (plausible || (options.startsAt(StartOptions.SAME_OFFSETS) && !past.segments().isEmpty())) {
-      return past.origin();
-    }
-    Stream<History> others =
-        store.catalog().installed()
-            ? store.catalog().histories().recorded().stream()
-            : Stream.empty();
-    return others
-        .map(history -> history.reader().origins().get(topicId))
-        .filter(Objects::nonNull)
-        .findFirst()
-        .orElse(topicId.isEmpty() ? table.topic() + " from " + now : topicId);
-  }
-
-  private History.Reader reader(
-      History past, String origin, Map<Integer, Long> start, boolean first) {
-    Map<String, String> origins = new TreeMap<>(past.reader().origins());
-    if (!topicId.isEmpty()) {
-      origins.put(topicId, origin);
-    }
-    return new History.Reader(
-        topicId,
-        origins,
-        start,
-        first ? ends : origin.equals(past.origin()) ? past.reader().backlog() : Map.of(),
-        now,
-        Math.max(
-            past.reader().expiredBefore(),
-            past.streams().isEmpty() ? 0 : now - store.eventTtl().toMillis()));
-  }
-
   private History skippingDeleted(
-      History past, String origin, Map<Integer, Long> saved, Map<Integer, Long> start) {
+      History past, TableLog log, Map<Integer, Long> saved, Map<Integer, Long> start) {
+    String origin = log.origin();
     Set<Integer> unread = past.unread(origin, saved, start);
     if (unread.isEmpty()) {
       return past;
@@ -316,39 +274,45 @@ final class HistoryPlanner {
         "Kafka has deleted records of %s that the pipeline had not read, in the partitions %s. The features whose windows cover them will be incomplete. Raise the topic's retention."
             .formatted(table.topic(), unread));
     return past.with(
-        Gap.ofRetention(origin, start, unread, topics.oldestTimes(table.topic()), readUntil(past)));
+        Gap.ofRetention(origin, start, unread, log.topics().oldestTimes(), readUntil(past)));
+  }
+
+  private TableLog log(History past, Map<Integer, Long> saved) {
+    return TableLog.find(store, topics, table, options, past, saved);
+  }
+
+  private History.Reader reader(
+      History past, TableLog log, Map<Integer, Long> start, boolean first) {
+    return log.reader(
+        past, start, first, now, past.streams().isEmpty() ? Duration.ZERO : store.eventTtl());
+  }
+
+  private History leaving(History past, TableLog log) {
+    return new LeftTopics(topics, table, options).check(past, log, readUntil(past));
   }
 
   /**
-   * Checks that the pipeline has read all of the topic that it is leaving, and adds a gap if the
-   * user accepts a loss. The check is possible only if the old topic is on the same Kafka cluster.
+   * Adds to the start offsets those of the topics that the table has gained, and returns the
+   * history with any gap before them.
    */
-  private History leavingOldTopic(History past) {
-    String old = past.current().map(StoredStream::topic).orElse(table.topic());
-    if (old.equals(table.topic())
-        || !(past.reader().topicId().isEmpty() || topics.id(old).equals(past.reader().topicId()))) {
+  private History withNewTopics(History past, TableLog log, Map<Integer, Long> start) {
+    if (!log.numbered()) {
       return past;
     }
-    Map<Integer, Long> oldEnds = topics.latestOffsets(old);
-    Map<Integer, Long> read = new TreeMap<>();
-    oldEnds
+    FirstOffsets first = new FirstOffsets(log, table, options);
+    List<NumberedTopic> known = TableLog.numberedTopics(past, true);
+    TableTopics gained =
+        new TableTopics(
+            topics,
+            log.topics().topics().stream().filter(topic -> !known.contains(topic)).toList());
+    Map<Integer, Long> offsets = new TreeMap<>(first.chosen());
+    offsets
         .keySet()
-        .forEach(
-            partition ->
-                read.put(
-                    partition,
-                    Offsets.at(
-                        Offsets.max(past.reached(past.origin()), past.reader().start()),
-                        partition)));
-    AtomicBoolean unread = new AtomicBoolean(Offsets.exceeds(topics.earliestOffsets(old), read));
-    TopicScan.from(old, store.settings(), read, SAMPLED_RECORDS, record -> unread.set(true));
-    if (!unread.get()) {
-      return past;
-    }
-    options.requireLossAccepted(
-        "The topic %s has records that the pipeline has not read, and a move to %s would lose them. Switch its producers over, and let the old definitions run until `footfall status` shows no lag."
-            .formatted(old, table.topic()));
-    return past.with(new Gap(past.origin(), oldEnds, readUntil(past), now, now));
+        .removeIf(partition -> gained.inKafka(partition).isEmpty() || start.containsKey(partition));
+    start.putAll(offsets);
+    return Offsets.exceeds(offsets, Map.of())
+        ? first.withGapOfNewPipeline(past, log.origin(), offsets, Gap.BEGINNING)
+        : past;
   }
 
   /** Returns the part of another pipeline's history that precedes this pipeline's start offsets. */
@@ -376,6 +340,7 @@ final class HistoryPlanner {
                         ? stream.sharesUsers(table)
                         : segments.stream().anyMatch(segment -> segment.stream() == stream.id()))
             .toList();
-    return new History(pipeline, streams, segments, gaps, Set.of(), other.reader());
+    return new History(
+        key.pipeline(), key.table(), streams, segments, gaps, Set.of(), other.reader());
   }
 }

@@ -28,10 +28,16 @@ public final class InheritedState {
     if (!before.names().equals(StateNames.NONE) || !store.catalog().installed()) {
       return before;
     }
-    return DefinitionCompiler.eventTable(before)
+    return DefinitionCompiler.eventTables(before).stream()
+        .findFirst()
         .map(
             table ->
-                keptIn(before, LossCheck.measures(store, before), expiry(store, table, before)))
+                keptIn(
+                    before,
+                    LossCheck.compile(store, before)
+                        .map(old -> old.measuresOf(before))
+                        .orElse(Map.of()),
+                    expiry(store, table, before)))
         .orElse(before);
   }
 
@@ -49,14 +55,8 @@ public final class InheritedState {
             inherited.put(measure.fingerprint(), old);
           }
         });
-    return new Manifest(
-        before.pipeline(),
-        before.topic(),
-        before.zone(),
-        before.views(),
-        before.definitions(),
-        before.models(),
-        DefinitionCompiler.stateNames(before).inheriting(inherited));
+    Manifest completed = DefinitionCompiler.completed(before);
+    return completed.with(completed.tables(), completed.names().inheriting(inherited));
   }
 
   private static Completeness expiry(Store store, EventTable table, Manifest before) {

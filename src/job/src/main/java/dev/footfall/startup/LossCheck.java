@@ -5,10 +5,10 @@ import dev.footfall.event.RawRecord;
 import dev.footfall.event.Rejection;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Measure;
+import dev.footfall.feature.View;
 import dev.footfall.format.ReplayCheck;
 import dev.footfall.history.HistoryResolver;
 import dev.footfall.pipeline.topic.RecordHeaders;
-import dev.footfall.pipeline.topic.TopicScan;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Manifest;
 import dev.footfall.sql.DefinitionCompiler;
@@ -27,11 +27,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
  * Refuses a start that would lose data: by dropping state that the stored events cannot rebuild, or
- * by changing the event table so that records which count today would be lost or changed. The user
+ * by changing an event table so that records which count today would be lost or changed. The user
  * can override each check with {@code --accept-loss}.
  */
 public record LossCheck(Store store, Definitions definitions, StartOptions options) {
@@ -42,10 +43,11 @@ public record LossCheck(Store store, Definitions definitions, StartOptions optio
    * the state of a long window is the only record of them.
    *
    * @param kept whether the job keeps the state of the measures that are still defined
-   * @param extent the stored events from which dropped state could be rebuilt
+   * @param stored what has expired of the events from which dropped state could be rebuilt, by the
+   *     id of the table
    */
-  void requireRebuildable(Manifest before, boolean kept, History history, HistoryExtent extent) {
-    List<String> lost = unrebuildable(before, kept, history, extent);
+  void requireRebuildable(Manifest before, boolean kept, Map<Integer, Completeness> stored) {
+    List<String> lost = unrebuildable(before, kept, stored);
     if (!lost.isEmpty()) {
       options.requireLossAccepted(
           "This would drop the state of %s. Some of their events have outlived the event table's TTL, so their values could never be built again. To keep them, keep their views' names and their definitions as they are, go on from the saved state, and add any new form under another name."
@@ -58,30 +60,45 @@ public record LossCheck(Store store, Definitions definitions, StartOptions optio
    * name and its qualifier.
    */
   public List<String> unrebuildable(
-      Manifest before, boolean kept, History history, HistoryExtent extent) {
-    Manifest after = definitions.manifest();
-    Completeness stored = Completeness.ofExpiry(history, extent, store.eventTtl());
-    if (stored.expired() == Long.MIN_VALUE) {
+      Manifest before, boolean kept, Map<Integer, Completeness> stored) {
+    if (stored.values().stream().allMatch(table -> table.expired() == Long.MIN_VALUE)) {
       return List.of();
     }
-    Map<String, Measure> measures = measures(store, before);
+    Manifest after = definitions.manifest();
+    Optional<Definitions> old = compile(store, before);
+    Map<String, Measure> measures = old.map(it -> it.measuresOf(before)).orElse(Map.of());
     List<String> lost = new ArrayList<>();
     for (Manifest.ViewManifest view : before.views()) {
+      Predicate<String> isLost =
+          name -> {
+            Measure measure = measures.get(name);
+            return !(kept && after.measures(view.name()).contains(name))
+                && stored.entrySet().stream()
+                    .filter(
+                        table ->
+                            measure == null
+                                || feeds(old.orElseThrow(), table.getKey(), view.name(), measure))
+                    .anyMatch(
+                        table ->
+                            table
+                                    .getValue()
+                                    .completeFrom(
+                                        measure == null ? TimeWindow.LIFETIME : measure.window())
+                                > System.currentTimeMillis());
+          };
       view.features().stream()
-          .filter(
-              feature ->
-                  feature.measures().stream()
-                      .anyMatch(
-                          measure ->
-                              !(kept && after.measures(view.name()).contains(measure))
-                                  && stored.completeFrom(
-                                          Optional.ofNullable(measures.get(measure))
-                                              .map(Measure::window)
-                                              .orElse(TimeWindow.LIFETIME))
-                                      > System.currentTimeMillis()))
+          .filter(feature -> feature.measures().stream().anyMatch(isLost))
           .forEach(feature -> lost.add(view.name() + " " + feature.qualifier()));
     }
     return lost;
+  }
+
+  private static boolean feeds(Definitions old, int tableId, String viewName, Measure measure) {
+    View view = old.view(viewName);
+    int index = view.measures().indexOf(measure);
+    return old.tables().stream()
+        .anyMatch(
+            table -> old.idOf(table) == tableId && (index < 0 || view.feeds(table.name(), index)));
   }
 
   /**
@@ -90,8 +107,8 @@ public record LossCheck(Store store, Definitions definitions, StartOptions optio
    * changes of a column's source are corrections rather than renames. The returned change includes
    * those.
    */
-  HistoryChange requireReadable(HistoryChange change, boolean hasRun) {
-    HistoryResolver resolver = new HistoryResolver(store, definitions.events());
+  HistoryChange requireReadable(EventTable table, HistoryChange change, boolean hasRun) {
+    HistoryResolver resolver = new HistoryResolver(store, table);
     if (!resolver.hasNewParsingRules(change.past())) {
       return change;
     }
@@ -106,7 +123,7 @@ public record LossCheck(Store store, Definitions definitions, StartOptions optio
               if (rejection != null
                   && (event.row() == null
                       ? stored.contains(event.stream(), event.position())
-                      : isCausedByChange(rejection, current))) {
+                      : isCausedByChange(rejection, current, table))) {
                 rejections.add(rejection);
               }
             });
@@ -123,8 +140,7 @@ public record LossCheck(Store store, Definitions definitions, StartOptions optio
    * shows that this loses data. The events that the job decodes would replace those that are
    * stored.
    */
-  void requireReplayable(HistoryChange change) {
-    EventTable table = definitions.events();
+  void requireReplayable(EventTable table, HistoryChange change) {
     Map<Integer, Long> start = change.from();
     for (Segment segment :
         change.past().counting(change.origin(), start, change.past().reached(change.origin()))) {
@@ -139,16 +155,17 @@ public record LossCheck(Store store, Definitions definitions, StartOptions optio
             (partition, end) ->
                 Math.max(Offsets.at(start, partition), Offsets.at(segment.from(), partition)));
         List<RawRecord> records = new ArrayList<>();
-        TopicScan.from(
-            table.topic(),
-            store.settings(),
-            from,
-            SAMPLED_RECORDS,
-            record -> {
-              if (record.offset() < Offsets.at(segment.to(), record.partition())) {
-                records.add(RecordHeaders.read(record));
-              }
-            });
+        change
+            .log()
+            .topics()
+            .scan(
+                from,
+                SAMPLED_RECORDS,
+                (position, record) -> {
+                  if (position.offset() < Offsets.at(segment.to(), position.partition())) {
+                    records.add(RecordHeaders.read(record));
+                  }
+                });
         ReplayCheck.loss(old.over(table.topic(), old.fields()), table, records)
             .ifPresent(
                 loss ->
@@ -163,9 +180,10 @@ public record LossCheck(Store store, Definitions definitions, StartOptions optio
    * Returns whether a rejection was caused by a column that is new or changed in this event table.
    * A rejection's detail starts with the column's name.
    */
-  private boolean isCausedByChange(Rejection rejection, Optional<StoredStream> current) {
+  private boolean isCausedByChange(
+      Rejection rejection, Optional<StoredStream> current, EventTable table) {
     ParsingRules before = current.map(StoredStream::parsingRules).orElse(null);
-    ParsingRules after = ParsingRules.of(definitions.events(), store.settings());
+    ParsingRules after = ParsingRules.of(table, store.settings());
     return before == null
         || Stream.concat(
                 after.fields().stream()
@@ -180,14 +198,14 @@ public record LossCheck(Store store, Definitions definitions, StartOptions optio
   }
 
   /**
-   * Returns each old measure, by its stored fingerprint. If the old definitions no longer compile,
-   * the map is empty, and the caller treats every window as unbounded.
+   * Compiles the old definitions. If they no longer compile, callers treat every window as
+   * unbounded.
    */
-  static Map<String, Measure> measures(Store store, Manifest before) {
+  static Optional<Definitions> compile(Store store, Manifest before) {
     try {
-      return DefinitionCompiler.compile(before, store.catalog().models()::read).measuresOf(before);
+      return Optional.of(DefinitionCompiler.compile(before, store.catalog().models()::read));
     } catch (FootfallException gone) {
-      return Map.of();
+      return Optional.empty();
     }
   }
 }

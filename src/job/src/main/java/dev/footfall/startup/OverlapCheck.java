@@ -4,12 +4,10 @@ import dev.footfall.FootfallException;
 import dev.footfall.event.DuplicateRule;
 import dev.footfall.event.Event;
 import dev.footfall.event.EventRow;
-import dev.footfall.event.Position;
 import dev.footfall.format.EventDecoder;
 import dev.footfall.history.EventHistory;
 import dev.footfall.history.PastEvent;
 import dev.footfall.pipeline.topic.RecordHeaders;
-import dev.footfall.pipeline.topic.TopicScan;
 import dev.footfall.schema.EventTable;
 import dev.footfall.store.Store;
 import dev.footfall.store.event.SameContent;
@@ -94,18 +92,19 @@ record OverlapCheck(Store store, EventTable table, StartOptions options) {
         new EventDecoder(table, store.settings(), Thread.currentThread().getContextClassLoader());
     boolean byId = DuplicateRule.of(table, store.settings()).applies();
     List<Event> events = new ArrayList<>();
-    TopicScan.from(
-        table.topic(),
-        store.settings(),
-        change.reader().start(),
-        2 * MIN_SAMPLE,
-        record -> {
-          if (decoder.decode(RecordHeaders.read(record), System.currentTimeMillis())
-                  instanceof EventRow row
-              && (row.id() == null || !byId)) {
-            events.add(row.toEvent(table, new Position(record.partition(), record.offset()), 0));
-          }
-        });
+    change
+        .log()
+        .topics()
+        .scan(
+            change.reader().start(),
+            2 * MIN_SAMPLE,
+            (position, record) -> {
+              if (decoder.decode(RecordHeaders.read(record), System.currentTimeMillis())
+                      instanceof EventRow row
+                  && (row.id() == null || !byId)) {
+                events.add(row.toEvent(table, position, 0));
+              }
+            });
     return events;
   }
 

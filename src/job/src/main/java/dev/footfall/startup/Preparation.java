@@ -5,6 +5,7 @@ import dev.footfall.admin.Installer;
 import dev.footfall.cluster.Savepoint;
 import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.topic.ErasureTopic;
+import dev.footfall.pipeline.topic.TableTopics;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Manifest;
@@ -12,17 +13,30 @@ import dev.footfall.schema.UpgradePlan;
 import dev.footfall.schema.UserField;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.store.Store;
+import dev.footfall.store.meta.Completeness;
 import dev.footfall.store.meta.Erasure;
 import dev.footfall.store.meta.Erasures;
+import dev.footfall.store.meta.Heartbeat;
 import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.HistoryExtent;
+import dev.footfall.store.meta.Offsets;
+import dev.footfall.store.meta.Segment;
 import dev.footfall.store.meta.StoredPipeline;
+import dev.footfall.store.meta.TableKey;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,10 +57,10 @@ public record Preparation(Store store, StartOptions options) {
       Definitions file, Optional<Manifest> before, StartOptions options) {
     options.rebuilt().forEach(file::view);
     return before
+        .map(DefinitionCompiler::completed)
         .map(
-            manifest ->
-                file.continuing(
-                    DefinitionCompiler.stateNames(manifest).rebuilding(options.rebuilt())))
+            old ->
+                file.continuing(old.with(old.tables(), old.names().rebuilding(options.rebuilt()))))
         .orElse(file);
   }
 
@@ -85,18 +99,15 @@ public record Preparation(Store store, StartOptions options) {
         continuing(file, Optional.of(InheritedState.keptIn(store, before)), options);
     UpgradePlan plan = UpgradePlan.between(before, definitions.manifest()).requireSafe();
     try (Topics topics = new Topics(store.settings())) {
-      if (create) {
-        topics.ensure(definitions.events());
+      for (EventTable table : definitions.tables()) {
+        if (create) {
+          topics.ensure(table);
+        }
+        ErasureTopic.of(table.subscription(), store.settings(), Preparation::throwUnlessRefusal)
+            .forEach(ErasureTopic::checkReadable);
       }
-      new ErasureTopic(
-              definitions.events().topic(), store.settings(), Preparation::throwUnlessRefusal)
-          .checkReadable();
       var unused =
-          check(
-              definitions,
-              start.apply(new HistoryPlanner(store, topics, definitions, options)),
-              Optional.of(before),
-              true);
+          check(definitions, planTables(definitions, topics, start), Optional.of(before), true);
     }
     return plan;
   }
@@ -117,24 +128,29 @@ public record Preparation(Store store, StartOptions options) {
     state.ifPresent(
         saved -> UpgradePlan.between(saved.manifest(), definitions.manifest()).requireSafe());
     try (Topics topics = new Topics(store.settings())) {
-      topics.ensure(definitions.events());
+      definitions.tables().forEach(topics::ensure);
       new Installer(store).createTables(definitions, Set.of());
-      shareErasures(definitions.events());
+      definitions.tables().forEach(this::shareErasures);
       if (store.catalog().pipeline(pipeline).map(StoredPipeline::guest).isPresent()) {
         new Installer(store).install(definitions);
         return definitions;
       }
-      HistoryPlanner planner = new HistoryPlanner(store, topics, definitions, options);
-      HistoryChange change =
+      List<HistoryChange> changes =
           check(
               definitions,
-              state.map(planner::resuming).orElseGet(planner::fresh),
+              planTables(
+                  definitions,
+                  topics,
+                  planner -> state.map(planner::resuming).orElseGet(planner::fresh)),
               before,
               state.isPresent());
       // Record the history before installing the new definitions. Layout 1 has no stored history,
       // so its history is derived from the definitions that are installed.
-      new Installer(store).installEvents(definitions.events());
-      change.record(store, definitions.events());
+      for (int i = 0; i < changes.size(); i++) {
+        new Installer(store).installEvents(definitions.tables().get(i));
+        changes.get(i).record(store, definitions.tables().get(i));
+      }
+      closeDroppedTables(definitions);
     }
     // Drop the views that the file lacks. This also applies when the job starts from an older
     // savepoint, or without state.
@@ -157,7 +173,8 @@ public record Preparation(Store store, StartOptions options) {
               table.topic(),
               failure.getMessage());
         };
-    new ErasureTopic(table.topic(), store.settings(), warn).exchange(store.erasures());
+    ErasureTopic.of(table.subscription(), store.settings(), warn)
+        .forEach(topic -> topic.exchange(store.erasures()));
     Erasures erasures = store.erasures().read();
     if (!erasures.instants().isEmpty() && !erasures.fields().containsAll(UserField.of(table))) {
       store.erasures().append(Erasure.ofFields(UserField.of(table)));
@@ -171,29 +188,109 @@ public record Preparation(Store store, StartOptions options) {
     }
   }
 
-  private HistoryChange check(
+  private List<HistoryChange> planTables(
+      Definitions definitions, Topics topics, Function<HistoryPlanner, HistoryChange> start) {
+    List<HistoryChange> changes =
+        definitions.tables().stream()
+            .map(
+                table ->
+                    start.apply(
+                        new HistoryPlanner(
+                            store,
+                            topics,
+                            table,
+                            new TableKey(definitions.pipeline(), definitions.idOf(table)),
+                            options)))
+            .toList();
+    Set<String> read = new HashSet<>();
+    changes.stream()
+        .flatMap(change -> change.log().topics().topics().stream())
+        .filter(topic -> !read.add(topic.name()))
+        .findFirst()
+        .ifPresent(
+            topic -> {
+              throw TableTopics.matchedTwice(topic.name());
+            });
+    return changes;
+  }
+
+  /**
+   * Ends the histories of the tables that the file lacks, whose heartbeats would make the pipeline
+   * look stale.
+   */
+  private void closeDroppedTables(Definitions definitions) {
+    String pipeline = definitions.pipeline();
+    Predicate<Heartbeat> dropped = beat -> !definitions.tableIds().contains(beat.table());
+    store.catalog().heartbeats(pipeline).stream()
+        .filter(dropped)
+        .collect(Collectors.groupingBy(Heartbeat::table))
+        .forEach(
+            (table, beats) ->
+                store
+                    .catalog()
+                    .histories()
+                    .change(
+                        new TableKey(pipeline, table),
+                        history -> history.reaching(Offsets.of(beats), Segment.End.UNKNOWN)));
+    store.catalog().forgetHeartbeats(pipeline, dropped);
+  }
+
+  private List<HistoryChange> check(
       Definitions definitions,
-      HistoryChange change,
+      List<HistoryChange> changes,
       Optional<Manifest> before,
       boolean keepsState) {
     if (!store.catalog().installed()) {
-      return change;
+      return changes;
     }
     LossCheck check = new LossCheck(store, definitions, options);
-    History setAside = change.setAside();
-    History history = setAside == null ? change.past() : setAside;
     before.ifPresent(
         manifest ->
-            check.requireRebuildable(
-                manifest,
-                keepsState,
-                history,
-                keepsState || setAside != null ? HistoryExtent.all(history) : change.stored()));
-    HistoryChange readable = check.requireReadable(change, before.isPresent() && setAside == null);
-    check.requireReplayable(readable);
-    OverlapCheck overlap = new OverlapCheck(store, definitions.events(), options);
-    overlap.requireNoMirror(readable);
-    overlap.requireMatchingBackfill(readable);
-    return readable;
+            check.requireRebuildable(manifest, keepsState, expiry(manifest, changes, keepsState)));
+    List<HistoryChange> checked = new ArrayList<>();
+    for (EventTable table : definitions.tables()) {
+      HistoryChange change = changes.get(checked.size());
+      boolean hasRun =
+          before.flatMap(manifest -> manifest.table(definitions.idOf(table))).isPresent();
+      HistoryChange readable =
+          check.requireReadable(table, change, hasRun && change.setAside() == null);
+      check.requireReplayable(table, readable);
+      OverlapCheck overlap = new OverlapCheck(store, table, options);
+      overlap.requireNoMirror(readable);
+      overlap.requireMatchingBackfill(readable);
+      checked.add(readable);
+    }
+    return checked;
+  }
+
+  /**
+   * Returns, for each of the old tables, what has expired of the events from which its state could
+   * be built again.
+   */
+  private Map<Integer, Completeness> expiry(
+      Manifest before, List<HistoryChange> changes, boolean keepsState) {
+    Duration ttl = store.eventTtl();
+    Map<Integer, Completeness> byTable = new HashMap<>();
+    for (HistoryChange change : changes) {
+      History history = Objects.requireNonNullElse(change.setAside(), change.past());
+      byTable.put(
+          history.table(),
+          Completeness.ofExpiry(
+              history,
+              keepsState || change.setAside() != null
+                  ? HistoryExtent.all(history)
+                  : change.stored(),
+              ttl));
+    }
+    byTable.keySet().removeIf(id -> before.table(id).isEmpty());
+    for (Manifest.Table table : before.tables()) {
+      byTable.computeIfAbsent(
+          table.id(),
+          id -> {
+            History dropped = store.catalog().histories().of(new TableKey(before.pipeline(), id));
+            return Completeness.ofExpiry(dropped, HistoryExtent.all(dropped), ttl);
+          });
+    }
+    return byTable;
   }
 }

@@ -13,6 +13,7 @@ import dev.footfall.store.hbase.StoreSettings;
 import dev.footfall.store.hbase.TableReader;
 import dev.footfall.store.meta.EventSchema;
 import dev.footfall.store.meta.StoredStream;
+import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,15 +33,20 @@ public final class EventWriter implements AsyncRowWriter {
 
   private static final int LOOKUP_BATCH_SIZE = 1_000;
 
-  private final EventRowCodec rows;
-  private final StoredStream stream;
+  /** An event table, and the stream to which its events are written. */
+  public record Target(EventTable table, StoredStream stream) implements Serializable {}
+
+  private record Pending(int table, Event event) {}
+
+  private final List<Target> tables;
+  private final List<EventRowCodec> rows;
   private final TableReader stored;
 
   /**
    * Events with an estimated arrival time. Each may already be stored with a more accurate one, so
    * they wait here to be looked up in a batch.
    */
-  private final List<Event> estimatedArrivals = new ArrayList<>();
+  private final List<Pending> estimatedArrivals = new ArrayList<>();
 
   private final boolean packed;
   private final ZoneId zone;
@@ -51,13 +57,15 @@ public final class EventWriter implements AsyncRowWriter {
    * Starts a writer. The job's write rate limit is divided equally among {@code writers} parallel
    * writers.
    */
-  public EventWriter(
-      Store store, EventTable table, StoredStream stream, int writers, WriteObserver observer) {
-    this.stream = stream;
+  public EventWriter(Store store, List<Target> tables, int writers, WriteObserver observer) {
+    this.tables = tables;
     stored = store.reader(store.names().events());
-    rows = new EventRowCodec(EventSchema.of(table, store.settings()));
+    rows =
+        tables.stream()
+            .map(target -> new EventRowCodec(EventSchema.of(target.table(), store.settings())))
+            .toList();
     packed = store.settings().get(StoreSettings.PACK_EVENTS);
-    zone = table.zone();
+    zone = tables.get(0).table().zone();
     events =
         BatchWriter.start(
             store,
@@ -76,13 +84,13 @@ public final class EventWriter implements AsyncRowWriter {
             observer);
   }
 
-  /** Buffers an event, and blocks while the buffer is full. */
-  public void write(Event event) throws InterruptedException {
+  /** Buffers an event of the table at this index, and blocks while the buffer is full. */
+  public void write(int table, Event event) throws InterruptedException {
     if (!event.arrivalGuessed()) {
-      put(event);
+      put(table, event);
       return;
     }
-    estimatedArrivals.add(event);
+    estimatedArrivals.add(new Pending(table, event));
     if (estimatedArrivals.size() == LOOKUP_BATCH_SIZE) {
       writeEstimatedArrivals();
     }
@@ -114,8 +122,9 @@ public final class EventWriter implements AsyncRowWriter {
     index.close();
   }
 
-  private void put(Event event) throws InterruptedException {
-    events.write(rows.encode(EventKey.row(event, stream), event, packed));
+  private void put(int table, Event event) throws InterruptedException {
+    events.write(
+        rows.get(table).encode(EventKey.row(event, tables.get(table).stream()), event, packed));
   }
 
   /**
@@ -130,17 +139,17 @@ public final class EventWriter implements AsyncRowWriter {
         stored.get(
             estimatedArrivals.stream()
                 .map(
-                    event ->
-                        new Get(EventKey.row(event, stream))
+                    each ->
+                        new Get(EventKey.row(each.event(), tables.get(each.table()).stream()))
                             .addColumn(SourceCell.NAME.family, SourceCell.NAME.qualifier)
                             .setCacheBlocks(false))
                 .toList());
     for (int i = 0; i < estimatedArrivals.size(); i++) {
       byte[] source = SourceCell.NAME.in(before.get(i));
+      Event event = estimatedArrivals.get(i).event();
       put(
-          source == null
-              ? estimatedArrivals.get(i)
-              : estimatedArrivals.get(i).withArrival(SourceCell.decode(source).arrival(), false));
+          estimatedArrivals.get(i).table(),
+          source == null ? event : event.withArrival(SourceCell.decode(source).arrival(), false));
     }
     estimatedArrivals.clear();
   }

@@ -21,6 +21,9 @@ public final class Limits {
   /** The number of characters in a number. */
   public static final int NUMBER_LENGTH = 1000;
 
+  /** The rows that one event may have in one branch of a view, after UNNEST. */
+  public static final int UNNESTED_ROWS = 100_000;
+
   /** How far an event's time may be ahead of its arrival. */
   public static final long FUTURE_MILLIS = 5 * 60_000L;
 

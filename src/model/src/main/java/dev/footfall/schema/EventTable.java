@@ -10,9 +10,10 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * The event table that a definitions file declares. It always has the columns {@code user_id} and
+ * An event table that a definitions file declares. It always has the columns {@code user_id} and
  * {@code event_type}, and the physical column {@code event_time}, which is a TIMESTAMP_LTZ.
  *
+ * @param topic the text of its {@link Subscription}
  * @param options the table's options other than the connector, topic, format and field mappings
  */
 public record EventTable(
@@ -98,6 +99,15 @@ public record EventTable(
   public EventTable with(
       Format otherFormat, List<Field> otherFields, Map<String, String> otherOptions) {
     return new EventTable(name, topic, otherFormat, zone, otherFields, computed, otherOptions);
+  }
+
+  public Subscription subscription() {
+    return new Subscription(topic);
+  }
+
+  /** Returns this table as if it read only one of its topics. */
+  public EventTable onTopic(String one) {
+    return new EventTable(name, one, format, zone, fields, computed, options);
   }
 
   /** The columns of the event row. */

@@ -1,45 +1,114 @@
 package dev.footfall.schema;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Describes the state that a definitions file produces. It is stored with that state, so that an
  * upgrade can compare old and new definitions without compiling the old file again.
  *
  * @param definitions the file's text
- * @param models the hashes of the file's models by path. The stored JSON may omit them.
+ * @param models the hashes of the file's models by path
  * @param names the pipeline's state names, or {@link StateNames#NONE} if the manifest was stored in
  *     format 1
  */
 public record Manifest(
     String pipeline,
-    String topic,
+    List<Table> tables,
     String zone,
     List<ViewManifest> views,
     String definitions,
     Map<String, String> models,
     StateNames names) {
-  public Manifest {
-    models = Objects.requireNonNullElse(models, Map.of());
-    names = Objects.requireNonNullElse(names, StateNames.NONE);
+
+  /**
+   * Reads the JSON of any format. Format 1 has one topic, does not name its table, and may lack the
+   * models.
+   */
+  @JsonCreator
+  static Manifest fromJson(
+      @JsonProperty("pipeline") String pipeline,
+      @JsonProperty("tables") @Nullable List<Table> tables,
+      @JsonProperty("topic") String topic,
+      @JsonProperty("zone") String zone,
+      @JsonProperty("views") List<ViewManifest> views,
+      @JsonProperty("definitions") String definitions,
+      @JsonProperty("models") @Nullable Map<String, String> models,
+      @JsonProperty("names") @Nullable StateNames names) {
+    return new Manifest(
+        pipeline,
+        tables == null ? List.of(new Table(0, "", topic)) : tables,
+        zone,
+        views,
+        definitions,
+        Objects.requireNonNullElse(models, Map.of()),
+        Objects.requireNonNullElse(names, StateNames.NONE));
   }
+
+  /**
+   * One event table.
+   *
+   * @param id stays the same when the table is renamed or moves to another topic, and is never
+   *     given to another table of the pipeline
+   */
+  public record Table(int id, String name, String topic) {}
 
   /**
    * One view.
    *
-   * @param key the canonical texts of its key columns
+   * @param key the canonical texts of its first branch's key columns
+   * @param otherKeys the same for the branches whose keys differ from that
+   * @param terms the fingerprints of each measure's terms. A measure is left out if it has one
+   *     term, with its own fingerprint.
    */
-  public record ViewManifest(String name, List<String> key, List<FeatureManifest> features) {
+  public record ViewManifest(
+      String name,
+      List<String> key,
+      List<List<String>> otherKeys,
+      List<FeatureManifest> features,
+      Map<String, List<String>> terms) {
+    @JsonCreator
+    public ViewManifest {
+      otherKeys = Objects.requireNonNullElse(otherKeys, List.of());
+      terms = Objects.requireNonNullElse(terms, Map.of());
+    }
+
+    /** Describes a view of one branch. */
+    public ViewManifest(String name, List<String> key, List<FeatureManifest> features) {
+      this(name, key, List.of(), features, Map.of());
+    }
 
     public Set<String> measures() {
       return features.stream()
           .flatMap(feature -> feature.measures().stream())
           .collect(Collectors.toSet());
+    }
+
+    /**
+     * Returns the fingerprints of the terms whose events the measure's state counts. A measure that
+     * the view lacks has none.
+     */
+    public List<String> termsOf(String measure) {
+      return measures().contains(measure)
+          ? terms.getOrDefault(measure, List.of(measure))
+          : List.of();
+    }
+
+    /** Whether some branch of each view has the same key, so that both can write the same rows. */
+    public boolean sharesKey(ViewManifest other) {
+      return keys().anyMatch(one -> other.keys().anyMatch(one::equals));
+    }
+
+    private Stream<List<String>> keys() {
+      return Stream.concat(Stream.of(key), otherKeys.stream());
     }
   }
 
@@ -50,8 +119,28 @@ public record Manifest(
     return views.stream().filter(view -> view.name().equals(name)).findFirst();
   }
 
+  public Optional<Table> table(int id) {
+    return tables.stream().filter(table -> table.id() == id).findFirst();
+  }
+
+  /** Returns the table that reads the same topics as this one, or else has its name. */
+  public Optional<Table> tableLike(EventTable other) {
+    return tables.stream()
+        .filter(table -> table.topic().equals(other.topic()))
+        .findFirst()
+        .or(() -> tables.stream().filter(table -> table.name().equals(other.name())).findFirst());
+  }
+
+  public List<String> topics() {
+    return tables.stream().map(Table::topic).toList();
+  }
+
   /** Returns the fingerprints of a view's measures, or an empty set if there is no such view. */
   public Set<String> measures(String view) {
     return view(view).map(ViewManifest::measures).orElse(Set.of());
+  }
+
+  public Manifest with(List<Table> otherTables, StateNames otherNames) {
+    return new Manifest(pipeline, otherTables, zone, views, definitions, models, otherNames);
   }
 }

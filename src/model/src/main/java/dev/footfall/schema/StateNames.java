@@ -2,6 +2,7 @@ package dev.footfall.schema;
 
 import java.io.Serializable;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -19,39 +20,57 @@ import java.util.TreeMap;
  * @param rebuilds how often each view has been rebuilt on request
  * @param inherited for the measures that keep state which an uncorrected function of savepoint
  *     format 1 built, the fingerprint that they had then, by their present one
+ * @param tables how many ids the pipeline has given to event tables
  */
 public record StateNames(
-    Map<String, String> baseline, Map<String, Integer> rebuilds, Map<String, String> inherited)
+    Map<String, String> baseline,
+    Map<String, Integer> rebuilds,
+    Map<String, String> inherited,
+    int tables)
     implements Serializable {
-  public static final StateNames NONE = new StateNames(Map.of(), Map.of(), Map.of());
+  public static final StateNames NONE = new StateNames(Map.of(), Map.of(), Map.of(), 0);
 
   public static final String FUNCTION = "function ";
 
   /**
    * Returns the state names of a new pipeline.
    *
+   * @param tables the event tables, by id
    * @param functions a hash of the code of each declared function, by class name
    */
-  public static StateNames initial(EventTable table, Map<String, String> functions) {
+  public static StateNames initial(Map<Integer, EventTable> tables, Map<String, String> functions) {
     Map<String, String> all = new TreeMap<>();
     functions.forEach((type, hash) -> all.put(FUNCTION + type, hash));
-    all.put(EventTable.EVENT_ID, table.identifier(EventTable.EVENT_ID));
-    all.put(EventTable.TIME_FORMAT, table.options().getOrDefault(EventTable.TIME_FORMAT, ""));
-    all.put(EventTable.NULL_LITERAL, table.options().getOrDefault(EventTable.NULL_LITERAL, ""));
-    // With no separator stated, every accepted number is read as it would be with a point.
-    all.put(
-        EventTable.DECIMAL_SEPARATOR,
-        table.options().getOrDefault(EventTable.DECIMAL_SEPARATOR, "."));
-    return new StateNames(all, Map.of(), Map.of());
+    tables.forEach(
+        (id, table) -> {
+          all.put(key(id, EventTable.EVENT_ID), table.identifier(EventTable.EVENT_ID));
+          // With no separator stated, every accepted number is read as it would be with a point.
+          Map.of(
+                  EventTable.TIME_FORMAT,
+                  "",
+                  EventTable.NULL_LITERAL,
+                  "",
+                  EventTable.DECIMAL_SEPARATOR,
+                  ".")
+              .forEach(
+                  (option, unstated) ->
+                      all.put(key(id, option), table.options().getOrDefault(option, unstated)));
+        });
+    return new StateNames(all, Map.of(), Map.of(), Collections.max(tables.keySet()) + 1);
+  }
+
+  /** Returns the key in the baseline of something that each table has. */
+  public static String key(int table, String property) {
+    return table == 0 ? property : table + " " + property;
   }
 
   public StateNames rebuilding(Collection<String> views) {
     Map<String, Integer> more = new TreeMap<>(rebuilds);
     views.forEach(view -> more.merge(view, 1, Integer::sum));
-    return new StateNames(baseline, more, inherited);
+    return new StateNames(baseline, more, inherited, tables);
   }
 
   public StateNames inheriting(Map<String, String> fingerprints) {
-    return new StateNames(baseline, rebuilds, new TreeMap<>(fingerprints));
+    return new StateNames(baseline, rebuilds, new TreeMap<>(fingerprints), tables);
   }
 }

@@ -75,7 +75,9 @@ public record UpgradePlan(List<Change> changes, List<String> droppedViews, List<
         changes.add(
             new Change(after.name(), name, Kind.RENAMED, sameMeaning.get().qualifier(), false));
       } else {
-        boolean filled = !before.measures().containsAll(feature.measures());
+        boolean filled =
+            feature.measures().stream()
+                .anyMatch(measure -> !before.termsOf(measure).equals(after.termsOf(measure)));
         changes.add(
             new Change(
                 after.name(),
@@ -108,9 +110,14 @@ public record UpgradePlan(List<Change> changes, List<String> droppedViews, List<
               .formatted(before.zone(), after.zone()));
     }
     for (ViewManifest view : after.views()) {
-      if (before.view(view.name()).filter(old -> !old.key().equals(view.key())).isPresent()) {
+      if (before.view(view.name()).filter(old -> !old.sharesKey(view)).isPresent()) {
         refusals.add(
             "The key of %s changes, but its state and rows are stored under the old one. Give the view a new name; it is then filled from history."
+                .formatted(view.name()));
+      }
+      if (before.view(view.name()).filter(old -> losesTerms(old, view)).isPresent()) {
+        refusals.add(
+            "The saved state of %s counts a branch that these definitions lack. Start them with `footfall run --from`, where the savepoint can be read."
                 .formatted(view.name()));
       }
     }
@@ -123,5 +130,11 @@ public record UpgradePlan(List<Change> changes, List<String> droppedViews, List<
 
   private static ViewManifest emptied(ViewManifest view) {
     return new ViewManifest(view.name(), view.key(), List.of());
+  }
+
+  /** Happens only if the definitions were named after other state than the one that is restored. */
+  private static boolean losesTerms(ViewManifest before, ViewManifest after) {
+    return after.measures().stream()
+        .anyMatch(measure -> !after.termsOf(measure).containsAll(before.termsOf(measure)));
   }
 }

@@ -4,10 +4,17 @@ import dev.footfall.schema.EventTable;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlJoin;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlSelect;
 import org.apache.flink.sql.parser.ddl.SqlCreateFunction;
 import org.apache.flink.sql.parser.ddl.SqlCreateTable;
 import org.apache.flink.sql.parser.ddl.SqlCreateView;
@@ -15,7 +22,7 @@ import org.apache.flink.sql.parser.ddl.SqlSet;
 
 /**
  * Generates a definitions file for one view that a user has created in the SQL client. The file
- * combines the view with the event table and the functions of an existing pipeline.
+ * combines the view with the event tables that it reads and the functions of an existing pipeline.
  */
 public final class AdHocDefinitions {
   private final List<Statement> host;
@@ -39,19 +46,22 @@ public final class AdHocDefinitions {
     return classes;
   }
 
-  /** Returns the name of the pipeline's event table, which is much quicker than compiling it. */
-  public String eventTableName() {
-    return host.stream()
-        .map(Statement::tree)
-        .filter(SqlCreateTable.class::isInstance)
-        .map(table -> Names.simple(((SqlCreateTable) table).getTableName()))
-        .findFirst()
-        .orElseThrow();
+  /**
+   * Returns the names of the pipeline's event tables, which is much quicker than compiling them.
+   */
+  public List<String> tableNames() {
+    return host.stream().flatMap(statement -> tableName(statement).stream()).toList();
   }
 
-  /** Compiles the pipeline's event table, without compiling its views. */
-  public EventTable events(ClassLoader userCode) {
-    return DefinitionCompiler.compileEvents(preamble(""), userCode);
+  private static Optional<String> tableName(Statement statement) {
+    return statement.tree() instanceof SqlCreateTable table
+        ? Optional.of(Names.simple(table.getTableName()))
+        : Optional.empty();
+  }
+
+  /** Compiles the pipeline's event tables, without compiling its views. */
+  public List<EventTable> tables(ClassLoader userCode) {
+    return DefinitionCompiler.compileTables(preamble("", tableNames()), userCode);
   }
 
   /**
@@ -85,18 +95,19 @@ public final class AdHocDefinitions {
     return "SET 'pipeline.name' = %s;\n%sCREATE VIEW %s%s AS\n%s;\n"
         .formatted(
             SqlText.literal(pipeline),
-            preamble(declarations),
+            preamble(declarations, tablesIn(tree)),
             SqlText.name(table),
             names.isEmpty() ? "" : " (" + names + ")",
-            SqlText.exact(tree));
+            SqlText.exact(UnionsInWith.wrap(tree)));
   }
 
   /**
-   * Returns the pipeline's statements, except its views and its name. Each semicolon is on a new
-   * line, because a statement may end in a comment.
+   * Returns the pipeline's statements, except its views, its name and any other tables than these.
+   * Each semicolon is on a new line, because a statement may end in a comment.
    */
-  private String preamble(String more) {
+  private String preamble(String more, List<String> tables) {
     return host.stream()
+            .filter(statement -> tableName(statement).stream().allMatch(tables::contains))
             .filter(
                 statement ->
                     !(statement.tree() instanceof SqlCreateView)
@@ -105,5 +116,31 @@ public final class AdHocDefinitions {
             .map(statement -> statement.text().strip() + "\n;\n")
             .collect(Collectors.joining())
         + more;
+  }
+
+  /**
+   * Returns the tables that a query reads, or all if it reads none, so that an error can list them.
+   */
+  private List<String> tablesIn(SqlNode query) {
+    Set<String> read =
+        Trees.walk(query)
+            .flatMap(
+                node ->
+                    node instanceof SqlSelect select
+                        ? Stream.ofNullable(select.getFrom())
+                        : Stream.empty())
+            .map(AdHocDefinitions::firstTable)
+            .collect(Collectors.toSet());
+    List<String> known = tableNames().stream().filter(read::contains).toList();
+    return known.isEmpty() ? tableNames() : known;
+  }
+
+  private static String firstTable(SqlNode from) {
+    if (from instanceof SqlIdentifier name) {
+      return name.names.get(name.names.size() - 1);
+    }
+    return from.getKind() == SqlKind.AS || from instanceof SqlJoin
+        ? firstTable(((SqlCall) from).operand(0))
+        : "";
   }
 }

@@ -6,7 +6,6 @@ import dev.footfall.time.TimeWindow;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -17,20 +16,22 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 
 /**
  * A WHERE or FILTER condition, split into the time bounds that form a window and the remaining
- * terms. A term that reads the clock but is not a time bound stays in {@code rest}, and is reported
- * as an error when that is compiled.
+ * terms. A term that reads the clock but is not a time bound stays in {@code terms}, and is
+ * reported as an error when that is compiled.
  */
-record Condition(TimeWindow window, Optional<SqlNode> rest) {
+record Condition(TimeWindow window, List<SqlNode> bounds, List<SqlNode> terms) {
 
   static Condition of(List<SqlNode> terms, ZoneId zone) {
     List<Bound> lower = new ArrayList<>();
     List<Bound> upper = new ArrayList<>();
+    List<SqlNode> bounds = new ArrayList<>();
     List<SqlNode> rest = new ArrayList<>();
     for (SqlNode term : terms.stream().flatMap(Condition::splitBetween).toList()) {
       if (!isBound(term)) {
         rest.add(term);
         continue;
       }
+      bounds.add(term);
       SqlCall comparison = (SqlCall) term;
       boolean timeFirst = isEventTime(comparison.operand(0));
       SqlKind kind = timeFirst ? term.getKind() : term.getKind().reverse();
@@ -39,7 +40,7 @@ record Condition(TimeWindow window, Optional<SqlNode> rest) {
       (isLower ? lower : upper)
           .add(TimeBounds.bound(comparison.operand(timeFirst ? 1 : 0), after, zone));
     }
-    return new Condition(new TimeWindow(lower, upper), Trees.and(rest));
+    return new Condition(new TimeWindow(lower, upper), bounds, rest);
   }
 
   static boolean isEventTime(SqlNode node) {

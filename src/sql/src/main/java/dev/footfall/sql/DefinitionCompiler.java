@@ -3,11 +3,11 @@ package dev.footfall.sql;
 import dev.footfall.FootfallException;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
-import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Manifest;
 import dev.footfall.schema.ModelFile;
 import dev.footfall.schema.StateNames;
+import dev.footfall.schema.Subscription;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
@@ -16,14 +16,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.flink.sql.parser.ddl.SqlCreateFunction;
 import org.apache.flink.sql.parser.ddl.SqlCreateTable;
 import org.apache.flink.sql.parser.ddl.SqlCreateView;
 import org.apache.flink.sql.parser.ddl.SqlSet;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Compiles a definitions file into {@link Definitions}. It is the entry point of this package. An
@@ -34,9 +32,10 @@ public final class DefinitionCompiler {
   private final FileSettings settings;
   private final UserFunctions functions;
   private final CompileContext context;
-  private final Relations relations = new Relations();
+  private final Relations relations;
+  private final ClassLoader userCode;
   private final List<View> views = new ArrayList<>();
-  private @Nullable EventTable events;
+  private final List<EventTable> tables = new ArrayList<>();
 
   private DefinitionCompiler(
       FileSettings settings, String fileName, ClassLoader userCode, UsedModels models) {
@@ -44,12 +43,9 @@ public final class DefinitionCompiler {
     this.functions = new UserFunctions(userCode, models);
     Planner planner = new Planner(settings.zone(), userCode, models);
     Warnings warnings = new Warnings(fileName);
-    this.context =
-        new CompileContext(
-            settings.zone(),
-            planner,
-            new ExpressionCompiler(planner, functions, warnings, false),
-            warnings);
+    this.context = new CompileContext(settings.zone(), planner, warnings);
+    this.relations = new Relations(new Unions(planner, settings.zone()));
+    this.userCode = userCode;
   }
 
   /** Compiles a UTF-8 file, whose functions are on the thread's context class path. */
@@ -72,29 +68,34 @@ public final class DefinitionCompiler {
             "pipeline " + stored.pipeline(),
             Thread.currentThread().getContextClassLoader(),
             ModelSource.stored(stored.models(), modelsByHash))
-        .continuing(stored.names());
+        .continuing(stored);
   }
 
-  /** Returns the state names of a pipeline that last ran these definitions. */
-  public static StateNames stateNames(Manifest stored) {
-    return stored.names().equals(StateNames.NONE)
-        ? eventTable(stored)
-            .map(table -> StateNames.initial(table, Map.of()))
-            .orElse(StateNames.NONE)
-        : stored.names();
+  /** Returns a stored manifest with what format 1 lacks: its table's name, and its state names. */
+  public static Manifest completed(Manifest stored) {
+    if (!stored.names().equals(StateNames.NONE)) {
+      return stored;
+    }
+    return eventTables(stored).stream()
+        .findFirst()
+        .map(
+            table ->
+                stored.with(
+                    List.of(new Manifest.Table(0, table.name(), table.topic())),
+                    StateNames.initial(Map.of(0, table), Map.of())))
+        .orElse(stored);
   }
 
   /**
-   * Compiles the event table of a pipeline's stored definitions. Returns empty if it does not
+   * Compiles the event tables of a pipeline's stored definitions. Returns none if they do not
    * compile, for example because a function's class is missing.
    */
-  public static Optional<EventTable> eventTable(Manifest stored) {
+  public static List<EventTable> eventTables(Manifest stored) {
     try {
-      return Optional.of(
-          new AdHocDefinitions(stored.definitions())
-              .events(Thread.currentThread().getContextClassLoader()));
+      return new AdHocDefinitions(stored.definitions())
+          .tables(Thread.currentThread().getContextClassLoader());
     } catch (FootfallException | CompileException gone) {
-      return Optional.empty();
+      return List.of();
     }
   }
 
@@ -130,10 +131,9 @@ public final class DefinitionCompiler {
     }
   }
 
-  static EventTable compileEvents(String text, ClassLoader userCode) {
+  static List<EventTable> compileTables(String text, ClassLoader userCode) {
     try {
-      return Objects.requireNonNull(
-          run(text, "event table", userCode, ModelSource.inFolder(Path.of(""))).events);
+      return run(text, "event table", userCode, ModelSource.inFolder(Path.of(""))).tables;
     } catch (CompileException error) {
       throw new FootfallException("The pipeline's event table: " + error.getMessage(), error);
     }
@@ -182,22 +182,26 @@ public final class DefinitionCompiler {
     }
   }
 
-  private void addTable(Statement statement, SqlCreateTable table) {
-    if (events != null) {
-      throw new CompileException(
-          statement.line(),
-          "a file has one event table, and this one has %s already. Each view makes its own HBase table"
-              .formatted(events.name()));
+  private void addTable(Statement statement, SqlCreateTable declared) {
+    relations.requireUnused(declared.getTableName());
+    ExpressionCompiler cells =
+        new ExpressionCompiler(context.planner(), functions, context.warnings(), false);
+    EventTable table =
+        new TableCompiler(statement, declared, context.planner(), cells).compile(settings.zone());
+    for (EventTable other : tables) {
+      if (Subscription.overlap(other.topic(), table.topic())) {
+        throw new CompileException(
+            statement.line(),
+            "%s reads this topic already, and its records would be stored twice. Declare all the columns there, and split its rows with CREATE TEMPORARY VIEW"
+                .formatted(other.name()));
+      }
     }
-    events =
-        new TableCompiler(statement, table, context.planner(), context.eventRow())
-            .compile(settings.zone());
-    relations.add(
-        table.getTableName(), Relation.of(events.columns().stream().map(Column::name).toList()));
+    tables.add(table);
+    relations.add(declared.getTableName(), Relation.of(new TableCells(table, cells, userCode)));
   }
 
   private void addView(Statement statement, SqlCreateView view) {
-    if (events == null) {
+    if (tables.isEmpty()) {
       throw new CompileException(
           statement.line(), "declare the event table, with CREATE TABLE, above the views");
     }
@@ -230,21 +234,20 @@ public final class DefinitionCompiler {
   }
 
   private Definitions finish(String source) {
-    if (events == null) {
+    if (tables.isEmpty()) {
       throw new CompileException(0, "the file has no event table; declare one with CREATE TABLE");
     } else if (views.isEmpty()) {
       throw new CompileException(
           0,
           "the file has no stored view; add CREATE VIEW user_profile AS SELECT ... GROUP BY user_id");
     }
-    return new Definitions(
+    return Definitions.of(
         source,
         settings.pipeline(),
-        events,
+        tables,
         views,
         functions.models().all(),
         context.warnings().all(),
-        functions.code(),
-        StateNames.initial(events, functions.code()));
+        functions.code());
   }
 }

@@ -70,6 +70,10 @@ final class ExpressionCompiler {
     return traits.getOrDefault(expression.canonical(), Traits.of(expression.type()));
   }
 
+  boolean has(String name) {
+    return cells.containsKey(name);
+  }
+
   ColumnReference cell(String name) {
     return Objects.requireNonNull(cells.get(name), name);
   }

@@ -2,10 +2,12 @@ package dev.footfall.sql;
 
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.Measure;
+import dev.footfall.schema.Column;
 import dev.footfall.schema.Constant;
 import dev.footfall.schema.Expression;
-import dev.footfall.schema.NamedExpression;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -34,19 +36,25 @@ final class GroupRow {
   private static final String HASH_PREFIX = "meta:hash:";
   private static final int HASH_DIGITS = 16;
 
-  private final List<String> keys;
-  private final ExpressionCompiler eventRow;
+  private final Relation query;
+  private final List<List<String>> keys;
   private final ExpressionCompiler cells;
   private final MeasureCompiler compiler;
   private final List<Measure> measures = new ArrayList<>();
 
-  GroupRow(List<NamedExpression> keys, ExpressionCompiler eventRow, MeasureCompiler compiler) {
-    this.keys = keys.stream().map(key -> key.value().canonical()).toList();
-    this.eventRow = eventRow;
-    this.cells = eventRow.overNewRow();
+  /**
+   * The canonical text of each measure's cell. Tables of one shape give terms of one meaning, so it
+   * also says which branches count.
+   */
+  private final List<String> measureCells = new ArrayList<>();
+
+  GroupRow(Relation query, List<SqlNode> keys, List<Column> keyColumns, MeasureCompiler compiler) {
+    this.query = query;
+    this.keys = keys.stream().map(query::canonical).toList();
+    this.cells = query.branches().get(0).cells().overNewRow();
     this.compiler = compiler;
     for (int i = 0; i < keys.size(); i++) {
-      cells.add("key" + i, keys.get(i).value().type(), "key(" + i + ")");
+      cells.add("key" + i, keyColumns.get(i).type(), "key(" + i + ")");
     }
   }
 
@@ -64,7 +72,7 @@ final class GroupRow {
     String fingerprint =
         CanonicalForm.correctedIf(
             cells.traits(value).corrected(),
-            CanonicalForm.fingerprint(compiler.grouping(), value.canonical()));
+            CanonicalForm.fingerprint(grouping(read), withoutBranches(value.canonical(), read)));
     Feature feature =
         new Feature(qualifier, value, List.copyOf(read), SqlText.readable(expression), fingerprint);
     Constant hashes =
@@ -95,7 +103,7 @@ final class GroupRow {
         || Aggregates.firstIn(node).isPresent()) {
       return Optional.empty();
     }
-    int key = keys.indexOf(eventRow.canonical(node));
+    int key = keys.indexOf(query.canonical(node));
     if (key >= 0) {
       return Optional.of(new SqlIdentifier("key" + key, node.getParserPosition()));
     } else if (node instanceof SqlIdentifier column) {
@@ -107,14 +115,54 @@ final class GroupRow {
     return Optional.empty();
   }
 
-  private int indexOf(Measure measure) {
-    int index = measures.stream().map(Measure::fingerprint).toList().indexOf(measure.fingerprint());
-    if (index < 0) {
-      index = measures.size();
-      measures.add(measure);
-      cells.add(
-          "measure" + index, compiler.traits(measure), "measure(" + measure.fingerprint() + ")");
+  private int indexOf(MeasureCompiler.Compiled compiled) {
+    List<CompiledBranch> branches = compiler.branches();
+    String tables =
+        compiled.terms().entrySet().stream()
+            .map(term -> branches.get(term.getKey()).table() + " " + term.getValue().meaning())
+            .sorted()
+            .collect(Collectors.joining("\n"));
+    String cell =
+        plainCell(compiled.measure())
+            + (compiler.union() ? "@" + CanonicalForm.fingerprint(tables) : "");
+    if (!measureCells.contains(cell)) {
+      int index = measures.size();
+      measureCells.add(cell);
+      measures.add(compiled.measure());
+      compiled.terms().forEach((branch, term) -> branches.get(branch).terms().put(index, term));
+      cells.add("measure" + index, compiled.result(), cell);
     }
-    return index;
+    return measureCells.indexOf(cell);
+  }
+
+  /**
+   * Returns the grouping of a branch that counts in these measures, whatever the branches' order.
+   */
+  private String grouping(Set<Integer> read) {
+    return compiler.branches().stream()
+        .filter(branch -> read.isEmpty() || !Collections.disjoint(branch.terms().keySet(), read))
+        .map(CompiledBranch::grouping)
+        .min(Comparator.naturalOrder())
+        .orElseThrow();
+  }
+
+  /**
+   * Names the measures as a view of one table would, if that tells them apart. A feature then keeps
+   * its fingerprint when its view gains a branch.
+   */
+  private String withoutBranches(String canonical, Set<Integer> read) {
+    if (read.stream().map(index -> measures.get(index).fingerprint()).distinct().count()
+        < read.size()) {
+      return canonical;
+    }
+    String plain = canonical;
+    for (int index : read) {
+      plain = plain.replace(measureCells.get(index), plainCell(measures.get(index)));
+    }
+    return plain;
+  }
+
+  private static String plainCell(Measure measure) {
+    return "measure(" + measure.fingerprint() + ")";
   }
 }

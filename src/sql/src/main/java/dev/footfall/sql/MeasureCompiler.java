@@ -3,6 +3,7 @@ package dev.footfall.sql;
 import dev.footfall.aggregate.AggregateCall;
 import dev.footfall.aggregate.AggregateFunction;
 import dev.footfall.aggregate.Parameter;
+import dev.footfall.feature.Branch;
 import dev.footfall.feature.Measure;
 import dev.footfall.schema.Expression;
 import dev.footfall.time.Bound;
@@ -10,9 +11,14 @@ import dev.footfall.time.Step;
 import dev.footfall.time.TimeWindow;
 import dev.footfall.value.ValueType;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
@@ -24,10 +30,23 @@ import org.apache.flink.table.api.ValidationException;
  * Compiles each aggregate call of one view into a measure, which is one aggregate over one window.
  *
  * @param viewWindow the time bounds in the view's WHERE
- * @param grouping the fingerprint of what all the view's measures share: the time zone, the event
- *     time, the keys and the rest of the WHERE
+ * @param union whether the view reads a UNION ALL
  */
-record MeasureCompiler(CompileContext context, TimeWindow viewWindow, String grouping) {
+record MeasureCompiler(
+    CompileContext context, TimeWindow viewWindow, List<CompiledBranch> branches, boolean union) {
+  /**
+   * A compiled aggregate call.
+   *
+   * @param measure its fingerprint covers the terms' meanings, but not their tables
+   * @param terms by the index of the branch
+   * @param result the traits of its value, which is wide if an argument is
+   */
+  record Compiled(Measure measure, Map<Integer, Branch.Term> terms, Traits result) {}
+
+  /** A call's arguments and the terms of its FILTER, over one branch's table. */
+  private record Inlined(
+      int branch, ExpressionCompiler cells, List<SqlNode> arguments, List<SqlNode> filter) {}
+
   private static final Set<String> TRUNCATING =
       Set.of("AVG", "VAR_POP", "VAR_SAMP", "STDDEV_POP", "STDDEV_SAMP");
   private static final Set<AggregateFunction> COUNTING =
@@ -41,7 +60,7 @@ record MeasureCompiler(CompileContext context, TimeWindow viewWindow, String gro
   private static final Range COUNTS = Range.of(0, 1L << 42);
 
   /** Compiles an aggregate call, with or without a FILTER around it. */
-  Measure compile(SqlCall node) {
+  Compiled compile(SqlCall node) {
     boolean filtered = node.getKind() == SqlKind.FILTER;
     SqlCall call = filtered ? node.operand(0) : node;
     List<SqlNode> terms = filtered ? Trees.terms(node.operand(1)) : List.of();
@@ -56,49 +75,109 @@ record MeasureCompiler(CompileContext context, TimeWindow viewWindow, String gro
     }
   }
 
-  /** Returns the traits of a measure's result, which is wide if an argument is. */
-  Traits traits(Measure measure) {
-    AggregateCall call = measure.call();
-    List<ValueType> declared =
-        measure.arguments().stream()
-            .map(argument -> context.eventRow().traits(argument).declared())
-            .toList();
-    return new Traits(
-        resultType(call.function(), declared),
-        call.resultType(),
-        COUNTING.contains(call.function()) ? COUNTS : Range.of(call.resultType()),
-        false);
-  }
-
-  private Measure compile(SqlCall node, Condition condition) {
+  private Compiled compile(SqlCall node, Condition condition) {
     AggregateFunction function = Aggregates.functionOf(node);
-    List<Expression> arguments =
-        arguments(function, node).stream().map(context.eventRow()::compile).toList();
-    List<ValueType> types = arguments.stream().map(Expression::type).toList();
-    ValueType result = resultType(function, types);
+    List<Inlined> inlined = inline(arguments(function, node), condition.terms());
+    List<ValueType> types = argumentTypes(inlined, Traits::computed);
     AggregateCall call =
-        new AggregateCall(function, types, constants(function, node), result, context.zone());
+        new AggregateCall(
+            function,
+            types,
+            constants(function, node),
+            resultType(function, types),
+            context.zone());
     TimeWindow window = condition.within(viewWindow);
     function.check(call, window);
     warn(node, call, window);
-    Optional<Expression> filter = condition.rest().map(context.eventRow()::condition);
-    String fingerprint =
+    Map<Integer, Branch.Term> terms = new TreeMap<>();
+    inlined.forEach(each -> terms.put(each.branch(), term(each, call, window)));
+    String[] meanings =
+        terms.values().stream().map(Branch.Term::meaning).sorted().toArray(String[]::new);
+    Traits result =
+        new Traits(
+            resultType(function, argumentTypes(inlined, Traits::declared)),
+            call.resultType(),
+            COUNTING.contains(function) ? COUNTS : Range.of(call.resultType()),
+            false);
+    return new Compiled(
+        new Measure(
+            call, window, meanings.length == 1 ? meanings[0] : CanonicalForm.fingerprint(meanings)),
+        terms,
+        result);
+  }
+
+  /** Returns the call in each branch whose events can count in it, or in all if there is none. */
+  private List<Inlined> inline(List<SqlNode> arguments, List<SqlNode> filter) {
+    List<Inlined> all = new ArrayList<>();
+    List<Inlined> possible = new ArrayList<>();
+    for (int i = 0; i < branches.size(); i++) {
+      BranchQuery branch = branches.get(i).query();
+      Inlined call =
+          new Inlined(
+              i,
+              branch.cells(),
+              arguments.stream().map(branch::inline).toList(),
+              filter.stream().map(branch::inline).toList());
+      all.add(call);
+      if (union
+          && call.arguments().stream()
+              .flatMap(argument -> branch.source().constant(argument).stream())
+              .allMatch(Objects::nonNull)) {
+        branch
+            .simplified(call.filter())
+            .ifPresent(
+                rest ->
+                    possible.add(new Inlined(call.branch(), call.cells(), call.arguments(), rest)));
+      }
+    }
+    return possible.isEmpty() ? all : possible;
+  }
+
+  /** The branches declare the same types, but one may compute in a wider type than another. */
+  private List<ValueType> argumentTypes(List<Inlined> inlined, Function<Traits, ValueType> which) {
+    List<ValueType> types = new ArrayList<>();
+    for (int i = 0; i < inlined.get(0).arguments().size(); i++) {
+      Set<ValueType> found = new LinkedHashSet<>();
+      for (Inlined each : inlined) {
+        found.add(which.apply(each.cells().traits(each.cells().compile(each.arguments().get(i)))));
+      }
+      types.add(
+          context
+              .planner()
+              .commonType(found)
+              .orElseThrow(
+                  () ->
+                      new IllegalArgumentException(
+                          "the argument is one of " + found + "; CAST it to one type")));
+    }
+    return types;
+  }
+
+  private Branch.Term term(Inlined inlined, AggregateCall call, TimeWindow window) {
+    ExpressionCompiler cells = inlined.cells();
+    List<Expression> arguments = new ArrayList<>();
+    for (SqlNode argument : inlined.arguments()) {
+      ValueType type = call.argumentTypes().get(arguments.size());
+      Expression compiled = cells.compile(argument);
+      arguments.add(
+          compiled.type().equals(type)
+              ? compiled
+              : cells.compileStored(Trees.cast(argument, type)));
+    }
+    Optional<Expression> filter = Trees.and(inlined.filter()).map(cells::condition);
+    String meaning =
         CanonicalForm.fingerprint(
-            grouping,
-            function.name(),
+            branches.get(inlined.branch()).grouping(),
+            call.function().name(),
             arguments.stream().map(Expression::canonical).toList().toString(),
             call.constants().toString(),
             filter.map(Expression::canonical).orElse(""),
             window.canonical());
     boolean corrected =
         Stream.concat(arguments.stream(), filter.stream())
-            .anyMatch(expression -> context.eventRow().traits(expression).corrected());
-    return new Measure(
-        call,
-        arguments,
-        filter.orElse(null),
-        window,
-        CanonicalForm.correctedIf(corrected, fingerprint));
+            .anyMatch(expression -> cells.traits(expression).corrected());
+    return new Branch.Term(
+        arguments, filter.orElse(null), CanonicalForm.correctedIf(corrected, meaning));
   }
 
   private ValueType resultType(AggregateFunction function, List<ValueType> arguments) {

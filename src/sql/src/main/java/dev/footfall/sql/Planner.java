@@ -8,12 +8,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableException;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.api.internal.TableEnvironmentInternal;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.functions.ScalarFunction;
@@ -36,7 +39,7 @@ final class Planner {
   private final Map<String, LogicalType> expressionTypes = new HashMap<>();
   private final Map<String, String> functionNames = new HashMap<>();
   private final ClassLoader userCode;
-  private ResolvedSchema events = ResolvedSchema.of();
+  private final Map<Set<ValueType>, Optional<ValueType>> commonTypes = new HashMap<>();
   private @Nullable ExpressionEvaluatorFactory evaluators;
 
   Planner(ZoneId zone, ClassLoader userCode, ModelSource models) {
@@ -63,14 +66,14 @@ final class Planner {
   }
 
   /**
-   * Has Flink validate the event table, and returns its schema. {@link #standInForEvents} then
-   * hides the table behind a view with the same columns, so that queries are validated without a
+   * Has Flink validate an event table, and returns its schema. {@link #standInForEvents} then hides
+   * the table behind a view with the same columns, so that queries are validated without a
    * connector.
    */
   ResolvedSchema declareEvents(Statement statement, String name, boolean temporary) {
     declare(statement);
     String path = SqlText.name(name);
-    events = flink.from(path).getResolvedSchema();
+    ResolvedSchema events = flink.from(path).getResolvedSchema();
     if (temporary) {
       flink.dropTemporaryTable(path);
     }
@@ -78,11 +81,12 @@ final class Planner {
   }
 
   /** Each column has its declared type here, even if it is computed in a wider one. */
-  void standInForEvents(String name, List<Column> columns) {
+  void standInForEvents(String name, List<Column> columns, ResolvedSchema declared) {
     String cells =
         columns.stream()
-            .map(Column::name)
-            .map(column -> nullOf(declaredType(column)) + " AS " + SqlText.name(column))
+            .map(
+                column ->
+                    nullOf(declaredType(column, declared)) + " AS " + SqlText.name(column.name()))
             .collect(Collectors.joining(", "));
     flink.createTemporaryView(SqlText.name(name), flink.sqlQuery("SELECT " + cells));
   }
@@ -106,16 +110,34 @@ final class Planner {
   ValueType typeOf(AggregateFunction function, List<ValueType> arguments) {
     String name = function == AggregateFunction.COUNT_DISTINCT ? "COUNT" : function.name();
     String cells = arguments.isEmpty() ? "*" : nullOf(arguments.get(0));
-    return aggregateTypes.computeIfAbsent(
-        "SELECT " + name + "(" + cells + ")",
-        query ->
-            FlinkTypes.fromFlink(
-                flink
-                    .sqlQuery(query)
-                    .getResolvedSchema()
-                    .getColumnDataTypes()
-                    .get(0)
-                    .getLogicalType()));
+    return aggregateTypes.computeIfAbsent("SELECT " + name + "(" + cells + ")", this::typeOfColumn);
+  }
+
+  /**
+   * Returns the type that a UNION ALL gives a column whose parts have these types, if there is one.
+   */
+  Optional<ValueType> commonType(Set<ValueType> types) {
+    if (types.size() == 1) {
+      return types.stream().findFirst();
+    }
+    return commonTypes.computeIfAbsent(
+        types,
+        unused -> {
+          String union =
+              types.stream()
+                  .map(type -> "SELECT " + nullOf(type))
+                  .collect(Collectors.joining(" UNION ALL "));
+          try {
+            return Optional.of(typeOfColumn(union));
+          } catch (ValidationException | TableException mismatch) {
+            return Optional.empty();
+          }
+        });
+  }
+
+  private ValueType typeOfColumn(String query) {
+    return FlinkTypes.fromFlink(
+        flink.sqlQuery(query).getResolvedSchema().getColumnDataTypes().get(0).getLogicalType());
   }
 
   LogicalType typeOf(String expression, List<DataTypes.Field> inputs) {
@@ -147,9 +169,11 @@ final class Planner {
     return GeneratedJava.compiles(source, userCode) ? Optional.of(code) : Optional.empty();
   }
 
-  private ValueType declaredType(String column) {
-    return FlinkTypes.fromFlink(
-        events.getColumn(column).orElseThrow().getDataType().getLogicalType());
+  private static ValueType declaredType(Column column, ResolvedSchema schema) {
+    return schema
+        .getColumn(column.name())
+        .map(declared -> FlinkTypes.fromFlink(declared.getDataType().getLogicalType()))
+        .orElse(column.type());
   }
 
   private static String nullOf(ValueType type) {

@@ -1,5 +1,6 @@
 package dev.footfall.sql;
 
+import dev.footfall.schema.Column;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -8,13 +9,14 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
 /**
- * A query that has been flattened to a single SELECT over the event table. Its expressions refer
- * only to that table's columns.
+ * A query that has been flattened to a single SELECT over the rows of its branches. Its expressions
+ * refer only to the <em>input columns</em>, which each {@link BranchQuery} defines.
  *
  * @param where the AND terms that an event must meet
  * @param keys the GROUP BY expressions; empty if the query does not group
  */
-record Relation(List<Output> columns, List<SqlNode> where, List<SqlNode> keys) {
+record Relation(
+    List<Output> columns, List<SqlNode> where, List<SqlNode> keys, List<BranchQuery> branches) {
 
   /**
    * A selected column.
@@ -24,12 +26,25 @@ record Relation(List<Output> columns, List<SqlNode> where, List<SqlNode> keys) {
    */
   record Output(String name, SqlNode value, int line) {}
 
-  static Relation of(List<String> eventColumns) {
+  static Relation of(TableCells table) {
+    return of(
+        table.table().columns().stream().map(Column::name).toList(),
+        List.of(BranchQuery.of(table)));
+  }
+
+  static Relation of(List<String> eventColumns, List<BranchQuery> branches) {
     List<Output> columns =
         eventColumns.stream()
             .map(name -> new Output(name, new SqlIdentifier(name, SqlParserPos.ZERO), 0))
             .toList();
-    return new Relation(columns, List.of(), List.of());
+    return new Relation(columns, List.of(), List.of(), branches);
+  }
+
+  /** Returns an expression's canonical text in each branch. */
+  List<String> canonical(SqlNode expression) {
+    return branches.stream()
+        .map(branch -> branch.cells().canonical(branch.inline(expression)))
+        .toList();
   }
 
   boolean grouped() {
@@ -55,6 +70,6 @@ record Relation(List<Output> columns, List<SqlNode> where, List<SqlNode> keys) {
                     new Output(
                         names.get(i).toString(), columns.get(i).value(), Trees.line(names.get(i))))
             .toList();
-    return new Relation(renamed, where, keys);
+    return new Relation(renamed, where, keys, branches);
   }
 }

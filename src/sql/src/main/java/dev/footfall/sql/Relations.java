@@ -10,6 +10,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
@@ -24,9 +25,19 @@ import org.jspecify.annotations.Nullable;
  */
 final class Relations {
   private final Map<String, Relation> byName = new HashMap<>();
+  private final Unions unions;
+
+  Relations(Unions unions) {
+    this.unions = unions;
+  }
 
   void add(SqlIdentifier name, Relation relation) {
-    if (byName.putIfAbsent(Names.simple(name), relation) != null) {
+    requireUnused(name);
+    byName.put(name.getSimple(), relation);
+  }
+
+  void requireUnused(SqlIdentifier name) {
+    if (byName.containsKey(Names.simple(name))) {
       throw new CompileException(name, "the name '" + name + "' is used twice; rename one");
     }
   }
@@ -36,13 +47,16 @@ final class Relations {
       return select(select);
     } else if (query instanceof SqlWith with) {
       return with(with);
+    } else if (query.getKind() == SqlKind.UNION) {
+      SqlCall union = (SqlCall) query;
+      return unions.combine(union, union.getOperandList().stream().map(this::flatten).toList());
     }
     throw new CompileException(
-        query, "only the event table, a view, or a SELECT from one of them can be read here");
+        query, "only an event table, a view, or a SELECT from one of them can be read here");
   }
 
   private Relation with(SqlWith with) {
-    Relations inner = new Relations();
+    Relations inner = new Relations(unions);
     inner.byName.putAll(byName);
     for (SqlNode node : with.withList.getList()) {
       SqlWithItem item = (SqlWithItem) node;
@@ -67,6 +81,8 @@ final class Relations {
       List<SqlNode> parts = ((SqlCall) from).getOperandList();
       Relation relation = scope(parts.get(0)).from().renamed(parts.subList(2, parts.size()));
       return new Scope(parts.get(1).toString(), relation);
+    } else if (from instanceof SqlJoin join) {
+      return Unnests.join(scope(join.getLeft()), join);
     }
     return new Scope("", flatten(from));
   }
@@ -74,7 +90,7 @@ final class Relations {
   private Relation select(SqlSelect select) {
     SqlNode source = select.getFrom();
     if (source == null) {
-      throw new CompileException(select, "the SELECT has no FROM; a view reads the event table");
+      throw new CompileException(select, "the SELECT has no FROM; a view reads an event table");
     }
     Scope scope = scope(source);
     Stream.of(select.getSelectList(), select.getWhere(), select.getGroup())
@@ -82,7 +98,8 @@ final class Relations {
         .forEach(Unsupported::checkNoSubquery);
     List<Output> columns =
         items(select.getSelectList()).stream().flatMap(item -> outputs(item, scope)).toList();
-    return new Relation(columns, where(select, scope), keys(select, scope));
+    return new Relation(
+        columns, where(select, scope), keys(select, scope), scope.from().branches());
   }
 
   private static List<SqlNode> where(SqlSelect select, Scope scope) {
@@ -122,7 +139,7 @@ final class Relations {
     int line = Trees.line(item);
     if (item instanceof SqlIdentifier name) {
       return name.isStar()
-          ? scope.from().columns().stream()
+          ? scope.expand(name).stream()
               .map(
                   column ->
                       new Output(

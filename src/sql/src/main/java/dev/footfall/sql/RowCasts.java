@@ -17,7 +17,7 @@ final class RowCasts {
   private RowCasts() {}
 
   static Statement hide(Statement statement, SqlCreateView view) {
-    if (Trees.walk(view.getQuery()).noneMatch(RowCasts::castsRow)) {
+    if (Trees.walk(view.getQuery()).noneMatch(node -> castsRow(node) || UnionsInWith.isOne(node))) {
       return statement;
     }
     String columns =
@@ -29,7 +29,8 @@ final class RowCasts {
             .formatted(
                 SqlText.exact(view.getViewName()),
                 columns.isEmpty() ? "" : "(" + columns + ")",
-                SqlText.exact(Trees.rewrite(view.getQuery(), RowCasts::typedNull)));
+                SqlText.exact(
+                    UnionsInWith.wrap(Trees.rewrite(view.getQuery(), RowCasts::typedNull))));
     return new Statement(statement.line(), text, view);
   }
 

@@ -1,9 +1,13 @@
 package dev.footfall.sql;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
@@ -13,11 +17,36 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 
 /**
  * Resolves the column names in a SELECT against its FROM clause. A name may be qualified with the
- * alias of that clause.
+ * alias of a part of that clause.
+ *
+ * @param parts the columns of each part, by its alias
  */
-record Scope(String alias, Relation from) {
+record Scope(Map<String, List<Relation.Output>> parts, Relation from) {
+  Scope(String alias, Relation from) {
+    this(Map.of(alias, from.columns()), from);
+  }
 
-  /** Returns the expression with each column replaced by its definition over the event table. */
+  /** Returns the scope with a joined part, whose branches replace the present ones. */
+  Scope with(String alias, Relation joined) {
+    Map<String, List<Relation.Output>> all = new HashMap<>(parts);
+    all.put(alias, joined.columns());
+    return new Scope(
+        all,
+        new Relation(
+            Stream.concat(from.columns().stream(), joined.columns().stream()).toList(),
+            from.where(),
+            from.keys(),
+            joined.branches()));
+  }
+
+  /** Returns the columns that {@code *} or {@code alias.*} stands for. */
+  List<Relation.Output> expand(SqlIdentifier star) {
+    return star.names.size() < 2
+        ? from.columns()
+        : parts.getOrDefault(star.names.get(star.names.size() - 2), from.columns());
+  }
+
+  /** Returns the expression with each column replaced by its definition over the input columns. */
   SqlNode resolve(SqlNode expression) {
     SqlNode resolved =
         Trees.rewrite(
@@ -32,8 +61,10 @@ record Scope(String alias, Relation from) {
 
   private SqlNode lookUp(SqlIdentifier name) {
     SqlParserPos position = name.getParserPosition();
-    List<String> path = withoutAlias(name.names);
-    Optional<Relation.Output> column = from.column(path.get(0));
+    int start = afterAlias(name.names);
+    List<String> path = name.names.subList(start, name.names.size());
+    Optional<Relation.Output> column =
+        start == 0 ? from.column(path.get(0)) : column(name.names.get(start - 1), path.get(0));
     if (column.isEmpty()) {
       return bareFunction(name).orElseThrow(() -> unknown(name));
     }
@@ -48,13 +79,22 @@ record Scope(String alias, Relation from) {
     return value;
   }
 
-  private List<String> withoutAlias(List<String> path) {
-    int at = path.indexOf(alias);
-    // Only a catalog and a database can precede the alias. After a column, the same name is a
-    // field of that column.
-    boolean leads = at == 0 || (at > 0 && from.column(path.get(0)).isEmpty());
-    boolean qualified = leads && at + 1 < path.size() && from.column(path.get(at + 1)).isPresent();
-    return qualified ? path.subList(at + 1, path.size()) : path;
+  /** Returns where the column's name is in a path, which is 0 unless the path has an alias. */
+  private int afterAlias(List<String> path) {
+    // Only a catalog and a database can precede the alias. After a column, the same name is a field
+    // of that column.
+    int last = from.column(path.get(0)).isEmpty() ? path.size() - 2 : Math.min(0, path.size() - 2);
+    return IntStream.rangeClosed(0, last)
+            .filter(at -> column(path.get(at), path.get(at + 1)).isPresent())
+            .findFirst()
+            .orElse(-1)
+        + 1;
+  }
+
+  private Optional<Relation.Output> column(String alias, String name) {
+    return parts.getOrDefault(alias, List.of()).stream()
+        .filter(column -> column.name().equals(name))
+        .findFirst();
   }
 
   /** Recognizes a function that has no brackets, which the parser reads as an identifier. */

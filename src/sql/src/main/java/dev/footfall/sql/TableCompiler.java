@@ -1,6 +1,7 @@
 package dev.footfall.sql;
 
 import dev.footfall.schema.Column;
+import dev.footfall.schema.Constant;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.EventTable.Field;
 import dev.footfall.schema.Expression;
@@ -32,8 +33,8 @@ record TableCompiler(
     refuseClauses();
     String name = Names.simple(table.getTableName());
     TableOptions options = new TableOptions(statement.line(), table);
-    List<Field> fields =
-        fields(planner.declareEvents(statement, name, table.isTemporary()), options);
+    ResolvedSchema schema = planner.declareEvents(statement, name, table.isTemporary());
+    List<Field> fields = fields(schema, options);
     options.checkMappings(fields.stream().map(Field::name).toList());
     EventTable events =
         new EventTable(
@@ -50,7 +51,7 @@ record TableCompiler(
       }
     }
     options.checkDecoding(events);
-    planner.standInForEvents(name, events.columns());
+    planner.standInForEvents(name, events.columns(), schema);
     return events;
   }
 
@@ -122,7 +123,7 @@ record TableCompiler(
   }
 
   private List<NamedExpression> computed(String tableName, List<Field> fields) {
-    Relation physical = Relation.of(fields.stream().map(Field::name).toList());
+    Relation physical = Relation.of(fields.stream().map(Field::name).toList(), List.of());
     List<NamedExpression> computed = new ArrayList<>();
     for (SqlComputedColumn column : columns(SqlComputedColumn.class)) {
       String name = column.getName().getSimple();
@@ -137,6 +138,11 @@ record TableCompiler(
       checkType(column, new Column(name, value.type()));
       computed.add(new NamedExpression(name, value));
       eventRow.add(name, value.type(), value.canonical());
+    }
+    if (!eventRow.has(EventTable.EVENT_TYPE)) {
+      Constant type = new Constant(tableName);
+      computed.add(new NamedExpression(EventTable.EVENT_TYPE, type));
+      eventRow.add(EventTable.EVENT_TYPE, type.type(), type.canonical());
     }
     return computed;
   }

@@ -1,5 +1,6 @@
 package dev.footfall.sql;
 
+import dev.footfall.value.ValueType;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -19,6 +20,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlUnresolvedFunction;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
@@ -111,6 +113,12 @@ final class Trees {
     int precision = type == SqlTypeName.VARCHAR ? Integer.MAX_VALUE : -1;
     return SqlStdOperatorTable.CAST.createCall(
         at, value, new SqlDataTypeSpec(new SqlBasicTypeNameSpec(type, precision, at), at));
+  }
+
+  static SqlNode cast(SqlNode value, ValueType type) {
+    SqlSelect parsed = (SqlSelect) Script.parse("SELECT CAST(NULL AS " + type + ")").get(0).tree();
+    SqlNode spec = ((SqlCall) parsed.getSelectList().get(0)).operand(1);
+    return SqlStdOperatorTable.CAST.createCall(value.getParserPosition(), value, spec);
   }
 
   /** Returns the name of a keyword that the parser has made an operand, or "" for another node. */

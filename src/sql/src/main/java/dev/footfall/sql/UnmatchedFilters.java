@@ -2,9 +2,11 @@ package dev.footfall.sql;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.footfall.eval.UnnestedRows;
+import dev.footfall.event.BadRecord;
 import dev.footfall.event.EventRow;
+import dev.footfall.feature.Branch;
 import dev.footfall.feature.Feature;
-import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.ColumnReference;
@@ -21,26 +23,30 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Watches events to find the conditions of a view that none of them meets, as happens when a
- * condition misspells a value. Time bounds are not watched. A FILTER sees only the events that meet
- * the view's WHERE.
+ * Watches events to find the conditions of a view's branch that none of them meets, as happens when
+ * a condition misspells a value. Time bounds are not watched. A FILTER sees only the events that
+ * meet the view's WHERE.
  */
 public final class UnmatchedFilters {
   private final List<Column> columns;
   private final ClassLoader userCode;
+  private final UnnestedRows rows;
+  private final Branch branch;
   private final @Nullable Watch where;
   private final List<Watch> filters = new ArrayList<>();
 
-  public UnmatchedFilters(EventTable table, View view, ClassLoader userCode) {
+  public UnmatchedFilters(EventTable table, View view, Branch branch, ClassLoader userCode) {
+    this.branch = branch;
+    rows = new UnnestedRows(branch, userCode);
     this.columns = table.columns();
     this.userCode = userCode;
-    Expression condition = view.where();
+    Expression condition = branch.where();
     where = condition == null ? null : new Watch(condition, "the WHERE of " + view.name());
     Set<String> seen = new HashSet<>();
-    for (Measure measure : view.measures()) {
-      Expression filter = measure.filter();
+    for (Branch.Term term : new TreeMap<>(branch.terms()).values()) {
+      Expression filter = term.filter();
       if (filter != null && seen.add(filter.canonical())) {
-        filters.add(new Watch(filter, "the filter of " + featuresWith(filter, view)));
+        filters.add(new Watch(filter, "the filter of " + featuresWith(filter, view, branch)));
       }
     }
   }
@@ -51,40 +57,78 @@ public final class UnmatchedFilters {
   }
 
   public void add(EventRow event) {
-    @Nullable Object[] row = event.cells();
+    try {
+      rows.of(event.cells()).forEach(this::add);
+    } catch (BadRecord leftOut) {
+      // The run's report counts and explains this event.
+    }
+  }
+
+  private void add(@Nullable Object[] row) {
     if (where == null || where.test(row)) {
       filters.removeIf(filter -> filter.test(row));
     }
   }
 
-  /** Describes each condition that has seen events and met none. */
-  public List<String> warnings() {
-    return Stream.concat(Stream.ofNullable(where), filters.stream())
-        .filter(watch -> watch.tested && !watch.matched)
-        .map(Watch::describe)
-        .toList();
+  /**
+   * Describes each condition that has seen events and met none. In a union, a filter may well be
+   * meant for other branches, so it is reported only if its features get nothing from any.
+   */
+  public static List<String> warnings(List<UnmatchedFilters> branches) {
+    Set<Integer> fed = new HashSet<>();
+    branches.forEach(
+        each ->
+            each.branch
+                .terms()
+                .forEach(
+                    (measure, term) -> {
+                      if (each.filters.stream().noneMatch(watch -> watch.isOf(term))) {
+                        fed.add(measure);
+                      }
+                    }));
+    List<String> warnings = new ArrayList<>();
+    for (UnmatchedFilters each : branches) {
+      Stream<Watch> filters =
+          each.filters.stream()
+              .filter(
+                  watch ->
+                      each.branch.terms().entrySet().stream()
+                          .anyMatch(
+                              term -> watch.isOf(term.getValue()) && !fed.contains(term.getKey())));
+      Stream.concat(Stream.ofNullable(each.where), filters)
+          .filter(watch -> watch.tested && !watch.matched)
+          .map(Watch::describe)
+          .forEach(warnings::add);
+    }
+    return warnings.stream().distinct().toList();
   }
 
-  private static String featuresWith(Expression filter, View view) {
+  private static String featuresWith(Expression filter, View view, Branch branch) {
     return view.features().stream()
         .filter(
             feature ->
                 feature.measures().stream()
-                    .map(index -> view.measures().get(index).filter())
+                    .flatMap(index -> Stream.ofNullable(branch.terms().get(index)))
+                    .map(Branch.Term::filter)
                     .anyMatch(its -> its != null && its.canonical().equals(filter.canonical())))
         .map(Feature::qualifier)
         .collect(joining(", "));
   }
 
+  private String nameOf(int cell) {
+    return cell < columns.size() ? columns.get(cell).name() : "The element";
+  }
+
   private static Stream<ColumnReference> columnsOf(Expression expression) {
     return expression instanceof GeneratedExpression generated
         ? generated.inputs().stream().flatMap(UnmatchedFilters::columnsOf)
-        : Stream.of((ColumnReference) expression);
+        : expression instanceof ColumnReference cell ? Stream.of(cell) : Stream.empty();
   }
 
   /** One condition, with the values of its columns in the events that came before a match. */
   private final class Watch {
     private final Evaluator condition;
+    private final String canonical;
     private final String description;
     private final Map<Integer, SeenValues> seen = new TreeMap<>();
     private boolean tested;
@@ -92,12 +136,18 @@ public final class UnmatchedFilters {
 
     Watch(Expression condition, String place) {
       this.condition = condition.open(userCode);
+      canonical = condition.canonical();
       columnsOf(condition).forEach(cell -> seen.put(cell.index(), new SeenValues(cell.type())));
       String sql =
           condition instanceof GeneratedExpression generated
               ? generated.sql()
-              : columns.get(((ColumnReference) condition).index()).name();
+              : nameOf(((ColumnReference) condition).index());
       description = "no event matched " + sql + ", " + place + ".";
+    }
+
+    boolean isOf(Branch.Term term) {
+      Expression filter = term.filter();
+      return filter != null && filter.canonical().equals(canonical);
     }
 
     boolean test(@Nullable Object[] row) {
@@ -121,7 +171,7 @@ public final class UnmatchedFilters {
 
     String describe() {
       return seen.entrySet().stream()
-          .map(cell -> " %s was %s.".formatted(columns.get(cell.getKey()).name(), cell.getValue()))
+          .map(cell -> " %s was %s.".formatted(nameOf(cell.getKey()), cell.getValue()))
           .collect(joining("", description, ""));
     }
   }

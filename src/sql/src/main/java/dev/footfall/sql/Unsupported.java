@@ -4,11 +4,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.sql.SqlCall;
-import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlSetOperator;
 
 /**
  * Rejects valid SQL that Footfall does not support in a view, with a message that says what to
@@ -53,13 +53,15 @@ final class Unsupported {
 
   private static void checkNode(SqlNode node) {
     switch (node.getKind()) {
-      case JOIN ->
-          throw new CompileException(
-              ((SqlJoin) node).getRight(),
-              "a JOIN is not supported: a view reads only the event table. Add the columns to the"
-                  + " events upstream, or give each aggregate its own FILTER in one SELECT");
       case OVER -> throw new CompileException(node, "OVER windows are not supported; " + SLIDING);
-      case UNION, INTERSECT, EXCEPT ->
+      case UNION -> {
+        if (!((SqlSetOperator) ((SqlCall) node).getOperator()).isAll()) {
+          throw new CompileException(
+              ((SqlCall) node).<SqlNode>operand(1),
+              "write UNION ALL. A plain UNION would drop events that are alike; to drop repeated ones, declare event_id");
+        }
+      }
+      case INTERSECT, EXCEPT ->
           throw new CompileException(
               ((SqlCall) node).<SqlNode>operand(1),
               node.getKind()

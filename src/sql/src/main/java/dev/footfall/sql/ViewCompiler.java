@@ -2,14 +2,12 @@ package dev.footfall.sql;
 
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.View;
-import dev.footfall.schema.EventTable;
-import dev.footfall.schema.Expression;
-import dev.footfall.schema.NamedExpression;
+import dev.footfall.schema.Column;
 import dev.footfall.sql.Relation.Output;
+import dev.footfall.value.ValueType;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -36,12 +34,13 @@ final class ViewCompiler {
           "the view %s has no GROUP BY. Add one, as in GROUP BY user_id; or, if it only feeds other views, write CREATE TEMPORARY VIEW"
               .formatted(name));
     }
-    List<NamedExpression> keys = keys();
+    List<SqlNode> keyNodes = new ArrayList<>();
+    List<Column> keys = keys(keyNodes);
     Condition condition = Condition.of(query.where(), context.zone());
-    Optional<Expression> where = condition.rest().map(context.eventRow()::condition);
+    List<CompiledBranch> branches = branches(keyNodes, condition);
     MeasureCompiler measures =
-        new MeasureCompiler(context, condition.window(), grouping(keys, where));
-    GroupRow row = new GroupRow(keys, context.eventRow(), measures);
+        new MeasureCompiler(context, condition.window(), branches, query.branches().size() > 1);
+    GroupRow row = new GroupRow(query, keyNodes, keys, measures);
     List<Feature> features =
         featureColumns.stream().flatMap(column -> features(column, row).stream()).toList();
     if (row.measures().isEmpty()) {
@@ -49,7 +48,12 @@ final class ViewCompiler {
           name, "the view " + name + " has no aggregate; add one, as in COUNT(*) AS events");
     }
     return new View(
-        name.getSimple(), keys, where.orElse(null), clauses(), row.measures(), features);
+        name.getSimple(),
+        keys,
+        clauses(),
+        branches.stream().map(CompiledBranch::finish).toList(),
+        row.measures(),
+        features);
   }
 
   private View.Clauses clauses() {
@@ -58,32 +62,46 @@ final class ViewCompiler {
         Trees.and(query.where()).map(SqlText::readable).orElse(null));
   }
 
-  private String grouping(List<NamedExpression> keys, Optional<Expression> where) {
-    boolean corrected =
-        Stream.concat(keys.stream().map(NamedExpression::value), where.stream())
-            .anyMatch(expression -> context.eventRow().traits(expression).corrected());
-    return CanonicalForm.correctedIf(
-        corrected,
-        CanonicalForm.fingerprint(
-            context.zone().normalized().getId(),
-            context.eventRow().cell(EventTable.EVENT_TIME).canonical(),
-            keys.stream().map(key -> key.value().canonical()).toList().toString(),
-            where.map(Expression::canonical).orElse("")));
+  /**
+   * Compiles the branches. Those of a union that its WHERE rules out are left out, unless that is
+   * all of them.
+   */
+  private List<CompiledBranch> branches(List<SqlNode> keys, Condition condition) {
+    List<CompiledBranch> possible = new ArrayList<>();
+    for (BranchQuery branch :
+        query.branches().size() > 1 ? query.branches() : List.<BranchQuery>of()) {
+      branch
+          .simplified(where(branch, condition))
+          .ifPresent(terms -> possible.add(CompiledBranch.of(branch, keys, terms, context.zone())));
+    }
+    return !possible.isEmpty()
+        ? possible
+        : query.branches().stream()
+            .map(
+                branch -> CompiledBranch.of(branch, keys, where(branch, condition), context.zone()))
+            .toList();
   }
 
-  private List<NamedExpression> keys() {
-    List<NamedExpression> keys = new ArrayList<>();
-    Set<String> seen = new HashSet<>();
+  private static List<SqlNode> where(BranchQuery branch, Condition condition) {
+    return Stream.concat(branch.where().stream(), condition.terms().stream().map(branch::inline))
+        .toList();
+  }
+
+  /** Returns the distinct key columns, and adds their expressions to the list. */
+  private List<Column> keys(List<SqlNode> expressions) {
+    List<Column> keys = new ArrayList<>();
+    Set<List<String>> seen = new HashSet<>();
     for (SqlNode key : query.keys()) {
       if (Aggregates.firstIn(key).isPresent()) {
         throw new CompileException(
             key, "a key is read from each event, so it cannot hold an aggregate");
       }
-      Expression value = context.eventRow().compileStored(key);
-      if (!value.type().scalar()) {
-        throw new CompileException(key, "a key cannot be " + value.type() + "; group by its parts");
-      } else if (seen.add(value.canonical())) {
-        keys.add(new NamedExpression(takeKeyColumn(key, value), value));
+      ValueType type = query.branches().get(0).typeOf(key);
+      if (!type.scalar()) {
+        throw new CompileException(key, "a key cannot be " + type + "; group by its parts");
+      } else if (seen.add(query.canonical(key))) {
+        expressions.add(key);
+        keys.add(new Column(takeKeyColumn(key), type));
       }
     }
     return keys;
@@ -92,9 +110,9 @@ final class ViewCompiler {
   /**
    * Finds the selected column that is this key, removes it from the features, and returns its name.
    */
-  private String takeKeyColumn(SqlNode key, Expression value) {
+  private String takeKeyColumn(SqlNode key) {
     List<Output> selected =
-        featureColumns.stream().filter(column -> selectsKey(column, value)).toList();
+        featureColumns.stream().filter(column -> selectsKey(column, key)).toList();
     if (selected.isEmpty()) {
       throw new CompileException(
           key,
@@ -112,9 +130,9 @@ final class ViewCompiler {
     return column.name();
   }
 
-  private boolean selectsKey(Output column, Expression key) {
+  private boolean selectsKey(Output column, SqlNode key) {
     return Aggregates.firstIn(column.value()).isEmpty()
-        && context.eventRow().canonical(column.value()).equals(key.canonical());
+        && query.canonical(column.value()).equals(query.canonical(key));
   }
 
   private List<Feature> features(Output column, GroupRow row) {

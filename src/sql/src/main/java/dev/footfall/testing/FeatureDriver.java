@@ -13,10 +13,10 @@ import dev.footfall.event.text.Instants;
 import dev.footfall.event.text.TypedKeys;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
+import dev.footfall.schema.EventTable;
 import dev.footfall.schema.ViewKey;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.value.ValueText;
-import dev.footfall.window.AggregateInput;
 import dev.footfall.window.ViewWindows;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,6 +28,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,16 +50,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FeatureDriver {
   private final Definitions definitions;
-  private final EventEvaluator evaluator;
+  private final Function<String, EventEvaluator> evaluators;
   private final List<ViewWindows> views = new ArrayList<>();
-  private final DuplicateRule duplicates;
+
   private final Map<List<String>, long[]> acceptedTimes = new HashMap<>();
   private long clock;
 
   private FeatureDriver(Definitions definitions) {
     this.definitions = definitions;
-    duplicates = DuplicateRule.of(definitions.events(), Settings.DEFAULTS);
-    evaluator = new EventEvaluator(definitions, Settings.DEFAULTS, userCode());
+    evaluators = EventEvaluator.byTable(definitions, Settings.DEFAULTS, userCode());
     definitions.views().forEach(view -> views.add(ViewWindows.inMemory(view, userCode())));
   }
 
@@ -93,7 +93,24 @@ public final class FeatureDriver {
    *     a feature
    */
   public FeatureDriver send(String records) {
-    records.lines().filter(line -> !line.isBlank()).forEach(this::sendOne);
+    if (definitions.tables().size() > 1) {
+      throw new FootfallException(
+          "Name the table, as in send(\"%s\", records). The file has: %s"
+              .formatted(
+                  definitions.tableNames().get(0), String.join(", ", definitions.tableNames())));
+    }
+    return send(definitions.onlyTable().name(), records);
+  }
+
+  /**
+   * Like {@link #send(String)}, for a file with several event tables.
+   *
+   * @param table the name of the event table on whose topic the records arrive
+   * @return this driver
+   */
+  public FeatureDriver send(String table, String records) {
+    EventTable events = definitions.table(table);
+    records.lines().filter(line -> !line.isBlank()).forEach(line -> sendOne(events, line));
     return this;
   }
 
@@ -106,7 +123,7 @@ public final class FeatureDriver {
    * @throws FootfallException if the time cannot be parsed, or is before the clock
    */
   public FeatureDriver advanceTo(String time) {
-    return moveTo(Instants.parse(time, definitions.events().zone(), "advanceTo"));
+    return moveTo(Instants.parse(time, definitions.zone(), "advanceTo"));
   }
 
   /**
@@ -145,7 +162,7 @@ public final class FeatureDriver {
     ViewWindows windows = views.get(definitions.views().indexOf(view));
     windows.advance(clock);
     List<String> typed = Arrays.stream(key).map(ValueText::format).toList();
-    List<String> columns = TypedKeys.normalize(view.schema(), typed, definitions.events().zone());
+    List<String> columns = TypedKeys.normalize(view.schema(), typed, definitions.zone());
     @Nullable Object[] values = windows.read(ViewKey.of(columns.toArray())).values();
     Map<String, @Nullable Object> features = new LinkedHashMap<>();
     for (int i = 0; i < values.length; i++) {
@@ -154,9 +171,11 @@ public final class FeatureDriver {
     return Collections.unmodifiableMap(features);
   }
 
-  private void sendOne(String record) {
+  private void sendOne(EventTable table, String record) {
     EventEvaluator.Outcome verdict =
-        evaluator.evaluate(RawRecord.of(record.getBytes(UTF_8)), System.currentTimeMillis());
+        evaluators
+            .apply(table.name())
+            .evaluate(RawRecord.of(record.getBytes(UTF_8)), System.currentTimeMillis());
     if (verdict instanceof EventEvaluator.Rejected rejected) {
       throw new FootfallException(
           "Rejected as %s (%s): %s"
@@ -171,20 +190,16 @@ public final class FeatureDriver {
     EventRow row = accepted.row();
     String id = row.id();
     if (id != null) {
-      List<String> key = List.of(row.user(), id);
-      long[] times = duplicates.accept(row.time(), acceptedTimes.get(key));
+      List<String> key = List.of(table.name(), row.user(), id);
+      long[] times =
+          DuplicateRule.of(table, Settings.DEFAULTS).accept(row.time(), acceptedTimes.get(key));
       if (times == null) {
         return;
       }
       acceptedTimes.put(key, times);
     }
     clock = Math.max(clock, row.time() + 1);
-    for (int i = 0; i < views.size(); i++) {
-      AggregateInput input = accepted.viewInputs()[i];
-      if (input != null) {
-        views.get(i).add(input, Long.MAX_VALUE);
-      }
-    }
+    accepted.inputs().forEach(each -> views.get(each.view()).add(each.input(), Long.MAX_VALUE));
   }
 
   private FeatureDriver moveTo(long instant) {

@@ -37,7 +37,7 @@ class DefinitionCompilerTest {
     Definitions definitions = Shop.compile(TABLE + VIEW);
 
     assertThat(definitions.pipeline()).isEqualTo("main");
-    assertThat(definitions.events().zone()).isEqualTo(ZoneId.of("UTC"));
+    assertThat(definitions.zone()).isEqualTo(ZoneId.of("UTC"));
     assertThat(definitions.warnings()).isEmpty();
   }
 
@@ -55,7 +55,7 @@ class DefinitionCompilerTest {
             SET 'table.local-time-zone' = 'Asia/Tokyo';
             """
                 + VIEW);
-    EventTable events = definitions.events();
+    EventTable events = definitions.onlyTable();
 
     assertThat(definitions.pipeline()).isEqualTo("risk");
     assertThat(events.zone()).isEqualTo(ZoneId.of("Asia/Tokyo"));

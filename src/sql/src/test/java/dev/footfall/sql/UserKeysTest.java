@@ -44,8 +44,8 @@ class UserKeysTest {
                 .formatted(columns, key));
     View view = definitions.view("profile");
 
-    assertThat(view.userColumn(definitions.events())).isEqualTo(isId ? 0 : -1);
-    assertThat(UserKeys.belongsToOneUser(view.keys().get(0).value(), definitions.events()))
+    assertThat(view.userColumn(definitions.onlyTable())).isEqualTo(isId ? 0 : -1);
+    assertThat(UserKeys.belongsToOneUser(view.keys().get(0).value(), definitions.onlyTable()))
         .isEqualTo(isOneUsers);
   }
 }

@@ -50,11 +50,11 @@ class WarningsTest {
                 """);
     UnmatchedFilters filters =
         new UnmatchedFilters(
-            definitions.events(), definitions.view("v"), getClass().getClassLoader());
+            definitions.onlyTable(), definitions.view("v"), getClass().getClassLoader());
     assertThat(filters.warnings()).isEmpty();
 
     EventDecoder decoder =
-        new EventDecoder(definitions.events(), Settings.DEFAULTS, getClass().getClassLoader());
+        new EventDecoder(definitions.onlyTable(), Settings.DEFAULTS, getClass().getClassLoader());
     filters.add(event(decoder, "bot", "purchase", "null", -1));
     assertThat(filters.warnings())
         .containsExactly(

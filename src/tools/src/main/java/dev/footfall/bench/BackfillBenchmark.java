@@ -52,8 +52,8 @@ record BackfillBenchmark(BenchCluster flink, Servers servers, int events, BenchR
    * either.
    */
   private static Definitions withoutViews(Definitions all) {
-    return new Definitions(
-        all.source(), all.pipeline(), all.events(), List.of(), Map.of(), List.of());
+    return Definitions.of(
+        all.source(), all.pipeline(), all.tables(), List.of(), Map.of(), List.of(), Map.of());
   }
 
   private double stream(Feed feed) throws Exception {
@@ -75,7 +75,7 @@ record BackfillBenchmark(BenchCluster flink, Servers servers, int events, BenchR
     try (Store store = Store.open(settings)) {
 
       long began = System.nanoTime();
-      new Backfill(store, all, CUT_OVER.toEpochMilli(), null)
+      new Backfill(store, all, all.onlyTable(), CUT_OVER.toEpochMilli(), null)
           .run(
               JobConfiguration.batch(EmbeddedFlink.create(settings, BenchCluster.PARALLELISM)),
               Location.of(folder),

@@ -11,7 +11,7 @@ import java.nio.file.Path;
  */
 record Feed(Definitions definitions, long events, ExpectedValues expected) {
   String topic() {
-    return definitions.events().topic();
+    return definitions.onlyTable().topic();
   }
 
   /** Returns a feed of the same records, whose definitions declare no event id. */

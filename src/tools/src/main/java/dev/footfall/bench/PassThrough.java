@@ -37,7 +37,7 @@ final class PassThrough {
                 RunMode.STREAMING,
                 JobRole.NO_TABLES,
                 StartPosition.BEGINNING)
-            .flatMap(new DecodeOnly(definitions.events()), Types.STRING)
+            .flatMap(new DecodeOnly(definitions.onlyTable()), Types.STRING)
             .keyBy(user -> user, Types.STRING)
             .map(
                 user -> new Profile(List.of(user), 0, new Object[] {Instant.now()}, null),

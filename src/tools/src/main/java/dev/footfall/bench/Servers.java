@@ -72,10 +72,10 @@ final class Servers implements AutoCloseable {
     Definitions definitions =
         DefinitionCompiler.compile(text, "features.sql", getClass().getClassLoader());
     try (Topics admin = new Topics(settings)) {
-      admin.ensure(definitions.events());
+      admin.ensure(definitions.onlyTable());
     }
-    topics.add(definitions.events().topic());
-    topics.add(Topics.deadLetters(definitions.events()));
+    topics.add(definitions.onlyTable().topic());
+    topics.add(Topics.deadLetters(definitions.onlyTable()));
     ExpectedValues expected = new ExpectedValues();
     return new Feed(definitions, publish(definitions, records.peek(expected::add)), expected);
   }
@@ -95,7 +95,7 @@ final class Servers implements AutoCloseable {
   }
 
   Publisher publisher(Definitions definitions) {
-    return new Publisher(definitions.events(), settings, getClass().getClassLoader());
+    return new Publisher(definitions.onlyTable(), settings, getClass().getClassLoader());
   }
 
   /**

@@ -1,16 +1,19 @@
 package dev.footfall.cli;
 
 import dev.footfall.FootfallException;
+import dev.footfall.batch.TableInput;
 import dev.footfall.batch.load.Backfill;
 import dev.footfall.event.text.Instants;
 import dev.footfall.feature.Definitions;
 import dev.footfall.file.Location;
-import dev.footfall.file.RecordFiles;
 import dev.footfall.lifecycle.UserErasure;
 import dev.footfall.local.Service;
+import dev.footfall.pipeline.runtime.RunReport;
 import dev.footfall.store.Store;
 import java.io.PrintWriter;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -33,10 +36,11 @@ final class BackfillCommand extends Subcommand implements Callable<Integer> {
   @Option(
       names = "--input",
       required = true,
-      paramLabel = "PATH",
+      paramLabel = TableInputs.LABEL,
       description =
-          "A CSV, JSON Lines or Parquet file, or a folder of them. The events may be in any order.")
-  Location input;
+          "A CSV, JSON Lines or Parquet file, or a folder of them. The events may be in any order."
+              + TableInputs.SEVERAL)
+  List<String> input = List.of();
 
   @Option(
       names = "--cut-over",
@@ -59,34 +63,42 @@ final class BackfillCommand extends Subcommand implements Callable<Integer> {
   public Integer call() throws Exception {
     report.check();
     Definitions definitions = sql.compile();
-    long instant = Instants.parse(cutOver, definitions.events().zone(), "--cut-over");
+    long instant = Instants.parse(cutOver, definitions.zone(), "--cut-over");
     if (instant > System.currentTimeMillis()) {
       throw new FootfallException(
           "--cut-over lies in the future. Give a time up to which the files have every event.");
     }
-    cluster.reach(input);
-    RecordFiles.check(input, definitions.events()).forEach(err()::println);
+    List<TableInput> inputs = TableInputs.check(input, definitions, cluster, err());
+    List<Backfill.Outcome> outcomes = new ArrayList<>();
     try (Store store = Store.open(cluster.connect(Service.HBASE))) {
-      if (cluster.has(Service.KAFKA)) {
-        UserErasure.importFromTopic(
-            store, definitions.events(), cluster.connect(Service.KAFKA), err()::println);
+      for (TableInput each : inputs) {
+        outcomes.add(
+            load(new Backfill(store, definitions, each.table(), instant, source), each.path()));
       }
-      Backfill.Outcome outcome =
-          BatchCluster.run(
-              cluster,
-              err(),
-              environment ->
-                  new Backfill(store, definitions, instant, source)
-                      .run(environment, input, err()::println));
-      outcome.badRows().forEach(err()::println);
-      report.conclude(outcome.report(), err());
-      printOutcome(outcome, instant, err());
     }
+    RunReport counts = RunReport.ofAll(outcomes.stream().map(Backfill.Outcome::counts).toList());
+    report.conclude(counts, err());
+    printOutcome(counts, outcomes, instant, err());
     return 0;
   }
 
-  private static void printOutcome(Backfill.Outcome outcome, long cutOver, PrintWriter err) {
-    long before = outcome.report().accepted() - outcome.later();
+  private Backfill.Outcome load(Backfill backfill, Location files) throws Exception {
+    if (cluster.has(Service.KAFKA)) {
+      UserErasure.importFromTopic(
+          backfill.store(), backfill.table(), cluster.connect(Service.KAFKA), err()::println);
+    }
+    Backfill.Outcome outcome =
+        BatchCluster.run(
+            cluster, err(), environment -> backfill.run(environment, files, err()::println));
+    outcome.badRows().forEach(err()::println);
+    return outcome;
+  }
+
+  private static void printOutcome(
+      RunReport counts, List<Backfill.Outcome> outcomes, long cutOver, PrintWriter err) {
+    long later = outcomes.stream().mapToLong(Backfill.Outcome::later).sum();
+    long alreadyStored = outcomes.stream().mapToLong(Backfill.Outcome::alreadyStored).sum();
+    long before = counts.accepted() - later;
     if (before == 0) {
       throw new FootfallException(
           "No event lies before the cut-over, "
@@ -95,13 +107,13 @@ final class BackfillCommand extends Subcommand implements Callable<Integer> {
     }
     err.printf(
         "Stored %,d events. %,d more are from the cut-over on, or of erased users.%n",
-        before - outcome.alreadyStored(), outcome.later());
-    if (outcome.alreadyStored() > 0) {
+        before - alreadyStored, later);
+    if (alreadyStored > 0) {
       err.printf(
           "%,d more were stored already. Identical events count again only if they are loaded under another --source NAME.%n",
-          outcome.alreadyStored());
+          alreadyStored);
     }
-    if (before > outcome.alreadyStored()) {
+    if (before > alreadyStored) {
       err.println(
           "Each pipeline of the topic adds them to its features at its next `footfall run` or `footfall upgrade`.");
     }

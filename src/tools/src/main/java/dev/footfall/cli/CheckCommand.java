@@ -4,7 +4,8 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
-import dev.footfall.schema.NamedExpression;
+import dev.footfall.schema.Column;
+import dev.footfall.schema.EventTable;
 import dev.footfall.sql.StateCost;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -30,21 +31,32 @@ final class CheckCommand extends Subcommand implements Runnable {
     Definitions definitions = sql.compile();
 
     PrintWriter out = out();
+    boolean several = definitions.tables().size() > 1;
     out.printf(
-        "Pipeline %s reads %s from the topic %s, in the time zone %s.%n",
+        "Pipeline %s reads %s, in the time zone %s.%n",
         definitions.pipeline(),
-        definitions.events().format().name().toLowerCase(Locale.ROOT),
-        definitions.events().topic(),
-        definitions.events().zone());
+        several ? definitions.tables().size() + " tables" : source(definitions.onlyTable()),
+        definitions.zone());
+    for (EventTable table : several ? definitions.tables() : List.<EventTable>of()) {
+      out.printf("  %s: %s%n", table.name(), source(table));
+    }
     for (View view : definitions.views()) {
       String keys = view.keys().stream().map(CheckCommand::key).collect(Collectors.joining(", "));
-      out.printf("%nView %s, by %s%n", view.name(), keys);
+      out.printf(
+          "%nView %s, by %s%s%n",
+          view.name(), keys, several ? ", over " + String.join(", ", view.tables()) : "");
       print(rows(view), out);
     }
   }
 
-  private static String key(NamedExpression key) {
-    return key.name() + " " + key.value().type();
+  private static String source(EventTable table) {
+    return table.format().name().toLowerCase(Locale.ROOT)
+        + (table.subscription().isSingle() ? " from the topic " : " from the topics ")
+        + table.topic();
+  }
+
+  private static String key(Column key) {
+    return key.name() + " " + key.type();
   }
 
   /** Returns the table to print: a heading, and a row for each aggregate of each feature. */

@@ -1,14 +1,14 @@
 package dev.footfall.cli;
 
+import dev.footfall.batch.TableInput;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
-import dev.footfall.file.Location;
-import dev.footfall.file.RecordFiles;
 import dev.footfall.job.ComputeJob;
 import dev.footfall.pipeline.runtime.RunReport;
 import java.io.BufferedWriter;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -33,9 +33,9 @@ final class ComputeCommand extends Subcommand implements Callable<Integer> {
   @Option(
       names = "--input",
       required = true,
-      paramLabel = "PATH",
-      description = "A file or folder of events.")
-  Location input;
+      paramLabel = TableInputs.LABEL,
+      description = "A file or folder of events." + TableInputs.SEVERAL)
+  List<String> input = List.of();
 
   @Mixin ViewOption view;
 
@@ -49,10 +49,10 @@ final class ComputeCommand extends Subcommand implements Callable<Integer> {
     Definitions definitions = sql.compile();
     View chosen = view.choose(definitions);
     Long asOf = report.asOf(definitions);
-    cluster.reach(input);
-    RecordFiles.check(input, definitions.events()).forEach(err()::println);
+    List<TableInput> inputs = TableInputs.check(input, definitions, cluster, err());
+    TableInputs.requireAll(chosen, inputs);
 
-    ComputeJob job = ComputeJob.start(definitions, chosen, input, asOf, settings);
+    ComputeJob job = ComputeJob.start(definitions, chosen, inputs, asOf, settings);
     ScheduledExecutorService progress = Executors.newSingleThreadScheduledExecutor();
     try {
       var unused =

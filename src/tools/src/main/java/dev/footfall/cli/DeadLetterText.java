@@ -28,9 +28,10 @@ final class DeadLetterText {
             excerpt == null ? "(no value)" : Listing.text(excerpt));
   }
 
-  static String json(StoredDeadLetter deadLetter, DeadLetters.State state) {
+  static String json(String table, StoredDeadLetter deadLetter, DeadLetters.State state) {
     return ValueJson.object(
         json -> {
+          json.writeStringField("table", table);
           json.writeStringField("position", deadLetter.position().toString());
           json.writeStringField("place", deadLetter.copy().origin());
           json.writeStringField("reason", deadLetter.reason());

@@ -3,7 +3,6 @@ package dev.footfall.cli;
 import dev.footfall.event.Reason;
 import dev.footfall.lifecycle.DeadLetterReview;
 import dev.footfall.local.Service;
-import dev.footfall.pipeline.deadletter.DeadLetters;
 import dev.footfall.pipeline.deadletter.DeadLetters.State;
 import dev.footfall.pipeline.deadletter.StoredDeadLetter;
 import dev.footfall.store.Store;
@@ -38,6 +37,12 @@ final class DeadLettersCommand extends Subcommand implements Runnable {
   @Nullable String reason;
 
   @Option(
+      names = "--table",
+      paramLabel = "TABLE",
+      description = "Only the dead letters of this event table. Default: those of all.")
+  @Nullable String table;
+
+  @Option(
       names = "--limit",
       paramLabel = "N",
       description = "The maximum number of dead letters to list. Default: 20.")
@@ -59,18 +64,20 @@ final class DeadLettersCommand extends Subcommand implements Runnable {
   public void run() {
     checkOptions();
     try (Store store = Store.open(cluster.connect(Service.KAFKA, Service.HBASE))) {
-      DeadLetterReview review = DeadLetterReview.of(store, pipeline.choose(store));
+      List<DeadLetterReview> reviews = DeadLetterReview.of(store, pipeline.choose(store), table);
       if (resend) {
-        long sent = review.resend(this::wanted, counts::add);
+        for (DeadLetterReview review : reviews) {
+          long sent = review.resend(this::wanted, counts::add);
+          err()
+              .printf(
+                  "Sent %,d record%s again to %s.%n",
+                  sent, sent == 1 ? "" : "s", review.table().topic());
+        }
         counts.lines(json).forEach(out()::println);
-        err()
-            .printf(
-                "Sent %,d record%s again to %s.%n",
-                sent, sent == 1 ? "" : "s", review.table().topic());
       } else if (reason != null) {
-        list(review.deadLetters());
+        list(reviews);
       } else {
-        review.deadLetters().forEach(this::wanted, counts::add);
+        reviews.forEach(review -> review.deadLetters().forEach(this::wanted, counts::add));
         counts.lines(json).forEach(out()::println);
       }
     }
@@ -91,20 +98,26 @@ final class DeadLettersCommand extends Subcommand implements Runnable {
     return reason == null || reason.equals(deadLetter.reason());
   }
 
-  private void list(DeadLetters deadLetters) {
+  private void list(List<DeadLetterReview> reviews) {
     int max = limit == null ? DEFAULT_LIMIT : limit;
-    deadLetters.forEach(
-        this::wanted,
-        (deadLetter, state) -> {
-          counts.add(deadLetter, state);
-          if (counts.total() <= max) {
-            out()
-                .println(
-                    json
-                        ? DeadLetterText.json(deadLetter, state)
-                        : DeadLetterText.plain(deadLetter, state));
-          }
-        });
+    for (DeadLetterReview review : reviews) {
+      String name = review.table().name();
+      review
+          .deadLetters()
+          .forEach(
+              this::wanted,
+              (deadLetter, state) -> {
+                counts.add(deadLetter, state);
+                if (counts.total() <= max) {
+                  out()
+                      .println(
+                          json
+                              ? DeadLetterText.json(name, deadLetter, state)
+                              : (reviews.size() > 1 ? Listing.text(name) + "  " : "")
+                                  + DeadLetterText.plain(deadLetter, state));
+                }
+              });
+    }
     if (counts.total() > max) {
       err().printf("And %,d more; raise --limit to see them.%n", counts.total() - max);
     }

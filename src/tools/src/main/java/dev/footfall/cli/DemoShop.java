@@ -72,7 +72,7 @@ final class DemoShop {
   void sendHistory() {
     try (Topics topics = new Topics(settings);
         Publisher publisher = publisher()) {
-      if (!topics.holdsRecords(definitions.events().topic())) {
+      if (!topics.holdsRecords(definitions.onlyTable().topic())) {
         err.printf("Sending a month of history: %,d events of %,d users.%n", HISTORY_EVENTS, USERS);
         Traffic traffic = new Traffic(1, USERS, Traffic.Style.FLAWED);
         publisher.publish(
@@ -150,6 +150,6 @@ final class DemoShop {
   }
 
   private Publisher publisher() {
-    return new Publisher(definitions.events(), settings, getClass().getClassLoader());
+    return new Publisher(definitions.onlyTable(), settings, getClass().getClassLoader());
   }
 }

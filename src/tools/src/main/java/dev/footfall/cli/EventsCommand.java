@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -40,6 +41,12 @@ final class EventsCommand extends Subcommand implements Runnable {
   int limit = 100;
 
   @Option(
+      names = "--table",
+      paramLabel = "TABLE",
+      description = "List only the events of this event table. Default: those of all.")
+  @Nullable String table;
+
+  @Option(
       names = "--json",
       description = "Print one JSON object per line, including each event's source position.")
   boolean json;
@@ -52,8 +59,13 @@ final class EventsCommand extends Subcommand implements Runnable {
   @Option(names = "--archive", description = "List the user's archived events instead.")
   boolean archived;
 
+  private boolean severalTables;
+
   @Override
   public void run() {
+    if (archived && table != null) {
+      throw usageError("--table does not go with --archive.");
+    }
     if (limit < 1) {
       throw usageError("--limit must be at least 1.");
     }
@@ -63,7 +75,13 @@ final class EventsCommand extends Subcommand implements Runnable {
         Stream<StoredEvent> events =
             archived
                 ? new Archive(store).events(user, wanted)
-                : store.events().latest(user, wanted)) {
+                : store
+                    .events()
+                    .latest(user, table == null ? wanted : Integer.MAX_VALUE)
+                    .filter(event -> table == null || table.equals(event.table()))) {
+      severalTables =
+          store.catalog().pipelines().stream()
+              .anyMatch(each -> each.manifest().tables().size() > 1);
       print(events.iterator());
     }
   }
@@ -88,13 +106,19 @@ final class EventsCommand extends Subcommand implements Runnable {
       return EventJson.line(stored, undeclared);
     }
     Optional<String> rest = undeclared ? EventJson.undeclared(stored.event()) : Optional.empty();
-    return readable(stored, ZoneOffset.UTC) + rest.map(fields -> "  " + fields).orElse("");
+    return readable(stored, ZoneOffset.UTC, severalTables)
+        + rest.map(fields -> "  " + fields).orElse("");
   }
 
-  static String readable(StoredEvent stored, ZoneId zone) {
+  static String readable(StoredEvent stored, ZoneId zone, boolean withTable) {
     Event event = stored.event();
     StringJoiner line = new StringJoiner("  ");
-    line.add(Listing.time(event.time(), zone)).add(Listing.text(event.type()));
+    line.add(Listing.time(event.time(), zone));
+    String table = stored.table();
+    if (withTable && table != null && !table.equals(event.type())) {
+      line.add(Listing.text(table));
+    }
+    line.add(Listing.text(event.type()));
     for (Column column : stored.schema().columns()) {
       Object value = event.values().get(column.name());
       if (value != null && !STANDARD_COLUMNS.contains(column.name())) {

@@ -61,7 +61,12 @@ record ExplanationText(Explanation explanation, int listed, PrintWriter out) {
     out.printf(": %,d %s%n", counted.events(), counted.events() == 1 ? "event" : "events");
     counted
         .newest()
-        .forEach(event -> out.println("  " + EventsCommand.readable(event, explanation.zone())));
+        .forEach(
+            event ->
+                out.println(
+                    "  "
+                        + EventsCommand.readable(
+                            event, explanation.zone(), explanation.view().tables().size() > 1)));
     printUnlisted(counted.events() - counted.newest().size(), "older");
   }
 

@@ -35,6 +35,15 @@ class ReportFile {
   /** Prints the summary and writes the report. Throws if nothing was accepted. */
   void conclude(RunReport report, PrintWriter err) throws IOException {
     err.println(counts(report) + ".");
+    if (report.tables().size() > 1) {
+      report
+          .tables()
+          .forEach(
+              (table, its) ->
+                  err.printf(
+                      "  %s: %,d accepted, %,d duplicate, %,d rejected%n",
+                      Listing.text(table), its.accepted(), its.duplicate(), its.rejected()));
+    }
     for (RunReport.Rejected rejected : report.rejections()) {
       err.printf(
           "  %,d rejected as %s, such as %s%n",
@@ -81,6 +90,17 @@ class ReportFile {
     }
     ObjectNode reasons = json.putObject("rejected_by_reason");
     report.rejections().forEach(each -> reasons.put(each.reason().code(), each.count()));
+    ObjectNode tables = json.putObject("tables");
+    report
+        .tables()
+        .forEach(
+            (table, its) ->
+                tables
+                    .putObject(table)
+                    .put("read", its.read())
+                    .put("accepted", its.accepted())
+                    .put("duplicate", its.duplicate())
+                    .put("rejected", its.rejected()));
     return json;
   }
 }

@@ -19,6 +19,6 @@ final class ReportOptions extends ReportFile {
   }
 
   @Nullable Long asOf(Definitions definitions) {
-    return asOf == null ? null : Instants.parse(asOf, definitions.events().zone(), "--as-of");
+    return asOf == null ? null : Instants.parse(asOf, definitions.zone(), "--as-of");
   }
 }

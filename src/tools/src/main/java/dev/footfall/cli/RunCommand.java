@@ -1,11 +1,10 @@
 package dev.footfall.cli;
 
+import dev.footfall.batch.TableInput;
 import dev.footfall.cluster.ClusterJob;
 import dev.footfall.cluster.FlinkCluster;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
-import dev.footfall.file.Location;
-import dev.footfall.file.RecordFiles;
 import dev.footfall.lifecycle.Deployment;
 import dev.footfall.lifecycle.Launch;
 import dev.footfall.local.Installation;
@@ -42,9 +41,9 @@ final class RunCommand extends Subcommand implements Callable<Integer> {
 
   @Option(
       names = "--input",
-      paramLabel = "PATH",
-      description = "A file or folder of events to send and process.")
-  @Nullable Location input;
+      paramLabel = TableInputs.LABEL,
+      description = "A file or folder of events to send and process." + TableInputs.SEVERAL)
+  List<String> input = List.of();
 
   @Option(
       names = "--append",
@@ -74,10 +73,7 @@ final class RunCommand extends Subcommand implements Callable<Integer> {
     StartOptions options = start.options(List.of());
     Definitions definitions = sql.compile();
     Long asOf = report.asOf(definitions);
-    if (input != null) {
-      cluster.reach(input);
-      RecordFiles.check(input, definitions.events()).forEach(err()::println);
-    }
+    List<TableInput> inputs = TableInputs.check(input, definitions, cluster, err());
     Settings settings = cluster.connect(Service.values());
     try (FlinkCluster flink = new FlinkCluster(settings);
         Store store = Store.open(settings)) {
@@ -85,26 +81,26 @@ final class RunCommand extends Subcommand implements Callable<Integer> {
           new Deployment(flink, store, settings, definitions.pipeline(), err()::println);
       Launch launch =
           new Launch(deployment, options, Installation.find().jobJar(), parallelism.value);
-      if (input == null) {
+      if (input.isEmpty()) {
         watch(
             launch.streaming(definitions, from, fresh, plan -> PlanText.print(plan, err())),
             definitions,
             flink);
       } else {
-        runToEnd(launch, launch.bounded(definitions, input, append, asOf));
+        runToEnd(launch, launch.bounded(definitions, inputs, append, asOf));
       }
     }
     return 0;
   }
 
   private void checkOptions() {
-    if (input == null && (append || report.given())) {
+    if (input.isEmpty() && (append || report.given())) {
       throw usageError("--append, --as-of and --report go with --input.");
     }
-    if (input != null && detach) {
+    if (!input.isEmpty() && detach) {
       throw usageError("--detach does not go with --input; use 'send' beside a running job.");
     }
-    if (from != null && (fresh || input != null)) {
+    if (from != null && (fresh || !input.isEmpty())) {
       throw usageError("--from does not go with --fresh or --input, which start with no state.");
     }
 

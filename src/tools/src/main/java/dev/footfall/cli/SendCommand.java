@@ -1,12 +1,10 @@
 package dev.footfall.cli;
 
-import dev.footfall.config.Settings;
-import dev.footfall.file.Location;
-import dev.footfall.file.RecordFiles;
+import dev.footfall.batch.TableInput;
 import dev.footfall.lifecycle.FileSender;
 import dev.footfall.local.Service;
 import dev.footfall.pipeline.topic.Topics;
-import dev.footfall.schema.EventTable;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -23,20 +21,18 @@ final class SendCommand extends Subcommand implements Runnable {
   @Option(
       names = "--input",
       required = true,
-      paramLabel = "PATH",
+      paramLabel = TableInputs.LABEL,
       description =
-          "A JSON Lines, CSV or Parquet file, or a folder of them. Text files may be gzipped (.gz).")
-  Location input;
+          "A JSON Lines, CSV or Parquet file, or a folder of them. Text files may be gzipped (.gz)."
+              + TableInputs.SEVERAL)
+  List<String> input = List.of();
 
   @Override
   public void run() {
-    EventTable table = sql.compile().events();
-    cluster.reach(input);
-    RecordFiles.check(input, table).forEach(err()::println);
-    Settings settings = cluster.connect(Service.KAFKA);
-    try (Topics topics = new Topics(settings)) {
-      topics.ensure(table);
+    List<TableInput> inputs = TableInputs.check(input, sql.compile(), cluster, err());
+    try (Topics topics = new Topics(cluster.connect(Service.KAFKA))) {
+      inputs.forEach(each -> topics.ensure(each.table()));
+      FileSender.send(inputs, topics, err()::println);
     }
-    FileSender.send(input, table, settings, err()::println);
   }
 }

@@ -1,6 +1,9 @@
 package dev.footfall.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.footfall.FootfallException;
+import dev.footfall.batch.TableInput;
 import dev.footfall.batch.training.Labels;
 import dev.footfall.batch.training.TrainingEvents;
 import dev.footfall.batch.training.TrainingSet;
@@ -10,15 +13,14 @@ import dev.footfall.feature.View;
 import dev.footfall.file.CsvUse;
 import dev.footfall.file.Location;
 import dev.footfall.file.OutputTable;
-import dev.footfall.file.RecordFiles;
 import dev.footfall.local.Service;
+import dev.footfall.schema.EventTable;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.Erasures;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.util.Objects;
+import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -62,9 +64,10 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
 
   @Option(
       names = "--input",
-      paramLabel = "PATH",
-      description = "A file or folder of events. Default: the events stored in HBase.")
-  @Nullable Location input;
+      paramLabel = TableInputs.LABEL,
+      description =
+          "A file or folder of events. Default: the events stored in HBase." + TableInputs.SEVERAL)
+  List<String> input = List.of();
 
   @Option(
       names = "--as-known",
@@ -89,7 +92,7 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    cluster.reach(labels, input, output);
+    cluster.reach(labels, output);
     checkOptions();
     CsvUse use = csvUse();
     PrintWriter err = err();
@@ -98,21 +101,21 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
     Labels rows = new Labels(labels, csv.options(), definitions, chosen);
     rows.warnings().forEach(warning -> err.println("Warning: " + Listing.text(warning)));
     TrainingSet set = new TrainingSet(definitions, chosen, rows);
-    if (input != null) {
-      RecordFiles.check(input, definitions.events()).forEach(err::println);
-    }
-    Settings settings = input == null ? cluster.connect(Service.HBASE) : cluster.settings();
+    List<TableInput> inputs = inputs(definitions, chosen);
+    Settings settings = input.isEmpty() ? cluster.connect(Service.HBASE) : cluster.settings();
     TrainingEvents events =
-        input == null
-            ? stored(definitions, settings)
-            : new TrainingEvents.InFiles(input, arrival, erasures());
+        input.isEmpty()
+            ? stored(definitions, chosen, settings)
+            : new TrainingEvents.InFiles(inputs, arrival, erasures());
     TrainingSet.Outcome outcome =
         BatchCluster.run(
             cluster, err, environment -> set.write(environment, events, settings, output, use));
-    if (input == null && outcome.events().read() == 0) {
+    if (input.isEmpty() && outcome.events().read() == 0) {
       throw new FootfallException(
           "No events of the topic '"
-              + definitions.events().topic()
+              + definitions.tablesOf(chosen).stream()
+                  .map(EventTable::topic)
+                  .collect(joining("' or '"))
               + "' are stored. Name a file with --input.");
     }
     report.conclude(outcome.events(), err);
@@ -127,9 +130,26 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
     return 0;
   }
 
-  private TrainingEvents stored(Definitions definitions, Settings settings) {
+  private List<TableInput> inputs(Definitions definitions, View chosen) throws IOException {
+    List<TableInput> inputs = TableInputs.check(input, definitions, cluster, err());
+    if (!inputs.isEmpty()) {
+      TableInputs.requireAll(chosen, inputs);
+    }
+    for (TableInput each : inputs) {
+      requireOtherThanOutput(each.path());
+    }
+    return inputs;
+  }
+
+  private void requireOtherThanOutput(Location source) throws IOException {
+    if (source.isSameFile(output)) {
+      throw new FootfallException("--output would overwrite " + source + ". Choose another name.");
+    }
+  }
+
+  private TrainingEvents stored(Definitions definitions, View chosen, Settings settings) {
     try (Store store = Store.open(settings)) {
-      return TrainingEvents.Stored.of(store, definitions, asKnown, allowIncomplete);
+      return TrainingEvents.Stored.of(store, definitions, chosen, asKnown, allowIncomplete);
     }
   }
 
@@ -158,17 +178,12 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
   }
 
   private void checkOptions() throws IOException {
-    if ((arrival != null) != (asKnown && input != null)) {
+    if ((arrival != null) != (asKnown && !input.isEmpty())) {
       throw usageError(
           "Files do not say when events arrived, so with --input, --as-known and --arrival COLUMN go together.");
     }
     OutputTable.check(output);
-    for (Location source : Stream.of(labels, input).filter(Objects::nonNull).toList()) {
-      if (source.isSameFile(output)) {
-        throw new FootfallException(
-            "--output would overwrite " + source + ". Choose another name.");
-      }
-    }
+    requireOtherThanOutput(labels);
     report.check();
   }
 }

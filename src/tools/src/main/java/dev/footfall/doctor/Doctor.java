@@ -7,8 +7,11 @@ import dev.footfall.cluster.Failures;
 import dev.footfall.cluster.FlinkCluster;
 import dev.footfall.config.Settings;
 import dev.footfall.job.FootfallJob;
+import dev.footfall.schema.EventTable;
+import dev.footfall.sql.AdHocDefinitions;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.StoreSettings;
+import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.StoredPipeline;
 import java.time.Duration;
 import java.util.Map;
@@ -73,7 +76,12 @@ public final class Doctor {
                 job(store, pipeline);
               }
               if (hasKafka && pipeline.guest() == null) {
-                kafka.topic(pipeline, store.catalog().heartbeats(pipeline.name()));
+                for (EventTable table :
+                    new AdHocDefinitions(pipeline.definitions())
+                        .tables(Thread.currentThread().getContextClassLoader())) {
+                  History history = store.catalog().historyOf(pipeline, table);
+                  kafka.table(table, history, store.catalog().heartbeats(history.key()));
+                }
               }
             });
       }

@@ -6,11 +6,13 @@ import dev.footfall.event.AnonymousUser;
 import dev.footfall.event.EventRow;
 import dev.footfall.format.EventDecoder;
 import dev.footfall.pipeline.topic.RecordHeaders;
+import dev.footfall.pipeline.topic.TableTopics;
 import dev.footfall.pipeline.topic.TopicScan;
 import dev.footfall.pipeline.topic.Topics;
-import dev.footfall.sql.AdHocDefinitions;
+import dev.footfall.schema.EventTable;
 import dev.footfall.store.meta.Heartbeat;
-import dev.footfall.store.meta.StoredPipeline;
+import dev.footfall.store.meta.History;
+import dev.footfall.store.meta.NumberedTopic;
 import dev.footfall.value.ValueJson;
 import dev.footfall.value.ValueType;
 import java.time.Duration;
@@ -59,9 +61,29 @@ record KafkaChecks(Settings settings, Report report) {
     }
   }
 
-  void topic(StoredPipeline pipeline, List<Heartbeat> heartbeats)
+  void table(EventTable table, History history, List<Heartbeat> heartbeats)
       throws InterruptedException, ExecutionException {
-    String topic = pipeline.manifest().topic();
+    try (Topics topics = new Topics(settings)) {
+      List<NumberedTopic> found = TableTopics.of(topics, table, history).topics();
+      if (table.subscription().isPattern() && found.isEmpty()) {
+        report.warning("No topic matches " + table.topic() + " yet.");
+      }
+      for (String name : topics.named(table.subscription())) {
+        NumberedTopic topic =
+            found.stream()
+                .filter(each -> each.name().equals(name))
+                .findFirst()
+                .orElse(new NumberedTopic("", 0, name, ""));
+        topic(
+            topic, heartbeats.stream().filter(beat -> beat.topic().equals(table.topic())).toList());
+        heaviestUsers(table, name);
+      }
+    }
+  }
+
+  private void topic(NumberedTopic numbered, List<Heartbeat> heartbeats)
+      throws InterruptedException, ExecutionException {
+    String topic = numbered.name();
     try (Topics topics = new Topics(settings);
         Admin admin = Admin.create(settings.kafka())) {
       Map<Integer, Long> earliest = topics.earliestOffsets(topic);
@@ -73,9 +95,9 @@ record KafkaChecks(Settings settings, Report report) {
       if (heartbeats.stream()
           .anyMatch(
               heartbeat ->
-                  heartbeat.topic().equals(topic)
-                      && heartbeat.offset() >= 0
-                      && heartbeat.offset() < earliest.getOrDefault(heartbeat.partition(), 0L))) {
+                  heartbeat.offset() >= 0
+                      && heartbeat.offset()
+                          < earliest.getOrDefault(numbered.inKafka(heartbeat.partition()), 0L))) {
         report.failure(
             "Kafka has deleted records that the job had not read. Raise retention.ms, and continue with `footfall run --accept-loss`.");
       }
@@ -95,17 +117,14 @@ record KafkaChecks(Settings settings, Report report) {
             "For records that wait in the topic, --as-known must take their producers' word for when they arrived. Set the topic's message.timestamp.type=LogAppendTime.");
       }
     }
-    heaviestUsers(pipeline);
   }
 
-  private void heaviestUsers(StoredPipeline pipeline) {
+  private void heaviestUsers(EventTable table, String topic) {
     ClassLoader userCode = Thread.currentThread().getContextClassLoader();
-    EventDecoder decoder =
-        new EventDecoder(
-            new AdHocDefinitions(pipeline.definitions()).events(userCode), settings, userCode);
+    EventDecoder decoder = new EventDecoder(table, settings, userCode);
     Map<String, Long> counts = new HashMap<>();
     TopicScan.newest(
-        pipeline.manifest().topic(),
+        topic,
         settings,
         RECORDS_SAMPLED,
         record -> {

@@ -10,7 +10,9 @@ import dev.footfall.cluster.FlinkCluster;
 import dev.footfall.cluster.JobHealth;
 import dev.footfall.config.Settings;
 import dev.footfall.job.FootfallJob;
+import dev.footfall.pipeline.topic.TableTopics;
 import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.schema.Subscription;
 import dev.footfall.store.RefreshingValue;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.Deadline;
@@ -115,7 +117,9 @@ final class PipelineMonitor implements AutoCloseable {
             each ->
                 new Writer(
                     new PipelineReport.Stored(
-                        each.name(), each.manifest().topic(), catalog.currentAt(each.name())),
+                        each.name(),
+                        String.join(", ", each.manifest().topics()),
+                        catalog.currentAt(each.name())),
                     List.copyOf(catalog.revisions(each.name()).keySet())))
         .toList();
   }
@@ -144,7 +148,8 @@ final class PipelineMonitor implements AutoCloseable {
 
   private Map<Integer, Long> endOffsets(String topic) {
     try (Topics kafka = new Topics(settings)) {
-      return kafka.latestOffsets(topic);
+      return TableTopics.of(kafka, new Subscription(topic.split(", ", 2)[0]), "", List.of())
+          .latestOffsets();
     }
   }
 

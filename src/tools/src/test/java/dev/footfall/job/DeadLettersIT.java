@@ -49,7 +49,7 @@ class DeadLettersIT {
                   deadLetter.get("position").asText() + " " + deadLetter.get("state").asText())
           .containsExactly("0@1 ready", "0@2 ready", "0@3 still_rejected");
 
-      EventTable table = DefinitionCompiler.compile(pipeline.sql).events();
+      EventTable table = DefinitionCompiler.compile(pipeline.sql).onlyTable();
       try (Resender overtaken = new Resender(table, pipeline.settings)) {
         assertThat(pipeline.run("dead-letters", "--resend").err()).contains("Sent 2 records");
         overtaken.send(0, RecordHeaders.read(pipeline.deadLetters().get(0)));

@@ -30,6 +30,13 @@ final class AnyHistory implements EventCopies.Selection {
   @Override
   public StoredStream streamOf(StoredEvent row) {
     String topic = row.schema().topic();
+    // A history knows which table stored the rows of layout 1.
+    for (int i = 0; row.stream() <= StoredStream.LAYOUT_1 && i < histories.size(); i++) {
+      StoredStream known = row.streamIn(histories.get(i));
+      if (known != null) {
+        return known;
+      }
+    }
     if (row.stream() == StoredStream.LAYOUT_1_LOAD) {
       return StoredStream.ofLayout1Load(topic, null, StoredStream.Load.ofLayout1(0, 0));
     }
@@ -54,5 +61,10 @@ final class AnyHistory implements EventCopies.Selection {
       inSomeHistory |= own.isPresent();
     }
     return !inSomeHistory;
+  }
+
+  @Override
+  public boolean areOfOneTable(StoredStream one, StoredStream other) {
+    return one.isOfSameTable(other);
   }
 }

@@ -25,6 +25,14 @@ public final class EventCopies {
     @Nullable StoredStream streamOf(StoredEvent row);
 
     boolean includes(StoredStream stream, Position position);
+
+    /**
+     * Whether two of the wanted streams belong to one event table, so that their events can be
+     * duplicates.
+     */
+    default boolean areOfOneTable(StoredStream one, StoredStream other) {
+      return true;
+    }
   }
 
   /** A row with its stream. */
@@ -61,7 +69,7 @@ public final class EventCopies {
         }
       }
     }
-    return known.size() < 2 ? wanted : withoutDuplicates(oncePerRecord(wanted, known));
+    return known.size() < 2 ? wanted : withoutDuplicates(oncePerRecord(wanted, known), selection);
   }
 
   /**
@@ -90,27 +98,38 @@ public final class EventCopies {
    * Drops repeated ids, and backfilled events that a job has stored too. A job does not store an
    * event that it finds in a backfill, but it may have stored the event before the backfill ran.
    */
-  private static List<Copy> withoutDuplicates(List<Copy> copies) {
+  private static List<Copy> withoutDuplicates(List<Copy> copies, Selection selection) {
     Set<Copy> duplicates = new HashSet<>();
-    Set<String> ids = new HashSet<>();
+    Map<String, List<StoredStream>> ids = new HashMap<>();
     List<Copy> unmatched = new ArrayList<>();
     for (Copy copy : copies.stream().sorted(PRECEDENCE).toList()) {
       String id = copy.row().event().id();
-      if (id != null && copy.stream().dropsDuplicates() && !ids.add(id)) {
+      if (id != null
+          && copy.stream().dropsDuplicates()
+          && !addId(
+              ids.computeIfAbsent(id, unused -> new ArrayList<>(1)), copy.stream(), selection)) {
         duplicates.add(copy);
       } else if (!copy.stream().backfilled()) {
         unmatched.add(copy);
-      } else if (takeMatch(unmatched, copy)) {
+      } else if (takeMatch(unmatched, copy, selection)) {
         duplicates.add(copy);
       }
     }
     return copies.stream().filter(copy -> !duplicates.contains(copy)).toList();
   }
 
-  private static boolean takeMatch(List<Copy> fromTopic, Copy loaded) {
+  /** Adds a stream to those that have an id, unless one of the same table has it. */
+  private static boolean addId(
+      List<StoredStream> having, StoredStream stream, Selection selection) {
+    return having.stream().noneMatch(other -> selection.areOfOneTable(other, stream))
+        && having.add(stream);
+  }
+
+  private static boolean takeMatch(List<Copy> fromTopic, Copy loaded, Selection selection) {
     for (Iterator<Copy> rest = fromTopic.iterator(); rest.hasNext(); ) {
       Copy copy = rest.next();
-      if (!copy.stream().knownLoads().contains(loaded.stream().id())
+      if (selection.areOfOneTable(copy.stream(), loaded.stream())
+          && !copy.stream().knownLoads().contains(loaded.stream().id())
           && SameContent.mayBeExportOf(copy.row().event(), copy.row().schema(), loaded.row())) {
         rest.remove();
         return true;

@@ -44,6 +44,9 @@ public final class EventJson {
             Object value = event.values().get(column.name());
             ValueJson.writeField(json, column.name(), column.type(), value);
           }
+          if (stored.table() != null) {
+            json.writeStringField("meta:table", stored.table());
+          }
           json.writeStringField("meta:position", event.position().toString());
           Instant arrival = Instant.ofEpochMilli(event.arrival());
           ValueJson.writeField(json, "meta:arrival", ValueType.INSTANT, arrival);

@@ -71,7 +71,11 @@ public final class EventReader {
     if (query.from() >= query.to()) {
       return new QueryPage<>(List.of(), null);
     }
-    int firstCallRows = (query.types().isEmpty() ? limit : Math.max(limit, ROWS_PER_CALL)) + 2;
+    int firstCallRows =
+        (query.types().isEmpty() && query.tables().isEmpty()
+                ? limit
+                : Math.max(limit, ROWS_PER_CALL))
+            + 2;
     List<StoredEvent> found = new ArrayList<>();
     int seen = 0;
     // All copies of an event have the same time, so a page that resumes among the rows of one time
@@ -85,8 +89,7 @@ public final class EventReader {
     while (groups.hasNext()) {
       List<StoredEvent> group = groups.next();
       for (StoredEvent row : listed(group, catalog.until(deadline))) {
-        if (Bytes.compareTo(row.key(), after) > 0
-            && (query.types().isEmpty() || query.types().contains(row.event().type()))) {
+        if (Bytes.compareTo(row.key(), after) > 0 && query.selects(row)) {
           found.add(row);
           if (found.size() == limit) {
             return new QueryPage<>(found, ContinuationToken.of(row.key()));
@@ -184,7 +187,7 @@ public final class EventReader {
       cached = last;
     }
     return EventCopies.distinct(group, last.histories()).stream()
-        .map(EventCopies.Copy::row)
+        .map(copy -> copy.row().inTable(copy.stream().table()))
         .toList();
   }
 

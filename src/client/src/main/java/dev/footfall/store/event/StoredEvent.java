@@ -11,9 +11,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stream the number of its {@link StoredStream}
  * @param key its row key
+ * @param table the name of its event table, if the reader has looked that up and it is recorded
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record StoredEvent(Event event, EventSchema schema, int stream, byte[] key) {
+public record StoredEvent(
+    Event event, EventSchema schema, int stream, byte[] key, @Nullable String table) {
+  public StoredEvent(Event event, EventSchema schema, int stream, byte[] key) {
+    this(event, schema, stream, key, null);
+  }
+
+  public StoredEvent inTable(@Nullable String name) {
+    return new StoredEvent(event, schema, stream, key, name);
+  }
+
   public boolean hasSameUserAndTime(StoredEvent other) {
     return event.time() == other.event.time() && event.user().equals(other.event.user());
   }
@@ -26,6 +36,6 @@ public record StoredEvent(Event event, EventSchema schema, int stream, byte[] ke
   StoredEvent arrivedAt(long arrival) {
     return arrival == event.arrival()
         ? this
-        : new StoredEvent(event.withArrival(arrival, false), schema, stream, key);
+        : new StoredEvent(event.withArrival(arrival, false), schema, stream, key, table);
   }
 }

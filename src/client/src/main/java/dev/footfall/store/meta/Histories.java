@@ -1,6 +1,7 @@
 package dev.footfall.store.meta;
 
 import dev.footfall.FootfallException;
+import dev.footfall.schema.EventTable;
 import dev.footfall.store.meta.MetaTable.Stored;
 import java.util.Comparator;
 import java.util.List;
@@ -33,22 +34,49 @@ public final class Histories {
   }
 
   /**
-   * Returns the pipeline's history. If the pipeline last ran under layout 1, its history is all the
-   * stored events of its topic.
+   * Returns the table's history. If its pipeline last ran under layout 1, that is all the stored
+   * events of its topic.
    */
-  public History of(String pipeline) {
-    return recorded(pipeline)
-        .or(
-            () ->
-                catalog
-                    .pipeline(pipeline)
-                    .filter(stored -> stored.guest() == null)
-                    .map(stored -> ofLayout1(stored, null)))
-        .orElseGet(() -> History.empty(pipeline));
+  public History of(TableKey key) {
+    return recorded(key)
+        .or(() -> underLayout1(key).map(stored -> ofLayout1(stored, null)))
+        .orElseGet(() -> History.empty(key));
   }
 
-  public Optional<History> recorded(String pipeline) {
-    return catalog.installed() ? meta.value(HISTORIES, pipeline, History.class) : Optional.empty();
+  /** Returns the history of each table that the pipeline has installed. */
+  public List<History> of(String pipeline) {
+    return catalog.manifest(pipeline).stream()
+        .flatMap(manifest -> manifest.tables().stream())
+        .map(table -> of(new TableKey(pipeline, table.id())))
+        .toList();
+  }
+
+  /**
+   * Returns the history that a pipeline has for a table like this one. It is empty if it has no
+   * such table.
+   */
+  public History of(String pipeline, EventTable table) {
+    return catalog
+        .manifest(pipeline)
+        .flatMap(manifest -> manifest.tableLike(table))
+        .map(own -> of(new TableKey(pipeline, own.id())))
+        .orElseGet(() -> History.empty(new TableKey(pipeline, -1)));
+  }
+
+  /**
+   * Returns the pipeline of a table with no recorded history, if that pipeline has stored events
+   * under layout 1.
+   */
+  public Optional<StoredPipeline> underLayout1(TableKey key) {
+    return catalog
+        .pipeline(key.pipeline())
+        .filter(stored -> stored.guest() == null && key.table() == 0);
+  }
+
+  public Optional<History> recorded(TableKey key) {
+    return catalog.installed()
+        ? meta.value(HISTORIES, key.qualifier(), History.class)
+        : Optional.empty();
   }
 
   /**
@@ -64,10 +92,15 @@ public final class Histories {
    * @param rules how the pipeline's event table parsed records, if that is known
    */
   public History ofLayout1(StoredPipeline pipeline, @Nullable ParsingRules rules) {
-    String topic = pipeline.manifest().topic();
-    // In layout 1, all pipelines of a topic wrote to the same rows.
+    String topic =
+        pipeline
+            .manifest()
+            .topics()
+            .get(0); // In layout 1, all pipelines of a topic wrote to the same rows.
     List<StoredPipeline> writers =
-        catalog.pipelines().stream().filter(each -> each.manifest().topic().equals(topic)).toList();
+        catalog.pipelines().stream()
+            .filter(each -> each.manifest().topics().contains(topic))
+            .toList();
     long since =
         writers.stream().mapToLong(StoredPipeline::since).reduce(pipeline.since(), Math::min);
     History history =
@@ -86,7 +119,7 @@ public final class Histories {
   }
 
   public void record(History history) {
-    meta.write(HISTORIES, history.pipeline(), history);
+    meta.write(HISTORIES, history.key().qualifier(), history);
   }
 
   /**
@@ -95,16 +128,19 @@ public final class Histories {
    */
   public void setAside(History history) {
     meta.write(
-        HISTORIES, history.pipeline() + " " + history.current().orElseThrow().topic(), history);
+        HISTORIES,
+        history.key().qualifier() + " " + history.current().orElseThrow().topic(),
+        history);
   }
 
-  /** Changes a recorded history by compare-and-set. Does nothing if the pipeline has none. */
-  public void change(String pipeline, UnaryOperator<History> change) {
+  /** Changes a recorded history by compare-and-set. Does nothing if the table has none. */
+  public void change(TableKey key, UnaryOperator<History> change) {
     Optional<Stored<History>> before;
     do {
-      before = meta.read(HISTORIES, pipeline, History.class);
+      before = meta.read(HISTORIES, key.qualifier(), History.class);
     } while (before.isPresent()
-        && !meta.replace(HISTORIES, pipeline, before.get(), change.apply(before.get().value())));
+        && !meta.replace(
+            HISTORIES, key.qualifier(), before.get(), change.apply(before.get().value())));
   }
 
   /** Records a new stream under the next free number. */
@@ -146,7 +182,7 @@ public final class Histories {
     }
     long since =
         catalog.pipelines().stream()
-            .filter(pipeline -> pipeline.manifest().topic().equals(topic))
+            .filter(pipeline -> pipeline.manifest().topics().contains(topic))
             .mapToLong(StoredPipeline::since)
             .min()
             .orElseGet(System::currentTimeMillis);

@@ -16,14 +16,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says which stored events count for a pipeline, and which records the pipeline is known to have
- * missed. It is stored as JSON, in the meta table and in savepoints.
+ * Says which stored events count for one event table of a pipeline, and which records the pipeline
+ * is known to have missed. It is stored as JSON, in the meta table and in savepoints.
  *
  * <p>One Kafka record can be stored in several {@linkplain StoredStream streams}, because a topic
  * can be read again under other definitions. For each offset, the last {@linkplain Segment segment}
  * that covers it decides which stream counts. A row that no segment covers was written after its
  * job's last checkpoint, and counts only for the pipeline that wrote it.
  *
+ * @param table the id of the event table
  * @param streams the streams that the segments refer to, and the backfills
  * @param segments oldest first. The job is currently reading the last one.
  * @param corrections the changes of a column's source field that were not just a renaming
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record History(
     String pipeline,
+    int table,
     List<StoredStream> streams,
     List<Segment> segments,
     List<Gap> gaps,
@@ -40,8 +42,10 @@ public record History(
   /**
    * The job's position in Kafka, as of its last start.
    *
-   * @param topicId Kafka's id of the topic that the job reads; empty if it is not known
+   * @param topicId Kafka's id of the topic that the job reads; empty if it is not known, or the
+   *     table has several
    * @param origins the origin of each topic that the pipeline has read, by topic id
+   * @param topics the topics that the table has read together with others
    * @param start the job reads nothing below these offsets
    * @param backlog the records below these offsets existed before the pipeline first read the topic
    * @param startedAt the wall-clock time of the job's last start, which also identifies its fill
@@ -51,20 +55,37 @@ public record History(
   public record Reader(
       String topicId,
       Map<String, String> origins,
+      List<NumberedTopic> topics,
       Map<Integer, Long> start,
       Map<Integer, Long> backlog,
       long startedAt,
       long expiredBefore)
       implements Serializable {
-    public static final Reader NONE = new Reader("", Map.of(), Map.of(), Map.of(), 0, 0);
+    public static final Reader NONE = new Reader("", Map.of(), List.of(), Map.of(), Map.of(), 0, 0);
 
     public Reader from(Map<Integer, Long> offsets) {
-      return new Reader(topicId, origins, offsets, backlog, startedAt, expiredBefore);
+      return new Reader(topicId, origins, topics, offsets, backlog, startedAt, expiredBefore);
+    }
+
+    public Reader with(NumberedTopic topic) {
+      return new Reader(
+          topicId,
+          origins,
+          Stream.concat(topics.stream(), Stream.of(topic)).distinct().toList(),
+          start,
+          backlog,
+          startedAt,
+          expiredBefore);
     }
   }
 
-  public static History empty(String pipeline) {
-    return new History(pipeline, List.of(), List.of(), List.of(), Set.of(), Reader.NONE);
+  public static History empty(TableKey key) {
+    return new History(
+        key.pipeline(), key.table(), List.of(), List.of(), List.of(), Set.of(), Reader.NONE);
+  }
+
+  public TableKey key() {
+    return new TableKey(pipeline, table);
   }
 
   /**
@@ -72,7 +93,7 @@ public record History(
    * time.
    */
   public static History ofLayout1(StoredStream stream, long since) {
-    return empty(stream.pipeline())
+    return empty(TableKey.first(stream.pipeline()))
         .with(stream)
         .withSegments(
             List.of(
@@ -222,6 +243,7 @@ public record History(
   public History without(String origin) {
     return new History(
         pipeline,
+        table,
         streams.stream().filter(stream -> !stream.origin().equals(origin)).toList(),
         segments.stream().filter(segment -> !segment.origin().equals(origin)).toList(),
         gaps.stream().filter(gap -> !gap.origin().equals(origin)).toList(),
@@ -230,7 +252,7 @@ public record History(
   }
 
   public History withStreams(List<StoredStream> all) {
-    return new History(pipeline, all, segments, gaps, corrections, reader);
+    return new History(pipeline, table, all, segments, gaps, corrections, reader);
   }
 
   public History with(StoredStream stream) {
@@ -240,6 +262,7 @@ public record History(
   public History with(Gap gap) {
     return new History(
         pipeline,
+        table,
         streams,
         segments,
         Stream.concat(gaps.stream(), Stream.of(gap)).toList(),
@@ -248,15 +271,15 @@ public record History(
   }
 
   public History with(Reader other) {
-    return new History(pipeline, streams, segments, gaps, corrections, other);
+    return new History(pipeline, table, streams, segments, gaps, corrections, other);
   }
 
   public History withCorrections(Set<SourceChange> all) {
-    return new History(pipeline, streams, segments, gaps, all, reader);
+    return new History(pipeline, table, streams, segments, gaps, all, reader);
   }
 
   public History withSegments(List<Segment> all) {
-    return new History(pipeline, streams, all, gaps, corrections, reader);
+    return new History(pipeline, table, streams, all, gaps, corrections, reader);
   }
 
   private boolean isLastOfOrigin(Segment segment) {

@@ -1,6 +1,7 @@
 package dev.footfall.store.meta;
 
 import dev.footfall.FootfallException;
+import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Manifest;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.hbase.Deadline;
@@ -9,11 +10,13 @@ import dev.footfall.store.hbase.UnreadableDataException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.hadoop.hbase.TableNotFoundException;
 
@@ -84,6 +87,11 @@ public final class StoredCatalog {
         .findFirst();
   }
 
+  public List<Heartbeat> heartbeats(TableKey key) {
+    return heartbeats(key.pipeline()).stream().filter(beat -> beat.table() == key.table()).toList();
+  }
+
+  /** Returns the heartbeats of all the pipeline's tables. */
   public List<Heartbeat> heartbeats(String pipeline) {
     return meta.values(HEARTBEATS + pipeline, Heartbeat.class);
   }
@@ -96,41 +104,45 @@ public final class StoredCatalog {
     return latestHeartbeats(pipeline).stream().mapToLong(Heartbeat::currentAt).min().orElse(0);
   }
 
-  /**
-   * Returns the heartbeats without those of any topic that the pipeline read before its current
-   * one.
-   */
+  /** Returns the heartbeats without those of any topic that a table read before its current one. */
   public List<Heartbeat> latestHeartbeats(String pipeline) {
     List<Heartbeat> heartbeats = heartbeats(pipeline);
-    String topic =
-        heartbeats.stream()
-            .max(Comparator.comparingLong(Heartbeat::currentAt))
-            .map(Heartbeat::topic)
-            .orElse("");
-    return heartbeats.stream().filter(heartbeat -> heartbeat.topic().equals(topic)).toList();
+    Map<Integer, String> topics = new HashMap<>();
+    heartbeats.stream()
+        .sorted(Comparator.comparingLong(Heartbeat::currentAt))
+        .forEach(beat -> topics.put(beat.table(), beat.topic()));
+    return heartbeats.stream()
+        .filter(beat -> beat.topic().equals(topics.get(beat.table())))
+        .toList();
   }
 
   public void recordHeartbeat(String pipeline, Heartbeat heartbeat) {
-    meta.write(HEARTBEATS + pipeline, Integer.toString(heartbeat.partition()), heartbeat);
+    meta.write(HEARTBEATS + pipeline, qualifier(heartbeat), heartbeat);
   }
 
   /**
-   * Deletes the heartbeats, so that readers see the pipeline as stale until its job reports again.
+   * Deletes some of a pipeline's heartbeats. With none left, readers see it as stale until its job
+   * reports again.
    */
-  public void forgetHeartbeats(String pipeline) {
-    List<String> partitions =
-        List.copyOf(meta.readRow(HEARTBEATS + pipeline, Heartbeat.class).keySet());
-    if (!partitions.isEmpty()) {
-      meta.delete(HEARTBEATS + pipeline, partitions);
+  public void forgetHeartbeats(String pipeline, Predicate<Heartbeat> unwanted) {
+    List<String> cells =
+        heartbeats(pipeline).stream().filter(unwanted).map(StoredCatalog::qualifier).toList();
+    if (!cells.isEmpty()) {
+      meta.delete(HEARTBEATS + pipeline, cells);
     }
   }
 
+  private static String qualifier(Heartbeat beat) {
+    return beat.partition() + (beat.table() == 0 ? "" : "#" + beat.table());
+  }
+
   /**
-   * The history whose events the pipeline counts: its own, or its host's if it is a published view.
+   * The history whose events the pipeline counts for a table: its own, or its host's if it is a
+   * published view.
    */
-  public History historyOf(StoredPipeline pipeline) {
+  public History historyOf(StoredPipeline pipeline, EventTable table) {
     StoredPipeline.Guest guest = pipeline.guest();
-    return histories().of(guest == null ? pipeline.name() : guest.host());
+    return histories().of(guest == null ? pipeline.name() : guest.host(), table);
   }
 
   /** The views and tables that were created in the SQL client. */
@@ -214,8 +226,8 @@ public final class StoredCatalog {
     meta.write(JOBS, pipeline, job);
   }
 
-  public ReaderEpochs readerEpochs(String pipeline, int partition) {
-    return meta.value(READER_EPOCHS, partition + " " + pipeline, ReaderEpochs.class)
+  public ReaderEpochs readerEpochs(TableKey key, int partition) {
+    return meta.value(READER_EPOCHS, partition + " " + key.qualifier(), ReaderEpochs.class)
         .orElse(ReaderEpochs.NONE);
   }
 
@@ -235,8 +247,8 @@ public final class StoredCatalog {
     return first;
   }
 
-  public void recordReaderEpochs(String pipeline, int partition, ReaderEpochs epochs) {
-    meta.write(READER_EPOCHS, partition + " " + pipeline, epochs);
+  public void recordReaderEpochs(TableKey key, int partition, ReaderEpochs epochs) {
+    meta.write(READER_EPOCHS, partition + " " + key.qualifier(), epochs);
   }
 
   public StoredCatalog until(Deadline deadline) {

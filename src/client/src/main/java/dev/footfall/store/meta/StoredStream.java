@@ -2,7 +2,9 @@ package dev.footfall.store.meta;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Subscription;
 import java.io.Serializable;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -101,6 +103,20 @@ public record StoredStream(
    */
   public boolean sharesUsers(EventTable table) {
     return parsingRules == null || parsingRules.user().equals(table.identifier(EventTable.USER_ID));
+  }
+
+  /** Returns the name of the event table that stored the events, if it is known. */
+  public @Nullable String table() {
+    return parsingRules == null ? null : parsingRules.table();
+  }
+
+  /**
+   * Whether both streams may hold copies of one event. The tables of one file differ in name and in
+   * topic.
+   */
+  public boolean isOfSameTable(StoredStream other) {
+    return Subscription.overlap(topic, other.topic)
+        || (table() != null && Objects.equals(table(), other.table()));
   }
 
   /** Whether two events of this stream with the same user, id and time count as one event. */

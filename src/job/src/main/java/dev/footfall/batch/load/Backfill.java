@@ -4,6 +4,7 @@ import dev.footfall.FootfallException;
 import dev.footfall.admin.Installer;
 import dev.footfall.batch.FileEvents;
 import dev.footfall.batch.SortRecord;
+import dev.footfall.batch.TableInput;
 import dev.footfall.config.Settings;
 import dev.footfall.eval.EventEvaluator;
 import dev.footfall.feature.Definitions;
@@ -38,8 +39,8 @@ import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Loads the events before a cut-over time from files into the event table and its index. A Flink
- * batch job sorts the events by region and writes HFiles, which HBase then bulk loads.
+ * Loads one table's events before a cut-over time from files into the event table and its index. A
+ * Flink batch job sorts the events by region and writes HFiles, which HBase then bulk loads.
  *
  * <p>Each run is recorded as a separate stream of the pipeline's history, and stores only the
  * events that earlier backfills lack.
@@ -47,7 +48,7 @@ import org.jspecify.annotations.Nullable;
  * @param source the name given with {@code --source}, or null if there is none
  */
 public record Backfill(
-    Store store, Definitions definitions, long cutOver, @Nullable String source) {
+    Store store, Definitions definitions, EventTable table, long cutOver, @Nullable String source) {
   private static final String LATER = "footfall.left-to-the-job";
 
   /**
@@ -56,9 +57,11 @@ public record Backfill(
    * @param later accepted events that were not stored, because they are at or after the cut-over or
    *     belong to an erased user
    * @param alreadyStored accepted events that an earlier backfill has stored
+   * @param counts the job's accumulators, from which {@link RunReport} reads
    * @param badRows the first rejected records, each with its file and line
    */
-  public record Outcome(RunReport report, long later, long alreadyStored, List<String> badRows) {}
+  public record Outcome(
+      Map<String, Object> counts, long later, long alreadyStored, List<String> badRows) {}
 
   /**
    * Runs the backfill. No event is visible until HBase has loaded all the files, so a failed run
@@ -68,7 +71,7 @@ public record Backfill(
       StreamExecutionEnvironment environment, Location input, Consumer<String> progress)
       throws Exception {
     Staging staging = Staging.create(store);
-    EventTable table = definitions.events();
+
     Settings settings = store.settings();
     new Installer(store).installEvents(table);
     environment.setMaxParallelism(KeyGroupAssignment.KEY_GROUPS);
@@ -99,7 +102,7 @@ public record Backfill(
         store.catalog().histories().finish(stream, totals.added().first(), totals.added().last());
       }
       return new Outcome(
-          RunReport.of(counts),
+          counts,
           (long) counts.getOrDefault(LATER, 0L),
           totals.alreadyStored(),
           BatchCounts.named(counts));
@@ -109,7 +112,7 @@ public record Backfill(
   }
 
   private StoredStream openStream() {
-    EventTable table = definitions.events();
+
     StoredStream.Load load =
         new StoredStream.Load(sourceName(), cutOver, 0, 0, System.currentTimeMillis(), false);
     return store
@@ -133,7 +136,7 @@ public record Backfill(
   private void requireNew(
       LoadCounts.Totals totals, History earlier, StreamExecutionEnvironment environment)
       throws Exception {
-    LoadOverlap overlap = new LoadOverlap(store, definitions.events(), earlier, sourceName());
+    LoadOverlap overlap = new LoadOverlap(store, table, earlier, sourceName());
     overlap.requireComparable(totals);
     if (source == null) {
       overlap.requireOneSource(totals, environment);
@@ -141,8 +144,7 @@ public record Backfill(
   }
 
   private History earlierLoads() {
-    History history =
-        new HistoryResolver(store, definitions.events()).forReading(definitions.pipeline());
+    History history = new HistoryResolver(store, table).forReading(definitions.pipeline());
     return history.withSegments(List.of()).withStreams(history.loads());
   }
 
@@ -160,7 +162,12 @@ public record Backfill(
       HFileWriteOperator write) {
     DataStream<SortRecord> byRegion =
         FileEvents.read(
-                environment, input, definitions, store.settings(), store.erasures().read(), encode)
+                environment,
+                new TableInput(table, input),
+                definitions,
+                store.settings(),
+                store.erasures().read(),
+                encode)
             .flatMap(new ToRegion(BulkEventWriter.Regions.of(store)), SortRecord.TYPE)
             .name("Find regions");
     return write.over(List.of(byRegion), "Write HFiles", Types.STRING);

@@ -45,7 +45,7 @@ record LoadOverlap(Store store, EventTable table, History earlier, String source
     }
     long firstWrite =
         store.catalog().pipelines().stream()
-            .filter(pipeline -> pipeline.manifest().topic().equals(table.topic()))
+            .filter(pipeline -> pipeline.manifest().topics().contains(table.topic()))
             .mapToLong(StoredPipeline::since)
             .min()
             .orElse(Long.MAX_VALUE);

@@ -45,7 +45,7 @@ public final class Labels {
 
   public Labels(Location file, CsvOptions options, Definitions definitions, View view) {
     this.view = view;
-    zone = definitions.events().zone();
+    zone = definitions.zone();
     table = InputTable.open(file, options);
     keys = new KeyColumns(table, view.name(), view.schema().keys(), zone);
     keyColumns = keys.names();
@@ -87,7 +87,7 @@ public final class Labels {
             column -> {
               int key = keyColumns.indexOf(column.name());
               return key >= 0
-                  ? new Column(column.name(), view.keys().get(key).value().type())
+                  ? new Column(column.name(), view.keys().get(key).type())
                   : column.name().equals(asOfColumn)
                       ? new Column(column.name(), ValueType.INSTANT)
                       : column;

@@ -1,7 +1,9 @@
 package dev.footfall.batch.training;
 
 import dev.footfall.FootfallException;
+import dev.footfall.pipeline.topic.TableTopics;
 import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.schema.EventTable;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.StoreSettings;
 import dev.footfall.store.meta.History;
@@ -19,7 +21,7 @@ final class StoredUntil {
    * Returns the current time, unless the job has yet to store the latest events because it has
    * stopped, is behind or has never run.
    */
-  static long of(Store store, History history, String topic) {
+  static long of(Store store, History history, EventTable table) {
     long now = System.currentTimeMillis();
     long read = store.catalog().currentAt(history.pipeline());
     long confirmed =
@@ -36,9 +38,9 @@ final class StoredUntil {
       return now;
     }
     try (Topics topics = new Topics(store.settings())) {
-      Map<Integer, Long> from =
-          Offsets.max(topics.earliestOffsets(topic), history.reader().start());
-      return history.unread(history.origin(), from, topics.latestOffsets(topic)).isEmpty()
+      TableTopics log = TableTopics.of(topics, table, history);
+      Map<Integer, Long> from = Offsets.max(log.earliestOffsets(), history.reader().start());
+      return history.unread(history.origin(), from, log.latestOffsets()).isEmpty()
           ? now
           : confirmed;
     } catch (FootfallException noKafka) {

@@ -109,7 +109,10 @@ public record TrainingSet(Definitions definitions, View view, Labels labels) {
               stored.storedUntil(),
               measure ->
                   Math.max(
-                      stored.known().completeFrom(view.measures().get(measure).window()),
+                      stored
+                          .known()
+                          .get(measure)
+                          .completeFrom(view.measures().get(measure).window()),
                       (long)
                           counts.getOrDefault(
                               TrainingSources.COMPLETE_FROM + measure, Long.MIN_VALUE)));

@@ -3,6 +3,7 @@ package dev.footfall.batch.training;
 import dev.footfall.FootfallException;
 import dev.footfall.batch.FileEvents;
 import dev.footfall.batch.SortRecord;
+import dev.footfall.batch.TableInput;
 import dev.footfall.batch.TableScan;
 import dev.footfall.config.Settings;
 import dev.footfall.eval.EventEvaluator;
@@ -12,17 +13,22 @@ import dev.footfall.feature.View;
 import dev.footfall.history.EventHistory;
 import dev.footfall.history.MissingHistory;
 import dev.footfall.history.PastEvent;
+import dev.footfall.history.TableHistory;
 import dev.footfall.pipeline.runtime.BatchCounts;
+import dev.footfall.schema.EventTable;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.meta.Erasures;
-import dev.footfall.store.meta.History;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.value.ValueType;
 import dev.footfall.window.AggregateInput;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.accumulators.LongMaximum;
 import org.apache.flink.api.common.accumulators.LongMinimum;
@@ -53,17 +59,10 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
   DataStream<SortRecord> read(StreamExecutionEnvironment environment, TrainingEvents events) {
     int viewIndex = definitions.views().indexOf(view);
     if (events instanceof TrainingEvents.InFiles files) {
-      int arrival = files.arrival() == null ? -1 : arrivalColumn(files.arrival());
-      Erasures erasures = files.erasures();
-      return FileEvents.read(
-              environment,
-              files.input(),
-              definitions,
-              settings,
-              erasures,
-              (event, out) -> write(event, viewIndex, arrival, erasures, out))
-          .flatMap(new Unwrap(), SortRecord.TYPE)
-          .name("Events");
+      return files.inputs().stream()
+          .map(input -> read(environment, files, input, viewIndex))
+          .reduce(DataStream::union)
+          .orElseThrow();
     }
     TrainingEvents.Stored stored = (TrainingEvents.Stored) events;
     return TableScan.of(
@@ -71,15 +70,32 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
         settings,
         "Read the event table",
         SortRecord.TYPE,
-        new ReadStored(definitions, settings, viewIndex, stored.history(), stored.asKnown()));
+        new ReadStored(definitions, settings, viewIndex, stored.histories(), stored.asKnown()));
   }
 
-  private int arrivalColumn(String name) {
-    int index = definitions.events().indexOf(name);
-    if (index < 0
-        || definitions.events().columns().get(index).type().kind()
-            != ValueType.Kind.TIMESTAMP_LTZ) {
-      throw new FootfallException("--arrival must name a TIMESTAMP_LTZ column of the event table.");
+  private DataStream<SortRecord> read(
+      StreamExecutionEnvironment environment,
+      TrainingEvents.InFiles files,
+      TableInput input,
+      int viewIndex) {
+    int arrival = files.arrival() == null ? -1 : arrivalColumn(input.table(), files.arrival());
+    Erasures erasures = files.erasures();
+    return FileEvents.read(
+            environment,
+            input,
+            definitions,
+            settings,
+            erasures,
+            (event, out) -> write(event, viewIndex, arrival, erasures, out))
+        .flatMap(new Unwrap(), SortRecord.TYPE)
+        .name("Events");
+  }
+
+  private static int arrivalColumn(EventTable table, String name) {
+    int index = table.indexOf(name);
+    if (index < 0 || table.columns().get(index).type().kind() != ValueType.Kind.TIMESTAMP_LTZ) {
+      throw new FootfallException(
+          "--arrival must name a TIMESTAMP_LTZ column of the event table " + table.name() + ".");
     }
     return index;
   }
@@ -92,13 +108,14 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
   private static void write(
       EventEvaluator.Accepted event, int view, int arrival, Erasures erasures, ByteWriter out) {
     out.writeOrdered(event.row().time());
-    AggregateInput input = event.viewInputs()[view];
-    if (input != null && !erasures.covers(event.row().user(), event.row().time())) {
+    if (!erasures.covers(event.row().user(), event.row().time())) {
       long arrived =
           arrival < 0
               ? 0
               : event.row().cells()[arrival] instanceof Instant at ? at.toEpochMilli() : NEVER;
-      SortRecord.CODEC.write(PointInTimeJoin.event(input, Math.max(input.time(), arrived)), out);
+      for (AggregateInput input : event.inputsOf(view)) {
+        SortRecord.CODEC.write(PointInTimeJoin.event(input, Math.max(input.time(), arrived)), out);
+      }
     }
   }
 
@@ -117,28 +134,37 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
     public void flatMap(SortRecord accepted, Collector<SortRecord> out) {
       ByteReader bytes = ByteReader.of(accepted.bytes());
       first.add(bytes.readOrdered());
-      if (bytes.hasMore()) {
+      while (bytes.hasMore()) {
         out.collect(SortRecord.CODEC.read(bytes));
       }
     }
   }
 
   private record ReadStored(
-      Definitions definitions, Settings settings, int view, History history, boolean asKnown)
+      Definitions definitions,
+      Settings settings,
+      int view,
+      List<TableHistory> histories,
+      boolean asKnown)
       implements TableScan.RangeReader<SortRecord> {
 
     @Override
     public void read(Store store, KeyRange range, RuntimeContext task, Collector<SortRecord> out) {
       ClassLoader userCode = task.getUserCodeClassLoader();
-      BatchCounts counts = new BatchCounts(task);
-      EventEvaluator evaluator = new EventEvaluator(definitions, settings, userCode);
-      MissingHistory missing = new MissingHistory(definitions.events());
-      try (Stream<PastEvent> events =
-          new EventHistory(store, history, definitions.events(), userCode).scan(range)) {
+      Map<String, BatchCounts> counts = new HashMap<>();
+      Function<String, BatchCounts> newCounts = table -> new BatchCounts(task, table);
+      Function<String, EventEvaluator> evaluators =
+          EventEvaluator.byTable(definitions, settings, userCode);
+      MissingHistory missing = new MissingHistory(definitions);
+      try (Stream<PastEvent> events = new EventHistory(store, histories, userCode).scan(range)) {
         events.forEach(
             event -> {
               missing.observe(event);
-              evaluate(evaluator, event, counts, out);
+              evaluate(
+                  evaluators.apply(event.table()),
+                  event,
+                  counts.computeIfAbsent(event.table(), newCounts),
+                  out);
             });
       }
       View chosen = definitions.views().get(view);
@@ -146,8 +172,7 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
         if (task.getAccumulator(COMPLETE_FROM + i) == null) {
           task.addAccumulator(COMPLETE_FROM + i, new LongMaximum());
         }
-        task.<Long, Long>getAccumulator(COMPLETE_FROM + i)
-            .add(missing.completeFrom(chosen, chosen.measures().get(i)));
+        task.<Long, Long>getAccumulator(COMPLETE_FROM + i).add(missing.completeFrom(chosen, i));
       }
     }
 
@@ -157,11 +182,11 @@ record TrainingSources(Definitions definitions, View view, Settings settings) {
       if (row == null) {
         counts.rejected(
             "the event at " + event.position(), Objects.requireNonNull(event.rejection()));
-      } else if (evaluator.project(row) instanceof EventEvaluator.Accepted accepted) {
+      } else {
+        EventEvaluator.Accepted accepted = evaluator.project(row);
         counts.accepted();
         counts.leftOut(accepted, () -> "the event at " + event.position());
-        AggregateInput input = accepted.viewInputs()[view];
-        if (input != null) {
+        for (AggregateInput input : accepted.inputsOf(view)) {
           out.collect(
               PointInTimeJoin.event(
                   input, asKnown ? Math.max(event.time(), event.arrival()) : event.time()));

@@ -1,6 +1,7 @@
 package dev.footfall.batch.verify;
 
 import dev.footfall.eval.EventEvaluator;
+import dev.footfall.eval.ViewInput;
 import dev.footfall.event.AnonymousUser;
 import dev.footfall.event.EventRow;
 import dev.footfall.feature.View;
@@ -23,6 +24,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -51,15 +53,15 @@ final class AuditScanner {
   private final AuditScope scope;
   private final Store store;
   private final EventHistory events;
-  private final EventEvaluator evaluator;
+  private final Function<String, EventEvaluator> evaluators;
   private final List<View> views;
   private final List<ProfileLookup> profiles;
 
   AuditScanner(AuditScope scope, Store store, ClassLoader userCode) {
     this.scope = scope;
     this.store = store;
-    events = new EventHistory(store, scope.history(), scope.definitions().events(), userCode);
-    evaluator = new EventEvaluator(scope.definitions(), scope.settings(), userCode);
+    events = new EventHistory(store, scope.histories(), userCode);
+    evaluators = EventEvaluator.byTable(scope.definitions(), scope.settings(), userCode);
     views = scope.definitions().views();
     profiles = views.stream().map(view -> store.tolerantProfiles(view.schema())).toList();
   }
@@ -139,13 +141,12 @@ final class AuditScanner {
       out.accept(AuditKey.of(indexRow(event)), REQUIRES);
     }
     EventRow row = event.row();
-    if (row != null && evaluator.project(row) instanceof EventEvaluator.Accepted accepted) {
-      for (int view = 0; view < views.size(); view++) {
-        AggregateInput input = accepted.viewInputs()[view];
-        if (input != null && wanted.test(views.get(view))) {
+    if (row != null) {
+      for (ViewInput each : evaluators.apply(event.table()).project(row).inputs()) {
+        if (wanted.test(views.get(each.view()))) {
           ByteWriter bytes = new ByteWriter();
-          input.write(bytes);
-          out.accept(new AuditKey(view, input.key()), bytes.toArray());
+          each.input().write(bytes);
+          out.accept(new AuditKey(each.view(), each.input().key()), bytes.toArray());
         }
       }
     }
@@ -166,6 +167,6 @@ final class AuditScanner {
     ParsingRules rules = event.stream().parsingRules();
     return IndexKey.of(
         event.stored().event(),
-        rules == null ? scope.definitions().events().zone() : ZoneId.of(rules.zone()));
+        rules == null ? scope.definitions().zone() : ZoneId.of(rules.zone()));
   }
 }

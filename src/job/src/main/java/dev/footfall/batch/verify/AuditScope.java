@@ -6,14 +6,12 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
+import dev.footfall.history.TableHistory;
 import dev.footfall.schema.Profile;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.KeyRange;
-import dev.footfall.store.meta.Completeness;
 import dev.footfall.store.meta.Heartbeat;
-import dev.footfall.store.meta.History;
-import dev.footfall.store.meta.HistoryExtent;
 import dev.footfall.store.meta.Readiness;
 import dev.footfall.store.meta.StoredJob;
 import dev.footfall.store.meta.StoredPipeline;
@@ -21,6 +19,7 @@ import dev.footfall.store.meta.StoredStream;
 import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -31,7 +30,7 @@ import java.util.stream.Stream;
  * What an audit of one pipeline needs to know before it starts, including which features cannot be
  * checked.
  *
- * @param history the stored events that the pipeline counts
+ * @param histories the stored events that the pipeline counts
  * @param unchecked the features that are not checked, by view and qualifier, each with the reason
  * @param clock an estimate of the job's clock, which is the latest as-of time in a sample of rows;
  *     0 if there are no rows
@@ -45,7 +44,7 @@ import java.util.stream.Stream;
 public record AuditScope(
     Definitions definitions,
     Settings settings,
-    History history,
+    List<TableHistory> histories,
     Map<String, Map<String, String>> unchecked,
     long clock,
     boolean streaming,
@@ -61,23 +60,28 @@ public record AuditScope(
         DefinitionCompiler.compile(stored.manifest(), store.catalog().models()::read);
     boolean streaming = store.catalog().job(pipeline).isPresent();
     long clock = clock(store, definitions, streaming);
-    History history = store.catalog().historyOf(stored);
+    List<TableHistory> histories = TableHistory.of(store.catalog(), stored, definitions.tables());
     long expiredBefore =
-        Completeness.ofExpiry(history, HistoryExtent.all(history), store.eventTtl()).expired();
+        histories.stream()
+            .mapToLong(source -> source.expiry(store.eventTtl()).expired())
+            .max()
+            .orElseThrow();
     Map<String, Map<String, String>> unvouched = new TreeMap<>();
     for (View view : definitions.views()) {
       unvouched.put(view.name(), unchecked(store, pipeline, view, clock, expiredBefore));
     }
-    Set<ZoneId> zones = new HashSet<>(Set.of(definitions.events().zone()));
+    Set<ZoneId> zones = new HashSet<>(Set.of(definitions.zone()));
     store.catalog().pipelines().forEach(each -> zones.add(ZoneId.of(each.manifest().zone())));
-    Stream.concat(store.catalog().histories().streams().stream(), history.streams().stream())
+    Stream.concat(
+            store.catalog().histories().streams().stream(),
+            histories.stream().flatMap(source -> source.history().streams().stream()))
         .map(StoredStream::parsingRules)
         .filter(Objects::nonNull)
         .forEach(rules -> zones.add(ZoneId.of(rules.zone())));
     return new AuditScope(
         definitions,
         store.settings(),
-        history,
+        histories,
         unvouched,
         clock,
         streaming,
@@ -91,7 +95,7 @@ public record AuditScope(
    * that user's events alone.
    */
   public boolean isByUser(View view) {
-    return view.userColumn(definitions.events()) == 0;
+    return definitions.userColumn(view) == 0;
   }
 
   /**

@@ -86,7 +86,7 @@ public record Sample(Set<String> users, Set<IndexKey> indexRows) {
   private static byte[] indexStart(AuditScope scope, Store store, byte[] salt) {
     try (Stream<StoredEvent> events =
         store.events().scan(new KeyRange(salt, KeyRange.ALL.stop()))) {
-      ZoneId zone = scope.definitions().events().zone();
+      ZoneId zone = scope.definitions().zone();
       return events.findFirst().map(row -> IndexKey.of(row.event(), zone).row()).orElse(salt);
     }
   }

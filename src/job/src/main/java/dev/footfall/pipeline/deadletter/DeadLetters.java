@@ -6,8 +6,10 @@ import dev.footfall.event.EventRow;
 import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.topic.TopicScan;
 import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.schema.EventTable;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.ReaderEpochs;
+import dev.footfall.store.meta.TableKey;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Locale;
@@ -19,8 +21,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lists a pipeline's dead letters without duplicates, and works out for each one whether the
- * pipeline's installed definitions would accept its record.
+ * Lists the dead letters of one of a pipeline's tables without duplicates, and works out for each
+ * one whether the pipeline's installed definitions would accept its record.
  */
 public final class DeadLetters {
   /** Says whether a dead letter can be resent. */
@@ -40,22 +42,29 @@ public final class DeadLetters {
   }
 
   private final Definitions definitions;
+  private final EventTable table;
   private final Settings settings;
   private final IntFunction<ReaderEpochs> epochs;
   private final EventEvaluator evaluator;
   private final ErasedDeadLetters erased;
 
   /** Creates a listing. The definitions must be the ones that the pipeline has installed. */
-  public DeadLetters(Definitions definitions, Store store, ClassLoader userCode) {
+  public DeadLetters(Definitions definitions, EventTable table, Store store, ClassLoader userCode) {
     this.definitions = definitions;
+    this.table = table;
     settings = store.settings();
     Map<Integer, ReaderEpochs> known = new HashMap<>();
     epochs =
         partition ->
             known.computeIfAbsent(
-                partition, it -> store.catalog().readerEpochs(definitions.pipeline(), it));
-    evaluator = new EventEvaluator(definitions, settings, userCode);
-    erased = new ErasedDeadLetters(store.erasures().read(), definitions.events(), settings);
+                partition,
+                it ->
+                    store
+                        .catalog()
+                        .readerEpochs(
+                            new TableKey(definitions.pipeline(), definitions.idOf(table)), it));
+    evaluator = new EventEvaluator(definitions, table, settings, userCode);
+    erased = new ErasedDeadLetters(store.erasures().read(), table, settings);
   }
 
   /**
@@ -65,10 +74,10 @@ public final class DeadLetters {
    */
   public void forEach(
       Predicate<StoredDeadLetter> wanted, BiConsumer<StoredDeadLetter, State> action) {
-    Set<String> sent = Resender.receipts(definitions.events(), settings);
+    Set<String> sent = Resender.receipts(table, settings);
     Set<String> seen = new HashSet<>();
     TopicScan.forEach(
-        Topics.deadLetters(definitions.events()),
+        Topics.deadLetters(table),
         settings,
         record ->
             StoredDeadLetter.read(record, definitions.pipeline())

@@ -7,6 +7,7 @@ import dev.footfall.pipeline.runtime.JobMetadata;
 import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.Restarts;
 import dev.footfall.store.meta.ReaderEpochs;
+import dev.footfall.store.meta.TableKey;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -15,15 +16,15 @@ import java.util.UUID;
 import java.util.function.Supplier;
 
 /**
- * Keeps the {@link ReaderEpochs} of one intake task's partitions, and uses them to decide whether a
- * resent dead letter counts.
+ * Keeps the {@link ReaderEpochs} of one intake task's partitions of one event table, and uses them
+ * to decide whether a resent dead letter counts.
  *
  * <p>A task records a new epoch before it evaluates any record of a partition. It will evaluate
  * every later offset again, so from then on it ignores copies that were resent from earlier
  * rejections of those offsets. A record therefore counts at most once.
  */
 public final class ReaderEpochTracker {
-  private final String pipeline;
+  private final TableKey table;
   private final JobMetadata metadata;
   private final JobRole role;
   private final Map<Integer, ReaderEpochs> partitions = new HashMap<>();
@@ -33,8 +34,9 @@ public final class ReaderEpochTracker {
   private final Map<Integer, Long> starts = new HashMap<>();
   private final Set<Position> rejectedAsFuture = new HashSet<>();
 
-  public ReaderEpochTracker(String pipeline, JobRole role, JobMetadata metadata) {
-    this.pipeline = pipeline;
+  /** Creates a tracker. In a job that has a host, the table is the host's. */
+  public ReaderEpochTracker(TableKey table, JobRole role, JobMetadata metadata) {
+    this.table = table;
     this.metadata = metadata;
     this.role = role;
   }
@@ -48,9 +50,9 @@ public final class ReaderEpochTracker {
           () -> {
             ReaderEpochs epochs =
                 metadata
-                    .readerEpochs(pipeline, start.partition())
+                    .readerEpochs(table, start.partition())
                     .then(new ReaderEpochs.Start(start.offset(), UUID.randomUUID().toString()));
-            metadata.recordReaderEpochs(start.partition(), epochs);
+            metadata.recordReaderEpochs(table, start.partition(), epochs);
             return epochs;
           });
     }
@@ -69,9 +71,8 @@ public final class ReaderEpochTracker {
         && !rejectedAsFuture.contains(new Position(partition, original))) {
       return false;
     }
-    String host = role.host();
-    if (host != null && !resends.isValidIn(of(partition))) {
-      load(partition, () -> metadata.readerEpochs(host, partition));
+    if (role.host() != null && !resends.isValidIn(of(partition))) {
+      load(partition, () -> metadata.readerEpochs(table, partition));
     }
     return resends.isValidIn(of(partition));
   }

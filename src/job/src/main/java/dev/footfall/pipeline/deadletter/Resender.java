@@ -24,6 +24,7 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InvalidProducerEpochException;
 import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.common.header.Headers;
@@ -90,14 +91,15 @@ public final class Resender implements AutoCloseable {
    * Queues a copy for its original's partition, unless a copy with the same resend history has
    * already been sent.
    */
-  public void send(int partition, RawRecord copy) {
+  public void send(TopicPartition partition, RawRecord copy) {
     String history = Objects.requireNonNull(copy.resendHistory());
     if (!receipts.add(history)) {
       return;
     }
     byte[] key = history.getBytes(UTF_8);
-    Headers headers = RecordHeaders.write(table.topic(), key, copy).headers();
-    batch.add(new ProducerRecord<>(table.topic(), partition, key, copy.value(), headers));
+    Headers headers = RecordHeaders.write(partition.topic(), key, copy).headers();
+    batch.add(
+        new ProducerRecord<>(partition.topic(), partition.partition(), key, copy.value(), headers));
     batch.add(new ProducerRecord<>(Topics.receipts(table), key, new byte[0]));
     batchBytes += Objects.requireNonNull(copy.value()).length;
     if (batch.size() >= 2 * BATCH_RECORDS || batchBytes >= BATCH_BYTES) {
@@ -148,7 +150,7 @@ public final class Resender implements AutoCloseable {
       throw new FootfallException(
           "With kafka.isolation.level read_uncommitted, the job would also count the copies of an interrupted resend. Upgrade it without that setting first.");
     }
-    properties.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "footfall-resend-" + table.topic());
+    properties.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "footfall-resend-" + Topics.home(table));
     properties.putIfAbsent(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, "30000");
     return properties;
   }

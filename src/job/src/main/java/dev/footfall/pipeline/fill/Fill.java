@@ -4,6 +4,7 @@ import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.Limits;
 import dev.footfall.event.Rejection;
+import dev.footfall.feature.Branch;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
@@ -12,9 +13,11 @@ import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.KeyGroups;
 import dev.footfall.pipeline.runtime.Restarts;
 import dev.footfall.pipeline.runtime.StartPosition;
+import dev.footfall.pipeline.runtime.TableStart;
 import dev.footfall.pipeline.runtime.UserInput;
 import dev.footfall.pipeline.runtime.ViewClock;
 import dev.footfall.pipeline.runtime.WindowInput;
+import dev.footfall.pipeline.source.LogPartition;
 import dev.footfall.schema.Manifest;
 import dev.footfall.schema.UpgradePlan;
 import dev.footfall.store.hbase.KeyRange;
@@ -22,17 +25,18 @@ import dev.footfall.store.meta.Completeness;
 import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.HistoryExtent;
 import dev.footfall.store.meta.Offsets;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.ListState;
@@ -97,7 +101,7 @@ public final class Fill implements AutoCloseable {
     FillState before = read(state);
     fresh = before.manifest() == null;
     try {
-      planned = role.ownsViews() ? planAsOwner(before) : plan(before, Map.of(), position.history());
+      planned = role.ownsViews() ? planAsOwner(before) : plan(before, Map.of(), starts(before));
     } catch (FootfallException e) {
       throw Restarts.classify(e);
     }
@@ -113,7 +117,7 @@ public final class Fill implements AutoCloseable {
             : FillReader.start(
                 List.copyOf(splits),
                 definitions,
-                source().history(),
+                planned,
                 settings,
                 limit,
                 metadata,
@@ -127,15 +131,15 @@ public final class Fill implements AutoCloseable {
   public void begin(Consumer<UserInput> out) {
     if (!begun) {
       begun = true;
-      FillState.Source source = source();
-      HistoryExtent held = planned.held();
-      KeyGroups.of(task)
-          .all()
-          .anchors()
-          .forEach(
-              anchor ->
-                  out.accept(
-                      new UserInput.Start(anchor, held, source.idsSince(), source.storedUntil())));
+      List<HistoryExtent> held = definitions.tableIds().stream().map(planned::held).toList();
+      for (String anchor : KeyGroups.of(task).all().anchors()) {
+        for (int table = 0; table < held.size(); table++) {
+          FillState.Source source = planned.source(definitions.tableIds().get(table));
+          out.accept(
+              new UserInput.Start(
+                  anchor, table, held.get(table), source.idsSince(), source.storedUntil()));
+        }
+      }
       signal(
           view ->
               new WindowInput.Begin(
@@ -184,16 +188,21 @@ public final class Fill implements AutoCloseable {
     return planned.clock().later(clock);
   }
 
-  public void snapshot(Map<Integer, Long> offsets, ViewClock.Anchor clock) throws Exception {
+  public void snapshot(Map<LogPartition, Long> offsets, ViewClock.Anchor clock) throws Exception {
     boolean first = task.getIndexOfThisSubtask() == 0;
     // Keep the restored offsets, because the source may not have assigned every partition yet.
-    Map<Integer, Long> known = new TreeMap<>(first ? planned.offsets() : Map.of());
-    offsets.forEach((partition, offset) -> known.merge(partition, offset, Math::max));
+    Map<Integer, Map<Integer, Long>> known = new TreeMap<>(first ? planned.offsets() : Map.of());
+    offsets.forEach(
+        (at, offset) ->
+            known.merge(
+                definitions.tableIds().get(at.table()),
+                Map.of(at.partition(), offset),
+                Offsets::max));
     FillState entry =
         new FillState(
             FillState.VERSION,
             first ? planned.manifest() : null,
-            first ? planned.source() : null,
+            first ? planned.sources() : Map.of(),
             known,
             laterClock(clock),
             first ? planned.revisions() : Map.of(),
@@ -220,10 +229,6 @@ public final class Fill implements AutoCloseable {
     }
   }
 
-  private FillState.Source source() {
-    return Objects.requireNonNull(planned.source());
-  }
-
   private static FillState read(ListState<byte[]> state) throws Exception {
     try {
       return FillState.read(state.get());
@@ -238,9 +243,16 @@ public final class Fill implements AutoCloseable {
    * been installed since then.
    */
   private FillState planAsOwner(FillState before) {
-    History history = role.ownsHistory() ? metadata.history() : position.history();
+    List<FillPlanner.Start> starts = starts(before);
     Manifest installed = metadata.installedManifest().orElse(null);
-    if (!history.current().equals(position.history().current())
+    if (IntStream.range(0, starts.size())
+            .anyMatch(
+                i ->
+                    !starts
+                        .get(i)
+                        .history()
+                        .current()
+                        .equals(position.table(i).history().current()))
         || (installed != null
             && UpgradePlan.between(installed, definitions.manifest()).changes().stream()
                 .anyMatch(change -> change.kind() != UpgradePlan.Kind.KEPT))) {
@@ -249,35 +261,39 @@ public final class Fill implements AutoCloseable {
               "Other definitions have been installed for the pipeline '%s' since this job was submitted, so it must not write. Start the file that you want with `footfall run`."
                   .formatted(definitions.pipeline())));
     }
-    FillState next = plan(before, metadata.wantedRevisions(), history);
+    FillState next = plan(before, metadata.wantedRevisions(), starts);
     if (task.getIndexOfThisSubtask() == 0) {
-      definitions.views().forEach(view -> recordGaps(view, history));
+      definitions.views().forEach(view -> recordGaps(view, starts));
     }
     return next;
   }
 
-  /** Returns the state for this start, including the splits that all tasks together must read. */
-  private FillState plan(FillState before, Map<String, Long> revisions, History history) {
-    Manifest now = definitions.manifest();
-    int ranges = RANGES_PER_TASK * task.getNumberOfParallelSubtasks();
-    Map<Integer, Long> start = role.ownsHistory() ? history.reader().start() : position.offsets();
-    if (fresh) {
-      long wall = System.currentTimeMillis();
+  /** Returns where each table starts, in the definitions' order. */
+  private List<FillPlanner.Start> starts(FillState before) {
+    List<FillPlanner.Start> starts = new ArrayList<>();
+    for (int id : definitions.tableIds()) {
+      TableStart submitted = position.table(starts.size());
+      History history = role.ownsHistory() ? metadata.history(id) : submitted.history();
+      Map<Integer, Long> next = role.ownsHistory() ? history.reader().start() : submitted.offsets();
       long storedUntil =
-          start.equals(position.offsets()) ? position.storedUntil() : wall + Limits.FUTURE_MILLIS;
-      return FillState.start(
-          now,
-          revisions,
-          new FillState.Source(history, wall, storedUntil),
-          start,
-          position.clock(),
-          ranges);
+          next.equals(submitted.offsets())
+              ? submitted.storedUntil()
+              : System.currentTimeMillis() + Limits.FUTURE_MILLIS;
+      if (before.has(id) && before.held(id).origin().equals(history.origin())) {
+        next = Offsets.max(before.offsets(id), role.ownsHistory() ? next : Map.of());
+      }
+      starts.add(new FillPlanner.Start(history, next, storedUntil));
     }
-    if (before.held().origin().equals(history.origin())) {
-      start = Offsets.max(before.offsets(), role.ownsHistory() ? start : Map.of());
-    }
+    return starts;
+  }
+
+  /** Returns the state for this start, including the splits that all tasks together must read. */
+  private FillState plan(
+      FillState before, Map<String, Long> revisions, List<FillPlanner.Start> starts) {
     try {
-      return before.revised(now, revisions, history, start, ranges);
+      return new FillPlanner(
+              definitions, before, RANGES_PER_TASK * task.getNumberOfParallelSubtasks())
+          .plan(starts, revisions, position.clock());
     } catch (FootfallException refusal) {
       throw new SuppressRestartsException(refusal);
     }
@@ -287,19 +303,22 @@ public final class Fill implements AutoCloseable {
    * Tells readers which windows overlap records that were never read. A start without state also
    * discards the coverage that earlier fills recorded.
    */
-  private void recordGaps(View view, History history) {
-    Completeness gaps = Completeness.ofGaps(history);
-    metadata.recordGaps(
-        view.name(),
-        view.measures().stream()
-            .collect(
-                Collectors.toMap(
-                    Measure::fingerprint, measure -> gaps.completeFrom(measure.window()))));
+  private void recordGaps(View view, List<FillPlanner.Start> starts) {
+    Map<String, Long> completeFrom = new HashMap<>();
+    for (Branch branch : view.branches()) {
+      Completeness gaps =
+          Completeness.ofGaps(starts.get(definitions.indexOf(branch.table())).history());
+      for (int index : branch.terms().keySet()) {
+        Measure measure = view.measures().get(index);
+        completeFrom.merge(measure.fingerprint(), gaps.completeFrom(measure.window()), Math::max);
+      }
+    }
+    metadata.recordGaps(view.name(), completeFrom);
     if (fresh) {
       metadata.resetCoverage(
           view.name(),
           view.measures().stream().map(Measure::fingerprint).toList(),
-          history.reader().startedAt());
+          FillPlanner.fillId(starts));
     }
   }
 }

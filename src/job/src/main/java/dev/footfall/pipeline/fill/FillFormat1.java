@@ -35,10 +35,13 @@ final class FillFormat1 {
     for (ObjectNode entry : entries) {
       Map<Integer, Long> offsets = json.convertValue(entry.get("offsets"), OFFSETS);
       History history = history(manifest, offsets);
-      entry.put("version", FillState.VERSION).set("offsets", json.valueToTree(offsets));
-      if (entry.hasNonNull("outline")) {
-        entry.set("source", json.valueToTree(new FillState.Source(history, 0, 0)));
-      }
+      entry.put("version", FillState.VERSION).set("offsets", json.valueToTree(Map.of(0, offsets)));
+      entry.set(
+          "sources",
+          json.valueToTree(
+              entry.hasNonNull("outline")
+                  ? Map.of(0, new FillState.Source(history, 0, 0))
+                  : Map.of()));
       for (JsonNode split : entry.path("parts")) {
         if (split.has("cut")) {
           migrateEvents((ObjectNode) split, manifest, json);
@@ -52,8 +55,10 @@ final class FillFormat1 {
     split.remove("unseen");
     split.put("fill", offsets.values().stream().reduce(0L, Long::sum));
     History history = history(manifest, offsets);
-    split.set("extent", json.valueToTree(HistoryExtent.below(history, offsets)));
-    split.set("held", json.valueToTree(HistoryExtent.NONE));
+    ObjectNode table = split.put("replacing", true).putArray("tables").addObject().put("table", 0);
+    table.set("terms", split.remove("measures"));
+    table.set("extent", json.valueToTree(HistoryExtent.below(history, offsets)));
+    table.set("held", json.valueToTree(HistoryExtent.NONE));
   }
 
   /** Returns the history that the offsets imply, and removes the backfill's partition from them. */

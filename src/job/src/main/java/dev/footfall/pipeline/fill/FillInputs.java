@@ -2,6 +2,7 @@ package dev.footfall.pipeline.fill;
 
 import dev.footfall.config.Settings;
 import dev.footfall.eval.EventEvaluator;
+import dev.footfall.eval.ViewInput;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.Position;
 import dev.footfall.event.Rejection;
@@ -10,34 +11,46 @@ import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
 import dev.footfall.history.MissingHistory;
 import dev.footfall.history.PastEvent;
+import dev.footfall.history.TableHistory;
 import dev.footfall.pipeline.runtime.JobMetadata;
 import dev.footfall.pipeline.runtime.UserInput;
 import dev.footfall.pipeline.runtime.WindowInput;
+import dev.footfall.schema.EventTable;
 import dev.footfall.store.meta.Completeness;
-import dev.footfall.store.meta.History;
 import dev.footfall.time.TimeWindow;
-import dev.footfall.window.AggregateInput;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
 
 /**
- * Converts one split's stored events into inputs for the measures that the split fills. It also
+ * Converts one split's stored events into inputs for the terms that the split fills. It also
  * records for readers how much of each measure's window those events cover.
  */
 final class FillInputs {
   /** A stored event for which an expression of a view failed. */
   record LeftOut(Position position, Rejection cause) {}
 
+  /**
+   * One table of the split.
+   *
+   * @param measures the indexes of the measures to fill, by view and branch
+   */
+  private record Table(
+      FillSplit.TablePart part,
+      TableHistory source,
+      EventEvaluator evaluator,
+      List<List<BitSet>> measures) {}
+
   private final FillSplit.Events split;
   private final Definitions definitions;
-  private final History history;
+  private final Map<String, Table> tables = new LinkedHashMap<>();
   private final JobMetadata metadata;
-  private final EventEvaluator evaluator;
-  private final List<BitSet> measuresByView;
   private final MissingHistory missing;
   private final Duration ttl;
   private final Map<List<String>, List<Long>> recorded = new HashMap<>();
@@ -49,31 +62,53 @@ final class FillInputs {
   FillInputs(
       FillSplit.Events split,
       Definitions definitions,
-      History history,
+      FillState planned,
       JobMetadata metadata,
       Settings settings,
       long limit,
       ClassLoader userCode) {
     this.split = split;
     this.definitions = definitions;
-    this.history = history;
     this.metadata = metadata;
     this.limit = limit;
-    evaluator = new EventEvaluator(definitions, settings, userCode);
-    measuresByView = definitions.views().stream().map(split::measureIndexes).toList();
-    missing = new MissingHistory(definitions.events());
+    for (FillSplit.TablePart part : split.tables()) {
+      EventTable table = definitions.tables().get(definitions.tableIds().indexOf(part.table()));
+      List<List<BitSet>> measures =
+          definitions.views().stream()
+              .map(
+                  view ->
+                      view.branches().stream()
+                          .map(branch -> part.measureIndexes(view, branch))
+                          .toList())
+              .toList();
+      tables.put(
+          table.name(),
+          new Table(
+              part,
+              new TableHistory(table, planned.history(part.table())),
+              new EventEvaluator(definitions, table, settings, userCode),
+              measures));
+    }
+    missing = new MissingHistory(definitions);
     ttl = metadata.storedData().eventLifetime();
+  }
+
+  /** Returns the histories to read, in the order of the split's tables. */
+  List<TableHistory> histories() {
+    return tables.values().stream().map(Table::source).toList();
   }
 
   List<UserInput> inputs(List<PastEvent> page) {
     List<UserInput> inputs = new ArrayList<>();
     for (PastEvent event : page) {
+      Table table = Objects.requireNonNull(tables.get(event.table()));
       oldest = Math.min(oldest, event.time());
-      if (event.time() < limit && !split.held().contains(event.stream(), event.position())) {
+      if (event.time() < limit && !table.part().held().contains(event.stream(), event.position())) {
         missing.observe(event);
         EventRow row = event.row();
-        if (row != null && evaluator.project(row) instanceof EventEvaluator.Accepted accepted) {
-          addInputs(accepted, inputs);
+        if (row != null) {
+          EventEvaluator.Accepted accepted = table.evaluator().project(row);
+          addInputs(accepted, table, inputs);
           Rejection cause = accepted.leftOut();
           if (cause != null) {
             leftOut.add(new LeftOut(event.position(), cause));
@@ -81,20 +116,7 @@ final class FillInputs {
         }
       }
     }
-    // Events keep expiring while the table is read. Rounding up to a whole minute avoids a write to
-    // the meta table for each page.
-    long expired =
-        Completeness.ofExpiry(history, split.extent(), split.held(), split.heldAt(), ttl).expired();
-    Completeness stored =
-        new Completeness(
-            Long.MIN_VALUE,
-            Long.MIN_VALUE,
-            expired == Long.MIN_VALUE ? expired : (expired / 60_000 + 1) * 60_000);
-    for (int i = 0; i < measuresByView.size(); i++) {
-      View view = definitions.views().get(i);
-      measuresByView.get(i).stream()
-          .forEach(index -> recordCoverage(view, view.measures().get(index), stored));
-    }
+    recordCoverage();
     return inputs;
   }
 
@@ -110,23 +132,51 @@ final class FillInputs {
     return newest;
   }
 
-  private void addInputs(EventEvaluator.Accepted accepted, List<UserInput> inputs) {
+  private void addInputs(EventEvaluator.Accepted accepted, Table table, List<UserInput> inputs) {
     newest = Math.max(newest, accepted.row().time());
-    for (int view = 0; view < measuresByView.size(); view++) {
-      AggregateInput aggregateInput = accepted.viewInputs()[view];
-      if (aggregateInput != null && !measuresByView.get(view).isEmpty()) {
+    for (ViewInput each : accepted.inputs()) {
+      BitSet measures = table.measures().get(each.view()).get(each.branch());
+      if (!measures.isEmpty()) {
         inputs.add(
             new UserInput.ForView(
-                accepted.row().user(),
-                view,
-                new WindowInput.Past(aggregateInput, measuresByView.get(view))));
+                accepted.row().user(), each.view(), new WindowInput.Past(each.input(), measures)));
       }
     }
   }
 
-  private void recordCoverage(View view, Measure measure, Completeness stored) {
+  private void recordCoverage() {
+    List<Completeness> stored = tables.values().stream().map(this::expiry).toList();
+    for (View view : definitions.views()) {
+      Map<Integer, Completeness> byMeasure = new TreeMap<>();
+      for (int i = 0; i < stored.size(); i++) {
+        for (int measure : split.tables().get(i).measureIndexes(view).stream().toArray()) {
+          byMeasure.merge(measure, stored.get(i), Completeness::and);
+        }
+      }
+      byMeasure.forEach((measure, completeness) -> recordCoverage(view, measure, completeness));
+    }
+  }
+
+  /**
+   * Events keep expiring while the table is read. Rounding up to a whole minute avoids a write to
+   * the meta table for each page.
+   */
+  private Completeness expiry(Table table) {
+    FillSplit.TablePart part = table.part();
+    long expired =
+        Completeness.ofExpiry(
+                table.source().history(), part.extent(), part.held(), part.heldAt(), ttl)
+            .expired();
+    return new Completeness(
+        Long.MIN_VALUE,
+        Long.MIN_VALUE,
+        expired == Long.MIN_VALUE ? expired : (expired / 60_000 + 1) * 60_000);
+  }
+
+  private void recordCoverage(View view, int index, Completeness stored) {
+    Measure measure = view.measures().get(index);
     TimeWindow window = measure.window();
-    long intact = Math.max(stored.completeFrom(window), missing.completeFrom(view, measure));
+    long intact = Math.max(stored.completeFrom(window), missing.completeFrom(view, index));
     // A window with no lower bound starts at the first event, whenever that was.
     long spanned =
         oldest == Long.MAX_VALUE || window.lower().isEmpty()
@@ -135,7 +185,7 @@ final class FillInputs {
     List<Long> found = List.of(spanned, intact);
     if (!found.equals(recorded.put(List.of(view.name(), measure.fingerprint()), found))) {
       metadata.recordCoverage(
-          view.name(), measure.fingerprint(), split.fill(), spanned, intact, !split.adds());
+          view.name(), measure.fingerprint(), split.fill(), spanned, intact, split.replacing());
     }
   }
 }

@@ -14,7 +14,6 @@ import dev.footfall.schema.ViewKey;
 import dev.footfall.store.event.EventKey;
 import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.hbase.ScanPage;
-import dev.footfall.store.meta.History;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -42,7 +41,7 @@ final class FillReader implements AutoCloseable {
       @Nullable KeyRange rest) {}
 
   private final Definitions definitions;
-  private final History history;
+  private final FillState planned;
   private final Settings settings;
   private final long limit;
   private final JobMetadata metadata;
@@ -53,13 +52,13 @@ final class FillReader implements AutoCloseable {
 
   private FillReader(
       Definitions definitions,
-      History history,
+      FillState planned,
       Settings settings,
       long limit,
       JobMetadata metadata,
       ClassLoader userCode) {
     this.definitions = definitions;
-    this.history = history;
+    this.planned = planned;
     this.settings = settings;
     this.limit = limit;
     this.metadata = metadata;
@@ -69,12 +68,12 @@ final class FillReader implements AutoCloseable {
   static FillReader start(
       List<FillSplit> splits,
       Definitions definitions,
-      History history,
+      FillState planned,
       Settings settings,
       long limit,
       JobMetadata metadata,
       ClassLoader userCode) {
-    FillReader reader = new FillReader(definitions, history, settings, limit, metadata, userCode);
+    FillReader reader = new FillReader(definitions, planned, settings, limit, metadata, userCode);
     reader.work = metadata.runInBackground(() -> reader.readAll(splits));
     return reader;
   }
@@ -118,12 +117,13 @@ final class FillReader implements AutoCloseable {
    */
   private void readEvents(FillSplit.Events split) throws InterruptedException {
     FillInputs converter =
-        new FillInputs(split, definitions, history, metadata, settings, limit, userCode);
+        new FillInputs(split, definitions, planned, metadata, settings, limit, userCode);
     try (Stream<PastEvent> events =
         metadata
             .storedData()
-            .events(history, definitions.events())
-            .scan(split.extent(), split.range())) {
+            .events(converter.histories())
+            .scan(
+                split.tables().stream().map(FillSplit.TablePart::extent).toList(), split.range())) {
       List<PastEvent> page = new ArrayList<>();
       for (Iterator<PastEvent> rest = events.iterator(); rest.hasNext(); ) {
         PastEvent event = rest.next();

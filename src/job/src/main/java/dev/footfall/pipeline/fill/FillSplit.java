@@ -2,10 +2,12 @@ package dev.footfall.pipeline.fill;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.footfall.feature.Branch;
 import dev.footfall.feature.View;
 import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.meta.HistoryExtent;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -36,44 +38,72 @@ sealed interface FillSplit {
   /**
    * A range of stored events.
    *
-   * @param measures the fingerprints of the measures to fill, by view
-   * @param extent the part of the history that those measures do not get from the topic
-   * @param held the part of the extent that the measures have already counted
-   * @param heldAt the wall time at which the measures had counted {@code held}
+   * @param tables what to do with each table's events
    * @param fill an id that distinguishes this fill from earlier fills of the same measures
+   * @param replacing whether it builds its measures' state from nothing
    */
-  record Events(
-      Map<String, Set<String>> measures,
-      HistoryExtent extent,
-      HistoryExtent held,
-      long heldAt,
-      long fill,
-      KeyRange range)
+  record Events(List<TablePart> tables, long fill, boolean replacing, KeyRange range)
       implements FillSplit {
     @Override
     public FillSplit withRange(KeyRange rest) {
-      return new Events(measures, extent, held, heldAt, fill, rest);
+      return new Events(tables, fill, replacing, rest);
     }
 
-    Events withMeasures(Map<String, Set<String>> others) {
-      return new Events(others, extent, held, heldAt, fill, range);
+    Events withTables(List<TablePart> others) {
+      return new Events(others, fill, replacing, range);
+    }
+  }
+
+  /**
+   * One event table's share of a split.
+   *
+   * @param table the table's id
+   * @param terms the {@linkplain #key keys} of the terms to fill, by view
+   * @param extent the part of the history that those terms do not get from the topic
+   * @param held the part of the extent that the terms have already counted
+   * @param heldAt the wall time at which the terms had counted {@code held}
+   */
+  record TablePart(
+      int table,
+      Map<String, Set<String>> terms,
+      HistoryExtent extent,
+      HistoryExtent held,
+      long heldAt) {
+    /** Returns what identifies a term in its view, where several measures may have the same one. */
+    static String key(String measure, String term) {
+      return measure.equals(term) ? term : measure + " " + term;
+    }
+
+    TablePart withTerms(Map<String, Set<String>> others) {
+      return new TablePart(table, others, extent, held, heldAt);
     }
 
     /**
-     * Returns whether the split adds to measures that already have state, as after a later
-     * backfill.
+     * Returns whether it adds to terms that have counted events already, as after a later backfill.
      */
     boolean adds() {
       return !held.equals(HistoryExtent.NONE);
     }
 
-    /** Returns the indexes of the view's measures that this split fills. */
-    BitSet measureIndexes(View view) {
-      Set<String> filled = measures.getOrDefault(view.name(), Set.of());
+    /** Returns the indexes of the measures that it fills from one of a view's branches. */
+    BitSet measureIndexes(View view, Branch branch) {
+      Set<String> filled = terms.getOrDefault(view.name(), Set.of());
       BitSet indexes = new BitSet();
-      for (int i = 0; i < view.measures().size(); i++) {
-        indexes.set(i, filled.contains(view.measures().get(i).fingerprint()));
-      }
+      branch
+          .terms()
+          .forEach(
+              (index, term) ->
+                  indexes.set(
+                      index,
+                      filled.contains(
+                          key(view.measures().get(index).fingerprint(), term.fingerprint()))));
+      return indexes;
+    }
+
+    /** Returns the indexes of the view's measures that it fills from any branch. */
+    BitSet measureIndexes(View view) {
+      BitSet indexes = new BitSet();
+      view.branches().forEach(branch -> indexes.or(measureIndexes(view, branch)));
       return indexes;
     }
   }

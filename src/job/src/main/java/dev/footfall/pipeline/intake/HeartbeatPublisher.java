@@ -1,7 +1,9 @@
 package dev.footfall.pipeline.intake;
 
+import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.runtime.JobMetadata;
 import dev.footfall.pipeline.runtime.ViewClock;
+import dev.footfall.pipeline.source.LogPartition;
 import dev.footfall.store.meta.Heartbeat;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,24 +17,25 @@ import java.util.TreeMap;
  * completes, so the heartbeats are captured at the snapshot and held until then.
  */
 final class HeartbeatPublisher {
-  private final String topic;
+  private final Definitions definitions;
   private final JobMetadata metadata;
   private final NavigableMap<Long, List<Heartbeat>> pending = new TreeMap<>();
 
-  HeartbeatPublisher(String topic, JobMetadata metadata) {
-    this.topic = topic;
+  HeartbeatPublisher(Definitions definitions, JobMetadata metadata) {
+    this.definitions = definitions;
     this.metadata = metadata;
   }
 
   void snapshot(
-      long checkpoint, Map<Integer, PartitionProgress> partitions, ViewClock.Anchor clock) {
+      long checkpoint, Map<LogPartition, PartitionProgress> partitions, ViewClock.Anchor clock) {
     List<Heartbeat> beats = new ArrayList<>();
     partitions.forEach(
-        (number, progress) ->
+        (partition, progress) ->
             beats.add(
                 new Heartbeat(
-                    topic,
-                    number,
+                    definitions.tableIds().get(partition.table()),
+                    definitions.tables().get(partition.table()).topic(),
+                    partition.partition(),
                     progress.nextOffset,
                     clock.instant(),
                     clock.wall(),

@@ -2,6 +2,7 @@ package dev.footfall.pipeline.intake;
 
 import dev.footfall.config.Settings;
 import dev.footfall.eval.EventEvaluator;
+import dev.footfall.eval.ViewInput;
 import dev.footfall.event.Event;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.Position;
@@ -18,12 +19,15 @@ import dev.footfall.pipeline.runtime.RunMode;
 import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.pipeline.runtime.UserInput;
 import dev.footfall.pipeline.runtime.ViewClock;
+import dev.footfall.pipeline.source.LogPartition;
 import dev.footfall.pipeline.source.SourceRecord;
 import dev.footfall.pipeline.source.TopicProbe;
 import dev.footfall.pipeline.wire.WireType;
-import dev.footfall.window.AggregateInput;
-import java.util.Arrays;
+import dev.footfall.schema.EventTable;
+import dev.footfall.store.meta.History;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -41,8 +45,8 @@ import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The job's first operator, which is chained to the source. It turns raw records into evaluated
- * events, and generates the job's watermarks.
+ * The job's first operator, which is chained to the source. It turns the raw records of all the
+ * event tables into evaluated events, and generates the job's watermarks.
  *
  * <p>Each record takes these steps in {@link #receive}:
  *
@@ -73,6 +77,15 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   private static final long TICK_MILLIS = 100;
   private static final long FILL_TICK_MILLIS = 2;
 
+  /**
+   * What the operator keeps for one event table.
+   *
+   * @param cutOver events before this time may also have been backfilled, so their content must be
+   *     compared
+   */
+  private record TableIntake(
+      EventTable table, EventEvaluator evaluator, ReaderEpochTracker epochs, long cutOver) {}
+
   private final Definitions definitions;
   private final Settings settings;
   private final RunMode mode;
@@ -81,9 +94,9 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   private final JobMetadata.Factory metadataFactory;
 
   private transient JobMetadata metadata;
-  private transient EventEvaluator evaluator;
+  private transient List<TableIntake> tables;
   private transient Outcomes outcomes;
-  private transient ReaderEpochTracker epochs;
+
   private transient TaskProgress progress;
   private transient Fill fill;
   private transient HeartbeatPublisher heartbeats;
@@ -92,9 +105,6 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   private transient ViewClock.Anchor clock;
   private transient @Nullable TopicProbe probe;
   private transient long watermark;
-
-  /** Events before this time may also have been backfilled, so their content must be compared. */
-  private transient long cutOver;
 
   /**
    * The newest event time so far. A bounded run ends just after it, unless it has an as-of time.
@@ -123,7 +133,8 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
     metadata = metadataFactory.open(getRuntimeContext());
-    outcomes = new Outcomes(context.getOperatorStateStore(), getRuntimeContext());
+    outcomes =
+        new Outcomes(definitions.tables(), context.getOperatorStateStore(), getRuntimeContext());
     fill =
         new Fill(
             definitions,
@@ -138,17 +149,25 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
 
   @Override
   public void open() throws Exception {
-    evaluator = new EventEvaluator(definitions, settings, getUserCodeClassloader());
-    epochs = new ReaderEpochTracker(definitions.pipeline(), role, metadata);
-    heartbeats = new HeartbeatPublisher(definitions.events().topic(), metadata);
+    tables = new ArrayList<>();
+    for (EventTable table : definitions.tables()) {
+      History history = start.table(tables.size()).history();
+      tables.add(
+          new TableIntake(
+              table,
+              new EventEvaluator(definitions, table, settings, getUserCodeClassloader()),
+              new ReaderEpochTracker(history.key(), role, metadata),
+              history.cutOver()));
+    }
+    heartbeats = new HeartbeatPublisher(definitions, metadata);
     progress = new TaskProgress(System.currentTimeMillis());
-    cutOver = start.history().cutOver();
+
     watermark = Long.MIN_VALUE;
     clock = ViewClock.Anchor.NONE;
     downstream = input -> output.collect(new StreamRecord<>(input));
     newest = outcomes.restoredNewestTime();
     if (!mode.bounded()) {
-      probe = new TopicProbe(settings, definitions.events().topic());
+      probe = new TopicProbe(settings);
       probe.start();
       getMetricGroup().addGroup("footfall").gauge("lag_records", (Gauge<Long>) () -> lag);
     }
@@ -162,17 +181,24 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     if (element.getValue() instanceof SourceRecord.Received received) {
       receive(received);
     } else if (element.getValue() instanceof SourceRecord.Assigned assigned) {
-      epochs.begin(assigned.start());
-      progress
-          .partition(assigned.start().partition(), assigned.start().offset())
-          .assigned(assigned);
+      TableIntake intake = tables.get(assigned.table());
+      LogPartition partition = new LogPartition(assigned.table(), assigned.start().partition());
+      intake.epochs().begin(assigned.start());
+      progress.partition(partition, assigned.start().offset()).assigned(assigned);
+      if (probe != null) {
+        probe.watch(partition, assigned.topic(), intake.table().subscription().isPattern());
+      }
       setIdle(false);
     }
   }
 
   private void receive(SourceRecord.Received received) {
     Position position = received.position();
-    PartitionProgress partition = progress.partition(position.partition(), position.offset());
+    TableIntake intake = tables.get(received.table());
+    ReaderEpochTracker epochs = intake.epochs();
+    PartitionProgress partition =
+        progress.partition(
+            new LogPartition(received.table(), position.partition()), position.offset());
     long waitingSince = partition.read(position.offset(), received.arrival());
 
     ResendHistory resends = ResendHistory.parse(received.record().resendHistory());
@@ -180,8 +206,9 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
       // This copy was resent for another pipeline, or its original has since been read again.
       return;
     }
-    outcomes.countRead();
-    EventEvaluator.Outcome verdict = evaluator.evaluate(received.record(), received.arrival());
+    outcomes.countRead(received.table());
+    EventEvaluator.Outcome verdict =
+        intake.evaluator().evaluate(received.record(), received.arrival());
     if (verdict instanceof EventEvaluator.Accepted accepted) {
       EventRow row = accepted.row();
       // An event's time may be a little later than its arrival, but the watermark must not be.
@@ -213,15 +240,13 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
       long waitingSince,
       long backlog) {
     EventRow row = accepted.row();
-    @Nullable AggregateInput[] viewInputs = accepted.viewInputs();
-    if (row.time() >= mode.limit()) {
-      Arrays.fill(viewInputs, null);
-    }
+    TableIntake intake = tables.get(received.table());
+    List<ViewInput> inputs = row.time() < mode.limit() ? accepted.inputs() : List.of();
     Position position = received.position();
     Event event = null;
-    if (role.emitsEvents() || row.time() < cutOver) {
+    if (role.emitsEvents() || row.time() < intake.cutOver()) {
       event =
-          row.toEvent(definitions.events(), position, received.arrival())
+          row.toEvent(intake.table(), position, received.arrival())
               .withFirstOffset(resends.firstOffset(position.offset()));
       if (received.producerTimestamp() != SourceRecord.Received.NO_PRODUCER_TIMESTAMP
           && position.offset() < backlog) {
@@ -236,7 +261,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
       }
     }
     return new EvaluatedEvent(
-        row.user(), row.id(), row.time(), position, waitingSince, event, viewInputs);
+        received.table(), row.user(), row.id(), row.time(), position, waitingSince, event, inputs);
   }
 
   private void scheduleFill(long pause) {
@@ -318,7 +343,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     outcomes.snapshot(newest);
-    Map<Integer, Long> offsets = new HashMap<>();
+    Map<LogPartition, Long> offsets = new HashMap<>();
     progress.partitions().forEach((number, partition) -> offsets.put(number, partition.nextOffset));
     fill.snapshot(offsets, clock);
     if (role.ownsViews() && !mode.bounded()) {

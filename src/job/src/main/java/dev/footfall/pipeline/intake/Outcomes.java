@@ -6,6 +6,7 @@ import dev.footfall.pipeline.deadletter.DeadLetter;
 import dev.footfall.pipeline.runtime.Counts;
 import dev.footfall.pipeline.runtime.RecentCount;
 import dev.footfall.pipeline.runtime.RunReport;
+import dev.footfall.schema.EventTable;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -31,17 +32,22 @@ final class Outcomes {
   private final Counts counts;
   private final Counts.Count read;
   private final Counts.Count leftOut;
+  private final List<Counts.Count> readByTable;
+  private final List<Counts.Count> rejectedByTable;
   private final RuntimeContext runtime;
   private final ListState<Long> newest;
   private final Set<String> kindsWithExample = new HashSet<>();
   private final RecentCount recentRejections = new RecentCount();
   private long loggedAt;
 
-  Outcomes(OperatorStateStore store, RuntimeContext runtime) throws Exception {
+  Outcomes(List<EventTable> tables, OperatorStateStore store, RuntimeContext runtime)
+      throws Exception {
     this.runtime = runtime;
     counts = new Counts(store, runtime);
     read = counts.of(RunReport.READ);
     leftOut = counts.of(RunReport.LEFT_OUT);
+    readByTable = counts.byTable(tables, RunReport.READ);
+    rejectedByTable = counts.byTable(tables, RunReport.REJECTED_IN_TABLE);
     runtime
         .getMetricGroup()
         .addGroup("footfall")
@@ -60,13 +66,15 @@ final class Outcomes {
     return time;
   }
 
-  void countRead() {
+  void countRead(int table) {
     read.increment();
+    readByTable.get(table).increment();
   }
 
   void rejected(DeadLetter deadLetter) {
     Reason reason = deadLetter.rejection().reason();
     counts.of(RunReport.REJECTED + reason.code()).increment();
+    rejectedByTable.get(deadLetter.received().table()).increment();
     recentRejections.increment(System.currentTimeMillis());
     noteExample(reason.code(), deadLetter.received()::place, deadLetter.rejection());
   }

@@ -1,5 +1,6 @@
 package dev.footfall.pipeline.intake;
 
+import dev.footfall.pipeline.source.LogPartition;
 import dev.footfall.pipeline.source.TopicProbe;
 import java.util.HashMap;
 import java.util.Map;
@@ -23,14 +24,14 @@ final class TaskProgress {
   /** The task's progress at one moment. The task is idle if it has been assigned no partition. */
   record Status(long watermark, boolean idle, long lag) {}
 
-  private final Map<Integer, PartitionProgress> partitions = new HashMap<>();
+  private final Map<LogPartition, PartitionProgress> partitions = new HashMap<>();
   private final long startedAt;
 
   TaskProgress(long startedAt) {
     this.startedAt = startedAt;
   }
 
-  PartitionProgress partition(int number, long nextOffset) {
+  PartitionProgress partition(LogPartition number, long nextOffset) {
     PartitionProgress partition = partitions.get(number);
     if (partition == null) {
       partition = new PartitionProgress(nextOffset, startedAt);
@@ -39,7 +40,7 @@ final class TaskProgress {
     return partition;
   }
 
-  Map<Integer, PartitionProgress> partitions() {
+  Map<LogPartition, PartitionProgress> partitions() {
     return partitions;
   }
 
@@ -47,12 +48,12 @@ final class TaskProgress {
     if (partitions.isEmpty()) {
       return new Status(Long.MIN_VALUE, wall - startedAt > ASSIGNMENT_MILLIS, 0);
     }
-    Map<Integer, TopicProbe.PartitionOffsets> extents =
+    Map<LogPartition, TopicProbe.PartitionOffsets> extents =
         answer == null ? Map.of() : answer.partitions();
     long askedAt = answer == null ? 0 : answer.askedAt();
     long least = wall;
     long lag = 0;
-    for (Map.Entry<Integer, PartitionProgress> entry : partitions.entrySet()) {
+    for (Map.Entry<LogPartition, PartitionProgress> entry : partitions.entrySet()) {
       PartitionProgress partition = entry.getValue();
       TopicProbe.PartitionOffsets extent = extents.get(entry.getKey());
       long left = extent == null ? 0 : partition.observe(extent, askedAt);

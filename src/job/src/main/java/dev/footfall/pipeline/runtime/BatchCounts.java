@@ -11,7 +11,10 @@ import org.apache.flink.api.common.accumulators.ListAccumulator;
 import org.apache.flink.api.common.accumulators.LongCounter;
 import org.apache.flink.api.common.functions.RuntimeContext;
 
-/** Counts a batch task's records into the accumulators that {@link RunReport} reads. */
+/**
+ * Counts a batch task's records of one event table into the accumulators that {@link RunReport}
+ * reads.
+ */
 public final class BatchCounts {
   /** The maximum number of rejected records that each task lists. */
   public static final int MOST_NAMED = 1_000;
@@ -19,15 +22,32 @@ public final class BatchCounts {
   private static final String NAMED = "footfall.rejected-rows";
 
   private final RuntimeContext task;
-  private final LongCounter read;
-  private final LongCounter accepted;
-  private final LongCounter duplicate;
+  private final Count read;
+  private final Count accepted;
+  private final Count duplicate;
+  private final LongCounter rejectedInTable;
 
-  public BatchCounts(RuntimeContext task) {
+  private record Count(LongCounter total, LongCounter inTable) {
+    void add(long records) {
+      total.add(records);
+      inTable.add(records);
+    }
+  }
+
+  public BatchCounts(RuntimeContext task, String table) {
     this.task = task;
-    read = task.getLongCounter(RunReport.COUNT + RunReport.READ);
-    accepted = task.getLongCounter(RunReport.COUNT + RunReport.ACCEPTED);
-    duplicate = task.getLongCounter(RunReport.COUNT + RunReport.DUPLICATE);
+    read = count(task, table, RunReport.READ);
+    accepted = count(task, table, RunReport.ACCEPTED);
+    duplicate = count(task, table, RunReport.DUPLICATE);
+    rejectedInTable =
+        task.getLongCounter(
+            RunReport.COUNT + RunReport.inTable(table, RunReport.REJECTED_IN_TABLE));
+  }
+
+  private static Count count(RuntimeContext task, String table, String outcome) {
+    return new Count(
+        task.getLongCounter(RunReport.COUNT + outcome),
+        task.getLongCounter(RunReport.COUNT + RunReport.inTable(table, outcome)));
   }
 
   /** Returns the rejected records that a job has listed, each as its location and the cause. */
@@ -59,6 +79,7 @@ public final class BatchCounts {
 
   public void rejected(String location, Rejection rejection) {
     read.add(1L);
+    rejectedInTable.add(1L);
     String reason = rejection.reason().code();
     task.getLongCounter(RunReport.COUNT + RunReport.REJECTED + reason).add(1L);
     note(RunReport.EXAMPLE + reason, 1, location + ": " + rejection.detail());

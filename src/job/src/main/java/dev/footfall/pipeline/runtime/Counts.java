@@ -1,5 +1,6 @@
 package dev.footfall.pipeline.runtime;
 
+import dev.footfall.schema.EventTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -53,6 +54,11 @@ public final class Counts {
     return counts.computeIfAbsent(outcome, this::register);
   }
 
+  /** Returns a count of an outcome for each of the tables. */
+  public List<Count> byTable(List<EventTable> tables, String outcome) {
+    return tables.stream().map(table -> of(RunReport.inTable(table.name(), outcome))).toList();
+  }
+
   public void snapshot() throws Exception {
     List<Tuple2<String, Long>> totals = new ArrayList<>();
     counts.forEach((outcome, count) -> totals.add(Tuple2.of(outcome, count.total.getLocalValue())));
@@ -63,11 +69,16 @@ public final class Counts {
     MetricGroup ours = runtime.getMetricGroup().addGroup("footfall");
     // A left-out record also has another outcome. It gets a separate metric so that the outcome
     // metrics add up to the records read.
+    List<String> ofTable = RunReport.splitByTable(outcome);
     Count count =
         new Count(
-            outcome.equals(RunReport.LEFT_OUT)
-                ? ours.counter("left_out_records")
-                : ours.addGroup("outcome", outcome).counter("records"));
+            !ofTable.isEmpty()
+                ? ours.addGroup("table", ofTable.get(1))
+                    .addGroup("outcome", ofTable.get(0))
+                    .counter("records")
+                : outcome.equals(RunReport.LEFT_OUT)
+                    ? ours.counter("left_out_records")
+                    : ours.addGroup("outcome", outcome).counter("records"));
     runtime.addAccumulator(RunReport.COUNT + outcome, count.total);
     return count;
   }

@@ -1,5 +1,6 @@
 package dev.footfall.pipeline.runtime;
 
+import dev.footfall.eval.ViewInput;
 import dev.footfall.event.Event;
 import dev.footfall.event.Position;
 import dev.footfall.event.SentValue;
@@ -10,6 +11,7 @@ import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.value.ValueCodec;
 import dev.footfall.window.AggregateInput;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,53 +19,55 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Serializes an {@link EvaluatedEvent} for the network. This is the per-event path. */
-public record EvaluatedEventCodec(List<EventTable.Field> fields) implements Codec<EvaluatedEvent> {
+public record EvaluatedEventCodec(List<List<EventTable.Field>> fieldsByTable)
+    implements Codec<EvaluatedEvent> {
   private static final int ABSENT = 0;
   private static final int PRESENT = 1;
   private static final int KEYED_BY_USER = 2;
 
   @Override
   public void write(EvaluatedEvent record, ByteWriter out) {
-    Texts.write(record.user(), out);
+    Texts.write(record.user(), out.writeUnsigned(record.table()));
     Texts.writeNullable(record.id(), out);
     out.writeOrdered(record.time()).writeOrdered(record.waitingSince());
     out.writeUnsigned(record.position().partition()).writeUnsigned(record.position().offset());
     Event event = record.event();
     out.write(event == null ? ABSENT : PRESENT);
     if (event != null) {
-      writeEvent(event, out);
+      writeEvent(event, fieldsByTable.get(record.table()), out);
     }
-    out.writeUnsigned(record.viewInputs().length);
-    for (AggregateInput aggregateInput : record.viewInputs()) {
-      writeAggregateInput(aggregateInput, record.user(), out);
+    out.writeUnsigned(record.inputs().size());
+    for (ViewInput each : record.inputs()) {
+      writeAggregateInput(
+          each.input(), record.user(), out.writeUnsigned(each.view()).writeUnsigned(each.branch()));
     }
   }
 
   @Override
   public EvaluatedEvent read(ByteReader in) {
+    int table = in.readCount();
     String user = Texts.read(in);
     String id = Texts.readNullable(in);
     long time = in.readOrdered();
     long waitingSince = in.readOrdered();
     Position position = new Position(in.readCount(), in.readUnsigned());
-    Event event = in.read() == ABSENT ? null : readEvent(user, id, time, position, in);
-    @Nullable AggregateInput[] viewInputs = new AggregateInput[in.readCount()];
-    for (int i = 0; i < viewInputs.length; i++) {
-      int form = in.read();
-      if (form != ABSENT) {
-        String key = form == KEYED_BY_USER ? user : Texts.read(in);
-        viewInputs[i] = AggregateInput.read(key, in);
-      }
+    Event event =
+        in.read() == ABSENT
+            ? null
+            : readEvent(fieldsByTable.get(table), user, id, time, position, in);
+    int count = in.readCount();
+    List<ViewInput> inputs = new ArrayList<>(count);
+    for (int i = 0; i < count; i++) {
+      int view = in.readCount();
+      int branch = in.readCount();
+      String key = in.read() == KEYED_BY_USER ? user : Texts.read(in);
+      inputs.add(new ViewInput(view, branch, AggregateInput.read(key, in)));
     }
-    return new EvaluatedEvent(user, id, time, position, waitingSince, event, viewInputs);
+    return new EvaluatedEvent(table, user, id, time, position, waitingSince, event, inputs);
   }
 
   private static void writeAggregateInput(
-      @Nullable AggregateInput aggregateInput, String user, ByteWriter out) {
-    if (aggregateInput == null) {
-      out.write(ABSENT);
-      return;
-    }
+      AggregateInput aggregateInput, String user, ByteWriter out) {
     if (aggregateInput.key().equals(user)) {
       out.write(KEYED_BY_USER);
     } else {
@@ -72,7 +76,7 @@ public record EvaluatedEventCodec(List<EventTable.Field> fields) implements Code
     aggregateInput.write(out);
   }
 
-  private void writeEvent(Event event, ByteWriter out) {
+  private static void writeEvent(Event event, List<EventTable.Field> fields, ByteWriter out) {
     Texts.write(event.type(), out);
     out.writeOrdered(event.arrival()).write(event.arrivalGuessed() ? 1 : 0);
     out.writeUnsigned(event.position().offset() - event.firstOffset());
@@ -91,8 +95,13 @@ public record EvaluatedEventCodec(List<EventTable.Field> fields) implements Code
             });
   }
 
-  private Event readEvent(
-      String user, @Nullable String id, long time, Position position, ByteReader in) {
+  private static Event readEvent(
+      List<EventTable.Field> fields,
+      String user,
+      @Nullable String id,
+      long time,
+      Position position,
+      ByteReader in) {
     String type = Texts.read(in);
     long arrival = in.readOrdered();
     boolean guessed = in.read() == 1;

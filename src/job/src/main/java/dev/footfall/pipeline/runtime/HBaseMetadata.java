@@ -1,10 +1,11 @@
 package dev.footfall.pipeline.runtime;
 
 import dev.footfall.FootfallException;
+import dev.footfall.client.Events;
 import dev.footfall.config.Settings;
 import dev.footfall.history.EventHistory;
 import dev.footfall.history.PastEvent;
-import dev.footfall.schema.EventTable;
+import dev.footfall.history.TableHistory;
 import dev.footfall.schema.Manifest;
 import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.meta.Heartbeat;
@@ -13,6 +14,7 @@ import dev.footfall.store.meta.HistoryExtent;
 import dev.footfall.store.meta.ReaderEpochs;
 import dev.footfall.store.meta.Revisions;
 import dev.footfall.store.meta.StoredCatalog;
+import dev.footfall.store.meta.TableKey;
 import dev.footfall.writer.RowCleaner;
 import java.time.Duration;
 import java.util.List;
@@ -46,13 +48,13 @@ public final class HBaseMetadata implements JobMetadata, StoredData {
 
   private record HistoryEvents(EventHistory events) implements Events {
     @Override
-    public Stream<PastEvent> scan(HistoryExtent extent, KeyRange range) {
-      return events.within(extent).scan(range);
+    public Stream<PastEvent> scan(List<HistoryExtent> extents, KeyRange range) {
+      return events.within(extents).scan(range);
     }
 
     @Override
     public Stream<PastEvent> ofUser(HistoryExtent extent, String user, long from, long to) {
-      return events.within(extent).ofUser(user, from, to);
+      return events.within(List.of(extent)).ofUser(user, from, to);
     }
   }
 
@@ -79,8 +81,8 @@ public final class HBaseMetadata implements JobMetadata, StoredData {
   }
 
   @Override
-  public History history() {
-    return catalog().histories().of(pipeline);
+  public History history(int table) {
+    return catalog().histories().of(new TableKey(pipeline, table));
   }
 
   @Override
@@ -89,13 +91,13 @@ public final class HBaseMetadata implements JobMetadata, StoredData {
   }
 
   @Override
-  public ReaderEpochs readerEpochs(String owner, int partition) {
+  public ReaderEpochs readerEpochs(TableKey owner, int partition) {
     return catalog().readerEpochs(owner, partition);
   }
 
   @Override
-  public void recordReaderEpochs(int partition, ReaderEpochs epochs) {
-    catalog().recordReaderEpochs(pipeline, partition, epochs);
+  public void recordReaderEpochs(TableKey table, int partition, ReaderEpochs epochs) {
+    catalog().recordReaderEpochs(table, partition, epochs);
   }
 
   @Override
@@ -150,8 +152,8 @@ public final class HBaseMetadata implements JobMetadata, StoredData {
   }
 
   @Override
-  public Events events(History history, EventTable table) {
-    return new HistoryEvents(new EventHistory(shared.store(), history, table, userCode));
+  public Events events(List<TableHistory> tables) {
+    return new HistoryEvents(new EventHistory(shared.store(), tables, userCode));
   }
 
   @Override
@@ -190,13 +192,20 @@ public final class HBaseMetadata implements JobMetadata, StoredData {
         stored.stream()
             .filter(
                 old ->
-                    old.topic().equals(beat.topic())
+                    old.table() == beat.table()
+                        && old.topic().equals(beat.topic())
                         && old.partition() == beat.partition()
                         && old.offset() <= beat.offset())
             .mapToLong(Heartbeat::currentAt)
             .reduce(beat.currentAt(), Math::max);
     return new Heartbeat(
-        beat.topic(), beat.partition(), beat.offset(), beat.clock(), beat.clockAt(), currentAt);
+        beat.table(),
+        beat.topic(),
+        beat.partition(),
+        beat.offset(),
+        beat.clock(),
+        beat.clockAt(),
+        currentAt);
   }
 
   private void write(List<Heartbeat> heartbeats) {

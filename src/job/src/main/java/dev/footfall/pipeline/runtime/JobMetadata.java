@@ -4,6 +4,7 @@ import dev.footfall.schema.Manifest;
 import dev.footfall.store.meta.Heartbeat;
 import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.ReaderEpochs;
+import dev.footfall.store.meta.TableKey;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -31,16 +32,16 @@ public interface JobMetadata extends AutoCloseable {
   /** Returns a copy of the erasures that is kept up to date in the background. Does not block. */
   ErasureWatch watchErasures();
 
-  /** Returns the record of which stored events belong to the pipeline. */
-  History history();
+  /** Returns the record of which stored events belong to the table with this id. */
+  History history(int table);
 
   /** Returns the manifest of the definitions that were last installed, if there are any. */
   Optional<Manifest> installedManifest();
 
-  /** Returns the reader epochs of a partition. A guest asks for its host's, hence the parameter. */
-  ReaderEpochs readerEpochs(String pipeline, int partition);
+  /** Returns the reader epochs of a partition. A guest asks for those of its host's table. */
+  ReaderEpochs readerEpochs(TableKey table, int partition);
 
-  void recordReaderEpochs(int partition, ReaderEpochs epochs);
+  void recordReaderEpochs(TableKey table, int partition, ReaderEpochs epochs);
 
   /**
    * Stores heartbeats in the background. The call does nothing if this instance's previous

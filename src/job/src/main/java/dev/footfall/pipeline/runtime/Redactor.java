@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Redactor {
   private final Definitions definitions;
+  private final EventTable table;
   private final Settings settings;
   private final ClassLoader userCode;
   private final Redaction redaction;
@@ -32,11 +33,15 @@ public final class Redactor {
   private record Opened(EventDecoder decoder, EventEvaluator evaluator) {}
 
   public Redactor(
-      Definitions definitions, Settings settings, Erasures erasures, ClassLoader userCode) {
+      Definitions definitions,
+      EventTable table,
+      Settings settings,
+      Erasures erasures,
+      ClassLoader userCode) {
     this.definitions = definitions;
     this.settings = settings;
     this.userCode = userCode;
-    EventTable table = definitions.events();
+    this.table = table;
     redaction = new Redaction(erasures, EventSchema.of(table, settings), UserField.of(table));
   }
 
@@ -47,7 +52,7 @@ public final class Redactor {
       return accepted;
     }
     return redaction
-        .apply(accepted.row().toEvent(definitions.events(), new Position(0, 0), time), time)
+        .apply(accepted.row().toEvent(table, new Position(0, 0), time), time)
         .flatMap(redacted -> project(redacted.event()))
         .orElse(accepted);
   }
@@ -64,6 +69,7 @@ public final class Redactor {
         .map(
             redacted ->
                 new EvaluatedEvent(
+                    evaluated.table(),
                     evaluated.user(),
                     evaluated.id(),
                     evaluated.time(),
@@ -71,8 +77,8 @@ public final class Redactor {
                     evaluated.waitingSince(),
                     redacted,
                     project(redacted)
-                        .map(EventEvaluator.Accepted::viewInputs)
-                        .orElse(evaluated.viewInputs())))
+                        .map(EventEvaluator.Accepted::inputs)
+                        .orElse(evaluated.inputs())))
         .orElse(evaluated);
   }
 
@@ -83,17 +89,17 @@ public final class Redactor {
     if (opened == null) {
       opened =
           new Opened(
-              new EventDecoder(definitions.events(), settings, userCode),
-              new EventEvaluator(definitions, settings, userCode));
+              new EventDecoder(table, settings, userCode),
+              new EventEvaluator(definitions, table, settings, userCode));
     }
     if (!(opened.decoder().decode(event) instanceof EventRow row)
         || !row.user().equals(event.user())) {
       return Optional.empty();
     }
-    List<EventTable.Field> fields = definitions.events().fields();
+    List<EventTable.Field> fields = table.fields();
     for (int i = 0; i < fields.size(); i++) {
       row.sent()[i] = event.sent().get(fields.get(i).name());
     }
-    return Optional.of((EventEvaluator.Accepted) opened.evaluator().project(row));
+    return Optional.of(opened.evaluator().project(row));
   }
 }

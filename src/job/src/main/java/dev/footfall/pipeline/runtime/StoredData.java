@@ -1,10 +1,9 @@
 package dev.footfall.pipeline.runtime;
 
 import dev.footfall.history.PastEvent;
-import dev.footfall.schema.EventTable;
+import dev.footfall.history.TableHistory;
 import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.hbase.ScanPage;
-import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.HistoryExtent;
 import java.time.Duration;
 import java.util.List;
@@ -20,10 +19,13 @@ public interface StoredData {
    * erased when the reader was created. The streams must be closed.
    */
   interface Events {
-    /** Returns the events in a range of row keys. A user's events come together, newest first. */
-    Stream<PastEvent> scan(HistoryExtent extent, KeyRange range);
+    /**
+     * Returns the events in a range of row keys, within one extent for each table. A user's events
+     * come together, newest first.
+     */
+    Stream<PastEvent> scan(List<HistoryExtent> extents, KeyRange range);
 
-    /** Returns the user's events with {@code from <= time < to}. */
+    /** For a reader of one table, returns the user's events with {@code from <= time < to}. */
     Stream<PastEvent> ofUser(HistoryExtent extent, String user, long from, long to);
   }
 
@@ -36,8 +38,8 @@ public interface StoredData {
     ScanPage<List<String>> next(KeyRange range, int limit);
   }
 
-  /** Returns a reader that decodes the stored events with the given, current table definition. */
-  Events events(History history, EventTable table);
+  /** Returns a reader that decodes the stored events with the given, current table definitions. */
+  Events events(List<TableHistory> tables);
 
   /** Returns a reader of a view that the pipeline has, or used to have. */
   RowKeys rowKeys(String view);

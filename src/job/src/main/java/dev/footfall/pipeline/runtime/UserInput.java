@@ -16,14 +16,15 @@ public sealed interface UserInput permits EvaluatedEvent, UserInput.ForView, Use
 
   /**
    * Tells the duplicate check which stored events the job's state has counted. Each intake task
-   * sends it to every key group before its first record.
+   * sends one for each table to every key group before its first record.
    *
    * @param user the key group's anchor
+   * @param table the index of the event table in the definitions
    * @param held the part of the history that the state has counted
    * @param idsSince the wall time since which the job has remembered event ids
    * @param storedUntil an upper bound on the time of counted events whose ids the job never
    *     remembered
    */
-  record Start(String user, HistoryExtent held, long idsSince, long storedUntil)
+  record Start(String user, int table, HistoryExtent held, long idsSince, long storedUntil)
       implements UserInput {}
 }

@@ -6,6 +6,7 @@ import dev.footfall.schema.EventTable;
 import dev.footfall.store.meta.HistoryExtent;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -18,8 +19,10 @@ public record UserInputCodec(EvaluatedEventCodec events, WindowInputCodec inputs
   private static final int START = 1;
   private static final int FIRST_VIEW = 2;
 
-  public UserInputCodec(EventTable table) {
-    this(new EvaluatedEventCodec(table.fields()), new WindowInputCodec());
+  public UserInputCodec(List<EventTable> tables) {
+    this(
+        new EvaluatedEventCodec(tables.stream().map(EventTable::fields).toList()),
+        new WindowInputCodec());
   }
 
   @Override
@@ -46,7 +49,7 @@ public record UserInputCodec(EvaluatedEventCodec events, WindowInputCodec inputs
 
   private static void writeStart(UserInput.Start start, ByteWriter out) {
     HistoryExtent held = start.held();
-    Texts.write(start.user(), out);
+    Texts.write(start.user(), out.writeUnsigned(start.table()));
     out.writeUnsigned(held.whole().size());
     held.whole().forEach(origin -> Texts.write(origin, out));
     Texts.write(held.origin(), out);
@@ -56,6 +59,7 @@ public record UserInputCodec(EvaluatedEventCodec events, WindowInputCodec inputs
   }
 
   private static UserInput.Start readStart(ByteReader in) {
+    int table = in.readCount();
     String anchor = Texts.read(in);
     Set<String> whole = new TreeSet<>();
     for (int left = in.readCount(); left > 0; left--) {
@@ -67,6 +71,6 @@ public record UserInputCodec(EvaluatedEventCodec events, WindowInputCodec inputs
       below.put(in.readCount(), in.readOrdered());
     }
     return new UserInput.Start(
-        anchor, new HistoryExtent(whole, origin, below), in.readOrdered(), in.readOrdered());
+        anchor, table, new HistoryExtent(whole, origin, below), in.readOrdered(), in.readOrdered());
   }
 }

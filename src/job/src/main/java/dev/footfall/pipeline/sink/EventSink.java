@@ -2,11 +2,10 @@ package dev.footfall.pipeline.sink;
 
 import dev.footfall.config.Settings;
 import dev.footfall.pipeline.runtime.EventWrite;
-import dev.footfall.schema.EventTable;
 import dev.footfall.store.Store;
-import dev.footfall.store.meta.StoredStream;
 import dev.footfall.writer.EventWriter;
 import dev.footfall.writer.WriteObserver;
+import java.util.List;
 import org.apache.flink.api.common.TaskInfo;
 
 /**
@@ -16,23 +15,21 @@ import org.apache.flink.api.common.TaskInfo;
 public final class EventSink extends StoreSink<EventWrite, EventWriter> {
   private static final long serialVersionUID = 1L;
 
-  private final EventTable table;
-  private final StoredStream stream;
+  private final List<EventWriter.Target> tables;
 
-  public EventSink(Settings settings, EventTable table, StoredStream stream) {
+  public EventSink(Settings settings, List<EventWriter.Target> tables) {
     super(settings);
-    this.stream = stream;
-    this.table = table;
+    this.tables = tables;
   }
 
   @Override
   EventWriter open(Store store, String job, TaskInfo task, WriteObserver observer) {
-    return new EventWriter(store, table, stream, task.getNumberOfParallelSubtasks(), observer);
+    return new EventWriter(store, tables, task.getNumberOfParallelSubtasks(), observer);
   }
 
   @Override
   void write(EventWriter writer, EventWrite write) throws InterruptedException {
-    writer.write(write.event());
+    writer.write(write.table(), write.event());
     if (write.index()) {
       writer.index(write.event());
     }

@@ -3,11 +3,13 @@ package dev.footfall.pipeline.source;
 import dev.footfall.event.Position;
 import dev.footfall.store.meta.Offsets;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -34,35 +36,49 @@ final class AnnouncingReader implements SourceReader<SourceRecord, KafkaPartitio
 
   private final SourceReader<SourceRecord, KafkaPartitionSplit> reader;
   private final TopicGuard guard;
+  private final TopicRoutes routes;
 
   /** For each partition, an offset below which nothing is left to read. */
-  private final Map<Integer, Long> minimumOffsets = new HashMap<>();
+  private final Map<TopicPartition, Long> minimumOffsets = new HashMap<>();
 
   private final Queue<SourceRecord> announcements = new ArrayDeque<>();
   private CompletableFuture<Void> available = new CompletableFuture<>();
 
-  AnnouncingReader(SourceReader<SourceRecord, KafkaPartitionSplit> reader, TopicGuard guard) {
+  AnnouncingReader(
+      SourceReader<SourceRecord, KafkaPartitionSplit> reader,
+      TopicGuard guard,
+      TopicRoutes routes) {
+    this.routes = routes;
     this.reader = reader;
     this.guard = guard;
   }
 
   @Override
   public void addSplits(List<KafkaPartitionSplit> assigned) {
-    List<KafkaPartitionSplit> kept =
-        assigned.stream().filter(split -> !split.equals(DROPPED)).toList();
-    if (kept.isEmpty()) {
-      return;
-    }
-    guard.startOffsets().forEach(this::advanceTo);
-    Map<Integer, Long> endOffsets = guard.endOffsets();
-    List<KafkaPartitionSplit> splits = kept.stream().map(this::advanced).toList();
-    for (KafkaPartitionSplit split : splits) {
-      int partition = split.getPartition();
+    Map<Integer, List<KafkaPartitionSplit>> byTable =
+        assigned.stream()
+            .filter(split -> !split.equals(DROPPED))
+            .collect(Collectors.groupingBy(split -> routes.of(split.getTopic()).table()));
+    byTable.forEach(this::addSplits);
+  }
+
+  private void addSplits(int table, List<KafkaPartitionSplit> assigned) {
+    Map<Integer, Long> startOffsets = guard.startOffsets(table);
+    Map<Integer, Long> endOffsets = guard.endOffsets(table);
+    List<KafkaPartitionSplit> splits = new ArrayList<>();
+    for (KafkaPartitionSplit given : assigned) {
+      TopicPartition inKafka = given.getTopicPartition();
+      int partition = routes.of(inKafka.topic()).topic().inLog(inKafka.partition());
+      advanceTo(inKafka, Offsets.at(startOffsets, partition));
+      KafkaPartitionSplit split = advanced(given);
+      splits.add(split);
       announcements.add(
           new SourceRecord.Assigned(
+              table,
+              inKafka.topic(),
               new Position(partition, split.getStartingOffset()),
               Offsets.at(endOffsets, partition),
-              offset -> advanceTo(partition, offset)));
+              offset -> advanceTo(inKafka, offset)));
     }
     reader.addSplits(splits);
     available.complete(null);
@@ -119,14 +135,14 @@ final class AnnouncingReader implements SourceReader<SourceRecord, KafkaPartitio
     }
   }
 
-  private void advanceTo(int partition, long offset) {
+  private void advanceTo(TopicPartition partition, long offset) {
     if (offset > 0) {
       minimumOffsets.merge(partition, offset, Math::max);
     }
   }
 
   private KafkaPartitionSplit advanced(KafkaPartitionSplit split) {
-    long offset = minimumOffsets.getOrDefault(split.getPartition(), Long.MIN_VALUE);
+    long offset = minimumOffsets.getOrDefault(split.getTopicPartition(), Long.MIN_VALUE);
     return offset <= split.getStartingOffset()
         ? split
         : new KafkaPartitionSplit(

@@ -16,17 +16,19 @@ public sealed interface SourceRecord {
   /**
    * A record that the source has read.
    *
+   * @param table the index of its event table in the definitions
    * @param arrival the broker's append time if the topic uses append times, and otherwise the
    *     wall-clock time at which the record was read
    * @param producerTimestamp the producer's timestamp, or -1 if the record has an append time or
    *     was read directly from a file
    */
-  record Received(RawRecord record, Position position, long arrival, long producerTimestamp)
+  record Received(
+      int table, RawRecord record, Position position, long arrival, long producerTimestamp)
       implements SourceRecord {
     public static final long NO_PRODUCER_TIMESTAMP = -1;
 
-    public Received(RawRecord record, Position position, long arrival) {
-      this(record, position, arrival, NO_PRODUCER_TIMESTAMP);
+    public Received(int table, RawRecord record, Position position, long arrival) {
+      this(table, record, position, arrival, NO_PRODUCER_TIMESTAMP);
     }
 
     /**
@@ -44,6 +46,7 @@ public sealed interface SourceRecord {
    * Announces that this task has been assigned a partition. The announcement comes before any of
    * the partition's records.
    *
+   * @param table the index of the event table in the definitions
    * @param start the first position that the task will read. A negative offset means the beginning
    *     of the partition.
    * @param backlogEnd the partition's end offset when it was assigned, so the records below it were
@@ -51,6 +54,7 @@ public sealed interface SourceRecord {
    * @param advanceOffset moves the source's checkpointed offset forward. Call it only if the
    *     skipped offsets hold no records, but only transaction markers or aborted writes.
    */
-  record Assigned(Position start, long backlogEnd, LongConsumer advanceOffset)
+  record Assigned(
+      int table, String topic, Position start, long backlogEnd, LongConsumer advanceOffset)
       implements SourceRecord {}
 }

@@ -8,8 +8,10 @@ import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.Gap;
 import dev.footfall.store.meta.History;
+import dev.footfall.store.meta.NumberedTopic;
 import dev.footfall.store.meta.Offsets;
 import dev.footfall.store.meta.Segment;
+import dev.footfall.store.meta.TableKey;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +29,7 @@ final class TopicGuard implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TopicGuard.class);
 
   /**
-   * The topic's id is checked after any pause between polls that is longer than this, because
+   * The topics' ids are checked after any pause between polls that is longer than this, because
    * deleting and recreating a topic always causes a longer pause.
    */
   private static final long PAUSE_MILLIS = 100;
@@ -36,47 +38,49 @@ final class TopicGuard implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofSeconds(2);
 
   private final Settings settings;
-  private final String topic;
-  private final SourceStart start;
+  private final List<SourceStart> tables;
+  private final TopicRoutes routes;
   private final Topics topics;
   private long polledAt;
   private long checkedAt;
 
-  TopicGuard(Settings settings, String topic, SourceStart start) {
-    this.settings = settings;
-    this.topic = topic;
-    this.start = start;
-    topics = new Topics(settings);
+  TopicGuard(Topics topics, List<SourceStart> tables, TopicRoutes routes) {
+    this.topics = topics;
+    this.tables = tables;
+    this.routes = routes;
+    settings = topics.settings();
   }
 
   /**
-   * Returns the start offsets in the pipeline's history. The job reads nothing below them, because
-   * those records are either stored already or deleted. The map is empty if the job stores no
-   * events.
+   * Returns the start offsets in a table's history. The job reads nothing below them, because those
+   * records are either stored already or deleted. The map is empty if the job stores no events.
    */
-  Map<Integer, Long> startOffsets() {
-    String pipeline = start.pipeline();
-    if (pipeline == null) {
+  Map<Integer, Long> startOffsets(int table) {
+    SourceStart start = tables.get(table);
+    if (!start.ownsHistory()) {
       return Map.of();
     }
     try (Store store = Store.open(settings)) {
-      return store.catalog().histories().of(pipeline).reader().start();
+      return store.catalog().histories().of(start.history()).reader().start();
     }
   }
 
-  /** Returns the partitions' current end offsets, or an empty map if the job stores no events. */
-  Map<Integer, Long> endOffsets() {
-    return start.pipeline() == null ? Map.of() : topics.latestOffsets(topic);
+  /**
+   * Returns the current end offsets of a table's partitions, or an empty map if the job stores no
+   * events.
+   */
+  Map<Integer, Long> endOffsets(int table) {
+    return tables.get(table).ownsHistory() ? routes.topicsOf(table).latestOffsets() : Map.of();
   }
 
   /**
-   * Checks the topic's id after a pause, and otherwise every few seconds. The reader calls this
+   * Checks the topics' ids after a pause, and otherwise every few seconds. The reader calls this
    * before each poll, so this is the per-event path.
    */
   void beforePoll() {
     long now = System.currentTimeMillis();
     if (now - polledAt > PAUSE_MILLIS || now - checkedAt > CHECK_EVERY_MILLIS) {
-      requireSameTopic();
+      requireSameTopics();
       now = System.currentTimeMillis();
       checkedAt = now;
     }
@@ -89,17 +93,25 @@ final class TopicGuard implements AutoCloseable {
    * offset. Otherwise the exception ends the job.
    */
   RuntimeException failureFor(OffsetOutOfRangeException cause) {
-    requireSameTopic();
+    requireSameTopics();
     String positions =
         cause.offsetOutOfRangePartitions().entrySet().stream()
             .map(entry -> "offset " + entry.getValue() + " of " + entry.getKey())
             .sorted()
             .collect(joining(", "));
-    Map<Integer, Long> earliest = topics.earliestOffsets(topic);
     boolean deleted =
         cause.offsetOutOfRangePartitions().entrySet().stream()
-            .allMatch(entry -> entry.getValue() < Offsets.at(earliest, entry.getKey().partition()));
-    if (deleted && skipTo(earliest)) {
+            .allMatch(
+                entry ->
+                    entry.getValue()
+                        < Offsets.at(
+                            topics.earliestOffsets(entry.getKey().topic()),
+                            entry.getKey().partition()));
+    if (deleted
+        && cause.partitions().stream()
+            .map(partition -> routes.of(partition.topic()).table())
+            .distinct()
+            .allMatch(this::skipDeleted)) {
       return new RecordsSkippedException(
           "Kafka has deleted "
               + positions
@@ -121,40 +133,52 @@ final class TopicGuard implements AutoCloseable {
     topics.close();
   }
 
-  private void requireSameTopic() {
-    String id = "";
+  static RuntimeException recreated(String topic) {
+    return new SuppressRestartsException(
+        new FootfallException(
+            "The topic "
+                + topic
+                + " was recreated, so the job's offsets mean nothing in it. `footfall run` continues from its first record, and keeps the pipeline's state and history."));
+  }
+
+  private void requireSameTopics() {
+    List<NumberedTopic> expected =
+        routes.assigned().stream()
+            .map(TopicRoutes.Route::topic)
+            .filter(topic -> !topic.id().isEmpty())
+            .toList();
+    Map<String, String> ids = Map.of();
     try {
-      id = start.topicId().isEmpty() ? "" : topics.id(topic, TIMEOUT);
+      ids = topics.ids(expected.stream().map(NumberedTopic::name).toList(), TIMEOUT);
     } catch (FootfallException unreachable) {
-      LOG.debug("The topic's id is checked again later", unreachable);
+      LOG.debug("The topics' ids are checked again later", unreachable);
     }
-    if (!id.isEmpty() && !id.equals(start.topicId())) {
-      throw new SuppressRestartsException(
-          new FootfallException(
-              "The topic "
-                  + topic
-                  + " was recreated, so the job's offsets mean nothing in it. `footfall run` continues from its first record, and keeps the pipeline's state and history."));
+    for (NumberedTopic topic : expected) {
+      if (!topic.is(topic.name(), ids.getOrDefault(topic.name(), ""))) {
+        throw recreated(topic.name());
+      }
     }
   }
 
   /**
-   * Tries to move the pipeline's start to the earliest offsets, and returns whether it succeeded.
+   * Tries to move a table's start to the earliest offsets, and returns whether it succeeded.
    * Records may be skipped only if they are stored already, or if they were in the topic before the
    * pipeline first read it.
    */
-  private boolean skipTo(Map<Integer, Long> earliest) {
-    String pipeline = start.pipeline();
-    if (pipeline == null) {
+  private boolean skipDeleted(int table) {
+    if (!tables.get(table).ownsHistory()) {
       return false;
     }
+    TableKey key = tables.get(table).history();
+    Map<Integer, Long> earliest = routes.topicsOf(table).earliestOffsets();
+    Map<Integer, Long> times = routes.topicsOf(table).oldestTimes();
     try (Store store = Store.open(settings)) {
-      Map<Integer, Long> read = Offsets.of(store.catalog().heartbeats(pipeline));
-      Map<Integer, Long> times = topics.oldestTimes(topic);
+      Map<Integer, Long> read = Offsets.of(store.catalog().heartbeats(key));
       store
           .catalog()
           .histories()
-          .change(pipeline, history -> withStartAt(history, read, earliest, times));
-      return !Offsets.exceeds(earliest, store.catalog().histories().of(pipeline).reader().start());
+          .change(key, history -> withStartAt(history, read, earliest, times));
+      return !Offsets.exceeds(earliest, store.catalog().histories().of(key).reader().start());
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.footfall.pipeline.source;
 
 import dev.footfall.config.Settings;
+import dev.footfall.store.meta.NumberedTopic;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -45,16 +46,21 @@ public final class TopicProbe implements AutoCloseable {
   public record PartitionOffsets(long end, long readable, long read, boolean drained) {}
 
   /** The brokers' answer to a request that was made at the wall-clock time {@code askedAt}. */
-  public record Answer(long askedAt, Map<Integer, PartitionOffsets> partitions) {}
+  public record Answer(long askedAt, Map<LogPartition, PartitionOffsets> partitions) {}
 
-  private final String topic;
+  /**
+   * A partition whose end is asked for. One of a pattern may be deleted, and then has nothing left
+   * to read.
+   */
+  private record Watched(TopicPartition inKafka, boolean mayVanish) {}
+
+  private final Map<LogPartition, Watched> watched = new ConcurrentHashMap<>();
   private final Properties properties;
-  private final Map<Integer, Long> read = new ConcurrentHashMap<>();
+  private final Map<LogPartition, Long> read = new ConcurrentHashMap<>();
   private final Thread thread = new Thread(this::run, "footfall-topic-probe");
   private volatile @Nullable Answer answer;
 
-  public TopicProbe(Settings settings, String topic) {
-    this.topic = topic;
+  public TopicProbe(Settings settings) {
     properties = TopicSource.consumerProperties(settings);
     properties.remove(ConsumerConfig.GROUP_ID_CONFIG);
     properties.remove(ConsumerConfig.CLIENT_ID_CONFIG);
@@ -69,8 +75,17 @@ public final class TopicProbe implements AutoCloseable {
     thread.start();
   }
 
+  /** Says where a partition is. This must come before {@link #readUpTo}. */
+  public void watch(LogPartition partition, String topic, boolean mayVanish) {
+    watched.put(
+        partition,
+        new Watched(
+            new TopicPartition(topic, partition.partition() % NumberedTopic.MAX_PARTITIONS),
+            mayVanish));
+  }
+
   /** Sets the next offset that the task will read. A negative offset means the beginning. */
-  public void readUpTo(int partition, long offset) {
+  public void readUpTo(LogPartition partition, long offset) {
     read.put(partition, offset);
   }
 
@@ -104,7 +119,7 @@ public final class TopicProbe implements AutoCloseable {
         Thread.sleep(INTERVAL.toMillis());
       }
     } catch (InterruptedException | InterruptException closed) {
-      LOG.debug("The probe of {} has ended", topic);
+      LOG.debug("The probe has ended");
     }
   }
 
@@ -116,7 +131,7 @@ public final class TopicProbe implements AutoCloseable {
       if (Thread.interrupted()) {
         throw new InterruptedException();
       }
-      LOG.warn("The clock waits, because the end of {} is unknown: {}", topic, e.toString());
+      LOG.warn("The clock waits, because the end of a topic is unknown: {}", e.toString());
     }
   }
 
@@ -125,26 +140,42 @@ public final class TopicProbe implements AutoCloseable {
       Consumer<byte[], byte[]> uncommitted,
       @Nullable Answer previous) {
     long askedAt = System.currentTimeMillis();
-    Map<TopicPartition, Long> positions = new HashMap<>();
-    read.forEach((partition, at) -> positions.put(new TopicPartition(topic, partition), at));
-    Map<TopicPartition, Long> ends = uncommitted.endOffsets(positions.keySet(), TIMEOUT);
-    Map<TopicPartition, Long> readables = consumer.endOffsets(positions.keySet(), TIMEOUT);
-    Map<Integer, PartitionOffsets> partitions = new HashMap<>();
+    Map<LogPartition, Long> positions = new HashMap<>(read);
+    Map<LogPartition, TopicPartition> existing = existing(consumer);
+    Map<TopicPartition, Long> ends = uncommitted.endOffsets(existing.values(), TIMEOUT);
+    Map<TopicPartition, Long> readables = consumer.endOffsets(existing.values(), TIMEOUT);
+    Map<LogPartition, PartitionOffsets> partitions = new HashMap<>();
     positions.forEach(
-        (partition, at) -> {
+        (inLog, at) -> {
+          TopicPartition partition = existing.get(inLog);
+          if (partition == null) {
+            partitions.put(inLog, new PartitionOffsets(at, at, at, true));
+            return;
+          }
           long readable = readables.getOrDefault(partition, Long.MAX_VALUE);
           long end = Math.max(readable, ends.getOrDefault(partition, Long.MAX_VALUE));
-          PartitionOffsets before =
-              previous == null ? null : previous.partitions().get(partition.partition());
+          PartitionOffsets before = previous == null ? null : previous.partitions().get(inLog);
           boolean drained =
               Math.max(at, 0) >= readable
                   || (before != null
                       && before.read() == at
                       && before.readable() == readable
                       && (before.drained() || holdsNoRecord(consumer, partition, at, readable)));
-          partitions.put(partition.partition(), new PartitionOffsets(end, readable, at, drained));
+          partitions.put(inLog, new PartitionOffsets(end, readable, at, drained));
         });
     return new Answer(askedAt, partitions);
+  }
+
+  private Map<LogPartition, TopicPartition> existing(Consumer<byte[], byte[]> consumer) {
+    Map<LogPartition, TopicPartition> found = new HashMap<>();
+    watched.forEach(
+        (inLog, each) -> {
+          if (!each.mayVanish()
+              || !consumer.partitionsFor(each.inKafka().topic(), TIMEOUT).isEmpty()) {
+            found.put(inLog, each.inKafka());
+          }
+        });
+    return found;
   }
 
   /**

@@ -1,14 +1,20 @@
 package dev.footfall.pipeline.source;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.footfall.config.Settings;
 import dev.footfall.event.Position;
 import dev.footfall.pipeline.topic.RecordHeaders;
+import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.schema.Subscription;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
@@ -20,11 +26,9 @@ import org.apache.flink.connector.kafka.source.KafkaSource;
 import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
 import org.apache.flink.connector.kafka.source.KafkaSourceOptions;
 import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumState;
-import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumStateSerializer;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
-import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplitSerializer;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.util.Collector;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -34,9 +38,9 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.record.TimestampType;
 
 /**
- * Wraps Flink's Kafka source. Its readers also announce their partitions ({@link
- * AnnouncingReader}), and its state records which topic the offsets belong to ({@link
- * OriginSerializer}).
+ * Wraps Flink's Kafka source, which reads the topics of all the event tables. Its readers also
+ * announce their partitions ({@link AnnouncingReader}), and its state records which topic the
+ * offsets belong to ({@link OriginSerializer}).
  */
 public final class TopicSource
     implements Source<SourceRecord, KafkaPartitionSplit, KafkaSourceEnumState> {
@@ -46,31 +50,44 @@ public final class TopicSource
    * Starts each partition at its given offset, or at its earliest offset if none is given. Unless
    * {@code maySkipDeleted} is set, the consumer fails if retention later deletes unread records.
    */
-  private record StartingOffsets(Map<Integer, Long> start, boolean maySkipDeleted)
-      implements OffsetsInitializer {
+  private record StartingOffsets(List<SourceStart> tables) implements OffsetsInitializer {
     @Override
     public Map<TopicPartition, Long> getPartitionOffsets(
         Collection<TopicPartition> partitions, PartitionOffsetsRetriever retriever) {
       Map<TopicPartition, Long> offsets = new HashMap<>(retriever.beginningOffsets(partitions));
       offsets.replaceAll(
-          (partition, earliest) -> start.getOrDefault(partition.partition(), earliest));
+          (partition, earliest) ->
+              tables.stream()
+                  .flatMap(
+                      table ->
+                          table
+                              .topic(partition.topic())
+                              .map(topic -> table.offsets().get(topic.inLog(partition.partition())))
+                              .stream())
+                  .findFirst()
+                  .orElse(earliest));
       return offsets;
     }
 
     @Override
     public OffsetResetStrategy getAutoOffsetResetStrategy() {
-      return maySkipDeleted ? OffsetResetStrategy.EARLIEST : OffsetResetStrategy.NONE;
+      return tables.stream().allMatch(SourceStart::maySkipDeleted)
+          ? OffsetResetStrategy.EARLIEST
+          : OffsetResetStrategy.NONE;
     }
   }
 
-  private record RecordDeserializer() implements KafkaRecordDeserializationSchema<SourceRecord> {
+  private record RecordDeserializer(Function<String, TopicRoutes.Route> routes)
+      implements KafkaRecordDeserializationSchema<SourceRecord> {
     @Override
     public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<SourceRecord> out) {
+      TopicRoutes.Route route = routes.apply(record.topic());
       boolean hasAppendTime = record.timestampType() == TimestampType.LOG_APPEND_TIME;
       out.collect(
           new SourceRecord.Received(
+              route.table(),
               RecordHeaders.read(record),
-              new Position(record.partition(), record.offset()),
+              new Position(route.topic().inLog(record.partition()), record.offset()),
               hasAppendTime ? record.timestamp() : System.currentTimeMillis(),
               hasAppendTime
                   ? SourceRecord.Received.NO_PRODUCER_TIMESTAMP
@@ -84,36 +101,48 @@ public final class TopicSource
   }
 
   private final Settings settings;
-  private final String topic;
+
   private final String group;
   private final boolean bounded;
-  private final SourceStart start;
+  private final List<SourceStart> tables;
 
   /**
    * Creates a source. A bounded source stops at the end offsets that the topic has when the job
    * starts.
    */
-  public TopicSource(
-      Settings settings, String topic, String group, boolean bounded, SourceStart start) {
+  public TopicSource(Settings settings, String group, boolean bounded, List<SourceStart> tables) {
     this.settings = settings;
-    this.topic = topic;
+
     this.group = group;
     this.bounded = bounded;
-    this.start = start;
+    this.tables = tables;
   }
 
   /** Builds Flink's source wherever it is needed, because its properties hold resolved secrets. */
-  private KafkaSource<SourceRecord> kafka() {
+  private KafkaSource<SourceRecord> kafka(Function<String, TopicRoutes.Route> routes) {
     Properties properties = consumerProperties(settings);
     properties.putIfAbsent(ConsumerConfig.GROUP_ID_CONFIG, group);
     properties.putIfAbsent(KafkaSourceOptions.PARTITION_DISCOVERY_INTERVAL_MS.key(), "10000");
     KafkaSourceBuilder<SourceRecord> builder =
         KafkaSource.<SourceRecord>builder()
             .setProperties(properties)
-            .setTopics(topic)
-            .setStartingOffsets(new StartingOffsets(start.offsets(), start.maySkipDeleted()))
-            .setDeserializer(new RecordDeserializer());
+            .setStartingOffsets(new StartingOffsets(tables))
+            .setDeserializer(new RecordDeserializer(routes));
+    List<Subscription> subscriptions = tables.stream().map(SourceStart::subscription).toList();
+    if (subscriptions.stream().anyMatch(Subscription::isPattern)) {
+      builder.setTopicPattern(
+          Pattern.compile(subscriptions.stream().map(Subscription::regex).collect(joining("|"))));
+    } else {
+      builder.setTopics(subscriptions.stream().flatMap(each -> each.names().stream()).toList());
+    }
     return (bounded ? builder.setBounded(OffsetsInitializer.latest()) : builder).build();
+  }
+
+  private KafkaSource<SourceRecord> forEnumerator() {
+    return kafka(
+        topic -> {
+          throw new IllegalStateException("An enumerator reads no records");
+        });
   }
 
   static Properties consumerProperties(Settings settings) {
@@ -131,35 +160,32 @@ public final class TopicSource
   @Override
   public SourceReader<SourceRecord, KafkaPartitionSplit> createReader(SourceReaderContext context)
       throws Exception {
+    Topics topics = new Topics(settings);
+    TopicRoutes routes = new TopicRoutes(topics, tables);
     return new AnnouncingReader(
-        kafka().createReader(context), new TopicGuard(settings, topic, start));
+        kafka(routes::of).createReader(context), new TopicGuard(topics, tables, routes), routes);
   }
 
   @Override
   public SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> createEnumerator(
       SplitEnumeratorContext<KafkaPartitionSplit> context) {
-    return kafka().createEnumerator(context);
+    return forEnumerator().createEnumerator(context);
   }
 
   @Override
   public SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> restoreEnumerator(
       SplitEnumeratorContext<KafkaPartitionSplit> context, KafkaSourceEnumState checkpoint)
       throws IOException {
-    return kafka().restoreEnumerator(context, checkpoint);
+    return forEnumerator().restoreEnumerator(context, checkpoint);
   }
 
   @Override
   public SimpleVersionedSerializer<KafkaPartitionSplit> getSplitSerializer() {
-    return new OriginSerializer<>(
-        new KafkaPartitionSplitSerializer(), start.origin(), topic, AnnouncingReader.DROPPED);
+    return OriginSerializer.ofSplits(tables);
   }
 
   @Override
   public SimpleVersionedSerializer<KafkaSourceEnumState> getEnumeratorCheckpointSerializer() {
-    return new OriginSerializer<>(
-        new KafkaSourceEnumStateSerializer(),
-        start.origin(),
-        topic,
-        new KafkaSourceEnumState(new HashSet<>(), false));
+    return OriginSerializer.ofEnumerator(tables);
   }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
+import dev.footfall.schema.Subscription;
 import dev.footfall.store.meta.Erasure;
 import dev.footfall.store.meta.ErasureLog;
 import java.io.IOException;
@@ -39,6 +40,22 @@ public final class ErasureTopic {
   private final String name;
   private final Settings settings;
   private final Consumer<FootfallException> onFailure;
+
+  /**
+   * Returns a handle for each of the topics that an event table reads. Only a pattern contacts
+   * Kafka.
+   */
+  public static List<ErasureTopic> of(
+      Subscription subscription, Settings settings, Consumer<FootfallException> onFailure) {
+    try (Topics topics = new Topics(settings)) {
+      return topics.named(subscription).stream()
+          .map(topic -> new ErasureTopic(topic, settings, onFailure))
+          .toList();
+    } catch (FootfallException failure) {
+      onFailure.accept(failure);
+      return List.of();
+    }
+  }
 
   /**
    * Creates a handle without contacting Kafka.

@@ -2,7 +2,9 @@ package dev.footfall.pipeline.topic;
 
 import dev.footfall.config.Settings;
 import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Subscription;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,12 +56,44 @@ public final class Topics implements AutoCloseable {
 
   /** Returns the name of the topic that holds the table's dead letters. */
   public static String deadLetters(EventTable table) {
-    return table.topic() + ".dead-letters";
+    return home(table) + ".dead-letters";
+  }
+
+  /**
+   * Returns the name with which those of Footfall's own topics for a table start: that of its first
+   * topic, if it lists any.
+   */
+  public static String home(EventTable table) {
+    return table.subscription().names().stream()
+        .findFirst()
+        .orElseGet(() -> "footfall." + table.name().replaceAll("[^\\w.-]", "_"));
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  /** Returns the subscription's topics that exist, in its own order or else by name. */
+  public List<String> existing(Subscription subscription) {
+    return subscription.isPattern()
+        ? await(admin.listTopics().names(), "list the topics").orElse(Set.of()).stream()
+            .filter(subscription::matches)
+            .sorted()
+            .toList()
+        : subscription.names().stream().filter(name -> !partitions(name).isEmpty()).toList();
+  }
+
+  /**
+   * Returns the topics under which a table shares erasures: those that it lists, or that match its
+   * pattern now.
+   */
+  public List<String> named(Subscription subscription) {
+    return subscription.isPattern() ? existing(subscription) : subscription.names();
   }
 
   /** Returns the name of the topic that holds a receipt for each dead letter that was resent. */
   public static String receipts(EventTable table) {
-    return table.topic() + ".resent";
+    return home(table) + ".resent";
   }
 
   /**
@@ -75,9 +109,12 @@ public final class Topics implements AutoCloseable {
     ensure(topic, 1, Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
   }
 
-  /** Creates the table's topic and its dead-letter topic, unless they exist. */
+  /** Creates the topics that the table lists and its dead-letter topic, unless they exist. */
   public void ensure(EventTable table) {
-    ensure(table.topic(), settings.get(TopicSettings.PARTITIONS));
+    table
+        .subscription()
+        .names()
+        .forEach(name -> ensure(name, settings.get(TopicSettings.PARTITIONS)));
     ensure(deadLetters(table), 1);
   }
 
@@ -117,21 +154,26 @@ public final class Topics implements AutoCloseable {
    * The id is empty if the topic is missing, or if the brokers are older than Kafka 2.8.
    */
   public String id(String topic) {
-    return id(topic, new DescribeTopicsOptions());
+    return ids(List.of(topic), new DescribeTopicsOptions()).getOrDefault(topic, "");
   }
 
-  public String id(String topic, Duration timeout) {
-    return id(topic, new DescribeTopicsOptions().timeoutMs((int) timeout.toMillis()));
+  /** Returns the ids of those of the topics that have one, with one request. */
+  public Map<String, String> ids(List<String> topics, Duration timeout) {
+    return ids(topics, new DescribeTopicsOptions().timeoutMs((int) timeout.toMillis()));
   }
 
-  private String id(String topic, DescribeTopicsOptions options) {
-    return await(
-            admin.describeTopics(Set.of(topic), options).allTopicNames(), "find the topic " + topic)
-        .map(found -> found.get(topic))
-        .map(TopicDescription::topicId)
-        .filter(id -> !id.equals(Uuid.ZERO_UUID))
-        .map(Uuid::toString)
-        .orElse("");
+  private Map<String, String> ids(List<String> topics, DescribeTopicsOptions options) {
+    Map<String, String> ids = new HashMap<>();
+    admin
+        .describeTopics(topics, options)
+        .topicNameValues()
+        .forEach(
+            (topic, answer) ->
+                await(answer, "find the topic " + topic)
+                    .map(TopicDescription::topicId)
+                    .filter(id -> !id.equals(Uuid.ZERO_UUID))
+                    .ifPresent(id -> ids.put(topic, id.toString())));
+    return ids;
   }
 
   /** Lists one offset or timestamp per partition, omitting partitions for which Kafka has none. */

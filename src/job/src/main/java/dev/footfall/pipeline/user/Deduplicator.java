@@ -6,8 +6,8 @@ import dev.footfall.event.Event;
 import dev.footfall.event.Limits;
 import dev.footfall.pipeline.runtime.EvaluatedEvent;
 import dev.footfall.pipeline.runtime.JobRole;
-import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.pipeline.runtime.StoredData;
+import dev.footfall.pipeline.runtime.TableStart;
 import dev.footfall.pipeline.runtime.UserInput;
 import dev.footfall.schema.EventTable;
 import dev.footfall.store.event.SameContent;
@@ -25,7 +25,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the duplicates among one task's events. An event is a duplicate if the {@link
+ * Finds the duplicates among one task's events of one table. An event is a duplicate if the {@link
  * DuplicateRule} says so, or if a backfill has already loaded it.
  *
  * <p>{@link UserMemory} has the hashes of the ids that were accepted recently, which decides nearly
@@ -39,32 +39,41 @@ final class Deduplicator {
 
   private static final int BACKFILLED_SEED = 1;
 
+  /**
+   * Far enough apart that two tables whose ids have names such as id1 and id2 get different seeds.
+   */
+  private static final int TABLE_STRIDE = 0x9e3779b9;
+
   private final DuplicateRule rule;
   private final EventSchema schema;
 
-  /** Depends on the definition of the id, so that old entries are ignored if that changes. */
+  /**
+   * Depends on the table, and on the definition of the id, so that old entries are ignored if that
+   * changes.
+   */
   private final int idSeed;
 
   private final long cutOver;
   private final long rememberedMillis;
   private final UserMemory memory;
   private final @Nullable RecentHistory stored;
-  private UserInput.Start start = new UserInput.Start("", HistoryExtent.NONE, 0, Long.MIN_VALUE);
+  private UserInput.Start start = new UserInput.Start("", 0, HistoryExtent.NONE, 0, Long.MIN_VALUE);
 
   /** The offset in each partition below which this task's state has counted the events. */
   private final Map<Integer, Long> reached = new HashMap<>();
 
   Deduplicator(
       EventTable table,
+      int tableId,
       JobRole role,
-      StartPosition position,
+      TableStart position,
       Settings settings,
       UserMemory memory,
       StoredData storedData) {
     this.memory = memory;
     rule = DuplicateRule.of(table, settings);
     schema = EventSchema.of(table, settings);
-    idSeed = table.identifier(EventTable.EVENT_ID).hashCode();
+    idSeed = table.identifier(EventTable.EVENT_ID).hashCode() + TABLE_STRIDE * tableId;
     cutOver = position.history().cutOver();
     rememberedMillis = retention(rule).toMillis();
     stored =

@@ -4,6 +4,7 @@ import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.DuplicateRule;
 import dev.footfall.history.PastEvent;
+import dev.footfall.history.TableHistory;
 import dev.footfall.pipeline.runtime.Restarts;
 import dev.footfall.pipeline.runtime.StoredData;
 import dev.footfall.schema.EventTable;
@@ -117,7 +118,7 @@ final class RecentHistory {
 
   private StoredData.Events events() {
     if (events == null) {
-      events = stored.events(history, table);
+      events = stored.events(List.of(new TableHistory(table, history)));
     }
     return events;
   }

@@ -1,6 +1,7 @@
 package dev.footfall.pipeline.user;
 
 import dev.footfall.config.Settings;
+import dev.footfall.eval.ViewInput;
 import dev.footfall.event.AnonymousUser;
 import dev.footfall.event.DuplicateRule;
 import dev.footfall.event.Event;
@@ -18,11 +19,13 @@ import dev.footfall.pipeline.runtime.Signals;
 import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.pipeline.runtime.UserInput;
 import dev.footfall.pipeline.runtime.WindowInput;
+import dev.footfall.schema.EventTable;
 import dev.footfall.store.meta.Erasures;
 import dev.footfall.time.Durations;
 import dev.footfall.time.Step;
-import dev.footfall.window.AggregateInput;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -73,12 +76,14 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   private final Step days;
 
   private transient List<Signals> signals;
-  private transient Deduplicator duplicates;
+  private transient List<Deduplicator> duplicates;
   private transient UserMemory memory;
   private transient Format1States format1;
   private transient Counts counts;
   private transient Counts.Count accepted;
   private transient Counts.Count duplicate;
+  private transient List<Counts.Count> acceptedByTable;
+  private transient List<Counts.Count> duplicateByTable;
 
   private final Settings settings;
   private final Definitions definitions;
@@ -88,7 +93,7 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   private transient JobMetadata metadata;
   private transient ErasureWatch watch;
   private transient Erasures erasures;
-  private transient Redactor redactor;
+  private transient List<Redactor> redactors;
 
   public UserOperator(
       Definitions definitions,
@@ -103,8 +108,8 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     this.definitions = definitions;
     views = IntStream.range(0, definitions.views().size()).mapToObj(UserOperator::view).toList();
     keyedByUser =
-        definitions.views().stream().map(view -> view.isKeyedByUser(definitions.events())).toList();
-    days = Step.of(Durations.DAY, definitions.events().zone());
+        definitions.views().stream().map(view -> definitions.isKeyedByUser(view)).toList();
+    days = Step.of(Durations.DAY, definitions.zone());
 
     setChainingStrategy(ChainingStrategy.ALWAYS);
   }
@@ -117,11 +122,24 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
     metadata = metadataFactory.open(getRuntimeContext());
-    Duration retention = Deduplicator.retention(DuplicateRule.of(definitions.events(), settings));
+    Duration retention =
+        Collections.max(
+            definitions.tables().stream()
+                .map(table -> Deduplicator.retention(DuplicateRule.of(table, settings)))
+                .toList());
     memory = new UserMemory(context.getKeyedStateStore(), this, retention, role.hasTables());
-    duplicates =
-        new Deduplicator(
-            definitions.events(), role, start, settings, memory, metadata.storedData());
+    duplicates = new ArrayList<>();
+    for (EventTable table : definitions.tables()) {
+      duplicates.add(
+          new Deduplicator(
+              table,
+              definitions.idOf(table),
+              role,
+              start.table(duplicates.size()),
+              settings,
+              memory,
+              metadata.storedData()));
+    }
     format1 =
         context.isRestored()
             ? Format1States.expire(context.getKeyedStateStore())
@@ -134,8 +152,10 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     counts = new Counts(context.getOperatorStateStore(), getRuntimeContext());
     accepted = counts.of(RunReport.ACCEPTED);
     duplicate = counts.of(RunReport.DUPLICATE);
+    acceptedByTable = counts.byTable(definitions.tables(), RunReport.ACCEPTED);
+    duplicateByTable = counts.byTable(definitions.tables(), RunReport.DUPLICATE);
     erasures = Erasures.NONE;
-    redactor = new Redactor(definitions, settings, erasures, getUserCodeClassloader());
+    redactors = redactors();
     watch = role.hasTables() ? metadata.watchErasures() : ErasureWatch.none();
   }
 
@@ -158,17 +178,24 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     Erasures now = watch.current(wall);
     if (now.differsFrom(erasures)) {
       erasures = now;
-      redactor = new Redactor(definitions, settings, erasures, getUserCodeClassloader());
+      redactors = redactors();
 
       KeyGroups own = KeyGroups.of(getRuntimeContext().getTaskInfo());
       Set<String> users = now.underWay().stream().filter(own::holds).collect(Collectors.toSet());
       memory.forget(users);
-      duplicates.forgetStoredEvents();
+      duplicates.forEach(Deduplicator::forgetStoredEvents);
       for (String user : users) {
         setCurrentKey(user);
         format1.clear();
       }
     }
+  }
+
+  private List<Redactor> redactors() {
+    return definitions.tables().stream()
+        .map(
+            table -> new Redactor(definitions, table, settings, erasures, getUserCodeClassloader()))
+        .toList();
   }
 
   @Override
@@ -182,7 +209,7 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     if (element.getValue() instanceof UserInput.ForView forView) {
       forward(forView.view(), forView.input());
     } else if (element.getValue() instanceof UserInput.Start begin) {
-      duplicates.begin(begin);
+      duplicates.get(begin.table()).begin(begin);
     } else {
       accept((EvaluatedEvent) element.getValue());
     }
@@ -213,25 +240,25 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     long wall = System.currentTimeMillis();
     applyErasures(wall);
     // Redaction comes before the duplicate check, because the stored copies are redacted too.
-    EvaluatedEvent evaluated = redactor.apply(original);
+    EvaluatedEvent evaluated = redactors.get(original.table()).apply(original);
     if (erasures.covers(evaluated.user(), evaluated.knownSince())
-        || duplicates.isDuplicate(evaluated, erasures, wall)) {
+        || duplicates.get(evaluated.table()).isDuplicate(evaluated, erasures, wall)) {
       duplicate.increment();
+      duplicateByTable.get(evaluated.table()).increment();
       return;
     }
     accepted.increment();
-    for (int i = 0; i < views.size(); i++) {
-      AggregateInput aggregateInput = evaluated.viewInputs()[i];
-      if (aggregateInput != null) {
-        WindowInput input = new WindowInput.Live(aggregateInput, evaluated.waitingSince());
-        output.collect(views.get(i), new StreamRecord<>(input));
-      }
+    acceptedByTable.get(evaluated.table()).increment();
+    for (ViewInput each : evaluated.inputs()) {
+      WindowInput input = new WindowInput.Live(each.input(), evaluated.waitingSince());
+      output.collect(views.get(each.view()), new StreamRecord<>(input));
     }
     Event event = evaluated.event();
     if (event != null && role.emitsEvents()) {
       output.collect(
           new StreamRecord<>(
               new EventWrite(
+                  evaluated.table(),
                   event,
                   !AnonymousUser.is(event.user())
                       && (needsIndexRow(event, wall) || wasRecentlyErased(event.user(), wall)))));

@@ -118,7 +118,7 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
       JobRole role,
       JobMetadata.Factory metadataFactory) {
     this.view = view;
-    userColumn = view.userColumn(definitions.events());
+    userColumn = definitions.userColumn(view);
     cacheSize = new CacheSize(settings, definitions.views().size());
     this.settings = settings;
     this.mode = mode;

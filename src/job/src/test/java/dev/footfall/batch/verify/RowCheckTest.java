@@ -105,7 +105,8 @@ class RowCheckTest {
     Event event = new Event("1", type, time, null, values, null, new Position(0, 0), time);
     EventEvaluator.Outcome verdict =
         new EventEvaluator(DEFINITIONS, Settings.DEFAULTS, CODE)
-            .project(new EventDecoder(DEFINITIONS.events(), Settings.DEFAULTS, CODE).decode(event));
+            .project(
+                new EventDecoder(DEFINITIONS.onlyTable(), Settings.DEFAULTS, CODE).decode(event));
     ByteWriter bytes = new ByteWriter();
     ((EventEvaluator.Accepted) verdict).viewInputs()[0].write(bytes);
     ViewWindows windows = ViewWindows.inMemory(DEFINITIONS.views().get(0), CODE);

@@ -51,7 +51,7 @@ class IntakeOperatorTest {
                   SamplePipeline.START,
                   metadata.factory()),
           null,
-          new WireType<>(UserInput.class, new UserInputCodec(definitions.events())));
+          new WireType<>(UserInput.class, new UserInputCodec(definitions.onlyTable())));
 
   /** The output that {@link #emitted} has collected so far. */
   private final List<UserInput> output = new ArrayList<>();

@@ -82,15 +82,15 @@ public final class SamplePipeline {
   public static EvaluatedEvent event(String user, String id, long time, long amount) {
     EventEvaluator.Accepted accepted = evaluate(user, id, time, amount);
     Position position = new Position(0, FIRST_OFFSET);
-    Event event = accepted.row().toEvent(DEFINITIONS.events(), position, time);
+    Event event = accepted.row().toEvent(DEFINITIONS.onlyTable(), position, time);
     return new EvaluatedEvent(user, id, time, position, time, event, accepted.viewInputs());
   }
 
   /** Returns an event as the event table holds it. */
   public static PastEvent storedEvent(String user, String id, long time, long offset) {
     EventRow row = evaluate(user, id, time, 1).row();
-    Event event = row.toEvent(DEFINITIONS.events(), new Position(0, offset), time);
-    EventSchema schema = EventSchema.of(DEFINITIONS.events(), Settings.DEFAULTS);
+    Event event = row.toEvent(DEFINITIONS.onlyTable(), new Position(0, offset), time);
+    EventSchema schema = EventSchema.of(DEFINITIONS.onlyTable(), Settings.DEFAULTS);
     StoredEvent stored = new StoredEvent(event, schema, STREAM.id(), EventKey.row(event, STREAM));
     return new PastEvent(stored, STREAM, row, Set.of(), null);
   }

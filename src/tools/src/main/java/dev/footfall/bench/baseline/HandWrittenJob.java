@@ -77,16 +77,16 @@ public final class HandWrittenJob {
       Definitions definitions,
       Mode mode,
       boolean bounded) {
-    if (!definitions.events().zone().normalized().equals(ZoneOffset.UTC)) {
+    if (!definitions.zone().normalized().equals(ZoneOffset.UTC)) {
       throw new IllegalArgumentException(
-          "The hand-written job works in UTC, not in " + definitions.events().zone());
+          "The hand-written job works in UTC, not in " + definitions.zone());
     }
-    outputs(env, settings, definitions.events().topic(), mode, bounded, true)
+    outputs(env, settings, definitions.onlyTable().topic(), mode, bounded, true)
         .sinkTo(
             new TablesSink(
                 settings,
                 definitions.pipeline(),
-                definitions.events(),
+                definitions.onlyTable(),
                 definitions.views().get(0).schema()));
   }
 

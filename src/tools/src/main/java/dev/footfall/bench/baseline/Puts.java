@@ -14,6 +14,7 @@ import dev.footfall.store.hbase.RowWrite;
 import dev.footfall.store.hbase.StoreSettings;
 import dev.footfall.store.meta.EventSchema;
 import dev.footfall.store.meta.StoredStream;
+import dev.footfall.store.meta.TableKey;
 import dev.footfall.store.profile.ProfileRows;
 import dev.footfall.writer.EventWriter;
 import java.time.Instant;
@@ -42,7 +43,7 @@ final class Puts {
     profiles = ProfileRows.load(store.catalog(), view, false);
     events = new EventRowCodec(schema);
     columns = schema.columns();
-    stream = store.catalog().histories().of(pipeline).current().orElseThrow();
+    stream = store.catalog().histories().of(TableKey.first(pipeline)).current().orElseThrow();
     packed = store.settings().get(StoreSettings.PACK_EVENTS);
   }
 

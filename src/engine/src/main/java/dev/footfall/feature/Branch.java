@@ -1,0 +1,103 @@
+package dev.footfall.feature;
+
+import dev.footfall.schema.ColumnReference;
+import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Expression;
+import dev.footfall.schema.UserKeys;
+import dev.footfall.value.ValueType;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One way in which events enter a view. A view has a branch for each operand of its UNION ALL, or
+ * else just one. Its expressions read the table's event row, with a cell added for each {@link
+ * Unnest}.
+ *
+ * @param table the name of the event table
+ * @param unnests in the order in which they are joined
+ * @param where the WHERE without its time bounds
+ * @param terms by the measure's index. A measure has none if no event of the branch can count in
+ *     it.
+ */
+public record Branch(
+    String table,
+    List<Unnest> unnests,
+    List<Expression> keys,
+    @Nullable Expression where,
+    Map<Integer, Term> terms)
+    implements Serializable {
+
+  /**
+   * What a branch contributes to one measure.
+   *
+   * @param filter the FILTER without its time bounds
+   * @param meaning a hash of the aggregate, its window and all that the branch evaluates for it,
+   *     but not of the table
+   * @param fingerprint the meaning, with a suffix for whatever else sets the term apart in its
+   *     pipeline
+   */
+  public record Term(
+      List<Expression> arguments, @Nullable Expression filter, String meaning, String fingerprint)
+      implements Serializable {
+    public Term {
+      arguments = List.copyOf(arguments);
+    }
+
+    public Term(List<Expression> arguments, @Nullable Expression filter, String meaning) {
+      this(arguments, filter, meaning, meaning);
+    }
+  }
+
+  public Branch {
+    unnests = List.copyOf(unnests);
+    keys = List.copyOf(keys);
+    terms = Map.copyOf(terms);
+  }
+
+  Branch withTerms(Map<Integer, Term> others) {
+    return new Branch(table, unnests, keys, where, others);
+  }
+
+  /** Whether the term depends on the field, which canonical texts name by its source. */
+  public boolean reads(Term term, EventTable.Field field) {
+    return mentions(term, "field('" + field.source().replace("'", "''") + "', ");
+  }
+
+  /** Whether the text occurs in the canonical text of any expression that the term depends on. */
+  public boolean mentions(Term term, String reference) {
+    return Stream.of(
+            unnests.stream().map(Unnest::collection),
+            keys.stream(),
+            Stream.ofNullable(where),
+            Stream.ofNullable(term.filter()),
+            term.arguments().stream())
+        .flatMap(expressions -> expressions)
+        .anyMatch(expression -> expression.canonical().contains(reference));
+  }
+
+  boolean isKeyedByUser(EventTable events) {
+    return keys.size() == 1
+        && keys.get(0).type().equals(ValueType.STRING)
+        && isUserCell(keys.get(0), events);
+  }
+
+  /**
+   * Returns the indexes of the key columns that hold the user's id, with the column itself first.
+   */
+  List<Integer> userColumns(EventTable events) {
+    return IntStream.concat(
+            IntStream.range(0, keys.size()).filter(i -> isUserCell(keys.get(i), events)),
+            IntStream.range(0, keys.size()).filter(i -> UserKeys.isUser(keys.get(i), events)))
+        .boxed()
+        .toList();
+  }
+
+  private static boolean isUserCell(Expression key, EventTable events) {
+    return key instanceof ColumnReference column
+        && column.index() == events.indexOf(EventTable.USER_ID);
+  }
+}
