@@ -3,11 +3,10 @@ package dev.footfall.feature;
 import dev.footfall.event.Samples;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.ColumnReference;
-import dev.footfall.schema.NamedExpression;
+import dev.footfall.schema.Expression;
 import dev.footfall.value.ValueType;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** Views and definitions for tests, made without the SQL compiler. */
 public final class SampleViews {
@@ -16,11 +15,17 @@ public final class SampleViews {
   public static View view(String name, List<String> keys, List<Column> features) {
     return new View(
         name,
-        keys.stream()
-            .map(key -> new NamedExpression(key, new ColumnReference(0, ValueType.STRING, key)))
-            .toList(),
-        null,
+        keys.stream().map(key -> new Column(key, ValueType.STRING)).toList(),
         new View.Clauses(String.join(", ", keys), null),
+        List.of(
+            new Branch(
+                Samples.events(ValueType.INT).name(),
+                List.of(),
+                keys.stream()
+                    .<Expression>map(key -> new ColumnReference(0, ValueType.STRING, key))
+                    .toList(),
+                null,
+                Map.of())),
         List.of(),
         features.stream()
             .map(
@@ -33,12 +38,13 @@ public final class SampleViews {
   }
 
   public static Definitions definitions(String pipeline, View... views) {
-    return new Definitions(
+    return Definitions.of(
         "-- text",
         pipeline,
-        Samples.events(ValueType.INT),
-        Stream.of(views).toList(),
+        List.of(Samples.events(ValueType.INT)),
+        List.of(views),
         Map.of(),
-        List.of());
+        List.of(),
+        Map.of());
   }
 }

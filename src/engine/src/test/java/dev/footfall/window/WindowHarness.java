@@ -74,7 +74,7 @@ final class WindowHarness {
     view = newView;
     slots = slots.assign(view);
     store = saved.copy();
-    projection = new Projection(view, loader);
+    projection = new Projection(view, view.branches().get(0), loader);
     windows =
         new ViewWindows(
             view,

@@ -6,11 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.footfall.aggregate.AggregateCall;
 import dev.footfall.aggregate.AggregateFunction;
+import dev.footfall.feature.Branch;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
+import dev.footfall.schema.Column;
 import dev.footfall.schema.ColumnReference;
-import dev.footfall.schema.NamedExpression;
 import dev.footfall.time.Bound;
 import dev.footfall.time.Step;
 import dev.footfall.time.TimeWindow;
@@ -21,6 +22,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -201,12 +203,14 @@ class WindowsAgainstBruteForceTest {
     ColumnReference user = new ColumnReference(0, ValueType.STRING, "user");
     ColumnReference n = new ColumnReference(1, ValueType.BIGINT, "n");
     List<Measure> measures = new ArrayList<>();
+    Map<Integer, Branch.Term> terms = new HashMap<>();
     List<Feature> features = new ArrayList<>();
     for (Window window : windows) {
       for (Aggregate aggregate : aggregates) {
         int index = measures.size();
         String name = "f" + index;
-        measures.add(new Measure(aggregate.call(), List.of(n), null, window.bounds(), name));
+        measures.add(new Measure(aggregate.call(), window.bounds(), name));
+        terms.put(index, new Branch.Term(List.of(n), null, name));
         var value = new ColumnReference(1 + index, aggregate.call().resultType(), name);
         features.add(new Feature(name, value, List.of(index), name, name));
       }
@@ -214,9 +218,9 @@ class WindowsAgainstBruteForceTest {
     View view =
         new View(
             "v",
-            List.of(new NamedExpression("user", user)),
-            null,
+            List.of(new Column("user", user.type())),
             new View.Clauses("user", null),
+            List.of(new Branch("e", List.of(), List.of(user), null, terms)),
             measures,
             features);
     return new WindowHarness(view, new WindowOptions(cacheBytes, pageBytes, Long.MAX_VALUE, true));

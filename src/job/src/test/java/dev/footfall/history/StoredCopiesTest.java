@@ -91,6 +91,7 @@ class StoredCopiesTest {
         new Event("u", "buy", time, null, Map.of(), null, new Position(0, offset), offset);
     EventRow row = new EventRow(new Object[0], new SentValue[0], "u", "buy", time, id, null);
     return new PastEvent(
+        "e",
         new StoredEvent(event, SCHEMA, 1, new byte[] {(byte) offset}),
         STREAMS.get(1),
         row,

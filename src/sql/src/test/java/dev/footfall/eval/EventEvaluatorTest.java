@@ -23,9 +23,9 @@ class EventEvaluatorTest {
     EventEvaluator.Accepted accepted =
         evaluate("SELECT user_id, " + feature + " AS x, COUNT(*) AS n FROM t GROUP BY user_id");
 
-    assertThat(Stream.of(accepted.viewInputs()[0].inputs()).map(Objects::nonNull))
+    assertThat(Stream.of(accepted.inputsOf(0).get(0).inputs()).map(Objects::nonNull))
         .containsExactlyInAnyOrder(false, true);
-    assertThat(accepted.viewInputs()[1]).isNotNull();
+    assertThat(accepted.inputsOf(1)).hasSize(1);
     assertThat(accepted.leftOut().detail()).startsWith("view v, stat:x: ").contains("SPRING");
   }
 
@@ -39,8 +39,8 @@ class EventEvaluatorTest {
   void aWhereOrAKeyThatFailsCostsOnlyItsOwnView(String query) {
     EventEvaluator.Accepted accepted = evaluate(query);
 
-    assertThat(accepted.viewInputs()[0]).isNull();
-    assertThat(accepted.viewInputs()[1]).isNotNull();
+    assertThat(accepted.inputsOf(0)).isEmpty();
+    assertThat(accepted.inputsOf(1)).hasSize(1);
     assertThat(accepted.leftOut().detail()).startsWith("view v, ").contains("GROUP BY");
   }
 
@@ -72,8 +72,9 @@ class EventEvaluatorTest {
         """
             .formatted(user, PLAIN);
     String record = "{'login':'','device':'phone','event_type':'pv','event_time':'2024-01-01'}";
-    return new EventEvaluator(
+    return EventEvaluator.byTable(
             DefinitionCompiler.compile(file, "t.sql", CODE), Settings.DEFAULTS, CODE)
+        .apply("t")
         .evaluate(RawRecord.of(record.replace('\'', '"').getBytes(UTF_8)), Long.MAX_VALUE);
   }
 
@@ -95,7 +96,8 @@ class EventEvaluatorTest {
         CREATE VIEW w AS %s;
         """
             .formatted(query, PLAIN);
-    return new EventEvaluator(
-        DefinitionCompiler.compile(file, "t.sql", CODE), Settings.DEFAULTS, CODE);
+    return EventEvaluator.byTable(
+            DefinitionCompiler.compile(file, "t.sql", CODE), Settings.DEFAULTS, CODE)
+        .apply("t");
   }
 }

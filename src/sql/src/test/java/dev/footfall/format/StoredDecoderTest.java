@@ -197,6 +197,7 @@ class StoredDecoderTest {
     return new AdHocDefinitions(
             "CREATE TABLE e (user_id STRING, event_type STRING, event_time TIMESTAMP_LTZ(3), %s) WITH ('connector' = 'footfall', 'topic' = 't', 'format' = %s);"
                 .formatted(columns, format))
-        .events(CODE);
+        .tables(CODE)
+        .get(0);
   }
 }

@@ -15,7 +15,6 @@ import dev.footfall.value.ValueJson;
 import dev.footfall.window.ViewWindows;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.jspecify.annotations.Nullable;
@@ -181,7 +180,7 @@ class CorrectedValuesTest {
     Manifest before =
         new Manifest(
             "main",
-            "shop",
+            List.of(new Manifest.Table(0, "", "shop")),
             "UTC",
             List.of(released),
             now.source(),
@@ -191,7 +190,7 @@ class CorrectedValuesTest {
     assertThat(UpgradePlan.between(before, now.manifest()).requireSafe().changes())
         .containsExactly(
             new UpgradePlan.Change("v", "stat:n", UpgradePlan.Kind.CHANGED, null, true));
-    assertThat(now.view("v").keys().get(0).value().type()).hasToString("INT");
+    assertThat(now.view("v").branches().get(0).keys().get(0).type()).hasToString("INT");
     assertThat(now.measuresOf(before))
         .extractingByKey("fd68ea9d88fc1f6ccda3d5e67783a003")
         .extracting(measure -> measure.window().start(7_200_000))
@@ -223,7 +222,8 @@ class CorrectedValuesTest {
 
   private @Nullable Object[] run(Definitions definitions) {
     ClassLoader classes = getClass().getClassLoader();
-    EventEvaluator evaluator = new EventEvaluator(definitions, Settings.DEFAULTS, classes);
+    EventEvaluator evaluator =
+        new EventEvaluator(definitions, definitions.onlyTable(), Settings.DEFAULTS, classes);
     ViewWindows windows = ViewWindows.inMemory(definitions.view("v"), classes);
     long now = System.currentTimeMillis();
     for (String record : EVENTS.lines().toList()) {
@@ -232,7 +232,7 @@ class CorrectedValuesTest {
       if (event.leftOut() != null) {
         leftOut.add(event.leftOut().detail());
       }
-      windows.add(Objects.requireNonNull(event.viewInputs()[0]), Long.MAX_VALUE);
+      windows.add(event.inputsOf(0).get(0), Long.MAX_VALUE);
     }
     @Nullable Object[] values = windows.at("u", now).values();
     nulled = windows.failures();

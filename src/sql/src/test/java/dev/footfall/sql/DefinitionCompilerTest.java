@@ -64,7 +64,7 @@ class DefinitionCompilerTest {
         .map(EventTable.Field::source)
         .containsExactly("Login Name", "device", "event_type", "event_time");
     assertThat(Shop.evaluate(events.computed().get(0).value(), null, "phone")).isEqualTo("phone");
-    assertThat(definitions.view("profile").keys().get(0).value())
+    assertThat(definitions.view("profile").branches().get(0).keys().get(0))
         .isInstanceOfSatisfying(ColumnReference.class, key -> assertThat(key.index()).isEqualTo(4));
   }
 
@@ -141,8 +141,8 @@ class DefinitionCompilerTest {
 
     assertThat(view.measures().get(0).window().canonical())
         .isEqualTo(">= AGO('7d', '1d') AND < AGO('0d', '1d')");
-    assertThat(Shop.evaluate(view.where(), row)).isEqualTo(false);
-    assertThat(Shop.evaluate(view.measures().get(0).filter(), row)).isEqualTo(true);
+    assertThat(Shop.evaluate(view.branches().get(0).where(), row)).isEqualTo(false);
+    assertThat(Shop.evaluate(Shop.firstTerm(view).filter(), row)).isEqualTo(true);
   }
 
   @Test
@@ -183,7 +183,10 @@ class DefinitionCompilerTest {
     assertThat(daily.schema().keys()).map(Column::name).containsExactly("product", "day");
     assertThat(
             Shop.evaluate(
-                daily.keys().get(1).value(), "u", "buy", Instant.parse("2024-05-01T15:00:00Z")))
+                daily.branches().get(0).keys().get(1),
+                "u",
+                "buy",
+                Instant.parse("2024-05-01T15:00:00Z")))
         .isEqualTo(LocalDate.of(2024, 5, 2));
   }
 

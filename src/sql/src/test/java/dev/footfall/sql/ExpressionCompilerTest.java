@@ -191,7 +191,7 @@ public class ExpressionCompilerTest {
 
   @Test
   void giveTheValuesAndTypesOfStockFlink() throws Exception {
-    EventTable events = InstantiationUtil.clone(withComputed(EXPRESSIONS)).events();
+    EventTable events = InstantiationUtil.clone(withComputed(EXPRESSIONS)).onlyTable();
     StreamTableEnvironment tables = stockFlink(events);
     Table stock = tables.sqlQuery("SELECT " + String.join(", ", EXPRESSIONS) + " FROM events");
     List<Row> expected;
@@ -253,7 +253,7 @@ public class ExpressionCompilerTest {
   }
 
   private static Expression computed(String expression) {
-    return withComputed(List.of(expression)).events().computed().get(0).value();
+    return withComputed(List.of(expression)).onlyTable().computed().get(0).value();
   }
 
   private static Definitions withComputed(List<String> expressions) {

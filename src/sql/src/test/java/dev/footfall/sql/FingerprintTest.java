@@ -125,7 +125,7 @@ class FingerprintTest {
   void useThePinnedCanonicalTexts(String expression, String canonical) {
     View view = Shop.byUser("COUNT(DISTINCT " + expression + ") AS f");
 
-    assertThat(view.measures().get(0).arguments().get(0).canonical()).isEqualTo(canonical);
+    assertThat(Shop.firstTerm(view).arguments().get(0).canonical()).isEqualTo(canonical);
   }
 
   /**

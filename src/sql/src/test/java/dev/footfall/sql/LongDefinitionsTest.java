@@ -18,7 +18,7 @@ class LongDefinitionsTest {
 
   @Test
   void stepsThatRepeatAColumnAreCompiledInPieces() {
-    Expression argument = Shop.view(steps(8)).measures().get(0).arguments().get(0);
+    Expression argument = Shop.firstTerm(Shop.view(steps(8))).arguments().get(0);
 
     assertThat(Stream.of(50, 5, -4))
         .map(x -> Shop.evaluate(argument, null, null, null, null, x, null))
@@ -35,9 +35,7 @@ class LongDefinitionsTest {
   @Test
   void aDeepExpressionCompiles() {
     Expression argument =
-        Shop.byUser("MAX(" + repeat(450, "quantity", " + ") + ") AS f")
-            .measures()
-            .get(0)
+        Shop.firstTerm(Shop.byUser("MAX(" + repeat(450, "quantity", " + ") + ") AS f"))
             .arguments()
             .get(0);
 

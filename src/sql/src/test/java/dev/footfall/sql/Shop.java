@@ -1,5 +1,6 @@
 package dev.footfall.sql;
 
+import dev.footfall.feature.Branch;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.schema.Expression;
@@ -24,6 +25,10 @@ final class Shop {
 
   static View byUser(String columns) {
     return view("SELECT user_id, " + columns + " FROM events GROUP BY user_id");
+  }
+
+  static Branch.Term firstTerm(View view) {
+    return view.branches().get(0).terms().get(0);
   }
 
   static @Nullable Object evaluate(Expression expression, @Nullable Object... row) {

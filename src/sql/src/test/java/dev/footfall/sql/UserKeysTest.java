@@ -44,8 +44,10 @@ class UserKeysTest {
                 .formatted(columns, key));
     View view = definitions.view("profile");
 
-    assertThat(view.userColumn(definitions.onlyTable())).isEqualTo(isId ? 0 : -1);
-    assertThat(UserKeys.belongsToOneUser(view.keys().get(0).value(), definitions.onlyTable()))
+    assertThat(definitions.userColumn(view)).isEqualTo(isId ? 0 : -1);
+    assertThat(
+            UserKeys.belongsToOneUser(
+                view.branches().get(0).keys().get(0), definitions.onlyTable()))
         .isEqualTo(isOneUsers);
   }
 }

@@ -50,13 +50,16 @@ class WarningsTest {
                 """);
     UnmatchedFilters filters =
         new UnmatchedFilters(
-            definitions.onlyTable(), definitions.view("v"), getClass().getClassLoader());
-    assertThat(filters.warnings()).isEmpty();
+            definitions.onlyTable(),
+            definitions.view("v"),
+            definitions.view("v").branches().get(0),
+            getClass().getClassLoader());
+    assertThat(UnmatchedFilters.warnings(List.of(filters))).isEmpty();
 
     EventDecoder decoder =
         new EventDecoder(definitions.onlyTable(), Settings.DEFAULTS, getClass().getClassLoader());
     filters.add(event(decoder, "bot", "purchase", "null", -1));
-    assertThat(filters.warnings())
+    assertThat(UnmatchedFilters.warnings(List.of(filters)))
         .containsExactly(
             "no event matched user_id <> 'bot', the WHERE of v. user_id was 'bot' (1).");
 
@@ -64,7 +67,7 @@ class WarningsTest {
       String type = List.of("buy", "pv", "pv\\u001b").get(Math.min(i % 4, 2));
       filters.add(event(decoder, "u", type, i % 2 == 0 ? "null" : "\"i" + i + "\"", i));
     }
-    assertThat(filters.warnings())
+    assertThat(UnmatchedFilters.warnings(List.of(filters)))
         .satisfiesExactly(
             warning ->
                 assertThat(warning)

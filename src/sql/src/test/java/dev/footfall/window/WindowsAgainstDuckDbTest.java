@@ -193,8 +193,8 @@ class WindowsAgainstDuckDbTest {
     return new View(
         view.name(),
         view.keys(),
-        view.where(),
         view.clauses(),
+        view.branches(),
         view.measures().subList(0, count),
         features);
   }

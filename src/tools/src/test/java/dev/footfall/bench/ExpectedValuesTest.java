@@ -25,7 +25,8 @@ class ExpectedValuesTest {
     ClassLoader loader = getClass().getClassLoader();
     String text = Servers.resource("features.sql").replace("${topic}", "bench");
     Definitions definitions = DefinitionCompiler.compile(text, "features.sql", loader);
-    EventEvaluator evaluator = new EventEvaluator(definitions, Settings.DEFAULTS, loader);
+    EventEvaluator evaluator =
+        new EventEvaluator(definitions, definitions.onlyTable(), Settings.DEFAULTS, loader);
     windows = ViewWindows.inMemory(definitions.views().get(0), loader);
     Set<String> seen = new HashSet<>();
     Workload.TRAFFIC
@@ -38,7 +39,7 @@ class ExpectedValuesTest {
               }
               var accepted =
                   (EventEvaluator.Accepted) evaluator.evaluate(record, Long.MAX_VALUE / 2);
-              windows.add(accepted.viewInputs()[0], Long.MAX_VALUE);
+              windows.add(accepted.inputsOf(0).get(0), Long.MAX_VALUE);
               windows.advance(accepted.row().time() + 1);
             });
   }

@@ -18,13 +18,14 @@ class MinuteEdgesTest {
     ClassLoader loader = getClass().getClassLoader();
     String text = Servers.resource("features.sql").replace("${topic}", "bench");
     Definitions definitions = DefinitionCompiler.compile(text, "features.sql", loader);
-    EventEvaluator evaluator = new EventEvaluator(definitions, Settings.DEFAULTS, loader);
+    EventEvaluator evaluator =
+        new EventEvaluator(definitions, definitions.onlyTable(), Settings.DEFAULTS, loader);
     ViewWindows windows = ViewWindows.inMemory(definitions.views().get(0), loader);
     List<RawRecord> views =
         new MinuteEdges(Workload.START, Duration.ofSeconds(117)).pageViews(300).toList();
     for (RawRecord view : views) {
       var accepted = (EventEvaluator.Accepted) evaluator.evaluate(view, Long.MAX_VALUE / 2);
-      windows.add(accepted.viewInputs()[0], Long.MAX_VALUE);
+      windows.add(accepted.inputsOf(0).get(0), Long.MAX_VALUE);
     }
     List<String> users = views.stream().map(Workload::user).distinct().toList();
 

@@ -142,13 +142,14 @@ class CatalogIT {
       store
           .catalog()
           .recordHeartbeat(
-              pipeline.name, new Heartbeat(pipeline.name, 0, 0, 0, 0, System.currentTimeMillis()));
+              pipeline.name,
+              new Heartbeat(0, pipeline.name, 0, 0, 0, 0, System.currentTimeMillis()));
       try {
         assertThat(rows(query))
             .containsExactlyInAnyOrder(
                 "+I[bad, null, {stat:n=unreadable}]", "+I[22, 2, {}]", "+I[22585, 1, {}]");
       } finally {
-        store.catalog().forgetHeartbeats(pipeline.name);
+        store.catalog().forgetHeartbeats(pipeline.name, beat -> true);
       }
     }
   }

@@ -18,6 +18,7 @@ import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -52,7 +53,9 @@ class DeadLettersIT {
       EventTable table = DefinitionCompiler.compile(pipeline.sql).onlyTable();
       try (Resender overtaken = new Resender(table, pipeline.settings)) {
         assertThat(pipeline.run("dead-letters", "--resend").err()).contains("Sent 2 records");
-        overtaken.send(0, RecordHeaders.read(pipeline.deadLetters().get(0)));
+        overtaken.send(
+            new TopicPartition(table.topic(), 0),
+            RecordHeaders.read(pipeline.deadLetters().get(0)));
         assertThatThrownBy(overtaken::commit).hasMessageContaining("has taken over");
       }
       CommandResult again = pipeline.run("dead-letters", "--resend", "--json");

@@ -224,7 +224,7 @@ class ServedValuesIT {
     try (Store store = Store.open(pipeline.settings)) {
       store
           .catalog()
-          .recordHeartbeat(pipeline.name, new Heartbeat(pipeline.name, 0, 0, at, at, at));
+          .recordHeartbeat(pipeline.name, new Heartbeat(0, pipeline.name, 0, 0, at, at, at));
     }
   }
 

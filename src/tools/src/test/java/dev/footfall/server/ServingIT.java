@@ -111,7 +111,8 @@ class ServingIT {
       store
           .catalog()
           .recordHeartbeat(
-              pipeline.name, new Heartbeat(pipeline.name, 0, 0, 0, 0, System.currentTimeMillis()));
+              pipeline.name,
+              new Heartbeat(0, pipeline.name, 0, 0, 0, 0, System.currentTimeMillis()));
       await().until(() -> profiles.get("ann").status("n") == Status.PRESENT);
       assertThat(profiles.getAllAsync(List.of("nobody", MARKUP, "ann", MARKUP)).join())
           .map(row -> row.features().size() + " " + row.get("n") + " " + row.status("spend"))

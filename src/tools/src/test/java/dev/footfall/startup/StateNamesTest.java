@@ -8,6 +8,7 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Measure;
 import dev.footfall.job.FunctionJar;
 import dev.footfall.schema.Manifest;
+import dev.footfall.schema.StateNames;
 import dev.footfall.schema.UpgradePlan;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.store.meta.Completeness;
@@ -65,7 +66,13 @@ class StateNamesTest {
     Manifest first = DefinitionCompiler.compile(FILE, "a.sql", code).manifest();
     Manifest ofFormat1 =
         new Manifest(
-            first.pipeline(), first.topic(), first.zone(), first.views(), FILE, Map.of(), null);
+            first.pipeline(),
+            List.of(new Manifest.Table(0, "", "shop")),
+            first.zone(),
+            first.views(),
+            FILE,
+            Map.of(),
+            StateNames.NONE);
     Manifest second = next(ofFormat1, FILE.replace(from, to), code);
     assertThat(kinds(first, second)).isEqualTo(expected);
     assertThat(kinds(second, next(second, FILE.replace(from, to), code))).isEqualTo("KEPT KEPT");
@@ -106,7 +113,15 @@ class StateNamesTest {
             List.of(
                 new Manifest.FeatureManifest("stat:n", "f1", List.of("a1")),
                 new Manifest.FeatureManifest("stat:spend", "f2", List.of("a2"))));
-    Manifest released = new Manifest("main", "shop", "UTC", List.of(view), file, Map.of(), null);
+    Manifest released =
+        new Manifest(
+            "main",
+            List.of(new Manifest.Table(0, "", "shop")),
+            "UTC",
+            List.of(view),
+            file,
+            Map.of(),
+            StateNames.NONE);
     Map<String, Measure> measures = now.measuresOf(released);
     long lastYear = System.currentTimeMillis() - Duration.ofDays(365).toMillis();
 
@@ -118,7 +133,10 @@ class StateNamesTest {
     assertThat(whole.measures("v")).doesNotContain("a1", "a2");
     assertThat(expired.measures("v")).contains("a2").doesNotContain("a1");
     assertThat(next(expired, file, code).measures("v")).isEqualTo(expired.measures("v"));
-    assertThat(now.continuing(expired.names().rebuilding(List.of("v"))).manifest().measures("v"))
+    assertThat(
+            now.continuing(expired.with(expired.tables(), expired.names().rebuilding(List.of("v"))))
+                .manifest()
+                .measures("v"))
         .doesNotContain("a2");
   }
 

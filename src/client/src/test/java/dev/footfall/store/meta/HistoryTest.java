@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 class HistoryTest {
   private static final String ORIGIN = "topic-id";
   private static final History FIRST =
-      read(History.empty("main"), 1, 0).reaching(at(100), Segment.End.UNKNOWN);
+      read(History.empty(TableKey.first("main")), 1, 0).reaching(at(100), Segment.End.UNKNOWN);
 
   @Test
   void aReplayReplacesOnlyWhatItReads() {
@@ -49,7 +49,13 @@ class HistoryTest {
     assertThat(counting(FIRST, 105)).containsExactly(1);
     History other =
         new History(
-            "other", FIRST.streams(), FIRST.segments(), List.of(), Set.of(), History.Reader.NONE);
+            "other",
+            0,
+            FIRST.streams(),
+            FIRST.segments(),
+            List.of(),
+            Set.of(),
+            History.Reader.NONE);
     assertThat(counting(other, 105)).isEmpty();
   }
 

@@ -5,13 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.footfall.config.Settings;
 import dev.footfall.eval.EventEvaluator;
 import dev.footfall.event.Event;
+import dev.footfall.event.EventRow;
 import dev.footfall.event.Position;
 import dev.footfall.feature.Definitions;
 import dev.footfall.format.EventDecoder;
+import dev.footfall.history.TableHistory;
 import dev.footfall.schema.Profile;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.store.event.IndexKey;
 import dev.footfall.store.meta.History;
+import dev.footfall.store.meta.TableKey;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.window.ViewWindows;
 import java.time.Instant;
@@ -84,7 +87,7 @@ class RowCheckTest {
     return new AuditScope(
         DEFINITIONS,
         Settings.DEFAULTS,
-        History.empty("main"),
+        List.of(new TableHistory(DEFINITIONS.onlyTable(), History.empty(TableKey.first("main")))),
         Map.of(),
         clock,
         streaming,
@@ -103,12 +106,14 @@ class RowCheckTest {
     Map<String, Object> values =
         Map.of("user_id", "1", "event_type", type, "event_time", Instant.ofEpochMilli(time));
     Event event = new Event("1", type, time, null, values, null, new Position(0, 0), time);
-    EventEvaluator.Outcome verdict =
-        new EventEvaluator(DEFINITIONS, Settings.DEFAULTS, CODE)
+    EventEvaluator.Accepted accepted =
+        new EventEvaluator(DEFINITIONS, DEFINITIONS.onlyTable(), Settings.DEFAULTS, CODE)
             .project(
-                new EventDecoder(DEFINITIONS.onlyTable(), Settings.DEFAULTS, CODE).decode(event));
+                (EventRow)
+                    new EventDecoder(DEFINITIONS.onlyTable(), Settings.DEFAULTS, CODE)
+                        .decode(event));
     ByteWriter bytes = new ByteWriter();
-    ((EventEvaluator.Accepted) verdict).viewInputs()[0].write(bytes);
+    accepted.inputsOf(0).get(0).write(bytes);
     ViewWindows windows = ViewWindows.inMemory(DEFINITIONS.views().get(0), CODE);
     RowCheck check = new ProfileRowCheck(scope, new AuditKey(0, "1"), windows, row);
     check.add(bytes.toArray());

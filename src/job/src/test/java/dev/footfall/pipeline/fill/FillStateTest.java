@@ -4,18 +4,26 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.footfall.schema.Manifest;
-import dev.footfall.schema.StateNames;
+import dev.footfall.feature.Branch;
+import dev.footfall.feature.Definitions;
+import dev.footfall.feature.Feature;
+import dev.footfall.feature.Measure;
+import dev.footfall.feature.View;
+import dev.footfall.pipeline.runtime.SamplePipeline;
+import dev.footfall.pipeline.runtime.ViewClock;
 import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.HistoryExtent;
 import dev.footfall.store.meta.SampleStreams;
 import dev.footfall.store.meta.Segment;
 import dev.footfall.store.meta.StoredStream;
+import dev.footfall.store.meta.TableKey;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -24,7 +32,7 @@ import org.junit.jupiter.api.Test;
  */
 class FillStateTest {
   private static final History TOPIC =
-      History.empty("main")
+      History.empty(TableKey.first("main"))
           .with(SampleStreams.stream(1))
           .withSegments(
               List.of(new Segment(1, "topic-id", Map.of(), Map.of(), Segment.End.OPEN, 0)));
@@ -69,9 +77,9 @@ class FillStateTest {
          "parts":[{"kind":"events","measures":{"v":["a"]},"cut":{"-1":9223372036854775807,"0":3},"unseen":true,"range":{"start":"","stop":""}}]}""";
     FillState state = FillState.read(List.of(first.getBytes(UTF_8), second.getBytes(UTF_8)));
     Set<String> load = Set.of("layout 1 load: shop");
-    assertThat(state.held())
+    assertThat(state.held(0))
         .isEqualTo(new HistoryExtent(load, "layout 1: shop", Map.of(0, 7L, 1, 4L)));
-    assertThat(((FillSplit.Events) state.parts().get(0)).extent())
+    assertThat(((FillSplit.Events) state.parts().get(0)).tables().get(0).extent())
         .isEqualTo(new HistoryExtent(load, "layout 1: shop", Map.of(0, 3L)));
   }
 
@@ -96,34 +104,51 @@ class FillStateTest {
         new FillState(
                 2,
                 state.manifest(),
-                state.source(),
-                offsets,
+                state.sources(),
+                Map.of(0, offsets),
                 state.clock(),
                 state.revisions(),
                 state.parts())
             .toBytes();
-    List<Manifest.FeatureManifest> features =
-        Stream.of(measures).map(it -> new Manifest.FeatureManifest(it, it, List.of(it))).toList();
-    Manifest manifest =
-        new Manifest(
-            "main",
-            "shop",
-            "UTC",
-            List.of(new Manifest.ViewManifest("v", List.of(), features)),
-            "",
-            Map.of(),
-            StateNames.NONE);
+    Definitions definitions = withMeasures(List.of(measures));
     return state.manifest() == null
         ? new FillState(
             2,
-            manifest,
-            new FillState.Source(history, 0, 0),
+            definitions.manifest(),
+            Map.of(0, new FillState.Source(history, 0, 0)),
             Map.of(),
             state.clock(),
             Map.of("v", revision),
             List.of())
-        : FillState.read(List.of(saved))
-            .revised(manifest, Map.of("v", revision), history, offsets, 1);
+        : new FillPlanner(definitions, FillState.read(List.of(saved)), 1)
+            .plan(
+                List.of(new FillPlanner.Start(history, offsets, 0)),
+                Map.of("v", revision),
+                ViewClock.Anchor.NONE);
+  }
+
+  /** Returns a view with a feature, a measure and a term of each name. */
+  private static Definitions withMeasures(List<String> names) {
+    View sample = SamplePipeline.DEFINITIONS.view("v");
+    List<Measure> measures = new ArrayList<>();
+    List<Feature> features = new ArrayList<>();
+    Map<Integer, Branch.Term> terms = new HashMap<>();
+    for (String name : names) {
+      int index = measures.size();
+      measures.add(sample.measures().get(0));
+      features.add(new Feature(name, sample.features().get(0).value(), List.of(index), name, name));
+      terms.put(index, new Branch.Term(List.of(), null, name));
+    }
+    Branch branch = new Branch("e", List.of(), List.of(), null, terms);
+    View view = new View("v", List.of(), sample.clauses(), List.of(branch), measures, features);
+    return Definitions.of("main", SamplePipeline.DEFINITIONS.onlyTable(), List.of(view));
+  }
+
+  private static String describe(FillSplit.TablePart part) {
+    return new TreeSet<>(part.terms().get("v"))
+        + " below "
+        + part.extent().below().get(0)
+        + (part.adds() ? ", added" : "");
   }
 
   private static List<String> describe(FillState state) {
@@ -131,10 +156,7 @@ class FillStateTest {
         .map(
             part ->
                 part instanceof FillSplit.Events events
-                    ? events.measures().get("v")
-                        + " below "
-                        + events.extent().below().get(0)
-                        + (events.adds() ? ", added" : "")
+                    ? describe(events.tables().get(0))
                     : "rows of " + ((FillSplit.Rows) part).view())
         .toList();
   }

@@ -3,7 +3,9 @@ package dev.footfall.pipeline.intake;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.footfall.pipeline.runtime.InMemoryMetadata;
+import dev.footfall.pipeline.runtime.SamplePipeline;
 import dev.footfall.pipeline.runtime.ViewClock;
+import dev.footfall.pipeline.source.LogPartition;
 import dev.footfall.store.meta.Heartbeat;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -12,11 +14,11 @@ class HeartbeatPublisherTest {
   @Test
   void onlyTheOffsetsOfACompletedCheckpointArePublished() {
     InMemoryMetadata metadata = new InMemoryMetadata();
-    HeartbeatPublisher publisher = new HeartbeatPublisher("shop", metadata);
+    HeartbeatPublisher publisher = new HeartbeatPublisher(SamplePipeline.DEFINITIONS, metadata);
     for (long checkpoint = 1; checkpoint <= 3; checkpoint++) {
       publisher.snapshot(
           checkpoint,
-          Map.of(4, new PartitionProgress(100 * checkpoint, 0)),
+          Map.of(new LogPartition(0, 4), new PartitionProgress(100 * checkpoint, 0)),
           new ViewClock.Anchor(7_000, 8_000));
     }
     assertThat(metadata.heartbeats).isEmpty();
@@ -24,6 +26,7 @@ class HeartbeatPublisherTest {
     publisher.complete(2);
     publisher.complete(1);
 
-    assertThat(metadata.heartbeats).containsExactly(new Heartbeat("shop", 4, 200, 7_000, 8_000, 0));
+    assertThat(metadata.heartbeats)
+        .containsExactly(new Heartbeat(0, "shop", 4, 200, 7_000, 8_000, 0));
   }
 }

@@ -51,7 +51,7 @@ class IntakeOperatorTest {
                   SamplePipeline.START,
                   metadata.factory()),
           null,
-          new WireType<>(UserInput.class, new UserInputCodec(definitions.onlyTable())));
+          new WireType<>(UserInput.class, new UserInputCodec(definitions.tables())));
 
   /** The output that {@link #emitted} has collected so far. */
   private final List<UserInput> output = new ArrayList<>();
@@ -190,11 +190,12 @@ class IntakeOperatorTest {
     long now = System.currentTimeMillis();
     intake.start(1);
     intake.send(
-        new SourceRecord.Assigned(new Position(0, FIRST_OFFSET), FIRST_OFFSET + 1, offset -> {}));
+        new SourceRecord.Assigned(
+            0, "shop", new Position(0, FIRST_OFFSET), FIRST_OFFSET + 1, offset -> {}));
     for (long offset = FIRST_OFFSET; offset < FIRST_OFFSET + 2; offset++) {
       intake.send(
           new SourceRecord.Received(
-              record("ann", "a", NOON, 5), new Position(0, offset), now, NOON - 1_000));
+              0, record("ann", "a", NOON, 5), new Position(0, offset), now, NOON - 1_000));
     }
 
     assertThat(emitted(EvaluatedEvent.class))
@@ -213,11 +214,11 @@ class IntakeOperatorTest {
   }
 
   private void assign(long offset) throws Exception {
-    intake.send(new SourceRecord.Assigned(new Position(0, offset), 0, passed -> {}));
+    intake.send(new SourceRecord.Assigned(0, "shop", new Position(0, offset), 0, passed -> {}));
   }
 
   private void receive(long offset, RawRecord record) throws Exception {
-    intake.send(new SourceRecord.Received(record, new Position(0, offset), NOON));
+    intake.send(new SourceRecord.Received(0, record, new Position(0, offset), NOON));
   }
 
   private void finishFill() throws Exception {

@@ -3,6 +3,7 @@ package dev.footfall.pipeline.intake;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.footfall.pipeline.intake.TaskProgress.Status;
+import dev.footfall.pipeline.source.LogPartition;
 import dev.footfall.pipeline.source.TopicProbe.Answer;
 import dev.footfall.pipeline.source.TopicProbe.PartitionOffsets;
 import java.util.Map;
@@ -14,13 +15,17 @@ class TaskProgressTest {
   private static final long NOW = 100_000;
   private static final PartitionOffsets AT_END = new PartitionOffsets(10, 10, 10, true);
 
+  // Both have the number 0, in two tables.
+  private static final LogPartition FIRST = new LogPartition(0, 0);
+  private static final LogPartition SECOND = new LogPartition(1, 0);
+
   private final TaskProgress progress = new TaskProgress(START);
-  private final PartitionProgress first = progress.partition(0, 10);
+  private final PartitionProgress first = progress.partition(FIRST, 10);
 
   @BeforeEach
   void readTwoPartitions() {
     first.newest = 500;
-    progress.partition(1, 10).newest = 900;
+    progress.partition(SECOND, 10).newest = 900;
   }
 
   @Test
@@ -30,14 +35,14 @@ class TaskProgressTest {
 
   @Test
   void aPartitionThatIsReadToItsEndDoesNot() {
-    Answer answer = new Answer(NOW, Map.of(0, AT_END, 1, backlog(11)));
+    Answer answer = new Answer(NOW, Map.of(FIRST, AT_END, SECOND, backlog(11)));
 
     assertThat(progress.status(answer, NOW)).isEqualTo(new Status(900, false, 1));
   }
 
   @Test
   void theWatermarkIsTheWallClockOnlyWhileTheBrokersSayThatAllIsRead() {
-    Answer answer = new Answer(NOW, Map.of(0, AT_END, 1, AT_END));
+    Answer answer = new Answer(NOW, Map.of(FIRST, AT_END, SECOND, AT_END));
 
     assertThat(progress.status(null, NOW).watermark()).isEqualTo(500);
     assertThat(progress.status(answer, NOW + 300).watermark()).isEqualTo(NOW + 300);
@@ -111,7 +116,7 @@ class TaskProgressTest {
   }
 
   private Status read(PartitionOffsets ofFirst, long wall) {
-    return progress.status(new Answer(wall, Map.of(0, ofFirst, 1, AT_END)), wall);
+    return progress.status(new Answer(wall, Map.of(FIRST, ofFirst, SECOND, AT_END)), wall);
   }
 
   private PartitionOffsets backlog(long end) {

@@ -23,6 +23,6 @@ class HBaseMetadataTest {
   }
 
   private static Heartbeat beat(String topic, int partition, long offset, long currentAt) {
-    return new Heartbeat(topic, partition, offset, 0, 0, currentAt);
+    return new Heartbeat(0, topic, partition, offset, 0, 0, currentAt);
   }
 }

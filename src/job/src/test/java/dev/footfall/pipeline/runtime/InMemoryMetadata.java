@@ -1,7 +1,7 @@
 package dev.footfall.pipeline.runtime;
 
 import dev.footfall.history.PastEvent;
-import dev.footfall.schema.EventTable;
+import dev.footfall.history.TableHistory;
 import dev.footfall.schema.Manifest;
 import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.hbase.ScanPage;
@@ -11,6 +11,7 @@ import dev.footfall.store.meta.Heartbeat;
 import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.HistoryExtent;
 import dev.footfall.store.meta.ReaderEpochs;
+import dev.footfall.store.meta.TableKey;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -40,9 +41,12 @@ public final class InMemoryMetadata implements JobMetadata, StoredData {
   /** The keys for which a repair is waiting to be fetched. */
   public final List<String> repairRequests = new ArrayList<>();
 
+  /** The history of each table, by its id. */
+  public final Map<Integer, History> histories = new HashMap<>(Map.of(0, SamplePipeline.HISTORY));
+
   private final NavigableMap<byte[], PastEvent> eventTable =
       new ConcurrentSkipListMap<>(Arrays::compareUnsigned);
-  private final Map<Integer, ReaderEpochs> epochs = new HashMap<>();
+  private final Map<List<Object>, ReaderEpochs> epochs = new HashMap<>();
   private final ErasureWatch watch = new ErasureWatch();
 
   public InMemoryMetadata() {
@@ -80,8 +84,8 @@ public final class InMemoryMetadata implements JobMetadata, StoredData {
   }
 
   @Override
-  public History history() {
-    return SamplePipeline.HISTORY;
+  public History history(int table) {
+    return histories.get(table);
   }
 
   @Override
@@ -90,13 +94,13 @@ public final class InMemoryMetadata implements JobMetadata, StoredData {
   }
 
   @Override
-  public ReaderEpochs readerEpochs(String pipeline, int partition) {
-    return epochs.getOrDefault(partition, ReaderEpochs.NONE);
+  public ReaderEpochs readerEpochs(TableKey table, int partition) {
+    return epochs.getOrDefault(List.of(table, partition), ReaderEpochs.NONE);
   }
 
   @Override
-  public void recordReaderEpochs(int partition, ReaderEpochs recorded) {
-    epochs.put(partition, recorded);
+  public void recordReaderEpochs(TableKey table, int partition, ReaderEpochs recorded) {
+    epochs.put(List.of(table, partition), recorded);
   }
 
   @Override
@@ -136,23 +140,29 @@ public final class InMemoryMetadata implements JobMetadata, StoredData {
   }
 
   @Override
-  public Events events(History history, EventTable table) {
+  public Events events(List<TableHistory> tables) {
+    List<String> names = tables.stream().map(source -> source.table().name()).toList();
     Erasures erased = watch.latest();
     return new Events() {
       @Override
-      public Stream<PastEvent> scan(HistoryExtent extent, KeyRange range) {
+      public Stream<PastEvent> scan(List<HistoryExtent> extents, KeyRange range) {
         Map<byte[], PastEvent> rows =
             range.stop().length == 0
                 ? eventTable.tailMap(range.start())
                 : eventTable.subMap(range.start(), range.stop());
         return rows.values().stream()
-            .filter(event -> extent.contains(event.stream(), event.position()))
+            .filter(event -> names.contains(event.table()))
+            .filter(
+                event ->
+                    extents
+                        .get(names.indexOf(event.table()))
+                        .contains(event.stream(), event.position()))
             .filter(event -> !erased.covers(event.stored().event().user(), event.time()));
       }
 
       @Override
       public Stream<PastEvent> ofUser(HistoryExtent extent, String user, long from, long to) {
-        return scan(extent, KeyRange.ALL)
+        return scan(List.of(extent), KeyRange.ALL)
             .filter(event -> event.stored().event().user().equals(user))
             .filter(event -> from <= event.time() && event.time() < to);
       }

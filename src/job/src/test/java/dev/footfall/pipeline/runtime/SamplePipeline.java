@@ -18,6 +18,7 @@ import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.SampleStreams;
 import dev.footfall.store.meta.Segment;
 import dev.footfall.store.meta.StoredStream;
+import dev.footfall.store.meta.TableKey;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -38,17 +39,23 @@ public final class SamplePipeline {
   private static final StoredStream STREAM = SampleStreams.stream(1);
 
   public static final History HISTORY =
-      History.empty("main")
+      History.empty(TableKey.first("main"))
           .with(STREAM)
           .withSegments(
               List.of(new Segment(1, STREAM.origin(), Map.of(), Map.of(), Segment.End.OPEN, 0)))
           .with(History.Reader.NONE.from(Map.of(0, FIRST_OFFSET)));
 
   public static final StartPosition START =
-      new StartPosition(HISTORY.reader().start(), ViewClock.Anchor.NONE, HISTORY, NOON);
+      new StartPosition(
+          List.of(new TableStart(HISTORY.reader().start(), HISTORY, List.of(), NOON)),
+          ViewClock.Anchor.NONE);
 
   private static final EventEvaluator EVALUATOR =
-      new EventEvaluator(DEFINITIONS, Settings.DEFAULTS, SamplePipeline.class.getClassLoader());
+      new EventEvaluator(
+          DEFINITIONS,
+          DEFINITIONS.onlyTable(),
+          Settings.DEFAULTS,
+          SamplePipeline.class.getClassLoader());
 
   private SamplePipeline() {}
 
@@ -83,7 +90,7 @@ public final class SamplePipeline {
     EventEvaluator.Accepted accepted = evaluate(user, id, time, amount);
     Position position = new Position(0, FIRST_OFFSET);
     Event event = accepted.row().toEvent(DEFINITIONS.onlyTable(), position, time);
-    return new EvaluatedEvent(user, id, time, position, time, event, accepted.viewInputs());
+    return new EvaluatedEvent(0, user, id, time, position, time, event, accepted.inputs());
   }
 
   /** Returns an event as the event table holds it. */
@@ -92,7 +99,7 @@ public final class SamplePipeline {
     Event event = row.toEvent(DEFINITIONS.onlyTable(), new Position(0, offset), time);
     EventSchema schema = EventSchema.of(DEFINITIONS.onlyTable(), Settings.DEFAULTS);
     StoredEvent stored = new StoredEvent(event, schema, STREAM.id(), EventKey.row(event, STREAM));
-    return new PastEvent(stored, STREAM, row, Set.of(), null);
+    return new PastEvent("e", stored, STREAM, row, Set.of(), null);
   }
 
   private static EventEvaluator.Accepted evaluate(String user, String id, long time, long amount) {

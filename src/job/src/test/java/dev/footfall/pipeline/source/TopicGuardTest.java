@@ -7,6 +7,7 @@ import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.HistoryExtent;
 import dev.footfall.store.meta.SampleStreams;
 import dev.footfall.store.meta.Segment;
+import dev.footfall.store.meta.TableKey;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -14,10 +15,10 @@ import org.junit.jupiter.api.Test;
 class TopicGuardTest {
   /** The history of a pipeline that first started at offset 10, when the end offset was 100. */
   private static final History STARTED =
-      History.empty("main")
+      History.empty(TableKey.first("main"))
           .with(SampleStreams.stream(1))
           .then(List.of(new Segment(1, "topic-id", at(10), Map.of(), Segment.End.OPEN, 0)))
-          .with(new History.Reader("topic-id", Map.of(), at(10), at(100), 0, 0));
+          .with(new History.Reader("topic-id", Map.of(), List.of(), at(10), at(100), 0, 0));
 
   @Test
   void recordsOlderThanThePipelineAreSkippedAndRecordedAsAGap() {

@@ -147,8 +147,8 @@ class UserOperatorTest {
     metadata.store(storedEvent("ann", "b", NOON, FIRST_OFFSET));
     users.start(1);
     HistoryExtent counted =
-        HistoryExtent.below(SamplePipeline.HISTORY, SamplePipeline.START.offsets());
-    users.send(new UserInput.Start("0", counted, System.currentTimeMillis(), NOON));
+        HistoryExtent.below(SamplePipeline.HISTORY, SamplePipeline.START.table(0).offsets());
+    users.send(new UserInput.Start("0", 0, counted, System.currentTimeMillis(), NOON));
 
     users.send(event("ann", "b", NOON, 5));
     users.send(event("ann", "a", NOON, 5));

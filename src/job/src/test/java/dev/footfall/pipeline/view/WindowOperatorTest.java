@@ -211,7 +211,7 @@ class WindowOperatorTest {
   }
 
   private static AggregateInput input(String user, long time, long amount) {
-    return SamplePipeline.event(user, "id", time, amount).viewInputs()[0];
+    return SamplePipeline.event(user, "id", time, amount).inputs().get(0).input();
   }
 
   private void advanceTo(long instant) throws Exception {

@@ -85,7 +85,7 @@ class DeadLetterSinkIT {
         .sinkTo(
             DeadLetterSink.create(
                 settings.with(Map.of("kafka.max.request.size", Integer.toString(producerLimit))),
-                topic,
+                List.of(topic),
                 "main"));
     flink.execute();
 
@@ -102,7 +102,7 @@ class DeadLetterSinkIT {
   private static DeadLetter deadLetter(long offset, int size) {
     return new DeadLetter(
         new SourceRecord.Received(
-            new RawRecord(noise(size), null, null, null), new Position(0, offset), 0),
+            0, new RawRecord(noise(size), null, null, null), new Position(0, offset), 0),
         new Rejection(Reason.MALFORMED, "not JSON"),
         ResendHistory.parse(offset + ":a"));
   }

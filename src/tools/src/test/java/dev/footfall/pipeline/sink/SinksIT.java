@@ -22,6 +22,7 @@ import dev.footfall.store.hbase.StoreSettings;
 import dev.footfall.store.meta.SampleStreams;
 import dev.footfall.store.meta.StoredStream;
 import dev.footfall.value.ValueType;
+import dev.footfall.writer.EventWriter;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -62,9 +63,7 @@ class SinksIT {
     View scalars = SampleViews.view("scalars", List.of("user_id"), SCALARS);
     View pairs = SampleViews.view("pairs", List.of("user_id", "shop"), List.of(Samples.COUNT));
     Definitions before = SampleViews.definitions("main", scalars, pairs, SLOW);
-    Definitions after =
-        new Definitions(
-            "", "main", Samples.events(ValueType.STRING), before.views(), Map.of(), List.of());
+    Definitions after = Definitions.of("main", Samples.events(ValueType.STRING), before.views());
     StoredStream stream;
     try (Store store = Store.open(settings)) {
       new Installer(store).install(before);
@@ -75,11 +74,13 @@ class SinksIT {
     // Store the neighbour's event unpacked and then packed, as a replay would after a change of
     // that setting.
     checkpoint(
-        new EventSink(settings, before.events(), stream),
-        List.of(new EventWrite(OLD, true), new EventWrite(NEIGHBOUR, true)));
+        new EventSink(settings, targets(before, stream)),
+        List.of(new EventWrite(0, OLD, true), new EventWrite(0, NEIGHBOUR, true)));
     checkpoint(
-        new EventSink(packed, before.events(), stream), List.of(new EventWrite(NEIGHBOUR, true)));
-    checkpoint(new EventSink(packed, after.events(), stream), List.of(new EventWrite(NEW, false)));
+        new EventSink(packed, targets(before, stream)),
+        List.of(new EventWrite(0, NEIGHBOUR, true)));
+    checkpoint(
+        new EventSink(packed, targets(after, stream)), List.of(new EventWrite(0, NEW, false)));
     checkpoint(
         new ProfileSink(settings, "main", scalars.schema()),
         List.of(
@@ -179,6 +180,10 @@ class SinksIT {
     assertThat(LocalCluster.run(settings, "export", "slow").lines())
         .filteredOn(row -> row.contains("early"))
         .hasSize(16);
+  }
+
+  private static List<EventWriter.Target> targets(Definitions definitions, StoredStream stream) {
+    return List.of(new EventWriter.Target(definitions.onlyTable(), stream));
   }
 
   private static <T> void checkpoint(StoreSink<T, ?> sink, List<T> elements) throws Exception {
