@@ -59,6 +59,7 @@ class ArchitectureTest {
                   layer("format.tree", JACKSON),
                   layer("format.registry", JACKSON),
                   layer("format.avro", JACKSON, AVRO),
+                  layer("format.protobuf", "org.apache.hbase.thirdparty.com.google.protobuf.."),
                   layer("format", JACKSON),
                   layer("eval"))),
           new MavenModule(
@@ -83,6 +84,7 @@ class ArchitectureTest {
                       "org.apache.calcite..",
                       "org.codehaus..",
                       "com.google.common.collect.."),
+                  layer("plugin", FLINK),
                   layer("testing"))),
           new MavenModule(
               "job",

@@ -1,7 +1,6 @@
 package dev.footfall.format;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.Decoded;
@@ -14,27 +13,24 @@ import dev.footfall.event.Reason;
 import dev.footfall.event.Rejection;
 import dev.footfall.event.SentValue;
 import dev.footfall.schema.EventTable;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.CharsetDecoder;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decodes the records of one event table. It returns a rejection for a bad record and never throws.
- * An instance is for one thread.
+ * Decodes the records of one event table. It returns a rejection for a bad record, and throws only
+ * if the format itself cannot work, as when its schema registry is down. An instance is for one
+ * thread.
  */
 public final class EventDecoder {
-  private final RecordFormat format;
+  private final RecordReader format;
 
   private final List<EventTable.Field> fields;
   private final EventRowBuilder rows;
-  private final CharsetDecoder strictUtf8 = UTF_8.newDecoder();
 
   /** Opens the table's computed columns, whose functions are loaded from {@code userCode}. */
   public EventDecoder(EventTable table, Settings settings, ClassLoader userCode) {
-    this.format = RecordFormat.of(table, settings.get(EventSettings.KEEP_UNDECLARED));
+    this.format = new RecordReader(table, settings.get(EventSettings.KEEP_UNDECLARED), userCode);
     this.fields = table.fields();
     this.rows = new EventRowBuilder(table, userCode);
   }
@@ -48,8 +44,6 @@ public final class EventDecoder {
       return new Rejection(Reason.TOMBSTONE, "the record has no value");
     } else if (value.length > Limits.RECORD_BYTES) {
       return Limits.OVERSIZED;
-    } else if (!isUtf8(value)) {
-      return new Rejection(Reason.MALFORMED, "the text is not UTF-8; save or send it as UTF-8");
     }
     try {
       @Nullable Object[] cells = rows.blank();
@@ -59,6 +53,8 @@ public final class EventDecoder {
       return row.time() - Limits.FUTURE_MILLIS > arrival ? fromTheFuture(row, arrival) : row;
     } catch (BadRecord e) {
       return e.rejection();
+    } catch (FootfallException notOfThisRecord) {
+      throw notOfThisRecord;
     } catch (RuntimeException e) {
       // An unexpected failure of a parser would otherwise restart the job on this record endlessly.
       return new Rejection(Reason.MALFORMED, e.toString());
@@ -75,22 +71,6 @@ public final class EventDecoder {
       return rows.complete(cells, rows.blankSent(), event.undeclared(), null, event.user());
     } catch (BadRecord e) {
       return e.rejection();
-    }
-  }
-
-  private boolean isUtf8(byte[] value) {
-    int highBits = 0;
-    for (byte b : value) {
-      highBits |= b;
-    }
-    if (highBits >= 0) {
-      return true;
-    }
-    try {
-      strictUtf8.decode(ByteBuffer.wrap(value));
-      return true;
-    } catch (CharacterCodingException e) {
-      return false;
     }
   }
 

@@ -5,7 +5,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,8 +25,8 @@ final class JsonPaths {
 
   static JsonPaths of(List<ColumnReader> columns, List<String> neverStored) {
     JsonPaths root = new JsonPaths("");
-    columns.forEach(column -> root.add(column.source(), field -> field.columns.add(column)));
-    neverStored.forEach(path -> root.add(path, field -> field.neverStored = true));
+    columns.forEach(column -> root.add(column.source(), column));
+    neverStored.forEach(root::hide);
     return root;
   }
 
@@ -66,12 +65,29 @@ final class JsonPaths {
   }
 
   /** Adds a path both as nested fields and as one name with dots, which flattened records use. */
-  private void add(String path, Consumer<JsonPaths> mark) {
-    mark.accept(named(path));
+  private void add(String path, ColumnReader column) {
+    named(path).columns.add(column);
     int dot = path.indexOf('.');
     if (dot > 0) {
-      named(path.substring(0, dot)).add(path.substring(dot + 1), mark);
+      named(path.substring(0, dot)).add(path.substring(dot + 1), column);
     }
+  }
+
+  /**
+   * Like {@link #add}, but follows every spelling that a column has given to a part of the path.
+   */
+  private void hide(String path) {
+    spellings(path).forEach(field -> field.neverStored = true);
+    int dot = path.indexOf('.');
+    if (dot > 0) {
+      spellings(path.substring(0, dot)).forEach(field -> field.hide(path.substring(dot + 1)));
+    }
+  }
+
+  private List<JsonPaths> spellings(String field) {
+    List<JsonPaths> known =
+        children.values().stream().filter(it -> it.name.equalsIgnoreCase(field)).toList();
+    return known.isEmpty() ? List.of(named(field)) : known;
   }
 
   private JsonPaths named(String field) {

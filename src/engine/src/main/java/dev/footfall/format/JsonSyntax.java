@@ -2,6 +2,7 @@ package dev.footfall.format;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
@@ -9,8 +10,13 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.Limits;
 import dev.footfall.event.Reason;
+import dev.footfall.format.tree.Coercion;
+import dev.footfall.format.tree.Trees;
 import java.io.IOException;
+import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Configures the parser for JSON records, and turns its errors into rejections. */
 public final class JsonSyntax {
@@ -45,6 +51,20 @@ public final class JsonSyntax {
         .replaceAll(
             match ->
                 match.group(1) == null ? "$0" : match.group().equals("NaN") ? "null" : "\"$0\"");
+  }
+
+  /** Returns the tree of a text that is one JSON object, or throws {@link BadRecord}. */
+  static Map<String, @Nullable Object> object(byte[] text) {
+    try (JsonValues json = new JsonValues(text)) {
+      if (json.parser().nextToken() != JsonToken.START_OBJECT) {
+        throw new BadRecord(Reason.MALFORMED, "not a JSON object");
+      }
+      Object tree = Objects.requireNonNull(Trees.read(json.parser()));
+      json.requireEnd();
+      return Coercion.object(tree);
+    } catch (IOException e) {
+      throw explain(e);
+    }
   }
 
   static BadRecord explain(IOException failure) {

@@ -1,15 +1,13 @@
 package dev.footfall.format;
 
-import dev.footfall.FootfallException;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.SentValue;
-import dev.footfall.schema.EventTable;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the records of one format. An instance is for one thread. */
 interface RecordFormat {
   /**
-   * Reads the physical columns of a record into {@code cells}. The value must be valid UTF-8.
+   * Reads the physical columns of a record into {@code cells}. Text must be valid UTF-8.
    *
    * @param sent receives the original text of each column whose value may not reproduce it
    * @return the undeclared fields as a JSON object, or null if there are none or they are not kept
@@ -17,12 +15,4 @@ interface RecordFormat {
    */
   @Nullable String read(
       RawRecord record, byte[] value, @Nullable Object[] cells, @Nullable SentValue[] sent);
-
-  static RecordFormat of(EventTable table, boolean keepUndeclared) {
-    return switch (table.format()) {
-      case JSON -> new JsonFormat(table, keepUndeclared);
-      case CSV -> new CsvFormat(ColumnReader.of(table), table);
-      default -> throw new FootfallException("Footfall cannot read " + table.formatName());
-    };
-  }
 }

@@ -1,8 +1,10 @@
 package dev.footfall.format;
 
+import dev.footfall.FootfallException;
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.SentValue;
+import dev.footfall.event.text.FormatOptions;
 import dev.footfall.schema.EventTable;
 import java.util.HashSet;
 import java.util.List;
@@ -22,12 +24,17 @@ public final class ReplayCheck {
   /** Describes what the new table would fail to read from these records, if anything. */
   public static Optional<String> loss(
       EventTable before, EventTable after, List<RawRecord> records) {
-    RecordFormat old = RecordFormat.of(before, false);
-    RecordFormat current = RecordFormat.of(after, false);
+    ClassLoader userCode = Thread.currentThread().getContextClassLoader();
+    EventTable connected = FormatOptions.connected(before, after);
+    RecordReader old = new RecordReader(connected, false, userCode);
+    RecordReader current = new RecordReader(after, false, userCode);
+    boolean canRead = canRead(connected, userCode);
     Set<String> hadValue = new TreeSet<>();
     Set<String> hasValue = new HashSet<>();
     for (RawRecord record : records) {
-      if (!read(old, before, record, hadValue).isEmpty()) {
+      if (canRead
+          ? !read(old, before, record, hadValue).isEmpty()
+          : record.value() == null || record.fault() != null) {
         continue;
       }
       if (before.format() == EventTable.Format.CSV
@@ -35,6 +42,13 @@ public final class ReplayCheck {
           && movesColumn(before, after)) {
         return Optional.of(
             "they are CSV with no column names, and were read in another order of columns");
+      }
+      if (hasDerivedSchema(before)
+          && hasDerivedSchema(after)
+          && !record.textRow()
+          && movesColumn(before, after)) {
+        return Optional.of(
+            "they are Avro with no schema, and were read in another order of columns");
       }
       String rejection = read(current, after, record, hasValue);
       if (!rejection.isEmpty()) {
@@ -59,7 +73,7 @@ public final class ReplayCheck {
    * an empty string if it is not.
    */
   private static String read(
-      RecordFormat format, EventTable table, RawRecord record, Set<String> present) {
+      RecordReader format, EventTable table, RawRecord record, Set<String> present) {
     byte[] value = record.value();
     if (value == null || record.fault() != null) {
       return "it cannot be read";
@@ -76,12 +90,33 @@ public final class ReplayCheck {
     return "";
   }
 
+  /** The old format's registry or classes may be gone. Any record may then have been accepted. */
+  private static boolean canRead(EventTable table, ClassLoader userCode) {
+    try {
+      Codecs.check(table, userCode);
+      return table.format() != EventTable.Format.AVRO_CONFLUENT
+          || table.options().containsKey(FormatOptions.URL);
+    } catch (FootfallException gone) {
+      return false;
+    }
+  }
+
+  private static boolean hasDerivedSchema(EventTable table) {
+    return table.format() == EventTable.Format.AVRO
+        && !table.options().containsKey(FormatOptions.AVRO_SCHEMA);
+  }
+
   private static boolean movesColumn(EventTable before, EventTable after) {
-    return IntStream.range(0, after.fields().size())
-        .anyMatch(
-            i -> {
-              int was = before.indexOf(after.fields().get(i).name());
-              return was >= 0 && was != i;
-            });
+    List<String> old = inValue(before);
+    List<String> current = inValue(after);
+    return current.stream()
+        .anyMatch(name -> old.contains(name) && old.indexOf(name) != current.indexOf(name));
+  }
+
+  private static List<String> inValue(EventTable table) {
+    return table.fields().stream()
+        .filter(field -> !field.isMetadata())
+        .map(EventTable.Field::name)
+        .toList();
   }
 }

@@ -89,7 +89,9 @@ public final class StoredDecoder {
           new Plan(
               column,
               stored.orElse(null),
-              stored.isEmpty() ? new JsonFormat(alone(field, current), false) : null,
+              stored.isEmpty() && !field.isMetadata()
+                  ? new JsonFormat(alone(field, current), false)
+                  : null,
               former.orElse(null),
               old.map(EventTable.Field::source).orElse("")));
       if (!stored

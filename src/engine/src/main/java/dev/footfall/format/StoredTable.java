@@ -39,6 +39,7 @@ public record StoredTable(EventTable table, boolean keptUndeclared, boolean kept
   /** Whether the field was stored among the undeclared fields, for the records that had it. */
   boolean kept(EventTable.Field field) {
     return keptUndeclared
+        && !field.isMetadata()
         && Stream.concat(
                 table.fields().stream().map(EventTable.Field::source),
                 EventOptions.neverStored(table).stream())

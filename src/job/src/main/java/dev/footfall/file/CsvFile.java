@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a CSV file of events. Each row is rewritten with the declared columns in the declared order
- * and with the table's delimiter, so that the job can decode it without the file's header.
+ * and with the table's delimiter, so that the job can decode it without the file's header. For a
+ * table that is not CSV, each row becomes a JSON object instead.
  */
 final class CsvFile implements FileRecords {
   private final Lines lines;
@@ -33,6 +34,7 @@ final class CsvFile implements FileRecords {
   private final int maxCells;
   private final DottedThousands thousands;
   private final CsvRecordWriter output;
+  private final @Nullable CsvAsJson asJson;
 
   CsvFile(Lines lines, EventTable table, Map<String, @Nullable String> partition)
       throws IOException {
@@ -62,6 +64,10 @@ final class CsvFile implements FileRecords {
     width = header == null ? position : header.width();
     thousands = new DottedThousands(table, layout.dialect().delimiter());
     output = new CsvRecordWriter(table);
+    asJson =
+        table.format() == EventTable.Format.CSV
+            ? null
+            : new CsvAsJson(table, header, order, partition);
   }
 
   /** Reads to the end without splitting the rows. Throws if quotes would hide some of them. */
@@ -81,6 +87,9 @@ final class CsvFile implements FileRecords {
     Rejection fault = row.fault() != null ? row.fault() : checkCells(row);
     if (fault != null) {
       return row.line().record().markedRejected(fault);
+    } else if (asJson != null) {
+      Row read = row;
+      return row.line().with(asJson.object(row.cells(), column -> cell(read, column))).record();
     }
     for (int i = 0; i < order.length; i++) {
       output.addCell(cell(row, i));

@@ -45,7 +45,7 @@ public final class InputTable {
     if (table.columns.isEmpty()) {
       throw new FootfallException(
           input
-              + " holds no rows that can be read. It must be Parquet, JSON Lines, or CSV with a header of two or more columns.");
+              + " holds no rows that can be read. It must be Parquet, Avro, JSON Lines, or CSV with a header of two or more columns.");
     }
     return table;
   }
@@ -116,9 +116,9 @@ public final class InputTable {
       Map<String, @Nullable String> partition = file.partition();
       Consumer<TableRow> action = row -> out.accept(row.orElse(partition));
       try {
-        if (ParquetFile.is(file)) {
-          try (ParquetFile parquet = new ParquetFile(file)) {
-            for (TableRow row = parquet.next(); row != null; row = parquet.next()) {
+        if (TypedFile.is(file)) {
+          try (TypedFile typed = TypedFile.open(file)) {
+            for (TableRow row = typed.next(); row != null; row = typed.next()) {
               action.accept(row);
             }
           }
@@ -176,9 +176,9 @@ public final class InputTable {
 
   private void inferColumns(InputFile file) throws IOException {
     Map<String, @Nullable String> partition = file.partition();
-    if (ParquetFile.is(file)) {
-      try (ParquetFile parquet = new ParquetFile(file)) {
-        for (Column column : parquet.columns()) {
+    if (TypedFile.is(file)) {
+      try (TypedFile typed = TypedFile.open(file)) {
+        for (Column column : typed.columns()) {
           inference(column.name()).declared(column.type());
           partition.remove(column.name());
         }

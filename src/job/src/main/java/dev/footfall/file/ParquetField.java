@@ -1,7 +1,6 @@
 package dev.footfall.file;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.footfall.format.tree.ByteText;
 import dev.footfall.value.ValueType;
 import dev.footfall.value.ValueType.Kind;
 import java.math.BigDecimal;
@@ -10,14 +9,11 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.temporal.ChronoUnit;
-import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.LongFunction;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.NanoTime;
@@ -41,7 +37,6 @@ import org.jspecify.annotations.Nullable;
  */
 record ParquetField(ValueType type, boolean repeated, Getter getter) {
   private static final long JULIAN_EPOCH_DAY = 2_440_588;
-  private static final Pattern NOT_TEXT = Pattern.compile("^\\\\x|[\\p{Cntrl}&&[^\\t\\n\\r]]");
 
   /** Reads one occurrence of a field of a group. */
   interface Getter {
@@ -177,18 +172,10 @@ record ParquetField(ValueType type, boolean repeated, Getter getter) {
     };
   }
 
-  /**
-   * Returns the text of a string or of plain bytes. Some writers store strings as plain bytes, so
-   * those that are ordinary UTF-8 are read as text. The others become {@code \x} and hexadecimal
-   * digits, and so does text that starts with {@code \x}, so that no two values get the same text.
-   */
   private static String text(Binary binary, boolean declaredText) {
     byte[] bytes = binary.getBytes();
-    String text = new String(bytes, UTF_8);
-    boolean valid = text.indexOf('\uFFFD') < 0 || Arrays.equals(text.getBytes(UTF_8), bytes);
-    return valid && (declaredText || !NOT_TEXT.matcher(text).find())
-        ? text
-        : "\\x" + HexFormat.of().formatHex(bytes);
+    String text = declaredText ? ByteText.utf8(bytes, bytes.length) : null;
+    return text == null ? ByteText.of(bytes) : text;
   }
 
   private static ChronoUnit unit(LogicalTypeAnnotation.TimeUnit unit) {

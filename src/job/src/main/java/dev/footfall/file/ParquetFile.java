@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.footfall.FootfallException;
 import dev.footfall.schema.Column;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * Reads the rows of one Parquet file. Messages give a row's number, counted from 1, in place of a
  * line number.
  */
-final class ParquetFile implements Closeable {
+final class ParquetFile implements TypedFile {
   private static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
 
   private final InputFile file;
@@ -63,15 +62,15 @@ final class ParquetFile implements Closeable {
     }
   }
 
-  /** Returns no columns for a file with no rows, because its writer could only guess them. */
-  List<Column> columns() {
+  @Override
+  public List<Column> columns() {
     return IntStream.range(0, rows == 0 ? 0 : fields.size())
         .mapToObj(i -> new Column(schema.getFieldName(i), fields.get(i).type()))
         .toList();
   }
 
-  /** Returns the next row, or null at the end of the file. */
-  @Nullable TableRow next() {
+  @Override
+  public @Nullable TableRow next() {
     if (rowsRead == rows) {
       return null;
     }
@@ -98,7 +97,8 @@ final class ParquetFile implements Closeable {
   }
 
   /** Estimates the bytes read from the fraction of the rows that have been read. */
-  long bytesRead() {
+  @Override
+  public long bytesRead() {
     return (long) ((double) file.size() * rowsRead / Math.max(1, rows));
   }
 

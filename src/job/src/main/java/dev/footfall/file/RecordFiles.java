@@ -2,7 +2,9 @@ package dev.footfall.file;
 
 import dev.footfall.FootfallException;
 import dev.footfall.event.RawRecord;
+import dev.footfall.format.TextRows;
 import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Metadata;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.Iterator;
@@ -13,17 +15,20 @@ import org.apache.commons.lang3.function.FailableBiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Iterates over the records of a file or folder of events, in the form that the records have on
- * Kafka. Every command that takes files of events reads them through this class.
+ * Iterates over the records of a file or folder of events. Every command that takes files of events
+ * reads them through this class.
  *
- * <p>A text file must be in the event table's format. The rows of a Parquet file are converted to
- * that format. A row that cannot be read is returned as a record that is marked with the reason,
- * and a file that cannot be read causes a {@link FootfallException}.
+ * <p>If the table's format is JSON or CSV, a text file must have that format, and the rows of a
+ * Parquet or Avro file are converted to it. For a binary format, every kind of file is converted to
+ * JSON. The records are {@link RawRecord#textRow text rows} wherever those differ from a
+ * producer's. A row that cannot be read is returned as a record that is marked with the reason, and
+ * a file that cannot be read causes a {@link FootfallException}.
  */
 public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
 
   private final List<InputFile> files;
   private final EventTable table;
+  private final boolean textRows;
   private int index;
   private long finishedBytes;
   private @Nullable FileRecords current;
@@ -32,6 +37,7 @@ public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
   private RecordFiles(List<InputFile> files, EventTable table) {
     this.files = files;
     this.table = table;
+    textRows = TextRows.differ(table);
   }
 
   public static RecordFiles open(Location fileOrFolder, EventTable table) {
@@ -50,15 +56,15 @@ public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
    * @return a warning for each column that no JSON record has
    */
   public static List<String> check(Location fileOrFolder, EventTable table) {
-    MissingFields missing = new MissingFields(table);
+    MissingFields missing = new MissingFields(TextRows.table(table));
     openEach(
         fileOrFolder,
         table,
         (file, records) -> {
           if (records instanceof JsonFile json) {
             missing.read(json);
-          } else if (records instanceof ParquetEvents parquet && !parquet.columns().isEmpty()) {
-            missing.read(file.name(), parquet.columns());
+          } else if (records instanceof TypedEvents typed && !typed.columns().isEmpty()) {
+            missing.read(file.name(), typed.columns());
           }
         });
     return missing.warnings(fileOrFolder);
@@ -94,12 +100,12 @@ public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
 
   /**
    * Returns the table under which a file is read with no loss. For a text file, that is the given
-   * table. For a Parquet file it is a JSON version of the table, which keeps undeclared columns,
-   * and which has no time pattern that may leave out the seconds. Only a job that does not pass the
-   * records through Kafka can use it.
+   * table. For a Parquet or Avro file it is a JSON version of the table, which keeps undeclared
+   * columns, and which has no time pattern that may leave out the seconds. Only a job that does not
+   * pass the records through Kafka can use it.
    */
   public static EventTable losslessTable(InputFile file, EventTable table) throws IOException {
-    return ParquetFile.is(file) ? ParquetEvents.losslessTable(file, table) : table;
+    return TypedFile.is(file) ? TypedEvents.losslessTable(file, table) : table;
   }
 
   @Override
@@ -116,7 +122,7 @@ public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
       throw new NoSuchElementException();
     }
     next = null;
-    return record;
+    return textRows ? record.asTextRow() : record;
   }
 
   /** Returns how many bytes on disk have been read, out of {@link #totalBytes}. */
@@ -159,19 +165,28 @@ public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
   }
 
   private static FileRecords start(InputFile file, EventTable table) throws IOException {
-    if (ParquetFile.is(file)) {
-      return new ParquetEvents(file, table);
+    EventTable text = TextRows.table(table);
+    Map<String, @Nullable String> defaults = file.partition();
+    // Only a dump of a topic has the records' positions, so any file may lack them.
+    table.fields().stream()
+        .filter(field -> Metadata.isPosition(field.source()))
+        .forEach(field -> defaults.putIfAbsent(field.name(), null));
+    if (TypedFile.is(file)) {
+      return new TypedEvents(file, text, defaults);
     }
     Lines lines = new Lines(file);
     try {
-      WrongFormat.refuse(lines.sample(), table.format());
-      Map<String, @Nullable String> declared = file.partition();
-      declared
-          .keySet()
-          .removeIf(
-              name -> table.fields().stream().noneMatch(it -> it.source().equalsIgnoreCase(name)));
-      boolean json = table.format() == EventTable.Format.JSON;
-      return json ? new JsonFile(lines, declared) : new CsvFile(lines, table, declared);
+      EventTable.Format kind = WrongFormat.kindOf(lines.sample(), table.format());
+      // A binary format's schema may want a column that the table does not declare.
+      if (!table.format().binary()) {
+        defaults
+            .keySet()
+            .removeIf(
+                name -> text.fields().stream().noneMatch(it -> it.source().equalsIgnoreCase(name)));
+      }
+      return kind == EventTable.Format.JSON
+          ? new JsonFile(lines, defaults)
+          : new CsvFile(lines, text, defaults);
     } catch (IOException | RuntimeException e) {
       lines.close();
       throw e;

@@ -18,12 +18,21 @@ final class WrongFormat {
 
   private WrongFormat() {}
 
-  /** Throws if the first lines of a file are clearly not in the table's format. */
-  static void refuse(List<Line> sample, EventTable.Format format) {
+  /**
+   * Returns whether a text file is to be read as JSON or as CSV. A binary table takes either. For a
+   * text table, throws if the first lines are clearly not in its format.
+   */
+  static EventTable.Format kindOf(List<Line> sample, EventTable.Format format) {
     List<String> texts =
         sample.stream().filter(line -> !line.blank()).map(line -> line.bytes().strip()).toList();
-    if (texts.isEmpty()) {
-      return;
+    if (format.binary()) {
+      boolean json =
+          texts.isEmpty()
+              || JSON_START.matcher(texts.get(0)).matches()
+              || 2 * texts.stream().filter(text -> text.startsWith("{")).count() >= texts.size();
+      return json ? EventTable.Format.JSON : EventTable.Format.CSV;
+    } else if (texts.isEmpty()) {
+      return format;
     }
     String file = sample.get(0).file();
     if (format == EventTable.Format.CSV && JSON_START.matcher(texts.get(0)).matches()) {
@@ -31,6 +40,7 @@ final class WrongFormat {
     } else if (format == EventTable.Format.JSON && isCsv(file, texts)) {
       throw mismatch(file, "csv", "json");
     }
+    return format;
   }
 
   private static boolean isCsv(String file, List<String> texts) {

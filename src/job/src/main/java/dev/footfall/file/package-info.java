@@ -1,6 +1,6 @@
 /**
- * Reads and writes local files in CSV, JSON Lines and Parquet. Nothing here uses Flink, Kafka or
- * HBase.
+ * Reads and writes local files in CSV, JSON Lines and Parquet, and reads Avro files. Nothing here
+ * uses Flink, Kafka or HBase.
  *
  * <p>There are three entry points. {@code RecordFiles} reads files of events, whose columns the
  * event table declares. {@code InputTable} reads other tables, such as labels and imports, and

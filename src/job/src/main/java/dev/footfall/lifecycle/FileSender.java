@@ -62,6 +62,7 @@ public final class FileSender {
             "The job will reject %,d of them to %s; `footfall compute` shows why."
                 .formatted(publisher.undecodable(), Topics.deadLetters(input.table())));
       }
+      publisher.firstUnwritable().ifPresent(why -> progress.accept("Among them, " + why + "."));
       return sent;
     }
   }

@@ -3,6 +3,7 @@ package dev.footfall.startup;
 import dev.footfall.FootfallException;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.Rejection;
+import dev.footfall.event.text.FormatOptions;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
@@ -148,7 +149,7 @@ public record LossCheck(Store store, Definitions definitions, StartOptions optio
           change.past().stream(segment.stream()).map(StoredStream::parsingRules).orElse(null);
       if (old != null
           && !(old.fields().equals(table.fields())
-              && old.options().equals(table.options())
+              && old.options().equals(FormatOptions.parsing(table))
               && old.format() == table.format())) {
         Map<Integer, Long> from = new TreeMap<>(segment.to());
         from.replaceAll(

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ArrayRecordComponent") // The bytes pass through to Kafka without a copy.
 public record Envelope(
     byte @Nullable [] key, List<Header> headers, long timestamp, @Nullable Position position) {
+  /** How the names of Footfall's own headers start. */
+  public static final String OWN_HEADERS = "footfall.";
+
   public static final long NO_TIMESTAMP = -1;
   public static final Envelope NONE = new Envelope(null, List.of(), NO_TIMESTAMP, null);
 

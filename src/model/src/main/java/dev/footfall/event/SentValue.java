@@ -18,8 +18,9 @@ import org.jspecify.annotations.Nullable;
 public record SentValue(String text, boolean json) {
   /** Returns the original text that is assumed for a scalar when none is stored with it. */
   public static SentValue usual(Object value, EventTable.Format format) {
-    boolean json = format == EventTable.Format.JSON;
-    return value instanceof Instant time
+    boolean json = format != EventTable.Format.CSV;
+    // A binary format's times are typed, and their text is ISO 8601.
+    return value instanceof Instant time && !format.binary()
         ? new SentValue(Long.toString(time.toEpochMilli()), json)
         : new SentValue(ValueText.format(value), json && value instanceof Number);
   }

@@ -44,6 +44,10 @@ public final class Metadata {
     return source.startsWith(PREFIX);
   }
 
+  public static boolean isKey(String source) {
+    return source.equals(KEY) || source.equals(BINARY_KEY) || source.startsWith(KEY_FIELD);
+  }
+
   /** Whether the source says where a record is, which Kafka decides and no producer can. */
   public static boolean isPosition(String source) {
     return source.equals(TOPIC) || source.equals(PARTITION) || source.equals(OFFSET);

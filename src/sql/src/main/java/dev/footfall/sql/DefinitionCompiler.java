@@ -50,11 +50,11 @@ public final class DefinitionCompiler {
 
   /** Compiles a UTF-8 file, whose functions are on the thread's context class path. */
   public static Definitions compile(Path file) {
-    return compile(
-        read(file),
-        file.toString(),
-        Thread.currentThread().getContextClassLoader(),
-        ModelSource.inFolder(file.toAbsolutePath().resolveSibling("")));
+    String text = read(file);
+    ClassLoader userCode = Thread.currentThread().getContextClassLoader();
+    ModelSource models = ModelSource.inFolder(file.toAbsolutePath().resolveSibling(""));
+    return FormatCheck.passed(
+        compile(text, file.toString(), userCode, models), text, file.toString(), userCode);
   }
 
   /**
@@ -106,7 +106,11 @@ public final class DefinitionCompiler {
    * @param userCode loads the classes that CREATE FUNCTION names
    */
   public static Definitions compile(String text, String fileName, ClassLoader userCode) {
-    return compile(text, fileName, userCode, ModelSource.inFolder(Path.of("")));
+    return FormatCheck.passed(
+        compile(text, fileName, userCode, ModelSource.inFolder(Path.of(""))),
+        text,
+        fileName,
+        userCode);
   }
 
   /** Compiles the text of a file, and reads its models from the given source. */

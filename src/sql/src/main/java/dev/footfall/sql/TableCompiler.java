@@ -17,7 +17,6 @@ import org.apache.flink.sql.parser.ddl.SqlCreateTable;
 import org.apache.flink.sql.parser.ddl.SqlTableColumn;
 import org.apache.flink.sql.parser.ddl.SqlTableColumn.SqlComputedColumn;
 import org.apache.flink.sql.parser.ddl.SqlTableColumn.SqlMetadataColumn;
-import org.apache.flink.sql.parser.ddl.SqlTableColumn.SqlRegularColumn;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.types.logical.LogicalType;
 
@@ -82,10 +81,7 @@ record TableCompiler(
     }
     Set<String> names = new HashSet<>();
     for (SqlTableColumn column : columns(SqlTableColumn.class)) {
-      if (column instanceof SqlMetadataColumn) {
-        throw new CompileException(
-            column.getName(), "METADATA columns are not supported; put the value in the record");
-      } else if (!names.add(column.getName().getSimple())) {
+      if (!names.add(column.getName().getSimple())) {
         throw new CompileException(
             column.getName(), "the column " + column.getName() + " is declared twice");
       }
@@ -94,19 +90,24 @@ record TableCompiler(
 
   private List<Field> fields(ResolvedSchema schema, TableOptions options) {
     List<Field> fields = new ArrayList<>();
-    for (SqlRegularColumn column : columns(SqlRegularColumn.class)) {
+    ColumnSources sources = new ColumnSources(options);
+    for (SqlTableColumn column : columns(SqlTableColumn.class)) {
+      if (column instanceof SqlComputedColumn) {
+        continue;
+      }
       String name = column.getName().getSimple();
       ValueType type =
           fieldType(column, schema.getColumn(name).orElseThrow().getDataType().getLogicalType());
-      String source = options.sourceOf(name);
+      String source = sources.of(column, type);
       checkType(column, new Column(name, type));
       fields.add(new Field(name, type, source));
       eventRow.add(name, type, "field(" + SqlText.literal(source) + ", " + type + ")");
     }
+    sources.checkKeyColumns(fields.stream().map(Field::name).toList());
     return fields;
   }
 
-  private static ValueType fieldType(SqlRegularColumn column, LogicalType type) {
+  private static ValueType fieldType(SqlTableColumn column, LogicalType type) {
     String name = column.getName().getSimple();
     if (!type.isNullable() && !REQUIRED.contains(name)) {
       throw new CompileException(
@@ -114,6 +115,10 @@ record TableCompiler(
           "NOT NULL would not be enforced; remove it, and write WHERE "
               + name
               + " IS NOT NULL in the views");
+    }
+    if (column instanceof SqlMetadataColumn && type.asSummaryString().contains("BYTES")) {
+      throw new CompileException(
+          column.getName(), "write STRING in place of BYTES; keys and headers are read as text");
     }
     try {
       return FlinkTypes.fromFlink(type);

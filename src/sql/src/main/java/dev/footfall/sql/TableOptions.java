@@ -2,17 +2,19 @@ package dev.footfall.sql;
 
 import dev.footfall.FootfallException;
 import dev.footfall.event.text.EventOptions;
+import dev.footfall.event.text.FormatOptions;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.EventTable.Format;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.flink.sql.parser.ddl.SqlCreateTable;
 import org.apache.flink.sql.parser.ddl.SqlTableOption;
 
@@ -23,6 +25,9 @@ final class TableOptions {
 
   private static final Pattern TOPIC = Pattern.compile("(?!\\.{1,2}$)[A-Za-z0-9._-]{1,249}");
 
+  /** Flink's Kafka connector lets this stand before the options of the value's format. */
+  private static final String VALUE = "value.";
+
   private final int line;
   private final Map<String, SqlTableOption> options = new LinkedHashMap<>();
 
@@ -30,7 +35,7 @@ final class TableOptions {
     this.line = line;
     for (SqlNode node : table.getPropertyList().getList()) {
       SqlTableOption option = (SqlTableOption) node;
-      if (options.put(option.getKeyString(), option) != null) {
+      if (options.put(keyOf(option), option) != null) {
         throw error(option, "is given twice");
       }
     }
@@ -38,7 +43,7 @@ final class TableOptions {
     if (!connector.getValueString().equals("footfall")) {
       throw error(connector, "must be 'footfall'; Kafka's address goes in the --config file");
     }
-    options.values().forEach(TableOptions::requireKnown);
+    options.forEach(this::requireKnown);
   }
 
   String topic() {
@@ -50,18 +55,34 @@ final class TableOptions {
   }
 
   Format format() {
-    SqlTableOption format = required("format", "json");
-    return switch (format.getValueString().toLowerCase(Locale.ROOT)) {
-      case "json" -> Format.JSON;
-      case "csv" -> Format.CSV;
-      default -> throw error(format, "must be 'json' or 'csv'");
-    };
+    String name = required("format", "json").getValueString();
+    return Stream.of(Format.values())
+        .filter(format -> format.identifier().equalsIgnoreCase(name))
+        .findFirst()
+        .orElse(Format.PLUG_IN);
+  }
+
+  /** Whether the order of the columns may say where each is in a record. */
+  boolean isPositional() {
+    return format() == Format.CSV
+        || format() == Format.PLUG_IN
+        || (format() == Format.AVRO && !options.containsKey(FormatOptions.AVRO_SCHEMA));
+  }
+
+  Optional<String> value(String key) {
+    return Optional.ofNullable(options.get(key)).map(SqlTableOption::getValueString);
+  }
+
+  CompileException error(String key, String complaint) {
+    return error(required(key, ""), complaint);
+  }
+
+  CompileException atFormat(String message) {
+    return new CompileException(required("format", "json").getKey(), message);
   }
 
   String sourceOf(String column) {
-    return Optional.ofNullable(options.get(FIELDS + column))
-        .map(SqlTableOption::getValueString)
-        .orElse(column);
+    return value(FIELDS + column).orElse(column);
   }
 
   void checkMappings(List<String> physical) {
@@ -81,7 +102,9 @@ final class TableOptions {
     Map<String, String> decoding = new LinkedHashMap<>();
     options.forEach(
         (key, option) -> {
-          if (EventOptions.KEYS.contains(key)) {
+          if (EventOptions.KEYS.contains(key)
+              || FormatOptions.KEYS.contains(key)
+              || isOfPlugIn(key)) {
             decoding.put(key, option.getValueString());
           }
         });
@@ -91,18 +114,10 @@ final class TableOptions {
   /** Tries the decoding options one by one, so that a wrong one is reported at its own line. */
   void checkDecoding(EventTable table) {
     for (SqlTableOption option : options.values()) {
-      if (table.options().containsKey(option.getKeyString())) {
-        Map<String, String> alone = Map.of(option.getKeyString(), option.getValueString());
+      if (table.options().containsKey(keyOf(option))) {
+        Map<String, String> alone = Map.of(keyOf(option), option.getValueString());
         try {
-          EventOptions.check(
-              new EventTable(
-                  table.name(),
-                  table.topic(),
-                  table.format(),
-                  table.zone(),
-                  table.fields(),
-                  table.computed(),
-                  alone));
+          EventOptions.checkValues(table.with(table.format(), table.fields(), alone));
         } catch (FootfallException unusable) {
           throw new CompileException(option.getKey(), String.valueOf(unusable.getMessage()));
         }
@@ -125,11 +140,29 @@ final class TableOptions {
     return option;
   }
 
-  private static void requireKnown(SqlTableOption option) {
-    String key = option.getKeyString();
+  private boolean isOfPlugIn(String key) {
+    return format() == Format.PLUG_IN
+        && (key.equals(EventTable.FORMAT)
+            || key.startsWith(value(EventTable.FORMAT).orElse("") + "."));
+  }
+
+  /** Returns an option's name without the other spellings that Flink accepts. */
+  private static String keyOf(SqlTableOption option) {
+    return StringUtils.removeStart(option.getKeyString(), VALUE)
+        .replace("avro-confluent.schema-registry.", "avro-confluent.");
+  }
+
+  private void requireKnown(String key, SqlTableOption option) {
     Set<String> known = new TreeSet<>(EventOptions.KEYS);
     known.addAll(REQUIRED);
-    if (!known.contains(key) && !key.startsWith(FIELDS)) {
+    known.addAll(ColumnSources.KEYS);
+    FormatOptions.KEYS.stream()
+        .filter(it -> it.startsWith(format().identifier() + "."))
+        .forEach(known::add);
+    if (!known.contains(key)
+        && !key.startsWith(FIELDS)
+        && !FormatOptions.KEYS.contains(key)
+        && !isOfPlugIn(key)) {
       throw error(
           option,
           "is not an option; there are " + String.join(", ", known) + " and fields.<column>");

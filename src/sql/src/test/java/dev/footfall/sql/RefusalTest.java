@@ -165,7 +165,7 @@ public class RefusalTest {
           item STRING | ¶WATERMARK FOR event_time AS event_time | its own clock
           'connector' = 'footfall' | ¶'connector' = 'kafka' | must be 'footfall'
           'topic' = 'shop' | ¶'topic' = 'a;b' | one Kafka topic
-          'format' = 'json' | ¶'format' = 'avro' | 'json' or 'csv'
+          'format' = 'json' | ¶'format' = 'jsno' | must be 'json', 'csv', 'avro'
           'json' | 'json',¶'topic' = 'other' | given twice
           'json' | 'json',¶'scan.startup.mode' = 'latest' | is not an option
           'json' | 'json',¶'fields.itme' = 'sku' | names no physical column

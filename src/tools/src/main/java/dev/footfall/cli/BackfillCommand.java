@@ -38,7 +38,7 @@ final class BackfillCommand extends Subcommand implements Callable<Integer> {
       required = true,
       paramLabel = TableInputs.LABEL,
       description =
-          "A CSV, JSON Lines or Parquet file, or a folder of them. The events may be in any order."
+          "A CSV, JSON Lines, Parquet or Avro file, or a folder of them. The events may be in any order."
               + TableInputs.SEVERAL)
   List<String> input = List.of();
 

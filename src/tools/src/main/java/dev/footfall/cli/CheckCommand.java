@@ -10,7 +10,6 @@ import dev.footfall.sql.StateCost;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
@@ -50,7 +49,7 @@ final class CheckCommand extends Subcommand implements Runnable {
   }
 
   private static String source(EventTable table) {
-    return table.format().name().toLowerCase(Locale.ROOT)
+    return table.formatName()
         + (table.subscription().isSingle() ? " from the topic " : " from the topics ")
         + table.topic();
   }

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.footfall.pipeline.deadletter.DeadLetters;
 import dev.footfall.pipeline.deadletter.StoredDeadLetter;
 import dev.footfall.value.ValueJson;
+import java.util.HexFormat;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +20,7 @@ final class DeadLetterText {
   private DeadLetterText() {}
 
   static String plain(StoredDeadLetter deadLetter, DeadLetters.State state) {
-    String excerpt = excerpt(deadLetter.copy().value());
+    String excerpt = excerpt(deadLetter);
     return "%s  %s  (%s)%n  %s%n  %s"
         .formatted(
             deadLetter.position(),
@@ -37,16 +39,30 @@ final class DeadLetterText {
           json.writeStringField("reason", deadLetter.reason());
           json.writeStringField("state", state.code());
           json.writeStringField("detail", deadLetter.detail());
-          json.writeStringField("excerpt", excerpt(deadLetter.copy().value()));
+          json.writeStringField("excerpt", excerpt(deadLetter));
         });
   }
 
-  private static @Nullable String excerpt(byte @Nullable [] value) {
+  /** Shows a binary record as JSON if it could be read, and otherwise in hexadecimal. */
+  private static @Nullable String excerpt(StoredDeadLetter deadLetter) {
+    String json = deadLetter.json();
+    byte[] value = json == null ? deadLetter.copy().value() : json.getBytes(UTF_8);
     if (value == null) {
       return null;
+    } else if (isBinary(value)) {
+      int shown = Math.min(value.length, EXCERPT_BYTES / 2);
+      return "\\x"
+          + HexFormat.of().formatHex(value, 0, shown)
+          + (shown < value.length ? "..." : "");
     }
     return value.length <= EXCERPT_BYTES
         ? new String(value, UTF_8)
         : new String(value, 0, EXCERPT_BYTES, UTF_8) + "...";
+  }
+
+  /** Text has none of the lowest bytes, except Hive's delimiter. Lengths and tags have many. */
+  private static boolean isBinary(byte[] value) {
+    return IntStream.range(0, value.length)
+        .anyMatch(i -> value[i] == 0 || (value[i] > 1 && value[i] < '\t'));
   }
 }

@@ -46,7 +46,7 @@ final class ImportCommand extends Subcommand implements Callable<Integer> {
       names = "--input",
       paramLabel = "PATH",
       description =
-          "A CSV, JSON Lines or Parquet file, or a folder of them. It must include the view's key columns.")
+          "A CSV, JSON Lines, Parquet or Avro file, or a folder of them. It must include the view's key columns.")
   @Nullable Location input;
 
   @Option(

@@ -23,7 +23,7 @@ final class SendCommand extends Subcommand implements Runnable {
       required = true,
       paramLabel = TableInputs.LABEL,
       description =
-          "A JSON Lines, CSV or Parquet file, or a folder of them. Text files may be gzipped (.gz)."
+          "A JSON Lines, CSV, Parquet or Avro file, or a folder of them. Text files may be gzipped (.gz)."
               + TableInputs.SEVERAL)
   List<String> input = List.of();
 

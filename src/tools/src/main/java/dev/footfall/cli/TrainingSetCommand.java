@@ -45,7 +45,7 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
       required = true,
       paramLabel = "FILE",
       description =
-          "A CSV, JSON Lines or Parquet file with the view's key columns, an as_of column, and any other columns.")
+          "A CSV, JSON Lines, Parquet or Avro file with the view's key columns, an as_of column, and any other columns.")
   Location labels;
 
   @Option(

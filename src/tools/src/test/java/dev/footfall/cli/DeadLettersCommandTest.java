@@ -34,7 +34,7 @@ class DeadLettersCommandTest {
     RawRecord copy = new RawRecord(value, "a.csv:7", null);
     StoredDeadLetter deadLetter =
         new StoredDeadLetter(
-            "malformed", "why", new Position(1, 2), ResendHistory.NONE, copy, true);
+            "malformed", "why", new Position(1, 2), ResendHistory.NONE, copy, true, null);
 
     assertThat(DeadLetterText.plain(deadLetter, DeadLetters.State.READY).lines())
         .containsExactly(

@@ -29,7 +29,7 @@ public record EventSchema(
         table.topic(),
         table.fields().stream().map(field -> new Column(field.name(), field.type())).toList(),
         table.fields().stream().map(EventTable.Field::source).toList(),
-        table.format() == EventTable.Format.JSON && settings.get(EventSettings.KEEP_UNDECLARED));
+        table.format().hasUndeclared() && settings.get(EventSettings.KEEP_UNDECLARED));
   }
 
   public List<EventTable.Field> fields() {

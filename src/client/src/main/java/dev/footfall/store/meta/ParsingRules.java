@@ -2,6 +2,7 @@ package dev.footfall.store.meta;
 
 import dev.footfall.config.Settings;
 import dev.footfall.event.DuplicateRule;
+import dev.footfall.event.text.FormatOptions;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.UserField;
 import java.io.Serializable;
@@ -41,7 +42,7 @@ public record ParsingRules(
         table.zone().getId(),
         table.fields(),
         computed,
-        table.options(),
+        FormatOptions.parsing(table),
         table.identifier(EventTable.USER_ID),
         table.identifier(EventTable.EVENT_ID),
         DuplicateRule.of(table, settings).memoryMillis());

@@ -10,6 +10,14 @@ public sealed interface Leaf {
     }
   }
 
+  /** A JSON value that is only to be printed again. */
+  record Verbatim(String text) implements Leaf {
+    @Override
+    public String toString() {
+      return text;
+    }
+  }
+
   /** A Protobuf enum value. It is its number in an integer column, and otherwise its name. */
   record Symbol(String name, int number) implements Leaf {
     @Override

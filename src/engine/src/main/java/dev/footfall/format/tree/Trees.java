@@ -135,7 +135,10 @@ public final class Trees {
       out.append('"');
       JsonStringEncoder.getInstance().quoteAsString(text, out);
       out.append('"');
-    } else if (tree == null || tree instanceof Boolean || tree instanceof Leaf.Digits) {
+    } else if (tree == null
+        || tree instanceof Boolean
+        || tree instanceof Leaf.Digits
+        || tree instanceof Leaf.Verbatim) {
       out.append(tree);
     } else if (tree instanceof Number number) {
       appendNumber(number, out);

@@ -4,6 +4,7 @@ import dev.footfall.config.Settings;
 import dev.footfall.eval.EventEvaluator;
 import dev.footfall.event.EventRow;
 import dev.footfall.feature.Definitions;
+import dev.footfall.format.RecordContent;
 import dev.footfall.pipeline.topic.TopicScan;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.schema.EventTable;
@@ -47,6 +48,7 @@ public final class DeadLetters {
   private final IntFunction<ReaderEpochs> epochs;
   private final EventEvaluator evaluator;
   private final ErasedDeadLetters erased;
+  private final RecordContent content;
 
   /** Creates a listing. The definitions must be the ones that the pipeline has installed. */
   public DeadLetters(Definitions definitions, EventTable table, Store store, ClassLoader userCode) {
@@ -64,6 +66,7 @@ public final class DeadLetters {
                         .readerEpochs(
                             new TableKey(definitions.pipeline(), definitions.idOf(table)), it));
     evaluator = new EventEvaluator(definitions, table, settings, userCode);
+    content = new RecordContent(table, userCode);
     erased = new ErasedDeadLetters(store.erasures().read(), table, settings);
   }
 
@@ -84,6 +87,7 @@ public final class DeadLetters {
                 .filter(wanted)
                 .filter(it -> it.history().isValidIn(epochs.apply(it.position().partition())))
                 .filter(it -> seen.add(it.history().toString()))
+                .map(it -> it.readWith(content))
                 .ifPresent(
                     it -> {
                       EventRow row = acceptedRow(it);

@@ -9,19 +9,24 @@ import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.Position;
+import dev.footfall.event.RawRecord;
 import dev.footfall.event.text.CsvOptions;
 import dev.footfall.event.text.Instants;
 import dev.footfall.event.text.Numbers;
 import dev.footfall.format.CsvDialect;
+import dev.footfall.format.RecordContent;
+import dev.footfall.format.tree.ByteText;
 import dev.footfall.pipeline.topic.TopicScan;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.UserField;
 import dev.footfall.store.meta.Erasures;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
@@ -36,7 +41,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A rejected record may not decode, so its user id is not reliably known. This class therefore
  * searches the record's text. It checks the user's field if it can find that field, and otherwise
- * checks every word.
+ * checks every word. A binary record is searched as JSON if it can be read, and otherwise byte by
+ * byte.
  */
 final class ErasedDeadLetters {
   private static final ObjectMapper JSON =
@@ -88,29 +94,50 @@ final class ErasedDeadLetters {
    * @param writtenAt the Kafka timestamp of the dead letter itself
    */
   boolean covers(StoredDeadLetter deadLetter, @Nullable EventRow row, long writtenAt) {
-    byte[] value = deadLetter.copy().value();
-    if (value == null || erasures.instants().isEmpty()) {
+    if (erasures.instants().isEmpty()) {
       return false;
     }
-    String text = new String(value, UTF_8);
-    List<Cell> cells =
-        table.format() == EventTable.Format.JSON
-            ? members(text)
-            : cells(text, deadLetter.copy().columns());
+    RawRecord copy = deadLetter.copy();
+    byte[] value = Objects.requireNonNullElse(copy.value(), new byte[0]);
+    boolean unreadable = table.format().binary() && !copy.textRow() && deadLetter.json() == null;
+    String text = Objects.requireNonNullElseGet(deadLetter.json(), () -> new String(value, UTF_8));
+    List<Cell> cells = cells(copy, text);
     long instant = row == null ? Long.MIN_VALUE : erasures.instant(row.user());
     for (Cell cell : cells) {
       instant = Math.max(instant, erasedAt(cell.text(), field -> cell.isOf(field.source())));
     }
     if (row == null && cells.stream().noneMatch(this::namesUser)) {
       instant =
-          SEPARATORS.stream()
-              .flatMap(separator -> separator.splitAsStream(text))
+          Stream.of(
+                  SEPARATORS.stream().flatMap(separator -> separator.splitAsStream(text)),
+                  unreadable ? EmbeddedValues.of(value) : Stream.<String>empty(),
+                  Stream.ofNullable(copy.envelope().key()).map(ByteText::of))
+              .flatMap(words -> words)
               .mapToLong(word -> erasedAt(word.strip(), field -> true))
               .reduce(instant, Math::max);
     }
     return instant != Long.MIN_VALUE
         && (Math.min(writtenAt, row == null ? eventTime(cells) : row.time()) < instant
             || arrival(deadLetter.position()) < instant);
+  }
+
+  /** Returns the values in a record's text and in its metadata, each under its source. */
+  private List<Cell> cells(RawRecord record, String text) {
+    List<Cell> cells =
+        new ArrayList<>(
+            table.format() == EventTable.Format.CSV
+                ? csvCells(text, record.columns())
+                : members(text));
+    if (record.textRow()) {
+      for (EventTable.Field field : table.fields()) {
+        List.copyOf(cells).stream()
+            .filter(cell -> field.isMetadata() && cell.isOf(field.name()))
+            .forEach(cell -> cells.add(new Cell(field.source(), cell.text(), true)));
+      }
+    } else {
+      cells.addAll(members(RecordContent.metadata(record.envelope())));
+    }
+    return cells;
   }
 
   private boolean namesUser(Cell cell) {
@@ -203,10 +230,13 @@ final class ErasedDeadLetters {
    * Splits a CSV row into named cells. Returns no cells if their number is wrong, because the
    * values may then have shifted into other columns.
    */
-  private List<Cell> cells(String row, @Nullable String columns) {
+  private List<Cell> csvCells(String row, @Nullable String columns) {
     List<String> names =
         columns == null
-            ? table.fields().stream().map(EventTable.Field::source).toList()
+            ? table.fields().stream()
+                .filter(field -> !field.isMetadata())
+                .map(EventTable.Field::source)
+                .toList()
             : columns.lines().toList();
     CsvOptions options = CsvOptions.of(table);
     List<String> texts = new CsvDialect(options.recordDelimiter(), options).trySplit(row);

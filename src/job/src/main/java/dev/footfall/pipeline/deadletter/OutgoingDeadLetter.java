@@ -2,12 +2,14 @@ package dev.footfall.pipeline.deadletter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.footfall.event.Envelope;
 import dev.footfall.event.Limits;
 import dev.footfall.event.Position;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.Reason;
 import dev.footfall.pipeline.topic.RecordHeaders;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +21,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param unreadable whether the record is a placeholder for a row that could not be read from its
  *     file
- * @param columns the column names that came with a CSV record
+ * @param content the record, for what came with its value: its key, its headers and the names of
+ *     CSV cells
+ * @param cut whether the value has been truncated, or the content left out
  * @param originalLength the length of the record's value before any truncation
  * @param value the record's value, possibly truncated
  */
@@ -29,7 +33,8 @@ record OutgoingDeadLetter(
     Reason reason,
     ResendHistory history,
     boolean unreadable,
-    @Nullable String columns,
+    RawRecord content,
+    boolean cut,
     int originalLength,
     byte @Nullable [] value,
     String detail,
@@ -45,7 +50,8 @@ record OutgoingDeadLetter(
         deadLetter.rejection().reason(),
         deadLetter.history(),
         original.fault() != null,
-        original.columns(),
+        original,
+        value != null && value.length > Limits.RECORD_BYTES,
         value == null ? 0 : value.length,
         truncate(value, Limits.RECORD_BYTES),
         deadLetter.rejection().detail(),
@@ -54,7 +60,9 @@ record OutgoingDeadLetter(
 
   /** Returns the length of the longest of the parts that can be truncated. */
   int longestPart() {
-    return Math.max(value == null ? 0 : value.length, Math.max(detail.length(), place.length()));
+    return Math.max(
+        Math.max(value == null ? 0 : value.length, contentSize()),
+        Math.max(detail.length(), place.length()));
   }
 
   /**
@@ -63,6 +71,7 @@ record OutgoingDeadLetter(
    */
   Optional<OutgoingDeadLetter> shortened() {
     int maxLength = longestPart() / 2;
+    boolean cuts = maxLength < Math.max(originalLength, contentSize());
     return longestPart() == 0
         ? Optional.empty()
         : Optional.of(
@@ -71,7 +80,8 @@ record OutgoingDeadLetter(
                 reason,
                 history,
                 unreadable,
-                maxLength < originalLength || maxLength == 0 ? null : columns,
+                maxLength < contentSize() ? withoutContent() : content,
+                cut || cuts,
                 originalLength,
                 truncate(value, maxLength),
                 truncate(detail, maxLength),
@@ -88,16 +98,22 @@ record OutgoingDeadLetter(
         .add(DeadLetterSink.PLACE, bytes(place))
         .add(DeadLetterSink.PIPELINE, bytes(pipeline))
         .add(RecordHeaders.RESEND_HISTORY, bytes(history));
-    if (columns != null) {
-      record.headers().add(RecordHeaders.COLUMNS, bytes(columns));
-    }
+    RecordHeaders.addContent(record.headers(), content);
     if (unreadable) {
       record.headers().add(RecordHeaders.FAULT, bytes(reason.code()));
     }
-    if (value != null && value.length < originalLength) {
+    if (cut) {
       record.headers().add(DeadLetterSink.CUT_FROM, bytes(originalLength));
     }
     return record;
+  }
+
+  private int contentSize() {
+    return content.envelope().size() + Objects.toString(content.columns(), "").length();
+  }
+
+  private RawRecord withoutContent() {
+    return content.withColumns(null).withEnvelope(Envelope.NONE);
   }
 
   private static byte @Nullable [] truncate(byte @Nullable [] value, int maxLength) {

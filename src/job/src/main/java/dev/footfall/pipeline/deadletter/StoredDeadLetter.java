@@ -2,6 +2,7 @@ package dev.footfall.pipeline.deadletter;
 
 import dev.footfall.event.Position;
 import dev.footfall.event.RawRecord;
+import dev.footfall.format.RecordContent;
 import dev.footfall.pipeline.topic.RecordHeaders;
 import java.util.Objects;
 import java.util.Optional;
@@ -9,6 +10,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A dead letter that has been read back from the dead-letter topic.
@@ -17,6 +19,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
  * @param resendable whether the copy is the complete original record, so that corrected definitions
  *     could accept it. This is false for a tombstone, a truncated value, and a row that could not
  *     be read from its file.
+ * @param json the fields of a binary record as JSON, if they have been read
  */
 public record StoredDeadLetter(
     String reason,
@@ -24,8 +27,15 @@ public record StoredDeadLetter(
     Position position,
     ResendHistory history,
     RawRecord copy,
-    boolean resendable) {
+    boolean resendable,
+    @Nullable String json) {
   private static final Pattern POSITION = Pattern.compile("(\\d{1,9})@(\\d{1,18})");
+
+  /** Returns this dead letter with its {@link #json}. */
+  StoredDeadLetter readWith(RecordContent content) {
+    return new StoredDeadLetter(
+        reason, detail, position, history, copy, resendable, content.json(copy).orElse(null));
+  }
 
   /** Parses a Kafka record. Returns empty if it is not a dead letter of the given pipeline. */
   static Optional<StoredDeadLetter> read(ConsumerRecord<byte[], byte[]> record, String pipeline) {
@@ -38,6 +48,7 @@ public record StoredDeadLetter(
         || history.isEmpty()) {
       return Optional.empty();
     }
+    RawRecord original = RecordHeaders.read(record, Integer.parseInt(position.group(1)));
     return Optional.of(
         new StoredDeadLetter(
             header.apply(DeadLetterSink.REASON),
@@ -45,10 +56,16 @@ public record StoredDeadLetter(
             new Position(Integer.parseInt(position.group(1)), Long.parseLong(position.group(2))),
             history,
             new RawRecord(
-                    record.value(), header.apply(DeadLetterSink.PLACE), null, history.toString())
-                .withColumns(RecordHeaders.text(record.headers(), RecordHeaders.COLUMNS)),
+                record.value(),
+                header.apply(DeadLetterSink.PLACE),
+                null,
+                history.toString(),
+                original.columns(),
+                original.textRow(),
+                original.envelope()),
             record.value() != null
                 && header.apply(DeadLetterSink.CUT_FROM).isEmpty()
-                && header.apply(RecordHeaders.FAULT).isEmpty()));
+                && header.apply(RecordHeaders.FAULT).isEmpty(),
+            null));
   }
 }

@@ -207,8 +207,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
       return;
     }
     outcomes.countRead(received.table());
-    EventEvaluator.Outcome verdict =
-        intake.evaluator().evaluate(received.record(), received.arrival());
+    EventEvaluator.Outcome verdict = RegistryWait.evaluate(intake.evaluator(), received, mode);
     if (verdict instanceof EventEvaluator.Accepted accepted) {
       EventRow row = accepted.row();
       // An event's time may be a little later than its arrival, but the watermark must not be.

@@ -2,18 +2,24 @@ package dev.footfall.pipeline.topic;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.AnonymousUser;
+import dev.footfall.event.BadRecord;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.EventSettings;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.Reason;
 import dev.footfall.event.Rejection;
 import dev.footfall.format.EventDecoder;
+import dev.footfall.format.RecordEncoder;
 import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Metadata;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -31,8 +37,8 @@ import org.jspecify.annotations.Nullable;
  * Publishes records to the event table's topic, which must already exist. A publisher must be used
  * from one thread only.
  *
- * <p>Each record's Kafka key is its user id, and the producer is idempotent, so each user's records
- * keep their order even when a send is retried.
+ * <p>Each record's Kafka key is its user id, unless a column reads the key, and the producer is
+ * idempotent, so each user's records keep their order even when a send is retried.
  */
 public final class Publisher implements AutoCloseable {
   private static final int PROGRESS_RECORDS = 10_000;
@@ -46,10 +52,14 @@ public final class Publisher implements AutoCloseable {
   private final String topic;
   private final Settings settings;
   private final EventDecoder decoder;
+  private final RecordEncoder encoder;
+  private final boolean readsKey;
   private final Producer<byte[], byte[]> producer;
   private final Queue<RawRecord> tooLarge = new ConcurrentLinkedQueue<>();
   private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
   private long undecodable;
+  private long encoded;
+  private @Nullable String firstUnwritable;
 
   /**
    * Creates a publisher. It decodes records to find their user id, which may be a computed column,
@@ -60,6 +70,8 @@ public final class Publisher implements AutoCloseable {
     this.settings = settings;
     Settings declaredOnly = settings.with(Map.of(EventSettings.KEEP_UNDECLARED.key(), "false"));
     this.decoder = new EventDecoder(table, declaredOnly, userCode);
+    this.encoder = new RecordEncoder(table, userCode);
+    this.readsKey = table.fields().stream().anyMatch(field -> Metadata.isKey(field.source()));
     try {
       this.producer =
           new KafkaProducer<>(
@@ -86,22 +98,24 @@ public final class Publisher implements AutoCloseable {
     return count;
   }
 
-  /** Sends a record asynchronously. Call {@link #flush} to be sure that Kafka has it. */
+  /**
+   * Sends a record asynchronously. Call {@link #flush} to be sure that Kafka has it. A text row is
+   * written in the table's format, unless the table rejects it: the job must then see the same
+   * text.
+   */
   public void send(RawRecord record) {
-    byte[] key = null;
     if (decoder.decode(record, System.currentTimeMillis()) instanceof EventRow row) {
-      String owner = AnonymousUser.is(row.user()) ? row.id() : row.user();
-      key = owner == null ? null : owner.getBytes(UTF_8);
+      encodeAndProduce(AnonymousUser.is(row.user()) ? row.id() : row.user(), record);
     } else {
       undecodable++;
+      produce(null, record);
     }
-    produce(key, record);
     handleFailedSends();
   }
 
   /** Like {@link #send(RawRecord)}, but skips decoding because the caller knows the user id. */
   public void send(String user, RawRecord record) {
-    produce(user.getBytes(UTF_8), record);
+    encodeAndProduce(user, record);
     handleFailedSends();
   }
 
@@ -118,10 +132,37 @@ public final class Publisher implements AutoCloseable {
     return undecodable;
   }
 
+  /** Says why the first row that the table accepts but its format cannot hold was not written. */
+  public Optional<String> firstUnwritable() {
+    return Optional.ofNullable(firstUnwritable);
+  }
+
   /** Abandons whatever has not been flushed. */
   @Override
   public void close() {
     producer.close(Duration.ZERO);
+  }
+
+  private void encodeAndProduce(@Nullable String owner, RawRecord record) {
+    RawRecord written;
+    try {
+      written = encoder.encode(record);
+    } catch (BadRecord e) {
+      String why = "cannot be written in the table's format: " + e.rejection().detail();
+      // The cause is then most likely the schema, and every later row would fail too.
+      if (encoded == 0) {
+        throw new FootfallException(
+            "%s %s.".formatted(Objects.requireNonNullElse(record.origin(), "A row"), why), e);
+      }
+      undecodable++;
+      firstUnwritable = firstUnwritable == null ? record.origin() + " " + why : firstUnwritable;
+      produce(null, record.markedRejected(new Rejection(e.rejection().reason(), "the row " + why)));
+      return;
+    }
+    encoded++;
+    produce(
+        readsKey ? written.envelope().key() : owner == null ? null : owner.getBytes(UTF_8),
+        written);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.

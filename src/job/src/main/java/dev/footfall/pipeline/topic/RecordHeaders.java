@@ -2,7 +2,12 @@ package dev.footfall.pipeline.topic;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.footfall.event.Envelope;
+import dev.footfall.event.Position;
 import dev.footfall.event.RawRecord;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
@@ -12,34 +17,96 @@ import org.jspecify.annotations.Nullable;
 /**
  * Converts between a {@link RawRecord} and a Kafka record. The record's bytes are the Kafka value,
  * and each of its other components is a header in UTF-8.
+ *
+ * <p>A dead letter and its resent copy have keys and timestamps of their own, so they carry the
+ * original's in headers.
  */
 public final class RecordHeaders {
   public static final String ORIGIN = "footfall.origin";
   public static final String FAULT = "footfall.fault";
   public static final String RESEND_HISTORY = "footfall.trail";
-
   public static final String COLUMNS = "footfall.columns";
+  private static final String TEXT_ROW = "footfall.text-row";
+  private static final String KEY = "footfall.key";
+  private static final String OFFSET = "footfall.offset";
+
+  /** It overrides the Kafka timestamp, which a topic with append times does not leave alone. */
+  private static final String TIMESTAMP = "footfall.timestamp";
 
   private RecordHeaders() {}
 
+  /** Reads a record of the event topic. This is the per-event path. */
   public static RawRecord read(ConsumerRecord<byte[], byte[]> record) {
-    Headers headers = record.headers();
-    return new RawRecord(
-            record.value(),
-            text(headers, ORIGIN),
-            text(headers, FAULT),
-            text(headers, RESEND_HISTORY))
-        .withColumns(text(headers, COLUMNS));
+    return read(record, record.partition());
+  }
+
+  /** Reads a record whose original is in the given partition of the event topic. */
+  public static RawRecord read(ConsumerRecord<byte[], byte[]> record, int partition) {
+    String origin = null;
+    String fault = null;
+    String history = null;
+    String columns = null;
+    boolean textRow = false;
+    byte[] key = null;
+    long timestamp = record.timestamp();
+    long offset = record.offset();
+    List<Envelope.Header> others = List.of();
+    for (Header header : record.headers()) {
+      switch (header.key()) {
+        case ORIGIN -> origin = text(header);
+        case FAULT -> fault = text(header);
+        case RESEND_HISTORY -> history = text(header);
+        case COLUMNS -> columns = text(header);
+        case TEXT_ROW -> textRow = true;
+        case KEY -> key = header.value();
+        case TIMESTAMP -> timestamp = NumberUtils.toLong(text(header), timestamp);
+        case OFFSET -> offset = NumberUtils.toLong(text(header), offset);
+        default -> {
+          if (!header.key().startsWith(Envelope.OWN_HEADERS)) {
+            others = others.isEmpty() ? new ArrayList<>() : others;
+            others.add(new Envelope.Header(header.key(), header.value()));
+          }
+        }
+      }
+    }
+    Envelope envelope =
+        new Envelope(
+            history == null ? record.key() : key,
+            others,
+            timestamp,
+            new Position(partition, offset));
+    return new RawRecord(record.value(), origin, fault, history, columns, textRow, envelope);
   }
 
   public static ProducerRecord<byte[], byte[]> write(
       String topic, byte @Nullable [] key, RawRecord record) {
-    ProducerRecord<byte[], byte[]> written = new ProducerRecord<>(topic, key, record.value());
+    long timestamp = record.envelope().timestamp();
+    ProducerRecord<byte[], byte[]> written =
+        new ProducerRecord<>(topic, null, timestamp < 0 ? null : timestamp, key, record.value());
     add(written.headers(), ORIGIN, record.origin());
     add(written.headers(), FAULT, record.fault());
     add(written.headers(), RESEND_HISTORY, record.resendHistory());
-    add(written.headers(), COLUMNS, record.columns());
+    addContent(written.headers(), record);
     return written;
+  }
+
+  /** Adds the headers without which the record would not be read in the same way again. */
+  public static void addContent(Headers headers, RawRecord record) {
+    Envelope envelope = record.envelope();
+    Position position = envelope.position();
+    add(headers, COLUMNS, record.columns());
+    add(headers, TEXT_ROW, record.textRow() ? "true" : null);
+    add(
+        headers,
+        TIMESTAMP,
+        position == null && envelope.timestamp() < 0 ? null : Long.toString(envelope.timestamp()));
+    if (position != null) {
+      add(headers, OFFSET, Long.toString(position.offset()));
+      if (envelope.key() != null) {
+        headers.add(KEY, envelope.key());
+      }
+    }
+    envelope.headers().forEach(header -> headers.add(header.name(), header.value()));
   }
 
   private static void add(Headers headers, String name, @Nullable String text) {
@@ -50,6 +117,10 @@ public final class RecordHeaders {
 
   public static @Nullable String text(Headers headers, String name) {
     Header header = headers.lastHeader(name);
-    return header == null || header.value() == null ? null : new String(header.value(), UTF_8);
+    return header == null ? null : text(header);
+  }
+
+  private static @Nullable String text(Header header) {
+    return header.value() == null ? null : new String(header.value(), UTF_8);
   }
 }

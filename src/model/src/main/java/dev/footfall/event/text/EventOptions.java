@@ -19,10 +19,10 @@ public final class EventOptions {
   static final String TIME_FORMAT = EventTable.TIME_FORMAT;
   static final String NEVER_STORE = "never-store";
 
+  /** The options that do not belong to one binary format. */
   public static final Set<String> KEYS =
-      Stream.concat(
-              CsvOptions.KEYS.stream(),
-              Stream.of(DECIMAL_SEPARATOR, TIME_FORMAT, NEVER_STORE, ANONYMOUS))
+      Stream.of(CsvOptions.KEYS, List.of(DECIMAL_SEPARATOR, TIME_FORMAT, NEVER_STORE, ANONYMOUS))
+          .flatMap(List::stream)
           .collect(Collectors.toUnmodifiableSet());
 
   private final EventTable table;
@@ -33,6 +33,13 @@ public final class EventOptions {
 
   /** Throws a {@link FootfallException} that names the first option with an unusable value. */
   public static void check(EventTable table) {
+    checkValues(table);
+    FormatOptions.checkTogether(table);
+  }
+
+  /** Like {@link #check}, but does not ask for any option that is missing. */
+  public static void checkValues(EventTable table) {
+    table.options().forEach((key, value) -> FormatOptions.checkValue(table, key, value));
     EventOptions options = new EventOptions(table);
     if (table.format() == EventTable.Format.JSON) {
       for (String key : CsvOptions.KEYS) {

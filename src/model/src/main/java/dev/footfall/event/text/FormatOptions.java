@@ -42,7 +42,7 @@ public final class FormatOptions {
   private static final String IGNORE_ERRORS = "protobuf.ignore-parse-errors";
 
   /** The options of the built-in binary formats. Each starts with its format's name. */
-  static final List<String> KEYS =
+  public static final List<String> KEYS =
       List.of(
           AVRO_SCHEMA,
           AVRO_ENCODING,
@@ -87,11 +87,6 @@ public final class FormatOptions {
   private static final Pattern ADDRESS = Pattern.compile("(?i).*[.-]urls?");
 
   private FormatOptions() {}
-
-  /** Returns the options of the table's own format, if that is a built-in binary one. */
-  public static List<String> keys(EventTable.Format format) {
-    return KEYS.stream().filter(key -> key.startsWith(format.identifier() + ".")).toList();
-  }
 
   /**
    * Returns the options that decide how records are parsed. They leave out where a schema registry

@@ -5,12 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.Limits;
 import dev.footfall.event.RawRecord;
+import dev.footfall.event.Reason;
+import dev.footfall.event.Rejection;
 import dev.footfall.event.text.DefaultTimes;
 import dev.footfall.event.text.EventOptions;
 import dev.footfall.event.text.NumberSyntax;
 import dev.footfall.event.text.Numbers;
 import dev.footfall.event.text.TimeFormat;
 import dev.footfall.format.CsvRecordWriter;
+import dev.footfall.format.TextRows;
+import dev.footfall.format.tree.Trees;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.UserField;
@@ -30,19 +34,20 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rewrites the rows of a Parquet file as the JSON or CSV records that the event table expects. The
- * rows can then be sent to the table's topic, and are decoded by the same rules as any record.
+ * Rewrites the rows of a Parquet or Avro file as the JSON or CSV records that the event table
+ * expects. The rows can then be sent to the table's topic, and are decoded by the same rules as any
+ * record.
  */
-final class ParquetEvents implements FileRecords {
+final class TypedEvents implements FileRecords {
   /** The epoch formats, each a thousand times finer than the one before. */
   private static final List<String> EPOCH_FORMATS =
       List.of("epoch-seconds", "epoch-millis", "epoch-micros", "epoch-nanos");
 
-  private final ParquetFile file;
+  private final TypedFile file;
   private final EventTable table;
   private final List<Column> stored;
 
-  /** The columns that the file's folders give it, and that it does not have itself. */
+  /** The columns that the file does not have itself, such as those that its folders give it. */
   private final Map<String, @Nullable String> partition;
 
   private final CsvRecordWriter csv;
@@ -51,12 +56,13 @@ final class ParquetEvents implements FileRecords {
   private final String timeSource;
   private final List<String> idSources = new ArrayList<>();
 
-  ParquetEvents(InputFile input, EventTable table) {
+  TypedEvents(InputFile input, EventTable table, Map<String, @Nullable String> defaults)
+      throws IOException {
     EventOptions options = new EventOptions(table);
     this.table = table;
-    file = new ParquetFile(input);
+    file = TypedFile.open(input);
     stored = file.columns();
-    partition = input.partition();
+    partition = defaults;
     partition
         .keySet()
         .removeIf(name -> stored.stream().anyMatch(own -> own.name().equalsIgnoreCase(name)));
@@ -71,11 +77,16 @@ final class ParquetEvents implements FileRecords {
   }
 
   static EventTable losslessTable(InputFile file, EventTable table) throws IOException {
-    try (ParquetFile parquet = new ParquetFile(file)) {
-      return EventOptions.asJson(
-          table,
-          parquet.columns().stream()
-              .anyMatch(column -> isTimeAt(timeSource(table), column.name(), column.type())));
+    try (TypedFile typed = TypedFile.open(file)) {
+      String time = timeSource(TextRows.table(table));
+      EventTable json =
+          EventOptions.asJson(
+              table,
+              typed.columns().stream()
+                  .anyMatch(column -> isTimeAt(time, column.name(), column.type())));
+      return table.format().binary()
+          ? json.with(table.format(), json.fields(), json.options())
+          : json;
     }
   }
 
@@ -92,6 +103,9 @@ final class ParquetEvents implements FileRecords {
     TableRow row = file.next();
     if (row == null) {
       return null;
+    } else if (row.fault() != null) {
+      return new RawRecord(new byte[0], row.location(), null)
+          .markedRejected(new Rejection(Reason.WRONG_TYPE, row.fault()));
     }
     Map<String, @Nullable Object> fields = new LinkedHashMap<>();
     for (Column column : stored) {
@@ -100,13 +114,12 @@ final class ParquetEvents implements FileRecords {
     fields.putAll(partition);
     try {
       for (String source : idSources) {
-        if (JsonTree.find(fields, source).map(Map.Entry::getValue).orElse(null)
-            instanceof Float id) {
+        if (Trees.find(fields, source).map(Map.Entry::getValue).orElse(null) instanceof Float id) {
           requireAllDigits(id, source);
         }
       }
       if (table.options().containsKey(EventTable.TIME_FORMAT)) {
-        JsonTree.find(fields, timeSource)
+        Trees.find(fields, timeSource)
             .filter(field -> field.getValue() instanceof Temporal)
             .ifPresent(field -> field.setValue(inTimeFormat(field.getValue())));
       }
@@ -145,7 +158,7 @@ final class ParquetEvents implements FileRecords {
   private String csv(Map<String, @Nullable Object> fields) {
     for (EventTable.Field column : table.fields()) {
       csv.addValue(
-          JsonTree.find(fields, column.source())
+          Trees.find(fields, column.source())
               .map(Map.Entry::getValue)
               .map(value -> cell(value, column.type()))
               .orElse(null));

@@ -1,0 +1,131 @@
+package dev.footfall.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.footfall.event.BadRecord;
+import dev.footfall.event.Envelope;
+import dev.footfall.event.RawRecord;
+import dev.footfall.event.Reason;
+import dev.footfall.event.SentValue;
+import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Metadata;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.CharsetDecoder;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the physical columns of a table's records, from their values and from their metadata. A
+ * binary format is opened at its first record, so stored events and files can be read where its
+ * classes are missing. An instance is for one thread. This is the per-event path.
+ */
+final class RecordReader {
+  private final EventTable table;
+  private final boolean keepUndeclared;
+  private final ClassLoader userCode;
+  private final boolean textRowsDiffer;
+
+  /** The index of each column that is read from the value. */
+  private final int[] inValue;
+
+  private final List<ColumnReader> metadata;
+  private final TreeValues values;
+  private final CharsetDecoder strictUtf8 = UTF_8.newDecoder();
+  private @Nullable RecordFormat ofValues;
+  private @Nullable RecordFormat ofTextRows;
+
+  RecordReader(EventTable table, boolean keepUndeclared, ClassLoader userCode) {
+    this.table = table;
+    this.keepUndeclared = keepUndeclared && table.format().hasUndeclared();
+    this.userCode = userCode;
+    textRowsDiffer = TextRows.differ(table);
+    inValue =
+        IntStream.range(0, table.fields().size())
+            .filter(i -> !table.fields().get(i).isMetadata())
+            .toArray();
+    metadata =
+        ColumnReader.of(table).stream().filter(it -> Metadata.isSource(it.source())).toList();
+    values = new TreeValues(table);
+  }
+
+  /** Like {@link RecordFormat#read}, for any bytes. */
+  @Nullable String read(
+      RawRecord record, byte[] value, @Nullable Object[] cells, @Nullable SentValue[] sent) {
+    if ((record.textRow() || !table.format().binary()) && !isUtf8(value)) {
+      throw new BadRecord(Reason.MALFORMED, "the text is not UTF-8; save or send it as UTF-8");
+    } else if (record.textRow() && textRowsDiffer) {
+      return readTextRow(record, value, cells, sent);
+    }
+    if (ofValues == null) {
+      ofValues =
+          open(
+              table.with(
+                  table.format(),
+                  table.fields().stream().filter(it -> !it.isMetadata()).toList(),
+                  table.options()));
+    }
+    String undeclared = ofValues.read(record, value, cells, sent);
+    if (!metadata.isEmpty()) {
+      addMetadata(record.envelope(), cells, sent);
+    }
+    return undeclared;
+  }
+
+  private void addMetadata(
+      Envelope envelope, @Nullable Object[] cells, @Nullable SentValue[] sent) {
+    // The format has filled the first cells, as if the table had no other columns.
+    for (int i = inValue.length - 1; i >= 0; i--) {
+      cells[inValue[i]] = cells[i];
+      sent[inValue[i]] = sent[i];
+    }
+    for (ColumnReader column : metadata) {
+      cells[column.index()] =
+          values.readColumn(Envelopes.read(envelope, table.topic(), column), column);
+      sent[column.index()] = values.skippedField() ? null : values.sent();
+    }
+  }
+
+  private @Nullable String readTextRow(
+      RawRecord record, byte[] value, @Nullable Object[] cells, @Nullable SentValue[] sent) {
+    if (ofTextRows == null) {
+      ofTextRows = open(TextRows.table(table));
+    }
+    String undeclared = ofTextRows.read(record, value, cells, sent);
+    for (int i = 0; i < sent.length; i++) {
+      if (cells[i] == null && table.fields().get(i).source().equals(Metadata.TOPIC)) {
+        cells[i] = table.topic();
+      } else if (table.format().binary() && sent[i] == null && cells[i] instanceof Instant time) {
+        // JSON takes epoch milliseconds for granted, and a binary format does not.
+        sent[i] = SentValue.usual(time, EventTable.Format.JSON);
+      }
+    }
+    return undeclared;
+  }
+
+  private RecordFormat open(EventTable read) {
+    return switch (read.format()) {
+      case JSON -> new JsonFormat(read, keepUndeclared);
+      case CSV -> new CsvFormat(ColumnReader.of(read), read);
+      default -> new TreeFormat(Codecs.open(read, userCode), read, keepUndeclared);
+    };
+  }
+
+  private boolean isUtf8(byte[] value) {
+    int highBits = 0;
+    for (byte b : value) {
+      highBits |= b;
+    }
+    if (highBits >= 0) {
+      return true;
+    }
+    try {
+      strictUtf8.decode(ByteBuffer.wrap(value));
+      return true;
+    } catch (CharacterCodingException e) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,27 @@
+package dev.footfall.file;
+
+import dev.footfall.schema.Column;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a file that has its own schema: a Parquet file or an Avro container file. */
+interface TypedFile extends Closeable {
+  static boolean is(InputFile file) throws IOException {
+    return ParquetFile.is(file) || AvroFile.is(file);
+  }
+
+  static TypedFile open(InputFile file) throws IOException {
+    return ParquetFile.is(file) ? new ParquetFile(file) : new AvroFile(file);
+  }
+
+  /** Returns no columns for a file with no rows, because its writer could only guess them. */
+  List<Column> columns();
+
+  /** Returns the next row, or null at the end. Its number, from 1, stands in for a line number. */
+  @Nullable TableRow next();
+
+  /** Returns roughly how many of the file's bytes have been read. */
+  long bytesRead();
+}
