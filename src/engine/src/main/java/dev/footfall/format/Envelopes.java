@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.Envelope;
-import dev.footfall.event.Position;
 import dev.footfall.event.Reason;
 import dev.footfall.event.SentValue;
 import dev.footfall.format.tree.ByteText;
@@ -31,15 +30,15 @@ final class Envelopes {
   private Envelopes() {}
 
   /** Returns the tree that a metadata column reads. */
-  static @Nullable Object read(Envelope envelope, String topic, ColumnReader column) {
+  static @Nullable Object read(Envelope envelope, ColumnReader column) {
     String source = column.source();
-    Position position = envelope.position();
+    Envelope.Place place = envelope.place();
     byte[] key = envelope.key();
     try {
       return switch (source) {
-        case Metadata.TOPIC -> topic;
-        case Metadata.PARTITION -> position == null ? null : position.partition();
-        case Metadata.OFFSET -> position == null ? null : position.offset();
+        case Metadata.TOPIC -> place == null ? null : place.topic();
+        case Metadata.PARTITION -> place == null ? null : place.partition();
+        case Metadata.OFFSET -> place == null ? null : place.offset();
         case Metadata.TIMESTAMP -> time(envelope.timestamp(), column.type());
         case Metadata.HEADERS -> headers(envelope);
         case Metadata.KEY -> key == null ? null : ByteText.of(key);

@@ -82,8 +82,7 @@ final class RecordReader {
       sent[inValue[i]] = sent[i];
     }
     for (ColumnReader column : metadata) {
-      cells[column.index()] =
-          values.readColumn(Envelopes.read(envelope, table.topic(), column), column);
+      cells[column.index()] = values.readColumn(Envelopes.read(envelope, column), column);
       sent[column.index()] = values.skippedField() ? null : values.sent();
     }
   }
@@ -96,7 +95,7 @@ final class RecordReader {
     String undeclared = ofTextRows.read(record, value, cells, sent);
     for (int i = 0; i < sent.length; i++) {
       if (cells[i] == null && table.fields().get(i).source().equals(Metadata.TOPIC)) {
-        cells[i] = table.topic();
+        cells[i] = table.subscription().names().stream().findFirst().orElse(null);
       } else if (table.format().binary() && sent[i] == null && cells[i] instanceof Instant time) {
         // JSON takes epoch milliseconds for granted, and a binary format does not.
         sent[i] = SentValue.usual(time, EventTable.Format.JSON);

@@ -9,16 +9,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param headers the producer's headers, without Footfall's own
  * @param timestamp epoch milliseconds, or -1 if there is none
- * @param position null if the record has not come from Kafka
+ * @param place null if the record has not come from Kafka
  */
 @SuppressWarnings("ArrayRecordComponent") // The bytes pass through to Kafka without a copy.
 public record Envelope(
-    byte @Nullable [] key, List<Header> headers, long timestamp, @Nullable Position position) {
+    byte @Nullable [] key, List<Header> headers, long timestamp, @Nullable Place place) {
   /** How the names of Footfall's own headers start. */
   public static final String OWN_HEADERS = "footfall.";
 
   public static final long NO_TIMESTAMP = -1;
   public static final Envelope NONE = new Envelope(null, List.of(), NO_TIMESTAMP, null);
+
+  /** Where a record is in Kafka. Unlike a {@link Position}, it has the topic's own partition. */
+  public record Place(String topic, int partition, long offset) {}
 
   /** One header. A record may have several with one name. */
   @SuppressWarnings("ArrayRecordComponent")

@@ -5,6 +5,7 @@ import dev.footfall.event.text.EventOptions;
 import dev.footfall.event.text.FormatOptions;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.EventTable.Format;
+import dev.footfall.schema.Subscription;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.commons.lang3.StringUtils;
@@ -21,7 +23,8 @@ import org.apache.flink.sql.parser.ddl.SqlTableOption;
 /** Parses and checks the options in the event table's {@code WITH} clause. */
 final class TableOptions {
   private static final String FIELDS = "fields.";
-  private static final Set<String> REQUIRED = Set.of("connector", "topic", "format");
+  private static final String TOPIC_PATTERN = "topic-pattern";
+  private static final Set<String> BASIC = Set.of("connector", "topic", TOPIC_PATTERN, "format");
 
   private static final Pattern TOPIC = Pattern.compile("(?!\\.{1,2}$)[A-Za-z0-9._-]{1,249}");
 
@@ -46,12 +49,32 @@ final class TableOptions {
     options.forEach(this::requireKnown);
   }
 
+  /** Returns the text of the table's {@link Subscription}. */
   String topic() {
-    SqlTableOption topic = required("topic", "user_behavior");
-    if (!TOPIC.matcher(topic.getValueString()).matches()) {
-      throw error(topic, "must be one Kafka topic: up to 249 letters, digits, '.', '_' and '-'");
+    SqlTableOption pattern = options.get(TOPIC_PATTERN);
+    if (pattern != null) {
+      return subscription(pattern).text();
     }
-    return topic.getValueString();
+    SqlTableOption topic = required("topic", "user_behavior");
+    List<String> names =
+        Stream.of(topic.getValueString().split(";", -1)).map(String::strip).distinct().toList();
+    if (!names.stream().allMatch(TOPIC.asMatchPredicate())) {
+      throw error(
+          topic,
+          "must be one Kafka topic, or several with ';' between them: each up to 249 letters, digits, '.', '_' and '-'");
+    }
+    return String.join(";", names);
+  }
+
+  private Subscription subscription(SqlTableOption pattern) {
+    if (options.containsKey("topic")) {
+      throw error(pattern, "cannot be combined with 'topic'");
+    }
+    try {
+      return Subscription.ofPattern(Pattern.compile(pattern.getValueString()).pattern());
+    } catch (PatternSyntaxException e) {
+      throw error(pattern, "is not a regular expression: " + e.getDescription());
+    }
   }
 
   Format format() {
@@ -154,7 +177,7 @@ final class TableOptions {
 
   private void requireKnown(String key, SqlTableOption option) {
     Set<String> known = new TreeSet<>(EventOptions.KEYS);
-    known.addAll(REQUIRED);
+    known.addAll(BASIC);
     known.addAll(ColumnSources.KEYS);
     FormatOptions.KEYS.stream()
         .filter(it -> it.startsWith(format().identifier() + "."))

@@ -164,7 +164,9 @@ public class RefusalTest {
           item STRING | ¶PRIMARY KEY (user_id) NOT ENFORCED | event_id
           item STRING | ¶WATERMARK FOR event_time AS event_time | its own clock
           'connector' = 'footfall' | ¶'connector' = 'kafka' | must be 'footfall'
-          'topic' = 'shop' | ¶'topic' = 'a;b' | one Kafka topic
+          'topic' = 'shop' | ¶'topic' = 'a,b' | one Kafka topic
+          'topic' = 'shop' | ¶'topic-pattern' = 'a(' | not a regular expression
+          'topic' = 'shop' | 'topic' = 'shop',¶'topic-pattern' = 'a' | cannot be combined
           'format' = 'json' | ¶'format' = 'jsno' | must be 'json', 'csv', 'avro'
           'json' | 'json',¶'topic' = 'other' | given twice
           'json' | 'json',¶'scan.startup.mode' = 'latest' | is not an option

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
+import dev.footfall.event.Envelope;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.Position;
 import dev.footfall.event.RawRecord;
@@ -18,6 +19,7 @@ import dev.footfall.format.RecordContent;
 import dev.footfall.format.tree.ByteText;
 import dev.footfall.pipeline.topic.TopicScan;
 import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Subscription;
 import dev.footfall.schema.UserField;
 import dev.footfall.store.meta.Erasures;
 import java.io.IOException;
@@ -82,7 +84,7 @@ final class ErasedDeadLetters {
     currentFields = UserField.of(table);
     fields = new HashSet<>(currentFields);
     erasures.fields().stream()
-        .filter(field -> field.topic().equals(table.topic()))
+        .filter(field -> Subscription.overlap(field.topic(), table.topic()))
         .forEach(fields::add);
   }
 
@@ -118,7 +120,7 @@ final class ErasedDeadLetters {
     }
     return instant != Long.MIN_VALUE
         && (Math.min(writtenAt, row == null ? eventTime(cells) : row.time()) < instant
-            || arrival(deadLetter.position()) < instant);
+            || arrival(deadLetter) < instant);
   }
 
   /** Returns the values in a record's text and in its metadata, each under its source. */
@@ -175,12 +177,20 @@ final class ErasedDeadLetters {
    * later, because a replay writes the dead letter again. If retention has deleted the original, it
    * counts as older than any erasure.
    */
-  private long arrival(Position position) {
+  private long arrival(StoredDeadLetter deadLetter) {
+    Position position = deadLetter.position();
+    Envelope.Place place =
+        Objects.requireNonNullElse(
+            deadLetter.copy().envelope().place(),
+            new Envelope.Place(table.topic(), position.partition(), position.offset()));
+    if (!table.subscription().matches(place.topic())) {
+      return Long.MIN_VALUE;
+    }
     AtomicLong arrival = new AtomicLong(Long.MIN_VALUE);
     TopicScan.from(
-        table.topic(),
+        place.topic(),
         settings,
-        Map.of(position.partition(), position.offset()),
+        Map.of(place.partition(), place.offset()),
         1,
         record -> arrival.set(record.timestamp()));
     return arrival.get();

@@ -1,5 +1,6 @@
 package dev.footfall.pipeline.deadletter;
 
+import dev.footfall.event.Envelope;
 import dev.footfall.event.Position;
 import dev.footfall.event.RawRecord;
 import dev.footfall.format.RecordContent;
@@ -48,7 +49,9 @@ public record StoredDeadLetter(
         || history.isEmpty()) {
       return Optional.empty();
     }
-    RawRecord original = RecordHeaders.read(record, Integer.parseInt(position.group(1)));
+    RawRecord original = RecordHeaders.read(record);
+    // A dead letter from an earlier release has only its own metadata.
+    boolean hasEnvelope = !header.apply(RecordHeaders.ORIGINAL).isEmpty();
     return Optional.of(
         new StoredDeadLetter(
             header.apply(DeadLetterSink.REASON),
@@ -62,7 +65,7 @@ public record StoredDeadLetter(
                 history.toString(),
                 original.columns(),
                 original.textRow(),
-                original.envelope()),
+                hasEnvelope ? original.envelope() : Envelope.NONE),
             record.value() != null
                 && header.apply(DeadLetterSink.CUT_FROM).isEmpty()
                 && header.apply(RecordHeaders.FAULT).isEmpty(),

@@ -3,10 +3,12 @@ package dev.footfall.pipeline.topic;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.event.Envelope;
-import dev.footfall.event.Position;
 import dev.footfall.event.RawRecord;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -28,20 +30,19 @@ public final class RecordHeaders {
   public static final String COLUMNS = "footfall.columns";
   private static final String TEXT_ROW = "footfall.text-row";
   private static final String KEY = "footfall.key";
-  private static final String OFFSET = "footfall.offset";
+
+  /** The original's topic, partition and offset, with spaces between them. */
+  public static final String ORIGINAL = "footfall.original";
+
+  private static final Pattern PLACE = Pattern.compile("(\\S+) (\\d{1,9}) (\\d{1,18})");
 
   /** It overrides the Kafka timestamp, which a topic with append times does not leave alone. */
   private static final String TIMESTAMP = "footfall.timestamp";
 
   private RecordHeaders() {}
 
-  /** Reads a record of the event topic. This is the per-event path. */
+  /** This is the per-event path. */
   public static RawRecord read(ConsumerRecord<byte[], byte[]> record) {
-    return read(record, record.partition());
-  }
-
-  /** Reads a record whose original is in the given partition of the event topic. */
-  public static RawRecord read(ConsumerRecord<byte[], byte[]> record, int partition) {
     String origin = null;
     String fault = null;
     String history = null;
@@ -49,7 +50,7 @@ public final class RecordHeaders {
     boolean textRow = false;
     byte[] key = null;
     long timestamp = record.timestamp();
-    long offset = record.offset();
+    Envelope.Place place = new Envelope.Place(record.topic(), record.partition(), record.offset());
     List<Envelope.Header> others = List.of();
     for (Header header : record.headers()) {
       switch (header.key()) {
@@ -60,7 +61,7 @@ public final class RecordHeaders {
         case TEXT_ROW -> textRow = true;
         case KEY -> key = header.value();
         case TIMESTAMP -> timestamp = NumberUtils.toLong(text(header), timestamp);
-        case OFFSET -> offset = NumberUtils.toLong(text(header), offset);
+        case ORIGINAL -> place = place(text(header), place);
         default -> {
           if (!header.key().startsWith(Envelope.OWN_HEADERS)) {
             others = others.isEmpty() ? new ArrayList<>() : others;
@@ -70,11 +71,7 @@ public final class RecordHeaders {
       }
     }
     Envelope envelope =
-        new Envelope(
-            history == null ? record.key() : key,
-            others,
-            timestamp,
-            new Position(partition, offset));
+        new Envelope(history == null ? record.key() : key, others, timestamp, place);
     return new RawRecord(record.value(), origin, fault, history, columns, textRow, envelope);
   }
 
@@ -93,20 +90,28 @@ public final class RecordHeaders {
   /** Adds the headers without which the record would not be read in the same way again. */
   public static void addContent(Headers headers, RawRecord record) {
     Envelope envelope = record.envelope();
-    Position position = envelope.position();
+    Envelope.Place place = envelope.place();
     add(headers, COLUMNS, record.columns());
     add(headers, TEXT_ROW, record.textRow() ? "true" : null);
     add(
         headers,
         TIMESTAMP,
-        position == null && envelope.timestamp() < 0 ? null : Long.toString(envelope.timestamp()));
-    if (position != null) {
-      add(headers, OFFSET, Long.toString(position.offset()));
+        place == null && envelope.timestamp() < 0 ? null : Long.toString(envelope.timestamp()));
+    if (place != null) {
+      add(headers, ORIGINAL, place.topic() + " " + place.partition() + " " + place.offset());
       if (envelope.key() != null) {
         headers.add(KEY, envelope.key());
       }
     }
     envelope.headers().forEach(header -> headers.add(header.name(), header.value()));
+  }
+
+  private static Envelope.Place place(@Nullable String text, Envelope.Place otherwise) {
+    Matcher parts = PLACE.matcher(Objects.toString(text, ""));
+    return parts.matches()
+        ? new Envelope.Place(
+            parts.group(1), Integer.parseInt(parts.group(2)), Long.parseLong(parts.group(3)))
+        : otherwise;
   }
 
   private static void add(Headers headers, String name, @Nullable String text) {

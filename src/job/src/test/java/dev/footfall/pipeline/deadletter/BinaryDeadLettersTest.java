@@ -166,7 +166,7 @@ class BinaryDeadLettersTest {
   private static OutgoingDeadLetter outgoing(RawRecord record) {
     return OutgoingDeadLetter.of(
         new DeadLetter(
-            new SourceRecord.Received(record, new Position(2, 7), SENT),
+            new SourceRecord.Received(0, record, new Position(2, 7), SENT),
             new Rejection(Reason.WRONG_TYPE, "why"),
             ResendHistory.parse("7:a")));
   }

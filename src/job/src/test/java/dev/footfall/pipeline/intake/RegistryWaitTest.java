@@ -50,7 +50,8 @@ class RegistryWaitTest {
     byte[] value =
         Producers.framed(
             registry.register("shop-value", SCHEMA), Producers.avro(SCHEMA, Producers.EVENT));
-    received = new SourceRecord.Received(RawRecord.of(value), new Position(0, 0), Long.MAX_VALUE);
+    received =
+        new SourceRecord.Received(0, RawRecord.of(value), new Position(0, 0), Long.MAX_VALUE);
   }
 
   @AfterEach
