@@ -99,10 +99,7 @@ final class Routes {
                 inLane(ReadRoutes::pageDemand, reads::events),
                 "user",
                 "from",
-                "to",
-                "type",
-                "undeclared",
-                "limit",
+                "to", "type", "table", "undeclared", "limit",
                 "cursor",
                 "timeout_ms")
             .revealing(Scope.EVENTS),

@@ -36,8 +36,7 @@ public record TableStart(
   /** Returns this start in the form that the Kafka source needs. */
   SourceStart forSource(EventTable table, JobRole role) {
     String recordedId = history.reader().topicId();
-    List<NumberedTopic> expected =
-        topics.stream()
+    List<NumberedTopic> expected = (role.hasTables() ? topics : listed(table)).stream()
             .map(
                 topic ->
                     recordedId.isEmpty()
@@ -60,7 +59,10 @@ public record TableStart(
         role.emitsEvents() && !role.ownsViews());
   }
 
-  private static long storedUntil(History history, Map<Integer, Long> offsets, TableTopics log) {
+  /** A job with no history numbers the topics in the order of the table's list. */
+private static List<NumberedTopic> listed(EventTable table) { List<String> names = table.subscription().names(); return names.stream().map(name -> new NumberedTopic("", names.indexOf(name), name, "")).toList(); }
+
+private static long storedUntil(History history, Map<Integer, Long> offsets, TableTopics log) {
     long now = System.currentTimeMillis();
     if (history.segments().stream().anyMatch(segment -> !segment.origin().equals(history.origin()))
         || Offsets.exceeds(offsets, log.earliestOffsets())) {

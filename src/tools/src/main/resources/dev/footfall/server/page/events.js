@@ -60,13 +60,17 @@ function extent(shown, more) {
   return make("p", "quiet", `The newest ${count(shown)}; there are older ones. Times are UTC. `, older);
 }
 
-export const eventList = (/** @type {UserEvent[]} */ events) => make("ol", "events", ...events.map(eventItem));
+/** Names each event's table, if the events are of several. */
+export function eventList(/** @type {UserEvent[]} */ events) {
+  const several = new Set(events.map((event) => event["meta:table"])).size > 1;
+  return make("ol", "events", ...events.map((event) => eventItem(event, several)));
+}
 
-/** @param {UserEvent} event */
-function eventItem(event) {
+/** @type {(event: UserEvent, withTable: boolean) => HTMLElement} */
+function eventItem(event, withTable) {
   const fields = Object.entries(event)
     .filter(([name, value]) => value !== null && !SHOWN_APART.has(name))
-    .filter(([name]) => name === "meta:undeclared" || !name.startsWith("meta:"))
+    .filter(([name]) => name === "meta:undeclared" || (withTable && name === "meta:table") || !name.startsWith("meta:"))
     .map(([name, value]) => make("span", "", make("span", "quiet", `${name} `), text(value)));
   const type = make("span", `type ${colourOf(event.event_type)}`, text(event.event_type));
   return make("li", "", make("time", "", clock(event.event_time)), type, ...fields);
