@@ -74,7 +74,7 @@ final class ComputeBenchmark {
     }
   }
 
-  private List<Variant> variants(Part part) {
+  private List<Variant> variants(Part part) throws Exception {
     Feed usual = feed(scale.events());
     Job compute = feed -> footfall.compute(feed, BenchCluster.PARALLELISM);
     StockSql stock = new StockSql(flink, servers, report);
@@ -95,6 +95,16 @@ final class ComputeBenchmark {
           List.of(
               new Variant("no_ids", usual, WARM_UP_EVENTS, feed -> compute.run(feed.withoutIds())));
       case SLOTS -> List.of(new Variant("one_slot", usual, 0, feed -> footfall.compute(feed, 1)));
+            case UNION ->
+          List.of(
+              new Variant(
+                  "union", servers.unionFeed(Workload.firstEvents(scale.events())), 0, compute));
+      case AVRO -> {
+        // The JSON feed that other variants warm up with would leave the Avro reader cold.
+        Feed avro = servers.avroFeed(Workload.firstEvents(scale.events()));
+        compute.run(servers.avroFeed(Workload.firstEvents(WARM_UP_EVENTS)));
+        yield List.of(new Variant("avro", avro, 0, compute));
+      }
       case SQL ->
           List.of(
               new Variant(

@@ -14,7 +14,10 @@ public enum Part {
   BY_HAND,
   KAFKA_STREAMS,
   IDS,
-  SLOTS,
+    SLOTS,
+  UNION,
+  AVRO,
+
   SQL,
   HOT_KEY,
   MANY_KEYS,

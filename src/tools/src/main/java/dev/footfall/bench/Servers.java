@@ -1,5 +1,9 @@
 package dev.footfall.bench;
 
+import java.util.function.BiConsumer;
+import dev.footfall.schema.EventTable;
+import java.util.function.UnaryOperator;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.config.Settings;
@@ -66,19 +70,81 @@ final class Servers implements AutoCloseable {
     return hbase;
   }
 
-  /** Creates a topic and publishes the records to it. */
+    /** Creates a topic and publishes the records to it. */
   Feed feed(Stream<RawRecord> records) {
-    String text = resource("features.sql").replace("${topic}", prefix + names++);
-    Definitions definitions =
-        DefinitionCompiler.compile(text, "features.sql", getClass().getClassLoader());
-    try (Topics admin = new Topics(settings)) {
-      admin.ensure(definitions.onlyTable());
-    }
-    topics.add(definitions.onlyTable().topic());
-    topics.add(Topics.deadLetters(definitions.onlyTable()));
-    ExpectedValues expected = new ExpectedValues();
-    return new Feed(definitions, publish(definitions, records.peek(expected::add)), expected);
+    return feed(text -> text, records, (publishers, record) -> send(publishers.get(0), record));
   }
+
+  /** Like {@link #feed}, but the topic's format is Avro. */
+  Feed avroFeed(Stream<RawRecord> records) {
+    return feed(
+        text -> text.replace("'json'", "'avro'"),
+        records,
+        (publishers, record) -> send(publishers.get(0), record.asTextRow()));
+  }
+
+  /**
+   * Like {@link #feed}, but page views, purchases and the other events each have a topic and a
+   * table, and the view reads their union.
+   */
+  Feed unionFeed(Stream<RawRecord> records) {
+    return feed(
+        Servers::withThreeTables,
+        records,
+        (publishers, record) -> {
+          int table =
+              switch (Workload.type(record)) {
+                case "pv" -> 0;
+                case "buy" -> 1;
+                default -> 2;
+              };
+          send(publishers.get(table), record);
+        });
+  }
+
+  private static String withThreeTables(String text) {
+    int view = text.indexOf("CREATE VIEW");
+    String table = text.substring(text.indexOf("CREATE TABLE"), view);
+    StringBuilder tables = new StringBuilder();
+    for (String name : List.of("page_views", "purchases", "other_events")) {
+      tables.append(table.replace("behavior", name).replace("${topic}", "${topic}_" + name));
+    }
+    return text.replace(table, tables + resource("union.sql"));
+  }
+
+  private Feed feed(
+      UnaryOperator<String> edit,
+      Stream<RawRecord> records,
+      BiConsumer<List<Publisher>, RawRecord> route) {
+    String text = edit.apply(resource("features.sql")).replace("${topic}", prefix + names++);
+    ClassLoader userCode = getClass().getClassLoader();
+    Definitions definitions = DefinitionCompiler.compile(text, "features.sql", userCode);
+    List<Publisher> publishers = new ArrayList<>();
+    ExpectedValues expected = new ExpectedValues();
+    AtomicLong events = new AtomicLong();
+    try (Topics admin = new Topics(settings)) {
+      for (EventTable table : definitions.tables()) {
+        admin.ensure(table);
+        topics.addAll(List.of(table.topic(), Topics.deadLetters(table)));
+        publishers.add(new Publisher(table, settings, userCode));
+      }
+      records.forEach(
+          record -> {
+            expected.add(record);
+            route.accept(publishers, record);
+            events.incrementAndGet();
+          });
+      publishers.forEach(Publisher::flush);
+    } finally {
+      publishers.forEach(Publisher::close);
+    }
+    return new Feed(definitions, events.get(), expected);
+  }
+
+  private static void send(Publisher publisher, RawRecord record) {
+    publisher.send(Workload.user(record), record);
+  }
+
 
   /** Publishes records to an existing topic, and returns their number. */
   long publish(Definitions definitions, Stream<RawRecord> records) {
@@ -86,7 +152,7 @@ final class Servers implements AutoCloseable {
     try (Publisher publisher = publisher(definitions)) {
       records.forEach(
           record -> {
-            publisher.send(Workload.user(record), record);
+            send(publisher, record);
             events.incrementAndGet();
           });
       publisher.flush();

@@ -1,0 +1,5 @@
+CREATE TEMPORARY VIEW behavior AS
+SELECT * FROM page_views
+UNION ALL SELECT * FROM purchases
+UNION ALL SELECT * FROM other_events;
+
