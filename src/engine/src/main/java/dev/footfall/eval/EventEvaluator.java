@@ -30,7 +30,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class EventEvaluator {
   /** The outcome of evaluating a record. */
-  public sealed interface Outcome {}
+  public sealed interface Outcome {
+    /** Returns the record's events, of which a rejected record has none. */
+    default List<Accepted> events() {
+      return this instanceof Accepted event ? List.of(event) : List.of();
+    }
+  }
+
+  /** An accepted record that holds an array of events. */
+  public record Several(List<Accepted> events) implements Outcome {}
 
   /**
    * An accepted event.
@@ -93,7 +101,12 @@ public final class EventEvaluator {
 
   public Outcome evaluate(RawRecord record, long arrival) {
     Decoded decoded = decoder.decode(record, arrival);
-    return decoded instanceof EventRow row ? project(row) : new Rejected((Rejection) decoded);
+        if (decoded instanceof EventRow row) {
+      return project(row);
+    }
+    return decoded instanceof Rejection rejection
+        ? new Rejected(rejection)
+        : new Several(decoded.rows().stream().map(this::project).toList());
   }
 
   /** Projects a row of the same table, such as a stored event's. */

@@ -1,5 +1,9 @@
 package dev.footfall.format;
 
+import java.util.ArrayList;
+import dev.footfall.event.text.EventOptions;
+import dev.footfall.event.EventRows;
+
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.BadRecord;
@@ -26,12 +30,14 @@ public final class EventDecoder {
   private final RecordReader format;
 
   private final List<EventTable.Field> fields;
-  private final EventRowBuilder rows;
+    private final EventRowBuilder rows;
+  private final @Nullable String array;
 
   /** Opens the table's computed columns, whose functions are loaded from {@code userCode}. */
   public EventDecoder(EventTable table, Settings settings, ClassLoader userCode) {
     this.format = new RecordReader(table, settings.get(EventSettings.KEEP_UNDECLARED), userCode);
-    this.fields = table.fields();
+        this.fields = table.fields();
+    this.array = EventOptions.eventArray(table);
     this.rows = new EventRowBuilder(table, userCode);
   }
 
@@ -45,12 +51,14 @@ public final class EventDecoder {
     } else if (value.length > Limits.RECORD_BYTES) {
       return Limits.OVERSIZED;
     }
-    try {
+        try {
+      if (array != null) {
+        return decodeAll(format.events(record, value), arrival);
+      }
       @Nullable Object[] cells = rows.blank();
+
       @Nullable SentValue[] sent = rows.blankSent();
-      EventRow row =
-          rows.complete(cells, sent, format.read(record, value, cells, sent), null, null);
-      return row.time() - Limits.FUTURE_MILLIS > arrival ? fromTheFuture(row, arrival) : row;
+            return complete(cells, sent, format.read(record, value, cells, sent), arrival);
     } catch (BadRecord e) {
       return e.rejection();
     } catch (FootfallException notOfThisRecord) {
@@ -74,10 +82,31 @@ public final class EventDecoder {
     }
   }
 
-  private static Rejection fromTheFuture(EventRow row, long arrival) {
-    return new Rejection(
-        Reason.FUTURE_TIME,
-        "event_time: %s is more than 5 minutes after the record's arrival at %s"
-            .formatted(Instant.ofEpochMilli(row.time()), Instant.ofEpochMilli(arrival)));
+  /** One wrong event rejects the record, so that a resent record counts each of its events once. */
+  private EventRows decodeAll(List<RecordFormat.Part> events, long arrival) {
+    List<EventRow> decoded = new ArrayList<>(events.size());
+    for (RecordFormat.Part event : events) {
+      @Nullable Object[] cells = rows.blank();
+      @Nullable SentValue[] sent = rows.blankSent();
+      try {
+        decoded.add(complete(cells, sent, event.read(cells, sent), arrival));
+      } catch (BadRecord e) {
+        throw e.in("event %s of %s".formatted(decoded.size() + 1, events.size()));
+      }
+    }
+    return new EventRows(decoded);
   }
+
+  private EventRow complete(
+      @Nullable Object[] cells, @Nullable SentValue[] sent, @Nullable String undeclared, long arrival) {
+    EventRow row = rows.complete(cells, sent, undeclared, null, null);
+    if (row.time() - Limits.FUTURE_MILLIS > arrival) {
+      throw new BadRecord(
+          Reason.FUTURE_TIME,
+          "event_time: %s is more than 5 minutes after the record's arrival at %s"
+              .formatted(Instant.ofEpochMilli(row.time()), Instant.ofEpochMilli(arrival)));
+    }
+    return row;
+  }
+
 }

@@ -1,5 +1,8 @@
 package dev.footfall.format;
 
+import java.util.List;
+import dev.footfall.bench.Part;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
@@ -44,6 +47,13 @@ final class JsonFormat implements RecordFormat {
     } catch (IOException e) {
       throw JsonSyntax.explain(e);
     }
+  }
+
+    @Override
+  public List<Part> split(RawRecord record, byte[] value, String array) {
+    return EventArray.split(value, array).stream()
+        .<Part>map(event -> (cells, texts) -> read(record, event, cells, texts))
+        .toList();
   }
 
   /**

@@ -51,9 +51,13 @@ public final class RecordEncoder {
     }
     @Nullable Object[] cells = new Object[table.fields().size()];
     @Nullable SentValue[] sent = new SentValue[cells.length];
-    reader.read(row, text, cells, sent);
+        List<RecordFormat.Part> events = reader.events(row, text);
+    events.stream().limit(1).forEach(first -> first.read(cells, sent));
+
     boolean csv = table.format() == EventTable.Format.CSV;
-    byte[] value = csv ? text : value(JsonSyntax.object(text), cells, sent);
+    // Only a JSON array can start with a bracket, and it has no field for a metadata column.
+    boolean asGiven = csv || (text[0] == '[' && !table.format().binary());
+    byte[] value = asGiven ? text : value(JsonSyntax.object(text), cells, sent);
     if (value.length > Limits.RECORD_BYTES) {
       throw new BadRecord(Reason.TOO_LARGE, Limits.OVERSIZED.detail());
     }
@@ -65,7 +69,14 @@ public final class RecordEncoder {
         new RawRecord(value, row.origin(), null)
             .withColumns(names)
             .withEnvelope(Envelopes.write(table, cells, sent));
-    requireSameValues(cells, record, value);
+        List<RecordFormat.Part> written = reader.events(record, value);
+    if (written.size() != events.size()) {
+      throw new BadRecord(Reason.WRONG_TYPE, "its events would not all be read back");
+    }
+    for (int i = 0; i < events.size(); i++) {
+      requireSameValues(i == 0 ? cells : cellsOf(events.get(i)), cellsOf(written.get(i)));
+    }
+
     return record;
   }
 
@@ -119,9 +130,14 @@ public final class RecordEncoder {
             .noneMatch(it -> (it.source().toLowerCase(Locale.ROOT) + ".").startsWith(path));
   }
 
-  private void requireSameValues(@Nullable Object[] cells, RawRecord record, byte[] value) {
-    @Nullable Object[] again = new Object[cells.length];
-    reader.read(record, value, again, new SentValue[cells.length]);
+    private @Nullable Object[] cellsOf(RecordFormat.Part event) {
+    @Nullable Object[] cells = new Object[table.fields().size()];
+    event.read(cells, new SentValue[cells.length]);
+    return cells;
+  }
+
+  private void requireSameValues(@Nullable Object[] cells, @Nullable Object[] again) {
+
     for (int i = 0; i < cells.length; i++) {
       EventTable.Field field = table.fields().get(i);
       // A schema's default, such as proto3's 0, must not give an anonymous event a user.

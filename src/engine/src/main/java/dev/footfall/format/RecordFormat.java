@@ -1,5 +1,7 @@
 package dev.footfall.format;
 
+import java.util.List;
+
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.SentValue;
 import org.jspecify.annotations.Nullable;
@@ -15,4 +17,15 @@ interface RecordFormat {
    */
   @Nullable String read(
       RawRecord record, byte[] value, @Nullable Object[] cells, @Nullable SentValue[] sent);
+
+  /** Splits a record whose events are in the array at a path. A format without arrays has one. */
+  default List<Part> split(RawRecord record, byte[] value, String array) {
+    return List.of((cells, sent) -> read(record, value, cells, sent));
+  }
+
+  /** One event of a record. */
+  interface Part {
+    /** Like {@link RecordFormat#read}. */
+    @Nullable String read(@Nullable Object[] cells, @Nullable SentValue[] sent);
+  }
 }

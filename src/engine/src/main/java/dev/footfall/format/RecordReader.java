@@ -1,5 +1,7 @@
 package dev.footfall.format;
 
+import dev.footfall.event.text.EventOptions;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.event.BadRecord;
@@ -51,13 +53,39 @@ final class RecordReader {
     values = new TreeValues(table);
   }
 
-  /** Like {@link RecordFormat#read}, for any bytes. */
+    /** Like {@link RecordFormat#read}, for any bytes. */
   @Nullable String read(
       RawRecord record, byte[] value, @Nullable Object[] cells, @Nullable SentValue[] sent) {
+    String undeclared = formatOf(record, value).read(record, value, cells, sent);
+    complete(record, cells, sent);
+    return undeclared;
+  }
+
+  /** Returns the record's events, of which there is one unless the table names an array. */
+  List<RecordFormat.Part> events(RawRecord record, byte[] value) {
+    String array = EventOptions.eventArray(table);
+    if (array == null) {
+      return List.of((cells, sent) -> read(record, value, cells, sent));
+    }
+    return formatOf(record, value).split(record, value, array).stream()
+        .<RecordFormat.Part>map(
+            event ->
+                (cells, sent) -> {
+                  String undeclared = event.read(cells, sent);
+                  complete(record, cells, sent);
+                  return undeclared;
+                })
+        .toList();
+  }
+
+  private RecordFormat formatOf(RawRecord record, byte[] value) {
     if ((record.textRow() || !table.format().binary()) && !isUtf8(value)) {
       throw new BadRecord(Reason.MALFORMED, "the text is not UTF-8; save or send it as UTF-8");
     } else if (record.textRow() && textRowsDiffer) {
-      return readTextRow(record, value, cells, sent);
+      if (ofTextRows == null) {
+        ofTextRows = open(TextRows.table(table));
+      }
+      return ofTextRows;
     }
     if (ofValues == null) {
       ofValues =
@@ -67,12 +95,17 @@ final class RecordReader {
                   table.fields().stream().filter(it -> !it.isMetadata()).toList(),
                   table.options()));
     }
-    String undeclared = ofValues.read(record, value, cells, sent);
-    if (!metadata.isEmpty()) {
+    return ofValues;
+  }
+
+  private void complete(RawRecord record, @Nullable Object[] cells, @Nullable SentValue[] sent) {
+    if (record.textRow() && textRowsDiffer) {
+      completeTextRow(cells, sent);
+    } else if (!metadata.isEmpty()) {
       addMetadata(record.envelope(), cells, sent);
     }
-    return undeclared;
   }
+
 
   private void addMetadata(
       Envelope envelope, @Nullable Object[] cells, @Nullable SentValue[] sent) {
@@ -87,12 +120,7 @@ final class RecordReader {
     }
   }
 
-  private @Nullable String readTextRow(
-      RawRecord record, byte[] value, @Nullable Object[] cells, @Nullable SentValue[] sent) {
-    if (ofTextRows == null) {
-      ofTextRows = open(TextRows.table(table));
-    }
-    String undeclared = ofTextRows.read(record, value, cells, sent);
+  private void completeTextRow(@Nullable Object[] cells, @Nullable SentValue[] sent) {
     for (int i = 0; i < sent.length; i++) {
       if (cells[i] == null && table.fields().get(i).source().equals(Metadata.TOPIC)) {
         cells[i] = table.subscription().names().stream().findFirst().orElse(null);
@@ -101,8 +129,8 @@ final class RecordReader {
         sent[i] = SentValue.usual(time, EventTable.Format.JSON);
       }
     }
-    return undeclared;
   }
+
 
   private RecordFormat open(EventTable read) {
     return switch (read.format()) {

@@ -78,15 +78,20 @@ public final class ReplayCheck {
     if (value == null || record.fault() != null) {
       return "it cannot be read";
     }
-    @Nullable Object[] cells = new Object[table.fields().size()];
+        Set<String> found = new HashSet<>();
     try {
-      format.read(record, value, cells, new SentValue[cells.length]);
+      for (RecordFormat.Part event : format.events(record, value)) {
+        @Nullable Object[] cells = new Object[table.fields().size()];
+        event.read(cells, new SentValue[cells.length]);
+        IntStream.range(0, cells.length)
+            .filter(i -> cells[i] != null)
+            .forEach(i -> found.add(table.fields().get(i).name()));
+      }
     } catch (BadRecord e) {
       return e.rejection().detail();
     }
-    IntStream.range(0, cells.length)
-        .filter(i -> cells[i] != null)
-        .forEach(i -> present.add(table.fields().get(i).name()));
+    present.addAll(found);
+
     return "";
   }
 

@@ -1,5 +1,7 @@
 package dev.footfall.format;
 
+import dev.footfall.bench.Part;
+
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.SentValue;
 import dev.footfall.event.text.EventOptions;
@@ -35,11 +37,23 @@ final class TreeFormat implements RecordFormat {
   @Override
   public @Nullable String read(
       RawRecord record, byte[] value, @Nullable Object[] row, @Nullable SentValue[] texts) {
+        return read(codec.read(value), row, texts);
+  }
+
+  @Override
+  public List<Part> split(RawRecord record, byte[] value, String array) {
+    return EventArray.split(codec.read(value), array).stream()
+        .<Part>map(event -> (row, texts) -> read(event.get(), row, texts))
+        .toList();
+  }
+
+  private @Nullable String read(Map<?, ?> tree, @Nullable Object[] row, @Nullable SentValue[] texts) {
     records++;
+
     cells = row;
     sent = texts;
     undeclared.setLength(0);
-    return readObject(codec.read(value), root) ? undeclared.toString() : null;
+    return readObject(tree, root) ? undeclared.toString() : null;
   }
 
   /** Reads an object's fields, and appends the undeclared ones. Returns whether it kept any. */

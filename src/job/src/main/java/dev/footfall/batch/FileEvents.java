@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * evaluates each record as the streaming job would, and drops duplicates.
  */
 public final class FileEvents {
-  /** A record's sort order has the index of its file, followed by this many bits of row number. */
+  /** An event's sort order has the index of its file, followed by this many bits of its number. */
   private static final int ROW_BITS = 40;
 
   /** Serializes the parts of an accepted event that the job needs. */
@@ -76,7 +76,8 @@ public final class FileEvents {
     private transient BatchCounts counts;
     private transient Redactor redactor;
     private transient ByteWriter bytes;
-    private transient boolean prefixTime;
+        private transient boolean prefixTime;
+    private transient long order;
 
     Evaluate(
         RecordSource.Input input,
@@ -109,8 +110,8 @@ public final class FileEvents {
       SourceRecord.Received received = (SourceRecord.Received) read;
       RawRecord record = received.record();
       int file = received.position().partition();
-      long row = received.position().offset();
-      if (row == 0) {
+      if (received.position().offset() == 0) {
+        order = (long) file << ROW_BITS;
         evaluator =
             new EventEvaluator(
                 definitions,
@@ -118,9 +119,11 @@ public final class FileEvents {
                 settings,
                 getRuntimeContext().getUserCodeClassLoader());
       }
-      long order = ((long) file << ROW_BITS) + row;
       EventEvaluator.Outcome verdict = evaluator.evaluate(record, received.arrival());
-      if (verdict instanceof EventEvaluator.Accepted event) {
+      if (verdict instanceof EventEvaluator.Rejected rejected) {
+        counts.rejected(String.valueOf(record.origin()), rejected.rejection());
+      }
+      for (EventEvaluator.Accepted event : verdict.events()) {
         counts.accepted();
         counts.leftOut(event, () -> String.valueOf(record.origin()));
         String id = event.row().id();
@@ -129,16 +132,11 @@ public final class FileEvents {
           bytes.writeOrdered(event.row().time());
         }
         encoder.write(redactor.apply(event), bytes);
-        out.collect(
-            new SortRecord(
-                id == null ? Long.toString(order) : ViewKey.of(event.row().user(), id),
-                order,
-                bytes.toArray()));
-      } else {
-        counts.rejected(
-            String.valueOf(record.origin()), ((EventEvaluator.Rejected) verdict).rejection());
+        String key = id == null ? Long.toString(order) : ViewKey.of(event.row().user(), id);
+        out.collect(new SortRecord(key, order++, bytes.toArray()));
       }
     }
+
   }
 
   /**

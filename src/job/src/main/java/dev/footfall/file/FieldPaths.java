@@ -1,5 +1,9 @@
 package dev.footfall.file;
 
+import dev.footfall.event.BadRecord;
+import dev.footfall.format.EventArray;
+import org.jspecify.annotations.Nullable;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.footfall.format.JsonSyntax;
@@ -24,7 +28,18 @@ final class FieldPaths {
 
   private FieldPaths() {}
 
-  static void ofJson(byte[] record, BiConsumer<String, Content> out) {
+    /** Lists the fields of a record's events, which are in the array at a path if one is given. */
+  static void ofJson(byte[] record, @Nullable String eventArray, BiConsumer<String, Content> out) {
+    List<byte[]> events = List.of(record);
+    try {
+      events = eventArray == null ? events : EventArray.split(record, eventArray);
+    } catch (BadRecord ignored) {
+      // The record's own fields then show what is wrong.
+    }
+    events.forEach(event -> ofJson(event, out));
+  }
+
+  private static void ofJson(byte[] record, BiConsumer<String, Content> out) {
     try (JsonParser parser = JsonSyntax.PARSERS.createParser(record)) {
       if (parser.nextToken() == JsonToken.START_OBJECT) {
         ofObject(parser, "", out);
@@ -34,12 +49,14 @@ final class FieldPaths {
     }
   }
 
-  static void ofColumns(List<Column> columns, BiConsumer<String, Content> out) {
-    columns.forEach(column -> ofType(column.name(), column.type(), out));
+  static void ofColumns(List<Column> columns, @Nullable String eventArray, BiConsumer<String, Content> out) {
+    columns.forEach(column -> ofType(column.name(), column.type(), eventArray, out));
   }
 
   /** Lists a field, and the fields of the ROWs inside it. */
-  static void ofType(String path, ValueType type, BiConsumer<String, Content> out) {
+  static void ofType(String path, ValueType declared, @Nullable String eventArray, BiConsumer<String, Content> out) {
+    boolean holdsEvents = declared.kind() == ValueType.Kind.ARRAY && path.equalsIgnoreCase(eventArray);
+    ValueType type = holdsEvents ? declared.child(0) : declared;
     out.accept(
         path,
         switch (type.kind()) {
@@ -49,7 +66,7 @@ final class FieldPaths {
           default -> Content.OTHER;
         });
     for (int i = 0; i < type.names().size(); i++) {
-      ofType(path + "." + type.names().get(i), type.child(i), out);
+      ofType(path + "." + type.names().get(i), type.child(i), eventArray, out);
     }
   }
 

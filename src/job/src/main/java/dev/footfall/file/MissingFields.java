@@ -1,5 +1,7 @@
 package dev.footfall.file;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.footfall.FootfallException;
 import dev.footfall.event.Excerpt;
 import dev.footfall.event.RawRecord;
@@ -55,13 +57,16 @@ final class MissingFields {
   private final EventTable table;
   private final List<Wanted> absent = new ArrayList<>();
   private final Map<String, Content> paths = new LinkedHashMap<>();
+    private final @Nullable String eventArray;
   private boolean sawJson;
 
   MissingFields(EventTable table) {
-    this.table = table;
+        this.table = table;
+    eventArray = EventOptions.eventArray(table);
+
     for (EventTable.Field field : table.fields()) {
       FieldPaths.ofType(
-          field.source(), field.type(), (path, content) -> absent.add(new Wanted(field, path)));
+          field.source(), field.type(), null, (path, content) -> absent.add(new Wanted(field, path)));
     }
   }
 
@@ -73,7 +78,7 @@ final class MissingFields {
         return;
       }
       sawJson = true;
-      FieldPaths.ofJson(Objects.requireNonNull(record.value()), this::see);
+      FieldPaths.ofJson(Objects.requireNonNull(record.value()), eventArray, this::see);
     }
   }
 
@@ -83,8 +88,8 @@ final class MissingFields {
    */
   void read(String file, List<Column> columns) {
     MissingFields alone = new MissingFields(table);
-    FieldPaths.ofColumns(columns, alone::see);
-    FieldPaths.ofColumns(columns, this::see);
+    FieldPaths.ofColumns(columns, eventArray, alone::see);
+    FieldPaths.ofColumns(columns, eventArray, this::see);
     for (Wanted field : alone.absent) {
       alone.refuseOtherForm(field, "%s has no column %s".formatted(file, field.path()));
       boolean optional =
@@ -154,7 +159,8 @@ final class MissingFields {
                         alwaysNull, path, field.name(), field.path().substring(path.length())));
           } else if (content == Content.ARRAY && field.isInside(path)) {
             throw new FootfallException(
-                "%s, because %s is an array. Declare an ARRAY column for it."
+                "%s, because %s is an array. If each of its elements is an event, set 'events-in' = '%<s'. Otherwise declare an ARRAY column for it."
+
                     .formatted(alwaysNull, path));
           }
         });

@@ -55,10 +55,8 @@ final class FilterWatch extends RichMapFunction<SourceRecord, SourceRecord> {
   public SourceRecord map(SourceRecord record) {
     if (record instanceof SourceRecord.Received received) {
       Watched table = watched.get(received.table());
-      if (!table.branches().stream().allMatch(UnmatchedFilters::allMatched)
-          && table.decoder().decode(received.record(), received.arrival())
-              instanceof EventRow row) {
-        table.branches().forEach(filters -> filters.add(row));
+      if (!table.branches().stream().allMatch(UnmatchedFilters::allMatched)) {
+for (EventRow row : table.decoder().decode(received.record(), received.arrival()).rows()) { table.branches().forEach(filters -> filters.add(row)); }
       }
     }
     return record;

@@ -21,6 +21,12 @@ public final class Limits {
   /** The number of characters in a number. */
   public static final int NUMBER_LENGTH = 1000;
 
+    /** The events that one record may hold. */
+  public static final int EVENTS_IN_RECORD = 10_000;
+
+  /** The size of a record's shared fields, when they are counted once for each of its events. */
+  public static final int REPEATED_BYTES = 16_000_000;
+
   /** The rows that one event may have in one branch of a view, after UNNEST. */
   public static final int UNNESTED_ROWS = 100_000;
 

@@ -175,14 +175,18 @@ public final class FeatureDriver {
     EventEvaluator.Outcome verdict =
         evaluators
             .apply(table.name())
-            .evaluate(RawRecord.of(record.getBytes(UTF_8)), System.currentTimeMillis());
+            .evaluate(RawRecord.ofText(record), System.currentTimeMillis());
     if (verdict instanceof EventEvaluator.Rejected rejected) {
       throw new FootfallException(
           "Rejected as %s (%s): %s"
               .formatted(
                   rejected.rejection().reason().code(), rejected.rejection().detail(), record));
     }
-    EventEvaluator.Accepted accepted = (EventEvaluator.Accepted) verdict;
+        verdict.events().forEach(event -> add(table, event, record));
+  }
+
+  private void add(EventTable table, EventEvaluator.Accepted accepted, String record) {
+
     Rejection leftOut = accepted.leftOut();
     if (leftOut != null) {
       throw new FootfallException("Left out of %s: %s".formatted(leftOut.detail(), record));

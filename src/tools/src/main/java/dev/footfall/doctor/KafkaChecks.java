@@ -128,8 +128,7 @@ record KafkaChecks(Settings settings, Report report) {
         settings,
         RECORDS_SAMPLED,
         record -> {
-          if (decoder.decode(RecordHeaders.read(record), System.currentTimeMillis())
-              instanceof EventRow event) {
+          for (EventRow event : decoder.decode(RecordHeaders.read(record), System.currentTimeMillis()).rows()) {
             if (!AnonymousUser.is(event.user())) {
               counts.merge(event.user(), 1L, Long::sum);
             }

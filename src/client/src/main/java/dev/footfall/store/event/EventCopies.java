@@ -51,7 +51,8 @@ public final class EventCopies {
               copy -> copy.stream().backfilled() ? copy.stream().id() : Integer.MIN_VALUE)
           .thenComparingLong(copy -> copy.row().event().arrival())
           .thenComparingInt(copy -> copy.row().event().position().partition())
-          .thenComparingLong(copy -> copy.row().event().position().offset());
+          .thenComparingLong(copy -> copy.row().event().position().offset())
+.thenComparingInt(copy -> copy.row().event().position().index());
 
   private EventCopies() {}
 
@@ -73,7 +74,7 @@ public final class EventCopies {
   }
 
   /**
-   * Keeps one row for each Kafka record. It takes the values from the newest stream, and the
+   * Keeps one row for each event of a Kafka record. It takes the values from the newest stream, and the
    * arrival time from the oldest, which is when the record really arrived.
    */
   private static List<Copy> oncePerRecord(List<Copy> wanted, List<Copy> known) {

@@ -54,11 +54,17 @@ public record SourceCell(
    */
   private static final int SENT = 3;
 
+    /** Tags the event's index in its record, unless that is 0. */
+  private static final int INDEX = 4;
+
   public byte[] encode() {
     ByteWriter out = new ByteWriter().write(TAGGED);
     out.writeFixed(schemaId, Long.BYTES).writeFixed(position.partition(), Integer.BYTES);
     out.writeFixed(position.offset(), Long.BYTES).writeFixed(arrival, Long.BYTES);
     out.write(PRESENT).writeSized(present.toByteArray());
+        if (position.index() > 0) {
+      out.write(INDEX).writeSized(new ByteWriter().writeUnsigned(position.index()).toArray());
+    }
     if (!packed.isEmpty()) {
       ByteWriter cells = new ByteWriter();
       packed.forEach(cells::writeSized);
@@ -99,6 +105,8 @@ public record SourceCell(
         present = BitSet.valueOf(part.array());
       } else if (tag == CELLS) {
         packed = cells(part);
+            } else if (tag == INDEX) {
+        position = position.ofEvent(part.readCount());
       } else if (tag == SENT) {
         int head = part.readCount();
         sent.put(head / 2, new SentValue(new String(part.readRest(), UTF_8), head % 2 == 1));

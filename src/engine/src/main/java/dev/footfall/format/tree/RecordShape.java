@@ -1,5 +1,8 @@
 package dev.footfall.format.tree;
 
+import dev.footfall.event.text.EventOptions;
+import java.util.Optional;
+
 import dev.footfall.schema.EventTable;
 import dev.footfall.value.ValueType;
 import java.util.ArrayList;
@@ -28,6 +31,9 @@ public final class RecordShape {
         Trees.put(shape, field.source(), field.type());
       }
     }
+        Optional.ofNullable(EventOptions.eventArray(table))
+        .flatMap(path -> Trees.find(shape, path))
+        .ifPresent(events -> events.setValue(ValueType.array(type(events.getValue()))));
     return type(shape);
   }
 

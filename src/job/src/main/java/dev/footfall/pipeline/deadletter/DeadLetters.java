@@ -1,5 +1,12 @@
 package dev.footfall.pipeline.deadletter;
 
+import java.util.stream.Collectors;
+import java.util.Comparator;
+import dev.footfall.event.Decoded;
+import dev.footfall.format.EventDecoder;
+import java.util.List;
+import dev.footfall.event.Rejection;
+
 import dev.footfall.config.Settings;
 import dev.footfall.eval.EventEvaluator;
 import dev.footfall.event.EventRow;
@@ -17,6 +24,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.BinaryOperator;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +54,7 @@ public final class DeadLetters {
   private final EventTable table;
   private final Settings settings;
   private final IntFunction<ReaderEpochs> epochs;
-  private final EventEvaluator evaluator;
+  private final EventDecoder decoder;
   private final ErasedDeadLetters erased;
   private final RecordContent content;
 
@@ -65,7 +73,7 @@ public final class DeadLetters {
                         .catalog()
                         .readerEpochs(
                             new TableKey(definitions.pipeline(), definitions.idOf(table)), it));
-    evaluator = new EventEvaluator(definitions, table, settings, userCode);
+    decoder = new EventDecoder(table, settings, userCode);
     content = new RecordContent(table, userCode);
     erased = new ErasedDeadLetters(store.erasures().read(), table, settings);
   }
@@ -88,22 +96,27 @@ public final class DeadLetters {
                 .filter(it -> it.history().isValidIn(epochs.apply(it.position().partition())))
                 .filter(it -> seen.add(it.history().toString()))
                 .map(it -> it.readWith(content))
-                .ifPresent(
-                    it -> {
-                      EventRow row = acceptedRow(it);
-                      if (!erased.covers(it, row, record.timestamp())) {
-                        action.accept(it, state(it, row != null, sent));
-                      }
-                    }));
+                .ifPresent(it -> visit(it, record.timestamp(), sent, action)));
   }
 
-  private @Nullable EventRow acceptedRow(StoredDeadLetter deadLetter) {
-    return deadLetter.resendable()
-            && evaluator.evaluate(deadLetter.copy(), System.currentTimeMillis())
-                instanceof EventEvaluator.Accepted accepted
-        ? accepted.row()
-        : null;
+  private void visit(
+      StoredDeadLetter deadLetter, long writtenAt, Set<String> sent, BiConsumer<StoredDeadLetter, State> action) {
+    Decoded decoded =
+        deadLetter.resendable() ? decoder.decode(deadLetter.copy(), System.currentTimeMillis()) : null;
+    List<EventRow> rows = decoded == null ? List.of() : decoded.rows();
+    boolean ofErasedUser =
+        rows.isEmpty()
+            ? erased.covers(deadLetter, null, writtenAt)
+            : rows.stream()
+                .collect(Collectors.toMap(EventRow::user, row -> row, BinaryOperator.minBy(Comparator.comparingLong(EventRow::time))))
+                .values()
+                .stream()
+                .anyMatch(earliest -> erased.covers(deadLetter, earliest, writtenAt));
+    if (!ofErasedUser) {
+      action.accept(deadLetter, state(deadLetter, !(decoded instanceof Rejection), sent));
+    }
   }
+
 
   private static State state(StoredDeadLetter deadLetter, boolean accepted, Set<String> sent) {
     if (sent.contains(deadLetter.history().toString())) {

@@ -55,7 +55,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>If it is a resent dead letter, {@link ReaderEpochTracker} decides whether it still counts.
  *   <li>{@link EventEvaluator} decodes it and evaluates each view's key, filters and aggregate
  *       arguments.
- *   <li>An accepted record goes to {@code UserOperator} as an {@link EvaluatedEvent}. A rejected
+ *   <li>Each event of an accepted record goes to {@code UserOperator} as an {@link EvaluatedEvent}. A rejected
  *       record goes to the side output {@link #DEAD_LETTERS}.
  * </ol>
  *
@@ -206,9 +206,13 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
       // This copy was resent for another pipeline, or its original has since been read again.
       return;
     }
-    outcomes.countRead(received.table());
+    
     EventEvaluator.Outcome verdict = RegistryWait.evaluate(intake.evaluator(), received, mode);
-    if (verdict instanceof EventEvaluator.Accepted accepted) {
+        List<EventEvaluator.Accepted> events = verdict.events();
+    for (int i = 0; i < events.size(); i++) {
+      outcomes.countRead(received.table());
+      EventEvaluator.Accepted accepted = events.get(i);
+
       EventRow row = accepted.row();
       // An event's time may be a little later than its arrival, but the watermark must not be.
       partition.newest = Math.max(partition.newest, Math.min(row.time(), received.arrival()));
@@ -219,8 +223,11 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
       }
       output.collect(
           new StreamRecord<>(
-              toEvaluatedEvent(received, resends, accepted, waitingSince, partition.backlog)));
-    } else if (verdict instanceof EventEvaluator.Rejected rejected) {
+              toEvaluatedEvent(received, i, resends, accepted, waitingSince, partition.backlog)));
+    }
+    if (verdict instanceof EventEvaluator.Rejected rejected) {
+      outcomes.countRead(received.table());
+
       DeadLetter deadLetter =
           new DeadLetter(
               received,
@@ -234,14 +241,16 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
 
   private EvaluatedEvent toEvaluatedEvent(
       SourceRecord.Received received,
+            int index,
       ResendHistory resends,
+
       EventEvaluator.Accepted accepted,
       long waitingSince,
       long backlog) {
     EventRow row = accepted.row();
     TableIntake intake = tables.get(received.table());
     List<ViewInput> inputs = row.time() < mode.limit() ? accepted.inputs() : List.of();
-    Position position = received.position();
+    Position position = received.position().ofEvent(index);
     Event event = null;
     if (role.emitsEvents() || row.time() < intake.cutOver()) {
       event =

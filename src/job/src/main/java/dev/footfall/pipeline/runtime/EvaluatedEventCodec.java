@@ -31,6 +31,7 @@ public record EvaluatedEventCodec(List<List<EventTable.Field>> fieldsByTable)
     Texts.writeNullable(record.id(), out);
     out.writeOrdered(record.time()).writeOrdered(record.waitingSince());
     out.writeUnsigned(record.position().partition()).writeUnsigned(record.position().offset());
+        out.writeUnsigned(record.position().index());
     Event event = record.event();
     out.write(event == null ? ABSENT : PRESENT);
     if (event != null) {
@@ -50,7 +51,7 @@ public record EvaluatedEventCodec(List<List<EventTable.Field>> fieldsByTable)
     String id = Texts.readNullable(in);
     long time = in.readOrdered();
     long waitingSince = in.readOrdered();
-    Position position = new Position(in.readCount(), in.readUnsigned());
+    Position position = new Position(in.readCount(), in.readUnsigned(), in.readCount());
     Event event =
         in.read() == ABSENT
             ? null

@@ -1,5 +1,7 @@
 package dev.footfall.pipeline.topic;
 
+import dev.footfall.event.Decoded;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.FootfallException;
@@ -98,20 +100,27 @@ public final class Publisher implements AutoCloseable {
     return count;
   }
 
-  /**
+    /**
    * Sends a record asynchronously. Call {@link #flush} to be sure that Kafka has it. A text row is
    * written in the table's format, unless the table rejects it: the job must then see the same
    * text.
    */
   public void send(RawRecord record) {
-    if (decoder.decode(record, System.currentTimeMillis()) instanceof EventRow row) {
-      encodeAndProduce(AnonymousUser.is(row.user()) ? row.id() : row.user(), record);
-    } else {
+    Decoded decoded = decoder.decode(record, System.currentTimeMillis());
+    if (decoded instanceof Rejection) {
       undecodable++;
       produce(null, record);
+    } else {
+      encodeAndProduce(
+          decoded.rows().stream()
+              .findFirst()
+              .map(row -> AnonymousUser.is(row.user()) ? row.id() : row.user())
+              .orElse(null),
+          record);
     }
     handleFailedSends();
   }
+
 
   /** Like {@link #send(RawRecord)}, but skips decoding because the caller knows the user id. */
   public void send(String user, RawRecord record) {

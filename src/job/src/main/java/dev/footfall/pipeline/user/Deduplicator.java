@@ -1,5 +1,7 @@
 package dev.footfall.pipeline.user;
 
+import dev.footfall.event.Position;
+
 import dev.footfall.config.Settings;
 import dev.footfall.event.DuplicateRule;
 import dev.footfall.event.Event;
@@ -136,7 +138,7 @@ final class Deduplicator {
     if (stored != null
         && mayBeForgotten(time, wall)
         && stored
-            .around(event.user(), time, counted(), wall)
+            .around(event.user(), time, counted(event.position()), wall)
             .times()
             .getOrDefault(id, List.of())
             .stream()
@@ -169,7 +171,7 @@ final class Deduplicator {
       return false;
     }
     Map<Long, List<StoredEvent>> loaded =
-        stored.around(event.user(), event.time(), counted(), wall).loaded();
+        stored.around(event.user(), event.time(), counted(event.position()), wall).loaded();
     if (claimFirstMatch(
         event.user(),
         event.time(),
@@ -210,7 +212,14 @@ final class Deduplicator {
     return false;
   }
 
-  private HistoryExtent counted() {
-    return new HistoryExtent(start.held().whole(), start.held().origin(), reached);
+  /** The rest of a record is not counted yet, although its first event may be. */
+  private HistoryExtent counted(Position current) {
+    Map<Integer, Long> below = reached;
+    if (current.index() > 0) {
+      below = new HashMap<>(reached);
+      below.computeIfPresent(current.partition(), (any, next) -> Math.min(next, current.offset()));
+    }
+    return new HistoryExtent(start.held().whole(), start.held().origin(), below);
   }
+
 }

@@ -1,5 +1,7 @@
 package dev.footfall.event.text;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.footfall.FootfallException;
 import dev.footfall.schema.EventTable;
 import dev.footfall.value.ValueType;
@@ -16,12 +18,14 @@ import java.util.stream.Stream;
 public final class EventOptions {
   public static final String DECIMAL_SEPARATOR = EventTable.DECIMAL_SEPARATOR;
   public static final String ANONYMOUS = "anonymous-events";
+    public static final String EVENTS_IN = "events-in";
+
   static final String TIME_FORMAT = EventTable.TIME_FORMAT;
   static final String NEVER_STORE = "never-store";
 
   /** The options that do not belong to one binary format. */
   public static final Set<String> KEYS =
-      Stream.of(CsvOptions.KEYS, List.of(DECIMAL_SEPARATOR, TIME_FORMAT, NEVER_STORE, ANONYMOUS))
+      Stream.of(CsvOptions.KEYS, List.of(DECIMAL_SEPARATOR, TIME_FORMAT, NEVER_STORE, ANONYMOUS, EVENTS_IN))
           .flatMap(List::stream)
           .collect(Collectors.toUnmodifiableSet());
 
@@ -48,11 +52,21 @@ public final class EventOptions {
         }
       }
     }
+        String array = eventArray(table);
+    if (array != null && (array.isEmpty() || table.format() == EventTable.Format.CSV)) {
+      throw options.invalid(EVENTS_IN, "it names an array, in a format other than CSV");
+    }
     CsvOptions.of(table).check();
     options.acceptsAnonymous();
     options.numbers();
     options.eventTimes();
     neverStored(table).forEach(options::requireUnread);
+  }
+
+    /** Returns the path of the array that holds a record's events, or null if it has one event. */
+  public static @Nullable String eventArray(EventTable table) {
+    String path = table.options().get(EVENTS_IN);
+    return path == null ? null : path.strip();
   }
 
   /**
