@@ -59,6 +59,12 @@ final class DuckAnswer implements AutoCloseable {
             .replace("NOW()", "t");
   }
 
+  void execute(String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
   void add(List<Object[]> rows) throws SQLException {
     String values = "(?, ?, instant(?), ?, ?, ?, ?), ".repeat(rows.size());
     try (PreparedStatement insert =

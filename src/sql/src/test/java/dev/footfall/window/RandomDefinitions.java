@@ -1,6 +1,7 @@
 package dev.footfall.window;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -106,13 +107,32 @@ record RandomDefinitions(String zone, List<Spelling> features) {
 
   /** A view that has each aggregate once. */
   static RandomDefinitions of(Random random) {
+    return of(AGGREGATES, CONDITIONS, random);
+  }
+
+  /**
+   * A view that counts its rows, and has some of the aggregates. Higher moments are left out,
+   * because DuckDB's are noise if UNNEST repeats one value.
+   */
+  static RandomDefinitions some(int count, List<String> moreConditions, Random random) {
+    List<Spelling> aggregates = new ArrayList<>(AGGREGATES);
+    aggregates.removeIf(aggregate -> aggregate.ours().matches("(SKEWNESS|KURTOSIS).*"));
+    Collections.shuffle(aggregates, random);
+    aggregates.add(0, Spelling.same("COUNT(*)"));
+    List<String> conditions = new ArrayList<>(CONDITIONS);
+    conditions.addAll(moreConditions);
+    return of(aggregates.subList(0, count), conditions, random);
+  }
+
+  private static RandomDefinitions of(
+      List<Spelling> aggregates, List<String> conditions, Random random) {
     List<Spelling> features = new ArrayList<>();
-    for (Spelling aggregate : AGGREGATES) {
+    for (Spelling aggregate : aggregates) {
       String bounds = bounds(random);
       if (aggregate.ours().startsWith("DECAYED_SUM")) {
         bounds += " AND event_time >= AGO('4d', '1h')";
       }
-      String filter = "FILTER (WHERE (" + pick(CONDITIONS, random) + ")" + bounds + ")";
+      String filter = "FILTER (WHERE (" + pick(conditions, random) + ")" + bounds + ")";
       features.add(
           new Spelling(
               aggregate.ours().replace("#", filter), aggregate.duck().replace("#", filter)));
@@ -126,12 +146,13 @@ record RandomDefinitions(String zone, List<Spelling> features) {
         CREATE TABLE behavior (%s) WITH ('connector' = 'footfall', 'topic' = 't', 'format' = 'json');
         CREATE VIEW user_profile AS SELECT user_id, %s FROM behavior GROUP BY user_id;
         """
-        .formatted(
-            zone,
-            COLUMNS,
-            IntStream.range(0, features.size())
-                .mapToObj(i -> features.get(i).ours() + " AS f" + i)
-                .collect(Collectors.joining(",\n")));
+        .formatted(zone, COLUMNS, selectList());
+  }
+
+  String selectList() {
+    return IntStream.range(0, features.size())
+        .mapToObj(i -> features.get(i).ours() + " AS f" + i)
+        .collect(Collectors.joining(",\n"));
   }
 
   private static String bounds(Random random) {

@@ -267,7 +267,7 @@ class WindowsAgainstDuckDbTest {
     return ((Instant) event[2]).toEpochMilli();
   }
 
-  private static void compare(
+  static void compare(
       RandomDefinitions definitions, Map<String, Object[]> ours, Map<String, List<Object>> duck) {
     assertThat(ours.keySet()).isEqualTo(duck.keySet());
     duck.forEach(
