@@ -92,7 +92,7 @@ public class RefusalTest {
           FROM events GROUP BY user_id¶HAVING COUNT(*) > 1 | CASE WHEN
           FROM events GROUP BY user_id¶ORDER BY n | ORDER BY
           FROM events GROUP BY user_id¶LIMIT 3 | LIMIT
-          FROM events GROUP BY user_id¶UNION ALL SELECT item, 1 FROM events | UNION
+          FROM events GROUP BY user_id¶UNION SELECT item, 1 FROM events | write UNION ALL
           FROM events GROUP BY¶ROLLUP (user_id) | one view for each key
           FROM events GROUP BY user_id,¶TUMBLE(event_time, INTERVAL '1' DAY) | TUMBLE windows
           FROM¶TABLE(HOP(TABLE events, DESCRIPTOR(event_time), INTERVAL '1' HOUR, INTERVAL '1' DAY)) GROUP BY user_id | HOP windows
@@ -124,7 +124,7 @@ public class RefusalTest {
           SET 'pipeline.name' = 'a/b' | cannot name a pipeline
           SET 'pipeline.name' = 'a'; SET 'pipeline.name' = 'b' | set twice
           SELECT * FROM events | holds only SET
-          CREATE TABLE more (a INT) | one event table
+          CREATE TABLE more (user_id STRING, event_time TIMESTAMP_LTZ(3)) WITH ('connector' = 'footfall', 'topic' = 'other;shop', 'format' = 'json') | events reads this topic already
           CREATE VIEW profile AS SELECT user_id, COUNT(*) n FROM events GROUP BY user_id | used twice
           CREATE VIEW `a b` AS SELECT user_id, COUNT(*) n FROM events GROUP BY user_id | HBase table
           CREATE VIEW footfall_meta AS SELECT user_id, COUNT(*) n FROM events GROUP BY user_id | reserved

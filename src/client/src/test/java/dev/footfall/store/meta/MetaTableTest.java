@@ -19,9 +19,9 @@ class MetaTableTest {
       store.meta.Erasure, hashes instant views fields
       store.meta.EventSchema, topic columns sources keepsUndeclared
       store.meta.Gap, origin upTo from time coveredBy
-      store.meta.Heartbeat, topic partition offset clock clockAt currentAt
-      store.meta.History, pipeline streams segments gaps corrections reader
-      store.meta.History$Reader, topicId origins start backlog startedAt expiredBefore
+      store.meta.Heartbeat, table topic partition offset clock clockAt currentAt
+      store.meta.History, pipeline table streams segments gaps corrections reader
+      store.meta.History$Reader, topicId origins topics start backlog startedAt expiredBefore
       store.meta.Revisions$Coverage, fill spanned intact
       store.meta.Revisions$Rewritten, firstGroup lastGroup revision at
       store.meta.Segment, stream origin from to end since
@@ -30,10 +30,13 @@ class MetaTableTest {
       store.meta.StoredPipeline$Guest, host view owner
       store.meta.StoredStream, id pipeline topic origin reading knownLoads load
       store.meta.StoredStream$Load, source cutOver first last at finished
-      schema.Manifest, pipeline topic zone views definitions models names
-      schema.Manifest$ViewManifest, name key features
+      schema.Manifest, pipeline tables topic zone views definitions models names
+      schema.Manifest$ViewManifest, name key otherKeys features terms
       schema.Manifest$FeatureManifest, qualifier fingerprint measures
-      schema.StateNames, baseline rebuilds inherited
+      schema.StateNames, baseline rebuilds inherited tables
+      schema.Manifest$Table, id name topic
+      schema.EventTable$Field, name type source
+      store.meta.NumberedTopic, origin number name id
       schema.ViewSchema, name keys features
       schema.Column, name type
       """)

@@ -1,6 +1,8 @@
 package dev.footfall.pipeline.fill;
 
+import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.footfall.FootfallException;
@@ -56,7 +58,8 @@ public record FillState(
   static final FillState NONE =
       new FillState(VERSION, null, Map.of(), Map.of(), ViewClock.Anchor.NONE, Map.of(), List.of());
 
-  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final ObjectMapper JSON =
+      new ObjectMapper().setVisibility(PropertyAccessor.IS_GETTER, Visibility.NONE);
 
   /**
    * Says where the state's events of one table come from.

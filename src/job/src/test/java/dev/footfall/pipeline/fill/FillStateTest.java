@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.footfall.config.Settings;
 import dev.footfall.feature.Branch;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Feature;
@@ -13,6 +14,7 @@ import dev.footfall.pipeline.runtime.SamplePipeline;
 import dev.footfall.pipeline.runtime.ViewClock;
 import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.HistoryExtent;
+import dev.footfall.store.meta.ParsingRules;
 import dev.footfall.store.meta.SampleStreams;
 import dev.footfall.store.meta.Segment;
 import dev.footfall.store.meta.StoredStream;
@@ -81,6 +83,18 @@ class FillStateTest {
         .isEqualTo(new HistoryExtent(load, "layout 1: shop", Map.of(0, 7L, 1, 4L)));
     assertThat(((FillSplit.Events) state.parts().get(0)).tables().get(0).extent())
         .isEqualTo(new HistoryExtent(load, "layout 1: shop", Map.of(0, 3L)));
+  }
+
+  @Test
+  void aHistoryWithParsingRulesIsRestored() throws IOException {
+    ParsingRules rules = ParsingRules.of(SamplePipeline.DEFINITIONS.onlyTable(), Settings.DEFAULTS);
+    History history =
+        TOPIC.withStreams(
+            List.of(new StoredStream(1, "main", "shop", "topic-id", rules, Set.of(), null)));
+
+    assertThat(
+            FillState.read(List.of(next(FillState.NONE, history, 0, 1, "a").toBytes())).history(0))
+        .isEqualTo(history);
   }
 
   @Test
