@@ -8,6 +8,7 @@ import dev.footfall.schema.Manifest;
 import dev.footfall.schema.StateNames;
 import dev.footfall.value.ValueType;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -85,7 +86,7 @@ final class StateRenamer {
         view.clauses(),
         branches,
         measures,
-        view.features().stream().map(feature -> rename(feature, ofMeasure)).toList());
+        view.features().stream().map(feature -> rename(view, feature, ofMeasure)).toList());
   }
 
   /** Renames a branch's terms, and adds each one's differences to those of its measure. */
@@ -123,12 +124,20 @@ final class StateRenamer {
     return one == other;
   }
 
-  private Feature rename(Feature feature, Map<Integer, List<String>> ofMeasure) {
-    String differences =
+  /**
+   * Each difference stays with its measure, because a branch may move from one to another. Measures
+   * of one meaning stay in the feature's order.
+   */
+  private Feature rename(View view, Feature feature, Map<Integer, List<String>> ofMeasure) {
+    List<String> byMeasure =
         feature.measures().stream()
-                .flatMap(measure -> ofMeasure.getOrDefault(measure, List.of()).stream())
-                .sorted()
-                .collect(joining())
+            .sorted(Comparator.comparing(measure -> meanings(view, measure)))
+            .map(
+                measure ->
+                    ofMeasure.getOrDefault(measure, List.of()).stream().sorted().collect(joining()))
+            .toList();
+    String differences =
+        (byMeasure.stream().allMatch(String::isEmpty) ? "" : String.join("\n", byMeasure))
             + differences(
                 key ->
                     key.startsWith(StateNames.FUNCTION)
@@ -139,6 +148,14 @@ final class StateRenamer {
         feature.measures(),
         feature.sql(),
         name(feature.fingerprint(), differences));
+  }
+
+  private static String meanings(View view, int measure) {
+    return view.branches().stream()
+        .flatMap(branch -> Stream.ofNullable(branch.terms().get(measure)))
+        .map(Branch.Term::meaning)
+        .sorted()
+        .collect(joining(" "));
   }
 
   private String differences(View view, Branch branch, Branch.Term term) {

@@ -1,5 +1,6 @@
 package dev.footfall.schema;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.footfall.value.ValueType;
 import java.io.Serializable;
 import java.time.ZoneId;
@@ -70,6 +71,7 @@ public record EventTable(
    *     name. For a metadata column, it is one of the names in {@link Metadata}.
    */
   public record Field(String name, ValueType type, String source) implements Serializable {
+    @JsonIgnore
     public boolean isMetadata() {
       return Metadata.isSource(source);
     }

@@ -59,7 +59,7 @@ public record UpgradePlan(List<Change> changes, List<String> droppedViews, List<
 
   private static List<Change> changes(ViewManifest before, ViewManifest after) {
     List<FeatureManifest> unmatched = new ArrayList<>(before.features());
-    unmatched.removeAll(after.features());
+    unmatched.removeIf(old -> has(after, old));
     Set<String> oldNames = names(before);
     List<Change> changes = new ArrayList<>();
     for (FeatureManifest feature : after.features()) {
@@ -68,7 +68,7 @@ public record UpgradePlan(List<Change> changes, List<String> droppedViews, List<
           unmatched.stream()
               .filter(old -> old.fingerprint().equals(feature.fingerprint()))
               .findFirst();
-      if (before.features().contains(feature)) {
+      if (has(before, feature)) {
         changes.add(new Change(after.name(), name, Kind.KEPT, null, false));
       } else if (sameMeaning.isPresent()) {
         unmatched.remove(sameMeaning.get());
@@ -122,6 +122,16 @@ public record UpgradePlan(List<Change> changes, List<String> droppedViews, List<
       }
     }
     return refusals;
+  }
+
+  /** The order of a feature's measures depends on the features before it, so it does not count. */
+  private static boolean has(ViewManifest view, FeatureManifest feature) {
+    return view.features().stream()
+        .anyMatch(
+            its ->
+                its.qualifier().equals(feature.qualifier())
+                    && its.fingerprint().equals(feature.fingerprint())
+                    && Set.copyOf(its.measures()).equals(Set.copyOf(feature.measures())));
   }
 
   private static Set<String> names(ViewManifest view) {

@@ -79,8 +79,14 @@ final class ExpressionCompiler {
   }
 
   String canonical(SqlNode expression) {
+    return canonical(expression, Map.of());
+  }
+
+  /** Returns the canonical text, in which some cells, by name, have other texts than their own. */
+  String canonical(SqlNode expression, Map<String, String> texts) {
     refuseStars(expression);
-    return new CanonicalForm(name -> cell(name).canonical(), functions).of(expression);
+    return new CanonicalForm(name -> texts.getOrDefault(name, cell(name).canonical()), functions)
+        .of(expression);
   }
 
   /** Compiles a key or a feature, which is stored with its declared type. */

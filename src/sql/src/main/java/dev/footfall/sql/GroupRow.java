@@ -8,11 +8,12 @@ import dev.footfall.schema.Expression;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
-import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.calcite.sql.SqlCall;
@@ -67,14 +68,17 @@ final class GroupRow {
    * holds the hashes of the models.
    */
   List<Feature> features(String qualifier, SqlNode expression) {
-    SortedSet<Integer> read = new TreeSet<>();
-    Expression value = cells.compileStored(Trees.rewrite(expression, node -> cellFor(node, read)));
+    Set<Integer> read = new LinkedHashSet<>();
+    SqlNode overCells = Trees.rewrite(expression, node -> cellFor(node, read));
+    Expression value = cells.compileStored(overCells);
+    List<Integer> indexes = ordered(read);
     String fingerprint =
         CanonicalForm.correctedIf(
             cells.traits(value).corrected(),
-            CanonicalForm.fingerprint(grouping(read), withoutBranches(value.canonical(), read)));
+            CanonicalForm.fingerprint(
+                grouping(read), cells.canonical(overCells, withoutTables(indexes))));
     Feature feature =
-        new Feature(qualifier, value, List.copyOf(read), SqlText.readable(expression), fingerprint);
+        new Feature(qualifier, value, indexes, SqlText.readable(expression), fingerprint);
     Constant hashes =
         new Constant(
             cells.models().hashes(expression).stream()
@@ -147,19 +151,29 @@ final class GroupRow {
   }
 
   /**
-   * Names the measures as a view of one table would, if that tells them apart. A feature then keeps
-   * its fingerprint when its view gains a branch.
+   * Returns texts for the measures' cells that name no table, so that a feature keeps its
+   * fingerprint when a table is renamed or its view gains a branch. Measures that differ only in
+   * their tables are numbered.
    */
-  private String withoutBranches(String canonical, Set<Integer> read) {
-    if (read.stream().map(index -> measures.get(index).fingerprint()).distinct().count()
-        < read.size()) {
-      return canonical;
-    }
-    String plain = canonical;
+  private Map<String, String> withoutTables(List<Integer> read) {
+    List<String> earlier = new ArrayList<>();
+    Map<String, String> texts = new HashMap<>();
     for (int index : read) {
-      plain = plain.replace(measureCells.get(index), plainCell(measures.get(index)));
+      String plain = plainCell(measures.get(index));
+      int alike = Collections.frequency(earlier, plain);
+      texts.put("measure" + index, alike == 0 ? plain : plain + "#" + alike);
+      earlier.add(plain);
     }
-    return plain;
+    return texts;
+  }
+
+  /**
+   * Returns the measures in the view's order, or in the expression's if that must tell them apart.
+   */
+  private List<Integer> ordered(Set<Integer> read) {
+    long meanings =
+        read.stream().map(index -> measures.get(index).fingerprint()).distinct().count();
+    return meanings < read.size() ? List.copyOf(read) : read.stream().sorted().toList();
   }
 
   private static String plainCell(Measure measure) {

@@ -119,6 +119,9 @@ final class Planner {
   Optional<ValueType> commonType(Set<ValueType> types) {
     if (types.size() == 1) {
       return types.stream().findFirst();
+    } else if (types.stream().map(ValueType::numeric).distinct().count() > 1) {
+      // Flink's validation lets a number stand beside a time, but it cannot convert one.
+      return Optional.empty();
     }
     return commonTypes.computeIfAbsent(
         types,

@@ -52,8 +52,7 @@ final class Unnests {
   }
 
   private static SqlNode collectionOf(SqlNode right, SqlJoin join) {
-    SqlNode unnest = right.getKind() == SqlKind.LATERAL ? ((SqlCall) right).operand(0) : right;
-    if (!(unnest instanceof SqlCall call
+    if (!(right instanceof SqlCall call
         && call.getOperator() instanceof SqlUnnestOperator operator)) {
       throw new CompileException(
           right,
