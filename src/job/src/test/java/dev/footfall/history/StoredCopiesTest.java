@@ -36,11 +36,15 @@ class StoredCopiesTest {
   private static final long DAY = 86_400_000;
   private static final Map<Integer, StoredStream> STREAMS =
       Map.of(
-          1, SampleStreams.stream(1),
+          1,
+          SampleStreams.stream(1),
           2,
-              new StoredStream(
-                  2, "main", "shop", "load 2", null, Set.of(), StoredStream.Load.ofLayout1(1, 0)),
-          3, new StoredStream(3, "main", "shop", "topic-id", null, Set.of(2), null));
+          new StoredStream(
+              2, "main", "shop", "load 2", null, Set.of(), StoredStream.Load.ofLayout1(1, 0)),
+          3,
+          new StoredStream(3, "main", "shop", "topic-id", null, Set.of(2), null),
+          4,
+          new StoredStream(4, "main", "orders", "orders-id", null, Set.of(), null));
 
   @Example
   void aRecordInTwoStreamsHasTheNewerValuesAndTheOlderArrival() {
@@ -57,6 +61,18 @@ class StoredCopiesTest {
   @Example
   void aRecordThatAJobStoredDespiteTheBackfillIsAnotherEvent() {
     assertThat(distinct(row(3, 7, 10, 100), row(2, 0, 10, 0))).hasSize(2);
+  }
+
+  @Example
+  void anotherTablesRecordIsNeverACopy() {
+    assertThat(distinct(row(1, 7, 10, 100), row(4, 7, 10, 100))).hasSize(2);
+    assertThat(distinct(row(2, 0, 10, 0), row(4, 7, 10, 100))).hasSize(2);
+  }
+
+  @Example
+  void anIdRepeatsOnlyWithinItsTable() {
+    assertThat(distinct(withId(1, 7), withId(4, 8), withId(3, 9), withId(4, 10)))
+        .containsExactly("1: 7 at 7", "4: 8 at 8");
   }
 
   @Property(seed = "14", tries = 300)
@@ -107,6 +123,13 @@ class StoredCopiesTest {
         new byte[0]);
   }
 
+  private static StoredEvent withId(int stream, int offset) {
+    Event event =
+        new Event(
+            "u", "buy", 0, "id", Map.of("price", offset), null, new Position(0, offset), offset);
+    return new StoredEvent(event, SCHEMA, stream, new byte[0]);
+  }
+
   private static List<String> distinct(StoredEvent... rows) {
     EventCopies.Selection all =
         new EventCopies.Selection() {
@@ -118,6 +141,11 @@ class StoredCopiesTest {
           @Override
           public boolean includes(StoredStream stream, Position position) {
             return true;
+          }
+
+          @Override
+          public boolean areOfOneTable(StoredStream one, StoredStream other) {
+            return one.isOfSameTable(other);
           }
         };
     return EventCopies.distinct(List.of(rows), all).stream()

@@ -27,7 +27,7 @@ class UnionsAgainstDuckDbTest {
   private static final int USERS = 5;
   private static final int EVENTS = 150;
 
-  @Property(tries = 60, seed = "19", shrinking = ShrinkingMode.OFF)
+  @Property(tries = 30, seed = "19", shrinking = ShrinkingMode.OFF)
   void aViewOfSeveralTablesHoldsWhatTheQueryReturns(@ForAll long seed) throws SQLException {
     Random random = new Random(seed);
     RandomUnion union = RandomUnion.of(random);

@@ -41,6 +41,24 @@ class TaskProgressTest {
   }
 
   @Test
+  void aTableThatHasNeverHadARecordHoldsItOnlyUntilTheBrokersSaySo() {
+    LogPartition quiet = new LogPartition(2, 0);
+    progress.partition(quiet, 0);
+    PartitionOffsets empty = new PartitionOffsets(0, 0, 0, true);
+
+    assertThat(
+            progress
+                .status(new Answer(NOW, Map.of(FIRST, AT_END, SECOND, AT_END)), NOW)
+                .watermark())
+        .isLessThan(500);
+    assertThat(
+            progress
+                .status(new Answer(NOW, Map.of(FIRST, AT_END, SECOND, AT_END, quiet, empty)), NOW)
+                .watermark())
+        .isEqualTo(NOW);
+  }
+
+  @Test
   void theWatermarkIsTheWallClockOnlyWhileTheBrokersSayThatAllIsRead() {
     Answer answer = new Answer(NOW, Map.of(FIRST, AT_END, SECOND, AT_END));
 
