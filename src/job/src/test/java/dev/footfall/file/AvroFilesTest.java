@@ -133,6 +133,24 @@ class AvroFilesTest {
   }
 
   @Test
+  void anOddValueInAnUndeclaredColumnRejectsNothing() throws IOException {
+    String schema =
+        schema(
+            EVENT_FIELDS,
+            field("until", "{'type':'long','logicalType':'timestamp-millis'}"),
+            field("ratio", "'double'"));
+    Path file =
+        avroFile(
+            folder.resolve("a.avro"),
+            "null",
+            schema,
+            EVENT + ",'until':" + Long.MAX_VALUE + ",'ratio':1e999");
+
+    assertThat(DecodedFiles.read(file, Tables.of("t", Format.JSON, Map.of())))
+        .containsExactly(List.of("ann", "buy"));
+  }
+
+  @Test
   void aPathLeadsIntoAUnionOfRecords() throws IOException {
     String branch = "{'type':'record','name':'%s','fields':[{'name':'%s','type':'int'}]}";
     String schema =

@@ -13,6 +13,7 @@ import dev.footfall.value.ValueText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * Decides whether two events with the same user and time may be one event that arrived twice, for
@@ -26,6 +27,8 @@ public final class SameContent {
               .streamReadConstraints(
                   StreamReadConstraints.builder().maxNameLength(Limits.RECORD_BYTES).build())
               .build());
+
+  private static final Pattern ISO_TIME = Pattern.compile("\\d{4}-\\d\\d-\\d\\dT[\\d:.]+Z?");
 
   private SameContent() {}
 
@@ -90,12 +93,31 @@ public final class SameContent {
 
   private static boolean agree(JsonNode one, JsonNode other) {
     if (!one.isObject() || !other.isObject()) {
-      return one.equals(other);
+      return one.equals(other)
+          || (one.isValueNode() && other.isValueNode() && isRespelled(one, other));
     }
     return one.properties().stream()
         .allMatch(
             field ->
                 !other.has(field.getKey()) || agree(field.getValue(), other.get(field.getKey())));
+  }
+
+  /**
+   * Whether two values may differ only as a file's text differs from a typed record. A typed time
+   * is stored as ISO 8601, and cannot be compared with a time in some other spelling.
+   */
+  private static boolean isRespelled(JsonNode one, JsonNode other) {
+    if (ISO_TIME.matcher(one.asText()).matches() != ISO_TIME.matcher(other.asText()).matches()) {
+      return true;
+    }
+    JsonNode text = one.isTextual() ? one : other;
+    JsonNode typed = one.isTextual() ? other : one;
+    return text.isTextual()
+        && !typed.isTextual()
+        && (text.asText().equalsIgnoreCase(typed.asText())
+            || (typed.isNumber()
+                && text.asDouble(Double.NaN) == typed.asDouble()
+                && !typed.isIntegralNumber()));
   }
 
   private static JsonNode tree(String json) {

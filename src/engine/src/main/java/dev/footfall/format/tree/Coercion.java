@@ -8,6 +8,8 @@ import dev.footfall.event.text.ScalarParser;
 import dev.footfall.value.ValueText;
 import dev.footfall.value.ValueType;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.temporal.Temporal;
 import java.util.ArrayList;
@@ -87,12 +89,28 @@ public final class Coercion {
   private @Nullable Object scalar(ValueType type, Object tree) {
     if (type.kind() == ValueType.Kind.STRING) {
       return text(tree);
+    } else if (isOf(type, tree)) {
+      return tree;
     } else if (tree instanceof Leaf.Parsed parsed) {
       return scalar(type, type.numeric() ? asNumber(parsed) : parsed.value());
     }
     return tree instanceof Number || tree instanceof Leaf.Digits
         ? scalars.fromNumber(ValueText.format(tree), type)
         : scalars.fromText(text(tree), type);
+  }
+
+  /** Such a value skips the rules of text, which have no infinity and no year after 9999. */
+  private static boolean isOf(ValueType type, Object tree) {
+    return switch (type.kind()) {
+      case INT -> tree instanceof Integer;
+      case BIGINT -> tree instanceof Long;
+      case FLOAT -> tree instanceof Float;
+      case DOUBLE -> tree instanceof Double;
+      case DATE -> tree instanceof LocalDate;
+      case TIMESTAMP -> tree instanceof LocalDateTime;
+      case TIMESTAMP_LTZ -> tree instanceof Instant;
+      default -> false;
+    };
   }
 
   /** A time that goes into a plain number keeps the unit that it came in, or else takes millis. */
