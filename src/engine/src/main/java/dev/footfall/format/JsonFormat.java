@@ -1,7 +1,6 @@
 package dev.footfall.format;
 
 import java.util.List;
-import dev.footfall.bench.Part;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;

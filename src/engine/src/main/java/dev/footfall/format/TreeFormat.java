@@ -1,6 +1,5 @@
 package dev.footfall.format;
 
-import dev.footfall.bench.Part;
 
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.SentValue;
