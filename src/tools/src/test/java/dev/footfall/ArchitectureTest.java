@@ -126,6 +126,7 @@ class ArchitectureTest {
               List.of("model", "engine", "client", "sql", "job"),
               List.of(
                   layer("doctor", FLINK, KAFKA, "org.apache.zookeeper.."),
+                  layer("init", KAFKA, JACKSON),
                   layer("traffic"),
                   layer(
                       "server",

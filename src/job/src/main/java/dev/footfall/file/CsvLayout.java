@@ -42,8 +42,9 @@ record CsvLayout(CsvDialect dialect, @Nullable CsvHeader header, int maxCells) {
             .map(delimiter -> new CsvDialect(delimiter, options))
             .toList();
     CsvHeader closest = null;
-    for (Line line : sample) {
+    for (int i = 0; i < sample.size(); i++) {
       for (CsvDialect dialect : dialects) {
+        Line line = firstRow(sample.subList(i, sample.size()), dialect);
         CsvHeader header = new CsvHeader(line, cells(line, dialect));
         int missing = header.missing(sources).size();
         if (missing == 0) {
@@ -60,6 +61,17 @@ record CsvLayout(CsvDialect dialect, @Nullable CsvHeader header, int maxCells) {
         Comparator.comparingInt(dialect -> fullWidths(sample, dialect, sources).size());
     CsvDialect dialect = dialects.stream().max(byFullRows).orElseThrow();
     return new CsvLayout(dialect, null, mostCommon(fullWidths(sample, dialect, sources)));
+  }
+
+  /** Joins the lines of a row that has a line break in a quoted cell, as a header may have. */
+  private static Line firstRow(List<Line> lines, CsvDialect dialect) {
+    Line row = lines.get(0);
+    CsvDialect.Quotes quotes = dialect.quotes(row.bytes(), false);
+    for (int i = 1; i < lines.size() && quotes == CsvDialect.Quotes.OPEN; i++) {
+      row = row.with(row.bytes() + "\n" + lines.get(i).bytes());
+      quotes = dialect.quotes(lines.get(i).bytes(), true);
+    }
+    return quotes == CsvDialect.Quotes.CLOSED ? row : lines.get(0);
   }
 
   /** Returns no cells for a line that cannot be split. It is rejected when the rows are read. */

@@ -10,7 +10,7 @@ final class CsvOption {
       names = "--csv-option",
       paramLabel = "KEY=VALUE",
       description =
-          "How to read CSV labels or imports: csv.field-delimiter, csv.quote-character, csv.disable-quote-character, csv.escape-character or csv.null-literal. May be repeated.")
+          "How to read CSV that no table describes: csv.field-delimiter, csv.quote-character, csv.disable-quote-character, csv.escape-character or csv.null-literal. May be repeated.")
   Map<String, String> given = Map.of();
 
   CsvOptions options() {

@@ -27,6 +27,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     versionProvider = Main.Version.class,
     subcommands = {
       DemoCommand.class,
+      InitCommand.class,
       CheckCommand.class,
       ComputeCommand.class,
       RunCommand.class,

@@ -1,7 +1,5 @@
 package dev.footfall.event.text;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.footfall.FootfallException;
 import dev.footfall.schema.EventTable;
 import dev.footfall.value.ValueType;
@@ -13,19 +11,22 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads and validates the event table's options that control how records are parsed. */
 public final class EventOptions {
   public static final String DECIMAL_SEPARATOR = EventTable.DECIMAL_SEPARATOR;
   public static final String ANONYMOUS = "anonymous-events";
-    public static final String EVENTS_IN = "events-in";
+  public static final String EVENTS_IN = "events-in";
 
   static final String TIME_FORMAT = EventTable.TIME_FORMAT;
   static final String NEVER_STORE = "never-store";
 
   /** The options that do not belong to one binary format. */
   public static final Set<String> KEYS =
-      Stream.of(CsvOptions.KEYS, List.of(DECIMAL_SEPARATOR, TIME_FORMAT, NEVER_STORE, ANONYMOUS, EVENTS_IN))
+      Stream.of(
+              CsvOptions.KEYS,
+              List.of(DECIMAL_SEPARATOR, TIME_FORMAT, NEVER_STORE, ANONYMOUS, EVENTS_IN))
           .flatMap(List::stream)
           .collect(Collectors.toUnmodifiableSet());
 
@@ -52,7 +53,7 @@ public final class EventOptions {
         }
       }
     }
-        String array = eventArray(table);
+    String array = eventArray(table);
     if (array != null && (array.isEmpty() || table.format() == EventTable.Format.CSV)) {
       throw options.invalid(EVENTS_IN, "it names an array, in a format other than CSV");
     }
@@ -63,7 +64,7 @@ public final class EventOptions {
     neverStored(table).forEach(options::requireUnread);
   }
 
-    /** Returns the path of the array that holds a record's events, or null if it has one event. */
+  /** Returns the path of the array that holds a record's events, or null if it has one event. */
   public static @Nullable String eventArray(EventTable table) {
     String path = table.options().get(EVENTS_IN);
     return path == null ? null : path.strip();
@@ -140,7 +141,7 @@ public final class EventOptions {
       return new DefaultTimes(table.zone());
     }
     try {
-      return EpochUnit.named(format).orElseGet(() -> new PatternTimes(format, table.zone()));
+      return TimeFormat.named(format, table.zone());
     } catch (IllegalArgumentException e) {
       throw invalid(
           TIME_FORMAT,

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Suggests the values of {@code event-time.format} that would read a rejected time. */
-final class PatternSuggestion {
+public final class PatternSuggestion {
   private static final int LONGEST = 80;
 
   /** Stands for the day and the month of a date in digits, whose order is not known. */
@@ -37,7 +37,7 @@ final class PatternSuggestion {
    * Returns the patterns that read the text: two if the day or the month may come first, and none
    * if the text is not recognized.
    */
-  static List<String> of(String text, ZoneId zone) {
+  public static List<String> of(String text, ZoneId zone) {
     if (text.length() > LONGEST) {
       return List.of();
     }

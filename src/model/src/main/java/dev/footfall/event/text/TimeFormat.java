@@ -7,6 +7,11 @@ import java.time.temporal.Temporal;
 
 /** Parses instants in one format, and throws {@code BadRecord} for any other text. */
 public interface TimeFormat {
+  /** Takes an epoch unit or a pattern, and throws IllegalArgumentException for anything else. */
+  static TimeFormat named(String format, ZoneId zone) {
+    return EpochUnit.named(format).orElseGet(() -> new PatternTimes(format, zone));
+  }
+
   /** Returns an Instant, or a LocalDateTime if the text has no offset. */
   Temporal parse(String text);
 
