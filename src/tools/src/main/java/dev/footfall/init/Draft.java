@@ -23,6 +23,7 @@ public record Draft(String sql, List<String> remarks) {
    */
   public static Draft of(Sample sample, @Nullable String topic, Hints hints) {
     String name = tableName(topic == null ? sample.origin.replaceFirst("\\..*", "") : topic);
+    BatchedEvents.split(sample, hints);
     DraftTable table = new DraftTable(name, topic == null ? name : topic, sample, hints);
     if (sample.unnamed) {
       table.notes.add(
@@ -60,7 +61,7 @@ public record Draft(String sql, List<String> remarks) {
     int records = sample.records.size();
     return "Drafted by `footfall init` from %s of %s. Check the guesses and the types%s."
         .formatted(
-            records == 0 ? "the schema" : records + (records == 1 ? " record" : " records"),
+            records == 0 ? "the schema" : records + (records == 1 ? " event" : " events"),
             sample.origin,
             sample.partial && records > 0 ? ", because other records may differ" : "");
   }

@@ -110,7 +110,7 @@ final class DraftTable {
     if (users < sample.records.size()) {
       options.put(EventOptions.ANONYMOUS, "true");
       notes.add(
-          ("%d of %d sampled records have no user. They count in no user's features; remove '%s'"
+          ("%d of %d sampled events have no user. They count in no user's features; remove '%s'"
                   + " to reject them instead.")
               .formatted(
                   sample.records.size() - users, sample.records.size(), EventOptions.ANONYMOUS));

@@ -223,13 +223,6 @@ final class Roles {
   }
 
   private String noTime() {
-    for (Field field : fields) {
-      if (!field.isScalar() && field.contents().parts().stream().anyMatch(Vocabulary.TIME::fits)) {
-        return ("The records of %s have times only inside %s, so each seems to hold several events."
-                + " Write one event to each record, as `jq` can.")
-            .formatted(sample.origin, Quoting.printable(field.source()));
-      }
-    }
     return ("Cannot guess which field of %s holds the time. Name it with --time FIELD, and give any"
             + " unusual pattern with --time-format.")
         .formatted(sample.origin);

@@ -6,6 +6,7 @@ import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.text.CsvOptions;
+import dev.footfall.event.text.EventOptions;
 import dev.footfall.format.CsvDialect;
 import dev.footfall.pipeline.topic.RecordHeaders;
 import dev.footfall.pipeline.topic.TopicScan;
@@ -61,6 +62,11 @@ public final class TopicSampler {
     List<String> texts = records.stream().map(TopicSampler::text).toList();
     if (most(texts, text -> text.strip().startsWith("{"))) {
       texts.forEach(text -> Sample.parse(text).ifPresent(sample.records::add));
+    } else if (most(texts, text -> text.matches("(?s)\\s*\\[\\s*\\{.*"))) {
+      sample.options.put(EventOptions.EVENTS_IN, "$");
+      texts.stream()
+          .flatMap(text -> Sample.parse("{\"events\": " + text + "}").stream())
+          .forEach(record -> record.path("events").forEach(sample.records::add));
     } else if (most(texts, text -> text.startsWith("\0"))) {
       throw new FootfallException(
           "The records of the topic %s start with the id of a schema. Add --registry URL."

@@ -25,8 +25,8 @@ enum Vocabulary {
   TYPE(
       "event_?type",
       "event(_?(name|kind|action))?|(action|activity|behaviou?r|interaction)(_?(type|name))?",
-      "type|kind|verb|typ|aktion|ereignis|tipo|行为(类型)?",
-      ".*_(event_?(type|name)|action)|event_.*_type|(transaction|txn|operation)_?type"),
+      "((events?|batch)_)?(type|kind)|verb|typ|aktion|ereignis|tipo|行为(类型)?",
+      ".*_(event(_?(type|name))?|action)|event_.*_type|(transaction|txn|operation)_?type"),
   TIME(
       "event_?(time|timestamp|ts|date_?time)|(occurred|happened)_at",
       "(timestamp|ts|time|date_?time|time_stamp)(_(ms|millis|us|micros|ns|nanos|utc))?",

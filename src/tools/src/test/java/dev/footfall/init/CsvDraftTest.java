@@ -88,7 +88,7 @@ class CsvDraftTest {
             "16353|buy|2024-03-10T10:00:00Z|null",
             "null|buy|2024-03-10T10:00:00Z|7",
             "null|null|2024-03-10T10:00:00Z|8");
-    assertThat(draft.result().err()).contains("2 of 3 sampled records have no user");
+    assertThat(draft.result().err()).contains("2 of 3 sampled events have no user");
   }
 
   @Test

@@ -106,6 +106,24 @@ class JsonDraftTest {
   }
 
   @Test
+  void anArrayHoldsTheEventsIfTheRecordIsNoneItself() throws IOException {
+    String session =
+        """
+        {"session": 1, "events": [{"ts": 1710064800025, "type": "clicks"}, {"ts": 1710064809025, "type": "carts"}]}
+        """;
+    String order = "{\"user\": 1, \"ts\": 1710064800, \"items\": [{\"added_at\": 1710064000}]}\n";
+
+    Drafted draft = Drafted.of(folder, session);
+    assertThat(draft.columns())
+        .containsExactly("user_id STRING", "event_time TIMESTAMP_LTZ(3)", "event_type STRING");
+    assertThat(draft.result().err())
+        .contains("accepts 1 of 1", "each element of events is an event");
+    assertThat(Drafted.of(folder, order).table().options()).doesNotContainKey("events-in");
+    assertThat(Drafted.of(folder, order, "--time=items.added_at").table().options())
+        .containsEntry("events-in", "items");
+  }
+
+  @Test
   void saysWhatItCannotGuess() throws IOException {
     String record = "{\"sensor\": \"s1\", \"level\": 3}\n";
 

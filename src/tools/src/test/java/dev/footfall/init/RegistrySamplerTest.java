@@ -68,6 +68,23 @@ class RegistrySamplerTest {
   }
 
   @Test
+  void aSchemaMayHaveItsEventsInAnArray() throws IOException {
+    try (StandInRegistry registry = new StandInRegistry()) {
+      registry.register(
+          "orders-value",
+          """
+          {"type": "record", "name": "Batch", "fields": [{"name": "all", "type": {"type": "array", "items": %s}}]}
+          """
+              .formatted(ORDER));
+
+      Drafted draft = init(registry);
+
+      assertThat(draft.table().options()).containsEntry("events-in", "all");
+      assertThat(draft.columns()).contains("user_id BIGINT", "all_total DECIMAL(9, 3)");
+    }
+  }
+
+  @Test
   void aMissingSubjectIsNamed() throws IOException {
     try (StandInRegistry registry = new StandInRegistry()) {
       assertThat(init(registry).refusal()).contains("no subject orders-value", "subject=NAME");

@@ -34,6 +34,16 @@ class TopicSamplerTest {
   }
 
   @Test
+  void aRecordMayBeAnArrayOfEvents() {
+    Sample sample =
+        sample(record("[{\"user\": 1, \"ts\": 1710064800}, {\"user\": 2, \"ts\": 1710064801}]"));
+    Draft draft = Draft.of(sample, "clicks", NO_HINTS);
+
+    assertThat(draft.sql()).contains("'events-in' = '$'", "from 2 events");
+    assertThat(Trial.of(draft, sample, Settings.DEFAULTS).summary()).contains("accepts 1 of 1");
+  }
+
+  @Test
   void binaryRecordsAreNotTakenForCsv() {
     assertThatThrownBy(() -> sample(RawRecord.of(new byte[] {8, -106, ',', -1, ',', 1})))
         .hasMessageContaining("neither JSON objects nor CSV rows");
