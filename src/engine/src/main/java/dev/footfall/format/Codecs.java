@@ -1,11 +1,14 @@
 package dev.footfall.format;
 
+import dev.footfall.UnavailableException;
 import dev.footfall.format.avro.ConfluentAvro;
 import dev.footfall.format.avro.PlainAvro;
 import dev.footfall.format.protobuf.Protobuf;
+import dev.footfall.format.registry.SchemaRegistry;
 import dev.footfall.format.tree.PlugInFormats;
 import dev.footfall.format.tree.TreeCodec;
 import dev.footfall.schema.EventTable;
+import java.util.Optional;
 import java.util.ServiceLoader;
 
 /** Opens the binary formats. */
@@ -19,6 +22,18 @@ public final class Codecs {
   public static void check(EventTable table, ClassLoader userCode) {
     if (table.format().binary()) {
       var unused = open(table, userCode);
+    }
+  }
+
+  /** Asks the table's schema registry, if it has one, and returns why it does not answer. */
+  public static Optional<String> registryProblem(EventTable table) {
+    try {
+      if (table.format() == EventTable.Format.AVRO_CONFLUENT) {
+        var unused = new SchemaRegistry(table.options()).byId(1);
+      }
+      return Optional.empty();
+    } catch (UnavailableException e) {
+      return Optional.of(String.valueOf(e.getMessage()));
     }
   }
 

@@ -114,8 +114,11 @@ class ConfluentAvroTest {
         .isInstanceOf(UnavailableException.class)
         .hasMessageContaining(registry.url());
 
+    assertThat(Codecs.registryProblem(table(Map.of()))).isPresent();
+
     registry.setDown(false);
     assertThat(decoding.row(record).user()).isEqualTo("ann");
+    assertThat(Codecs.registryProblem(table(Map.of()))).isEmpty();
   }
 
   @Test

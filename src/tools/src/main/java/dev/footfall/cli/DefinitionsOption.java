@@ -1,6 +1,8 @@
 package dev.footfall.cli;
 
 import dev.footfall.feature.Definitions;
+import dev.footfall.format.Codecs;
+import dev.footfall.schema.EventTable;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.sql.PredictWarnings;
 import java.nio.file.Path;
@@ -30,5 +32,22 @@ final class DefinitionsOption {
                 .stream())
         .forEach(text -> command.commandLine().getErr().println("Warning: " + text));
     return definitions;
+  }
+
+  /**
+   * A live job would wait in silence. It is only a warning, because it may reach what we cannot.
+   */
+  void warnOfRegistries(Definitions definitions) {
+    for (EventTable table : definitions.tables()) {
+      Codecs.registryProblem(table)
+          .ifPresent(
+              problem ->
+                  command
+                      .commandLine()
+                      .getErr()
+                      .printf(
+                          "Warning: %s If the job meets this too, it waits at the next record of %s.%n",
+                          problem, table.name()));
+    }
   }
 }

@@ -82,6 +82,7 @@ final class RunCommand extends Subcommand implements Callable<Integer> {
       Launch launch =
           new Launch(deployment, options, Installation.find().jobJar(), parallelism.value);
       if (input.isEmpty()) {
+        sql.warnOfRegistries(definitions);
         watch(
             launch.streaming(definitions, from, fresh, plan -> PlanText.print(plan, err())),
             definitions,

@@ -47,6 +47,7 @@ final class UpgradeCommand extends Subcommand implements Callable<Integer> {
   public Integer call() throws Exception {
     StartOptions options = start.options(rebuilt);
     Definitions definitions = sql.compile();
+    sql.warnOfRegistries(definitions);
     Settings settings = cluster.connect(Service.values());
     PrintWriter err = err();
     try (FlinkCluster flink = new FlinkCluster(settings);

@@ -59,6 +59,7 @@ class SchemaRegistryIT {
     pipeline.run("run", "--sql=" + pipeline.sql, "--detach");
     produce(record(FIRST, "'n':1,'note':'hi'"));
     awaitFeature("total", 1);
+    pipeline.awaitCheckpoint();
 
     registry.setDown(true);
     produce(record(SECOND, "'n':20,'coupon':7"), record(FIRST, "'n':300,'note':'ho'"));
@@ -68,6 +69,9 @@ class SchemaRegistryIT {
         .pollInterval(Duration.ofSeconds(5))
         .until(() -> pipeline.deadLetters().isEmpty());
     assertThat(feature("total")).isEqualTo(1);
+    pipeline.close();
+    assertThat(pipeline.run("run", "--sql=" + pipeline.sql, "--detach").err())
+        .contains("Warning: The schema registry at " + registry.url());
     registry.setDown(false);
     byte[] third = record(THIRD, "'n':4000");
     produce(third);

@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 class JobJarIT {
   private static final String UNWANTED =
       "(dev/footfall/(cli|local|traffic)|picocli|org/slf4j|org/apache/(logging|log4j|calcite)"
+          + "|org/apache/avro|com/google/protobuf"
           + "|org/apache/flink/(api|runtime|sql|table|annotation)|kafka)"
           + "/.*\\.class|log4j2?\\.properties";
 
