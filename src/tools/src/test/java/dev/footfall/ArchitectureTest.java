@@ -45,7 +45,7 @@ class ArchitectureTest {
                   layer("time"),
                   layer("config"),
                   layer("value", JACKSON),
-                  layer("schema"),
+                  layer("schema", "com.fasterxml.jackson.annotation.."),
                   layer("event"),
                   layer("event.text", JACKSON))),
           new MavenModule(

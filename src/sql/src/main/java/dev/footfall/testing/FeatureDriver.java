@@ -1,7 +1,5 @@
 package dev.footfall.testing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.eval.EventEvaluator;
