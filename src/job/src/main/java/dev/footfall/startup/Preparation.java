@@ -202,15 +202,7 @@ public record Preparation(Store store, StartOptions options) {
                             new TableKey(definitions.pipeline(), definitions.idOf(table)),
                             options)))
             .toList();
-    Set<String> read = new HashSet<>();
-    changes.stream()
-        .flatMap(change -> change.log().topics().topics().stream())
-        .filter(topic -> !read.add(topic.name()))
-        .findFirst()
-        .ifPresent(
-            topic -> {
-              throw TableTopics.matchedTwice(topic.name());
-            });
+        SharedTopics.check(definitions.tables(), changes, options);
     return changes;
   }
 

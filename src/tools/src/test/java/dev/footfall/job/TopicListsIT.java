@@ -38,7 +38,12 @@ class TopicListsIT {
       buy("eu", "c", 100);
       awaitSum("spend", 111);
 
-      deploy("upgrade", "'topic-pattern' = '@-.*'", "");
+            String split = Files.readString(pipeline.sql).replace(name + "-us;", "")
+          + "CREATE TABLE us (user_id STRING, event_time TIMESTAMP_LTZ(3)) WITH ('connector' = 'footfall', 'format' = 'json', 'topic' = '%s-us');".formatted(name);
+      assertThat(pipeline.attempt("upgrade", "--sql=" + Files.writeString(pipeline.sql, split)).err())
+          .contains("behavior keeps the events that it has read from " + name + "-us");
+
+      deploy("upgrade", "'topic-pattern'  = '@-.*'", "");
       kafka.createTopics(List.of(new NewTopic(name + "-asia", 2, (short) 1))).all().get();
       buy("asia", "d", 1_000);
       buy("asia", "e", "\"10,000\"");
