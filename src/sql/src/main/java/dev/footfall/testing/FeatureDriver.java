@@ -24,6 +24,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -108,7 +109,19 @@ public final class FeatureDriver {
    */
   public FeatureDriver send(String table, String records) {
     EventTable events = definitions.table(table);
-    records.lines().filter(line -> !line.isBlank()).forEach(line -> sendOne(events, line));
+    records.lines().filter(line -> !line.isBlank()).forEach(line -> sendOne(events, RawRecord.ofText(line), line));
+    return this;
+  }
+
+    /**
+   * Processes one record's value, as a producer would send it in the table's format.
+   *
+   * @param table the name of the event table on whose topic the record arrives
+   * @param value the record's bytes
+   * @return this driver
+   */
+  public FeatureDriver send(String table, byte[] value) {
+    sendOne(definitions.table(table), RawRecord.of(value), HexFormat.of().formatHex(value));
     return this;
   }
 
@@ -169,11 +182,11 @@ public final class FeatureDriver {
     return Collections.unmodifiableMap(features);
   }
 
-  private void sendOne(EventTable table, String record) {
+  private void sendOne(EventTable table, RawRecord raw, String record) {
     EventEvaluator.Outcome verdict =
         evaluators
             .apply(table.name())
-            .evaluate(RawRecord.ofText(record), System.currentTimeMillis());
+            .evaluate(raw, System.currentTimeMillis());
     if (verdict instanceof EventEvaluator.Rejected rejected) {
       throw new FootfallException(
           "Rejected as %s (%s): %s"

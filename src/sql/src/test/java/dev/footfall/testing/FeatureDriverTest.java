@@ -7,6 +7,24 @@ import dev.footfall.FootfallException;
 import org.junit.jupiter.api.Test;
 
 class FeatureDriverTest {
+  @Test
+  void aBinaryTableTakesBytesAndJson() {
+    FeatureDriver driver =
+        FeatureDriver.ofText(
+            """
+            CREATE TABLE e (user_id STRING, event_time TIMESTAMP_LTZ(3))
+            WITH ('connector' = 'footfall', 'topic' = 'e', 'format' = 'avro', 'avro.schema' =
+              '{"type": "record", "name": "E", "fields": [{"name": "user_id", "type": "string"}, {"name": "event_time", "type": "string"}]}');
+            CREATE VIEW v AS SELECT user_id, COUNT(*) AS n FROM e GROUP BY user_id;
+            """);
+
+    // Avro writes twice a string's length before it.
+    driver.send("e", "\006ann\0242024-03-01".getBytes(StandardCharsets.UTF_8));
+    driver.send("{\"user_id\": \"ann\", \"event_time\": \"2024-03-02\"}");
+
+    assertThat(driver.features("v", "ann")).containsEntry("stat:n", 2L);
+  }
+
   private static final String TABLE =
       """
       CREATE TABLE t (
