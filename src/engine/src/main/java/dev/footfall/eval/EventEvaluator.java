@@ -101,7 +101,7 @@ public final class EventEvaluator {
 
   public Outcome evaluate(RawRecord record, long arrival) {
     Decoded decoded = decoder.decode(record, arrival);
-        if (decoded instanceof EventRow row) {
+    if (decoded instanceof EventRow row) {
       return project(row);
     }
     return decoded instanceof Rejection rejection

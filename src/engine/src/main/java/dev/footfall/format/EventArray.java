@@ -2,18 +2,18 @@ package dev.footfall.format;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.footfall.format.tree.Trees;
-import java.util.ArrayList;
-import java.util.Arrays;
 import dev.footfall.event.BadRecord;
+import dev.footfall.event.Limits;
+import dev.footfall.event.Reason;
+import dev.footfall.format.tree.Trees;
 import dev.footfall.value.ByteWriter;
 import java.io.IOException;
-import dev.footfall.event.Limits;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.footfall.event.Reason;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Splits a record that holds an array of events. Each event is read as the whole record would be,
@@ -63,7 +63,9 @@ public final class EventArray {
       return List.of(() -> record);
     }
     Map.Entry<String, @Nullable Object> field =
-        Trees.find(record, path).filter(it -> it.getValue() != null).orElseThrow(() -> missing(path));
+        Trees.find(record, path)
+            .filter(it -> it.getValue() != null)
+            .orElseThrow(() -> missing(path));
     if (field.getValue() instanceof Map) {
       return List.of(() -> record);
     }
@@ -101,7 +103,8 @@ public final class EventArray {
 
   private static void requireWithinLimits(String path, int events, long sharedBytes) {
     if (events > Limits.EVENTS_IN_RECORD) {
-      throw new BadRecord(Reason.TOO_LARGE, "more than " + Limits.EVENTS_IN_RECORD + " events").in(path);
+      throw new BadRecord(Reason.TOO_LARGE, "more than " + Limits.EVENTS_IN_RECORD + " events")
+          .in(path);
     } else if (events * sharedBytes > Limits.REPEATED_BYTES) {
       throw new BadRecord(
               Reason.TOO_LARGE,

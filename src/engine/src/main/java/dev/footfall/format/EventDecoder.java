@@ -1,23 +1,22 @@
 package dev.footfall.format;
 
-import java.util.ArrayList;
-import dev.footfall.event.text.EventOptions;
-import dev.footfall.event.EventRows;
-
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.Decoded;
 import dev.footfall.event.Event;
 import dev.footfall.event.EventRow;
+import dev.footfall.event.EventRows;
 import dev.footfall.event.EventSettings;
 import dev.footfall.event.Limits;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.Reason;
 import dev.footfall.event.Rejection;
 import dev.footfall.event.SentValue;
+import dev.footfall.event.text.EventOptions;
 import dev.footfall.schema.EventTable;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -30,13 +29,13 @@ public final class EventDecoder {
   private final RecordReader format;
 
   private final List<EventTable.Field> fields;
-    private final EventRowBuilder rows;
+  private final EventRowBuilder rows;
   private final @Nullable String array;
 
   /** Opens the table's computed columns, whose functions are loaded from {@code userCode}. */
   public EventDecoder(EventTable table, Settings settings, ClassLoader userCode) {
     this.format = new RecordReader(table, settings.get(EventSettings.KEEP_UNDECLARED), userCode);
-        this.fields = table.fields();
+    this.fields = table.fields();
     this.array = EventOptions.eventArray(table);
     this.rows = new EventRowBuilder(table, userCode);
   }
@@ -51,14 +50,14 @@ public final class EventDecoder {
     } else if (value.length > Limits.RECORD_BYTES) {
       return Limits.OVERSIZED;
     }
-        try {
+    try {
       if (array != null) {
         return decodeAll(format.events(record, value), arrival);
       }
       @Nullable Object[] cells = rows.blank();
 
       @Nullable SentValue[] sent = rows.blankSent();
-            return complete(cells, sent, format.read(record, value, cells, sent), arrival);
+      return complete(cells, sent, format.read(record, value, cells, sent), arrival);
     } catch (BadRecord e) {
       return e.rejection();
     } catch (FootfallException notOfThisRecord) {
@@ -98,7 +97,10 @@ public final class EventDecoder {
   }
 
   private EventRow complete(
-      @Nullable Object[] cells, @Nullable SentValue[] sent, @Nullable String undeclared, long arrival) {
+      @Nullable Object[] cells,
+      @Nullable SentValue[] sent,
+      @Nullable String undeclared,
+      long arrival) {
     EventRow row = rows.complete(cells, sent, undeclared, null, null);
     if (row.time() - Limits.FUTURE_MILLIS > arrival) {
       throw new BadRecord(
@@ -108,5 +110,4 @@ public final class EventDecoder {
     }
     return row;
   }
-
 }

@@ -1,7 +1,5 @@
 package dev.footfall.format;
 
-import java.util.List;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
@@ -12,6 +10,7 @@ import dev.footfall.event.SentValue;
 import dev.footfall.event.text.EventOptions;
 import dev.footfall.schema.EventTable;
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,7 +47,7 @@ final class JsonFormat implements RecordFormat {
     }
   }
 
-    @Override
+  @Override
   public List<Part> split(RawRecord record, byte[] value, String array) {
     return EventArray.split(value, array).stream()
         .<Part>map(event -> (cells, texts) -> read(record, event, cells, texts))

@@ -51,7 +51,7 @@ public final class RecordEncoder {
     }
     @Nullable Object[] cells = new Object[table.fields().size()];
     @Nullable SentValue[] sent = new SentValue[cells.length];
-        List<RecordFormat.Part> events = reader.events(row, text);
+    List<RecordFormat.Part> events = reader.events(row, text);
     events.stream().limit(1).forEach(first -> first.read(cells, sent));
 
     boolean csv = table.format() == EventTable.Format.CSV;
@@ -69,7 +69,7 @@ public final class RecordEncoder {
         new RawRecord(value, row.origin(), null)
             .withColumns(names)
             .withEnvelope(Envelopes.write(table, cells, sent));
-        List<RecordFormat.Part> written = reader.events(record, value);
+    List<RecordFormat.Part> written = reader.events(record, value);
     if (written.size() != events.size()) {
       throw new BadRecord(Reason.WRONG_TYPE, "its events would not all be read back");
     }
@@ -130,7 +130,7 @@ public final class RecordEncoder {
             .noneMatch(it -> (it.source().toLowerCase(Locale.ROOT) + ".").startsWith(path));
   }
 
-    private @Nullable Object[] cellsOf(RecordFormat.Part event) {
+  private @Nullable Object[] cellsOf(RecordFormat.Part event) {
     @Nullable Object[] cells = new Object[table.fields().size()];
     event.read(cells, new SentValue[cells.length]);
     return cells;

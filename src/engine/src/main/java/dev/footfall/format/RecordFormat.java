@@ -1,9 +1,8 @@
 package dev.footfall.format;
 
-import java.util.List;
-
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.SentValue;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the records of one format. An instance is for one thread. */

@@ -1,7 +1,5 @@
 package dev.footfall.format;
 
-import dev.footfall.event.text.EventOptions;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.event.BadRecord;
@@ -9,6 +7,7 @@ import dev.footfall.event.Envelope;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.Reason;
 import dev.footfall.event.SentValue;
+import dev.footfall.event.text.EventOptions;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Metadata;
 import java.nio.ByteBuffer;
@@ -53,7 +52,7 @@ final class RecordReader {
     values = new TreeValues(table);
   }
 
-    /** Like {@link RecordFormat#read}, for any bytes. */
+  /** Like {@link RecordFormat#read}, for any bytes. */
   @Nullable String read(
       RawRecord record, byte[] value, @Nullable Object[] cells, @Nullable SentValue[] sent) {
     String undeclared = formatOf(record, value).read(record, value, cells, sent);
@@ -106,7 +105,6 @@ final class RecordReader {
     }
   }
 
-
   private void addMetadata(
       Envelope envelope, @Nullable Object[] cells, @Nullable SentValue[] sent) {
     // The format has filled the first cells, as if the table had no other columns.
@@ -130,7 +128,6 @@ final class RecordReader {
       }
     }
   }
-
 
   private RecordFormat open(EventTable read) {
     return switch (read.format()) {

@@ -78,7 +78,7 @@ public final class ReplayCheck {
     if (value == null || record.fault() != null) {
       return "it cannot be read";
     }
-        Set<String> found = new HashSet<>();
+    Set<String> found = new HashSet<>();
     try {
       for (RecordFormat.Part event : format.events(record, value)) {
         @Nullable Object[] cells = new Object[table.fields().size()];

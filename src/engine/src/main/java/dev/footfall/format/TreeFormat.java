@@ -1,6 +1,5 @@
 package dev.footfall.format;
 
-
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.SentValue;
 import dev.footfall.event.text.EventOptions;
@@ -36,7 +35,7 @@ final class TreeFormat implements RecordFormat {
   @Override
   public @Nullable String read(
       RawRecord record, byte[] value, @Nullable Object[] row, @Nullable SentValue[] texts) {
-        return read(codec.read(value), row, texts);
+    return read(codec.read(value), row, texts);
   }
 
   @Override
@@ -46,7 +45,8 @@ final class TreeFormat implements RecordFormat {
         .toList();
   }
 
-  private @Nullable String read(Map<?, ?> tree, @Nullable Object[] row, @Nullable SentValue[] texts) {
+  private @Nullable String read(
+      Map<?, ?> tree, @Nullable Object[] row, @Nullable SentValue[] texts) {
     records++;
 
     cells = row;

@@ -76,7 +76,7 @@ public final class FileEvents {
     private transient BatchCounts counts;
     private transient Redactor redactor;
     private transient ByteWriter bytes;
-        private transient boolean prefixTime;
+    private transient boolean prefixTime;
     private transient long order;
 
     Evaluate(
@@ -136,7 +136,6 @@ public final class FileEvents {
         out.collect(new SortRecord(key, order++, bytes.toArray()));
       }
     }
-
   }
 
   /**

@@ -1,17 +1,16 @@
 package dev.footfall.file;
 
-import dev.footfall.event.BadRecord;
-import dev.footfall.format.EventArray;
-import org.jspecify.annotations.Nullable;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.footfall.event.BadRecord;
+import dev.footfall.format.EventArray;
 import dev.footfall.format.JsonSyntax;
 import dev.footfall.schema.Column;
 import dev.footfall.value.ValueType;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Lists the dotted paths of the fields that a JSON record or a Parquet file has. */
 final class FieldPaths {
@@ -28,7 +27,7 @@ final class FieldPaths {
 
   private FieldPaths() {}
 
-    /** Lists the fields of a record's events, which are in the array at a path if one is given. */
+  /** Lists the fields of a record's events, which are in the array at a path if one is given. */
   static void ofJson(byte[] record, @Nullable String eventArray, BiConsumer<String, Content> out) {
     List<byte[]> events = List.of(record);
     try {
@@ -49,13 +48,19 @@ final class FieldPaths {
     }
   }
 
-  static void ofColumns(List<Column> columns, @Nullable String eventArray, BiConsumer<String, Content> out) {
+  static void ofColumns(
+      List<Column> columns, @Nullable String eventArray, BiConsumer<String, Content> out) {
     columns.forEach(column -> ofType(column.name(), column.type(), eventArray, out));
   }
 
   /** Lists a field, and the fields of the ROWs inside it. */
-  static void ofType(String path, ValueType declared, @Nullable String eventArray, BiConsumer<String, Content> out) {
-    boolean holdsEvents = declared.kind() == ValueType.Kind.ARRAY && path.equalsIgnoreCase(eventArray);
+  static void ofType(
+      String path,
+      ValueType declared,
+      @Nullable String eventArray,
+      BiConsumer<String, Content> out) {
+    boolean holdsEvents =
+        declared.kind() == ValueType.Kind.ARRAY && path.equalsIgnoreCase(eventArray);
     ValueType type = holdsEvents ? declared.child(0) : declared;
     out.accept(
         path,

@@ -1,7 +1,5 @@
 package dev.footfall.file;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.footfall.FootfallException;
 import dev.footfall.event.Excerpt;
 import dev.footfall.event.RawRecord;
@@ -22,6 +20,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.similarity.LevenshteinDistance;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the declared columns that no JSON record or Parquet file of an input has. Such a column
@@ -57,16 +56,19 @@ final class MissingFields {
   private final EventTable table;
   private final List<Wanted> absent = new ArrayList<>();
   private final Map<String, Content> paths = new LinkedHashMap<>();
-    private final @Nullable String eventArray;
+  private final @Nullable String eventArray;
   private boolean sawJson;
 
   MissingFields(EventTable table) {
-        this.table = table;
+    this.table = table;
     eventArray = EventOptions.eventArray(table);
 
     for (EventTable.Field field : table.fields()) {
       FieldPaths.ofType(
-          field.source(), field.type(), null, (path, content) -> absent.add(new Wanted(field, path)));
+          field.source(),
+          field.type(),
+          null,
+          (path, content) -> absent.add(new Wanted(field, path)));
     }
   }
 
@@ -160,7 +162,6 @@ final class MissingFields {
           } else if (content == Content.ARRAY && field.isInside(path)) {
             throw new FootfallException(
                 "%s, because %s is an array. If each of its elements is an event, set 'events-in' = '%<s'. Otherwise declare an ARRAY column for it."
-
                     .formatted(alwaysNull, path));
           }
         });

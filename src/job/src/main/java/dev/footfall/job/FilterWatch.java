@@ -56,7 +56,9 @@ final class FilterWatch extends RichMapFunction<SourceRecord, SourceRecord> {
     if (record instanceof SourceRecord.Received received) {
       Watched table = watched.get(received.table());
       if (!table.branches().stream().allMatch(UnmatchedFilters::allMatched)) {
-for (EventRow row : table.decoder().decode(received.record(), received.arrival()).rows()) { table.branches().forEach(filters -> filters.add(row)); }
+        for (EventRow row : table.decoder().decode(received.record(), received.arrival()).rows()) {
+          table.branches().forEach(filters -> filters.add(row));
+        }
       }
     }
     return record;

@@ -99,8 +99,12 @@ record OverlapCheck(Store store, EventTable table, StartOptions options) {
             change.reader().start(),
             2 * MIN_SAMPLE,
             (position, record) -> {
-              for (EventRow row : decoder.decode(RecordHeaders.read(record), System.currentTimeMillis()).rows()) {
-if (row.id() == null || !byId) { events.add(row.toEvent(table, position, 0)); } }
+              for (EventRow row :
+                  decoder.decode(RecordHeaders.read(record), System.currentTimeMillis()).rows()) {
+                if (row.id() == null || !byId) {
+                  events.add(row.toEvent(table, position, 0));
+                }
+              }
             });
     return events;
   }

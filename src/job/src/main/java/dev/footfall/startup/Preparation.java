@@ -5,7 +5,6 @@ import dev.footfall.admin.Installer;
 import dev.footfall.cluster.Savepoint;
 import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.topic.ErasureTopic;
-import dev.footfall.pipeline.topic.TableTopics;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Manifest;
@@ -26,7 +25,6 @@ import dev.footfall.store.meta.TableKey;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -202,7 +200,7 @@ public record Preparation(Store store, StartOptions options) {
                             new TableKey(definitions.pipeline(), definitions.idOf(table)),
                             options)))
             .toList();
-        SharedTopics.check(definitions.tables(), changes, options);
+    SharedTopics.check(definitions.tables(), changes, options);
     return changes;
   }
 

@@ -1,14 +1,14 @@
 package dev.footfall.startup;
 
-import dev.footfall.schema.EventTable;
 import dev.footfall.FootfallException;
-import java.util.HashSet;
+import dev.footfall.pipeline.topic.TableTopics;
+import dev.footfall.schema.EventTable;
 import dev.footfall.store.meta.History;
-import java.util.List;
 import dev.footfall.store.meta.NumberedTopic;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import dev.footfall.pipeline.topic.TableTopics;
 
 /** Checks that no record counts for two of a pipeline's event tables. */
 final class SharedTopics {
@@ -16,8 +16,8 @@ final class SharedTopics {
 
   /**
    * Throws if two tables would read one topic, or if a table would begin a topic whose events
-   * another table's history has. {@code --start} allows the second, because the user then says which
-   * records are new.
+   * another table's history has. {@code --start} allows the second, because the user then says
+   * which records are new.
    */
   static void check(List<EventTable> tables, List<HistoryChange> changes, StartOptions options) {
     Set<String> read = new HashSet<>();

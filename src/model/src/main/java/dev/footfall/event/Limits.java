@@ -21,7 +21,7 @@ public final class Limits {
   /** The number of characters in a number. */
   public static final int NUMBER_LENGTH = 1000;
 
-    /** The events that one record may hold. */
+  /** The events that one record may hold. */
   public static final int EVENTS_IN_RECORD = 10_000;
 
   /** The size of a record's shared fields, when they are counted once for each of its events. */

@@ -23,8 +23,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -109,11 +109,14 @@ public final class FeatureDriver {
    */
   public FeatureDriver send(String table, String records) {
     EventTable events = definitions.table(table);
-    records.lines().filter(line -> !line.isBlank()).forEach(line -> sendOne(events, RawRecord.ofText(line), line));
+    records
+        .lines()
+        .filter(line -> !line.isBlank())
+        .forEach(line -> sendOne(events, RawRecord.ofText(line), line));
     return this;
   }
 
-    /**
+  /**
    * Processes one record's value, as a producer would send it in the table's format.
    *
    * @param table the name of the event table on whose topic the record arrives
@@ -184,16 +187,14 @@ public final class FeatureDriver {
 
   private void sendOne(EventTable table, RawRecord raw, String record) {
     EventEvaluator.Outcome verdict =
-        evaluators
-            .apply(table.name())
-            .evaluate(raw, System.currentTimeMillis());
+        evaluators.apply(table.name()).evaluate(raw, System.currentTimeMillis());
     if (verdict instanceof EventEvaluator.Rejected rejected) {
       throw new FootfallException(
           "Rejected as %s (%s): %s"
               .formatted(
                   rejected.rejection().reason().code(), rejected.rejection().detail(), record));
     }
-        verdict.events().forEach(event -> add(table, event, record));
+    verdict.events().forEach(event -> add(table, event, record));
   }
 
   private void add(EventTable table, EventEvaluator.Accepted accepted, String record) {

@@ -1,42 +1,46 @@
 package dev.footfall.sql;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.Collections;
-import dev.footfall.event.Decoded;
-import dev.footfall.format.EventDecoder;
-import dev.footfall.event.EventRow;
-import dev.footfall.event.EventRows;
-import dev.footfall.schema.EventTable;
-import java.util.List;
-import dev.footfall.event.RawRecord;
-import dev.footfall.event.Reason;
-import dev.footfall.format.RecordEncoder;
-import dev.footfall.event.Rejection;
-import dev.footfall.config.Settings;
-import org.junit.jupiter.api.Test;
-
 import static dev.footfall.sql.TableTexts.compile;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.footfall.config.Settings;
+import dev.footfall.event.Decoded;
+import dev.footfall.event.EventRow;
+import dev.footfall.event.EventRows;
+import dev.footfall.event.RawRecord;
+import dev.footfall.event.Reason;
+import dev.footfall.event.Rejection;
+import dev.footfall.format.EventDecoder;
+import dev.footfall.format.RecordEncoder;
+import dev.footfall.schema.EventTable;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class EventArraysTest {
   private static final ClassLoader CODE = EventArraysTest.class.getClassLoader();
-  private static final String COLUMNS = "user_id STRING, event_type STRING, event_time TIMESTAMP_LTZ(3)";
+  private static final String COLUMNS =
+      "user_id STRING, event_type STRING, event_time TIMESTAMP_LTZ(3)";
   private static final String OPTIONS =
       "'events-in' = 'data.events', 'fields.user_id' = 'session', 'fields.event_type' = 'data.events.type',"
           + " 'fields.event_time' = 'data.events.ts', 'never-store' = 'data.events.ip', 'format' = ";
   private static final EventTable JSON = compile(COLUMNS, OPTIONS + "'json'");
-  private static final String CLICK = "{\"ts\": 1710064800025, \"type\": \"clicks\", \"ip\": \"10.0.0.1\"}";
+  private static final String CLICK =
+      "{\"ts\": 1710064800025, \"type\": \"clicks\", \"ip\": \"10.0.0.1\"}";
   private static final String CART = "{\"ts\": 1710064809025, \"type\": \"carts\", \"aid\": 1.50}";
 
   @ParameterizedTest
   @ValueSource(strings = {"json", "avro"})
   void eachElementIsAnEventWithTheFieldsThatTheyShare(String format) {
     EventTable table = compile(COLUMNS, OPTIONS + "'" + format + "'");
-    RawRecord sent = new RecordEncoder(table, CODE).encode(RawRecord.ofText(batch("[" + CLICK + ", " + CART + "]")));
+    RawRecord sent =
+        new RecordEncoder(table, CODE)
+            .encode(RawRecord.ofText(batch("[" + CLICK + ", " + CART + "]")));
 
     assertThat(sent.textRow()).isFalse();
     assertThat(decode(table, sent).rows())
@@ -48,7 +52,8 @@ class EventArraysTest {
   void anEventKeepsOnlyItsOwnUndeclaredFieldsAndTheSharedOnes() {
     assertThat(decode(batch("[" + CLICK + ", " + CART + "]")).rows())
         .extracting(EventRow::undeclared)
-        .containsExactly("{\"data\":{\"app\":\"é\"}}", "{\"data\":{\"events\":{\"aid\":1.50},\"app\":\"é\"}}");
+        .containsExactly(
+            "{\"data\":{\"app\":\"é\"}}", "{\"data\":{\"events\":{\"aid\":1.50},\"app\":\"é\"}}");
   }
 
   @Test
@@ -62,7 +67,12 @@ class EventArraysTest {
     EventTable table = compile(COLUMNS, "'format' = 'json', 'events-in' = '$'");
     String event = "{\"user_id\": \"%s\", \"event_type\": \"pv\", \"event_time\": 1710064800}";
 
-    assertThat(decode(table, RawRecord.ofText(" [" + event.formatted("a") + "," + event.formatted("b") + "] ")).rows())
+    assertThat(
+            decode(
+                    table,
+                    RawRecord.ofText(
+                        " [" + event.formatted("a") + "," + event.formatted("b") + "] "))
+                .rows())
         .extracting(EventRow::user)
         .containsExactly("a", "b");
   }
@@ -92,14 +102,18 @@ class EventArraysTest {
     String most = String.join(",", Collections.nCopies(10_000, CLICK));
 
     assertThat(decode(batch("[" + most + "]")).rows()).hasSize(10_000);
-    assertThat(((Rejection) decode(batch("[" + most + ",{}]"))).detail()).contains("more than 10000 events");
-    assertThat(((Rejection) decode(batch("[" + most + "], \"page\": \"" + "x".repeat(2_000) + "\""))).reason())
+    assertThat(((Rejection) decode(batch("[" + most + ",{}]"))).detail())
+        .contains("more than 10000 events");
+    assertThat(
+            ((Rejection) decode(batch("[" + most + "], \"page\": \"" + "x".repeat(2_000) + "\"")))
+                .reason())
         .isEqualTo(Reason.TOO_LARGE);
   }
 
   @Test
   void csvHasNoArrays() {
-    assertThatThrownBy(() -> compile(COLUMNS, OPTIONS + "'csv'")).hasMessageContaining("a format other than CSV");
+    assertThatThrownBy(() -> compile(COLUMNS, OPTIONS + "'csv'"))
+        .hasMessageContaining("a format other than CSV");
   }
 
   private static String batch(String events) {

@@ -29,7 +29,7 @@ public final class BenchReport {
           new Ratio("compute_vs_heap_sql", "compute", "heap_sql"),
           new Ratio("ids_vs_no_ids", "compute", "no_ids"),
           new Ratio("two_slots_vs_one", "compute", "one_slot"),
-                    new Ratio("union_vs_single", "union", "compute"),
+          new Ratio("union_vs_single", "union", "compute"),
           new Ratio("avro_vs_json", "avro", "compute"),
           new Ratio("packed_vs_end_to_end", "end_to_end_packed", "end_to_end"),
           new Ratio("scored_vs_unscored", "scored", "end_to_end"),

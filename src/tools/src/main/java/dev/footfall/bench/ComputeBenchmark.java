@@ -95,7 +95,7 @@ final class ComputeBenchmark {
           List.of(
               new Variant("no_ids", usual, WARM_UP_EVENTS, feed -> compute.run(feed.withoutIds())));
       case SLOTS -> List.of(new Variant("one_slot", usual, 0, feed -> footfall.compute(feed, 1)));
-            case UNION ->
+      case UNION ->
           List.of(
               new Variant(
                   "union", servers.unionFeed(Workload.firstEvents(scale.events())), 0, compute));

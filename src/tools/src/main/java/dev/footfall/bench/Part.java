@@ -14,7 +14,7 @@ public enum Part {
   BY_HAND,
   KAFKA_STREAMS,
   IDS,
-    SLOTS,
+  SLOTS,
   UNION,
   AVRO,
 

@@ -1,9 +1,5 @@
 package dev.footfall.bench;
 
-import java.util.function.BiConsumer;
-import dev.footfall.schema.EventTable;
-import java.util.function.UnaryOperator;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.config.Settings;
@@ -11,6 +7,7 @@ import dev.footfall.event.RawRecord;
 import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.topic.Publisher;
 import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.schema.EventTable;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.startup.Preparation;
 import dev.footfall.startup.StartOptions;
@@ -25,6 +22,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseConfiguration;
@@ -70,7 +69,7 @@ final class Servers implements AutoCloseable {
     return hbase;
   }
 
-    /** Creates a topic and publishes the records to it. */
+  /** Creates a topic and publishes the records to it. */
   Feed feed(Stream<RawRecord> records) {
     return feed(text -> text, records, (publishers, record) -> send(publishers.get(0), record));
   }
@@ -144,7 +143,6 @@ final class Servers implements AutoCloseable {
   private static void send(Publisher publisher, RawRecord record) {
     publisher.send(Workload.user(record), record);
   }
-
 
   /** Publishes records to an existing topic, and returns their number. */
   long publish(Definitions definitions, Stream<RawRecord> records) {

@@ -31,7 +31,7 @@ final class Workload {
 
   private static final int ID_OFFSET = "{\"event_id\":\"".length();
   private static final int ID_TO_USER = "\",\"user_id\":\"".length();
-    private static final int USER_TO_TYPE = "\",\"event_type\":\"".length();
+  private static final int USER_TO_TYPE = "\",\"event_type\":\"".length();
   private static final int SESSION_EVENTS = 8;
   private static final int OPEN_SESSIONS = 24;
   private static final long MILLIS_APART = MONTH.toMillis() / EVENTS_PER_MONTH;
@@ -121,7 +121,7 @@ final class Workload {
     return new String(json, start, nextQuote(json, start) - start, UTF_8);
   }
 
-    /** Extracts a record's event type, which follows its user id. */
+  /** Extracts a record's event type, which follows its user id. */
   static String type(RawRecord record) {
     byte[] json = Objects.requireNonNull(record.value());
     int start = nextQuote(json, nextQuote(json, ID_OFFSET) + ID_TO_USER) + USER_TO_TYPE;

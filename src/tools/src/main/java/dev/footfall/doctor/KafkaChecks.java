@@ -128,7 +128,8 @@ record KafkaChecks(Settings settings, Report report) {
         settings,
         RECORDS_SAMPLED,
         record -> {
-          for (EventRow event : decoder.decode(RecordHeaders.read(record), System.currentTimeMillis()).rows()) {
+          for (EventRow event :
+              decoder.decode(RecordHeaders.read(record), System.currentTimeMillis()).rows()) {
             if (!AnonymousUser.is(event.user())) {
               counts.merge(event.user(), 1L, Long::sum);
             }

@@ -129,7 +129,8 @@ final class ReadRoutes {
 
   Reply events(Call call) {
     Events events = client.events(call.user()).ofType(call.all("type").toArray(String[]::new));
-    events = events.ofTable(call.all("table").toArray(String[]::new)); events = call.instant("from").map(events::since).orElse(events);
+    events = events.ofTable(call.all("table").toArray(String[]::new));
+    events = call.instant("from").map(events::since).orElse(events);
     events = call.instant("to").map(events::before).orElse(events);
     events = call.text("cursor").map(events::after).orElse(events);
     events = call.timeout().map(events::within).orElse(events);

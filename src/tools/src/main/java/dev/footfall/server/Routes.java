@@ -99,7 +99,11 @@ final class Routes {
                 inLane(ReadRoutes::pageDemand, reads::events),
                 "user",
                 "from",
-                "to", "type", "table", "undeclared", "limit",
+                "to",
+                "type",
+                "table",
+                "undeclared",
+                "limit",
                 "cursor",
                 "timeout_ms")
             .revealing(Scope.EVENTS),

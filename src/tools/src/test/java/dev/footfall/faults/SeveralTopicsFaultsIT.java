@@ -1,15 +1,16 @@
 package dev.footfall.faults;
 
-import java.time.Duration;
-import java.util.Random;
-import dev.footfall.local.Service;
-import dev.footfall.job.ShopTables;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.footfall.job.ShopTables;
+import dev.footfall.local.Service;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Random;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 @Tag("slow")
 class SeveralTopicsFaultsIT {
   private static final int USERS = 50;
@@ -31,7 +32,11 @@ class SeveralTopicsFaultsIT {
       try {
         for (int id = 0; id < 3_000; id++) {
           shop.click(id, id % USERS, System.currentTimeMillis());
-          shop.order(BACKLOG + id, random.nextInt(USERS), random.nextInt(100), System.currentTimeMillis() - day);
+          shop.order(
+              BACKLOG + id,
+              random.nextInt(USERS),
+              random.nextInt(100),
+              System.currentTimeMillis() - day);
           if (id == 1_000) {
             shop.pipeline.awaitCheckpoint();
           } else if (id == 2_000) {
@@ -44,7 +49,8 @@ class SeveralTopicsFaultsIT {
       }
       shop.awaitExact();
 
-      assertThat(shop.pipeline.run("status", "--json").out()).contains("\"orders\":{\"read\":23000,\"accepted\":23000,\"duplicate\":0");
+      assertThat(shop.pipeline.run("status", "--json").out())
+          .contains("\"orders\":{\"read\":23000,\"accepted\":23000,\"duplicate\":0");
       assertThat(shop.pipeline.run("verify", "--all").err()).contains("Nothing differs.");
     }
   }

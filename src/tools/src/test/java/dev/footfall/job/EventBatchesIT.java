@@ -1,19 +1,22 @@
 package dev.footfall.job;
 
-import java.nio.file.Path;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Map;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-/** Each record holds several events of one instant. Each price is a power of ten, so the sum shows what counted. */
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Each record holds several events of one instant. Each price is a power of ten, so the sum shows
+ * what counted.
+ */
 @Tag("slow")
 class EventBatchesIT {
   private static final long LAST_WEEK = System.currentTimeMillis() - Duration.ofDays(7).toMillis();
@@ -22,14 +25,22 @@ class EventBatchesIT {
 
   @Test
   void everyEventOfARecordCountsOnce(@TempDir Path folder) throws Exception {
-    try (TestPipeline opened = new TestPipeline(folder, Map.of("execution.checkpointing.interval", "1 s"))) {
+    try (TestPipeline opened =
+        new TestPipeline(folder, Map.of("execution.checkpointing.interval", "1 s"))) {
       pipeline = opened;
       deploy("run", "INT", "", "--detach");
-      send(folder, "{\"price\": 1}, {\"price\": 10}, {\"id\": \"a\", \"price\": 100}, {\"id\": \"a\", \"price\": 100}");
+      send(
+          folder,
+          "{\"price\": 1}, {\"price\": 10}, {\"id\": \"a\", \"price\": 100}, {\"id\": \"a\", \"price\": 100}");
       send(folder, "{\"price\": 1000}, {\"price\": 10000000000}");
       send(folder, "");
       awaitSum("spend", 111);
-      await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> assertThat(pipeline.run("dead-letters", "--reason=wrong_type").out()).contains("event 2 of 2"));
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .untilAsserted(
+              () ->
+                  assertThat(pipeline.run("dead-letters", "--reason=wrong_type").out())
+                      .contains("event 2 of 2"));
 
       deploy("upgrade", "BIGINT", ", SUM(2 * price) AS twice", "--wait");
       awaitSum("twice", 222);
@@ -52,7 +63,8 @@ class EventBatchesIT {
     }
   }
 
-  private void deploy(String command, String price, String more, String... options) throws IOException {
+  private void deploy(String command, String price, String more, String... options)
+      throws IOException {
     Files.writeString(
         pipeline.sql,
         """
@@ -61,17 +73,35 @@ class EventBatchesIT {
         WITH ('connector' = 'footfall', 'topic' = '%1$s', 'format' = 'json', 'events-in' = 'items',
           'fields.event_id' = 'items.id', 'fields.price' = 'items.price');
         CREATE VIEW user_profile AS SELECT user_id, SUM(price) AS spend%3$s FROM behavior GROUP BY user_id;
-        """.formatted(pipeline.name, price, more));
-    pipeline.run(Stream.concat(Stream.of(command, "--sql=" + pipeline.sql, "--parallelism=1"), Stream.of(options)).toArray(String[]::new));
+        """
+            .formatted(pipeline.name, price, more));
+    pipeline.run(
+        Stream.concat(
+                Stream.of(command, "--sql=" + pipeline.sql, "--parallelism=1"), Stream.of(options))
+            .toArray(String[]::new));
   }
 
   private void send(Path folder, String items) throws IOException {
-    Path file = Files.writeString(folder.resolve("batch.jsonl"),
-        "{\"user_id\": \"ann\", \"event_time\": %d, \"items\": [%s]}".formatted(LAST_WEEK, items));
+    Path file =
+        Files.writeString(
+            folder.resolve("batch.jsonl"),
+            "{\"user_id\": \"ann\", \"event_time\": %d, \"items\": [%s]}"
+                .formatted(LAST_WEEK, items));
     pipeline.run("send", "--sql=" + pipeline.sql, "--input=" + file);
   }
 
   private void awaitSum(String feature, long value) {
-    await().atMost(Duration.ofMinutes(1)).ignoreExceptions().untilAsserted(() -> assertThat(pipeline.export("user_profile").get("ann").path("stat:" + feature).asLong(-1)).isEqualTo(value));
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .ignoreExceptions()
+        .untilAsserted(
+            () ->
+                assertThat(
+                        pipeline
+                            .export("user_profile")
+                            .get("ann")
+                            .path("stat:" + feature)
+                            .asLong(-1))
+                    .isEqualTo(value));
   }
 }

@@ -124,7 +124,7 @@ class SavedPipelineIT {
   @MethodSource("samples")
   void itResumesAndTakesANewFeature(Path sample) throws Exception {
     String sql = "--sql=" + Files.copy(SHOP.resolve("shop.sql"), pipeline.sql);
-List<String> counted = restoreServers(sample, sql);
+    List<String> counted = restoreServers(sample, sql);
     assertThat(pipeline.run("get", "dee", "--json").out()).contains("\"stat:units\":\"filling\"");
 
     pipeline.run("run", sql, "--from=" + sample, "--parallelism=1", "--detach");
@@ -150,34 +150,60 @@ List<String> counted = restoreServers(sample, sql);
             .replace("cost AS", "city STRING, cost AS")
             .replace("AS events,", "AS events, VALUE_COUNTS(city) AS cities,"));
     pipeline.run("upgrade", sql);
-    awaitValues(counted, ", histogram(city) AS cities"); assertTheReadersWork(); }
+    awaitValues(counted, ", histogram(city) AS cities");
+    assertTheReadersWork();
+  }
 
-@ParameterizedTest @MethodSource("samples")
-void itTakesThreeMoreTables(Path sample) throws Exception {
- String sql = "--sql=" + Files.copy(SHOP.resolve("shop.sql"), pipeline.sql);
- List<String> counted = restoreServers(sample, sql);
- String file = Files.readString(pipeline.sql);
- StringBuilder tables = new StringBuilder();
- StringBuilder union = new StringBuilder("SELECT user_id, event_type FROM behavior");
- List<String> send = new ArrayList<>(List.of("send", sql));
- for (String table : List.of("calls", "returns", "reviews")) {
-   tables.append("CREATE TABLE `%s` (user_id STRING, event_time TIMESTAMP_LTZ(3)) WITH ('connector' = 'footfall', 'topic' = '%s_%1$s', 'format' = 'csv');\n".formatted(table, pipeline.name));
-   union.append(" UNION ALL SELECT user_id, event_type FROM `").append(table).append('`');
-   send.add("--input=%s=%s".formatted(table, Files.writeString(folder.resolve(table + ".csv"), "user_id,event_time\nann,2024-03-01\n")));
- }
- Files.writeString(pipeline.sql, file.replace("CREATE VIEW user_profile", tables + "CREATE VIEW user_profile")
-     + "CREATE VIEW contacts AS SELECT user_id, COUNT(*) AS n, COUNT(DISTINCT event_type) AS kinds FROM (" + union + ") GROUP BY user_id;");
- pipeline.run(send.toArray(String[]::new));
+  @ParameterizedTest
+  @MethodSource("samples")
+  void itTakesThreeMoreTables(Path sample) throws Exception {
+    String sql = "--sql=" + Files.copy(SHOP.resolve("shop.sql"), pipeline.sql);
+    List<String> counted = restoreServers(sample, sql);
+    String file = Files.readString(pipeline.sql);
+    StringBuilder tables = new StringBuilder();
+    StringBuilder union = new StringBuilder("SELECT user_id, event_type FROM behavior");
+    List<String> send = new ArrayList<>(List.of("send", sql));
+    for (String table : List.of("calls", "returns", "reviews")) {
+      tables.append(
+          "CREATE TABLE `%s` (user_id STRING, event_time TIMESTAMP_LTZ(3)) WITH ('connector' = 'footfall', 'topic' = '%s_%1$s', 'format' = 'csv');\n"
+              .formatted(table, pipeline.name));
+      union.append(" UNION ALL SELECT user_id, event_type FROM `").append(table).append('`');
+      send.add(
+          "--input=%s=%s"
+              .formatted(
+                  table,
+                  Files.writeString(
+                      folder.resolve(table + ".csv"), "user_id,event_time\nann,2024-03-01\n")));
+    }
+    Files.writeString(
+        pipeline.sql,
+        file.replace("CREATE VIEW user_profile", tables + "CREATE VIEW user_profile")
+            + "CREATE VIEW contacts AS SELECT user_id, COUNT(*) AS n, COUNT(DISTINCT event_type) AS kinds FROM ("
+            + union
+            + ") GROUP BY user_id;");
+    pipeline.run(send.toArray(String[]::new));
 
- assertThat(pipeline.run("plan", sql, "--from=" + sample).out()).containsPattern("stat:spend +kept").containsPattern("stat:kinds +added");
- pipeline.run("run", sql, "--from=" + sample, "--parallelism=1", "--detach");
- awaitValues(counted, "");
- List<String> expected = texts("SELECT concat_ws(' ', user_id, count(*) + 3 * (user_id = 'ann')::INT, count(DISTINCT event_type) + 3 * (user_id = 'ann')::INT) FROM events GROUP BY user_id");
- await().atMost(TIMEOUT).untilAsserted(() -> assertThat(cells("contacts", "user_id", "stat:n", "stat:kinds")).containsExactlyInAnyOrderElementsOf(expected));
-}
+    assertThat(pipeline.run("plan", sql, "--from=" + sample).out())
+        .containsPattern("stat:spend +kept")
+        .containsPattern("stat:kinds +added");
+    pipeline.run("run", sql, "--from=" + sample, "--parallelism=1", "--detach");
+    awaitValues(counted, "");
+    List<String> expected =
+        texts(
+            "SELECT concat_ws(' ', user_id, count(*) + 3 * (user_id = 'ann')::INT, count(DISTINCT event_type) + 3 * (user_id = 'ann')::INT) FROM events GROUP BY user_id");
+    await()
+        .atMost(TIMEOUT)
+        .untilAsserted(
+            () ->
+                assertThat(cells("contacts", "user_id", "stat:n", "stat:kinds"))
+                    .containsExactlyInAnyOrderElementsOf(expected));
+  }
 
-/** Gives HBase and Kafka what they had when the sample was made, and returns the events that count. */
-private List<String> restoreServers(Path sample, String sql) throws Exception {
+  /**
+   * Gives HBase and Kafka what they had when the sample was made, and returns the events that
+   * count.
+   */
+  private List<String> restoreServers(Path sample, String sql) throws Exception {
     loadTables(sample.resolve("tables.tsv.gz"));
     deleteTopic();
     pipeline.run("send", sql, "--input=" + SHOP.resolve("events.jsonl"));
@@ -188,8 +214,8 @@ private List<String> restoreServers(Path sample, String sql) throws Exception {
     }
     counted.removeIf(event -> event.contains("\"eve\""));
 
- return counted;
-}
+    return counted;
+  }
 
   private void assertTheReadersWork() {
     // Only a timer from the savepoint can have emptied this idle user's window.

@@ -1,28 +1,29 @@
 package dev.footfall.job;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.footfall.client.FootfallClient;
-import java.time.Instant;
+import dev.footfall.client.UserEvent;
 import dev.footfall.local.JavaProcess;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.footfall.client.UserEvent;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
-import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.Order;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import static org.awaitility.Awaitility.await;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Follows one pipeline of three tables through the commands. */
 @Tag("slow")
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
@@ -40,8 +41,15 @@ class SeveralTablesIT {
     shop = new ShopTables(folder);
     pipeline = shop.pipeline;
     shop.define(false);
-    Path orders = Files.writeString(folder.resolve("orders.csv"), "event_id,user_id,amount,event_time\nold,1,500," + LAST_WEEK + "\n");
-    pipeline.run("backfill", shop.sql, "--input=orders=" + orders, "--cut-over=" + Instant.ofEpochMilli(LAST_WEEK + 1_000));
+    Path orders =
+        Files.writeString(
+            folder.resolve("orders.csv"),
+            "event_id,user_id,amount,event_time\nold,1,500," + LAST_WEEK + "\n");
+    pipeline.run(
+        "backfill",
+        shop.sql,
+        "--input=orders=" + orders,
+        "--cut-over=" + Instant.ofEpochMilli(LAST_WEEK + 1_000));
     shop.expectOrder(1, 500, LAST_WEEK);
     shop.click(1, 1, NOW);
     shop.order(1, 1, 30, NOW);
@@ -55,53 +63,90 @@ class SeveralTablesIT {
   }
 
   @AfterAll
-  static void stop() throws Exception { shop.close(); }
+  static void stop() throws Exception {
+    shop.close();
+  }
 
   @Test
   @Order(1)
   void aNewBranchIsFilledAndTheRestIsKept() throws Exception {
     shop.define(true);
     assertThat(pipeline.run("upgrade", shop.sql, "--wait").toString())
-        .containsPattern("stat:clicks +kept").containsPattern("stat:n +changed, filled from history");
+        .containsPattern("stat:clicks +kept")
+        .containsPattern("stat:n +changed, filled from history");
     shop.awaitExact();
     assertThat(pipeline.run("verify").err()).contains("Nothing differs.");
-    assertThat(pipeline.run("explain", "1", "net").out()).contains("4 events", "refunds", "521", "They agree.");
+    assertThat(pipeline.run("explain", "1", "net").out())
+        .contains("4 events", "refunds", "521", "They agree.");
   }
 
   @Test
   @Order(2)
   void aUsersEventsAreThoseOfAllTables() {
     try (FootfallClient client = FootfallClient.connect(pipeline.settings.asMap())) {
-      assertThat(client.events("1").page(10).items()).extracting(event -> event.table().orElseThrow())
-          .containsExactlyInAnyOrder("clicks", "orders", "refunds", "orders").endsWith("orders");
-      assertThat(client.events("1").ofTable("refunds").page(10).items()).extracting(UserEvent::type).containsExactly("refunds");
+      assertThat(client.events("1").page(10).items())
+          .extracting(event -> event.table().orElseThrow())
+          .containsExactlyInAnyOrder("clicks", "orders", "refunds", "orders")
+          .endsWith("orders");
+      assertThat(client.events("1").ofTable("refunds").page(10).items())
+          .extracting(UserEvent::type)
+          .containsExactly("refunds");
     }
-    assertThat(pipeline.run("events", "1", "--table=orders", "--json").lines()).hasSize(2).allMatch(line -> line.contains("\"meta:table\":\"orders\""));
+    assertThat(pipeline.run("events", "1", "--table=orders", "--json").lines())
+        .hasSize(2)
+        .allMatch(line -> line.contains("\"meta:table\":\"orders\""));
   }
 
   @Test
   @Order(3)
   void aTrainingSetIsTheSameFromStoredEventsAndFromFiles() throws Exception {
-    Path labels = Files.writeString(folder.resolve("labels.csv"), "user_id,as_of\n1,%s\n1,%s\n".formatted(Instant.ofEpochMilli(NOW), Instant.ofEpochMilli(NOW + 1)));
+    Path labels =
+        Files.writeString(
+            folder.resolve("labels.csv"),
+            "user_id,as_of\n1,%s\n1,%s\n"
+                .formatted(Instant.ofEpochMilli(NOW), Instant.ofEpochMilli(NOW + 1)));
     Path output = folder.resolve("train.csv");
-    List<String> stored = List.of("training-set", shop.sql, "--labels=" + labels, "--output=" + output, "--allow-incomplete");
+    List<String> stored =
+        List.of(
+            "training-set",
+            shop.sql,
+            "--labels=" + labels,
+            "--output=" + output,
+            "--allow-incomplete");
     List<String> fromFiles = new ArrayList<>(stored);
-    fromFiles.add("--input=clicks=" + Files.writeString(folder.resolve("clicks.json"), "{\"event_id\":\"e1\",\"user_id\":\"1\",\"event_type\":\"pv\",\"event_time\":" + NOW + "}"));
-    fromFiles.add("--input=orders=" + Files.writeString(folder.resolve("orders.csv"), "e1,1,30," + NOW, StandardOpenOption.APPEND));
-    assertThat(pipeline.attempt(fromFiles.toArray(String[]::new)).err()).contains("--input refunds=PATH");
-    fromFiles.add("--input=refunds=" + Files.writeString(folder.resolve("refunds.json"), "{\"customer\":{\"id\":\"1\"},\"amounts\":[4,5],\"event_time\":" + NOW + "}"));
+    fromFiles.add(
+        "--input=clicks="
+            + Files.writeString(
+                folder.resolve("clicks.json"),
+                "{\"event_id\":\"e1\",\"user_id\":\"1\",\"event_type\":\"pv\",\"event_time\":"
+                    + NOW
+                    + "}"));
+    fromFiles.add(
+        "--input=orders="
+            + Files.writeString(
+                folder.resolve("orders.csv"), "e1,1,30," + NOW, StandardOpenOption.APPEND));
+    assertThat(pipeline.attempt(fromFiles.toArray(String[]::new)).err())
+        .contains("--input refunds=PATH");
+    fromFiles.add(
+        "--input=refunds="
+            + Files.writeString(
+                folder.resolve("refunds.json"),
+                "{\"customer\":{\"id\":\"1\"},\"amounts\":[4,5],\"event_time\":" + NOW + "}"));
 
     for (List<String> command : List.of(stored, fromFiles)) {
       pipeline.run(command.toArray(String[]::new));
-      assertThat(Files.readAllLines(output).stream().skip(1).map(line -> line.split(",", 3)[2])).containsExactly("1,500,0,0,0,0", "5,521,1,1,4,4");
+      assertThat(Files.readAllLines(output).stream().skip(1).map(line -> line.split(",", 3)[2]))
+          .containsExactly("1,500,0,0,0,0", "5,521,1,1,4,4");
     }
   }
 
   @Test
   @Order(4)
   void theSqlClientReadsEveryTable() throws Exception {
-    Path script = Files.writeString(folder.resolve("query.sql"),
-        """
+    Path script =
+        Files.writeString(
+            folder.resolve("query.sql"),
+            """
         SET 'footfall.scan.bounded' = 'true';
         CREATE VIEW money AS SELECT user_id, SUM(amount) + 70000 AS total FROM (
           SELECT CAST(user_id AS STRING) AS user_id, amount FROM orders
@@ -113,10 +158,21 @@ class SeveralTablesIT {
         CALL sys.publish('money', 'user_profile');
         """);
     Path config = folder.resolve("footfall.yaml");
-    new ObjectMapper().writeValue(config.toFile(), pipeline.settings.with(Map.of("parallelism.default", "1")).asMap());
+    new ObjectMapper()
+        .writeValue(
+            config.toFile(), pipeline.settings.with(Map.of("parallelism.default", "1")).asMap());
 
-    assertThat(JavaProcess.run(JavaProcess.installed("sql", "--config=" + config, "-f", "" + script)).out()).contains("70539", "stored refunds", "80070").doesNotContain("ERROR");
-    await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> assertThat(pipeline.export("user_profile").get("1").path("stat:total").asLong()).isEqualTo(70_539));
+    assertThat(
+            JavaProcess.run(JavaProcess.installed("sql", "--config=" + config, "-f", "" + script))
+                .out())
+        .contains("70539", "stored refunds", "80070")
+        .doesNotContain("ERROR");
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(
+            () ->
+                assertThat(pipeline.export("user_profile").get("1").path("stat:total").asLong())
+                    .isEqualTo(70_539));
     pipeline.run("stop", "--pipeline=sql-money");
   }
 
@@ -124,9 +180,21 @@ class SeveralTablesIT {
   @Order(5)
   void eachTableHasItsOwnDeadLetters() {
     shop.send("orders", "e9,1,many," + NOW);
-    await().atMost(Duration.ofMinutes(1)).untilAsserted(() ->
-        assertThat(pipeline.run("dead-letters", "--pipeline=" + pipeline.name, "--reason=wrong_type", "--json").out()).contains("\"table\":\"orders\"", "many"));
-    assertThat(pipeline.run("dead-letters", "--pipeline=" + pipeline.name, "--table=clicks").err()).contains("no dead letters");
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(
+            () ->
+                assertThat(
+                        pipeline
+                            .run(
+                                "dead-letters",
+                                "--pipeline=" + pipeline.name,
+                                "--reason=wrong_type",
+                                "--json")
+                            .out())
+                    .contains("\"table\":\"orders\"", "many"));
+    assertThat(pipeline.run("dead-letters", "--pipeline=" + pipeline.name, "--table=clicks").err())
+        .contains("no dead letters");
   }
 
   @Test

@@ -1,24 +1,28 @@
 package dev.footfall.job;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.sql.DefinitionCompiler;
-import java.time.Duration;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
-import dev.footfall.pipeline.topic.Topics;
 import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import org.apache.kafka.common.serialization.StringSerializer;
-import org.apache.kafka.clients.producer.ProducerRecord;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
-import static org.awaitility.Awaitility.await;
-import java.nio.file.Path;
-/** A pipeline over several topics, with the events that a test has sent to each and the values that they should give. */
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
+
+/**
+ * A pipeline over several topics, with the events that a test has sent to each and the values that
+ * they should give.
+ */
 public final class ShopTables implements AutoCloseable {
   private static final String TABLES =
       """
@@ -46,7 +50,8 @@ public final class ShopTables implements AutoCloseable {
         COUNT(*) FILTER (WHERE event_time >= AGO('2s')) AS n_2s
       FROM everything GROUP BY user_id;
       """;
-  private static final String REFUNDS = "UNION ALL SELECT user_id, event_time, 'refund', -part FROM refunds CROSS JOIN UNNEST(amounts) AS part";
+  private static final String REFUNDS =
+      "UNION ALL SELECT user_id, event_time, 'refund', -part FROM refunds CROSS JOIN UNNEST(amounts) AS part";
 
   /** One row of the union. */
   private record Row(String user, String kind, long amount, long time) {}
@@ -58,22 +63,40 @@ public final class ShopTables implements AutoCloseable {
   private boolean countsRefunds;
 
   public ShopTables(Path folder) {
-    pipeline = new TestPipeline(folder, Map.of("execution.checkpointing.interval", "1 s", "footfall.topic.partitions", "2", "restart-strategy.exponential-delay.max-backoff", "2 s"));
+    pipeline =
+        new TestPipeline(
+            folder,
+            Map.of(
+                "execution.checkpointing.interval",
+                "1 s",
+                "footfall.topic.partitions",
+                "2",
+                "restart-strategy.exponential-delay.max-backoff",
+                "2 s"));
     sql = "--sql=" + pipeline.sql;
-    producer = new KafkaProducer<>(pipeline.settings.kafka(), new StringSerializer(), new StringSerializer());
+    producer =
+        new KafkaProducer<>(
+            pipeline.settings.kafka(), new StringSerializer(), new StringSerializer());
   }
 
-  /** Writes the file, and creates the topics. The table of refunds is always there, but its branch need not be. */
+  /**
+   * Writes the file, and creates the topics. The table of refunds is always there, but its branch
+   * need not be.
+   */
   public void define(boolean withRefunds) throws IOException {
     countsRefunds = withRefunds;
-    Files.writeString(pipeline.sql, TABLES.formatted(pipeline.name) + VIEW.formatted(withRefunds ? REFUNDS : ""));
+    Files.writeString(
+        pipeline.sql, TABLES.formatted(pipeline.name) + VIEW.formatted(withRefunds ? REFUNDS : ""));
     try (Topics topics = new Topics(pipeline.settings)) {
       DefinitionCompiler.compile(pipeline.sql).tables().forEach(topics::ensure);
     }
   }
 
   public void click(int id, int user, long time) {
-    send("clicks", "{\"event_id\":\"e%d\",\"user_id\":\"%d\",\"event_type\":\"pv\",\"event_time\":%d}".formatted(id, user, time));
+    send(
+        "clicks",
+        "{\"event_id\":\"e%d\",\"user_id\":\"%d\",\"event_type\":\"pv\",\"event_time\":%d}"
+            .formatted(id, user, time));
     rows.add(new Row("" + user, "click", 0, time));
   }
 
@@ -88,7 +111,10 @@ public final class ShopTables implements AutoCloseable {
   }
 
   public void refund(int user, long time, Long... amounts) {
-    send("refunds", "{\"customer\":{\"id\":\"%d\"},\"amounts\":%s,\"event_time\":%d}".formatted(user, List.of(amounts), time));
+    send(
+        "refunds",
+        "{\"customer\":{\"id\":\"%d\"},\"amounts\":%s,\"event_time\":%d}"
+            .formatted(user, List.of(amounts), time));
     Stream.of(amounts).forEach(amount -> rows.add(new Row("" + user, "refund", -amount, time)));
   }
 
@@ -100,25 +126,52 @@ public final class ShopTables implements AutoCloseable {
     rows.removeIf(row -> row.user().equals("" + user));
   }
 
-  /** Waits until every value is right. The window of two seconds empties only if the clock moves with no events. */
+  /**
+   * Waits until every value is right. The window of two seconds empties only if the clock moves
+   * with no events.
+   */
   public void awaitExact() {
     producer.flush();
     long now = System.currentTimeMillis();
     Map<String, List<Long>> expected = new TreeMap<>();
-    rows.stream().filter(row -> countsRefunds || !row.kind().equals("refund")).collect(Collectors.groupingBy(Row::user))
-        .forEach((user, own) -> expected.put(user, List.of(
-            (long) own.size(),
-            own.stream().mapToLong(Row::amount).sum(),
-            own.stream().filter(row -> row.kind().equals("click")).count(),
-            own.stream().filter(row -> row.kind().equals("order") && row.time() > now - Duration.ofDays(2).toMillis()).count(),
-            own.stream().filter(row -> row.time() > now - Duration.ofHours(12).toMillis()).count(),
-            0L)));
-    await().atMost(Duration.ofMinutes(3)).pollInterval(Duration.ofMillis(500)).untilAsserted(() -> assertThat(stored()).isEqualTo(expected));
+    rows.stream()
+        .filter(row -> countsRefunds || !row.kind().equals("refund"))
+        .collect(Collectors.groupingBy(Row::user))
+        .forEach(
+            (user, own) ->
+                expected.put(
+                    user,
+                    List.of(
+                        (long) own.size(),
+                        own.stream().mapToLong(Row::amount).sum(),
+                        own.stream().filter(row -> row.kind().equals("click")).count(),
+                        own.stream()
+                            .filter(
+                                row ->
+                                    row.kind().equals("order")
+                                        && row.time() > now - Duration.ofDays(2).toMillis())
+                            .count(),
+                        own.stream()
+                            .filter(row -> row.time() > now - Duration.ofHours(12).toMillis())
+                            .count(),
+                        0L)));
+    await()
+        .atMost(Duration.ofMinutes(3))
+        .pollInterval(Duration.ofMillis(500))
+        .untilAsserted(() -> assertThat(stored()).isEqualTo(expected));
   }
 
   private Map<String, List<Long>> stored() {
     Map<String, List<Long>> stored = new TreeMap<>();
-    pipeline.export("user_profile").forEach((user, row) -> stored.put(user, Stream.of("n", "net", "clicks", "orders_2d", "n_12h", "n_2s").map(name -> row.path("stat:" + name).asLong(-1)).toList()));
+    pipeline
+        .export("user_profile")
+        .forEach(
+            (user, row) ->
+                stored.put(
+                    user,
+                    Stream.of("n", "net", "clicks", "orders_2d", "n_12h", "n_2s")
+                        .map(name -> row.path("stat:" + name).asLong(-1))
+                        .toList()));
     return stored;
   }
 

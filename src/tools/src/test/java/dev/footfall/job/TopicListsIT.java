@@ -1,30 +1,43 @@
 package dev.footfall.job;
 
-import java.time.Duration;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import org.apache.kafka.common.serialization.StringSerializer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.Admin;
-import static org.awaitility.Awaitility.await;
-import java.nio.file.Path;
-/** One table reads one topic, then a list, then a pattern. Each purchase is a power of ten, so the sum shows what counted. */
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * One table reads one topic, then a list, then a pattern. Each purchase is a power of ten, so the
+ * sum shows what counted.
+ */
 @Tag("slow")
 class TopicListsIT {
   private TestPipeline pipeline;
 
   @Test
   void aTableKeepsItsStateWhileItsTopicsChange(@TempDir Path folder) throws Exception {
-    try (TestPipeline opened = new TestPipeline(folder, Map.of("execution.checkpointing.interval", "1 s", "footfall.topic.partitions", "1", "kafka.partition.discovery.interval.ms", "1000"));
+    try (TestPipeline opened =
+            new TestPipeline(
+                folder,
+                Map.of(
+                    "execution.checkpointing.interval",
+                    "1 s",
+                    "footfall.topic.partitions",
+                    "1",
+                    "kafka.partition.discovery.interval.ms",
+                    "1000"));
         Admin kafka = Admin.create(opened.settings.kafka())) {
       pipeline = opened;
       String name = pipeline.name;
@@ -38,9 +51,12 @@ class TopicListsIT {
       buy("eu", "c", 100);
       awaitSum("spend", 111);
 
-            String split = Files.readString(pipeline.sql).replace(name + "-us;", "")
-          + "CREATE TABLE us (user_id STRING, event_time TIMESTAMP_LTZ(3)) WITH ('connector' = 'footfall', 'format' = 'json', 'topic' = '%s-us');".formatted(name);
-      assertThat(pipeline.attempt("upgrade", "--sql=" + Files.writeString(pipeline.sql, split)).err())
+      String split =
+          Files.readString(pipeline.sql).replace(name + "-us;", "")
+              + "CREATE TABLE us (user_id STRING, event_time TIMESTAMP_LTZ(3)) WITH ('connector' = 'footfall', 'format' = 'json', 'topic' = '%s-us');"
+                  .formatted(name);
+      assertThat(
+              pipeline.attempt("upgrade", "--sql=" + Files.writeString(pipeline.sql, split)).err())
           .contains("behavior keeps the events that it has read from " + name + "-us");
 
       deploy("upgrade", "'topic-pattern'  = '@-.*'", "");
@@ -48,7 +64,12 @@ class TopicListsIT {
       buy("asia", "d", 1_000);
       buy("asia", "e", "\"10,000\"");
       awaitSum("spend", 1_111);
-      await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> assertThat(pipeline.run("dead-letters", "--reason=wrong_type").out()).contains("10,000"));
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .untilAsserted(
+              () ->
+                  assertThat(pipeline.run("dead-letters", "--reason=wrong_type").out())
+                      .contains("10,000"));
       pipeline.awaitCheckpoint();
 
       // A deleted topic of a pattern must not stop the clock.
@@ -71,20 +92,45 @@ class TopicListsIT {
   }
 
   private void deploy(String command, String topics, String more) throws IOException {
-    pipeline.define("event_id STRING, price BIGINT",
-        "CREATE VIEW user_profile AS SELECT user_id, SUM(price) AS spend, COUNT(*) FILTER (WHERE event_time >= AGO('3s')) AS latest%s FROM behavior GROUP BY user_id;".formatted(more));
-    Files.writeString(pipeline.sql, Files.readString(pipeline.sql).replace("'topic' = '" + pipeline.name + "'", topics.replace("@", pipeline.name)));
-    pipeline.run(command, "--sql=" + pipeline.sql, command.equals("run") ? "--detach" : "--wait", "--parallelism=1");
+    pipeline.define(
+        "event_id STRING, price BIGINT",
+        "CREATE VIEW user_profile AS SELECT user_id, SUM(price) AS spend, COUNT(*) FILTER (WHERE event_time >= AGO('3s')) AS latest%s FROM behavior GROUP BY user_id;"
+            .formatted(more));
+    Files.writeString(
+        pipeline.sql,
+        Files.readString(pipeline.sql)
+            .replace("'topic' = '" + pipeline.name + "'", topics.replace("@", pipeline.name)));
+    pipeline.run(
+        command,
+        "--sql=" + pipeline.sql,
+        command.equals("run") ? "--detach" : "--wait",
+        "--parallelism=1");
   }
 
   private void buy(String region, String id, Object price) {
-    try (KafkaProducer<String, String> producer = new KafkaProducer<>(pipeline.settings.kafka(), new StringSerializer(), new StringSerializer())) {
-      producer.send(new ProducerRecord<>(pipeline.name + "-" + region,
-          "{\"event_id\":\"%s\",\"user_id\":\"ann\",\"event_type\":\"buy\",\"event_time\":%d,\"price\":%s}".formatted(id, System.currentTimeMillis(), price)));
+    try (KafkaProducer<String, String> producer =
+        new KafkaProducer<>(
+            pipeline.settings.kafka(), new StringSerializer(), new StringSerializer())) {
+      producer.send(
+          new ProducerRecord<>(
+              pipeline.name + "-" + region,
+              "{\"event_id\":\"%s\",\"user_id\":\"ann\",\"event_type\":\"buy\",\"event_time\":%d,\"price\":%s}"
+                  .formatted(id, System.currentTimeMillis(), price)));
     }
   }
 
   private void awaitSum(String feature, long value) {
-    await().atMost(Duration.ofMinutes(1)).ignoreExceptions().untilAsserted(() -> assertThat(pipeline.export("user_profile").get("ann").path("stat:" + feature).asLong(-1)).isEqualTo(value));
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .ignoreExceptions()
+        .untilAsserted(
+            () ->
+                assertThat(
+                        pipeline
+                            .export("user_profile")
+                            .get("ann")
+                            .path("stat:" + feature)
+                            .asLong(-1))
+                    .isEqualTo(value));
   }
 }

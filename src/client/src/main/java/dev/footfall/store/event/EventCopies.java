@@ -52,7 +52,7 @@ public final class EventCopies {
           .thenComparingLong(copy -> copy.row().event().arrival())
           .thenComparingInt(copy -> copy.row().event().position().partition())
           .thenComparingLong(copy -> copy.row().event().position().offset())
-.thenComparingInt(copy -> copy.row().event().position().index());
+          .thenComparingInt(copy -> copy.row().event().position().index());
 
   private EventCopies() {}
 
@@ -74,8 +74,8 @@ public final class EventCopies {
   }
 
   /**
-   * Keeps one row for each event of a Kafka record. It takes the values from the newest stream, and the
-   * arrival time from the oldest, which is when the record really arrived.
+   * Keeps one row for each event of a Kafka record. It takes the values from the newest stream, and
+   * the arrival time from the oldest, which is when the record really arrived.
    */
   private static List<Copy> oncePerRecord(List<Copy> wanted, List<Copy> known) {
     Comparator<Copy> byAge = Comparator.comparingInt(copy -> copy.stream().id());

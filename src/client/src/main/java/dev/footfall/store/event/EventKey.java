@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code p} and the position (partition and descending offset), if the event has no id;
  *   <li>{@code b}, the id, a separator and the position, if ids may repeat.
  * </ul>
-  * <p>The position of any event but a record's first ends in the event's index.
+ *
+ * <p>The position of any event but a record's first ends in the event's index.
  *
  * <p>A key of layout 1 has no {@code s} and no stream number.
  */
@@ -45,7 +46,7 @@ public record EventKey(String user, long time, int stream, @Nullable String id) 
     } else {
       row.int8(BY_BOTH).text(id).separator();
     }
-        row.int32(event.position().partition()).descending(event.firstOffset());
+    row.int32(event.position().partition()).descending(event.firstOffset());
     return (event.position().index() == 0 ? row : row.int32(event.position().index())).build();
   }
 

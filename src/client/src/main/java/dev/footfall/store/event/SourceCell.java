@@ -54,7 +54,7 @@ public record SourceCell(
    */
   private static final int SENT = 3;
 
-    /** Tags the event's index in its record, unless that is 0. */
+  /** Tags the event's index in its record, unless that is 0. */
   private static final int INDEX = 4;
 
   public byte[] encode() {
@@ -62,7 +62,7 @@ public record SourceCell(
     out.writeFixed(schemaId, Long.BYTES).writeFixed(position.partition(), Integer.BYTES);
     out.writeFixed(position.offset(), Long.BYTES).writeFixed(arrival, Long.BYTES);
     out.write(PRESENT).writeSized(present.toByteArray());
-        if (position.index() > 0) {
+    if (position.index() > 0) {
       out.write(INDEX).writeSized(new ByteWriter().writeUnsigned(position.index()).toArray());
     }
     if (!packed.isEmpty()) {
@@ -105,7 +105,7 @@ public record SourceCell(
         present = BitSet.valueOf(part.array());
       } else if (tag == CELLS) {
         packed = cells(part);
-            } else if (tag == INDEX) {
+      } else if (tag == INDEX) {
         position = position.ofEvent(part.readCount());
       } else if (tag == SENT) {
         int head = part.readCount();

@@ -1,8 +1,6 @@
 package dev.footfall.format.tree;
 
 import dev.footfall.event.text.EventOptions;
-import java.util.Optional;
-
 import dev.footfall.schema.EventTable;
 import dev.footfall.value.ValueType;
 import java.util.ArrayList;
@@ -11,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Derives the type of a table's records from its columns, for a format that is given no schema. */
@@ -31,7 +30,7 @@ public final class RecordShape {
         Trees.put(shape, field.source(), field.type());
       }
     }
-        Optional.ofNullable(EventOptions.eventArray(table))
+    Optional.ofNullable(EventOptions.eventArray(table))
         .flatMap(path -> Trees.find(shape, path))
         .ifPresent(events -> events.setValue(ValueType.array(type(events.getValue()))));
     return type(shape);

@@ -1,16 +1,11 @@
 package dev.footfall.pipeline.deadletter;
 
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import dev.footfall.event.Decoded;
-import dev.footfall.format.EventDecoder;
-import java.util.List;
-import dev.footfall.event.Rejection;
-
 import dev.footfall.config.Settings;
-import dev.footfall.eval.EventEvaluator;
+import dev.footfall.event.Decoded;
 import dev.footfall.event.EventRow;
+import dev.footfall.event.Rejection;
 import dev.footfall.feature.Definitions;
+import dev.footfall.format.EventDecoder;
 import dev.footfall.format.RecordContent;
 import dev.footfall.pipeline.topic.TopicScan;
 import dev.footfall.pipeline.topic.Topics;
@@ -18,8 +13,10 @@ import dev.footfall.schema.EventTable;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.ReaderEpochs;
 import dev.footfall.store.meta.TableKey;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -27,7 +24,7 @@ import java.util.function.BiConsumer;
 import java.util.function.BinaryOperator;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
 
 /**
  * Lists the dead letters of one of a pipeline's tables without duplicates, and works out for each
@@ -100,15 +97,24 @@ public final class DeadLetters {
   }
 
   private void visit(
-      StoredDeadLetter deadLetter, long writtenAt, Set<String> sent, BiConsumer<StoredDeadLetter, State> action) {
+      StoredDeadLetter deadLetter,
+      long writtenAt,
+      Set<String> sent,
+      BiConsumer<StoredDeadLetter, State> action) {
     Decoded decoded =
-        deadLetter.resendable() ? decoder.decode(deadLetter.copy(), System.currentTimeMillis()) : null;
+        deadLetter.resendable()
+            ? decoder.decode(deadLetter.copy(), System.currentTimeMillis())
+            : null;
     List<EventRow> rows = decoded == null ? List.of() : decoded.rows();
     boolean ofErasedUser =
         rows.isEmpty()
             ? erased.covers(deadLetter, null, writtenAt)
             : rows.stream()
-                .collect(Collectors.toMap(EventRow::user, row -> row, BinaryOperator.minBy(Comparator.comparingLong(EventRow::time))))
+                .collect(
+                    Collectors.toMap(
+                        EventRow::user,
+                        row -> row,
+                        BinaryOperator.minBy(Comparator.comparingLong(EventRow::time))))
                 .values()
                 .stream()
                 .anyMatch(earliest -> erased.covers(deadLetter, earliest, writtenAt));
@@ -116,7 +122,6 @@ public final class DeadLetters {
       action.accept(deadLetter, state(deadLetter, !(decoded instanceof Rejection), sent));
     }
   }
-
 
   private static State state(StoredDeadLetter deadLetter, boolean accepted, Set<String> sent) {
     if (sent.contains(deadLetter.history().toString())) {

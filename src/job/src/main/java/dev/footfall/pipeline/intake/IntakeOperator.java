@@ -55,8 +55,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>If it is a resent dead letter, {@link ReaderEpochTracker} decides whether it still counts.
  *   <li>{@link EventEvaluator} decodes it and evaluates each view's key, filters and aggregate
  *       arguments.
- *   <li>Each event of an accepted record goes to {@code UserOperator} as an {@link EvaluatedEvent}. A rejected
- *       record goes to the side output {@link #DEAD_LETTERS}.
+ *   <li>Each event of an accepted record goes to {@code UserOperator} as an {@link EvaluatedEvent}.
+ *       A rejected record goes to the side output {@link #DEAD_LETTERS}.
  * </ol>
  *
  * <p>Two processing-time timers run between records. One emits the watermark, which {@link
@@ -206,9 +206,9 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
       // This copy was resent for another pipeline, or its original has since been read again.
       return;
     }
-    
+
     EventEvaluator.Outcome verdict = RegistryWait.evaluate(intake.evaluator(), received, mode);
-        List<EventEvaluator.Accepted> events = verdict.events();
+    List<EventEvaluator.Accepted> events = verdict.events();
     for (int i = 0; i < events.size(); i++) {
       outcomes.countRead(received.table());
       EventEvaluator.Accepted accepted = events.get(i);
@@ -241,9 +241,8 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
 
   private EvaluatedEvent toEvaluatedEvent(
       SourceRecord.Received received,
-            int index,
+      int index,
       ResendHistory resends,
-
       EventEvaluator.Accepted accepted,
       long waitingSince,
       long backlog) {

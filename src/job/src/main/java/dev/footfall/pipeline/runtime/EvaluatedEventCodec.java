@@ -31,7 +31,7 @@ public record EvaluatedEventCodec(List<List<EventTable.Field>> fieldsByTable)
     Texts.writeNullable(record.id(), out);
     out.writeOrdered(record.time()).writeOrdered(record.waitingSince());
     out.writeUnsigned(record.position().partition()).writeUnsigned(record.position().offset());
-        out.writeUnsigned(record.position().index());
+    out.writeUnsigned(record.position().index());
     Event event = record.event();
     out.write(event == null ? ABSENT : PRESENT);
     if (event != null) {

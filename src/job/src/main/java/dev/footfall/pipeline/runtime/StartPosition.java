@@ -102,7 +102,8 @@ public record StartPosition(List<TableStart> tables, ViewClock.Anchor clock)
 
   /** Returns this position in the form that the Kafka source needs. */
   public List<SourceStart> forSource(Definitions definitions, JobRole role) {
-    return IntStream.range(0, definitions.tables().size()).mapToObj(i -> table(i).forSource(definitions.tables().get(i), role))
+    return IntStream.range(0, definitions.tables().size())
+        .mapToObj(i -> table(i).forSource(definitions.tables().get(i), role))
         .toList();
   }
 }

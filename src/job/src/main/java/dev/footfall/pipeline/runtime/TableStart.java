@@ -36,14 +36,16 @@ public record TableStart(
   /** Returns this start in the form that the Kafka source needs. */
   SourceStart forSource(EventTable table, JobRole role) {
     String recordedId = history.reader().topicId();
-    List<NumberedTopic> expected = (role.hasTables() ? topics : listed(table)).stream()
-            .map(
-                topic ->
-                    recordedId.isEmpty()
-                        ? topic
-                        : new NumberedTopic(
-                            topic.origin(), topic.number(), topic.name(), recordedId))
-            .toList();
+    List<NumberedTopic> expected =
+        (role.hasTables() ? topics : listed(table))
+            .stream()
+                .map(
+                    topic ->
+                        recordedId.isEmpty()
+                            ? topic
+                            : new NumberedTopic(
+                                topic.origin(), topic.number(), topic.name(), recordedId))
+                .toList();
     Map<String, Long> deleted =
         history.reader().topics().stream()
             .filter(topic -> topic.origin().equals(history.origin()) && !topics.contains(topic))
@@ -60,9 +62,14 @@ public record TableStart(
   }
 
   /** A job with no history numbers the topics in the order of the table's list. */
-private static List<NumberedTopic> listed(EventTable table) { List<String> names = table.subscription().names(); return names.stream().map(name -> new NumberedTopic("", names.indexOf(name), name, "")).toList(); }
+  private static List<NumberedTopic> listed(EventTable table) {
+    List<String> names = table.subscription().names();
+    return names.stream()
+        .map(name -> new NumberedTopic("", names.indexOf(name), name, ""))
+        .toList();
+  }
 
-private static long storedUntil(History history, Map<Integer, Long> offsets, TableTopics log) {
+  private static long storedUntil(History history, Map<Integer, Long> offsets, TableTopics log) {
     long now = System.currentTimeMillis();
     if (history.segments().stream().anyMatch(segment -> !segment.origin().equals(history.origin()))
         || Offsets.exceeds(offsets, log.earliestOffsets())) {

@@ -1,14 +1,12 @@
 package dev.footfall.pipeline.topic;
 
-import dev.footfall.event.Decoded;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.AnonymousUser;
 import dev.footfall.event.BadRecord;
-import dev.footfall.event.EventRow;
+import dev.footfall.event.Decoded;
 import dev.footfall.event.EventSettings;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.Reason;
@@ -100,7 +98,7 @@ public final class Publisher implements AutoCloseable {
     return count;
   }
 
-    /**
+  /**
    * Sends a record asynchronously. Call {@link #flush} to be sure that Kafka has it. A text row is
    * written in the table's format, unless the table rejects it: the job must then see the same
    * text.
@@ -120,7 +118,6 @@ public final class Publisher implements AutoCloseable {
     }
     handleFailedSends();
   }
-
 
   /** Like {@link #send(RawRecord)}, but skips decoding because the caller knows the user id. */
   public void send(String user, RawRecord record) {

@@ -1,11 +1,10 @@
 package dev.footfall.pipeline.user;
 
-import dev.footfall.event.Position;
-
 import dev.footfall.config.Settings;
 import dev.footfall.event.DuplicateRule;
 import dev.footfall.event.Event;
 import dev.footfall.event.Limits;
+import dev.footfall.event.Position;
 import dev.footfall.pipeline.runtime.EvaluatedEvent;
 import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.StoredData;
@@ -221,5 +220,4 @@ final class Deduplicator {
     }
     return new HistoryExtent(start.held().whole(), start.held().origin(), below);
   }
-
 }
