@@ -51,13 +51,7 @@ class TopicListsIT {
       buy("eu", "c", 100);
       awaitSum("spend", 111);
 
-      String split =
-          Files.readString(pipeline.sql).replace(name + "-us;", "")
-              + "CREATE TABLE us (user_id STRING, event_time TIMESTAMP_LTZ(3)) WITH ('connector' = 'footfall', 'format' = 'json', 'topic' = '%s-us');"
-                  .formatted(name);
-      assertThat(
-              pipeline.attempt("upgrade", "--sql=" + Files.writeString(pipeline.sql, split)).err())
-          .contains("behavior keeps the events that it has read from " + name + "-us");
+      anotherTableCannotTakeOverATopic(name);
 
       deploy("upgrade", "'topic-pattern'  = '@-.*'", "");
       kafka.createTopics(List.of(new NewTopic(name + "-asia", 2, (short) 1))).all().get();
@@ -89,6 +83,15 @@ class TopicListsIT {
       buy("asia", "h", 10_000_000);
       awaitSum("spend", 11_101_111);
     }
+  }
+
+  private void anotherTableCannotTakeOverATopic(String name) throws IOException {
+    String split =
+        Files.readString(pipeline.sql).replace(name + "-us;", "")
+            + "CREATE TABLE us (user_id STRING, event_time TIMESTAMP_LTZ(3)) WITH ('connector' = 'footfall', 'format' = 'json', 'topic' = '%s-us');"
+                .formatted(name);
+    assertThat(pipeline.attempt("upgrade", "--sql=" + Files.writeString(pipeline.sql, split)).err())
+        .contains("behavior keeps the events that it has read from " + name + "-us");
   }
 
   private void deploy(String command, String topics, String more) throws IOException {
