@@ -24,7 +24,9 @@ import org.apache.kafka.common.TopicPartition;
  * <ul>
  *   <li>It emits a {@link SourceRecord.Assigned} for each partition before any of the partition's
  *       records, so that the next operator also learns of partitions that are empty.
- *   <li>It never starts a partition below the start offset in the pipeline's history.
+ *   <li>It starts each partition at a definite offset, which is never below the start offset in the
+ *       pipeline's history. A consumer that had to find the offset would wait for ever on a deleted
+ *       topic.
  *   <li>It moves checkpointed offsets past transaction markers. An offset that pointed at a marker
  *       would look like lost records once retention had deleted the marker.
  *   <li>It runs the checks of {@link TopicGuard}.
@@ -65,11 +67,20 @@ final class AnnouncingReader implements SourceReader<SourceRecord, KafkaPartitio
   private void addSplits(int table, List<KafkaPartitionSplit> assigned) {
     Map<Integer, Long> startOffsets = guard.startOffsets(table);
     Map<Integer, Long> endOffsets = guard.endOffsets(table);
+    Map<String, Map<Integer, Long>> earliestOffsets = new HashMap<>();
     List<KafkaPartitionSplit> splits = new ArrayList<>();
     for (KafkaPartitionSplit given : assigned) {
       TopicPartition inKafka = given.getTopicPartition();
       int partition = routes.of(inKafka.topic()).topic().inLog(inKafka.partition());
-      advanceTo(inKafka, Offsets.at(startOffsets, partition));
+      long start = Offsets.at(startOffsets, partition);
+      if (start == 0 && given.getStartingOffset() == KafkaPartitionSplit.EARLIEST_OFFSET) {
+        start =
+            Offsets.at(
+                earliestOffsets.computeIfAbsent(inKafka.topic(), guard::earliestOffsets),
+                inKafka.partition());
+      }
+      advanceTo(inKafka, start);
+
       KafkaPartitionSplit split = advanced(given);
       splits.add(split);
       announcements.add(
@@ -136,9 +147,7 @@ final class AnnouncingReader implements SourceReader<SourceRecord, KafkaPartitio
   }
 
   private void advanceTo(TopicPartition partition, long offset) {
-    if (offset > 0) {
-      minimumOffsets.merge(partition, offset, Math::max);
-    }
+    minimumOffsets.merge(partition, offset, Math::max);
   }
 
   private KafkaPartitionSplit advanced(KafkaPartitionSplit split) {

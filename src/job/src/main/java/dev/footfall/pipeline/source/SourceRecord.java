@@ -47,8 +47,7 @@ public sealed interface SourceRecord {
    * the partition's records.
    *
    * @param table the index of the event table in the definitions
-   * @param start the first position that the task will read. A negative offset means the beginning
-   *     of the partition.
+   * @param start the first position that the task will read
    * @param backlogEnd the partition's end offset when it was assigned, so the records below it were
    *     already waiting. It is 0 in a job that stores no events.
    * @param advanceOffset moves the source's checkpointed offset forward. Call it only if the

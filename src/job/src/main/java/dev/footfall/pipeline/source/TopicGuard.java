@@ -73,6 +73,11 @@ final class TopicGuard implements AutoCloseable {
     return tables.get(table).ownsHistory() ? routes.topicsOf(table).latestOffsets() : Map.of();
   }
 
+  /** Returns the earliest offsets of a topic's partitions, or an empty map if it is gone. */
+  Map<Integer, Long> earliestOffsets(String topic) {
+    return topics.earliestOffsets(topic);
+  }
+
   /**
    * Checks the topics' ids after a pause, and otherwise every few seconds. The reader calls this
    * before each poll, so this is the per-event path.

@@ -84,7 +84,7 @@ public final class TopicProbe implements AutoCloseable {
             mayVanish));
   }
 
-  /** Sets the next offset that the task will read. A negative offset means the beginning. */
+  /** Sets the next offset that the task will read. */
   public void readUpTo(LogPartition partition, long offset) {
     read.put(partition, offset);
   }
@@ -156,7 +156,7 @@ public final class TopicProbe implements AutoCloseable {
           long end = Math.max(readable, ends.getOrDefault(partition, Long.MAX_VALUE));
           PartitionOffsets before = previous == null ? null : previous.partitions().get(inLog);
           boolean drained =
-              Math.max(at, 0) >= readable
+              at >= readable
                   || (before != null
                       && before.read() == at
                       && before.readable() == readable
@@ -186,11 +186,7 @@ public final class TopicProbe implements AutoCloseable {
       Consumer<byte[], byte[]> consumer, TopicPartition partition, long from, long end) {
     consumer.assign(List.of(partition));
     try {
-      if (from < 0) {
-        consumer.seekToBeginning(List.of(partition));
-      } else {
-        consumer.seek(partition, from);
-      }
+      consumer.seek(partition, from);
       long deadline = System.nanoTime() + TIMEOUT.toNanos();
       while (consumer.position(partition, TIMEOUT) < end) {
         if (!consumer.poll(Duration.ofMillis(50)).isEmpty() || System.nanoTime() > deadline) {

@@ -1,6 +1,7 @@
 package dev.footfall.pipeline.source;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import dev.footfall.config.Settings;
 import dev.footfall.event.Position;
@@ -9,7 +10,6 @@ import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.schema.Subscription;
 import java.io.IOException;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -49,24 +49,27 @@ public final class TopicSource
   /**
    * Starts each partition at its given offset, or at its earliest offset if none is given. Unless
    * {@code maySkipDeleted} is set, the consumer fails if retention later deletes unread records.
+   *
+   * <p>The readers look the earliest offsets up. The enumerator would fail on a topic of a pattern
+   * that has just been created or deleted.
    */
   private record StartingOffsets(List<SourceStart> tables) implements OffsetsInitializer {
     @Override
     public Map<TopicPartition, Long> getPartitionOffsets(
         Collection<TopicPartition> partitions, PartitionOffsetsRetriever retriever) {
-      Map<TopicPartition, Long> offsets = new HashMap<>(retriever.beginningOffsets(partitions));
-      offsets.replaceAll(
-          (partition, earliest) ->
-              tables.stream()
-                  .flatMap(
-                      table ->
-                          table
-                              .topic(partition.topic())
-                              .map(topic -> table.offsets().get(topic.inLog(partition.partition())))
-                              .stream())
-                  .findFirst()
-                  .orElse(earliest));
-      return offsets;
+      return partitions.stream().collect(toMap(partition -> partition, this::startOf));
+    }
+
+    private long startOf(TopicPartition partition) {
+      return tables.stream()
+          .flatMap(
+              table ->
+                  table
+                      .topic(partition.topic())
+                      .map(topic -> table.offsets().get(topic.inLog(partition.partition())))
+                      .stream())
+          .findFirst()
+          .orElse(KafkaPartitionSplit.EARLIEST_OFFSET);
     }
 
     @Override
