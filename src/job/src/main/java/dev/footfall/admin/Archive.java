@@ -139,12 +139,11 @@ public final class Archive {
   }
 
   /** Returns a user's archived events, newest first. The caller must close the stream. */
-  public Stream<StoredEvent> events(String user, int limit) {
+  public Stream<StoredEvent> events(String user) {
     TableName table = store.names().eventArchive();
     return store.exists(table)
         ? new EventReader(store.reader(table), store.reader(store.names().index()), store.catalog())
-            .rowsOf(user)
-            .limit(limit)
+            .rowsWithTablesOf(user)
         : Stream.empty();
   }
 

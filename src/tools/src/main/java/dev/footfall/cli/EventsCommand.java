@@ -63,9 +63,7 @@ final class EventsCommand extends Subcommand implements Runnable {
 
   @Override
   public void run() {
-    if (archived && table != null) {
-      throw usageError("--table does not go with --archive.");
-    }
+
     if (limit < 1) {
       throw usageError("--limit must be at least 1.");
     }
@@ -74,15 +72,12 @@ final class EventsCommand extends Subcommand implements Runnable {
     try (Store store = Store.open(cluster.connect(Service.HBASE));
         Stream<StoredEvent> events =
             archived
-                ? new Archive(store).events(user, wanted)
-                : store
-                    .events()
-                    .latest(user, table == null ? wanted : Integer.MAX_VALUE)
-                    .filter(event -> table == null || table.equals(event.table()))) {
+                ? new Archive(store).events(user)
+                : store.events().latest(user, table == null ? wanted : Integer.MAX_VALUE)) {
       severalTables =
           store.catalog().pipelines().stream()
               .anyMatch(each -> each.manifest().tables().size() > 1);
-      print(events.iterator());
+      print(events.filter(event -> table == null || table.equals(event.table())).iterator());
     }
   }
 

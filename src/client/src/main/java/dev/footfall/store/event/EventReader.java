@@ -118,6 +118,12 @@ public final class EventReader {
     return scan(EventKey.range(user).scan());
   }
 
+  /** Like {@link #rowsOf}, but each row names its event table. */
+  public Stream<StoredEvent> rowsWithTablesOf(String user) {
+    AnyHistory histories = new AnyHistory(catalog.histories());
+    return rowsOf(user).map(row -> row.inTable(histories.streamOf(row).table()));
+  }
+
   /**
    * Like {@link #scan(KeyRange)}, but uses HBase's block cache. It is for a short range that is
    * likely to be read again.
