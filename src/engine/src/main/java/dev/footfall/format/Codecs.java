@@ -1,6 +1,7 @@
 package dev.footfall.format;
 
 import dev.footfall.UnavailableException;
+import dev.footfall.event.text.FormatOptions;
 import dev.footfall.format.avro.ConfluentAvro;
 import dev.footfall.format.avro.PlainAvro;
 import dev.footfall.format.protobuf.Protobuf;
@@ -23,6 +24,7 @@ public final class Codecs {
     if (table.format().binary()) {
       var unused = open(table, userCode);
     }
+    var unused = new KeyFields(table);
   }
 
   /** Asks the table's schema registry, if it has one, and returns why it does not answer. */
@@ -30,6 +32,9 @@ public final class Codecs {
     try {
       if (table.format() == EventTable.Format.AVRO_CONFLUENT) {
         var unused = new SchemaRegistry(table.options()).byId(1);
+      }
+      if (FormatOptions.hasAvroKey(table)) {
+        var unused = new SchemaRegistry(FormatOptions.ofKey(table)).byId(1);
       }
       return Optional.empty();
     } catch (UnavailableException e) {

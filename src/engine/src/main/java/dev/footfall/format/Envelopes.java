@@ -1,11 +1,10 @@
 package dev.footfall.format;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.Envelope;
 import dev.footfall.event.Reason;
 import dev.footfall.event.SentValue;
+import dev.footfall.event.text.FormatOptions;
 import dev.footfall.format.tree.ByteText;
 import dev.footfall.format.tree.Coercion;
 import dev.footfall.format.tree.Leaf;
@@ -17,6 +16,7 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -30,7 +30,7 @@ final class Envelopes {
   private Envelopes() {}
 
   /** Returns the tree that a metadata column reads. */
-  static @Nullable Object read(Envelope envelope, ColumnReader column) {
+  static @Nullable Object read(Envelope envelope, ColumnReader column, KeyFields keys) {
     String source = column.source();
     Envelope.Place place = envelope.place();
     byte[] key = envelope.key();
@@ -41,12 +41,14 @@ final class Envelopes {
         case Metadata.OFFSET -> place == null ? null : place.offset();
         case Metadata.TIMESTAMP -> time(envelope.timestamp(), column.type());
         case Metadata.HEADERS -> headers(envelope);
-        case Metadata.KEY -> key == null ? null : ByteText.of(key);
+        case Metadata.KEY -> key == null ? null : KeyFields.text(key);
         case Metadata.BINARY_KEY -> key == null ? null : number(key, column.type());
         default ->
             source.startsWith(Metadata.HEADER)
                 ? Trees.field(headers(envelope), source.substring(Metadata.HEADER.length()))
-                : keyField(key, source.substring(Metadata.KEY_FIELD.length()));
+                : key == null
+                    ? null
+                    : keys.read(key, source.substring(Metadata.KEY_FIELD.length()));
       };
     } catch (BadRecord e) {
       throw e.in(column.name());
@@ -54,7 +56,8 @@ final class Envelopes {
   }
 
   /** Returns the envelope from which a table's metadata columns would read these cells. */
-  static Envelope write(EventTable table, @Nullable Object[] cells, @Nullable SentValue[] sent) {
+  static Envelope write(
+      EventTable table, @Nullable Object[] cells, @Nullable SentValue[] sent, KeyFields keys) {
     byte[] key = null;
     Map<String, @Nullable Object> keyFields = new LinkedHashMap<>();
     Map<String, @Nullable Object> headers = new LinkedHashMap<>();
@@ -80,7 +83,11 @@ final class Envelopes {
                 Long.BYTES - width(field.type()),
                 Long.BYTES);
       } else if (source.startsWith(Metadata.KEY_FIELD)) {
-        Trees.put(keyFields, source.substring(Metadata.KEY_FIELD.length()), tree);
+        boolean typed = text != null && cell instanceof Temporal && FormatOptions.hasAvroKey(table);
+        Trees.put(
+            keyFields,
+            source.substring(Metadata.KEY_FIELD.length()),
+            typed ? new Leaf.Parsed(cell, String.valueOf(tree)) : tree);
       } else if (source.equals(Metadata.HEADERS)) {
         Coercion.object(Objects.requireNonNull(tree)).forEach(headers::putIfAbsent);
       } else if (source.startsWith(Metadata.HEADER)) {
@@ -93,10 +100,7 @@ final class Envelopes {
     headers.forEach((name, value) -> written.add(new Envelope.Header(name, bytes(value))));
     written.removeIf(header -> header.name().startsWith(Envelope.OWN_HEADERS));
     return new Envelope(
-        keyFields.isEmpty() ? key : Trees.json(keyFields).getBytes(UTF_8),
-        written,
-        timestamp,
-        null);
+        keyFields.isEmpty() ? key : keys.write(keyFields), written, timestamp, null);
   }
 
   /** Of several headers with one name, the last counts. */
@@ -107,16 +111,6 @@ final class Envelopes {
       headers.put(header.name(), value == null ? null : ByteText.of(value));
     }
     return headers;
-  }
-
-  private static @Nullable Object keyField(byte @Nullable [] key, String path) {
-    try {
-      return key == null
-          ? null
-          : Trees.find(JsonSyntax.object(key), path).map(Map.Entry::getValue).orElse(null);
-    } catch (BadRecord e) {
-      throw e.in("the key");
-    }
   }
 
   private static @Nullable Object time(long millis, ValueType type) {

@@ -67,6 +67,20 @@ public final class JsonSyntax {
     }
   }
 
+  /** Returns the tree of a text that is one JSON value, or throws {@link BadRecord}. */
+  public static @Nullable Object value(byte[] text) {
+    try (JsonValues json = new JsonValues(text)) {
+      if (json.parser().nextToken() == null) {
+        throw new BadRecord(Reason.MALFORMED, "not JSON: it is empty");
+      }
+      Object tree = Trees.read(json.parser());
+      json.requireEnd();
+      return tree;
+    } catch (IOException e) {
+      throw explain(e);
+    }
+  }
+
   static BadRecord explain(IOException failure) {
     if (failure instanceof StreamConstraintsException) {
       return new BadRecord(

@@ -14,6 +14,8 @@ import dev.footfall.format.tree.Trees;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Metadata;
 import dev.footfall.value.ValueType;
+import java.time.temporal.Temporal;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -31,12 +33,16 @@ public final class RecordEncoder {
   private final EventTable table;
   private final ClassLoader userCode;
   private final RecordReader reader;
+  private final List<Integer> idFields;
+  private final KeyFields keys;
   private @Nullable TreeCodec codec;
 
   public RecordEncoder(EventTable table, ClassLoader userCode) {
     this.table = table;
     this.userCode = userCode;
     reader = new RecordReader(table, false, userCode);
+    idFields = EventIdFields.of(table);
+    keys = new KeyFields(table);
   }
 
   /**
@@ -68,7 +74,7 @@ public final class RecordEncoder {
     RawRecord record =
         new RawRecord(value, row.origin(), null)
             .withColumns(names)
-            .withEnvelope(Envelopes.write(table, cells, sent));
+            .withEnvelope(Envelopes.write(table, cells, sent, keys));
     List<RecordFormat.Part> written = reader.events(record, value);
     if (written.size() != events.size()) {
       throw new BadRecord(Reason.WRONG_TYPE, "its events would not all be read back");
@@ -100,6 +106,10 @@ public final class RecordEncoder {
           && isLeaf(fields, field.source())
           && written.add(field.source())) {
         Trees.put(fields, field.source(), parsed(cells[i], sent[i]));
+      } else if (!field.isMetadata() && !field.type().scalar()) {
+        Object cell = Trees.of(field.type(), cells[i]);
+        Trees.find(fields, field.source())
+            .ifPresent(it -> it.setValue(withTimes(it.getValue(), cell)));
       }
     }
     if (codec == null) {
@@ -122,6 +132,20 @@ public final class RecordEncoder {
         : new Leaf.Parsed(cell, sent.text());
   }
 
+  /** Gives the times in a structure the meaning that its column gave them, whatever their unit. */
+  private static @Nullable Object withTimes(@Nullable Object tree, @Nullable Object cell) {
+    if (tree instanceof Map<?, ?> fields && cell instanceof Map<?, ?> parts) {
+      Trees.asObject(fields).replaceAll((name, it) -> withTimes(it, Trees.field(parts, name)));
+    } else if (tree instanceof List<?> elements && cell instanceof List<?> parts) {
+      List<@Nullable Object> changed = new ArrayList<>();
+      for (int i = 0; i < elements.size(); i++) {
+        changed.add(withTimes(elements.get(i), i < parts.size() ? parts.get(i) : null));
+      }
+      return changed;
+    }
+    return tree != null && cell instanceof Temporal ? new Leaf.Parsed(cell, tree.toString()) : tree;
+  }
+
   private boolean isOnlyMetadata(String name) {
     String path = name.toLowerCase(Locale.ROOT) + ".";
     return table.fields().stream()
@@ -137,16 +161,18 @@ public final class RecordEncoder {
   }
 
   private void requireSameValues(@Nullable Object[] cells, @Nullable Object[] again) {
-
     for (int i = 0; i < cells.length; i++) {
       EventTable.Field field = table.fields().get(i);
-      // A schema's default, such as proto3's 0, must not give an anonymous event a user.
+      // A schema's default, such as proto3's 0, must not give an event a user or an id.
+      boolean ofId = idFields.contains(i);
       boolean invented =
-          field.name().equals(EventTable.USER_ID)
+          (ofId || field.name().equals(EventTable.USER_ID))
               && cells[i] == null
               && again[i] != null
               && !"".equals(again[i]);
-      if (invented || !(Metadata.isPosition(field.source()) || holds(again[i], cells[i]))) {
+      boolean kept =
+          holds(again[i], cells[i]) || (ofId && again[i] == null && reader.isUnset(i, cells[i]));
+      if (!Metadata.isPosition(field.source()) && (invented || !kept)) {
         throw new BadRecord(
                 Reason.WRONG_TYPE,
                 "%s would be read back as %s"

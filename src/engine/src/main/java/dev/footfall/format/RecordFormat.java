@@ -22,6 +22,11 @@ interface RecordFormat {
     return List.of((cells, sent) -> read(record, value, cells, sent));
   }
 
+  /** Like {@link dev.footfall.format.tree.TreeCodec#unset}. */
+  default @Nullable String unset(String path) {
+    return null;
+  }
+
   /** One event of a record. */
   interface Part {
     /** Like {@link RecordFormat#read}. */

@@ -8,6 +8,7 @@ import dev.footfall.event.RawRecord;
 import dev.footfall.event.Reason;
 import dev.footfall.event.SentValue;
 import dev.footfall.event.text.EventOptions;
+import dev.footfall.format.tree.Coercion;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Metadata;
 import java.nio.ByteBuffer;
@@ -33,6 +34,8 @@ final class RecordReader {
   private final int[] inValue;
 
   private final List<ColumnReader> metadata;
+  private final List<Integer> idFields;
+  private final KeyFields keys;
   private final TreeValues values;
   private final CharsetDecoder strictUtf8 = UTF_8.newDecoder();
   private @Nullable RecordFormat ofValues;
@@ -49,6 +52,8 @@ final class RecordReader {
             .toArray();
     metadata =
         ColumnReader.of(table).stream().filter(it -> Metadata.isSource(it.source())).toList();
+    idFields = EventIdFields.of(table);
+    keys = new KeyFields(table);
     values = new TreeValues(table);
   }
 
@@ -100,8 +105,31 @@ final class RecordReader {
   private void complete(RawRecord record, @Nullable Object[] cells, @Nullable SentValue[] sent) {
     if (record.textRow() && textRowsDiffer) {
       completeTextRow(cells, sent);
+      return;
     } else if (!metadata.isEmpty()) {
       addMetadata(record.envelope(), cells, sent);
+    }
+    if (table.format().binary()) {
+      clearUnsetId(cells, sent);
+    }
+  }
+
+  /** Whether a value is what a column reads if the last record's producer did not set its field. */
+  boolean isUnset(int column, @Nullable Object value) {
+    String unset = ofValues == null ? null : ofValues.unset(table.fields().get(column).source());
+    return value == null || (unset != null && unset.equals(Coercion.text(value)));
+  }
+
+  /** A default is no id. It would make duplicates of all the events that have none. */
+  private void clearUnsetId(@Nullable Object[] cells, @Nullable SentValue[] sent) {
+    for (int column : idFields) {
+      if (!isUnset(column, cells[column])) {
+        return;
+      }
+    }
+    for (int column : idFields) {
+      cells[column] = null;
+      sent[column] = null;
     }
   }
 
@@ -113,7 +141,7 @@ final class RecordReader {
       sent[inValue[i]] = sent[i];
     }
     for (ColumnReader column : metadata) {
-      cells[column.index()] = values.readColumn(Envelopes.read(envelope, column), column);
+      cells[column.index()] = values.readColumn(Envelopes.read(envelope, column, keys), column);
       sent[column.index()] = values.skippedField() ? null : values.sent();
     }
   }

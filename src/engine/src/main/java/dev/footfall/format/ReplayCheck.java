@@ -99,8 +99,10 @@ public final class ReplayCheck {
   private static boolean canRead(EventTable table, ClassLoader userCode) {
     try {
       Codecs.check(table, userCode);
-      return table.format() != EventTable.Format.AVRO_CONFLUENT
-          || table.options().containsKey(FormatOptions.URL);
+      return (table.format() != EventTable.Format.AVRO_CONFLUENT
+              || table.options().containsKey(FormatOptions.URL))
+          && (!FormatOptions.hasAvroKey(table)
+              || FormatOptions.ofKey(table).containsKey(FormatOptions.URL));
     } catch (FootfallException gone) {
       return false;
     }

@@ -45,6 +45,11 @@ final class TreeFormat implements RecordFormat {
         .toList();
   }
 
+  @Override
+  public @Nullable String unset(String path) {
+    return codec.unset(path);
+  }
+
   private @Nullable String read(
       Map<?, ?> tree, @Nullable Object[] row, @Nullable SentValue[] texts) {
     records++;

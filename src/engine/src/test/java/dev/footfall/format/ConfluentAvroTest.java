@@ -144,6 +144,32 @@ class ConfluentAvroTest {
     }
   }
 
+  @Test
+  void anIdIsUnknownOnlyIfEveryAddressSaysSo() throws IOException {
+    try (StandInRegistry behind = new StandInRegistry()) {
+      EventTable table = table(Map.of(FormatOptions.URL, behind.url() + "," + registry.url()));
+
+      assertThat(new Decoding(table).row(record).user()).isEqualTo("ann");
+      assertThat(new Decoding(table).rejection(framed(99, new byte[3])))
+          .contains("unknown schema id");
+      registry.setDown(true);
+      assertThatThrownBy(() -> new Decoding(table).decode(record))
+          .isInstanceOf(UnavailableException.class);
+    }
+  }
+
+  @Test
+  void aWrongAddressInAReferenceRejectsNothing() throws IOException {
+    Path url = Files.writeString(folder.resolve("url"), "http://127.0.0.1:80811");
+
+    assertThatThrownBy(
+            () ->
+                new Decoding(table(Map.of(FormatOptions.URL, "${file:" + url + "}")))
+                    .decode(record))
+        .isInstanceOf(UnavailableException.class)
+        .hasMessageContaining("not of the form");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "basic-auth.user-info, Aladdin:, open sesame, Basic QWxhZGRpbjpvcGVuIHNlc2FtZQ==",

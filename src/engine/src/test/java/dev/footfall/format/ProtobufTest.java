@@ -167,6 +167,33 @@ class ProtobufTest {
   }
 
   @Test
+  void aFramedMessageOfAnotherTypeIsRejected() throws Exception {
+    Descriptor twin =
+        Producers.messageType(
+            SHOP
+                + SHOP.substring(SHOP.indexOf("message_type"), SHOP.indexOf("enum_type"))
+                    .replace("'Event'", "'Refund'")
+                + "message_type { name: 'Ping' field { number: 1 name: 'n' type: TYPE_INT32 } }");
+    options = Producers.protobufOptions(folder, twin);
+    String message = HexFormat.of().formatHex(protobuf(twin, EVENT));
+    byte[] second = Producers.framed(9, HexFormat.of().parseHex("0202" + message));
+    byte[] moved = Producers.framed(9, HexFormat.of().parseHex("0204" + message));
+    byte[] unknown = Producers.framed(9, HexFormat.of().parseHex("0206" + message + "f80101"));
+
+    assertThat(decoding().rejection(second))
+        .startsWith(
+            "malformed: the record's message index is 1 (shop.Refund), and that of shop.Event is 0");
+    assertThat(decoding().rejection(unknown)).contains("message index is 3,");
+    assertThat(decoding().row(moved).user()).isEqualTo("ann");
+
+    options.put(FormatOptions.MESSAGE_INDEXES, "0, 1");
+    assertThat(decoding().row(second).user()).isEqualTo("ann");
+    assertThat(decoding().rejection(moved)).contains("message index is 2,");
+    options.put(FormatOptions.MESSAGE_INDEXES, "any");
+    assertThat(decoding().row(unknown).user()).isEqualTo("ann");
+  }
+
+  @Test
   void aLaterColumnIsFilledFromTheUndeclaredFields() throws IOException {
     options.put("never-store", "tags");
     EventTable before = Tables.of("t", Format.PROTOBUF, options);

@@ -2,7 +2,6 @@ package dev.footfall.file;
 
 import dev.footfall.FootfallException;
 import dev.footfall.event.BadRecord;
-import dev.footfall.format.avro.AvroTreeReader;
 import dev.footfall.format.avro.AvroTypes;
 import dev.footfall.format.tree.Coercion;
 import dev.footfall.schema.Column;
@@ -14,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.SeekableInput;
 import org.apache.flink.core.fs.FSDataInputStream;
 import org.jspecify.annotations.Nullable;
@@ -24,18 +22,18 @@ final class AvroFile implements TypedFile {
   private static final byte[] MAGIC = {'O', 'b', 'j', 1};
 
   private final InputFile file;
-  private final DataFileReader<Object> reader;
+  private final AvroBlocks reader;
   private final List<Column> columns;
   private final boolean empty;
   private final Coercion coercion = new Coercion(ZoneOffset.UTC);
+  private final Coercion exact = Coercion.keepingNumbers(ZoneOffset.UTC);
   private long rowsRead;
 
   AvroFile(InputFile file) throws IOException {
     this.file = file;
     FSDataInputStream in = file.path().open();
     try {
-      reader =
-          guarded(() -> new DataFileReader<>(new Input(in, file.size()), new AvroTreeReader()));
+      reader = guarded(() -> new AvroBlocks(new Input(in, file.size())));
       columns = AvroTypes.columns(reader.getSchema());
       empty = !hasNext();
     } catch (RuntimeException e) {
@@ -59,17 +57,36 @@ final class AvroFile implements TypedFile {
 
   @Override
   public @Nullable TableRow next() {
+    return row(coercion);
+  }
+
+  @Override
+  public @Nullable TableRow nextExact() {
+    return row(exact);
+  }
+
+  @Override
+  public @Nullable String unset(String path) {
+    return AvroTypes.defaultAt(reader.getSchema(), path);
+  }
+
+  private @Nullable TableRow row(Coercion types) {
     if (!hasNext()) {
       return null;
     }
-    Map<?, ?> fields = (Map<?, ?>) guarded(reader::next);
+    Map<String, @Nullable Object> fields;
+    try {
+      fields = guarded(reader::nextRow);
+    } catch (BadRecord e) {
+      return TableRow.rejected(file.name() + ":" + ++rowsRead, e.rejection());
+    }
     String location = file.name() + ":" + ++rowsRead;
     Map<String, @Nullable Object> cells = new LinkedHashMap<>();
     for (Column column : columns) {
       try {
-        cells.put(column.name(), coercion.value(column.type(), fields.get(column.name())));
+        cells.put(column.name(), types.value(column.type(), fields.get(column.name())));
       } catch (BadRecord e) {
-        return new TableRow(location, Map.of(), e.in(column.name()).rejection().detail());
+        return TableRow.rejected(location, e.in(column.name()).rejection());
       }
     }
     return new TableRow(location, cells, null);
@@ -89,7 +106,7 @@ final class AvroFile implements TypedFile {
   private boolean hasNext() {
     return guarded(
         () -> {
-          boolean more = reader.hasNext();
+          boolean more = reader.hasRow();
           if (!more && reader.previousSync() != file.size()) {
             throw new IOException("the last block is incomplete");
           }
@@ -104,10 +121,12 @@ final class AvroFile implements TypedFile {
   private <T> T guarded(Callable<T> step) {
     try {
       return step.call();
-    } catch (Exception | NoClassDefFoundError | OutOfMemoryError e) {
+    } catch (BadRecord ofOneRow) {
+      throw ofOneRow;
+    } catch (Exception | NoClassDefFoundError | OutOfMemoryError | StackOverflowError e) {
       throw new FootfallException(
           "%s is cut short or damaged after row %s, or is compressed with other than deflate, Snappy, bzip2 or Zstandard: %s"
-              .formatted(file.path(), rowsRead, e instanceof BadRecord ? e.getMessage() : e),
+              .formatted(file.path(), rowsRead, e),
           e);
     }
   }

@@ -1,7 +1,13 @@
 package dev.footfall.file;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.footfall.FootfallException;
+import dev.footfall.event.BadRecord;
 import dev.footfall.event.RawRecord;
+import dev.footfall.format.JsonSyntax;
+import dev.footfall.format.avro.AvroJsonRows;
+import dev.footfall.format.tree.Trees;
 import dev.footfall.value.ValueJson;
 import java.io.IOException;
 import java.util.List;
@@ -15,13 +21,20 @@ final class JsonFile implements FileRecords {
   private static final Pattern FIRST_FIELD = Pattern.compile("\\s*\\{\\s*(?=\")");
 
   private final Lines lines;
+  private final @Nullable AvroJsonRows avro;
 
   /** The fields that are added to each record, each followed by a comma. */
   private final String added;
 
-  /** Opens a file whose records get the given fields, unless they have them already. */
   JsonFile(Lines lines, Map<String, @Nullable String> fields) throws IOException {
+    this(lines, fields, null);
+  }
+
+  /** Opens a file whose records get the given fields, unless they have them already. */
+  JsonFile(Lines lines, Map<String, @Nullable String> fields, @Nullable AvroJsonRows avro)
+      throws IOException {
     this.lines = lines;
+    this.avro = avro;
     String object =
         ValueJson.object(
             json -> {
@@ -30,7 +43,7 @@ final class JsonFile implements FileRecords {
               }
             });
     added = fields.isEmpty() ? "" : Line.bytes(object.substring(1, object.length() - 1) + ",");
-    Line first = nextLine();
+    Line first = nextFilled();
     if (first != null) {
       requireOneObjectPerLine(first);
       lines.unread(List.of(first));
@@ -61,7 +74,24 @@ final class JsonFile implements FileRecords {
     lines.close();
   }
 
+  /** Returns the next line that is not blank, as plain JSON if it is in Avro's JSON encoding. */
   @Nullable Line nextLine() throws IOException {
+    Line line = nextFilled();
+    if (line == null || avro == null || (!avro.isEncoded() && line.bytes().lastIndexOf('{') <= 0)) {
+      return line;
+    }
+    try {
+      if (JsonSyntax.value(line.bytes().getBytes(ISO_8859_1)) instanceof Map<?, ?> row) {
+        Object plain = avro.plain(row);
+        return avro.isEncoded() ? line.with(Line.bytes(Trees.json(plain))) : line;
+      }
+    } catch (BadRecord ignored) {
+      // The decoder rejects the line.
+    }
+    return line;
+  }
+
+  private @Nullable Line nextFilled() throws IOException {
     Line line = lines.next();
     while (line != null && line.blank()) {
       line = lines.next();

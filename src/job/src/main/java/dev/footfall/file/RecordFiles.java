@@ -3,6 +3,7 @@ package dev.footfall.file;
 import dev.footfall.FootfallException;
 import dev.footfall.event.RawRecord;
 import dev.footfall.format.TextRows;
+import dev.footfall.format.avro.AvroJsonRows;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Metadata;
 import java.io.EOFException;
@@ -184,8 +185,11 @@ public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
             .removeIf(
                 name -> text.fields().stream().noneMatch(it -> it.source().equalsIgnoreCase(name)));
       }
+      boolean avro =
+          table.format() == EventTable.Format.AVRO
+              || table.format() == EventTable.Format.AVRO_CONFLUENT;
       return kind == EventTable.Format.JSON
-          ? new JsonFile(lines, defaults)
+          ? new JsonFile(lines, defaults, avro ? new AvroJsonRows(text) : null)
           : new CsvFile(lines, text, defaults);
     } catch (IOException | RuntimeException e) {
       lines.close();

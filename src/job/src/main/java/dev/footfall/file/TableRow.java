@@ -1,5 +1,7 @@
 package dev.footfall.file;
 
+import dev.footfall.event.Reason;
+import dev.footfall.event.Rejection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -10,9 +12,18 @@ import org.jspecify.annotations.Nullable;
  * @param location the row's file and line, for messages
  * @param cells the values by column name, in the file's order
  * @param fault why the row could not be read, in which case it has no cells; otherwise null
+ * @param reason the kind of that fault
  */
 public record TableRow(
-    String location, Map<String, @Nullable Object> cells, @Nullable String fault) {
+    String location, Map<String, @Nullable Object> cells, @Nullable String fault, Reason reason) {
+  public TableRow(String location, Map<String, @Nullable Object> cells, @Nullable String fault) {
+    this(location, cells, fault, Reason.MALFORMED);
+  }
+
+  static TableRow rejected(String location, Rejection rejection) {
+    return new TableRow(location, Map.of(), rejection.detail(), rejection.reason());
+  }
+
   static TableRow faulty(Line line, String fault) {
     return new TableRow(line.file() + ":" + line.number(), Map.of(), fault);
   }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.Limits;
 import dev.footfall.event.RawRecord;
-import dev.footfall.event.Reason;
 import dev.footfall.event.Rejection;
 import dev.footfall.event.text.DefaultTimes;
 import dev.footfall.event.text.EventOptions;
@@ -13,7 +12,9 @@ import dev.footfall.event.text.NumberSyntax;
 import dev.footfall.event.text.Numbers;
 import dev.footfall.event.text.TimeFormat;
 import dev.footfall.format.CsvRecordWriter;
+import dev.footfall.format.EventIdFields;
 import dev.footfall.format.TextRows;
+import dev.footfall.format.tree.Coercion;
 import dev.footfall.format.tree.Trees;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
@@ -56,6 +57,9 @@ final class TypedEvents implements FileRecords {
   private final String timeSource;
   private final List<String> idSources = new ArrayList<>();
 
+  /** The default of each field from which the event id is derived, by its source. */
+  private final Map<String, @Nullable String> unsetId = new LinkedHashMap<>();
+
   TypedEvents(InputFile input, EventTable table, Map<String, @Nullable String> defaults)
       throws IOException {
     EventOptions options = new EventOptions(table);
@@ -74,6 +78,10 @@ final class TypedEvents implements FileRecords {
     table.fields().stream()
         .filter(field -> field.name().equals(EventTable.EVENT_ID))
         .forEach(field -> idSources.add(field.source()));
+    for (int column : EventIdFields.of(table)) {
+      String source = table.fields().get(column).source();
+      unsetId.put(source, file.unset(source));
+    }
   }
 
   static EventTable losslessTable(InputFile file, EventTable table) throws IOException {
@@ -100,18 +108,19 @@ final class TypedEvents implements FileRecords {
 
   @Override
   public @Nullable RawRecord next() {
-    TableRow row = file.next();
+    TableRow row = file.nextExact();
     if (row == null) {
       return null;
     } else if (row.fault() != null) {
       return new RawRecord(new byte[0], row.location(), null)
-          .markedRejected(new Rejection(Reason.WRONG_TYPE, row.fault()));
+          .markedRejected(new Rejection(row.reason(), row.fault()));
     }
     Map<String, @Nullable Object> fields = new LinkedHashMap<>();
     for (Column column : stored) {
       fields.put(column.name(), JsonTree.of(column.type(), row.cells().get(column.name())));
     }
     fields.putAll(partition);
+    clearUnsetId(fields);
     try {
       for (String source : idSources) {
         if (Trees.find(fields, source).map(Map.Entry::getValue).orElse(null) instanceof Float id) {
@@ -137,6 +146,17 @@ final class TypedEvents implements FileRecords {
   @Override
   public void close() throws IOException {
     file.close();
+  }
+
+  /** A default is no id, in a file as in a record. */
+  private void clearUnsetId(Map<String, @Nullable Object> fields) {
+    for (Map.Entry<String, @Nullable String> id : unsetId.entrySet()) {
+      Object value = Trees.find(fields, id.getKey()).map(Map.Entry::getValue).orElse(null);
+      if (value != null && !Coercion.text(value).equals(id.getValue())) {
+        return;
+      }
+    }
+    unsetId.keySet().forEach(id -> Trees.find(fields, id).ifPresent(it -> it.setValue(null)));
   }
 
   /** The decoder cannot make this check, because a record does not say that a number is a FLOAT. */

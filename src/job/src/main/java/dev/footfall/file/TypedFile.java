@@ -22,6 +22,16 @@ interface TypedFile extends Closeable {
   /** Returns the next row, or null at the end. Its number, from 1, stands in for a line number. */
   @Nullable TableRow next();
 
+  /** Like {@link #next}, but a number keeps its own type where its column's would round it. */
+  default @Nullable TableRow nextExact() {
+    return next();
+  }
+
+  /** Returns the text that the field at a path has if its writer does not set it, or else null. */
+  default @Nullable String unset(String path) {
+    return null;
+  }
+
   /** Returns roughly how many of the file's bytes have been read. */
   long bytesRead();
 }

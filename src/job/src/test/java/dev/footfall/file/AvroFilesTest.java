@@ -29,6 +29,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.apache.avro.Schema;
+import org.apache.avro.file.DataFileWriter;
+import org.apache.avro.generic.GenericDatumWriter;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -180,6 +183,91 @@ class AvroFilesTest {
                     Map.of(),
                     new EventTable.Field("total", ValueType.INT, "what.total"))))
         .containsExactly(Arrays.asList("ann", "buy", null), List.of("ann", "buy", 9));
+  }
+
+  @Test
+  void aRowThatIsTooLargeIsRejectedAndTheRestOfItsBlockIsRead() throws IOException {
+    Schema schema = new Schema.Parser().parse(schema(EVENT_FIELDS, field("x", "'string'")));
+    Path file = folder.resolve("big.avro");
+    try (DataFileWriter<Object> out = new DataFileWriter<>(new GenericDatumWriter<>(schema))) {
+      out.setSyncInterval(1 << 23).create(schema, file.toFile());
+      for (String text : List.of("a", "b".repeat(5_000_000), "c")) {
+        out.append(Producers.datum(schema, EVENT + ",'x':'" + text + "'"));
+      }
+    }
+    EventTable table = Tables.of("t", Format.JSON, Map.of(), column("x", ValueType.STRING));
+
+    try (RecordFiles records = RecordFiles.open(Location.of(file), table)) {
+      assertThat(DecodedFiles.decode(records.next(), table)).isEqualTo(List.of("ann", "buy", "a"));
+      assertThat(records.next().fault()).startsWith("too_large");
+      assertThat(DecodedFiles.decode(records.next(), table)).isEqualTo(List.of("ann", "buy", "c"));
+      assertThat(records.hasNext()).isFalse();
+    }
+  }
+
+  @Test
+  void aUnionOfNumbersKeepsEveryDigitAndADefaultIsNoId() throws IOException {
+    Path file =
+        avroFile(
+            folder.resolve("a.avro"),
+            "null",
+            schema(
+                EVENT_FIELDS,
+                field("n", "['null','long','double']"),
+                field("event_id", "'long','default':0")),
+            EVENT + ",'n':{'long':9007199254740993},'event_id':0",
+            EVENT + ",'n':{'double':2.0},'event_id':5");
+
+    assertThat(
+            DecodedFiles.read(
+                file,
+                Tables.of(
+                    "t",
+                    Format.JSON,
+                    Map.of(),
+                    column("n", ValueType.BIGINT),
+                    column("event_id", ValueType.BIGINT))))
+        .containsExactly(
+            Arrays.asList("ann", "buy", 9007199254740993L, null), List.of("ann", "buy", 2L, 5L));
+  }
+
+  @Test
+  void aFileInAvrosJsonEncodingIsReadWithTheTablesSchema() throws IOException {
+    Path file = jsonLines(ROW, EMPTY_ROW);
+
+    assertThat(
+            DecodedFiles.read(
+                file, Tables.of("t", Format.AVRO, Map.of("avro.schema", SCHEMA), COLUMNS)))
+        .isEqualTo(CELLS);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'user_id':'ann','item':{'long':3},'counts':{'int':1},'tags':['a']",
+        "'user_id':{'string':'ann'},'item':{'shop.Item':{'long':{'int':3}}},'counts':{'map':{'int':1}},'tags':{'array':[{'string':'a'}]}",
+        "'item':{'Item':{'long':3}},'user_id':{'string':'ann'},'counts':{'int':1},'tags':['a']"
+      })
+  void withNoSchemaTheColumnsTellAUnionFromAnObject(String fields) throws IOException {
+    EventTable table =
+        Tables.of(
+            "t",
+            Format.AVRO_CONFLUENT,
+            Map.of(),
+            new EventTable.Field("n", ValueType.INT, "item.long"),
+            column("counts", ValueType.map(ValueType.STRING, ValueType.INT)),
+            COLUMNS[1]);
+
+    assertThat(
+            DecodedFiles.read(
+                jsonLines(fields + ",'event_type':'buy','event_time':1710000000000"), table))
+        .containsExactly(List.of("ann", "buy", 3, Map.of("int", 1), List.of("a")));
+  }
+
+  private Path jsonLines(String... rows) throws IOException {
+    return Files.write(
+        folder.resolve("dump.json"),
+        Arrays.stream(rows).map(row -> "{" + row.replace('\'', '"') + "}").toList());
   }
 
   /** A file that ends just after its header or a block is a whole file with fewer rows. */

@@ -11,13 +11,18 @@ import dev.footfall.schema.EventTable;
 import dev.footfall.sql.FlinkTypes;
 import dev.footfall.sql.FlinkValues;
 import dev.footfall.value.ValueType;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.HttpRetryException;
 import java.net.SocketException;
-import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.UnresolvedAddressException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.api.common.functions.util.ListCollector;
@@ -30,6 +35,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads and writes trees with a Flink format. */
 final class FlinkFormat implements TreeCodec {
+  private static final List<Class<?>> OUTAGES =
+      List.of(
+          SocketException.class,
+          UnknownHostException.class,
+          UnresolvedAddressException.class,
+          SSLException.class,
+          HttpRetryException.class,
+          ClosedChannelException.class,
+          InterruptedIOException.class,
+          InterruptedException.class,
+          UnavailableException.class);
+
+  /** How the JDK's URL connections report a server that is failing, busy or refuses the login. */
+  private static final Pattern HTTP_OUTAGE =
+      Pattern.compile("Server returned HTTP response code: (5\\d\\d|40[1378]|429)");
+
   private final FormatFactories factories;
   private final String name;
   private final ValueType shape;
@@ -83,10 +104,10 @@ final class FlinkFormat implements TreeCodec {
   /** Tells the failures that any record would meet from those of this record. */
   private RuntimeException failure(Throwable failure, String verb) {
     for (Throwable cause : ExceptionUtils.getThrowableList(failure)) {
-      if (cause instanceof SocketException
-          || cause instanceof SocketTimeoutException
-          || cause instanceof UnknownHostException
-          || cause instanceof SSLException) {
+      if (cause instanceof InterruptedException) {
+        Thread.currentThread().interrupt();
+      }
+      if (isOutage(cause)) {
         return new UnavailableException(
             "The format '%s' cannot reach a server: %s.".formatted(name, cause), failure);
       } else if (cause instanceof LinkageError) {
@@ -97,5 +118,13 @@ final class FlinkFormat implements TreeCodec {
         Reason.MALFORMED,
         "the format '%s' cannot %s the record: %s"
             .formatted(name, verb, ExceptionUtils.getRootCauseMessage(failure)));
+  }
+
+  /** Each client library has a class of its own for a timeout. */
+  static boolean isOutage(Throwable cause) {
+    return OUTAGES.stream().anyMatch(kind -> kind.isInstance(cause))
+        || cause.getClass().getName().endsWith("TimeoutException")
+        || (cause instanceof IOException
+            && HTTP_OUTAGE.matcher(String.valueOf(cause.getMessage())).lookingAt());
   }
 }

@@ -1,5 +1,6 @@
 package dev.footfall.sql;
 
+import dev.footfall.event.text.FormatOptions;
 import dev.footfall.schema.Metadata;
 import dev.footfall.value.ValueType;
 import dev.footfall.value.ValueType.Kind;
@@ -17,7 +18,7 @@ import org.apache.flink.sql.parser.ddl.SqlTableColumn.SqlMetadataColumn;
  * key} or {@code headers.<name>}.
  */
 final class ColumnSources {
-  static final String KEY_FORMAT = "key.format";
+  static final String KEY_FORMAT = FormatOptions.KEY_FORMAT;
   static final String KEY_FIELDS = "key.fields";
   static final String KEY_PREFIX = "key.fields-prefix";
   static final String INCLUDE = "fields-include";
@@ -79,8 +80,8 @@ final class ColumnSources {
       throw options.error(
           format.isPresent() ? KEY_FORMAT : KEY_FIELDS,
           "needs both '" + KEY_FORMAT + "' and the columns in '" + KEY_FIELDS + "'");
-    } else if (format.isPresent() && !rawKey && !format.get().equalsIgnoreCase("json")) {
-      throw options.error(KEY_FORMAT, "must be 'raw' or 'json'");
+    } else if (format.isPresent() && !rawKey && !format.get().matches("(?i)json|avro-confluent")) {
+      throw options.error(KEY_FORMAT, "must be 'raw', 'json' or 'avro-confluent'");
     } else if (rawKey && keyColumns.size() > 1) {
       throw options.error(KEY_FIELDS, "must name one column, because the key is raw");
     } else if (!options.value(INCLUDE).orElse("ALL").matches("(?i)ALL|EXCEPT_KEY")) {

@@ -127,6 +127,7 @@ final class TableOptions {
         (key, option) -> {
           if (EventOptions.KEYS.contains(key)
               || FormatOptions.KEYS.contains(key)
+              || FormatOptions.isOfAvroKey(key, option.getValueString())
               || isOfPlugIn(key)) {
             decoding.put(key, option.getValueString());
           }
@@ -185,6 +186,7 @@ final class TableOptions {
     if (!known.contains(key)
         && !key.startsWith(FIELDS)
         && !FormatOptions.KEYS.contains(key)
+        && !FormatOptions.isOfAvroKey(key, option.getValueString())
         && !isOfPlugIn(key)) {
       throw error(
           option,

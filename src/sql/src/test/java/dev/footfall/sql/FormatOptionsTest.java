@@ -11,6 +11,8 @@ import dev.footfall.config.Settings;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.Rejection;
+import dev.footfall.event.Tables;
+import dev.footfall.event.text.EventOptions;
 import dev.footfall.event.text.FormatOptions;
 import dev.footfall.format.Decoding;
 import dev.footfall.format.EventDecoder;
@@ -109,6 +111,15 @@ class FormatOptionsTest {
       'format' = 'maxwell-json' | :4: | update and delete rows
       'format' = 'raw', 'raw.charsett' = 'hunter2' | :4: | has no option 'charsett'
       'format' = 'sealed', 'sealed.api-secret' = 'hunter2' | :4: | ${env:NAME}
+      'format' = 'sealed', 'sealed.secret-key' = 'hunter2' | :4: | ${env:NAME}
+      'format' = 'sealed', 'sealed.apiKey' = 'hunter2' | :4: | ${env:NAME}
+      'format' = 'sealed', 'sealed.properties' = 'a:b,basic.auth.user.info:u:hunter2' | :4: | ${env:NAME}
+      'format' = 'sealed', 'sealed.jaas' = 'Login required password="hunter2";' | :4: | ${env:NAME}
+      'format' = 'sealed', 'sealed.properties' = 'db:pg://me:hunter2@127.0.0.1' | :4: | ${env:NAME}
+      'format' = 'json', 'key.format' = 'avro-confluent', 'key.fields' = 'user_id', 'key.avro-confluent.bearer-auth.token' = 'hunter2' | :4: | ${env:NAME}
+      'format' = 'avro-confluent', 'avro-confluent.url' = 'http://127.0.0.1:80811' | :4: | give an address
+      'format' = 'avro-confluent', 'avro-confluent.url' = 'http://127.0.0.1:8o81' | :4: | give an address
+      'format' = 'protobuf', 'protobuf.message-indexes' = 'first' | :4: | give indexes
       """)
   void aMistakeIsRefusedWithoutShowingASecret(String options, String line, String cause) {
     assertThatThrownBy(() -> compile(COLUMNS, options.formatted(CONFLUENT)))
@@ -116,6 +127,26 @@ class FormatOptionsTest {
         .hasMessageStartingWith("f.sql" + line)
         .hasMessageContaining(cause)
         .hasMessageNotContaining("hunter2");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      acme.tokenizer | words
+      acme.secret-file | /run/key
+      acme.properties | basic.auth.user.info:u:${env:PASSWORD},ssl.key.password: ${file:/run/token}
+      acme.properties | server:https://token-service:8443
+      acme.schema | {"name": "password", "token": {"type": "string"}}
+      """)
+  void whatOnlyMentionsASecretIsAllowed(String key, String value) {
+    EventTable table =
+        Tables.of("t", EventTable.Format.PLUG_IN, Map.of("format", "acme", key, value));
+
+    EventOptions.check(table);
+
+    assertThat(FormatOptions.parsing(table)).containsEntry(key, value);
   }
 
   @Test

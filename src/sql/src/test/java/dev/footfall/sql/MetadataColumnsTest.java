@@ -6,17 +6,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.footfall.UnavailableException;
 import dev.footfall.event.Envelope;
 import dev.footfall.event.Envelope.Header;
 import dev.footfall.event.Event;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.Position;
 import dev.footfall.event.RawRecord;
+import dev.footfall.event.text.FormatOptions;
 import dev.footfall.format.Decoding;
+import dev.footfall.format.Producers;
 import dev.footfall.format.RecordEncoder;
 import dev.footfall.format.StoredDecoder;
 import dev.footfall.format.StoredTable;
+import dev.footfall.format.registry.StandInRegistry;
 import dev.footfall.schema.EventTable;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -152,12 +157,90 @@ class MetadataColumnsTest {
       x STRING METADATA FROM 'key' | 'format' = 'json', 'fields.x' = 'y' | :2: x is a METADATA column
       x STRING | 'format' = 'json', 'key.fields' = 'x' | :4: 'key.fields' needs both
       x STRING | 'format' = 'json', 'key.fields' = 'y', 'key.format' = 'raw' | :4: 'key.fields' names no physical column
-      x STRING | 'format' = 'json', 'key.fields' = 'x', 'key.format' = 'avro' | :4: 'key.format' must be 'raw' or 'json'
+      x STRING | 'format' = 'json', 'key.fields' = 'x', 'key.format' = 'avro' | :4: 'key.format' must be 'raw', 'json' or 'avro-confluent'
+      x STRING | 'format' = 'json', 'key.fields' = 'x', 'key.format' = 'avro-confluent' | :1: Table
       x STRING | 'format' = 'csv', 'key.fields' = 'x', 'key.format' = 'raw' | :4: 'key.fields' needs 'value.fields-include'
       """)
   void aMistakeIsRefusedAtItsLine(String column, String options, String message) {
     assertThatThrownBy(() -> compile(COLUMNS + ", " + column, options))
         .hasMessageStartingWith("f.sql" + message);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '^',
+      textBlock =
+          """
+      "string" | 047531
+      ["null","string"] | 02047531
+      {"type":"record","name":"K","fields":[{"name":"user_id","type":"string"}]} | 047531
+      """)
+  void anAvroKeyIsAPrimitiveOrARecord(String schema, String hex) throws IOException {
+    try (StandInRegistry registry = new StandInRegistry()) {
+      EventTable table =
+          compile(
+              COLUMNS,
+              "'format' = 'json', 'key.fields' = 'user_id', 'key.format' = 'avro-confluent', 'key.avro-confluent.url' = '%s'"
+                  .formatted(registry.url()));
+      byte[] key =
+          Producers.framed(
+              registry.register(table.topic() + "-key", schema), HexFormat.of().parseHex(hex));
+      RawRecord row =
+          RawRecord.ofText("{\"user_id\":\"u1\",\"event_type\":\"buy\",\"event_time\":1710000000}");
+
+      assertThat(new Decoding(table).row(keyed(key)).user()).isEqualTo("u1");
+      assertThat(new RecordEncoder(table, CODE).encode(row).envelope().key()).isEqualTo(key);
+      assertThat(FormatOptions.parsing(table)).containsOnlyKeys("key.format");
+      registry.setDown(true);
+      assertThatThrownBy(() -> new Decoding(table).row(keyed(key)))
+          .isInstanceOf(UnavailableException.class);
+    }
+  }
+
+  @Test
+  void anAvroKeySharesTheValuesRegistryButNotItsSubject() {
+    EventTable table =
+        compile(
+            COLUMNS,
+            "'format' = 'avro-confluent', 'avro-confluent.url' = 'http://127.0.0.1:1', 'avro-confluent.subject' = 's', 'key.fields' = 'user_id', 'key.format' = 'avro-confluent'");
+
+    assertThat(FormatOptions.ofKey(table))
+        .isEqualTo(
+            Map.of(
+                FormatOptions.URL,
+                "http://127.0.0.1:1",
+                FormatOptions.SUBJECT,
+                table.topic() + "-key"));
+  }
+
+  @Test
+  void aJsonKeyMayBeOneValue() {
+    String options = "'format' = 'json', 'key.format' = 'json', 'key.fields' = ";
+    Decoding one = new Decoding(compile(COLUMNS, options + "'user_id'"));
+
+    assertThat(one.row(keyed(bytes("\"u1\""))).user()).isEqualTo("u1");
+    assertThat(one.row(keyed(bytes("42"))).user()).isEqualTo("42");
+    assertThat(
+            new Decoding(compile(COLUMNS, options + "'user_id;event_type'"))
+                .rejection(keyed(bytes("42"))))
+        .contains("the key has no fields");
+  }
+
+  @Test
+  void aFramedKeyIsNotReadAsText() {
+    Decoding raw =
+        new Decoding(compile(ALL.replace(" METADATA FROM 'timestamp'", ""), "'format' = 'json'"));
+    String uuid = "00002b1e8d3a4c7b9e216a4f0d9b7c35";
+
+    assertThat(raw.rejection(keyed(HexFormat.of().parseHex("0000000007047531"))))
+        .contains("'key.format' = 'avro-confluent'");
+    assertThat(raw.row(keyed(HexFormat.of().parseHex(uuid))).user()).isEqualTo("\\x" + uuid);
+  }
+
+  private static RawRecord keyed(byte[] key) {
+    return RawRecord.of(bytes("{\"event_type\":\"buy\",\"event_time\":1710000000}"))
+        .withEnvelope(new Envelope(key, List.of(), -1, null));
   }
 
   private static byte[] bytes(String text) {

@@ -6,6 +6,7 @@ import dev.footfall.schema.EventTable;
 import dev.footfall.sql.Quoting;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -179,9 +180,34 @@ final class Roles {
 
   /** An id that many records share is something else's, and would make them duplicates. */
   private List<Field> ids() {
-    return named(Vocabulary.EVENT_ID).stream()
-        .filter(field -> 4 * field.distinct() >= 3L * field.texts().size())
-        .toList();
+    List<Field> ids = new ArrayList<>();
+    for (Field field : named(Vocabulary.EVENT_ID)) {
+      if (repeatsInOtherEvents(field)) {
+        sample.notes.add(
+            "%s is not taken for the id, because different events share its values."
+                .formatted(Quoting.printable(field.source())));
+      } else if (4 * field.distinct() >= 3L * field.texts().size()) {
+        ids.add(field);
+      }
+    }
+    return ids;
+  }
+
+  /**
+   * A copy of an event may differ only in times other than the event's, such as when it was sent.
+   */
+  private boolean repeatsInOtherEvents(Field id) {
+    List<Field> content =
+        fields.stream().filter(it -> isTaken(it) || !Vocabulary.TIME.fits(it)).toList();
+    Map<String, JsonNode> firsts = new HashMap<>();
+    for (JsonNode record : sample.records) {
+      String value = id.in(record).asText("").strip();
+      JsonNode first = value.isEmpty() ? null : firsts.putIfAbsent(value, record);
+      if (first != null && content.stream().anyMatch(it -> !it.in(first).equals(it.in(record)))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private List<Field> named(Vocabulary role) {

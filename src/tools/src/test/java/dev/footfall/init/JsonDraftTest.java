@@ -10,6 +10,8 @@ import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecordBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class JsonDraftTest {
   @TempDir Path folder;
@@ -39,6 +41,25 @@ class JsonDraftTest {
             "tags ARRAY<STRING>");
     assertThat(draft.rows().get(0))
         .isEqualTo("m1|7|2020-01-05T08:00:00Z|buy|2024-03-10T10:00:00Z|19.90|[[1, 2.0]]|1|null");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "message_id, click, 1710064800, false",
+    "event_id, delivered, 1710064860, false",
+    "message_id, delivered, 1710064800, true"
+  })
+  void anIdIsTakenOnlyIfItsRepeatsAreCopies(String id, String type, long time, boolean taken)
+      throws IOException {
+    String row = "{\"user_id\":\"u\",\"event\":\"%s\",\"%s\":\"m%s\",\"timestamp\":%s}\n";
+    StringBuilder rows = new StringBuilder(row.formatted(type, id, 0, time));
+    for (int i = 0; i < 10; i++) {
+      rows.append(row.formatted("delivered", id, i, 1710064800 + i));
+    }
+    Drafted draft = Drafted.of(folder, rows.toString());
+
+    assertThat(draft.columns().contains("event_id STRING")).isEqualTo(taken);
+    assertThat(draft.result().err().contains("different events share")).isEqualTo(!taken);
   }
 
   @Test

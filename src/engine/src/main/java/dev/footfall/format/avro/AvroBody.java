@@ -10,7 +10,9 @@ import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericDatumWriter;
@@ -26,6 +28,7 @@ final class AvroBody {
   private final String name;
   private final AvroTreeReader reader = new AvroTreeReader();
   private final AvroDatums datums;
+  private final Map<String, Optional<String>> defaults = new HashMap<>();
   private @Nullable BinaryDecoder reused;
 
   /** Takes a name for the schema that can stand in a sentence. */
@@ -38,15 +41,20 @@ final class AvroBody {
 
   /** Reads from an offset to the end. Bytes that are left over mean that the schema is wrong. */
   Map<String, @Nullable Object> read(byte[] value, int start) {
+    return AvroTreeReader.fields(readValue(value, start));
+  }
+
+  /** Like {@link #read}, but the value need not be a record. */
+  @Nullable Object readValue(byte[] value, int start) {
     BinaryDecoder in =
         DecoderFactory.get().binaryDecoder(value, start, value.length - start, reused);
     reused = in;
     try {
-      Map<String, @Nullable Object> fields = reader.read(null, in);
+      Object tree = reader.readValue(in);
       if (!in.isEnd()) {
         throw new IOException(in.inputStream().available() + " bytes are left over");
       }
-      return fields;
+      return tree;
     } catch (IOException | AvroRuntimeException | UnsupportedOperationException e) {
       throw explain(e);
     }
@@ -67,7 +75,19 @@ final class AvroBody {
     }
   }
 
+  @Nullable String unset(String path) {
+    return defaults
+        .computeIfAbsent(path, it -> Optional.ofNullable(AvroTypes.defaultAt(schema, it)))
+        .orElse(null);
+  }
+
+  /** A schema that is no record's, as a key's may be, takes the value of the only field. */
   byte[] write(byte[] prefix, Map<String, @Nullable Object> fields, boolean json) {
+    boolean bare =
+        fields.size() == 1
+            && AvroSchemas.branches(schema).stream()
+                .noneMatch(it -> it.getType() == Schema.Type.RECORD);
+    Object tree = bare ? fields.values().iterator().next() : fields;
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     bytes.writeBytes(prefix);
     try {
@@ -75,7 +95,7 @@ final class AvroBody {
           json
               ? EncoderFactory.get().jsonEncoder(schema, bytes)
               : EncoderFactory.get().directBinaryEncoder(bytes, null);
-      new GenericDatumWriter<Object>(schema).write(datums.of(schema, fields), out);
+      new GenericDatumWriter<Object>(schema).write(datums.of(schema, tree), out);
       out.flush();
     } catch (IOException | AvroRuntimeException e) {
       throw new BadRecord(Reason.WRONG_TYPE, String.valueOf(e.getMessage()));

@@ -6,6 +6,7 @@ import dev.footfall.format.tree.ByteText;
 import dev.footfall.format.tree.Coercion;
 import dev.footfall.format.tree.Leaf;
 import dev.footfall.format.tree.Trees;
+import dev.footfall.value.ValueType;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.ZoneId;
@@ -107,10 +108,11 @@ final class AvroDatums {
 
   private Object scalar(Schema schema, Object tree) {
     AvroScalar scalar = AvroScalar.of(schema);
-    Object value = coercion.required(scalar.type(), tree);
+    boolean counted = scalar.isCount(tree);
+    Object value = coercion.required(counted ? ValueType.BIGINT : scalar.type(), tree);
     try {
       if (scalar.unit() != null) {
-        long count = scalar.count(value);
+        long count = counted ? (Long) value : scalar.count(value);
         return schema.getType() == Schema.Type.INT
             ? (Object) Math.toIntExact(count)
             : (Object) count;

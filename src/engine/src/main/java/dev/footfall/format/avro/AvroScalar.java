@@ -1,8 +1,10 @@
 package dev.footfall.format.avro;
 
 import dev.footfall.event.Limits;
+import dev.footfall.format.tree.Leaf;
 import dev.footfall.value.ValueType;
 import dev.footfall.value.ValueType.Kind;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -10,6 +12,7 @@ import java.time.LocalTime;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
@@ -69,7 +72,23 @@ record AvroScalar(ValueType type, @Nullable ChronoUnit unit) {
           case DATE -> LocalDate.EPOCH;
           default -> LocalTime.MIN;
         };
-    return Objects.requireNonNull(unit).between(start, (Temporal) time);
+    ChronoUnit counted = Objects.requireNonNull(unit);
+    if (counted == ChronoUnit.DAYS) {
+      return counted.between(start, (Temporal) time);
+    }
+    // The JDK counts microseconds through nanoseconds, which overflow after 292 years.
+    Duration since = Duration.between(start, (Temporal) time);
+    long nanos = counted.getDuration().toNanos();
+    return Math.addExact(
+        Math.multiplyExact(since.getSeconds(), TimeUnit.SECONDS.toNanos(1) / nanos),
+        since.getNano() / nanos);
+  }
+
+  /** Whether a tree is a whole number that can count this time's unit. A date may be yyyyMMdd. */
+  boolean isCount(Object tree) {
+    return unit != null
+        && (tree instanceof Leaf.Digits || tree instanceof String)
+        && tree.toString().matches(unit == ChronoUnit.DAYS ? "-?\\d{1,7}" : "-?\\d{1,19}");
   }
 
   private static String logicalName(Schema schema) {

@@ -44,6 +44,11 @@ final class AvroSchemas {
         List.of());
   }
 
+  /** Returns the schemas that a value can have: those of a union, or else the one. */
+  static List<Schema> branches(Schema schema) {
+    return schema.isUnion() ? schema.getTypes() : List.of(schema);
+  }
+
   private static Object describe(ValueType type, String name) {
     String unit = type.precision() <= MILLIS ? "-millis" : "-micros";
     return switch (type.kind()) {

@@ -52,8 +52,17 @@ public final class AvroTreeReader implements DatumReader<Object> {
   /** Returns the tree of a record. Throws {@link BadRecord} for any other value. */
   @Override
   public Map<String, @Nullable Object> read(@Nullable Object reuse, Decoder in) throws IOException {
+    return fields(readValue(in));
+  }
+
+  /** Returns the tree of any value. */
+  @Nullable Object readValue(Decoder in) throws IOException {
     budget.reset();
-    if (root.read(in, 0) instanceof Map<?, ?> fields) {
+    return root.read(in, 0);
+  }
+
+  static Map<String, @Nullable Object> fields(@Nullable Object tree) {
+    if (tree instanceof Map<?, ?> fields) {
       return Trees.asObject(fields);
     }
     throw new BadRecord(Reason.MALFORMED, "the Avro value is not a record");

@@ -2,6 +2,7 @@ package dev.footfall.format.avro;
 
 import dev.footfall.FootfallException;
 import dev.footfall.format.registry.RegisteredSchema;
+import dev.footfall.format.tree.Coercion;
 import dev.footfall.schema.Column;
 import dev.footfall.value.ValueType;
 import java.util.HashSet;
@@ -10,7 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives the fields of an Avro record the SQL types that hold them. What SQL has no type for, such
@@ -51,6 +54,37 @@ public final class AvroTypes {
     return IntStream.range(0, row.names().size())
         .mapToObj(i -> new Column(row.names().get(i), row.child(i)))
         .toList();
+  }
+
+  /**
+   * Returns the text of the default of the field at a path, or null unless it is text or a number.
+   */
+  public static @Nullable String defaultAt(Schema schema, String path) {
+    for (Schema branch : AvroSchemas.branches(schema)) {
+      String found =
+          switch (branch.getType()) {
+            case ARRAY -> defaultAt(branch.getElementType(), path);
+            case RECORD ->
+                branch.getFields().stream()
+                    .flatMap(field -> Stream.ofNullable(defaultAt(field, path)))
+                    .findFirst()
+                    .orElse(null);
+            default -> null;
+          };
+      if (found != null) {
+        return found;
+      }
+    }
+    return null;
+  }
+
+  private static @Nullable String defaultAt(Schema.Field field, String path) {
+    String prefix = field.name() + ".";
+    if (path.regionMatches(true, 0, prefix, 0, prefix.length())) {
+      return defaultAt(field.schema(), path.substring(prefix.length()));
+    }
+    Object value = field.name().equalsIgnoreCase(path) ? field.defaultVal() : null;
+    return value instanceof Number || value instanceof String ? Coercion.text(value) : null;
   }
 
   private ValueType type(Schema schema) {

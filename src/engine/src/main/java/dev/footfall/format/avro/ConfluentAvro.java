@@ -1,5 +1,6 @@
 package dev.footfall.format.avro;
 
+import dev.footfall.FootfallException;
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.Reason;
 import dev.footfall.event.text.FormatOptions;
@@ -9,9 +10,11 @@ import dev.footfall.format.tree.TreeCodec;
 import dev.footfall.schema.EventTable;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -34,17 +37,39 @@ public final class ConfluentAvro implements TreeCodec {
   private final Map<Integer, AvroBody> schemas = new HashMap<>();
   private final Map<Integer, Refusal> refusals = new HashMap<>();
   private @Nullable Integer writtenId;
+  private @Nullable AvroBody current;
 
   /** Creates the format, without calling the registry. */
   public ConfluentAvro(EventTable table) {
+    this(table, text -> PlainAvro.parse(table, FormatOptions.REGISTERED_SCHEMA, text));
+  }
+
+  private ConfluentAvro(EventTable table, Function<String, Schema> parser) {
     this.table = table;
     registry = new SchemaRegistry(table.options());
     String text = table.options().get(FormatOptions.REGISTERED_SCHEMA);
-    stated = text == null ? null : PlainAvro.parse(table, FormatOptions.REGISTERED_SCHEMA, text);
+    stated = text == null ? null : parser.apply(text);
+  }
+
+  /** Takes a table that has only the key's columns and options. A key need not be a record. */
+  public static ConfluentAvro ofKey(EventTable key) {
+    try {
+      return new ConfluentAvro(key, text -> AvroSchemas.parse(text, List.of()));
+    } catch (IllegalArgumentException e) {
+      throw new FootfallException(
+          "Table %s cannot have this 'key.%s': %s."
+              .formatted(key.name(), FormatOptions.REGISTERED_SCHEMA, e.getMessage()),
+          e);
+    }
   }
 
   @Override
   public Map<String, @Nullable Object> read(byte[] value) {
+    return AvroTreeReader.fields(readValue(value));
+  }
+
+  /** Like {@link #read}, but the value need not be a record. */
+  public @Nullable Object readValue(byte[] value) {
     if (value.length > 0 && value[0] != 0) {
       throw new BadRecord(
           Reason.MALFORMED,
@@ -52,7 +77,13 @@ public final class ConfluentAvro implements TreeCodec {
     } else if (value.length < HEADER) {
       throw new BadRecord(Reason.MALFORMED, "the record is cut short within its schema id");
     }
-    return body(ByteBuffer.wrap(value).getInt(1)).read(value, HEADER);
+    current = body(ByteBuffer.wrap(value).getInt(1));
+    return current.readValue(value, HEADER);
+  }
+
+  @Override
+  public @Nullable String unset(String path) {
+    return current == null ? null : current.unset(path);
   }
 
   @Override

@@ -36,6 +36,7 @@ public final class PlainAvro implements TreeCodec {
   private final byte[] prefix;
   private final boolean listed;
   private final boolean json;
+  private AvroBody current;
 
   public PlainAvro(EventTable table) {
     String text = table.options().get(FormatOptions.AVRO_SCHEMA);
@@ -56,6 +57,7 @@ public final class PlainAvro implements TreeCodec {
       byFingerprint.put(fingerprint, new AvroBody(schema, name, table.zone()));
     }
     last = Objects.requireNonNull(byFingerprint.get(fingerprint));
+    current = last;
     prefix =
         listed && !json
             ? littleEndian(new byte[HEADER]).putShort(MARKER).putLong(fingerprint).array()
@@ -76,6 +78,7 @@ public final class PlainAvro implements TreeCodec {
 
   @Override
   public Map<String, @Nullable Object> read(byte[] value) {
+    current = last;
     if (json) {
       return last.readJson(value);
     } else if (value.length >= HEADER
@@ -84,6 +87,7 @@ public final class PlainAvro implements TreeCodec {
       long fingerprint = littleEndian(value).getLong(Short.BYTES);
       AvroBody body = byFingerprint.get(fingerprint);
       if (body != null) {
+        current = body;
         return body.read(value, HEADER);
       } else if (listed) {
         throw new BadRecord(
@@ -100,12 +104,17 @@ public final class PlainAvro implements TreeCodec {
   }
 
   @Override
+  public @Nullable String unset(String path) {
+    return current.unset(path);
+  }
+
+  @Override
   public byte[] write(Map<String, @Nullable Object> fields) {
     return last.write(prefix, fields, json);
   }
 
   /** Splits a JSON array of records that have one name. As a union, Avro would refuse it. */
-  private static List<String> versions(String text) {
+  static List<String> versions(String text) {
     try (JsonParser json = ValueJson.JSON.createParser(text)) {
       if (json.nextToken() == JsonToken.START_ARRAY
           && Trees.read(json) instanceof List<?> all

@@ -40,6 +40,13 @@ final class MessageTrees {
         || type.getFullName().equals(LIST);
   }
 
+  /** Whether a field that could be seen to be absent is read as its default. */
+  static boolean takesDefault(FieldDescriptor field, boolean readDefaults) {
+    return readDefaults
+        && field.getJavaType() != FieldDescriptor.JavaType.MESSAGE
+        && field.getRealContainingOneof() == null;
+  }
+
   Map<String, @Nullable Object> of(Message record) {
     budget.reset();
     requireKnownEncodings(record);
@@ -50,10 +57,7 @@ final class MessageTrees {
     int inner = SizeBudget.deeper(depth);
     Map<String, @Nullable Object> fields = new LinkedHashMap<>();
     for (FieldDescriptor field : message.getDescriptorForType().getFields()) {
-      boolean hasDefault =
-          readDefaults
-              && field.getJavaType() != FieldDescriptor.JavaType.MESSAGE
-              && field.getRealContainingOneof() == null;
+      boolean hasDefault = takesDefault(field, readDefaults);
       budget.spend(1, field.getName().length());
       fields.put(
           field.getName(),

@@ -3,12 +3,16 @@ package dev.footfall.format.protobuf;
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.Reason;
 import dev.footfall.event.text.FormatOptions;
+import dev.footfall.format.tree.Coercion;
 import dev.footfall.format.tree.TreeCodec;
 import dev.footfall.schema.EventTable;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.hbase.thirdparty.com.google.protobuf.CodedInputStream;
 import org.apache.hbase.thirdparty.com.google.protobuf.Descriptors.Descriptor;
+import org.apache.hbase.thirdparty.com.google.protobuf.Descriptors.FieldDescriptor;
 import org.apache.hbase.thirdparty.com.google.protobuf.DynamicMessage;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class Protobuf implements TreeCodec {
   private final Descriptor written;
   private final Descriptor read;
+  private final boolean readDefaults;
+  private final MessageIndexes indexes;
+  private final Map<String, Optional<String>> defaults = new HashMap<>();
   private final MessageTrees trees;
   private final TreeMessages messages;
 
@@ -23,8 +30,9 @@ public final class Protobuf implements TreeCodec {
     MessageTypes types = new MessageTypes(table, userCode);
     written = types.declared();
     read = types.widened();
-    trees =
-        new MessageTrees(Boolean.parseBoolean(table.options().get(FormatOptions.READ_DEFAULTS)));
+    readDefaults = Boolean.parseBoolean(table.options().get(FormatOptions.READ_DEFAULTS));
+    indexes = new MessageIndexes(read, table.options().get(FormatOptions.MESSAGE_INDEXES));
+    trees = new MessageTrees(readDefaults);
     messages =
         new TreeMessages(table.zone(), table.options().getOrDefault(FormatOptions.NULL_STRING, ""));
   }
@@ -34,7 +42,9 @@ public final class Protobuf implements TreeCodec {
     try {
       CodedInputStream in = CodedInputStream.newInstance(value);
       if (value.length > 0 && value[0] == 0) {
-        skipRegistryHeader(in);
+        // Confluent's serializer puts a zero byte and a schema id first. No message starts so.
+        in.skipRawBytes(1 + Integer.BYTES);
+        indexes.check(in, value);
       }
       DynamicMessage message = DynamicMessage.parseFrom(read, in);
       in.checkLastTagWas(0);
@@ -54,14 +64,24 @@ public final class Protobuf implements TreeCodec {
     return messages.message(written, fields).toByteArray();
   }
 
-  /**
-   * Skips what Confluent's serializer puts first: a zero byte, a schema id, and the list of indexes
-   * that leads to the message in its file. No message starts with a zero byte.
-   */
-  private static void skipRegistryHeader(CodedInputStream in) throws IOException {
-    in.skipRawBytes(1 + Integer.BYTES);
-    for (int indexes = in.readSInt32(); indexes > 0; indexes--) {
-      in.readSInt32();
+  @Override
+  public @Nullable String unset(String path) {
+    return defaults.computeIfAbsent(path, it -> defaultAt(read, it)).orElse(null);
+  }
+
+  private Optional<String> defaultAt(Descriptor type, String path) {
+    String[] parts = path.split("\\.", 2);
+    for (FieldDescriptor field : type.getFields()) {
+      if (!field.getName().equalsIgnoreCase(parts[0])) {
+        continue;
+      } else if (field.getJavaType() == FieldDescriptor.JavaType.MESSAGE) {
+        return parts.length == 1 ? Optional.empty() : defaultAt(field.getMessageType(), parts[1]);
+      }
+      return Optional.of(field.getDefaultValue())
+          .filter(it -> it instanceof Number || it instanceof String)
+          .filter(it -> !field.hasPresence() || MessageTrees.takesDefault(field, readDefaults))
+          .map(Coercion::text);
     }
+    return Optional.empty();
   }
 }

@@ -14,7 +14,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.util.Base64;
 import java.util.Map;
 import java.util.Objects;
@@ -43,8 +42,8 @@ final class RegistryHttp {
   }
 
   /**
-   * Returns the answer, or empty if it has one of the registry's own codes for "not found". A bare
-   * 404 comes from a proxy or a wrong path, and says nothing about the schema.
+   * Returns the answer, or empty if every address gives one of the registry's own codes for "not
+   * found". A bare 404 comes from a proxy or a wrong path, and says nothing about the schema.
    */
   Optional<JsonNode> get(String path, Set<Integer> notFound) {
     return request(path, null, notFound);
@@ -57,14 +56,26 @@ final class RegistryHttp {
   private Optional<JsonNode> request(String path, @Nullable String body, Set<Integer> notFound) {
     String addresses = Objects.requireNonNull(resolved(FormatOptions.URL));
     StringJoiner problems = new StringJoiner("; ");
-    IOException last = new IOException();
+    IOException last = null;
     for (String address : addresses.split(",", -1)) {
       try {
-        return exchange(open(address.strip().replaceFirst("/+$", "") + path), body, notFound);
+        Optional<JsonNode> answer = exchange(open(address.strip(), path), body, notFound);
+        if (answer.isPresent()) {
+          return answer;
+        }
       } catch (IOException e) {
         last = e;
         problems.add(e.getClass() == IOException.class ? e.getMessage() : e.toString());
+      } catch (FootfallException explained) {
+        throw explained;
+      } catch (RuntimeException e) {
+        // Its message may quote a header or an address that came from a secret.
+        last = new IOException("the request failed with " + e.getClass().getName());
+        problems.add(last.getMessage());
       }
+    }
+    if (last == null) {
+      return Optional.empty();
     }
     throw new UnavailableException(
         "The schema registry at %s cannot be used: %s."
@@ -72,18 +83,14 @@ final class RegistryHttp {
         last);
   }
 
-  private HttpURLConnection open(String url) throws IOException {
-    HttpURLConnection connection;
-    try {
-      URI uri = new URI(url);
-      if (!url.matches("(?i)https?://.*") || url.contains("@")) {
-        throw new URISyntaxException("", "");
-      }
-      connection = (HttpURLConnection) uri.toURL().openConnection();
-    } catch (URISyntaxException e) {
-      // The address may come from a secret, so the exception that quotes it is left out.
+  private HttpURLConnection open(String address, String path) throws IOException {
+    if (!FormatOptions.isAddress(address)) {
+      // The address may come from a secret, so it is not quoted.
       throw new IOException("the address is not of the form https://host:port");
     }
+    HttpURLConnection connection =
+        (HttpURLConnection)
+            URI.create(address.replaceFirst("/+$", "") + path).toURL().openConnection();
     connection.setConnectTimeout(CONNECT_MILLIS);
     connection.setReadTimeout(READ_MILLIS);
     connection.setInstanceFollowRedirects(false);

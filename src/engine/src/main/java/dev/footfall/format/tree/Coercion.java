@@ -27,9 +27,20 @@ public final class Coercion {
   public static final ValueType INSTANT = ValueType.of(ValueType.Kind.TIMESTAMP_LTZ, 9, 0);
 
   private final ScalarParser scalars;
+  private final boolean keepsNumbers;
 
   public Coercion(ZoneId zone) {
+    this(zone, false);
+  }
+
+  private Coercion(ZoneId zone, boolean keepsNumbers) {
+    this.keepsNumbers = keepsNumbers;
     scalars = new ScalarParser(NumberSyntax.UNSTATED, new DefaultTimes(zone), zone);
+  }
+
+  /** Returns a coercion that leaves any number as it is where a DOUBLE is asked for. */
+  public static Coercion keepingNumbers(ZoneId zone) {
+    return new Coercion(zone, true);
   }
 
   /** Returns the SQL value of a tree. */
@@ -100,12 +111,12 @@ public final class Coercion {
   }
 
   /** Such a value skips the rules of text, which have no infinity and no year after 9999. */
-  private static boolean isOf(ValueType type, Object tree) {
+  private boolean isOf(ValueType type, Object tree) {
     return switch (type.kind()) {
       case INT -> tree instanceof Integer;
       case BIGINT -> tree instanceof Long;
       case FLOAT -> tree instanceof Float;
-      case DOUBLE -> tree instanceof Double;
+      case DOUBLE -> keepsNumbers ? tree instanceof Number : tree instanceof Double;
       case DATE -> tree instanceof LocalDate;
       case TIMESTAMP -> tree instanceof LocalDateTime;
       case TIMESTAMP_LTZ -> tree instanceof Instant;

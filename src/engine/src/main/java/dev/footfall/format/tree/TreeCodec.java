@@ -19,4 +19,12 @@ public interface TreeCodec {
    * @throws dev.footfall.event.BadRecord if the schema cannot hold a value
    */
   byte[] write(Map<String, @Nullable Object> fields);
+
+  /**
+   * Returns the text that the field at a path has if its producer does not set it, under the schema
+   * of the last record read. Returns null if such a field is null.
+   */
+  default @Nullable String unset(String path) {
+    return null;
+  }
 }

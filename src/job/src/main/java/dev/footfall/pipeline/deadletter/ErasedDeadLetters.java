@@ -113,7 +113,7 @@ final class ErasedDeadLetters {
           Stream.of(
                   SEPARATORS.stream().flatMap(separator -> separator.splitAsStream(text)),
                   unreadable ? EmbeddedValues.of(value) : Stream.<String>empty(),
-                  Stream.ofNullable(copy.envelope().key()).map(ByteText::of))
+                  Stream.ofNullable(copy.envelope().key()).flatMap(ErasedDeadLetters::keyWords))
               .flatMap(words -> words)
               .mapToLong(word -> erasedAt(word.strip(), field -> true))
               .reduce(instant, Math::max);
@@ -121,6 +121,14 @@ final class ErasedDeadLetters {
     return instant != Long.MIN_VALUE
         && (Math.min(writtenAt, row == null ? eventTime(cells) : row.time()) < instant
             || arrival(deadLetter) < instant);
+  }
+
+  /** Returns what a key could hold, as text, as a JSON string, or after a schema id. */
+  private static Stream<String> keyWords(byte[] key) {
+    String text = ByteText.of(key);
+    return key.length > 0 && key[0] == 0
+        ? Stream.concat(Stream.of(text), EmbeddedValues.of(key))
+        : Stream.of(text, text.length() > 1 && text.startsWith("\"") ? unquoted(text) : text);
   }
 
   /** Returns the values in a record's text and in its metadata, each under its source. */

@@ -135,6 +135,18 @@ class BinaryDeadLettersTest {
         .isTrue();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"\"ann\"", "\0\0\0\0\7\6ann"})
+  void aUserInAJsonOrAvroKeyIsFound(String key) {
+    List<EventTable.Field> fields = new ArrayList<>(TABLE.fields());
+    fields.set(0, new EventTable.Field("user_id", ValueType.STRING, Metadata.KEY_FIELD + "id"));
+    EventTable table = TABLE.with(Format.AVRO, fields, TABLE.options());
+    StoredDeadLetter deadLetter = stored(outgoing(received(key, null, null)));
+
+    assertThat(isHidden(deadLetter, table, "ann")).isTrue();
+    assertThat(isHidden(deadLetter, table, "bob")).isFalse();
+  }
+
   private static boolean isHidden(StoredDeadLetter deadLetter, EventTable table, String erased) {
     Erasures erasures =
         Erasures.NONE.with(

@@ -3,6 +3,9 @@ package dev.footfall.event.text;
 import dev.footfall.FootfallException;
 import dev.footfall.config.SecretReferences;
 import dev.footfall.schema.EventTable;
+import java.net.MalformedURLException;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.net.URL;
 import java.util.HashMap;
 import java.util.List;
@@ -14,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The table options of the binary formats, under the names that Flink's formats give them. Flink
- * has no {@link #AVRO_SCHEMA}, {@link #DESCRIPTOR_FILE} or {@link #MESSAGE_NAME}.
+ * has no {@link #AVRO_SCHEMA}, {@link #DESCRIPTOR_FILE}, {@link #MESSAGE_NAME} or {@link
+ * #MESSAGE_INDEXES}.
  */
 public final class FormatOptions {
   public static final String AVRO_SCHEMA = "avro.schema";
@@ -33,9 +37,15 @@ public final class FormatOptions {
   public static final String MESSAGE_CLASS = "protobuf.message-class-name";
   public static final String DESCRIPTOR_FILE = "protobuf.descriptor-file";
   public static final String MESSAGE_NAME = "protobuf.message-name";
+  public static final String MESSAGE_INDEXES = "protobuf.message-indexes";
   public static final String READ_DEFAULTS = "protobuf.read-default-values";
   public static final String NULL_STRING = "protobuf.write-null-string-literal";
 
+  /** A table keeps this option only if it is Avro. Its columns' sources tell the other formats. */
+  public static final String KEY_FORMAT = "key.format";
+
+  private static final String OF_KEY = "key.";
+  private static final String REGISTRY = "avro-confluent.";
   private static final String BASIC_SOURCE = "avro-confluent.basic-auth.credentials-source";
   private static final String BEARER_SOURCE = "avro-confluent.bearer-auth.credentials-source";
   private static final String LEGACY_TIMESTAMPS = "avro.timestamp_mapping.legacy";
@@ -62,6 +72,7 @@ public final class FormatOptions {
           MESSAGE_CLASS,
           DESCRIPTOR_FILE,
           MESSAGE_NAME,
+          MESSAGE_INDEXES,
           READ_DEFAULTS,
           NULL_STRING,
           IGNORE_ERRORS);
@@ -82,8 +93,8 @@ public final class FormatOptions {
           IGNORE_ERRORS,
           FLAG);
 
-  private static final Pattern SECRET =
-      Pattern.compile("(?i).*(password|secret|token|user[-.]info)");
+  private static final int LAST_PORT = 65_535;
+  private static final Pattern INDEXES = Pattern.compile("any|\\d++(?:(?:\\.| *+[,;] *+)\\d++)*+");
   private static final Pattern ADDRESS = Pattern.compile("(?i).*[.-]urls?");
 
   private FormatOptions() {}
@@ -106,6 +117,53 @@ public final class FormatOptions {
     return stored.with(stored.format(), stored.fields(), options);
   }
 
+  /** Whether an option makes the key Avro, or says how to reach the key's registry. */
+  public static boolean isOfAvroKey(String key, String value) {
+    return key.equals(KEY_FORMAT)
+        ? value.equalsIgnoreCase(EventTable.Format.AVRO_CONFLUENT.identifier())
+        : key.startsWith(OF_KEY + REGISTRY) && KEYS.contains(ownName(key));
+  }
+
+  public static boolean hasAvroKey(EventTable table) {
+    return table.options().containsKey(KEY_FORMAT);
+  }
+
+  /**
+   * Returns the options of an Avro key, under the names that a value's have. A key with no address
+   * of its own shares the value's registry and login.
+   */
+  public static Map<String, String> ofKey(EventTable table) {
+    Map<String, String> options = new HashMap<>(table.options());
+    options
+        .keySet()
+        .removeIf(key -> !key.startsWith(REGISTRY) || table.options().containsKey(OF_KEY + URL));
+    options.remove(REGISTERED_SCHEMA);
+    options.put(SUBJECT, table.topic() + "-key");
+    table
+        .options()
+        .forEach(
+            (key, value) -> {
+              if (key.startsWith(OF_KEY + REGISTRY)) {
+                options.put(ownName(key), value);
+              }
+            });
+    return options;
+  }
+
+  /** Whether a text is the address of one registry. */
+  public static boolean isAddress(String text) {
+    try {
+      // A URI has no host if the name has an underscore, as a container's may.
+      URL url = new URI(text).toURL();
+      return text.matches("(?i)https?://[^@?#]+")
+          && !url.getHost().isEmpty()
+          && url.getPort() != 0
+          && url.getPort() <= LAST_PORT;
+    } catch (URISyntaxException | MalformedURLException | IllegalArgumentException e) {
+      return false;
+    }
+  }
+
   /** Returns an option's value with its secret references resolved, or null if it is not set. */
   public static @Nullable String resolved(Map<String, String> options, String key) {
     String value = options.get(key);
@@ -114,27 +172,36 @@ public final class FormatOptions {
 
   /** Throws if one option has an unusable value. The message never shows a secret. */
   static void checkValue(EventTable table, String key, String value) {
-    List<String> choices = CHOICES.get(key);
+    String name = key.startsWith(OF_KEY + REGISTRY) ? ownName(key) : key;
+    List<String> choices = CHOICES.get(name);
     String format = key.substring(0, Math.max(0, key.indexOf('.')));
     if (KEYS.contains(key) && !format.equals(table.formatName())) {
       throw invalid(table, key, "it needs 'format' = '" + format + "'");
     } else if (choices != null && choices.stream().noneMatch(value::equalsIgnoreCase)) {
       throw invalid(table, key, "use '" + String.join("' or '", choices) + "'");
-    } else if (SECRET.matcher(key).matches() && !isReference(key, value)) {
+    } else if (SecretOptions.isWrittenOut(ownName(key), value)
+        || (!KEYS.contains(name)
+            && !EventOptions.KEYS.contains(key)
+            && !ADDRESS.matcher(key).matches()
+            && SecretOptions.holdsWrittenOut(value))) {
       throw invalid(
           table,
           key,
           "definitions are stored in HBase and in savepoints, so write the secret as ${env:NAME} or ${file:PATH}");
-    } else if (ADDRESS.matcher(key).matches() && value.contains("@")) {
+    } else if (ADDRESS.matcher(key).matches()
+        && (value.contains("@") || SecretOptions.holdsWrittenOut(value))) {
       throw invalid(
           table,
           key,
           "take the user and password out of the address, and give them an option of their own");
-    } else if (key.equals(URL) && !SecretReferences.isReference(value) && !isAddresses(value)) {
+    } else if (name.equals(URL) && !SecretReferences.isReference(value) && !isAddresses(value)) {
       throw invalid(
           table,
           key,
-          "give an address such as 'https://registry:8081', or several with commas between them");
+          "give an address such as 'https://registry:8081', whose port is at most 65535, or several with commas between them");
+    } else if (key.equals(MESSAGE_INDEXES) && !INDEXES.matcher(value).matches()) {
+      throw invalid(
+          table, key, "give indexes such as '1' or '0.2', with commas between several, or 'any'");
     } else if (key.equals(DESCRIPTOR_FILE) && !value.startsWith("/")) {
       throw invalid(
           table, key, "give an absolute path, at which the TaskManagers have the file too");
@@ -146,12 +213,11 @@ public final class FormatOptions {
     Set<String> given = table.options().keySet();
     if (table.format() == EventTable.Format.AVRO_CONFLUENT && !given.contains(URL)) {
       throw lacks(table, "'" + URL + "', the address of the schema registry");
-    } else if (given.contains(USER_INFO) && given.contains(TOKEN)) {
-      throw invalid(table, TOKEN, "remove it, or remove '" + USER_INFO + "'");
-    } else if (given.contains(BASIC_SOURCE) && !given.contains(USER_INFO)) {
-      throw lacks(table, "'" + USER_INFO + "'");
-    } else if (given.contains(BEARER_SOURCE) && !given.contains(TOKEN)) {
-      throw lacks(table, "'" + TOKEN + "'");
+    } else if (hasAvroKey(table) && !ofKey(table).containsKey(URL)) {
+      throw lacks(table, "'" + OF_KEY + URL + "', the address of the key's schema registry");
+    } else if (!hasAvroKey(table)
+        && given.stream().anyMatch(it -> it.startsWith(OF_KEY + REGISTRY))) {
+      throw lacks(table, "'" + KEY_FORMAT + "' = 'avro-confluent' for its options of that format");
     } else if (table.format() == EventTable.Format.PROTOBUF
         && (given.contains(MESSAGE_CLASS) == given.contains(DESCRIPTOR_FILE)
             || given.contains(DESCRIPTOR_FILE) != given.contains(MESSAGE_NAME))) {
@@ -160,25 +226,37 @@ public final class FormatOptions {
           "either '%s' alone, or '%s' and '%s'"
               .formatted(MESSAGE_CLASS, DESCRIPTOR_FILE, MESSAGE_NAME));
     }
+    checkLogin(table, given, "");
+    checkLogin(table, ofKey(table).keySet(), OF_KEY);
+  }
+
+  private static void checkLogin(EventTable table, Set<String> given, String prefix) {
+    if (given.contains(USER_INFO) && given.contains(TOKEN)) {
+      throw invalid(table, prefix + TOKEN, "remove it, or remove '" + prefix + USER_INFO + "'");
+    } else if (given.contains(BASIC_SOURCE) && !given.contains(USER_INFO)) {
+      throw lacks(table, "'" + prefix + USER_INFO + "'");
+    } else if (given.contains(BEARER_SOURCE) && !given.contains(TOKEN)) {
+      throw lacks(table, "'" + prefix + TOKEN + "'");
+    }
   }
 
   private static boolean isConnection(String key) {
-    return key.startsWith("avro-confluent.")
+    return key.startsWith(REGISTRY)
+        || key.startsWith(OF_KEY + REGISTRY)
         || key.equals(NULL_STRING)
-        || SECRET.matcher(key).matches()
+        || SecretOptions.isSecret(ownName(key))
         || ADDRESS.matcher(key).matches();
   }
 
-  /** The name before the colon of {@code user:password} may be written out. */
-  private static boolean isReference(String key, String value) {
-    return SecretReferences.isReference(value)
-        || (key.endsWith("info")
-            && SecretReferences.isReference(value.replaceFirst("^(\\$\\{[^}]*}|[^:$]*):", "")));
+  /** Leaves out the format's own name, which may have any word in it. */
+  private static String ownName(String key) {
+    return key.substring(key.indexOf('.') + 1);
   }
 
   private static boolean isAddresses(String list) {
     return Stream.of(list.split(",", -1))
-        .allMatch(url -> url.strip().matches("(?i)https?://[^/\\s]\\S*"));
+        .allMatch(
+            url -> isAddress(url.strip()) || url.strip().matches("(?i)https?://\\S*\\$\\{\\S+"));
   }
 
   private static FootfallException invalid(EventTable table, String key, String advice) {
