@@ -2,6 +2,7 @@ package dev.footfall.history;
 
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.SourceChange;
+import dev.footfall.schema.Subscription;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.store.Store;
 import dev.footfall.store.event.StoredEvent;
@@ -115,14 +116,17 @@ public final class HistoryResolver {
   /**
    * Adds the finished backfills of the history's topics. A backfill that was stored under a
    * different {@code user_id} is dropped if the same source has been loaded again under the current
-   * one.
+   * one. A backfill counts for only one of a pipeline's tables.
    */
   public History withBackfills(History history) {
+    List<History> others = otherTables(history.key());
     List<StoredStream> usable =
         Stream.concat(history.streams().stream().map(StoredStream::topic), Stream.of(table.topic()))
             .distinct()
             .flatMap(topic -> histories.loads(topic).stream())
+            .distinct()
             .filter(load -> load.sharesUsers(table))
+            .filter(load -> others.stream().noneMatch(other -> isFor(other, load)))
             .toList();
     List<StoredStream> streams = new ArrayList<>(history.streams());
     streams.removeIf(
@@ -173,6 +177,32 @@ public final class HistoryResolver {
           });
     }
     return history.withCorrections(corrections);
+  }
+
+  /** Whether another of the pipeline's tables has stored events from one of this table's topics. */
+  public boolean isReadByAnotherTable(TableKey key) {
+    return otherTables(key).stream()
+        .flatMap(other -> other.streams().stream())
+        .anyMatch(
+            stream -> !stream.backfilled() && Subscription.overlap(stream.topic(), table.topic()));
+  }
+
+  private List<History> otherTables(TableKey key) {
+    return store.catalog().installed()
+        ? histories.of(key.pipeline()).stream()
+            .filter(other -> other.table() != key.table())
+            .toList()
+        : List.of();
+  }
+
+  /** Whether another table counts a backfill already, or has taken over its topic from this one. */
+  private boolean isFor(History other, StoredStream load) {
+    return other.loads().stream().anyMatch(known -> known.origin().equals(load.origin()))
+        || (!Subscription.overlap(load.topic(), table.topic())
+            && other
+                .current()
+                .filter(stream -> Subscription.overlap(load.topic(), stream.topic()))
+                .isPresent());
   }
 
   private boolean reads(History history) {

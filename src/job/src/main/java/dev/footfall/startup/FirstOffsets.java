@@ -25,6 +25,28 @@ record FirstOffsets(TableLog log, EventTable table, StartOptions options) {
   }
 
   /**
+   * Puts the first offsets of the topics that the table has gained into {@code start}, and returns
+   * the history with any gap before them.
+   *
+   * @param read offsets in each topic that the table has read
+   */
+  History withNewTopics(
+      History past, Map<Integer, Long> read, Map<Integer, Long> start, long readUntil) {
+    if (!log.numbered()) {
+      return past;
+    }
+    Map<Integer, Long> gained = log.topics().without(read).own(chosen());
+    start.putAll(gained);
+    if (!Offsets.exceeds(gained, Map.of())) {
+      return past;
+    }
+    boolean replacesTopic = log.topics().own(read).size() < read.size();
+    return replacesTopic && options.startTime(table.zone()).isPresent()
+        ? withGapOfMove(past, log.origin(), gained, readUntil)
+        : withGapOfNewPipeline(past, log.origin(), gained, Gap.BEGINNING);
+  }
+
+  /**
    * Adds a gap for the records that a new pipeline skips below its start offsets.
    *
    * @param readUntil the time up to which every record has been read, which becomes {@link

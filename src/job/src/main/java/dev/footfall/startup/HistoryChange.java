@@ -79,6 +79,14 @@ record HistoryChange(
       // The rows are stale until the job has caught up, but the old heartbeats would make them look
       // current.
       store.catalog().forgetHeartbeats(past.pipeline(), beat -> beat.table() == past.table());
+    } else if (log.numbered()) {
+      // The job writes no heartbeats for a topic that is gone, so its old ones would look stale.
+      store
+          .catalog()
+          .forgetHeartbeats(
+              past.pipeline(),
+              beat ->
+                  beat.table() == past.table() && log.topics().inKafka(beat.partition()).isEmpty());
     }
   }
 

@@ -4,7 +4,6 @@ import dev.footfall.FootfallException;
 import dev.footfall.cluster.Savepoint;
 import dev.footfall.history.HistoryResolver;
 import dev.footfall.pipeline.fill.FillState;
-import dev.footfall.pipeline.topic.TableTopics;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Manifest;
@@ -14,7 +13,6 @@ import dev.footfall.store.Store;
 import dev.footfall.store.meta.Gap;
 import dev.footfall.store.meta.Heartbeat;
 import dev.footfall.store.meta.History;
-import dev.footfall.store.meta.NumberedTopic;
 import dev.footfall.store.meta.Offsets;
 import dev.footfall.store.meta.ParsingRules;
 import dev.footfall.store.meta.Segment;
@@ -66,7 +64,9 @@ final class HistoryPlanner {
             .isPresent();
     History past = otherTopic ? History.empty(key) : own;
     Optional<History> neighbour =
-        past.segments().isEmpty() ? resolver.furthestOnTopic() : Optional.empty();
+        past.segments().isEmpty() && !resolver.isReadByAnotherTable(key)
+            ? resolver.furthestOnTopic()
+            : Optional.empty();
     TableLog log = log(neighbour.orElse(past), Map.of());
     String origin = log.origin();
     FirstOffsets firstOffsets = new FirstOffsets(log, table, options);
@@ -123,7 +123,12 @@ final class HistoryPlanner {
             start.put(
                 partition,
                 offset < 0 ? 0 : Math.max(offset, Offsets.at(log.earliest(), partition))));
-    past = withNewTopics(skippingDeleted(past, log, saved, start), log, start);
+    // Without saved offsets, the job has read one topic, which is the first of any list.
+    Map<Integer, Long> read = state == null ? Offsets.max(saved, Map.of(0, 0L)) : saved;
+    past =
+        new FirstOffsets(log, table, options)
+            .withNewTopics(skippingDeleted(past, log, saved, start), read, start, readUntil(past));
+
     if (state != null) {
       return new HistoryChange(past, log, reader(past, log, start, false), start, true, null);
     }
@@ -142,9 +147,14 @@ final class HistoryPlanner {
       return fresh();
     }
     TableLog log = log(past, Map.of());
-    return log.origin().equals(past.origin())
-        ? new HistoryChange(past, log, reader(past, log, log.ends(), false), log.ends(), true, null)
-        : withoutSavedOffsets(past, log, true);
+    if (!log.origin().equals(past.origin())) {
+      return withoutSavedOffsets(past, log, true);
+    }
+    Map<Integer, Long> start = new TreeMap<>(log.ends());
+    past =
+        new FirstOffsets(log, table, options)
+            .withNewTopics(past, past.begun(log.origin()), start, readUntil(past));
+    return new HistoryChange(past, log, reader(past, log, start, false), start, true, null);
   }
 
   /**
@@ -165,7 +175,11 @@ final class HistoryPlanner {
     History history =
         first
             ? firstOffsets.withGapOfMove(past, origin, start, readUntil(past))
-            : firstOffsets.withRetentionGap(past, origin, start, readUntil(past));
+            : firstOffsets.withRetentionGap(
+                firstOffsets.withNewTopics(past, past.begun(origin), start, readUntil(past)),
+                origin,
+                start,
+                readUntil(past));
     return new HistoryChange(history, log, reader(history, log, start, first), start, false, null);
   }
 
@@ -289,30 +303,6 @@ final class HistoryPlanner {
 
   private History leaving(History past, TableLog log) {
     return new LeftTopics(topics, table, options).check(past, log, readUntil(past));
-  }
-
-  /**
-   * Adds to the start offsets those of the topics that the table has gained, and returns the
-   * history with any gap before them.
-   */
-  private History withNewTopics(History past, TableLog log, Map<Integer, Long> start) {
-    if (!log.numbered()) {
-      return past;
-    }
-    FirstOffsets first = new FirstOffsets(log, table, options);
-    List<NumberedTopic> known = TableLog.numberedTopics(past, true);
-    TableTopics gained =
-        new TableTopics(
-            topics,
-            log.topics().topics().stream().filter(topic -> !known.contains(topic)).toList());
-    Map<Integer, Long> offsets = new TreeMap<>(first.chosen());
-    offsets
-        .keySet()
-        .removeIf(partition -> gained.inKafka(partition).isEmpty() || start.containsKey(partition));
-    start.putAll(offsets);
-    return Offsets.exceeds(offsets, Map.of())
-        ? first.withGapOfNewPipeline(past, log.origin(), offsets, Gap.BEGINNING)
-        : past;
   }
 
   /** Returns the part of another pipeline's history that precedes this pipeline's start offsets. */

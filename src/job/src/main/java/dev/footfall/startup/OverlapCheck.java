@@ -1,5 +1,7 @@
 package dev.footfall.startup;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.footfall.FootfallException;
 import dev.footfall.event.DuplicateRule;
 import dev.footfall.event.Event;
@@ -8,11 +10,13 @@ import dev.footfall.format.EventDecoder;
 import dev.footfall.history.EventHistory;
 import dev.footfall.history.PastEvent;
 import dev.footfall.pipeline.topic.RecordHeaders;
+import dev.footfall.pipeline.topic.TableTopics;
 import dev.footfall.schema.EventTable;
 import dev.footfall.store.Store;
 import dev.footfall.store.event.SameContent;
 import dev.footfall.store.meta.EventSchema;
 import dev.footfall.store.meta.History;
+import dev.footfall.store.meta.NumberedTopic;
 import dev.footfall.store.meta.Segment;
 import dev.footfall.store.meta.StoredStream;
 import java.util.ArrayList;
@@ -35,20 +39,24 @@ record OverlapCheck(Store store, EventTable table, StartOptions options) {
    */
   void requireNoMirror(HistoryChange change) {
     List<Segment> segments = change.past().segments();
+    boolean known = segments.stream().anyMatch(segment -> segment.origin().equals(change.origin()));
     if (options.startsAt(StartOptions.EARLIEST)
         || segments.isEmpty()
-        || segments.stream().anyMatch(segment -> segment.origin().equals(change.origin()))) {
+        || (known && !change.log().numbered())) {
       return;
     }
+    TableTopics unread = change.log().topics().without(change.past().begun(change.origin()));
     EventHistory history = history(change.past());
-    if (firstRecords(change).stream()
+    if (firstRecords(unread, change).stream()
             .filter(event -> isStored(event, history, false))
             .limit(MIN_SAMPLE)
             .count()
         == MIN_SAMPLE) {
       throw new FootfallException(
-          "The topic %s starts with records that the pipeline has already counted, as a mirror of its old topic does. Say where to begin with --start: a time from which all records are new, same-offsets if the mirror keeps offsets, or earliest to count them again."
-              .formatted(table.topic()));
+          "The topic %s starts with records that the pipeline has already counted, as a mirror of its old topic does. Say where to begin with --start: a time from which all records are new, same-offsets if the mirror keeps offsets%s, or earliest to count them again."
+              .formatted(
+                  unread.topics().stream().map(NumberedTopic::name).collect(joining(" or ")),
+                  change.log().numbered() ? " and names" : ""));
     }
   }
 
@@ -68,7 +76,7 @@ record OverlapCheck(Store store, EventTable table, StartOptions options) {
       return;
     }
     List<Event> overlap =
-        firstRecords(change).stream()
+        firstRecords(change.log().topics(), change).stream()
             .filter(
                 event ->
                     loads.stream()
@@ -87,25 +95,22 @@ record OverlapCheck(Store store, EventTable table, StartOptions options) {
   /**
    * Returns the first events that the job would read, except those that it can deduplicate by id.
    */
-  private List<Event> firstRecords(HistoryChange change) {
+  private List<Event> firstRecords(TableTopics topics, HistoryChange change) {
     EventDecoder decoder =
         new EventDecoder(table, store.settings(), Thread.currentThread().getContextClassLoader());
     boolean byId = DuplicateRule.of(table, store.settings()).applies();
     List<Event> events = new ArrayList<>();
-    change
-        .log()
-        .topics()
-        .scan(
-            change.reader().start(),
-            2 * MIN_SAMPLE,
-            (position, record) -> {
-              for (EventRow row :
-                  decoder.decode(RecordHeaders.read(record), System.currentTimeMillis()).rows()) {
-                if (row.id() == null || !byId) {
-                  events.add(row.toEvent(table, position, 0));
-                }
-              }
-            });
+    topics.scan(
+        change.reader().start(),
+        2 * MIN_SAMPLE,
+        (position, record) -> {
+          for (EventRow row :
+              decoder.decode(RecordHeaders.read(record), System.currentTimeMillis()).rows()) {
+            if (row.id() == null || !byId) {
+              events.add(row.toEvent(table, position, 0));
+            }
+          }
+        });
     return events;
   }
 

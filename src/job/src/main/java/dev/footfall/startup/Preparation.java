@@ -200,7 +200,15 @@ public record Preparation(Store store, StartOptions options) {
                             new TableKey(definitions.pipeline(), definitions.idOf(table)),
                             options)))
             .toList();
-    SharedTopics.check(definitions.tables(), changes, options);
+    List<History> installed =
+        store.catalog().installed()
+            ? store.catalog().histories().of(definitions.pipeline())
+            : List.of();
+    new SharedTopics(definitions.tables(), changes, options)
+        .check(
+            installed.stream()
+                .filter(history -> !definitions.tableIds().contains(history.table()))
+                .toList());
     return changes;
   }
 

@@ -10,6 +10,7 @@ import dev.footfall.store.meta.NumberedTopic;
 import dev.footfall.store.meta.Offsets;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +51,10 @@ record TableLog(
     Subscription subscription = table.subscription();
     String topicId = subscription.isSingle() ? kafka.id(table.topic()) : "";
     List<NumberedTopic> known = numberedTopics(past, !subscription.isSingle());
+    if (options.startsAt(StartOptions.SAME_OFFSETS)) {
+      known.addAll(0, mirrors(kafka, known, past.origin()));
+    }
+
     String origin =
         sharedOrigin(kafka, table, past, known)
             .orElseGet(
@@ -64,7 +69,7 @@ record TableLog(
         !subscription.isSingle() || known.stream().anyMatch(topic -> topic.origin().equals(origin));
     if (numbered && origin.equals(past.origin())) {
       // A topic that the table has left is a part of the log that ends where it was left.
-      Offsets.max(Offsets.max(saved, past.reached(origin)), past.reader().start())
+      Offsets.max(saved, past.begun(origin))
           .forEach(
               (partition, offset) -> {
                 if (topics.inKafka(partition).isEmpty()) {
@@ -91,6 +96,26 @@ record TableLog(
                           past.origin(), 0, stream.topic(), past.reader().topicId())));
     }
     return known;
+  }
+
+  /**
+   * Returns the topics that now have the known topics' names, under the newest of their numbers.
+   */
+  private static Collection<NumberedTopic> mirrors(
+      Topics kafka, List<NumberedTopic> known, String origin) {
+    return known.stream()
+        .filter(topic -> topic.origin().equals(origin))
+        .map(
+            topic ->
+                new NumberedTopic(origin, topic.number(), topic.name(), kafka.id(topic.name())))
+        .filter(
+            mirror ->
+                known.stream()
+                    .noneMatch(
+                        topic ->
+                            topic.origin().equals(origin) && topic.is(mirror.name(), mirror.id())))
+        .collect(Collectors.toMap(NumberedTopic::name, topic -> topic, (older, newer) -> newer))
+        .values();
   }
 
   /** Returns a history's reader for this log. */

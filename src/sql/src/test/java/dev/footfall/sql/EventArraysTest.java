@@ -62,6 +62,25 @@ class EventArraysTest {
     assertThat(decode(batch("[]"))).isEqualTo(new EventRows(List.of()));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"event_id STRING", "event_id STRING METADATA FROM 'key'"})
+  void anIdThatTheEventsWouldShareIsRefused(String id) {
+    assertThatThrownBy(() -> compile(COLUMNS + ", " + id, OPTIONS + "'json'"))
+        .hasMessageContaining("would have one event_id");
+  }
+
+  @Test
+  void eachElementCanHaveAnId() {
+    EventTable table =
+        compile(
+            COLUMNS + ", event_id BIGINT",
+            OPTIONS + "'json', 'fields.event_id' = 'data.events.ts'");
+
+    assertThat(decode(table, RawRecord.ofText(batch("[" + CLICK + ", " + CART + "]"))).rows())
+        .extracting(EventRow::id)
+        .containsExactly("1710064800025", "1710064809025");
+  }
+
   @Test
   void theRecordItselfCanBeTheArray() {
     EventTable table = compile(COLUMNS, "'format' = 'json', 'events-in' = '$'");

@@ -83,7 +83,12 @@ final class EventsCommand extends Subcommand implements Runnable {
 
   private void print(Iterator<StoredEvent> events) {
     if (!events.hasNext()) {
-      err().println("No events are stored for user " + Listing.text(user) + ".");
+      err()
+          .println(
+              "No events are stored for user "
+                  + Listing.text(user)
+                  + (table == null ? "" : " in a table named " + Listing.text(table))
+                  + ".");
     }
     for (int shown = 0; shown < limit && events.hasNext(); shown++) {
       out().println(line(events.next()));

@@ -1,6 +1,7 @@
 package dev.footfall.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.footfall.job.ShopTables;
 import dev.footfall.local.Service;
@@ -49,8 +50,14 @@ class SeveralTopicsFaultsIT {
       }
       shop.awaitExact();
 
-      assertThat(shop.pipeline.run("status", "--json").out())
-          .contains("\"orders\":{\"read\":23000,\"accepted\":23000,\"duplicate\":0");
+      // Flink's REST API refreshes a job's metrics only now and then.
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .pollInterval(Duration.ofSeconds(1))
+          .untilAsserted(
+              () ->
+                  assertThat(shop.pipeline.run("status", "--json").out())
+                      .contains("\"orders\":{\"read\":23000,\"accepted\":23000,\"duplicate\":0"));
       assertThat(shop.pipeline.run("verify", "--all").err()).contains("Nothing differs.");
     }
   }

@@ -3,6 +3,7 @@ package dev.footfall.job;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.footfall.store.Store;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -71,6 +72,7 @@ class TopicListsIT {
       buy("asia", "f", 100_000);
       awaitSum("spend", 101_111);
       awaitSum("latest", 0);
+      aDeletedTopicLeavesThePipelineCurrent();
 
       deploy("upgrade", "'topic' = '@-asia'", ", SUM(2 * price) AS twice");
       buy("asia", "g", 1_000_000);
@@ -82,6 +84,16 @@ class TopicListsIT {
       pipeline.run("run", "--sql=" + pipeline.sql, "--detach", "--fresh", "--parallelism=1");
       buy("asia", "h", 10_000_000);
       awaitSum("spend", 11_101_111);
+    }
+  }
+
+  private void aDeletedTopicLeavesThePipelineCurrent() {
+    pipeline.run("upgrade", "--sql=" + pipeline.sql, "--parallelism=2");
+    long upgraded = System.currentTimeMillis();
+    try (Store store = Store.open(pipeline.settings)) {
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> store.catalog().currentAt(pipeline.name) > upgraded);
     }
   }
 

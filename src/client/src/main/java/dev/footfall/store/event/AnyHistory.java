@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Selects the event rows that count for any pipeline or backfill. It is used to list a user's
@@ -42,6 +43,18 @@ final class AnyHistory implements EventCopies.Selection {
     }
     StoredStream stream = streams.get(row.stream());
     return stream == null ? StoredStream.ofLayout1("", topic, null) : stream;
+  }
+
+  /**
+   * Returns the present name of the table that a stream belongs to, which may have been renamed.
+   */
+  @Nullable String tableOf(StoredStream stream) {
+    for (History history : histories) {
+      if (history.pipeline().equals(stream.pipeline()) && history.streams().contains(stream)) {
+        return history.current().orElse(stream).table();
+      }
+    }
+    return stream.table();
   }
 
   /** If no history has the stream, as with a stream of layout 1, all its rows are included. */

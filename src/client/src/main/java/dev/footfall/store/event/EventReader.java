@@ -121,7 +121,7 @@ public final class EventReader {
   /** Like {@link #rowsOf}, but each row names its event table. */
   public Stream<StoredEvent> rowsWithTablesOf(String user) {
     AnyHistory histories = new AnyHistory(catalog.histories());
-    return rowsOf(user).map(row -> row.inTable(histories.streamOf(row).table()));
+    return rowsOf(user).map(row -> row.inTable(histories.tableOf(histories.streamOf(row))));
   }
 
   /**
@@ -192,8 +192,9 @@ public final class EventReader {
       last = new CachedHistories(new AnyHistory(meta.histories()), System.nanoTime());
       cached = last;
     }
-    return EventCopies.distinct(group, last.histories()).stream()
-        .map(copy -> copy.row().inTable(copy.stream().table()))
+    AnyHistory histories = last.histories();
+    return EventCopies.distinct(group, histories).stream()
+        .map(copy -> copy.row().inTable(histories.tableOf(copy.stream())))
         .toList();
   }
 

@@ -2,6 +2,7 @@ package dev.footfall.store.meta;
 
 import dev.footfall.FootfallException;
 import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Subscription;
 import dev.footfall.store.meta.MetaTable.Stored;
 import java.util.Comparator;
 import java.util.List;
@@ -175,26 +176,25 @@ public final class Histories {
             new StoredStream.Load(load.source(), load.cutOver(), first, last, load.at(), true)));
   }
 
-  /** The finished backfills of a topic, oldest first. */
-  public List<StoredStream> loads(String topic) {
+  /** The finished backfills that were made for any of a subscription's topics, oldest first. */
+  public List<StoredStream> loads(String subscription) {
     if (!catalog.installed()) {
       return List.of();
     }
-    long since =
-        catalog.pipelines().stream()
-            .filter(pipeline -> pipeline.manifest().topics().contains(topic))
-            .mapToLong(StoredPipeline::since)
-            .min()
-            .orElseGet(System::currentTimeMillis);
     return Stream.concat(
-            layout1Load(topic, null, since).stream(),
-            streams().stream()
-                .filter(
-                    stream ->
-                        stream.topic().equals(topic)
-                            && stream.load() != null
-                            && stream.load().finished()))
+            meta.readRow(CUT_OVERS, CutOver.class).keySet().stream()
+                .flatMap(topic -> layout1Load(topic, null, readSince(topic)).stream()),
+            streams().stream().filter(stream -> stream.load() != null && stream.load().finished()))
+        .filter(stream -> Subscription.overlap(stream.topic(), subscription))
         .toList();
+  }
+
+  private long readSince(String topic) {
+    return catalog.pipelines().stream()
+        .filter(pipeline -> pipeline.manifest().topics().contains(topic))
+        .mapToLong(StoredPipeline::since)
+        .min()
+        .orElseGet(System::currentTimeMillis);
   }
 
   public List<StoredStream> streams() {

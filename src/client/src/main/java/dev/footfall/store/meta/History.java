@@ -163,6 +163,11 @@ public record History(
         .reduce(Map.of(), Offsets::max);
   }
 
+  /** Like {@link #reached}, but also has each partition in which the job has only started. */
+  public Map<Integer, Long> begun(String origin) {
+    return origin.equals(origin()) ? Offsets.max(reached(origin), reader.start()) : reached(origin);
+  }
+
   /** Returns the offsets below which the origin's unread records are recorded as gaps. */
   public Map<Integer, Long> skipped(String origin) {
     return gaps.stream()

@@ -57,6 +57,11 @@ public record NumberedTopic(String origin, int number, String name, String id)
     return number * MAX_PARTITIONS + partition;
   }
 
+  /** Whether one of the log's partitions is this topic's. */
+  public boolean has(int partition) {
+    return Math.floorDiv(partition, MAX_PARTITIONS) == number;
+  }
+
   /** Returns Kafka's number for one of the log's partitions. */
   public int inKafka(int partition) {
     return partition - number * MAX_PARTITIONS;

@@ -4,10 +4,13 @@ import dev.footfall.config.Settings;
 import dev.footfall.store.meta.NumberedTopic;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -31,6 +34,7 @@ public final class TopicProbe implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TopicProbe.class);
   private static final Duration INTERVAL = Duration.ofMillis(250);
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
+  private static final Duration LIST_EVERY = Duration.ofSeconds(10);
 
   /**
    * The offsets of one partition in an {@link Answer}.
@@ -59,6 +63,12 @@ public final class TopicProbe implements AutoCloseable {
   private final Map<LogPartition, Long> read = new ConcurrentHashMap<>();
   private final Thread thread = new Thread(this::run, "footfall-topic-probe");
   private volatile @Nullable Answer answer;
+
+  /** The topics of patterns that the brokers did not have when they last listed their topics. */
+  private Set<String> deleted = Set.of();
+
+  private long listedAt;
+  private boolean failed;
 
   public TopicProbe(Settings settings) {
     properties = TopicSource.consumerProperties(settings);
@@ -126,8 +136,14 @@ public final class TopicProbe implements AutoCloseable {
   private void askOrLog(Consumer<byte[], byte[]> consumer, Consumer<byte[], byte[]> uncommitted)
       throws InterruptedException {
     try {
+      if (System.currentTimeMillis() - listedAt > LIST_EVERY.toMillis()
+          && (failed || !deleted.isEmpty())) {
+        findDeleted(consumer);
+      }
       answer = ask(consumer, uncommitted, answer);
+      failed = false;
     } catch (KafkaException e) {
+      failed = true;
       if (Thread.interrupted()) {
         throw new InterruptedException();
       }
@@ -141,7 +157,7 @@ public final class TopicProbe implements AutoCloseable {
       @Nullable Answer previous) {
     long askedAt = System.currentTimeMillis();
     Map<LogPartition, Long> positions = new HashMap<>(read);
-    Map<LogPartition, TopicPartition> existing = existing(consumer);
+    Map<LogPartition, TopicPartition> existing = existing();
     Map<TopicPartition, Long> ends = uncommitted.endOffsets(existing.values(), TIMEOUT);
     Map<TopicPartition, Long> readables = consumer.endOffsets(existing.values(), TIMEOUT);
     Map<LogPartition, PartitionOffsets> partitions = new HashMap<>();
@@ -166,12 +182,25 @@ public final class TopicProbe implements AutoCloseable {
     return new Answer(askedAt, partitions);
   }
 
-  private Map<LogPartition, TopicPartition> existing(Consumer<byte[], byte[]> consumer) {
+  /** Lists all topics, because a consumer answers a question about one topic from its cache. */
+  private void findDeleted(Consumer<byte[], byte[]> consumer) {
+    Set<String> missing =
+        watched.values().stream()
+            .filter(Watched::mayVanish)
+            .map(each -> each.inKafka().topic())
+            .collect(Collectors.toCollection(HashSet::new));
+    if (!missing.isEmpty()) {
+      missing.removeAll(consumer.listTopics(TIMEOUT).keySet());
+    }
+    deleted = missing;
+    listedAt = System.currentTimeMillis();
+  }
+
+  private Map<LogPartition, TopicPartition> existing() {
     Map<LogPartition, TopicPartition> found = new HashMap<>();
     watched.forEach(
         (inLog, each) -> {
-          if (!each.mayVanish()
-              || !consumer.partitionsFor(each.inKafka().topic(), TIMEOUT).isEmpty()) {
+          if (!deleted.contains(each.inKafka().topic())) {
             found.put(inLog, each.inKafka());
           }
         });

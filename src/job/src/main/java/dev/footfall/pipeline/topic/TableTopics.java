@@ -7,7 +7,6 @@ import dev.footfall.schema.Subscription;
 import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.NumberedTopic;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -47,6 +46,21 @@ public record TableTopics(Topics kafka, List<NumberedTopic> topics) {
     return new TableTopics(kafka, found);
   }
 
+  /** Returns the topics of which no partition has one of these offsets. */
+  public TableTopics without(Map<Integer, Long> offsets) {
+
+    return new TableTopics(
+        kafka,
+        topics.stream().filter(topic -> offsets.keySet().stream().noneMatch(topic::has)).toList());
+  }
+
+  /** Returns those of the offsets that belong to these topics. */
+  public Map<Integer, Long> own(Map<Integer, Long> offsets) {
+    Map<Integer, Long> own = new TreeMap<>(offsets);
+    own.keySet().removeIf(partition -> inKafka(partition).isEmpty());
+    return own;
+  }
+
   public Map<Integer, Long> earliestOffsets() {
     return byPartition(kafka::earliestOffsets);
   }
@@ -68,9 +82,8 @@ public record TableTopics(Topics kafka, List<NumberedTopic> topics) {
   /** Returns the Kafka partition behind one of the log's, unless its topic is gone. */
   public Optional<TopicPartition> inKafka(int partition) {
     return topics.stream()
-        .filter(topic -> topic.number() * NumberedTopic.MAX_PARTITIONS <= partition)
-        .max(Comparator.comparingInt(NumberedTopic::number))
-        .filter(topic -> topic.inKafka(partition) < NumberedTopic.MAX_PARTITIONS)
+        .filter(topic -> topic.has(partition))
+        .findFirst()
         .map(topic -> new TopicPartition(topic.name(), topic.inKafka(partition)));
   }
 

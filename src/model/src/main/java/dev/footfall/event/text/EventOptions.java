@@ -2,6 +2,7 @@ package dev.footfall.event.text;
 
 import dev.footfall.FootfallException;
 import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Metadata;
 import dev.footfall.value.ValueType;
 import java.util.HashMap;
 import java.util.List;
@@ -40,6 +41,7 @@ public final class EventOptions {
   public static void check(EventTable table) {
     checkValues(table);
     FormatOptions.checkTogether(table);
+    new EventOptions(table).requireOwnIds();
   }
 
   /** Like {@link #check}, but does not ask for any option that is missing. */
@@ -62,6 +64,22 @@ public final class EventOptions {
     options.numbers();
     options.eventTimes();
     neverStored(table).forEach(options::requireUnread);
+  }
+
+  /** If a record's events shared one id, all but the first would be duplicates. */
+  private void requireOwnIds() {
+    String array = eventArray(table);
+    for (EventTable.Field field : table.fields()) {
+      if (array != null
+          && field.name().equals(EventTable.EVENT_ID)
+          && (Metadata.isSource(field.source())
+              || !(array.equals("$")
+                  || field.source().regionMatches(true, 0, array + ".", 0, array.length() + 1)))) {
+        throw invalid(
+            EVENTS_IN,
+            "all of a record's events would have one event_id, and only the first would count. Read the id from the array's elements, compute it from them, or remove the column");
+      }
+    }
   }
 
   /** Returns the path of the array that holds a record's events, or null if it has one event. */
