@@ -24,7 +24,10 @@ public record UpgradePlan(List<Change> changes, List<String> droppedViews, List<
     KEPT,
     RENAMED,
     ADDED,
+    /** It keeps its state, and also counts new parts of a union. */
+    EXTENDED,
     CHANGED,
+
     DROPPED
   }
 
@@ -78,13 +81,11 @@ public record UpgradePlan(List<Change> changes, List<String> droppedViews, List<
         boolean filled =
             feature.measures().stream()
                 .anyMatch(measure -> !before.termsOf(measure).equals(after.termsOf(measure)));
-        changes.add(
-            new Change(
-                after.name(),
-                name,
-                oldNames.contains(name) ? Kind.CHANGED : Kind.ADDED,
-                null,
-                filled));
+        Kind kind =
+            !oldNames.contains(name)
+                ? Kind.ADDED
+                : filled && keepsMeasures(before, feature) ? Kind.EXTENDED : Kind.CHANGED;
+        changes.add(new Change(after.name(), name, kind, null, filled));
       }
     }
     Set<String> newNames = names(after);
@@ -124,14 +125,20 @@ public record UpgradePlan(List<Change> changes, List<String> droppedViews, List<
     return refusals;
   }
 
-  /** The order of a feature's measures depends on the features before it, so it does not count. */
   private static boolean has(ViewManifest view, FeatureManifest feature) {
     return view.features().stream()
         .anyMatch(
-            its ->
-                its.qualifier().equals(feature.qualifier())
-                    && its.fingerprint().equals(feature.fingerprint())
-                    && Set.copyOf(its.measures()).equals(Set.copyOf(feature.measures())));
+            its -> sharesState(its, feature) && its.fingerprint().equals(feature.fingerprint()));
+  }
+
+  private static boolean keepsMeasures(ViewManifest view, FeatureManifest feature) {
+    return view.features().stream().anyMatch(its -> sharesState(its, feature));
+  }
+
+  /** The order of a feature's measures depends on the features before it, so it does not count. */
+  private static boolean sharesState(FeatureManifest one, FeatureManifest other) {
+    return one.qualifier().equals(other.qualifier())
+        && Set.copyOf(one.measures()).equals(Set.copyOf(other.measures()));
   }
 
   private static Set<String> names(ViewManifest view) {

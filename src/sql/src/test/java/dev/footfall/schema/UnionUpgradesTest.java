@@ -37,7 +37,7 @@ class UnionUpgradesTest {
   void aNewBranchAddsOneTermToTheStateOfTheMeasuresThatCountIt() {
     Manifest next = next(TWO, file("a b c", "a b c", FEATURES));
 
-    assertThat(changes(TWO, next)).isEqualTo("KEPT, KEPT, CHANGED filled, KEPT");
+    assertThat(changes(TWO, next)).isEqualTo("KEPT, KEPT, EXTENDED filled, KEPT");
     assertThat(next.measures("v")).isEqualTo(TWO.measures("v"));
     assertThat(terms(next, "total"))
         .hasSize(3)
@@ -71,7 +71,7 @@ class UnionUpgradesTest {
     Manifest twice = next(TWO, file("a b", "a b b", FEATURES));
 
     assertThat(changes(TWO, twice))
-        .isEqualTo("KEPT, CHANGED filled, CHANGED filled, CHANGED filled");
+        .isEqualTo("KEPT, EXTENDED filled, EXTENDED filled, EXTENDED filled");
     assertThat(terms(twice, "b")).hasSize(2).doesNotHaveDuplicates().containsAll(terms(TWO, "b"));
     assertThat(changes(twice, next(twice, TWO.definitions())))
         .isEqualTo("KEPT, CHANGED filled, CHANGED filled, CHANGED filled");
@@ -168,7 +168,7 @@ class UnionUpgradesTest {
 
     assertThat(next.tables())
         .containsExactly(new Manifest.Table(1, "b", "b"), new Manifest.Table(0, "a", "a"));
-    assertThat(changes(released, next)).isEqualTo("KEPT, CHANGED filled");
+    assertThat(changes(released, next)).isEqualTo("KEPT, EXTENDED filled");
     assertThat(next.measures("v")).isEqualTo(released.measures("v"));
     assertThat(json.readValue(json.writeValueAsString(next), Manifest.class)).isEqualTo(next);
   }

@@ -50,6 +50,7 @@ final class PlanText {
     return word(change)
         + switch (change.kind()) {
           case KEPT, DROPPED -> "";
+          case EXTENDED -> " by new parts of the union, with its state kept";
           case RENAMED -> " from " + change.formerly();
           case ADDED, CHANGED ->
               change.filled() ? ", filled from history" : ", from state that is kept";

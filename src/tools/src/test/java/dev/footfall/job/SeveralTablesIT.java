@@ -73,7 +73,7 @@ class SeveralTablesIT {
     shop.define(true);
     assertThat(pipeline.run("upgrade", shop.sql, "--wait").toString())
         .containsPattern("stat:clicks +kept")
-        .containsPattern("stat:n +changed, filled from history");
+        .containsPattern("stat:n +extended by new parts of the union, with its state kept");
     shop.awaitExact();
     assertThat(pipeline.run("verify").err()).contains("Nothing differs.");
     assertThat(pipeline.run("explain", "1", "net").out())
