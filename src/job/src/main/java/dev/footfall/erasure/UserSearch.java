@@ -152,10 +152,10 @@ final class UserSearch {
     Aliases found = new Aliases(new HashSet<>(), new HashSet<>());
     for (View view : readers().toList()) {
       int column = exposure(view).ownerColumn();
-      for (Branch branch :
-          column >= 0 && definitions.userColumn(view) < 0
-              ? view.branchesOf(table.name())
-              : List.<Branch>of()) {
+      if (column < 0 || definitions.userColumn(view) >= 0) {
+        continue;
+      }
+      for (Branch branch : view.branchesOf(table.name())) {
         Expression key = branch.keys().get(column);
         if (key instanceof ColumnReference cell && cell.index() < table.fields().size()) {
           rows.addAll(rowsFromKeys(view, column, cell.index(), user));
@@ -233,15 +233,7 @@ final class UserSearch {
     return decoders.computeIfAbsent(
         schema,
         unused -> {
-          EventTable storedTable =
-              new EventTable(
-                  table.name(),
-                  schema.topic(),
-                  table.format(),
-                  table.zone(),
-                  schema.fields(),
-                  List.of(),
-                  table.options());
+          EventTable storedTable = table.storedAs(schema.topic(), schema.fields());
           return new StoredDecoder(
               new StoredTable(storedTable, schema.keepsUndeclared(), false),
               table,

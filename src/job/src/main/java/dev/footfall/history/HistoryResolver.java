@@ -188,11 +188,9 @@ public final class HistoryResolver {
   }
 
   private List<History> otherTables(TableKey key) {
-    return store.catalog().installed()
-        ? histories.of(key.pipeline()).stream()
-            .filter(other -> other.table() != key.table())
-            .toList()
-        : List.of();
+    return histories.of(key.pipeline()).stream()
+        .filter(other -> other.table() != key.table())
+        .toList();
   }
 
   /** Whether another table counts a backfill already, or has taken over its topic from this one. */

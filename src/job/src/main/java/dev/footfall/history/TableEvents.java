@@ -158,14 +158,7 @@ final class TableEvents implements EventCopies.Selection {
               ParsingRules rules = stream.parsingRules();
               EventTable storedTable =
                   rules == null
-                      ? new EventTable(
-                          table.name(),
-                          schema.topic(),
-                          table.format(),
-                          table.zone(),
-                          schema.fields(),
-                          List.of(),
-                          table.options())
+                      ? table.storedAs(schema.topic(), schema.fields())
                       : rules.over(schema.topic(), schema.fields());
               return new StoredDecoder(
                   new StoredTable(

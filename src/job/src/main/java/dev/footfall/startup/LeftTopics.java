@@ -45,7 +45,7 @@ record LeftTopics(Topics kafka, EventTable table, StartOptions options) {
       return past;
     }
     Map<Integer, Long> ends = left.latestOffsets();
-    Map<Integer, Long> reached = Offsets.max(past.reached(past.origin()), past.reader().start());
+    Map<Integer, Long> reached = past.begun(past.origin());
     Map<Integer, Long> read = new TreeMap<>(ends);
     read.replaceAll((partition, end) -> Offsets.at(reached, partition));
     AtomicBoolean unread = new AtomicBoolean(Offsets.exceeds(left.earliestOffsets(), read));

@@ -200,10 +200,7 @@ public record Preparation(Store store, StartOptions options) {
                             new TableKey(definitions.pipeline(), definitions.idOf(table)),
                             options)))
             .toList();
-    List<History> installed =
-        store.catalog().installed()
-            ? store.catalog().histories().of(definitions.pipeline())
-            : List.of();
+    List<History> installed = store.catalog().histories().of(definitions.pipeline());
     new SharedTopics(definitions.tables(), changes, options)
         .check(
             installed.stream()

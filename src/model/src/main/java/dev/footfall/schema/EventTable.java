@@ -112,6 +112,11 @@ public record EventTable(
     return new EventTable(name, one, format, zone, fields, computed, options);
   }
 
+  /** Returns the table that is assumed to have stored events whose parsing rules are not known. */
+  public EventTable storedAs(String storedTopic, List<Field> storedFields) {
+    return new EventTable(name, storedTopic, format, zone, storedFields, List.of(), options);
+  }
+
   /** The columns of the event row. */
   public List<Column> columns() {
     return Stream.concat(

@@ -34,7 +34,7 @@ class EventBatchesIT {
           "{\"price\": 1}, {\"price\": 10}, {\"id\": \"a\", \"price\": 100}, {\"id\": \"a\", \"price\": 100}");
       send(folder, "{\"price\": 1000}, {\"price\": 10000000000}");
       send(folder, "");
-      awaitSum("spend", 111);
+      pipeline.awaitValue("ann", "spend", 111);
       await()
           .atMost(Duration.ofMinutes(1))
           .untilAsserted(
@@ -43,19 +43,19 @@ class EventBatchesIT {
                       .contains("event 2 of 2"));
 
       deploy("upgrade", "BIGINT", ", SUM(2 * price) AS twice", "--wait");
-      awaitSum("twice", 222);
+      pipeline.awaitValue("ann", "twice", 222);
       pipeline.run("dead-letters", "--resend");
-      awaitSum("spend", 10_000_001_111L);
+      pipeline.awaitValue("ann", "spend", 10_000_001_111L);
 
       // The job then reads a record again whose events it has stored already.
       String savepoint = pipeline.run("stop").out().strip();
       deploy("run", "BIGINT", "", "--detach");
       send(folder, "{\"id\": \"b\", \"price\": 10000}, {\"id\": \"c\", \"price\": 100000}");
-      awaitSum("spend", 10_000_111_111L);
+      pipeline.awaitValue("ann", "spend", 10_000_111_111L);
       pipeline.run("stop");
       deploy("run", "BIGINT", "", "--detach", "--from=" + savepoint);
       send(folder, "{\"price\": 1000000}");
-      awaitSum("spend", 10_001_111_111L);
+      pipeline.awaitValue("ann", "spend", 10_001_111_111L);
 
       pipeline.awaitCheckpoint();
       assertThat(pipeline.run("events", "ann", "--json").out().lines()).hasSize(8);
@@ -88,20 +88,5 @@ class EventBatchesIT {
             "{\"user_id\": \"ann\", \"event_time\": %d, \"items\": [%s]}"
                 .formatted(LAST_WEEK, items));
     pipeline.run("send", "--sql=" + pipeline.sql, "--input=" + file);
-  }
-
-  private void awaitSum(String feature, long value) {
-    await()
-        .atMost(Duration.ofMinutes(1))
-        .ignoreExceptions()
-        .untilAsserted(
-            () ->
-                assertThat(
-                        pipeline
-                            .export("user_profile")
-                            .get("ann")
-                            .path("stat:" + feature)
-                            .asLong(-1))
-                    .isEqualTo(value));
   }
 }

@@ -2,6 +2,7 @@ package dev.footfall.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -90,6 +91,17 @@ public final class TestPipeline implements AutoCloseable {
   /** Exports a view, and returns its rows keyed by their first column. */
   public Map<String, JsonNode> export(String view) {
     return rows(run("export", view));
+  }
+
+  /** Waits until a user has this value of a feature in {@code user_profile}. */
+  public void awaitValue(String user, String feature, long value) {
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .ignoreExceptions()
+        .untilAsserted(
+            () ->
+                assertThat(export("user_profile").get(user).path("stat:" + feature).asLong(-1))
+                    .isEqualTo(value));
   }
 
   public static Map<String, JsonNode> rows(CommandResult result) {

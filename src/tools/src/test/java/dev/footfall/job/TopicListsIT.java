@@ -44,13 +44,13 @@ class TopicListsIT {
       String name = pipeline.name;
       deploy("run", "'topic' = '@-eu'", "");
       buy("eu", "a", 1);
-      awaitSum("spend", 1);
+      pipeline.awaitValue("ann", "spend", 1);
 
       deploy("upgrade", "'topic' = '@-us;@-eu'", "");
       buy("us", "a", 1);
       buy("us", "b", 10);
       buy("eu", "c", 100);
-      awaitSum("spend", 111);
+      pipeline.awaitValue("ann", "spend", 111);
 
       anotherTableCannotTakeOverATopic(name);
 
@@ -58,7 +58,7 @@ class TopicListsIT {
       kafka.createTopics(List.of(new NewTopic(name + "-asia", 2, (short) 1))).all().get();
       buy("asia", "d", 1_000);
       buy("asia", "e", "\"10,000\"");
-      awaitSum("spend", 1_111);
+      pipeline.awaitValue("ann", "spend", 1_111);
       await()
           .atMost(Duration.ofMinutes(1))
           .untilAsserted(
@@ -70,20 +70,20 @@ class TopicListsIT {
       // A deleted topic of a pattern must not stop the clock.
       kafka.deleteTopics(List.of(name + "-us")).all().get();
       buy("asia", "f", 100_000);
-      awaitSum("spend", 101_111);
-      awaitSum("latest", 0);
+      pipeline.awaitValue("ann", "spend", 101_111);
+      pipeline.awaitValue("ann", "latest", 0);
       aDeletedTopicLeavesThePipelineCurrent();
 
       deploy("upgrade", "'topic' = '@-asia'", ", SUM(2 * price) AS twice");
       buy("asia", "g", 1_000_000);
-      awaitSum("spend", 1_101_111);
-      awaitSum("twice", 2_202_222);
+      pipeline.awaitValue("ann", "spend", 1_101_111);
+      pipeline.awaitValue("ann", "twice", 2_202_222);
       assertThat(pipeline.run("verify").err()).contains("Nothing differs.");
 
       pipeline.run("stop");
       pipeline.run("run", "--sql=" + pipeline.sql, "--detach", "--fresh", "--parallelism=1");
       buy("asia", "h", 10_000_000);
-      awaitSum("spend", 11_101_111);
+      pipeline.awaitValue("ann", "spend", 11_101_111);
     }
   }
 
@@ -132,20 +132,5 @@ class TopicListsIT {
               "{\"event_id\":\"%s\",\"user_id\":\"ann\",\"event_type\":\"buy\",\"event_time\":%d,\"price\":%s}"
                   .formatted(id, System.currentTimeMillis(), price)));
     }
-  }
-
-  private void awaitSum(String feature, long value) {
-    await()
-        .atMost(Duration.ofMinutes(1))
-        .ignoreExceptions()
-        .untilAsserted(
-            () ->
-                assertThat(
-                        pipeline
-                            .export("user_profile")
-                            .get("ann")
-                            .path("stat:" + feature)
-                            .asLong(-1))
-                    .isEqualTo(value));
   }
 }
