@@ -23,4 +23,10 @@ public record AggregateCall(
     argumentTypes = List.copyOf(argumentTypes);
     constants = List.copyOf(constants);
   }
+
+  /** Whether an event can be taken out of the state that a window keeps for this call. */
+  public boolean subtracts() {
+    Aggregate aggregate = function.create(this);
+    return aggregate instanceof MultisetAggregate || aggregate instanceof RetractableAccumulator;
+  }
 }

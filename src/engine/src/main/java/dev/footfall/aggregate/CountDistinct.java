@@ -6,9 +6,4 @@ final class CountDistinct implements MultisetAggregate {
   public Object result(Items items) {
     return items.distinct();
   }
-
-  @Override
-  public boolean countsRepeats() {
-    return false;
-  }
 }

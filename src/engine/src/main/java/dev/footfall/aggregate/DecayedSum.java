@@ -4,7 +4,6 @@ import dev.footfall.time.Step;
 import dev.footfall.time.TimeWindow;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
-import dev.footfall.value.OrderedNumbers;
 import dev.footfall.value.ValueCodec;
 import dev.footfall.value.ValueType;
 import org.jspecify.annotations.Nullable;
@@ -13,8 +12,12 @@ import org.jspecify.annotations.Nullable;
  * Computes a sum whose terms halve with each half-life. Stored terms never need to be updated: it
  * keeps the exact sum of each value times 2^(event time / half-life), and divides that by 2^(as-of
  * time / half-life) for the result. Both times are rounded down to the step.
+ *
+ * <p>The stored bytes are a 0, the numbers of values and of those that are not finite, and the sum.
+ * Format 1 has the sum, which never starts with a 0, followed by a double if any value is not
+ * finite.
  */
-final class DecayedSum implements MergeableAggregate {
+final class DecayedSum implements MergeableAggregate, RetractableAccumulator {
   /**
    * Limits the state's size, since the exact sum needs one bit for each half-life in its window.
    */
@@ -23,9 +26,9 @@ final class DecayedSum implements MergeableAggregate {
   private final ValueType type;
   private final long halfLife;
   private final Step step;
-  private boolean empty = true;
+  private long count;
   private Dyadic scaledSum = Dyadic.ZERO;
-  private double nonFinite;
+  private long notFinite;
 
   DecayedSum(AggregateCall call) {
     type = call.argumentTypes().get(0);
@@ -50,40 +53,51 @@ final class DecayedSum implements MergeableAggregate {
 
   @Override
   public void clear() {
-    empty = true;
+    count = 0;
     scaledSum = Dyadic.ZERO;
-    nonFinite = 0;
+    notFinite = 0;
   }
 
   @Override
   public void add(long time, ByteReader arguments) {
-    empty = false;
+    count++;
     double value = ((Number) ValueCodec.read(type, arguments)).doubleValue();
     if (Double.isFinite(value)) {
       scaledSum = scaledSum.plus(Dyadic.of(value).times(growth(time)));
     } else {
-      nonFinite += value;
+      notFinite++;
     }
   }
 
   @Override
   public void merge(ByteReader partial) {
-    empty = false;
-    scaledSum = scaledSum.plus(Dyadic.read(partial));
-    nonFinite += partial.hasMore() ? OrderedNumbers.readDouble(partial) : 0;
-  }
-
-  @Override
-  public void write(ByteWriter out) {
-    scaledSum.write(out);
-    if (nonFinite != 0) {
-      OrderedNumbers.writeDouble(nonFinite, out);
+    if (partial.array()[partial.position()] == 0) {
+      combine(partial, 1);
+    } else {
+      count++;
+      scaledSum = scaledSum.plus(Dyadic.read(partial));
+      notFinite += partial.hasMore() ? 1 : 0;
     }
   }
 
   @Override
+  public void subtract(ByteReader partial) {
+    combine(partial, -1);
+  }
+
+  @Override
+  public long count() {
+    return count;
+  }
+
+  @Override
+  public void write(ByteWriter out) {
+    scaledSum.write(out.write(0).writeUnsigned(count).writeUnsigned(notFinite));
+  }
+
+  @Override
   public @Nullable Object result(long asOf) {
-    return empty ? null : nonFinite + scaledSum.dividedBy(growth(asOf));
+    return count == 0 ? null : notFinite > 0 ? Double.NaN : scaledSum.dividedBy(growth(asOf));
   }
 
   @Override
@@ -96,5 +110,13 @@ final class DecayedSum implements MergeableAggregate {
     Dyadic part =
         Dyadic.of(StrictMath.pow(2, (double) Math.floorMod(time, halfLife) / (double) halfLife));
     return new Dyadic(part.mantissa(), part.exponent() + Math.floorDiv(time, halfLife));
+  }
+
+  private void combine(ByteReader partial, int sign) {
+    partial.skip(1);
+    count += sign * partial.readUnsigned();
+    notFinite += sign * partial.readUnsigned();
+    Dyadic sum = Dyadic.read(partial);
+    scaledSum = scaledSum.plus(sign < 0 ? sum.negated() : sum);
   }
 }

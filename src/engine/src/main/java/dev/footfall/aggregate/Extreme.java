@@ -47,6 +47,12 @@ final class Extreme implements MergeableAggregate {
   }
 
   @Override
+  public boolean mayDependOn(long time, ByteReader arguments) {
+    return Arrays.equals(
+        arguments.array(), arguments.position(), arguments.end(), best.array(), 0, best.size());
+  }
+
+  @Override
   public void write(ByteWriter out) {
     out.write(best.array(), 0, best.size());
   }

@@ -3,6 +3,7 @@ package dev.footfall.aggregate;
 import dev.footfall.value.ByteReader;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** Gives a {@link MultisetAggregate} access to the items that are in its window. */
 public interface Items {
@@ -23,4 +24,11 @@ public interface Items {
    * frequent items, the smallest comes first. This requires {@link MultisetAggregate#ranks}.
    */
   void byFrequency(Predicate<ByteReader> visitor);
+
+  /**
+   * Returns an aggregate to which each distinct item has been added once. A multiset aggregate that
+   * calls this must not call {@link #distinct}, {@link #total} or {@link #at}, because the items'
+   * tree caches one kind of summary.
+   */
+  MergeableAggregate aggregate(Supplier<MergeableAggregate> empty);
 }

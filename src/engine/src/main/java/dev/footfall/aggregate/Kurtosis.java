@@ -15,7 +15,7 @@ final class Kurtosis extends PowerSums {
   public @Nullable Object result(long asOf) {
     if (count < 4) {
       return null;
-    } else if (!finite) {
+    } else if (!finite()) {
       return Double.NaN;
     }
     Dyadic second = moment(2);

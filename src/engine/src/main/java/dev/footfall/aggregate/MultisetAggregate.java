@@ -24,9 +24,4 @@ public non-sealed interface MultisetAggregate extends Aggregate {
   default boolean ranks() {
     return false;
   }
-
-  /** Whether a second occurrence of an item in one slice matters. If not, it is not stored. */
-  default boolean countsRepeats() {
-    return true;
-  }
 }

@@ -10,11 +10,17 @@ import java.util.Arrays;
  * Keeps the exact sums of the first few powers of some numbers, for variance, skewness and
  * kurtosis. For a DECIMAL, it uses the unscaled values. The central moments are computed exactly
  * too, so they do not suffer from the usual loss of precision through cancellation.
+ *
+ * <p>The stored bytes are the count, a form, and the sums. The form is {@code FINITE}, or {@code
+ * COUNTED} and the number of values that are not finite. Format 1 has a 0 in place of those two.
  */
-abstract class PowerSums implements MergeableAggregate {
+abstract class PowerSums implements MergeableAggregate, RetractableAccumulator {
+  private static final int FINITE = 1;
+  private static final int COUNTED = 2;
+
   final ValueType type;
   long count;
-  boolean finite = true;
+  private long notFinite;
   private final Dyadic[] sums;
 
   PowerSums(AggregateCall call, int highestPower) {
@@ -26,7 +32,7 @@ abstract class PowerSums implements MergeableAggregate {
   @Override
   public final void clear() {
     count = 0;
-    finite = true;
+    notFinite = 0;
     Arrays.fill(sums, Dyadic.ZERO);
   }
 
@@ -36,8 +42,8 @@ abstract class PowerSums implements MergeableAggregate {
     Dyadic value;
     if (type.floating()) {
       double number = OrderedNumbers.readDouble(arguments);
-      finite &= Double.isFinite(number);
-      value = finite ? Dyadic.of(number) : Dyadic.ZERO;
+      notFinite += Double.isFinite(number) ? 0 : 1;
+      value = Double.isFinite(number) ? Dyadic.of(number) : Dyadic.ZERO;
     } else {
       value = new Dyadic(OrderedNumbers.readInteger(arguments), 0);
     }
@@ -50,16 +56,25 @@ abstract class PowerSums implements MergeableAggregate {
 
   @Override
   public final void merge(ByteReader partial) {
-    count += partial.readUnsigned();
-    finite &= partial.read() == 1;
-    for (int i = 0; i < sums.length; i++) {
-      sums[i] = sums[i].plus(Dyadic.read(partial));
-    }
+    combine(partial, 1);
+  }
+
+  @Override
+  public final void subtract(ByteReader partial) {
+    combine(partial, -1);
+  }
+
+  @Override
+  public final long count() {
+    return count;
   }
 
   @Override
   public final void write(ByteWriter out) {
-    out.writeUnsigned(count).write(finite ? 1 : 0);
+    out.writeUnsigned(count).write(finite() ? FINITE : COUNTED);
+    if (!finite()) {
+      out.writeUnsigned(notFinite);
+    }
     for (Dyadic sum : sums) {
       sum.write(out);
     }
@@ -80,5 +95,19 @@ abstract class PowerSums implements MergeableAggregate {
       moment = moment.times(negatedSum).plus(term);
     }
     return moment;
+  }
+
+  final boolean finite() {
+    return notFinite == 0;
+  }
+
+  private void combine(ByteReader partial, int sign) {
+    count += sign * partial.readUnsigned();
+    int form = partial.read();
+    notFinite += sign * (form == FINITE ? 0 : form == COUNTED ? partial.readUnsigned() : 1);
+    for (int i = 0; i < sums.length; i++) {
+      Dyadic sum = Dyadic.read(partial);
+      sums[i] = sums[i].plus(sign < 0 ? sum.negated() : sum);
+    }
   }
 }

@@ -11,10 +11,17 @@ enum ResultTypes {
   STATISTIC,
   ELEMENT,
   ARRAY,
+  /** Like {@link #ELEMENT}, with a second argument that orders the values. */
+  ELEMENT_BY,
+  ARRAY_BY,
   COUNTS,
   SUMS;
 
   private static final int MAX_DIGITS = 38;
+
+  int arguments() {
+    return this == SUMS || this == ELEMENT_BY || this == ARRAY_BY ? 2 : 1;
+  }
 
   ValueType result(String function, List<ValueType> arguments) {
     ValueType first = arguments.get(0);
@@ -25,8 +32,8 @@ enum ResultTypes {
         number(function, first);
         yield ValueType.DOUBLE;
       }
-      case ELEMENT -> first;
-      case ARRAY -> ValueType.array(first);
+      case ELEMENT, ELEMENT_BY -> first;
+      case ARRAY, ARRAY_BY -> ValueType.array(first);
       case COUNTS -> ValueType.map(key(function, first), ValueType.BIGINT);
       case SUMS -> ValueType.map(key(function, first), widest(number(function, arguments.get(1))));
     };

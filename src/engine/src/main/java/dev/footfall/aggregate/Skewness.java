@@ -16,7 +16,7 @@ final class Skewness extends PowerSums {
       return null;
     }
     Dyadic second = moment(2);
-    if (!finite) {
+    if (!finite()) {
       return Double.NaN;
     } else if (second.isZero()) {
       return null;

@@ -15,12 +15,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the first n values in some order. It implements {@code FIRST_VALUE}, {@code LAST_VALUE} and
- * the functions whose names contain {@code _N}.
+ * Keeps the first n values in some order. It implements {@code FIRST_VALUE}, {@code LAST_VALUE},
+ * {@code MAX_BY}, {@code MIN_BY} and the functions whose names contain {@code _N}.
  *
- * <p>An entry is the event's time, if the order uses it, followed by the value. The partial result
- * is the entries in order, each preceded by its length. Entries after the one that exceeds the size
- * limit are dropped, because any result that includes that entry is NULL anyway.
+ * <p>An entry is what orders the value, if that is the event's time or a second argument, followed
+ * by the value. The partial result is the entries in order, each preceded by its length. Entries
+ * after the one that exceeds the size limit are dropped, because any result that includes that
+ * entry is NULL anyway.
  */
 final class TopN implements MergeableAggregate {
   private static final int TIME_BYTES = 6;
@@ -42,6 +43,7 @@ final class TopN implements MergeableAggregate {
   }
 
   private final ValueType type;
+  private final @Nullable ValueType orderType;
   private final Order order;
   private final Comparator<byte[]> comparator;
   private final boolean single;
@@ -54,6 +56,7 @@ final class TopN implements MergeableAggregate {
   TopN(AggregateCall call, Order order) {
     this.order = order;
     type = call.argumentTypes().get(0);
+    orderType = call.argumentTypes().size() > 1 ? call.argumentTypes().get(1) : null;
     single = call.constants().isEmpty();
     limit = single ? 1 : call.constants().get(0).intValue();
     comparator = (a, b) -> order.direction * Arrays.compareUnsigned(a, b);
@@ -68,7 +71,29 @@ final class TopN implements MergeableAggregate {
 
   @Override
   public void add(long time, ByteReader arguments) {
-    offer(scratch.clear().writeFixed(time, order.prefix).write(arguments).toArray());
+    offer(entry(time, arguments));
+  }
+
+  @Override
+  public boolean mayDependOn(long time, ByteReader arguments) {
+    return Collections.binarySearch(entries, entry(time, arguments), comparator) >= 0;
+  }
+
+  private byte[] entry(long time, ByteReader arguments) {
+    scratch.clear().writeFixed(time, order.prefix);
+    if (orderType == null) {
+      scratch.write(arguments);
+    } else {
+      int start = arguments.position();
+      ValueCodec.read(type, arguments);
+      scratch.write(arguments).write(arguments.array(), start, arguments.position());
+    }
+    return scratch.toArray();
+  }
+
+  @Override
+  public long repeatsThatMatter() {
+    return order == Order.LATEST_DISTINCT ? 1 : limit;
   }
 
   @Override
@@ -142,6 +167,10 @@ final class TopN implements MergeableAggregate {
   }
 
   private Object value(byte[] entry) {
-    return ValueCodec.read(type, new ByteReader().wrap(entry, order.prefix, entry.length));
+    ByteReader in = new ByteReader().wrap(entry, order.prefix, entry.length);
+    if (orderType != null) {
+      ValueCodec.read(orderType, in);
+    }
+    return ValueCodec.read(type, in);
   }
 }

@@ -30,7 +30,7 @@ final class Variance extends PowerSums {
     }
     if (type.floating()) {
       Dyadic divisor = Dyadic.of(count).times(Dyadic.of(count - correction));
-      double variance = finite ? moment(2).dividedBy(divisor) : Double.NaN;
+      double variance = finite() ? moment(2).dividedBy(divisor) : Double.NaN;
       return Results.floating(root ? Math.sqrt(variance) : variance, resultType);
     }
     BigDecimal variance = type.integral() ? truncatedVariance() : decimalVariance();

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param table the name of the event table
  * @param unnests in the order in which they are joined
+ * @param groupKeys for each inner grouping of the events, innermost first, the key columns that the
+ *     next grouping lacks
  * @param where the WHERE without its time bounds
  * @param terms by the measure's index. A measure has none if no event of the branch can count in
  *     it.
@@ -27,6 +29,7 @@ public record Branch(
     String table,
     List<Unnest> unnests,
     List<Expression> keys,
+    List<List<Expression>> groupKeys,
     @Nullable Expression where,
     Map<Integer, Term> terms)
     implements Serializable {
@@ -55,11 +58,22 @@ public record Branch(
   public Branch {
     unnests = List.copyOf(unnests);
     keys = List.copyOf(keys);
+    groupKeys = List.copyOf(groupKeys);
     terms = Map.copyOf(terms);
   }
 
+  /** Creates a branch of a view that groups its events once. */
+  public Branch(
+      String table,
+      List<Unnest> unnests,
+      List<Expression> keys,
+      @Nullable Expression where,
+      Map<Integer, Term> terms) {
+    this(table, unnests, keys, List.of(), where, terms);
+  }
+
   Branch withTerms(Map<Integer, Term> others) {
-    return new Branch(table, unnests, keys, where, others);
+    return new Branch(table, unnests, keys, groupKeys, where, others);
   }
 
   /** Whether the term depends on the field, which canonical texts name by its source. */
@@ -72,6 +86,7 @@ public record Branch(
     return Stream.of(
             unnests.stream().map(Unnest::collection),
             keys.stream(),
+            groupKeys.stream().flatMap(List::stream),
             Stream.ofNullable(where),
             Stream.ofNullable(term.filter()),
             term.arguments().stream())

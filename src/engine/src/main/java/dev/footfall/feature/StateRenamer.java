@@ -69,9 +69,7 @@ final class StateRenamer {
     Map<Integer, List<String>> ofMeasure = new HashMap<>();
     List<Branch> branches =
         view.branches().stream().map(branch -> rename(view, branch, ofMeasure)).toList();
-    View withTerms =
-        new View(
-            view.name(), view.keys(), view.clauses(), branches, view.measures(), view.features());
+    View withTerms = view.with(branches, view.measures(), view.features());
     List<String> stateNames =
         MeasureNames.assign(
             IntStream.range(0, view.measures().size()).mapToObj(withTerms::terms).toList(),
@@ -80,10 +78,7 @@ final class StateRenamer {
     for (Measure measure : view.measures()) {
       measures.add(new Measure(measure.call(), measure.window(), stateNames.get(measures.size())));
     }
-    return new View(
-        view.name(),
-        view.keys(),
-        view.clauses(),
+    return view.with(
         branches,
         measures,
         view.features().stream().map(feature -> rename(view, feature, ofMeasure)).toList());
@@ -141,11 +136,14 @@ final class StateRenamer {
             + differences(
                 key ->
                     key.startsWith(StateNames.FUNCTION)
-                        && feature.value().canonical().contains(call(key)));
+                        && Stream.concat(
+                                Stream.of(feature.value()), Stream.ofNullable(view.having()))
+                            .anyMatch(expression -> expression.canonical().contains(call(key))));
     return new Feature(
         feature.qualifier(),
         feature.value(),
         feature.measures(),
+        feature.aggregates(),
         feature.sql(),
         name(feature.fingerprint(), differences));
   }

@@ -1,5 +1,6 @@
 package dev.footfall.feature;
 
+import dev.footfall.aggregate.AggregateCall;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.Expression;
 import dev.footfall.schema.Manifest;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param keys the scalar key columns, in GROUP BY order and named as in the SELECT list
  * @param clauses the key and the WHERE, for people to read
  * @param measures the measures, of which no two have the same fingerprint
+ * @param having what the group row must meet for its key to have a row
  */
 public record View(
     String name,
@@ -25,20 +27,70 @@ public record View(
     Clauses clauses,
     List<Branch> branches,
     List<Measure> measures,
+    Nesting nesting,
+    @Nullable Expression having,
     List<Feature> features)
     implements Serializable {
   /**
    * A view's clauses as SQL, with its temporary views inlined down to the table or the UNION ALL.
    *
    * @param where the whole WHERE, including its time bounds
+   * @param inner the clauses between the WHERE and the last GROUP BY, each with its keyword
    */
-  public record Clauses(String groupBy, @Nullable String where) implements Serializable {}
+  public record Clauses(
+      String groupBy, @Nullable String where, List<String> inner, @Nullable String having)
+      implements Serializable {
+    public Clauses(String groupBy, @Nullable String where) {
+      this(groupBy, where, List.of(), null);
+    }
+
+    /** Returns the clauses in the order in which they apply, each with its keyword. */
+    public List<String> lines() {
+      return Stream.of(
+              Stream.ofNullable(where).map("WHERE "::concat),
+              inner.stream(),
+              Stream.of("GROUP BY " + groupBy),
+              Stream.ofNullable(having).map("HAVING "::concat))
+          .flatMap(lines -> lines)
+          .toList();
+    }
+  }
 
   public View {
     keys = List.copyOf(keys);
     branches = List.copyOf(branches);
     measures = List.copyOf(measures);
     features = List.copyOf(features);
+  }
+
+  /** Creates a view that groups its events once, and has no HAVING. */
+  public View(
+      String name,
+      List<Column> keys,
+      Clauses clauses,
+      List<Branch> branches,
+      List<Measure> measures,
+      List<Feature> features) {
+    this(name, keys, clauses, branches, measures, Nesting.NONE, null, features);
+  }
+
+  View with(List<Branch> otherBranches, List<Measure> otherMeasures, List<Feature> otherFeatures) {
+    return new View(
+        name, keys, clauses, otherBranches, otherMeasures, nesting, having, otherFeatures);
+  }
+
+  /** Returns the group row of a key that has no events, with NULL for the key columns. */
+  public @Nullable Object[] emptyGroupRow() {
+    List<AggregateCall> calls =
+        nesting
+            .outermost()
+            .map(level -> level.aggregates().stream().map(RowAggregate::call).toList())
+            .orElseGet(() -> measures.stream().map(Measure::call).toList());
+    @Nullable Object[] row = new Object[keys.size() + calls.size()];
+    for (int i = 0; i < calls.size(); i++) {
+      row[keys.size() + i] = calls.get(i).function().counts() ? 0L : null;
+    }
+    return row;
   }
 
   public ViewSchema schema() {
@@ -51,6 +103,11 @@ public record View(
         .map(index -> measures.get(index).window())
         .distinct()
         .toList();
+  }
+
+  /** Returns the fingerprints of the measures, in order. */
+  public List<String> fingerprints() {
+    return measures.stream().map(Measure::fingerprint).toList();
   }
 
   /** Returns the names of the tables that the view reads, each once. */

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key the view's key, as {@code ViewKey} encodes it
  * @param inputs the encoded arguments for each of the view's {@link Inputs}. An element is null if
- *     the event fails that input's filter or an argument is NULL.
+ *     the event fails that input's filter or an argument is NULL. The event's key in each inner
+ *     grouping follows.
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record AggregateInput(String key, long time, byte[] @Nullable [] inputs) {

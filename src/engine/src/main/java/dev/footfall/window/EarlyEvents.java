@@ -1,26 +1,57 @@
 package dev.footfall.window;
 
+import dev.footfall.feature.View;
 import dev.footfall.time.TimeWindow;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.window.page.PageCache;
 import dev.footfall.window.page.TreeReader;
 import dev.footfall.window.page.TreeWriter;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
-import java.util.function.IntPredicate;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the events that are dated at or after their key's as-of time, in a separate tree of the
  * key, until the as-of time passes them. Counting such an event immediately would move the as-of
  * time into the future and expire the key's other events too soon.
  *
- * <p>An entry's key is the event's time and a serial number. Its value lists the slot (see {@link
- * Slots}) and the arguments of each measure that the event counts in. Slots are used because the
- * indexes of measures and inputs can change with an upgrade.
+ * <p>An entry's key is the event's time and a serial number. Its value has the number of its inner
+ * groups' keys and those keys. It then lists the slot (see {@link Slots}) and the arguments of each
+ * measure that the event counts in. Slots are used because the indexes of measures and inputs can
+ * change with an upgrade.
  */
+@SuppressWarnings("ByteBufferBackingArray")
 final class EarlyEvents {
-  private final List<MeasureState> measures;
-  private final int[] inputs;
+  /** An entry's value. The buffers each wrap a whole array. */
+  private record Waiting(List<ByteBuffer> groupKeys, Map<Integer, ByteBuffer> bySlot) {
+    static Waiting read(ByteReader in) {
+      Waiting event = new Waiting(new ArrayList<>(), new TreeMap<>());
+      for (int left = in.readCount(); left > 0; left--) {
+        event.groupKeys.add(ByteBuffer.wrap(in.readSized()));
+      }
+      while (in.hasMore()) {
+        event.bySlot.put(in.readCount(), ByteBuffer.wrap(in.readSized()));
+      }
+      return event;
+    }
+
+    ByteWriter write(ByteWriter out) {
+      out.writeUnsigned(groupKeys.size());
+      groupKeys.forEach(groupKey -> out.writeSized(groupKey.array()));
+      bySlot.forEach((slot, arguments) -> out.writeUnsigned(slot).writeSized(arguments.array()));
+      return out;
+    }
+  }
+
+  private final Aggregation aggregation;
+  private final Inputs inputs;
   private final List<Integer> slots;
   private final int tree;
   private final TreeReader reader;
@@ -28,29 +59,36 @@ final class EarlyEvents {
   private final ByteWriter key = new ByteWriter();
   private final ByteWriter value = new ByteWriter();
 
-  /** The parameters {@code inputs} and {@code slots} give each measure's input index and slot. */
-  EarlyEvents(
-      List<MeasureState> measures, int[] inputs, List<Integer> slots, int tree, PageCache pages) {
-    this.measures = measures;
-    this.inputs = inputs;
-    this.slots = slots;
+  EarlyEvents(View view, Slots slots, Aggregation aggregation, int tree, PageCache pages) {
+    this.aggregation = aggregation;
+    this.slots = view.measures().stream().map(measure -> slots.of(measure.fingerprint())).toList();
     this.tree = tree;
+    inputs = Inputs.of(view);
     reader = new TreeReader(pages);
     writer = new TreeWriter(pages);
   }
 
-  /** Stores an event for the measures whose indexes pass the test. */
-  void add(KeyState state, AggregateInput event, IntPredicate measureIndexes) {
-    value.clear();
-    for (int measure = 0; measure < inputs.length; measure++) {
-      byte[] input = event.inputs()[inputs[measure]];
-      if (input != null && measureIndexes.test(measure)) {
-        value.writeUnsigned(slots.get(measure)).writeUnsigned(input.length).write(input);
+  /** Stores an event for the measures at these indexes. */
+  void add(KeyState state, AggregateInput event, BitSet measures) {
+    find(state, event.time(), nextSerial(state, event.time()));
+    writer.put(key, waiting(event, measures).write(value.clear()));
+  }
+
+  /**
+   * Takes a waiting event out of the measures at these indexes. Returns false if it is not waiting.
+   */
+  boolean retract(KeyState state, AggregateInput event, BitSet measures) {
+    Waiting unwanted = waiting(event, measures);
+    for (long serial = nextSerial(state, event.time()) - 1; serial >= 0; serial--) {
+      Waiting stored = Waiting.read(Objects.requireNonNull(find(state, event.time(), serial)));
+      if (stored.groupKeys().equals(unwanted.groupKeys())
+          && stored.bySlot().entrySet().containsAll(unwanted.bySlot().entrySet())) {
+        stored.bySlot().keySet().removeAll(unwanted.bySlot().keySet());
+        writer.put(key, stored.write(value.clear()));
+        return true;
       }
     }
-    long serial = nextSerial(state, event.time());
-    writer.find(state, tree, key.clear().writeOrdered(event.time()).writeOrdered(serial));
-    writer.put(key, value);
+    return unwanted.bySlot().isEmpty();
   }
 
   /** Returns the first as-of time at which a waiting event counts, or {@link TimeWindow#NEVER}. */
@@ -69,21 +107,50 @@ final class EarlyEvents {
       TreeReader.Entry entry = reader.scan(state, tree, null, 1).get(0);
       writer.find(state, tree, key.clear().write(entry.key()));
       writer.remove();
-      count(state, due - 1, ByteReader.of(entry.value()));
+      count(state, due - 1, Waiting.read(ByteReader.of(entry.value())));
       due = due(state);
     }
     return due;
   }
 
-  private void count(KeyState state, long time, ByteReader parts) {
-    while (parts.hasMore()) {
-      int measure = slots.indexOf(parts.readCount());
-      byte[][] input = {parts.read(parts.readCount())};
-      // An upgrade may have dropped the measure while the event was waiting.
-      if (measure >= 0) {
-        measures.get(measure).add(state, List.of(new AggregateInput(state.key(), time, input)), 0);
+  private void count(KeyState state, long time, Waiting event) {
+    int first = inputs.examples().size();
+    byte[] @Nullable [] values = new byte[first + event.groupKeys().size()][];
+    for (int i = first; i < values.length; i++) {
+      values[i] = event.groupKeys().get(i - first).array();
+    }
+    BitSet measures = new BitSet();
+    event
+        .bySlot()
+        .forEach(
+            (slot, arguments) -> {
+              int measure = slots.indexOf(slot);
+              // An upgrade may have dropped the measure while the event was waiting.
+              if (measure >= 0) {
+                measures.set(measure);
+                values[inputs.ofMeasure().get(measure)] = arguments.array();
+              }
+            });
+    if (!measures.isEmpty()) {
+      aggregation.add(state, List.of(new AggregateInput(state.key(), time, values)), measures);
+    }
+  }
+
+  private Waiting waiting(AggregateInput event, BitSet measures) {
+    Map<Integer, ByteBuffer> bySlot = new TreeMap<>();
+    for (int measure : measures.stream().toArray()) {
+      byte[] input = event.inputs()[inputs.ofMeasure().get(measure)];
+      if (input != null) {
+        bySlot.put(slots.get(measure), ByteBuffer.wrap(input));
       }
     }
+    return new Waiting(
+        Arrays.stream(event.inputs()).skip(inputs.examples().size()).map(ByteBuffer::wrap).toList(),
+        bySlot);
+  }
+
+  private @Nullable ByteReader find(KeyState state, long time, long serial) {
+    return writer.find(state, tree, key.clear().writeOrdered(time).writeOrdered(serial));
   }
 
   private long nextSerial(KeyState state, long time) {

@@ -1,6 +1,7 @@
 package dev.footfall.window;
 
 import dev.footfall.feature.View;
+import dev.footfall.schema.Expression;
 import dev.footfall.schema.Expression.Evaluator;
 import dev.footfall.value.ValueText;
 import java.util.BitSet;
@@ -10,14 +11,15 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Computes a key's features from the results of its measures. A feature is NULL if its expression
- * throws, if it holds NaN or an infinity, or if one of its measures does not fit its type or size
- * limit. An instance is for one thread.
+ * Computes a key's features from the results of its outermost aggregates, which are called measures
+ * here. A feature is NULL if its expression throws, if it holds NaN or an infinity, or if one of
+ * its measures does not fit its type or size limit. An instance is for one thread.
  */
 final class FeatureEvaluator {
   private final View view;
   private final List<Evaluator> features;
-  private final List<MeasureState> measures;
+  private final MeasureSet measures;
+  private final @Nullable Evaluator having;
   private final @Nullable Object[] row;
   private final BitSet failedMeasures = new BitSet();
   private final BitSet withheld = new BitSet();
@@ -29,18 +31,21 @@ final class FeatureEvaluator {
   private final long[] measureBits;
 
   private int failures;
+  private boolean excluded;
 
-  FeatureEvaluator(View view, List<MeasureState> measures, ClassLoader userCode) {
+  FeatureEvaluator(View view, MeasureSet measures, ClassLoader userCode) {
     this.view = view;
     this.measures = measures;
+    Expression condition = view.having();
+    having = condition == null ? null : condition.open(userCode);
     features = view.features().stream().map(feature -> feature.value().open(userCode)).toList();
     row = new Object[view.keys().size() + measures.size()];
     featureBits = new long[features.size()];
     measureBits = new long[measures.size()];
     for (int i = 0; i < featureBits.length; i++) {
-      List<Integer> read = view.features().get(i).measures();
+      List<Integer> read = view.features().get(i).aggregates();
       for (int measure : read) {
-        featureBits[i] |= measures.get(measure).bit;
+        featureBits[i] |= measures.bit(measure);
       }
       for (int measure : read) {
         measureBits[measure] |= featureBits[i];
@@ -60,11 +65,13 @@ final class FeatureEvaluator {
   }
 
   /**
-   * Returns the feature values of a settled key. If its {@code earlier} values are given, only the
-   * features that read a touched measure are computed. This is the per-event path.
+   * Returns the feature values of a settled key. If its {@code written} values are given and the
+   * view has no HAVING, only the features that read a touched measure are computed. This is the
+   * per-event path.
    */
   @Nullable Object[] values(
-      KeyState state, List<String> key, @Nullable Object @Nullable [] earlier) {
+      KeyState state, List<String> key, @Nullable Object @Nullable [] written) {
+    @Nullable Object[] earlier = having == null ? written : null;
     for (int i = 0; i < key.size(); i++) {
       row[i] = ValueText.parse(view.keys().get(i).type(), key.get(i));
     }
@@ -74,14 +81,15 @@ final class FeatureEvaluator {
         continue;
       }
       try {
-        row[view.keys().size() + i] = measures.get(i).result(state);
+        row[view.keys().size() + i] = measures.result(state, i);
       } catch (ArithmeticException pastLimit) {
         failedMeasures.set(i);
       }
     }
     failures = 0;
     @Nullable Object[] values = new Object[features.size()];
-    for (int i = 0; i < values.length; i++) {
+    excluded = having != null && !holds(having);
+    for (int i = 0; i < values.length && !excluded; i++) {
       if (earlier != null && (featureBits[i] & state.touched) == 0) {
         values[i] = earlier[i];
       } else if (!withheld.get(i)) {
@@ -96,9 +104,28 @@ final class FeatureEvaluator {
     return failures;
   }
 
+  /** Whether the HAVING left the key of the last call to {@link #values} with no row. */
+  boolean excluded() {
+    return excluded;
+  }
+
+  /** A condition that cannot be computed does not hold, and counts as a failure. */
+  private boolean holds(Evaluator condition) {
+    failedMeasures.stream()
+        .forEach(index -> row[view.keys().size() + index] = RowProjection.NO_RESULT);
+    try {
+      Object value = condition.evaluate(row);
+      failures += value == RowProjection.NO_RESULT ? 1 : 0;
+      return Boolean.TRUE.equals(value);
+    } catch (RuntimeException | StackOverflowError thrownBySql) {
+      failures++;
+      return false;
+    }
+  }
+
   private @Nullable Object value(int feature) {
     if (!failedMeasures.isEmpty()
-        && view.features().get(feature).measures().stream().anyMatch(failedMeasures::get)) {
+        && view.features().get(feature).aggregates().stream().anyMatch(failedMeasures::get)) {
       failures++;
       return null;
     }

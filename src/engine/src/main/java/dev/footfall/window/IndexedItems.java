@@ -1,13 +1,14 @@
 package dev.footfall.window;
 
 import dev.footfall.aggregate.Items;
+import dev.footfall.aggregate.MergeableAggregate;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.window.page.Summary;
 import dev.footfall.window.page.TreeReader;
-import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * Presents one key's {@link ItemIndex} to a multiset aggregate.
@@ -16,7 +17,6 @@ import java.util.function.Predicate;
  * @param ranking the index of the tree that is ordered by frequency, if the aggregate has one
  */
 record IndexedItems(TreeReader reader, KeyState state, int totals, int ranking) implements Items {
-  private static final int BATCH = 32;
 
   /** Summarizes a range of items as their number and the sum of their counts. */
   private static final class Size implements Summary {
@@ -24,7 +24,7 @@ record IndexedItems(TreeReader reader, KeyState state, int totals, int ranking) 
     long total;
 
     @Override
-    public void addEntry(ByteReader value) {
+    public void addEntry(ByteReader item, ByteReader value) {
       distinct++;
       total += value.readUnsigned();
     }
@@ -46,6 +46,37 @@ record IndexedItems(TreeReader reader, KeyState state, int totals, int ranking) 
     }
   }
 
+  /** Summarizes a range of items as an aggregate of the items themselves. */
+  private record OfItems(MergeableAggregate aggregate, Supplier<MergeableAggregate> empty)
+      implements Summary {
+    @Override
+    public void addEntry(ByteReader item, ByteReader value) {
+      aggregate.add(0, item);
+    }
+
+    @Override
+    public void addSummary(ByteReader summary) {
+      aggregate.merge(summary);
+    }
+
+    @Override
+    public void write(ByteWriter out) {
+      aggregate.write(out);
+    }
+
+    @Override
+    public Summary newEmpty() {
+      return new OfItems(empty.get(), empty);
+    }
+  }
+
+  @Override
+  public MergeableAggregate aggregate(Supplier<MergeableAggregate> empty) {
+    OfItems all = new OfItems(empty.get(), empty);
+    reader.summarize(state, totals, null, all);
+    return all.aggregate();
+  }
+
   @Override
   public long distinct() {
     return size().distinct;
@@ -58,12 +89,14 @@ record IndexedItems(TreeReader reader, KeyState state, int totals, int ranking) 
 
   @Override
   public ByteReader at(long rank) {
-    return ByteReader.of(reader.keyAtRank(state, totals, rank, Size::new, size -> size.total));
+    return ByteReader.of(
+        reader.entryAtRank(state, totals, rank, Size::new, size -> size.total).key());
   }
 
   @Override
   public void forEach(BiConsumer<ByteReader, ByteReader> visitor) {
-    scan(
+    reader.visit(
+        state,
         totals,
         entry -> {
           visitor.accept(ByteReader.of(entry.key()), ByteReader.of(entry.value()));
@@ -73,7 +106,8 @@ record IndexedItems(TreeReader reader, KeyState state, int totals, int ranking) 
 
   @Override
   public void byFrequency(Predicate<ByteReader> visitor) {
-    scan(
+    reader.visit(
+        state,
         ranking,
         entry -> {
           ByteReader item = ByteReader.of(entry.key());
@@ -86,13 +120,5 @@ record IndexedItems(TreeReader reader, KeyState state, int totals, int ranking) 
     Size size = new Size();
     reader.summarize(state, totals, null, size);
     return size;
-  }
-
-  private void scan(int tree, Predicate<TreeReader.Entry> visitor) {
-    List<TreeReader.Entry> entries = reader.scan(state, tree, null, BATCH);
-    while (entries.stream().allMatch(visitor) && entries.size() == BATCH) {
-      ByteWriter from = new ByteWriter().write(entries.get(BATCH - 1).key()).write(0);
-      entries = reader.scan(state, tree, from, BATCH);
-    }
   }
 }

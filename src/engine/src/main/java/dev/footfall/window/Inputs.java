@@ -1,8 +1,8 @@
 package dev.footfall.window;
 
+import dev.footfall.aggregate.AggregateCall;
 import dev.footfall.aggregate.AggregateFunction;
 import dev.footfall.feature.Branch;
-import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
 import dev.footfall.schema.Expression;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ record Inputs(List<Integer> examples, List<Integer> ofMeasure) {
               view.branches().stream()
                   .map(branch -> identity(branch.terms().get(measure)))
                   .toList(),
-              needsValues(view.measures().get(i)));
+              needsValues(view.measures().get(i).call()));
       if (!seen.contains(identity)) {
         seen.add(identity);
         examples.add(i);
@@ -52,7 +52,7 @@ record Inputs(List<Integer> examples, List<Integer> ofMeasure) {
   }
 
   /** Returns false for {@code COUNT(x)}, which only needs to know whether x is NULL. */
-  static boolean needsValues(Measure measure) {
-    return measure.call().function() != AggregateFunction.COUNT;
+  static boolean needsValues(AggregateCall call) {
+    return call.function() != AggregateFunction.COUNT;
   }
 }

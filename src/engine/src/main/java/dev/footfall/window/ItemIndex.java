@@ -42,10 +42,14 @@ final class ItemIndex {
     save(state, item, before);
   }
 
-  void subtract(KeyState state, ByteWriter item, ByteReader partial) {
+  /** Returns false, and changes nothing, if the index lacks the item. */
+  boolean subtract(KeyState state, ByteWriter item, ByteReader partial) {
     long before = load(state, item);
-    accumulator.subtract(partial);
-    save(state, item, before);
+    if (before > 0) {
+      accumulator.subtract(partial);
+      save(state, item, before);
+    }
+    return before > 0;
   }
 
   Items of(KeyState state) {

@@ -3,15 +3,10 @@ package dev.footfall.window;
 import dev.footfall.FootfallException;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
-import dev.footfall.window.page.PageBuffer;
-import dev.footfall.window.page.PageSet;
-import dev.footfall.window.page.TreeWriter;
-import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serializes the root of a settled key. This is part of the savepoint format. The fields are:
+ * Serializes a settled key. This is part of the savepoint format. The fields are:
  *
  * <ol>
  *   <li>the format version
@@ -20,40 +15,24 @@ import org.jspecify.annotations.Nullable;
  *       that is absent has the serial number -1.
  *   <li>the attempt and wall-clock time of the row's last full write
  *   <li>the last page number
- *   <li>for each tree that is not empty, its name, its top page's length and its top page
+ *   <li>{@link KeyState#derivation}
+ *   <li>the trees, as {@link RootFormat} writes them
  * </ol>
  *
- * <p>A tree's <em>name</em> is a number that survives upgrades, unlike its index in memory. The
- * tree of {@link EarlyEvents} is named 0, and a measure's trees are named {@code 1 + slot * PARTS +
- * part}. Version 1 has no later timer and no early events, and each of its names is one less.
+ * <p>Version 1 has no later timer, no derivation and no early events, and each of its trees' names
+ * is one less.
  */
 final class KeyFormat {
   static final int VERSION = 2;
-  static final int EARLY_EVENTS = 0;
-  private static final int PARTS = 4;
+
   private static final Timers.Name NO_TIMER = new Timers.Name(0, -1);
 
-  private final int[] names;
-  private final int[] treeByName;
-  private final TreeWriter trees;
+  private final RootFormat trees;
   private final ByteWriter out = new ByteWriter();
   private final ByteReader in = new ByteReader();
-  private final int[] starts;
 
-  /** Creates a format for roots whose sections hold the trees with these names, in this order. */
-  KeyFormat(List<Integer> treeNames, TreeWriter trees) {
+  KeyFormat(RootFormat trees) {
     this.trees = trees;
-    names = treeNames.stream().mapToInt(Integer::intValue).toArray();
-    starts = new int[names.length];
-    treeByName = new int[Arrays.stream(names).max().orElse(0) + 1];
-    Arrays.fill(treeByName, -1);
-    for (int tree = 0; tree < names.length; tree++) {
-      treeByName[names[tree]] = tree;
-    }
-  }
-
-  static int treeName(int slot, int part) {
-    return 1 + slot * PARTS + part;
   }
 
   static void checkVersion(int version) {
@@ -66,7 +45,7 @@ final class KeyFormat {
   }
 
   KeyState empty(String key) {
-    return new KeyState(key, new PageBuffer(new byte[0], new int[names.length]), 0);
+    return new KeyState(key, trees.empty(), 0);
   }
 
   byte[] write(KeyState state) {
@@ -74,13 +53,8 @@ final class KeyFormat {
     writeTimer(state.timer);
     writeTimer(state.laterTimer);
     out.writeFixed(state.fullWriteAttempt, Long.BYTES).writeOrdered(state.fullWriteTime);
-    out.writeOrdered(state.lastPage());
-    for (int tree = 0; tree < names.length; tree++) {
-      int length = state.root().length(tree);
-      if (length > 0) {
-        state.root().copyTo(tree, out.writeUnsigned(names[tree]).writeUnsigned(length));
-      }
-    }
+    out.writeOrdered(state.lastPage()).writeUnsigned(state.derivation);
+    trees.write(state.root(), out);
     return out.toArray();
   }
 
@@ -94,18 +68,17 @@ final class KeyFormat {
     long fullWriteAttempt = in.readFixed(Long.BYTES);
     long fullWriteTime = in.readOrdered();
     long lastPage = in.readOrdered();
-    int[] lengths = new int[names.length];
-    boolean dropped = locateTrees(key, lengths, version == 1 ? 1 : 0);
-
-    KeyState state = new KeyState(key, gather(bytes, lengths), lastPage);
+    long derivation = version == 1 ? 0 : in.readUnsigned();
+    KeyState state = new KeyState(key, trees.read(key, in, version == 1 ? 1 : 0), lastPage);
     state.asOf = asOf;
     state.settledAt = asOf;
     state.timer = timer;
     state.laterTimer = laterTimer;
     state.fullWriteAttempt = fullWriteAttempt;
     state.fullWriteTime = fullWriteTime;
+    state.derivation = derivation;
     state.stored = true;
-    state.dirty = dropped;
+    state.dirty = trees.dropped();
     return state;
   }
 
@@ -117,36 +90,5 @@ final class KeyFormat {
   private Timers.@Nullable Name readTimer() {
     Timers.Name name = new Timers.Name(in.readOrdered(), in.readOrdered());
     return name.serial() == NO_TIMER.serial() ? null : name;
-  }
-
-  private boolean locateTrees(String key, int[] lengths, int nameShift) {
-    boolean dropped = false;
-    while (in.hasMore()) {
-      int name = in.readCount() + nameShift;
-      int length = in.readCount();
-      int tree = name < treeByName.length ? treeByName[name] : -1;
-      if (tree < 0) {
-        trees.clear(new PageSet(key, new PageBuffer(in.read(length), new int[] {length}), 0), 0);
-        dropped = true;
-      } else {
-        starts[tree] = in.position();
-        lengths[tree] = length;
-        in.skip(length);
-      }
-    }
-    return dropped;
-  }
-
-  private PageBuffer gather(byte[] stored, int[] lengths) {
-    byte[] bytes = new byte[stored.length];
-    int end = 0;
-    for (int tree = 0; tree < lengths.length; tree++) {
-      if (lengths[tree] > 0) {
-        System.arraycopy(stored, starts[tree], bytes, end, lengths[tree]);
-        end += lengths[tree];
-      }
-      lengths[tree] = end;
-    }
-    return new PageBuffer(bytes, lengths);
   }
 }

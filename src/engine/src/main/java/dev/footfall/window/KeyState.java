@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The state of one key in memory: its trees, and the bookkeeping for its timer, its row and the
- * cache. {@link KeyFormat} lists the fields that are stored.
+ * cache. {@link KeyFormat} lists the fields that are stored. An inner group has one too, but uses
+ * only its trees and its as-of times.
  */
 final class KeyState extends PageSet {
   static final long ALL_MEASURES = -1;
@@ -30,6 +31,12 @@ final class KeyState extends PageSet {
 
   /** The wall-clock time of the row's last full write. */
   long fullWriteTime;
+
+  /** A hash of the {@link Nesting} from which the key's derived trees were built, or 0. */
+  long derivation;
+
+  /** Whether this attempt's last write said that the HAVING leaves the key with no row. */
+  boolean excluded;
 
   /** The feature values that this attempt last wrote, or null if the next write must be full. */
   @Nullable Object @Nullable [] written;
@@ -77,6 +84,13 @@ final class KeyState extends PageSet {
 
   KeyState(String key, PageBuffer root, long lastPage) {
     super(key, root, lastPage);
+  }
+
+  /** Creates the state of one of the owner's inner groups, which was last settled at this time. */
+  KeyState(KeyState owner, PageBuffer root, long settledAt) {
+    super(owner, root);
+    this.asOf = settledAt;
+    this.settledAt = settledAt;
   }
 
   /** Advances the as-of time, but never moves it back. A new key counts as settled there. */

@@ -1,9 +1,8 @@
 package dev.footfall.window;
 
 import dev.footfall.aggregate.Aggregate;
-import dev.footfall.aggregate.MergeableAggregate;
+import dev.footfall.aggregate.AggregateCall;
 import dev.footfall.aggregate.MultisetAggregate;
-import dev.footfall.feature.Measure;
 import dev.footfall.time.TimeWindow;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * the keys of a view. The measure's first tree is its <em>timeline</em>, whose keys start with a
  * {@link SliceKey}, so the newest slice comes first and the oldest comes last.
  */
-abstract sealed class MeasureState permits MergeableState, MultisetState {
+abstract sealed class MeasureState permits MergedState, MultisetState {
   /** How many entries are copied out of a tree at a time. */
   static final int BATCH = 256;
 
@@ -42,18 +41,44 @@ abstract sealed class MeasureState permits MergeableState, MultisetState {
     this.writer = new TreeWriter(pages);
   }
 
-  static MeasureState of(Measure measure, int firstTree, PageCache pages) {
-    Aggregate aggregate = measure.call().function().create(measure.call());
-    return aggregate instanceof MultisetAggregate multiset
-        ? new MultisetState(multiset, measure.window(), firstTree, pages)
-        : new MergeableState((MergeableAggregate) aggregate, measure, firstTree, pages);
+  /**
+   * Creates the state of an aggregate.
+   *
+   * @param retracts whether it must be able to take out any row, even if that needs an entry for
+   *     each distinct row
+   */
+  static MeasureState of(
+      AggregateCall call, TimeWindow window, boolean retracts, int firstTree, PageCache pages) {
+    Aggregate aggregate = call.function().create(call);
+    if (aggregate instanceof MultisetAggregate multiset) {
+      return new MultisetState(multiset, window, firstTree, pages);
+    }
+    return retracts && !call.subtracts()
+        ? new DistinctRowsState(call, window, firstTree, pages)
+        : new MergeableState(call, window, firstTree, pages);
   }
 
   /** Returns the number of trees that the measure uses. */
   abstract int trees();
 
   /** Adds the events that have this input and have not expired at the key's as-of time. */
-  abstract void add(KeyState state, List<AggregateInput> events, int input);
+  void add(KeyState state, List<AggregateInput> events, int input) {
+    for (int i = 0; i < events.size(); i++) {
+      byte[] arguments = events.get(i).inputs()[input];
+      if (arguments != null) {
+        add(state, events.get(i).time(), arguments);
+      }
+    }
+  }
+
+  /** Adds one row, unless it has expired. */
+  abstract void add(KeyState state, long time, byte[] arguments);
+
+  /**
+   * Takes out a row that was added, unless it has expired. Returns false, and changes nothing, if
+   * the state cannot have that row or cannot subtract.
+   */
+  abstract boolean retract(KeyState state, long time, byte[] arguments);
 
   /** Moves the window to the key's as-of time, and returns when the result can next change. */
   abstract long settle(KeyState state);

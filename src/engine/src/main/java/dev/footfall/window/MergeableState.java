@@ -2,49 +2,20 @@ package dev.footfall.window;
 
 import dev.footfall.aggregate.AggregateCall;
 import dev.footfall.aggregate.MergeableAggregate;
-import dev.footfall.feature.Measure;
+import dev.footfall.aggregate.RetractableAccumulator;
 import dev.footfall.time.TimeWindow;
 import dev.footfall.value.ByteReader;
-import dev.footfall.value.ByteWriter;
 import dev.footfall.window.page.PageCache;
-import dev.footfall.window.page.Summary;
 import dev.footfall.window.page.TreeReader;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Maintains a {@link MergeableAggregate}. Its only tree is the timeline, which has a partial result
- * for each slice that holds events. The measure's value is the merge of the slices inside the
- * window, which the tree's cached summaries make cheap.
+ * Keeps a partial result for each slice that holds events. It can take a row out only if the
+ * aggregate is a {@link RetractableAccumulator}, or if the row has left no trace, as when it is not
+ * the maximum of its slice.
  */
-final class MergeableState extends MeasureState {
+final class MergeableState extends MergedState {
   private static final long NO_SLICE = Long.MAX_VALUE;
-
-  private record MergingSummary(MergeableAggregate aggregate, AggregateCall call)
-      implements Summary {
-    @Override
-    public void addEntry(ByteReader value) {
-      aggregate.merge(value);
-    }
-
-    @Override
-    public void addSummary(ByteReader summary) {
-      aggregate.merge(summary);
-    }
-
-    @Override
-    public void write(ByteWriter out) {
-      aggregate.write(out);
-    }
-
-    @Override
-    public Summary newEmpty() {
-      return new MergingSummary((MergeableAggregate) call.function().create(call), call);
-    }
-  }
-
-  private final MergeableAggregate aggregate;
-  private final MergingSummary summary;
 
   /**
    * Whether the slices inside the window can be merged into one, because they never expire and the
@@ -52,19 +23,12 @@ final class MergeableState extends MeasureState {
    */
   private final boolean compacts;
 
-  MergeableState(MergeableAggregate aggregate, Measure measure, int tree, PageCache pages) {
-    super(measure.window(), tree, pages);
-    this.aggregate = aggregate;
-    summary = new MergingSummary(aggregate, measure.call());
+  MergeableState(AggregateCall call, TimeWindow window, int tree, PageCache pages) {
+    super(call, window, tree, pages);
     compacts =
         window.lower().isEmpty()
             && !window.upper().isEmpty()
             && aggregate.slice(0) == Long.MIN_VALUE;
-  }
-
-  @Override
-  int trees() {
-    return 1;
   }
 
   @Override
@@ -75,7 +39,7 @@ final class MergeableState extends MeasureState {
       long time = events.get(i).time();
       byte[] arguments = events.get(i).inputs()[input];
       if (arguments != null && time >= start) {
-        loaded = switchSlice(state, loaded, Math.max(window.slice(time), aggregate.slice(time)));
+        loaded = switchSlice(state, loaded, slice(state, time));
         aggregate.add(time, bytes.wrap(arguments));
       }
     }
@@ -86,32 +50,56 @@ final class MergeableState extends MeasureState {
   }
 
   @Override
-  long settle(KeyState state) {
-    if (state.root().length(timeline) == 0) {
-      return TimeWindow.NEVER;
+  void add(KeyState state, long time, byte[] arguments) {
+    if (time >= window.start(state.asOf)) {
+      load(state, slice(state, time));
+      aggregate.add(time, bytes.wrap(arguments));
+      save();
+      state.touched |= bit;
     }
-    if (compacts) {
+  }
+
+  @Override
+  boolean retract(KeyState state, long time, byte[] arguments) {
+    if (time < window.start(state.asOf)) {
+      return true;
+    }
+    if (!(aggregate instanceof RetractableAccumulator total)) {
+      return load(state, slice(state, time)) && !aggregate.mayDependOn(time, bytes.wrap(arguments));
+    }
+    aggregate.clear();
+    aggregate.add(time, bytes.wrap(arguments));
+    aggregate.write(value.clear());
+    if (!load(state, slice(state, time))) {
+      return false;
+    }
+    total.subtract(bytes.wrap(value.array(), 0, value.size()));
+    if (total.count() == 0) {
+      writer.remove();
+    } else {
+      save();
+    }
+    state.touched |= bit;
+    return true;
+  }
+
+  @Override
+  long settle(KeyState state) {
+    if (compacts && state.root().length(timeline) > 0) {
       compact(state);
     }
-    state.touched |= aggregate.nextChange(state.settledAt) <= state.asOf ? bit : 0;
-    long next = expire(state);
-    return state.root().length(timeline) == 0
-        ? next
-        : Math.min(next, aggregate.nextChange(state.asOf));
+    return super.settle(state);
   }
 
   @Override
-  @Nullable Object result(KeyState state) {
-    aggregate.clear();
-    ByteWriter from =
-        window.upper().isEmpty() ? null : SliceKey.before(window.end(state.asOf), key);
-    reader.summarize(state, timeline, from, summary);
-    return aggregate.result(state.asOf);
+  void merge(MergeableAggregate into, ByteReader entryKey, ByteReader entryValue) {
+    into.merge(entryValue);
   }
 
-  @Override
-  void expired(KeyState state, TreeReader.Entry entry) {
-    // There is nothing to subtract, because each result is merged from the remaining slices.
+  private long slice(KeyState state, long time) {
+    return compacts && time < window.end(state.settledAt)
+        ? SliceKey.OLDEST
+        : Math.max(window.slice(time), aggregate.slice(time));
   }
 
   private void compact(KeyState state) {
@@ -140,12 +128,14 @@ final class MergeableState extends MeasureState {
     return slice;
   }
 
-  private void load(KeyState state, long slice) {
+  /** Sets the aggregate to a slice's partial result, and returns whether there is one. */
+  private boolean load(KeyState state, long slice) {
     ByteReader partial = writer.find(state, timeline, SliceKey.write(slice, key));
     aggregate.clear();
     if (partial != null) {
       aggregate.merge(partial);
     }
+    return partial != null;
   }
 
   private void save() {

@@ -36,36 +36,45 @@ final class MultisetState extends MeasureState {
   }
 
   @Override
-  void add(KeyState state, List<AggregateInput> events, int input) {
-    long start = window.start(state.asOf);
-    for (int i = 0; i < events.size(); i++) {
-      AggregateInput event = events.get(i);
-      byte[] arguments = event.inputs()[input];
-      if (arguments != null && event.time() >= start) {
-        add(state, event.time(), arguments);
-      }
+  void add(KeyState state, long time, byte[] arguments) {
+    if (time < window.start(state.asOf)) {
+      return;
     }
-  }
-
-  private void add(KeyState state, long time, byte[] arguments) {
-    aggregate.skipItem(bytes.wrap(arguments));
-    int itemLength = bytes.position();
+    int itemLength = itemLength(arguments);
     boolean inside = time < window.end(state.settledAt);
     if (!inside || !window.lower().isEmpty()) {
       SliceKey.write(window.slice(time), key).write(arguments, 0, itemLength);
-      ByteReader earlier = writer.find(state, timeline, key);
-      if (earlier != null && !aggregate.countsRepeats()) {
-        return;
-      }
-      accumulate(earlier, time, bytes.wrap(arguments, itemLength, arguments.length));
+      accumulate(
+          writer.find(state, timeline, key),
+          time,
+          bytes.wrap(arguments, itemLength, arguments.length));
       writer.put(key, value);
     }
     if (inside) {
       state.touched |= bit;
       accumulate(null, time, bytes.wrap(arguments, itemLength, arguments.length));
-      item.clear().write(arguments, 0, itemLength);
-      index.add(state, item, bytes.wrap(value.array(), 0, value.size()));
+      index.add(state, item.clear().write(arguments, 0, itemLength), written());
     }
+  }
+
+  @Override
+  boolean retract(KeyState state, long time, byte[] arguments) {
+    if (time < window.start(state.asOf)) {
+      return true;
+    }
+    int itemLength = itemLength(arguments);
+    accumulate(null, time, bytes.wrap(arguments, itemLength, arguments.length));
+    byte[] row = value.toArray();
+    boolean inside = time < window.end(state.settledAt);
+    if (!inside || !window.lower().isEmpty()) {
+      SliceKey.write(window.slice(time), key).write(arguments, 0, itemLength);
+      if (!subtractFromSlice(writer.find(state, timeline, key), row)) {
+        return false;
+      }
+    }
+    state.touched |= inside ? bit : 0;
+    return !inside
+        || index.subtract(state, item.clear().write(arguments, 0, itemLength), bytes.wrap(row));
   }
 
   @Override
@@ -115,6 +124,31 @@ final class MultisetState extends MeasureState {
     }
     accumulator.add(time, arguments);
     accumulator.write(value.clear());
+  }
+
+  private boolean subtractFromSlice(@Nullable ByteReader slice, byte[] row) {
+    if (slice == null) {
+      return false;
+    }
+    accumulator.clear();
+    accumulator.merge(slice);
+    accumulator.subtract(bytes.wrap(row));
+    if (accumulator.count() == 0) {
+      writer.remove();
+    } else {
+      accumulator.write(value.clear());
+      writer.put(key, value);
+    }
+    return true;
+  }
+
+  private int itemLength(byte[] arguments) {
+    aggregate.skipItem(bytes.wrap(arguments));
+    return bytes.position();
+  }
+
+  private ByteReader written() {
+    return bytes.wrap(value.array(), 0, value.size());
   }
 
   private long slice(TreeReader.Entry entry) {

@@ -1,5 +1,6 @@
 package dev.footfall.window;
 
+import dev.footfall.aggregate.RowRanking;
 import dev.footfall.feature.Branch;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.Measure;
@@ -39,6 +40,9 @@ public final class Projection {
   private final List<Evaluator> keys;
   private final List<Evaluator> filters = new ArrayList<>();
   private final List<Input> inputs = new ArrayList<>();
+  private final List<List<Expression>> groupKeys;
+  private final List<List<Evaluator>> openGroupKeys;
+  private final @Nullable RowRanking ranking;
   private final boolean[] passed;
   private final ByteWriter encoded = new ByteWriter();
   private @Nullable String failure;
@@ -48,6 +52,13 @@ public final class Projection {
     distinctInputs = Inputs.of(view);
     where = open(branch.where(), userCode);
     keys = branch.keys().stream().map(key -> key.open(userCode)).toList();
+    groupKeys = branch.groupKeys();
+    openGroupKeys =
+        groupKeys.stream()
+            .map(columns -> columns.stream().map(column -> column.open(userCode)).toList())
+            .toList();
+    ranking =
+        view.nesting().ranked() == null ? null : new RowRanking(view.measures().get(0).call());
     List<String> filterTexts = new ArrayList<>();
     for (int index : distinctInputs.examples()) {
       Measure measure = view.measures().get(index);
@@ -64,7 +75,7 @@ public final class Projection {
               filterTexts.indexOf(text),
               term.arguments().stream().map(argument -> argument.open(userCode)).toList(),
               measure.call().argumentTypes(),
-              Inputs.needsValues(measure),
+              Inputs.needsValues(measure.call()),
               featureOf(inputs.size())));
     }
     passed = new boolean[filters.size()];
@@ -82,11 +93,14 @@ public final class Projection {
     if (key == null) {
       return null;
     }
+    byte[] @Nullable [] values = new byte[inputs.size() + groupKeys.size()][];
+    if (!encodeGroupKeys(row, values)) {
+      return null;
+    }
     for (int i = 0; i < passed.length; i++) {
       passed[i] = passes(i, row);
     }
-    byte[] @Nullable [] values = new byte[inputs.size()][];
-    for (int i = 0; i < values.length; i++) {
+    for (int i = 0; i < inputs.size(); i++) {
       Input input = inputs.get(i);
       try {
         values[i] = passed[input.filter()] ? encode(input, row) : null;
@@ -130,6 +144,44 @@ public final class Projection {
     }
   }
 
+  /**
+   * Unlike the view's key, the key of an inner group can be NULL. Returns false if a column throws.
+   */
+  private boolean encodeGroupKeys(@Nullable Object[] row, byte[] @Nullable [] values) {
+    try {
+      for (int level = 0; level < groupKeys.size(); level++) {
+        encoded.clear();
+        List<Expression> columns = groupKeys.get(level);
+        for (int i = 0; i < columns.size(); i++) {
+          ValueCodec.writeNullable(
+              columns.get(i).type(), openGroupKeys.get(level).get(i).evaluate(row), encoded);
+        }
+        values[inputs.size() + level] = encoded.toArray();
+      }
+      return true;
+    } catch (RuntimeException | StackOverflowError thrownBySql) {
+      fail("GROUP BY", thrownBySql);
+      return false;
+    }
+  }
+
+  /**
+   * A ranked row keeps its NULLs. A column that throws is NULL too, so that the event still has its
+   * row number.
+   */
+  private byte[] encodeRow(RowRanking rows, Input input, @Nullable Object[] row) {
+    @Nullable Object[] values = new Object[input.arguments().size()];
+    for (int i = 0; i < values.length; i++) {
+      try {
+        values[i] = input.arguments().get(i).evaluate(row);
+      } catch (RuntimeException | StackOverflowError thrownBySql) {
+        fail("ROW_NUMBER", thrownBySql);
+      }
+    }
+    rows.write(values, encoded);
+    return encoded.toArray();
+  }
+
   private boolean passes(int filter, @Nullable Object[] row) {
     try {
       return Boolean.TRUE.equals(filters.get(filter).evaluate(row));
@@ -166,6 +218,9 @@ public final class Projection {
 
   private byte @Nullable [] encode(Input input, @Nullable Object[] row) {
     encoded.clear();
+    if (ranking != null) {
+      return encodeRow(ranking, input, row);
+    }
     for (int i = 0; i < input.arguments().size(); i++) {
       Object value = input.arguments().get(i).evaluate(row);
       if (value == null) {

@@ -12,7 +12,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides what to write for a settled key: nothing, the cells that changed, or the full row.
+ * Decides what to write for a settled key: nothing, the cells that changed, the full row, or that
+ * the HAVING excludes it.
  *
  * <p>An <em>attempt</em> is one run of the task, identified by a random number. A failed attempt
  * may have written values after its last checkpoint, so each attempt's first write of a key is a
@@ -47,6 +48,7 @@ final class RowEmitter {
   void restoreWritten(KeyState state) {
     if (wroteInFull(state)) {
       remember(state, fullRow(state).values());
+      state.excluded = evaluator.excluded();
       resetTouched(state);
     }
   }
@@ -70,7 +72,8 @@ final class RowEmitter {
 
   Profile fullRow(KeyState state) {
     List<String> key = ViewKey.split(state.key(), keyColumns);
-    return new Profile(key, state.asOf, evaluator.values(state, key), null);
+    @Nullable Object[] values = evaluator.values(state, key);
+    return new Profile(key, state.asOf, values, null, Profile.NO_EVENT, evaluator.excluded());
   }
 
   int failures() {
@@ -88,10 +91,12 @@ final class RowEmitter {
     @Nullable Object[] values =
         evaluator.values(state, key, state.touched == KeyState.ALL_MEASURES ? null : before);
     resetTouched(state);
-    BitSet changed = before == null ? null : changes(before, values);
+    BitSet changed =
+        before == null || state.excluded != evaluator.excluded() ? null : changes(before, values);
+    state.excluded = evaluator.excluded();
     long eventAt = state.eventAt;
     state.eventAt = Profile.NO_EVENT;
-    boolean late = state.late;
+    boolean late = state.late && !state.excluded;
     state.late = false;
     if (changed == null) {
       state.fullWriteAttempt = attempt;
@@ -103,7 +108,9 @@ final class RowEmitter {
     long bytes =
         throttles && state.writtenWeight > SMALL_WRITE_BYTES ? writeBytes(values, changed) : 0;
     state.throttledUntil = bytes > SMALL_WRITE_BYTES ? wall + bytes / BYTES_PER_MILLI : 0;
-    output.write(new Profile(key, state.asOf, values, changed, eventAt), evaluator.failures());
+    output.write(
+        new Profile(key, state.asOf, values, changed, eventAt, state.excluded),
+        evaluator.failures());
   }
 
   /**

@@ -1,7 +1,9 @@
 package dev.footfall.window;
 
-import dev.footfall.feature.Measure;
+import dev.footfall.feature.Level;
 import dev.footfall.feature.View;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -10,10 +12,14 @@ import java.util.TreeMap;
  * slot is never reused, because an idle key may still hold the state of a dropped measure. That
  * state must not be read as another measure's, or as the same measure's if it is added again.
  *
+ * <p>The trees of a view's {@link Nesting} have slots too, under names that give their place.
+ *
  * @param next the first number that has not been used
  */
 public record Slots(Map<String, Integer> byFingerprint, int next) {
   public static final Slots NONE = new Slots(Map.of(), 0);
+
+  static final String GROUPS = "groups";
 
   public Slots {
     byFingerprint = Map.copyOf(byFingerprint);
@@ -23,18 +29,40 @@ public record Slots(Map<String, Integer> byFingerprint, int next) {
   public Slots assign(View view) {
     Map<String, Integer> assigned = new TreeMap<>();
     int free = next;
-    for (Measure measure : view.measures()) {
-      Integer kept = byFingerprint.get(measure.fingerprint());
-      assigned.put(measure.fingerprint(), kept == null ? free++ : kept);
+    for (String name : names(view)) {
+      Integer kept = byFingerprint.get(name);
+      assigned.put(name, kept == null ? free++ : kept);
     }
     return new Slots(assigned, free);
   }
 
-  int of(Measure measure) {
-    Integer slot = byFingerprint.get(measure.fingerprint());
+  public int of(String name) {
+    Integer slot = byFingerprint.get(name);
     if (slot == null) {
-      throw new IllegalStateException("No slot for measure " + measure.fingerprint());
+      throw new IllegalStateException("No slot for " + name);
     }
     return slot;
+  }
+
+  /**
+   * Names an aggregate of a level. The index after the last aggregate names the level's tree of
+   * failures.
+   */
+  static String aggregate(int level, int index) {
+    return "level " + level + " aggregate " + index;
+  }
+
+  private static List<String> names(View view) {
+    List<String> names = new ArrayList<>(view.fingerprints());
+    List<Level> levels = view.nesting().levels();
+    for (int level = 0; level < levels.size(); level++) {
+      for (int index = 0; index <= levels.get(level).aggregates().size(); index++) {
+        names.add(aggregate(level, index));
+      }
+    }
+    if (!view.nesting().grouped().isEmpty()) {
+      names.add(GROUPS);
+    }
+    return names;
   }
 }

@@ -1,55 +1,54 @@
 package dev.footfall.window;
 
-import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.window.page.PageCache;
-import dev.footfall.window.page.TreeWriter;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 
-/**
- * Applies events and the passing of time to all the measures of a view. It also assigns each
- * measure its trees in a key's root.
- */
+/** Applies events and the passing of time to the trees of a view's keys. */
 final class ViewMeasures {
   private static final int MAX_BUFFERED_BYTES = 900;
 
-  private final List<MeasureState> measures = new ArrayList<>();
-  private final List<Integer> treeNames = new ArrayList<>();
+  private final Aggregation aggregation;
+  private final long derivation;
+  private final RootFormat format;
+  private final EarlyEvents early;
+  private final BitSet all = new BitSet();
   private final List<AggregateInput> events = new ArrayList<>();
   private final ByteReader bytes = new ByteReader();
-  private final int[] inputs;
-  private final TreeWriter trees;
-  private final EarlyEvents early;
 
-  ViewMeasures(View view, Slots slots, PageCache pages) {
-    inputs = Inputs.of(view).ofMeasure().stream().mapToInt(Integer::intValue).toArray();
-    trees = new TreeWriter(pages);
-    for (Measure measure : view.measures()) {
-      MeasureState state = MeasureState.of(measure, treeNames.size(), pages);
-      measures.add(state);
-      for (int part = 0; part < state.trees(); part++) {
-        treeNames.add(KeyFormat.treeName(slots.of(measure), part));
-      }
-    }
-    List<Integer> slotOfMeasure = view.measures().stream().map(slots::of).toList();
-    early = new EarlyEvents(measures, inputs, slotOfMeasure, treeNames.size(), pages);
-    treeNames.add(KeyFormat.EARLY_EVENTS);
+  ViewMeasures(View view, Slots slots, PageCache pages, ClassLoader userCode) {
+    AggregationBuilder builder = new AggregationBuilder(view, slots, pages, userCode);
+    RootFormat.Builder root = new RootFormat.Builder();
+    aggregation = builder.build(root);
+    derivation = builder.derivation();
+    early = new EarlyEvents(view, slots, aggregation, root.add(RootFormat.EARLY_EVENTS), pages);
+    format = root.build(pages);
+    all.set(0, view.measures().size());
   }
 
   EarlyEvents early() {
     return early;
   }
 
+  /** Returns the indexes of all the measures. */
+  BitSet all() {
+    return all;
+  }
+
+  Aggregation aggregation() {
+    return aggregation;
+  }
+
   KeyFormat format() {
-    return new KeyFormat(treeNames, trees);
+    return new KeyFormat(format);
   }
 
   FeatureEvaluator newEvaluator(View view, ClassLoader userCode) {
-    return new FeatureEvaluator(view, measures, userCode);
+    return new FeatureEvaluator(view, aggregation.results(), userCode);
   }
 
   /**
@@ -63,35 +62,60 @@ final class ViewMeasures {
     }
     event.write(state.buffered);
     if (state.buffered.size() >= MAX_BUFFERED_BYTES) {
-      addBuffered(state);
+      catchUp(state);
     }
   }
 
   /** Adds an event to the given measures only, without buffering it. */
   void add(KeyState state, AggregateInput event, BitSet measureIndexes) {
-    List<AggregateInput> one = List.of(event);
-    measureIndexes.stream().forEach(i -> measures.get(i).add(state, one, inputs[i]));
+    rederiveIfOutdated(state);
+    aggregation.add(state, List.of(event), measureIndexes);
+  }
+
+  /**
+   * Takes an event that was added out of the given measures, and returns those that could not do
+   * so.
+   */
+  BitSet retract(KeyState state, AggregateInput event, BitSet measureIndexes) {
+    catchUp(state);
+    early.release(state);
+    BitSet remaining = new BitSet();
+    for (int measure : measureIndexes.stream().toArray()) {
+      BitSet one = new BitSet();
+      one.set(measure);
+      remaining.set(
+          measure,
+          !(event.time() >= state.asOf
+              ? early.retract(state, event, one)
+              : aggregation.retract(state, event, one)));
+    }
+    return remaining;
   }
 
   /** Empties a settled key's trees. */
   void clear(KeyState state) {
-    for (int tree = 0; tree < treeNames.size(); tree++) {
-      trees.clear(state, tree);
-    }
+    format.clear(state);
   }
 
   /** Settles the key at its as-of time, and returns when one of its values can next change. */
   long settle(KeyState state) {
-    addBuffered(state);
+    catchUp(state);
     long next = early.release(state);
-    for (int i = 0; i < measures.size(); i++) {
-      next = Math.min(next, measures.get(i).settle(state));
-    }
+    next = Math.min(next, aggregation.settle(state));
     state.settledAt = state.asOf;
     return next;
   }
 
-  private void addBuffered(KeyState state) {
+  private void rederiveIfOutdated(KeyState state) {
+    if (state.derivation != derivation) {
+      aggregation.rederive(state);
+      state.derivation = derivation;
+    }
+  }
+
+  /** Brings the trees up to date with the view's definition and with the buffered events. */
+  private void catchUp(KeyState state) {
+    rederiveIfOutdated(state);
     ByteWriter buffered = state.buffered;
     if (buffered == null) {
       return;
@@ -102,8 +126,6 @@ final class ViewMeasures {
     while (bytes.hasMore()) {
       events.add(AggregateInput.read(state.key(), bytes));
     }
-    for (int i = 0; i < inputs.length; i++) {
-      measures.get(i).add(state, events, inputs[i]);
-    }
+    aggregation.add(state, events, all);
   }
 }

@@ -7,7 +7,6 @@ import dev.footfall.window.page.PageCache;
 import dev.footfall.window.page.PageStore;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.IntPredicate;
 import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +46,7 @@ public final class ViewWindows {
     this.options = options;
     wall = host.wall();
     pages = new PageCache(host.store(), options.pageBytes(), this::pageAllowance);
-    measures = new ViewMeasures(view, slots, pages);
+    measures = new ViewMeasures(view, slots, pages, host.userCode());
     keys = new KeyCache(host.store(), measures.format());
     timers = new Timers(host.store(), host.keyGroups(), pages);
     FeatureEvaluator evaluator = measures.newEvaluator(view, host.userCode());
@@ -105,7 +104,7 @@ public final class ViewWindows {
   public void add(AggregateInput event, long pauseMillis, long arrival) {
     KeyState state = open(event.key());
     if (isEarly(state, event)) {
-      holdEarlyEvent(state, event, measure -> true);
+      holdEarlyEvent(state, event, measures.all());
       return;
     }
     state.eventAt = Math.min(state.eventAt, arrival);
@@ -137,12 +136,27 @@ public final class ViewWindows {
   public void addPast(AggregateInput event, BitSet measureIndexes) {
     KeyState state = open(event.key());
     if (isEarly(state, event)) {
-      holdEarlyEvent(state, event, measureIndexes::get);
+      holdEarlyEvent(state, event, measureIndexes);
       return;
     }
     state.moveTo(Math.max(state.isNew() ? settler.clock : Long.MIN_VALUE, event.time() + 1));
     measures.add(state, event, measureIndexes);
     settler.settleInPlace(state);
+  }
+
+  /**
+   * Takes an event that was counted out of some measures. Returns those that it may still affect,
+   * such as a maximum that is the event's own value.
+   */
+  public BitSet retract(AggregateInput event, BitSet measureIndexes) {
+    KeyState state = open(event.key());
+    state.moveTo(Math.max(settler.clock, state.isNew() ? event.time() + 1 : Long.MIN_VALUE));
+    BitSet remaining = measures.retract(state, event, measureIndexes);
+    state.late = true;
+    pending.add(state, wall.getAsLong());
+    keys.weigh(state);
+    settler.trim();
+    return remaining;
   }
 
   /** Makes sure that the next key scan visits the key, even if it has no state. */
@@ -230,6 +244,11 @@ public final class ViewWindows {
     state.moveTo(asOf);
     settler.settle(state);
     return rows.fullRow(state);
+  }
+
+  /** Visits the inner groups or ranked rows of a key that has just been read. */
+  void visitRows(String key, Aggregation.RowVisitor visitor) {
+    measures.aggregation().visitRows(open(key), visitor);
   }
 
   /** Returns how many values of the last row that was read are NULL because they failed. */
@@ -334,7 +353,7 @@ public final class ViewWindows {
         && event.time() >= Math.max(settler.clock, state.asOf);
   }
 
-  private void holdEarlyEvent(KeyState state, AggregateInput event, IntPredicate measureIndexes) {
+  private void holdEarlyEvent(KeyState state, AggregateInput event, BitSet measureIndexes) {
     if (state.isNew()) {
       state.moveTo(settler.clock == Long.MIN_VALUE ? wall.getAsLong() : settler.clock);
     }

@@ -46,6 +46,11 @@ final class WindowHarness {
     }
   }
 
+  BitSet retract(Object[] row, long time, BitSet measures) {
+    AggregateInput input = projection.project(row, time);
+    return input == null ? new BitSet() : windows.retract(input, measures);
+  }
+
   /** Moves the clock and writes all that is due. */
   void settleAt(long clock) {
     windows.advance(clock);
@@ -88,7 +93,9 @@ final class WindowHarness {
     writes.add(profile);
     failures += failed;
     String key = String.join("|", profile.key());
-    if (profile.changed() == null) {
+    if (profile.excluded()) {
+      table.remove(key);
+    } else if (profile.changed() == null) {
       table.put(key, profile.values().clone());
     } else {
       profile.changed().stream().forEach(i -> table.get(key)[i] = profile.values()[i]);

@@ -8,8 +8,9 @@ import java.util.stream.Stream;
 
 /**
  * Records that a view may still contain an erased user's id in rows that are not the user's own,
- * such as a product's list of recent buyers. Only a rebuild of the view removes the id. Until the
- * erasure is finished, this record is stored as JSON in the meta table.
+ * such as a product's list of recent buyers. If the job could not retract the user's events, only a
+ * rebuild of the view removes the id. Until the erasure is finished, this record is stored as JSON
+ * in the meta table.
  *
  * @param measures the fingerprints of the measures whose state contains the id
  * @param qualifiers the features whose values can show the id

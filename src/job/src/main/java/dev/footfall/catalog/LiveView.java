@@ -52,7 +52,7 @@ record LiveView(Definitions definitions, List<Column> columns, Scans scans)
       for (int i = 0; i < indexes.length; i++) {
         selected[i] = stored[indexes[i]];
       }
-      return rows.convert(kind, selected);
+      return rows.convert(profile.excluded() ? RowKind.DELETE : kind, selected);
     }
   }
 
@@ -84,6 +84,7 @@ record LiveView(Definitions definitions, List<Column> columns, Scans scans)
             Rows.of(columns, context),
             scans.bounded() ? RowKind.INSERT : RowKind.UPDATE_AFTER);
     TypeInformation<RowData> type = context.createTypeInformation(Rows.type(columns));
+    boolean bounded = scans.bounded();
     return scans.provider(
         environment -> {
           StartPosition start =
@@ -97,6 +98,7 @@ record LiveView(Definitions definitions, List<Column> columns, Scans scans)
                   JobRole.viewQuery(scans.host()),
                   scans.bounded() ? start.withNoClock() : start)
               .profiles(view)
+              .filter(profile -> !bounded || !profile.excluded())
               .map(toRows, type);
         });
   }

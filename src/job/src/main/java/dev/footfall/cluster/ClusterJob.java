@@ -318,4 +318,9 @@ public final class ClusterJob {
     return new FootfallException(
         lastFailure().map(cause -> "The job failed: " + cause).orElse("The job was cancelled."));
   }
+
+  /** Returns the wall time at which the job last started or restarted. */
+  public long runningSince() {
+    return details().getTimestamps().getOrDefault(JobStatus.RUNNING, 0L);
+  }
 }

@@ -23,16 +23,19 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
  * Erases users from a namespace. It records the erasure so that the jobs drop the users' state,
- * waits for the jobs' pending writes, removes the ids from other users' events, and deletes the
- * users' rows. Views that hold an id under other keys are reported, and must be rebuilt.
+ * waits for the jobs' pending writes, has them retract the users' events from views under other
+ * keys, removes the ids from other users' events, and deletes the users' rows. Views that still
+ * hold an id are reported, and must be rebuilt.
  *
  * <p>The remaining work is recorded before the events that reveal it are deleted, so an erasure can
  * be interrupted at any point and run again.
@@ -46,6 +49,20 @@ public final class Eraser {
 
     /** Blocks until HBase has every write that the jobs had pending at this wall time. */
     void awaitWrites(long instant) throws InterruptedException;
+
+    /** Returns the pipeline's job, if all its tasks run. */
+    Optional<Job> running(String pipeline);
+  }
+
+  /** One pipeline's job. */
+  public interface Job {
+    String id();
+
+    /** Returns a text that changes whenever the job restarts. */
+    String attempt();
+
+    /** Blocks until another checkpoint has completed, and throws if the job fails. */
+    void awaitCheckpoint();
   }
 
   /** The time at which one user's erasure took effect, and the numbers of rows deleted. */
@@ -56,6 +73,7 @@ public final class Eraser {
    *
    * @param redacted the number of other users' events, and of other keys' archived rows, from which
    *     an id was removed
+   * @param retracted the views under other keys that no longer count the users' stored events
    * @param counting the views whose aggregates still include the users' events but contain no id
    * @param untraceable the views whose archives may still have keys or values computed from an id,
    *     which cannot be found because the events are no longer stored
@@ -65,6 +83,7 @@ public final class Eraser {
   public record Outcome(
       List<Erased> users,
       long redacted,
+      Set<String> retracted,
       Set<String> counting,
       Set<String> untraceable,
       List<Remnant> remnants,
@@ -77,6 +96,7 @@ public final class Eraser {
   private final Set<UserField> fields = new HashSet<>();
   private final Set<String> users = new LinkedHashSet<>();
   private final Set<String> counting = new TreeSet<>();
+  private final Map<Retractor.Target, Set<String>> retracted = new HashMap<>();
 
   /**
    * Parses the ids as the operator typed them, and changes nothing. Throws if an id does not fit
@@ -117,6 +137,7 @@ public final class Eraser {
   public Outcome run(Jobs jobs) throws InterruptedException {
     Erasures before = store.erasures().read();
     fields.addAll(before.fields());
+    Retractions retractions = new Retractions(store, searches, users, before, jobs);
     Map<String, Aliases> aliases = new HashMap<>();
     Map<String, Long> instants = new HashMap<>();
     // Events that the jobs write while we wait may reveal more aliases. The jobs must learn of
@@ -126,6 +147,7 @@ public final class Eraser {
           (user, known) -> instants.put(user, store.erasures().begin(user, known, fields)));
       jobs.awaitWrites(Collections.max(instants.values()));
     }
+    retracted.putAll(retractions.run(instants));
     SharedEvents shared = new SharedEvents(store);
     // Redact only this command's users. If we redacted those of another running erasure, it
     // could no longer tell which views contain their ids.
@@ -148,8 +170,14 @@ public final class Eraser {
         new Archive(store)
             .removeValues(new ArchivedIds(users, known, store.catalog().views(), searches, fields));
     List<Remnant> left = closeRemnants();
-    left.forEach(remnant -> counting.remove(remnant.view()));
-    return new Outcome(erased, redacted, counting, untraceable(known), left, unsearched);
+    Set<String> clean =
+        retracted.keySet().stream()
+            .map(Retractor.Target::view)
+            .filter(view -> !counting.contains(view))
+            .collect(Collectors.toCollection(TreeSet::new));
+    left.forEach(
+        remnant -> List.of(counting, clean).forEach(views -> views.remove(remnant.view())));
+    return new Outcome(erased, redacted, clean, counting, untraceable(known), left, unsearched);
   }
 
   /**
@@ -240,11 +268,11 @@ public final class Eraser {
       Set<UserField> own = pipeline.ownFields();
       pipeline
           .rowsOf(user, events)
-          .forEach(row -> userEvents.add(new IdExposure.UserEvent(row, own)));
+          .forEach(row -> userEvents.add(new IdExposure.UserEvent(row, own, true)));
       for (SharedEvents.Mention mention : mentions) {
         pipeline
             .rows(List.of(mention.event()))
-            .forEach(row -> userEvents.add(new IdExposure.UserEvent(row, mention.fields())));
+            .forEach(row -> userEvents.add(new IdExposure.UserEvent(row, mention.fields(), false)));
       }
       long unseenUntil =
           searched ? Long.MIN_VALUE : Math.max(deletedUntil, pipeline.expiredUntil());
@@ -253,8 +281,13 @@ public final class Eraser {
           .views()
           .forEach(
               (name, view) -> {
-                view.remnant(userEvents, unseen, unseenUntil).ifPresent(found::add);
+                Set<String> without =
+                    retracted.getOrDefault(
+                        new Retractor.Target(user, pipeline.definitions().pipeline(), name),
+                        Set.of());
+                view.remnant(userEvents, without, unseen, unseenUntil).ifPresent(found::add);
                 if (view.ownerColumn() < 0
+                    && !without.containsAll(view.view().fingerprints())
                     && userEvents.stream().anyMatch(event -> view.counts(event.row()))) {
                   counting.add(name);
                 }

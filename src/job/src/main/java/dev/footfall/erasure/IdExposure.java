@@ -1,6 +1,7 @@
 package dev.footfall.erasure;
 
 import dev.footfall.admin.Remnant;
+import dev.footfall.aggregate.AggregateCall;
 import dev.footfall.aggregate.AggregateFunction;
 import dev.footfall.event.EventRow;
 import dev.footfall.feature.Branch;
@@ -45,8 +46,11 @@ record IdExposure(Definitions definitions, View view, EventTable table, Evaluati
   @SuppressWarnings("ArrayRecordComponent")
   private record Row(Branch branch, @Nullable Object[] cells) {}
 
-  /** An event, and those of its fields that contain the user's id. */
-  record UserEvent(EventRow row, Set<UserField> fields) {}
+  /**
+   * An event, and those of its fields that contain the user's id. It is {@code own} unless it is
+   * another user's.
+   */
+  record UserEvent(EventRow row, Set<UserField> fields, boolean own) {}
 
   /**
    * Returns the index of a key column in which each value belongs to a single user, or -1 if there
@@ -77,11 +81,15 @@ record IdExposure(Definitions definitions, View view, EventTable table, Evaluati
    * Returns what the view still contains of the user after the user's own rows are deleted, if
    * anything.
    *
+   * @param retracted the fingerprints of the measures from which the user's own events have been
+   *     taken out. The archive may still have their values.
    * @param unseen the fields that may have contained the id in events that are no longer stored
    * @param unseenUntil the latest event time that those events can have
    */
-  Optional<Remnant> remnant(List<UserEvent> events, Set<UserField> unseen, long unseenUntil) {
+  Optional<Remnant> remnant(
+      List<UserEvent> events, Set<String> retracted, Set<UserField> unseen, long unseenUntil) {
     Set<Measure> holding = new HashSet<>();
+    Set<String> measures = new HashSet<>();
     Set<String> keys = new HashSet<>();
     boolean inKey = false;
     for (UserEvent event : events) {
@@ -92,6 +100,10 @@ record IdExposure(Definitions definitions, View view, EventTable table, Evaluati
             measuresStoring(fields).filter(measure -> contributesTo(row, measure)).toList();
         if (key.isPresent() && (isInKey(fields) || !affected.isEmpty())) {
           holding.addAll(affected);
+          affected.stream()
+              .map(Measure::fingerprint)
+              .filter(measure -> !event.own() || !retracted.contains(measure))
+              .forEach(measures::add);
           keys.add(Remnant.hash(key.get()));
           inKey |= isInKey(fields);
         }
@@ -103,18 +115,18 @@ record IdExposure(Definitions definitions, View view, EventTable table, Evaluati
         (isInKey(fields) ? view.measures().stream() : measuresStoring(fields))
             .filter(measure -> measure.window().start(now) <= unseenUntil)
             .toList();
-    measuresStoring(fields).filter(unknown::contains).forEach(holding::add);
+    for (Measure measure : measuresStoring(fields).filter(unknown::contains).toList()) {
+      holding.add(measure);
+      measures.add(measure.fingerprint());
+    }
     inKey |= isInKey(fields) && !unknown.isEmpty();
-    Set<String> measures =
-        (inKey ? view.measures() : holding)
-            .stream().map(Measure::fingerprint).collect(Collectors.toSet());
-    return measures.isEmpty()
+    return holding.isEmpty() && !inKey
         ? Optional.empty()
         : Optional.of(
             new Remnant(
                 definitions.pipeline(),
                 view.name(),
-                measures,
+                inKey ? Set.copyOf(view.fingerprints()) : measures,
                 featuresShowing(holding::contains),
                 keys,
                 !unknown.isEmpty(),
@@ -136,6 +148,7 @@ record IdExposure(Definitions definitions, View view, EventTable table, Evaluati
             .filter(
                 feature ->
                     feature.qualifier().equals(qualifier)
+                        && view.nesting().levels().isEmpty()
                         && feature.value() instanceof ColumnReference)
             .flatMap(feature -> feature.measures().stream().map(view.measures()::get))
             .toList();
@@ -160,15 +173,23 @@ record IdExposure(Definitions definitions, View view, EventTable table, Evaluati
    */
   private Set<String> featuresShowing(Predicate<Measure> holding) {
     return view.features().stream()
-        .filter(
-            feature ->
-                feature.measures().stream()
-                    .map(view.measures()::get)
-                    .filter(holding)
-                    .anyMatch(
-                        measure -> measure.call().function() != AggregateFunction.COUNT_DISTINCT))
+        .filter(feature -> canShow(feature, holding))
         .map(Feature::qualifier)
         .collect(Collectors.toSet());
+  }
+
+  private boolean canShow(Feature feature, Predicate<Measure> holding) {
+    List<Measure> held =
+        feature.measures().stream().map(view.measures()::get).filter(holding).toList();
+    Stream<AggregateCall> shown =
+        view.nesting()
+            .outermost()
+            .map(
+                level ->
+                    feature.aggregates().stream()
+                        .map(index -> level.aggregates().get(index).call()))
+            .orElseGet(() -> held.stream().map(Measure::call));
+    return !held.isEmpty() && shown.anyMatch(call -> !call.function().counts());
   }
 
   /**
@@ -189,8 +210,18 @@ record IdExposure(Definitions definitions, View view, EventTable table, Evaluati
         .anyMatch(key -> canContain(key, fields));
   }
 
+  private boolean isInGroupKey(Set<UserField> fields) {
+    return branches()
+        .flatMap(branch -> branch.groupKeys().stream())
+        .flatMap(List::stream)
+        .anyMatch(key -> canContain(key, fields));
+  }
+
   /** Returns the measures whose state can contain a value of these fields. */
   private Stream<Measure> measuresStoring(Set<UserField> fields) {
+    if (isInGroupKey(fields)) {
+      return view.measures().stream();
+    }
     return view.measures().stream()
         .filter(measure -> !COUNTING.contains(measure.call().function()))
         .filter(
@@ -227,8 +258,10 @@ record IdExposure(Definitions definitions, View view, EventTable table, Evaluati
         .filter(
             term ->
                 evaluations.holds(term.filter(), row.cells())
-                    && term.arguments().stream()
-                        .allMatch(argument -> evaluations.text(argument, row.cells()).isPresent()))
+                    && (view.nesting().ranked() != null
+                        || term.arguments().stream()
+                            .allMatch(
+                                argument -> evaluations.text(argument, row.cells()).isPresent())))
         .isPresent();
   }
 

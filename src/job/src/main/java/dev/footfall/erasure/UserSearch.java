@@ -75,6 +75,10 @@ final class UserSearch {
     views = readers().collect(Collectors.toMap(View::name, this::exposure));
   }
 
+  Definitions definitions() {
+    return definitions;
+  }
+
   EventTable table() {
     return table;
   }

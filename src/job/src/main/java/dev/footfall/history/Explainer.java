@@ -18,6 +18,7 @@ import dev.footfall.store.meta.StoredPipeline;
 import dev.footfall.store.profile.ProfileLookup;
 import dev.footfall.store.profile.ProfileLookup.Found;
 import dev.footfall.window.AggregateInput;
+import dev.footfall.window.InnerRows;
 import dev.footfall.window.Projection;
 import dev.footfall.window.ViewWindows;
 import java.util.ArrayList;
@@ -204,8 +205,11 @@ public final class Explainer {
                           .anyMatch(input -> projection.counts(input, tracker.measure, asOf)))
               .forEach(tracker -> tracker.add(event));
         });
+    Object value = windows.read(stateKey).values()[feature];
     return new Explanation.Recomputed(
-        windows.read(stateKey).values()[feature], trackers.stream().map(Tracker::counted).toList());
+        value,
+        trackers.stream().map(Tracker::counted).toList(),
+        InnerRows.of(view, view.features().get(feature), windows, stateKey, listed, userCode));
   }
 
   private List<AggregateInput> inputsOf(

@@ -5,6 +5,7 @@ import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
 import dev.footfall.store.event.StoredEvent;
 import dev.footfall.store.meta.Readiness;
+import dev.footfall.window.InnerRows;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -33,8 +34,12 @@ public record Explanation(
    */
   public record Stored(boolean hasRow, @Nullable Object value, @Nullable Readiness incomplete) {}
 
-  /** What the stored events give, with an entry for each of the feature's measures. */
-  public record Recomputed(@Nullable Object value, List<Counted> measures) {}
+  /**
+   * What the stored events give, with an entry for each of the feature's measures. {@code rows} is
+   * null unless the view groups or ranks below its last GROUP BY.
+   */
+  public record Recomputed(
+      @Nullable Object value, List<Counted> measures, @Nullable InnerRows rows) {}
 
   /** The number of stored events that contribute to a measure, and the newest few of them. */
   public record Counted(long events, List<StoredEvent> newest) {}

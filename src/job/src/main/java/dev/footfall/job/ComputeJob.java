@@ -51,6 +51,7 @@ public record ComputeJob(JobClient client, CloseableIterator<String> lines) {
         new FeatureGraph(
                 source, definitions, settings, mode, JobRole.NO_TABLES, StartPosition.BEGINNING)
             .profiles(view)
+            .filter(profile -> !profile.excluded())
             .map(profile -> ProfileJson.line(schema, profile), Types.STRING)
             .collectAsync();
     return new ComputeJob(environment.executeAsync("footfall compute"), lines);

@@ -14,6 +14,7 @@ import dev.footfall.schema.Subscription;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.StoredPipeline;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -46,10 +47,12 @@ public record UserErasure(Store store, List<String> users, Consumer<String> prog
     Eraser eraser = new Eraser(store, users);
     confirm.accept(eraser.users());
     List<StoredPipeline> pipelines = store.catalog().pipelines();
-    List<ClusterJob> jobs =
-        pipelines.stream()
-            .flatMap(pipeline -> flink.find(FootfallJob.name(pipeline.name())).stream())
-            .toList();
+    Map<String, ClusterJob> jobs = new HashMap<>();
+    pipelines.forEach(
+        pipeline ->
+            flink
+                .find(FootfallJob.name(pipeline.name()))
+                .ifPresent(job -> jobs.put(pipeline.name(), job)));
     List<String> topics =
         pipelines.stream()
             .flatMap(pipeline -> pipeline.manifest().topics().stream())
@@ -60,7 +63,7 @@ public record UserErasure(Store store, List<String> users, Consumer<String> prog
     topics.forEach(topic -> exchange(topic, settings, warned));
     Eraser.Outcome outcome;
     try {
-      outcome = eraser.run(instant -> awaitJobs(jobs, instant));
+      outcome = eraser.run(new RunningJobs(jobs, progress));
     } catch (FootfallException failure) {
       throw new FootfallException(
           "The erasure is not finished; run it again. " + failure.getMessage(), failure);
@@ -111,22 +114,6 @@ public record UserErasure(Store store, List<String> users, Consumer<String> prog
         };
     ErasureTopic.of(new Subscription(topic), settings, warn)
         .forEach(each -> each.exchange(store.erasures()));
-  }
-
-  /**
-   * Waits until the erasure takes effect and the jobs' earlier writes have reached HBase, so that
-   * none can arrive after the users' rows are deleted.
-   */
-  private void awaitJobs(List<ClusterJob> jobs, long instant) throws InterruptedException {
-    progress.accept(
-        "Waiting for the erasure to take effect"
-            + (jobs.isEmpty() ? "." : ", and for the jobs to write what they hold."));
-    Thread.sleep(Math.max(0, instant - System.currentTimeMillis()));
-    for (ClusterJob job : jobs) {
-      if (!job.status().isGloballyTerminalState()) {
-        Deployment.awaitWrites(job);
-      }
-    }
   }
 
   private static void requireFinished(

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  *     be written in full
  * @param eventAt the wall-clock arrival time of the oldest event since the previous profile, or
  *     {@link #NO_EVENT}
+ * @param excluded whether the view's HAVING leaves the key with no row. All the values are then
+ *     NULL.
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Profile(
@@ -21,11 +23,12 @@ public record Profile(
     long asOf,
     @Nullable Object[] values,
     @Nullable BitSet changed,
-    long eventAt) {
+    long eventAt,
+    boolean excluded) {
   public static final long NO_EVENT = Long.MAX_VALUE;
 
   public Profile(List<String> key, long asOf, @Nullable Object[] values, @Nullable BitSet changed) {
-    this(key, asOf, values, changed, NO_EVENT);
+    this(key, asOf, values, changed, NO_EVENT, false);
   }
 
   /**

@@ -22,13 +22,21 @@ public record TimeWindow(List<Bound> lower, List<Bound> upper) implements Serial
 
   public TimeWindow {
     lower = lower.stream().distinct().sorted(ORDER).toList();
-    // Every counted event is before NOW(), so an upper bound of NOW() is redundant.
-    upper =
-        upper.stream()
-            .filter(bound -> bound.length() > 0 || bound.step().millis() > 1)
-            .distinct()
-            .sorted(ORDER)
-            .toList();
+    upper = upper.stream().distinct().sorted(ORDER).toList();
+  }
+
+  /** Returns the times that are in both windows. */
+  public TimeWindow within(TimeWindow other) {
+    return new TimeWindow(
+        Stream.concat(lower.stream(), other.lower.stream()).toList(),
+        Stream.concat(upper.stream(), other.upper.stream()).toList());
+  }
+
+  /** Returns this window without an upper bound of NOW(), which every counted event meets. */
+  public TimeWindow forEvents() {
+    return new TimeWindow(
+        lower,
+        upper.stream().filter(bound -> bound.length() > 0 || bound.step().millis() > 1).toList());
   }
 
   /**

@@ -108,10 +108,12 @@ class TimeWindowTest {
     Bound week = ago("168h", "1d", false);
     Bound now = ago("0d", "1ms", false);
 
-    assertThat(new TimeWindow(List.of(week, ago("90m", "1ms", true), week), List.of(now)))
+    assertThat(
+            new TimeWindow(List.of(week, ago("90m", "1ms", true), week), List.of(now)).forEvents())
         .extracting(TimeWindow::canonical)
         .isEqualTo("> AGO('90m') AND >= AGO('7d', '1d')");
-    assertThat(new TimeWindow(List.of(), List.of(now)).canonical()).isEqualTo("lifetime");
+    assertThat(new TimeWindow(List.of(), List.of(now)).forEvents().canonical())
+        .isEqualTo("lifetime");
   }
 
   @ParameterizedTest

@@ -25,10 +25,10 @@ import org.apache.flink.table.types.inference.TypeInference;
 final class AggregateStandIn
     extends org.apache.flink.table.functions.AggregateFunction<Object, Object>
     implements SpecializedFunction {
-  private final AggregateFunction function;
+  private final AggregateFunction named;
 
   AggregateStandIn(AggregateFunction function) {
-    this.function = function;
+    named = function;
   }
 
   @Override
@@ -55,10 +55,11 @@ final class AggregateStandIn
   }
 
   private ValidationException cannotRun() {
-    return StandIns.outsideViews(function.name(), "");
+    return StandIns.outsideViews(named.name(), "");
   }
 
   private Optional<DataType> resultType(CallContext call) {
+    AggregateFunction function = named.withOperands(call.getArgumentDataTypes().size());
     if (call.getArgumentDataTypes().size() != function.arguments() + function.parameters().size()) {
       throw call.newValidationError("write %s", Aggregates.usage(function));
     }

@@ -41,16 +41,20 @@ final class Aggregates {
   }
 
   static AggregateFunction functionOf(SqlCall call) {
-    AggregateFunction function = named(Trees.name(call)).orElseThrow(() -> unknown(call));
+    AggregateFunction function =
+        named(Trees.name(call)).orElseThrow(() -> unknown(call)).withOperands(call.operandCount());
     SqlLiteral quantifier = call.getFunctionQuantifier();
     if (quantifier == null || quantifier.getValue() != SqlSelectKeyword.DISTINCT) {
       return function;
     }
     return switch (function) {
       case COUNT -> AggregateFunction.COUNT_DISTINCT;
+      case SUM -> AggregateFunction.SUM_DISTINCT;
+      case AVG -> AggregateFunction.AVG_DISTINCT;
       case MIN, MAX -> function;
       default ->
-          throw new CompileException(call, "only COUNT takes DISTINCT; write " + usage(function));
+          throw new CompileException(
+              call, "only COUNT, SUM and AVG take DISTINCT; write " + usage(function));
     };
   }
 
@@ -71,7 +75,7 @@ final class Aggregates {
       parts.addAll(List.of("x", "y", "z").subList(0, function.arguments()));
     }
     function.parameters().forEach(parameter -> parts.add(example(parameter)));
-    return function.name() + "(" + String.join(", ", parts) + ")";
+    return function.sqlName() + "(" + String.join(", ", parts) + ")";
   }
 
   /**
@@ -92,7 +96,11 @@ final class Aggregates {
     }
     throw new IllegalArgumentException(
         "%s takes %s where it has %s, as in %s"
-            .formatted(function, description(parameter), SqlText.readable(node), usage(function)));
+            .formatted(
+                function.sqlName(),
+                description(parameter),
+                SqlText.readable(node),
+                usage(function)));
   }
 
   private static String description(Parameter parameter) {
@@ -112,9 +120,13 @@ final class Aggregates {
     };
   }
 
-  private static List<AggregateFunction> written() {
+  /** Returns the functions that SQL calls by their own names. */
+  static List<AggregateFunction> written() {
     return Arrays.stream(AggregateFunction.values())
-        .filter(function -> function != AggregateFunction.COUNT_DISTINCT)
+        .filter(
+            function ->
+                function.name().equals(function.sqlName())
+                    && function != AggregateFunction.ROW_NUMBER)
         .toList();
   }
 }

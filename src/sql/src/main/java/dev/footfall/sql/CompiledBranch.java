@@ -17,19 +17,28 @@ import org.apache.calcite.sql.SqlNode;
  * A branch of the view that is being compiled, which gains a term for each measure.
  *
  * @param grouping the fingerprint of what all its terms share: the time zone, the event time, the
- *     joins, the keys and the rest of the WHERE
+ *     joins, the keys, the inner groups and the rest of the WHERE
  */
 record CompiledBranch(
     BranchQuery query,
     List<Expression> keys,
+    List<List<Expression>> groupKeys,
     Optional<Expression> where,
     String grouping,
     Map<Integer, Branch.Term> terms) {
 
   static CompiledBranch of(
-      BranchQuery query, List<SqlNode> keyNodes, List<SqlNode> whereTerms, ZoneId zone) {
+      BranchQuery query,
+      List<SqlNode> keyNodes,
+      List<List<SqlNode>> groupKeyNodes,
+      List<SqlNode> whereTerms,
+      ZoneId zone) {
     ExpressionCompiler cells = query.cells();
     List<Expression> keys = keyNodes.stream().map(query::inline).map(cells::compileStored).toList();
+    List<List<Expression>> groupKeys =
+        groupKeyNodes.stream()
+            .map(nodes -> nodes.stream().map(query::inline).map(cells::compileStored).toList())
+            .toList();
     Optional<Expression> where = Trees.and(whereTerms).map(cells::condition);
     String joins =
         query.unnests().stream()
@@ -39,16 +48,27 @@ record CompiledBranch(
                         + unnest.collection().canonical())
             .collect(joining());
     boolean corrected =
-        Stream.concat(keys.stream(), where.stream())
+        Stream.of(keys.stream(), groupKeys.stream().flatMap(List::stream), where.stream())
+            .flatMap(expressions -> expressions)
             .anyMatch(expression -> cells.traits(expression).corrected());
     String grouping =
         CanonicalForm.fingerprint(
             zone.normalized().getId(),
             cells.cell(EventTable.EVENT_TIME).canonical() + joins,
-            keys.stream().map(Expression::canonical).toList().toString(),
+            canonical(keys)
+                + groupKeys.stream().map(inner -> " GROUPS " + canonical(inner)).collect(joining()),
             where.map(Expression::canonical).orElse(""));
     return new CompiledBranch(
-        query, keys, where, CanonicalForm.correctedIf(corrected, grouping), new HashMap<>());
+        query,
+        keys,
+        groupKeys,
+        where,
+        CanonicalForm.correctedIf(corrected, grouping),
+        new HashMap<>());
+  }
+
+  private static String canonical(List<Expression> expressions) {
+    return expressions.stream().map(Expression::canonical).toList().toString();
   }
 
   String table() {
@@ -56,6 +76,6 @@ record CompiledBranch(
   }
 
   Branch finish() {
-    return new Branch(table(), query.unnests(), keys, where.orElse(null), terms);
+    return new Branch(table(), query.unnests(), keys, groupKeys, where.orElse(null), terms);
   }
 }

@@ -22,8 +22,9 @@ import org.apache.flink.table.functions.SpecializedFunction.ExpressionEvaluator;
 import org.apache.flink.util.SerializedValue;
 
 /**
- * Compiles scalar expressions over one kind of row, which is either an event or a view's {@link
- * GroupRow}. The row's columns are called cells here. Each distinct expression is compiled once.
+ * Compiles scalar expressions over one kind of row, which is an event, a {@link GroupRow} or a
+ * {@link RankedRow}. The row's columns are called cells here. Each distinct expression is compiled
+ * once.
  */
 final class ExpressionCompiler {
   private static final int MAX_QUOTED_LENGTH = 200;

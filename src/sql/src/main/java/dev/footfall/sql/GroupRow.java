@@ -1,31 +1,32 @@
 package dev.footfall.sql;
 
-import dev.footfall.feature.Feature;
-import dev.footfall.feature.Measure;
+import static java.util.stream.Collectors.joining;
+
 import dev.footfall.schema.Column;
-import dev.footfall.schema.Constant;
 import dev.footfall.schema.Expression;
+import dev.footfall.value.ValueType;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The row over which a view's features are computed: the key columns, followed by the result of
- * each measure. Compiling a feature replaces its aggregate calls with cells of this row, and adds
- * any measure that the row does not have yet.
+ * The row that a grouping gives for each key: the key columns, followed by the result of each
+ * aggregate. Rewriting an expression over it adds any aggregate that the row does not have yet.
  */
-final class GroupRow {
+final class GroupRow implements InnerRow {
   /**
    * Matches Flink's aggregates that Footfall does not support. The parser appends a JSON
    * aggregate's ON NULL clause to its name.
@@ -34,81 +35,127 @@ final class GroupRow {
       Pattern.compile(
           "ARRAY_AGG|COLLECT|LISTAGG|STDDEV|VARIANCE|JSON_(ARRAY|OBJECT)AGG(_(NULL|ABSENT)_ON_NULL)?");
 
-  private static final String HASH_PREFIX = "meta:hash:";
-  private static final int HASH_DIGITS = 16;
-
   private final Relation query;
   private final List<List<String>> keys;
   private final ExpressionCompiler cells;
-  private final MeasureCompiler compiler;
-  private final List<Measure> measures = new ArrayList<>();
+  private final AggregateCells aggregates;
+  private final List<AggregateCells.Cell> added = new ArrayList<>();
+  private final List<Column> columns = new ArrayList<>();
 
-  /**
-   * The canonical text of each measure's cell. Tables of one shape give terms of one meaning, so it
-   * also says which branches count.
-   */
-  private final List<String> measureCells = new ArrayList<>();
-
-  GroupRow(Relation query, List<SqlNode> keys, List<Column> keyColumns, MeasureCompiler compiler) {
+  GroupRow(Relation query, List<SqlNode> keys, AggregateCells aggregates) {
     this.query = query;
     this.keys = keys.stream().map(query::canonical).toList();
     this.cells = query.branches().get(0).cells().overNewRow();
-    this.compiler = compiler;
-    for (int i = 0; i < keys.size(); i++) {
-      cells.add("key" + i, keyColumns.get(i).type(), "key(" + i + ")");
+    this.aggregates = aggregates;
+    for (SqlNode key : keys) {
+      ValueType type = query.branches().get(0).typeOf(key);
+      cells.add("key" + columns.size(), type, "key(" + columns.size() + ")");
+      columns.add(new Column(SqlText.readable(key), type));
     }
   }
 
-  List<Measure> measures() {
-    return measures;
+  /** Returns the row of an inner grouping, whose first aggregate counts the group's rows. */
+  static GroupRow inner(Relation query, List<SqlNode> keys, AggregateCells aggregates) {
+    GroupRow row = new GroupRow(query, keys, aggregates);
+    row.overCells(countOfRows(), new HashSet<>());
+    return row;
+  }
+
+  static SqlCall countOfRows() {
+    return SqlStdOperatorTable.COUNT.createCall(
+        SqlParserPos.ZERO, SqlIdentifier.star(SqlParserPos.ZERO));
+  }
+
+  static String cellName(int aggregate) {
+    return "measure" + aggregate;
+  }
+
+  @Override
+  public ExpressionCompiler cells() {
+    return cells;
+  }
+
+  @Override
+  public SqlNode overCells(SqlNode expression, Set<Integer> read) {
+    return Trees.rewrite(expression, node -> cellFor(node, read));
+  }
+
+  /** Returns the indexes of the aggregates among these cells, in the same order. */
+  Set<Integer> aggregates(Set<Integer> read) {
+    return read.stream()
+        .filter(cell -> cell >= keys())
+        .map(cell -> cell - keys())
+        .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
   /**
-   * Compiles a feature. If it calls {@code PREDICT}, the result also has a second feature that
-   * holds the hashes of the models.
+   * Returns the indexes of the view's measures that these aggregates depend on, in the same order.
    */
-  List<Feature> features(String qualifier, SqlNode expression) {
-    Set<Integer> read = new LinkedHashSet<>();
-    SqlNode overCells = Trees.rewrite(expression, node -> cellFor(node, read));
-    Expression value = cells.compileStored(overCells);
-    List<Integer> indexes = ordered(read);
-    String fingerprint =
-        CanonicalForm.correctedIf(
-            cells.traits(value).corrected(),
-            CanonicalForm.fingerprint(
-                grouping(read), cells.canonical(overCells, withoutTables(indexes))));
-    Feature feature =
-        new Feature(qualifier, value, indexes, SqlText.readable(expression), fingerprint);
-    Constant hashes =
-        new Constant(
-            cells.models().hashes(expression).stream()
-                .map(hash -> hash.substring(0, HASH_DIGITS))
-                .collect(Collectors.joining(" ")));
-    return hashes.text().isEmpty()
-        ? List.of(feature)
-        : List.of(
-            feature,
-            new Feature(
-                HASH_PREFIX + qualifier,
-                hashes,
-                List.of(),
-                hashes.canonical(),
-                CanonicalForm.fingerprint(fingerprint, HASH_PREFIX)));
+  Set<Integer> measuresOf(Set<Integer> someAggregates) {
+    return someAggregates.stream()
+        .flatMap(index -> added.get(index).measures().stream().sorted())
+        .collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  @Override
+  public Set<Integer> measures(Set<Integer> read) {
+    Set<Integer> withCount = aggregates(read);
+    withCount.add(0);
+    return measuresOf(withCount);
+  }
+
+  /** Whether a condition over these cells is sure not to hold for a key that has no rows. */
+  boolean failsWithoutRows(SqlNode condition, Set<Integer> read) {
+    @Nullable Object[] empty = new Object[columns.size()];
+    added.forEach(cell -> empty[keys() + cell.index()] = cell.counts() ? 0L : null);
+    Expression compiled = cells.condition(condition);
+    try {
+      return aggregates(read).size() == read.size()
+          && !Boolean.TRUE.equals(
+              compiled.open(query.branches().get(0).source().userCode()).evaluate(empty));
+    } catch (RuntimeException thrownBySql) {
+      return false;
+    }
+  }
+
+  @Override
+  public List<Column> columns() {
+    return columns;
+  }
+
+  @Override
+  public int keys() {
+    return keys.size();
+  }
+
+  @Override
+  public String canonical() {
+    return keys.stream()
+        .map(texts -> new TreeSet<>(texts).toString())
+        .collect(joining("", "groups(", ", " + added.get(0).canonical() + ")"));
   }
 
   private Optional<SqlNode> cellFor(SqlNode node, Set<Integer> read) {
     if (Aggregates.isCall(node)) {
-      int index = indexOf(compiler.compile((SqlCall) node));
-      read.add(index);
-      return Optional.of(new SqlIdentifier("measure" + index, node.getParserPosition()));
+      AggregateCells.Cell cell = aggregates.compile((SqlCall) node);
+      if (cell.index() == added.size()) {
+        added.add(cell);
+        cells.add(cellName(cell.index()), cell.result(), cell.canonical());
+        columns.add(new Column(SqlText.readable(node), cell.result().computed()));
+      }
+      read.add(keys() + cell.index());
+      return Optional.of(new SqlIdentifier(cellName(cell.index()), node.getParserPosition()));
     } else if (OTHER_FLINK_AGGREGATES.matcher(Trees.name(node)).matches()) {
       throw Aggregates.unknown(node);
+    } else if (node.getKind() == SqlKind.OVER) {
+      throw RankedRow.misusedNumber(node);
     } else if (!(node instanceof SqlCall || node instanceof SqlIdentifier)
         || Aggregates.firstIn(node).isPresent()) {
       return Optional.empty();
     }
     int key = keys.indexOf(query.canonical(node));
     if (key >= 0) {
+      read.add(key);
       return Optional.of(new SqlIdentifier("key" + key, node.getParserPosition()));
     } else if (node instanceof SqlIdentifier column) {
       throw new CompileException(
@@ -117,66 +164,5 @@ final class GroupRow {
               .formatted(column));
     }
     return Optional.empty();
-  }
-
-  private int indexOf(MeasureCompiler.Compiled compiled) {
-    List<CompiledBranch> branches = compiler.branches();
-    String tables =
-        compiled.terms().entrySet().stream()
-            .map(term -> branches.get(term.getKey()).table() + " " + term.getValue().meaning())
-            .sorted()
-            .collect(Collectors.joining("\n"));
-    String cell =
-        plainCell(compiled.measure())
-            + (compiler.union() ? "@" + CanonicalForm.fingerprint(tables) : "");
-    if (!measureCells.contains(cell)) {
-      int index = measures.size();
-      measureCells.add(cell);
-      measures.add(compiled.measure());
-      compiled.terms().forEach((branch, term) -> branches.get(branch).terms().put(index, term));
-      cells.add("measure" + index, compiled.result(), cell);
-    }
-    return measureCells.indexOf(cell);
-  }
-
-  /**
-   * Returns the grouping of a branch that counts in these measures, whatever the branches' order.
-   */
-  private String grouping(Set<Integer> read) {
-    return compiler.branches().stream()
-        .filter(branch -> read.isEmpty() || !Collections.disjoint(branch.terms().keySet(), read))
-        .map(CompiledBranch::grouping)
-        .min(Comparator.naturalOrder())
-        .orElseThrow();
-  }
-
-  /**
-   * Returns texts for the measures' cells that name no table, so that a feature keeps its
-   * fingerprint when a table is renamed or its view gains a branch. Measures that differ only in
-   * their tables are numbered.
-   */
-  private Map<String, String> withoutTables(List<Integer> read) {
-    List<String> earlier = new ArrayList<>();
-    Map<String, String> texts = new HashMap<>();
-    for (int index : read) {
-      String plain = plainCell(measures.get(index));
-      int alike = Collections.frequency(earlier, plain);
-      texts.put("measure" + index, alike == 0 ? plain : plain + "#" + alike);
-      earlier.add(plain);
-    }
-    return texts;
-  }
-
-  /**
-   * Returns the measures in the view's order, or in the expression's if that must tell them apart.
-   */
-  private List<Integer> ordered(Set<Integer> read) {
-    long meanings =
-        read.stream().map(index -> measures.get(index).fingerprint()).distinct().count();
-    return meanings < read.size() ? List.copyOf(read) : read.stream().sorted().toList();
-  }
-
-  private static String plainCell(Measure measure) {
-    return "measure(" + measure.fingerprint() + ")";
   }
 }

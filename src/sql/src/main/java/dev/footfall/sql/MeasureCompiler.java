@@ -2,12 +2,10 @@ package dev.footfall.sql;
 
 import dev.footfall.aggregate.AggregateCall;
 import dev.footfall.aggregate.AggregateFunction;
-import dev.footfall.aggregate.Parameter;
+import dev.footfall.aggregate.RowRanking;
 import dev.footfall.feature.Branch;
 import dev.footfall.feature.Measure;
 import dev.footfall.schema.Expression;
-import dev.footfall.time.Bound;
-import dev.footfall.time.Step;
 import dev.footfall.time.TimeWindow;
 import dev.footfall.value.ValueType;
 import java.util.ArrayList;
@@ -21,10 +19,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
-import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
-import org.apache.flink.table.api.ValidationException;
 
 /**
  * Compiles each aggregate call of one view into a measure, which is one aggregate over one window.
@@ -47,58 +42,48 @@ record MeasureCompiler(
   private record Inlined(
       int branch, ExpressionCompiler cells, List<SqlNode> arguments, List<SqlNode> filter) {}
 
-  private static final Set<String> TRUNCATING =
-      Set.of("AVG", "VAR_POP", "VAR_SAMP", "STDDEV_POP", "STDDEV_SAMP");
-  private static final Set<AggregateFunction> COUNTING =
-      Set.of(
-          AggregateFunction.COUNT,
-          AggregateFunction.COUNT_DISTINCT,
-          AggregateFunction.APPROX_COUNT_DISTINCT,
-          AggregateFunction.SESSION_COUNT);
-
-  /** At a million events a second, one key would take a month to pass this count. */
-  private static final Range COUNTS = Range.of(0, 1L << 42);
-
   /** Compiles an aggregate call, with or without a FILTER around it. */
   Compiled compile(SqlCall node) {
-    boolean filtered = node.getKind() == SqlKind.FILTER;
-    SqlCall call = filtered ? node.operand(0) : node;
-    List<SqlNode> terms = filtered ? Trees.terms(node.operand(1)) : List.of();
-    refuseNesting(call.getOperandList());
-    refuseNesting(terms);
-    try {
-      return compile(call, Condition.of(terms, context.zone()));
-    } catch (IllegalArgumentException wrong) {
-      throw new CompileException(call, String.valueOf(wrong.getMessage()));
-    } catch (ValidationException wrong) {
-      throw FlinkCompileException.at(Trees.line(call), wrong);
+    AggregateCalls.Written written = AggregateCalls.Written.of(node);
+    refuseNesting(written.call().getOperandList());
+    refuseNesting(written.filter());
+    if (written.function().takesEventTime() && !Condition.isEventTime(written.arguments().get(0))) {
+      throw new CompileException(written.call(), "write " + Aggregates.usage(written.function()));
     }
+    return written.compiling(
+        () -> {
+          Condition condition = Condition.of(written.filter(), context.zone());
+          List<Inlined> inlined = inline(written.arguments(), condition.terms(), union);
+          TimeWindow window = condition.window().within(viewWindow);
+          AggregateCalls calls = new AggregateCalls(context);
+          AggregateCall call =
+              calls.compile(written, argumentTypes(inlined, Traits::computed), window);
+          return compile(
+              inlined, call, window, calls.result(call, argumentTypes(inlined, Traits::declared)));
+        });
   }
 
-  private Compiled compile(SqlCall node, Condition condition) {
-    AggregateFunction function = Aggregates.functionOf(node);
-    List<Inlined> inlined = inline(arguments(function, node), condition.terms());
-    List<ValueType> types = argumentTypes(inlined, Traits::computed);
+  /**
+   * Compiles the measure that keeps the rows of a ROW_NUMBER, as {@link RowRanking} describes it.
+   */
+  Compiled compileRanking(List<SqlNode> arguments, List<Number> constants) {
+    List<Inlined> inlined = inline(arguments, List.of(), false);
     AggregateCall call =
         new AggregateCall(
-            function,
-            types,
-            constants(function, node),
-            resultType(function, types),
+            AggregateFunction.ROW_NUMBER,
+            argumentTypes(inlined, Traits::computed),
+            constants,
+            ValueType.BIGINT,
             context.zone());
-    TimeWindow window = condition.within(viewWindow);
-    function.check(call, window);
-    warn(node, call, window);
+    return compile(inlined, call, viewWindow, Traits.of(ValueType.BIGINT));
+  }
+
+  private Compiled compile(
+      List<Inlined> inlined, AggregateCall call, TimeWindow window, Traits result) {
     Map<Integer, Branch.Term> terms = new TreeMap<>();
     inlined.forEach(each -> terms.put(each.branch(), term(each, call, window)));
     String[] meanings =
         terms.values().stream().map(Branch.Term::meaning).sorted().toArray(String[]::new);
-    Traits result =
-        new Traits(
-            resultType(function, argumentTypes(inlined, Traits::declared)),
-            call.resultType(),
-            COUNTING.contains(function) ? COUNTS : Range.of(call.resultType()),
-            false);
     return new Compiled(
         new Measure(
             call, window, meanings.length == 1 ? meanings[0] : CanonicalForm.fingerprint(meanings)),
@@ -106,8 +91,11 @@ record MeasureCompiler(
         result);
   }
 
-  /** Returns the call in each branch whose events can count in it, or in all if there is none. */
-  private List<Inlined> inline(List<SqlNode> arguments, List<SqlNode> filter) {
+  /**
+   * Returns the call in each branch. With {@code pruned}, it leaves out those whose events cannot
+   * count, unless that is all of them.
+   */
+  private List<Inlined> inline(List<SqlNode> arguments, List<SqlNode> filter, boolean pruned) {
     List<Inlined> all = new ArrayList<>();
     List<Inlined> possible = new ArrayList<>();
     for (int i = 0; i < branches.size(); i++) {
@@ -119,7 +107,7 @@ record MeasureCompiler(
               arguments.stream().map(branch::inline).toList(),
               filter.stream().map(branch::inline).toList());
       all.add(call);
-      if (union
+      if (pruned
           && call.arguments().stream()
               .flatMap(argument -> branch.source().constant(argument).stream())
               .allMatch(Objects::nonNull)) {
@@ -180,85 +168,17 @@ record MeasureCompiler(
         arguments, filter.orElse(null), CanonicalForm.correctedIf(corrected, meaning));
   }
 
-  private ValueType resultType(AggregateFunction function, List<ValueType> arguments) {
-    return function.builtIn()
-        ? context.planner().typeOf(function, arguments)
-        : function.resultType(arguments);
-  }
-
-  private static List<SqlNode> arguments(AggregateFunction function, SqlCall call) {
-    List<SqlNode> operands = call.getOperandList();
-    boolean counts =
-        function == AggregateFunction.COUNT || function == AggregateFunction.COUNT_DISTINCT;
-    if (function == AggregateFunction.COUNT
-        && operands.size() == 1
-        && isEveryRow(operands.get(0))) {
-      return List.of();
-    } else if (operands.stream().anyMatch(Trees::isStar) || operands.isEmpty()) {
-      throw new CompileException(
-          call,
-          counts
-              ? "write COUNT(*), COUNT(x) or COUNT(DISTINCT x)"
-              : "write " + Aggregates.usage(function));
-    } else if (counts) {
-      return operands;
-    } else if (operands.size() != function.arguments() + function.parameters().size()
-        || (function.takesEventTime() && !Condition.isEventTime(operands.get(0)))) {
-      throw new CompileException(call, "write " + Aggregates.usage(function));
-    }
-    return operands.subList(0, function.arguments());
-  }
-
-  private static boolean isEveryRow(SqlNode argument) {
-    return Trees.isStar(argument)
-        || (argument instanceof SqlLiteral literal && literal.getValue() != null);
-  }
-
-  private List<Number> constants(AggregateFunction function, SqlCall call) {
-    List<Number> constants = new ArrayList<>();
-    for (Parameter parameter : function.parameters()) {
-      SqlNode operand = call.operand(function.arguments() + constants.size());
-      Number constant = Aggregates.constant(function, parameter, operand);
-      constants.add(
-          parameter == Parameter.STEP
-              ? (Number) Step.of(constant.longValue(), context.zone()).millis()
-              : constant);
-    }
-    return constants;
-  }
-
   private static void refuseNesting(List<SqlNode> parts) {
     Optional<SqlNode> inner =
         parts.stream().flatMap(part -> Aggregates.firstIn(part).stream()).findFirst();
     if (inner.isPresent()) {
-      throw new CompileException(
-          inner.get(),
-          "an aggregate cannot stand inside another: arguments and filters see one event at a time");
+      throw nested(inner.get());
     }
   }
 
-  private void warn(SqlCall node, AggregateCall call, TimeWindow window) {
-    if (TRUNCATING.contains(call.function().name()) && call.resultType().integral()) {
-      context
-          .warnings()
-          .add(
-              node,
-              "%1$s of whole numbers drops the fraction, as in Flink; to keep it, write %1$s(CAST(%2$s AS DOUBLE))"
-                  .formatted(call.function(), SqlText.readable(node.operand(0))));
-    }
-    if (window.lower().stream().anyMatch(lower -> excludesAll(lower, window))) {
-      context
-          .warnings()
-          .add(
-              node,
-              "no event is ever " + window.canonical() + "; the longer length is the lower bound");
-    }
-  }
-
-  private static boolean excludesAll(Bound lower, TimeWindow window) {
-    return (lower.length() == 0 && lower.step().equals(Step.exact()))
-        || window.upper().stream()
-            .anyMatch(
-                upper -> upper.step().equals(lower.step()) && upper.length() > lower.length());
+  static CompileException nested(SqlNode inner) {
+    return new CompileException(
+        inner,
+        "an aggregate cannot stand inside another: arguments and filters see one event at a time. Put the inner aggregate in a WITH that has its own GROUP BY");
   }
 }

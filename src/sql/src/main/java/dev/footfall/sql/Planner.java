@@ -108,7 +108,7 @@ final class Planner {
 
   /** The result type of one of Flink's own aggregates. */
   ValueType typeOf(AggregateFunction function, List<ValueType> arguments) {
-    String name = function == AggregateFunction.COUNT_DISTINCT ? "COUNT" : function.name();
+    String name = function.sqlName();
     String cells = arguments.isEmpty() ? "*" : nullOf(arguments.get(0));
     return aggregateTypes.computeIfAbsent("SELECT " + name + "(" + cells + ")", this::typeOfColumn);
   }

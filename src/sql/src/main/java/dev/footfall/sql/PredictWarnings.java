@@ -1,28 +1,18 @@
 package dev.footfall.sql;
 
-import dev.footfall.aggregate.AggregateFunction;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.View;
 import dev.footfall.scoring.UnroutedNullException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Warns of scores that will be NULL for some keys only because their model's export does not say
  * how its trees handle a missing value.
  */
 public final class PredictWarnings {
-  private static final Set<AggregateFunction> COUNTS =
-      Set.of(
-          AggregateFunction.COUNT,
-          AggregateFunction.COUNT_DISTINCT,
-          AggregateFunction.SESSION_COUNT,
-          AggregateFunction.APPROX_COUNT_DISTINCT);
-
   private PredictWarnings() {}
 
   /**
@@ -46,13 +36,8 @@ public final class PredictWarnings {
   }
 
   private static boolean meetsUnroutedNull(View view, Feature feature, ClassLoader userCode) {
-    @Nullable Object[] row = new Object[view.keys().size() + view.measures().size()];
-    for (int i = 0; i < view.measures().size(); i++) {
-      row[view.keys().size() + i] =
-          COUNTS.contains(view.measures().get(i).call().function()) ? 0L : null;
-    }
     try {
-      feature.value().open(userCode).evaluate(row);
+      feature.value().open(userCode).evaluate(view.emptyGroupRow());
       return false;
     } catch (RuntimeException thrownBySql) {
       return ExceptionUtils.indexOfType(thrownBySql, UnroutedNullException.class) >= 0;

@@ -1,7 +1,6 @@
 package dev.footfall.sql;
 
 import dev.footfall.sql.Relation.Output;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -93,46 +92,80 @@ final class Relations {
       throw new CompileException(select, "the SELECT has no FROM; a view reads an event table");
     }
     Scope scope = scope(source);
-    Stream.of(select.getSelectList(), select.getWhere(), select.getGroup())
+    Stream.of(select.getSelectList(), select.getWhere(), select.getGroup(), select.getHaving())
         .filter(Objects::nonNull)
         .forEach(Unsupported::checkNoSubquery);
     List<Output> columns =
         items(select.getSelectList()).stream().flatMap(item -> outputs(item, scope)).toList();
-    return new Relation(
-        columns, where(select, scope), keys(select, scope), scope.from().branches());
+    Relation relation = grouped(select, scope, scope.from().filtered(where(select, scope)));
+    SqlNode having = select.getHaving();
+    if (having != null) {
+      relation = relation.filtered(Trees.terms(scope.resolve(having)));
+    }
+    return Rankings.apply(select, scope, relation).selecting(columns);
   }
 
   private static List<SqlNode> where(SqlSelect select, Scope scope) {
-    List<SqlNode> terms = new ArrayList<>(scope.from().where());
     SqlNode where = select.getWhere();
-    if (where != null) {
-      if (scope.from().grouped() || Aggregates.firstIn(where).isPresent()) {
-        throw new CompileException(
-            where, "this WHERE comes after the grouping, but " + Unsupported.ROW_FILTER);
-      }
-      terms.addAll(Trees.terms(scope.resolve(where)));
+    if (where != null && Aggregates.firstIn(where).isPresent()) {
+      throw new CompileException(
+          where, "a WHERE cannot hold an aggregate; write HAVING after the GROUP BY");
     }
-    return terms;
+    return where == null ? List.of() : Trees.terms(scope.resolve(where));
   }
 
-  private static List<SqlNode> keys(SqlSelect select, Scope scope) {
+  /** Applies the SELECT's GROUP BY to the rows, if it has one. */
+  private static Relation grouped(SqlSelect select, Scope scope, Relation rows) {
     List<SqlNode> keys =
         items(select.getGroup()).stream()
             .flatMap(key -> Trees.flatten(key, SqlKind.ROW).stream())
             .filter(key -> !(key instanceof SqlNodeList))
             .map(scope::resolve)
             .toList();
-    boolean aggregates = Aggregates.firstIn(select.getSelectList()).isPresent();
-    if (scope.from().grouped() && (aggregates || !keys.isEmpty())) {
-      throw new CompileException(
-          select,
-          "this SELECT groups rows that are grouped already, and a view groups once. Aggregate the"
-              + " events directly, as in COUNT(DISTINCT CAST(event_time AS DATE)) for active days");
-    } else if (aggregates && keys.isEmpty()) {
+    if (keys.isEmpty()
+        && (select.getHaving() != null || Aggregates.firstIn(select.getSelectList()).isPresent())) {
       throw new CompileException(
           select, "the SELECT has aggregates and no key; add one, as in GROUP BY user_id");
+    } else if (keys.isEmpty()) {
+      return rows;
     }
-    return keys.isEmpty() ? scope.from().keys() : keys;
+    for (SqlNode key : keys) {
+      if (Aggregates.firstIn(key).isPresent() || Rankings.firstIn(key).isPresent()) {
+        throw new CompileException(
+            key,
+            rows.perEvent()
+                ? "a key is read from each event, so it cannot hold an aggregate"
+                : "a key is read from each event, so it cannot be an aggregate or a row number; group by some of the inner key's columns");
+      }
+    }
+    Stream.of(select.getSelectList(), select.getHaving())
+        .filter(Objects::nonNull)
+        .forEach(clause -> refuseBareAggregates(clause, scope));
+    return rows.groupedBy(keys);
+  }
+
+  /**
+   * Refuses an inner grouping's aggregate that stands outside the outer ones. Once it is inlined,
+   * it would look like one of them.
+   */
+  private static void refuseBareAggregates(SqlNode node, Scope scope) {
+    if (node instanceof SqlIdentifier name) {
+      List<SqlNode> values =
+          name.isStar()
+              ? scope.expand(name).stream().map(Output::value).toList()
+              : List.of(scope.resolve(name));
+      if (values.stream().anyMatch(value -> Aggregates.firstIn(value).isPresent())) {
+        throw new CompileException(
+            name,
+            "'%1$s' has a value for each inner group, so it needs an aggregate here, as in MAX(%1$s)"
+                .formatted(name));
+      }
+    } else if (!Aggregates.isCall(node)) {
+      List<SqlNode> operands = Trees.operands(node);
+      operands
+          .subList(0, node.getKind() == SqlKind.AS ? 1 : operands.size())
+          .forEach(operand -> refuseBareAggregates(operand, scope));
+    }
   }
 
   private static Stream<Output> outputs(SqlNode item, Scope scope) {

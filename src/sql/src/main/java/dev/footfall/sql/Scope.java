@@ -35,7 +35,6 @@ record Scope(Map<String, List<Relation.Output>> parts, Relation from) {
         new Relation(
             Stream.concat(from.columns().stream(), joined.columns().stream()).toList(),
             from.where(),
-            from.keys(),
             joined.branches()));
   }
 

@@ -1,7 +1,5 @@
 package dev.footfall.sql;
 
-import dev.footfall.aggregate.AggregateFunction;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -21,8 +19,8 @@ import org.apache.flink.table.types.inference.TypeStrategies;
 
 /**
  * The Flink module that declares Footfall's SQL functions, so that Flink can validate and type
- * queries that call them. Flink can run only {@code PREDICT}. The others are stand-ins for what
- * Footfall's engine computes.
+ * queries that call them. Flink can run only {@code PREDICT} and {@code TOP_KEYS}. The others are
+ * stand-ins for what Footfall's engine computes.
  */
 public final class StandIns implements Module {
   private final Map<String, FunctionDefinition> functions = new HashMap<>();
@@ -35,7 +33,8 @@ public final class StandIns implements Module {
   public StandIns(ModelSource models, boolean inView) {
     functions.put(PredictDefinition.NAME, new PredictDefinition(models, inView));
     Stream.of("AGO", "TODAY").forEach(name -> functions.put(name, new ClockStandIn(name)));
-    Arrays.stream(AggregateFunction.values())
+    functions.put(TopKeys.NAME, new TopKeys());
+    Aggregates.written().stream()
         .filter(function -> !function.builtIn())
         .forEach(function -> functions.put(function.name(), new AggregateStandIn(function)));
   }

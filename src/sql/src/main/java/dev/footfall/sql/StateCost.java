@@ -1,8 +1,13 @@
 package dev.footfall.sql;
 
+import dev.footfall.aggregate.AggregateCall;
 import dev.footfall.aggregate.AggregateFunction;
 import dev.footfall.aggregate.MultisetAggregate;
+import dev.footfall.aggregate.RetractableAccumulator;
+import dev.footfall.aggregate.RowRanking;
 import dev.footfall.feature.Measure;
+import dev.footfall.feature.RowAggregate;
+import dev.footfall.feature.View;
 import dev.footfall.time.Bound;
 import dev.footfall.time.Step;
 import dev.footfall.time.TimeWindow;
@@ -14,8 +19,30 @@ public final class StateCost {
 
   private StateCost() {}
 
-  public static String describe(Measure measure) {
+  /** Describes one of a view's measures. */
+  public static String describe(Measure measure, View view) {
+    boolean inGroups = !view.branches().get(0).groupKeys().isEmpty();
+    return describe(measure) + (inGroups ? ", for each group" : "");
+  }
+
+  /** Describes one of the aggregates over a view's inner groups or ranked rows. */
+  public static String describe(RowAggregate aggregate, View view) {
+    AggregateCall call = aggregate.call();
+    boolean oneTotal = call.function().create(call) instanceof RetractableAccumulator;
+    if (oneTotal && aggregate.window().equals(TimeWindow.LIFETIME)) {
+      return "1 total";
+    }
+    return view.nesting().grouped().isEmpty()
+        ? "up to 1 entry for each row"
+        : "up to 1 entry for each group";
+  }
+
+  static String describe(Measure measure) {
     TimeWindow window = measure.window();
+    if (measure.call().function() == AggregateFunction.ROW_NUMBER) {
+      return "up to %,d rows".formatted(new RowRanking(measure.call()).limit())
+          + (window.upper().isEmpty() ? "" : ", and those that are too new for the window");
+    }
     List<Bound> bounds = Stream.concat(window.lower().stream(), window.upper().stream()).toList();
     if (bounds.stream().anyMatch(bound -> bound.step().equals(Step.exact()))) {
       return "grows with events";
@@ -25,7 +52,7 @@ public final class StateCost {
     if (function.create(measure.call()) instanceof MultisetAggregate) {
       return slices + ", grows with distinct values";
     }
-    return function == AggregateFunction.SESSION_COUNT ? slices + ", grows with sessions" : slices;
+    return function.takesEventTime() ? slices + ", grows with sessions" : slices;
   }
 
   private static String upTo(long slices) {

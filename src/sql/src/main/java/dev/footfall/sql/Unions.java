@@ -40,14 +40,14 @@ record Unions(Planner planner, ZoneId zone) {
               new SqlIdentifier(inputs.get(outputs.size()), SqlParserPos.ZERO),
               column.line()));
     }
-    return new Relation(outputs, sharedBounds(union, operands), List.of(), branches);
+    return new Relation(outputs, sharedBounds(union, operands), branches);
   }
 
   private static void check(Relation operand, int width, SqlNode query) {
-    if (operand.grouped()) {
+    if (!operand.perEvent()) {
       throw new CompileException(
           query,
-          "this part of the UNION ALL has a GROUP BY. Put the UNION ALL of the events in a WITH, and group its rows");
+          "this part of the UNION ALL has a GROUP BY or a ROW_NUMBER. Put the UNION ALL of the events in a WITH, and group or rank its rows");
     } else if (operand.columns().size() != width) {
       throw new CompileException(
           query,

@@ -25,9 +25,10 @@ final class Unnests {
         right.getKind() == SqlKind.AS ? ((SqlCall) right).getOperandList() : List.of(right);
     SqlNode collection = left.resolve(collectionOf(aliases.get(0), join));
     Relation from = left.from();
-    if (from.grouped()) {
+    if (!from.perEvent()) {
       throw new CompileException(
-          right, "UNNEST reads an array of an event, so it stands below the GROUP BY");
+          right,
+          "UNNEST reads an array of an event, so it stands below the GROUP BY and any ROW_NUMBER");
     } else if (aliases.size() < 2) {
       throw new CompileException(right, "give the UNNEST a name, as in UNNEST(items) AS item");
     }
@@ -45,7 +46,6 @@ final class Unnests {
     Relation elements =
         new Relation(
             outputs(alias, new SqlIdentifier(input, right.getParserPosition()), element),
-            List.of(),
             List.of(),
             branches);
     return left.with(alias, elements.renamed(aliases.subList(2, aliases.size())));

@@ -9,16 +9,13 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlSetOperator;
+import org.apache.calcite.sql.SqlWindow;
 
 /**
  * Rejects valid SQL that Footfall does not support in a view, with a message that says what to
  * write instead.
  */
 final class Unsupported {
-  static final String ROW_FILTER =
-      "a stored row cannot be dropped by a condition on its aggregates. Store the condition, as in"
-          + " COUNT(*) > 5 AS is_active, or write CASE WHEN COUNT(*) > 5 THEN ... END";
-
   private static final String SLIDING =
       "group by the key alone and give each aggregate its window, as in"
           + " COUNT(*) FILTER (WHERE event_time >= AGO('7d', '1h'))";
@@ -53,7 +50,7 @@ final class Unsupported {
 
   private static void checkNode(SqlNode node) {
     switch (node.getKind()) {
-      case OVER -> throw new CompileException(node, "OVER windows are not supported; " + SLIDING);
+      case OVER -> checkOver((SqlCall) node);
       case UNION -> {
         if (!((SqlSetOperator) ((SqlCall) node).getOperator()).isAll()) {
           throw new CompileException(
@@ -75,6 +72,20 @@ final class Unsupported {
     }
   }
 
+  private static void checkOver(SqlCall over) {
+    SqlNode function = over.operand(0);
+    if (!Trees.name(function).equals("ROW_NUMBER")) {
+      throw new CompileException(
+          over, "OVER windows are not supported, except for ROW_NUMBER; " + SLIDING);
+    } else if (!Trees.operands(function).isEmpty()
+        || !(over.operand(1) instanceof SqlWindow window)
+        || window.getRefName() != null
+        || window.getLowerBound() != null) {
+      throw new CompileException(
+          over, "write the window in full and with no frame, as in " + Rankings.USAGE);
+    }
+  }
+
   private static CompileException ordering(SqlOrderBy query) {
     SqlNode limit = query.fetch == null ? query : query.fetch;
     return new CompileException(
@@ -84,13 +95,10 @@ final class Unsupported {
   }
 
   private static void checkSelect(SqlSelect select) {
-    SqlNode having = select.getHaving();
-    if (having != null) {
-      throw new CompileException(having, "HAVING is not supported: " + ROW_FILTER);
-    } else if (select.isDistinct()) {
+    if (select.isDistinct()) {
       throw new CompileException(
           select,
-          "SELECT DISTINCT is not supported; use COUNT(DISTINCT x), or declare event_id to drop"
+          "SELECT DISTINCT is not supported; write a GROUP BY, use COUNT(DISTINCT x), or declare event_id to drop"
               + " repeated events");
     }
   }

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
+import org.jspecify.annotations.Nullable;
 
 /** Compiles one flattened query into a view's keys, measures and features. */
 final class ViewCompiler {
@@ -37,48 +38,67 @@ final class ViewCompiler {
     List<SqlNode> keyNodes = new ArrayList<>();
     List<Column> keys = keys(keyNodes);
     Condition condition = Condition.of(query.where(), context.zone());
-    List<CompiledBranch> branches = branches(keyNodes, condition);
-    MeasureCompiler measures =
-        new MeasureCompiler(context, condition.window(), branches, query.branches().size() > 1);
-    GroupRow row = new GroupRow(query, keyNodes, keys, measures);
+    NestingCompiler nesting = new NestingCompiler(context, query, keyNodes);
+    List<CompiledBranch> branches = branches(keyNodes, nesting.eventGroupKeys(), condition);
+    ViewMeasureCells measures =
+        new ViewMeasureCells(
+            new MeasureCompiler(
+                context, condition.window(), branches, query.branches().size() > 1));
+    AggregateCells outermost = nesting.outermost(measures);
+    List<SqlNode> having = query.lastGrouping().having();
+    FeatureCompiler compiler =
+        new FeatureCompiler(
+            new GroupRow(query, keyNodes, outermost),
+            measures,
+            outermost instanceof LevelCompiler,
+            having);
     List<Feature> features =
-        featureColumns.stream().flatMap(column -> features(column, row).stream()).toList();
-    if (row.measures().isEmpty()) {
+        featureColumns.stream().flatMap(column -> features(column, compiler).stream()).toList();
+    if (features.stream().allMatch(feature -> feature.aggregates().isEmpty())) {
       throw new CompileException(
           name, "the view " + name + " has no aggregate; add one, as in COUNT(*) AS events");
     }
     return new View(
         name.getSimple(),
         keys,
-        clauses(),
+        new View.Clauses(
+            SqlText.listed(query.lastGrouping().keys()),
+            readable(query.where()),
+            nesting.clauses(),
+            readable(having)),
         branches.stream().map(CompiledBranch::finish).toList(),
-        row.measures(),
+        measures.measures(),
+        nesting.finish(),
+        compiler.having().orElse(null),
         features);
   }
 
-  private View.Clauses clauses() {
-    return new View.Clauses(
-        String.join(", ", query.keys().stream().map(SqlText::readable).distinct().toList()),
-        Trees.and(query.where()).map(SqlText::readable).orElse(null));
+  private static @Nullable String readable(List<SqlNode> terms) {
+    return Trees.and(terms).map(SqlText::readable).orElse(null);
   }
 
   /**
    * Compiles the branches. Those of a union that its WHERE rules out are left out, unless that is
    * all of them.
    */
-  private List<CompiledBranch> branches(List<SqlNode> keys, Condition condition) {
+  private List<CompiledBranch> branches(
+      List<SqlNode> keys, List<List<SqlNode>> groupKeys, Condition condition) {
     List<CompiledBranch> possible = new ArrayList<>();
     for (BranchQuery branch :
         query.branches().size() > 1 ? query.branches() : List.<BranchQuery>of()) {
       branch
           .simplified(where(branch, condition))
-          .ifPresent(terms -> possible.add(CompiledBranch.of(branch, keys, terms, context.zone())));
+          .ifPresent(
+              terms ->
+                  possible.add(CompiledBranch.of(branch, keys, groupKeys, terms, context.zone())));
     }
     return !possible.isEmpty()
         ? possible
         : query.branches().stream()
             .map(
-                branch -> CompiledBranch.of(branch, keys, where(branch, condition), context.zone()))
+                branch ->
+                    CompiledBranch.of(
+                        branch, keys, groupKeys, where(branch, condition), context.zone()))
             .toList();
   }
 
@@ -91,11 +111,7 @@ final class ViewCompiler {
   private List<Column> keys(List<SqlNode> expressions) {
     List<Column> keys = new ArrayList<>();
     Set<List<String>> seen = new HashSet<>();
-    for (SqlNode key : query.keys()) {
-      if (Aggregates.firstIn(key).isPresent()) {
-        throw new CompileException(
-            key, "a key is read from each event, so it cannot hold an aggregate");
-      }
+    for (SqlNode key : query.lastGrouping().keys()) {
       ValueType type = query.branches().get(0).typeOf(key);
       if (!type.scalar()) {
         throw new CompileException(key, "a key cannot be " + type + "; group by its parts");
@@ -135,14 +151,14 @@ final class ViewCompiler {
         && query.canonical(column.value()).equals(query.canonical(key));
   }
 
-  private List<Feature> features(Output column, GroupRow row) {
+  private List<Feature> features(Output column, FeatureCompiler compiler) {
     requireName(column);
     String qualifier = Names.qualifier(column);
     if (!storedNames.add(qualifier)) {
       throw new CompileException(
           column.line(), "two columns would be stored as " + qualifier + "; rename one");
     }
-    return row.features(qualifier, column.value());
+    return compiler.features(qualifier, column.value());
   }
 
   private static void requireName(Output column) {

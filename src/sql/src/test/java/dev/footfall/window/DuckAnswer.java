@@ -36,6 +36,8 @@ final class DuckAnswer implements AutoCloseable {
       CREATE MACRO present(l) AS nullif([v FOR v IN l IF v IS NOT NULL], []);
       CREATE MACRO first_copies(l) AS list_filter(l, lambda v, i: list_position(l, v) = i);
       CREATE MACRO sessions(l, gap) AS coalesce(len(list_filter(l, lambda v, i: i = 1 OR v - l[i - 1] > gap)), 0);
+      CREATE MACRO current_session(l, now, gap) AS CASE WHEN now - l[-1] <= gap
+        THEN l[list_max([CASE WHEN i = 1 OR v - l[i - 1] > gap THEN i END FOR v, i IN l]):] END;
       CREATE MACRO sums_by(l) AS map_from_entries(nullif([
         (g, list_sum([e.x FOR e IN l IF e.k = g]))
         FOR g IN list_distinct([e.k FOR e IN l IF e.x IS NOT NULL])], []));
@@ -51,9 +53,13 @@ final class DuckAnswer implements AutoCloseable {
       statement.execute(SCHEMA);
     }
     select =
-        definitions.features().stream()
-            .map(RandomDefinitions.Spelling::duck)
-            .collect(Collectors.joining(", "))
+        "SELECT user_id, %s FROM %s GROUP BY user_id, t %s"
+            .formatted(
+                definitions.features().stream()
+                    .map(RandomDefinitions.Spelling::duck)
+                    .collect(Collectors.joining(", ")),
+                definitions.rows().duck(),
+                definitions.having())
             .replace("TODAY()", "AGO('0d', '1d')")
             .replace("AGO('", "AGO(t, '")
             .replace("NOW()", "t");
@@ -83,12 +89,12 @@ final class DuckAnswer implements AutoCloseable {
   Map<String, List<Object>> at(long clock) throws SQLException {
     String query =
         """
-        SELECT user_id, %s FROM (
+        WITH behavior AS (
           SELECT *, instant(greatest(%d, 1 + max(epoch_ms(event_time)) OVER (PARTITION BY user_id))) AS t
-          FROM behavior) behavior
-        GROUP BY user_id, t
+          FROM main.behavior)
+        %s
         """
-            .formatted(select, clock);
+            .formatted(clock, select);
     Map<String, List<Object>> rows = new HashMap<>();
     try (Statement statement = connection.createStatement();
         ResultSet result = statement.executeQuery(query)) {

@@ -4,14 +4,19 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
  * A random view, written both in Footfall's SQL and in DuckDB's. The two differ only where DuckDB
  * lacks a function or has another result type.
+ *
+ * @param rows what the view groups, which has the columns of the table {@code behavior}. For
+ *     DuckDB, it also has the as-of time {@code t}.
+ * @param having a HAVING clause, or nothing
  */
-record RandomDefinitions(String zone, List<Spelling> features) {
+record RandomDefinitions(String zone, List<Spelling> features, Spelling rows, String having) {
   static final String COLUMNS =
       "user_id STRING, event_type STRING, event_time TIMESTAMP_LTZ(3), item STRING, n INT,"
           + " price DECIMAL(12, 2), score DOUBLE";
@@ -46,6 +51,9 @@ record RandomDefinitions(String zone, List<Spelling> features) {
           Spelling.same("COUNT(DISTINCT item) #"),
           Spelling.same("COUNT(DISTINCT n) #"),
           Spelling.same("SUM(n) #"),
+          Spelling.same("SUM(DISTINCT n) #"),
+          Spelling.same("AVG(DISTINCT price) #"),
+          new Spelling("COUNT(DISTINCT item, n) #", "COUNT(DISTINCT item || '|' || n) #"),
           Spelling.same("SUM(price * n) #"),
           Spelling.same("SUM(score) #"),
           Spelling.same("AVG(score) #"),
@@ -66,6 +74,26 @@ record RandomDefinitions(String zone, List<Spelling> features) {
           Spelling.same("KURTOSIS(score) #"),
           new Spelling("MEDIAN(n) #", "MEDIAN(n::DOUBLE) #"),
           Spelling.same("MEDIAN(score) #"),
+          new Spelling("PERCENTILE(price, 0.9) #", "quantile_cont(price::DOUBLE, 0.9) #"),
+          sequence(
+              "MAX_BY(item, n)",
+              "CASE WHEN n IS NOT NULL THEN item END",
+              "n DESC, item DESC",
+              "[1]"),
+          sequence(
+              "MAX_BY(item, n, 3)",
+              "CASE WHEN n IS NOT NULL THEN item END",
+              "n DESC, item DESC",
+              "[:3]"),
+          sequence("MIN_BY(n, item)", "CASE WHEN item IS NOT NULL THEN n END", "item, n", "[1]"),
+          sequence(
+              "MIN_BY(n, item, 2)", "CASE WHEN item IS NOT NULL THEN n END", "item, n", "[:2]"),
+          new Spelling(
+              "TOP_KEYS(SUM_BY(item, n) #, 3)",
+              "[e.k FOR e IN list_sort([{c: -h.value, k: h.key} FOR h IN map_entries(sums_by(list({k: item, x: n}) #))])][:3]"),
+          session("EVENTS", "coalesce(len(@), 0)"),
+          session("SECONDS", "(list_max(@) - list_min(@)) // 1000"),
+          session("START", "instant(list_min(@))"),
           sequence("FIRST_VALUE(item)", "item", "event_time, item", "[1]"),
           sequence("FIRST_N(n, 4)", "n", "event_time, n", "[:4]"),
           sequence("LAST_VALUE(price)", "price", "event_time DESC, price DESC", "[1]"),
@@ -98,6 +126,15 @@ record RandomDefinitions(String zone, List<Spelling> features) {
     return new Spelling(ours + " #", "present(list(" + value + " ORDER BY " + order + ") #)" + cut);
   }
 
+  /** In DuckDB's text, @ stands for the times of the current session's events. */
+  private static Spelling session(String what, String duck) {
+    return new Spelling(
+        "CURRENT_SESSION_" + what + "(event_time, '5h') #",
+        duck.replace(
+            "@",
+            "current_session(list(epoch_ms(event_time) ORDER BY event_time) #, epoch_ms(t), span('5h'))"));
+  }
+
   private static Spelling decayed(String halfLife, String step) {
     return new Spelling(
         "DECAYED_SUM(n, '%s', '%s') #".formatted(halfLife, step),
@@ -124,6 +161,32 @@ record RandomDefinitions(String zone, List<Spelling> features) {
     return of(aggregates.subList(0, count), conditions, random);
   }
 
+  /** A view that counts the rows of a subquery, and has some of the exact aggregates. */
+  static RandomDefinitions over(Spelling rows, int count, Random random) {
+    List<Spelling> aggregates = new ArrayList<>(AGGREGATES);
+    aggregates.removeIf(aggregate -> aggregate.ours().startsWith("APPROX"));
+    Collections.shuffle(aggregates, random);
+    aggregates.add(0, Spelling.same("COUNT(*)"));
+    RandomDefinitions plain = of(aggregates.subList(0, count), CONDITIONS, random);
+    return new RandomDefinitions(plain.zone, plain.features, rows, "");
+  }
+
+  RandomDefinitions having(String condition) {
+    return new RandomDefinitions(zone, features, rows, "HAVING " + condition);
+  }
+
+  RandomDefinitions only(Predicate<Integer> indexes) {
+    return new RandomDefinitions(
+        zone,
+        IntStream.range(0, features.size()).filter(indexes::test).mapToObj(features::get).toList(),
+        rows,
+        having);
+  }
+
+  static String condition(Random random) {
+    return "(" + pick(CONDITIONS, random) + ")" + bounds(random);
+  }
+
   private static RandomDefinitions of(
       List<Spelling> aggregates, List<String> conditions, Random random) {
     List<Spelling> features = new ArrayList<>();
@@ -137,16 +200,16 @@ record RandomDefinitions(String zone, List<Spelling> features) {
           new Spelling(
               aggregate.ours().replace("#", filter), aggregate.duck().replace("#", filter)));
     }
-    return new RandomDefinitions(pick(ZONES, random), features);
+    return new RandomDefinitions(pick(ZONES, random), features, Spelling.same("behavior"), "");
   }
 
   String file() {
     return """
         SET 'table.local-time-zone' = '%s';
         CREATE TABLE behavior (%s) WITH ('connector' = 'footfall', 'topic' = 't', 'format' = 'json');
-        CREATE VIEW user_profile AS SELECT user_id, %s FROM behavior GROUP BY user_id;
+        CREATE VIEW user_profile AS SELECT user_id, %s FROM %s GROUP BY user_id %s;
         """
-        .formatted(zone, COLUMNS, selectList());
+        .formatted(zone, COLUMNS, selectList(), rows.ours(), having);
   }
 
   String selectList() {

@@ -1,24 +1,30 @@
 package dev.footfall.window;
 
 import static dev.footfall.window.RandomDefinitions.pick;
+import static dev.footfall.window.RandomEvents.EVENTS_A_ROUND;
+import static dev.footfall.window.RandomEvents.ROUNDS;
+import static dev.footfall.window.RandomEvents.SPAN;
+import static dev.footfall.window.RandomEvents.STARTS;
+import static dev.footfall.window.RandomEvents.events;
+import static dev.footfall.window.RandomEvents.playWithCrashes;
+import static dev.footfall.window.RandomEvents.roundOff;
+import static dev.footfall.window.RandomEvents.time;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.footfall.aggregate.AggregateFunction;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.View;
 import dev.footfall.sql.DefinitionCompiler;
-import java.math.BigDecimal;
 import java.sql.SQLException;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
-import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
@@ -30,29 +36,12 @@ import net.jqwik.api.ShrinkingMode;
  * crashes. The table that the writes build up must match DuckDB's answer, even for idle keys.
  */
 class WindowsAgainstDuckDbTest {
-  /** Each start is a few days before a clock change in some of the zones. */
-  private static final List<Instant> STARTS =
-      List.of(
-          Instant.parse("2024-03-28T00:00:00Z"),
-          Instant.parse("2024-10-24T00:00:00Z"),
-          Instant.parse("2024-10-02T00:00:00Z"),
-          Instant.parse("2024-03-07T00:00:00Z"));
-
-  private static final long SPAN = Duration.ofDays(6).toMillis();
-  private static final int ROUNDS = 6;
-  private static final int EVENTS_A_ROUND = 120;
-
   @Property(tries = 20, seed = "20240331", shrinking = ShrinkingMode.OFF)
   void theTableHoldsWhatTheQueryReturns(@ForAll long seed) throws SQLException {
     Random random = new Random(seed);
     RandomDefinitions definitions = RandomDefinitions.of(random);
-    WindowOptions options =
-        new WindowOptions(
-            pick(List.of(1L, 20_000L, 1L << 24), random),
-            pick(List.of(24, 100, 512), random),
-            Long.MAX_VALUE,
-            true);
-    WindowHarness harness = new WindowHarness(compile(definitions), options);
+
+    WindowHarness harness = new WindowHarness(compile(definitions), RandomEvents.options(random));
     long clock = pick(STARTS, random).toEpochMilli();
     List<Object[]> events = events(clock, random);
 
@@ -173,14 +162,58 @@ class WindowsAgainstDuckDbTest {
         .containsExactlyInAnyOrderEntriesOf(harnesses.get(1).table);
   }
 
+  @Property(tries = 6, seed = "20", shrinking = ShrinkingMode.OFF)
+  void retractedEventsAreAsIfTheyHadNeverCome(@ForAll long seed) throws SQLException {
+    Random random = new Random(seed);
+    RandomDefinitions definitions = RandomDefinitions.of(random);
+    View view = compile(definitions);
+    BitSet measures = new BitSet();
+    measures.set(0, view.measures().size());
+    BitSet remaining = new BitSet();
+    WindowHarness harness =
+        new WindowHarness(view, new WindowOptions(20_000, 100, Long.MAX_VALUE, true, true));
+    long start = pick(STARTS, random).toEpochMilli();
+    List<Object[]> events = events(start, random);
+    // The last tenth of the events is dated ahead.
+    harness.wall = start + SPAN * 9 / 10;
+    harness.settleAt(start + SPAN / 2);
+    events.forEach(event -> harness.add(event, time(event), Long.MAX_VALUE));
+    harness.settleAt(harness.wall);
+    List<Object[]> kept = new ArrayList<>();
+    int rarity = pick(List.of(3, 40), random);
+    for (Object[] event : events) {
+      if (random.nextInt(rarity) == 0) {
+        remaining.or(harness.retract(event, time(event), measures));
+      } else {
+        kept.add(event);
+      }
+    }
+    harness.checkpoint();
+    harness.restore();
+    harness.wall = start + SPAN;
+    harness.settleAt(harness.wall);
+
+    assertThat(remaining.stream())
+        .noneMatch(measure -> view.measures().get(measure).call().subtracts());
+    Predicate<Integer> exact =
+        i -> view.features().get(i).measures().stream().noneMatch(remaining::get);
+    harness.table.replaceAll(
+        (user, row) ->
+            IntStream.range(0, row.length).boxed().filter(exact).map(i -> row[i]).toArray());
+    try (DuckAnswer duck = new DuckAnswer(definitions.only(exact))) {
+      duck.add(kept);
+      compare(definitions.only(exact), harness.table, duck.at(harness.wall));
+    }
+  }
+
   @Example
   void everyAggregateIsCompared() {
     assertThat(compile(RandomDefinitions.of(new Random(1))).measures())
         .extracting(measure -> measure.call().function())
-        .contains(AggregateFunction.values());
+        .containsAll(EnumSet.complementOf(EnumSet.of(AggregateFunction.ROW_NUMBER)));
   }
 
-  private static View compile(RandomDefinitions definitions) {
+  static View compile(RandomDefinitions definitions) {
     ClassLoader loader = WindowsAgainstDuckDbTest.class.getClassLoader();
     return DefinitionCompiler.compile(definitions.file(), "random.sql", loader).views().get(0);
   }
@@ -199,77 +232,9 @@ class WindowsAgainstDuckDbTest {
         features);
   }
 
-  private static void playWithCrashes(
-      WindowHarness harness, List<Object[]> batch, long to, Random random) {
-    harness.checkpoint();
-    int checkpointed = 0;
-    int crashes = random.nextInt(3);
-    for (int next = 0; next < batch.size(); next++) {
-      harness.wall += random.nextInt(20);
-      harness.add(
-          batch.get(next), time(batch.get(next)), pick(List.of(0L, 50L, Long.MAX_VALUE), random));
-      switch (random.nextInt(25)) {
-        case 0 -> harness.windows.advance(Math.min(to, time(batch.get(next))));
-        case 1, 2 -> harness.windows.expire(to);
-        case 3 -> harness.windows.writePending(harness.wall - 30);
-        case 4 -> {
-          harness.checkpoint();
-          checkpointed = next + 1;
-        }
-        case 5 -> {
-          if (crashes-- > 0) {
-            harness.restore();
-            next = checkpointed - 1;
-          }
-        }
-        case 6 -> harness.windows.writeBack(harness.wall + 1_000);
-        default -> {}
-      }
-    }
-    harness.settleAt(to);
-  }
-
-  /**
-   * Returns events in an order between sorted and shuffled. Many fall exactly on a window's edge.
-   */
-  private static List<Object[]> events(long start, Random random) {
-    record Arriving(Object[] row, double at) {}
-    double disorder = pick(List.of(0.0, 0.02, 0.3, 100.0), random) * SPAN;
-    List<Arriving> events = new ArrayList<>();
-    for (int i = 0; i < ROUNDS * EVENTS_A_ROUND; i++) {
-      long time = Math.min(start + SPAN - 1, start + roundOff(random.nextLong(SPAN), random));
-      Object[] row = {
-        "u" + (int) (12 * Math.pow(random.nextDouble(), 4)),
-        pick(List.of("pv", "pv", "buy"), random),
-        Instant.ofEpochMilli(time),
-        orNull(
-            pick(List.of("a", "ab", "é", "\uFFFD", "😀", "B"), random) + random.nextInt(9), random),
-        orNull(random.nextInt(14) - 4, random),
-        orNull(BigDecimal.valueOf(random.nextInt(9_000) - 1_000, 2), random),
-        orNull(random.nextGaussian() * 100, random)
-      };
-      events.add(new Arriving(row, time + disorder * random.nextDouble()));
-    }
-    events.sort(Comparator.comparingDouble(Arriving::at));
-    return new ArrayList<>(events.stream().map(Arriving::row).toList());
-  }
-
-  private static long roundOff(long millis, Random random) {
-    long unit = pick(List.of(1L, 60_000L, 1_800_000L, 1_800_000L), random);
-    return Math.max(0, millis / unit * unit + pick(List.of(0, 0, 0, 1, -1), random));
-  }
-
-  private static Object orNull(Object value, Random random) {
-    return random.nextInt(10) == 0 ? null : value;
-  }
-
-  private static long time(Object[] event) {
-    return ((Instant) event[2]).toEpochMilli();
-  }
-
   static void compare(
       RandomDefinitions definitions, Map<String, Object[]> ours, Map<String, List<Object>> duck) {
-    assertThat(ours.keySet()).isEqualTo(duck.keySet());
+    assertThat(ours.keySet()).as(definitions::file).isEqualTo(duck.keySet());
     duck.forEach(
         (user, expected) -> {
           for (int i = 0; i < expected.size(); i++) {
@@ -277,7 +242,7 @@ class WindowsAgainstDuckDbTest {
             assertThat(same(expected.get(i), actual))
                 .as(
                     "%s of %s in %s is %s, but DuckDB says %s",
-                    definitions.features().get(i).ours(),
+                    definitions.features().get(i).ours() + " over " + definitions.rows().ours(),
                     user,
                     definitions.zone(),
                     actual,

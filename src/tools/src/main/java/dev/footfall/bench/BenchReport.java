@@ -17,7 +17,7 @@ public final class BenchReport {
   private record Ratio(String name, String variant, String baseline) {}
 
   private static final String NOTE =
-      "Only the sustained rates are of live traffic. The others are of replays, and include the job's start.";
+      "Only the sustained rates are of live traffic. The others are of replays, and include the job's start. No value of nested_sql ever decays.";
 
   private static final List<Ratio> RATIOS =
       List.of(
@@ -31,6 +31,10 @@ public final class BenchReport {
           new Ratio("two_slots_vs_one", "compute", "one_slot"),
           new Ratio("union_vs_single", "union", "compute"),
           new Ratio("avro_vs_json", "avro", "compute"),
+          new Ratio("nested_vs_compute", "nested", "compute"),
+          new Ratio("nested_vs_sql", "nested", "nested_sql"),
+          new Ratio("last_rows_vs_compute", "last_rows", "compute"),
+          new Ratio("many_groups_vs_few", "many_groups", "few_groups"),
           new Ratio("packed_vs_end_to_end", "end_to_end_packed", "end_to_end"),
           new Ratio("scored_vs_unscored", "scored", "end_to_end"),
           new Ratio("backfill_vs_put_path", "backfill", "put_path"),

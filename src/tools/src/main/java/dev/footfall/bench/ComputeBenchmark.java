@@ -20,6 +20,8 @@ import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 final class ComputeBenchmark {
   private static final int WARM_UP_EVENTS = 300_000;
   private static final int SQL_WARM_UP_EVENTS = 20_000;
+  private static final int FEW_GROUPS = 100;
+  private static final int MANY_GROUPS = 100_000;
 
   /** How many records the job with many keys has yet to read before its sessions begin. */
   private static final AtomicLong BEFORE_SESSIONS = new AtomicLong();
@@ -121,6 +123,34 @@ final class ComputeBenchmark {
           List.of(
               new Variant(
                   "hot_key", servers.feed(Workload.withHotKey(scale.events() / 4)), 0, compute));
+      default -> nestedVariants(part, usual, compute, stock);
+    };
+  }
+
+  private List<Variant> nestedVariants(Part part, Feed usual, Job compute, StockSql stock) {
+    Job nested = feed -> compute.run(feed.withView("nested.sql", NestedValues::nested));
+    Job lastRows = feed -> compute.run(feed.withView("last-rows.sql", NestedValues::lastRows));
+    // Finding one user's duplicates would hide the cost of the groups.
+    Job oneUser = feed -> nested.run(feed.withoutIds());
+    int events = scale.events() / 2;
+    return switch (part) {
+      case NESTED ->
+          List.of(
+              new Variant("nested", usual, WARM_UP_EVENTS, nested),
+              new Variant("nested_sql", feed(scale.events() / 4), WARM_UP_EVENTS, stock::nested));
+      case LAST_ROWS -> List.of(new Variant("last_rows", usual, WARM_UP_EVENTS, lastRows));
+      case GROUPS ->
+          List.of(
+              new Variant(
+                  "few_groups",
+                  servers.feed(Workload.ofOneUser(events, FEW_GROUPS)),
+                  WARM_UP_EVENTS,
+                  oneUser),
+              new Variant(
+                  "many_groups",
+                  servers.feed(Workload.ofOneUser(events, MANY_GROUPS)),
+                  0,
+                  oneUser));
       default -> List.of();
     };
   }

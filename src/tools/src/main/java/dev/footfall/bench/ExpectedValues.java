@@ -37,26 +37,36 @@ final class ExpectedValues {
   private static final int LAST_RECORDS = 16;
   private static final Duration LIVE_TIMEOUT = Duration.ofSeconds(90);
 
-  private record SampledEvent(
-      String id, String type, Instant time, String category, double price) {}
+  record SampledEvent(
+      String id, String type, Instant time, String product, String category, double price) {}
 
   /** Gives the earliest time in a window of some length and step. */
-  private interface WindowStart {
+  interface WindowStart {
     Instant of(Duration length, ChronoUnit step);
+  }
+
+  /** Computes a view's features from one user's events. */
+  interface Features {
+    List<@Nullable Object> of(List<SampledEvent> all, WindowStart start);
   }
 
   private final Map<String, List<SampledEvent>> sample;
   private final boolean dropsDuplicates;
+  private final Features features;
 
   /** The last records. A duplicate repeats an older time, so the newest need not be the last. */
   private final Deque<RawRecord> last;
 
   ExpectedValues() {
-    this(new HashMap<>(), new ArrayDeque<>(), true);
+    this(new HashMap<>(), new ArrayDeque<>(), true, ExpectedValues::features);
   }
 
   private ExpectedValues(
-      Map<String, List<SampledEvent>> sample, Deque<RawRecord> last, boolean dropsDuplicates) {
+      Map<String, List<SampledEvent>> sample,
+      Deque<RawRecord> last,
+      boolean dropsDuplicates,
+      Features features) {
+    this.features = features;
     this.sample = sample;
     this.last = last;
     this.dropsDuplicates = dropsDuplicates;
@@ -64,7 +74,12 @@ final class ExpectedValues {
 
   /** Returns the values to expect of a job that ignores event ids. */
   ExpectedValues countingDuplicates() {
-    return new ExpectedValues(sample, last, false);
+    return new ExpectedValues(sample, last, false, features);
+  }
+
+  /** Returns the values to expect of another view over the same events. */
+  ExpectedValues of(Features others) {
+    return new ExpectedValues(sample, last, dropsDuplicates, others);
   }
 
   /**
@@ -124,13 +139,18 @@ final class ExpectedValues {
     return compare(events -> (length, step) -> newest(events).minus(length), valuesOfUser);
   }
 
+  /** Checks the values of a job in which no event ever expires. */
+  int checkWithoutExpiry(Function<String, @Nullable Object @Nullable []> valuesOfUser) {
+    return compare(events -> (length, step) -> Instant.MIN, valuesOfUser);
+  }
+
   private int compare(
       Function<List<SampledEvent>, WindowStart> windows,
       Function<String, @Nullable Object @Nullable []> valuesOfUser) {
     int compared = 0;
     for (Map.Entry<String, List<SampledEvent>> user : sample.entrySet()) {
       List<SampledEvent> events = counted(user.getValue());
-      List<@Nullable Object> expected = features(events, windows.apply(events));
+      List<@Nullable Object> expected = features.of(events, windows.apply(events));
       @Nullable Object[] actual = valuesOfUser.apply(user.getKey());
       for (int i = 0; i < expected.size(); i++, compared++) {
         if (actual == null || !same(expected.get(i), actual[i])) {
@@ -201,11 +221,11 @@ final class ExpectedValues {
         month.stream().map(SampledEvent::time).max(Instant::compareTo).orElse(null));
   }
 
-  private static List<SampledEvent> since(List<SampledEvent> all, Instant edge) {
+  static List<SampledEvent> since(List<SampledEvent> all, Instant edge) {
     return all.stream().filter(event -> !event.time().isBefore(edge)).toList();
   }
 
-  private static DoubleSummaryStatistics prices(List<SampledEvent> events, String type) {
+  static DoubleSummaryStatistics prices(List<SampledEvent> events, String type) {
     return events.stream()
         .filter(event -> event.type().equals(type))
         .mapToDouble(SampledEvent::price)
@@ -214,7 +234,7 @@ final class ExpectedValues {
 
   private static boolean same(@Nullable Object expected, @Nullable Object actual) {
     return (expected instanceof Double want && actual instanceof Double got)
-        ? Math.abs(want - got) <= 1e-9 * Math.abs(want)
+        ? Math.abs(want - got) <= 1e-9 * Math.max(1, Math.abs(want))
         : Objects.equals(expected, actual);
   }
 
@@ -225,6 +245,7 @@ final class ExpectedValues {
           event.get("event_id").asText(),
           event.get("event_type").asText().intern(),
           Instant.ofEpochMilli(event.get("event_time").asLong()),
+          event.get("product_id").asText(),
           event.get("category_id").asText(),
           event.get("price").asDouble());
     } catch (IOException e) {

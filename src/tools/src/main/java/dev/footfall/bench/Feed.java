@@ -23,6 +23,17 @@ record Feed(Definitions definitions, long events, ExpectedValues expected) {
         expected.countingDuplicates());
   }
 
+  /** Returns a feed of the same records, whose definitions have the view of another file. */
+  Feed withView(String file, ExpectedValues.Features features) {
+    String text =
+        definitions.source().substring(0, definitions.source().indexOf("CREATE VIEW"))
+            + Servers.resource(file);
+    return new Feed(
+        DefinitionCompiler.compile(text, file, getClass().getClassLoader()),
+        events,
+        expected.of(features));
+  }
+
   /**
    * Returns a feed of the same topic whose view also has the model scores of sql/features.sql,
    * after its other features.

@@ -19,6 +19,9 @@ public enum Part {
   AVRO,
 
   SQL,
+  NESTED,
+  LAST_ROWS,
+  GROUPS,
   HOT_KEY,
   MANY_KEYS,
   STATE,

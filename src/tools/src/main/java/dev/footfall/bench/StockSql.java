@@ -1,11 +1,13 @@
 package dev.footfall.bench;
 
 import java.time.Instant;
+import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.TableDescriptor;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
@@ -16,12 +18,35 @@ record StockSql(BenchCluster flink, Servers servers, BenchReport report) {
     StreamExecutionEnvironment environment = flink.environment(backend, FootfallVariants.BOUNDED);
     StreamTableEnvironment tables = tables(environment, feed);
     tables
-        .toDataStream(tables.from("features"))
+        .toDataStream(tables.sqlQuery(Servers.resource("stock.sql")))
         .filter(row -> EmittedRows.add(row.getFieldAs(0), () -> values(row)))
         .sinkTo(new DiscardingSink<>());
     EmittedRows.clear();
     double seconds = flink.run(environment).seconds();
     report.checked(feed.expected().checkAtLastEvents(EmittedRows::valuesOf));
+    return seconds;
+  }
+
+  /** Like {@link #compute}, for the two GROUP BYs of stock-nested.sql on RocksDB. */
+  double nested(Feed feed) throws Exception {
+    StreamExecutionEnvironment environment =
+        flink.environment(BenchCluster.ROCKSDB, FootfallVariants.BOUNDED);
+    StreamTableEnvironment tables = tables(environment, feed);
+    tables
+        .toChangelogStream(
+            tables.sqlQuery(Servers.resource("stock-nested.sql")),
+            Schema.newBuilder().build(),
+            ChangelogMode.upsert())
+        .filter(
+            row ->
+                EmittedRows.add(
+                    row.getFieldAs(0),
+                    () -> IntStream.range(1, row.getArity()).mapToObj(row::getField).toArray()))
+        .sinkTo(new DiscardingSink<>());
+    EmittedRows.clear();
+    double seconds = flink.run(environment).seconds();
+    report.checked(
+        feed.expected().of(NestedValues::nested).checkWithoutExpiry(EmittedRows::valuesOf));
     return seconds;
   }
 
@@ -62,7 +87,7 @@ record StockSql(BenchCluster flink, Servers servers, BenchReport report) {
         .kafka()
         .forEach((key, value) -> source.option("properties." + key, (String) value));
     tables.createTemporaryTable("behavior", source.build());
-    tables.createTemporaryView("features", tables.sqlQuery(Servers.resource("stock.sql")));
+
     return tables;
   }
 }

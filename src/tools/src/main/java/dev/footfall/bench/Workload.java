@@ -75,6 +75,24 @@ final class Workload {
   }
 
   /**
+   * Returns a week of one user's events, which fall at random on this many products. One in ten is
+   * a purchase.
+   */
+  static Stream<RawRecord> ofOneUser(int events, int products) {
+    SplittableRandom random = new SplittableRandom(3);
+    long apart = Duration.ofDays(7).toMillis() / events;
+    return LongStream.range(0, events)
+        .mapToObj(
+            i ->
+                event(
+                    HOT_USER,
+                    random.nextInt(10) == 0 ? "buy" : "pv",
+                    START.toEpochMilli() + i * apart,
+                    "p" + random.nextInt(products),
+                    "1"));
+  }
+
+  /**
    * Returns one event for each of {@code users} users, spread evenly over a span that begins a
    * month before {@code clock}. They follow events that advance the job's clock to {@code clock}.
    */
@@ -138,6 +156,11 @@ final class Workload {
 
   /** Returns a page view, whose event id is made from the arguments. */
   static RawRecord view(String user, long time, String category) {
+    return event(user, "pv", time, "p1", category);
+  }
+
+  private static RawRecord event(
+      String user, String type, long time, String product, String category) {
     String json =
         "{\"event_id\":\""
             + Long.toString(time, Character.MAX_RADIX)
@@ -146,9 +169,13 @@ final class Workload {
             + category
             + "\",\"user_id\":\""
             + user
-            + "\",\"event_type\":\"pv\",\"event_time\":"
+            + "\",\"event_type\":\""
+            + type
+            + "\",\"event_time\":"
             + time
-            + ",\"product_id\":\"p1\",\"category_id\":\"c"
+            + ",\"product_id\":\""
+            + product
+            + "\",\"category_id\":\"c"
             + category
             + "\",\"price\":9.99}";
     return RawRecord.of(json.getBytes(UTF_8));

@@ -2,17 +2,20 @@ package dev.footfall.cli;
 
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Feature;
+import dev.footfall.feature.Level;
 import dev.footfall.feature.Measure;
+import dev.footfall.feature.RowAggregate;
 import dev.footfall.feature.View;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
 import dev.footfall.sql.StateCost;
+import dev.footfall.time.TimeWindow;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import org.apache.commons.lang3.StringUtils;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -44,7 +47,7 @@ final class CheckCommand extends Subcommand implements Runnable {
       out.printf(
           "%nView %s, by %s%s%n",
           view.name(), keys, several ? ", over " + String.join(", ", view.tables()) : "");
-      print(rows(view), out);
+      Listing.printTable(rows(view), out);
     }
   }
 
@@ -65,19 +68,8 @@ final class CheckCommand extends Subcommand implements Runnable {
     for (Feature feature : view.features()) {
       String qualifier = feature.qualifier();
       String type = feature.value().type().toString();
-      if (feature.measures().isEmpty()) {
-        rows.add(List.of(qualifier, type, "-", "-", "none"));
-      }
-      for (int index : feature.measures()) {
-        Measure measure = view.measures().get(index);
-        String function = measure.call().function().name();
-        rows.add(
-            List.of(
-                qualifier,
-                type,
-                function,
-                measure.window().canonical(),
-                state(view, feature, index)));
+      for (List<String> aggregate : aggregates(view, feature)) {
+        rows.add(Stream.concat(Stream.of(qualifier, type), aggregate.stream()).toList());
         qualifier = "";
         type = "";
       }
@@ -85,29 +77,48 @@ final class CheckCommand extends Subcommand implements Runnable {
     return rows;
   }
 
-  /** Describes a measure's state. If several features share it, only the first shows its size. */
-  private static String state(View view, Feature feature, int index) {
-    Feature first =
-        view.features().stream()
-            .filter(other -> other.measures().contains(index))
-            .findFirst()
-            .orElseThrow();
-    return first.equals(feature)
-        ? StateCost.describe(view.measures().get(index))
-        : "shared with " + first.qualifier();
+  /** Describes a feature's outermost aggregates, and then the measures below them. */
+  private static List<List<String>> aggregates(View view, Feature feature) {
+    List<List<String>> rows = new ArrayList<>();
+    for (Level level : view.nesting().outermost().stream().toList()) {
+      for (int index : feature.aggregates()) {
+        RowAggregate aggregate = level.aggregates().get(index);
+        rows.add(
+            List.of(
+                aggregate.call().function().name(),
+                window(aggregate, view),
+                state(
+                    view,
+                    feature,
+                    other -> other.aggregates().contains(index),
+                    StateCost.describe(aggregate, view))));
+      }
+    }
+    for (int index : feature.measures()) {
+      Measure measure = view.measures().get(index);
+      rows.add(
+          List.of(
+              (view.nesting().levels().isEmpty() ? "" : "  ") + measure.call().function().name(),
+              measure.window().canonical(),
+              state(
+                  view,
+                  feature,
+                  other -> other.measures().contains(index),
+                  StateCost.describe(measure, view))));
+    }
+    return rows.isEmpty() ? List.of(List.of("-", "-", "none")) : rows;
   }
 
-  private static void print(List<List<String>> rows, PrintWriter out) {
-    int[] widths =
-        IntStream.range(0, rows.get(0).size())
-            .map(i -> rows.stream().mapToInt(row -> row.get(i).length()).max().orElseThrow())
-            .toArray();
-    for (List<String> row : rows) {
-      out.println(
-          IntStream.range(0, widths.length)
-              .mapToObj(i -> "  " + StringUtils.rightPad(row.get(i), widths[i]))
-              .collect(Collectors.joining())
-              .stripTrailing());
-    }
+  private static String window(RowAggregate aggregate, View view) {
+    String rows = view.nesting().grouped().isEmpty() ? aggregate.rows().readable() : "groups";
+    return aggregate.window().equals(TimeWindow.LIFETIME)
+        ? rows
+        : rows + ", " + aggregate.window().canonical();
+  }
+
+  /** If several features share some state, only the first shows its size. */
+  private static String state(View view, Feature feature, Predicate<Feature> shares, String size) {
+    Feature first = view.features().stream().filter(shares).findFirst().orElseThrow();
+    return first.equals(feature) ? size : "shared with " + first.qualifier();
   }
 }

@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
     name = "erase",
     description = {
       "Erase users from HBase and from the state of running jobs.",
-      "This removes their events, index entries, archived rows, and rows in views keyed by user. Events that they cause later are counted as usual. It is safe to run again after an interruption.",
+      "This removes their events, index entries, archived rows, and rows in views keyed by user. A running job also takes their events out of the other views, where it can. Events that they cause later are counted as usual. It is safe to run again after an interruption.",
       "If a view with another key still holds an erased id, the exit status is 1, and the output says how to rebuild the view."
     },
     footer = {"%nExample:", "  footfall erase 1001866 --yes"})
@@ -98,10 +98,13 @@ final class EraseCommand extends Subcommand implements Callable<Integer> {
               "Took the id out of %,d events and archived rows of other keys.%n",
               outcome.redacted());
     }
+    if (!outcome.retracted().isEmpty()) {
+      err().println("Took the erased events out of: " + String.join(", ", outcome.retracted()));
+    }
     if (!outcome.counting().isEmpty()) {
       err()
           .println(
-              "These views still count the erased events, and hold no id: "
+              "These views may still count the erased events, and hold no id: "
                   + String.join(", ", outcome.counting()));
     }
     if (!outcome.untraceable().isEmpty()) {

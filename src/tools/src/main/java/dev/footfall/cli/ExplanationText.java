@@ -8,8 +8,14 @@ import dev.footfall.store.meta.Readiness;
 import dev.footfall.time.Durations;
 import dev.footfall.time.Slices;
 import dev.footfall.value.ValueType;
+import dev.footfall.window.InnerRows;
 import java.io.PrintWriter;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Prints an {@link Explanation} for {@code footfall explain}.
@@ -22,10 +28,10 @@ record ExplanationText(Explanation explanation, int listed, PrintWriter out) {
     out.printf(
         "%s of %s, as of %s%n", explanation.feature().qualifier(), key(), time(explanation.asOf()));
     out.print(explanation.feature().sql().indent(2));
-    if (view.clauses().where() != null) {
-      out.print(("WHERE " + view.clauses().where()).indent(2));
-    }
-    out.print(("GROUP BY " + view.clauses().groupBy()).indent(2));
+    view.clauses().lines().forEach(clause -> out.print(clause.indent(2)));
+    Optional.ofNullable(explanation.recomputed())
+        .map(Explanation.Recomputed::rows)
+        .ifPresent(this::printRows);
     explanation.parts().forEach(this::printPart);
     printValues();
   }
@@ -38,6 +44,29 @@ record ExplanationText(Explanation explanation, int listed, PrintWriter out) {
                     + " "
                     + Listing.text(explanation.key().get(i)))
         .collect(joining(", "));
+  }
+
+  private void printRows(InnerRows rows) {
+    out.printf(
+        "%nOver %,d %s%s%n",
+        rows.count(), rows.ranked() ? "ranked row" : "inner group", rows.count() == 1 ? "" : "s");
+    if (!rows.listed().isEmpty()) {
+      List<List<String>> table = new ArrayList<>();
+      table.add(
+          rows.columns().stream().map(column -> column.name().replaceAll("\\s+", " ")).toList());
+      for (List<@Nullable Object> row : rows.listed()) {
+        table.add(
+            IntStream.range(0, row.size())
+                .mapToObj(
+                    i ->
+                        row.get(i) instanceof Instant at
+                            ? time(at.toEpochMilli())
+                            : Listing.value(rows.columns().get(i).type(), row.get(i)))
+                .toList());
+      }
+      Listing.printTable(table, out);
+    }
+    printUnlisted(rows.count() - rows.listed().size(), rows.ranked() ? "older" : "more");
   }
 
   private void printPart(Explanation.Part part) {

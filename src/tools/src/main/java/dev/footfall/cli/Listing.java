@@ -7,8 +7,12 @@ import java.io.PrintWriter;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Formats and prints stored data for the commands that read it. */
@@ -59,5 +63,20 @@ final class Listing {
       return "NULL";
     }
     return type.scalar() ? text(ValueText.format(value)) : ValueJson.format(type, value);
+  }
+
+  /** Prints rows of cells in aligned columns, indented. */
+  static void printTable(List<List<String>> rows, PrintWriter out) {
+    int[] widths =
+        IntStream.range(0, rows.get(0).size())
+            .map(i -> rows.stream().mapToInt(row -> row.get(i).length()).max().orElseThrow())
+            .toArray();
+    for (List<String> row : rows) {
+      out.println(
+          IntStream.range(0, widths.length)
+              .mapToObj(i -> "  " + StringUtils.rightPad(row.get(i), widths[i]))
+              .collect(Collectors.joining())
+              .stripTrailing());
+    }
   }
 }

@@ -94,6 +94,7 @@ final class CatalogueJson {
     json.put("sql", feature.sql())
         .put("where", view.clauses().where())
         .put("group_by", view.clauses().groupBy());
+    view.clauses().lines().forEach(json.putArray("clauses")::add);
     view.windows(feature).stream().map(TimeWindow::readable).forEach(json.putArray("windows")::add);
   }
 }

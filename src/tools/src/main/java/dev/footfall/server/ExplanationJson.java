@@ -2,6 +2,7 @@ package dev.footfall.server;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.footfall.history.Explanation;
+import dev.footfall.schema.Column;
 import dev.footfall.store.event.EventJson;
 import dev.footfall.store.event.StoredEvent;
 import dev.footfall.store.meta.Readiness;
@@ -9,8 +10,10 @@ import dev.footfall.time.Durations;
 import dev.footfall.time.Slices;
 import dev.footfall.value.ValueJson;
 import dev.footfall.value.ValueType;
+import dev.footfall.window.InnerRows;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -31,18 +34,45 @@ record ExplanationJson(Explanation explanation, int listed, boolean withUndeclar
     json.writeStringField("sql", explanation.feature().sql());
     json.writeStringField("where", explanation.view().clauses().where());
     json.writeStringField("group_by", explanation.view().clauses().groupBy());
+    ValueJson.writeField(
+        json, "clauses", ValueType.array(ValueType.STRING), explanation.view().clauses().lines());
     writeTime(json, "as_of", explanation.asOf());
     json.writeBooleanField("has_row", explanation.stored().hasRow());
     json.writeStringField("complete_from", incomplete == null ? null : incomplete.code());
     ValueJson.writeField(json, "stored", type, explanation.stored().value());
     if (explanation.recomputed() != null) {
       ValueJson.writeField(json, "recomputed", type, explanation.recomputed().value());
+      InnerRows rows = explanation.recomputed().rows();
+      if (rows != null) {
+        writeRows(json, rows);
+      }
     }
     json.writeArrayFieldStart("aggregates");
     for (Explanation.Part part : explanation.parts()) {
       writePart(json, part);
     }
     json.writeEndArray();
+  }
+
+  private static void writeRows(JsonGenerator json, InnerRows rows) throws IOException {
+    json.writeObjectFieldStart("inner");
+    json.writeStringField("kind", rows.ranked() ? "rows" : "groups");
+    json.writeNumberField("count", rows.count());
+    ValueJson.writeField(
+        json,
+        "columns",
+        ValueType.array(ValueType.STRING),
+        rows.columns().stream().map(Column::name).toList());
+    json.writeArrayFieldStart("rows");
+    for (List<@Nullable Object> row : rows.listed()) {
+      json.writeStartArray();
+      for (int i = 0; i < row.size(); i++) {
+        json.writeRawValue(ValueJson.format(rows.columns().get(i).type(), row.get(i)));
+      }
+      json.writeEndArray();
+    }
+    json.writeEndArray();
+    json.writeEndObject();
   }
 
   private void writePart(JsonGenerator json, Explanation.Part part) throws IOException {

@@ -20,6 +20,8 @@ public final class RowWrite {
   /** Marks a cell that must stay unwritten after a merge. It is compared by identity. */
   private static final byte[] UNSET = new byte[0];
 
+  private static final long OWN_TIMESTAMP = -1;
+
   private final byte[] row;
   private final List<CellName> names;
   private final byte[] @Nullable [] values;
@@ -80,6 +82,11 @@ public final class RowWrite {
     return set(cell, UNSET);
   }
 
+  /** Turns this write into a deletion of all that earlier writes have stored in its cells. */
+  public RowWrite removing() {
+    return deleting(names, OWN_TIMESTAMP);
+  }
+
   /**
    * Turns this write into a deletion of the cells' versions up to a cell timestamp. Setting any
    * cell afterwards cancels the deletion.
@@ -93,6 +100,9 @@ public final class RowWrite {
   /** Merges a later write to the same row into this one. The later write's cells win. */
   public void merge(RowWrite later) {
     after(later.eventAt);
+    if (!later.toDelete.isEmpty() && later.deleteUpTo == OWN_TIMESTAMP) {
+      removing();
+    }
     for (int cell = 0; cell < values.length; cell++) {
       byte[] value = later.values[cell];
       if (value != null) {
@@ -120,7 +130,8 @@ public final class RowWrite {
       return toPut(timestamp);
     }
     Delete delete = new Delete(row);
-    toDelete.forEach(cell -> delete.addColumns(cell.family, cell.qualifier, deleteUpTo));
+    long upTo = deleteUpTo == OWN_TIMESTAMP ? timestamp : deleteUpTo;
+    toDelete.forEach(cell -> delete.addColumns(cell.family, cell.qualifier, upTo));
     return delete;
   }
 

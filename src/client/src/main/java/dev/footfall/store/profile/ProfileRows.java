@@ -137,6 +137,9 @@ public final class ProfileRows {
 
   public RowWrite encode(Profile profile) {
     RowWrite write = new RowWrite(ProfileKeys.row(profile.key()), names);
+    if (profile.excluded()) {
+      return write.after(profile.eventAt()).removing();
+    }
     BitSet changed = profile.changed();
     for (int i = 0; i < featureCount; i++) {
       if (changed == null || changed.get(i)) {

@@ -19,6 +19,7 @@ final class PageCursor {
   private static final PageBuffer NOWHERE = PageBuffer.of(new byte[0]);
 
   private final ByteReader reader = new ByteReader();
+  private final ByteReader keyReader = new ByteReader();
   private PageBuffer buffer = NOWHERE;
   private int section;
   private int start;
@@ -111,7 +112,7 @@ final class PageCursor {
 
   /** Returns the entry's key, in a reader that the next call reuses. */
   ByteReader key() {
-    return reader.wrap(buffer.bytes, keyStart, keyEnd);
+    return keyReader.wrap(buffer.bytes, keyStart, keyEnd);
   }
 
   /** Returns the entry's value, in a reader that the next call reuses. */

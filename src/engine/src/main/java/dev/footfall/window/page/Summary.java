@@ -8,8 +8,8 @@ import dev.footfall.value.ByteWriter;
  * the summary of each child, so all reads of one tree must use the same kind of summary.
  */
 public interface Summary {
-  /** Adds the value of the next entry. */
-  void addEntry(ByteReader value);
+  /** Adds the next entry. */
+  void addEntry(ByteReader key, ByteReader value);
 
   /** Adds the next range of entries, given as the bytes that {@link #write} wrote for it. */
   void addSummary(ByteReader summary);

@@ -4,6 +4,7 @@ import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * may change inner pages, because they cache the summaries that they compute.
  */
 public final class TreeReader {
+  private static final int BATCH = 32;
+
   /** A copy of one entry. */
   @SuppressWarnings("ArrayRecordComponent")
   public record Entry(byte[] key, byte[] value) {}
@@ -57,6 +60,18 @@ public final class TreeReader {
   }
 
   /**
+   * Passes copies of the entries to the visitor in order, until it returns false. The visitor may
+   * change the tree.
+   */
+  public void visit(PageSet pageSet, int tree, Predicate<Entry> visitor) {
+    List<Entry> entries = scan(pageSet, tree, null, BATCH);
+    while (entries.stream().allMatch(visitor) && entries.size() == BATCH) {
+      entries =
+          scan(pageSet, tree, new ByteWriter().write(entries.get(BATCH - 1).key()).write(0), BATCH);
+    }
+  }
+
+  /**
    * Adds all entries from the key {@code from} onwards to the summary, in order. Because summaries
    * are cached, this reads only O(log n) pages besides those that have changed.
    */
@@ -65,12 +80,12 @@ public final class TreeReader {
   }
 
   /**
-   * Returns the key of the first entry at which a running total exceeds the rank. If the total
-   * counts events, this finds the event at that index in sorted order, as a median needs.
+   * Returns the first entry at which a running total exceeds the rank. If the total counts events,
+   * this finds the event at that index in sorted order, as a median needs.
    *
    * @param total extracts the total from a summary
    */
-  public <S extends Summary> byte[] keyAtRank(
+  public <S extends Summary> Entry entryAtRank(
       PageSet pageSet, int tree, long rank, Supplier<S> summaries, ToLongFunction<S> total) {
     PageCursor page = root.open(pageSet.root(), tree);
     S passed = summaries.get();
@@ -78,13 +93,13 @@ public final class TreeReader {
     while (page.next()) {
       long before = total.applyAsLong(passed);
       if (page.level() == 0) {
-        passed.addEntry(page.value());
+        passed.addEntry(page.key(), page.value());
       } else {
         passed.addSummary(childSummary(pageSet, page, passed));
       }
       if (total.applyAsLong(passed) > left) {
         if (page.level() == 0) {
-          return page.key().readRest();
+          return new Entry(page.key().readRest(), page.value().readRest());
         }
         left -= before;
         page = child(pageSet, page);
@@ -134,7 +149,7 @@ public final class TreeReader {
       PageSet pageSet, PageCursor page, @Nullable ByteWriter from, Summary into) {
     if (page.level() == 0) {
       for (boolean more = start(page, from); more; more = page.next()) {
-        into.addEntry(page.value());
+        into.addEntry(page.key(), page.value());
       }
       return;
     }

@@ -118,7 +118,8 @@ class TreesAgainstTreeMapTest {
     List<String> ranked = new ArrayList<>();
     map.forEach((key, value) -> ranked.addAll(Collections.nCopies(count(value), key)));
     for (int rank = random.nextInt(9); rank < ranked.size(); rank += 1 + random.nextInt(200)) {
-      assertThat(HEX.formatHex(reader.keyAtRank(pageSet, tree, rank, Total::new, t -> t.sum)))
+      assertThat(
+              HEX.formatHex(reader.entryAtRank(pageSet, tree, rank, Total::new, t -> t.sum).key()))
           .isEqualTo(ranked.get(rank));
     }
   }
@@ -168,7 +169,7 @@ class TreesAgainstTreeMapTest {
     long sum;
 
     @Override
-    public void addEntry(ByteReader value) {
+    public void addEntry(ByteReader key, ByteReader value) {
       sum += value.read();
     }
 

@@ -146,7 +146,7 @@ public record AuditScope(
       if (ready != null && ready.filling()) {
         reasons.put(feature.qualifier(), "it is still filling");
       } else if (measures(view, feature)
-          .anyMatch(measure -> measure.call().function().name().startsWith("APPROX_"))) {
+          .anyMatch(measure -> measure.call().function().approximate())) {
         reasons.put(feature.qualifier(), "it is approximate");
       } else if (reachesBefore(expiredBefore, view, feature, clock)) {
         reasons.put(feature.qualifier(), "its window reaches back past the events' TTL");

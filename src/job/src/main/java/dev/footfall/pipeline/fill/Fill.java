@@ -315,10 +315,7 @@ public final class Fill implements AutoCloseable {
     }
     metadata.recordGaps(view.name(), completeFrom);
     if (fresh) {
-      metadata.resetCoverage(
-          view.name(),
-          view.measures().stream().map(Measure::fingerprint).toList(),
-          FillPlanner.fillId(starts));
+      metadata.resetCoverage(view.name(), view.fingerprints(), FillPlanner.fillId(starts));
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.footfall.pipeline.runtime;
 import dev.footfall.FootfallException;
 import dev.footfall.client.Events;
 import dev.footfall.config.Settings;
+import dev.footfall.erasure.RetractionRequests;
 import dev.footfall.history.EventHistory;
 import dev.footfall.history.PastEvent;
 import dev.footfall.history.TableHistory;
@@ -63,6 +64,7 @@ public final class HBaseMetadata implements JobMetadata, StoredData {
   private final ClassLoader userCode;
   private Future<?> heartbeatWrite = CompletableFuture.completedFuture(true);
   private Future<?> repairFetch = CompletableFuture.completedFuture(true);
+  private Future<?> retractionExchange = CompletableFuture.completedFuture(true);
   private boolean closed;
 
   private HBaseMetadata(JobResources shared, String pipeline, ClassLoader userCode) {
@@ -147,6 +149,22 @@ public final class HBaseMetadata implements JobMetadata, StoredData {
   }
 
   @Override
+  public void exchangeRetractions(
+      String view,
+      Map<String, List<String>> answers,
+      Consumer<Map<String, RetractionRequests.Request>> receiver) {
+    if (retractionExchange.isDone()) {
+      retractionExchange =
+          attempt(
+              () ->
+                  receiver.accept(
+                      new RetractionRequests(shared.store().meta(), pipeline, view)
+                          .exchange(answers)),
+              "Retractions wait for the next checkpoint.");
+    }
+  }
+
+  @Override
   public StoredData storedData() {
     return this;
   }
@@ -177,6 +195,7 @@ public final class HBaseMetadata implements JobMetadata, StoredData {
       closed = true;
       heartbeatWrite.cancel(true);
       repairFetch.cancel(true);
+      retractionExchange.cancel(true);
       shared.release();
     }
   }

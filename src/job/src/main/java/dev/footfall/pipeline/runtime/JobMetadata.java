@@ -1,5 +1,6 @@
 package dev.footfall.pipeline.runtime;
 
+import dev.footfall.erasure.RetractionRequests;
 import dev.footfall.schema.Manifest;
 import dev.footfall.store.meta.Heartbeat;
 import dev.footfall.store.meta.History;
@@ -79,6 +80,15 @@ public interface JobMetadata extends AutoCloseable {
    * nothing if this instance's previous fetch is still running, and a failure is only logged.
    */
   void fetchRepairs(String view, KeyGroups groups, Consumer<List<String>> receiver);
+
+  /**
+   * Stores a task's answers to requests for retractions, and passes the view's waiting requests to
+   * the receiver. It runs in the background, as {@link #fetchRepairs} does.
+   */
+  void exchangeRetractions(
+      String view,
+      Map<String, List<String>> answers,
+      Consumer<Map<String, RetractionRequests.Request>> receiver);
 
   /** Returns the reader of stored events and row keys. Does not block. */
   StoredData storedData();

@@ -1,6 +1,7 @@
 package dev.footfall.pipeline.view;
 
 import dev.footfall.config.Settings;
+import dev.footfall.erasure.RetractionRequests;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.pipeline.runtime.ErasureWatch;
@@ -15,18 +16,14 @@ import dev.footfall.pipeline.runtime.ViewClock;
 import dev.footfall.pipeline.runtime.WindowInput;
 import dev.footfall.pipeline.runtime.WriteQueues;
 import dev.footfall.schema.Profile;
-import dev.footfall.schema.ViewKey;
 import dev.footfall.store.hbase.StoreSettings;
-import dev.footfall.store.meta.Erasures;
-import dev.footfall.window.KeyScan;
 import dev.footfall.window.Slots;
 import dev.footfall.window.ViewWindows;
 import dev.footfall.window.WindowOptions;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -103,12 +100,13 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
 
   private transient Signals signals;
   private transient RevisionTracker revisions;
+  private transient RetractionTracker retractions;
+  private transient int format1Slots;
   private transient LongCounter nulled;
   private transient Counter nulledMetric;
   private transient long wall;
 
-  private transient ErasureWatch watch;
-  private transient Erasures erasures;
+  private transient ErasedKeys erasures;
 
   public WindowOperator(
       Definitions definitions,
@@ -169,12 +167,25 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
             restored.scannedAt(),
             wall);
 
-    erasures = Erasures.NONE;
     boolean erasable = role.ownsViews() || (role.hasTables() && userColumn >= 0);
-    watch = erasable ? metadata.watchErasures() : ErasureWatch.none();
+    erasures =
+        new ErasedKeys(
+            view,
+            userColumn,
+            erasable ? metadata.watchErasures() : ErasureWatch.none(),
+            windows,
+            maintenance,
+            groups);
     signals = new Signals(groups);
     revisions =
         new RevisionTracker(windows, maintenance, restored.revision(), this::recordRevision);
+    format1Slots = restored.format1Slots();
+    retractions = new RetractionTracker(view, windows, slots, restored, this::isOwn);
+  }
+
+  private boolean isOwn(RetractionRequests.Request request) {
+    return request.job().equals(getRuntimeContext().getJobInfo().getJobId().toHexString())
+        && groups.holds(request.inputs().get(0).key());
   }
 
   @Override
@@ -203,7 +214,7 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   public void processElement(StreamRecord<WindowInput> element) throws InterruptedException {
     refreshWallAndErasures();
     WindowInput input = element.getValue();
-    if (isErased(input)) {
+    if (erasures.covers(input)) {
       return;
     }
     if (input instanceof WindowInput.Live live) {
@@ -225,49 +236,7 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
    */
   private void refreshWallAndErasures() throws InterruptedException {
     wall = System.currentTimeMillis();
-    Erasures now = watch.current(wall);
-    if (now.differsFrom(erasures)) {
-      Erasures before = erasures;
-      erasures = now;
-      if (hasUsersRows()) {
-        purge(before, now);
-      }
-    }
-  }
-
-  /**
-   * Schedules the removal of erased users' state. If the keys are simply the users' ids, they are
-   * removed directly. Otherwise all keys are scanned.
-   */
-  private void purge(Erasures before, Erasures now) {
-    KeyScan scan = windows.erase(key -> erasedAt(now, key));
-    Optional<Set<String>> keys =
-        userColumn == 0 && view.keys().size() == 1 && !now.views().contains(view.name())
-            ? now.usersSince(before)
-            : Optional.empty();
-    keys.ifPresentOrElse(
-        users -> maintenance.purge(users.stream().filter(groups::holds).toList()),
-        () -> maintenance.purge(scan));
-  }
-
-  private boolean hasUsersRows() {
-    return userColumn >= 0 || erasures.views().contains(view.name());
-  }
-
-  /**
-   * {@code UserOperator} drops the events of erased users, but some may be in flight when it learns
-   * of an erasure. They are checked again here so that they cannot recreate the user's state.
-   */
-  private boolean isErased(WindowInput input) {
-    long time =
-        input instanceof WindowInput.Live live
-            ? Math.min(live.event().time(), live.waitingSince())
-            : input instanceof WindowInput.Past past ? past.event().time() : Long.MAX_VALUE;
-    return time < erasures.latest() && hasUsersRows() && time < erasedAt(erasures, input.key());
-  }
-
-  private long erasedAt(Erasures known, String key) {
-    return known.instant(view.name(), ViewKey.split(key, view.keys().size()), userColumn);
+    erasures.refresh(wall);
   }
 
   private void signal(WindowInput signal) {
@@ -306,6 +275,7 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
           .limit(REPAIRS_PER_TICK)
           .takeWhile(Objects::nonNull)
           .forEach(windows::rewrite);
+      retractions.applyReceived();
       more = maintenance.runBatch(wall);
     }
     scheduleTick(!more ? TICK_MILLIS : throttle.isIdle(wall) ? 1 : BUSY_TICK_MILLIS);
@@ -354,7 +324,9 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
             clock.anchor(),
             maintenance.scannedAt(),
             revisions.snapshot(context.getCheckpointId()),
-            first ? slots : Slots.NONE);
+            first ? slots : Slots.NONE,
+            format1Slots,
+            retractions.snapshot(context.getCheckpointId()));
     state.update(List.of(entry.toBytes()));
   }
 
@@ -362,8 +334,12 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
   public void notifyCheckpointComplete(long checkpointId) throws Exception {
     super.notifyCheckpointComplete(checkpointId);
     revisions.checkpointComplete(checkpointId);
+    Map<String, List<String>> answers = retractions.answers(checkpointId);
     if (role.ownsViews() && !mode.bounded()) {
       metadata.fetchRepairs(view.name(), groups, repairs::addAll);
+      if (userColumn < 0) {
+        metadata.exchangeRetractions(view.name(), answers, retractions::receive);
+      }
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.footfall.pipeline.runtime;
 
+import dev.footfall.client.Events;
+import dev.footfall.erasure.RetractionRequests;
 import dev.footfall.history.PastEvent;
 import dev.footfall.history.TableHistory;
 import dev.footfall.schema.Manifest;
@@ -40,6 +42,11 @@ public final class InMemoryMetadata implements JobMetadata, StoredData {
 
   /** The keys for which a repair is waiting to be fetched. */
   public final List<String> repairRequests = new ArrayList<>();
+
+  /** The requests for retractions that have no answer yet, by id. */
+  public final Map<String, RetractionRequests.Request> retractions = new HashMap<>();
+
+  public final Map<String, List<String>> retractionAnswers = new HashMap<>();
 
   /** The history of each table, by its id. */
   public final Map<Integer, History> histories = new HashMap<>(Map.of(0, SamplePipeline.HISTORY));
@@ -132,6 +139,16 @@ public final class InMemoryMetadata implements JobMetadata, StoredData {
   public void fetchRepairs(String view, KeyGroups groups, Consumer<List<String>> receiver) {
     receiver.accept(repairRequests.stream().filter(groups::holds).toList());
     repairRequests.removeIf(groups::holds);
+  }
+
+  @Override
+  public void exchangeRetractions(
+      String view,
+      Map<String, List<String>> answers,
+      Consumer<Map<String, RetractionRequests.Request>> receiver) {
+    retractionAnswers.putAll(answers);
+    retractions.keySet().removeAll(answers.keySet());
+    receiver.accept(Map.copyOf(retractions));
   }
 
   @Override

@@ -31,6 +31,7 @@ export async function followExplanation() {
       make("pre", "", sqlText(why)),
       make("div", "doubt", pipelineNote(view)),
       ...verdict(why),
+      ...(why.inner ? innerRows(why.inner) : []),
       ...why.aggregates.flatMap(part),
     );
   } catch (failure) {
@@ -71,6 +72,21 @@ function verdict({ stored, recomputed, as_of, has_row, complete_from }) {
   ];
 }
 
+/** @param {InnerRows} inner */
+function innerRows({ kind, count: total, columns, rows }) {
+  const noun = kind === "rows" ? "ranked row" : "inner group";
+  return [
+    make("h3", "", `Over ${counted(total, noun)}`),
+    extent(rows.length, total, kind === "rows" ? "newest" : "first", noun),
+    make("table", "slices", line("th", columns), ...rows.map((row) => line("td", row.map(text)))),
+  ];
+}
+
+/** @type {(tag: string, cells: string[]) => HTMLElement} */
+function line(tag, cells) {
+  return make("tr", "", ...cells.map((cell) => make(tag, "", cell)));
+}
+
 /** @param {Aggregate} aggregate */
 function part({ function: name, window, from, to, slices, count: total = 0, events }) {
   const range = `${from ? `from ${clock(from)}, ` : ""}before ${clock(to)}`;
@@ -98,8 +114,6 @@ function extent(shown, total, which, noun) {
 
 /** @param {Slices} slices */
 function sliceTable({ oldest }) {
-  const line = (/** @type {string} */ tag, /** @type {string[]} */ cells) =>
-    make("tr", "", ...cells.map((cell) => make(tag, "", cell)));
   return make(
     "table",
     "slices",

@@ -45,6 +45,6 @@ export function incompleteness(/** @type {string} */ completeFrom) {
 }
 
 /** @param {Definition} definition */
-export function sqlText({ sql, where, group_by }) {
-  return [sql, where && `WHERE ${where}`, group_by && `GROUP BY ${group_by}`].filter(Boolean).join("\n");
+export function sqlText({ sql, clauses = [] }) {
+  return [sql, ...clauses].filter(Boolean).join("\n");
 }

@@ -7,7 +7,7 @@ interface JSON {
   rawJSON?: (text: string) => ExactNumber;
 }
 
-type Definition = { sql: string | null; where?: string | null; group_by?: string };
+type Definition = { sql: string | null; clauses?: string[] };
 type Feature = Definition & { qualifier: string; type: string; pipeline: string; windows?: string[] };
 type View = { name: string; key: string[]; user_key: string | null; features: Feature[] };
 type Access = { views: "*" | string[]; events: boolean };
@@ -72,6 +72,14 @@ interface Explanation extends Definition {
   has_row: boolean;
   complete_from: string | null;
   aggregates: Aggregate[];
+  inner?: InnerRows;
+}
+
+interface InnerRows {
+  kind: "groups" | "rows";
+  count: number;
+  columns: string[];
+  rows: Json[][];
 }
 
 interface Answers {

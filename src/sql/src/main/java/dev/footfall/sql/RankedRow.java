@@ -1,0 +1,189 @@
+package dev.footfall.sql;
+
+import dev.footfall.aggregate.RowRanking;
+import dev.footfall.schema.Column;
+import dev.footfall.schema.EventTable;
+import dev.footfall.value.ValueType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.parser.SqlParserPos;
+
+/**
+ * The row that is kept for each of a key's newest events: its time, and the columns that the
+ * aggregates and the finer groupings read. The columns are in the order of their canonical texts,
+ * because they break ties and are part of the measure's fingerprint.
+ */
+final class RankedRow implements InnerRow {
+  private final Relation query;
+  private final ExpressionCompiler cells;
+  private final List<List<String>> texts = new ArrayList<>();
+  private final List<Column> columns = new ArrayList<>();
+  private final String canonical;
+
+  /**
+   * Creates the row, and adds the measure that keeps it.
+   *
+   * @param groupKeys the keys of the groupings that are finer than the partition
+   */
+  RankedRow(
+      Relation query,
+      Relation.Ranking ranking,
+      long limit,
+      List<SqlNode> groupKeys,
+      ViewMeasureCells measures) {
+    this.query = query;
+    cells = query.branches().get(0).cells().overNewRow();
+    Map<String, SqlNode> stored = new TreeMap<>();
+    Stream.concat(groupKeys.stream(), columnsRead(query, ranking).stream())
+        .filter(column -> !Condition.isEventTime(column))
+        .forEach(
+            column ->
+                stored.putIfAbsent(
+                    new TreeSet<>(query.canonical(column)) + " " + query.canonical(column),
+                    column));
+    List<Rankings.SortKey> order = Rankings.order(ranking.over()).stream().skip(1).toList();
+    List<Number> constants = new ArrayList<>(List.of(limit));
+    order.forEach(key -> constants.add(RowRanking.order(key.descending(), key.nullsFirst())));
+    MeasureCompiler.Compiled compiled =
+        measures
+            .compiler()
+            .compileRanking(
+                Stream.concat(order.stream().map(Rankings.SortKey::value), stored.values().stream())
+                    .toList(),
+                constants);
+    canonical = measures.add(compiled).canonical();
+    add(new SqlIdentifier(EventTable.EVENT_TIME, SqlParserPos.ZERO), ValueType.INSTANT);
+    for (SqlNode column : stored.values()) {
+      add(column, compiled.measure().call().argumentTypes().get(order.size() + columns.size() - 1));
+    }
+  }
+
+  static CompileException misusedNumber(SqlNode over) {
+    return new CompileException(
+        over,
+        "the row number can only be compared with a whole number, in an AND term of the WHERE or of a FILTER above it, as in FILTER (WHERE rn <= 10)");
+  }
+
+  /** Returns the cell that holds a column, or one of the keys of a finer grouping. */
+  int cellOf(SqlNode column) {
+    return texts.indexOf(query.canonical(column));
+  }
+
+  @Override
+  public ExpressionCompiler cells() {
+    return cells;
+  }
+
+  @Override
+  public SqlNode overCells(SqlNode expression, Set<Integer> read) {
+    return Trees.rewrite(
+        expression,
+        node -> {
+          if (node.getKind() == SqlKind.OVER) {
+            throw misusedNumber(node);
+          } else if (Aggregates.isCall(node)) {
+            throw MeasureCompiler.nested(node);
+          } else if (!isColumn(node)) {
+            return Optional.empty();
+          }
+          int cell = cellOf(node);
+          read.add(cell);
+          return Optional.of(new SqlIdentifier(cellName(cell), node.getParserPosition()));
+        });
+  }
+
+  @Override
+  public Set<Integer> measures(Set<Integer> read) {
+    return Set.of(0);
+  }
+
+  @Override
+  public List<Column> columns() {
+    return columns;
+  }
+
+  @Override
+  public int keys() {
+    return 0;
+  }
+
+  @Override
+  public String canonical() {
+    return canonical;
+  }
+
+  private void add(SqlNode column, ValueType type) {
+    ValueType declared = query.branches().get(0).typeOf(column);
+    cells.add(
+        cellName(columns.size()),
+        new Traits(declared, type, Range.of(type), false),
+        "column(" + columns.size() + ")");
+    texts.add(query.canonical(column));
+    columns.add(new Column(SqlText.readable(column), type));
+  }
+
+  /** The time keeps its name, by which a time bound is recognized. */
+  private static String cellName(int cell) {
+    return cell == 0 ? EventTable.EVENT_TIME : "column" + cell;
+  }
+
+  /** Returns the columns in the WHERE above the ranking, and in the first grouping's aggregates. */
+  private static List<SqlNode> columnsRead(Relation query, Relation.Ranking ranking) {
+    List<SqlNode> found = new ArrayList<>();
+    ranking.where().forEach(term -> collect(query, term, 0, found));
+    query
+        .columns()
+        .forEach(column -> collect(query, column.value(), query.groupings().size(), found));
+    for (int i = 0; i < query.groupings().size(); i++) {
+      for (SqlNode term : query.groupings().get(i).having()) {
+        collect(query, term, i + 1, found);
+      }
+    }
+    return found;
+  }
+
+  /** Collects the columns of an expression over the rows that this many groupings have made. */
+  private static void collect(Relation query, SqlNode node, int groupings, List<SqlNode> found) {
+    if (isColumn(node) && groupings == 0) {
+      found.add(node);
+    } else if (Aggregates.isCall(node) && groupings > 0) {
+      AggregateCalls.Written call = AggregateCalls.Written.of((SqlCall) node);
+      Optional<SqlNode> time =
+          query
+              .groupings()
+              .get(groupings - 1)
+              .time()
+              .filter(
+                  unused ->
+                      groupings > 1
+                          && call.function().readsTime()
+                          && !call.function().takesEventTime());
+      Stream.of(call.arguments().stream(), call.filter().stream(), time.stream())
+          .flatMap(parts -> parts)
+          .forEach(part -> collect(query, part, groupings - 1, found));
+    } else if (node.getKind() != SqlKind.OVER) {
+      Trees.operands(node).forEach(operand -> collect(query, operand, groupings, found));
+    }
+  }
+
+  /** Whether the node is an input column, or one field or element of it. */
+  private static boolean isColumn(SqlNode node) {
+    if (node.getKind() == SqlKind.DOT || node.getKind() == SqlKind.ITEM) {
+      SqlCall part = (SqlCall) node;
+      return isColumn(part.operand(0))
+          && (node.getKind() == SqlKind.DOT || part.operand(1) instanceof SqlLiteral);
+    }
+    return node instanceof SqlIdentifier name && !name.isStar();
+  }
+}
