@@ -27,7 +27,10 @@ public record Nesting(@Nullable Level ranked, List<List<Integer>> rankedKeys, Li
     grouped = List.copyOf(grouped);
   }
 
-  /** Returns the levels, innermost first. The features read the aggregates of the last one. */
+  /**
+   * Returns the levels, innermost first. The features read the aggregates of the last one. The
+   * first of these is {@code COUNT(*)}, and a key has a row while that is above zero.
+   */
   public List<Level> levels() {
     return Stream.concat(Stream.ofNullable(ranked), grouped.stream()).toList();
   }

@@ -30,12 +30,14 @@ final class FeatureEvaluator {
   /** For each measure, the bits of all measures that share a feature with it. */
   private final long[] measureBits;
 
+  private final boolean nested;
   private int failures;
   private boolean excluded;
 
   FeatureEvaluator(View view, MeasureSet measures, ClassLoader userCode) {
     this.view = view;
     this.measures = measures;
+    nested = !view.nesting().levels().isEmpty();
     Expression condition = view.having();
     having = condition == null ? null : condition.open(userCode);
     features = view.features().stream().map(feature -> feature.value().open(userCode)).toList();
@@ -77,7 +79,7 @@ final class FeatureEvaluator {
     }
     failedMeasures.clear();
     for (int i = 0; i < measures.size(); i++) {
-      if (earlier != null && (measureBits[i] & state.touched) == 0) {
+      if (earlier != null && (measureBits[i] & state.touched) == 0 && !(nested && i == 0)) {
         continue;
       }
       try {
@@ -88,8 +90,10 @@ final class FeatureEvaluator {
     }
     failures = 0;
     @Nullable Object[] values = new Object[features.size()];
-    excluded = having != null && !holds(having);
-    for (int i = 0; i < values.length && !excluded; i++) {
+    boolean empty =
+        nested && !failedMeasures.get(0) && Long.valueOf(0).equals(row[view.keys().size()]);
+    excluded = empty || (having != null && !holds(having));
+    for (int i = 0; i < values.length && !(excluded && having != null); i++) {
       if (earlier != null && (featureBits[i] & state.touched) == 0) {
         values[i] = earlier[i];
       } else if (!withheld.get(i)) {
@@ -104,7 +108,7 @@ final class FeatureEvaluator {
     return failures;
   }
 
-  /** Whether the HAVING left the key of the last call to {@link #values} with no row. */
+  /** Whether the key of the last call to {@link #values} has no row. */
   boolean excluded() {
     return excluded;
   }

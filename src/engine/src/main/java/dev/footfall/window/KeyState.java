@@ -35,7 +35,7 @@ final class KeyState extends PageSet {
   /** A hash of the {@link Nesting} from which the key's derived trees were built, or 0. */
   long derivation;
 
-  /** Whether this attempt's last write said that the HAVING leaves the key with no row. */
+  /** Whether this attempt's last write said that the key has no row. */
   boolean excluded;
 
   /** The feature values that this attempt last wrote, or null if the next write must be full. */

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decides what to write for a settled key: nothing, the cells that changed, the full row, or that
- * the HAVING excludes it.
+ * it has no row.
  *
  * <p>An <em>attempt</em> is one run of the task, identified by a random number. A failed attempt
  * may have written values after its last checkpoint, so each attempt's first write of a key is a

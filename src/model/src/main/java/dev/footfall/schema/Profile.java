@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  *     be written in full
  * @param eventAt the wall-clock arrival time of the oldest event since the previous profile, or
  *     {@link #NO_EVENT}
- * @param excluded whether the view's HAVING leaves the key with no row. All the values are then
- *     NULL.
+ * @param excluded whether the view's query returns no row for the key, because of a HAVING or
+ *     because it has no inner rows. The values are then those of a missing row.
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Profile(

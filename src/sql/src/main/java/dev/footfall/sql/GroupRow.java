@@ -54,8 +54,11 @@ final class GroupRow implements InnerRow {
     }
   }
 
-  /** Returns the row of an inner grouping, whose first aggregate counts the group's rows. */
-  static GroupRow inner(Relation query, List<SqlNode> keys, AggregateCells aggregates) {
+  /**
+   * Returns a row whose first aggregate counts the group's rows, and so says whether the group
+   * exists.
+   */
+  static GroupRow counting(Relation query, List<SqlNode> keys, AggregateCells aggregates) {
     GroupRow row = new GroupRow(query, keys, aggregates);
     row.overCells(countOfRows(), new HashSet<>());
     return row;

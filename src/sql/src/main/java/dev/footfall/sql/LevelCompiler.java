@@ -163,7 +163,8 @@ final class LevelCompiler implements AggregateCells {
     Expression time = row.cells().compile(overCells);
     if (time.type().kind() != ValueType.Kind.TIMESTAMP_LTZ
         || time.type().precision() > MILLISECOND_DIGITS) {
-      throw new IllegalArgumentException(
+      throw new CompileException(
+          overCells,
           "the time of an inner group must be a TIMESTAMP_LTZ(3), such as MAX(event_time), but it is "
               + time.type());
     }

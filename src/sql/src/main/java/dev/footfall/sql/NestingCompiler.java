@@ -69,7 +69,7 @@ final class NestingCompiler {
       LevelCompiler level =
           new LevelCompiler(
               context,
-              GroupRow.inner(query, keys.get(i), aggregates),
+              GroupRow.counting(query, keys.get(i), aggregates),
               query.groupings().get(i).having(),
               query.groupings().get(i + 1).time());
       grouped.add(level);

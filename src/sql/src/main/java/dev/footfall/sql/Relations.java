@@ -120,7 +120,6 @@ final class Relations {
         items(select.getGroup()).stream()
             .flatMap(key -> Trees.flatten(key, SqlKind.ROW).stream())
             .filter(key -> !(key instanceof SqlNodeList))
-            .map(scope::resolve)
             .toList();
     if (keys.isEmpty()
         && (select.getHaving() != null || Aggregates.firstIn(select.getSelectList()).isPresent())) {
@@ -130,7 +129,8 @@ final class Relations {
       return rows;
     }
     for (SqlNode key : keys) {
-      if (Aggregates.firstIn(key).isPresent() || Rankings.firstIn(key).isPresent()) {
+      SqlNode value = scope.resolve(key);
+      if (Aggregates.firstIn(value).isPresent() || Rankings.firstIn(value).isPresent()) {
         throw new CompileException(
             key,
             rows.perEvent()
@@ -141,7 +141,7 @@ final class Relations {
     Stream.of(select.getSelectList(), select.getHaving())
         .filter(Objects::nonNull)
         .forEach(clause -> refuseBareAggregates(clause, scope));
-    return rows.groupedBy(keys);
+    return rows.groupedBy(keys.stream().map(scope::resolve).toList());
   }
 
   /**

@@ -37,7 +37,7 @@ public final class StateCost {
         : "up to 1 entry for each group";
   }
 
-  static String describe(Measure measure) {
+  private static String describe(Measure measure) {
     TimeWindow window = measure.window();
     if (measure.call().function() == AggregateFunction.ROW_NUMBER) {
       return "up to %,d rows".formatted(new RowRanking(measure.call()).limit())

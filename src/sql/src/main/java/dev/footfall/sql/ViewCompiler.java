@@ -46,12 +46,12 @@ final class ViewCompiler {
                 context, condition.window(), branches, query.branches().size() > 1));
     AggregateCells outermost = nesting.outermost(measures);
     List<SqlNode> having = query.lastGrouping().having();
-    FeatureCompiler compiler =
-        new FeatureCompiler(
-            new GroupRow(query, keyNodes, outermost),
-            measures,
-            outermost instanceof LevelCompiler,
-            having);
+    boolean nested = outermost instanceof LevelCompiler;
+    GroupRow row =
+        nested
+            ? GroupRow.counting(query, keyNodes, outermost)
+            : new GroupRow(query, keyNodes, outermost);
+    FeatureCompiler compiler = new FeatureCompiler(row, measures, nested, having);
     List<Feature> features =
         featureColumns.stream().flatMap(column -> features(column, compiler).stream()).toList();
     if (features.stream().allMatch(feature -> feature.aggregates().isEmpty())) {

@@ -10,6 +10,7 @@ import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
 import dev.footfall.schema.Manifest;
 import java.io.IOException;
+import java.util.EnumSet;
 import java.util.List;
 import org.apache.commons.io.IOUtils;
 import org.junit.jupiter.api.Test;
@@ -66,6 +67,16 @@ class FingerprintTest {
       8111654e77113c62493e9d17398cac9f DECAYED_SUM(quantity, '3d', '1h')
       edb78846ab46949836dadde1a108cc40 APPROX_COUNT_DISTINCT(quantity)
       68bf36e819df6e72630a9ef317538f8c APPROX_PERCENTILE(quantity, 0.95)
+      3c5563db41cc96bc1fd35af0561ff14a SUM(DISTINCT quantity)
+      b4a96967166b146f816c4d72511c97df AVG(DISTINCT quantity)
+      59f73fb90e69bf4864bbc29e8cd93584 PERCENTILE(quantity, 0.95)
+      112f531f6f39bffae929f84ee81a08e5 MAX_BY(item, quantity)
+      0d3832727f754d67034f514ddfc8e7b8 MAX_BY(item, quantity, 3)
+      16ac14d15179f199e076f919416f7fe5 MIN_BY(item, quantity)
+      f693342489b1aab2f687dba3bfc1f4ff MIN_BY(item, quantity, 3)
+      f012371a08482231ef4eab4ae28d8e38 CURRENT_SESSION_EVENTS(event_time, '30m')
+      e8d4e5d61fcb395c28d80ecacf91801f CURRENT_SESSION_SECONDS(event_time, '30m')
+      472495905958c687c920c3744a5165a6 CURRENT_SESSION_START(event_time, '30m')
       """;
 
   /**
@@ -78,6 +89,23 @@ class FingerprintTest {
 
     assertThat(view.measures().get(0).fingerprint()).isEqualTo("f160ef2f7451c67c3775a19f1842fb65");
     assertThat(view.features().get(0).fingerprint()).isEqualTo("05ef70dd1238980ae21f1a207b654a8b");
+  }
+
+  @Test
+  void arePinnedForInnerGroupsAndRankedRows() {
+    View groups =
+        Shop.view(
+            "SELECT user_id, MAX(n) AS f FROM (SELECT user_id, COUNT(*) AS n FROM events GROUP BY user_id, item) GROUP BY user_id");
+    View rows =
+        Shop.view(
+"""
+SELECT user_id, SUM(quantity) AS f, MAX(item) AS g FROM (
+  SELECT *, ROW_NUMBER() OVER (PARTITION BY user_id ORDER BY event_time DESC, item DESC) AS rn FROM events)
+WHERE rn <= 50 GROUP BY user_id
+""");
+
+    assertThat(groups.fingerprints()).containsExactly("b7d55622c0f9a991f158436ad565d95e");
+    assertThat(rows.fingerprints()).containsExactly("61c15fe3cac6b24372430bfba024b373");
   }
 
   @Test
@@ -95,7 +123,7 @@ class FingerprintTest {
     assertThat(view.measures())
         .extracting(measure -> measure.call().function())
         .as("A new aggregate needs a line in AGGREGATES")
-        .contains(AggregateFunction.values());
+        .containsAll(EnumSet.complementOf(EnumSet.of(AggregateFunction.ROW_NUMBER)));
     assertThat(view.measures())
         .extracting(Measure::fingerprint)
         .containsExactlyElementsOf(pins.stream().map(pin -> pin[0]).toList());

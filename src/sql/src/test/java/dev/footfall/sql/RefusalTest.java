@@ -51,7 +51,7 @@ public class RefusalTest {
           COUNT(*) AS n | two columns
           item | neither in the GROUP BY
           LISTAGG(item) AS f | LISTAGG is not an aggregate that Footfall keeps
-          SUM(DISTINCT price) AS f | only COUNT takes DISTINCT
+          MEDIAN(DISTINCT price) AS f | only COUNT, SUM and AVG take DISTINCT
           SUM(price, 2) AS f | write SUM(x)
           SUM(*) AS f | write SUM(x)
           MAX(SUM(price)) AS f | inside another
@@ -89,7 +89,7 @@ public class RefusalTest {
       textBlock =
           """
           FROM events a¶JOIN events b USING (user_id) GROUP BY user_id | JOIN is not supported
-          FROM events GROUP BY user_id¶HAVING COUNT(*) > 1 | CASE WHEN
+          FROM events GROUP BY user_id¶HAVING MAX(event_time) > AGO('1d') | reads the clock
           FROM events GROUP BY user_id¶ORDER BY n | ORDER BY
           FROM events GROUP BY user_id¶LIMIT 3 | LIMIT
           FROM events GROUP BY user_id¶UNION SELECT item, 1 FROM events | write UNION ALL
@@ -132,8 +132,8 @@ public class RefusalTest {
           CREATE VIEW total AS SELECT COUNT(*) n FROM events | no key
           CREATE VIEW users AS SELECT user_id FROM events GROUP BY user_id | no aggregate
           CREATE VIEW users AS SELECT DISTINCT user_id FROM events | SELECT DISTINCT
-          CREATE VIEW busy AS SELECT * FROM profile WHERE n > 5 | after the grouping
-          CREATE VIEW sizes AS SELECT n, COUNT(*) users FROM profile GROUP BY n | groups once
+          CREATE VIEW busy AS SELECT user_id, COUNT(*) n FROM events WHERE COUNT(*) > 5 GROUP BY user_id | write HAVING
+          CREATE VIEW sizes AS SELECT n, COUNT(*) users FROM profile GROUP BY n | some of the inner key's columns
           CREATE TEMPORARY VIEW odd AS SELECT nope(item) AS x FROM events | nope
           CREATE FUNCTION f AS 'com.example.Absent' | FOOTFALL_JARS
           CREATE FUNCTION f AS 'java.lang.String' | UserDefinedFunction

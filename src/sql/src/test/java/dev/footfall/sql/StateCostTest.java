@@ -26,6 +26,6 @@ class StateCostTest {
   void countsTheSlicesThatAKeyCanHold(String call, String filter, String cost) {
     View view = Shop.byUser(call + " FILTER (WHERE " + filter + ") AS f");
 
-    assertThat(StateCost.describe(view.measures().get(0))).isEqualTo(cost);
+    assertThat(StateCost.describe(view.measures().get(0), view)).isEqualTo(cost);
   }
 }

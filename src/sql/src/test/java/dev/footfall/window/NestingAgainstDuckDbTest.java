@@ -9,16 +9,14 @@ import static dev.footfall.window.RandomEvents.events;
 import static dev.footfall.window.RandomEvents.playWithCrashes;
 import static dev.footfall.window.RandomEvents.roundOff;
 import static dev.footfall.window.RandomEvents.time;
+import static dev.footfall.window.WindowsAgainstDuckDbTest.compare;
 import static dev.footfall.window.WindowsAgainstDuckDbTest.compile;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.footfall.feature.View;
 import dev.footfall.window.RandomDefinitions.Spelling;
 import java.sql.SQLException;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -122,24 +120,5 @@ class NestingAgainstDuckDbTest {
         compare(definitions, harness.table, duck.at(clock));
       }
     }
-  }
-
-  /**
-   * The first feature counts the rows. Without a HAVING, a key that has none keeps a row of empty
-   * values, where SQL has no group.
-   */
-  private static void compare(
-      RandomDefinitions definitions, Map<String, Object[]> table, Map<String, List<Object>> duck) {
-    Map<String, Object[]> withRows = new HashMap<>(table);
-    table.forEach(
-        (user, values) -> {
-          if (definitions.having().isEmpty() && values[0].equals(0L)) {
-            assertThat(values)
-                .as(definitions.file())
-                .allMatch(value -> value == null || ((Number) value).longValue() == 0);
-            withRows.remove(user);
-          }
-        });
-    WindowsAgainstDuckDbTest.compare(definitions, withRows, duck);
   }
 }

@@ -137,7 +137,7 @@ final class ComputeBenchmark {
       case NESTED ->
           List.of(
               new Variant("nested", usual, WARM_UP_EVENTS, nested),
-              new Variant("nested_sql", feed(scale.events() / 4), WARM_UP_EVENTS, stock::nested));
+              new Variant("nested_sql", usual, WARM_UP_EVENTS, stock::nested));
       case LAST_ROWS -> List.of(new Variant("last_rows", usual, WARM_UP_EVENTS, lastRows));
       case GROUPS ->
           List.of(

@@ -50,6 +50,36 @@ class CheckCommandTest {
   }
 
   @Test
+  void givesTheStateOfInnerGroupsAndOfRankedRows(@TempDir Path folder) throws Exception {
+    Path file =
+        Files.writeString(
+            folder.resolve("features.sql"),
+"""
+CREATE TABLE events (user_id STRING, event_time TIMESTAMP_LTZ(3), item STRING, n INT)
+WITH ('connector' = 'footfall', 'topic' = 'shop', 'format' = 'json');
+CREATE VIEW items AS SELECT user_id, MAX(total) AS top FROM (
+  SELECT user_id, SUM(n) AS total FROM events WHERE event_time >= AGO('2d', '1d') GROUP BY user_id, item)
+GROUP BY user_id;
+CREATE VIEW latest AS SELECT user_id, SUM(n) FILTER (WHERE rn <= 5) AS five FROM (
+  SELECT *, ROW_NUMBER() OVER (PARTITION BY user_id ORDER BY event_time DESC) AS rn FROM events)
+WHERE rn <= 50 GROUP BY user_id;
+""");
+    StringWriter out = new StringWriter();
+
+    new CommandLine(new CheckCommand())
+        .setOut(new PrintWriter(out))
+        .execute("--sql", file.toString());
+
+    assertThat(out.toString().lines().map(line -> line.strip().replaceAll(" {2,}", " | ")))
+        .containsSubsequence(
+            "stat:top | INT | MAX | groups | up to 1 entry for each group",
+            "COUNT | >= AGO('2d', '1d') | up to 3 slices, for each group",
+            "SUM | >= AGO('2d', '1d') | up to 3 slices, for each group",
+            "stat:five | INT | SUM | rows 1 to 5 | 1 total",
+            "ROW_NUMBER | lifetime | up to 50 rows");
+  }
+
+  @Test
   void warnsOfAScoreThatANullInputWouldLose(@TempDir Path folder) throws Exception {
     Files.copy(
         Path.of("../sql/src/test/resources/models/forest.onnx"), folder.resolve("forest.onnx"));

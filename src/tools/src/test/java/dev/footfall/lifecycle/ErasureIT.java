@@ -86,8 +86,9 @@ class ErasureIT extends OnePipeline {
     CommandResult first = pipeline.commands.attempt("erase", ERASED, "--yes");
     assertThat(first.status()).as(first.err()).isOne();
     assertThat(first.err())
-        .contains("--rebuild pairs --rebuild viewers", "totals")
+        .contains("--rebuild pairs --rebuild viewers", "Took the erased events out of: totals")
         .doesNotContain("--rebuild totals");
+    assertThat(pipeline.commands.export("totals").get("hat").get("stat:n").asInt()).isOne();
     assertThat(pipeline.events(ERASED)).isEmpty();
     assertThat(cellsWith(ERASED)).noneMatch(cell -> cell.contains("viewers_archive"));
     assertThat(pipeline.commands.attempt("erase", ERASED, "--yes").status()).isOne();
