@@ -35,6 +35,9 @@ final class InnerGroups implements Aggregation {
   private static final int FAILED = 1;
   private static final int COUNTED = 2;
 
+  /** A group takes about 100 bytes, so a usual page would hold only a few. */
+  private static final int LEAF_SCALE = 4;
+
   /**
    * The parts that a builder has made. {@code keyInput} is the index of the group's key in an
    * {@link AggregateInput}.
@@ -62,6 +65,7 @@ final class InnerGroups implements Aggregation {
   private final int dueTimes;
   private final TreeReader reader;
   private final TreeWriter writer;
+  private final TreeWriter dueWriter;
   private final List<AggregateInput> sorted = new ArrayList<>();
   private final ByteWriter key = new ByteWriter();
   private final ByteWriter header = new ByteWriter();
@@ -79,7 +83,8 @@ final class InnerGroups implements Aggregation {
     groups = root.add(groupsName);
     dueTimes = root.add(slot, 1);
     reader = new TreeReader(pages);
-    writer = new TreeWriter(pages);
+    writer = new TreeWriter(pages, LEAF_SCALE);
+    dueWriter = new TreeWriter(pages);
   }
 
   @Override
@@ -261,14 +266,15 @@ final class InnerGroups implements Aggregation {
   }
 
   private void reschedule(KeyState state, byte[] name, long before, long due) {
-    if (before != due
-        && before != TimeWindow.NEVER
-        && writer.find(state, dueTimes, key.clear().writeOrdered(before).write(name)) != null) {
-      writer.remove();
+    if (before != due && before != TimeWindow.NEVER && findDue(state, before, name)) {
+      dueWriter.remove();
     }
-    if (before != due && due != TimeWindow.NEVER) {
-      writer.find(state, dueTimes, key.clear().writeOrdered(due).write(name));
-      writer.put(key, value.clear());
+    if (before != due && due != TimeWindow.NEVER && !findDue(state, due, name)) {
+      dueWriter.put(key, value.clear());
     }
+  }
+
+  private boolean findDue(KeyState state, long due, byte[] name) {
+    return dueWriter.find(state, dueTimes, key.clear().writeOrdered(due).write(name)) != null;
   }
 }

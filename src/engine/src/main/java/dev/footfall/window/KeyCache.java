@@ -41,7 +41,7 @@ final class KeyCache {
     KeyState state = root == null ? format.empty(key) : format.read(key, root);
     keys.put(key, state);
     if (state.dirty) {
-      changed.add(state, 0);
+      changed.add(state, state.link, 0);
     }
     return state;
   }
@@ -82,7 +82,7 @@ final class KeyCache {
   void changed(KeyState state, long wall) {
     if (!state.dirty) {
       state.dirty = true;
-      changed.add(state, wall);
+      changed.add(state, state.link, wall);
     }
   }
 
@@ -100,7 +100,7 @@ final class KeyCache {
 
   private void forget(KeyState state) {
     keys.remove(state.key());
-    changed.remove(state);
+    changed.remove(state.link);
     weight -= state.weight;
     state.weight = 0;
   }

@@ -4,6 +4,7 @@ import dev.footfall.schema.Profile;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.window.page.PageBuffer;
 import dev.footfall.window.page.PageSet;
+import dev.footfall.window.page.WriteBackQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,8 +73,10 @@ final class KeyState extends PageSet {
    */
   boolean late;
 
-  /** Whether the store has a root for this key. This and the next three fields are the cache's. */
+  /** Whether the store has a root for this key. This and the next four fields are the cache's. */
   boolean stored;
+
+  final WriteBackQueue.Link<KeyState> link = new WriteBackQueue.Link<>();
 
   boolean dirty;
 

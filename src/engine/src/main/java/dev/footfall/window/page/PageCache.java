@@ -13,16 +13,27 @@ import java.util.function.LongSupplier;
 public final class PageCache {
   private static final int ENTRY_OVERHEAD = 160;
 
-  private record PageId(String key, long number) {}
+  private record PageId(String key, long number) {
+    /**
+     * The default would give the same hash to many pages of keys that differ in their last digit.
+     */
+    @Override
+    public int hashCode() {
+      return key.hashCode() + Long.hashCode(number * 0x9E3779B97F4A7C15L);
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof PageId id && number == id.number && key.equals(id.key);
+    }
+  }
 
   private static final class Page {
+    final WriteBackQueue.Link<Page> link = new WriteBackQueue.Link<>();
     final PageId name;
     final PageBuffer buffer;
     boolean stored;
     int weight;
-
-    /** Whether the page is in {@link #used}. */
-    boolean listed;
 
     Page(PageId name, PageBuffer buffer, boolean stored) {
       this.name = name;
@@ -135,23 +146,18 @@ public final class PageCache {
 
   private void forget(Page page) {
     weight -= page.weight;
-    if (page.listed) {
-      used.remove(page);
-    }
+    used.remove(page.link);
   }
 
   private void use(Page page) {
-    if (!page.listed) {
-      page.listed = true;
-      used.add(page, now);
-    }
+    used.add(page, page.link, now);
     int current = ENTRY_OVERHEAD + page.buffer.weight();
     weight += current - page.weight;
     page.weight = current;
   }
 
   private void write(Page page) {
-    page.listed = false;
+
     if (page.buffer.dirty) {
       store.write(page.name.key(), page.name.number(), page.buffer.copy(0));
       page.buffer.dirty = false;

@@ -20,6 +20,7 @@ public final class TreeWriter {
   private static final PageSet NO_PAGE_SET = new PageSet("", PageBuffer.of(new byte[0]), 0);
 
   private final PageCache pages;
+  private final int leafScale;
   private final List<PageCursor> path = new ArrayList<>(List.of(new PageCursor()));
   private final ByteWriter entry = new ByteWriter();
   private final ByteWriter link = new ByteWriter();
@@ -28,7 +29,15 @@ public final class TreeWriter {
   private int depth;
 
   public TreeWriter(PageCache pages) {
+    this(pages, 1);
+  }
+
+  /**
+   * Creates a writer whose leaves are this many times the usual size, which suits large entries.
+   */
+  public TreeWriter(PageCache pages, int leafScale) {
     this.pages = pages;
+    this.leafScale = leafScale;
   }
 
   /** Returns the key's value, or null if it is absent. The value is valid until the next call. */
@@ -113,7 +122,8 @@ public final class TreeWriter {
   }
 
   private boolean isFull(PageCursor page) {
-    return page.pageLength() > pages.pageBytes() && entries(page) >= MIN_ENTRIES_TO_SPLIT;
+    return page.pageLength() > pages.pageBytes() * (page.level() == 0 ? leafScale : 1)
+        && entries(page) >= MIN_ENTRIES_TO_SPLIT;
   }
 
   private static int entries(PageCursor page) {

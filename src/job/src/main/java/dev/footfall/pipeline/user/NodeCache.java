@@ -26,6 +26,7 @@ final class NodeCache {
 
   /** A numbered array of one user. The array itself is never changed, as state may share it. */
   static final class Node {
+    private final WriteBackQueue.Link<Node> link = new WriteBackQueue.Link<>();
     private final Id id;
     private long[] values;
     private boolean dirty;
@@ -94,7 +95,7 @@ final class NodeCache {
   void touch(Node node, long wall) {
     if (!node.dirty) {
       node.dirty = true;
-      changed.add(node, wall);
+      changed.add(node, node.link, wall);
     }
   }
 
@@ -109,7 +110,7 @@ final class NodeCache {
       Node node = all.next();
       if (users.contains(node.id.user())) {
         all.remove();
-        changed.remove(node);
+        changed.remove(node.link);
         weight -= node.weight();
       }
     }
@@ -124,7 +125,7 @@ final class NodeCache {
       Iterator<Node> eldest = nodes.values().iterator();
       Node node = eldest.next();
       if (node.dirty) {
-        changed.remove(node);
+        changed.remove(node.link);
         write(node);
       }
       eldest.remove();
