@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  * feature.
  *
  * <p>A key that has no stored row still has a {@code ProfileRow}, with each feature's default. The
- * default is the feature's value over no events, such as 0 for a count. Use {@link #status} to find
- * out whether you can rely on a value.
+ * default is the feature's value over no events, such as 0 for a count, or null if the view has a
+ * HAVING. Use {@link #status} to find out whether you can rely on a value.
  */
 public final class ProfileRow {
   private final Selection selection;

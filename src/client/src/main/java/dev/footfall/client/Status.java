@@ -33,7 +33,7 @@ public enum Status {
   INCOMPLETE,
   /**
    * The key has no row. The value is the default, which is the feature's value over no events: 0
-   * for a count, and null for most other features.
+   * for a count, and null for most other features. In a view with a HAVING, it is always null.
    */
   UNKNOWN,
   /** The feature's SQL expression is NULL for this key. */

@@ -76,8 +76,8 @@ final class CurrentSession implements MergeableAggregate {
   }
 
   @Override
-  public long repeatsThatMatter() {
-    return Long.MAX_VALUE;
+  public void addCopies(long time, ByteReader arguments, long copies) {
+    join(copies, time, time, false);
   }
 
   @Override

@@ -117,6 +117,7 @@ final class DecayedSum implements MergeableAggregate, RetractableAccumulator {
     count += sign * partial.readUnsigned();
     notFinite += sign * partial.readUnsigned();
     Dyadic sum = Dyadic.read(partial);
-    scaledSum = scaledSum.plus(sign < 0 ? sum.negated() : sum);
+    // The oldest terms have the lowest bits, which would stay behind as zeros.
+    scaledSum = sign < 0 ? scaledSum.plus(sum.negated()).trimmed() : scaledSum.plus(sum);
   }
 }

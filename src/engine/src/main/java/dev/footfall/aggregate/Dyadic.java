@@ -59,6 +59,12 @@ record Dyadic(BigInteger mantissa, long exponent) {
     return new Dyadic(quotient, exponent - divisor.exponent - extra).toDouble();
   }
 
+  /** Returns the same number without the mantissa's trailing zeros. */
+  Dyadic trimmed() {
+    int zeros = mantissa.getLowestSetBit();
+    return zeros < 0 ? ZERO : new Dyadic(mantissa.shiftRight(zeros), exponent + zeros);
+  }
+
   Dyadic negated() {
     return new Dyadic(mantissa.negate(), exponent);
   }

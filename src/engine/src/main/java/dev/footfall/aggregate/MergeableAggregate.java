@@ -41,10 +41,10 @@ public non-sealed interface MergeableAggregate extends Aggregate, Accumulator {
   }
 
   /**
-   * Returns how many copies of one event can affect the result, for an aggregate that is not a
-   * {@link RetractableAccumulator}.
+   * Adds several copies of one event, to an aggregate that is not a {@link RetractableAccumulator}.
+   * By default, all but the first make no difference.
    */
-  default long repeatsThatMatter() {
-    return 1;
+  default void addCopies(long time, ByteReader arguments, long copies) {
+    add(time, arguments);
   }
 }

@@ -92,8 +92,12 @@ final class TopN implements MergeableAggregate {
   }
 
   @Override
-  public long repeatsThatMatter() {
-    return order == Order.LATEST_DISTINCT ? 1 : limit;
+  public void addCopies(long time, ByteReader arguments, long copies) {
+    byte[] entry = entry(time, arguments);
+    long left = order == Order.LATEST_DISTINCT ? 1 : copies;
+    while (left > 0 && offer(entry)) {
+      left--;
+    }
   }
 
   @Override

@@ -83,6 +83,11 @@ public record Branch(
 
   /** Whether the text occurs in the canonical text of any expression that the term depends on. */
   public boolean mentions(Term term, String reference) {
+    return expressions(term).anyMatch(expression -> expression.canonical().contains(reference));
+  }
+
+  /** Returns all the expressions that the term depends on. */
+  public Stream<Expression> expressions(Term term) {
     return Stream.of(
             unnests.stream().map(Unnest::collection),
             keys.stream(),
@@ -90,8 +95,7 @@ public record Branch(
             Stream.ofNullable(where),
             Stream.ofNullable(term.filter()),
             term.arguments().stream())
-        .flatMap(expressions -> expressions)
-        .anyMatch(expression -> expression.canonical().contains(reference));
+        .flatMap(expressions -> expressions);
   }
 
   boolean isKeyedByUser(EventTable events) {

@@ -2,6 +2,8 @@ package dev.footfall.window;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.footfall.aggregate.AggregateCall;
+import dev.footfall.aggregate.AggregateFunction;
 import dev.footfall.aggregate.RowRanking;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.Level;
@@ -9,6 +11,8 @@ import dev.footfall.feature.Measure;
 import dev.footfall.feature.Nesting;
 import dev.footfall.feature.RowAggregate;
 import dev.footfall.feature.View;
+import dev.footfall.time.TimeWindow;
+import dev.footfall.value.ValueType;
 import dev.footfall.window.page.PageCache;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,12 +74,9 @@ record AggregationBuilder(View view, Slots slots, PageCache pages, ClassLoader u
     }
     List<MeasureState> states = new ArrayList<>();
     for (Measure measure : view.measures()) {
-      MeasureState state =
-          MeasureState.of(measure.call(), measure.window(), false, root.next(), pages);
-      root.add(slots.of(measure.fingerprint()), state.trees());
-      states.add(state);
+      states.add(state(measure.fingerprint(), measure.call(), measure.window(), false, root));
     }
-    return new MeasureSet(states, Inputs.of(view).ofMeasure(), MeasureSet.NO_TREE, pages);
+    return new MeasureSet(states, Inputs.of(view).ofMeasure(), List.of(), pages);
   }
 
   private InnerGroups groups(int depth, GroupKeys outerKeys, RootFormat.Builder root) {
@@ -106,14 +107,37 @@ record AggregationBuilder(View view, Slots slots, PageCache pages, ClassLoader u
   /** Returns the aggregates of the level at this index in {@link Nesting#levels}. */
   private MeasureSet aggregates(int level, RootFormat.Builder root) {
     List<MeasureState> states = new ArrayList<>();
+    List<MeasureState> failures = new ArrayList<>();
     for (RowAggregate aggregate : view.nesting().levels().get(level).aggregates()) {
-      MeasureState state =
-          MeasureState.of(aggregate.call(), aggregate.window(), true, root.next(), pages);
-      root.add(slots.of(Slots.aggregate(level, states.size())), state.trees());
-      states.add(state);
+      AggregateCall count =
+          new AggregateCall(
+              AggregateFunction.COUNT,
+              List.of(),
+              List.of(),
+              ValueType.BIGINT,
+              aggregate.call().zone());
+      states.add(
+          state(
+              Slots.aggregate(level, states.size()),
+              aggregate.call(),
+              aggregate.window(),
+              true,
+              root));
+      failures.add(
+          state(Slots.failures(level, failures.size()), count, aggregate.window(), true, root));
     }
-    int failures = root.add(slots.of(Slots.aggregate(level, states.size())), 1);
     return new MeasureSet(
         states, IntStream.range(0, states.size()).boxed().toList(), failures, pages);
+  }
+
+  private MeasureState state(
+      String name,
+      AggregateCall call,
+      TimeWindow window,
+      boolean retracts,
+      RootFormat.Builder root) {
+    MeasureState state = MeasureState.of(call, window, retracts, root.next(), pages);
+    root.add(slots.of(name), state.trees());
+    return state;
   }
 }

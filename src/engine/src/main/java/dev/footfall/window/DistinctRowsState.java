@@ -14,9 +14,16 @@ import dev.footfall.window.page.PageCache;
 final class DistinctRowsState extends MergedState {
   private final boolean readsTime;
 
+  /**
+   * The {@code FIRST_} and {@code LAST_} functions compare times without a sign, and the time of a
+   * group can be before 1970.
+   */
+  private final long timeShift;
+
   DistinctRowsState(AggregateCall call, TimeWindow window, int tree, PageCache pages) {
     super(call, window, tree, pages);
     readsTime = call.function().readsTime();
+    timeShift = call.function().takesEventTime() ? 0 : -SliceKey.OLDEST;
   }
 
   @Override
@@ -31,13 +38,7 @@ final class DistinctRowsState extends MergedState {
 
   @Override
   void merge(MergeableAggregate into, ByteReader entryKey, ByteReader entryValue) {
-    long time = SliceKey.read(entryKey);
-    int arguments = entryKey.position();
-    for (long left = Math.min(entryValue.readUnsigned(), into.repeatsThatMatter());
-        left > 0;
-        left--) {
-      into.add(time, entryKey.wrap(entryKey.array(), arguments, entryKey.end()));
-    }
+    into.addCopies(SliceKey.read(entryKey) + timeShift, entryKey, entryValue.readUnsigned());
   }
 
   private boolean change(KeyState state, long time, byte[] arguments, int sign) {

@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class InnerGroups implements Aggregation {
   /**
-   * The first byte of a contribution. {@code COUNTED} is followed by the time, and the arguments
-   * with their length.
+   * The first byte of a contribution. Unless it is {@code ABSENT}, the time follows, and then the
+   * arguments with their length.
    */
   private static final int ABSENT = 0;
 
@@ -243,24 +243,21 @@ final class InnerGroups implements Aggregation {
    */
   private void replace(KeyState state, int aggregate, ByteReader old, byte @Nullable [] arguments) {
     long time = projection.time();
-    if (arguments == null || arguments == MeasureSet.FAILED) {
-      header.write(arguments == null ? ABSENT : FAILED);
-    } else {
-      header.write(COUNTED).writeOrdered(time).writeSized(arguments);
+    int kind = arguments == null ? ABSENT : arguments == MeasureSet.FAILED ? FAILED : COUNTED;
+    header.write(kind);
+    if (arguments != null) {
+      header.writeOrdered(time).writeSized(arguments);
     }
-    int kind = old.hasMore() ? old.read() : ABSENT;
-    long oldTime = kind == COUNTED ? old.readOrdered() : 0;
-    byte[] oldArguments =
-        kind == COUNTED ? old.readSized() : kind == FAILED ? MeasureSet.FAILED : null;
-    if (kind == COUNTED
-        && arguments != MeasureSet.FAILED
-        && oldTime == time
-        && Arrays.equals(oldArguments, arguments)) {
+    int oldKind = old.hasMore() ? old.read() : ABSENT;
+    long oldTime = oldKind == ABSENT ? time : old.readOrdered();
+    byte[] oldArguments = oldKind == ABSENT ? null : old.readSized();
+    if (oldKind == kind && oldTime == time && Arrays.equals(oldArguments, arguments)) {
       return;
     }
     // Adding first keeps a shared entry from being removed and made again.
     outer.add(state, aggregate, time, arguments);
-    if (!outer.retract(state, aggregate, oldTime, oldArguments)) {
+    if (!outer.retract(
+        state, aggregate, oldTime, oldKind == FAILED ? MeasureSet.FAILED : oldArguments)) {
       throw new IllegalStateException("Window state lacks the row of an inner group");
     }
   }

@@ -83,9 +83,7 @@ public record InnerRows(
       boolean inWindow =
           aggregate.window().start(asOf) <= projection.time()
               && projection.time() < aggregate.window().end(asOf);
-      if (arguments != null
-          && aggregate.rows().contains(number)
-          && (inWindow || arguments == MeasureSet.FAILED)) {
+      if (arguments != null && aggregate.rows().contains(number) && inWindow) {
         return arguments;
       }
     }

@@ -76,7 +76,8 @@ final class KeyFormat {
     state.laterTimer = laterTimer;
     state.fullWriteAttempt = fullWriteAttempt;
     state.fullWriteTime = fullWriteTime;
-    state.derivation = derivation;
+    // A freed tree may be a derived one, which a return to the earlier definitions would miss.
+    state.derivation = trees.dropped() ? 0 : derivation;
     state.stored = true;
     state.dirty = trees.dropped();
     return state;

@@ -32,7 +32,8 @@ final class RowProjection {
       @Nullable Evaluator time,
       List<Bounds> otherBounds,
       List<Evaluator> arguments,
-      AggregateCall call) {}
+      AggregateCall call,
+      TimeWindow window) {}
 
   /** The cells of the row, which the caller fills before it calls {@link #begin}. */
   final @Nullable Object[] row;
@@ -65,7 +66,8 @@ final class RowProjection {
                       aggregate.arguments().stream()
                           .map(argument -> argument.open(userCode))
                           .toList(),
-                      aggregate.call());
+                      aggregate.call(),
+                      aggregate.window());
                 })
             .toList();
   }
@@ -86,10 +88,30 @@ final class RowProjection {
    * Returns the row's encoded arguments for an aggregate, null if the row does not count in it, or
    * {@link MeasureSet#FAILED}.
    */
-  byte @Nullable [] arguments(int aggregate) {
+  byte @Nullable [] arguments(int index) {
+    Opened aggregate = aggregates.get(index);
     time = 0;
+    if (!failed && !passes) {
+      return null;
+    }
+    boolean lacksTime = false;
     try {
-      return failed ? MeasureSet.FAILED : passes ? encode(aggregates.get(aggregate)) : null;
+      if (!readTime(aggregate.time()) || !meets(aggregate.otherBounds())) {
+        return null;
+      }
+    } catch (RuntimeException | StackOverflowError thrownBySql) {
+      // The row may be inside the window, so it fails at the window's newest time, and is looked at
+      // again when that leaves.
+      lacksTime = true;
+      time = Math.min(asOf, aggregate.window().end(asOf)) - 1;
+      long leaves = aggregate.window().leaves(time);
+      nextChange = leaves > asOf ? Math.min(nextChange, leaves) : nextChange;
+    }
+    try {
+      if (!failed && !Boolean.TRUE.equals(evaluate(aggregate.filter()))) {
+        return null;
+      }
+      return failed || lacksTime ? MeasureSet.FAILED : encode(aggregate);
     } catch (RuntimeException | StackOverflowError thrownBySql) {
       return MeasureSet.FAILED;
     }
@@ -128,17 +150,14 @@ final class RowProjection {
     return true;
   }
 
+  /** Returns false if the row's time is NULL. */
+  private boolean readTime(@Nullable Evaluator timeOfRow) {
+    Object value = timeOfRow == null ? Instant.EPOCH : evaluate(timeOfRow);
+    time = value instanceof Instant instant ? instant.toEpochMilli() : 0;
+    return value != null;
+  }
+
   private byte @Nullable [] encode(Opened aggregate) {
-    if (!Boolean.TRUE.equals(evaluate(aggregate.filter())) || !meets(aggregate.otherBounds())) {
-      return null;
-    }
-    Evaluator timeOfRow = aggregate.time();
-    if (timeOfRow != null) {
-      if (!(evaluate(timeOfRow) instanceof Instant instant)) {
-        return null;
-      }
-      time = instant.toEpochMilli();
-    }
     encoded.clear();
     for (int i = 0; i < aggregate.arguments().size(); i++) {
       Object value = evaluate(aggregate.arguments().get(i));

@@ -44,20 +44,23 @@ public record Slots(Map<String, Integer> byFingerprint, int next) {
     return slot;
   }
 
-  /**
-   * Names an aggregate of a level. The index after the last aggregate names the level's tree of
-   * failures.
-   */
+  /** Names an aggregate of a level. */
   static String aggregate(int level, int index) {
     return "level " + level + " aggregate " + index;
+  }
+
+  /** Names the count of such an aggregate's failed rows. */
+  static String failures(int level, int index) {
+    return "level " + level + " failures " + index;
   }
 
   private static List<String> names(View view) {
     List<String> names = new ArrayList<>(view.fingerprints());
     List<Level> levels = view.nesting().levels();
     for (int level = 0; level < levels.size(); level++) {
-      for (int index = 0; index <= levels.get(level).aggregates().size(); index++) {
+      for (int index = 0; index < levels.get(level).aggregates().size(); index++) {
         names.add(aggregate(level, index));
+        names.add(failures(level, index));
       }
     }
     if (!view.nesting().grouped().isEmpty()) {

@@ -140,14 +140,23 @@ public final class Eraser {
     Retractions retractions = new Retractions(store, searches, users, before, jobs);
     Map<String, Aliases> aliases = new HashMap<>();
     Map<String, Long> instants = new HashMap<>();
+    Map<String, Long> firstInstants = new HashMap<>();
     // Events that the jobs write while we wait may reveal more aliases. The jobs must learn of
     // those too, so repeat until no new alias appears.
     while (findAliases(aliases)) {
       aliases.forEach(
           (user, known) -> instants.put(user, store.erasures().begin(user, known, fields)));
+      instants.forEach(firstInstants::putIfAbsent);
       jobs.awaitWrites(Collections.max(instants.values()));
     }
-    retracted.putAll(retractions.run(instants));
+    // Of two commands that erase one user at once, only the first in the log may retract the
+    // events.
+    retracted.putAll(
+        retractions.run(
+            instants,
+            user ->
+                Objects.equals(
+                    firstInstants.get(user), store.erasures().firstSince(before, user))));
     SharedEvents shared = new SharedEvents(store);
     // Redact only this command's users. If we redacted those of another running erasure, it
     // could no longer tell which views contain their ids.
@@ -274,8 +283,12 @@ public final class Eraser {
             .rows(List.of(mention.event()))
             .forEach(row -> userEvents.add(new IdExposure.UserEvent(row, mention.fields(), false)));
       }
+      long expired = pipeline.expiredUntil();
+      // A search covers only the events from before its own erasure.
       long unseenUntil =
-          searched ? Long.MIN_VALUE : Math.max(deletedUntil, pipeline.expiredUntil());
+          searched && expired <= before.instant(user)
+              ? Long.MIN_VALUE
+              : searched ? expired : Math.max(deletedUntil, expired);
       Set<UserField> unseen = unseenUntil == Long.MIN_VALUE ? Set.of() : pipeline.inTopic(fields);
       pipeline
           .views()

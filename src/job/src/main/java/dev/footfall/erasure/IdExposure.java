@@ -1,7 +1,6 @@
 package dev.footfall.erasure;
 
 import dev.footfall.admin.Remnant;
-import dev.footfall.aggregate.AggregateCall;
 import dev.footfall.aggregate.AggregateFunction;
 import dev.footfall.event.EventRow;
 import dev.footfall.feature.Branch;
@@ -91,9 +90,11 @@ record IdExposure(Definitions definitions, View view, EventTable table, Evaluati
     Set<Measure> holding = new HashSet<>();
     Set<String> measures = new HashSet<>();
     Set<String> keys = new HashSet<>();
+    Set<UserField> named = outsideOwnRows(unseen);
     boolean inKey = false;
     for (UserEvent event : events) {
       Set<UserField> fields = outsideOwnRows(event.fields());
+      named.addAll(fields);
       for (Row row : rows(event.row()).toList()) {
         Optional<List<String>> key = key(row);
         List<Measure> affected =
@@ -127,7 +128,7 @@ record IdExposure(Definitions definitions, View view, EventTable table, Evaluati
                 definitions.pipeline(),
                 view.name(),
                 inKey ? Set.copyOf(view.fingerprints()) : measures,
-                featuresShowing(holding::contains),
+                featuresShowing(named, holding::contains),
                 keys,
                 !unknown.isEmpty(),
                 inKey));
@@ -135,7 +136,7 @@ record IdExposure(Definitions definitions, View view, EventTable table, Evaluati
 
   /** Returns the qualifiers of the features that can show a value of these fields. */
   Set<String> featuresShowing(Set<UserField> fields) {
-    return featuresShowing(measuresStoring(fields).collect(Collectors.toSet())::contains);
+    return featuresShowing(fields, measure -> true);
   }
 
   /**
@@ -147,10 +148,13 @@ record IdExposure(Definitions definitions, View view, EventTable table, Evaluati
         view.features().stream()
             .filter(
                 feature ->
-                    feature.qualifier().equals(qualifier)
-                        && view.nesting().levels().isEmpty()
-                        && feature.value() instanceof ColumnReference)
-            .flatMap(feature -> feature.measures().stream().map(view.measures()::get))
+                    feature.qualifier().equals(qualifier) && view.nesting().levels().isEmpty())
+            .flatMap(
+                feature ->
+                    feature.value() instanceof ColumnReference cell
+                            && cell.index() >= view.keys().size()
+                        ? Stream.of(view.measures().get(cell.index() - view.keys().size()))
+                        : Stream.empty())
             .toList();
     return measures.stream()
         .anyMatch(
@@ -167,29 +171,16 @@ record IdExposure(Definitions definitions, View view, EventTable table, Evaluati
                                                 definitions.table(branch.table())))));
   }
 
-  /**
-   * Returns the features that can show an id from these measures. {@code COUNT(DISTINCT)} is left
-   * out, because it has ids in its state but not in its value.
-   */
-  private Set<String> featuresShowing(Predicate<Measure> holding) {
+  /** Returns the features that can show a value of the fields from these measures. */
+  private Set<String> featuresShowing(Set<UserField> fields, Predicate<Measure> holding) {
+    Set<Integer> shown =
+        new ShownFields(view, branches().toList(), expression -> canContain(expression, fields))
+            .aggregates();
     return view.features().stream()
-        .filter(feature -> canShow(feature, holding))
+        .filter(feature -> feature.aggregates().stream().anyMatch(shown::contains))
+        .filter(feature -> feature.measures().stream().map(view.measures()::get).anyMatch(holding))
         .map(Feature::qualifier)
         .collect(Collectors.toSet());
-  }
-
-  private boolean canShow(Feature feature, Predicate<Measure> holding) {
-    List<Measure> held =
-        feature.measures().stream().map(view.measures()::get).filter(holding).toList();
-    Stream<AggregateCall> shown =
-        view.nesting()
-            .outermost()
-            .map(
-                level ->
-                    feature.aggregates().stream()
-                        .map(index -> level.aggregates().get(index).call()))
-            .orElseGet(() -> held.stream().map(Measure::call));
-    return !held.isEmpty() && shown.anyMatch(call -> !call.function().counts());
   }
 
   /**

@@ -8,6 +8,8 @@ import dev.footfall.window.AggregateInput;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries requests to take an erased user's events out of one view, from {@code erase} to the
@@ -30,19 +32,27 @@ public final class RetractionRequests {
   }
 
   /**
-   * A request for the keys of one key group, or its answer.
+   * A request for the keys of one key group.
    *
    * @param job the id of the Flink job that has counted the events. No other job may apply the
    *     request.
-   * @param measures in a request, the fingerprints of the view's measures in order. In an answer,
-   *     those that the events may still affect.
-   * @param inputs empty in an answer
+   * @param measures the fingerprints of the view's measures, in order
+   * @param inputs emptied when the job answers
+   * @param remaining the job's answer, which lists the measures that the events may still affect.
+   *     It is null until then.
    */
-  public record Request(String job, List<String> measures, List<Input> inputs) {
-    boolean answered() {
-      return inputs.isEmpty();
+  public record Request(
+      String job, List<String> measures, List<Input> inputs, @Nullable List<String> remaining) {
+    Request answered(List<String> answer) {
+      return new Request(job, measures, List.of(), answer);
     }
   }
+
+  /**
+   * The row that lists where each user has requests, so that they can be deleted even if their view
+   * is gone.
+   */
+  private static final String INDEX = "retractions";
 
   private final MetaTable meta;
   private final String row;
@@ -63,10 +73,10 @@ public final class RetractionRequests {
         .forEach(
             (id, stored) -> {
               List<String> remaining = answers.get(id);
-              if (remaining != null && !stored.value().answered()) {
-                meta.replace(
-                    row, id, stored, new Request(stored.value().job(), remaining, List.of()));
-              } else if (!stored.value().answered()) {
+              boolean waits = stored.value().remaining() == null;
+              if (waits && remaining != null) {
+                meta.replace(row, id, stored, stored.value().answered(remaining));
+              } else if (waits) {
                 waiting.put(id, stored.value());
               }
             });
@@ -74,22 +84,36 @@ public final class RetractionRequests {
   }
 
   void submit(String user, long instant, int keyGroup, Request request) {
+    meta.write(INDEX, Erasures.hash(user) + " " + row, row);
     meta.write(row, Erasures.hash(user) + " " + instant + " " + keyGroup, request);
   }
 
-  /** Returns a user's requests and answers, by id. */
-  Map<String, Request> of(String user) {
-    Map<String, Request> found = new HashMap<>();
-    String prefix = Erasures.hash(user);
-    meta.readRow(row, Request.class).forEach((id, stored) -> found.put(id, stored.value()));
-    found.keySet().removeIf(id -> !id.startsWith(prefix));
-    return found;
+  /** Returns the answers that a user's requests have so far. */
+  List<List<String>> answers(String user) {
+    return cellsOf(user, meta, row, Request.class).values().stream()
+        .flatMap(request -> Stream.ofNullable(request.value().remaining()))
+        .toList();
   }
 
-  void delete(String user) {
-    List<String> ids = List.copyOf(of(user).keySet());
-    if (!ids.isEmpty()) {
-      meta.delete(row, ids);
-    }
+  /** Deletes a user's requests to all views. */
+  static void deleteAll(MetaTable meta, String user) {
+    cellsOf(user, meta, INDEX, String.class)
+        .forEach(
+            (cell, row) -> {
+              List<String> ids =
+                  List.copyOf(cellsOf(user, meta, row.value(), Request.class).keySet());
+              if (!ids.isEmpty()) {
+                meta.delete(row.value(), ids);
+              }
+              meta.delete(INDEX, List.of(cell));
+            });
+  }
+
+  private static <T> Map<String, MetaTable.Stored<T>> cellsOf(
+      String user, MetaTable meta, String row, Class<T> type) {
+    String prefix = Erasures.hash(user);
+    Map<String, MetaTable.Stored<T>> cells = new HashMap<>(meta.readRow(row, type));
+    cells.keySet().removeIf(cell -> !cell.startsWith(prefix));
+    return cells;
   }
 }

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
@@ -35,7 +36,10 @@ import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
  * without a restart. If any event of a user is in doubt, none is retracted.
  */
 final class Retractor {
-  private static final int MAX_INPUTS = 100_000;
+  /** Keeps a request well within HBase's usual limit of 10 MB for a cell. */
+  private static final long MAX_BYTES = 5_000_000;
+
+  private static final int JSON_BYTES_PER_INPUT = 24;
 
   /** A job needs one checkpoint to fetch a request, and another to confirm it. */
   private static final int MAX_CHECKPOINTS = 10;
@@ -80,50 +84,46 @@ final class Retractor {
   void prepare(Collection<String> candidates) {
     Map<String, List<PastEvent>> stored = new HashMap<>();
     candidates.forEach(user -> stored.put(user, eventsOf(user, Long.MAX_VALUE)));
-    if (stored.values().stream()
-        .flatMap(List::stream)
-        .anyMatch(event -> views.stream().anyMatch(view -> !inputs(event, view).isEmpty()))) {
+    if (stored.values().stream().flatMap(List::stream).anyMatch(this::entersAView)) {
       // The first checkpoint may have begun earlier, and its offsets are recorded only after it.
       job.awaitCheckpoint();
       job.awaitCheckpoint();
     }
     Map<String, HistoryExtent> counted = countedByTable();
-    candidates.stream()
-        .filter(
-            user ->
-                stored.getOrDefault(user, List.of()).stream()
-                    .allMatch(
-                        event ->
-                            counted
-                                .getOrDefault(event.table(), HistoryExtent.NONE)
-                                .contains(event.stream(), event.position())))
-        .forEach(users::add);
+    Predicate<PastEvent> isCounted =
+        event ->
+            counted
+                .getOrDefault(event.table(), HistoryExtent.NONE)
+                .contains(event.stream(), event.position());
+    stored.forEach(
+        (user, its) -> {
+          if (its.stream().allMatch(isCounted)) {
+            users.add(user);
+          }
+        });
   }
 
   /**
    * Retracts the events from before each user's erasure, once the job has stored them all. Returns
    * the fingerprints of the measures that they no longer affect.
    */
-  Map<Target, Set<String>> run(Map<String, Long> instants) {
-    Map<Target, Integer> submitted = new HashMap<>();
+  Map<Target, Set<String>> run(Map<String, Long> instants, Predicate<String> allowed) {
+    users.removeIf(allowed.negate());
     if (users.isEmpty() || !attempt.equals(job.attempt())) {
       return Map.of();
     }
-    try {
-      for (String user : users) {
-        long instant = Objects.requireNonNull(instants.get(user));
-        List<PastEvent> erased = eventsOf(user, instant);
-        views.forEach(
-            view ->
-                submitted.put(
-                    new Target(user, definitions.pipeline(), view.name()),
-                    submit(user, instant, view, erased)));
-      }
-      submitted.values().removeIf(requests -> requests == 0);
-      return await(submitted);
-    } finally {
-      submitted.keySet().forEach(target -> requests(target.view()).delete(target.user()));
+    Map<Target, Integer> submitted = new HashMap<>();
+    for (String user : users) {
+      long instant = Objects.requireNonNull(instants.get(user));
+      List<PastEvent> erased = eventsOf(user, instant);
+      views.forEach(
+          view ->
+              submitted.put(
+                  new Target(user, definitions.pipeline(), view.name()),
+                  submit(user, instant, view, erased)));
     }
+    submitted.values().removeIf(requests -> requests == 0);
+    return await(submitted);
   }
 
   private Map<String, HistoryExtent> countedByTable() {
@@ -149,6 +149,10 @@ final class Retractor {
     }
   }
 
+  private boolean entersAView(PastEvent event) {
+    return views.stream().anyMatch(view -> !inputs(event, view).isEmpty());
+  }
+
   private List<AggregateInput> inputs(PastEvent event, View view) {
     EventRow row = event.row();
     return row == null
@@ -158,17 +162,19 @@ final class Retractor {
 
   /** Returns the number of requests. */
   private int submit(String user, long instant, View view, List<PastEvent> erased) {
-    List<AggregateInput> inputs =
+    List<RetractionRequests.Input> inputs =
         erased.stream()
             .flatMap(event -> inputs(event, view).stream())
-            .limit(MAX_INPUTS + 1L)
+            .map(RetractionRequests.Input::of)
             .toList();
-    if (inputs.size() > MAX_INPUTS) {
+    if (inputs.stream()
+            .mapToLong(input -> JSON_BYTES_PER_INPUT + input.key().length() + input.event().length)
+            .sum()
+        > MAX_BYTES) {
       return 0;
     }
     Map<Integer, List<RetractionRequests.Input>> byKeyGroup =
         inputs.stream()
-            .map(RetractionRequests.Input::of)
             .collect(
                 Collectors.groupingBy(
                     input ->
@@ -181,7 +187,7 @@ final class Retractor {
                     user,
                     instant,
                     keyGroup,
-                    new RetractionRequests.Request(job.id(), view.fingerprints(), its)));
+                    new RetractionRequests.Request(job.id(), view.fingerprints(), its, null)));
     return byKeyGroup.size();
   }
 
@@ -191,13 +197,10 @@ final class Retractor {
       job.awaitCheckpoint();
       submitted.forEach(
           (target, count) -> {
-            List<RetractionRequests.Request> answers =
-                requests(target.view()).of(target.user()).values().stream()
-                    .filter(RetractionRequests.Request::answered)
-                    .toList();
+            List<List<String>> answers = requests(target.view()).answers(target.user());
             if (answers.size() == count) {
               Set<String> measures = new HashSet<>(definitions.view(target.view()).fingerprints());
-              answers.forEach(answer -> answer.measures().forEach(measures::remove));
+              answers.forEach(remaining -> remaining.forEach(measures::remove));
               retracted.put(target, measures);
             }
           });

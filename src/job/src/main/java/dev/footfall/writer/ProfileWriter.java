@@ -66,7 +66,7 @@ public final class ProfileWriter implements AsyncRowWriter {
   public void write(Profile profile) throws InterruptedException {
     if (!profile.isDeletion()) {
       writer.write(rows.encode(profile));
-      if (profile.changed() == null && !profile.excluded()) {
+      if (profile.changed() == null) {
         importRenewer.renew(profile.key());
       }
     } else if (timestamps.floor() > 0) {

@@ -59,9 +59,10 @@ record AggregateCalls(CompileContext context) {
 
   /**
    * Returns the call for arguments of these types, after checking it and warning of likely
-   * mistakes.
+   * mistakes. The window holds all the rows that can count.
    */
-  AggregateCall compile(Written written, List<ValueType> types, TimeWindow window) {
+  AggregateCall compile(
+      Written written, List<ValueType> types, TimeWindow window, boolean ofEvents) {
     AggregateFunction function = written.function();
     AggregateCall call =
         new AggregateCall(
@@ -71,7 +72,7 @@ record AggregateCalls(CompileContext context) {
             resultType(function, types),
             context.zone());
     function.check(call, window);
-    warn(written.call(), call, window);
+    warn(written.call(), call, ofEvents ? window : TimeWindow.LIFETIME);
     return call;
   }
 

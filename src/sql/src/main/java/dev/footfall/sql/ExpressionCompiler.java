@@ -123,11 +123,15 @@ final class ExpressionCompiler {
   }
 
   Expression condition(SqlNode expression) {
+    return condition(expression, expression);
+  }
+
+  /** Compiles a condition that has been rewritten. A message quotes it as it was written. */
+  Expression condition(SqlNode expression, SqlNode written) {
     Expression condition = compile(expression);
     if (!condition.type().equals(ValueType.BOOLEAN)) {
       throw new CompileException(
-          expression,
-          SqlText.readable(expression) + " is " + condition.type() + ", not a condition");
+          expression, SqlText.readable(written) + " is " + condition.type() + ", not a condition");
     }
     return condition;
   }

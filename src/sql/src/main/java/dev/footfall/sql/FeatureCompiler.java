@@ -36,10 +36,7 @@ final class FeatureCompiler {
     this.row = row;
     this.measures = measures;
     this.nested = nested;
-    having =
-        Trees.and(havingTerms)
-            .map(terms -> row.overCells(terms, havingReads))
-            .map(this::withExistence);
+    having = Trees.and(havingTerms).map(this::withExistence);
   }
 
   Optional<Expression> having() {
@@ -99,8 +96,9 @@ final class FeatureCompiler {
    * A key with no rows has no group in SQL, and its state is dropped. If the condition might hold
    * for such a key, it must also count the key's rows.
    */
-  private SqlNode withExistence(SqlNode condition) {
-    if (row.failsWithoutRows(condition, havingReads)) {
+  private SqlNode withExistence(SqlNode written) {
+    SqlNode condition = row.overCells(written, havingReads);
+    if (row.failsWithoutRows(row.cells().condition(condition, written), havingReads)) {
       return condition;
     }
     SqlParserPos at = condition.getParserPosition();

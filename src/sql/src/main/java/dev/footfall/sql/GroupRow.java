@@ -108,10 +108,10 @@ final class GroupRow implements InnerRow {
   }
 
   /** Whether a condition over these cells is sure not to hold for a key that has no rows. */
-  boolean failsWithoutRows(SqlNode condition, Set<Integer> read) {
+  boolean failsWithoutRows(Expression compiled, Set<Integer> read) {
     @Nullable Object[] empty = new Object[columns.size()];
     added.forEach(cell -> empty[keys() + cell.index()] = cell.counts() ? 0L : null);
-    Expression compiled = cells.condition(condition);
+
     try {
       return aggregates(read).size() == read.size()
           && !Boolean.TRUE.equals(

@@ -46,7 +46,9 @@ final class LevelCompiler implements AggregateCells {
     Rankings.Bounded bounded = bounds(terms);
     rows = bounded.rows();
     condition = split(bounded.terms(), whereReads);
-    where = Trees.and(condition.terms()).map(row.cells()::condition);
+    where =
+        Trees.and(condition.terms())
+            .map(all -> row.cells().condition(all, Trees.and(terms).orElseThrow()));
   }
 
   Level finish() {
@@ -76,13 +78,19 @@ final class LevelCompiler implements AggregateCells {
         written.arguments().stream()
             .map(argument -> cells.compile(row.overCells(argument, read)))
             .toList();
-    Optional<Expression> filter = Trees.and(own.terms()).map(cells::condition);
+    Optional<Expression> filter =
+        Trees.and(own.terms())
+            .map(all -> cells.condition(all, Trees.and(written.filter()).orElseThrow()));
     List<RowAggregate.Bounds> bounds = boundsByTime(written, own, read);
     Optional<Expression> time = bounds.stream().findFirst().map(RowAggregate.Bounds::time);
     TimeWindow window = bounds.isEmpty() ? TimeWindow.LIFETIME : bounds.get(0).window();
     AggregateCalls calls = new AggregateCalls(context);
     AggregateCall call =
-        calls.compile(written, arguments.stream().map(Expression::type).toList(), window);
+        calls.compile(
+            written,
+            arguments.stream().map(Expression::type).toList(),
+            row instanceof RankedRow ranked ? window.within(ranked.window()) : window,
+            row instanceof RankedRow);
     RowNumbers numbers = rows.within(bounded.rows());
     // The expressions stay readable in this text, so that the functions which they call can be
     // found.

@@ -57,7 +57,7 @@ record MeasureCompiler(
           TimeWindow window = condition.window().within(viewWindow);
           AggregateCalls calls = new AggregateCalls(context);
           AggregateCall call =
-              calls.compile(written, argumentTypes(inlined, Traits::computed), window);
+              calls.compile(written, argumentTypes(inlined, Traits::computed), window, true);
           return compile(
               inlined, call, window, calls.result(call, argumentTypes(inlined, Traits::declared)));
         });

@@ -3,6 +3,7 @@ package dev.footfall.sql;
 import dev.footfall.aggregate.RowRanking;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
+import dev.footfall.time.TimeWindow;
 import dev.footfall.value.ValueType;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +31,7 @@ final class RankedRow implements InnerRow {
   private final List<List<String>> texts = new ArrayList<>();
   private final List<Column> columns = new ArrayList<>();
   private final String canonical;
+  private final TimeWindow window;
 
   /**
    * Creates the row, and adds the measure that keeps it.
@@ -45,13 +47,13 @@ final class RankedRow implements InnerRow {
     this.query = query;
     cells = query.branches().get(0).cells().overNewRow();
     Map<String, SqlNode> stored = new TreeMap<>();
-    Stream.concat(groupKeys.stream(), columnsRead(query, ranking).stream())
+    window = measures.compiler().viewWindow();
+    Stream.concat(groupKeys.stream().map(this::narrowed), columnsRead(query, ranking).stream())
         .filter(column -> !Condition.isEventTime(column))
         .forEach(
             column ->
                 stored.putIfAbsent(
-                    new TreeSet<>(query.canonical(column)) + " " + query.canonical(column),
-                    column));
+                    new TreeSet<>(query.canonical(column)) + " " + SqlText.exact(column), column));
     List<Rankings.SortKey> order = Rankings.order(ranking.over()).stream().skip(1).toList();
     List<Number> constants = new ArrayList<>(List.of(limit));
     order.forEach(key -> constants.add(RowRanking.order(key.descending(), key.nullsFirst())));
@@ -75,9 +77,23 @@ final class RankedRow implements InnerRow {
         "the row number can only be compared with a whole number, in an AND term of the WHERE or of a FILTER above it, as in FILTER (WHERE rn <= 10)");
   }
 
-  /** Returns the cell that holds a column, or one of the keys of a finer grouping. */
-  int cellOf(SqlNode column) {
-    return texts.indexOf(query.canonical(column));
+  /** Returns the time bounds below the ranking. */
+  TimeWindow window() {
+    return window;
+  }
+
+  /** Returns the cell that holds one of the keys of a finer grouping. */
+  int cellOf(SqlNode groupKey) {
+    return texts.indexOf(query.canonical(narrowed(groupKey)));
+  }
+
+  /** A key has its declared type, even if it is computed in a wider one. */
+  private SqlNode narrowed(SqlNode key) {
+    ValueType declared = query.branches().get(0).typeOf(key);
+    return query.branches().stream()
+            .allMatch(branch -> branch.cells().compile(branch.inline(key)).type().equals(declared))
+        ? key
+        : Trees.cast(key, declared);
   }
 
   @Override
@@ -97,7 +113,7 @@ final class RankedRow implements InnerRow {
           } else if (!isColumn(node)) {
             return Optional.empty();
           }
-          int cell = cellOf(node);
+          int cell = texts.indexOf(query.canonical(node));
           read.add(cell);
           return Optional.of(new SqlIdentifier(cellName(cell), node.getParserPosition()));
         });

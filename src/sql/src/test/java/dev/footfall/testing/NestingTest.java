@@ -53,6 +53,65 @@ class NestingTest {
   }
 
   @Test
+  void aRowThatThrowsMattersOnlyWhileItIsInsideTheWindow() {
+    for (String rows :
+        List.of(
+            "items WHERE first_at >= AGO('1d')",
+            "ranked WHERE rn <= 5 AND event_time >= AGO('1d')")) {
+      FeatureDriver driver =
+          driver(
+              "SELECT user_id, SUM(CAST(item AS INT)) AS total FROM " + rows + " GROUP BY user_id");
+      send(driver, "01 10:00", "hat", 1);
+      send(driver, "02 09:00", "12", 1);
+      assertThat(values(driver)).containsOnlyNulls();
+
+      assertThat(values(driver.advanceTo("2024-01-02 10:01"))).containsExactly(12);
+    }
+  }
+
+  @Test
+  void aGroupKeyOverRankedRowsDoesNotWrapAround() {
+    FeatureDriver driver =
+        driver(
+            "SELECT user_id, MIN(k) AS k FROM (SELECT user_id, n * 2 AS k FROM ranked WHERE rn <= 5 GROUP BY user_id, n * 2) GROUP BY user_id");
+    send(driver, "01 10:00", "hat", 4);
+
+    assertThatThrownBy(() -> send(driver, "01 11:00", "hat", 2_000_000_000))
+        .hasMessageContaining("does not fit");
+    assertThat(values(driver)).containsExactly(8);
+  }
+
+  @Test
+  void aDecayedSumOfRankedRowsTakesTheBoundBelowThem() {
+    FeatureDriver driver =
+        driver(
+"""
+SELECT user_id, DECAYED_SUM(n, '1d', '1d') AS weight FROM (
+  SELECT *, ROW_NUMBER() OVER (PARTITION BY user_id ORDER BY event_time DESC) AS rn
+  FROM behavior WHERE event_time >= AGO('7d'))
+WHERE rn <= 2 GROUP BY user_id
+""");
+    List.of("01", "02", "03").forEach(day -> send(driver, day + " 10:00", "hat", 8));
+
+    assertThat(values(driver)).containsExactly(12.0);
+  }
+
+  @Test
+  void groupsFromBefore1970AreTheOldest() {
+    FeatureDriver driver =
+        driver(
+"""
+SELECT user_id, LAST_N(item, 5) AS latest FROM (
+  SELECT user_id, item, TO_TIMESTAMP_LTZ(MAX(n), 0) AS event_time FROM behavior GROUP BY user_id, item)
+GROUP BY user_id
+""");
+    send(driver, "01 10:00", "old", -5_000);
+    send(driver, "01 10:00", "new", 5_000);
+
+    assertThat(values(driver)).containsExactly(List.of("new", "old"));
+  }
+
+  @Test
   void aTimeBoundCanReadAnyTimeOfAGroup() {
     FeatureDriver driver =
         driver(
@@ -115,7 +174,8 @@ SELECT user_id, SUM_BY(item, total) AS totals FROM totals GROUP BY user_id
       quoteCharacter = '"',
       textBlock =
 """
-SELECT user_id, total FROM items GROUP BY user_id => as in MAX(total)
+SELECT user_id, MAX(total) AS x FROM items GROUP BY user_id HAVING COUNT(*) => COUNT(*) is BIGINT, not a condition
+          SELECT user_id, total FROM items GROUP BY user_id => as in MAX(total)
 SELECT total, COUNT(*) AS n FROM items GROUP BY total => some of the inner key's columns
 SELECT user_id, LAST_VALUE(total) AS x FROM items GROUP BY user_id => MAX(event_time) AS event_time
 SELECT user_id, APPROX_COUNT_DISTINCT(total) AS x FROM items GROUP BY user_id => COUNT(DISTINCT x), which is exact

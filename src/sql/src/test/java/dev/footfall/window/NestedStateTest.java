@@ -79,6 +79,20 @@ class NestedStateTest {
   }
 
   @Test
+  void derivedTreesAreBuiltAgainAfterAnUpgradeIsUndone() {
+    View before = view("MOST_FREQUENT(total, 3) AS a FROM " + ITEMS);
+    WindowHarness harness = filled("MOST_FREQUENT(total, 3) AS a FROM " + ITEMS);
+    harness.restore(view("MAX(total) AS a FROM " + ITEMS));
+    harness.windows.includeInNextScan("u");
+    harness.checkpoint();
+
+    harness.restore(before);
+    harness.add(event(0, 10), NOON, 0);
+
+    assertThat(harness.table.get("u")).containsExactly(List.of(200, 201));
+  }
+
+  @Test
   void anEventCanBeRetractedFromItsGroup() {
     WindowHarness harness = filled("MIN(total) AS a, MIN(scores) AS b FROM " + ITEMS);
     BitSet all = new BitSet();

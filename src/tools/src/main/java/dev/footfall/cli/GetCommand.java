@@ -126,7 +126,7 @@ final class GetCommand extends Subcommand implements Runnable {
     err()
         .printf(
             "%s has no row for %s %s. That means the values over no events: counts are 0 and"
-                + " other aggregates are NULL.%n",
+                + " other aggregates are NULL. If the view has a HAVING, the key may not meet it, and counts are NULL too.%n",
             view.name(), view.keys().get(0).name(), Listing.text(key));
     notes.forEach((feature, note) -> err().printf("  %s  (%s)%n", feature, note));
   }

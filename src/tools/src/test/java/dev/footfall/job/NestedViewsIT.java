@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.footfall.local.JavaProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -88,6 +90,7 @@ WHERE rn <= 2 GROUP BY user_id;
             () ->
                 assertThat(pipeline.export("user_profile")).containsOnlyKeys("ann", "bob", "gone"));
     assertThat(pipeline.export("popular")).containsOnlyKeys("hat", "cap");
+    assertThat(pipeline.run("verify", "--all").err()).contains("Nothing differs.");
   }
 
   @Test
@@ -141,6 +144,33 @@ WHERE rn <= 2 GROUP BY user_id;
 
   @Test
   @Order(5)
+  void theSqlClientRunsBoth() throws Exception {
+    Path script =
+        Files.writeString(
+            folder.resolve("query.sql"),
+"""
+SET 'footfall.scan.bounded' = 'true';
+CREATE VIEW recent_orders AS
+WITH ranked AS (SELECT *, ROW_NUMBER() OVER (PARTITION BY user_id ORDER BY event_time DESC) AS rn FROM behavior),
+orders AS (SELECT user_id, order_id, SUM(amount) AS total FROM ranked WHERE rn <= 2 GROUP BY user_id, order_id)
+SELECT user_id, TOP_KEYS(SUM_BY(order_id, total), 1)[1] AS top_order, MIN(total) AS smallest
+FROM orders GROUP BY user_id HAVING COUNT(*) = 2;
+SELECT CONCAT_WS('/', 'row', user_id, top_order, CAST(smallest AS STRING)) FROM recent_orders;
+""");
+    Path config = folder.resolve("footfall.yaml");
+    new ObjectMapper()
+        .writeValue(
+            config.toFile(), pipeline.settings.with(Map.of("parallelism.default", "1")).asMap());
+
+    assertThat(
+            JavaProcess.run(JavaProcess.installed("sql", "--config=" + config, "-f", "" + script))
+                .out())
+        .contains("row/ann/o2/15", "1 row in set")
+        .doesNotContain("ERROR");
+  }
+
+  @Test
+  @Order(6)
   void anErasedUserIsTakenOutOfAViewUnderAnotherKey() {
     assertThat(pipeline.run("erase", "gone", "bob", "--yes").err())
         .contains("Took the erased events out of: popular");

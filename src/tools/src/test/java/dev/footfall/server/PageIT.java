@@ -47,6 +47,7 @@ class PageIT {
       WHERE event_type = 'buy' AND event_time >= AGO('3d', '1d') GROUP BY product;
       CREATE VIEW buyers AS
       SELECT product, user_id AS buyer, COUNT(*) AS n FROM behavior GROUP BY product, user_id;
+      CREATE VIEW favourites AS SELECT buyer AS user_id, MAX(n) AS most FROM buyers GROUP BY buyer;
       """;
 
   private static TestPipeline pipeline;
@@ -171,6 +172,14 @@ class PageIT {
         () ->
             assertThat(browser.evaluate("location.hash").asText())
                 .isEqualTo("#view=user_profile&user=ann"));
+  }
+
+  @Test
+  void anExplanationListsTheInnerGroups() {
+    open("view=favourites&user=ann");
+    explain("stat:most");
+    browser.awaitText("#explanation", "inner group", "GROUP BY product, user_id");
+    assertThat(browser.texts("#explanation td")).startsWith("tea", "30");
   }
 
   @Test

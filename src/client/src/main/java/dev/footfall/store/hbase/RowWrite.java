@@ -2,6 +2,7 @@ package dev.footfall.store.hbase;
 
 import dev.footfall.schema.Profile;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.client.Delete;
@@ -84,6 +85,7 @@ public final class RowWrite {
 
   /** Turns this write into a deletion of all that earlier writes have stored in its cells. */
   public RowWrite removing() {
+    Arrays.fill(values, null);
     return deleting(names, OWN_TIMESTAMP);
   }
 

@@ -4,7 +4,9 @@ import dev.footfall.schema.UserField;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -83,6 +85,18 @@ public final class ErasureLog {
     return instant;
   }
 
+  /**
+   * Returns the time of the user's first erasure that an earlier copy lacks, or {@link
+   * Long#MIN_VALUE} if there is none.
+   */
+  public long firstSince(Erasures earlier, String user) {
+    return entries(earlier.sequence(), number(LAST)).stream()
+        .filter(entry -> entry.hashes().contains(Erasures.hash(user)))
+        .mapToLong(Erasure::instant)
+        .findFirst()
+        .orElse(Long.MIN_VALUE);
+  }
+
   /** Ends an erasure by deleting the user's id from the meta table. Only the hashes remain. */
   public void finish(String user) {
     meta.delete(IN_PROGRESS, List.of(Erasures.hash(user)));
@@ -109,17 +123,17 @@ public final class ErasureLog {
   }
 
   private List<Erasure> entries(long after, long last) {
-    List<Erasure> entries = new ArrayList<>();
+    Map<Long, Erasure> entries = new TreeMap<>();
     for (long row = (after + 1) / ENTRIES_PER_ROW; row <= last / ENTRIES_PER_ROW; row++) {
       meta.readRow(ENTRIES + row, Erasure.class)
           .forEach(
               (number, stored) -> {
                 if (Long.parseLong(number) > after) {
-                  entries.add(stored.value());
+                  entries.put(Long.parseLong(number), stored.value());
                 }
               });
     }
-    return entries;
+    return new ArrayList<>(entries.values());
   }
 
   private List<Erasure> layout1Entries() {

@@ -35,6 +35,7 @@ public final class StoredCatalog {
   private static final String HEARTBEATS = "heartbeats:";
 
   private static final String JOBS = "jobs";
+  private static final String FINAL_CLOCKS = "final-clocks";
   private static final String READER_EPOCHS = "readings";
   public static final String EVENT_SCHEMAS = "event-schemas";
 
@@ -212,6 +213,15 @@ public final class StoredCatalog {
   /** Whether any of the pipeline's features in the view is still filling. */
   public boolean isFilling(String pipeline, String view) {
     return readiness(pipeline, view).values().stream().anyMatch(Readiness::filling);
+  }
+
+  /** Records the as-of time at which a bounded run ended. No row has it if none changed then. */
+  public void recordFinalClock(String pipeline, long instant) {
+    meta.write(FINAL_CLOCKS, pipeline, instant);
+  }
+
+  public Optional<Long> finalClock(String pipeline) {
+    return meta.value(FINAL_CLOCKS, pipeline, Long.class);
   }
 
   public void forgetJob(String pipeline) {

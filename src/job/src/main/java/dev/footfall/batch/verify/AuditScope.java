@@ -32,8 +32,8 @@ import java.util.stream.Stream;
  *
  * @param histories the stored events that the pipeline counts
  * @param unchecked the features that are not checked, by view and qualifier, each with the reason
- * @param clock an estimate of the job's clock, which is the latest as-of time in a sample of rows;
- *     0 if there are no rows
+ * @param clock an estimate of the job's clock, which is the latest that the job has recorded or
+ *     that a sample of rows has; 0 if there is none
  * @param streaming whether the pipeline has a streaming job, which counts every event, as opposed
  *     to a bounded run, which ignores events from its final as-of time on
  * @param readUntil the time that a stopped streaming job had reached, or {@link Long#MAX_VALUE} if
@@ -100,7 +100,7 @@ public record AuditScope(
 
   /**
    * Returns the time from which events are not expected in the views. A bounded run ignores events
-   * from its final as-of time on, and only its rows record that time.
+   * from its final as-of time on, which is the clock.
    */
   long eventsCountBefore() {
     return streaming || clock == 0 ? Long.MAX_VALUE : clock;
@@ -123,7 +123,16 @@ public record AuditScope(
 
   private static long clock(Store store, Definitions definitions, boolean streaming) {
     long latest = streaming ? System.currentTimeMillis() + Limits.FUTURE_MILLIS : Long.MAX_VALUE;
-    long clock = 0;
+    // A row that the job has deleted has no as-of time.
+    long clock =
+        Math.max(
+            0,
+            streaming
+                ? store.catalog().latestHeartbeats(definitions.pipeline()).stream()
+                    .mapToLong(Heartbeat::clock)
+                    .min()
+                    .orElse(0)
+                : store.catalog().finalClock(definitions.pipeline()).orElse(0L));
     for (View view : definitions.views()) {
       try (Stream<Profile> rows = store.tolerantProfiles(view.schema()).scan(KeyRange.ALL)) {
         clock =

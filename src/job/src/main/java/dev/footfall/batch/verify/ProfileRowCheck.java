@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ProfileRowCheck implements RowCheck {
   private static final String NULL = "null";
+  private static final long CAUGHT_UP_MILLIS = 60_000;
 
   private final AuditScope scope;
   private final AuditKey key;
@@ -70,7 +71,11 @@ final class ProfileRowCheck implements RowCheck {
     long asOf = row == null ? Math.max(scope.clock(), newest + 1) : row.asOf();
     List<String> expected = texts(windows.at(key.key(), asOf));
     List<List<String>> withNewer = valuesWithNewerEvents();
+    boolean justDeleted = row == null && hasJustLostItsRow(asOf);
     windows.forget(key.key());
+    if (justDeleted) {
+      return List.of();
+    }
     // An absent row means the values over no events.
     List<String> stored = texts(row == null ? overNoEvents(asOf) : row);
 
@@ -104,6 +109,18 @@ final class ProfileRowCheck implements RowCheck {
         .sorted()
         .mapToObj(instant -> texts(windows.at(key.key(), instant)))
         .toList();
+  }
+
+  /**
+   * A job that keeps up is a little past the clock that it last recorded, and may have deleted the
+   * row since.
+   */
+  private boolean hasJustLostItsRow(long asOf) {
+    long now = System.currentTimeMillis();
+    return scope.streaming()
+        && now > asOf
+        && now - scope.clock() < CAUGHT_UP_MILLIS
+        && windows.at(key.key(), now).excluded();
   }
 
   /**

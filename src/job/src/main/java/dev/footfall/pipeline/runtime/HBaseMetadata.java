@@ -123,6 +123,11 @@ public final class HBaseMetadata implements JobMetadata, StoredData {
   }
 
   @Override
+  public void recordFinalClock(long instant) {
+    catalog().recordFinalClock(pipeline, instant);
+  }
+
+  @Override
   public void recordGaps(String view, Map<String, Long> completeFrom) {
     revisions(view).recordGaps(completeFrom);
   }

@@ -57,6 +57,9 @@ public interface JobMetadata extends AutoCloseable {
   /** Tells readers that HBase has all of a view's rows in these key groups at this revision. */
   void recordRevision(String view, KeyGroups groups, long revision);
 
+  /** Records the as-of time at which a bounded run has ended. */
+  void recordFinalClock(long instant);
+
   /**
    * Tells readers when each measure's window stops overlapping the gaps in the history.
    *

@@ -303,6 +303,9 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
       if (mode.bounded()) {
         maintenance.finishRewrite();
         revisions.inputEnded();
+        if (role.ownsViews()) {
+          metadata.recordFinalClock(windows.clock());
+        }
       }
     } else {
       windows.writeAll();

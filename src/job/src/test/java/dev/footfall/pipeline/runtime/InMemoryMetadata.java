@@ -126,6 +126,9 @@ public final class InMemoryMetadata implements JobMetadata, StoredData {
   }
 
   @Override
+  public void recordFinalClock(long instant) {}
+
+  @Override
   public void recordGaps(String view, Map<String, Long> completeFrom) {}
 
   @Override

@@ -128,7 +128,7 @@ class RetractionTest {
     metadata.retractions.put(
         id,
         new RetractionRequests.Request(
-            job, VIEW.fingerprints(), List.of(RetractionRequests.Input.of(input(amount)))));
+            job, VIEW.fingerprints(), List.of(RetractionRequests.Input.of(input(amount))), null));
   }
 
   private String jobId() {
