@@ -75,7 +75,10 @@ final class Aggregates {
       parts.addAll(List.of("x", "y", "z").subList(0, function.arguments()));
     }
     function.parameters().forEach(parameter -> parts.add(example(parameter)));
-    return function.sqlName() + "(" + String.join(", ", parts) + ")";
+    return function.sqlName()
+        + (function.name().equals(function.sqlName() + "_DISTINCT") ? "(DISTINCT " : "(")
+        + String.join(", ", parts)
+        + ")";
   }
 
   /**

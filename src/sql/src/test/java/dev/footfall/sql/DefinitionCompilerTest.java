@@ -191,7 +191,7 @@ class DefinitionCompilerTest {
   }
 
   @ParameterizedTest
-  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "COUNT_DISTINCT")
+  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "ROW_NUMBER")
   void compilesTheExampleCallOfEveryAggregate(AggregateFunction function) {
     String call = Aggregates.usage(function) + " FILTER (WHERE event_time >= AGO('7d', '1h'))";
     View view =

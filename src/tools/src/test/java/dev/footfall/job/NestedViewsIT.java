@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.footfall.local.JavaProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -157,14 +155,8 @@ SELECT user_id, TOP_KEYS(SUM_BY(order_id, total), 1)[1] AS top_order, MIN(total)
 FROM orders GROUP BY user_id HAVING COUNT(*) = 2;
 SELECT CONCAT_WS('/', 'row', user_id, top_order, CAST(smallest AS STRING)) FROM recent_orders;
 """);
-    Path config = folder.resolve("footfall.yaml");
-    new ObjectMapper()
-        .writeValue(
-            config.toFile(), pipeline.settings.with(Map.of("parallelism.default", "1")).asMap());
 
-    assertThat(
-            JavaProcess.run(JavaProcess.installed("sql", "--config=" + config, "-f", "" + script))
-                .out())
+    assertThat(pipeline.runScript(script))
         .contains("row/ann/o2/15", "1 row in set")
         .doesNotContain("ERROR");
   }

@@ -3,10 +3,8 @@ package dev.footfall.job;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.footfall.client.FootfallClient;
 import dev.footfall.client.UserEvent;
-import dev.footfall.local.JavaProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -14,7 +12,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -157,14 +154,8 @@ class SeveralTablesIT {
         SELECT amount + 80000 FROM `orders$stored` WHERE user_id = 3;
         CALL sys.publish('money', 'user_profile');
         """);
-    Path config = folder.resolve("footfall.yaml");
-    new ObjectMapper()
-        .writeValue(
-            config.toFile(), pipeline.settings.with(Map.of("parallelism.default", "1")).asMap());
 
-    assertThat(
-            JavaProcess.run(JavaProcess.installed("sql", "--config=" + config, "-f", "" + script))
-                .out())
+    assertThat(pipeline.runScript(script))
         .contains("70539", "stored refunds", "80070")
         .doesNotContain("ERROR");
     await()

@@ -10,6 +10,7 @@ import dev.footfall.cluster.ClusterJob;
 import dev.footfall.cluster.FlinkCluster;
 import dev.footfall.config.Settings;
 import dev.footfall.local.CommandResult;
+import dev.footfall.local.JavaProcess;
 import dev.footfall.local.LocalCluster;
 import dev.footfall.local.Service;
 import dev.footfall.store.hbase.HadoopSettings;
@@ -86,6 +87,14 @@ public final class TestPipeline implements AutoCloseable {
     CommandResult result = attempt(arguments);
     assertThat(result.status()).as(result.err()).isZero();
     return result;
+  }
+
+  /** Runs a script in the SQL client at parallelism 1, and returns its output. */
+  public String runScript(Path script) throws Exception {
+    Path config = script.resolveSibling("footfall.yaml");
+    JSON.writeValue(config.toFile(), settings.with(Map.of("parallelism.default", "1")).asMap());
+    return JavaProcess.run(JavaProcess.installed("sql", "--config=" + config, "-f", "" + script))
+        .out();
   }
 
   /** Exports a view, and returns its rows keyed by their first column. */

@@ -175,7 +175,7 @@ class PageIT {
   }
 
   @Test
-  void anExplanationListsTheInnerGroups() {
+  void anExplanationListsTheInnerGroups() throws Exception {
     open("view=favourites&user=ann");
     explain("stat:most");
     browser.awaitText("#explanation", "inner group", "GROUP BY product, user_id");
