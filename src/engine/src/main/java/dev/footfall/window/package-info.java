@@ -25,6 +25,9 @@
  * key group   Timers          due time, serial number    key
  * </pre>
  *
+ * <p>A view with inner groups or ranked rows also has the trees of {@code InnerGroups} and {@code
+ * NewestRows}. Start with {@code Aggregation} for those.
+ *
  * <h2>The life of a key</h2>
  *
  * <p>Each key has an <em>as-of time</em>, which never goes back and is later than every event that

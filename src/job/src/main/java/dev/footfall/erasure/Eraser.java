@@ -61,6 +61,9 @@ public final class Eraser {
     /** Returns a text that changes whenever the job restarts. */
     String attempt();
 
+    /** Returns the key group of a view's key. One task has all the keys of a group. */
+    int keyGroup(String key);
+
     /** Blocks until another checkpoint has completed, and throws if the job fails. */
     void awaitCheckpoint();
   }

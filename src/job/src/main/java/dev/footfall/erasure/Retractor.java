@@ -10,7 +10,6 @@ import dev.footfall.history.TableHistory;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.Heartbeat;
 import dev.footfall.store.meta.HistoryExtent;
-import dev.footfall.store.meta.KeyGroupAssignment;
 import dev.footfall.store.meta.StoredPipeline;
 import dev.footfall.window.AggregateInput;
 import java.util.Collection;
@@ -25,7 +24,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 
 /**
  * Has one pipeline's running job take erased users' events out of its views under other keys.
@@ -174,12 +172,7 @@ final class Retractor {
       return 0;
     }
     Map<Integer, List<RetractionRequests.Input>> byKeyGroup =
-        inputs.stream()
-            .collect(
-                Collectors.groupingBy(
-                    input ->
-                        KeyGroupRangeAssignment.assignToKeyGroup(
-                            input.key(), KeyGroupAssignment.KEY_GROUPS)));
+        inputs.stream().collect(Collectors.groupingBy(input -> job.keyGroup(input.key())));
     byKeyGroup.forEach(
         (keyGroup, its) ->
             requests(view.name())

@@ -2,9 +2,11 @@ package dev.footfall.lifecycle;
 
 import dev.footfall.cluster.ClusterJob;
 import dev.footfall.erasure.Eraser;
+import dev.footfall.store.meta.KeyGroupAssignment;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 
 /**
  * Gives an {@link Eraser} the jobs that are on the Flink cluster, by the names of their pipelines.
@@ -19,6 +21,11 @@ record RunningJobs(Map<String, ClusterJob> jobs, Consumer<String> progress) impl
     @Override
     public String attempt() {
       return id() + " " + job.runningSince();
+    }
+
+    @Override
+    public int keyGroup(String key) {
+      return KeyGroupRangeAssignment.assignToKeyGroup(key, KeyGroupAssignment.KEY_GROUPS);
     }
 
     @Override

@@ -157,7 +157,7 @@ SELECT CONCAT_WS('/', 'row', user_id, top_order, CAST(smallest AS STRING)) FROM 
 """);
 
     assertThat(pipeline.runScript(script))
-        .contains("row/ann/o2/15", "1 row in set")
+        .contains("row/ann/o2/15", "a total of 1 row")
         .doesNotContain("ERROR");
   }
 
