@@ -50,8 +50,8 @@ final class InnerGroups implements Aggregation {
       GroupKeys keys,
       int keyInput) {}
 
-  /** A group that is being changed. It has no contributions if it is new. */
-  private record Group(KeyState state, long due, ByteReader contributions) {}
+  /** A group that is being changed. It has no contributions unless it is stored. */
+  private record Group(KeyState state, boolean stored, long due, ByteReader contributions) {}
 
   private final Aggregation inner;
   private final RootFormat innerFormat;
@@ -66,6 +66,8 @@ final class InnerGroups implements Aggregation {
   private final TreeReader reader;
   private final TreeWriter writer;
   private final TreeWriter dueWriter;
+  private final long[] newTimes;
+  private final byte[] @Nullable [] newArguments;
   private final List<AggregateInput> sorted = new ArrayList<>();
   private final ByteWriter key = new ByteWriter();
   private final ByteWriter header = new ByteWriter();
@@ -85,6 +87,8 @@ final class InnerGroups implements Aggregation {
     reader = new TreeReader(pages);
     writer = new TreeWriter(pages, LEAF_SCALE);
     dueWriter = new TreeWriter(pages);
+    newTimes = new long[outer.size()];
+    newArguments = new byte[outer.size()][];
   }
 
   @Override
@@ -143,7 +147,7 @@ final class InnerGroups implements Aggregation {
         entry -> {
           Group group = open(state, entry.key());
           inner.rederive(group.state());
-          save(state, entry.key(), new Group(group.state(), group.due(), new ByteReader()));
+          save(state, entry.key(), new Group(group.state(), true, group.due(), new ByteReader()));
           return true;
         });
   }
@@ -172,13 +176,19 @@ final class InnerGroups implements Aggregation {
     return Objects.requireNonNull(event.inputs()[keyInput]);
   }
 
-  /** Returns a group at its owner's as-of time. */
+  /**
+   * Returns a group at its owner's as-of time. The owner's trees must not be used until it is
+   * saved.
+   */
   private Group open(KeyState state, byte[] name) {
     keys.open(name);
     ByteReader stored = writer.find(state, groups, key.clear().write(name));
     if (stored == null) {
       return new Group(
-          new KeyState(state, innerFormat.empty(), state.asOf), TimeWindow.NEVER, new ByteReader());
+          new KeyState(state, innerFormat.empty(), state.asOf),
+          false,
+          TimeWindow.NEVER,
+          new ByteReader());
     }
     long wait = stored.readUnsigned();
     ByteReader contributions = ByteReader.of(stored.readSized());
@@ -187,7 +197,7 @@ final class InnerGroups implements Aggregation {
         new KeyState(
             state, innerFormat.read(state.key(), ByteReader.of(stored.readRest()), 0), settledAt);
     group.moveTo(state.asOf);
-    return new Group(group, wait == 0 ? TimeWindow.NEVER : settledAt + wait, contributions);
+    return new Group(group, true, wait == 0 ? TimeWindow.NEVER : settledAt + wait, contributions);
   }
 
   /**
@@ -204,17 +214,20 @@ final class InnerGroups implements Aggregation {
       projection.begin(its.asOf);
     }
     for (int i = 0; i < outer.size(); i++) {
-      replace(state, i, group.contributions(), hasRow ? projection.arguments(i) : null);
+      contribute(i, hasRow ? projection.arguments(i) : null);
     }
     due = hasRow ? Math.min(due, projection.nextChange()) : due;
     value.clear().writeUnsigned(due == TimeWindow.NEVER ? 0 : due - its.asOf);
-    boolean stored = writer.find(state, groups, key.clear().write(name)) != null;
+    writer.resume(groups, key.clear().write(name));
     if (!its.root().isEmpty()) {
       value.writeUnsigned(header.size()).write(header.array(), 0, header.size());
       innerFormat.write(its.root(), value);
       writer.put(key, value);
-    } else if (stored) {
+    } else if (group.stored()) {
       writer.remove();
+    }
+    for (int i = 0; i < outer.size(); i++) {
+      replace(state, i, group.contributions());
     }
     reschedule(state, name, group.due(), due);
   }
@@ -237,21 +250,28 @@ final class InnerGroups implements Aggregation {
     return !Long.valueOf(0).equals(projection.row[first]);
   }
 
-  /**
-   * Appends a group's contribution to an aggregate to the header, and applies it if it differs from
-   * the next of the old ones.
-   */
-  private void replace(KeyState state, int aggregate, ByteReader old, byte @Nullable [] arguments) {
-    long time = projection.time();
-    int kind = arguments == null ? ABSENT : arguments == MeasureSet.FAILED ? FAILED : COUNTED;
-    header.write(kind);
+  /** Notes a group's contribution to an aggregate, and appends it to the header. */
+  private void contribute(int aggregate, byte @Nullable [] arguments) {
+    newTimes[aggregate] = projection.time();
+    newArguments[aggregate] = arguments;
+    header.write(kindOf(arguments));
     if (arguments != null) {
-      header.writeOrdered(time).writeSized(arguments);
+      header.writeOrdered(projection.time()).writeSized(arguments);
     }
+  }
+
+  private static int kindOf(byte @Nullable [] arguments) {
+    return arguments == null ? ABSENT : arguments == MeasureSet.FAILED ? FAILED : COUNTED;
+  }
+
+  /** Applies a contribution that was noted, if it differs from the next of the old ones. */
+  private void replace(KeyState state, int aggregate, ByteReader old) {
+    long time = newTimes[aggregate];
+    byte[] arguments = newArguments[aggregate];
     int oldKind = old.hasMore() ? old.read() : ABSENT;
     long oldTime = oldKind == ABSENT ? time : old.readOrdered();
     byte[] oldArguments = oldKind == ABSENT ? null : old.readSized();
-    if (oldKind == kind && oldTime == time && Arrays.equals(oldArguments, arguments)) {
+    if (oldKind == kindOf(arguments) && oldTime == time && Arrays.equals(oldArguments, arguments)) {
       return;
     }
     // Adding first keeps a shared entry from being removed and made again.

@@ -51,6 +51,7 @@ public final class PageCache {
   private final WriteBackQueue<Page> used = new WriteBackQueue<>(this::write);
 
   private long weight;
+  private long evictions;
 
   /**
    * The time of the last call to {@link #writeBack}, which saves reading the clock for each page.
@@ -103,7 +104,12 @@ public final class PageCache {
       forget(page);
       write(page);
       eldest.remove();
+      evictions++;
     }
+  }
+
+  long evictions() {
+    return evictions;
   }
 
   int pageBytes() {
@@ -157,7 +163,6 @@ public final class PageCache {
   }
 
   private void write(Page page) {
-
     if (page.buffer.dirty) {
       store.write(page.name.key(), page.name.number(), page.buffer.copy(0));
       page.buffer.dirty = false;

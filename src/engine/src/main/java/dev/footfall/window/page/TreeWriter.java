@@ -27,6 +27,7 @@ public final class TreeWriter {
   private final ByteReader scratch = new ByteReader();
   private PageSet pageSet = NO_PAGE_SET;
   private int depth;
+  private long evictionsAtFind;
 
   public TreeWriter(PageCache pages) {
     this(pages, 1);
@@ -44,6 +45,7 @@ public final class TreeWriter {
   public @Nullable ByteReader find(PageSet owner, int tree, ByteWriter key) {
     pageSet = owner;
     depth = 0;
+    evictionsAtFind = pages.evictions();
     PageCursor at = path.get(0).open(owner.root(), tree);
     while (at.level() > 0) {
       at.seekChild(key);
@@ -53,6 +55,16 @@ public final class TreeWriter {
       at = path.get(depth).open(pages.get(owner, at.child()), 0);
     }
     return at.seek(key) ? at.value() : null;
+  }
+
+  /**
+   * Repeats the last {@link #find} after other page sets have been used, but not this one. It
+   * searches again only if a page of the path may have been evicted.
+   */
+  public void resume(int tree, ByteWriter key) {
+    if (pages.evictions() != evictionsAtFind) {
+      find(pageSet, tree, key);
+    }
   }
 
   /** Inserts or replaces the entry of the key that was just passed to {@link #find}. */

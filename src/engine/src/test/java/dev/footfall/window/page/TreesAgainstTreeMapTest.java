@@ -87,6 +87,19 @@ class TreesAgainstTreeMapTest {
     assertThat(trees.store.bytesMoved()).isLessThan(500);
   }
 
+  @Example
+  void aResumedChangeIsKeptThoughItsPageWasEvicted() {
+    Trees trees = filled(2_000);
+    trees.reopen(64, 0);
+    trees.writer.find(trees.pageSet, 0, bytes(key(1_234)));
+    trees.cache.trim();
+
+    trees.writer.resume(0, bytes(key(1_234)));
+    trees.writer.put(bytes(key(1_234)), bytes("05"));
+
+    assertThat(trees.scan(0, key(1_234), 1)).containsExactly(Map.entry(key(1_234), "05"));
+  }
+
   private static void change(
       Trees trees, int tree, NavigableMap<String, String> map, boolean put, Random random) {
     String key = randomKey(random);

@@ -22,7 +22,20 @@ final class NodeCache {
   private static final int NODE_OVERHEAD = 200;
   private static final long[] EMPTY = {};
 
-  private record Id(String user, long number) {}
+  private record Id(String user, long number) {
+    /**
+     * The default would give the same hash to many nodes of users that differ in their last digit.
+     */
+    @Override
+    public int hashCode() {
+      return user.hashCode() + Long.hashCode(number * 0x9E3779B97F4A7C15L);
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Id id && number == id.number && user.equals(id.user);
+    }
+  }
 
   /** A numbered array of one user. The array itself is never changed, as state may share it. */
   static final class Node {
