@@ -114,6 +114,17 @@ class CorrectedValuesTest {
   }
 
   @Test
+  void aFunctionCanReadTheRowOfAnInnerGroup() {
+    Definitions definitions =
+        Shop.compile(
+            "CREATE FUNCTION twice AS '%s';".formatted(Twice.class.getName())
+                + TABLE
+                + "CREATE VIEW v AS SELECT user_id, MAX(twice(COALESCE(top, 0) + 1) + 1) AS f FROM (SELECT user_id, cents, MAX(n) AS top FROM sales GROUP BY user_id, cents) GROUP BY user_id");
+
+    assertThat(run(definitions)).containsExactly(1203L);
+  }
+
+  @Test
   void aResultThatDoesNotFitOrIsNotFiniteIsNullAndCounted() {
     assertFeatures(
         """

@@ -18,6 +18,7 @@ import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The models and the expected scores come from models/make.py. */
 class PredictTest {
@@ -29,17 +30,24 @@ class PredictTest {
       WITH ('connector' = 'footfall', 'topic' = 't', 'format' = 'csv');
       """;
 
-  @Test
-  void scoresEqualPythonsOwn() throws IOException {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "behavior",
+        "(SELECT user_id, city, SUM(a) AS a, SUM(b) AS b FROM behavior GROUP BY user_id, city)",
+        "(SELECT *, ROW_NUMBER() OVER (PARTITION BY user_id ORDER BY event_time DESC) AS rn FROM behavior) WHERE rn <= 2"
+      })
+  void scoresEqualPythonsOwn(String rows) throws IOException {
     FeatureDriver driver =
         FeatureDriver.ofText(
             (TABLE
                     + """
         CREATE VIEW v AS
-        WITH f AS (SELECT user_id, MAX(city) AS city, SUM(a) AS a, SUM(b) AS b FROM behavior GROUP BY user_id)
+        WITH f AS (SELECT user_id, MAX(city) AS city, SUM(a) AS a, SUM(b) AS b FROM %s GROUP BY user_id)
         SELECT user_id, PREDICT('@zipmap.onnx', a, b) AS zipmap, PREDICT('@tensor.onnx', a, b) AS tensor,
           predict('@boosted.onnx', a, b) AS boosted, PREDICT('@line.onnx', a, b) AS line, PREDICT('@mixed.onnx', city, a) AS mixed
         FROM f;""")
+                .formatted(rows)
                 .replace("@", MODELS + "/"));
     List<String> lines = Files.readAllLines(MODELS.resolve("predictions.csv"));
     String[] names = lines.get(0).split(",");

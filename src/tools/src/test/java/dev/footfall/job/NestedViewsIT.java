@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -175,6 +176,27 @@ SELECT CONCAT_WS('/', 'row', user_id, top_order, CAST(smallest AS STRING)) FROM 
         .untilAsserted(() -> assertThat(pipeline.export("popular")).containsOnlyKeys("hat"));
     assertThat(values(pipeline.export("popular").get("hat")))
         .containsExactly("2", "72", "[\"ann\",\"dee\"]");
+  }
+
+  @Test
+  @Order(7)
+  void twoErasuresOfOneUserAtOnceRetractTheEventsOnce() {
+    pipeline.produce(
+        0,
+        line("eve", "o7", "hat", 5, NOW),
+        line("fay", "o8", "hat", 100, NOW),
+        line("fay", "o9", "hat", 3, NOW));
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(
+            () -> assertThat(values(pipeline.export("popular").get("hat"))).contains("180"));
+
+    CompletableFuture<?> other =
+        CompletableFuture.runAsync(() -> pipeline.attempt("erase", "eve", "--yes"));
+    pipeline.attempt("erase", "eve", "--yes");
+    other.join();
+
+    assertThat(values(pipeline.export("popular").get("hat"))).startsWith("3", "175");
   }
 
   private static void define(String features, String views) throws IOException {
