@@ -155,7 +155,8 @@ final class Trees {
   private static SqlNode withChildren(SqlNode node, UnaryOperator<SqlNode> change) {
     if (node instanceof SqlNodeList list) {
       List<SqlNode> items = children(list).stream().map(change).toList();
-      return new SqlNodeList(items, list.getParserPosition());
+      // Calcite recognizes its empty list by identity, and would write a bare ORDER BY for a copy.
+      return list.isEmpty() ? list : new SqlNodeList(items, list.getParserPosition());
     } else if (node instanceof SqlCall call) {
       SqlNode[] operands = call.getOperandList().toArray(SqlNode[]::new);
       for (int i = 0; i < (endsInName(call) ? 1 : operands.length); i++) {

@@ -258,6 +258,7 @@ class CatalogIT {
       textBlock =
           """
       CREATE VIEW v AS SELECT user_id, COUNT(*) AS n FROM behavior GROUP BY user_id LIMIT 5 | LIMIT are not supported
+      CREATE VIEW v AS SELECT user_id, COUNT(*) AS n FROM behavior GROUP BY user_id ORDER BY n DESC LIMIT 5 | LIMIT are not supported
       CREATE VIEW v AS SELECT user_id, COUNT(*) FROM behavior GROUP BY user_id | has no name
       CREATE VIEW v AS SELECT * FROM user_profile | CREATE TEMPORARY VIEW
       CREATE VIEW visits AS SELECT user_id, COUNT(*) AS n FROM behavior GROUP BY user_id | already exists
