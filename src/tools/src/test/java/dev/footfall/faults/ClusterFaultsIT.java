@@ -72,6 +72,10 @@ class ClusterFaultsIT {
       waitFor("Kafka to notice")
           .ignoreExceptions()
           .until(() -> job.kafka.describeCluster().nodes().get().size() == 2);
+      // Brokers learn of it one by one, and a call that is sent to the old coordinator stays there.
+      waitFor("a live coordinator of the job's group")
+          .ignoreExceptions()
+          .until(() -> job.covered() > 0);
       assertCarriesOn(job);
       servers.restart(broker);
       cluster.kafka.awaitBroker(broker);
