@@ -8,6 +8,7 @@ import dev.footfall.event.Limits;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.Reason;
 import dev.footfall.event.Rejection;
+import dev.footfall.event.Version;
 import dev.footfall.feature.Branch;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
@@ -16,6 +17,7 @@ import dev.footfall.schema.EventTable;
 import dev.footfall.schema.ViewKey;
 import dev.footfall.window.AggregateInput;
 import dev.footfall.window.Projection;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -64,12 +66,14 @@ public final class EventEvaluator {
       @Nullable UnnestedRows unnested) {}
 
   private final EventDecoder decoder;
+  private final int timeColumn;
   private final List<OpenBranch> branches = new ArrayList<>();
   private @Nullable Rejection leftOut;
 
   public EventEvaluator(
       Definitions definitions, EventTable table, Settings settings, ClassLoader userCode) {
     decoder = new EventDecoder(table, settings, userCode);
+    timeColumn = table.indexOf(EventTable.EVENT_TIME);
     for (int v = 0; v < definitions.views().size(); v++) {
       View view = definitions.views().get(v);
       for (int b = 0; b < view.branches().size(); b++) {
@@ -109,24 +113,46 @@ public final class EventEvaluator {
         : new Several(decoded.rows().stream().map(this::project).toList());
   }
 
-  /** Projects a row of the same table, such as a stored event's. */
+  public EventDecoder decoder() {
+    return decoder;
+  }
+
+  /**
+   * Projects a row of the same table, such as a stored event's. The cells of its joins must be set.
+   * A deletion has no inputs.
+   */
   public Accepted project(EventRow row) {
     List<ViewInput> inputs = new ArrayList<>(branches.size());
     leftOut = null;
+    Version version = row.version();
+    if (version != null && version.deleted()) {
+      return new Accepted(row, inputs, null);
+    }
+    long time = version == null ? row.time() : ownTime(row);
     for (int i = 0; i < branches.size(); i++) {
       OpenBranch branch = branches.get(i);
       UnnestedRows unnested = branch.unnested();
       if (unnested == null) {
-        project(branch, row.cells(), row.time(), inputs);
+        project(branch, row.cells(), time, inputs);
         continue;
       }
       try {
-        unnested.of(row.cells()).forEach(cells -> project(branch, cells, row.time(), inputs));
+        unnested.of(row.cells()).forEach(cells -> project(branch, cells, time, inputs));
       } catch (BadRecord failure) {
         leaveOut(branch, failure.rejection().reason(), failure.rejection().detail());
       }
     }
     return new Accepted(row, inputs, leftOut);
+  }
+
+  /**
+   * A keyed table's row has its version time if it declares no time of its own, and is oldest if
+   * that is NULL.
+   */
+  private long ownTime(EventRow row) {
+    return timeColumn < 0
+        ? row.time()
+        : row.cells()[timeColumn] instanceof Instant own ? own.toEpochMilli() : 0;
   }
 
   private void project(

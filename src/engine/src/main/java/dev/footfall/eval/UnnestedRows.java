@@ -44,7 +44,7 @@ public final class UnnestedRows {
               "UNNEST: the event has more than " + Limits.UNNESTED_ROWS + " rows");
         }
         for (Object element : elements) {
-          @Nullable Object[] copy = Arrays.copyOf(row, width);
+          @Nullable Object[] copy = Arrays.copyOf(row, Math.max(row.length, width));
           copy[unnests.get(i).cell()] = element;
           joined.add(copy);
         }

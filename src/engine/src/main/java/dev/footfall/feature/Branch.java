@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param where the WHERE without its time bounds
  * @param terms by the measure's index. A measure has none if no event of the branch can count in
  *     it.
+ * @param keyed whether the table is keyed, so that its rows can also leave the view
  */
 public record Branch(
     String table,
@@ -31,7 +32,8 @@ public record Branch(
     List<Expression> keys,
     List<List<Expression>> groupKeys,
     @Nullable Expression where,
-    Map<Integer, Term> terms)
+    Map<Integer, Term> terms,
+    boolean keyed)
     implements Serializable {
 
   /**
@@ -62,6 +64,17 @@ public record Branch(
     terms = Map.copyOf(terms);
   }
 
+  /** Creates a branch that reads an event table. */
+  public Branch(
+      String table,
+      List<Unnest> unnests,
+      List<Expression> keys,
+      List<List<Expression>> groupKeys,
+      @Nullable Expression where,
+      Map<Integer, Term> terms) {
+    this(table, unnests, keys, groupKeys, where, terms, false);
+  }
+
   /** Creates a branch of a view that groups its events once. */
   public Branch(
       String table,
@@ -73,7 +86,7 @@ public record Branch(
   }
 
   Branch withTerms(Map<Integer, Term> others) {
-    return new Branch(table, unnests, keys, groupKeys, where, others);
+    return new Branch(table, unnests, keys, groupKeys, where, others, keyed);
   }
 
   /** Whether the term depends on the field, which canonical texts name by its source. */

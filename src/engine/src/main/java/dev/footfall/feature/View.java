@@ -119,6 +119,15 @@ public record View(
     return branches.stream().filter(branch -> branch.table().equals(table)).toList();
   }
 
+  /**
+   * Whether a keyed table's rows count in the measure at this index, so that they must be able to
+   * leave it.
+   */
+  public boolean retracts(int measure) {
+    return branches.stream()
+        .anyMatch(branch -> branch.keyed() && branch.terms().containsKey(measure));
+  }
+
   /** Whether the table's events can count in the measure at this index. */
   public boolean feeds(String table, int measure) {
     return branchesOf(table).stream().anyMatch(branch -> branch.terms().containsKey(measure));

@@ -32,6 +32,7 @@ final class EventRowBuilder {
   private final EventTable table;
   private final List<Column> columns;
   private final List<Expression.Evaluator> computed;
+  private final int width;
   private final int user;
 
   /** The field that the user column only renames, or else that column. Views treat them as one. */
@@ -48,6 +49,7 @@ final class EventRowBuilder {
   EventRowBuilder(EventTable table, ClassLoader userCode) {
     this.table = table;
     this.columns = table.columns();
+    this.width = table.width();
     this.computed = table.computed().stream().map(column -> column.value().open(userCode)).toList();
     this.user = table.indexOf(EventTable.USER_ID);
     int fields = table.fields().size();
@@ -64,7 +66,7 @@ final class EventRowBuilder {
   }
 
   @Nullable Object[] blank() {
-    return new Object[columns.size()];
+    return new Object[width];
   }
 
   @Nullable SentValue[] blankSent() {

@@ -9,9 +9,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A decoded record, in the form that expressions read.
  *
- * @param cells the table's fields and then its computed columns. The array is not copied.
+ * @param cells the table's fields and then its computed columns. The cells of its joins come later.
+ *     The array is not copied.
  * @param sent the original text of each field, or null where the value is sure to reproduce it
  * @param undeclared the record's other JSON fields as one JSON object, if any are kept
+ * @param version null unless the table is keyed
  */
 @SuppressWarnings("ArrayRecordComponent") // Expressions are evaluated over the array itself.
 public record EventRow(
@@ -21,8 +23,21 @@ public record EventRow(
     String type,
     long time,
     @Nullable String id,
-    @Nullable String undeclared)
+    @Nullable String undeclared,
+    @Nullable Version version)
     implements Decoded {
+
+  /** Creates the row of an event. */
+  public EventRow(
+      @Nullable Object[] cells,
+      @Nullable SentValue[] sent,
+      String user,
+      String type,
+      long time,
+      @Nullable String id,
+      @Nullable String undeclared) {
+    this(cells, sent, user, type, time, id, undeclared, null);
+  }
 
   /** Converts this row of the table to the form that is stored. */
   public Event toEvent(EventTable table, Position position, long arrival) {
@@ -44,7 +59,9 @@ public record EventRow(
         position,
         arrival,
         position.offset(),
-        false);
+        false,
+        version,
+        Map.of());
   }
 
   /**

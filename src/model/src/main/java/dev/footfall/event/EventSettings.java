@@ -16,7 +16,12 @@ public final class EventSettings {
   public static final Setting<Duration> DUPLICATE_MEMORY =
       Setting.duration("footfall.events.duplicate-memory", "24h");
 
-  public static final List<Setting<?>> ALL = List.of(KEEP_UNDECLARED, DUPLICATE_MEMORY);
+  /** A join always sees a version that reached Kafka at least this long before the event. */
+  public static final Setting<Duration> JOIN_MARGIN =
+      Setting.duration("footfall.join.margin", "5s");
+
+  public static final List<Setting<?>> ALL =
+      List.of(KEEP_UNDECLARED, DUPLICATE_MEMORY, JOIN_MARGIN);
 
   private EventSettings() {}
 }

@@ -11,11 +11,14 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * An event table that a definitions file declares. It always has the columns {@code user_id} and
- * {@code event_type}, and the physical column {@code event_time}, which is a TIMESTAMP_LTZ.
+ * A table that a definitions file declares. An event table always has the columns {@code user_id}
+ * and {@code event_type}, and the physical column {@code event_time}, which is a TIMESTAMP_LTZ. A
+ * <em>keyed</em> table has a primary key instead, and needs none of them.
  *
  * @param topic the text of its {@link Subscription}
  * @param options the table's options other than the connector, topic, format and field mappings
+ * @param primaryKey the names of the physical columns that identify a row; empty for an event table
+ * @param joins all that the views join to the table's events, each after those that its key reads
  */
 public record EventTable(
     String name,
@@ -24,12 +27,15 @@ public record EventTable(
     ZoneId zone,
     List<Field> fields,
     List<NamedExpression> computed,
-    Map<String, String> options)
+    Map<String, String> options,
+    List<String> primaryKey,
+    List<Join> joins)
     implements Serializable {
   public static final String USER_ID = "user_id";
   public static final String EVENT_TYPE = "event_type";
   public static final String EVENT_TIME = "event_time";
   public static final String EVENT_ID = "event_id";
+  public static final String VERSION_TIME = "version_time";
 
   // The options that affect how a value is parsed.
   public static final String NULL_LITERAL = "csv.null-literal";
@@ -90,6 +96,33 @@ public record EventTable(
     fields = List.copyOf(fields);
     computed = List.copyOf(computed);
     options = Map.copyOf(options);
+    primaryKey = List.copyOf(primaryKey);
+    joins = List.copyOf(joins);
+  }
+
+  /** Creates an event table that has no joins. */
+  public EventTable(
+      String name,
+      String topic,
+      Format format,
+      ZoneId zone,
+      List<Field> fields,
+      List<NamedExpression> computed,
+      Map<String, String> options) {
+    this(name, topic, format, zone, fields, computed, options, List.of(), List.of());
+  }
+
+  public boolean keyed() {
+    return !primaryKey.isEmpty();
+  }
+
+  public EventTable withJoins(List<Join> all) {
+    return new EventTable(name, topic, format, zone, fields, computed, options, primaryKey, all);
+  }
+
+  /** Returns the length of the table's row, with the cells of its joins. */
+  public int width() {
+    return joins.stream().mapToInt(Join::width).reduce(fields.size() + computed.size(), Math::max);
   }
 
   /** Returns the value of the table's option {@code format}. */
@@ -100,7 +133,8 @@ public record EventTable(
   /** Returns this table with its records read in another way. */
   public EventTable with(
       Format otherFormat, List<Field> otherFields, Map<String, String> otherOptions) {
-    return new EventTable(name, topic, otherFormat, zone, otherFields, computed, otherOptions);
+    return new EventTable(
+        name, topic, otherFormat, zone, otherFields, computed, otherOptions, primaryKey, joins);
   }
 
   public Subscription subscription() {
@@ -109,12 +143,13 @@ public record EventTable(
 
   /** Returns this table as if it read only one of its topics. */
   public EventTable onTopic(String one) {
-    return new EventTable(name, one, format, zone, fields, computed, options);
+    return new EventTable(name, one, format, zone, fields, computed, options, primaryKey, joins);
   }
 
   /** Returns the table that is assumed to have stored events whose parsing rules are not known. */
   public EventTable storedAs(String storedTopic, List<Field> storedFields) {
-    return new EventTable(name, storedTopic, format, zone, storedFields, List.of(), options);
+    return new EventTable(
+        name, storedTopic, format, zone, storedFields, List.of(), options, primaryKey, List.of());
   }
 
   /** The columns of the event row. */
