@@ -30,7 +30,7 @@ public final class Codecs {
   /** Asks the table's schema registry, if it has one, and returns why it does not answer. */
   public static Optional<String> registryProblem(EventTable table) {
     try {
-      if (table.format() == EventTable.Format.AVRO_CONFLUENT) {
+      if (table.format().registered()) {
         var unused = new SchemaRegistry(table.options()).byId(1);
       }
       if (FormatOptions.hasAvroKey(table)) {
@@ -45,14 +45,15 @@ public final class Codecs {
   static TreeCodec open(EventTable table, ClassLoader userCode) {
     return switch (table.format()) {
       case AVRO -> new PlainAvro(table);
-      case AVRO_CONFLUENT -> new ConfluentAvro(table);
+      case AVRO_CONFLUENT, DEBEZIUM_AVRO_CONFLUENT -> new ConfluentAvro(table);
       case PROTOBUF -> new Protobuf(table, userCode);
       case PLUG_IN ->
           ServiceLoader.load(PlugInFormats.class, Codecs.class.getClassLoader())
               .findFirst()
               .orElseThrow()
               .open(table, userCode);
-      case JSON, CSV -> throw new IllegalArgumentException(table.format() + " is a text format");
+      case JSON, CSV, DEBEZIUM_JSON, CANAL_JSON ->
+          throw new IllegalArgumentException(table.format() + " is a text format");
     };
   }
 }

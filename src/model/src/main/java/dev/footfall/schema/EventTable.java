@@ -52,6 +52,9 @@ public record EventTable(
     AVRO,
     AVRO_CONFLUENT,
     PROTOBUF,
+    DEBEZIUM_JSON,
+    DEBEZIUM_AVRO_CONFLUENT,
+    CANAL_JSON,
     /** One of Flink's formats, which the user's jars bring. */
     PLUG_IN;
 
@@ -61,7 +64,21 @@ public record EventTable(
     }
 
     public boolean binary() {
-      return this != JSON && this != CSV;
+      return this != JSON && this != CSV && this != DEBEZIUM_JSON && this != CANAL_JSON;
+    }
+
+    /** Whether a record describes a change to a database's row, which only a keyed table reads. */
+    public boolean changeLog() {
+      return debezium() || this == CANAL_JSON;
+    }
+
+    public boolean debezium() {
+      return this == DEBEZIUM_JSON || this == DEBEZIUM_AVRO_CONFLUENT;
+    }
+
+    /** Whether the records name their schemas in a registry. */
+    public boolean registered() {
+      return this == AVRO_CONFLUENT || this == DEBEZIUM_AVRO_CONFLUENT;
     }
 
     /** Whether the format gives the names and values of the fields that no column reads. */

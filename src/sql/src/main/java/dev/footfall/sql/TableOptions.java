@@ -172,17 +172,14 @@ final class TableOptions {
 
   /** Returns an option's name without the other spellings that Flink accepts. */
   private static String keyOf(SqlTableOption option) {
-    return StringUtils.removeStart(option.getKeyString(), VALUE)
-        .replace("avro-confluent.schema-registry.", "avro-confluent.");
+    return FormatOptions.usualName(StringUtils.removeStart(option.getKeyString(), VALUE));
   }
 
   private void requireKnown(String key, SqlTableOption option) {
     Set<String> known = new TreeSet<>(EventOptions.KEYS);
     known.addAll(BASIC);
     known.addAll(ColumnSources.KEYS);
-    FormatOptions.KEYS.stream()
-        .filter(it -> it.startsWith(format().identifier() + "."))
-        .forEach(known::add);
+    FormatOptions.KEYS.stream().filter(it -> FormatOptions.isOf(format(), it)).forEach(known::add);
     if (!known.contains(key)
         && !key.startsWith(FIELDS)
         && !FormatOptions.KEYS.contains(key)

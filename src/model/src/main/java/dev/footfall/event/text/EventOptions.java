@@ -59,6 +59,11 @@ public final class EventOptions {
     if (array != null && (array.isEmpty() || table.format() == EventTable.Format.CSV)) {
       throw options.invalid(EVENTS_IN, "it names an array, in a format other than CSV");
     }
+    if (array != null && table.format().changeLog()) {
+      throw options.invalid(EVENTS_IN, "a change log says itself where its rows are");
+    } else if (table.keyed() && options.acceptsAnonymous()) {
+      throw options.invalid(ANONYMOUS, "a keyed table accepts rows with no user_id without it");
+    }
     CsvOptions.of(table).check();
     options.acceptsAnonymous();
     options.numbers();
@@ -71,6 +76,7 @@ public final class EventOptions {
     String array = eventArray(table);
     for (EventTable.Field field : table.fields()) {
       if (array != null
+          && !table.keyed()
           && field.name().equals(EventTable.EVENT_ID)
           && (Metadata.isSource(field.source())
               || !(array.equals("$")
@@ -184,13 +190,6 @@ public final class EventOptions {
     options
         .keySet()
         .removeIf(key -> key.startsWith("csv.") || (isoTime && key.equals(TIME_FORMAT)));
-    return new EventTable(
-        table.name(),
-        table.topic(),
-        EventTable.Format.JSON,
-        table.zone(),
-        table.fields(),
-        table.computed(),
-        options);
+    return table.with(EventTable.Format.JSON, table.fields(), options);
   }
 }

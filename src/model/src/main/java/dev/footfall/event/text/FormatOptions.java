@@ -12,13 +12,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The table options of the binary formats, under the names that Flink's formats give them. Flink
- * has no {@link #AVRO_SCHEMA}, {@link #DESCRIPTOR_FILE}, {@link #MESSAGE_NAME} or {@link
- * #MESSAGE_INDEXES}.
+ * The table options of the binary formats and change logs, under the names that Flink's formats
+ * give them. Flink has no {@link #AVRO_SCHEMA}, {@link #DECIMAL_MODE}, {@link #DESCRIPTOR_FILE},
+ * {@link #MESSAGE_NAME} or {@link #MESSAGE_INDEXES}.
  */
 public final class FormatOptions {
   public static final String AVRO_SCHEMA = "avro.schema";
@@ -41,6 +42,10 @@ public final class FormatOptions {
   public static final String READ_DEFAULTS = "protobuf.read-default-values";
   public static final String NULL_STRING = "protobuf.write-null-string-literal";
 
+  public static final String DECIMAL_MODE = "debezium-json.decimal.handling.mode";
+  public static final String CANAL_DATABASES = "canal-json.database.include";
+  public static final String CANAL_TABLES = "canal-json.table.include";
+
   /** A table keeps this option only if it is Avro. Its columns' sources tell the other formats. */
   public static final String KEY_FORMAT = "key.format";
 
@@ -50,8 +55,9 @@ public final class FormatOptions {
   private static final String BEARER_SOURCE = "avro-confluent.bearer-auth.credentials-source";
   private static final String LEGACY_TIMESTAMPS = "avro.timestamp_mapping.legacy";
   private static final String IGNORE_ERRORS = "protobuf.ignore-parse-errors";
+  private static final String SCHEMA_INCLUDE = "debezium-json.schema-include";
 
-  /** The options of the built-in binary formats. Each starts with its format's name. */
+  /** The options of the built-in formats other than CSV. Each starts with its format's name. */
   public static final List<String> KEYS =
       List.of(
           AVRO_SCHEMA,
@@ -75,7 +81,15 @@ public final class FormatOptions {
           MESSAGE_INDEXES,
           READ_DEFAULTS,
           NULL_STRING,
-          IGNORE_ERRORS);
+          IGNORE_ERRORS,
+          DECIMAL_MODE,
+          SCHEMA_INCLUDE,
+          "debezium-json.ignore-parse-errors",
+          "debezium-json.timestamp-format.standard",
+          CANAL_DATABASES,
+          CANAL_TABLES,
+          "canal-json.ignore-parse-errors",
+          "canal-json.timestamp-format.standard");
 
   private static final List<String> FLAG = List.of("true", "false");
   private static final Map<String, List<String>> CHOICES =
@@ -91,13 +105,28 @@ public final class FormatOptions {
           READ_DEFAULTS,
           FLAG,
           IGNORE_ERRORS,
-          FLAG);
+          FLAG,
+          SCHEMA_INCLUDE,
+          FLAG,
+          DECIMAL_MODE,
+          List.of("string", "double"));
 
   private static final int LAST_PORT = 65_535;
   private static final Pattern INDEXES = Pattern.compile("any|\\d++(?:(?:\\.| *+[,;] *+)\\d++)*+");
   private static final Pattern ADDRESS = Pattern.compile("(?i).*[.-]urls?");
 
   private FormatOptions() {}
+
+  /** Returns an option's name without the other spellings that Flink's formats have for it. */
+  public static String usualName(String key) {
+    return key.replaceFirst("^debezium-avro-confluent\\.", REGISTRY)
+        .replace(REGISTRY + "schema-registry.", REGISTRY);
+  }
+
+  /** Whether one of the {@link #KEYS} belongs to the format. */
+  public static boolean isOf(EventTable.Format format, String key) {
+    return key.startsWith(format.registered() ? REGISTRY : format.identifier() + ".");
+  }
 
   /**
    * Returns the options that decide how records are parsed. They leave out where a schema registry
@@ -175,7 +204,7 @@ public final class FormatOptions {
     String name = key.startsWith(OF_KEY + REGISTRY) ? ownName(key) : key;
     List<String> choices = CHOICES.get(name);
     String format = key.substring(0, Math.max(0, key.indexOf('.')));
-    if (KEYS.contains(key) && !format.equals(table.formatName())) {
+    if (KEYS.contains(key) && !isOf(table.format(), key)) {
       throw invalid(table, key, "it needs 'format' = '" + format + "'");
     } else if (choices != null && choices.stream().noneMatch(value::equalsIgnoreCase)) {
       throw invalid(table, key, "use '" + String.join("' or '", choices) + "'");
@@ -205,14 +234,25 @@ public final class FormatOptions {
     } else if (key.equals(DESCRIPTOR_FILE) && !value.startsWith("/")) {
       throw invalid(
           table, key, "give an absolute path, at which the TaskManagers have the file too");
+    } else if (key.equals(CANAL_DATABASES) || key.equals(CANAL_TABLES)) {
+      try {
+        var unused = Pattern.compile(value);
+      } catch (PatternSyntaxException e) {
+        throw invalid(table, key, "it is not a regular expression: " + e.getDescription());
+      }
     }
   }
 
   /** Throws if the format lacks an option that it needs, or has two that exclude each other. */
   static void checkTogether(EventTable table) {
     Set<String> given = table.options().keySet();
-    if (table.format() == EventTable.Format.AVRO_CONFLUENT && !given.contains(URL)) {
-      throw lacks(table, "'" + URL + "', the address of the schema registry");
+    if (table.format().changeLog() && !table.keyed()) {
+      throw lacks(
+          table,
+          "PRIMARY KEY (...) NOT ENFORCED after its columns, because '%s' is a log of changes to rows. To count each change as an event instead, use a plain format, and map columns with 'fields.<column>'"
+              .formatted(table.formatName()));
+    } else if (table.format().registered() && !given.contains(URL)) {
+      throw lacks(table, "'" + table.formatName() + ".url', the address of the schema registry");
     } else if (hasAvroKey(table) && !ofKey(table).containsKey(URL)) {
       throw lacks(table, "'" + OF_KEY + URL + "', the address of the key's schema registry");
     } else if (!hasAvroKey(table)
