@@ -28,6 +28,15 @@ sealed interface Aggregation permits MeasureSet, InnerGroups, NewestRows {
    */
   boolean retract(KeyState state, AggregateInput event, BitSet measures);
 
+  /** Adds a row or takes it out. Taking out a row that the state cannot have does nothing. */
+  default void change(KeyState state, AggregateInput row, boolean enters, BitSet measures) {
+    if (enters) {
+      add(state, List.of(row), measures);
+    } else {
+      retract(state, row, measures);
+    }
+  }
+
   /** Moves all windows to the as-of time, and returns when a result can next change. */
   long settle(KeyState state);
 

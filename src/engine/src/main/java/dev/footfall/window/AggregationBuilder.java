@@ -62,7 +62,13 @@ record AggregationBuilder(View view, Slots slots, PageCache pages, ClassLoader u
     Measure measure = view.measures().get(0);
     return new NewestRows(
         measure.window(),
-        new RankedRows(new RowRanking(measure.call()), ranked, nesting.rankedKeys(), userCode),
+        view.retracts(0),
+        new RankedRows(
+            new RowRanking(measure.call()),
+            ranked,
+            nesting.rankedKeys(),
+            view.retracts(0),
+            userCode),
         grouping,
         root.add(slots.of(measure.fingerprint()), NewestRows.TREES),
         pages);
@@ -74,7 +80,8 @@ record AggregationBuilder(View view, Slots slots, PageCache pages, ClassLoader u
     }
     List<MeasureState> states = new ArrayList<>();
     for (Measure measure : view.measures()) {
-      states.add(state(measure.fingerprint(), measure.call(), measure.window(), false, root));
+      boolean retracts = view.retracts(states.size());
+      states.add(state(measure.fingerprint(), measure.call(), measure.window(), retracts, root));
     }
     return new MeasureSet(states, Inputs.of(view).ofMeasure(), List.of(), pages);
   }

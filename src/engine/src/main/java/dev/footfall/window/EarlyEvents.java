@@ -26,9 +26,24 @@ import org.jspecify.annotations.Nullable;
  * groups' keys and those keys. It then lists the slot (see {@link Slots}) and the arguments of each
  * measure that the event counts in. Slots are used because the indexes of measures and inputs can
  * change with an upgrade.
+ *
+ * <p>The parts of a {@link RowChange} wait here too, under the change's time. A part's key goes on
+ * with a byte that is 1 if the row enters, and the row's own time.
  */
 @SuppressWarnings("ByteBufferBackingArray")
 final class EarlyEvents {
+  /** An entry's key, without its serial number. */
+  private record Name(long since, boolean ofRow, boolean enters, long time) {
+    static Name read(byte[] key) {
+      ByteReader in = ByteReader.of(key);
+      long since = in.readOrdered();
+      in.readOrdered();
+      return in.hasMore()
+          ? new Name(since, true, in.read() == 1, in.readOrdered())
+          : new Name(since, false, true, since);
+    }
+  }
+
   /** An entry's value. The buffers each wrap a whole array. */
   private record Waiting(List<ByteBuffer> groupKeys, Map<Integer, ByteBuffer> bySlot) {
     static Waiting read(ByteReader in) {
@@ -74,13 +89,54 @@ final class EarlyEvents {
     writer.put(key, waiting(event, measures).write(value.clear()));
   }
 
+  /** Stores the parts of a change that counts after this time. {@code all} has every measure. */
+  void add(KeyState state, long since, List<RowChange.Part> parts, BitSet all) {
+    long serial = nextSerial(state, since);
+    for (RowChange.Part part : parts) {
+      key.clear().writeOrdered(since).writeOrdered(serial++);
+      key.write(part.enters() ? 1 : 0).writeOrdered(part.input().time());
+      writer.find(state, tree, key);
+      BitSet measures = Objects.requireNonNullElse(part.measures(), all);
+      writer.put(key, waiting(part.input(), measures).write(value.clear()));
+    }
+  }
+
+  /**
+   * Returns the time under which a change must wait so that none of its rows leaves before it has
+   * entered, or else its own time. It need not wait for the changes of other rows.
+   */
+  long notBefore(KeyState state, long since, List<RowChange.Part> parts) {
+    if (state.root().length(tree) == 0 || parts.stream().allMatch(RowChange.Part::enters)) {
+      return since;
+    }
+    long latest = since;
+    key.clear().writeOrdered(since + 1);
+    for (TreeReader.Entry entry : reader.scan(state, tree, key, Integer.MAX_VALUE)) {
+      Name name = Name.read(entry.key());
+      for (RowChange.Part part : parts) {
+        if (name.enters()
+            && name.ofRow()
+            && !part.enters()
+            && name.time() == part.input().time()
+            && holds(Waiting.read(ByteReader.of(entry.value())), part.input())) {
+          latest = name.since();
+        }
+      }
+    }
+    return latest;
+  }
+
   /**
    * Takes a waiting event out of the measures at these indexes. Returns false if it is not waiting.
    */
   boolean retract(KeyState state, AggregateInput event, BitSet measures) {
     Waiting unwanted = waiting(event, measures);
     for (long serial = nextSerial(state, event.time()) - 1; serial >= 0; serial--) {
-      Waiting stored = Waiting.read(Objects.requireNonNull(find(state, event.time(), serial)));
+      ByteReader entry = find(state, event.time(), serial);
+      if (entry == null) {
+        continue;
+      }
+      Waiting stored = Waiting.read(entry);
       if (stored.groupKeys().equals(unwanted.groupKeys())
           && stored.bySlot().entrySet().containsAll(unwanted.bySlot().entrySet())) {
         stored.bySlot().keySet().removeAll(unwanted.bySlot().keySet());
@@ -107,13 +163,23 @@ final class EarlyEvents {
       TreeReader.Entry entry = reader.scan(state, tree, null, 1).get(0);
       writer.find(state, tree, key.clear().write(entry.key()));
       writer.remove();
-      count(state, due - 1, Waiting.read(ByteReader.of(entry.value())));
+      count(state, Name.read(entry.key()), Waiting.read(ByteReader.of(entry.value())));
       due = due(state);
     }
     return due;
   }
 
-  private void count(KeyState state, long time, Waiting event) {
+  /** Whether the entry has the row's arguments in all of its measures that the view still has. */
+  private boolean holds(Waiting entry, AggregateInput row) {
+    BitSet all = new BitSet();
+    all.set(0, slots.size());
+    Waiting whole = waiting(row, all);
+    entry.bySlot().keySet().retainAll(slots);
+    return whole.groupKeys().equals(entry.groupKeys())
+        && whole.bySlot().entrySet().containsAll(entry.bySlot().entrySet());
+  }
+
+  private void count(KeyState state, Name name, Waiting event) {
     int first = inputs.examples().size();
     byte[] @Nullable [] values = new byte[first + event.groupKeys().size()][];
     for (int i = first; i < values.length; i++) {
@@ -132,7 +198,8 @@ final class EarlyEvents {
               }
             });
     if (!measures.isEmpty()) {
-      aggregation.add(state, List.of(new AggregateInput(state.key(), time, values)), measures);
+      aggregation.change(
+          state, new AggregateInput(state.key(), name.time(), values), name.enters(), measures);
     }
   }
 

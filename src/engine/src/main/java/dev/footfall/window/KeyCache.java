@@ -53,7 +53,8 @@ final class KeyCache {
             + 2 * state.key().length()
             + state.root().weight()
             + state.writtenWeight
-            + (state.buffered == null ? 0 : state.buffered.array().length);
+            + (state.buffered == null ? 0 : state.buffered.array().length)
+            + (state.leaving == null ? 0 : state.leaving.array().length);
     weight += current - state.weight;
     state.weight = current;
   }

@@ -42,6 +42,10 @@ final class KeyLoader {
     erasures++;
   }
 
+  long erasedAt(String key) {
+    return erasedAt.applyAsLong(key);
+  }
+
   void drop(KeyState state) {
     state.pending = false;
     measures.clear(state);

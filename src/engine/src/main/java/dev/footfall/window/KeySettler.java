@@ -2,6 +2,7 @@ package dev.footfall.window;
 
 import dev.footfall.time.TimeWindow;
 import dev.footfall.window.page.PageCache;
+import java.util.BitSet;
 import java.util.function.LongSupplier;
 
 /**
@@ -11,12 +12,13 @@ import java.util.function.LongSupplier;
  */
 final class KeySettler {
   final PendingKeys pending = new PendingKeys(this::settle);
+  final Wakeups wakeups = new Wakeups();
 
   /** The view's clock, which is the earliest as-of time that {@link #settle} gives a key. */
   long clock = Long.MIN_VALUE;
 
-  /** Whether some measures are being filled. No key is dropped during that time. */
-  boolean withholding;
+  /** The measures that are being filled. No key is dropped while there are any. */
+  BitSet withheld = new BitSet();
 
   private final WindowOptions options;
   private final LongSupplier wall;
@@ -43,6 +45,44 @@ final class KeySettler {
     this.rows = rows;
   }
 
+  /** Moves the key past the time of an event or a change that is about to count. */
+  void arrive(KeyState state, long time, long arrival) {
+    state.eventAt = Math.min(state.eventAt, arrival);
+    state.late |= time < state.asOf;
+    state.moveTo(Math.max(clock, time + 1));
+  }
+
+  /** Does the same for one that counts only in withheld measures. */
+  void arriveQuietly(KeyState state, long time) {
+    state.moveTo(Math.max(state.isNew() ? clock : Long.MIN_VALUE, time + 1));
+    if (measures.early().due(state) <= state.asOf) {
+      pending.add(state, wall.getAsLong());
+    }
+  }
+
+  /** Writes a changed key now if it has paused for this long, and else makes it pending. */
+  void writeSoon(KeyState state, long pauseMillis) {
+    keys.weigh(state);
+    if (!state.pending) {
+      long now = wall.getAsLong();
+      if (now - state.since >= pauseMillis && now >= state.throttledUntil) {
+        settle(state);
+      } else {
+        pending.add(state, now);
+      }
+    }
+    trim();
+  }
+
+  /** Stores a key whose {@link EarlyEvents} have gained an entry for this time. */
+  void hold(KeyState state, long time) {
+    if (state.isNew()) {
+      state.moveTo(clock == Long.MIN_VALUE ? wall.getAsLong() : clock);
+    }
+    wakeups.add(state.key(), time, wall.getAsLong());
+    settleInPlace(state);
+  }
+
   /** Settles the key at the clock or later. In a live run, this also writes the key's row. */
   void settle(KeyState state) {
     state.moveTo(clock);
@@ -55,7 +95,7 @@ final class KeySettler {
       return;
     }
     state.since = wall.getAsLong();
-    boolean last = state.root().isEmpty() && state.asOf <= clock && !withholding;
+    boolean last = state.root().isEmpty() && state.asOf <= clock && withheld.isEmpty();
     // A row's last write is a full one, so that all its cells expire together.
     state.written = last ? null : state.written;
     rows.write(state, state.since);
@@ -65,7 +105,7 @@ final class KeySettler {
     } else {
       // An empty key stays until the clock reaches its as-of time. Otherwise a new event could give
       // the key an earlier as-of time than its row already has.
-      timers.set(state, state.root().isEmpty() && !withholding ? state.asOf : next);
+      timers.set(state, state.root().isEmpty() && withheld.isEmpty() ? state.asOf : next);
       keys.weigh(state);
     }
   }

@@ -48,6 +48,9 @@ final class KeyState extends PageSet {
   /** Serialized events that are not yet in the trees. Only a pending key has any. */
   @Nullable ByteWriter buffered;
 
+  /** Serialized rows that have yet to be taken out, after {@link #buffered} has been added. */
+  @Nullable ByteWriter leaving;
+
   /** Whether the key has changes that are not yet settled and written. */
   boolean pending;
 

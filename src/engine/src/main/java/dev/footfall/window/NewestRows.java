@@ -13,6 +13,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a key's newest rows in order, and feeds another {@link Aggregation} with those that have
@@ -21,8 +22,9 @@ import java.util.function.ObjLongConsumer;
  *
  * <p>An entry's key is the row's time, its sort keys and its columns, so the oldest row comes
  * first. Its value is the number of copies and the length of the sort keys. A row that is pushed
- * past the limit is dropped, because rows expire oldest first and it can never return. A second
- * tree holds the rows that have yet to pass an upper time bound.
+ * past the limit is dropped, because rows expire oldest first and it can never return. If rows can
+ * also leave, as those of a keyed table do, all are kept. A second tree holds the rows that have
+ * yet to pass an upper time bound.
  */
 final class NewestRows implements Aggregation {
   static final int TREES = 2;
@@ -55,6 +57,7 @@ final class NewestRows implements Aggregation {
   private record Range(RowNumbers rows, BitSet aggregates) {}
 
   private final TimeWindow window;
+  private final boolean keepsAll;
   private final int limit;
   private final RankedRows inputs;
   private final Aggregation target;
@@ -67,8 +70,14 @@ final class NewestRows implements Aggregation {
   private final ByteWriter value = new ByteWriter();
 
   NewestRows(
-      TimeWindow window, RankedRows inputs, Aggregation target, int firstTree, PageCache pages) {
+      TimeWindow window,
+      boolean keepsAll,
+      RankedRows inputs,
+      Aggregation target,
+      int firstTree,
+      PageCache pages) {
     this.window = window;
+    this.keepsAll = keepsAll;
     this.inputs = inputs;
     this.target = target;
     limit = inputs.limit();
@@ -88,7 +97,7 @@ final class NewestRows implements Aggregation {
     for (AggregateInput event : events) {
       byte[] input = event.inputs()[0];
       if (input != null && measures.get(0) && event.time() >= start) {
-        RankedRows.Row row = RankedRows.Row.of(event.time(), input);
+        RankedRows.Row row = inputs.row(event.time(), input);
         if (event.time() < end) {
           rank(state, row);
         } else {
@@ -104,14 +113,22 @@ final class NewestRows implements Aggregation {
     if (input == null || event.time() < window.start(state.asOf)) {
       return true;
     }
-    RankedRows.Row row = RankedRows.Row.of(event.time(), input);
+    RankedRows.Row row = inputs.row(event.time(), input);
     if (writer.find(state, waiting, key.clear().write(row.key())) != null) {
       count(state, waiting, row, -1);
       return true;
     }
-    // A ranked row cannot be taken out, because the one that would take its place may have been
-    // dropped.
-    return writer.find(state, ranked, key) == null;
+    boolean present = writer.find(state, ranked, key) != null;
+    if (!keepsAll) {
+      // The row cannot be taken out, because the one that would take its place may have been
+      // dropped.
+      return !present;
+    }
+    if (present) {
+      shift(state, row, false);
+      count(state, ranked, row, -1);
+    }
+    return present;
   }
 
   @Override
@@ -169,6 +186,17 @@ final class NewestRows implements Aggregation {
 
   private void rank(KeyState state, RankedRows.Row row) {
     count(state, ranked, row, 1);
+    long total = shift(state, row, true);
+    if (total > limit && !keepsAll) {
+      count(state, ranked, oldest(state, ranked), -1);
+    }
+  }
+
+  /**
+   * Applies to each range the difference that a row of the tree makes, or undoes it. Returns the
+   * number of rows.
+   */
+  private long shift(KeyState state, RankedRows.Row row, boolean enters) {
     long total = total(state);
     for (Range range : ranges) {
       RowNumbers rows = range.rows();
@@ -178,15 +206,23 @@ final class NewestRows implements Aggregation {
       RankedRows.Row pushedIn = rows.first() == 1 ? row : at(state, total - rows.first());
       RankedRows.Row entering = pushedIn.isOlderThan(row) ? pushedIn : row;
       RankedRows.Row leaving = total > rows.last() ? at(state, total - rows.last() - 1) : null;
-      if (leaving == null) {
-        enter(state, entering, range);
-      } else if (leaving.isOlderThan(entering)) {
-        enter(state, entering, range);
-        leave(state, leaving, range);
+      if (leaving == null || leaving.isOlderThan(entering)) {
+        replace(state, enters ? leaving : entering, enters ? entering : leaving, range);
       }
     }
-    if (total > limit) {
-      count(state, ranked, oldest(state, ranked), -1);
+    return total;
+  }
+
+  private void replace(
+      KeyState state,
+      RankedRows.@Nullable Row leaving,
+      RankedRows.@Nullable Row entering,
+      Range range) {
+    if (entering != null) {
+      enter(state, entering, range);
+    }
+    if (leaving != null) {
+      leave(state, leaving, range);
     }
   }
 
@@ -255,7 +291,7 @@ final class NewestRows implements Aggregation {
   }
 
   private long oldestTime(KeyState state, int tree) {
-    return RankedRows.Row.time(Objects.requireNonNull(reader.firstKey(state, tree)));
+    return inputs.time(Objects.requireNonNull(reader.firstKey(state, tree)));
   }
 
   private static RankedRows.Row rowOf(TreeReader.Entry entry) {

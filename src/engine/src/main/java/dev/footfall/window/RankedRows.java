@@ -26,18 +26,6 @@ final class RankedRows {
    */
   @SuppressWarnings("ArrayRecordComponent")
   record Row(byte[] key, int sortBytes) {
-    /** Creates the row of an event, from the bytes that {@link RowRanking} wrote. */
-    static Row of(long time, byte[] input) {
-      ByteReader in = ByteReader.of(input);
-      int sortBytes = in.readCount();
-      return new Row(
-          new ByteWriter().writeFixed(time - SliceKey.OLDEST, SliceKey.WIDTH).write(in).toArray(),
-          sortBytes);
-    }
-
-    static long time(ByteReader key) {
-      return key.readFixed(SliceKey.WIDTH) + SliceKey.OLDEST;
-    }
 
     boolean isOlderThan(Row other) {
       return Arrays.compareUnsigned(key, other.key) < 0;
@@ -45,6 +33,7 @@ final class RankedRows {
   }
 
   private final RowRanking ranking;
+  private final int timeBytes;
   private final Level level;
   private final List<List<Integer>> groupKeys;
   private final RowProjection projection;
@@ -53,12 +42,38 @@ final class RankedRows {
   private byte[] decoded = {};
   private long time;
 
-  /** Creates the projection. {@code groupKeys} is {@link Nesting#rankedKeys}. */
-  RankedRows(RowRanking ranking, Level level, List<List<Integer>> groupKeys, ClassLoader userCode) {
+  /**
+   * Creates the projection.
+   *
+   * @param groupKeys {@link Nesting#rankedKeys}
+   * @param keyed whether some rows are a keyed table's. Their times take a byte more, because they
+   *     can be as late as the year 9999.
+   */
+  RankedRows(
+      RowRanking ranking,
+      Level level,
+      List<List<Integer>> groupKeys,
+      boolean keyed,
+      ClassLoader userCode) {
+    timeBytes = SliceKey.WIDTH + (keyed ? 1 : 0);
     this.ranking = ranking;
     this.level = level;
     this.groupKeys = groupKeys;
     projection = new RowProjection(level, userCode);
+  }
+
+  /** Creates the row of an event, from the bytes that {@link RowRanking} wrote. */
+  Row row(long rowTime, byte[] input) {
+    ByteReader bytes = ByteReader.of(input);
+    int sortBytes = bytes.readCount();
+    return new Row(
+        new ByteWriter().writeFixed(rowTime - SliceKey.OLDEST, timeBytes).write(bytes).toArray(),
+        sortBytes);
+  }
+
+  /** Reads the time with which a row's key starts. */
+  long time(ByteReader key) {
+    return key.readFixed(timeBytes) + SliceKey.OLDEST;
   }
 
   int limit() {
@@ -82,7 +97,7 @@ final class RankedRows {
   @Nullable Object[] cells(Row row) {
     if (row.key() != decoded) {
       decoded = row.key();
-      time = Row.time(in.wrap(decoded));
+      time = time(in.wrap(decoded));
       in.skip(row.sortBytes());
       projection.row[0] = Instant.ofEpochMilli(time);
       ranking.readColumns(in, projection.row, 1);

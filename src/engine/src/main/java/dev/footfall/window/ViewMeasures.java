@@ -14,6 +14,7 @@ final class ViewMeasures {
 
   private final Aggregation aggregation;
   private final long derivation;
+  private final int inputs;
   private final RootFormat format;
   private final EarlyEvents early;
   private final BitSet all = new BitSet();
@@ -25,6 +26,7 @@ final class ViewMeasures {
     RootFormat.Builder root = new RootFormat.Builder();
     aggregation = builder.build(root);
     derivation = builder.derivation();
+    inputs = Inputs.of(view).examples().size();
     early = new EarlyEvents(view, slots, aggregation, root.add(RootFormat.EARLY_EVENTS), pages);
     format = root.build(pages);
     all.set(0, view.measures().size());
@@ -63,6 +65,28 @@ final class ViewMeasures {
     event.write(state.buffered);
     if (state.buffered.size() >= MAX_BUFFERED_BYTES) {
       catchUp(state);
+    }
+  }
+
+  /**
+   * Applies the parts of a change, after the waiting changes that are due. Parts for all measures
+   * are buffered like events. This is the per-change path.
+   */
+  void change(KeyState state, List<RowChange.Part> parts) {
+    if (early.due(state) <= state.asOf) {
+      catchUp(state);
+      early.release(state);
+    }
+    for (RowChange.Part part : RowChanges.net(parts, inputs)) {
+      BitSet some = part.measures();
+      if (some != null) {
+        catchUp(state);
+        aggregation.change(state, part.input(), part.enters(), some);
+      } else if (part.enters()) {
+        add(state, part.input());
+      } else {
+        bufferLeaving(state, part.input());
+      }
     }
   }
 
@@ -106,6 +130,16 @@ final class ViewMeasures {
     return next;
   }
 
+  private void bufferLeaving(KeyState state, AggregateInput row) {
+    if (state.leaving == null) {
+      state.leaving = new ByteWriter();
+    }
+    row.write(state.leaving);
+    if (state.leaving.size() >= MAX_BUFFERED_BYTES) {
+      catchUp(state);
+    }
+  }
+
   private void rederiveIfOutdated(KeyState state) {
     if (state.derivation != derivation) {
       aggregation.rederive(state);
@@ -116,16 +150,24 @@ final class ViewMeasures {
   /** Brings the trees up to date with the view's definition and with the buffered events. */
   private void catchUp(KeyState state) {
     rederiveIfOutdated(state);
-    ByteWriter buffered = state.buffered;
-    if (buffered == null) {
-      return;
+    if (state.buffered != null) {
+      aggregation.add(state, read(state, state.buffered), all);
+      state.buffered = null;
     }
-    state.buffered = null;
+    if (state.leaving != null) {
+      for (AggregateInput row : read(state, state.leaving)) {
+        aggregation.retract(state, row, all);
+      }
+      state.leaving = null;
+    }
+  }
+
+  private List<AggregateInput> read(KeyState state, ByteWriter buffer) {
     events.clear();
-    bytes.wrap(buffered.array(), 0, buffered.size());
+    bytes.wrap(buffer.array(), 0, buffer.size());
     while (bytes.hasMore()) {
       events.add(AggregateInput.read(state.key(), bytes));
     }
-    aggregation.add(state, events, all);
+    return events;
   }
 }

@@ -38,7 +38,7 @@ public final class ViewWindows {
   private final Timers timers;
   private final RowEmitter rows;
   private final KeyLoader loader;
-  private final Wakeups wakeups = new Wakeups();
+
   private final KeySettler settler;
   private final PendingKeys pending;
 
@@ -103,24 +103,39 @@ public final class ViewWindows {
    */
   public void add(AggregateInput event, long pauseMillis, long arrival) {
     KeyState state = open(event.key());
-    if (isEarly(state, event)) {
+    if (isEarly(state, event.time())) {
       holdEarlyEvent(state, event, measures.all());
       return;
     }
-    state.eventAt = Math.min(state.eventAt, arrival);
-    state.late |= event.time() < state.asOf;
-    state.moveTo(Math.max(settler.clock, event.time() + 1));
+    settler.arrive(state, event.time(), arrival);
     measures.add(state, event);
-    keys.weigh(state);
-    if (!state.pending) {
-      long now = wall.getAsLong();
-      if (now - state.since >= pauseMillis && now >= state.throttledUntil) {
-        settler.settle(state);
-      } else {
-        pending.add(state, now);
-      }
+    settler.writeSoon(state, pauseMillis);
+  }
+
+  /**
+   * Applies a change of a keyed table, as {@link #add} counts an event. If it names only withheld
+   * measures, the key's row does not change.
+   */
+  public void change(RowChange change, long pauseMillis, long arrival) {
+    List<RowChange.Part> parts =
+        RowChanges.surviving(change.parts(), loader.erasedAt(change.key()));
+    if (parts.isEmpty()) {
+      return;
     }
-    settler.trim();
+    KeyState state = open(change.key());
+    long since = measures.early().notBefore(state, change.since(), parts);
+    if (since > change.since() || isEarly(state, since)) {
+      measures.early().add(state, since, parts, measures.all());
+      settler.hold(state, since);
+    } else if (RowChanges.areWithheld(parts, settler.withheld, measures.all())) {
+      settler.arriveQuietly(state, since);
+      measures.change(state, parts);
+      settler.settleInPlace(state);
+    } else {
+      settler.arrive(state, since, arrival);
+      measures.change(state, parts);
+      settler.writeSoon(state, pauseMillis);
+    }
   }
 
   /**
@@ -128,18 +143,18 @@ public final class ViewWindows {
    * filled. No key is dropped while any measure is withheld, so a later key scan finds them all.
    */
   public void withhold(BitSet measureIndexes) {
-    settler.withholding = !measureIndexes.isEmpty();
+    settler.withheld = (BitSet) measureIndexes.clone();
     rows.withhold(measureIndexes);
   }
 
   /** Counts a stored event in some withheld measures. The key's row does not change. */
   public void addPast(AggregateInput event, BitSet measureIndexes) {
     KeyState state = open(event.key());
-    if (isEarly(state, event)) {
+    if (isEarly(state, event.time())) {
       holdEarlyEvent(state, event, measureIndexes);
       return;
     }
-    state.moveTo(Math.max(state.isNew() ? settler.clock : Long.MIN_VALUE, event.time() + 1));
+    settler.arriveQuietly(state, event.time());
     measures.add(state, event, measureIndexes);
     settler.settleInPlace(state);
   }
@@ -203,7 +218,7 @@ public final class ViewWindows {
   /** Makes some keys pending whose early events are due. Returns whether there may be more. */
   public boolean wake() {
     for (int i = 0; i < BATCH_SIZE; i++) {
-      Wakeups.Wakeup wakeup = wakeups.poll(wall.getAsLong());
+      Wakeups.Wakeup wakeup = settler.wakeups.poll(wall.getAsLong());
       if (wakeup == null) {
         return false;
       }
@@ -346,20 +361,16 @@ public final class ViewWindows {
     return loader.open(key);
   }
 
-  /** Whether counting the event now would move its key's as-of time past the wall clock. */
-  private boolean isEarly(KeyState state, AggregateInput event) {
+  /** Whether counting something of this time now would move the as-of time past the wall clock. */
+  private boolean isEarly(KeyState state, long time) {
     return options.streaming()
-        && event.time() > wall.getAsLong()
-        && event.time() >= Math.max(settler.clock, state.asOf);
+        && time > wall.getAsLong()
+        && time >= Math.max(settler.clock, state.asOf);
   }
 
   private void holdEarlyEvent(KeyState state, AggregateInput event, BitSet measureIndexes) {
-    if (state.isNew()) {
-      state.moveTo(settler.clock == Long.MIN_VALUE ? wall.getAsLong() : settler.clock);
-    }
     measures.early().add(state, event, measureIndexes);
-    wakeups.add(event, wall.getAsLong());
-    settler.settleInPlace(state);
+    settler.hold(state, event.time());
   }
 
   /** The page cache may use the memory that the key cache leaves, and always at least half. */

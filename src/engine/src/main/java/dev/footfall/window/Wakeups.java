@@ -20,9 +20,9 @@ final class Wakeups {
   private final PriorityQueue<Wakeup> queue =
       new PriorityQueue<>(Comparator.comparingLong(Wakeup::due));
 
-  void add(AggregateInput event, long wall) {
-    if (event.time() - wall <= MAX_AHEAD_MILLIS && queue.size() < MAX_SIZE) {
-      queue.add(new Wakeup(event.time() + 1, event.key()));
+  void add(String key, long time, long wall) {
+    if (time - wall <= MAX_AHEAD_MILLIS && queue.size() < MAX_SIZE) {
+      queue.add(new Wakeup(time + 1, key));
     }
   }
 
