@@ -4,6 +4,7 @@ import dev.footfall.config.Settings;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.event.EventReader;
 import dev.footfall.store.event.IndexPages;
+import dev.footfall.store.event.VersionReader;
 import dev.footfall.store.hbase.Deadline;
 import dev.footfall.store.hbase.HBaseCalls;
 import dev.footfall.store.hbase.KeyRange;
@@ -148,6 +149,11 @@ public final class Store implements AutoCloseable {
   /** Like {@link #events}, but does not check that a pipeline has been installed. */
   public EventReader uncheckedEvents() {
     return new EventReader(reader(names.events()), reader(names.index()), catalog());
+  }
+
+  /** Returns a reader of the keyed tables' versions. Their table exists once one is installed. */
+  public VersionReader versions() {
+    return new VersionReader(reader(names.versions()), uncheckedEvents(), catalog());
   }
 
   public IndexPages indexPages() {

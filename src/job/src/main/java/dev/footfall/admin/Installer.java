@@ -74,9 +74,9 @@ public final class Installer {
             guest == null ? past.map(StoredPipeline::guest).orElse(null) : guest));
   }
 
-  /** Prepares the event and index tables for a backfill, which owns no columns. */
+  /** Prepares the shared tables for a backfill, which owns no columns. */
   public void installEvents(EventTable table) {
-    creator.ensure(TableLayout.shared(names, settings));
+    creator.ensure(tablesOf(List.of(table)));
     recordEvents(EventSchema.of(table, settings));
   }
 
@@ -103,7 +103,7 @@ public final class Installer {
   }
 
   private List<TableLayout> missingTables(Definitions definitions, Set<String> leaving) {
-    List<TableLayout> tables = new ArrayList<>(TableLayout.shared(names, settings));
+    List<TableLayout> tables = tablesOf(definitions.tables());
     definitions
         .views()
         .forEach(view -> tables.add(TableLayout.view(names.view(view.name()), settings)));
@@ -113,6 +113,14 @@ public final class Installer {
       OwnershipRecorder.check(catalog.ownership().without(leaving), definitions, namesOf(missing));
     }
     return missing;
+  }
+
+  private List<TableLayout> tablesOf(List<EventTable> declared) {
+    List<TableLayout> tables = new ArrayList<>(TableLayout.shared(names, settings));
+    if (declared.stream().anyMatch(EventTable::keyed)) {
+      tables.add(TableLayout.versions(names.versions(), settings));
+    }
+    return tables;
   }
 
   private boolean hasCatalog(List<TableLayout> missing) {

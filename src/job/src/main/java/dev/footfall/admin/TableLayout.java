@@ -83,6 +83,19 @@ record TableLayout(
     return new TableLayout(name, families, ttl, Salt.DIGITS, regions, false, Blocks.USUAL);
   }
 
+  /** Versions have no TTL, because a key's current version must stay however old it is. */
+  static TableLayout versions(TableName name, Settings settings) {
+    TableLayout events = events(name, settings);
+    return new TableLayout(
+        name,
+        events.families(),
+        HConstants.FOREVER,
+        Salt.DIGITS,
+        settings.get(StoreSettings.REGIONS),
+        false,
+        Blocks.FOR_GETS);
+  }
+
   private static TableLayout index(TableName name, Settings settings) {
     List<String> families = List.of(EventWriter.INDEX_FAMILY);
     int ttl = (int) settings.get(StoreSettings.EVENT_TTL).toSeconds();
@@ -196,6 +209,15 @@ record TableLayout(
             String.format(
                 "HBase table %s has no column family '%s'. Add it in the HBase shell with"
                     + " \"alter '%1$s', '%2$s'\", or set another footfall.namespace.",
+                name, family));
+      }
+      if (families.contains(EventRowCodec.META_FAMILY)
+          && ttlSeconds == HConstants.FOREVER
+          && found.getTimeToLive() != ttlSeconds) {
+        throw new FootfallException(
+            String.format(
+                "HBase table %s has a TTL, so the current rows of keyed tables would expire. Remove it"
+                    + " in the HBase shell with \"alter '%1$s', {NAME => '%2$s', TTL => 'FOREVER'}\".",
                 name, family));
       }
       if (rewritten && found.getTimeToLive() < ttlSeconds) {

@@ -5,8 +5,10 @@ import dev.footfall.schema.SourceChange;
 import dev.footfall.store.Store;
 import dev.footfall.store.event.EventKey;
 import dev.footfall.store.event.EventReader;
+import dev.footfall.store.event.OwnerKey;
 import dev.footfall.store.event.Runs;
 import dev.footfall.store.event.StoredEvent;
+import dev.footfall.store.event.VersionReader;
 import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.meta.Erasures;
 import dev.footfall.store.meta.History;
@@ -22,6 +24,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a pipeline's stored events. Fills, {@code explain}, {@code verify}, training sets and the
@@ -31,6 +34,10 @@ import org.apache.hadoop.hbase.util.Bytes;
  * duplicates, erased events, rows outside the tables' histories, and rows that were superseded when
  * a topic was read again. One scan serves all the tables. Events are grouped by user, and each
  * user's events come newest first.
+ *
+ * <p>The versions of keyed tables follow the events, table by table and key by key. Each key's
+ * versions come newest first, with its deletions. Events have the cells of all their joins set. A
+ * joined table need not be among the sources, and its versions are then only looked up.
  *
  * <p>This class is not thread-safe. The caller must close each stream that it returns.
  */
@@ -42,19 +49,56 @@ public final class EventHistory {
   private static final int MAX_BUFFERED_EVENTS = 10_000;
 
   private final EventReader reader;
+  private final VersionReader versions;
+  private final List<TableEvents> sourceTables;
   private final List<TableEvents> tables;
+  private final List<TableEvents> keyedTables;
+  private @Nullable JoinLookups lookups;
 
   public EventHistory(Store store, List<TableHistory> sources, ClassLoader userCode) {
     reader = store.uncheckedEvents();
     Erasures erasures = store.erasures().read();
-    tables =
+    versions = store.versions();
+    sourceTables =
         sources.stream()
             .map(source -> new TableEvents(source, store.settings(), erasures, userCode))
             .toList();
+    tables = sourceTables.stream().filter(each -> !each.table.keyed()).toList();
+    keyedTables = sourceTables.stream().filter(each -> each.table.keyed()).toList();
+    lookups =
+        new JoinLookups(
+            sources.stream().map(TableHistory::table).toList(),
+            keyed ->
+                new VersionLookup(
+                    versions,
+                    new TableEvents(
+                        historyOf(keyed, store, sources), store.settings(), erasures, userCode)),
+            userCode);
   }
 
+  private static TableHistory historyOf(EventTable keyed, Store store, List<TableHistory> sources) {
+    return new TableHistory(
+        keyed,
+        sources.stream()
+            .filter(source -> source.table().name().equals(keyed.name()))
+            .map(TableHistory::history)
+            .findFirst()
+            .orElseGet(
+                () ->
+                    new HistoryResolver(store, keyed)
+                        .forReading(sources.get(0).history().pipeline())));
+  }
+
+  /** Creates a reader of one table's own columns, which makes no lookups. */
   public EventHistory(Store store, History history, EventTable table, ClassLoader userCode) {
     this(store, List.of(new TableHistory(table, history)), userCode);
+    lookups = null;
+  }
+
+  /** Makes events have only the join cells that were stored with them, and returns this reader. */
+  public EventHistory withoutLookups() {
+    lookups = null;
+    return this;
   }
 
   /**
@@ -62,8 +106,8 @@ public final class EventHistory {
    * detected only within those parts.
    */
   public EventHistory within(List<HistoryExtent> parts) {
-    for (int i = 0; i < tables.size(); i++) {
-      tables.get(i).restrictTo(parts.get(i));
+    for (int i = 0; i < sourceTables.size(); i++) {
+      sourceTables.get(i).restrictTo(parts.get(i));
     }
     return this;
   }
@@ -73,19 +117,61 @@ public final class EventHistory {
   }
 
   /**
-   * Like {@link #scan(KeyRange)}, but also passes every stored row of the range to the observer,
+   * Like {@link #scan(KeyRange)}, but also passes every stored event of the range to the observer,
    * including the rows that are skipped.
    */
   public Stream<PastEvent> scan(KeyRange range, Consumer<StoredEvent> observer) {
-    return withoutDuplicates(read(reader.scan(range).peek(observer)), range, EventKey::range);
+    return thenVersions(events(range, observer), table -> table.versions(versions.scan(range)));
   }
 
+  /** Returns the user's events, and all the versions of the keys that the user has ever owned. */
   public Stream<PastEvent> ofUser(String user) {
-    return scan(EventKey.range(user));
+    return thenVersions(events(EventKey.range(user), row -> {}), table -> ownedBy(user, table));
   }
 
-  /** Returns the user's events with {@code from <= time < to}. */
+  /** Like {@link #ofUser(String)}, but of the events only those with {@code from <= time < to}. */
   public Stream<PastEvent> ofUser(String user, long from, long to) {
+    return thenVersions(
+        tables.isEmpty() ? Stream.empty() : joined(eventsOf(user, from, to)),
+        table -> ownedBy(user, table));
+  }
+
+  /** Returns the versions that the keyed tables have of one key, given as its text. */
+  public Stream<PastEvent> ofKey(String key) {
+    return thenVersions(
+        Stream.empty(), table -> table.versions(versions.scan(EventKey.range(key))));
+  }
+
+  private Stream<PastEvent> events(KeyRange range, Consumer<StoredEvent> observer) {
+    return tables.isEmpty()
+        ? Stream.empty()
+        : joined(
+            withoutDuplicates(read(reader.scan(range).peek(observer)), range, EventKey::range));
+  }
+
+  private Stream<PastEvent> joined(Stream<PastEvent> events) {
+    return lookups == null ? events : lookups.complete(events);
+  }
+
+  private Stream<PastEvent> thenVersions(
+      Stream<PastEvent> events, Function<TableEvents, Stream<PastEvent>> ofTable) {
+    // Until some keyed table has a stream, the namespace may lack the table of versions.
+    List<TableEvents> stored =
+        keyedTables.stream().filter(table -> !table.history.streams().isEmpty()).toList();
+    return stored.isEmpty() ? events : Stream.concat(events, Runs.concat(stored, ofTable));
+  }
+
+  private Stream<PastEvent> ownedBy(String user, TableEvents table) {
+    List<String> keys =
+        versions.ownedBy(user).stream()
+            .filter(owned -> table.history.stream(owned.stream()).isPresent())
+            .map(OwnerKey::key)
+            .distinct()
+            .toList();
+    return Runs.concat(keys, key -> table.versions(versions.scan(EventKey.range(key))));
+  }
+
+  private Stream<PastEvent> eventsOf(String user, long from, long to) {
     long margin =
         tables.stream().mapToLong(table -> table.duplicates.rule().memoryMillis()).max().orElse(0);
     // Row keys contain the event time as it was first parsed. If the current table may parse
@@ -108,7 +194,7 @@ public final class EventHistory {
    * than renames.
    */
   public List<SourceChange> corrections(PastEvent event) {
-    return tables.stream()
+    return sourceTables.stream()
         .filter(table -> table.table.name().equals(event.table()))
         .flatMap(table -> table.corrections(event).stream())
         .toList();

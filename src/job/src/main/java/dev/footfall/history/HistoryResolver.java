@@ -159,7 +159,8 @@ public final class HistoryResolver {
    */
   public History withCorrections(History history, Consumer<PastEvent> observer) {
     KeyRange sample;
-    try (Stream<StoredEvent> rows = store.events().scan(KeyRange.ALL)) {
+    try (Stream<StoredEvent> rows =
+        table.keyed() ? store.versions().scan(KeyRange.ALL) : store.events().scan(KeyRange.ALL)) {
       sample =
           rows.skip(SAMPLED_ROWS)
               .findFirst()

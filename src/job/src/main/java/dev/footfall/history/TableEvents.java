@@ -12,6 +12,7 @@ import dev.footfall.format.StoredTable;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.SourceChange;
 import dev.footfall.store.event.EventCopies;
+import dev.footfall.store.event.Runs;
 import dev.footfall.store.event.StoredEvent;
 import dev.footfall.store.meta.Erasures;
 import dev.footfall.store.meta.EventSchema;
@@ -24,23 +25,28 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Picks one event table's events from stored rows, and decodes them with its current definition.
+ * Picks one table's events or versions from stored rows, and decodes them with its current
+ * definition.
  */
 final class TableEvents implements EventCopies.Selection {
   private static final Rejection OTHER_USER =
       new Rejection(Reason.MISSING_VALUE, "it is stored under another user_id than it has now");
+  private static final Rejection OTHER_KEY =
+      new Rejection(Reason.MISSING_VALUE, "it is stored under another primary key than it has now");
 
   final EventTable table;
+  final History history;
   final StoredDuplicates duplicates;
 
   /** Whether some events were stored with a time that the current table may parse differently. */
   final boolean timesMayDiffer;
 
-  private final History history;
   private final ClassLoader userCode;
   private final Erasures erasures;
   private final IdentityHashMap<StoredStream, IdentityHashMap<EventSchema, StoredDecoder>>
@@ -69,15 +75,17 @@ final class TableEvents implements EventCopies.Selection {
                 .orElseGet(() -> DuplicateRule.of(table, settings)),
             id);
     timesMayDiffer =
-        history.streams().stream()
-            .filter(
-                stream ->
-                    stream.backfilled()
-                        || history.segments().stream()
-                            .anyMatch(segment -> segment.stream() == stream.id()))
-            .map(StoredStream::parsingRules)
-            .filter(Objects::nonNull)
-            .anyMatch(rules -> !StoredDecoder.readSameTimes(rules.over("", rules.fields()), table));
+        !table.keyed()
+            && history.streams().stream()
+                .filter(
+                    stream ->
+                        stream.backfilled()
+                            || history.segments().stream()
+                                .anyMatch(segment -> segment.stream() == stream.id()))
+                .map(StoredStream::parsingRules)
+                .filter(Objects::nonNull)
+                .anyMatch(
+                    rules -> !StoredDecoder.readSameTimes(rules.over("", rules.fields()), table));
   }
 
   void restrictTo(HistoryExtent part) {
@@ -100,6 +108,42 @@ final class TableEvents implements EventCopies.Selection {
   }
 
   /**
+   * Returns the table's versions among rows in the order of their keys, each key's newest first.
+   */
+  Stream<PastEvent> versions(Stream<StoredEvent> rows) {
+    AtomicReference<@Nullable Event> successor = new AtomicReference<>();
+    return Runs.of(rows, StoredEvent::hasSameUserAndTime, Integer.MAX_VALUE)
+        .mapMulti(
+            (instant, out) -> {
+              for (EventCopies.Copy copy : EventCopies.versions(instant, this)) {
+                Event next = successor.getAndSet(copy.row().event());
+                boolean superseded = next != null && next.user().equals(copy.row().event().user());
+                out.accept(superseded ? version(copy).supersededAt(next.time()) : version(copy));
+              }
+            });
+  }
+
+  /**
+   * Decodes a version. That of an erased owner becomes a deletion, because leaving it out would
+   * bring back the version before it.
+   */
+  PastEvent version(EventCopies.Copy copy) {
+    StoredEvent stored = copy.row().isErased(erasures) ? copy.row().asDeletion() : copy.row();
+    StoredDecoder.Reread reread = decoder(copy.stream(), stored.schema()).read(stored.event());
+    EventRow row = reread.row();
+    return row != null && row.user().equals(stored.event().user())
+        ? new PastEvent(
+            table.name(), stored, copy.stream(), row, reread.lacking(), reread.rejection())
+        : new PastEvent(
+            table.name(),
+            stored,
+            copy.stream(),
+            null,
+            Set.of(),
+            Objects.requireNonNullElse(reread.rejection(), OTHER_KEY));
+  }
+
+  /**
    * Returns the changes of a column's source field that this event proves to be corrections rather
    * than renames, because it has different values in the old and new fields.
    */
@@ -109,7 +153,7 @@ final class TableEvents implements EventCopies.Selection {
 
   private void reread(EventCopies.Copy copy, Consumer<PastEvent> out) {
     Event event = copy.row().event();
-    if (erasures.covers(event.user(), Math.min(event.time(), event.arrival()))) {
+    if (copy.row().isErased(erasures)) {
       return;
     }
     StoredDecoder.Reread reread = decoder(copy.stream(), copy.row().schema()).read(event);

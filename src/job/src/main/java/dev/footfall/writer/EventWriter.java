@@ -1,11 +1,14 @@
 package dev.footfall.writer;
 
 import dev.footfall.event.Event;
+import dev.footfall.event.JoinedRow;
 import dev.footfall.schema.EventTable;
 import dev.footfall.store.Store;
 import dev.footfall.store.event.EventKey;
 import dev.footfall.store.event.EventRowCodec;
 import dev.footfall.store.event.IndexKey;
+import dev.footfall.store.event.JoinCells;
+import dev.footfall.store.event.OwnerKey;
 import dev.footfall.store.event.SourceCell;
 import dev.footfall.store.hbase.CellName;
 import dev.footfall.store.hbase.RowWrite;
@@ -17,13 +20,22 @@ import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Writes accepted events to the event table, and index rows to the index table. Writing either a
- * second time is harmless, so this writer needs no lease.
+ * Writes accepted events to the event table, index rows to the index table, and the versions of
+ * keyed tables to theirs. Writing any of them a second time is harmless, so this writer needs no
+ * lease.
  */
 public final class EventWriter implements AsyncRowWriter {
   public static final String INDEX_FAMILY = "cf";
@@ -40,7 +52,7 @@ public final class EventWriter implements AsyncRowWriter {
 
   private final List<Target> tables;
   private final List<EventRowCodec> rows;
-  private final TableReader stored;
+  private final Store store;
 
   /**
    * Events with an estimated arrival time. Each may already be stored with a more accurate one, so
@@ -53,38 +65,53 @@ public final class EventWriter implements AsyncRowWriter {
   private final BatchWriter events;
   private final BatchWriter index;
 
+  /** Null unless a table is keyed. */
+  private final @Nullable BatchWriter versions;
+
+  /** Null unless a table has joins. Its writes must not be merged with those of whole events. */
+  private final @Nullable BatchWriter joins;
+
+  private final List<BatchWriter> all;
+
   /**
    * Starts a writer. The job's write rate limit is divided equally among {@code writers} parallel
    * writers.
    */
   public EventWriter(Store store, List<Target> tables, int writers, WriteObserver observer) {
     this.tables = tables;
-    stored = store.reader(store.names().events());
+    this.store = store;
     rows =
         tables.stream()
             .map(target -> new EventRowCodec(EventSchema.of(target.table(), store.settings())))
             .toList();
     packed = store.settings().get(StoreSettings.PACK_EVENTS);
     zone = tables.get(0).table().zone();
-    events =
-        BatchWriter.start(
-            store,
-            store.names().events(),
-            CellTimestamps.SERVER_TIME,
-            WriteBuffer.BatchInterval.LONG,
-            writers,
-            observer);
-    index =
-        BatchWriter.start(
-            store,
-            store.names().index(),
-            CellTimestamps.SERVER_TIME,
-            WriteBuffer.BatchInterval.LONG,
-            writers,
-            observer);
+    Function<TableName, BatchWriter> start =
+        name ->
+            BatchWriter.start(
+                store,
+                name,
+                CellTimestamps.SERVER_TIME,
+                WriteBuffer.BatchInterval.LONG,
+                writers,
+                observer);
+    events = start.apply(store.names().events());
+    index = start.apply(store.names().index());
+    versions =
+        tables.stream().anyMatch(target -> target.table().keyed())
+            ? start.apply(store.names().versions())
+            : null;
+    joins =
+        tables.stream().anyMatch(target -> !target.table().joins().isEmpty())
+            ? start.apply(store.names().events())
+            : null;
+    all = Stream.of(events, index, versions, joins).filter(Objects::nonNull).toList();
   }
 
-  /** Buffers an event of the table at this index, and blocks while the buffer is full. */
+  /**
+   * Buffers an event, or a settled version, of the table at this index, and blocks while the buffer
+   * is full.
+   */
   public void write(int table, Event event) throws InterruptedException {
     if (!event.arrivalGuessed()) {
       put(table, event);
@@ -96,9 +123,26 @@ public final class EventWriter implements AsyncRowWriter {
     }
   }
 
-  /** Buffers the index row that lists the event's user under the event's type and local date. */
+  /**
+   * Adds the results of joins to a stored event. The cells get the timestamp of the event's own, so
+   * that they expire with it, and so that an erasure which has deleted it masks them too.
+   */
+  public void writeJoined(byte[] rowKey, long cellTimestamp, Map<String, JoinedRow> joined)
+      throws InterruptedException {
+    if (!joined.isEmpty()) {
+      Objects.requireNonNull(joins)
+          .write(JoinCells.add(new RowWrite(rowKey, List.of()), joined).at(cellTimestamp));
+    }
+  }
+
+  /**
+   * Buffers the index row that lists the event's user under the event's type and local date. A
+   * version has none.
+   */
   public void index(Event event) throws InterruptedException {
-    index.write(indexRow(IndexKey.of(event, zone).row()));
+    if (event.version() == null) {
+      index.write(indexRow(IndexKey.of(event, zone).row()));
+    }
   }
 
   public static RowWrite indexRow(byte[] key) {
@@ -108,23 +152,32 @@ public final class EventWriter implements AsyncRowWriter {
   @Override
   public Flush startFlush() throws InterruptedException {
     writeEstimatedArrivals();
-    return events.startFlush().and(index.startFlush());
+    return all.stream().map(BatchWriter::startFlush).reduce(Flush::and).orElseThrow();
   }
 
   @Override
   public long bufferedBytes() {
-    return events.bufferedBytes() + index.bufferedBytes();
+    return all.stream().mapToLong(BatchWriter::bufferedBytes).sum();
   }
 
   @Override
   public void close() {
-    events.close();
-    index.close();
+    all.forEach(BatchWriter::close);
   }
 
   private void put(int table, Event event) throws InterruptedException {
-    events.write(
-        rows.get(table).encode(EventKey.row(event, tables.get(table).stream()), event, packed));
+    StoredStream stream = tables.get(table).stream();
+    RowWrite row = rows.get(table).encode(EventKey.row(event, stream), event, packed);
+    if (event.version() == null) {
+      events.write(row);
+      return;
+    }
+    BatchWriter writer = Objects.requireNonNull(versions);
+    Optional<OwnerKey> owner = OwnerKey.of(event, stream.id());
+    if (owner.isPresent()) {
+      writer.write(owner.get().write());
+    }
+    writer.write(row);
   }
 
   /**
@@ -132,25 +185,33 @@ public final class EventWriter implements AsyncRowWriter {
    * record was read before, keeps its stored arrival time.
    */
   private void writeEstimatedArrivals() throws InterruptedException {
-    if (estimatedArrivals.isEmpty()) {
-      return;
+    Map<TableName, List<Pending>> byTable =
+        estimatedArrivals.stream()
+            .collect(
+                Collectors.groupingBy(each -> store.names().of(tables.get(each.table()).table())));
+    for (Map.Entry<TableName, List<Pending>> part : byTable.entrySet()) {
+      writeEstimatedArrivals(store.reader(part.getKey()), part.getValue());
     }
+    estimatedArrivals.clear();
+  }
+
+  private void writeEstimatedArrivals(TableReader stored, List<Pending> pending)
+      throws InterruptedException {
     List<Result> before =
         stored.get(
-            estimatedArrivals.stream()
+            pending.stream()
                 .map(
                     each ->
                         new Get(EventKey.row(each.event(), tables.get(each.table()).stream()))
                             .addColumn(SourceCell.NAME.family, SourceCell.NAME.qualifier)
                             .setCacheBlocks(false))
                 .toList());
-    for (int i = 0; i < estimatedArrivals.size(); i++) {
+    for (int i = 0; i < pending.size(); i++) {
       byte[] source = SourceCell.NAME.in(before.get(i));
-      Event event = estimatedArrivals.get(i).event();
+      Event event = pending.get(i).event();
       put(
-          estimatedArrivals.get(i).table(),
+          pending.get(i).table(),
           source == null ? event : event.withArrival(SourceCell.decode(source).arrival(), false));
     }
-    estimatedArrivals.clear();
   }
 }

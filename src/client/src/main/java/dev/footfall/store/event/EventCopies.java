@@ -3,6 +3,7 @@ package dev.footfall.store.event;
 import dev.footfall.event.Position;
 import dev.footfall.store.meta.StoredStream;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -58,19 +59,46 @@ public final class EventCopies {
 
   /** Returns the rows that count, in their original order. This is on the per-event path. */
   public static List<Copy> distinct(List<StoredEvent> rows, Selection selection) {
+    List<Copy> known = known(rows, selection);
+    List<Copy> wanted = wanted(known, selection);
+    return known.size() < 2 ? wanted : withoutDuplicates(oncePerRecord(wanted, known), selection);
+  }
+
+  /**
+   * Returns the versions that count among rows of one key and time, newest first. Only rows of the
+   * same record are copies, because a row may well return to values that it had before.
+   */
+  public static List<Copy> versions(List<StoredEvent> rows, Selection selection) {
+    List<Copy> known = known(rows, selection);
+    List<Copy> wanted = wanted(known, selection);
+    return known.size() < 2
+        ? wanted
+        : oncePerRecord(wanted, known).stream()
+            .map(copy -> Map.entry(copy.row().event().order(), copy))
+            .sorted((one, other) -> Arrays.compareUnsigned(other.getKey(), one.getKey()))
+            .map(Map.Entry::getValue)
+            .toList();
+  }
+
+  private static List<Copy> known(List<StoredEvent> rows, Selection selection) {
     List<Copy> known = new ArrayList<>(rows.size());
-    List<Copy> wanted = new ArrayList<>(rows.size());
     for (StoredEvent row : rows) {
       StoredStream stream = selection.streamOf(row);
       if (stream != null) {
-        Copy copy = new Copy(row, stream);
-        known.add(copy);
-        if (selection.includes(stream, row.event().position())) {
-          wanted.add(copy);
-        }
+        known.add(new Copy(row, stream));
       }
     }
-    return known.size() < 2 ? wanted : withoutDuplicates(oncePerRecord(wanted, known), selection);
+    return known;
+  }
+
+  private static List<Copy> wanted(List<Copy> known, Selection selection) {
+    List<Copy> wanted = new ArrayList<>(known.size());
+    for (Copy copy : known) {
+      if (selection.includes(copy.stream(), copy.row().event().position())) {
+        wanted.add(copy);
+      }
+    }
+    return wanted;
   }
 
   /**

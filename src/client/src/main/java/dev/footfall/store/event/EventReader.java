@@ -19,6 +19,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -208,10 +210,13 @@ public final class EventReader {
     return decode(row, catalog);
   }
 
-  private Optional<StoredEvent> decode(Result row, StoredCatalog schemas) {
-    return Optional.ofNullable(SourceCell.NAME.in(row))
-        .map(SourceCell::decode)
-        .map(source -> rows(source.schemaId(), schemas).decode(row, source));
+  Optional<StoredEvent> decode(Result row, StoredCatalog schemas) {
+    Cell cell = SourceCell.NAME.cellIn(row, 0);
+    if (cell == null) {
+      return Optional.empty();
+    }
+    SourceCell source = SourceCell.decode(CellUtil.cloneValue(cell));
+    return Optional.of(rows(source.schemaId(), schemas).decode(row, source, cell.getTimestamp()));
   }
 
   /**

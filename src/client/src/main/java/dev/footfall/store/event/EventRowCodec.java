@@ -3,6 +3,7 @@ package dev.footfall.store.event;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.event.Event;
+import dev.footfall.event.JoinedRow;
 import dev.footfall.event.Position;
 import dev.footfall.event.SentValue;
 import dev.footfall.schema.Column;
@@ -30,7 +31,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Converts between the events of one schema and HBase rows. HBase's cost grows with the number of
  * cells, so there is no cell for a NULL, nor for what the row key holds: the user, the time and the
- * id. The event type is always stored, as text.
+ * id. The event type is always stored, as text. A keyed table's version has a cell for every column
+ * that is not NULL, whatever its name.
  */
 public final class EventRowCodec {
   public static final String EVENT_FAMILY = "cf_event";
@@ -50,7 +52,8 @@ public final class EventRowCodec {
     this.schemaId = schema.id();
     names.add(SourceCell.NAME);
     names.add(new CellName(META_FAMILY, "undeclared"));
-    names.add(new CellName(EVENT_FAMILY, EventTable.EVENT_TYPE));
+    // A version never has this cell, and may have a column of the same name.
+    names.add(new CellName(schema.keyed() ? META_FAMILY : EVENT_FAMILY, EventTable.EVENT_TYPE));
     schema.columns().forEach(column -> names.add(new CellName(EVENT_FAMILY, column.name())));
   }
 
@@ -75,7 +78,7 @@ public final class EventRowCodec {
       present.set(0);
       cells[UNDECLARED] = undeclared.getBytes(UTF_8);
     }
-    cells[TYPE] = event.type().getBytes(UTF_8);
+    cells[TYPE] = schema.keyed() ? null : event.type().getBytes(UTF_8);
     for (int i = 0; i < schema.columns().size(); i++) {
       Column column = schema.columns().get(i);
       Object value = values.apply(i);
@@ -99,28 +102,49 @@ public final class EventRowCodec {
       }
     }
     SourceCell source =
-        new SourceCell(schemaId, event.position(), event.arrival(), present, inside, sent);
-    return write.set(SOURCE, source.encode());
+        new SourceCell(
+            schemaId,
+            event.position(),
+            event.arrival(),
+            present,
+            inside,
+            sent,
+            VersionPart.of(event));
+    return JoinCells.add(write.set(SOURCE, source.encode()), event.joined());
   }
 
-  StoredEvent decode(Result result, SourceCell source) {
-    return decode(result.getRow(), source, cell -> names.get(cell).in(result));
+  StoredEvent decode(Result result, SourceCell source, long cellTimestamp) {
+    return decode(
+        result.getRow(),
+        source,
+        cell -> names.get(cell).in(result),
+        JoinCells.in(result),
+        cellTimestamp);
   }
 
-  /** Returns the event that a pending write would store. */
+  /** Returns the event that a pending write would store, without its joins. */
   public StoredEvent decode(RowWrite write) {
     return decode(
-        write.row(), SourceCell.decode(Objects.requireNonNull(write.value(SOURCE))), write::value);
+        write.row(),
+        SourceCell.decode(Objects.requireNonNull(write.value(SOURCE))),
+        write::value,
+        Map.of(),
+        0);
   }
 
   private StoredEvent decode(
-      byte[] rowKey, SourceCell source, IntFunction<byte @Nullable []> cells) {
+      byte[] rowKey,
+      SourceCell source,
+      IntFunction<byte @Nullable []> cells,
+      Map<String, JoinedRow> joined,
+      long cellTimestamp) {
     EventKey key = EventKey.parse(rowKey);
     IntFunction<byte[]> row =
         source.packed().isEmpty()
             ? cell -> Objects.requireNonNullElse(cells.apply(cell), CellCodec.EMPTY)
             : cell -> source.packed().get(cell - UNDECLARED);
-    String type = text(row, TYPE);
+    VersionPart version = source.version();
+    String type = version == null ? text(row, TYPE) : version.table();
     Map<String, Object> values = new LinkedHashMap<>();
     for (int i = 0; i < schema.columns().size(); i++) {
       Object value = source.present().get(i + 1) ? value(row, i, key, type) : null;
@@ -143,21 +167,29 @@ public final class EventRowCodec {
             undeclared.isEmpty() ? null : undeclared,
             position,
             source.arrival(),
-            position.offset(),
-            false);
+            version == null ? position.offset() : version.firstOffset(),
+            false,
+            version == null ? null : version.version(),
+            joined);
     boolean oldLoad =
         key.stream() == StoredStream.LAYOUT_1
             && position.partition() == StoredStream.LOAD_PARTITION;
     return new StoredEvent(
-        event, schema, oldLoad ? StoredStream.LAYOUT_1_LOAD : key.stream(), rowKey);
+        event,
+        schema,
+        oldLoad ? StoredStream.LAYOUT_1_LOAD : key.stream(),
+        rowKey,
+        null,
+        cellTimestamp);
   }
 
-  private static boolean hasOwnCell(Column column) {
-    return switch (column.name()) {
-      case EventTable.USER_ID, EventTable.EVENT_TYPE, EventTable.EVENT_ID -> false;
-      case EventTable.EVENT_TIME -> column.type().precision() > 3;
-      default -> true;
-    };
+  private boolean hasOwnCell(Column column) {
+    return schema.keyed()
+        || switch (column.name()) {
+          case EventTable.USER_ID, EventTable.EVENT_TYPE, EventTable.EVENT_ID -> false;
+          case EventTable.EVENT_TIME -> column.type().precision() > 3;
+          default -> true;
+        };
   }
 
   private @Nullable Object value(

@@ -5,10 +5,15 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Spliterator;
+import java.util.Spliterators;
 import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 
-/** Groups adjacent items of a stream into lists, lazily. */
+/** Groups adjacent items of a stream into lists, and joins streams, lazily. */
 public final class Runs {
   private Runs() {}
 
@@ -22,6 +27,41 @@ public final class Runs {
     return Stream.generate(() -> next(rest, ahead, together, max))
         .takeWhile(run -> !run.isEmpty())
         .onClose(items::close);
+  }
+
+  /**
+   * Joins the streams that a function opens for each part. Unlike {@code flatMap}, it never buffers
+   * a whole stream when the result is read with an iterator.
+   */
+  public static <P, T> Stream<T> concat(List<P> parts, Function<P, Stream<T>> open) {
+    Chain<P, T> chain = new Chain<>(parts.iterator(), open);
+    return StreamSupport.stream(chain, false).onClose(() -> chain.current.close());
+  }
+
+  private static final class Chain<P, T> extends Spliterators.AbstractSpliterator<T> {
+    private final Iterator<P> parts;
+    private final Function<P, Stream<T>> open;
+    private Stream<T> current = Stream.empty();
+    private Spliterator<T> items = Spliterators.emptySpliterator();
+
+    Chain(Iterator<P> parts, Function<P, Stream<T>> open) {
+      super(Long.MAX_VALUE, Spliterator.ORDERED);
+      this.parts = parts;
+      this.open = open;
+    }
+
+    @Override
+    public boolean tryAdvance(Consumer<? super T> action) {
+      while (!items.tryAdvance(action)) {
+        if (!parts.hasNext()) {
+          return false;
+        }
+        current.close();
+        current = open.apply(parts.next());
+        items = current.spliterator();
+      }
+      return true;
+    }
   }
 
   private static <T> List<T> next(

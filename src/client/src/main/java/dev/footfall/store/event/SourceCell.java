@@ -13,6 +13,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The cell {@code cf_meta:source}, which says where a stored event came from and how to decode it.
@@ -28,6 +29,7 @@ import java.util.TreeMap;
  * @param packed the values of the row's other cells if the event is packed, with no bytes for an
  *     absent cell; an empty list otherwise
  * @param sent by column index, the values whose original text is stored too
+ * @param version null unless the row is a version of a keyed table
  */
 public record SourceCell(
     long schemaId,
@@ -35,7 +37,8 @@ public record SourceCell(
     long arrival,
     BitSet present,
     List<byte[]> packed,
-    Map<Integer, SentValue> sent) {
+    Map<Integer, SentValue> sent,
+    @Nullable VersionPart version) {
   public static final CellName NAME = new CellName(EventRowCodec.META_FAMILY, "source");
 
   private static final int LAYOUT_1_CELLS = 1;
@@ -57,6 +60,9 @@ public record SourceCell(
   /** Tags the event's index in its record, unless that is 0. */
   private static final int INDEX = 4;
 
+  /** Tags the {@link VersionPart}. */
+  private static final int VERSION = 5;
+
   public byte[] encode() {
     ByteWriter out = new ByteWriter().write(TAGGED);
     out.writeFixed(schemaId, Long.BYTES).writeFixed(position.partition(), Integer.BYTES);
@@ -64,6 +70,9 @@ public record SourceCell(
     out.write(PRESENT).writeSized(present.toByteArray());
     if (position.index() > 0) {
       out.write(INDEX).writeSized(new ByteWriter().writeUnsigned(position.index()).toArray());
+    }
+    if (version != null) {
+      out.write(VERSION).writeSized(version.encode());
     }
     if (!packed.isEmpty()) {
       ByteWriter cells = new ByteWriter();
@@ -93,11 +102,12 @@ public record SourceCell(
     long arrival = in.readFixed(Long.BYTES);
     if (form != TAGGED) {
       BitSet present = BitSet.valueOf(form == LAYOUT_1_PACKED ? in.readSized() : in.readRest());
-      return new SourceCell(schemaId, position, arrival, present, cells(in), Map.of());
+      return new SourceCell(schemaId, position, arrival, present, cells(in), Map.of(), null);
     }
     BitSet present = new BitSet();
     List<byte[]> packed = List.of();
     Map<Integer, SentValue> sent = new TreeMap<>();
+    VersionPart version = null;
     while (in.hasMore()) {
       int tag = in.read();
       ByteReader part = ByteReader.of(in.readSized());
@@ -107,16 +117,18 @@ public record SourceCell(
         packed = cells(part);
       } else if (tag == INDEX) {
         position = position.ofEvent(part.readCount());
+      } else if (tag == VERSION) {
+        version = VersionPart.decode(part);
       } else if (tag == SENT) {
         int head = part.readCount();
         sent.put(head / 2, new SentValue(new String(part.readRest(), UTF_8), head % 2 == 1));
       }
     }
-    return new SourceCell(schemaId, position, arrival, present, packed, sent);
+    return new SourceCell(schemaId, position, arrival, present, packed, sent, version);
   }
 
   public SourceCell at(Position other) {
-    return new SourceCell(schemaId, other, arrival, present, packed, sent);
+    return new SourceCell(schemaId, other, arrival, present, packed, sent, version);
   }
 
   private static List<byte[]> cells(ByteReader in) {

@@ -24,16 +24,17 @@ public final class RowWrite {
   private static final long OWN_TIMESTAMP = -1;
 
   private final byte[] row;
-  private final List<CellName> names;
-  private final byte[] @Nullable [] values;
+  private List<CellName> names;
+  private byte[] @Nullable [] values;
+  private long fixedTimestamp = OWN_TIMESTAMP;
   private long bytes;
   private long eventAt = Profile.NO_EVENT;
   private List<CellName> toDelete = List.of();
   private long deleteUpTo;
 
   /**
-   * Creates an empty write. Cells are addressed by their index in {@code names}, so all writes to a
-   * table must use the same list.
+   * Creates an empty write. Cells are addressed by their index in {@code names}. Writes that share
+   * the list are merged fastest.
    */
   public RowWrite(byte[] row, List<CellName> names) {
     this.row = row;
@@ -78,6 +79,26 @@ public final class RowWrite {
     return this;
   }
 
+  /** Sets a cell that need not be among this write's names. */
+  public RowWrite set(CellName name, byte[] value) {
+    for (int cell = 0; cell < values.length; cell++) {
+      if (Arrays.equals(names.get(cell).qualifier, name.qualifier)
+          && Arrays.equals(names.get(cell).family, name.family)) {
+        return set(cell, value);
+      }
+    }
+    names = new ArrayList<>(names);
+    names.add(name);
+    values = Arrays.copyOf(values, names.size());
+    return set(values.length - 1, value);
+  }
+
+  /** Gives the cells this timestamp, instead of the one with which the write is sent. */
+  public RowWrite at(long timestamp) {
+    fixedTimestamp = timestamp;
+    return this;
+  }
+
   /** Leaves the cell unwritten, even if this is merged with an earlier write that sets it. */
   public RowWrite unset(int cell) {
     return set(cell, UNSET);
@@ -100,15 +121,19 @@ public final class RowWrite {
   }
 
   /** Merges a later write to the same row into this one. The later write's cells win. */
+  @SuppressWarnings("ReferenceEquality") // Comparing the lists would cost as much as it saves.
   public void merge(RowWrite later) {
     after(later.eventAt);
     if (!later.toDelete.isEmpty() && later.deleteUpTo == OWN_TIMESTAMP) {
       removing();
     }
-    for (int cell = 0; cell < values.length; cell++) {
+    fixedTimestamp = later.fixedTimestamp;
+    for (int cell = 0; cell < later.values.length; cell++) {
       byte[] value = later.values[cell];
-      if (value != null) {
+      if (value != null && names == later.names) {
         set(cell, value);
+      } else if (value != null) {
+        set(later.names.get(cell), value);
       }
     }
   }
@@ -129,7 +154,7 @@ public final class RowWrite {
 
   public Mutation toMutation(long timestamp) {
     if (toDelete.isEmpty()) {
-      return toPut(timestamp);
+      return toPut(fixedTimestamp == OWN_TIMESTAMP ? timestamp : fixedTimestamp);
     }
     Delete delete = new Delete(row);
     long upTo = deleteUpTo == OWN_TIMESTAMP ? timestamp : deleteUpTo;

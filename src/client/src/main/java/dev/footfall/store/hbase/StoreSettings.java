@@ -19,6 +19,8 @@ public final class StoreSettings {
       new Setting<>("footfall.table.events", "user_event_behavior", StoreSettings::tableName);
   public static final Setting<String> INDEX_TABLE =
       new Setting<>("footfall.table.index", "user_event_index", StoreSettings::tableName);
+  public static final Setting<String> VERSION_TABLE =
+      new Setting<>("footfall.table.versions", "keyed_row_versions", StoreSettings::tableName);
   public static final Setting<String> META_TABLE =
       new Setting<>("footfall.table.meta", "footfall_meta", StoreSettings::tableName);
   public static final int MAX_REGIONS = 65_536;
@@ -70,6 +72,7 @@ public final class StoreSettings {
           NAMESPACE,
           EVENT_TABLE,
           INDEX_TABLE,
+          VERSION_TABLE,
           META_TABLE,
           REGIONS,
           PROFILE_TTL,

@@ -1,16 +1,20 @@
 package dev.footfall.store.meta;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.footfall.config.Settings;
 import dev.footfall.event.DuplicateRule;
 import dev.footfall.event.text.FormatOptions;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.UserField;
+import dev.footfall.value.ValueType;
 import java.io.Serializable;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The parts of an event table's definition that decide which records become events, and with what
@@ -21,6 +25,7 @@ import java.util.TreeMap;
  * @param id the same for {@code event_id}; empty if it is not declared
  * @param duplicateMillis how far apart in event time two events with one id can be and still be
  *     duplicates; 0 if ids are not compared
+ * @param keyed null for an event table
  */
 public record ParsingRules(
     String table,
@@ -31,8 +36,19 @@ public record ParsingRules(
     Map<String, String> options,
     String user,
     String id,
-    long duplicateMillis)
+    long duplicateMillis,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Keyed keyed)
     implements Serializable {
+  /**
+   * The rules that only a keyed table has.
+   *
+   * @param columns the names of the primary key's columns
+   * @param key for each of them, a canonical text that says how the key's text is derived
+   * @param versionTime the same for {@code version_time}; empty if it is not declared
+   */
+  public record Keyed(List<String> columns, List<String> key, String versionTime)
+      implements Serializable {}
+
   public static ParsingRules of(EventTable table, Settings settings) {
     Map<String, String> computed = new TreeMap<>();
     table.computed().forEach(column -> computed.put(column.name(), column.value().canonical()));
@@ -45,7 +61,26 @@ public record ParsingRules(
         FormatOptions.parsing(table),
         table.identifier(EventTable.USER_ID),
         table.identifier(EventTable.EVENT_ID),
-        DuplicateRule.of(table, settings).memoryMillis());
+        DuplicateRule.of(table, settings).memoryMillis(),
+        table.keyed()
+            ? new Keyed(table.primaryKey(), keyOf(table), table.identifier(EventTable.VERSION_TIME))
+            : null);
+  }
+
+  /** Whether the table would store a record under the same primary key, or both have none. */
+  public boolean sharesKey(EventTable other) {
+    return (keyed == null ? List.of() : keyed.key()).equals(keyOf(other));
+  }
+
+  /** Unlike an integer or a string, a decimal or a time has a text that depends on its type. */
+  private static List<String> keyOf(EventTable table) {
+    List<String> key = new ArrayList<>();
+    for (String column : table.primaryKey()) {
+      ValueType type = table.columns().get(table.indexOf(column)).type();
+      boolean plain = type.integral() || type.kind() == ValueType.Kind.STRING;
+      key.add(table.identifier(column) + (plain ? "" : " as " + type));
+    }
+    return key;
   }
 
   /** Returns the fields of a topic's records from which these rules take the user. */
@@ -60,6 +95,15 @@ public record ParsingRules(
    * columns.
    */
   public EventTable over(String topic, List<EventTable.Field> columns) {
-    return new EventTable(table, topic, format, ZoneId.of(zone), columns, List.of(), options);
+    return new EventTable(
+        table,
+        topic,
+        format,
+        ZoneId.of(zone),
+        columns,
+        List.of(),
+        options,
+        keyed == null ? List.of() : keyed.columns(),
+        List.of());
   }
 }

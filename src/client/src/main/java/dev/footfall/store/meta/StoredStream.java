@@ -98,11 +98,13 @@ public record StoredStream(
   }
 
   /**
-   * Whether the table derives {@code user_id} in the same way as this stream did. This is assumed
-   * if the stream's rules are not known.
+   * Whether the table derives {@code user_id} and its primary key in the same way as this stream
+   * did. This is assumed if the stream's rules are not known.
    */
   public boolean sharesUsers(EventTable table) {
-    return parsingRules == null || parsingRules.user().equals(table.identifier(EventTable.USER_ID));
+    return parsingRules == null
+        || (parsingRules.user().equals(table.identifier(EventTable.USER_ID))
+            && parsingRules.sharesKey(table));
   }
 
   /** Returns the name of the event table that stored the events, if it is known. */
