@@ -73,7 +73,7 @@ public final class EventEvaluator {
   public EventEvaluator(
       Definitions definitions, EventTable table, Settings settings, ClassLoader userCode) {
     decoder = new EventDecoder(table, settings, userCode);
-    timeColumn = table.indexOf(EventTable.EVENT_TIME);
+    timeColumn = table.timeColumn();
     for (int v = 0; v < definitions.views().size(); v++) {
       View view = definitions.views().get(v);
       for (int b = 0; b < view.branches().size(); b++) {

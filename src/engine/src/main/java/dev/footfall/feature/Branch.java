@@ -3,6 +3,7 @@ package dev.footfall.feature;
 import dev.footfall.schema.ColumnReference;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Expression;
+import dev.footfall.schema.Join;
 import dev.footfall.schema.UserKeys;
 import dev.footfall.value.ValueType;
 import java.io.Serializable;
@@ -89,14 +90,20 @@ public record Branch(
     return new Branch(table, unnests, keys, groupKeys, where, others, keyed);
   }
 
-  /** Whether the term depends on the field, which canonical texts name by its source. */
+  /**
+   * Whether the term depends on a field of the branch's table, if only through the key of a join.
+   * Canonical texts name a field by its source.
+   */
   public boolean reads(Term term, EventTable.Field field) {
     return mentions(term, "field('" + field.source().replace("'", "''") + "', ");
   }
 
   /** Whether the text occurs in the canonical text of any expression that the term depends on. */
   public boolean mentions(Term term, String reference) {
-    return expressions(term).anyMatch(expression -> expression.canonical().contains(reference));
+    String inKey = Join.inKey(reference);
+    return expressions(term)
+        .map(Expression::canonical)
+        .anyMatch(text -> text.contains(reference) || text.contains(inKey));
   }
 
   /** Returns all the expressions that the term depends on. */
@@ -111,8 +118,15 @@ public record Branch(
         .flatMap(expressions -> expressions);
   }
 
+  /** Returns the expressions that any of the terms depends on. */
+  public Stream<Expression> expressions() {
+    return Stream.concat(Stream.of(new Term(List.of(), null, "")), terms.values().stream())
+        .flatMap(this::expressions);
+  }
+
   boolean isKeyedByUser(EventTable events) {
-    return keys.size() == 1
+    return !keyed
+        && keys.size() == 1
         && keys.get(0).type().equals(ValueType.STRING)
         && isUserCell(keys.get(0), events);
   }

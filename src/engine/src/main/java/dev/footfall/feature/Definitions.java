@@ -2,6 +2,7 @@ package dev.footfall.feature;
 
 import dev.footfall.FootfallException;
 import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Join;
 import dev.footfall.schema.Manifest;
 import dev.footfall.schema.ModelFile;
 import dev.footfall.schema.StateNames;
@@ -10,6 +11,7 @@ import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -113,9 +115,32 @@ public record Definitions(
     return tables.get(0);
   }
 
-  /** Returns the tables that the view reads, in the file's order. */
+  /** Returns the tables of the view's branches, in the file's order. */
   public List<EventTable> tablesOf(View view) {
     return tables.stream().filter(table -> view.tables().contains(table.name())).toList();
+  }
+
+  /** Returns the joins that the branch needs, with only the columns that it reads. */
+  public List<Join> joinsOf(Branch branch) {
+    return Join.readBy(branch.expressions(), table(branch.table()).joins());
+  }
+
+  /** Returns the keyed tables that the view joins to its events, in the file's order. */
+  public List<EventTable> joinedTablesOf(View view) {
+    Set<String> joined =
+        view.branches().stream()
+            .flatMap(branch -> joinsOf(branch).stream())
+            .map(join -> join.table().name())
+            .collect(Collectors.toSet());
+    return tables.stream().filter(table -> joined.contains(table.name())).toList();
+  }
+
+  /** Returns the tables that the view reads as a branch or through a join, in the file's order. */
+  public List<EventTable> allTablesOf(View view) {
+    List<EventTable> joined = joinedTablesOf(view);
+    return tables.stream()
+        .filter(table -> view.tables().contains(table.name()) || joined.contains(table))
+        .toList();
   }
 
   /** Whether the view's key is the user, so that its events need no shuffle of their own. */
@@ -168,7 +193,10 @@ public record Definitions(
     return new Manifest(
         pipeline,
         tables.stream()
-            .map(table -> new Manifest.Table(idOf(table), table.name(), table.topic()))
+            .map(
+                table ->
+                    new Manifest.Table(
+                        idOf(table), table.name(), table.topic(), table.keyIdentifier()))
             .toList(),
         zone().getId(),
         views.stream().map(View::manifest).toList(),

@@ -16,7 +16,7 @@ final class TableIds {
   /**
    * Returns an id for each table. A table continues the one that read its topic, or else the one of
    * its name, or else one that read some of its topics. If there is one table before and after,
-   * both may change.
+   * both may change, as long as the primary key stays.
    */
   static List<Integer> assign(List<EventTable> tables, Manifest earlier) {
     List<BiPredicate<EventTable, Manifest.Table>> rules =
@@ -24,7 +24,10 @@ final class TableIds {
             (table, old) -> table.topic().equals(old.topic()),
             (table, old) -> table.name().equals(old.name()),
             (table, old) -> Subscription.overlap(table.topic(), old.topic()),
-            (table, old) -> tables.size() == 1 && earlier.tables().size() == 1);
+            (table, old) ->
+                tables.size() == 1
+                    && earlier.tables().size() == 1
+                    && table.keyIdentifier().equals(old.key()));
     List<Manifest.Table> unmatched = new ArrayList<>(earlier.tables());
     Map<String, Integer> ids = new HashMap<>();
     for (BiPredicate<EventTable, Manifest.Table> rule : rules) {

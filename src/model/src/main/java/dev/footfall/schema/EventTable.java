@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -184,17 +185,45 @@ public record EventTable(
 
   /**
    * Describes what {@code user_id} or {@code event_id} is derived from, so that a change to it can
-   * be detected. Returns an empty string if the column is not declared.
+   * be detected. Returns an empty string if the column is not declared, or identifies nothing.
    */
   public String identifier(String column) {
-    int index = indexOf(column);
+    int index = keyed() && column.equals(EVENT_ID) ? -1 : indexOf(column);
     if (index >= fields.size()) {
       return computed.get(index - fields.size()).value().canonical();
     }
-    // An integer has the same text in every integer type, so the exact type does not matter.
-    return index < 0
-        ? ""
-        : fields.get(index).source().toLowerCase(Locale.ROOT)
-            + (fields.get(index).type().integral() ? " as a number" : "");
+    return index < 0 ? "" : identifier(fields.get(index));
+  }
+
+  /** An integer has the same text in every integer type, so the exact type does not matter. */
+  private static String identifier(Field field) {
+    return field.source().toLowerCase(Locale.ROOT)
+        + (field.type().integral() ? " as a number" : "");
+  }
+
+  /** Returns the columns of the primary key, in its order. */
+  public List<Field> keyFields() {
+    return primaryKey.stream().map(column -> fields.get(indexOf(column))).toList();
+  }
+
+  /**
+   * Describes what the text of the primary key is derived from, so that a change to it can be
+   * detected. It is empty for an event table. Fingerprints hash this text.
+   */
+  public String keyIdentifier() {
+    return keyFields().stream()
+        .map(
+            field ->
+                identifier(field)
+                    + (field.type().integral() || field.type().equals(ValueType.STRING)
+                        ? ""
+                        : " as " + field.type()))
+        .collect(Collectors.joining(", "));
+  }
+
+  /** Returns the index of the column that places a row in time, or -1 if there is none. */
+  public int timeColumn() {
+    int own = indexOf(EVENT_TIME);
+    return own >= 0 ? own : indexOf(VERSION_TIME);
   }
 }

@@ -2,6 +2,7 @@ package dev.footfall.schema;
 
 import dev.footfall.value.ValueType;
 import java.io.Serializable;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,11 @@ public interface Expression extends Serializable {
    * expanded in it.
    */
   String canonical();
+
+  /** Returns the indexes of the row's cells that the expression reads, perhaps with repeats. */
+  default IntStream cells() {
+    return IntStream.empty();
+  }
 
   /** Prepares the expression for use by one thread. */
   Evaluator open(ClassLoader userCode);

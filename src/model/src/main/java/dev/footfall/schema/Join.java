@@ -2,7 +2,11 @@ package dev.footfall.schema;
 
 import dev.footfall.value.ValueType;
 import java.io.Serializable;
+import java.util.ArrayDeque;
+import java.util.BitSet;
+import java.util.Deque;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A lookup of a keyed table's row as of an event's time. It belongs to an event table, so all the
@@ -31,6 +35,35 @@ public record Join(
   public Join {
     keys = List.copyOf(keys);
     columns = List.copyOf(columns);
+  }
+
+  /**
+   * Returns the joins and columns that the expressions read, themselves or through the key of a
+   * later join.
+   *
+   * @param all an event table's joins, in order
+   */
+  public static List<Join> readBy(Stream<Expression> expressions, List<Join> all) {
+    BitSet read = new BitSet();
+    expressions.flatMapToInt(Expression::cells).forEach(read::set);
+    Deque<Join> needed = new ArrayDeque<>();
+    for (int i = all.size() - 1; i >= 0; i--) {
+      Join join = all.get(i);
+      List<Cell> columns = join.columns.stream().filter(column -> read.get(column.cell)).toList();
+      if (read.get(join.matchedCell) || !columns.isEmpty()) {
+        needed.addFirst(new Join(join.id, join.table, join.keys, join.matchedCell, columns));
+        join.keys.stream().flatMapToInt(Expression::cells).forEach(read::set);
+      }
+    }
+    return List.copyOf(needed);
+  }
+
+  /**
+   * Returns a canonical text over the event as it stands in the text of a joined cell, where it
+   * must not pass for a value that the cell holds.
+   */
+  public static String inKey(String canonical) {
+    return canonical.replace("field(", "keyField(");
   }
 
   /** Returns the length that an event row needs for this join's cells. */

@@ -1,6 +1,7 @@
 package dev.footfall.schema;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import java.util.Map;
@@ -58,8 +59,20 @@ public record Manifest(
    *
    * @param id stays the same when the table is renamed or moves to another topic, and is never
    *     given to another table of the pipeline
+   * @param key its {@link EventTable#keyIdentifier}
    */
-  public record Table(int id, String name, String topic) {}
+  public record Table(
+      int id, String name, String topic, @JsonInclude(JsonInclude.Include.NON_EMPTY) String key) {
+    @JsonCreator
+    public Table {
+      key = Objects.requireNonNullElse(key, "");
+    }
+
+    /** Describes a table that has no primary key. */
+    public Table(int id, String name, String topic) {
+      this(id, name, topic, "");
+    }
+  }
 
   /**
    * One view.

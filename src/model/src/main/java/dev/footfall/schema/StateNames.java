@@ -44,19 +44,25 @@ public record StateNames(
     tables.forEach(
         (id, table) -> {
           all.put(key(id, EventTable.EVENT_ID), table.identifier(EventTable.EVENT_ID));
-          // With no separator stated, every accepted number is read as it would be with a point.
-          Map.of(
-                  EventTable.TIME_FORMAT,
-                  "",
-                  EventTable.NULL_LITERAL,
-                  "",
-                  EventTable.DECIMAL_SEPARATOR,
-                  ".")
-              .forEach(
-                  (option, unstated) ->
-                      all.put(key(id, option), table.options().getOrDefault(option, unstated)));
+          parsing(table).forEach((option, value) -> all.put(key(id, option), value));
         });
     return new StateNames(all, Map.of(), Map.of(), Collections.max(tables.keySet()) + 1);
+  }
+
+  /** Returns the options that affect the table's values, sorted, and with their defaults. */
+  public static Map<String, String> parsing(EventTable table) {
+    // With no separator stated, every accepted number is read as it would be with a point.
+    Map<String, String> options =
+        new TreeMap<>(
+            Map.of(
+                EventTable.TIME_FORMAT,
+                "",
+                EventTable.NULL_LITERAL,
+                "",
+                EventTable.DECIMAL_SEPARATOR,
+                "."));
+    options.replaceAll(table.options()::getOrDefault);
+    return options;
   }
 
   /** Returns the key in the baseline of something that each table has. */

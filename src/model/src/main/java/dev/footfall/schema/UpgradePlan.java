@@ -110,6 +110,12 @@ public record UpgradePlan(List<Change> changes, List<String> droppedViews, List<
           "The time zone changes from %s to %s, but saved windows and the index are cut at the old midnights. Rebuild the pipeline in the new zone with `footfall run --fresh`."
               .formatted(before.zone(), after.zone()));
     }
+    for (Manifest.Table table : after.tables()) {
+      before
+          .table(table.id())
+          .filter(old -> !old.key().equals(table.key()))
+          .ifPresent(old -> refusals.add(keyChange(old, table)));
+    }
     for (ViewManifest view : after.views()) {
       if (before.view(view.name()).filter(old -> !old.sharesKey(view)).isPresent()) {
         refusals.add(
@@ -123,6 +129,15 @@ public record UpgradePlan(List<Change> changes, List<String> droppedViews, List<
       }
     }
     return refusals;
+  }
+
+  private static String keyChange(Manifest.Table before, Manifest.Table after) {
+    return "The primary key of %s changes from %s to %s, but its records are stored under the old one. Declare a table with another name and topic, or rebuild the pipeline with `footfall run --fresh`."
+        .formatted(after.name(), keyOf(before), keyOf(after));
+  }
+
+  private static String keyOf(Manifest.Table table) {
+    return table.key().isEmpty() ? "none" : "(" + table.key() + ")";
   }
 
   private static boolean has(ViewManifest view, FeatureManifest feature) {

@@ -33,7 +33,8 @@ public final class UserKeys {
   public static boolean isUser(Expression expression, EventTable table) {
     String user = canonicalUser(table);
     return expression.canonical().equals(user)
-        || (castsToSameText(expression.type())
+        || (!user.isEmpty()
+            && castsToSameText(expression.type())
             && castsToSameText(table.columns().get(table.indexOf(EventTable.USER_ID)).type())
             && uncast(expression.canonical()).equals(uncast(user)));
   }
@@ -44,8 +45,9 @@ public final class UserKeys {
    */
   public static boolean belongsToOneUser(Expression expression, EventTable table) {
     String user = uncast(canonicalUser(table));
-    return Stream.concat(Stream.of(user), soleField(table).map(UserKeys::canonical).stream())
-        .anyMatch(unique -> isOneToOne(expression.canonical().replace(unique, UNIQUE)));
+    return !user.isEmpty()
+        && Stream.concat(Stream.of(user), soleField(table).map(UserKeys::canonical).stream())
+            .anyMatch(unique -> isOneToOne(expression.canonical().replace(unique, UNIQUE)));
   }
 
   /**
@@ -60,8 +62,12 @@ public final class UserKeys {
         .filter(field -> UserField.sourcesIn(user).size() == 1);
   }
 
+  /** Returns an empty string for a keyed table that has no user. */
   static String canonicalUser(EventTable table) {
     int index = table.indexOf(EventTable.USER_ID);
+    if (index < 0) {
+      return "";
+    }
     return index < table.fields().size()
         ? canonical(table.fields().get(index))
         : table.computed().get(index - table.fields().size()).value().canonical();

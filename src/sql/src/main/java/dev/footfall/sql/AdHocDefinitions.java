@@ -129,18 +129,20 @@ public final class AdHocDefinitions {
                     node instanceof SqlSelect select
                         ? Stream.ofNullable(select.getFrom())
                         : Stream.empty())
-            .map(AdHocDefinitions::firstTable)
+            .flatMap(AdHocDefinitions::namesIn)
             .collect(Collectors.toSet());
     List<String> known = tableNames().stream().filter(read::contains).toList();
     return known.isEmpty() ? tableNames() : known;
   }
 
-  private static String firstTable(SqlNode from) {
+  private static Stream<String> namesIn(SqlNode from) {
     if (from instanceof SqlIdentifier name) {
-      return name.names.get(name.names.size() - 1);
+      return Stream.of(name.names.get(name.names.size() - 1));
+    } else if (from instanceof SqlJoin join) {
+      return Stream.concat(namesIn(join.getLeft()), namesIn(join.getRight()));
     }
-    return from.getKind() == SqlKind.AS || from instanceof SqlJoin
-        ? firstTable(((SqlCall) from).operand(0))
-        : "";
+    return from.isA(Set.of(SqlKind.AS, SqlKind.SNAPSHOT, SqlKind.LATERAL))
+        ? namesIn(((SqlCall) from).operand(0))
+        : Stream.empty();
   }
 }

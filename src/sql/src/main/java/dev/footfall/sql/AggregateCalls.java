@@ -88,6 +88,17 @@ record AggregateCalls(CompileContext context) {
         false);
   }
 
+  /** Returns the refusal of a sketch over rows that can leave. */
+  static CompileException cannotForget(Written sketch, String rows) {
+    return new CompileException(
+        sketch.call(),
+        "%s cannot forget a row, so it does not stand over %s. Write %s, which is exact"
+            .formatted(
+                sketch.function(),
+                rows,
+                sketch.function().counts() ? "COUNT(DISTINCT x)" : "PERCENTILE(x, 0.95)"));
+  }
+
   private ValueType resultType(AggregateFunction function, List<ValueType> arguments) {
     return function.builtIn()
         ? context.planner().typeOf(function, arguments)

@@ -1,6 +1,7 @@
 package dev.footfall.sql;
 
 import dev.footfall.feature.Unnest;
+import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Expression;
 import dev.footfall.value.ValueType;
 import java.util.ArrayList;
@@ -8,13 +9,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One table under a {@link Relation}, with what the relation's input columns mean for that table. A
- * column that a UNION ALL or an UNNEST has made is in {@code columns}, and any other is the table's
+ * column that a UNION ALL or a join has made is in {@code columns}, and any other is the table's
  * own.
  *
  * @param where the AND terms that only this branch's rows must meet, over the table
@@ -22,7 +25,18 @@ import org.jspecify.annotations.Nullable;
 record BranchQuery(
     TableCells source, Map<String, SqlNode> columns, List<SqlNode> where, List<Unnest> unnests) {
   static BranchQuery of(TableCells source) {
-    return new BranchQuery(source, Map.of(), List.of(), List.of());
+    EventTable table = source.table();
+    Map<String, SqlNode> time =
+        table.timeColumn() == table.indexOf(EventTable.EVENT_TIME)
+            ? Map.of()
+            : Map.of(
+                EventTable.EVENT_TIME,
+                new SqlIdentifier(EventTable.VERSION_TIME, SqlParserPos.ZERO));
+    return new BranchQuery(source, time, List.of(), List.of());
+  }
+
+  boolean keyed() {
+    return source.table().keyed();
   }
 
   ExpressionCompiler cells() {
@@ -73,6 +87,14 @@ record BranchQuery(
     List<Unnest> all = new ArrayList<>(unnests);
     all.add(new Unnest(compiled, cells().cell(cell).index(), outer));
     return new BranchQuery(source, more, where, all);
+  }
+
+  /** Returns this branch with more input columns, and more AND terms, all over the table. */
+  BranchQuery with(Map<String, SqlNode> moreColumns, List<SqlNode> moreTerms) {
+    Map<String, SqlNode> all = new HashMap<>(columns);
+    all.putAll(moreColumns);
+    return new BranchQuery(
+        source, all, Stream.concat(where.stream(), moreTerms.stream()).toList(), unnests);
   }
 
   /**

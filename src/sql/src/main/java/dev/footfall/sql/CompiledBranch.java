@@ -3,7 +3,6 @@ package dev.footfall.sql;
 import static java.util.stream.Collectors.joining;
 
 import dev.footfall.feature.Branch;
-import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Expression;
 import java.time.ZoneId;
 import java.util.HashMap;
@@ -16,8 +15,8 @@ import org.apache.calcite.sql.SqlNode;
 /**
  * A branch of the view that is being compiled, which gains a term for each measure.
  *
- * @param grouping the fingerprint of what all its terms share: the time zone, the event time, the
- *     joins, the keys, the inner groups and the rest of the WHERE
+ * @param grouping the fingerprint of what all its terms share: the time zone, what makes the
+ *     table's rows, the joins, the keys, the inner groups and the rest of the WHERE
  */
 record CompiledBranch(
     BranchQuery query,
@@ -54,7 +53,7 @@ record CompiledBranch(
     String grouping =
         CanonicalForm.fingerprint(
             zone.normalized().getId(),
-            cells.cell(EventTable.EVENT_TIME).canonical() + joins,
+            query.source().rowsCanonical() + joins,
             canonical(keys)
                 + groupKeys.stream().map(inner -> " GROUPS " + canonical(inner)).collect(joining()),
             where.map(Expression::canonical).orElse(""));
@@ -76,6 +75,7 @@ record CompiledBranch(
   }
 
   Branch finish() {
-    return new Branch(table(), query.unnests(), keys, groupKeys, where.orElse(null), terms);
+    return new Branch(
+        table(), query.unnests(), keys, groupKeys, where.orElse(null), terms, query.keyed());
   }
 }

@@ -27,9 +27,7 @@ record Condition(
 
   /** Splits a condition on events, in which a bound compares {@code event_time} with the clock. */
   static Condition of(List<SqlNode> terms, ZoneId zone) {
-    Condition condition = of(terms, Condition::isEventTime, zone);
-    return new Condition(
-        condition.window.forEvents(), condition.bounds, condition.times, condition.terms);
+    return of(terms, Condition::isEventTime, zone);
   }
 
   /**

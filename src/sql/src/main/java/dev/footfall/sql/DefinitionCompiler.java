@@ -1,6 +1,7 @@
 package dev.footfall.sql;
 
 import dev.footfall.FootfallException;
+import dev.footfall.feature.Branch;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.schema.EventTable;
@@ -35,7 +36,7 @@ public final class DefinitionCompiler {
   private final Relations relations;
   private final ClassLoader userCode;
   private final List<View> views = new ArrayList<>();
-  private final List<EventTable> tables = new ArrayList<>();
+  private final List<TableCells> tables = new ArrayList<>();
 
   private DefinitionCompiler(
       FileSettings settings, String fileName, ClassLoader userCode, UsedModels models) {
@@ -137,7 +138,7 @@ public final class DefinitionCompiler {
 
   static List<EventTable> compileTables(String text, ClassLoader userCode) {
     try {
-      return run(text, "event table", userCode, ModelSource.inFolder(Path.of(""))).tables;
+      return run(text, "event table", userCode, ModelSource.inFolder(Path.of(""))).tables();
     } catch (CompileException error) {
       throw new FootfallException("The pipeline's event table: " + error.getMessage(), error);
     }
@@ -192,7 +193,7 @@ public final class DefinitionCompiler {
         new ExpressionCompiler(context.planner(), functions, context.warnings(), false);
     EventTable table =
         new TableCompiler(statement, declared, context.planner(), cells).compile(settings.zone());
-    for (EventTable other : tables) {
+    for (EventTable other : tables()) {
       if (Subscription.overlap(other.topic(), table.topic())) {
         throw new CompileException(
             statement.line(),
@@ -200,8 +201,26 @@ public final class DefinitionCompiler {
                 .formatted(other.name()));
       }
     }
-    tables.add(table);
-    relations.add(declared.getTableName(), Relation.of(new TableCells(table, cells, userCode)));
+    TableCells added = new TableCells(table, cells, new JoinedCells(cells, functions), userCode);
+    tables.add(added);
+    relations.addTable(declared.getTableName(), added);
+  }
+
+  /** Returns the tables so far, each with the joins that the stored views need. */
+  private List<EventTable> tables() {
+    return tables.stream()
+        .map(
+            table ->
+                table
+                    .table()
+                    .withJoins(
+                        table
+                            .joins()
+                            .readBy(
+                                views.stream()
+                                    .flatMap(view -> view.branchesOf(table.table().name()).stream())
+                                    .flatMap(Branch::expressions))))
+        .toList();
   }
 
   private void addView(Statement statement, SqlCreateView view) {
@@ -248,7 +267,7 @@ public final class DefinitionCompiler {
     return Definitions.of(
         source,
         settings.pipeline(),
-        tables,
+        tables(),
         views,
         functions.models().all(),
         context.warnings().all(),

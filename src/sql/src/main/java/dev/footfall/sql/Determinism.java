@@ -35,6 +35,7 @@ final class Determinism {
           Trees.name(node)
               + " reads the clock outside a time bound. A bound is an AND term of a FILTER or of"
               + " the WHERE, such as event_time >= AGO('7d', '1h') or event_time >= TODAY()."
+              + " Only the table's own event_time can be bounded; a keyed table names it with 'fields.event_time'."
               + " For the time since an event, store MAX(event_time) and subtract it when reading");
     } else if (UNREPEATABLE.contains(Trees.name(node))) {
       throw new CompileException(

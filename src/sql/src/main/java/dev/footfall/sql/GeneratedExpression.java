@@ -6,6 +6,7 @@ import dev.footfall.value.ValueType;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.SpecializedFunction.ExpressionEvaluator;
@@ -27,6 +28,11 @@ record GeneratedExpression(
     List<Expression> inputs,
     SerializedValue<ExpressionEvaluator> code)
     implements Expression {
+
+  @Override
+  public IntStream cells() {
+    return inputs.stream().flatMapToInt(Expression::cells).distinct();
+  }
 
   @Override
   public Evaluator open(ClassLoader userCode) {

@@ -59,12 +59,7 @@ final class LevelCompiler implements AggregateCells {
   public Cell compile(SqlCall node) {
     AggregateCalls.Written written = AggregateCalls.Written.of(node);
     if (written.function().approximate()) {
-      throw new CompileException(
-          written.call(),
-          "%s cannot forget a row, so it does not stand over inner groups or ranked rows. Write %s, which is exact"
-              .formatted(
-                  written.function(),
-                  written.function().counts() ? "COUNT(DISTINCT x)" : "PERCENTILE(x, 0.95)"));
+      throw AggregateCalls.cannotForget(written, "inner groups or ranked rows");
     }
     return written.compiling(() -> compile(written));
   }
@@ -90,7 +85,7 @@ final class LevelCompiler implements AggregateCells {
             written,
             arguments.stream().map(Expression::type).toList(),
             row instanceof RankedRow ranked ? window.within(ranked.window()) : window,
-            row instanceof RankedRow);
+            ofEvents());
     RowNumbers numbers = rows.within(bounded.rows());
     // The expressions stay readable in this text, so that the functions which they call can be
     // found.
@@ -140,7 +135,7 @@ final class LevelCompiler implements AggregateCells {
         TimeWindow window = each.windowOf(i, context.zone());
         byTime.merge(
             time.canonical(),
-            new RowAggregate.Bounds(time, row instanceof RankedRow ? window.forEvents() : window),
+            new RowAggregate.Bounds(time, ofEvents() ? window.forEvents() : window),
             (one, other) -> new RowAggregate.Bounds(time, one.window().within(other.window())));
       }
     }
@@ -158,13 +153,22 @@ final class LevelCompiler implements AggregateCells {
       if (row instanceof RankedRow && !Condition.isEventTime(order)) {
         throw new IllegalArgumentException("write " + Aggregates.usage(function));
       }
-      Expression time = time(row.overCells(order, read));
+      Expression time =
+          time(
+              row instanceof RankedRow ranked && !function.takesEventTime()
+                  ? ranked.order(read)
+                  : row.overCells(order, read));
       all.add(
           Objects.requireNonNullElse(
               byTime.remove(time.canonical()), new RowAggregate.Bounds(time, TimeWindow.LIFETIME)));
     }
     all.addAll(byTime.values());
     return all;
+  }
+
+  /** Whether every row's time is past. */
+  private boolean ofEvents() {
+    return row instanceof RankedRow ranked && !ranked.keyed();
   }
 
   private Expression time(SqlNode overCells) {

@@ -5,6 +5,7 @@ import dev.footfall.aggregate.AggregateFunction;
 import dev.footfall.aggregate.RowRanking;
 import dev.footfall.feature.Branch;
 import dev.footfall.feature.Measure;
+import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Expression;
 import dev.footfall.time.TimeWindow;
 import dev.footfall.value.ValueType;
@@ -19,7 +20,10 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
 
 /**
  * Compiles each aggregate call of one view into a measure, which is one aggregate over one window.
@@ -54,10 +58,14 @@ record MeasureCompiler(
         () -> {
           Condition condition = Condition.of(written.filter(), context.zone());
           List<Inlined> inlined = inline(written.arguments(), condition.terms(), union);
-          TimeWindow window = condition.window().within(viewWindow);
+          boolean keyed = keyed(inlined);
+          if (keyed && written.function().approximate()) {
+            throw AggregateCalls.cannotForget(written, "a keyed table, whose rows change");
+          }
+          TimeWindow window = window(condition.window().within(viewWindow), inlined);
           AggregateCalls calls = new AggregateCalls(context);
           AggregateCall call =
-              calls.compile(written, argumentTypes(inlined, Traits::computed), window, true);
+              calls.compile(written, argumentTypes(inlined, Traits::computed), window, !keyed);
           return compile(
               inlined, call, window, calls.result(call, argumentTypes(inlined, Traits::declared)));
         });
@@ -75,13 +83,23 @@ record MeasureCompiler(
             constants,
             ValueType.BIGINT,
             context.zone());
-    return compile(inlined, call, viewWindow, Traits.of(ValueType.BIGINT));
+    return compile(inlined, call, window(viewWindow, inlined), Traits.of(ValueType.BIGINT));
+  }
+
+  private boolean keyed(List<Inlined> inlined) {
+    return inlined.stream().anyMatch(each -> branches.get(each.branch()).query().keyed());
+  }
+
+  /** An event counts only once it is past, but the time of a keyed row may be in the future. */
+  private TimeWindow window(TimeWindow written, List<Inlined> inlined) {
+    return keyed(inlined) ? written : written.forEvents();
   }
 
   private Compiled compile(
       List<Inlined> inlined, AggregateCall call, TimeWindow window, Traits result) {
     Map<Integer, Branch.Term> terms = new TreeMap<>();
-    inlined.forEach(each -> terms.put(each.branch(), term(each, call, window)));
+    boolean keepsRows = keyed(inlined) && !call.subtracts();
+    inlined.forEach(each -> terms.put(each.branch(), term(each, call, window, keepsRows)));
     String[] meanings =
         terms.values().stream().map(Branch.Term::meaning).sorted().toArray(String[]::new);
     return new Compiled(
@@ -141,7 +159,27 @@ record MeasureCompiler(
     return types;
   }
 
-  private Branch.Term term(Inlined inlined, AggregateCall call, TimeWindow window) {
+  /** The engine gives a keyed row with no time the oldest one, which must not meet a time bound. */
+  private List<SqlNode> filter(Inlined inlined, TimeWindow window) {
+    List<SqlNode> terms = new ArrayList<>(inlined.filter());
+    if (branches.get(inlined.branch()).query().keyed()
+        && inlined.cells().has(EventTable.EVENT_TIME)
+        && !window.equals(TimeWindow.LIFETIME)) {
+      terms.add(
+          SqlStdOperatorTable.IS_NOT_NULL.createCall(
+              SqlParserPos.ZERO, new SqlIdentifier(EventTable.EVENT_TIME, SqlParserPos.ZERO)));
+    }
+    return terms;
+  }
+
+  /**
+   * Compiles what one branch contributes.
+   *
+   * @param keepsRows whether the state holds each row so that it can leave. State of the plain form
+   *     is then of no use, even for the branches of events.
+   */
+  private Branch.Term term(
+      Inlined inlined, AggregateCall call, TimeWindow window, boolean keepsRows) {
     ExpressionCompiler cells = inlined.cells();
     List<Expression> arguments = new ArrayList<>();
     for (SqlNode argument : inlined.arguments()) {
@@ -152,11 +190,11 @@ record MeasureCompiler(
               ? compiled
               : cells.compileStored(Trees.cast(argument, type)));
     }
-    Optional<Expression> filter = Trees.and(inlined.filter()).map(cells::condition);
+    Optional<Expression> filter = Trees.and(filter(inlined, window)).map(cells::condition);
     String meaning =
         CanonicalForm.fingerprint(
             branches.get(inlined.branch()).grouping(),
-            call.function().name(),
+            call.function().name() + (keepsRows ? " RETRACTING" : ""),
             arguments.stream().map(Expression::canonical).toList().toString(),
             call.constants().toString(),
             filter.map(Expression::canonical).orElse(""),

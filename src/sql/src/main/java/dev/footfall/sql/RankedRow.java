@@ -24,12 +24,16 @@ import org.apache.calcite.sql.parser.SqlParserPos;
  * The row that is kept for each of a key's newest events: its time, and the columns that the
  * aggregates and the finer groupings read. The columns are in the order of their canonical texts,
  * because they break ties and are part of the measure's fingerprint.
+ *
+ * <p>A keyed row's {@code event_time} may be NULL, which the first cell cannot say. That cell then
+ * only orders the rows, and the time is also kept like any other column.
  */
 final class RankedRow implements InnerRow {
   private final Relation query;
   private final ExpressionCompiler cells;
   private final List<List<String>> texts = new ArrayList<>();
   private final List<Column> columns = new ArrayList<>();
+  private final List<String> names = new ArrayList<>();
   private final String canonical;
   private final TimeWindow window;
 
@@ -47,9 +51,9 @@ final class RankedRow implements InnerRow {
     this.query = query;
     cells = query.branches().get(0).cells().overNewRow();
     Map<String, SqlNode> stored = new TreeMap<>();
-    window = measures.compiler().viewWindow();
+
     Stream.concat(groupKeys.stream().map(this::narrowed), columnsRead(query, ranking).stream())
-        .filter(column -> !Condition.isEventTime(column))
+        .filter(column -> keyed() || !Condition.isEventTime(column))
         .forEach(
             column ->
                 stored.putIfAbsent(
@@ -65,6 +69,7 @@ final class RankedRow implements InnerRow {
                     .toList(),
                 constants);
     canonical = measures.add(compiled).canonical();
+    window = compiled.measure().window();
     add(new SqlIdentifier(EventTable.EVENT_TIME, SqlParserPos.ZERO), ValueType.INSTANT);
     for (SqlNode column : stored.values()) {
       add(column, compiled.measure().call().argumentTypes().get(order.size() + columns.size() - 1));
@@ -80,6 +85,16 @@ final class RankedRow implements InnerRow {
   /** Returns the time bounds below the ranking. */
   TimeWindow window() {
     return window;
+  }
+
+  boolean keyed() {
+    return query.keyed();
+  }
+
+  /** Returns the time by which the rows are ordered, and adds its cell to the set. */
+  SqlNode order(Set<Integer> read) {
+    read.add(0);
+    return new SqlIdentifier(names.get(0), SqlParserPos.ZERO);
   }
 
   /** Returns the cell that holds one of the keys of a finer grouping. */
@@ -115,7 +130,7 @@ final class RankedRow implements InnerRow {
           }
           int cell = texts.indexOf(query.canonical(node));
           read.add(cell);
-          return Optional.of(new SqlIdentifier(cellName(cell), node.getParserPosition()));
+          return Optional.of(new SqlIdentifier(names.get(cell), node.getParserPosition()));
         });
   }
 
@@ -141,17 +156,17 @@ final class RankedRow implements InnerRow {
 
   private void add(SqlNode column, ValueType type) {
     ValueType declared = query.branches().get(0).typeOf(column);
+    boolean onlyOrders = keyed() && columns.isEmpty();
+    // The time keeps its name, by which a time bound is recognized.
+    String name =
+        Condition.isEventTime(column) && !onlyOrders
+            ? EventTable.EVENT_TIME
+            : "column" + columns.size();
+    names.add(name);
     cells.add(
-        cellName(columns.size()),
-        new Traits(declared, type, Range.of(type), false),
-        "column(" + columns.size() + ")");
-    texts.add(query.canonical(column));
+        name, new Traits(declared, type, Range.of(type), false), "column(" + columns.size() + ")");
+    texts.add(onlyOrders ? List.of() : query.canonical(column));
     columns.add(new Column(SqlText.readable(column), type));
-  }
-
-  /** The time keeps its name, by which a time bound is recognized. */
-  private static String cellName(int cell) {
-    return cell == 0 ? EventTable.EVENT_TIME : "column" + cell;
   }
 
   /** Returns the columns in the WHERE above the ranking, and in the first grouping's aggregates. */

@@ -79,6 +79,9 @@ final class Rankings {
       throw new CompileException(
           calls.get(0),
           "ROW_NUMBER keeps the newest rows, so its ORDER BY starts with event_time DESC. For other orders, use FIRST_N, LARGEST_N or MAX_BY");
+    } else if (rows.keyed() && order.get(0).nullsFirst()) {
+      throw new CompileException(
+          calls.get(0), "a keyed row with no event_time is the oldest; remove NULLS FIRST");
     }
     return rows.rankedBy(over);
   }

@@ -53,9 +53,15 @@ record Relation(
   record Output(String name, SqlNode value, int line) {}
 
   static Relation of(TableCells table) {
-    return of(
-        table.table().columns().stream().map(Column::name).toList(),
-        List.of(BranchQuery.of(table)));
+    EventTable declared = table.table();
+    List<Output> columns = new ArrayList<>();
+    for (Column column : declared.columns()) {
+      // Time bounds and rankings know a row's time by this name, even if it is the version time.
+      String input =
+          columns.size() == declared.timeColumn() ? EventTable.EVENT_TIME : column.name();
+      columns.add(new Output(column.name(), new SqlIdentifier(input, SqlParserPos.ZERO), 0));
+    }
+    return new Relation(columns, List.of(), List.of(BranchQuery.of(table)));
   }
 
   static Relation of(List<String> eventColumns, List<BranchQuery> branches) {
@@ -71,6 +77,11 @@ record Relation(
     return branches.stream()
         .map(branch -> branch.cells().canonical(branch.inline(expression)))
         .toList();
+  }
+
+  /** Whether some rows come from a keyed table. */
+  boolean keyed() {
+    return branches.stream().anyMatch(BranchQuery::keyed);
   }
 
   boolean grouped() {

@@ -2,9 +2,12 @@ package dev.footfall.sql;
 
 import dev.footfall.sql.Relation.Output;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
@@ -14,6 +17,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlSnapshot;
 import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.SqlWithItem;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +28,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Relations {
   private final Map<String, Relation> byName = new HashMap<>();
+
+  /** The names that stand for a table, and not for a query. */
+  private final Set<String> tables = new HashSet<>();
+
   private final Unions unions;
 
   Relations(Unions unions) {
@@ -33,6 +41,11 @@ final class Relations {
   void add(SqlIdentifier name, Relation relation) {
     requireUnused(name);
     byName.put(name.getSimple(), relation);
+  }
+
+  void addTable(SqlIdentifier name, TableCells table) {
+    add(name, Relation.of(table));
+    tables.add(name.getSimple());
   }
 
   void requireUnused(SqlIdentifier name) {
@@ -57,10 +70,12 @@ final class Relations {
   private Relation with(SqlWith with) {
     Relations inner = new Relations(unions);
     inner.byName.putAll(byName);
+    inner.tables.addAll(tables);
     for (SqlNode node : with.withList.getList()) {
       SqlWithItem item = (SqlWithItem) node;
       Relation relation = inner.flatten(item.query).renamed(items(item.columnList));
       inner.byName.put(item.name.getSimple(), relation);
+      inner.tables.remove(item.name.getSimple());
     }
     return inner.flatten(with.body);
   }
@@ -81,9 +96,26 @@ final class Relations {
       Relation relation = scope(parts.get(0)).from().renamed(parts.subList(2, parts.size()));
       return new Scope(parts.get(1).toString(), relation);
     } else if (from instanceof SqlJoin join) {
-      return Unnests.join(scope(join.getLeft()), join);
+      Scope left = scope(join.getLeft());
+      return Unnests.isOne(join)
+          ? Unnests.join(left, join)
+          : new AsOfJoin(left, join, this::declaredTable).flatten();
+    } else if (from instanceof SqlSnapshot) {
+      throw new CompileException(
+          from,
+          "FOR SYSTEM_TIME stands only after JOIN, as in "
+              + AsOfJoin.USAGE
+              + ". Without it, a view reads a keyed table's current rows");
     }
     return new Scope("", flatten(from));
+  }
+
+  private Optional<Relation> declaredTable(SqlNode from) {
+    Relation found = scope(from).from();
+    return from instanceof SqlIdentifier name
+            && tables.contains(name.names.get(name.names.size() - 1))
+        ? Optional.of(found)
+        : Optional.empty();
   }
 
   private Relation select(SqlSelect select) {

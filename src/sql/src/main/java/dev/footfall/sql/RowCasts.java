@@ -6,6 +6,7 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlSnapshot;
 import org.apache.flink.sql.parser.ddl.SqlCreateView;
 
 /**
@@ -17,7 +18,9 @@ final class RowCasts {
   private RowCasts() {}
 
   static Statement hide(Statement statement, SqlCreateView view) {
-    if (Trees.walk(view.getQuery()).noneMatch(node -> castsRow(node) || UnionsInWith.isOne(node))) {
+    if (Trees.walk(view.getQuery())
+        .noneMatch(
+            node -> castsRow(node) || UnionsInWith.isOne(node) || node instanceof SqlSnapshot)) {
       return statement;
     }
     String columns =
@@ -30,7 +33,9 @@ final class RowCasts {
                 SqlText.exact(view.getViewName()),
                 columns.isEmpty() ? "" : "(" + columns + ")",
                 SqlText.exact(
-                    UnionsInWith.wrap(Trees.rewrite(view.getQuery(), RowCasts::typedNull))));
+                    UnionsInWith.wrap(
+                        Trees.rewrite(
+                            AsOfJoin.withoutTimes(view.getQuery()), RowCasts::typedNull))));
     return new Statement(statement.line(), text, view);
   }
 

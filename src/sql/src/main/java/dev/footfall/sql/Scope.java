@@ -61,6 +61,9 @@ record Scope(Map<String, List<Relation.Output>> parts, Relation from) {
   private SqlNode lookUp(SqlIdentifier name) {
     SqlParserPos position = name.getParserPosition();
     int start = afterAlias(name.names);
+    if (start == 0) {
+      refuseAmbiguous(name);
+    }
     List<String> path = name.names.subList(start, name.names.size());
     Optional<Relation.Output> column =
         start == 0 ? from.column(path.get(0)) : column(name.names.get(start - 1), path.get(0));
@@ -76,6 +79,22 @@ record Scope(Map<String, List<Relation.Output>> parts, Relation from) {
           SqlStdOperatorTable.DOT.createCall(position, value, new SqlIdentifier(field, position));
     }
     return value;
+  }
+
+  private void refuseAmbiguous(SqlIdentifier name) {
+    String column = name.names.get(0);
+    List<String> choices =
+        parts.keySet().stream()
+            .filter(alias -> column(alias, column).isPresent())
+            .sorted()
+            .map(alias -> alias + "." + column)
+            .toList();
+    if (choices.size() > 1
+        && from.columns().stream().filter(it -> it.name().equals(column)).count() > 1) {
+      throw new CompileException(
+          name,
+          "the column '%s' is ambiguous; write %s".formatted(column, String.join(" or ", choices)));
+    }
   }
 
   /** Returns where the column's name is in a path, which is 0 unless the path has an alias. */

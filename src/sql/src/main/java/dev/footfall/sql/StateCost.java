@@ -22,7 +22,10 @@ public final class StateCost {
   /** Describes one of a view's measures. */
   public static String describe(Measure measure, View view) {
     boolean inGroups = !view.branches().get(0).groupKeys().isEmpty();
-    return describe(measure) + (inGroups ? ", for each group" : "");
+    boolean keepsRows =
+        view.retracts(view.measures().indexOf(measure)) && !measure.call().subtracts();
+    return (keepsRows ? "grows with rows" : describe(measure))
+        + (inGroups ? ", for each group" : "");
   }
 
   /** Describes one of the aggregates over a view's inner groups or ranked rows. */

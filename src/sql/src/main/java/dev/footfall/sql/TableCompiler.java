@@ -32,8 +32,11 @@ record TableCompiler(
     refuseClauses();
     String name = Names.simple(table.getTableName());
     TableOptions options = new TableOptions(statement.line(), table);
-    ResolvedSchema schema = planner.declareEvents(statement, name, table.isTemporary());
-    List<Field> fields = fields(schema, options);
+    PrimaryKey key = new PrimaryKey(table);
+    ResolvedSchema schema =
+        planner.declareEvents(key.forFlink(statement), name, table.isTemporary());
+    List<Field> fields = fields(schema, options, key.columns());
+    key.check(fields);
     options.checkMappings(fields.stream().map(Field::name).toList());
     EventTable events =
         new EventTable(
@@ -43,9 +46,11 @@ record TableCompiler(
             zone,
             fields,
             computed(name, fields),
-            options.decoding());
+            options.decoding(),
+            key.columns(),
+            List.of());
     for (String required : REQUIRED) {
-      if (events.indexOf(required) < 0) {
+      if (!keyed() && events.indexOf(required) < 0) {
         throw missing(required);
       }
     }
@@ -54,12 +59,21 @@ record TableCompiler(
     return events;
   }
 
+  private boolean keyed() {
+    return !table.getFullConstraints().isEmpty();
+  }
+
+  private boolean isTime(String column) {
+    return column.equals(EventTable.EVENT_TIME)
+        || (keyed() && column.equals(EventTable.VERSION_TIME));
+  }
+
   private CompileException missing(String column) {
     String type = column.equals(EventTable.EVENT_TIME) ? "TIMESTAMP_LTZ(3)" : "STRING";
     return new CompileException(
         statement.line(),
         ("the event table needs the column %1$s %2$s. If the records call it something else,"
-                + " add 'fields.%1$s' = 'that name' to the options")
+                + " add 'fields.%1$s' = 'that name' to the options. A table of rows that change needs a PRIMARY KEY instead")
             .formatted(column, type));
   }
 
@@ -74,10 +88,6 @@ record TableCompiler(
       throw new CompileException(
           table.getWatermark().get().getEventTimeColumnName(),
           "remove the WATERMARK: Footfall keeps its own clock, and counts late events");
-    } else if (!table.getFullConstraints().isEmpty()) {
-      throw new CompileException(
-          table.getFullConstraints().get(0),
-          "remove the key constraint; to drop repeated events, declare the column event_id");
     }
     Set<String> names = new HashSet<>();
     for (SqlTableColumn column : columns(SqlTableColumn.class)) {
@@ -88,7 +98,7 @@ record TableCompiler(
     }
   }
 
-  private List<Field> fields(ResolvedSchema schema, TableOptions options) {
+  private List<Field> fields(ResolvedSchema schema, TableOptions options, List<String> key) {
     List<Field> fields = new ArrayList<>();
     ColumnSources sources = new ColumnSources(options);
     for (SqlTableColumn column : columns(SqlTableColumn.class)) {
@@ -97,7 +107,12 @@ record TableCompiler(
       }
       String name = column.getName().getSimple();
       ValueType type =
-          fieldType(column, schema.getColumn(name).orElseThrow().getDataType().getLogicalType());
+          fieldType(
+              column,
+              schema.getColumn(name).orElseThrow().getDataType().getLogicalType(),
+              keyed()
+                  ? key.contains(name) || name.equals(EventTable.VERSION_TIME)
+                  : REQUIRED.contains(name));
       String source = sources.of(column, type);
       checkType(column, new Column(name, type));
       fields.add(new Field(name, type, source));
@@ -107,9 +122,9 @@ record TableCompiler(
     return fields;
   }
 
-  private static ValueType fieldType(SqlTableColumn column, LogicalType type) {
+  private static ValueType fieldType(SqlTableColumn column, LogicalType type, boolean required) {
     String name = column.getName().getSimple();
-    if (!type.isNullable() && !REQUIRED.contains(name)) {
+    if (!type.isNullable() && !required) {
       throw new CompileException(
           column.getName(),
           "NOT NULL would not be enforced; remove it, and write WHERE "
@@ -132,11 +147,11 @@ record TableCompiler(
     List<NamedExpression> computed = new ArrayList<>();
     for (SqlComputedColumn column : columns(SqlComputedColumn.class)) {
       String name = column.getName().getSimple();
-      if (name.equals(EventTable.EVENT_TIME)) {
+      if (isTime(name)) {
         throw new CompileException(
             column.getName(),
-            "event_time cannot be computed. Declare it TIMESTAMP_LTZ(3), and say where and how"
-                + " it is written with 'fields.event_time' and 'event-time.format'");
+            "%1$s cannot be computed. Declare it TIMESTAMP_LTZ(3), and say where and how it is written with 'fields.%1$s' and 'event-time.format'"
+                .formatted(name));
       }
       SqlNode resolved = new Scope(tableName, physical).resolve(column.getExpr());
       Expression value = eventRow.compile(resolved);
@@ -144,7 +159,7 @@ record TableCompiler(
       computed.add(new NamedExpression(name, value));
       eventRow.add(name, value.type(), value.canonical());
     }
-    if (!eventRow.has(EventTable.EVENT_TYPE)) {
+    if (!keyed() && !eventRow.has(EventTable.EVENT_TYPE)) {
       Constant type = new Constant(tableName);
       computed.add(new NamedExpression(EventTable.EVENT_TYPE, type));
       eventRow.add(EventTable.EVENT_TYPE, type.type(), type.canonical());
@@ -152,15 +167,18 @@ record TableCompiler(
     return computed;
   }
 
-  private static void checkType(SqlTableColumn where, Column column) {
+  private void checkType(SqlTableColumn where, Column column) {
     ValueType type = column.type();
-    if (column.name().equals(EventTable.EVENT_TIME) && !type.equals(ValueType.INSTANT)) {
+    if (isTime(column.name()) && !type.equals(ValueType.INSTANT)) {
       throw new CompileException(
           where.getName(),
-          "event_time is "
+          column.name()
+              + " is "
               + type
               + "; declare it TIMESTAMP_LTZ(3), which reads epoch numbers and ISO 8601 text");
-    } else if (IDENTIFIERS.contains(column.name())
+    } else if ((keyed()
+            ? column.name().equals(EventTable.USER_ID)
+            : IDENTIFIERS.contains(column.name()))
         && !type.equals(ValueType.STRING)
         && !type.integral()) {
       throw new CompileException(

@@ -3,6 +3,7 @@ package dev.footfall.sql;
 import static java.util.stream.Collectors.joining;
 
 import dev.footfall.schema.EventTable;
+import dev.footfall.time.TimeWindow;
 import dev.footfall.value.ValueType;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -122,17 +124,21 @@ record Unions(Planner planner, ZoneId zone) {
    * window.
    */
   private List<SqlNode> sharedBounds(SqlCall union, List<Relation> operands) {
-    Condition first = Condition.of(operands.get(0).where(), zone);
-    for (int i = 1; i < operands.size(); i++) {
-      if (!Condition.of(operands.get(i).where(), zone)
-          .window()
+    Relation strictest =
+        operands.stream().filter(Relation::keyed).findFirst().orElse(operands.get(0));
+    Condition shared = Condition.of(strictest.where(), zone);
+    for (Relation operand : operands) {
+      UnaryOperator<TimeWindow> effective =
+          operand.keyed() ? UnaryOperator.identity() : TimeWindow::forEvents;
+      if (!effective
+          .apply(Condition.of(operand.where(), zone).window())
           .canonical()
-          .equals(first.window().canonical())) {
+          .equals(effective.apply(shared.window()).canonical())) {
         throw new CompileException(
-            union.<SqlNode>operand(i),
+            union.<SqlNode>operand(operands.size() - 1),
             "the parts of this UNION ALL have different time bounds. Give each part a column that names it, and move the bounds to the aggregates' FILTERs");
       }
     }
-    return first.bounds();
+    return shared.bounds();
   }
 }

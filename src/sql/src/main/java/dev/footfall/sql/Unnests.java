@@ -14,16 +14,27 @@ import org.apache.calcite.sql.SqlUnnestOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
-/** Flattens a join with UNNEST, which is the only join that a view may have. */
+/** Flattens a join with UNNEST. */
 final class Unnests {
   private Unnests() {}
+
+  static boolean isOne(SqlJoin join) {
+    return aliased(join.getRight()).get(0) instanceof SqlCall call
+        && call.getOperator() instanceof SqlUnnestOperator;
+  }
+
+  /**
+   * Returns a part of a FROM clause, followed by its alias and its columns' names if it has them.
+   */
+  static List<SqlNode> aliased(SqlNode part) {
+    return part.getKind() == SqlKind.AS ? ((SqlCall) part).getOperandList() : List.of(part);
+  }
 
   /** Returns the scope of a join, given that of its left side. */
   static Scope join(Scope left, SqlJoin join) {
     SqlNode right = join.getRight();
-    List<SqlNode> aliases =
-        right.getKind() == SqlKind.AS ? ((SqlCall) right).getOperandList() : List.of(right);
-    SqlNode collection = left.resolve(collectionOf(aliases.get(0), join));
+    List<SqlNode> aliases = aliased(right);
+    SqlNode collection = left.resolve(collectionOf((SqlCall) aliases.get(0), join));
     Relation from = left.from();
     if (!from.perEvent()) {
       throw new CompileException(
@@ -51,13 +62,8 @@ final class Unnests {
     return left.with(alias, elements.renamed(aliases.subList(2, aliases.size())));
   }
 
-  private static SqlNode collectionOf(SqlNode right, SqlJoin join) {
-    if (!(right instanceof SqlCall call
-        && call.getOperator() instanceof SqlUnnestOperator operator)) {
-      throw new CompileException(
-          right,
-          "a JOIN is not supported, except with UNNEST. To read several tables, write a UNION ALL. To add columns to events, do so upstream");
-    }
+  private static SqlNode collectionOf(SqlCall call, SqlJoin join) {
+    SqlUnnestOperator operator = (SqlUnnestOperator) call.getOperator();
     SqlNode condition = join.getCondition();
     boolean always =
         condition == null
@@ -67,11 +73,11 @@ final class Unnests {
         || join.getJoinType() == JoinType.RIGHT
         || join.getJoinType() == JoinType.FULL) {
       throw new CompileException(
-          right,
+          call,
           "write CROSS JOIN UNNEST(...), or LEFT JOIN UNNEST(...) AS name ON TRUE, and put any condition in the WHERE");
     } else if (operator.withOrdinality || call.operandCount() != 1) {
       throw new CompileException(
-          right, "UNNEST takes one array or map, and no WITH ORDINALITY, as in Flink");
+          call, "UNNEST takes one array or map, and no WITH ORDINALITY, as in Flink");
     }
     Unsupported.checkNoSubquery(call.operand(0));
     return call.operand(0);

@@ -45,8 +45,7 @@ final class CheckCommand extends Subcommand implements Runnable {
     for (View view : definitions.views()) {
       String keys = view.keys().stream().map(CheckCommand::key).collect(Collectors.joining(", "));
       out.printf(
-          "%nView %s, by %s%s%n",
-          view.name(), keys, several ? ", over " + String.join(", ", view.tables()) : "");
+          "%nView %s, by %s%s%n", view.name(), keys, several ? tables(definitions, view) : "");
       Listing.printTable(rows(view), out);
     }
   }
@@ -54,7 +53,15 @@ final class CheckCommand extends Subcommand implements Runnable {
   private static String source(EventTable table) {
     return table.formatName()
         + (table.subscription().isSingle() ? " from the topic " : " from the topics ")
-        + table.topic();
+        + table.topic()
+        + (table.keyed() ? ", keyed by " + String.join(", ", table.primaryKey()) : "");
+  }
+
+  private static String tables(Definitions definitions, View view) {
+    List<String> joined = definitions.joinedTablesOf(view).stream().map(EventTable::name).toList();
+    return ", over "
+        + String.join(", ", view.tables())
+        + (joined.isEmpty() ? "" : ", joined to " + String.join(", ", joined));
   }
 
   private static String key(Column key) {

@@ -53,8 +53,8 @@ final class TableInputs {
    * Throws if a table that the view reads has no input, because the view's values would silently
    * lack its events.
    */
-  static void requireAll(View view, List<TableInput> inputs) {
-    for (String table : view.tables()) {
+  static void requireAll(Definitions definitions, View view, List<TableInput> inputs) {
+    for (String table : definitions.allTablesOf(view).stream().map(EventTable::name).toList()) {
       if (inputs.stream().noneMatch(input -> input.table().name().equals(table))) {
         throw new FootfallException(
             "%s also reads the table %s. Add --input %2$s=PATH, with an empty file if it has no events."

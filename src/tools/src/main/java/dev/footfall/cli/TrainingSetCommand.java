@@ -133,7 +133,7 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
   private List<TableInput> inputs(Definitions definitions, View chosen) throws IOException {
     List<TableInput> inputs = TableInputs.check(input, definitions, cluster, err());
     if (!inputs.isEmpty()) {
-      TableInputs.requireAll(chosen, inputs);
+      TableInputs.requireAll(definitions, chosen, inputs);
     }
     for (TableInput each : inputs) {
       requireOtherThanOutput(each.path());
