@@ -117,7 +117,25 @@ final class DecayedSum implements MergeableAggregate, RetractableAccumulator {
     count += sign * partial.readUnsigned();
     notFinite += sign * partial.readUnsigned();
     Dyadic sum = Dyadic.read(partial);
-    // The oldest terms have the lowest bits, which would stay behind as zeros.
-    scaledSum = sign < 0 ? scaledSum.plus(sum.negated()).trimmed() : scaledSum.plus(sum);
+    if (sign < 0) {
+      // The oldest terms have the lowest bits, which would stay behind as zeros.
+      scaledSum = scaledSum.plus(sum.negated()).trimmed();
+    } else {
+      include(sum);
+    }
+  }
+
+  /**
+   * Adds a term. A keyed table's row may be dated so far ahead that the exact sum would not fit in
+   * memory. No window is that long, so its weight is then beyond any double.
+   */
+  private void include(Dyadic term) {
+    if (!term.isZero()
+        && !scaledSum.isZero()
+        && Math.abs(term.exponent() - scaledSum.exponent()) > 2 * MAX_HALF_LIVES) {
+      notFinite++;
+    } else {
+      scaledSum = scaledSum.plus(term);
+    }
   }
 }

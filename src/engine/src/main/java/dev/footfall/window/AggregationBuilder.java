@@ -36,7 +36,7 @@ record AggregationBuilder(View view, Slots slots, PageCache pages, ClassLoader u
    * features' fingerprints cover the code of their functions.
    */
   long derivation() {
-    if (view.nesting().levels().isEmpty()) {
+    if (view.nesting().levels().isEmpty() && !Presence.isNeededBy(view)) {
       return 0;
     }
     List<Object> parts =

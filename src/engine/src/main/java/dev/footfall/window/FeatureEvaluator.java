@@ -19,6 +19,7 @@ final class FeatureEvaluator {
   private final View view;
   private final List<Evaluator> features;
   private final MeasureSet measures;
+  private final @Nullable Presence presence;
   private final @Nullable Evaluator having;
   private final @Nullable Object[] row;
   private final BitSet failedMeasures = new BitSet();
@@ -34,7 +35,9 @@ final class FeatureEvaluator {
   private int failures;
   private boolean excluded;
 
-  FeatureEvaluator(View view, MeasureSet measures, ClassLoader userCode) {
+  FeatureEvaluator(
+      View view, MeasureSet measures, @Nullable Presence presence, ClassLoader userCode) {
+    this.presence = presence;
     this.view = view;
     this.measures = measures;
     nested = !view.nesting().levels().isEmpty();
@@ -92,7 +95,10 @@ final class FeatureEvaluator {
     @Nullable Object[] values = new Object[features.size()];
     boolean empty =
         nested && !failedMeasures.get(0) && Long.valueOf(0).equals(row[view.keys().size()]);
-    excluded = empty || (having != null && !holds(having));
+    excluded =
+        empty
+            || (presence != null && !presence.hasRow(state))
+            || (having != null && !holds(having));
     for (int i = 0; i < values.length && !(excluded && having != null); i++) {
       if (earlier != null && (featureBits[i] & state.touched) == 0) {
         values[i] = earlier[i];

@@ -95,7 +95,8 @@ final class KeySettler {
       return;
     }
     state.since = wall.getAsLong();
-    boolean last = state.root().isEmpty() && state.asOf <= clock && withheld.isEmpty();
+    boolean empty = measures.isEmpty(state) && withheld.isEmpty();
+    boolean last = empty && state.asOf <= clock;
     // A row's last write is a full one, so that all its cells expire together.
     state.written = last ? null : state.written;
     rows.write(state, state.since);
@@ -105,7 +106,7 @@ final class KeySettler {
     } else {
       // An empty key stays until the clock reaches its as-of time. Otherwise a new event could give
       // the key an earlier as-of time than its row already has.
-      timers.set(state, state.root().isEmpty() && withheld.isEmpty() ? state.asOf : next);
+      timers.set(state, empty ? state.asOf : next);
       keys.weigh(state);
     }
   }

@@ -116,7 +116,10 @@ public final class Projection {
     return failure;
   }
 
-  /** Returns whether an event from before {@code asOf} counts in the measure at that time. */
+  /**
+   * Returns whether an event from before {@code asOf}, or a row that then exists, counts in the
+   * measure at that time.
+   */
   public boolean counts(AggregateInput event, int measure, long asOf) {
     TimeWindow window = view.measures().get(measure).window();
     return event.inputs()[distinctInputs.ofMeasure().get(measure)] != null

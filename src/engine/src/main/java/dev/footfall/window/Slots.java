@@ -20,6 +20,7 @@ public record Slots(Map<String, Integer> byFingerprint, int next) {
   public static final Slots NONE = new Slots(Map.of(), 0);
 
   static final String GROUPS = "groups";
+  static final String PRESENCE = "presence";
 
   public Slots {
     byFingerprint = Map.copyOf(byFingerprint);
@@ -65,6 +66,9 @@ public record Slots(Map<String, Integer> byFingerprint, int next) {
     }
     if (!view.nesting().grouped().isEmpty()) {
       names.add(GROUPS);
+    }
+    if (Presence.isNeededBy(view)) {
+      names.add(PRESENCE);
     }
     return names;
   }

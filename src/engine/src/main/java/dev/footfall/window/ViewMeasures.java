@@ -7,6 +7,7 @@ import dev.footfall.window.page.PageCache;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Applies events and the passing of time to the trees of a view's keys. */
 final class ViewMeasures {
@@ -17,6 +18,8 @@ final class ViewMeasures {
   private final int inputs;
   private final RootFormat format;
   private final EarlyEvents early;
+  private final @Nullable Presence presence;
+  private final int trees;
   private final BitSet all = new BitSet();
   private final List<AggregateInput> events = new ArrayList<>();
   private final ByteReader bytes = new ByteReader();
@@ -25,9 +28,11 @@ final class ViewMeasures {
     AggregationBuilder builder = new AggregationBuilder(view, slots, pages, userCode);
     RootFormat.Builder root = new RootFormat.Builder();
     aggregation = builder.build(root);
+    presence = Presence.isNeededBy(view) ? new Presence(view, slots, root, pages) : null;
     derivation = builder.derivation();
     inputs = Inputs.of(view).examples().size();
     early = new EarlyEvents(view, slots, aggregation, root.add(RootFormat.EARLY_EVENTS), pages);
+    trees = root.next();
     format = root.build(pages);
     all.set(0, view.measures().size());
   }
@@ -50,7 +55,19 @@ final class ViewMeasures {
   }
 
   FeatureEvaluator newEvaluator(View view, ClassLoader userCode) {
-    return new FeatureEvaluator(view, aggregation.results(), userCode);
+    return new FeatureEvaluator(view, aggregation.results(), presence, userCode);
+  }
+
+  /** Whether a settled key has nothing left that a later row of it could depend on. */
+  boolean isEmpty(KeyState state) {
+    return presence == null ? state.root().isEmpty() : presence.onlyHadEvents(state, trees);
+  }
+
+  /** Notes that rows enter or leave the key, now or when their change is due. */
+  void announce(KeyState state, List<RowChange.Part> parts) {
+    if (presence != null) {
+      presence.count(state, parts);
+    }
   }
 
   /**
@@ -59,6 +76,18 @@ final class ViewMeasures {
    * is the per-event path.
    */
   void add(KeyState state, AggregateInput event) {
+    announceEvent(state);
+    buffer(state, event);
+  }
+
+  /** Notes that the key has an event, which counts now or when it is due. */
+  void announceEvent(KeyState state) {
+    if (presence != null) {
+      presence.noteEvent(state);
+    }
+  }
+
+  private void buffer(KeyState state, AggregateInput event) {
     if (state.buffered == null) {
       state.buffered = new ByteWriter();
     }
@@ -83,7 +112,7 @@ final class ViewMeasures {
         catchUp(state);
         aggregation.change(state, part.input(), part.enters(), some);
       } else if (part.enters()) {
-        add(state, part.input());
+        buffer(state, part.input());
       } else {
         bufferLeaving(state, part.input());
       }
@@ -92,6 +121,7 @@ final class ViewMeasures {
 
   /** Adds an event to the given measures only, without buffering it. */
   void add(KeyState state, AggregateInput event, BitSet measureIndexes) {
+    announceEvent(state);
     rederiveIfOutdated(state);
     aggregation.add(state, List.of(event), measureIndexes);
   }
@@ -143,6 +173,9 @@ final class ViewMeasures {
   private void rederiveIfOutdated(KeyState state) {
     if (state.derivation != derivation) {
       aggregation.rederive(state);
+      if (presence != null) {
+        presence.prune(state);
+      }
       state.derivation = derivation;
     }
   }
