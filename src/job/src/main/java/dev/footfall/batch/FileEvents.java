@@ -64,6 +64,37 @@ public final class FileEvents {
         : events;
   }
 
+  /**
+   * Returns the rows themselves, for a job that evaluates the views later. A keyed table's records
+   * have the text of their primary key.
+   */
+  static DataStream<SortRecord> rows(
+      StreamExecutionEnvironment environment,
+      TableInput input,
+      Definitions definitions,
+      Settings settings,
+      Erasures erasures,
+      RowCodec codec) {
+    Definitions withoutViews =
+        new Definitions(
+            definitions.source(),
+            definitions.pipeline(),
+            definitions.tables(),
+            definitions.tableIds(),
+            List.of(),
+            definitions.models(),
+            definitions.warnings(),
+            definitions.functions(),
+            definitions.names());
+    return read(
+        environment,
+        input,
+        withoutViews,
+        settings,
+        erasures,
+        (event, out) -> codec.write(event.row(), out));
+  }
+
   @SuppressWarnings("NullAway.Init") // Flink calls open first.
   private static final class Evaluate extends RichFlatMapFunction<SourceRecord, SortRecord> {
     private final RecordSource.Input input;
@@ -132,7 +163,10 @@ public final class FileEvents {
           bytes.writeOrdered(event.row().time());
         }
         encoder.write(redactor.apply(event), bytes);
-        String key = id == null ? Long.toString(order) : ViewKey.of(event.row().user(), id);
+        String key =
+            table.keyed()
+                ? event.row().user()
+                : id == null ? Long.toString(order) : ViewKey.of(event.row().user(), id);
         out.collect(new SortRecord(key, order++, bytes.toArray()));
       }
     }

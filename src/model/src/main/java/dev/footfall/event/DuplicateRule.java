@@ -19,7 +19,7 @@ public record DuplicateRule(long memoryMillis) implements Serializable {
 
   public static DuplicateRule of(EventTable table, Settings settings) {
     return new DuplicateRule(
-        table.indexOf(EventTable.EVENT_ID) < 0
+        table.keyed() || table.indexOf(EventTable.EVENT_ID) < 0
             ? 0
             : settings.get(EventSettings.DUPLICATE_MEMORY).toMillis());
   }

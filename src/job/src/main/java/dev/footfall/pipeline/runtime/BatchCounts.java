@@ -77,6 +77,13 @@ public final class BatchCounts {
     duplicate.add(1L);
   }
 
+  /** Changes the outcome of a record that has been counted as accepted to rejected. */
+  public void rejectedAfterAll(String location, Rejection rejection) {
+    accepted.add(-1L);
+    read.add(-1L);
+    rejected(location, rejection);
+  }
+
   public void rejected(String location, Rejection rejection) {
     read.add(1L);
     rejectedInTable.add(1L);
