@@ -88,7 +88,7 @@ public class RefusalTest {
       quoteCharacter = '^',
       textBlock =
           """
-          FROM events a¶JOIN events b USING (user_id) GROUP BY user_id | JOIN is not supported
+          FROM events a¶JOIN events b USING (user_id) GROUP BY user_id | LEFT JOIN product FOR SYSTEM_TIME AS OF
           FROM events GROUP BY user_id¶HAVING MAX(event_time) > AGO('1d') | reads the clock
           FROM events GROUP BY user_id¶ORDER BY n | ORDER BY
           FROM events GROUP BY user_id¶LIMIT 3 | LIMIT
@@ -161,7 +161,7 @@ public class RefusalTest {
           item STRING | ¶item AS UPPER(nope) | nope
           item STRING | ¶item AS nope(user_id) | nope
           item STRING | ¶price STRING | price
-          item STRING | ¶PRIMARY KEY (user_id) NOT ENFORCED | event_id
+          item STRING | ¶UNIQUE (user_id) NOT ENFORCED | event_id
           item STRING | ¶WATERMARK FOR event_time AS event_time | its own clock
           'connector' = 'footfall' | ¶'connector' = 'kafka' | must be 'footfall'
           'topic' = 'shop' | ¶'topic' = 'a,b' | one Kafka topic

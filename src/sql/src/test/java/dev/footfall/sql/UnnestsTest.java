@@ -35,7 +35,7 @@ class UnnestsTest {
       quoteCharacter = '"',
       textBlock =
           """
-          e JOIN¶e AS other ON TRUE | a JOIN is not supported, except with UNNEST
+          e JOIN¶e AS other ON TRUE | or is with UNNEST
           e CROSS JOIN¶UNNEST(a) | give the UNNEST a name
           e LEFT JOIN¶UNNEST(a) AS x ON x > 1 | put any condition in the WHERE
           e RIGHT JOIN¶UNNEST(a) AS x ON TRUE | write CROSS JOIN UNNEST
