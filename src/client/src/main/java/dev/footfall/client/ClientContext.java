@@ -6,6 +6,7 @@ import dev.footfall.config.Settings;
 import dev.footfall.event.Limits;
 import dev.footfall.store.RefreshingValue;
 import dev.footfall.store.Store;
+import dev.footfall.store.event.CurrentRows;
 import dev.footfall.store.event.EventReader;
 import dev.footfall.store.hbase.Deadline;
 import dev.footfall.store.hbase.StoreSettings;
@@ -41,6 +42,7 @@ final class ClientContext implements AutoCloseable {
   private final Duration timeout;
   private final long staleAfter;
   private final Map<String, RefreshingValue<ViewSnapshot>> views = new ConcurrentHashMap<>();
+  private final Map<String, RefreshingValue<CurrentRows>> tables = new ConcurrentHashMap<>();
   private final ExecutorService loaders = Executors.newCachedThreadPool(threads());
   private final ExecutorService workers = Executors.newFixedThreadPool(MAX_THREADS, threads());
   private final RefreshingValue<ZoneId> zone;
@@ -111,6 +113,17 @@ final class ClientContext implements AutoCloseable {
         .get();
   }
 
+  /** Like {@link #view}, for a keyed table. */
+  CurrentRows table(String name, Deadline deadline) {
+    Supplier<CurrentRows> load = () -> loadInto(tables, name, store::currentRows);
+    return store.await(
+        tables
+            .computeIfAbsent(
+                name, unused -> new RefreshingValue<>(load, REFRESH_AFTER, MAX_AGE, loaders))
+            .get(),
+        deadline);
+  }
+
   /** Runs a blocking call of several steps on one of the client's threads. */
   <T> CompletableFuture<T> inBackground(Duration length, Function<Deadline, T> call) {
     Deadline deadline = Deadline.in(length);
@@ -134,12 +147,21 @@ final class ClientContext implements AutoCloseable {
   }
 
   private ViewSnapshot load(String name) {
+    return loadInto(
+        views,
+        name,
+        view ->
+            store.snapshot(
+                view.isEmpty() ? store.catalog().defaultView() : store.catalog().view(view)));
+  }
+
+  private static <T> T loadInto(
+      Map<String, RefreshingValue<T>> cache, String name, Function<String, T> load) {
     try {
-      return store.snapshot(
-          name.isEmpty() ? store.catalog().defaultView() : store.catalog().view(name));
+      return load.apply(name);
     } catch (FootfallException e) {
       if (!(e instanceof UnavailableException)) {
-        views.remove(name);
+        cache.remove(name);
       }
       throw e;
     }

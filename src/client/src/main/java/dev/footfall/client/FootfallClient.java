@@ -54,6 +54,15 @@ public final class FootfallClient implements AutoCloseable {
     return new Profiles(context, view, List.of(), context.timeout());
   }
 
+  /**
+   * Returns a query for the current rows of the keyed table with this name. The name is checked
+   * when the query first reads. If pipelines have different tables of one name, write {@code
+   * pipeline.table}.
+   */
+  public KeyedRows table(String name) {
+    return new KeyedRows(context, name, context.timeout());
+  }
+
   /** Returns a query for all the stored events of a user, newest first. */
   public Events events(String user) {
     return new Events(

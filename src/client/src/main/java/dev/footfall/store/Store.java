@@ -2,6 +2,7 @@ package dev.footfall.store;
 
 import dev.footfall.config.Settings;
 import dev.footfall.schema.ViewSchema;
+import dev.footfall.store.event.CurrentRows;
 import dev.footfall.store.event.EventReader;
 import dev.footfall.store.event.IndexPages;
 import dev.footfall.store.event.VersionReader;
@@ -43,6 +44,7 @@ public final class Store implements AutoCloseable {
   private final SharedConnection shared;
   private final HBaseCalls calls;
   private final AsyncConnection connection;
+  private final VersionReader versions;
   private final AtomicBoolean closed = new AtomicBoolean();
 
   private Store(Settings settings, TableNames names, SharedConnection shared) {
@@ -51,6 +53,7 @@ public final class Store implements AutoCloseable {
     this.shared = shared;
     this.calls = new HBaseCalls(shared.address());
     this.connection = calls.await(shared.connection(), HBaseCalls.CONNECT);
+    this.versions = new VersionReader(reader(names.versions()), uncheckedEvents(), catalog());
   }
 
   public static Store open(Settings settings) {
@@ -153,7 +156,12 @@ public final class Store implements AutoCloseable {
 
   /** Returns a reader of the keyed tables' versions. Their table exists once one is installed. */
   public VersionReader versions() {
-    return new VersionReader(reader(names.versions()), uncheckedEvents(), catalog());
+    return versions;
+  }
+
+  /** Returns a reader of a keyed table's current rows, after loading its history. */
+  public CurrentRows currentRows(String table) {
+    return CurrentRows.of(table, catalog(), versions);
   }
 
   public IndexPages indexPages() {

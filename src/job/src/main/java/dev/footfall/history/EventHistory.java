@@ -142,6 +142,22 @@ public final class EventHistory {
         Stream.empty(), table -> table.versions(versions.scan(EventKey.range(key))));
   }
 
+  /** Returns the keyed tables' current rows in the range, which must not divide a key. */
+  public Stream<PastEvent> currentRows(KeyRange range) {
+    return thenVersions(Stream.empty(), table -> table.versions(versions.scan(range)))
+        .filter(version -> version.until() == Long.MAX_VALUE && version.isRow());
+  }
+
+  /** Returns the current rows of those of these keys that have one, each key given as its text. */
+  public List<PastEvent> currentRows(List<String> keys) {
+    List<VersionReader.AsOf> questions = keys.stream().map(VersionReader.AsOf::newest).toList();
+    return keyedTables.stream()
+        .flatMap(table -> new VersionLookup(versions, table).find(questions).stream())
+        .flatMap(newestFirst -> newestFirst.stream().limit(1))
+        .filter(PastEvent::isRow)
+        .toList();
+  }
+
   private Stream<PastEvent> events(KeyRange range, Consumer<StoredEvent> observer) {
     return tables.isEmpty()
         ? Stream.empty()

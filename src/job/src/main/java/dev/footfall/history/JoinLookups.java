@@ -99,8 +99,7 @@ final class JoinLookups {
             .filter(each -> order == null || Arrays.equals(order, each.stored().event().order()))
             .findFirst()
             .orElse(null);
-    boolean absent =
-        version == null || Objects.requireNonNull(version.stored().event().version()).deleted();
+    boolean absent = version == null || version.stored().isDeletion();
     EventRow found = version == null ? null : version.row();
     if (absent && order == null) {
       return event;

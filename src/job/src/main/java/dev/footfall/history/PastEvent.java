@@ -58,6 +58,11 @@ public record PastEvent(
     return row == null ? stored.event().time() : row.time();
   }
 
+  /** Whether the current table can use it, and it is not a deletion. */
+  public boolean isRow() {
+    return row != null && !stored.isDeletion();
+  }
+
   public @Nullable String id() {
     return row == null ? null : row.id();
   }

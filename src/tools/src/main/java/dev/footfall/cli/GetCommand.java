@@ -1,5 +1,6 @@
 package dev.footfall.cli;
 
+import dev.footfall.FootfallException;
 import dev.footfall.admin.Archive;
 import dev.footfall.event.text.TypedKeys;
 import dev.footfall.local.Service;
@@ -7,13 +8,18 @@ import dev.footfall.schema.Column;
 import dev.footfall.schema.Profile;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.Store;
+import dev.footfall.store.event.CurrentRow;
+import dev.footfall.store.event.CurrentRows;
+import dev.footfall.store.hbase.Deadline;
 import dev.footfall.store.meta.Readiness;
 import dev.footfall.store.profile.ProfileJson;
 import dev.footfall.store.profile.ProfileLookup;
 import dev.footfall.store.profile.ProfileLookup.Found;
 import dev.footfall.store.profile.ViewSnapshot;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,6 +27,7 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -28,9 +35,15 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "get",
-    description = "Show the stored profiles of one or more users.",
-    footer = {"%nExample:", "  footfall get 1001866 1002030 --json"})
+    description = "Show the stored profiles of one or more users, or the rows of a keyed table.",
+    footer = {
+      "%nExample:",
+      "  footfall get 1001866 1002030 --json",
+      "  footfall get --table orders 536365"
+    })
 final class GetCommand extends Subcommand implements Runnable {
+  private static final Duration ROWS_TIMEOUT = Duration.ofMinutes(1);
+
   @Mixin ClusterOptions cluster;
 
   @Parameters(
@@ -42,6 +55,13 @@ final class GetCommand extends Subcommand implements Runnable {
 
   @Mixin ViewOption viewOption;
 
+  @Option(
+      names = "--table",
+      paramLabel = "TABLE",
+      description =
+          "Show the current rows of this keyed table instead. Give a value for each column of each primary key.")
+  @Nullable String table;
+
   @Option(names = "--json", description = "Print one JSON object per line.")
   boolean json;
 
@@ -50,7 +70,14 @@ final class GetCommand extends Subcommand implements Runnable {
 
   @Override
   public void run() {
+    if (table != null && (archived || viewOption.name != null)) {
+      throw new FootfallException("--table cannot be combined with --view or --archive.");
+    }
     try (Store store = Store.open(cluster.connect(Service.HBASE))) {
+      if (table != null) {
+        showRows(store.currentRows(table), table);
+        return;
+      }
       ViewSchema view = viewOption.choose(store);
       if (archived) {
         keys.forEach(key -> showArchived(new Archive(store), view, key));
@@ -76,6 +103,38 @@ final class GetCommand extends Subcommand implements Runnable {
       }
       damaged.requireNone();
     }
+  }
+
+  private void showRows(CurrentRows rows, String name) {
+    int width = rows.keyColumns().size();
+    List<List<String>> asked = new ArrayList<>();
+    for (int from = 0; from < keys.size(); from += width) {
+      asked.add(keys.subList(from, Math.min(keys.size(), from + width)));
+    }
+    List<Optional<CurrentRow>> found = rows.get(asked, Deadline.in(ROWS_TIMEOUT));
+    for (int i = 0; i < asked.size(); i++) {
+      String key = Listing.text(String.join(", ", asked.get(i)));
+      Stream<String> lines =
+          found.get(i).stream().map(row -> json ? row.json() : readable(name + " " + key, row));
+      if (Listing.print(lines, out()) == 0) {
+        err().println(name + " has no row for " + key + ".");
+      }
+    }
+  }
+
+  private static String readable(String heading, CurrentRow row) {
+    StringJoiner lines = new StringJoiner(System.lineSeparator());
+    lines.add(heading + row.since().map(time -> ", since " + time).orElse(""));
+    int width = row.columns().stream().mapToInt(column -> column.name().length()).max().orElse(0);
+    for (Column column : row.columns()) {
+      String gap = " ".repeat(width - column.name().length() + 2);
+      lines.add(
+          "  "
+              + column.name()
+              + gap
+              + Listing.value(column.type(), row.values().get(column.name())));
+    }
+    return lines.toString();
   }
 
   private String line(ViewSchema view, Found row, Map<String, Readiness> incomplete) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * What the bearer of one token may read.
  *
  * @param views the names of the views, or null for every view
- * @param events whether stored events may be read
+ * @param events whether stored events and the rows of keyed tables may be read
  */
 record Grant(@Nullable List<String> views, boolean events) {
   static final Grant EVERYTHING = new Grant(null, true);
@@ -43,7 +43,7 @@ record Grant(@Nullable List<String> views, boolean events) {
       throw forbidden(
           scope == Scope.EVERYTHING
               ? "This route needs a token with no limits."
-              : "This token may not read events, nor what is listed or counted from them.");
+              : "This token may not read events or keyed rows, nor what is listed or counted from them.");
     } else if (scope == Scope.VIEW || scope == Scope.VIEW_AND_EVENTS) {
       view(named);
     }

@@ -6,6 +6,8 @@ import dev.footfall.FootfallException;
 import dev.footfall.client.ActiveUser;
 import dev.footfall.client.Events;
 import dev.footfall.client.FootfallClient;
+import dev.footfall.client.KeyedRow;
+import dev.footfall.client.KeyedRows;
 import dev.footfall.client.ProfileRow;
 import dev.footfall.client.Profiles;
 import dev.footfall.client.ResultPage;
@@ -16,14 +18,15 @@ import dev.footfall.value.ValueType;
 import java.io.IOException;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.stream.Streams;
 import org.eclipse.jetty.http.HttpStatus;
 
 /**
- * The routes that read profiles, events and users. Each translates its request into calls of {@link
- * FootfallClient}.
+ * The routes that read profiles, events, users and keyed rows. Each translates its request into
+ * calls of {@link FootfallClient}.
  */
 final class ReadRoutes {
   private static final int DEFAULT_LIMIT = 100;
@@ -97,6 +100,38 @@ final class ReadRoutes {
   }
 
   Reply batch(Call call) throws IOException {
+    List<List<String>> keys = batchKeys(call);
+    boolean status = call.flag("status");
+    return Reply.json(
+        profiles(call).getRows(keys).stream()
+            .map(row -> json(row, status))
+            .collect(Collectors.joining(",", "{\"profiles\":[", "]}")));
+  }
+
+  /** A key with no row is an ordinary answer, which a 404 would confuse with a wrong URL. */
+  Reply keyedRow(Call call) {
+    call.required("key");
+    return Reply.json(
+        "{\"row\":" + json(table(call).getRows(List.of(call.all("key"))).get(0)) + "}");
+  }
+
+  Reply keyedRows(Call call) throws IOException {
+    return Reply.json(
+        table(call).getRows(batchKeys(call)).stream()
+            .map(ReadRoutes::json)
+            .collect(Collectors.joining(",", "{\"rows\":[", "]}")));
+  }
+
+  private KeyedRows table(Call call) {
+    KeyedRows rows = client.table(call.required("table"));
+    return call.timeout().map(rows::within).orElse(rows);
+  }
+
+  private static String json(Optional<KeyedRow> row) {
+    return row.map(KeyedRow::toJson).orElse("null");
+  }
+
+  private static List<List<String>> batchKeys(Call call) throws IOException {
     JsonNode body = call.body();
     if (body.size() != 1 || !body.path("keys").isArray()) {
       throw new FootfallException(
@@ -115,11 +150,7 @@ final class ReadRoutes {
           HttpStatus.PAYLOAD_TOO_LARGE_413,
           "A batch has at most " + Profiles.MOST_KEYS + " keys, not " + keys.size() + ".");
     }
-    boolean status = call.flag("status");
-    return Reply.json(
-        profiles(call).getRows(keys).stream()
-            .map(row -> json(row, status))
-            .collect(Collectors.joining(",", "{\"profiles\":[", "]}")));
+    return keys;
   }
 
   Reply export(Call call) {

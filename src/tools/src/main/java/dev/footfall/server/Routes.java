@@ -40,6 +40,7 @@ final class Routes {
       throws IOException {
     List<Route> routes = new ArrayList<>(profileRoutes(reads));
     routes.addAll(eventRoutes(reads));
+    routes.addAll(keyedRoutes(reads));
     routes.addAll(inspectionRoutes(inspection));
     routes.add(data("GET", "/metrics", call -> metrics.scrape()).revealing(Scope.ANY_TOKEN));
     routes.add(resource("/openapi.json", "openapi.json", Reply.JSON));
@@ -118,6 +119,26 @@ final class Routes {
                 "undeclared",
                 "limit",
                 "cursor",
+                "timeout_ms")
+            .revealing(Scope.EVENTS));
+  }
+
+  /** A keyed table's rows are raw records, as events are, so they need the same grant. */
+  private static List<Route> keyedRoutes(ReadRoutes reads) {
+    return List.of(
+        data(
+                "GET",
+                "/v1/keyed-row",
+                inLane(Demand.SMALL, reads::keyedRow),
+                "table",
+                "key",
+                "timeout_ms")
+            .revealing(Scope.EVENTS),
+        data(
+                "POST",
+                "/v1/keyed-rows",
+                inLane(call -> Demand.ofBatch(call.bytes()), reads::keyedRows),
+                "table",
                 "timeout_ms")
             .revealing(Scope.EVENTS));
   }

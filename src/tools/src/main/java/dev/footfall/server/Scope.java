@@ -11,7 +11,7 @@ enum Scope {
   /** The rows of the view that {@link Call#view} returns. */
   VIEW,
 
-  /** Stored events, or the index of them. */
+  /** Stored events, the index of them, or the rows of keyed tables. */
   EVENTS,
 
   VIEW_AND_EVENTS,

@@ -41,6 +41,12 @@ public record StoredEvent(
     return new StoredEvent(other, schema, stream, key, table, cellTimestamp);
   }
 
+  /** Whether this is a version that deletes its key. */
+  public boolean isDeletion() {
+    Version version = event.version();
+    return version != null && version.deleted();
+  }
+
   /** Whether the event's user, or the version's owner, has been erased since. */
   public boolean isErased(Erasures erasures) {
     Version version = event.version();

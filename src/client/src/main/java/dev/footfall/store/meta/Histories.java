@@ -184,7 +184,7 @@ public final class Histories {
     return Stream.concat(
             meta.readRow(CUT_OVERS, CutOver.class).keySet().stream()
                 .flatMap(topic -> layout1Load(topic, null, readSince(topic)).stream()),
-            streams().stream().filter(stream -> stream.load() != null && stream.load().finished()))
+            streams().stream().filter(StoredStream::finishedLoad))
         .filter(stream -> Subscription.overlap(stream.topic(), subscription))
         .toList();
   }

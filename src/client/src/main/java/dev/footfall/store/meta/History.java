@@ -119,6 +119,11 @@ public record History(
     return streams.stream().filter(stream -> stream.id() == id).findFirst();
   }
 
+  /** Whether this is the history of a keyed table. */
+  public boolean keyed() {
+    return streams.stream().anyMatch(stream -> stream.keyed() != null);
+  }
+
   public List<StoredStream> loads() {
     return streams.stream().filter(StoredStream::backfilled).toList();
   }

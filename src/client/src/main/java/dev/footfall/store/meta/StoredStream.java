@@ -97,6 +97,10 @@ public record StoredStream(
     return load != null;
   }
 
+  public boolean finishedLoad() {
+    return load != null && load.finished();
+  }
+
   /**
    * Whether the table derives {@code user_id} and its primary key in the same way as this stream
    * did. This is assumed if the stream's rules are not known.
@@ -105,6 +109,24 @@ public record StoredStream(
     return parsingRules == null
         || (parsingRules.user().equals(table.identifier(EventTable.USER_ID))
             && parsingRules.sharesKey(table));
+  }
+
+  /** Returns the rules of the stream's primary key, or null if it holds events. */
+  public ParsingRules.@Nullable Keyed keyed() {
+    return parsingRules == null ? null : parsingRules.keyed();
+  }
+
+  /** Whether both streams hold versions of one topic's rows, under the same keys and owners. */
+  public boolean holdsSameRowsAs(StoredStream other) {
+    ParsingRules.Keyed mine = keyed();
+    ParsingRules.Keyed theirs = other.keyed();
+    return mine != null
+        && theirs != null
+        && mine.key().equals(theirs.key())
+        && Objects.requireNonNull(parsingRules)
+            .user()
+            .equals(Objects.requireNonNull(other.parsingRules).user())
+        && Subscription.overlap(topic, other.topic);
   }
 
   /** Returns the name of the event table that stored the events, if it is known. */

@@ -14,10 +14,11 @@ class MetaTableTest {
       store.meta.ColumnOwnership, pipeline view key revision meanings retired ownInstant userColumn
       store.meta.ColumnOwnership$Meaning, fingerprint measures revision above empty readsKey
       store.meta.OwnershipRegistry, claims
-      store.meta.ParsingRules, table format zone fields computed options user id duplicateMillis
+      store.meta.ParsingRules, table format zone fields computed options user id duplicateMillis keyed
+      store.meta.ParsingRules$Keyed, columns key versionTime
       store.meta.ReaderEpochs, starts
       store.meta.Erasure, hashes instant views fields
-      store.meta.EventSchema, topic columns sources keepsUndeclared
+      store.meta.EventSchema, topic columns sources keepsUndeclared primaryKey
       store.meta.Gap, origin upTo from time coveredBy
       store.meta.Heartbeat, table topic partition offset clock clockAt currentAt
       store.meta.History, pipeline table streams segments gaps corrections reader
