@@ -12,6 +12,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record RowChange(String key, long since, List<Part> parts) {
 
+  /** Returns a change of one row in all measures, for windows that apply no erasures. */
+  public static RowChange of(AggregateInput row, boolean enters, long since) {
+    return new RowChange(row.key(), since, List.of(new Part(row, enters, null, since)));
+  }
+
   /**
    * A row that enters or leaves the key. One that leaves was added earlier with the same input.
    *

@@ -10,6 +10,7 @@ import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.value.ValueCodec;
 import dev.footfall.window.AggregateInput;
+import dev.footfall.window.RowChange;
 import dev.footfall.window.ViewWindows;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,6 +32,11 @@ final class PointInTimeJoin extends SortedPass<SortRecord> {
    * that has no label are therefore never aggregated.
    */
   private static final int MAX_BUFFERED = 10_000;
+
+  // The first byte of a record that is not a label, which its input follows.
+  private static final byte EVENT = 0;
+  private static final byte ENTERS = 1;
+  private static final byte LEAVES = 2;
 
   // The first byte of a result, which the features' values follow.
   private static final byte NO_EVENTS = 0;
@@ -56,9 +62,20 @@ final class PointInTimeJoin extends SortedPass<SortRecord> {
 
   /** Returns the record of an event that is visible to labels after {@code knownAt}. */
   static SortRecord event(AggregateInput event, long knownAt) {
-    ByteWriter bytes = new ByteWriter();
-    event.write(bytes);
-    return new SortRecord(event.key(), 2 * knownAt + 1, bytes.toArray());
+    return record(EVENT, event, knownAt);
+  }
+
+  /**
+   * Returns the record of a keyed table's row that enters or leaves for labels after {@code at}.
+   */
+  static SortRecord row(AggregateInput row, boolean enters, long at) {
+    return record(enters ? ENTERS : LEAVES, row, at);
+  }
+
+  private static SortRecord record(byte kind, AggregateInput input, long at) {
+    ByteWriter bytes = new ByteWriter().write(kind);
+    input.write(bytes);
+    return new SortRecord(input.key(), 2 * at + 1, bytes.toArray());
   }
 
   /** Whether the key of a result has an event at any time. */
@@ -115,9 +132,19 @@ final class PointInTimeJoin extends SortedPass<SortRecord> {
 
   private void aggregateBuffered(String key) {
     keyInWindows = key;
-    buffered.forEach(
-        event ->
-            windows.add(AggregateInput.read(key, ByteReader.of(event.bytes())), Long.MAX_VALUE));
+    for (SortRecord record : buffered) {
+      ByteReader bytes = ByteReader.of(record.bytes());
+      int kind = bytes.read();
+      AggregateInput input = AggregateInput.read(key, bytes);
+      if (kind == EVENT) {
+        windows.add(input, Long.MAX_VALUE);
+      } else {
+        windows.change(
+            RowChange.of(input, kind == ENTERS, record.order() / 2),
+            Long.MAX_VALUE,
+            Profile.NO_EVENT);
+      }
+    }
     buffered.clear();
   }
 

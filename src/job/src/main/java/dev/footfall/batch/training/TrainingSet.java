@@ -123,7 +123,7 @@ public record TrainingSet(Definitions definitions, View view, Labels labels) {
       }
       return problems;
     }
-    long first = (long) counts.getOrDefault(TrainingSources.FIRST_EVENT, Long.MAX_VALUE);
+    long first = (long) counts.getOrDefault(FileSources.FIRST_EVENT, Long.MAX_VALUE);
     long early = first == Long.MAX_VALUE ? 0 : coverage.startingBefore(first);
     return early == 0
         ? List.of()
