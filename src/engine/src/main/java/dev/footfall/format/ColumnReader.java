@@ -21,8 +21,12 @@ record ColumnReader(int index, String name, String source, ValueType type, Scala
       TimeFormat times =
           field.name().equals(EventTable.EVENT_TIME)
               ? options.eventTimes()
-              : new OtherTimes(options.eventTimes(), table.zone());
-      ScalarParser scalars = new ScalarParser(options.numbers(), times, table.zone());
+              : new OtherTimes(options.eventTimes(), options.recordZone());
+      boolean stated =
+          field.name().equals(EventTable.EVENT_TIME)
+              && table.options().containsKey(EventTable.TIME_FORMAT);
+      boolean debezium = table.format().debezium() && !stated && !field.isMetadata();
+      ScalarParser scalars = new ScalarParser(options.numbers(), times, table.zone(), debezium);
       columns.add(
           new ColumnReader(columns.size(), field.name(), field.source(), field.type(), scalars));
     }

@@ -49,7 +49,11 @@ final class CsvFormat implements RecordFormat {
   }
 
   @Override
-  public @Nullable String read(
+  public List<Part> split(RawRecord record, byte[] value) {
+    return List.of((cells, sent) -> read(record, value, cells, sent));
+  }
+
+  private @Nullable String read(
       RawRecord record, byte[] value, @Nullable Object[] cells, @Nullable SentValue[] sent) {
     if (!Objects.equals(record.columns(), names)) {
       locate(record.columns());

@@ -21,23 +21,24 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decodes the records of one event table. It returns a rejection for a bad record, and throws only
+ * Decodes the records of one table. It returns a rejection for a bad record, and throws only
  * if the format itself cannot work, as when its schema registry is down. An instance is for one
  * thread.
  */
 public final class EventDecoder {
   private final RecordReader format;
-
-  private final List<EventTable.Field> fields;
-  private final EventRowBuilder rows;
-  private final @Nullable String array;
+  private final EventTable table;
+  private final RowCells cells;
+  private final RowBuilder rows;
+  private final boolean hasArray;
 
   /** Opens the table's computed columns, whose functions are loaded from {@code userCode}. */
   public EventDecoder(EventTable table, Settings settings, ClassLoader userCode) {
     this.format = new RecordReader(table, settings.get(EventSettings.KEEP_UNDECLARED), userCode);
-    this.fields = table.fields();
-    this.array = EventOptions.eventArray(table);
-    this.rows = new EventRowBuilder(table, userCode);
+    this.table = table;
+    this.hasArray = EventOptions.eventArray(table) != null;
+    this.cells = new RowCells(table, userCode);
+    this.rows = RowBuilder.of(table, cells);
   }
 
   /** Decodes a record that arrived at the given epoch millisecond. */
@@ -45,19 +46,13 @@ public final class EventDecoder {
     byte[] value = record.value();
     if (record.fault() != null) {
       return Rejection.ofFault(record.fault());
-    } else if (value == null) {
-      return new Rejection(Reason.TOMBSTONE, "the record has no value");
-    } else if (value.length > Limits.RECORD_BYTES) {
+    } else if (value != null && value.length > Limits.RECORD_BYTES) {
       return Limits.OVERSIZED;
     }
     try {
-      if (array != null) {
-        return decodeAll(format.events(record, value), arrival);
-      }
-      @Nullable Object[] cells = rows.blank();
-
-      @Nullable SentValue[] sent = rows.blankSent();
-      return complete(cells, sent, format.read(record, value, cells, sent), arrival);
+      return value == null
+          ? tombstone(record, arrival)
+          : decodeAll(record, format.events(record, value), arrival);
     } catch (BadRecord e) {
       return e.rejection();
     } catch (FootfallException notOfThisRecord) {
@@ -68,46 +63,43 @@ public final class EventDecoder {
     }
   }
 
-  /** Rebuilds the row of an event that was decoded with this same table. */
+  /** Rebuilds the row of an event that was decoded with this same table, with what it has joined. */
   public Decoded decode(Event event) {
-    @Nullable Object[] cells = rows.blank();
-    for (int i = 0; i < fields.size(); i++) {
-      cells[i] = event.values().get(fields.get(i).name());
+    @Nullable Object[] row = cells.blank();
+    for (int i = 0; i < table.fields().size(); i++) {
+      row[i] = event.values().get(table.fields().get(i).name());
     }
     try {
-      return rows.complete(cells, rows.blankSent(), event.undeclared(), null, event.user());
+      return rows.restore(event, row, event.undeclared(), null);
     } catch (BadRecord e) {
       return e.rejection();
     }
   }
 
+  /** In a change log, a tombstone only follows a deletion, so that Kafka can drop the key. */
+  private Decoded tombstone(RawRecord record, long arrival) {
+    if (!table.keyed()) {
+      return new Rejection(Reason.TOMBSTONE, "the record has no value");
+    }
+    return table.format().changeLog()
+        ? new EventRows(List.of())
+        : rows.read(record, RecordFormat.Part.of(Change.TOMBSTONE, (row, sent) -> null), arrival);
+  }
+
   /** One wrong event rejects the record, so that a resent record counts each of its events once. */
-  private EventRows decodeAll(List<RecordFormat.Part> events, long arrival) {
+  private Decoded decodeAll(RawRecord record, List<RecordFormat.Part> events, long arrival) {
+    if (!hasArray && events.size() == 1) {
+      return rows.read(record, events.get(0), arrival);
+    }
     List<EventRow> decoded = new ArrayList<>(events.size());
     for (RecordFormat.Part event : events) {
-      @Nullable Object[] cells = rows.blank();
-      @Nullable SentValue[] sent = rows.blankSent();
       try {
-        decoded.add(complete(cells, sent, event.read(cells, sent), arrival));
+        decoded.add(rows.read(record, event, arrival));
       } catch (BadRecord e) {
-        throw e.in("event %s of %s".formatted(decoded.size() + 1, events.size()));
+        String what = table.keyed() ? "row" : "event";
+        throw e.in("%s %s of %s".formatted(what, decoded.size() + 1, events.size()));
       }
     }
     return new EventRows(decoded);
-  }
-
-  private EventRow complete(
-      @Nullable Object[] cells,
-      @Nullable SentValue[] sent,
-      @Nullable String undeclared,
-      long arrival) {
-    EventRow row = rows.complete(cells, sent, undeclared, null, null);
-    if (row.time() - Limits.FUTURE_MILLIS > arrival) {
-      throw new BadRecord(
-          Reason.FUTURE_TIME,
-          "event_time: %s is more than 5 minutes after the record's arrival at %s"
-              .formatted(Instant.ofEpochMilli(row.time()), Instant.ofEpochMilli(arrival)));
-    }
-    return row;
   }
 }

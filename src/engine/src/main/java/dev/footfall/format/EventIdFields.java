@@ -10,9 +10,9 @@ import java.util.stream.IntStream;
 public final class EventIdFields {
   private EventIdFields() {}
 
-  /** Returns their indexes. */
+  /** Returns their indexes. A keyed table has none, because it drops no duplicates. */
   public static List<Integer> of(EventTable table) {
-    int id = table.indexOf(EventTable.EVENT_ID);
+    int id = table.keyed() ? -1 : table.indexOf(EventTable.EVENT_ID);
     if (id < table.fields().size()) {
       return id < 0 ? List.of() : List.of(id);
     }

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class JsonFormat implements RecordFormat {
   private final JsonPaths root;
   private final boolean keepUndeclared;
+  private final @Nullable String array;
   private final StringBuilder undeclared = new StringBuilder();
   private long records;
   private @Nullable SentValue[] sent = {};
@@ -27,11 +28,11 @@ final class JsonFormat implements RecordFormat {
   JsonFormat(EventTable table, boolean keepUndeclared) {
     this.root = JsonPaths.of(ColumnReader.of(table), EventOptions.neverStored(table));
     this.keepUndeclared = keepUndeclared;
+    this.array = EventOptions.eventArray(table);
   }
 
-  @Override
-  public @Nullable String read(
-      RawRecord record, byte[] value, @Nullable Object[] cells, @Nullable SentValue[] texts) {
+  /** Like {@link Part#read}, for one object. */
+  @Nullable String read(byte[] value, @Nullable Object[] cells, @Nullable SentValue[] texts) {
     records++;
     sent = texts;
     undeclared.setLength(0);
@@ -48,9 +49,12 @@ final class JsonFormat implements RecordFormat {
   }
 
   @Override
-  public List<Part> split(RawRecord record, byte[] value, String array) {
+  public List<Part> split(RawRecord record, byte[] value) {
+    if (array == null) {
+      return List.of((cells, texts) -> read(value, cells, texts));
+    }
     return EventArray.split(value, array).stream()
-        .<Part>map(event -> (cells, texts) -> read(record, event, cells, texts))
+        .<Part>map(event -> (cells, texts) -> read(event, cells, texts))
         .toList();
   }
 

@@ -36,10 +36,14 @@ final class KeyFields {
                         it.name(), it.type(), it.source().substring(Metadata.KEY_FIELD.length())))
             .toList();
     columns = fields.size();
+    EventTable.Format format =
+        table.format().debezium()
+            ? EventTable.Format.DEBEZIUM_AVRO_CONFLUENT
+            : EventTable.Format.AVRO_CONFLUENT;
     avro =
         FormatOptions.hasAvroKey(table)
             ? ConfluentAvro.ofKey(
-                table.with(EventTable.Format.AVRO_CONFLUENT, fields, FormatOptions.ofKey(table)))
+                table.with(format, fields, FormatOptions.ofKey(table)))
             : null;
   }
 
@@ -47,7 +51,7 @@ final class KeyFields {
   @Nullable Object read(byte[] key, String path) {
     Object tree;
     try {
-      tree = avro == null ? JsonSyntax.value(unframed(key)) : avro.readValue(key);
+      tree = tree(key);
     } catch (BadRecord e) {
       throw e.in("the key");
     }
@@ -58,6 +62,10 @@ final class KeyFields {
           Reason.WRONG_TYPE, "the key has no fields for the columns in 'key.fields'");
     }
     return tree;
+  }
+
+  @Nullable Object tree(byte[] key) {
+    return avro == null ? JsonSyntax.value(unframed(key)) : avro.readValue(key);
   }
 
   byte[] write(Map<String, @Nullable Object> fields) {
@@ -78,7 +86,7 @@ final class KeyFields {
   }
 
   /** Some binary UUIDs start like a frame, so a key of their size must hold one Avro string too. */
-  private static boolean isFramed(byte[] key) {
+  static boolean isFramed(byte[] key) {
     return key.length > FRAME
         && key[0] == 0
         && key[1] == 0

@@ -2,34 +2,51 @@ package dev.footfall.format;
 
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.SentValue;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
+import java.util.List;
 
-/** Reads the records of one format. An instance is for one thread. */
+/** Reads the records of one format. Text must be valid UTF-8. An instance is for one thread. */
 interface RecordFormat {
   /**
-   * Reads the physical columns of a record into {@code cells}. Text must be valid UTF-8.
+   * Returns the events or changed rows of a record.
    *
-   * @param sent receives the original text of each column whose value may not reproduce it
-   * @return the undeclared fields as a JSON object, or null if there are none or they are not kept
-   * @throws BadRecord if the record or one of its values cannot be read
+   * @throws BadRecord if the record cannot be read
    */
-  @Nullable String read(
-      RawRecord record, byte[] value, @Nullable Object[] cells, @Nullable SentValue[] sent);
-
-  /** Splits a record whose events are in the array at a path. A format without arrays has one. */
-  default List<Part> split(RawRecord record, byte[] value, String array) {
-    return List.of((cells, sent) -> read(record, value, cells, sent));
-  }
+  List<Part> split(RawRecord record, byte[] value);
 
   /** Like {@link dev.footfall.format.tree.TreeCodec#unset}. */
   default @Nullable String unset(String path) {
     return null;
   }
 
-  /** One event of a record. */
+  /** One event or changed row of a record. */
   interface Part {
-    /** Like {@link RecordFormat#read}. */
+    /**
+     * Reads the physical columns into {@code cells}.
+     *
+     * @param sent receives the original text of each column whose value may not reproduce it
+     * @return the undeclared fields as a JSON object, or null if there are none or they are not
+     *     kept
+     * @throws BadRecord if the record or one of its values cannot be read
+     */
     @Nullable String read(@Nullable Object[] cells, @Nullable SentValue[] sent);
+
+    default Change change() {
+      return Change.PLAIN;
+    }
+
+    static Part of(Change change, Part columns) {
+      return new Part() {
+        @Override
+        public @Nullable String read(@Nullable Object[] cells, @Nullable SentValue[] sent) {
+          return columns.read(cells, sent);
+        }
+
+        @Override
+        public Change change() {
+          return change;
+        }
+      };
+    }
   }
 }

@@ -1,5 +1,7 @@
 package dev.footfall.format;
 
+import java.util.ArrayList;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.event.BadRecord;
@@ -57,29 +59,24 @@ final class RecordReader {
     values = new TreeValues(table);
   }
 
-  /** Like {@link RecordFormat#read}, for any bytes. */
-  @Nullable String read(
-      RawRecord record, byte[] value, @Nullable Object[] cells, @Nullable SentValue[] sent) {
-    String undeclared = formatOf(record, value).read(record, value, cells, sent);
-    complete(record, cells, sent);
-    return undeclared;
-  }
-
-  /** Returns the record's events, of which there is one unless the table names an array. */
+  /** Like {@link RecordFormat#split}, for any bytes. */
   List<RecordFormat.Part> events(RawRecord record, byte[] value) {
-    String array = EventOptions.eventArray(table);
-    if (array == null) {
-      return List.of((cells, sent) -> read(record, value, cells, sent));
+    List<RecordFormat.Part> parts = formatOf(record, value).split(record, value);
+    if (metadata.isEmpty() && !table.format().binary()) {
+      return parts;
     }
-    return formatOf(record, value).split(record, value, array).stream()
-        .<RecordFormat.Part>map(
-            event ->
-                (cells, sent) -> {
-                  String undeclared = event.read(cells, sent);
-                  complete(record, cells, sent);
-                  return undeclared;
-                })
-        .toList();
+    List<RecordFormat.Part> completed = new ArrayList<>(parts.size());
+    for (RecordFormat.Part part : parts) {
+      completed.add(
+          RecordFormat.Part.of(
+              part.change(),
+              (cells, sent) -> {
+                String undeclared = part.read(cells, sent);
+                complete(record, cells, sent);
+                return undeclared;
+              }));
+    }
+    return completed;
   }
 
   private RecordFormat formatOf(RawRecord record, byte[] value) {
@@ -161,6 +158,10 @@ final class RecordReader {
     return switch (read.format()) {
       case JSON -> new JsonFormat(read, keepUndeclared);
       case CSV -> new CsvFormat(ColumnReader.of(read), read);
+      case DEBEZIUM_JSON -> new DebeziumFormat(read, null, keepUndeclared);
+      case DEBEZIUM_AVRO_CONFLUENT ->
+          new DebeziumFormat(read, Codecs.open(read, userCode), keepUndeclared);
+      case CANAL_JSON -> new CanalFormat(read, keepUndeclared);
       default -> new TreeFormat(Codecs.open(read, userCode), read, keepUndeclared);
     };
   }

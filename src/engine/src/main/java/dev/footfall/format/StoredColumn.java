@@ -1,5 +1,7 @@
 package dev.footfall.format;
 
+import dev.footfall.event.text.EventOptions;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.event.BadRecord;
@@ -11,6 +13,7 @@ import dev.footfall.event.text.ScalarParser;
 import dev.footfall.schema.EventTable;
 import dev.footfall.value.ValueText;
 import dev.footfall.value.ValueType;
+import java.time.zone.ZoneRules;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -176,8 +179,13 @@ final class StoredColumn {
     return ",".equals(table.options().get(EventTable.DECIMAL_SEPARATOR));
   }
 
+  private static ZoneRules recordRules(EventTable table) {
+    return new EventOptions(table).recordZone().getRules();
+  }
+
   static boolean sameTimes(EventTable one, EventTable other) {
     return one.zone().getRules().equals(other.zone().getRules())
+        && recordRules(one).equals(recordRules(other))
         && Objects.equals(
             one.options().get(EventTable.TIME_FORMAT), other.options().get(EventTable.TIME_FORMAT));
   }

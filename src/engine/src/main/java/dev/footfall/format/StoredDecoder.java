@@ -1,5 +1,7 @@
 package dev.footfall.format;
 
+import dev.footfall.event.Version;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.event.BadRecord;
@@ -50,13 +52,14 @@ public final class StoredDecoder {
   private record Plan(
       ColumnReader column,
       @Nullable StoredColumn stored,
-      @Nullable JsonFormat undeclared,
+      @Nullable UndeclaredField undeclared,
       @Nullable StoredColumn former,
       String formerSource) {}
 
   private final List<Plan> plans = new ArrayList<>();
   private final Set<String> alwaysLacking = new HashSet<>();
-  private final EventRowBuilder rows;
+  private final RowCells blanks;
+  private final RowBuilder rows;
 
   /**
    * Creates a decoder for the events that were stored under one table.
@@ -69,7 +72,8 @@ public final class StoredDecoder {
       EventTable current,
       Set<SourceChange> corrections,
       ClassLoader userCode) {
-    rows = new EventRowBuilder(current, userCode);
+    blanks = new RowCells(current, userCode);
+    rows = RowBuilder.of(current, blanks);
     for (ColumnReader column : ColumnReader.of(current)) {
       EventTable.Field field = current.fields().get(column.index());
       Optional<StoredColumn> stored =
@@ -90,7 +94,7 @@ public final class StoredDecoder {
               column,
               stored.orElse(null),
               stored.isEmpty() && !field.isMetadata()
-                  ? new JsonFormat(alone(field, current), false)
+                  ? new UndeclaredField(field, current)
                   : null,
               former.orElse(null),
               old.map(EventTable.Field::source).orElse("")));
@@ -103,14 +107,14 @@ public final class StoredDecoder {
     }
   }
 
-  /** Whether the two tables give every record the same event time. */
+  /** Whether the two tables give every record the same event time, or version time. */
   public static boolean readSameTimes(EventTable one, EventTable other) {
     return StoredColumn.sameTimes(one, other)
         && timeSource(one).equalsIgnoreCase(timeSource(other));
   }
 
   public Reread read(Event event) {
-    @Nullable Object[] cells = rows.blank();
+    @Nullable Object[] cells = blanks.blank();
     Map<String, Rejection> failed = new LinkedHashMap<>();
     for (Plan plan : plans) {
       try {
@@ -119,12 +123,15 @@ public final class StoredDecoder {
         failed.put(plan.column().name(), e.rejection());
       }
     }
+    // A deletion has only its key, so it lacks nothing.
+    Version version = event.version();
+    Set<String> unsure = version != null && version.deleted() ? Set.of() : alwaysLacking;
     try {
-      EventRow row = rows.complete(cells, rows.blankSent(), null, failed, event.user());
+      EventRow row = rows.restore(event, cells, null, failed);
       if (failed.isEmpty()) {
-        return new Reread(row, alwaysLacking, null);
+        return new Reread(row, unsure, null);
       }
-      Set<String> lacking = new HashSet<>(alwaysLacking);
+      Set<String> lacking = new HashSet<>(unsure);
       lacking.addAll(failed.keySet());
       return new Reread(row, lacking, failed.values().iterator().next());
     } catch (BadRecord e) {
@@ -171,27 +178,16 @@ public final class StoredDecoder {
 
   private static @Nullable Object undeclared(Plan plan, Event event) {
     String json = event.undeclared();
-    JsonFormat format = plan.undeclared();
-    @Nullable Object[] cell = new Object[1];
-    if (json != null && format != null) {
-      byte[] bytes = json.getBytes(UTF_8);
-      format.read(RawRecord.of(bytes), bytes, cell, new SentValue[1]);
-    }
-    return cell[0];
-  }
-
-  private static EventTable alone(EventTable.Field field, EventTable table) {
-    return new EventTable(
-        table.name(),
-        table.topic(),
-        EventTable.Format.JSON,
-        table.zone(),
-        List.of(field),
-        List.of(),
-        table.options());
+    UndeclaredField field = plan.undeclared();
+    return json == null || field == null ? null : field.read(json);
   }
 
   private static String timeSource(EventTable table) {
-    return table.fields().get(table.indexOf(EventTable.EVENT_TIME)).source();
+    String time = table.keyed() ? EventTable.VERSION_TIME : EventTable.EVENT_TIME;
+    return table.fields().stream()
+        .filter(field -> field.name().equals(time))
+        .map(EventTable.Field::source)
+        .findFirst()
+        .orElse("");
   }
 }

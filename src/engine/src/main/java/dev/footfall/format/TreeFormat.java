@@ -1,117 +1,41 @@
 package dev.footfall.format;
 
-import dev.footfall.event.RawRecord;
-import dev.footfall.event.SentValue;
-import dev.footfall.event.text.EventOptions;
 import dev.footfall.format.tree.TreeCodec;
-import dev.footfall.format.tree.Trees;
+import dev.footfall.event.RawRecord;
+import org.jspecify.annotations.Nullable;
+import dev.footfall.event.text.EventOptions;
 import dev.footfall.schema.EventTable;
 import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Reads a record of a binary format, by the rules of {@link JsonFormat}. An undeclared field that
- * is null is not kept, because a schema gives every record all of its fields. This is the per-event
- * path.
- */
+/** Reads a record of a binary format. This is the per-event path. */
 final class TreeFormat implements RecordFormat {
   private final TreeCodec codec;
-  private final JsonPaths root;
-  private final TreeValues values;
-  private final boolean keepUndeclared;
-  private final StringBuilder undeclared = new StringBuilder();
-  private long records;
-  private @Nullable Object[] cells = {};
-  private @Nullable SentValue[] sent = {};
+  private final TreeColumns reader;
+  private final @Nullable String array;
 
   TreeFormat(TreeCodec codec, EventTable table, boolean keepUndeclared) {
     this.codec = codec;
-    this.root = JsonPaths.of(ColumnReader.of(table), EventOptions.neverStored(table));
-    this.values = new TreeValues(table);
-    this.keepUndeclared = keepUndeclared;
+    reader =
+        new TreeColumns(
+            ColumnReader.of(table),
+            EventOptions.neverStored(table),
+            new TreeValues(table),
+            keepUndeclared);
+    array = EventOptions.eventArray(table);
   }
 
   @Override
-  public @Nullable String read(
-      RawRecord record, byte[] value, @Nullable Object[] row, @Nullable SentValue[] texts) {
-    return read(codec.read(value), row, texts);
-  }
-
-  @Override
-  public List<Part> split(RawRecord record, byte[] value, String array) {
+  public List<Part> split(RawRecord record, byte[] value) {
+    if (array == null) {
+      return List.of((cells, sent) -> reader.read(codec.read(value), cells, sent));
+    }
     return EventArray.split(codec.read(value), array).stream()
-        .<Part>map(event -> (row, texts) -> read(event.get(), row, texts))
+        .<Part>map(event -> (cells, sent) -> reader.read(event.get(), cells, sent))
         .toList();
   }
 
   @Override
   public @Nullable String unset(String path) {
     return codec.unset(path);
-  }
-
-  private @Nullable String read(
-      Map<?, ?> tree, @Nullable Object[] row, @Nullable SentValue[] texts) {
-    records++;
-
-    cells = row;
-    sent = texts;
-    undeclared.setLength(0);
-    return readObject(tree, root) ? undeclared.toString() : null;
-  }
-
-  /** Reads an object's fields, and appends the undeclared ones. Returns whether it kept any. */
-  private boolean readObject(Map<?, ?> fields, JsonPaths paths) {
-    int start = undeclared.length();
-    for (Map.Entry<?, ?> field : fields.entrySet()) {
-      String name = (String) field.getKey();
-      JsonPaths path = paths.child(name, records);
-      Object value = field.getValue();
-      if (path != null && !path.columns().isEmpty()) {
-        readColumns(value, path);
-      } else if (value != null && (path == null || !isHidden(value, path))) {
-        readOther(name, value, path, start);
-      }
-    }
-    boolean kept = undeclared.length() > start;
-    if (kept) {
-      undeclared.append('}');
-    }
-    return kept && keepUndeclared;
-  }
-
-  /** A never-store path cannot address an array's elements, but they may hold the field. */
-  private static boolean isHidden(Object value, JsonPaths path) {
-    return path.isNeverStored() || (value instanceof List && path.hasNeverStored());
-  }
-
-  private void readOther(String name, Object value, @Nullable JsonPaths path, int objectStart) {
-    int before = undeclared.length();
-    if (keepUndeclared) {
-      Trees.appendJson(name, undeclared.append(before == objectStart ? '{' : ','));
-      undeclared.append(':');
-    }
-    if (path != null && value instanceof Map<?, ?> inner) {
-      if (!readObject(inner, path)) {
-        undeclared.setLength(before);
-      }
-    } else if (keepUndeclared) {
-      Trees.appendJson(value, undeclared);
-    }
-  }
-
-  private void readColumns(@Nullable Object value, JsonPaths path) {
-    for (int i = 0; i < path.columns().size(); i++) {
-      ColumnReader column = path.columns().get(i);
-      cells[column.index()] = values.readColumn(value, column);
-      // The text of a ROW includes its undeclared fields, so it is kept only if those may be.
-      boolean allowed = !values.skippedField() || (keepUndeclared && !path.hasNeverStored());
-      sent[column.index()] = allowed ? values.sent() : null;
-    }
-    if (path.hasChildren() && value instanceof Map<?, ?> inner) {
-      int before = undeclared.length();
-      readObject(inner, path);
-      undeclared.setLength(before);
-    }
   }
 }

@@ -1,5 +1,11 @@
 package dev.footfall.format;
 
+import dev.footfall.event.text.FormatOptions;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import dev.footfall.event.text.EventOptions;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.SentValue;
 import dev.footfall.event.text.DefaultTimes;
@@ -30,6 +36,7 @@ final class TreeValues {
 
   private final EventTable.Format format;
   private final ScalarParser isoTimes;
+  private final BiConsumer<String, ValueType> numberCheck;
 
   // These describe the last column that was read, as in JsonValues.
   private @Nullable SentValue sent;
@@ -37,17 +44,45 @@ final class TreeValues {
   private boolean skippedField;
 
   TreeValues(EventTable table) {
+    this(table, (text, type) -> {});
+  }
+
+  private TreeValues(EventTable table, BiConsumer<String, ValueType> numberCheck) {
+    this.numberCheck = numberCheck;
     format = table.format();
-    isoTimes = new ScalarParser(NumberSyntax.POINT, new DefaultTimes(table.zone()), table.zone());
+    DefaultTimes times = new DefaultTimes(new EventOptions(table).recordZone());
+    isoTimes = new ScalarParser(NumberSyntax.POINT, times, table.zone());
+  }
+
+  /** Returns a reader for Debezium's records that have no schema. */
+  static TreeValues refusingBase64(EventTable table) {
+    boolean trustDigits = table.options().containsKey(FormatOptions.DECIMAL_MODE);
+    return new TreeValues(table, (text, type) -> Base64Decimals.refuse(text, type, trustDigits));
+  }
+
+  /** Parses a database's JSON column, which a change log sends as text. Other trees are kept. */
+  Object opened(Object tree) {
+    if (format.changeLog() && tree instanceof String text) {
+      String json = text.strip();
+      try {
+        return json.startsWith("{") || json.startsWith("[")
+            ? Objects.requireNonNull(JsonSyntax.value(json.getBytes(UTF_8)))
+            : tree;
+      } catch (BadRecord notJson) {
+        return tree;
+      }
+    }
+    return tree;
   }
 
   @Nullable Object readColumn(@Nullable Object tree, ColumnReader column) {
     changedInside = false;
     skippedField = false;
     try {
-      Object value = read(tree, column.type(), column.scalars());
+      Object given = tree == null || column.type().scalar() ? tree : opened(tree);
+      Object value = read(given, column.type(), column.scalars());
       if (changedInside || skippedField) {
-        sent = new SentValue(Trees.json(tree), true);
+        sent = new SentValue(Trees.json(given), true);
       }
       return value;
     } catch (BadRecord e) {
@@ -79,6 +114,11 @@ final class TreeValues {
       return structure(tree, type, scalars);
     }
     String text = ValueText.format(tree);
+    if (type.numeric()) {
+      numberCheck.accept(text, type);
+    } else if (!type.scalar() && format.changeLog() && text.equals("null")) {
+      return null;
+    }
     sent = type.kind() == Kind.STRING ? null : new SentValue(text, false);
     return (tree instanceof Temporal ? isoTimes : scalars).fromText(text, type);
   }

@@ -177,7 +177,7 @@ public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
     }
     Lines lines = new Lines(file);
     try {
-      EventTable.Format kind = WrongFormat.kindOf(lines.sample(), table.format());
+      EventTable.Format kind = WrongFormat.kindOf(lines.sample(), table);
       // A binary format's schema may want a column that the table does not declare.
       if (!table.format().binary()) {
         defaults

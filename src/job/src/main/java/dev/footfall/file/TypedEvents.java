@@ -92,7 +92,7 @@ final class TypedEvents implements FileRecords {
               table,
               typed.columns().stream()
                   .anyMatch(column -> isTimeAt(time, column.name(), column.type())));
-      return table.format().binary()
+      return table.format().binary() || table.format().changeLog()
           ? json.with(table.format(), json.fields(), json.options())
           : json;
     }
@@ -169,7 +169,7 @@ final class TypedEvents implements FileRecords {
   }
 
   private RawRecord record(Map<String, @Nullable Object> fields, String origin) {
-    boolean json = table.format() == EventTable.Format.JSON;
+    boolean json = table.format() != EventTable.Format.CSV;
     byte[] bytes = (json ? JsonTree.format(fields) : csv(fields)).getBytes(UTF_8);
     RawRecord record = new RawRecord(bytes, origin, null).withColumns(json ? null : csv.names());
     return bytes.length > Limits.RECORD_BYTES ? record.markedRejected(Limits.OVERSIZED) : record;
@@ -223,7 +223,8 @@ final class TypedEvents implements FileRecords {
   }
 
   private static String timeSource(EventTable table) {
-    return table.fields().get(table.indexOf(EventTable.EVENT_TIME)).source();
+    int index = table.indexOf(EventTable.EVENT_TIME);
+    return index < 0 ? "" : table.fields().get(index).source();
   }
 
   /** Whether the source is this field or one inside it, and holds neither numbers nor strings. */

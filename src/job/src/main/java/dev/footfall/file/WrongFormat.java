@@ -19,13 +19,14 @@ final class WrongFormat {
   private WrongFormat() {}
 
   /**
-   * Returns whether a text file is to be read as JSON or as CSV. A binary table takes either. For a
+   * Returns whether a text file is to be read as JSON or as CSV. A binary or keyed table takes either. For a
    * text table, throws if the first lines are clearly not in its format.
    */
-  static EventTable.Format kindOf(List<Line> sample, EventTable.Format format) {
+  static EventTable.Format kindOf(List<Line> sample, EventTable table) {
+    EventTable.Format format = table.format();
     List<String> texts =
         sample.stream().filter(line -> !line.blank()).map(line -> line.bytes().strip()).toList();
-    if (format.binary()) {
+    if (format.binary() || table.keyed()) {
       boolean json =
           texts.isEmpty()
               || JSON_START.matcher(texts.get(0)).matches()

@@ -1,5 +1,8 @@
 package dev.footfall.event.text;
 
+import java.time.DateTimeException;
+import java.time.ZoneId;
+
 import dev.footfall.FootfallException;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Metadata;
@@ -19,6 +22,7 @@ public final class EventOptions {
   public static final String DECIMAL_SEPARATOR = EventTable.DECIMAL_SEPARATOR;
   public static final String ANONYMOUS = "anonymous-events";
   public static final String EVENTS_IN = "events-in";
+  public static final String DATABASE_ZONE = "database-time-zone";
 
   static final String TIME_FORMAT = EventTable.TIME_FORMAT;
   static final String NEVER_STORE = "never-store";
@@ -27,7 +31,7 @@ public final class EventOptions {
   public static final Set<String> KEYS =
       Stream.of(
               CsvOptions.KEYS,
-              List.of(DECIMAL_SEPARATOR, TIME_FORMAT, NEVER_STORE, ANONYMOUS, EVENTS_IN))
+              List.of(DECIMAL_SEPARATOR, TIME_FORMAT, NEVER_STORE, ANONYMOUS, EVENTS_IN, DATABASE_ZONE))
           .flatMap(List::stream)
           .collect(Collectors.toUnmodifiableSet());
 
@@ -61,6 +65,8 @@ public final class EventOptions {
     }
     if (array != null && table.format().changeLog()) {
       throw options.invalid(EVENTS_IN, "a change log says itself where its rows are");
+    } else if (table.options().containsKey(DATABASE_ZONE) && !table.format().changeLog()) {
+      throw options.invalid(DATABASE_ZONE, "it is for the formats of Debezium and Canal");
     } else if (table.keyed() && options.acceptsAnonymous()) {
       throw options.invalid(ANONYMOUS, "a keyed table accepts rows with no user_id without it");
     }
@@ -159,13 +165,23 @@ public final class EventOptions {
     };
   }
 
+  /** Returns the zone of the records' times that have no offset. */
+  public ZoneId recordZone() {
+    String zone = table.options().get(DATABASE_ZONE);
+    try {
+      return zone == null ? table.zone() : ZoneId.of(zone);
+    } catch (DateTimeException e) {
+      throw invalid(DATABASE_ZONE, "use a zone such as 'UTC' or 'Asia/Shanghai'");
+    }
+  }
+
   public TimeFormat eventTimes() {
     String format = table.options().get(TIME_FORMAT);
     if (format == null) {
-      return new DefaultTimes(table.zone());
+      return new DefaultTimes(recordZone());
     }
     try {
-      return TimeFormat.named(format, table.zone());
+      return TimeFormat.named(format, recordZone());
     } catch (IllegalArgumentException e) {
       throw invalid(
           TIME_FORMAT,

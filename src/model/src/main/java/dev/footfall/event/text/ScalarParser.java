@@ -1,5 +1,8 @@
 package dev.footfall.event.text;
 
+import java.time.temporal.Temporal;
+import java.util.regex.Pattern;
+
 import dev.footfall.event.BadRecord;
 import dev.footfall.value.ValueType;
 import java.time.DateTimeException;
@@ -17,11 +20,20 @@ public final class ScalarParser {
     1_000_000_000, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1
   };
 
+  private static final Pattern COUNT = Pattern.compile("-?\\d++");
+
   private final NumberSyntax numbers;
   private final TimeFormat instants;
   private final ZoneId zone;
+  private final boolean debezium;
 
   public ScalarParser(NumberSyntax numbers, TimeFormat instants, ZoneId zone) {
+    this(numbers, instants, zone, false);
+  }
+
+  /** Creates a parser that may also read the spellings of {@link DebeziumTimes}. */
+  public ScalarParser(NumberSyntax numbers, TimeFormat instants, ZoneId zone, boolean debezium) {
+    this.debezium = debezium;
     this.numbers = numbers;
     this.instants = instants;
     this.zone = zone;
@@ -43,8 +55,8 @@ public final class ScalarParser {
       case BOOLEAN -> parseBoolean(text);
       case TIMESTAMP_LTZ -> truncate(instants.read(text), type);
       case TIMESTAMP -> truncate(instants.local(text, zone), type);
-      case DATE -> instants.local(text, zone).toLocalDate();
-      case TIME -> timeOfDay(text, type);
+      case DATE -> instants.local(bare(text), zone).toLocalDate();
+      case TIME -> timeOfDay(bare(text), type);
       case ARRAY, MAP, ROW -> throw BadRecord.wrongType(text, "is not " + type);
       default -> Numbers.read(numbers.plain(text), type);
     };
@@ -56,6 +68,8 @@ public final class ScalarParser {
       return null;
     } else if (type.kind() == ValueType.Kind.STRING) {
       return Numbers.asText(digits);
+    } else if (debezium && isTime(type) && COUNT.matcher(digits).matches()) {
+      return fromCount((Long) Numbers.read(digits, ValueType.BIGINT), type);
     }
     return type.numeric() ? Numbers.read(digits, type) : fromText(digits, type);
   }
@@ -63,6 +77,33 @@ public final class ScalarParser {
   /** Reads a JSON integer for an integral type or an instant, without going through text. */
   public Object fromLong(long number, ValueType type) {
     return type.integral() ? Numbers.integer(number, type) : truncate(instants.read(number), type);
+  }
+
+  private Object fromCount(long count, ValueType type) {
+    if (type.kind() == ValueType.Kind.TIME) {
+      LocalTime time = DebeziumTimes.timeOfDay(count);
+      return time.minusNanos(excess(time.getNano(), type));
+    }
+    Temporal time = DebeziumTimes.timestamp(count, type);
+    LocalDateTime local =
+        time instanceof Instant at ? LocalDateTime.ofInstant(at, zone) : (LocalDateTime) time;
+    return switch (type.kind()) {
+      case DATE -> local.toLocalDate();
+      case TIMESTAMP -> truncate(local, type);
+      default ->
+          truncate(time instanceof Instant at ? at : local.atZone(instants.zone()).toInstant(), type);
+    };
+  }
+
+  private String bare(String text) {
+    return debezium ? DebeziumTimes.withoutZone(text) : text;
+  }
+
+  private static boolean isTime(ValueType type) {
+    return switch (type.kind()) {
+      case DATE, TIME, TIMESTAMP, TIMESTAMP_LTZ -> true;
+      default -> false;
+    };
   }
 
   private static boolean isMissingMark(String text) {

@@ -1,0 +1,55 @@
+package dev.footfall.format;
+
+import java.util.Map;
+import dev.footfall.event.SentValue;
+import dev.footfall.event.BadRecord;
+import org.jspecify.annotations.Nullable;
+import java.util.Arrays;
+import dev.footfall.event.text.EventOptions;
+import dev.footfall.schema.EventTable;
+import java.util.List;
+
+/** Turns the rows in a change log's record into its parts. An instance is for one thread. */
+final class ChangedRows {
+  private final TreeColumns rows;
+  private final TreeColumns keys;
+  private final TreeColumns times;
+
+  ChangedRows(EventTable table, boolean keepUndeclared, TreeValues values) {
+    List<ColumnReader> columns = ColumnReader.of(table);
+    rows = new TreeColumns(columns, EventOptions.neverStored(table), values, keepUndeclared);
+    keys = only(columns, table.primaryKey(), values);
+    times = only(columns, List.of(EventTable.VERSION_TIME), values);
+  }
+
+  RecordFormat.Part row(Map<?, ?> row, Change change) {
+    return RecordFormat.Part.of(change, (cells, sent) -> rows.read(row, cells, sent));
+  }
+
+  /** Reads only the key and the version time, because a log may make up the other columns. */
+  RecordFormat.Part deletion(Map<?, ?> before, Change change) {
+    return RecordFormat.Part.of(
+        change,
+        (cells, sent) -> {
+          keys.read(before, cells, sent);
+          try {
+            return times.read(before, cells, sent);
+          } catch (BadRecord madeUp) {
+            return null;
+          }
+        });
+  }
+
+  /** Whether two rows of a table with so many columns have one key. */
+  boolean haveSameKey(Map<?, ?> one, Map<?, ?> other, int columns) {
+    @Nullable Object[][] cells = new Object[2][columns];
+    keys.read(one, cells[0], new SentValue[columns]);
+    keys.read(other, cells[1], new SentValue[columns]);
+    return Arrays.equals(cells[0], cells[1]);
+  }
+
+  private static TreeColumns only(List<ColumnReader> all, List<String> names, TreeValues values) {
+    return new TreeColumns(
+        all.stream().filter(it -> names.contains(it.name())).toList(), List.of(), values, false);
+  }
+}
