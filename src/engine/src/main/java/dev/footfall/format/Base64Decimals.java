@@ -1,14 +1,14 @@
 package dev.footfall.format;
 
-import dev.footfall.event.text.FormatOptions;
-import java.util.Base64;
-import dev.footfall.event.Limits;
-import java.math.BigInteger;
 import dev.footfall.event.BadRecord;
-import dev.footfall.value.ValueType;
+import dev.footfall.event.Limits;
 import dev.footfall.event.Reason;
-import java.util.regex.Pattern;
+import dev.footfall.event.text.FormatOptions;
+import dev.footfall.value.ValueType;
 import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.Base64;
+import java.util.regex.Pattern;
 
 /** Reads Kafka Connect's decimals: the bytes of a whole number, whose scale is in the schema. */
 final class Base64Decimals {
@@ -49,7 +49,8 @@ final class Base64Decimals {
       throw BadRecord.wrongType(text, "looks like a decimal in base64, with no scale; " + CURE);
     }
     if (!trustDigits
-        && (type.floating() || (type.scale() > 0 && read(text, 0).precision() <= type.precision()))) {
+        && (type.floating()
+            || (type.scale() > 0 && read(text, 0).precision() <= type.precision()))) {
       throw BadRecord.wrongType(
           text,
           "may be a number, or a decimal in base64; %s. If it is string already, give the table '%s' = 'string'"

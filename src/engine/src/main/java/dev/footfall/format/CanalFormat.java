@@ -1,18 +1,18 @@
 package dev.footfall.format;
 
-import dev.footfall.event.text.FormatOptions;
-import dev.footfall.event.RawRecord;
-import java.util.Map;
-import dev.footfall.event.Limits;
-import java.util.ArrayList;
 import dev.footfall.event.BadRecord;
-import java.util.LinkedHashMap;
-import org.jspecify.annotations.Nullable;
+import dev.footfall.event.Limits;
+import dev.footfall.event.RawRecord;
 import dev.footfall.event.Reason;
-import java.util.regex.Pattern;
+import dev.footfall.event.text.FormatOptions;
 import dev.footfall.format.tree.Trees;
 import dev.footfall.schema.EventTable;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads Canal's flat messages, each of which holds the rows that one statement changed. A text row
@@ -81,7 +81,8 @@ final class CanalFormat implements RecordFormat {
     } else if (data.size() > Limits.EVENTS_IN_RECORD) {
       throw new BadRecord(Reason.TOO_LARGE, "more than " + Limits.EVENTS_IN_RECORD + " rows");
     }
-    List<?> old = type.equals("UPDATE") && message.get("old") instanceof List<?> it ? it : List.of();
+    List<?> old =
+        type.equals("UPDATE") && message.get("old") instanceof List<?> it ? it : List.of();
     return parts(data, old, Change.at(kind, Change.timeOf(message.get("es"))));
   }
 

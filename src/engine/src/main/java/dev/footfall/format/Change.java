@@ -1,12 +1,12 @@
 package dev.footfall.format;
 
-import java.time.Instant;
 import dev.footfall.event.BadRecord;
-import org.jspecify.annotations.Nullable;
-import java.util.Arrays;
-import java.util.Set;
 import dev.footfall.event.Reason;
 import dev.footfall.event.Version;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a change log says about one row, apart from its columns.

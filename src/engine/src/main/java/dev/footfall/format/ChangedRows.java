@@ -1,13 +1,13 @@
 package dev.footfall.format;
 
-import java.util.Map;
-import dev.footfall.event.SentValue;
 import dev.footfall.event.BadRecord;
-import org.jspecify.annotations.Nullable;
-import java.util.Arrays;
+import dev.footfall.event.SentValue;
 import dev.footfall.event.text.EventOptions;
 import dev.footfall.schema.EventTable;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the rows in a change log's record into its parts. An instance is for one thread. */
 final class ChangedRows {

@@ -1,17 +1,17 @@
 package dev.footfall.format;
 
-import java.time.LocalDate;
-import java.util.function.UnaryOperator;
-import java.util.Map;
-import dev.footfall.format.tree.Leaf;
 import dev.footfall.event.BadRecord;
-import org.jspecify.annotations.Nullable;
 import dev.footfall.format.tree.Coercion;
-import java.util.HashMap;
-import dev.footfall.format.tree.Trees;
 import dev.footfall.format.tree.ConnectTypes;
+import dev.footfall.format.tree.Leaf;
+import dev.footfall.format.tree.Trees;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives the values of a JSON record the types that its Kafka Connect schema names. Dates, times and
@@ -84,8 +84,7 @@ final class ConnectSchema {
       return tree -> tree instanceof String text ? ConnectTypes.wallClock(text) : tree;
     }
     ConnectTypes.Count count = ConnectTypes.count(name);
-    return tree ->
-        count != null && tree instanceof Leaf.Digits digits ? time(count, digits) : tree;
+    return tree -> count != null && tree instanceof Leaf.Digits digits ? time(count, digits) : tree;
   }
 
   /** MySQL's TIME may also be a duration, which stays a number. */

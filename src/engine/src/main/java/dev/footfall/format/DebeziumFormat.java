@@ -1,16 +1,16 @@
 package dev.footfall.format;
 
-import dev.footfall.format.tree.TreeCodec;
-import dev.footfall.event.RawRecord;
-import java.util.Map;
 import dev.footfall.event.BadRecord;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
+import dev.footfall.event.RawRecord;
 import dev.footfall.event.Reason;
+import dev.footfall.format.tree.TreeCodec;
 import dev.footfall.format.tree.Trees;
 import dev.footfall.schema.EventTable;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads Debezium's change events, in JSON or in Avro. A text row that is no change event is a row
@@ -119,7 +119,7 @@ final class DebeziumFormat implements RecordFormat {
     return avro == null && schema.typed(row) instanceof Map<?, ?> converted ? converted : row;
   }
 
-  private static boolean isHeartbeat(Map<String, @Nullable Object> record) {
+  static boolean isHeartbeat(Map<?, ?> record) {
     return record.containsKey(DebeziumSource.TIME)
         && Set.of(DebeziumSource.TIME, "ts_us", "ts_ns").containsAll(record.keySet());
   }

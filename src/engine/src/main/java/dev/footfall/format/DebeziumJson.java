@@ -1,20 +1,20 @@
 package dev.footfall.format;
 
-import java.util.Map;
-import java.io.IOException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import dev.footfall.event.BadRecord;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import dev.footfall.event.Reason;
 import dev.footfall.format.tree.Coercion;
-import java.util.HashMap;
-import com.fasterxml.jackson.core.JsonParser;
 import dev.footfall.format.tree.Trees;
-import java.util.stream.Stream;
-import java.util.stream.Collectors;
-import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Parses a Debezium record in JSON, with or without Kafka Connect's {@code schema} envelope. Most

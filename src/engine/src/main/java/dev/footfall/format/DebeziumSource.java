@@ -1,10 +1,10 @@
 package dev.footfall.format;
 
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import java.util.List;
 import dev.footfall.value.ByteWriter;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the time and the place of a change from Debezium's {@code source} block.

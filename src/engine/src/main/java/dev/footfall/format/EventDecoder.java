@@ -12,18 +12,15 @@ import dev.footfall.event.Limits;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.Reason;
 import dev.footfall.event.Rejection;
-import dev.footfall.event.SentValue;
 import dev.footfall.event.text.EventOptions;
 import dev.footfall.schema.EventTable;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decodes the records of one table. It returns a rejection for a bad record, and throws only
- * if the format itself cannot work, as when its schema registry is down. An instance is for one
- * thread.
+ * Decodes the records of one table. It returns a rejection for a bad record, and throws only if the
+ * format itself cannot work, as when its schema registry is down. An instance is for one thread.
  */
 public final class EventDecoder {
   private final RecordReader format;
@@ -63,7 +60,9 @@ public final class EventDecoder {
     }
   }
 
-  /** Rebuilds the row of an event that was decoded with this same table, with what it has joined. */
+  /**
+   * Rebuilds the row of an event that was decoded with this same table, with what it has joined.
+   */
   public Decoded decode(Event event) {
     @Nullable Object[] row = cells.blank();
     for (int i = 0; i < table.fields().size(); i++) {

@@ -1,19 +1,19 @@
 package dev.footfall.format;
 
 import dev.footfall.event.AnonymousUser;
+import dev.footfall.event.BadRecord;
+import dev.footfall.event.Event;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.RawRecord;
-import java.util.Map;
-import dev.footfall.event.SentValue;
-import dev.footfall.event.BadRecord;
-import dev.footfall.schema.UserField;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import dev.footfall.event.Reason;
-import dev.footfall.event.text.EventOptions;
 import dev.footfall.event.Rejection;
-import dev.footfall.event.Event;
+import dev.footfall.event.SentValue;
+import dev.footfall.event.text.EventOptions;
 import dev.footfall.schema.EventTable;
+import dev.footfall.schema.UserField;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Builds an event's row, and validates its user, event type, event time and event id. */
 final class EventRowBuilder implements RowBuilder {
@@ -71,7 +71,8 @@ final class EventRowBuilder implements RowBuilder {
     long millis = row.time(cells, time);
     row.compute(cells, failed);
     String userId = row.id(cells, user);
-    if (userId == null && (storedUser == null ? !acceptsAnonymous : !AnonymousUser.is(storedUser))) {
+    if (userId == null
+        && (storedUser == null ? !acceptsAnonymous : !AnonymousUser.is(storedUser))) {
       throw missingUser(cells);
     }
     String eventId = row.id(cells, id);

@@ -42,8 +42,7 @@ final class KeyFields {
             : EventTable.Format.AVRO_CONFLUENT;
     avro =
         FormatOptions.hasAvroKey(table)
-            ? ConfluentAvro.ofKey(
-                table.with(format, fields, FormatOptions.ofKey(table)))
+            ? ConfluentAvro.ofKey(table.with(format, fields, FormatOptions.ofKey(table)))
             : null;
   }
 

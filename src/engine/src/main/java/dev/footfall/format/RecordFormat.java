@@ -2,8 +2,8 @@ package dev.footfall.format;
 
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.SentValue;
-import org.jspecify.annotations.Nullable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the records of one format. Text must be valid UTF-8. An instance is for one thread. */
 interface RecordFormat {

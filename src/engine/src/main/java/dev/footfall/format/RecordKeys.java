@@ -1,24 +1,25 @@
 package dev.footfall.format;
 
-import java.math.BigInteger;
-import java.util.Objects;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.footfall.event.BadRecord;
+import dev.footfall.event.Envelope;
 import dev.footfall.event.Reason;
-import java.util.HashMap;
+import dev.footfall.event.text.FormatOptions;
 import dev.footfall.format.tree.ByteText;
 import dev.footfall.format.tree.Trees;
-import java.util.stream.Stream;
-import dev.footfall.event.text.FormatOptions;
-import dev.footfall.event.BadRecord;
-import java.util.regex.Pattern;
-import dev.footfall.event.Envelope;
-import dev.footfall.value.ValueText;
-import java.util.Map;
-import java.util.LinkedHashMap;
-import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.footfall.schema.Metadata;
 import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Metadata;
+import dev.footfall.value.ValueText;
+import java.math.BigInteger;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Converts between a keyed table's primary key and a Kafka record's key. A row has its key in its
@@ -66,7 +67,8 @@ final class RecordKeys {
     Map<String, @Nullable Object> fields = new LinkedHashMap<>();
     columns.forEach(
         it ->
-            fields.put(Metadata.isSource(it.source()) ? it.name() : it.source(), cells[it.index()]));
+            fields.put(
+                Metadata.isSource(it.source()) ? it.name() : it.source(), cells[it.index()]));
     if (FormatOptions.hasAvroKey(table)) {
       return avro().write(fields);
     }
@@ -117,14 +119,18 @@ final class RecordKeys {
     return key;
   }
 
-  /** Returns the reader of Avro keys, which share the value's registry unless they have their own. */
+  /**
+   * Returns the reader of Avro keys, which share the value's registry unless they have their own.
+   */
   private KeyFields avro() {
     if (inRegistry == null) {
       Map<String, String> options = new HashMap<>(table.options());
       options.put(FormatOptions.KEY_FORMAT, EventTable.Format.AVRO_CONFLUENT.identifier());
       List<EventTable.Field> fields =
           columns.stream()
-              .map(it -> new EventTable.Field(it.name(), it.type(), Metadata.KEY_FIELD + it.source()))
+              .map(
+                  it ->
+                      new EventTable.Field(it.name(), it.type(), Metadata.KEY_FIELD + it.source()))
               .toList();
       inRegistry = new KeyFields(table.with(table.format(), fields, options));
     }

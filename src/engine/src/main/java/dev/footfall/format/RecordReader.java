@@ -1,7 +1,5 @@
 package dev.footfall.format;
 
-import java.util.ArrayList;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.event.BadRecord;
@@ -9,7 +7,6 @@ import dev.footfall.event.Envelope;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.Reason;
 import dev.footfall.event.SentValue;
-import dev.footfall.event.text.EventOptions;
 import dev.footfall.format.tree.Coercion;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Metadata;
@@ -17,6 +14,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.CharsetDecoder;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;

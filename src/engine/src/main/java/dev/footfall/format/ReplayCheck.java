@@ -99,8 +99,7 @@ public final class ReplayCheck {
   private static boolean canRead(EventTable table, ClassLoader userCode) {
     try {
       Codecs.check(table, userCode);
-      return (!table.format().registered()
-              || table.options().containsKey(FormatOptions.URL))
+      return (!table.format().registered() || table.options().containsKey(FormatOptions.URL))
           && (!FormatOptions.hasAvroKey(table)
               || FormatOptions.ofKey(table).containsKey(FormatOptions.URL));
     } catch (FootfallException gone) {

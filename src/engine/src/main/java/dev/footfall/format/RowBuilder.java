@@ -1,16 +1,16 @@
 package dev.footfall.format;
 
-import dev.footfall.event.EventRow;
-import java.util.Map;
-import dev.footfall.event.RawRecord;
-import java.time.Instant;
-import dev.footfall.event.Limits;
 import dev.footfall.event.BadRecord;
-import org.jspecify.annotations.Nullable;
+import dev.footfall.event.Event;
+import dev.footfall.event.EventRow;
+import dev.footfall.event.Limits;
+import dev.footfall.event.RawRecord;
 import dev.footfall.event.Reason;
 import dev.footfall.event.Rejection;
-import dev.footfall.event.Event;
 import dev.footfall.schema.EventTable;
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Completes and validates a row after a format has read its physical columns. */
 sealed interface RowBuilder permits EventRowBuilder, VersionBuilder {

@@ -1,23 +1,23 @@
 package dev.footfall.format;
 
-import dev.footfall.schema.Column;
-import dev.footfall.event.Reason;
-import dev.footfall.schema.Expression;
-import dev.footfall.event.Event;
-import dev.footfall.schema.Join;
-import dev.footfall.event.Limits;
-import dev.footfall.event.JoinedRow;
-import dev.footfall.event.SentValue;
 import dev.footfall.event.BadRecord;
-import dev.footfall.schema.ColumnReference;
-import dev.footfall.value.ValueText;
-import dev.footfall.event.text.Numbers;
-import java.util.Map;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
+import dev.footfall.event.Event;
+import dev.footfall.event.JoinedRow;
+import dev.footfall.event.Limits;
+import dev.footfall.event.Reason;
 import dev.footfall.event.Rejection;
+import dev.footfall.event.SentValue;
+import dev.footfall.event.text.Numbers;
+import dev.footfall.schema.Column;
+import dev.footfall.schema.ColumnReference;
 import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Expression;
+import dev.footfall.schema.Join;
+import dev.footfall.value.ValueText;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a table's rows, evaluates their computed columns, and reads the cells that identify. */
 final class RowCells {

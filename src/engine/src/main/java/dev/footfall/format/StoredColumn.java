@@ -1,13 +1,12 @@
 package dev.footfall.format;
 
-import dev.footfall.event.text.EventOptions;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.Event;
 import dev.footfall.event.SentValue;
 import dev.footfall.event.text.DefaultTimes;
+import dev.footfall.event.text.EventOptions;
 import dev.footfall.event.text.NumberSyntax;
 import dev.footfall.event.text.ScalarParser;
 import dev.footfall.schema.EventTable;

@@ -1,15 +1,10 @@
 package dev.footfall.format;
 
-import dev.footfall.event.Version;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.Event;
 import dev.footfall.event.EventRow;
-import dev.footfall.event.RawRecord;
 import dev.footfall.event.Rejection;
-import dev.footfall.event.SentValue;
+import dev.footfall.event.Version;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.SourceChange;
 import java.util.ArrayList;
@@ -93,9 +88,7 @@ public final class StoredDecoder {
           new Plan(
               column,
               stored.orElse(null),
-              stored.isEmpty() && !field.isMetadata()
-                  ? new UndeclaredField(field, current)
-                  : null,
+              stored.isEmpty() && !field.isMetadata() ? new UndeclaredField(field, current) : null,
               former.orElse(null),
               old.map(EventTable.Field::source).orElse("")));
       if (!stored

@@ -1,10 +1,9 @@
 package dev.footfall.format;
 
 import dev.footfall.event.text.FormatOptions;
-import java.util.Map;
-import java.util.HashMap;
-
 import dev.footfall.schema.EventTable;
+import java.util.HashMap;
+import java.util.Map;
 
 /** Says how a table reads {@link RawRecord#textRow text rows}, which come from files and tests. */
 public final class TextRows {
@@ -17,7 +16,9 @@ public final class TextRows {
         || table.fields().stream().anyMatch(EventTable.Field::isMetadata);
   }
 
-  /** Returns the table in a text format, with each metadata column read from a field of its name. */
+  /**
+   * Returns the table in a text format, with each metadata column read from a field of its name.
+   */
   public static EventTable table(EventTable table) {
     EventTable.Format format = table.format().binary() ? EventTable.Format.JSON : table.format();
     Map<String, String> options = new HashMap<>(table.options());

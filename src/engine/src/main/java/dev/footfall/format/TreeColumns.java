@@ -1,11 +1,7 @@
 package dev.footfall.format;
 
-import dev.footfall.event.RawRecord;
 import dev.footfall.event.SentValue;
-import dev.footfall.event.text.EventOptions;
-import dev.footfall.format.tree.TreeCodec;
 import dev.footfall.format.tree.Trees;
-import dev.footfall.schema.EventTable;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

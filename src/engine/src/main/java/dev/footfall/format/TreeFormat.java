@@ -1,11 +1,11 @@
 package dev.footfall.format;
 
-import dev.footfall.format.tree.TreeCodec;
 import dev.footfall.event.RawRecord;
-import org.jspecify.annotations.Nullable;
 import dev.footfall.event.text.EventOptions;
+import dev.footfall.format.tree.TreeCodec;
 import dev.footfall.schema.EventTable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a record of a binary format. This is the per-event path. */
 final class TreeFormat implements RecordFormat {

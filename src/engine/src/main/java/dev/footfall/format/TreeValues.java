@@ -1,14 +1,12 @@
 package dev.footfall.format;
 
-import dev.footfall.event.text.FormatOptions;
-import java.util.Objects;
-import java.util.function.BiConsumer;
-import dev.footfall.event.text.EventOptions;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.SentValue;
 import dev.footfall.event.text.DefaultTimes;
+import dev.footfall.event.text.EventOptions;
+import dev.footfall.event.text.FormatOptions;
 import dev.footfall.event.text.NumberSyntax;
 import dev.footfall.event.text.ScalarParser;
 import dev.footfall.format.tree.Leaf;
@@ -24,6 +22,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,14 +1,15 @@
 package dev.footfall.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.IntStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Recognizes Debezium's placeholder for a large value that PostgreSQL left out of its log because

@@ -1,13 +1,14 @@
 package dev.footfall.format;
 
-import java.util.List;
-import dev.footfall.event.Reason;
-import dev.footfall.schema.EventTable;
-import dev.footfall.event.SentValue;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import org.jspecify.annotations.Nullable;
+
 import dev.footfall.event.BadRecord;
+import dev.footfall.event.Reason;
+import dev.footfall.event.SentValue;
+import dev.footfall.schema.EventTable;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one column from a stored event's undeclared fields. An instance is for one thread. */
 final class UndeclaredField {

@@ -1,19 +1,19 @@
 package dev.footfall.format;
 
-import dev.footfall.event.EventRow;
-import dev.footfall.event.RawRecord;
-import java.util.Map;
-import java.time.Instant;
-import dev.footfall.event.Limits;
-import dev.footfall.event.SentValue;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import dev.footfall.event.Rejection;
-import dev.footfall.schema.EventTable;
 import dev.footfall.event.Event;
-import dev.footfall.schema.ViewKey;
+import dev.footfall.event.EventRow;
+import dev.footfall.event.Limits;
+import dev.footfall.event.RawRecord;
+import dev.footfall.event.Rejection;
+import dev.footfall.event.SentValue;
 import dev.footfall.event.Version;
+import dev.footfall.schema.EventTable;
+import dev.footfall.schema.ViewKey;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds the row of a keyed table's record: it finds the key, and decides the version time. This is

@@ -1,15 +1,22 @@
 package dev.footfall.file;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.footfall.event.BadRecord;
+import dev.footfall.format.ChangeRecords;
 import dev.footfall.format.EventArray;
 import dev.footfall.format.JsonSyntax;
+import dev.footfall.format.tree.Trees;
 import dev.footfall.schema.Column;
 import dev.footfall.value.ValueType;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Lists the dotted paths of the fields that a JSON record or a Parquet file has. */
@@ -36,6 +43,28 @@ final class FieldPaths {
       // The record's own fields then show what is wrong.
     }
     events.forEach(event -> ofJson(event, out));
+  }
+
+  /** Lists the fields of the rows in a change log's record. */
+  static void ofChange(byte[] record, BiConsumer<String, Content> out) {
+    try {
+      ChangeRecords.rows(JsonSyntax.value(record))
+          .forEach(row -> ofJson(Trees.json(row).getBytes(UTF_8), out));
+    } catch (BadRecord ignored) {
+      // The decoder rejects this record, with the reason.
+    }
+  }
+
+  /** Returns the columns of the rows in a file of Debezium's events, or those of any other file. */
+  static List<Column> rowOf(List<Column> columns) {
+    Map<String, ValueType> types = new HashMap<>();
+    columns.forEach(column -> types.put(column.name(), column.type()));
+    ValueType row = types.get("after");
+    return row == null || !types.containsKey("op")
+        ? columns
+        : IntStream.range(0, row.names().size())
+            .mapToObj(i -> new Column(row.names().get(i), row.child(i)))
+            .toList();
   }
 
   private static void ofJson(byte[] record, BiConsumer<String, Content> out) {

@@ -80,7 +80,12 @@ final class MissingFields {
         return;
       }
       sawJson = true;
-      FieldPaths.ofJson(Objects.requireNonNull(record.value()), eventArray, this::see);
+      byte[] value = Objects.requireNonNull(record.value());
+      if (table.format().changeLog()) {
+        FieldPaths.ofChange(value, this::see);
+      } else {
+        FieldPaths.ofJson(value, eventArray, this::see);
+      }
     }
   }
 
@@ -88,7 +93,8 @@ final class MissingFields {
    * Takes note of a Parquet file's columns. An older file may lack a column that a newer one has.
    * Throws if the file lacks a column that every event needs, or has a column in another form.
    */
-  void read(String file, List<Column> columns) {
+  void read(String file, List<Column> stored) {
+    List<Column> columns = table.format().changeLog() ? FieldPaths.rowOf(stored) : stored;
     MissingFields alone = new MissingFields(table);
     FieldPaths.ofColumns(columns, eventArray, alone::see);
     FieldPaths.ofColumns(columns, eventArray, this::see);
@@ -96,7 +102,7 @@ final class MissingFields {
       alone.refuseOtherForm(field, "%s has no column %s".formatted(file, field.path()));
       boolean optional =
           field.name().equals(EventTable.USER_ID) && new EventOptions(table).acceptsAnonymous();
-      if (REQUIRED.contains(field.name()) && !optional) {
+      if ((table.keyed() ? table.primaryKey() : REQUIRED).contains(field.name()) && !optional) {
         throw alone.noColumn(file, field);
       }
     }
@@ -121,7 +127,9 @@ final class MissingFields {
             .toList();
   }
 
-  private void see(String path, Content content) {
+  private void see(String path, Content given) {
+    // In a change log, a path does lead into the text of a JSON column.
+    Content content = given == Content.TEXT && table.format().changeLog() ? Content.MAP : given;
     if (paths.containsKey(path)) {
       paths.merge(path, content, (first, later) -> first == Content.OTHER ? later : first);
       return;

@@ -19,8 +19,8 @@ final class WrongFormat {
   private WrongFormat() {}
 
   /**
-   * Returns whether a text file is to be read as JSON or as CSV. A binary or keyed table takes either. For a
-   * text table, throws if the first lines are clearly not in its format.
+   * Returns whether a text file is to be read as JSON or as CSV. A binary or keyed table takes
+   * either. For a text table, throws if the first lines are clearly not in its format.
    */
   static EventTable.Format kindOf(List<Line> sample, EventTable table) {
     EventTable.Format format = table.format();

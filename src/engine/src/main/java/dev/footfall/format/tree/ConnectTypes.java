@@ -1,8 +1,8 @@
 package dev.footfall.format.tree;
 
+import dev.footfall.value.ValueType;
 import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
-import dev.footfall.value.ValueType;
 
 /** The names that Debezium and Kafka Connect give to types, in JSON and in Avro schemas. */
 public final class ConnectTypes {

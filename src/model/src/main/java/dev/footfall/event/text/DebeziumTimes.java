@@ -1,13 +1,13 @@
 package dev.footfall.event.text;
 
-import java.time.LocalDate;
-import java.time.temporal.Temporal;
-import java.time.Instant;
 import dev.footfall.event.BadRecord;
 import dev.footfall.value.ValueType;
-import java.time.temporal.ChronoUnit;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.temporal.ChronoUnit;
+import java.time.temporal.Temporal;
 
 /**
  * Reads the numbers as which Debezium sends dates and times, when no schema gives their unit. They

@@ -1,12 +1,11 @@
 package dev.footfall.event.text;
 
-import java.time.DateTimeException;
-import java.time.ZoneId;
-
 import dev.footfall.FootfallException;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Metadata;
 import dev.footfall.value.ValueType;
+import java.time.DateTimeException;
+import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -31,7 +30,8 @@ public final class EventOptions {
   public static final Set<String> KEYS =
       Stream.of(
               CsvOptions.KEYS,
-              List.of(DECIMAL_SEPARATOR, TIME_FORMAT, NEVER_STORE, ANONYMOUS, EVENTS_IN, DATABASE_ZONE))
+              List.of(
+                  DECIMAL_SEPARATOR, TIME_FORMAT, NEVER_STORE, ANONYMOUS, EVENTS_IN, DATABASE_ZONE))
           .flatMap(List::stream)
           .collect(Collectors.toUnmodifiableSet());
 

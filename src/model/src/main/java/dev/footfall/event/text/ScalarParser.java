@@ -1,8 +1,5 @@
 package dev.footfall.event.text;
 
-import java.time.temporal.Temporal;
-import java.util.regex.Pattern;
-
 import dev.footfall.event.BadRecord;
 import dev.footfall.value.ValueType;
 import java.time.DateTimeException;
@@ -10,7 +7,9 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
+import java.time.temporal.Temporal;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the scalar values of one column. Every method throws {@link BadRecord} for a bad value. */
@@ -91,7 +90,8 @@ public final class ScalarParser {
       case DATE -> local.toLocalDate();
       case TIMESTAMP -> truncate(local, type);
       default ->
-          truncate(time instanceof Instant at ? at : local.atZone(instants.zone()).toInstant(), type);
+          truncate(
+              time instanceof Instant at ? at : local.atZone(instants.zone()).toInstant(), type);
     };
   }
 
