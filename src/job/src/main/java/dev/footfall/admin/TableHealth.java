@@ -87,6 +87,9 @@ public final class TableHealth {
     TableNames names = store.names();
     Settings settings = store.settings();
     List<TableLayout> layouts = new ArrayList<>(TableLayout.shared(names, settings));
+    if (store.catalog().histories().streams().stream().anyMatch(stream -> stream.keyed() != null)) {
+      layouts.add(TableLayout.versions(names.versions(), settings));
+    }
     List<TableLayout> archives =
         new ArrayList<>(List.of(TableLayout.eventArchive(names.eventArchive(), settings)));
     for (ViewSchema view : store.catalog().views()) {

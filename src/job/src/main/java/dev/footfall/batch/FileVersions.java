@@ -48,6 +48,12 @@ public final class FileVersions {
     default void open(RuntimeContext task) {}
 
     void write(List<Settled> newestFirst, Consumer<SortRecord> out);
+
+    /** Is called after a task's last key, unless the task fails. */
+    default void finish() throws InterruptedException {}
+
+    /** Is called when a task ends, whether or not it has been opened. */
+    default void close() {}
   }
 
   private FileVersions() {}
@@ -130,6 +136,17 @@ public final class FileVersions {
       Collections.reverse(all);
       encoder.write(all, this::emit);
       startKey();
+    }
+
+    @Override
+    public void finish() throws InterruptedException {
+      encoder.finish();
+    }
+
+    @Override
+    public void close() throws Exception {
+      encoder.close();
+      super.close();
     }
 
     private void startKey() {

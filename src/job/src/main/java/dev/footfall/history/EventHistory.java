@@ -13,6 +13,7 @@ import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.meta.Erasures;
 import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.HistoryExtent;
+import dev.footfall.store.meta.VersionSweeps;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -50,6 +51,7 @@ public final class EventHistory {
 
   private final EventReader reader;
   private final VersionReader versions;
+  private final VersionSweeps sweeps;
   private final List<TableEvents> sourceTables;
   private final List<TableEvents> tables;
   private final List<TableEvents> keyedTables;
@@ -59,6 +61,7 @@ public final class EventHistory {
     reader = store.uncheckedEvents();
     Erasures erasures = store.erasures().read();
     versions = store.versions();
+    sweeps = store.catalog().sweeps();
     sourceTables =
         sources.stream()
             .map(source -> new TableEvents(source, store.settings(), erasures, userCode))
@@ -69,11 +72,14 @@ public final class EventHistory {
         new JoinLookups(
             sources.stream().map(TableHistory::table).toList(),
             keyed ->
-                new VersionLookup(
-                    versions,
+                lookup(
                     new TableEvents(
                         historyOf(keyed, store, sources), store.settings(), erasures, userCode)),
             userCode);
+  }
+
+  private VersionLookup lookup(TableEvents table) {
+    return new VersionLookup(versions, table, () -> sweeps.removedUntil(table.history));
   }
 
   private static TableHistory historyOf(EventTable keyed, Store store, List<TableHistory> sources) {
@@ -152,7 +158,7 @@ public final class EventHistory {
   public List<PastEvent> currentRows(List<String> keys) {
     List<VersionReader.AsOf> questions = keys.stream().map(VersionReader.AsOf::newest).toList();
     return keyedTables.stream()
-        .flatMap(table -> new VersionLookup(versions, table).find(questions).stream())
+        .flatMap(table -> lookup(table).find(questions).stream())
         .flatMap(newestFirst -> newestFirst.stream().limit(1))
         .filter(PastEvent::isRow)
         .toList();

@@ -129,6 +129,7 @@ public final class HistoryResolver {
             .filter(load -> others.stream().noneMatch(other -> isFor(other, load)))
             .toList();
     List<StoredStream> streams = new ArrayList<>(history.streams());
+    streams.removeIf(stream -> stream.backfilled() && !sharesKey(stream));
     streams.removeIf(
         stream ->
             stream.backfilled()
@@ -204,8 +205,14 @@ public final class HistoryResolver {
                 .isPresent());
   }
 
+  private boolean sharesKey(StoredStream stream) {
+    ParsingRules rules = stream.parsingRules();
+    return rules == null ? !table.keyed() : rules.sharesKey(table);
+  }
+
   private boolean reads(History history) {
-    return history.streams().stream().anyMatch(stream -> !stream.backfilled() && isOfTopic(stream));
+    return history.streams().stream()
+        .anyMatch(stream -> !stream.backfilled() && isOfTopic(stream) && sharesKey(stream));
   }
 
   private boolean isOfTopic(StoredStream stream) {

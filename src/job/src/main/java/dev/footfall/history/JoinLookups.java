@@ -4,7 +4,6 @@ import dev.footfall.eval.JoinKeys;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.JoinedRow;
 import dev.footfall.event.Version;
-import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Join;
 import dev.footfall.store.event.Runs;
@@ -17,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,9 +26,13 @@ import org.jspecify.annotations.Nullable;
 final class JoinLookups {
   private static final int BATCH_EVENTS = 1_000;
 
-  /** An event that needs a version: that with this order or, if it is null, the newest in time. */
-  @SuppressWarnings("ArrayRecordComponent")
-  private record Question(int event, AsOf asOf, byte @Nullable [] order) {}
+  /** An event that needs a version: the one that it saw, if any is stored, or else the newest. */
+  private record Question(int event, AsOf asOf, @Nullable JoinedRow seen) {}
+
+  /** Marks a cell that a stored result has not set, not even to NULL. */
+  private enum Stored {
+    NO
+  }
 
   private final List<EventTable> tables;
   private final Function<EventTable, VersionLookup> open;
@@ -75,57 +77,96 @@ final class JoinLookups {
       if (key != null) {
         questions.add(
             new Question(
-                i, new AsOf(key, order == null ? row.time() : Version.timeOf(order)), order));
-      } else if (order != null) {
-        batch.set(i, event.alsoLacking(names(join, column -> true)));
+                i, new AsOf(key, order == null ? row.time() : Version.timeOf(order)), seen));
+      } else if (seen != null) {
+        batch.set(i, completed(event, join, seen, List.of()));
       }
     }
-    if (!questions.isEmpty()) {
-      List<List<PastEvent>> answers =
-          lookups
-              .computeIfAbsent(join.table().name(), unused -> open.apply(join.table()))
-              .find(questions.stream().map(Question::asOf).toList());
-      for (int i = 0; i < questions.size(); i++) {
-        int at = questions.get(i).event();
-        batch.set(at, joined(batch.get(at), join, questions.get(i).order(), answers.get(i)));
-      }
+    if (questions.isEmpty()) {
+      return;
+    }
+    VersionLookup lookup =
+        lookups.computeIfAbsent(join.table().name(), unused -> open.apply(join.table()));
+    List<List<PastEvent>> answers = lookup.find(questions.stream().map(Question::asOf).toList());
+    for (int i = 0; i < questions.size(); i++) {
+      int at = questions.get(i).event();
+      JoinedRow seen = questions.get(i).seen();
+      batch.set(
+          at,
+          seen == null
+              ? joined(batch.get(at), join, answers.get(i), lookup)
+              : completed(batch.get(at), join, seen, answers.get(i)));
     }
   }
 
+  /** Joins an event that has no stored result, given the versions up to its time. */
   private static PastEvent joined(
-      PastEvent event, Join join, byte @Nullable [] order, List<PastEvent> versions) {
-    PastEvent version =
-        versions.stream()
-            .filter(each -> order == null || Arrays.equals(order, each.stored().event().order()))
-            .findFirst()
-            .orElse(null);
-    boolean absent = version == null || version.stored().isDeletion();
-    EventRow found = version == null ? null : version.row();
-    if (absent && order == null) {
+      PastEvent event, Join join, List<PastEvent> versions, VersionLookup lookup) {
+    if (versions.isEmpty()) {
+      return lookup.mayHaveLost(event.time()) ? event.alsoLacking(List.of(nameOfAll(join))) : event;
+    }
+    PastEvent version = versions.get(0);
+    if (version.stored().isDeletion()) {
       return event;
-    } else if (absent || version == null || found == null) {
-      return event.alsoLacking(names(join, column -> true));
+    } else if (version.row() == null) {
+      return event.alsoLacking(List.of(nameOfAll(join)));
     }
-    @Nullable Object[] cells = Objects.requireNonNull(event.row()).cells();
-    cells[join.matchedCell()] = true;
-    join.columns().forEach(column -> cells[column.cell()] = found.cells()[column.column()]);
-    JoinedRow seen = event.stored().event().joined().get(join.id());
-    if (seen != null) {
-      // The values that were stored with the event are never corrected.
-      seen.fill(join, cells);
-    }
+    Objects.requireNonNull(event.row()).cells()[join.matchedCell()] = true;
+    return copy(version, join, join.columns(), event);
+  }
+
+  /** Takes the columns that a stored result lacks from the version that the event saw. */
+  private static PastEvent completed(
+      PastEvent event, Join join, JoinedRow seen, List<PastEvent> versions) {
+    @Nullable Object[] stored = new Object[Objects.requireNonNull(event.row()).cells().length];
+    Arrays.fill(stored, Stored.NO);
+    seen.fill(join, stored);
+    List<Join.Cell> wanted =
+        join.columns().stream().filter(column -> stored[column.cell()] == Stored.NO).toList();
+    byte[] order = seen.order();
+    return versions.stream()
+        .filter(
+            version -> version.isRow() && Arrays.equals(order, version.stored().event().order()))
+        .findFirst()
+        .map(version -> copy(version, join, wanted, event))
+        .orElseGet(
+            () -> event.alsoLacking(wanted.stream().map(cell -> nameOf(join, cell)).toList()));
+  }
+
+  private static PastEvent copy(
+      PastEvent version, Join join, List<Join.Cell> columns, PastEvent event) {
+    @Nullable Object[] from = Objects.requireNonNull(version.row()).cells();
+    @Nullable Object[] to = Objects.requireNonNull(event.row()).cells();
+    columns.forEach(column -> to[column.cell()] = from[column.column()]);
     return version.lacking().isEmpty()
         ? event
-        : event.alsoLacking(names(join, version.lacking()::contains));
+        : event.alsoLacking(
+            columns.stream()
+                .filter(cell -> lacks(version, join.table(), cell.column()))
+                .map(cell -> nameOf(join, cell))
+                .toList());
   }
 
-  /** Names some of a join's columns as {@code table.column}. */
-  private static List<String> names(Join join, Predicate<String> wanted) {
-    List<Column> columns = join.table().columns();
-    return join.columns().stream()
-        .map(cell -> columns.get(cell.column()).name())
-        .filter(wanted)
-        .map(name -> join.table().name() + "." + name)
-        .toList();
+  /** Whether a version lacks a column, or a field from which the column is computed. */
+  private static boolean lacks(PastEvent version, EventTable table, int column) {
+    int computed = column - table.fields().size();
+    return version.lacking().contains(table.columns().get(column).name())
+        || (computed >= 0
+            && table
+                .computed()
+                .get(computed)
+                .value()
+                .cells()
+                .anyMatch(cell -> cell < column && lacks(version, table, cell)));
+  }
+
+  /** Returns the name by which an event lacks a joined column. */
+  static String nameOf(Join join, Join.Cell cell) {
+    return join.table().name() + "." + join.table().columns().get(cell.column()).name();
+  }
+
+  /** Returns the name by which an event lacks a whole join, even whether it has a row. */
+  static String nameOfAll(Join join) {
+    return join.table().name() + ".*";
   }
 }

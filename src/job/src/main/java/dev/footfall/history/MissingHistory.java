@@ -1,12 +1,16 @@
 package dev.footfall.history;
 
+import dev.footfall.event.EventRow;
 import dev.footfall.feature.Branch;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Join;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.LongStream;
 
 /**
  * Works out from when each measure is complete, given that some stored events are unusable or lack
@@ -23,15 +27,38 @@ public final class MissingHistory {
   private final Definitions definitions;
   private final Map<Lack, Long> newest = new HashMap<>();
 
+  /** When the last superseded version with a lack was superseded. It counts at no later time. */
+  private final Map<Lack, Long> supersededAt = new HashMap<>();
+
   public MissingHistory(Definitions definitions) {
     this.definitions = definitions;
   }
 
   /** Takes one event into account. This is on the per-event path. */
   public void observe(PastEvent event) {
-    for (String column : event.row() == null ? Set.of(EventTable.EVENT_TIME) : event.lacking()) {
-      newest.merge(new Lack(event.table(), column), event.time(), Math::max);
+    if (event.stored().isDeletion()) {
+      return;
     }
+    for (String column : event.row() == null ? Set.of(EventTable.EVENT_TIME) : event.lacking()) {
+      Lack lack = new Lack(event.table(), column);
+      if (event.until() == Long.MAX_VALUE) {
+        newest.merge(lack, ownTime(event), Math::max);
+      } else {
+        supersededAt.merge(lack, event.until(), Math::max);
+      }
+    }
+  }
+
+  /** Returns the time to which time bounds apply, which a keyed row may have in a column. */
+  private long ownTime(PastEvent event) {
+    if (event.stored().event().version() == null) {
+      return event.time();
+    }
+    EventRow row = event.row();
+    int column = definitions.table(event.table()).indexOf(EventTable.EVENT_TIME);
+    return row != null && column >= 0 && row.cells()[column] instanceof Instant own
+        ? own.toEpochMilli()
+        : Math.max(event.time(), event.stored().event().arrival());
   }
 
   /**
@@ -39,14 +66,20 @@ public final class MissingHistory {
    * that is unusable for it, or {@link Long#MIN_VALUE} if there was no such event.
    */
   public long completeFrom(View view, int measure) {
-    return newest.entrySet().stream()
+    return LongStream.concat(
+            times(newest, view, measure).map(view.measures().get(measure).window()::leaves),
+            times(supersededAt, view, measure).map(time -> time + 1))
+        .max()
+        .orElse(Long.MIN_VALUE);
+  }
+
+  private LongStream times(Map<Lack, Long> lacks, View view, int measure) {
+    return lacks.entrySet().stream()
         .filter(
             lack ->
                 view.branchesOf(lack.getKey().table()).stream()
                     .anyMatch(branch -> dependsOn(branch, measure, lack.getKey().column())))
-        .mapToLong(lack -> view.measures().get(measure).window().leaves(lack.getValue()))
-        .max()
-        .orElse(Long.MIN_VALUE);
+        .mapToLong(Map.Entry::getValue);
   }
 
   /**
@@ -57,6 +90,14 @@ public final class MissingHistory {
     Branch.Term term = branch.terms().get(measure);
     EventTable table = definitions.table(branch.table());
     int index = table.indexOf(column);
+    if (term != null && index < 0 && !column.equals(EventTable.EVENT_TIME)) {
+      return Join.readBy(branch.expressions(term), table.joins()).stream()
+          .anyMatch(
+              join ->
+                  column.equals(JoinLookups.nameOfAll(join))
+                      || join.columns().stream()
+                          .anyMatch(cell -> column.equals(JoinLookups.nameOf(join, cell))));
+    }
     return term != null
         && (column.equals(EventTable.EVENT_TIME)
             || (index < table.fields().size()

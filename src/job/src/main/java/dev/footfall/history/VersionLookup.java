@@ -11,7 +11,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds one keyed table's versions as of given times. It caches the newest versions of the keys
@@ -35,9 +37,13 @@ final class VersionLookup {
   private final VersionReader reader;
   private final TableEvents table;
   private final Map<String, Known> cache = new LinkedHashMap<>(16, 0.75f, true);
+  private final LongSupplier removedUntil;
+  private @Nullable Long lostBefore;
   private int cached;
 
-  VersionLookup(VersionReader reader, TableEvents table) {
+  /** Creates a lookup, given the latest time at which a removed version of the table held. */
+  VersionLookup(VersionReader reader, TableEvents table, LongSupplier removedUntil) {
+    this.removedUntil = removedUntil;
     this.reader = reader;
     this.table = table;
   }
@@ -69,6 +75,14 @@ final class VersionLookup {
       cached -= oldest.next().weight();
     }
     return found;
+  }
+
+  /** Whether a key that has no version at this time may have had one that the retention removed. */
+  boolean mayHaveLost(long time) {
+    if (lostBefore == null) {
+      lostBefore = table.history.streams().isEmpty() ? Long.MIN_VALUE : removedUntil.getAsLong();
+    }
+    return time < lostBefore;
   }
 
   private Known newest(AsOf asOf) {

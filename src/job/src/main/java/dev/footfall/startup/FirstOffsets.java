@@ -18,6 +18,10 @@ record FirstOffsets(TableLog log, EventTable table, StartOptions options) {
    * before.
    */
   Map<Integer, Long> chosen() {
+    if (table.keyed()) {
+      // A row that was written before the chosen start may still be current.
+      return log.earliest();
+    }
     return options
         .startTime(table.zone())
         .map(log.topics()::offsetsAt)

@@ -69,7 +69,12 @@ record HistoryChange(
             .filter(
                 known ->
                     known.id() > StoredStream.LAYOUT_1 && known.equals(wanted.numbered(known.id())))
-            .findFirst()
+            // A compacted topic may have lost a key and its deletion since it was last read, and a
+            // second reading may settle other version times. So it replaces the first.
+            .filter(
+                known ->
+                    resumes || !table.keyed() || !Offsets.exceeds(past.reached(origin()), from))
+            .reduce((older, newer) -> table.keyed() ? newer : older)
             .orElseGet(() -> histories.open(wanted));
     if (setAside != null) {
       histories.setAside(setAside);

@@ -40,6 +40,7 @@ final class HistoryPlanner {
   private final TableKey key;
   private final HistoryResolver resolver;
   private final StartOptions options;
+  private final KeyedCheck keyed;
 
   private final long now = System.currentTimeMillis();
 
@@ -50,6 +51,7 @@ final class HistoryPlanner {
     this.table = table;
     this.key = key;
     resolver = new HistoryResolver(store, table);
+    keyed = new KeyedCheck(table, store.settings(), options);
   }
 
   /**
@@ -58,14 +60,15 @@ final class HistoryPlanner {
    */
   HistoryChange fresh() {
     History own = closed(resolver.own(key));
-    boolean otherTopic =
-        own.current()
-            .filter(stream -> !Subscription.overlap(stream.topic(), table.topic()))
-            .isPresent();
-    History past = otherTopic ? History.empty(key) : own;
+    boolean abandoned =
+        keyed.conflict(own).isPresent()
+            || own.current()
+                .filter(stream -> !Subscription.overlap(stream.topic(), table.topic()))
+                .isPresent();
+    History past = abandoned ? History.empty(key) : own;
     Optional<History> neighbour =
         past.segments().isEmpty() && !resolver.isReadByAnotherTable(key)
-            ? resolver.furthestOnTopic()
+            ? resolver.furthestOnTopic().filter(other -> keyed.conflict(other).isEmpty())
             : Optional.empty();
     TableLog log = log(neighbour.orElse(past), Map.of());
     String origin = log.origin();
@@ -76,6 +79,7 @@ final class HistoryPlanner {
     Map<Integer, Long> start = firstOffsets.chosen();
     past =
         resolver.withBackfills(neighbour.map(other -> inherit(other, origin, start)).orElse(past));
+    keyed.requireBeginning(past, log);
     past =
         firstOffsets.withGapOfNewPipeline(
             past,
@@ -83,7 +87,7 @@ final class HistoryPlanner {
             start,
             past.segments().isEmpty() ? Gap.BEGINNING : readUntil(neighbour.orElse(past)));
     return new HistoryChange(
-        past, log, reader(past, log, start, true), start, false, otherTopic ? own : null);
+        past, log, reader(past, log, start, true), start, false, abandoned ? own : null);
   }
 
   /** Plans a start from a savepoint or checkpoint. A table that it lacks starts afresh. */
@@ -96,6 +100,7 @@ final class HistoryPlanner {
     History past =
         resolver.withBackfills(
             state == null ? closed(latest) : restoring(latest, state, savepoint.manifest()));
+    keyed.requireContinuable(past);
     Map<Integer, Long> saved =
         state == null
             ? past.last().map(last -> Offsets.max(last.from(), last.to())).orElse(Map.of())
@@ -116,6 +121,7 @@ final class HistoryPlanner {
               + table.topic()
               + " ends before the saved offsets, so it has lost its newest records. Rebuild the pipeline with `footfall run --fresh`.");
     }
+    keyed.requireDeletions(log, saved);
     Map<Integer, Long> start = new TreeMap<>();
     // A negative offset marks a partition that the job had discovered but not yet read.
     saved.forEach(
@@ -146,6 +152,7 @@ final class HistoryPlanner {
     if (past.segments().isEmpty()) {
       return fresh();
     }
+    keyed.requireContinuable(past);
     TableLog log = log(past, Map.of());
     if (!log.origin().equals(past.origin())) {
       return withoutSavedOffsets(past, log, true);

@@ -250,9 +250,12 @@ public record Preparation(Store store, StartOptions options) {
       HistoryChange readable =
           check.requireReadable(table, change, hasRun && change.setAside() == null);
       check.requireReplayable(table, readable);
-      OverlapCheck overlap = new OverlapCheck(store, table, options);
-      overlap.requireNoMirror(readable);
-      overlap.requireMatchingBackfill(readable);
+      // A version that is read twice still counts once.
+      if (!table.keyed()) {
+        OverlapCheck overlap = new OverlapCheck(store, table, options);
+        overlap.requireNoMirror(readable);
+        overlap.requireMatchingBackfill(readable);
+      }
       checked.add(readable);
     }
     return checked;

@@ -72,6 +72,7 @@ public final class EventWriter implements AsyncRowWriter {
   private final @Nullable BatchWriter joins;
 
   private final List<BatchWriter> all;
+  private @Nullable VersionSweeper sweeper;
 
   /**
    * Starts a writer. The job's write rate limit is divided equally among {@code writers} parallel
@@ -106,6 +107,17 @@ public final class EventWriter implements AsyncRowWriter {
             ? start.apply(store.names().events())
             : null;
     all = Stream.of(events, index, versions, joins).filter(Objects::nonNull).toList();
+  }
+
+  /**
+   * Starts to remove old versions of the pipeline's keyed tables in the background, if it has any.
+   * The work is shared among the pipeline's parallel writers. Returns this writer.
+   */
+  public EventWriter sweeping(int writer, int writers) {
+    if (versions != null) {
+      sweeper = new VersionSweeper(store, tables.get(0).stream().pipeline(), writer, writers);
+    }
+    return this;
   }
 
   /**
@@ -163,6 +175,9 @@ public final class EventWriter implements AsyncRowWriter {
   @Override
   public void close() {
     all.forEach(BatchWriter::close);
+    if (sweeper != null) {
+      sweeper.close();
+    }
   }
 
   private void put(int table, Event event) throws InterruptedException {

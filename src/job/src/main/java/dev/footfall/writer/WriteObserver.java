@@ -5,6 +5,25 @@ package dev.footfall.writer;
  * from several threads and must not block.
  */
 public interface WriteObserver {
+  /** For a writer that has no metrics, and whose caller learns of a failure when it flushes. */
+  WriteObserver NONE =
+      new WriteObserver() {
+        @Override
+        public void written(int rows, long millis) {}
+
+        @Override
+        public void freshness(long millis) {}
+
+        @Override
+        public void retried(int rows) {}
+
+        @Override
+        public void oversized() {}
+
+        @Override
+        public void failed(RuntimeException cause) {}
+      };
+
   /** Called when HBase acknowledges rows, {@code millis} after their batch was first sent. */
   void written(int rows, long millis);
 

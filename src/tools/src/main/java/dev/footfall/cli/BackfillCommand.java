@@ -3,17 +3,21 @@ package dev.footfall.cli;
 import dev.footfall.FootfallException;
 import dev.footfall.batch.TableInput;
 import dev.footfall.batch.load.Backfill;
+import dev.footfall.batch.load.VersionLoad;
 import dev.footfall.event.text.Instants;
 import dev.footfall.feature.Definitions;
-import dev.footfall.file.Location;
 import dev.footfall.lifecycle.UserErasure;
 import dev.footfall.local.Service;
 import dev.footfall.pipeline.runtime.RunReport;
+import dev.footfall.schema.EventTable;
 import dev.footfall.store.Store;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -23,7 +27,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "backfill",
     description = {
-      "Bulk-load past events from files into the event table and its index.",
+      "Bulk-load past events from files into the event table and its index, or a keyed table's dump or change log.",
       "Only events before the cut-over time are loaded, and events that are already stored are skipped. The next `footfall run` or `footfall upgrade` adds the loaded events to the features."
     },
     footer = {
@@ -44,10 +48,10 @@ final class BackfillCommand extends Subcommand implements Callable<Integer> {
 
   @Option(
       names = "--cut-over",
-      required = true,
       paramLabel = "TIME",
-      description = "The event time from which the Kafka topic has every event.")
-  String cutOver;
+      description =
+          "The event time from which the Kafka topic has every event. Keyed tables need none.")
+  @Nullable String cutOver;
 
   @Option(
       names = "--source",
@@ -63,35 +67,70 @@ final class BackfillCommand extends Subcommand implements Callable<Integer> {
   public Integer call() throws Exception {
     report.check();
     Definitions definitions = sql.compile();
-    long instant = Instants.parse(cutOver, definitions.zone(), "--cut-over");
+    long instant = cutOver == null ? 0 : Instants.parse(cutOver, definitions.zone(), "--cut-over");
     if (instant > System.currentTimeMillis()) {
       throw new FootfallException(
           "--cut-over lies in the future. Give a time up to which the files have every event.");
     }
     List<TableInput> inputs = TableInputs.check(input, definitions, cluster, err());
-    List<Backfill.Outcome> outcomes = new ArrayList<>();
+    if (cutOver == null && !inputs.stream().allMatch(each -> each.table().keyed())) {
+      throw usageError(
+          "Events need --cut-over: the event time from which the Kafka topic has every event.");
+    }
+    Map<EventTable, Backfill.Outcome> outcomes = new LinkedHashMap<>();
     try (Store store = Store.open(cluster.connect(Service.HBASE))) {
       for (TableInput each : inputs) {
-        outcomes.add(
-            load(new Backfill(store, definitions, each.table(), instant, source), each.path()));
+        outcomes.put(each.table(), load(store, definitions, each, instant));
       }
     }
-    RunReport counts = RunReport.ofAll(outcomes.stream().map(Backfill.Outcome::counts).toList());
-    report.conclude(counts, err());
-    printOutcome(counts, outcomes, instant, err());
+    report.conclude(counts(outcomes.values()), err());
+    List<Backfill.Outcome> ofEvents = new ArrayList<>();
+    outcomes.forEach(
+        (table, outcome) -> {
+          if (table.keyed()) {
+            printVersions(table, outcome, err());
+          } else {
+            ofEvents.add(outcome);
+          }
+        });
+    if (!ofEvents.isEmpty()) {
+      printOutcome(counts(ofEvents), ofEvents, instant, err());
+    }
     return 0;
   }
 
-  private Backfill.Outcome load(Backfill backfill, Location files) throws Exception {
+  private Backfill.Outcome load(
+      Store store, Definitions definitions, TableInput files, long instant) throws Exception {
+    EventTable table = files.table();
     if (cluster.has(Service.KAFKA)) {
-      UserErasure.importFromTopic(
-          backfill.store(), backfill.table(), cluster.connect(Service.KAFKA), err()::println);
+      UserErasure.importFromTopic(store, table, cluster.connect(Service.KAFKA), err()::println);
     }
     Backfill.Outcome outcome =
         BatchCluster.run(
-            cluster, err(), environment -> backfill.run(environment, files, err()::println));
+            cluster,
+            err(),
+            environment ->
+                table.keyed()
+                    ? new VersionLoad(store, definitions, table).run(environment, files.path())
+                    : new Backfill(store, definitions, table, instant, source)
+                        .run(environment, files.path(), err()::println));
     outcome.badRows().forEach(err()::println);
     return outcome;
+  }
+
+  private static RunReport counts(Collection<Backfill.Outcome> outcomes) {
+    return RunReport.ofAll(outcomes.stream().map(Backfill.Outcome::counts).toList());
+  }
+
+  private static void printVersions(EventTable table, Backfill.Outcome outcome, PrintWriter err) {
+    long stored = counts(List.of(outcome)).accepted() - outcome.later();
+    err.printf(
+        "Stored %,d versions of %s. %,d more are of erased users.%n",
+        stored, table.name(), outcome.later());
+    if (stored > 0) {
+      err.println(
+          "Each pipeline of the topic uses them from its next `footfall run` or `footfall upgrade`.");
+    }
   }
 
   private static void printOutcome(

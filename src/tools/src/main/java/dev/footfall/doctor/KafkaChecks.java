@@ -75,13 +75,17 @@ record KafkaChecks(Settings settings, Report report) {
                 .findFirst()
                 .orElse(new NumberedTopic("", 0, name, ""));
         topic(
-            topic, heartbeats.stream().filter(beat -> beat.topic().equals(table.topic())).toList());
-        heaviestUsers(table, name);
+            topic,
+            table.keyed(),
+            heartbeats.stream().filter(beat -> beat.topic().equals(table.topic())).toList());
+        if (!table.keyed()) {
+          heaviestUsers(table, name);
+        }
       }
     }
   }
 
-  private void topic(NumberedTopic numbered, List<Heartbeat> heartbeats)
+  private void topic(NumberedTopic numbered, boolean keyed, List<Heartbeat> heartbeats)
       throws InterruptedException, ExecutionException {
     String topic = numbered.name();
     try (Topics topics = new Topics(settings);
@@ -105,10 +109,11 @@ record KafkaChecks(Settings settings, Report report) {
       Config config =
           Objects.requireNonNull(
               admin.describeConfigs(List.of(resource)).all().get().get(resource));
-      if (config
-          .get(TopicConfig.CLEANUP_POLICY_CONFIG)
-          .value()
-          .contains(TopicConfig.CLEANUP_POLICY_COMPACT)) {
+      String cleanup = config.get(TopicConfig.CLEANUP_POLICY_CONFIG).value();
+      if (keyed && cleanup.contains(TopicConfig.CLEANUP_POLICY_DELETE)) {
+        report.advice(
+            "Kafka deletes this topic's old records, so a new namespace would need a dump of the table. With cleanup.policy=compact, the topic keeps every current row.");
+      } else if (!keyed && cleanup.contains(TopicConfig.CLEANUP_POLICY_COMPACT)) {
         report.failure(
             "The topic is compacted, so a replay loses all but each key's last event. Set cleanup.policy=delete.");
       }

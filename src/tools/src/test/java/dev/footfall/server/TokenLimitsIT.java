@@ -71,6 +71,8 @@ class TokenLimitsIT {
           "200 403 403 403 403 401 401 /v1/explain/ann?view=user_profile&feature=salary",
           "400 403 400 403 403 401 401 /v1/explain/ann?feature=none",
           "200 403 200 403 403 401 401 /v1/activity",
+          "400 403 400 403 403 401 401 /v1/keyed-row?table=none&key=1",
+          "400 403 400 403 403 401 401 /v1/keyed-rows?table=none",
           "200 200 200 200 200 401 401 /v1/features",
           "200 200 200 200 200 401 401 /v1/features?brief=true",
           "200 200 200 200 200 401 401 /v1/pipelines",
@@ -243,7 +245,7 @@ class TokenLimitsIT {
     if (!caller.isEmpty()) {
       request.header("Authorization", "Bearer a-token-for-" + caller);
     }
-    if (path.matches("/v1/profiles(\\?.*)?")) {
+    if (path.matches("/v1/(profiles|keyed-rows)(\\?.*)?")) {
       request.POST(HttpRequest.BodyPublishers.ofString("{\"keys\": [\"ann\"]}"));
     }
     return http.send(request.build(), HttpResponse.BodyHandlers.ofString());

@@ -1,6 +1,7 @@
 package dev.footfall.store.hbase;
 
 import dev.footfall.config.Setting;
+import dev.footfall.config.Settings;
 import dev.footfall.time.Durations;
 import java.time.Duration;
 import java.util.List;
@@ -44,6 +45,13 @@ public final class StoreSettings {
   public static final Setting<Duration> EVENT_TTL =
       new Setting<>("footfall.table.event-ttl", "180d", StoreSettings::parseTtl);
 
+  /** How long a superseded version is kept. It is empty for the same as {@link #EVENT_TTL}. */
+  public static final Setting<Optional<Duration>> VERSION_RETENTION =
+      new Setting<>(
+          "footfall.table.version-retention",
+          "",
+          text -> text.isEmpty() ? Optional.empty() : Optional.of(parseTtl(text)));
+
   /** The compression of new tables. It is empty for {@code auto}, which depends on the cluster. */
   public static final Setting<Optional<Algorithm>> COMPRESSION =
       new Setting<>("footfall.table.compression", "auto", StoreSettings::parseCompression);
@@ -77,6 +85,7 @@ public final class StoreSettings {
           REGIONS,
           PROFILE_TTL,
           EVENT_TTL,
+          VERSION_RETENTION,
           COMPRESSION,
           PACK_EVENTS,
           ROWS_PER_SECOND,
@@ -89,6 +98,10 @@ public final class StoreSettings {
           STAGING);
 
   private StoreSettings() {}
+
+  public static Duration versionRetention(Settings settings) {
+    return settings.get(VERSION_RETENTION).orElseGet(() -> settings.get(EVENT_TTL));
+  }
 
   static String tableName(String text) {
     if (!text.matches("[\\p{IsAlphabetic}\\d_][\\p{IsAlphabetic}\\d_.-]{0,199}")) {

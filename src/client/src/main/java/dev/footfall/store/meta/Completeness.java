@@ -23,9 +23,11 @@ public record Completeness(long beginning, long lost, long expired) implements S
     long lost = Long.MIN_VALUE;
     List<StoredStream.Load> loads =
         history.loads().stream().map(StoredStream::load).filter(Objects::nonNull).toList();
+    // A keyed table's backfill stands for all that came before the topic's first record.
+    boolean hasBeginning = history.keyed() && !loads.isEmpty();
     for (Gap gap : history.gaps()) {
       if (gap.from() == Gap.BEGINNING) {
-        beginning = Math.max(beginning, gap.latestMissing(loads));
+        beginning = hasBeginning ? beginning : Math.max(beginning, gap.latestMissing(loads));
       } else {
         lost = Math.max(lost, gap.latestMissing(loads));
       }
@@ -44,6 +46,10 @@ public record Completeness(long beginning, long lost, long expired) implements S
    */
   public static Completeness ofExpiry(
       History history, HistoryExtent extent, HistoryExtent held, long heldAt, Duration ttl) {
+    if (history.keyed()) {
+      // A key's current version never expires.
+      return new Completeness(Long.MIN_VALUE, Long.MIN_VALUE, Long.MIN_VALUE);
+    }
     long horizon =
         Math.max(history.reader().expiredBefore(), System.currentTimeMillis() - ttl.toMillis());
     long expired =

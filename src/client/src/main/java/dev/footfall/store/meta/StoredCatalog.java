@@ -155,6 +155,10 @@ public final class StoredCatalog {
     return new Histories(meta, this);
   }
 
+  public VersionSweeps sweeps() {
+    return new VersionSweeps(meta);
+  }
+
   public StoredModels models() {
     return new StoredModels(meta);
   }

@@ -107,8 +107,9 @@ public record StoredStream(
    */
   public boolean sharesUsers(EventTable table) {
     return parsingRules == null
-        || (parsingRules.user().equals(table.identifier(EventTable.USER_ID))
-            && parsingRules.sharesKey(table));
+        ? !table.keyed()
+        : parsingRules.user().equals(table.identifier(EventTable.USER_ID))
+            && parsingRules.sharesKey(table);
   }
 
   /** Returns the rules of the stream's primary key, or null if it holds events. */

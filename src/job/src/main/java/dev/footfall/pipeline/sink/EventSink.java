@@ -24,7 +24,8 @@ public final class EventSink extends StoreSink<EventWrite, EventWriter> {
 
   @Override
   EventWriter open(Store store, String job, TaskInfo task, WriteObserver observer) {
-    return new EventWriter(store, tables, task.getNumberOfParallelSubtasks(), observer);
+    return new EventWriter(store, tables, task.getNumberOfParallelSubtasks(), observer)
+        .sweeping(task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks());
   }
 
   @Override

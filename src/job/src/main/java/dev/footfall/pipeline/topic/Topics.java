@@ -1,5 +1,6 @@
 package dev.footfall.pipeline.topic;
 
+import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Subscription;
@@ -25,6 +26,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -116,6 +118,30 @@ public final class Topics implements AutoCloseable {
         .names()
         .forEach(name -> ensure(name, settings.get(TopicSettings.PARTITIONS)));
     ensure(deadLetters(table), 1);
+  }
+
+  /**
+   * Returns for how many milliseconds a compacted topic keeps a tombstone. It is empty if the topic
+   * is not compacted, or if this user may not read its configuration.
+   */
+  public Optional<Long> tombstoneRetention(String topic) {
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    try {
+      return await(admin.describeConfigs(List.of(resource)).all(), "describe the topic " + topic)
+          .map(found -> found.get(resource))
+          .filter(
+              config ->
+                  config
+                      .get(TopicConfig.CLEANUP_POLICY_CONFIG)
+                      .value()
+                      .contains(TopicConfig.CLEANUP_POLICY_COMPACT))
+          .map(config -> Long.valueOf(config.get(TopicConfig.DELETE_RETENTION_MS_CONFIG).value()));
+    } catch (FootfallException failure) {
+      if (ErasureTopic.isRefusal(failure)) {
+        return Optional.empty();
+      }
+      throw failure;
+    }
   }
 
   /** Returns whether the topic exists and holds at least one record. */
