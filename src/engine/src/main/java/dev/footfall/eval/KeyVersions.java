@@ -30,6 +30,11 @@ public final class KeyVersions {
     return found == null ? null : found.getValue();
   }
 
+  /** Returns the newest version, which may be a deletion, or null if there is none yet. */
+  public @Nullable Event newest() {
+    return byOrder.isEmpty() ? null : byOrder.lastEntry().getValue();
+  }
+
   /** Returns the versions and deletions, oldest first. */
   public Collection<Event> all() {
     return byOrder.values();

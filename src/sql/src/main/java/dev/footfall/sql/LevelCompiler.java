@@ -153,9 +153,11 @@ final class LevelCompiler implements AggregateCells {
       if (row instanceof RankedRow && !Condition.isEventTime(order)) {
         throw new IllegalArgumentException("write " + Aggregates.usage(function));
       }
+      // A ranked row with no time counts as the oldest, unless a bound or the function leaves it
+      // out.
       Expression time =
           time(
-              row instanceof RankedRow ranked && !function.takesEventTime()
+              row instanceof RankedRow ranked && byTime.isEmpty() && !function.takesEventTime()
                   ? ranked.order(read)
                   : row.overCells(order, read));
       all.add(

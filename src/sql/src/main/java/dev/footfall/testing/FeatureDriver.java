@@ -3,7 +3,10 @@ package dev.footfall.testing;
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.eval.EventEvaluator;
+import dev.footfall.eval.JoinKeys;
+import dev.footfall.event.Decoded;
 import dev.footfall.event.DuplicateRule;
+import dev.footfall.event.Envelope;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.Rejection;
@@ -12,10 +15,13 @@ import dev.footfall.event.text.TypedKeys;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Join;
+import dev.footfall.schema.Profile;
 import dev.footfall.schema.ViewKey;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.value.ValueText;
 import dev.footfall.window.ViewWindows;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,6 +30,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,6 +60,8 @@ public final class FeatureDriver {
   private final List<ViewWindows> views = new ArrayList<>();
 
   private final Map<List<String>, long[]> acceptedTimes = new HashMap<>();
+  private final Map<String, KeyedTable> keyedTables = new HashMap<>();
+  private final IdentityHashMap<Join, JoinKeys> joinKeys = new IdentityHashMap<>();
   private long clock;
 
   private FeatureDriver(Definitions definitions) {
@@ -84,6 +93,10 @@ public final class FeatureDriver {
   /**
    * Processes records as if they had arrived on the topic. The clock moves to one millisecond after
    * the newest event, unless it is already later. Duplicates are skipped, as in the job.
+   *
+   * <p>A keyed table's record is a version of its row. If it has no time of its own, it gets the
+   * millisecond before the clock. An event joins the versions that were sent before it, and keeps
+   * what it saw.
    *
    * @param records one record on each line, in the event table's format: a JSON object, or CSV
    *     values in the order of the declared columns. Blank lines are ignored.
@@ -125,6 +138,21 @@ public final class FeatureDriver {
    */
   public FeatureDriver send(String table, byte[] value) {
     sendOne(definitions.table(table), RawRecord.of(value), HexFormat.of().formatHex(value));
+    return this;
+  }
+
+  /**
+   * Deletes a keyed table's row, as a Kafka record with no value does.
+   *
+   * @param table the name of the keyed table
+   * @param key the record's key: the text of the primary key, or a JSON object with its columns
+   * @return this driver
+   * @throws FootfallException with the reason, if the job would reject the record
+   */
+  public FeatureDriver sendTombstone(String table, String key) {
+    Envelope envelope =
+        new Envelope(key.getBytes(StandardCharsets.UTF_8), List.of(), Envelope.NO_TIMESTAMP, null);
+    sendOne(definitions.table(table), RawRecord.of(null).withEnvelope(envelope), key);
     return this;
   }
 
@@ -186,23 +214,62 @@ public final class FeatureDriver {
   }
 
   private void sendOne(EventTable table, RawRecord raw, String record) {
-    EventEvaluator.Outcome verdict =
-        evaluators.apply(table.name()).evaluate(raw, System.currentTimeMillis());
-    if (verdict instanceof EventEvaluator.Rejected rejected) {
-      throw new FootfallException(
-          "Rejected as %s (%s): %s"
-              .formatted(
-                  rejected.rejection().reason().code(), rejected.rejection().detail(), record));
+    EventEvaluator evaluator = evaluators.apply(table.name());
+    // Only the versions of a keyed table take their time from the clock.
+    RawRecord timed =
+        table.keyed()
+            ? raw.withEnvelope(
+                new Envelope(raw.envelope().key(), List.of(), Math.max(0, clock - 1), null))
+            : raw;
+    for (EventRow row :
+        accepted(evaluator.decoder().decode(timed, System.currentTimeMillis()), record)) {
+      table.joins().forEach(join -> lookUp(join, row, record));
+      EventEvaluator.Accepted projected = evaluator.project(row);
+      Rejection leftOut = projected.leftOut();
+      if (leftOut != null) {
+        throw new FootfallException("Left out of %s: %s".formatted(leftOut.detail(), record));
+      } else if (table.keyed()) {
+        addVersion(table, row);
+      } else {
+        addEvent(table, projected);
+      }
     }
-    verdict.events().forEach(event -> add(table, event, record));
   }
 
-  private void add(EventTable table, EventEvaluator.Accepted accepted, String record) {
-
-    Rejection leftOut = accepted.leftOut();
-    if (leftOut != null) {
-      throw new FootfallException("Left out of %s: %s".formatted(leftOut.detail(), record));
+  static List<EventRow> accepted(Decoded decoded, String record) {
+    if (decoded instanceof Rejection rejection) {
+      throw new FootfallException(
+          "Rejected as %s (%s): %s"
+              .formatted(rejection.reason().code(), rejection.detail(), record));
     }
+    return decoded.rows();
+  }
+
+  private void lookUp(Join join, EventRow event, String record) {
+    JoinKeys keys = joinKeys.computeIfAbsent(join, unused -> new JoinKeys(join, userCode()));
+    String key = keys.of(event.cells());
+    if (keys.failure() != null) {
+      throw new FootfallException("Left out of the %s: %s".formatted(keys.failure(), record));
+    } else if (key != null) {
+      keyed(join.table()).lookUp(join, key, event.time()).fill(join, event.cells());
+    }
+  }
+
+  private KeyedTable keyed(EventTable table) {
+    return keyedTables.computeIfAbsent(
+        table.name(), name -> new KeyedTable(table, evaluators.apply(name)));
+  }
+
+  private void addVersion(EventTable table, EventRow version) {
+    clock = Math.max(clock, version.time() + 1);
+    for (KeyedTable.ViewChange each : keyed(table).add(version)) {
+      // A second snapshot counts from later than its record says.
+      clock = Math.max(clock, each.change().since() + 1);
+      views.get(each.view()).change(each.change(), Long.MAX_VALUE, Profile.NO_EVENT);
+    }
+  }
+
+  private void addEvent(EventTable table, EventEvaluator.Accepted accepted) {
     EventRow row = accepted.row();
     String id = row.id();
     if (id != null) {

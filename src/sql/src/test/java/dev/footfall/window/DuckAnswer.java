@@ -87,14 +87,19 @@ final class DuckAnswer implements AutoCloseable {
 
   /** Each user's features at the clock, or just after their newest event if that is later. */
   Map<String, List<Object>> at(long clock) throws SQLException {
+    return rows(
+        "greatest(" + clock + ", 1 + max(epoch_ms(event_time)) OVER (PARTITION BY user_id))");
+  }
+
+  /** Each user's features at the clock, even if some of their rows have a later time. */
+  Map<String, List<Object>> exactlyAt(long clock) throws SQLException {
+    return rows(Long.toString(clock));
+  }
+
+  private Map<String, List<Object>> rows(String asOf) throws SQLException {
     String query =
-        """
-        WITH behavior AS (
-          SELECT *, instant(greatest(%d, 1 + max(epoch_ms(event_time)) OVER (PARTITION BY user_id))) AS t
-          FROM main.behavior)
-        %s
-        """
-            .formatted(clock, select);
+        "WITH behavior AS (SELECT *, instant(%s) AS t FROM main.behavior) %s"
+            .formatted(asOf, select);
     Map<String, List<Object>> rows = new HashMap<>();
     try (Statement statement = connection.createStatement();
         ResultSet result = statement.executeQuery(query)) {

@@ -113,7 +113,7 @@ record RandomDefinitions(String zone, List<Spelling> features, Spelling rows, St
           new Spelling("SUM_BY(item, score) #", "sums_by(list({k: item, x: score}) #)"),
           new Spelling(
               "SESSION_COUNT(event_time, '30m') #",
-              "sessions(list(epoch_ms(event_time) ORDER BY event_time) #, 1800000)"),
+              "sessions(present(list(epoch_ms(event_time) ORDER BY event_time) #), 1800000)"),
           decayed("7h", "1h"),
           decayed("2d", "1d"),
           // With so few values, the sketches are still exact.
@@ -132,7 +132,7 @@ record RandomDefinitions(String zone, List<Spelling> features, Spelling rows, St
         "CURRENT_SESSION_" + what + "(event_time, '5h') #",
         duck.replace(
             "@",
-            "current_session(list(epoch_ms(event_time) ORDER BY event_time) #, epoch_ms(t), span('5h'))"));
+            "current_session(present(list(epoch_ms(event_time) ORDER BY event_time) #), epoch_ms(t), span('5h'))"));
   }
 
   private static Spelling decayed(String halfLife, String step) {
