@@ -2,6 +2,7 @@ package dev.footfall.catalog;
 
 import dev.footfall.feature.Definitions;
 import dev.footfall.schema.Column;
+import dev.footfall.schema.EventTable;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.hbase.StoreSettings;
 import java.util.ArrayList;
@@ -16,8 +17,9 @@ import org.apache.flink.table.factories.FactoryUtil;
 
 /**
  * Looks up the catalog's tables by name, and provides their schemas and sources. Most are built-in
- * tables, which exist without any DDL: the event tables, the stored events, the index, the stored
- * views, and the variants of a view whose names end in a suffix such as {@code $status}.
+ * tables, which exist without any DDL: the event tables, the keyed tables, the stored events, the
+ * index, the stored views, and the variants of a view whose names end in a suffix such as {@code
+ * $status}.
  */
 record CatalogTables(Host host) {
   /** The table option that holds a built-in table's name, so that its source can be found. */
@@ -38,7 +40,9 @@ record CatalogTables(Host host) {
       names.add(host.settings().get(StoreSettings.INDEX_TABLE));
     }
     if (host.find().isPresent()) {
-      names.add(host.settings().get(StoreSettings.EVENT_TABLE));
+      if (host.hasEvents()) {
+        names.add(host.settings().get(StoreSettings.EVENT_TABLE));
+      }
       names.addAll(host.eventTableNames());
     }
     return names;
@@ -113,13 +117,23 @@ record CatalogTables(Host host) {
       return Optional.of(new StoredIndex());
     } else if (name.equals(host.settings().get(StoreSettings.EVENT_TABLE))
         && host.find().isPresent()) {
-      return Optional.of(new StoredHistory(host.eventTables(), host.pipeline().name()));
+      List<EventTable> events =
+          host.eventTables().stream().filter(table -> !table.keyed()).toList();
+      return events.isEmpty()
+          ? Optional.empty()
+          : Optional.of(new StoredHistory(events, host.pipeline().name()));
     }
-    Optional<String> events = without(name, STORED).filter(this::isEventTable);
-    if (events.isPresent()) {
-      return Optional.of(
-          new StoredHistory(List.of(host.events(events.get())), host.pipeline().name()));
+    Optional<EventTable> declared =
+        without(name, STORED)
+            .or(() -> Optional.of(name))
+            .filter(this::isEventTable)
+            .map(host::events);
+    if (declared.filter(EventTable::keyed).isPresent()) {
+      return Optional.of(new StoredKeyedRows(declared.get(), host.pipeline().name()));
+    } else if (declared.isPresent() && name.endsWith(STORED)) {
+      return Optional.of(new StoredHistory(List.of(declared.get()), host.pipeline().name()));
     }
+
     return view(name, "")
         .or(() -> view(name, STORED))
         .<StoredRows>map(StoredProfiles::new)

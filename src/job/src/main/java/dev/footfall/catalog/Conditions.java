@@ -26,6 +26,8 @@ import org.apache.flink.table.functions.FunctionDefinition;
  * ignored, which is safe because Flink still applies every filter.
  */
 final class Conditions {
+  private static final int MAX_KEYS = 10_000;
+
   private final Map<String, Set<Object>> values = new HashMap<>();
   private final Map<String, LocalDate> firstDates = new HashMap<>();
   private final Map<String, LocalDate> lastDates = new HashMap<>();
@@ -59,6 +61,28 @@ final class Conditions {
                     .distinct()
                     .sorted()
                     .toList());
+  }
+
+  /**
+   * Returns the values that the conditions allow for a key's first columns, in each combination.
+   */
+  List<List<String>> prefixes(List<Column> key) {
+    List<List<String>> prefixes = List.of(List.of());
+    for (Column column : key) {
+      List<String> texts = texts(column).orElse(List.of());
+      if (texts.isEmpty()
+          || (prefixes.size() > 1 && (long) texts.size() * prefixes.size() > MAX_KEYS)) {
+        break;
+      }
+      prefixes =
+          prefixes.stream()
+              .flatMap(
+                  prefix ->
+                      texts.stream()
+                          .map(text -> Stream.concat(prefix.stream(), Stream.of(text)).toList()))
+              .toList();
+    }
+    return prefixes;
   }
 
   /**

@@ -91,6 +91,11 @@ final class Host implements AutoCloseable {
         pipeline().definitions(), source -> new AdHocDefinitions(source).tableNames());
   }
 
+  /** Whether the pipeline has a table that is not keyed. */
+  boolean hasEvents() {
+    return new AdHocDefinitions(pipeline().definitions()).hasEvents();
+  }
+
   EventTable events(String name) {
     return eventTables().stream()
         .filter(table -> table.name().equals(name))

@@ -68,7 +68,8 @@ public final class StoredLookup extends LookupFunction {
             () ->
                 new SuppressRestartsException(
                     new FootfallException(
-                        "This lookup join would scan the table for every row. Join on its first key column; if that is a time or a float, join the $hbase table on PROFILE_KEY.")))
+                        "This lookup join would scan the table for every row. "
+                            + table.lookupAdvice())))
         .stream()
         .flatMap(read -> read.rows(store, userCode))
         .filter(matches)

@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,7 +27,6 @@ import org.slf4j.LoggerFactory;
  */
 record StoredProfiles(ViewSchema view, Mode mode) implements StoredRows {
   private static final Logger LOG = LoggerFactory.getLogger(StoredProfiles.class);
-  private static final int MAX_KEYS = 10_000;
 
   /** Says how a damaged cell is reported, since a plain SQL value cannot carry a status. */
   enum Mode {
@@ -81,7 +79,7 @@ record StoredProfiles(ViewSchema view, Mode mode) implements StoredRows {
 
   @Override
   public Optional<List<Read>> find(Conditions conditions) {
-    List<List<String>> found = prefixes(conditions);
+    List<List<String>> found = conditions.prefixes(view.keys());
     return found.get(0).isEmpty()
         ? Optional.empty()
         : Optional.of(
@@ -94,29 +92,7 @@ record StoredProfiles(ViewSchema view, Mode mode) implements StoredRows {
 
   @Override
   public boolean isKeyLookup(Conditions conditions) {
-    return prefixes(conditions).get(0).size() == view.keys().size();
-  }
-
-  /**
-   * Returns the values that the conditions allow for the first key columns, in each combination.
-   */
-  private List<List<String>> prefixes(Conditions conditions) {
-    List<List<String>> prefixes = List.of(List.of());
-    for (Column column : view.keys()) {
-      List<String> texts = conditions.texts(column).orElse(List.of());
-      if (texts.isEmpty()
-          || (prefixes.size() > 1 && (long) texts.size() * prefixes.size() > MAX_KEYS)) {
-        break;
-      }
-      prefixes =
-          prefixes.stream()
-              .flatMap(
-                  prefix ->
-                      texts.stream()
-                          .map(text -> Stream.concat(prefix.stream(), Stream.of(text)).toList()))
-              .toList();
-    }
-    return prefixes;
+    return conditions.prefixes(view.keys()).get(0).size() == view.keys().size();
   }
 
   @Override

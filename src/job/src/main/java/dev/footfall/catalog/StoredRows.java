@@ -32,9 +32,14 @@ interface StoredRows extends Serializable {
    */
   Optional<List<Read>> find(Conditions conditions);
 
-  /** Returns whether {@link #find} reads only single profiles, or single users' events. */
+  /** Returns whether {@link #find} reads only single rows by key, or single users' events. */
   default boolean isKeyLookup(Conditions conditions) {
     return false;
+  }
+
+  /** Says how to write a lookup join for which {@link #find} needs no scan. */
+  default String lookupAdvice() {
+    return "Join on its first key column; if that is a time or a float, join the $hbase table on PROFILE_KEY.";
   }
 
   Read scan(KeyRange range);

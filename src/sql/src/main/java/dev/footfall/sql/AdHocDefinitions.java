@@ -53,6 +53,15 @@ public final class AdHocDefinitions {
     return host.stream().flatMap(statement -> tableName(statement).stream()).toList();
   }
 
+  /** Whether the pipeline has a table with no primary key. */
+  public boolean hasEvents() {
+    return host.stream()
+        .anyMatch(
+            statement ->
+                statement.tree() instanceof SqlCreateTable table
+                    && table.getFullConstraints().isEmpty());
+  }
+
   private static Optional<String> tableName(Statement statement) {
     return statement.tree() instanceof SqlCreateTable table
         ? Optional.of(Names.simple(table.getTableName()))

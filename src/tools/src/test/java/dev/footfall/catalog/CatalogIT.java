@@ -3,24 +3,17 @@ package dev.footfall.catalog;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.footfall.cluster.EmbeddedFlink;
-import dev.footfall.config.Settings;
 import dev.footfall.job.TestPipeline;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.Heartbeat;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
-import org.apache.flink.util.CollectionUtil;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Table;
@@ -60,7 +53,7 @@ class CatalogIT {
         """);
     pipeline.run("run", "--sql=" + pipeline.sql, "--input=" + input);
     pipeline.overwrite("user_profile", "bad", "stat:n", new byte[3]);
-    sql = session();
+    sql = Sessions.open(pipeline.settings);
   }
 
   @AfterAll
@@ -164,12 +157,12 @@ class CatalogIT {
 
   @Test
   void theConnectorAndTheCatalogLookUpTheSameRows() {
-    TableEnvironment plain = TableEnvironment.create(options());
+    TableEnvironment plain = TableEnvironment.create(Sessions.options());
     Stream.of(pipeline.run("ddl", "visits").out().split(";\\s*")).forEach(plain::executeSql);
     String visit = "(SELECT *, PROCTIME() AS t FROM (VALUES (2, '22')) v (shop, u)) v";
 
     assertThat(
-            rows(
+            Sessions.rows(
                 plain,
                 "SELECT cf.`stat:n` FROM %s JOIN visits FOR SYSTEM_TIME AS OF v.t ON rowkey = PROFILE_KEY(shop, u)"
                     .formatted(visit)))
@@ -183,7 +176,7 @@ class CatalogIT {
 
   @Test
   void aViewOutlastsItsSessionAndShowsEventsEnteringAndLeavingItsWindow() throws Exception {
-    TableEnvironment first = session();
+    TableEnvironment first = Sessions.open(pipeline.settings);
     first.executeSql(
         """
         CREATE VIEW lately (recent, who) AS
@@ -274,29 +267,7 @@ class CatalogIT {
     assertThatThrownBy(() -> sql.executeSql(statement)).hasStackTraceContaining(cause);
   }
 
-  private static TableEnvironment session() throws IOException {
-    Path config = Files.createTempFile("footfall", ".yaml");
-    new ObjectMapper().writeValue(config.toFile(), pipeline.settings.asMap());
-    TableEnvironment session = TableEnvironment.create(options());
-    session.executeSql("LOAD MODULE footfall");
-    session.executeSql(
-        "CREATE CATALOG footfall WITH ('type' = 'footfall', 'config' = '%s')".formatted(config));
-    session.useCatalog("footfall");
-    Files.delete(config);
-    return session;
-  }
-
-  private static Configuration options() {
-    return EmbeddedFlink.options(Settings.DEFAULTS).set(CoreOptions.DEFAULT_PARALLELISM, 1);
-  }
-
   private static List<String> rows(String query) {
-    return rows(sql, query);
-  }
-
-  private static List<String> rows(TableEnvironment session, String query) {
-    return CollectionUtil.iteratorToList(session.executeSql(query).collect()).stream()
-        .map(Row::toString)
-        .toList();
+    return Sessions.rows(sql, query);
   }
 }
