@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class CanalFormat implements RecordFormat {
   static final String DATA = "data";
+  static final String OLD = "old";
   static final String TYPE = "type";
   static final String IS_DDL = "isDdl";
 
@@ -81,8 +82,7 @@ final class CanalFormat implements RecordFormat {
     } else if (data.size() > Limits.EVENTS_IN_RECORD) {
       throw new BadRecord(Reason.TOO_LARGE, "more than " + Limits.EVENTS_IN_RECORD + " rows");
     }
-    List<?> old =
-        type.equals("UPDATE") && message.get("old") instanceof List<?> it ? it : List.of();
+    List<?> old = type.equals("UPDATE") && message.get(OLD) instanceof List<?> it ? it : List.of();
     return parts(data, old, Change.at(kind, Change.timeOf(message.get("es"))));
   }
 
@@ -91,8 +91,7 @@ final class CanalFormat implements RecordFormat {
     for (int i = 0; i < data.size(); i++) {
       Map<String, @Nullable Object> row = row(data.get(i));
       if (i < old.size() && old.get(i) != null) {
-        Map<String, @Nullable Object> before = new LinkedHashMap<>(row);
-        before.putAll(row(old.get(i)));
+        Map<String, @Nullable Object> before = before(row, old.get(i));
         if (!rows.haveSameKey(before, row, columns)) {
           parts.add(rows.deletion(before, Change.at(Change.Kind.DELETION, change.time())));
         }
@@ -100,6 +99,13 @@ final class CanalFormat implements RecordFormat {
       parts.add(change.deletes() ? rows.deletion(row, change) : rows.row(row, change));
     }
     return parts;
+  }
+
+  /** Returns an updated row as it was. The old values are only those that changed. */
+  static Map<String, @Nullable Object> before(Object updated, @Nullable Object old) {
+    Map<String, @Nullable Object> before = new LinkedHashMap<>(row(updated));
+    before.putAll(row(old));
+    return before;
   }
 
   private static Map<String, @Nullable Object> row(@Nullable Object tree) {

@@ -70,6 +70,6 @@ record Change(
     return time == other.time
         && Arrays.equals(sequence, other.sequence)
         && unchanged.equals(other.unchanged)
-        && (kind == other.kind || (time == NO_TIME && !deletes() && !other.deletes()));
+        && kind == other.kind;
   }
 }

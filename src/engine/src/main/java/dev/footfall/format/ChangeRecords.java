@@ -1,24 +1,12 @@
 package dev.footfall.format;
 
-import dev.footfall.schema.EventTable;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the rows in a change log's JSON records, whatever a table's columns make of them. */
 public final class ChangeRecords {
   private ChangeRecords() {}
-
-  /** Returns the format of which the tree is a change, if there is one. */
-  public static Optional<EventTable.Format> formatOf(@Nullable Object tree) {
-    if (!(payload(tree) instanceof Map<?, ?> record)) {
-      return Optional.empty();
-    } else if (DebeziumFormat.isChange(record)) {
-      return Optional.of(EventTable.Format.DEBEZIUM_JSON);
-    }
-    return Optional.of(EventTable.Format.CANAL_JSON).filter(it -> CanalFormat.isMessage(record));
-  }
 
   /** Returns the rows that a change has written. A dump's row is returned as it is. */
   public static List<?> rows(@Nullable Object tree) {

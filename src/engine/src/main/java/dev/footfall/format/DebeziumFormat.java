@@ -3,6 +3,7 @@ package dev.footfall.format;
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.Reason;
+import dev.footfall.format.tree.ConnectTypes;
 import dev.footfall.format.tree.TreeCodec;
 import dev.footfall.format.tree.Trees;
 import dev.footfall.schema.EventTable;
@@ -66,7 +67,7 @@ final class DebeziumFormat implements RecordFormat {
     boolean certain =
         avro != null
             || json.schema() != ConnectSchema.NONE
-            || OWN_CONNECTOR.equals(source.get(DebeziumSource.CONNECTOR));
+            || OWN_CONNECTOR.equals(source.get(ConnectTypes.CONNECTOR));
     ChangedRows rows = certain ? typed : untyped;
     String op = String.valueOf(event.get(OP));
     return switch (op) {
@@ -120,7 +121,7 @@ final class DebeziumFormat implements RecordFormat {
   }
 
   static boolean isHeartbeat(Map<?, ?> record) {
-    return record.containsKey(DebeziumSource.TIME)
-        && Set.of(DebeziumSource.TIME, "ts_us", "ts_ns").containsAll(record.keySet());
+    return record.containsKey(ConnectTypes.TIME)
+        && Set.of(ConnectTypes.TIME, "ts_us", "ts_ns").containsAll(record.keySet());
   }
 }

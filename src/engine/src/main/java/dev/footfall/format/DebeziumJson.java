@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.Reason;
 import dev.footfall.format.tree.Coercion;
+import dev.footfall.format.tree.ConnectTypes;
 import dev.footfall.format.tree.Trees;
 import java.io.IOException;
 import java.util.Arrays;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class DebeziumJson {
   private static final Set<String> OF_SOURCE =
-      Stream.concat(DebeziumSource.NUMBERS.stream(), DebeziumSource.TEXTS.stream())
+      Stream.concat(ConnectTypes.SOURCE_NUMBERS.stream(), ConnectTypes.SOURCE_TEXTS.stream())
           .collect(Collectors.toCollection(HashSet::new));
 
   /** The last enveloped record up to its payload. The next one most likely has the same schema. */

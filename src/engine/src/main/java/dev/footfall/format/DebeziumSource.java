@@ -1,7 +1,7 @@
 package dev.footfall.format;
 
+import dev.footfall.format.tree.ConnectTypes;
 import dev.footfall.value.ByteWriter;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -13,14 +13,6 @@ import org.jspecify.annotations.Nullable;
  * transactions interleave. They do order the changes of one key, which hold its lock in turn.
  */
 final class DebeziumSource {
-  static final String TIME = "ts_ms";
-  static final String CONNECTOR = "connector";
-
-  /** The fields that are whole numbers. */
-  static final List<String> NUMBERS = List.of(TIME, "lsn", "pos", "row", "event_serial_no");
-
-  static final List<String> TEXTS = List.of(CONNECTOR, "file", "commit_lsn", "change_lsn", "scn");
-
   private static final int HEX = 16;
 
   private DebeziumSource() {}
@@ -43,7 +35,8 @@ final class DebeziumSource {
       append(source.get("lsn"), sequence);
       append(source.get("scn"), sequence);
     }
-    return new Change(kind, Change.timeOf(source.get(TIME)), sequence.toArray(), !binlog, Set.of());
+    return new Change(
+        kind, Change.timeOf(source.get(ConnectTypes.TIME)), sequence.toArray(), !binlog, Set.of());
   }
 
   /** Other connectors give these names to other things, which then order nothing. */

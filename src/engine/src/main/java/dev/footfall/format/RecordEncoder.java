@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -92,6 +93,18 @@ public final class RecordEncoder {
       fields.keySet().removeIf(this::isOnlyMetadata);
       return Trees.json(fields).getBytes(UTF_8);
     }
+    giveTypes(fields, cells, sent, column -> false);
+    return codec().write(fields);
+  }
+
+  /**
+   * Gives a row's fields the meaning that their columns gave them, apart from the excepted ones.
+   */
+  void giveTypes(
+      Map<String, @Nullable Object> fields,
+      @Nullable Object[] cells,
+      @Nullable SentValue[] sent,
+      Predicate<String> excepted) {
     // A flattened row has fields such as "item.price", which a schema would nest.
     for (String name : List.copyOf(fields.keySet())) {
       if (name.indexOf('.') > 0) {
@@ -99,23 +112,26 @@ public final class RecordEncoder {
       }
     }
     Set<String> written = new HashSet<>();
-    for (int i = 0; i < cells.length; i++) {
+    for (int i = 0; i < sent.length; i++) {
       EventTable.Field field = table.fields().get(i);
-      if (!field.isMetadata()
-          && field.type().scalar()
-          && isLeaf(fields, field.source())
-          && written.add(field.source())) {
+      if (field.isMetadata() || excepted.test(field.name())) {
+        continue;
+      }
+      if (field.type().scalar() && isLeaf(fields, field.source()) && written.add(field.source())) {
         Trees.put(fields, field.source(), parsed(cells[i], sent[i]));
-      } else if (!field.isMetadata() && !field.type().scalar()) {
+      } else if (!field.type().scalar()) {
         Object cell = Trees.of(field.type(), cells[i]);
         Trees.find(fields, field.source())
             .ifPresent(it -> it.setValue(withTimes(it.getValue(), cell)));
       }
     }
+  }
+
+  TreeCodec codec() {
     if (codec == null) {
       codec = Codecs.open(table, userCode);
     }
-    return codec.write(fields);
+    return codec;
   }
 
   /** A STRING column may hold an object's JSON text, and a schema may want the object. */
@@ -154,13 +170,13 @@ public final class RecordEncoder {
             .noneMatch(it -> (it.source().toLowerCase(Locale.ROOT) + ".").startsWith(path));
   }
 
-  private @Nullable Object[] cellsOf(RecordFormat.Part event) {
+  @Nullable Object[] cellsOf(RecordFormat.Part event) {
     @Nullable Object[] cells = new Object[table.fields().size()];
     event.read(cells, new SentValue[cells.length]);
     return cells;
   }
 
-  private void requireSameValues(@Nullable Object[] cells, @Nullable Object[] again) {
+  void requireSameValues(@Nullable Object[] cells, @Nullable Object[] again) {
     for (int i = 0; i < cells.length; i++) {
       EventTable.Field field = table.fields().get(i);
       // A schema's default, such as proto3's 0, must not give an event a user or an id.

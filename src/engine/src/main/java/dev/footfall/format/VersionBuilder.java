@@ -119,7 +119,7 @@ final class VersionBuilder implements RowBuilder {
     if (change.time() != Change.NO_TIME) {
       return change.time();
     }
-    return record.origin() != null ? Version.ALL_TIME : inKafka < 0 ? arrival : inKafka;
+    return record.isFromFile() ? Version.ALL_TIME : inKafka < 0 ? arrival : inKafka;
   }
 
   private static Version.Timing timing(Change change) {

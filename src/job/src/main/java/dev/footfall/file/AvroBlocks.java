@@ -2,6 +2,7 @@ package dev.footfall.file;
 
 import dev.footfall.event.BadRecord;
 import dev.footfall.format.avro.AvroTreeReader;
+import dev.footfall.format.avro.DebeziumSchemas;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -18,9 +19,9 @@ final class AvroBlocks extends DataFileReader<Object> {
   private ByteBuffer block = ByteBuffer.allocate(0);
   private long rowsLeft;
 
-  AvroBlocks(SeekableInput in) throws IOException {
+  AvroBlocks(SeekableInput in, boolean debezium) throws IOException {
     super(in, new GenericDatumReader<>());
-    trees.setSchema(getSchema());
+    trees.setSchema(debezium ? DebeziumSchemas.marked(getSchema()) : getSchema());
   }
 
   boolean hasRow() {

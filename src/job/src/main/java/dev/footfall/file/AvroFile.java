@@ -29,11 +29,11 @@ final class AvroFile implements TypedFile {
   private final Coercion exact = Coercion.keepingNumbers(ZoneOffset.UTC);
   private long rowsRead;
 
-  AvroFile(InputFile file) throws IOException {
+  AvroFile(InputFile file, boolean debezium) throws IOException {
     this.file = file;
     FSDataInputStream in = file.path().open();
     try {
-      reader = guarded(() -> new AvroBlocks(new Input(in, file.size())));
+      reader = guarded(() -> new AvroBlocks(new Input(in, file.size()), debezium));
       columns = AvroTypes.columns(reader.getSchema());
       empty = !hasNext();
     } catch (RuntimeException e) {

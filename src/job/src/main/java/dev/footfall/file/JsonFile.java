@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class JsonFile implements FileRecords {
   private static final Pattern FIRST_FIELD = Pattern.compile("\\s*\\{\\s*(?=\")");
 
+  private static final Pattern ENVELOPE =
+      Pattern.compile("\\s*\\{\\s*\"schema\"\\s*:\\s*\\{\\s*\"type\"\\s*:\\s*\"struct\"");
+
   private final Lines lines;
   private final @Nullable AvroJsonRows avro;
 
@@ -59,7 +62,8 @@ final class JsonFile implements FileRecords {
   /** Puts the fields first, because the decoder takes the last of two fields with one name. */
   private Line withAdded(Line line) {
     Matcher start = added.isEmpty() ? null : FIRST_FIELD.matcher(line.bytes());
-    return start != null && start.lookingAt()
+    // Kafka Connect's envelope is known by its having no other fields.
+    return start != null && start.lookingAt() && !ENVELOPE.matcher(line.bytes()).lookingAt()
         ? line.with("{" + added + line.bytes().substring(start.end()))
         : line;
   }

@@ -30,6 +30,10 @@ public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
   private final List<InputFile> files;
   private final EventTable table;
   private final boolean textRows;
+
+  /** Converts a dump in JSON for a keyed table in CSV. */
+  private final @Nullable TreeAsCsv asCsv;
+
   private int index;
   private long finishedBytes;
   private @Nullable FileRecords current;
@@ -39,6 +43,7 @@ public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
     this.files = files;
     this.table = table;
     textRows = TextRows.differ(table);
+    asCsv = table.format() == EventTable.Format.CSV ? new TreeAsCsv(TextRows.table(table)) : null;
   }
 
   public static RecordFiles open(Location fileOrFolder, EventTable table) {
@@ -155,7 +160,9 @@ public final class RecordFiles implements Iterator<RawRecord>, AutoCloseable {
           current = start(files.get(index), table);
         }
         next = current.next();
-        if (next == null) {
+        if (next != null && asCsv != null && current instanceof JsonFile) {
+          next = asCsv.record(next);
+        } else if (next == null) {
           closeCurrent();
           finishedBytes += files.get(index++).size();
         }

@@ -8,10 +8,8 @@ import dev.footfall.event.RawRecord;
 import dev.footfall.event.Rejection;
 import dev.footfall.event.text.DefaultTimes;
 import dev.footfall.event.text.EventOptions;
-import dev.footfall.event.text.NumberSyntax;
 import dev.footfall.event.text.Numbers;
 import dev.footfall.event.text.TimeFormat;
-import dev.footfall.format.CsvRecordWriter;
 import dev.footfall.format.EventIdFields;
 import dev.footfall.format.TextRows;
 import dev.footfall.format.tree.Coercion;
@@ -51,8 +49,7 @@ final class TypedEvents implements FileRecords {
   /** The columns that the file does not have itself, such as those that its folders give it. */
   private final Map<String, @Nullable String> partition;
 
-  private final CsvRecordWriter csv;
-  private final boolean decimalCommas;
+  private final TreeAsCsv csv;
   private final TimeFormat timeParser;
   private final String timeSource;
   private final List<String> idSources = new ArrayList<>();
@@ -64,14 +61,13 @@ final class TypedEvents implements FileRecords {
       throws IOException {
     EventOptions options = new EventOptions(table);
     this.table = table;
-    file = TypedFile.open(input);
+    file = TypedFile.open(input, table.format().debezium());
     stored = file.columns();
     partition = defaults;
     partition
         .keySet()
         .removeIf(name -> stored.stream().anyMatch(own -> own.name().equalsIgnoreCase(name)));
-    csv = new CsvRecordWriter(table);
-    decimalCommas = options.numbers() == NumberSyntax.COMMA;
+    csv = new TreeAsCsv(table);
     timeParser = options.eventTimes();
     timeSource = timeSource(table);
     UserField.of(table).forEach(field -> idSources.add(field.source()));
@@ -169,34 +165,13 @@ final class TypedEvents implements FileRecords {
   }
 
   private RawRecord record(Map<String, @Nullable Object> fields, String origin) {
-    boolean json = table.format() != EventTable.Format.CSV;
-    byte[] bytes = (json ? JsonTree.format(fields) : csv(fields)).getBytes(UTF_8);
-    RawRecord record = new RawRecord(bytes, origin, null).withColumns(json ? null : csv.names());
-    return bytes.length > Limits.RECORD_BYTES ? record.markedRejected(Limits.OVERSIZED) : record;
-  }
-
-  private String csv(Map<String, @Nullable Object> fields) {
-    for (EventTable.Field column : table.fields()) {
-      csv.addValue(
-          Trees.find(fields, column.source())
-              .map(Map.Entry::getValue)
-              .map(value -> cell(value, column.type()))
-              .orElse(null));
-    }
-    return csv.finish();
-  }
-
-  private String cell(Object value, ValueType type) {
-    if (value instanceof Map || value instanceof List) {
-      return JsonTree.format(value);
-    }
-    String text = ValueText.format(value);
-    if (value instanceof Number && type.equals(ValueType.STRING)) {
-      return Numbers.asText(text);
-    }
-    return value instanceof Number && decimalCommas && type.numeric()
-        ? text.replace('.', ',')
-        : text;
+    RawRecord record =
+        table.format() == EventTable.Format.CSV
+            ? csv.record(fields, origin)
+            : new RawRecord(JsonTree.format(fields).getBytes(UTF_8), origin, null);
+    return Objects.requireNonNull(record.value()).length > Limits.RECORD_BYTES
+        ? record.markedRejected(Limits.OVERSIZED)
+        : record;
   }
 
   /** Throws {@link BadRecord} if the job would read another millisecond from the result. */

@@ -13,7 +13,12 @@ interface TypedFile extends Closeable {
   }
 
   static TypedFile open(InputFile file) throws IOException {
-    return ParquetFile.is(file) ? new ParquetFile(file) : new AvroFile(file);
+    return open(file, false);
+  }
+
+  /** Opens a file whose Avro schema may name Debezium's types. */
+  static TypedFile open(InputFile file, boolean debezium) throws IOException {
+    return ParquetFile.is(file) ? new ParquetFile(file) : new AvroFile(file, debezium);
   }
 
   /** Returns no columns for a file with no rows, because its writer could only guess them. */

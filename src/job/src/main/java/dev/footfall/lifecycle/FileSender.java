@@ -9,6 +9,7 @@ import dev.footfall.file.RecordFiles;
 import dev.footfall.pipeline.topic.Publisher;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.schema.EventTable;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -21,7 +22,10 @@ public final class FileSender {
   private FileSender() {}
 
   /** Sends every record of the inputs. The topics must exist. Throws if there are no records. */
-  public static void send(List<TableInput> inputs, Topics topics, Consumer<String> progress) {
+  public static void send(List<TableInput> given, Topics topics, Consumer<String> progress) {
+    // Keyed tables go first, so that the events find the rows that they join.
+    List<TableInput> inputs =
+        given.stream().sorted(Comparator.comparing(input -> !input.table().keyed())).toList();
     List<EventTable> targets = inputs.stream().map(input -> target(input.table(), topics)).toList();
     inputs.forEach(input -> RecordFiles.checkQuotes(input.path(), input.table()));
     long sent = 0;

@@ -27,6 +27,7 @@ public record RawRecord(
     @Nullable String columns,
     boolean textRow,
     Envelope envelope) {
+  private static final String IN_KAFKA = "partition ";
 
   public RawRecord(byte @Nullable [] value, @Nullable String origin, @Nullable String fault) {
     this(value, origin, fault, null);
@@ -48,6 +49,16 @@ public record RawRecord(
   /** Returns a {@link #textRow}: a CSV row if the table's format is CSV, and otherwise JSON. */
   public static RawRecord ofText(String row) {
     return of(row.getBytes(UTF_8)).asTextRow();
+  }
+
+  /** Describes where a record is in Kafka. A resent copy has this as its origin. */
+  public static String originAt(Position position) {
+    return IN_KAFKA + position.partition() + ", offset " + position.offset();
+  }
+
+  /** Whether the record was read from a file, even if it has passed through Kafka since. */
+  public boolean isFromFile() {
+    return origin != null && !(resendHistory != null && origin.startsWith(IN_KAFKA));
   }
 
   public RawRecord withColumns(@Nullable String names) {

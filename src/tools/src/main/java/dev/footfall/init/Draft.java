@@ -32,7 +32,10 @@ public record Draft(String sql, List<String> remarks) {
     }
     if (sample.records.stream().anyMatch(Draft::isChange)) {
       table.notes.add(
-          "The records look like a database's change log. This table counts each change as an event.");
+          "The records look like a database's change log. This table counts each change as an event."
+              + " To keep the table's current rows instead, declare the row's own columns and its"
+              + " PRIMARY KEY (...) NOT ENFORCED, and set 'format' to 'debezium-json',"
+              + " 'debezium-avro-confluent' or 'canal-json'.");
     }
     StringBuilder sql = new StringBuilder(comment("", heading(sample)));
     table.notes.forEach(note -> sql.append("--\n").append(comment("", note)));
@@ -54,7 +57,8 @@ public record Draft(String sql, List<String> remarks) {
 
   private static boolean isChange(JsonNode record) {
     JsonNode change = record.has("payload") ? record.get("payload") : record;
-    return change.has("op") && change.has("before") && change.has("after");
+    return (change.has("op") && change.has("before") && change.has("after"))
+        || (change.has("isDdl") && change.has("data"));
   }
 
   private static String heading(Sample sample) {

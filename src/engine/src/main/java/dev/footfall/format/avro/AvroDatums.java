@@ -6,6 +6,7 @@ import dev.footfall.format.tree.ByteText;
 import dev.footfall.format.tree.Coercion;
 import dev.footfall.format.tree.Leaf;
 import dev.footfall.format.tree.Trees;
+import dev.footfall.value.ValueText;
 import dev.footfall.value.ValueType;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -42,7 +43,10 @@ final class AvroDatums {
       return null;
     }
     return switch (schema.getType()) {
-      case RECORD -> record(schema, Coercion.object(tree));
+      case RECORD ->
+          DebeziumSchemas.isVariableDecimal(schema)
+              ? variableDecimal(schema, tree)
+              : record(schema, Coercion.object(tree));
       case UNION -> union(schema, tree);
       case ARRAY -> {
         List<@Nullable Object> elements = new ArrayList<>();
@@ -63,6 +67,10 @@ final class AvroDatums {
     GenericData.Record record = new GenericData.Record(schema);
     for (Schema.Field field : schema.getFields()) {
       Object tree = Trees.field(fields, field.name());
+      if (tree == null && DebeziumSchemas.isSource(schema) && !field.schema().isNullable()) {
+        // A dump's row comes from no log, but the connector's schema asks where in the log it is.
+        tree = field.schema().getType() == Schema.Type.STRING ? "" : 0;
+      }
       try {
         record.put(
             field.pos(),
@@ -74,6 +82,19 @@ final class AvroDatums {
       }
     }
     return record;
+  }
+
+  private static Object variableDecimal(Schema schema, Object tree) {
+    try {
+      Object value = tree instanceof Leaf.Parsed parsed ? parsed.value() : tree;
+      BigDecimal number = new BigDecimal(ValueText.format(value));
+      GenericData.Record record = new GenericData.Record(schema);
+      record.put("scale", number.scale());
+      record.put("value", ByteBuffer.wrap(number.unscaledValue().toByteArray()));
+      return record;
+    } catch (NumberFormatException e) {
+      throw BadRecord.wrongType(Coercion.text(tree), "is not a number");
+    }
   }
 
   /** Takes the most fitting of the branches that can hold the value. */

@@ -1,6 +1,7 @@
 package dev.footfall.format.avro;
 
 import dev.footfall.event.Limits;
+import dev.footfall.format.tree.ConnectTypes;
 import dev.footfall.format.tree.Leaf;
 import dev.footfall.value.ValueType;
 import dev.footfall.value.ValueType.Kind;
@@ -27,7 +28,17 @@ record AvroScalar(ValueType type, @Nullable ChronoUnit unit) {
   private static final LocalDateTime LOCAL_EPOCH = LocalDate.EPOCH.atStartOfDay();
 
   static AvroScalar of(Schema schema) {
-    if (schema.getLogicalType() instanceof LogicalTypes.Decimal decimal
+    ConnectTypes.Count count = ConnectTypes.count(DebeziumSchemas.name(schema));
+    if (count != null) {
+      int digits =
+          switch (count.unit()) {
+            case MILLIS -> 3;
+            case MICROS -> 6;
+            case NANOS -> 9;
+            default -> 0;
+          };
+      return new AvroScalar(ValueType.of(count.kind(), digits, 0), count.unit());
+    } else if (schema.getLogicalType() instanceof LogicalTypes.Decimal decimal
         && decimal.getScale() <= Limits.NUMBER_LENGTH) {
       return new AvroScalar(ValueType.decimal(decimal.getPrecision(), decimal.getScale()), null);
     }

@@ -39,9 +39,11 @@ final class AvroSchemas {
    * Returns the schema that Flink's Avro formats give these columns if all of them are nullable.
    */
   static Schema derive(EventTable table) {
-    return parse(
-        Trees.json(describe(RecordShape.of(table), "org.apache.flink.avro.generated.record")),
-        List.of());
+    return derive(RecordShape.of(table));
+  }
+
+  static Schema derive(ValueType row) {
+    return parse(Trees.json(describe(row, "org.apache.flink.avro.generated.record")), List.of());
   }
 
   /** Returns the schemas that a value can have: those of a union, or else the one. */

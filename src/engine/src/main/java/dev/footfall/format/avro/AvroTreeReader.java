@@ -4,6 +4,7 @@ import dev.footfall.event.BadRecord;
 import dev.footfall.event.Limits;
 import dev.footfall.event.Reason;
 import dev.footfall.format.tree.ByteText;
+import dev.footfall.format.tree.ConnectTypes;
 import dev.footfall.format.tree.SizeBudget;
 import dev.footfall.format.tree.Trees;
 import dev.footfall.value.ValueType;
@@ -70,7 +71,8 @@ public final class AvroTreeReader implements DatumReader<Object> {
 
   private ValueReader reader(Schema schema) {
     return switch (schema.getType()) {
-      case RECORD -> record(schema);
+      case RECORD ->
+          DebeziumSchemas.isVariableDecimal(schema) ? variableDecimal(schema) : record(schema);
       case ARRAY -> array(reader(schema.getElementType()));
       case MAP -> map(reader(schema.getValueType()));
       case UNION -> {
@@ -78,7 +80,10 @@ public final class AvroTreeReader implements DatumReader<Object> {
         yield (in, depth) -> pick(branches, in.readIndex(), "a union").read(in, depth);
       }
       case ENUM -> (in, depth) -> counted(pick(schema.getEnumSymbols(), in.readEnum(), "an enum"));
-      case STRING -> (in, depth) -> text(in);
+      case STRING ->
+          DebeziumSchemas.name(schema).equals(ConnectTypes.ISO_TIMESTAMP)
+              ? (in, depth) -> ConnectTypes.wallClock(text(in))
+              : (in, depth) -> text(in);
       case BYTES, FIXED -> binary(schema);
       case INT, LONG -> integer(schema);
       case FLOAT -> (in, depth) -> in.readFloat();
@@ -114,6 +119,19 @@ public final class AvroTreeReader implements DatumReader<Object> {
     records.put(schema.getFullName(), record);
     Arrays.setAll(readers, i -> reader(schema.getFields().get(i).schema()));
     return record;
+  }
+
+  private ValueReader variableDecimal(Schema schema) {
+    Schema value = schema.getField("value").schema();
+    return (in, depth) -> {
+      int scale = in.readInt();
+      if (scale < -Limits.NUMBER_LENGTH || scale > Limits.NUMBER_LENGTH) {
+        throw new BadRecord(Reason.TOO_LARGE, "a decimal has the scale " + scale);
+      }
+      byte[] bytes = bytes(value, in);
+      budget.spend(0, 3L * bytes.length + Math.abs(scale));
+      return decimal(bytes, scale);
+    };
   }
 
   private ValueReader array(ValueReader element) {

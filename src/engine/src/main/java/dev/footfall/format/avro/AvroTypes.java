@@ -89,7 +89,7 @@ public final class AvroTypes {
 
   private ValueType type(Schema schema) {
     return switch (schema.getType()) {
-      case RECORD -> row(schema);
+      case RECORD -> DebeziumSchemas.isVariableDecimal(schema) ? ValueType.DOUBLE : row(schema);
       case ARRAY -> ValueType.array(type(schema.getElementType()));
       case MAP -> ValueType.map(ValueType.STRING, type(schema.getValueType()));
       case UNION ->

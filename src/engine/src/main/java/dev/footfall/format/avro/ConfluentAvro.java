@@ -3,11 +3,14 @@ package dev.footfall.format.avro;
 import dev.footfall.FootfallException;
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.Reason;
+import dev.footfall.event.text.EventOptions;
 import dev.footfall.event.text.FormatOptions;
 import dev.footfall.format.registry.RegisteredSchema;
 import dev.footfall.format.registry.SchemaRegistry;
+import dev.footfall.format.tree.RecordShape;
 import dev.footfall.format.tree.TreeCodec;
 import dev.footfall.schema.EventTable;
+import dev.footfall.value.ValueType;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
@@ -32,6 +35,7 @@ public final class ConfluentAvro implements TreeCodec {
   private record Refusal(BadRecord reason, long nanos) {}
 
   private final EventTable table;
+  private final boolean changes;
   private final SchemaRegistry registry;
   private final @Nullable Schema stated;
   private final Map<Integer, AvroBody> schemas = new HashMap<>();
@@ -41,10 +45,14 @@ public final class ConfluentAvro implements TreeCodec {
 
   /** Creates the format, without calling the registry. */
   public ConfluentAvro(EventTable table) {
-    this(table, text -> PlainAvro.parse(table, FormatOptions.REGISTERED_SCHEMA, text));
+    this(
+        table,
+        table.format().changeLog(),
+        text -> PlainAvro.parse(table, FormatOptions.REGISTERED_SCHEMA, text));
   }
 
-  private ConfluentAvro(EventTable table, Function<String, Schema> parser) {
+  private ConfluentAvro(EventTable table, boolean changes, Function<String, Schema> parser) {
+    this.changes = changes;
     this.table = table;
     registry = new SchemaRegistry(table.options());
     String text = table.options().get(FormatOptions.REGISTERED_SCHEMA);
@@ -54,7 +62,7 @@ public final class ConfluentAvro implements TreeCodec {
   /** Takes a table that has only the key's columns and options. A key need not be a record. */
   public static ConfluentAvro ofKey(EventTable key) {
     try {
-      return new ConfluentAvro(key, text -> AvroSchemas.parse(text, List.of()));
+      return new ConfluentAvro(key, false, text -> AvroSchemas.parse(text, List.of()));
     } catch (IllegalArgumentException e) {
       throw new FootfallException(
           "Table %s cannot have this 'key.%s': %s."
@@ -99,10 +107,11 @@ public final class ConfluentAvro implements TreeCodec {
     if (stated != null) {
       return registry.register(subject, stated.toString());
     }
+    ValueType shape = changes ? RecordShape.ofChanges(table) : RecordShape.of(table);
     return registry
         .latest(subject)
         .map(RegisteredSchema::id)
-        .orElseGet(() -> registry.register(subject, AvroSchemas.derive(table).toString()));
+        .orElseGet(() -> registry.register(subject, AvroSchemas.derive(shape).toString()));
   }
 
   private AvroBody body(int id) {
@@ -134,8 +143,11 @@ public final class ConfluentAvro implements TreeCodec {
       throw new BadRecord(Reason.MALFORMED, "schema " + id + " is " + found.type() + ", not Avro");
     }
     try {
+      Schema schema = AvroSchemas.parse(found.text(), found.references());
       return new AvroBody(
-          AvroSchemas.parse(found.text(), found.references()), "schema " + id, table.zone());
+          table.format().debezium() ? DebeziumSchemas.marked(schema) : schema,
+          "schema " + id,
+          new EventOptions(table).recordZone());
     } catch (IllegalArgumentException e) {
       throw new BadRecord(Reason.MALFORMED, "schema " + id + " is not valid: " + e.getMessage());
     }

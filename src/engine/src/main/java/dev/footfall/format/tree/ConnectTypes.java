@@ -2,13 +2,27 @@ package dev.footfall.format.tree;
 
 import dev.footfall.value.ValueType;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The names that Debezium and Kafka Connect give to types, in JSON and in Avro schemas. */
+/**
+ * The names that Debezium and Kafka Connect give to types and fields, in JSON and in Avro schemas.
+ */
 public final class ConnectTypes {
   public static final String DECIMAL = "org.apache.kafka.connect.data.Decimal";
   public static final String VARIABLE_DECIMAL = "io.debezium.data.VariableScaleDecimal";
   public static final String ISO_TIMESTAMP = "io.debezium.time.IsoTimestamp";
+
+  public static final String TIME = "ts_ms";
+  public static final String CONNECTOR = "connector";
+
+  /** The fields of Debezium's {@code source} block that Footfall reads, and that are numbers. */
+  public static final List<String> SOURCE_NUMBERS =
+      List.of(TIME, "lsn", "pos", "row", "event_serial_no");
+
+  /** Those that are text. */
+  public static final List<String> SOURCE_TEXTS =
+      List.of(CONNECTOR, "file", "commit_lsn", "change_lsn", "scn");
 
   private static final String DEBEZIUM = "io.debezium.time.";
   private static final String CONNECT = "org.apache.kafka.connect.data.";

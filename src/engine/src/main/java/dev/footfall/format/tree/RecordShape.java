@@ -36,6 +36,16 @@ public final class RecordShape {
     return type(shape);
   }
 
+  /** Returns the type of Debezium's change events for the table's rows. */
+  public static ValueType ofChanges(EventTable table) {
+    Map<String, @Nullable Object> source = new LinkedHashMap<>();
+    ConnectTypes.SOURCE_NUMBERS.forEach(name -> source.put(name, ValueType.BIGINT));
+    ConnectTypes.SOURCE_TEXTS.forEach(name -> source.put(name, ValueType.STRING));
+    return ValueType.row(
+        List.of("before", "after", "source", "op"),
+        List.of(of(table), of(table), type(source), ValueType.STRING));
+  }
+
   private static ValueType type(@Nullable Object shape) {
     if (shape instanceof Map<?, ?> fields) {
       return ValueType.row(

@@ -37,7 +37,9 @@ public final class DeadLetters {
     READY,
     /** The installed definitions would reject the record again. */
     STILL_REJECTED,
-    /** The record is a tombstone, was truncated, or could not be read from its file. */
+    /**
+     * The record is an event table's tombstone, was truncated, or could not be read from its file.
+     */
     UNSENDABLE,
     /** A copy of the record has already been sent to the event topic. */
     SENT;
@@ -88,7 +90,7 @@ public final class DeadLetters {
         Topics.deadLetters(table),
         settings,
         record ->
-            StoredDeadLetter.read(record, definitions.pipeline())
+            StoredDeadLetter.read(record, definitions.pipeline(), table.keyed())
                 .filter(wanted)
                 .filter(it -> it.history().isValidIn(epochs.apply(it.position().partition())))
                 .filter(it -> seen.add(it.history().toString()))

@@ -101,7 +101,8 @@ public final class Resender implements AutoCloseable {
     batch.add(
         new ProducerRecord<>(partition.topic(), partition.partition(), key, copy.value(), headers));
     batch.add(new ProducerRecord<>(Topics.receipts(table), key, new byte[0]));
-    batchBytes += Objects.requireNonNull(copy.value()).length;
+    byte[] value = copy.value();
+    batchBytes += value == null ? 0 : value.length;
     if (batch.size() >= 2 * BATCH_RECORDS || batchBytes >= BATCH_BYTES) {
       var unused = commit();
     }

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param copy the record that a resend would publish
  * @param resendable whether the copy is the complete original record, so that corrected definitions
- *     could accept it. This is false for a tombstone, a truncated value, and a row that could not
- *     be read from its file.
+ *     could accept it. This is false for an event table's tombstone, a truncated value, and a row
+ *     that could not be read from its file.
  * @param json the fields of a binary record as JSON, if they have been read
  */
 public record StoredDeadLetter(
@@ -39,7 +39,8 @@ public record StoredDeadLetter(
   }
 
   /** Parses a Kafka record. Returns empty if it is not a dead letter of the given pipeline. */
-  static Optional<StoredDeadLetter> read(ConsumerRecord<byte[], byte[]> record, String pipeline) {
+  static Optional<StoredDeadLetter> read(
+      ConsumerRecord<byte[], byte[]> record, String pipeline, boolean keyed) {
     UnaryOperator<String> header =
         name -> Objects.requireNonNullElse(RecordHeaders.text(record.headers(), name), "");
     Matcher position = POSITION.matcher(header.apply(DeadLetterSink.POSITION));
@@ -66,7 +67,7 @@ public record StoredDeadLetter(
                 original.columns(),
                 original.textRow(),
                 hasEnvelope ? original.envelope() : Envelope.NONE),
-            record.value() != null
+            (record.value() != null || keyed)
                 && header.apply(DeadLetterSink.CUT_FROM).isEmpty()
                 && header.apply(RecordHeaders.FAULT).isEmpty(),
             null));

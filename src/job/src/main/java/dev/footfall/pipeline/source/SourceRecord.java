@@ -36,9 +36,7 @@ public sealed interface SourceRecord {
      */
     public String place() {
       String origin = record.origin();
-      return origin != null
-          ? origin
-          : "partition " + position.partition() + ", offset " + position.offset();
+      return origin != null ? origin : RawRecord.originAt(position);
     }
   }
 

@@ -13,10 +13,12 @@ import dev.footfall.event.Reason;
 import dev.footfall.event.Rejection;
 import dev.footfall.format.EventDecoder;
 import dev.footfall.format.RecordEncoder;
+import dev.footfall.format.VersionEncoder;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Metadata;
 import java.time.Duration;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -24,6 +26,7 @@ import java.util.Properties;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
@@ -37,8 +40,8 @@ import org.jspecify.annotations.Nullable;
  * Publishes records to the event table's topic, which must already exist. A publisher must be used
  * from one thread only.
  *
- * <p>Each record's Kafka key is its user id, unless a column reads the key, and the producer is
- * idempotent, so each user's records keep their order even when a send is retried.
+ * <p>Each record's Kafka key is its user id or its primary key, unless a column reads the key, and
+ * the producer is idempotent, so each user's records keep their order even when a send is retried.
  */
 public final class Publisher implements AutoCloseable {
   private static final int PROGRESS_RECORDS = 10_000;
@@ -53,6 +56,7 @@ public final class Publisher implements AutoCloseable {
   private final Settings settings;
   private final EventDecoder decoder;
   private final RecordEncoder encoder;
+  private final @Nullable VersionEncoder versions;
   private final boolean readsKey;
   private final Producer<byte[], byte[]> producer;
   private final Queue<RawRecord> tooLarge = new ConcurrentLinkedQueue<>();
@@ -71,6 +75,7 @@ public final class Publisher implements AutoCloseable {
     Settings declaredOnly = settings.with(Map.of(EventSettings.KEEP_UNDECLARED.key(), "false"));
     this.decoder = new EventDecoder(table, declaredOnly, userCode);
     this.encoder = new RecordEncoder(table, userCode);
+    this.versions = table.keyed() ? new VersionEncoder(table, userCode) : null;
     this.readsKey = table.fields().stream().anyMatch(field -> Metadata.isKey(field.source()));
     try {
       this.producer =
@@ -107,7 +112,11 @@ public final class Publisher implements AutoCloseable {
     Decoded decoded = decoder.decode(record, System.currentTimeMillis());
     if (decoded instanceof Rejection) {
       undecodable++;
-      produce(null, record);
+      produceRejected(record);
+    } else if (versions != null) {
+      VersionEncoder keyed = versions;
+      encoded(record, row -> keyed.encode(row, decoded.rows()))
+          .forEach(written -> produce(written.envelope().key(), written));
     } else {
       encodeAndProduce(
           decoded.rows().stream()
@@ -121,6 +130,10 @@ public final class Publisher implements AutoCloseable {
 
   /** Like {@link #send(RawRecord)}, but skips decoding because the caller knows the user id. */
   public void send(String user, RawRecord record) {
+    if (versions != null) {
+      send(record);
+      return;
+    }
     encodeAndProduce(user, record);
     handleFailedSends();
   }
@@ -150,9 +163,19 @@ public final class Publisher implements AutoCloseable {
   }
 
   private void encodeAndProduce(@Nullable String owner, RawRecord record) {
-    RawRecord written;
+    for (RawRecord written : encoded(record, row -> List.of(encoder.encode(row)))) {
+      produce(
+          readsKey ? written.envelope().key() : owner == null ? null : owner.getBytes(UTF_8),
+          written);
+    }
+  }
+
+  /** Returns the records to send. If the row cannot be written, it is sent as rejected instead. */
+  private List<RawRecord> encoded(RawRecord record, Function<RawRecord, List<RawRecord>> encoding) {
     try {
-      written = encoder.encode(record);
+      List<RawRecord> written = encoding.apply(record);
+      encoded += written.size();
+      return written;
     } catch (BadRecord e) {
       String why = "cannot be written in the table's format: " + e.rejection().detail();
       // The cause is then most likely the schema, and every later row would fail too.
@@ -162,13 +185,15 @@ public final class Publisher implements AutoCloseable {
       }
       undecodable++;
       firstUnwritable = firstUnwritable == null ? record.origin() + " " + why : firstUnwritable;
-      produce(null, record.markedRejected(new Rejection(e.rejection().reason(), "the row " + why)));
-      return;
+      produceRejected(
+          record.markedRejected(new Rejection(e.rejection().reason(), "the row " + why)));
+      return List.of();
     }
-    encoded++;
-    produce(
-        readsKey ? written.envelope().key() : owner == null ? null : owner.getBytes(UTF_8),
-        written);
+  }
+
+  /** A keyed table's topic may be compacted, and then takes no record without a key. */
+  private void produceRejected(RawRecord record) {
+    produce(versions == null ? null : ("rejected " + record.origin()).getBytes(UTF_8), record);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
@@ -196,7 +221,7 @@ public final class Publisher implements AutoCloseable {
    */
   private void handleFailedSends() {
     for (RawRecord marked = tooLarge.poll(); marked != null; marked = tooLarge.poll()) {
-      produce(null, marked);
+      produceRejected(marked);
     }
     Exception error = failure.get();
     if (error != null) {

@@ -39,6 +39,13 @@ public final class Topics implements AutoCloseable {
   private static final int CREATION_POLLS = 200;
   private static final long POLL_MILLIS = 50;
 
+  /**
+   * With the broker's append time as its timestamp, a record has the same arrival time in every
+   * replay, and retention does not delete it at once if its producer's timestamp is old.
+   */
+  private static final Map<String, String> APPEND_TIME =
+      Map.of(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, "LogAppendTime");
+
   private final Settings settings;
   private final Admin admin;
 
@@ -113,11 +120,17 @@ public final class Topics implements AutoCloseable {
 
   /** Creates the topics that the table lists and its dead-letter topic, unless they exist. */
   public void ensure(EventTable table) {
-    table
-        .subscription()
-        .names()
-        .forEach(name -> ensure(name, settings.get(TopicSettings.PARTITIONS)));
-    ensure(deadLetters(table), 1);
+    int partitions = settings.get(TopicSettings.PARTITIONS);
+    Map<String, String> configs = new HashMap<>(APPEND_TIME);
+    if (table.keyed()) {
+      // A row that never changes must not expire. Compaction would not do: it keeps a key's last
+      // record, which need not be its newest version.
+      configs.put(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_DELETE);
+      configs.put(TopicConfig.RETENTION_MS_CONFIG, "-1");
+      configs.put(TopicConfig.RETENTION_BYTES_CONFIG, "-1");
+    }
+    table.subscription().names().forEach(name -> ensure(name, partitions, configs));
+    ensure(deadLetters(table), 1, APPEND_TIME);
   }
 
   /**
@@ -215,12 +228,6 @@ public final class Topics implements AutoCloseable {
   @Override
   public void close() {
     admin.close();
-  }
-
-  private void ensure(String topic, int partitions) {
-    // With the broker's append time as its timestamp, a record has the same arrival time in every
-    // replay, and retention does not delete it at once if its producer's timestamp is old.
-    ensure(topic, partitions, Map.of(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, "LogAppendTime"));
   }
 
   private void ensure(String topic, int partitions, Map<String, String> configs) {

@@ -185,7 +185,9 @@ class BinaryDeadLettersTest {
 
   private static StoredDeadLetter stored(OutgoingDeadLetter deadLetter) {
     return StoredDeadLetter.read(
-            consumed(deadLetter.toRecord("t.dead-letters", "main"), 0, 55, SENT + 55), "main")
+            consumed(deadLetter.toRecord("t.dead-letters", "main"), 0, 55, SENT + 55),
+            "main",
+            false)
         .orElseThrow()
         .readWith(new RecordContent(TABLE, BinaryDeadLettersTest.class.getClassLoader()));
   }

@@ -63,8 +63,9 @@ public final class EventOptions {
     if (array != null && (array.isEmpty() || table.format() == EventTable.Format.CSV)) {
       throw options.invalid(EVENTS_IN, "it names an array, in a format other than CSV");
     }
-    if (array != null && table.format().changeLog()) {
-      throw options.invalid(EVENTS_IN, "a change log says itself where its rows are");
+    if (array != null && table.keyed()) {
+      throw options.invalid(
+          EVENTS_IN, "a record of a keyed table has one key, so it holds one row");
     } else if (table.options().containsKey(DATABASE_ZONE) && !table.format().changeLog()) {
       throw options.invalid(DATABASE_ZONE, "it is for the formats of Debezium and Canal");
     } else if (table.keyed() && options.acceptsAnonymous()) {
@@ -82,7 +83,6 @@ public final class EventOptions {
     String array = eventArray(table);
     for (EventTable.Field field : table.fields()) {
       if (array != null
-          && !table.keyed()
           && field.name().equals(EventTable.EVENT_ID)
           && (Metadata.isSource(field.source())
               || !(array.equals("$")

@@ -55,7 +55,7 @@ class DeadLetterSinkIT {
               .isEqualTo(Arrays.copyOf(noise(size), deadLetter.value().length));
           assertThat(RecordHeaders.text(deadLetter.headers(), DeadLetterSink.CUT_FROM))
               .isEqualTo(small ? null : Integer.toString(size));
-          assertThat(StoredDeadLetter.read(deadLetter, "main").orElseThrow().resendable())
+          assertThat(StoredDeadLetter.read(deadLetter, "main", false).orElseThrow().resendable())
               .isEqualTo(small);
         });
   }
@@ -95,7 +95,8 @@ class DeadLetterSinkIT {
         settings,
         record ->
             deadLetters.put(
-                StoredDeadLetter.read(record, "main").orElseThrow().position().offset(), record));
+                StoredDeadLetter.read(record, "main", false).orElseThrow().position().offset(),
+                record));
     return deadLetters;
   }
 
