@@ -67,12 +67,14 @@ public final class EventEvaluator {
 
   private final EventDecoder decoder;
   private final int timeColumn;
+  private final boolean hasJoins;
   private final List<OpenBranch> branches = new ArrayList<>();
   private @Nullable Rejection leftOut;
 
   public EventEvaluator(
       Definitions definitions, EventTable table, Settings settings, ClassLoader userCode) {
     decoder = new EventDecoder(table, settings, userCode);
+    hasJoins = !table.joins().isEmpty();
     timeColumn = table.timeColumn();
     for (int v = 0; v < definitions.views().size(); v++) {
       View view = definitions.views().get(v);
@@ -103,14 +105,21 @@ public final class EventEvaluator {
     return name -> opened.computeIfAbsent(name, open);
   }
 
+  /**
+   * An event of a table that has joins gets no inputs here. Join it, and then {@link #project} it.
+   */
   public Outcome evaluate(RawRecord record, long arrival) {
     Decoded decoded = decoder.decode(record, arrival);
     if (decoded instanceof EventRow row) {
-      return project(row);
+      return accept(row);
     }
     return decoded instanceof Rejection rejection
         ? new Rejected(rejection)
-        : new Several(decoded.rows().stream().map(this::project).toList());
+        : new Several(decoded.rows().stream().map(this::accept).toList());
+  }
+
+  private Accepted accept(EventRow row) {
+    return hasJoins ? new Accepted(row, List.of(), null) : project(row);
   }
 
   public EventDecoder decoder() {

@@ -10,6 +10,7 @@ import dev.footfall.pipeline.source.SourceRecord;
 import dev.footfall.schema.EventTable;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.Comparator;
 import java.util.List;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.configuration.Configuration;
@@ -28,11 +29,13 @@ public final class RecordSource {
   private RecordSource() {}
 
   /**
-   * Reads the inputs one after another. Each one's files are read in order, as its table's
-   * partition 0.
+   * Reads the inputs one after another, keyed tables first so that joins know all their versions.
+   * Each one's files are read in order, as its table's partition 0.
    */
   public static DataStream<SourceRecord> inOrder(
-      StreamExecutionEnvironment environment, Definitions definitions, List<TableInput> inputs) {
+      StreamExecutionEnvironment environment, Definitions definitions, List<TableInput> given) {
+    List<TableInput> inputs =
+        given.stream().sorted(Comparator.comparing(input -> !input.table().keyed())).toList();
     List<Integer> tables =
         inputs.stream().map(input -> definitions.indexOf(input.table().name())).toList();
     return add(

@@ -8,9 +8,11 @@ import dev.footfall.feature.View;
 import dev.footfall.pipeline.FeatureGraph;
 import dev.footfall.pipeline.deadletter.DeadLetterSink;
 import dev.footfall.pipeline.runtime.JobRole;
+import dev.footfall.pipeline.runtime.JoinStages;
 import dev.footfall.pipeline.runtime.RunMode;
 import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.pipeline.sink.EventSink;
+import dev.footfall.pipeline.sink.JoinedSink;
 import dev.footfall.pipeline.sink.ProfileSink;
 import dev.footfall.pipeline.source.SourceRecord;
 import dev.footfall.pipeline.source.TopicSource;
@@ -21,6 +23,7 @@ import dev.footfall.store.Store;
 import dev.footfall.store.meta.StoredPipeline;
 import dev.footfall.writer.EventWriter;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -122,16 +125,18 @@ public final class FootfallJob {
                   pipeline))
           .name("Dead letters")
           .uid("dead-letters");
-      new EventSink(
-              settings,
-              IntStream.range(0, definitions.tables().size())
-                  .mapToObj(
-                      i ->
-                          new EventWriter.Target(
-                              definitions.tables().get(i),
-                              start.table(i).history().current().orElseThrow()))
-                  .toList())
-          .attach(graph.events(), "Events", "events");
+      List<EventWriter.Target> targets =
+          IntStream.range(0, definitions.tables().size())
+              .mapToObj(
+                  i ->
+                      new EventWriter.Target(
+                          definitions.tables().get(i),
+                          start.table(i).history().current().orElseThrow()))
+              .toList();
+      new EventSink(settings, targets).attach(graph.events(), "Events", "events");
+      if (JoinStages.count(definitions) > 0) {
+        new JoinedSink(settings, targets).attach(graph.joinedInFills(), "Joined", "joined");
+      }
     }
     for (View view : definitions.views()) {
       new ProfileSink(settings, pipeline, view.schema())
@@ -152,7 +157,8 @@ public final class FootfallJob {
             settings,
             name(definitions.pipeline()),
             mode.bounded(),
-            start.forSource(definitions, role));
+            start.forSource(definitions, role),
+            definitions.tables());
     return environment.fromSource(
         source,
         WatermarkStrategy.noWatermarks(),

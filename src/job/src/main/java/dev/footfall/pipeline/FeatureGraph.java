@@ -5,10 +5,12 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.pipeline.deadletter.DeadLetter;
 import dev.footfall.pipeline.intake.IntakeOperator;
+import dev.footfall.pipeline.join.JoinOperator;
 import dev.footfall.pipeline.runtime.EventWrite;
 import dev.footfall.pipeline.runtime.HBaseMetadata;
 import dev.footfall.pipeline.runtime.JobMetadata;
 import dev.footfall.pipeline.runtime.JobRole;
+import dev.footfall.pipeline.runtime.JoinStages;
 import dev.footfall.pipeline.runtime.RunMode;
 import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.pipeline.runtime.UserInput;
@@ -39,7 +41,8 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
  * <p>One source reads the topics of all the event tables. {@link IntakeOperator} decodes each
  * record and evaluates every view's expressions on it. {@link UserOperator} drops duplicates and
  * the events of erased users. One {@link WindowOperator} for each view aggregates the events and
- * emits the rows that change. A view that is grouped by user alone needs no second shuffle.
+ * emits the rows that change. If views have joins, {@link JoinOperator}s stand between the intake
+ * and the users. A view that is grouped by user alone needs no second shuffle.
  */
 public final class FeatureGraph {
   /** The number of key groups. Most likely parallelisms divide it, so tasks get equal shares. */
@@ -65,21 +68,33 @@ public final class FeatureGraph {
     this.mode = mode;
     this.role = role;
     metadata = HBaseMetadata.factory(settings, definitions.pipeline());
-    intake =
-        source
-            .transform(
-                "Intake",
-                new WireType<>(UserInput.class, new UserInputCodec(definitions.tables())),
-                new IntakeOperator(definitions, settings, mode, role, start, metadata))
-            .setParallelism(source.getParallelism());
+    WireType<UserInput> type =
+        new WireType<>(UserInput.class, new UserInputCodec(definitions.tables()));
+    IntakeOperator first = new IntakeOperator(definitions, settings, mode, role, start, metadata);
+    intake = source.transform("Intake", type, first).setParallelism(source.getParallelism());
     setUid(intake, "intake");
+
+    DataStream<UserInput> joined = intake;
+    for (int stage = 0; stage < JoinStages.count(definitions); stage++) {
+      joined =
+          joined
+              .keyBy(UserInput::user, Types.STRING)
+              .transform(
+                  "Joins " + (stage + 1),
+                  type,
+                  new JoinOperator(
+                      definitions, stage, settings, mode, role, metadata, first.joinProgress()))
+              .setParallelism(source.getParallelism());
+      setUid(joined, "joins-" + stage);
+    }
+
     users =
-        intake
+        joined
             .keyBy(UserInput::user, Types.STRING)
             .transform(
                 "Users",
                 WireType.chained(EventWrite.class),
-                new UserOperator(definitions, settings, role, start, metadata));
+                new UserOperator(definitions, settings, mode, role, start, metadata));
     setUid(users, "users");
     setUid(source, "source");
   }
@@ -90,6 +105,10 @@ public final class FeatureGraph {
 
   public DataStream<EventWrite> events() {
     return users;
+  }
+
+  public DataStream<UserInput.Joined> joinedInFills() {
+    return users.getSideOutput(UserOperator.JOINED);
   }
 
   /** Adds a view's window operator to the graph, and returns the rows that it emits. */

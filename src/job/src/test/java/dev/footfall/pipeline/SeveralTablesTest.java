@@ -85,7 +85,12 @@ class SeveralTablesTest {
       new ParallelHarness<>(
           () ->
               new UserOperator(
-                  definitions, Settings.DEFAULTS, JobRole.STANDALONE, start, metadata.factory()),
+                  definitions,
+                  Settings.DEFAULTS,
+                  RunMode.untilCaughtUp(null),
+                  JobRole.STANDALONE,
+                  start,
+                  metadata.factory()),
           UserInput::user,
           WireType.chained(EventWrite.class));
 

@@ -134,6 +134,13 @@ public record EventTable(
     return !primaryKey.isEmpty();
   }
 
+  /** Whether the events of any of these tables are joined to this one. */
+  public boolean isJoinedBy(List<EventTable> tables) {
+    return tables.stream()
+        .flatMap(table -> table.joins().stream())
+        .anyMatch(join -> join.table().name().equals(name));
+  }
+
   public EventTable withJoins(List<Join> all) {
     return new EventTable(name, topic, format, zone, fields, computed, options, primaryKey, all);
   }

@@ -66,6 +66,10 @@ public record Join(
     return canonical.replace("field(", "keyField(");
   }
 
+  public boolean hasCell(int index) {
+    return index == matchedCell || columns.stream().anyMatch(column -> column.cell() == index);
+  }
+
   /** Returns the length that an event row needs for this join's cells. */
   int width() {
     return 1 + columns.stream().mapToInt(Cell::cell).reduce(matchedCell, Math::max);

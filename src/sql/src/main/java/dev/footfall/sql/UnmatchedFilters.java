@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.footfall.eval.UnnestedRows;
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.EventRow;
+import dev.footfall.event.Version;
 import dev.footfall.feature.Branch;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.View;
@@ -24,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Watches events to find the conditions of a view's branch that none of them meets, as happens when
- * a condition misspells a value. Time bounds are not watched. A FILTER sees only the events that
- * meet the view's WHERE.
+ * a condition misspells a value. Time bounds and conditions on joined columns are not watched. A
+ * FILTER sees only the events that meet the view's WHERE.
  */
 public final class UnmatchedFilters {
   private final List<Column> columns;
@@ -41,11 +42,14 @@ public final class UnmatchedFilters {
     this.columns = table.columns();
     this.userCode = userCode;
     Expression condition = branch.where();
-    where = condition == null ? null : new Watch(condition, "the WHERE of " + view.name());
+    where =
+        condition == null || readsJoin(condition, table)
+            ? null
+            : new Watch(condition, "the WHERE of " + view.name());
     Set<String> seen = new HashSet<>();
     for (Branch.Term term : new TreeMap<>(branch.terms()).values()) {
       Expression filter = term.filter();
-      if (filter != null && seen.add(filter.canonical())) {
+      if (filter != null && !readsJoin(filter, table) && seen.add(filter.canonical())) {
         filters.add(new Watch(filter, "the filter of " + featuresWith(filter, view, branch)));
       }
     }
@@ -57,6 +61,10 @@ public final class UnmatchedFilters {
   }
 
   public void add(EventRow event) {
+    Version version = event.version();
+    if (version != null && version.deleted()) {
+      return;
+    }
     try {
       rows.of(event.cells()).forEach(this::add);
     } catch (BadRecord leftOut) {
@@ -113,6 +121,11 @@ public final class UnmatchedFilters {
                     .anyMatch(its -> its != null && its.canonical().equals(filter.canonical())))
         .map(Feature::qualifier)
         .collect(joining(", "));
+  }
+
+  private static boolean readsJoin(Expression condition, EventTable table) {
+    return columnsOf(condition)
+        .anyMatch(cell -> table.joins().stream().anyMatch(join -> join.hasCell(cell.index())));
   }
 
   private String nameOf(int cell) {

@@ -30,6 +30,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.BiConsumer;
@@ -178,6 +179,11 @@ public final class Fill implements AutoCloseable {
     return !ended;
   }
 
+  /** Whether the next pages hold versions for the joins. They come before all other pages. */
+  public boolean loadsVersions() {
+    return splits.peek() instanceof FillSplit.Versions;
+  }
+
   /** Returns the time of the newest stored event that has been emitted. */
   public long newest() {
     return newest;
@@ -206,7 +212,8 @@ public final class Fill implements AutoCloseable {
             known,
             laterClock(clock),
             first ? planned.revisions() : Map.of(),
-            List.copyOf(splits));
+            List.copyOf(splits),
+            first ? planned.joins() : Set.of());
     state.update(List.of(entry.toBytes()));
   }
 

@@ -13,6 +13,7 @@ import dev.footfall.history.MissingHistory;
 import dev.footfall.history.PastEvent;
 import dev.footfall.history.TableHistory;
 import dev.footfall.pipeline.runtime.JobMetadata;
+import dev.footfall.pipeline.runtime.Lookups;
 import dev.footfall.pipeline.runtime.UserInput;
 import dev.footfall.pipeline.runtime.WindowInput;
 import dev.footfall.schema.EventTable;
@@ -26,7 +27,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /**
  * Converts one split's stored events into inputs for the terms that the split fills. It also
@@ -45,6 +48,7 @@ final class FillInputs {
       FillSplit.TablePart part,
       TableHistory source,
       EventEvaluator evaluator,
+      Lookups lookups,
       List<List<BitSet>> measures) {}
 
   private final FillSplit.Events split;
@@ -87,6 +91,7 @@ final class FillInputs {
               part,
               new TableHistory(table, planned.history(part.table())),
               new EventEvaluator(definitions, table, settings, userCode),
+              new Lookups(table, userCode),
               measures));
     }
     missing = new MissingHistory(definitions);
@@ -103,16 +108,11 @@ final class FillInputs {
     for (PastEvent event : page) {
       Table table = Objects.requireNonNull(tables.get(event.table()));
       oldest = Math.min(oldest, event.time());
-      if (event.time() < limit && !table.part().held().contains(event.stream(), event.position())) {
+      if (counts(event, table)) {
         missing.observe(event);
         EventRow row = event.row();
         if (row != null) {
-          EventEvaluator.Accepted accepted = table.evaluator().project(row);
-          addInputs(accepted, table, inputs);
-          Rejection cause = accepted.leftOut();
-          if (cause != null) {
-            leftOut.add(new LeftOut(event.position(), cause));
-          }
+          addInputs(event, row, table, inputs);
         }
       }
     }
@@ -132,8 +132,37 @@ final class FillInputs {
     return newest;
   }
 
-  private void addInputs(EventEvaluator.Accepted accepted, Table table, List<UserInput> inputs) {
-    newest = Math.max(newest, accepted.row().time());
+  /**
+   * A keyed table's newest version may be sent again, because the state knows what it has counted.
+   */
+  private boolean counts(PastEvent event, Table table) {
+    return event.time() < limit
+        && (table.source().table().keyed()
+            ? event.until() >= limit
+            : !table.part().held().contains(event.stream(), event.position()));
+  }
+
+  private void addInputs(PastEvent event, EventRow row, Table table, List<UserInput> inputs) {
+    newest = Math.max(newest, row.time());
+    EventTable declared = table.source().table();
+    int index = definitions.indexOf(declared.name());
+    Consumer<Rejection> failed = cause -> leftOut.add(new LeftOut(event.position(), cause));
+    if (!StoredInputs.isJoined(declared, event, row)) {
+      inputs.add(
+          table
+              .lookups()
+              .forStage(0, StoredInputs.lookup(index, event, row, table.measures()), failed));
+      return;
+    }
+
+    EventEvaluator.Accepted accepted = table.evaluator().project(row);
+    Optional.ofNullable(accepted.leftOut()).ifPresent(failed);
+    if (declared.keyed()) {
+      inputs.add(
+          new UserInput.StoredRow(
+              StoredInputs.version(index, declared, event, row, accepted.inputs())));
+      return;
+    }
     for (ViewInput each : accepted.inputs()) {
       BitSet measures = table.measures().get(each.view()).get(each.branch());
       if (!measures.isEmpty()) {

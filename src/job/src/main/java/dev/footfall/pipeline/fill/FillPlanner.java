@@ -4,6 +4,7 @@ import dev.footfall.event.Limits;
 import dev.footfall.feature.Branch;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
+import dev.footfall.pipeline.runtime.JoinStages;
 import dev.footfall.pipeline.runtime.ViewClock;
 import dev.footfall.schema.Manifest;
 import dev.footfall.schema.UpgradePlan;
@@ -21,6 +22,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiPredicate;
+import java.util.stream.Collectors;
 
 /**
  * Works out which stored rows a starting job must read, from its restored state and its
@@ -63,6 +65,7 @@ record FillPlanner(Definitions definitions, FillState before, int ranges) {
     Manifest now = definitions.manifest();
     Manifest old = before.manifest();
     List<FillSplit> splits = new ArrayList<>();
+    Set<String> joins = addVersions(splits, starts);
     if (old == null) {
       addEvents(
           splits,
@@ -90,7 +93,34 @@ record FillPlanner(Definitions definitions, FillState before, int ranges) {
         offsets,
         old == null ? clock : before.clock(),
         revisions,
-        splits);
+        splits,
+        joins);
+  }
+
+  /**
+   * Adds the splits for the joins' states that are new or incomplete, and returns the names of all.
+   */
+  private Set<String> addVersions(List<FillSplit> splits, List<Start> starts) {
+    Set<String> all = new TreeSet<>();
+    for (int i = 0; i < starts.size(); i++) {
+      int id = definitions.tableIds().get(i);
+      Start start = starts.get(i);
+      List<String> names = JoinStages.stateNames(definitions, definitions.tables().get(i));
+      all.addAll(names);
+      if (names.isEmpty()) {
+        continue;
+      }
+
+      if (before.joins().containsAll(names) && !hasGrown(id, start)) {
+        before.parts().stream()
+            .filter(split -> split instanceof FillSplit.Versions versions && versions.table() == id)
+            .forEach(splits::add);
+      } else if (start.hasStored()) {
+        KeyRange.evenParts(ranges)
+            .forEach(range -> splits.add(new FillSplit.Versions(id, start.extent(), range)));
+      }
+    }
+    return all;
   }
 
   private void addChanges(
@@ -176,11 +206,20 @@ record FillPlanner(Definitions definitions, FillState before, int ranges) {
                 beyondHeld ? before.clock().wall() : 0));
       }
     }
-    if (!parts.isEmpty()) {
+
+    // Events and versions are in different HBase tables.
+    for (List<FillSplit.TablePart> alike :
+        parts.stream()
+            .collect(Collectors.groupingBy(this::isKeyed, TreeMap::new, Collectors.toList()))
+            .values()) {
       KeyRange.evenParts(ranges)
           .forEach(
-              range -> splits.add(new FillSplit.Events(parts, fillId(starts), replacing, range)));
+              range -> splits.add(new FillSplit.Events(alike, fillId(starts), replacing, range)));
     }
+  }
+
+  private boolean isKeyed(FillSplit.TablePart part) {
+    return definitions.tables().get(definitions.tableIds().indexOf(part.table())).keyed();
   }
 
   static long fillId(List<Start> starts) {

@@ -2,24 +2,30 @@ package dev.footfall.pipeline.fill;
 
 import dev.footfall.config.Settings;
 import dev.footfall.event.Event;
+import dev.footfall.event.EventRow;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.history.PastEvent;
+import dev.footfall.history.TableHistory;
 import dev.footfall.pipeline.runtime.JobMetadata;
+import dev.footfall.pipeline.runtime.JoinInput;
 import dev.footfall.pipeline.runtime.Restarts;
 import dev.footfall.pipeline.runtime.StoredData;
 import dev.footfall.pipeline.runtime.UserInput;
 import dev.footfall.pipeline.runtime.WindowInput;
+import dev.footfall.schema.EventTable;
 import dev.footfall.schema.ViewKey;
 import dev.footfall.store.event.EventKey;
 import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.hbase.ScanPage;
+import dev.footfall.store.meta.HistoryExtent;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
@@ -102,6 +108,8 @@ final class FillReader implements AutoCloseable {
       for (FillSplit split : splits) {
         if (split instanceof FillSplit.Events events) {
           readEvents(events);
+        } else if (split instanceof FillSplit.Versions versions) {
+          readVersions(versions);
         } else {
           readRows((FillSplit.Rows) split);
         }
@@ -111,19 +119,54 @@ final class FillReader implements AutoCloseable {
     }
   }
 
-  /**
-   * Reads a split of events. A page never ends between rows with the same user and time, because
-   * those may be copies of one event and must be compared together.
-   */
   private void readEvents(FillSplit.Events split) throws InterruptedException {
     FillInputs converter =
         new FillInputs(split, definitions, planned, metadata, settings, limit, userCode);
-    try (Stream<PastEvent> events =
-        metadata
-            .storedData()
-            .events(converter.histories())
-            .scan(
-                split.tables().stream().map(FillSplit.TablePart::extent).toList(), split.range())) {
+    readPages(
+        converter.histories(),
+        split.tables().stream().map(FillSplit.TablePart::extent).toList(),
+        split.range(),
+        (page, rest) ->
+            new Page(
+                converter.inputs(page),
+                converter.takeLeftOut(),
+                page.size(),
+                converter.newest(),
+                rest));
+  }
+
+  private void readVersions(FillSplit.Versions split) throws InterruptedException {
+    int index = definitions.tableIds().indexOf(split.table());
+    EventTable table = definitions.tables().get(index);
+    readPages(
+        List.of(new TableHistory(table, planned.history(split.table()))),
+        List.of(split.extent()),
+        split.range(),
+        (page, rest) -> {
+          List<UserInput> inputs = new ArrayList<>();
+          for (PastEvent stored : page) {
+            EventRow row = stored.row();
+            if (row != null) {
+              inputs.add(
+                  new JoinInput.Version(
+                      StoredInputs.version(index, table, stored, row, List.of()), 0, true));
+            }
+          }
+          return new Page(inputs, List.of(), page.size(), Long.MIN_VALUE, rest);
+        });
+  }
+
+  /**
+   * Reads stored events or versions. A page never ends between rows with the same user and time,
+   * because those may be copies of one event and must be compared together.
+   */
+  private void readPages(
+      List<TableHistory> histories,
+      List<HistoryExtent> extents,
+      KeyRange range,
+      BiFunction<List<PastEvent>, @Nullable KeyRange, Page> convert)
+      throws InterruptedException {
+    try (Stream<PastEvent> events = metadata.storedData().events(histories).scan(extents, range)) {
       List<PastEvent> page = new ArrayList<>();
       for (Iterator<PastEvent> rest = events.iterator(); rest.hasNext(); ) {
         PastEvent event = rest.next();
@@ -131,24 +174,14 @@ final class FillReader implements AutoCloseable {
             && !event.stored().hasSameUserAndTime(page.get(page.size() - 1).stored())) {
           Event first = event.stored().event();
           pages.put(
-              new Page(
-                  converter.inputs(page),
-                  converter.takeLeftOut(),
-                  page.size(),
-                  converter.newest(),
-                  new KeyRange(
-                      EventKey.justBefore(first.user(), first.time()), split.range().stop())));
+              convert.apply(
+                  page,
+                  new KeyRange(EventKey.justBefore(first.user(), first.time()), range.stop())));
           page.clear();
         }
         page.add(event);
       }
-      pages.put(
-          new Page(
-              converter.inputs(page),
-              converter.takeLeftOut(),
-              page.size(),
-              converter.newest(),
-              null));
+      pages.put(convert.apply(page, null));
     }
   }
 

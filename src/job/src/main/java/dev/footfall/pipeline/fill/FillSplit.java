@@ -15,7 +15,8 @@ import java.util.Set;
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
 @JsonSubTypes({
   @JsonSubTypes.Type(value = FillSplit.Rows.class, name = "rows"),
-  @JsonSubTypes.Type(value = FillSplit.Events.class, name = "events")
+  @JsonSubTypes.Type(value = FillSplit.Events.class, name = "events"),
+  @JsonSubTypes.Type(value = FillSplit.Versions.class, name = "versions")
 })
 sealed interface FillSplit {
   KeyRange range();
@@ -36,7 +37,19 @@ sealed interface FillSplit {
   }
 
   /**
-   * A range of stored events.
+   * A range of a keyed table's stored versions, for the state of the joins that read it.
+   *
+   * @param table the table's id
+   */
+  record Versions(int table, HistoryExtent extent, KeyRange range) implements FillSplit {
+    @Override
+    public FillSplit withRange(KeyRange rest) {
+      return new Versions(table, extent, rest);
+    }
+  }
+
+  /**
+   * A range of stored events, or of the stored versions of keyed tables, but never both.
    *
    * @param tables what to do with each table's events
    * @param fill an id that distinguishes this fill from earlier fills of the same measures

@@ -2,6 +2,8 @@ package dev.footfall.pipeline.fill;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -19,6 +21,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -43,6 +46,7 @@ import org.jspecify.annotations.Nullable;
  * @param revisions by view, the revision for which its rows have been read or are listed in {@code
  *     parts}
  * @param parts the splits that are still to be read
+ * @param joins the names of the joins' states that are filled, or whose splits are in {@code parts}
  */
 public record FillState(
     int version,
@@ -51,12 +55,14 @@ public record FillState(
     Map<Integer, Map<Integer, Long>> offsets,
     ViewClock.Anchor clock,
     Map<String, Long> revisions,
-    List<FillSplit> parts) {
+    List<FillSplit> parts,
+    @JsonSetter(nulls = Nulls.AS_EMPTY) Set<String> joins) {
   public static final String NAME = "fill";
 
   static final int VERSION = 2;
   static final FillState NONE =
-      new FillState(VERSION, null, Map.of(), Map.of(), ViewClock.Anchor.NONE, Map.of(), List.of());
+      new FillState(
+          VERSION, null, Map.of(), Map.of(), ViewClock.Anchor.NONE, Map.of(), List.of(), Set.of());
 
   private static final ObjectMapper JSON =
       new ObjectMapper().setVisibility(PropertyAccessor.IS_GETTER, Visibility.NONE);
@@ -164,6 +170,7 @@ public record FillState(
         furthest,
         clock.later(other.clock),
         first.revisions,
-        Stream.concat(parts.stream(), other.parts.stream()).toList());
+        Stream.concat(parts.stream(), other.parts.stream()).toList(),
+        first.joins);
   }
 }

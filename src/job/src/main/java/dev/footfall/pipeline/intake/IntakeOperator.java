@@ -2,8 +2,6 @@ package dev.footfall.pipeline.intake;
 
 import dev.footfall.config.Settings;
 import dev.footfall.eval.EventEvaluator;
-import dev.footfall.eval.ViewInput;
-import dev.footfall.event.Event;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.Position;
 import dev.footfall.event.Rejection;
@@ -15,6 +13,8 @@ import dev.footfall.pipeline.fill.Fill;
 import dev.footfall.pipeline.runtime.EvaluatedEvent;
 import dev.footfall.pipeline.runtime.JobMetadata;
 import dev.footfall.pipeline.runtime.JobRole;
+import dev.footfall.pipeline.runtime.JoinProgress;
+import dev.footfall.pipeline.runtime.JoinStages;
 import dev.footfall.pipeline.runtime.RunMode;
 import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.pipeline.runtime.UserInput;
@@ -56,7 +56,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@link EventEvaluator} decodes it and evaluates each view's key, filters and aggregate
  *       arguments.
  *   <li>Each event of an accepted record goes to {@code UserOperator} as an {@link EvaluatedEvent}.
- *       A rejected record goes to the side output {@link #DEAD_LETTERS}.
+ *       If the job has joins, {@link JoinFeed} addresses it to them first. A rejected record goes
+ *       to the side output {@link #DEAD_LETTERS}.
  * </ol>
  *
  * <p>Two processing-time timers run between records. One emits the watermark, which {@link
@@ -77,21 +78,13 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   private static final long TICK_MILLIS = 100;
   private static final long FILL_TICK_MILLIS = 2;
 
-  /**
-   * What the operator keeps for one event table.
-   *
-   * @param cutOver events before this time may also have been backfilled, so their content must be
-   *     compared
-   */
-  private record TableIntake(
-      EventTable table, EventEvaluator evaluator, ReaderEpochTracker epochs, long cutOver) {}
-
   private final Definitions definitions;
   private final Settings settings;
   private final RunMode mode;
   private final JobRole role;
   private final StartPosition start;
   private final JobMetadata.Factory metadataFactory;
+  private final String joinProgress = JoinProgress.newName();
 
   private transient JobMetadata metadata;
   private transient List<TableIntake> tables;
@@ -99,6 +92,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
 
   private transient TaskProgress progress;
   private transient Fill fill;
+  private transient JoinFeed joins;
   private transient HeartbeatPublisher heartbeats;
 
   private transient Consumer<UserInput> downstream;
@@ -130,6 +124,11 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     setChainingStrategy(ChainingStrategy.ALWAYS);
   }
 
+  /** Returns the name under which this graph's join operators must report their progress. */
+  public String joinProgress() {
+    return joinProgress;
+  }
+
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
     metadata = metadataFactory.open(getRuntimeContext());
@@ -157,10 +156,18 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
               table,
               new EventEvaluator(definitions, table, settings, getUserCodeClassloader()),
               new ReaderEpochTracker(history.key(), role, metadata),
-              history.cutOver()));
+              role.emitsEvents() || table.keyed() ? Long.MAX_VALUE : history.cutOver(),
+              !JoinStages.isOnlyJoined(definitions, table)));
     }
     heartbeats = new HeartbeatPublisher(definitions, metadata);
     progress = new TaskProgress(System.currentTimeMillis());
+    joins =
+        new JoinFeed(
+            definitions,
+            start,
+            new JoinProgress(joinProgress, getRuntimeContext(), metadata),
+            getRuntimeContext(),
+            outcomes::leftOut);
 
     watermark = Long.MIN_VALUE;
     clock = ViewClock.Anchor.NONE;
@@ -180,6 +187,8 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     fill.begin(downstream);
     if (element.getValue() instanceof SourceRecord.Received received) {
       receive(received);
+    } else if (element.getValue() instanceof SourceRecord.Gate gate) {
+      joins.use(gate.gate());
     } else if (element.getValue() instanceof SourceRecord.Assigned assigned) {
       TableIntake intake = tables.get(assigned.table());
       LogPartition partition = new LogPartition(assigned.table(), assigned.start().partition());
@@ -216,14 +225,24 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
       EventRow row = accepted.row();
       // An event's time may be a little later than its arrival, but the watermark must not be.
       partition.newest = Math.max(partition.newest, Math.min(row.time(), received.arrival()));
-      newest = Math.max(newest, row.time());
+      newest = Math.max(newest, intake.latestTime(row, received.arrival()));
       Rejection leftOut = accepted.leftOut();
       if (leftOut != null) {
         outcomes.leftOut(received::place, leftOut);
       }
-      output.collect(
-          new StreamRecord<>(
-              toEvaluatedEvent(received, i, resends, accepted, waitingSince, partition.backlog)));
+      Position own = position.ofEvent(i);
+      EvaluatedEvent evaluated =
+          new EvaluatedEvent(
+              received.table(),
+              row.user(),
+              row.id(),
+              row.time(),
+              own,
+              waitingSince,
+              intake.toEvent(
+                  row, received, own, resends.firstOffset(position.offset()), partition.backlog),
+              row.time() < mode.limit() ? accepted.inputs() : List.of());
+      downstream.accept(joins.address(evaluated, row, received));
     }
     if (verdict instanceof EventEvaluator.Rejected rejected) {
       outcomes.countRead(received.table());
@@ -239,38 +258,6 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     }
   }
 
-  private EvaluatedEvent toEvaluatedEvent(
-      SourceRecord.Received received,
-      int index,
-      ResendHistory resends,
-      EventEvaluator.Accepted accepted,
-      long waitingSince,
-      long backlog) {
-    EventRow row = accepted.row();
-    TableIntake intake = tables.get(received.table());
-    List<ViewInput> inputs = row.time() < mode.limit() ? accepted.inputs() : List.of();
-    Position position = received.position().ofEvent(index);
-    Event event = null;
-    if (role.emitsEvents() || row.time() < intake.cutOver()) {
-      event =
-          row.toEvent(intake.table(), position, received.arrival())
-              .withFirstOffset(resends.firstOffset(position.offset()));
-      if (received.producerTimestamp() != SourceRecord.Received.NO_PRODUCER_TIMESTAMP
-          && position.offset() < backlog) {
-        // The record was in the topic before this task started, and only the producer's timestamp
-        // says since when.
-        event =
-            event.withArrival(
-                Math.min(
-                    received.arrival(),
-                    received.producerTimestamp() > 0 ? received.producerTimestamp() : row.time()),
-                true);
-      }
-    }
-    return new EvaluatedEvent(
-        received.table(), row.user(), row.id(), row.time(), position, waitingSince, event, inputs);
-  }
-
   private void scheduleFill(long pause) {
     long next = getProcessingTimeService().getCurrentProcessingTime() + pause + FILL_TICK_MILLIS;
     var unused = getProcessingTimeService().registerTimer(next, time -> emitFillPage());
@@ -282,7 +269,13 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
    */
   private void emitFillPage() {
     long began = System.nanoTime();
-    if (fill.emitPage(downstream, outcomes::leftOut)) {
+    if (fill.loadsVersions()) {
+      // The joined events wait for these, so nothing is gained by a pause.
+      fill.emitPage(downstream, outcomes::leftOut);
+      scheduleFill(0);
+    } else if (!joins.isReady()) {
+      scheduleFill(TICK_MILLIS);
+    } else if (fill.emitPage(downstream, outcomes::leftOut)) {
       scheduleFill(3 * TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
     }
   }
@@ -302,6 +295,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     long wall = System.currentTimeMillis();
     TaskProgress.Status status = progress.status(topic == null ? null : topic.answer(), wall);
     lag = status.lag();
+    joins.tick(progress.partitions(), fill.loadsVersions(), downstream);
     // In a bounded run, a task with no partition never goes idle. The stored events that it has
     // emitted advance its watermark instead.
     long reached =
@@ -368,6 +362,9 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
   public void close() throws Exception {
     if (probe != null) {
       probe.close();
+    }
+    if (joins != null) {
+      joins.close();
     }
     if (fill != null) {
       fill.close();

@@ -4,6 +4,7 @@ import dev.footfall.event.Reason;
 import dev.footfall.event.Rejection;
 import dev.footfall.pipeline.deadletter.DeadLetter;
 import dev.footfall.pipeline.runtime.Counts;
+import dev.footfall.pipeline.runtime.LeftOutLog;
 import dev.footfall.pipeline.runtime.RecentCount;
 import dev.footfall.pipeline.runtime.RunReport;
 import dev.footfall.schema.EventTable;
@@ -18,34 +19,29 @@ import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.metrics.Gauge;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Records what an intake task has done with its records: the counts, the first example of each kind
  * of failure, and the newest event time. The counts and the time are checkpointed.
  */
 final class Outcomes {
-  private static final Logger LOG = LoggerFactory.getLogger(Outcomes.class);
-  private static final long LOG_PAUSE_MILLIS = 10 * 60_000;
 
   private final Counts counts;
   private final Counts.Count read;
-  private final Counts.Count leftOut;
+  private final LeftOutLog leftOut;
   private final List<Counts.Count> readByTable;
   private final List<Counts.Count> rejectedByTable;
   private final RuntimeContext runtime;
   private final ListState<Long> newest;
   private final Set<String> kindsWithExample = new HashSet<>();
   private final RecentCount recentRejections = new RecentCount();
-  private long loggedAt;
 
   Outcomes(List<EventTable> tables, OperatorStateStore store, RuntimeContext runtime)
       throws Exception {
     this.runtime = runtime;
     counts = new Counts(store, runtime);
     read = counts.of(RunReport.READ);
-    leftOut = counts.of(RunReport.LEFT_OUT);
+    leftOut = new LeftOutLog(counts, runtime);
     readByTable = counts.byTable(tables, RunReport.READ);
     rejectedByTable = counts.byTable(tables, RunReport.REJECTED_IN_TABLE);
     runtime
@@ -81,18 +77,7 @@ final class Outcomes {
 
   /** Counts an accepted record whose evaluation failed in some view or feature. */
   void leftOut(Supplier<String> location, Rejection cause) {
-    leftOut.increment();
-    noteExample(RunReport.LEFT_OUT, location, cause);
-    long wall = System.currentTimeMillis();
-    if (wall - loggedAt >= LOG_PAUSE_MILLIS) {
-      loggedAt = wall;
-      // The cause's detail is not logged, because it may quote the record and logs cannot be
-      // erased.
-      LOG.warn(
-          "Records are left out of some features ({}), such as the one at {}. `footfall status` shows a cause.",
-          cause.reason().code(),
-          location.get());
-    }
+    leftOut.add(location, cause);
   }
 
   void snapshot(long newestTime) throws Exception {

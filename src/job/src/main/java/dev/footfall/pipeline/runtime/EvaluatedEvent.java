@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param table the index of its event table in the definitions
  * @param waitingSince the wall time since which the record is known to have been in the topic
  * @param event the event with all its values; null unless the job outputs events or must compare
- *     this event with backfilled ones
+ *     this event with backfilled ones. A version of a keyed table always has it.
  */
 public record EvaluatedEvent(
     int table,
@@ -24,6 +24,19 @@ public record EvaluatedEvent(
     @Nullable Event event,
     List<ViewInput> inputs)
     implements UserInput {
+
+  /** Returns this record with another form of the event, whose time it takes, and other inputs. */
+  public EvaluatedEvent with(@Nullable Event other, List<ViewInput> otherInputs) {
+    return new EvaluatedEvent(
+        table,
+        user,
+        id,
+        other == null ? time : other.time(),
+        position,
+        waitingSince,
+        other,
+        otherInputs);
+  }
 
   /**
    * Returns the earliest instant at which the event is known to have existed. An erasure with a

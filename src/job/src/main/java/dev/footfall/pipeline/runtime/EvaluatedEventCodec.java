@@ -2,8 +2,10 @@ package dev.footfall.pipeline.runtime;
 
 import dev.footfall.eval.ViewInput;
 import dev.footfall.event.Event;
+import dev.footfall.event.JoinedRow;
 import dev.footfall.event.Position;
 import dev.footfall.event.SentValue;
+import dev.footfall.event.Version;
 import dev.footfall.pipeline.wire.Codec;
 import dev.footfall.pipeline.wire.Texts;
 import dev.footfall.schema.EventTable;
@@ -13,9 +15,11 @@ import dev.footfall.value.ValueCodec;
 import dev.footfall.window.AggregateInput;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Serializes an {@link EvaluatedEvent} for the network. This is the per-event path. */
@@ -24,6 +28,7 @@ public record EvaluatedEventCodec(List<List<EventTable.Field>> fieldsByTable)
   private static final int ABSENT = 0;
   private static final int PRESENT = 1;
   private static final int KEYED_BY_USER = 2;
+  private static final List<Version.Timing> TIMINGS = List.of(Version.Timing.values());
 
   @Override
   public void write(EvaluatedEvent record, ByteWriter out) {
@@ -94,6 +99,8 @@ public record EvaluatedEventCodec(List<List<EventTable.Field>> fieldsByTable)
               Texts.write(sent.text(), out);
               out.write(sent.json() ? 1 : 0);
             });
+    writeVersion(event.version(), out);
+    writeJoined(event.joined(), out);
   }
 
   private static Event readEvent(
@@ -121,6 +128,62 @@ public record EvaluatedEventCodec(List<List<EventTable.Field>> fieldsByTable)
       sent.put(Texts.read(in), new SentValue(Texts.read(in), in.read() == 1));
     }
     return new Event(
-        user, type, time, id, values, sent, undeclared, position, arrival, firstOffset, guessed);
+        user,
+        type,
+        time,
+        id,
+        values,
+        sent,
+        undeclared,
+        position,
+        arrival,
+        firstOffset,
+        guessed,
+        readVersion(in),
+        readJoined(in));
+  }
+
+  static void writeJoined(Map<String, JoinedRow> rows, ByteWriter out) {
+    out.writeUnsigned(rows.size());
+    for (Map.Entry<String, JoinedRow> row : rows.entrySet()) {
+      Texts.write(row.getKey(), out);
+      out.writeSized(row.getValue().bytes());
+    }
+  }
+
+  static Map<String, JoinedRow> readJoined(ByteReader in) {
+    int count = in.readCount();
+    Map<String, JoinedRow> rows = count == 0 ? Map.of() : new HashMap<>(2 * count);
+    for (int i = 0; i < count; i++) {
+      rows.put(Texts.read(in), new JoinedRow(in.readSized()));
+    }
+    return rows;
+  }
+
+  private static void writeVersion(@Nullable Version version, ByteWriter out) {
+    out.write(version == null ? ABSENT : PRESENT);
+    if (version != null) {
+      out.write(version.deleted() ? 1 : 0).writeSized(version.sequence());
+      out.write(TIMINGS.indexOf(version.timing())).writeOrdered(version.observedAt());
+      out.writeUnsigned(version.unchanged().size());
+      version.unchanged().forEach(column -> Texts.write(column, out));
+      Texts.writeNullable(version.owner(), out);
+    }
+  }
+
+  private static @Nullable Version readVersion(ByteReader in) {
+    if (in.read() == ABSENT) {
+      return null;
+    }
+    boolean deleted = in.read() == 1;
+    byte[] sequence = in.readSized();
+    Version.Timing timing = TIMINGS.get(in.read());
+    long observedAt = in.readOrdered();
+    int count = in.readCount();
+    Set<String> unchanged = count == 0 ? Set.of() : new HashSet<>();
+    for (int i = 0; i < count; i++) {
+      unchanged.add(Texts.read(in));
+    }
+    return new Version(deleted, sequence, timing, observedAt, unchanged, Texts.readNullable(in));
   }
 }

@@ -176,7 +176,7 @@ public final class HBaseMetadata implements JobMetadata, StoredData {
 
   @Override
   public Events events(List<TableHistory> tables) {
-    return new HistoryEvents(new EventHistory(shared.store(), tables, userCode));
+    return new HistoryEvents(new EventHistory(shared.store(), tables, userCode).withoutLookups());
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.footfall.pipeline.runtime;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.runtime.state.KeyGroupRange;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
@@ -42,6 +43,18 @@ public record KeyGroups(int total, KeyGroupRange range) {
 
   public boolean holds(String key) {
     return indexOf(key) >= 0 && indexOf(key) < count();
+  }
+
+  /** Returns an anchor for each of this many tasks, with which a record reaches that task. */
+  public List<String> anchorOfEachTask(int tasks) {
+    List<String> anchors = all().anchors();
+    return IntStream.range(0, tasks)
+        .mapToObj(
+            task ->
+                anchors.get(
+                    KeyGroupRangeAssignment.computeKeyGroupRangeForOperatorIndex(total, tasks, task)
+                        .getStartKeyGroup()))
+        .toList();
   }
 
   public List<String> anchors() {

@@ -16,7 +16,8 @@ import java.util.stream.Stream;
 public interface StoredData {
   /**
    * Reads a history's events without duplicates, and without the events of users who had been
-   * erased when the reader was created. The streams must be closed.
+   * erased when the reader was created. An event has only the joined values that are stored with
+   * it. The streams must be closed.
    */
   interface Events {
     /**

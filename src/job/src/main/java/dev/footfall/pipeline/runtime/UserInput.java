@@ -1,9 +1,17 @@
 package dev.footfall.pipeline.runtime;
 
+import dev.footfall.event.JoinedRow;
 import dev.footfall.store.meta.HistoryExtent;
+import java.util.Map;
 
 /** A record that the intake operator sends to the user operator, keyed by {@link #user}. */
-public sealed interface UserInput permits EvaluatedEvent, UserInput.ForView, UserInput.Start {
+public sealed interface UserInput
+    permits EvaluatedEvent,
+        UserInput.ForView,
+        UserInput.Start,
+        UserInput.StoredRow,
+        UserInput.Joined,
+        JoinInput {
   String user();
 
   /**
@@ -13,6 +21,19 @@ public sealed interface UserInput permits EvaluatedEvent, UserInput.ForView, Use
    * @param user the routing key. If the view is keyed by user, this must be the input's own key.
    */
   record ForView(String user, int view, WindowInput input) implements UserInput {}
+
+  /** A key's newest stored version, which a fill has read for the views over its table. */
+  record StoredRow(EvaluatedEvent version) implements UserInput {
+    @Override
+    public String user() {
+      return version.user();
+    }
+  }
+
+  /** What a stored event has seen through joins during a fill, to be stored with it. */
+  @SuppressWarnings("ArrayRecordComponent")
+  record Joined(String user, byte[] rowKey, long cellTimestamp, Map<String, JoinedRow> rows)
+      implements UserInput {}
 
   /**
    * Tells the duplicate check which stored events the job's state has counted. Each intake task

@@ -13,16 +13,22 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** Serializes a {@link UserInput} for the network. This is the per-event path. */
-public record UserInputCodec(EvaluatedEventCodec events, WindowInputCodec inputs)
+public record UserInputCodec(
+    EvaluatedEventCodec events, WindowInputCodec inputs, Codec<JoinInput> joins)
     implements Codec<UserInput> {
   private static final int EVENT = 0;
   private static final int START = 1;
-  private static final int FIRST_VIEW = 2;
+  private static final int JOIN = 2;
+  private static final int STORED_ROW = 3;
+  private static final int JOINED = 4;
+  private static final int FIRST_VIEW = 5;
 
   public UserInputCodec(List<EventTable> tables) {
-    this(
-        new EvaluatedEventCodec(tables.stream().map(EventTable::fields).toList()),
-        new WindowInputCodec());
+    this(tables, new EvaluatedEventCodec(tables.stream().map(EventTable::fields).toList()));
+  }
+
+  private UserInputCodec(List<EventTable> tables, EvaluatedEventCodec events) {
+    this(events, new WindowInputCodec(), new JoinInputCodec(tables, events));
   }
 
   @Override
@@ -32,6 +38,14 @@ public record UserInputCodec(EvaluatedEventCodec events, WindowInputCodec inputs
       inputs.write(forView.input(), out);
     } else if (record instanceof UserInput.Start start) {
       writeStart(start, out.write(START));
+    } else if (record instanceof JoinInput join) {
+      joins.write(join, out.write(JOIN));
+    } else if (record instanceof UserInput.StoredRow row) {
+      events.write(row.version(), out.write(STORED_ROW));
+    } else if (record instanceof UserInput.Joined joined) {
+      Texts.write(joined.user(), out.write(JOINED));
+      out.writeSized(joined.rowKey()).writeOrdered(joined.cellTimestamp());
+      EvaluatedEventCodec.writeJoined(joined.rows(), out);
     } else {
       events.write((EvaluatedEvent) record, out.write(EVENT));
     }
@@ -43,6 +57,11 @@ public record UserInputCodec(EvaluatedEventCodec events, WindowInputCodec inputs
     return switch (tag) {
       case EVENT -> events.read(in);
       case START -> readStart(in);
+      case JOIN -> joins.read(in);
+      case STORED_ROW -> new UserInput.StoredRow(events.read(in));
+      case JOINED ->
+          new UserInput.Joined(
+              Texts.read(in), in.readSized(), in.readOrdered(), EvaluatedEventCodec.readJoined(in));
       default -> new UserInput.ForView(Texts.read(in), tag - FIRST_VIEW, inputs.read(in));
     };
   }

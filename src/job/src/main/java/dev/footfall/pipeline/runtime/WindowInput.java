@@ -2,6 +2,7 @@ package dev.footfall.pipeline.runtime;
 
 import dev.footfall.pipeline.wire.WireType;
 import dev.footfall.window.AggregateInput;
+import dev.footfall.window.RowChange;
 import java.util.BitSet;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
@@ -20,6 +21,18 @@ public sealed interface WindowInput {
     @Override
     public String key() {
       return event.key();
+    }
+  }
+
+  /**
+   * A change of a keyed table's row.
+   *
+   * @param waitingSince as for {@link Live}, or Long.MAX_VALUE if no record in the topic caused it
+   */
+  record Changed(RowChange change, long waitingSince) implements WindowInput {
+    @Override
+    public String key() {
+      return change.key();
     }
   }
 

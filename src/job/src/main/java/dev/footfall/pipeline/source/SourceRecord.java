@@ -40,6 +40,9 @@ public sealed interface SourceRecord {
     }
   }
 
+  /** Hands over the gate of a source that reads joined tables, before any of their records. */
+  record Gate(JoinGate gate) implements SourceRecord {}
+
   /**
    * Announces that this task has been assigned a partition. The announcement comes before any of
    * the partition's records.

@@ -4,9 +4,11 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import dev.footfall.config.Settings;
+import dev.footfall.event.EventSettings;
 import dev.footfall.event.Position;
 import dev.footfall.pipeline.topic.RecordHeaders;
 import dev.footfall.pipeline.topic.Topics;
+import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Subscription;
 import java.io.IOException;
 import java.util.Collection;
@@ -15,6 +17,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
@@ -108,12 +111,19 @@ public final class TopicSource
   private final String group;
   private final boolean bounded;
   private final List<SourceStart> tables;
+  private final List<GatedReader.Role> roles;
 
   /**
    * Creates a source. A bounded source stops at the end offsets that the topic has when the job
    * starts.
    */
-  public TopicSource(Settings settings, String group, boolean bounded, List<SourceStart> tables) {
+  public TopicSource(
+      Settings settings,
+      String group,
+      boolean bounded,
+      List<SourceStart> tables,
+      List<EventTable> definitions) {
+    roles = definitions.stream().map(table -> GatedReader.Role.of(table, definitions)).toList();
     this.settings = settings;
 
     this.group = group;
@@ -165,8 +175,25 @@ public final class TopicSource
       throws Exception {
     Topics topics = new Topics(settings);
     TopicRoutes routes = new TopicRoutes(topics, tables);
-    return new AnnouncingReader(
-        kafka(routes::of).createReader(context), new TopicGuard(topics, tables, routes), routes);
+    SourceReader<SourceRecord, KafkaPartitionSplit> reader =
+        kafka(routes::of).createReader(context);
+    if (roles.contains(GatedReader.Role.VERSIONS)) {
+      reader =
+          new GatedReader(
+              reader,
+              topic -> roles.get(routes.of(topic).table()),
+              bounded,
+              settings.get(EventSettings.JOIN_MARGIN).toMillis(),
+              bounded ? 0 : joinedPartitions(routes));
+    }
+    return new AnnouncingReader(reader, new TopicGuard(topics, tables, routes), routes);
+  }
+
+  private int joinedPartitions(TopicRoutes routes) {
+    return IntStream.range(0, roles.size())
+        .filter(table -> roles.get(table) == GatedReader.Role.VERSIONS)
+        .map(table -> routes.topicsOf(table).latestOffsets().size())
+        .sum();
   }
 
   @Override

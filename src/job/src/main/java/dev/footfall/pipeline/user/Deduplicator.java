@@ -138,10 +138,12 @@ final class Deduplicator {
         && mayBeForgotten(time, wall)
         && stored
             .around(event.user(), time, counted(event.position()), wall)
-            .times()
+            .copies()
             .getOrDefault(id, List.of())
             .stream()
-            .anyMatch(isCopy::test)) {
+            // A join can let later records overtake this one, so that it seems to be counted.
+            .anyMatch(
+                copy -> isCopy.test(copy.time()) && !event.position().equals(copy.position()))) {
       return true;
     }
     memory.add(event.user(), memory.period(time), hash, time, wall);

@@ -3,6 +3,7 @@ package dev.footfall.pipeline.user;
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.DuplicateRule;
+import dev.footfall.event.Position;
 import dev.footfall.history.PastEvent;
 import dev.footfall.history.TableHistory;
 import dev.footfall.pipeline.runtime.Restarts;
@@ -38,14 +39,17 @@ final class RecentHistory {
   /**
    * A user's stored events that could be first copies of that user's events on one day.
    *
-   * @param times the event times, by event id
+   * @param copies the events, by their id
    * @param loaded the backfilled events, by time
    */
   record Day(
-      Map<String, List<Long>> times,
+      Map<String, List<Copy>> copies,
       Map<Long, List<StoredEvent>> loaded,
       int weight,
       long readAt) {}
+
+  /** A stored event. It has a position only if that is in the topic that the job reads. */
+  record Copy(long time, @Nullable Position position) {}
 
   private record Key(String user, long day) {}
 
@@ -94,7 +98,7 @@ final class RecentHistory {
   }
 
   private Day read(Key key, HistoryExtent counted, long wall) {
-    Map<String, List<Long>> times = new HashMap<>();
+    Map<String, List<Copy>> copies = new HashMap<>();
     Map<Long, List<StoredEvent>> loaded = new HashMap<>();
     long start = key.day() * Durations.DAY;
     int count = 1;
@@ -104,7 +108,10 @@ final class RecentHistory {
         PastEvent event = rest.next();
         String id = event.id();
         if (id != null) {
-          times.computeIfAbsent(id, unused -> new ArrayList<>(1)).add(event.time());
+          boolean current = event.stream().origin().equals(counted.origin());
+          copies
+              .computeIfAbsent(id, unused -> new ArrayList<>(1))
+              .add(new Copy(event.time(), current ? event.position() : null));
         }
         if (event.row() != null && event.stream().backfilled()) {
           loaded.computeIfAbsent(event.time(), unused -> new ArrayList<>(1)).add(event.stored());
@@ -113,7 +120,7 @@ final class RecentHistory {
     } catch (FootfallException e) {
       throw Restarts.classify(e);
     }
-    return new Day(times, loaded, count, wall);
+    return new Day(copies, loaded, count, wall);
   }
 
   private StoredData.Events events() {

@@ -6,7 +6,9 @@ import dev.footfall.event.AnonymousUser;
 import dev.footfall.event.DuplicateRule;
 import dev.footfall.event.Event;
 import dev.footfall.feature.Definitions;
+import dev.footfall.pipeline.row.KeyedTables;
 import dev.footfall.pipeline.runtime.Counts;
+import dev.footfall.pipeline.runtime.ErasedVersions;
 import dev.footfall.pipeline.runtime.ErasureWatch;
 import dev.footfall.pipeline.runtime.EvaluatedEvent;
 import dev.footfall.pipeline.runtime.EventWrite;
@@ -14,11 +16,14 @@ import dev.footfall.pipeline.runtime.JobMetadata;
 import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.KeyGroups;
 import dev.footfall.pipeline.runtime.Redactor;
+import dev.footfall.pipeline.runtime.RunMode;
 import dev.footfall.pipeline.runtime.RunReport;
 import dev.footfall.pipeline.runtime.Signals;
 import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.pipeline.runtime.UserInput;
 import dev.footfall.pipeline.runtime.WindowInput;
+import dev.footfall.pipeline.state.RowScan;
+import dev.footfall.pipeline.wire.WireType;
 import dev.footfall.schema.EventTable;
 import dev.footfall.store.meta.Erasures;
 import dev.footfall.time.Durations;
@@ -27,6 +32,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -34,6 +40,7 @@ import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.ChainingStrategy;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -55,12 +62,19 @@ import org.apache.flink.util.OutputTag;
  *       is marked, so that the sink also writes an index row.
  * </ol>
  *
+ * <p>A version of a keyed table is keyed by its primary key instead, and {@link KeyedTables} tells
+ * the views what it changes.
+ *
  * <p>A fill's records and signals only pass through on their way to a view, in {@link #forward}.
  * {@link UserMemory} holds each user's recent event ids and index rows.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls initializeState first.
 public final class UserOperator extends AbstractStreamOperator<EventWrite>
-    implements OneInputStreamOperator<UserInput, EventWrite> {
+    implements OneInputStreamOperator<UserInput, EventWrite>, BoundedOneInput {
+  /** What a fill's events have seen through joins, for the sink to store with them. */
+  public static final OutputTag<UserInput.Joined> JOINED =
+      new OutputTag<>("joined", WireType.chained(UserInput.Joined.class));
+
   private static final long serialVersionUID = 1L;
 
   /**
@@ -78,6 +92,7 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   private transient List<Signals> signals;
   private transient List<Deduplicator> duplicates;
   private transient UserMemory memory;
+  private transient KeyedTables keyed;
   private transient Format1States format1;
   private transient Counts counts;
   private transient Counts.Count accepted;
@@ -87,6 +102,7 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
 
   private final Settings settings;
   private final Definitions definitions;
+  private final RunMode mode;
   private final JobRole role;
   private final StartPosition start;
   private final JobMetadata.Factory metadataFactory;
@@ -98,9 +114,11 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   public UserOperator(
       Definitions definitions,
       Settings settings,
+      RunMode mode,
       JobRole role,
       StartPosition start,
       JobMetadata.Factory metadataFactory) {
+    this.mode = mode;
     this.settings = settings;
     this.role = role;
     this.start = start;
@@ -140,6 +158,14 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
               memory,
               metadata.storedData()));
     }
+    keyed =
+        new KeyedTables(
+            definitions,
+            settings,
+            mode.limit(),
+            this,
+            context,
+            (input, view) -> forward(view, input));
     format1 =
         context.isRestored()
             ? Format1States.expire(context.getKeyedStateStore())
@@ -160,9 +186,39 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   }
 
   @Override
+  public void open() {
+    if (role.hasTables() && !keyed.isEmpty()) {
+      scheduleTidy();
+    }
+  }
+
+  private void scheduleTidy() {
+    long next = getProcessingTimeService().getCurrentProcessingTime() + RowScan.TICK_MILLIS;
+    var unused = getProcessingTimeService().registerTimer(next, time -> tidy());
+  }
+
+  private void tidy() throws InterruptedException {
+    long wall = System.currentTimeMillis();
+    applyErasures(wall);
+    // The views take no change before their opening signal.
+    if (signals.stream().allMatch(Signals::hasBegun)) {
+      keyed.tidy(wall);
+    }
+    scheduleTidy();
+  }
+
+  @Override
+  public void endInput() throws InterruptedException {
+    long wall = System.currentTimeMillis();
+    applyErasures(wall);
+    keyed.finishErasure(wall);
+  }
+
+  @Override
   public void prepareSnapshotPreBarrier(long checkpointId) throws Exception {
     applyErasures(System.currentTimeMillis());
     memory.flush();
+    keyed.flush();
   }
 
   @Override
@@ -183,6 +239,7 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
       KeyGroups own = KeyGroups.of(getRuntimeContext().getTaskInfo());
       Set<String> users = now.underWay().stream().filter(own::holds).collect(Collectors.toSet());
       memory.forget(users);
+      keyed.erase(now);
       duplicates.forEach(Deduplicator::forgetStoredEvents);
       for (String user : users) {
         setCurrentKey(user);
@@ -210,6 +267,12 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
       forward(forView.view(), forView.input());
     } else if (element.getValue() instanceof UserInput.Start begin) {
       duplicates.get(begin.table()).begin(begin);
+    } else if (element.getValue() instanceof UserInput.StoredRow row) {
+      long wall = System.currentTimeMillis();
+      applyErasures(wall);
+      keyed.apply(row.version(), wall);
+    } else if (element.getValue() instanceof UserInput.Joined joined) {
+      output.collect(JOINED, new StreamRecord<>(joined));
     } else {
       accept((EvaluatedEvent) element.getValue());
     }
@@ -241,14 +304,16 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     applyErasures(wall);
     // Redaction comes before the duplicate check, because the stored copies are redacted too.
     EvaluatedEvent evaluated = redactors.get(original.table()).apply(original);
-    if (erasures.covers(evaluated.user(), evaluated.knownSince())
-        || duplicates.get(evaluated.table()).isDuplicate(evaluated, erasures, wall)) {
-      duplicate.increment();
-      duplicateByTable.get(evaluated.table()).increment();
+    if (definitions.tables().get(evaluated.table()).keyed()) {
+      acceptVersion(evaluated, wall);
       return;
     }
-    accepted.increment();
-    acceptedByTable.get(evaluated.table()).increment();
+    if (erasures.covers(evaluated.user(), evaluated.knownSince())
+        || duplicates.get(evaluated.table()).isDuplicate(evaluated, erasures, wall)) {
+      count(evaluated, false);
+      return;
+    }
+    count(evaluated, true);
     for (ViewInput each : evaluated.inputs()) {
       WindowInput input = new WindowInput.Live(each.input(), evaluated.waitingSince());
       output.collect(views.get(each.view()), new StreamRecord<>(input));
@@ -263,6 +328,29 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
                   !AnonymousUser.is(event.user())
                       && (needsIndexRow(event, wall) || wasRecentlyErased(event.user(), wall)))));
     }
+  }
+
+  private void acceptVersion(EvaluatedEvent evaluated, long wall) {
+    Event version = keyed.apply(evaluated, wall);
+    boolean erased =
+        ErasedVersions.covers(
+            erasures,
+            Objects.requireNonNull(version.version()).owner(),
+            ErasedVersions.knownSince(version, evaluated.waitingSince()));
+    count(evaluated, !erased);
+
+    Event stored =
+        erased
+            ? ErasedVersions.deletionFor(definitions.tables().get(evaluated.table()), version)
+            : version;
+    if (stored != null && role.emitsEvents()) {
+      output.collect(new StreamRecord<>(new EventWrite(evaluated.table(), stored, false)));
+    }
+  }
+
+  private void count(EvaluatedEvent evaluated, boolean isAccepted) {
+    (isAccepted ? accepted : duplicate).increment();
+    (isAccepted ? acceptedByTable : duplicateByTable).get(evaluated.table()).increment();
   }
 
   /**
@@ -288,5 +376,6 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     counts.snapshot();
+    keyed.snapshot();
   }
 }

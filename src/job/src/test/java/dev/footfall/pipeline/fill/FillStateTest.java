@@ -122,7 +122,8 @@ class FillStateTest {
                 Map.of(0, offsets),
                 state.clock(),
                 state.revisions(),
-                state.parts())
+                state.parts(),
+                state.joins())
             .toBytes();
     Definitions definitions = withMeasures(List.of(measures));
     return state.manifest() == null
@@ -133,7 +134,8 @@ class FillStateTest {
             Map.of(),
             state.clock(),
             Map.of("v", revision),
-            List.of())
+            List.of(),
+            Set.of())
         : new FillPlanner(definitions, FillState.read(List.of(saved)), 1)
             .plan(
                 List.of(new FillPlanner.Start(history, offsets, 0)),

@@ -15,6 +15,7 @@ import dev.footfall.pipeline.runtime.InMemoryMetadata;
 import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.ParallelHarness;
 import dev.footfall.pipeline.runtime.ParallelHarness.Checkpoint;
+import dev.footfall.pipeline.runtime.RunMode;
 import dev.footfall.pipeline.runtime.RunReport;
 import dev.footfall.pipeline.runtime.SamplePipeline;
 import dev.footfall.pipeline.runtime.UserInput;
@@ -40,6 +41,7 @@ class UserOperatorTest {
               new UserOperator(
                   SamplePipeline.DEFINITIONS,
                   Settings.DEFAULTS,
+                  RunMode.STREAMING,
                   JobRole.STANDALONE,
                   SamplePipeline.START,
                   metadata.factory()),

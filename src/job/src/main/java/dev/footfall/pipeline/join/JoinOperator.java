@@ -1,0 +1,267 @@
+package dev.footfall.pipeline.join;
+
+import dev.footfall.config.Settings;
+import dev.footfall.eval.EventEvaluator;
+import dev.footfall.event.Event;
+import dev.footfall.event.EventRow;
+import dev.footfall.feature.Definitions;
+import dev.footfall.pipeline.runtime.Counts;
+import dev.footfall.pipeline.runtime.ErasureWatch;
+import dev.footfall.pipeline.runtime.EvaluatedEvent;
+import dev.footfall.pipeline.runtime.JobMetadata;
+import dev.footfall.pipeline.runtime.JobRole;
+import dev.footfall.pipeline.runtime.JoinInput;
+import dev.footfall.pipeline.runtime.JoinProgress;
+import dev.footfall.pipeline.runtime.JoinStages;
+import dev.footfall.pipeline.runtime.LeftOutLog;
+import dev.footfall.pipeline.runtime.Lookups;
+import dev.footfall.pipeline.runtime.RunMode;
+import dev.footfall.pipeline.runtime.UserInput;
+import dev.footfall.pipeline.runtime.WindowInput;
+import dev.footfall.pipeline.state.RowScan;
+import dev.footfall.pipeline.state.RowState;
+import dev.footfall.schema.EventTable;
+import dev.footfall.store.hbase.StoreSettings;
+import dev.footfall.store.meta.Erasures;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.ChainingStrategy;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/**
+ * One of the {@link JoinStages}, between the intake and the user operator. It is keyed by the
+ * primary key of a joined table.
+ *
+ * <ul>
+ *   <li>A version enters its {@link JoinedTable}, and goes on to be stored.
+ *   <li>An event gets its key's version as of its time, from an {@link EventJoiner}.
+ *   <li>{@link StageSignals} passes on the signals, and tells the source how far the versions are.
+ *   <li>Any other record only passes through.
+ * </ul>
+ */
+@SuppressWarnings("NullAway.Init") // Flink calls initializeState first.
+public final class JoinOperator extends AbstractStreamOperator<UserInput>
+    implements OneInputStreamOperator<UserInput, UserInput> {
+  private static final long serialVersionUID = 1L;
+
+  private final Definitions definitions;
+  private final int stage;
+  private final Settings settings;
+  private final RunMode mode;
+  private final JobRole role;
+  private final JobMetadata.Factory metadataFactory;
+  private final String progressName;
+
+  private transient JobMetadata metadata;
+  private transient JoinProgress progress;
+  private transient StageSignals signals;
+  private transient Consumer<UserInput> downstream;
+  private transient boolean last;
+  private transient Counts counts;
+  private transient ListState<String> savedNames;
+  private transient List<String> stateNames;
+  private transient ErasureWatch watch;
+  private transient Erasures erasures;
+
+  // These are by the table's index in the definitions.
+  private transient List<EventEvaluator> evaluators;
+  private transient Map<Integer, JoinedTable> versions;
+  private transient Map<Integer, EventJoiner> joiners;
+
+  public JoinOperator(
+      Definitions definitions,
+      int stage,
+      Settings settings,
+      RunMode mode,
+      JobRole role,
+      JobMetadata.Factory metadataFactory,
+      String progressName) {
+    this.definitions = definitions;
+    this.stage = stage;
+    this.settings = settings;
+    this.mode = mode;
+    this.role = role;
+    this.metadataFactory = metadataFactory;
+    this.progressName = progressName;
+    setChainingStrategy(ChainingStrategy.ALWAYS);
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    metadata = metadataFactory.open(getRuntimeContext());
+    counts = new Counts(context.getOperatorStateStore(), getRuntimeContext());
+    evaluators =
+        definitions.tables().stream()
+            .map(
+                table -> new EventEvaluator(definitions, table, settings, getUserCodeClassloader()))
+            .toList();
+
+    RowState.Host host = RowState.Host.of(context.getKeyedStateStore(), this, settings);
+    Counter late = getMetricGroup().addGroup("footfall").counter("late_versions");
+    versions = new HashMap<>();
+    stateNames = new ArrayList<>();
+    for (int index : JoinStages.tablesAt(definitions, stage)) {
+      EventTable table = definitions.tables().get(index);
+      String name = JoinStages.stateName(definitions, stage, table);
+      stateNames.add(name);
+      versions.put(
+          index,
+          new JoinedTable(
+              table,
+              evaluators.get(index).decoder(),
+              new RowState(host, name),
+              StoreSettings.versionRetention(settings).toMillis(),
+              late));
+    }
+
+    savedNames =
+        context
+            .getOperatorStateStore()
+            .getUnionListState(new ListStateDescriptor<>("tables", Types.STRING));
+    for (String name : savedNames.get()) {
+      if (!stateNames.contains(name)) {
+        RowState.drop(host, name);
+      }
+    }
+  }
+
+  @Override
+  public void open() {
+    LeftOutLog leftOut = new LeftOutLog(counts, getRuntimeContext());
+    joiners = new HashMap<>();
+    for (int index = 0; index < definitions.tables().size(); index++) {
+      EventTable table = definitions.tables().get(index);
+      if (stage < table.joins().size()) {
+        int keyed = definitions.indexOf(table.joins().get(stage).table().name());
+        joiners.put(
+            index,
+            new EventJoiner(
+                table,
+                stage,
+                Objects.requireNonNull(versions.get(keyed)),
+                new Lookups(table, getUserCodeClassloader()),
+                evaluators.get(index),
+                mode.limit(),
+                leftOut));
+      }
+    }
+
+    last = stage + 1 == JoinStages.count(definitions);
+    downstream = input -> output.collect(new StreamRecord<>(input));
+    progress = new JoinProgress(progressName, getRuntimeContext(), metadata);
+    signals =
+        new StageSignals(getRuntimeContext().getTaskInfo(), downstream, last ? progress : null);
+    erasures = Erasures.NONE;
+    watch = role.hasTables() ? metadata.watchErasures() : ErasureWatch.none();
+    if (role.hasTables()) {
+      scheduleTidy();
+    }
+  }
+
+  @Override
+  public boolean hasKeyContext1() {
+    // The key is set when the cache misses, not for each event.
+    return false;
+  }
+
+  @Override
+  public void processElement(StreamRecord<UserInput> element) throws InterruptedException {
+    UserInput input = element.getValue();
+    long wall = System.currentTimeMillis();
+    applyErasures(wall);
+    if (input instanceof JoinInput.Lookup event) {
+      Objects.requireNonNull(joiners.get(event.evaluated().table())).join(event, downstream);
+    } else if (input instanceof JoinInput.Version version) {
+      add(version, wall);
+    } else if (input instanceof JoinInput.Progress reached) {
+      signals.progress(reached, wall);
+    } else if (input instanceof UserInput.Start start) {
+      signals.start(start);
+    } else if (input instanceof UserInput.ForView forView
+        && forView.input() instanceof WindowInput.Signal signal) {
+      signals.signal(forView.view(), signal);
+    } else {
+      downstream.accept(input);
+    }
+  }
+
+  private void add(JoinInput.Version version, long wall) {
+    EvaluatedEvent evaluated = version.evaluated();
+    JoinedTable table = versions.get(evaluated.table());
+    Event received = Objects.requireNonNull(evaluated.event());
+    if (table != null) {
+      Event settled = table.add(version, wall);
+      boolean changed =
+          settled.time() != received.time()
+              || !Objects.requireNonNull(received.version()).unchanged().isEmpty();
+      EventEvaluator evaluator = evaluators.get(evaluated.table());
+      evaluated =
+          evaluated.with(
+              settled,
+              changed && evaluator.decoder().decode(settled) instanceof EventRow row
+                  ? evaluator.project(row).inputs()
+                  : evaluated.inputs());
+    }
+
+    if (!last) {
+      downstream.accept(new JoinInput.Version(evaluated, version.appendedAt(), version.stored()));
+    } else if (!version.stored()) {
+      downstream.accept(evaluated);
+    }
+  }
+
+  private void applyErasures(long wall) throws InterruptedException {
+    Erasures now = watch.current(wall);
+    if (now.differsFrom(erasures)) {
+      erasures = now;
+      versions.values().forEach(table -> table.erase(now));
+    }
+  }
+
+  private void scheduleTidy() {
+    long next = getProcessingTimeService().getCurrentProcessingTime() + RowScan.TICK_MILLIS;
+    var unused = getProcessingTimeService().registerTimer(next, time -> tidy());
+  }
+
+  private void tidy() throws InterruptedException {
+    long wall = System.currentTimeMillis();
+    applyErasures(wall);
+    versions.values().forEach(table -> table.scan().turn(wall));
+    scheduleTidy();
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpointId) {
+    versions.values().forEach(JoinedTable::flush);
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    counts.snapshot();
+    savedNames.update(
+        getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0 ? stateNames : List.of());
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (progress != null) {
+      progress.close();
+    }
+    if (metadata != null) {
+      metadata.close();
+    }
+    super.close();
+  }
+}
