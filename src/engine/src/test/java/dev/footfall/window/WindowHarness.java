@@ -32,6 +32,10 @@ final class WindowHarness {
     restore(view);
   }
 
+  AggregateInput project(Object[] row, long time) {
+    return projection.project(row, time);
+  }
+
   void add(Object[] row, long time, long pause) {
     AggregateInput input = projection.project(row, time);
     if (input != null) {

@@ -132,7 +132,12 @@ public final class EventHistory {
 
   /** Returns the user's events, and all the versions of the keys that the user has ever owned. */
   public Stream<PastEvent> ofUser(String user) {
-    return thenVersions(events(EventKey.range(user), row -> {}), table -> ownedBy(user, table));
+    return ofUser(user, row -> {});
+  }
+
+  /** Like {@link #ofUser(String)}, with an observer as for {@link #scan(KeyRange, Consumer)}. */
+  public Stream<PastEvent> ofUser(String user, Consumer<StoredEvent> observer) {
+    return thenVersions(events(EventKey.range(user), observer), table -> ownedBy(user, table));
   }
 
   /** Like {@link #ofUser(String)}, but of the events only those with {@code from <= time < to}. */

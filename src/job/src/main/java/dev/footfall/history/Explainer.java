@@ -11,6 +11,7 @@ import dev.footfall.feature.Feature;
 import dev.footfall.feature.Measure;
 import dev.footfall.feature.View;
 import dev.footfall.schema.Column;
+import dev.footfall.schema.Profile;
 import dev.footfall.schema.ViewKey;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.KeyRange;
@@ -20,12 +21,13 @@ import dev.footfall.store.profile.ProfileLookup.Found;
 import dev.footfall.window.AggregateInput;
 import dev.footfall.window.InnerRows;
 import dev.footfall.window.Projection;
+import dev.footfall.window.RowChange;
 import dev.footfall.window.ViewWindows;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,41 +36,6 @@ import org.jspecify.annotations.Nullable;
  * stored value. It implements {@code footfall explain}.
  */
 public final class Explainer {
-  /** Counts the events that contribute to one measure, and keeps the newest of them. */
-  private static final class Tracker {
-    private static final Comparator<PastEvent> NEWEST_FIRST =
-        Comparator.comparingLong(PastEvent::time).reversed();
-
-    final int measure;
-    private final int listed;
-    private final List<PastEvent> newest = new ArrayList<>();
-    private long events;
-
-    Tracker(int measure, int listed) {
-      this.measure = measure;
-      this.listed = listed;
-    }
-
-    void add(PastEvent event) {
-      events++;
-      newest.add(event);
-      if (newest.size() > 2L * listed) {
-        trim();
-      }
-    }
-
-    Explanation.Counted counted() {
-      trim();
-      return new Explanation.Counted(
-          events, newest.stream().map(event -> event.stored().inTable(event.table())).toList());
-    }
-
-    private void trim() {
-      newest.sort(NEWEST_FIRST);
-      newest.subList(Math.min(listed, newest.size()), newest.size()).clear();
-    }
-  }
-
   private final Store store;
   private final List<TableHistory> histories;
   private final Definitions definitions;
@@ -143,17 +110,20 @@ public final class Explainer {
     Feature chosen = view.features().get(feature);
     Found row = row(key);
     row.requireReadable(chosen.qualifier());
-    long asOf = row.hasRow() ? row.profile().asOf() : System.currentTimeMillis();
+    String stateKey = ViewKey.of(key.toArray());
+    String user = userIndex >= 0 ? key.get(userIndex) : null;
+    boolean reads = user != null || mayScan;
+    long written = row.hasRow() ? row.profile().asOf() : System.currentTimeMillis();
+    long asOf = reads ? Math.max(written, lastAppliedChange(user, stateKey) + 1) : written;
     Explanation.Stored stored =
         new Explanation.Stored(
             row.hasRow(),
             row.hasRow() ? row.profile().values()[feature] : overNoEvents(key, asOf),
             store.snapshot(view.schema()).incomplete(view.schema(), row).get(chosen.qualifier()));
     Explanation.Recomputed recomputed = null;
-    if (userIndex >= 0 || mayScan) {
-      String user = userIndex >= 0 ? key.get(userIndex) : null;
+    if (reads) {
       try (Stream<PastEvent> events = events(user, earliest(chosen, asOf), asOf)) {
-        recomputed = recompute(events, ViewKey.of(key.toArray()), asOf, listed);
+        recomputed = recompute(events, stateKey, asOf, listed);
       }
     }
     return new Explanation(view, chosen, key, definitions.zone(), asOf, stored, recomputed);
@@ -176,11 +146,47 @@ public final class Explainer {
     return windows;
   }
 
+  /**
+   * Returns the events from {@code from} up to {@code to}, and the rows as they are at {@code to}.
+   */
   private Stream<PastEvent> events(@Nullable String user, long from, long to) {
     EventHistory events = new EventHistory(store, histories, userCode);
-    return user != null
-        ? events.ofUser(user, from, to)
-        : events.scan(KeyRange.ALL).filter(event -> from <= event.time() && event.time() < to);
+    return (user != null ? events.ofUser(user, from, to) : events.scan(KeyRange.ALL))
+        .filter(
+            event ->
+                event.time() < to
+                    && (isVersion(event) ? to <= event.until() : from <= event.time()));
+  }
+
+  /**
+   * Returns the version time of the key's last change that the streaming job has applied. A change
+   * that alters no value leaves the row's as-of time behind, where the stored versions may not
+   * match it: some may have been removed since, or have come too late to count.
+   */
+  private long lastAppliedChange(@Nullable String user, String stateKey) {
+    List<TableHistory> keyed = histories.stream().filter(source -> source.table().keyed()).toList();
+    if (keyed.isEmpty() || store.catalog().job(definitions.pipeline()).isEmpty()) {
+      return Long.MIN_VALUE;
+    }
+    long applied = store.catalog().currentAt(definitions.pipeline());
+    Function<String, EventEvaluator> evaluators =
+        EventEvaluator.byTable(definitions, store.settings(), userCode);
+    EventHistory history = new EventHistory(store, keyed, userCode);
+    try (Stream<PastEvent> versions =
+        user != null ? history.ofUser(user) : history.scan(KeyRange.ALL)) {
+      return versions
+          .filter(
+              version ->
+                  !inputsOf(evaluators.apply(version.table()), version.row(), stateKey).isEmpty())
+          .flatMapToLong(version -> LongStream.of(version.time(), version.until()))
+          .filter(time -> time < applied)
+          .max()
+          .orElse(Long.MIN_VALUE);
+    }
+  }
+
+  private static boolean isVersion(PastEvent event) {
+    return event.stored().event().version() != null;
   }
 
   private Explanation.Recomputed recompute(
@@ -189,26 +195,33 @@ public final class Explainer {
     Function<String, EventEvaluator> evaluators =
         EventEvaluator.byTable(definitions, store.settings(), userCode);
     Projection projection = new Projection(view, view.branches().get(0), userCode);
-    List<Tracker> trackers =
+    List<ListedEvents> trackers =
         view.features().get(feature).measures().stream()
-            .map(measure -> new Tracker(measure, listed))
+            .map(measure -> new ListedEvents(measure, listed))
             .toList();
     events.forEach(
         event -> {
           List<AggregateInput> inputs =
               inputsOf(evaluators.apply(event.table()), event.row(), stateKey);
-          inputs.forEach(input -> windows.add(input, Long.MAX_VALUE));
-          trackers.stream()
-              .filter(
-                  tracker ->
-                      inputs.stream()
-                          .anyMatch(input -> projection.counts(input, tracker.measure, asOf)))
-              .forEach(tracker -> tracker.add(event));
+          for (AggregateInput input : inputs) {
+            if (isVersion(event)) {
+              windows.change(
+                  RowChange.of(input, true, event.time()), Long.MAX_VALUE, Profile.NO_EVENT);
+            } else {
+              windows.add(input, Long.MAX_VALUE);
+            }
+          }
+          for (ListedEvents tracker : trackers) {
+            inputs.stream()
+                .filter(input -> projection.counts(input, tracker.measure, asOf))
+                .findFirst()
+                .ifPresent(input -> tracker.add(event, input.time()));
+          }
         });
     Object value = windows.read(stateKey).values()[feature];
     return new Explanation.Recomputed(
         value,
-        trackers.stream().map(Tracker::counted).toList(),
+        trackers.stream().map(tracker -> tracker.counted(definitions, view)).toList(),
         InnerRows.of(view, view.features().get(feature), windows, stateKey, listed, userCode));
   }
 

@@ -2,8 +2,12 @@ package dev.footfall.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.footfall.event.Version;
+import dev.footfall.feature.Branch;
 import dev.footfall.feature.View;
 import dev.footfall.history.Explanation;
+import dev.footfall.schema.Column;
+import dev.footfall.store.event.StoredEvent;
 import dev.footfall.store.meta.Readiness;
 import dev.footfall.time.Durations;
 import dev.footfall.time.Slices;
@@ -14,6 +18,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -70,15 +75,14 @@ record ExplanationText(Explanation explanation, int listed, PrintWriter out) {
   }
 
   private void printPart(Explanation.Part part) {
-    out.printf(
-        "%n%s over %sevent_time < %s",
-        part.measure().call().function(),
-        part.from() == null ? "" : time(part.from()) + " <= ",
-        time(part.to()));
+    out.printf("%n%s over %s", part.measure().call().function(), range(part));
     if (part.counted() != null) {
-      printEvents(part.counted());
+      printEvents(part.counted(), noun(part));
     } else if (part.from() == null) {
-      out.println(": no event ever leaves this window");
+      out.println(
+          part.overRows()
+              ? ": a row leaves only when it changes"
+              : ": no event ever leaves this window");
     } else {
       Slices.of(part.measure().window(), explanation.asOf(), listed)
           .ifPresentOrElse(
@@ -86,16 +90,55 @@ record ExplanationText(Explanation explanation, int listed, PrintWriter out) {
     }
   }
 
-  private void printEvents(Explanation.Counted counted) {
-    out.printf(": %,d %s%n", counted.events(), counted.events() == 1 ? "event" : "events");
-    counted
-        .newest()
-        .forEach(
-            event ->
-                out.println(
-                    "  "
-                        + EventsCommand.readable(
-                            event, explanation.zone(), explanation.view().tables().size() > 1)));
+  private String range(Explanation.Part part) {
+    Long from = part.from();
+    Long to = part.to();
+    if (from == null && to == null) {
+      return "all time";
+    }
+    return (from == null ? "" : time(from) + " <= ")
+        + "event_time"
+        + (to == null ? "" : " < " + time(to));
+  }
+
+  private String noun(Explanation.Part part) {
+    boolean onlyRows = explanation.view().branches().stream().allMatch(Branch::keyed);
+    return !part.overRows() ? "event" : onlyRows ? "row" : "record";
+  }
+
+  private String line(Explanation.Listed listedEvent) {
+    StoredEvent stored = listedEvent.event();
+    StringJoiner line = new StringJoiner("  ", "  ", "");
+    if (stored.event().version() == null) {
+      line.add(
+          EventsCommand.readable(
+              stored, explanation.zone(), explanation.view().tables().size() > 1));
+    } else {
+      long since = stored.event().time();
+      line.add("since " + (since == Version.ALL_TIME ? "the start" : time(since)))
+          .add(stored.table());
+      for (Column column : stored.schema().columns()) {
+        Object value = stored.event().values().get(column.name());
+        if (value != null) {
+          line.add(cell(column, value));
+        }
+      }
+    }
+    listedEvent.joined().forEach(seen -> line.add(cell(seen.column(), seen.value())));
+    return line.toString();
+  }
+
+  private String cell(Column column, @Nullable Object value) {
+    return column.name()
+        + "="
+        + (value instanceof Instant at
+            ? time(at.toEpochMilli())
+            : Listing.value(column.type(), value));
+  }
+
+  private void printEvents(Explanation.Counted counted, String noun) {
+    out.printf(": %,d %s%s%n", counted.events(), noun, counted.events() == 1 ? "" : "s");
+    counted.newest().forEach(event -> out.println(line(event)));
     printUnlisted(counted.events() - counted.newest().size(), "older");
   }
 

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.footfall.history.Explanation;
 import dev.footfall.schema.Column;
 import dev.footfall.store.event.EventJson;
-import dev.footfall.store.event.StoredEvent;
 import dev.footfall.store.meta.Readiness;
 import dev.footfall.time.Durations;
 import dev.footfall.time.Slices;
@@ -81,6 +80,9 @@ record ExplanationJson(Explanation explanation, int listed, boolean withUndeclar
     json.writeStringField("window", part.measure().window().readable());
     writeTime(json, "from", part.from());
     writeTime(json, "to", part.to());
+    if (part.overRows()) {
+      json.writeBooleanField("over_rows", true);
+    }
     Optional<Slices> slices = Slices.of(part.measure().window(), explanation.asOf(), listed);
     if (slices.isPresent()) {
       writeSlices(json, slices.get());
@@ -88,12 +90,26 @@ record ExplanationJson(Explanation explanation, int listed, boolean withUndeclar
     if (part.counted() != null) {
       json.writeNumberField("count", part.counted().events());
       json.writeArrayFieldStart("events");
-      for (StoredEvent event : part.counted().newest()) {
-        json.writeRawValue(EventJson.line(event, withUndeclared));
+      for (Explanation.Listed event : part.counted().newest()) {
+        json.writeStartObject();
+        EventJson.writeFields(event.event(), withUndeclared, json);
+        writeJoined(json, event.joined());
+        json.writeEndObject();
       }
       json.writeEndArray();
     }
     json.writeEndObject();
+  }
+
+  private static void writeJoined(JsonGenerator json, List<Explanation.Seen> joined)
+      throws IOException {
+    if (!joined.isEmpty()) {
+      json.writeObjectFieldStart("meta:joined");
+      for (Explanation.Seen seen : joined) {
+        ValueJson.writeField(json, seen.column().name(), seen.column().type(), seen.value());
+      }
+      json.writeEndObject();
+    }
   }
 
   private static void writeSlices(JsonGenerator json, Slices slices) throws IOException {

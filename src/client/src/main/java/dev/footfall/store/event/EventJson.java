@@ -29,33 +29,39 @@ public final class EventJson {
    * they can hold anything that a producer sent.
    */
   public static String line(StoredEvent stored, boolean withUndeclared) {
+    return ValueJson.object(json -> writeFields(stored, withUndeclared, json));
+  }
+
+  /** Writes the object's fields. The version of a keyed table's row also has its version time. */
+  public static void writeFields(StoredEvent stored, boolean withUndeclared, JsonGenerator json)
+      throws IOException {
     Event event = stored.event();
     List<String> physical = stored.schema().columns().stream().map(Column::name).toList();
-    return ValueJson.object(
-        json -> {
-          writeComputed(
-              json,
-              physical,
-              EventTable.USER_ID,
-              AnonymousUser.is(event.user()) ? null : event.user());
-          writeComputed(json, physical, EventTable.EVENT_TYPE, event.type());
-          writeComputed(json, physical, EventTable.EVENT_ID, event.id());
-          for (Column column : stored.schema().columns()) {
-            Object value = event.values().get(column.name());
-            ValueJson.writeField(json, column.name(), column.type(), value);
-          }
-          if (stored.table() != null) {
-            json.writeStringField("meta:table", stored.table());
-          }
-          json.writeStringField("meta:position", event.position().toString());
-          Instant arrival = Instant.ofEpochMilli(event.arrival());
-          ValueJson.writeField(json, "meta:arrival", ValueType.INSTANT, arrival);
-          String undeclared = event.undeclared();
-          if (withUndeclared && undeclared != null) {
-            json.writeFieldName("meta:undeclared");
-            copy(undeclared, json);
-          }
-        });
+    if (event.version() == null) {
+      writeComputed(
+          json, physical, EventTable.USER_ID, AnonymousUser.is(event.user()) ? null : event.user());
+      writeComputed(json, physical, EventTable.EVENT_TYPE, event.type());
+      writeComputed(json, physical, EventTable.EVENT_ID, event.id());
+    }
+    for (Column column : stored.schema().columns()) {
+      Object value = event.values().get(column.name());
+      ValueJson.writeField(json, column.name(), column.type(), value);
+    }
+    if (stored.table() != null) {
+      json.writeStringField("meta:table", stored.table());
+    }
+    if (event.version() != null) {
+      ValueJson.writeField(
+          json, "meta:version_time", ValueType.INSTANT, Instant.ofEpochMilli(event.time()));
+    }
+    json.writeStringField("meta:position", event.position().toString());
+    Instant arrival = Instant.ofEpochMilli(event.arrival());
+    ValueJson.writeField(json, "meta:arrival", ValueType.INSTANT, arrival);
+    String undeclared = event.undeclared();
+    if (withUndeclared && undeclared != null) {
+      json.writeFieldName("meta:undeclared");
+      copy(undeclared, json);
+    }
   }
 
   /** The event's undeclared fields as one object, if it has any. */

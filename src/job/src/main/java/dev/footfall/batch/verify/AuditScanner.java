@@ -4,19 +4,17 @@ import dev.footfall.eval.EventEvaluator;
 import dev.footfall.eval.ViewInput;
 import dev.footfall.event.AnonymousUser;
 import dev.footfall.event.EventRow;
+import dev.footfall.event.Version;
 import dev.footfall.feature.View;
 import dev.footfall.history.EventHistory;
 import dev.footfall.history.PastEvent;
 import dev.footfall.schema.Profile;
 import dev.footfall.store.Store;
-import dev.footfall.store.event.EventKey;
 import dev.footfall.store.event.IndexKey;
 import dev.footfall.store.event.StoredEvent;
 import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.meta.ParsingRules;
 import dev.footfall.store.profile.ProfileLookup;
-import dev.footfall.value.ByteWriter;
-import dev.footfall.window.AggregateInput;
 import dev.footfall.writer.IndexTable;
 import java.time.ZoneId;
 import java.util.HashSet;
@@ -32,8 +30,8 @@ import java.util.stream.Stream;
  * Reads the events, the views' rows and the index, and emits evidence for the {@link RowCheck} of
  * each row. Not thread-safe. Each event must be read only once, or its evidence would count twice.
  *
- * <p>Evidence about a view's row is either the serialized {@link AggregateInput} of an event, or
- * {@link #ROW}. Evidence about an index row is one of the three constants.
+ * <p>Evidence about a view's row is either a serialized {@link Contribution}, or {@link #ROW}.
+ * Evidence about an index row is one of the three constants.
  */
 final class AuditScanner {
   /**
@@ -101,12 +99,17 @@ final class AuditScanner {
       List<String> users, List<IndexKey> otherIndexRows, BiConsumer<AuditKey, byte[]> out) {
     Set<IndexKey> wanted = new HashSet<>(otherIndexRows);
     for (String user : users) {
-      try (Stream<PastEvent> all =
-          events.scan(EventKey.range(user), row -> allowIndexRows(row, out))) {
+      try (Stream<PastEvent> all = events.ofUser(user, row -> allowIndexRows(row, out))) {
         all.forEach(
             event -> {
-              wanted.add(indexRow(event));
-              emitEvent(event, scope::isByUser, out);
+              Version version = event.stored().event().version();
+              if (version == null) {
+                wanted.add(indexRow(event));
+              }
+              // A key's versions with other owners are in those users' rows.
+              if (version == null || user.equals(version.owner())) {
+                emitEvent(event, scope::isByUser, out);
+              }
             });
       }
       emitRows(user, out);
@@ -137,16 +140,17 @@ final class AuditScanner {
 
   private void emitEvent(
       PastEvent event, Predicate<View> wanted, BiConsumer<AuditKey, byte[]> out) {
-    if (!AnonymousUser.is(event.stored().event().user())) {
+    boolean ofRow = event.stored().event().version() != null;
+    if (!ofRow && !AnonymousUser.is(event.stored().event().user())) {
       out.accept(AuditKey.of(indexRow(event)), REQUIRES);
     }
     EventRow row = event.row();
     if (row != null) {
       for (ViewInput each : evaluators.apply(event.table()).project(row).inputs()) {
         if (wanted.test(views.get(each.view()))) {
-          ByteWriter bytes = new ByteWriter();
-          each.input().write(bytes);
-          out.accept(new AuditKey(each.view(), each.input().key()), bytes.toArray());
+          out.accept(
+              new AuditKey(each.view(), each.input().key()),
+              new Contribution(each.input(), ofRow, event.time(), event.until()).bytes());
         }
       }
     }

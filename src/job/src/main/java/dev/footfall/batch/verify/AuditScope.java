@@ -63,9 +63,10 @@ public record AuditScope(
     List<TableHistory> histories = TableHistory.of(store.catalog(), stored, definitions.tables());
     long expiredBefore =
         histories.stream()
+            .filter(source -> !source.table().keyed())
             .mapToLong(source -> source.expiry(store.eventTtl()).expired())
             .max()
-            .orElseThrow();
+            .orElse(Long.MIN_VALUE);
     Map<String, Map<String, String>> unvouched = new TreeMap<>();
     for (View view : definitions.views()) {
       unvouched.put(view.name(), unchecked(store, pipeline, view, clock, expiredBefore));
@@ -164,8 +165,14 @@ public record AuditScope(
     return reasons;
   }
 
+  /** Only events count, because the current rows of a keyed table never expire. */
   private static boolean reachesBefore(long instant, View view, Feature feature, long asOf) {
-    return measures(view, feature).anyMatch(measure -> measure.window().start(asOf) < instant);
+    return feature.measures().stream()
+        .filter(
+            measure ->
+                view.branches().stream()
+                    .anyMatch(branch -> !branch.keyed() && branch.terms().containsKey(measure)))
+        .anyMatch(measure -> view.measures().get(measure).window().start(asOf) < instant);
   }
 
   private static Stream<Measure> measures(View view, Feature feature) {

@@ -1,14 +1,15 @@
 package dev.footfall.batch.verify;
 
+import dev.footfall.event.Version;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.View;
 import dev.footfall.schema.Profile;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.profile.ProfileLookup;
-import dev.footfall.value.ByteReader;
 import dev.footfall.value.ValueJson;
 import dev.footfall.value.ValueType;
 import dev.footfall.window.AggregateInput;
+import dev.footfall.window.RowChange;
 import dev.footfall.window.ViewWindows;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,6 +20,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Checks one row of a view, by recomputing its features from the events at the row's own as-of
  * time. If the row does not exist, the features must equal their values over no events.
+ *
+ * <p>Of a keyed table, only the current rows are counted. The job never counts a version that comes
+ * after a newer one, and superseded versions are removed in time, so the stored versions cannot
+ * show what the job had at an earlier time.
  */
 final class ProfileRowCheck implements RowCheck {
   private static final String NULL = "null";
@@ -35,6 +40,13 @@ final class ProfileRowCheck implements RowCheck {
 
   private final List<AggregateInput> newer = new ArrayList<>();
   private boolean anyEvent;
+
+  /** Whether a keyed table's row has entered or left the key since the row's as-of time. */
+  private boolean changedSince;
+
+  /** Whether the key has a change that the job may or may not have applied yet. */
+  private boolean inDoubt;
+
   private long newest;
 
   ProfileRowCheck(AuditScope scope, AuditKey key, ViewWindows windows, @Nullable Profile row) {
@@ -51,10 +63,31 @@ final class ProfileRowCheck implements RowCheck {
     if (evidence.length == 0 || lacksAsOf()) {
       return;
     }
-    AggregateInput event = AggregateInput.read(key.key(), ByteReader.of(evidence));
-    if (isEarly(event)) {
-      return;
+    Contribution contribution = Contribution.read(key.key(), evidence);
+    if (contribution.ofRow()) {
+      addVersion(contribution);
+    } else if (!isEarly(contribution.since())) {
+      addEvent(contribution.input());
     }
+  }
+
+  private void addVersion(Contribution version) {
+    long before = scope.streaming() ? Long.MAX_VALUE : limit;
+    for (long change : new long[] {version.since(), version.until()}) {
+      if (change < before) {
+        inDoubt |= isEarly(change);
+        changedSince |= change >= limit;
+        newest = Math.max(newest, change);
+      }
+    }
+    if (version.since() < before && before <= version.until()) {
+      anyEvent = true;
+      windows.change(
+          RowChange.of(version.input(), true, Version.ALL_TIME), Long.MAX_VALUE, Profile.NO_EVENT);
+    }
+  }
+
+  private void addEvent(AggregateInput event) {
     anyEvent = true;
     if (event.time() < limit) {
       aggregate(event);
@@ -73,7 +106,7 @@ final class ProfileRowCheck implements RowCheck {
     List<List<String>> withNewer = valuesWithNewerEvents();
     boolean justDeleted = row == null && hasJustLostItsRow(asOf);
     windows.forget(key.key());
-    if (justDeleted) {
+    if (justDeleted || inDoubt) {
       return List.of();
     }
     // An absent row means the values over no events.
@@ -83,7 +116,8 @@ final class ProfileRowCheck implements RowCheck {
     for (int i = 0; i < stored.size(); i++) {
       Feature feature = view.features().get(i);
       String is = stored.get(i);
-      String should = is.equals(expected.get(i)) ? current(withNewer, i, is) : expected.get(i);
+      String should =
+          changedSince || is.equals(expected.get(i)) ? current(withNewer, i, is) : expected.get(i);
       if (!is.equals(should) && scope.canCheck(view, feature, asOf)) {
         findings.add(finding(feature.qualifier(), kind(is), row == null ? NULL : is, should));
       }
@@ -100,7 +134,7 @@ final class ProfileRowCheck implements RowCheck {
    * method tries three: just after the newest event, the job's clock, and now.
    */
   private List<List<String>> valuesWithNewerEvents() {
-    if (newer.isEmpty()) {
+    if (newer.isEmpty() && !changedSince) {
       return List.of();
     }
     newer.forEach(this::aggregate);
@@ -133,13 +167,13 @@ final class ProfileRowCheck implements RowCheck {
   }
 
   /**
-   * Returns whether the event's time is still in the future for the job. A streaming job counts
-   * such an event only when its time arrives.
+   * Returns whether the time of an event or a change is still in the future for the job. A
+   * streaming job counts such an event only when its time arrives.
    */
-  private boolean isEarly(AggregateInput event) {
+  private boolean isEarly(long time) {
     return scope.streaming()
-        && event.time() >= Math.min(scope.readUntil(), System.currentTimeMillis())
-        && (row == null || event.time() >= row.asOf());
+        && time >= Math.min(scope.readUntil(), System.currentTimeMillis())
+        && (row == null || time >= row.asOf());
   }
 
   private Profile overNoEvents(long asOf) {

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.event.AnonymousUser;
 import dev.footfall.feature.View;
+import dev.footfall.history.TableHistory;
+import dev.footfall.schema.EventTable;
 import dev.footfall.store.Store;
 import dev.footfall.store.event.IndexKey;
 import dev.footfall.store.event.StoredEvent;
@@ -17,6 +19,7 @@ import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
@@ -31,10 +34,13 @@ import java.util.stream.Stream;
 public record Sample(Set<String> users, Set<IndexKey> indexRows) {
   private static final int SALTS = 1 << 16;
 
+  /** A catalogue may have millions of versions and no owners. */
+  private static final int MAX_VERSIONS = 100_000;
+
   /**
    * Chooses up to {@code count} users, starting at a random salt. Users are taken from the event
-   * table, the views and the index in turn, because damage may have left a user in only one of the
-   * tables.
+   * table, the keyed tables, the views and the index in turn, because damage may have left a user
+   * in only one of the tables.
    */
   public static Sample choose(AuditScope scope, Store store, int count) {
     short salt = (short) ThreadLocalRandom.current().nextInt(SALTS);
@@ -46,6 +52,14 @@ public record Sample(Set<String> users, Set<IndexKey> indexRows) {
           scanWrapping(start, store.events()::scan)
               .map(row -> row.event().user())
               .filter(user -> !AnonymousUser.is(user)));
+      if (scope.histories().stream().anyMatch(Sample::hasOwners)) {
+        tables.add(
+            scanWrapping(start, store.versions()::scan)
+                .limit(MAX_VERSIONS)
+                .flatMap(
+                    row ->
+                        Stream.ofNullable(Objects.requireNonNull(row.event().version()).owner())));
+      }
       for (View view : scope.definitions().views()) {
         if (scope.isByUser(view)) {
           tables.add(
@@ -61,6 +75,12 @@ public record Sample(Set<String> users, Set<IndexKey> indexRows) {
     } finally {
       tables.forEach(Stream::close);
     }
+  }
+
+  private static boolean hasOwners(TableHistory source) {
+    return source.table().keyed()
+        && source.table().indexOf(EventTable.USER_ID) >= 0
+        && !source.history().streams().isEmpty();
   }
 
   private static Set<String> inTurn(List<Stream<String>> tables, int count) {

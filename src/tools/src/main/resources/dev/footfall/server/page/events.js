@@ -68,10 +68,13 @@ export function eventList(/** @type {UserEvent[]} */ events) {
 
 /** @type {(event: UserEvent, withTable: boolean) => HTMLElement} */
 function eventItem(event, withTable) {
+  const since = event["meta:version_time"];
   const fields = Object.entries(event)
-    .filter(([name, value]) => value !== null && !SHOWN_APART.has(name))
+    .filter(([name, value]) => value !== null && (since || !SHOWN_APART.has(name)))
     .filter(([name]) => name === "meta:undeclared" || (withTable && name === "meta:table") || !name.startsWith("meta:"))
+    .concat(Object.entries(event["meta:joined"] ?? {}))
     .map(([name, value]) => make("span", "", make("span", "quiet", `${name} `), text(value)));
+  if (since) return make("li", "", make("time", "", clock(since)), make("span", "type", "row"), ...fields);
   const type = make("span", `type ${colourOf(event.event_type)}`, text(event.event_type));
   return make("li", "", make("time", "", clock(event.event_time)), type, ...fields);
 }

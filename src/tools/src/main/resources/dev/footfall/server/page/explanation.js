@@ -88,13 +88,15 @@ function line(tag, cells) {
 }
 
 /** @param {Aggregate} aggregate */
-function part({ function: name, window, from, to, slices, count: total = 0, events }) {
-  const range = `${from ? `from ${clock(from)}, ` : ""}before ${clock(to)}`;
-  const heading = make("h3", "", `${name} over ${events ? counted(total, "event") : "the events"} ${range}`);
-  const whole = from ? "Each event leaves it by itself." : "No event ever leaves it.";
+function part({ function: name, window, from, to, over_rows, slices, count: total = 0, events }) {
+  const noun = over_rows ? "row" : "event";
+  const range = [from && `from ${clock(from)}`, to && `before ${clock(to)}`].filter(Boolean).join(", ");
+  const heading = make("h3", "", `${name} over ${events ? counted(total, noun) : `the ${noun}s`} ${range}`.trim());
+  const lasting = over_rows ? "A row leaves it only when it changes." : "No event ever leaves it.";
+  const whole = from ? `Each ${noun} leaves it by itself.` : lasting;
   const expiry = slices ? `It has ${counted(slices.count, "slice")} of ${slices.step}.` : whole;
   const described = make("p", "quiet", "The window is ", make("code", "", window), `. ${expiry}`);
-  if (events) return [heading, described, extent(events.length, total, "newest", "event"), eventList(events)];
+  if (events) return [heading, described, extent(events.length, total, "newest", noun), eventList(events)];
   if (!slices) return [heading, described];
   return [heading, described, extent(slices.oldest.length, slices.count, "oldest", "slice"), sliceTable(slices)];
 }

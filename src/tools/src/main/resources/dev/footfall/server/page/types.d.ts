@@ -16,7 +16,12 @@ type Row = Record<string, Json> & {
   "meta:status": Record<string, string>;
   "meta:complete_from"?: Record<string, string>;
 };
-type UserEvent = Record<string, Json> & { event_time: string; event_type: string };
+type UserEvent = Record<string, Json> & {
+  event_time: string;
+  event_type: string;
+  "meta:version_time"?: string;
+  "meta:joined"?: Record<string, Json>;
+};
 
 type DailyUsers = { users: number[]; estimated: boolean[] };
 type TypeUsers = DailyUsers & { type: string };
@@ -59,7 +64,8 @@ interface Aggregate {
   function: string;
   window: string;
   from: string | null;
-  to: string;
+  to: string | null;
+  over_rows?: boolean;
   slices?: Slices;
   count?: number;
   events?: UserEvent[];
