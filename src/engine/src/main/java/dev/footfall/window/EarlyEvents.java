@@ -28,19 +28,25 @@ import org.jspecify.annotations.Nullable;
  * change with an upgrade.
  *
  * <p>The parts of a {@link RowChange} wait here too, under the change's time. A part's key goes on
- * with a byte that is 1 if the row enters, and the row's own time.
+ * with a byte that is 1 if the row enters, the row's own time, and the slots of the measures that
+ * it names.
  */
 @SuppressWarnings("ByteBufferBackingArray")
 final class EarlyEvents {
   /** An entry's key, without its serial number. */
-  private record Name(long since, boolean ofRow, boolean enters, long time) {
+  private record Name(long since, boolean ofRow, boolean enters, long time, List<Integer> slots) {
     static Name read(byte[] key) {
       ByteReader in = ByteReader.of(key);
       long since = in.readOrdered();
       in.readOrdered();
-      return in.hasMore()
-          ? new Name(since, true, in.read() == 1, in.readOrdered())
-          : new Name(since, false, true, since);
+      if (!in.hasMore()) {
+        return new Name(since, false, true, since, List.of());
+      }
+      Name name = new Name(since, true, in.read() == 1, in.readOrdered(), new ArrayList<>());
+      while (in.hasMore()) {
+        name.slots.add(in.readCount());
+      }
+      return name;
     }
   }
 
@@ -66,6 +72,7 @@ final class EarlyEvents {
   }
 
   private final Aggregation aggregation;
+  private final @Nullable Presence presence;
   private final Inputs inputs;
   private final List<Integer> slots;
   private final int tree;
@@ -74,7 +81,14 @@ final class EarlyEvents {
   private final ByteWriter key = new ByteWriter();
   private final ByteWriter value = new ByteWriter();
 
-  EarlyEvents(View view, Slots slots, Aggregation aggregation, int tree, PageCache pages) {
+  EarlyEvents(
+      View view,
+      Slots slots,
+      Aggregation aggregation,
+      @Nullable Presence presence,
+      int tree,
+      PageCache pages) {
+    this.presence = presence;
     this.aggregation = aggregation;
     this.slots = view.measures().stream().map(measure -> slots.of(measure.fingerprint())).toList();
     this.tree = tree;
@@ -95,8 +109,9 @@ final class EarlyEvents {
     for (RowChange.Part part : parts) {
       key.clear().writeOrdered(since).writeOrdered(serial++);
       key.write(part.enters() ? 1 : 0).writeOrdered(part.input().time());
-      writer.find(state, tree, key);
       BitSet measures = Objects.requireNonNullElse(part.measures(), all);
+      measures.stream().forEach(measure -> key.writeUnsigned(slots.get(measure)));
+      writer.find(state, tree, key);
       writer.put(key, waiting(part.input(), measures).write(value.clear()));
     }
   }
@@ -197,9 +212,16 @@ final class EarlyEvents {
                 values[inputs.ofMeasure().get(measure)] = arguments.array();
               }
             });
+    AggregateInput input = new AggregateInput(state.key(), name.time(), values);
     if (!measures.isEmpty()) {
-      aggregation.change(
-          state, new AggregateInput(state.key(), name.time(), values), name.enters(), measures);
+      aggregation.change(state, input, name.enters(), measures);
+    }
+    if (presence != null && name.ofRow()) {
+      BitSet named = new BitSet();
+      name.slots().stream().map(slots::indexOf).filter(index -> index >= 0).forEach(named::set);
+      presence.count(state, List.of(new RowChange.Part(input, name.enters(), named, name.since())));
+    } else if (presence != null) {
+      presence.noteEvent(state);
     }
   }
 

@@ -54,6 +54,8 @@ final class KeySettler {
 
   /** Does the same for one that counts only in withheld measures. */
   void arriveQuietly(KeyState state, long time) {
+    // The key may gain a row without a write, so the next one cannot be of only the changed cells.
+    state.fullWriteAttempt = 0;
     state.moveTo(Math.max(state.isNew() ? clock : Long.MIN_VALUE, time + 1));
     if (measures.early().due(state) <= state.asOf) {
       pending.add(state, wall.getAsLong());

@@ -31,7 +31,9 @@ final class ViewMeasures {
     presence = Presence.isNeededBy(view) ? new Presence(view, slots, root, pages) : null;
     derivation = builder.derivation();
     inputs = Inputs.of(view).examples().size();
-    early = new EarlyEvents(view, slots, aggregation, root.add(RootFormat.EARLY_EVENTS), pages);
+    early =
+        new EarlyEvents(
+            view, slots, aggregation, presence, root.add(RootFormat.EARLY_EVENTS), pages);
     trees = root.next();
     format = root.build(pages);
     all.set(0, view.measures().size());
@@ -63,25 +65,17 @@ final class ViewMeasures {
     return presence == null ? state.root().isEmpty() : presence.onlyHadEvents(state, trees);
   }
 
-  /** Notes that rows enter or leave the key, now or when their change is due. */
-  void announce(KeyState state, List<RowChange.Part> parts) {
-    if (presence != null) {
-      presence.count(state, parts);
-    }
-  }
-
   /**
    * Buffers an event until enough have gathered or the key is settled. A burst of events then costs
    * only a few changes to the trees, and none for a window that the events have left by then. This
    * is the per-event path.
    */
   void add(KeyState state, AggregateInput event) {
-    announceEvent(state);
+    noteEvent(state);
     buffer(state, event);
   }
 
-  /** Notes that the key has an event, which counts now or when it is due. */
-  void announceEvent(KeyState state) {
+  private void noteEvent(KeyState state) {
     if (presence != null) {
       presence.noteEvent(state);
     }
@@ -106,6 +100,9 @@ final class ViewMeasures {
       catchUp(state);
       early.release(state);
     }
+    if (presence != null) {
+      presence.count(state, parts);
+    }
     for (RowChange.Part part : RowChanges.net(parts, inputs)) {
       BitSet some = part.measures();
       if (some != null) {
@@ -121,7 +118,7 @@ final class ViewMeasures {
 
   /** Adds an event to the given measures only, without buffering it. */
   void add(KeyState state, AggregateInput event, BitSet measureIndexes) {
-    announceEvent(state);
+    noteEvent(state);
     rederiveIfOutdated(state);
     aggregation.add(state, List.of(event), measureIndexes);
   }

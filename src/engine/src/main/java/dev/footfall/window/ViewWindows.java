@@ -123,7 +123,7 @@ public final class ViewWindows {
       return;
     }
     KeyState state = open(change.key());
-    measures.announce(state, parts);
+
     long since = measures.early().notBefore(state, change.since(), parts);
     if (since > change.since() || isEarly(state, since)) {
       measures.early().add(state, since, parts, measures.all());
@@ -370,7 +370,7 @@ public final class ViewWindows {
   }
 
   private void holdEarlyEvent(KeyState state, AggregateInput event, BitSet measureIndexes) {
-    measures.announceEvent(state);
+
     measures.early().add(state, event, measureIndexes);
     settler.hold(state, event.time());
   }
