@@ -110,12 +110,15 @@ final class NewestRows implements Aggregation {
   @Override
   public boolean retract(KeyState state, AggregateInput event, BitSet measures) {
     byte[] input = event.inputs()[0];
-    if (input == null || event.time() < window.start(state.asOf)) {
+    if (input == null) {
       return true;
     }
     RankedRows.Row row = inputs.row(event.time(), input);
     if (writer.find(state, waiting, key.clear().write(row.key())) != null) {
       count(state, waiting, row, -1);
+      return true;
+    }
+    if (event.time() < window.start(state.asOf)) {
       return true;
     }
     boolean present = writer.find(state, ranked, key) != null;

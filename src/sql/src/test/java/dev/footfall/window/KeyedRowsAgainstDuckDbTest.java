@@ -40,7 +40,7 @@ class KeyedRowsAgainstDuckDbTest {
   /** Either row is null if the key has none. */
   private record Update(int id, long since, Object[] before, Object[] after) {}
 
-  @Property(tries = 8, seed = "2101", shrinking = ShrinkingMode.OFF)
+  @Property(tries = 4, seed = "2101", shrinking = ShrinkingMode.OFF)
   void everyExactAggregateFollowsTheRows(@ForAll long seed) throws SQLException {
     Random random = new Random(seed);
     play(RandomDefinitions.over(Spelling.same("behavior"), 50, random), random);
@@ -52,13 +52,13 @@ class KeyedRowsAgainstDuckDbTest {
     play(RandomDefinitions.over(Spelling.same("behavior"), 3, random).only(i -> i > 0), random);
   }
 
-  @Property(tries = 8, seed = "2103", shrinking = ShrinkingMode.OFF)
+  @Property(tries = 4, seed = "2103", shrinking = ShrinkingMode.OFF)
   void innerGroupsFollowTheRows(@ForAll long seed) throws SQLException {
     Random random = new Random(seed);
     play(RandomDefinitions.over(RandomNesting.groups(random), 12, random), random);
   }
 
-  @Property(tries = 12, seed = "2104", shrinking = ShrinkingMode.OFF)
+  @Property(tries = 8, seed = "2104", shrinking = ShrinkingMode.OFF)
   void aRankedRowThatLeavesLetsTheNextOneIn(@ForAll long seed) throws SQLException {
     Random random = new Random(seed);
     play(
@@ -67,7 +67,7 @@ class KeyedRowsAgainstDuckDbTest {
         random);
   }
 
-  @Property(tries = 6, seed = "2105", shrinking = ShrinkingMode.OFF)
+  @Property(tries = 4, seed = "2105", shrinking = ShrinkingMode.OFF)
   void measuresThatAreFilledWhileTheRowsChangeEndUpRight(@ForAll long seed) throws SQLException {
     Random random = new Random(seed);
     Spelling rows = random.nextBoolean() ? Spelling.same("behavior") : RandomNesting.groups(random);

@@ -58,7 +58,7 @@ final class LabelCoverage {
       long earlier = Arrays.stream(asOfTimes).filter(asOf -> asOf < from).count();
       if (earlier > 0) {
         problems.add(
-            "For %,d labels, %s reaches back to events that are not stored, or lack a column that it reads. %s"
+            "For %,d labels, %s reaches back to events or versions that are not stored, or lack a column that it reads. %s"
                 .formatted(
                     earlier,
                     feature.qualifier(),

@@ -33,6 +33,8 @@ public sealed interface TrainingEvents {
    *     event time
    * @param known what each measure of the view is known to lack, through gaps and the TTL, before
    *     any event is read
+   * @param rowsFrom for each measure, the first as-of time at which the retention has removed none
+   *     of the keyed rows that it needs
    * @param storedUntil the wall-clock time up to which events have been stored
    * @param allowIncomplete whether to write a label's features even if some of their events are
    *     missing
@@ -41,6 +43,7 @@ public sealed interface TrainingEvents {
       List<TableHistory> histories,
       boolean asKnown,
       List<Completeness> known,
+      List<Long> rowsFrom,
       long storedUntil,
       boolean allowIncomplete)
       implements TrainingEvents {
@@ -81,7 +84,28 @@ public sealed interface TrainingEvents {
               .mapToLong(source -> StoredUntil.of(store, source.history(), source.table()))
               .min()
               .orElseThrow();
-      return new Stored(histories, asKnown, known, storedUntil, allowIncomplete);
+      List<Long> rowsFrom =
+          IntStream.range(0, view.measures().size())
+              .mapToObj(measure -> rowsFrom(store, histories, view, measure))
+              .toList();
+      return new Stored(histories, asKnown, known, rowsFrom, storedUntil, allowIncomplete);
+    }
+
+    /** Returns the first as-of time at which the measure is not known to lack anything. */
+    long completeFrom(View view, int measure) {
+      return Math.max(
+          known.get(measure).completeFrom(view.measures().get(measure).window()),
+          rowsFrom.get(measure));
+    }
+
+    private static long rowsFrom(
+        Store store, List<TableHistory> histories, View view, int measure) {
+      return 1
+          + histories.stream()
+              .filter(source -> view.feeds(source.table().name(), measure))
+              .mapToLong(source -> store.catalog().sweeps().removedUntil(source.history()))
+              .max()
+              .orElseThrow();
     }
   }
 }

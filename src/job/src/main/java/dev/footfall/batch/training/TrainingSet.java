@@ -109,10 +109,7 @@ public record TrainingSet(Definitions definitions, View view, Labels labels) {
               stored.storedUntil(),
               measure ->
                   Math.max(
-                      stored
-                          .known()
-                          .get(measure)
-                          .completeFrom(view.measures().get(measure).window()),
+                      stored.completeFrom(view, measure),
                       (long)
                           counts.getOrDefault(
                               TrainingSources.COMPLETE_FROM + measure, Long.MIN_VALUE)));
