@@ -37,6 +37,17 @@ class RowWriteTest {
     assertThat(put.has(SECOND.family, SECOND.qualifier, VALUE)).isTrue();
   }
 
+  @Test
+  void writesWithOtherCellsAreMergedByNameAndKeepTheirOwnTimestamp() {
+    RowWrite write = new RowWrite(new byte[] {9}, List.of()).set(SECOND, VALUE).at(3);
+
+    write.merge(new RowWrite(new byte[] {9}, List.of()).set(FIRST, new byte[] {2}).at(5));
+
+    Put put = (Put) write.toMutation(7);
+    assertThat(put.has(FIRST.family, FIRST.qualifier, 5, new byte[] {2})).isTrue();
+    assertThat(put.has(SECOND.family, SECOND.qualifier, 5, VALUE)).isTrue();
+  }
+
   private static RowWrite write() {
     return new RowWrite(new byte[] {9}, List.of(FIRST, SECOND));
   }

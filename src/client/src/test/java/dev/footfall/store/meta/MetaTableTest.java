@@ -3,6 +3,12 @@ package dev.footfall.store.meta;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
+import dev.footfall.config.Settings;
+import dev.footfall.event.Samples;
+import dev.footfall.schema.EventTable;
+import dev.footfall.value.ValueType;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -47,5 +53,18 @@ class MetaTableTest {
     assertThat(MetaTable.JSON.getSerializationConfig().introspect(record).findProperties())
         .map(BeanPropertyDefinition::getName)
         .containsExactly(fields.split(" "));
+  }
+
+  @Test
+  void anEventTablesDocumentsSayNothingOfKeys() throws Exception {
+    EventTable table = Samples.events(ValueType.INT);
+    for (Object document :
+        List.of(
+            ParsingRules.of(table, Settings.DEFAULTS), EventSchema.of(table, Settings.DEFAULTS))) {
+      String json = MetaTable.JSON.writeValueAsString(document);
+
+      assertThat(json).doesNotContainIgnoringCase("key");
+      assertThat(MetaTable.JSON.readValue(json, document.getClass())).isEqualTo(document);
+    }
   }
 }
