@@ -6,10 +6,8 @@ import dev.footfall.event.DuplicateRule;
 import dev.footfall.event.text.FormatOptions;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.UserField;
-import dev.footfall.value.ValueType;
 import java.io.Serializable;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -43,10 +41,11 @@ public record ParsingRules(
    * The rules that only a keyed table has.
    *
    * @param columns the names of the primary key's columns
-   * @param key for each of them, a canonical text that says how the key's text is derived
-   * @param versionTime the same for {@code version_time}; empty if it is not declared
+   * @param key the table's {@link EventTable#keyIdentifier}
+   * @param versionTime a canonical text that says how {@code version_time} is read; empty if it is
+   *     not declared
    */
-  public record Keyed(List<String> columns, List<String> key, String versionTime)
+  public record Keyed(List<String> columns, String key, String versionTime)
       implements Serializable {}
 
   public static ParsingRules of(EventTable table, Settings settings) {
@@ -63,24 +62,16 @@ public record ParsingRules(
         table.identifier(EventTable.EVENT_ID),
         DuplicateRule.of(table, settings).memoryMillis(),
         table.keyed()
-            ? new Keyed(table.primaryKey(), keyOf(table), table.identifier(EventTable.VERSION_TIME))
+            ? new Keyed(
+                table.primaryKey(),
+                table.keyIdentifier(),
+                table.identifier(EventTable.VERSION_TIME))
             : null);
   }
 
   /** Whether the table would store a record under the same primary key, or both have none. */
   public boolean sharesKey(EventTable other) {
-    return (keyed == null ? List.of() : keyed.key()).equals(keyOf(other));
-  }
-
-  /** Unlike an integer or a string, a decimal or a time has a text that depends on its type. */
-  private static List<String> keyOf(EventTable table) {
-    List<String> key = new ArrayList<>();
-    for (String column : table.primaryKey()) {
-      ValueType type = table.columns().get(table.indexOf(column)).type();
-      boolean plain = type.integral() || type.kind() == ValueType.Kind.STRING;
-      key.add(table.identifier(column) + (plain ? "" : " as " + type));
-    }
-    return key;
+    return (keyed == null ? "" : keyed.key()).equals(other.keyIdentifier());
   }
 
   /** Returns the fields of a topic's records from which these rules take the user. */

@@ -41,7 +41,7 @@ class MetaTableTest {
       schema.Manifest$ViewManifest, name key otherKeys features terms
       schema.Manifest$FeatureManifest, qualifier fingerprint measures
       schema.StateNames, baseline rebuilds inherited tables
-      schema.Manifest$Table, id name topic
+      schema.Manifest$Table, id name topic key
       schema.EventTable$Field, name type source
       store.meta.NumberedTopic, origin number name id
       schema.ViewSchema, name keys features
