@@ -8,8 +8,10 @@ import dev.footfall.event.Rejection;
 import dev.footfall.event.SentValue;
 import dev.footfall.event.Version;
 import dev.footfall.schema.EventTable;
+import dev.footfall.schema.UserKeys;
 import dev.footfall.schema.ViewKey;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -26,6 +28,8 @@ final class VersionBuilder implements RowBuilder {
   private final RecordKeys kafkaKeys;
   private final int[] key;
   private final int user;
+  private final boolean ownedByKey;
+  private final String[] sources;
   private final int ownTime;
   private final int versionTime;
 
@@ -36,6 +40,8 @@ final class VersionBuilder implements RowBuilder {
     kafkaKeys = new RecordKeys(table);
     key = table.primaryKey().stream().mapToInt(table::indexOf).toArray();
     user = table.indexOf(EventTable.USER_ID);
+    ownedByKey = UserKeys.followsFromKey(table);
+    sources = table.fields().stream().map(EventTable.Field::source).toArray(String[]::new);
     ownTime = table.indexOf(EventTable.EVENT_TIME);
     versionTime = table.indexOf(EventTable.VERSION_TIME);
   }
@@ -110,8 +116,21 @@ final class VersionBuilder implements RowBuilder {
             versionTime >= 0 ? Version.Timing.ARRIVAL : timing(change),
             0,
             Set.of(),
-            row.id(cells, user));
+            ownedByKey ? owner(cells) : null);
     return new EventRow(cells, row.blankSent(), key(cells), name, time, null, null, version);
+  }
+
+  /** Such a deletion names its user, so that an erasure covers it. Its own cells stay NULL. */
+  private @Nullable String owner(@Nullable Object[] deleted) {
+    @Nullable Object[] cells = deleted.clone();
+    if (user < sources.length) {
+      for (int column : key) {
+        cells[user] =
+            sources[column].equalsIgnoreCase(sources[user]) ? deleted[column] : cells[user];
+      }
+    }
+    row.compute(cells, new HashMap<>());
+    return row.id(cells, user);
   }
 
   private static long logTime(RawRecord record, Change change, long arrival) {

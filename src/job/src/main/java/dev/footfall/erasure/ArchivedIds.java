@@ -37,11 +37,13 @@ final class ArchivedIds implements BiPredicate<Archive.Entry, Integer> {
         view ->
             view.features().forEach(feature -> defined.add(new Name(view.name(), feature.name()))));
     for (UserSearch pipeline : pipelines) {
+      Set<UserField> named = new HashSet<>(pipeline.inTopic(fields));
+      named.addAll(FieldReach.joinedBy(pipeline.table()));
       pipeline
           .views()
           .forEach(
               (view, exposure) -> {
-                for (String qualifier : exposure.featuresShowing(pipeline.inTopic(fields))) {
+                for (String qualifier : exposure.featuresShowing(named)) {
                   mayShowIds.add(new Name(view, qualifier));
                   if (exposure.showsPlainIds(qualifier)) {
                     showPlainIds.add(new Name(view, qualifier));

@@ -2,10 +2,12 @@ package dev.footfall.erasure;
 
 import dev.footfall.FootfallException;
 import dev.footfall.admin.Archive;
+import dev.footfall.admin.JoinsToUsers;
 import dev.footfall.admin.Remnant;
 import dev.footfall.admin.Remnants;
 import dev.footfall.admin.UserRows;
 import dev.footfall.schema.EventTable;
+import dev.footfall.schema.Join;
 import dev.footfall.schema.UserField;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.store.Store;
@@ -34,8 +36,8 @@ import java.util.stream.Stream;
 /**
  * Erases users from a namespace. It records the erasure so that the jobs drop the users' state,
  * waits for the jobs' pending writes, has them retract the users' events from views under other
- * keys, removes the ids from other users' events, and deletes the users' rows. Views that still
- * hold an id are reported, and must be rebuilt.
+ * keys, removes the ids from other users' events, and deletes the users' rows and versions. Views
+ * that still hold an id are reported, and must be rebuilt.
  *
  * <p>The remaining work is recorded before the events that reveal it are deleted, so an erasure can
  * be interrupted at any point and run again.
@@ -69,7 +71,7 @@ public final class Eraser {
   }
 
   /** The time at which one user's erasure took effect, and the numbers of rows deleted. */
-  public record Erased(String user, long instant, UserRows.Deleted rows) {}
+  public record Erased(String user, long instant, UserRows.Deleted rows, long versions) {}
 
   /**
    * The result of an erasure, including the work that remains.
@@ -98,7 +100,6 @@ public final class Eraser {
   private final Map<String, String> unsearched = new TreeMap<>();
   private final Set<UserField> fields = new HashSet<>();
   private final Set<String> users = new LinkedHashSet<>();
-  private final Set<String> counting = new TreeSet<>();
   private final Map<Retractor.Target, Set<String>> retracted = new HashMap<>();
 
   /**
@@ -160,36 +161,48 @@ public final class Eraser {
             user ->
                 Objects.equals(
                     firstInstants.get(user), store.erasures().firstSince(before, user))));
-    SharedEvents shared = new SharedEvents(store);
+    SeenRows seen = seenRows(instants);
     // Redact only this command's users. If we redacted those of another running erasure, it
     // could no longer tell which views contain their ids.
-    List<SharedEvents.Mention> mentions =
-        storesRecordsUnderOtherUsers()
-            ? shared.find(store.erasures().read(before).only(aliases))
-            : List.of();
-    users.forEach(user -> search(user, mentions, before));
+    SharedEvents shared =
+        new SharedEvents(store, store.erasures().read(before).only(aliases), seen);
+    List<SharedEvents.Mention> mentions = shared.find(storesRecordsUnderOtherUsers());
+    ViewSearch views = new ViewSearch(store, before, fields, retracted, mentions, seen, jobs);
+    users.forEach(
+        user -> remnants.record(user, views.remnants(user, searches), unsearched.isEmpty()));
     long redacted = shared.redact();
-    List<Erased> erased = new ArrayList<>();
-    for (String user : users) {
-      Set<Aliases.Key> keys = new HashSet<>(Objects.requireNonNull(aliases.get(user)).keys());
-      searches.forEach(pipeline -> pipeline.plainKeys(user).forEach(keys::add));
-      long instant = Objects.requireNonNull(instants.get(user));
-      erased.add(new Erased(user, instant, new UserRows(store, user).delete(instant, keys)));
-      store.erasures().finish(user);
-    }
+    List<Erased> erased =
+        users.stream()
+            .map(
+                user ->
+                    delete(
+                        user,
+                        Objects.requireNonNull(instants.get(user)),
+                        Objects.requireNonNull(aliases.get(user))))
+            .toList();
     List<Remnant> known = users.stream().flatMap(user -> remnants.of(user).stream()).toList();
     redacted +=
         new Archive(store)
             .removeValues(new ArchivedIds(users, known, store.catalog().views(), searches, fields));
     List<Remnant> left = closeRemnants();
+    Set<String> counting = views.counting();
     Set<String> clean =
         retracted.keySet().stream()
             .map(Retractor.Target::view)
             .filter(view -> !counting.contains(view))
             .collect(Collectors.toCollection(TreeSet::new));
     left.forEach(
-        remnant -> List.of(counting, clean).forEach(views -> views.remove(remnant.view())));
+        remnant -> List.of(counting, clean).forEach(names -> names.remove(remnant.view())));
     return new Outcome(erased, redacted, clean, counting, untraceable(known), left, unsearched);
+  }
+
+  private Erased delete(String user, long instant, Aliases aliases) {
+    Set<Aliases.Key> keys = new HashSet<>(aliases.keys());
+    searches.forEach(pipeline -> pipeline.plainKeys(user).forEach(keys::add));
+    long versions = new UserVersions(store, user).remove(instant);
+    UserRows.Deleted rows = new UserRows(store, user).delete(instant, keys);
+    store.erasures().finish(user);
+    return new Erased(user, instant, rows, versions);
   }
 
   /**
@@ -216,7 +229,8 @@ public final class Eraser {
     for (String user : users) {
       Aliases all =
           known.computeIfAbsent(user, unused -> new Aliases(new HashSet<>(), new HashSet<>()));
-      List<StoredEvent> events = new UserRows(store, user).events();
+      List<StoredEvent> events = new ArrayList<>(new UserRows(store, user).events());
+      events.addAll(new UserVersions(store, user).all());
       for (UserSearch pipeline : searches) {
         Aliases found = pipeline.aliases(user, events);
         added |= all.keys().addAll(found.keys());
@@ -265,51 +279,20 @@ public final class Eraser {
         .anyMatch(view -> !remnant.qualifiers().stream().allMatch(view::showsPlainIds));
   }
 
-  /**
-   * Finds and records the views that contain the user's id. Events that have expired, or were
-   * deleted by an earlier erasure that did not search the views, cannot be inspected, and so may
-   * have affected any row.
-   */
-  private void search(String user, List<SharedEvents.Mention> mentions, Erasures before) {
-    List<StoredEvent> events = new UserRows(store, user).events();
-    boolean searched = remnants.wasSearched(user);
-    long deletedUntil = before.underWay().contains(user) ? Long.MIN_VALUE : before.instant(user);
-    List<Remnant> found = new ArrayList<>();
-    for (UserSearch pipeline : searches) {
-      List<IdExposure.UserEvent> userEvents = new ArrayList<>();
-      Set<UserField> own = pipeline.ownFields();
-      pipeline
-          .rowsOf(user, events)
-          .forEach(row -> userEvents.add(new IdExposure.UserEvent(row, own, true)));
-      for (SharedEvents.Mention mention : mentions) {
-        pipeline
-            .rows(List.of(mention.event()))
-            .forEach(row -> userEvents.add(new IdExposure.UserEvent(row, mention.fields(), false)));
+  private SeenRows seenRows(Map<String, Long> instants) {
+    SeenRows seen = new SeenRows(instants, new JoinsToUsers(store).ids());
+    List<StoredEvent> versions = new ArrayList<>();
+    instants.forEach((user, at) -> versions.addAll(new UserVersions(store, user).before(at)));
+    seen.addVersions(versions);
+    for (UserSearch events : searches) {
+      for (Join join : events.table().joins()) {
+        searches.stream()
+            .filter(it -> it.definitions().pipeline().equals(events.definitions().pipeline()))
+            .filter(it -> it.table().name().equals(join.table().name()))
+            .forEach(keyed -> seen.addJoin(events.table(), join, keyed.inHistory(versions)));
       }
-      long expired = pipeline.expiredUntil();
-      // A search covers only the events from before its own erasure.
-      long unseenUntil =
-          searched && expired <= before.instant(user)
-              ? Long.MIN_VALUE
-              : searched ? expired : Math.max(deletedUntil, expired);
-      Set<UserField> unseen = unseenUntil == Long.MIN_VALUE ? Set.of() : pipeline.inTopic(fields);
-      pipeline
-          .views()
-          .forEach(
-              (name, view) -> {
-                Set<String> without =
-                    retracted.getOrDefault(
-                        new Retractor.Target(user, pipeline.definitions().pipeline(), name),
-                        Set.of());
-                view.remnant(userEvents, without, unseen, unseenUntil).ifPresent(found::add);
-                if (view.ownerColumn() < 0
-                    && !without.containsAll(view.view().fingerprints())
-                    && userEvents.stream().anyMatch(event -> view.counts(event.row()))) {
-                  counting.add(name);
-                }
-              });
     }
-    remnants.record(user, found, unsearched.isEmpty());
+    return seen;
   }
 
   /** Closes the remnants whose views have been rebuilt, and returns the others. */

@@ -13,7 +13,7 @@ import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Expression;
 import dev.footfall.schema.UserField;
 import dev.footfall.schema.UserKeys;
-import dev.footfall.value.ValueType;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
@@ -76,6 +76,14 @@ record IdExposure(Definitions definitions, View view, EventTable table, Evaluati
     return rows(row).anyMatch(each -> key(each).isPresent());
   }
 
+  /** Whether the view has read an erased user's row through another user's event. */
+  boolean showsJoined(UserEvent event) {
+    return !event.own()
+        && branches()
+            .flatMap(branch -> definitions.joinsOf(branch).stream())
+            .anyMatch(join -> !Collections.disjoint(UserField.of(join.table()), event.fields()));
+  }
+
   /**
    * Returns what the view still contains of the user after the user's own rows are deleted, if
    * anything.
@@ -94,6 +102,9 @@ record IdExposure(Definitions definitions, View view, EventTable table, Evaluati
     boolean inKey = false;
     for (UserEvent event : events) {
       Set<UserField> fields = outsideOwnRows(event.fields());
+      if (event.own() && ownerColumn() >= 0) {
+        fields.removeAll(FieldReach.joinedBy(table));
+      }
       named.addAll(fields);
       for (Row row : rows(event.row()).toList()) {
         Optional<List<String>> key = key(row);
@@ -185,12 +196,19 @@ record IdExposure(Definitions definitions, View view, EventTable table, Evaluati
 
   /**
    * Returns the fields that can put the id into rows that are not the user's own. If the view is
-   * keyed by user, the table's own user fields cannot.
+   * keyed by user, the table's own user fields cannot, nor those of a row that is joined by the
+   * user.
    */
   private Set<UserField> outsideOwnRows(Set<UserField> fields) {
     Set<UserField> rest = new HashSet<>(fields);
     if (ownerColumn() >= 0) {
       rest.removeAll(UserField.of(table));
+      rest.removeIf(
+          field ->
+              FieldReach.joinedBy(table).contains(field)
+                  && table.joins().stream()
+                      .filter(join -> UserField.of(join.table()).contains(field))
+                      .noneMatch(join -> UserKeys.reachesOtherUsers(join, table)));
     }
     return rest;
   }
@@ -223,9 +241,8 @@ record IdExposure(Definitions definitions, View view, EventTable table, Evaluati
                     .anyMatch(argument -> canContain(argument, fields)));
   }
 
-  private static boolean canContain(Expression expression, Set<UserField> fields) {
-    return !expression.type().equals(ValueType.BOOLEAN)
-        && fields.stream().anyMatch(field -> field.isReadBy(expression));
+  private boolean canContain(Expression expression, Set<UserField> fields) {
+    return new FieldReach(table, fields).includes(expression);
   }
 
   private Stream<Branch> branches() {

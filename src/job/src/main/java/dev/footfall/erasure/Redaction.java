@@ -44,7 +44,7 @@ public final class Redaction {
                   .build())
           .build();
 
-  /** The columns that are part of the row key, which are never redacted. */
+  /** The columns that are part of an event's row key, which are never redacted. */
   private static final Set<String> IN_KEY =
       Set.of(EventTable.USER_ID, EventTable.EVENT_TYPE, EventTable.EVENT_TIME, EventTable.EVENT_ID);
 
@@ -93,7 +93,7 @@ public final class Redaction {
     Map<String, Object> values = new LinkedHashMap<>(event.values());
     Map<String, SentValue> sent = new HashMap<>(event.sent());
     for (EventTable.Field column : schema.fields()) {
-      if (!IN_KEY.contains(column.name()) && overlaps(column.source())) {
+      if (!isInKey(column.name()) && overlaps(column.source())) {
         redact(column, values, sent);
       }
     }
@@ -113,8 +113,16 @@ public final class Redaction {
                     event.position(),
                     event.arrival(),
                     event.firstOffset(),
-                    event.arrivalGuessed()),
+                    event.arrivalGuessed(),
+                    event.version(),
+                    event.joined()),
                 Set.copyOf(found)));
+  }
+
+  private boolean isInKey(String column) {
+    return schema.keyed()
+        ? column.equals(EventTable.USER_ID) || schema.primaryKey().contains(column)
+        : IN_KEY.contains(column);
   }
 
   private void redact(

@@ -3,6 +3,7 @@ package dev.footfall.erasure;
 import dev.footfall.admin.UserRows;
 import dev.footfall.feature.View;
 import dev.footfall.schema.UserField;
+import dev.footfall.schema.UserKeys;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.Erasures;
 import dev.footfall.store.meta.StoredPipeline;
@@ -39,6 +40,7 @@ final class Retractions {
       List<UserSearch> its =
           searches.stream()
               .filter(search -> search.definitions().pipeline().equals(pipeline.name()))
+              .filter(search -> !search.table().keyed())
               .toList();
       List<View> views =
           its.stream()
@@ -92,16 +94,20 @@ final class Retractions {
   }
 
   /**
-   * An earlier erasure may have changed a field that names another user, after the view had counted
-   * it.
+   * An earlier erasure may have changed a field that names another user, or another user's joined
+   * row, after the view had counted it.
    */
   private boolean mayBeRedacted(UserSearch search, View view) {
     Set<UserField> others = new HashSet<>(search.inTopic(before.fields()));
     others.removeAll(search.ownFields());
     return before.latest() != Long.MIN_VALUE
-        && view.branchesOf(search.table().name()).stream()
-            .flatMap(branch -> branch.terms().values().stream().flatMap(branch::expressions))
-            .anyMatch(expression -> others.stream().anyMatch(field -> field.isReadBy(expression)));
+        && (view.branchesOf(search.table().name()).stream()
+                .flatMap(branch -> branch.terms().values().stream().flatMap(branch::expressions))
+                .anyMatch(
+                    expression -> others.stream().anyMatch(field -> field.isReadBy(expression)))
+            || view.branchesOf(search.table().name()).stream()
+                .flatMap(branch -> search.definitions().joinsOf(branch).stream())
+                .anyMatch(join -> UserKeys.reachesOtherUsers(join, search.table())));
   }
 
   /**

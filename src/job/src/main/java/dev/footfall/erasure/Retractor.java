@@ -71,7 +71,11 @@ final class Retractor {
     this.views = views;
     ClassLoader userCode = Thread.currentThread().getContextClassLoader();
     attempt = job.attempt();
-    histories = TableHistory.of(store.catalog(), pipeline, definitions.tables());
+    // The job itself takes out the rows of keyed tables.
+    histories =
+        TableHistory.of(store.catalog(), pipeline, definitions.tables()).stream()
+            .filter(source -> !source.table().keyed())
+            .toList();
     events = new EventHistory(store, histories, userCode);
     evaluators = EventEvaluator.byTable(definitions, store.settings(), userCode);
   }

@@ -28,8 +28,9 @@ final class TypedIds {
    */
   TypedIds(Store store, List<EventTable> tables) {
     zone = store.catalog().zone();
-    tables.forEach(
-        table -> types.add(table.columns().get(table.indexOf(EventTable.USER_ID)).type()));
+    tables.stream()
+        .filter(table -> table.indexOf(EventTable.USER_ID) >= 0)
+        .forEach(table -> types.add(table.columns().get(table.indexOf(EventTable.USER_ID)).type()));
     store.catalog().histories().streams().stream()
         .flatMap(stream -> Stream.ofNullable(stream.parsingRules()))
         .flatMap(rules -> rules.fields().stream())

@@ -40,7 +40,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a user's events, keys and aliases in one event table of a pipeline. It only reads. */
+/** Finds a user's events, keys and aliases in one table of a pipeline. It only reads. */
 final class UserSearch {
   private final Store store;
   private final Definitions definitions;
@@ -121,10 +121,14 @@ final class UserSearch {
    * table.
    */
   List<EventRow> rows(List<StoredEvent> events) {
-    return events.stream()
-        .filter(stored -> stored.streamIn(history) != null)
+    return inHistory(events).stream()
         .flatMap(stored -> Stream.ofNullable(decoder(stored.schema()).read(stored.event()).row()))
         .toList();
+  }
+
+  /** Returns those of the stored events or versions that are in the table's history. */
+  List<StoredEvent> inHistory(List<StoredEvent> events) {
+    return events.stream().filter(stored -> stored.streamIn(history) != null).toList();
   }
 
   /**
@@ -132,7 +136,9 @@ final class UserSearch {
    * current event table.
    */
   List<EventRow> rowsOf(String user, List<StoredEvent> events) {
-    return rows(events).stream().filter(row -> row.user().equals(user)).toList();
+    return rows(events).stream()
+        .filter(row -> user.equals(row.version() == null ? row.user() : row.version().owner()))
+        .toList();
   }
 
   /** Returns the user's key in each view that has {@code user_id} itself as a key column. */
@@ -151,7 +157,9 @@ final class UserSearch {
     List<@Nullable Object[]> rows = new ArrayList<>();
     rowsOf(user, events).forEach(row -> rows.add(row.cells()));
     Optional<Integer> field = UserKeys.soleField(table).map(table.fields()::indexOf);
-    rowWith(table.indexOf(EventTable.USER_ID), user, user).ifPresent(rows::add);
+    if (table.indexOf(EventTable.USER_ID) >= 0) {
+      rowWith(table.indexOf(EventTable.USER_ID), user, user).ifPresent(rows::add);
+    }
     field.flatMap(index -> rowWith(index, user, user)).ifPresent(rows::add);
     Aliases found = new Aliases(new HashSet<>(), new HashSet<>());
     for (View view : readers().toList()) {

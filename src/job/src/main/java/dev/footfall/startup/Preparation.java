@@ -2,6 +2,7 @@ package dev.footfall.startup;
 
 import dev.footfall.FootfallException;
 import dev.footfall.admin.Installer;
+import dev.footfall.admin.JoinsToUsers;
 import dev.footfall.cluster.Savepoint;
 import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.topic.ErasureTopic;
@@ -129,6 +130,7 @@ public record Preparation(Store store, StartOptions options) {
       definitions.tables().forEach(topics::ensure);
       new Installer(store).createTables(definitions, Set.of());
       definitions.tables().forEach(this::shareErasures);
+      definitions.tables().forEach(new JoinsToUsers(store)::record);
       if (store.catalog().pipeline(pipeline).map(StoredPipeline::guest).isPresent()) {
         new Installer(store).install(definitions);
         return definitions;

@@ -1,8 +1,12 @@
 package dev.footfall.schema;
 
 import dev.footfall.value.ValueType;
+import java.util.HashSet;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -60,6 +64,37 @@ public final class UserKeys {
         .filter(field -> field.type().scalar() && user.contains(canonical(field)))
         .findFirst()
         .filter(field -> UserField.sourcesIn(user).size() == 1);
+  }
+
+  /** Whether a column is {@code user_id}, or reads the same field in the same way. */
+  public static boolean isUserColumn(EventTable table, String column) {
+    return table.indexOf(EventTable.USER_ID) >= 0
+        && (column.equals(EventTable.USER_ID)
+            || table.identifier(column).equals(table.identifier(EventTable.USER_ID))
+            || (table.indexOf(column) < table.fields().size()
+                && canonical(table.fields().get(table.indexOf(column)))
+                    .equals(uncast(canonicalUser(table)))));
+  }
+
+  /** Whether a keyed table's {@code user_id} follows from its primary key alone. */
+  public static boolean followsFromKey(EventTable table) {
+    Set<String> unread = new HashSet<>(UserField.sourcesIn(canonicalUser(table)));
+    boolean hasUser = !unread.isEmpty();
+    table.fields().stream()
+        .filter(field -> table.primaryKey().contains(field.name()))
+        .forEach(field -> unread.remove(field.source().toLowerCase(Locale.ROOT)));
+    return hasUser && unread.isEmpty();
+  }
+
+  /** Whether a join can find a row that belongs to another user than the event does. */
+  public static boolean reachesOtherUsers(Join join, EventTable events) {
+    EventTable keyed = join.table();
+    return keyed.indexOf(EventTable.USER_ID) >= 0
+        && IntStream.range(0, join.keys().size())
+            .noneMatch(
+                i ->
+                    isUserColumn(keyed, keyed.primaryKey().get(i))
+                        && isUser(join.keys().get(i), events));
   }
 
   /** Returns an empty string for a keyed table that has no user. */

@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
     name = "erase",
     description = {
       "Erase users from HBase and from the state of running jobs.",
-      "This removes their events, index entries, archived rows, and rows in views keyed by user. A running job also takes their events out of the other views, where it can. Events that they cause later are counted as usual. It is safe to run again after an interruption.",
+      "This removes their events, rows in keyed tables, index entries, archived rows, and rows in views keyed by user. A running job also takes their events out of the other views, where it can. Events that they cause later are counted as usual. It is safe to run again after an interruption.",
       "If a view with another key still holds an erased id, the exit status is 1, and the output says how to rebuild the view."
     },
     footer = {"%nExample:", "  footfall erase 1001866 --yes"})
@@ -91,6 +91,9 @@ final class EraseCommand extends Subcommand implements Callable<Integer> {
               erased.rows().profiles(),
               erased.rows().events(),
               erased.rows().archived());
+      if (erased.versions() > 0) {
+        err().printf("Also erased %,d versions of rows in keyed tables.%n", erased.versions());
+      }
     }
     if (outcome.redacted() > 0) {
       err()

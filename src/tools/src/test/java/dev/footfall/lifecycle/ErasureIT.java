@@ -9,22 +9,12 @@ import dev.footfall.file.Location;
 import dev.footfall.local.CommandResult;
 import dev.footfall.local.LocalCluster;
 import dev.footfall.store.Store;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.codec.digest.DigestUtils;
-import org.apache.hadoop.hbase.Cell;
-import org.apache.hadoop.hbase.CellUtil;
-import org.apache.hadoop.hbase.TableName;
-import org.apache.hadoop.hbase.client.Connection;
-import org.apache.hadoop.hbase.client.Result;
-import org.apache.hadoop.hbase.client.ResultScanner;
-import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.api.Tag;
 
 /** Checks that erasure removes a user's id from every table, and that no command brings it back. */
@@ -309,31 +299,5 @@ class ErasureIT extends OnePipeline {
 
   private List<String> deadLetters(String reason) {
     return pipeline.commands.run("dead-letters", "--reason=" + reason, "--json").lines();
-  }
-
-  /**
-   * Returns the cells of the namespace whose table name, row key or value contains the text. Each
-   * is formatted as those three parts.
-   */
-  private List<String> cellsWith(String text) throws IOException {
-    List<String> cells = new ArrayList<>();
-    String namespace = pipeline.commands.table("any").getNamespaceAsString();
-    try (Connection hbase = pipeline.commands.hbase()) {
-      for (TableName table : hbase.getAdmin().listTableNamesByNamespace(namespace)) {
-        try (ResultScanner rows = hbase.getTable(table).getScanner(new Scan())) {
-          for (Result row : rows) {
-            for (Cell cell : row.rawCells()) {
-              cells.add(
-                  table
-                      + " "
-                      + Bytes.toStringBinary(row.getRow())
-                      + " "
-                      + Bytes.toStringBinary(CellUtil.cloneValue(cell)));
-            }
-          }
-        }
-      }
-    }
-    return cells.stream().filter(cell -> cell.contains(text)).toList();
   }
 }

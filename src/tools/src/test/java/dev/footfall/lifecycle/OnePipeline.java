@@ -1,10 +1,21 @@
 package dev.footfall.lifecycle;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -47,5 +58,31 @@ abstract class OnePipeline {
     return IntStream.of(amounts)
         .mapToObj(amount -> event(hoursAgo(1), "'amount':" + amount))
         .toArray(String[]::new);
+  }
+
+  /**
+   * Returns the cells of the namespace whose table name, row key or value contains the text. Each
+   * is formatted as those three parts.
+   */
+  List<String> cellsWith(String text) throws IOException {
+    List<String> cells = new ArrayList<>();
+    String namespace = pipeline.commands.table("any").getNamespaceAsString();
+    try (Connection hbase = pipeline.commands.hbase()) {
+      for (TableName table : hbase.getAdmin().listTableNamesByNamespace(namespace)) {
+        try (ResultScanner rows = hbase.getTable(table).getScanner(new Scan())) {
+          for (Result row : rows) {
+            for (Cell cell : row.rawCells()) {
+              cells.add(
+                  table
+                      + " "
+                      + Bytes.toStringBinary(row.getRow())
+                      + " "
+                      + Bytes.toStringBinary(CellUtil.cloneValue(cell)));
+            }
+          }
+        }
+      }
+    }
+    return cells.stream().filter(cell -> cell.contains(text)).toList();
   }
 }

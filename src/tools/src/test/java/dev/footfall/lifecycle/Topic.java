@@ -67,6 +67,15 @@ final class Topic {
     send(0, List.of(records));
   }
 
+  /** Sends a record with a key, or a tombstone if the value is null. */
+  void sendWithKey(String key, String value) throws Exception {
+    try (KafkaProducer<String, String> producer = producer(Map.of())) {
+      producer
+          .send(new ProducerRecord<>(name, key, value == null ? null : value.replace('\'', '"')))
+          .get();
+    }
+  }
+
   void send(int partition, List<String> records) throws Exception {
     try (KafkaProducer<String, String> producer = producer(Map.of())) {
       for (String record : records) {

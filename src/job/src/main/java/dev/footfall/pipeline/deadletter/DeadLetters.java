@@ -19,6 +19,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BinaryOperator;
@@ -114,7 +115,7 @@ public final class DeadLetters {
             : rows.stream()
                 .collect(
                     Collectors.toMap(
-                        EventRow::user,
+                        row -> Objects.toString(ErasedDeadLetters.userOf(row), ""),
                         row -> row,
                         BinaryOperator.minBy(Comparator.comparingLong(EventRow::time))))
                 .values()

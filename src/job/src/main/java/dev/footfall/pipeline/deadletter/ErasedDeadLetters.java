@@ -11,6 +11,7 @@ import dev.footfall.event.Envelope;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.Position;
 import dev.footfall.event.RawRecord;
+import dev.footfall.event.Version;
 import dev.footfall.event.text.CsvOptions;
 import dev.footfall.event.text.Instants;
 import dev.footfall.event.text.Numbers;
@@ -54,6 +55,10 @@ final class ErasedDeadLetters {
   private static final Pattern MEMBER =
       Pattern.compile(
           "\"([^\"]*+)\"\\s*+:\\s*+(?:(\"[^\"\\\\]*+(?:\\\\.[^\"\\\\]*+)*+\")|([^\\s\",\\[\\]{}]++))");
+
+  /** Matches where a change log has a row, before or after the change. */
+  private static final Pattern CHANGED_ROW =
+      Pattern.compile("^(payload\\.)?((before|after|data|old)\\.)?");
 
   /** A user id may contain spaces or punctuation, so the text is split in several ways. */
   private static final List<Pattern> SEPARATORS =
@@ -104,7 +109,8 @@ final class ErasedDeadLetters {
     boolean unreadable = table.format().binary() && !copy.textRow() && deadLetter.json() == null;
     String text = Objects.requireNonNullElseGet(deadLetter.json(), () -> new String(value, UTF_8));
     List<Cell> cells = cells(copy, text);
-    long instant = row == null ? Long.MIN_VALUE : erasures.instant(row.user());
+    String user = row == null ? null : userOf(row);
+    long instant = user == null ? Long.MIN_VALUE : erasures.instant(user);
     for (Cell cell : cells) {
       instant = Math.max(instant, erasedAt(cell.text(), field -> cell.isOf(field.source())));
     }
@@ -123,6 +129,12 @@ final class ErasedDeadLetters {
             || arrival(deadLetter) < instant);
   }
 
+  /** Returns an event's user, or a version's owner if it has one. */
+  static @Nullable String userOf(EventRow row) {
+    Version version = row.version();
+    return version == null ? row.user() : version.owner();
+  }
+
   /** Returns what a key could hold, as text, as a JSON string, or after a schema id. */
   private static Stream<String> keyWords(byte[] key) {
     String text = ByteText.of(key);
@@ -138,6 +150,17 @@ final class ErasedDeadLetters {
             table.format() == EventTable.Format.CSV
                 ? csvCells(text, record.columns())
                 : members(text));
+    if (table.format().changeLog()) {
+      cells.replaceAll(
+          cell ->
+              new Cell(
+                  CHANGED_ROW.matcher(cell.name()).replaceFirst(""), cell.text(), cell.fullPath()));
+    }
+    byte[] key = record.envelope().key();
+    if (table.keyed() && key != null) {
+      // A deletion may name its user only in its key.
+      looseMembers(new String(key, UTF_8)).forEach(cells::add);
+    }
     if (record.textRow()) {
       for (EventTable.Field field : table.fields()) {
         List.copyOf(cells).stream()
@@ -168,6 +191,9 @@ final class ErasedDeadLetters {
   }
 
   private long eventTime(List<Cell> cells) {
+    if (table.keyed()) {
+      return Long.MAX_VALUE;
+    }
     String source = table.fields().get(table.indexOf(EventTable.EVENT_TIME)).source();
     try {
       return cells.stream()

@@ -3,6 +3,7 @@ package dev.footfall.pipeline.runtime;
 import dev.footfall.event.Event;
 import dev.footfall.event.Version;
 import dev.footfall.schema.EventTable;
+import dev.footfall.schema.UserKeys;
 import dev.footfall.schema.ViewKey;
 import dev.footfall.store.meta.Erasures;
 import java.util.HashMap;
@@ -31,7 +32,9 @@ public final class ErasedVersions {
   }
 
   public static boolean isInKey(EventTable table, String key, @Nullable String owner) {
-    return owner != null && ViewKey.split(key, table.primaryKey().size()).contains(owner);
+    return owner != null
+        && (UserKeys.followsFromKey(table)
+            || ViewKey.split(key, table.primaryKey().size()).contains(owner));
   }
 
   /** Returns the deletion to store in a version's place, or null if nothing may be stored. */

@@ -16,6 +16,7 @@ import dev.footfall.event.Tables;
 import dev.footfall.format.Decoding;
 import dev.footfall.format.Producers;
 import dev.footfall.format.RecordContent;
+import dev.footfall.format.Versions;
 import dev.footfall.pipeline.source.SourceRecord;
 import dev.footfall.pipeline.topic.RecordHeaders;
 import dev.footfall.schema.EventTable;
@@ -145,6 +146,23 @@ class BinaryDeadLettersTest {
 
     assertThat(isHidden(deadLetter, table, "ann")).isTrue();
     assertThat(isHidden(deadLetter, table, "bob")).isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{'after':{'id':7,'user_id':'ann','note':'bob'},'op':'u'}",
+        "{'schema':{},'payload':{'before':{'user_id':'ann'},'after':{'user_id':'cy','note':'bob'}}}",
+        "{'data':[{'user_id':'cy','note':'bob'}],'old':[{'user_id':'ann'}]}"
+      })
+  void aUserInAChangedRowIsFound(String change) {
+    EventTable orders =
+        Versions.table(
+            Format.DEBEZIUM_JSON, Map.of(), Decoding.column("user_id", ValueType.STRING));
+    StoredDeadLetter deadLetter = stored(outgoing(received(null, Versions.bytes(change), null)));
+
+    assertThat(isHidden(deadLetter, orders, "ann")).isTrue();
+    assertThat(isHidden(deadLetter, orders, "bob")).isFalse();
   }
 
   private static boolean isHidden(StoredDeadLetter deadLetter, EventTable table, String erased) {
