@@ -70,6 +70,7 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
   private transient Consumer<UserInput> downstream;
   private transient boolean last;
   private transient Counts counts;
+  private transient Counter late;
   private transient ListState<String> savedNames;
   private transient List<String> stateNames;
   private transient ErasureWatch watch;
@@ -109,7 +110,7 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
             .toList();
 
     RowState.Host host = RowState.Host.of(context.getKeyedStateStore(), this, settings);
-    Counter late = getMetricGroup().addGroup("footfall").counter("late_versions");
+    late = getMetricGroup().addGroup("footfall").counter("late_versions");
     versions = new HashMap<>();
     stateNames = new ArrayList<>();
     for (int index : JoinStages.tablesAt(definitions, stage)) {
@@ -168,6 +169,11 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
     if (role.hasTables()) {
       scheduleTidy();
     }
+  }
+
+  /** Returns how many versions have come too late for an event since the task started. */
+  public long lateVersions() {
+    return late.getCount();
   }
 
   @Override

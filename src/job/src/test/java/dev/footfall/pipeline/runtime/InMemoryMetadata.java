@@ -2,6 +2,7 @@ package dev.footfall.pipeline.runtime;
 
 import dev.footfall.client.Events;
 import dev.footfall.erasure.RetractionRequests;
+import dev.footfall.event.Event;
 import dev.footfall.history.PastEvent;
 import dev.footfall.history.TableHistory;
 import dev.footfall.schema.Manifest;
@@ -170,14 +171,17 @@ public final class InMemoryMetadata implements JobMetadata, StoredData {
             range.stop().length == 0
                 ? eventTable.tailMap(range.start())
                 : eventTable.subMap(range.start(), range.stop());
-        return rows.values().stream()
-            .filter(event -> names.contains(event.table()))
-            .filter(
-                event ->
-                    extents
-                        .get(names.indexOf(event.table()))
-                        .contains(event.stream(), event.position()))
-            .filter(event -> !erased.covers(event.stored().event().user(), event.time()));
+        List<PastEvent> found =
+            rows.values().stream()
+                .filter(event -> names.contains(event.table()))
+                .filter(
+                    event ->
+                        extents
+                            .get(names.indexOf(event.table()))
+                            .contains(event.stream(), event.position()))
+                .filter(event -> !event.stored().isErased(erased))
+                .toList();
+        return found.stream().map(event -> withSuccessor(event, found));
       }
 
       @Override
@@ -187,6 +191,31 @@ public final class InMemoryMetadata implements JobMetadata, StoredData {
             .filter(event -> from <= event.time() && event.time() < to);
       }
     };
+  }
+
+  private static PastEvent withSuccessor(PastEvent event, List<PastEvent> all) {
+    Event own = event.stored().event();
+    long until =
+        own.version() == null
+            ? Long.MAX_VALUE
+            : all.stream()
+                .filter(other -> other.table().equals(event.table()))
+                .map(other -> other.stored().event())
+                .filter(
+                    other ->
+                        other.user().equals(own.user())
+                            && Arrays.compareUnsigned(other.order(), own.order()) > 0)
+                .mapToLong(Event::time)
+                .min()
+                .orElse(Long.MAX_VALUE);
+    return new PastEvent(
+        event.table(),
+        event.stored(),
+        event.stream(),
+        event.row(),
+        event.lacking(),
+        event.rejection(),
+        until);
   }
 
   @Override
