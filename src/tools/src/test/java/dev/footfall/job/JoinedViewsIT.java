@@ -113,7 +113,7 @@ class JoinedViewsIT {
     Map<String, Long> live = values("spent");
     assertThat(live).containsEntry("cy", 20L);
 
-    pipeline.run("stop", sql());
+    pipeline.run("stop", "--pipeline=" + pipeline.name);
     for (String user : live.keySet()) {
       pipeline.overwrite("user_profile", user, "stat:clicks", new byte[Long.BYTES]);
     }

@@ -1,7 +1,6 @@
 package dev.footfall.pipeline.runtime;
 
 import java.io.IOException;
-import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
@@ -28,18 +27,19 @@ public final class JoinProgress {
 
   private static final Logger LOG = LoggerFactory.getLogger(JoinProgress.class);
 
-  /** One task's time. A reader sends {@link #UNKNOWN}, which changes nothing. */
-  private record Report(int task, long upTo) implements Serializable {}
-
-  private record Slowest(int tasks) implements AggregateFunction<Report, Map<Integer, Long>, Long> {
+  /**
+   * A report is a task's index and its time, as an array, because Flink's RPC cannot load the job's
+   * classes. A reader sends {@link #UNKNOWN}, which changes nothing.
+   */
+  private record Slowest(int tasks) implements AggregateFunction<long[], Map<Integer, Long>, Long> {
     @Override
     public Map<Integer, Long> createAccumulator() {
       return new HashMap<>();
     }
 
     @Override
-    public Map<Integer, Long> add(Report report, Map<Integer, Long> byTask) {
-      byTask.merge(report.task(), report.upTo(), Math::max);
+    public Map<Integer, Long> add(long[] report, Map<Integer, Long> byTask) {
+      byTask.merge((int) report[0], report[1], Math::max);
       return byTask;
     }
 
@@ -83,7 +83,7 @@ public final class JoinProgress {
   /** Reports a join task's time, unless the previous call is still running. */
   public void report(long upTo) {
     if (call.isDone()) {
-      call = background.runInBackground(() -> exchange(new Report(task, upTo)));
+      call = background.runInBackground(() -> exchange(new long[] {task, upTo}));
     }
   }
 
@@ -101,7 +101,7 @@ public final class JoinProgress {
     call.cancel(true);
   }
 
-  private void exchange(Report report) {
+  private void exchange(long[] report) {
     try {
       slowest = aggregates.updateGlobalAggregate(name, report, new Slowest(tasks));
     } catch (IOException e) {
