@@ -117,7 +117,7 @@ class KeyedStartsIT {
     String clicks =
         """
         CREATE TABLE clicks (user_id STRING, order_id INT, event_time TIMESTAMP_LTZ(3))
-        WITH ('connector' = 'footfall', 'topic' = '%s-clicks', 'format' = 'json');
+        WITH ('connector' = 'footfall', 'topic' = '%s-clicks', 'format' = 'csv');
         CREATE VIEW user_profile AS SELECT c.user_id, COUNT(*) AS n %s GROUP BY c.user_id;
         """;
     try (TestPipeline pipeline = new TestPipeline(folder, Map.of())) {

@@ -30,6 +30,7 @@ import org.apache.flink.api.common.accumulators.LongCounter;
 import org.apache.flink.api.common.accumulators.LongMaximum;
 import org.apache.flink.api.common.accumulators.LongMinimum;
 import org.apache.flink.api.common.functions.RuntimeContext;
+import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.jspecify.annotations.Nullable;
@@ -64,7 +65,8 @@ public record VersionLoad(Store store, Definitions definitions, EventTable table
               erasures,
               new Write(table, stream, store.settings()))
           .sinkTo(new DiscardingSink<>());
-      counts = environment.execute("footfall backfill").getAllAccumulatorResults();
+      JobClient job = environment.executeAsync("footfall backfill");
+      counts = job.getJobExecutionResult().get().getAllAccumulatorResults();
       if (!store.erasures().read(erasures).instants().equals(erasures.instants())) {
         throw new FootfallException(
             "A user was erased while the rows were written, so none were kept. Run it again.");
