@@ -51,7 +51,13 @@
   </build>
 
   <profiles>
-    <!-- Only tests use these servers. -->
+    <!-- Only tests use the servers of these profiles. -->
+    <profile>
+      <id>slow</id>
+      <modules>
+        <module>debezium</module>
+      </modules>
+    </profile>
     <profile>
       <id>cluster</id>
       <modules>
