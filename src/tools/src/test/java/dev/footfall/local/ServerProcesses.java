@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
@@ -115,6 +116,14 @@ public final class ServerProcesses implements AutoCloseable {
       text.append(Files.exists(path) ? Files.readString(path, StandardCharsets.ISO_8859_1) : "");
     }
     return text.toString();
+  }
+
+  /** Asks a server to stop, and kills it if it has not done so within a minute. */
+  public void stop(String name) {
+    Process server = running.get(name);
+    server.destroy();
+    server.onExit().completeOnTimeout(server, 1, TimeUnit.MINUTES).join();
+    kill(name);
   }
 
   public void kill(String name) {
