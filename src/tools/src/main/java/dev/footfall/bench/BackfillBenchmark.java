@@ -62,7 +62,7 @@ record BackfillBenchmark(BenchCluster flink, Servers servers, int events, BenchR
         flink.environment(BenchCluster.ROCKSDB, FootfallVariants.BOUNDED);
     Settings settings = servers.freshTables(eventsOnly);
     FootfallJob.build(environment, eventsOnly, settings, FootfallVariants.BOUNDED);
-    double seconds = flink.run(environment).seconds();
+    double seconds = flink.run(environment);
     try (Store store = Store.open(settings)) {
       feed.expected().checkStored(store.events());
     }

@@ -31,12 +31,10 @@ final class BenchCluster implements AutoCloseable {
   static final String HEAP = "hashmap";
   static final int PARALLELISM = 2;
 
-  /** The result of a bounded job. {@code endedAt} is a value of {@link System#nanoTime}. */
-  record Finished(double seconds, long endedAt) {}
-
   private final Settings settings;
   private final Path checkpoints;
   private final MiniCluster cluster;
+  private long lastEnd;
 
   BenchCluster(Settings settings) throws Exception {
     this.settings = settings;
@@ -75,7 +73,8 @@ final class BenchCluster implements AutoCloseable {
     return cluster.submitJob(environment.getStreamGraph().getJobGraph()).join().getJobID();
   }
 
-  Finished run(StreamExecutionEnvironment environment) throws Exception {
+  /** Runs a bounded job, and returns the seconds that it took. */
+  double run(StreamExecutionEnvironment environment) throws Exception {
     JobID job = start(environment);
     long millis =
         cluster
@@ -83,7 +82,13 @@ final class BenchCluster implements AutoCloseable {
             .join()
             .toJobExecutionResult(getClass().getClassLoader())
             .getNetRuntime();
-    return new Finished(millis / 1000.0, System.nanoTime());
+    lastEnd = System.nanoTime();
+    return millis / 1000.0;
+  }
+
+  /** The {@link System#nanoTime} at which the last {@link #run} ended. */
+  long lastEnd() {
+    return lastEnd;
   }
 
   /** The job's checkpoints, newest first. */

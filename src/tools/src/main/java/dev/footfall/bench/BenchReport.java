@@ -17,7 +17,7 @@ public final class BenchReport {
   private record Ratio(String name, String variant, String baseline) {}
 
   private static final String NOTE =
-      "Only the sustained rates are of live traffic. The others are of replays, and include the job's start. No value of nested_sql ever decays.";
+      "Only the sustained rates are of live traffic. The others are of replays, and include the job's start and the loading of its catalogue, unless their names end in _flowing. No value of nested_sql ever decays.";
 
   private static final List<Ratio> RATIOS =
       List.of(
@@ -35,6 +35,11 @@ public final class BenchReport {
           new Ratio("nested_vs_sql", "nested", "nested_sql"),
           new Ratio("last_rows_vs_compute", "last_rows", "compute"),
           new Ratio("many_groups_vs_few", "many_groups", "few_groups"),
+          new Ratio("joined_vs_compute", "joined_flowing", "compute_flowing"),
+          new Ratio("joined_with_load_vs_compute", "joined", "compute"),
+          new Ratio("joined_vs_sql", "joined_flowing", "joined_sql_flowing"),
+          new Ratio("joined_vs_heap_sql", "joined_flowing", "joined_heap_sql_flowing"),
+          new Ratio("changes_vs_compute", "changes", "compute"),
           new Ratio("packed_vs_end_to_end", "end_to_end_packed", "end_to_end"),
           new Ratio("scored_vs_unscored", "scored", "end_to_end"),
           new Ratio("backfill_vs_put_path", "backfill", "put_path"),
@@ -56,7 +61,7 @@ public final class BenchReport {
     rates.computeIfAbsent(variant, unused -> new ArrayList<>()).add(eventsRead / seconds);
     events.put(variant, eventsRead);
     progress.accept(
-        "  %-18s %,9.0f events/s, in %.0f s".formatted(variant, eventsRead / seconds, seconds));
+        "  %-24s %,9.0f events/s, in %.0f s".formatted(variant, eventsRead / seconds, seconds));
   }
 
   /** Adds a ratio that is not of two variants' rates. */
@@ -91,12 +96,12 @@ public final class BenchReport {
 
   public void print(PrintWriter out) {
     out.printf(
-        "%-20s %12s %12s %12s %12s%n", "Events a second", "median", "least", "most", "events");
+        "%-24s %12s %12s %12s %12s%n", "Events a second", "median", "least", "most", "events");
     events.forEach(
         (variant, count) -> {
           Samples rate = rates(variant);
           out.printf(
-              "%-20s %,12.0f %,12.0f %,12.0f %,12d%n",
+              "%-24s %,12.0f %,12.0f %,12.0f %,12d%n",
               variant, rate.median(), rate.percentile(0), rate.percentile(1), count);
         });
     out.println();

@@ -123,8 +123,35 @@ final class ComputeBenchmark {
           List.of(
               new Variant(
                   "hot_key", servers.feed(Workload.withHotKey(scale.events() / 4)), 0, compute));
+      case JOINED, JOINED_SQL, CHANGES -> keyedVariants(part, compute, stock);
       default -> nestedVariants(part, usual, compute, stock);
     };
+  }
+
+  /** These warm up here, because they cannot read the usual feed. */
+  private List<Variant> keyedVariants(Part part, Job compute, StockSql stock) throws Exception {
+    if (part == Part.CHANGES) {
+      compute.run(servers.changeFeed(Math.min(scale.events(), WARM_UP_EVENTS)));
+      return List.of(new Variant("changes", servers.changeFeed(scale.events()), 0, compute));
+    }
+    Catalogue small = servers.catalogue(Catalogue.BROWSED, Duration.ofHours(6));
+    if (part == Part.JOINED) {
+      // The prices stop changing before the events end, which leaves the clock to the events.
+      Catalogue large =
+          servers.catalogue(scale.products(), Workload.spanOf(scale.events() * 3 / 4));
+      compute.run(joinedFeed(Math.min(scale.events(), WARM_UP_EVENTS), small));
+      return List.of(new Variant("joined", joinedFeed(scale.events(), large), 0, compute));
+    }
+    Job onHeap = feed -> stock.joined(feed, small, BenchCluster.HEAP);
+    Job onRocksDb = feed -> stock.joined(feed, small, BenchCluster.ROCKSDB);
+    onHeap.run(joinedFeed(SQL_WARM_UP_EVENTS, small));
+    return List.of(
+        new Variant("joined_heap_sql", joinedFeed(scale.heapEvents(), small), 0, onHeap),
+        new Variant("joined_sql", joinedFeed(scale.stockEvents(), small), 0, onRocksDb));
+  }
+
+  private Feed joinedFeed(int events, Catalogue catalogue) {
+    return servers.feed(Workload.firstEvents(events).map(catalogue::spread)).joinedTo(catalogue);
   }
 
   private List<Variant> nestedVariants(Part part, Feed usual, Job compute, StockSql stock) {
@@ -162,7 +189,7 @@ final class ComputeBenchmark {
         .filter(row -> EmittedRows.add(row.user(), row::values))
         .sinkTo(new DiscardingSink<>());
     EmittedRows.clear();
-    double seconds = flink.run(environment).seconds();
+    double seconds = flink.run(environment);
     report.checked(feed.expected().check(EmittedRows::valuesOf));
     return seconds;
   }
@@ -187,6 +214,10 @@ final class ComputeBenchmark {
     Duration cpuBefore = cpuTime();
     double seconds = variant.job().run(variant.feed());
     report.rate(name, events, seconds);
+    if (name.equals("compute") || name.startsWith("joined")) {
+      double flowing = (flink.lastEnd() - EmittedRows.flowingSince()) / 1e9;
+      report.rate(name + "_flowing", events, flowing);
+    }
     report.figure(name + "_cpu_us_per_event", cpuTime().minus(cpuBefore).toNanos() / 1e3 / events);
     if (EmittedRows.count() > 0) {
       report.figure(name + "_rows_per_event", (double) EmittedRows.count() / events);
@@ -216,13 +247,13 @@ final class ComputeBenchmark {
     BEFORE_SESSIONS.set(feed.events() - sessionEvents);
     StreamExecutionEnvironment environment =
         flink.environment(BenchCluster.ROCKSDB, FootfallVariants.BOUNDED);
-    BenchCluster.Finished finished =
+    double whole =
         footfall.compute(
             footfall.source(environment, feed, FootfallVariants.BOUNDED).filter(any -> countDown()),
             feed);
-    double seconds = (finished.endedAt() - sessionsBeganAt) / 1e9;
+    double seconds = (flink.lastEnd() - sessionsBeganAt) / 1e9;
     double visits = (double) (EmittedRows.count() - rowsBeforeSessions);
-    report.rate("new_keys", feed.events() - sessionEvents, finished.seconds() - seconds);
+    report.rate("new_keys", feed.events() - sessionEvents, whole - seconds);
     report.rate("many_keys", sessionEvents, seconds);
     report.figure("many_keys_held", keys);
     report.figure("many_keys_rows_per_event", visits / sessionEvents);

@@ -102,6 +102,20 @@ final class ExpectedValues {
     }
   }
 
+  /** Records the new version of a row that {@link #remove} has taken out. */
+  void put(String user, SampledEvent row) {
+    if (isSampled(user)) {
+      sample.computeIfAbsent(user, unused -> new ArrayList<>()).add(row);
+    }
+  }
+
+  /** Takes out a row that has been updated or deleted. */
+  void remove(String user, SampledEvent row) {
+    if (isSampled(user)) {
+      Objects.requireNonNull(sample.get(user)).remove(row);
+    }
+  }
+
   /**
    * Throws if any value of a sampled user is wrong just after the newest event, and otherwise
    * returns the number of values compared.
@@ -195,7 +209,7 @@ final class ExpectedValues {
     return events.stream().map(SampledEvent::time).max(Instant::compareTo).orElseThrow();
   }
 
-  private static List<@Nullable Object> features(List<SampledEvent> all, WindowStart start) {
+  static List<@Nullable Object> features(List<SampledEvent> all, WindowStart start) {
     List<SampledEvent> hour = since(all, start.of(Duration.ofHours(1), ChronoUnit.MINUTES));
     List<SampledEvent> day = since(all, start.of(Duration.ofDays(1), ChronoUnit.HOURS));
     List<SampledEvent> week = since(all, start.of(Duration.ofDays(7), ChronoUnit.HOURS));
@@ -238,7 +252,7 @@ final class ExpectedValues {
         : Objects.equals(expected, actual);
   }
 
-  private static SampledEvent parse(RawRecord record) {
+  static SampledEvent parse(RawRecord record) {
     try {
       JsonNode event = JSON.readTree(record.value());
       return new SampledEvent(

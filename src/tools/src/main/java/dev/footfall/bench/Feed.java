@@ -10,8 +10,9 @@ import java.nio.file.Path;
  * values that they should give.
  */
 record Feed(Definitions definitions, long events, ExpectedValues expected) {
+  /** The topic of the events, whose table is declared first. */
   String topic() {
-    return definitions.onlyTable().topic();
+    return definitions.tables().get(0).topic();
   }
 
   /** Returns a feed of the same records, whose definitions declare no event id. */
@@ -32,6 +33,22 @@ record Feed(Definitions definitions, long events, ExpectedValues expected) {
         DefinitionCompiler.compile(text, file, getClass().getClassLoader()),
         events,
         expected.of(features));
+  }
+
+  /** Returns a feed of the same records, whose prices and categories come from the catalogue. */
+  Feed joinedTo(Catalogue catalogue) {
+    return new Feed(
+        DefinitionCompiler.compile(
+            joined(definitions.source(), catalogue), "joined.sql", getClass().getClassLoader()),
+        events,
+        expected.of(catalogue::features));
+  }
+
+  static String joined(String features, Catalogue catalogue) {
+    String join = Servers.resource("joined.sql").replace("${catalogue}", catalogue.topic());
+    return features
+        .replace("FROM behavior", "FROM joined")
+        .replace("CREATE VIEW", join + "CREATE VIEW");
   }
 
   /**

@@ -38,14 +38,14 @@ record FootfallVariants(BenchCluster flink, Servers servers, BenchReport report)
   double compute(Feed feed, int slots) throws Exception {
     StreamExecutionEnvironment environment = flink.environment(BenchCluster.ROCKSDB, BOUNDED);
     environment.setParallelism(slots);
-    return compute(source(environment, feed, BOUNDED), feed).seconds();
+    return compute(source(environment, feed, BOUNDED), feed);
   }
 
-  BenchCluster.Finished compute(DataStream<SourceRecord> source, Feed feed) throws Exception {
+  double compute(DataStream<SourceRecord> source, Feed feed) throws Exception {
     addFeatures(source, feed, BOUNDED);
-    BenchCluster.Finished finished = flink.run(source.getExecutionEnvironment());
+    double seconds = flink.run(source.getExecutionEnvironment());
     report.checked(feed.expected().check(EmittedRows::valuesOf));
-    return finished;
+    return seconds;
   }
 
   /** Runs the whole job into fresh tables, and returns the seconds that it took. */
@@ -56,7 +56,7 @@ record FootfallVariants(BenchCluster flink, Servers servers, BenchReport report)
             .with(Map.of(StoreSettings.PACK_EVENTS.key(), Boolean.toString(packed)));
     StreamExecutionEnvironment environment = flink.environment(BenchCluster.ROCKSDB, BOUNDED);
     FootfallJob.build(environment, feed.definitions(), settings, BOUNDED);
-    double seconds = flink.run(environment).seconds();
+    double seconds = flink.run(environment);
     try (Store store = Store.open(settings)) {
       ProfileLookup profiles = store.profiles(feed.definitions().views().get(0).schema());
       report.checked(feed.expected().check(user -> storedValues(profiles, user)));

@@ -17,6 +17,14 @@ record LiveBenchmark(BenchCluster flink, Servers servers, Scale.Trials trials, B
 
   private static final double CONFIRMATION_STEP = 1.06;
   private static final int PASS_THROUGH_WARM_UP_EVENTS = 100_000;
+  private static final Duration WARM_UP = Duration.ofSeconds(10);
+
+  /** About what two cores sustain, in events a second. */
+  private static final int USUAL_RATE = 4_000;
+
+  private static final LiveJob.Graph FOOTFALL =
+      (environment, definitions, settings) ->
+          FootfallJob.build(environment, definitions, settings, RunMode.STREAMING);
 
   void run(Set<Part> parts, @Nullable Integer knownRate) throws InterruptedException {
     double ours =
@@ -26,6 +34,34 @@ record LiveBenchmark(BenchCluster flink, Servers servers, Scale.Trials trials, B
     if (parts.contains(Part.SUSTAINED_BY_HAND)) {
       byHand(knownRate, ours);
     }
+    if (parts.contains(Part.JOINED_FRESHNESS)) {
+      double known = knownRate == null ? USUAL_RATE : knownRate;
+      joinedFreshness((Double.isFinite(ours) ? ours : known) / 2);
+    }
+  }
+
+  /** Compares two jobs that differ only in a join to a catalogue whose topic is quiet. */
+  private void joinedFreshness(double rate) throws InterruptedException {
+    Catalogue catalogue = servers.catalogue(Catalogue.BROWSED, Duration.ZERO);
+    double unjoined = freshness("unjoined", LiveJob.month(servers, trials.history()), rate);
+    double joined =
+        freshness("joined", LiveJob.month(servers, trials.history()).joinedTo(catalogue), rate);
+    report.figure("join_adds_to_freshness_p99_ms", joined - unjoined);
+  }
+
+  /** Returns the p99 of freshness. */
+  private double freshness(String name, Feed month, double rate) throws InterruptedException {
+    report.progress("Footfall, %s, at %,.0f events/s:".formatted(name, rate));
+    try (LiveJob job = new LiveJob(flink, servers, month, FOOTFALL)) {
+      load(job);
+      // Otherwise the first of the two jobs would pay for compiling the live path.
+      job.delays(rate, WARM_UP);
+      LiveJob.Trial trial = job.trial(rate, trials.length(), Double.POSITIVE_INFINITY);
+      report.delays(name + "_freshness", trial.delays());
+      report.figure(name + "_longest_checkpoint_ms", trial.longestCheckpointMillis());
+      report.checked(job.check());
+      return trial.delays().percentile(0.99);
+    }
   }
 
   /** Returns the rate that Footfall sustains. */
@@ -33,13 +69,7 @@ record LiveBenchmark(BenchCluster flink, Servers servers, Scale.Trials trials, B
       throws InterruptedException {
     report.progress("Footfall under live traffic:");
     double rate;
-    try (LiveJob job =
-        new LiveJob(
-            flink,
-            servers,
-            trials.history(),
-            (environment, definitions, settings) ->
-                FootfallJob.build(environment, definitions, settings, RunMode.STREAMING))) {
+    try (LiveJob job = new LiveJob(flink, servers, trials.history(), FOOTFALL)) {
       load(job);
       if (knownRate == null || parts.contains(Part.SUSTAINED)) {
         LiveJob.Trial best = search(job, knownRate == null ? guess(job) : knownRate);

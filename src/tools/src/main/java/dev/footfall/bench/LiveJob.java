@@ -76,9 +76,14 @@ final class LiveJob implements AutoCloseable {
   /** Starts the job on a topic that holds {@code history} events of the last month. */
   LiveJob(BenchCluster flink, Servers servers, int history, Graph graph)
       throws InterruptedException {
+    this(flink, servers, month(servers, history), graph);
+  }
+
+  /** Starts the job on a feed that {@link #month} has published. */
+  LiveJob(BenchCluster flink, Servers servers, Feed feed, Graph graph) throws InterruptedException {
     this.flink = flink;
     this.servers = servers;
-    feed = servers.feed(Streams.of(traffic(0).history(history, Workload.MONTH, Instant.now())));
+    this.feed = feed;
     Definitions definitions = feed.definitions();
     Settings settings = servers.freshTables(definitions);
     StreamExecutionEnvironment environment =
@@ -88,6 +93,10 @@ final class LiveJob implements AutoCloseable {
     store = Store.open(settings);
     profiles = store.profiles(definitions.views().get(0).schema());
     prober = new Prober(settings, feed.topic(), profiles, () -> flink.requireRunning(job));
+  }
+
+  static Feed month(Servers servers, int events) {
+    return servers.feed(Streams.of(traffic(0).history(events, Workload.MONTH, Instant.now())));
   }
 
   /** Waits until the job has read the month, and returns how many events it read a second. */
@@ -127,7 +136,7 @@ final class LiveJob implements AutoCloseable {
     return false;
   }
 
-  /** Measures a job that has no state, and so no decay. */
+  /** Runs live traffic with no decay prepared, as suits a warm-up or a job that has no state. */
   Samples delays(double rate, Duration length) throws InterruptedException {
     try (LiveLoad unused = load(rate)) {
       prober.measure(RAMP_STEP);

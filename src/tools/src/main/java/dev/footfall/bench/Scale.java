@@ -9,6 +9,7 @@ import java.time.Duration;
  * @param storedEvents how many events are read by the replays that write to HBase
  * @param stockEvents how many events stock SQL reads with RocksDB state
  * @param heapEvents how many events stock SQL reads with heap state
+ * @param products how many products the catalogue has that a replay is joined to
  * @param profiles how many profiles are stored while reads are timed
  * @param live how long each measurement of reads lasts
  * @param stateKeys the smaller of the two numbers of keys at which state is measured
@@ -19,6 +20,7 @@ public record Scale(
     int storedEvents,
     int stockEvents,
     int heapEvents,
+    int products,
     int manyKeys,
     int stateKeys,
     int profiles,
@@ -32,6 +34,7 @@ public record Scale(
           600_000,
           60_000,
           300_000,
+          5_000_000,
           10_000_000,
           Workload.USERS,
           1_000_000,
@@ -45,6 +48,7 @@ public record Scale(
           200_000,
           30_000,
           150_000,
+          1_000_000,
           1_500_000,
           Workload.USERS / 5,
           1_000_000,

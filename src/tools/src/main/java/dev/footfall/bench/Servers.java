@@ -2,6 +2,7 @@ package dev.footfall.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.event.RawRecord;
 import dev.footfall.feature.Definitions;
@@ -16,13 +17,16 @@ import dev.footfall.store.hbase.StoreSettings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -33,6 +37,11 @@ import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.CompactionState;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Creates the Kafka topics and HBase tables of one benchmark run, and removes them when it is
@@ -101,6 +110,59 @@ final class Servers implements AutoCloseable {
         });
   }
 
+  /** Creates a topic that holds a {@link ChangeLog} of about this many changes. */
+  Feed changeFeed(int changes) {
+    Definitions definitions = compile(ChangeLog::keyed);
+    ExpectedValues expected = new ExpectedValues();
+    AtomicLong written = new AtomicLong();
+    fill(
+        definitions.onlyTable(), send -> written.set(new ChangeLog(expected, send).write(changes)));
+    return new Feed(definitions, written.get(), expected);
+  }
+
+  /** Publishes a catalogue. Every event that is published afterwards is sure to see it. */
+  Catalogue catalogue(int products, Duration repricing) throws InterruptedException {
+    Catalogue catalogue = new Catalogue(prefix + names++, products, repricing);
+    fill(
+        compile(text -> Feed.joined(text, catalogue)).table("product"),
+        send -> catalogue.forEachVersion(send::accept));
+    Thread.sleep(5_000);
+    return catalogue;
+  }
+
+  /** Creates a keyed table's topic, and publishes the keys and values as they are given. */
+  private void fill(EventTable table, Consumer<BiConsumer<String, @Nullable String>> records) {
+    create(table);
+    AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
+    StringSerializer text = new StringSerializer();
+    try (Producer<String, String> producer =
+        new KafkaProducer<>(Publisher.properties(settings), text, text)) {
+      records.accept(
+          (key, value) -> {
+            var unused =
+                producer.send(
+                    new ProducerRecord<>(table.topic(), key, value),
+                    (ack, error) -> failure.compareAndSet(null, error));
+          });
+    }
+    Exception error = failure.get();
+    if (error != null) {
+      throw new FootfallException("Cannot publish to " + table.topic() + ": " + error, error);
+    }
+  }
+
+  private Definitions compile(UnaryOperator<String> edit) {
+    String text = edit.apply(resource("features.sql")).replace("${topic}", prefix + names++);
+    return DefinitionCompiler.compile(text, "features.sql", getClass().getClassLoader());
+  }
+
+  private void create(EventTable table) {
+    try (Topics admin = new Topics(settings)) {
+      admin.ensure(table);
+    }
+    topics.addAll(List.of(table.topic(), Topics.deadLetters(table)));
+  }
+
   private static String withThreeTables(String text) {
     int view = text.indexOf("CREATE VIEW");
     String table = text.substring(text.indexOf("CREATE TABLE"), view);
@@ -115,17 +177,14 @@ final class Servers implements AutoCloseable {
       UnaryOperator<String> edit,
       Stream<RawRecord> records,
       BiConsumer<List<Publisher>, RawRecord> route) {
-    String text = edit.apply(resource("features.sql")).replace("${topic}", prefix + names++);
-    ClassLoader userCode = getClass().getClassLoader();
-    Definitions definitions = DefinitionCompiler.compile(text, "features.sql", userCode);
+    Definitions definitions = compile(edit);
     List<Publisher> publishers = new ArrayList<>();
     ExpectedValues expected = new ExpectedValues();
     AtomicLong events = new AtomicLong();
-    try (Topics admin = new Topics(settings)) {
+    try {
       for (EventTable table : definitions.tables()) {
-        admin.ensure(table);
-        topics.addAll(List.of(table.topic(), Topics.deadLetters(table)));
-        publishers.add(new Publisher(table, settings, userCode));
+        create(table);
+        publishers.add(new Publisher(table, settings, getClass().getClassLoader()));
       }
       records.forEach(
           record -> {
@@ -159,7 +218,7 @@ final class Servers implements AutoCloseable {
   }
 
   Publisher publisher(Definitions definitions) {
-    return new Publisher(definitions.onlyTable(), settings, getClass().getClassLoader());
+    return new Publisher(definitions.tables().get(0), settings, getClass().getClassLoader());
   }
 
   /**

@@ -43,6 +43,11 @@ final class Workload {
     return standard(events / EVENTS_PER_MONTH + 1).limit(events);
   }
 
+  /** Returns how long this many events of the standard traffic take on average. */
+  static Duration spanOf(int events) {
+    return MONTH.multipliedBy(events).dividedBy(EVENTS_PER_MONTH);
+  }
+
   /** Returns the standard shop traffic, in time order apart from its duplicates. */
   static Stream<RawRecord> standard(int months) {
     Duration span = MONTH.multipliedBy(months);

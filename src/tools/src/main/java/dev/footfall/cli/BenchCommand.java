@@ -35,14 +35,14 @@ final class BenchCommand extends Subcommand implements Callable<Integer> {
       split = ",",
       paramLabel = "PART",
       description =
-          "The parts to run, separated by commas: engine, scoring, reads, backfill. Default: all of them. These pieces of engine can be named too: compute, by_hand, kafka_streams, ids, slots, union, avro, sql, nested, last_rows, groups, hot_key, many_keys, state, end_to_end, sustained, sustained_by_hand, freshness.")
+          "The parts to run, separated by commas: engine, scoring, reads, backfill. Default: all of them. These pieces of engine can be named too: compute, by_hand, kafka_streams, ids, slots, union, avro, sql, nested, last_rows, groups, joined, joined_sql, changes, hot_key, many_keys, state, end_to_end, sustained, sustained_by_hand, freshness, joined_freshness.")
   Set<Part> parts = Set.of();
 
   @Option(
       names = "--rate",
       paramLabel = "EVENTS",
       description =
-          "A sustained rate from an earlier run, in events a second. The search starts from it, and --only freshness runs at half of it with no search.")
+          "A sustained rate from an earlier run, in events a second. The search starts from it, and --only freshness and joined_freshness run at half of it with no search.")
   @Nullable Integer rate;
 
   @Mixin ClusterOptions cluster;

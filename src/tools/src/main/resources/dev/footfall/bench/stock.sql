@@ -5,14 +5,15 @@ WITH
 numbered AS (
   SELECT *, ROW_NUMBER() OVER (PARTITION BY user_id, event_id ORDER BY arrival) AS copy_number
   FROM behavior),
+first_copies AS (
+  SELECT * FROM numbered WHERE copy_number = 1),
 flagged AS (
   SELECT user_id, ts, event_time, category_id, price,
     IF(event_type = 'pv', 1, 0) AS pv,
     IF(event_type = 'cart', 1, 0) AS cart,
     IF(event_type = 'buy', 1, 0) AS buy,
     CASE WHEN event_type = 'buy' THEN price END AS paid
-  FROM numbered
-  WHERE copy_number = 1),
+  FROM first_copies),
 last_1h AS (
   SELECT *,
     SUM(pv) OVER w AS pv_cnt_1h
