@@ -98,6 +98,14 @@ class DebeziumIT {
         assertThat(debezium.repeatedChanges()).isGreaterThan(1_000);
         assertThat(debezium.operations()).containsOnly("r", "c", "u", "d");
         assertThat(debezium.placeholders()).isGreaterThan(100);
+
+        // As the guide says, a long value follows its row to a new key only with this identity.
+        postgres.run(
+            """
+            ALTER TABLE orders REPLICA IDENTITY FULL;
+            UPDATE orders SET order_id = -order_id;
+            """);
+        awaitEqual(pipeline, postgres);
       }
       pipeline.awaitCheckpoint();
       assertThat(pipeline.run("verify", "--all").err()).contains("Nothing differs.");

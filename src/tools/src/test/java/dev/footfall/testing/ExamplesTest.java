@@ -114,6 +114,59 @@ class ExamplesTest {
     assertThat(driver.features("device_status", "pump")).containsEntry("stat:is_online", false);
   }
 
+  @Test
+  void anOrderOfTheDatabaseCountsAsItIsNow() {
+    FeatureDriver driver = driver("examples/database.sql");
+    String order =
+        "{'order_id':%d,'user_id':'%s','status':'%s','total':'%s','created_at':'2024-06-01T09:00:00Z'}";
+    driver.send("orders", change("c", "10:00", order.formatted(1, "a", "paid", "80.00")));
+    driver.send("orders", change("c", "10:01", order.formatted(2, "a", "paid", "19.50")));
+    driver.send("orders", change("c", "10:02", order.formatted(3, "a", "new", "5.00")));
+    assertThat(driver.features("user_orders", "a").values())
+        .containsExactly(1L, new BigDecimal("99.50"), new BigDecimal("80.00"));
+
+    driver.send("orders", change("u", "11:00", order.formatted(1, "a", "refunded", "80.00")));
+    driver.send("orders", change("u", "11:01", order.formatted(3, "b", "new", "5.00")));
+    assertThat(driver.features("user_orders", "a").values())
+        .containsExactly(0L, new BigDecimal("19.50"), new BigDecimal("19.50"));
+    assertThat(driver.features("user_orders", "b")).containsEntry("stat:unpaid_cnt", 1L);
+
+    driver.send("orders", change("d", "12:00", "{'order_id':2}"));
+    assertThat(driver.features("user_orders", "a").values()).containsExactly(0L, null, null);
+  }
+
+  @Test
+  void aClickKeepsTheProductOfItsOwnTime() {
+    FeatureDriver driver = driver("examples/database.sql");
+    String hat = "{'product_id':'hat','brand':'Acme','price':'%s'}";
+    driver.send("products", change("r", "09:00", hat.formatted("20.00")));
+    driver.send("products", change("u", "11:00", hat.formatted("35.00")));
+    driver.send(
+        "clicks",
+        json(
+            """
+            {'user_id':'a','product_id':'hat','event_time':'2024-06-01 10:00'}
+            {'user_id':'a','product_id':'pan','event_time':'2024-06-01 10:05'}
+            {'user_id':'b','product_id':'hat','event_time':'2024-06-01 11:00'}
+            """));
+
+    assertThat(driver.features("user_interests", "a").values())
+        .containsExactly(List.of("Acme"), new BigDecimal("20.00"), 1L);
+    assertThat(driver.features("user_interests", "b"))
+        .containsEntry("stat:dearest_seen_7d", new BigDecimal("35.00"));
+  }
+
+  /** Returns Debezium's record of a change on 1 June 2024. */
+  private static String change(String operation, String time, String row) {
+    return json(
+        "{'op':'%s','%s':%s,'source':{'ts_ms':%d}}"
+            .formatted(
+                operation,
+                operation.equals("d") ? "before" : "after",
+                row,
+                Instant.parse("2024-06-01T" + time + ":00Z").toEpochMilli()));
+  }
+
   private static FeatureDriver driver(String file) {
     return FeatureDriver.of(Installation.find().sqlFolder().resolve(file));
   }
