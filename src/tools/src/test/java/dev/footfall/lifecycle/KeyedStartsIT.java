@@ -70,7 +70,7 @@ class KeyedStartsIT {
           .contains("keyed_row_versions", "cleanup.policy=compact");
       assertThat(pipeline.run("status").out()).contains("RUNNING").doesNotContain("Incomplete");
       assertThat(pipeline.run("ddl").out()).contains("user_profile");
-      pipeline.run("archive", "user_profile", "--where=n > 0");
+      pipeline.run("archive", "--where=n > 0");
       pipeline.run("upgrade", sql, "--rebuild=user_profile", "--wait");
       pipeline.awaitValue("bob", "n", 2);
       assertThat(pipeline.run("verify").err()).contains("Nothing differs.");
@@ -150,7 +150,7 @@ class KeyedStartsIT {
       pipeline.awaitValue("ann", "known", 1);
       pipeline.awaitCheckpoint();
       assertThat(pipeline.run("verify").err()).contains("Nothing differs.");
-      pipeline.run("archive", "user_profile", "--where=n > 0");
+      pipeline.run("archive", "--where=n > 0");
       try (Store store = Store.open(pipeline.settings);
           Stream<StoredEvent> archived = new Archive(store).events("ann")) {
         assertThat(archived).map(row -> row.event().joined().size()).containsExactly(1, 1);
