@@ -174,6 +174,10 @@ final class AsOfJoin {
           .toList();
     }
     Unsupported.checkNoSubquery(on);
+    if (Aggregates.firstIn(on).isPresent() || Rankings.firstIn(on).isPresent()) {
+      throw new CompileException(
+          on, "an ON sees one event at a time, so it cannot hold an aggregate or a row number");
+    }
     return Trees.terms(left.with(alias, right).resolve(on));
   }
 

@@ -8,6 +8,7 @@ import dev.footfall.event.EventRow;
 import dev.footfall.event.Version;
 import dev.footfall.feature.Branch;
 import dev.footfall.feature.Feature;
+import dev.footfall.feature.Unnest;
 import dev.footfall.feature.View;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.ColumnReference;
@@ -123,8 +124,10 @@ public final class UnmatchedFilters {
         .collect(joining(", "));
   }
 
-  private static boolean readsJoin(Expression condition, EventTable table) {
-    return columnsOf(condition)
+  /** An element of a joined collection is as unknown here as a joined column. */
+  private boolean readsJoin(Expression condition, EventTable table) {
+    return Stream.concat(Stream.of(condition), branch.unnests().stream().map(Unnest::collection))
+        .flatMap(UnmatchedFilters::columnsOf)
         .anyMatch(cell -> table.joins().stream().anyMatch(join -> join.hasCell(cell.index())));
   }
 

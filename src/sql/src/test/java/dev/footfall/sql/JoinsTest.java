@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
 import dev.footfall.eval.JoinKeys;
+import dev.footfall.event.RawRecord;
 import dev.footfall.feature.Branch;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
+import dev.footfall.format.EventDecoder;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Expression;
 import dev.footfall.schema.Join;
@@ -80,6 +83,7 @@ public class JoinsTest {
           events e JOIN ¶stock @ AS s ON s.item = e.item | whole primary key of stock, (item, shop), with expressions of the event; add AND s.shop =
           events e JOIN ¶stock @ AS s ON s.item = e.item AND s.shop = s.units | add AND s.shop =
           events e JOIN ¶product @ AS p ON p.item = e.item OR p.price > 1 | add AND p.item =
+          events e JOIN maker @ AS m ON ¶m.id = SUM(quantity) | cannot hold an aggregate
           events e JOIN maker @ AS m ON m.id = ¶e.item | write CAST(item AS BIGINT)
           events e JOIN product FOR SYSTEM_TIME AS OF ¶NOW() AS p ON p.item = e.item | write FOR SYSTEM_TIME AS OF e.event_time
           events e JOIN product FOR SYSTEM_TIME AS OF ¶e.event_time - INTERVAL '1' DAY AS p ON p.item = e.item | as of the event's time
@@ -217,5 +221,32 @@ public class JoinsTest {
 
     assertThat(keys.of(row)).isEqualTo(text);
     assertThat(keys.failure()).isNull();
+  }
+
+  @Test
+  void noWarningSaysThatAJoinedColumnMatchedNothing() {
+    Definitions definitions =
+        compile(
+            TABLES
+                + view(
+                    "v",
+                    "COUNT(*) FILTER (WHERE p.price > 1) + COUNT(*) FILTER (WHERE quantity > 1)",
+                    PRODUCT.replace("LEFT", "")));
+    EventTable events = definitions.table("events");
+    View view = definitions.view("v");
+    ClassLoader userCode = getClass().getClassLoader();
+    UnmatchedFilters filters = new UnmatchedFilters(events, view, view.branches().get(0), userCode);
+    String record =
+        "{\"user_id\": \"ann\", \"event_type\": \"buy\", \"event_time\": 1700000000, \"quantity\": 1}";
+
+    new EventDecoder(events, Settings.DEFAULTS, userCode)
+        .decode(RawRecord.ofText(record), Long.MAX_VALUE)
+        .rows()
+        .forEach(filters::add);
+
+    assertThat(UnmatchedFilters.warnings(List.of(filters)))
+        .singleElement()
+        .asString()
+        .startsWith("no event matched quantity > 1");
   }
 }

@@ -2,7 +2,11 @@ package dev.footfall.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import dev.footfall.cluster.ClusterJob;
+import dev.footfall.cluster.FlinkCluster;
+import dev.footfall.job.FootfallJob;
 import dev.footfall.job.TestPipeline;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,15 +15,20 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.flink.table.api.TableEnvironment;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Tests the catalog over a pipeline that has a keyed table, and whose job is not running. */
 @Tag("long")
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class KeyedCatalogIT {
   private static final String SPEND =
       """
@@ -105,6 +114,38 @@ class KeyedCatalogIT {
 
     assertThat(rows("SELECT * FROM spending"))
         .containsExactlyInAnyOrder("+I[ann, 70, 0]", "+I[bob, 30, 1]");
+  }
+
+  /** It comes last, because it changes the table. */
+  @Test
+  @Order(Integer.MAX_VALUE)
+  void publishedViewsFollowNewVersionsAndEvents() throws Exception {
+    String script =
+        """
+        CREATE VIEW spent %s;
+        CREATE VIEW dearest AS SELECT brand, MAX(price) AS top FROM product GROUP BY brand;
+        CALL sys.publish('spent', 'user_profile');
+        CALL sys.publish('dearest');
+        """
+            .formatted(SPEND);
+    try (FlinkCluster flink = new FlinkCluster(pipeline.settings)) {
+      try {
+        pipeline.run(
+            "sql", "-f", Files.writeString(folder.resolve("publish.sql"), script).toString());
+        pipeline.awaitValue("ann", "spend", 70);
+
+        pipeline.run(
+            "send", "--sql=" + pipeline.sql, input("product", change("u", 5, "b", "acme", 5)));
+        await()
+            .atMost(Duration.ofMinutes(1))
+            .untilAsserted(() -> assertThat(pipeline.export("dearest")).containsOnlyKeys("acme"));
+        pipeline.produce(0, buy("bob", 6, "a"), buy("bob", 6, "b"));
+        pipeline.awaitValue("bob", "spend", 45);
+      } finally {
+        Stream.of("sql-spent", "sql-dearest")
+            .forEach(name -> flink.find(FootfallJob.name(name)).ifPresent(ClusterJob::cancel));
+      }
+    }
   }
 
   private static List<String> rows(String query) {
