@@ -42,10 +42,13 @@ final class ChangedRows {
 
   /** Whether two rows of a table with so many columns have one key. */
   boolean haveSameKey(Map<?, ?> one, Map<?, ?> other, int columns) {
-    @Nullable Object[][] cells = new Object[2][columns];
-    keys.read(one, cells[0], new SentValue[columns]);
-    keys.read(other, cells[1], new SentValue[columns]);
-    return Arrays.equals(cells[0], cells[1]);
+    return Arrays.equals(keyCells(one, columns), keyCells(other, columns));
+  }
+
+  private @Nullable Object[] keyCells(Map<?, ?> row, int columns) {
+    @Nullable Object[] cells = new Object[columns];
+    keys.read(row, cells, new SentValue[columns]);
+    return cells;
   }
 
   private static TreeColumns only(List<ColumnReader> all, List<String> names, TreeValues values) {

@@ -117,8 +117,10 @@ final class TableEvents implements EventCopies.Selection {
             (instant, out) -> {
               for (EventCopies.Copy copy : EventCopies.versions(instant, this)) {
                 Event next = successor.getAndSet(copy.row().event());
-                boolean superseded = next != null && next.user().equals(copy.row().event().user());
-                out.accept(superseded ? version(copy).supersededAt(next.time()) : version(copy));
+                out.accept(
+                    next != null && next.user().equals(copy.row().event().user())
+                        ? version(copy).supersededAt(next.time())
+                        : version(copy));
               }
             });
   }

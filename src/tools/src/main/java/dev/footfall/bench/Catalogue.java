@@ -31,7 +31,7 @@ record Catalogue(String topic, int products, Duration repricing) {
    * Gives the key and value of each version in time order: every product before the first event,
    * and then a new price for one in twenty.
    */
-  void forEachVersion(BiConsumer<String, String> send) {
+  void forEachVersion(BiConsumer<String, @Nullable String> send) {
     for (int product = 1; product <= products; product++) {
       send.accept("p" + product, version(product, LISTED_AT));
     }

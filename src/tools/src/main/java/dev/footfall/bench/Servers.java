@@ -123,9 +123,7 @@ final class Servers implements AutoCloseable {
   /** Publishes a catalogue. Every event that is published afterwards is sure to see it. */
   Catalogue catalogue(int products, Duration repricing) throws InterruptedException {
     Catalogue catalogue = new Catalogue(prefix + names++, products, repricing);
-    fill(
-        compile(text -> Feed.joined(text, catalogue)).table("product"),
-        send -> catalogue.forEachVersion(send::accept));
+    fill(compile(text -> Feed.joined(text, catalogue)).table("product"), catalogue::forEachVersion);
     Thread.sleep(5_000);
     return catalogue;
   }

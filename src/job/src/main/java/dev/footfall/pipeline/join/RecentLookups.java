@@ -25,7 +25,7 @@ final class RecentLookups {
   }
 
   private static int slot(String key) {
-    return key.hashCode() * 0x9E3779B9 >>> (Integer.SIZE - SLOT_BITS);
+    return (key.hashCode() * 0x9E3779B9) >>> (Integer.SIZE - SLOT_BITS);
   }
 
   /** It is never zero, which an empty slot has. */
