@@ -26,13 +26,18 @@
  * </pre>
  *
  * <p>A view with inner groups or ranked rows also has the trees of {@code InnerGroups} and {@code
- * NewestRows}. Start with {@code Aggregation} for those.
+ * NewestRows}. Start with {@code Aggregation} for those. A view that groups a keyed table once has
+ * those of {@code Presence}.
  *
  * <h2>The life of a key</h2>
  *
  * <p>Each key has an <em>as-of time</em>, which never goes back and is later than every event that
  * the key counts. In a stream, an event that is dated after the wall clock is an <em>early
  * event</em>, and waits until the as-of time has passed it.
+ *
+ * <p>A {@link dev.footfall.window.RowChange} takes a keyed table's old row out and adds the new
+ * one. It moves the as-of time, and waits, as an event at its version time would. The rows' own
+ * times only place them in the windows.
  *
  * <p>An event makes its key <em>pending</em>. To <em>settle</em> a key is to apply its buffered
  * events and move its windows to its as-of time. Its trees then hold only what is in its windows or
