@@ -45,6 +45,12 @@ public record InnerRows(
     Set<Integer> shown = new TreeSet<>();
     IntStream.range(ranked ? 0 : view.keys().size(), ranked ? 1 : level.keys()).forEach(shown::add);
     feature.aggregates().forEach(index -> shown.addAll(level.aggregates().get(index).cells()));
+    // A keyed row may have its time again in a cell that can also be NULL.
+    int time = level.columns().lastIndexOf(level.columns().get(0));
+    if (ranked && time > 0) {
+      shown.remove(0);
+      shown.add(time);
+    }
     RowProjection projection = new RowProjection(level, userCode);
     List<Found> found = new ArrayList<>();
     windows.visitRows(
