@@ -3,6 +3,7 @@ package dev.footfall.format;
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.Reason;
 import dev.footfall.event.Version;
+import dev.footfall.event.text.Numbers;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Set;
@@ -45,7 +46,9 @@ record Change(
 
   static long number(Object tree) {
     try {
-      return tree instanceof Number number ? number.longValue() : Long.parseLong(tree.toString());
+      return tree instanceof Number number
+          ? number.longValue()
+          : Long.parseLong(Numbers.asText(tree.toString()));
     } catch (NumberFormatException e) {
       throw BadRecord.wrongType(tree.toString(), "is not a time or a position in a change log");
     }

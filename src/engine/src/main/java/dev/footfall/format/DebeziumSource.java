@@ -1,5 +1,6 @@
 package dev.footfall.format;
 
+import dev.footfall.event.text.Numbers;
 import dev.footfall.format.tree.ConnectTypes;
 import dev.footfall.value.ByteWriter;
 import java.util.Map;
@@ -41,7 +42,7 @@ final class DebeziumSource {
 
   /** Other connectors give these names to other things, which then order nothing. */
   private static void append(@Nullable Object tree, ByteWriter sequence) {
-    String text = tree == null ? "" : tree.toString();
+    String text = tree == null ? "" : Numbers.asText(tree.toString());
     boolean digits = !text.isEmpty();
     for (int i = 0; i < text.length(); i++) {
       digits &= Character.isDigit(text.charAt(i));

@@ -23,6 +23,7 @@ final class KeyFields {
   private static final int UUID_BYTES = 16;
 
   private final int columns;
+  private final boolean keyed;
   private final @Nullable ConfluentAvro avro;
 
   /** Calls no schema registry. */
@@ -36,6 +37,7 @@ final class KeyFields {
                         it.name(), it.type(), it.source().substring(Metadata.KEY_FIELD.length())))
             .toList();
     columns = fields.size();
+    keyed = table.keyed();
     EventTable.Format format =
         table.format().debezium()
             ? EventTable.Format.DEBEZIUM_AVRO_CONFLUENT
@@ -64,7 +66,18 @@ final class KeyFields {
   }
 
   @Nullable Object tree(byte[] key) {
-    return avro == null ? JsonSyntax.value(unframed(key)) : avro.readValue(key);
+    if (avro != null) {
+      return avro.readValue(key);
+    }
+    Object json = JsonSyntax.value(unframed(key));
+    return keyed ? fromConnect(json) : json;
+  }
+
+  /** Takes a JSON key out of Kafka Connect's envelope, if it has one. */
+  static @Nullable Object fromConnect(@Nullable Object key) {
+    return key instanceof Map<?, ?> fields && DebeziumJson.isEnvelope(fields)
+        ? ConnectSchema.of(fields.get("schema")).typed(fields.get("payload"))
+        : ConnectSchema.NONE.typed(key);
   }
 
   byte[] write(Map<String, @Nullable Object> fields) {

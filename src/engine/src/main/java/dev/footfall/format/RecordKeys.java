@@ -91,7 +91,9 @@ final class RecordKeys {
       }
       return binaryNumber
           ? (Object) new BigInteger(key).longValue()
-          : looksLikeJson(KeyFields.text(key)) ? unwrapped(JsonSyntax.value(key)) : text;
+          : looksLikeJson(KeyFields.text(key))
+              ? KeyFields.fromConnect(JsonSyntax.value(key))
+              : text;
     } catch (BadRecord e) {
       // A binary number may start like a schema id.
       if (binaryNumber && !FormatOptions.hasAvroKey(table)) {
@@ -135,12 +137,6 @@ final class RecordKeys {
       inRegistry = new KeyFields(table.with(table.format(), fields, options));
     }
     return inRegistry;
-  }
-
-  private static @Nullable Object unwrapped(@Nullable Object key) {
-    return key instanceof Map<?, ?> fields && DebeziumJson.isEnvelope(fields)
-        ? ConnectSchema.of(fields.get("schema")).typed(fields.get("payload"))
-        : ConnectSchema.NONE.typed(key);
   }
 
   private static boolean looksLikeJson(String text) {

@@ -4,6 +4,9 @@
  * events again after the event table has changed. Every record becomes either a row or a rejection
  * with a reason, so no record is silently dropped and none can fail the job. {@link
  * dev.footfall.format.RecordEncoder} does the reverse for the rows of files.
+ *
+ * <p>A keyed table's record becomes versions or deletions, whose times {@code VersionBuilder}
+ * decides. Only a record that changes no row, such as a change log's heartbeat, gives nothing.
  */
 @NullMarked
 package dev.footfall.format;

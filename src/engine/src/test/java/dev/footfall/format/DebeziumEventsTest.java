@@ -17,8 +17,10 @@ import dev.footfall.event.RawRecord;
 import dev.footfall.event.text.EventOptions;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.EventTable.Format;
+import dev.footfall.schema.Metadata;
 import dev.footfall.value.ValueType;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,6 +63,17 @@ class DebeziumEventsTest {
   }
 
   @Test
+  void keyColumnMayComeFromAKeyInAnEnvelope() {
+    EventTable.Field id = new EventTable.Field("id", ValueType.INT, Metadata.KEY_FIELD + "id");
+    Versions byKey = new Versions(keyed(Format.DEBEZIUM_JSON, Map.of(), List.of(id), "id"));
+    byte[] key = bytes("{'schema':{'type':'struct'},'payload':{'id':8}}");
+
+    assertThat(List.of("{'after':{},'op':'c'}", "{'before':{},'op':'d'}"))
+        .extracting(json -> summary(byKey.row(inKafka(key, bytes(json), 5))))
+        .containsExactly("+8 at 5 ARRIVAL", "-8 at 5 ARRIVAL");
+  }
+
+  @Test
   void snapshotRowHoldsForAllTimeUnlessItHasAVersionTime() {
     String snapshot = "{'after':{'id':7%s},'source':{'ts_ms':500},'op':'r'}";
     EventRow row = new Versions(TIMED).row(snapshot.formatted(""));
@@ -93,6 +106,7 @@ class DebeziumEventsTest {
       textBlock =
           """
           `'lsn':255` | `'lsn':256`
+          `'lsn':255` | `'lsn':256.0`
           `'file':'b.999999','pos':900,'row':3` | `'file':'b.1000000','pos':4,'row':0`
           `'file':'b.000002','pos':90,'row':3` | `'file':'b.000002','pos':100,'row':0`
           `'file':'b.000002','pos':90,'row':9` | `'file':'b.000002','pos':90,'row':10`

@@ -14,6 +14,7 @@ import dev.footfall.event.text.EventOptions;
 import dev.footfall.event.text.FormatOptions;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.EventTable.Format;
+import dev.footfall.schema.StateNames;
 import dev.footfall.value.ValueType;
 import dev.footfall.value.ValueType.Kind;
 import java.util.List;
@@ -157,6 +158,18 @@ class DebeziumValuesTest {
     assertThat(List.of(change("1529507596945"), typed))
         .extracting(json -> versions.row(json).cells()[1].toString())
         .containsOnly("2018-06-20T15:13:16.945Z");
+  }
+
+  @Test
+  void storedTimeIsReadAgainWhenTheDatabasesZoneIsCorrected() {
+    EventTable before = with("INSTANT", Map.of());
+    EventTable after = with("INSTANT", Map.of(EventOptions.DATABASE_ZONE, "UTC"));
+    StoredDecoder decoder =
+        new StoredDecoder(new StoredTable(before, true, true), after, Set.of(), CODE);
+
+    assertThat(decoder.read(new Versions(before).stored(change("1529507596945"))).row().cells()[1])
+        .hasToString("2018-06-20T15:13:16.945Z");
+    assertThat(StateNames.parsing(after)).isNotEqualTo(StateNames.parsing(before));
   }
 
   @Test

@@ -42,6 +42,7 @@ public record EventTable(
   public static final String NULL_LITERAL = "csv.null-literal";
   public static final String DECIMAL_SEPARATOR = "decimal-separator";
   public static final String TIME_FORMAT = "event-time.format";
+  public static final String DATABASE_ZONE = "database-time-zone";
 
   /** The option that holds the identifier of a {@link Format#PLUG_IN}. */
   public static final String FORMAT = "format";

@@ -61,6 +61,9 @@ public record StateNames(
                 "",
                 EventTable.DECIMAL_SEPARATOR,
                 "."));
+    if (table.format().changeLog()) {
+      options.put(EventTable.DATABASE_ZONE, "");
+    }
     options.replaceAll(table.options()::getOrDefault);
     return options;
   }

@@ -21,7 +21,7 @@ public final class EventOptions {
   public static final String DECIMAL_SEPARATOR = EventTable.DECIMAL_SEPARATOR;
   public static final String ANONYMOUS = "anonymous-events";
   public static final String EVENTS_IN = "events-in";
-  public static final String DATABASE_ZONE = "database-time-zone";
+  public static final String DATABASE_ZONE = EventTable.DATABASE_ZONE;
 
   static final String TIME_FORMAT = EventTable.TIME_FORMAT;
   static final String NEVER_STORE = "never-store";
