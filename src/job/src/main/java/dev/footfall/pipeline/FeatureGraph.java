@@ -83,7 +83,14 @@ public final class FeatureGraph {
                   "Joins " + (stage + 1),
                   type,
                   new JoinOperator(
-                      definitions, stage, settings, mode, role, metadata, first.joinProgress()))
+                      definitions,
+                      stage,
+                      settings,
+                      mode,
+                      role,
+                      start,
+                      metadata,
+                      first.joinProgress()))
               .setParallelism(source.getParallelism());
       setUid(joined, "joins-" + stage);
     }

@@ -119,6 +119,22 @@ class ChangedRowsTest {
   }
 
   @Test
+  void aResentVersionKeepsItsOwnLongValueAndNotALaterOne() throws Exception {
+    job.start(FILE.formatted("user_id", "SUM(total) AS n"), 1);
+    String unchanged = "'user_id':'ann','total':2,'note':'__debezium_unavailable_value'";
+    send(1, "'user_id':'ann','total':1,'note':'" + "x".repeat(3_000) + "'");
+    send(1, unchanged);
+    send(1, "'user_id':'ann','total':3,'note':'" + "y".repeat(3_000) + "'");
+
+    job.receive("orders", offset++, change(1, 1, 1, unchanged), NOON);
+
+    assertThat(job.stored("orders"))
+        .filteredOn(version -> version.time() == NOON + 1)
+        .map(version -> version.values().get("note"))
+        .containsExactly("x".repeat(3_000), "x".repeat(3_000));
+  }
+
+  @Test
   void anErasedUsersRowsLeaveAViewUnderAnotherKeyAndStayOut() throws Exception {
     String file = FILE.formatted("shop", "MAX(total) AS most, COUNT(*) AS n");
     job.start(file, 2);

@@ -106,7 +106,14 @@ final class OperatorChain implements AutoCloseable {
           new ParallelHarness<>(
               () ->
                   new JoinOperator(
-                      definitions, stage, settings, MODE, ROLE, metadata.factory(), "progress"),
+                      definitions,
+                      stage,
+                      settings,
+                      MODE,
+                      ROLE,
+                      start,
+                      metadata.factory(),
+                      "progress"),
               UserInput::user,
               type));
       operators.put("joins-" + i, joins.get(i));

@@ -133,12 +133,18 @@ public final class Fill implements AutoCloseable {
     if (!begun) {
       begun = true;
       List<HistoryExtent> held = definitions.tableIds().stream().map(planned::held).toList();
+      List<Boolean> filling = definitions.tableIds().stream().map(planned::reads).toList();
       for (String anchor : KeyGroups.of(task).all().anchors()) {
         for (int table = 0; table < held.size(); table++) {
           FillState.Source source = planned.source(definitions.tableIds().get(table));
           out.accept(
               new UserInput.Start(
-                  anchor, table, held.get(table), source.idsSince(), source.storedUntil()));
+                  anchor,
+                  table,
+                  held.get(table),
+                  source.idsSince(),
+                  source.storedUntil(),
+                  filling.get(table)));
         }
       }
       signal(

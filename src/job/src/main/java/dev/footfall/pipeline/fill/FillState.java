@@ -145,6 +145,13 @@ public record FillState(
                     : Stream.empty());
   }
 
+  /** Returns whether some split reads the table with this id. */
+  boolean reads(int table) {
+    return tableParts().anyMatch(part -> part.table() == table)
+        || parts.stream()
+            .anyMatch(split -> split instanceof FillSplit.Versions its && its.table() == table);
+  }
+
   /** Returns the indexes of the view's measures that still wait for stored events. */
   BitSet filling(View view) {
     BitSet indexes = new BitSet();

@@ -5,6 +5,7 @@ import dev.footfall.eval.EventEvaluator;
 import dev.footfall.event.Event;
 import dev.footfall.event.EventRow;
 import dev.footfall.feature.Definitions;
+import dev.footfall.history.TableHistory;
 import dev.footfall.pipeline.runtime.Counts;
 import dev.footfall.pipeline.runtime.ErasureWatch;
 import dev.footfall.pipeline.runtime.EvaluatedEvent;
@@ -16,6 +17,8 @@ import dev.footfall.pipeline.runtime.JoinStages;
 import dev.footfall.pipeline.runtime.LeftOutLog;
 import dev.footfall.pipeline.runtime.Lookups;
 import dev.footfall.pipeline.runtime.RunMode;
+import dev.footfall.pipeline.runtime.StartPosition;
+import dev.footfall.pipeline.runtime.StoredVersions;
 import dev.footfall.pipeline.runtime.UserInput;
 import dev.footfall.pipeline.runtime.WindowInput;
 import dev.footfall.pipeline.state.RowScan;
@@ -28,6 +31,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -61,6 +65,7 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
   private final Settings settings;
   private final RunMode mode;
   private final JobRole role;
+  private final StartPosition position;
   private final JobMetadata.Factory metadataFactory;
   private final String progressName;
 
@@ -87,6 +92,7 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
       Settings settings,
       RunMode mode,
       JobRole role,
+      StartPosition position,
       JobMetadata.Factory metadataFactory,
       String progressName) {
     this.definitions = definitions;
@@ -94,6 +100,7 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
     this.settings = settings;
     this.mode = mode;
     this.role = role;
+    this.position = position;
     this.metadataFactory = metadataFactory;
     this.progressName = progressName;
     setChainingStrategy(ChainingStrategy.ALWAYS);
@@ -123,6 +130,10 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
               table,
               evaluators.get(index).decoder(),
               new RowState(host, name),
+              new StoredVersions(
+                  new TableHistory(table, position.table(index).history()),
+                  role,
+                  metadata.storedData()),
               StoreSettings.versionRetention(settings).toMillis(),
               late));
     }
@@ -193,8 +204,13 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
       add(version, wall);
     } else if (input instanceof JoinInput.Progress reached) {
       signals.progress(reached, wall);
+      if (signals.hasStoredVersions()) {
+        versions.values().forEach(table -> table.stored().endFill());
+      }
     } else if (input instanceof UserInput.Start start) {
       signals.start(start);
+      Optional.ofNullable(versions.get(start.table()))
+          .ifPresent(table -> table.stored().begin(start));
     } else if (input instanceof UserInput.ForView forView
         && forView.input() instanceof WindowInput.Signal signal) {
       signals.signal(forView.view(), signal);

@@ -7,6 +7,7 @@ import dev.footfall.event.Version;
 import dev.footfall.format.EventDecoder;
 import dev.footfall.pipeline.runtime.ErasedVersions;
 import dev.footfall.pipeline.runtime.JoinInput;
+import dev.footfall.pipeline.runtime.StoredVersions;
 import dev.footfall.pipeline.state.RowScan;
 import dev.footfall.pipeline.state.RowState;
 import dev.footfall.schema.Column;
@@ -34,6 +35,7 @@ final class JoinedTable {
   private final List<Column> columns;
   private final EventDecoder decoder;
   private final VersionTrees trees;
+  private final StoredVersions stored;
   private final RowScan scan;
   private final long retentionMillis;
   private final Counter late;
@@ -42,11 +44,17 @@ final class JoinedTable {
   private Erasures erasures = Erasures.NONE;
 
   JoinedTable(
-      EventTable table, EventDecoder decoder, RowState state, long retentionMillis, Counter late) {
+      EventTable table,
+      EventDecoder decoder,
+      RowState state,
+      StoredVersions stored,
+      long retentionMillis,
+      Counter late) {
     this.table = table;
     this.decoder = decoder;
     this.retentionMillis = retentionMillis;
     this.late = late;
+    this.stored = stored;
     columns = table.columns();
     trees = new VersionTrees(state);
     scan = new RowScan(state, this::tidy);
@@ -56,12 +64,17 @@ final class JoinedTable {
     return scan;
   }
 
+  StoredVersions stored() {
+    return stored;
+  }
+
   void flush() {
     trees.flush();
   }
 
   void erase(Erasures now) {
     erasures = now;
+    stored.forgetErasures();
     if (ErasedVersions.mayHaveOwners(table)) {
       scan.hurry();
     }
@@ -73,9 +86,11 @@ final class JoinedTable {
     PageSet tree = trees.open(version.user());
     if (Objects.requireNonNull(version.version()).dependsOnPrevious()) {
       VersionTrees.Entry newest = trees.newest(tree);
-      version = version.timedAfter(newest == null ? null : newest.order());
+      version = stored.timed(version, newest == null ? null : newest.order());
       if (!Objects.requireNonNull(version.version()).unchanged().isEmpty()) {
-        version = version.completedFrom(values(trees.from(tree, version.order(), any -> true)));
+        version =
+            stored.completed(
+                version, values(trees.from(tree, version.order(), any -> true)), false);
       }
     }
 

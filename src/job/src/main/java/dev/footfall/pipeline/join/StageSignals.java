@@ -54,8 +54,18 @@ final class StageSignals {
           anchor ->
               out.accept(
                   new UserInput.Start(
-                      anchor, start.table(), start.held(), start.idsSince(), start.storedUntil())));
+                      anchor,
+                      start.table(),
+                      start.held(),
+                      start.idsSince(),
+                      start.storedUntil(),
+                      start.filling())));
     }
+  }
+
+  /** Whether every sender has sent all of its fill's versions. */
+  boolean hasStoredVersions() {
+    return passedOn != JoinProgress.UNKNOWN;
   }
 
   void signal(int view, WindowInput.Signal signal) {

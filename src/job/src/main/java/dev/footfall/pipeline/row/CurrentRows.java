@@ -7,6 +7,7 @@ import dev.footfall.event.EventRow;
 import dev.footfall.event.Version;
 import dev.footfall.pipeline.runtime.ErasedVersions;
 import dev.footfall.pipeline.runtime.EvaluatedEvent;
+import dev.footfall.pipeline.runtime.StoredVersions;
 import dev.footfall.pipeline.runtime.WindowInput;
 import dev.footfall.pipeline.state.RowScan;
 import dev.footfall.pipeline.state.RowState;
@@ -38,6 +39,7 @@ final class CurrentRows {
 
   private final EventTable table;
   private final RowState state;
+  private final StoredVersions stored;
   private final RowLayouts layouts;
   private final EventEvaluator evaluator;
   private final KeyedTables.Context context;
@@ -50,11 +52,13 @@ final class CurrentRows {
   CurrentRows(
       EventTable table,
       RowState state,
+      StoredVersions stored,
       RowLayouts layouts,
       EventEvaluator evaluator,
       KeyedTables.Context context) {
     this.table = table;
     this.state = state;
+    this.stored = stored;
     this.layouts = layouts;
     this.evaluator = evaluator;
     this.context = context;
@@ -70,12 +74,17 @@ final class CurrentRows {
     return scan;
   }
 
+  StoredVersions stored() {
+    return stored;
+  }
+
   void flush() {
     state.flush();
   }
 
   void erase(Erasures now) {
     erasures = now;
+    stored.forgetErasures();
     if (ErasedVersions.mayHaveOwners(table)) {
       scan.hurry();
     }
@@ -88,10 +97,14 @@ final class CurrentRows {
     CurrentRow old = saved == null ? null : CurrentRow.read(saved);
 
     Event received = Objects.requireNonNull(evaluated.event());
-    Event version = received.timedAfter(old == null ? null : old.order());
+    Event version = stored.timed(received, old == null ? null : old.order());
     List<ViewInput> inputs = evaluated.inputs();
     if (!Objects.requireNonNull(version.version()).unchanged().isEmpty()) {
-      version = version.completedFrom(old == null ? Map.of() : longValues.read(old.longValues()));
+      version =
+          stored.completed(
+              version,
+              old == null ? Map.of() : longValues.read(old.longValues()),
+              old != null && Arrays.compareUnsigned(version.order(), old.order()) < 0);
       inputs = project(version);
     } else if (version.time() != received.time()) {
       inputs = project(version);

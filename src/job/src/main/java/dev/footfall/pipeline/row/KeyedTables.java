@@ -8,6 +8,8 @@ import dev.footfall.event.Event;
 import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.runtime.EvaluatedEvent;
 import dev.footfall.pipeline.runtime.JoinStages;
+import dev.footfall.pipeline.runtime.StoredVersions;
+import dev.footfall.pipeline.runtime.UserInput;
 import dev.footfall.pipeline.runtime.WindowInput;
 import dev.footfall.pipeline.state.RowState;
 import dev.footfall.schema.EventTable;
@@ -17,7 +19,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.IntFunction;
 import java.util.function.ObjIntConsumer;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -54,6 +58,7 @@ public final class KeyedTables {
       long limit,
       AbstractStreamOperator<?> operator,
       StateInitializationContext state,
+      IntFunction<StoredVersions> stored,
       ObjIntConsumer<WindowInput> views)
       throws Exception {
     this.definitions = definitions;
@@ -80,6 +85,7 @@ public final class KeyedTables {
             new CurrentRows(
                 table,
                 new RowState(host, stateName(id)),
+                stored.apply(definitions.indexOf(table.name())),
                 new RowLayouts(
                     definitions, table, Objects.requireNonNullElse(restored.remove(id), List.of())),
                 new EventEvaluator(definitions, table, settings, operator.getUserCodeClassloader()),
@@ -91,6 +97,15 @@ public final class KeyedTables {
 
   public boolean isEmpty() {
     return tables.isEmpty();
+  }
+
+  public void begin(UserInput.Start start) {
+    Optional.ofNullable(tables.get(start.table())).ifPresent(rows -> rows.stored().begin(start));
+  }
+
+  /** Says that every stored row of the fill has been applied. */
+  public void endFill() {
+    tables.values().forEach(rows -> rows.stored().endFill());
   }
 
   /** Applies a version, and returns it with its final time and all its columns. */

@@ -45,7 +45,9 @@ public sealed interface UserInput
    * @param idsSince the wall time since which the job has remembered event ids
    * @param storedUntil an upper bound on the time of counted events whose ids the job never
    *     remembered
+   * @param filling whether a fill has some of the table's stored rows still to send
    */
-  record Start(String user, int table, HistoryExtent held, long idsSince, long storedUntil)
+  record Start(
+      String user, int table, HistoryExtent held, long idsSince, long storedUntil, boolean filling)
       implements UserInput {}
 }

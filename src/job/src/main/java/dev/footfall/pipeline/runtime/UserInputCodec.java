@@ -74,7 +74,9 @@ public record UserInputCodec(
     Texts.write(held.origin(), out);
     out.writeUnsigned(held.below().size());
     held.below().forEach((partition, offset) -> out.writeUnsigned(partition).writeOrdered(offset));
-    out.writeOrdered(start.idsSince()).writeOrdered(start.storedUntil());
+    out.writeOrdered(start.idsSince())
+        .writeOrdered(start.storedUntil())
+        .write(start.filling() ? 1 : 0);
   }
 
   private static UserInput.Start readStart(ByteReader in) {
@@ -90,6 +92,11 @@ public record UserInputCodec(
       below.put(in.readCount(), in.readOrdered());
     }
     return new UserInput.Start(
-        anchor, table, new HistoryExtent(whole, origin, below), in.readOrdered(), in.readOrdered());
+        anchor,
+        table,
+        new HistoryExtent(whole, origin, below),
+        in.readOrdered(),
+        in.readOrdered(),
+        in.read() == 1);
   }
 }

@@ -58,7 +58,8 @@ final class Deduplicator {
   private final long rememberedMillis;
   private final UserMemory memory;
   private final @Nullable RecentHistory stored;
-  private UserInput.Start start = new UserInput.Start("", 0, HistoryExtent.NONE, 0, Long.MIN_VALUE);
+  private UserInput.Start start =
+      new UserInput.Start("", 0, HistoryExtent.NONE, 0, Long.MIN_VALUE, false);
 
   /** The offset in each partition below which this task's state has counted the events. */
   private final Map<Integer, Long> reached = new HashMap<>();

@@ -6,6 +6,7 @@ import dev.footfall.event.AnonymousUser;
 import dev.footfall.event.DuplicateRule;
 import dev.footfall.event.Event;
 import dev.footfall.feature.Definitions;
+import dev.footfall.history.TableHistory;
 import dev.footfall.pipeline.row.KeyedTables;
 import dev.footfall.pipeline.runtime.Counts;
 import dev.footfall.pipeline.runtime.ErasedVersions;
@@ -20,6 +21,7 @@ import dev.footfall.pipeline.runtime.RunMode;
 import dev.footfall.pipeline.runtime.RunReport;
 import dev.footfall.pipeline.runtime.Signals;
 import dev.footfall.pipeline.runtime.StartPosition;
+import dev.footfall.pipeline.runtime.StoredVersions;
 import dev.footfall.pipeline.runtime.UserInput;
 import dev.footfall.pipeline.runtime.WindowInput;
 import dev.footfall.pipeline.state.RowScan;
@@ -165,6 +167,7 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
             mode.limit(),
             this,
             context,
+            this::storedVersions,
             (input, view) -> forward(view, input));
     format1 =
         context.isRestored()
@@ -248,6 +251,13 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     }
   }
 
+  private StoredVersions storedVersions(int table) {
+    return new StoredVersions(
+        new TableHistory(definitions.tables().get(table), start.table(table).history()),
+        role,
+        metadata.storedData());
+  }
+
   private List<Redactor> redactors() {
     return definitions.tables().stream()
         .map(
@@ -267,6 +277,7 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
       forward(forView.view(), forView.input());
     } else if (element.getValue() instanceof UserInput.Start begin) {
       duplicates.get(begin.table()).begin(begin);
+      keyed.begin(begin);
     } else if (element.getValue() instanceof UserInput.StoredRow row) {
       long wall = System.currentTimeMillis();
       applyErasures(wall);
@@ -286,6 +297,9 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     if (!(input instanceof WindowInput.Signal signal)) {
       output.collect(views.get(view), new StreamRecord<>(input));
     } else if (signals.get(view).takesEffect(signal)) {
+      if (signal instanceof WindowInput.End) {
+        keyed.endFill();
+      }
       TaskInfo task = getRuntimeContext().getTaskInfo();
       boolean sameTask = keyedByUser.get(view);
       KeyGroups receivers = sameTask ? KeyGroups.of(task) : KeyGroups.of(task).all();

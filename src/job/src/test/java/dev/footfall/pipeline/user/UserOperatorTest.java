@@ -150,7 +150,7 @@ class UserOperatorTest {
     users.start(1);
     HistoryExtent counted =
         HistoryExtent.below(SamplePipeline.HISTORY, SamplePipeline.START.table(0).offsets());
-    users.send(new UserInput.Start("0", 0, counted, System.currentTimeMillis(), NOON));
+    users.send(new UserInput.Start("0", 0, counted, System.currentTimeMillis(), NOON, false));
 
     users.send(event("ann", "b", NOON, 5));
     users.send(event("ann", "a", NOON, 5));
