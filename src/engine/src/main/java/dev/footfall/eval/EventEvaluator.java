@@ -109,7 +109,12 @@ public final class EventEvaluator {
    * An event of a table that has joins gets no inputs here. Join it, and then {@link #project} it.
    */
   public Outcome evaluate(RawRecord record, long arrival) {
-    Decoded decoded = decoder.decode(record, arrival);
+    return evaluate(record, arrival, false);
+  }
+
+  /** See {@link EventDecoder#decode(RawRecord, long, boolean)}. */
+  public Outcome evaluate(RawRecord record, long arrival, boolean afterHole) {
+    Decoded decoded = decoder.decode(record, arrival, afterHole);
     if (decoded instanceof EventRow row) {
       return accept(row);
     }

@@ -40,6 +40,14 @@ public final class EventDecoder {
 
   /** Decodes a record that arrived at the given epoch millisecond. */
   public Decoded decode(RawRecord record, long arrival) {
+    return decode(record, arrival, false);
+  }
+
+  /**
+   * Like {@link #decode(RawRecord, long)}. {@code afterHole} says that compaction may have removed
+   * the records just before this one.
+   */
+  public Decoded decode(RawRecord record, long arrival, boolean afterHole) {
     byte[] value = record.value();
     if (record.fault() != null) {
       return Rejection.ofFault(record.fault());
@@ -48,7 +56,7 @@ public final class EventDecoder {
     }
     try {
       return value == null
-          ? tombstone(record, arrival)
+          ? tombstone(record, arrival, afterHole)
           : decodeAll(record, format.events(record, value), arrival);
     } catch (BadRecord e) {
       return e.rejection();
@@ -75,12 +83,15 @@ public final class EventDecoder {
     }
   }
 
-  /** In a change log, a tombstone only follows a deletion, so that Kafka can drop the key. */
-  private Decoded tombstone(RawRecord record, long arrival) {
+  /**
+   * In a change log, a tombstone only follows a deletion, so that Kafka can drop the key. It stands
+   * for that deletion once compaction has removed it.
+   */
+  private Decoded tombstone(RawRecord record, long arrival, boolean afterHole) {
     if (!table.keyed()) {
       return new Rejection(Reason.TOMBSTONE, "the record has no value");
     }
-    return table.format().changeLog()
+    return table.format().changeLog() && !afterHole
         ? new EventRows(List.of())
         : rows.read(record, RecordFormat.Part.of(Change.TOMBSTONE, (row, sent) -> null), arrival);
   }

@@ -4,6 +4,7 @@ import static dev.footfall.pipeline.runtime.SamplePipeline.NOON;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.footfall.eval.KeyVersions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,6 +13,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -165,6 +167,55 @@ class ChangedRowsTest {
     job.receive("orders", offset++, change(9, 2_000, 1, "'user_id':'eve','total':5"), NOON + 2_000);
 
     assertThat(job.finish()).isEqualTo(Map.of("eve", "[5, 1]"));
+  }
+
+  @Test
+  void aTombstoneDeletesOnlyIfCompactionHasRemovedItsDeletion() throws Exception {
+    job.start(FILE.formatted("user_id", "SUM(total) AS spent"), 1);
+    for (int id = 1; id <= 3; id++) {
+      job.receive(
+          "orders",
+          id - 1,
+          "{'id':%s}".formatted(id),
+          change(id, id, id, "'user_id':'ann','total':" + (int) Math.pow(10, id)),
+          NOON);
+    }
+
+    job.receive("orders", 4, "{'id':1}", null, NOON + 900);
+    // These two are deleted and inserted again. A transaction's marker has the offset 9.
+    job.receive("orders", 5, "{'id':2}", change(5, 5, 2, null), NOON + 900);
+    job.receive("orders", 6, "{'id':2}", null, NOON + 900);
+    job.receive(
+        "orders", 7, "{'id':2}", change(7, 7, 2, "'user_id':'ann','total':200"), NOON + 900);
+    job.receive("orders", 8, "{'id':3}", change(8, 8, 3, null), NOON + 900);
+    job.receive("orders", 10, "{'id':3}", null, NOON + 900);
+    job.receive(
+        "orders", 11, "{'id':3}", change(11, 11, 3, "'user_id':'ann','total':3000"), NOON + 900);
+
+    assertThat(job.finish()).isEqualTo(Map.of("ann", "[3200]"));
+  }
+
+  @Test
+  void aSecondSnapshotThatComesTwiceLeavesThePastAsItWas() throws Exception {
+    job.start(FILE.formatted("user_id", "SUM(total) AS spent"), 1);
+    String second = change(20, 20, 1, "'user_id':'ann','total':2").replace("'op':'u'", "'op':'r'");
+    for (String record :
+        List.of(
+            change(10, 10, 1, "'user_id':'ann','total':1").replace("'op':'u'", "'op':'r'"),
+            second,
+            second,
+            change(30, 30, 1, "'user_id':'ann','total':3"),
+            second)) {
+      job.receive("orders", offset++, record, NOON);
+    }
+
+    KeyVersions stored = new KeyVersions();
+    job.stored("orders").forEach(stored::add);
+    assertThat(
+            LongStream.of(0, 19, 20, 30)
+                .mapToObj(millis -> stored.at(NOON + millis).values().get("total")))
+        .containsExactly(1, 1, 2, 3);
+    assertThat(job.finish()).isEqualTo(Map.of("ann", "[3]"));
   }
 
   private void send(int id, String columns) throws Exception {

@@ -3,6 +3,7 @@ package dev.footfall.pipeline;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.config.Settings;
+import dev.footfall.event.Envelope;
 import dev.footfall.event.Event;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.Position;
@@ -55,6 +56,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a job's operators one after another, for definitions with the one view {@code v}. Each
@@ -153,11 +155,22 @@ final class OperatorChain implements AutoCloseable {
    * time.
    */
   void receive(String table, long offset, String json, long appendedAt) throws Exception {
-    RawRecord record = RawRecord.of(json.replace('\'', '"').getBytes(UTF_8));
+    receive(table, offset, "", json, appendedAt);
+  }
+
+  void receive(String table, long offset, String key, @Nullable String json, long appendedAt)
+      throws Exception {
+    RawRecord record =
+        RawRecord.of(json == null ? null : bytes(json))
+            .withEnvelope(new Envelope(bytes(key), List.of(), appendedAt, null));
     intake.send(
         new SourceRecord.Received(
             definitions.indexOf(table), record, new Position(0, offset), appendedAt));
     forward();
+  }
+
+  private static byte[] bytes(String json) {
+    return json.replace('\'', '"').getBytes(UTF_8);
   }
 
   /** Runs the fill to its end. */

@@ -169,18 +169,26 @@ public record Event(
   /** Returns a version with its final time, as {@link Version#timeAfter} gives it. */
   public Event timedAfter(byte @Nullable [] newestOrder) {
     Version its = Objects.requireNonNull(version);
-    return its.timing() == Version.Timing.FINAL
-        ? this
-        : with(
-            its.timeAfter(newestOrder, time, firstPosition()),
-            values,
-            new Version(
-                its.deleted(),
-                its.sequence(),
-                Version.Timing.FINAL,
-                0,
-                its.unchanged(),
-                its.owner()));
+    if (its.timing() == Version.Timing.FINAL) {
+      return this;
+    }
+    long settled = its.timeAfter(newestOrder, time, firstPosition());
+    // A snapshot's row that comes again after a change must not replace the first snapshot's.
+    boolean outdated =
+        its.timing() == Version.Timing.SNAPSHOT
+            && settled == Version.ALL_TIME
+            && newestOrder != null
+            && Version.timeOf(newestOrder) > settled;
+    return with(
+        settled,
+        values,
+        new Version(
+            its.deleted(),
+            outdated ? Version.NO_SEQUENCE : its.sequence(),
+            Version.Timing.FINAL,
+            0,
+            its.unchanged(),
+            its.owner()));
   }
 
   /** Returns a version whose unchanged columns have the values of the version before it. */

@@ -95,6 +95,6 @@ public record Version(
     boolean later =
         Arrays.compareUnsigned(order(newestTime, sequence.length > 0 ? first : position), newest)
             > 0;
-    return later && observedAt > newestTime ? observedAt : time;
+    return observedAt == newestTime || (later && observedAt > newestTime) ? observedAt : time;
   }
 }

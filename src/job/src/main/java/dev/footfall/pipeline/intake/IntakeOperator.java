@@ -208,6 +208,8 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
     PartitionProgress partition =
         progress.partition(
             new LogPartition(received.table(), position.partition()), position.offset());
+    boolean afterHole =
+        partition.followsHole(position.offset(), received.record().envelope().key());
     long waitingSince = partition.read(position.offset(), received.arrival());
 
     ResendHistory resends = ResendHistory.parse(received.record().resendHistory());
@@ -216,7 +218,8 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
       return;
     }
 
-    EventEvaluator.Outcome verdict = RegistryWait.evaluate(intake.evaluator(), received, mode);
+    EventEvaluator.Outcome verdict =
+        RegistryWait.evaluate(intake.evaluator(), received, afterHole, mode);
     List<EventEvaluator.Accepted> events = verdict.events();
     for (int i = 0; i < events.size(); i++) {
       outcomes.countRead(received.table());

@@ -111,7 +111,7 @@ final class JoinFeed {
     int own = 0;
     for (Map.Entry<LogPartition, PartitionProgress> partition : partitions.entrySet()) {
       if (joined.get(partition.getKey().table())) {
-        upTo = Math.min(upTo, partition.getValue().currentAt());
+        upTo = Math.min(upTo, partition.getValue().readableAt());
         own++;
       }
     }

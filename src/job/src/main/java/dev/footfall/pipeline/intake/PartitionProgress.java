@@ -3,8 +3,10 @@ package dev.footfall.pipeline.intake;
 import dev.footfall.pipeline.source.SourceRecord;
 import dev.footfall.pipeline.source.TopicProbe;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tracks how far a task has read one partition, and how long the partition's records have waited.
@@ -24,6 +26,8 @@ final class PartitionProgress {
   private final long startedAt;
   private long confirmedAt = UNKNOWN;
   private long appendedAt = UNKNOWN;
+  private long committedAt = UNKNOWN;
+  private byte @Nullable [] lastKey;
   private LongConsumer advanceSource = offset -> {};
 
   long nextOffset;
@@ -41,6 +45,16 @@ final class PartitionProgress {
   void assigned(SourceRecord.Assigned assignment) {
     backlog = assignment.backlogEnd();
     advanceSource = assignment.advanceOffset();
+  }
+
+  /**
+   * Returns whether offsets are missing before a record, and the one before those had another key.
+   * Call this for each record, before {@link #read}.
+   */
+  boolean followsHole(long offset, byte @Nullable [] key) {
+    boolean hole = offset > nextOffset && !Arrays.equals(key, lastKey);
+    lastKey = key;
+    return hole;
   }
 
   /**
@@ -67,6 +81,9 @@ final class PartitionProgress {
       advanceSource.accept(position);
     }
     confirmUpTo(position);
+    if (extent.readable() <= position) {
+      committedAt = wall;
+    }
     if (extent.end() <= position) {
       confirmedAt = Math.max(confirmedAt, wall);
       return 0;
@@ -94,6 +111,13 @@ final class PartitionProgress {
    */
   long currentAt() {
     return Math.max(confirmedAt, appendedAt);
+  }
+
+  /**
+   * Like {@link #currentAt}, but does not wait for the records in or behind an open transaction.
+   */
+  long readableAt() {
+    return Math.max(currentAt(), committedAt);
   }
 
   private void confirmUpTo(long offset) {

@@ -22,11 +22,11 @@ final class RegistryWait {
 
   /** Evaluates a record. A bounded run does not wait, because a command waits for that run. */
   static EventEvaluator.Outcome evaluate(
-      EventEvaluator evaluator, SourceRecord.Received received, RunMode mode) {
+      EventEvaluator evaluator, SourceRecord.Received received, boolean afterHole, RunMode mode) {
     long logged = 0;
     for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
       try {
-        return evaluator.evaluate(received.record(), received.arrival());
+        return evaluator.evaluate(received.record(), received.arrival(), afterHole);
       } catch (UnavailableException failure) {
         if (mode.bounded()) {
           throw failure;

@@ -16,6 +16,7 @@ import dev.footfall.pipeline.runtime.JoinProgress;
 import dev.footfall.pipeline.runtime.JoinStages;
 import dev.footfall.pipeline.runtime.LeftOutLog;
 import dev.footfall.pipeline.runtime.Lookups;
+import dev.footfall.pipeline.runtime.Redactor;
 import dev.footfall.pipeline.runtime.RunMode;
 import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.pipeline.runtime.StoredVersions;
@@ -83,6 +84,7 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
 
   // These are by the table's index in the definitions.
   private transient List<EventEvaluator> evaluators;
+  private transient List<Redactor> redactors;
   private transient Map<Integer, JoinedTable> versions;
   private transient Map<Integer, EventJoiner> joiners;
 
@@ -176,6 +178,7 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
     signals =
         new StageSignals(getRuntimeContext().getTaskInfo(), downstream, last ? progress : null);
     erasures = Erasures.NONE;
+    redactors = Redactor.ofEachTable(definitions, settings, erasures, getUserCodeClassloader());
     watch = role.hasTables() ? metadata.watchErasures() : ErasureWatch.none();
     if (role.hasTables()) {
       scheduleTidy();
@@ -219,8 +222,11 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
     }
   }
 
-  private void add(JoinInput.Version version, long wall) {
-    EvaluatedEvent evaluated = version.evaluated();
+  private void add(JoinInput.Version original, long wall) {
+    EvaluatedEvent evaluated =
+        redactors.get(original.evaluated().table()).apply(original.evaluated());
+    JoinInput.Version version =
+        new JoinInput.Version(evaluated, original.appendedAt(), original.stored());
     JoinedTable table = versions.get(evaluated.table());
     Event received = Objects.requireNonNull(evaluated.event());
     if (table != null) {
@@ -248,6 +254,7 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
     Erasures now = watch.current(wall);
     if (now.differsFrom(erasures)) {
       erasures = now;
+      redactors = Redactor.ofEachTable(definitions, settings, now, getUserCodeClassloader());
       versions.values().forEach(table -> table.erase(now));
     }
   }

@@ -45,6 +45,14 @@ public final class Redactor {
     redaction = new Redaction(erasures, EventSchema.of(table, settings), UserField.of(table));
   }
 
+  /** Returns a redactor for each table, in the order of the definitions. */
+  public static List<Redactor> ofEachTable(
+      Definitions definitions, Settings settings, Erasures erasures, ClassLoader userCode) {
+    return definitions.tables().stream()
+        .map(table -> new Redactor(definitions, table, settings, erasures, userCode))
+        .toList();
+  }
+
   /** Redacts an event from a file. This is the per-event path. */
   public EventEvaluator.Accepted apply(EventEvaluator.Accepted accepted) {
     long time = accepted.row().time();

@@ -48,6 +48,7 @@ import org.apache.kafka.common.record.TimestampType;
 public final class TopicSource
     implements Source<SourceRecord, KafkaPartitionSplit, KafkaSourceEnumState> {
   private static final long serialVersionUID = 1L;
+  private static final long DISCOVERY_MILLIS = 10_000;
 
   /**
    * Starts each partition at its given offset, or at its earliest offset if none is given. Unless
@@ -135,7 +136,8 @@ public final class TopicSource
   private KafkaSource<SourceRecord> kafka(Function<String, TopicRoutes.Route> routes) {
     Properties properties = consumerProperties(settings);
     properties.putIfAbsent(ConsumerConfig.GROUP_ID_CONFIG, group);
-    properties.putIfAbsent(KafkaSourceOptions.PARTITION_DISCOVERY_INTERVAL_MS.key(), "10000");
+    properties.putIfAbsent(
+        KafkaSourceOptions.PARTITION_DISCOVERY_INTERVAL_MS.key(), Long.toString(discoveryMillis()));
     KafkaSourceBuilder<SourceRecord> builder =
         KafkaSource.<SourceRecord>builder()
             .setProperties(properties)
@@ -149,6 +151,17 @@ public final class TopicSource
       builder.setTopics(subscriptions.stream().flatMap(each -> each.names().stream()).toList());
     }
     return (bounded ? builder.setBounded(OffsetsInitializer.latest()) : builder).build();
+  }
+
+  /**
+   * A joined table's new partition must be found within the margin, or events would miss its
+   * versions.
+   */
+  private long discoveryMillis() {
+    long margin = settings.get(EventSettings.JOIN_MARGIN).toMillis();
+    return roles.contains(GatedReader.Role.VERSIONS)
+        ? Math.max(1_000, Math.min(DISCOVERY_MILLIS, margin / 2))
+        : DISCOVERY_MILLIS;
   }
 
   private KafkaSource<SourceRecord> forEnumerator() {

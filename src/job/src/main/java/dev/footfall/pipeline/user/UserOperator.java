@@ -259,10 +259,7 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
   }
 
   private List<Redactor> redactors() {
-    return definitions.tables().stream()
-        .map(
-            table -> new Redactor(definitions, table, settings, erasures, getUserCodeClassloader()))
-        .toList();
+    return Redactor.ofEachTable(definitions, settings, erasures, getUserCodeClassloader());
   }
 
   @Override

@@ -62,7 +62,8 @@ class RegistryWaitTest {
   @Test
   void aLiveJobAcceptsTheRecordOnceTheRegistryIsBack() throws Exception {
     FutureTask<EventEvaluator.Outcome> task =
-        new FutureTask<>(() -> RegistryWait.evaluate(evaluator, received, RunMode.STREAMING));
+        new FutureTask<>(
+            () -> RegistryWait.evaluate(evaluator, received, false, RunMode.STREAMING));
     waiting(task);
 
     registry.setDown(false);
@@ -73,7 +74,8 @@ class RegistryWaitTest {
   @Test
   void aCancelledTaskStopsWaiting() {
     FutureTask<EventEvaluator.Outcome> task =
-        new FutureTask<>(() -> RegistryWait.evaluate(evaluator, received, RunMode.STREAMING));
+        new FutureTask<>(
+            () -> RegistryWait.evaluate(evaluator, received, false, RunMode.STREAMING));
 
     waiting(task).interrupt();
 
@@ -83,7 +85,7 @@ class RegistryWaitTest {
   @Test
   void aBoundedRunFailsInstead() {
     assertThatThrownBy(
-            () -> RegistryWait.evaluate(evaluator, received, RunMode.untilCaughtUp(null)))
+            () -> RegistryWait.evaluate(evaluator, received, false, RunMode.untilCaughtUp(null)))
         .hasMessageStartingWith("The schema registry at " + registry.url() + " cannot be used");
   }
 

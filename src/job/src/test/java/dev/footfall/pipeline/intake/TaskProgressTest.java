@@ -82,6 +82,7 @@ class TaskProgressTest {
     assertThat(read(new PartitionOffsets(40, 10, 10, true), NOW + 70_000))
         .isEqualTo(new Status(NOW, false, 30));
     assertThat(first.currentAt()).isEqualTo(NOW);
+    assertThat(first.readableAt()).isEqualTo(NOW + 70_000);
   }
 
   @Test
