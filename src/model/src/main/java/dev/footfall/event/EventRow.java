@@ -26,6 +26,7 @@ public record EventRow(
     @Nullable String undeclared,
     @Nullable Version version)
     implements Decoded {
+  private static final SentValue[] NO_TEXTS = {};
 
   /** Creates the row of an event. */
   public EventRow(
@@ -37,6 +38,11 @@ public record EventRow(
       @Nullable String id,
       @Nullable String undeclared) {
     this(cells, sent, user, type, time, id, undeclared, null);
+  }
+
+  /** Returns the row without its original texts and undeclared fields. */
+  public EventRow declaredOnly() {
+    return new EventRow(cells, NO_TEXTS, user, type, time, id, null, version);
   }
 
   /** Converts this row of the table to the form that is stored. */

@@ -157,6 +157,7 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
               new EventEvaluator(definitions, table, settings, getUserCodeClassloader()),
               new ReaderEpochTracker(history.key(), role, metadata),
               role.emitsEvents() || table.keyed() ? Long.MAX_VALUE : history.cutOver(),
+              role.hasTables(),
               !JoinStages.isOnlyJoined(definitions, table)));
     }
     heartbeats = new HeartbeatPublisher(definitions, metadata);

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param wholeBefore the next operators need all the values of a record from before this time: to
  *     store it, to compare it with backfilled events, or because it is a version
+ * @param stored whether the records are stored or compared with stored ones, so that their original
+ *     texts matter
  * @param setsClock false for a table that is only joined, whose versions may be much newer than the
  *     events
  */
@@ -24,6 +26,7 @@ record TableIntake(
     EventEvaluator evaluator,
     ReaderEpochTracker epochs,
     long wholeBefore,
+    boolean stored,
     boolean setsClock) {
 
   /**
@@ -40,7 +43,10 @@ record TableIntake(
     if (row.time() >= wholeBefore) {
       return null;
     }
-    Event event = row.toEvent(table, position, received.arrival()).withFirstOffset(firstOffset);
+    Event event =
+        (stored ? row : row.declaredOnly())
+            .toEvent(table, position, received.arrival())
+            .withFirstOffset(firstOffset);
     long sentAt = received.producerTimestamp();
     // Only the producer's timestamp says since when such a record has been there.
     return sentAt != SourceRecord.Received.NO_PRODUCER_TIMESTAMP && position.offset() < backlog

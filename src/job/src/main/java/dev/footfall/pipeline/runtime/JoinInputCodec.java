@@ -17,11 +17,15 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Serializes a {@link JoinInput} for the network. This is the per-event path. */
-record JoinInputCodec(List<EventTable> tables, EvaluatedEventCodec events)
+record JoinInputCodec(List<EventTable> tables, List<Integer> widths, EvaluatedEventCodec events)
     implements Codec<JoinInput> {
   private static final int LOOKUP = 0;
   private static final int VERSION = 1;
   private static final int PROGRESS = 2;
+
+  JoinInputCodec(List<EventTable> tables, EvaluatedEventCodec events) {
+    this(tables, tables.stream().map(EventTable::width).toList(), events);
+  }
 
   @Override
   public void write(JoinInput record, ByteWriter out) {
@@ -77,7 +81,7 @@ record JoinInputCodec(List<EventTable> tables, EvaluatedEventCodec events)
     EvaluatedEvent evaluated = events.read(in);
     EventTable table = tables.get(evaluated.table());
     Event event = evaluated.event();
-    @Nullable Object[] cells = new Object[table.width()];
+    @Nullable Object[] cells = new Object[widths.get(evaluated.table())];
     for (int i = 0; i < columns(table); i++) {
       cells[i] =
           event != null && i < table.fields().size()

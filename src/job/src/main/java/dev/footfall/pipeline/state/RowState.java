@@ -3,12 +3,10 @@ package dev.footfall.pipeline.state;
 import dev.footfall.config.Settings;
 import dev.footfall.pipeline.runtime.KeyGroups;
 import dev.footfall.pipeline.runtime.PipelineSettings;
+import dev.footfall.pipeline.state.EntryCache.Entry;
 import dev.footfall.window.page.WriteBackQueue;
 import java.util.ArrayList;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
@@ -25,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  * per-event path.
  */
 public final class RowState {
-  private static final int ENTRY_OVERHEAD = 180;
   private static final int WRITE_BACKS_PER_CHANGE = 2;
 
   /** What a task's states have in common. */
@@ -45,32 +42,15 @@ public final class RowState {
     }
   }
 
-  private static final class Entry {
-    final WriteBackQueue.Link<Entry> link = new WriteBackQueue.Link<>();
-    final String anchor;
-    final String name;
-    byte @Nullable [] value;
-    boolean dirty;
-
-    Entry(String anchor, String name) {
-      this.anchor = anchor;
-      this.name = name;
-    }
-
-    int weight() {
-      return ENTRY_OVERHEAD + name.length() + (value == null ? 0 : value.length);
-    }
-  }
-
   private final Host host;
   private final List<String> anchors;
   private final MapState<String, byte[]> state;
-  private final Map<String, Entry> cache = new LinkedHashMap<>(1024, 0.75f, true);
+  private final EntryCache cache;
   private final WriteBackQueue<Entry> changed = new WriteBackQueue<>(this::write);
-  private long weight;
 
   public RowState(Host host, String name) {
     this.host = host;
+    cache = new EntryCache(host.cacheBytes(), this::evicted);
     anchors = host.groups().anchors();
     state =
         host.store()
@@ -86,7 +66,7 @@ public final class RowState {
       entry = add(key, name);
       host.keys().setCurrentKey(entry.anchor);
       try {
-        set(entry, state.get(name));
+        cache.set(entry, state.get(name));
       } catch (Exception e) {
         throw new FlinkRuntimeException("Could not read a keyed table's state", e);
       }
@@ -98,7 +78,7 @@ public final class RowState {
   public void put(String key, String name, byte @Nullable [] value, long wall) {
     Entry entry = cache.get(name);
     entry = entry == null ? add(key, name) : entry;
-    set(entry, value);
+    cache.set(entry, value);
     entry.dirty = true;
     changed.add(entry, entry.link, wall);
     changed.writeDue(wall, WRITE_BACKS_PER_CHANGE);
@@ -135,30 +115,18 @@ public final class RowState {
   }
 
   private Entry add(String key, String name) {
-    for (Iterator<Entry> eldest = cache.values().iterator();
-        weight > host.cacheBytes() && eldest.hasNext();
-        eldest.remove()) {
-      Entry old = eldest.next();
-      changed.remove(old.link);
-      write(old);
-      weight -= old.weight();
-    }
-    Entry entry = new Entry(anchors.get(host.groups().indexOf(key)), name);
-    cache.put(name, entry);
-    weight += entry.weight();
-    return entry;
+    return cache.add(anchors.get(host.groups().indexOf(key)), name);
   }
 
-  private void set(Entry entry, byte @Nullable [] value) {
-    weight -= entry.weight();
-    entry.value = value;
-    weight += entry.weight();
+  private void evicted(Entry entry) {
+    if (entry.dirty) {
+      changed.remove(entry.link);
+      write(entry);
+    }
   }
 
   private void write(Entry entry) {
-    if (!entry.dirty) {
-      return;
-    }
+
     entry.dirty = false;
     host.keys().setCurrentKey(entry.anchor);
     try {
