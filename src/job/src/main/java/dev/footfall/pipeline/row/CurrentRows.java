@@ -39,6 +39,10 @@ final class CurrentRows {
 
   private final EventTable table;
   private final RowState state;
+
+  /** The order of each key's newest version that is past the limit, if the run has a limit. */
+  private final @Nullable RowState ahead;
+
   private final StoredVersions stored;
   private final RowLayouts layouts;
   private final EventEvaluator evaluator;
@@ -52,12 +56,14 @@ final class CurrentRows {
   CurrentRows(
       EventTable table,
       RowState state,
+      @Nullable RowState ahead,
       StoredVersions stored,
       RowLayouts layouts,
       EventEvaluator evaluator,
       KeyedTables.Context context) {
     this.table = table;
     this.state = state;
+    this.ahead = ahead;
     this.stored = stored;
     this.layouts = layouts;
     this.evaluator = evaluator;
@@ -80,6 +86,9 @@ final class CurrentRows {
 
   void flush() {
     state.flush();
+    if (ahead != null) {
+      ahead.flush();
+    }
   }
 
   void erase(Erasures now) {
@@ -97,7 +106,9 @@ final class CurrentRows {
     CurrentRow old = saved == null ? null : CurrentRow.read(saved);
 
     Event received = Objects.requireNonNull(evaluated.event());
-    Event version = stored.timed(received, old == null ? null : old.order());
+    // A version that enters no view still decides the time of a snapshot that follows it.
+    byte[] later = ahead == null ? null : ahead.get(key, key);
+    Event version = stored.timed(received, later != null || old == null ? later : old.order());
     List<ViewInput> inputs = evaluated.inputs();
     if (!Objects.requireNonNull(version.version()).unchanged().isEmpty()) {
       version =
@@ -111,8 +122,11 @@ final class CurrentRows {
     }
 
     byte[] order = version.order();
-    if (version.time() < context.limit()
-        && (old == null || Arrays.compareUnsigned(order, old.order()) >= 0)) {
+    if (ahead != null && version.time() >= context.limit()) {
+      if (later == null || Arrays.compareUnsigned(order, later) > 0) {
+        ahead.put(key, key, order, wall);
+      }
+    } else if (old == null || Arrays.compareUnsigned(order, old.order()) >= 0) {
       long knownSince = ErasedVersions.knownSince(version, evaluated.waitingSince());
       Version its = Objects.requireNonNull(version.version());
       if (ErasedVersions.covers(erasures, its.owner(), knownSince)) {

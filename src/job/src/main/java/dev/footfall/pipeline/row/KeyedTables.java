@@ -85,6 +85,7 @@ public final class KeyedTables {
             new CurrentRows(
                 table,
                 new RowState(host, stateName(id)),
+                limit == Long.MAX_VALUE ? null : new RowState(host, stateName(id) + "-ahead"),
                 stored.apply(definitions.indexOf(table.name())),
                 new RowLayouts(
                     definitions, table, Objects.requireNonNullElse(restored.remove(id), List.of())),

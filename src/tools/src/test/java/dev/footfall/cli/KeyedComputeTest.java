@@ -1,0 +1,44 @@
+package dev.footfall.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.footfall.local.CommandResult;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class KeyedComputeTest {
+  private static final String DEFINITIONS =
+      """
+      CREATE TABLE items (id INT, shop STRING, price INT, PRIMARY KEY (id) NOT ENFORCED)
+      WITH ('connector' = 'footfall', 'topic' = 'items', 'format' = 'debezium-json');
+      CREATE VIEW shops AS SELECT shop, SUM(price) AS total FROM items GROUP BY shop;
+      """;
+
+  @TempDir Path folder;
+
+  @Test
+  void changeAfterTheAsOfTimeStillDatesTheChangesThatFollowIt() throws IOException {
+    // Item 2 is made at 20 s, before a second snapshot. Item 3's update waits for its insertion.
+    String log =
+        """
+        {"op":"r","after":{"id":1,"shop":"a","price":1},"source":{"ts_ms":5000,"lsn":5}}
+        {"op":"c","after":{"id":2,"shop":"a","price":10},"source":{"ts_ms":20000,"lsn":9}}
+        {"op":"r","after":{"id":1,"shop":"a","price":2},"source":{"ts_ms":30000,"lsn":15}}
+        {"op":"r","after":{"id":2,"shop":"a","price":20},"source":{"ts_ms":30000,"lsn":15}}
+        {"op":"c","after":{"id":3,"shop":"a","price":100},"source":{"ts_ms":11000,"file":"b.1","pos":1}}
+        {"op":"u","after":{"id":3,"shop":"a","price":200},"source":{"ts_ms":9000,"file":"b.1","pos":2}}
+        """;
+
+    CommandResult result =
+        CommandResult.of(
+            "compute",
+            "--sql=" + Files.writeString(folder.resolve("f.sql"), DEFINITIONS),
+            "--input=" + Files.writeString(folder.resolve("items.jsonl"), log),
+            "--as-of=1970-01-01T00:00:10Z");
+
+    assertThat(result.out()).as(result.err()).contains("\"stat:total\":1,");
+  }
+}
