@@ -1,7 +1,9 @@
 package dev.footfall.format;
 
+import dev.footfall.schema.EventTable;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the rows in a change log's JSON records, whatever a table's columns make of them. */
@@ -18,6 +20,18 @@ public final class ChangeRecords {
       return record.get(CanalFormat.DATA) instanceof List<?> rows ? rows : List.of();
     }
     return List.of(record);
+  }
+
+  /** Returns the format of a change log's record, or nothing for any other record. */
+  public static Optional<EventTable.Format> formatOf(@Nullable Object tree) {
+    if (!(payload(tree) instanceof Map<?, ?> record)) {
+      return Optional.empty();
+    } else if (DebeziumFormat.isChange(record)) {
+      return Optional.of(EventTable.Format.DEBEZIUM_JSON);
+    }
+    return CanalFormat.isMessage(record)
+        ? Optional.of(EventTable.Format.CANAL_JSON)
+        : Optional.empty();
   }
 
   static @Nullable Object payload(@Nullable Object tree) {

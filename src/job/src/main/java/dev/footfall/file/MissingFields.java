@@ -1,10 +1,13 @@
 package dev.footfall.file;
 
 import dev.footfall.FootfallException;
+import dev.footfall.event.BadRecord;
 import dev.footfall.event.Excerpt;
 import dev.footfall.event.RawRecord;
 import dev.footfall.event.text.EventOptions;
 import dev.footfall.file.FieldPaths.Content;
+import dev.footfall.format.ChangeRecords;
+import dev.footfall.format.JsonSyntax;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
 import java.io.IOException;
@@ -59,6 +62,9 @@ final class MissingFields {
   private final @Nullable String eventArray;
   private boolean sawJson;
 
+  /** The format of the first record, if that is of a change log which the table does not expect. */
+  private EventTable.@Nullable Format otherLog;
+
   MissingFields(EventTable table) {
     this.table = table;
     eventArray = EventOptions.eventArray(table);
@@ -79,8 +85,11 @@ final class MissingFields {
       if (record == null) {
         return;
       }
-      sawJson = true;
       byte[] value = Objects.requireNonNull(record.value());
+      if (!sawJson && table.keyed()) {
+        otherLog = logFormat(value).filter(format -> format != table.format()).orElse(null);
+      }
+      sawJson = true;
       if (table.format().changeLog()) {
         FieldPaths.ofChange(value, this::see);
       } else {
@@ -114,6 +123,12 @@ final class MissingFields {
    * optional.
    */
   List<String> warnings(Location input) {
+    if (otherLog != null) {
+      // Advice to read after.id would give a table that never loses a row.
+      return List.of(
+          "Warning: %s looks like a change log. To read its changes and deletions, give the table %s 'format' = '%s'."
+              .formatted(input, table.name(), otherLog.identifier()));
+    }
     return paths.isEmpty()
         ? List.of()
         : absent.stream()
@@ -125,6 +140,14 @@ final class MissingFields {
                                 row.column().equals(field.column()) && field.isInside(row.path())))
             .map(field -> warning(input, field))
             .toList();
+  }
+
+  private static Optional<EventTable.Format> logFormat(byte[] record) {
+    try {
+      return ChangeRecords.formatOf(JsonSyntax.value(record));
+    } catch (BadRecord malformed) {
+      return Optional.empty();
+    }
   }
 
   private void see(String path, Content given) {

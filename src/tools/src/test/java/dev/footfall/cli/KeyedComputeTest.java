@@ -8,6 +8,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class KeyedComputeTest {
   private static final String DEFINITIONS =
@@ -32,13 +34,32 @@ class KeyedComputeTest {
         {"op":"u","after":{"id":3,"shop":"a","price":200},"source":{"ts_ms":9000,"file":"b.1","pos":2}}
         """;
 
-    CommandResult result =
-        CommandResult.of(
-            "compute",
-            "--sql=" + Files.writeString(folder.resolve("f.sql"), DEFINITIONS),
-            "--input=" + Files.writeString(folder.resolve("items.jsonl"), log),
-            "--as-of=1970-01-01T00:00:10Z");
+    CommandResult result = compute(DEFINITIONS, log);
 
     assertThat(result.out()).as(result.err()).contains("\"stat:total\":1,");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          json          | {"op":"c","after":{"id":1}}         | debezium-json
+          canal-json    | {"op":"c","after":{"id":1}}         | debezium-json
+          debezium-json | {"type":"INSERT","data":[{"id":1}]} | canal-json
+          """)
+  void changeLogInAnotherFormatIsNamed(String declared, String record, String actual)
+      throws IOException {
+    assertThat(compute(DEFINITIONS.replace("debezium-json", declared), record).err())
+        .contains("give the table items 'format' = '" + actual + "'")
+        .doesNotContain("'fields.id'");
+  }
+
+  private CommandResult compute(String definitions, String records) throws IOException {
+    return CommandResult.of(
+        "compute",
+        "--sql=" + Files.writeString(folder.resolve("f.sql"), definitions),
+        "--input=" + Files.writeString(folder.resolve("items.jsonl"), records),
+        "--as-of=1970-01-01T00:00:10Z");
   }
 }
