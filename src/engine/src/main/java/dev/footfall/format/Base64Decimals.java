@@ -43,7 +43,8 @@ final class Base64Decimals {
    * @param trustDigits whether the connector is known to send decimals as text
    */
   static void refuse(String text, ValueType type, boolean trustDigits) {
-    if (!isBase64(text)) {
+    // Kafka Connect writes an infinite float as this word.
+    if (!isBase64(text) || text.equals("Infinity")) {
       return;
     } else if (!WHOLE.matcher(text).matches()) {
       throw BadRecord.wrongType(text, "looks like a decimal in base64, with no scale; " + CURE);

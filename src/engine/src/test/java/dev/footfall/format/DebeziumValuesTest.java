@@ -137,6 +137,12 @@ class DebeziumValuesTest {
   }
 
   @Test
+  void infinityIsNotTakenForBase64() {
+    assertThat(new Versions(with("DOUBLE", Map.of())).rejection(change("'Infinity'")))
+        .endsWith("is not a number");
+  }
+
+  @Test
   void tableMaySayThatDigitsAreNoBase64() {
     Versions versions = new Versions(with("DECIMAL", Map.of(FormatOptions.DECIMAL_MODE, "string")));
 

@@ -47,14 +47,14 @@ record FormatFactories(EventTable table, ClassLoader userCode)
     DeserializationFormatFactory factory =
         find(
             DeserializationFormatFactory.class,
-            "'format' must be 'json', 'csv', 'avro', 'avro-confluent', 'protobuf' or a Flink format in FOOTFALL_JARS, and no jar there has '%s'");
+            "'format' must be 'json', 'csv', 'avro', 'avro-confluent', 'protobuf', 'debezium-json', 'debezium-avro-confluent', 'canal-json' or a Flink format in FOOTFALL_JARS, and no jar there has '%s'");
     Configuration options = options();
     try {
       DecodingFormat<DeserializationSchema<RowData>> format =
           factory.createDecodingFormat(context(row), options);
       if (!format.getChangelogMode().containsOnly(RowKind.INSERT)) {
         throw new IllegalArgumentException(
-            "its records update and delete rows, and events are only added");
+            "its records update and delete rows, and events are only added. A table with a PRIMARY KEY reads the change logs of Debezium and Canal");
       }
       DeserializationSchema<RowData> schema =
           format.createRuntimeDecoder(ScanRuntimeProviderContext.INSTANCE, row);

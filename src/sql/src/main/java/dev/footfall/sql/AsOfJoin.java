@@ -200,7 +200,7 @@ final class AsOfJoin {
     }
     throw new CompileException(
         join.getRight(),
-        "the ON must equate the whole primary key of %s, (%s), with expressions of the event; add AND %s.%s = ..."
+        "the ON must equate the whole primary key of %s, (%s), with expressions of the event; add AND %s.%s = ..., with that column alone on its side"
             .formatted(
                 keyed.table().name(),
                 String.join(", ", keyed.table().primaryKey()),

@@ -93,6 +93,12 @@ final class ColumnSources {
     }
   }
 
+  private static String advice(String metadata) {
+    return metadata.matches("(value\\.)?(source\\.timestamp|event-timestamp)")
+        ? "remove the column, because a change's time in the database is its version time already"
+        : "write METADATA FROM 'key', 'headers', 'headers.<name>', 'timestamp', 'topic', 'partition' or 'offset'";
+  }
+
   private static String metadata(SqlMetadataColumn column, ValueType type) {
     String name = column.getMetadataAlias().orElse(column.getName().getSimple());
     String source =
@@ -101,8 +107,7 @@ final class ColumnSources {
                 () ->
                     new CompileException(
                         column.getName(),
-                        "there is no METADATA '%s'; write METADATA FROM 'key', 'headers', 'headers.<name>', 'timestamp', 'topic', 'partition' or 'offset'"
-                            .formatted(name)));
+                        "there is no METADATA '%s'; %s".formatted(name, advice(name))));
     List<String> fitting =
         switch (source) {
           case Metadata.HEADERS -> List.of("MAP<STRING, STRING>");

@@ -83,6 +83,8 @@ public class JoinsTest {
           events e JOIN ¶stock @ AS s ON s.item = e.item | whole primary key of stock, (item, shop), with expressions of the event; add AND s.shop =
           events e JOIN ¶stock @ AS s ON s.item = e.item AND s.shop = s.units | add AND s.shop =
           events e JOIN ¶product @ AS p ON p.item = e.item OR p.price > 1 | add AND p.item =
+          events e JOIN ¶maker @ AS m ON CAST(m.id AS STRING) = e.item | with that column alone on its side
+          events e JOIN product AS p ¶@ ON p.item = e.item | the alias comes last
           events e JOIN maker @ AS m ON ¶m.id = SUM(quantity) | cannot hold an aggregate
           events e JOIN maker @ AS m ON m.id = ¶e.item | write CAST(item AS BIGINT)
           events e JOIN product FOR SYSTEM_TIME AS OF ¶NOW() AS p ON p.item = e.item | write FOR SYSTEM_TIME AS OF e.event_time

@@ -151,6 +151,7 @@ class MetadataColumnsTest {
       quoteCharacter = '^',
       textBlock =
           """
+      x STRING METADATA FROM 'value.source.timestamp' | 'format' = 'json' | :2: there is no METADATA 'value.source.timestamp'; remove the column
       x STRING METADATA FROM 'leader-epoch' | 'format' = 'json' | :2: there is no METADATA 'leader-epoch'
       headers MAP<STRING, BYTES> METADATA | 'format' = 'json' | :2: write STRING in place of BYTES
       x INT METADATA FROM 'timestamp' | 'format' = 'json' | :2: METADATA 'timestamp' must be TIMESTAMP_LTZ(3)
