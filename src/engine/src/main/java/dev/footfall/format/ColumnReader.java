@@ -4,6 +4,7 @@ import dev.footfall.event.text.EventOptions;
 import dev.footfall.event.text.OtherTimes;
 import dev.footfall.event.text.ScalarParser;
 import dev.footfall.event.text.TimeFormat;
+import dev.footfall.event.text.VersionTimes;
 import dev.footfall.schema.EventTable;
 import dev.footfall.value.ValueType;
 import java.util.ArrayList;
@@ -18,10 +19,13 @@ record ColumnReader(int index, String name, String source, ValueType type, Scala
     EventOptions options = new EventOptions(table);
     List<ColumnReader> columns = new ArrayList<>();
     for (EventTable.Field field : table.fields()) {
+      OtherTimes others = new OtherTimes(options.eventTimes(), options.recordZone());
       TimeFormat times =
-          field.name().equals(EventTable.EVENT_TIME)
-              ? options.eventTimes()
-              : new OtherTimes(options.eventTimes(), options.recordZone());
+          switch (field.name()) {
+            case EventTable.EVENT_TIME -> options.eventTimes();
+            case EventTable.VERSION_TIME -> table.keyed() ? new VersionTimes(others) : others;
+            default -> others;
+          };
       boolean stated =
           field.name().equals(EventTable.EVENT_TIME)
               && table.options().containsKey(EventTable.TIME_FORMAT);

@@ -49,6 +49,22 @@ class CompactedTopicTest {
   private final Versions products = new Versions(PRODUCTS);
 
   @Test
+  void versionTimeMayBeZeroOrFollowTheStatedPattern() {
+    Versions timed =
+        new Versions(
+            table(
+                Format.JSON,
+                Map.of(EventTable.TIME_FORMAT, "dd.MM.yyyy HH:mmXXX"),
+                column("version_time", ValueType.INSTANT)));
+
+    assertThat(timed.row("{'id':7,'version_time':0}").time()).isZero();
+    assertThat(timed.row("{'id':7,'version_time':'01.01.1970 00:01Z'}").time()).isEqualTo(60_000);
+    assertThat(timed.rejection("{'id':7,'version_time':'soon'}"))
+        .contains("event-time.format")
+        .doesNotContain("computed");
+  }
+
+  @Test
   void rowHasKafkasTimeUnlessItCameFromAFile() {
     Envelope envelope = new Envelope(null, List.of(), 500, null);
     String inKafka = RawRecord.originAt(new Position(0, 3));
