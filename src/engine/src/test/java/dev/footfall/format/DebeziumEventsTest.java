@@ -122,6 +122,16 @@ class DebeziumEventsTest {
     assertThat(Arrays.compareUnsigned(again, first)).isNegative();
   }
 
+  @ParameterizedTest
+  @CsvSource({"u,9,0", "u,4,500", "r,5,500"})
+  void snapshotAtTheNewestVersionsTimeIsPlacedByTheLog(String op, int lsn, long expected) {
+    String change = "{'after':{'id':7},'source':{'ts_ms':500,'lsn':%s},'op':'%s'}";
+    byte[] newest = orders.row(change.formatted(lsn, op)).version().order(500, new Position(3, 9));
+
+    assertThat(orders.stored(change.formatted(5, "r")).timedAfter(newest).time())
+        .isEqualTo(expected);
+  }
+
   @Test
   void mySqlStatementThatWaitedForALockIsStillTheNewest() {
     String change = "{'after':{'id':7},'source':{'ts_ms':%s,'file':'b.1','pos':%s},'op':'u'}";

@@ -90,11 +90,13 @@ public record Version(
           ? Math.max(time, newestTime)
           : time;
     }
-    // A copy of the newest version's own snapshot differs from it only in its position.
-    Position first = new Position(Integer.MIN_VALUE, 0);
-    boolean later =
-        Arrays.compareUnsigned(order(newestTime, sequence.length > 0 ? first : position), newest)
-            > 0;
-    return observedAt == newestTime || (later && observedAt > newestTime) ? observedAt : time;
+    // A copy of the newest version's own snapshot differs from it only in its position, and takes
+    // its time. That is ALL_TIME for a first snapshot, and observedAt for a later one.
+    Position compared =
+        observedAt == newestTime
+            ? new Position(Integer.MAX_VALUE, Long.MAX_VALUE)
+            : sequence.length > 0 ? new Position(Integer.MIN_VALUE, 0) : position;
+    boolean later = Arrays.compareUnsigned(order(newestTime, compared), newest) > 0;
+    return later && observedAt >= newestTime ? observedAt : time;
   }
 }
