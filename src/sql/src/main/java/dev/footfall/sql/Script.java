@@ -170,7 +170,8 @@ public final class Script {
       return "; put a name with a prefix in backticks, as in `model:score`";
     } else if (token.image.matches("(?i)WEEKS?") && before.image.startsWith("'")) {
       return "; give the interval in days";
-    } else if (token.image.equalsIgnoreCase("FOR") && following.equalsIgnoreCase("SYSTEM_TIME")) {
+    } else if (token.image.equalsIgnoreCase("FOR")
+        && before.kind == FlinkSqlParserImplConstants.IDENTIFIER) {
       return "; the alias comes last, as in JOIN product FOR SYSTEM_TIME AS OF e.event_time AS p";
     } else if (",".equals(before.image) && token.image.equals(")")) {
       return "; remove the comma";
