@@ -166,6 +166,10 @@ final class ExpectedValues {
       List<SampledEvent> events = counted(user.getValue());
       List<@Nullable Object> expected = features.of(events, windows.apply(events));
       @Nullable Object[] actual = valuesOfUser.apply(user.getKey());
+      // A job need not emit a row for a user whose only keyed rows came and went at once.
+      if (actual == null && events.isEmpty()) {
+        continue;
+      }
       for (int i = 0; i < expected.size(); i++, compared++) {
         if (actual == null || !same(expected.get(i), actual[i])) {
           throw new FootfallException(

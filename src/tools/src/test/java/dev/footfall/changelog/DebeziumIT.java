@@ -8,13 +8,18 @@ import dev.footfall.faults.ServerFaults;
 import dev.footfall.job.TestPipeline;
 import dev.footfall.local.ServerProcesses;
 import dev.footfall.local.Service;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -81,6 +86,8 @@ class DebeziumIT {
         pipeline.run("run", "--sql=" + pipeline.sql, "--detach", "--parallelism=2");
         change(postgres, debezium);
         awaitEqual(pipeline, postgres);
+        Instant midway = Instant.now();
+        Map<String, Map<String, Object>> atMidway = profiles(postgres);
         pipeline.awaitCheckpoint();
         assertThat(debezium.repeatedChanges()).isZero();
 
@@ -106,8 +113,9 @@ class DebeziumIT {
             UPDATE orders SET order_id = -order_id;
             """);
         awaitEqual(pipeline, postgres);
+        pipeline.awaitCheckpoint();
+        assertThat(trainingSet(pipeline, atMidway.keySet(), midway)).isEqualTo(atMidway);
       }
-      pipeline.awaitCheckpoint();
       assertThat(pipeline.run("verify", "--all").err()).contains("Nothing differs.");
     }
   }
@@ -119,22 +127,40 @@ class DebeziumIT {
   }
 
   private static void awaitEqual(TestPipeline pipeline, Postgres postgres) throws Exception {
-    Map<String, Map<String, Object>> expected = new TreeMap<>();
-    String query = QUERY.formatted("created_at", "now() - INTERVAL '30 days'");
-    for (String line : postgres.run("SELECT row_to_json(q) FROM (" + query + ") AS q;")) {
-      JsonNode row = TestPipeline.json(line);
-      expected.put(row.get("user_id").asText(), values(row));
-    }
+    Map<String, Map<String, Object>> expected = profiles(postgres);
     assertThat(expected).hasSizeGreaterThan(30);
     await()
         .atMost(Duration.ofMinutes(2))
         .pollInterval(Duration.ofSeconds(1))
         .untilAsserted(
-            () -> {
-              Map<String, Map<String, Object>> actual = new TreeMap<>();
-              pipeline.export("user_profile").forEach((user, row) -> actual.put(user, values(row)));
-              assertThat(actual).containsExactlyInAnyOrderEntriesOf(expected);
-            });
+            () ->
+                assertThat(byUser(pipeline.run("export", "user_profile").lines()))
+                    .containsExactlyInAnyOrderEntriesOf(expected));
+  }
+
+  private static Map<String, Map<String, Object>> profiles(Postgres postgres) throws Exception {
+    String query = QUERY.formatted("created_at", "now() - INTERVAL '30 days'");
+    return byUser(postgres.run("SELECT row_to_json(q) FROM (" + query + ") AS q;"));
+  }
+
+  private static Map<String, Map<String, Object>> trainingSet(
+      TestPipeline pipeline, Set<String> users, Instant asOf) throws IOException {
+    Path labels = pipeline.sql.resolveSibling("labels.jsonl");
+    Path output = pipeline.sql.resolveSibling("training.jsonl");
+    Files.write(
+        labels,
+        users.stream()
+            .map(user -> "{\"user_id\":\"%s\",\"as_of\":%d}".formatted(user, asOf.toEpochMilli()))
+            .toList());
+    pipeline.run(
+        "training-set", "--sql=" + pipeline.sql, "--labels=" + labels, "--output=" + output);
+    return byUser(Files.readAllLines(output));
+  }
+
+  private static Map<String, Map<String, Object>> byUser(List<String> rows) {
+    return rows.stream()
+        .map(TestPipeline::json)
+        .collect(Collectors.toMap(row -> row.get("user_id").asText(), DebeziumIT::values));
   }
 
   /** Returns the values that are not NULL, in a form that does not depend on their spelling. */
