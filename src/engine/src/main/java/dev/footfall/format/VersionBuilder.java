@@ -71,6 +71,9 @@ final class VersionBuilder implements RowBuilder {
       observedAt = time;
       time = Version.ALL_TIME;
       timing = Version.Timing.SNAPSHOT;
+    } else if (changeLog && time == Version.ALL_TIME && change.kind() == Change.Kind.ROW) {
+      // A dump is older than the log's changes, even if it is read after them.
+      timing = Version.Timing.FINAL;
     } else {
       timing = timing(change);
     }

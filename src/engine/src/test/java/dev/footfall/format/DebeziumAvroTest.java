@@ -114,7 +114,7 @@ public class DebeziumAvroTest {
 
     assertThat(readAvro(ENVELOPE, sent.value(), 5))
         .contains("'id': 7, 'made': 1529507596945000, 'day': 17702", "'op': 'c'");
-    assertThat(summary(new Versions(orders).row(sent))).isEqualTo("+7 at 0 ARRIVAL");
+    assertThat(summary(new Versions(orders).row(sent))).isEqualTo("+7 at 0 FINAL");
   }
 
   @Test

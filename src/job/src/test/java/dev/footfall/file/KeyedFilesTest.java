@@ -61,10 +61,12 @@ class KeyedFilesTest {
       files.add(Files.write(folder.resolve(dump.getKey()), bytes(dump.getValue())));
     }
 
+    String timing = format.changeLog() ? "FINAL" : "ARRIVAL";
     for (Path file : files) {
       assertThat(readAndSend(file, table))
           .as(file.toString())
-          .containsExactly("+7 at 0 ARRIVAL [7, 1500.00]", "+8 at 0 ARRIVAL [8, null]");
+          .containsExactly(
+              "+7 at 0 " + timing + " [7, 1500.00]", "+8 at 0 " + timing + " [8, null]");
     }
   }
 

@@ -39,6 +39,22 @@ class KeyedComputeTest {
     assertThat(result.out()).as(result.err()).contains("\"stat:total\":1,");
   }
 
+  @Test
+  void dumpThatIsReadAfterALogUndoesNoChange() throws IOException {
+    String records =
+        """
+        {"type":"DELETE","data":[{"id":"1"}],"es":5000}
+        {"type":"UPDATE","data":[{"id":"2","shop":"a","price":"20"}],"es":5000}
+        {"id":1,"shop":"a","price":1}
+        {"id":2,"shop":"a","price":10}
+        {"id":3,"shop":"a","price":100}
+        {"id":3,"shop":"a","price":200}
+        """;
+
+    assertThat(compute(DEFINITIONS.replace("debezium-json", "canal-json"), records).out())
+        .contains("\"stat:total\":220,");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
