@@ -85,7 +85,8 @@ final class RecordKeys {
             && !INTEGER.matcher(text).matches()
             && key[0] != '{';
     try {
-      if (FormatOptions.hasAvroKey(table)
+      // Kafka Connect writes a key in a header as JSON, whatever the key's own format is.
+      if ((FormatOptions.hasAvroKey(table) && !looksLikeJson(text))
           || (table.format().registered() && KeyFields.isFramed(key))) {
         return avro().tree(key);
       }

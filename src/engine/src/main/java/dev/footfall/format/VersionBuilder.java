@@ -1,5 +1,6 @@
 package dev.footfall.format;
 
+import dev.footfall.event.Envelope;
 import dev.footfall.event.Event;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.Limits;
@@ -12,6 +13,7 @@ import dev.footfall.schema.UserKeys;
 import dev.footfall.schema.ViewKey;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -22,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * the per-event path.
  */
 final class VersionBuilder implements RowBuilder {
+  private static final String FORMER_KEY_HEADER = "__debezium.oldkey";
+
   private final String name;
   private final boolean changeLog;
   private final RowCells row;
@@ -66,7 +70,7 @@ final class VersionBuilder implements RowBuilder {
     // In a database, a row that has never been updated often has no time of its last update.
     if (versionTime >= 0 && (cells[versionTime] != null || !changeLog)) {
       time = row.time(cells, versionTime);
-      timing = Version.Timing.FINAL;
+      timing = change.sequence().length > 0 ? Version.Timing.COLUMN : Version.Timing.FINAL;
     } else if (change.kind() == Change.Kind.SNAPSHOT && time != Version.ALL_TIME) {
       observedAt = time;
       time = Version.ALL_TIME;
@@ -80,7 +84,13 @@ final class VersionBuilder implements RowBuilder {
     RowBuilder.refuseFuture("the version time", Math.max(time, observedAt), arrival);
     Version version =
         new Version(
-            false, change.sequence(), timing, observedAt, change.unchanged(), row.id(cells, user));
+            false,
+            change.sequence(),
+            timing,
+            observedAt,
+            change.unchanged(),
+            row.id(cells, user),
+            change.unchanged().isEmpty() ? null : formerKey(record.envelope()));
     return new EventRow(cells, sent, text, name, time, null, undeclared, version);
   }
 
@@ -134,6 +144,19 @@ final class VersionBuilder implements RowBuilder {
     }
     row.compute(cells, new HashMap<>());
     return row.id(cells, user);
+  }
+
+  /** Debezium sends a change of the key as a deletion, and an insertion that names the old key. */
+  private @Nullable String formerKey(Envelope envelope) {
+    for (Envelope.Header header : envelope.headers()) {
+      if (header.name().equals(FORMER_KEY_HEADER) && header.value() != null) {
+        @Nullable Object[] cells = row.blank();
+        kafkaKeys.complete(
+            new Envelope(header.value(), List.of(), envelope.timestamp(), null), cells);
+        return key(cells);
+      }
+    }
+    return null;
   }
 
   private static long logTime(RawRecord record, Change change, long arrival) {

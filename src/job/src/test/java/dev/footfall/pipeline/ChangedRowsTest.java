@@ -1,5 +1,6 @@
 package dev.footfall.pipeline;
 
+import static dev.footfall.pipeline.runtime.SamplePipeline.HOUR;
 import static dev.footfall.pipeline.runtime.SamplePipeline.NOON;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -216,6 +217,41 @@ class ChangedRowsTest {
                 .mapToObj(millis -> stored.at(NOON + millis).values().get("total")))
         .containsExactly(1, 1, 2, 3);
     assertThat(job.finish()).isEqualTo(Map.of("ann", "[3]"));
+  }
+
+  @Test
+  void aRowThatOneTransactionDeletesAndInsertsAgainIsThere() throws Exception {
+    job.start(
+        FILE.replace("note STRING", "version_time TIMESTAMP_LTZ(3)")
+            .formatted("user_id", "SUM(total) AS spent"),
+        1);
+    String row = "'user_id':'ann','total':%s,'version_time':%s";
+    String deletion = change(2, 50, 1, null);
+    for (String record :
+        List.of(
+            change(1, 10, 1, row.formatted(1, NOON + 9)),
+            deletion,
+            change(3, 50, 1, row.formatted(20, NOON + 40)),
+            deletion,
+            change(4, 60, 2, row.formatted(300, NOON + 59)),
+            change(5, 70, 2, row.formatted(4_000, NOON + 58)))) {
+      job.receive("orders", offset++, record, NOON);
+    }
+
+    assertThat(job.finish()).isEqualTo(Map.of("ann", "[320]"));
+  }
+
+  @Test
+  void aKeyWhoseRowsHaveAllLeftTheViewsWindowHasNoRow() throws Exception {
+    job.start(
+        FILE.replace("note STRING", "event_time TIMESTAMP_LTZ(3)")
+            .replace("GROUP BY", "WHERE event_time >= AGO('1h') GROUP BY")
+            .formatted("user_id", "SUM(total) FILTER (WHERE total > 5) AS large"),
+        1);
+    send(1, "'user_id':'ann','total':1,'event_time':" + NOON);
+    send(2, "'user_id':'bob','total':9,'event_time':" + (NOON - 2 * HOUR));
+
+    assertThat(job.finish()).isEqualTo(Map.of("ann", "[null]"));
   }
 
   private void send(int id, String columns) throws Exception {

@@ -188,7 +188,8 @@ public record Event(
             Version.Timing.FINAL,
             0,
             its.unchanged(),
-            its.owner()));
+            its.owner(),
+            its.formerKey()));
   }
 
   /** Returns a version whose unchanged columns have the values of the version before it. */

@@ -9,10 +9,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.sql.parser.SqlParserPos;
 
 /** Compiles a view's features and its HAVING over the row of its last grouping. */
 final class FeatureCompiler {
@@ -101,10 +99,7 @@ final class FeatureCompiler {
     if (row.failsWithoutRows(row.cells().condition(condition, written), havingReads)) {
       return condition;
     }
-    SqlParserPos at = condition.getParserPosition();
-    SqlNode exists =
-        SqlStdOperatorTable.GREATER_THAN.createCall(
-            at, GroupRow.countOfRows(), SqlLiteral.createExactNumeric("0", at));
-    return SqlStdOperatorTable.AND.createCall(at, row.overCells(exists, havingReads), condition);
+    return SqlStdOperatorTable.AND.createCall(
+        condition.getParserPosition(), row.overCells(GroupRow.hasRows(), havingReads), condition);
   }
 }

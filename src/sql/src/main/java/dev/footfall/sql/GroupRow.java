@@ -17,6 +17,7 @@ import java.util.stream.Collectors;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
@@ -67,6 +68,11 @@ final class GroupRow implements InnerRow {
   static SqlCall countOfRows() {
     return SqlStdOperatorTable.COUNT.createCall(
         SqlParserPos.ZERO, SqlIdentifier.star(SqlParserPos.ZERO));
+  }
+
+  static SqlCall hasRows() {
+    return SqlStdOperatorTable.GREATER_THAN.createCall(
+        SqlParserPos.ZERO, countOfRows(), SqlLiteral.createExactNumeric("0", SqlParserPos.ZERO));
   }
 
   static String cellName(int aggregate) {

@@ -4,6 +4,7 @@ import dev.footfall.feature.Feature;
 import dev.footfall.feature.View;
 import dev.footfall.schema.Column;
 import dev.footfall.sql.Relation.Output;
+import dev.footfall.time.TimeWindow;
 import dev.footfall.value.ValueType;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -51,7 +52,9 @@ final class ViewCompiler {
         nested
             ? GroupRow.counting(query, keyNodes, outermost)
             : new GroupRow(query, keyNodes, outermost);
-    FeatureCompiler compiler = new FeatureCompiler(row, measures, nested, having);
+    FeatureCompiler compiler =
+        new FeatureCompiler(
+            row, measures, nested, nested ? having : withPresence(having, condition));
     List<Feature> features =
         featureColumns.stream().flatMap(column -> features(column, compiler).stream()).toList();
     if (features.stream().allMatch(feature -> feature.aggregates().isEmpty())) {
@@ -71,6 +74,16 @@ final class ViewCompiler {
         nesting.finish(),
         compiler.having().orElse(null),
         features);
+  }
+
+  /**
+   * Over a keyed table, a key whose rows have all left the WHERE's window has no row, as in SQL.
+   */
+  private List<SqlNode> withPresence(List<SqlNode> having, Condition where) {
+    boolean keyed = query.branches().stream().anyMatch(branch -> branch.source().table().keyed());
+    return keyed && having.isEmpty() && !where.window().equals(TimeWindow.LIFETIME)
+        ? List.of(GroupRow.hasRows())
+        : having;
   }
 
   private static @Nullable String readable(List<SqlNode> terms) {

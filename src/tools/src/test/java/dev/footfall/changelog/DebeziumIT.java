@@ -106,7 +106,7 @@ class DebeziumIT {
         assertThat(debezium.operations()).containsOnly("r", "c", "u", "d");
         assertThat(debezium.placeholders()).isGreaterThan(100);
 
-        // As the guide says, a long value follows its row to a new key only with this identity.
+        // With this identity, the log has every long value.
         postgres.run(
             """
             ALTER TABLE orders REPLICA IDENTITY FULL;

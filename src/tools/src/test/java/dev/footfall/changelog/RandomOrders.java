@@ -73,8 +73,8 @@ final class RandomOrders {
         long key = freeKey();
         present.add(key);
         vacate(id);
-        // The log has a long note only where it is written, and the new key has no earlier record.
-        yield update(id, "order_id = " + key + ", note = note || ''");
+
+        yield update(id, "order_id = " + key);
       }
       default -> {
         vacate(id);

@@ -168,6 +168,7 @@ public record EvaluatedEventCodec(List<List<EventTable.Field>> fieldsByTable)
       out.writeUnsigned(version.unchanged().size());
       version.unchanged().forEach(column -> Texts.write(column, out));
       Texts.writeNullable(version.owner(), out);
+      Texts.writeNullable(version.formerKey(), out);
     }
   }
 
@@ -184,6 +185,13 @@ public record EvaluatedEventCodec(List<List<EventTable.Field>> fieldsByTable)
     for (int i = 0; i < count; i++) {
       unchanged.add(Texts.read(in));
     }
-    return new Version(deleted, sequence, timing, observedAt, unchanged, Texts.readNullable(in));
+    return new Version(
+        deleted,
+        sequence,
+        timing,
+        observedAt,
+        unchanged,
+        Texts.readNullable(in),
+        Texts.readNullable(in));
   }
 }

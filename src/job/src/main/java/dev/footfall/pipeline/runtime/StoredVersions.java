@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,10 @@ import org.jspecify.annotations.Nullable;
  * is the per-event path.
  */
 public final class StoredVersions {
+  private static final long PAUSE_MILLIS = 20;
+  private static final int PAUSES_PER_KEY = 100;
+  private static final int PAUSES_PER_MINUTE = 1_500;
+
   private final TableHistory source;
   private final JobRole role;
   private final StoredData stored;
@@ -32,6 +38,8 @@ public final class StoredVersions {
   private HistoryExtent held = HistoryExtent.NONE;
   private boolean filling;
   private boolean filled;
+  private long pausedMinute;
+  private int pausesInMinute;
 
   public StoredVersions(TableHistory source, JobRole role, StoredData stored) {
     this.source = source;
@@ -81,6 +89,11 @@ public final class StoredVersions {
    * @param fromLater whether those are of a later version than this one
    */
   public Event completed(Event version, Map<String, Object> known, boolean fromLater) {
+    String formerKey = Objects.requireNonNull(version.version()).formerKey();
+    if (formerKey != null) {
+      return version.completedFrom(
+          lastRowOf(formerKey, version).map(this::values).orElse(Map.of()));
+    }
     boolean lacking =
         !known.keySet().containsAll(Objects.requireNonNull(version.version()).unchanged())
             && (!held.whole().isEmpty() || Offsets.exceeds(held.below(), Map.of()));
@@ -95,6 +108,45 @@ public final class StoredVersions {
                 past -> Arrays.compareUnsigned(past.stored().event().order(), order) <= 0)
             .map(this::values)
             .orElse(known));
+  }
+
+  /**
+   * Returns the row that a key had before it was replaced. Another task may have that key, so this
+   * waits until the key's deletion is stored, and with it all that came before. The waits are
+   * limited, because the deletion may be behind this very record.
+   */
+  private Optional<PastEvent> lastRowOf(String key, Event replacement) {
+    HistoryExtent all = HistoryExtent.all(source.history());
+    byte[] sequence = Objects.requireNonNull(replacement.version()).sequence();
+    Predicate<PastEvent> isDeletion =
+        past ->
+            past.stored().isDeletion()
+                && Arrays.equals(
+                    Objects.requireNonNull(past.stored().event().version()).sequence(), sequence);
+    Optional<PastEvent> deletion = find(key, all, isDeletion);
+    for (int pauses = 0; deletion.isEmpty() && pauses < PAUSES_PER_KEY && pause(); pauses++) {
+      deletion = find(key, all, isDeletion);
+    }
+
+    byte[] before = deletion.map(past -> past.stored().event()).orElse(replacement).order();
+    return find(
+        key,
+        all,
+        past ->
+            !past.stored().isDeletion()
+                && Arrays.compareUnsigned(past.stored().event().order(), before) < 0);
+  }
+
+  /** Pauses, unless the task has spent half of this minute so. */
+  private boolean pause() {
+    long minute = TimeUnit.MILLISECONDS.toMinutes(System.currentTimeMillis());
+    pausesInMinute = minute == pausedMinute ? pausesInMinute + 1 : 1;
+    pausedMinute = minute;
+    if (!role.hasTables() || pausesInMinute > PAUSES_PER_MINUTE) {
+      return false;
+    }
+    LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(PAUSE_MILLIS));
+    return true;
   }
 
   private Map<String, Object> values(PastEvent past) {
