@@ -246,7 +246,7 @@ class ChangedRowsTest {
     job.start(
         FILE.replace("note STRING", "event_time TIMESTAMP_LTZ(3)")
             .replace("GROUP BY", "WHERE event_time >= AGO('1h') GROUP BY")
-            .formatted("user_id", "SUM(total) FILTER (WHERE total > 5) AS large"),
+            .formatted("user_id", "SUM(total) FILTER (WHERE total > 5) AS big"),
         1);
     send(1, "'user_id':'ann','total':1,'event_time':" + NOON);
     send(2, "'user_id':'bob','total':9,'event_time':" + (NOON - 2 * HOUR));

@@ -24,7 +24,7 @@ final class BenchCommand extends Subcommand implements Callable<Integer> {
 
   @Option(
       names = "--quick",
-      description = "Run a single, shorter round, which takes about 20 minutes on two cores.")
+      description = "Run a single, shorter round, which takes about 25 minutes on two cores.")
   boolean quick;
 
   @Option(names = "--json", description = "Print the results as one JSON object.")
