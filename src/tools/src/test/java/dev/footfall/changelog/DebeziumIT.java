@@ -106,6 +106,13 @@ class DebeziumIT {
         assertThat(debezium.operations()).containsOnly("r", "c", "u", "d");
         assertThat(debezium.placeholders()).isGreaterThan(100);
 
+        postgres.run(
+            """
+            UPDATE orders SET order_id = order_id + 1000000 WHERE order_id IN
+              (SELECT order_id FROM orders ORDER BY CHAR_LENGTH(note) DESC NULLS LAST LIMIT 6);
+            """);
+        awaitEqual(pipeline, postgres);
+
         // With this identity, the log has every long value.
         postgres.run(
             """

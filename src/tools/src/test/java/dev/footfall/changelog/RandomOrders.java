@@ -73,8 +73,9 @@ final class RandomOrders {
         long key = freeKey();
         present.add(key);
         vacate(id);
-
-        yield update(id, "order_id = " + key);
+        // In a backlog, the job may meet the new key long before the old one's note, so it is
+        // logged.
+        yield update(id, "order_id = " + key + ", note = note || ''");
       }
       default -> {
         vacate(id);
