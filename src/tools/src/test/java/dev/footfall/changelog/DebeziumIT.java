@@ -106,25 +106,29 @@ class DebeziumIT {
         assertThat(debezium.operations()).containsOnly("r", "c", "u", "d");
         assertThat(debezium.placeholders()).isGreaterThan(100);
 
-        postgres.run(
-            """
-            UPDATE orders SET order_id = order_id + 1000000 WHERE order_id IN
-              (SELECT order_id FROM orders ORDER BY CHAR_LENGTH(note) DESC NULLS LAST LIMIT 6);
-            """);
-        awaitEqual(pipeline, postgres);
-
-        // With this identity, the log has every long value.
-        postgres.run(
-            """
-            ALTER TABLE orders REPLICA IDENTITY FULL;
-            UPDATE orders SET order_id = -order_id;
-            """);
-        awaitEqual(pipeline, postgres);
+        changeKeysOfLongRows(pipeline, postgres);
         pipeline.awaitCheckpoint();
         assertThat(trainingSet(pipeline, atMidway.keySet(), midway)).isEqualTo(atMidway);
       }
       assertThat(pipeline.run("verify", "--all").err()).contains("Nothing differs.");
     }
+  }
+
+  private void changeKeysOfLongRows(TestPipeline pipeline, Postgres postgres) throws Exception {
+    postgres.run(
+        """
+        UPDATE orders SET order_id = order_id + 1000000 WHERE order_id IN
+          (SELECT order_id FROM orders ORDER BY CHAR_LENGTH(note) DESC NULLS LAST LIMIT 6);
+        """);
+    awaitEqual(pipeline, postgres);
+
+    // With this identity, the log has every long value.
+    postgres.run(
+        """
+        ALTER TABLE orders REPLICA IDENTITY FULL;
+        UPDATE orders SET order_id = -order_id;
+        """);
+    awaitEqual(pipeline, postgres);
   }
 
   /** Changes the table, and waits until Kafka has the last change. */
