@@ -58,7 +58,13 @@ class MonitoringIT {
     try (TestPipeline pipeline = new TestPipeline(folder, Map.of())) {
       pipeline.define(
           "event_id STRING",
-          "CREATE VIEW visits AS SELECT user_id, COUNT(*) AS ever FROM behavior GROUP BY user_id;");
+          """
+          CREATE TABLE people (id STRING, age INT, PRIMARY KEY (id) NOT ENFORCED)
+          WITH ('connector' = 'footfall', 'topic' = '%s-people', 'format' = 'json');
+          CREATE VIEW visits AS SELECT user_id, COUNT(*) AS ever, MAX(age) AS age FROM behavior
+          LEFT JOIN people FOR SYSTEM_TIME AS OF behavior.event_time ON id = user_id GROUP BY user_id;
+          """
+              .formatted(pipeline.name));
       jobName = FootfallJob.name(pipeline.name);
       JobClient job = start(pipeline, folder.resolve("checkpoints"));
       try {
