@@ -68,7 +68,14 @@ class KeyedStartsIT {
       }
       assertThat(pipeline.attempt("doctor").out())
           .contains("keyed_row_versions", "cleanup.policy=compact");
-      assertThat(pipeline.run("status").out()).contains("RUNNING").doesNotContain("Incomplete");
+      // A fill counts as finished only once a checkpoint has it.
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .untilAsserted(
+              () ->
+                  assertThat(pipeline.run("status").out())
+                      .contains("RUNNING")
+                      .doesNotContain("Incomplete"));
       assertThat(pipeline.run("ddl").out()).contains("user_profile");
       pipeline.run("archive", "--where=n > 0");
       pipeline.run("upgrade", sql, "--rebuild=user_profile", "--wait");
