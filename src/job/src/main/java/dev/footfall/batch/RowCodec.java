@@ -2,7 +2,7 @@ package dev.footfall.batch;
 
 import dev.footfall.event.EventRow;
 import dev.footfall.event.SentValue;
-import dev.footfall.event.Version;
+import dev.footfall.pipeline.runtime.EvaluatedEventCodec;
 import dev.footfall.pipeline.wire.Codec;
 import dev.footfall.pipeline.wire.Texts;
 import dev.footfall.schema.Column;
@@ -11,9 +11,7 @@ import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.value.ValueCodec;
 import dev.footfall.value.ValueType;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,11 +43,7 @@ record RowCodec(List<ValueType> types, int fields, int width, boolean originals)
     Texts.write(row.type(), out);
     Texts.writeNullable(row.id(), out.writeOrdered(row.time()));
     Texts.writeNullable(originals ? row.undeclared() : null, out);
-    Version version = row.version();
-    out.write(version == null ? 0 : 1);
-    if (version != null) {
-      writeVersion(version, out);
-    }
+    EvaluatedEventCodec.writeVersion(row.version(), out);
   }
 
   @Override
@@ -71,28 +65,6 @@ record RowCodec(List<ValueType> types, int fields, int width, boolean originals)
         in.readOrdered(),
         Texts.readNullable(in),
         Texts.readNullable(in),
-        in.read() == 0 ? null : readVersion(in));
-  }
-
-  private static void writeVersion(Version version, ByteWriter out) {
-    out.writeUnsigned(version.unchanged().size());
-    version.unchanged().forEach(column -> Texts.write(column, out));
-    out.write(version.deleted() ? 1 : 0).writeSized(version.sequence());
-    Texts.write(version.timing().name(), out);
-    Texts.writeNullable(version.owner(), out.writeOrdered(version.observedAt()));
-  }
-
-  private static Version readVersion(ByteReader in) {
-    Set<String> unchanged = new HashSet<>();
-    for (int left = in.readCount(); left > 0; left--) {
-      unchanged.add(Texts.read(in));
-    }
-    return new Version(
-        in.read() == 1,
-        in.readSized(),
-        Version.Timing.valueOf(Texts.read(in)),
-        in.readOrdered(),
-        unchanged,
-        Texts.readNullable(in));
+        EvaluatedEventCodec.readVersion(in));
   }
 }

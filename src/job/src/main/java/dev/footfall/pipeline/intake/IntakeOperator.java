@@ -158,7 +158,8 @@ public final class IntakeOperator extends AbstractStreamOperator<UserInput>
               new ReaderEpochTracker(history.key(), role, metadata),
               role.emitsEvents() || table.keyed() ? Long.MAX_VALUE : history.cutOver(),
               role.hasTables(),
-              !JoinStages.isOnlyJoined(definitions, table)));
+              !JoinStages.isOnlyJoined(definitions, table),
+              table.indexOf(EventTable.EVENT_TIME)));
     }
     heartbeats = new HeartbeatPublisher(definitions, metadata);
     progress = new TaskProgress(System.currentTimeMillis());

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  *     texts matter
  * @param setsClock false for a table that is only joined, whose versions may be much newer than the
  *     events
+ * @param timeColumn the index of {@code event_time} in the row, or -1
  */
 record TableIntake(
     EventTable table,
@@ -27,7 +28,8 @@ record TableIntake(
     ReaderEpochTracker epochs,
     long wholeBefore,
     boolean stored,
-    boolean setsClock) {
+    boolean setsClock,
+    int timeColumn) {
 
   /**
    * Returns a row in the form that is stored, or null if that is not needed.
@@ -59,7 +61,7 @@ record TableIntake(
     if (!setsClock) {
       return -1;
     }
-    int own = row.time() == Version.ALL_TIME ? table.indexOf(EventTable.EVENT_TIME) : -1;
+    int own = row.time() == Version.ALL_TIME ? timeColumn : -1;
     return own >= 0 && row.cells()[own] instanceof Instant time
         ? Math.min(time.toEpochMilli(), arrival)
         : row.time();

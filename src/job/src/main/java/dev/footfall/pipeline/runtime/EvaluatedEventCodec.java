@@ -160,7 +160,7 @@ public record EvaluatedEventCodec(List<List<EventTable.Field>> fieldsByTable)
     return rows;
   }
 
-  private static void writeVersion(@Nullable Version version, ByteWriter out) {
+  public static void writeVersion(@Nullable Version version, ByteWriter out) {
     out.write(version == null ? ABSENT : PRESENT);
     if (version != null) {
       out.write(version.deleted() ? 1 : 0).writeSized(version.sequence());
@@ -172,7 +172,7 @@ public record EvaluatedEventCodec(List<List<EventTable.Field>> fieldsByTable)
     }
   }
 
-  private static @Nullable Version readVersion(ByteReader in) {
+  public static @Nullable Version readVersion(ByteReader in) {
     if (in.read() == ABSENT) {
       return null;
     }

@@ -7,7 +7,6 @@ import dev.footfall.pipeline.runtime.WindowInput;
 import dev.footfall.schema.ViewKey;
 import dev.footfall.store.meta.Erasures;
 import dev.footfall.window.KeyScan;
-import dev.footfall.window.RowChange;
 import dev.footfall.window.ViewWindows;
 import java.util.Optional;
 import java.util.Set;
@@ -65,18 +64,6 @@ final class ErasedKeys {
             ? Math.min(live.event().time(), live.waitingSince())
             : input instanceof WindowInput.Past past ? past.event().time() : Long.MAX_VALUE;
     return time < erasures.latest() && hasUsersRows() && time < erasedAt(erasures, input.key());
-  }
-
-  /** Returns a change without the rows that an erasure of its key has dropped, or would drop. */
-  RowChange uncovered(RowChange change) {
-    if (!hasUsersRows() || erasures.latest() == Long.MIN_VALUE) {
-      return change;
-    }
-    long instant = erasedAt(erasures, change.key());
-    return new RowChange(
-        change.key(),
-        change.since(),
-        change.parts().stream().filter(part -> part.knownSince() >= instant).toList());
   }
 
   /**

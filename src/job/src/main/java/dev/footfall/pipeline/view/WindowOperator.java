@@ -17,7 +17,6 @@ import dev.footfall.pipeline.runtime.WindowInput;
 import dev.footfall.pipeline.runtime.WriteQueues;
 import dev.footfall.schema.Profile;
 import dev.footfall.store.hbase.StoreSettings;
-import dev.footfall.window.RowChange;
 import dev.footfall.window.Slots;
 import dev.footfall.window.ViewWindows;
 import dev.footfall.window.WindowOptions;
@@ -221,7 +220,11 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
     if (input instanceof WindowInput.Live live) {
       windows.add(live.event(), throttle.event(live.waitingSince(), wall), live.waitingSince());
     } else if (input instanceof WindowInput.Changed changed) {
-      change(erasures.uncovered(changed.change()), changed.waitingSince());
+      long since = changed.waitingSince();
+      windows.change(
+          changed.change(),
+          since == Profile.NO_EVENT ? Long.MAX_VALUE : throttle.event(since, wall),
+          since);
     } else if (input instanceof WindowInput.Past past) {
       windows.addPast(past.event(), past.measures());
     } else if (input instanceof WindowInput.Rewrite) {
@@ -230,14 +233,6 @@ public final class WindowOperator extends AbstractStreamOperator<Profile>
       windows.deleteRowIfStateless(input.key());
     } else if (signals.takesEffect((WindowInput.Signal) input)) {
       signal(input);
-    }
-  }
-
-  private void change(RowChange change, long waitingSince) {
-    if (!change.parts().isEmpty()) {
-      long pause =
-          waitingSince == Profile.NO_EVENT ? Long.MAX_VALUE : throttle.event(waitingSince, wall);
-      windows.change(change, pause, waitingSince);
     }
   }
 
