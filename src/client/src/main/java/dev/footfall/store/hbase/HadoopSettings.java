@@ -22,6 +22,12 @@ import org.apache.hadoop.hbase.HBaseConfiguration;
 public record HadoopSettings(boolean siteFiles, Map<String, String> properties) {
   public static final Setting<Boolean> SITE_FILES = Setting.flag("footfall.site-files", true);
 
+  /**
+   * A blank value gives a connection its own event loop, which stops when the connection is closed.
+   * With no value, a connection uses the process's loop, which never stops.
+   */
+  public static final String EVENT_LOOP = "hbase.rpc.client.event-loop.config";
+
   private static final List<String> PREFIXES =
       List.of("hbase.", "zookeeper.", "hadoop.", "dfs.", "fs.");
 
@@ -34,8 +40,7 @@ public record HadoopSettings(boolean siteFiles, Map<String, String> properties) 
           "hbase.rpc.timeout", "15000",
           "hbase.client.operation.timeout", "20000",
           "zookeeper.recovery.retry", "4",
-          // A blank name gives the connection its own event loop, which stops when it is closed.
-          "hbase.rpc.client.event-loop.config", "");
+          EVENT_LOOP, "");
 
   public static HadoopSettings of(Settings settings) {
     Map<String, String> properties = new HashMap<>(DEFAULTS);

@@ -2,6 +2,7 @@ package dev.footfall.batch.load;
 
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.CellName;
+import dev.footfall.store.hbase.HadoopSettings;
 import dev.footfall.store.hbase.Login;
 import dev.footfall.store.hbase.RowWrite;
 import dev.footfall.store.hbase.StoreSettings;
@@ -171,6 +172,9 @@ public final class BulkTable implements AutoCloseable {
     // The loader makes a connection of its own, and given a keytab it would log the process in.
     configuration.unset(Login.KEYTAB);
     configuration.unset(Login.PRINCIPAL);
+    // HBase stops a connection's own event loop, and then gives it one more task. The loop may have
+    // ended by then, and the loader would throw after it has loaded the files.
+    configuration.unset(HadoopSettings.EVENT_LOOP);
     return configuration;
   }
 
