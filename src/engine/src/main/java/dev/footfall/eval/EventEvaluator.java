@@ -3,6 +3,7 @@ package dev.footfall.eval;
 import dev.footfall.config.Settings;
 import dev.footfall.event.BadRecord;
 import dev.footfall.event.Decoded;
+import dev.footfall.event.Event;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.Limits;
 import dev.footfall.event.RawRecord;
@@ -195,5 +196,12 @@ public final class EventEvaluator {
     if (leftOut == null) {
       leftOut = new Rejection(reason, "view " + branch.view().name() + ", " + detail);
     }
+  }
+
+  /**
+   * Returns what a settled version gives the views, which is nothing if a computed column throws.
+   */
+  public List<ViewInput> inputsOf(Event version) {
+    return decoder.decode(version) instanceof EventRow row ? project(row).inputs() : List.of();
   }
 }

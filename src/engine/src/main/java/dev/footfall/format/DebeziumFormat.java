@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,9 @@ final class DebeziumFormat implements RecordFormat {
 
   /** The {@code source.connector} of a dump's row that Footfall has published. */
   static final String OWN_CONNECTOR = "footfall";
+
+  /** The header in which an insertion names the primary key that its row had until then. */
+  static final String FORMER_KEY_HEADER = "__debezium.oldkey";
 
   private final List<EventTable.Field> fields;
   private final @Nullable TreeCodec avro;
@@ -51,7 +55,11 @@ final class DebeziumFormat implements RecordFormat {
   public List<Part> split(RawRecord record, byte[] value) {
     Map<String, @Nullable Object> tree = avro == null ? json.read(value) : avro.read(value);
     if (tree != null && isChange(tree)) {
-      return change(tree);
+      List<Part> parts = change(tree);
+      if ("c".equals(tree.get(OP))) {
+        requireFormerKey(record, parts.get(0).change().unchanged());
+      }
+      return parts;
     } else if (tree == null || isHeartbeat(tree)) {
       return List.of();
     } else if (record.textRow()) {
@@ -84,6 +92,18 @@ final class DebeziumFormat implements RecordFormat {
       case "t" -> throw Change.truncation();
       default -> throw BadRecord.wrongType(op, "is not one of Debezium's operations").in(OP);
     };
+  }
+
+  /** An insertion leaves values out only if it stands for a change of the primary key. */
+  private static void requireFormerKey(RawRecord record, Set<String> unchanged) {
+    if (!unchanged.isEmpty()
+        && record.envelope().headers().stream()
+            .noneMatch(header -> header.name().equals(FORMER_KEY_HEADER))) {
+      throw new BadRecord(
+          Reason.MISSING_VALUE,
+          "the row has a new primary key, and the log left out its long value of %s. The Kafka header %s would name the row that has it, but is missing. Read the connector's own topic, or set REPLICA IDENTITY FULL on the table"
+              .formatted(String.join(", ", new TreeSet<>(unchanged)), FORMER_KEY_HEADER));
+    }
   }
 
   private List<Part> version(ChangedRows rows, Map<String, @Nullable Object> event, Change change) {

@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * the per-event path.
  */
 final class VersionBuilder implements RowBuilder {
-  private static final String FORMER_KEY_HEADER = "__debezium.oldkey";
 
   private final String name;
   private final boolean changeLog;
@@ -149,7 +148,7 @@ final class VersionBuilder implements RowBuilder {
   /** Debezium sends a change of the key as a deletion, and an insertion that names the old key. */
   private @Nullable String formerKey(Envelope envelope) {
     for (Envelope.Header header : envelope.headers()) {
-      if (header.name().equals(FORMER_KEY_HEADER) && header.value() != null) {
+      if (header.name().equals(DebeziumFormat.FORMER_KEY_HEADER) && header.value() != null) {
         @Nullable Object[] cells = row.blank();
         kafkaKeys.complete(
             new Envelope(header.value(), List.of(), envelope.timestamp(), null), cells);

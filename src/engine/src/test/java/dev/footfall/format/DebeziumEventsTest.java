@@ -215,6 +215,14 @@ class DebeziumEventsTest {
   }
 
   @Test
+  void insertionThatLeavesOutAValueNeedsItsFormerKey() {
+    assertThat(
+            orders.rejection(
+                "{'after':{'id':7,'user_id':'__debezium_unavailable_value'},'op':'c'}"))
+        .contains("new primary key", "user_id", "__debezium.oldkey", "REPLICA IDENTITY FULL");
+  }
+
+  @Test
   void changeLogNeedsAPrimaryKey() {
     EventTable keyless = keyed(Format.DEBEZIUM_JSON, Map.of(), ORDERS.fields());
 

@@ -29,6 +29,7 @@ import dev.footfall.pipeline.runtime.ViewClock;
 import dev.footfall.pipeline.runtime.WindowInput;
 import dev.footfall.pipeline.runtime.WindowInputCodec;
 import dev.footfall.pipeline.source.SourceRecord;
+import dev.footfall.pipeline.state.RowScan;
 import dev.footfall.pipeline.user.UserOperator;
 import dev.footfall.pipeline.view.WindowOperator;
 import dev.footfall.pipeline.wire.Codec;
@@ -47,6 +48,7 @@ import dev.footfall.store.meta.TableKey;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -56,6 +58,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -160,17 +163,33 @@ final class OperatorChain implements AutoCloseable {
 
   void receive(String table, long offset, String key, @Nullable String json, long appendedAt)
       throws Exception {
-    RawRecord record =
-        RawRecord.of(json == null ? null : bytes(json))
-            .withEnvelope(new Envelope(bytes(key), List.of(), appendedAt, null));
+    receive(table, offset, json, new Envelope(bytes(key), List.of(), appendedAt, null));
+  }
+
+  void receive(String table, long offset, @Nullable String json, Envelope envelope)
+      throws Exception {
+    RawRecord record = RawRecord.of(json == null ? null : bytes(json)).withEnvelope(envelope);
     intake.send(
         new SourceRecord.Received(
-            definitions.indexOf(table), record, new Position(0, offset), appendedAt));
+            definitions.indexOf(table), record, new Position(0, offset), envelope.timestamp()));
     forward();
   }
 
   private static byte[] bytes(String json) {
     return json.replace('\'', '"').getBytes(UTF_8);
+  }
+
+  /** Lets the timers of the joins and the users run for this long. */
+  void pass(Duration time) throws Exception {
+    for (long passed = 0; passed < time.toMillis(); passed += RowScan.TICK_MILLIS) {
+      for (ParallelHarness<?, ?> operator :
+          Stream.concat(joins.stream(), Stream.of(users)).toList()) {
+        for (var task : operator.tasks()) {
+          task.setProcessingTime(task.getProcessingTime() + RowScan.TICK_MILLIS);
+        }
+      }
+      forward();
+    }
   }
 
   /** Runs the fill to its end. */

@@ -207,6 +207,13 @@ public record Event(
             its.deleted(), its.sequence(), its.timing(), its.observedAt(), Set.of(), its.owner()));
   }
 
+  /** Returns a version in which these columns have these values, and the others keep theirs. */
+  public Event withValues(Map<String, Object> changed) {
+    Map<String, Object> all = new LinkedHashMap<>(values);
+    all.putAll(changed);
+    return with(time, all, Objects.requireNonNull(version));
+  }
+
   private Position firstPosition() {
     return new Position(position.partition(), firstOffset, position.index());
   }

@@ -73,9 +73,7 @@ final class RandomOrders {
         long key = freeKey();
         present.add(key);
         vacate(id);
-        // In a backlog, the job may meet the new key long before the old one's note, so it is
-        // logged.
-        yield update(id, "order_id = " + key + ", note = note || ''");
+        yield update(id, "order_id = " + key);
       }
       default -> {
         vacate(id);

@@ -3,7 +3,6 @@ package dev.footfall.pipeline.join;
 import dev.footfall.config.Settings;
 import dev.footfall.eval.EventEvaluator;
 import dev.footfall.event.Event;
-import dev.footfall.event.EventRow;
 import dev.footfall.feature.Definitions;
 import dev.footfall.history.TableHistory;
 import dev.footfall.pipeline.runtime.Counts;
@@ -14,6 +13,8 @@ import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.JoinInput;
 import dev.footfall.pipeline.runtime.JoinProgress;
 import dev.footfall.pipeline.runtime.JoinStages;
+import dev.footfall.pipeline.runtime.KeyChanges;
+import dev.footfall.pipeline.runtime.KeyGroups;
 import dev.footfall.pipeline.runtime.LeftOutLog;
 import dev.footfall.pipeline.runtime.Lookups;
 import dev.footfall.pipeline.runtime.Redactor;
@@ -132,10 +133,14 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
               table,
               evaluators.get(index).decoder(),
               new RowState(host, name),
-              new StoredVersions(
-                  new TableHistory(table, position.table(index).history()),
-                  role,
-                  metadata.storedData()),
+              new KeyChanges(
+                  new StoredVersions(
+                      new TableHistory(table, position.table(index).history()),
+                      role,
+                      metadata.storedData()),
+                  definitions.idOf(table),
+                  context.getOperatorStateStore(),
+                  KeyGroups.of(getRuntimeContext().getTaskInfo())),
               StoreSettings.versionRetention(settings).toMillis(),
               late));
     }
@@ -208,12 +213,12 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
     } else if (input instanceof JoinInput.Progress reached) {
       signals.progress(reached, wall);
       if (signals.hasStoredVersions()) {
-        versions.values().forEach(table -> table.stored().endFill());
+        versions.values().forEach(table -> table.keyChanges().stored().endFill());
       }
     } else if (input instanceof UserInput.Start start) {
       signals.start(start);
       Optional.ofNullable(versions.get(start.table()))
-          .ifPresent(table -> table.stored().begin(start));
+          .ifPresent(table -> table.keyChanges().stored().begin(start));
     } else if (input instanceof UserInput.ForView forView
         && forView.input() instanceof WindowInput.Signal signal) {
       signals.signal(forView.view(), signal);
@@ -236,11 +241,7 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
               || !Objects.requireNonNull(received.version()).unchanged().isEmpty();
       EventEvaluator evaluator = evaluators.get(evaluated.table());
       evaluated =
-          evaluated.with(
-              settled,
-              changed && evaluator.decoder().decode(settled) instanceof EventRow row
-                  ? evaluator.project(row).inputs()
-                  : evaluated.inputs());
+          evaluated.with(settled, changed ? evaluator.inputsOf(settled) : evaluated.inputs());
     }
 
     if (!last) {
@@ -248,6 +249,12 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
     } else if (!version.stored()) {
       downstream.accept(evaluated);
     }
+  }
+
+  private void correct(int table, Event version, long wall) {
+    EvaluatedEvent evaluated =
+        EvaluatedEvent.of(table, version, evaluators.get(table).inputsOf(version));
+    add(new JoinInput.Version(evaluated, 0, false), wall);
   }
 
   private void applyErasures(long wall) throws InterruptedException {
@@ -261,13 +268,19 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
 
   private void scheduleTidy() {
     long next = getProcessingTimeService().getCurrentProcessingTime() + RowScan.TICK_MILLIS;
-    var unused = getProcessingTimeService().registerTimer(next, time -> tidy());
+    var unused = getProcessingTimeService().registerTimer(next, this::tidy);
   }
 
-  private void tidy() throws InterruptedException {
+  private void tidy(long now) throws InterruptedException {
     long wall = System.currentTimeMillis();
     applyErasures(wall);
     versions.values().forEach(table -> table.scan().turn(wall));
+    // The views take no change before their opening signal.
+    if (signals.hasBegun(definitions.views().size())) {
+      versions.forEach(
+          (index, table) ->
+              table.keyChanges().retry(now, version -> correct(index, version, wall)));
+    }
     scheduleTidy();
   }
 
@@ -279,6 +292,9 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     counts.snapshot();
+    for (JoinedTable table : versions.values()) {
+      table.keyChanges().snapshot();
+    }
     savedNames.update(
         getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0 ? stateNames : List.of());
   }

@@ -7,7 +7,7 @@ import dev.footfall.event.Version;
 import dev.footfall.format.EventDecoder;
 import dev.footfall.pipeline.runtime.ErasedVersions;
 import dev.footfall.pipeline.runtime.JoinInput;
-import dev.footfall.pipeline.runtime.StoredVersions;
+import dev.footfall.pipeline.runtime.KeyChanges;
 import dev.footfall.pipeline.state.RowScan;
 import dev.footfall.pipeline.state.RowState;
 import dev.footfall.schema.Column;
@@ -35,7 +35,7 @@ final class JoinedTable {
   private final List<Column> columns;
   private final EventDecoder decoder;
   private final VersionTrees trees;
-  private final StoredVersions stored;
+  private final KeyChanges keyChanges;
   private final RowScan scan;
   private final long retentionMillis;
   private final Counter late;
@@ -47,14 +47,14 @@ final class JoinedTable {
       EventTable table,
       EventDecoder decoder,
       RowState state,
-      StoredVersions stored,
+      KeyChanges keyChanges,
       long retentionMillis,
       Counter late) {
     this.table = table;
     this.decoder = decoder;
     this.retentionMillis = retentionMillis;
     this.late = late;
-    this.stored = stored;
+    this.keyChanges = keyChanges;
     columns = table.columns();
     trees = new VersionTrees(state);
     scan = new RowScan(state, this::tidy);
@@ -64,8 +64,8 @@ final class JoinedTable {
     return scan;
   }
 
-  StoredVersions stored() {
-    return stored;
+  KeyChanges keyChanges() {
+    return keyChanges;
   }
 
   void flush() {
@@ -74,7 +74,7 @@ final class JoinedTable {
 
   void erase(Erasures now) {
     erasures = now;
-    stored.forgetErasures();
+    keyChanges.erase(now);
     if (ErasedVersions.mayHaveOwners(table)) {
       scan.hurry();
     }
@@ -86,10 +86,10 @@ final class JoinedTable {
     PageSet tree = trees.open(version.user());
     if (Objects.requireNonNull(version.version()).dependsOnPrevious()) {
       VersionTrees.Entry newest = trees.newest(tree);
-      version = stored.timed(version, newest == null ? null : newest.order());
+      version = keyChanges.stored().timed(version, newest == null ? null : newest.order());
       if (!Objects.requireNonNull(version.version()).unchanged().isEmpty()) {
         version =
-            stored.completed(
+            keyChanges.completed(
                 version, values(trees.from(tree, version.order(), any -> true)), false);
       }
     }

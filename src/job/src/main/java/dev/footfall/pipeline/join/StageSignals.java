@@ -68,6 +68,11 @@ final class StageSignals {
     return passedOn != JoinProgress.UNKNOWN;
   }
 
+  /** Whether the opening signals of this many views have been passed on. */
+  boolean hasBegun(int views) {
+    return byView.size() == views && byView.values().stream().allMatch(Signals::hasBegun);
+  }
+
   void signal(int view, WindowInput.Signal signal) {
     if (byView.computeIfAbsent(view, unused -> new Signals(groups)).takesEffect(signal)) {
       int senders = task.getNumberOfParallelSubtasks();

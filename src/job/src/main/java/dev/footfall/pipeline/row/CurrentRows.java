@@ -3,11 +3,10 @@ package dev.footfall.pipeline.row;
 import dev.footfall.eval.EventEvaluator;
 import dev.footfall.eval.ViewInput;
 import dev.footfall.event.Event;
-import dev.footfall.event.EventRow;
 import dev.footfall.event.Version;
 import dev.footfall.pipeline.runtime.ErasedVersions;
 import dev.footfall.pipeline.runtime.EvaluatedEvent;
-import dev.footfall.pipeline.runtime.StoredVersions;
+import dev.footfall.pipeline.runtime.KeyChanges;
 import dev.footfall.pipeline.runtime.WindowInput;
 import dev.footfall.pipeline.state.RowScan;
 import dev.footfall.pipeline.state.RowState;
@@ -25,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +43,7 @@ final class CurrentRows {
   /** The order of each key's newest version that is past the limit, if the run has a limit. */
   private final @Nullable RowState ahead;
 
-  private final StoredVersions stored;
+  private final KeyChanges keyChanges;
   private final RowLayouts layouts;
   private final EventEvaluator evaluator;
   private final KeyedTables.Context context;
@@ -57,14 +57,14 @@ final class CurrentRows {
       EventTable table,
       RowState state,
       @Nullable RowState ahead,
-      StoredVersions stored,
+      KeyChanges keyChanges,
       RowLayouts layouts,
       EventEvaluator evaluator,
       KeyedTables.Context context) {
     this.table = table;
     this.state = state;
     this.ahead = ahead;
-    this.stored = stored;
+    this.keyChanges = keyChanges;
     this.layouts = layouts;
     this.evaluator = evaluator;
     this.context = context;
@@ -80,8 +80,8 @@ final class CurrentRows {
     return scan;
   }
 
-  StoredVersions stored() {
-    return stored;
+  KeyChanges keyChanges() {
+    return keyChanges;
   }
 
   void flush() {
@@ -93,7 +93,7 @@ final class CurrentRows {
 
   void erase(Erasures now) {
     erasures = now;
-    stored.forgetErasures();
+    keyChanges.erase(now);
     if (ErasedVersions.mayHaveOwners(table)) {
       scan.hurry();
     }
@@ -108,17 +108,18 @@ final class CurrentRows {
     Event received = Objects.requireNonNull(evaluated.event());
     // A version that enters no view still decides the time of a snapshot that follows it.
     byte[] later = ahead == null ? null : ahead.get(key, key);
-    Event version = stored.timed(received, later != null || old == null ? later : old.order());
+    Event version =
+        keyChanges.stored().timed(received, later != null || old == null ? later : old.order());
     List<ViewInput> inputs = evaluated.inputs();
     if (!Objects.requireNonNull(version.version()).unchanged().isEmpty()) {
       version =
-          stored.completed(
+          keyChanges.completed(
               version,
               old == null ? Map.of() : longValues.read(old.longValues()),
               old != null && Arrays.compareUnsigned(version.order(), old.order()) < 0);
-      inputs = project(version);
+      inputs = evaluator.inputsOf(version);
     } else if (version.time() != received.time()) {
-      inputs = project(version);
+      inputs = evaluator.inputsOf(version);
     }
 
     byte[] order = version.order();
@@ -148,10 +149,10 @@ final class CurrentRows {
     return version;
   }
 
-  private List<ViewInput> project(Event version) {
-    return evaluator.decoder().decode(version) instanceof EventRow row
-        ? evaluator.project(row).inputs()
-        : List.of();
+  /** Passes on the versions that have gained the long values of their row's former key. */
+  void correct(int index, long now, Consumer<EvaluatedEvent> out) {
+    keyChanges.retry(
+        now, version -> out.accept(EvaluatedEvent.of(index, version, evaluator.inputsOf(version))));
   }
 
   private byte[] encode(List<ViewInput> inputs) {

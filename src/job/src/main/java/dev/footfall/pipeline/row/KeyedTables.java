@@ -8,6 +8,8 @@ import dev.footfall.event.Event;
 import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.runtime.EvaluatedEvent;
 import dev.footfall.pipeline.runtime.JoinStages;
+import dev.footfall.pipeline.runtime.KeyChanges;
+import dev.footfall.pipeline.runtime.KeyGroups;
 import dev.footfall.pipeline.runtime.StoredVersions;
 import dev.footfall.pipeline.runtime.UserInput;
 import dev.footfall.pipeline.runtime.WindowInput;
@@ -21,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.ObjIntConsumer;
 import org.apache.flink.api.common.state.ListState;
@@ -86,7 +89,11 @@ public final class KeyedTables {
                 table,
                 new RowState(host, stateName(id)),
                 limit == Long.MAX_VALUE ? null : new RowState(host, stateName(id) + "-ahead"),
-                stored.apply(definitions.indexOf(table.name())),
+                new KeyChanges(
+                    stored.apply(definitions.indexOf(table.name())),
+                    id,
+                    state.getOperatorStateStore(),
+                    KeyGroups.of(operator.getRuntimeContext().getTaskInfo())),
                 new RowLayouts(
                     definitions, table, Objects.requireNonNullElse(restored.remove(id), List.of())),
                 new EventEvaluator(definitions, table, settings, operator.getUserCodeClassloader()),
@@ -101,12 +108,13 @@ public final class KeyedTables {
   }
 
   public void begin(UserInput.Start start) {
-    Optional.ofNullable(tables.get(start.table())).ifPresent(rows -> rows.stored().begin(start));
+    Optional.ofNullable(tables.get(start.table()))
+        .ifPresent(rows -> rows.keyChanges().stored().begin(start));
   }
 
   /** Says that every stored row of the fill has been applied. */
   public void endFill() {
-    tables.values().forEach(rows -> rows.stored().endFill());
+    tables.values().forEach(rows -> rows.keyChanges().stored().endFill());
   }
 
   /** Applies a version, and returns it with its final time and all its columns. */
@@ -125,6 +133,11 @@ public final class KeyedTables {
     tables.values().forEach(rows -> rows.scan().turn(wall));
   }
 
+  /** Passes on a few of the versions that {@link KeyChanges} can now complete. */
+  public void correct(long now, Consumer<EvaluatedEvent> out) {
+    tables.forEach((index, rows) -> rows.correct(index, now, out));
+  }
+
   public void finishErasure(long wall) {
     tables.values().forEach(rows -> rows.scan().finish(wall));
   }
@@ -135,6 +148,10 @@ public final class KeyedTables {
   }
 
   public void snapshot() throws Exception {
+    for (CurrentRows rows : tables.values()) {
+      rows.keyChanges().snapshot();
+    }
+
     Map<Integer, List<RowLayouts.Layout>> byId = new TreeMap<>();
     tables.forEach(
         (index, rows) -> byId.put(definitions.tableIds().get(index), rows.layouts().all()));

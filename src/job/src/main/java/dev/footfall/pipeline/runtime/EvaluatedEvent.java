@@ -25,6 +25,19 @@ public record EvaluatedEvent(
     List<ViewInput> inputs)
     implements UserInput {
 
+  /** Wraps a version that the job sends again. */
+  public static EvaluatedEvent of(int table, Event version, List<ViewInput> inputs) {
+    return new EvaluatedEvent(
+        table,
+        version.user(),
+        null,
+        version.time(),
+        version.position(),
+        version.arrival(),
+        version,
+        inputs);
+  }
+
   /** Returns this record with another form of the event, whose time it takes, and other inputs. */
   public EvaluatedEvent with(@Nullable Event other, List<ViewInput> otherInputs) {
     return new EvaluatedEvent(

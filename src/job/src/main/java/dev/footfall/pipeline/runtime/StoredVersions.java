@@ -14,8 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,10 +24,6 @@ import org.jspecify.annotations.Nullable;
  * is the per-event path.
  */
 public final class StoredVersions {
-  private static final long PAUSE_MILLIS = 20;
-  private static final int PAUSES_PER_KEY = 100;
-  private static final int PAUSES_PER_MINUTE = 1_500;
-
   private final TableHistory source;
   private final JobRole role;
   private final StoredData stored;
@@ -38,8 +32,6 @@ public final class StoredVersions {
   private HistoryExtent held = HistoryExtent.NONE;
   private boolean filling;
   private boolean filled;
-  private long pausedMinute;
-  private int pausesInMinute;
 
   public StoredVersions(TableHistory source, JobRole role, StoredData stored) {
     this.source = source;
@@ -58,7 +50,7 @@ public final class StoredVersions {
   }
 
   /** Drops the reader after an erasure, since it has the old erasures. */
-  public void forgetErasures() {
+  void forgetErasures() {
     reader = null;
   }
 
@@ -88,12 +80,7 @@ public final class StoredVersions {
    * @param known the values that the state has for the key
    * @param fromLater whether those are of a later version than this one
    */
-  public Event completed(Event version, Map<String, Object> known, boolean fromLater) {
-    String formerKey = Objects.requireNonNull(version.version()).formerKey();
-    if (formerKey != null) {
-      return version.completedFrom(
-          lastRowOf(formerKey, version).map(this::values).orElse(Map.of()));
-    }
+  Event completed(Event version, Map<String, Object> known, boolean fromLater) {
     boolean lacking =
         !known.keySet().containsAll(Objects.requireNonNull(version.version()).unchanged())
             && (!held.whole().isEmpty() || Offsets.exceeds(held.below(), Map.of()));
@@ -110,43 +97,44 @@ public final class StoredVersions {
             .orElse(known));
   }
 
-  /**
-   * Returns the row that a key had before it was replaced. Another task may have that key, so this
-   * waits until the key's deletion is stored, and with it all that came before. The waits are
-   * limited, because the deletion may be behind this very record.
-   */
-  private Optional<PastEvent> lastRowOf(String key, Event replacement) {
-    HistoryExtent all = HistoryExtent.all(source.history());
-    byte[] sequence = Objects.requireNonNull(replacement.version()).sequence();
-    Predicate<PastEvent> isDeletion =
-        past ->
-            past.stored().isDeletion()
-                && Arrays.equals(
-                    Objects.requireNonNull(past.stored().event().version()).sequence(), sequence);
-    Optional<PastEvent> deletion = find(key, all, isDeletion);
-    for (int pauses = 0; deletion.isEmpty() && pauses < PAUSES_PER_KEY && pause(); pauses++) {
-      deletion = find(key, all, isDeletion);
-    }
-
-    byte[] before = deletion.map(past -> past.stored().event()).orElse(replacement).order();
-    return find(
-        key,
-        all,
-        past ->
-            !past.stored().isDeletion()
-                && Arrays.compareUnsigned(past.stored().event().order(), before) < 0);
+  /** Whether the job stores versions at all. */
+  boolean exist() {
+    return role.hasTables();
   }
 
-  /** Pauses, unless the task has spent half of this minute so. */
-  private boolean pause() {
-    long minute = TimeUnit.MILLISECONDS.toMinutes(System.currentTimeMillis());
-    pausesInMinute = minute == pausedMinute ? pausesInMinute + 1 : 1;
-    pausedMinute = minute;
-    if (!role.hasTables() || pausesInMinute > PAUSES_PER_MINUTE) {
-      return false;
-    }
-    LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(PAUSE_MILLIS));
-    return true;
+  /**
+   * Returns the values that a key had before a deletion, or nothing if that is not stored yet.
+   *
+   * @param sequence the deletion's place in the log. A tombstone has none, and is found by the
+   *     time.
+   */
+  Optional<Map<String, Object>> beforeDeletion(String key, byte[] sequence, long time) {
+    HistoryExtent all = HistoryExtent.all(source.history());
+    Predicate<PastEvent> isDeletion =
+        past -> {
+          byte[] its = Objects.requireNonNull(past.stored().event().version()).sequence();
+          return past.stored().isDeletion()
+              && (Arrays.equals(its, sequence) || (its.length == 0 && past.time() >= time));
+        };
+    return find(key, all, isDeletion)
+        .map(
+            deletion ->
+                find(key, all, past -> !past.stored().isDeletion() && compare(past, deletion) < 0)
+                    .map(this::values)
+                    .orElse(Map.of()));
+  }
+
+  /** Returns a stored version that is no deletion, with the current types of its columns. */
+  Optional<Event> version(String key, byte[] order) {
+    return find(
+            key,
+            HistoryExtent.all(source.history()),
+            past -> past.isRow() && Arrays.equals(past.stored().event().order(), order))
+        .map(past -> past.stored().event().withValues(values(past)));
+  }
+
+  private static int compare(PastEvent one, PastEvent other) {
+    return Arrays.compareUnsigned(one.stored().event().order(), other.stored().event().order());
   }
 
   private Map<String, Object> values(PastEvent past) {

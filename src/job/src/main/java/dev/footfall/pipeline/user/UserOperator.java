@@ -197,15 +197,16 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
 
   private void scheduleTidy() {
     long next = getProcessingTimeService().getCurrentProcessingTime() + RowScan.TICK_MILLIS;
-    var unused = getProcessingTimeService().registerTimer(next, time -> tidy());
+    var unused = getProcessingTimeService().registerTimer(next, this::tidy);
   }
 
-  private void tidy() throws InterruptedException {
+  private void tidy(long now) throws InterruptedException {
     long wall = System.currentTimeMillis();
     applyErasures(wall);
     // The views take no change before their opening signal.
     if (signals.stream().allMatch(Signals::hasBegun)) {
       keyed.tidy(wall);
+      keyed.correct(now, version -> acceptVersion(version, wall));
     }
     scheduleTidy();
   }

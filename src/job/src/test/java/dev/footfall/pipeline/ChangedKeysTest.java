@@ -1,0 +1,103 @@
+package dev.footfall.pipeline;
+
+import static dev.footfall.pipeline.runtime.SamplePipeline.NOON;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.footfall.event.Envelope;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Changes a row's primary key, while the old key's records are far behind the new key's. */
+class ChangedKeysTest {
+  private static final String TABLES =
+      """
+      CREATE TABLE clicks (user_id STRING, item INT, event_time TIMESTAMP_LTZ(3))
+      WITH ('connector' = 'footfall', 'topic' = 'clicks', 'format' = 'json');
+      CREATE TABLE items (id INT, user_id STRING, price INT, note STRING, PRIMARY KEY (id) NOT ENFORCED)
+      WITH ('connector' = 'footfall', 'topic' = 'items', 'format' = 'debezium-json');
+      """;
+  private static final String NOTE = "x".repeat(3_000);
+  private static final String UNCHANGED = "__debezium_unavailable_value";
+
+  private final OperatorChain job = new OperatorChain();
+  private long offset;
+
+  @AfterEach
+  void stop() throws Exception {
+    job.close();
+  }
+
+  @Test
+  void aLongValueFollowsTwoChangesOfKeyThroughARestart() throws Exception {
+    String file =
+        TABLES
+            + "CREATE VIEW v AS SELECT user_id, SUM(CHAR_LENGTH(note) + price) AS n FROM items GROUP BY user_id;";
+    job.start(file, 1);
+    write("c", 1, 1, 1, "y".repeat(5_000), List.of());
+    write("c", 3, 2, 1, UNCHANGED, formerKey(1));
+    write("u", 4, 2, 2, UNCHANGED, List.of());
+    delete(5, 2);
+    write("c", 5, 3, 2, UNCHANGED, formerKey(2));
+    write("u", 6, 3, 7, UNCHANGED, List.of());
+    job.checkpoint();
+
+    job.start(file, 2);
+    write("u", 2, 1, 1, NOTE, List.of());
+    delete(3, 1);
+    job.pass(Duration.ofSeconds(3));
+
+    assertThat(job.finish()).isEqualTo(Map.of("ann", "[3007]"));
+    assertThat(job.stored("items"))
+        .filteredOn(version -> version.time() > NOON + 1 && !version.version().deleted())
+        .hasSize(5)
+        .allMatch(version -> NOTE.equals(version.values().get("note")));
+  }
+
+  @Test
+  void aJoinSeesTheLongValueOnceTheOldKeyHasCome() throws Exception {
+    job.start(
+        TABLES
+            + """
+            CREATE VIEW v AS SELECT c.user_id, SUM(CHAR_LENGTH(i.note) + i.price) AS n FROM clicks AS c
+            JOIN items FOR SYSTEM_TIME AS OF c.event_time AS i ON i.id = c.item GROUP BY c.user_id;
+            """,
+        1);
+    job.fill();
+    write("c", 2, 2, 4, UNCHANGED, formerKey(1));
+    write("c", 1, 1, 1, NOTE, List.of());
+    delete(2, 1);
+    job.pass(Duration.ofSeconds(2));
+    job.receive(
+        "clicks", 0, "{'user_id':'ann','item':2,'event_time':%s}".formatted(NOON + 9), NOON + 9);
+
+    assertThat(job.finish()).isEqualTo(Map.of("ann", "[3004]"));
+  }
+
+  private static List<Envelope.Header> formerKey(int id) {
+    return List.of(
+        new Envelope.Header("__debezium.oldkey", ("{\"id\":" + id + "}").getBytes(UTF_8)));
+  }
+
+  private void write(
+      String operation, int lsn, int id, int price, String note, List<Envelope.Header> headers)
+      throws Exception {
+    String row = "{'id':%s,'user_id':'ann','price':%s,'note':'%s'}".formatted(id, price, note);
+    send("'op':'%s','after':%s".formatted(operation, row), lsn, headers);
+  }
+
+  private void delete(int lsn, int id) throws Exception {
+    send("'op':'d','before':{'id':%s}".formatted(id), lsn, List.of());
+  }
+
+  private void send(String change, int lsn, List<Envelope.Header> headers) throws Exception {
+    job.receive(
+        "items",
+        offset++,
+        "{%s,'source':{'lsn':%s,'ts_ms':%s}}".formatted(change, lsn, NOON + lsn),
+        new Envelope(null, headers, NOON + lsn, null));
+  }
+}
