@@ -25,6 +25,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.TableNotFoundException;
 import org.apache.hadoop.hbase.client.AsyncConnection;
@@ -177,6 +178,11 @@ public final class Store implements AutoCloseable {
 
   public AsyncConnection connection() {
     return connection;
+  }
+
+  /** Returns a new copy of the client's configuration, for code that opens its own connection. */
+  public Configuration configuration() {
+    return shared.configuration();
   }
 
   /** Returns the user as whom the connection calls HBase. */

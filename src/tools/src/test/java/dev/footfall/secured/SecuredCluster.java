@@ -122,8 +122,7 @@ public final class SecuredCluster {
     String namespace = LocalCluster.uniqueName("team");
     try (Store store = Store.open(settings(SecuredHbase.SUPERUSER, namespace));
         Connection connection =
-            ConnectionFactory.createConnection(
-                store.connection().getConfiguration(), User.create(store.user()));
+            ConnectionFactory.createConnection(store.configuration(), User.create(store.user()));
         org.apache.hadoop.hbase.client.Admin admin = connection.getAdmin()) {
       await("the table of permissions")
           .atMost(Duration.ofMinutes(2))

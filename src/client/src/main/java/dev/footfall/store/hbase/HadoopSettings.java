@@ -22,12 +22,6 @@ import org.apache.hadoop.hbase.HBaseConfiguration;
 public record HadoopSettings(boolean siteFiles, Map<String, String> properties) {
   public static final Setting<Boolean> SITE_FILES = Setting.flag("footfall.site-files", true);
 
-  /**
-   * A blank value gives a connection its own event loop, which stops when the connection is closed.
-   * With no value, a connection uses the process's loop, which never stops.
-   */
-  public static final String EVENT_LOOP = "hbase.rpc.client.event-loop.config";
-
   private static final List<String> PREFIXES =
       List.of("hbase.", "zookeeper.", "hadoop.", "dfs.", "fs.");
 
@@ -39,8 +33,7 @@ public record HadoopSettings(boolean siteFiles, Map<String, String> properties) 
       Map.of(
           "hbase.rpc.timeout", "15000",
           "hbase.client.operation.timeout", "20000",
-          "zookeeper.recovery.retry", "4",
-          EVENT_LOOP, "");
+          "zookeeper.recovery.retry", "4");
 
   public static HadoopSettings of(Settings settings) {
     Map<String, String> properties = new HashMap<>(DEFAULTS);

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.AsyncConnection;
@@ -21,6 +22,13 @@ public final class SharedConnection {
   private static final Logger LOG = LoggerFactory.getLogger(SharedConnection.class);
   private static final Map<HadoopSettings, SharedConnection> OPEN = new HashMap<>();
 
+  /**
+   * A blank value gives a connection its own event loop, which stops with it and so cannot outlive
+   * a job's classes. HBase stops that loop and then gives it one more task, so closing such a
+   * connection can throw.
+   */
+  private static final String EVENT_LOOP = "hbase.rpc.client.event-loop.config";
+
   private final HadoopSettings properties;
   private final Configuration configuration;
   private final User user;
@@ -34,6 +42,7 @@ public final class SharedConnection {
   private SharedConnection(HadoopSettings properties) {
     this.properties = properties;
     configuration = properties.configuration();
+    configuration.setIfUnset(EVENT_LOOP, "");
     user = Login.user(configuration);
     opened = ConnectionFactory.createAsyncConnection(configuration, user);
     connection = opened.thenCompose(open -> AuthenticationCheck.run(open, user.getName()));
@@ -61,6 +70,13 @@ public final class SharedConnection {
     return user;
   }
 
+  /** Returns the configuration for a further connection, which uses the process's event loop. */
+  public Configuration configuration() {
+    Configuration copy = new Configuration(configuration);
+    copy.unset(EVENT_LOOP);
+    return copy;
+  }
+
   /** Returns the ZooKeeper address, for error messages. */
   public String address() {
     String quorum = configuration.get(HConstants.ZOOKEEPER_QUORUM);
@@ -81,7 +97,12 @@ public final class SharedConnection {
 
   private static void close(AsyncConnection connection) {
     try {
-      connection.close();
+      try {
+        connection.close();
+      } catch (RejectedExecutionException loopHasEnded) {
+        // See EVENT_LOOP. The second call closes the rest, such as the ZooKeeper client.
+        connection.close();
+      }
     } catch (IOException e) {
       LOG.warn("Could not close the HBase connection", e);
     }

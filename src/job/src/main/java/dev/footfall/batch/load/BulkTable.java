@@ -2,7 +2,6 @@ package dev.footfall.batch.load;
 
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.CellName;
-import dev.footfall.store.hbase.HadoopSettings;
 import dev.footfall.store.hbase.Login;
 import dev.footfall.store.hbase.RowWrite;
 import dev.footfall.store.hbase.StoreSettings;
@@ -158,7 +157,7 @@ public final class BulkTable implements AutoCloseable {
   }
 
   private static Configuration configuration(Store store) {
-    Configuration configuration = new Configuration(store.connection().getConfiguration());
+    Configuration configuration = store.configuration();
     configuration.setInt(BulkLoadHFiles.MAX_FILES_PER_REGION_PER_FAMILY, Integer.MAX_VALUE);
     configuration.setInt(
         HConstants.HBASE_RPC_TIMEOUT_KEY,
@@ -172,9 +171,6 @@ public final class BulkTable implements AutoCloseable {
     // The loader makes a connection of its own, and given a keytab it would log the process in.
     configuration.unset(Login.KEYTAB);
     configuration.unset(Login.PRINCIPAL);
-    // HBase stops a connection's own event loop, and then gives it one more task. The loop may have
-    // ended by then, and the loader would throw after it has loaded the files.
-    configuration.unset(HadoopSettings.EVENT_LOOP);
     return configuration;
   }
 

@@ -39,7 +39,7 @@ public final class KeyChanges {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final long PAUSE_MILLIS = 20;
   private static final int PAUSES_PER_KEY = 100;
-  private static final int PAUSES_PER_MINUTE = 1_500;
+  private static final int PAUSES_PER_MINUTE = 300;
   private static final long ROUND_MILLIS = 1_000;
   private static final int KEYS_PER_TURN = 4;
 
@@ -182,7 +182,7 @@ public final class KeyChanges {
     return stored.beforeDeletion(origin.key(), origin.sequence(), origin.time());
   }
 
-  /** Pauses, unless the task has spent half of this minute so. */
+  /** Pauses, unless the task has spent a tenth of this minute so. */
   private boolean pause() {
     long minute = TimeUnit.MILLISECONDS.toMinutes(System.currentTimeMillis());
     pausesInMinute = minute == pausedMinute ? pausesInMinute + 1 : 1;
