@@ -104,7 +104,7 @@ class ArchitectureTest {
                   layer("pipeline.wire", FLINK),
                   layer("pipeline.topic", KAFKA, JACKSON),
                   layer("pipeline.source", FLINK, KAFKA),
-                  layer("pipeline.runtime", FLINK, HBASE, "org.apache.hbase.thirdparty.."),
+                  layer("pipeline.runtime", FLINK, HBASE, JACKSON, "org.apache.hbase.thirdparty.."),
                   layer("pipeline.deadletter", FLINK, KAFKA, JACKSON),
                   layer("pipeline.fill", FLINK, JACKSON),
                   layer("pipeline.intake", FLINK),

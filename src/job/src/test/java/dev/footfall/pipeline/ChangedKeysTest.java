@@ -77,6 +77,30 @@ class ChangedKeysTest {
     assertThat(job.finish()).isEqualTo(Map.of("ann", "[3004]"));
   }
 
+  @Test
+  void aPartOfALongValueIsKeptAndIsNotBroughtBackOnceItIsGone() throws Exception {
+    job.start(
+        """
+        CREATE TABLE items (id INT, user_id STRING, size INT, PRIMARY KEY (id) NOT ENFORCED)
+        WITH ('connector' = 'footfall', 'topic' = 'items', 'format' = 'debezium-json', 'fields.size' = 'doc.size');
+        CREATE VIEW v AS SELECT user_id, SUM(size) AS total, COUNT(*) AS n FROM items GROUP BY user_id;
+        """,
+        1);
+    String row = "'op':'%s','after':{'id':%s,'user_id':'ann','doc':%s}";
+    String unchanged = "'" + UNCHANGED + "'";
+    send(row.formatted("c", 9, "{'size':100}"), 1, List.of());
+    send(row.formatted("u", 9, unchanged), 2, List.of());
+
+    send(row.formatted("c", 2, unchanged), 4, formerKey(1));
+    send(row.formatted("u", 2, "{'colour':'red'}"), 5, List.of());
+    send(row.formatted("u", 2, unchanged), 6, List.of());
+    send(row.formatted("c", 1, "{'size':7}"), 3, List.of());
+    delete(4, 1);
+    job.pass(Duration.ofSeconds(2));
+
+    assertThat(job.finish()).isEqualTo(Map.of("ann", "[100, 2]"));
+  }
+
   private static List<Envelope.Header> formerKey(int id) {
     return List.of(
         new Envelope.Header("__debezium.oldkey", ("{\"id\":" + id + "}").getBytes(UTF_8)));

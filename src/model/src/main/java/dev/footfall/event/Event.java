@@ -207,11 +207,9 @@ public record Event(
             its.deleted(), its.sequence(), its.timing(), its.observedAt(), Set.of(), its.owner()));
   }
 
-  /** Returns a version in which these columns have these values, and the others keep theirs. */
-  public Event withValues(Map<String, Object> changed) {
-    Map<String, Object> all = new LinkedHashMap<>(values);
-    all.putAll(changed);
-    return with(time, all, Objects.requireNonNull(version));
+  /** Returns a version with other values. */
+  public Event withValues(Map<String, Object> others) {
+    return with(time, others, Objects.requireNonNull(version));
   }
 
   private Position firstPosition() {

@@ -88,9 +88,10 @@ final class JoinedTable {
       VersionTrees.Entry newest = trees.newest(tree);
       version = keyChanges.stored().timed(version, newest == null ? null : newest.order());
       if (!Objects.requireNonNull(version.version()).unchanged().isEmpty()) {
+        VersionTrees.Entry previous = trees.from(tree, version.order(), any -> true);
         version =
             keyChanges.completed(
-                version, values(trees.from(tree, version.order(), any -> true)), false);
+                version, values(previous), previous == null ? null : previous.order());
       }
     }
 

@@ -116,7 +116,7 @@ final class CurrentRows {
           keyChanges.completed(
               version,
               old == null ? Map.of() : longValues.read(old.longValues()),
-              old != null && Arrays.compareUnsigned(version.order(), old.order()) < 0);
+              old == null ? null : old.order());
       inputs = evaluator.inputsOf(version);
     } else if (version.time() != received.time()) {
       inputs = evaluator.inputsOf(version);

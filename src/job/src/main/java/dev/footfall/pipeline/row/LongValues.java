@@ -20,7 +20,8 @@ final class LongValues {
 
   private static final byte[] NONE = {};
 
-  private record Column(String name, ValueType type, int id) {}
+  /** One is kept however short it is, if it may be a part of a long value or is not scalar. */
+  private record Column(String name, ValueType type, int id, boolean alwaysKept) {}
 
   private final List<Column> columns;
   private final ByteWriter value = new ByteWriter();
@@ -31,13 +32,14 @@ final class LongValues {
         table.fields().stream()
             .filter(
                 field -> table.format().debezium() && !table.primaryKey().contains(field.name()))
-            .filter(field -> !field.type().scalar() || field.type().equals(ValueType.STRING))
             .map(
                 field ->
                     new Column(
                         field.name(),
                         field.type(),
-                        (field.source() + " " + field.type()).hashCode()))
+                        (field.source() + " " + field.type()).hashCode(),
+                        !field.type().scalar() || field.source().contains(".")))
+            .filter(column -> column.alwaysKept() || column.type().equals(ValueType.STRING))
             .toList();
   }
 
@@ -47,7 +49,7 @@ final class LongValues {
       Object cell = values.get(column.name());
       if (cell != null) {
         ValueCodec.write(column.type(), cell, value.clear());
-        if (value.size() > MIN_BYTES || !column.type().scalar()) {
+        if (value.size() > MIN_BYTES || column.alwaysKept()) {
           all.writeFixed(column.id(), Integer.BYTES).writeSized(value.toArray());
         }
       }

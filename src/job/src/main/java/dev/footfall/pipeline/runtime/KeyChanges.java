@@ -41,6 +41,7 @@ public final class KeyChanges {
   private static final int PAUSES_PER_KEY = 100;
   private static final int PAUSES_PER_MINUTE = 300;
   private static final long ROUND_MILLIS = 1_000;
+  private static final long FULL_ROUND_MILLIS = 60_000;
   private static final int KEYS_PER_TURN = 4;
 
   /** The old key may never come, as when the topic no longer had it at the job's first start. */
@@ -68,7 +69,9 @@ public final class KeyChanges {
   private final ListState<byte[]> saved;
   private final Map<String, List<Incomplete>> byKey = new HashMap<>();
   private final Queue<String> round = new ArrayDeque<>();
+  private Erasures erasures = Erasures.NONE;
   private long nextRound = Long.MIN_VALUE;
+  private long nextFullRound = Long.MIN_VALUE;
   private long pausedMinute;
   private int pausesInMinute;
 
@@ -92,33 +95,48 @@ public final class KeyChanges {
     return stored;
   }
 
-  /** Like {@link StoredVersions#completed}, but it also follows a change of the key. */
-  public Event completed(Event version, Map<String, Object> known, boolean fromLater) {
+  /**
+   * Returns a version that has its final time, with all the columns that are known.
+   *
+   * @param known the values that the state has for the key
+   * @param knownOrder the order of the version that those are of, or null if there is none
+   */
+  public Event completed(Event version, Map<String, Object> known, byte @Nullable [] knownOrder) {
     Version its = Objects.requireNonNull(version.version());
-    Origin origin;
-    Event completed;
-    if (its.formerKey() == null) {
-      origin = originOf(version);
-      completed = stored.completed(version, known, fromLater);
-    } else {
-      origin = new Origin(its.formerKey(), its.sequence(), version.time());
-      completed = version.completedFrom(awaitLastRow(origin));
+    if (its.formerKey() != null) {
+      Origin origin = new Origin(its.formerKey(), its.sequence(), version.time());
+      Event completed = version.completedFrom(awaitLastRow(origin));
+      remember(completed, its.unchanged(), origin);
+      return completed;
     }
 
-    // The log never leaves out a NULL, so a NULL here is a value that is not known yet.
-    Set<String> lacking = without(its.unchanged(), completed.values());
-    if (origin != null && !lacking.isEmpty() && stored.exist()) {
-      long wall = System.currentTimeMillis();
-      add(new Incomplete(version.user(), version.order(), lacking, origin, its.owner(), wall));
-    }
+    byte[] order = version.order();
+    boolean fromLater = knownOrder != null && Arrays.compareUnsigned(order, knownOrder) < 0;
+    Event completed = stored.completed(version, known, fromLater);
+    byKey.getOrDefault(version.user(), List.of()).stream()
+        .filter(
+            earlier ->
+                fromLater
+                    ? Arrays.compareUnsigned(earlier.order(), order) <= 0
+                    : Arrays.equals(earlier.order(), knownOrder))
+        .max(Comparator.comparing(Incomplete::order, Arrays::compareUnsigned))
+        .ifPresent(
+            previous -> {
+              Set<String> inherited = new HashSet<>(its.unchanged());
+              inherited.retainAll(previous.columns());
+              remember(completed, inherited, previous.origin());
+            });
     return completed;
   }
 
   /** Looks for the values of a few keys, and passes on each version that has gained some. */
   public void retry(long now, Consumer<Event> corrected) {
+    // A fill may have read the incomplete version already, and would put it back.
+    if (stored.isFilling()) {
+      return;
+    }
     if (round.isEmpty() && now >= nextRound) {
-      round.addAll(byKey.keySet());
-      nextRound = now + ROUND_MILLIS;
+      startRound(now);
     }
     for (int keys = 0; keys < KEYS_PER_TURN && !round.isEmpty(); keys++) {
       List<Incomplete> versions = byKey.remove(round.remove());
@@ -128,10 +146,11 @@ public final class KeyChanges {
     }
   }
 
-  public void erase(Erasures erasures) {
+  public void erase(Erasures now) {
+    erasures = now;
     stored.forgetErasures();
     for (List<Incomplete> versions : byKey.values()) {
-      versions.removeIf(each -> ErasedVersions.covers(erasures, each.owner(), each.since()));
+      versions.removeIf(this::isErased);
     }
     byKey.values().removeIf(List::isEmpty);
   }
@@ -144,12 +163,27 @@ public final class KeyChanges {
     saved.update(all);
   }
 
+  /** Most rounds take only the keys that have not waited for long. */
+  private void startRound(long now) {
+    boolean full = now >= nextFullRound;
+    byKey.forEach(
+        (key, versions) -> {
+          if (full || now - versions.get(0).since() < FULL_ROUND_MILLIS) {
+            round.add(key);
+          }
+        });
+    nextRound = now + ROUND_MILLIS;
+    nextFullRound = full ? now + FULL_ROUND_MILLIS : nextFullRound;
+  }
+
   private void retry(Incomplete incomplete, long now, Consumer<Event> corrected) {
     Map<String, Object> found = new HashMap<>(lastRow(incomplete.origin()).orElse(Map.of()));
     found.keySet().retainAll(incomplete.columns());
     Optional<Event> version =
-        found.isEmpty() ? Optional.empty() : stored.version(incomplete.key(), incomplete.order());
-    version.ifPresent(each -> corrected.accept(each.withValues(found)));
+        found.isEmpty()
+            ? Optional.empty()
+            : stored.corrected(incomplete.key(), incomplete.order(), found);
+    version.ifPresent(corrected);
 
     Set<String> lacking = without(incomplete.columns(), version.isPresent() ? found : Map.of());
     if (!lacking.isEmpty() && now - incomplete.since() < GIVE_UP_MILLIS) {
@@ -157,17 +191,28 @@ public final class KeyChanges {
     }
   }
 
-  private void add(Incomplete version) {
-    byKey.computeIfAbsent(version.key(), key -> new ArrayList<>()).add(version);
+  /** A NULL may be a value that the old key still lacks itself, so it is looked for again. */
+  private void remember(Event version, Set<String> columns, Origin origin) {
+    Incomplete incomplete =
+        new Incomplete(
+            version.user(),
+            version.order(),
+            without(columns, version.values()),
+            origin,
+            Objects.requireNonNull(version.version()).owner(),
+            System.currentTimeMillis());
+    if (!incomplete.columns().isEmpty() && stored.exist() && !isErased(incomplete)) {
+      add(incomplete);
+    }
   }
 
-  /** Returns where the newest incomplete version before this one awaits its values from. */
-  private @Nullable Origin originOf(Event version) {
-    return byKey.getOrDefault(version.user(), List.of()).stream()
-        .filter(earlier -> Arrays.compareUnsigned(earlier.order(), version.order()) <= 0)
-        .max(Comparator.comparing(Incomplete::order, Arrays::compareUnsigned))
-        .map(Incomplete::origin)
-        .orElse(null);
+  private boolean isErased(Incomplete version) {
+    return ErasedVersions.covers(
+        erasures, version.owner(), Math.min(version.since(), Version.timeOf(version.order())));
+  }
+
+  private void add(Incomplete version) {
+    byKey.computeIfAbsent(version.key(), key -> new ArrayList<>()).add(version);
   }
 
   private Map<String, Object> awaitLastRow(Origin origin) {

@@ -10,6 +10,7 @@ import dev.footfall.store.event.EventKey;
 import dev.footfall.store.meta.HistoryExtent;
 import dev.footfall.store.meta.Offsets;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -61,8 +62,7 @@ public final class StoredVersions {
    * @param newest the order of the key's newest version in the state
    */
   public Event timed(Event version, byte @Nullable [] newest) {
-    if (!filling
-        || filled
+    if (!isFilling()
         || version.time() != Version.ALL_TIME
         || Objects.requireNonNull(version.version()).timing() == Version.Timing.FINAL) {
       return version.timedAfter(newest);
@@ -97,6 +97,10 @@ public final class StoredVersions {
             .orElse(known));
   }
 
+  boolean isFilling() {
+    return filling && !filled;
+  }
+
   /** Whether the job stores versions at all. */
   boolean exist() {
     return role.hasTables();
@@ -124,13 +128,19 @@ public final class StoredVersions {
                     .orElse(Map.of()));
   }
 
-  /** Returns a stored version that is no deletion, with the current types of its columns. */
-  Optional<Event> version(String key, byte[] order) {
+  /** Returns a stored version with some more values, or nothing if it is not stored as a row. */
+  Optional<Event> corrected(String key, byte[] order, Map<String, Object> more) {
     return find(
             key,
             HistoryExtent.all(source.history()),
             past -> past.isRow() && Arrays.equals(past.stored().event().order(), order))
-        .map(past -> past.stored().event().withValues(values(past)));
+        .map(
+            past -> {
+              Map<String, Object> all = new LinkedHashMap<>(values(past));
+              all.putAll(more);
+              // As a guess, it cannot overtake a replayed copy that waits in the writer.
+              return past.stored().event().withValues(all).withArrival(past.arrival(), true);
+            });
   }
 
   private static int compare(PastEvent one, PastEvent other) {

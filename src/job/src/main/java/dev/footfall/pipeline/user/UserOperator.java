@@ -206,7 +206,8 @@ public final class UserOperator extends AbstractStreamOperator<EventWrite>
     // The views take no change before their opening signal.
     if (signals.stream().allMatch(Signals::hasBegun)) {
       keyed.tidy(wall);
-      keyed.correct(now, version -> acceptVersion(version, wall));
+      keyed.correct(
+          now, version -> acceptVersion(redactors.get(version.table()).apply(version), wall));
     }
     scheduleTidy();
   }
