@@ -19,10 +19,12 @@ import dev.footfall.store.meta.StoredStream;
 import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -59,6 +61,9 @@ public final class EventWriter implements AsyncRowWriter {
    * they wait here to be looked up in a batch.
    */
   private final List<Pending> estimatedArrivals = new ArrayList<>();
+
+  /** The keys of the versions among those. A key's versions are written in the order they came. */
+  private final Set<String> waitingKeys = new HashSet<>();
 
   private final boolean packed;
   private final ZoneId zone;
@@ -126,10 +131,16 @@ public final class EventWriter implements AsyncRowWriter {
    */
   public void write(int table, Event event) throws InterruptedException {
     if (!event.arrivalGuessed()) {
+      if (event.version() != null && waitingKeys.contains(event.user())) {
+        writeEstimatedArrivals();
+      }
       put(table, event);
       return;
     }
     estimatedArrivals.add(new Pending(table, event));
+    if (event.version() != null) {
+      waitingKeys.add(event.user());
+    }
     if (estimatedArrivals.size() == LOOKUP_BATCH_SIZE) {
       writeEstimatedArrivals();
     }
@@ -208,6 +219,7 @@ public final class EventWriter implements AsyncRowWriter {
       writeEstimatedArrivals(store.reader(part.getKey()), part.getValue());
     }
     estimatedArrivals.clear();
+    waitingKeys.clear();
   }
 
   private void writeEstimatedArrivals(TableReader stored, List<Pending> pending)

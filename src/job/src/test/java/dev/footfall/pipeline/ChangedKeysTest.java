@@ -101,6 +101,31 @@ class ChangedKeysTest {
     assertThat(job.finish()).isEqualTo(Map.of("ann", "[100, 2]"));
   }
 
+  @Test
+  void aResentVersionGetsTheValueOfAnOriginalThatWasNotStoredYet() throws Exception {
+    job.start(
+        TABLES
+            + "CREATE VIEW v AS SELECT user_id, SUM(CHAR_LENGTH(note) + price) AS n FROM items GROUP BY user_id;",
+        1);
+    write("c", 1, 1, 1, "y".repeat(5_000), List.of());
+    job.writesWait = true;
+    write("u", 2, 1, 1, NOTE, List.of());
+    write("u", 3, 1, 2, UNCHANGED, List.of());
+    delete(4, 1);
+    write("u", 3, 1, 2, UNCHANGED, List.of());
+    delete(4, 1);
+    job.writesWait = false;
+    job.pass(Duration.ofMillis(20));
+    write("c", 4, 2, 2, UNCHANGED, formerKey(1));
+    job.pass(Duration.ofSeconds(3));
+
+    assertThat(job.finish()).isEqualTo(Map.of("ann", "[3002]"));
+    assertThat(job.stored("items"))
+        .filteredOn(version -> version.time() == NOON + 3)
+        .map(version -> version.values().get("note"))
+        .containsExactly(NOTE, NOTE);
+  }
+
   private static List<Envelope.Header> formerKey(int id) {
     return List.of(
         new Envelope.Header("__debezium.oldkey", ("{\"id\":" + id + "}").getBytes(UTF_8)));

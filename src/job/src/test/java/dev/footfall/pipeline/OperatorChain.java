@@ -75,6 +75,9 @@ final class OperatorChain implements AutoCloseable {
   /** How many events a fill has sent to the joins. */
   int lookedUp;
 
+  /** Whether events stay in the sink's buffer for now. */
+  boolean writesWait;
+
   private final Settings settings = Settings.DEFAULTS;
   private final Map<String, ParallelHarness<?, ?>> operators = new LinkedHashMap<>();
   private final List<ParallelHarness<UserInput, UserInput>> joins = new ArrayList<>();
@@ -260,7 +263,9 @@ final class OperatorChain implements AutoCloseable {
     for (WindowInput input : users.takeOutput(UserOperator.view(0))) {
       windows.send(copy(new WindowInputCodec(), input));
     }
-    users.takeOutput().forEach(this::store);
+    if (!writesWait) {
+      users.takeOutput().forEach(this::store);
+    }
     for (UserInput.Joined joined : users.takeOutput(UserOperator.JOINED)) {
       PastEvent event = stored.get(ByteBuffer.wrap(joined.rowKey()));
       store(event.table(), event.stored().with(event.stored().event().withJoined(joined.rows())));

@@ -66,4 +66,13 @@ final class FlinkTaskManager implements Server {
         Map.entry("taskmanager.memory.jvm-overhead.min", "256m"),
         Map.entry("taskmanager.memory.jvm-overhead.max", "256m"));
   }
+
+  /**
+   * The JobManager keeps dialling a dead TaskManager's port, which can keep a new one there from
+   * registering. No client needs the port.
+   */
+  @Override
+  public boolean keepsPorts() {
+    return false;
+  }
 }

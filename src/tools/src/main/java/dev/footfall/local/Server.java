@@ -24,6 +24,11 @@ sealed interface Server permits KafkaServer, HbaseServer, FlinkJobManager, Flink
 
   int portCount();
 
+  /** Whether the server returns to its earlier ports, so that its clients can reconnect. */
+  default boolean keepsPorts() {
+    return true;
+  }
+
   /** Writes the configuration, and returns the JVM's options, main class and arguments. */
   List<String> configure(Jvm jvm, List<Integer> ports) throws IOException;
 

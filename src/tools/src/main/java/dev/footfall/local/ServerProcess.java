@@ -57,6 +57,11 @@ final class ServerProcess {
     return ProcessRecord.read(folder).map(ProcessRecord::ports).orElse(List.of());
   }
 
+  /** The ports that the next process should have again. */
+  List<Integer> portsToKeep() throws IOException {
+    return server.keepsPorts() ? ports() : List.of();
+  }
+
   Map<String, String> clientSettings() throws IOException {
     return server.clientSettings(folder, ports());
   }
@@ -68,7 +73,7 @@ final class ServerProcess {
   void launch(Installation installation, Ports free) throws IOException {
     Jvm jvm = new Jvm(folder, installation.classPath(server.jars()));
     kill();
-    List<Integer> ports = free.choose(server.portCount(), ports());
+    List<Integer> ports = free.choose(server.portCount(), portsToKeep());
     folder.prepare();
     List<String> arguments = server.configure(jvm, ports);
     String started = Instant.now().toString();

@@ -8,12 +8,12 @@ import dev.footfall.history.TableHistory;
 import dev.footfall.pipeline.runtime.Counts;
 import dev.footfall.pipeline.runtime.ErasureWatch;
 import dev.footfall.pipeline.runtime.EvaluatedEvent;
+import dev.footfall.pipeline.runtime.IncompleteVersions;
 import dev.footfall.pipeline.runtime.JobMetadata;
 import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.JoinInput;
 import dev.footfall.pipeline.runtime.JoinProgress;
 import dev.footfall.pipeline.runtime.JoinStages;
-import dev.footfall.pipeline.runtime.KeyChanges;
 import dev.footfall.pipeline.runtime.KeyGroups;
 import dev.footfall.pipeline.runtime.LeftOutLog;
 import dev.footfall.pipeline.runtime.Lookups;
@@ -133,7 +133,7 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
               table,
               evaluators.get(index).decoder(),
               new RowState(host, name),
-              new KeyChanges(
+              new IncompleteVersions(
                   new StoredVersions(
                       new TableHistory(table, position.table(index).history()),
                       role,
@@ -213,12 +213,12 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
     } else if (input instanceof JoinInput.Progress reached) {
       signals.progress(reached, wall);
       if (signals.hasStoredVersions()) {
-        versions.values().forEach(table -> table.keyChanges().stored().endFill());
+        versions.values().forEach(table -> table.incomplete().stored().endFill());
       }
     } else if (input instanceof UserInput.Start start) {
       signals.start(start);
       Optional.ofNullable(versions.get(start.table()))
-          .ifPresent(table -> table.keyChanges().stored().begin(start));
+          .ifPresent(table -> table.incomplete().stored().begin(start));
     } else if (input instanceof UserInput.ForView forView
         && forView.input() instanceof WindowInput.Signal signal) {
       signals.signal(forView.view(), signal);
@@ -279,7 +279,7 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
     if (signals.hasBegun(definitions.views().size())) {
       versions.forEach(
           (index, table) ->
-              table.keyChanges().retry(now, version -> correct(index, version, wall)));
+              table.incomplete().retry(now, version -> correct(index, version, wall)));
     }
     scheduleTidy();
   }
@@ -293,7 +293,7 @@ public final class JoinOperator extends AbstractStreamOperator<UserInput>
   public void snapshotState(StateSnapshotContext context) throws Exception {
     counts.snapshot();
     for (JoinedTable table : versions.values()) {
-      table.keyChanges().snapshot();
+      table.incomplete().snapshot();
     }
     savedNames.update(
         getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0 ? stateNames : List.of());

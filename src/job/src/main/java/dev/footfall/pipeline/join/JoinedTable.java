@@ -6,8 +6,8 @@ import dev.footfall.event.JoinedRow;
 import dev.footfall.event.Version;
 import dev.footfall.format.EventDecoder;
 import dev.footfall.pipeline.runtime.ErasedVersions;
+import dev.footfall.pipeline.runtime.IncompleteVersions;
 import dev.footfall.pipeline.runtime.JoinInput;
-import dev.footfall.pipeline.runtime.KeyChanges;
 import dev.footfall.pipeline.state.RowScan;
 import dev.footfall.pipeline.state.RowState;
 import dev.footfall.schema.Column;
@@ -35,7 +35,7 @@ final class JoinedTable {
   private final List<Column> columns;
   private final EventDecoder decoder;
   private final VersionTrees trees;
-  private final KeyChanges keyChanges;
+  private final IncompleteVersions incomplete;
   private final RowScan scan;
   private final long retentionMillis;
   private final Counter late;
@@ -47,14 +47,14 @@ final class JoinedTable {
       EventTable table,
       EventDecoder decoder,
       RowState state,
-      KeyChanges keyChanges,
+      IncompleteVersions incomplete,
       long retentionMillis,
       Counter late) {
     this.table = table;
     this.decoder = decoder;
     this.retentionMillis = retentionMillis;
     this.late = late;
-    this.keyChanges = keyChanges;
+    this.incomplete = incomplete;
     columns = table.columns();
     trees = new VersionTrees(state);
     scan = new RowScan(state, this::tidy);
@@ -64,8 +64,8 @@ final class JoinedTable {
     return scan;
   }
 
-  KeyChanges keyChanges() {
-    return keyChanges;
+  IncompleteVersions incomplete() {
+    return incomplete;
   }
 
   void flush() {
@@ -74,7 +74,7 @@ final class JoinedTable {
 
   void erase(Erasures now) {
     erasures = now;
-    keyChanges.erase(now);
+    incomplete.erase(now);
     if (ErasedVersions.mayHaveOwners(table)) {
       scan.hurry();
     }
@@ -86,11 +86,11 @@ final class JoinedTable {
     PageSet tree = trees.open(version.user());
     if (Objects.requireNonNull(version.version()).dependsOnPrevious()) {
       VersionTrees.Entry newest = trees.newest(tree);
-      version = keyChanges.stored().timed(version, newest == null ? null : newest.order());
+      version = incomplete.stored().timed(version, newest == null ? null : newest.order());
       if (!Objects.requireNonNull(version.version()).unchanged().isEmpty()) {
         VersionTrees.Entry previous = trees.from(tree, version.order(), any -> true);
         version =
-            keyChanges.completed(
+            incomplete.completed(
                 version, values(previous), previous == null ? null : previous.order());
       }
     }

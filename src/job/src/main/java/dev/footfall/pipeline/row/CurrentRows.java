@@ -6,7 +6,7 @@ import dev.footfall.event.Event;
 import dev.footfall.event.Version;
 import dev.footfall.pipeline.runtime.ErasedVersions;
 import dev.footfall.pipeline.runtime.EvaluatedEvent;
-import dev.footfall.pipeline.runtime.KeyChanges;
+import dev.footfall.pipeline.runtime.IncompleteVersions;
 import dev.footfall.pipeline.runtime.WindowInput;
 import dev.footfall.pipeline.state.RowScan;
 import dev.footfall.pipeline.state.RowState;
@@ -43,7 +43,7 @@ final class CurrentRows {
   /** The order of each key's newest version that is past the limit, if the run has a limit. */
   private final @Nullable RowState ahead;
 
-  private final KeyChanges keyChanges;
+  private final IncompleteVersions incomplete;
   private final RowLayouts layouts;
   private final EventEvaluator evaluator;
   private final KeyedTables.Context context;
@@ -57,14 +57,14 @@ final class CurrentRows {
       EventTable table,
       RowState state,
       @Nullable RowState ahead,
-      KeyChanges keyChanges,
+      IncompleteVersions incomplete,
       RowLayouts layouts,
       EventEvaluator evaluator,
       KeyedTables.Context context) {
     this.table = table;
     this.state = state;
     this.ahead = ahead;
-    this.keyChanges = keyChanges;
+    this.incomplete = incomplete;
     this.layouts = layouts;
     this.evaluator = evaluator;
     this.context = context;
@@ -80,8 +80,8 @@ final class CurrentRows {
     return scan;
   }
 
-  KeyChanges keyChanges() {
-    return keyChanges;
+  IncompleteVersions incomplete() {
+    return incomplete;
   }
 
   void flush() {
@@ -93,7 +93,7 @@ final class CurrentRows {
 
   void erase(Erasures now) {
     erasures = now;
-    keyChanges.erase(now);
+    incomplete.erase(now);
     if (ErasedVersions.mayHaveOwners(table)) {
       scan.hurry();
     }
@@ -109,11 +109,11 @@ final class CurrentRows {
     // A version that enters no view still decides the time of a snapshot that follows it.
     byte[] later = ahead == null ? null : ahead.get(key, key);
     Event version =
-        keyChanges.stored().timed(received, later != null || old == null ? later : old.order());
+        incomplete.stored().timed(received, later != null || old == null ? later : old.order());
     List<ViewInput> inputs = evaluated.inputs();
     if (!Objects.requireNonNull(version.version()).unchanged().isEmpty()) {
       version =
-          keyChanges.completed(
+          incomplete.completed(
               version,
               old == null ? Map.of() : longValues.read(old.longValues()),
               old == null ? null : old.order());
@@ -151,7 +151,7 @@ final class CurrentRows {
 
   /** Passes on the versions that have gained the long values of their row's former key. */
   void correct(int index, long now, Consumer<EvaluatedEvent> out) {
-    keyChanges.retry(
+    incomplete.retry(
         now, version -> out.accept(EvaluatedEvent.of(index, version, evaluator.inputsOf(version))));
   }
 

@@ -7,8 +7,8 @@ import dev.footfall.eval.EventEvaluator;
 import dev.footfall.event.Event;
 import dev.footfall.feature.Definitions;
 import dev.footfall.pipeline.runtime.EvaluatedEvent;
+import dev.footfall.pipeline.runtime.IncompleteVersions;
 import dev.footfall.pipeline.runtime.JoinStages;
-import dev.footfall.pipeline.runtime.KeyChanges;
 import dev.footfall.pipeline.runtime.KeyGroups;
 import dev.footfall.pipeline.runtime.StoredVersions;
 import dev.footfall.pipeline.runtime.UserInput;
@@ -89,7 +89,7 @@ public final class KeyedTables {
                 table,
                 new RowState(host, stateName(id)),
                 limit == Long.MAX_VALUE ? null : new RowState(host, stateName(id) + "-ahead"),
-                new KeyChanges(
+                new IncompleteVersions(
                     stored.apply(definitions.indexOf(table.name())),
                     id,
                     state.getOperatorStateStore(),
@@ -109,12 +109,12 @@ public final class KeyedTables {
 
   public void begin(UserInput.Start start) {
     Optional.ofNullable(tables.get(start.table()))
-        .ifPresent(rows -> rows.keyChanges().stored().begin(start));
+        .ifPresent(rows -> rows.incomplete().stored().begin(start));
   }
 
   /** Says that every stored row of the fill has been applied. */
   public void endFill() {
-    tables.values().forEach(rows -> rows.keyChanges().stored().endFill());
+    tables.values().forEach(rows -> rows.incomplete().stored().endFill());
   }
 
   /** Applies a version, and returns it with its final time and all its columns. */
@@ -133,7 +133,7 @@ public final class KeyedTables {
     tables.values().forEach(rows -> rows.scan().turn(wall));
   }
 
-  /** Passes on a few of the versions that {@link KeyChanges} can now complete. */
+  /** Passes on a few of the versions that {@link IncompleteVersions} can now complete. */
   public void correct(long now, Consumer<EvaluatedEvent> out) {
     tables.forEach((index, rows) -> rows.correct(index, now, out));
   }
@@ -149,7 +149,7 @@ public final class KeyedTables {
 
   public void snapshot() throws Exception {
     for (CurrentRows rows : tables.values()) {
-      rows.keyChanges().snapshot();
+      rows.incomplete().snapshot();
     }
 
     Map<Integer, List<RowLayouts.Layout>> byId = new TreeMap<>();

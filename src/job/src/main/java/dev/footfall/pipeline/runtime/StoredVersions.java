@@ -74,27 +74,28 @@ public final class StoredVersions {
             .orElse(newest));
   }
 
-  /**
-   * Returns a version that has its final time, with all its columns.
-   *
-   * @param known the values that the state has for the key
-   * @param fromLater whether those are of a later version than this one
-   */
-  Event completed(Event version, Map<String, Object> known, boolean fromLater) {
+  /** Completes a key's newest version from the values that the state has for the key. */
+  Event completed(Event version, Map<String, Object> known) {
     boolean lacking =
         !known.keySet().containsAll(Objects.requireNonNull(version.version()).unchanged())
             && (!held.whole().isEmpty() || Offsets.exceeds(held.below(), Map.of()));
-    if (!lacking && !fromLater) {
-      return version.completedFrom(known);
-    }
-    byte[] order = version.order();
     return version.completedFrom(
-        find(
-                version.user(),
-                HistoryExtent.all(source.history()),
-                past -> Arrays.compareUnsigned(past.stored().event().order(), order) <= 0)
-            .map(this::values)
-            .orElse(known));
+        lacking
+            ? find(version.user(), past -> compare(past, version.order()) <= 0)
+                .map(this::values)
+                .orElse(known)
+            : known);
+  }
+
+  /**
+   * Returns the values of the version before an order, or nothing if that may not be stored yet.
+   *
+   * @param reached the order of a version that was written after all the earlier ones
+   */
+  Optional<Map<String, Object>> before(String key, byte[] order, byte[] reached) {
+    return find(key, past -> compare(past, reached) >= 0)
+        .flatMap(unused -> find(key, past -> compare(past, order) < 0))
+        .map(this::values);
   }
 
   boolean isFilling() {
@@ -113,38 +114,38 @@ public final class StoredVersions {
    *     time.
    */
   Optional<Map<String, Object>> beforeDeletion(String key, byte[] sequence, long time) {
-    HistoryExtent all = HistoryExtent.all(source.history());
     Predicate<PastEvent> isDeletion =
         past -> {
           byte[] its = Objects.requireNonNull(past.stored().event().version()).sequence();
           return past.stored().isDeletion()
               && (Arrays.equals(its, sequence) || (its.length == 0 && past.time() >= time));
         };
-    return find(key, all, isDeletion)
+    return find(key, isDeletion)
         .map(
             deletion ->
-                find(key, all, past -> !past.stored().isDeletion() && compare(past, deletion) < 0)
+                find(
+                        key,
+                        past ->
+                            !past.stored().isDeletion()
+                                && compare(past, deletion.stored().event().order()) < 0)
                     .map(this::values)
                     .orElse(Map.of()));
   }
 
   /** Returns a stored version with some more values, or nothing if it is not stored as a row. */
   Optional<Event> corrected(String key, byte[] order, Map<String, Object> more) {
-    return find(
-            key,
-            HistoryExtent.all(source.history()),
-            past -> past.isRow() && Arrays.equals(past.stored().event().order(), order))
+    return find(key, past -> past.isRow() && compare(past, order) == 0)
         .map(
             past -> {
               Map<String, Object> all = new LinkedHashMap<>(values(past));
               all.putAll(more);
-              // As a guess, it cannot overtake a replayed copy that waits in the writer.
-              return past.stored().event().withValues(all).withArrival(past.arrival(), true);
+
+              return past.stored().event().withValues(all);
             });
   }
 
-  private static int compare(PastEvent one, PastEvent other) {
-    return Arrays.compareUnsigned(one.stored().event().order(), other.stored().event().order());
+  private static int compare(PastEvent version, byte[] order) {
+    return Arrays.compareUnsigned(version.stored().event().order(), order);
   }
 
   private Map<String, Object> values(PastEvent past) {
@@ -152,6 +153,10 @@ public final class StoredVersions {
     return row == null
         ? Map.of()
         : row.toEvent(source.table(), past.position(), past.arrival()).values();
+  }
+
+  private Optional<PastEvent> find(String key, Predicate<PastEvent> test) {
+    return find(key, HistoryExtent.all(source.history()), test);
   }
 
   /** Returns the key's newest stored version that passes the test. */

@@ -8,7 +8,6 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -27,15 +26,20 @@ import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerial
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries the long values of a row whose primary key has changed over to its new key, for one table
- * in one task. The log leaves those values out, and the old key may be in another partition and
- * another task. Its last row is known only once its deletion has been stored.
+ * Gives one table's versions the long values that the log has left out, in one task. The state
+ * usually has them. In two cases only HBase does, and it may not have them yet:
  *
- * <p>The task waits briefly for that. It cannot wait for long, because the deletion may be behind
- * the very record that waits. The version then goes on with NULL in those columns, as do the key's
- * next versions, and each is sent again with its values when they are known.
+ * <ul>
+ *   <li>The row's primary key has changed. The old key may be in another partition and another
+ *       task, and its last row is known only once its deletion has been stored.
+ *   <li>The version is older than the state's, as when a stretch of the log is sent again.
+ * </ul>
+ *
+ * <p>The task waits briefly for an old key. It cannot wait for long, because the deletion may be
+ * behind the very record that waits. A version then goes on with NULL in those columns, as do the
+ * key's next versions, and each is sent again with its values when they are known.
  */
-public final class KeyChanges {
+public final class IncompleteVersions {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final long PAUSE_MILLIS = 20;
   private static final int PAUSES_PER_KEY = 100;
@@ -51,13 +55,17 @@ public final class KeyChanges {
   @SuppressWarnings("ArrayRecordComponent")
   record Origin(String key, byte[] sequence, long time) {}
 
-  /** A version that lacks the values of some columns. A stored format. */
+  /**
+   * A version that lacks the values of some columns. A stored format.
+   *
+   * @param origin null if the values are those of the key's own previous version
+   */
   @SuppressWarnings("ArrayRecordComponent")
   record Incomplete(
       String key,
       byte[] order,
       Set<String> columns,
-      Origin origin,
+      @Nullable Origin origin,
       @Nullable String owner,
       long since) {
     Incomplete lacking(Set<String> others) {
@@ -76,13 +84,14 @@ public final class KeyChanges {
   private int pausesInMinute;
 
   /** Restores the incomplete versions of the task's own keys. */
-  public KeyChanges(StoredVersions stored, int tableId, OperatorStateStore state, KeyGroups own)
+  public IncompleteVersions(
+      StoredVersions stored, int tableId, OperatorStateStore state, KeyGroups own)
       throws Exception {
     this.stored = stored;
     saved =
         state.getUnionListState(
             new ListStateDescriptor<>(
-                "key-changes-" + tableId, BytePrimitiveArraySerializer.INSTANCE));
+                "incomplete-" + tableId, BytePrimitiveArraySerializer.INSTANCE));
     for (byte[] json : saved.get()) {
       Incomplete version = JSON.readValue(json, Incomplete.class);
       if (own.holds(version.key())) {
@@ -110,22 +119,22 @@ public final class KeyChanges {
       return completed;
     }
 
-    byte[] order = version.order();
-    boolean fromLater = knownOrder != null && Arrays.compareUnsigned(order, knownOrder) < 0;
-    Event completed = stored.completed(version, known, fromLater);
-    byKey.getOrDefault(version.user(), List.of()).stream()
-        .filter(
-            earlier ->
-                fromLater
-                    ? Arrays.compareUnsigned(earlier.order(), order) <= 0
-                    : Arrays.equals(earlier.order(), knownOrder))
-        .max(Comparator.comparing(Incomplete::order, Arrays::compareUnsigned))
-        .ifPresent(
-            previous -> {
-              Set<String> inherited = new HashSet<>(its.unchanged());
-              inherited.retainAll(previous.columns());
-              remember(completed, inherited, previous.origin());
-            });
+    if (knownOrder != null && Arrays.compareUnsigned(version.order(), knownOrder) < 0) {
+      Event completed =
+          version.completedFrom(
+              stored.before(version.user(), version.order(), knownOrder).orElse(Map.of()));
+      remember(completed, its.unchanged(), null);
+      return completed;
+    }
+
+    Event completed = stored.completed(version, known);
+    for (Incomplete previous : List.copyOf(byKey.getOrDefault(version.user(), List.of()))) {
+      if (Arrays.equals(previous.order(), knownOrder)) {
+        Set<String> inherited = new HashSet<>(its.unchanged());
+        inherited.retainAll(previous.columns());
+        remember(completed, inherited, previous.origin());
+      }
+    }
     return completed;
   }
 
@@ -177,7 +186,12 @@ public final class KeyChanges {
   }
 
   private void retry(Incomplete incomplete, long now, Consumer<Event> corrected) {
-    Map<String, Object> found = new HashMap<>(lastRow(incomplete.origin()).orElse(Map.of()));
+    Origin origin = incomplete.origin();
+    Optional<Map<String, Object>> previous =
+        origin == null
+            ? stored.before(incomplete.key(), incomplete.order(), incomplete.order())
+            : lastRow(origin);
+    Map<String, Object> found = new HashMap<>(previous.orElse(Map.of()));
     found.keySet().retainAll(incomplete.columns());
     Optional<Event> version =
         found.isEmpty()
@@ -191,8 +205,8 @@ public final class KeyChanges {
     }
   }
 
-  /** A NULL may be a value that the old key still lacks itself, so it is looked for again. */
-  private void remember(Event version, Set<String> columns, Origin origin) {
+  /** A NULL may be a value that the version it came from still lacks, so it is looked for again. */
+  private void remember(Event version, Set<String> columns, @Nullable Origin origin) {
     Incomplete incomplete =
         new Incomplete(
             version.user(),
