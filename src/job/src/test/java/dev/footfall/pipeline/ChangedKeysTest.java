@@ -126,6 +126,28 @@ class ChangedKeysTest {
         .containsExactly(NOTE, NOTE);
   }
 
+  @Test
+  void aKeyThatIsUsedAgainDoesNotGetItsEarlierRowsValue() throws Exception {
+    String file =
+        TABLES
+            + "CREATE VIEW v AS SELECT user_id, SUM(CHAR_LENGTH(note) + price) AS n FROM items GROUP BY user_id;";
+    job.start(file, 1);
+    write("c", 1, 2, 1, "short", List.of());
+    job.checkpoint();
+
+    job.start(file, 1);
+    job.writesWait = true;
+    write("c", 2, 1, 1, NOTE, List.of());
+    delete(3, 2);
+    delete(4, 1);
+    write("c", 4, 2, 1, UNCHANGED, formerKey(1));
+    write("u", 5, 2, 6, UNCHANGED, List.of());
+    job.writesWait = false;
+    job.pass(Duration.ofSeconds(2));
+
+    assertThat(job.finish()).isEqualTo(Map.of("ann", "[3006]"));
+  }
+
   private static List<Envelope.Header> formerKey(int id) {
     return List.of(
         new Envelope.Header("__debezium.oldkey", ("{\"id\":" + id + "}").getBytes(UTF_8)));

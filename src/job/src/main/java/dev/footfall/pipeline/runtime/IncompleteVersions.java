@@ -27,12 +27,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gives one table's versions the long values that the log has left out, in one task. The state
- * usually has them. In two cases only HBase does, and it may not have them yet:
+ * usually has them. In three cases only HBase does, and it may not have them yet:
  *
  * <ul>
  *   <li>The row's primary key has changed. The old key may be in another partition and another
  *       task, and its last row is known only once its deletion has been stored.
  *   <li>The version is older than the state's, as when a stretch of the log is sent again.
+ *   <li>The state lacks a value that is stored, as after the column's type has changed.
  * </ul>
  *
  * <p>The task waits briefly for an old key. It cannot wait for long, because the deletion may be
@@ -49,27 +50,38 @@ public final class IncompleteVersions {
   private static final int KEYS_PER_TURN = 4;
 
   /** The old key may never come, as when the topic no longer had it at the job's first start. */
-  private static final long GIVE_UP_MILLIS = Duration.ofDays(7).toMillis();
-
-  /** The key that a row had, and the place and time of the change in the log. A stored format. */
-  @SuppressWarnings("ArrayRecordComponent")
-  record Origin(String key, byte[] sequence, long time) {}
+  private static final long GIVE_UP_MILLIS = Duration.ofDays(1).toMillis();
 
   /**
-   * A version that lacks the values of some columns. A stored format.
+   * Where a version's values are to be found. A stored format.
    *
-   * @param origin null if the values are those of the key's own previous version
+   * @param place the sequence of the key's deletion, or else the order that the values precede
+   * @param since the wall time at which they were first missed
    */
   @SuppressWarnings("ArrayRecordComponent")
+  record Origin(Kind kind, String key, byte[] place, long time, long since) {
+    enum Kind {
+      /** The last row of the old key. That may be incomplete itself. */
+      FORMER_KEY,
+      /** The version before one that came late. That may be incomplete itself. */
+      EARLIER,
+      /**
+       * The stored form of the state's own version, which has every value that it will ever have.
+       */
+      CURRENT
+    }
+
+    static Origin of(Kind kind, String key, byte[] place, Event version) {
+      return new Origin(kind, key, place, version.time(), System.currentTimeMillis());
+    }
+  }
+
+  /** A version that lacks the values of some columns. A stored format. */
+  @SuppressWarnings("ArrayRecordComponent")
   record Incomplete(
-      String key,
-      byte[] order,
-      Set<String> columns,
-      @Nullable Origin origin,
-      @Nullable String owner,
-      long since) {
+      String key, byte[] order, Set<String> columns, Origin origin, @Nullable String owner) {
     Incomplete lacking(Set<String> others) {
-      return new Incomplete(key, order, others, origin, owner, since);
+      return new Incomplete(key, order, others, origin, owner);
     }
   }
 
@@ -112,30 +124,35 @@ public final class IncompleteVersions {
    */
   public Event completed(Event version, Map<String, Object> known, byte @Nullable [] knownOrder) {
     Version its = Objects.requireNonNull(version.version());
+    String key = version.user();
     if (its.formerKey() != null) {
-      Origin origin = new Origin(its.formerKey(), its.sequence(), version.time());
-      Event completed = version.completedFrom(awaitLastRow(origin));
-      remember(completed, its.unchanged(), origin);
-      return completed;
+      Origin origin = Origin.of(Origin.Kind.FORMER_KEY, its.formerKey(), its.sequence(), version);
+      return remembered(version.completedFrom(awaitValues(origin)), its.unchanged(), origin);
     }
-
-    if (knownOrder != null && Arrays.compareUnsigned(version.order(), knownOrder) < 0) {
+    byte[] order = version.order();
+    if (knownOrder != null && Arrays.compareUnsigned(order, knownOrder) < 0) {
       Event completed =
-          version.completedFrom(
-              stored.before(version.user(), version.order(), knownOrder).orElse(Map.of()));
-      remember(completed, its.unchanged(), null);
-      return completed;
+          version.completedFrom(stored.before(key, order, knownOrder).orElse(Map.of()));
+      return remembered(
+          completed, its.unchanged(), Origin.of(Origin.Kind.EARLIER, key, order, version));
     }
-
-    Event completed = stored.completed(version, known);
-    for (Incomplete previous : List.copyOf(byKey.getOrDefault(version.user(), List.of()))) {
+    for (Incomplete previous : byKey.getOrDefault(key, List.of())) {
       if (Arrays.equals(previous.order(), knownOrder)) {
         Set<String> inherited = new HashSet<>(its.unchanged());
         inherited.retainAll(previous.columns());
-        remember(completed, inherited, previous.origin());
+        return remembered(version.completedFrom(known), inherited, previous.origin());
       }
     }
-    return completed;
+    if (known.keySet().containsAll(its.unchanged()) || !stored.hasEarlierVersions()) {
+      return version.completedFrom(known);
+    }
+
+    Optional<Map<String, Object>> before = stored.before(key, order, knownOrder);
+    Event completed = version.completedFrom(before.orElse(known));
+    return before.isPresent()
+        ? completed
+        : remembered(
+            completed, its.unchanged(), Origin.of(Origin.Kind.CURRENT, key, order, version));
   }
 
   /** Looks for the values of a few keys, and passes on each version that has gained some. */
@@ -177,7 +194,7 @@ public final class IncompleteVersions {
     boolean full = now >= nextFullRound;
     byKey.forEach(
         (key, versions) -> {
-          if (full || now - versions.get(0).since() < FULL_ROUND_MILLIS) {
+          if (full || now - versions.get(0).origin().since() < FULL_ROUND_MILLIS) {
             round.add(key);
           }
         });
@@ -187,11 +204,8 @@ public final class IncompleteVersions {
 
   private void retry(Incomplete incomplete, long now, Consumer<Event> corrected) {
     Origin origin = incomplete.origin();
-    Optional<Map<String, Object>> previous =
-        origin == null
-            ? stored.before(incomplete.key(), incomplete.order(), incomplete.order())
-            : lastRow(origin);
-    Map<String, Object> found = new HashMap<>(previous.orElse(Map.of()));
+    Optional<Map<String, Object>> source = valuesAt(origin);
+    Map<String, Object> found = new HashMap<>(source.orElse(Map.of()));
     found.keySet().retainAll(incomplete.columns());
     Optional<Event> version =
         found.isEmpty()
@@ -200,45 +214,52 @@ public final class IncompleteVersions {
     version.ifPresent(corrected);
 
     Set<String> lacking = without(incomplete.columns(), version.isPresent() ? found : Map.of());
-    if (!lacking.isEmpty() && now - incomplete.since() < GIVE_UP_MILLIS) {
+    if (source.isPresent() && origin.kind() == Origin.Kind.CURRENT) {
+      lacking.retainAll(found.keySet());
+    }
+    if (!lacking.isEmpty() && now - origin.since() < GIVE_UP_MILLIS) {
       add(incomplete.lacking(lacking));
     }
   }
 
-  /** A NULL may be a value that the version it came from still lacks, so it is looked for again. */
-  private void remember(Event version, Set<String> columns, @Nullable Origin origin) {
+  /** Notes which of these columns the version still lacks, and returns the version. */
+  private Event remembered(Event version, Set<String> columns, Origin origin) {
     Incomplete incomplete =
         new Incomplete(
             version.user(),
             version.order(),
             without(columns, version.values()),
             origin,
-            Objects.requireNonNull(version.version()).owner(),
-            System.currentTimeMillis());
+            Objects.requireNonNull(version.version()).owner());
     if (!incomplete.columns().isEmpty() && stored.exist() && !isErased(incomplete)) {
       add(incomplete);
     }
+    return version;
   }
 
   private boolean isErased(Incomplete version) {
     return ErasedVersions.covers(
-        erasures, version.owner(), Math.min(version.since(), Version.timeOf(version.order())));
+        erasures,
+        version.owner(),
+        Math.min(version.origin().since(), Version.timeOf(version.order())));
   }
 
   private void add(Incomplete version) {
     byKey.computeIfAbsent(version.key(), key -> new ArrayList<>()).add(version);
   }
 
-  private Map<String, Object> awaitLastRow(Origin origin) {
-    Optional<Map<String, Object>> row = lastRow(origin);
+  private Map<String, Object> awaitValues(Origin origin) {
+    Optional<Map<String, Object>> row = valuesAt(origin);
     for (int pauses = 0; row.isEmpty() && pauses < PAUSES_PER_KEY && pause(); pauses++) {
-      row = lastRow(origin);
+      row = valuesAt(origin);
     }
     return row.orElse(Map.of());
   }
 
-  private Optional<Map<String, Object>> lastRow(Origin origin) {
-    return stored.beforeDeletion(origin.key(), origin.sequence(), origin.time());
+  private Optional<Map<String, Object>> valuesAt(Origin origin) {
+    return origin.kind() == Origin.Kind.FORMER_KEY
+        ? stored.beforeDeletion(origin.key(), origin.place(), origin.time())
+        : stored.before(origin.key(), origin.place(), origin.place());
   }
 
   /** Pauses, unless the task has spent a tenth of this minute so. */

@@ -74,28 +74,23 @@ public final class StoredVersions {
             .orElse(newest));
   }
 
-  /** Completes a key's newest version from the values that the state has for the key. */
-  Event completed(Event version, Map<String, Object> known) {
-    boolean lacking =
-        !known.keySet().containsAll(Objects.requireNonNull(version.version()).unchanged())
-            && (!held.whole().isEmpty() || Offsets.exceeds(held.below(), Map.of()));
-    return version.completedFrom(
-        lacking
-            ? find(version.user(), past -> compare(past, version.order()) <= 0)
-                .map(this::values)
-                .orElse(known)
-            : known);
+  /** Whether versions were stored before this run of the job, so that the state may lack values. */
+  boolean hasEarlierVersions() {
+    return !held.whole().isEmpty() || Offsets.exceeds(held.below(), Map.of());
   }
 
   /**
    * Returns the values of the version before an order, or nothing if that may not be stored yet.
    *
-   * @param reached the order of a version that was written after all the earlier ones
+   * @param written the order of a version that must be stored first, because it was written after
+   *     all the earlier ones; null if the task has written none
    */
-  Optional<Map<String, Object>> before(String key, byte[] order, byte[] reached) {
-    return find(key, past -> compare(past, reached) >= 0)
-        .flatMap(unused -> find(key, past -> compare(past, order) < 0))
-        .map(this::values);
+  Optional<Map<String, Object>> before(String key, byte[] order, byte @Nullable [] written) {
+    if (written != null && find(key, past -> compare(past, written) >= 0).isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        find(key, past -> compare(past, order) < 0).map(this::values).orElse(Map.of()));
   }
 
   boolean isFilling() {
