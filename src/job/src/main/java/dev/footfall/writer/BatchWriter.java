@@ -56,7 +56,7 @@ final class BatchWriter implements AutoCloseable {
       Store store,
       TableName table,
       CellTimestamps timestamps,
-      WriteBuffer.BatchInterval interval,
+      WriteBuffer.Batching batching,
       int writers,
       WriteObserver observer) {
     BatchSender sender =
@@ -66,7 +66,7 @@ final class BatchWriter implements AutoCloseable {
             store.settings().get(StoreSettings.WRITE_TIMEOUT),
             observer);
     double rowsPerSecond = (double) store.settings().get(StoreSettings.ROWS_PER_SECOND) / writers;
-    return start(sender, timestamps, new WriteBuffer(rowsPerSecond, interval), observer);
+    return start(sender, timestamps, new WriteBuffer(rowsPerSecond, batching), observer);
   }
 
   static BatchWriter start(

@@ -25,7 +25,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.TableName;
@@ -92,24 +92,22 @@ public final class EventWriter implements AsyncRowWriter {
             .toList();
     packed = store.settings().get(StoreSettings.PACK_EVENTS);
     zone = tables.get(0).table().zone();
-    Function<TableName, BatchWriter> start =
-        name ->
-            BatchWriter.start(
-                store,
-                name,
-                CellTimestamps.SERVER_TIME,
-                WriteBuffer.BatchInterval.LONG,
-                writers,
-                observer);
-    events = start.apply(store.names().events());
-    index = start.apply(store.names().index());
+    BiFunction<TableName, WriteBuffer.Batching, BatchWriter> start =
+        (name, batching) ->
+            BatchWriter.start(store, name, CellTimestamps.SERVER_TIME, batching, writers, observer);
+    events = start.apply(store.names().events(), WriteBuffer.Batching.LARGE);
+    index = start.apply(store.names().index(), WriteBuffer.Batching.LARGE);
+    boolean leavesOutValues =
+        tables.stream().anyMatch(target -> target.table().format().debezium());
     versions =
         tables.stream().anyMatch(target -> target.table().keyed())
-            ? start.apply(store.names().versions())
+            ? start.apply(
+                store.names().versions(),
+                leavesOutValues ? WriteBuffer.Batching.IN_ORDER : WriteBuffer.Batching.LARGE)
             : null;
     joins =
         tables.stream().anyMatch(target -> !target.table().joins().isEmpty())
-            ? start.apply(store.names().events())
+            ? start.apply(store.names().events(), WriteBuffer.Batching.LARGE)
             : null;
     all = Stream.of(events, index, versions, joins).filter(Objects::nonNull).toList();
   }

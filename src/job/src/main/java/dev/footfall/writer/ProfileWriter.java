@@ -49,7 +49,7 @@ public final class ProfileWriter implements AsyncRowWriter {
               store,
               store.names().view(view.name()),
               timestamps,
-              WriteBuffer.BatchInterval.SHORT,
+              WriteBuffer.Batching.PROMPT,
               assignment.writers(),
               observer);
     } catch (RuntimeException e) {

@@ -24,25 +24,29 @@ final class WriteBuffer {
 
   private static final int BATCH_ROWS = 1_000;
   private static final long BATCH_BYTES = 2 << 20;
-  private static final int BATCHES_IN_FLIGHT = 3;
+
   private static final int BATCHES_WAITING = 8;
 
   /**
    * The minimum time between a partial batch and the batch before it. The time is doubled while a
-   * batch is in flight.
+   * batch is in flight. Also how many batches may be in flight.
    */
-  enum BatchInterval {
+  enum Batching {
     /** For profiles, where latency matters most. */
-    SHORT(10),
+    PROMPT(10, 3),
     /**
      * For events and index rows, where larger batches matter more: one call to HBase costs as much
      * as dozens of rows.
      */
-    LONG(100);
+    LARGE(100, 3),
+    /** For versions whose readers take one row as a sign that the earlier ones are stored. */
+    IN_ORDER(100, 1);
 
     private final long nanos;
+    private final int maxInFlight;
 
-    BatchInterval(long millis) {
+    Batching(long millis, int maxInFlight) {
+      this.maxInFlight = maxInFlight;
       nanos = TimeUnit.MILLISECONDS.toNanos(millis);
     }
   }
@@ -58,6 +62,7 @@ final class WriteBuffer {
 
   private final Map<ByteBuffer, RowWrite> waiting = new LinkedHashMap<>();
   private final long intervalNanos;
+  private final int maxInFlight;
   private final int batchRows;
   private final long nanosPerRow;
   private long waitingBytes;
@@ -76,8 +81,9 @@ final class WriteBuffer {
    * Creates a buffer with a rate limit, or without one if {@code rowsPerSecond} is 0. Under a
    * limit, a batch holds a tenth of a second's rows, so that a flush does not take long.
    */
-  WriteBuffer(double rowsPerSecond, BatchInterval interval) {
-    intervalNanos = interval.nanos;
+  WriteBuffer(double rowsPerSecond, Batching batching) {
+    intervalNanos = batching.nanos;
+    maxInFlight = batching.maxInFlight;
     lastSent = System.nanoTime() - intervalNanos;
     boolean rateLimited = rowsPerSecond > 0;
     batchRows =
@@ -140,7 +146,7 @@ final class WriteBuffer {
    * Returns {@link #NEVER} if a write or an acknowledgement must come first.
    */
   long nanosUntilDue(long now) {
-    if (waiting.isEmpty() || inFlight.size() >= BATCHES_IN_FLIGHT) {
+    if (waiting.isEmpty() || inFlight.size() >= maxInFlight) {
       return NEVER;
     }
     long partialBatchDelay = inFlight.isEmpty() ? intervalNanos : 2 * intervalNanos;
