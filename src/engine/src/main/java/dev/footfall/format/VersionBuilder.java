@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * the per-event path.
  */
 final class VersionBuilder implements RowBuilder {
-
   private final String name;
   private final boolean changeLog;
   private final RowCells row;

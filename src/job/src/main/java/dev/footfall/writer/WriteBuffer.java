@@ -24,7 +24,6 @@ final class WriteBuffer {
 
   private static final int BATCH_ROWS = 1_000;
   private static final long BATCH_BYTES = 2 << 20;
-
   private static final int BATCHES_WAITING = 8;
 
   /**

@@ -1,5 +1,9 @@
 package dev.footfall.pipeline;
 
+import static dev.footfall.pipeline.NotedItems.AGGREGATED;
+import static dev.footfall.pipeline.NotedItems.JOINED;
+import static dev.footfall.pipeline.NotedItems.NOTE;
+import static dev.footfall.pipeline.NotedItems.UNCHANGED;
 import static dev.footfall.pipeline.runtime.SamplePipeline.NOON;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,16 +17,6 @@ import org.junit.jupiter.api.Test;
 
 /** Changes a row's primary key, while the old key's records are far behind the new key's. */
 class ChangedKeysTest {
-  private static final String TABLES =
-      """
-      CREATE TABLE clicks (user_id STRING, item INT, event_time TIMESTAMP_LTZ(3))
-      WITH ('connector' = 'footfall', 'topic' = 'clicks', 'format' = 'json');
-      CREATE TABLE items (id INT, user_id STRING, price INT, note STRING, PRIMARY KEY (id) NOT ENFORCED)
-      WITH ('connector' = 'footfall', 'topic' = 'items', 'format' = 'debezium-json');
-      """;
-  private static final String NOTE = "x".repeat(3_000);
-  private static final String UNCHANGED = "__debezium_unavailable_value";
-
   private final OperatorChain job = new OperatorChain();
   private long offset;
 
@@ -33,10 +27,7 @@ class ChangedKeysTest {
 
   @Test
   void aLongValueFollowsTwoChangesOfKeyThroughARestart() throws Exception {
-    String file =
-        TABLES
-            + "CREATE VIEW v AS SELECT user_id, SUM(CHAR_LENGTH(note) + price) AS n FROM items GROUP BY user_id;";
-    job.start(file, 1);
+    job.start(AGGREGATED, 1);
     write("c", 1, 1, 1, "y".repeat(5_000), List.of());
     write("c", 3, 2, 1, UNCHANGED, formerKey(1));
     write("u", 4, 2, 2, UNCHANGED, List.of());
@@ -45,7 +36,7 @@ class ChangedKeysTest {
     write("u", 6, 3, 7, UNCHANGED, List.of());
     job.checkpoint();
 
-    job.start(file, 2);
+    job.start(AGGREGATED, 2);
     write("u", 2, 1, 1, NOTE, List.of());
     delete(3, 1);
     job.pass(Duration.ofSeconds(3));
@@ -59,13 +50,7 @@ class ChangedKeysTest {
 
   @Test
   void aJoinSeesTheLongValueOnceTheOldKeyHasCome() throws Exception {
-    job.start(
-        TABLES
-            + """
-            CREATE VIEW v AS SELECT c.user_id, SUM(CHAR_LENGTH(i.note) + i.price) AS n FROM clicks AS c
-            JOIN items FOR SYSTEM_TIME AS OF c.event_time AS i ON i.id = c.item GROUP BY c.user_id;
-            """,
-        1);
+    job.start(JOINED, 1);
     job.fill();
     write("c", 2, 2, 4, UNCHANGED, formerKey(1));
     write("c", 1, 1, 1, NOTE, List.of());
@@ -103,10 +88,7 @@ class ChangedKeysTest {
 
   @Test
   void aResentVersionGetsTheValueOfAnOriginalThatWasNotStoredYet() throws Exception {
-    job.start(
-        TABLES
-            + "CREATE VIEW v AS SELECT user_id, SUM(CHAR_LENGTH(note) + price) AS n FROM items GROUP BY user_id;",
-        1);
+    job.start(AGGREGATED, 1);
     write("c", 1, 1, 1, "y".repeat(5_000), List.of());
     job.writesWait = true;
     write("u", 2, 1, 1, NOTE, List.of());
@@ -128,14 +110,11 @@ class ChangedKeysTest {
 
   @Test
   void aKeyThatIsUsedAgainDoesNotGetItsEarlierRowsValue() throws Exception {
-    String file =
-        TABLES
-            + "CREATE VIEW v AS SELECT user_id, SUM(CHAR_LENGTH(note) + price) AS n FROM items GROUP BY user_id;";
-    job.start(file, 1);
+    job.start(AGGREGATED, 1);
     write("c", 1, 2, 1, "short", List.of());
     job.checkpoint();
 
-    job.start(file, 1);
+    job.start(AGGREGATED, 1);
     job.writesWait = true;
     write("c", 2, 1, 1, NOTE, List.of());
     delete(3, 2);

@@ -1,5 +1,10 @@
 package dev.footfall.pipeline;
 
+import static dev.footfall.pipeline.NotedItems.AGGREGATED;
+import static dev.footfall.pipeline.NotedItems.JOINED;
+import static dev.footfall.pipeline.NotedItems.NOTE;
+import static dev.footfall.pipeline.NotedItems.PLAIN;
+import static dev.footfall.pipeline.NotedItems.UNCHANGED;
 import static dev.footfall.pipeline.runtime.SamplePipeline.NOON;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,30 +14,6 @@ import org.junit.jupiter.api.Test;
 
 /** Sends versions that depend on their key's previous one before a fill has reached that key. */
 class OvertakenFillTest {
-  private static final String TABLES =
-      """
-      CREATE TABLE clicks (user_id STRING, item INT, event_time TIMESTAMP_LTZ(3))
-      WITH ('connector' = 'footfall', 'topic' = 'clicks', 'format' = 'json');
-      CREATE TABLE items (id INT, user_id STRING, price INT, note STRING, PRIMARY KEY (id) NOT ENFORCED)
-      WITH ('connector' = 'footfall', 'topic' = 'items', 'format' = 'debezium-json');
-      """;
-  private static final String PLAIN =
-      TABLES + "CREATE VIEW v AS SELECT user_id, COUNT(*) AS n FROM clicks GROUP BY user_id;";
-  private static final String JOINED =
-      TABLES
-          + """
-          CREATE VIEW v AS SELECT c.user_id, SUM(CHAR_LENGTH(i.note) + i.price) AS n FROM clicks AS c
-          JOIN items FOR SYSTEM_TIME AS OF c.event_time AS i ON i.id = c.item GROUP BY c.user_id;
-          """;
-  private static final String AGGREGATED =
-      TABLES
-          + """
-          CREATE VIEW v AS SELECT user_id, SUM(CHAR_LENGTH(note) + price) AS n
-          FROM items GROUP BY user_id;
-          """;
-  private static final String NOTE = "x".repeat(3_000);
-  private static final String UNCHANGED = "__debezium_unavailable_value";
-
   private final OperatorChain job = new OperatorChain();
   private long offset;
 

@@ -149,7 +149,7 @@ final class CurrentRows {
     return version;
   }
 
-  /** Passes on the versions that have gained the long values of their row's former key. */
+  /** Passes on the versions that have gained long values which they lacked. */
   void correct(int index, long now, Consumer<EvaluatedEvent> out) {
     incomplete.retry(
         now, version -> out.accept(EvaluatedEvent.of(index, version, evaluator.inputsOf(version))));

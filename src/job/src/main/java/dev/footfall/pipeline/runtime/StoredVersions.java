@@ -134,7 +134,6 @@ public final class StoredVersions {
             past -> {
               Map<String, Object> all = new LinkedHashMap<>(values(past));
               all.putAll(more);
-
               return past.stored().event().withValues(all);
             });
   }
