@@ -115,6 +115,7 @@ class ArchitectureTest {
                   layer("pipeline.view", FLINK),
                   layer("pipeline.sink", FLINK),
                   layer("pipeline", FLINK),
+                  layer("serving", JACKSON),
                   layer("batch", JACKSON, FLINK),
                   layer("batch.load", FLINK, HBASE),
                   layer("batch.training", FLINK),

@@ -11,6 +11,7 @@ import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -22,6 +23,7 @@ import java.util.stream.IntStream;
  * @param tables in the file's order. They have different names and topics, and one time zone.
  * @param tableIds the id of each of those tables in its pipeline, as {@link Manifest.Table}
  *     explains
+ * @param views the stored views
  * @param models the model files, by the paths that the definitions file gives
  * @param warnings descriptions of what is allowed but probably unintended, each with its line
  * @param functions a hash of the code of each declared function, by class name
@@ -32,6 +34,7 @@ public record Definitions(
     List<EventTable> tables,
     List<Integer> tableIds,
     List<View> views,
+    List<RequestView> requestViews,
     Map<String, ModelFile> models,
     List<String> warnings,
     Map<String, String> functions,
@@ -41,6 +44,7 @@ public record Definitions(
     tables = List.copyOf(tables);
     tableIds = List.copyOf(tableIds);
     views = List.copyOf(views);
+    requestViews = List.copyOf(requestViews);
     models = Map.copyOf(models);
     warnings = List.copyOf(warnings);
     functions = Map.copyOf(functions);
@@ -57,7 +61,16 @@ public record Definitions(
       Map<String, String> functions) {
     List<Integer> ids = IntStream.range(0, tables.size()).boxed().toList();
     return new Definitions(
-            source, pipeline, tables, ids, views, models, warnings, functions, StateNames.NONE)
+            source,
+            pipeline,
+            tables,
+            ids,
+            views,
+            List.of(),
+            models,
+            warnings,
+            functions,
+            StateNames.NONE)
         .continuing(
             new Manifest(pipeline, List.of(), "", List.of(), "", Map.of(), StateNames.NONE));
   }
@@ -73,6 +86,15 @@ public record Definitions(
    */
   public Definitions continuing(Manifest earlier) {
     return new StateRenamer(this, earlier).apply();
+  }
+
+  public Definitions withRequestViews(List<RequestView> all) {
+    return new Definitions(
+        source, pipeline, tables, tableIds, views, all, models, warnings, functions, names);
+  }
+
+  public Optional<RequestView> requestView(String name) {
+    return requestViews.stream().filter(view -> view.name().equals(name)).findFirst();
   }
 
   public ZoneId zone() {

@@ -59,6 +59,7 @@ final class StateRenamer {
         definitions.tables(),
         ids,
         definitions.views().stream().map(this::rename).toList(),
+        definitions.requestViews(),
         definitions.models(),
         definitions.warnings(),
         definitions.functions(),

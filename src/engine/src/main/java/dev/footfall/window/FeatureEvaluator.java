@@ -3,11 +3,10 @@ package dev.footfall.window;
 import dev.footfall.feature.View;
 import dev.footfall.schema.Expression;
 import dev.footfall.schema.Expression.Evaluator;
+import dev.footfall.value.Finite;
 import dev.footfall.value.ValueText;
 import java.util.BitSet;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -141,7 +140,7 @@ final class FeatureEvaluator {
     }
     try {
       Object value = features.get(feature).evaluate(row);
-      if (isFinite(value)) {
+      if (Finite.holds(value)) {
         return value;
       }
       failures++;
@@ -150,23 +149,5 @@ final class FeatureEvaluator {
       failures++;
       return null;
     }
-  }
-
-  private static boolean isFinite(@Nullable Object value) {
-    if (value instanceof Double || value instanceof Float) {
-      return Double.isFinite(((Number) value).doubleValue());
-    } else if (value instanceof List<?> items) {
-      return allFinite(items);
-    }
-    return !(value instanceof Map<?, ?> map) || allFinite(map.values());
-  }
-
-  private static boolean allFinite(Collection<?> values) {
-    for (Object value : values) {
-      if (!isFinite(value)) {
-        return false;
-      }
-    }
-    return true;
   }
 }

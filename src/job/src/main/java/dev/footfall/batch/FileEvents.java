@@ -82,6 +82,7 @@ public final class FileEvents {
             definitions.tables(),
             definitions.tableIds(),
             List.of(),
+            List.of(),
             definitions.models(),
             definitions.warnings(),
             definitions.functions(),
