@@ -165,6 +165,11 @@ public final class InputTable {
             : text;
   }
 
+  /** Returns the type that is inferred for a column. */
+  ValueType type(String column) {
+    return inference(column).type();
+  }
+
   /** Whether a column of a CSV file has whole numbers, of which some are written like 7.0. */
   boolean isFloatSpelled(String column) {
     return inference(column).isFloatSpelled();

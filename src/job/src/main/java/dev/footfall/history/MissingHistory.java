@@ -6,8 +6,11 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.feature.View;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Join;
+import dev.footfall.time.TimeWindow;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.LongStream;
@@ -71,6 +74,33 @@ public final class MissingHistory {
             times(supersededAt, view, measure).map(time -> time + 1))
         .max()
         .orElse(Long.MIN_VALUE);
+  }
+
+  /**
+   * Returns the first as-of time from which no row of a keyed table lacks this column, or {@link
+   * TimeWindow#NEVER} if a current row does.
+   */
+  public long completeFrom(EventTable keyed, String column) {
+    Set<String> needed = new HashSet<>(List.of(EventTable.EVENT_TIME, column));
+    int computed = keyed.indexOf(column) - keyed.fields().size();
+    if (computed >= 0) {
+      keyed
+          .computed()
+          .get(computed)
+          .value()
+          .cells()
+          .forEach(cell -> needed.add(keyed.columns().get(cell).name()));
+    }
+    long from = Long.MIN_VALUE;
+    for (String name : needed) {
+      Lack lack = new Lack(keyed.name(), name);
+      if (newest.containsKey(lack)) {
+        return TimeWindow.NEVER;
+      }
+      Long superseded = supersededAt.get(lack);
+      from = superseded == null ? from : Math.max(from, superseded + 1);
+    }
+    return from;
   }
 
   private LongStream times(Map<Lack, Long> lacks, View view, int measure) {

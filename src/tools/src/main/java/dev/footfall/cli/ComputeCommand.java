@@ -50,7 +50,7 @@ final class ComputeCommand extends Subcommand implements Callable<Integer> {
     View chosen = view.choose(definitions);
     Long asOf = report.asOf(definitions);
     List<TableInput> inputs = TableInputs.check(input, definitions, cluster, err());
-    TableInputs.requireAll(definitions, chosen, inputs);
+    TableInputs.requireAll(chosen.name(), definitions.allTablesOf(chosen), inputs);
 
     ComputeJob job = ComputeJob.start(definitions, chosen, inputs, asOf, settings);
     ScheduledExecutorService progress = Executors.newSingleThreadScheduledExecutor();

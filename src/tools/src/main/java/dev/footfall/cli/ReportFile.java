@@ -52,6 +52,15 @@ class ReportFile {
     if (report.leftOut() > 0) {
       err.println("  " + leftOut(report));
     }
+    concludeWithoutRecords(report, err);
+    if (report.accepted() == 0) {
+      throw new FootfallException(
+          report.read() == 0 ? "The input holds no records." : "No record was accepted.");
+    }
+  }
+
+  /** Does the part of {@link #conclude} that applies to a run that needs no records. */
+  void concludeWithoutRecords(RunReport report, PrintWriter err) throws IOException {
     if (report.nulled() > 0) {
       err.printf(
           "  %,d values are NULL because an expression threw, or a value was not finite or past its limit%n",
@@ -59,10 +68,6 @@ class ReportFile {
     }
     if (file != null) {
       Files.writeString(file, json(report).toPrettyString() + "\n");
-    }
-    if (report.accepted() == 0) {
-      throw new FootfallException(
-          report.read() == 0 ? "The input holds no records." : "No record was accepted.");
     }
   }
 

@@ -3,7 +3,6 @@ package dev.footfall.cli;
 import dev.footfall.FootfallException;
 import dev.footfall.batch.TableInput;
 import dev.footfall.feature.Definitions;
-import dev.footfall.feature.View;
 import dev.footfall.file.Location;
 import dev.footfall.file.RecordFiles;
 import dev.footfall.schema.EventTable;
@@ -53,12 +52,12 @@ final class TableInputs {
    * Throws if a table that the view reads has no input, because the view's values would silently
    * lack its events.
    */
-  static void requireAll(Definitions definitions, View view, List<TableInput> inputs) {
-    for (String table : definitions.allTablesOf(view).stream().map(EventTable::name).toList()) {
+  static void requireAll(String view, List<EventTable> tables, List<TableInput> inputs) {
+    for (String table : tables.stream().map(EventTable::name).toList()) {
       if (inputs.stream().noneMatch(input -> input.table().name().equals(table))) {
         throw new FootfallException(
             "%s also reads the table %s. Add --input %2$s=PATH, with an empty file if it has no events."
-                .formatted(view.name(), table));
+                .formatted(view, table));
       }
     }
   }

@@ -7,9 +7,10 @@ import dev.footfall.batch.TableInput;
 import dev.footfall.batch.training.Labels;
 import dev.footfall.batch.training.TrainingEvents;
 import dev.footfall.batch.training.TrainingSet;
+import dev.footfall.batch.training.TrainingView;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
-import dev.footfall.feature.View;
+import dev.footfall.feature.RequestView;
 import dev.footfall.file.CsvUse;
 import dev.footfall.file.Location;
 import dev.footfall.file.OutputTable;
@@ -20,6 +21,7 @@ import dev.footfall.store.meta.Erasures;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -30,7 +32,8 @@ import picocli.CommandLine.Option;
     name = "training-set",
     description = {
       "Add point-in-time features to a table of labels.",
-      "Each row gets the values that its key had just before the time in its as_of column."
+      "Each row gets the values that its key had just before the time in its as_of column.",
+      "For a request view, each row is a request, and gets the answer that it would have had then."
     },
     footer = {
       "%nExample:",
@@ -45,7 +48,7 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
       required = true,
       paramLabel = "FILE",
       description =
-          "A CSV, JSON Lines, Parquet or Avro file with the view's key columns, an as_of column, and any other columns.")
+          "A CSV, JSON Lines, Parquet or Avro file with the view's key columns or request columns, an as_of column, and any other columns.")
   Location labels;
 
   @Option(
@@ -97,43 +100,70 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
     CsvUse use = csvUse();
     PrintWriter err = err();
     Definitions definitions = sql.compile();
-    View chosen = view.choose(definitions);
-    Labels rows = new Labels(labels, csv.options(), definitions, chosen);
+    TrainingView chosen = choose(definitions);
+    Labels rows = new Labels(labels, csv.options(), chosen);
     rows.warnings().forEach(warning -> err.println("Warning: " + Listing.text(warning)));
-    TrainingSet set = new TrainingSet(definitions, chosen, rows);
-    List<TableInput> inputs = inputs(definitions, chosen);
-    Settings settings = input.isEmpty() ? cluster.connect(Service.HBASE) : cluster.settings();
+    List<TableInput> inputs = inputs(chosen);
+    boolean readsEvents = !chosen.query().inputs().isEmpty();
+    boolean fromHBase = readsEvents && input.isEmpty();
+    Settings settings = fromHBase ? cluster.connect(Service.HBASE) : cluster.settings();
     TrainingEvents events =
-        input.isEmpty()
-            ? stored(definitions, chosen, settings)
-            : new TrainingEvents.InFiles(inputs, arrival, erasures());
+        fromHBase
+            ? stored(chosen, settings)
+            : readsEvents ? new TrainingEvents.InFiles(inputs, arrival, erasures()) : null;
+    TrainingSet set = new TrainingSet(chosen, rows);
     TrainingSet.Outcome outcome =
         BatchCluster.run(
             cluster, err, environment -> set.write(environment, events, settings, output, use));
-    if (input.isEmpty() && outcome.events().read() == 0) {
+    if (fromHBase && outcome.events().read() == 0) {
       throw new FootfallException(
           "No events of the topic '"
-              + definitions.tablesOf(chosen).stream()
-                  .map(EventTable::topic)
-                  .collect(joining("' or '"))
+              + chosen.inputs().tables().stream().map(EventTable::topic).collect(joining("' or '"))
               + "' are stored. Name a file with --input.");
     }
-    report.conclude(outcome.events(), err);
-    err.printf(
-        "Wrote %,d rows to %s. %,d of them had no earlier event of their key.%n",
-        outcome.labels(), output, outcome.unknown());
-    outcome.warnings().forEach(err::println);
-    if (outcome.unknown() == outcome.labels()) {
-      err.println(
-          "Warning: no label has an event. Are the keys and times spelled as in the events? In CSV events, 7.0 is not 7 unless the column is BIGINT.");
+    if (readsEvents) {
+      report.conclude(outcome.events(), err);
+    } else {
+      report.concludeWithoutRecords(outcome.events(), err);
     }
+    summarize(chosen, outcome, err);
     return 0;
   }
 
-  private List<TableInput> inputs(Definitions definitions, View chosen) throws IOException {
-    List<TableInput> inputs = TableInputs.check(input, definitions, cluster, err());
+  private TrainingView choose(Definitions definitions) {
+    return Optional.ofNullable(view.name)
+        .flatMap(definitions::requestView)
+        .map(request -> TrainingView.of(definitions, request))
+        .orElseGet(() -> TrainingView.of(definitions, view.choose(definitions)));
+  }
+
+  private void summarize(TrainingView chosen, TrainingSet.Outcome outcome, PrintWriter err) {
+    err.printf("Wrote %,d rows to %s.", outcome.labels(), output);
+    for (RequestView.Input each : chosen.query().inputs()) {
+      err.printf(
+          chosen.stored() ? " %,d of them had no %s." : "%n  %,d had no %s in %s",
+          outcome.unknown().get(each.name()),
+          each.keyed() ? "row" : "earlier event of their key",
+          Listing.text(each.name()));
+    }
+    err.println();
+    outcome.warnings().forEach(err::println);
+    outcome
+        .unknown()
+        .forEach(
+            (name, count) -> {
+              if (count == outcome.labels()) {
+                err.printf(
+                    "Warning: no label has %s. Are the keys and times spelled as in the events? In CSV events, 7.0 is not 7 unless the column is BIGINT.%n",
+                    chosen.stored() ? "an event" : "found its key in " + Listing.text(name));
+              }
+            });
+  }
+
+  private List<TableInput> inputs(TrainingView chosen) throws IOException {
+    List<TableInput> inputs = TableInputs.check(input, chosen.definitions(), cluster, err());
     if (!inputs.isEmpty()) {
-      TableInputs.requireAll(definitions, chosen, inputs);
+      TableInputs.requireAll(chosen.query().name(), chosen.inputs().allTables(), inputs);
     }
     for (TableInput each : inputs) {
       requireOtherThanOutput(each.path());
@@ -147,9 +177,9 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
     }
   }
 
-  private TrainingEvents stored(Definitions definitions, View chosen, Settings settings) {
+  private TrainingEvents stored(TrainingView chosen, Settings settings) {
     try (Store store = Store.open(settings)) {
-      return TrainingEvents.Stored.of(store, definitions, chosen, asKnown, allowIncomplete);
+      return TrainingEvents.Stored.of(store, chosen.inputs(), asKnown, allowIncomplete);
     }
   }
 

@@ -79,7 +79,7 @@ public final class Import {
     this.table = table;
     imported = new ImportedColumns(store, view);
     zone = store.catalog().zone();
-    keys = new KeyColumns(table, view, imported.key(), zone);
+    keys = new KeyColumns(table, imported.key(), zone);
     dropsFractions = keys.hasSecondSpelling() && !hasRowsAsSpelled(view);
     Map<String, ValueType> known =
         imported.current().stream().collect(Collectors.toMap(Column::name, Column::type));

@@ -11,7 +11,6 @@ import dev.footfall.event.EventRow;
 import dev.footfall.event.Version;
 import dev.footfall.feature.Branch;
 import dev.footfall.feature.Definitions;
-import dev.footfall.feature.View;
 import dev.footfall.pipeline.runtime.BatchCounts;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Join;
@@ -19,7 +18,6 @@ import dev.footfall.store.meta.Erasures;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.value.ValueType;
-import dev.footfall.window.AggregateInput;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -36,32 +34,34 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.Collector;
 
 /**
- * Adds the stages that turn files into input for {@link PointInTimeJoin}. Each table is read once,
- * even if the view both aggregates it and joins it.
+ * Adds the stages that turn files into {@link InputRecords}. Each table is read once, however many
+ * views aggregate or join it.
  */
-record FileSources(
-    Definitions definitions, View view, Settings settings, TrainingEvents.InFiles files) {
+record FileSources(LookupInputs inputs, Settings settings, TrainingEvents.InFiles files) {
   /** The name of the accumulator that holds the time of the oldest event in the files. */
   static final String FIRST_EVENT = "footfall.first-event";
 
   private static final long NEVER = Long.MAX_VALUE / 4;
 
-  /** Sets the keys of a keyed table's records for the windows apart from those for its joins. */
-  private static final String FOR_WINDOWS = "\n";
+  /** Sets the keys of a keyed table's input records apart from those for its joins. */
+  private static final String FOR_INPUTS = "\n";
 
   DataStream<SortRecord> read(StreamExecutionEnvironment environment) {
+    List<EventTable> needed = inputs.allTables();
+    List<TableInput> tables =
+        files.inputs().stream().filter(input -> needed.contains(input.table())).toList();
     List<FileJoins> eventTables =
-        files.inputs().stream()
+        tables.stream()
             .filter(input -> !input.table().keyed())
             .map(input -> new FileJoins(input, joinsOf(input.table())))
             .toList();
     Map<String, DataStream<SortRecord>> versions = new HashMap<>();
     List<DataStream<SortRecord>> parts = new ArrayList<>();
-    for (TableInput input : files.inputs()) {
+    for (TableInput input : tables) {
       if (input.table().keyed()) {
         DataStream<SortRecord> its = versions(environment, input, eventTables);
         versions.put(input.table().name(), its);
-        parts.add(forWindows(its));
+        parts.add(forInputs(its));
       }
     }
     for (FileJoins table : eventTables) {
@@ -72,29 +72,32 @@ record FileSources(
 
   private List<Join> joinsOf(EventTable table) {
     return Join.readBy(
-        view.branchesOf(table.name()).stream().flatMap(Branch::expressions), table.joins());
+        inputs.views().stream()
+            .flatMap(view -> view.branchesOf(table.name()).stream())
+            .flatMap(Branch::expressions),
+        table.joins());
   }
 
   private DataStream<SortRecord> versions(
       StreamExecutionEnvironment environment, TableInput input, List<FileJoins> joins) {
     EventTable table = input.table();
-    int arrival = view.tables().contains(table.name()) ? arrivalColumn(table) : -1;
+    int arrival = inputs.tables().contains(table) ? arrivalColumn(table) : -1;
     return FileVersions.read(
         environment,
         input,
-        definitions,
+        inputs.definitions(),
         settings,
         files.erasures(),
-        new EncodeVersions(definitions, settings, table, viewIndex(), arrival, joins));
+        new EncodeVersions(inputs, settings, table, arrival, joins));
   }
 
-  private static DataStream<SortRecord> forWindows(DataStream<SortRecord> versions) {
+  private static DataStream<SortRecord> forInputs(DataStream<SortRecord> versions) {
     return versions
-        .filter(record -> record.key().startsWith(FOR_WINDOWS))
+        .filter(record -> record.key().startsWith(FOR_INPUTS))
         .map(
             record ->
                 new SortRecord(
-                    record.key().substring(FOR_WINDOWS.length()), record.order(), record.bytes()),
+                    record.key().substring(FOR_INPUTS.length()), record.order(), record.bytes()),
             SortRecord.TYPE)
         .name("Rows");
   }
@@ -103,23 +106,19 @@ record FileSources(
       StreamExecutionEnvironment environment,
       FileJoins table,
       Map<String, DataStream<SortRecord>> versions) {
-    int viewIndex = viewIndex();
+    InputRecords records = new InputRecords(inputs, table.input().table());
     int arrival = arrivalColumn(table.input().table());
     Erasures erasures = files.erasures();
     return table
         .read(
             environment,
-            definitions,
+            inputs.definitions(),
             settings,
             erasures,
             keyed -> Objects.requireNonNull(versions.get(keyed)),
-            (event, out) -> write(event, viewIndex, arrival, erasures, out))
+            (event, out) -> write(event, records, arrival, erasures, out))
         .flatMap(new Unwrap(), SortRecord.TYPE)
         .name("Events");
-  }
-
-  private int viewIndex() {
-    return definitions.views().indexOf(view);
   }
 
   private int arrivalColumn(EventTable table) {
@@ -144,17 +143,19 @@ record FileSources(
   }
 
   /**
-   * Serializes an event from a file. Only the time is written for an event that does not enter the
-   * view or whose user is erased, because the event still makes later events with its id
-   * duplicates.
+   * Serializes an event from a file. Only the time is written for an event that enters no input or
+   * whose user is erased, because the event still makes later events with its id duplicates.
    */
   private static void write(
-      EventEvaluator.Accepted event, int view, int arrival, Erasures erasures, ByteWriter out) {
+      EventEvaluator.Accepted event,
+      InputRecords records,
+      int arrival,
+      Erasures erasures,
+      ByteWriter out) {
     out.writeOrdered(event.row().time());
     if (!erasures.covers(event.row().user(), event.row().time())) {
-      for (AggregateInput input : event.inputsOf(view)) {
-        SortRecord.CODEC.write(PointInTimeJoin.event(input, knownAt(event.row(), arrival)), out);
-      }
+      records.event(
+          event, knownAt(event.row(), arrival), record -> SortRecord.CODEC.write(record, out));
     }
   }
 
@@ -184,23 +185,22 @@ record FileSources(
     private final Definitions definitions;
     private final Settings settings;
     private final EventTable table;
-    private final int view;
+    private final InputRecords records;
     private final int arrival;
     private final List<FileJoins> joins;
     private transient EventEvaluator evaluator;
     private transient BatchCounts counts;
 
     EncodeVersions(
-        Definitions definitions,
+        LookupInputs inputs,
         Settings settings,
         EventTable table,
-        int view,
         int arrival,
         List<FileJoins> joins) {
-      this.definitions = definitions;
+      definitions = inputs.definitions();
       this.settings = settings;
       this.table = table;
-      this.view = view;
+      records = new InputRecords(inputs, table);
       this.arrival = arrival;
       this.joins = joins;
     }
@@ -214,14 +214,15 @@ record FileSources(
     @Override
     public void write(List<FileVersions.Settled> newestFirst, Consumer<SortRecord> out) {
       joins.forEach(events -> events.write(table.name(), newestFirst, out));
-      VisibleRows rows = new VisibleRows();
+      records.startKey();
       for (FileVersions.Settled version : newestFirst) {
         EventEvaluator.Accepted row = evaluator.project(version.row());
         counts.leftOut(row, () -> "a version of " + table.name());
-        rows.add(
-            row.inputsOf(view),
+        records.version(
+            version.row().user(),
+            row,
             knownAt(version.row(), arrival),
-            its -> out.accept(new SortRecord(FOR_WINDOWS + its.key(), its.order(), its.bytes())));
+            its -> out.accept(new SortRecord(FOR_INPUTS + its.key(), its.order(), its.bytes())));
       }
     }
   }

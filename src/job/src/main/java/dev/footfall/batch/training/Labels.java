@@ -3,60 +3,98 @@ package dev.footfall.batch.training;
 import dev.footfall.FootfallException;
 import dev.footfall.event.text.CsvOptions;
 import dev.footfall.event.text.Instants;
-import dev.footfall.feature.Definitions;
-import dev.footfall.feature.Feature;
-import dev.footfall.feature.View;
+import dev.footfall.feature.RequestView;
+import dev.footfall.file.DeclaredColumn;
 import dev.footfall.file.InputTable;
-import dev.footfall.file.KeyColumns;
 import dev.footfall.file.Location;
 import dev.footfall.file.OutputTable;
 import dev.footfall.file.TableRow;
 import dev.footfall.schema.Column;
-import dev.footfall.value.ValueText;
+import dev.footfall.schema.ColumnReference;
 import dev.footfall.value.ValueType;
 import java.time.Instant;
-import java.time.ZoneId;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The labels file of a training set. Each row has a key of the view and an {@code as_of} time. Any
- * other columns are copied to the output.
+ * The labels file of a training set. Each row has an {@code as_of} time and a request, which for a
+ * stored view is its key. Any other columns are copied to the output.
  */
 public final class Labels {
   private static final String AS_OF = "as_of";
 
   private final InputTable table;
-  private final View view;
-  private final ZoneId zone;
-  private final KeyColumns keys;
-  private final List<String> keyColumns;
+  private final TrainingView view;
   private final String asOfColumn;
+  private final BitSet keyCells;
+  private final Spellings spellings;
+
+  /** The request's columns that the view needs, by their cells. The others stay NULL. */
+  private final Map<Integer, DeclaredColumn> request = new TreeMap<>();
+
+  /** The cells of those columns, by their names in the file. */
+  private final Map<String, Integer> cells = new HashMap<>();
 
   /**
    * A row of the file and its as-of time.
    *
-   * @param keys the spellings of its key, as normalized text. The first one that has events counts,
-   *     or else the last.
+   * @param requests the values of the request's columns, in each of the {@link Spellings}
    */
-  record Label(TableRow row, List<List<String>> keys, long asOf) {}
+  record Label(TableRow row, List<@Nullable Object[]> requests, long asOf) {}
 
-  public Labels(Location file, CsvOptions options, Definitions definitions, View view) {
+  public Labels(Location file, CsvOptions options, TrainingView view) {
     this.view = view;
-    zone = definitions.zone();
     table = InputTable.open(file, options);
-    keys = new KeyColumns(table, view.name(), view.schema().keys(), zone);
-    keyColumns = keys.names();
-    asOfColumn = table.require(AS_OF);
-    for (Column column : table.columns()) {
-      if (view.features().stream().map(Feature::qualifier).anyMatch(column.name()::equals)) {
-        throw new FootfallException(
-            "%s has a column %s, as the view has. Rename or remove it."
-                .formatted(file, column.name()));
+    RequestView query = view.query();
+    BitSet read = view.cellsRead();
+    for (int i = 0; i < query.request().size(); i++) {
+      Column column = query.request().get(i);
+      if (read.get(i) || query.required().contains(column.name())) {
+        DeclaredColumn declared = new DeclaredColumn(table, column, view.definitions().zone());
+        request.put(i, declared);
+        cells.put(declared.name(), i);
       }
     }
+    asOfColumn = table.require(AS_OF);
+    List<RequestView.Lookup> lookups = TrainingView.lookups(query.steps());
+    keyCells = TrainingView.keyCells(lookups);
+    spellings =
+        new Spellings(
+            request.entrySet().stream()
+                .filter(each -> keyCells.get(each.getKey()) && each.getValue().isFloatSpelled())
+                .mapToInt(Map.Entry::getKey)
+                .toArray(),
+            lookups);
+    query.outputs().forEach(output -> requireDistinct(file, output));
+  }
+
+  private void requireDistinct(Location file, RequestView.Output output) {
+    if (!has(output)
+        && table.columns().stream().map(Column::name).anyMatch(output.name()::equals)) {
+      throw new FootfallException(
+          view.stored()
+              ? "%s has a column %s, as the view has. Rename or remove it."
+                  .formatted(file, output.name())
+              : "%s has a column %s, and %s gives that name to %s, whose value may differ. Rename one of the two."
+                  .formatted(file, output.name(), view.query().name(), output.sql()));
+    }
+  }
+
+  /** Whether the output only passes on the file's column of the same name. */
+  boolean has(RequestView.Output output) {
+    int cell =
+        cells.getOrDefault(
+            output.name(), output.name().equals(asOfColumn) ? view.query().nowCell() : -1);
+    return output.value() instanceof ColumnReference reference && reference.index() == cell;
+  }
+
+  Spellings spellings() {
+    return spellings;
   }
 
   /**
@@ -66,7 +104,7 @@ public final class Labels {
   public List<String> warnings() {
     return table.columns().stream()
         .map(Column::name)
-        .filter(name -> !keyColumns.contains(name) && !name.equals(asOfColumn))
+        .filter(name -> !cells.containsKey(name) && !name.equals(asOfColumn))
         .flatMap(
             name ->
                 table.strayText(name).stream()
@@ -78,16 +116,16 @@ public final class Labels {
   }
 
   /**
-   * Returns the file's columns as they appear in the output: the key columns have the view's types,
-   * and {@code as_of} is a timestamp.
+   * Returns the file's columns as they appear in the output: the request's columns have their
+   * declared types, and {@code as_of} is a timestamp.
    */
   List<Column> columns(OutputTable.Kind output) {
     return table.copiedColumns(output).stream()
         .map(
             column -> {
-              int key = keyColumns.indexOf(column.name());
-              return key >= 0
-                  ? new Column(column.name(), view.keys().get(key).type())
+              DeclaredColumn declared = request.get(cells.getOrDefault(column.name(), -1));
+              return declared != null
+                  ? new Column(column.name(), declared.type())
                   : column.name().equals(asOfColumn)
                       ? new Column(column.name(), ValueType.INSTANT)
                       : column;
@@ -95,12 +133,11 @@ public final class Labels {
         .toList();
   }
 
-  /** The value of one of the {@link #columns}, for the given spelling of the label's key. */
-  @Nullable Object value(
-      Label label, List<String> spelling, Column column, OutputTable.Kind output) {
-    int key = keyColumns.indexOf(column.name());
-    if (key >= 0) {
-      return ValueText.parse(column.type(), spelling.get(key));
+  /** The value of one of the {@link #columns}, for the given spelling of the label's request. */
+  @Nullable Object value(Label label, int spelling, Column column, OutputTable.Kind output) {
+    Integer cell = cells.get(column.name());
+    if (cell != null) {
+      return label.requests().get(spelling)[cell];
     }
     return column.name().equals(asOfColumn)
         ? Instant.ofEpochMilli(label.asOf())
@@ -121,17 +158,29 @@ public final class Labels {
       if (fault != null) {
         throw new FootfallException(fault + ".");
       }
-      List<String> key = keys.read(row);
+      @Nullable Object[] values = new Object[view.query().request().size()];
+      request.forEach((cell, column) -> values[cell] = read(row, cell, column));
       String asOf = InputTable.text(asOfColumn, row, ValueType.INSTANT);
       if (asOf.isBlank()) {
         throw new FootfallException(asOfColumn + " is empty.");
       }
       return new Label(
-          row,
-          Stream.of(key, keys.withoutFractions(key)).distinct().toList(),
-          Instants.parse(asOf, zone, asOfColumn));
+          row, spellings.of(values), Instants.parse(asOf, view.definitions().zone(), asOfColumn));
     } catch (FootfallException invalid) {
       throw new FootfallException(row.location() + ": " + invalid.getMessage());
     }
+  }
+
+  private @Nullable Object read(TableRow row, int cell, DeclaredColumn column) {
+    if (view.stored()) {
+      return column.key(row);
+    }
+    Object value = keyCells.get(cell) ? column.id(row) : column.value(row);
+    RequestView query = view.query();
+    if (value == null && query.required().contains(query.request().get(cell).name())) {
+      throw new FootfallException(
+          "%s is empty, but is NOT NULL in %s.".formatted(column.name(), query.table()));
+    }
+    return value;
   }
 }

@@ -2,164 +2,144 @@ package dev.footfall.batch.training;
 
 import dev.footfall.batch.SortRecord;
 import dev.footfall.batch.SortedPass;
-import dev.footfall.feature.View;
 import dev.footfall.pipeline.runtime.JobClasses;
 import dev.footfall.pipeline.runtime.RunReport;
-import dev.footfall.schema.Profile;
+import dev.footfall.schema.ViewKey;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
-import dev.footfall.value.ValueCodec;
-import dev.footfall.window.AggregateInput;
-import dev.footfall.window.RowChange;
-import dev.footfall.window.ViewWindows;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import org.apache.flink.api.common.accumulators.LongCounter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Computes the features of each label. It receives one key's events and labels in time order, adds
- * the events to in-memory windows, and reads the windows at each label.
+ * Answers questions of the form "what values did this key of this input have just before this
+ * time?". It receives one key's questions and {@link InputRecords} in time order.
  *
- * <p>A record's sort order is twice its time, plus one for an event. A label therefore comes before
- * the events of the same millisecond, and does not see them. A label's payload is its row number,
- * which becomes the sort order of its result.
+ * <p>A question carries a <em>reply</em>, which is any record. The answer is that record with these
+ * bytes added: one for what was {@link Found}, and then, unless the key is NULL, the nullable value
+ * of each of the input's columns.
+ *
+ * <p>A record's sort order is twice its time, plus one unless it is a question. A question
+ * therefore comes before the events of the same millisecond, and does not see them.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls open first.
-final class PointInTimeJoin extends SortedPass<SortRecord> {
-  /**
-   * Events are buffered until a label needs them or the buffer has this many. Most events of a key
-   * that has no label are therefore never aggregated.
-   */
-  private static final int MAX_BUFFERED = 10_000;
+public final class PointInTimeJoin extends SortedPass<SortRecord> {
+  private static final String NULL_KEY = "?";
 
-  // The first byte of a record that is not a label, which its input follows.
-  private static final byte EVENT = 0;
-  private static final byte ENTERS = 1;
-  private static final byte LEAVES = 2;
+  private final LookupInputs inputs;
+  private final boolean findsLater;
+  private transient List<KeyHistory> histories;
+  private transient LongCounter nulled;
+  private transient @Nullable KeyHistory history;
+  private transient boolean hasRecords;
 
-  // The first byte of a result, which the features' values follow.
-  private static final byte NO_EVENTS = 0;
-  private static final byte ONLY_LATER_EVENTS = 1;
-  private static final byte EARLIER_EVENTS = 2;
+  /** The last values of the current key. A ranking's labels ask for one user and time in a row. */
+  private transient KeyHistory.@Nullable Values last;
 
-  private final View view;
-  private transient ViewWindows windows;
-  private transient List<SortRecord> buffered;
-  private transient @Nullable String keyInWindows;
-  private transient boolean hasEvents;
+  /** The answers that wait to learn whether their key has later records. */
+  private transient List<Waiting> waiting;
 
-  /** The results that wait to learn whether their key has later events. */
-  private transient List<SortRecord> beforeEvents;
-
-  PointInTimeJoin(View view) {
-    this.view = view;
-  }
-
-  static SortRecord label(String key, long asOf, long row) {
-    return new SortRecord(key, 2 * asOf, new ByteWriter().writeUnsigned(row).toArray());
-  }
-
-  /** Returns the record of an event that is visible to labels after {@code knownAt}. */
-  static SortRecord event(AggregateInput event, long knownAt) {
-    return record(EVENT, event, knownAt);
-  }
+  private record Waiting(SortRecord reply, KeyHistory.Values values) {}
 
   /**
-   * Returns the record of a keyed table's row that enters or leaves for labels after {@code at}.
+   * Creates the operator.
+   *
+   * @param findsLater whether a key's later records make it {@link Found#AT_OTHER_TIMES}. The
+   *     answers before its first record are then held in memory.
    */
-  static SortRecord row(AggregateInput row, boolean enters, long at) {
-    return record(enters ? ENTERS : LEAVES, row, at);
+  public PointInTimeJoin(LookupInputs inputs, boolean findsLater) {
+    this.inputs = inputs;
+    this.findsLater = findsLater;
   }
 
-  private static SortRecord record(byte kind, AggregateInput input, long at) {
-    ByteWriter bytes = new ByteWriter().write(kind);
-    input.write(bytes);
-    return new SortRecord(input.key(), 2 * at + 1, bytes.toArray());
-  }
-
-  /** Whether the key of a result has an event at any time. */
-  static boolean hasEvents(byte[] result) {
-    return result[0] != NO_EVENTS;
-  }
-
-  /** Whether the key of a result had an event before the label's time. */
-  static boolean hasEarlierEvents(byte[] result) {
-    return result[0] == EARLIER_EVENTS;
-  }
-
-  /** Returns a reader of a result's feature values. */
-  static ByteReader values(byte[] result) {
-    return ByteReader.of(Arrays.copyOfRange(result, 1, result.length));
+  /** Returns a question about the input at this index. The key is each column's text. */
+  public static SortRecord question(
+      int input, @Nullable List<String> key, long asOf, SortRecord reply) {
+    ByteWriter bytes = new ByteWriter();
+    SortRecord.CODEC.write(reply, bytes);
+    // The replies' keys spread the questions that have no key over the tasks.
+    String sortKey =
+        key == null
+            ? NULL_KEY + reply.key()
+            : InputRecords.sortKey(input, ViewKey.of(key.toArray()));
+    return new SortRecord(sortKey, 2 * asOf, bytes.toArray());
   }
 
   @Override
   public void open() {
     JobClasses.releaseWith(getRuntimeContext());
-    windows = ViewWindows.inMemory(view, getRuntimeContext().getUserCodeClassLoader());
-    buffered = new ArrayList<>();
-    beforeEvents = new ArrayList<>();
+    ClassLoader userCode = getRuntimeContext().getUserCodeClassLoader();
+    histories =
+        inputs.list().stream()
+            .<KeyHistory>map(
+                input ->
+                    input.keyed()
+                        ? new KeyHistory.OfTable(input.columns())
+                        : new KeyHistory.OfView(inputs.view(input), userCode))
+            .toList();
+    nulled = getRuntimeContext().getLongCounter(RunReport.NULLED);
+    waiting = new ArrayList<>();
   }
 
   @Override
   protected void visit(SortRecord record) {
-    if (record.order() % 2 == 0) {
-      aggregateBuffered(record.key());
-      SortRecord result = result(record);
-      if (hasEvents) {
-        emit(result);
-      } else {
-        beforeEvents.add(result);
-      }
+    if (record.key().startsWith(NULL_KEY)) {
+      answer(reply(record), Found.NULL_KEY, new byte[0]);
+      return;
+    }
+    KeyHistory key = history == null ? start(record) : history;
+    if (record.order() % 2 != 0) {
+      hasRecords = true;
+      answerWaiting(Found.AT_OTHER_TIMES);
+      key.add(record);
+      return;
+    }
+    long asOf = record.order() / 2;
+    KeyHistory.Values values = last != null && last.asOf() == asOf ? last : key.at(asOf);
+    last = values;
+    nulled.add((long) values.failures());
+    if (hasRecords) {
+      answer(reply(record), values.present() ? Found.ROW : Found.AT_OTHER_TIMES, values.bytes());
+    } else if (findsLater) {
+      waiting.add(new Waiting(reply(record), values));
     } else {
-      hasEvents = true;
-      buffered.add(record);
-      if (buffered.size() == MAX_BUFFERED) {
-        aggregateBuffered(record.key());
-      }
+      answer(reply(record), Found.NOTHING, values.bytes());
     }
-  }
-
-  private SortRecord result(SortRecord label) {
-    Profile profile = windows.at(label.key(), label.order() / 2);
-    getRuntimeContext().getLongCounter(RunReport.NULLED).add((long) windows.failures());
-    ByteWriter values = new ByteWriter().writeUnsigned(hasEvents ? EARLIER_EVENTS : NO_EVENTS);
-    for (int i = 0; i < view.features().size(); i++) {
-      ValueCodec.writeNullable(view.features().get(i).value().type(), profile.values()[i], values);
-    }
-    return new SortRecord("", ByteReader.of(label.bytes()).readUnsigned(), values.toArray());
-  }
-
-  private void aggregateBuffered(String key) {
-    keyInWindows = key;
-    for (SortRecord record : buffered) {
-      ByteReader bytes = ByteReader.of(record.bytes());
-      int kind = bytes.read();
-      AggregateInput input = AggregateInput.read(key, bytes);
-      if (kind == EVENT) {
-        windows.add(input, Long.MAX_VALUE);
-      } else {
-        windows.change(
-            RowChange.of(input, kind == ENTERS, record.order() / 2),
-            Long.MAX_VALUE,
-            Profile.NO_EVENT);
-      }
-    }
-    buffered.clear();
   }
 
   @Override
   protected void endOfKey() {
-    if (keyInWindows != null) {
-      windows.forget(keyInWindows);
+    answerWaiting(Found.NOTHING);
+    if (history != null) {
+      history.end();
     }
-    for (SortRecord result : beforeEvents) {
-      result.bytes()[0] = hasEvents ? ONLY_LATER_EVENTS : NO_EVENTS;
-      emit(result);
+    history = null;
+    last = null;
+    hasRecords = false;
+  }
+
+  private KeyHistory start(SortRecord first) {
+    KeyHistory started = histories.get(InputRecords.input(first));
+    started.start(InputRecords.key(first));
+    history = started;
+    return started;
+  }
+
+  private static SortRecord reply(SortRecord question) {
+    return SortRecord.CODEC.read(ByteReader.of(question.bytes()));
+  }
+
+  private void answerWaiting(Found found) {
+    for (Waiting each : waiting) {
+      answer(each.reply(), found, each.values().bytes());
     }
-    beforeEvents.clear();
-    keyInWindows = null;
-    hasEvents = false;
-    buffered.clear();
+    waiting.clear();
+  }
+
+  private void answer(SortRecord reply, Found found, byte[] values) {
+    byte[] bytes =
+        new ByteWriter().write(reply.bytes()).write(found.ordinal()).write(values).toArray();
+    emit(new SortRecord(reply.key(), reply.order(), bytes));
   }
 }

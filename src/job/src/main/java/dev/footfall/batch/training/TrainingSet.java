@@ -2,15 +2,11 @@ package dev.footfall.batch.training;
 
 import dev.footfall.FootfallException;
 import dev.footfall.batch.SortRecord;
-import dev.footfall.batch.SortedPass;
 import dev.footfall.config.Settings;
-import dev.footfall.feature.Definitions;
-import dev.footfall.feature.View;
 import dev.footfall.file.CsvUse;
 import dev.footfall.file.Location;
 import dev.footfall.file.OutputTable;
 import dev.footfall.pipeline.runtime.RunReport;
-import dev.footfall.schema.ViewKey;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 import java.io.BufferedInputStream;
@@ -28,55 +24,56 @@ import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.apache.commons.lang3.function.Failable;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
-import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the Flink batch job that computes a view's features at the as-of time of each label, and
- * writes the result to a file.
+ * Runs the Flink batch job that computes a view at the as-of time of each label, and writes the
+ * result to a file.
  *
- * <p>Only the labels' keys and as-of times are sent to the cluster. The job returns the features in
- * the labels' order, and this process reads the labels again to add their other columns.
+ * <p>Only the labels' requests and as-of times are sent to the cluster. The job returns the outputs
+ * in the labels' order, and this process reads the labels again to add their other columns.
  */
-public record TrainingSet(Definitions definitions, View view, Labels labels) {
+public record TrainingSet(TrainingView view, Labels labels) {
   private static final String LABELS = "footfall-labels";
 
   /**
    * The counts and warnings that the command reports.
    *
-   * @param unknown how many labels had no earlier event for their key
+   * @param unknown by the name of each input, how many labels had no earlier event or no row in it
    * @param warnings descriptions of the labels whose windows the events do not cover
    */
-  public record Outcome(RunReport events, long labels, long unknown, List<String> warnings) {}
+  public record Outcome(
+      RunReport events, long labels, Map<String, Long> unknown, List<String> warnings) {}
 
   /**
-   * Runs the job and writes the output file. If no event is accepted, the file is left unchanged.
+   * Runs the job and writes the output file. If the view reads events and none is accepted, the
+   * file is left unchanged.
+   *
+   * @param events null if the view has no inputs
    */
   public Outcome write(
       StreamExecutionEnvironment environment,
-      TrainingEvents events,
+      @Nullable TrainingEvents events,
       Settings settings,
       Location output,
       CsvUse use)
       throws Exception {
-    Path labelKeys = Files.createTempFile(LABELS, ".bin");
+    Path requests = Files.createTempFile(LABELS, ".bin");
     TrainingRows rows = new TrainingRows(labels, view, OutputTable.Kind.of(output));
     try (OutputTable table = new OutputTable(output, rows.columns(), use)) {
-      long[] asOfTimes = writeLabelKeys(labelKeys, label -> rows.check(label, table));
+      long[] asOfTimes = writeRequests(requests, label -> rows.check(label, table));
       LabelCoverage coverage = new LabelCoverage(view, asOfTimes);
       var unused = warnings(coverage, events, Map.of());
-      environment.registerCachedFile(labelKeys.toUri().toString(), LABELS);
-      try (CloseableIterator<byte[]> features =
-          features(
-              environment,
-              new TrainingSources(definitions, view, settings).read(environment, events))) {
+      environment.registerCachedFile(requests.toUri().toString(), LABELS);
+      try (CloseableIterator<byte[]> results = results(environment, events, settings)) {
         JobClient job = environment.executeAsync("footfall training-set");
-        labels.forEach(label -> table.write(rows.row(label, features)));
-        if (features.hasNext()) {
+        labels.forEach(label -> table.write(rows.row(label, results)));
+        if (results.hasNext()) {
           throw new FootfallException("The labels changed while they were read.");
         }
         Map<String, Object> counts = job.getJobExecutionResult().get().getAllAccumulatorResults();
@@ -86,13 +83,13 @@ public record TrainingSet(Definitions definitions, View view, Labels labels) {
                 asOfTimes.length,
                 rows.unknown(),
                 warnings(coverage, events, counts));
-        if (outcome.events().accepted() > 0) {
+        if (events == null || outcome.events().accepted() > 0) {
           table.commit();
         }
         return outcome;
       }
     } finally {
-      Files.deleteIfExists(labelKeys);
+      Files.deleteIfExists(requests);
     }
   }
 
@@ -102,17 +99,15 @@ public record TrainingSet(Definitions definitions, View view, Labels labels) {
    * the job starts, to fail early on the history's gaps and TTL.
    */
   private List<String> warnings(
-      LabelCoverage coverage, TrainingEvents events, Map<String, Object> counts) {
+      LabelCoverage coverage, @Nullable TrainingEvents events, Map<String, Object> counts) {
     if (events instanceof TrainingEvents.Stored stored) {
       List<String> problems =
           coverage.problems(
               stored.storedUntil(),
-              measure ->
+              column ->
                   Math.max(
-                      stored.completeFrom(view, measure),
-                      (long)
-                          counts.getOrDefault(
-                              TrainingSources.COMPLETE_FROM + measure, Long.MIN_VALUE)));
+                      stored.completeFrom().getOrDefault(column.id(), Long.MIN_VALUE),
+                      TrainingSources.completeFrom(counts, column)));
       if (!problems.isEmpty() && !stored.allowIncomplete()) {
         throw new FootfallException(
             String.join("\n", problems)
@@ -129,30 +124,28 @@ public record TrainingSet(Definitions definitions, View view, Labels labels) {
                 .formatted(early, Instant.ofEpochMilli(first)));
   }
 
-  private CloseableIterator<byte[]> features(
-      StreamExecutionEnvironment environment, DataStream<SortRecord> events) {
-    DataStream<SortRecord> labelKeys =
+  private CloseableIterator<byte[]> results(
+      StreamExecutionEnvironment environment, @Nullable TrainingEvents events, Settings settings) {
+    DataStream<SortRecord> history =
+        events == null
+            ? null
+            : new TrainingSources(view.inputs(), settings).read(environment, events);
+    DataStream<SortRecord> requests =
         environment
             .fromSequence(0, 0)
-            .flatMap(new ReadLabelKeys(), SortRecord.TYPE)
+            .flatMap(new ReadRequests(), SortRecord.TYPE)
             .name("Read the labels");
-    DataStream<SortRecord> results =
-        new PointInTimeJoin(view)
-            .over(List.of(events, labelKeys), "Windows " + view.name(), SortRecord.TYPE);
-    return new InOrder()
-        .over(
-            List.of(results),
-            "Restore the order",
-            PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO)
-        .setParallelism(1)
+    return new RequestPasses(view, labels.spellings().vary())
+        .over(requests, history)
         .collectAsync();
   }
 
   /**
-   * Writes each label's key and as-of time to a file for the job to read, and returns the as-of
-   * times. It also checks each label, so that an error comes before the job runs.
+   * Writes each label's requests to a file for the job to read, and returns the as-of times. It
+   * also checks each label, so that an error comes before the job runs.
    */
-  private long[] writeLabelKeys(Path file, Consumer<Labels.Label> check) throws IOException {
+  private long[] writeRequests(Path file, Consumer<Labels.Label> check) throws IOException {
+    RequestRows rows = new RequestRows(view.query());
     AtomicLong count = new AtomicLong();
     LongStream.Builder asOfTimes = LongStream.builder();
     ByteWriter bytes = new ByteWriter();
@@ -163,11 +156,9 @@ public record TrainingSet(Definitions definitions, View view, Labels labels) {
               label -> {
                 check.accept(label);
                 asOfTimes.add(label.asOf());
-                for (List<String> key : label.keys()) {
+                for (@Nullable Object[] request : label.requests()) {
                   SortRecord.CODEC.write(
-                      PointInTimeJoin.label(
-                          ViewKey.of(key.toArray()), label.asOf(), count.getAndIncrement()),
-                      bytes.clear());
+                      rows.start(count.getAndIncrement(), request, label.asOf()), bytes.clear());
                   out.writeInt(bytes.size());
                   out.write(bytes.array(), 0, bytes.size());
                 }
@@ -177,7 +168,7 @@ public record TrainingSet(Definitions definitions, View view, Labels labels) {
     return asOfTimes.build().toArray();
   }
 
-  private static final class ReadLabelKeys extends RichFlatMapFunction<Long, SortRecord> {
+  private static final class ReadRequests extends RichFlatMapFunction<Long, SortRecord> {
     @Override
     public void flatMap(Long once, Collector<SortRecord> out) throws IOException {
       Path file = getRuntimeContext().getDistributedCache().getFile(LABELS).toPath();
@@ -187,14 +178,6 @@ public record TrainingSet(Definitions definitions, View view, Labels labels) {
           out.collect(SortRecord.CODEC.read(ByteReader.of(in.readNBytes(size))));
         }
       }
-    }
-  }
-
-  /** Restores the labels' order. All results have the same key, and are sorted by row number. */
-  private static final class InOrder extends SortedPass<byte[]> {
-    @Override
-    protected void visit(SortRecord record) {
-      emit(record.bytes());
     }
   }
 }

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -79,7 +80,7 @@ class LabelsTest {
     assertThat(keys("user_id,as_of\n2.0,2024-03-10\n2.1,2024-03-10"))
         .containsExactly("[[2.0]]", "[[2.1]]");
     assertThat(keys("user_id,as_of\n2.0,2024-03-10\n3,2024-03-10"))
-        .containsExactly("[[2.0], [2]]", "[[3]]");
+        .containsExactly("[[2.0], [2]]", "[[3], [3]]");
     assertThatThrownBy(() -> keys(label.formatted("1.2345678901234568e+18")))
         .hasMessageContaining("lost digits");
     assertThatThrownBy(() -> keys(label.formatted("NaN"))).hasMessageContaining("user_id is empty");
@@ -89,13 +90,12 @@ class LabelsTest {
     return new Labels(
         Location.of(Files.writeString(folder.resolve("labels"), text)),
         CsvOptions.DEFAULTS,
-        DEFINITIONS,
-        DEFINITIONS.views().get(0));
+        TrainingView.of(DEFINITIONS, DEFINITIONS.views().get(0)));
   }
 
   private List<String> keys(String text) throws IOException {
     List<String> keys = new ArrayList<>();
-    open(text).forEach(label -> keys.add(label.keys().toString()));
+    open(text).forEach(label -> keys.add(Arrays.deepToString(label.requests().toArray())));
     return keys;
   }
 
@@ -110,7 +110,7 @@ class LabelsTest {
           label ->
               table.write(
                   labels.columns(kind).stream()
-                      .map(column -> labels.value(label, label.keys().get(0), column, kind))
+                      .map(column -> labels.value(label, 0, column, kind))
                       .toArray()));
       table.commit();
     }

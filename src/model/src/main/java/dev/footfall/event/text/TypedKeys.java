@@ -23,8 +23,13 @@ public final class TypedKeys {
   public static List<String> normalize(ViewSchema view, List<String> typed, ZoneId zone) {
 
     return IntStream.range(0, typed.size())
-        .mapToObj(i -> ValueText.format(read("The key ", view.keys().get(i), typed.get(i), zone)))
+        .mapToObj(i -> ValueText.format(key(view.keys().get(i), typed.get(i), zone)))
         .toList();
+  }
+
+  /** Like {@link #value}, for a column of a key. */
+  public static Object key(Column column, String text, ZoneId zone) {
+    return read("The key ", column, text, zone);
   }
 
   /** Parses the text, which must not be blank, as a value of the column. */
