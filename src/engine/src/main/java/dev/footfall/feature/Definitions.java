@@ -225,6 +225,9 @@ public record Definitions(
         source,
         models.entrySet().stream()
             .collect(Collectors.toMap(Map.Entry::getKey, model -> model.getValue().hash())),
-        names);
+        names,
+        requestViews.stream()
+            .map(view -> new Manifest.RequestViewManifest(view.name(), view.fingerprint()))
+            .toList());
   }
 }

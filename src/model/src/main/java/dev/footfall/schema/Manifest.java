@@ -28,7 +28,20 @@ public record Manifest(
     List<ViewManifest> views,
     String definitions,
     Map<String, String> models,
-    StateNames names) {
+    StateNames names,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<RequestViewManifest> requestViews) {
+
+  /** Describes definitions that have no request view. */
+  public Manifest(
+      String pipeline,
+      List<Table> tables,
+      String zone,
+      List<ViewManifest> views,
+      String definitions,
+      Map<String, String> models,
+      StateNames names) {
+    this(pipeline, tables, zone, views, definitions, models, names, List.of());
+  }
 
   /**
    * Reads the JSON of any format. Format 1 has one topic, does not name its table, and may lack the
@@ -43,7 +56,8 @@ public record Manifest(
       @JsonProperty("views") List<ViewManifest> views,
       @JsonProperty("definitions") String definitions,
       @JsonProperty("models") @Nullable Map<String, String> models,
-      @JsonProperty("names") @Nullable StateNames names) {
+      @JsonProperty("names") @Nullable StateNames names,
+      @JsonProperty("requestViews") @Nullable List<RequestViewManifest> requestViews) {
     return new Manifest(
         pipeline,
         tables == null ? List.of(new Table(0, "", topic)) : tables,
@@ -51,7 +65,8 @@ public record Manifest(
         views,
         definitions,
         Objects.requireNonNullElse(models, Map.of()),
-        Objects.requireNonNullElse(names, StateNames.NONE));
+        Objects.requireNonNullElse(names, StateNames.NONE),
+        Objects.requireNonNullElse(requestViews, List.of()));
   }
 
   /**
@@ -128,8 +143,15 @@ public record Manifest(
   /** One feature, with the fingerprints of the measures that it reads. */
   public record FeatureManifest(String qualifier, String fingerprint, List<String> measures) {}
 
+  /** One request view. Its fingerprint changes when its columns or their meaning do. */
+  public record RequestViewManifest(String name, String fingerprint) {}
+
   public Optional<ViewManifest> view(String name) {
     return views.stream().filter(view -> view.name().equals(name)).findFirst();
+  }
+
+  public Optional<RequestViewManifest> requestView(String name) {
+    return requestViews.stream().filter(view -> view.name().equals(name)).findFirst();
   }
 
   public Optional<Table> table(int id) {
@@ -154,6 +176,7 @@ public record Manifest(
   }
 
   public Manifest with(List<Table> otherTables, StateNames otherNames) {
-    return new Manifest(pipeline, otherTables, zone, views, definitions, models, otherNames);
+    return new Manifest(
+        pipeline, otherTables, zone, views, definitions, models, otherNames, requestViews);
   }
 }

@@ -26,7 +26,7 @@ public record Bound(long length, Step step, boolean after) implements Serializab
   }
 
   /** Returns the edge at the as-of time {@code now}. */
-  long edge(long now) {
+  public long edge(long now) {
     long instant =
         step instanceof LocalDays
             ? step.start(step.interval(now) - length / Durations.DAY)

@@ -25,11 +25,15 @@ import org.apache.flink.sql.parser.ddl.SqlSet;
  * combines the view with the event tables that it reads and the functions of an existing pipeline.
  */
 public final class AdHocDefinitions {
+  /** The pipeline's statements, without its request tables, which hold no rows to query. */
   private final List<Statement> host;
 
   /** Parses the text of the pipeline's own definitions file. */
   public AdHocDefinitions(String hostSource) {
-    host = DeepStack.run(() -> Script.parse(hostSource));
+    host =
+        DeepStack.run(() -> Script.parse(hostSource)).stream()
+            .filter(statement -> !RequestTableCompiler.isOne(statement.tree()))
+            .toList();
   }
 
   /** The classes of the pipeline's functions, by name in lower case. */

@@ -1,5 +1,6 @@
 package dev.footfall.sql;
 
+import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Expression;
 import dev.footfall.sql.Relation.Output;
@@ -8,9 +9,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.calcite.sql.JoinType;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -21,7 +22,6 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSnapshot;
 import org.apache.calcite.sql.fun.SqlCase;
-import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
 /**
@@ -39,6 +39,8 @@ final class AsOfJoin {
 
   /** The keyed table's columns in order, each with the input column that stands for it. */
   private final List<Output> columns = new ArrayList<>();
+
+  private final JoinCondition condition;
 
   /**
    * Checks the form of the join.
@@ -63,6 +65,7 @@ final class AsOfJoin {
       SqlNode input = new SqlIdentifier(unusedInput(alias + "." + column.name()), at);
       columns.add(new Output(column.name(), input, at.getLineNum()));
     }
+    condition = new JoinCondition(left, join, alias, columns);
   }
 
   /** Returns a query with plain joins in place of these, which is all that Flink validates. */
@@ -77,10 +80,12 @@ final class AsOfJoin {
 
   /** Returns the scope of the join. */
   Scope flatten() {
-    List<SqlNode> terms = new ArrayList<>(condition());
+    checkOn();
+    List<SqlNode> terms = condition.terms();
     List<SqlNode> keys = new ArrayList<>();
     for (String column : keyed.table().primaryKey()) {
-      keys.add(takeKey(columns.get(keyed.table().indexOf(column)), terms));
+      Output key = columns.get(keyed.table().indexOf(column));
+      keys.add(condition.takeKey(key, terms).orElseThrow(() -> partial(key)));
     }
     boolean outer = join.getJoinType() == JoinType.LEFT;
     List<BranchQuery> branches =
@@ -97,7 +102,8 @@ final class AsOfJoin {
             .toList();
     Scope both = left.with(alias, new Relation(shown, List.of(), branches));
     return new Scope(
-        both.parts(), both.from().filtered(outer ? List.of() : terms).selecting(merged(shown)));
+        both.parts(),
+        both.from().filtered(outer ? List.of() : terms).selecting(condition.merged(shown)));
   }
 
   private SqlSnapshot snapshot(SqlNode right) {
@@ -155,61 +161,24 @@ final class AsOfJoin {
         : wanted;
   }
 
-  private List<SqlNode> using() {
-    return join.getCondition() instanceof SqlNodeList names ? names.getList() : List.of();
-  }
-
-  /** Returns the AND terms of the ON, or those that a USING stands for. */
-  private List<SqlNode> condition() {
-    Relation right = new Relation(columns, List.of(), left.from().branches());
-    SqlNode on = join.getCondition();
-    if (on == null || on instanceof SqlNodeList) {
-      return using().stream()
-          .<SqlNode>map(
-              name ->
-                  SqlStdOperatorTable.EQUALS.createCall(
-                      name.getParserPosition(),
-                      left.resolve(name),
-                      new Scope(alias, right).resolve(name)))
-          .toList();
-    }
+  private void checkOn() {
+    SqlNode on = Objects.requireNonNull(join.getCondition());
     Unsupported.checkNoSubquery(on);
     if (Aggregates.firstIn(on).isPresent() || Rankings.firstIn(on).isPresent()) {
       throw new CompileException(
           on, "an ON sees one event at a time, so it cannot hold an aggregate or a row number");
     }
-    return Trees.terms(left.with(alias, right).resolve(on));
   }
 
-  /**
-   * Removes the term that equates a key column with an expression of the event, and returns that.
-   */
-  private SqlNode takeKey(Output column, List<SqlNode> terms) {
-    for (int i = 0; i < terms.size(); i++) {
-      List<SqlNode> sides =
-          terms.get(i).getKind() == SqlKind.EQUALS ? Trees.operands(terms.get(i)) : List.of();
-      for (int side = 0; side < sides.size(); side++) {
-        SqlNode other = sides.get(1 - side);
-        if (is(sides.get(side), column)
-            && Trees.walk(other)
-                .noneMatch(node -> columns.stream().anyMatch(its -> is(node, its)))) {
-          terms.remove(i);
-          return other;
-        }
-      }
-    }
-    throw new CompileException(
+  private CompileException partial(Output missing) {
+    return new CompileException(
         join.getRight(),
         "the ON must equate the whole primary key of %s, (%s), with expressions of the event; add AND %s.%s = ..., with that column alone on its side"
             .formatted(
                 keyed.table().name(),
                 String.join(", ", keyed.table().primaryKey()),
                 alias,
-                column.name()));
-  }
-
-  private static boolean is(SqlNode node, Output column) {
-    return node instanceof SqlIdentifier name && name.toString().equals(column.value().toString());
+                missing.name()));
   }
 
   private BranchQuery joined(BranchQuery branch, List<SqlNode> keyNodes, boolean outer) {
@@ -234,11 +203,11 @@ final class AsOfJoin {
     if (type.numeric() && value.type().numeric()) {
       return type.integral() && value.type().integral() ? value : new NumericKey(value, type);
     } else if (type.kind() != value.type().kind()) {
-      throw new CompileException(
+      throw condition.mismatch(
           written,
-          "%s is %s, but the key %s.%s is %s; write CAST(%1$s AS %5$s)"
-              .formatted(
-                  SqlText.readable(written), branch.typeOf(written), alias, column.name(), type));
+          SqlText.readable(written),
+          branch.typeOf(written),
+          new Column(column.name(), type));
     }
     return value;
   }
@@ -254,15 +223,5 @@ final class AsOfJoin {
             SqlNodeList.of(column.value()),
             SqlLiteral.createNull(at));
     return new Output(column.name(), value, column.line());
-  }
-
-  /** Returns the columns of both sides. Those of a USING come first, and only once. */
-  private List<Output> merged(List<Output> right) {
-    List<String> common = using().stream().map(SqlNode::toString).toList();
-    return Stream.concat(
-            common.stream().flatMap(name -> left.from().column(name).stream()),
-            Stream.concat(left.from().columns().stream(), right.stream())
-                .filter(column -> !common.contains(column.name())))
-        .toList();
   }
 }

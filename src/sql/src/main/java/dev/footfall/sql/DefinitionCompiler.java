@@ -3,6 +3,7 @@ package dev.footfall.sql;
 import dev.footfall.FootfallException;
 import dev.footfall.feature.Branch;
 import dev.footfall.feature.Definitions;
+import dev.footfall.feature.RequestView;
 import dev.footfall.feature.View;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Manifest;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.flink.sql.parser.ddl.SqlCreateFunction;
 import org.apache.flink.sql.parser.ddl.SqlCreateTable;
 import org.apache.flink.sql.parser.ddl.SqlCreateView;
@@ -37,6 +39,8 @@ public final class DefinitionCompiler {
   private final ClassLoader userCode;
   private final List<View> views = new ArrayList<>();
   private final List<TableCells> tables = new ArrayList<>();
+  private final RequestQueries requests = new RequestQueries();
+  private final List<RequestView> requestViews = new ArrayList<>();
 
   private DefinitionCompiler(
       FileSettings settings, String fileName, ClassLoader userCode, UsedModels models) {
@@ -172,8 +176,13 @@ public final class DefinitionCompiler {
   }
 
   private void add(Statement statement) {
-    if (statement.tree() instanceof SqlCreateTable table) {
+    if (RequestTableCompiler.isOne(statement.tree())) {
+      addRequestTable(statement, (SqlCreateTable) statement.tree());
+    } else if (statement.tree() instanceof SqlCreateTable table) {
       addTable(statement, table);
+    } else if (statement.tree() instanceof SqlCreateView view
+        && requests.isReadBy(view.getQuery())) {
+      addRequestView(statement, view);
     } else if (statement.tree() instanceof SqlCreateView view) {
       addView(statement, view);
     } else if (statement.tree() instanceof SqlCreateFunction function) {
@@ -204,6 +213,16 @@ public final class DefinitionCompiler {
     TableCells added = new TableCells(table, cells, new JoinedCells(cells, functions), userCode);
     tables.add(added);
     relations.addTable(declared.getTableName(), added);
+    if (table.keyed()) {
+      requests.add(RequestInput.of(added, functions));
+    }
+  }
+
+  private void addRequestTable(Statement statement, SqlCreateTable declared) {
+    relations.reserve(declared.getTableName());
+    requests.add(
+        declared.getTableName().getSimple(),
+        new RequestTableCompiler(statement, declared, context, functions).compile());
   }
 
   /** Returns the tables so far, each with the joins that the stored views need. */
@@ -231,11 +250,34 @@ public final class DefinitionCompiler {
     Unsupported.check(view.getQuery());
     Relation query = relations.flatten(view.getQuery()).renamed(view.getFieldList().getList());
     relations.add(view.getViewName(), query);
+    declare(
+        statement,
+        view,
+        () -> {
+          View stored = new ViewCompiler(context, query).compile(view.getViewName());
+          views.add(stored);
+          requests.add(RequestInput.of(stored, query, functions));
+        });
+  }
+
+  private void addRequestView(Statement statement, SqlCreateView view) {
+    SqlIdentifier name = view.getViewName();
+    relations.reserve(name);
+    RequestQuery query = requests.flatten(view.getQuery()).named(view.getFieldList().getList());
+    requests.add(name.getSimple(), query);
+    declare(
+        statement,
+        view,
+        () -> requestViews.add(RequestLayout.compile(name, query, settings.zone())));
+  }
+
+  /** Compiles a view unless it is temporary, and has Flink validate it. */
+  private void declare(Statement statement, SqlCreateView view, Runnable compile) {
     Statement validated = RowCasts.hide(statement, view);
     // Compile before Flink validates the view, because our errors are more helpful than Flink's.
     if (!view.isTemporary()) {
       try {
-        views.add(new ViewCompiler(context, query).compile(view.getViewName()));
+        compile.run();
       } catch (FlinkCompileException inExpression) {
         throw withExactLine(inExpression, validated);
       }
@@ -265,12 +307,13 @@ public final class DefinitionCompiler {
           "the file has no stored view; add CREATE VIEW user_profile AS SELECT ... GROUP BY user_id");
     }
     return Definitions.of(
-        source,
-        settings.pipeline(),
-        tables(),
-        views,
-        functions.models().all(),
-        context.warnings().all(),
-        functions.code());
+            source,
+            settings.pipeline(),
+            tables(),
+            views,
+            functions.models().all(),
+            context.warnings().all(),
+            functions.code())
+        .withRequestViews(requestViews);
   }
 }

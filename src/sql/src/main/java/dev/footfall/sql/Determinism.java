@@ -24,6 +24,10 @@ final class Determinism {
     return Trees.walk(expression).anyMatch(Determinism::isClock);
   }
 
+  static boolean isUnrepeatable(SqlNode node) {
+    return UNREPEATABLE.contains(Trees.name(node));
+  }
+
   static void require(SqlNode expression) {
     Trees.walk(expression).forEach(Determinism::refuse);
   }
@@ -37,7 +41,7 @@ final class Determinism {
               + " the WHERE, such as event_time >= AGO('7d', '1h') or event_time >= TODAY()."
               + " Only the table's own event_time can be bounded; a keyed table names it with 'fields.event_time'."
               + " For the time since an event, store MAX(event_time) and subtract it when reading");
-    } else if (UNREPEATABLE.contains(Trees.name(node))) {
+    } else if (isUnrepeatable(node)) {
       throw new CompileException(
           node,
           Trees.name(node)

@@ -75,6 +75,10 @@ final class GroupRow implements InnerRow {
         SqlParserPos.ZERO, countOfRows(), SqlLiteral.createExactNumeric("0", SqlParserPos.ZERO));
   }
 
+  static boolean isOtherAggregate(SqlNode node) {
+    return OTHER_FLINK_AGGREGATES.matcher(Trees.name(node)).matches();
+  }
+
   static String cellName(int aggregate) {
     return "measure" + aggregate;
   }
@@ -154,7 +158,7 @@ final class GroupRow implements InnerRow {
       }
       read.add(keys() + cell.index());
       return Optional.of(new SqlIdentifier(cellName(cell.index()), node.getParserPosition()));
-    } else if (OTHER_FLINK_AGGREGATES.matcher(Trees.name(node)).matches()) {
+    } else if (isOtherAggregate(node)) {
       throw Aggregates.unknown(node);
     } else if (node.getKind() == SqlKind.OVER) {
       throw RankedRow.misusedNumber(node);

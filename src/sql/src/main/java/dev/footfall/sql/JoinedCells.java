@@ -1,7 +1,5 @@
 package dev.footfall.sql;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.footfall.schema.Column;
 import dev.footfall.schema.ColumnReference;
 import dev.footfall.schema.EventTable;
@@ -14,7 +12,6 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -107,12 +104,7 @@ final class JoinedCells {
 
   /** What is stored with an event is of no use once a function that made it has other code. */
   private String storedId(String canonical) {
-    String code =
-        new TreeMap<>(functions.code())
-            .entrySet().stream()
-                .filter(function -> canonical.contains("class'" + function.getKey() + "'"))
-                .map(Map.Entry::getValue)
-                .collect(joining(" "));
-    return CanonicalForm.fingerprint(canonical, code).substring(0, ID_DIGITS);
+    return CanonicalForm.fingerprint(canonical, functions.codeIn(canonical))
+        .substring(0, ID_DIGITS);
   }
 }

@@ -36,6 +36,16 @@ final class Names {
     }
   }
 
+  /** A request view's name is part of a URL's path, and follows the rule for a stored view's. */
+  static void checkRequestView(SqlIdentifier view) {
+    if (!TABLE.matcher(simple(view)).matches()) {
+      throw new CompileException(
+          view,
+          "'%s' cannot name a request view; use up to 200 ASCII letters, digits, '_', '.' and '-'"
+              .formatted(view));
+    }
+  }
+
   static String qualifier(Relation.Output column) {
     String qualifier = column.name().contains(":") ? column.name() : "stat:" + column.name();
     if (!QUALIFIER.matcher(qualifier).matches()) {

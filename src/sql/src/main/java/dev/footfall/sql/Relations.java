@@ -32,6 +32,7 @@ final class Relations {
   /** The names that stand for a table, and not for a query. */
   private final Set<String> tables = new HashSet<>();
 
+  private final Set<String> reserved = new HashSet<>();
   private final Unions unions;
 
   Relations(Unions unions) {
@@ -48,8 +49,14 @@ final class Relations {
     tables.add(name.getSimple());
   }
 
+  /** Takes a name for a request table or a view over one. */
+  void reserve(SqlIdentifier name) {
+    requireUnused(name);
+    reserved.add(name.getSimple());
+  }
+
   void requireUnused(SqlIdentifier name) {
-    if (byName.containsKey(Names.simple(name))) {
+    if (byName.containsKey(Names.simple(name)) || reserved.contains(name.getSimple())) {
       throw new CompileException(name, "the name '" + name + "' is used twice; rename one");
     }
   }
@@ -200,7 +207,7 @@ final class Relations {
     }
   }
 
-  private static Stream<Output> outputs(SqlNode item, Scope scope) {
+  static Stream<Output> outputs(SqlNode item, Scope scope) {
     int line = Trees.line(item);
     if (item instanceof SqlIdentifier name) {
       return name.isStar()
@@ -218,7 +225,7 @@ final class Relations {
     return Stream.of(new Output("", scope.resolve(item), line));
   }
 
-  private static List<SqlNode> items(@Nullable SqlNodeList list) {
+  static List<SqlNode> items(@Nullable SqlNodeList list) {
     return list == null ? List.of() : list.getList();
   }
 }

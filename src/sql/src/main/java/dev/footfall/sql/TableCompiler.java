@@ -29,7 +29,7 @@ record TableCompiler(
       List.of(EventTable.USER_ID, EventTable.EVENT_TYPE, EventTable.EVENT_ID);
 
   EventTable compile(ZoneId zone) {
-    refuseClauses();
+    refuseClauses(statement, table, "the event table");
     String name = Names.simple(table.getTableName());
     TableOptions options = new TableOptions(statement.line(), table);
     PrimaryKey key = new PrimaryKey(table);
@@ -77,20 +77,22 @@ record TableCompiler(
             .formatted(column, type));
   }
 
-  private void refuseClauses() {
+  /** Refuses what no kind of table may have. */
+  static void refuseClauses(Statement statement, SqlCreateTable table, String kind) {
     if (table.getClass() != SqlCreateTable.class
         || !table.getPartitionKeyList().isEmpty()
         || table.getDistribution() != null) {
       throw new CompileException(
           statement.line(),
-          "the event table takes only columns and options, with no LIKE, AS, PARTITIONED or DISTRIBUTED");
+          kind + " takes only columns and options, with no LIKE, AS, PARTITIONED or DISTRIBUTED");
     } else if (table.getWatermark().isPresent()) {
       throw new CompileException(
           table.getWatermark().get().getEventTimeColumnName(),
           "remove the WATERMARK: Footfall keeps its own clock, and counts late events");
     }
     Set<String> names = new HashSet<>();
-    for (SqlTableColumn column : columns(SqlTableColumn.class)) {
+    for (SqlNode node : table.getColumnList().getList()) {
+      SqlTableColumn column = (SqlTableColumn) node;
       if (!names.add(column.getName().getSimple())) {
         throw new CompileException(
             column.getName(), "the column " + column.getName() + " is declared twice");
@@ -135,6 +137,10 @@ record TableCompiler(
       throw new CompileException(
           column.getName(), "write STRING in place of BYTES; keys and headers are read as text");
     }
+    return typeOf(column, type);
+  }
+
+  static ValueType typeOf(SqlTableColumn column, LogicalType type) {
     try {
       return FlinkTypes.fromFlink(type);
     } catch (IllegalArgumentException unsupported) {

@@ -44,7 +44,9 @@ final class TableOptions {
     }
     SqlTableOption connector = required("connector", "footfall");
     if (!connector.getValueString().equals("footfall")) {
-      throw error(connector, "must be 'footfall'; Kafka's address goes in the --config file");
+      throw error(
+          connector,
+          "must be 'footfall', or 'footfall-request' for what a caller sends; Kafka's address goes in the --config file");
     }
     options.forEach(this::requireKnown);
   }

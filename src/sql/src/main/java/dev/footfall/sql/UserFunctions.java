@@ -4,6 +4,8 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.flink.sql.parser.ddl.SqlCreateFunction;
@@ -66,6 +68,15 @@ final class UserFunctions {
   /** By class, a hash of each function's code. */
   Map<String, String> code() {
     return codeByClass;
+  }
+
+  /** Returns the hashes of the code of the functions that a canonical text calls. */
+  String codeIn(String canonical) {
+    return new TreeMap<>(codeByClass)
+        .entrySet().stream()
+            .filter(function -> canonical.contains("class'" + function.getKey() + "'"))
+            .map(Map.Entry::getValue)
+            .collect(Collectors.joining(" "));
   }
 
   UsedModels models() {
