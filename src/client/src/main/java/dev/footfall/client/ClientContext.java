@@ -27,15 +27,6 @@ import java.util.function.Supplier;
  * view, and the threads.
  */
 final class ClientContext implements AutoCloseable {
-  /** A view's cached metadata is refreshed in the background once it is this old. */
-  private static final Duration REFRESH_AFTER = Duration.ofSeconds(1);
-
-  /**
-   * Cached metadata older than this is not used. An upgrade's job starts later than this after its
-   * definitions are recorded, so clients learn of a change before the job writes it.
-   */
-  private static final Duration MAX_AGE = Duration.ofSeconds(4);
-
   private static final int MAX_THREADS = 32;
 
   private final Store store;
@@ -108,8 +99,7 @@ final class ClientContext implements AutoCloseable {
     return (view != null
             ? view
             : views.computeIfAbsent(
-                name,
-                unused -> new RefreshingValue<>(() -> load(name), REFRESH_AFTER, MAX_AGE, loaders)))
+                name, unused -> RefreshingValue.ofMetadata(() -> load(name), loaders)))
         .get();
   }
 
@@ -117,10 +107,7 @@ final class ClientContext implements AutoCloseable {
   CurrentRows table(String name, Deadline deadline) {
     Supplier<CurrentRows> load = () -> loadInto(tables, name, store::currentRows);
     return store.await(
-        tables
-            .computeIfAbsent(
-                name, unused -> new RefreshingValue<>(load, REFRESH_AFTER, MAX_AGE, loaders))
-            .get(),
+        tables.computeIfAbsent(name, unused -> RefreshingValue.ofMetadata(load, loaders)).get(),
         deadline);
   }
 

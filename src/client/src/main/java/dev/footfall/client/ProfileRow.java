@@ -2,7 +2,6 @@ package dev.footfall.client;
 
 import dev.footfall.FootfallException;
 import dev.footfall.schema.Column;
-import dev.footfall.store.meta.Readiness;
 import dev.footfall.store.profile.ProfileJson;
 import dev.footfall.store.profile.ProfileLookup;
 import dev.footfall.store.profile.ProfileLookup.Found;
@@ -58,21 +57,7 @@ public final class ProfileRow {
   /** Returns the first {@link Status} that applies to the feature's value. */
   public Status status(String feature) {
     int index = selection.indexOf(feature);
-    String qualifier = qualifier(index);
-    if (found.unreadable().containsKey(qualifier)) {
-      return Status.UNREADABLE;
-    } else if (isFilling(index)) {
-      return Status.FILLING;
-    } else if (found.notComputed().contains(qualifier)) {
-      return Status.NOT_COMPUTED;
-    } else if (selection.view.currentAt(qualifier) < staleBefore) {
-      return Status.STALE;
-    } else if (!selection.view.isComplete(qualifier, found, index)) {
-      return Status.INCOMPLETE;
-    } else if (!found.known().get(index)) {
-      return Status.UNKNOWN;
-    }
-    return found.profile().values()[index] == null ? Status.NULL : Status.PRESENT;
+    return new StatusRule(selection.view, staleBefore).of(qualifier(index), found, index);
   }
 
   /**
@@ -162,11 +147,6 @@ public final class ProfileRow {
         found.profile(),
         selection.view.incomplete(selection.chosen, found),
         statuses);
-  }
-
-  private boolean isFilling(int index) {
-    Readiness readiness = selection.view.readiness().get(qualifier(index));
-    return readiness != null && readiness.filling() && found.profile().values()[index] == null;
   }
 
   private String qualifier(int index) {

@@ -11,6 +11,12 @@ import org.jspecify.annotations.Nullable;
  * safe for use by many threads, and runs one load at a time.
  */
 public final class RefreshingValue<T> {
+  /**
+   * Cached metadata older than this is not used. An upgrade's job starts later than this after its
+   * definitions are recorded, so readers learn of a change before the job writes it.
+   */
+  public static final Duration METADATA_AGE = Duration.ofSeconds(4);
+
   private record Loaded<T>(CompletableFuture<T> value, long began) {}
 
   private final Supplier<T> source;
@@ -32,6 +38,16 @@ public final class RefreshingValue<T> {
     this.executor = executor;
     refreshAfterNanos = refreshAfter.toNanos();
     maxAgeNanos = maxAge.toNanos();
+  }
+
+  /** Creates an empty cache of what the meta table says about a view or a keyed table. */
+  public static <T> RefreshingValue<T> ofMetadata(Supplier<T> source, Executor executor) {
+    return new RefreshingValue<>(source, Duration.ofSeconds(1), METADATA_AGE, executor);
+  }
+
+  /** Starts a reload if {@link #get} would. A failure is left for a later call to meet. */
+  public void refresh() {
+    var unused = get();
   }
 
   /** Returns the value. Callers share the future, so they must not complete or cancel it. */

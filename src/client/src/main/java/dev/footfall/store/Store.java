@@ -125,12 +125,17 @@ public final class Store implements AutoCloseable {
    * retrying each of the reader's calls after the timeout.
    */
   public ProfileLookup lookup(ViewSnapshot view, ViewSchema chosen, Duration timeout) {
+    return lookup(chosen.name(), view.rows(chosen), timeout);
+  }
+
+  /** Like the above, but cheap enough to call for each read. */
+  public ProfileLookup lookup(String view, ProfileRows rows, Duration timeout) {
     AsyncTable<?> table =
         connection
-            .getTableBuilder(names.view(chosen.name()))
+            .getTableBuilder(names.view(view))
             .setOperationTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
             .build();
-    return new ProfileLookup(table, calls, view.rows(chosen));
+    return new ProfileLookup(table, calls, rows);
   }
 
   private ProfileLookup lookup(ViewSchema view, ProfileRows rows) {

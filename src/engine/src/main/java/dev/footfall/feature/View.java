@@ -79,6 +79,16 @@ public record View(
         name, keys, clauses, otherBranches, otherMeasures, nesting, having, otherFeatures);
   }
 
+  /** Returns the view with only the features that have these qualifiers, in their order. */
+  public View withOnly(List<String> qualifiers) {
+    return with(
+        branches,
+        measures,
+        qualifiers.stream()
+            .flatMap(name -> features.stream().filter(each -> each.qualifier().equals(name)))
+            .toList());
+  }
+
   /** Returns the group row of a key that has no events, with NULL for the key columns. */
   public @Nullable Object[] emptyGroupRow() {
     List<AggregateCall> calls =

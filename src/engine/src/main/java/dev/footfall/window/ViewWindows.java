@@ -7,6 +7,7 @@ import dev.footfall.window.page.PageCache;
 import dev.footfall.window.page.PageStore;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -67,11 +68,18 @@ public final class ViewWindows {
 
   /** Returns the features' values over no events, taking the key columns to be NULL. */
   public static @Nullable Object[] overNoEvents(View view, ClassLoader userCode) {
+    return keysOverNoEvents(view, userCode).apply(List.of());
+  }
+
+  /** Returns a function, for one thread, that gives a key's feature values over no events. */
+  public static Function<List<String>, @Nullable Object[]> keysOverNoEvents(
+      View view, ClassLoader userCode) {
     ViewWindows windows = inMemory(view, userCode);
     windows.advance(0);
     KeyState state = windows.open("");
     windows.settler.settle(state);
-    return windows.measures.newEvaluator(view, userCode).values(state, List.of());
+    FeatureEvaluator evaluator = windows.measures.newEvaluator(view, userCode);
+    return key -> evaluator.values(state, key);
   }
 
   /** What the windows need from the code that runs them. {@code wall} is the wall clock. */

@@ -148,7 +148,7 @@ final class JoinLookups {
   }
 
   /** Whether a version lacks a column, or a field from which the column is computed. */
-  private static boolean lacks(PastEvent version, EventTable table, int column) {
+  static boolean lacks(PastEvent version, EventTable table, int column) {
     int computed = column - table.fields().size();
     return version.lacking().contains(table.columns().get(column).name())
         || (computed >= 0

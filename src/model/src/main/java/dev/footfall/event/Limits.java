@@ -2,6 +2,8 @@ package dev.footfall.event;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.List;
+
 /** The limits beyond which a record is rejected. */
 public final class Limits {
   /**
@@ -39,6 +41,16 @@ public final class Limits {
   private static final int MAX_BYTES_PER_CHAR = 3;
 
   private Limits() {}
+
+  /** Whether each column of a key fits. */
+  public static boolean fitsKeys(List<String> columns) {
+    for (String column : columns) {
+      if (!fitsKey(column)) {
+        return false;
+      }
+    }
+    return true;
+  }
 
   public static boolean fitsKey(String text) {
     return text.length() <= KEY_BYTES / MAX_BYTES_PER_CHAR

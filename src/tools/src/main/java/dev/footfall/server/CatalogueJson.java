@@ -11,6 +11,7 @@ import dev.footfall.feature.Feature;
 import dev.footfall.feature.View;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.ViewSchema;
+import dev.footfall.serving.CompiledPipelines;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.ColumnOwnership;
 import dev.footfall.store.meta.StoredPipeline;

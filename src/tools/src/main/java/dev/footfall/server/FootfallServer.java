@@ -3,6 +3,7 @@ package dev.footfall.server;
 import dev.footfall.FootfallException;
 import dev.footfall.client.FootfallClient;
 import dev.footfall.config.Settings;
+import dev.footfall.serving.RequestService;
 import dev.footfall.store.hbase.StoreSettings;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -23,6 +24,7 @@ public final class FootfallServer implements AutoCloseable {
   private final ServerConnector connector;
   private final String scheme;
   private final FootfallClient client;
+  private final RequestService requests;
   private final InspectionRoutes inspection;
 
   /** Starts a server for plain HTTP, with at most one token. */
@@ -39,9 +41,10 @@ public final class FootfallServer implements AutoCloseable {
     errors.setDefaultResponseMimeType("application/json");
     jetty.setErrorHandler(errors);
     client = FootfallClient.connect(settings.asMap());
-    inspection = new InspectionRoutes(settings);
+    requests = RequestService.open(settings, listener.notices());
+    inspection = new InspectionRoutes(settings, requests.compiled());
     RequestMetrics metrics = new RequestMetrics();
-    metrics.watch(listener.files());
+    metrics.watch(listener.files(), requests::isFailing);
     jetty.setHandler(
         new Api(
             Routes.all(new ReadRoutes(client), inspection, metrics),
@@ -79,6 +82,7 @@ public final class FootfallServer implements AutoCloseable {
   @Override
   public void close() {
     try (client;
+        requests;
         inspection) {
       LifeCycle.stop(jetty);
     }

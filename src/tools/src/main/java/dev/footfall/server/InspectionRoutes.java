@@ -5,6 +5,7 @@ import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.history.Explainer;
 import dev.footfall.history.Explanation;
+import dev.footfall.serving.CompiledPipelines;
 import dev.footfall.store.RefreshingValue;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.Deadline;
@@ -31,11 +32,11 @@ final class InspectionRoutes implements AutoCloseable {
   private final ActivityCounts activity;
   private final PipelineMonitor pipelines;
 
-  InspectionRoutes(Settings settings) {
+  InspectionRoutes(Settings settings, CompiledPipelines compiled) {
     store = Store.open(settings);
     installed =
         new RefreshingValue<>(store.catalog()::installed, Duration.ZERO, Duration.ZERO, loaders);
-    compiled = new CompiledPipelines(store);
+    this.compiled = compiled;
     activity = new ActivityCounts(store, loaders);
     pipelines = new PipelineMonitor(store, loaders);
   }

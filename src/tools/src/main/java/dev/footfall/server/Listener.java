@@ -39,6 +39,7 @@ public final class Listener {
   private static final int ACCEPT_QUEUE = 1_024;
 
   private final InetSocketAddress address;
+  private final Consumer<String> notices;
   private final AccessControl access = new AccessControl();
   private final List<WatchedFiles> files = new ArrayList<>();
   private final SslContextFactory.@Nullable Server tls;
@@ -49,7 +50,7 @@ public final class Listener {
    *
    * @param token the one token, which has no limits
    * @param pem null for plain HTTP
-   * @param notices is told when a file is loaded, or cannot be
+   * @param notices is told when a file or a request view is loaded, or cannot be
    */
   public Listener(
       InetSocketAddress address,
@@ -58,6 +59,7 @@ public final class Listener {
       @Nullable PemFiles pem,
       Consumer<String> notices) {
     this.address = address;
+    this.notices = notices;
     check(address, token, tokensFile);
     if (token != null) {
       access.accept(new Tokens(Map.of(token, Grant.EVERYTHING)));
@@ -71,6 +73,10 @@ public final class Listener {
       tls.setRenegotiationAllowed(false);
       files.add(watchCertificate(pem, tls, notices));
     }
+  }
+
+  Consumer<String> notices() {
+    return notices;
   }
 
   AccessControl access() {

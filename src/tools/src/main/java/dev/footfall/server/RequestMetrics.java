@@ -9,6 +9,7 @@ import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 
 /** Records the number and duration of requests by route and status, for Prometheus to scrape. */
 final class RequestMetrics {
@@ -23,14 +24,20 @@ final class RequestMetrics {
           .classicUpperBounds(0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.5, 2, 10)
           .register(registry);
 
-  /** Also reports whether the server has to do without the present content of these files. */
-  void watch(List<WatchedFiles> files) {
+  /**
+   * Also reports whether the server has to do without the present content of these files, or of the
+   * stored definitions.
+   */
+  void watch(List<WatchedFiles> files, BooleanSupplier definitionsFailing) {
     GaugeWithCallback.builder()
         .name("footfall_http_reload_failing")
         .help("1 while a file cannot be loaded, so that its earlier content is still in use.")
         .labelNames("file")
         .callback(
-            gauge -> files.forEach(each -> gauge.call(each.isFailing() ? 1 : 0, each.subject())))
+            gauge -> {
+              files.forEach(each -> gauge.call(each.isFailing() ? 1 : 0, each.subject()));
+              gauge.call(definitionsFailing.getAsBoolean() ? 1 : 0, "definitions");
+            })
         .register(registry);
   }
 

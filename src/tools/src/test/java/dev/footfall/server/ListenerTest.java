@@ -237,7 +237,7 @@ class ListenerTest {
 
   private void serve(Listener listener) throws Exception {
     RequestMetrics metrics = new RequestMetrics();
-    metrics.watch(listener.files());
+    metrics.watch(listener.files(), () -> false);
     List<Route> routes =
         List.of(
             Routes.data("GET", "/new", call -> Reply.json("{}")),

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.footfall.client.FootfallClient;
 import dev.footfall.job.TestPipeline;
+import dev.footfall.serving.RequestService;
 import dev.footfall.store.hbase.StoreSettings;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -146,7 +147,8 @@ class TokenLimitsIT {
   @Test
   void everyRouteButThePagesFilesIsAmongTheRequests() throws Exception {
     try (FootfallClient client = FootfallClient.connect(visits.settings.asMap());
-        InspectionRoutes inspection = new InspectionRoutes(visits.settings)) {
+        RequestService requests = RequestService.open(visits.settings);
+        InspectionRoutes inspection = new InspectionRoutes(visits.settings, requests.compiled())) {
       Stream<Route> untried =
           Routes.all(new ReadRoutes(client), inspection, new RequestMetrics()).stream()
               .filter(

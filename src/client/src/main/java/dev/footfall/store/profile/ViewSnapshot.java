@@ -1,5 +1,7 @@
 package dev.footfall.store.profile;
 
+import dev.footfall.schema.Column;
+import dev.footfall.schema.Manifest.ViewManifest;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.meta.ColumnOwnership;
 import dev.footfall.store.meta.Heartbeat;
@@ -92,6 +94,24 @@ public final class ViewSnapshot {
         .findFirst()
         .orElseThrow()
         .pipeline();
+  }
+
+  /**
+   * Whether the view's cells hold this feature as the manifest defines it. They stop doing so when
+   * an upgrade drops or changes it.
+   */
+  public boolean holds(ViewManifest defined, Column feature) {
+    for (ColumnOwnership owner : owners) {
+      ColumnOwnership.Meaning meaning = owner.meanings().get(feature.name());
+      if (meaning != null) {
+        return owner.key().equals(defined.key())
+            && owner.view().features().contains(feature)
+            && defined.features().stream()
+                .filter(each -> each.qualifier().equals(feature.name()))
+                .anyMatch(each -> each.fingerprint().equals(meaning.fingerprint()));
+      }
+    }
+    return false;
   }
 
   /** Returns the decoder for some or all of the view's features. */

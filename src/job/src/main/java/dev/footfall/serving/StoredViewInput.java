@@ -1,0 +1,180 @@
+package dev.footfall.serving;
+
+import dev.footfall.client.Status;
+import dev.footfall.client.StatusRule;
+import dev.footfall.event.Limits;
+import dev.footfall.feature.Feature;
+import dev.footfall.feature.RequestView;
+import dev.footfall.feature.View;
+import dev.footfall.schema.Column;
+import dev.footfall.schema.Manifest.ViewManifest;
+import dev.footfall.schema.ViewSchema;
+import dev.footfall.serving.Answer.InputRow;
+import dev.footfall.store.RefreshingValue;
+import dev.footfall.store.hbase.Deadline;
+import dev.footfall.store.profile.ProfileLookup;
+import dev.footfall.store.profile.ProfileLookup.Found;
+import dev.footfall.store.profile.ProfileRows;
+import dev.footfall.store.profile.ViewSnapshot;
+import dev.footfall.window.ViewWindows;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the features that a request view needs from a stored view. A feature that an upgrade has
+ * since dropped or changed is not read, because its cells mean something else: it is NULL, and
+ * {@link Status#FILLING}.
+ */
+final class StoredViewInput implements StoredInput {
+  /**
+   * How to read the view under one snapshot of its metadata.
+   *
+   * @param places for each of the input's columns, its index in a row that is read, or -1
+   * @param readAt the {@link System#nanoTime} before the snapshot was read
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Plan(
+      ViewSnapshot snapshot,
+      ProfileRows rows,
+      int[] places,
+      int found,
+      long currentAt,
+      long readAt) {}
+
+  private static final int WARMING_KEYS = 64;
+
+  private final Reads reads;
+  private final RequestView.Input input;
+  private final View view;
+  private final ViewManifest stored;
+  private final RefreshingValue<Plan> plan;
+  private volatile @Nullable Plan lastWhole;
+
+  StoredViewInput(Reads reads, RequestView.Input input, View view, ViewManifest stored) {
+    this.reads = reads;
+    this.input = input;
+    this.view = view.withOnly(input.columns().stream().map(Column::name).toList());
+    this.stored = stored;
+    plan = reads.metadata(this::load);
+  }
+
+  @Override
+  public void refresh() {
+    plan.refresh();
+  }
+
+  @Override
+  public void warmUp(Deadline deadline) {
+    List<List<String>> keys =
+        IntStream.range(0, WARMING_KEYS)
+            .mapToObj(i -> Collections.nCopies(input.keys().size(), Integer.toString(i)))
+            .toList();
+    find(reads.store().await(plan.get(), deadline), keys, deadline).get();
+  }
+
+  @Override
+  public Reader open() {
+    boolean readsKey =
+        view.features().stream()
+            .map(Feature::value)
+            .anyMatch(value -> value.cells().anyMatch(cell -> cell < view.keys().size()));
+    // The meta table has the other features' values over no events.
+    Function<List<String>, @Nullable Object[]> overNoEvents =
+        readsKey
+            ? ViewWindows.keysOverNoEvents(view, reads.userCode())
+            : key -> new Object[view.features().size()];
+    return (keys, now, deadline) -> {
+      Plan current = usable(reads.store().await(plan.get(), deadline));
+      Supplier<List<Found>> reply = find(current, keys, deadline);
+      StatusRule rule = new StatusRule(current.snapshot(), now - reads.staleAfter());
+      return () -> {
+        List<InputRow> rows = new ArrayList<>(keys.size());
+        reply.get().forEach(found -> rows.add(row(current, rule, found, overNoEvents)));
+        return rows;
+      };
+    };
+  }
+
+  private Plan load() {
+    long readAt = System.nanoTime();
+    ViewSnapshot snapshot = reads.store().snapshot(view.schema());
+    List<Column> held =
+        input.columns().stream().filter(column -> snapshot.holds(stored, column)).toList();
+    Plan loaded =
+        new Plan(
+            snapshot,
+            snapshot.rows(new ViewSchema(view.name(), view.keys(), held)),
+            input.columns().stream().mapToInt(held::indexOf).toArray(),
+            held.size(),
+            held.stream().mapToLong(column -> snapshot.currentAt(column.name())).min().orElse(0),
+            readAt);
+    if (held.size() == input.columns().size()) {
+      lastWhole = loaded;
+    }
+    return loaded;
+  }
+
+  /**
+   * No job writes an upgrade's cells while a snapshot from before it may be in use. That usually
+   * leaves time to compile the new definitions, so that no answer lacks a feature.
+   */
+  private Plan usable(Plan newest) {
+    Plan whole = lastWhole;
+    return whole != null
+            && System.nanoTime() - whole.readAt() < RefreshingValue.METADATA_AGE.toNanos()
+        ? whole
+        : newest;
+  }
+
+  private Supplier<List<Found>> find(Plan current, List<List<String>> keys, Deadline deadline) {
+    ProfileLookup lookup = reads.store().lookup(view.name(), current.rows(), deadline.left());
+    List<List<String>> asked =
+        current.found() == 0 ? List.of() : keys.stream().filter(Limits::fitsKeys).toList();
+    if (asked.isEmpty()) {
+      return () -> keys.stream().map(lookup::absent).toList();
+    }
+    CompletableFuture<Supplier<List<Found>>> reply = lookup.findAsync(asked);
+    return () -> {
+      List<Found> found = reads.store().await(reply, deadline).get();
+      if (found.size() == keys.size()) {
+        return found;
+      }
+      Iterator<Found> next = found.iterator();
+      return keys.stream()
+          .map(key -> Limits.fitsKeys(key) ? next.next() : lookup.absent(key))
+          .toList();
+    };
+  }
+
+  /** This is the per-request path. */
+  private InputRow row(
+      Plan current,
+      StatusRule rule,
+      Found found,
+      Function<List<String>, @Nullable Object[]> overNoEvents) {
+    List<String> key = found.profile().key();
+    @Nullable Object[] values = new Object[current.places().length];
+    Status[] statuses = new Status[values.length];
+    @Nullable Object[] computed = found.notComputed().isEmpty() ? values : overNoEvents.apply(key);
+    for (int i = 0; i < values.length; i++) {
+      int place = current.places()[i];
+      String qualifier = input.columns().get(i).name();
+      statuses[i] = place < 0 ? Status.FILLING : rule.of(qualifier, found, place);
+      if (statuses[i] == Status.NOT_COMPUTED) {
+        values[i] = computed[i];
+        statuses[i] = rule.ofComputed(qualifier, found, place);
+      } else if (place >= 0) {
+        values[i] = found.profile().values()[place];
+      }
+    }
+    long asOf = found.hasRow() ? found.profile().asOf() : Answer.NO_ROW;
+    return new InputRow(input, key, values, statuses, asOf, current.currentAt());
+  }
+}
