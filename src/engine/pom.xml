@@ -40,6 +40,12 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-text</artifactId>
+      <!-- The version that HBase's client brings. -->
+      <version>1.10.0</version>
+    </dependency>
+    <dependency>
       <!-- Protobuf's Java library under another package name. HBase needs version 2.5 under the
            usual name, and users' generated classes need their own. -->
       <groupId>org.apache.hbase.thirdparty</groupId>

@@ -71,7 +71,7 @@ class ArchitectureTest {
                   layer("store.event", HBASE, JACKSON),
                   layer("store.profile", JACKSON, HBASE),
                   layer("store", HBASE),
-                  layer("client"))),
+                  layer("client", JACKSON))),
           new MavenModule(
               "sql",
               List.of("model", "engine"),

@@ -2,6 +2,7 @@ package dev.footfall.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.footfall.event.BadRecord;
@@ -35,8 +36,12 @@ final class JsonValues implements AutoCloseable {
   private boolean skippedField;
 
   JsonValues(byte[] bytes) throws IOException {
+    this(bytes, JsonSyntax.PARSERS);
+  }
+
+  JsonValues(byte[] bytes, JsonFactory parsers) throws IOException {
     this.bytes = bytes;
-    this.parser = JsonSyntax.PARSERS.createParser(bytes);
+    this.parser = parsers.createParser(bytes);
   }
 
   /** Reads a text that is one JSON value. */
@@ -83,7 +88,8 @@ final class JsonValues implements AutoCloseable {
     return skippedField;
   }
 
-  private @Nullable Object read(ValueType type, ScalarParser scalars) throws IOException {
+  /** Like {@link #readColumn}, for a caller that has no use for the original text. */
+  @Nullable Object read(ValueType type, ScalarParser scalars) throws IOException {
     sent = null;
     return switch (parser.currentToken()) {
       case VALUE_NULL -> null;

@@ -143,7 +143,8 @@ public final class ValueJson {
     json.writeEndObject();
   }
 
-  private static @Nullable Object read(JsonParser json, ValueType type) throws IOException {
+  /** Reads the value that starts at the current token, as {@link #write} wrote it. */
+  public static @Nullable Object read(JsonParser json, ValueType type) throws IOException {
     if (json.hasToken(JsonToken.VALUE_NULL)) {
       return null;
     }
