@@ -17,4 +17,7 @@ public interface InputReader {
    *     column is as {@code ValueText} formats it.
    */
   Supplier<List<@Nullable Object[]>> start(RequestView.Input input, List<List<String>> keys);
+
+  /** Is told of each key that a row of the request joins, whether or not it was read before. */
+  default void joined(int row, RequestView.Input input, List<String> key) {}
 }

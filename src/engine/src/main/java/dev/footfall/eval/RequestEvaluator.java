@@ -67,7 +67,9 @@ public final class RequestEvaluator {
     for (List<Step> round : rounds) {
       for (Step step : round) {
         if (step instanceof Lookup lookup) {
-          rows.forEach(row -> lookups.add(lookup, key(lookup, row), row));
+          for (int i = 0; i < rows.size(); i++) {
+            lookups.add(lookup, key(lookup, rows.get(i)), rows.get(i), i);
+          }
         }
       }
       lookups.read();

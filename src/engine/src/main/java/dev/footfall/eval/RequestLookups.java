@@ -57,8 +57,9 @@ final class RequestLookups {
   }
 
   /** Notes that a row needs a key's values. With a NULL key, its cells stay NULL. */
-  void add(Lookup lookup, @Nullable List<String> key, @Nullable Object[] row) {
+  void add(Lookup lookup, @Nullable List<String> key, @Nullable Object[] row, int index) {
     if (key != null) {
+      reader.joined(index, view.input(lookup), key);
       targets.add(new Target(inputs.get(lookup.input()).of(key), row, lookup.cell()));
     }
   }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param requests the values of the request's columns in each row
  * @param rows the outputs for each of those
  * @param inputs the stored rows that were read, each once
+ * @param joins which of those each row used
  */
 public record Answer(
     String pipeline,
@@ -20,10 +21,14 @@ public record Answer(
     long now,
     List<@Nullable Object[]> requests,
     List<@Nullable Object[]> rows,
-    List<InputRow> inputs) {
+    List<InputRow> inputs,
+    List<Join> joins) {
 
   /** Replaces the as-of time of a key that has no stored row. */
   public static final long NO_ROW = Long.MIN_VALUE;
+
+  /** Says that the request's row with this index used the stored row with this key. */
+  public record Join(int row, RequestView.Input input, List<String> key) {}
 
   /**
    * What was read for one key.

@@ -152,8 +152,8 @@ public final class RequestService implements AutoCloseable {
     return next;
   }
 
-  /** This is the per-request path. */
-  private @Nullable ServedView find(String name) {
+  /** Returns the view if it is being served. It never blocks. This is the per-request path. */
+  public @Nullable ServedView find(String name) {
     ServedView found = null;
     int owners = 0;
     for (ServedPipeline pipeline : pipelines) {

@@ -70,13 +70,12 @@ public final class ServedView {
     }
     try {
       long now = System.currentTimeMillis();
-      List<InputRow> read = new ArrayList<>();
-      List<@Nullable Object[]> outputs =
-          worker.evaluator().evaluate(rows, now, reader(worker, now, deadline, read));
+      Reading reading = new Reading(worker, now, deadline);
+      List<@Nullable Object[]> outputs = worker.evaluator().evaluate(rows, now, reading);
       if (deadline.hasPassed()) {
         throw late();
       }
-      return new Answer(pipeline, view, now, rows, outputs, read);
+      return new Answer(pipeline, view, now, rows, outputs, reading.read, reading.joins);
     } finally {
       workers.giveBack(worker);
     }
@@ -116,8 +115,30 @@ public final class ServedView {
     return new Worker(new RequestEvaluator(view, userCode), readers);
   }
 
-  private InputReader reader(Worker worker, long now, Deadline deadline, List<InputRow> read) {
-    return (input, keys) -> {
+  private UnavailableException late() {
+    return new UnavailableException(
+        "The deadline passed before %s was computed. Send fewer rows, or allow more time."
+            .formatted(view.name()),
+        new TimeoutException());
+  }
+
+  /** Makes the reads of one request, and keeps what they found. */
+  private final class Reading implements InputReader {
+    final List<InputRow> read = new ArrayList<>();
+    final List<Answer.Join> joins = new ArrayList<>();
+    private final Worker worker;
+    private final long now;
+    private final Deadline deadline;
+
+    Reading(Worker worker, long now, Deadline deadline) {
+      this.worker = worker;
+      this.now = now;
+      this.deadline = deadline;
+    }
+
+    @Override
+    public Supplier<List<@Nullable Object[]>> start(
+        RequestView.Input input, List<List<String>> keys) {
       if (deadline.hasPassed()) {
         throw late();
       }
@@ -130,13 +151,11 @@ public final class ServedView {
         rows.forEach(row -> values.add(row.values()));
         return values;
       };
-    };
-  }
+    }
 
-  private UnavailableException late() {
-    return new UnavailableException(
-        "The deadline passed before %s was computed. Send fewer rows, or allow more time."
-            .formatted(view.name()),
-        new TimeoutException());
+    @Override
+    public void joined(int row, RequestView.Input input, List<String> key) {
+      joins.add(new Answer.Join(row, input, key));
+    }
   }
 }

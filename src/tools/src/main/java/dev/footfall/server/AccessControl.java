@@ -27,23 +27,31 @@ final class AccessControl {
   }
 
   Grant authenticate(Request request) {
+    return grantOf(request)
+        .orElseThrow(
+            () ->
+                tokens == null
+                    ? new HttpError(
+                        HttpStatus.FORBIDDEN_403,
+                        "Without a token, this server answers only as localhost.")
+                    : new HttpError(
+                        HttpStatus.UNAUTHORIZED_401,
+                        "Send the header Authorization: Bearer <token>."));
+  }
+
+  /** Returns what the request may read, or empty if it is not accepted. */
+  Optional<Grant> grantOf(Request request) {
     Tokens accepted = tokens;
     if (accepted == null) {
       // This prevents DNS rebinding, in which another site's page reaches this server through a
       // host name that the site has pointed at loopback.
-      if (!LOOPBACK.matcher(Request.getServerName(request)).matches()) {
-        throw new HttpError(
-            HttpStatus.FORBIDDEN_403, "Without a token, this server answers only as localhost.");
-      }
-      return Grant.EVERYTHING;
+      return LOOPBACK.matcher(Request.getServerName(request)).matches()
+          ? Optional.of(Grant.EVERYTHING)
+          : Optional.empty();
     }
     Matcher bearer =
         BEARER.matcher(
             Objects.requireNonNullElse(request.getHeaders().get(HttpHeader.AUTHORIZATION), ""));
-    Optional<Grant> grant = bearer.matches() ? accepted.grantOf(bearer.group(1)) : Optional.empty();
-    return grant.orElseThrow(
-        () ->
-            new HttpError(
-                HttpStatus.UNAUTHORIZED_401, "Send the header Authorization: Bearer <token>."));
+    return bearer.matches() ? accepted.grantOf(bearer.group(1)) : Optional.empty();
   }
 }

@@ -78,7 +78,10 @@ final class Api extends Handler.Abstract {
   }
 
   private Call accept(Route route, String path, Request request, Response response) {
-    Grant grant = route.scope() == Scope.OPEN ? Grant.NOTHING : access.authenticate(request);
+    Grant grant =
+        route.scope() == Scope.OPEN
+            ? access.grantOf(request).orElse(Grant.NOTHING)
+            : access.authenticate(request);
     if (!route.method().equals(request.getMethod().replace("HEAD", "GET"))) {
       response.getHeaders().put(HttpHeader.ALLOW, route.method());
       throw new HttpError(HttpStatus.METHOD_NOT_ALLOWED_405, "Use " + route.method() + " here.");
@@ -86,7 +89,9 @@ final class Api extends Handler.Abstract {
     Call call =
         new Call(
             request, path.substring(route.prefix().length()), route.parameters(), timeout, grant);
-    grant.require(route.scope(), call.text("view"));
+    grant.require(
+        route.scope(),
+        route.scope() == Scope.REQUEST_VIEW ? Optional.of(call.requestView()) : call.text("view"));
     return call;
   }
 }

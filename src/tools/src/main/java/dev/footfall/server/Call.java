@@ -37,7 +37,7 @@ final class Call {
       new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
   private final Fields query;
-  private final String pathUser;
+  private final String segment;
   private final Duration timeout;
   private final Grant grant;
   private byte[] body = {};
@@ -47,20 +47,16 @@ final class Call {
   /**
    * Parses the query, and rejects any parameter that is not in {@code parameters}.
    *
-   * @param pathUser the part of the path that holds the user id, still percent-encoded, or an empty
-   *     string
+   * @param segment the part of the path that holds the user id or the view, still percent-encoded,
+   *     or an empty string
    * @param usualTimeout applies unless the parameter {@code timeout_ms} is given
    */
   Call(
-      Request request,
-      String pathUser,
-      Set<String> parameters,
-      Duration usualTimeout,
-      Grant grant) {
+      Request request, String segment, Set<String> parameters, Duration usualTimeout, Grant grant) {
     this.grant = grant;
     try {
       query = Request.extractQueryParameters(request, UTF_8);
-      this.pathUser = URLDecoder.decode(pathUser.replace("+", "%2B"), UTF_8);
+      this.segment = URLDecoder.decode(segment.replace("+", "%2B"), UTF_8);
     } catch (RuntimeException malformed) {
       throw new FootfallException("The URL is not percent-encoded UTF-8.", malformed);
     }
@@ -88,6 +84,10 @@ final class Call {
     delayed = true;
   }
 
+  Deadline deadline() {
+    return deadline;
+  }
+
   Duration timeLeft() {
     return deadline.left();
   }
@@ -108,7 +108,12 @@ final class Call {
    * exists for ids that a path cannot hold, such as {@code ..}.
    */
   String user() {
-    return pathUser.isEmpty() ? required("user") : pathUser;
+    return segment.isEmpty() ? required("user") : segment;
+  }
+
+  /** Returns the request view that the path names. */
+  String requestView() {
+    return segment;
   }
 
   Grant grant() {

@@ -64,12 +64,28 @@ record Demand(Kind kind, int cost) {
    * that waiting requests hold.
    */
   static Demand ofBatch(byte[] body) {
-    int keys = 1;
-    for (byte each : body) {
-      keys += each == ',' ? 1 : 0;
-    }
-    keys = Math.max(keys, body.length / BYTES_PER_KEY);
+    return ofKeys(1 + count(body, ','), body);
+  }
+
+  /**
+   * Like {@link #ofBatch}, for a request view that makes this many lookups for each row. Each brace
+   * is taken for a row, but for those of the body and the context.
+   */
+  static Demand ofRequest(byte[] body, long lookups) {
+    return ofKeys(Math.max(1, count(body, '{') - 2) * Math.max(1, lookups), body);
+  }
+
+  private static Demand ofKeys(long named, byte[] body) {
+    long keys = Math.max(named, body.length / BYTES_PER_KEY);
     return keys <= SMALL_BATCH ? SMALL : large(keys);
+  }
+
+  private static int count(byte[] body, char mark) {
+    int count = 0;
+    for (byte each : body) {
+      count += each == mark ? 1 : 0;
+    }
+    return count;
   }
 
   private static Demand large(long rows) {

@@ -3,8 +3,11 @@ package dev.footfall.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.footfall.FootfallException;
 import dev.footfall.UnavailableException;
+import dev.footfall.format.BadRequestException;
+import dev.footfall.format.RequestTooLargeException;
 import dev.footfall.store.hbase.UnreadableDataException;
 import java.io.BufferedWriter;
 import java.io.IOException;
@@ -127,6 +130,8 @@ record Exchange(
       response.setStatus(error.status);
     } else if (failure instanceof UnavailableException) {
       response.setStatus(HttpStatus.SERVICE_UNAVAILABLE_503);
+    } else if (failure instanceof RequestTooLargeException) {
+      response.setStatus(HttpStatus.PAYLOAD_TOO_LARGE_413);
     } else if (failure instanceof UnreadableDataException) {
       response.setStatus(HttpStatus.INTERNAL_SERVER_ERROR_500);
     } else if (failure instanceof FootfallException) {
@@ -141,7 +146,12 @@ record Exchange(
     } else if (response.getStatus() == HttpStatus.SERVICE_UNAVAILABLE_503) {
       response.getHeaders().put(HttpHeader.RETRY_AFTER, RETRY_AFTER_SECONDS);
     }
-    return Reply.json(JsonNodeFactory.instance.objectNode().put("error", message));
+    ObjectNode json = JsonNodeFactory.instance.objectNode().put("error", message);
+    if (failure instanceof BadRequestException fault) {
+      fault.row().ifPresent(row -> json.put("row", row));
+      fault.column().ifPresent(column -> json.put("column", column));
+    }
+    return Reply.json(json);
   }
 
   private void sendBuffered(Reply.Buffered reply) {

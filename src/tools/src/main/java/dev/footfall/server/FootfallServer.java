@@ -47,7 +47,8 @@ public final class FootfallServer implements AutoCloseable {
     metrics.watch(listener.files(), requests::isFailing);
     jetty.setHandler(
         new Api(
-            Routes.all(new ReadRoutes(client), inspection, metrics),
+            Routes.all(
+                new ReadRoutes(client), new RequestRoutes(requests, metrics), inspection, metrics),
             listener.access(),
             new Admission(jetty.getScheduler(), System::nanoTime),
             metrics,

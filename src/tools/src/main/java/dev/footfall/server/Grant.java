@@ -35,7 +35,7 @@ record Grant(@Nullable List<String> views, boolean events) {
   void require(Scope scope, Optional<String> named) {
     boolean allowed =
         switch (scope) {
-          case OPEN, ANY_TOKEN, VIEW -> true;
+          case OPEN, ANY_TOKEN, VIEW, REQUEST_VIEW -> true;
           case EVENTS, VIEW_AND_EVENTS -> events;
           case EVERYTHING -> isUnlimited();
         };
@@ -44,7 +44,9 @@ record Grant(@Nullable List<String> views, boolean events) {
           scope == Scope.EVERYTHING
               ? "This route needs a token with no limits."
               : "This token may not read events or keyed rows, nor what is listed or counted from them.");
-    } else if (scope == Scope.VIEW || scope == Scope.VIEW_AND_EVENTS) {
+    } else if (scope == Scope.VIEW
+        || scope == Scope.VIEW_AND_EVENTS
+        || scope == Scope.REQUEST_VIEW) {
       view(named);
     }
   }

@@ -2,6 +2,8 @@ package dev.footfall.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.footfall.client.InputStatus;
+import io.prometheus.metrics.core.metrics.Counter;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.core.metrics.Histogram;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
@@ -9,6 +11,7 @@ import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.BooleanSupplier;
 
 /** Records the number and duration of requests by route and status, for Prometheus to scrape. */
@@ -23,6 +26,27 @@ final class RequestMetrics {
           .withoutExemplars()
           .classicUpperBounds(0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.5, 2, 10)
           .register(registry);
+
+  private final Counter rows =
+      Counter.builder()
+          .name("footfall_http_request_view_rows_total")
+          .help("The rows that request views have answered.")
+          .withoutExemplars()
+          .register(registry);
+  private final Counter unreliable =
+      Counter.builder()
+          .name("footfall_http_request_view_unreliable_total")
+          .help("The answers of request views that read a stored value with this status.")
+          .labelNames("status")
+          .withoutExemplars()
+          .register(registry);
+
+  RequestMetrics() {
+    // A series that starts at 1 shows no increase.
+    for (String status : List.of("stale", "filling", "incomplete", "unreadable")) {
+      unreliable.initLabelValues(status);
+    }
+  }
 
   /**
    * Also reports whether the server has to do without the present content of these files, or of the
@@ -43,6 +67,15 @@ final class RequestMetrics {
 
   void record(String route, int status, long nanos) {
     seconds.labelValues(route, Integer.toString(status)).observe(nanos / 1e9);
+  }
+
+  /** Records an answer of a request view. No label names the view, since any token may scrape. */
+  void answered(int rowCount, List<InputStatus> inputs) {
+    rows.inc(rowCount);
+    inputs.stream()
+        .map(InputStatus::status)
+        .distinct()
+        .forEach(status -> unreliable.labelValues(status.name().toLowerCase(Locale.ROOT)).inc());
   }
 
   Reply scrape() throws IOException {

@@ -12,6 +12,9 @@ record Route(String method, String path, Scope scope, Set<String> parameters, Ac
   /** Ends a path whose last segment is a user id. */
   static final String USER = "{user}";
 
+  /** Ends a path whose last segment is the name of a request view. */
+  static final String VIEW = "{view}";
+
   interface Action {
     Reply answer(Call call) throws IOException;
   }
@@ -22,11 +25,11 @@ record Route(String method, String path, Scope scope, Set<String> parameters, Ac
   }
 
   String prefix() {
-    return path.replace(USER, "");
+    return path.replace(USER, "").replace(VIEW, "");
   }
 
   boolean matches(String requested) {
-    return path.endsWith(USER)
+    return path.endsWith(USER) || path.endsWith(VIEW)
         ? requested.startsWith(prefix()) && requested.indexOf('/', prefix().length()) < 0
         : requested.equals(path);
   }

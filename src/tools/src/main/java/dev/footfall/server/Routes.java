@@ -36,14 +36,18 @@ final class Routes {
 
   private Routes() {}
 
-  static List<Route> all(ReadRoutes reads, InspectionRoutes inspection, RequestMetrics metrics)
+  static List<Route> all(
+      ReadRoutes reads, RequestRoutes requests, InspectionRoutes inspection, RequestMetrics metrics)
       throws IOException {
     List<Route> routes = new ArrayList<>(profileRoutes(reads));
     routes.addAll(eventRoutes(reads));
     routes.addAll(keyedRoutes(reads));
+    routes.addAll(requestRoutes(requests));
     routes.addAll(inspectionRoutes(inspection));
     routes.add(data("GET", "/metrics", call -> metrics.scrape()).revealing(Scope.ANY_TOKEN));
-    routes.add(resource("/openapi.json", "openapi.json", Reply.JSON));
+    OpenApi api = new OpenApi(read("openapi.json"));
+    routes.add(
+        data("GET", "/openapi.json", call -> api.with(requests.views(call))).revealing(Scope.OPEN));
     routes.add(resource("/", "index.html", "text/html;charset=utf-8"));
     routes.add(resource("/page.css", "page.css", "text/css;charset=utf-8"));
     for (String module : SCRIPTS) {
@@ -143,6 +147,20 @@ final class Routes {
             .revealing(Scope.EVENTS));
   }
 
+  private static List<Route> requestRoutes(RequestRoutes requests) {
+    return List.of(
+        data(
+                "POST",
+                RequestRoutes.PREFIX + Route.VIEW,
+                inLane(requests::demand, requests::answer),
+                "ignore_unknown",
+                "types",
+                "timeout_ms")
+            .revealing(Scope.REQUEST_VIEW),
+        data("GET", "/v1/requests", inLane(Demand.STATUS, requests::describe))
+            .revealing(Scope.ANY_TOKEN));
+  }
+
   private static List<Route> inspectionRoutes(InspectionRoutes inspection) {
     return List.of(
         data(
@@ -184,9 +202,13 @@ final class Routes {
   }
 
   private static Route resource(String path, String name, String type) throws IOException {
-    try (InputStream in = Objects.requireNonNull(Routes.class.getResourceAsStream(name))) {
-      Reply reply = new Reply.Buffered(type, new String(in.readAllBytes(), UTF_8));
-      return new Route("GET", path, Scope.OPEN, Set.of(), call -> reply);
+    Reply reply = new Reply.Buffered(type, read(name));
+    return new Route("GET", path, Scope.OPEN, Set.of(), call -> reply);
+  }
+
+  static String read(String resource) throws IOException {
+    try (InputStream in = Objects.requireNonNull(Routes.class.getResourceAsStream(resource))) {
+      return new String(in.readAllBytes(), UTF_8);
     }
   }
 }

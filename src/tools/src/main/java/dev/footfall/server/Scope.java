@@ -2,7 +2,7 @@ package dev.footfall.server;
 
 /** What a route reveals, and so what a request's {@link Grant} must include. */
 enum Scope {
-  /** No stored data. The route needs no token. */
+  /** No stored data. The route needs no token, and one that is not accepted counts as none. */
   OPEN,
 
   /** Any token will do. The route's action leaves out whatever the grant does not include. */
@@ -11,6 +11,8 @@ enum Scope {
   /** The rows of the view that {@link Call#view} returns. */
   VIEW,
 
+  /** The outputs of the view that {@link Call#requestView} returns. */
+  REQUEST_VIEW,
   /** Stored events, the index of them, or the rows of keyed tables. */
   EVENTS,
 

@@ -150,7 +150,12 @@ class TokenLimitsIT {
         RequestService requests = RequestService.open(visits.settings);
         InspectionRoutes inspection = new InspectionRoutes(visits.settings, requests.compiled())) {
       Stream<Route> untried =
-          Routes.all(new ReadRoutes(client), inspection, new RequestMetrics()).stream()
+          Routes.all(
+                  new ReadRoutes(client),
+                  new RequestRoutes(requests, new RequestMetrics()),
+                  inspection,
+                  new RequestMetrics())
+              .stream()
               .filter(
                   route ->
                       REQUESTS.stream()

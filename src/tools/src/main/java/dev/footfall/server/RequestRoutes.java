@@ -1,0 +1,92 @@
+package dev.footfall.server;
+
+import dev.footfall.FootfallException;
+import dev.footfall.UnavailableException;
+import dev.footfall.client.InputStatus;
+import dev.footfall.feature.RequestView;
+import dev.footfall.format.RequestJson;
+import dev.footfall.serving.Answer;
+import dev.footfall.serving.AnswerJson;
+import dev.footfall.serving.InputStatuses;
+import dev.footfall.serving.RequestService;
+import dev.footfall.serving.ServedView;
+import dev.footfall.serving.UnknownRequestViewException;
+import java.util.List;
+import java.util.function.Supplier;
+import org.eclipse.jetty.http.HttpStatus;
+
+/** The routes that compute and describe request views. */
+final class RequestRoutes {
+  static final String PREFIX = "/v1/requests/";
+
+  private final RequestService service;
+  private final RequestMetrics metrics;
+
+  RequestRoutes(RequestService service, RequestMetrics metrics) {
+    this.service = service;
+    this.metrics = metrics;
+  }
+
+  /** Returns the request views that the caller may use. It does not wait for HBase. */
+  List<RequestView> views(Call call) {
+    return service.views().stream()
+        .map(ServedView::view)
+        .filter(view -> call.grant().includes(view.name()))
+        .toList();
+  }
+
+  Reply describe(Call call) {
+    return Reply.json(RequestDescriptions.json(views(call), call.grant()));
+  }
+
+  Demand demand(Call call) {
+    ServedView served = service.find(call.requestView());
+    long lookups =
+        served == null
+            ? 0
+            : served.view().steps().stream().filter(RequestView.Lookup.class::isInstance).count();
+    return Demand.ofRequest(call.bytes(), lookups);
+  }
+
+  /** This is the per-request path. */
+  Reply answer(Call call) {
+    boolean withTypes = call.flag("types");
+    ServedView served = ask(call, () -> service.view(call.requestView(), call.deadline()));
+    RequestJson.Request request =
+        RequestJson.parse(call.bytes(), served.view(), served.zone(), call.flag("ignore_unknown"));
+    Answer answer = ask(call, () -> served.answer(request.rows(), call.deadline()));
+    List<InputStatus> inputs = InputStatuses.of(answer);
+    String body = new AnswerJson(answer, inputs, request.ignored()).line(withTypes);
+    metrics.answered(answer.rows().size(), inputs);
+    return new Reply.Buffered(Reply.JSON, body);
+  }
+
+  /**
+   * Calls the service, whose failures are not the caller's fault. Their messages may name the
+   * view's inputs and their tables, or quote any of the pipeline's definitions.
+   */
+  private static <T> T ask(Call call, Supplier<T> work) {
+    Grant grant = call.grant();
+    try {
+      return work.get();
+    } catch (UnknownRequestViewException unknown) {
+      throw error(HttpStatus.NOT_FOUND_404, unknown.listingOnly(grant::includes));
+    } catch (UnavailableException outage) {
+      throw grant.isUnlimited()
+          ? outage
+          : new UnavailableException(
+              "The view could not be computed before the deadline. Try again, or allow more time. A token with no limits is told why.",
+              outage);
+    } catch (FootfallException failure) {
+      throw grant.isUnlimited()
+          ? error(HttpStatus.INTERNAL_SERVER_ERROR_500, failure)
+          : new HttpError(
+              HttpStatus.INTERNAL_SERVER_ERROR_500,
+              "This server cannot compute the view. A token with no limits is told why.");
+    }
+  }
+
+  private static HttpError error(int status, FootfallException failure) {
+    return new HttpError(status, String.valueOf(failure.getMessage()));
+  }
+}
