@@ -97,6 +97,54 @@ public record Definitions(
     return requestViews.stream().filter(view -> view.name().equals(name)).findFirst();
   }
 
+  /** Returns a request view that the user has named, and throws if there is none of that name. */
+  public RequestView requireRequestView(String name) {
+    List<String> known = requestViews.stream().map(RequestView::name).toList();
+    return requestView(name)
+        .orElseThrow(
+            () ->
+                new FootfallException(
+                    "There is no request view '%s'. The file has%s"
+                        .formatted(
+                            name, known.isEmpty() ? " none." : ": " + String.join(", ", known))));
+  }
+
+  /**
+   * Returns what a job's tasks need, since each operator is sent a copy. The request views and the
+   * models keep only what the {@link #manifest} says of them: no task computes a request view, and
+   * a feature's code has its own model.
+   */
+  public Definitions forTasks() {
+    return new Definitions(
+        source,
+        pipeline,
+        tables,
+        tableIds,
+        views,
+        requestViews.stream()
+            .map(
+                view ->
+                    new RequestView(
+                        view.name(),
+                        view.table(),
+                        List.of(),
+                        Set.of(),
+                        List.of(),
+                        List.of(),
+                        List.of(),
+                        Map.of(),
+                        view.fingerprint()))
+            .toList(),
+        models.entrySet().stream()
+            .collect(
+                Collectors.toMap(
+                    Map.Entry::getKey,
+                    model -> new ModelFile(model.getValue().hash(), new byte[0]))),
+        warnings,
+        functions,
+        names);
+  }
+
   public ZoneId zone() {
     return tables.get(0).zone();
   }
@@ -182,7 +230,9 @@ public record Definitions(
 
   public View view(String name) {
     List<String> names = views.stream().map(View::name).toList();
-    if (!names.contains(name)) {
+    if (requestView(name).isPresent()) {
+      throw new FootfallException(Manifest.RequestViewManifest.notStored(name));
+    } else if (!names.contains(name)) {
       throw new FootfallException(
           "There is no view '" + name + "'. The file has: " + String.join(", ", names));
     }

@@ -111,6 +111,9 @@ public final class Installer {
     tables.stream().filter(table -> !missing.contains(table)).forEach(creator::check);
     if (hasCatalog(missing)) {
       OwnershipRecorder.check(catalog.ownership().without(leaving), definitions, namesOf(missing));
+      RequestViewNames.check(
+          definitions.manifest(),
+          catalog.pipelines().stream().map(StoredPipeline::manifest).toList());
     }
     return missing;
   }

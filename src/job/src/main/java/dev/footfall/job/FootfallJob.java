@@ -94,10 +94,11 @@ public final class FootfallJob {
    */
   public static void build(
       StreamExecutionEnvironment environment,
-      Definitions definitions,
+      Definitions prepared,
       Settings settings,
       RunMode mode) {
     JobConfiguration.apply(environment, mode);
+    Definitions definitions = prepared.forTasks();
     String pipeline = definitions.pipeline();
     Optional<String> host = hostOf(pipeline, settings);
     JobRole role = host.map(JobRole::guestOf).orElse(JobRole.STANDALONE);

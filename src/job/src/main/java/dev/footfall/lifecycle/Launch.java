@@ -171,7 +171,7 @@ public record Launch(
               .formatted(definitions.pipeline(), topic));
     }
     deployment.progress().accept("Resuming from " + state.location());
-    if (plan.changes().stream().anyMatch(change -> change.kind() != UpgradePlan.Kind.KEPT)) {
+    if (!plan.keepsAll()) {
       onChanges.accept(plan);
     }
   }

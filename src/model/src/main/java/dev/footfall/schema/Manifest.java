@@ -144,7 +144,15 @@ public record Manifest(
   public record FeatureManifest(String qualifier, String fingerprint, List<String> measures) {}
 
   /** One request view. Its fingerprint changes when its columns or their meaning do. */
-  public record RequestViewManifest(String name, String fingerprint) {}
+  public record RequestViewManifest(String name, String fingerprint) {
+    /**
+     * Returns the message for someone who has named a request view where a stored view is needed.
+     */
+    public static String notStored(String name) {
+      return "%s is a request view, which is computed when asked and has no stored rows. Ask it with `footfall request` or POST /v1/requests/%1$s, or compute it for past times with `footfall training-set`."
+          .formatted(name);
+    }
+  }
 
   public Optional<ViewManifest> view(String name) {
     return views.stream().filter(view -> view.name().equals(name)).findFirst();

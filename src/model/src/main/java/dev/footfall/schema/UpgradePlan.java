@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +18,11 @@ import org.jspecify.annotations.Nullable;
  * @param refusals the reasons why the new file cannot use the old state, each with advice on what
  *     to do
  */
-public record UpgradePlan(List<Change> changes, List<String> droppedViews, List<String> refusals) {
+public record UpgradePlan(
+    List<Change> changes,
+    List<String> droppedViews,
+    List<RequestChange> requestViews,
+    List<String> refusals) {
 
   /** What happens to a feature. */
   public enum Kind {
@@ -40,6 +45,11 @@ public record UpgradePlan(List<Change> changes, List<String> droppedViews, List<
   public record Change(
       String view, String qualifier, Kind kind, @Nullable String formerly, boolean filled) {}
 
+  /**
+   * What happens to one request view, which has no state: it is kept, added, changed or dropped.
+   */
+  public record RequestChange(String view, Kind kind) {}
+
   public static UpgradePlan between(Manifest before, Manifest after) {
     List<Change> changes = new ArrayList<>();
     for (ViewManifest view : after.views()) {
@@ -49,7 +59,17 @@ public record UpgradePlan(List<Change> changes, List<String> droppedViews, List<
         before.views().stream().filter(view -> after.view(view.name()).isEmpty()).toList();
     dropped.forEach(view -> changes.addAll(changes(view, emptied(view))));
     return new UpgradePlan(
-        changes, dropped.stream().map(ViewManifest::name).toList(), refusals(before, after));
+        changes,
+        dropped.stream().map(ViewManifest::name).toList(),
+        requestChanges(before, after),
+        refusals(before, after));
+  }
+
+  /** Whether every feature and every request view stays as it is. */
+  public boolean keepsAll() {
+    return Stream.concat(
+            changes.stream().map(Change::kind), requestViews.stream().map(RequestChange::kind))
+        .allMatch(Kind.KEPT::equals);
   }
 
   /** Returns this plan if it has no refusals, and otherwise throws them. */
@@ -94,6 +114,22 @@ public record UpgradePlan(List<Change> changes, List<String> droppedViews, List<
         .forEach(
             old ->
                 changes.add(new Change(after.name(), old.qualifier(), Kind.DROPPED, null, false)));
+    return changes;
+  }
+
+  private static List<RequestChange> requestChanges(Manifest before, Manifest after) {
+    List<RequestChange> changes = new ArrayList<>();
+    for (Manifest.RequestViewManifest view : after.requestViews()) {
+      Kind kind =
+          before
+              .requestView(view.name())
+              .map(old -> old.equals(view) ? Kind.KEPT : Kind.CHANGED)
+              .orElse(Kind.ADDED);
+      changes.add(new RequestChange(view.name(), kind));
+    }
+    before.requestViews().stream()
+        .filter(old -> after.requestView(old.name()).isEmpty())
+        .forEach(old -> changes.add(new RequestChange(old.name(), Kind.DROPPED)));
     return changes;
   }
 

@@ -13,7 +13,9 @@ import dev.footfall.event.Rejection;
 import dev.footfall.event.text.Instants;
 import dev.footfall.event.text.TypedKeys;
 import dev.footfall.feature.Definitions;
+import dev.footfall.feature.RequestView;
 import dev.footfall.feature.View;
+import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Join;
 import dev.footfall.schema.Profile;
@@ -62,6 +64,7 @@ public final class FeatureDriver {
   private final Map<List<String>, long[]> acceptedTimes = new HashMap<>();
   private final Map<String, KeyedTable> keyedTables = new HashMap<>();
   private final IdentityHashMap<Join, JoinKeys> joinKeys = new IdentityHashMap<>();
+  private final Map<String, Requests> requests = new HashMap<>();
   private long clock;
 
   private FeatureDriver(Definitions definitions) {
@@ -201,16 +204,60 @@ public final class FeatureDriver {
               + " key columns, but got "
               + Arrays.toString(key));
     }
+    List<String> typed = Arrays.stream(key).map(ValueText::format).toList();
+    return row(view, TypedKeys.normalize(view.schema(), typed, definitions.zone()));
+  }
+
+  /**
+   * Answers a request as of the clock, which is the value of {@code NOW()}. The request's values
+   * are read as the server reads them from JSON, so {@code 7} and {@code "7"} are the same id. A
+   * {@code ROW} is given as a {@code Map}.
+   *
+   * @param viewName the name of a request view in the definitions
+   * @param context the columns that all the rows share, by name
+   * @param rows the other columns of each row. A column that is in neither place is NULL.
+   * @return the view's columns by name for each row, in order, with values as in {@link #features}
+   * @throws FootfallException if there is no such request view, or the server would refuse the
+   *     request
+   */
+  public List<Map<String, @Nullable Object>> request(
+      String viewName, Map<String, ?> context, List<? extends Map<String, ?>> rows) {
+    return requests
+        .computeIfAbsent(
+            viewName,
+            name ->
+                new Requests(definitions.requireRequestView(name), definitions.zone(), userCode()))
+        .answer(
+            Map.of("context", context, "rows", rows),
+            clock,
+            (input, keys) -> () -> keys.stream().map(key -> read(input, key)).toList());
+  }
+
+  /** Like {@link #request(String, Map, List)}, for a request of one row. */
+  public Map<String, @Nullable Object> request(String viewName, Map<String, ?> row) {
+    return request(viewName, row, List.of(Map.of())).get(0);
+  }
+
+  private @Nullable Object[] read(RequestView.Input input, List<String> key) {
+    Map<String, @Nullable Object> row =
+        input.keyed()
+            ? keyed(definitions.table(input.name())).current(ViewKey.of(key.toArray()))
+            : row(definitions.view(input.name()), key);
+    return input.columns().stream().map(column -> row.get(column.name())).toArray();
+  }
+
+  private Map<String, @Nullable Object> row(View view, List<String> key) {
     ViewWindows windows = views.get(definitions.views().indexOf(view));
     windows.advance(clock);
-    List<String> typed = Arrays.stream(key).map(ValueText::format).toList();
-    List<String> columns = TypedKeys.normalize(view.schema(), typed, definitions.zone());
-    @Nullable Object[] values = windows.read(ViewKey.of(columns.toArray())).values();
-    Map<String, @Nullable Object> features = new LinkedHashMap<>();
-    for (int i = 0; i < values.length; i++) {
-      features.put(view.features().get(i).qualifier(), values[i]);
+    return byName(view.schema().features(), windows.read(ViewKey.of(key.toArray())).values());
+  }
+
+  static Map<String, @Nullable Object> byName(List<Column> columns, @Nullable Object[] values) {
+    Map<String, @Nullable Object> row = new LinkedHashMap<>();
+    for (int i = 0; i < columns.size(); i++) {
+      row.put(columns.get(i).name(), values[i]);
     }
-    return Collections.unmodifiableMap(features);
+    return Collections.unmodifiableMap(row);
   }
 
   private void sendOne(EventTable table, RawRecord raw, String record) {

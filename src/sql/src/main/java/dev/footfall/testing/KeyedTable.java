@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The versions that a {@link FeatureDriver} has been sent for one keyed table. */
 final class KeyedTable {
@@ -59,9 +60,22 @@ final class KeyedTable {
   JoinedRow lookUp(Join join, String key, long time) {
     KeyVersions versions = byKey.get(key);
     Event found = versions == null ? null : versions.at(time);
-    return found == null || Objects.requireNonNull(found.version()).deleted()
+    return found == null || isDeletion(found)
         ? JoinedRow.NONE
         : JoinedRow.of(join, found.order(), row(found).cells());
+  }
+
+  /** Returns the columns of a key's row by name, or no columns if it has no row. */
+  Map<String, @Nullable Object> current(String key) {
+    KeyVersions versions = byKey.get(key);
+    Event found = versions == null ? null : versions.newest();
+    return found == null || isDeletion(found)
+        ? Map.of()
+        : FeatureDriver.byName(table.columns(), row(found).cells());
+  }
+
+  private static boolean isDeletion(Event version) {
+    return Objects.requireNonNull(version.version()).deleted();
   }
 
   private void collect(Event version, boolean enters, Map<Target, List<RowChange.Part>> parts) {

@@ -4,6 +4,7 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.Level;
 import dev.footfall.feature.Measure;
+import dev.footfall.feature.RequestView;
 import dev.footfall.feature.RowAggregate;
 import dev.footfall.feature.View;
 import dev.footfall.schema.Column;
@@ -48,6 +49,29 @@ final class CheckCommand extends Subcommand implements Runnable {
           "%nView %s, by %s%s%n", view.name(), keys, several ? tables(definitions, view) : "");
       Listing.printTable(rows(view), out);
     }
+    definitions.requestViews().forEach(view -> print(view, out));
+  }
+
+  private static void print(RequestView view, PrintWriter out) {
+    out.printf("%nRequest view %s, over %s%n", view.name(), view.table());
+    out.println(
+        "  Takes "
+            + view.request().stream()
+                .map(
+                    column ->
+                        key(column) + (view.required().contains(column.name()) ? " NOT NULL" : ""))
+                .collect(Collectors.joining(", ")));
+    for (RequestView.Input input : view.inputs()) {
+      out.printf(
+          "  Reads %s: %s%n",
+          input.name(),
+          input.columns().stream().map(Column::name).collect(Collectors.joining(", ")));
+    }
+    view.models().keySet().stream().sorted().forEach(path -> out.println("  Scores with " + path));
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(List.of("COLUMN", "TYPE"));
+    view.columns().forEach(column -> rows.add(List.of(column.name(), column.type().toString())));
+    Listing.printTable(rows, out);
   }
 
   private static String source(EventTable table) {

@@ -59,7 +59,9 @@ final class PlanCommand extends Subcommand implements Runnable {
 
   @Mixin StartFlags start;
 
-  @Option(names = "--json", description = "Print one JSON object for each feature.")
+  @Option(
+      names = "--json",
+      description = "Print one JSON object for each feature and each request view.")
   boolean json;
 
   @Mixin ClusterOptions cluster;
@@ -77,6 +79,7 @@ final class PlanCommand extends Subcommand implements Runnable {
     UpgradePlan plan = preflight ? preflight(definitions, options) : compare(definitions);
     if (json) {
       plan.changes().stream().map(PlanText::json).forEach(out()::println);
+      plan.requestViews().stream().map(PlanText::json).forEach(out()::println);
     } else {
       PlanText.print(plan, out());
     }

@@ -23,6 +23,17 @@ final class PlanText {
       }
       out.println("  " + StringUtils.rightPad(change.qualifier(), width) + "  " + describe(change));
     }
+    plan.requestViews()
+        .forEach(
+            change -> out.println("Request view " + change.view() + ": " + word(change.kind())));
+  }
+
+  static String json(UpgradePlan.RequestChange change) {
+    return JsonNodeFactory.instance
+        .objectNode()
+        .put("request_view", change.view())
+        .put("change", word(change.kind()))
+        .toString();
   }
 
   static String json(UpgradePlan.Change change) {
@@ -30,7 +41,7 @@ final class PlanText {
         .objectNode()
         .put("view", change.view())
         .put("qualifier", change.qualifier())
-        .put("change", word(change))
+        .put("change", word(change.kind()))
         .put("formerly", change.formerly())
         .put("filled_from_history", change.filled())
         .toString();
@@ -47,7 +58,7 @@ final class PlanText {
   }
 
   private static String describe(UpgradePlan.Change change) {
-    return word(change)
+    return word(change.kind())
         + switch (change.kind()) {
           case KEPT, DROPPED -> "";
           case EXTENDED -> " by new parts of the union, with its state kept";
@@ -57,7 +68,7 @@ final class PlanText {
         };
   }
 
-  private static String word(UpgradePlan.Change change) {
-    return change.kind().name().toLowerCase(Locale.ROOT);
+  private static String word(UpgradePlan.Kind kind) {
+    return kind.name().toLowerCase(Locale.ROOT);
   }
 }

@@ -57,7 +57,10 @@ public final class StoredCatalog {
     List<ViewSchema> views = views();
     List<String> names = views.stream().map(ViewSchema::name).toList();
     if (!names.contains(name)) {
-      throw new UnknownViewException(name, names);
+      throw new UnknownViewException(
+          name,
+          names,
+          pipelines().stream().anyMatch(each -> each.manifest().requestView(name).isPresent()));
     }
     return views.get(names.indexOf(name));
   }

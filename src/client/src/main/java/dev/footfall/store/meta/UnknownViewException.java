@@ -1,6 +1,7 @@
 package dev.footfall.store.meta;
 
 import dev.footfall.FootfallException;
+import dev.footfall.schema.Manifest;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -8,19 +9,24 @@ import java.util.function.Predicate;
 public final class UnknownViewException extends FootfallException {
   private final String view;
   private final List<String> stored;
+  private final boolean requestView;
 
-  UnknownViewException(String view, List<String> stored) {
+  UnknownViewException(String view, List<String> stored, boolean requestView) {
     super(
-        "No view '"
-            + view
-            + "' is stored."
-            + (stored.isEmpty() ? "" : " Name one of these: " + String.join(", ", stored)));
+        requestView
+            ? Manifest.RequestViewManifest.notStored(view)
+            : "No view '"
+                + view
+                + "' is stored."
+                + (stored.isEmpty() ? "" : " Name one of these: " + String.join(", ", stored)));
     this.view = view;
     this.stored = stored;
+    this.requestView = requestView;
   }
 
   /** Returns the same failure for a reader who may know of only some views. */
   public UnknownViewException listingOnly(Predicate<String> visible) {
-    return new UnknownViewException(view, stored.stream().filter(visible).toList());
+    return new UnknownViewException(
+        view, stored.stream().filter(visible).toList(), requestView && visible.test(view));
   }
 }
