@@ -46,7 +46,6 @@ save(
 )
 save("line", to_onnx(line, x[:1]))
 save("mixed", to_onnx(mixed, frame[:1]))
-save("three", to_onnx(pipeline(np.arange(400) % 3), x[:1]))
 
 pd.DataFrame(
     {

@@ -4,15 +4,16 @@ import dev.footfall.feature.BatchFunction;
 import dev.footfall.schema.ModelFile;
 import dev.footfall.value.ValueType;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
- * One call of {@code PREDICT}.
+ * One call of {@code PREDICT} in a request view.
  *
  * @param arguments the types of the values that follow the model's path
  * @param type the type of the result, which depends on the model
+ * @param batched whether one run scores many rows. It does unless the model takes only one row, or
+ *     a row's score would depend on its batch.
  */
-public record ModelCall(ModelFile model, List<ValueType> arguments, ValueType type)
+public record ModelCall(ModelFile model, List<ValueType> arguments, ValueType type, boolean batched)
     implements BatchFunction {
 
   /**
@@ -20,22 +21,13 @@ public record ModelCall(ModelFile model, List<ValueType> arguments, ValueType ty
    * cannot score rows of these types.
    */
   public static ModelCall of(ModelFile model, List<ValueType> arguments) {
-    Scorer unused = new Scorer(model, arguments);
-    return new ModelCall(model, List.copyOf(arguments), ValueType.DOUBLE);
+    Trial trial = new Trial(model, arguments);
+    return new ModelCall(model, List.copyOf(arguments), trial.type(), trial.batches());
   }
 
   @Override
   public Evaluator open() {
-    Scorer scorer = new Scorer(model, arguments);
-    return rows -> rows.stream().map(row -> score(scorer, row)).toArray();
-  }
-
-  private static @Nullable Double score(Scorer scorer, @Nullable Object[] row) {
-    try {
-      double score = scorer.score(row);
-      return Double.isNaN(score) ? null : score;
-    } catch (UnroutedNullException unrouted) {
-      return null;
-    }
+    Scorer scorer = new Scorer(model, arguments, type);
+    return rows -> scorer.scoreAll(rows, batched);
   }
 }

@@ -4,17 +4,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
-import java.util.stream.IntStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
- * Implements just enough of the Protocol Buffers encoding to inspect an ONNX file and append to it.
+ * Implements just enough of the Protocol Buffers encoding to inspect an ONNX file and edit it.
  */
 final class ProtoMessage {
   private static final int VARINT = 0;
   private static final int FIXED_64 = 1;
   private static final int DELIMITED = 2;
   private static final int FIXED_32 = 5;
+
+  /** One occurrence of a field: the offsets of its tag, of its value, and of what follows. */
+  private record Field(int start, int value, int end) {}
 
   private final ByteBuffer bytes;
 
@@ -52,17 +58,63 @@ final class ProtoMessage {
     return texts(field).findFirst().orElse("");
   }
 
-  /** Whether a repeated integer field, packed or not, has any value other than zero. */
-  boolean hasNonZero(int field) {
-    return values(field)
-        .anyMatch(value -> IntStream.range(0, value.limit()).anyMatch(i -> value.get(i) != 0));
+  /** Returns the values of a repeated integer field, packed or not. */
+  LongStream integers(int field) {
+    LongStream.Builder integers = LongStream.builder();
+    for (ByteBuffer value : values(field).toList()) {
+      while (value.hasRemaining()) {
+        integers.add(readVarint(value));
+      }
+    }
+    return integers.build();
+  }
+
+  /** Returns a copy in which each message of a field has given way to any number of others. */
+  ProtoMessage replacing(int number, Function<ProtoMessage, Stream<ProtoMessage>> replacements) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream(bytes.remaining());
+    int copied = 0;
+    for (Field field : fields(number)) {
+      out.write(bytes.array(), bytes.arrayOffset() + copied, field.start() - copied);
+      replacements
+          .apply(new ProtoMessage(value(field)))
+          .forEach(message -> out.writeBytes(field(number, message.toArray())));
+      copied = field.end();
+    }
+    out.write(bytes.array(), bytes.arrayOffset() + copied, bytes.limit() - copied);
+    return new ProtoMessage(out.toByteArray());
+  }
+
+  /** Returns a copy without those messages of a field whose own {@code key} field has the text. */
+  ProtoMessage without(int field, int key, String text) {
+    return replacing(field, message -> Stream.of(message).filter(it -> !it.text(key).equals(text)));
+  }
+
+  /** Returns a copy with an encoded field at its end. */
+  ProtoMessage plus(byte[] field) {
+    ByteBuffer joined = ByteBuffer.allocate(bytes.remaining() + field.length);
+    return new ProtoMessage(joined.put(bytes.duplicate()).put(field).flip());
+  }
+
+  byte[] toArray() {
+    byte[] copy = new byte[bytes.remaining()];
+    bytes.duplicate().get(copy);
+    return copy;
+  }
+
+  private Stream<ByteBuffer> values(int number) {
+    return fields(number).stream().map(this::value);
+  }
+
+  private ByteBuffer value(Field field) {
+    return bytes.slice(field.value(), field.end() - field.value());
   }
 
   /** Throws IllegalArgumentException if the bytes are not a message. */
-  private Stream<ByteBuffer> values(int field) {
-    Stream.Builder<ByteBuffer> values = Stream.builder();
+  private List<Field> fields(int number) {
+    List<Field> fields = new ArrayList<>();
     ByteBuffer in = bytes.duplicate();
     while (in.hasRemaining()) {
+      int start = in.position();
       long tag = readVarint(in);
       long length =
           switch ((int) (tag & 7)) {
@@ -75,12 +127,13 @@ final class ProtoMessage {
       if (length < 0 || length > in.remaining()) {
         throw malformed();
       }
-      if ((tag >>> 3) == field) {
-        values.add(in.slice(in.position(), (int) length));
+      int end = in.position() + (int) length;
+      if ((tag >>> 3) == number) {
+        fields.add(new Field(start, in.position(), end));
       }
-      in.position(in.position() + (int) length);
+      in.position(end);
     }
-    return values.build();
+    return fields;
   }
 
   private static int varintLength(ByteBuffer in) {

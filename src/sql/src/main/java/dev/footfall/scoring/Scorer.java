@@ -1,87 +1,78 @@
 package dev.footfall.scoring;
 
-import ai.onnxruntime.NodeInfo;
-import ai.onnxruntime.OnnxJavaType;
-import ai.onnxruntime.OnnxMap;
-import ai.onnxruntime.OnnxSequence;
-import ai.onnxruntime.OnnxTensor;
-import ai.onnxruntime.OnnxValue;
 import ai.onnxruntime.OrtException;
-import ai.onnxruntime.OrtSession;
-import ai.onnxruntime.SequenceInfo;
-import ai.onnxruntime.TensorInfo;
 import dev.footfall.schema.ModelFile;
 import dev.footfall.value.ValueType;
-import java.nio.FloatBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Scores rows with one ONNX model. It is for use by one thread, and does not need to be closed. */
+/**
+ * Scores rows with one ONNX model. It is for use by one thread, and does not need to be closed.
+ *
+ * <p>A score is a Double or a list of them. It is null if the model cannot take the arguments,
+ * refuses them, or gives NaN.
+ */
 public final class Scorer {
-  private static final double SUM_TOLERANCE = 1e-3;
+  /**
+   * A batch that the model refuses is tried again in this many parts. One bad row in 500 then costs
+   * about 25 runs, and 500 bad rows cost little more than one run each.
+   */
+  private static final int PARTS = 8;
 
-  private final OrtSession session;
   private final List<ValueType> arguments;
-  private final List<ModelInput> inputs = new ArrayList<>();
+  private final boolean vector;
   private final UnroutedTrees trees;
-  private final String output;
-  private final Set<String> fetched;
+  private final Runner runner;
 
   /**
-   * Opens the model and tries it on a row of zeros. Throws IllegalArgumentException, with a message
-   * for users, if the model cannot score rows of these types.
+   * Opens the model.
+   *
+   * @param type what {@link #typeOf} gives
    */
-  public Scorer(ModelFile model, List<ValueType> arguments) {
+  public Scorer(ModelFile model, List<ValueType> arguments, ValueType type) {
     this.arguments = arguments;
+    vector = !type.scalar();
     Sessions.Opened opened = Sessions.of(model);
-    session = opened.session();
     trees = opened.trees();
-    try {
-      Collection<NodeInfo> declared = session.getInputInfo().values();
-      declared.forEach(
-          node -> inputs.add(new ModelInput(node, declared.size() == 1 ? arguments.size() : 1)));
-      output =
-          chooseOutput(
-              session.getOutputInfo().values().stream()
-                  .filter(node -> !trees.outputs().contains(node.getName()))
-                  .toList());
-      fetched =
-          Stream.concat(Stream.of(output), trees.outputs().stream()).collect(Collectors.toSet());
-      check();
-      tryOnZeros();
-    } catch (OrtException e) {
-      throw new IllegalArgumentException("it fails on a row of zeros (" + e.getMessage() + ")");
-    }
+    runner = new Runner(opened, arguments);
   }
 
   /**
-   * Returns a classifier's probability of the positive class, or a regressor's value. Returns NaN
-   * if the model cannot score the row.
+   * Returns the type of a model's scores. Throws IllegalArgumentException, with a message for users,
+   * if the model cannot score rows of these types.
+   */
+  public static ValueType typeOf(ModelFile model, List<ValueType> arguments) {
+    return new Trial(model, arguments).type();
+  }
+
+  /**
+   * Scores one row. It is not padded, because stored scores are compared bit for bit with those that
+   * are computed again, by any release.
    *
    * @throws UnroutedNullException if a NULL could make the score differ from that of the model as
    *     it was trained
    */
-  public double score(@Nullable Object[] values) {
+  public @Nullable Object score(@Nullable Object[] values) {
+    @Nullable Object[] row = runner.layout().row(values);
+    if (row == null) {
+      return null;
+    }
     try {
-      double[] numbers = run(values);
-      return numbers.length > 2 ? Double.NaN : numbers[numbers.length - 1];
+      Runner.Run run = runner.runAlone(row);
+      if (run.unrouted().get(0)) {
+        throw new UnroutedNullException();
+      }
+      return result(run.numbers().get(0));
     } catch (OrtException refusedRow) {
       // Report the NULL even if an encoder rejected the row first, because the NULL would also
       // prevent a score for a row that the encoder accepts.
       if (!trees.inputs().isEmpty() && !trees.imputes() && lacksANumber(values)) {
         throw new UnroutedNullException();
       }
-      return Double.NaN;
+      return null;
     }
   }
 
@@ -91,129 +82,55 @@ public final class Scorer {
   }
 
   /**
-   * Checks the model's output for a row of zeros and empty strings. An encoder may reject a string
-   * that it was not trained on, and the declared shape of the output is then checked instead.
+   * Scores many rows. This is the per-request path.
+   *
+   * @param together what {@link Trial#batches} gives. If false, each row has a run of its own.
    */
-  private void tryOnZeros() throws OrtException {
-    try {
-      checkOutput(
-          run(arguments.stream().map(type -> type.equals(ValueType.STRING) ? "" : 0).toArray()));
-    } catch (OrtException refused) {
-      if (!arguments.contains(ValueType.STRING)) {
-        throw refused;
-      }
-      session.getOutputInfo().values().stream()
-          .filter(node -> output.equals(node.getName()))
-          .mapToLong(
-              node ->
-                  node.getInfo() instanceof TensorInfo tensor && tensor.getShape().length > 1
-                      ? tensor.getShape()[1]
-                      : 1)
-          .filter(count -> count > 2)
-          .forEach(count -> checkOutput(new double[(int) count]));
-    }
-  }
-
-  private void check() {
-    int width = inputs.stream().mapToInt(ModelInput::width).sum();
-    if (width != arguments.size()) {
-      String names =
-          inputs.size() == 1
-              ? ""
-              : inputs.stream().map(ModelInput::name).collect(Collectors.joining(", ", " (", ")"));
-      throw new IllegalArgumentException(
-          "it takes %d values%s, and is given %d".formatted(width, names, arguments.size()));
-    }
-    int position = 0;
-    for (ModelInput input : inputs) {
-      for (int i = 0; i < input.width(); i++) {
-        input.check(arguments.get(position), ++position);
+  @Nullable Object[] scoreAll(List<@Nullable Object[]> batch, boolean together) {
+    List<@Nullable Object[]> rows = new ArrayList<>(batch.size());
+    int[] places = new int[batch.size()];
+    for (int i = 0; i < batch.size(); i++) {
+      @Nullable Object[] row = runner.layout().row(batch.get(i));
+      if (row != null) {
+        places[rows.size()] = i;
+        rows.add(row);
       }
     }
-  }
-
-  private static void checkOutput(double[] numbers) {
-    if (numbers.length != 1
-        && (numbers.length != 2 || Math.abs(numbers[0] + numbers[1] - 1) > SUM_TOLERANCE)) {
-      throw new IllegalArgumentException(
-          "it gives %d numbers for a row, which are neither one value nor the probabilities of two classes"
-              .formatted(numbers.length));
+    List<@Nullable Object> results = new ArrayList<>(rows.size());
+    scoreInParts(rows, together ? runner.maxRows() : 1, together, results);
+    @Nullable Object[] scores = new Object[batch.size()];
+    for (int i = 0; i < results.size(); i++) {
+      scores[places[i]] = results.get(i);
     }
+    return scores;
   }
 
-  /**
-   * Finds the one output that holds floating-point numbers, which excludes a classifier's label.
-   */
-  private static String chooseOutput(Collection<NodeInfo> outputs) {
-    List<String> usable =
-        outputs.stream()
-            .filter(
-                node ->
-                    node.getInfo() instanceof TensorInfo tensor
-                        ? tensor.type == OnnxJavaType.FLOAT || tensor.type == OnnxJavaType.DOUBLE
-                        : node.getInfo() instanceof SequenceInfo sequence
-                            && sequence.sequenceOfMaps)
-            .map(NodeInfo::getName)
-            .toList();
-    if (usable.size() != 1) {
-      throw new IllegalArgumentException(
-          "exactly one of its outputs (%s) must hold probabilities or a value"
-              .formatted(
-                  outputs.stream().map(NodeInfo::getName).collect(Collectors.joining(", "))));
-    }
-    return usable.get(0);
-  }
-
-  private double[] run(@Nullable Object[] values) throws OrtException {
-    Map<String, OnnxTensor> tensors = new HashMap<>();
-    try {
-      int from = 0;
-      for (ModelInput input : inputs) {
-        OnnxTensor tensor = input.bind(values, from);
-        if (tensor == null) {
-          return new double[] {Double.NaN};
+  private void scoreInParts(
+      List<@Nullable Object[]> rows, int size, boolean padded, List<@Nullable Object> results) {
+    for (int from = 0; from < rows.size(); from += size) {
+      List<@Nullable Object[]> part = rows.subList(from, Math.min(from + size, rows.size()));
+      try {
+        Runner.Run run = padded ? runner.runPadded(part) : runner.runAlone(part.get(0));
+        for (int i = 0; i < part.size(); i++) {
+          results.add(run.unrouted().get(i) ? null : result(run.numbers().get(i)));
         }
-        tensors.put(input.name(), tensor);
-        from += input.width();
-      }
-      try (OrtSession.Result result = session.run(tensors, fetched)) {
-        for (Map.Entry<String, OnnxValue> each : result) {
-          if (!each.getKey().equals(output) && hasNaN((OnnxTensor) each.getValue())) {
-            throw new UnroutedNullException();
-          }
+      } catch (OrtException refusedARow) {
+        if (part.size() == 1) {
+          results.add(null);
+        } else {
+          scoreInParts(part, (part.size() + PARTS - 1) / PARTS, padded, results);
         }
-        return numbers(result.get(output).orElseThrow());
       }
-    } finally {
-      tensors.values().forEach(OnnxTensor::close);
     }
   }
 
-  private static boolean hasNaN(OnnxTensor tensor) throws OrtException {
-    OnnxJavaType type = tensor.getInfo().type;
-    return (type == OnnxJavaType.FLOAT || type == OnnxJavaType.DOUBLE)
-        && Arrays.stream(numbers(tensor)).anyMatch(Double::isNaN);
-  }
-
-  /**
-   * Reads the numbers of an output. The probabilities of a ZipMap are sorted by class, to match the
-   * order in a tensor.
-   */
-  private static double[] numbers(OnnxValue value) throws OrtException {
-    if (value instanceof OnnxSequence rows) {
-      try (OnnxMap classes = (OnnxMap) rows.getValue().get(0)) {
-        return new TreeMap<Object, Object>(classes.getValue())
-            .values().stream().mapToDouble(number -> ((Number) number).doubleValue()).toArray();
-      }
+  private @Nullable Object result(double[] numbers) {
+    if (vector) {
+      return Arrays.stream(numbers).anyMatch(Double::isNaN)
+          ? null
+          : Arrays.stream(numbers).boxed().toList();
     }
-    OnnxTensor tensor = (OnnxTensor) value;
-    double[] numbers = new double[(int) tensor.getInfo().getNumElements()];
-    if (tensor.getInfo().type == OnnxJavaType.DOUBLE) {
-      tensor.getDoubleBuffer().get(numbers);
-    } else {
-      FloatBuffer floats = tensor.getFloatBuffer();
-      Arrays.setAll(numbers, floats::get);
-    }
-    return numbers;
+    double last = numbers[numbers.length - 1];
+    return numbers.length > 2 || Double.isNaN(last) ? null : last;
   }
 }

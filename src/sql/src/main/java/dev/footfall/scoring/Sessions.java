@@ -12,6 +12,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +25,12 @@ import org.jspecify.annotations.Nullable;
 public final class Sessions {
   private static final Map<String, Opened> OPEN = new HashMap<>();
 
-  /** A session whose model has been extended with the {@link UnroutedTrees#outputs}. */
-  record Opened(OrtSession session, UnroutedTrees trees) {}
+  /**
+   * A session whose model has gained the {@link UnroutedTrees#outputs} and lost its ZipMaps.
+   *
+   * @param operators the kinds of node in its graph
+   */
+  record Opened(OrtSession session, UnroutedTrees trees, List<ZipMap> zipMaps, Set<String> operators) {}
 
   private Sessions() {}
 
@@ -32,7 +39,13 @@ public final class Sessions {
    * bytes are not a model.
    */
   static synchronized Opened of(ModelFile model) {
-    return OPEN.computeIfAbsent(model.hash(), unused -> open(model));
+    return OPEN.computeIfAbsent(model.hash(), unused -> open(model, UnaryOperator.identity()));
+  }
+
+  /** Returns a session for a {@link Trial}, in which no encoder refuses a category. */
+  static synchronized Opened withLenientEncoders(ModelFile model) {
+    return OPEN.computeIfAbsent(
+        model.hash() + " lenient", unused -> open(model, Onnx::withLenientEncoders));
   }
 
   /**
@@ -65,15 +78,37 @@ public final class Sessions {
     }
   }
 
-  private static Opened open(ModelFile model) {
+  private static Opened open(ModelFile file, UnaryOperator<ProtoMessage> edit) {
+    ProtoMessage model;
+    UnroutedTrees trees;
+    List<ZipMap> zipMaps;
+    Set<String> operators;
+    try {
+      model = edit.apply(new ProtoMessage(file.bytes()));
+      trees = UnroutedTrees.in(model);
+      zipMaps = ZipMap.in(model);
+      for (ZipMap zipMap : zipMaps) {
+        model = zipMap.removedFrom(model);
+      }
+      operators =
+          Onnx.nodes(model).map(node -> node.text(Onnx.NODE_OPERATOR)).collect(Collectors.toSet());
+    } catch (IllegalArgumentException malformed) {
+      // It may be in ONNX Runtime's own format. If not, the runtime says what is wrong with it.
+      return new Opened(
+          session(file.bytes()), new UnroutedTrees(List.of(), false), List.of(), Set.of());
+    }
+    return new Opened(session(trees.exposedIn(model).toArray()), trees, zipMaps, operators);
+  }
+
+  private static OrtSession session(byte[] model) {
     try {
       OrtEnvironment runtime = OrtEnvironment.getEnvironment();
       try (OrtSession.SessionOptions options = new OrtSession.SessionOptions()) {
-        // One row at a time is too little work to share among threads.
+        // With more threads, the order in which a forest's trees are added up depends on the size of
+        // the batch, and so do the last bits of a score.
         options.setIntraOpNumThreads(1);
         options.setSessionLogLevel(OrtLoggingLevel.ORT_LOGGING_LEVEL_FATAL);
-        UnroutedTrees trees = UnroutedTrees.in(model.bytes());
-        return new Opened(runtime.createSession(trees.exposedIn(model.bytes()), options), trees);
+        return runtime.createSession(model, options);
       }
     } catch (OrtException e) {
       throw new IllegalArgumentException(

@@ -147,6 +147,9 @@ final class ExpressionCompiler {
     ExpressionSize.checkPiece(tree);
     try {
       ValueType declared = typeOf(tree, fields(inputs, Traits::declared));
+      Trees.walk(tree)
+          .filter(UsedModels::isCall)
+          .forEach(call -> models().checkLengths((SqlCall) call, types::of));
       new WholeDivisions(types, warnings).warn(tree);
       Corrector corrector = new Corrector(planner, input);
       SqlNode rewritten = corrector.rewrite(tree);

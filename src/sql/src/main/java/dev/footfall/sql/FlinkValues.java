@@ -51,9 +51,9 @@ public final class FlinkValues {
 
   private static Object toArray(ValueType element, List<?> values) {
     Class<?> elementClass = FlinkTypes.toFlink(element).getConversionClass();
-    Object array = Array.newInstance(elementClass, values.size());
+    @Nullable Object[] array = (Object[]) Array.newInstance(elementClass, values.size());
     for (int i = 0; i < values.size(); i++) {
-      Array.set(array, i, toFlink(element, values.get(i)));
+      array[i] = toFlink(element, values.get(i));
     }
     return array;
   }

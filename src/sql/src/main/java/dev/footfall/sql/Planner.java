@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.flink.sql.parser.ddl.SqlCreateFunction;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
@@ -35,6 +36,7 @@ final class Planner {
   private static final String OWN_FUNCTION = "footfall$";
 
   private final TableEnvironment flink;
+  private final StandIns standIns;
   private final Map<String, ValueType> aggregateTypes = new HashMap<>();
   private final Map<String, LogicalType> expressionTypes = new HashMap<>();
   private final Map<String, String> functionNames = new HashMap<>();
@@ -48,7 +50,8 @@ final class Planner {
         TableEnvironment.create(
             EnvironmentSettings.newInstance().inStreamingMode().withClassLoader(userCode).build());
     flink.getConfig().setLocalTimeZone(zone);
-    flink.loadModule("footfall", new StandIns(models, true));
+    standIns = new StandIns(models, true);
+    flink.loadModule("footfall", standIns);
     flink.useModules("footfall", "core");
   }
 
@@ -58,6 +61,9 @@ final class Planner {
 
   /** Has Flink validate a CREATE statement, and remember what it creates. */
   void declare(Statement statement) {
+    if (statement.tree() instanceof SqlCreateFunction function) {
+      standIns.yielding(UserFunctions.nameOf(function));
+    }
     try {
       flink.executeSql(statement.text());
     } catch (RuntimeException | AssertionError failure) {

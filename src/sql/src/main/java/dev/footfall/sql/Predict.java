@@ -4,11 +4,13 @@ import dev.footfall.schema.ModelFile;
 import dev.footfall.scoring.Scorer;
 import dev.footfall.scoring.UnroutedNullException;
 import dev.footfall.value.ValueType;
+import java.util.Arrays;
 import java.util.List;
-import org.apache.flink.table.annotation.DataTypeHint;
-import org.apache.flink.table.annotation.InputGroup;
+import org.apache.flink.table.catalog.DataTypeFactory;
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.ScalarFunction;
+import org.apache.flink.table.types.inference.TypeInference;
+import org.apache.flink.table.types.inference.TypeStrategies;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,12 +21,13 @@ import org.jspecify.annotations.Nullable;
 public final class Predict extends ScalarFunction {
   private static final class NoScore extends RuntimeException {
     NoScore() {
-      super("The model gives NaN", null, false, false);
+      super("The model gives no score", null, false, false);
     }
   }
 
   private final ModelFile model;
   private final List<ValueType> arguments;
+  private final ValueType type;
   private final boolean inView;
   private transient Scorer scorer;
 
@@ -35,17 +38,34 @@ public final class Predict extends ScalarFunction {
   Predict(ModelFile model, List<ValueType> arguments, boolean inView) {
     this.model = model;
     this.arguments = arguments;
+    this.type = Scorer.typeOf(model, arguments);
     this.inView = inView;
+  }
+
+  ValueType type() {
+    return type;
+  }
+
+  @Override
+  public TypeInference getTypeInference(DataTypeFactory types) {
+    return TypeInference.newBuilder()
+        .outputTypeStrategy(TypeStrategies.explicit(FlinkTypes.toFlink(type)))
+        .build();
   }
 
   @Override
   public void open(FunctionContext context) {
-    scorer = new Scorer(model, arguments);
+    scorer = new Scorer(model, arguments, type);
   }
 
-  public @Nullable Double eval(
-      String path, @DataTypeHint(inputGroup = InputGroup.ANY) @Nullable Object... values) {
-    double score;
+  /** The path is among the variable arguments, since Java would spread an array that was alone. */
+  public @Nullable Object eval(@Nullable Object... pathAndValues) {
+    @Nullable Object[] values = new Object[arguments.size()];
+    for (int i = 0; i < values.length; i++) {
+      Object value = pathAndValues[i + 1];
+      values[i] = value instanceof Object[] elements ? Arrays.asList(elements) : value;
+    }
+    Object score;
     try {
       score = scorer.score(values);
     } catch (UnroutedNullException unrouted) {
@@ -54,9 +74,9 @@ public final class Predict extends ScalarFunction {
       }
       return null;
     }
-    if (Double.isNaN(score) && inView) {
+    if (score == null && inView) {
       throw new NoScore();
     }
-    return Double.isNaN(score) ? null : score;
+    return FlinkValues.toFlink(type, score);
   }
 }

@@ -19,7 +19,7 @@ import org.apache.flink.table.types.inference.TypeStrategies;
 
 /**
  * The Flink module that declares Footfall's SQL functions, so that Flink can validate and type
- * queries that call them. Flink can run only {@code PREDICT} and {@code TOP_KEYS}. The others are
+ * queries that call them. Flink can run only {@code PREDICT}, {@code TOP_KEYS} and each {@link VectorFunction}. The others are
  * stand-ins for what Footfall's engine computes.
  */
 public final class StandIns implements Module {
@@ -34,9 +34,23 @@ public final class StandIns implements Module {
     functions.put(PredictDefinition.NAME, new PredictDefinition(models, inView));
     Stream.of("AGO", "TODAY").forEach(name -> functions.put(name, new ClockStandIn(name)));
     functions.put(TopKeys.NAME, new TopKeys());
+    for (VectorFunction.Name name : VectorFunction.Name.values()) {
+      functions.put(name.name(), new VectorFunction(name, inView));
+    }
     Aggregates.written().stream()
         .filter(function -> !function.builtIn())
         .forEach(function -> functions.put(function.name(), new AggregateStandIn(function)));
+  }
+
+  /**
+   * Lets a file's own function have the name of a {@link VectorFunction}, which the definitions of a
+   * running pipeline may have given it.
+   */
+  StandIns yielding(String name) {
+    if (functions.get(name) instanceof VectorFunction) {
+      functions.remove(name);
+    }
+    return this;
   }
 
   @Override

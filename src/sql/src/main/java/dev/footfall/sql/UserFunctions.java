@@ -28,9 +28,13 @@ final class UserFunctions {
     this.userCode = userCode;
   }
 
-  void declare(Statement statement, SqlCreateFunction create) {
+  static String nameOf(SqlCreateFunction create) {
     String[] path = create.getFunctionIdentifier();
-    String name = path[path.length - 1].toUpperCase(Locale.ROOT);
+    return path[path.length - 1].toUpperCase(Locale.ROOT);
+  }
+
+  void declare(Statement statement, SqlCreateFunction create) {
+    String name = nameOf(create);
     String className = create.getFunctionClassName().getValueAs(String.class);
     if ("PYTHON".equalsIgnoreCase(create.getFunctionLanguage())) {
       throw new CompileException(
@@ -85,7 +89,7 @@ final class UserFunctions {
 
   private boolean isTaken(String name) {
     return Aggregates.named(name).isPresent()
-        || new StandIns(models, true).getFunctionDefinition(name).isPresent()
+        || new StandIns(models, true).yielding(name).getFunctionDefinition(name).isPresent()
         || CoreModule.INSTANCE.getFunctionDefinition(name).isPresent();
   }
 

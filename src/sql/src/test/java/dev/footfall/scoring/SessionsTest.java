@@ -28,8 +28,8 @@ class SessionsTest {
     public Double call() throws IOException {
       ModelFile model =
           ModelFile.of(Files.readAllBytes(Path.of("src/test/resources/models/zipmap.onnx")));
-      double score =
-          new Scorer(model, List.of(ValueType.INT, ValueType.INT)).score(new Object[] {3, -3});
+      Scorer scorer = new Scorer(model, List.of(ValueType.INT, ValueType.INT), ValueType.DOUBLE);
+      double score = (Double) scorer.score(new Object[] {3, -3});
       return Sessions.release() ? score : 0;
     }
   }

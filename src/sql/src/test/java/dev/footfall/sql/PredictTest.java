@@ -100,7 +100,6 @@ class PredictTest {
       PREDICT('absent.onnx', SUM(a), SUM(b))      | there is no file
       PREDICT('make.py', SUM(a), SUM(b))          | ONNX Runtime cannot load it
       PREDICT('tensor.onnx', SUM(a))              | it takes 2 values, and is given 1
-      PREDICT('three.onnx', SUM(a), SUM(b))       | it gives 3 numbers
       PREDICT('mixed.onnx', SUM(a), MAX(city))    | value 1 is DOUBLE, but the input 'city' takes STRING
       PREDICT(MAX(city), SUM(a), SUM(b))          | with the file's name in quotes
       SUM(PREDICT('tensor.onnx', a, b))           | not in a key, a filter or an argument
