@@ -82,7 +82,9 @@ save("softmax", two, [node("Softmax", "x")])
 save("towers", [floats("u", None, 2), floats("v", None, 2)], [node("Concat", "u v", axis=1)])
 
 ids = [helper.make_tensor_value_info("id", TensorProto.INT64, [None, 1])]
-save("lookup", ids, [node("Gather", "table id")], table=np.arange(1000, dtype="float32") / 2)
+halves = np.arange(1000, dtype="float32") / 2
+save("lookup", ids, [node("Gather", "table id")], table=halves)
+save("elements", ids, [node("GatherElements", "table id")], table=halves.reshape(-1, 1))
 
 scalar = helper.make_tensor_type_proto(TensorProto.FLOAT, [])
 maps = helper.make_sequence_type_proto(helper.make_map_type_proto(TensorProto.INT64, scalar))

@@ -10,9 +10,7 @@ import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/**
- * Implements just enough of the Protocol Buffers encoding to inspect an ONNX file and edit it.
- */
+/** Implements just enough of the Protocol Buffers encoding to inspect an ONNX file and edit it. */
 final class ProtoMessage {
   private static final int VARINT = 0;
   private static final int FIXED_64 = 1;
@@ -43,6 +41,13 @@ final class ProtoMessage {
 
   static byte[] field(int number, String text) {
     return field(number, text.getBytes(UTF_8));
+  }
+
+  static byte[] field(int number, long value) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    writeVarint((number << 3) | VARINT, out);
+    writeVarint(value, out);
+    return out.toByteArray();
   }
 
   Stream<ProtoMessage> messages(int field) {
@@ -154,12 +159,12 @@ final class ProtoMessage {
     return value;
   }
 
-  private static void writeVarint(int value, ByteArrayOutputStream out) {
-    int rest = value;
+  private static void writeVarint(long value, ByteArrayOutputStream out) {
+    long rest = value;
     for (; rest > 0x7F; rest >>>= 7) {
-      out.write((rest & 0x7F) | 0x80);
+      out.write((int) (rest & 0x7F) | 0x80);
     }
-    out.write(rest);
+    out.write((int) rest);
   }
 
   private static IllegalArgumentException malformed() {

@@ -3,21 +3,22 @@ package dev.footfall.scoring;
 import ai.onnxruntime.NodeInfo;
 import ai.onnxruntime.OnnxJavaType;
 import ai.onnxruntime.OnnxTensor;
-import ai.onnxruntime.OnnxValue;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
 import ai.onnxruntime.TensorInfo;
+import dev.footfall.scoring.GuardedModel.Guard;
 import dev.footfall.value.ValueType;
 import java.nio.FloatBuffer;
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a model on rows, and reads the numbers that it gives. It is for use by one thread. */
@@ -38,28 +39,35 @@ final class Runner {
    *
    * @param numbers those of each row, with classes in the order of their labels
    * @param unrouted the rows in which a NaN reached {@link UnroutedTrees}
+   * @param refused whether the original of a {@link GuardedModel} refuses one of the rows
    */
-  record Run(List<double[]> numbers, BitSet unrouted) {}
+  record Run(List<double[]> numbers, BitSet unrouted, boolean refused) {}
 
   private final OrtSession session;
   private final RowLayout layout;
   private final List<NodeInfo> outputs;
   private final NodeInfo output;
   private final int[] classColumns;
-  private final Set<String> fetched;
+  private final List<String> treeInputs;
+  private final List<Guard> guards;
+  private final Set<String> fetched = new HashSet<>();
 
   /** Throws IllegalArgumentException, with a message for users, if the model does not fit. */
   Runner(Sessions.Opened model, List<ValueType> arguments) {
     session = model.session();
-    List<String> added = model.trees().outputs();
+    treeInputs = model.trees().outputs();
+    guards = model.guards();
+    fetched.addAll(treeInputs);
+    guards.forEach(guard -> fetched.add(guard.output()));
     try {
       layout = new RowLayout(session.getInputInfo().values(), arguments);
       outputs =
           session.getOutputInfo().values().stream()
-              .filter(node -> !added.contains(node.getName()))
+              .filter(node -> !fetched.contains(node.getName()))
               .toList();
     } catch (OrtException e) {
-      throw new IllegalArgumentException("ONNX Runtime cannot describe it (" + e.getMessage() + ")");
+      throw new IllegalArgumentException(
+          "ONNX Runtime cannot describe it (" + e.getMessage() + ")");
     }
     output = chooseOutput(outputs);
     String name = output.getName();
@@ -69,7 +77,7 @@ final class Runner {
             .flatMap(zipMap -> zipMap.columns().stream())
             .mapToInt(column -> column)
             .toArray();
-    fetched = Stream.concat(Stream.of(name), added.stream()).collect(Collectors.toSet());
+    fetched.add(name);
   }
 
   /**
@@ -102,7 +110,9 @@ final class Runner {
     return outputs.size() > 1 || classColumns.length > 0;
   }
 
-  /** Returns how many numbers the model declares for a row. Exporters do not always get it right. */
+  /**
+   * Returns how many numbers the model declares for a row. Exporters do not always get it right.
+   */
   long declaredCount() {
     long[] shape = ((TensorInfo) output.getInfo()).getShape();
     return classColumns.length > 0 ? classColumns.length : shape.length > 1 ? shape[1] : 1;
@@ -128,23 +138,40 @@ final class Runner {
         tensors.put(input.name(), input.bind(rows, size));
       }
       try (OrtSession.Result result = session.run(tensors, fetched)) {
-        Run run = new Run(new ArrayList<>(rows.size()), new BitSet());
-        for (Map.Entry<String, OnnxValue> each : result) {
-          OnnxTensor tensor = (OnnxTensor) each.getValue();
-          if (each.getKey().equals(output.getName())) {
-            split(numbers(tensor, size), size, rows.size(), run.numbers());
-          } else if (isFloating(tensor.getInfo())) {
-            markNaNs(numbers(tensor, size), size, run.unrouted());
+        BitSet unrouted = new BitSet();
+        for (String treeInput : treeInputs) {
+          OnnxTensor tensor = tensor(result, treeInput);
+          if (isFloating(tensor.getInfo())) {
+            markNaNs(numbers(tensor, size), size, unrouted);
           }
         }
-        return run;
+        double[] numbers = numbers(tensor(result, output.getName()), size);
+        return new Run(split(numbers, size, rows.size()), unrouted, isRefused(result));
       }
     } finally {
       tensors.values().forEach(OnnxTensor::close);
     }
   }
 
-  private void split(double[] numbers, int size, int wanted, List<double[]> rows) {
+  private static OnnxTensor tensor(OrtSession.Result result, String name) {
+    return (OnnxTensor) result.get(name).orElseThrow();
+  }
+
+  private boolean isRefused(OrtSession.Result result) {
+    for (Guard guard : guards) {
+      LongBuffer values = tensor(result, guard.output()).getLongBuffer();
+      while (values.hasRemaining()) {
+        long value = values.get();
+        if (value < guard.min() || value > guard.max()) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private List<double[]> split(double[] numbers, int size, int wanted) {
+    List<double[]> rows = new ArrayList<>(wanted);
     int count = numbers.length / size;
     for (int row = 0; row < wanted; row++) {
       double[] own = new double[count];
@@ -153,6 +180,7 @@ final class Runner {
       }
       rows.add(own);
     }
+    return rows;
   }
 
   private static void markNaNs(double[] numbers, int size, BitSet rows) {

@@ -41,16 +41,16 @@ public final class Scorer {
   }
 
   /**
-   * Returns the type of a model's scores. Throws IllegalArgumentException, with a message for users,
-   * if the model cannot score rows of these types.
+   * Returns the type of a model's scores. Throws IllegalArgumentException, with a message for
+   * users, if the model cannot score rows of these types.
    */
   public static ValueType typeOf(ModelFile model, List<ValueType> arguments) {
     return new Trial(model, arguments).type();
   }
 
   /**
-   * Scores one row. It is not padded, because stored scores are compared bit for bit with those that
-   * are computed again, by any release.
+   * Scores one row. It is not padded, because stored scores are compared bit for bit with those
+   * that are computed again, by any release.
    *
    * @throws UnroutedNullException if a NULL could make the score differ from that of the model as
    *     it was trained
@@ -60,20 +60,15 @@ public final class Scorer {
     if (row == null) {
       return null;
     }
-    try {
-      Runner.Run run = runner.runAlone(row);
-      if (run.unrouted().get(0)) {
-        throw new UnroutedNullException();
-      }
-      return result(run.numbers().get(0));
-    } catch (OrtException refusedRow) {
-      // Report the NULL even if an encoder rejected the row first, because the NULL would also
-      // prevent a score for a row that the encoder accepts.
-      if (!trees.inputs().isEmpty() && !trees.imputes() && lacksANumber(values)) {
-        throw new UnroutedNullException();
-      }
-      return null;
+    Runner.Run run = run(List.<@Nullable Object[]>of(row), false);
+    // Report the NULL even if an encoder rejected the row, because the NULL would also prevent a
+    // score for a row that the encoder accepts.
+    if (run == null
+        ? !trees.inputs().isEmpty() && !trees.imputes() && lacksANumber(values)
+        : run.unrouted().get(0)) {
+      throw new UnroutedNullException();
     }
+    return run == null ? null : result(run.numbers().get(0));
   }
 
   private boolean lacksANumber(@Nullable Object[] values) {
@@ -109,18 +104,26 @@ public final class Scorer {
       List<@Nullable Object[]> rows, int size, boolean padded, List<@Nullable Object> results) {
     for (int from = 0; from < rows.size(); from += size) {
       List<@Nullable Object[]> part = rows.subList(from, Math.min(from + size, rows.size()));
-      try {
-        Runner.Run run = padded ? runner.runPadded(part) : runner.runAlone(part.get(0));
+      Runner.Run run = run(part, padded);
+      if (run != null) {
         for (int i = 0; i < part.size(); i++) {
           results.add(run.unrouted().get(i) ? null : result(run.numbers().get(i)));
         }
-      } catch (OrtException refusedARow) {
-        if (part.size() == 1) {
-          results.add(null);
-        } else {
-          scoreInParts(part, (part.size() + PARTS - 1) / PARTS, padded, results);
-        }
+      } else if (part.size() == 1) {
+        results.add(null);
+      } else {
+        scoreInParts(part, (part.size() + PARTS - 1) / PARTS, padded, results);
       }
+    }
+  }
+
+  /** Returns null if the model refuses any of the rows. */
+  private Runner.@Nullable Run run(List<@Nullable Object[]> rows, boolean padded) {
+    try {
+      Runner.Run run = padded ? runner.runPadded(rows) : runner.runAlone(rows.get(0));
+      return run.refused() ? null : run;
+    } catch (OrtException refused) {
+      return null;
     }
   }
 

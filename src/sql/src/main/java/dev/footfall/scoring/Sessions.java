@@ -5,6 +5,7 @@ import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtLoggingLevel;
 import ai.onnxruntime.OrtSession;
 import dev.footfall.schema.ModelFile;
+import dev.footfall.scoring.GuardedModel.Guard;
 import java.lang.reflect.Field;
 import java.lang.reflect.InaccessibleObjectException;
 import java.nio.file.Path;
@@ -13,7 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
@@ -26,11 +26,17 @@ public final class Sessions {
   private static final Map<String, Opened> OPEN = new HashMap<>();
 
   /**
-   * A session whose model has gained the {@link UnroutedTrees#outputs} and lost its ZipMaps.
+   * A session whose model has gained the {@link UnroutedTrees#outputs} and those of the guards, and
+   * has lost its ZipMaps.
    *
    * @param operators the kinds of node in its graph
    */
-  record Opened(OrtSession session, UnroutedTrees trees, List<ZipMap> zipMaps, Set<String> operators) {}
+  record Opened(
+      OrtSession session,
+      UnroutedTrees trees,
+      List<Guard> guards,
+      List<ZipMap> zipMaps,
+      Set<String> operators) {}
 
   private Sessions() {}
 
@@ -39,13 +45,7 @@ public final class Sessions {
    * bytes are not a model.
    */
   static synchronized Opened of(ModelFile model) {
-    return OPEN.computeIfAbsent(model.hash(), unused -> open(model, UnaryOperator.identity()));
-  }
-
-  /** Returns a session for a {@link Trial}, in which no encoder refuses a category. */
-  static synchronized Opened withLenientEncoders(ModelFile model) {
-    return OPEN.computeIfAbsent(
-        model.hash() + " lenient", unused -> open(model, Onnx::withLenientEncoders));
+    return OPEN.computeIfAbsent(model.hash(), unused -> open(model));
   }
 
   /**
@@ -78,44 +78,51 @@ public final class Sessions {
     }
   }
 
-  private static Opened open(ModelFile file, UnaryOperator<ProtoMessage> edit) {
-    ProtoMessage model;
-    UnroutedTrees trees;
-    List<ZipMap> zipMaps;
-    Set<String> operators;
+  private static Opened open(ModelFile file) {
     try {
-      model = edit.apply(new ProtoMessage(file.bytes()));
-      trees = UnroutedTrees.in(model);
-      zipMaps = ZipMap.in(model);
-      for (ZipMap zipMap : zipMaps) {
-        model = zipMap.removedFrom(model);
-      }
-      operators =
-          Onnx.nodes(model).map(node -> node.text(Onnx.NODE_OPERATOR)).collect(Collectors.toSet());
-    } catch (IllegalArgumentException malformed) {
-      // It may be in ONNX Runtime's own format. If not, the runtime says what is wrong with it.
-      return new Opened(
-          session(file.bytes()), new UnroutedTrees(List.of(), false), List.of(), Set.of());
-    }
-    return new Opened(session(trees.exposedIn(model).toArray()), trees, zipMaps, operators);
-  }
-
-  private static OrtSession session(byte[] model) {
-    try {
-      OrtEnvironment runtime = OrtEnvironment.getEnvironment();
-      try (OrtSession.SessionOptions options = new OrtSession.SessionOptions()) {
-        // With more threads, the order in which a forest's trees are added up depends on the size of
-        // the batch, and so do the last bits of a score.
-        options.setIntraOpNumThreads(1);
-        options.setSessionLogLevel(OrtLoggingLevel.ORT_LOGGING_LEVEL_FATAL);
-        return runtime.createSession(model, options);
-      }
+      return Onnx.isModel(file.bytes())
+          ? openEdited(new ProtoMessage(file.bytes()))
+          : new Opened(
+              session(file.bytes()),
+              new UnroutedTrees(List.of(), false),
+              List.of(),
+              List.of(),
+              Set.of());
     } catch (OrtException e) {
       throw new IllegalArgumentException(
           "ONNX Runtime cannot load it; export it again (" + e.getMessage() + ")");
     } catch (LinkageError e) {
       throw new IllegalArgumentException(
           "ONNX Runtime does not run here; it needs Linux with glibc, or macOS on ARM (" + e + ")");
+    }
+  }
+
+  private static Opened openEdited(ProtoMessage original) throws OrtException {
+    UnroutedTrees trees = UnroutedTrees.in(original);
+    List<ZipMap> zipMaps = ZipMap.in(original);
+    ProtoMessage model = trees.exposedIn(original);
+    for (ZipMap zipMap : zipMaps) {
+      model = zipMap.removedFrom(model);
+    }
+    Set<String> operators =
+        Onnx.nodes(model).map(node -> node.text(Onnx.NODE_OPERATOR)).collect(Collectors.toSet());
+    GuardedModel guarded = GuardedModel.of(model);
+    try {
+      return new Opened(
+          session(guarded.model().toArray()), trees, guarded.guards(), zipMaps, operators);
+    } catch (OrtException operatorsTooOldForGuards) {
+      return new Opened(session(model.toArray()), trees, List.of(), zipMaps, operators);
+    }
+  }
+
+  private static OrtSession session(byte[] model) throws OrtException {
+    OrtEnvironment runtime = OrtEnvironment.getEnvironment();
+    try (OrtSession.SessionOptions options = new OrtSession.SessionOptions()) {
+      // With more threads, the order in which a forest's trees are added up depends on the size of
+      // the batch, and so do the last bits of a score.
+      options.setIntraOpNumThreads(1);
+      options.setSessionLogLevel(OrtLoggingLevel.ORT_LOGGING_LEVEL_FATAL);
+      return runtime.createSession(model, options);
     }
   }
 

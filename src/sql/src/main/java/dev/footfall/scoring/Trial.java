@@ -14,15 +14,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a model on made-up rows, to learn what its file does not say: the type of its result, and
- * whether it can score rows together. The rows are always the same, so the answers are too.
+ * whether it can score rows together. The rows are always the same, so the answers are too. What
+ * the guards say of them does not matter.
  */
 final class Trial {
   private static final int SAMPLES = 32;
   private static final double TOLERANCE = 1e-3;
 
   /**
-   * The operators that are known to give a row the same bits wherever it is in a padded batch. Those
-   * that add up a row, such as ReduceSum, add in an order that depends on the row's address.
+   * The operators that are known to give a row the same bits wherever it is in a padded batch.
+   * Those that add up a row, such as ReduceSum, add in an order that depends on the row's address.
    */
   private static final Set<String> EXACT =
       Set.of(
@@ -47,11 +48,7 @@ final class Trial {
   Trial(ModelFile model, List<ValueType> arguments) {
     Sessions.Opened opened = Sessions.of(model);
     operators = opened.operators();
-    // An encoder may refuse every category that can be made up.
-    runner =
-        new Runner(
-            operators.contains("OneHotEncoder") ? Sessions.withLenientEncoders(model) : opened,
-            arguments);
+    runner = new Runner(opened, arguments);
     overZeros = tryOnZeros(arguments);
   }
 
@@ -91,12 +88,14 @@ final class Trial {
 
   private static boolean mayBeProbabilities(double[] pair) {
     return Double.isNaN(pair[0] + pair[1])
-        || (Math.abs(pair[0] + pair[1] - 1) <= TOLERANCE && Math.min(pair[0], pair[1]) >= -TOLERANCE);
+        || (Math.abs(pair[0] + pair[1] - 1) <= TOLERANCE
+            && Math.min(pair[0], pair[1]) >= -TOLERANCE);
   }
 
   /** Whether a row has the same score, to the last bit, in every padded batch. */
   boolean batches() {
-    if (overZeros == null || !runner.layout().inputs().stream().allMatch(ModelInput::hasOpenBatch)) {
+    if (overZeros == null
+        || !runner.layout().inputs().stream().allMatch(ModelInput::hasOpenBatch)) {
       return false;
     }
     List<@Nullable Object[]> rows = new ArrayList<>();

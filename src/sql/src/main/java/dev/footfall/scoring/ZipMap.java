@@ -14,7 +14,9 @@ record ZipMap(String input, String output, List<Integer> columns) {
   static List<ZipMap> in(ProtoMessage model) {
     return Onnx.nodes(model)
         .filter(node -> node.text(Onnx.NODE_OPERATOR).equals("ZipMap"))
-        .map(node -> new ZipMap(node.text(Onnx.NODE_INPUT), node.text(Onnx.NODE_OUTPUT), columns(node)))
+        .map(
+            node ->
+                new ZipMap(node.text(Onnx.NODE_INPUT), node.text(Onnx.NODE_OUTPUT), columns(node)))
         .toList();
   }
 
@@ -44,6 +46,9 @@ record ZipMap(String input, String output, List<Integer> columns) {
   }
 
   private static <T extends Comparable<T>> List<Integer> order(List<T> labels) {
-    return IntStream.range(0, labels.size()).boxed().sorted(Comparator.comparing(labels::get)).toList();
+    return IntStream.range(0, labels.size())
+        .boxed()
+        .sorted(Comparator.comparing(labels::get))
+        .toList();
   }
 }

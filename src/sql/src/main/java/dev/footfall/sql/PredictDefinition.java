@@ -15,8 +15,8 @@ import org.apache.flink.table.types.inference.CallContext;
 import org.apache.flink.table.types.inference.TypeInference;
 
 /**
- * Declares {@code PREDICT} to Flink. When Flink types a call or generates its code, this class reads
- * the model, checks that it can score the arguments, and creates a {@link Predict}.
+ * Declares {@code PREDICT} to Flink. When Flink types a call or generates its code, this class
+ * reads the model, checks that it can score the arguments, and creates a {@link Predict}.
  */
 record PredictDefinition(ModelSource models, boolean inView) implements SpecializedFunction {
   static final String NAME = "PREDICT";
@@ -59,8 +59,8 @@ record PredictDefinition(ModelSource models, boolean inView) implements Speciali
   }
 
   /**
-   * A call whose model cannot be read passes as a DOUBLE until its code is needed. In the SQL client,
-   * a view may name a model that only the meta table has.
+   * A call whose model cannot be read passes as a DOUBLE until its code is needed. In the SQL
+   * client, a view may name a model that only the meta table has.
    */
   private DataType typeOf(CallContext call) {
     return !call.getArgumentDataTypes().isEmpty()

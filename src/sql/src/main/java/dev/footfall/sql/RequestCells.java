@@ -185,6 +185,7 @@ final class RequestCells {
     String name = scoresByCall.get(path + canonical);
     if (name == null) {
       ModelCall model = open(call, path, arguments);
+      functions.models().checkLengths(call, argument -> Optional.of(compile(argument).type()));
       name = reserve(readable(call));
       scoresByCall.put(path + canonical, name);
       add(name, Traits.of(model.type()), canonical, new RequestCell.Scored(path, model, arguments));

@@ -19,8 +19,8 @@ import org.apache.flink.table.types.inference.TypeStrategies;
 
 /**
  * The Flink module that declares Footfall's SQL functions, so that Flink can validate and type
- * queries that call them. Flink can run only {@code PREDICT}, {@code TOP_KEYS} and each {@link VectorFunction}. The others are
- * stand-ins for what Footfall's engine computes.
+ * queries that call them. Flink can run only {@code PREDICT}, {@code TOP_KEYS} and each {@link
+ * VectorFunction}. The others are stand-ins for what Footfall's engine computes.
  */
 public final class StandIns implements Module {
   private final Map<String, FunctionDefinition> functions = new HashMap<>();
@@ -43,8 +43,8 @@ public final class StandIns implements Module {
   }
 
   /**
-   * Lets a file's own function have the name of a {@link VectorFunction}, which the definitions of a
-   * running pipeline may have given it.
+   * Lets a file's own function have the name of a {@link VectorFunction}, which the definitions of
+   * a running pipeline may have given it.
    */
   StandIns yielding(String name) {
     if (functions.get(name) instanceof VectorFunction) {

@@ -64,7 +64,8 @@ final class UsedModels implements ModelSource {
       if (type.isEmpty()) {
         return;
       } else if (argument.getKind() == SqlKind.ARRAY_VALUE_CONSTRUCTOR) {
-        values.addAll(Collections.nCopies(((SqlCall) argument).operandCount(), type.get().child(0)));
+        values.addAll(
+            Collections.nCopies(((SqlCall) argument).operandCount(), type.get().child(0)));
       } else {
         values.add(type.get());
       }

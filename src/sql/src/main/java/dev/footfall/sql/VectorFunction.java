@@ -38,8 +38,8 @@ public final class VectorFunction extends ScalarFunction {
   private final boolean inView;
 
   /**
-   * Creates the function. In a view, arrays of different lengths throw, so that the engine counts the
-   * NULL that results. In Flink's own queries the function just returns NULL.
+   * Creates the function. In a view, arrays of different lengths throw, so that the engine counts
+   * the NULL that results. In Flink's own queries the function just returns NULL.
    */
   VectorFunction(Name name, boolean inView) {
     this.name = name;

@@ -7,6 +7,7 @@ import static java.util.Arrays.asList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import ai.onnxruntime.OrtException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.footfall.feature.BatchFunction;
@@ -50,13 +51,22 @@ class ModelCallTest {
 
   @ParameterizedTest
   @CsvSource({
-    "forest, true", "classes, true", "binary, true", "linear, true", "two_targets, true",
-    "network, true", "matmul, true", "sum, ", "centred, false"
+    "forest, true",
+    "classes, true",
+    "binary, true",
+    "linear, true",
+    "two_targets, true",
+    "network, true",
+    "matmul, true",
+    "sum, ",
+    "centred, false"
   })
   void aScoreHasTheSameBitsInEveryBatch(String model, @Nullable Boolean batched) {
     Random random = new Random(1);
     List<@Nullable Object[]> rows =
-        Stream.generate(() -> row(random.doubles(WIDTH, -2, 2).boxed().toList())).limit(1100).toList();
+        Stream.generate(() -> row(random.doubles(WIDTH, -2, 2).boxed().toList()))
+            .limit(1100)
+            .toList();
     ModelCall call = call(model, VECTOR);
     BatchFunction.Evaluator scorer = call.open();
 
@@ -66,7 +76,8 @@ class ModelCallTest {
     for (int size : new int[] {1, 2, 7, 50, 499}) {
       List<@Nullable Object> inParts = new ArrayList<>();
       for (int from = 0; from < rows.size(); from += size) {
-        inParts.addAll(asList(scorer.evaluate(rows.subList(from, Math.min(from + size, rows.size())))));
+        inParts.addAll(
+            asList(scorer.evaluate(rows.subList(from, Math.min(from + size, rows.size())))));
       }
       assertThat(inParts).as("in batches of %d", size).isEqualTo(asList(whole));
     }
@@ -81,24 +92,52 @@ class ModelCallTest {
   void aModelNeedNotTakeAMatrixOfRows(String model, boolean batched) {
     ModelCall call = call(model, DOUBLE, BIGINT);
 
-    assertThat(score(call, row(1.0, 2L), row(null, 3L), row(4.0, 5L))).containsExactly(12.0, null, 45.0);
+    assertThat(score(call, row(1.0, 2L), row(null, 3L), row(4.0, 5L)))
+        .containsExactly(12.0, null, 45.0);
     assertThat(call.batched()).isEqualTo(batched);
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 3, 499})
-  void aRefusedRowOrANullIntegerAffectsNoOtherRow(int every) {
+  @CsvSource({"lookup, 1", "lookup, 3", "lookup, 499", "elements, 3", "elements, 499"})
+  void aRefusedRowOrANullIntegerAffectsNoOtherRow(String model, int every) {
     List<@Nullable Object[]> rows = new ArrayList<>();
     List<@Nullable Double> expected = new ArrayList<>();
     for (long id = 1; id <= 500; id++) {
       // The model has 1,000 ids, and gives half of each.
-      rows.add(row(id % 7 == 0 ? null : (Long) (id % every == 0 ? 5000 : id)));
+      rows.add(row(id % 7 == 0 ? null : (Long) (id % every == 0 ? 1000 : id)));
       expected.add(id % 7 == 0 || id % every == 0 ? null : id / 2.0);
     }
-    ModelCall call = call("lookup", BIGINT);
+    ModelCall call = call(model, BIGINT);
 
     assertThat(asList(call.open().evaluate(rows))).isEqualTo(expected);
     assertThat(call.batched()).isTrue();
+  }
+
+  @Test
+  void aNegativeIdCountsFromTheEndOfItsTable() {
+    assertThat(
+            score(
+                call("lookup", BIGINT),
+                row(999L),
+                row(-1L),
+                row(-1000L),
+                row(-1001L),
+                row(Long.MIN_VALUE)))
+        .containsExactly(499.5, 499.5, 0.0, null, null);
+  }
+
+  /** Each run that fails leaks its message. */
+  @Test
+  void anUnknownIdOrCategoryFailsNoRun() throws OrtException {
+    ModelCall ids = call("lookup", BIGINT);
+    ModelCall cities = call("cities", STRING, DOUBLE);
+
+    assertThat(runner(ids).runAlone(row(1000L)).refused()).isTrue();
+    assertThat(runner(cities).runAlone(row("rome", 0.0)).refused()).isTrue();
+  }
+
+  private static Runner runner(ModelCall call) {
+    return new Runner(Sessions.of(call.model()), call.arguments());
   }
 
   @Test
@@ -130,7 +169,8 @@ class ModelCallTest {
   @Test
   void twoNumbersAreProbabilitiesOnlyIfTheyAlwaysAddUpToOne() {
     assertThat(score(call("softmax", DOUBLE, DOUBLE), row(0.0, 0.0))).containsExactly(0.5);
-    assertThat(score(call("sigmoids", DOUBLE, DOUBLE), row(0.0, 0.0))).containsExactly(List.of(0.5, 0.5));
+    assertThat(score(call("sigmoids", DOUBLE, DOUBLE), row(0.0, 0.0)))
+        .containsExactly(List.of(0.5, 0.5));
   }
 
   @Test

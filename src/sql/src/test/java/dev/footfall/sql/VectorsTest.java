@@ -76,7 +76,9 @@ public class VectorsTest {
     Map<String, Object> features = driver(columns).send(EVENT).features("p", "ann");
 
     for (int i = 0; i < cases.size(); i++) {
-      assertThat(String.valueOf(features.get("stat:f" + i))).as(cases.get(i)[0]).isEqualTo(cases.get(i)[1]);
+      assertThat(String.valueOf(features.get("stat:f" + i)))
+          .as(cases.get(i)[0])
+          .isEqualTo(cases.get(i)[1]);
     }
   }
 
