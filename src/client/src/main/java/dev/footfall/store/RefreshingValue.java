@@ -1,5 +1,6 @@
 package dev.footfall.store;
 
+import dev.footfall.store.meta.ColumnOwnership;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -11,12 +12,6 @@ import org.jspecify.annotations.Nullable;
  * safe for use by many threads, and runs one load at a time.
  */
 public final class RefreshingValue<T> {
-  /**
-   * Cached metadata older than this is not used. An upgrade's job starts later than this after its
-   * definitions are recorded, so readers learn of a change before the job writes it.
-   */
-  public static final Duration METADATA_AGE = Duration.ofSeconds(4);
-
   private record Loaded<T>(CompletableFuture<T> value, long began) {}
 
   private final Supplier<T> source;
@@ -42,7 +37,7 @@ public final class RefreshingValue<T> {
 
   /** Creates an empty cache of what the meta table says about a view or a keyed table. */
   public static <T> RefreshingValue<T> ofMetadata(Supplier<T> source, Executor executor) {
-    return new RefreshingValue<>(source, Duration.ofSeconds(1), METADATA_AGE, executor);
+    return new RefreshingValue<>(source, Duration.ofSeconds(1), ColumnOwnership.MAX_AGE, executor);
   }
 
   /** Starts a reload if {@link #get} would. A failure is left for a later call to meet. */

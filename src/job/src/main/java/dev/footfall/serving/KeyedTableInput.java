@@ -137,7 +137,9 @@ final class KeyedTableInput implements StoredInput {
       return reads.store().versions().find(questions, current.versions(), () -> deadline).stream()
           .map(Optional::of)
           .toList();
-    } catch (UnreadableDataException damaged) {
+    } catch (UnreadableDataException
+        | IllegalArgumentException
+        | IndexOutOfBoundsException damaged) {
       int half = questions.size() / 2;
       return half == 0
           ? List.of(Optional.empty())

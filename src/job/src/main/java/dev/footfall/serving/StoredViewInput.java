@@ -12,12 +12,15 @@ import dev.footfall.schema.ViewSchema;
 import dev.footfall.serving.Answer.InputRow;
 import dev.footfall.store.RefreshingValue;
 import dev.footfall.store.hbase.Deadline;
+import dev.footfall.store.meta.ColumnOwnership;
 import dev.footfall.store.profile.ProfileLookup;
 import dev.footfall.store.profile.ProfileLookup.Found;
 import dev.footfall.store.profile.ProfileRows;
 import dev.footfall.store.profile.ViewSnapshot;
 import dev.footfall.window.ViewWindows;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -46,7 +49,11 @@ final class StoredViewInput implements StoredInput {
       int[] places,
       int found,
       long currentAt,
-      long readAt) {}
+      long readAt) {
+    boolean isYoungerThan(Duration age) {
+      return System.nanoTime() - readAt < age.toNanos();
+    }
+  }
 
   private static final int WARMING_KEYS = 64;
 
@@ -90,15 +97,27 @@ final class StoredViewInput implements StoredInput {
         readsKey
             ? ViewWindows.keysOverNoEvents(view, reads.userCode())
             : key -> new Object[view.features().size()];
-    return (keys, now, deadline) -> {
-      Plan current = usable(reads.store().await(plan.get(), deadline));
-      Supplier<List<Found>> reply = find(current, keys, deadline);
+    return (keys, now, deadline) -> start(keys, now, deadline, overNoEvents);
+  }
+
+  private Supplier<List<InputRow>> start(
+      List<List<String>> keys,
+      long now,
+      Deadline deadline,
+      Function<List<String>, @Nullable Object[]> overNoEvents) {
+    Plan current = usable(deadline);
+    Supplier<List<Found>> reply = find(current, keys, deadline);
+    return () -> {
+      List<Found> found = reply.get();
+      // A slow read may have met the cells of an upgrade that began after the snapshot.
+      if (!current.isYoungerThan(ColumnOwnership.MAX_AGE)
+          && !Arrays.equals(current.places(), usable(deadline).places())) {
+        return start(keys, now, deadline, overNoEvents).get();
+      }
       StatusRule rule = new StatusRule(current.snapshot(), now - reads.staleAfter());
-      return () -> {
-        List<InputRow> rows = new ArrayList<>(keys.size());
-        reply.get().forEach(found -> rows.add(row(current, rule, found, overNoEvents)));
-        return rows;
-      };
+      List<InputRow> rows = new ArrayList<>(keys.size());
+      found.forEach(each -> rows.add(row(current, rule, each, overNoEvents)));
+      return rows;
     };
   }
 
@@ -125,12 +144,12 @@ final class StoredViewInput implements StoredInput {
    * No job writes an upgrade's cells while a snapshot from before it may be in use. That usually
    * leaves time to compile the new definitions, so that no answer lacks a feature.
    */
-  private Plan usable(Plan newest) {
+  private Plan usable(Deadline deadline) {
+    CompletableFuture<Plan> newest = plan.get();
     Plan whole = lastWhole;
-    return whole != null
-            && System.nanoTime() - whole.readAt() < RefreshingValue.METADATA_AGE.toNanos()
+    return whole != null && whole.isYoungerThan(ColumnOwnership.MAX_AGE)
         ? whole
-        : newest;
+        : reads.store().await(newest, deadline);
   }
 
   private Supplier<List<Found>> find(Plan current, List<List<String>> keys, Deadline deadline) {

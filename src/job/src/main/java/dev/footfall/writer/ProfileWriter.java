@@ -3,6 +3,7 @@ package dev.footfall.writer;
 import dev.footfall.schema.Profile;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.Store;
+import dev.footfall.store.hbase.Pause;
 import dev.footfall.store.meta.ColumnOwnership;
 import dev.footfall.store.meta.KeyGroupAssignment;
 import dev.footfall.store.profile.ProfileRows;
@@ -41,6 +42,7 @@ public final class ProfileWriter implements AsyncRowWriter {
             .mapToLong(ColumnOwnership.Meaning::above)
             .max()
             .orElse(0);
+    own.forEach(owner -> Pause.millis(owner.noticeLeft()));
     importRenewer = new ImportRenewer(store, view.name());
     timestamps = LeasedTimestamps.acquire(lease, above, observer::failed);
     try {

@@ -4,6 +4,7 @@ import dev.footfall.FootfallException;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.HBaseCalls;
 import dev.footfall.store.hbase.KeyRange;
+import dev.footfall.store.hbase.Pause;
 import dev.footfall.store.hbase.ScanPage;
 import dev.footfall.store.meta.ColumnOwnership;
 import dev.footfall.store.profile.ProfileKeys;
@@ -39,6 +40,12 @@ public final class RowCleaner {
     calls = store.calls();
     ownership = store.catalog().ownership().of(pipeline, view).orElseThrow();
     retired = retiredCells(ownership);
+  }
+
+  /** Waits until no reader expects the retired cells, and returns this cleaner. */
+  public RowCleaner afterNotice() {
+    Pause.millis(ownership.noticeLeft());
+    return this;
   }
 
   /**

@@ -3,6 +3,7 @@ package dev.footfall.store.meta;
 import dev.footfall.schema.Manifest.FeatureManifest;
 import dev.footfall.schema.Manifest.ViewManifest;
 import dev.footfall.schema.ViewSchema;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param ownInstant whether the pipeline writes its as-of time to a cell of its own, because
  *     another pipeline owns {@code meta:as_of}
  * @param userColumn the index of {@code user_id} in the key, or -1
+ * @param replacedAt the wall-clock time at which a feature was last dropped or changed, or 0
  */
 public record ColumnOwnership(
     String pipeline,
@@ -31,7 +33,12 @@ public record ColumnOwnership(
     Map<String, Meaning> meanings,
     Map<String, Long> retired,
     boolean ownInstant,
-    int userColumn) {
+    int userColumn,
+    long replacedAt) {
+
+  /** A reader does not use a copy of the ownership that is older than this. */
+  public static final Duration MAX_AGE = Duration.ofSeconds(4);
+
   /** The owner of imported columns. No pipeline can have this name. */
   public static final String IMPORT = "(import)";
 
@@ -63,7 +70,8 @@ public record ColumnOwnership(
         Map.of(),
         Map.of(),
         false,
-        -1);
+        -1,
+        0);
   }
 
   public boolean isOf(String somePipeline, String someView) {
@@ -89,7 +97,8 @@ public record ColumnOwnership(
   }
 
   public ColumnOwnership placed(boolean own, int user) {
-    return new ColumnOwnership(pipeline, view, key, revision, meanings, retired, own, user);
+    return new ColumnOwnership(
+        pipeline, view, key, revision, meanings, retired, own, user, replacedAt);
   }
 
   /** Whether this record was last written by a Footfall that knew only layout 1. */
@@ -103,7 +112,7 @@ public record ColumnOwnership(
    */
   public ColumnOwnership rewritten() {
     return new ColumnOwnership(
-        pipeline, view, key, nextRevision(), meanings, retired, ownInstant, userColumn);
+        pipeline, view, key, nextRevision(), meanings, retired, ownInstant, userColumn, replacedAt);
   }
 
   /**
@@ -120,7 +129,8 @@ public record ColumnOwnership(
                 was.above(),
                 empty.get(qualifier),
                 readingKey.contains(qualifier)));
-    return new ColumnOwnership(pipeline, view, key, revision, now, retired, ownInstant, userColumn);
+    return new ColumnOwnership(
+        pipeline, view, key, revision, now, retired, ownInstant, userColumn, replacedAt);
   }
 
   /**
@@ -135,7 +145,15 @@ public record ColumnOwnership(
     if (manifest.features().size() == meanings.size()
         && manifest.features().stream().allMatch(this::keeps)) {
       return new ColumnOwnership(
-          pipeline, schema, manifest.key(), revision, meanings, retired, ownInstant, userColumn);
+          pipeline,
+          schema,
+          manifest.key(),
+          revision,
+          meanings,
+          retired,
+          ownInstant,
+          userColumn,
+          replacedAt);
     }
     long timestamp = ceiling.getAsLong();
     long next = nextRevision();
@@ -156,8 +174,10 @@ public record ColumnOwnership(
     Map<String, Long> gone = new TreeMap<>(retired);
     meanings.keySet().forEach(qualifier -> gone.put(qualifier, timestamp));
     gone.keySet().removeAll(now.keySet());
+    boolean onlyAdds = now.entrySet().containsAll(meanings.entrySet());
+    long replaced = onlyAdds ? replacedAt : System.currentTimeMillis();
     return new ColumnOwnership(
-        pipeline, schema, manifest.key(), next, now, gone, ownInstant, userColumn);
+        pipeline, schema, manifest.key(), next, now, gone, ownInstant, userColumn, replaced);
   }
 
   public ColumnOwnership emptied(LongSupplier ceiling) {
@@ -168,6 +188,15 @@ public record ColumnOwnership(
   /** Returns the highest timestamp of the cells that the pipeline has given up. */
   public long retiredUpTo() {
     return retired.values().stream().reduce(0L, Math::max);
+  }
+
+  /**
+   * Returns for how many more milliseconds a reader may take the cells to mean what they did before
+   * the last change. No cell may be written or deleted until then.
+   */
+  public long noticeLeft() {
+    long left = replacedAt + MAX_AGE.toMillis() - System.currentTimeMillis();
+    return Math.max(0, Math.min(MAX_AGE.toMillis(), left));
   }
 
   private long nextRevision() {

@@ -181,7 +181,7 @@ public final class HBaseMetadata implements JobMetadata, StoredData {
 
   @Override
   public RowKeys rowKeys(String view) {
-    return new RowCleaner(shared.store(), pipeline, view)::next;
+    return new RowCleaner(shared.store(), pipeline, view).afterNotice()::next;
   }
 
   @Override
