@@ -4,10 +4,13 @@ import dev.footfall.FootfallException;
 import dev.footfall.feature.Definitions;
 import dev.footfall.schema.Manifest;
 import dev.footfall.schema.ModelFile;
+import dev.footfall.scoring.Sessions;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.sql.ModelSource;
 import dev.footfall.store.meta.StoredPipeline;
+import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -24,9 +27,15 @@ public final class CompiledPipelines {
   private record Result(
       Manifest manifest, @Nullable Definitions definitions, @Nullable FootfallException failure) {}
 
+  /** How long a replaced model stays open for the requests that are still using it. */
+  static final Duration MODEL_GRACE = Duration.ofSeconds(30);
+
   private final Function<String, Optional<ModelFile>> modelsByHash;
   private final ClassLoader userCode;
   private final Map<String, Result> results = new ConcurrentHashMap<>();
+
+  /** By hash, the {@link System#nanoTime} at which each open model was last known to be needed. */
+  private final Map<String, Long> neededAt = new ConcurrentHashMap<>();
 
   CompiledPipelines(Function<String, Optional<ModelFile>> modelsByHash, ClassLoader userCode) {
     this.modelsByHash = modelsByHash;
@@ -40,11 +49,32 @@ public final class CompiledPipelines {
       // Reading the models may fail in an outage, which says nothing about the definitions.
       result = compile(pipeline.manifest(), models(pipeline));
       results.put(pipeline.name(), result);
+      long now = System.nanoTime();
+      pipeline.manifest().models().values().forEach(hash -> neededAt.put(hash, now));
     }
     if (result.failure() != null) {
       throw result.failure();
     }
     return Objects.requireNonNull(result.definitions());
+  }
+
+  /**
+   * Frees what these manifests do not need, and returns the hashes of the models that it closed.
+   *
+   * @param now a value of {@link System#nanoTime}
+   */
+  List<String> keepOnly(List<Manifest> needed, long now) {
+    results.keySet().retainAll(needed.stream().map(Manifest::pipeline).toList());
+    needed.forEach(
+        manifest -> manifest.models().values().forEach(hash -> neededAt.replace(hash, now)));
+    List<String> unused =
+        neededAt.entrySet().stream()
+            .filter(model -> now - model.getValue() > MODEL_GRACE.toNanos())
+            .map(Map.Entry::getKey)
+            .toList();
+    unused.forEach(neededAt::remove);
+    unused.forEach(Sessions::retire);
+    return unused;
   }
 
   private ModelSource models(StoredPipeline pipeline) {

@@ -3,6 +3,7 @@ package dev.footfall.serving;
 import dev.footfall.FootfallException;
 import dev.footfall.UnavailableException;
 import dev.footfall.config.Settings;
+import dev.footfall.schema.Manifest;
 import dev.footfall.store.RefreshingValue;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.Deadline;
@@ -137,7 +138,9 @@ public final class RequestService implements AutoCloseable {
 
   private List<ServedPipeline> follow() {
     List<ServedPipeline> next = new ArrayList<>();
+    List<Manifest> needed = new ArrayList<>();
     for (StoredPipeline stored : reads.store().catalog().pipelines()) {
+      needed.add(stored.manifest());
       if (!stored.manifest().requestViews().isEmpty()) {
         ServedPipeline pipeline =
             pipelines.stream()
@@ -146,9 +149,11 @@ public final class RequestService implements AutoCloseable {
                 .orElseGet(() -> new ServedPipeline(reads, compiled, stored, notices));
         pipeline.follow(stored);
         next.add(pipeline);
+        pipeline.manifest().ifPresent(needed::add);
       }
     }
     pipelines = next;
+    compiled.keepOnly(needed, System.nanoTime());
     return next;
   }
 

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -62,6 +63,11 @@ final class ServedPipeline {
   /** Completes when the stored definitions are served, or have failed to load. */
   synchronized CompletableFuture<Void> settled() {
     return loading;
+  }
+
+  /** Returns the definitions that are being served. */
+  Optional<Manifest> manifest() {
+    return Optional.ofNullable(served).map(Version::manifest);
   }
 
   /** Returns the names of the request views in the stored definitions. */

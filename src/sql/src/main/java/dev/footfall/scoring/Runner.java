@@ -43,7 +43,7 @@ final class Runner {
    */
   record Run(List<double[]> numbers, BitSet unrouted, boolean refused) {}
 
-  private final OrtSession session;
+  private final SharedSession shared;
   private final RowLayout layout;
   private final List<NodeInfo> outputs;
   private final NodeInfo output;
@@ -54,12 +54,13 @@ final class Runner {
 
   /** Throws IllegalArgumentException, with a message for users, if the model does not fit. */
   Runner(Sessions.Opened model, List<ValueType> arguments) {
-    session = model.session();
+    shared = model.session();
     treeInputs = model.trees().outputs();
     guards = model.guards();
     fetched.addAll(treeInputs);
     guards.forEach(guard -> fetched.add(guard.output()));
-    try {
+    try (SharedSession.Use use = shared.use()) {
+      OrtSession session = use.session();
       layout = new RowLayout(session.getInputInfo().values(), arguments);
       outputs =
           session.getOutputInfo().values().stream()
@@ -137,7 +138,8 @@ final class Runner {
       for (ModelInput input : layout.inputs()) {
         tensors.put(input.name(), input.bind(rows, size));
       }
-      try (OrtSession.Result result = session.run(tensors, fetched)) {
+      try (SharedSession.Use use = shared.use();
+          OrtSession.Result result = use.session().run(tensors, fetched)) {
         BitSet unrouted = new BitSet();
         for (String treeInput : treeInputs) {
           OnnxTensor tensor = tensor(result, treeInput);

@@ -32,7 +32,7 @@ public final class Sessions {
    * @param operators the kinds of node in its graph
    */
   record Opened(
-      OrtSession session,
+      SharedSession session,
       UnroutedTrees trees,
       List<Guard> guards,
       List<ZipMap> zipMaps,
@@ -49,6 +49,21 @@ public final class Sessions {
   }
 
   /**
+   * Frees the native memory of the model with this hash, once no thread is running it. A scorer
+   * that still has the model opens it again.
+   */
+  public static synchronized void retire(String hash) {
+    Opened opened = OPEN.remove(hash);
+    try {
+      if (opened != null) {
+        opened.session().retire();
+      }
+    } catch (OrtException e) {
+      throw new IllegalStateException("ONNX Runtime cannot close a session", e);
+    }
+  }
+
+  /**
    * Closes all sessions and the runtime, so that a Flink session cluster can unload the job's
    * classes. Nothing may be scored afterwards. Returns false if it cannot remove the runtime's
    * shutdown hook, which keeps those classes loaded.
@@ -59,7 +74,7 @@ public final class Sessions {
     }
     try {
       for (Opened opened : OPEN.values()) {
-        opened.session().close();
+        opened.session().retire();
       }
       OPEN.clear();
       for (Thread hook : ownShutdownHooks()) {
@@ -81,9 +96,9 @@ public final class Sessions {
   private static Opened open(ModelFile file) {
     try {
       return Onnx.isModel(file.bytes())
-          ? openEdited(new ProtoMessage(file.bytes()))
+          ? openEdited(file)
           : new Opened(
-              session(file.bytes()),
+              session(file, file.bytes()),
               new UnroutedTrees(List.of(), false),
               List.of(),
               List.of(),
@@ -97,7 +112,8 @@ public final class Sessions {
     }
   }
 
-  private static Opened openEdited(ProtoMessage original) throws OrtException {
+  private static Opened openEdited(ModelFile file) throws OrtException {
+    ProtoMessage original = new ProtoMessage(file.bytes());
     UnroutedTrees trees = UnroutedTrees.in(original);
     List<ZipMap> zipMaps = ZipMap.in(original);
     ProtoMessage model = trees.exposedIn(original);
@@ -109,20 +125,20 @@ public final class Sessions {
     GuardedModel guarded = GuardedModel.of(model);
     try {
       return new Opened(
-          session(guarded.model().toArray()), trees, guarded.guards(), zipMaps, operators);
+          session(file, guarded.model().toArray()), trees, guarded.guards(), zipMaps, operators);
     } catch (OrtException operatorsTooOldForGuards) {
-      return new Opened(session(model.toArray()), trees, List.of(), zipMaps, operators);
+      return new Opened(session(file, model.toArray()), trees, List.of(), zipMaps, operators);
     }
   }
 
-  private static OrtSession session(byte[] model) throws OrtException {
+  private static SharedSession session(ModelFile file, byte[] model) throws OrtException {
     OrtEnvironment runtime = OrtEnvironment.getEnvironment();
     try (OrtSession.SessionOptions options = new OrtSession.SessionOptions()) {
       // With more threads, the order in which a forest's trees are added up depends on the size of
       // the batch, and so do the last bits of a score.
       options.setIntraOpNumThreads(1);
       options.setSessionLogLevel(OrtLoggingLevel.ORT_LOGGING_LEVEL_FATAL);
-      return runtime.createSession(model, options);
+      return new SharedSession(file, runtime.createSession(model, options));
     }
   }
 
