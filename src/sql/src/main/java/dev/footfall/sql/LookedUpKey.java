@@ -4,6 +4,7 @@ import dev.footfall.schema.Expression;
 import dev.footfall.schema.Expression.Evaluator;
 import dev.footfall.value.Finite;
 import dev.footfall.value.ValueType;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -27,14 +28,11 @@ record LookedUpKey(List<Expression> key, int column, String canonical) implement
     List<Evaluator> columns = key.stream().map(each -> each.open(userCode)).toList();
     return row -> {
       try {
-        for (Evaluator each : columns) {
-          Object value = each.evaluate(row);
-          if (value == null || !Finite.holds(value)) {
-            return null;
-          }
-        }
-        return columns.get(column).evaluate(row);
-      } catch (RuntimeException thrownBySql) {
+        Object[] values = columns.stream().map(each -> each.evaluate(row)).toArray();
+        return Arrays.stream(values).allMatch(value -> value != null && Finite.holds(value))
+            ? values[column]
+            : null;
+      } catch (RuntimeException | StackOverflowError thrownBySql) {
         return null;
       }
     };

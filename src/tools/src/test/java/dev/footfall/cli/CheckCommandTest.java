@@ -50,6 +50,33 @@ class CheckCommandTest {
   }
 
   @Test
+  void saysWhatARequestViewTakesReadsAndGives(@TempDir Path folder) throws Exception {
+    Path file =
+        Files.writeString(
+            folder.resolve("features.sql"),
+            """
+            CREATE TABLE events (user_id STRING, event_time TIMESTAMP_LTZ(3), n INT)
+            WITH ('connector' = 'footfall', 'topic' = 'shop', 'format' = 'json');
+            CREATE VIEW profile AS SELECT user_id, MAX(n) AS most, MIN(n) AS unread FROM events GROUP BY user_id;
+            CREATE TABLE asked (user_id STRING NOT NULL, n INT) WITH ('connector' = 'footfall-request');
+            CREATE VIEW risk AS SELECT n > most AS unusual FROM asked LEFT JOIN profile USING (user_id);
+            """);
+    StringWriter out = new StringWriter();
+
+    new CommandLine(new CheckCommand())
+        .setOut(new PrintWriter(out))
+        .execute("--sql", file.toString());
+
+    assertThat(out.toString().lines())
+        .endsWith(
+            "Request view risk, over asked",
+            "  Takes user_id STRING NOT NULL, n INT",
+            "  Reads profile: stat:most",
+            "  COLUMN   TYPE",
+            "  unusual  BOOLEAN");
+  }
+
+  @Test
   void givesTheStateOfInnerGroupsAndOfRankedRows(@TempDir Path folder) throws Exception {
     Path file =
         Files.writeString(
