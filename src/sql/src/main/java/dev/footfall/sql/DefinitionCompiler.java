@@ -294,7 +294,10 @@ public final class DefinitionCompiler {
       context.planner().declare(statement);
       return inExpression;
     } catch (FlinkCompileException inStatement) {
-      return inStatement.line() > statement.line() ? inStatement : inExpression;
+      // An expression that has an earlier statement's column inlined takes that column's line.
+      return inStatement.line() > statement.line() || inExpression.line() < statement.line()
+          ? inStatement
+          : inExpression;
     }
   }
 

@@ -90,6 +90,10 @@ final class RequestRefusals {
           node,
           name
               + " reads another clock than the request's; write NOW(), or EXTRACT(EPOCH FROM NOW()) for seconds");
+    } else if ((name.equals("NOW") || Determinism.CLOCK_KEYWORDS.contains(name))
+        && !Trees.operands(node).isEmpty()) {
+      throw new CompileException(
+          node, name + " takes no precision, and always has milliseconds; remove the argument");
     }
   }
 

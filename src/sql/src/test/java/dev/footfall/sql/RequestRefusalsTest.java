@@ -46,6 +46,7 @@ class RequestRefusalsTest {
       SELECT ~(SELECT MAX(n) FROM pairs) AS n FROM req                    | a subquery can stand only in FROM or WITH
       SELECT ~RAND() AS n FROM req                                        | a training set would get other values
       SELECT ~UNIX_TIMESTAMP() AS n FROM req                              | EXTRACT(EPOCH FROM NOW())
+      SELECT ~CURRENT_TIMESTAMP(0) AS n FROM req                          | CURRENT_TIMESTAMP takes no precision
       SELECT ~AGO(item) AS n FROM req                                     | AGO takes constant lengths
       SELECT r.*, ~p.* FROM req r LEFT JOIN pairs p USING (user_id, item) | two columns are named 'user_id'
       SELECT ~id + 1 FROM req                                             | id + 1 has no name
@@ -70,6 +71,7 @@ class RequestRefusalsTest {
       CREATE VIEW ~req AS SELECT item, COUNT(*) AS n FROM events GROUP BY item | the name 'req' is used twice
       CREATE VIEW ~`a/b` AS SELECT id FROM req                            | cannot name a request view
       CREATE TEMPORARY VIEW v AS SELECT ~nothing(id) AS n FROM req        | No match found for function signature nothing
+      CREATE TABLE t (a INT, b AS NOW()) WITH (@); ~CREATE VIEW v AS SELECT b - b AS c FROM t | Cannot apply '-'
       CREATE TABLE t (a INT) WITH (@, ~'topic' = 't')                     | remove 'topic'
       CREATE TABLE t (a INT, ~PRIMARY KEY (a) NOT ENFORCED) WITH (@)      | it has no PRIMARY KEY
       CREATE TABLE t (a INT, ~b INT METADATA) WITH (@)                    | a request has no METADATA

@@ -58,7 +58,7 @@ class RequestDefinitionsIT {
       pipeline.run("run", "--sql=" + pipeline.sql, "--detach", "--parallelism=1");
       Path products =
           Files.writeString(folder.resolve("product.jsonl"), "{\"item\": 7, \"list\": 2.5}");
-      pipeline.run("produce", "--sql=" + pipeline.sql, "--input=product=" + products);
+      pipeline.run("send", "--sql=" + pipeline.sql, "--input=product=" + products);
       pipeline.produce(0, "{'user_id':'ann','event_type':'buy','event_time':'2024-01-01'}");
       pipeline.awaitValue("ann", "n", 1);
       pipeline.awaitCheckpoint();
