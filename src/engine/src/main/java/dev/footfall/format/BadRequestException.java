@@ -21,7 +21,7 @@ public final class BadRequestException extends FootfallException {
             + (column == null ? "" : "." + column)
             + ": "
             + problem
-            + (problem.endsWith("?") ? "" : "."));
+            + (problem.endsWith("?") || problem.endsWith(".") ? "" : "."));
     this.row = row;
     this.column = column;
   }

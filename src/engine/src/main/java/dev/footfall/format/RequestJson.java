@@ -235,7 +235,7 @@ public final class RequestJson {
             .min(Comparator.comparingInt(edits))
             .filter(nearest -> edits.applyAsInt(nearest) <= Math.max(1, nearest.length() / 3))
             .map(nearest -> "Did you mean " + nearest + "?")
-            .orElseGet(() -> "It takes " + String.join(", ", names));
+            .orElseGet(() -> "It takes " + String.join(", ", names) + ".");
   }
 
   /** Each row's expressions may copy the context, so a small body could fill the heap. */

@@ -27,14 +27,29 @@ public final class InputTable {
   private final List<InputFile> files;
   private final Map<String, ColumnTypeInference> columns = new LinkedHashMap<>();
 
-  private InputTable(Location input, CsvOptions options) {
+  /** The fewest columns that the header of a CSV file has. A line with fewer is a title. */
+  private final int leastColumns;
+
+  private InputTable(Location input, CsvOptions options, int leastColumns) {
+    this.leastColumns = leastColumns;
     this.input = input;
     this.options = options;
     files = InputFile.list(input);
   }
 
   public static InputTable open(Location input, CsvOptions options) {
-    InputTable table = new InputTable(input, options);
+    return infer(input, options, 2).orElseThrow(() -> empty(input, " of two or more columns"));
+  }
+
+  /** Like {@link #open}, for an input that may be CSV with one column, such as a list of ids. */
+  public static InputTable openList(Location input, CsvOptions options) {
+    return infer(input, options, 2)
+        .or(() -> infer(input, options, 1))
+        .orElseThrow(() -> empty(input, ""));
+  }
+
+  private static Optional<InputTable> infer(Location input, CsvOptions options, int leastColumns) {
+    InputTable table = new InputTable(input, options, leastColumns);
     for (InputFile file : table.files) {
       try {
         table.inferColumns(file);
@@ -42,12 +57,13 @@ public final class InputTable {
         throw unreadable(file, e);
       }
     }
-    if (table.columns.isEmpty()) {
-      throw new FootfallException(
-          input
-              + " holds no rows that can be read. It must be Parquet, Avro, JSON Lines, or CSV with a header of two or more columns.");
-    }
-    return table;
+    return table.columns.isEmpty() ? Optional.empty() : Optional.of(table);
+  }
+
+  private static FootfallException empty(Location input, String header) {
+    return new FootfallException(
+        "%s holds no rows that can be read. It must be Parquet, Avro, JSON Lines, or CSV with a header%s."
+            .formatted(input, header));
   }
 
   public List<Column> columns() {
@@ -93,18 +109,20 @@ public final class InputTable {
    */
   public String require(String... names) {
     return Stream.of(names)
-        .flatMap(
-            name ->
-                Stream.concat(
-                    Stream.of(name).filter(columns::containsKey),
-                    columns.keySet().stream()
-                        .filter(own -> normalize(own).equals(normalize(name)))))
+        .flatMap(name -> find(name).stream())
         .findFirst()
         .orElseThrow(
             () ->
                 new FootfallException(
                     "%s has no column %s. It has: %s"
                         .formatted(input, names[0], String.join(", ", columns.keySet()))));
+  }
+
+  /** Like {@link #require}, for a column that the table may lack. */
+  public Optional<String> find(String name) {
+    return columns.containsKey(name)
+        ? Optional.of(name)
+        : columns.keySet().stream().filter(own -> normalize(own).equals(normalize(name))).findFirst();
   }
 
   /**
@@ -125,7 +143,7 @@ public final class InputTable {
         } else if (TextTables.isJson(file)) {
           TextTables.readJson(file, action);
         } else {
-          TextTables.readCsv(file, options, action);
+          TextTables.readCsv(file, options, leastColumns, action);
         }
       } catch (IOException e) {
         throw unreadable(file, e);
@@ -195,7 +213,7 @@ public final class InputTable {
     } else {
       TextTables.readCsv(
           file,
-          options,
+          options, leastColumns,
           row -> row.cells().forEach((name, cell) -> inference(name).csv(cell, row.location())));
     }
     partition.forEach((name, cell) -> inference(name).csv(cell, file.name()));

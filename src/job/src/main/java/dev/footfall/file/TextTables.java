@@ -65,7 +65,7 @@ final class TextTables {
   }
 
   /** Reads a CSV file. Each cell is a String, a {@link DecimalComma}, a {@link Dotted} or null. */
-  static void readCsv(InputFile file, CsvOptions options, Consumer<TableRow> out)
+  static void readCsv(InputFile file, CsvOptions options, int leastColumns, Consumer<TableRow> out)
       throws IOException {
     try (Lines lines = new Lines(file)) {
       CsvDialect dialect = dialect(lines.sample(), options);
@@ -75,7 +75,7 @@ final class TextTables {
       for (CsvRows.Row row = rows.next(); row != null; row = rows.next()) {
         if (header != null && !row.cells().equals(header)) {
           out.accept(csvRow(row, names, dialect));
-        } else if (header == null && filled(row.cells()) > 1) {
+        } else if (header == null && filled(row.cells()) >= leastColumns) {
           // Above the header there may be a title, or Excel's sep= line.
           header = row.cells();
           rows = new CsvRows(lines, dialect, header.size());

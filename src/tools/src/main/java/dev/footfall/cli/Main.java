@@ -41,6 +41,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       SqlCommand.class,
       DdlCommand.class,
       GetCommand.class,
+      RequestCommand.class,
       ExportCommand.class,
       EventsCommand.class,
       UsersCommand.class,

@@ -222,7 +222,7 @@ class ServingIT {
     JsonNode api = TestPipeline.json(get("/openapi.json").body());
     for (Map.Entry<String, JsonNode> path : api.get("paths").properties()) {
       JsonNode operation = path.getValue().elements().next();
-      String url = path.getKey().replace("{user}", "ann") + "?unknown";
+      String url = path.getKey().replaceAll("\\{\\w+}", "ann") + "?unknown";
       String accepted =
           (path.getValue().has("get")
                   ? get(url)

@@ -74,6 +74,9 @@ class TokenLimitsIT {
           "200 403 200 403 403 401 401 /v1/activity",
           "400 403 400 403 403 401 401 /v1/keyed-row?table=none&key=1",
           "400 403 400 403 403 401 401 /v1/keyed-rows?table=none",
+          "404 404 403 403 403 401 401 /v1/requests/none",
+          "404 404 404 404 403 401 401 /v1/requests/visits",
+          "200 200 200 200 200 401 401 /v1/requests",
           "200 200 200 200 200 401 401 /v1/features",
           "200 200 200 200 200 401 401 /v1/features?brief=true",
           "200 200 200 200 200 401 401 /v1/pipelines",
@@ -252,7 +255,7 @@ class TokenLimitsIT {
     if (!caller.isEmpty()) {
       request.header("Authorization", "Bearer a-token-for-" + caller);
     }
-    if (path.matches("/v1/(profiles|keyed-rows)(\\?.*)?")) {
+    if (path.matches("/v1/(profiles|keyed-rows|requests/\\w+)(\\?.*)?")) {
       request.POST(HttpRequest.BodyPublishers.ofString("{\"keys\": [\"ann\"]}"));
     }
     return http.send(request.build(), HttpResponse.BodyHandlers.ofString());
