@@ -122,7 +122,9 @@ public final class InputTable {
   public Optional<String> find(String name) {
     return columns.containsKey(name)
         ? Optional.of(name)
-        : columns.keySet().stream().filter(own -> normalize(own).equals(normalize(name))).findFirst();
+        : columns.keySet().stream()
+            .filter(own -> normalize(own).equals(normalize(name)))
+            .findFirst();
   }
 
   /**
@@ -213,7 +215,8 @@ public final class InputTable {
     } else {
       TextTables.readCsv(
           file,
-          options, leastColumns,
+          options,
+          leastColumns,
           row -> row.cells().forEach((name, cell) -> inference(name).csv(cell, row.location())));
     }
     partition.forEach((name, cell) -> inference(name).csv(cell, file.name()));

@@ -2,6 +2,7 @@ package dev.footfall.serving;
 
 import dev.footfall.FootfallException;
 import dev.footfall.event.BadRecord;
+import dev.footfall.event.Excerpt;
 import dev.footfall.event.text.CsvOptions;
 import dev.footfall.feature.RequestView;
 import dev.footfall.file.DeclaredColumn;
@@ -11,11 +12,10 @@ import dev.footfall.file.TableRow;
 import dev.footfall.format.CellParser;
 import dev.footfall.format.RequestJson;
 import dev.footfall.schema.Column;
+import dev.footfall.schema.Expression;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.BitSet;
-import dev.footfall.schema.Expression;
-import dev.footfall.event.Excerpt;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -94,7 +94,8 @@ public final class RequestArguments {
     String name = assignment.substring(0, equals);
     int index = view.request().stream().map(Column::name).toList().indexOf(name);
     if (index < 0) {
-      throw new FootfallException(Excerpt.quoted(name) + ": " + RequestJson.noSuchColumn(view, name));
+      throw new FootfallException(
+          Excerpt.quoted(name) + ": " + RequestJson.noSuchColumn(view, name));
     } else if (context.containsKey(index)) {
       throw new FootfallException(name + " is given twice. For several rows, use --rows.");
     }
@@ -135,7 +136,8 @@ public final class RequestArguments {
     if (columns.isEmpty()) {
       throw new FootfallException(
           "%s has none of the columns %s. It has: %s"
-              .formatted(file, names(view.request()), Excerpt.of(names(table.columns()), LONGEST_LIST)));
+              .formatted(
+                  file, names(view.request()), Excerpt.of(names(table.columns()), LONGEST_LIST)));
     }
     return columns;
   }

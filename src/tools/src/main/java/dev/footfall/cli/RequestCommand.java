@@ -64,7 +64,8 @@ final class RequestCommand extends Subcommand implements Callable<Integer> {
   @Option(
       names = "--rows",
       paramLabel = "FILE",
-      description = "A CSV, JSON Lines, Parquet or Avro file of up to 1,000 rows. Default: one row.")
+      description =
+          "A CSV, JSON Lines, Parquet or Avro file of up to 1,000 rows. Default: one row.")
   @Nullable Location rows;
 
   @Option(

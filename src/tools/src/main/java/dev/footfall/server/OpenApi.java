@@ -1,6 +1,5 @@
 package dev.footfall.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -9,14 +8,12 @@ import dev.footfall.feature.RequestView;
 import dev.footfall.schema.Column;
 import dev.footfall.value.ValueType;
 import java.io.IOException;
-import java.net.URLEncoder;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 
 /**
  * The OpenAPI document. It is the resource {@code openapi.json}, with a copy of the path {@code
- * /v1/requests/{view}} for each request view, in which the rows have their types.
+ * /v1/requests/{view}} for each request view, in which the rows have their types. The compiler
+ * allows only names that are safe in a path and as the name of a schema.
  */
 final class OpenApi {
   private static final ObjectMapper JSON = new ObjectMapper();
@@ -35,33 +32,29 @@ final class OpenApi {
       return new Reply.Buffered(Reply.JSON, text);
     }
     ObjectNode all = document.deepCopy();
-    Set<String> taken = new HashSet<>();
     for (RequestView view : views) {
-      String id = view.name().replaceAll("[^A-Za-z0-9_]", "_");
-      while (!taken.add(id)) {
-        id += "_";
-      }
-      addSchemas(all.withObject("/components/schemas"), view, id);
-      addPath(all.withObject("/paths"), view, id);
+      addSchemas(all.withObject("/components/schemas"), view);
+      addPath(all.withObject("/paths"), view);
     }
     return Reply.json(all.toPrettyString());
   }
 
-  private static void addPath(ObjectNode paths, RequestView view, String id) {
+  private static void addPath(ObjectNode paths, RequestView view) {
+    String id = view.name();
     ObjectNode path = paths.get(RequestRoutes.PREFIX + Route.VIEW).deepCopy();
     ObjectNode post = path.withObject("/post");
     post.put("operationId", "request_" + id)
-        .put("summary", "Computes the request view " + view.name() + ".");
+        .put("summary", "Computes the request view " + id + ".");
     // The first parameter is the view.
     post.withArray("/parameters").remove(0);
     String body = "/content/application~1json/schema";
     post.withObject("/requestBody" + body).put("$ref", SCHEMAS + id + "_Request");
     ((ObjectNode) post.at("/responses/200" + body)).put("$ref", SCHEMAS + id + "_Answer");
-    paths.set(
-        RequestRoutes.PREFIX + URLEncoder.encode(view.name(), UTF_8).replace("+", "%20"), path);
+    paths.set(RequestRoutes.PREFIX + id, path);
   }
 
-  private static void addSchemas(ObjectNode schemas, RequestView view, String id) {
+  private static void addSchemas(ObjectNode schemas, RequestView view) {
+    String id = view.name();
     // No column is listed as required, since it may be in either the context or the rows.
     ObjectNode columns = schemas.putObject(id + "_Columns").put("type", "object");
     for (Column column : view.request()) {
