@@ -61,6 +61,9 @@ public final class Benchmark {
     if (parts.contains(Part.READS)) {
       new ReadBenchmark(flink, servers, scale, report).run();
     }
+    if (parts.contains(Part.REQUESTS)) {
+      RequestBenchmark.run(flink, servers, scale, models, report);
+    }
     if (parts.contains(Part.BACKFILL)) {
       backfill();
     }

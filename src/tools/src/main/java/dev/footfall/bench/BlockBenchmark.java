@@ -94,7 +94,7 @@ final class BlockBenchmark {
   }
 
   /** Scans the table and returns next to nothing, which caches as much as long use would. */
-  private static void fillCache(AsyncTable<?> table) {
+  static void fillCache(AsyncTable<?> table) {
     KeyRange.evenParts(2).stream()
         .map(part -> table.scanAll(part.scan().setFilter(new RandomRowFilter(0))))
         .toList()

@@ -59,9 +59,19 @@ record Feed(Definitions definitions, long events, ExpectedValues expected) {
     String text =
         definitions.source().replace("CREATE VIEW user_profile", "CREATE TEMPORARY VIEW activity")
             + Servers.resource("scores.sql");
+    return withModels(text, "scores.sql", models);
+  }
+
+  /** Returns a feed of the same topic whose definitions also have a request view. */
+  Feed withRequests(Path models) {
+    return withModels(
+        definitions.source() + Servers.resource("requests.sql"), "requests.sql", models);
+  }
+
+  private Feed withModels(String text, String file, Path models) {
     return new Feed(
         DefinitionCompiler.compile(
-            text, "scores.sql", getClass().getClassLoader(), ModelSource.inFolder(models)),
+            text, file, getClass().getClassLoader(), ModelSource.inFolder(models)),
         events,
         expected);
   }

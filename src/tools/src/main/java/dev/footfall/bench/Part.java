@@ -9,6 +9,7 @@ public enum Part {
   ENGINE,
   SCORING,
   READS,
+  REQUESTS,
   BACKFILL,
   COMPUTE,
   BY_HAND,

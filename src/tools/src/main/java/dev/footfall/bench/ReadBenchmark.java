@@ -6,32 +6,21 @@ import dev.footfall.FootfallException;
 import dev.footfall.client.FootfallClient;
 import dev.footfall.client.Profiles;
 import dev.footfall.config.Settings;
-import dev.footfall.job.FootfallJob;
-import dev.footfall.pipeline.runtime.RunMode;
+import dev.footfall.event.RawRecord;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.server.FootfallServer;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.StoreSettings;
-import dev.footfall.store.meta.Heartbeat;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URLConnection;
-import java.time.Clock;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.flink.api.common.JobID;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.AsyncTable;
 import org.apache.hadoop.hbase.client.Get;
@@ -47,11 +36,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReadBenchmark {
   static final int BATCH = 500;
+
+  /** What the JSON of a profile has only if its row is stored. */
+  static final String STORED_ROW = "\"meta:as_of\":\"";
+
   private static final int EVENTS = 100;
-  private static final int MIN_SAMPLES = 200;
   private static final int USERS_WITH_EVENTS = 1_000;
-  private static final double EVENTS_PER_SECOND = 1_000;
-  private static final Duration LOAD_TIMEOUT = Duration.ofMinutes(10);
   private static final byte[] FAMILY = Bytes.toBytes("cf");
 
   /** One read of randomly chosen keys, which returns the number of rows that it got. */
@@ -72,43 +62,26 @@ final class ReadBenchmark {
     this.report = report;
   }
 
+  /** Returns the events that the job stores before anything is timed. */
+  static Stream<RawRecord> history() {
+    long now = System.currentTimeMillis();
+    return IntStream.range(0, USERS_WITH_EVENTS * EVENTS)
+        .mapToObj(i -> Workload.view("busy" + i % USERS_WITH_EVENTS, now - i, "1"));
+  }
+
   void run() throws Exception {
-    Instant now = Instant.now();
-    Feed feed =
-        servers.feed(
-            IntStream.range(0, USERS_WITH_EVENTS * EVENTS)
-                .mapToObj(
-                    i ->
-                        Workload.view(
-                            "busy" + i % USERS_WITH_EVENTS, now.toEpochMilli() - i, "1")));
-    // The timeout is long so that a slow read is measured instead of failing.
-    Settings settings =
-        servers
-            .freshTables(feed.definitions())
-            .with(Map.of(StoreSettings.READ_TIMEOUT.key(), "1m"));
-    StreamExecutionEnvironment environment =
-        flink.environment(BenchCluster.ROCKSDB, RunMode.STREAMING);
-    FootfallJob.build(environment, feed.definitions(), settings, RunMode.STREAMING);
-    JobID job = flink.start(environment);
-    try {
-      awaitLoaded(feed, settings);
-      servers.settleTables();
+    try (WritingJob job = new WritingJob(flink, servers, servers.feed(history()))) {
+      Settings settings = job.settings();
       try (Store store = Store.open(settings)) {
         ViewSchema view = store.catalog().defaultView();
         new BlockBenchmark(store, view, new SampleProfiles(store, view, scale.profiles()))
             .run(Math.max(2, scale.rounds()), report);
       }
-      try (LiveLoad unused =
-              new LiveLoad(
-                  servers.publisher(feed.definitions()), Clock.systemUTC(), EVENTS_PER_SECOND);
+      try (LiveLoad unused = job.sendTraffic();
           FootfallClient client = FootfallClient.connect(settings.asMap());
-          FootfallServer server =
-              new FootfallServer(
-                  settings, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), null)) {
+          FootfallServer server = job.serve()) {
         compareAll(settings.get(StoreSettings.NAMESPACE), client, server.url());
       }
-    } finally {
-      flink.cancel(job);
     }
   }
 
@@ -122,7 +95,7 @@ final class ReadBenchmark {
         1,
         () -> table.get(get(user())).join().isEmpty() ? 0 : 1,
         () -> profiles.get(user()).asOf().isPresent() ? 1 : 0,
-        () -> http(url + "/v1/profiles/" + user(), null, "\"meta:as_of\":\""));
+        () -> http(url + "/v1/profiles/" + user(), null, STORED_ROW));
     compare(
         "batch",
         BATCH,
@@ -140,7 +113,7 @@ final class ReadBenchmark {
             http(
                 url + "/v1/profiles",
                 users().collect(Collectors.joining("\",\"", "{\"keys\":[\"", "\"]}")),
-                "\"meta:as_of\":\""));
+                STORED_ROW));
     compare(
         "events",
         EVENTS,
@@ -149,55 +122,43 @@ final class ReadBenchmark {
         () -> http(url + "/v1/events/" + busyUser(), null, "\"meta:position\""));
   }
 
-  /**
-   * Times the three ways of making one read. They take turns, and each chooses its own keys. The
-   * warm-up lasts a third as long as the measurement, which is extended if slow reads have not yet
-   * given enough samples for a p99.
-   */
+  /** Times the three ways of making one read, each of which chooses its own keys. */
   private void compare(String name, int rows, Read... reads) throws IOException {
-    List<List<Double>> millis = List.of(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-    long warmUp = scale.live().toNanos() / 3;
-    long start = System.nanoTime();
-    for (long now = start;
-        now - start < warmUp + scale.live().toNanos() || millis.get(0).size() < MIN_SAMPLES;
-        now = System.nanoTime()) {
-      for (int variant = 0; variant < reads.length; variant++) {
-        long began = System.nanoTime();
-        if (reads[variant].rows() != rows) {
-          throw new FootfallException("A read of " + name + " did not give " + rows + " rows.");
-        } else if (now - start >= warmUp) {
-          millis.get(variant).add((System.nanoTime() - began) / 1e6);
-        }
-      }
-    }
-    report.delays("read_" + name + "_raw", new Samples(millis.get(0)));
-    report.delays("read_" + name + "_client", new Samples(millis.get(1)));
-    report.delays("read_" + name + "_http", new Samples(millis.get(2)));
+    List<Samples> millis =
+        Turns.time(
+            scale.live(),
+            Stream.of(reads).map(read -> way(name, rows, read)).toArray(Turns.Way[]::new));
+    report.delays("read_" + name + "_raw", millis.get(0));
+    report.delays("read_" + name + "_client", millis.get(1));
+    report.delays("read_" + name + "_http", millis.get(2));
   }
 
-  private static void awaitLoaded(Feed feed, Settings settings) throws InterruptedException {
-    long began = System.nanoTime();
-    try (Store store = Store.open(settings)) {
-      while (store.catalog().heartbeats(feed.definitions().pipeline()).stream()
-              .mapToLong(Heartbeat::offset)
-              .sum()
-          < feed.events()) {
-        if (System.nanoTime() - began > LOAD_TIMEOUT.toNanos()) {
-          throw new FootfallException("The job has not stored the events in " + LOAD_TIMEOUT);
-        }
-        Thread.sleep(1_000);
-      }
-    }
+  private static Turns.Way way(String name, int rows, Read read) {
+    Turns.Call call =
+        () -> {
+          int found = read.rows();
+          return () -> {
+            if (found != rows) {
+              throw new FootfallException("A read of " + name + " did not give " + rows + " rows.");
+            }
+          };
+        };
+    return () -> call;
   }
 
   private static int http(String url, @Nullable String body, String mark) throws IOException {
+    return StringUtils.countMatches(fetch(url, body), mark);
+  }
+
+  /** Makes a GET, or a POST if there is a body, on a connection that is kept alive. */
+  static String fetch(String url, @Nullable String body) throws IOException {
     URLConnection connection = URI.create(url).toURL().openConnection();
     if (body != null) {
       connection.setDoOutput(true);
       connection.getOutputStream().write(body.getBytes(UTF_8));
     }
     try (InputStream answer = connection.getInputStream()) {
-      return StringUtils.countMatches(new String(answer.readAllBytes(), UTF_8), mark);
+      return new String(answer.readAllBytes(), UTF_8);
     }
   }
 

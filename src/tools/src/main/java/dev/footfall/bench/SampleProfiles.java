@@ -71,6 +71,11 @@ final class SampleProfiles {
     return new Profile(List.of(user(number)), asOf, values, null);
   }
 
+  /** Returns the stored value of one feature. */
+  @Nullable Object value(int number, String feature) {
+    return profile(number).values()[view.features().indexOf(view.feature(feature))];
+  }
+
   private void load(TableName name, Iterable<Integer> users, Staging staging) {
     try (BulkTable table = new BulkTable(store, name, staging)) {
       for (int number : users) {

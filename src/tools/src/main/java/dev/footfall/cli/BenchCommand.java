@@ -35,7 +35,7 @@ final class BenchCommand extends Subcommand implements Callable<Integer> {
       split = ",",
       paramLabel = "PART",
       description =
-          "The parts to run, separated by commas: engine, scoring, reads, backfill. Default: all of them. These pieces of engine can be named too: compute, by_hand, kafka_streams, ids, slots, union, avro, sql, nested, last_rows, groups, joined, joined_sql, changes, hot_key, many_keys, state, end_to_end, sustained, sustained_by_hand, freshness, joined_freshness.")
+          "The parts to run, separated by commas: engine, scoring, reads, requests, backfill. Default: all of them. These pieces of engine can be named too: compute, by_hand, kafka_streams, ids, slots, union, avro, sql, nested, last_rows, groups, joined, joined_sql, changes, hot_key, many_keys, state, end_to_end, sustained, sustained_by_hand, freshness, joined_freshness.")
   Set<Part> parts = Set.of();
 
   @Option(
