@@ -44,7 +44,7 @@ final class DemoCommand extends Subcommand implements Callable<Integer> {
         bin/footfall get 1                          a profile
         bin/footfall explain 1 order_cnt_30d        the events behind one value
         bin/footfall serve                          the page, and the HTTP API
-        bin/footfall check --sql sql/features.sql   the features, and what each costs
+        bin/footfall check --sql sql/demo.sql       the features, and what each costs
         bin/footfall local stop                     when you are done; the data stays
       """;
 
@@ -53,7 +53,7 @@ final class DemoCommand extends Subcommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    Path file = Installation.find().sqlFolder().resolve("features.sql");
+    Path file = Installation.find().sqlFolder().resolve("demo.sql");
     Definitions definitions = DefinitionCompiler.compile(file);
     LocalStack stack = LocalCommand.stack(spec);
     List<Service> startedHere = new ArrayList<>(List.of(Service.values()));

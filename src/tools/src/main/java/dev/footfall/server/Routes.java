@@ -21,6 +21,7 @@ final class Routes {
           "activity",
           "address",
           "api",
+          "candidates",
           "catalogue",
           "chart",
           "elements",
@@ -30,6 +31,8 @@ final class Routes {
           "main",
           "pipelines",
           "profile",
+          "ranking",
+          "request",
           "search",
           "text",
           "token");

@@ -9,6 +9,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 /** Tests each shipped definitions file with {@link FeatureDriver}, as a user would. */
@@ -27,6 +31,30 @@ class ExamplesTest {
         .containsEntry("stat:avg_price_90d", 20.0);
     assertThatThrownBy(() -> driver.advanceTo("2024-01-01")).hasMessageContaining("cannot go back");
     assertThatThrownBy(() -> driver.send("{}")).hasMessageStartingWith("Rejected as missing_value");
+  }
+
+  @Test
+  void theDemoHasTheDefaultFeaturesAndRanksAProductOfTheCurrentCategoryFirst() throws IOException {
+    String defaults = Files.readString(Path.of("../../sql/features.sql"));
+    assertThat(Path.of("../../sql/demo.sql")).content().contains(defaults.substring(defaults.indexOf("CREATE")));
+
+    FeatureDriver driver = driver("demo.sql");
+    driver.send(
+        json(
+            """
+            {'user_id':'a','event_type':'pv','event_time':'2024-05-01 20:00','product_id':'pan','category_id':'cook'}
+            {'user_id':'a','event_type':'pv','event_time':'2024-05-02 09:00','product_id':'hat','category_id':'wear'}"""));
+    List<Double> scores =
+        driver
+            .request(
+                "ranking",
+                Map.of("user_id", "a"),
+                Stream.of("hat", "pan", "new").map(id -> Map.of("product_id", id)).toList())
+            .stream()
+            .map(row -> (Double) row.get("score"))
+            .toList();
+
+    assertThat(scores.get(0)).isGreaterThan(scores.get(1)).isGreaterThan(scores.get(2));
   }
 
   @Test

@@ -6,6 +6,7 @@ import { eventsFeed, followEvents } from "./events.js";
 import { followExplanation } from "./explanation.js";
 import { pipelinesFeed } from "./pipelines.js";
 import { followProfile, profileFeed } from "./profile.js";
+import { followRequest, requestFeed } from "./request.js";
 import { showChoices, showKey } from "./search.js";
 
 let followed = "";
@@ -18,6 +19,7 @@ function followAddress() {
     showKey();
     followProfile();
     followEvents();
+    followRequest();
   }
   followExplanation();
 }
@@ -28,6 +30,7 @@ catalogue.addEventListener("change", () => {
   wasDefined = catalogue.defined;
   profileFeed.refresh();
   eventsFeed.refresh();
+  requestFeed.refresh();
   followExplanation();
 });
 window.addEventListener("hashchange", followAddress);

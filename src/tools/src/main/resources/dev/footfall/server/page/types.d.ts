@@ -88,7 +88,27 @@ interface InnerRows {
   rows: Json[][];
 }
 
+type Cells = Record<string, Json>;
+type RequestColumn = { name: string; type: string };
+type RequestInput = { name: string; keyed: boolean; key: (RequestColumn & { from: string[] })[] };
+type Candidates = { rows: Cells[]; more: boolean };
+type Question = { context: Cells; source: RequestInput | Candidates };
+type Exchange = Candidates & { view: RequestView; answer: Answer };
+
+interface RequestView {
+  name: string;
+  request: RequestColumn[];
+  outputs: (RequestColumn & { sql: string })[];
+  inputs: RequestInput[];
+}
+
+interface Answer {
+  rows: Cells[];
+  meta: { now: string; inputs: { input: string; column: string; status: string; rows?: number[] }[] };
+}
+
 interface Answers {
+  requests: { views: RequestView[] };
   pipelines: { now: string; pipelines: Pipeline[] };
   features: { views: View[]; access: Access };
   activity: Activity;
@@ -112,6 +132,9 @@ interface Controls {
   undeclared: HTMLInputElement;
   view: HTMLSelectElement;
   explain: HTMLDialogElement;
+  "request-view": HTMLSelectElement;
+  "row-source": HTMLSelectElement;
+  "typed-rows": HTMLTextAreaElement;
 }
 
 type ElementOf<Id> = Id extends keyof Controls ? Controls[Id] : HTMLElement;
