@@ -107,6 +107,31 @@ public class VectorsTest {
   }
 
   @Test
+  void aRequestViewComputesWithStoredAndSentEmbeddings() {
+    String file =
+        TABLE
+            + """
+            CREATE VIEW taste AS SELECT user_id, LAST_VALUE(u) AS u FROM behavior GROUP BY user_id;
+            CREATE TABLE item (user_id STRING, v ARRAY<DOUBLE>) WITH ('connector' = 'footfall-request');
+            CREATE VIEW ranked AS SELECT DOT_PRODUCT(t.u, r.v) AS affinity, PREDICT('@towers.onnx', t.u, r.v) AS joined,
+              COALESCE(INDEX_OF_MAX(PREDICT('@towers.onnx', t.u, r.v)), 0) AS best
+            FROM item AS r LEFT JOIN taste AS t ON t.user_id = r.user_id"""
+                .replace("@", MODELS + "/");
+    List<Map<String, List<Integer>>> rows =
+        List.of(Map.of("v", List.of(5, 1)), Map.of("v", List.of(5)));
+
+    assertThat(
+            FeatureDriver.ofText(file)
+                .send(EVENT)
+                .request("ranked", Map.of("user_id", "ann"), rows))
+        .map(row -> row.values().toString())
+        .containsExactly("[19.0, [3.0, 4.0, 5.0, 1.0], 3]", "[null, null, 0]");
+    assertThatThrownBy(
+            () -> FeatureDriver.ofText(file.replace("', t.u, r.v", "', ARRAY[1, 2], ARRAY[3]")))
+        .hasMessageContaining("it takes 4 values (u, v), and is given 3");
+  }
+
+  @Test
   void aFilesOwnFunctionKeepsItsName() {
     FeatureDriver driver =
         FeatureDriver.ofText(

@@ -102,7 +102,7 @@ final class DemoCommand extends Subcommand implements Callable<Integer> {
         new FootfallServer(
             settings, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), null)) {
       String page = server.url() + "/#user=" + DemoShop.USER;
-      err.println("The demo's page is at " + page);
+      err.println("The demo's page, with a profile and a ranking of products, is at " + page);
       shop.play();
       Console console = Terminal.console().orElse(null);
       if (console != null) {

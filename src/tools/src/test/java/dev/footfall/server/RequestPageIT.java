@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.footfall.job.TestPipeline;
+import dev.footfall.local.CommandResult;
+import dev.footfall.local.Installation;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
     value = "dev.footfall.server.Browser#isInstalled",
     disabledReason = "chromedriver is not on PATH")
 class RequestPageIT {
-  private static final Path SQL = Path.of("../../sql").toAbsolutePath();
+  private static final Path SQL = Installation.find().sqlFolder().toAbsolutePath();
 
   private static TestPipeline pipeline;
   private static FootfallServer server;
@@ -32,14 +34,17 @@ class RequestPageIT {
 
   @BeforeAll
   static void start(@TempDir Path folder) throws Exception {
-    pipeline = new TestPipeline(folder, Map.of("footfall.table.regions", "1", "footfall.client.timeout", "20s"));
+    pipeline =
+        new TestPipeline(
+            folder, Map.of("footfall.table.regions", "1", "footfall.client.timeout", "20s"));
     Files.writeString(
         pipeline.sql,
         "SET 'pipeline.name' = '%s';\n".formatted(pipeline.name)
             + Files.readString(SQL.resolve("demo.sql"))
                 .replace("user_behavior", pipeline.name)
                 .replace("'models/", "'" + SQL + "/models/"));
-    List<String> lines = pipeline.run("generate", "--events=1500", "--users=50", "--days=5").lines();
+    List<String> lines =
+        CommandResult.of("generate", "--events=1500", "--users=50", "--days=5").lines();
     events = lines.stream().map(TestPipeline::json).toList();
     Path input = Files.write(folder.resolve("events.jsonl"), lines);
     pipeline.run("run", "--sql=" + pipeline.sql, "--input=" + input);
@@ -75,20 +80,25 @@ class RequestPageIT {
   @Test
   void typedRowsStayTextAndAnInputThatCannotBeReadIsMarked() throws Exception {
     open("1");
-    pipeline.overwrite("product_profile", "damaged", "stat:pv_cnt_30d", new byte[3]);
+    String damaged =
+        productsOf("3").stream()
+            .filter(id -> !productsOf("1").contains(id))
+            .findFirst()
+            .orElseThrow();
+    pipeline.overwrite("product_profile", damaged, "stat:pv_cnt_30d", new byte[3]);
     browser.click("#row-source option:last-child");
 
     sendRows("[{");
     browser.awaitText("#request-problem", "Write the rows as JSON");
     sendRows("[{\"colour\": 1}]");
     browser.awaitText("#request-card .notice", "colour");
-    sendRows("[{\"product_id\": \"<i>new</i>\"}, {\"product_id\": \"damaged\"}]");
+    sendRows("[{\"product_id\": \"<i>new</i>\"}, {\"product_id\": \"%s\"}]".formatted(damaged));
     browser.awaitText("#ranking", "<i>new</i>", "product_profile is unreadable: stat:pv_cnt_30d");
     assertThat(browser.texts("#ranking td:first-child"))
         .filteredOn(cell -> cell.contains("unreadable"))
         .singleElement()
         .asString()
-        .startsWith("damaged");
+        .startsWith(damaged);
     assertThat(browser.text("#request-problem")).isEmpty();
   }
 

@@ -4,15 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.footfall.local.Installation;
+import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 /** Tests each shipped definitions file with {@link FeatureDriver}, as a user would. */
@@ -35,8 +35,11 @@ class ExamplesTest {
 
   @Test
   void theDemoHasTheDefaultFeaturesAndRanksAProductOfTheCurrentCategoryFirst() throws IOException {
-    String defaults = Files.readString(Path.of("../../sql/features.sql"));
-    assertThat(Path.of("../../sql/demo.sql")).content().contains(defaults.substring(defaults.indexOf("CREATE")));
+    Path folder = Installation.find().sqlFolder();
+    String defaults = Files.readString(folder.resolve("features.sql"));
+    assertThat(folder.resolve("demo.sql"))
+        .content()
+        .contains(defaults.substring(defaults.indexOf("CREATE")));
 
     FeatureDriver driver = driver("demo.sql");
     driver.send(
