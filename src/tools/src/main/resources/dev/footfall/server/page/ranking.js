@@ -41,7 +41,7 @@ export function showRanking(exchange) {
   update(byId("answered"), `as of ${clock(answer.meta.now)} UTC`);
   update(
     byId("ranking"),
-    make("div", "", ...warnings(answer)),
+    make("div", answer.meta.inputs.length ? "absent" : "", ...warnings(answer)),
     make("div", "ranked", table),
     make(
       "p",
@@ -91,7 +91,7 @@ function warnings({ meta }) {
   const groups = new Set(meta.inputs.map(({ input, status }) => `${input} is ${status}`));
   return [...groups].map((group) => {
     const columns = meta.inputs.filter(({ input, status }) => `${input} is ${status}` === group);
-    return make("p", "absent", `${group}: ${columns.map(({ column }) => column).join(", ")}.`);
+    return make("div", "", `${group}: ${columns.map(({ column }) => column).join(", ")}.`);
   });
 }
 
