@@ -101,6 +101,7 @@ class ArchitectureTest {
                   layer("admin", HBASE),
                   layer("history", HBASE),
                   layer("erasure", HBASE, JACKSON),
+                  layer("stats", JACKSON),
                   layer("pipeline.wire", FLINK),
                   layer("pipeline.topic", KAFKA, JACKSON),
                   layer("pipeline.source", FLINK, KAFKA),

@@ -6,6 +6,7 @@ import dev.footfall.config.Settings;
 import dev.footfall.event.EventSettings;
 import dev.footfall.pipeline.runtime.PipelineSettings;
 import dev.footfall.pipeline.topic.TopicSettings;
+import dev.footfall.stats.StatsSettings;
 import dev.footfall.store.hbase.HadoopSettings;
 import dev.footfall.store.hbase.StoreSettings;
 import java.util.Comparator;
@@ -23,6 +24,7 @@ public final class KnownSettings {
               EventSettings.ALL,
               TopicSettings.ALL,
               StoreSettings.ALL,
+              StatsSettings.ALL,
               List.of(HadoopSettings.SITE_FILES),
               PipelineSettings.ALL)
           .flatMap(List::stream)

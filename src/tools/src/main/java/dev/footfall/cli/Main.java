@@ -53,6 +53,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       EraseCommand.class,
       DoctorCommand.class,
       VerifyCommand.class,
+      StatsCommand.class,
       DeadLettersCommand.class,
       BenchCommand.class,
       LocalCommand.class

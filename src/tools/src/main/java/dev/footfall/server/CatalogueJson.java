@@ -13,7 +13,6 @@ import dev.footfall.schema.Column;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.serving.CompiledPipelines;
 import dev.footfall.store.Store;
-import dev.footfall.store.meta.ColumnOwnership;
 import dev.footfall.store.meta.StoredPipeline;
 import dev.footfall.store.profile.ViewSnapshot;
 import dev.footfall.time.TimeWindow;
@@ -60,13 +59,9 @@ final class CatalogueJson {
   private void addView(ObjectNode json, ViewSchema schema) {
     List<String> key = schema.keys().stream().map(Column::name).toList();
     key.forEach(json.put("name", schema.name()).putArray("key")::add);
-    int user =
-        store.catalog().ownership().on(schema.name()).stream()
-            .mapToInt(ColumnOwnership::userColumn)
-            .max()
-            .orElse(-1);
-    json.put("user_key", user < 0 ? null : key.get(user));
     ViewSnapshot snapshot = store.snapshot(schema);
+    int user = snapshot.userColumn();
+    json.put("user_key", user < 0 ? null : key.get(user));
     ArrayNode features = json.putArray("features");
     for (Column column : snapshot.schema().features()) {
       String owner = snapshot.owner(column.name());

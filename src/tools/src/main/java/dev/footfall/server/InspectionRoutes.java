@@ -11,14 +11,18 @@ import dev.footfall.store.Store;
 import dev.footfall.store.hbase.Deadline;
 import dev.footfall.store.hbase.StoreSettings;
 import dev.footfall.store.meta.StoredPipeline;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 
 /**
  * The routes for inspecting Footfall, which the web page uses. They list the defined features,
- * explain a value, count active users, and report the health of HBase and the pipelines.
+ * explain a value, count active users, give statistics, and report the health of HBase and the
+ * pipelines.
  */
 final class InspectionRoutes implements AutoCloseable {
   private static final int DEFAULT_LISTED = 20;
@@ -31,6 +35,7 @@ final class InspectionRoutes implements AutoCloseable {
   private final CompiledPipelines compiled;
   private final ActivityCounts activity;
   private final PipelineMonitor pipelines;
+  private final StatsMonitor stats;
 
   InspectionRoutes(Settings settings, CompiledPipelines compiled) {
     store = Store.open(settings);
@@ -39,6 +44,7 @@ final class InspectionRoutes implements AutoCloseable {
     this.compiled = compiled;
     activity = new ActivityCounts(store, loaders);
     pipelines = new PipelineMonitor(store, loaders);
+    stats = new StatsMonitor(store);
   }
 
   /** Throws if HBase does not answer within the read timeout. */
@@ -81,6 +87,20 @@ final class InspectionRoutes implements AutoCloseable {
     return Reply.json(pipelines.json(call.grant()));
   }
 
+  Reply stats(Call call) {
+    Optional<String> view = call.text("view").isPresent() ? call.view() : Optional.empty();
+    if (view.isPresent()) {
+      health();
+      var unused = store.catalog().view(view.get());
+    }
+    return Reply.json(stats.json(call.grant(), view));
+  }
+
+  /** Returns the gauges of the views that the caller may read. */
+  List<GaugeSnapshot> gauges(Call call) {
+    return StatsMetrics.of(stats.reports(call.grant()));
+  }
+
   /** A compiler's error may quote any of the pipeline's views. */
   private Definitions definitions(StoredPipeline pipeline, Grant grant) {
     try {
@@ -95,6 +115,7 @@ final class InspectionRoutes implements AutoCloseable {
 
   @Override
   public void close() {
+    stats.close();
     loaders.shutdownNow();
     try (store) {
       pipelines.close();

@@ -8,6 +8,8 @@ import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.core.metrics.Histogram;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;
@@ -78,9 +80,13 @@ final class RequestMetrics {
         .forEach(status -> unreliable.labelValues(status.name().toLowerCase(Locale.ROOT)).inc());
   }
 
-  Reply scrape() throws IOException {
+  /** Gives the metrics that are the same for every caller, and these that are not. */
+  Reply scrape(List<GaugeSnapshot> granted) throws IOException {
+    MetricSnapshots.Builder all = MetricSnapshots.builder();
+    registry.scrape().forEach(all::metricSnapshot);
+    granted.forEach(all::metricSnapshot);
     ByteArrayOutputStream text = new ByteArrayOutputStream();
-    PrometheusTextFormatWriter.create().write(text, registry.scrape());
+    PrometheusTextFormatWriter.create().write(text, all.build());
     return new Reply.Buffered(PrometheusTextFormatWriter.CONTENT_TYPE, text.toString(UTF_8));
   }
 }

@@ -34,6 +34,7 @@ final class Routes {
           "ranking",
           "request",
           "search",
+          "stats",
           "text",
           "token");
 
@@ -47,7 +48,9 @@ final class Routes {
     routes.addAll(keyedRoutes(reads));
     routes.addAll(requestRoutes(requests));
     routes.addAll(inspectionRoutes(inspection));
-    routes.add(data("GET", "/metrics", call -> metrics.scrape()).revealing(Scope.ANY_TOKEN));
+    routes.add(
+        data("GET", "/metrics", call -> metrics.scrape(inspection.gauges(call)))
+            .revealing(Scope.ANY_TOKEN));
     OpenApi api = new OpenApi(read("openapi.json"));
     routes.add(
         data("GET", "/openapi.json", call -> api.with(requests.views(call))).revealing(Scope.OPEN));
@@ -181,6 +184,8 @@ final class Routes {
             .revealing(Scope.ANY_TOKEN),
         data("GET", "/v1/activity", inLane(Demand.STATUS, call -> inspection.activity()))
             .revealing(Scope.EVENTS),
+        data("GET", "/v1/stats", inLane(Demand.STATUS, inspection::stats), "view")
+            .revealing(Scope.ANY_TOKEN),
         data("GET", "/v1/pipelines", inLane(Demand.STATUS, inspection::pipelines))
             .revealing(Scope.ANY_TOKEN),
         new Route(

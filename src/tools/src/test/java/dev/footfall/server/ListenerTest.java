@@ -242,7 +242,7 @@ class ListenerTest {
         List.of(
             Routes.data("GET", "/new", call -> Reply.json("{}")),
             Routes.data("GET", "/open", call -> Reply.json("{}")).revealing(Scope.OPEN),
-            Routes.data("GET", "/metrics", call -> metrics.scrape()));
+            Routes.data("GET", "/metrics", call -> metrics.scrape(List.of())));
     connector = listener.addTo(jetty);
     Admission admission = new Admission(jetty.getScheduler(), System::nanoTime);
     jetty.setHandler(new Api(routes, listener.access(), admission, metrics, Duration.ofSeconds(2)));

@@ -80,6 +80,10 @@ class TokenLimitsIT {
           "200 200 200 200 200 401 401 /v1/features",
           "200 200 200 200 200 401 401 /v1/features?brief=true",
           "200 200 200 200 200 401 401 /v1/pipelines",
+          "200 200 200 200 200 401 401 /v1/stats",
+          "200 200 200 200 403 401 401 /v1/stats?view=visits",
+          "200 200 403 403 403 401 401 /v1/stats?view=user_profile",
+          "400 400 403 403 403 401 401 /v1/stats?view=none",
           "200 200 200 200 200 401 401 /metrics",
           "200 200 200 200 200 200 200 /health");
 
@@ -118,6 +122,9 @@ class TokenLimitsIT {
             new PemFiles(
                 Files.writeString(folder.resolve("tls.crt"), issued.chain()),
                 Files.writeString(folder.resolve("tls.key"), issued.key())));
+    // Only then could the statistics of one view reach the token of the other.
+    Browser.eventually(
+        () -> assertThat(call("everything", "/metrics").body()).contains("stat:salary", "stat:n"));
   }
 
   @AfterAll

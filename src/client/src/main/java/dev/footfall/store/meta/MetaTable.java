@@ -9,6 +9,7 @@ import dev.footfall.store.hbase.HBaseCalls;
 import dev.footfall.store.hbase.UnreadableDataException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -98,6 +99,15 @@ public final class MetaTable {
             : check.ifEquals(FAMILY_BYTES, cell, Bytes.toBytes(expected.json()));
     CheckAndMutate change = condition.build(put(row, qualifier, value));
     return calls.await(table.checkAndMutate(change), "write to " + table.getName()).isSuccess();
+  }
+
+  /** Writes a value that HBase forgets after {@code life}, unless the cell exists. */
+  public void create(String row, String qualifier, Object value, Duration life) {
+    CheckAndMutate change =
+        CheckAndMutate.newBuilder(Bytes.toBytes(row))
+            .ifNotExists(FAMILY_BYTES, Bytes.toBytes(qualifier))
+            .build(put(row, qualifier, value).setTTL(life.toMillis()));
+    calls.await(table.checkAndMutate(change), "write to " + table.getName());
   }
 
   private <T> Map<String, Stored<T>> read(Get get, Class<T> type) {

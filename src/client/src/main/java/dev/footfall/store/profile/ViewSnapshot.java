@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * A view's metadata as it was read from the meta table at one moment: its schema, its owners, and
@@ -112,6 +113,20 @@ public final class ViewSnapshot {
       }
     }
     return false;
+  }
+
+  /** Returns a text that changes whenever the feature's definition does. */
+  public String fingerprint(String qualifier) {
+    return owners.stream()
+        .flatMap(owner -> Stream.ofNullable(owner.meanings().get(qualifier)))
+        .findFirst()
+        .orElseThrow()
+        .fingerprint();
+  }
+
+  /** Returns the index of {@code user_id} in the key, or -1. */
+  public int userColumn() {
+    return owners.stream().mapToInt(ColumnOwnership::userColumn).max().orElse(-1);
   }
 
   /** Returns the decoder for some or all of the view's features. */

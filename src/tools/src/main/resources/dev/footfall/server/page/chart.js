@@ -5,7 +5,7 @@ const [HEIGHT, LEFT, TOP, BOTTOM] = [170, 40, 8, 148];
 const DATE_WIDTH = 42;
 
 /** @type {(tag: string, attributes: Record<string, string | number>, ...children: Child[]) => SVGElement} */
-function draw(tag, attributes, ...children) {
+export function draw(tag, attributes, ...children) {
   const node = having(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes);
   node.append(...children);
   return node;

@@ -8,6 +8,7 @@ import { pipelinesFeed } from "./pipelines.js";
 import { followProfile, profileFeed } from "./profile.js";
 import { followRequest, requestFeed } from "./request.js";
 import { showChoices, showKey } from "./search.js";
+import { statsFeed } from "./stats.js";
 
 let followed = "";
 let wasDefined = false;
@@ -20,6 +21,7 @@ function followAddress() {
     followProfile();
     followEvents();
     followRequest();
+    statsFeed.refresh();
   }
   followExplanation();
 }
@@ -31,6 +33,7 @@ catalogue.addEventListener("change", () => {
   profileFeed.refresh();
   eventsFeed.refresh();
   requestFeed.refresh();
+  statsFeed.refresh();
   followExplanation();
 });
 window.addEventListener("hashchange", followAddress);

@@ -107,11 +107,43 @@ interface Answer {
   meta: { now: string; inputs: { input: string; column: string; status: string; rows?: number[] }[] };
 }
 
+interface Outline {
+  null_share: number;
+  quantiles: Record<string, number | undefined>;
+}
+
+interface Bin {
+  label: string;
+  share: number;
+  baseline_share: number | null;
+}
+
+interface FeatureStats {
+  feature: string;
+  scale: string;
+  unreadable: number;
+  now: Outline | null;
+  baseline: Outline | null;
+  frequent: { value: string; share: number }[];
+  bins: Bin[];
+  drift: { status: string; psi: number | null; reason: string | null };
+}
+
+interface ViewStats {
+  view: string;
+  sampled_at: string;
+  rows: number;
+  baseline: { file: string | null; sampled_at: string; rows: number } | null;
+  notes: string[];
+  features: FeatureStats[];
+}
+
 interface Answers {
   requests: { views: RequestView[] };
   pipelines: { now: string; pipelines: Pipeline[] };
   features: { views: View[]; access: Access };
   activity: Activity;
+  stats: { now: string; interval_ms: number; views: ViewStats[] };
   "rows/": { profiles: Row[]; next: string | null };
   "events/": { events: UserEvent[]; next: string | null };
   "explain/": Explanation;
