@@ -7,6 +7,7 @@ import dev.footfall.event.Event;
 import dev.footfall.event.EventRow;
 import dev.footfall.event.JoinedRow;
 import dev.footfall.event.Position;
+import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Join;
 import dev.footfall.window.RowChange;
@@ -65,13 +66,14 @@ final class KeyedTable {
         : JoinedRow.of(join, found.order(), row(found).cells());
   }
 
-  /** Returns the columns of a key's row by name, or no columns if it has no row. */
+  /** Returns the columns of a key's row by name, which are NULL if it has no row. */
   Map<String, @Nullable Object> current(String key) {
     KeyVersions versions = byKey.get(key);
     Event found = versions == null ? null : versions.newest();
-    return found == null || isDeletion(found)
-        ? Map.of()
-        : FeatureDriver.byName(table.columns(), row(found).cells());
+    List<Column> columns = table.columns();
+    return FeatureDriver.byName(
+        columns,
+        found == null || isDeletion(found) ? new Object[columns.size()] : row(found).cells());
   }
 
   private static boolean isDeletion(Event version) {

@@ -41,6 +41,8 @@ class CatalogIT {
         """
         CREATE VIEW user_profile AS SELECT user_id, COUNT(*) AS n, LAST_N(shop, 2) AS `base:shops` FROM behavior GROUP BY user_id;
         CREATE VIEW visits AS SELECT shop, user_id, COUNT(*) AS n FROM behavior GROUP BY shop, user_id;
+        CREATE TABLE asked (user_id STRING) WITH ('connector' = 'footfall-request');
+        CREATE VIEW risk AS SELECT n FROM asked LEFT JOIN user_profile USING (user_id);
         """);
     Path input =
         Files.writeString(
