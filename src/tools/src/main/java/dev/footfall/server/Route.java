@@ -29,7 +29,7 @@ record Route(String method, String path, Scope scope, Set<String> parameters, Ac
   }
 
   boolean matches(String requested) {
-    return path.endsWith(USER) || path.endsWith(VIEW)
+    return (path.endsWith(USER) || path.endsWith(VIEW))
         ? requested.startsWith(prefix()) && requested.indexOf('/', prefix().length()) < 0
         : requested.equals(path);
   }
