@@ -20,8 +20,7 @@ public final class CellParser {
   }
 
   static ScalarParser scalars(ZoneId zone) {
-    return new ScalarParser(
-        NumberSyntax.UNSTATED, new OtherTimes(new DefaultTimes(zone), zone), zone);
+    return new ScalarParser(NumberSyntax.FIXED, new OtherTimes(new DefaultTimes(zone), zone), zone);
   }
 
   /** Returns the value, or throws {@link BadRecord}. An array, a map or a row is JSON. */

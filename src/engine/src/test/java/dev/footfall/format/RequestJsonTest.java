@@ -91,6 +91,7 @@ class RequestJsonTest {
       {'rows': [{'price': 1e999999999}]}                | 0  | price   | does not fit DECIMAL(22, 2)
       {'rows': [{'item': 1e999999999}]}                 | 0  | item    | does not fit BIGINT
       {'rows': [{'at': 1e999999999}]}                   | 0  | at      | is not clearly epoch seconds
+      {'rows': [{'price': '1,200'}]}                    | 0  | price   | decimal comma; write a number as in 1250.5
       {'rows': [{'item': [1]}]}                         | 0  | item    | '[1]' is not BIGINT
       {'rows': [{'userId': 1}]}                         | 0  | userId  | rank takes no such column. Did you mean user_id?
       {'context': {'colour': 1}}                        | -1 | colour  | It takes user_id, item, price, at, taste.

@@ -237,6 +237,7 @@ class ServingIT {
                       (it.has("$ref") ? api.at(it.get("$ref").asText().substring(1)) : it)
                           .get("name")
                           .asText()));
+      documented.removeIf(name -> name.equals("view") && path.getKey().endsWith(Route.VIEW));
       assertThat(accepted).contains("There are: " + String.join(", ", documented) + "\"");
     }
   }

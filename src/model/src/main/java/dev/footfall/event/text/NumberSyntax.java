@@ -12,7 +12,9 @@ public enum NumberSyntax {
    */
   UNSTATED,
   POINT,
-  COMMA;
+  COMMA,
+  /** Like {@link #UNSTATED}, where there is no option with which to state another. */
+  FIXED;
 
   private static final int LONGEST_GROUPED = 80;
   private static final Pattern GROUPED_WITH_POINT =
@@ -39,14 +41,16 @@ public enum NumberSyntax {
     if (Numbers.isPlain(text)) {
       return text;
     }
-    boolean ambiguous = this == UNSTATED && ONE_COMMA.matcher(text).matches();
+    boolean ambiguous = this != POINT && ONE_COMMA.matcher(text).matches();
     if (!ambiguous && GROUPED_WITH_POINT.matcher(text).matches()) {
       return MARKS.matcher(text).replaceAll("");
     } else if (WITH_COMMA.matcher(text).matches()) {
       throw BadRecord.wrongType(
           text,
-          "may have a decimal comma; set '%s' to ',' if so, or to '.' if commas mark thousands"
-              .formatted(EventOptions.DECIMAL_SEPARATOR));
+          this == FIXED
+              ? "may have a decimal comma; write a number as in 1250.5"
+              : "may have a decimal comma; set '%s' to ',' if so, or to '.' if commas mark thousands"
+                  .formatted(EventOptions.DECIMAL_SEPARATOR));
     }
     return text;
   }
