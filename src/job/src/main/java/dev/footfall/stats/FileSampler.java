@@ -12,12 +12,14 @@ import dev.footfall.event.Excerpt;
 import dev.footfall.event.text.DefaultTimes;
 import dev.footfall.file.InputTable;
 import dev.footfall.file.TableRow;
+import dev.footfall.format.DottedThousands;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.ViewKey;
 import dev.footfall.stats.RowSample.Row;
 import dev.footfall.stats.RowSample.Unknown;
 import dev.footfall.store.hbase.Salt;
 import dev.footfall.value.ValueType;
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.LocalTime;
@@ -108,17 +110,6 @@ final class FileSampler {
     find(feature.name())
         .or(() -> shadowed ? Optional.empty() : find(bare).filter(it -> !keys.contains(it)))
         .ifPresent(column -> columns.put(feature.name(), column));
-    Column column = columns.get(feature.name());
-    if (column != null && feature.type().numeric()) {
-      table
-          .strayText(column.name())
-          .ifPresent(
-              place -> {
-                throw new FootfallException(
-                    "%s: %s is not a plain number. Write numbers as in 1200.5."
-                        .formatted(place, feature.name()));
-              });
-    }
   }
 
   private Optional<Column> find(String name) {
@@ -177,7 +168,7 @@ final class FileSampler {
     ZonedDateTime at = (scale == Scale.AGE ? asOf(row) : now).atZone(subject.zone());
     try {
       return switch (scale) {
-        case NUMBER -> scale.measure(number(text), at);
+        case NUMBER -> scale.measure(number(text, column, row), at);
         case SIZE -> size(feature, column, row);
         case AGE -> scale.measure(time(column, row), at);
         case TIME_OF_DAY -> scale.measure(LocalTime.parse(text.strip()), at);
@@ -186,7 +177,7 @@ final class FileSampler {
       };
     } catch (IllegalArgumentException | DateTimeParseException e) {
       throw new FootfallException(
-          "%s: %s is not a %s, as %s is. Correct the cell, or remove the column."
+          "%s: %s does not fit the type %s of %s. Correct the cell, or remove the column."
               .formatted(row.location(), Excerpt.quoted(text), type, feature.name()),
           e);
     }
@@ -207,8 +198,18 @@ final class FileSampler {
     }
   }
 
-  private static double number(String text) {
-    return text.matches("(?i)-?inf") ? Double.NaN : Double.parseDouble(text);
+  /** Between semicolons, a column of numbers such as 1.200 is taken for text, being ambiguous. */
+  private static double number(String text, Column column, TableRow row) {
+    if (column.type().equals(ValueType.STRING)
+        && !(row.cells().get(column.name()) instanceof String)
+        && DottedThousands.isAmbiguous(text)) {
+      throw new FootfallException(
+          "%s: the point in %s may mark thousands. Save the file with commas between its cells."
+              .formatted(row.location(), Excerpt.quoted(text)));
+    }
+    return text.matches("(?i)-?inf(inity)?")
+        ? Double.NaN
+        : new BigDecimal(text.strip()).doubleValue();
   }
 
   private static boolean flag(String text) {

@@ -62,7 +62,7 @@ class FeatureReportTest {
         Map.of(
             "(NULL)", drift(DOUBLE, price, user -> user % 10 == 0 ? null : price.apply(user)),
             "below", drift(DOUBLE, price, user -> user % 33 == 0 ? 0.4 : price.apply(user)),
-            "3% of", drift(DOUBLE, price, user -> user % 33 == 0 ? -1.0 : price.apply(user)),
+            "3.1% of", drift(DOUBLE, price, user -> user % 33 == 0 ? -1.0 : price.apply(user)),
             "bin < 5", drift(INT, user -> 5, user -> 0),
             "bin (withheld)", drift(STRING, user -> user % 3 == 0 ? "US" : "DE", user -> "DE"),
             "bin #", drift(STRING, user -> "id" + user, user -> user % 2 == 0 ? "?" : "id" + user),

@@ -125,13 +125,20 @@ class FileSamplerTest {
   }
 
   @Test
+  void infinityCountsAsNull() throws IOException {
+    Location file = csv("user_id,score", user -> user + "," + (user < 6 ? "-inf" : "1.125"));
+
+    assertThat(summary(file, 1_000).features().get("model:score").nulls()).isEqualTo(6);
+  }
+
+  @Test
   void aMistakeIsNamed() {
     assertThatThrownBy(() -> summary(csv("user_id,other", user -> user + ",1"), 100))
         .hasMessageContainingAll("none of the features of view", "'other'");
     assertThatThrownBy(() -> summary(csv("user_id,vip", user -> user + ",maybe"), 100))
-        .hasMessageContaining("train.csv:2: 'maybe' is not a BOOLEAN");
+        .hasMessageContaining("train.csv:2: 'maybe' does not fit the type BOOLEAN of stat:vip");
     assertThatThrownBy(() -> summary(csv("user_id;orders", user -> user + ";1.200"), 100))
-        .hasMessageContaining("train.csv:2: stat:orders is not a plain number");
+        .hasMessageContaining("train.csv:2: the point in '1.200' may mark thousands");
     assertThatThrownBy(() -> summary(csv("user_id,seen", user -> user + ",noon"), 100))
         .hasMessageContaining("train.csv:2: seen is not a time");
   }
