@@ -5,6 +5,7 @@ import dev.footfall.config.Settings;
 import dev.footfall.job.FootfallJob;
 import dev.footfall.pipeline.runtime.RunMode;
 import dev.footfall.server.FootfallServer;
+import dev.footfall.stats.StatsSettings;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.StoreSettings;
 import dev.footfall.store.meta.Heartbeat;
@@ -59,9 +60,12 @@ final class WritingJob implements AutoCloseable {
         servers.publisher(feed.definitions()), Clock.systemUTC(), EVENTS_PER_SECOND);
   }
 
+  /** Turns off statistics, which a new server samples far more often than a settled one. */
   FootfallServer serve() throws Exception {
     return new FootfallServer(
-        settings, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), null);
+        settings.with(Map.of(StatsSettings.INTERVAL.key(), "0s")),
+        new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+        null);
   }
 
   @Override
