@@ -110,6 +110,7 @@ class RequestLabelsTest {
           user_id,items,tags,as_of/u,few,,T               | labels:2: items: 'few' is not a number
           user_id,items,tags,as_of/u,3000000000,,T        | labels:2: items: '3000000000' does not fit INT
           user_id;items;tags;as_of/u;1.000;;T             | labels:2: items: '1.000' may have a dot that marks thousands
+          user_id,items,tags,as_of/u,"1,200",,T           | labels:2: items: '1,200' may have a decimal comma; write
           user_id,items,tags,as_of/u,1,[1,T               | labels:2: tags:
           user_id,items,tags,as_of/u,1,7,T                | labels:2: tags: '7' is not ARRAY<STRING>
           user_id,items,tags,as_of/1.51154E+12,1,,T       | labels:2: user_id: '1.51154E+12' has lost digits
