@@ -11,6 +11,7 @@ import dev.footfall.batch.training.TrainingView;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.RequestView;
+import dev.footfall.feature.View;
 import dev.footfall.file.CsvUse;
 import dev.footfall.file.Location;
 import dev.footfall.file.OutputTable;
@@ -23,6 +24,7 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -131,7 +133,20 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
   }
 
   private TrainingView choose(Definitions definitions) {
-    return Optional.ofNullable(view.name)
+    List<String> names =
+        Stream.concat(
+                definitions.views().stream().map(View::name),
+                definitions.requestViews().stream().map(RequestView::name))
+            .toList();
+    String name = view.name == null && names.size() == 1 ? names.get(0) : view.name;
+    if (name == null ? definitions.views().isEmpty() : !names.contains(name)) {
+      throw new FootfallException(
+          (name == null
+                  ? "Choose a view with --view: "
+                  : "There is no view '" + name + "'. The file has: ")
+              + String.join(", ", names));
+    }
+    return Optional.ofNullable(name)
         .flatMap(definitions::requestView)
         .map(request -> TrainingView.of(definitions, request))
         .orElseGet(() -> TrainingView.of(definitions, view.choose(definitions)));
@@ -140,11 +155,16 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
   private void summarize(TrainingView chosen, TrainingSet.Outcome outcome, PrintWriter err) {
     err.printf("Wrote %,d rows to %s.", outcome.labels(), output);
     for (RequestView.Input each : chosen.query().inputs()) {
-      err.printf(
-          chosen.stored() ? " %,d of them had no %s." : "%n  %,d had no %s in %s",
-          outcome.unknown().get(each.name()),
-          each.keyed() ? "row" : "earlier event of their key",
-          Listing.text(each.name()));
+      Long count = outcome.unknown().get(each.name());
+      if (chosen.stored()) {
+        err.printf(" %,d of them had no earlier event of their key.", count);
+      } else {
+        err.printf(
+            "%n  %,d had %s in %s",
+            count,
+            each.keyed() ? "no row" : "no earlier event of their key",
+            Listing.text(each.name()));
+      }
     }
     err.println();
     outcome.warnings().forEach(err::println);

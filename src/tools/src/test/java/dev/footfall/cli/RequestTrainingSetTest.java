@@ -185,6 +185,12 @@ class RequestTrainingSetTest {
     assertThat(folder.resolve("set.csv")).doesNotExist();
   }
 
+  @Test
+  void aMistypedViewIsAnsweredWithTheRequestViewsToo() throws IOException {
+    assertThat(run("rank", "set.csv").err())
+        .contains("There is no view 'rank'", "stock, ranked, counted, alone");
+  }
+
   private static void assertClose(List<List<Double>> actual, List<List<Double>> expected) {
     assertThat(actual).hasSameSizeAs(expected);
     for (int column = 0; column < expected.size(); column++) {

@@ -8,6 +8,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.footfall.job.TestPipeline;
 import dev.footfall.local.CommandResult;
+import dev.footfall.store.Store;
+import dev.footfall.store.meta.Aliases;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -20,6 +22,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -163,9 +166,11 @@ class RouteEqualsTrainingIT {
         .doesNotContain("of user_profile");
   }
 
-  /** That user owns all the items. */
+  /** That user owns all the items. Recording the erasure is quicker than carrying it out. */
   private void anErasedUsersEventsAndRowsAreLeftOut() throws IOException {
-    pipeline.run("erase", "7", "--yes");
+    try (Store store = Store.open(pipeline.settings)) {
+      store.erasures().begin("7", new Aliases(Set.of(), Set.of()), Set.of());
+    }
 
     assertThat(trainedRows("--allow-incomplete").stream().map(row -> values(row)).distinct())
         .containsExactly("2 null null", "0 null null", "null null null", "3 null null");

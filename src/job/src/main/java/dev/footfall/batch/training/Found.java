@@ -1,6 +1,9 @@
 package dev.footfall.batch.training;
 
-/** What a lookup has found of its key. An answer holds the ordinal in one byte. */
+import dev.footfall.value.ByteReader;
+import dev.footfall.value.ByteWriter;
+
+/** What a lookup has found of its key. */
 public enum Found {
   /** The key is NULL, so the answer has no values. */
   NULL_KEY,
@@ -16,7 +19,12 @@ public enum Found {
 
   private static final Found[] ALL = values();
 
-  static Found of(int ordinal) {
-    return ALL[ordinal];
+  public static Found read(ByteReader in) {
+    return ALL[in.read()];
+  }
+
+  @SuppressWarnings("EnumOrdinal") // The byte never outlives its job.
+  ByteWriter write(ByteWriter out) {
+    return out.write(ordinal());
   }
 }

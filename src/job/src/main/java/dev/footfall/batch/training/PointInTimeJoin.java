@@ -138,8 +138,7 @@ public final class PointInTimeJoin extends SortedPass<SortRecord> {
   }
 
   private void answer(SortRecord reply, Found found, byte[] values) {
-    byte[] bytes =
-        new ByteWriter().write(reply.bytes()).write(found.ordinal()).write(values).toArray();
+    byte[] bytes = found.write(new ByteWriter().write(reply.bytes())).write(values).toArray();
     emit(new SortRecord(reply.key(), reply.order(), bytes));
   }
 }

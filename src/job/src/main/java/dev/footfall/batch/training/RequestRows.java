@@ -73,7 +73,7 @@ final class RequestRows {
     for (int i = 0; in.hasMore(); i++) {
       int width = 1;
       if (steps.get(i) instanceof Lookup lookup) {
-        Found found = Found.of(in.read());
+        Found found = Found.read(in);
         row.found()[lookupIndexes[i]] = found;
         width = found == Found.NULL_KEY ? 0 : view.input(lookup).columns().size();
       }
@@ -101,7 +101,7 @@ final class RequestRows {
   byte[] writeResult(Row result) {
     ByteWriter bytes = new ByteWriter();
     for (Found found : result.found()) {
-      bytes.write(found.ordinal());
+      found.write(bytes);
     }
     for (int i = 0; i < outputTypes.size(); i++) {
       ValueCodec.writeNullable(outputTypes.get(i), result.cells()[i], bytes);
@@ -113,7 +113,7 @@ final class RequestRows {
     ByteReader in = ByteReader.of(bytes);
     Row result = new Row(new Object[outputTypes.size()], new Found[lookups.size()]);
     for (int i = 0; i < lookups.size(); i++) {
-      result.found()[i] = Found.of(in.read());
+      result.found()[i] = Found.read(in);
     }
     for (int i = 0; i < outputTypes.size(); i++) {
       result.cells()[i] = ValueCodec.readNullable(outputTypes.get(i), in);
