@@ -117,6 +117,8 @@ class ArchitectureTest {
                   layer("pipeline.sink", FLINK),
                   layer("pipeline", FLINK),
                   layer("serving", JACKSON),
+                  layer("serving.log", KAFKA, JACKSON),
+                  layer("skew"),
                   layer("batch", JACKSON, FLINK),
                   layer("batch.load", FLINK, HBASE),
                   layer("batch.training", FLINK),

@@ -99,6 +99,12 @@ final class KeyCache {
     changed.writeAll();
   }
 
+  /** Empties the cache, which must just have been flushed. */
+  void clear() {
+    keys.clear();
+    weight = 0;
+  }
+
   private void forget(KeyState state) {
     keys.remove(state.key());
     changed.remove(state.link);

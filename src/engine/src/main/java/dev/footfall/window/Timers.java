@@ -62,6 +62,12 @@ final class Timers {
     this.layout = layout;
     reader = new TreeReader(pages);
     writer = new TreeWriter(pages);
+    reload();
+  }
+
+  /** Reads the key groups' roots from the store, and drops any change that was not flushed. */
+  void reload() {
+    keyGroups.clear();
     layout.anchors().forEach(anchor -> keyGroups.add(read(anchor, store.read(anchor, ROOT))));
   }
 

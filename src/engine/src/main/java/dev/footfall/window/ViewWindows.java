@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ViewWindows {
   private static final int BATCH_SIZE = 32;
-  private static final long MEMORY_CACHE_BYTES = 16 << 20;
+  static final long MEMORY_CACHE_BYTES = 16 << 20;
 
   /** Receives the rows that the windows write. */
   public interface Output {
@@ -360,6 +360,13 @@ public final class ViewWindows {
     keys.flush();
     timers.flush();
     pages.flush();
+  }
+
+  /** Empties the caches after a {@link #flush}, so that the store may be changed. */
+  void reload() {
+    keys.clear();
+    pages.clear();
+    timers.reload();
   }
 
   public void writeAllPending() {

@@ -170,6 +170,7 @@ public final class Eraser {
     ViewSearch views = new ViewSearch(store, before, fields, retracted, mentions, seen, jobs);
     users.forEach(
         user -> remnants.record(user, views.remnants(user, searches), unsearched.isEmpty()));
+    ErasureTraces.begin(store, before, searches, views.affected());
     long redacted = shared.redact();
     List<Erased> erased =
         users.stream()
@@ -180,6 +181,7 @@ public final class Eraser {
                         Objects.requireNonNull(instants.get(user)),
                         Objects.requireNonNull(aliases.get(user))))
             .toList();
+    ErasureTraces.finish(store);
     List<Remnant> known = users.stream().flatMap(user -> remnants.of(user).stream()).toList();
     redacted +=
         new Archive(store)

@@ -27,6 +27,7 @@ final class ViewSearch {
   private final SeenRows seen;
   private final Eraser.Jobs jobs;
   private final Set<String> counting = new TreeSet<>();
+  private final Set<String> affected = new HashSet<>();
 
   /**
    * Creates a search.
@@ -79,9 +80,28 @@ final class ViewSearch {
             .anyMatch(event -> view.counts(event.row()) && (!whole || view.showsJoined(event)))) {
           counting.add(view.view().name());
         }
+        affected.addAll(affectedMeasures(view, events, without));
       }
     }
     return found;
+  }
+
+  /** Returns the measures that no longer agree with the stored events, as traces name them. */
+  Set<String> affected() {
+    return affected;
+  }
+
+  /** Another user's event stays, but without the field or the joined row that the view read. */
+  private static List<String> affectedMeasures(
+      IdExposure view, List<IdExposure.UserEvent> events, Set<String> retracted) {
+    List<IdExposure.UserEvent> counted =
+        events.stream().filter(event -> view.counts(event.row())).toList();
+    boolean changed = counted.stream().anyMatch(event -> !event.own());
+    boolean removed = !counted.isEmpty() && view.ownerColumn() < 0;
+    return view.view().fingerprints().stream()
+        .filter(measure -> changed || (removed && !retracted.contains(measure)))
+        .map(measure -> ErasureTraces.name(view.view(), measure))
+        .toList();
   }
 
   private List<IdExposure.UserEvent> events(

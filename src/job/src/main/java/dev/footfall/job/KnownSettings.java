@@ -7,6 +7,7 @@ import dev.footfall.event.EventSettings;
 import dev.footfall.pipeline.runtime.PipelineSettings;
 import dev.footfall.pipeline.topic.TopicSettings;
 import dev.footfall.stats.StatsSettings;
+import dev.footfall.serving.log.RequestLogSettings;
 import dev.footfall.store.hbase.HadoopSettings;
 import dev.footfall.store.hbase.StoreSettings;
 import java.util.Comparator;
@@ -26,7 +27,8 @@ public final class KnownSettings {
               StoreSettings.ALL,
               StatsSettings.ALL,
               List.of(HadoopSettings.SITE_FILES),
-              PipelineSettings.ALL)
+              PipelineSettings.ALL,
+              RequestLogSettings.ALL)
           .flatMap(List::stream)
           .toList();
 

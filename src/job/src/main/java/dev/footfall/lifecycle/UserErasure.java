@@ -11,6 +11,7 @@ import dev.footfall.job.FootfallJob;
 import dev.footfall.pipeline.topic.ErasureTopic;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Subscription;
+import dev.footfall.serving.log.RequestLogTopic;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.StoredPipeline;
 import java.util.ArrayList;
@@ -71,6 +72,7 @@ public record UserErasure(Store store, List<String> users, Consumer<String> prog
     onErased.accept(outcome);
     topics.forEach(topic -> exchange(topic, settings, warned));
     progress.accept("Kafka's log and old savepoints are unchanged; see docs/guides/operations.md.");
+    new RequestLogTopic(settings).afterErasure().ifPresent(progress);
     requireFinished(outcome.remnants(), outcome.unsearched(), pipelines);
   }
 

@@ -3,12 +3,14 @@ package dev.footfall.serving;
 import dev.footfall.client.Status;
 import dev.footfall.feature.RequestView;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The answer to one request, with everything that it was computed from. Its arrays must not be
  * changed, because the request log reads them later on another thread.
  *
+ * @param inputFingerprints as {@link InputFingerprints} gives them for the view
  * @param now the value of {@code NOW()}, which is the time just before the first read
  * @param requests the values of the request's columns in each row
  * @param rows the outputs for each of those
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 public record Answer(
     String pipeline,
     RequestView view,
+    Map<String, Map<String, String>> inputFingerprints,
     long now,
     List<@Nullable Object[]> requests,
     List<@Nullable Object[]> rows,

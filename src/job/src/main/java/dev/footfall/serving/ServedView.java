@@ -33,6 +33,7 @@ public final class ServedView {
   private final RequestView view;
   private final String pipeline;
   private final ZoneId zone;
+  private final Map<String, Map<String, String>> fingerprints;
   private final List<StoredInput> inputs;
   private final Pool<Worker> workers;
 
@@ -40,6 +41,7 @@ public final class ServedView {
     this.view = view;
     pipeline = stored.pipeline();
     zone = definitions.zone();
+    fingerprints = InputFingerprints.of(definitions, view);
     inputs = view.inputs().stream().map(each -> input(reads, stored, definitions, each)).toList();
     this.workers = new Pool<>(() -> open(reads.userCode()), workers, reads.threads());
   }
@@ -75,7 +77,8 @@ public final class ServedView {
       if (deadline.hasPassed()) {
         throw late();
       }
-      return new Answer(pipeline, view, now, rows, outputs, reading.read, reading.joins);
+      return new Answer(
+          pipeline, view, fingerprints, now, rows, outputs, reading.read, reading.joins);
     } finally {
       workers.giveBack(worker);
     }

@@ -78,7 +78,7 @@ class AnswerJsonTest {
   }
 
   private static Answer answer(List<Object[]> rows, List<InputRow> inputs, List<Join> joins) {
-    return new Answer("shop", VIEW, 5, rows, rows, inputs, joins);
+    return new Answer("shop", VIEW, Map.of(), 5, rows, rows, inputs, joins);
   }
 
   private static InputRow stored(String key, Status... statuses) {

@@ -90,7 +90,19 @@ public final class ValueJson {
 
   public static void write(JsonGenerator json, ValueType type, @Nullable Object value)
       throws IOException {
-    if (value == null || (type.floating() && !Double.isFinite(((Number) value).doubleValue()))) {
+    write(json, type, value, false);
+  }
+
+  /** Like {@link #write}, but writes NaN and the infinities as strings, which read back. */
+  public static void writeExactly(JsonGenerator json, ValueType type, @Nullable Object value)
+      throws IOException {
+    write(json, type, value, true);
+  }
+
+  private static void write(
+      JsonGenerator json, ValueType type, @Nullable Object value, boolean exact)
+      throws IOException {
+    if (value == null || (!exact && type.floating() && !Finite.holds(value))) {
       json.writeNull();
       return;
     }
@@ -100,45 +112,51 @@ public final class ValueJson {
       case FLOAT -> json.writeNumber((float) value);
       case DOUBLE -> json.writeNumber((double) value);
       case DECIMAL -> json.writeNumber(ValueText.format(value));
-      case ARRAY -> writeArray(json, type.child(0), (List<?>) value);
-      case MAP -> writeMap(json, type.child(1), (Map<?, ?>) value);
-      case ROW -> writeRow(json, type, (List<?>) value);
+      case ARRAY -> writeArray(json, type.child(0), (List<?>) value, exact);
+      case MAP -> writeMap(json, type.child(1), (Map<?, ?>) value, exact);
+      case ROW -> writeRow(json, type, (List<?>) value, exact);
       default -> json.writeString(ValueText.format(value));
     }
   }
 
   /** Parses the UTF-8 bytes of a text that {@link #format} wrote. */
   public static @Nullable Object parse(ValueType type, byte[] text) throws IOException {
-    try (JsonParser json = JSON.createParser(new String(text, UTF_8))) {
+    return parse(type, new String(text, UTF_8));
+  }
+
+  public static @Nullable Object parse(ValueType type, String text) throws IOException {
+    try (JsonParser json = JSON.createParser(text)) {
       json.nextToken();
       return read(json, type);
     }
   }
 
-  private static void writeArray(JsonGenerator json, ValueType element, List<?> values)
-      throws IOException {
+  private static void writeArray(
+      JsonGenerator json, ValueType element, List<?> values, boolean exact) throws IOException {
     json.writeStartArray();
     for (Object value : values) {
-      write(json, element, value);
+      write(json, element, value, exact);
     }
     json.writeEndArray();
   }
 
-  private static void writeMap(JsonGenerator json, ValueType valueType, Map<?, ?> map)
-      throws IOException {
+  private static void writeMap(
+      JsonGenerator json, ValueType valueType, Map<?, ?> map, boolean exact) throws IOException {
     json.writeStartObject();
     for (Map.Entry<?, ?> entry : map.entrySet()) {
       String key = entry.getKey() == null ? NULL_KEY : ValueText.format(entry.getKey());
-      writeField(json, key, valueType, entry.getValue());
+      json.writeFieldName(key);
+      write(json, valueType, entry.getValue(), exact);
     }
     json.writeEndObject();
   }
 
-  private static void writeRow(JsonGenerator json, ValueType type, List<?> fields)
+  private static void writeRow(JsonGenerator json, ValueType type, List<?> fields, boolean exact)
       throws IOException {
     json.writeStartObject();
     for (int i = 0; i < fields.size(); i++) {
-      writeField(json, type.names().get(i), type.child(i), fields.get(i));
+      json.writeFieldName(type.names().get(i));
+      write(json, type.child(i), fields.get(i), exact);
     }
     json.writeEndObject();
   }

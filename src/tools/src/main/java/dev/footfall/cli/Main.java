@@ -54,6 +54,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       DoctorCommand.class,
       VerifyCommand.class,
       StatsCommand.class,
+      SkewCommand.class,
       DeadLettersCommand.class,
       BenchCommand.class,
       LocalCommand.class

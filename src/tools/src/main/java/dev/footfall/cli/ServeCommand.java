@@ -5,6 +5,7 @@ import dev.footfall.local.Service;
 import dev.footfall.server.FootfallServer;
 import dev.footfall.server.Listener;
 import dev.footfall.server.PemFiles;
+import dev.footfall.serving.log.RequestLogSettings;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -74,12 +75,15 @@ final class ServeCommand extends Subcommand implements Callable<Integer> {
     String token = StringUtils.stripToNull(System.getenv("FOOTFALL_TOKEN"));
     PemFiles pem = certificate == null || key == null ? null : new PemFiles(certificate, key);
     Listener listener = new Listener(address, token, tokens, pem, err()::println);
-    // Kafka is only asked why a pipeline is behind, which is no reason to start it.
+    // Without a request log, Kafka is only asked why a pipeline is behind, which is no reason to
+    // start it.
     Settings settings =
-        cluster.has(Service.KAFKA)
+        cluster.has(Service.KAFKA) || cluster.settings().get(RequestLogSettings.SHARE) > 0
             ? cluster.connect(Service.HBASE, Service.JOBMANAGER, Service.KAFKA)
             : cluster.connect(Service.HBASE, Service.JOBMANAGER);
-    try (FootfallServer server = new FootfallServer(settings, listener)) {
+    FootfallServer server = new FootfallServer(settings, listener);
+    // Closing it on Ctrl-C too lets the request log send what it has queued.
+    try (OnExit unused = new OnExit(server::close, err())) {
       err().println("Serving at " + server.url() + " until Ctrl-C.");
       server.awaitStop();
     }

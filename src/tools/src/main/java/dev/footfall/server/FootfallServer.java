@@ -4,6 +4,7 @@ import dev.footfall.FootfallException;
 import dev.footfall.client.FootfallClient;
 import dev.footfall.config.Settings;
 import dev.footfall.serving.RequestService;
+import dev.footfall.serving.log.RequestLog;
 import dev.footfall.store.hbase.StoreSettings;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -25,6 +26,7 @@ public final class FootfallServer implements AutoCloseable {
   private final String scheme;
   private final FootfallClient client;
   private final RequestService requests;
+  private final RequestLog log;
   private final InspectionRoutes inspection;
 
   /** Starts a server for plain HTTP, with at most one token. */
@@ -42,13 +44,18 @@ public final class FootfallServer implements AutoCloseable {
     jetty.setErrorHandler(errors);
     client = FootfallClient.connect(settings.asMap());
     requests = RequestService.open(settings, listener.notices());
+    log = RequestLog.open(settings, listener.notices());
     inspection = new InspectionRoutes(settings, requests.compiled());
     RequestMetrics metrics = new RequestMetrics();
     metrics.watch(listener.files(), requests::isFailing);
+    metrics.watch(log);
     jetty.setHandler(
         new Api(
             Routes.all(
-                new ReadRoutes(client), new RequestRoutes(requests, metrics), inspection, metrics),
+                new ReadRoutes(client),
+                new RequestRoutes(requests, log, metrics),
+                inspection,
+                metrics),
             listener.access(),
             new Admission(jetty.getScheduler(), System::nanoTime),
             metrics,
@@ -84,6 +91,7 @@ public final class FootfallServer implements AutoCloseable {
   public void close() {
     try (client;
         requests;
+        log;
         inspection) {
       LifeCycle.stop(jetty);
     }

@@ -3,7 +3,10 @@ package dev.footfall.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.client.InputStatus;
+import dev.footfall.serving.log.RequestLog;
+import dev.footfall.serving.log.RequestLog.Outcome;
 import io.prometheus.metrics.core.metrics.Counter;
+import io.prometheus.metrics.core.metrics.CounterWithCallback;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.core.metrics.Histogram;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
@@ -12,6 +15,7 @@ import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.BooleanSupplier;
@@ -64,6 +68,27 @@ final class RequestMetrics {
               files.forEach(each -> gauge.call(each.isFailing() ? 1 : 0, each.subject()));
               gauge.call(definitionsFailing.getAsBoolean() ? 1 : 0, "definitions");
             })
+        .register(registry);
+  }
+
+  /** Also reports what has become of the requests that were sampled for the log. */
+  void watch(RequestLog log) {
+    CounterWithCallback.builder()
+        .name("footfall_request_log_logged_total")
+        .help("The requests that Kafka has taken into the request log.")
+        .callback(counter -> counter.call(log.count(Outcome.LOGGED)))
+        .register(registry);
+    CounterWithCallback.builder()
+        .name("footfall_request_log_dropped_total")
+        .help("The sampled requests that were answered, but not logged.")
+        .labelNames("reason")
+        .callback(
+            counter ->
+                EnumSet.complementOf(EnumSet.of(Outcome.LOGGED))
+                    .forEach(
+                        reason ->
+                            counter.call(
+                                log.count(reason), reason.name().toLowerCase(Locale.ROOT))))
         .register(registry);
   }
 

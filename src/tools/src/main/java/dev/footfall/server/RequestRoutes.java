@@ -11,6 +11,7 @@ import dev.footfall.serving.InputStatuses;
 import dev.footfall.serving.RequestService;
 import dev.footfall.serving.ServedView;
 import dev.footfall.serving.UnknownRequestViewException;
+import dev.footfall.serving.log.RequestLog;
 import java.util.List;
 import java.util.function.Supplier;
 import org.eclipse.jetty.http.HttpStatus;
@@ -20,9 +21,11 @@ final class RequestRoutes {
   static final String PREFIX = "/v1/requests/";
 
   private final RequestService service;
+  private final RequestLog log;
   private final RequestMetrics metrics;
 
-  RequestRoutes(RequestService service, RequestMetrics metrics) {
+  RequestRoutes(RequestService service, RequestLog log, RequestMetrics metrics) {
+    this.log = log;
     this.service = service;
     this.metrics = metrics;
   }
@@ -57,6 +60,7 @@ final class RequestRoutes {
     Answer answer = ask(call, () -> served.answer(request.rows(), call.deadline()));
     List<InputStatus> inputs = InputStatuses.of(answer);
     String body = new AnswerJson(answer, inputs, request.ignored()).line(withTypes);
+    log.offer(answer);
     metrics.answered(answer.rows().size(), inputs);
     return new Reply.Buffered(Reply.JSON, body);
   }

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.footfall.client.FootfallClient;
+import dev.footfall.config.Settings;
 import dev.footfall.job.TestPipeline;
 import dev.footfall.serving.RequestService;
+import dev.footfall.serving.log.RequestLog;
 import dev.footfall.store.hbase.StoreSettings;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -162,7 +164,10 @@ class TokenLimitsIT {
       Stream<Route> untried =
           Routes.all(
                   new ReadRoutes(client),
-                  new RequestRoutes(requests, new RequestMetrics()),
+                  new RequestRoutes(
+                      requests,
+                      RequestLog.open(Settings.DEFAULTS, notice -> {}),
+                      new RequestMetrics()),
                   inspection,
                   new RequestMetrics())
               .stream()

@@ -108,6 +108,12 @@ public final class PageCache {
     }
   }
 
+  /** Empties the cache, which must just have been flushed. */
+  public void clear() {
+    pages.clear();
+    weight = 0;
+  }
+
   long evictions() {
     return evictions;
   }

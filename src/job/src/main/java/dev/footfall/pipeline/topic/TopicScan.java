@@ -65,6 +65,23 @@ public final class TopicScan {
         action);
   }
 
+  /** Passes the records between two offsets of each partition to the action, without the last. */
+  public static void between(
+      String topic,
+      Settings settings,
+      Map<Integer, Long> from,
+      Map<Integer, Long> to,
+      Consumer<ConsumerRecord<byte[], byte[]>> action) {
+    scan(
+        topic,
+        settings,
+        (partition, end, partitions) ->
+            new long[] {
+              from.getOrDefault(partition, end), Math.min(end, to.getOrDefault(partition, 0L))
+            },
+        action);
+  }
+
   /** Chooses the offsets to read in a partition: the first one, and the one after the last. */
   private interface Range {
     long[] of(int partition, long end, int partitions);

@@ -4,6 +4,7 @@ import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Subscription;
+import dev.footfall.time.Durations;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -15,8 +16,10 @@ import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -118,6 +121,35 @@ public final class Topics implements AutoCloseable {
     ensure(topic, 1, Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
   }
 
+  /** Creates a topic that deletes its records after this time, unless it exists. */
+  public void ensureExpiring(String topic, Duration retention) {
+    // Kafka deletes only whole segments, which by default stay open for a week.
+    long segment = Math.min(retention.toMillis(), Duration.ofHours(1).toMillis());
+    ensure(
+        topic,
+        settings.get(TopicSettings.PARTITIONS),
+        Map.of(
+            TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_DELETE,
+            TopicConfig.RETENTION_MS_CONFIG, Long.toString(retention.toMillis()),
+            TopicConfig.SEGMENT_MS_CONFIG, Long.toString(segment)));
+  }
+
+  /**
+   * Returns how long a topic can keep a record, which is its retention plus the time for which a
+   * segment stays open. It is empty if there is no limit.
+   */
+  public Optional<Duration> longestLife(String topic) {
+    return config(topic)
+        .filter(config -> hasPolicy(config, TopicConfig.CLEANUP_POLICY_DELETE))
+        .map(
+            config ->
+                Stream.of(TopicConfig.RETENTION_MS_CONFIG, TopicConfig.SEGMENT_MS_CONFIG)
+                    .map(name -> Long.parseLong(config.get(name).value()))
+                    .toList())
+        .filter(times -> times.stream().allMatch(time -> 0 <= time && time < Durations.LONGEST))
+        .map(times -> Duration.ofMillis(times.get(0) + times.get(1)));
+  }
+
   /** Creates the topics that the table lists and its dead-letter topic, unless they exist. */
   public void ensure(EventTable table) {
     int partitions = settings.get(TopicSettings.PARTITIONS);
@@ -138,16 +170,9 @@ public final class Topics implements AutoCloseable {
    * is not compacted, or if this user may not read its configuration.
    */
   public Optional<Long> tombstoneRetention(String topic) {
-    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
     try {
-      return await(admin.describeConfigs(List.of(resource)).all(), "describe the topic " + topic)
-          .map(found -> found.get(resource))
-          .filter(
-              config ->
-                  config
-                      .get(TopicConfig.CLEANUP_POLICY_CONFIG)
-                      .value()
-                      .contains(TopicConfig.CLEANUP_POLICY_COMPACT))
+      return config(topic)
+          .filter(config -> hasPolicy(config, TopicConfig.CLEANUP_POLICY_COMPACT))
           .map(config -> Long.valueOf(config.get(TopicConfig.DELETE_RETENTION_MS_CONFIG).value()));
     } catch (FootfallException failure) {
       if (ErasureTopic.isRefusal(failure)) {
@@ -250,6 +275,16 @@ public final class Topics implements AutoCloseable {
     // can refuse a producer's first batch and accept its second, after which it never accepts the
     // first (KAFKA-15591).
     list(topic, OffsetSpec.latest());
+  }
+
+  private Optional<Config> config(String topic) {
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    return await(admin.describeConfigs(List.of(resource)).all(), "describe the topic " + topic)
+        .map(found -> found.get(resource));
+  }
+
+  private static boolean hasPolicy(Config config, String policy) {
+    return config.get(TopicConfig.CLEANUP_POLICY_CONFIG).value().contains(policy);
   }
 
   private List<TopicPartition> partitions(String topic) {
