@@ -11,6 +11,7 @@ import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -117,8 +118,14 @@ final class StateSearch {
         lanes(inFlight).stream().mapToDouble(lane -> lane.size() + 1).reduce(1, (a, b) -> a * b);
     if (instants.size() <= MAX_EDGES && states * (1 + instants.size()) <= MAX_VALUES) {
       return Objects.requireNonNullElse(combinations(List.of(), inFlight), Verdict.WRONG);
-    } else if (isOutOfRange()) {
-      return Verdict.WRONG;
+    }
+    if (feature.bounded
+        && instants.isEmpty()
+        && inFlight.stream().allMatch(change -> change.event() != null)) {
+      Verdict found = byEffects();
+      if (found != null) {
+        return found;
+      }
     }
     return Stream.concat(Stream.of(inFlight), partitions())
         .map(this::behindIn)
@@ -157,11 +164,18 @@ final class StateSearch {
 
   /** Tries the states that lack only the newest few of these changes. */
   private @Nullable Verdict behindIn(List<Change> changes) {
-    List<Change> newest = changes.subList(Math.max(0, changes.size() - MAX_BEHIND), changes.size());
-    Set<Change> optional = Collections.newSetFromMap(new IdentityHashMap<>());
-    optional.addAll(newest);
-    return tryLanes(
-        inFlight.stream().filter(change -> !optional.contains(change)).toList(), List.of(newest));
+    List<Change> optional = newest(changes, MAX_BEHIND);
+    return tryLanes(allBut(optional), List.of(optional));
+  }
+
+  private List<Change> allBut(List<Change> some) {
+    Set<Change> left = Collections.newSetFromMap(new IdentityHashMap<>());
+    left.addAll(some);
+    return inFlight.stream().filter(change -> !left.contains(change)).toList();
+  }
+
+  private static List<Change> newest(List<Change> changes, int count) {
+    return changes.subList(Math.max(0, changes.size() - count), changes.size());
   }
 
   /** Returns a verdict if the state gives the served value at an instant that it can have. */
@@ -207,26 +221,38 @@ final class StateSearch {
     return other;
   }
 
-  /** Whether the served number is further from the confirmed one than all events could move it. */
-  private boolean isOutOfRange() {
-    if (!feature.bounded
-        || !instants.isEmpty()
-        || inFlight.stream().anyMatch(change -> change.event() == null)) {
-      return false;
-    }
+  /** Works from how much each event alone would move the number. */
+  private @Nullable Verdict byEffects() {
     Object without = valueWith(List.of());
+    Object with = valueWith(inFlight);
     Object served = Objects.requireNonNull(read.served)[column];
     if (served == null) {
       // A sum that overflows is NULL too.
-      return without != null && valueWith(inFlight) != null;
+      return without != null && with != null ? Verdict.WRONG : null;
     }
-    double base = number(without);
+    Map<Change, Double> effects = new IdentityHashMap<>();
+    ToDoubleFunction<Change> effect =
+        change ->
+            effects.computeIfAbsent(
+                change, unused -> number(valueWith(List.of(change))) - number(without));
+    for (int tail = 2 * TAILS[TAILS.length - 1]; tail <= 2 * MAX_BEHIND; tail *= 2) {
+      List<Change> missing =
+          MissingAmount.find(number(with) - number(served), lanes(newest(inFlight, tail)), effect);
+      Verdict found = missing == null ? null : tryLanes(allBut(missing), List.of());
+      if (found != null) {
+        return found;
+      }
+    }
+    return isOutOfRange(served, number(without), effect) ? Verdict.WRONG : null;
+  }
+
+  /** Whether the served number is further from the confirmed one than all events could move it. */
+  private boolean isOutOfRange(Object served, double base, ToDoubleFunction<Change> effect) {
     double least = base;
     double most = base;
     for (Change change : inFlight) {
-      double effect = number(valueWith(List.of(change))) - base;
-      least += Math.min(0, effect);
-      most += Math.max(0, effect);
+      least += Math.min(0, effect.applyAsDouble(change));
+      most += Math.max(0, effect.applyAsDouble(change));
     }
     double magnitude = Math.max(Math.abs(least), Math.abs(most));
     double rounding =

@@ -152,7 +152,7 @@ class ViewReplayTest {
     assertThat(verdicts).doesNotContain(WRONG).hasAtLeastOneElementOfType(Verdict.Stale.class);
     assertThat(verdicts)
         .filteredOn(Verdict.Unjudged.class::isInstance)
-        .hasSizeLessThan(verdicts.size() / 10);
+        .hasSizeLessThan(verdicts.size() / 50);
     assertThat(altered.subList(0, 5)).allMatch(read -> WRONG.equals(read.verdicts[1]));
   }
 

@@ -119,7 +119,6 @@ class SkewIT {
     awaitHeartbeat();
 
     CommandResult result = skew(1, "--since=" + altered);
-    System.out.println(result);
     assertThat(result.err())
         .contains(
             "Wrong: by_product stat:sales, user_profile stat:spend, offer budget, offer sales");
@@ -138,7 +137,6 @@ class SkewIT {
     ask("bob", "cup");
     awaitHeartbeat();
     CommandResult result = skew(0);
-    System.out.println(result);
     assertThat(result.out() + result.err())
         .doesNotContain("ann")
         .contains("Not judged: 1 of the requests, since an erasure")

@@ -7,6 +7,9 @@ import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.serving.Answer;
 import dev.footfall.serving.log.RequestLog.Outcome;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -118,6 +121,24 @@ class RequestLogTest {
           .map(log::count)
           .containsExactly(0L, 1L, 1L);
       assertThat(notices).singleElement().asString().contains("Not allowed.", "permissions");
+    }
+  }
+
+  @Test
+  void aBrokerThatNeverAnswersOnlyCausesDrops() throws IOException {
+    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
+        RequestLog log =
+            RequestLog.open(
+                new Settings(
+                    Map.of(
+                        "footfall.request-log.share", "1",
+                        "kafka.bootstrap.servers", "127.0.0.1:" + silent.getLocalPort(),
+                        "kafka.request.timeout.ms", "200")),
+                notices::add)) {
+      log.offer(SMALL);
+
+      await().atMost(Duration.ofMinutes(1)).until(() -> log.count(Outcome.KAFKA_ERROR) == 1);
+      assertThat(notices).singleElement().asString().contains("did not answer in time");
     }
   }
 
