@@ -1,5 +1,5 @@
 # An alert on the request log of `footfall serve`. Scrape the server's /metrics.
-# After an edit, run: promtool test rules request-log-alerts.test.yaml
+# After an edit, run: promtool test rules alerts.test.yaml
 groups:
   - name: footfall-request-log
     rules:

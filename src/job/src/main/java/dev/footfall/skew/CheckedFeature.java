@@ -11,7 +11,6 @@ import dev.footfall.window.Projection;
 import dev.footfall.window.RowChange;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.LongStream;
@@ -50,7 +49,7 @@ final class CheckedFeature {
     this.projection = projection;
     feature = view.features().get(index);
     indirect = view.having() != null || !view.nesting().levels().isEmpty();
-    scored = feature.value().canonical().toLowerCase(Locale.ROOT).contains("predict");
+    scored = feature.value().canonical().contains("PREDICT'");
     approximate = measures().anyMatch(measure -> measure.call().function().approximate());
     bounded =
         !indirect

@@ -107,7 +107,6 @@ class SkewIT {
     awaitHeartbeat();
 
     JsonNode healthy = TestPipeline.json(skew(0, "--json").out());
-    System.out.println(skew(0));
     assertThat(healthy.get("checked").asInt()).isGreaterThanOrEqualTo(asked);
     assertThat(healthy.findValues("same")).hasSize(16).allMatch(count -> count.asInt() > 0);
     assertThat(healthy.findValues("stale")).anyMatch(count -> count.asInt() > 0);
