@@ -18,6 +18,7 @@ const MEASURED = new Map([
 export const statsFeed = new Feed(byId("stats-card"), 5000, async (signal) => {
   const view = chosenView()?.name;
   if (view) show(JSON.parse(JSON.stringify(await ask("stats", [["view", view]], signal))));
+  else showOnly("");
 });
 
 const percent = (/** @type {number} */ share) =>
@@ -29,8 +30,7 @@ function show({ now, interval_ms, views: [view] }) {
     const reason = interval_ms
       ? "The server has not sampled this view yet."
       : "This server takes no samples, because footfall.stats.interval is 0.";
-    update(byId("sampled"));
-    update(byId("stats"), make("p", "quiet", reason));
+    showOnly(reason);
     return;
   }
   const age = duration(Date.parse(now) - Date.parse(view.sampled_at));
@@ -43,6 +43,12 @@ function show({ now, interval_ms, views: [view] }) {
     ...view.notes.map((note) => make("p", "warning", note)),
     make("div", "features", ...[...drifted, ...others].map((feature) => panel(feature, Boolean(view.baseline)))),
   );
+}
+
+/** @param {string} message */
+function showOnly(message) {
+  update(byId("sampled"));
+  update(byId("stats"), make("p", "quiet", message));
 }
 
 /** @param {ViewStats["baseline"]} baseline */
