@@ -53,7 +53,7 @@ public final class Vectors {
   /** A double cannot tell all BIGINTs or DECIMALs apart. */
   @SuppressWarnings("unchecked") // The elements of an array have one class, which is Comparable.
   private static boolean exceeds(Number one, Number other) {
-    return one instanceof Double || one instanceof Float
+    return (one instanceof Double || one instanceof Float)
         ? one.doubleValue() > other.doubleValue()
         : ((Comparable<Number>) one).compareTo(other) > 0;
   }

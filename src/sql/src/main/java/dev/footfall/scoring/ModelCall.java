@@ -4,6 +4,7 @@ import dev.footfall.feature.BatchFunction;
 import dev.footfall.schema.ModelFile;
 import dev.footfall.value.ValueType;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One call of {@code PREDICT} in a request view.
@@ -28,6 +29,6 @@ public record ModelCall(ModelFile model, List<ValueType> arguments, ValueType ty
   @Override
   public Evaluator open() {
     Scorer scorer = new Scorer(model, arguments, type);
-    return rows -> scorer.scoreAll(rows, batched);
+    return (List<@Nullable Object[]> rows) -> scorer.scoreAll(rows, batched);
   }
 }
