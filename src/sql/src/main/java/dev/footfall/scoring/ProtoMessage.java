@@ -168,6 +168,6 @@ final class ProtoMessage {
   }
 
   private static IllegalArgumentException malformed() {
-    return new IllegalArgumentException("it is not a Protocol Buffers message");
+    return new IllegalArgumentException("it is corrupt; export it again");
   }
 }
