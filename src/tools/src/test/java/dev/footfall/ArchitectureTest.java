@@ -116,7 +116,7 @@ class ArchitectureTest {
                   layer("pipeline.view", FLINK),
                   layer("pipeline.sink", FLINK),
                   layer("pipeline", FLINK),
-                  layer("serving", JACKSON),
+                  layer("serving", HBASE, JACKSON),
                   layer("serving.log", KAFKA, JACKSON),
                   layer("skew"),
                   layer("batch", JACKSON, FLINK),

@@ -125,14 +125,14 @@ public final class Store implements AutoCloseable {
    * retrying each of the reader's calls after the timeout.
    */
   public ProfileLookup lookup(ViewSnapshot view, ViewSchema chosen, Duration timeout) {
-    return lookup(chosen.name(), view.rows(chosen), timeout);
+    return lookup(names.view(chosen.name()), view.rows(chosen), timeout);
   }
 
   /** Like the above, but cheap enough to call for each read. */
-  public ProfileLookup lookup(String view, ProfileRows rows, Duration timeout) {
+  public ProfileLookup lookup(TableName view, ProfileRows rows, Duration timeout) {
     AsyncTable<?> table =
         connection
-            .getTableBuilder(names.view(view))
+            .getTableBuilder(view)
             .setOperationTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
             .build();
     return new ProfileLookup(table, calls, rows);

@@ -65,7 +65,9 @@ record OwnershipRecorder(MetaTable meta) {
           for (View view : definitions.views()) {
             after = after.with(ownershipOf(after, definitions, view, hasPast));
           }
-          return after;
+          // The views above may have taken seconds, in which no reader could learn of a change.
+          return new OwnershipRegistry(
+              after.claims().stream().map(owner -> owner.noticedAfter(registry)).toList());
         });
   }
 

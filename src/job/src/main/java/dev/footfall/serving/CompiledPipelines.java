@@ -1,6 +1,7 @@
 package dev.footfall.serving;
 
 import dev.footfall.FootfallException;
+import dev.footfall.UnavailableException;
 import dev.footfall.feature.Definitions;
 import dev.footfall.schema.Manifest;
 import dev.footfall.schema.ModelFile;
@@ -97,8 +98,15 @@ public final class CompiledPipelines {
           DefinitionCompiler.compile(
               manifest.definitions(), "pipeline " + manifest.pipeline(), userCode, models);
       return new Result(manifest, definitions.continuing(manifest), null);
+    } catch (UnavailableException outage) {
+      throw outage;
     } catch (FootfallException failure) {
       return new Result(manifest, null, failure);
+    } catch (LinkageError missing) {
+      String message =
+          "A function of the pipeline '%s' cannot be loaded (%s). Name its jars in FOOTFALL_JARS."
+              .formatted(manifest.pipeline(), missing);
+      return new Result(manifest, null, new FootfallException(message, missing));
     }
   }
 }

@@ -12,7 +12,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -113,6 +115,8 @@ final class ServedPipeline {
       }
     } catch (FootfallException expected) {
       report(expected);
+    } catch (CancellationException | RejectedExecutionException closing) {
+      LOG.debug("The service closed while it loaded {}", name(), closing);
     } catch (RuntimeException | LinkageError defect) {
       if (report(new FootfallException(defect.toString(), defect))) {
         LOG.error("Cannot load the pipeline {}", name(), defect);

@@ -28,6 +28,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.apache.hadoop.hbase.TableName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +62,7 @@ final class StoredViewInput implements StoredInput {
   private final RequestView.Input input;
   private final View view;
   private final ViewManifest stored;
+  private final TableName table;
   private final RefreshingValue<Plan> plan;
   private volatile @Nullable Plan lastWhole;
 
@@ -69,6 +71,7 @@ final class StoredViewInput implements StoredInput {
     this.input = input;
     this.view = view.withOnly(input.columns().stream().map(Column::name).toList());
     this.stored = stored;
+    table = reads.store().names().view(view.name());
     plan = reads.metadata(this::load);
   }
 
@@ -153,7 +156,7 @@ final class StoredViewInput implements StoredInput {
   }
 
   private Supplier<List<Found>> find(Plan current, List<List<String>> keys, Deadline deadline) {
-    ProfileLookup lookup = reads.store().lookup(view.name(), current.rows(), deadline.left());
+    ProfileLookup lookup = reads.store().lookup(table, current.rows(), deadline.left());
     List<List<String>> asked =
         current.found() == 0 ? List.of() : keys.stream().filter(Limits::fitsKeys).toList();
     if (asked.isEmpty()) {

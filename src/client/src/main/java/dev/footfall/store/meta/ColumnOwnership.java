@@ -199,6 +199,24 @@ public record ColumnOwnership(
     return Math.max(0, Math.min(MAX_AGE.toMillis(), left));
   }
 
+  /** Returns a copy whose notice begins now, unless an earlier record has the same one. */
+  public ColumnOwnership noticedAfter(OwnershipRegistry earlier) {
+    boolean known =
+        earlier.of(pipeline, view.name()).map(was -> was.replacedAt == replacedAt).orElse(true);
+    return known
+        ? this
+        : new ColumnOwnership(
+            pipeline,
+            view,
+            key,
+            revision,
+            meanings,
+            retired,
+            ownInstant,
+            userColumn,
+            System.currentTimeMillis());
+  }
+
   private long nextRevision() {
     return Math.max(revision + 1, System.currentTimeMillis());
   }
