@@ -71,7 +71,7 @@ final class KeyedTableInput implements StoredInput {
   @Override
   public void warmUp(Deadline deadline) {
     List<String> anyKey = Collections.nCopies(input.keys().size(), "0");
-    open().start(List.of(anyKey), System.currentTimeMillis(), deadline).get();
+    var unused = open().start(List.of(anyKey), System.currentTimeMillis(), deadline).get();
   }
 
   @Override

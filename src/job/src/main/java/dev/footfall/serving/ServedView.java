@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class ServedView {
   /** Everything that serves one request at a time. */
   private record Worker(
-      RequestEvaluator evaluator, Map<RequestView.Input, StoredInput.Reader> readers) {}
+      RequestEvaluator evaluator, IdentityHashMap<RequestView.Input, StoredInput.Reader> readers) {}
 
   private final RequestView view;
   private final String pipeline;
@@ -111,7 +111,7 @@ public final class ServedView {
   }
 
   private Worker open(ClassLoader userCode) {
-    Map<RequestView.Input, StoredInput.Reader> readers = new IdentityHashMap<>();
+    IdentityHashMap<RequestView.Input, StoredInput.Reader> readers = new IdentityHashMap<>();
     for (int i = 0; i < inputs.size(); i++) {
       readers.put(view.inputs().get(i), inputs.get(i).open());
     }

@@ -86,7 +86,7 @@ final class StoredViewInput implements StoredInput {
         IntStream.range(0, WARMING_KEYS)
             .mapToObj(i -> Collections.nCopies(input.keys().size(), Integer.toString(i)))
             .toList();
-    find(reads.store().await(plan.get(), deadline), keys, deadline).get();
+    var unused = find(reads.store().await(plan.get(), deadline), keys, deadline).get();
   }
 
   @Override

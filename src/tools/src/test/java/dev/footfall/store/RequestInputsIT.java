@@ -210,6 +210,33 @@ class RequestInputsIT {
         .until(() -> statuses(ofUsers(old, "ann"), "people", "ann").get(2).equals("FILLING"));
   }
 
+  @Test
+  @Order(4)
+  void anOldVersionReportsAViewAndAKeyedTableThatAreGone() {
+    ServedView person = service.view("person");
+    ServedView purchase = service.view("purchase");
+    String text =
+        StoredShop.SQL
+            .formatted("COUNT(*)")
+            .replaceAll("(?s)CREATE (TABLE orders|VIEW customers).*?;", "");
+    Definitions rest =
+        DefinitionCompiler.compile(text, "shop.sql", getClass().getClassLoader())
+            .continuing(shop.store.catalog().manifest("main").orElseThrow());
+
+    new Installer(shop.store).install(rest, List.of("customers", "people"), null);
+
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(
+            () -> {
+              Answer order = ask(purchase, Stream.<@Nullable Object[]>of(new Object[] {null, 1L}));
+              assertThat(statuses(order, "orders", "1")).containsOnly("FILLING");
+              assertThat(statuses(ofUsers(person, "ann"), "people", "ann")).containsOnly("FILLING");
+              assertThat(service.views()).isEmpty();
+            });
+    assertThat(rows(ofUsers(person, "ann"))).containsExactly("[null, null, null]");
+  }
+
   private static Definitions install(String other, String more, ClassLoader code) {
     String text =
         StoredShop.SQL
