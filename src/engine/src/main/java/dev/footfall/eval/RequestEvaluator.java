@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +31,8 @@ public final class RequestEvaluator {
   private final RequestView view;
   private final int width;
   private final List<List<Step>> rounds;
-  private final Map<Step, Evaluator[]> arguments = new IdentityHashMap<>();
-  private final Map<Step, BatchFunction.Evaluator> models = new IdentityHashMap<>();
+  private final IdentityHashMap<Step, Evaluator[]> arguments = new IdentityHashMap<>();
+  private final IdentityHashMap<Step, BatchFunction.Evaluator> models = new IdentityHashMap<>();
   private final Evaluator[] outputs;
   private long failures;
 
@@ -124,7 +123,8 @@ public final class RequestEvaluator {
     if (!batch.isEmpty()) {
       @Nullable Object[] scores = Objects.requireNonNull(models.get(scoring)).evaluate(batch);
       for (int i = 0; i < scores.length; i++) {
-        scored.get(i)[scoring.cell()] = scores[i];
+        @Nullable Object[] row = scored.get(i);
+        row[scoring.cell()] = scores[i];
         failures += scores[i] == null ? 1 : 0;
       }
     }
