@@ -103,21 +103,30 @@ public final class RequestEvaluator {
     return List.of(key);
   }
 
+  /** Returns what the model is given for a row, or null if one of those expressions throws. */
+  public @Nullable Object @Nullable [] arguments(Scoring scoring, @Nullable Object[] row) {
+    Evaluator[] inputs = argumentsOf(scoring);
+    @Nullable Object[] values = new Object[inputs.length];
+    try {
+      for (int i = 0; i < values.length; i++) {
+        values[i] = inputs[i].evaluate(row);
+      }
+      return values;
+    } catch (RuntimeException | StackOverflowError thrownBySql) {
+      failures++;
+      return null;
+    }
+  }
+
   /** Scores the rows in one batch, and fills the step's cell in each. */
   public void score(Scoring scoring, List<@Nullable Object[]> rows) {
-    Evaluator[] inputs = argumentsOf(scoring);
     List<@Nullable Object[]> scored = new ArrayList<>(rows.size());
     List<@Nullable Object[]> batch = new ArrayList<>(rows.size());
     for (@Nullable Object[] row : rows) {
-      @Nullable Object[] values = new Object[inputs.length];
-      try {
-        for (int i = 0; i < values.length; i++) {
-          values[i] = inputs[i].evaluate(row);
-        }
+      @Nullable Object[] values = arguments(scoring, row);
+      if (values != null) {
         scored.add(row);
         batch.add(values);
-      } catch (RuntimeException | StackOverflowError thrownBySql) {
-        failures++;
       }
     }
     if (!batch.isEmpty()) {

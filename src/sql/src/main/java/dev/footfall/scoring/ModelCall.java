@@ -26,6 +26,16 @@ public record ModelCall(ModelFile model, List<ValueType> arguments, ValueType ty
     return new ModelCall(model, List.copyOf(arguments), trial.type(), trial.batches());
   }
 
+  /** Whether a row has no score because a NULL of its reaches {@link UnroutedTrees}. */
+  public boolean meetsUnroutedNull(@Nullable Object[] values) {
+    try {
+      Object unused = new Scorer(model, arguments, type).score(values);
+      return false;
+    } catch (UnroutedNullException unrouted) {
+      return true;
+    }
+  }
+
   @Override
   public Evaluator open() {
     Scorer scorer = new Scorer(model, arguments, type);

@@ -182,7 +182,7 @@ public final class DefinitionCompiler {
       addTable(statement, table);
     } else if (statement.tree() instanceof SqlCreateView view
         && requests.isReadBy(view.getQuery())) {
-      addRequestView(statement, view);
+      addRequestView(view);
     } else if (statement.tree() instanceof SqlCreateView view) {
       addView(statement, view);
     } else if (statement.tree() instanceof SqlCreateFunction function) {
@@ -250,39 +250,32 @@ public final class DefinitionCompiler {
     Unsupported.check(view.getQuery());
     Relation query = relations.flatten(view.getQuery()).renamed(view.getFieldList().getList());
     relations.add(view.getViewName(), query);
-    declare(
-        statement,
-        view,
-        () -> {
-          View stored = new ViewCompiler(context, query).compile(view.getViewName());
-          views.add(stored);
-          requests.add(RequestInput.of(stored, query, functions));
-        });
-  }
-
-  private void addRequestView(Statement statement, SqlCreateView view) {
-    SqlIdentifier name = view.getViewName();
-    relations.reserve(name);
-    RequestQuery query = requests.flatten(view.getQuery()).named(view.getFieldList().getList());
-    requests.add(name.getSimple(), query);
-    declare(
-        statement,
-        view,
-        () -> requestViews.add(RequestLayout.compile(name, query, settings.zone())));
-  }
-
-  /** Compiles a view unless it is temporary, and has Flink validate it. */
-  private void declare(Statement statement, SqlCreateView view, Runnable compile) {
     Statement validated = RowCasts.hide(statement, view);
     // Compile before Flink validates the view, because our errors are more helpful than Flink's.
     if (!view.isTemporary()) {
       try {
-        compile.run();
+        View stored = new ViewCompiler(context, query).compile(view.getViewName());
+        views.add(stored);
+        requests.add(RequestInput.of(stored, query, functions));
       } catch (FlinkCompileException inExpression) {
         throw withExactLine(inExpression, validated);
       }
     }
     context.planner().declare(validated);
+  }
+
+  /**
+   * Flink checks each expression of a request view, but never sees the whole statement. It would
+   * refuse valid joins, such as two with the same USING.
+   */
+  private void addRequestView(SqlCreateView view) {
+    SqlIdentifier name = view.getViewName();
+    relations.reserve(name);
+    RequestQuery query = requests.flatten(view.getQuery()).named(view.getFieldList().getList());
+    requests.add(name.getSimple(), query);
+    if (!view.isTemporary()) {
+      requestViews.add(RequestLayout.compile(name, query, settings.zone()));
+    }
   }
 
   /**
@@ -294,10 +287,7 @@ public final class DefinitionCompiler {
       context.planner().declare(statement);
       return inExpression;
     } catch (FlinkCompileException inStatement) {
-      // An expression that has an earlier statement's column inlined takes that column's line.
-      return inStatement.line() > statement.line() || inExpression.line() < statement.line()
-          ? inStatement
-          : inExpression;
+      return inStatement.line() > statement.line() ? inStatement : inExpression;
     }
   }
 

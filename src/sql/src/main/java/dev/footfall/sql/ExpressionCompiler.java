@@ -122,6 +122,22 @@ final class ExpressionCompiler {
     return result;
   }
 
+  /** Has Flink check the types in an expression, without generating its code. */
+  void validate(SqlNode expression) {
+    refuseStars(expression);
+    Map<String, Expression> inputs = new LinkedHashMap<>();
+    SqlNode piece = withInputs(expression, inputs);
+    Typing types =
+        new Typing(planner, name -> traits(Objects.requireNonNull(inputs.get(name))).declared());
+    SqlNode tree = new LongLists(planner, types).rewrite(piece);
+    ExpressionSize.checkPiece(tree);
+    try {
+      planner.typeOf(SqlText.exact(tree), fields(inputs, Traits::declared));
+    } catch (RuntimeException | AssertionError failure) {
+      throw FlinkCompileException.at(Trees.line(expression), failure);
+    }
+  }
+
   Expression condition(SqlNode expression) {
     return condition(expression, expression);
   }

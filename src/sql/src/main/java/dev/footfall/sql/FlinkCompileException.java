@@ -21,6 +21,8 @@ final class FlinkCompileException extends CompileException {
   private static final long serialVersionUID = 1L;
   private static final Pattern POSITION =
       Pattern.compile("(?:From|At) line (\\d+), column \\d+(?: to line \\d+, column \\d+)?:? ?");
+  private static final Pattern TIME_MINUS_TIME =
+      Pattern.compile("Cannot apply '-' to arguments of type '<(DATE|TIME)[^>]*> - <(DATE|TIME)");
 
   private FlinkCompileException(int line, Throwable failure) {
     super(line, reason(failure));
@@ -46,6 +48,9 @@ final class FlinkCompileException extends CompileException {
     }
     List<String> messages = messages(failure);
     String innermost = messages.isEmpty() ? failure.toString() : messages.get(messages.size() - 1);
+    if (TIME_MINUS_TIME.matcher(innermost).find()) {
+      return "one time cannot be subtracted from another; write TIMESTAMPDIFF(SECOND, earlier, later), or another unit such as DAY";
+    }
     return StringUtils.abbreviate(POSITION.matcher(innermost).replaceAll("").strip(), MAX_LENGTH);
   }
 

@@ -40,6 +40,8 @@ public final class FlinkTypes {
       case ARRAY -> ValueType.array(children(type).get(0));
       case MAP -> ValueType.map(children(type).get(0), children(type).get(1));
       case ROW -> ValueType.row(LogicalTypeChecks.getFieldNames(type), children(type));
+      case NULL ->
+          throw new IllegalArgumentException("this NULL needs a type, as in CAST(NULL AS DOUBLE)");
       default ->
           throw new IllegalArgumentException(
               "the type "

@@ -78,6 +78,7 @@ final class Relations {
     Relations inner = new Relations(unions);
     inner.byName.putAll(byName);
     inner.tables.addAll(tables);
+    inner.reserved.addAll(reserved);
     for (SqlNode node : with.withList.getList()) {
       SqlWithItem item = (SqlWithItem) node;
       Relation relation = inner.flatten(item.query).renamed(items(item.columnList));
@@ -92,10 +93,12 @@ final class Relations {
       String name = table.names.get(table.names.size() - 1);
       Relation relation = byName.get(name);
       if (relation == null) {
+        Set<String> known = new TreeSet<>(byName.keySet());
+        known.addAll(reserved);
         throw new CompileException(
             table,
             "there is no table or view '%s' above this line; there are %s"
-                .formatted(name, String.join(", ", new TreeSet<>(byName.keySet()))));
+                .formatted(name, String.join(", ", known)));
       }
       return new Scope(name, relation);
     } else if (from.getKind() == SqlKind.AS) {

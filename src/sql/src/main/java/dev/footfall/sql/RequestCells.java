@@ -118,6 +118,11 @@ final class RequestCells {
     return compiler.compile(overCells(expression));
   }
 
+  /** Checks an expression that perhaps no output reads, and that is then never compiled. */
+  void validate(SqlNode expression) {
+    compiler.validate(overCells(expression));
+  }
+
   /** Compiles an output, which has its declared type. */
   Expression compileOutput(SqlNode expression) {
     return compiler.compileStored(overCells(expression));

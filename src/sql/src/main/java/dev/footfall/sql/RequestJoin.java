@@ -4,7 +4,10 @@ import dev.footfall.schema.Column;
 import dev.footfall.schema.Expression;
 import dev.footfall.sql.Relation.Output;
 import dev.footfall.value.ValueType;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.calcite.sql.JoinType;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -53,17 +56,29 @@ final class RequestJoin {
   RequestQuery flatten() {
     checkForm();
     List<SqlNode> terms = condition.terms();
-    List<Expression> key = input.keys().stream().map(column -> key(column, terms)).toList();
+    try {
+      addCells(key(terms));
+    } catch (CompileException error) {
+      // A term that has a column inlined starts where that column is defined.
+      int line = Trees.line(join.getRight());
+      throw error.line() < line
+          ? new CompileException(line, String.valueOf(error.getMessage()))
+          : error;
+    }
+    Scope both = left.with(alias, new Relation(columns, List.of(), List.of()));
+    return new RequestQuery(
+        cells, new Scope(both.parts(), both.from().selecting(condition.merged(columns))));
+  }
+
+  private List<Expression> key(List<SqlNode> terms) {
+    List<Expression> key = input.keys().stream().map(column -> keyColumn(column, terms)).toList();
     if (!terms.isEmpty()) {
       throw new CompileException(
           terms.get(0),
           "the ON may only equate the key of %s, (%s). Remove %s, and write CASE WHEN %3$s THEN ... END around the columns that it should hide"
-              .formatted(input.name(), keyNames(), cells.readable(terms.get(0))));
+              .formatted(input.name(), keyNames(), readable(terms.get(0))));
     }
-    addCells(key);
-    Scope both = left.with(alias, new Relation(columns, List.of(), List.of()));
-    return new RequestQuery(
-        cells, new Scope(both.parts(), both.from().selecting(condition.merged(columns))));
+    return key;
   }
 
   private void checkForm() {
@@ -84,7 +99,7 @@ final class RequestJoin {
   }
 
   /** Takes a key column's term out of the ON, and returns its value in the column's own type. */
-  private Expression key(Column key, List<SqlNode> terms) {
+  private Expression keyColumn(Column key, List<SqlNode> terms) {
     int part = input.parts().stream().map(RequestInput.Part::name).toList().indexOf(key.name());
     Output column = columns.get(part);
     SqlNode written = condition.takeKey(column, terms).orElseThrow(() -> partial(column));
@@ -93,9 +108,30 @@ final class RequestJoin {
     if (type.numeric() && value.type().numeric()) {
       return type.integral() && type.equals(value.type()) ? value : new NumericKey(value, type);
     } else if (type.kind() != value.type().kind()) {
-      throw condition.mismatch(written, cells.readable(written), cells.declaredType(value), key);
+      throw condition.mismatch(written, readable(written), cells.declaredType(value), key);
     }
     return value;
+  }
+
+  /** Writes a part of the ON for advice. Without their aliases, its columns may be ambiguous. */
+  private String readable(SqlNode expression) {
+    Map<String, SqlNode> qualified = new HashMap<>();
+    for (Map.Entry<String, List<Output>> each : left.parts().entrySet()) {
+      String part = each.getKey();
+      for (Output column : each.getValue()) {
+        if (!part.isEmpty() && column.value() instanceof SqlIdentifier cell) {
+          qualified.put(
+              cell.toString(), new SqlIdentifier(List.of(part, column.name()), SqlParserPos.ZERO));
+        }
+      }
+    }
+    return cells.readable(
+        Trees.rewrite(
+            expression,
+            node ->
+                node instanceof SqlIdentifier cell
+                    ? Optional.ofNullable(qualified.get(cell.toString()))
+                    : Optional.empty()));
   }
 
   private CompileException partial(Output missing) {

@@ -42,7 +42,7 @@ final class RequestQueries {
 
   private static boolean reads(@Nullable SqlNode node, Set<String> names) {
     if (node instanceof SqlIdentifier name) {
-      return names.contains(lastName(name));
+      return names.contains(name.names.get(name.names.size() - 1));
     } else if (node instanceof SqlSelect select) {
       return reads(select.getFrom(), names);
     } else if (node instanceof SqlJoin join) {
@@ -69,11 +69,11 @@ final class RequestQueries {
   RequestQuery flatten(SqlNode node) {
     RequestRefusals.checkShape(node);
     if (node instanceof SqlSelect select && select.getFrom() != null) {
-      return select(select, flatten(select.getFrom()));
+      return select(select, from(select.getFrom()));
     } else if (node instanceof SqlWith with) {
       return with(with);
     } else if (node instanceof SqlJoin join) {
-      RequestQuery left = flatten(join.getLeft());
+      RequestQuery left = from(join.getLeft());
       return new RequestJoin(left, join, input(Unnests.aliased(join.getRight()).get(0))).flatten();
     } else if (node.getKind() == SqlKind.AS) {
       List<SqlNode> parts = Unnests.aliased(node);
@@ -81,7 +81,7 @@ final class RequestQueries {
           .named(parts.subList(2, parts.size()))
           .as(parts.get(1).toString());
     }
-    String name = node instanceof SqlIdentifier table ? lastName(table) : "";
+    String name = node instanceof SqlIdentifier table ? Names.simple(table) : "";
     RequestQuery found = byName.get(name);
     if (found == null) {
       throw new CompileException(
@@ -91,6 +91,11 @@ final class RequestQueries {
               + ". A stored view cannot read one, because requests are not stored");
     }
     return found.as(name);
+  }
+
+  /** A subquery with no alias needs distinct column names too. */
+  private RequestQuery from(SqlNode part) {
+    return part.isA(SqlKind.QUERY) ? flatten(part).named(List.of()) : flatten(part);
   }
 
   private RequestQuery with(SqlWith with) {
@@ -128,12 +133,13 @@ final class RequestQueries {
       Relations.outputs(item, from.scope())
           .map(column -> new Relation.Output(column.name(), column.value(), Trees.line(item)))
           .forEach(columns::add);
+      from.validate(item.getKind() == SqlKind.AS ? ((SqlCall) item).operand(0) : item);
     }
     return RequestQuery.of(from.cells(), columns);
   }
 
   private RequestInput input(SqlNode joined) {
-    String name = joined instanceof SqlIdentifier table ? lastName(table) : "";
+    String name = joined instanceof SqlIdentifier table ? Names.simple(table) : "";
     RequestInput input = inputs.get(name);
     if (isReadBy(joined)) {
       throw new CompileException(
@@ -143,9 +149,5 @@ final class RequestQueries {
       throw RequestRefusals.notJoinable(joined, inputs.keySet());
     }
     return input;
-  }
-
-  private static String lastName(SqlIdentifier name) {
-    return name.names.get(name.names.size() - 1);
   }
 }

@@ -2,7 +2,9 @@ package dev.footfall.sql;
 
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlNode;
 
 /**
@@ -21,6 +23,37 @@ record RequestQuery(RequestCells cells, Scope scope) {
 
   RequestQuery as(String alias) {
     return new RequestQuery(cells, new Scope(alias, scope.from()));
+  }
+
+  /**
+   * Checks the types in an expression over the columns. An error has the line of the innermost call
+   * that causes it, as written: once a column is inlined, the call starts where that is defined.
+   */
+  void validate(SqlNode written) {
+    Optional<String> error = errorIn(written);
+    if (error.isPresent()) {
+      throw new CompileException(innermost(written, error.get()), error.get());
+    }
+  }
+
+  private SqlNode innermost(SqlNode failing, String message) {
+    // The message must match, because some operands, such as a named argument, are not values.
+    return Trees.operands(failing).stream()
+        .filter(operand -> errorIn(operand).equals(Optional.of(message)))
+        .findFirst()
+        .map(operand -> innermost(operand, message))
+        .orElse(failing);
+  }
+
+  private Optional<String> errorIn(SqlNode written) {
+    try {
+      if (written instanceof SqlCall) {
+        cells.validate(scope.resolve(written));
+      }
+      return Optional.empty();
+    } catch (FlinkCompileException invalid) {
+      return Optional.ofNullable(invalid.getMessage());
+    }
   }
 
   /** Applies a column list, which may be empty, and refuses two columns of one name. */

@@ -112,7 +112,7 @@ final class RequestRefusals {
             : "those above this line are " + String.join(", ", joinable);
     return new CompileException(
         joined,
-        "%s cannot be joined. A request view looks up stored views and keyed tables by name, and %s. To use events or a TEMPORARY view, group them in a CREATE VIEW, and join that"
+        "%s cannot be joined. A request view looks up stored views and keyed tables by name, and %s. If it only selects from one of those, join that one, and move the expressions to this SELECT. To use events, group them in a CREATE VIEW that is not TEMPORARY"
             .formatted(joined instanceof SqlIdentifier ? "'" + joined + "'" : "a query", choices));
   }
 

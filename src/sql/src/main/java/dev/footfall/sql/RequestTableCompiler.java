@@ -31,15 +31,13 @@ record RequestTableCompiler(
     refuseClauses();
     String name = Names.simple(table.getTableName());
     ResolvedSchema schema = context.planner().declareEvents(statement, name, table.isTemporary());
-    List<Column> all = new ArrayList<>();
     List<Column> physical = new ArrayList<>();
     Set<String> required = new HashSet<>();
     for (SqlTableColumn declared : columns()) {
-      String column = declared.getName().getSimple();
-      LogicalType type = schema.getColumn(column).orElseThrow().getDataType().getLogicalType();
-      all.add(new Column(column, TableCompiler.typeOf(declared, type)));
       if (!(declared instanceof SqlComputedColumn)) {
-        physical.add(all.get(all.size() - 1));
+        String column = declared.getName().getSimple();
+        LogicalType type = schema.getColumn(column).orElseThrow().getDataType().getLogicalType();
+        physical.add(new Column(column, TableCompiler.typeOf(declared, type)));
         if (!type.isNullable()) {
           required.add(column);
         }
@@ -47,10 +45,8 @@ record RequestTableCompiler(
     }
     RequestCells cells = new RequestCells(name, physical, required, context, functions);
     Scope sent = RequestQuery.of(cells, cells.columns()).as(name).scope();
-    List<Relation.Output> columns =
-        columns().stream().map(column -> output(column, sent, cells)).toList();
-    context.planner().standInForEvents(name, all, schema);
-    return RequestQuery.of(cells, columns);
+    return RequestQuery.of(
+        cells, columns().stream().map(column -> output(column, sent, cells)).toList());
   }
 
   private static Relation.Output output(SqlTableColumn column, Scope sent, RequestCells cells) {

@@ -87,7 +87,7 @@ record Scope(Map<String, List<Relation.Output>> parts, Relation from) {
         parts.keySet().stream()
             .filter(alias -> column(alias, column).isPresent())
             .sorted()
-            .map(alias -> alias + "." + column)
+            .map(alias -> alias.isEmpty() ? "an alias for the subquery" : alias + "." + column)
             .toList();
     if (choices.size() > 1
         && from.columns().stream().filter(it -> it.name().equals(column)).count() > 1) {

@@ -72,4 +72,30 @@ class PredictForestsTest {
         .map(warning -> warning.split(" ", -1)[0])
         .containsExactly("stat:forest", "stat:forest_imputing_a", "stat:forest_with_city");
   }
+
+  @Test
+  void warnsOfRequestViewsWhoseTreesCanMeetANull() {
+    String views =
+        """
+        CREATE TABLE sent (user_id STRING NOT NULL, item INT NOT NULL, total DECIMAL(6, 2) NOT NULL, tip DOUBLE)
+        WITH ('connector' = 'footfall-request');
+        CREATE TEMPORARY VIEW f AS SELECT total, tip, n, spend, list
+        FROM sent LEFT JOIN users USING (user_id) LEFT JOIN product USING (item);
+        CREATE VIEW no_events AS SELECT PREDICT('forest.onnx', total, spend) AS a, PREDICT('forest.onnx', n, spend) AS b FROM f;
+        CREATE VIEW no_row AS SELECT PREDICT('forest.onnx', total, list) AS a FROM f;
+        CREATE VIEW not_sent AS SELECT PREDICT('forest.onnx', tip, n) AS a FROM f;
+        CREATE VIEW never_null AS SELECT PREDICT('forest.onnx', total, n) AS a,
+          PREDICT('forest.onnx', PREDICT('boosted.onnx', tip, spend), COALESCE(spend, 0)) AS b,
+          PREDICT('forest_kept.onnx', tip, spend) AS c, PREDICT('forest_imputing_a.onnx', tip, n) AS d FROM f;
+        """;
+
+    assertThat(
+            PredictWarnings.of(
+                Checkout.compile(Checkout.STORED + views), getClass().getClassLoader()))
+        .map(warning -> warning.substring(0, warning.indexOf(" is NULL whenever")))
+        .containsExactly(
+            "PREDICT('forest.onnx', ...) in no_events",
+            "PREDICT('forest.onnx', ...) in no_row",
+            "PREDICT('forest.onnx', ...) in not_sent");
+  }
 }

@@ -76,6 +76,7 @@ class RequestDefinitionsTest {
       'tensor.onnx'         | 'boosted.onnx'               | CHANGED
       COUNT(*)              | COUNT(item)                  | CHANGED
       = r.user_id           | = LOWER(r.user_id)           | CHANGED
+      GROUP BY user_id      | GROUP BY user_id HAVING MAX(price) > 1 | CHANGED
       AS score              | AS risk                      | CHANGED
       total DOUBLE          | total DOUBLE NOT NULL        | CHANGED
       """)

@@ -24,10 +24,10 @@ class RequestRefusalsTest {
       SELECT n FROM req, ~pairs                                           | write LEFT JOIN pairs
       SELECT n FROM req LEFT JOIN ~pairs p USING (user_id)                | add AND p.item = ...
       SELECT n FROM req r LEFT JOIN pairs p ON p.user_id = r.user_id AND p.item = r.item AND ~p.n > 1 | Remove p.n > 1, and write CASE WHEN p.n > 1
-      SELECT n FROM req r LEFT JOIN pairs p ON p.item = r.item AND p.user_id = ~r.id | id is INT, but the key p.user_id is STRING; write CAST(id AS STRING)
+      SELECT n FROM req r LEFT JOIN pairs p ON p.item = r.item AND p.user_id = ~r.id | r.id is INT, but the key p.user_id is STRING; write CAST(r.id AS STRING)
       SELECT n FROM req r LEFT JOIN ~pairs r USING (user_id, item)        | the name 'r' is used twice
       SELECT id FROM req LEFT JOIN ~events USING (user_id)                | 'events' cannot be joined. A request view looks up stored views and keyed tables by name, and those above this line are pairs
-      SELECT id FROM req LEFT JOIN ~draft USING (user_id)                 | 'draft' cannot be joined
+      SELECT id FROM req LEFT JOIN ~draft USING (user_id)                 | If it only selects from one of those, join that one
       SELECT id FROM req LEFT JOIN ~(SELECT * FROM pairs) p USING (item)  | a query cannot be joined
       SELECT r.id FROM req r LEFT JOIN ~req s USING (item)                | a request can be read only once
       SELECT id FROM req LEFT JOIN ~pairs FOR SYSTEM_TIME AS OF NOW() AS p USING (user_id, item) | remove FOR SYSTEM_TIME AS OF
@@ -54,6 +54,13 @@ class RequestRefusalsTest {
       SELECT ~spend FROM req                                              | there is no column 'spend'
       SELECT ~user_id FROM req r LEFT JOIN pairs p ON p.user_id = r.user_id AND p.item = r.item | write p.user_id or r.user_id
       SELECT id, ~nothing(id) AS n FROM req                               | No match found for function signature nothing
+      SELECT CASE WHEN id > 0 THEN 1 ELSE 2 * ~nothing(id) END AS n FROM req | No match found for function signature nothing
+      SELECT id FROM (SELECT id, ~nothing(id) AS unread FROM req)          | No match found for function signature nothing
+      SELECT item FROM (SELECT r.*, ~p.* FROM req r LEFT JOIN pairs p USING (user_id, item)) | two columns are named 'user_id'
+      WITH w AS (SELECT id + 1 AS k FROM req) SELECT n FROM w LEFT JOIN ~pairs p ON p.item = 'a' AND p.user_id = k | is INT, but the key p.user_id is STRING
+      SELECT id, ~NULL AS n FROM req                                      | needs a type, as in CAST(NULL AS DOUBLE)
+      SELECT id FROM ~Req                                                 | there are draft, events, pairs, req
+      SELECT id FROM ~shop.req                                            | with no catalog or database
       SELECT ~p.item IS NULL AS unseen FROM req LEFT JOIN pairs p USING (user_id, item) | p.item IS NULL cannot tell whether a key has events
       SELECT ~PREDICT('tensor.onnx', id) AS n FROM req                    | it takes 2 values, and is given 1
       """)
@@ -71,7 +78,7 @@ class RequestRefusalsTest {
       CREATE VIEW ~req AS SELECT item, COUNT(*) AS n FROM events GROUP BY item | the name 'req' is used twice
       CREATE VIEW ~`a/b` AS SELECT id FROM req                            | cannot name a request view
       CREATE TEMPORARY VIEW v AS SELECT ~nothing(id) AS n FROM req        | No match found for function signature nothing
-      CREATE TABLE t (a INT, b AS NOW()) WITH (@); ~CREATE VIEW v AS SELECT b - b AS c FROM t | Cannot apply '-'
+      CREATE TABLE t (a INT, b AS NOW()) WITH (@); ~CREATE VIEW v AS SELECT b - b AS c FROM t | write TIMESTAMPDIFF(SECOND, earlier, later)
       CREATE TABLE t (a INT) WITH (@, ~'topic' = 't')                     | remove 'topic'
       CREATE TABLE t (a INT, ~PRIMARY KEY (a) NOT ENFORCED) WITH (@)      | it has no PRIMARY KEY
       CREATE TABLE t (a INT, ~b INT METADATA) WITH (@)                    | a request has no METADATA

@@ -30,6 +30,8 @@ class RequestViewsTest {
       SELECT p.item, p.item IS NULL AS absent, p.doubled, q.list AS parent_list, x.n AS at_list, fixed.n AS anns
       FROM req r LEFT JOIN product p ON p.item = r.item LEFT JOIN product q ON q.item = p.parent
       LEFT JOIN prices x ON x.price = p.list LEFT JOIN users fixed ON fixed.user_id = 'ann';
+      CREATE VIEW chained AS SELECT user_id, item, u.n, p.n AS of_item, list
+      FROM req LEFT JOIN users u USING (user_id) LEFT JOIN pairs p USING (user_id, item) LEFT JOIN product USING (item);
       CREATE VIEW by_total AS SELECT price, n FROM req LEFT JOIN prices ON price = total;
       CREATE VIEW clock AS
       SELECT NOW() AS a, CURRENT_TIMESTAMP AS b, LOCALTIMESTAMP AS c, CURRENT_DATE AS d, LOCALTIME AS e, TODAY() AS f,
@@ -106,6 +108,12 @@ class RequestViewsTest {
         .containsExactly(null, true, null, null, null, 2L);
     assertThat(values("family", Map.of("item", 4)))
         .containsExactly(null, true, null, null, null, 2L);
+  }
+
+  @Test
+  void severalJoinsMayUseTheSameColumn() {
+    assertThat(values("chained", Map.of("user_id", "ann", "item", 2)))
+        .containsExactly("ann", 2L, 2L, 0L, new BigDecimal("4.50"));
   }
 
   @Test
