@@ -71,7 +71,8 @@ WHERE event_time >= AGO('30d', '1d')
 GROUP BY user_id, product_id;
 
 -- What a caller sends: one user as the context, and a row for each product.
-CREATE TABLE candidate (user_id STRING, product_id STRING) WITH ('connector' = 'footfall-request');
+CREATE TABLE candidate (user_id STRING NOT NULL, product_id STRING NOT NULL)
+WITH ('connector' = 'footfall-request');
 
 -- Which product will the user view next? The model is an example, trained on generated traffic by
 -- models/train_ranking.py.

@@ -56,7 +56,12 @@ public final class PredictWarnings {
               model ->
                   "PREDICT(%s, ...) in %s".formatted(SqlText.literal(model.getKey()), view.name()))
           .sorted()
-          .forEach(call -> warnings.add(call + CAUSE));
+          .forEach(
+              call ->
+                  warnings.add(
+                      call
+                          + CAUSE
+                          + " If callers always send a column or a key, declare it NOT NULL."));
     }
     return warnings;
   }
