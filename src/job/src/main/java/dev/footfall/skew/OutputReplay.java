@@ -31,11 +31,6 @@ final class OutputReplay {
   @SuppressWarnings("ArrayRecordComponent")
   private record Result(@Nullable Object[] values, @Nullable Doubt[] doubts) {}
 
-  private static final Predicate<Verdict> NONE = verdict -> false;
-  private static final Predicate<Verdict> WRONG = Verdict.WRONG::equals;
-  private static final Predicate<Verdict> JUDGED =
-      verdict -> !(verdict instanceof Verdict.Unjudged);
-
   private final RequestView view;
   private final RequestEvaluator evaluator;
 
@@ -58,17 +53,22 @@ final class OutputReplay {
   List<Read> addMissingReads(RequestCheck request) {
     List<Read> missing = new ArrayList<>();
     if (chained && has(request, verdict -> !verdict.equals(Verdict.SAME))) {
-      evaluate(request, WRONG, missing);
-      evaluate(request, JUDGED, missing);
+      evaluate(request, Verdict.WRONG::equals, missing);
+      evaluate(request, OutputReplay::isJudged, missing);
     }
     return missing;
   }
 
   void judge(RequestCheck request, Sink sink) {
-    List<Result> served = evaluate(request, NONE, null);
-    List<Result> corrected = has(request, WRONG) ? evaluate(request, WRONG, null) : served;
+    List<Result> served = evaluate(request, verdict -> false, null);
+    List<Result> corrected =
+        has(request, Verdict.WRONG::equals)
+            ? evaluate(request, Verdict.WRONG::equals, null)
+            : served;
     List<Result> expected =
-        has(request, Verdict.Stale.class::isInstance) ? evaluate(request, JUDGED, null) : corrected;
+        has(request, Verdict.Stale.class::isInstance)
+            ? evaluate(request, OutputReplay::isJudged, null)
+            : corrected;
     for (int output = 0; output < view.outputs().size(); output++) {
       Expression value = view.outputs().get(output).value();
       boolean tolerant = value.cells().anyMatch(scored::get);
@@ -99,6 +99,10 @@ final class OutputReplay {
     return agrees.test(expected) ? Verdict.SAME : new Verdict.Stale(0);
   }
 
+  private static boolean isJudged(Verdict verdict) {
+    return !(verdict instanceof Verdict.Unjudged);
+  }
+
   private static boolean has(RequestCheck request, Predicate<Verdict> wanted) {
     return request.reads.values().stream()
         .flatMap(read -> Arrays.stream(read.verdicts))
@@ -114,22 +118,23 @@ final class OutputReplay {
       RequestCheck request, Predicate<Verdict> replaced, @Nullable List<Read> missing) {
     List<@Nullable Object[]> rows = new ArrayList<>();
     request.requests.forEach(columns -> rows.add(evaluator.row(columns, request.now)));
-    @Nullable Doubt[][] doubts = new Doubt[rows.size()][view.cellTypes().size()];
+    List<@Nullable Doubt[]> doubts = new ArrayList<>();
+    rows.forEach(row -> doubts.add(new @Nullable Doubt[row.length]));
     for (Step step : view.steps()) {
       if (step instanceof Scoring scoring) {
         evaluator.score(scoring, rows);
       }
       for (int i = 0; i < rows.size(); i++) {
-        Doubt inherited = doubt(step.arguments().stream(), doubts[i]);
+        Doubt inherited = doubt(step.arguments().stream(), doubts.get(i));
         if (step instanceof Lookup lookup) {
           int end = lookup.cell() + view.input(lookup).columns().size();
-          Arrays.fill(doubts[i], lookup.cell(), end, inherited);
+          Arrays.fill(doubts.get(i), lookup.cell(), end, inherited);
           List<String> key = evaluator.key(lookup, rows.get(i));
           if (key != null) {
-            fill(lookup, find(request, lookup, key, missing), replaced, rows.get(i), doubts[i]);
+            fill(lookup, find(request, lookup, key, missing), replaced, rows.get(i), doubts.get(i));
           }
         } else {
-          doubts[i][step.cell()] = inherited;
+          doubts.get(i)[step.cell()] = inherited;
         }
       }
     }
@@ -137,7 +142,7 @@ final class OutputReplay {
     for (int i = 0; i < rows.size(); i++) {
       @Nullable Doubt[] ofOutputs = new Doubt[view.outputs().size()];
       for (int output = 0; output < ofOutputs.length; output++) {
-        ofOutputs[output] = doubt(Stream.of(view.outputs().get(output).value()), doubts[i]);
+        ofOutputs[output] = doubt(Stream.of(view.outputs().get(output).value()), doubts.get(i));
       }
       results.add(new Result(evaluator.outputs(rows.get(i)), ofOutputs));
     }

@@ -230,7 +230,7 @@ final class StateSearch {
       // A sum that overflows is NULL too.
       return without != null && with != null ? Verdict.WRONG : null;
     }
-    Map<Change, Double> effects = new IdentityHashMap<>();
+    IdentityHashMap<Change, Double> effects = new IdentityHashMap<>();
     ToDoubleFunction<Change> effect =
         change ->
             effects.computeIfAbsent(

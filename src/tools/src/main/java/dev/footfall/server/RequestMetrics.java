@@ -76,7 +76,7 @@ final class RequestMetrics {
     CounterWithCallback.builder()
         .name("footfall_request_log_logged_total")
         .help("The requests that Kafka has taken into the request log.")
-        .callback(counter -> counter.call(log.count(Outcome.LOGGED)))
+        .callback(counter -> counter.call((double) log.count(Outcome.LOGGED)))
         .register(registry);
     CounterWithCallback.builder()
         .name("footfall_request_log_dropped_total")
@@ -88,7 +88,8 @@ final class RequestMetrics {
                     .forEach(
                         reason ->
                             counter.call(
-                                log.count(reason), reason.name().toLowerCase(Locale.ROOT))))
+                                (double) log.count(reason),
+                                reason.name().toLowerCase(Locale.ROOT))))
         .register(registry);
   }
 

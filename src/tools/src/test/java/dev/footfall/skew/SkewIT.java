@@ -110,6 +110,8 @@ class SkewIT {
     assertThat(healthy.get("checked").asInt()).isGreaterThanOrEqualTo(asked);
     assertThat(healthy.findValues("same")).hasSize(16).allMatch(count -> count.asInt() > 0);
     assertThat(healthy.findValues("stale")).anyMatch(count -> count.asInt() > 0);
+    boolean lagged = healthy.findValues("stalest_ms").stream().anyMatch(ms -> ms.asInt() > 0);
+    assertThat(skew(lagged ? 1 : 0, "--max-staleness=0ms").err()).contains("No value was wrong");
 
     String altered = Instant.now().toString();
     pipeline.overwrite("user_profile", "ann", "stat:spend", Bytes.toBytes(71L));
@@ -141,6 +143,7 @@ class SkewIT {
         .contains("Not judged: 1 of the requests, since an erasure")
         .contains("1 of the values of by_product stat:sales, since an erasure")
         .contains("2 of the values of by_product stat:dearest, since an erasure");
+    assertThat(skew(0, "--max-scan=0").err()).contains("by_product stat:sales, since finding");
   }
 
   private CommandResult skew(int status, String... options) {

@@ -12,13 +12,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.Callback;
@@ -64,7 +64,7 @@ public final class RequestLog implements AutoCloseable {
   private final Consumer<String> notices;
   private final BlockingQueue<Entry> queue = new LinkedBlockingQueue<>();
   private final AtomicLong queuedBytes = new AtomicLong();
-  private final AtomicLongArray counts = new AtomicLongArray(Outcome.values().length);
+  private final Map<Outcome, Long> counts = new ConcurrentHashMap<>();
   private final AtomicBoolean failing = new AtomicBoolean();
   private final Thread sender = new Thread(this::sendUntilClosed, "footfall-request-log");
   private volatile boolean closing;
@@ -114,7 +114,7 @@ public final class RequestLog implements AutoCloseable {
   }
 
   public long count(Outcome outcome) {
-    return counts.get(outcome.ordinal());
+    return counts.getOrDefault(outcome, 0L);
   }
 
   /** Gives Kafka a few seconds to take what is queued, and abandons the rest. */
@@ -197,7 +197,7 @@ public final class RequestLog implements AutoCloseable {
   }
 
   private void record(Outcome outcome) {
-    counts.incrementAndGet(outcome.ordinal());
+    counts.merge(outcome, 1L, Long::sum);
   }
 
   private void report(Exception failure) {
