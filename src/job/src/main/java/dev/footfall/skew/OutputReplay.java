@@ -125,16 +125,17 @@ final class OutputReplay {
         evaluator.score(scoring, rows);
       }
       for (int i = 0; i < rows.size(); i++) {
-        Doubt inherited = doubt(step.arguments().stream(), doubts.get(i));
+        @Nullable Doubt[] ofRow = doubts.get(i);
+        Doubt inherited = doubt(step.arguments().stream(), ofRow);
         if (step instanceof Lookup lookup) {
           int end = lookup.cell() + view.input(lookup).columns().size();
-          Arrays.fill(doubts.get(i), lookup.cell(), end, inherited);
+          Arrays.fill(ofRow, lookup.cell(), end, inherited);
           List<String> key = evaluator.key(lookup, rows.get(i));
           if (key != null) {
-            fill(lookup, find(request, lookup, key, missing), replaced, rows.get(i), doubts.get(i));
+            fill(lookup, find(request, lookup, key, missing), replaced, rows.get(i), ofRow);
           }
         } else {
-          doubts.get(i)[step.cell()] = inherited;
+          ofRow[step.cell()] = inherited;
         }
       }
     }

@@ -5,15 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.footfall.client.RequestClient;
 import dev.footfall.client.Requests;
 import dev.footfall.job.TestPipeline;
 import dev.footfall.local.CommandResult;
+import dev.footfall.local.JavaProcess;
 import dev.footfall.server.FootfallServer;
 import dev.footfall.store.Store;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,6 +28,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.ArrayUtils;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -144,6 +148,32 @@ class SkewIT {
         .contains("1 of the values of by_product stat:sales, since an erasure")
         .contains("2 of the values of by_product stat:dearest, since an erasure");
     assertThat(skew(0, "--max-scan=0").err()).contains("by_product stat:sales, since finding");
+  }
+
+  @Test
+  @Tag("long")
+  void aServerThatIsStoppedSendsWhatItHolds(@TempDir Path folder) throws Exception {
+    Path config = folder.resolve("footfall.yaml");
+    Path output = folder.resolve("serve.log");
+    new ObjectMapper()
+        .writeValue(
+            config.toFile(), pipeline.settings.with(Map.of("kafka.linger.ms", "80000")).asMap());
+    Process serve =
+        JavaProcess.footfall("serve", "--port=0", "--config=" + config)
+            .redirectError(output.toFile())
+            .start();
+    try {
+      await().atMost(PATIENCE).until(() -> Files.readString(output).contains("until Ctrl-C"));
+      String url = StringUtils.substringBetween(Files.readString(output), "Serving at ", " ");
+      offers = RequestClient.to(url).build().view("offer");
+      ask("ann", "cup");
+    } finally {
+      serve.destroy();
+      serve.waitFor();
+    }
+
+    assertThat(TestPipeline.json(pipeline.attempt("skew", "--json").out()).get("logged").asInt())
+        .isPositive();
   }
 
   private CommandResult skew(int status, String... options) {
