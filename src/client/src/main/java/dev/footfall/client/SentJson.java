@@ -58,7 +58,10 @@ final class SentJson {
   }
 
   private static void writeNumber(JsonGenerator json, Number number) throws IOException {
-    if (number instanceof Float single) {
+    if (Double.isNaN(number.doubleValue())) {
+      // It would be written as the text NaN, which a STRING column keeps.
+      json.writeNull();
+    } else if (number instanceof Float single) {
       json.writeNumber(single);
     } else if (number instanceof Double wide) {
       json.writeNumber(wide);

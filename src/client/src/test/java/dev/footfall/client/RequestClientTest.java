@@ -71,7 +71,7 @@ class RequestClientTest {
             """
             /api/v1/requests/a%2Fb%20c?types=true&timeout_ms=60000&ignore_unknown=true \
             Bearer a-secret-of-the-caller \
-            {"context":{"id":7},"rows":[{"all":[1500000000000,"2024-03-09T04:00:00","STALE",[0.5,"NaN"],null]}]}\
+            {"context":{"id":7},"rows":[{"all":[1500000000000,"2024-03-09T04:00:00","STALE",[0.5,null],null]}]}\
             """);
     assertThatThrownBy(() -> view.get(Map.of("id", new Object())))
         .hasMessageContaining("java.lang.Object at /rows/0/id");

@@ -71,6 +71,16 @@ public record RequestView(
     public Lookup {
       arguments = List.copyOf(arguments);
     }
+
+    /** Returns the lookups among some steps, in their order. */
+    public static List<Lookup> among(List<Step> steps) {
+      return steps.stream().filter(Lookup.class::isInstance).map(Lookup.class::cast).toList();
+    }
+
+    /** Whether its key is computed from this cell of the request row. */
+    public boolean reads(int cell) {
+      return arguments.stream().flatMapToInt(Expression::cells).anyMatch(each -> each == cell);
+    }
   }
 
   /** A call of PREDICT, which fills one cell. */
@@ -107,6 +117,15 @@ public record RequestView(
   /** Returns the index of the cell that holds {@code NOW()}. */
   public int nowCell() {
     return request.size();
+  }
+
+  public List<Lookup> lookups() {
+    return Lookup.among(steps);
+  }
+
+  /** Whether the key of any lookup is computed from this cell of the request row. */
+  public boolean joinsOn(int cell) {
+    return lookups().stream().anyMatch(lookup -> lookup.reads(cell));
   }
 
   public Input input(Lookup lookup) {

@@ -62,16 +62,23 @@ public final class DeclaredColumn {
             cell.toString(),
             "may have a dot that marks thousands; write numbers without such marks");
       }
-      String text = text(row);
+      // The rule for ids, which drops a whole number's fraction, would turn -0.0 into 0.
+      boolean asWritten = type().floating() && (cell instanceof Number || cell instanceof JsonText);
+      String text = asWritten ? String.valueOf(cell) : text(row);
       return text.isBlank() ? null : parser.parse(text);
     } catch (BadRecord e) {
       throw invalid(e);
     }
   }
 
-  /** Like {@link #value}, but refuses an id that has lost digits, since it would be another's. */
+  /**
+   * Like {@link #value}, but refuses an id that has lost digits, since it would be another's. A
+   * FLOAT or a DOUBLE is a quantity, of which a key may be a range.
+   */
   public @Nullable Object id(TableRow row) {
-    requireAllDigits(row, text(row));
+    if (!type().floating()) {
+      requireAllDigits(row, text(row));
+    }
     return value(row);
   }
 

@@ -12,7 +12,6 @@ import dev.footfall.file.TableRow;
 import dev.footfall.format.CellParser;
 import dev.footfall.format.RequestJson;
 import dev.footfall.schema.Column;
-import dev.footfall.schema.Expression;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -21,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a request's rows from a command line: a context of texts, and perhaps a file of rows. */
@@ -44,11 +44,7 @@ public final class RequestArguments {
   public RequestArguments(RequestView view, ZoneId zone, List<String> assignments) {
     this.view = view;
     this.zone = zone;
-    view.steps().stream()
-        .filter(RequestView.Lookup.class::isInstance)
-        .flatMap(lookup -> lookup.arguments().stream())
-        .flatMapToInt(Expression::cells)
-        .forEach(keyCells::set);
+    IntStream.range(0, view.request().size()).filter(view::joinsOn).forEach(keyCells::set);
     assignments.forEach(this::assign);
   }
 

@@ -39,6 +39,15 @@ class DelimitedTextTest {
 
   @TempDir Path folder;
 
+  /** pandas writes a missing value so when it quotes every cell. Labels follow the same rule. */
+  @Test
+  void anEmptyCellIsNullEvenInQuotes() throws IOException {
+    List<String> cells = Arrays.asList("u", "pv", null);
+
+    assertThat(read(HEADER + START + "\"\"", Map.of())).containsExactly(cells);
+    assertThat(fromKafka(START + "\"\"", Map.of())).isEqualTo(cells);
+  }
+
   /** Spark writes CSV with this library and these settings. */
   @Test
   void sparksTextIsReadExactlyWithItsOptionAndNeverMisreadWithoutIt() throws IOException {

@@ -12,6 +12,10 @@ import dev.footfall.value.ValueType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -61,6 +65,23 @@ class RequestArgumentsTest {
     assertThat(rows("user_id=7", file))
         .containsExactly(Arrays.asList("7", 1L, null), Arrays.asList("7", 2L, null));
     assertThat(warnings).singleElement().asString().endsWith("no column taste, so it is NULL.");
+  }
+
+  @Test
+  void parquetRowsGetTheDeclaredTypes() throws SQLException {
+    Path file = folder.resolve("rows.parquet");
+    try (Connection duck = DriverManager.getConnection("jdbc:duckdb:");
+        Statement sql = duck.createStatement()) {
+      sql.execute(
+          "COPY (SELECT 7::DOUBLE AS user_id, 3 AS item_id, [1.0, NULL] AS taste) TO '%s'"
+              .formatted(file));
+    }
+
+    assertThat(
+            new RequestArguments(VIEW, ZoneOffset.UTC, List.of())
+                .rows(Location.of(file), CsvOptions.DEFAULTS, warnings::add))
+        .containsExactly(new Object[] {"7", 3L, Arrays.asList(1, null)});
+    assertThat(warnings).isEmpty();
   }
 
   @Test

@@ -120,7 +120,7 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
     if (fromHBase && outcome.events().read() == 0) {
       throw new FootfallException(
           "No events of the topic '"
-              + chosen.inputs().tables().stream().map(EventTable::topic).collect(joining("' or '"))
+              + chosen.tables().stream().map(EventTable::topic).collect(joining("' or '"))
               + "' are stored. Name a file with --input.");
     }
     if (readsEvents) {
@@ -132,24 +132,24 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
     return 0;
   }
 
+  /** A request view is the default only if the file has no stored view. */
   private TrainingView choose(Definitions definitions) {
-    List<String> names =
-        Stream.concat(
-                definitions.views().stream().map(View::name),
-                definitions.requestViews().stream().map(RequestView::name))
+    List<String> stored = definitions.views().stream().map(View::name).toList();
+    List<String> all =
+        Stream.concat(stored.stream(), definitions.requestViews().stream().map(RequestView::name))
             .toList();
-    String name = view.name == null && names.size() == 1 ? names.get(0) : view.name;
-    if (name == null ? definitions.views().isEmpty() : !names.contains(name)) {
+    String name =
+        Optional.ofNullable(view.name)
+            .or(() -> ViewOption.defaultOf(stored.isEmpty() ? all : stored))
+            .orElseThrow(() -> ViewOption.noDefault(all));
+    if (!all.contains(name)) {
       throw new FootfallException(
-          (name == null
-                  ? "Choose a view with --view: "
-                  : "There is no view '" + name + "'. The file has: ")
-              + String.join(", ", names));
+          "There is no view '" + name + "'. The file has: " + String.join(", ", all));
     }
-    return Optional.ofNullable(name)
-        .flatMap(definitions::requestView)
+    return definitions
+        .requestView(name)
         .map(request -> TrainingView.of(definitions, request))
-        .orElseGet(() -> TrainingView.of(definitions, view.choose(definitions)));
+        .orElseGet(() -> TrainingView.of(definitions, definitions.view(name)));
   }
 
   private void summarize(TrainingView chosen, TrainingSet.Outcome outcome, PrintWriter err) {
@@ -183,7 +183,7 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
   private List<TableInput> inputs(TrainingView chosen) throws IOException {
     List<TableInput> inputs = TableInputs.check(input, chosen.definitions(), cluster, err());
     if (!inputs.isEmpty()) {
-      TableInputs.requireAll(chosen.query().name(), chosen.inputs().allTables(), inputs);
+      TableInputs.requireAll(chosen.query().name(), chosen.allTables(), inputs);
     }
     for (TableInput each : inputs) {
       requireOtherThanOutput(each.path());
@@ -199,7 +199,7 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
 
   private TrainingEvents stored(TrainingView chosen, Settings settings) {
     try (Store store = Store.open(settings)) {
-      return TrainingEvents.Stored.of(store, chosen.inputs(), asKnown, allowIncomplete);
+      return TrainingEvents.Stored.of(store, chosen, asKnown, allowIncomplete);
     }
   }
 

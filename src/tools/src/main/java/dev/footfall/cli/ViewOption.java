@@ -6,6 +6,7 @@ import dev.footfall.feature.View;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.Store;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -31,9 +32,17 @@ final class ViewOption {
       return definitions.view(name);
     }
     List<String> names = definitions.views().stream().map(View::name).toList();
-    if (names.size() > 1 && !names.contains(DEFAULT_VIEW)) {
-      throw new FootfallException("Choose a view with --view: " + String.join(", ", names));
-    }
-    return definitions.view(names.size() == 1 ? names.get(0) : DEFAULT_VIEW);
+    return definitions.view(defaultOf(names).orElseThrow(() -> noDefault(names)));
+  }
+
+  /** Returns the view that is meant if none is named. */
+  static Optional<String> defaultOf(List<String> names) {
+    return names.size() == 1
+        ? Optional.of(names.get(0))
+        : Optional.of(DEFAULT_VIEW).filter(usual -> names.isEmpty() || names.contains(usual));
+  }
+
+  static FootfallException noDefault(List<String> names) {
+    return new FootfallException("Choose a view with --view: " + String.join(", ", names));
   }
 }

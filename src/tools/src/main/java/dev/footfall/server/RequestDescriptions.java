@@ -33,8 +33,8 @@ final class RequestDescriptions {
     view.outputs().forEach(output -> add(outputs, output.column()).put("sql", output.sql()));
     new TreeMap<>(view.models()).forEach(json.putObject("models")::put);
     ArrayNode inputs = json.putArray("inputs");
-    for (RequestView.Step step : view.steps()) {
-      if (step instanceof Lookup lookup && mayRead(grant, view.input(lookup))) {
+    for (Lookup lookup : view.lookups()) {
+      if (mayRead(grant, view.input(lookup))) {
         describe(inputs.addObject(), view, lookup);
       }
     }

@@ -44,11 +44,7 @@ final class RequestRoutes {
 
   Demand demand(Call call) {
     ServedView served = service.find(call.requestView());
-    long lookups =
-        served == null
-            ? 0
-            : served.view().steps().stream().filter(RequestView.Lookup.class::isInstance).count();
-    return Demand.ofRequest(call.bytes(), lookups);
+    return Demand.ofRequest(call.bytes(), served == null ? 0 : served.view().lookups().size());
   }
 
   /** This is the per-request path. */

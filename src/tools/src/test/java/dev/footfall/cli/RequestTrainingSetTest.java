@@ -57,6 +57,12 @@ class RequestTrainingSetTest {
       SELECT u.latest IS NOT NULL AS known, c.clicks FROM asked AS r
       LEFT JOIN users AS u ON u.user_id = r.user_id LEFT JOIN categories AS c ON c.category = r.category;
       CREATE VIEW alone AS SELECT item, 12 / item AS share, CAST(NOW() AS DATE) AS today FROM asked;
+
+      CREATE TABLE shops (id INT, stars MAP<STRING, INT>, PRIMARY KEY (id) NOT ENFORCED)
+      WITH ('connector' = 'footfall', 'topic' = 'shops', 'format' = 'debezium-json');
+      CREATE TABLE visit (shop INT, tastes MAP<STRING, INT>) WITH ('connector' = 'footfall-request');
+      CREATE VIEW listed AS SELECT MAP_VALUES(r.tastes) AS sent, MAP_KEYS(s.stars) AS kept
+      FROM visit AS r LEFT JOIN shops AS s ON s.id = r.shop;
       """;
 
   /** The model's coefficients are those that fit scikit-learn's own predictions. */
@@ -175,6 +181,28 @@ class RequestTrainingSetTest {
             """);
   }
 
+  /** A request keeps their order, and a stored row has them sorted. */
+  @Test
+  void aMapsEntriesAreInTheServersOrder() throws IOException {
+    Files.writeString(
+        folder.resolve("shops.jsonl"),
+        """
+        {"op":"c","after":{"id":1,"stars":{"z":5,"y":4}},"source":{"ts_ms":1709251200000}}
+        """);
+    Files.writeString(
+        folder.resolve("labels.csv"),
+        """
+        shop,tastes,as_of
+        1,"{""b"":2,""a"":1}",2024-03-02
+        """);
+
+    run("listed", "set.jsonl", input("shops.jsonl"));
+
+    assertThat(folder.resolve("set.jsonl"))
+        .content()
+        .contains("\"sent\":[2,1],\"kept\":[\"y\",\"z\"]");
+  }
+
   @Test
   void aJoinedTableNeedsItsFile() throws IOException {
     write("clicks.csv", "user_id,event_time,seen,category,price", 1, i -> click());
@@ -186,9 +214,16 @@ class RequestTrainingSetTest {
   }
 
   @Test
-  void aMistypedViewIsAnsweredWithTheRequestViewsToo() throws IOException {
+  void aMistypedOrMissingViewIsAnsweredWithTheRequestViewsToo() throws IOException {
     assertThat(run("rank", "set.csv").err())
         .contains("There is no view 'rank'", "stock, ranked, counted, alone");
+    CommandResult unnamed =
+        CommandResult.of(
+            "training-set",
+            "--sql=" + folder.resolve("f.sql"),
+            "--labels=l",
+            "--output=" + folder.resolve("set.csv"));
+    assertThat(unnamed.err()).contains("Choose a view with --view", "stock, ranked, counted");
   }
 
   private static void assertClose(List<List<Double>> actual, List<List<Double>> expected) {

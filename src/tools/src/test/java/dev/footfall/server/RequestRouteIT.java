@@ -15,6 +15,7 @@ import dev.footfall.client.Requests;
 import dev.footfall.client.Status;
 import dev.footfall.job.TestPipeline;
 import dev.footfall.local.CommandResult;
+import java.io.InputStream;
 import java.math.BigDecimal;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -237,6 +238,18 @@ class RequestRouteIT {
     Path body = write("body.json", "{'context':{'user_id':7,'cents':5}}");
     assertThat(pipeline.run("request", "risk", "--body=" + body, "--json").out())
         .startsWith("{\"rows\":[{\"cents\":5,\"total\":255}],\"meta\":{");
+  }
+
+  @Test
+  void theCommandReadsABodyFromStandardInput() throws Exception {
+    InputStream usual = System.in;
+    try (InputStream body = Files.newInputStream(write("piped.json", "{'rows':[{'cents':6}]}"))) {
+      System.setIn(body);
+      assertThat(pipeline.run("request", "risk", "--body", "-").lines())
+          .containsExactly("  cents  6", "  total  NULL");
+    } finally {
+      System.setIn(usual);
+    }
   }
 
   @Test

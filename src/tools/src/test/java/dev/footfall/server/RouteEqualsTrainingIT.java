@@ -43,7 +43,8 @@ class RouteEqualsTrainingIT {
       SET 'pipeline.name' = '%1$s';
       CREATE TABLE clicks (user_id STRING, event_time TIMESTAMP_LTZ(3), category STRING, price DECIMAL(6, 2))
       WITH ('connector' = 'footfall', 'topic' = '%1$s-clicks', 'format' = 'json');
-      CREATE TABLE items (id INT, user_id STRING, category STRING, price DECIMAL(6, 2), gross AS price * 1.2, PRIMARY KEY (id) NOT ENFORCED)
+      CREATE TABLE items (id INT, user_id STRING, category STRING, price DECIMAL(6, 2), stars MAP<STRING, INT>,
+        gross AS price * 1.2, PRIMARY KEY (id) NOT ENFORCED)
       WITH ('connector' = 'footfall', 'topic' = '%1$s-items', 'format' = 'debezium-json');
       CREATE VIEW user_profile AS
       SELECT user_id, COUNT(*) FILTER (WHERE event_time >= AGO('7d', '1d')) AS n, MAX(event_time) AS latest,
@@ -52,9 +53,11 @@ class RouteEqualsTrainingIT {
       CREATE VIEW pairs AS
       SELECT user_id, category, SUM(price) AS spent, COUNT(*) AS n FROM clicks GROUP BY user_id, category HAVING COUNT(*) > 1;
 
-      CREATE TABLE asked (user_id STRING, item INT, weights ARRAY<DOUBLE>) WITH ('connector' = 'footfall-request');
+      CREATE TABLE asked (user_id STRING, item INT, weights ARRAY<DOUBLE>, tastes MAP<STRING, INT>)
+      WITH ('connector' = 'footfall-request');
       CREATE VIEW ranked AS
       SELECT r.item, u.n, u.categories, u.shouted, TIMESTAMPDIFF(SECOND, u.latest, NOW()) AS idle, NOW() AS asked_at,
+        MAP_VALUES(r.tastes) AS sent, MAP_KEYS(i.stars) AS kept, MAP_KEYS(u.categories) AS liked,
         i.gross, p.spent, p.n AS pair_n, PREDICT('model.onnx', u.n * r.weights[1], p.spent / i.price) AS score
       FROM asked AS r
       LEFT JOIN user_profile AS u ON u.user_id = r.user_id
@@ -70,7 +73,7 @@ class RouteEqualsTrainingIT {
                   Stream.of("1", "2", "3", "99", "null")
                       .map(
                           item ->
-                              "{\"user_id\":%s,\"item\":%s,\"weights\":[0.3]}"
+                              "{\"user_id\":%s,\"item\":%s,\"weights\":[0.3],\"tastes\":{\"b\":2,\"a\":1}}"
                                   .formatted(user, item)))
           .toList();
 
@@ -123,6 +126,7 @@ class RouteEqualsTrainingIT {
     click("7", "jam", 1, start - DAY);
     JsonNode first = keepAnswer(route, "2 12.0 8.0");
     assertThat(first.get(0).get("score").isDouble()).isTrue();
+    assertThat(first.get(0).toString()).contains("\"sent\":[2,1],\"kept\":[\"y\",\"z\"]");
     assertThat(values(first.get(1))).as("a pair that fails its HAVING").isEqualTo("2 4.8 null");
     assertThat(values(first.get(13))).as("unknown keys").isEqualTo("0 null null");
     assertThat(values(first.get(19))).as("NULL keys").isEqualTo("null null null");
@@ -182,7 +186,7 @@ class RouteEqualsTrainingIT {
     assertThat(result.status()).as(result.err()).isZero();
     return Files.readAllLines(folder.resolve("set.jsonl")).stream()
         .map(line -> (ObjectNode) TestPipeline.json(line))
-        .<JsonNode>map(row -> row.remove(List.of("user_id", "weights", "as_of")))
+        .<JsonNode>map(row -> row.remove(List.of("user_id", "weights", "tastes", "as_of")))
         .toList();
   }
 
@@ -226,7 +230,7 @@ class RouteEqualsTrainingIT {
   private void item(int id, String category, int price, long time) {
     send(
         "items",
-        "{'op':'u','after':{'id':%d,'user_id':'7','category':'%s','price':%d},'source':{'ts_ms':%d}}"
+        "{'op':'u','after':{'id':%d,'user_id':'7','category':'%s','price':%d,'stars':{'z':5,'y':4}},'source':{'ts_ms':%d}}"
             .formatted(id, category, price, time));
   }
 

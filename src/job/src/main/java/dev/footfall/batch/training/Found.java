@@ -4,7 +4,7 @@ import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
 
 /** What a lookup has found of its key. */
-public enum Found {
+enum Found {
   /** The key is NULL, so the answer has no values. */
   NULL_KEY,
 
@@ -19,7 +19,7 @@ public enum Found {
 
   private static final Found[] ALL = values();
 
-  public static Found read(ByteReader in) {
+  static Found read(ByteReader in) {
     return ALL[in.read()];
   }
 

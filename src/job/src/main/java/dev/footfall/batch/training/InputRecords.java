@@ -8,7 +8,6 @@ import dev.footfall.feature.RequestView;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
 import dev.footfall.value.ByteWriter;
-import dev.footfall.value.ValueCodec;
 import dev.footfall.window.AggregateInput;
 import java.io.Serializable;
 import java.util.List;
@@ -108,7 +107,7 @@ final class InputRecords implements Serializable {
     }
     ByteWriter bytes = new ByteWriter().write(ENTERS);
     for (int i = 0; i < cells.length; i++) {
-      ValueCodec.writeNullable(columns.get(i).type(), row.cells()[cells[i]], bytes);
+      ExactValues.write(columns.get(i).type(), row.cells()[cells[i]], bytes);
     }
     return bytes;
   }

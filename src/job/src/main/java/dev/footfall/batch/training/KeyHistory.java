@@ -6,7 +6,6 @@ import dev.footfall.schema.Column;
 import dev.footfall.schema.Profile;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
-import dev.footfall.value.ValueCodec;
 import dev.footfall.window.AggregateInput;
 import dev.footfall.window.RowChange;
 import dev.footfall.window.ViewWindows;
@@ -78,7 +77,7 @@ sealed interface KeyHistory {
       @Nullable Object[] values = windows.at(key, asOf).values();
       ByteWriter bytes = new ByteWriter();
       for (int i = 0; i < features.size(); i++) {
-        ValueCodec.writeNullable(features.get(i).type(), values[i], bytes);
+        ExactValues.write(features.get(i).type(), values[i], bytes);
       }
       return new Values(asOf, hasEvents, bytes.toArray(), windows.failures());
     }
@@ -117,7 +116,7 @@ sealed interface KeyHistory {
 
     OfTable(List<Column> columns) {
       ByteWriter bytes = new ByteWriter();
-      columns.forEach(column -> ValueCodec.writeNullable(column.type(), null, bytes));
+      columns.forEach(column -> ExactValues.write(column.type(), null, bytes));
       nulls = bytes.toArray();
     }
 

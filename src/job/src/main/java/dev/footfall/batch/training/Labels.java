@@ -31,7 +31,7 @@ public final class Labels {
   private final InputTable table;
   private final TrainingView view;
   private final String asOfColumn;
-  private final BitSet keyCells;
+  private final BitSet keyCells = new BitSet();
   private final Spellings spellings;
 
   /** The request's columns that the view needs, by their cells. The others stay NULL. */
@@ -51,25 +51,23 @@ public final class Labels {
     this.view = view;
     table = InputTable.open(file, options);
     RequestView query = view.query();
-    BitSet read = view.cellsRead();
     for (int i = 0; i < query.request().size(); i++) {
       Column column = query.request().get(i);
-      if (read.get(i) || query.required().contains(column.name())) {
+      if (view.reads(i) || query.required().contains(column.name())) {
         DeclaredColumn declared = new DeclaredColumn(table, column, view.definitions().zone());
         request.put(i, declared);
         cells.put(declared.name(), i);
+        keyCells.set(i, query.joinsOn(i));
       }
     }
     asOfColumn = table.require(AS_OF);
-    List<RequestView.Lookup> lookups = TrainingView.lookups(query.steps());
-    keyCells = TrainingView.keyCells(lookups);
     spellings =
         new Spellings(
             request.entrySet().stream()
                 .filter(each -> keyCells.get(each.getKey()) && each.getValue().isFloatSpelled())
                 .mapToInt(Map.Entry::getKey)
                 .toArray(),
-            lookups);
+            query.lookups());
     query.outputs().forEach(output -> requireDistinct(file, output));
   }
 

@@ -1,35 +1,30 @@
 package dev.footfall.batch.training;
 
 import dev.footfall.feature.Definitions;
-import dev.footfall.feature.Feature;
 import dev.footfall.feature.RequestView;
 import dev.footfall.feature.View;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
 import java.io.Serializable;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /**
  * The stored views and keyed tables whose past values a job looks up. The job's stages name each by
  * its index in the list.
  */
-public record LookupInputs(Definitions definitions, List<RequestView.Input> list)
-    implements Serializable {
-  public LookupInputs {
+record LookupInputs(Definitions definitions, List<RequestView.Input> list) implements Serializable {
+  LookupInputs {
     list = List.copyOf(list);
   }
 
   /** Returns the tables whose own stored events and versions the inputs are computed from. */
-  public List<EventTable> tables() {
+  List<EventTable> tables() {
     return tables(definitions::tablesOf);
   }
 
   /** Like {@link #tables}, with the keyed tables that the views join to their events. */
-  public List<EventTable> allTables() {
+  List<EventTable> allTables() {
     return tables(definitions::allTablesOf);
   }
 
@@ -55,20 +50,8 @@ public record LookupInputs(Definitions definitions, List<RequestView.Input> list
 
   /** Returns an input's view with only the features that are its columns, in their order. */
   View view(RequestView.Input input) {
-    View view = definitions.view(input.name());
-    Map<String, Feature> features =
-        view.features().stream().collect(Collectors.toMap(Feature::qualifier, feature -> feature));
-    return new View(
-        view.name(),
-        view.keys(),
-        view.clauses(),
-        view.branches(),
-        view.measures(),
-        view.nesting(),
-        view.having(),
-        input.columns().stream()
-            .map(Column::name)
-            .map(name -> Objects.requireNonNull(features.get(name), name))
-            .toList());
+    return definitions
+        .view(input.name())
+        .withOnly(input.columns().stream().map(Column::name).toList());
   }
 }

@@ -7,28 +7,27 @@ import dev.footfall.pipeline.runtime.RunReport;
 import dev.footfall.schema.ViewKey;
 import dev.footfall.value.ByteReader;
 import dev.footfall.value.ByteWriter;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.accumulators.LongCounter;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Answers questions of the form "what values did this key of this input have just before this
- * time?". It receives one key's questions and {@link InputRecords} in time order.
+ * time?". It receives one key's questions and {@link InputRecords} in time order, after any {@link
+ * KeyMarks}.
  *
  * <p>A question carries a <em>reply</em>, which is any record. The answer is that record with these
- * bytes added: one for what was {@link Found}, and then, unless the key is NULL, the nullable value
- * of each of the input's columns.
+ * bytes added: one for what was {@link Found}, and then, unless the key is NULL, the {@link
+ * ExactValues} of the input's columns.
  *
  * <p>A record's sort order is twice its time, plus one unless it is a question. A question
  * therefore comes before the events of the same millisecond, and does not see them.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls open first.
-public final class PointInTimeJoin extends SortedPass<SortRecord> {
+final class PointInTimeJoin extends SortedPass<SortRecord> {
   private static final String NULL_KEY = "?";
 
   private final LookupInputs inputs;
-  private final boolean findsLater;
   private transient List<KeyHistory> histories;
   private transient LongCounter nulled;
   private transient @Nullable KeyHistory history;
@@ -37,25 +36,12 @@ public final class PointInTimeJoin extends SortedPass<SortRecord> {
   /** The last values of the current key. A ranking's labels ask for one user and time in a row. */
   private transient KeyHistory.@Nullable Values last;
 
-  /** The answers that wait to learn whether their key has later records. */
-  private transient List<Waiting> waiting;
-
-  private record Waiting(SortRecord reply, KeyHistory.Values values) {}
-
-  /**
-   * Creates the operator.
-   *
-   * @param findsLater whether a key's later records make it {@link Found#AT_OTHER_TIMES}. The
-   *     answers before its first record are then held in memory.
-   */
-  public PointInTimeJoin(LookupInputs inputs, boolean findsLater) {
+  PointInTimeJoin(LookupInputs inputs) {
     this.inputs = inputs;
-    this.findsLater = findsLater;
   }
 
   /** Returns a question about the input at this index. The key is each column's text. */
-  public static SortRecord question(
-      int input, @Nullable List<String> key, long asOf, SortRecord reply) {
+  static SortRecord question(int input, @Nullable List<String> key, long asOf, SortRecord reply) {
     ByteWriter bytes = new ByteWriter();
     SortRecord.CODEC.write(reply, bytes);
     // The replies' keys spread the questions that have no key over the tasks.
@@ -79,19 +65,20 @@ public final class PointInTimeJoin extends SortedPass<SortRecord> {
                         : new KeyHistory.OfView(inputs.view(input), userCode))
             .toList();
     nulled = getRuntimeContext().getLongCounter(RunReport.NULLED);
-    waiting = new ArrayList<>();
   }
 
   @Override
   protected void visit(SortRecord record) {
     if (record.key().startsWith(NULL_KEY)) {
-      answer(reply(record), Found.NULL_KEY, new byte[0]);
+      answer(record, Found.NULL_KEY, new byte[0]);
+      return;
+    } else if (record.order() == KeyMarks.ORDER) {
+      hasRecords = true;
       return;
     }
     KeyHistory key = history == null ? start(record) : history;
     if (record.order() % 2 != 0) {
       hasRecords = true;
-      answerWaiting(Found.AT_OTHER_TIMES);
       key.add(record);
       return;
     }
@@ -99,18 +86,12 @@ public final class PointInTimeJoin extends SortedPass<SortRecord> {
     KeyHistory.Values values = last != null && last.asOf() == asOf ? last : key.at(asOf);
     last = values;
     nulled.add((long) values.failures());
-    if (hasRecords) {
-      answer(reply(record), values.present() ? Found.ROW : Found.AT_OTHER_TIMES, values.bytes());
-    } else if (findsLater) {
-      waiting.add(new Waiting(reply(record), values));
-    } else {
-      answer(reply(record), Found.NOTHING, values.bytes());
-    }
+    Found absence = hasRecords ? Found.AT_OTHER_TIMES : Found.NOTHING;
+    answer(record, values.present() ? Found.ROW : absence, values.bytes());
   }
 
   @Override
   protected void endOfKey() {
-    answerWaiting(Found.NOTHING);
     if (history != null) {
       history.end();
     }
@@ -126,18 +107,8 @@ public final class PointInTimeJoin extends SortedPass<SortRecord> {
     return started;
   }
 
-  private static SortRecord reply(SortRecord question) {
-    return SortRecord.CODEC.read(ByteReader.of(question.bytes()));
-  }
-
-  private void answerWaiting(Found found) {
-    for (Waiting each : waiting) {
-      answer(each.reply(), found, each.values().bytes());
-    }
-    waiting.clear();
-  }
-
-  private void answer(SortRecord reply, Found found, byte[] values) {
+  private void answer(SortRecord question, Found found, byte[] values) {
+    SortRecord reply = SortRecord.CODEC.read(ByteReader.of(question.bytes()));
     byte[] bytes = found.write(new ByteWriter().write(reply.bytes())).write(values).toArray();
     emit(new SortRecord(reply.key(), reply.order(), bytes));
   }

@@ -26,10 +26,8 @@ import org.jspecify.annotations.Nullable;
  * Adds the stages that compute a view for {@link RequestRows}. Each round of lookups is one sorted
  * pass over its questions and the records of its inputs. A round with several lookups needs a
  * second sort, which brings each row's answers together.
- *
- * @param findsLater see {@link PointInTimeJoin}
  */
-record RequestPasses(TrainingView view, boolean findsLater) {
+record RequestPasses(TrainingView view) {
   /**
    * Returns the rows' results, in the order of their numbers.
    *
@@ -59,10 +57,10 @@ record RequestPasses(TrainingView view, boolean findsLater) {
   private DataStream<SortRecord> lookUp(
       DataStream<SortRecord> rows, int round, DataStream<SortRecord> history) {
     RequestView query = view.query();
-    List<Lookup> lookups = TrainingView.lookups(query.rounds().get(round));
+    List<Lookup> lookups = Lookup.among(query.rounds().get(round));
     List<String> names = lookups.stream().map(each -> query.input(each).name()).distinct().toList();
     DataStream<SortRecord> answers =
-        new PointInTimeJoin(view.inputs(), findsLater)
+        new PointInTimeJoin(view.inputs())
             .over(
                 List.of(
                     recordsFor(lookups, history),
@@ -75,7 +73,7 @@ record RequestPasses(TrainingView view, boolean findsLater) {
   }
 
   private DataStream<SortRecord> recordsFor(List<Lookup> lookups, DataStream<SortRecord> history) {
-    if (lookups.size() == TrainingView.lookups(view.query().steps()).size()) {
+    if (lookups.size() == view.query().lookups().size()) {
       return history;
     }
     BitSet inputs = new BitSet();
@@ -120,7 +118,7 @@ record RequestPasses(TrainingView view, boolean findsLater) {
 
     Ask(RequestView query, int round) {
       super(query);
-      lookups = TrainingView.lookups(query.rounds().get(round));
+      lookups = Lookup.among(query.rounds().get(round));
     }
 
     @Override

@@ -43,7 +43,7 @@ final class RequestRows {
     this.view = view;
     types = view.cellTypes();
     outputTypes = view.columns().stream().map(Column::type).toList();
-    lookups = TrainingView.lookups(view.steps());
+    lookups = view.lookups();
     steps =
         view.rounds().stream()
             .flatMap(
@@ -60,9 +60,9 @@ final class RequestRows {
   SortRecord start(long number, @Nullable Object[] request, long now) {
     ByteWriter bytes = new ByteWriter();
     for (int i = 0; i < request.length; i++) {
-      ValueCodec.writeNullable(types.get(i), request[i], bytes);
+      ExactValues.write(types.get(i), request[i], bytes);
     }
-    ValueCodec.writeNullable(ValueType.INSTANT, Instant.ofEpochMilli(now), bytes);
+    ExactValues.write(ValueType.INSTANT, Instant.ofEpochMilli(now), bytes);
     return new SortRecord(Long.toString(number), 0, bytes.toArray());
   }
 
@@ -84,7 +84,7 @@ final class RequestRows {
 
   private void readCells(ByteReader in, Row row, int first, int count) {
     for (int i = first; i < first + count; i++) {
-      row.cells()[i] = ValueCodec.readNullable(types.get(i), in);
+      row.cells()[i] = ExactValues.read(types.get(i), in);
     }
   }
 
@@ -93,7 +93,7 @@ final class RequestRows {
       SortRecord record, List<RequestView.Scoring> scorings, @Nullable Object[] cells) {
     ByteWriter bytes = new ByteWriter().write(record.bytes());
     for (Step step : scorings) {
-      ValueCodec.writeNullable(types.get(step.cell()), cells[step.cell()], bytes);
+      ExactValues.write(types.get(step.cell()), cells[step.cell()], bytes);
     }
     return new SortRecord(record.key(), record.order(), bytes.toArray());
   }

@@ -2,7 +2,6 @@ package dev.footfall.batch.training;
 
 import dev.footfall.feature.RequestView;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -31,9 +30,8 @@ final class Spellings {
     count = 1 << Math.min(columns.length, MAX_BITS);
     bitsOfLookups = new int[lookups.size()];
     for (int i = 0; i < lookups.size(); i++) {
-      BitSet cells = TrainingView.keyCells(List.of(lookups.get(i)));
       for (int column = 0; column < columns.length; column++) {
-        bitsOfLookups[i] |= cells.get(columns[column]) ? bit(column) : 0;
+        bitsOfLookups[i] |= lookups.get(i).reads(columns[column]) ? bit(column) : 0;
       }
     }
   }

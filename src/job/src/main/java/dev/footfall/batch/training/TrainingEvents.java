@@ -45,8 +45,9 @@ public sealed interface TrainingEvents {
       boolean allowIncomplete)
       implements TrainingEvents {
     public static Stored of(
-        Store store, LookupInputs inputs, boolean asKnown, boolean allowIncomplete) {
+        Store store, TrainingView view, boolean asKnown, boolean allowIncomplete) {
       store.catalog().requireInstalled();
+      LookupInputs inputs = view.inputs();
       List<TableHistory> histories =
           inputs.tables().stream()
               .map(

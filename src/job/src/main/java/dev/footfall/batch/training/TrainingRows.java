@@ -32,7 +32,7 @@ final class TrainingRows {
     this.output = output;
     query = view.query();
     codec = new RequestRows(query);
-    lookups = TrainingView.lookups(query.steps());
+    lookups = query.lookups();
     labelColumns = labels.columns(output);
     added =
         IntStream.range(0, query.outputs().size())

@@ -135,9 +135,10 @@ public record TrainingSet(TrainingView view, Labels labels) {
             .fromSequence(0, 0)
             .flatMap(new ReadRequests(), SortRecord.TYPE)
             .name("Read the labels");
-    return new RequestPasses(view, labels.spellings().vary())
-        .over(requests, history)
-        .collectAsync();
+    if (history != null && labels.spellings().vary()) {
+      history = history.flatMap(new KeyMarks(), SortRecord.TYPE).name("Mark the keys");
+    }
+    return new RequestPasses(view).over(requests, history).collectAsync();
   }
 
   /**

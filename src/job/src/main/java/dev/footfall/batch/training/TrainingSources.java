@@ -30,12 +30,11 @@ import org.jspecify.annotations.Nullable;
  * Adds the stages that read {@link TrainingEvents} once, and turn them into the records from which
  * {@link PointInTimeJoin} answers questions about any of the inputs.
  */
-public record TrainingSources(LookupInputs inputs, Settings settings) {
+record TrainingSources(LookupInputs inputs, Settings settings) {
   private static final String COMPLETE_FROM = "footfall.complete-from.";
 
   /** Returns the records of the inputs, of which there must be at least one. */
-  public DataStream<SortRecord> read(
-      StreamExecutionEnvironment environment, TrainingEvents events) {
+  DataStream<SortRecord> read(StreamExecutionEnvironment environment, TrainingEvents events) {
     if (events instanceof TrainingEvents.InFiles files) {
       return new FileSources(inputs, settings, files).read(environment);
     }

@@ -5,8 +5,8 @@ import dev.footfall.feature.RequestView;
 import dev.footfall.feature.View;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.ColumnReference;
+import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Expression;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -58,34 +58,26 @@ public record TrainingView(Definitions definitions, RequestView query, boolean s
     return new ColumnReference(index, column.type(), column.name());
   }
 
-  public LookupInputs inputs() {
+  /** Returns the tables whose stored events and versions it is computed from. */
+  public List<EventTable> tables() {
+    return inputs().tables();
+  }
+
+  /** Like {@link #tables}, with the keyed tables that its stored views join to their events. */
+  public List<EventTable> allTables() {
+    return inputs().allTables();
+  }
+
+  LookupInputs inputs() {
     return new LookupInputs(definitions, query.inputs());
   }
 
-  /** Returns the cells of the request row that any expression reads. */
-  BitSet cellsRead() {
-    return cellsOf(
-        Stream.concat(
+  /** Whether any expression reads this cell of the request row. */
+  boolean reads(int cell) {
+    return Stream.concat(
             query.steps().stream().flatMap(step -> step.arguments().stream()),
-            query.outputs().stream().map(RequestView.Output::value)));
-  }
-
-  /** Returns the cells of the request row from which the keys of these lookups are computed. */
-  static BitSet keyCells(List<RequestView.Lookup> lookups) {
-    return cellsOf(lookups.stream().flatMap(lookup -> lookup.arguments().stream()));
-  }
-
-  /** Returns the lookups among some steps, in their order. */
-  static List<RequestView.Lookup> lookups(List<RequestView.Step> steps) {
-    return steps.stream()
-        .filter(RequestView.Lookup.class::isInstance)
-        .map(RequestView.Lookup.class::cast)
-        .toList();
-  }
-
-  private static BitSet cellsOf(Stream<Expression> expressions) {
-    return expressions
+            query.outputs().stream().map(RequestView.Output::value))
         .flatMapToInt(Expression::cells)
-        .collect(BitSet::new, BitSet::set, BitSet::or);
+        .anyMatch(each -> each == cell);
   }
 }

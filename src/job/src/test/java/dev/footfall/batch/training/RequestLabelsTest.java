@@ -1,13 +1,16 @@
 package dev.footfall.batch.training;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.footfall.FootfallException;
 import dev.footfall.event.text.CsvOptions;
 import dev.footfall.feature.Definitions;
+import dev.footfall.feature.RequestView;
 import dev.footfall.file.Location;
 import dev.footfall.file.OutputTable;
+import dev.footfall.format.RequestJson;
 import dev.footfall.schema.Column;
 import dev.footfall.sql.DefinitionCompiler;
 import java.io.IOException;
@@ -44,6 +47,10 @@ class RequestLabelsTest {
           SELECT r.user_id, NOW() AS as_of, s.n, r.items + CARDINALITY(r.tags) AS size_
           FROM basket AS r LEFT JOIN seen AS s ON s.user_id = r.user_id;
           CREATE VIEW doubled AS SELECT items * 2 AS items FROM basket;
+
+          CREATE TABLE measured (x DOUBLE, place ROW<a FLOAT, b ARRAY<STRING>>) WITH ('connector' = 'footfall-request');
+          CREATE VIEW banded AS SELECT r.place, s.n
+          FROM measured AS r LEFT JOIN seen AS s ON s.user_id = CAST(FLOOR(LOG10(r.x)) AS STRING);
           """,
           "f.sql",
           RequestLabelsTest.class.getClassLoader());
@@ -61,7 +68,7 @@ class RequestLabelsTest {
             """
             ID,n,price,paid,sent,vector,counts,as_of
             31,4.0,1.5,yes,2024-03-10 10:30,"[0.5, null]","{""a"": 1.0}",2024-03-11
-            ,,NaN,,NaT,,,2024-03-11
+            "",,NaN,,NaT,,,2024-03-11
             """);
 
     assertThat(requests(labels)).containsExactly(FULL, EMPTY);
@@ -80,6 +87,37 @@ class RequestLabelsTest {
 
     assertThat(requests(labels))
         .containsExactly(FULL, EMPTY, "[, null, null, null, null, [], null]");
+  }
+
+  /** The comparison is of texts, which show the order of a map's entries and the sign of a zero. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          everything | "id":" 7.0 ","n":7.0,"price":1.005,"paid":1,"sent":1710037800.123,"vector":[-0.0,0.1,NaN],"counts":{"b":1,"a":null}
+          everything | "id":1e3,"n":"+7","price":"1e-7","paid":"n","sent":"2024-03-10","vector":[16777217],"counts":{}
+          banded     | "x":-0.0,"place":{"B":["",null],"a":-0}
+          banded     | "x":1.5e+12,"place":{}
+          banded     | "x":1.2345678901234568e+18,"place":null
+          """)
+  void theJobGetsExactlyTheValuesThatTheServerWould(String name, String columns)
+      throws IOException {
+    RequestView view = view(name).query();
+    byte[] body = ("{\"context\":{" + columns + "}}").getBytes(UTF_8);
+    Object[] served = RequestJson.parse(body, view, DEFINITIONS.zone(), false).rows().get(0);
+    RequestRows rows = new RequestRows(view);
+    List<String> carried = new ArrayList<>();
+
+    open(name, "{" + columns + ",\"as_of\":\"2024-03-11\"}")
+        .forEach(
+            label -> {
+              Object[] cells = rows.read(rows.start(0, label.requests().get(0), 0)).cells();
+              carried.add(Arrays.toString(Arrays.copyOf(cells, served.length)));
+            });
+
+    assertThat(carried).containsExactly(Arrays.toString(served));
   }
 
   @Test

@@ -41,7 +41,7 @@ class RequestPassesTest {
     StreamExecutionEnvironment environment =
         JobConfiguration.batch(StreamExecutionEnvironment.createLocalEnvironment(4));
 
-    new RequestPasses(VIEW, false)
+    new RequestPasses(VIEW)
         .over(records(environment), records(environment))
         .sinkTo(new DiscardingSink<>());
 
