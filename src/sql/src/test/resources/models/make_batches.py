@@ -81,6 +81,17 @@ save("sigmoids", two, [node("Sigmoid", "x")])
 save("softmax", two, [node("Softmax", "x")])
 save("towers", [floats("u", None, 2), floats("v", None, 2)], [node("Concat", "u v", axis=1)])
 
+# The texts of a batch shift each other's scores, and empty texts do not.
+city = helper.make_tensor_value_info("city", TensorProto.STRING, [None, 1])
+codes = {"keys_strings": ["ely", "york"], "values_floats": [4.0, 8.0]}
+shift = [
+    node("LabelEncoder", "city", "code", domain="ai.onnx.ml", **codes),
+    node("ReduceMean", "code", "mean", axes=[0]),
+    node("Sub", "code mean", "shift"),
+    node("Add", "a shift"),
+]
+save("centred_text", [city, floats("a", None, 1)], shift)
+
 ids = [helper.make_tensor_value_info("id", TensorProto.INT64, [None, 1])]
 halves = np.arange(1000, dtype="float32") / 2
 save("lookup", ids, [node("Gather", "table id")], table=halves)

@@ -45,7 +45,6 @@ final class Runner {
 
   private final SharedSession shared;
   private final RowLayout layout;
-  private final List<NodeInfo> outputs;
   private final NodeInfo output;
   private final int[] classColumns;
   private final List<String> treeInputs;
@@ -62,15 +61,15 @@ final class Runner {
     try (SharedSession.Use use = shared.use()) {
       OrtSession session = use.session();
       layout = new RowLayout(session.getInputInfo().values(), arguments);
-      outputs =
-          session.getOutputInfo().values().stream()
-              .filter(node -> !fetched.contains(node.getName()))
-              .toList();
+      output =
+          chooseOutput(
+              session.getOutputInfo().values().stream()
+                  .filter(node -> !fetched.contains(node.getName()))
+                  .toList());
     } catch (OrtException e) {
       throw new IllegalArgumentException(
           "ONNX Runtime cannot describe it (" + e.getMessage() + ")");
     }
-    output = chooseOutput(outputs);
     String name = output.getName();
     classColumns =
         model.zipMaps().stream()
@@ -104,11 +103,6 @@ final class Runner {
 
   RowLayout layout() {
     return layout;
-  }
-
-  /** Whether the model gives a label or names its classes. */
-  boolean classifies() {
-    return outputs.size() > 1 || classColumns.length > 0;
   }
 
   /**

@@ -1,12 +1,12 @@
 package dev.footfall.scoring;
 
+import ai.onnxruntime.OnnxJavaType;
 import ai.onnxruntime.OrtException;
 import dev.footfall.schema.ModelFile;
 import dev.footfall.value.ValueType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -64,32 +64,21 @@ final class Trial {
     }
   }
 
-  /** Returns DOUBLE for one number or the probabilities of two classes, and otherwise an array. */
+  /**
+   * Returns DOUBLE for one number or the probabilities of two classes, and otherwise an array.
+   * Stored cells have this type, so the rule must never change.
+   */
   ValueType type() {
     boolean single =
         overZeros == null
             ? runner.declaredCount() <= 2
-            : overZeros.length == 1 || (overZeros.length == 2 && givesProbabilities(overZeros));
+            : overZeros.length == 1 || (overZeros.length == 2 && mayBeProbabilities(overZeros));
     return single ? ValueType.DOUBLE : ValueType.array(ValueType.DOUBLE);
   }
 
-  /**
-   * Two numbers may add up to one by chance, as two sigmoids of zero do. A classifier is trusted,
-   * since some lose their precision on rows that are far from those they were trained on.
-   */
-  private boolean givesProbabilities(double[] overZeros) {
-    return mayBeProbabilities(overZeros)
-        && (runner.classifies()
-            || IntStream.range(1, SAMPLES)
-                .mapToObj(i -> alone(sample(i)))
-                .flatMap(Optional::stream)
-                .allMatch(Trial::mayBeProbabilities));
-  }
-
   private static boolean mayBeProbabilities(double[] pair) {
-    return Double.isNaN(pair[0] + pair[1])
-        || (Math.abs(pair[0] + pair[1] - 1) <= TOLERANCE
-            && Math.min(pair[0], pair[1]) >= -TOLERANCE);
+    double sum = pair[0] + pair[1];
+    return Double.isNaN(sum) || Math.abs(sum - 1) <= TOLERANCE;
   }
 
   /** Whether a row has the same score, to the last bit, in every padded batch. */
@@ -103,20 +92,28 @@ final class Trial {
     try {
       for (int i = 0; i < SAMPLES; i++) {
         @Nullable Object[] row = sample(i);
-        if (alone(row).isPresent()) {
+        if (accepts(row)) {
           rows.add(row);
           apart.addAll(runner.runPadded(List.<@Nullable Object[]>of(row)).numbers());
         }
       }
-      // If the scores hardly vary, as when all are 0 or 1, their agreement shows nothing.
-      boolean telling = apart.stream().map(Arrays::toString).distinct().count() > SAMPLES / 2;
-      return (telling || EXACT.containsAll(operators))
+      return (areTelling(apart) || EXACT.containsAll(operators))
           && apart.get(0).length == overZeros.length
           && agree(rows, apart, rows.size())
           && agree(rows, apart, runner.maxRows());
     } catch (OrtException takesOneRow) {
       return false;
     }
+  }
+
+  /**
+   * Agreement shows nothing if the scores hardly vary, as when all are 0 or 1. Nor does it show how
+   * the model treats texts, which are all empty in the samples.
+   */
+  private boolean areTelling(List<double[]> scores) {
+    return scores.stream().map(Arrays::toString).distinct().count() > SAMPLES / 2
+        && runner.layout().inputs().stream()
+            .noneMatch(input -> input.type() == OnnxJavaType.STRING);
   }
 
   private boolean agree(List<@Nullable Object[]> rows, List<double[]> apart, int size)
@@ -128,11 +125,12 @@ final class Trial {
         .allMatch(i -> Arrays.equals(together.get(i), apart.get(i % rows.size())));
   }
 
-  private Optional<double[]> alone(@Nullable Object[] row) {
+  private boolean accepts(@Nullable Object[] row) {
     try {
-      return Optional.of(runner.runAlone(row).numbers().get(0));
+      runner.runAlone(row);
+      return true;
     } catch (OrtException refused) {
-      return Optional.empty();
+      return false;
     }
   }
 

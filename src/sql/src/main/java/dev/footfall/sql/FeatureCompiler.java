@@ -82,6 +82,10 @@ final class FeatureCompiler {
             + having
                 .map(condition -> " HAVING " + row.cells().canonical(condition, texts))
                 .orElse("");
+    if (UsedModels.isCall(overCells) && !value.type().scalar()) {
+      // Cells that an older release stored for the same call hold a DOUBLE, and must be rewritten.
+      meaning += " AS " + value.type();
+    }
     String fingerprint =
         CanonicalForm.correctedIf(
             row.cells().traits(value).corrected(),

@@ -167,10 +167,16 @@ class ModelCallTest {
   }
 
   @Test
-  void twoNumbersAreProbabilitiesOnlyIfTheyAlwaysAddUpToOne() {
+  void twoNumbersAreProbabilitiesIfTheyAddUpToOneOverZeros() {
     assertThat(score(call("softmax", DOUBLE, DOUBLE), row(0.0, 0.0))).containsExactly(0.5);
-    assertThat(score(call("sigmoids", DOUBLE, DOUBLE), row(0.0, 0.0)))
-        .containsExactly(List.of(0.5, 0.5));
+    assertThat(score(call("sigmoids", DOUBLE, DOUBLE), row(-100.0, 100.0))).containsExactly(1.0);
+    assertThat(call("two_targets", VECTOR).type()).isEqualTo(VECTOR);
+  }
+
+  @Test
+  void aModelThatMixesRowsOnlyByTheirTextsScoresEachAlone() {
+    assertThat(score(call("centred_text", STRING, DOUBLE), row("york", 1.0), row("ely", 2.0)))
+        .containsExactly(1.0, 2.0);
   }
 
   @Test

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.footfall.FootfallException;
+import dev.footfall.feature.Feature;
 import dev.footfall.testing.FeatureDriver;
+import dev.footfall.value.ValueType;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -63,7 +65,7 @@ public class VectorsTest {
         PREDICT('@towers.onnx', u, v) => [3.0, 4.0, 4.0, 3.0]
         PREDICT('@towers.onnx', 1, ARRAY[2.5], v)[2] => 2.5
         PREDICT('@towers.onnx', u, 1) => null
-        DOT_PRODUCT(PREDICT('@sigmoids.onnx', 0, 0), v) => 3.5
+        DOT_PRODUCT(PREDICT('@cities.onnx', 'ely', 0), v) => 10.0
         ARRAY['a', 'bb', 'ccc'][INDEX_OF_MAX(PREDICT('@unsorted.onnx', 0.1, 0.2, 0.7))] => bb"""
             .lines()
             .map(line -> line.split(" => ", -1))
@@ -131,6 +133,25 @@ public class VectorsTest {
         .hasMessageContaining("it takes 4 values (u, v), and is given 3");
   }
 
+  /** The fingerprints are those from before a call could give an array. */
+  @Test
+  void aStoredScoreKeepsItsFingerprintOnlyWithItsType() {
+    List<Feature> features =
+        DefinitionCompiler.compile(
+                file(
+                    "PREDICT('@sigmoids.onnx', total, 1) AS kept, PREDICT('@cities.onnx', user_id, total) AS changed"),
+                "f.sql",
+                getClass().getClassLoader())
+            .views()
+            .get(0)
+            .features();
+
+    assertThat(features.get(0).value().type()).isEqualTo(ValueType.DOUBLE);
+    assertThat(features.get(0).fingerprint()).isEqualTo("9b6662f898079217b7f198bbd908a7fa");
+    assertThat(features.get(2).value().type()).isEqualTo(ValueType.array(ValueType.DOUBLE));
+    assertThat(features.get(2).fingerprint()).isNotEqualTo("a595096efe64ff107aaf5deb83d6303d");
+  }
+
   @Test
   void aFilesOwnFunctionKeepsItsName() {
     FeatureDriver driver =
@@ -158,11 +179,14 @@ public class VectorsTest {
   }
 
   private static FeatureDriver driver(String columns) {
-    return FeatureDriver.ofText(
-        TABLE
-            + """
+    return FeatureDriver.ofText(file(columns));
+  }
+
+  private static String file(String columns) {
+    return TABLE
+        + """
             CREATE VIEW p AS WITH f AS (SELECT user_id, LAST_VALUE(u) AS u, LAST_VALUE(v) AS v, LAST_VALUE(d) AS d, SUM(DOT_PRODUCT(u, v)) AS total FROM behavior GROUP BY user_id) \
             SELECT user_id, %s FROM f"""
-                .formatted(columns.replace("@", MODELS + "/")));
+            .formatted(columns.replace("@", MODELS + "/"));
   }
 }
