@@ -15,10 +15,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param views the names of the views, or null for every view
  * @param events whether stored events and the rows of keyed tables may be read
+ * @param statistics whether the gauges of every view's features may be read, and not only those of
+ *     its own views
  */
-record Grant(@Nullable List<String> views, boolean events) {
-  static final Grant EVERYTHING = new Grant(null, true);
-  static final Grant NOTHING = new Grant(List.of(), false);
+record Grant(@Nullable List<String> views, boolean events, boolean statistics) {
+  static final Grant EVERYTHING = new Grant(null, true, true);
+  static final Grant NOTHING = new Grant(List.of(), false, false);
 
   /** Stands for every view, in the tokens file and in responses. */
   static final String ALL_VIEWS = "*";
@@ -86,7 +88,7 @@ record Grant(@Nullable List<String> views, boolean events) {
     } else {
       views.forEach(json.putArray("views")::add);
     }
-    return json.put("events", events);
+    return json.put("events", events).put("statistics", statistics);
   }
 
   private static HttpError forbidden(String message) {

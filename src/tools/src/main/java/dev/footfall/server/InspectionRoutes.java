@@ -96,9 +96,8 @@ final class InspectionRoutes implements AutoCloseable {
     return Reply.json(stats.json(call.grant(), view));
   }
 
-  /** Returns the gauges of the views that the caller may read. */
   List<GaugeSnapshot> gauges(Call call) {
-    return StatsMetrics.of(stats.reports(call.grant()));
+    return stats.gauges(call.grant());
   }
 
   /** A compiler's error may quote any of the pipeline's views. */

@@ -10,6 +10,7 @@ import dev.footfall.stats.Summary;
 import dev.footfall.stats.ViewReport;
 import dev.footfall.stats.ViewStats;
 import dev.footfall.store.Store;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -47,8 +48,12 @@ final class StatsMonitor implements AutoCloseable {
     }
   }
 
-  List<ViewReport> reports(Grant grant) {
-    return reports.values().stream().filter(report -> grant.includes(report.view())).toList();
+  /** Gauges are only numbers, so a grant may have those of a view whose rows it may not read. */
+  List<GaugeSnapshot> gauges(Grant grant) {
+    return StatsMetrics.of(
+        reports.values().stream()
+            .filter(report -> grant.statistics() || grant.includes(report.view()))
+            .toList());
   }
 
   /** Gives the reports of the grant's views, or of the one that is named. */
@@ -59,7 +64,8 @@ final class StatsMonitor implements AutoCloseable {
             .put("now", Instant.now().toString())
             .put("interval_ms", interval.toMillis());
     ArrayNode views = json.putArray("views");
-    reports(grant).stream()
+    reports.values().stream()
+        .filter(report -> grant.includes(report.view()))
         .filter(report -> view.map(report.view()::equals).orElse(true))
         .forEach(report -> views.add(report.json()));
     return json;

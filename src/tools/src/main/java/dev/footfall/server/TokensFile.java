@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  * error gives only a position, and has no cause that would quote the text.
  */
 record TokensFile(Path path) {
-  private static final Set<String> FIELDS = Set.of("name", "token", "views", "events");
+  private static final Set<String> FIELDS =
+      Set.of("name", "token", "views", "events", "statistics");
   private static final ObjectMapper JSON =
       JsonMapper.builder()
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
@@ -68,11 +69,20 @@ record TokensFile(Path path) {
 
   private Grant grant(JsonNode entry, String where) {
     if (!entry.isObject() || !Streams.of(entry.fieldNames()).allMatch(FIELDS::contains)) {
-      throw error(where, "write an object with only the fields name, token, views and events");
-    } else if (entry.has("events") && !entry.path("events").isBoolean()) {
-      throw error(where, "\"events\" must be true or false, with no quotes");
+      throw error(
+          where, "write an object with only the fields name, token, views, events and statistics");
     }
-    return new Grant(views(entry.path("views"), where), entry.path("events").asBoolean());
+    return new Grant(
+        views(entry.path("views"), where),
+        flag(entry, "events", where),
+        flag(entry, "statistics", where));
+  }
+
+  private boolean flag(JsonNode entry, String field, String where) {
+    if (entry.has(field) && !entry.path(field).isBoolean()) {
+      throw error(where, "\"" + field + "\" must be true or false, with no quotes");
+    }
+    return entry.path(field).asBoolean();
   }
 
   private @Nullable List<String> views(JsonNode views, String where) {

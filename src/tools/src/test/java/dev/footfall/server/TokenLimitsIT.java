@@ -37,6 +37,7 @@ class TokenLimitsIT {
         {"token": "a-token-for-support", "views": ["visits"], "events": true},
         {"token": "a-token-for-ranking", "views": ["visits"]},
         {"token": "a-token-for-metrics", "views": []},
+        {"token": "a-token-for-drift", "views": [], "statistics": true},
         {"token": "a-token-for-planning", "views": ["visits", "planned"], "events": true}
       ]}
       """;
@@ -189,7 +190,19 @@ class TokenLimitsIT {
 
     JsonNode catalogue = TestPipeline.json(call("ranking", "/v1/features").body());
     assertThat(catalogue.findValuesAsText("name")).containsExactly("visits");
-    assertThat(catalogue.get("access")).hasToString("{\"views\":[\"visits\"],\"events\":false}");
+    assertThat(catalogue.get("access"))
+        .hasToString("{\"views\":[\"visits\"],\"events\":false,\"statistics\":false}");
+  }
+
+  @Test
+  void statisticsGiveTheGaugesOfEveryViewAndNothingElse() throws Exception {
+    assertThat(call("drift", "/metrics").body())
+        .contains("view=\"visits\"", "view=\"user_profile\"")
+        .doesNotContain("987654321");
+    assertThat(call("drift", "/v1/stats").body()).doesNotContain("visits", "user_profile");
+    for (String path : List.of("stats?view=visits", "profiles/ann?view=visits", "events/ann")) {
+      assertThat(call("drift", "/v1/" + path).statusCode()).as(path).isEqualTo(403);
+    }
   }
 
   @Test

@@ -19,7 +19,7 @@ class TokensFileTest {
       """
       {"tokens": [
         {"name": "ops", "token": "the-token-of-the-operators", "views": "*", "events": true},
-        {"token": "the-token-of-the-ranker", "views": ["user_profile", "kinds"]}
+        {"token": "the-token-of-the-ranker", "views": ["user_profile", "kinds"], "statistics": true}
       ]}
       """;
 
@@ -27,9 +27,9 @@ class TokensFileTest {
   void aTokenHasOnlyWhatItsEntryGrants() {
     Tokens tokens = parse(TWO_TOKENS);
 
-    assertThat(tokens.grantOf("the-token-of-the-operators")).contains(new Grant(null, true));
+    assertThat(tokens.grantOf("the-token-of-the-operators")).contains(new Grant(null, true, false));
     assertThat(tokens.grantOf("the-token-of-the-ranker"))
-        .contains(new Grant(List.of("user_profile", "kinds"), false));
+        .contains(new Grant(List.of("user_profile", "kinds"), false, true));
     assertThat(List.of("", "ops", "the-token-of-the-", "the-token-of-the-rankers"))
         .allMatch(other -> tokens.grantOf(other).isEmpty());
   }
@@ -67,6 +67,7 @@ class TokensFileTest {
       {"tokens": [{"token": "SECRET", "views": [], "views": "*"}]}         | repeats a field
       {"tokens": [{"token": "SECRET", "views": [], "event": false}]}       | only the fields
       {"tokens": [{"token": "SECRET", "views": [], "events": "no"}]}       | true or false
+      {"tokens": [{"token": "SECRET", "views": [], "statistics": 1}]}      | "statistics" must be true
       {"tokens": [{"token": "SECRET ", "views": []}]}                      | with no spaces
       {"tokens": [{"token": "short", "views": []}]}                        | at least 16
       {"tokens": [{"token": 12345678901234567890, "views": []}]}           | must be a string
