@@ -1,4 +1,4 @@
-# Alerts on the feature statistics of `footfall serve`. Scrape its /metrics with a token that has the views.
+# Alerts on the feature statistics of `footfall serve`. Scrape its /metrics with a token that has "statistics": true.
 # The times suit the default footfall.stats.interval of 15m. After an edit, run: promtool test rules alerts.test.yaml
 groups:
   - name: footfall-stats
@@ -43,4 +43,4 @@ groups:
         labels: {severity: info}
         annotations:
           summary: "{{ $labels.view }} has no baseline, so its drift is not being checked"
-          description: A server that may only read HBase cannot save summaries. Schedule `footfall stats --save`.
+          description: No summary is saved while the job is behind, nor by a server that may only read HBase. For that, schedule `footfall stats --save`.

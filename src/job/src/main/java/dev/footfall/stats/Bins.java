@@ -40,10 +40,14 @@ record Bins(List<Double> edges, List<String> codes) {
       return (double) counts.get(bin) / rows();
     }
 
+    /** Returns the number of rows outside the bin of NULL. */
+    int values() {
+      return rows() - counts.get(counts.size() - 1);
+    }
+
     /** Returns the histogram with only two bins: any value, and NULL. */
     Histogram ofNulls() {
-      int nulls = counts.get(counts.size() - 1);
-      return new Histogram(List.of(rows() - nulls, nulls), designEffect);
+      return new Histogram(List.of(values(), rows() - values()), designEffect);
     }
   }
 

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How a feature differs from its baseline. It has drifted if its population stability index is
- * high, or if one of its tails has grown. Either must also be too large to be chance.
+ * high, if one of its tails has grown, or if it has lost all its values. The change must also be
+ * too large to be chance.
  *
  * @param psi null if the feature was not compared
  * @param reason why it has drifted, or was not compared in full
@@ -35,6 +36,7 @@ public record Drift(Status status, @Nullable Double psi, @Nullable String reason
     STABLE,
     DRIFTED,
     FILLING,
+    BEHIND,
     NO_BASELINE,
     REDEFINED,
     TOO_FEW_ROWS
@@ -75,7 +77,9 @@ public record Drift(Status status, @Nullable Double psi, @Nullable String reason
     Optional<String> reason =
         psi >= threshold && psi > noise(before, now)
             ? Optional.of(largestMove(baseline, counted, sample))
-            : grownTail(baseline, sample).map(growth -> growth.describe(sample.scale()));
+            : grownTail(baseline, sample)
+                .map(growth -> growth.describe(sample.scale()))
+                .or(() -> absence(baseline, sample, counted));
     return reason.isPresent()
         ? new Drift(Status.DRIFTED, psi, reason.get())
         : new Drift(
@@ -130,6 +134,24 @@ public record Drift(Status status, @Nullable Double psi, @Nullable String reason
             Figures.percent(before.share(largest)));
   }
 
+  /** A feature that few rows had can vanish with a low index, and then it has no tails. */
+  private static Optional<String> absence(
+      Distribution baseline, FeatureSample sample, Histogram now) {
+    Histogram before = baseline.histogram();
+    boolean numeric = sample.scale().givesNumbers();
+    if ((numeric ? Tail.candidates(sample) : now.values()) > 0) {
+      return Optional.empty();
+    }
+    int had = numeric ? baseline.nonZero() : before.values();
+    double effect = Math.max(before.designEffect(), now.designEffect());
+    return chance(had, before.rows(), 0, now.rows(), effect) < SIGNIFICANCE
+        ? Optional.of(
+            "No row has a value%s, against %s in the baseline."
+                .formatted(
+                    numeric ? " other than 0" : "", Figures.percent((double) had / before.rows())))
+        : Optional.empty();
+  }
+
   private static Optional<Growth> grownTail(Distribution baseline, FeatureSample sample) {
     int candidates = Tail.candidates(sample);
     return baseline.tails().stream()
@@ -139,19 +161,26 @@ public record Drift(Status status, @Nullable Double psi, @Nullable String reason
         .min(Comparator.comparingDouble(Growth::chance));
   }
 
-  /** Applies Fisher's exact test, to counts that are scaled down by the design effect. */
   private static Growth growth(Tail tail, int ofBefore, Count now, int ofNow) {
     Count before = tail.count();
     double effect = Math.max(before.designEffect(), now.designEffect());
-    int beyondNow = (int) (now.rows() / effect);
-    int beyond = beyondNow + (int) Math.ceil(before.rows() / effect);
-    int drawn = (int) Math.ceil(ofNow / effect);
-    int all = drawn + (int) Math.ceil(ofBefore / effect);
     return new Growth(
         tail,
         (double) before.rows() / ofBefore,
         (double) now.rows() / ofNow,
-        new HypergeometricDistribution(null, all, beyond, drawn)
-            .upperCumulativeProbability(beyondNow));
+        chance(now.rows(), ofNow, before.rows(), ofBefore, effect));
+  }
+
+  /**
+   * Returns the chance that one share is so far above another. It is Fisher's exact test, of counts
+   * that are scaled down by the design effect.
+   */
+  private static double chance(int more, int ofMore, int fewer, int ofFewer, double effect) {
+    int hits = (int) (more / effect);
+    int allHits = hits + (int) Math.ceil(fewer / effect);
+    int drawn = (int) Math.ceil(ofMore / effect);
+    int all = drawn + (int) Math.ceil(ofFewer / effect);
+    return new HypergeometricDistribution(null, all, allHits, drawn)
+        .upperCumulativeProbability(hits);
   }
 }

@@ -56,6 +56,8 @@ public record FeatureReport(
     Drift drift;
     if (sample.subject().filling().contains(column.name())) {
       drift = Drift.unknown(Status.FILLING, "The job is still filling it.");
+    } else if (sample.subject().behind().contains(column.name())) {
+      drift = Drift.unknown(Status.BEHIND, "Its job is over an hour behind its topic.");
     } else if (stored == null) {
       drift =
           Drift.unknown(

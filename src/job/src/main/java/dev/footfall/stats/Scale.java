@@ -40,6 +40,10 @@ public enum Scale {
     };
   }
 
+  boolean givesNumbers() {
+    return this != CATEGORY && this != PRESENCE;
+  }
+
   /** Whether the values of a healthy feature move with the clock, and so say nothing of drift. */
   boolean followsClock() {
     return this == AGE || this == TIME_OF_DAY;

@@ -12,12 +12,15 @@ import java.util.Set;
  * @param userColumn the index of {@code user_id} in the key, or -1
  * @param fingerprints each feature's definition, by qualifier
  * @param filling the features that the job has yet to write to some rows
+ * @param behind the features whose job is far from the end of its topic, so that their values stand
+ *     for another time
  */
 record Subject(
     ViewSchema view,
     int userColumn,
     Map<String, String> fingerprints,
     Set<String> filling,
+    Set<String> behind,
     ZoneId zone) {
   /** Whether a column is a feature, and not the hash of a feature's model. */
   static boolean isFeature(Column column) {

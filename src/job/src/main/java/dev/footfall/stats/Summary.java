@@ -4,6 +4,7 @@ import dev.footfall.schema.Column;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,5 +27,16 @@ public record Summary(
       }
     }
     return new Summary(file, sample.at().toEpochMilli(), sample.rows().size(), features);
+  }
+
+  /** Returns the part of this summary of the sample that is fit to be a baseline, if any is. */
+  Optional<Summary> asBaseline(RowSample sample) {
+    Map<String, Distribution> fit = new LinkedHashMap<>(features);
+    fit.keySet().removeAll(sample.subject().behind());
+    return fit.isEmpty()
+            || rows < Drift.FEWEST_CLUSTERS
+            || sample.reach() == RowSample.Reach.LOPSIDED
+        ? Optional.empty()
+        : Optional.of(new Summary(file, sampledAt, rows, fit));
   }
 }

@@ -7,6 +7,7 @@ import dev.footfall.file.Location;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.Store;
+import dev.footfall.store.meta.StoredCatalog;
 import dev.footfall.store.profile.ProfileLookup;
 import dev.footfall.store.profile.ViewSnapshot;
 import java.time.Duration;
@@ -15,6 +16,7 @@ import java.time.LocalDate;
 import java.time.ZonedDateTime;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -27,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ViewStats {
   private static final Duration TIMEOUT = Duration.ofSeconds(20);
+
+  /** A baseline may itself be from about an hour earlier or later in its day. */
+  private static final Duration LONGEST_LAG = Duration.ofHours(1);
 
   private final Store store;
   private final ViewSnapshot snapshot;
@@ -56,8 +61,21 @@ public final class ViewStats {
                 .filter(each -> each.getValue().filling())
                 .map(Map.Entry::getKey)
                 .collect(Collectors.toSet()),
+            behind(store.catalog(), snapshot, now),
             this.now.getZone());
     summaries = new SummaryStore(store.meta(), view.name(), subject.zone());
+  }
+
+  /** A pipeline that was loaded from files has no heartbeats, and no topic to be behind. */
+  private static Set<String> behind(StoredCatalog catalog, ViewSnapshot snapshot, Instant now) {
+    long oldest = now.minus(LONGEST_LAG).toEpochMilli();
+    Map<String, Set<String>> byPipeline =
+        snapshot.schema().features().stream()
+            .map(Column::name)
+            .filter(qualifier -> snapshot.currentAt(qualifier) < oldest)
+            .collect(Collectors.groupingBy(snapshot::owner, Collectors.toSet()));
+    byPipeline.keySet().removeIf(pipeline -> catalog.heartbeats(pipeline).isEmpty());
+    return byPipeline.values().stream().flatMap(Set::stream).collect(Collectors.toSet());
   }
 
   /** Samples the view's table, without using HBase's block cache. */
@@ -67,9 +85,9 @@ public final class ViewStats {
         TableSampler.sample(subject, table::find, rows(), now.toInstant(), new SplittableRandom());
     Summary summary = Summary.of(sample, null);
     double threshold = store.settings().get(StatsSettings.PSI_THRESHOLD);
-    boolean fair =
-        sample.reach() != RowSample.Reach.LOPSIDED && summary.rows() >= Drift.FEWEST_CLUSTERS;
-    return new Outcome(ViewReport.of(sample, summary, baseline, threshold), fair ? summary : null);
+    return new Outcome(
+        ViewReport.of(sample, summary, baseline, threshold),
+        summary.asBaseline(sample).orElse(null));
   }
 
   /** Saves a summary, unless its hour has one or the settings keep none. */

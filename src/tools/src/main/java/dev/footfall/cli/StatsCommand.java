@@ -124,7 +124,11 @@ final class StatsCommand extends Subcommand implements Callable<Integer> {
     }
     Summary summary = outcome.summary();
     if (save && summary == null) {
-      err().println("The sample of " + schema.name() + " is too poor to save as a baseline.");
+      err()
+          .println(
+              "The sample of "
+                  + schema.name()
+                  + " is not saved: it is too small or lopsided, or its job is behind.");
     } else if (save && summary != null) {
       stats.save(summary);
     }

@@ -113,6 +113,12 @@ class StatsIT {
       Instant yesterday = Instant.now().minus(Duration.ofDays(1));
       ViewStats stats = new ViewStats(store, store.catalog().defaultView(), yesterday);
       stats.save(stats.sample(null).summary());
+      Instant jobIsBehind = Instant.now().plus(Duration.ofHours(2));
+      assertThat(
+              new ViewStats(store, store.catalog().defaultView(), jobIsBehind)
+                  .sample(null)
+                  .summary())
+          .isNull();
 
       store.meta().create("trial", "cell", "first", Duration.ofDays(1));
       store.meta().create("trial", "cell", "second", Duration.ofDays(1));

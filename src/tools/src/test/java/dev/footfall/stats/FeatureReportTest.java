@@ -77,6 +77,34 @@ class FeatureReportTest {
   }
 
   @Test
+  void aSparseFeatureThatVanishesHasDriftedUnlessChanceExplainsIt() {
+    assertThat(drift(INT, user -> user % 50 == 0 ? 1 : 0, user -> 0).reason())
+        .isEqualTo("No row has a value other than 0, against 2% in the baseline.");
+    assertThat(drift(STRING, user -> user % 50 == 0 ? "SALE" : null, user -> null).reason())
+        .isEqualTo("No row has a value, against 2% in the baseline.");
+    assertThat(
+            List.of(
+                drift(INT, user -> user % 50 == 0 ? 1 : 0, user -> user % 500 == 0 ? 1 : 0),
+                drift(INT, user -> user % 250 == 0 ? 1 : 0, user -> 0),
+                drift(INT, user -> 0, user -> 0),
+                drift(STRING, user -> null, user -> null)))
+        .allMatch(drift -> drift.status() == Status.STABLE);
+  }
+
+  @Test
+  void aBackfillIsDescribedButNeitherJudgedNorABaseline() {
+    Summary earlier = MemoryTable.of(INT, 100, user -> 30).summary();
+    MemoryTable table = MemoryTable.of(INT, 100, user -> 2);
+    assertThat(table.summary().asBaseline(table.sample(100, 1))).isPresent();
+
+    table.behind.add("stat:x");
+
+    assertThat(table.onlyFeature(earlier).drift().status()).isEqualTo(Status.BEHIND);
+    assertThat(table.onlyFeature(earlier).now().quantiles()).containsEntry("0.5", 2.0);
+    assertThat(table.summary().asBaseline(table.sample(100, 1))).isEmpty();
+  }
+
+  @Test
   void aBusyDayIsNotAGrownTail() {
     // With Zipf's law, twice the traffic puts twice as many users above any count.
     assertThat(drift(INT, user -> 100 / (user + 1), user -> 200 / (user + 1)).status())

@@ -30,6 +30,7 @@ final class MemoryTable {
 
   final Map<String, String> fingerprints = new HashMap<>();
   final Set<String> filling = new HashSet<>();
+  final Set<String> behind = new HashSet<>();
   final Subject subject;
   int rowsRead;
   private final NavigableMap<byte[], Found> rows = new TreeMap<>(Arrays::compareUnsigned);
@@ -38,7 +39,8 @@ final class MemoryTable {
     List<Column> keys = key.stream().map(name -> new Column(name, ValueType.STRING)).toList();
     Stream.of(features).forEach(feature -> fingerprints.put(feature.name(), "first"));
     ViewSchema view = new ViewSchema("view", keys, List.of(features));
-    subject = new Subject(view, key.indexOf("user_id"), fingerprints, filling, ZoneOffset.UTC);
+    subject =
+        new Subject(view, key.indexOf("user_id"), fingerprints, filling, behind, ZoneOffset.UTC);
   }
 
   /** Returns a table by user, whose only feature is {@code stat:x}. */

@@ -82,7 +82,7 @@ function panel(feature, hasBaseline) {
       ? make("small", "quiet", "The values may be personal, so they are grouped by their hash.")
       : "",
     feature.unreadable ? make("small", "warning", `Damaged in ${counted(feature.unreadable, "row")}.`) : "",
-    reason && (hasBaseline || status === "filling") ? make("small", drifted ? "warning" : "quiet", reason) : "",
+    reason && (hasBaseline || status !== "no_baseline") ? make("small", drifted ? "warning" : "quiet", reason) : "",
   );
   return having(content, { "data-stats": feature.feature });
 }
