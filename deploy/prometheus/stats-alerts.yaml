@@ -1,5 +1,5 @@
 # Alerts on the feature statistics of `footfall serve`. Scrape its /metrics with a token that has "statistics": true.
-# The times suit the default footfall.stats.interval of 15m. After an edit, run: promtool test rules alerts.test.yaml
+# The times suit the default footfall.stats.interval of 15m. After an edit, run: promtool test rules stats-alerts.test.yaml
 groups:
   - name: footfall-stats
     rules:
