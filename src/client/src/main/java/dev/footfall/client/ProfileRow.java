@@ -5,6 +5,7 @@ import dev.footfall.schema.Column;
 import dev.footfall.store.profile.ProfileJson;
 import dev.footfall.store.profile.ProfileLookup;
 import dev.footfall.store.profile.ProfileLookup.Found;
+import dev.footfall.store.profile.StatusRule;
 import dev.footfall.value.ValueType;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -57,7 +58,8 @@ public final class ProfileRow {
   /** Returns the first {@link Status} that applies to the feature's value. */
   public Status status(String feature) {
     int index = selection.indexOf(feature);
-    return new StatusRule(selection.view, staleBefore).of(qualifier(index), found, index);
+    StatusRule rule = new StatusRule(selection.view, staleBefore);
+    return Status.valueOf(rule.of(qualifier(index), found, index).name());
   }
 
   /**

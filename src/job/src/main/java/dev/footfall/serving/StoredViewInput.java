@@ -1,7 +1,6 @@
 package dev.footfall.serving;
 
 import dev.footfall.client.Status;
-import dev.footfall.client.StatusRule;
 import dev.footfall.event.Limits;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.RequestView;
@@ -16,6 +15,8 @@ import dev.footfall.store.meta.ColumnOwnership;
 import dev.footfall.store.profile.ProfileLookup;
 import dev.footfall.store.profile.ProfileLookup.Found;
 import dev.footfall.store.profile.ProfileRows;
+import dev.footfall.store.profile.StatusRule;
+import dev.footfall.store.profile.StatusRule.Outcome;
 import dev.footfall.store.profile.ViewSnapshot;
 import dev.footfall.window.ViewWindows;
 import java.time.Duration;
@@ -188,13 +189,14 @@ final class StoredViewInput implements StoredInput {
     for (int i = 0; i < values.length; i++) {
       int place = current.places()[i];
       String qualifier = input.columns().get(i).name();
-      statuses[i] = place < 0 ? Status.FILLING : rule.of(qualifier, found, place);
-      if (statuses[i] == Status.NOT_COMPUTED) {
+      Outcome outcome = place < 0 ? Outcome.FILLING : rule.of(qualifier, found, place);
+      if (outcome == Outcome.NOT_COMPUTED) {
         values[i] = computed[i];
-        statuses[i] = rule.ofComputed(qualifier, found, place);
+        outcome = rule.ofComputed(qualifier, found, place);
       } else if (place >= 0) {
         values[i] = found.profile().values()[place];
       }
+      statuses[i] = Status.valueOf(outcome.name());
     }
     long asOf = found.hasRow() ? found.profile().asOf() : Answer.NO_ROW;
     return new InputRow(input, key, values, statuses, asOf, current.currentAt());

@@ -40,6 +40,10 @@ record Catalogue(String topic, int products, Duration repricing) {
     }
   }
 
+  int versions() {
+    return products + (products + REPRICED_ONE_IN - 1) / REPRICED_ONE_IN;
+  }
+
   /**
    * Spreads the traffic over the whole catalogue. The catalogue is divided into ranges of {@link
    * #BROWSED} products, and each user keeps to one of them.
@@ -85,7 +89,7 @@ record Catalogue(String topic, int products, Duration repricing) {
     return "k" + product % CATEGORIES;
   }
 
-  private double price(int product, long time) {
+  double price(int product, long time) {
     boolean repriced = product % REPRICED_ONE_IN == 1 && time >= repricedAt(product);
     return product % 293 + (repriced ? 0.25 : 1.5);
   }

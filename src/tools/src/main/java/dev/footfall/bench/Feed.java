@@ -62,10 +62,13 @@ record Feed(Definitions definitions, long events, ExpectedValues expected) {
     return withModels(text, "scores.sql", models);
   }
 
-  /** Returns a feed of the same topic whose definitions also have a request view. */
-  Feed withRequests(Path models) {
-    return withModels(
-        definitions.source() + Servers.resource("requests.sql"), "requests.sql", models);
+  /** Returns a feed that also has request views, and counts the catalogue's records. */
+  Feed withRequests(Path models, Catalogue catalogue) {
+    String views = Servers.resource("requests.sql").replace("${catalogue}", catalogue.topic());
+    return new Feed(
+        withModels(definitions.source() + views, "requests.sql", models).definitions(),
+        events + catalogue.versions(),
+        expected);
   }
 
   private Feed withModels(String text, String file, Path models) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.footfall.FootfallException;
 import dev.footfall.bench.Candidates.Request;
+import dev.footfall.client.FootfallClient;
 import dev.footfall.feature.Definitions;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.server.FootfallServer;
@@ -39,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RequestBenchmark {
   private static final ObjectMapper JSON = new ObjectMapper();
-  private static final Duration TIMEOUT = Duration.ofMinutes(1);
+  static final Duration TIMEOUT = Duration.ofMinutes(1);
   private static final int USERS_PER_PRODUCT = 5;
   private static final Input USER =
       new Input("user_profile", List.of("pv_cnt_7d", "order_cnt_30d", "avg_price_30d"));
@@ -77,17 +78,22 @@ final class RequestBenchmark {
   static void run(BenchCluster flink, Servers servers, Scale scale, Path models, BenchReport report)
       throws Exception {
     report.progress("Requests, beside reads of the same rows:");
-    Feed feed = servers.feed(ReadBenchmark.history()).withRequests(models);
+    Catalogue catalogue = servers.catalogue(scale.profiles() / USERS_PER_PRODUCT, Workload.MONTH);
+    Feed feed = servers.feed(ReadBenchmark.history()).withRequests(models, catalogue);
     ExecutorService executor = Executors.newSingleThreadExecutor();
     try (WritingJob job = new WritingJob(flink, servers, feed);
         Store store = Store.open(job.settings())) {
       Candidates candidates = load(store, feed.definitions(), scale.profiles());
+      BlockBenchmark.fillCache(store.connection().getTable(store.names().versions()));
       try (LiveLoad unused = job.sendTraffic();
           FootfallServer server = job.serve();
+          FootfallClient client = FootfallClient.connect(job.settings().asMap());
           RequestService service = RequestService.open(job.settings())) {
         var benchmark = new RequestBenchmark(store, service, server.url(), candidates, executor);
         benchmark.compare("request_1", 1, scale.live(), report);
         benchmark.compare("request_500", ReadBenchmark.BATCH, scale.live(), report);
+        benchmark.compareKeyed(
+            new CatalogueReads(catalogue, service, client), scale.live(), report);
       }
     } finally {
       executor.shutdownNow();
@@ -120,6 +126,20 @@ final class RequestBenchmark {
             () -> httpRequest(candidates.next(rows)));
     compare(name + "_service", millis.get(1), name + "_gets", millis.get(0), report);
     compare(name + "_http", millis.get(3), name + "_http_reads", millis.get(2), report);
+  }
+
+  private void compareKeyed(CatalogueReads catalogue, Duration length, BenchReport report)
+      throws IOException {
+    List<Samples> millis =
+        Turns.time(
+            length,
+            () -> gets(candidates.next(ReadBenchmark.BATCH)),
+            () -> catalogue.byClient(candidates.next(ReadBenchmark.BATCH)),
+            () -> catalogue.byRequest(candidates.next(ReadBenchmark.BATCH)));
+    String name = "request_500_keyed";
+    compare(name + "_service", millis.get(2), name + "_client", millis.get(1), report);
+    report.delays(name + "_gets", millis.get(0));
+    report.ratio(name + "_service_p50_vs_gets", millis.get(2).median() / millis.get(0).median());
   }
 
   private static void compare(

@@ -19,3 +19,13 @@ SELECT
 FROM candidate AS r
 LEFT JOIN user_profile AS u ON u.user_id = r.user_id
 LEFT JOIN product_profile AS p ON p.product_id = r.product_id;
+
+CREATE TABLE product (
+  product_id STRING, category_id STRING, price DOUBLE, version_time TIMESTAMP_LTZ(3),
+  PRIMARY KEY (product_id) NOT ENFORCED
+) WITH ('connector' = 'footfall', 'topic' = '${catalogue}', 'format' = 'json');
+
+CREATE VIEW priced AS
+SELECT p.price, p.category_id
+FROM candidate AS r
+LEFT JOIN product AS p ON p.product_id = r.product_id;

@@ -29,10 +29,14 @@ import dev.footfall.local.CommandResult;
 import dev.footfall.local.LocalCluster;
 import dev.footfall.server.FootfallServer;
 import dev.footfall.store.event.EventKey;
+import dev.footfall.store.event.KeyedHistory;
 import dev.footfall.store.event.OwnerKey;
 import dev.footfall.store.event.StoredEvent;
+import dev.footfall.store.event.VersionReader.AsOf;
+import dev.footfall.store.hbase.Deadline;
 import dev.footfall.store.meta.Erasure;
 import dev.footfall.store.meta.Erasures;
+import dev.footfall.store.meta.TableKey;
 import dev.footfall.time.TimeWindow;
 import dev.footfall.value.ByteWriter;
 import dev.footfall.writer.EventWriter;
@@ -46,9 +50,12 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.client.Get;
@@ -227,6 +234,37 @@ class StoredVersionsIT {
           .map(row -> row.map(found -> found.fields().get("brand")).orElse("no row"))
           .containsExactly("second", "no row", "topic");
     }
+  }
+
+  /** Most keys have up to two versions, and some have more than a shared scan reads in all. */
+  @Test
+  void manyKeysGiveTheirOwnVersionsHoweverManyTheirNeighboursHave() throws Exception {
+    IntUnaryOperator versions = key -> key % 60 == 0 ? 200 : key % 25 == 0 ? 8 : key % 3;
+    List<Event> written = new ArrayList<>();
+    List<AsOf> questions = new ArrayList<>();
+    List<Integer> prices = new ArrayList<>();
+    for (int key = 0; key < 300; key++) {
+      for (int price = 1; price <= versions.applyAsInt(key); price++) {
+        written.add(shop.item("k" + key, "brand", 1_000 * key + price, price));
+      }
+      for (int time : key % 2 == 0 ? List.of(500, 0, 1, 500) : List.of(500)) {
+        int newest = Math.min(time, versions.applyAsInt(key));
+        questions.add(new AsOf("k" + key, START + time));
+        prices.add(newest == 0 ? 0 : 1_000 * key + newest);
+      }
+    }
+    shop.write(ITEMS, written.toArray(Event[]::new));
+    KeyedHistory items =
+        new KeyedHistory(shop.store.catalog().histories().of(new TableKey("main", ITEMS)));
+
+    assertThat(
+            shop.store.versions().find(questions, items, () -> Deadline.in(Duration.ofMinutes(1))))
+        .map(
+            found ->
+                found.versions().isEmpty()
+                    ? 0
+                    : (Integer) found.versions().get(0).row().event().values().get("price"))
+        .containsExactlyElementsOf(prices);
   }
 
   @Test

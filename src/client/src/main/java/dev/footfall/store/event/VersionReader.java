@@ -8,11 +8,13 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.util.Bytes;
 
 /**
  * Reads the table of keyed tables' versions. All keyed tables share it, so a key's rows may be of
@@ -22,6 +24,9 @@ public final class VersionReader {
   private static final int FIRST_PAGE_ROWS = 8;
   private static final int MOST_PAGE_ROWS = 2_048;
   private static final int CONCURRENT_SCANS = 64;
+
+  /** Fewer keys than this seldom share a region. */
+  private static final int LEAST_BATCHED = 16;
 
   /** Asks for a key's versions at or before a time. */
   public record AsOf(String key, long time) {
@@ -73,7 +78,9 @@ public final class VersionReader {
   public List<Newest> find(
       List<AsOf> questions, EventCopies.Selection selection, Supplier<Deadline> deadline) {
     List<Search> searches = questions.stream().map(asOf -> new Search(asOf, selection)).toList();
-    Deque<Search> open = new ArrayDeque<>(searches);
+    Deque<Search> open =
+        new ArrayDeque<>(
+            searches.size() < LEAST_BATCHED ? searches : startTogether(searches, deadline.get()));
     while (!open.isEmpty()) {
       List<Search> round = new ArrayList<>();
       while (!open.isEmpty() && round.size() < CONCURRENT_SCANS) {
@@ -88,6 +95,21 @@ public final class VersionReader {
       }
     }
     return searches.stream().map(search -> new Newest(search.found, search.complete)).toList();
+  }
+
+  /** Reads most searches' first pages in a few scans, and returns those that are not finished. */
+  private List<Search> startTogether(List<Search> searches, Deadline deadline) {
+    List<KeyRange> ranges = searches.stream().map(Search::unread).toList();
+    Map<KeyRange, List<Result>> pages = table.firstPages(ranges, FIRST_PAGE_ROWS, deadline);
+    StoredCatalog schemas = catalog.until(deadline);
+    List<Search> open = new ArrayList<>();
+    for (int i = 0; i < searches.size(); i++) {
+      List<Result> page = pages.get(ranges.get(i));
+      if (page == null || !searches.get(i).finishesWith(page, schemas)) {
+        open.add(searches.get(i));
+      }
+    }
+    return open;
   }
 
   /**
@@ -109,7 +131,11 @@ public final class VersionReader {
     }
 
     Scan nextPage() {
-      return range.scan().withStartRow(after, false).setLimit(pageRows);
+      return unread().scan().setLimit(pageRows);
+    }
+
+    KeyRange unread() {
+      return new KeyRange(Bytes.add(after, new byte[1]), range.stop());
     }
 
     boolean finishesWith(List<Result> page, StoredCatalog schemas) {

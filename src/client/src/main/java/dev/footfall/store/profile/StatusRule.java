@@ -1,39 +1,49 @@
-package dev.footfall.client;
+package dev.footfall.store.profile;
 
 import dev.footfall.store.meta.Readiness;
 import dev.footfall.store.profile.ProfileLookup.Found;
-import dev.footfall.store.profile.ViewSnapshot;
 
 /**
- * Decides the {@link Status} of a stored view's values. It is public only so that request views can
- * report the same statuses, and is not part of the client's API.
+ * Decides the status of a stored view's values, for the client and for request views.
  *
  * @param staleBefore a value is stale if its pipeline has not read up to this wall-clock time
  */
 public record StatusRule(ViewSnapshot view, long staleBefore) {
+  /** Each has the name of a constant of the client's {@code Status}, which says what it means. */
+  public enum Outcome {
+    UNREADABLE,
+    FILLING,
+    NOT_COMPUTED,
+    STALE,
+    INCOMPLETE,
+    UNKNOWN,
+    NULL,
+    PRESENT
+  }
+
   /** Returns the first status that applies to the feature at this index of the row. */
-  public Status of(String qualifier, Found row, int index) {
+  public Outcome of(String qualifier, Found row, int index) {
     boolean isNull = row.profile().values()[index] == null;
     if (row.unreadable().containsKey(qualifier)) {
-      return Status.UNREADABLE;
+      return Outcome.UNREADABLE;
     } else if (isNull && isFilling(qualifier)) {
-      return Status.FILLING;
+      return Outcome.FILLING;
     } else if (row.notComputed().contains(qualifier)) {
-      return Status.NOT_COMPUTED;
+      return Outcome.NOT_COMPUTED;
     }
     return ofComputed(qualifier, row, index);
   }
 
   /** Like {@link #of}, for a value that is known to be readable, filled and computed. */
-  public Status ofComputed(String qualifier, Found row, int index) {
+  public Outcome ofComputed(String qualifier, Found row, int index) {
     if (view.currentAt(qualifier) < staleBefore) {
-      return Status.STALE;
+      return Outcome.STALE;
     } else if (!view.isComplete(qualifier, row, index)) {
-      return Status.INCOMPLETE;
+      return Outcome.INCOMPLETE;
     } else if (!row.known().get(index)) {
-      return Status.UNKNOWN;
+      return Outcome.UNKNOWN;
     }
-    return row.profile().values()[index] == null ? Status.NULL : Status.PRESENT;
+    return row.profile().values()[index] == null ? Outcome.NULL : Outcome.PRESENT;
   }
 
   private boolean isFilling(String qualifier) {
