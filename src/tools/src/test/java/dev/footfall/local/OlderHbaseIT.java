@@ -8,7 +8,12 @@ import dev.footfall.client.ProfileRow;
 import dev.footfall.client.UserEvent;
 import dev.footfall.config.Settings;
 import dev.footfall.job.TestPipeline;
+import dev.footfall.store.Store;
+import dev.footfall.store.event.EventKey;
+import dev.footfall.store.hbase.Deadline;
+import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.hbase.StoreSettings;
+import dev.footfall.store.hbase.TableReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
@@ -91,6 +97,7 @@ class OlderHbaseIT {
       theJobAddsTheTopicToTheBackfill();
       anUpgradeFillsOneFeatureAndDropsAnother();
       theClientReadsProfilesEventsAndTheIndex();
+      oneScanReadsTheRangesOfManyKeys();
       doctorFindsNoFault(version, codec);
       eraseLeavesNoCellWithTheId(connection);
     }
@@ -178,6 +185,22 @@ class OlderHbaseIT {
     }
     assertThat(buyers(LOADED)).containsExactlyInAnyOrder("gone-ann", "bob");
     assertThat(buyers(SENT)).containsExactlyInAnyOrder("gone-ann", "bob", "cy");
+  }
+
+  /** A keyed table is read in this way, and its rows have the keys and families of events. */
+  private void oneScanReadsTheRangesOfManyKeys() {
+    List<KeyRange> ranges =
+        Stream.concat(Stream.of("bob", "cy"), IntStream.range(0, 40).mapToObj(i -> "nobody" + i))
+            .map(EventKey::range)
+            .toList();
+    try (Store store = Store.open(pipeline.settings)) {
+      TableReader events = store.reader(store.names().events());
+      Map<KeyRange, List<Result>> pages = events.firstPages(ranges, 8, Deadline.in(TIMEOUT));
+      List<List<Result>> alone =
+          events.read(ranges.stream().map(KeyRange::scan).toList(), Deadline.in(TIMEOUT));
+      assertThat(alone.get(0)).hasSize(2);
+      assertThat(ranges.stream().map(pages::get).toList()).hasToString(alone.toString());
+    }
   }
 
   private void doctorFindsNoFault(String version, Algorithm codec) {

@@ -17,7 +17,7 @@ class MetaTableTest {
   @CsvSource(
       textBlock =
           """
-      store.meta.ColumnOwnership, pipeline view key revision meanings retired ownInstant userColumn
+      store.meta.ColumnOwnership, pipeline view key revision meanings retired ownInstant userColumn replacedAt
       store.meta.ColumnOwnership$Meaning, fingerprint measures revision above empty readsKey
       store.meta.OwnershipRegistry, claims
       store.meta.ParsingRules, table format zone fields computed options user id duplicateMillis keyed
@@ -37,7 +37,8 @@ class MetaTableTest {
       store.meta.StoredPipeline$Guest, host view owner
       store.meta.StoredStream, id pipeline topic origin reading knownLoads load
       store.meta.StoredStream$Load, source cutOver first last at finished
-      schema.Manifest, pipeline tables topic zone views definitions models names
+      schema.Manifest, pipeline tables topic zone views definitions models names requestViews
+      schema.Manifest$RequestViewManifest, name fingerprint
       schema.Manifest$ViewManifest, name key otherKeys features terms
       schema.Manifest$FeatureManifest, qualifier fingerprint measures
       schema.StateNames, baseline rebuilds inherited tables
