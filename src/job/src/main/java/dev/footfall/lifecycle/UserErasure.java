@@ -72,7 +72,12 @@ public record UserErasure(Store store, List<String> users, Consumer<String> prog
     onErased.accept(outcome);
     topics.forEach(topic -> exchange(topic, settings, warned));
     progress.accept("Kafka's log and old savepoints are unchanged; see docs/guides/operations.md.");
-    new RequestLogTopic(settings).afterErasure().ifPresent(progress);
+    boolean servesRequests =
+        pipelines.stream().anyMatch(pipeline -> !pipeline.manifest().requestViews().isEmpty());
+    // A dropped request view may have left a log, but that is not worth another wait for Kafka.
+    if (servesRequests || warned.isEmpty()) {
+      new RequestLogTopic(settings).afterErasure(servesRequests).ifPresent(progress);
+    }
     requireFinished(outcome.remnants(), outcome.unsearched(), pipelines);
   }
 

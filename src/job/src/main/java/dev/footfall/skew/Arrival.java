@@ -16,17 +16,19 @@ record Arrival(int partition, long earliest, long settled) {
   /**
    * Reads the times of a stored event. Its arrival time may be a producer's guess, so it counts as
    * settled only once it was stored too.
-   *
-   * @param filledAt the latest time at which the pipeline can have begun to count a backfill
    */
-  static Arrival of(PastEvent event, long filledAt) {
+  static Arrival of(PastEvent event) {
     long arrival = event.arrival();
     long due = event.time() + (event.time() > arrival + Read.CLOCK_MARGIN ? EARLY_EVENT_MILLIS : 0);
     long settled = Math.max(Math.max(arrival, due), event.stored().cellTimestamp());
     StoredStream.Load load = event.stream().load();
     return load == null
         ? new Arrival(event.position().partition(), arrival, settled)
-        : new Arrival(-1, load.at(), Math.max(settled, Math.max(load.at(), filledAt)));
+        : new Arrival(-1, load.at(), Math.max(settled, load.at()));
+  }
+
+  Arrival settledLaterBy(long millis) {
+    return new Arrival(partition, earliest, settled + millis);
   }
 
   /** A version's effect is also there once a later version of its key has been applied. */

@@ -26,16 +26,14 @@ final class Changes {
 
   private final Definitions definitions;
   private final int view;
-  private final long filledAt;
   private final Function<String, EventEvaluator> evaluators;
 
   /** The versions of one key so far, newest first. */
   private final List<PastEvent> versions = new ArrayList<>();
 
-  Changes(Definitions definitions, View view, Settings settings, long filledAt, ClassLoader code) {
+  Changes(Definitions definitions, View view, Settings settings, ClassLoader code) {
     this.definitions = definitions;
     this.view = definitions.views().indexOf(view);
-    this.filledAt = filledAt;
     evaluators = EventEvaluator.byTable(definitions, settings, code);
   }
 
@@ -62,7 +60,7 @@ final class Changes {
     if (inputs.isEmpty()) {
       return;
     }
-    Arrival arrival = Arrival.of(event, filledAt);
+    Arrival arrival = Arrival.of(event);
     // A join sends events through other tasks, and an early event waits for its time.
     boolean ordered =
         definitions.table(event.table()).joins().isEmpty()
@@ -85,7 +83,7 @@ final class Changes {
     List<AggregateInput> entering = versions.isEmpty() ? List.of() : inputs(versions.get(0));
     for (int i = 0; i < versions.size(); i++) {
       long time = versions.get(i).time();
-      Arrival own = Arrival.of(versions.get(i), filledAt);
+      Arrival own = Arrival.of(versions.get(i));
       later = later == null ? own : own.orThatOf(later);
       List<AggregateInput> leaving =
           i + 1 < versions.size() ? inputs(versions.get(i + 1)) : List.of();

@@ -39,6 +39,10 @@ final class CurrentViews {
     fingerprints.put(name, InputFingerprints.of(definitions, name));
   }
 
+  boolean has(String requestView) {
+    return definitions.requestView(requestView).isPresent();
+  }
+
   /** Returns the request's view, or null if it or one of its inputs has changed. */
   @Nullable RequestView viewOf(LoggedRequest logged) {
     return definitions

@@ -9,10 +9,14 @@ import dev.footfall.schema.UserKeys;
 import dev.footfall.serving.log.LoggedRequest;
 import dev.footfall.store.meta.Erasures;
 import dev.footfall.value.ValueJson;
+import dev.footfall.value.ValueText;
 import dev.footfall.value.ValueType;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps erased users out of the report, and their erasure from looking like a fault. */
 record ErasedData(Definitions definitions, Erasures erasures, ErasureTraces traces) {
@@ -29,11 +33,17 @@ record ErasedData(Definitions definitions, Erasures erasures, ErasureTraces trac
                 .anyMatch(json -> json != null && isErasedId(json)));
   }
 
-  /** Whether any of these texts would be an erased user's id, whatever it really is. */
-  boolean mayNameUser(List<String> texts) {
-    return texts.stream()
-        .anyMatch(
-            text -> erasures.instant(text) != Long.MIN_VALUE || erasures.hasAsFieldValue(text));
+  /** Whether a value, or a part of it, would be an erased user's id, whatever it really is. */
+  boolean mayNameUser(@Nullable Object value) {
+    if (value == null) {
+      return false;
+    } else if (value instanceof Map<?, ?> map) {
+      return mayNameUser(map.keySet()) || mayNameUser(map.values());
+    } else if (value instanceof Collection<?> parts) {
+      return parts.stream().anyMatch(this::mayNameUser);
+    }
+    String text = ValueText.format(value);
+    return erasures.instant(text) != Long.MIN_VALUE || erasures.hasAsFieldValue(text);
   }
 
   /** Whether a feature, as it was read, may have counted events that have been erased. */

@@ -9,8 +9,10 @@ import dev.footfall.history.PastEvent;
 import dev.footfall.history.TableHistory;
 import dev.footfall.schema.EventTable;
 import dev.footfall.store.Store;
+import dev.footfall.store.event.KeyedHistory;
 import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.meta.ColumnOwnership;
+import dev.footfall.store.meta.StoredCatalog;
 import dev.footfall.store.meta.StoredPipeline;
 import java.time.Duration;
 import java.util.Collection;
@@ -37,10 +39,6 @@ final class HistoryCheck {
   private final ClassLoader userCode;
   private final Duration eventTtl;
   private final List<ColumnOwnership> owners;
-
-  /** The time of the last upgrade that changed a feature, which a revision is. */
-  private final long filledAt;
-
   private final Set<String> tooLargeToScan = new HashSet<>();
 
   HistoryCheck(
@@ -59,7 +57,6 @@ final class HistoryCheck {
         store.catalog().ownership().claims().stream()
             .filter(owner -> owner.pipeline().equals(pipeline.name()))
             .toList();
-    filledAt = owners.stream().mapToLong(ColumnOwnership::revision).max().orElse(0);
   }
 
   /** Gives a verdict to every column of the reads. */
@@ -76,7 +73,12 @@ final class HistoryCheck {
   }
 
   private void judge(EventTable table, List<Read> reads, ErasedData erased) {
-    List<TableHistory> source = TableHistory.of(store.catalog(), pipeline, List.of(table));
+    // Unlike a view, a request sees a backfill before the job's next start.
+    StoredCatalog catalog = store.catalog();
+    KeyedHistory served =
+        KeyedHistory.asRead(catalog.historyOf(pipeline, table), catalog)
+            .withLoads(catalog.histories().streams());
+    List<TableHistory> source = List.of(new TableHistory(table, served.history()));
     EventHistory history = new EventHistory(store, source, userCode);
     long removedUntil = removedUntil(source);
     group(reads, Read::stateKey)
@@ -86,9 +88,7 @@ final class HistoryCheck {
               try (Stream<PastEvent> versions =
                   Limits.fitsKeys(ofKey.get(0).key) ? history.ofKey(key) : Stream.empty()) {
                 replay =
-                    new KeyedRowReplay(
-                        table,
-                        versions.map(each -> KeyedRowReplay.Version.of(each, filledAt)).toList());
+                    new KeyedRowReplay(table, versions.map(KeyedRowReplay.Version::of).toList());
               }
               for (Read read : ofKey) {
                 Doubt expired = removedUntil >= read.times.confirmedBefore() ? Doubt.EXPIRED : null;
@@ -102,7 +102,7 @@ final class HistoryCheck {
         TableHistory.of(store.catalog(), pipeline, definitions.tablesOf(view));
     EventHistory history = new EventHistory(store, sources, userCode);
     ViewReplay replay = new ViewReplay(view, excuses(view, sources, erased), userCode);
-    Changes changes = new Changes(definitions, view, store.settings(), filledAt, userCode);
+    Changes changes = new Changes(definitions, view, store.settings(), userCode);
     int userColumn = definitions.userColumn(view);
     if (userColumn < 0) {
       judgeByScan(view, reads, history, changes, replay);
@@ -142,6 +142,8 @@ final class HistoryCheck {
     long expired =
         sources.stream().mapToLong(each -> each.expiry(eventTtl).expired()).max().orElseThrow();
     long removedUntil = removedUntil(sources);
+    List<PendingLoad> loads =
+        sources.stream().flatMap(source -> PendingLoad.allOf(source.history())).toList();
     Map<String, ColumnOwnership.Meaning> meanings = new HashMap<>();
     owners.stream()
         .filter(owner -> owner.view().name().equals(view.name()))
@@ -156,7 +158,10 @@ final class HistoryCheck {
           || view.windows(feature).stream().anyMatch(window -> window.start(asOf) < expired)) {
         return Doubt.EXPIRED;
       }
-      return meaning != null && Math.abs(read.times.now() - meaning.revision()) < FILL_NOTICE_MILLIS
+      // A revision is the time of the upgrade that made it.
+      boolean justUpgraded =
+          meaning != null && Math.abs(read.times.now() - meaning.revision()) < FILL_NOTICE_MILLIS;
+      return justUpgraded || loads.stream().anyMatch(load -> load.overlaps(read.times))
           ? Doubt.FILLING
           : null;
     };

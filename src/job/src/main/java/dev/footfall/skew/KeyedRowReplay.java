@@ -9,14 +9,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Judges the reads of one key of a keyed table against its versions. */
 final class KeyedRowReplay {
+  /** A backfill's rows are served once it has finished, but only its start is recorded. */
+  private static final long LOAD_MILLIS = 3_600_000;
+
   /** A version, whose cells are null if the key then has no row. */
   @SuppressWarnings("ArrayRecordComponent")
   record Version(long time, Arrival arrival, @Nullable Object @Nullable [] cells) {
-    static Version of(PastEvent stored, long filledAt) {
+    static Version of(PastEvent stored) {
       EventRow row = stored.row();
       return new Version(
           stored.time(),
-          Arrival.of(stored, filledAt),
+          Arrival.of(stored).settledLaterBy(stored.stream().backfilled() ? LOAD_MILLIS : 0),
           row == null || stored.stored().isDeletion() ? null : row.cells());
     }
 
@@ -55,7 +58,7 @@ final class KeyedRowReplay {
   private Verdict explain(Read read, int column, int cell) {
     long outOfDateSince = read.times.now();
     for (Version version : versions) {
-      long knownAt = Math.max(version.time(), version.arrival().earliest());
+      long knownAt = read.times.missedSince(Math.max(version.time(), version.arrival().earliest()));
       if (version.arrival().earliest() <= read.times.latest()
           && read.isServed(column, version.value(cell), false)) {
         return new Verdict.Stale(read.times.now() - outOfDateSince);

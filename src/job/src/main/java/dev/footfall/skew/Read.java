@@ -36,6 +36,14 @@ final class Read {
       return Math.min(currentAt, now) - CLOCK_MARGIN;
     }
 
+    /**
+     * Returns since when the job can have had a change that it lacked. The heartbeat corrects an
+     * arrival time that a producer has dated too early.
+     */
+    long missedSince(long knownAt) {
+      return Math.max(knownAt, confirmedBefore());
+    }
+
     /** The job had nothing that arrived after this time, or is dated after it. */
     long latest() {
       return answeredAt + CLOCK_MARGIN;

@@ -8,6 +8,7 @@ import dev.footfall.value.ValueJson;
 import dev.footfall.value.ValueText;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -97,6 +98,9 @@ final class RequestBatch {
     request.outdated.forEach((name, count) -> report.tally(name).add(outdated, count));
     request.reads.values().forEach(this::report);
     RequestView view = request.view;
+    if (current.has(request.viewName)) {
+      report.onlyOutdated.merge(request.viewName, view == null, Boolean::logicalAnd);
+    }
     if (view == null) {
       return;
     }
@@ -109,6 +113,7 @@ final class RequestBatch {
               report(
                   new SkewReport.Name(true, view.name(), column.name()),
                   verdict,
+                  Arrays.asList(request.requests.get(row)),
                   () ->
                       new SkewReport.Example(
                           texts(view.request(), request.requests.get(row)),
@@ -128,16 +133,18 @@ final class RequestBatch {
       report(
           new SkewReport.Name(false, read.input.name(), column.name()),
           Objects.requireNonNull(read.verdicts[i]),
+          read.key,
           () -> new SkewReport.Example(read.key, read.times.now(), column.type(), value, expected));
     }
   }
 
-  private void report(SkewReport.Name name, Verdict verdict, Supplier<SkewReport.Example> wrong) {
+  private void report(
+      SkewReport.Name name, Verdict verdict, List<?> key, Supplier<SkewReport.Example> wrong) {
     SkewReport.Tally tally = report.tally(name);
     tally.add(verdict, 1);
-    if (verdict.equals(Verdict.WRONG)) {
+    if (verdict.equals(Verdict.WRONG) && tally.wantsExamples()) {
       SkewReport.Example example = wrong.get();
-      if (!erased.mayNameUser(example.key())) {
+      if (!erased.mayNameUser(Arrays.asList(key, example.served(), example.expected()))) {
         tally.offer(example);
       }
     }

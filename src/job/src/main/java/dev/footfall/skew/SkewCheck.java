@@ -8,6 +8,7 @@ import dev.footfall.serving.log.LogSample;
 import dev.footfall.serving.log.RequestLogTopic;
 import dev.footfall.sql.DefinitionCompiler;
 import dev.footfall.store.Store;
+import dev.footfall.store.hbase.StoreSettings;
 import dev.footfall.store.meta.StoredPipeline;
 import java.time.ZoneId;
 import java.util.List;
@@ -43,8 +44,10 @@ public final class SkewCheck {
 
   public SkewReport run(Scope scope) {
     requireView(scope.view());
+    long currentAt = store.catalog().currentAt(pipeline.name());
+    long lag = System.currentTimeMillis() - currentAt;
     // The history holds everything that the job had read by this time.
-    long storedUntil = store.catalog().currentAt(pipeline.name()) - Read.CLOCK_MARGIN;
+    long storedUntil = currentAt - Read.CLOCK_MARGIN;
     SkewReport report = new SkewReport();
     RequestBatch batch =
         new RequestBatch(
@@ -70,6 +73,8 @@ public final class SkewCheck {
     report.damaged += counts.damaged();
     report.foreign = counts.foreign();
     report.skip(Doubt.TOO_RECENT, counts.recent());
+    report.jobBehind =
+        counts.recent() > 0 && lag > store.settings().get(StoreSettings.STALE_AFTER).toMillis();
     return report;
   }
 

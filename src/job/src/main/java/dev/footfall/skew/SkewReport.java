@@ -51,10 +51,13 @@ public final class SkewReport {
       }
     }
 
-    /** Keeps the first few examples with different keys. */
+    boolean wantsExamples() {
+      return examples.size() < MAX_EXAMPLES;
+    }
+
+    /** Keeps an example, unless one has the same key. */
     void offer(Example example) {
-      if (examples.size() < MAX_EXAMPLES
-          && examples.stream().noneMatch(other -> other.key().equals(example.key()))) {
+      if (examples.stream().noneMatch(other -> other.key().equals(example.key()))) {
         examples.add(example);
       }
     }
@@ -80,6 +83,11 @@ public final class SkewReport {
       return unjudged;
     }
 
+    /** Returns how many values were not judged, for whatever reason. */
+    public long unjudgedCount() {
+      return unjudged.values().stream().mapToLong(Long::longValue).sum();
+    }
+
     public List<Example> examples() {
       return examples;
     }
@@ -91,6 +99,11 @@ public final class SkewReport {
               .thenComparing(Name::view)
               .thenComparing(Name::feature));
   private final Map<Doubt, Long> skipped = new EnumMap<>(Doubt.class);
+
+  /** For each current request view, whether all its checked requests had another definition. */
+  final SortedMap<String, Boolean> onlyOutdated = new TreeMap<>();
+
+  boolean jobBehind;
   long logged;
   long checked;
   long damaged;
@@ -138,6 +151,26 @@ public final class SkewReport {
 
   /** Whether at least one value was found to be the same, stale or wrong. */
   public boolean judgedAny() {
-    return features.values().stream().anyMatch(each -> each.same + each.stale + each.wrong > 0);
+    return judged() > 0;
+  }
+
+  /** Returns the share of the checked requests' values that were not judged, from 0 to 1. */
+  public double unjudgedShare() {
+    long unjudged = features.values().stream().mapToLong(Tally::unjudgedCount).sum();
+    return unjudged / Math.max(1.0, unjudged + judged());
+  }
+
+  /** Returns the request views of which no checked request had the current definition. */
+  public List<String> outdatedViews() {
+    return onlyOutdated.keySet().stream().filter(onlyOutdated::get).toList();
+  }
+
+  /** Whether requests were left out because the job is stopped or far behind. */
+  public boolean jobBehind() {
+    return jobBehind;
+  }
+
+  private long judged() {
+    return features.values().stream().mapToLong(each -> each.same + each.stale + each.wrong).sum();
   }
 }

@@ -87,7 +87,8 @@ final class StateSearch {
       inFlight = unconfirmed.stream().filter(this::isBeforeRow).toList();
     } else {
       inFlight = unconfirmed;
-      instants.add(times.now());
+      // The edges leave out the time bounds above an inner grouping.
+      instants.addAll(List.of(times.now(), times.latest()));
       all.stream()
           .flatMapToLong(feature::edges)
           .filter(edge -> times.earliest() < edge && edge <= times.latest())
@@ -194,13 +195,14 @@ final class StateSearch {
   /** Lets the state catch up, to find when the served value first became out of date. */
   private Verdict stale() {
     for (Change change : unconfirmed) {
-      if (!applied.contains(change) && change.knownAt() < times.now()) {
-        if (!stillGives(change.knownAt())) {
-          return new Verdict.Stale(times.now() - firstEdgeUpTo(change.knownAt()));
+      long missed = times.missedSince(change.knownAt());
+      if (!applied.contains(change) && missed < times.now()) {
+        if (!stillGives(missed)) {
+          return new Verdict.Stale(times.now() - firstEdgeUpTo(missed));
         }
         state.apply(change);
-        if (!gives(change.knownAt())) {
-          return new Verdict.Stale(times.now() - change.knownAt());
+        if (!gives(missed)) {
+          return new Verdict.Stale(times.now() - missed);
         }
       }
     }

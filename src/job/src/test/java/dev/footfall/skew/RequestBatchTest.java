@@ -40,12 +40,7 @@ class RequestBatchTest {
       LEFT JOIN people AS p ON r.buyer = p.user_id LEFT JOIN cities AS c ON p.city = c.city;
       """;
   private static final Definitions DEFINITIONS = DefinitionCompiler.compile(SQL, "a.sql", CODE);
-  private static final Erasures ANN_ERASED =
-      Erasures.NONE.with(
-          List.of(new Erasure(Set.of(Erasures.hash("ann")), T + 9, Set.of(), Set.of())),
-          1,
-          0,
-          Set.of());
+  private static final Erasures ANN_ERASED = erasing("ann");
 
   /** Ann has moved from Rome to Oslo 5 s before the requests. */
   private static final Map<String, List<KeyedRowReplay.Version>> VERSIONS =
@@ -112,6 +107,32 @@ class RequestBatchTest {
   }
 
   @Test
+  void aViewIsOutdatedIfNoRequestHadItsCurrentDefinition() {
+    log(T - 1_000, "Oslo", 7, 107, 200);
+    SkewReport changed =
+        check(DefinitionCompiler.compile(SQL.replace("* 2", "* 3"), "a.sql", CODE));
+    SkewReport renamed =
+        check(DefinitionCompiler.compile(SQL.replace("quote", "offer"), "a.sql", CODE));
+
+    assertThat(changed.outdatedViews()).containsExactly("quote");
+    assertThat(changed.unjudgedShare()).isEqualTo(0.5);
+    assertThat(renamed.outdatedViews()).isEmpty();
+    assertThat(check(DEFINITIONS).outdatedViews()).isEmpty();
+  }
+
+  @Test
+  void anExampleIsHiddenIfItsValueIsAnErasedId() {
+    log(T - 1_000, "Oslo", 7, 107, 201);
+    erasures = erasing("201");
+    SkewReport.Tally twice = tally(check(DEFINITIONS), "twice");
+
+    assertThat(twice.wrong()).isEqualTo(1);
+    assertThat(twice.examples()).isEmpty();
+    assertThat(erased(ErasureTraces.NONE).mayNameUser(Map.of("friends", List.of("bob", "ann"))))
+        .isTrue();
+  }
+
+  @Test
   void anErasedUsersRequestIsLeftOut() {
     log(T - 1_000, "Rome", 1, 101, 200);
     erasures = ANN_ERASED;
@@ -148,6 +169,11 @@ class RequestBatchTest {
 
     assertThat(report.damaged()).isEqualTo(1);
     assertThat(report.checked()).isEqualTo(1);
+  }
+
+  private static Erasures erasing(String user) {
+    Erasure erasure = new Erasure(Set.of(Erasures.hash(user)), T + 9, Set.of(), Set.of());
+    return Erasures.NONE.with(List.of(erasure), 1, 0, Set.of());
   }
 
   private static ErasedData erased(ErasureTraces traces) {

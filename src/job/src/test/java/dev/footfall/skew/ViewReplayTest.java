@@ -85,6 +85,30 @@ class ViewReplayTest {
   }
 
   @Test
+  void anEventThatItsProducerDatedEarlyWasMissedOnlySinceTheHeartbeat() {
+    Sale onTime = sell("ann", T - 9_000, 5);
+    sell("bob", T - 600_000, 3);
+    Change late = changes().get(1);
+    Arrival storedLater = new Arrival(0, late.time(), T + 60_000);
+    Read read = read(T - 8_999, T - 1_000, onTime);
+
+    replay.judge(
+        "hat",
+        List.of(read),
+        List.of(changes().get(0), new Change(late.time(), late.event(), null, storedLater, "", 1)));
+    assertThat(read.verdicts[1]).isEqualTo(stale(3_000));
+  }
+
+  @Test
+  void aCellThatIsSetBackToAnEarlierValueIsWrongWhateverItsAsOfTime() {
+    Sale first = sell("ann", T - 15_000, 5);
+    sell("bob", T - 9_000, 7);
+
+    assertThat(judge(read(T - 8_999, T - 1_000, first))).containsOnly(WRONG);
+    assertThat(judge(read(T - 14_999, T - 1_000, first))).containsOnly(WRONG);
+  }
+
+  @Test
   void anEventThatShouldHaveLeftItsWindowIsStaleFromThatInstant() {
     Sale old = sell("ann", T - WINDOW - 7_000, 5);
 

@@ -18,7 +18,7 @@ import picocli.CommandLine.Option;
     name = "skew",
     description = {
       "Work logged requests out again from the stored events, and report the values that were stale or wrong.",
-      "The exit status is 1 if a value was wrong, if one was staler than --max-staleness, or if nothing could be checked."
+      "The exit status is 1 if a value was wrong, if one was staler than --max-staleness, or if too little could be judged."
     },
     footer = {"%nExample:", "  footfall skew --since 1d --max-staleness 30s"})
 final class SkewCommand extends Subcommand implements Callable<Integer> {
@@ -52,6 +52,12 @@ final class SkewCommand extends Subcommand implements Callable<Integer> {
   @Nullable String maxStaleness;
 
   @Option(
+      names = "--max-not-judged",
+      paramLabel = "SHARE",
+      description = "Fail if a larger share of the values could not be judged. Default: 0.5.")
+  double maxNotJudged = 0.5;
+
+  @Option(
       names = "--max-scan",
       paramLabel = "N",
       description =
@@ -67,6 +73,8 @@ final class SkewCommand extends Subcommand implements Callable<Integer> {
   public Integer call() {
     if (sample < 1 || maxScan < 0) {
       throw usageError("--sample must be at least 1, and --max-scan at least 0.");
+    } else if (!(0 <= maxNotJudged && maxNotJudged <= 1)) {
+      throw usageError("--max-not-judged must be a share from 0 to 1.");
     }
     long allowed = maxStaleness == null ? Long.MAX_VALUE : length(maxStaleness, "--max-staleness");
     try (Store store = Store.open(cluster.connect(Service.KAFKA, Service.HBASE))) {
@@ -78,7 +86,7 @@ final class SkewCommand extends Subcommand implements Callable<Integer> {
         throw usageError("--since must be before --until.");
       }
       SkewReport report = check.run(new SkewCheck.Scope(view, from, to, sample, maxScan));
-      SkewText text = new SkewText(report, allowed, check.zone());
+      SkewText text = new SkewText(report, allowed, maxNotJudged, check.zone());
       if (json) {
         out().println(text.json());
       } else {

@@ -23,10 +23,11 @@ import java.util.function.Predicate;
  * Formats what {@code skew} has found, as text or JSON.
  *
  * @param allowedMillis for how long a value may be out of date
+ * @param allowedUnjudged the share of the values that may be left without a verdict
  */
-record SkewText(SkewReport report, long allowedMillis, ZoneId zone) {
+record SkewText(SkewReport report, long allowedMillis, double allowedUnjudged, ZoneId zone) {
   boolean passed() {
-    return report.judgedAny() && wrong().isEmpty() && tooStale().isEmpty();
+    return report.judgedAny() && wrong().isEmpty() && otherFailures().isEmpty();
   }
 
   void print(PrintWriter out) {
@@ -67,10 +68,31 @@ record SkewText(SkewReport report, long allowedMillis, ZoneId zone) {
           "Ignored %,d damaged records, and %,d of other pipelines."
               .formatted(report.damaged(), report.foreign()));
     }
+    lines.add(result());
+    lines.addAll(otherFailures());
+    return lines;
+  }
+
+  /** Returns the reasons to fail even if no value was wrong. */
+  private List<String> otherFailures() {
+    List<String> lines = new ArrayList<>();
     if (!tooStale().isEmpty()) {
       lines.add("Staler than %s: %s".formatted(Durations.format(allowedMillis), tooStale()));
     }
-    lines.add(result());
+    if (report.unjudgedShare() > allowedUnjudged) {
+      lines.add(
+          "%.0f%% of the values were not judged, which is more than --max-not-judged allows."
+              .formatted(100 * report.unjudgedShare()));
+    }
+    for (String view : report.outdatedViews()) {
+      lines.add(
+          "No checked request of %s had its current definition. Unless the upgrade is recent, check the servers' logs."
+              .formatted(Listing.text(view)));
+    }
+    if (report.jobBehind()) {
+      lines.add(
+          "The newest requests cannot be checked, because the job is stopped or behind. See `footfall status`.");
+    }
     return lines;
   }
 
@@ -124,14 +146,13 @@ record SkewText(SkewReport report, long allowedMillis, ZoneId zone) {
   }
 
   private static List<String> row(Name name, Tally tally) {
-    long unjudged = tally.unjudged().values().stream().mapToLong(Long::longValue).sum();
     return List.of(
         Listing.text(name.view()),
         Listing.text(name.feature()),
         "%,d".formatted(tally.same()),
         "%,d".formatted(tally.stale()),
         "%,d".formatted(tally.wrong()),
-        "%,d".formatted(unjudged),
+        "%,d".formatted(tally.unjudgedCount()),
         name.output() || tally.stale() == 0 ? "" : "%,d ms".formatted(tally.stalestMillis()));
   }
 

@@ -212,7 +212,7 @@ public final class RequestLog implements AutoCloseable {
 
   /** Estimates how much of the heap an answer holds. */
   private static long bytes(Answer answer) {
-    long bytes = ROW_BYTES;
+    long bytes = ROW_BYTES * (1L + answer.joins().size());
     for (int i = 0; i < answer.rows().size(); i++) {
       bytes += rowBytes(answer.requests().get(i)) + rowBytes(answer.rows().get(i));
     }

@@ -66,8 +66,12 @@ public record RequestLogTopic(Settings settings) {
     }
   }
 
-  /** Says what the log still holds of an erased user. Empty if there is no log. */
-  public Optional<String> afterErasure() {
+  /**
+   * Says what the log still holds of an erased user. Empty if there is no log.
+   *
+   * @param likely whether to assume a log if Kafka will not say, as when it lacks a permission
+   */
+  public Optional<String> afterErasure(boolean likely) {
     String until;
     try (Topics topics = new Topics(settings)) {
       if (topics.latestOffsets(name()).isEmpty()) {
@@ -80,8 +84,9 @@ public record RequestLogTopic(Settings settings) {
               .orElse("for ever, because the topic has no time limit");
     } catch (FootfallException failure) {
       return Optional.of(
-          "If requests are logged in %s, the user's stay until its retention ends. %s"
-              .formatted(name(), failure.getMessage()));
+              "If requests are logged in %s, the user's stay until its retention ends. %s"
+                  .formatted(name(), failure.getMessage()))
+          .filter(unused -> likely);
     }
     return Optional.of(
         "The request log %s keeps the user's logged requests, with their columns, features and outputs, %s. `footfall skew` leaves them out."

@@ -5,12 +5,14 @@ import static org.awaitility.Awaitility.await;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
+import dev.footfall.feature.RequestView;
 import dev.footfall.serving.Answer;
 import dev.footfall.serving.log.RequestLog.Outcome;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -140,6 +142,36 @@ class RequestLogTest {
       await().atMost(Duration.ofMinutes(1)).until(() -> log.count(Outcome.KAFKA_ERROR) == 1);
       assertThat(notices).singleElement().asString().contains("did not answer in time");
     }
+  }
+
+  @Test
+  void theJoinsOfAnAnswerCountTowardsItsSize() {
+    Answer.Join join =
+        new Answer.Join(0, new RequestView.Input("shop", true, List.of(), List.of()), List.of());
+    Answer joining =
+        new Answer(
+            "main",
+            SMALL.view(),
+            Map.of(),
+            SMALL.now(),
+            SMALL.requests(),
+            SMALL.rows(),
+            List.of(),
+            Collections.nCopies(1_000_000, join));
+    try (RequestLog log = open("1", () -> producer(true))) {
+      log.offer(joining);
+
+      assertThat(log.count(Outcome.TOO_LARGE)).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void anErasureMentionsALogThatItCannotSeeOnlyIfOneIsLikely() {
+    RequestLogTopic topic =
+        new RequestLogTopic(new Settings(Map.of("kafka.security.protocol", "none of them")));
+
+    assertThat(topic.afterErasure(false)).isEmpty();
+    assertThat(topic.afterErasure(true).orElseThrow()).startsWith("If requests are logged");
   }
 
   private RequestLog open(String share, Supplier<Producer<byte[], byte[]>> connect) {
