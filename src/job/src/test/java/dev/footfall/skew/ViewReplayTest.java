@@ -27,20 +27,15 @@ class ViewReplayTest {
   private static final long T = Instant.parse("2026-03-01T12:00:00Z").toEpochMilli();
   private static final long WINDOW = 20_000;
   private static final View VIEW =
-      DefinitionCompiler.compile(
-              """
-              CREATE TABLE sale (user_id STRING, event_time TIMESTAMP_LTZ(3), product STRING, price BIGINT)
-              WITH ('connector' = 'footfall', 'topic' = 'sales', 'format' = 'json');
+      compile(
+          """
               CREATE VIEW by_product AS SELECT product,
                 COUNT(*) FILTER (WHERE event_time >= AGO('20s')) AS recent,
                 SUM(price) AS total,
                 MAX(price) AS dearest,
                 COUNT(DISTINCT user_id) AS buyers
               FROM sale GROUP BY product;
-              """,
-              "features.sql",
-              CODE)
-          .view("by_product");
+              """);
   private static final RequestView.Input INPUT =
       new RequestView.Input(VIEW.name(), false, VIEW.keys(), VIEW.schema().features());
   private static final Verdict SAME = Verdict.SAME;
@@ -123,6 +118,26 @@ class ViewReplayTest {
 
     assertThat(judge(read(Answer.NO_ROW, T - 8_000))).containsOnly(stale(9_000));
     assertThat(judge(read(Answer.NO_ROW, T - 1_000))).containsOnly(WRONG);
+  }
+
+  @Test
+  void aRowMayLoseItsLastInnerGroupWhileTheRequestIsAnswered() {
+    View view =
+        compile(
+            """
+            CREATE VIEW by_product AS WITH buyers AS (
+              SELECT product, user_id, MAX(event_time) AS latest FROM sale GROUP BY product, user_id)
+            SELECT product, COUNT(*) AS n FROM buyers WHERE latest >= AGO('10s') GROUP BY product;
+            """);
+    RequestView.Input input =
+        new RequestView.Input(view.name(), false, view.keys(), view.schema().features());
+    Read.Times times = new Read.Times(T, T + 5, Answer.NO_ROW, T - 1_000);
+    Read read = new Read(input, List.of("hat"), times, new Object[] {0L});
+    sell("ann", T - 9_998, 5);
+
+    new ViewReplay(view, (each, feature) -> null, CODE)
+        .judge("hat", List.of(read), changes(new Projection(view, view.branches().get(0), CODE)));
+    assertThat(read.verdicts).containsExactly(stale(0));
   }
 
   @Test
@@ -246,19 +261,32 @@ class ViewReplayTest {
   }
 
   private List<Change> changes() {
+    return changes(projection);
+  }
+
+  private List<Change> changes(Projection ofView) {
     List<Change> changes = new ArrayList<>();
     for (Sale sale : sales) {
       Object[] row = {sale.user(), Instant.ofEpochMilli(sale.time()), "hat", sale.price(), "sale"};
       changes.add(
           new Change(
               sale.time(),
-              projection.project(row, sale.time()),
+              ofView.project(row, sale.time()),
               null,
               new Arrival(sale.partition(), sale.arrival(), Math.max(sale.arrival(), sale.time())),
               sale.time() > sale.arrival() ? new Object() : sale.user() + sale.partition(),
               changes.size()));
     }
     return changes;
+  }
+
+  private static View compile(String view) {
+    String table =
+        """
+        CREATE TABLE sale (user_id STRING, event_time TIMESTAMP_LTZ(3), product STRING, price BIGINT)
+        WITH ('connector' = 'footfall', 'topic' = 'sales', 'format' = 'json');
+        """;
+    return DefinitionCompiler.compile(table + view, "features.sql", CODE).view("by_product");
   }
 
   private static Verdict stale(long millis) {

@@ -71,8 +71,6 @@ class SkewChangesIT {
       shop.askUnderTraffic();
       shop.awaitHeartbeat();
 
-      CommandResult result = shop.skew(0, "--sample=200");
-      System.out.println(result.out() + result.err());
       assertThat(shop.skew(1, "--sample=200", "--max-staleness=1ms").err())
           .contains("No value was wrong", "Staler than 1ms");
     }

@@ -63,7 +63,8 @@ class SkewIT {
     // However the traffic fell, this late sale makes one value stale.
     shop.ask("cat", "pen");
     pipeline.produce(0, LoggedShop.sale("cat", "pen", 1, 600_000));
-    // This one is larger than a Kafka record.
+    shop.awaitHeartbeat();
+    // This one is larger than a Kafka record, and finds every view up to date.
     shop.ask(
         Map.of("user_id", "ann", "note", "x".repeat(1_500)),
         IntStream.range(0, 1_000).mapToObj(i -> "p" + i).toArray(String[]::new));
