@@ -101,7 +101,7 @@ public final class SkewReport {
   private final Map<Doubt, Long> skipped = new EnumMap<>(Doubt.class);
 
   /** For each current request view, whether all its checked requests had another definition. */
-  final SortedMap<String, Boolean> onlyOutdated = new TreeMap<>();
+  final Map<String, Boolean> onlyOutdated = new TreeMap<>();
 
   boolean jobBehind;
   long logged;
@@ -157,7 +157,7 @@ public final class SkewReport {
   /** Returns the share of the checked requests' values that were not judged, from 0 to 1. */
   public double unjudgedShare() {
     long unjudged = features.values().stream().mapToLong(Tally::unjudgedCount).sum();
-    return unjudged / Math.max(1.0, unjudged + judged());
+    return (double) unjudged / Math.max(1, unjudged + judged());
   }
 
   /** Returns the request views of which no checked request had the current definition. */
