@@ -222,7 +222,7 @@
       </activation>
       <properties>
         <up>${project.basedir}/..</up>
-        <lint.sources>${up}/model/src/main/java:${up}/engine/src/main/java:${up}/client/src/main/java</lint.sources>
+        <lint.sources>${up}/model/src/main/java:${up}/engine/src/main/java:${up}/client/src/main/java:${up}/sql/src/main/java:${up}/job/src/main/java</lint.sources>
       </properties>
       <build>
         <plugins>
