@@ -50,6 +50,10 @@ public record RequestView(
       keys = List.copyOf(keys);
       columns = List.copyOf(columns);
     }
+
+    public List<String> columnNames() {
+      return columns.stream().map(Column::name).toList();
+    }
   }
 
   /** Something that fills further cells of the request row. */

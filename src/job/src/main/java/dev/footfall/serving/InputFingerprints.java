@@ -24,7 +24,7 @@ public final class InputFingerprints {
     Map<String, Map<String, String>> byInput = new HashMap<>();
     for (RequestView.Input input : view.inputs()) {
       Map<String, String> byColumn = of(definitions, input.name());
-      byColumn.keySet().retainAll(input.columns().stream().map(Column::name).toList());
+      byColumn.keySet().retainAll(input.columnNames());
       byInput.put(input.name(), byColumn);
     }
     return byInput;

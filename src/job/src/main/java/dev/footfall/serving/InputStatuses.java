@@ -59,7 +59,8 @@ public final class InputStatuses {
     return false;
   }
 
-  private static boolean isReported(Status status) {
+  /** Whether answers, the request log and the metrics report a value that has this status. */
+  public static boolean isReported(Status status) {
     return switch (status) {
       case UNREADABLE, FILLING, STALE, INCOMPLETE -> true;
       case NOT_COMPUTED, UNKNOWN, NULL, PRESENT -> false;

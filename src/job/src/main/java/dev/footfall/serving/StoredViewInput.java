@@ -70,7 +70,7 @@ final class StoredViewInput implements StoredInput {
   StoredViewInput(Reads reads, RequestView.Input input, View view, ViewManifest stored) {
     this.reads = reads;
     this.input = input;
-    this.view = view.withOnly(input.columns().stream().map(Column::name).toList());
+    this.view = view.withOnly(input.columnNames());
     this.stored = stored;
     table = reads.store().names().view(view.name());
     plan = reads.metadata(this::load);

@@ -27,9 +27,7 @@ final class CurrentViews {
         .forEach(view -> add(view.name(), false, view.keys(), view.schema().features()));
     for (EventTable table : definitions.tables()) {
       if (table.keyed()) {
-        List<Column> keys =
-            table.keyFields().stream().map(key -> new Column(key.name(), key.type())).toList();
-        add(table.name(), true, keys, table.columns());
+        add(table.name(), true, table.keyColumns(), table.columns());
       }
     }
   }

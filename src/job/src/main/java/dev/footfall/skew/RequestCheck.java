@@ -1,7 +1,6 @@
 package dev.footfall.skew;
 
 import dev.footfall.feature.RequestView;
-import dev.footfall.schema.Column;
 import dev.footfall.serving.Answer;
 import dev.footfall.serving.log.LoggedRequest;
 import dev.footfall.value.ValueText;
@@ -57,8 +56,7 @@ final class RequestCheck {
     Map<String, RequestView.Input> inputs = current.inputsOf(logged);
     for (LoggedRequest.Input row : logged.inputs()) {
       RequestView.Input input = inputs.get(row.input());
-      List<String> known =
-          input == null ? List.of() : input.columns().stream().map(Column::name).toList();
+      List<String> known = input == null ? List.of() : input.columnNames();
       row.values().texts().keySet().stream()
           .filter(column -> !known.contains(column))
           .forEach(column -> outdate(row.input(), column, false));

@@ -214,6 +214,11 @@ public record EventTable(
     return primaryKey.stream().map(column -> fields.get(indexOf(column))).toList();
   }
 
+  /** Returns the names and types of the {@link #keyFields}. */
+  public List<Column> keyColumns() {
+    return keyFields().stream().map(field -> new Column(field.name(), field.type())).toList();
+  }
+
   /**
    * Describes what the text of the primary key is derived from, so that a change to it can be
    * detected. It is empty for an event table. Fingerprints hash this text.

@@ -5,7 +5,6 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.feature.Feature;
 import dev.footfall.feature.RequestView;
 import dev.footfall.feature.View;
-import dev.footfall.schema.Column;
 import dev.footfall.scoring.ModelCall;
 import dev.footfall.scoring.UnroutedNullException;
 import dev.footfall.value.ValueType;
@@ -90,10 +89,7 @@ public final class PredictWarnings {
         RequestView.Input input = view.input(lookup);
         List<String> key = evaluator.key(lookup, row);
         if (key != null && !input.keyed()) {
-          View stored =
-              definitions
-                  .view(input.name())
-                  .withOnly(input.columns().stream().map(Column::name).toList());
+          View stored = definitions.view(input.name()).withOnly(input.columnNames());
           @Nullable Object[] values = ViewWindows.keysOverNoEvents(stored, userCode).apply(key);
           System.arraycopy(values, 0, row, lookup.cell(), values.length);
         }

@@ -72,8 +72,6 @@ record RequestInput(String name, boolean keyed, List<Column> keys, List<Part> pa
       String meaning = rows + cell.canonical() + functions.codeIn(cell.canonical());
       parts.add(new Part(column.name(), column, keyed.cells().traits(cell), meaning));
     }
-    List<Column> keys =
-        table.keyFields().stream().map(field -> new Column(field.name(), field.type())).toList();
-    return new RequestInput(table.name(), true, keys, parts);
+    return new RequestInput(table.name(), true, table.keyColumns(), parts);
   }
 }

@@ -62,10 +62,7 @@ final class CheckCommand extends Subcommand implements Runnable {
                         key(column) + (view.required().contains(column.name()) ? " NOT NULL" : ""))
                 .collect(Collectors.joining(", ")));
     for (RequestView.Input input : view.inputs()) {
-      out.printf(
-          "  Reads %s: %s%n",
-          input.name(),
-          input.columns().stream().map(Column::name).collect(Collectors.joining(", ")));
+      out.printf("  Reads %s: %s%n", input.name(), String.join(", ", input.columnNames()));
     }
     view.models().keySet().stream().sorted().forEach(path -> out.println("  Scores with " + path));
     List<List<String>> rows = new ArrayList<>();

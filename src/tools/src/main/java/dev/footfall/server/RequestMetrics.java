@@ -3,6 +3,8 @@ package dev.footfall.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.footfall.client.InputStatus;
+import dev.footfall.client.Status;
+import dev.footfall.serving.InputStatuses;
 import dev.footfall.serving.log.RequestLog;
 import dev.footfall.serving.log.RequestLog.Outcome;
 import io.prometheus.metrics.core.metrics.Counter;
@@ -19,6 +21,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /** Records the number and duration of requests by route and status, for Prometheus to scrape. */
 final class RequestMetrics {
@@ -49,9 +52,9 @@ final class RequestMetrics {
 
   RequestMetrics() {
     // A series that starts at 1 shows no increase.
-    for (String status : List.of("stale", "filling", "incomplete", "unreadable")) {
-      unreliable.initLabelValues(status);
-    }
+    Stream.of(Status.values())
+        .filter(InputStatuses::isReported)
+        .forEach(status -> unreliable.initLabelValues(status.name().toLowerCase(Locale.ROOT)));
   }
 
   /**

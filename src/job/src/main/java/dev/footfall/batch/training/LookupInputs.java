@@ -3,7 +3,6 @@ package dev.footfall.batch.training;
 import dev.footfall.feature.Definitions;
 import dev.footfall.feature.RequestView;
 import dev.footfall.feature.View;
-import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
 import java.io.Serializable;
 import java.util.List;
@@ -50,8 +49,6 @@ record LookupInputs(Definitions definitions, List<RequestView.Input> list) imple
 
   /** Returns an input's view with only the features that are its columns, in their order. */
   View view(RequestView.Input input) {
-    return definitions
-        .view(input.name())
-        .withOnly(input.columns().stream().map(Column::name).toList());
+    return definitions.view(input.name()).withOnly(input.columnNames());
   }
 }

@@ -5,17 +5,16 @@ import dev.footfall.client.Status;
 import dev.footfall.feature.RequestView;
 import dev.footfall.schema.Column;
 import dev.footfall.serving.Answer;
+import dev.footfall.serving.InputStatuses;
 import dev.footfall.value.ValueJson;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -26,10 +25,6 @@ import org.jspecify.annotations.Nullable;
 public final class RecordWriter {
   /** A record ends after the entry that takes it past this size. Kafka's usual limit is 1 MB. */
   static final int PART_BYTES = 256 << 10;
-
-  /** The other statuses follow from the value and the as-of time. */
-  private static final Set<Status> LOGGED =
-      EnumSet.of(Status.UNREADABLE, Status.FILLING, Status.STALE, Status.INCOMPLETE);
 
   private final Answer answer;
   private final String namespace;
@@ -126,7 +121,7 @@ public final class RecordWriter {
     json.writeObjectFieldStart("statuses");
     for (int i = 0; i < columns.size(); i++) {
       Status status = row.statuses()[i];
-      if (LOGGED.contains(status)) {
+      if (InputStatuses.isReported(status)) {
         json.writeStringField(columns.get(i).name(), status.name().toLowerCase(Locale.ROOT));
       }
     }
