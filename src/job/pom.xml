@@ -26,6 +26,10 @@
       <artifactId>footfall-client</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+    </dependency>
     <!-- The jars that a stock Flink cluster supplies. -->
     <dependency>
       <groupId>dev.footfall</groupId>
