@@ -24,6 +24,8 @@ import org.apache.commons.io.FileUtils;
  * path and holds its log. All are killed when this JVM exits.
  */
 public final class ServerProcesses implements AutoCloseable {
+  private static final Ports UNOWNED = new Ports();
+
   private final Path home;
   private final Ports ports = new Ports();
   private final Map<String, ProcessBuilder> commands = new ConcurrentHashMap<>();
@@ -42,6 +44,11 @@ public final class ServerProcesses implements AutoCloseable {
 
   public synchronized int port() throws IOException {
     return ports.choose(1, List.of()).get(0);
+  }
+
+  /** Returns a free loopback port that no other caller in this JVM has been given. */
+  public static synchronized int freePort() throws IOException {
+    return UNOWNED.choose(1, List.of()).get(0);
   }
 
   /** Returns the jars of the local stack's {@code kafka}, {@code hbase} or {@code flink}. */

@@ -30,9 +30,9 @@ import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
  * Issues certificates for 127.0.0.1 through an intermediate. Its clients trust only the root, so a
  * server must send the whole chain.
  */
-final class TestAuthority {
+public final class TestAuthority {
   /** The PEM text of a chain, and of its key. */
-  record Issued(String chain, String key) {}
+  public record Issued(String chain, String key) {}
 
   private final KeyPair rootKeys = keys("EC");
   private final KeyPair intermediateKeys = keys("EC");
@@ -40,9 +40,14 @@ final class TestAuthority {
   private final X509Certificate intermediate =
       sign("intermediate", intermediateKeys.getPublic(), "root", rootKeys);
 
-  TestAuthority() throws Exception {}
+  public TestAuthority() throws Exception {}
 
-  Issued issue(String name) throws Exception {
+  /** Returns the PEM text of the certificate that clients trust. */
+  public String rootPem() throws Exception {
+    return pem("CERTIFICATE", root.getEncoded());
+  }
+
+  public Issued issue(String name) throws Exception {
     return issue(name, "EC", "PRIVATE KEY");
   }
 
@@ -67,7 +72,7 @@ final class TestAuthority {
         pem(label, key));
   }
 
-  SSLContext trusting() throws Exception {
+  public SSLContext trusting() throws Exception {
     KeyStore roots = KeyStore.getInstance("PKCS12");
     roots.load(null, null);
     roots.setCertificateEntry("root", root);
