@@ -162,6 +162,10 @@ public final class StoredCatalog {
     return new VersionSweeps(meta);
   }
 
+  public MirroredViews mirrors() {
+    return new MirroredViews(meta);
+  }
+
   public StoredModels models() {
     return new StoredModels(meta);
   }

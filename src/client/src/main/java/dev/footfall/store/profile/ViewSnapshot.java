@@ -5,6 +5,7 @@ import dev.footfall.schema.Manifest.ViewManifest;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.meta.ColumnOwnership;
 import dev.footfall.store.meta.Heartbeat;
+import dev.footfall.store.meta.MirroredView;
 import dev.footfall.store.meta.OwnershipRegistry;
 import dev.footfall.store.meta.Readiness;
 import dev.footfall.store.meta.StoredCatalog;
@@ -13,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -24,6 +26,7 @@ public final class ViewSnapshot {
   private final ViewSchema schema;
   private final List<ColumnOwnership> owners;
   private final Map<String, Readiness> readiness;
+  private final Optional<MirroredView> mirror;
   private final Map<String, Long> currentAt = new HashMap<>();
 
   /** By qualifier, the as-of time up to which the feature's job has written every change. */
@@ -33,6 +36,7 @@ public final class ViewSnapshot {
     owners = catalog.ownership().on(schema.name());
     this.schema = new OwnershipRegistry(owners).views().stream().findFirst().orElse(schema);
     readiness = catalog.readiness(schema.name());
+    mirror = catalog.mirrors().of(schema.name());
     for (ColumnOwnership owner : owners.stream().filter(ColumnOwnership::hasFeatures).toList()) {
       List<Heartbeat> heartbeats =
           owner.isImport() ? List.of() : catalog.latestHeartbeats(owner.pipeline());
@@ -50,6 +54,15 @@ public final class ViewSnapshot {
 
   public ViewSchema schema() {
     return schema;
+  }
+
+  public List<ColumnOwnership> owners() {
+    return owners;
+  }
+
+  /** The view's mirror, if it has ever had one. */
+  public Optional<MirroredView> mirror() {
+    return mirror;
   }
 
   public Map<String, Readiness> readiness() {
