@@ -70,6 +70,7 @@ class ArchitectureTest {
                   layer("store.meta", HBASE, JACKSON),
                   layer("store.event", HBASE, JACKSON),
                   layer("store.profile", JACKSON, HBASE),
+                  layer("store.mirror", HBASE, "redis.clients.."),
                   layer("store", HBASE),
                   layer("client", JACKSON))),
           new MavenModule(

@@ -10,6 +10,7 @@ import dev.footfall.serving.log.RequestLogSettings;
 import dev.footfall.stats.StatsSettings;
 import dev.footfall.store.hbase.HadoopSettings;
 import dev.footfall.store.hbase.StoreSettings;
+import dev.footfall.store.mirror.MirrorSettings;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -25,6 +26,7 @@ public final class KnownSettings {
               EventSettings.ALL,
               TopicSettings.ALL,
               StoreSettings.ALL,
+              MirrorSettings.ALL,
               StatsSettings.ALL,
               List.of(HadoopSettings.SITE_FILES),
               PipelineSettings.ALL,
