@@ -8,6 +8,7 @@ import dev.footfall.job.KnownSettings;
 import dev.footfall.local.LocalStack;
 import dev.footfall.local.Service;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,15 +47,32 @@ final class ClusterOptions {
   /**
    * Returns the settings with which to connect to the services. Without {@code --config}, the
    * services are those of the local stack, and any that are not running are started. A service
-   * whose address is given with {@code -D} is not started.
+   * whose address is given with {@code -D} is not started. The local Redis mirrors the local HBase,
+   * so it comes with that.
    */
   Settings connect(Service... needed) {
+    List<Service> services = new ArrayList<>(List.of(needed));
+    services.remove(Service.REDIS);
+    if (services.contains(Service.HBASE) && !overrides.containsKey(Service.HBASE.addressKey())) {
+      services.add(Service.REDIS);
+    }
+    return start(services);
+  }
+
+  /** Like {@link #connect}, for the servers that are running. It starts none. */
+  Settings connectToRunning() {
+    return isLocal()
+        ? start(localStack().status().stream().map(LocalStack.Running::service).toList())
+        : settings();
+  }
+
+  private Settings start(List<Service> services) {
     Settings given = settings();
     if (!isLocal()) {
       return given;
     }
     List<Service> local =
-        Stream.of(needed).filter(service -> !overrides.containsKey(service.addressKey())).toList();
+        services.stream().filter(service -> !overrides.containsKey(service.addressKey())).toList();
     return localStack().start(local).with(given.asMap());
   }
 

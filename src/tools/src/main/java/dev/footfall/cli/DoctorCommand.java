@@ -4,8 +4,6 @@ import dev.footfall.config.Setting;
 import dev.footfall.doctor.Doctor;
 import dev.footfall.doctor.Report;
 import dev.footfall.doctor.Sizing;
-import dev.footfall.local.LocalStack;
-import dev.footfall.local.Service;
 import dev.footfall.store.hbase.StoreSettings;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -17,7 +15,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "doctor",
     description = {
-      "Check Kafka, ZooKeeper, HBase, Flink, the pipelines and the tables, and say what to fix.",
+      "Check Kafka, ZooKeeper, HBase, Flink, the mirror, the pipelines and the tables, and say what to fix.",
       "This command starts no servers and changes nothing. The exit status is 1 if a check fails."
     },
     footer = {
@@ -73,14 +71,8 @@ final class DoctorCommand extends Subcommand implements Callable<Integer> {
           .forEach(out()::println);
       return 0;
     }
-    Service[] running =
-        cluster.isLocal()
-            ? cluster.localStack().status().stream()
-                .map(LocalStack.Running::service)
-                .toArray(Service[]::new)
-            : new Service[0];
     Report report = new Report(out()::println);
-    new Doctor(cluster.connect(running), report).run(OBSERVATION_TIME);
+    new Doctor(cluster.connectToRunning(), report).run(OBSERVATION_TIME);
     err().printf("Failures: %d. Warnings: %d.%n", report.failures(), report.warnings());
     return report.failures() == 0 ? 0 : 1;
   }

@@ -7,6 +7,7 @@ import dev.footfall.local.LocalStack;
 import dev.footfall.local.LocalStack.Running;
 import dev.footfall.local.Service;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -14,7 +15,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "local",
     description =
-        "Manage the local stack: the Kafka, HBase and Flink servers in $FOOTFALL_HOME (default ~/.footfall).",
+        "Manage the local stack: the Kafka, HBase, Flink and optional Redis servers in $FOOTFALL_HOME (default ~/.footfall).",
     synopsisSubcommandLabel = "COMMAND",
     footer = {"%nExample:", "  footfall local start"})
 final class LocalCommand extends Subcommand {
@@ -25,11 +26,31 @@ final class LocalCommand extends Subcommand {
 
   @Command(
       description = "Start the servers that are not running.",
-      footer = {"%nExample:", "  FOOTFALL_HOME=/data/footfall footfall local start"})
-  void start() {
+      footer = {
+        "%nExamples:",
+        "  FOOTFALL_HOME=/data/footfall footfall local start",
+        "  footfall local start --redis"
+      })
+  void start(
+      @Option(
+              names = "--redis",
+              negatable = true,
+              description =
+                  "Also run Valkey or Redis, for the mirror. The choice is remembered until you give --no-redis.")
+          @Nullable Boolean redis) {
     LocalStack stack = stack(spec);
+    if (Boolean.TRUE.equals(redis)) {
+      stack.addRedis(System.getenv().getOrDefault("PATH", ""));
+    } else if (redis != null) {
+      stack.removeRedis();
+    }
     stack.start(List.of(Service.values()));
     stack.status().forEach(server -> err().println(describe(server)));
+    if (Boolean.TRUE.equals(redis)) {
+      err()
+          .println(
+              "To mirror a view, add -D footfall.mirror.views=VIEW to `footfall run` or `footfall upgrade`.");
+    }
   }
 
   @Command(
@@ -59,7 +80,12 @@ final class LocalCommand extends Subcommand {
   }
 
   private static String describe(Running server) {
-    String scheme = server.service() == Service.JOBMANAGER ? "http://" : "";
+    String scheme =
+        switch (server.service()) {
+          case JOBMANAGER -> "http://";
+          case REDIS -> "redis://";
+          default -> "";
+        };
     return "%-12s pid %-8s %s127.0.0.1:%s"
         .formatted(server.service().label(), server.pid(), scheme, server.port());
   }

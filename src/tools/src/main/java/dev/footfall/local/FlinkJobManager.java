@@ -10,7 +10,7 @@ import java.util.Map;
  * Configures the JobManager of the local Flink session cluster. Its first port is for REST, and its
  * second for RPC.
  */
-final class FlinkJobManager implements Server {
+final class FlinkJobManager implements JavaServer {
 
   static int rpcPort(List<Integer> ports) {
     return ports.get(1);

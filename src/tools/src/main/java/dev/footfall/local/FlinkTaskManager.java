@@ -8,7 +8,7 @@ import java.util.Map;
  * Configures the local Flink TaskManager. The JobManager must be launched first, because the
  * TaskManager needs its RPC port.
  */
-final class FlinkTaskManager implements Server {
+final class FlinkTaskManager implements JavaServer {
   private static final int SLOTS = 8;
 
   @Override

@@ -19,7 +19,7 @@ import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
  * Configures the local HBase, which runs ZooKeeper, a master and a region server in one process and
  * stores its data in local files.
  */
-final class HbaseServer implements Server {
+final class HbaseServer implements JavaServer {
   private static final String CLIENT_PORT = "hbase.zookeeper.property.clientPort";
 
   @Override

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -17,13 +16,6 @@ import java.util.stream.Stream;
 
 /** Starts Java processes with one service's jars, configuration and logs. */
 record Jvm(ServiceFolder folder, List<Path> jars) {
-
-  /**
-   * A shell script that keeps the terminal's signals, such as Ctrl-C, from reaching the server. It
-   * also works on systems that have no setsid.
-   */
-  private static final String DETACH =
-      "trap '' INT HUP; command -v setsid >/dev/null && exec setsid \"$@\"; exec \"$@\"";
 
   /**
    * A system property that turns off the servers' optimising compiler. The tests set it, because
@@ -46,12 +38,9 @@ record Jvm(ServiceFolder folder, List<Path> jars) {
           "java.util.concurrent.locks",
           "sun.nio.ch");
 
-  /**
-   * Starts a process that keeps running after this one ends. {@code started} goes on its command
-   * line, where {@link LaunchedProcess} finds it.
-   */
+  /** Starts a server, as {@link Server#launch} describes. */
   Process detach(String started, List<String> arguments) throws IOException {
-    return start(List.of("/bin/sh", "-c", DETACH, "sh", java()), started, arguments);
+    return start(LaunchedProcess.detached(List.of(java())), started, arguments);
   }
 
   /** Runs a set-up tool and waits for it to end. Throws if the tool fails. */
@@ -68,12 +57,7 @@ record Jvm(ServiceFolder folder, List<Path> jars) {
     writeOptions();
     command.addAll(LaunchedProcess.identifyingArguments(folder, started));
     command.addAll(arguments);
-    ProcessBuilder builder =
-        new ProcessBuilder(command)
-            .directory(folder.root().toFile())
-            .redirectInput(new File("/dev/null"))
-            .redirectErrorStream(true)
-            .redirectOutput(Redirect.appendTo(folder.output().toFile()));
+    ProcessBuilder builder = folder.command(command);
     // These variables, inherited from the user's shell, may point at real clusters or open ports.
     builder.environment().keySet().removeIf(name -> name.matches("(FLINK|HADOOP|HBASE)_.*"));
     builder.environment().put("FLINK_CONF_DIR", folder.conf().toString());

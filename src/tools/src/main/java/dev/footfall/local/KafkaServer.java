@@ -12,7 +12,7 @@ import java.util.Properties;
 import org.apache.kafka.common.Uuid;
 
 /** Configures the local Kafka, in which one process is both the broker and its KRaft controller. */
-final class KafkaServer implements Server {
+final class KafkaServer implements JavaServer {
 
   @Override
   public String jars() {

@@ -30,8 +30,8 @@ public final class LocalStack {
   /**
    * A running service.
    *
-   * @param port the port for clients: that of the Kafka broker, HBase's ZooKeeper, Flink's REST
-   *     API, or the TaskManager's RPC
+   * @param port the port for clients: that of the Kafka broker, HBase's ZooKeeper, Redis, Flink's
+   *     REST API, or the TaskManager's RPC
    */
   public record Running(Service service, long pid, int port) {}
 
@@ -55,7 +55,7 @@ public final class LocalStack {
 
   /**
    * Starts the needed services that are not running, and returns the settings with which clients
-   * connect to them.
+   * connect to them. Redis is left out unless the stack has it.
    */
   public Settings start(Collection<Service> needed) {
     Set<Service> services = EnumSet.noneOf(Service.class);
@@ -63,7 +63,38 @@ public final class LocalStack {
     if (services.contains(Service.TASKMANAGER)) {
       services.add(Service.JOBMANAGER);
     }
+    if (!hasRedis()) {
+      services.remove(Service.REDIS);
+    }
     return services.isEmpty() ? Settings.DEFAULTS : locked(() -> startAll(processes(services)));
+  }
+
+  /**
+   * Makes Redis part of this stack until {@link #removeRedis}, and starts nothing. Throws if no
+   * server is installed.
+   *
+   * @param searchPath the folders in which to look for the server, as in {@code PATH}
+   */
+  public void addRedis(String searchPath) {
+    String program = RedisServer.find(searchPath).toString();
+    locked(
+        () -> {
+          Files.createDirectories(redis().root());
+          return Files.writeString(redis().program(), program);
+        });
+  }
+
+  /** Stops Redis, whose contents are lost, and leaves it out of later starts. */
+  public void removeRedis() {
+    locked(
+        () -> {
+          Files.deleteIfExists(redis().program());
+          return stopAll(List.of(Service.REDIS));
+        });
+  }
+
+  public boolean hasRedis() {
+    return Files.exists(redis().program());
   }
 
   /** Returns the services that are running. */
@@ -118,6 +149,10 @@ public final class LocalStack {
 
   private List<ServerProcess> processes(Collection<Service> services) {
     return services.stream().map(this::process).toList();
+  }
+
+  private ServiceFolder redis() {
+    return new ServiceFolder(home, Service.REDIS);
   }
 
   private ServerProcess process(Service service) {

@@ -8,19 +8,17 @@ import java.util.Map;
  * Describes how to configure and start one kind of server. A server's first port is the one to
  * which clients connect.
  */
-sealed interface Server permits KafkaServer, HbaseServer, FlinkJobManager, FlinkTaskManager {
+sealed interface Server permits JavaServer, RedisServer {
 
   static Server of(Service service) {
     return switch (service) {
       case KAFKA -> new KafkaServer();
       case HBASE -> new HbaseServer();
+      case REDIS -> new RedisServer();
       case JOBMANAGER -> new FlinkJobManager();
       case TASKMANAGER -> new FlinkTaskManager();
     };
   }
-
-  /** The name under which the installation keeps this server's jars. */
-  String jars();
 
   int portCount();
 
@@ -29,8 +27,11 @@ sealed interface Server permits KafkaServer, HbaseServer, FlinkJobManager, Flink
     return true;
   }
 
-  /** Writes the configuration, and returns the JVM's options, main class and arguments. */
-  List<String> configure(Jvm jvm, List<Integer> ports) throws IOException;
+  /**
+   * Starts a process that keeps running after this one ends. {@code started} goes on its command
+   * line, where {@link LaunchedProcess} finds it.
+   */
+  Process launch(ServiceFolder folder, List<Integer> ports, String started) throws IOException;
 
   /** The message that the server logs when it is ready for clients. */
   String readyMessage();

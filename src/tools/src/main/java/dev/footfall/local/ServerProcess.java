@@ -70,14 +70,12 @@ final class ServerProcess {
    * Launches the server. It first kills any process left from an earlier launch, so that two
    * servers never use the same data.
    */
-  void launch(Installation installation, Ports free) throws IOException {
-    Jvm jvm = new Jvm(folder, installation.classPath(server.jars()));
+  void launch(Ports free) throws IOException {
     kill();
     List<Integer> ports = free.choose(server.portCount(), portsToKeep());
     folder.prepare();
-    List<String> arguments = server.configure(jvm, ports);
     String started = Instant.now().toString();
-    child = jvm.detach(started, arguments);
+    child = server.launch(folder, ports, started);
     new ProcessRecord(child.pid(), started, ports, false).write(folder);
   }
 

@@ -6,6 +6,8 @@ import java.util.Locale;
 public enum Service {
   KAFKA,
   HBASE,
+  /** Runs only in a stack that was asked to have it. See {@link LocalStack#addRedis}. */
+  REDIS,
   JOBMANAGER,
   TASKMANAGER;
 
@@ -19,6 +21,7 @@ public enum Service {
     return switch (this) {
       case KAFKA -> "kafka.bootstrap.servers";
       case HBASE -> "hbase.zookeeper.quorum";
+      case REDIS -> "footfall.mirror.url";
       case JOBMANAGER, TASKMANAGER -> "rest.address";
     };
   }

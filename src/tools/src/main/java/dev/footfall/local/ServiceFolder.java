@@ -1,9 +1,12 @@
 package dev.footfall.local;
 
+import java.io.File;
 import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
 import org.apache.commons.io.FileUtils;
 
 /**
@@ -42,6 +45,20 @@ record ServiceFolder(Path home, Service service) {
    */
   Path stopMarker() {
     return root().resolve("stopped");
+  }
+
+  /** The file that names the program of an optional service, while the stack has that service. */
+  Path program() {
+    return root().resolve("program");
+  }
+
+  /** Returns a command that runs in this folder, and whose output goes to {@link #output}. */
+  ProcessBuilder command(List<String> arguments) {
+    return new ProcessBuilder(arguments)
+        .directory(root().toFile())
+        .redirectInput(new File("/dev/null"))
+        .redirectErrorStream(true)
+        .redirectOutput(Redirect.appendTo(output().toFile()));
   }
 
   Path log() {

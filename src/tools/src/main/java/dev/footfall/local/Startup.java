@@ -69,7 +69,7 @@ record Startup(Path home, Consumer<String> progress, List<ServerProcess> process
 
   private void launch(ServerProcess process, Ports ports) throws IOException {
     List<Integer> earlier = process.portsToKeep();
-    process.launch(Installation.find(), ports);
+    process.launch(ports);
     int port = process.ports().get(0);
     if (!earlier.isEmpty() && earlier.get(0) != port) {
       progress.accept(

@@ -47,6 +47,16 @@ class LocalStackTest {
   }
 
   @Test
+  void aMissingRedisIsExplainedAndNotRemembered() {
+    LocalStack stack = new LocalStack(home, message -> {});
+
+    assertThatThrownBy(() -> stack.addRedis(home.toString()))
+        .isInstanceOf(FootfallException.class)
+        .hasMessageContainingAll("apt-get install redis-server", "conda-forge valkey-server");
+    assertThat(stack.start(List.of(Service.REDIS)).asMap()).isEmpty();
+  }
+
+  @Test
   void aHomeThatIsAFileIsNamed() throws IOException {
     Path file = Files.createFile(home.resolve("file"));
 
