@@ -10,9 +10,11 @@ import dev.footfall.store.event.CurrentRows;
 import dev.footfall.store.event.EventReader;
 import dev.footfall.store.hbase.Deadline;
 import dev.footfall.store.hbase.StoreSettings;
+import dev.footfall.store.meta.StoredStream;
 import dev.footfall.store.profile.ViewSnapshot;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -37,6 +39,7 @@ final class ClientContext implements AutoCloseable {
   private final ExecutorService loaders = Executors.newCachedThreadPool(threads());
   private final ExecutorService workers = Executors.newFixedThreadPool(MAX_THREADS, threads());
   private final RefreshingValue<ZoneId> zone;
+  private final RefreshingValue<List<StoredStream>> streams;
   private final EventReader events;
 
   ClientContext(Settings settings) {
@@ -47,6 +50,7 @@ final class ClientContext implements AutoCloseable {
     zone =
         new RefreshingValue<>(
             store.catalog()::zone, Duration.ofMinutes(1), Duration.ofHours(1), loaders);
+    streams = RefreshingValue.ofMetadata(() -> store.catalog().histories().streams(), loaders);
   }
 
   static String checkKey(String text) {
@@ -84,6 +88,10 @@ final class ClientContext implements AutoCloseable {
 
   long staleAfter() {
     return staleAfter;
+  }
+
+  List<StoredStream> streams(Deadline deadline) {
+    return store.await(streams.get(), deadline);
   }
 
   ZoneId zone(Deadline deadline) {

@@ -1,12 +1,18 @@
 package dev.footfall.client;
 
+import dev.footfall.schema.Column;
 import dev.footfall.store.event.EventQuery;
 import dev.footfall.store.event.StoredEvent;
 import dev.footfall.store.hbase.Deadline;
 import dev.footfall.store.hbase.QueryPage;
+import dev.footfall.store.meta.ParsingRules;
+import dev.footfall.store.meta.StoredStream;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -101,6 +107,27 @@ public final class Events {
    */
   public Events within(Duration deadline) {
     return new Events(context, query, ClientContext.checkTimeout(deadline));
+  }
+
+  /**
+   * Returns the physical columns that the query's tables were last declared with. An older event
+   * may have other columns and types. A column that the tables give different types is left out.
+   */
+  public SqlTypes types() {
+    Map<String, List<Column>> latest = new LinkedHashMap<>();
+    for (StoredStream stream : context.streams(Deadline.in(timeout))) {
+      ParsingRules rules = stream.parsingRules();
+      if (rules != null
+          && rules.keyed() == null
+          && (query.tables().isEmpty() || query.tables().contains(rules.table()))) {
+        latest.put(rules.table(), rules.columns());
+      }
+    }
+    List<Column> all = latest.values().stream().flatMap(List::stream).distinct().toList();
+    List<String> names = all.stream().map(Column::name).toList();
+    return SqlTypes.of(
+        List.of(),
+        all.stream().filter(column -> Collections.frequency(names, column.name()) == 1).toList());
   }
 
   /**

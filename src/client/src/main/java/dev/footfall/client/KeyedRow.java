@@ -33,6 +33,11 @@ public final class KeyedRow {
     return row.json();
   }
 
+  /** Like {@link #toJson}, but adds the SQL type of each value, under {@code meta:types}. */
+  public String toJsonWithTypes() {
+    return row.jsonWithTypes();
+  }
+
   @Override
   public String toString() {
     return toJson();

@@ -1,6 +1,7 @@
 package dev.footfall.client;
 
 import dev.footfall.FootfallException;
+import dev.footfall.store.event.CurrentRows;
 import dev.footfall.store.hbase.Deadline;
 import java.time.Duration;
 import java.util.List;
@@ -42,6 +43,12 @@ public final class KeyedRows {
    */
   public KeyedRows within(Duration deadline) {
     return new KeyedRows(context, table, ClientContext.checkTimeout(deadline));
+  }
+
+  /** Returns the types that the table now declares. An older row may have other types. */
+  public SqlTypes types() {
+    CurrentRows rows = context.table(table, Deadline.in(timeout));
+    return SqlTypes.of(rows.keyColumns(), rows.columns());
   }
 
   /**

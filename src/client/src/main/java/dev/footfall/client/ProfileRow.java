@@ -55,6 +55,11 @@ public final class ProfileRow {
     return selection.chosen.features().stream().map(Column::name).toList();
   }
 
+  /** Returns the types that the key and the features had when the row was read. */
+  public SqlTypes types() {
+    return selection.types();
+  }
+
   /** Returns the first {@link Status} that applies to the feature's value. */
   public Status status(String feature) {
     int index = selection.indexOf(feature);

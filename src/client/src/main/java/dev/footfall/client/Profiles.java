@@ -69,6 +69,11 @@ public final class Profiles {
     return new Profiles(context, view, features, ClientContext.checkTimeout(deadline));
   }
 
+  /** Returns the present types of the key and of the selected features. */
+  public SqlTypes types() {
+    return selection(context.store().await(context.view(view), Deadline.in(timeout))).types();
+  }
+
   /**
    * Reads the row of one key. The result is never null: a key that has no stored row gets each
    * feature's value over no events.

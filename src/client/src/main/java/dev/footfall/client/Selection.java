@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The features that a query selects, resolved against one snapshot of the view's metadata. A query
@@ -35,6 +36,12 @@ final class Selection {
                 all.name(), all.keys(), features.stream().map(all::feature).distinct().toList());
     lookup = store.lookup(view, chosen, timeout);
     chosen.features().forEach(feature -> indexes.put(feature.name(), indexes.size()));
+  }
+
+  SqlTypes types() {
+    return SqlTypes.of(
+        chosen.keys().stream().map(Column::name).toList(),
+        Stream.concat(chosen.keys().stream(), chosen.features().stream()).toList());
   }
 
   int indexOf(String feature) {

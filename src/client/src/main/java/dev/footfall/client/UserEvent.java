@@ -59,6 +59,14 @@ public final class UserEvent {
     return EventJson.line(stored, true);
   }
 
+  /**
+   * Like {@link #toJson} or {@link #toJsonWithUndeclared}, but adds the event's time as {@code
+   * meta:time}, and the SQL type of each of its {@link #fields} under {@code meta:types}.
+   */
+  public String toJsonWithTypes(boolean withUndeclared) {
+    return EventJson.lineWithTypes(stored, withUndeclared);
+  }
+
   @Override
   public String toString() {
     return toJson();

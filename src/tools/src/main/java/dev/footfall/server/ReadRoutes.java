@@ -11,6 +11,7 @@ import dev.footfall.client.KeyedRows;
 import dev.footfall.client.ProfileRow;
 import dev.footfall.client.Profiles;
 import dev.footfall.client.ResultPage;
+import dev.footfall.client.SqlTypes;
 import dev.footfall.client.UserEvent;
 import dev.footfall.client.Users;
 import dev.footfall.value.ValueJson;
@@ -19,6 +20,8 @@ import java.io.IOException;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.stream.Streams;
@@ -84,28 +87,44 @@ final class ReadRoutes {
   }
 
   Reply rows(Call call) {
+    Profiles query = profiles(call);
     ResultPage<ProfileRow> page =
-        profiles(call).page(key(call), call.text("cursor").orElse(null), limit(call));
-    boolean status = call.flag("status");
+        query.page(key(call), call.text("cursor").orElse(null), limit(call));
     return Reply.json(
         ValueJson.object(
             json -> {
-              json.writeArrayFieldStart("profiles");
-              for (ProfileRow row : page.items()) {
-                json.writeRawValue(json(row, status));
-              }
-              json.writeEndArray();
+              writeProfiles(json, call, query, page.items());
               json.writeStringField("next", page.next().orElse(null));
             }));
   }
 
   Reply batch(Call call) throws IOException {
     List<List<String>> keys = batchKeys(call);
+    Profiles query = profiles(call);
+    List<ProfileRow> rows = query.getRows(keys);
+    return Reply.json(ValueJson.object(json -> writeProfiles(json, call, query, rows)));
+  }
+
+  /** Takes the types from a row if it can, because an upgrade may have changed them since. */
+  private static void writeProfiles(
+      JsonGenerator json, Call call, Profiles query, List<ProfileRow> rows) throws IOException {
+    writeTypes(json, call, rows.isEmpty() ? query::types : rows.get(0)::types);
     boolean status = call.flag("status");
-    return Reply.json(
-        profiles(call).getRows(keys).stream()
-            .map(row -> json(row, status))
-            .collect(Collectors.joining(",", "{\"profiles\":[", "]}")));
+    json.writeArrayFieldStart("profiles");
+    for (ProfileRow row : rows) {
+      json.writeRawValue(json(row, status));
+    }
+    json.writeEndArray();
+  }
+
+  private static void writeTypes(JsonGenerator json, Call call, Supplier<SqlTypes> source)
+      throws IOException {
+    if (call.flag("types")) {
+      SqlTypes types = source.get();
+      ValueJson.writeField(json, "key", ValueType.array(ValueType.STRING), types.key());
+      ValueJson.writeField(
+          json, "types", ValueType.map(ValueType.STRING, ValueType.STRING), types.columns());
+    }
   }
 
   /** A key with no row is an ordinary answer, which a 404 would confuse with a wrong URL. */
@@ -116,10 +135,20 @@ final class ReadRoutes {
   }
 
   Reply keyedRows(Call call) throws IOException {
+    KeyedRows table = table(call);
+    List<Optional<KeyedRow>> rows = table.getRows(batchKeys(call));
+    Function<KeyedRow, String> format =
+        call.flag("types") ? KeyedRow::toJsonWithTypes : KeyedRow::toJson;
     return Reply.json(
-        table(call).getRows(batchKeys(call)).stream()
-            .map(ReadRoutes::json)
-            .collect(Collectors.joining(",", "{\"rows\":[", "]}")));
+        ValueJson.object(
+            json -> {
+              writeTypes(json, call, table::types);
+              json.writeArrayFieldStart("rows");
+              for (Optional<KeyedRow> row : rows) {
+                json.writeRawValue(row.map(format).orElse("null"));
+              }
+              json.writeEndArray();
+            }));
   }
 
   private KeyedRows table(Call call) {
@@ -166,7 +195,13 @@ final class ReadRoutes {
     events = call.text("cursor").map(events::after).orElse(events);
     events = call.timeout().map(events::within).orElse(events);
     ResultPage<UserEvent> page = events.page(limit(call));
-    return Reply.json(ValueJson.object(json -> writeEvents(json, page, call.flag("undeclared"))));
+    Supplier<SqlTypes> types = events::types;
+    return Reply.json(
+        ValueJson.object(
+            json -> {
+              writeTypes(json, call, types);
+              writeEvents(json, call, page);
+            }));
   }
 
   Reply users(Call call) {
@@ -191,7 +226,7 @@ final class ReadRoutes {
                     ValueType.array(ValueType.of(ValueType.Kind.DATE)),
                     user.dates());
                 if (withEvents) {
-                  writeEvents(json, user.events(), call.flag("undeclared"));
+                  writeEvents(json, call, user.events());
                 }
                 json.writeEndObject();
               }
@@ -222,11 +257,17 @@ final class ReadRoutes {
     return withStatus ? row.toJsonWithStatus() : row.toJson();
   }
 
-  private static void writeEvents(
-      JsonGenerator json, ResultPage<UserEvent> page, boolean withUndeclared) throws IOException {
+  private static void writeEvents(JsonGenerator json, Call call, ResultPage<UserEvent> page)
+      throws IOException {
+    boolean withUndeclared = call.flag("undeclared");
+    boolean withTypes = call.flag("types");
     json.writeArrayFieldStart("events");
     for (UserEvent event : page.items()) {
-      json.writeRawValue(withUndeclared ? event.toJsonWithUndeclared() : event.toJson());
+      if (withTypes) {
+        json.writeRawValue(event.toJsonWithTypes(withUndeclared));
+      } else {
+        json.writeRawValue(withUndeclared ? event.toJsonWithUndeclared() : event.toJson());
+      }
     }
     json.writeEndArray();
     json.writeStringField("next", page.next().orElse(null));

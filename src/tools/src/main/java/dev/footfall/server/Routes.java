@@ -87,6 +87,7 @@ final class Routes {
                 "status",
                 "limit",
                 "cursor",
+                "types",
                 "timeout_ms")
             .revealing(Scope.VIEW),
         data(
@@ -96,6 +97,7 @@ final class Routes {
                 "view",
                 "features",
                 "status",
+                "types",
                 "timeout_ms")
             .revealing(Scope.VIEW),
         data("GET", "/v1/export", inLane(Demand.EXPORT, reads::export), "view", "features", "where")
@@ -116,6 +118,7 @@ final class Routes {
                 "undeclared",
                 "limit",
                 "cursor",
+                "types",
                 "timeout_ms")
             .revealing(Scope.EVENTS),
         data(
@@ -149,6 +152,7 @@ final class Routes {
                 "/v1/keyed-rows",
                 inLane(call -> Demand.ofBatch(call.bytes()), reads::keyedRows),
                 "table",
+                "types",
                 "timeout_ms")
             .revealing(Scope.EVENTS));
   }

@@ -1,10 +1,12 @@
 package dev.footfall.store.event;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import dev.footfall.event.Version;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
 import dev.footfall.value.ValueJson;
 import dev.footfall.value.ValueType;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -54,12 +56,21 @@ public record CurrentRow(List<Column> columns, Map<String, Object> values, long 
 
   /** Returns one line of JSON: the columns by name, and then the version time. */
   public String json() {
+    return ValueJson.object(this::writeFields);
+  }
+
+  public String jsonWithTypes() {
     return ValueJson.object(
         json -> {
-          for (Column column : columns) {
-            ValueJson.writeField(json, column.name(), column.type(), values.get(column.name()));
-          }
-          ValueJson.writeField(json, "meta:version_time", ValueType.INSTANT, since().orElse(null));
+          writeFields(json);
+          EventJson.writeTypes(json, columns);
         });
+  }
+
+  private void writeFields(JsonGenerator json) throws IOException {
+    for (Column column : columns) {
+      ValueJson.writeField(json, column.name(), column.type(), values.get(column.name()));
+    }
+    ValueJson.writeField(json, "meta:version_time", ValueType.INSTANT, since().orElse(null));
   }
 }

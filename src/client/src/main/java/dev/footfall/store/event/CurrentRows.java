@@ -106,6 +106,10 @@ public final class CurrentRows {
     return table.history().pipeline() + "." + table.newestStream().table();
   }
 
+  public List<Column> columns() {
+    return rules.columns();
+  }
+
   public List<String> keyColumns() {
     return Objects.requireNonNull(rules.keyed()).columns();
   }

@@ -32,6 +32,28 @@ public final class EventJson {
     return ValueJson.object(json -> writeFields(stored, withUndeclared, json));
   }
 
+  /**
+   * Like {@link #line}, but adds the types of the physical columns, and the event's time, which may
+   * be computed and is then none of them.
+   */
+  public static String lineWithTypes(StoredEvent stored, boolean withUndeclared) {
+    return ValueJson.object(
+        json -> {
+          writeFields(stored, withUndeclared, json);
+          ValueJson.writeField(
+              json, "meta:time", ValueType.INSTANT, Instant.ofEpochMilli(stored.event().time()));
+          writeTypes(json, stored.schema().columns());
+        });
+  }
+
+  static void writeTypes(JsonGenerator json, List<Column> columns) throws IOException {
+    ValueJson.writeField(
+        json,
+        "meta:types",
+        ValueType.map(ValueType.STRING, ValueType.STRING),
+        Column.typeTexts(columns));
+  }
+
   /** Writes the object's fields. The version of a keyed table's row also has its version time. */
   public static void writeFields(StoredEvent stored, boolean withUndeclared, JsonGenerator json)
       throws IOException {

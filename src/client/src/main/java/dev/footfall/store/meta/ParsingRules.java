@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.footfall.config.Settings;
 import dev.footfall.event.DuplicateRule;
 import dev.footfall.event.text.FormatOptions;
+import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.UserField;
 import java.io.Serializable;
@@ -67,6 +68,11 @@ public record ParsingRules(
                 table.keyIdentifier(),
                 table.identifier(EventTable.VERSION_TIME))
             : null);
+  }
+
+  /** Returns the physical columns. */
+  public List<Column> columns() {
+    return fields.stream().map(field -> new Column(field.name(), field.type())).toList();
   }
 
   /** Whether the table would store a record under the same primary key, or both have none. */
