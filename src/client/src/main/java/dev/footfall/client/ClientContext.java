@@ -11,6 +11,7 @@ import dev.footfall.store.event.EventReader;
 import dev.footfall.store.hbase.Deadline;
 import dev.footfall.store.hbase.StoreSettings;
 import dev.footfall.store.meta.StoredStream;
+import dev.footfall.store.mirror.MirrorReader;
 import dev.footfall.store.profile.ViewSnapshot;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -25,17 +26,23 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * Holds what all the queries of one client share: the HBase connection, the cached metadata of each
+ * Holds what all the queries of one client share: the connections, the cached metadata of each
  * view, and the threads.
  */
 final class ClientContext implements AutoCloseable {
   private static final int MAX_THREADS = 32;
 
+  private static final int MAX_SELECTIONS = 1_000;
+
+  private record Query(String view, List<String> features) {}
+
   private final Store store;
+  private final MirrorReader mirror;
   private final Duration timeout;
   private final long staleAfter;
   private final Map<String, RefreshingValue<ViewSnapshot>> views = new ConcurrentHashMap<>();
   private final Map<String, RefreshingValue<CurrentRows>> tables = new ConcurrentHashMap<>();
+  private final Map<Query, Selection> selections = new ConcurrentHashMap<>();
   private final ExecutorService loaders = Executors.newCachedThreadPool(threads());
   private final ExecutorService workers = Executors.newFixedThreadPool(MAX_THREADS, threads());
   private final RefreshingValue<ZoneId> zone;
@@ -45,7 +52,13 @@ final class ClientContext implements AutoCloseable {
   ClientContext(Settings settings) {
     timeout = settings.get(StoreSettings.READ_TIMEOUT);
     staleAfter = settings.get(StoreSettings.STALE_AFTER).toMillis();
-    store = Store.open(settings);
+    mirror = new MirrorReader(settings);
+    try {
+      store = Store.open(settings);
+    } catch (RuntimeException e) {
+      mirror.close();
+      throw e;
+    }
     events = store.uncheckedEvents();
     zone =
         new RefreshingValue<>(
@@ -76,6 +89,10 @@ final class ClientContext implements AutoCloseable {
 
   Store store() {
     return store;
+  }
+
+  MirrorReader mirror() {
+    return mirror;
   }
 
   EventReader events() {
@@ -111,6 +128,20 @@ final class ClientContext implements AutoCloseable {
         .get();
   }
 
+  /** Shares selections, because a server builds a new query for each request. */
+  Selection selection(String view, List<String> features, ViewSnapshot snapshot) {
+    Query query = new Query(view, features);
+    Selection selection = selections.get(query);
+    if (selection == null || !selection.view.equals(snapshot)) {
+      selection = new Selection(store, mirror, snapshot, features);
+      if (selections.size() >= MAX_SELECTIONS) {
+        selections.clear();
+      }
+      selections.put(query, selection);
+    }
+    return selection;
+  }
+
   /** Like {@link #view}, for a keyed table. */
   CurrentRows table(String name, Deadline deadline) {
     Supplier<CurrentRows> load = () -> loadInto(tables, name, store::currentRows);
@@ -138,6 +169,7 @@ final class ClientContext implements AutoCloseable {
   public void close() {
     loaders.shutdownNow();
     workers.shutdownNow();
+    mirror.close();
     store.close();
   }
 

@@ -2,6 +2,7 @@ package dev.footfall.client;
 
 import dev.footfall.config.Settings;
 import dev.footfall.store.event.EventQuery;
+import dev.footfall.store.mirror.MirrorCounts;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
@@ -27,13 +28,15 @@ public final class FootfallClient implements AutoCloseable {
   }
 
   /**
-   * Connects to HBase.
+   * Connects to HBase. If {@code footfall.mirror.url} is set, reads by key try that Redis first. It
+   * need not be up.
    *
    * @param settings the settings of the HBase client, such as {@code hbase.zookeeper.quorum}, and
    *     of Footfall, such as {@code footfall.namespace}. A key is ignored unless it starts with
    *     {@code hbase.}, {@code zookeeper.}, {@code hadoop.}, {@code dfs.}, {@code fs.} or {@code
    *     footfall.}.
    * @throws dev.footfall.UnavailableException if HBase cannot be reached
+   * @throws dev.footfall.FootfallException if a mirror is set, and Jedis is not on the class path
    */
   public static FootfallClient connect(Map<String, String> settings) {
     return new FootfallClient(new ClientContext(new Settings(settings)));
@@ -87,6 +90,12 @@ public final class FootfallClient implements AutoCloseable {
         null,
         false,
         context.timeout());
+  }
+
+  /** Returns how many rows have come from the Redis mirror, and how many from HBase instead. */
+  public MirrorReads mirrorReads() {
+    MirrorCounts counts = context.mirror().counts();
+    return new MirrorReads(counts.served(), counts.fallbacks());
   }
 
   /**

@@ -7,6 +7,8 @@ import dev.footfall.store.profile.ProfileLookup;
 import dev.footfall.store.profile.ProfileLookup.Found;
 import dev.footfall.store.profile.ViewSnapshot;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -94,12 +96,12 @@ public final class Profiles {
    * each key in the same order.
    */
   public List<ProfileRow> getAll(List<String> keys) {
-    return getRows(keys.stream().map(List::of).toList());
+    return getRows(asRows(keys));
   }
 
   /** Like {@link #getAll}, but does not block. */
   public CompletableFuture<List<ProfileRow>> getAllAsync(List<String> keys) {
-    return getRowsAsync(keys.stream().map(List::of).toList());
+    return getRowsAsync(asRows(keys));
   }
 
   /**
@@ -107,13 +109,16 @@ public final class Profiles {
    */
   public List<ProfileRow> getRows(List<List<String>> keys) {
     Deadline deadline = Deadline.in(timeout);
-    return context.store().await(request(keys), deadline).get();
+    checkBatch(keys);
+    Selection selection = selection(context.store().await(context.view(view), deadline));
+    var reply = selection.lookup.find(selection.keys(keys), deadline);
+    return rows(selection, context.store().await(reply, deadline).get());
   }
 
   /** Like {@link #getRows}, but does not block. */
   public CompletableFuture<List<ProfileRow>> getRowsAsync(List<List<String>> keys) {
     Deadline deadline = Deadline.in(timeout);
-    return context.finish(request(keys), deadline);
+    return context.finish(request(keys, deadline), deadline);
   }
 
   /**
@@ -145,11 +150,15 @@ public final class Profiles {
     Deadline deadline = Deadline.in(timeout);
     Selection selection = selection(context.store().await(context.view(view), deadline));
     List<String> key = selection.key(columns, false);
-    List<Found> found =
-        context
-            .store()
-            .await(selection.lookup.findStartingWithAsync(key, cursor, limit + 1), deadline)
-            .get();
+    var reply =
+        key.size() == selection.chosen.keys().size()
+            ? selection.lookup.find(List.of(key), deadline)
+            : context
+                .store()
+                .lookup(
+                    context.store().names().view(selection.chosen.name()), selection.rows, timeout)
+                .findStartingWithAsync(key, cursor, limit + 1);
+    List<Found> found = context.store().await(reply, deadline).get();
     return found.size() <= limit
         ? new ResultPage<>(rows(selection, found), Optional.empty())
         : new ResultPage<>(
@@ -191,11 +200,24 @@ public final class Profiles {
         .map(row -> new ProfileRow(selection, row.project(indexes, named), staleBefore));
   }
 
-  private CompletableFuture<Supplier<List<ProfileRow>>> request(List<List<String>> keys) {
+  private static List<List<String>> asRows(List<String> keys) {
+    List<List<String>> rows = new ArrayList<>(keys.size());
+    for (String key : keys) {
+      rows.add(List.of(key));
+    }
+    return rows;
+  }
+
+  private static void checkBatch(List<List<String>> keys) {
     if (keys.size() > MOST_KEYS) {
       throw new FootfallException(
           "A batch has at most " + MOST_KEYS + " keys, not " + keys.size() + ".");
     }
+  }
+
+  private CompletableFuture<Supplier<List<ProfileRow>>> request(
+      List<List<String>> keys, Deadline deadline) {
+    checkBatch(keys);
     List<List<String>> asked = List.copyOf(keys);
     return context
         .view(view)
@@ -204,14 +226,18 @@ public final class Profiles {
               Selection selection = selection(snapshot);
               return selection
                   .lookup
-                  .findAsync(asked.stream().map(key -> selection.key(key, true)).toList())
+                  .findAsync(selection.keys(asked), deadline)
                   .thenApply(found -> () -> rows(selection, found.get()));
             });
   }
 
   private List<ProfileRow> rows(Selection selection, List<Found> found) {
     long staleBefore = staleBefore();
-    return found.stream().map(row -> new ProfileRow(selection, row, staleBefore)).toList();
+    List<ProfileRow> rows = new ArrayList<>(found.size());
+    for (Found row : found) {
+      rows.add(new ProfileRow(selection, row, staleBefore));
+    }
+    return Collections.unmodifiableList(rows);
   }
 
   private long staleBefore() {
@@ -221,7 +247,7 @@ public final class Profiles {
   private Selection selection(ViewSnapshot snapshot) {
     Selection selection = last;
     if (selection == null || !selection.view.equals(snapshot)) {
-      selection = new Selection(context.store(), snapshot, features, timeout);
+      selection = context.selection(view, features, snapshot);
       last = selection;
     }
     return selection;

@@ -5,11 +5,13 @@ import dev.footfall.event.text.TypedKeys;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.Store;
-import dev.footfall.store.profile.ProfileLookup;
+import dev.footfall.store.mirror.MirrorReader;
+import dev.footfall.store.mirror.ServingLookup;
+import dev.footfall.store.profile.ProfileRows;
 import dev.footfall.store.profile.ViewSnapshot;
 import dev.footfall.value.ValueType;
-import java.time.Duration;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,16 +19,18 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The features that a query selects, resolved against one snapshot of the view's metadata. A query
- * reuses its selection until the snapshot is refreshed.
+ * The features that a query selects, resolved against one snapshot of the view's metadata. Queries
+ * share a selection until the snapshot is refreshed.
  */
 final class Selection {
   final ViewSnapshot view;
   final ViewSchema chosen;
-  final ProfileLookup lookup;
+  final ProfileRows rows;
+  final ServingLookup lookup;
+  private final boolean hasOnlyTextKeys;
   private final Map<String, Integer> indexes = new HashMap<>();
 
-  Selection(Store store, ViewSnapshot view, List<String> features, Duration timeout) {
+  Selection(Store store, MirrorReader mirror, ViewSnapshot view, List<String> features) {
     this.view = view;
     ViewSchema all = view.schema();
     chosen =
@@ -34,7 +38,10 @@ final class Selection {
             ? all
             : new ViewSchema(
                 all.name(), all.keys(), features.stream().map(all::feature).distinct().toList());
-    lookup = store.lookup(view, chosen, timeout);
+    rows = view.rows(chosen);
+    lookup = store.servingLookup(mirror, view, rows);
+    hasOnlyTextKeys =
+        chosen.keys().stream().allMatch(column -> column.type().equals(ValueType.STRING));
     chosen.features().forEach(feature -> indexes.put(feature.name(), indexes.size()));
   }
 
@@ -47,6 +54,15 @@ final class Selection {
   int indexOf(String feature) {
     Integer index = indexes.get(feature);
     return index != null ? index : chosen.features().indexOf(chosen.feature(feature));
+  }
+
+  /** Applies {@link #key} to complete keys. */
+  List<List<String>> keys(List<List<String>> typed) {
+    List<List<String>> keys = new ArrayList<>(typed.size());
+    for (List<String> each : typed) {
+      keys.add(key(each, true));
+    }
+    return keys;
   }
 
   /**
@@ -64,9 +80,9 @@ final class Selection {
                   chosen.name(),
                   columns.stream().map(Column::name).collect(Collectors.joining(", "))));
     }
-    typed.forEach(ClientContext::checkKey);
-    return columns.stream().allMatch(column -> column.type().equals(ValueType.STRING))
-        ? typed
-        : TypedKeys.normalize(chosen, typed, ZoneOffset.UTC);
+    for (int i = 0; i < typed.size(); i++) {
+      ClientContext.checkKey(typed.get(i));
+    }
+    return hasOnlyTextKeys ? typed : TypedKeys.normalize(chosen, typed, ZoneOffset.UTC);
   }
 }

@@ -16,6 +16,8 @@ import dev.footfall.store.meta.ErasureLog;
 import dev.footfall.store.meta.MetaTable;
 import dev.footfall.store.meta.Revisions;
 import dev.footfall.store.meta.StoredCatalog;
+import dev.footfall.store.mirror.MirrorReader;
+import dev.footfall.store.mirror.ServingLookup;
 import dev.footfall.store.profile.ProfileLookup;
 import dev.footfall.store.profile.ProfileRows;
 import dev.footfall.store.profile.ViewSnapshot;
@@ -136,6 +138,13 @@ public final class Store implements AutoCloseable {
             .setOperationTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
             .build();
     return new ProfileLookup(table, calls, rows);
+  }
+
+  /** Returns a reader of the chosen features that tries the mirror first. */
+  public ServingLookup servingLookup(MirrorReader mirror, ViewSnapshot view, ProfileRows chosen) {
+    TableName table = names.view(chosen.view().name());
+    return mirror.lookup(
+        view.mirror(), view.expiry(), chosen, timeout -> lookup(table, chosen, timeout));
   }
 
   private ProfileLookup lookup(ViewSchema view, ProfileRows rows) {

@@ -3,6 +3,7 @@ package dev.footfall.serving;
 import dev.footfall.store.RefreshingValue;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.StoreSettings;
+import dev.footfall.store.mirror.MirrorReader;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
@@ -13,9 +14,15 @@ import java.util.function.Supplier;
  * @param threads runs blocking calls, and never makes one wait for another
  * @param staleAfter how many milliseconds a pipeline may be behind before its values are stale
  */
-record Reads(Store store, Executor threads, ClassLoader userCode, long staleAfter) {
-  Reads(Store store, Executor threads, ClassLoader userCode) {
-    this(store, threads, userCode, store.settings().get(StoreSettings.STALE_AFTER).toMillis());
+record Reads(
+    Store store, MirrorReader mirror, Executor threads, ClassLoader userCode, long staleAfter) {
+  Reads(Store store, MirrorReader mirror, Executor threads, ClassLoader userCode) {
+    this(
+        store,
+        mirror,
+        threads,
+        userCode,
+        store.settings().get(StoreSettings.STALE_AFTER).toMillis());
   }
 
   <T> RefreshingValue<T> metadata(Supplier<T> source) {

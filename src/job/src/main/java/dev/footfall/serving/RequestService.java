@@ -8,6 +8,8 @@ import dev.footfall.store.RefreshingValue;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.Deadline;
 import dev.footfall.store.meta.StoredPipeline;
+import dev.footfall.store.mirror.MirrorCounts;
+import dev.footfall.store.mirror.MirrorReader;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -48,9 +50,9 @@ public final class RequestService implements AutoCloseable {
 
   private volatile List<ServedPipeline> pipelines = List.of();
 
-  private RequestService(Store store, Consumer<String> notices) {
+  private RequestService(Store store, MirrorReader mirror, Consumer<String> notices) {
     ClassLoader userCode = Thread.currentThread().getContextClassLoader();
-    reads = new Reads(store, threads, userCode);
+    reads = new Reads(store, mirror, threads, userCode);
     compiled = new CompiledPipelines(store.catalog().models()::read, userCode);
     this.notices = notices;
   }
@@ -68,7 +70,14 @@ public final class RequestService implements AutoCloseable {
    */
   @SuppressWarnings("FutureReturnValueIgnored") // A poll only starts tasks, and close ends it.
   public static RequestService open(Settings settings, Consumer<String> notices) {
-    RequestService service = new RequestService(Store.open(settings), notices);
+    MirrorReader mirror = new MirrorReader(settings);
+    RequestService service;
+    try {
+      service = new RequestService(Store.open(settings), mirror, notices);
+    } catch (RuntimeException e) {
+      mirror.close();
+      throw e;
+    }
     try {
       service.list(Deadline.in(service.reads.timeout().plusSeconds(10)));
       service.pipelines.forEach(each -> awaitLoad(each, Deadline.in(LOAD_PATIENCE)));
@@ -120,10 +129,15 @@ public final class RequestService implements AutoCloseable {
     return compiled;
   }
 
+  public MirrorCounts mirrorCounts() {
+    return reads.mirror().counts();
+  }
+
   @Override
   public void close() {
     timer.shutdownNow();
     threads.shutdownNow();
+    reads.mirror().close();
     reads.store().close();
   }
 

@@ -12,6 +12,7 @@ import dev.footfall.serving.Answer.InputRow;
 import dev.footfall.store.RefreshingValue;
 import dev.footfall.store.hbase.Deadline;
 import dev.footfall.store.meta.ColumnOwnership;
+import dev.footfall.store.mirror.ServingLookup;
 import dev.footfall.store.profile.ProfileLookup;
 import dev.footfall.store.profile.ProfileLookup.Found;
 import dev.footfall.store.profile.ProfileRows;
@@ -48,6 +49,7 @@ final class StoredViewInput implements StoredInput {
   private record Plan(
       ViewSnapshot snapshot,
       ProfileRows rows,
+      ServingLookup lookup,
       int[] places,
       int found,
       long currentAt,
@@ -87,7 +89,10 @@ final class StoredViewInput implements StoredInput {
         IntStream.range(0, WARMING_KEYS)
             .mapToObj(i -> Collections.nCopies(input.keys().size(), Integer.toString(i)))
             .toList();
-    var unused = find(reads.store().await(plan.get(), deadline), keys, deadline).get();
+    ProfileRows rows = reads.store().await(plan.get(), deadline).rows();
+    // The mirror would keep these reads from HBase, which must be ready for a fallback.
+    ProfileLookup lookup = reads.store().lookup(table, rows, deadline.left());
+    var unused = reads.store().await(lookup.findAsync(keys), deadline).get();
   }
 
   @Override
@@ -130,10 +135,12 @@ final class StoredViewInput implements StoredInput {
     ViewSnapshot snapshot = reads.store().snapshot(view.schema());
     List<Column> held =
         input.columns().stream().filter(column -> snapshot.holds(stored, column)).toList();
+    ProfileRows rows = snapshot.rows(new ViewSchema(view.name(), view.keys(), held));
     Plan loaded =
         new Plan(
             snapshot,
-            snapshot.rows(new ViewSchema(view.name(), view.keys(), held)),
+            rows,
+            reads.store().servingLookup(reads.mirror(), snapshot, rows),
             input.columns().stream().mapToInt(held::indexOf).toArray(),
             held.size(),
             held.stream().mapToLong(column -> snapshot.currentAt(column.name())).min().orElse(0),
@@ -157,13 +164,13 @@ final class StoredViewInput implements StoredInput {
   }
 
   private Supplier<List<Found>> find(Plan current, List<List<String>> keys, Deadline deadline) {
-    ProfileLookup lookup = reads.store().lookup(table, current.rows(), deadline.left());
+
     List<List<String>> asked =
         current.found() == 0 ? List.of() : keys.stream().filter(Limits::fitsKeys).toList();
     if (asked.isEmpty()) {
-      return () -> keys.stream().map(lookup::absent).toList();
+      return () -> keys.stream().map(current.rows()::absent).toList();
     }
-    CompletableFuture<Supplier<List<Found>>> reply = lookup.findAsync(asked);
+    CompletableFuture<Supplier<List<Found>>> reply = current.lookup().find(asked, deadline);
     return () -> {
       List<Found> found = reads.store().await(reply, deadline).get();
       if (found.size() == keys.size()) {
@@ -171,7 +178,7 @@ final class StoredViewInput implements StoredInput {
       }
       Iterator<Found> next = found.iterator();
       return keys.stream()
-          .map(key -> Limits.fitsKeys(key) ? next.next() : lookup.absent(key))
+          .map(key -> Limits.fitsKeys(key) ? next.next() : current.rows().absent(key))
           .toList();
     };
   }

@@ -49,6 +49,7 @@ public final class FootfallServer implements AutoCloseable {
     RequestMetrics metrics = new RequestMetrics();
     metrics.watch(listener.files(), requests::isFailing);
     metrics.watch(log);
+    metrics.watch(client, requests.mirrorCounts());
     jetty.setHandler(
         new Api(
             Routes.all(

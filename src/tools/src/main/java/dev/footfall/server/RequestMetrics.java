@@ -2,11 +2,13 @@ package dev.footfall.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.footfall.client.FootfallClient;
 import dev.footfall.client.InputStatus;
 import dev.footfall.client.Status;
 import dev.footfall.serving.InputStatuses;
 import dev.footfall.serving.log.RequestLog;
 import dev.footfall.serving.log.RequestLog.Outcome;
+import dev.footfall.store.mirror.MirrorCounts;
 import io.prometheus.metrics.core.metrics.Counter;
 import io.prometheus.metrics.core.metrics.CounterWithCallback;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
@@ -18,8 +20,10 @@ import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
@@ -93,6 +97,30 @@ final class RequestMetrics {
                             counter.call(
                                 (double) log.count(reason),
                                 reason.name().toLowerCase(Locale.ROOT))))
+        .register(registry);
+  }
+
+  /** Also reports where the rows of the profile routes and of request views have come from. */
+  void watch(FootfallClient client, MirrorCounts requestViews) {
+    CounterWithCallback.builder()
+        .name("footfall_http_mirror_rows_total")
+        .help("The rows that were read from the Redis mirror.")
+        .callback(
+            counter ->
+                counter.call((double) (client.mirrorReads().served() + requestViews.served())))
+        .register(registry);
+    CounterWithCallback.builder()
+        .name("footfall_http_mirror_fallback_rows_total")
+        .help("The rows that were read from HBase because the Redis mirror could not give them.")
+        .labelNames("reason")
+        .callback(
+            counter -> {
+              Map<String, Long> rowCounts = new HashMap<>(client.mirrorReads().fallbacks());
+              requestViews
+                  .fallbacks()
+                  .forEach((reason, count) -> rowCounts.merge(reason, count, Long::sum));
+              rowCounts.forEach((reason, count) -> counter.call(count.doubleValue(), reason));
+            })
         .register(registry);
   }
 

@@ -106,14 +106,23 @@ public final class RedisConnection extends Connection {
 
   @Override
   public void close() {
-    if (loan != null) {
+    Deadline deadline = loan;
+    if (deadline != null) {
       loan = null;
       if (unanswered != 0) {
         // The next borrower would take those replies for its own.
         abort();
       }
+      if (isBroken() && !deadline.hasPassed()) {
+        // After a restart the others are dead too, and each would fail one call.
+        node.discardIdle();
+      }
       node.takeBack(this);
     }
+  }
+
+  RedisNode node() {
+    return node;
   }
 
   boolean isCluster() {

@@ -105,8 +105,7 @@ public final class RedisNode {
   void takeBack(RedisConnection connection) {
     if (connection.isBroken()) {
       discard(connection);
-      // After a restart the others are dead too, and each would fail one call.
-      discardIdle();
+
       doubt();
     } else if (connection.isAborted()) {
       discard(connection);

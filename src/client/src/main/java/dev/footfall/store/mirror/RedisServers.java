@@ -36,7 +36,7 @@ import redis.clients.jedis.util.JedisClusterCRC16;
 public final class RedisServers implements AutoCloseable {
   private static final long WATCH_MILLIS = 25;
   private static final ThreadFactory THREADS =
-      new BasicThreadFactory.Builder().namingPattern("footfall-redis-%d").daemon(true).build();
+      BasicThreadFactory.builder().namingPattern("footfall-redis-%d").daemon(true).build();
 
   /** A slot has no primary while a cluster is being set up. */
   private record Topology(boolean cluster, List<@Nullable RedisNode> bySlot) {}
@@ -100,6 +100,20 @@ public final class RedisServers implements AutoCloseable {
 
   public List<RedisNode> primaries(Deadline deadline) {
     return topology(deadline).bySlot().stream().filter(Objects::nonNull).distinct().toList();
+  }
+
+  /** Returns the slot's primary if it is known, without waiting. */
+  @Nullable RedisNode knownPrimary(int slot) {
+    Topology known = topology;
+    return known == null ? null : known.bySlot().get(slot);
+  }
+
+  Executor background() {
+    return background;
+  }
+
+  boolean isClosed() {
+    return closed;
   }
 
   @Override

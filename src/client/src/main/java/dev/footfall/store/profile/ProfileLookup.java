@@ -145,7 +145,7 @@ public final class ProfileLookup {
 
   /** Returns the values of a key that has no row, without calling HBase. */
   public Found absent(List<String> key) {
-    return rows.find(Result.EMPTY_RESULT, key);
+    return rows.absent(key);
   }
 
   /**
@@ -166,16 +166,13 @@ public final class ProfileLookup {
   }
 
   /**
-   * Starts to read up to {@code limit} rows whose first key columns have these values. A complete
-   * key gives exactly one entry, as in {@link #findAsync}.
+   * Starts to read up to {@code limit} rows whose keys start with these columns and have more.
    *
    * @param cursor the {@link #cursorAfter} an earlier row, or null to start at the first row
    */
   public CompletableFuture<Supplier<List<Found>>> findStartingWithAsync(
       List<String> leadingColumns, @Nullable String cursor, int limit) {
-    if (rows.isCompleteKey(leadingColumns)) {
-      return findAsync(List.of(leadingColumns));
-    }
+
     KeyRange range = ProfileKeys.under(leadingColumns);
     Scan scan = rows.scan(range).setLimit(limit);
     if (cursor != null) {

@@ -73,6 +73,8 @@ public final class ProfileRows {
   private final int[] marks;
 
   private final BitSet readsKey = new BitSet();
+  private final BitSet everyFeature = new BitSet();
+  private final List<ColumnOwnership> owners = new ArrayList<>();
 
   // For each feature: the index of its owner's as-of time, the cell timestamp up to which its
   // cells belong to an earlier definition, and its value over no events.
@@ -102,6 +104,7 @@ public final class ProfileRows {
         owners.stream().mapToInt(owner -> owner.meanings().size()).sum() > view.features().size();
     view.features().forEach(feature -> names.add(new CellName(FAMILY, feature.name())));
     featureCount = names.size();
+    everyFeature.set(0, featureCount);
     asOfIndexes = new int[featureCount];
     floors = new long[featureCount];
     defaults = new Object[featureCount];
@@ -244,6 +247,54 @@ public final class ProfileRows {
         new Profile(key, toAsOf(first), values, null), known, asOfTimes, unreadable, notComputed);
   }
 
+  /**
+   * Builds what {@link #find} returns for a row with no damage. This is on the read path.
+   *
+   * @param values the features of the owners that have written the row. The rest is filled in.
+   * @param written for each of the {@link #owners}, its as-of time or {@link
+   *     ProfileLookup#NO_AS_OF}
+   */
+  public Found assemble(List<String> key, @Nullable Object[] values, long[] written) {
+    long first = ProfileLookup.NO_AS_OF;
+    boolean byAll = true;
+    for (long asOf : written) {
+      first = first == ProfileLookup.NO_AS_OF ? asOf : first;
+      byAll &= asOf != ProfileLookup.NO_AS_OF;
+    }
+    long[] asOfTimes = new long[featureCount];
+    for (int i = 0; i < featureCount; i++) {
+      asOfTimes[i] = written[asOfIndexes[i] - featureCount];
+    }
+    BitSet known = byAll ? everyFeature : new BitSet(featureCount);
+    Set<String> notComputed = byAll || readsKey.isEmpty() ? Set.of() : new HashSet<>();
+    for (int i = 0; !byAll && i < featureCount; i++) {
+      if (asOfTimes[i] != ProfileLookup.NO_AS_OF) {
+        known.set(i);
+      } else {
+        values[i] = defaults[i];
+        if (readsKey.get(i)) {
+          notComputed.add(view.features().get(i).name());
+        }
+      }
+    }
+    return new Found(
+        new Profile(key, first, values, null), known, asOfTimes, Map.of(), notComputed);
+  }
+
+  /** Returns the values of a key that has no row. */
+  public Found absent(List<String> key) {
+    return find(Result.EMPTY_RESULT, key);
+  }
+
+  public ViewSchema view() {
+    return view;
+  }
+
+  /** The owners of the features. The first that has written a row gives it its as-of time. */
+  public List<ColumnOwnership> owners() {
+    return owners;
+  }
+
   public List<CellName> names() {
     return names;
   }
@@ -267,6 +318,7 @@ public final class ProfileRows {
   }
 
   private void add(ColumnOwnership owner) {
+    owners.add(owner);
     for (int i = 0; i < featureCount; i++) {
       Column feature = view.features().get(i);
       ColumnOwnership.Meaning meaning = owner.meanings().get(feature.name());

@@ -3,6 +3,7 @@ package dev.footfall.store.profile;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.Manifest.ViewManifest;
 import dev.footfall.schema.ViewSchema;
+import dev.footfall.store.hbase.Deadline;
 import dev.footfall.store.meta.ColumnOwnership;
 import dev.footfall.store.meta.Heartbeat;
 import dev.footfall.store.meta.MirroredView;
@@ -23,6 +24,7 @@ import java.util.stream.Stream;
  * their progress. With a snapshot, reading a row takes only one call to HBase.
  */
 public final class ViewSnapshot {
+  private final Deadline expiry = Deadline.in(ColumnOwnership.MAX_AGE);
   private final ViewSchema schema;
   private final List<ColumnOwnership> owners;
   private final Map<String, Readiness> readiness;
@@ -63,6 +65,11 @@ public final class ViewSnapshot {
   /** The view's mirror, if it has ever had one. */
   public Optional<MirroredView> mirror() {
     return mirror;
+  }
+
+  /** When the snapshot gets too old for a reader to rely on. */
+  public Deadline expiry() {
+    return expiry;
   }
 
   public Map<String, Readiness> readiness() {

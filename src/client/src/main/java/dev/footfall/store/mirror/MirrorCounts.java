@@ -1,0 +1,71 @@
+package dev.footfall.store.mirror;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Counts the rows that the mirror gave and those that it did not, and logs why it did not. */
+public final class MirrorCounts {
+  /** Where a row came from. Each but the first is a reason to read it from HBase. */
+  enum Outcome {
+    SERVED,
+    NOT_MIRRORED,
+    UNAVAILABLE,
+    NOT_CURRENT,
+    NOT_COPIED,
+    DAMAGED
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(MirrorCounts.class);
+
+  /** A cause is logged again only after it has been absent for this long. */
+  private static final Duration QUIET = Duration.ofMinutes(5);
+
+  private static final int MAX_CAUSES = 1_000;
+
+  private final LongAdder[] rows =
+      Stream.generate(LongAdder::new).limit(Outcome.values().length).toArray(LongAdder[]::new);
+  private final Map<String, Long> lastSeen = new ConcurrentHashMap<>();
+
+  public long served() {
+    return rows[Outcome.SERVED.ordinal()].sum();
+  }
+
+  /** Returns the number of rows that were left to HBase, for every reason, in lower case. */
+  public Map<String, Long> fallbacks() {
+    Map<String, Long> counts = new LinkedHashMap<>();
+    for (Outcome reason : Outcome.values()) {
+      if (reason != Outcome.SERVED) {
+        counts.put(reason.name().toLowerCase(Locale.ROOT), rows[reason.ordinal()].sum());
+      }
+    }
+    return Collections.unmodifiableMap(counts);
+  }
+
+  void add(Outcome outcome, int count) {
+    rows[outcome.ordinal()].add(count);
+  }
+
+  void explain(Outcome reason, String cause) {
+    if (lastSeen.size() > MAX_CAUSES) {
+      lastSeen.clear();
+    }
+    long now = System.nanoTime();
+    Long before = lastSeen.put(cause, now);
+    if (before != null && now - before < QUIET.toNanos()) {
+      return;
+    }
+    if (reason == Outcome.NOT_MIRRORED || reason == Outcome.NOT_COPIED) {
+      LOG.info("Reading HBase instead of the mirror. {}", cause);
+    } else {
+      LOG.warn("Reading HBase instead of the mirror. {}", cause);
+    }
+  }
+}
