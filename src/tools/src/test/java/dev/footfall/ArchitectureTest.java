@@ -136,6 +136,7 @@ class ArchitectureTest {
                   layer("doctor", FLINK, KAFKA, "org.apache.zookeeper.."),
                   layer("init", KAFKA, JACKSON),
                   layer("traffic"),
+                  layer("feast", JACKSON),
                   layer(
                       "server",
                       FLINK,

@@ -60,6 +60,7 @@ final class Api extends Handler.Abstract {
             response,
             done,
             admission,
+            route.map(Route::errors).orElse(Route.USUAL_ERRORS),
             status -> metrics.record(label, status, System.nanoTime() - began));
     if (route.isEmpty()) {
       exchange.fail(

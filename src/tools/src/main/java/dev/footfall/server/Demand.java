@@ -75,7 +75,8 @@ record Demand(Kind kind, int cost) {
     return ofKeys(Math.max(1, count(body, '{') - 2) * Math.max(1, lookups), body);
   }
 
-  private static Demand ofKeys(long named, byte[] body) {
+  /** Returns the demand of a request that reads this many keys. */
+  static Demand ofKeys(long named, byte[] body) {
     long keys = Math.max(named, body.length / BYTES_PER_KEY);
     return keys <= SMALL_BATCH ? SMALL : large(keys);
   }

@@ -2,11 +2,8 @@ package dev.footfall.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.footfall.FootfallException;
 import dev.footfall.UnavailableException;
-import dev.footfall.format.BadRequestException;
 import dev.footfall.format.RequestTooLargeException;
 import dev.footfall.store.hbase.UnreadableDataException;
 import java.io.BufferedWriter;
@@ -36,7 +33,12 @@ import org.slf4j.LoggerFactory;
  * @param onStatus is told the response's status, just before the response is sent
  */
 record Exchange(
-    Request request, Response response, Callback done, Admission admission, IntConsumer onStatus) {
+    Request request,
+    Response response,
+    Callback done,
+    Admission admission,
+    Route.ErrorFormat errors,
+    IntConsumer onStatus) {
   private static final Logger LOG = LoggerFactory.getLogger(Exchange.class);
   private static final String RETRY_AFTER_SECONDS = "1";
 
@@ -66,6 +68,8 @@ record Exchange(
       defer(deferred, call);
     } else if (reply instanceof Reply.Lines lines) {
       sendLines(lines);
+    } else if (reply instanceof Reply.Encoded encoded) {
+      sendBytes(encoded.type(), encoded.body());
     } else {
       sendBuffered((Reply.Buffered) reply);
     }
@@ -146,17 +150,15 @@ record Exchange(
     } else if (response.getStatus() == HttpStatus.SERVICE_UNAVAILABLE_503) {
       response.getHeaders().put(HttpHeader.RETRY_AFTER, RETRY_AFTER_SECONDS);
     }
-    ObjectNode json = JsonNodeFactory.instance.objectNode().put("error", message);
-    if (failure instanceof BadRequestException fault) {
-      fault.row().ifPresent(row -> json.put("row", row));
-      fault.column().ifPresent(column -> json.put("column", column));
-    }
-    return Reply.json(json);
+    return Reply.json(errors.body(failure, response.getStatus(), message));
   }
 
   private void sendBuffered(Reply.Buffered reply) {
-    begin(reply.type());
-    byte[] body = reply.body().getBytes(UTF_8);
+    sendBytes(reply.type(), reply.body().getBytes(UTF_8));
+  }
+
+  private void sendBytes(String type, byte[] body) {
+    begin(type);
     Transfers.Transfer transfer = admission.transfer(request);
     transfer.hold(body.length);
     response.write(true, ByteBuffer.wrap(body), Callback.from(transfer::end, done));

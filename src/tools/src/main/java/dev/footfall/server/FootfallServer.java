@@ -3,6 +3,7 @@ package dev.footfall.server;
 import dev.footfall.FootfallException;
 import dev.footfall.client.FootfallClient;
 import dev.footfall.config.Settings;
+import dev.footfall.feast.FeastViews;
 import dev.footfall.serving.RequestService;
 import dev.footfall.serving.log.RequestLog;
 import dev.footfall.store.hbase.StoreSettings;
@@ -55,6 +56,7 @@ public final class FootfallServer implements AutoCloseable {
             Routes.all(
                 new ReadRoutes(client),
                 new RequestRoutes(requests, log, metrics),
+                new FeastViews(client),
                 inspection,
                 metrics),
             listener.access(),

@@ -19,6 +19,10 @@ sealed interface Reply {
   /** A body that is complete in memory before it is sent. */
   record Buffered(String type, String body) implements Reply {}
 
+  /** Like {@link Buffered}, for a body that was written straight to bytes. */
+  @SuppressWarnings("ArrayRecordComponent")
+  record Encoded(String type, byte[] body) implements Reply {}
+
   /**
    * A body of JSON Lines, which are sent as they are produced. {@code source} is closed afterwards.
    */

@@ -15,10 +15,14 @@ import dev.footfall.serving.log.RequestLog;
 import java.util.List;
 import java.util.function.Supplier;
 import org.eclipse.jetty.http.HttpStatus;
+import org.jspecify.annotations.Nullable;
 
 /** The routes that compute and describe request views. */
 final class RequestRoutes {
   static final String PREFIX = "/v1/requests/";
+
+  /** An answer, with the stored values behind it that are not reliable. */
+  record Computed(Answer answer, List<InputStatus> inputs) {}
 
   private final RequestService service;
   private final RequestLog log;
@@ -53,12 +57,24 @@ final class RequestRoutes {
     ServedView served = ask(call, () -> service.view(call.requestView(), call.deadline()));
     RequestJson.Request request =
         RequestJson.parse(call.bytes(), served.view(), served.zone(), call.flag("ignore_unknown"));
+    Computed result = compute(call, served, request);
+    return new Reply.Buffered(
+        Reply.JSON,
+        new AnswerJson(result.answer(), result.inputs(), request.ignored()).line(withTypes));
+  }
+
+  /** Returns the request view of this name, if it is being served. It never blocks. */
+  @Nullable ServedView find(String name) {
+    return service.find(name);
+  }
+
+  /** Computes a view, and records that in the request log and the metrics. */
+  Computed compute(Call call, ServedView served, RequestJson.Request request) {
     Answer answer = ask(call, () -> served.answer(request.rows(), call.deadline()));
     List<InputStatus> inputs = InputStatuses.of(answer);
-    String body = new AnswerJson(answer, inputs, request.ignored()).line(withTypes);
     log.offer(answer);
     metrics.answered(answer.rows().size(), inputs);
-    return new Reply.Buffered(Reply.JSON, body);
+    return new Computed(answer, inputs);
   }
 
   /**

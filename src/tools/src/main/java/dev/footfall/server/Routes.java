@@ -3,6 +3,7 @@ package dev.footfall.server;
 import static dev.footfall.server.Route.USER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.footfall.feast.FeastViews;
 import dev.footfall.server.Route.Action;
 import java.io.IOException;
 import java.io.InputStream;
@@ -41,12 +42,20 @@ final class Routes {
   private Routes() {}
 
   static List<Route> all(
-      ReadRoutes reads, RequestRoutes requests, InspectionRoutes inspection, RequestMetrics metrics)
+      ReadRoutes reads,
+      RequestRoutes requests,
+      FeastViews feast,
+      InspectionRoutes inspection,
+      RequestMetrics metrics)
       throws IOException {
     List<Route> routes = new ArrayList<>(profileRoutes(reads));
     routes.addAll(eventRoutes(reads));
     routes.addAll(keyedRoutes(reads));
     routes.addAll(requestRoutes(requests));
+    routes.add(
+        data("POST", FeastRoute.PATH, new FeastRoute(feast, requests)::admit, "timeout_ms")
+            .revealing(Scope.ANY_TOKEN)
+            .failingAs(FeastRoute::error));
     routes.addAll(inspectionRoutes(inspection));
     routes.add(
         data("GET", "/metrics", call -> metrics.scrape(inspection.gauges(call)))

@@ -5,7 +5,10 @@ enum Scope {
   /** No stored data. The route needs no token, and one that is not accepted counts as none. */
   OPEN,
 
-  /** Any token will do. The route's action leaves out whatever the grant does not include. */
+  /**
+   * Any token will do. The route's action leaves out or refuses whatever the grant does not
+   * include.
+   */
   ANY_TOKEN,
 
   /** The rows of the view that {@link Call#view} returns. */

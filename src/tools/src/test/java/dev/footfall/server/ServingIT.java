@@ -238,7 +238,9 @@ class ServingIT {
                           .get("name")
                           .asText()));
       documented.removeIf(name -> name.equals("view") && path.getKey().endsWith(Route.VIEW));
-      assertThat(accepted).contains("There are: " + String.join(", ", documented) + "\"");
+      // Feast's errors are JSON within a JSON string.
+      assertThat(accepted.replace("\\", ""))
+          .contains("There are: " + String.join(", ", documented) + "\"");
     }
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.footfall.client.FootfallClient;
 import dev.footfall.config.Settings;
+import dev.footfall.feast.FeastViews;
 import dev.footfall.job.TestPipeline;
 import dev.footfall.serving.RequestService;
 import dev.footfall.serving.log.RequestLog;
@@ -79,6 +80,10 @@ class TokenLimitsIT {
           "400 403 400 403 403 401 401 /v1/keyed-rows?table=none",
           "404 404 403 403 403 401 401 /v1/requests/none",
           "404 404 404 404 403 401 401 /v1/requests/visits",
+          "200 200 200 200 403 401 401 /get-online-features#visits:n",
+          "200 200 403 403 403 401 401 /get-online-features#visits:n,user_profile:salary",
+          "404 404 403 403 403 401 401 /get-online-features#none:n",
+          "400 400 400 400 403 401 401 /get-online-features#visits:none",
           "200 200 200 200 200 401 401 /v1/requests",
           "200 200 200 200 200 401 401 /v1/features",
           "200 200 200 200 200 401 401 /v1/features?brief=true",
@@ -169,13 +174,14 @@ class TokenLimitsIT {
                       requests,
                       RequestLog.open(Settings.DEFAULTS, notice -> {}),
                       new RequestMetrics()),
+                  new FeastViews(client),
                   inspection,
                   new RequestMetrics())
               .stream()
               .filter(
                   route ->
                       REQUESTS.stream()
-                          .noneMatch(each -> route.matches(each.replaceAll(".* |\\?.*", ""))));
+                          .noneMatch(each -> route.matches(each.replaceAll(".* |[?#].*", ""))));
 
       assertThat(untried).map(Route::path).allMatch(path -> path.matches("/|.*\\.(js|css|json)"));
     }
@@ -282,6 +288,13 @@ class TokenLimitsIT {
     }
     if (path.matches("/v1/(profiles|keyed-rows|requests/\\w+)(\\?.*)?")) {
       request.POST(HttpRequest.BodyPublishers.ofString("{\"keys\": [\"ann\"]}"));
+    } else if (path.startsWith(FeastRoute.PATH)) {
+      // The fragment, which is not sent, lists the features.
+      String features = URI.create(path).getFragment().replace(",", "\",\"");
+      request.POST(
+          HttpRequest.BodyPublishers.ofString(
+              "{\"features\": [\"%s\"], \"entities\": {\"user_id\": [\"ann\"]}}"
+                  .formatted(features)));
     }
     return http.send(request.build(), HttpResponse.BodyHandlers.ofString());
   }
