@@ -69,6 +69,7 @@ class FlinkFaultsIT {
   }
 
   @Test
+  @Tag("long")
   void anOlderSavepointConvergesEvenWhereItsReplayChangesNothing() throws Exception {
     try (FaultHarness harness = new FaultHarness(folder, 4).run()) {
       harness.sender.sendMixed(500, 50);
@@ -91,6 +92,7 @@ class FlinkFaultsIT {
   }
 
   @Test
+  @Tag("long")
   void aRebuildWithFewerUsersLowersValuesAndDeletesOrphans() throws Exception {
     try (FaultHarness harness = new FaultHarness(folder, 5).run()) {
       harness.sender.sendMixed(2_000, 200);
@@ -114,6 +116,7 @@ class FlinkFaultsIT {
   }
 
   @Test
+  @Tag("long")
   void aDrainedJobZeroesNothingAndResumesDecayWhenRestored() throws Exception {
     try (FaultHarness harness = new FaultHarness(folder, 13).run()) {
       harness.sender.sendMixed(500, 50);

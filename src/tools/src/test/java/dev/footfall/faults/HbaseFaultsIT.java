@@ -122,6 +122,7 @@ class HbaseFaultsIT {
   }
 
   @Test
+  @Tag("long")
   void anOutagePastEveryTimeoutCompletesNoCheckpointAndEndsByItself() throws Exception {
     try (FaultHarness harness =
         new FaultHarness(

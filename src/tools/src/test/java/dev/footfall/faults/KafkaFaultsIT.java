@@ -61,6 +61,7 @@ class KafkaFaultsIT {
   }
 
   @Test
+  @Tag("long")
   void anIdleTopicDecaysAndTheBacklogOfAKilledBrokerCounts() throws Exception {
     try (FaultHarness harness = new FaultHarness(folder, 10).run()) {
       harness.sender.sendMixed(200, 20);
@@ -131,6 +132,7 @@ class KafkaFaultsIT {
   }
 
   @Test
+  @Tag("long")
   void recordsDeletedBeyondTheSavedOffsetAreRefusedAndAFreshStartKeepsHistory() throws Exception {
     try (FaultHarness harness = new FaultHarness(folder, 12).run()) {
       harness.sender.sendMixed(1_000, 100);

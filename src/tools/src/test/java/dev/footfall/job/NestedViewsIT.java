@@ -22,7 +22,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Follows views of inner groups and of ranked rows through the commands, on real servers. */
-@Tag("slow")
+@Tag("long")
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class NestedViewsIT {
   private static final long NOW = System.currentTimeMillis();

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
  * One table reads one topic, then a list, then a pattern. Each purchase is a power of ten, so the
  * sum shows what counted.
  */
-@Tag("slow")
+@Tag("long")
 class TopicListsIT {
   private TestPipeline pipeline;
 
