@@ -98,6 +98,7 @@ class ArchitectureTest {
                       "org.apache.parquet..",
                       AVRO,
                       "org.apache.flink.core.fs.."),
+                  layer("mirror", HBASE, "redis.clients.."),
                   layer("writer", HBASE),
                   layer("admin", HBASE),
                   layer("history", HBASE),

@@ -72,6 +72,7 @@ public final class FootfallJob {
     try (Store store = Store.open(settings)) {
       Definitions definitions =
           new Preparation(store, given.options())
+              .checkMirror(file)
               .prepare(
                   file,
                   environment

@@ -135,7 +135,7 @@ public record Launch(
   }
 
   private Definitions prepare(Definitions file, Optional<Savepoint> state) {
-    return new Preparation(deployment.store(), options).prepare(file, state);
+    return new Preparation(deployment.store(), options).checkMirror(file).prepare(file, state);
   }
 
   /**

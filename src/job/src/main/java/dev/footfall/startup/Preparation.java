@@ -5,6 +5,8 @@ import dev.footfall.admin.Installer;
 import dev.footfall.admin.JoinsToUsers;
 import dev.footfall.cluster.Savepoint;
 import dev.footfall.feature.Definitions;
+import dev.footfall.feature.View;
+import dev.footfall.mirror.MirrorCheck;
 import dev.footfall.pipeline.topic.ErasureTopic;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.schema.EventTable;
@@ -89,11 +91,21 @@ public record Preparation(Store store, StartOptions options) {
     return plan;
   }
 
+  /**
+   * Throws if the mirror's settings are wrong. {@link #prepare} does not, because nothing about the
+   * mirror may stop a failed upgrade from going back.
+   */
+  public Preparation checkMirror(Definitions file) {
+    MirrorCheck.require(store, file.views().stream().map(View::name).toList());
+    return this;
+  }
+
   private UpgradePlan preview(
       Definitions file,
       Manifest before,
       Function<HistoryPlanner, HistoryChange> start,
       boolean create) {
+    checkMirror(file);
     Definitions definitions =
         continuing(file, Optional.of(InheritedState.keptIn(store, before)), options);
     UpgradePlan plan = UpgradePlan.between(before, definitions.manifest()).requireSafe();

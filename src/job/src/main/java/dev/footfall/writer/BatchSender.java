@@ -46,6 +46,11 @@ final class BatchSender implements AutoCloseable {
             1, BasicThreadFactory.builder().namingPattern("footfall-retry").daemon(true).build());
   }
 
+  /** The size above which a cell is stored empty, as far as it is known. */
+  long cellLimit() {
+    return limits.cellBytes();
+  }
+
   String tableName() {
     return table.getName().getNameAsString();
   }

@@ -1,10 +1,13 @@
 package dev.footfall.writer;
 
+import dev.footfall.mirror.SentBatches;
 import dev.footfall.schema.Profile;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.RowWrite;
 import dev.footfall.store.hbase.StoreSettings;
 import dev.footfall.writer.WriteBuffer.Batch;
+import java.util.List;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
@@ -22,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 final class BatchWriter implements AutoCloseable {
   private static final long TIMESTAMP_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
-  private record TimestampedBatch(Batch batch, long timestamp) {}
+  private record TimestampedBatch(
+      Batch batch, long timestamp, SentBatches.@Nullable Batch mirrored) {}
 
   private final BatchSender sender;
   private final CellTimestamps timestamps;
@@ -36,6 +40,7 @@ final class BatchWriter implements AutoCloseable {
   private final Condition progressed = lock.newCondition();
   private final WriteBuffer buffer;
 
+  private @Nullable SentBatches mirror;
   private boolean closed;
   private @Nullable RuntimeException failure;
 
@@ -75,6 +80,11 @@ final class BatchWriter implements AutoCloseable {
     writer.thread.setDaemon(true);
     writer.thread.start();
     return writer;
+  }
+
+  /** Reports every batch to the mirror. Each row must then have its {@link RowWrite#profile}. */
+  void reportTo(SentBatches batches) {
+    updateAndSignal(() -> mirror = batches);
   }
 
   /** Buffers a row, and blocks while the buffer is full. This is on the per-event path. */
@@ -160,10 +170,10 @@ final class BatchWriter implements AutoCloseable {
   private void dispatch() {
     try {
       for (TimestampedBatch next = awaitBatch(); next != null; next = awaitBatch()) {
-        Batch batch = next.batch();
+        TimestampedBatch sent = next;
         sender
-            .send(batch.rows(), next.timestamp())
-            .whenComplete((nothing, error) -> finished(batch, error));
+            .send(sent.batch().rows(), sent.timestamp())
+            .whenComplete((nothing, error) -> finished(sent, error));
       }
     } catch (InterruptedException | RuntimeException | Error e) {
       fail(e);
@@ -183,7 +193,10 @@ final class BatchWriter implements AutoCloseable {
         OptionalLong timestamp = nanos <= 0 ? timestamps.next() : OptionalLong.empty();
         if (timestamp.isPresent()) {
           progressed.signalAll();
-          return new TimestampedBatch(buffer.take(now), timestamp.getAsLong());
+          Batch batch = buffer.take(now);
+          long at = timestamp.getAsLong();
+          return new TimestampedBatch(
+              batch, at, mirror == null ? null : mirror.sending(at, batch.bytes()));
         }
         maybeDue.awaitNanos(nanos <= 0 ? TIMESTAMP_POLL_NANOS : nanos);
       }
@@ -193,8 +206,18 @@ final class BatchWriter implements AutoCloseable {
     }
   }
 
-  private void finished(Batch batch, @Nullable Throwable error) {
+  private void finished(TimestampedBatch sent, @Nullable Throwable error) {
     if (error == null) {
+      Batch batch = sent.batch();
+      if (sent.mirrored() != null) {
+        // This comes first, so that the mirror has every row by the end of a flush.
+        List<Profile> stored =
+            batch.rows().stream()
+                .filter(SizeLimits::isStorable)
+                .map(row -> Objects.requireNonNull(row.profile()))
+                .toList();
+        sent.mirrored().acknowledged(stored, sender.cellLimit());
+      }
       updateAndSignal(() -> buffer.acknowledge(batch));
       long now = System.currentTimeMillis();
       batch.rows().stream()

@@ -82,6 +82,16 @@ final class LeasedTimestamps implements CellTimestamps, AutoCloseable {
     return floor;
   }
 
+  /** Returns the highest timestamp that has been issued, or the floor if there is none. */
+  long last() {
+    return last;
+  }
+
+  /** Whether the lease is certain to be this writer's now, so that no other can have started. */
+  boolean isHeld() {
+    return loss == null && clock() <= ceiling;
+  }
+
   /**
    * Releases the lease and lowers its ceiling to the last timestamp used, so that the next writer
    * can start at once. If HBase does not answer promptly, the lease is left to expire. Do not call

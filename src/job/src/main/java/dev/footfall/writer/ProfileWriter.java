@@ -1,5 +1,8 @@
 package dev.footfall.writer;
 
+import dev.footfall.mirror.MirrorMetrics;
+import dev.footfall.mirror.Subtask;
+import dev.footfall.mirror.ViewMirror;
 import dev.footfall.schema.Profile;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.Store;
@@ -9,6 +12,7 @@ import dev.footfall.store.meta.KeyGroupAssignment;
 import dev.footfall.store.profile.ProfileRows;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Writes the rows of one view for the key groups of one subtask. It holds a lease on those key
@@ -20,6 +24,7 @@ public final class ProfileWriter implements AsyncRowWriter {
   private final LeasedTimestamps timestamps;
   private final BatchWriter writer;
   private final ImportRenewer importRenewer;
+  private final Optional<ViewMirror> mirror;
 
   /**
    * Acquires the lease. Waits for earlier writers of these rows to stop, and throws if one keeps
@@ -58,6 +63,16 @@ public final class ProfileWriter implements AsyncRowWriter {
       timestamps.close();
       throw e;
     }
+    try {
+      Subtask subtask =
+          new Subtask(pipeline, view.name(), assignment, timestamps.floor(), timestamps::isHeld);
+      mirror = ViewMirror.start(store, subtask, view);
+    } catch (RuntimeException e) {
+      writer.close();
+      timestamps.close();
+      throw e;
+    }
+    mirror.map(ViewMirror::batches).ifPresent(writer::reportTo);
   }
 
   /**
@@ -67,12 +82,12 @@ public final class ProfileWriter implements AsyncRowWriter {
    */
   public void write(Profile profile) throws InterruptedException {
     if (!profile.isDeletion()) {
-      writer.write(rows.encode(profile));
+      writer.write(rows.encode(profile).of(profile));
       if (profile.changed() == null) {
         importRenewer.renew(profile.key());
       }
     } else if (timestamps.floor() > 0) {
-      writer.write(rows.delete(profile.key(), timestamps.floor()));
+      writer.write(rows.delete(profile.key(), timestamps.floor()).of(profile));
     }
   }
 
@@ -91,10 +106,16 @@ public final class ProfileWriter implements AsyncRowWriter {
     return writer.longestWaitMillis();
   }
 
+  /** Returns the mirror's metrics, if the view is mirrored. */
+  public Optional<MirrorMetrics> mirrorMetrics() {
+    return mirror.filter(each -> each.batches() != null).map(ViewMirror::metrics);
+  }
+
   @Override
   public void close() {
     importRenewer.close();
     writer.close();
+    mirror.ifPresent(each -> each.close(timestamps.last()));
     timestamps.close();
   }
 }

@@ -50,7 +50,7 @@ final class SizeLimits {
    * row cannot be written at all because its key is too long.
    */
   boolean fit(RowWrite write) {
-    if (write.row().length > ROW_KEY_BYTES) {
+    if (!isStorable(write)) {
       report(write, "is left out, as its key is over " + ROW_KEY_BYTES + " bytes");
       return false;
     }
@@ -73,6 +73,14 @@ final class SizeLimits {
     }
     cellBytes.accumulateAndGet(Long.parseLong(match.group(1)), Math::min);
     return true;
+  }
+
+  static boolean isStorable(RowWrite write) {
+    return write.row().length <= ROW_KEY_BYTES;
+  }
+
+  long cellBytes() {
+    return cellBytes.get();
   }
 
   private void report(RowWrite write, String outcome) {

@@ -31,6 +31,7 @@ public final class RowWrite {
   private long eventAt = Profile.NO_EVENT;
   private List<CellName> toDelete = List.of();
   private long deleteUpTo;
+  private @Nullable Profile profile;
 
   /**
    * Creates an empty write. Cells are addressed by their index in {@code names}. Writes that share
@@ -69,6 +70,17 @@ public final class RowWrite {
   /** The arrival time of the oldest event in this write, or {@link Profile#NO_EVENT}. */
   public long eventAt() {
     return eventAt;
+  }
+
+  /** Records the whole row of which this write stores the changes. */
+  public RowWrite of(Profile whole) {
+    profile = whole;
+    return this;
+  }
+
+  /** The row as it is after this write and all that were merged into it, if it was recorded. */
+  public @Nullable Profile profile() {
+    return profile;
   }
 
   public RowWrite set(int cell, byte[] value) {
@@ -126,6 +138,9 @@ public final class RowWrite {
     after(later.eventAt);
     if (!later.toDelete.isEmpty() && later.deleteUpTo == OWN_TIMESTAMP) {
       removing();
+    }
+    if (later.toDelete.isEmpty() || later.deleteUpTo == OWN_TIMESTAMP) {
+      profile = later.profile;
     }
     fixedTimestamp = later.fixedTimestamp;
     for (int cell = 0; cell < later.values.length; cell++) {

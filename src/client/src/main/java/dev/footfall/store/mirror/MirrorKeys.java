@@ -50,6 +50,11 @@ public final class MirrorKeys {
     return (prefix(view) + "*").getBytes(US_ASCII);
   }
 
+  /** Returns the key of the set of the owners that have keys of the view. */
+  public static String owners(MirroredView view) {
+    return prefix(view) + "{owners}";
+  }
+
   public int shards() {
     return gates.length;
   }
@@ -89,11 +94,6 @@ public final class MirrorKeys {
     }
     pattern.write('*');
     return pattern.toByteArray();
-  }
-
-  /** Returns the SCAN pattern for every key of this owner in one shard. */
-  public byte[] everyKey(int shard) {
-    return (prefix + "{" + tag(shard, shards()) + "}:*").getBytes(US_ASCII);
   }
 
   /** Returns the key columns in the Redis key of one of the shard's rows. */

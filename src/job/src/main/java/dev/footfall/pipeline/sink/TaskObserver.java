@@ -1,5 +1,6 @@
 package dev.footfall.pipeline.sink;
 
+import dev.footfall.mirror.MirrorMetrics;
 import dev.footfall.pipeline.runtime.Restarts;
 import dev.footfall.writer.AsyncRowWriter;
 import dev.footfall.writer.ProfileWriter;
@@ -48,11 +49,22 @@ final class TaskObserver implements WriteObserver {
 
   void watch(AsyncRowWriter writer) {
     metrics.gauge("buffered_bytes", writer::bufferedBytes);
-    if (writer instanceof ProfileWriter) {
+    if (writer instanceof ProfileWriter profiles) {
       metrics.histogram("freshness_ms", freshness);
       metrics.gauge("freshness_sampled_from", freshnessTimes::oldest);
       metrics.gauge("freshness_sampled_to", freshnessTimes::newest);
+      profiles.mirrorMetrics().ifPresent(this::watch);
     }
+  }
+
+  private void watch(MirrorMetrics mirror) {
+    metrics.gauge("mirror_rows_written", mirror::rowsWritten);
+    metrics.gauge("mirror_rows_copied", mirror::rowsCopied);
+    metrics.gauge("mirror_generations", mirror::generations);
+    metrics.gauge("mirror_failures", mirror::failures);
+    metrics.gauge("mirror_lag_ms", mirror::lagMillis);
+    metrics.gauge("mirror_open", () -> mirror.isOpen() ? 1 : 0);
+    metrics.gauge("mirror_complete", () -> mirror.isComplete() ? 1 : 0);
   }
 
   @Override
