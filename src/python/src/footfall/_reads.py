@@ -69,7 +69,9 @@ def profiles(keys: Any, view: str | None, features: Names | None) -> Plan[Profil
     answer, rows = yield from _look_up(keys, Call("/v1/profiles", "profiles", selection.parameters))
     types, key = selection.types(answer), answer["key"]
     no_key = {"meta:status": {name: Status.NO_KEY.value for name in types if name not in key}}
-    return Profiles([Profile(row or no_key, types, key) for row in rows], types, key, index_of(keys))
+    return Profiles(
+        [Profile(row or no_key, types, key) for row in rows], types, key, index_of(keys)
+    )
 
 
 def keyed_rows(table: str, keys: Any) -> Plan[KeyedRows]:

@@ -45,7 +45,8 @@ def _parse_type(text: str, at: int) -> tuple[SqlType, int]:
     if head is None:
         raise ServerError(f"The server sent {text!r}, which is not a type.")
     at = head.end()
-    children, names = [], []
+    children: list[SqlType] = []
+    names = []
     if text.startswith("<", at):
         while not text.startswith(">", at):
             at += len(", ") if children else len("<")

@@ -6,7 +6,19 @@ class FootfallError(Exception):
 
 
 class InvalidArgumentError(FootfallError, ValueError):
-    """An argument is wrong, such as an unknown feature or a key of the wrong type."""
+    """An argument is wrong, such as an unknown feature or a key of the wrong type.
+
+    For a request view, `row` counts from 0, and it and `column` say which value is at fault.
+    """
+
+    def __init__(self, message: str, row: int | None = None, column: str | None = None) -> None:
+        super().__init__(message)
+        self.row = row
+        self.column = column
+
+
+class TooLargeError(InvalidArgumentError):
+    """One row is over the server's limits, so that splitting the batch does not help."""
 
 
 class AuthenticationError(FootfallError):

@@ -124,7 +124,7 @@ class Event(Record):
 
     @property
     def time(self) -> datetime:
-        return instant(self._raw["meta:time"])
+        return instant(self._raw["event_time"])
 
     @property
     def table(self) -> str | None:

@@ -91,9 +91,9 @@ class Profiles(Rows[Profile]):
 
 
 class Events(Rows[Event]):
-    """Events, newest first. Its tables have the columns, `meta:time` and `meta:table`."""
+    """Events, newest first. Its tables have the columns and `meta:table`."""
 
-    _META = {"meta:time": _INSTANT, "meta:table": "STRING"}
+    _META = {"meta:table": "STRING"}
 
 
 class KeyedRows(Rows[KeyedRow | None]):

@@ -60,8 +60,8 @@ public final class UserEvent {
   }
 
   /**
-   * Like {@link #toJson} or {@link #toJsonWithUndeclared}, but adds the event's time as {@code
-   * meta:time}, and the SQL type of each of its {@link #fields} under {@code meta:types}.
+   * Like {@link #toJson} or {@link #toJsonWithUndeclared}, but adds the SQL type of each of its
+   * {@link #fields} under {@code meta:types}.
    */
   public String toJsonWithTypes(boolean withUndeclared) {
     return EventJson.lineWithTypes(stored, withUndeclared);

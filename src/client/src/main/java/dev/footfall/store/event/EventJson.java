@@ -32,16 +32,11 @@ public final class EventJson {
     return ValueJson.object(json -> writeFields(stored, withUndeclared, json));
   }
 
-  /**
-   * Like {@link #line}, but adds the types of the physical columns, and the event's time, which may
-   * be computed and is then none of them.
-   */
+  /** Like {@link #line}, but adds the types of the physical columns. */
   public static String lineWithTypes(StoredEvent stored, boolean withUndeclared) {
     return ValueJson.object(
         json -> {
           writeFields(stored, withUndeclared, json);
-          ValueJson.writeField(
-              json, "meta:time", ValueType.INSTANT, Instant.ofEpochMilli(stored.event().time()));
           writeTypes(json, stored.schema().columns());
         });
   }
