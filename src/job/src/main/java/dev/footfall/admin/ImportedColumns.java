@@ -1,5 +1,6 @@
 package dev.footfall.admin;
 
+import dev.footfall.store.meta.MirroredView;
 import dev.footfall.FootfallException;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
@@ -59,6 +60,7 @@ public record ImportedColumns(Store store, String view) {
     int userColumn = userColumn();
     new OwnershipRecorder(store.meta())
         .update(registry -> changed(registry, key, userColumn, added, dropped));
+    store.catalog().mirrors().update(view, MirroredView::importsInvalidated);
   }
 
   private OwnershipRegistry changed(

@@ -1,5 +1,6 @@
 package dev.footfall.admin;
 
+import dev.footfall.store.meta.MirroredView;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.schema.EventTable;
@@ -91,6 +92,8 @@ public final class Installer {
     List<TableLayout> missing = missingTables(definitions, leaving);
     if (hasCatalog(missing)) {
       ownership.forgetOldKeys(definitions, namesOf(missing));
+      // A mirror may still hold the rows of a table that was deleted.
+      namesOf(missing).forEach(view -> catalog.mirrors().update(view, MirroredView::invalidated));
     }
     creator.create(missing);
     missing.forEach(creator::check);
@@ -148,6 +151,9 @@ public final class Installer {
   /** Deletes the pipeline's manifest and column ownership from the meta table. */
   public void forget(String pipeline) {
     ownership.update(registry -> registry.without(Set.of(pipeline)));
+    for (MirroredView mirror : catalog.mirrors().all()) {
+      catalog.mirrors().update(mirror.view(), now -> now.writtenBy(pipeline, false));
+    }
     meta.delete(StoredCatalog.PIPELINES, List.of(pipeline));
   }
 

@@ -1,5 +1,6 @@
 package dev.footfall.admin;
 
+import dev.footfall.store.meta.MirroredView;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.Erasures;
 import dev.footfall.store.meta.MetaTable;
@@ -80,6 +81,7 @@ public final class Remnants {
   public void close(String user, Remnant remnant) {
     if (remnant.inKey()) {
       new RemnantRows(store, user, remnant).delete();
+      store.catalog().mirrors().update(remnant.view(), MirroredView::invalidated);
     }
     meta.delete(REMNANTS, List.of(cell(user, remnant)));
   }

@@ -47,6 +47,15 @@ public record MirroredView(
     return withImports(changed(changingImports, importId, true));
   }
 
+  /** Returns a copy in which this is the only import that is changing the columns. */
+  public MirroredView importTakenOver(String importId) {
+    return withImports(Set.of(importId));
+  }
+
+  public MirroredView importsInvalidated() {
+    return withImports(changingImports);
+  }
+
   public MirroredView importEnded(String importId) {
     return withImports(changed(changingImports, importId, false));
   }

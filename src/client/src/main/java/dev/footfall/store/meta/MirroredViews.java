@@ -33,6 +33,10 @@ public final class MirroredViews {
     meta.replace(ROW, view, null, new MirroredView(view, id, 0, address, Set.of(), 1, 0, Set.of()));
   }
 
+  public void remove(String view) {
+    meta.delete(ROW, List.of(view));
+  }
+
   /** Changes the view's record atomically, if it has one, and returns the result. */
   public Optional<MirroredView> update(String view, UnaryOperator<MirroredView> change) {
     while (true) {

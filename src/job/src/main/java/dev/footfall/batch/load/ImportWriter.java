@@ -1,5 +1,7 @@
 package dev.footfall.batch.load;
 
+import java.util.concurrent.CompletableFuture;
+import dev.footfall.admin.ImportMark;
 import dev.footfall.schema.Profile;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.Store;
@@ -34,7 +36,12 @@ public final class ImportWriter implements AutoCloseable {
   private final long asOf = System.currentTimeMillis();
   private final OpenImports open;
   private final String id;
+  private final ImportMark mark;
   private long bufferedBytes;
+
+  /** Whether a change was sent to HBase and has not been acknowledged. */
+  private boolean inDoubt;
+
   private long timestamp;
 
   /**
@@ -55,6 +62,7 @@ public final class ImportWriter implements AutoCloseable {
             .orElse(0);
     open = new OpenImports(store.meta(), columns.name());
     id = open.begin(asOf);
+    mark = ImportMark.set(store, columns.name());
   }
 
   public void write(List<String> key, @Nullable Object[] values) throws IOException {
@@ -69,7 +77,10 @@ public final class ImportWriter implements AutoCloseable {
   public void finish() throws IOException {
     flush();
     if (files != null) {
-      files.load(files.finish());
+      List<String> finished = files.finish();
+      inDoubt = true;
+      files.load(finished);
+      inDoubt = false;
     }
   }
 
@@ -77,9 +88,7 @@ public final class ImportWriter implements AutoCloseable {
   public void withdraw(List<List<String>> keys) {
     List<Mutation> deletes =
         keys.stream().map(key -> rows.delete(key, timestamp).toMutation(timestamp)).toList();
-    store
-        .calls()
-        .await(store.connection().getTable(table).batchAll(deletes), "delete from " + table);
+    await(store.connection().getTable(table).batchAll(deletes), "delete from " + table);
   }
 
   /** How long the table keeps a cell. */
@@ -89,18 +98,27 @@ public final class ImportWriter implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
+    if (inDoubt) {
+      mark.abandon();
+    } else {
+      mark.clear();
+    }
     if (files != null) {
       files.close();
     }
     open.end(id);
   }
 
+  private void await(CompletableFuture<?> change, String what) {
+    inDoubt = true;
+    store.calls().await(change, what);
+    inDoubt = false;
+  }
+
   private void flush() throws IOException {
     timestamp = Math.max(timestamp + 1, System.currentTimeMillis());
     if (files == null) {
-      store
-          .calls()
-          .await(
+      await(
               store
                   .connection()
                   .getTable(table)
