@@ -70,6 +70,16 @@ footfall.write.timeout: 5m
 # a third of a TaskManager's heap.
 footfall.window.cache-mb: 64
 
+# --- Redis or Valkey: an optional mirror for faster reads. See docs/guides/mirror.md ---
+# Give these settings to the job, to bin/footfall and to every reader. The CA file and the password
+# must be on every JobManager and TaskManager too.
+
+# footfall.mirror.url: rediss://redis.example.com:6379
+# footfall.mirror.user: footfall
+# footfall.mirror.password: ${file:/run/secrets/footfall/redis-password}
+# footfall.mirror.ca-file: /run/secrets/footfall/redis-ca.pem
+# footfall.mirror.views: user_profile
+
 # --- Flink: options of this job, which override the cluster's ---
 # Under the Kubernetes operator, delete this section from the job's copy of the file, because the
 # FlinkDeployment sets these options. bin/footfall still needs rest.address and rest.port.

@@ -101,6 +101,7 @@ class ArchitectureTest {
                   layer("mirror", HBASE, "redis.clients.."),
                   layer("writer", HBASE),
                   layer("admin", HBASE),
+                  layer("mirror.admin", HBASE, "redis.clients.."),
                   layer("history", HBASE),
                   layer("erasure", HBASE, JACKSON),
                   layer("stats", JACKSON),
@@ -134,7 +135,7 @@ class ArchitectureTest {
               "tools",
               List.of("model", "engine", "client", "sql", "job"),
               List.of(
-                  layer("doctor", FLINK, KAFKA, "org.apache.zookeeper.."),
+                  layer("doctor", FLINK, KAFKA, "org.apache.zookeeper..", "redis.clients.."),
                   layer("init", KAFKA, JACKSON),
                   layer("traffic"),
                   layer("feast", JACKSON),

@@ -1,5 +1,6 @@
 package dev.footfall.lifecycle;
 
+import dev.footfall.mirror.admin.MirrorRemoval;
 import dev.footfall.FootfallException;
 import dev.footfall.admin.Installer;
 import dev.footfall.admin.Remnant;
@@ -70,6 +71,7 @@ public record UserErasure(Store store, List<String> users, Consumer<String> prog
           "The erasure is not finished; run it again. " + failure.getMessage(), failure);
     }
     onErased.accept(outcome);
+    List<String> mirrors = removeFromMirrors();
     topics.forEach(topic -> exchange(topic, settings, warned));
     progress.accept("Kafka's log and old savepoints are unchanged; see docs/guides/operations.md.");
     boolean servesRequests =
@@ -78,7 +80,7 @@ public record UserErasure(Store store, List<String> users, Consumer<String> prog
     if (servesRequests || warned.isEmpty()) {
       new RequestLogTopic(settings).afterErasure(servesRequests).ifPresent(progress);
     }
-    requireFinished(outcome.remnants(), outcome.unsearched(), pipelines);
+    requireFinished(outcome.remnants(), outcome.unsearched(), pipelines, mirrors);
   }
 
   /**
@@ -86,7 +88,8 @@ public record UserErasure(Store store, List<String> users, Consumer<String> prog
    */
   public void finish() {
     store.catalog().requireInstalled();
-    requireFinished(new Eraser(store, users).finish(), Map.of(), store.catalog().pipelines());
+    List<Remnant> remnants = new Eraser(store, users).finish();
+    requireFinished(remnants, Map.of(), store.catalog().pipelines(), removeFromMirrors());
   }
 
   /**
@@ -123,8 +126,17 @@ public record UserErasure(Store store, List<String> users, Consumer<String> prog
         .forEach(each -> each.exchange(store.erasures()));
   }
 
+  /** Returns the failures. */
+  private List<String> removeFromMirrors() {
+    if (store.catalog().mirrors().all().isEmpty()) {
+      return List.of();
+    }
+    progress.accept("Removing the erased rows from Redis.");
+    return new MirrorRemoval(store).removeErased();
+  }
+
   private static void requireFinished(
-      List<Remnant> remnants, Map<String, String> unsearched, List<StoredPipeline> pipelines) {
+      List<Remnant> remnants, Map<String, String> unsearched, List<StoredPipeline> pipelines, List<String> mirrors) {
     List<String> steps = new ArrayList<>();
     for (StoredPipeline pipeline : pipelines) {
       List<String> views =
@@ -149,10 +161,20 @@ public record UserErasure(Store store, List<String> users, Consumer<String> prog
             steps.add(
                 "  Fix what kept the views of the pipeline '%s' from being searched: %s"
                     .formatted(pipeline, reason)));
+    String again = "run `footfall erase` again" + (unsearched.isEmpty() ? " with --finish" : "");
+    List<String> problems = new ArrayList<>();
     if (!steps.isEmpty()) {
-      throw new FootfallException(
-          "The erasure is not finished: views under other keys may still hold the id. Do this, and then run `footfall erase` again%s:\n%s"
-              .formatted(unsearched.isEmpty() ? " with --finish" : "", String.join("\n", steps)));
+      problems.add(
+          "views under other keys may still hold the id. Do this, and then %s:\n%s"
+              .formatted(again, String.join("\n", steps)));
+    }
+    if (!mirrors.isEmpty()) {
+      problems.add(
+          "Redis may still hold erased rows, though no reader gets them. Make it reachable with the footfall.mirror settings, and then %s. If it is gone for good, run `footfall mirror --drop VIEW --gone`.\n  %s"
+              .formatted(again, String.join("\n  ", mirrors)));
+    }
+    if (!problems.isEmpty()) {
+      throw new FootfallException("The erasure is not finished: " + String.join("\nAlso, ", problems));
     }
   }
 }

@@ -159,7 +159,7 @@ public final class Verification {
         + (findings.size() >= FullAudit.MAX_FINDINGS ? " or more." : ".");
   }
 
-  private static String counted(int count, String noun) {
+  static String counted(long count, String noun) {
     return "%,d %s%s".formatted(count, noun, count == 1 ? "" : "s");
   }
 }

@@ -20,7 +20,8 @@ final class AuditText {
 
   private AuditText() {}
 
-  static void print(Set<Finding> findings, PrintWriter out) {
+  /** With {@code mirror}, the findings compare Redis with HBase. */
+  static void print(Set<Finding> findings, boolean mirror, PrintWriter out) {
     Map<String, List<Finding>> byFeature =
         findings.stream()
             .collect(Collectors.groupingBy(AuditText::feature, TreeMap::new, Collectors.toList()));
@@ -28,7 +29,7 @@ final class AuditText {
         (feature, found) -> {
           out.printf(
               "%s: %,d mismatched, %,d missing, %,d extra%n",
-              feature,
+              mirror ? feature + " in the mirror" : feature,
               count(found, Finding.Kind.MISMATCHED),
               count(found, Finding.Kind.MISSING),
               count(found, Finding.Kind.EXTRA));
@@ -41,11 +42,14 @@ final class AuditText {
         });
   }
 
-  static String json(Finding finding) {
+  static String json(Finding finding, boolean mirror) {
     ObjectNode json = JsonNodeFactory.instance.objectNode().put("view", finding.view());
     finding.key().forEach(json.putArray("key")::add);
     json.put("qualifier", finding.view() == null ? null : finding.qualifier())
         .put("kind", kind(finding));
+    if (mirror) {
+      json.put("mirror", true);
+    }
     return json.putRawValue("stored", new RawValue(finding.stored()))
         .putRawValue("expected", new RawValue(finding.expected()))
         .toString();

@@ -1,5 +1,8 @@
 package dev.footfall.cli;
 
+import dev.footfall.feature.View;
+import dev.footfall.store.mirror.MirrorSettings;
+import java.util.Map;
 import dev.footfall.cluster.ClusterJob;
 import dev.footfall.cluster.FlinkCluster;
 import dev.footfall.config.Settings;
@@ -60,10 +63,16 @@ final class DemoCommand extends Subcommand implements Callable<Integer> {
     stack.status().forEach(running -> startedHere.remove(running.service()));
     Runnable stop = () -> stack.stop(keep ? List.of() : startedHere);
     try (OnExit unused = new OnExit(stop, err())) {
-      show(definitions, stack.start(List.of(Service.values())));
+      Settings settings = stack.start(List.of(Service.values()));
+      show(definitions, stack.hasRedis() ? mirroring(definitions, settings) : settings);
     }
     err().print(NEXT);
     return 0;
+  }
+
+  private static Settings mirroring(Definitions definitions, Settings settings) {
+    List<String> views = definitions.views().stream().map(View::name).toList();
+    return settings.with(Map.of(MirrorSettings.VIEWS.key(), String.join(",", views)));
   }
 
   private void show(Definitions definitions, Settings settings) throws Exception {

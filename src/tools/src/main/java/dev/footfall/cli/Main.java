@@ -50,6 +50,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       BackfillCommand.class,
       ImportCommand.class,
       ArchiveCommand.class,
+      MirrorCommand.class,
       EraseCommand.class,
       DoctorCommand.class,
       VerifyCommand.class,

@@ -1,5 +1,7 @@
 package dev.footfall.cli;
 
+import dev.footfall.store.meta.MirroredView;
+import dev.footfall.mirror.admin.MirrorState;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.footfall.FootfallException;
@@ -25,7 +27,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "status",
     description =
-        "Show the status of a pipeline's job: lag, freshness, last checkpoint, rejected records, and features that are incomplete.",
+        "Show the status of a pipeline's job: lag, freshness, last checkpoint, rejected records, mirrored views, and features that are incomplete.",
     footer = {"%nExample:", "  footfall status --json"})
 final class StatusCommand extends Subcommand implements Callable<Integer> {
   @Mixin PipelineOption pipeline;
@@ -49,6 +51,7 @@ final class StatusCommand extends Subcommand implements Callable<Integer> {
       line("Pipeline", name);
       deployment.running().ifPresentOrElse(this::addJob, () -> addStopped(deployment));
       store.catalog().pipeline(name).ifPresent(stored -> addIncomplete(store, stored));
+      addMirrors(store, name);
     }
     (json ? List.of(fields.toString()) : lines).forEach(out()::println);
     return 0;
@@ -169,6 +172,25 @@ final class StatusCommand extends Subcommand implements Callable<Integer> {
                       view.name() + " " + qualifier + ": " + PlanText.describe(readiness));
                 }
               });
+    }
+  }
+
+  private void addMirrors(Store store, String pipeline) {
+    for (MirroredView mirror : store.catalog().mirrors().all()) {
+      if (mirror.pipelines().contains(pipeline)) {
+        for (MirrorState state : MirrorState.of(store, mirror)) {
+          if (state.isImported() || state.owner().equals(pipeline)) {
+            fields
+                .withArrayProperty("mirrors")
+                .addObject()
+                .put("view", state.view())
+                .put("imported", state.isImported())
+                .put("state", state.kind().code())
+                .put("reason", state.reason().isEmpty() ? null : state.reason());
+            line("Mirror", Listing.text(state.describe()));
+          }
+        }
+      }
     }
   }
 

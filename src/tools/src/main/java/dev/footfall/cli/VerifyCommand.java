@@ -1,5 +1,6 @@
 package dev.footfall.cli;
 
+import dev.footfall.lifecycle.MirrorVerification;
 import dev.footfall.batch.verify.Finding;
 import dev.footfall.cluster.FlinkCluster;
 import dev.footfall.config.Settings;
@@ -19,6 +20,7 @@ import picocli.CommandLine.Option;
     name = "verify",
     description = {
       "Recompute profiles and the index from the stored events, and list the differences.",
+      "Mirrored views are also compared with Redis.",
       "The job may keep running meanwhile. The exit status is 1 if anything differs."
     },
     footer = {"%nExample:", "  footfall verify --all --repair"})
@@ -38,7 +40,7 @@ final class VerifyCommand extends Subcommand implements Callable<Integer> {
 
   @Option(
       names = "--repair",
-      description = "Fix the index, ask the job to rewrite the rows that differ, and check again.")
+      description = "Fix the index, ask the job to rewrite the rows that differ, and check again. A mirror that differs is copied again.")
   boolean repair;
 
   @Option(names = "--json", description = "Print each difference as a JSON object.")
@@ -59,20 +61,24 @@ final class VerifyCommand extends Subcommand implements Callable<Integer> {
         Store store = Store.open(settings)) {
       Deployment deployment =
           new Deployment(flink, store, settings, pipeline.choose(store), err()::println);
-      Verification verification = new Verification(deployment, repair, this::print);
+      Verification verification = new Verification(deployment, repair, findings -> print(findings, false));
+      int users = sample == null ? DEFAULT_SAMPLE : sample;
       boolean consistent =
           all
               ? verification.checkAll(Installation.find().jobJar())
-              : verification.checkSample(sample == null ? DEFAULT_SAMPLE : sample);
+              : verification.checkSample(users);
+      consistent &=
+          new MirrorVerification(deployment, repair, findings -> print(findings, true))
+              .check(all ? Long.MAX_VALUE : users);
       return consistent ? 0 : 1;
     }
   }
 
-  private void print(Set<Finding> findings) {
+  private void print(Set<Finding> findings, boolean mirror) {
     if (json) {
-      findings.stream().map(AuditText::json).forEach(out()::println);
+      findings.stream().map(finding -> AuditText.json(finding, mirror)).forEach(out()::println);
     } else {
-      AuditText.print(findings, out());
+      AuditText.print(findings, mirror, out());
     }
   }
 }

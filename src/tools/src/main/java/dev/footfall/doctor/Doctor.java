@@ -1,5 +1,7 @@
 package dev.footfall.doctor;
 
+import dev.footfall.store.mirror.MirrorSettings;
+import dev.footfall.mirror.admin.MirrorState;
 import dev.footfall.FootfallException;
 import dev.footfall.admin.TableHealth;
 import dev.footfall.cluster.ClusterJob;
@@ -56,6 +58,9 @@ public final class Doctor {
         passes("ZooKeeper", () -> ZooKeeperCheck.run(settings, report))
             && passes("HBase", this::hbase);
     boolean hasFlink = passes("Flink", this::flink);
+    if (MirrorSettings.isEnabled(settings)) {
+      passes("Redis", new RedisChecks(settings, report)::run);
+    }
     if (!hasHbase) {
       report.heading("The pipelines and tables cannot be checked without HBase.");
       return;
@@ -89,8 +94,19 @@ public final class Doctor {
         report.warning(
             "An erasure is under way, or was interrupted. If so, run `footfall erase` for those users again.");
       }
+      if (!store.catalog().mirrors().all().isEmpty()) {
+        passes("Mirrored views", () -> MirrorState.all(store).forEach(this::mirror));
+      }
       passes("Tables", () -> new TableChecks(new TableHealth(store), report).run(sampleTime));
       advisePacking();
+    }
+  }
+
+  private void mirror(MirrorState state) {
+    switch (state.kind()) {
+      case SERVING, COPYING -> report.ok(state.describe());
+      case FALLING_BACK, UNKNOWN -> report.warning(state.describe());
+      case OFF -> report.advice("%s `footfall mirror --drop %s` frees its memory.".formatted(state.describe(), state.view()));
     }
   }
 

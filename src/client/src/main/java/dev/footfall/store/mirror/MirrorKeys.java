@@ -1,5 +1,7 @@
 package dev.footfall.store.mirror;
 
+import java.nio.BufferUnderflowException;
+import java.util.Optional;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.footfall.store.hbase.KeyBuilder;
@@ -104,6 +106,39 @@ public final class MirrorKeys {
       key.add(parser.text());
     }
     return key;
+  }
+
+  /** Returns the SCAN pattern for this owner's rows in every shard. */
+  public byte[] everyRow() {
+    return (prefix + "{*}:r:*").getBytes(US_ASCII);
+  }
+
+  /** Returns the key columns, if a reader would look for a row with them under this Redis key. */
+  public Optional<List<String>> parse(byte[] row, int columns) {
+    for (int shard = 0; shard < shards(); shard++) {
+      if (Bytes.startsWith(row, rowPrefixes[shard])) {
+        try {
+          List<String> key = columnsOf(shard, row, columns);
+          return Optional.of(key).filter(it -> Bytes.equals(row(shardOf(it), it), row));
+        } catch (BufferUnderflowException notOurs) {
+          return Optional.empty();
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Returns the gate of the shard that has this key, whatever its owner. */
+  public static byte[] gateBeside(byte[] key) {
+    return beside(key, ":gate");
+  }
+
+  public static byte[] stateBeside(byte[] key) {
+    return beside(key, ":state");
+  }
+
+  private static byte[] beside(byte[] key, String name) {
+    return Bytes.add(Bytes.head(key, Bytes.indexOf(key, (byte) '}') + 1), name.getBytes(US_ASCII));
   }
 
   private static String prefix(MirroredView view) {

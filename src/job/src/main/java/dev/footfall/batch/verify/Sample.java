@@ -43,8 +43,7 @@ public record Sample(Set<String> users, Set<IndexKey> indexRows) {
    * in only one of the tables.
    */
   public static Sample choose(AuditScope scope, Store store, int count) {
-    short salt = (short) ThreadLocalRandom.current().nextInt(SALTS);
-    byte[] start = HexFormat.of().toHexDigits(salt).getBytes(UTF_8);
+    byte[] start = randomSalt();
     Set<IndexKey> seen = new HashSet<>();
     List<Stream<String>> tables = new ArrayList<>();
     try {
@@ -75,6 +74,16 @@ public record Sample(Set<String> users, Set<IndexKey> indexRows) {
     } finally {
       tables.forEach(Stream::close);
     }
+  }
+
+  /** Reads a whole table, starting anywhere. The stream must be closed. */
+  static <T> Stream<T> fromRandomSalt(Function<KeyRange, Stream<T>> table) {
+    return scanWrapping(randomSalt(), table);
+  }
+
+  private static byte[] randomSalt() {
+    short salt = (short) ThreadLocalRandom.current().nextInt(SALTS);
+    return HexFormat.of().toHexDigits(salt).getBytes(UTF_8);
   }
 
   private static boolean hasOwners(TableHistory source) {
