@@ -1,5 +1,6 @@
 package dev.footfall.mirror;
 
+import java.util.function.Predicate;
 import dev.footfall.store.hbase.Deadline;
 import dev.footfall.store.mirror.RedisConnection;
 import dev.footfall.store.mirror.RedisNode;
@@ -11,13 +12,24 @@ import redis.clients.jedis.params.ScanParams;
 import redis.clients.jedis.resps.ScanResult;
 
 /** Lists a server's keys in steps that are short enough not to hold up its readers. */
-final class KeyScan {
+public final class KeyScan {
   private static final Duration STEP_TIMEOUT = Duration.ofSeconds(5);
 
   private KeyScan() {}
 
   /** Passes on, at least once, every key that matches throughout the scan. No page is empty. */
   static void forEachPage(RedisNode node, byte[] pattern, Consumer<List<byte[]>> action) {
+    whilePages(
+        node,
+        pattern,
+        page -> {
+          action.accept(page);
+          return true;
+        });
+  }
+
+  /** Like {@link #forEachPage}, but ends, and returns false, as soon as the action returns false. */
+  public static boolean whilePages(RedisNode node, byte[] pattern, Predicate<List<byte[]>> action) {
     ScanParams params = new ScanParams().match(pattern).count(2 * Shard.ROWS_PER_CALL);
     byte[] cursor = ScanParams.SCAN_POINTER_START_BINARY;
     String runId = null;
@@ -31,10 +43,11 @@ final class KeyScan {
             new Jedis(connection)
                 .scan(continues ? cursor : ScanParams.SCAN_POINTER_START_BINARY, params);
       }
-      if (!page.getResult().isEmpty()) {
-        action.accept(page.getResult());
+      if (!page.getResult().isEmpty() && !action.test(page.getResult())) {
+        return false;
       }
       cursor = page.getCursorAsBytes();
     } while (!page.isCompleteIteration());
+    return true;
   }
 }

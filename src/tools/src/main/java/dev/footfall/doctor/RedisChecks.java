@@ -32,7 +32,7 @@ record RedisChecks(Settings settings, Report report) {
       """;
 
   /** What the job, the readers and the commands send, with as many arguments as Redis requires. */
-  private static final List<String> CALLS = List.of(CALLS_HERE);
+  private static final List<String> CALLS = List.of("MGET KEY", "GET KEY", "GETRANGE KEY 0 0", "EXISTS KEY", "SET KEY v", "DEL KEY", "HGET KEY f", "HMGET KEY f", "HGETALL KEY", "HSET KEY f v", "HDEL KEY f", "SMEMBERS KEY", "SADD KEY m", "SREM KEY m", "SCAN 0", "TIME", "EVALSHA s 0");
 
   void run() {
     try (RedisCalls redis = new RedisCalls(settings)) {
@@ -68,12 +68,12 @@ record RedisChecks(Settings settings, Report report) {
     String policy = info.getOrDefault("maxmemory_policy", "noeviction");
     if (!policy.equals("noeviction")) {
       report.warning(
-          "%s has the maxmemory-policy %s. Once it evicts a key, every read of a key with no row goes to HBase. Set noeviction."
+          "%s has the maxmemory-policy %s. When it is nearly full, every read of a key with no row goes to HBase. Set noeviction."
               .formatted(node.server(), policy));
     }
     if (evicted > 0) {
       report.warning(
-          "%s has evicted %,d keys. Give it more memory, and restart it.".formatted(node.server(), evicted));
+          "%s has evicted %,d keys. Give it more memory, unless you have done so since.".formatted(node.server(), evicted));
     } else if (limit > 0 && NumberUtils.toLong(info.get("used_memory")) > NEARLY_FULL * limit) {
       report.warning(
           "%s is near its maxmemory of %s, at which reads fall back to HBase. Raise it, or mirror fewer views."

@@ -75,13 +75,9 @@ public final class MirrorRemoval {
   private boolean sweep(MirroredView mirror, Settings settings) {
     try (RedisCalls redis = new RedisCalls(settings)) {
       MirrorSweep sweep = new MirrorSweep(store, redis, mirror);
-      List<Gate> gates = sweep.openGates();
-      if (gates.isEmpty()) {
+      if (!sweep.findOpenShards()) {
         // Nothing is being served, and a replica that missed the sweep must never be continued.
         mirrors.update(mirror.view(), MirroredView::invalidated);
-      } else if (!gates.stream().allMatch(Gate::complete)) {
-        // The job may be about to copy a row that it read before the row was deleted.
-        Pause.millis(COPY_DEADLINE);
       }
       return sweep.run();
     }

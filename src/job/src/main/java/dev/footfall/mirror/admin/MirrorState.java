@@ -1,5 +1,7 @@
 package dev.footfall.mirror.admin;
 
+import dev.footfall.store.mirror.RedisConnection;
+import java.util.Map;
 import dev.footfall.FootfallException;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.ColumnOwnership;
@@ -121,10 +123,15 @@ public record MirrorState(String view, String owner, Kind kind, String reason) {
             } else if (gate.complete()) {
               return is(Kind.SERVING, "");
             }
-            return connection.info("stats").getOrDefault("evicted_keys", "0").equals("0")
-                ? is(Kind.COPYING, "HBase answers for the rows that Redis lacks.")
-                : is(Kind.COPYING, "Redis has evicted keys, so HBase answers for the rows that it lacks.");
+            return is(Kind.COPYING, "HBase answers for the rows that Redis lacks." + eviction(connection));
           });
+    }
+
+    private static String eviction(RedisConnection connection) {
+      Map<String, String> memory = connection.info("memory");
+      return "0".equals(memory.get("maxmemory")) || "noeviction".equals(memory.get("maxmemory_policy"))
+          ? ""
+          : " This lasts for as long as Redis is full enough to evict keys.";
     }
 
     private String otherAddress() {

@@ -1,5 +1,8 @@
 package dev.footfall.mirror.admin;
 
+import dev.footfall.store.hbase.Pause;
+import java.util.Iterator;
+import java.time.Duration;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -50,7 +53,16 @@ final class MirrorSweep {
       "return redis.call('GET', KEYS[1]) == ARGV[1] and redis.call('DEL', KEYS[1]) or 0"
           .getBytes(US_ASCII);
 
-  private record Shard(MirroredPart part, int number) {}
+  private static final Duration GRACE = Duration.ofSeconds(2);
+
+  /** The job's script refuses a copied row that was read from HBase longer ago than this. */
+  private static final Duration COPY_WINDOW = Duration.ofSeconds(10);
+
+  private record Shard(MirroredPart part, int number) {
+    @Nullable Gate openGate() {
+      return part.openGate(number);
+    }
+  }
 
   private final RedisCalls redis;
   private final MirroredView mirror;
@@ -71,21 +83,39 @@ final class MirrorSweep {
     }
   }
 
-  /** Returns the gates that are open now. */
-  List<Gate> openGates() {
-    return shardsByGate.values().stream()
-        .map(shard -> shard.part.openGate(shard.number))
-        .filter(Objects::nonNull)
-        .toList();
+  /**
+   * Finds the shards that the job is writing, and returns whether there are any. It then waits
+   * until no row that was read from HBase before this call can still arrive in them.
+   */
+  boolean findOpenShards() {
+    if (shardsByGate.values().stream().anyMatch(shard -> shard.openGate() == null)) {
+      // A busy job may open the gate again in a moment, which saves it a copy.
+      Pause.millis(GRACE.toMillis());
+    }
+    boolean copying = false;
+    for (Iterator<Shard> shards = shardsByGate.values().iterator(); shards.hasNext(); ) {
+      Gate gate = shards.next().openGate();
+      if (gate == null) {
+        shards.remove();
+      } else {
+        copying |= !gate.complete();
+      }
+    }
+    if (copying) {
+      Pause.millis(COPY_WINDOW.toMillis());
+    }
+    return !shardsByGate.isEmpty();
   }
 
   /** Returns whether this Redis had any key of the view. */
   boolean run() {
+    byte[] owners = MirrorKeys.owners(mirror).getBytes(US_ASCII);
     redis.scan(
         MirrorKeys.everyKeyOf(mirror),
         page -> {
           found = true;
           page.stream()
+              .filter(key -> mirror.pipelines().isEmpty() || !Arrays.equals(key, owners))
               .collect(groupingBy(key -> ByteBuffer.wrap(MirrorKeys.gateBeside(key))))
               .forEach((gate, keys) -> sweep(gate.array(), shardsByGate.get(gate), keys));
           return true;
@@ -94,7 +124,7 @@ final class MirrorSweep {
   }
 
   private void sweep(byte[] gateKey, @Nullable Shard shard, List<byte[]> keys) {
-    Gate gate = shard == null ? null : shard.part.openGate(shard.number);
+    Gate gate = shard == null ? null : shard.openGate();
     byte[] stateKey = MirrorKeys.stateBeside(gateKey);
     if (shard == null || gate == null) {
       removeOutdated(gateKey, stateKey, keys, new byte[0]);

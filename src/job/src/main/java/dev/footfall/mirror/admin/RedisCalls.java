@@ -1,5 +1,6 @@
 package dev.footfall.mirror.admin;
 
+import dev.footfall.mirror.KeyScan;
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
 import dev.footfall.store.hbase.Deadline;
@@ -18,7 +19,6 @@ import redis.clients.jedis.resps.ScanResult;
 /** A command's blocking calls to Redis. Each failure is a {@link FootfallException}. */
 public final class RedisCalls implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
-  private static final int KEYS_PER_SCAN = 1_000;
 
   private final RedisServers servers;
 
@@ -40,8 +40,7 @@ public final class RedisCalls implements AutoCloseable {
     try (RedisConnection connection = node.borrow(Deadline.in(TIMEOUT))) {
       return commands.apply(connection);
     } catch (JedisException e) {
-      throw new FootfallException(
-          "A call to Redis at %s failed (%s).".formatted(node.server(), e.getMessage()), e);
+      throw failure(node, e);
     }
   }
 
@@ -50,17 +49,14 @@ public final class RedisCalls implements AutoCloseable {
    * exists all the while comes at least once.
    */
   void scan(byte[] pattern, Predicate<List<byte[]>> pages) {
-    ScanParams matching = new ScanParams().match(pattern).count(KEYS_PER_SCAN);
     for (RedisNode node : primaries()) {
-      String runId = on(node, RedisConnection::runId);
-      ScanResult<byte[]> page = new ScanResult<>(ScanParams.SCAN_POINTER_START_BINARY, List.of());
-      do {
-        byte[] cursor = page.getCursorAsBytes();
-        page = on(node, redis -> new Jedis(unrestarted(redis, runId)).scan(cursor, matching));
-        if (!page.getResult().isEmpty() && !pages.test(page.getResult())) {
+      try {
+        if (!KeyScan.whilePages(node, pattern, pages)) {
           return;
         }
-      } while (!page.isCompleteIteration());
+      } catch (JedisException e) {
+        throw failure(node, e);
+      }
     }
   }
 
@@ -69,11 +65,8 @@ public final class RedisCalls implements AutoCloseable {
     servers.close();
   }
 
-  /** A cursor means nothing to another process. */
-  private static RedisConnection unrestarted(RedisConnection redis, String runId) {
-    if (!redis.runId().equals(runId)) {
-      throw new FootfallException("Redis at " + redis.server() + " restarted during a scan.");
-    }
-    return redis;
+  private static FootfallException failure(RedisNode node, JedisException cause) {
+    return new FootfallException(
+        "A call to Redis at %s failed (%s).".formatted(node.server(), cause.getMessage()), cause);
   }
 }
