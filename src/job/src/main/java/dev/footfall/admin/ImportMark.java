@@ -42,7 +42,9 @@ public final class ImportMark {
     this.view = view;
   }
 
-  /** Returns once no reader takes the columns from the mirror, which is at once if there is none. */
+  /**
+   * Returns once no reader takes the columns from the mirror, which is at once if there is none.
+   */
   public static ImportMark set(Store store, String view) {
     ImportMark mark = new ImportMark(store, view);
     mark.put(mirror -> mirror.importTakenOver(mark.id));

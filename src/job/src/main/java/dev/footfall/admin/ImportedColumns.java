@@ -1,6 +1,5 @@
 package dev.footfall.admin;
 
-import dev.footfall.store.meta.MirroredView;
 import dev.footfall.FootfallException;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.EventTable;
@@ -8,6 +7,7 @@ import dev.footfall.schema.Manifest;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.ColumnOwnership;
+import dev.footfall.store.meta.MirroredView;
 import dev.footfall.store.meta.OwnershipRegistry;
 import dev.footfall.value.ValueType;
 import java.util.LinkedHashMap;

@@ -1,6 +1,5 @@
 package dev.footfall.admin;
 
-import dev.footfall.store.meta.MirroredView;
 import dev.footfall.config.Settings;
 import dev.footfall.feature.Definitions;
 import dev.footfall.schema.EventTable;
@@ -10,6 +9,7 @@ import dev.footfall.store.hbase.TableNames;
 import dev.footfall.store.meta.EventSchema;
 import dev.footfall.store.meta.MetaTable;
 import dev.footfall.store.meta.MetaTable.Stored;
+import dev.footfall.store.meta.MirroredView;
 import dev.footfall.store.meta.StoredCatalog;
 import dev.footfall.store.meta.StoredPipeline;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package dev.footfall.admin;
 
-import dev.footfall.store.meta.MirroredView;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.Erasures;
 import dev.footfall.store.meta.MetaTable;
+import dev.footfall.store.meta.MirroredView;
 import dev.footfall.store.meta.StoredCatalog;
 import java.util.Collections;
 import java.util.List;

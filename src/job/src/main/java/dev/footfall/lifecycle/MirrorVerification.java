@@ -80,10 +80,12 @@ public record MirrorVerification(
     }
     Recheck.Outcome outcome = audit.confirm();
     if (outcome.changedRows() > 0) {
-      say("Not checked: %s of the mirror that the job wrote meanwhile."
+      say(
+          "Not checked: %s of the mirror that the job wrote meanwhile."
               .formatted(Verification.counted(outcome.changedRows(), "row")));
     }
-    say("Compared %s of %s with the mirror%s"
+    say(
+        "Compared %s of %s with the mirror%s"
             .formatted(
                 Verification.counted(audit.compared(), "row"),
                 subject,
@@ -95,10 +97,12 @@ public record MirrorVerification(
     if (repair) {
       deployment.store().catalog().mirrors().update(view, MirroredView::invalidated);
       Pause.millis(ColumnOwnership.MAX_AGE.toMillis());
-      say("Repaired the mirror of %s. HBase answers for each row until the job has copied it again."
+      say(
+          "Repaired the mirror of %s. HBase answers for each row until the job has copied it again."
               .formatted(view));
     } else {
-      say("%s in the mirror of %s. Add --repair to have it copied again."
+      say(
+          "%s in the mirror of %s. Add --repair to have it copied again."
               .formatted(Verification.counted(differences, "difference"), view));
     }
   }

@@ -1,6 +1,5 @@
 package dev.footfall.lifecycle;
 
-import dev.footfall.mirror.admin.MirrorRemoval;
 import dev.footfall.FootfallException;
 import dev.footfall.admin.Installer;
 import dev.footfall.admin.Remnant;
@@ -9,6 +8,7 @@ import dev.footfall.cluster.FlinkCluster;
 import dev.footfall.config.Settings;
 import dev.footfall.erasure.Eraser;
 import dev.footfall.job.FootfallJob;
+import dev.footfall.mirror.admin.MirrorRemoval;
 import dev.footfall.pipeline.topic.ErasureTopic;
 import dev.footfall.schema.EventTable;
 import dev.footfall.schema.Subscription;
@@ -136,7 +136,10 @@ public record UserErasure(Store store, List<String> users, Consumer<String> prog
   }
 
   private static void requireFinished(
-      List<Remnant> remnants, Map<String, String> unsearched, List<StoredPipeline> pipelines, List<String> mirrors) {
+      List<Remnant> remnants,
+      Map<String, String> unsearched,
+      List<StoredPipeline> pipelines,
+      List<String> mirrors) {
     List<String> steps = new ArrayList<>();
     for (StoredPipeline pipeline : pipelines) {
       List<String> views =
@@ -174,7 +177,8 @@ public record UserErasure(Store store, List<String> users, Consumer<String> prog
               .formatted(again, String.join("\n  ", mirrors)));
     }
     if (!problems.isEmpty()) {
-      throw new FootfallException("The erasure is not finished: " + String.join("\nAlso, ", problems));
+      throw new FootfallException(
+          "The erasure is not finished: " + String.join("\nAlso, ", problems));
     }
   }
 }

@@ -1,12 +1,12 @@
 package dev.footfall.mirror;
 
-import java.util.function.Predicate;
 import dev.footfall.store.hbase.Deadline;
 import dev.footfall.store.mirror.RedisConnection;
 import dev.footfall.store.mirror.RedisNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.params.ScanParams;
 import redis.clients.jedis.resps.ScanResult;
@@ -28,7 +28,9 @@ public final class KeyScan {
         });
   }
 
-  /** Like {@link #forEachPage}, but ends, and returns false, as soon as the action returns false. */
+  /**
+   * Like {@link #forEachPage}, but ends, and returns false, as soon as the action returns false.
+   */
   public static boolean whilePages(RedisNode node, byte[] pattern, Predicate<List<byte[]>> action) {
     ScanParams params = new ScanParams().match(pattern).count(2 * Shard.ROWS_PER_CALL);
     byte[] cursor = ScanParams.SCAN_POINTER_START_BINARY;

@@ -19,7 +19,8 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "mirror",
-    description = "List the views that are mirrored in Redis, have one copied again, or remove one.",
+    description =
+        "List the views that are mirrored in Redis, have one copied again, or remove one.",
     footer = {"%nExamples:", "  footfall mirror", "  footfall mirror --drop user_profile"})
 final class MirrorCommand extends Subcommand implements Callable<Integer> {
 

@@ -1,7 +1,5 @@
 package dev.footfall.cli;
 
-import dev.footfall.store.meta.MirroredView;
-import dev.footfall.mirror.admin.MirrorState;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.footfall.FootfallException;
@@ -11,9 +9,11 @@ import dev.footfall.cluster.JobHealth;
 import dev.footfall.config.Settings;
 import dev.footfall.lifecycle.Deployment;
 import dev.footfall.local.Service;
+import dev.footfall.mirror.admin.MirrorState;
 import dev.footfall.pipeline.runtime.RunReport;
 import dev.footfall.schema.Manifest;
 import dev.footfall.store.Store;
+import dev.footfall.store.meta.MirroredView;
 import dev.footfall.store.meta.StoredPipeline;
 import java.util.ArrayList;
 import java.util.List;

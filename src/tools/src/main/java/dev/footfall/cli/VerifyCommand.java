@@ -1,10 +1,10 @@
 package dev.footfall.cli;
 
-import dev.footfall.lifecycle.MirrorVerification;
 import dev.footfall.batch.verify.Finding;
 import dev.footfall.cluster.FlinkCluster;
 import dev.footfall.config.Settings;
 import dev.footfall.lifecycle.Deployment;
+import dev.footfall.lifecycle.MirrorVerification;
 import dev.footfall.lifecycle.Verification;
 import dev.footfall.local.Installation;
 import dev.footfall.local.Service;
@@ -40,7 +40,8 @@ final class VerifyCommand extends Subcommand implements Callable<Integer> {
 
   @Option(
       names = "--repair",
-      description = "Fix the index, ask the job to rewrite the rows that differ, and check again. A mirror that differs is copied again.")
+      description =
+          "Fix the index, ask the job to rewrite the rows that differ, and check again. A mirror that differs is copied again.")
   boolean repair;
 
   @Option(names = "--json", description = "Print each difference as a JSON object.")
@@ -61,7 +62,8 @@ final class VerifyCommand extends Subcommand implements Callable<Integer> {
         Store store = Store.open(settings)) {
       Deployment deployment =
           new Deployment(flink, store, settings, pipeline.choose(store), err()::println);
-      Verification verification = new Verification(deployment, repair, findings -> print(findings, false));
+      Verification verification =
+          new Verification(deployment, repair, findings -> print(findings, false));
       int users = sample == null ? DEFAULT_SAMPLE : sample;
       boolean consistent =
           all

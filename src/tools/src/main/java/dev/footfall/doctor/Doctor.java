@@ -1,7 +1,5 @@
 package dev.footfall.doctor;
 
-import dev.footfall.store.mirror.MirrorSettings;
-import dev.footfall.mirror.admin.MirrorState;
 import dev.footfall.FootfallException;
 import dev.footfall.admin.TableHealth;
 import dev.footfall.cluster.ClusterJob;
@@ -9,12 +7,14 @@ import dev.footfall.cluster.Failures;
 import dev.footfall.cluster.FlinkCluster;
 import dev.footfall.config.Settings;
 import dev.footfall.job.FootfallJob;
+import dev.footfall.mirror.admin.MirrorState;
 import dev.footfall.schema.EventTable;
 import dev.footfall.sql.AdHocDefinitions;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.StoreSettings;
 import dev.footfall.store.meta.History;
 import dev.footfall.store.meta.StoredPipeline;
+import dev.footfall.store.mirror.MirrorSettings;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -106,7 +106,10 @@ public final class Doctor {
     switch (state.kind()) {
       case SERVING, COPYING -> report.ok(state.describe());
       case FALLING_BACK, UNKNOWN -> report.warning(state.describe());
-      case OFF -> report.advice("%s `footfall mirror --drop %s` frees its memory.".formatted(state.describe(), state.view()));
+      case OFF ->
+          report.advice(
+              "%s `footfall mirror --drop %s` frees its memory."
+                  .formatted(state.describe(), state.view()));
     }
   }
 

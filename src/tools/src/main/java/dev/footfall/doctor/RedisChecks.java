@@ -32,7 +32,25 @@ record RedisChecks(Settings settings, Report report) {
       """;
 
   /** What the job, the readers and the commands send, with as many arguments as Redis requires. */
-  private static final List<String> CALLS = List.of("MGET KEY", "GET KEY", "GETRANGE KEY 0 0", "EXISTS KEY", "SET KEY v", "DEL KEY", "HGET KEY f", "HMGET KEY f", "HGETALL KEY", "HSET KEY f v", "HDEL KEY f", "SMEMBERS KEY", "SADD KEY m", "SREM KEY m", "SCAN 0", "TIME", "EVALSHA s 0");
+  private static final List<String> CALLS =
+      List.of(
+          "MGET KEY",
+          "GET KEY",
+          "GETRANGE KEY 0 0",
+          "EXISTS KEY",
+          "SET KEY v",
+          "DEL KEY",
+          "HGET KEY f",
+          "HMGET KEY f",
+          "HGETALL KEY",
+          "HSET KEY f v",
+          "HDEL KEY f",
+          "SMEMBERS KEY",
+          "SADD KEY m",
+          "SREM KEY m",
+          "SCAN 0",
+          "TIME",
+          "EVALSHA s 0");
 
   void run() {
     try (RedisCalls redis = new RedisCalls(settings)) {
@@ -43,7 +61,10 @@ record RedisChecks(Settings settings, Report report) {
         memory(node, info);
       }
       if (recent) {
-        redis.at(KEY.getBytes(US_ASCII), this::refusal).ifPresentOrElse(report::warning, () -> report.ok("The user may read and write the mirror"));
+        redis
+            .at(KEY.getBytes(US_ASCII), this::refusal)
+            .ifPresentOrElse(
+                report::warning, () -> report.ok("The user may read and write the mirror"));
       }
     }
   }
@@ -51,7 +72,9 @@ record RedisChecks(Settings settings, Report report) {
   private boolean version(RedisNode node, Map<String, String> info) {
     String version = info.getOrDefault("redis_version", "0");
     String product =
-        info.containsKey("valkey_version") ? "Valkey " + info.get("valkey_version") : "Redis " + version;
+        info.containsKey("valkey_version")
+            ? "Valkey " + info.get("valkey_version")
+            : "Redis " + version;
     if (NumberUtils.toInt(version.split("\\.", -1)[0]) < OLDEST_VERSION) {
       report.failure(
           "%s at %s is too old. Use Redis %d or later, or Valkey."
@@ -73,7 +96,8 @@ record RedisChecks(Settings settings, Report report) {
     }
     if (evicted > 0) {
       report.warning(
-          "%s has evicted %,d keys. Give it more memory, unless you have done so since.".formatted(node.server(), evicted));
+          "%s has evicted %,d keys. Give it more memory, unless you have done so since."
+              .formatted(node.server(), evicted));
     } else if (limit > 0 && NumberUtils.toLong(info.get("used_memory")) > NEARLY_FULL * limit) {
       report.warning(
           "%s is near its maxmemory of %s, at which reads fall back to HBase. Raise it, or mirror fewer views."
@@ -82,10 +106,13 @@ record RedisChecks(Settings settings, Report report) {
   }
 
   private Optional<String> refusal(RedisConnection connection) {
-    String advice = " That is enough only for a reader with MGET. The job and `erase` need the rights in docs/guides/mirror.md.";
+    String advice =
+        " That is enough only for a reader with MGET. The job and `erase` need the rights in docs/guides/mirror.md.";
     try {
       List<?> refused = (List<?>) new Jedis(connection).eval(REFUSED, List.of(KEY), CALLS);
-      return refused.isEmpty() ? Optional.empty() : Optional.of("The user may not run " + refused + "." + advice);
+      return refused.isEmpty()
+          ? Optional.empty()
+          : Optional.of("The user may not run " + refused + "." + advice);
     } catch (JedisAccessControlException e) {
       return Optional.of("The user may not run scripts on the keys footfall:*." + advice);
     }

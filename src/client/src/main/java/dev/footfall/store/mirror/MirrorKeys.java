@@ -1,7 +1,5 @@
 package dev.footfall.store.mirror;
 
-import java.nio.BufferUnderflowException;
-import java.util.Optional;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.footfall.store.hbase.KeyBuilder;
@@ -9,9 +7,11 @@ import dev.footfall.store.hbase.KeyParser;
 import dev.footfall.store.hbase.Salt;
 import dev.footfall.store.meta.MirroredView;
 import java.io.ByteArrayOutputStream;
+import java.nio.BufferUnderflowException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import org.apache.hadoop.hbase.util.Bytes;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.util.JedisClusterCRC16;

@@ -1,6 +1,5 @@
 package dev.footfall.batch.load;
 
-import java.util.concurrent.CompletableFuture;
 import dev.footfall.admin.ImportMark;
 import dev.footfall.schema.Profile;
 import dev.footfall.schema.ViewSchema;
@@ -15,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -119,11 +119,11 @@ public final class ImportWriter implements AutoCloseable {
     timestamp = Math.max(timestamp + 1, System.currentTimeMillis());
     if (files == null) {
       await(
-              store
-                  .connection()
-                  .getTable(table)
-                  .putAll(buffer.values().stream().map(row -> row.toPut(timestamp)).toList()),
-              "write to " + table);
+          store
+              .connection()
+              .getTable(table)
+              .putAll(buffer.values().stream().map(row -> row.toPut(timestamp)).toList()),
+          "write to " + table);
     } else {
       for (RowWrite row : buffer.values()) {
         files.append(row, timestamp);

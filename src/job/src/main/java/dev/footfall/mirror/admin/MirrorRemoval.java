@@ -7,7 +7,6 @@ import dev.footfall.store.hbase.Pause;
 import dev.footfall.store.meta.ColumnOwnership;
 import dev.footfall.store.meta.MirroredView;
 import dev.footfall.store.meta.MirroredViews;
-import dev.footfall.store.mirror.Gate;
 import dev.footfall.store.mirror.MirrorAddress;
 import dev.footfall.store.mirror.MirrorSettings;
 import java.util.ArrayList;

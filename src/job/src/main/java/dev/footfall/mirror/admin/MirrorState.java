@@ -1,7 +1,5 @@
 package dev.footfall.mirror.admin;
 
-import dev.footfall.store.mirror.RedisConnection;
-import java.util.Map;
 import dev.footfall.FootfallException;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.ColumnOwnership;
@@ -9,10 +7,12 @@ import dev.footfall.store.meta.MirroredView;
 import dev.footfall.store.mirror.Gate;
 import dev.footfall.store.mirror.MirrorKeys;
 import dev.footfall.store.mirror.MirrorSettings;
+import dev.footfall.store.mirror.RedisConnection;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.IntStream;
 import redis.clients.jedis.Jedis;
 
@@ -102,11 +102,14 @@ public record MirrorState(String view, String owner, Kind kind, String reason) {
     }
 
     private MirrorState worst(List<MirrorState> shards) {
-      MirrorState worst = shards.stream().max(Comparator.comparing(MirrorState::kind)).orElseThrow();
+      MirrorState worst =
+          shards.stream().max(Comparator.comparing(MirrorState::kind)).orElseThrow();
       long alike = shards.stream().filter(worst::equals).count();
       return alike == shards.size()
           ? worst
-          : is(worst.kind, "%s This holds for %d of %d shards.".formatted(worst.reason, alike, shards.size()));
+          : is(
+              worst.kind,
+              "%s This holds for %d of %d shards.".formatted(worst.reason, alike, shards.size()));
     }
 
     private MirrorState shard(RedisCalls redis, byte[] key) {
@@ -115,21 +118,30 @@ public record MirrorState(String view, String owner, Kind kind, String reason) {
           connection -> {
             Gate gate = Gate.decode(new Jedis(connection).get(key));
             if (gate == null) {
-              return is(Kind.FALLING_BACK, "The job is not running, cannot write to Redis, or is behind with it." + otherAddress());
+              return is(
+                  Kind.FALLING_BACK,
+                  "The job is not running, cannot write to Redis, or is behind with it."
+                      + otherAddress());
             } else if (!gate.runId().equals(connection.runId())) {
-              return is(Kind.FALLING_BACK, "Redis has restarted or failed over, and the job has yet to notice.");
+              return is(
+                  Kind.FALLING_BACK,
+                  "Redis has restarted or failed over, and the job has yet to notice.");
             } else if (gate.epoch() != mirror.epochOf(owner)) {
-              return is(Kind.FALLING_BACK, "The copy was invalidated, and the job has yet to notice.");
+              return is(
+                  Kind.FALLING_BACK, "The copy was invalidated, and the job has yet to notice.");
             } else if (gate.complete()) {
               return is(Kind.SERVING, "");
             }
-            return is(Kind.COPYING, "HBase answers for the rows that Redis lacks." + eviction(connection));
+            return is(
+                Kind.COPYING,
+                "HBase answers for the rows that Redis lacks." + eviction(connection));
           });
     }
 
     private static String eviction(RedisConnection connection) {
       Map<String, String> memory = connection.info("memory");
-      return "0".equals(memory.get("maxmemory")) || "noeviction".equals(memory.get("maxmemory_policy"))
+      return "0".equals(memory.get("maxmemory"))
+              || "noeviction".equals(memory.get("maxmemory_policy"))
           ? ""
           : " This lasts for as long as Redis is full enough to evict keys.";
     }

@@ -1,12 +1,10 @@
 package dev.footfall.mirror.admin;
 
-import dev.footfall.store.hbase.Pause;
-import java.util.Iterator;
-import java.time.Duration;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.footfall.store.Store;
+import dev.footfall.store.hbase.Pause;
 import dev.footfall.store.meta.Erasures;
 import dev.footfall.store.meta.MirroredView;
 import dev.footfall.store.mirror.Gate;
@@ -14,11 +12,13 @@ import dev.footfall.store.mirror.MirrorKeys;
 import dev.footfall.store.mirror.MirrorRows;
 import dev.footfall.store.profile.ProfileLookup.Found;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Jedis;

@@ -1,9 +1,9 @@
 package dev.footfall.mirror.admin;
 
-import dev.footfall.store.hbase.HBaseCalls;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.footfall.store.Store;
+import dev.footfall.store.hbase.HBaseCalls;
 import dev.footfall.store.meta.ColumnOwnership;
 import dev.footfall.store.meta.MirroredView;
 import dev.footfall.store.mirror.Gate;

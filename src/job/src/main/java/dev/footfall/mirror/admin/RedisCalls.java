@@ -1,8 +1,8 @@
 package dev.footfall.mirror.admin;
 
-import dev.footfall.mirror.KeyScan;
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
+import dev.footfall.mirror.KeyScan;
 import dev.footfall.store.hbase.Deadline;
 import dev.footfall.store.mirror.RedisConnection;
 import dev.footfall.store.mirror.RedisNode;
@@ -11,10 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisException;
-import redis.clients.jedis.params.ScanParams;
-import redis.clients.jedis.resps.ScanResult;
 
 /** A command's blocking calls to Redis. Each failure is a {@link FootfallException}. */
 public final class RedisCalls implements AutoCloseable {

@@ -33,7 +33,8 @@ class MirrorCommandsIT {
   void start(@TempDir Path folder) throws Exception {
     redis = TestRedis.options().password("sesame").tls().start();
     Map<String, String> login =
-        Map.of("footfall.mirror.password", "sesame", "footfall.mirror.ca-file", "" + redis.caFile());
+        Map.of(
+            "footfall.mirror.password", "sesame", "footfall.mirror.ca-file", "" + redis.caFile());
     shop = new MirroredShop(folder, List.of(redis), login);
     shop.start();
   }
@@ -78,7 +79,8 @@ class MirrorCommandsIT {
   void verifyFindsWhatOnlyRedisHasOrLacksAndIgnoresLiveTraffic() {
     byte[] ann = profileKey("ann");
     byte[] row = redis.call(it -> it.get(ann));
-    redis.call(it -> it.set(new String(ann, ISO_8859_1).replace("ann", "eve").getBytes(ISO_8859_1), row));
+    redis.call(
+        it -> it.set(new String(ann, ISO_8859_1).replace("ann", "eve").getBytes(ISO_8859_1), row));
     redis.call(it -> it.setrange(ann, row.length - 1, new byte[] {7}));
     redis.call(it -> it.del(profileKey("bob")));
     AtomicBoolean busy = new AtomicBoolean(true);
@@ -112,7 +114,8 @@ class MirrorCommandsIT {
 
   @Test
   void statusSaysWhyAViewIsNotServed() throws Exception {
-    assertThat(TestPipeline.json(shop.pipeline.run("status", "--json").out()).findValuesAsText("view"))
+    assertThat(
+            TestPipeline.json(shop.pipeline.run("status", "--json").out()).findValuesAsText("view"))
         .containsExactlyInAnyOrder("user_profile", "pairs", "hashed", "items");
     assertThat(LocalCluster.run(shop.withoutMirror(), "status").out())
         .contains("items: unknown. These settings have no footfall.mirror.url", redis.url());
