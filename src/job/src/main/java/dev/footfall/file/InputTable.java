@@ -41,6 +41,30 @@ public final class InputTable {
     return infer(input, options, 2).orElseThrow(() -> empty(input, " of two or more columns"));
   }
 
+  /** Like {@link #open}, but a Parquet file with no rows gives a table with its columns. */
+  public static InputTable openEvenIfEmpty(Location input, CsvOptions options) {
+    return infer(input, options, 2).orElseGet(() -> ofParquetSchema(input, options));
+  }
+
+  private static InputTable ofParquetSchema(Location input, CsvOptions options) {
+    InputTable table = new InputTable(input, options, 2);
+    for (InputFile file : table.files) {
+      try {
+        if (ParquetFile.is(file)) {
+          try (ParquetFile parquet = new ParquetFile(file)) {
+            parquet.declared().forEach(each -> table.inference(each.name()).declared(each.type()));
+          }
+        }
+      } catch (IOException e) {
+        throw unreadable(file, e);
+      }
+    }
+    if (table.columns.isEmpty()) {
+      throw empty(input, " of two or more columns");
+    }
+    return table;
+  }
+
   /** Like {@link #open}, for an input that may be CSV with one column, such as a list of ids. */
   public static InputTable openList(Location input, CsvOptions options) {
     return infer(input, options, 2)

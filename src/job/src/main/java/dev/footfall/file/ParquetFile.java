@@ -64,7 +64,12 @@ final class ParquetFile implements TypedFile {
 
   @Override
   public List<Column> columns() {
-    return IntStream.range(0, rows == 0 ? 0 : fields.size())
+    return rows == 0 ? List.of() : declared();
+  }
+
+  /** Returns the columns of the file's schema, even if it has no rows. */
+  List<Column> declared() {
+    return IntStream.range(0, fields.size())
         .mapToObj(i -> new Column(schema.getFieldName(i), fields.get(i).type()))
         .toList();
   }

@@ -12,24 +12,29 @@ import dev.footfall.pipeline.runtime.JobRole;
 import dev.footfall.pipeline.runtime.RunMode;
 import dev.footfall.pipeline.runtime.StartPosition;
 import dev.footfall.pipeline.source.SourceRecord;
+import dev.footfall.pipeline.wire.Texts;
+import dev.footfall.schema.Profile;
 import dev.footfall.schema.ViewSchema;
-import dev.footfall.store.profile.ProfileJson;
+import dev.footfall.value.ByteReader;
+import dev.footfall.value.ByteWriter;
+import dev.footfall.value.ValueCodec;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
-import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.util.CloseableIterator;
+import org.apache.flink.util.IteratorUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The Flink job behind {@code footfall compute}. It computes one view over files with the streaming
  * job's own operators, and needs neither Kafka nor HBase.
  *
- * @param lines the view's rows as JSON, which are emitted once all the input has been read
+ * @param profiles the view's rows, which are emitted once all the input has been read
  */
-public record ComputeJob(JobClient client, CloseableIterator<String> lines) {
+public record ComputeJob(JobClient client, Iterator<Profile> profiles) {
 
   /** Starts the job in this process. */
   public static ComputeJob start(
@@ -47,18 +52,42 @@ public record ComputeJob(JobClient client, CloseableIterator<String> lines) {
         RecordSource.inOrder(environment, definitions, inputs)
             .map(new FilterWatch(definitions.tables(), view, settings), SourceRecord.TYPE);
     ViewSchema schema = view.schema();
-    CloseableIterator<String> lines =
+    Iterator<byte[]> rows =
         new FeatureGraph(
                 source, definitions, settings, mode, JobRole.NO_TABLES, StartPosition.BEGINNING)
             .profiles(view)
             .filter(profile -> !profile.excluded())
-            .map(profile -> ProfileJson.line(schema, profile), Types.STRING)
+            .map(
+                profile -> encode(schema, profile),
+                PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO)
             .collectAsync();
-    return new ComputeJob(environment.executeAsync("footfall compute"), lines);
+    return new ComputeJob(
+        environment.executeAsync("footfall compute"),
+        IteratorUtils.toStream(rows).map(row -> decode(schema, row)).iterator());
   }
 
   /** Waits for the job to end, and describes each of the view's filters that no event matched. */
   public List<String> warnings() throws InterruptedException, ExecutionException {
     return client.getJobExecutionResult().get().getAccumulatorResult(FilterWatch.WARNINGS);
+  }
+
+  private static byte[] encode(ViewSchema schema, Profile profile) {
+    ByteWriter out = new ByteWriter().writeOrdered(profile.asOf());
+    profile.key().forEach(part -> Texts.write(part, out));
+    for (int i = 0; i < schema.features().size(); i++) {
+      ValueCodec.writeNullable(schema.features().get(i).type(), profile.values()[i], out);
+    }
+    return out.toArray();
+  }
+
+  private static Profile decode(ViewSchema schema, byte[] row) {
+    ByteReader in = ByteReader.of(row);
+    long asOf = in.readOrdered();
+    List<String> key = schema.keys().stream().map(column -> Texts.read(in)).toList();
+    @Nullable Object[] values =
+        schema.features().stream()
+            .map(feature -> ValueCodec.readNullable(feature.type(), in))
+            .toArray();
+    return new Profile(key, asOf, values, null);
   }
 }

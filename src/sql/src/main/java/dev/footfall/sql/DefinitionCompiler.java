@@ -28,7 +28,7 @@ import org.apache.flink.sql.parser.ddl.SqlSet;
 
 /**
  * Compiles a definitions file into {@link Definitions}. It is the entry point of this package. An
- * error in the file throws a {@link FootfallException} with a message of the form {@code
+ * error in the file throws a {@link DefinitionsException} with a message of the form {@code
  * features.sql:12: cause}.
  */
 public final class DefinitionCompiler {
@@ -124,7 +124,7 @@ public final class DefinitionCompiler {
     try {
       return run(text, fileName, userCode, models).finish(text);
     } catch (CompileException error) {
-      throw new FootfallException(error.describe(fileName), error);
+      throw new DefinitionsException(fileName, error, error);
     }
   }
 

@@ -20,12 +20,12 @@ final class FlinkCompileException extends CompileException {
   private static final int MAX_LENGTH = 2_000;
   private static final long serialVersionUID = 1L;
   private static final Pattern POSITION =
-      Pattern.compile("(?:From|At) line (\\d+), column \\d+(?: to line \\d+, column \\d+)?:? ?");
+      Pattern.compile("(?:From|At) line (\\d+), column (\\d+)(?: to line \\d+, column \\d+)?:? ?");
   private static final Pattern TIME_MINUS_TIME =
       Pattern.compile("Cannot apply '-' to arguments of type '<(DATE|TIME)[^>]*> - <(DATE|TIME)");
 
-  private FlinkCompileException(int line, Throwable failure) {
-    super(line, reason(failure));
+  private FlinkCompileException(int line, int column, Throwable failure) {
+    super(line, column, reason(failure));
     initCause(failure);
   }
 
@@ -34,12 +34,14 @@ final class FlinkCompileException extends CompileException {
     Optional<MatchResult> position =
         messages(failure).stream().flatMap(text -> POSITION.matcher(text).results()).findFirst();
     int line = position.map(found -> Integer.parseInt(found.group(1))).orElse(0);
-    return new FlinkCompileException(Math.max(line, statement.line()), failure);
+    boolean exact = statement.asWritten() && line >= statement.line();
+    int column = exact ? Integer.parseInt(position.orElseThrow().group(2)) : 0;
+    return new FlinkCompileException(Math.max(line, statement.line()), column, failure);
   }
 
   /** Converts an error in generated text, whose positions mean nothing to the user. */
   static FlinkCompileException at(int line, Throwable failure) {
-    return new FlinkCompileException(line, failure);
+    return new FlinkCompileException(line, 0, failure);
   }
 
   private static String reason(Throwable failure) {

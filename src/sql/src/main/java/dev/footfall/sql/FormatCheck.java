@@ -19,9 +19,8 @@ final class FormatCheck {
       try {
         Codecs.check(table, userCode);
       } catch (FootfallException unusable) {
-        throw new FootfallException(
-            located(table, text, String.valueOf(unusable.getMessage())).describe(fileName),
-            unusable);
+        throw new DefinitionsException(
+            fileName, located(table, text, String.valueOf(unusable.getMessage())), unusable);
       }
     }
     return definitions;

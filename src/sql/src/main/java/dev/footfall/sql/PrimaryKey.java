@@ -49,7 +49,7 @@ final class PrimaryKey {
                 table.getColumnList().stream()
                     .map(SqlText::exact)
                     .collect(Collectors.joining(", ")));
-    return new Statement(statement.line(), text, table);
+    return new Statement(statement.line(), text, table, false);
   }
 
   void check(List<Field> fields) {

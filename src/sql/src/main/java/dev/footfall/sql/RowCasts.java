@@ -36,7 +36,7 @@ final class RowCasts {
                     UnionsInWith.wrap(
                         Trees.rewrite(
                             AsOfJoin.withoutTimes(view.getQuery()), RowCasts::typedNull))));
-    return new Statement(statement.line(), text, view);
+    return new Statement(statement.line(), text, view, false);
   }
 
   private static Optional<SqlNode> typedNull(SqlNode node) {

@@ -113,11 +113,14 @@ public final class Script {
     Token first = tokens.get(0);
     Token end = tokens.get(tokens.size() - 1);
     int to = end.kind == FlinkSqlParserImplConstants.EOF ? text.length() : offset(text, end);
-    String own = "\n".repeat(first.beginLine - 1) + text.substring(offset(text, first), to);
+    String own =
+        "\n".repeat(first.beginLine - 1)
+            + " ".repeat(first.beginColumn - 1)
+            + text.substring(offset(text, first), to);
     try {
       SqlNode tree = SqlParser.create(own, FLINK).parseStmt();
       ExpressionSize.checkWritten(tree);
-      return new Statement(first.beginLine, own, tree);
+      return new Statement(first.beginLine, own, tree, true);
     } catch (SqlParseException failure) {
       throw syntaxError(failure, first.beginLine);
     }
@@ -130,15 +133,19 @@ public final class Script {
   private static CompileException syntaxError(SqlParseException failure, int statementLine) {
     SqlParserPos position = failure.getPos();
     int line = position == null ? statementLine : position.getLineNum();
+    int column = position == null ? 0 : position.getColumnNum();
     if (failure.getCause() instanceof ParseException syntax && syntax.currentToken != null) {
-      return new CompileException(line, unexpected(syntax.currentToken.next, syntax.currentToken));
+      return new CompileException(
+          line, column, unexpected(syntax.currentToken.next, syntax.currentToken));
     }
     String message = failure.getMessage();
     if (message == null) {
       return ExpressionSize.tooDeep(line);
     }
     return new CompileException(
-        line, "syntax error: " + message.lines().findFirst().orElse(message) + advice(message));
+        line,
+        column,
+        "syntax error: " + message.lines().findFirst().orElse(message) + advice(message));
   }
 
   private static String advice(String message) {

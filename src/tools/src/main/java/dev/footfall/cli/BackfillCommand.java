@@ -72,7 +72,7 @@ final class BackfillCommand extends Subcommand implements Callable<Integer> {
       throw new FootfallException(
           "--cut-over lies in the future. Give a time up to which the files have every event.");
     }
-    List<TableInput> inputs = TableInputs.check(input, definitions, cluster, err());
+    List<TableInput> inputs = TableInputs.check(input, definitions, cluster, messages());
     if (cutOver == null && !inputs.stream().allMatch(each -> each.table().keyed())) {
       throw usageError(
           "Events need --cut-over: the event time from which the Kafka topic has every event.");

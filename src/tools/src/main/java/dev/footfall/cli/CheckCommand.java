@@ -28,10 +28,15 @@ import picocli.CommandLine.Mixin;
 final class CheckCommand extends Subcommand implements Runnable {
 
   @Mixin DefinitionsOption sql;
+  @Mixin Messages.JsonOption json;
 
   @Override
   public void run() {
     Definitions definitions = sql.compile();
+    if (json.given) {
+      messages().send("definitions", DefinitionsJson.of(definitions));
+      return;
+    }
 
     PrintWriter out = out();
     boolean several = definitions.tables().size() > 1;

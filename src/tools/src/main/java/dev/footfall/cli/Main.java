@@ -99,7 +99,11 @@ public final class Main {
           .setExpandAtFiles(false)
           .setCaseInsensitiveEnumValuesAllowed(true)
           .setParameterExceptionHandler((usageError, unused) -> explainUsageError(usageError, err))
-          .setExecutionExceptionHandler((failure, command, parsed) -> explainFailure(failure, err))
+          .setExecutionExceptionHandler(
+              (failure, command, parsed) -> {
+                Messages.of(command).failure(failure);
+                return explainFailure(failure, err);
+              })
           .execute(arguments);
     } finally {
       out.flush();

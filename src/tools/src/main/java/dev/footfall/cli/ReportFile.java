@@ -34,6 +34,11 @@ class ReportFile {
 
   /** Prints the summary and writes the report. Throws if nothing was accepted. */
   void conclude(RunReport report, PrintWriter err) throws IOException {
+    conclude(report, false, err);
+  }
+
+  /** Like the other {@code conclude}, but may allow an input that has no records at all. */
+  void conclude(RunReport report, boolean allowEmpty, PrintWriter err) throws IOException {
     err.println(counts(report) + ".");
     if (report.tables().size() > 1) {
       report
@@ -53,7 +58,7 @@ class ReportFile {
       err.println("  " + leftOut(report));
     }
     concludeWithoutRecords(report, err);
-    if (report.accepted() == 0) {
+    if (!report.succeeded(allowEmpty)) {
       throw new FootfallException(
           report.read() == 0 ? "The input holds no records." : "No record was accepted.");
     }

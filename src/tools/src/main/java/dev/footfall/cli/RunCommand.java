@@ -73,7 +73,7 @@ final class RunCommand extends Subcommand implements Callable<Integer> {
     StartOptions options = start.options(List.of());
     Definitions definitions = sql.compile();
     Long asOf = report.asOf(definitions);
-    List<TableInput> inputs = TableInputs.check(input, definitions, cluster, err());
+    List<TableInput> inputs = TableInputs.check(input, definitions, cluster, messages());
     Settings settings = cluster.connect(Service.values());
     try (FlinkCluster flink = new FlinkCluster(settings);
         Store store = Store.open(settings)) {

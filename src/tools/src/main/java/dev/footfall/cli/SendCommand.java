@@ -29,7 +29,7 @@ final class SendCommand extends Subcommand implements Runnable {
 
   @Override
   public void run() {
-    List<TableInput> inputs = TableInputs.check(input, sql.compile(), cluster, err());
+    List<TableInput> inputs = TableInputs.check(input, sql.compile(), cluster, messages());
     try (Topics topics = new Topics(cluster.connect(Service.KAFKA))) {
       inputs.forEach(each -> topics.ensure(each.table()));
       FileSender.send(inputs, topics, err()::println);

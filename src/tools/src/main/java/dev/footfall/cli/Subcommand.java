@@ -19,6 +19,10 @@ abstract class Subcommand {
     return spec.commandLine().getErr();
   }
 
+  final Messages messages() {
+    return Messages.of(spec.commandLine());
+  }
+
   /** Returns the exception for invalid usage, which makes the exit status 2. */
   final ParameterException usageError(String message) {
     return new ParameterException(spec.commandLine(), message);

@@ -6,7 +6,7 @@ import dev.footfall.feature.Definitions;
 import dev.footfall.file.Location;
 import dev.footfall.file.RecordFiles;
 import dev.footfall.schema.EventTable;
-import java.io.PrintWriter;
+import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -24,7 +24,7 @@ final class TableInputs {
    * checks.
    */
   static List<TableInput> check(
-      List<String> typed, Definitions definitions, ClusterOptions cluster, PrintWriter err) {
+      List<String> typed, Definitions definitions, ClusterOptions cluster, Messages messages) {
     List<TableInput> inputs =
         typed.stream()
             .map(text -> parse(text, definitions))
@@ -43,7 +43,7 @@ final class TableInputs {
     for (TableInput input : inputs) {
       String where = definitions.tables().size() == 1 ? "" : input.table().name() + ": ";
       RecordFiles.check(input.path(), input.table())
-          .forEach(warning -> err.println(where + warning));
+          .forEach(warning -> messages.warn(where + warning));
     }
     return inputs;
   }
@@ -62,6 +62,12 @@ final class TableInputs {
     }
   }
 
+  static void requireOtherThanOutput(Location source, Location output) throws IOException {
+    if (source.isSameFile(output)) {
+      throw new FootfallException("--output would overwrite " + source + ". Choose another name.");
+    }
+  }
+
   /**
    * A path may itself have an equals sign, as in {@code day=2024-03-01/}, so only a table's name
    * counts as one.
@@ -72,7 +78,7 @@ final class TableInputs {
         return new TableInput(table, Location.of(text.substring(table.name().length() + 1)));
       }
     }
-    if (definitions.tables().size() > 1) {
+    if (definitions.tables().size() > 1 || text.matches("(?s)\\w+=/.*")) {
       throw new FootfallException(
           "--input %s does not start with a table's name. Write TABLE=PATH, where TABLE is one of: %s"
               .formatted(text, String.join(", ", definitions.tableNames())));

@@ -2,6 +2,7 @@ package dev.footfall.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.footfall.FootfallException;
 import dev.footfall.batch.TableInput;
 import dev.footfall.batch.training.Labels;
@@ -61,13 +62,6 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
   Location output;
 
   @Option(
-      names = "--csv-for",
-      paramLabel = "USE",
-      description =
-          "How to write CSV text that a spreadsheet would run as a formula, such as +49151: 'program' writes it unchanged, and 'spreadsheet' puts an apostrophe before it. Default: stop with an error at such text.")
-  @Nullable String csvFor;
-
-  @Option(
       names = "--input",
       paramLabel = TableInputs.LABEL,
       description =
@@ -91,7 +85,15 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
       description = "Continue even if the stored events do not cover the windows of some labels.")
   boolean allowIncomplete;
 
+  @Option(
+      names = "--allow-empty",
+      description =
+          "Succeed even if --input has no records, or the labels are Parquet with no rows.")
+  boolean allowEmpty;
+
+  @Mixin CsvUseOption csvFor;
   @Mixin CsvOption csv;
+  @Mixin Messages.JsonOption json;
   @Mixin ReportFile report;
   @Mixin ClusterOptions cluster;
 
@@ -99,12 +101,12 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
   public Integer call() throws Exception {
     cluster.reach(labels, output);
     checkOptions();
-    CsvUse use = csvUse();
+    CsvUse use = csvFor.use();
     PrintWriter err = err();
     Definitions definitions = sql.compile();
     TrainingView chosen = choose(definitions);
-    Labels rows = new Labels(labels, csv.options(), chosen);
-    rows.warnings().forEach(warning -> err.println("Warning: " + Listing.text(warning)));
+    Labels rows = new Labels(labels, csv.options(), chosen, allowEmpty);
+    rows.warnings().forEach(warning -> messages().warn("Warning: " + Listing.text(warning)));
     List<TableInput> inputs = inputs(chosen);
     boolean readsEvents = !chosen.query().inputs().isEmpty();
     boolean fromHBase = readsEvents && input.isEmpty();
@@ -113,10 +115,9 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
         fromHBase
             ? stored(chosen, settings)
             : readsEvents ? new TrainingEvents.InFiles(inputs, arrival, erasures()) : null;
-    TrainingSet set = new TrainingSet(chosen, rows);
     TrainingSet.Outcome outcome =
-        BatchCluster.run(
-            cluster, err, environment -> set.write(environment, events, settings, output, use));
+        write(new TrainingSet(chosen, rows, allowEmpty && !fromHBase), events, settings, use);
+    messages().report(outcome.events());
     if (fromHBase && outcome.events().read() == 0) {
       throw new FootfallException(
           "No events of the topic '"
@@ -124,12 +125,26 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
               + "' are stored. Name a file with --input.");
     }
     if (readsEvents) {
-      report.conclude(outcome.events(), err);
+      report.conclude(outcome.events(), allowEmpty, err);
     } else {
       report.concludeWithoutRecords(outcome.events(), err);
     }
     summarize(chosen, outcome, err);
     return 0;
+  }
+
+  private TrainingSet.Outcome write(
+      TrainingSet set, @Nullable TrainingEvents events, Settings settings, CsvUse use)
+      throws Exception {
+    try (JobProgress progress = new JobProgress(messages())) {
+      return BatchCluster.run(
+          cluster,
+          err(),
+          environment -> {
+            environment.registerJobListener(progress);
+            return set.write(environment, events, settings, output, use);
+          });
+    }
   }
 
   /** A request view is the default only if the file has no stored view. */
@@ -167,34 +182,35 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
       }
     }
     err.println();
-    outcome.warnings().forEach(err::println);
+    outcome.warnings().forEach(messages()::warn);
     outcome
         .unknown()
         .forEach(
             (name, count) -> {
-              if (count == outcome.labels()) {
-                err.printf(
-                    "Warning: no label has %s. Are the keys and times spelled as in the events? In CSV events, 7.0 is not 7 unless the column is BIGINT.%n",
-                    chosen.stored() ? "an event" : "found its key in " + Listing.text(name));
+              if (count > 0 && count == outcome.labels()) {
+                messages()
+                    .warn(
+                        "Warning: no label has %s. Are the keys and times spelled as in the events? In CSV events, 7.0 is not 7 unless the column is BIGINT."
+                            .formatted(
+                                chosen.stored()
+                                    ? "an event"
+                                    : "found its key in " + Listing.text(name)));
               }
             });
+    ObjectNode written = Messages.object().put("view", chosen.query().name());
+    outcome.unknown().forEach(written.putObject("not_found")::put);
+    messages().send("written", written);
   }
 
   private List<TableInput> inputs(TrainingView chosen) throws IOException {
-    List<TableInput> inputs = TableInputs.check(input, chosen.definitions(), cluster, err());
+    List<TableInput> inputs = TableInputs.check(input, chosen.definitions(), cluster, messages());
     if (!inputs.isEmpty()) {
       TableInputs.requireAll(chosen.query().name(), chosen.allTables(), inputs);
     }
     for (TableInput each : inputs) {
-      requireOtherThanOutput(each.path());
+      TableInputs.requireOtherThanOutput(each.path(), output);
     }
     return inputs;
-  }
-
-  private void requireOtherThanOutput(Location source) throws IOException {
-    if (source.isSameFile(output)) {
-      throw new FootfallException("--output would overwrite " + source + ". Choose another name.");
-    }
   }
 
   private TrainingEvents stored(TrainingView chosen, Settings settings) {
@@ -216,24 +232,13 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
     }
   }
 
-  private CsvUse csvUse() {
-    if (csvFor == null) {
-      return CsvUse.UNSTATED;
-    }
-    return switch (csvFor) {
-      case "program" -> CsvUse.PROGRAM;
-      case "spreadsheet" -> CsvUse.SPREADSHEET;
-      default -> throw usageError("--csv-for is either program or spreadsheet.");
-    };
-  }
-
   private void checkOptions() throws IOException {
     if ((arrival != null) != (asKnown && !input.isEmpty())) {
       throw usageError(
           "Files do not say when events arrived, so with --input, --as-known and --arrival COLUMN go together.");
     }
     OutputTable.check(output);
-    requireOtherThanOutput(labels);
+    TableInputs.requireOtherThanOutput(labels, output);
     report.check();
   }
 }

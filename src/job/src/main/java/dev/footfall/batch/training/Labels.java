@@ -48,8 +48,13 @@ public final class Labels {
   record Label(TableRow row, List<@Nullable Object[]> requests, long asOf) {}
 
   public Labels(Location file, CsvOptions options, TrainingView view) {
+    this(file, options, view, false);
+  }
+
+  /** Opens labels that may be a Parquet file with no rows, if {@code allowEmpty} is set. */
+  public Labels(Location file, CsvOptions options, TrainingView view, boolean allowEmpty) {
     this.view = view;
-    table = InputTable.open(file, options);
+    table = allowEmpty ? InputTable.openEvenIfEmpty(file, options) : InputTable.open(file, options);
     RequestView query = view.query();
     for (int i = 0; i < query.request().size(); i++) {
       Column column = query.request().get(i);

@@ -37,8 +37,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Only the labels' requests and as-of times are sent to the cluster. The job returns the outputs
  * in the labels' order, and this process reads the labels again to add their other columns.
+ *
+ * @param allowEmpty whether to write the file even if there are no events at all
  */
-public record TrainingSet(TrainingView view, Labels labels) {
+public record TrainingSet(TrainingView view, Labels labels, boolean allowEmpty) {
   private static final String LABELS = "footfall-labels";
 
   /**
@@ -83,7 +85,7 @@ public record TrainingSet(TrainingView view, Labels labels) {
                 asOfTimes.length,
                 rows.unknown(),
                 warnings(coverage, events, counts));
-        if (events == null || outcome.events().accepted() > 0) {
+        if (events == null || outcome.events().succeeded(allowEmpty)) {
           table.commit();
         }
         return outcome;

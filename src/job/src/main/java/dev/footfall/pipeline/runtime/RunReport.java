@@ -117,6 +117,13 @@ public record RunReport(
     return tables;
   }
 
+  /**
+   * A bounded run fails if it accepts nothing, unless it had nothing to read and that is allowed.
+   */
+  public boolean succeeded(boolean allowEmpty) {
+    return accepted > 0 || (allowEmpty && read == 0);
+  }
+
   public long rejected() {
     return rejections.stream().mapToLong(Rejected::count).sum();
   }
