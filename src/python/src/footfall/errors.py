@@ -50,3 +50,50 @@ class UnavailableError(FootfallError):
 
 class DeadlineExceededError(UnavailableError, TimeoutError):
     """The call did not finish within its timeout."""
+
+
+class DistributionNotFoundError(FootfallError):
+    """The `footfall` command, which `check`, `compute` and `training_set` run, was not found."""
+
+
+class CommandError(FootfallError):
+    """The `footfall` command failed. `stderr` is all that it printed, for a bug report."""
+
+    def __init__(self, message: str, stderr: str = "") -> None:
+        super().__init__(message)
+        self.stderr = stderr
+
+
+class DefinitionsError(FootfallError):
+    """The definitions have a mistake.
+
+    `file` is "<sql>" for definitions that were given as text. `line` and `column` count from 1,
+    and are None if they are not known. `text` is that line.
+    """
+
+    def __init__(
+        self, reason: str, file: str, line: int | None, column: int | None, text: str | None
+    ) -> None:
+        super().__init__(reason, file, line, column, text)
+        self.reason = reason
+        self.file = file
+        self.line = line
+        self.column = column
+        self.text = text
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line, self.column) if part)
+        lines = [f"{place}: {self.reason}"]
+        if self.text:
+            lines.append("  " + self.text.replace("\t", " "))
+            if self.column:
+                lines.append(" " * (self.column + 1) + "^")
+        return "\n".join(lines)
+
+
+class FootfallWarning(UserWarning):
+    """The call succeeded, but the result may not be what you meant."""
+
+
+class RejectedRecordsWarning(FootfallWarning):
+    """Some events were rejected, or left out of some features, so the result lacks them."""

@@ -20,12 +20,14 @@ import dev.footfall.value.ByteWriter;
 import dev.footfall.value.ValueCodec;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Spliterator;
+import java.util.Spliterators;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.util.IteratorUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,7 +65,9 @@ public record ComputeJob(JobClient client, Iterator<Profile> profiles) {
             .collectAsync();
     return new ComputeJob(
         environment.executeAsync("footfall compute"),
-        IteratorUtils.toStream(rows).map(row -> decode(schema, row)).iterator());
+        StreamSupport.stream(Spliterators.spliteratorUnknownSize(rows, Spliterator.ORDERED), false)
+            .map(row -> decode(schema, row))
+            .iterator());
   }
 
   /** Waits for the job to end, and describes each of the view's filters that no event matched. */

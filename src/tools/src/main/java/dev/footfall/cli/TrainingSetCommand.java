@@ -136,7 +136,8 @@ final class TrainingSetCommand extends Subcommand implements Callable<Integer> {
   private TrainingSet.Outcome write(
       TrainingSet set, @Nullable TrainingEvents events, Settings settings, CsvUse use)
       throws Exception {
-    try (JobProgress progress = new JobProgress(messages())) {
+    try (JobProgress progress = new JobProgress(messages());
+        OnExit unused = new OnExit(progress::cancel, err())) {
       return BatchCluster.run(
           cluster,
           err(),
