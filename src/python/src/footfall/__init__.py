@@ -1,6 +1,7 @@
 """Reads Footfall's features over HTTP, and computes them from data frames."""
 
 from footfall.async_client import AsyncClient, AsyncPages
+from footfall.batch import Progress, check, compute, training_set
 from footfall.catalogue import Feature, RequestView, View
 from footfall.client import Client, Pages
 from footfall.errors import FootfallError
@@ -23,7 +24,11 @@ __all__ = [
     "Pages",
     "Profile",
     "Profiles",
+    "Progress",
     "RequestView",
     "Status",
     "View",
+    "check",
+    "compute",
+    "training_set",
 ]

@@ -5,6 +5,7 @@ through its `--json` messages. pandas and pyarrow are imported only when a frame
 """
 
 from footfall.batch._calls import check, compute, training_set
+from footfall.batch._command import executable
 from footfall.batch._description import Definitions, RequestView, Table, View
 from footfall.batch._progress import Progress
 
@@ -16,5 +17,6 @@ __all__ = [
     "View",
     "check",
     "compute",
+    "executable",
     "training_set",
 ]

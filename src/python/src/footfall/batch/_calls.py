@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from footfall.batch import _arguments, _command
+from footfall.batch import _arguments
 from footfall.batch._arguments import Output
-from footfall.batch._command import Command, Message
+from footfall.batch._command import Command, Message, executable
 from footfall.batch._description import Definitions, describe
 from footfall.batch._progress import ProgressOption, listener
 from footfall.batch._source import Source, StrPath
@@ -125,7 +125,9 @@ def training_set(
     with _prepare(definitions, jars, distribution) as command:
         file, sent = command.scratch / "output.parquet", command.scratch / "labels"
         in_file = isinstance(labels, str)
-        own = [] if in_file else _to_parquet.write(labels, sent, command.source.may_read).schema.names
+        own = (
+            [] if in_file else _to_parquet.write(labels, sent, command.source.may_read).schema.names
+        )
         inputs = _arguments.inputs(tables, command.scratch)
         options = _arguments.options(labels=labels if in_file else sent, view=view, output=file)
         options += _arguments.options(
@@ -144,7 +146,7 @@ def training_set(
 def _prepare(
     definitions: StrPath, jars: StrPath | Sequence[StrPath], distribution: StrPath | None
 ) -> Iterator[Command]:
-    script = _command.find(distribution)
+    script = executable(distribution)
     listed = [jars] if isinstance(jars, str | os.PathLike) else jars
     with tempfile.TemporaryDirectory(prefix="footfall-") as scratch:
         yield Command(script, Source.of(definitions), listed, Path(scratch).absolute())

@@ -35,8 +35,8 @@ _ARGUMENTS = {
 }
 
 
-def find(distribution: StrPath | None) -> Path:
-    """Returns the `footfall` script. A place that was named but is wrong is never passed over."""
+def executable(distribution: StrPath | None = None) -> Path:
+    """Finds the `footfall` command as `check` does, for running its other commands."""
     named = distribution or os.environ.get(VARIABLE)
     if named:
         place = Path(named).expanduser().absolute()

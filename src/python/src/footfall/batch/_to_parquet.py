@@ -18,7 +18,7 @@ _SCALARS = (str, bytes, bool, numbers.Integral, decimal.Decimal, numbers.Real, d
 
 
 def write(frame: Any, file: Path, needed: Callable[[str], bool] = lambda _: True) -> pa.Table:
-    """Writes a pandas frame or an Arrow table. Of a column that is not needed, only the name goes."""
+    """Writes a pandas frame or an Arrow table. A column that is not needed goes as NULLs."""
     arrow = isinstance(frame, pa.Table)
     columns = list(zip(frame.column_names, frame.columns, strict=True) if arrow else _of(frame))
     names = [name for name, _ in columns]

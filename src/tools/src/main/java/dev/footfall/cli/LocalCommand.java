@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.footfall.local.LocalStack;
 import dev.footfall.local.LocalStack.Running;
+import dev.footfall.local.NamespaceDrop;
 import dev.footfall.local.Service;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -77,6 +78,27 @@ final class LocalCommand extends Subcommand {
     err()
         .println(
             stopped.isEmpty() ? "Nothing is running in " + stack.home() : "Stopped " + stopped);
+  }
+
+  @Command(
+      description =
+          "Cancel the jobs of a namespace, and delete its tables and checkpoints for good.",
+      footer = {"%nExample:", "  footfall local drop --namespace trial --topic trial_events"})
+  void drop(
+      @Option(
+              names = "--namespace",
+              required = true,
+              paramLabel = "NAME",
+              description = "The namespace to delete.")
+          String namespace,
+      @Option(
+              names = "--topic",
+              paramLabel = "TOPIC",
+              description = "Also delete this topic and its dead letters. May be repeated.")
+          @Nullable List<String> topics)
+      throws Exception {
+    NamespaceDrop.run(stack(spec), namespace, topics == null ? List.of() : topics);
+    err().println("The namespace " + namespace + " is gone.");
   }
 
   private static String describe(Running server) {

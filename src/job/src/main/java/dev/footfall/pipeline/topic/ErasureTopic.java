@@ -34,6 +34,8 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
  * so it does not exist until a user has been erased.
  */
 public final class ErasureTopic {
+  static final String SUFFIX = ".erasures";
+
   private static final ObjectMapper JSON =
       new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
@@ -63,7 +65,7 @@ public final class ErasureTopic {
    * @param onFailure receives any failure to use the topic, and either warns or throws
    */
   public ErasureTopic(String eventTopic, Settings settings, Consumer<FootfallException> onFailure) {
-    name = eventTopic + ".erasures";
+    name = eventTopic + SUFFIX;
     this.settings = settings;
     this.onFailure = onFailure;
   }

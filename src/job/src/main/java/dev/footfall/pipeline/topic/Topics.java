@@ -41,6 +41,8 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 public final class Topics implements AutoCloseable {
   private static final int CREATION_POLLS = 200;
   private static final long POLL_MILLIS = 50;
+  private static final String DEAD_LETTERS = ".dead-letters";
+  private static final String RECEIPTS = ".resent";
 
   /**
    * With the broker's append time as its timestamp, a record has the same arrival time in every
@@ -68,7 +70,7 @@ public final class Topics implements AutoCloseable {
 
   /** Returns the name of the topic that holds the table's dead letters. */
   public static String deadLetters(EventTable table) {
-    return home(table) + ".dead-letters";
+    return home(table) + DEAD_LETTERS;
   }
 
   /**
@@ -105,7 +107,7 @@ public final class Topics implements AutoCloseable {
 
   /** Returns the name of the topic that holds a receipt for each dead letter that was resent. */
   public static String receipts(EventTable table) {
-    return home(table) + ".resent";
+    return home(table) + RECEIPTS;
   }
 
   /**
@@ -180,6 +182,16 @@ public final class Topics implements AutoCloseable {
       }
       throw failure;
     }
+  }
+
+  /** Deletes a topic, and those that Footfall keeps beside it, if they exist. */
+  public void delete(String topic) {
+    List<String> all =
+        List.of(topic, topic + DEAD_LETTERS, topic + RECEIPTS, topic + ErasureTopic.SUFFIX);
+    admin
+        .deleteTopics(all)
+        .topicNameValues()
+        .forEach((name, deleted) -> await(deleted.thenApply(done -> name), "delete " + name));
   }
 
   /** Returns whether the topic exists and holds at least one record. */
