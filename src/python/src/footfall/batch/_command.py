@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 import warnings
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -90,7 +90,7 @@ class Command:
         for text in cautions:
             self._warn(text, errors.FootfallWarning)
         report = last.get("report", {})
-        if last["exit"]["status"] != 0:
+        if not last.keys() & {"written", "definitions"}:
             raise self._failure(last.get("error"), report, last["exit"]["status"])
         advance("done", report)
         if losses := _losses(report):
@@ -101,7 +101,7 @@ class Command:
         return last
 
     def _messages(self, arguments: Sequence[str]) -> Generator[Message, None, None]:
-        """Yields the command's messages, and then its exit status. Closing this stops it."""
+        """Yields messages until the output is written or the command exits. Closing stops it."""
         sql = self.scratch / "stdin"
         sql.write_text("" if self.source.path else self.source.text, encoding="utf-8")
         line = [str(self.script), *arguments, f"--sql={self.source.path or '-'}", "--json"]
@@ -114,11 +114,12 @@ class Command:
                 raise errors.CommandError(f"Cannot run {self.script}: {cause}") from None
         with child:
             try:
-                # The JVM and users' functions can print to standard output too.
-                for text in child.stdout or ():
-                    if (start := text.find(b'{"type":')) >= 0:
-                        with suppress(ValueError):
-                            yield json.loads(text[start:])
+                for message in _parse(child.stdout or ()):
+                    yield message
+                    if message["type"] == "written":
+                        # Flink would wait seconds more, only to delete files that are in scratch.
+                        child.kill()
+                        return
                 yield {"type": "exit", "status": child.wait()}
             finally:
                 _stop(child)
@@ -166,6 +167,13 @@ class Command:
         """Names arguments in place of the command's options and of the temporary files."""
         text = re.sub(re.escape(str(self.scratch)) + r"/(\d+/)?", "", text)
         return re.sub(r"--[a-z-]+", lambda option: _ARGUMENTS.get(option[0], option[0]), text)
+
+
+def _parse(lines: Iterable[bytes]) -> Iterator[Message]:
+    """Skips what the JVM and users' functions print to standard output."""
+    for line in lines:
+        with suppress(ValueError):
+            yield json.loads(line[line.index(b'{"type":') :])
 
 
 def _stop(child: subprocess.Popen[bytes]) -> None:

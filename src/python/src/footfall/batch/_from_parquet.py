@@ -8,6 +8,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from footfall._arrow import to_frame
+
 REPORT = "footfall"
 
 
@@ -23,7 +25,7 @@ def beside(labels: Any, features: pa.Table, output: str) -> Any:
     if output == "pandas" and not isinstance(labels, pa.Table):
         import pandas as pd
 
-        added = _to_pandas(features).reindex(range(len(labels))).set_axis(labels.index)
+        added = to_frame(features).reindex(range(len(labels))).set_axis(labels.index)
         joined = pd.concat([labels, added], axis="columns")
         joined.attrs = dict(labels.attrs)
         return joined
@@ -39,34 +41,6 @@ def result(frame: Any, output: str, report: Mapping[str, Any]) -> Any:
         metadata = {**(frame.schema.metadata or {}), REPORT.encode(): json.dumps(report)}
         return frame.replace_schema_metadata(metadata)
     if isinstance(frame, pa.Table):
-        frame = _to_pandas(frame)
+        frame = to_frame(frame)
     frame.attrs[REPORT] = dict(report)
     return frame
-
-
-def _to_pandas(table: pa.Table) -> Any:
-    """Unlike Arrow's own conversion, this never turns integers into floats because of a NULL."""
-    import pandas as pd
-
-    def nullable(kind: pa.DataType) -> Any:
-        if pa.types.is_integer(kind):
-            return pd.api.types.pandas_dtype(str(kind).title().replace("Ui", "UI"))
-        return pd.BooleanDtype() if pa.types.is_boolean(kind) else None
-
-    frame = table.to_pandas(types_mapper=nullable, ignore_metadata=True)
-    for field, column in zip(table.schema, table.columns, strict=True):
-        if pa.types.is_nested(field.type):
-            cells = [_python(cell, field.type) for cell in column.to_pylist()]
-            frame[field.name] = pd.Series(cells, dtype=object)
-    return frame
-
-
-def _python(value: Any, kind: pa.DataType) -> Any:
-    """Turns each map, which Arrow gives as a list of pairs, into a dict."""
-    if value is None or not pa.types.is_nested(kind):
-        return value
-    if pa.types.is_map(kind):
-        return {key: _python(item, kind.item_type) for key, item in value}
-    if pa.types.is_struct(kind):
-        return {field.name: _python(value[field.name], field.type) for field in kind}
-    return [_python(item, kind.value_type) for item in value]
