@@ -50,10 +50,14 @@
         <include>docs/**</include>
         <include>savepoints/README.md</include>
         <include>sql/**</include>
+        <include>src/python/example/*</include>
+        <include>src/python/pyproject.toml</include>
+        <include>src/python/src/**</include>
       </includes>
       <excludes>
         <!-- Added above, as an executable. -->
         <exclude>deploy/kubernetes/apply</exclude>
+        <exclude>**/__pycache__/**</exclude>
         <!-- A user's own files. The settings hold secrets. -->
         <exclude>deploy/kubernetes/features.sql</exclude>
         <exclude>deploy/kubernetes/footfall.yaml</exclude>

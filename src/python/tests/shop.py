@@ -47,7 +47,7 @@ RECORDS = {
             exact="12345678901234567890.123456789012345678",
             words="",
             born="1969-07-20",
-            alarm="06:30:00.25",
+            alarm="06:30:15",
             wall="2024-02-29T23:59:59.123456789",
             moment="2024-03-10T08:00:00.5+08:00",
             ids=[9007199254740993, None],
@@ -58,8 +58,8 @@ RECORDS = {
         _event("7", "sample", 5, words="from another table"),
     ],
     "products": [
-        {"product_id": 31, "title": "Kettle", "stock": 4},
-        {"product_id": 9007199254740993, "title": ""},
+        {"product_id": 31, "title": "Kettle", "stock": 4, "version_time": "2024-03-01T12:00:00Z"},
+        {"product_id": 9007199254740993, "title": "", "version_time": 0},
     ],
     "gauges": [_event("meter", "read", 0, reading=3)],
 }

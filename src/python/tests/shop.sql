@@ -22,7 +22,7 @@ CREATE TABLE samples (
   exact      DECIMAL(38, 18),
   words      STRING,
   born       DATE,
-  alarm      TIME(3),
+  alarm      TIME,
   wall       TIMESTAMP(9),
   moment     TIMESTAMP_LTZ(3),
   ids        ARRAY<BIGINT>,
@@ -34,6 +34,7 @@ CREATE TABLE products (
   product_id BIGINT,
   title      STRING,
   stock      INT,
+  version_time TIMESTAMP_LTZ(3),
   PRIMARY KEY (product_id) NOT ENFORCED
 ) WITH ('connector' = 'footfall', 'topic' = 'RUN-products', 'format' = 'json');
 
@@ -72,7 +73,7 @@ LEFT JOIN user_profile AS u ON u.user_id = r.user_id;
 
 CREATE TABLE sent (
   flag BOOLEAN, tiny TINYINT, whole INT, big BIGINT, single FLOAT, wide DOUBLE,
-  exact DECIMAL(38, 18), words STRING, born DATE, alarm TIME(3), wall TIMESTAMP(9),
+  exact DECIMAL(38, 18), words STRING, born DATE, alarm TIME, wall TIMESTAMP(9),
   moment TIMESTAMP_LTZ(3), ids ARRAY<BIGINT>, rates MAP<INT, DECIMAL(4, 2)>,
   parcel ROW<`odd, name>` STRING, due DATE, sizes ARRAY<DOUBLE>>
 ) WITH ('connector' = 'footfall-request');

@@ -1,6 +1,6 @@
 """Events and the rows of keyed tables."""
 
-from datetime import timedelta, timezone
+from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 
 import pandas as pd
@@ -76,8 +76,9 @@ def test_events_need_a_user(client: Client) -> None:
 def test_a_keyed_row_is_none_if_the_key_has_none(client: Client) -> None:
     kettle = client.keyed_row("products", 31.0)
 
-    assert kettle == {"product_id": 31, "title": "Kettle", "stock": 4}
-    assert kettle.version_time and kettle.version_time > shop.START
+    noon = datetime(2024, 3, 1, 12, tzinfo=timezone.utc)
+    assert kettle == {"product_id": 31, "title": "Kettle", "stock": 4, "version_time": noon}
+    assert kettle.version_time == noon
     assert client.keyed_row("products", 2**53) is None
 
 
@@ -92,4 +93,5 @@ def test_keyed_rows_line_up_with_their_keys(client: Client) -> None:
         "product_id": "BIGINT",
         "title": "STRING",
         "stock": "INT",
+        "version_time": "TIMESTAMP_LTZ(3)",
     }

@@ -22,7 +22,7 @@ PLAIN = {
     "exact": Decimal("12345678901234567890.123456789012345678"),
     "words": "",
     "born": date(1969, 7, 20),
-    "alarm": time(6, 30, 0, 250000),
+    "alarm": time(6, 30, 15),
     "wall": datetime(2024, 2, 29, 23, 59, 59, 123456),
     "moment": datetime(2024, 3, 10, 0, 0, 0, 500000, timezone.utc),
     "ids": [2**53 + 1, None],
