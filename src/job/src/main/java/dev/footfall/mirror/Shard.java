@@ -8,13 +8,9 @@ import dev.footfall.store.mirror.MirrorKeys;
 import dev.footfall.store.mirror.RedisConnection;
 import dev.footfall.store.mirror.RedisNode;
 import dev.footfall.store.mirror.RedisServers;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -25,13 +21,10 @@ import redis.clients.jedis.exceptions.JedisNoScriptException;
 
 /**
  * One shard of one owner's rows, as a caller with a certain epoch and definitions sees it. It runs
- * the operations of {@code shard.lua}, which describes them. A call that throws may or may not have
- * taken effect.
+ * the operations of {@link ShardScript}, which describes them. A call that throws may or may not
+ * have taken effect.
  */
 final class Shard {
-  /** The script's lease, within which a row must reach Redis for the gate to stay open. */
-  static final Duration LEASE = Duration.ofSeconds(2);
-
   static final Duration TIMEOUT = Duration.ofSeconds(1);
 
   /** A call holds up the server's readers, so it is kept to about a millisecond. */
@@ -39,7 +32,7 @@ final class Shard {
 
   static final int BYTES_PER_CALL = 1 << 20;
 
-  private static final byte[] SCRIPT = script();
+  private static final byte[] SCRIPT = ShardScript.TEXT.getBytes(US_ASCII);
   private static final byte[] SCRIPT_SHA = DigestUtils.sha1Hex(SCRIPT).getBytes(US_ASCII);
 
   enum Status {
@@ -182,13 +175,5 @@ final class Shard {
         (Long) reply.get(3) == 1,
         (Long) reply.get(4) == 1,
         (Long) reply.get(5) == 1);
-  }
-
-  private static byte[] script() {
-    try (InputStream in = Objects.requireNonNull(Shard.class.getResourceAsStream("shard.lua"))) {
-      return in.readAllBytes();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

@@ -170,7 +170,7 @@ final class ShardWriter {
             confirmed,
             ++sequence,
             known.generation(),
-            known.timeAt(now + Shard.LEASE.toNanos()),
+            known.timeAt(now + ShardScript.LEASE.toNanos()),
             renews ? known.timeAt(covered) : 0);
     latest = reply;
     if (reply.status() == Status.OK) {
@@ -192,6 +192,6 @@ final class ShardWriter {
   }
 
   private static boolean isRecent(Reply reply) {
-    return System.nanoTime() - reply.received() < Shard.LEASE.toNanos();
+    return System.nanoTime() - reply.received() < ShardScript.LEASE.toNanos();
   }
 }
