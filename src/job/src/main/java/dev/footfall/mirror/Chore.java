@@ -3,8 +3,8 @@ package dev.footfall.mirror;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
-/** Repeats some work on a thread of its own until it is closed, whatever the work throws. */
-final class Chore implements AutoCloseable {
+/** Repeats some work on a thread of its own until it is stopped, whatever the work throws. */
+final class Chore {
   private static final Duration AFTER_FAILURE = Duration.ofMillis(500);
 
   interface Work {
@@ -13,7 +13,7 @@ final class Chore implements AutoCloseable {
   }
 
   private final Thread thread;
-  private volatile boolean closed;
+  private volatile boolean stopped;
 
   /** The task completes the phrase "Cannot". */
   Chore(String task, MirrorMetrics metrics, Work work) {
@@ -23,15 +23,16 @@ final class Chore implements AutoCloseable {
     thread.start();
   }
 
-  @Override
-  public void close() {
-    closed = true;
+  /** Returns the thread, which ends soon. */
+  Thread stop() {
+    stopped = true;
     thread.interrupt();
+    return thread;
   }
 
   private void repeat(Work work, Trouble trouble) {
     try {
-      while (!closed) {
+      while (!stopped) {
         Duration pause = AFTER_FAILURE;
         try {
           pause = work.run();

@@ -130,9 +130,7 @@ final class Shard {
   /** Deletes the rows that are not of the current generation. */
   void sweep() {
     KeyScan.forEachPage(
-        node(),
-        keys.rowsStartingWith(index, List.of()),
-        rows -> run("sweep", rows, new long[0], List.of()));
+        node(), keys.everyRow(index), rows -> run("sweep", rows, new long[0], List.of()));
   }
 
   private Reply run(String operation, List<byte[]> rowKeys, long[] numbers, List<byte[]> values) {

@@ -119,22 +119,32 @@ public final class ViewMirror {
    * @param lastTimestamp the highest cell timestamp that the subtask has used, or else its floor
    */
   public void close(long lastTimestamp) {
-    chores.forEach(Chore::close);
+    List<Thread> threads = new ArrayList<>(chores.stream().map(Chore::stop).toList());
     stopAt = OptionalLong.of(lastTimestamp);
     if (sender != null) {
-      // A cancelled task's thread is interrupted, and a clean stop saves the next job a copy.
-      boolean interrupted = Thread.interrupted();
-      try {
-        sender.join(STOP_TIMEOUT.toMillis());
-      } catch (InterruptedException e) {
-        interrupted = true;
-      }
+      await(List.of(sender), STOP_TIMEOUT);
       sender.interrupt();
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
+      threads.add(sender);
     }
     servers.close();
+    // Flink closes the job's class loader next, after which a thread could load no class.
+    await(threads, STOP_TIMEOUT.dividedBy(2));
+  }
+
+  /** Waits even on a cancelled task's thread, because a clean stop saves the next job a copy. */
+  private static void await(List<Thread> threads, Duration timeout) {
+    Deadline deadline = Deadline.in(timeout);
+    boolean interrupted = Thread.interrupted();
+    try {
+      for (Thread thread : threads) {
+        thread.join(deadline.left().toMillis());
+      }
+    } catch (InterruptedException e) {
+      interrupted = true;
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private void startWriting(ColumnOwnership owner) {

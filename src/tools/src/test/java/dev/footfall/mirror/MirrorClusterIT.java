@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.params.MigrateParams;
 
-@Tag("slow")
+@Tag("long")
 class MirrorClusterIT {
   private static final int KEYS = 200;
 

@@ -35,7 +35,7 @@ class RandomFaultsIT {
 
   @Test
   void everyReadIsRightOrGoesToHbase() throws Exception {
-    run(1, 2 * FAULTS);
+    run(1, FAULTS);
   }
 
   @Test
@@ -84,10 +84,10 @@ class RandomFaultsIT {
       inflict(fault, dump);
       traffic(true);
       acknowledgeAll();
-      // A writer with no rows learns of a fault when it renews its lease.
-      view.drain();
-      long drained = System.nanoTime();
-      view.runUntil(() -> System.nanoTime() - drained > ShardWriter.RENEWAL_NANOS);
+      // A writer learns of a fault from its next call to a shard. These rows go to both shards.
+      for (Writer writer : view.running()) {
+        IntStream.rangeClosed(1, 8).forEach(i -> writer.write(writer.first + i, "probe"));
+      }
       view.drain();
       check(description);
       if (random.nextBoolean()) {

@@ -6,7 +6,6 @@ import dev.footfall.store.hbase.KeyBuilder;
 import dev.footfall.store.hbase.KeyParser;
 import dev.footfall.store.hbase.Salt;
 import dev.footfall.store.meta.MirroredView;
-import java.io.ByteArrayOutputStream;
 import java.nio.BufferUnderflowException;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -85,21 +84,13 @@ public final class MirrorKeys {
     return Bytes.add(rowPrefixes[shard], columns.build());
   }
 
-  /** Returns the SCAN pattern for the shard's rows whose keys start with these columns, if any. */
-  public byte[] rowsStartingWith(int shard, List<String> leadingColumns) {
-    ByteArrayOutputStream pattern = new ByteArrayOutputStream();
-    for (byte next : row(shard, leadingColumns)) {
-      if ("*?[]\\".indexOf(next) >= 0) {
-        pattern.write('\\');
-      }
-      pattern.write(next);
-    }
-    pattern.write('*');
-    return pattern.toByteArray();
+  /** Returns the SCAN pattern for the shard's rows. */
+  public byte[] everyRow(int shard) {
+    return Bytes.add(rowPrefixes[shard], new byte[] {'*'});
   }
 
   /** Returns the key columns in the Redis key of one of the shard's rows. */
-  public List<String> columnsOf(int shard, byte[] row, int columns) {
+  private List<String> columnsOf(int shard, byte[] row, int columns) {
     KeyParser parser = new KeyParser(row, rowPrefixes[shard].length);
     List<String> key = new ArrayList<>(columns);
     while (key.size() < columns) {

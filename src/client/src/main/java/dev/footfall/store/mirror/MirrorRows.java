@@ -6,8 +6,9 @@ import dev.footfall.schema.Column;
 import dev.footfall.store.hbase.CellCodec;
 import dev.footfall.store.hbase.Salt;
 import dev.footfall.store.meta.ColumnOwnership;
+import dev.footfall.value.ByteReader;
+import dev.footfall.value.ByteWriter;
 import dev.footfall.value.ValueType;
-import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -39,7 +40,6 @@ public final class MirrorRows {
   private static final int DEFINITIONS_AT = 16;
   private static final int AS_OF_AT = 24;
   private static final int VALUES_AT = 32;
-  private static final int MAX_VARINT_BYTES = 5;
 
   private final List<String> qualifiers;
   private final ValueType[] types;
@@ -93,23 +93,23 @@ public final class MirrorRows {
    * @throws IllegalArgumentException if the string is damaged
    */
   public long decode(byte[] row, int[] places, @Nullable Object[] values) {
-    ByteBuffer bytes = ByteBuffer.wrap(row).position(VALUES_AT);
+    ByteBuffer bytes = ByteBuffer.wrap(row);
+    ByteReader cells = new ByteReader().wrap(row, VALUES_AT, row.length);
     try {
       for (int i = 0; i < types.length; i++) {
-        int length = readVarint(bytes) - 1;
-        int at = bytes.position();
-        if (length > bytes.remaining() || length < -1) {
-          throw new BufferUnderflowException();
+        int length = cells.readCount() - 1;
+        int at = cells.position();
+        if (length != -1) {
+          cells.skip(Objects.checkIndex(length, row.length - at + 1));
         }
         if (places[i] >= 0) {
           values[places[i]] = length < 0 ? null : read(types[i], bytes, at, length);
         }
-        bytes.position(at + Math.max(0, length));
       }
-    } catch (BufferUnderflowException e) {
+    } catch (IndexOutOfBoundsException e) {
       throw new IllegalArgumentException("The mirrored row is too short", e);
     }
-    if (bytes.hasRemaining()) {
+    if (cells.hasMore()) {
       throw new IllegalArgumentException("The mirrored row is too long");
     }
     return bytes.getLong(AS_OF_AT);
@@ -117,19 +117,14 @@ public final class MirrorRows {
 
   /** Encodes all of the owner's values, in the order of its features. */
   public byte[] encode(long generation, long timestamp, long asOf, @Nullable Object[] values) {
-    byte[][] cells = new byte[types.length][];
-    int room = VALUES_AT;
+    ByteWriter row = new ByteWriter();
+    row.writeFixed(generation, Long.BYTES).writeFixed(timestamp, Long.BYTES);
+    row.writeFixed(definitions, Long.BYTES).writeFixed(asOf, Long.BYTES);
     for (int i = 0; i < types.length; i++) {
-      cells[i] = CellCodec.encode(types[i], values[i]);
-      room += MAX_VARINT_BYTES + cells[i].length;
+      byte[] cell = CellCodec.encode(types[i], values[i]);
+      row.writeUnsigned(values[i] == null ? 0 : cell.length + 1L).write(cell);
     }
-    ByteBuffer row = ByteBuffer.allocate(room);
-    row.putLong(generation).putLong(timestamp).putLong(definitions).putLong(asOf);
-    for (int i = 0; i < types.length; i++) {
-      writeVarint(row, values[i] == null ? 0 : cells[i].length + 1);
-      row.put(cells[i]);
-    }
-    return Arrays.copyOf(row.array(), row.position());
+    return row.toArray();
   }
 
   public static byte[] tombstone(long generation, long timestamp) {
@@ -161,24 +156,5 @@ public final class MirrorRows {
       return new String(row.array(), at, length, UTF_8);
     }
     return CellCodec.decode(type, Arrays.copyOfRange(row.array(), at, at + length));
-  }
-
-  private static int readVarint(ByteBuffer bytes) {
-    int value = 0;
-    for (int shift = 0; ; shift += 7) {
-      byte next = bytes.get();
-      value |= (next & 0x7f) << shift;
-      if (next >= 0) {
-        return value;
-      }
-    }
-  }
-
-  private static void writeVarint(ByteBuffer bytes, int value) {
-    int rest = value;
-    for (; rest > 0x7f; rest >>>= 7) {
-      bytes.put((byte) (rest | 0x80));
-    }
-    bytes.put((byte) rest);
   }
 }

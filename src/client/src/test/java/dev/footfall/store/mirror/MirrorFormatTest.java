@@ -83,7 +83,8 @@ class MirrorFormatTest {
   }
 
   private static MirrorKeys keys(int shards) {
-    return new MirrorKeys(new MirroredView("v", "id", shards, "", Set.of(), 1, 0, Set.of()), "main");
+    return new MirrorKeys(
+        new MirroredView("v", "id", shards, "", Set.of(), 1, 0, Set.of()), "main");
   }
 
   private static MirrorRows rows(List<Column> features, String fingerprint) {

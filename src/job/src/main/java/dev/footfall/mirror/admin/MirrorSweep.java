@@ -3,6 +3,7 @@ package dev.footfall.mirror.admin;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.footfall.mirror.ShardScript;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.Pause;
 import dev.footfall.store.meta.Erasures;
@@ -55,9 +56,6 @@ final class MirrorSweep {
 
   private static final Duration GRACE = Duration.ofSeconds(2);
 
-  /** The job's script refuses a copied row that was read from HBase longer ago than this. */
-  private static final Duration COPY_WINDOW = Duration.ofSeconds(10);
-
   private record Shard(MirroredPart part, int number) {
     @Nullable Gate openGate() {
       return part.openGate(number);
@@ -102,7 +100,7 @@ final class MirrorSweep {
       }
     }
     if (copying) {
-      Pause.millis(COPY_WINDOW.toMillis());
+      Pause.millis(ShardScript.COPY_WINDOW.toMillis());
     }
     return !shardsByGate.isEmpty();
   }
