@@ -10,7 +10,6 @@ import dev.footfall.value.ValueType;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -137,8 +136,10 @@ public final class ProfileRow {
   /** Like {@link #toJson}, but lists every feature's status under {@code meta:status}. */
   public String toJsonWithStatus() {
     Map<String, String> statuses = new LinkedHashMap<>();
-    features()
-        .forEach(feature -> statuses.put(feature, status(feature).name().toLowerCase(Locale.ROOT)));
+    StatusRule rule = new StatusRule(selection.view, staleBefore);
+    for (int index = 0; index < selection.chosen.features().size(); index++) {
+      statuses.put(qualifier(index), rule.of(qualifier(index), found, index).code());
+    }
     found.missing().forEach(statuses::putIfAbsent);
     return json(statuses);
   }
@@ -149,8 +150,7 @@ public final class ProfileRow {
   }
 
   private String json(Map<String, String> statuses) {
-    return ProfileJson.line(
-        selection.chosen,
+    return selection.json.line(
         found.profile(),
         selection.view.incomplete(selection.chosen, found),
         statuses);

@@ -1,5 +1,6 @@
 package dev.footfall.client;
 
+import dev.footfall.store.profile.ProfileJson;
 import dev.footfall.FootfallException;
 import dev.footfall.event.text.TypedKeys;
 import dev.footfall.schema.Column;
@@ -27,6 +28,7 @@ final class Selection {
   final ViewSchema chosen;
   final ProfileRows rows;
   final ServingLookup lookup;
+final ProfileJson json;
   private final boolean hasOnlyTextKeys;
   private final Map<String, Integer> indexes = new HashMap<>();
 
@@ -38,7 +40,8 @@ final class Selection {
             ? all
             : new ViewSchema(
                 all.name(), all.keys(), features.stream().map(all::feature).distinct().toList());
-    rows = view.rows(chosen);
+    json = new ProfileJson(chosen);
+rows = view.rows(chosen);
     lookup = store.servingLookup(mirror, view, rows);
     hasOnlyTextKeys =
         chosen.keys().stream().allMatch(column -> column.type().equals(ValueType.STRING));

@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -90,31 +91,35 @@ final class ReadRoutes {
     Profiles query = profiles(call);
     ResultPage<ProfileRow> page =
         query.page(key(call), call.text("cursor").orElse(null), limit(call));
-    return Reply.json(
-        ValueJson.object(
-            json -> {
-              writeProfiles(json, call, query, page.items());
-              json.writeStringField("next", page.next().orElse(null));
-            }));
+    String next = ValueJson.format(ValueType.STRING, page.next().orElse(null));
+    return profilesReply(call, query, page.items(), ",\"next\":" + next);
   }
 
   Reply batch(Call call) throws IOException {
     List<List<String>> keys = batchKeys(call);
     Profiles query = profiles(call);
     List<ProfileRow> rows = query.getRows(keys);
-    return Reply.json(ValueJson.object(json -> writeProfiles(json, call, query, rows)));
+    return profilesReply(call, query, rows, "");
   }
 
-  /** Takes the types from a row if it can, because an upgrade may have changed them since. */
-  private static void writeProfiles(
-      JsonGenerator json, Call call, Profiles query, List<ProfileRow> rows) throws IOException {
-    writeTypes(json, call, rows.isEmpty() ? query::types : rows.get(0)::types);
+  /**
+   * Joins the rows' texts, because a generator would copy them a character at a time. It takes the
+   * types from a row if it can, because an upgrade may have changed them since.
+   */
+  private static Reply profilesReply(
+      Call call, Profiles query, List<ProfileRow> rows, String lastFields) {
+    String empty =
+        ValueJson.object(
+            json -> {
+              writeTypes(json, call, rows.isEmpty() ? query::types : rows.get(0)::types);
+              json.writeArrayFieldStart("profiles");
+              json.writeEndArray();
+            });
+    StringJoiner body =
+        new StringJoiner(",", empty.substring(0, empty.lastIndexOf(']')), "]" + lastFields + "}\n");
     boolean status = call.flag("status");
-    json.writeArrayFieldStart("profiles");
-    for (ProfileRow row : rows) {
-      json.writeRawValue(json(row, status));
-    }
-    json.writeEndArray();
+    rows.forEach(row -> body.add(json(row, status)));
+    return new Reply.Buffered(Reply.JSON, body.toString());
   }
 
   private static void writeTypes(JsonGenerator json, Call call, Supplier<SqlTypes> source)

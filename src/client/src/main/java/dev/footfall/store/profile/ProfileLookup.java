@@ -64,6 +64,9 @@ public final class ProfileLookup {
 
     /** Returns the status of each unreadable or not computed value, by qualifier. */
     public Map<String, String> missing() {
+      if (notComputed.isEmpty() && unreadable.isEmpty()) {
+        return Map.of();
+      }
       Map<String, String> statuses = new TreeMap<>();
       notComputed.forEach(qualifier -> statuses.put(qualifier, "not_computed"));
       unreadable.keySet().forEach(qualifier -> statuses.put(qualifier, "unreadable"));

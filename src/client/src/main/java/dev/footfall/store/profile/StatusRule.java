@@ -2,6 +2,7 @@ package dev.footfall.store.profile;
 
 import dev.footfall.store.meta.Readiness;
 import dev.footfall.store.profile.ProfileLookup.Found;
+import java.util.Locale;
 
 /**
  * Decides the status of a stored view's values, for the client and for request views.
@@ -18,7 +19,14 @@ public record StatusRule(ViewSnapshot view, long staleBefore) {
     INCOMPLETE,
     UNKNOWN,
     NULL,
-    PRESENT
+    PRESENT;
+
+    private final String code = name().toLowerCase(Locale.ROOT);
+
+    /** Returns the form used in JSON output. */
+    public String code() {
+      return code;
+    }
   }
 
   /** Returns the first status that applies to the feature at this index of the row. */

@@ -98,6 +98,9 @@ public final class ViewSnapshot {
 
   /** Returns the readiness of the row's incomplete features, by qualifier. */
   public Map<String, Readiness> incomplete(ViewSchema features, Found row) {
+    if (readiness.isEmpty()) {
+      return Map.of();
+    }
     Map<String, Readiness> incomplete = new TreeMap<>();
     for (int index = 0; index < features.features().size(); index++) {
       String qualifier = features.features().get(index).name();
