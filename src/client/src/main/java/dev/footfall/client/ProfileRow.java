@@ -2,7 +2,6 @@ package dev.footfall.client;
 
 import dev.footfall.FootfallException;
 import dev.footfall.schema.Column;
-import dev.footfall.store.profile.ProfileJson;
 import dev.footfall.store.profile.ProfileLookup;
 import dev.footfall.store.profile.ProfileLookup.Found;
 import dev.footfall.store.profile.StatusRule;
@@ -151,9 +150,7 @@ public final class ProfileRow {
 
   private String json(Map<String, String> statuses) {
     return selection.json.line(
-        found.profile(),
-        selection.view.incomplete(selection.chosen, found),
-        statuses);
+        found.profile(), selection.view.incomplete(selection.chosen, found), statuses);
   }
 
   private String qualifier(int index) {

@@ -1,6 +1,5 @@
 package dev.footfall.client;
 
-import dev.footfall.store.profile.ProfileJson;
 import dev.footfall.FootfallException;
 import dev.footfall.event.text.TypedKeys;
 import dev.footfall.schema.Column;
@@ -8,6 +7,7 @@ import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.Store;
 import dev.footfall.store.mirror.MirrorReader;
 import dev.footfall.store.mirror.ServingLookup;
+import dev.footfall.store.profile.ProfileJson;
 import dev.footfall.store.profile.ProfileRows;
 import dev.footfall.store.profile.ViewSnapshot;
 import dev.footfall.value.ValueType;
@@ -28,7 +28,7 @@ final class Selection {
   final ViewSchema chosen;
   final ProfileRows rows;
   final ServingLookup lookup;
-final ProfileJson json;
+  final ProfileJson json;
   private final boolean hasOnlyTextKeys;
   private final Map<String, Integer> indexes = new HashMap<>();
 
@@ -41,7 +41,7 @@ final ProfileJson json;
             : new ViewSchema(
                 all.name(), all.keys(), features.stream().map(all::feature).distinct().toList());
     json = new ProfileJson(chosen);
-rows = view.rows(chosen);
+    rows = view.rows(chosen);
     lookup = store.servingLookup(mirror, view, rows);
     hasOnlyTextKeys =
         chosen.keys().stream().allMatch(column -> column.type().equals(ValueType.STRING));

@@ -41,6 +41,7 @@ final class ExportCommand extends Subcommand implements Runnable {
       Predicate<Found> wanted =
           where == null ? row -> true : new ProfileFilter(view, where)::mayHold;
       DamagedRows damaged = new DamagedRows();
+      ProfileJson json = new ProfileJson(view);
       Stream<String> rows =
           store
               .scan(snapshot)
@@ -48,8 +49,7 @@ final class ExportCommand extends Subcommand implements Runnable {
               .map(
                   row -> {
                     damaged.note(row);
-                    return ProfileJson.line(
-                        view, row.profile(), snapshot.incomplete(view, row), row.missing());
+                    return json.line(row.profile(), snapshot.incomplete(view, row), row.missing());
                   });
       if (print(rows) == 0) {
         err().println(view.name() + (where == null ? " has no rows." : " has no such rows."));

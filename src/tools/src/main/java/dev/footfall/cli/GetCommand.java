@@ -139,7 +139,7 @@ final class GetCommand extends Subcommand implements Runnable {
 
   private String line(ViewSchema view, Found row, Map<String, Readiness> incomplete) {
     return json
-        ? ProfileJson.line(view, row.profile(), incomplete, row.missing())
+        ? new ProfileJson(view).line(row.profile(), incomplete, row.missing())
         : readable(view, row.profile(), notes(row, incomplete));
   }
 

@@ -9,7 +9,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Counts the rows that the mirror gave and those that it did not, and logs why it did not. */
 public final class MirrorCounts {
@@ -23,8 +22,6 @@ public final class MirrorCounts {
     DAMAGED
   }
 
-  private static final Logger LOG = LoggerFactory.getLogger(MirrorCounts.class);
-
   /** A cause is logged again only after it has been absent for this long. */
   private static final Duration QUIET = Duration.ofMinutes(5);
 
@@ -33,6 +30,12 @@ public final class MirrorCounts {
   private final LongAdder[] rows =
       Stream.generate(LongAdder::new).limit(Outcome.values().length).toArray(LongAdder[]::new);
   private final Map<String, Long> lastSeen = new ConcurrentHashMap<>();
+
+  private final Logger log;
+
+  MirrorCounts(Logger log) {
+    this.log = log;
+  }
 
   public long served() {
     return rows[Outcome.SERVED.ordinal()].sum();
@@ -63,9 +66,9 @@ public final class MirrorCounts {
       return;
     }
     if (reason == Outcome.NOT_MIRRORED || reason == Outcome.NOT_COPIED) {
-      LOG.info("Reading HBase instead of the mirror. {}", cause);
+      log.info("Reading HBase instead of the mirror. {}", cause);
     } else {
-      LOG.warn("Reading HBase instead of the mirror. {}", cause);
+      log.warn("Reading HBase instead of the mirror. {}", cause);
     }
   }
 }

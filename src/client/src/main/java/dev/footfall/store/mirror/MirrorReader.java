@@ -12,6 +12,7 @@ import java.util.concurrent.Executors;
 import java.util.function.Function;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * A serving process's access to the mirror: its connections, threads and counts. If the settings
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class MirrorReader implements AutoCloseable {
   private static final int THREADS = 16;
 
-  private final MirrorCounts counts = new MirrorCounts();
+  private final MirrorCounts counts = new MirrorCounts(LoggerFactory.getLogger(MirrorReader.class));
   private final @Nullable ShardReader redis;
 
   /** They wait for Redis in the place of callers that must not block. */

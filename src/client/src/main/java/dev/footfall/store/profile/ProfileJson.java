@@ -1,7 +1,5 @@
 package dev.footfall.store.profile;
 
-import java.util.stream.Stream;
-import dev.footfall.schema.Column;
 import dev.footfall.schema.Profile;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.store.meta.Readiness;
@@ -11,6 +9,7 @@ import dev.footfall.value.ValueType;
 import java.time.Instant;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,13 +23,16 @@ public final class ProfileJson {
 
   private final ViewSchema view;
 
-/** For each key column and then each feature, its quoted name and a colon. */
-private final String[] labels;
+  /** For each key column and then each feature, its quoted name and a colon. */
+  private final String[] labels;
 
-public ProfileJson(ViewSchema view) {
-  this.view = view;
-  labels = Stream.concat(view.keys().stream(), view.features().stream()).map(column -> label(new StringBuilder(), column.name()).toString()).toArray(String[]::new);
-}
+  public ProfileJson(ViewSchema view) {
+    this.view = view;
+    labels =
+        Stream.concat(view.keys().stream(), view.features().stream())
+            .map(column -> label(new StringBuilder(), column.name()).toString())
+            .toArray(String[]::new);
+  }
 
   /** Returns the object on one line, with no trailing line break. */
   public static String line(ViewSchema view, Profile profile) {
@@ -41,11 +43,14 @@ public ProfileJson(ViewSchema view) {
    * Returns the object with {@code meta:complete_from} and {@code meta:status} too, unless their
    * maps are empty.
    */
-  public String line(Profile profile, Map<String, Readiness> incomplete,
-      Map<String, String> statuses) {
+  public String line(
+      Profile profile, Map<String, Readiness> incomplete, Map<String, String> statuses) {
     StringBuilder json = new StringBuilder(FIELD_CHARS * (view.features().size() + 2)).append('{');
     int keys = view.keys().size();
-for (int i = 0; i < keys; i++) { ValueType type = view.keys().get(i).type(); value(json.append(labels[i]), type, ValueText.parse(type, profile.key().get(i))); }
+    for (int i = 0; i < keys; i++) {
+      ValueType type = view.keys().get(i).type();
+      value(json.append(labels[i]), type, ValueText.parse(type, profile.key().get(i)));
+    }
     for (int i = 0; i < view.features().size(); i++) {
       value(json.append(labels[keys + i]), view.features().get(i).type(), profile.values()[i]);
     }
@@ -68,13 +73,18 @@ for (int i = 0; i < keys; i++) { ValueType type = view.keys().get(i).type(); val
     }
   }
 
-  private static StringBuilder label(StringBuilder json, String name) { return string(json, name).append(':'); }
+  private static StringBuilder label(StringBuilder json, String name) {
+    return string(json, name).append(':');
+  }
 
-/** Appends the value and a comma. The commonest values do without a generator, for speed. */
+  /** Appends the value and a comma. The commonest values do without a generator, for speed. */
   private static void value(StringBuilder json, ValueType type, @Nullable Object value) {
     if (value == null) {
       json.append("null");
-    } else if (value instanceof Long number) { json.append(number.longValue()); } else if (value instanceof Integer number) { json.append(number.intValue());
+    } else if (value instanceof Long number) {
+      json.append(number.longValue());
+    } else if (value instanceof Integer number) {
+      json.append(number.intValue());
     } else if (value instanceof Double number && Double.isFinite(number)) {
       json.append(number.doubleValue());
     } else if (value instanceof String text) {
