@@ -2,9 +2,11 @@ package dev.footfall.store.mirror;
 
 import java.time.Duration;
 import java.util.Collections;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
@@ -27,18 +29,18 @@ public final class MirrorCounts {
 
   private static final int MAX_CAUSES = 1_000;
 
-  private final LongAdder[] rows =
-      Stream.generate(LongAdder::new).limit(Outcome.values().length).toArray(LongAdder[]::new);
+  private final Map<Outcome, LongAdder> rows = new EnumMap<>(Outcome.class);
   private final Map<String, Long> lastSeen = new ConcurrentHashMap<>();
 
   private final Logger log;
 
   MirrorCounts(Logger log) {
     this.log = log;
+    Stream.of(Outcome.values()).forEach(outcome -> rows.put(outcome, new LongAdder()));
   }
 
   public long served() {
-    return rows[Outcome.SERVED.ordinal()].sum();
+    return rows(Outcome.SERVED).sum();
   }
 
   /** Returns the number of rows that were left to HBase, for every reason, in lower case. */
@@ -46,14 +48,18 @@ public final class MirrorCounts {
     Map<String, Long> counts = new LinkedHashMap<>();
     for (Outcome reason : Outcome.values()) {
       if (reason != Outcome.SERVED) {
-        counts.put(reason.name().toLowerCase(Locale.ROOT), rows[reason.ordinal()].sum());
+        counts.put(reason.name().toLowerCase(Locale.ROOT), rows(reason).sum());
       }
     }
     return Collections.unmodifiableMap(counts);
   }
 
   void add(Outcome outcome, int count) {
-    rows[outcome.ordinal()].add(count);
+    rows(outcome).add(count);
+  }
+
+  private LongAdder rows(Outcome outcome) {
+    return Objects.requireNonNull(rows.get(outcome));
   }
 
   void explain(Outcome reason, String cause) {

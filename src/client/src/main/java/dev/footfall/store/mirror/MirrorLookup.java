@@ -10,6 +10,7 @@ import dev.footfall.store.profile.ProfileLookup;
 import dev.footfall.store.profile.ProfileLookup.Found;
 import dev.footfall.store.profile.ProfileRows;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +58,7 @@ final class MirrorLookup {
     int[][] byShard = byShard(keys);
     List<Fetch> fetches = new ArrayList<>(Math.min(slots.length, keys.size()));
     for (int shard = 0; shard < slots.length; shard++) {
-      if (byShard[shard] != null) {
+      if (byShard[shard].length > 0) {
         fetches.add(fetch(shard, byShard[shard], keys));
       }
     }
@@ -65,7 +66,7 @@ final class MirrorLookup {
     @Nullable Found[] found = new Found[keys.size()];
     int next = 0;
     for (int[] indexes : byShard) {
-      if (indexes != null) {
+      if (indexes.length > 0) {
         decode(fetches.get(next++), indexes, keys, found);
       }
     }
@@ -81,8 +82,8 @@ final class MirrorLookup {
         view.epochOf(owner.pipeline()));
   }
 
-  /** Returns the indexes of each shard's keys, or null for a shard that has none. */
-  private int[] @Nullable [] byShard(List<List<String>> keys) {
+  /** Returns the indexes of each shard's keys. */
+  private int[][] byShard(List<List<String>> keys) {
     int[] shards = new int[keys.size()];
     int[] sizes = new int[slots.length];
     for (int i = 0; i < shards.length; i++) {
@@ -90,11 +91,9 @@ final class MirrorLookup {
       sizes[shards[i]]++;
     }
     int[][] byShard = new int[slots.length][];
+    Arrays.setAll(byShard, shard -> new int[sizes[shard]]);
     for (int i = shards.length - 1; i >= 0; i--) {
       int shard = shards[i];
-      if (byShard[shard] == null) {
-        byShard[shard] = new int[sizes[shard]];
-      }
       byShard[shard][--sizes[shard]] = i;
     }
     return byShard;
@@ -114,7 +113,7 @@ final class MirrorLookup {
 
   private void decode(
       Fetch fetch, int[] indexes, List<List<String>> keys, @Nullable Found[] found) {
-    List<byte @Nullable []> reply = fetch.values;
+    List<byte[]> reply = fetch.values;
     if (reply == null) {
       counts.add(Outcome.UNAVAILABLE, indexes.length);
       return;
@@ -154,7 +153,7 @@ final class MirrorLookup {
 
   /** Decodes each owner's part of one row, or returns null if Redis cannot vouch for one. */
   private @Nullable Object @Nullable [] values(
-      List<byte @Nullable []> reply, int position, Gate[] gates, long[] asOfTimes) {
+      List<byte[]> reply, int position, Gate[] gates, long[] asOfTimes) {
     @Nullable Object[] values = new Object[rows.view().features().size()];
     int stride = reply.size() / owners.length;
     for (int i = 0; i < owners.length; i++) {

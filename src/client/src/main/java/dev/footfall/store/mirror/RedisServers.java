@@ -99,7 +99,13 @@ public final class RedisServers implements AutoCloseable {
   }
 
   public List<RedisNode> primaries(Deadline deadline) {
-    return topology(deadline).bySlot().stream().filter(Objects::nonNull).distinct().toList();
+    Set<RedisNode> primaries = new LinkedHashSet<>();
+    for (RedisNode node : topology(deadline).bySlot()) {
+      if (node != null) {
+        primaries.add(node);
+      }
+    }
+    return List.copyOf(primaries);
   }
 
   /** Returns the slot's primary if it is known, without waiting. */
@@ -201,7 +207,7 @@ public final class RedisServers implements AutoCloseable {
       Arrays.fill(bySlot, first, ((Long) range.get(1)).intValue() + 1, node(server));
     }
     List<@Nullable RedisNode> primaries = Arrays.asList(bySlot);
-    for (RedisNode node : nodes.values()) {
+    for (RedisNode node : List.copyOf(nodes.values())) {
       if (!primaries.contains(node)) {
         nodes.remove(node.server());
         node.close();

@@ -70,8 +70,8 @@ public final class ServingLookup {
       List<List<String>> keys, Deadline deadline) {
     return mirror == null
         ? find(keys, deadline)
-        : CompletableFuture.supplyAsync(() -> find(keys, deadline), threads)
-            .thenCompose(reply -> reply);
+        : CompletableFuture.completedFuture(keys)
+            .thenComposeAsync(asked -> find(asked, deadline), threads);
   }
 
   private static List<Found> merge(@Nullable Found[] mirrored, List<Found> stored) {

@@ -26,7 +26,9 @@ final class ShardReader implements AutoCloseable {
   static final class Fetch {
     final int slot;
     final byte[][] keys;
-    @Nullable List<byte @Nullable []> values;
+
+    /** It is null if the MGET failed. The element of a missing key is null too. */
+    @Nullable List<byte[]> values;
 
     /** The server process that gave the values. */
     String runId = "";
