@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
@@ -28,11 +29,11 @@ NAME = "python_example"
 FEATURES = ["events", "carts_14d", "spend"]
 USERS = [str(user) for user in range(300)]
 NOW = pd.Timestamp.now("UTC")
-WEEK = pd.Timedelta(days=7)
+WEEK = timedelta(days=7)
 
 
 def generate(count: int = 10_000) -> pd.DataFrame:
-    """Makes up five weeks of a shop's events, in which keen users fill carts and buy."""
+    """Makes up six weeks of a shop's events, in which keen users fill carts and buy."""
     random = np.random.default_rng(1)
     users = random.integers(len(USERS), size=count)
     luck = random.random(count) / random.beta(1, 3, len(USERS))[users]
@@ -40,7 +41,7 @@ def generate(count: int = 10_000) -> pd.DataFrame:
         {
             "user_id": users.astype(str),
             "event_type": np.select([luck < 0.3, luck < 1], ["buy", "cart"], "view"),
-            "event_time": NOW - pd.to_timedelta(random.integers(1, 35 * 86_400, count), unit="s"),
+            "event_time": NOW - pd.to_timedelta(random.integers(1, 42 * 86_400, count), unit="s"),
             "price": random.gamma(2, 10, count).round(2),
         }
     )
