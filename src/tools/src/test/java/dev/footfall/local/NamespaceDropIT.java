@@ -25,7 +25,8 @@ class NamespaceDropIT {
       "CREATE VIEW user_profile AS SELECT user_id, COUNT(*) AS n FROM behavior GROUP BY user_id;";
 
   @Test
-  void removesOneNamespaceWithItsJobAndTopicsAndLeavesAnother(@TempDir Path folder) throws Exception {
+  void removesOneNamespaceWithItsJobAndTopicsAndLeavesAnother(@TempDir Path folder)
+      throws Exception {
     try (TestPipeline dropped = new TestPipeline(folder, Map.of());
         TestPipeline kept = new TestPipeline(folder, Map.of());
         Store store = Store.open(kept.settings);
