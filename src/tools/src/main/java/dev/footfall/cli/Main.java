@@ -40,6 +40,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       TrainingSetCommand.class,
       SqlCommand.class,
       DdlCommand.class,
+      FeastCommand.class,
       GetCommand.class,
       RequestCommand.class,
       ExportCommand.class,

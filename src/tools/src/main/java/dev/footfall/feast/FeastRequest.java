@@ -51,12 +51,14 @@ public record FeastRequest(
           .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
           .build();
 
-  public static FeastRequest parse(byte[] bytes) throws IOException {
+  public static FeastRequest parse(byte[] bytes) {
     JsonNode body;
     try {
       body = JSON.readTree(bytes);
     } catch (JsonProcessingException e) {
       throw new FootfallException("The body is not JSON: " + e.getOriginalMessage(), e);
+    } catch (IOException | NumberFormatException e) {
+      throw new FootfallException("The body is not JSON that can be read: " + e.getMessage(), e);
     }
     JsonNode entities = body.path("entities");
     JsonNode fullNames = body.path("full_feature_names");

@@ -36,7 +36,7 @@ final class FeastRoute {
   }
 
   /** A body's commas would count its features as keys, and make one profile a large read. */
-  Reply admit(Call call) throws IOException {
+  Reply admit(Call call) {
     if (call.bytes().length > SHORT_BODY) {
       return new Reply.Deferred(Demand.LARGEST, again -> answer(again, parse(again)));
     }
@@ -73,7 +73,7 @@ final class FeastRoute {
             .toString());
   }
 
-  private static FeastRequest parse(Call call) throws IOException {
+  private static FeastRequest parse(Call call) {
     FeastRequest request = FeastRequest.parse(call.bytes());
     request.features().keySet().forEach(view -> call.grant().view(Optional.of(view)));
     return request;
