@@ -85,3 +85,14 @@ CREATE TABLE gauges (user_id STRING, event_type STRING, event_time TIMESTAMP_LTZ
 WITH ('connector' = 'footfall', 'topic' = 'RUN-gauges', 'format' = 'json');
 
 CREATE VIEW peaks AS SELECT user_id, MAX(reading) AS peak FROM gauges GROUP BY user_id;
+
+-- Names and lists that are hard for Feast.
+CREATE VIEW `odd.shapes` AS
+SELECT
+  user_id,
+  COUNT(*) AS n, COUNT(wide) + 10 AS `model:n`, COUNT(*) + 20 AS `_say__"hi", \ 北🛒`,
+  LAST_N(wide, 2) AS wides, LAST_N(big, 2) AS bigs, LAST_N(words, 2) AS texts,
+  LAST_N(moment, 2) AS moments, LAST_N(parcel, 2) AS parcels, LAST_N(ids, 2) AS nested,
+  ARRAY[MAX(wide), CAST(NULL AS DOUBLE)] AS gappy, VALUE_COUNTS(tiny) AS counts,
+  ARRAY_REMOVE(ARRAY[COUNT(*)], COUNT(*)) AS none_left
+FROM samples GROUP BY user_id;

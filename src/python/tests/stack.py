@@ -16,6 +16,7 @@ import pytest
 from footfall import FootfallError
 
 PATIENCE = 300
+ALL, RANKING = "the-secret-of-operators", "the-secret-of-the-ranker"
 
 
 def until(condition: Callable[[], object]) -> None:

@@ -1,41 +1,15 @@
 """A server with TLS and tokens, to which the pipeline always looks stale."""
 
 import asyncio
-import json
 import ssl
-import subprocess
 import traceback
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import pytest
-from stack import Deployment, until
+from stack import ALL, RANKING, until
 
 from footfall import AsyncClient, Client, InputStatus, Status, errors
-
-ALL, RANKING = "the-secret-of-operators", "the-secret-of-the-ranker"
-
-
-@pytest.fixture(scope="module")
-def certificate(tmp_path_factory: pytest.TempPathFactory) -> Path:
-    folder = tmp_path_factory.mktemp("tls")
-    command = (
-        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2"
-        " -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout tls.key -out tls.crt"
-    )
-    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
-    return folder / "tls.crt"
-
-
-@pytest.fixture(scope="module")
-def secured(deployment: Deployment, url: str, certificate: Path) -> Iterator[str]:
-    tokens = certificate.with_name("tokens.json")
-    grants = [{"token": ALL, "views": "*"}, {"token": RANKING, "views": ["by_product"]}]
-    tokens.write_text(json.dumps({"tokens": grants}))
-    tls = (f"--tls-cert={certificate}", f"--tls-key={certificate.with_suffix('.key')}")
-    with deployment.serving(f"--tokens={tokens}", *tls, stale_after="1ms") as address:
-        yield address.replace("localhost", "127.0.0.1")
 
 
 def test_stale_values_say_so(secured: str, certificate: Path) -> None:
