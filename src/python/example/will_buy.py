@@ -6,6 +6,7 @@ It predicts whether a user will buy something in the next week. To run it:
     FOOTFALL_DISTRIBUTION=$PWD python src/python/example/will_buy.py
 """
 
+import os
 import socket
 import subprocess
 import tempfile
@@ -25,7 +26,7 @@ import footfall
 from footfall.errors import NotFoundError, UnavailableError
 
 HERE = Path(__file__).parent
-NAME = "python_example"
+NAME = f"python_example_{os.getpid()}"  # Of the pipeline, its topic and its namespace.
 FEATURES = ["events", "carts_14d", "spend"]
 USERS = [str(user) for user in range(300)]
 NOW = pd.Timestamp.now("UTC")
@@ -103,7 +104,8 @@ def main(folder: Path) -> None:
     model = train(events)
 
     sql, sent = folder / "scored.sql", folder / "events.parquet"
-    sql.write_text((HERE / "features.sql").read_text() + (HERE / "scoring.sql").read_text())
+    text = (HERE / "features.sql").read_text() + (HERE / "scoring.sql").read_text()
+    sql.write_text(text.replace("python_example", NAME))
     onnx = to_onnx(model, np.zeros((1, len(FEATURES)), "float32"))
     (folder / "will_buy.onnx").write_bytes(onnx.SerializeToString())
     events.to_parquet(sent)
