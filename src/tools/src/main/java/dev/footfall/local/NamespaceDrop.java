@@ -4,6 +4,7 @@ import dev.footfall.FootfallException;
 import dev.footfall.cluster.ClusterJob;
 import dev.footfall.cluster.FlinkCluster;
 import dev.footfall.config.Settings;
+import dev.footfall.mirror.admin.MirrorRemoval;
 import dev.footfall.pipeline.topic.Topics;
 import dev.footfall.store.Store;
 import dev.footfall.store.meta.StoredJob;
@@ -45,8 +46,20 @@ public final class NamespaceDrop {
               stack.home().resolve("checkpoints").resolve(id.toHexString()).toFile());
         }
       }
+      dropMirrors(stack, store);
       dropTables(store, namespace);
       topics.forEach(kafka::delete);
+    }
+  }
+
+  /** The local Redis saves nothing, so it holds no keys unless it is running. */
+  private static void dropMirrors(LocalStack stack, Store store) {
+    if (store.catalog().installed()
+        && stack.status().stream().anyMatch(server -> server.service() == Service.REDIS)) {
+      String local = stack.start(List.of(Service.REDIS)).asMap().get(Service.REDIS.addressKey());
+      store.catalog().mirrors().all().stream()
+          .filter(mirror -> mirror.address().equals(local))
+          .forEach(new MirrorRemoval(store)::drop);
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.footfall.mirror.admin;
 
-import dev.footfall.mirror.ShardScript;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.stream.Collectors.groupingBy;
 
