@@ -25,15 +25,34 @@ def deployment(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Deployment]
         yield deployed
 
 
+def _has_everything(client: Client) -> bool:
+    """Each table and each view is written by itself, so none can speak for the others."""
+    touched = {(it["user_id"], it["product_id"]) for it in shop.RECORDS["behavior"]}
+    users = {it["user_id"] for rows in shop.RECORDS.values() for it in rows if "user_id" in it}
+    products = [it["product_id"] for it in shop.RECORDS["products"]]
+    events = sum(len(rows) for table, rows in shop.RECORDS.items() if table != "products")
+    profiles = [
+        *client.profiles({user for user, _ in touched}),
+        *client.profiles(["full", "empty", "7"], view="every_type"),
+        *client.profiles(["meter"], view="peaks"),
+    ]
+    touches = sum(it["touches"] for it in client.profiles(touched, view="by_product"))
+    return (
+        all({*it.statuses.values()} <= {Status.PRESENT, Status.NULL} for it in profiles)
+        and client.profile("7")["orders"] == 2
+        and touches == len(shop.RECORDS["behavior"])
+        and any(client.profiles_starting_with(2**53 + 1, view="typed_keys"))
+        and all(client.keyed_rows("products", products))
+        and sum(len(client.events(user).all()) for user in users) == events
+        and bool(client.request_views())
+    )
+
+
 @pytest.fixture(scope="session")
 def url(deployment: Deployment) -> Iterator[str]:
     """The address of a server with no tokens, once it has every record's results."""
     with deployment.serving() as address, Client(address, timeout=60) as client:
-        # A status is PRESENT only once a checkpoint has confirmed the writes before it.
-        until(lambda: client.profile(shop.ODD_USERS[-1]).status("orders") is Status.PRESENT)
-        until(lambda: client.profile("7")["orders"] == 2)
-        until(lambda: len(client.events("browser").all()) == shop.BROWSED)
-        until(lambda: client.request_views())
+        until(lambda: _has_everything(client))
         yield address
 
 

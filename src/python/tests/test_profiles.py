@@ -104,6 +104,7 @@ def test_a_frame_of_results_lines_up_with_the_frame_of_keys(client: Client) -> N
 
     frame = client.profiles(keys, view="by_product").to_pandas(statuses=True)
 
+    assert client.profile(keys.iloc[0], view="by_product").key == ("7", 31)
     assert frame.index.tolist() == [9, 4, 4]
     assert frame["stat:touches"].tolist() == [2, pd.NA, 0]
     assert frame["stat:touches:status"].tolist() == ["present", "no_key", "unknown"]

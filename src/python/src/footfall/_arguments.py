@@ -35,6 +35,13 @@ def items_of(values: Any) -> list[Any]:
     return list(values.array if _is_a(values, "pandas", "Series") else values)
 
 
+def by_name(row: Any) -> Any:
+    """Makes a dict of a data frame's row, whose columns may be in any order."""
+    if _is_a(row, "pandas", "Series") and all(isinstance(name, str) for name in row.index):
+        return dict(zip(row.index, items_of(row), strict=True))
+    return row
+
+
 def rows_of(rows: Any, what: str) -> list[Any]:
     """Lists the items of a collection, or the rows of a DataFrame or an Arrow table as dicts."""
     if _is_a(rows, "pandas", "DataFrame"):

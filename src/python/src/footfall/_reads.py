@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, Generic, TypeVar
 
-from footfall._arguments import encode, index_of, json_value, key_texts, rows_of, text_of
+from footfall._arguments import by_name, encode, index_of, json_value, key_texts, rows_of, text_of
 from footfall._batches import MOST_ROWS, in_parts
 from footfall._http import Call, Plan
 from footfall.catalogue import Feature, RequestView, View
@@ -51,7 +51,7 @@ class _Selection:
 
 def _look_up(keys: Any, call: Call) -> Plan[tuple[Any, list[Any]]]:
     """Returns the first answer, and the JSON of each key's row, or None if the key is missing."""
-    given = rows_of(keys, "keys")
+    given = [by_name(key) for key in rows_of(keys, "keys")]
     names = []
     if any(isinstance(key, Mapping) for key in given):
         names = (yield replace(call, body=b'{"keys":[]}'))["key"]
@@ -86,12 +86,12 @@ def request(
 ) -> Plan[Answer]:
     parameters = {"types": "true", "ignore_unknown": "true" if ignore_unknown else None}
     call = Call(f"/v1/requests/{view}", "rows", parameters)
-    shared = encode(json_value(context))
+    shared = encode(json_value(by_name(context)))
     if rows is None:
         answers = [(yield replace(call, body=b'{"context":%b}' % shared))]
     else:
         answers = yield from in_parts(
-            [encode(json_value(row)) for row in rows_of(rows, "rows")],
+            [encode(json_value(by_name(row))) for row in rows_of(rows, "rows")],
             lambda part: replace(call, body=b'{"context":%b,"rows":%b}' % (shared, part)),
         )
     records = [row for answer in answers for row in _answer_rows(answer)]
@@ -165,7 +165,7 @@ class Paging(Generic[Page]):
         return self.collect(answers)
 
     def _step(self) -> Plan[tuple[Any, "Paging[Page] | None"]]:
-        size = min(self.page_size, self.limit or MOST_ROWS)
+        size = min(self.page_size, MOST_ROWS, self.limit or MOST_ROWS)
         parameters = {**self.call.parameters, "limit": str(size), "cursor": self.cursor}
         answer = yield replace(self.call, parameters=parameters)
         limit = None if self.limit is None else self.limit - len(answer[self.call.expects])

@@ -244,6 +244,20 @@ class ServingIT {
     }
   }
 
+  @Test
+  void anAnswerStartsWithItsTypesOnRequestEvenIfItIsEmpty() throws Exception {
+    assertThat(get("/v1/rows/nobody?view=kinds&types=true").body())
+        .isEqualToIgnoringWhitespace(
+            """
+            {"key": ["user_id", "event_type"],
+             "types": {"user_id": "STRING", "event_type": "STRING", "stat:n": "BIGINT"},
+             "profiles": [], "next": null}
+            """);
+    assertThat(get("/v1/events/nobody?types=true").body()).contains("\"price\":\"DOUBLE\"");
+    assertThat(get("/v1/events/ann?types=true").body()).contains("\"meta:types\":{");
+    assertThat(get("/v1/events/ann").body()).doesNotContain("types");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
