@@ -40,6 +40,7 @@ class Deployment:
         for variable in ("FOOTFALL_DISTRIBUTION", "FOOTFALL_HOME"):
             if variable not in os.environ:
                 pytest.fail(f"Set {variable}, as .ci/try-python describes.", pytrace=False)
+        self._script = Path(os.environ["FOOTFALL_DISTRIBUTION"], "bin", "footfall")
         self.folder = folder
         self.name = f"python_{uuid.uuid4().hex[:8]}"
         self.sql = folder / "features.sql"
@@ -64,11 +65,19 @@ class Deployment:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        self.footfall("run", "--sql", self.sql, "--detach", "--parallelism=1")
+        """Runs the job. Afterwards it removes the job, the tables and the topics."""
+        topics = re.findall(rf"'topic' = '({self.name}[^']*)'", self.sql.read_text("utf-8"))
         try:
+            self.footfall("run", "--sql", self.sql, "--detach", "--parallelism=1")
             yield
         finally:
-            self.footfall("stop", "--savepoint-dir", self.folder / "savepoints")
+            drop = [
+                "local",
+                "drop",
+                f"--namespace={self.name}",
+                *(f"--topic={it}" for it in topics),
+            ]
+            subprocess.run([self._script, *drop], check=True, timeout=PATIENCE)
 
     @contextmanager
     def serving(self, *options: str | Path, stale_after: str = "1h") -> Iterator[str]:
@@ -86,5 +95,4 @@ class Deployment:
                 server.terminate()
 
     def _line(self, *arguments: str | Path) -> list[str | Path]:
-        script = Path(os.environ["FOOTFALL_DISTRIBUTION"], "bin", "footfall")
-        return [script, *arguments, f"-Dfootfall.namespace={self.name}"]
+        return [self._script, *arguments, f"-Dfootfall.namespace={self.name}"]
