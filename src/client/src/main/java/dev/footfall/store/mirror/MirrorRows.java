@@ -93,7 +93,6 @@ public final class MirrorRows {
    * @throws IllegalArgumentException if the string is damaged
    */
   public long decode(byte[] row, int[] places, @Nullable Object[] values) {
-    ByteBuffer bytes = ByteBuffer.wrap(row);
     ByteReader cells = new ByteReader().wrap(row, VALUES_AT, row.length);
     try {
       for (int i = 0; i < types.length; i++) {
@@ -103,7 +102,7 @@ public final class MirrorRows {
           cells.skip(Objects.checkIndex(length, row.length - at + 1));
         }
         if (places[i] >= 0) {
-          values[places[i]] = length < 0 ? null : read(types[i], bytes, at, length);
+          values[places[i]] = length < 0 ? null : read(types[i], row, at, length);
         }
       }
     } catch (IndexOutOfBoundsException e) {
@@ -112,7 +111,7 @@ public final class MirrorRows {
     if (cells.hasMore()) {
       throw new IllegalArgumentException("The mirrored row is too long");
     }
-    return bytes.getLong(AS_OF_AT);
+    return ByteBuffer.wrap(row).getLong(AS_OF_AT);
   }
 
   /** Encodes all of the owner's values, in the order of its features. */
@@ -146,15 +145,15 @@ public final class MirrorRows {
   }
 
   /** Reads the commonest types in place, to save a copy of the cell. */
-  private static @Nullable Object read(ValueType type, ByteBuffer row, int at, int length) {
+  private static @Nullable Object read(ValueType type, byte[] row, int at, int length) {
     ValueType.Kind kind = type.kind();
     if (kind == ValueType.Kind.BIGINT && length == Long.BYTES) {
-      return row.getLong(at);
+      return ByteBuffer.wrap(row).getLong(at);
     } else if (kind == ValueType.Kind.DOUBLE && length == Double.BYTES) {
-      return row.getDouble(at);
+      return ByteBuffer.wrap(row).getDouble(at);
     } else if (kind == ValueType.Kind.STRING) {
-      return new String(row.array(), at, length, UTF_8);
+      return new String(row, at, length, UTF_8);
     }
-    return CellCodec.decode(type, Arrays.copyOfRange(row.array(), at, at + length));
+    return CellCodec.decode(type, Arrays.copyOfRange(row, at, at + length));
   }
 }
