@@ -146,10 +146,10 @@ class ArchitectureTest {
                       "org.eclipse.jetty..",
                       "io.prometheus..",
                       "org.bouncycastle.."),
-                  layer("bench.baseline", FLINK, KAFKA, HBASE, JACKSON),
-                  layer("bench", FLINK, KAFKA, HBASE, JACKSON),
-                  layer("sqlclient", FLINK),
                   layer("local", FLINK, KAFKA, HBASE, JACKSON, "org.apache.zookeeper.."),
+                  layer("bench.baseline", FLINK, KAFKA, HBASE, JACKSON),
+                  layer("bench", FLINK, KAFKA, HBASE, JACKSON, "redis.clients..", "com.sun.management.."),
+                  layer("sqlclient", FLINK),
                   layer("cli", FLINK, JACKSON, "picocli.."))));
 
   private static final List<Layer> LAYERS =

@@ -17,7 +17,7 @@ public final class BenchReport {
   private record Ratio(String name, String variant, String baseline) {}
 
   private static final String NOTE =
-      "Only the sustained rates are of live traffic. The others are of replays, and include the job's start and the loading of its catalogue, unless their names end in _flowing. No value of nested_sql ever decays.";
+      "Only the sustained rates are of live traffic. Mirrored and unmirrored are of bursts. The others are of replays, and include the job's start and the loading of its catalogue, unless their names end in _flowing. No value of nested_sql ever decays.";
 
   private static final List<Ratio> RATIOS =
       List.of(
@@ -42,6 +42,7 @@ public final class BenchReport {
           new Ratio("changes_vs_compute", "changes", "compute"),
           new Ratio("packed_vs_end_to_end", "end_to_end_packed", "end_to_end"),
           new Ratio("scored_vs_unscored", "scored", "end_to_end"),
+          new Ratio("mirrored_vs_unmirrored", "mirrored", "unmirrored"),
           new Ratio("backfill_vs_put_path", "backfill", "put_path"),
           new Ratio("many_keys_vs_usual", "many_keys", "compute"),
           new Ratio("new_keys_vs_usual", "new_keys", "compute"),
@@ -51,6 +52,7 @@ public final class BenchReport {
   private final Map<String, Long> events = new LinkedHashMap<>();
   private final Map<String, Double> figures = new LinkedHashMap<>();
   private final Map<String, Double> otherRatios = new LinkedHashMap<>();
+  private final List<String> leftOut = new ArrayList<>();
   private final Consumer<String> progress;
 
   BenchReport(Consumer<String> progress) {
@@ -78,6 +80,12 @@ public final class BenchReport {
   /** Tells the user what is going on, without adding to the results. */
   void progress(String line) {
     progress.accept(line);
+  }
+
+  /** Says which case did not run, and how to make it run. */
+  void leftOut(String explanation) {
+    leftOut.add(explanation);
+    progress.accept(explanation);
   }
 
   void figure(String name, double value) {
@@ -110,6 +118,7 @@ public final class BenchReport {
     figures.forEach((name, value) -> out.printf("%-40s %,12.2f%n", name, value));
     out.println();
     out.println(NOTE);
+    leftOut.forEach(out::println);
   }
 
   public String json() {
@@ -128,6 +137,7 @@ public final class BenchReport {
     ObjectNode others = json.putObject("figures");
     figures.forEach(others::put);
     json.put("note", NOTE);
+    leftOut.forEach(json.putArray("left_out")::add);
     return json.toString();
   }
 

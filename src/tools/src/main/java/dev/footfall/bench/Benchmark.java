@@ -1,7 +1,10 @@
 package dev.footfall.bench;
 
+import dev.footfall.store.mirror.MirrorSettings;
 import dev.footfall.config.Settings;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -31,19 +34,32 @@ public final class Benchmark {
    *     if Footfall's search is not among the parts, freshness is measured at half of it.
    */
   public static BenchReport run(
-      Settings settings,
+      Settings given,
       Scale scale,
       Set<Part> parts,
       @Nullable Integer knownRate,
       Path models,
+      MirrorPrograms programs,
       Consumer<String> progress)
       throws Exception {
     BenchReport report = new BenchReport(progress);
+    Settings settings = withoutMirror(given);
     try (Servers servers = new Servers(settings);
         BenchCluster flink = new BenchCluster(settings)) {
       new Benchmark(scale, servers, flink, report).run(Part.expand(parts), knownRate, models);
+      if (parts.contains(Part.MIRROR)) {
+        servers.dropTables();
+        new MirrorBenchmark(flink, settings, programs, MirrorBenchmark.Sizes.of(scale), report).run();
+      }
     }
     return report;
+  }
+
+  /** The user's own mirror would change what the parts measure, and would keep their rows. */
+  static Settings withoutMirror(Settings settings) {
+    Map<String, String> values = new HashMap<>(settings.asMap());
+    MirrorSettings.ALL.forEach(setting -> values.remove(setting.key()));
+    return new Settings(values);
   }
 
   private void run(Set<Part> parts, @Nullable Integer knownRate, Path models) throws Exception {

@@ -10,6 +10,7 @@ public enum Part {
   SCORING,
   READS,
   REQUESTS,
+  MIRROR,
   BACKFILL,
   COMPUTE,
   BY_HAND,

@@ -155,6 +155,7 @@ final class ReadBenchmark {
     URLConnection connection = URI.create(url).toURL().openConnection();
     if (body != null) {
       connection.setDoOutput(true);
+      connection.setRequestProperty("Content-Type", "application/json");
       connection.getOutputStream().write(body.getBytes(UTF_8));
     }
     try (InputStream answer = connection.getInputStream()) {

@@ -1,12 +1,17 @@
 package dev.footfall.cli;
 
+import dev.footfall.cli.ClusterOptions;
 import dev.footfall.FootfallException;
+import dev.footfall.local.LocalStack;
+import dev.footfall.cli.Subcommand;
 import dev.footfall.bench.BenchReport;
 import dev.footfall.bench.Benchmark;
+import dev.footfall.bench.MirrorPrograms;
 import dev.footfall.bench.Part;
 import dev.footfall.bench.Scale;
 import dev.footfall.local.Installation;
 import dev.footfall.local.Service;
+import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -35,7 +40,7 @@ final class BenchCommand extends Subcommand implements Callable<Integer> {
       split = ",",
       paramLabel = "PART",
       description =
-          "The parts to run, separated by commas: engine, scoring, reads, requests, backfill. Default: all of them. These pieces of engine can be named too: compute, by_hand, kafka_streams, ids, slots, union, avro, sql, nested, last_rows, groups, joined, joined_sql, changes, hot_key, many_keys, state, end_to_end, sustained, sustained_by_hand, freshness, joined_freshness.")
+          "The parts to run, separated by commas: engine, scoring, reads, requests, mirror, backfill. Default: all of them. These pieces of engine can be named too: compute, by_hand, kafka_streams, ids, slots, union, avro, sql, nested, last_rows, groups, joined, joined_sql, changes, hot_key, many_keys, state, end_to_end, sustained, sustained_by_hand, freshness, joined_freshness.")
   Set<Part> parts = Set.of();
 
   @Option(
@@ -45,6 +50,13 @@ final class BenchCommand extends Subcommand implements Callable<Integer> {
           "A sustained rate from an earlier run, in events a second. The search starts from it, and --only freshness and joined_freshness run at half of it with no search.")
   @Nullable Integer rate;
 
+  @Option(
+      names = "--feast",
+      paramLabel = "PYTHON",
+      description =
+          "The path of a Python that has Feast. The mirror's part then also times Feast's own server.")
+  @Nullable Path feast;
+
   @Mixin ClusterOptions cluster;
 
   @Override
@@ -53,6 +65,14 @@ final class BenchCommand extends Subcommand implements Callable<Integer> {
       throw new FootfallException(
           "--rate must be at least " + Benchmark.LOWEST_RATE + ", not " + rate + ".");
     }
+    MirrorPrograms programs =
+        new MirrorPrograms(
+            System.getenv().getOrDefault("PATH", ""),
+            feast == null ? null : MirrorPrograms.Feast.of(feast, Installation.find().root()));
+    if ((parts.contains(Part.MIRROR) || feast != null)
+        && !LocalStack.findsRedis(programs.searchPath())) {
+      throw new FootfallException(LocalStack.NO_REDIS);
+    }
     BenchReport report =
         Benchmark.run(
             cluster.connect(Service.KAFKA, Service.HBASE),
@@ -60,6 +80,7 @@ final class BenchCommand extends Subcommand implements Callable<Integer> {
             parts.isEmpty() ? EnumSet.allOf(Part.class) : parts,
             rate,
             Installation.find().sqlFolder().resolve("models"),
+            programs,
             err()::println);
     if (json) {
       out().println(report.json());

@@ -21,6 +21,15 @@ import java.util.function.Consumer;
  * command at a time start or stop them.
  */
 public final class LocalStack {
+  /** What to tell the user unless {@link #findsRedis}. */
+  public static final String NO_REDIS =
+      """
+      Neither valkey-server nor redis-server is on PATH. Install one, in one of these ways:
+        sudo apt-get install redis-server             Debian and Ubuntu
+        sudo dnf install valkey                       Fedora
+        brew install valkey                           macOS
+        conda install -c conda-forge valkey-server    anywhere, without root""";
+
   /** Excludes the other threads of this process. The file lock excludes only other processes. */
   private static final Object THREADS = new Object();
 
@@ -47,6 +56,11 @@ public final class LocalStack {
         ? Path.of(
             System.getenv().getOrDefault("HOME", System.getProperty("user.home")), ".footfall")
         : Path.of(home);
+  }
+
+  /** Whether Valkey or Redis is installed in one of the folders of a {@code PATH}. */
+  public static boolean findsRedis(String searchPath) {
+    return RedisServer.search(searchPath).isPresent();
   }
 
   public Path home() {

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -21,21 +22,20 @@ final class RedisServer implements Server {
 
   /** Finds the server in the folders of a {@code PATH}, or throws with the ways to install it. */
   static Path find(String searchPath) {
+    return search(searchPath)
+        .orElseThrow(
+            () ->
+                new FootfallException(
+                    LocalStack.NO_REDIS
+                        + "\nTo go on without a mirror, run `footfall local start --no-redis`."));
+  }
+
+  static Optional<Path> search(String searchPath) {
     return Stream.of(searchPath.split(File.pathSeparator))
         .filter(folder -> !folder.isEmpty())
         .flatMap(folder -> PROGRAMS.stream().map(name -> Path.of(folder, name).toAbsolutePath()))
         .filter(program -> Files.isRegularFile(program) && Files.isExecutable(program))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new FootfallException(
-                    """
-                    Neither valkey-server nor redis-server is on PATH. Install one, in one of these ways:
-                      sudo apt-get install redis-server             Debian and Ubuntu
-                      sudo dnf install valkey                       Fedora
-                      brew install valkey                           macOS
-                      conda install -c conda-forge valkey-server    anywhere, without root
-                    To go on without a mirror, run `footfall local start --no-redis`."""));
+        .findFirst();
   }
 
   @Override
