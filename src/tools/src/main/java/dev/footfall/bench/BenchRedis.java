@@ -27,7 +27,7 @@ final class BenchRedis implements AutoCloseable {
   BenchRedis(String searchPath) throws IOException {
     stack = new LocalStack(Files.createTempDirectory("footfall-bench-redis"), unused -> {});
     stack.addRedis(searchPath);
-    onExit = new Thread(stack::removeRedis);
+    onExit = new Thread(this::remove);
     Runtime.getRuntime().addShutdownHook(onExit);
     url = stack.start(List.of(Service.REDIS)).get(MirrorSettings.URL).orElseThrow().toString();
   }
@@ -55,9 +55,13 @@ final class BenchRedis implements AutoCloseable {
   }
 
   @Override
-  public void close() throws IOException {
-    stack.removeRedis();
+  public void close() {
     Runtime.getRuntime().removeShutdownHook(onExit);
-    FileUtils.deleteDirectory(stack.home().toFile());
+    remove();
+  }
+
+  private void remove() {
+    stack.removeRedis();
+    FileUtils.deleteDirectoryQuietly(stack.home().toFile());
   }
 }

@@ -29,6 +29,7 @@ final class FeastServer implements AutoCloseable {
 
   private final Path log;
   private final Process process;
+  private final Thread onExit = new Thread(this::kill);
 
   /** Starts loading, and does not wait. The files go into the Redis server's folder. */
   FeastServer(
@@ -51,6 +52,7 @@ final class FeastServer implements AutoCloseable {
     command.environment().put("XDG_RUNTIME_DIR", folder.toString());
     command.directory(folder.toFile()).redirectErrorStream(true).redirectOutput(log.toFile());
     process = command.start();
+    Runtime.getRuntime().addShutdownHook(onExit);
   }
 
   /** Returns a feature's value as Feast holds it, which for a time is in whole seconds. */
@@ -78,6 +80,11 @@ final class FeastServer implements AutoCloseable {
 
   @Override
   public void close() {
+    Runtime.getRuntime().removeShutdownHook(onExit);
+    kill();
+  }
+
+  private void kill() {
     List<ProcessHandle> workers = process.descendants().toList();
     process.destroyForcibly().onExit().join();
     workers.forEach(ProcessHandle::destroyForcibly);

@@ -29,7 +29,7 @@ final class BenchCommand extends Subcommand implements Callable<Integer> {
 
   @Option(
       names = "--quick",
-      description = "Run a single, shorter round, which takes about 25 minutes on two cores.")
+      description = "Run a single, shorter round, which takes about 30 minutes on two cores.")
   boolean quick;
 
   @Option(names = "--json", description = "Print the results as one JSON object.")
