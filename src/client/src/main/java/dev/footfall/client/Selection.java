@@ -13,7 +13,6 @@ import dev.footfall.store.profile.ViewSnapshot;
 import dev.footfall.value.ValueType;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -30,7 +29,7 @@ final class Selection {
   final ServingLookup lookup;
   final ProfileJson json;
   private final boolean hasOnlyTextKeys;
-  private final Map<String, Integer> indexes = new HashMap<>();
+  private final Map<String, Integer> indexes;
 
   Selection(Store store, MirrorReader mirror, ViewSnapshot view, List<String> features) {
     this.view = view;
@@ -45,7 +44,7 @@ final class Selection {
     lookup = store.servingLookup(mirror, view, rows);
     hasOnlyTextKeys =
         chosen.keys().stream().allMatch(column -> column.type().equals(ValueType.STRING));
-    chosen.features().forEach(feature -> indexes.put(feature.name(), indexes.size()));
+    indexes = chosen.featureIndexes();
   }
 
   SqlTypes types() {
