@@ -148,7 +148,14 @@ class ArchitectureTest {
                       "org.bouncycastle.."),
                   layer("local", FLINK, KAFKA, HBASE, JACKSON, "org.apache.zookeeper.."),
                   layer("bench.baseline", FLINK, KAFKA, HBASE, JACKSON),
-                  layer("bench", FLINK, KAFKA, HBASE, JACKSON, "redis.clients..", "com.sun.management.."),
+                  layer(
+                      "bench",
+                      FLINK,
+                      KAFKA,
+                      HBASE,
+                      JACKSON,
+                      "redis.clients..",
+                      "com.sun.management.."),
                   layer("sqlclient", FLINK),
                   layer("cli", FLINK, JACKSON, "picocli.."))));
 

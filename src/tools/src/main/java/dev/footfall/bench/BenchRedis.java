@@ -1,9 +1,9 @@
 package dev.footfall.bench;
 
-import dev.footfall.local.LocalStack;
-import dev.footfall.store.mirror.MirrorSettings;
-import dev.footfall.local.Service;
 import dev.footfall.config.Settings;
+import dev.footfall.local.LocalStack;
+import dev.footfall.local.Service;
+import dev.footfall.store.mirror.MirrorSettings;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -49,9 +49,12 @@ final class BenchRedis implements AutoCloseable {
   Settings mirroring(Settings settings) {
     return settings.with(
         Map.of(
-            MirrorSettings.URL.key(), url,
-            MirrorSettings.VIEWS.key(), WatchedMirror.VIEW,
-            MirrorSettings.TIMEOUT.key(), TIMEOUT_MILLIS + "ms"));
+            MirrorSettings.URL.key(),
+            url,
+            MirrorSettings.VIEWS.key(),
+            WatchedMirror.VIEW,
+            MirrorSettings.TIMEOUT.key(),
+            TIMEOUT_MILLIS + "ms"));
   }
 
   @Override

@@ -1,7 +1,7 @@
 package dev.footfall.bench;
 
-import dev.footfall.store.mirror.MirrorSettings;
 import dev.footfall.config.Settings;
+import dev.footfall.store.mirror.MirrorSettings;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -49,7 +49,8 @@ public final class Benchmark {
       new Benchmark(scale, servers, flink, report).run(Part.expand(parts), knownRate, models);
       if (parts.contains(Part.MIRROR)) {
         servers.dropTables();
-        new MirrorBenchmark(flink, settings, programs, MirrorBenchmark.Sizes.of(scale), report).run();
+        new MirrorBenchmark(flink, settings, programs, MirrorBenchmark.Sizes.of(scale), report)
+            .run();
       }
     }
     return report;

@@ -1,12 +1,13 @@
 package dev.footfall.bench;
 
-import dev.footfall.FootfallException;
-import dev.footfall.schema.Profile;
-import dev.footfall.schema.ViewSchema;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.footfall.FootfallException;
+import dev.footfall.feast.FeastNames;
+import dev.footfall.schema.Profile;
+import dev.footfall.schema.ViewSchema;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -94,7 +95,10 @@ final class FeastServer implements AutoCloseable {
     ObjectNode json = JSON.createObjectNode();
     json.put("name", view.name()).put("key", view.keys().get(0).name());
     ObjectNode features = json.putObject("features");
-    view.features().forEach(each -> features.put(each.name(), each.type().kind().name()));
+    List<String> names = new FeastNames(view.name(), view.features()).all();
+    for (int i = 0; i < names.size(); i++) {
+      features.put(names.get(i), view.features().get(i).type().kind().name());
+    }
     JSON.writeValue(file.toFile(), json);
   }
 

@@ -31,8 +31,7 @@ record FootfallVariants(BenchCluster flink, Servers servers, BenchReport report)
    * By default a job that is behind puts off expiry and writes, which would leave a short replay
    * with almost no decay to do.
    */
-  static final Map<String, String> NO_DELAY =
-      Map.of(PipelineSettings.BACKLOG_DELAY.key(), "0s");
+  static final Map<String, String> NO_DELAY = Map.of(PipelineSettings.BACKLOG_DELAY.key(), "0s");
 
   /** Runs the job with no sink, and returns the seconds that it took. */
   double compute(Feed feed, int slots) throws Exception {

@@ -1,15 +1,15 @@
 package dev.footfall.bench;
 
-import dev.footfall.server.FootfallServer;
-import dev.footfall.local.LocalStack;
-import dev.footfall.store.meta.MirroredView;
 import dev.footfall.config.Settings;
-import dev.footfall.store.Store;
+import dev.footfall.local.LocalStack;
 import dev.footfall.schema.ViewSchema;
+import dev.footfall.server.FootfallServer;
+import dev.footfall.store.Store;
+import dev.footfall.store.meta.MirroredView;
 import java.io.IOException;
 import java.time.Duration;
-import org.apache.hadoop.hbase.TableName;
 import java.util.stream.Stream;
+import org.apache.hadoop.hbase.TableName;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Jedis;
 

@@ -1,13 +1,13 @@
 package dev.footfall.bench;
 
-import dev.footfall.FootfallException;
-import dev.footfall.store.profile.ProfileLookup;
-import dev.footfall.pipeline.topic.Publisher;
-import dev.footfall.event.RawRecord;
-import dev.footfall.config.Settings;
-import dev.footfall.store.Store;
-import dev.footfall.traffic.Traffic;
 import com.sun.management.OperatingSystemMXBean;
+import dev.footfall.FootfallException;
+import dev.footfall.config.Settings;
+import dev.footfall.event.RawRecord;
+import dev.footfall.pipeline.topic.Publisher;
+import dev.footfall.store.Store;
+import dev.footfall.store.profile.ProfileLookup;
+import dev.footfall.traffic.Traffic;
 import java.lang.management.ManagementFactory;
 import java.time.Clock;
 import java.time.Duration;
@@ -15,7 +15,6 @@ import java.time.Instant;
 import java.util.DoubleSummaryStatistics;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -134,7 +133,8 @@ final class MirrorCost implements AutoCloseable {
   /** Sends an event through every partition, and waits until HBase and any mirror show them all. */
   private void drain() throws InterruptedException {
     Instant now = Instant.ofEpochMilli(System.currentTimeMillis());
-    List<String> users = IntStream.range(0, Workload.CLOCK_SETTERS).mapToObj(i -> "last" + i).toList();
+    List<String> users =
+        IntStream.range(0, Workload.CLOCK_SETTERS).mapToObj(i -> "last" + i).toList();
     users.forEach(user -> send(Workload.view(user, now.toEpochMilli(), "1")));
     publisher.flush();
     await(users, now, this::stored);

@@ -1,16 +1,16 @@
 package dev.footfall.bench;
 
-import dev.footfall.schema.Column;
-import dev.footfall.client.FootfallClient;
-import dev.footfall.FootfallException;
-import dev.footfall.client.ProfileRow;
-import dev.footfall.client.Profiles;
-import dev.footfall.config.Settings;
-import dev.footfall.schema.ViewSchema;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.footfall.FootfallException;
+import dev.footfall.client.FootfallClient;
+import dev.footfall.client.ProfileRow;
+import dev.footfall.client.Profiles;
+import dev.footfall.config.Settings;
+import dev.footfall.feast.FeastNames;
+import dev.footfall.schema.ViewSchema;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,7 +32,10 @@ final class MirrorLatency {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final ViewSchema view;
+
+  /** These have no prefix, as Feast needs and as the users of the client write them. */
   private final List<String> features;
+
   private final SampleProfiles profiles;
   private final MirrorBenchmark.Sizes sizes;
   private final BenchReport report;
@@ -44,12 +47,11 @@ final class MirrorLatency {
     this.profiles = profiles;
     this.sizes = sizes;
     this.report = report;
-    features = view.features().stream().map(Column::name).toList();
+    features = new FeastNames(view.name(), view.features()).all();
   }
 
   /** Compares the Java client on the mirror with Jedis alone, and with the client on HBase. */
-  void compareClients(Settings settings, Jedis jedis, WatchedMirror mirror)
-      throws IOException {
+  void compareClients(Settings settings, Jedis jedis, WatchedMirror mirror) throws IOException {
     try (FootfallClient mirrored = FootfallClient.connect(settings.asMap());
         FootfallClient plain = FootfallClient.connect(Benchmark.withoutMirror(settings).asMap())) {
       for (int rows : List.of(1, sizes.batch())) {
@@ -132,7 +134,8 @@ final class MirrorLatency {
       ObjectNode request = JSON.createObjectNode();
       ArrayNode wanted = request.putArray("features");
       features.forEach(feature -> wanted.add(view.name() + ":" + feature));
-      users(numbers).forEach(request.putObject("entities").putArray(view.keys().get(0).name())::add);
+      users(numbers)
+          .forEach(request.putObject("entities").putArray(view.keys().get(0).name())::add);
       String body = request.toString();
       return () -> {
         String answer = ReadBenchmark.fetch(url + "/get-online-features", body);

@@ -1,12 +1,12 @@
 package dev.footfall.bench;
 
-import dev.footfall.store.meta.ColumnOwnership;
 import dev.footfall.FootfallException;
+import dev.footfall.store.Store;
+import dev.footfall.store.meta.ColumnOwnership;
+import dev.footfall.store.meta.MirroredView;
 import dev.footfall.store.mirror.Gate;
 import dev.footfall.store.mirror.MirrorKeys;
 import dev.footfall.store.mirror.MirrorRows;
-import dev.footfall.store.meta.MirroredView;
-import dev.footfall.store.Store;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

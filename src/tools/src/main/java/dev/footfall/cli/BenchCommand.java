@@ -1,15 +1,13 @@
 package dev.footfall.cli;
 
-import dev.footfall.cli.ClusterOptions;
 import dev.footfall.FootfallException;
-import dev.footfall.local.LocalStack;
-import dev.footfall.cli.Subcommand;
 import dev.footfall.bench.BenchReport;
 import dev.footfall.bench.Benchmark;
 import dev.footfall.bench.MirrorPrograms;
 import dev.footfall.bench.Part;
 import dev.footfall.bench.Scale;
 import dev.footfall.local.Installation;
+import dev.footfall.local.LocalStack;
 import dev.footfall.local.Service;
 import java.nio.file.Path;
 import java.util.EnumSet;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.footfall.config.Settings;
-import dev.footfall.local.Programs;
 import dev.footfall.local.LocalCluster;
+import dev.footfall.local.Programs;
 import dev.footfall.local.Service;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -55,7 +55,8 @@ class MirrorBenchmarkIT {
   private static JsonNode run(Settings settings, String searchPath) throws Exception {
     BenchReport report = new BenchReport(System.err::println);
     try (BenchCluster flink = new BenchCluster(settings)) {
-      new MirrorBenchmark(flink, settings, new MirrorPrograms(searchPath, null), TINY, report).run();
+      new MirrorBenchmark(flink, settings, new MirrorPrograms(searchPath, null), TINY, report)
+          .run();
     }
     return new ObjectMapper().readTree(report.json());
   }
