@@ -146,6 +146,7 @@ class ArchitectureTest {
                       "org.eclipse.jetty..",
                       "io.prometheus..",
                       "org.bouncycastle.."),
+                  layer("sqlclient", FLINK),
                   layer("local", FLINK, KAFKA, HBASE, JACKSON, "org.apache.zookeeper.."),
                   layer("bench.baseline", FLINK, KAFKA, HBASE, JACKSON),
                   layer(
@@ -156,7 +157,6 @@ class ArchitectureTest {
                       JACKSON,
                       "redis.clients..",
                       "com.sun.management.."),
-                  layer("sqlclient", FLINK),
                   layer("cli", FLINK, JACKSON, "picocli.."))));
 
   private static final List<Layer> LAYERS =

@@ -87,10 +87,11 @@ record MirrorBenchmark(
   /** The profiles are loaded behind the job's back, so it is made to copy the view afresh. */
   private static WatchedMirror load(Store store, SampleProfiles profiles, Jedis jedis)
       throws IOException, InterruptedException {
-    var unusedEmpty = new WatchedMirror(jedis, store);
+    // The epoch can be raised only once the job has recorded the mirror.
+    var unused = new WatchedMirror(jedis, store);
     TableName table = store.names().view(WatchedMirror.VIEW);
     profiles.loadInto(table);
-    var unused = store.catalog().mirrors().update(WatchedMirror.VIEW, MirroredView::invalidated);
+    store.catalog().mirrors().update(WatchedMirror.VIEW, MirroredView::invalidated);
     BlockBenchmark.fillCache(store.connection().getTable(table));
     return new WatchedMirror(jedis, store);
   }

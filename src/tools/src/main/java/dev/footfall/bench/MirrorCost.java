@@ -95,7 +95,8 @@ final class MirrorCost implements AutoCloseable {
       throws InterruptedException {
     Pairs.Turn without = () -> plain.burst(sizes.burst());
     Pairs.Turn with = () -> mirrored.burst(sizes.burst());
-    var unusedWarmUp = Pairs.take(sizes.bursts().dividedBy(8), without, with);
+    // The first turns only warm up.
+    Pairs.take(sizes.bursts().dividedBy(8), without, with);
     WrittenCells.clear();
     Pairs times = Pairs.take(sizes.bursts(), without, with);
     long events = (long) sizes.burst() * times.firsts().size();

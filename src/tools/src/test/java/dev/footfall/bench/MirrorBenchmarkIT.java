@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 class MirrorBenchmarkIT {
   private static final MirrorBenchmark.Sizes TINY =
@@ -45,8 +44,8 @@ class MirrorBenchmarkIT {
 
   @Test
   @Tag("slow")
-  void withoutRedisItMeasuresNothingAndSaysHowToInstallIt(@TempDir Path empty) throws Exception {
-    JsonNode report = run(Settings.DEFAULTS, empty.toString());
+  void withoutRedisItMeasuresNothingAndSaysHowToInstallIt() throws Exception {
+    JsonNode report = run(Settings.DEFAULTS, "");
 
     assertThat(report.get("ratios")).isEmpty();
     assertThat(report.get("left_out").toString()).contains("apt-get install redis-server");
