@@ -28,7 +28,7 @@ public final class ShardScript {
       local MEMORY_CHECK, EPOCH_MEMORY, TOMBSTONE_BYTES = 500, 10000, 16
       local WRITER = '>i2i2i8i8i8i8i8'
       local FIELDS = {'run', 'definitions', 'epoch', 'generation', 'began', 'copied', 'evicted', 'intact',
-        'checked'}
+        'evictable', 'checked'}
 
       local time = redis.call('TIME')
       local now = time[1] * 1000 + math.floor(time[2] / 1000)
@@ -89,7 +89,8 @@ public final class ShardScript {
 
       local function setGate(expiry)
         if expiry > now then
-          local gate = struct.pack('>i8i8B', epoch, state.generation, isComplete() and 1 or 0) .. run
+          local flags = (isComplete() and 1 or 0) + 2 * state.evictable
+          local gate = struct.pack('>i8i8B', epoch, state.generation, flags) .. run
           redis.call('SET', GATE, gate, 'PX', expiry - now)
         else
           redis.call('DEL', GATE)
@@ -120,14 +121,14 @@ public final class ShardScript {
         return tonumber(string.match(info, '\\nused_memory:(%d+)')) / limit
       end
 
-      -- Notes whether a missing key could have been evicted, or could be before the next check. Returns
-      -- true if some have been, and there is room to copy them again.
+      -- Notes whether keys have been evicted, and whether the server may evict at all, since another
+      -- client can fill it before the next check. Returns true if there is room to copy them again.
       local function checkMemory()
         if math.abs(now - state.checked) < MEMORY_CHECK then
           return false
         end
         local evicted, full = evictions() ~= state.evicted, pressure()
-        set({checked = now, intact = (evicted or full > 0.8) and 0 or 1})
+        set({checked = now, intact = evicted and 0 or 1, evictable = full > 0 and 1 or 0})
         return evicted and full < 0.5
       end
 

@@ -91,7 +91,7 @@ record RedisChecks(Settings settings, Report report) {
     String policy = info.getOrDefault("maxmemory_policy", "noeviction");
     if (!policy.equals("noeviction")) {
       report.warning(
-          "%s has the maxmemory-policy %s. When it is nearly full, every read of a key with no row goes to HBase. Set noeviction."
+          "%s has the maxmemory-policy %s. If it also has a maxmemory, every read of a key with no row goes to HBase. Set noeviction."
               .formatted(node.server(), policy));
     }
     if (evicted > 0) {

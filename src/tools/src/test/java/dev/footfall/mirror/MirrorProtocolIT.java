@@ -180,6 +180,15 @@ class MirrorProtocolIT {
   }
 
   @Test
+  void aRowIsNotAbsentEvenBeforeItsEvictionIsNoticed() {
+    configure("maxmemory-policy", "volatile-random");
+    configure("maxmemory", "1gb");
+    serving();
+    redis.call(at -> at.del(view.rowKey(1)));
+    assertThat(view.read(1)).isNotEqualTo(ABSENT);
+  }
+
+  @Test
   void aRaisedEpochSweepsWhatHbaseNoLongerHas() {
     Writer writer = serving();
     writer.send(1, ABSENT).apply();

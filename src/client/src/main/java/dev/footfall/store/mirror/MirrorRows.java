@@ -66,7 +66,7 @@ public final class MirrorRows {
   /** Judges the string that was read together with a gate that {@link Gate#admits} the reader. */
   public Verdict judge(byte @Nullable [] row, Gate gate) {
     if (row == null) {
-      return gate.complete() ? Verdict.ABSENT : Verdict.UNKNOWN;
+      return gate.provesAbsence() ? Verdict.ABSENT : Verdict.UNKNOWN;
     }
     ByteBuffer bytes = ByteBuffer.wrap(row);
     if (row.length < DEFINITIONS_AT || bytes.getLong(0) != gate.generation()) {

@@ -53,7 +53,7 @@ class MirrorFormatTest {
   @Test
   void onlyARowOfTheGatesGenerationAndTheReadersFeaturesIsUsed() {
     MirrorRows rows = rows(THREE, "f");
-    Gate gate = new Gate("run", 1, 7, true);
+    Gate gate = new Gate("run", 1, 7, true, false);
     Object[] values = new Object[3];
     assertThat(rows.judge(rows.encode(7, 2, 3, values), gate)).isEqualTo(Verdict.PRESENT);
     assertThat(List.of(rows.judge(MirrorRows.tombstone(7, 2), gate), rows.judge(null, gate)))
@@ -64,7 +64,8 @@ class MirrorFormatTest {
                 rows.judge(rows(THREE, "changed").encode(7, 2, 3, values), gate),
                 rows.judge(MirrorRows.referral(7, 2), gate),
                 rows.judge(MirrorRows.tombstone(6, 2), gate),
-                rows.judge(null, new Gate("run", 1, 7, false))))
+                rows.judge(null, new Gate("run", 1, 7, true, true)),
+                rows.judge(null, new Gate("run", 1, 7, false, false))))
         .containsOnly(Verdict.UNKNOWN);
   }
 

@@ -130,7 +130,11 @@ public record MirrorState(String view, String owner, Kind kind, String reason) {
               return is(
                   Kind.FALLING_BACK, "The copy was invalidated, and the job has yet to notice.");
             } else if (gate.complete()) {
-              return is(Kind.SERVING, "");
+              return is(
+                  Kind.SERVING,
+                  gate.evictable()
+                      ? "HBase answers for keys with no row, because Redis may evict keys."
+                      : "");
             }
             return is(
                 Kind.COPYING,
