@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import signal
 import tempfile
 from pathlib import Path
 
@@ -82,7 +81,7 @@ def test_ctrl_c_stops_the_command_and_leaves_no_files(script, tmp_path, monkeypa
     def interrupt(progress):
         if progress.stage == "running":
             assert list(temporary.glob("*/tmp/*")), "Flink's files must be among those removed"
-            signal.raise_signal(signal.SIGINT)
+            raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         footfall.compute(SQL, EVENTS, progress=interrupt, distribution=recording)
