@@ -13,20 +13,16 @@ import redis.clients.jedis.Protocol;
 public final class TestRedisCluster implements AutoCloseable {
   private static final int SIZE = 3;
 
+  private final TestRedis.Options options;
   private final List<TestRedis> nodes = new ArrayList<>();
 
   TestRedisCluster(TestRedis.Options options) throws Exception {
+    this.options = options;
     for (int i = 0; i < SIZE; i++) {
-      String bus = String.valueOf(ServerProcesses.freePort());
-      TestRedis node =
-          new TestRedis(options, List.of("--cluster-enabled", "yes", "--cluster-port", bus));
+      TestRedis node = startNode();
       int first = i * Protocol.CLUSTER_HASHSLOTS / SIZE;
       int last = (i + 1) * Protocol.CLUSTER_HASHSLOTS / SIZE - 1;
       node.call(jedis -> jedis.clusterAddSlotsRange(first, last));
-      String[] meet = {"MEET", TestRedis.HOST, String.valueOf(node.port()), bus};
-      for (TestRedis other : nodes) {
-        other.call(jedis -> jedis.sendCommand(Protocol.Command.CLUSTER, meet));
-      }
       nodes.add(node);
     }
     awaitReady();
@@ -42,6 +38,17 @@ public final class TestRedisCluster implements AutoCloseable {
     return nodes.stream().map(TestRedis::url).collect(joining(","));
   }
 
+  /** Starts a replica of a node, and waits until it has the data. The caller closes it. */
+  public TestRedis addReplica(TestRedis primary) throws Exception {
+    TestRedis replica = startNode();
+    String id = primary.call(Jedis::clusterMyId);
+    TestRedis.patiently("the replica to meet its primary")
+        .untilAsserted(() -> replica.call(jedis -> jedis.clusterReplicate(id)));
+    TestRedis.patiently("the replica to synchronize")
+        .until(() -> replica.call(Jedis::info).contains("master_link_status:up"));
+    return replica;
+  }
+
   /** Waits until every node says that all slots are served. */
   public void awaitReady() {
     for (TestRedis node : nodes) {
@@ -55,5 +62,16 @@ public final class TestRedisCluster implements AutoCloseable {
     for (TestRedis node : nodes) {
       node.close();
     }
+  }
+
+  private TestRedis startNode() throws Exception {
+    String bus = String.valueOf(ServerProcesses.freePort());
+    TestRedis node =
+        new TestRedis(options, List.of("--cluster-enabled", "yes", "--cluster-port", bus));
+    String[] meet = {"MEET", TestRedis.HOST, String.valueOf(node.port()), bus};
+    for (TestRedis other : nodes) {
+      other.call(jedis -> jedis.sendCommand(Protocol.Command.CLUSTER, meet));
+    }
+    return node;
   }
 }
