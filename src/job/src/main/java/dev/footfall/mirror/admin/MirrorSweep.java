@@ -115,13 +115,14 @@ final class MirrorSweep {
           page.stream()
               .filter(key -> mirror.pipelines().isEmpty() || !Arrays.equals(key, owners))
               .collect(groupingBy(key -> ByteBuffer.wrap(MirrorKeys.gateBeside(key))))
-              .forEach((gate, keys) -> sweep(gate.array(), shardsByGate.get(gate), keys));
+              .forEach((gate, keys) -> sweep(shardsByGate.get(gate), keys));
           return true;
         });
     return found;
   }
 
-  private void sweep(byte[] gateKey, @Nullable Shard shard, List<byte[]> keys) {
+  private void sweep(@Nullable Shard shard, List<byte[]> keys) {
+    byte[] gateKey = MirrorKeys.gateBeside(keys.get(0));
     Gate gate = shard == null ? null : shard.openGate();
     byte[] stateKey = MirrorKeys.stateBeside(gateKey);
     if (shard == null || gate == null) {
