@@ -101,7 +101,7 @@ final class MirrorLatency {
     return () -> {
       int[] numbers = choose(rows);
       List<String> users = users(numbers);
-      @Nullable Object[][] values = new Object[rows][features.size()];
+      @Nullable Object[][] values = new @Nullable Object[rows][features.size()];
       return () -> {
         List<ProfileRow> found =
             rows == 1 ? List.of(client.get(users.get(0))) : client.getAll(users);
