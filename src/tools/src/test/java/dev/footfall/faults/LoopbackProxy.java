@@ -8,19 +8,17 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
 /** A network link to a port on the loopback address, which a test can hold up. */
 final class LoopbackProxy implements AutoCloseable {
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
-  private static final long DELAY_MILLIS = 400;
 
   private final int target;
   private final ServerSocket listener = new ServerSocket(0, 50, LOOPBACK);
   private final ExecutorService threads = Executors.newCachedThreadPool();
-  private volatile Predicate<String> delayed = bytes -> false;
-  private final AtomicInteger delays = new AtomicInteger();
+  private Predicate<String> holds = bytes -> false;
+  private int waiting;
   private boolean cut;
 
   LoopbackProxy(int target) throws IOException {
@@ -40,18 +38,17 @@ final class LoopbackProxy implements AutoCloseable {
   /** Ends all faults, and delivers what was held up, even if its sender has given up. */
   synchronized void mend() {
     cut = false;
-    delayed = bytes -> false;
+    holds = bytes -> false;
     notifyAll();
   }
 
-  /** Lets other connections overtake one that carries this text. */
-  void delay(String text) {
-    delayed = bytes -> bytes.contains(text);
+  /** Lets other connections overtake one that carries such bytes, each as a character. */
+  synchronized void hold(Predicate<String> bytes) {
+    holds = bytes;
   }
 
-  /** Returns how many times it has delayed a connection. */
-  int delays() {
-    return delays.get();
+  synchronized boolean isHolding() {
+    return waiting > 0;
   }
 
   @Override
@@ -87,11 +84,7 @@ final class LoopbackProxy implements AutoCloseable {
         to) {
       to.setTcpNoDelay(true);
       for (int size; (size = from.getInputStream().read(buffer)) > 0; ) {
-        if (delayed.test(new String(buffer, 0, size, ISO_8859_1))) {
-          Thread.sleep(DELAY_MILLIS);
-          delays.incrementAndGet();
-        }
-        awaitMended();
+        awaitPassage(new String(buffer, 0, size, ISO_8859_1));
         to.getOutputStream().write(buffer, 0, size);
       }
     } catch (IOException | InterruptedException ended) {
@@ -99,9 +92,11 @@ final class LoopbackProxy implements AutoCloseable {
     }
   }
 
-  private synchronized void awaitMended() throws InterruptedException {
-    while (cut) {
+  private synchronized void awaitPassage(String bytes) throws InterruptedException {
+    waiting++;
+    while (cut || holds.test(bytes)) {
       wait();
     }
+    waiting--;
   }
 }

@@ -69,13 +69,16 @@ class MirrorFaultsIT {
     assertReadsComeFromRedis();
   }
 
-  /** The copy from HBase is slowed, so that its rows arrive after newer ones. */
+  /** The copy from HBase is held up, so that its rows arrive after newer ones. */
   private void flush(Cohort cohort) {
-    link.delay("\r\ncopy\r\n");
+    String user = cohort.idle().get(0).key;
+    link.hold(bytes -> bytes.contains("\r\ncopy\r\n") && bytes.contains(user));
     redis.flush();
+    harness.waitFor("a copy").until(link::isHolding);
     harness.change(cohort);
-    harness.awaitAllServed();
-    assertThat(link.delays()).isPositive();
+    harness
+        .waitFor("the newer row")
+        .until(() -> RedisContents.rows(redis).stream().anyMatch(key -> key.contains(user)));
     link.mend();
   }
 
