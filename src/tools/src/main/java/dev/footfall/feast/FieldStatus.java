@@ -17,6 +17,7 @@ enum FieldStatus {
   OUTSIDE_MAX_AGE,
   INVALID;
 
+  @SuppressWarnings("ImmutableEnumChecker") // It only caches its own encoding.
   final SerializedString json = new SerializedString(name());
 
   /**
