@@ -198,6 +198,7 @@ public final class DefinitionCompiler {
 
   private void addTable(Statement statement, SqlCreateTable declared) {
     relations.requireUnused(declared.getTableName());
+    TimeFractions.warn(declared, context.warnings());
     ExpressionCompiler cells =
         new ExpressionCompiler(context.planner(), functions, context.warnings(), false);
     EventTable table =
@@ -220,6 +221,7 @@ public final class DefinitionCompiler {
 
   private void addRequestTable(Statement statement, SqlCreateTable declared) {
     relations.reserve(declared.getTableName());
+    TimeFractions.warn(declared, context.warnings());
     requests.add(
         declared.getTableName().getSimple(),
         new RequestTableCompiler(statement, declared, context, functions).compile());

@@ -15,6 +15,27 @@ import org.junit.jupiter.api.Test;
 class WarningsTest {
 
   @Test
+  void aTimeThatLosesItsFractionIsPointedOut() {
+    String columns =
+        "item STRING, a TIME, b TIME(0), c TIMESTAMP(3),\nd TIME(3),\ne ROW<f ARRAY<time (2)>>";
+    Definitions definitions =
+        Shop.compile(
+            Shop.TABLE.replace("item STRING", columns)
+                + """
+                CREATE VIEW v AS SELECT user_id, MAX(d) AS latest FROM events GROUP BY user_id;
+                CREATE TABLE sent (g TIME(3)) WITH ('connector' = 'footfall-request');
+                """);
+
+    assertThat(definitions.view("v").schema().features().get(0).type()).hasToString("TIME(0)");
+    assertThat(definitions.warnings())
+        .map(warning -> warning.split(" keeps only whole seconds", 2)[0])
+        .containsExactly(
+            "features.sql:2: a TIME in the column d",
+            "features.sql:3: a TIME in the column e",
+            "features.sql:5: a TIME in the column g");
+  }
+
+  @Test
   void aDivisionOfWholeNumbersIsPointedOutWithItsLine() {
     Definitions definitions =
         Shop.compile(
