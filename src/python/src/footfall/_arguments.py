@@ -49,6 +49,11 @@ def rows_of(rows: Any, what: str) -> list[Any]:
             raise InvalidArgumentError(f"The {what} have two columns of one name. Drop one.")
         columns = {name: items_of(column) for name, column in rows.items()}
         return [{name: columns[name][row] for name in columns} for row in range(len(rows))]
+    if hasattr(rows, "columns") and hasattr(rows, "__arrow_c_stream__"):
+        # Iterating over another library's frame, such as that of Polars, would give its columns.
+        import pyarrow as pa
+
+        rows = pa.table(rows)
     if _is_a(rows, "pyarrow", "Table", "RecordBatch", "Array", "ChunkedArray"):
         return list(rows.to_pylist(maps_as_pydicts="strict"))
     if not is_collection(rows) or isinstance(rows, Mapping):
