@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record AnswerJson(Answer answer, List<InputStatus> inputs, List<String> ignored) {
   /** Every row may repeat one long stored value, so a small request can have a huge answer. */
-  private static final int MOST_CHARACTERS = 32_000_000;
+  public static final int MOST_CHARACTERS = 32_000_000;
 
   private static final int USUAL_FIELD_LENGTH = 32;
   private static final int USUAL_META_LENGTH = 256;

@@ -7,9 +7,11 @@ import dev.footfall.client.InputStatus;
 import dev.footfall.client.ProfileRow;
 import dev.footfall.client.Status;
 import dev.footfall.event.Excerpt;
+import dev.footfall.format.RequestTooLargeException;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.ViewSchema;
 import dev.footfall.serving.Answer;
+import dev.footfall.serving.AnswerJson;
 import dev.footfall.value.ValueJson;
 import dev.footfall.value.ValueType;
 import java.io.IOException;
@@ -105,6 +107,11 @@ public final class FeastAnswer {
     }
   }
 
+  /**
+   * Returns the body of the response.
+   *
+   * @throws RequestTooLargeException if it is too long
+   */
   public byte[] toJson() throws IOException {
     List<String> names = new ArrayList<>();
     request.entities().fieldNames().forEachRemaining(names::add);
@@ -122,7 +129,7 @@ public final class FeastAnswer {
       json.writeEndObject();
       json.writeArrayFieldStart("results");
       for (Result result : results) {
-        write(json, result);
+        write(json, result, bytes);
       }
       json.writeEndArray();
       json.writeEndObject();
@@ -150,7 +157,8 @@ public final class FeastAnswer {
   }
 
   /** This is the per-value path. */
-  private void write(JsonGenerator json, Result result) throws IOException {
+  private void write(JsonGenerator json, Result result, ByteArrayBuilder written)
+      throws IOException {
     FieldStatus[] statuses = new FieldStatus[request.rows()];
     json.writeStartObject();
     json.writeArrayFieldStart("values");
@@ -159,6 +167,11 @@ public final class FeastAnswer {
       Object value = status == Status.UNREADABLE ? null : result.value().apply(row);
       statuses[row] = FieldStatus.of(status, result.type(), value);
       FeastValues.write(json, result.type(), value);
+      if (written.size() > AnswerJson.MOST_CHARACTERS) {
+        throw new RequestTooLargeException(
+            "The answer would be longer than %d bytes. Ask for fewer keys or features."
+                .formatted(AnswerJson.MOST_CHARACTERS));
+      }
     }
     json.writeEndArray();
     json.writeArrayFieldStart("statuses");

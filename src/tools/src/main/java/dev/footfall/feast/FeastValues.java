@@ -66,7 +66,9 @@ final class FeastValues {
       return IntStream.range(0, items.size())
           .allMatch(field -> isReadable(type.child(field), items.get(field)));
     }
+    // NaN and the infinities are written as null.
     return !items.isEmpty()
+        && (!type.child(0).floating() || Finite.holds(items))
         && items.stream().allMatch(each -> each != null && isReadable(type.child(0), each));
   }
 

@@ -14,6 +14,7 @@ import dev.footfall.schema.Column;
 import dev.footfall.serving.ServedView;
 import dev.footfall.store.meta.UnknownViewException;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -82,23 +83,34 @@ final class FeastRoute {
   /** This is the per-request path. */
   private Reply answer(Call call, FeastRequest request) throws IOException {
     FeastAnswer answer = new FeastAnswer(request);
+    List<RequestRoutes.Computed> computed = new ArrayList<>();
     for (Map.Entry<String, List<String>> view : request.features().entrySet()) {
-      ServedView served = requests.find(view.getKey());
-      if (served != null) {
-        compute(call, request, served, view.getValue(), answer);
-        continue;
-      }
-      try {
-        views.read(view.getKey(), view.getValue(), request, call.deadline(), answer);
-      } catch (UnknownViewException unknown) {
-        throw new HttpError(
-            HttpStatus.NOT_FOUND_404, String.valueOf(call.grant().redact(unknown).getMessage()));
+      String name = view.getKey();
+      if (requests.find(name) != null || !read(call, request, name, view.getValue(), answer)) {
+        computed.add(compute(call, request, requests.await(call, name), view.getValue(), answer));
       }
     }
-    return new Reply.Encoded(Reply.JSON, answer.toJson());
+    byte[] body = answer.toJson();
+    computed.forEach(requests::answered);
+    return new Reply.Encoded(Reply.JSON, body);
   }
 
-  private void compute(
+  /** Returns false if the view is not a stored one, but a request view that is not loaded. */
+  private boolean read(
+      Call call, FeastRequest request, String view, List<String> features, FeastAnswer answer) {
+    try {
+      views.read(view, features, request, call.deadline(), answer);
+      return true;
+    } catch (UnknownViewException unknown) {
+      if (unknown.namesRequestView()) {
+        return false;
+      }
+      throw new HttpError(
+          HttpStatus.NOT_FOUND_404, String.valueOf(call.grant().redact(unknown).getMessage()));
+    }
+  }
+
+  private static RequestRoutes.Computed compute(
       Call call, FeastRequest request, ServedView served, List<String> features, FeastAnswer answer)
       throws IOException {
     RequestView view = served.view();
@@ -107,7 +119,8 @@ final class FeastRoute {
     List<Column> chosen = outputs.find(names);
     byte[] body = request.forRequestView(view.name(), view.request());
     RequestRoutes.Computed result =
-        requests.compute(call, served, RequestJson.parse(body, view, served.zone(), false));
+        RequestRoutes.compute(call, served, RequestJson.parse(body, view, served.zone(), false));
     answer.add(chosen, names, result.answer(), result.inputs());
+    return result;
   }
 }

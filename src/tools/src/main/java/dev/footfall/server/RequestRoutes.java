@@ -54,13 +54,14 @@ final class RequestRoutes {
   /** This is the per-request path. */
   Reply answer(Call call) {
     boolean withTypes = call.flag("types");
-    ServedView served = ask(call, () -> service.view(call.requestView(), call.deadline()));
+    ServedView served = await(call, call.requestView());
     RequestJson.Request request =
         RequestJson.parse(call.bytes(), served.view(), served.zone(), call.flag("ignore_unknown"));
     Computed result = compute(call, served, request);
-    return new Reply.Buffered(
-        Reply.JSON,
-        new AnswerJson(result.answer(), result.inputs(), request.ignored()).line(withTypes));
+    String body =
+        new AnswerJson(result.answer(), result.inputs(), request.ignored()).line(withTypes);
+    answered(result);
+    return new Reply.Buffered(Reply.JSON, body);
   }
 
   /** Returns the request view of this name, if it is being served. It never blocks. */
@@ -68,13 +69,20 @@ final class RequestRoutes {
     return service.find(name);
   }
 
-  /** Computes a view, and records that in the request log and the metrics. */
-  Computed compute(Call call, ServedView served, RequestJson.Request request) {
+  /** Returns the request view of this name. If it is new, this waits until it has been loaded. */
+  ServedView await(Call call, String name) {
+    return ask(call, () -> service.view(name, call.deadline()));
+  }
+
+  static Computed compute(Call call, ServedView served, RequestJson.Request request) {
     Answer answer = ask(call, () -> served.answer(request.rows(), call.deadline()));
-    List<InputStatus> inputs = InputStatuses.of(answer);
-    log.offer(answer);
-    metrics.answered(answer.rows().size(), inputs);
-    return new Computed(answer, inputs);
+    return new Computed(answer, InputStatuses.of(answer));
+  }
+
+  /** Records an answer in the request log and the metrics. Call it once nothing can refuse it. */
+  void answered(Computed result) {
+    log.offer(result.answer());
+    metrics.answered(result.answer().rows().size(), result.inputs());
   }
 
   /**

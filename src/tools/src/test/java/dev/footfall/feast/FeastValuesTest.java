@@ -32,6 +32,7 @@ class FeastValuesTest {
           ARRAY<DECIMAL(3, 0)>     | [1,2]                     | Array(Float64) | [1.0,2.0]           | PRESENT
           ARRAY<INT>               | []                        | Array(Int32)   | []                  | NULL_VALUE
           ARRAY<INT>               | [1,null]                  | Array(Int32)   | [1,null]            | INVALID
+          ARRAY<DOUBLE>            | [1,"NaN"]                 | Array(Float64) | [1.0,null]          | INVALID
           ARRAY<ARRAY<INT>>        | [[1],[]]                  | String         | "[[1],[]]"          | PRESENT
           ARRAY<ARRAY<INT>>        | []                        | String         | "[]"                | PRESENT
           ARRAY<ROW<`a` DATE>>     | [{"a":"1970-01-01"}]      | Array(Map)     | [{"a":0}]           | PRESENT

@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.flink.table.functions.ScalarFunction;
+import org.apache.flink.util.TemporaryClassLoaderContext;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -32,11 +34,19 @@ class FeastRouteIT {
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
+  /** A user's function, which a server may lack. */
+  public static final class Next extends ScalarFunction {
+    public String eval(Integer value) {
+      return "after " + value;
+    }
+  }
+
+  @TempDir static Path folder;
   private static TestPipeline pipeline;
   private static FootfallServer server;
 
   @BeforeAll
-  static void load(@TempDir Path folder) throws Exception {
+  static void load() throws Exception {
     pipeline =
         new TestPipeline(
             folder,
@@ -55,6 +65,7 @@ class FeastRouteIT {
         CREATE TABLE asked (user_id STRING, factor INT) WITH ('connector' = 'footfall-request');
         CREATE VIEW scaled AS SELECT u.spend * a.factor AS total
         FROM asked AS a LEFT JOIN users AS u ON u.user_id = a.user_id;
+        CREATE VIEW padded AS SELECT REPEAT('x', factor) AS padding FROM asked;
         """);
     List<String> events =
         Stream.of(
@@ -183,6 +194,76 @@ class FeastRouteIT {
         .isEqualTo(status);
   }
 
+  @Test
+  void aHugeAnswerIsRefusedAndOnlyAnswersAreRecorded() throws Exception {
+    String body = "{'features':[%s],'entities':{'user_id':[%s],'factor':[%s]}}";
+    String ones = String.join(",", Collections.nCopies(1000, "1"));
+    String huge = body.formatted("'padded:padding'", ones, ones.replace("1", "33000"));
+    String hugeRows = "{'rows':[%s]}".formatted(ones.replace("1", "{'factor':33000}"));
+
+    try (FootfallServer fresh = start(Map.of())) {
+      assertThat(post(fresh, huge).statusCode()).isEqualTo(413);
+      assertThat(post(fresh, "/v1/requests/padded", hugeRows).statusCode()).isEqualTo(413);
+      assertThat(post(fresh, body.formatted("'padded:padding','none:n'", 1, 1)).statusCode())
+          .isEqualTo(404);
+      assertThat(columns(fresh, body.formatted("'padded:padding'", "1,1", "1,2")))
+          .containsExactly("padding [x,xx] [PRESENT,PRESENT]");
+
+      HttpRequest scrape = HttpRequest.newBuilder(URI.create(fresh.url() + "/metrics")).build();
+      assertThat(HTTP.send(scrape, HttpResponse.BodyHandlers.ofString()).body())
+          .contains("\nfootfall_http_request_view_rows_total 2.0\n");
+    }
+  }
+
+  @Test
+  void aRequestViewThatCannotBeServedIsNotCalledUnknown() throws Exception {
+    TestPipeline other = new TestPipeline(folder, pipeline.settings);
+    other.define(
+        "shop BIGINT",
+        """
+        CREATE FUNCTION next_of AS '%s';
+        CREATE VIEW zones AS SELECT shop, COUNT(*) AS n FROM behavior GROUP BY shop;
+        CREATE TABLE asked (factor INT) WITH ('connector' = 'footfall-request');
+        CREATE VIEW custom AS SELECT next_of(factor) AS m FROM asked;
+        """
+            .formatted(Next.class.getName()));
+    other.run("run", "--sql=" + other.sql, "--input=" + folder.resolve("events.jsonl"));
+
+    try (FootfallServer lacking = startWithout(Next.class)) {
+      HttpResponse<String> answer =
+          post(lacking, "{'features':['custom:m'],'entities':{'factor':[1]}}");
+
+      assertThat(answer.body()).contains("custom cannot be loaded here");
+      assertThat(answer.statusCode()).isEqualTo(500);
+    }
+  }
+
+  @Test
+  void withNoFileTheCommandDescribesTheStoredViews() {
+    assertThat(pipeline.run("feast").out())
+        .contains("name=\"users\"", "entities=[user_id_entity, shop_entity]")
+        .contains("Field(name=\"spend\", dtype=Float64)")
+        .contains("name=\"model_n\", dtype=Int64, tags={\"footfall.qualifier\": \"model:n\"}")
+        .doesNotContain("scaled", "meta");
+  }
+
+  private static FootfallServer startWithout(Class<?> function) throws Exception {
+    ClassLoader usual = Thread.currentThread().getContextClassLoader();
+    ClassLoader lacking =
+        new ClassLoader(usual) {
+          @Override
+          protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+            if (name.equals(function.getName())) {
+              throw new ClassNotFoundException(name);
+            }
+            return super.loadClass(name, resolve);
+          }
+        };
+    try (TemporaryClassLoaderContext unused = TemporaryClassLoaderContext.of(lacking)) {
+      return start(Map.of());
+    }
+  }
+
   private static FootfallServer start(Map<String, String> settings) throws Exception {
     return new FootfallServer(
         pipeline.settings.with(settings), new InetSocketAddress("127.0.0.1", 0), null);
@@ -206,10 +287,15 @@ class FeastRouteIT {
         .toList();
   }
 
-  /** Sends no Content-Type, like Feast's client. */
   private static HttpResponse<String> post(FootfallServer to, String body) throws Exception {
+    return post(to, FeastRoute.PATH, body);
+  }
+
+  /** Sends no Content-Type, like Feast's client. */
+  private static HttpResponse<String> post(FootfallServer to, String path, String body)
+      throws Exception {
     return HTTP.send(
-        HttpRequest.newBuilder(URI.create(to.url() + FeastRoute.PATH))
+        HttpRequest.newBuilder(URI.create(to.url() + path))
             .POST(HttpRequest.BodyPublishers.ofString(body.replace('\'', '"')))
             .build(),
         HttpResponse.BodyHandlers.ofString());

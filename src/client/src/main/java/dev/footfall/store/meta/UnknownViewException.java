@@ -24,6 +24,11 @@ public final class UnknownViewException extends FootfallException {
     this.requestView = requestView;
   }
 
+  /** Whether some pipeline has a request view of that name. */
+  public boolean namesRequestView() {
+    return requestView;
+  }
+
   /** Returns the same failure for a reader who may know of only some views. */
   public UnknownViewException listingOnly(Predicate<String> visible) {
     return new UnknownViewException(
