@@ -61,10 +61,15 @@ final class RedisLogin {
       return new RedisConnection(node, plain, secure(plain, node.server()), config);
     } catch (IOException | RuntimeException e) {
       IOUtils.closeQuietly(plain);
+      String reason = ExceptionUtils.getRootCauseMessage(e);
+      if (reason.contains("unknown command") && reason.contains("AUTH")) {
+        // That error repeats the arguments of the command, so it must not be the cause either.
+        throw new FootfallException(
+            "Redis at %s has no AUTH command. Enable it there, or remove footfall.mirror.user and footfall.mirror.password."
+                .formatted(node.server()));
+      }
       throw new FootfallException(
-          "Cannot connect to Redis at %s (%s). %s"
-              .formatted(node.server(), ExceptionUtils.getRootCauseMessage(e), advice(e)),
-          e);
+          "Cannot connect to Redis at %s (%s). %s".formatted(node.server(), reason, advice(e)), e);
     }
   }
 

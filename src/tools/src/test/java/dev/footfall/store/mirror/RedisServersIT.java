@@ -51,6 +51,14 @@ class RedisServersIT {
   }
 
   @Test
+  void aServerThatRepeatsAnUnknownCommandDoesNotShowThePassword() throws Exception {
+    try (TestRedis redis = TestRedis.options().arguments("--rename-command", "AUTH", "X").start()) {
+      assertThat(refusal(with(HandMirror.at(redis.url()), "password", PASSWORD)))
+          .contains("has no AUTH command");
+    }
+  }
+
+  @Test
   void aClusterWithTlsIsFoundFromOneNodeByAUserWhoMayOnlyRead() throws Exception {
     try (TestRedisCluster cluster = TestRedis.options().tls().password("root").startCluster()) {
       String[] rules = {
