@@ -17,11 +17,14 @@ import org.jspecify.annotations.Nullable;
 public final class SentBatches {
   private static final long MAX_BYTES = 64 << 20;
 
+  /** A write counts only its changed cells, but the mirror holds on to every value of its row. */
+  private static final long VALUE_BYTES = 24;
+
   /** One batch that has been sent to HBase. */
   public final class Batch {
     final long timestamp;
     final long sentNanos = System.nanoTime();
-    private final long bytes;
+    private long bytes;
     private @Nullable List<Profile> profiles;
     private long cellLimit;
 
@@ -39,9 +42,11 @@ public final class SentBatches {
      * @param limit the size above which a cell is stored as NULL
      */
     public void acknowledged(List<Profile> stored, long limit) {
+      long values = stored.stream().mapToLong(profile -> profile.values().length).sum();
       synchronized (SentBatches.this) {
         profiles = stored;
         cellLimit = limit;
+        bytes += VALUE_BYTES * values;
         waitingBytes += bytes;
         if (overtaken || waitingBytes > MAX_BYTES) {
           drop();
