@@ -2,7 +2,6 @@ package dev.footfall.mirror;
 
 import dev.footfall.schema.Profile;
 import dev.footfall.store.Store;
-import dev.footfall.store.hbase.CellName;
 import dev.footfall.store.hbase.KeyRange;
 import dev.footfall.store.hbase.ScanPage;
 import dev.footfall.store.hbase.TableReader;
@@ -17,10 +16,14 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.util.Bytes;
 
 /** Reads one owner's rows from HBase, for a copy. */
 final class StoredRows {
@@ -32,12 +35,14 @@ final class StoredRows {
   private final ColumnOwnership owner;
   private final ProfileRows rows;
   private final RowEncoder encoder;
+  private final Set<byte[]> qualifiers = new TreeSet<>(Bytes.BYTES_COMPARATOR);
 
   StoredRows(Store store, ColumnOwnership owner, RowEncoder encoder) {
     this.table = store.reader(store.names().view(owner.view().name()));
     this.owner = owner;
     this.rows = new ProfileRows(owner.view(), List.of(owner), Map.of(), false);
     this.encoder = encoder;
+    rows.names().forEach(name -> qualifiers.add(name.qualifier));
   }
 
   /**
@@ -48,11 +53,13 @@ final class StoredRows {
     return encoder.ttlMillis() / IMPORT_GENERATIONS_PER_TTL;
   }
 
+  /**
+   * Reads a page of the table, whoever wrote its rows. If the owner has few of them, a page of its
+   * own could outlast {@link ShardScript#COPY_WINDOW} at every attempt.
+   */
   ScanPage<EncodedRow> firstOf(KeyRange range) {
     Scan scan = range.scan().setCacheBlocks(false).setLimit(PAGE_ROWS);
-    for (CellName name : rows.names()) {
-      scan.addColumn(name.family, name.qualifier);
-    }
+    scan.addFamily(Bytes.toBytes(ProfileRows.FAMILY));
     List<Result> read = new ArrayList<>();
     long bytes = 0;
     try (Stream<Result> results = table.scan(scan)) {
@@ -61,8 +68,21 @@ final class StoredRows {
         bytes += Result.getTotalSizeOfCells(read.get(read.size() - 1));
       }
     }
-    List<EncodedRow> encoded = read.stream().map(this::encode).flatMap(Optional::stream).toList();
+    List<EncodedRow> encoded =
+        read.stream()
+            .map(this::ownCells)
+            .filter(row -> !row.isEmpty())
+            .map(this::encode)
+            .flatMap(Optional::stream)
+            .toList();
     return ScanPage.of(encoded, read, range, read.size() < PAGE_ROWS && bytes < PAGE_BYTES);
+  }
+
+  private Result ownCells(Result row) {
+    return Result.create(
+        Arrays.stream(row.rawCells())
+            .filter(cell -> qualifiers.contains(CellUtil.cloneQualifier(cell)))
+            .toArray(Cell[]::new));
   }
 
   private Optional<EncodedRow> encode(Result row) {

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 @Tag("slow")
 class MirrorFaultsIT {
-  /** Longer than every lease and timeout. The longest is the 30 s in which a copy must arrive. */
+  /** Longer than every lease and timeout. The longest is the 30 s for which a tombstone lasts. */
   private static final Duration LONG_FREEZE = Duration.ofSeconds(32);
 
   private TestRedis redis;

@@ -15,6 +15,8 @@ import dev.footfall.local.Service;
 import dev.footfall.schema.Column;
 import dev.footfall.schema.Profile;
 import dev.footfall.store.Store;
+import dev.footfall.store.hbase.KeyRange;
+import dev.footfall.store.hbase.ScanPage;
 import dev.footfall.store.meta.ColumnOwnership;
 import dev.footfall.store.meta.KeyGroupAssignment;
 import dev.footfall.store.meta.MirroredView;
@@ -29,6 +31,7 @@ import dev.footfall.value.ValueType;
 import dev.footfall.writer.ProfileWriter;
 import dev.footfall.writer.WriteObserver;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -144,6 +147,34 @@ class MirrorWritingIT {
       assertThat(record().serves(MAIN)).isFalse();
       eventually(() -> assertThat(redis.call(Jedis::dbSize)).isZero());
     }
+  }
+
+  @Test
+  void aPageOfTheCopyIsShortEvenIfItsOwnerHasFewRows() throws Exception {
+    View ages = SampleViews.profile(new Column("base:age", ValueType.INT));
+    new ImportedColumns(store, VIEW.name()).change(ages.schema().features(), List.of());
+    importLongAgo(ages, "u0");
+    long before = System.currentTimeMillis();
+    try (ProfileWriter writer = writer(plain, MAIN, VIEW)) {
+      for (int user = 0; user < 2_100; user++) {
+        writer.write(row("u" + user, user, null));
+      }
+      writer.flush();
+    }
+    ColumnOwnership imports = owner(ColumnOwnership.IMPORT);
+    StoredRows source =
+        new StoredRows(store, imports, new RowEncoder(imports, Duration.ofDays(60)));
+    List<ScanPage<EncodedRow>> pages = new ArrayList<>();
+    KeyRange rest = KeyRange.ALL;
+    while (rest != null) {
+      ScanPage<EncodedRow> page = source.firstOf(rest);
+      pages.add(page);
+      rest = page.rest();
+    }
+    assertThat(pages).map(ScanPage::rowsRead).containsExactly(1_000, 1_000, 100);
+    List<EncodedRow> rows = pages.stream().flatMap(page -> page.items().stream()).toList();
+    assertThat(rows).map(EncodedRow::key).containsExactly(List.of("u0"));
+    assertThat(rows.get(0).timestamp()).isLessThan(before);
   }
 
   /** Stores an imported cell that will expire within a day, unless a job renews it. */
