@@ -15,7 +15,7 @@ import java.time.Duration;
  */
 public final class ShardScript {
   /** A row must reach Redis within this time of leaving for HBase, or the gate closes. */
-  static final Duration LEASE = Duration.ofSeconds(2);
+  public static final Duration LEASE = Duration.ofSeconds(2);
 
   /** A copied row must reach Redis within this time of the start of its read from HBase. */
   public static final Duration COPY_WINDOW = Duration.ofSeconds(10);

@@ -94,11 +94,14 @@ final class LocalCommand extends Subcommand {
       @Option(
               names = "--topic",
               paramLabel = "TOPIC",
-              description = "Also delete this topic and its dead letters. May be repeated.")
+              description =
+                  "Also delete this topic, with its dead letters and erasures. No other namespace may read it. May be repeated.")
           @Nullable List<String> topics)
       throws Exception {
-    NamespaceDrop.run(stack(spec), namespace, topics == null ? List.of() : topics);
-    err().println("The namespace " + namespace + " is gone.");
+    boolean existed =
+        NamespaceDrop.run(stack(spec), namespace, topics == null ? List.of() : topics);
+    err()
+        .println((existed ? "Dropped the namespace " : "There is no namespace ") + namespace + ".");
   }
 
   private static String describe(Running server) {

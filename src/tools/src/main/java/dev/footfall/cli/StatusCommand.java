@@ -51,7 +51,9 @@ final class StatusCommand extends Subcommand implements Callable<Integer> {
       line("Pipeline", name);
       deployment.running().ifPresentOrElse(this::addJob, () -> addStopped(deployment));
       store.catalog().pipeline(name).ifPresent(stored -> addIncomplete(store, stored));
-      addMirrors(store, name);
+      if (store.catalog().installed()) {
+        addMirrors(store, name);
+      }
     }
     (json ? List.of(fields.toString()) : lines).forEach(out()::println);
     return 0;

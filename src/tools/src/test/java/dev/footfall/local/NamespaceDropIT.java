@@ -40,8 +40,13 @@ class NamespaceDropIT {
       dropped.run("run", "--sql=" + dropped.sql, "--detach", "--parallelism=1");
       String namespace = dropped.table("any").getNamespaceAsString();
 
-      NamespaceDrop.run(LocalCluster.stack(), namespace, List.of(dropped.name));
-      NamespaceDrop.run(LocalCluster.stack(), namespace, List.of(dropped.name));
+      LocalStack stack = LocalCluster.stack();
+      assertThatThrownBy(() -> NamespaceDrop.run(stack, namespace, List.of(kept.name)))
+          .hasMessageContaining("reads the topic " + kept.name);
+      assertThat(flink.find(FootfallJob.name(dropped.name))).isPresent();
+
+      assertThat(NamespaceDrop.run(stack, namespace, List.of(dropped.name))).isTrue();
+      assertThat(NamespaceDrop.run(stack, namespace, List.of(dropped.name))).isFalse();
 
       assertThat(store.connection().getAdmin().listNamespaces().join()).doesNotContain(namespace);
       assertThat(store.exists(kept.table("user_profile"))).isTrue();
@@ -49,6 +54,7 @@ class NamespaceDropIT {
       await().until(() -> flink.find(FootfallJob.name(dropped.name)).isEmpty());
       await().until(() -> topics.latestOffsets(dropped.name).isEmpty());
       await().until(() -> topics.latestOffsets(dropped.name + ".dead-letters").isEmpty());
+      assertThat(dropped.run("status").out()).contains("not running");
     }
   }
 
@@ -56,7 +62,10 @@ class NamespaceDropIT {
   void refusesTheDefaultNamespace(@TempDir Path home) {
     LocalStack stack = new LocalStack(home, text -> {});
 
-    assertThatThrownBy(() -> NamespaceDrop.run(stack, "default", List.of()))
-        .hasMessageContaining("cannot be dropped");
+    for (String typed : List.of("default", " default", "hbase", "")) {
+      assertThatThrownBy(() -> NamespaceDrop.run(stack, typed, List.of()))
+          .hasMessageContaining("cannot be");
+    }
+    assertThat(home).isEmptyDirectory();
   }
 }

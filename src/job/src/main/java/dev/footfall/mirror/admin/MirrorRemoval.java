@@ -2,6 +2,7 @@ package dev.footfall.mirror.admin;
 
 import dev.footfall.FootfallException;
 import dev.footfall.config.Settings;
+import dev.footfall.mirror.ShardScript;
 import dev.footfall.store.Store;
 import dev.footfall.store.hbase.Pause;
 import dev.footfall.store.meta.ColumnOwnership;
@@ -31,6 +32,8 @@ public final class MirrorRemoval {
    * @return a line for each view of which Redis may still hold erased rows, with the reason
    */
   public List<String> removeErased() {
+    // A row that the job wrote before the erasure is in Redis by then, or else its gate is closed.
+    Pause.millis(ShardScript.LEASE.toMillis());
     List<String> failures = new ArrayList<>();
     for (MirroredView mirror : mirrors.all()) {
       try {
