@@ -137,6 +137,8 @@ def test_a_prefix_is_read_in_pages(client: Client) -> None:
         (["\ud83d"], None, "surrogate"),
         (pd.Series([2**53 + 1, None]), None, "may have lost digits"),
         (pd.Series([2**24 + 1], dtype="float32"), None, "may have lost digits"),
+        (pa.array([2.0**24], pa.float32()), None, "may have lost digits"),
+        (pa.table({"user_id": pa.array([2.0**24], pa.float32())}), None, "may have lost digits"),
         (pd.DataFrame({"user": [7]}), None, "have no column user_id"),
         ([7], "by_product", r"The key of by_product is \(user_id, product_id\)"),
         ([(7, 1.5)], "by_product", "product_id is BIGINT"),

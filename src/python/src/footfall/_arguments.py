@@ -31,7 +31,13 @@ def index_of(rows: object) -> Any:
 
 
 def items_of(values: Any) -> list[Any]:
-    # Iterating over a Series would widen a float32, and so hide that it has lost digits.
+    # The usual ways to list these would widen a float32, and so hide that it has lost digits.
+    if _is_a(values, "pyarrow", "Array", "ChunkedArray"):
+        items: list[Any] = values.to_pylist(maps_as_pydicts="strict")
+        if str(values.type) in ("halffloat", "float"):
+            narrow = values.type.to_pandas_dtype()
+            return [None if item is None else narrow(item) for item in items]
+        return items
     return list(values.array if _is_a(values, "pandas", "Series") else values)
 
 
@@ -45,22 +51,26 @@ def by_name(row: Any) -> Any:
 def rows_of(rows: Any, what: str) -> list[Any]:
     """Lists the items of a collection, or the rows of a DataFrame or an Arrow table as dicts."""
     if _is_a(rows, "pandas", "DataFrame"):
-        if not rows.columns.is_unique:
-            raise InvalidArgumentError(f"The {what} have two columns of one name. Drop one.")
-        columns = {name: items_of(column) for name, column in rows.items()}
-        return [{name: columns[name][row] for name in columns} for row in range(len(rows))]
+        return _as_dicts(list(rows.items()), len(rows), what)
     if hasattr(rows, "columns") and hasattr(rows, "__arrow_c_stream__"):
         # Iterating over another library's frame, such as that of Polars, would give its columns.
         import pyarrow as pa
 
         rows = pa.table(rows)
-    if _is_a(rows, "pyarrow", "Table", "RecordBatch", "Array", "ChunkedArray"):
-        return list(rows.to_pylist(maps_as_pydicts="strict"))
+    if _is_a(rows, "pyarrow", "Table", "RecordBatch"):
+        return _as_dicts(list(zip(rows.schema.names, rows.columns, strict=True)), len(rows), what)
     if not is_collection(rows) or isinstance(rows, Mapping):
         raise InvalidArgumentError(
             f"The {what} must be a list or a data frame, not a single {type(rows).__name__}."
         )
     return items_of(rows)
+
+
+def _as_dicts(named: list[tuple[Any, Any]], length: int, what: str) -> list[Any]:
+    columns = {name: items_of(column) for name, column in named}
+    if len(columns) < len(named):
+        raise InvalidArgumentError(f"The {what} have two columns of one name. Drop one.")
+    return [{name: columns[name][row] for name in columns} for row in range(length)]
 
 
 def _scalar(value: Any) -> str | int | float | None:
