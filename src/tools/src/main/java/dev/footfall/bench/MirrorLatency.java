@@ -101,16 +101,18 @@ final class MirrorLatency {
     return () -> {
       int[] numbers = choose(rows);
       List<String> users = users(numbers);
-      @Nullable Object[][] values = new @Nullable Object[rows][features.size()];
+      List<@Nullable Object[]> values = new ArrayList<>(rows);
+      users.forEach(user -> values.add(new @Nullable Object[features.size()]));
       return () -> {
         List<ProfileRow> found =
             rows == 1 ? List.of(client.get(users.get(0))) : client.getAll(users);
         for (int row = 0; row < rows; row++) {
+          @Nullable Object[] read = values.get(row);
           for (int i = 0; i < features.size(); i++) {
-            values[row][i] = found.get(row).get(features.get(i));
+            read[i] = found.get(row).get(features.get(i));
           }
         }
-        return () -> check("The client", numbers, row -> values[row], value -> value);
+        return () -> check("The client", numbers, row -> values.get(row), value -> value);
       };
     };
   }
