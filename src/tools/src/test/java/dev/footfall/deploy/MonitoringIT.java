@@ -15,6 +15,8 @@ import dev.footfall.startup.Preparation;
 import dev.footfall.startup.StartOptions;
 import dev.footfall.store.Store;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -40,7 +42,10 @@ import org.junit.jupiter.params.provider.FieldSource;
  */
 class MonitoringIT {
   private static final List<String> FILES =
-      List.of("deploy/prometheus/alerts.yaml", "deploy/grafana/dashboard.json");
+      List.of(
+          "deploy/prometheus/alerts.yaml",
+          "deploy/prometheus/mirror-alerts.yaml",
+          "deploy/grafana/dashboard.json");
   private static final Duration TIMEOUT = Duration.ofSeconds(60);
   private static final String FOOTFALL_PREFIX = "flink_taskmanager_job_task_operator_footfall_";
 
@@ -55,7 +60,16 @@ class MonitoringIT {
 
   @BeforeAll
   static void runAJob(@TempDir Path folder) throws Exception {
-    try (TestPipeline pipeline = new TestPipeline(folder, Map.of())) {
+    // A mirror has all its metrics even if Redis never answers.
+    try (ServerSocket silent = new ServerSocket(0, 0, InetAddress.getByName("127.0.0.1"));
+        TestPipeline pipeline =
+            new TestPipeline(
+                folder,
+                Map.of(
+                    "footfall.mirror.url",
+                    "redis://127.0.0.1:" + silent.getLocalPort(),
+                    "footfall.mirror.views",
+                    "visits"))) {
       pipeline.define(
           "event_id STRING",
           """
