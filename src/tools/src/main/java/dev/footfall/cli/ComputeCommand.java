@@ -22,6 +22,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -115,7 +116,8 @@ final class ComputeCommand extends Subcommand implements Callable<Integer> {
       progress.watch(job.client());
       if (table == null) {
         PrintWriter out = new PrintWriter(new BufferedWriter(out()));
-        job.profiles().forEachRemaining(profile -> out.println(ProfileJson.line(schema, profile)));
+        ProfileJson json = new ProfileJson(schema);
+        job.profiles().forEachRemaining(row -> out.println(json.line(row, Map.of(), Map.of())));
         out.flush();
       } else {
         job.profiles().forEachRemaining(profile -> table.write(row(schema, profile)));
